@@ -1,0 +1,64 @@
+//! Turns `#[channel(...)]` into an entry in the program's list of declarations.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use syn::{Data, DeriveInput, Error, LitStr};
+
+use crate::{Expansion, plain};
+
+pub fn fragment(input: &DeriveInput) -> Expansion {
+    let attribute = Attribute::parse(input, &["sim", "net", "local"])?;
+    let mut output = attribute.declare(input, "fragment");
+    if attribute.channel != "local" {
+        output.extend(plain::implement(input)?);
+    }
+    Ok(output)
+}
+
+pub fn tag(input: &DeriveInput) -> Expansion {
+    match &input.data {
+        Data::Struct(data) if data.fields.is_empty() => fragment(input),
+        _ => Err(Error::new_spanned(&input.ident, "a tag has no fields; derive `Fragment`")),
+    }
+}
+
+pub fn resource(input: &DeriveInput) -> Expansion {
+    let attribute = Attribute::parse(input, &["sim", "net", "local", "content", "derived"])?;
+    Ok(attribute.declare(input, "resource"))
+}
+
+struct Attribute {
+    channel: &'static str,
+    name: String,
+}
+
+impl Attribute {
+    fn parse(input: &DeriveInput, channels: &[&'static str]) -> syn::Result<Self> {
+        let advice = format!("write `#[channel(...)]` with one of: {}", channels.join(", "));
+        let (mut channel, mut name) = (None, input.ident.to_string());
+        for attribute in input.attrs.iter().filter(|each| each.path().is_ident("channel")) {
+            attribute.parse_nested_meta(|item| {
+                if item.path.is_ident("name") {
+                    name = item.value()?.parse::<LitStr>()?.value();
+                    return Ok(());
+                }
+                match channels.iter().find(|&&known| item.path.is_ident(known)) {
+                    Some(&known) if channel.replace(known).is_none() => Ok(()),
+                    _ => Err(item.error(&advice)),
+                }
+            })?;
+        }
+        let channel = channel.ok_or_else(|| Error::new_spanned(&input.ident, &advice))?;
+        Ok(Self { channel, name })
+    }
+
+    fn declare(&self, input: &DeriveInput, role: &str) -> TokenStream {
+        let (ident, name) = (&input.ident, &self.name);
+        let constructor = format_ident!("{}_{role}", self.channel);
+        quote! {
+            ::throng_ecs::__derive::submit! {
+                ::throng_ecs::__derive::Declaration::#constructor::<#ident>(#name)
+            }
+        }
+    }
+}

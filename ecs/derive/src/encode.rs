@@ -1,0 +1,63 @@
+//! Implements `Encode` over every field, so that none can be forgotten.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use syn::{Data, DeriveInput, Error, Fields};
+
+use crate::Expansion;
+
+pub fn implement(input: &DeriveInput) -> Expansion {
+    let ident = &input.ident;
+    let (arms, decode) = match &input.data {
+        Data::Struct(data) => {
+            let Shape { pattern, encode, decode } = Shape::new(&quote!(Self), &data.fields);
+            (quote!(#pattern => { #encode }), quote!(::core::option::Option::Some(#decode)))
+        }
+        Data::Enum(data) if data.variants.len() <= 256 => {
+            let (mut encode_arms, mut decode_arms) = (TokenStream::new(), TokenStream::new());
+            for (variant, position) in data.variants.iter().zip(0..=u8::MAX) {
+                let name = &variant.ident;
+                let Shape { pattern, encode, decode } =
+                    Shape::new(&quote!(Self::#name), &variant.fields);
+                encode_arms.extend(quote!(#pattern => { output.push(#position); #encode }));
+                decode_arms.extend(quote!(#position => ::core::option::Option::Some(#decode),));
+            }
+            let position = quote!(<u8 as ::throng_ecs::Encode>::decode(input)?);
+            (
+                encode_arms,
+                quote!(match #position { #decode_arms _ => ::core::option::Option::None }),
+            )
+        }
+        _ => return Err(Error::new_spanned(ident, "expected a struct, or at most 256 variants")),
+    };
+    Ok(quote! {
+        impl ::throng_ecs::Encode for #ident {
+            fn encode(&self, output: &mut ::std::vec::Vec<u8>) {
+                match *self { #arms }
+            }
+
+            fn decode(input: &mut &[u8]) -> ::core::option::Option<Self> {
+                #decode
+            }
+        }
+    })
+}
+
+/// The code for one struct or variant.
+struct Shape {
+    pattern: TokenStream,
+    encode: TokenStream,
+    decode: TokenStream,
+}
+
+impl Shape {
+    fn new(path: &TokenStream, fields: &Fields) -> Self {
+        let members: Vec<_> = fields.members().collect();
+        let names: Vec<_> = (0..members.len()).map(|at| format_ident!("field_{at}")).collect();
+        Self {
+            pattern: quote!(#path { #(#members: ref #names),* }),
+            encode: quote!(#(::throng_ecs::Encode::encode(#names, output);)*),
+            decode: quote!(#path { #(#members: ::throng_ecs::Encode::decode(input)?),* }),
+        }
+    }
+}

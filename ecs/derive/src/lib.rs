@@ -1,0 +1,56 @@
+//! The derive macros of `throng-ecs`. Use them through that crate.
+
+mod channel;
+mod encode;
+mod plain;
+
+use proc_macro::TokenStream;
+use syn::DeriveInput;
+
+/// Declares a fragment's channel with `#[channel(sim)]`, `#[channel(net)]` or `#[channel(local)]`.
+///
+/// A `sim` or `net` fragment must be plain data, and this derives `Plain` for it. Its stable name
+/// is the type's own, unless the attribute adds `name = "..."`.
+#[proc_macro_derive(Fragment, attributes(channel))]
+pub fn derive_fragment(input: TokenStream) -> TokenStream {
+    expand(input, channel::fragment)
+}
+
+/// Declares a tag, which is a fragment with no data. It takes the attribute that `Fragment` does.
+#[proc_macro_derive(Tag, attributes(channel))]
+pub fn derive_tag(input: TokenStream) -> TokenStream {
+    expand(input, channel::tag)
+}
+
+/// Declares a resource's channel: `sim`, `net`, `local`, `content` or `derived`.
+///
+/// A `sim`, `net` or `content` resource must also implement `Encode`.
+#[proc_macro_derive(Resource, attributes(channel))]
+pub fn derive_resource(input: TokenStream) -> TokenStream {
+    expand(input, channel::resource)
+}
+
+/// Implements `Plain` for a struct of plain fields with no padding.
+#[proc_macro_derive(Plain)]
+pub fn derive_plain(input: TokenStream) -> TokenStream {
+    expand(input, plain::implement)
+}
+
+/// Implements `Encode` field by field. An enum starts with one byte, its variant's position.
+#[proc_macro_derive(Encode)]
+pub fn derive_encode(input: TokenStream) -> TokenStream {
+    expand(input, encode::implement)
+}
+
+type Expansion = syn::Result<proc_macro2::TokenStream>;
+
+fn expand(input: TokenStream, derive: fn(&DeriveInput) -> Expansion) -> TokenStream {
+    let expansion = syn::parse(input).and_then(|input: DeriveInput| {
+        if input.generics.params.is_empty() {
+            derive(&input)
+        } else {
+            Err(syn::Error::new_spanned(&input.generics, "a generic type has no stable name"))
+        }
+    });
+    expansion.unwrap_or_else(syn::Error::into_compile_error).into()
+}

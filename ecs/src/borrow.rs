@@ -1,0 +1,71 @@
+//! Borrows that are checked at run time, so that a shared world can lend out disjoint parts.
+
+use std::ops::{Deref, DerefMut};
+
+use atomic_refcell::{AtomicRef, AtomicRefCell, AtomicRefMut};
+
+/// A shared borrow of something in a [`World`](crate::World).
+#[derive(Debug)]
+pub struct Ref<'w, T: ?Sized>(AtomicRef<'w, T>);
+
+/// An exclusive borrow of something in a [`World`](crate::World).
+#[derive(Debug)]
+pub struct RefMut<'w, T: ?Sized>(AtomicRefMut<'w, T>);
+
+impl<'w, T: ?Sized> Ref<'w, T> {
+    #[inline]
+    #[track_caller]
+    pub(crate) fn new(cell: &'w AtomicRefCell<T>, name: &str) -> Self {
+        let Ok(borrow) = cell.try_borrow() else { panic!("`{name}` is already borrowed mutably") };
+        Self(borrow)
+    }
+
+    #[inline]
+    pub(crate) fn map<U: ?Sized>(this: Self, part: impl FnOnce(&T) -> &U) -> Ref<'w, U> {
+        Ref(AtomicRef::map(this.0, part))
+    }
+
+    #[inline]
+    pub(crate) fn filter_map<U>(this: Self, part: impl Fn(&T) -> Option<&U>) -> Option<Ref<'w, U>> {
+        AtomicRef::filter_map(this.0, part).map(Ref)
+    }
+}
+
+impl<'w, T: ?Sized> RefMut<'w, T> {
+    #[inline]
+    #[track_caller]
+    pub(crate) fn new(cell: &'w AtomicRefCell<T>, name: &str) -> Self {
+        let Ok(borrow) = cell.try_borrow_mut() else { panic!("`{name}` is already borrowed") };
+        Self(borrow)
+    }
+
+    #[inline]
+    pub(crate) fn map<U>(this: Self, part: impl FnOnce(&mut T) -> &mut U) -> RefMut<'w, U> {
+        RefMut(AtomicRefMut::map(this.0, part))
+    }
+}
+
+impl<T: ?Sized> Deref for Ref<'_, T> {
+    type Target = T;
+
+    #[inline]
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+impl<T: ?Sized> Deref for RefMut<'_, T> {
+    type Target = T;
+
+    #[inline]
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+impl<T: ?Sized> DerefMut for RefMut<'_, T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut T {
+        &mut self.0
+    }
+}

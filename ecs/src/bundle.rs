@@ -1,0 +1,51 @@
+//! The fragments of a new entity, as a tuple.
+
+use crate::fragment::{FragmentId, Fragments};
+
+/// A tuple of up to 16 fragments and tags, each of a different type. One alone is `(value,)`.
+#[diagnostic::on_unimplemented(note = "a bundle is a tuple; write `(value,)` for one fragment")]
+pub trait Bundle: Unpack + Send + Sync + 'static {}
+
+/// The working half of [`Bundle`], which other crates cannot name or implement.
+pub trait Unpack {
+    /// The id of each member's type.
+    fn register(fragments: &mut Fragments) -> Vec<FragmentId>;
+
+    /// Hands over each member, once, in order.
+    fn unpack(self, receiver: &mut impl Receiver);
+}
+
+pub trait Receiver {
+    fn receive<T: Send + Sync + 'static>(&mut self, value: T);
+}
+
+/// Calls a macro with every tuple length from 16 down to 0.
+macro_rules! for_tuples {
+    ($each:ident) => { for_tuples!($each: A B C D E F G H I J K L M N O P); };
+    ($each:ident:) => { $each!(); };
+    ($each:ident: $first:ident $($rest:ident)*) => {
+        $each!($first $($rest)*);
+        for_tuples!($each: $($rest)*);
+    };
+}
+pub(crate) use for_tuples;
+
+macro_rules! bundle {
+    ($($member:ident)*) => {
+        impl<$($member: Send + Sync + 'static),*> Bundle for ($($member,)*) {}
+
+        #[allow(non_snake_case, unused_variables, reason = "one body serves every length")]
+        impl<$($member: Send + Sync + 'static),*> Unpack for ($($member,)*) {
+            fn register(fragments: &mut Fragments) -> Vec<FragmentId> {
+                vec![$(fragments.register::<$member>()),*]
+            }
+
+            #[inline]
+            fn unpack(self, receiver: &mut impl Receiver) {
+                let ($($member,)*) = self;
+                $(receiver.receive($member);)*
+            }
+        }
+    };
+}
+for_tuples!(bundle);

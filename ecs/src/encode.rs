@@ -1,0 +1,93 @@
+//! The canonical bytes of values that own heap data.
+
+use crate::Plain;
+
+/// One encoding per value, the same on every machine. Resources are hashed, and orders kept, in it.
+///
+/// ```
+/// use throng_ecs::Encode;
+///
+/// #[derive(Debug, PartialEq, Encode)]
+/// struct Scores { names: Vec<String>, best: Option<u16> }
+///
+/// let scores = Scores { names: vec!["red".into()], best: Some(9) };
+/// let mut bytes = Vec::new();
+/// scores.encode(&mut bytes);
+/// assert_eq!(Scores::decode(&mut &bytes[..]), Some(scores));
+/// ```
+pub trait Encode: Sized {
+    /// Appends the value's bytes.
+    fn encode(&self, output: &mut Vec<u8>);
+
+    /// Takes one value off the front of `input`; `None` if the bytes are no value's encoding.
+    fn decode(input: &mut &[u8]) -> Option<Self>;
+
+    /// Lets plain data be copied in one piece.
+    #[doc(hidden)]
+    fn encode_all(values: &[Self], output: &mut Vec<u8>) {
+        values.iter().for_each(|value| value.encode(output));
+    }
+}
+
+impl<T: Plain> Encode for T {
+    fn encode(&self, output: &mut Vec<u8>) {
+        output.extend_from_slice(bytemuck::bytes_of(self));
+    }
+
+    fn decode(input: &mut &[u8]) -> Option<Self> {
+        input.split_off(..size_of::<T>()).map(bytemuck::pod_read_unaligned)
+    }
+
+    fn encode_all(values: &[Self], output: &mut Vec<u8>) {
+        output.extend_from_slice(bytemuck::cast_slice(values));
+    }
+}
+
+impl Encode for bool {
+    fn encode(&self, output: &mut Vec<u8>) {
+        output.push(u8::from(*self));
+    }
+
+    fn decode(input: &mut &[u8]) -> Option<Self> {
+        u8::decode(input).filter(|&byte| byte <= 1).map(|byte| byte == 1)
+    }
+}
+
+impl<T: Encode> Encode for Option<T> {
+    fn encode(&self, output: &mut Vec<u8>) {
+        self.is_some().encode(output);
+        T::encode_all(self.as_slice(), output);
+    }
+
+    fn decode(input: &mut &[u8]) -> Option<Self> {
+        Some(if bool::decode(input)? { Some(T::decode(input)?) } else { None })
+    }
+}
+
+/// A count, then the items. Each item must take at least one byte: that is what lets a false count
+/// be refused before any work is done.
+impl<T: Encode> Encode for Vec<T> {
+    fn encode(&self, output: &mut Vec<u8>) {
+        encode_counted(self, output);
+    }
+
+    fn decode(input: &mut &[u8]) -> Option<Self> {
+        let count = u64::decode(input).filter(|&count| count <= input.len() as u64)?;
+        (0..count).map(|_| T::decode(input)).collect()
+    }
+}
+
+impl Encode for String {
+    fn encode(&self, output: &mut Vec<u8>) {
+        encode_counted(self.as_bytes(), output);
+    }
+
+    fn decode(input: &mut &[u8]) -> Option<Self> {
+        Self::from_utf8(Vec::decode(input)?).ok()
+    }
+}
+
+fn encode_counted<T: Encode>(values: &[T], output: &mut Vec<u8>) {
+    (values.len() as u64).encode(output);
+    T::encode_all(values, output);
+}

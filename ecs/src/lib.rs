@@ -1,0 +1,70 @@
+//! A chunked archetype ECS whose ids and walk order are the same on every machine.
+//!
+//! ```
+//! use throng_ecs::World;
+//!
+//! struct Position(f32);
+//! struct Velocity(f32);
+//!
+//! let mut world = World::new();
+//! let ball = world.spawn((Position(0.0), Velocity(2.0)));
+//! for (position, velocity) in &mut world.query::<(&mut Position, &Velocity)>() {
+//!     position.0 += velocity.0;
+//! }
+//! assert_eq!(world.get::<Position>(ball).unwrap().0, 2.0);
+//! ```
+//!
+//! - A [`World`] holds entities, their fragments and tags, and resources.
+//! - A [`Query`] walks them a chunk or an entity at a time, on one thread or on the current rayon
+//!   pool. [`Commands`] hold structural changes until the walk is over.
+//! - A type's [`Channel`] says whether it is hashed. Only a world that is hashed needs any.
+//! - A [`Subsystem`] owns [`Processor`]s and runs [`View`]s of them.
+
+extern crate self as throng_ecs;
+
+mod borrow;
+mod bundle;
+mod channel;
+mod commands;
+mod declaration;
+mod encode;
+mod entity;
+mod error;
+mod fragment;
+mod plain;
+mod processor;
+mod query;
+mod resource;
+mod side;
+pub mod state;
+mod store;
+mod subsystem;
+mod world;
+
+pub use borrow::{Ref, RefMut};
+pub use bundle::Bundle;
+pub use channel::Channel;
+pub use commands::Commands;
+pub use encode::Encode;
+pub use entity::Entity;
+pub use error::{AccessError, StateError};
+pub use plain::Plain;
+pub use processor::{Probe, Processor};
+pub use query::{Census, Chunk, Fetch, Iter, Lookup, Query, Rows, Sink};
+pub use side::SideTable;
+pub use subsystem::{ProcessorId, Subsystem, View};
+pub use throng_derive::{Encode, Fragment, Plain, Resource, Tag};
+pub use world::World;
+
+/// What the derives' output refers to. Not part of the public API.
+#[doc(hidden)]
+pub mod __derive {
+    pub use bytemuck::{Pod, Zeroable};
+    pub use inventory::submit;
+
+    pub use crate::declaration::Declaration;
+    pub use crate::plain::plain_size;
+}
+
+/// For look-up only: its order differs between builds.
+type Map<K, V> = std::collections::HashMap<K, V, std::hash::BuildHasherDefault<ahash::AHasher>>;

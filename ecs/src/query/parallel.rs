@@ -1,0 +1,78 @@
+//! Walks on many threads whose results do not depend on the threads.
+
+use rayon::prelude::*;
+
+use super::{Chunk, Fetch, Query};
+
+/// Output that each chunk of a parallel walk writes on its own, to be joined in chunk order:
+/// [`Commands`](crate::Commands), a `Vec` used as a typed queue, or a pair of sinks.
+pub trait Sink: Default + Send {
+    /// Adds what a later chunk wrote.
+    fn merge(&mut self, later: Self);
+}
+
+impl<T: Send> Sink for Vec<T> {
+    fn merge(&mut self, later: Self) {
+        self.extend(later);
+    }
+}
+
+impl<A: Sink, B: Sink> Sink for (A, B) {
+    fn merge(&mut self, later: Self) {
+        self.0.merge(later.0);
+        self.1.merge(later.1);
+    }
+}
+
+/// Parallel walks, on the current rayon pool.
+impl<Q: Fetch> Query<'_, Q> {
+    /// Visits every chunk.
+    pub fn par_for_each(&mut self, visit: impl Fn(Chunk<'_, Q>) + Sync) {
+        self.chunks().collect::<Vec<_>>().into_par_iter().for_each(&visit);
+    }
+
+    /// Visits every chunk with a sink of its own, then merges those into `sink` in chunk order.
+    ///
+    /// ```
+    /// # use throng_ecs::{Commands, Entity, World};
+    /// struct Health(i32);
+    ///
+    /// let mut world = World::new();
+    /// world.spawn_batch((-5..5).map(|points| (Health(points),)));
+    /// let mut commands = Commands::new();
+    /// world.query::<(Entity, &Health)>().par_emit(&mut commands, |chunk, commands| {
+    ///     for (entity, health) in chunk {
+    ///         if health.0 <= 0 {
+    ///             commands.despawn(entity);
+    ///         }
+    ///     }
+    /// });
+    /// commands.apply(&mut world);
+    /// assert_eq!(world.len(), 4);
+    /// ```
+    pub fn par_emit<S: Sink>(&mut self, sink: &mut S, visit: impl Fn(Chunk<'_, Q>, &mut S) + Sync) {
+        let emit = |chunk| {
+            let mut own = S::default();
+            visit(chunk, &mut own);
+            own
+        };
+        let chunks: Vec<_> = self.chunks().collect();
+        let sinks: Vec<S> = chunks.into_par_iter().map(emit).collect();
+        sinks.into_iter().for_each(|later| sink.merge(later));
+    }
+
+    /// Gives `output` one element per entity, and visits every chunk with the elements of its rows.
+    /// They keep any values that they had.
+    pub fn par_fill<T: Default + Send>(
+        &mut self,
+        output: &mut Vec<T>,
+        visit: impl Fn(Chunk<'_, Q>, &mut [T]) + Sync,
+    ) {
+        output.resize_with(self.count(), T::default);
+        let mut rest = &mut output[..];
+        let pair = |chunk: Chunk<'_, Q>| rest.split_off_mut(..chunk.span().len());
+        let parts: Vec<_> = self.chunks().filter_map(pair).collect();
+        let chunks: Vec<_> = self.chunks().collect();
+        chunks.into_par_iter().zip(parts).for_each(|(chunk, part)| visit(chunk, part));
+    }
+}

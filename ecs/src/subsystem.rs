@@ -1,0 +1,94 @@
+//! The owner of the processors. Nothing runs unless a view lists it.
+
+use crate::channel::Scope;
+use crate::{Commands, Probe, Processor, World};
+
+/// Names a processor within the [`Subsystem`] that it was added to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ProcessorId(usize);
+
+/// Processors in the order in which they run. There is no other ordering.
+pub type View = [ProcessorId];
+
+/// Owns processors and the commands that they record, and runs [`View`]s of them.
+///
+/// ```
+/// use throng_ecs::{Processor, Subsystem, World};
+///
+/// let mut subsystem = Subsystem::new();
+/// let breed = subsystem.add(Processor::new("breed", |_, commands| commands.spawn((1_u32,))));
+/// let grow = subsystem.add(Processor::new("grow", |world, _| {
+///     world.query::<&mut u32>().iter().for_each(|size| *size *= 2);
+/// }));
+///
+/// let mut world = World::new();
+/// subsystem.run(&[breed], &mut world, &mut ());
+/// subsystem.apply_spawns(&mut world);
+/// subsystem.run(&[grow, grow], &mut world, &mut ());
+/// assert_eq!(world.query::<&u32>().iter().next(), Some(&4));
+/// ```
+#[derive(Debug, Default)]
+pub struct Subsystem {
+    processors: Vec<Processor>,
+    commands: Commands,
+}
+
+impl Subsystem {
+    /// A subsystem with no processors.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Takes a processor.
+    pub fn add(&mut self, processor: Processor) -> ProcessorId {
+        self.processors.push(processor);
+        ProcessorId(self.processors.len() - 1)
+    }
+
+    /// One of this subsystem's processors.
+    pub fn processor(&self, id: ProcessorId) -> &Processor {
+        &self.processors[id.0]
+    }
+
+    /// Puts another processor in this one's place in every view, and returns the old one.
+    pub fn replace(&mut self, id: ProcessorId, processor: Processor) -> Processor {
+        std::mem::replace(&mut self.processors[id.0], processor)
+    }
+
+    /// Runs each processor of the view in turn. The simulation's commands wait to be applied.
+    pub fn run(&mut self, view: &View, world: &mut World, probe: &mut dyn Probe) {
+        for id in view {
+            let processor = &mut self.processors[id.0];
+            probe.begin(processor.name());
+            world.scope = processor.scope;
+            let scoped = Scoped(world);
+            if processor.is_local() {
+                let mut commands = Commands::new();
+                (processor.work)(scoped.0, &mut commands);
+                commands.apply(scoped.0);
+            } else {
+                (processor.work)(scoped.0, &mut self.commands);
+            }
+            probe.end(processor.name());
+        }
+    }
+
+    /// Applies the waiting spawns; see [`Commands::apply_spawns`].
+    pub fn apply_spawns(&mut self, world: &mut World) {
+        self.commands.apply_spawns(world);
+    }
+
+    /// Applies all waiting commands, and counts those skipped; see [`Commands::apply`].
+    pub fn flush(&mut self, world: &mut World) -> usize {
+        self.commands.apply(world)
+    }
+}
+
+/// Gives the world back to its owner, even if a processor panics.
+struct Scoped<'w>(&'w mut World);
+
+impl Drop for Scoped<'_> {
+    fn drop(&mut self) {
+        self.0.scope = Scope::Owner;
+    }
+}

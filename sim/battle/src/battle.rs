@@ -1,0 +1,197 @@
+//! Sets a battle up, and reports on it.
+
+use throng_crowd::Simd;
+use throng_ecs::{Entity, Probe, World};
+use throng_math::Vec2;
+use throng_sim::{Runner, StateHash};
+
+use crate::processors::apply_damage::{Hits, Toll};
+use crate::processors::build_grid::UnitGrid;
+use crate::processors::refresh_routes::{self, Quarry, Routes};
+use crate::processors::track_progress::Progress;
+use crate::processors::{find_targets, sort_rows};
+use crate::rules::Rules;
+use crate::stages::stages;
+use crate::terrain::Terrain;
+use crate::unit::{Army, Health, Kind, Position, Team, recruit};
+use crate::{InputError, Scenario, deploy};
+
+/// A [`Runner`] that holds a battle. Parallel work runs on the current rayon pool.
+#[derive(Debug)]
+pub struct Battle {
+    runner: Runner,
+}
+
+/// How a battle ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Outcome {
+    /// Of several teams, only this one is left.
+    Victory(Team),
+    /// Nobody is left.
+    Annihilation,
+    /// A minute has passed with no damage done and no army nearer to its goal.
+    Stalemate,
+}
+
+/// One living unit.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct UnitReport<'a> {
+    /// Its entity.
+    pub id: Entity,
+    /// Its side.
+    pub team: Team,
+    /// The name of its type in the scenario.
+    pub kind: &'a str,
+    /// Its centre.
+    pub position: Vec2,
+    /// Its radius.
+    pub radius: f32,
+    /// The damage that it can still take.
+    pub health: f32,
+    /// The range of its attack, between the two surfaces, if it has one.
+    pub range: Option<f32>,
+}
+
+/// How often, in ticks, the work is done that is not done in every tick.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Periods {
+    /// Each unit looks for a target this often. A share of them does so in each tick.
+    pub targeting: u64,
+    /// The rows are put in spatial order.
+    pub row_sort: u64,
+    /// The flow fields toward the enemy are made again.
+    pub enemy_routes: u64,
+}
+
+impl Battle {
+    /// Reads or generates the map, and deploys the armies.
+    pub fn new(scenario: &Scenario, simd: Simd) -> Result<Self, InputError> {
+        Self::in_world(World::new(), scenario, simd)
+    }
+
+    /// The same as [`new`](Self::new), in a world that the caller has made.
+    pub fn in_world(mut world: World, scenario: &Scenario, simd: Simd) -> Result<Self, InputError> {
+        let (rules, terrain) = (scenario.rules(), scenario.terrain()?);
+        let no_room = |army| scenario.army_error(army, "the map has no room left for this army");
+        for (positions, army) in
+            deploy::place(rules, &terrain).map_err(no_room)?.into_iter().zip(0..)
+        {
+            world.spawn_batch(positions.into_iter().map(|at| recruit(rules, Army(army), at)));
+        }
+        world.insert_resource(UnitGrid::new(rules, &terrain));
+        world.insert_resource(Routes::new(rules, &terrain));
+        world.insert_resource(Quarry::default());
+        world.insert_resource(Hits::default());
+        world.insert_resource(Toll::default());
+        world.insert_resource(Progress::new(rules));
+        world.insert_resource(rules.clone());
+        world.insert_resource(terrain);
+
+        let mut runner = Runner::new(world, rules.rate);
+        for (stage, processor) in stages(rules, simd) {
+            runner.schedule_mut().push(stage, processor).expect("the stage list is valid");
+        }
+        Ok(Self { runner })
+    }
+
+    /// The runner, and through it the world.
+    pub fn runner(&self) -> &Runner {
+        &self.runner
+    }
+
+    /// The runner, to pace it, give orders, or add a game's own processors.
+    pub fn runner_mut(&mut self) -> &mut Runner {
+        &mut self.runner
+    }
+
+    /// Runs one tick and returns its hash.
+    ///
+    /// # Panics
+    /// If a game has added a type with no channel. [`Runner::step`] returns that as an error.
+    pub fn step(&mut self, probe: &mut dyn Probe) -> StateHash {
+        self.runner.step(probe).unwrap_or_else(|error| panic!("{error}"))
+    }
+
+    /// How the battle has ended, if it has. It can be stepped further all the same.
+    pub fn outcome(&self) -> Option<Outcome> {
+        let world = self.runner.world();
+        let rules = world.resource::<Rules>();
+        let mut query = world.query::<&Team>().with::<Army>();
+        let mut teams = query.chunks().flatten();
+        let Some(&first) = teams.next() else { return Some(Outcome::Annihilation) };
+        let had_enemies = rules.armies.iter().any(|army| army.count > 0 && army.team != first);
+        if had_enemies && teams.all(|&team| team == first) {
+            return Some(Outcome::Victory(first));
+        }
+        let stalemate = world.resource::<Progress>().is_stalemate(
+            &rules,
+            &world.resource(),
+            self.runner.tick(),
+        );
+        stalemate.then_some(Outcome::Stalemate)
+    }
+
+    /// How many units are alive.
+    pub fn alive(&self) -> u64 {
+        self.runner.world().query::<&Army>().count() as u64
+    }
+
+    /// How many units have been killed.
+    pub fn deaths(&self) -> u64 {
+        self.runner.world().resource::<Toll>().deaths
+    }
+
+    /// How many units there have been.
+    pub fn spawned(&self) -> u64 {
+        self.runner
+            .world()
+            .resource::<Rules>()
+            .armies
+            .iter()
+            .map(|army| u64::from(army.count))
+            .sum()
+    }
+
+    /// The teams that took the field, in order.
+    pub fn teams(&self) -> Vec<Team> {
+        self.runner.world().resource::<Rules>().teams(|army| army.count > 0)
+    }
+
+    /// Calls `visit` for each living unit, in walk order.
+    pub fn for_each_unit(&self, mut visit: impl FnMut(UnitReport<'_>)) {
+        let world = self.runner.world();
+        let rules = world.resource::<Rules>();
+        for (id, &team, &kind, position, health) in
+            &mut world.query::<(Entity, &Team, &Kind, &Position, &Health)>()
+        {
+            let kind = &rules[kind];
+            visit(UnitReport {
+                id,
+                team,
+                kind: &kind.name,
+                position: position.0,
+                radius: kind.radius,
+                health: health.0,
+                range: kind.attack.map(|attack| attack.range),
+            });
+        }
+    }
+
+    /// Whether a point is in a wall or off the map.
+    pub fn is_solid(&self, point: Vec2) -> bool {
+        self.runner.world().resource::<Terrain>().walls.is_solid(point)
+    }
+
+    /// How often the occasional work is done.
+    pub fn periods(&self) -> Periods {
+        let enemy_routes = refresh_routes::period(&self.runner.world().resource());
+        Periods {
+            targeting: find_targets::PERIOD.into(),
+            row_sort: sort_rows::PERIOD,
+            enemy_routes,
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! Units with no target follow their army's route, and make camp at its end.
+
+use throng_ecs::{Commands, World};
+use throng_math::{Vec2, max};
+
+use super::find_targets::Target;
+use super::move_units::{Heading, Pace};
+use super::refresh_routes::Routes;
+use super::track_progress::Progress;
+use crate::rules::Rules;
+use crate::terrain::Terrain;
+use crate::unit::{Army, Position};
+
+/// The seconds in which a camp aims to centre itself. It is measured once a second, so a shorter
+/// time would overshoot.
+const CENTRING_SECONDS: f32 = 2.0;
+/// A camper whose pace the crowd has cut to this stops closing in.
+const SNUG: f32 = 0.8;
+
+pub(crate) fn run(world: &World, _: &mut Commands) {
+    let (rules, terrain) = (world.resource::<Rules>(), world.resource::<Terrain>());
+    let (routes, progress) = (world.resource::<Routes>(), world.resource::<Progress>());
+    let steer = |position: Vec2, army: Army, pace: Pace| {
+        let (route, kind) = (routes.of(army)?, &rules[rules[army].kind]);
+        if progress.has_stalled(army) && route.is_in_camp(&terrain, position) {
+            return None;
+        }
+        let Some(to_centre) = route.across_camp(&terrain, position) else {
+            let leg = route.next_leg(&terrain, position, kind.radius)?;
+            return Some(toward(leg.end - position, kind.stride));
+        };
+        // If all made for the centre they would jam in a heap on its near side. So the campers
+        // shift as one until they are centred, and only those with room close in.
+        let shift =
+            toward(progress.off_centre(army), kind.stride * rules.rate as f32 * CENTRING_SECONDS);
+        let room = max(0.0, (pace.0 - SNUG) / (1.0 - SNUG));
+        Some(shift + toward(to_centre, kind.stride) * (room * (1.0 - shift.length())))
+    };
+    world.query::<(&Position, &Army, &Target, &Pace, &mut Heading)>().par_for_each(|chunk| {
+        for (position, &army, target, &pace, heading) in chunk {
+            if target.is_none() {
+                *heading = steer(position.0, army, pace).map_or(Heading::STAND, Heading);
+            }
+        }
+    });
+}
+
+/// The direction of `offset`, shortened if `offset` is shorter than `stride`.
+#[inline]
+fn toward(offset: Vec2, stride: f32) -> Vec2 {
+    offset / max(offset.length(), max(stride, f32::MIN_POSITIVE))
+}

@@ -1,0 +1,66 @@
+//! Each unit takes a step, is pushed out of its neighbours, and slides along any wall.
+
+use throng_crowd::{Ball, Method, Simd, Solver};
+use throng_ecs::{Commands, Fragment, World};
+use throng_math::{Vec2, min};
+
+use super::build_grid::UnitGrid;
+use crate::rules::Rules;
+use crate::terrain::Terrain;
+use crate::unit::{Kind, Position};
+
+/// A unit stops walking when the pressure against it reaches this share of its radius. So however
+/// deep a crowd is, those behind cannot press those in front into each other.
+const YIELD_AT: f32 = 0.12;
+/// The seconds that a unit with a clear way takes to reach its full speed.
+const RUN_UP: f32 = 0.4;
+
+/// The way that a unit wants to go, as a share of its full speed.
+#[derive(Clone, Copy, Debug, PartialEq, Fragment)]
+#[channel(sim, name = "battle::Heading")]
+pub(crate) struct Heading(pub Vec2);
+
+impl Heading {
+    pub const STAND: Self = Self(Vec2::ZERO);
+}
+
+/// The share of its speed that the crowd lets a unit use.
+#[derive(Clone, Copy, Debug, PartialEq, Fragment)]
+#[channel(sim, name = "battle::Pace")]
+pub(crate) struct Pace(pub f32);
+
+impl Pace {
+    pub const STILL: Self = Self(0.0);
+}
+
+pub(crate) fn new(rules: &Rules, simd: Simd) -> impl FnMut(&World, &mut Commands) + use<> {
+    let method = if rules.contacts.gauss_seidel { Method::GaussSeidel } else { Method::Jacobi };
+    let (mut solver, mut balls) =
+        (Solver::new(method, rules.contacts.iterations, simd), Vec::new());
+    move |world, _| run(world, &mut solver, &mut balls)
+}
+
+fn run(world: &World, solver: &mut Solver, balls: &mut Vec<Ball>) {
+    let (rules, terrain) = (world.resource::<Rules>(), world.resource::<Terrain>());
+    let units = world.resource::<UnitGrid>();
+    let mut query = units.walk::<(&mut Position, &Kind, &Heading, &mut Pace)>(world);
+    query.par_fill(balls, |chunk, balls| {
+        for ((position, &kind, heading, pace), ball) in chunk.into_iter().zip(balls) {
+            let kind = &rules[kind];
+            let step = heading.0 * (pace.0 * kind.stride);
+            *ball = Ball::new(position.0 + step, kind.radius, kind.inverse_mass);
+        }
+    });
+
+    let solution = solver.solve(&units.grid, |index| balls[index]);
+
+    let gain = 1.0 / (RUN_UP * rules.rate as f32);
+    query.par_for_each(|chunk| {
+        for (index, (position, &kind, heading, pace)) in chunk.span().zip(chunk) {
+            let radius = rules[kind].radius;
+            position.0 = terrain.walls.slide(position.0, solution.position(index), radius);
+            let allowed = 1.0 - solution.pressure(index).against(heading.0) / (YIELD_AT * radius);
+            pace.0 = min(pace.0 + gain, allowed.clamp(0.0, 1.0));
+        }
+    });
+}

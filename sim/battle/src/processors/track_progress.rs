@@ -1,0 +1,139 @@
+//! Notes, once a second, whether each army is getting nearer to its goal.
+//!
+//! An army that is not makes camp, and a battle in which nothing happens is a stalemate.
+
+use throng_ecs::{Commands, Encode, Resource, World};
+use throng_math::Vec2;
+use throng_sim::Time;
+
+use super::apply_damage::Toll;
+use super::refresh_routes::Routes;
+use crate::rules::{Goal, Rules};
+use crate::terrain::Terrain;
+use crate::unit::{Army, Position};
+
+const STALEMATE_SECONDS: u32 = 60;
+const STALL_SECONDS: u32 = 3;
+/// Fighting moves armies, and moves the enemies that they seek. Distances from before do not count
+/// until it has been over for longer than the routes take to catch up.
+const AFTERMATH_SECONDS: u32 = 5;
+/// Progress is this many millimetres, summed over the army, and so many more for each unit.
+const LEAST_PROGRESS: (u64, u64) = (250, 20);
+
+#[derive(Debug, Encode, Resource)]
+#[channel(sim, name = "battle::Progress")]
+pub(crate) struct Progress {
+    armies: Vec<ArmyProgress>,
+    /// The last tick in which any army made progress.
+    last_progress: u64,
+}
+
+#[derive(Clone, Copy, Debug, Encode)]
+struct ArmyProgress {
+    /// The mark to beat: the millimetres that all its units had left to walk.
+    mark: u64,
+    idle_seconds: u32,
+    /// From the middle of the crowd that has reached its camp to the camp's centre.
+    off_centre: Vec2,
+}
+
+impl Progress {
+    pub fn new(rules: &Rules) -> Self {
+        let fresh = ArmyProgress { mark: u64::MAX, idle_seconds: 0, off_centre: Vec2::ZERO };
+        Self { armies: vec![fresh; rules.armies.len()], last_progress: 0 }
+    }
+
+    #[inline]
+    pub fn has_stalled(&self, army: Army) -> bool {
+        self.armies[usize::from(army.0)].idle_seconds >= STALL_SECONDS
+    }
+
+    #[inline]
+    pub fn off_centre(&self, army: Army) -> Vec2 {
+        self.armies[usize::from(army.0)].off_centre
+    }
+
+    pub fn is_stalemate(&self, rules: &Rules, toll: &Toll, tick: u64) -> bool {
+        let last_event = self.last_progress.max(toll.last_damage.unwrap_or(0));
+        tick >= last_event + rules.ticks(STALEMATE_SECONDS)
+    }
+}
+
+pub(crate) fn run(world: &World, _: &mut Commands) {
+    let (rules, tick) = (world.resource::<Rules>(), world.resource::<Time>().tick());
+    if !tick.is_multiple_of(rules.ticks(1)) {
+        return;
+    }
+    let Progress { armies, last_progress } = &mut *world.resource_mut();
+    let remaining = measure(world, &rules);
+    let mut quarry_moved = false;
+    for ((army, rules), left) in armies.iter_mut().zip(&rules.armies).zip(&remaining) {
+        if left.millimetres + LEAST_PROGRESS.0 + LEAST_PROGRESS.1 * left.units <= army.mark {
+            (army.mark, army.idle_seconds) = (left.millimetres, 0);
+            *last_progress = tick;
+            quarry_moved |= rules.goal != Goal::Enemy;
+        } else {
+            army.idle_seconds = army.idle_seconds.saturating_add(1);
+        }
+    }
+
+    let last_damage = world.resource::<Toll>().last_damage;
+    let fighting = last_damage.is_some_and(|then| tick <= then + rules.ticks(AFTERMATH_SECONDS));
+    for ((army, own), left) in armies.iter_mut().zip(&rules.armies).zip(&remaining) {
+        if fighting || (quarry_moved && own.goal == Goal::Enemy) {
+            army.mark = army.mark.max(left.millimetres);
+        }
+        let sharers =
+            rules.armies.iter().zip(&remaining).filter(|(other, _)| other.goal == own.goal);
+        let camp = sharers.fold(Remaining::default(), |sum, (_, &more)| sum.plus(more));
+        army.off_centre = camp.to_centre / camp.campers.max(1) as f32;
+    }
+}
+
+/// Sums over some units.
+#[derive(Clone, Copy, Default)]
+struct Remaining {
+    units: u64,
+    /// What they have left to walk.
+    millimetres: u64,
+    /// Those in the open part of their camp, and their offsets to its centre.
+    campers: u64,
+    to_centre: Vec2,
+}
+
+impl Remaining {
+    fn plus(self, more: Self) -> Self {
+        Self {
+            units: self.units + more.units,
+            millimetres: self.millimetres + more.millimetres,
+            campers: self.campers + more.campers,
+            to_centre: self.to_centre + more.to_centre,
+        }
+    }
+}
+
+/// The sums for each army.
+fn measure(world: &World, rules: &Rules) -> Vec<Remaining> {
+    let (terrain, routes) = (world.resource::<Terrain>(), world.resource::<Routes>());
+    let mut by_chunk: Vec<Vec<Remaining>> = Vec::new();
+    world.query::<(&Position, &Army)>().par_emit(&mut by_chunk, |chunk, by_chunk| {
+        let mut sums = vec![Remaining::default(); rules.armies.len()];
+        for (&Position(position), &army) in chunk {
+            let Some(route) = routes.of(army) else { continue };
+            let leg = route.next_leg(&terrain, position, rules[rules[army].kind].radius);
+            let metres = leg.map_or(0.0, |leg| position.distance(leg.end) + leg.beyond);
+            let to_centre = route.across_camp(&terrain, position);
+            let sum = &mut sums[usize::from(army.0)];
+            *sum = sum.plus(Remaining {
+                units: 1,
+                millimetres: (metres * 1000.0) as u64,
+                campers: to_centre.is_some().into(),
+                to_centre: to_centre.unwrap_or_default(),
+            });
+        }
+        by_chunk.push(sums);
+    });
+    let total =
+        |army: usize| by_chunk.iter().fold(Remaining::default(), |sum, more| sum.plus(more[army]));
+    (0..rules.armies.len()).map(total).collect()
+}

@@ -1,0 +1,50 @@
+//! The fragments that say what a unit is. Those that one processor keeps up are in its file.
+
+use throng_ecs::{Bundle, Fragment};
+use throng_math::Vec2;
+
+use crate::processors::attack::Cooldown;
+use crate::processors::find_targets::Target;
+use crate::processors::move_units::{Heading, Pace};
+use crate::rules::Rules;
+
+/// The centre of a unit, in metres.
+#[derive(Clone, Copy, Debug, PartialEq, Fragment)]
+#[channel(sim, name = "battle::Position")]
+pub struct Position(pub Vec2);
+
+/// The damage that a unit can still take. It dies when a hit leaves it with none.
+#[derive(Clone, Copy, Debug, PartialEq, Fragment)]
+#[channel(sim, name = "battle::Health")]
+pub struct Health(pub f32);
+
+/// A unit's side. All other teams are its enemies.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Fragment)]
+#[channel(sim, name = "battle::Team")]
+pub struct Team(pub u8);
+
+/// A position in [`Rules::kinds`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Fragment)]
+#[channel(sim, name = "battle::Kind")]
+pub(crate) struct Kind(pub u16);
+
+/// A position in [`Rules::armies`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Fragment)]
+#[channel(sim, name = "battle::Army")]
+pub(crate) struct Army(pub u16);
+
+/// A fresh unit of an army.
+pub(crate) fn recruit(rules: &Rules, army: Army, position: Vec2) -> impl Bundle + use<> {
+    let (kind, team) = (rules[army].kind, rules[army].team);
+    (
+        Position(position),
+        Health(rules[kind].health),
+        team,
+        kind,
+        army,
+        Target::NONE,
+        Cooldown::READY,
+        Heading::STAND,
+        Pace::STILL,
+    )
+}

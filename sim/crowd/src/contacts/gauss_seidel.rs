@@ -1,0 +1,39 @@
+//! One Gauss-Seidel iteration: each pair moves at once, so later pairs see the result.
+
+use super::pair::{Contact, rows_around};
+use super::{Balls, Pressure};
+use crate::Grid;
+
+pub(super) fn iterate(grid: &Grid, balls: &mut Balls, pressures: &mut [Pressure]) {
+    pressures.fill(Pressure::default());
+    for (number, row) in grid.rows().iter().enumerate() {
+        for rank in row.ranks.clone() {
+            // Each pair once: from its lower rank, which is never in a later row.
+            for near in &rows_around(grid, number)[number.min(1)..] {
+                let candidates = balls.candidates(near, rank);
+                for other in candidates.start.max(rank + 1)..candidates.end {
+                    if let Some(contact) = balls.contact(rank, other) {
+                        correct(balls, pressures, rank, &contact, 1.0);
+                        correct(balls, pressures, other, &contact, -1.0);
+                    }
+                }
+            }
+        }
+    }
+}
+
+#[inline]
+fn correct(
+    balls: &mut Balls,
+    pressures: &mut [Pressure],
+    rank: usize,
+    contact: &Contact,
+    sign: f32,
+) {
+    let scale = contact.scale * balls.inverse_mass[rank];
+    let correction = contact.offset * (scale * sign);
+    balls.x[rank] += correction.x;
+    balls.y[rank] += correction.y;
+    pressures[rank].push += correction;
+    pressures[rank].load += contact.length * scale;
+}

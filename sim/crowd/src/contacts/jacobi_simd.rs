@@ -1,0 +1,143 @@
+//! One Jacobi iteration, eight balls at a time.
+//!
+//! Each lane is a ball, and the candidates of all eight are offered to every lane in rank order. A
+//! lane adds zero for a candidate that is not its own or does not touch it. So it adds the same
+//! numbers in the same order as the scalar path, and there is no sum across lanes.
+
+use std::ops::Range;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x8, i32x8};
+use throng_math::Vec2;
+
+use super::jacobi::{Output, solve_balls};
+use super::pair::{MIN_INVERSE_MASS, rows_around};
+use super::{Balls, Pressure};
+use crate::Grid;
+
+const LANES: usize = 8;
+
+pub(super) fn solve_rows(
+    level: Level,
+    grid: &Grid,
+    rows: Range<usize>,
+    balls: &Balls,
+    output: &mut Output<'_>,
+) {
+    dispatch!(level, simd => solve_rows_with(simd, grid, rows, balls, output));
+}
+
+/// This and all that it calls must be inlined, to be compiled for the chosen instructions.
+#[inline(always)]
+fn solve_rows_with<S: Simd>(
+    simd: S,
+    grid: &Grid,
+    rows: Range<usize>,
+    balls: &Balls,
+    output: &mut Output<'_>,
+) {
+    for row in rows {
+        let all = grid.rows()[row].ranks.clone();
+        for first in all.clone().step_by(LANES) {
+            let ranks = first..all.end.min(first + LANES);
+            let mut lanes = Lanes::load(simd, balls, first);
+            let mut regular = true;
+            for near in rows_around(grid, row) {
+                let window = balls.window(near, first, ranks.end - 1);
+                regular &= window.len() <= balls.pile;
+                if regular {
+                    lanes.meet(simd, balls, first, window);
+                }
+            }
+            // Piles, fixed balls and balls on one point are rare, and are left to the scalar path.
+            if regular && lanes.are_regular(ranks.len()) {
+                lanes.store(simd, ranks, output);
+            } else {
+                solve_balls(grid, row, ranks, balls, output);
+            }
+        }
+    }
+}
+
+/// Eight balls, and the sums of their contacts so far.
+struct Lanes<S: Simd> {
+    x: f32x8<S>,
+    y: f32x8<S>,
+    radius: f32x8<S>,
+    inverse_mass: f32x8<S>,
+    /// The column after the ball's own, offset so that a signed comparison acts as an unsigned one.
+    column: i32x8<S>,
+    push_x: f32x8<S>,
+    push_y: f32x8<S>,
+    load: f32x8<S>,
+    contacts: i32x8<S>,
+}
+
+impl<S: Simd> Lanes<S> {
+    #[inline(always)]
+    fn load(simd: S, balls: &Balls, first: usize) -> Self {
+        let ranks = first..first + LANES;
+        let (zero, none) = (f32x8::splat(simd, 0.0), i32x8::splat(simd, 0));
+        Self {
+            x: f32x8::from_slice(simd, &balls.x[ranks.clone()]),
+            y: f32x8::from_slice(simd, &balls.y[ranks.clone()]),
+            radius: f32x8::from_slice(simd, &balls.radius[ranks.clone()]),
+            inverse_mass: f32x8::from_slice(simd, &balls.inverse_mass[ranks.clone()]),
+            column: i32x8::from_slice(simd, &balls.column[ranks]) + (i32::MIN + 1),
+            push_x: zero,
+            push_y: zero,
+            load: zero,
+            contacts: none,
+        }
+    }
+
+    /// `Balls::contact`, in every lane, with each of these candidates. `first` is lane 0's rank.
+    #[inline(always)]
+    fn meet(&mut self, simd: S, balls: &Balls, first: usize, window: Range<usize>) {
+        let [x, y, radius, inverse_mass] = [&balls.x, &balls.y, &balls.radius, &balls.inverse_mass]
+            .map(|all| &all[window.clone()]);
+        let column = &balls.column[window.clone()];
+        // How far each lane's own rank is ahead of the candidate's.
+        let mut ahead =
+            i32x8::from_fn(simd, |lane| lane as i32) + (first as i32 - window.start as i32);
+        for other in 0..window.len() {
+            let (dx, dy) = (self.x - x[other], self.y - y[other]);
+            let squared = dx * dx + dy * dy;
+            let reach = self.radius + radius[other];
+            let touching = (self.column - column[other]).simd_lt(i32::MIN + 3)
+                & squared.simd_lt(reach * reach)
+                & !ahead.simd_eq(0);
+            let length = squared.sqrt();
+            let scale = (reach - length) / (length * (self.inverse_mass + inverse_mass[other]));
+            let scale = f32x8::from_bits(scale.to_bits() & touching.to_vector().cast_unsigned());
+            self.push_x += dx * scale;
+            self.push_y += dy * scale;
+            self.load += length * scale;
+            // A true lane is -1.
+            self.contacts -= touching.to_vector();
+            ahead -= 1;
+        }
+    }
+
+    /// Whether the sums of the first `lanes` lanes stand. Two balls on one point divide by zero,
+    /// which shows in the load, and `meet` does not look for pairs that cannot move.
+    #[inline(always)]
+    fn are_regular(&self, lanes: usize) -> bool {
+        let regular = self.load.is_finite() & self.inverse_mass.simd_ge(MIN_INVERSE_MASS);
+        !regular.to_bitmask() & ((1 << lanes) - 1) == 0
+    }
+
+    #[inline(always)]
+    fn store(&self, simd: S, ranks: Range<usize>, output: &mut Output<'_>) {
+        let contacts = self.contacts.simd_gt(0).select(self.contacts, i32x8::splat(simd, 1));
+        let contacts: f32x8<S> = contacts.to_float();
+        let (push_x, push_y) = (self.push_x * self.inverse_mass, self.push_y * self.inverse_mass);
+        let (x, y) = (self.x + push_x / contacts, self.y + push_y / contacts);
+        let load = self.load * self.inverse_mass;
+        for (lane, at) in (ranks.start - output.first..ranks.end - output.first).enumerate() {
+            (output.x[at], output.y[at]) = (x[lane], y[lane]);
+            output.pressures[at] =
+                Pressure { push: Vec2::new(push_x[lane], push_y[lane]), load: load[lane] };
+        }
+    }
+}

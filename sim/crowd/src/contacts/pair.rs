@@ -1,0 +1,77 @@
+//! Which balls are compared, and what one pair's contact is. Both methods are built on this.
+
+use std::ops::Range;
+
+use throng_math::{Purpose, Random, Vec2};
+
+use super::Balls;
+use crate::Grid;
+use crate::grid::Row;
+
+/// A pair whose inverse masses add up to less than this cannot move, and is skipped.
+pub(super) const MIN_INVERSE_MASS: f32 = 1e-8;
+
+/// An overlap. Each ball's correction is `offset * scale` times its own inverse mass.
+pub(super) struct Contact {
+    /// From the other ball toward this one.
+    pub offset: Vec2,
+    /// The length of `offset`.
+    pub length: f32,
+    pub scale: f32,
+}
+
+/// The row and those on either side.
+#[inline]
+pub(super) fn rows_around(grid: &Grid, row: usize) -> &[Row] {
+    &grid.rows()[row.saturating_sub(1)..grid.rows().len().min(row + 2)]
+}
+
+impl Balls {
+    /// The ranks in `row` that are within a column of the balls from rank `first` to `last`.
+    #[inline]
+    pub(super) fn window(&self, row: &Row, first: usize, last: usize) -> Range<usize> {
+        row.ranks_in((self.column[first] as u32).saturating_sub(1)..=self.column[last] as u32 + 1)
+    }
+
+    /// The ranks in `row` to compare a ball with.
+    #[inline]
+    pub(super) fn candidates(&self, row: &Row, rank: usize) -> Range<usize> {
+        let all = self.window(row, rank, rank);
+        if all.len() <= self.pile {
+            return all;
+        }
+        // Each ball of a pile samples another stretch of it, so that all of it is felt.
+        const SAMPLE: Purpose = Purpose::new("crowd::sample");
+        let mut random = Random::new(0, self.x[rank].to_bits().into(), rank as u64, SAMPLE);
+        let start = all.start + random.below((all.len() - self.pile + 1) as u32) as usize;
+        start..start + self.pile
+    }
+
+    /// The SIMD kernel does this arithmetic in this order. Change both or neither.
+    #[inline]
+    pub(super) fn contact(&self, rank: usize, other: usize) -> Option<Contact> {
+        let offset = Vec2::new(self.x[rank] - self.x[other], self.y[rank] - self.y[other]);
+        let squared = offset.x * offset.x + offset.y * offset.y;
+        let reach = self.radius[rank] + self.radius[other];
+        let inverse_masses = self.inverse_mass[rank] + self.inverse_mass[other];
+        if !(squared < reach * reach && inverse_masses >= MIN_INVERSE_MASS && rank != other) {
+            return None;
+        }
+        let length = squared.sqrt();
+        let scale = (reach - length) / (length * inverse_masses);
+        Some(if scale.is_finite() {
+            Contact { offset, length, scale }
+        } else {
+            Contact { offset: parting(rank, other), length: 1.0, scale: reach / inverse_masses }
+        })
+    }
+}
+
+/// A unit vector along which to part two balls on one point; the opposite for the other ball.
+#[cold]
+fn parting(rank: usize, other: usize) -> Vec2 {
+    const PARTING: Purpose = Purpose::new("crowd::parting");
+    let (low, high) = (rank.min(other) as u64, rank.max(other) as u64);
+    let direction = Random::new(0, low, high, PARTING).direction();
+    if rank < other { direction } else { -direction }
+}

@@ -1,0 +1,225 @@
+//! Square cells that no ball's centre ever enters.
+
+use throng_math::{Vec2, max, min};
+
+/// Solid cells on a map that starts at the origin. All outside the map is solid too.
+#[derive(Clone, Debug)]
+pub struct Walls {
+    columns: i32,
+    rows: i32,
+    cell: f32,
+    /// By cell: how many king's moves away the nearest solid cell is, up to 255. So 0 is solid.
+    clearance: Vec<u8>,
+    has_obstacles: bool,
+}
+
+type Cell = (i32, i32);
+
+/// A ball is wedged by at most this many walls at once.
+const MAX_PUSHES: usize = 3;
+
+impl Walls {
+    /// A map of cells `cell` wide, where `is_solid(column, row)` says which are walls.
+    ///
+    /// # Panics
+    /// Unless each side is from 1 to 32768 cells, and `cell` is positive and finite.
+    pub fn new(columns: u32, rows: u32, cell: f32, is_solid: impl Fn(u32, u32) -> bool) -> Self {
+        let sides_fit = [columns, rows].iter().all(|side| (1..=1 << 15).contains(side));
+        assert!(sides_fit && cell > 0.0 && cell.is_finite(), "{columns} x {rows} cells of {cell}");
+        let start = |at: u32| if is_solid(at % columns, at / columns) { 0 } else { u8::MAX };
+        let clearance: Vec<u8> = (0..columns * rows).map(start).collect();
+        let has_obstacles = clearance.contains(&0);
+        let mut walls =
+            Self { columns: columns as i32, rows: rows as i32, cell, clearance, has_obstacles };
+        let cells = 0..walls.columns * walls.rows;
+        cells.clone().for_each(|at| walls.spread_clearance(at, -1));
+        cells.rev().for_each(|at| walls.spread_clearance(at, 1));
+        walls
+    }
+
+    /// The far corner of the map.
+    pub fn extent(&self) -> Vec2 {
+        Vec2::new(self.columns as f32, self.rows as f32) * self.cell
+    }
+
+    /// Whether any cell on the map is solid.
+    #[inline]
+    pub fn has_obstacles(&self) -> bool {
+        self.has_obstacles
+    }
+
+    /// Whether a point is in a wall or off the map.
+    #[inline]
+    pub fn is_solid(&self, point: Vec2) -> bool {
+        self.clearance_at(point) == 0
+    }
+
+    /// Whether a ball here is clear of every wall.
+    pub fn fits(&self, centre: Vec2, radius: f32) -> bool {
+        !self.is_solid(centre) && self.nearest_wall(centre, radius).is_none()
+    }
+
+    /// Whether the straight line between two points on the map meets no wall.
+    #[inline]
+    pub fn is_clear(&self, from: Vec2, to: Vec2) -> bool {
+        !self.has_obstacles || king_length(to - from) < self.room(from) || self.trace(from, to)
+    }
+
+    /// Where a ball that tries to move in a straight line ends up, sliding along the walls that it
+    /// meets. However long the move, it passes through none, nor between two that meet at a corner.
+    /// A ball that starts in a wall is first put on the nearest free ground.
+    #[inline]
+    pub fn slide(&self, from: Vec2, to: Vec2, radius: f32) -> Vec2 {
+        let reach = king_length(to - from) + radius;
+        if reach < self.room(from) && to.is_finite() {
+            to
+        } else {
+            self.slide_near_walls(from, to, radius)
+        }
+    }
+
+    /// The point itself if it is free, or else the nearest place in a free cell where a ball would
+    /// be clear of that cell's sides; `None` if there is no free cell.
+    pub fn nearest_free(&self, point: Vec2, radius: f32) -> Option<Vec2> {
+        if !self.is_solid(point) {
+            return Some(point);
+        }
+        let point = clamp(point, Vec2::ZERO, self.extent());
+        let inset = Vec2::splat(radius.clamp(0.01 * self.cell, 0.5 * self.cell));
+        let (home, mut best, mut best_distance) = (self.cell_of(point), None, f32::INFINITY);
+        for ring in 0..=self.columns.max(self.rows) {
+            if best_distance < (ring - 1) as f32 * self.cell {
+                break;
+            }
+            for cell in ring_around(home, ring).filter(|&cell| self.clearance(cell) > 0) {
+                let (low, high) = self.corners(cell);
+                let offer = clamp(point, low + inset, high - inset);
+                if offer.distance(point) < best_distance {
+                    (best, best_distance) = (Some(offer), offer.distance(point));
+                }
+            }
+        }
+        best
+    }
+
+    fn slide_near_walls(&self, from: Vec2, to: Vec2, radius: f32) -> Vec2 {
+        let Some(mut centre) = self.nearest_free(from, radius) else { return from };
+        let travel = if centre == from && to.is_finite() { to - from } else { Vec2::ZERO };
+        let travel = travel * min(1.0, king_length(self.extent()) / king_length(travel));
+        let steps = max(1.0, (king_length(travel) / (0.5 * self.cell)).ceil());
+        for _ in 0..steps as u32 {
+            centre = self.nudge(centre, travel / steps);
+            for _ in 0..MAX_PUSHES {
+                let Some((away, distance)) = self.nearest_wall(centre, radius) else { break };
+                centre = self.nudge(centre, away * min(radius - distance, 0.5 * self.cell));
+            }
+        }
+        centre
+    }
+
+    /// Moves a point by at most half a cell, one axis at a time, unless that would enter a wall.
+    /// Every move near a wall goes through here, which is what makes walls solid.
+    fn nudge(&self, point: Vec2, step: Vec2) -> Vec2 {
+        [Vec2::new(step.x, 0.0), Vec2::new(0.0, step.y)].into_iter().fold(point, |point, step| {
+            if self.is_solid(point + step) { point } else { point + step }
+        })
+    }
+
+    /// The direction away from the nearest wall within `radius` of a free point, and its distance.
+    fn nearest_wall(&self, centre: Vec2, radius: f32) -> Option<(Vec2, f32)> {
+        let (first, last) = (self.cell_of(centre - radius), self.cell_of(centre + radius));
+        let (mut nearest, mut squared) = (None, radius * radius);
+        for row in first.1.max(-1)..=last.1.min(self.rows) {
+            for column in first.0.max(-1)..=last.0.min(self.columns) {
+                if self.clearance((column, row)) == 0 {
+                    let (low, high) = self.corners((column, row));
+                    let offset = centre - clamp(centre, low, high);
+                    if offset.length_squared() < squared {
+                        squared = offset.length_squared();
+                        // A centre right on the wall's face leaves from the middle of its cell.
+                        nearest =
+                            Some(if squared > 0.0 { offset } else { centre - (low + high) * 0.5 });
+                    }
+                }
+            }
+        }
+        nearest.map(|away| (away.normalize_or_zero(), squared.sqrt()))
+    }
+
+    /// Visits the cells along a line, each sharing a side with the last.
+    fn trace(&self, from: Vec2, to: Vec2) -> bool {
+        let (mut cell, last, along) = (self.cell_of(from), self.cell_of(to), to - from);
+        while self.clearance(cell) > 0 {
+            if cell == last {
+                return true;
+            }
+            let (low, high) = self.corners(cell);
+            let exit = Vec2::select(along.cmpgt(Vec2::ZERO), high, low) - from;
+            let side_first = (exit.x * along.y).abs() < (exit.y * along.x).abs();
+            if cell.1 == last.1 || (cell.0 != last.0 && side_first) {
+                cell.0 += if last.0 > cell.0 { 1 } else { -1 };
+            } else {
+                cell.1 += if last.1 > cell.1 { 1 } else { -1 };
+            }
+        }
+        false
+    }
+
+    /// One cell of a two-pass distance transform, from the four neighbours on the side `toward`.
+    fn spread_clearance(&mut self, at: i32, toward: i32) {
+        let (x, y) = (at % self.columns, at / self.columns);
+        let done = [(x + toward, y), (x - 1, y + toward), (x, y + toward), (x + 1, y + toward)];
+        let offers = done.map(|cell| self.clearance(cell).saturating_add(1));
+        self.clearance[at as usize] = offers.into_iter().fold(self.clearance[at as usize], u8::min);
+    }
+
+    /// A distance along either axis within which there is surely no wall; negative inside one.
+    #[inline]
+    fn room(&self, point: Vec2) -> f32 {
+        (f32::from(self.clearance_at(point)) - 1.0) * self.cell
+    }
+
+    #[inline]
+    fn clearance_at(&self, point: Vec2) -> u8 {
+        let cell = ((point.x / self.cell) as i32, (point.y / self.cell) as i32);
+        if point.x >= 0.0 && point.y >= 0.0 { self.clearance(cell) } else { 0 }
+    }
+
+    #[inline]
+    fn clearance(&self, (column, row): Cell) -> u8 {
+        let on_map = (0..self.columns).contains(&column) && (0..self.rows).contains(&row);
+        if on_map { self.clearance[(row * self.columns + column) as usize] } else { 0 }
+    }
+
+    #[inline]
+    fn cell_of(&self, point: Vec2) -> Cell {
+        let axis = |metres: f32| if metres >= 0.0 { (metres / self.cell) as i32 } else { -1 };
+        (axis(point.x), axis(point.y))
+    }
+
+    #[inline]
+    fn corners(&self, (column, row): Cell) -> (Vec2, Vec2) {
+        let low = Vec2::new(column as f32, row as f32);
+        (low * self.cell, (low + 1.0) * self.cell)
+    }
+}
+
+/// The longer of a vector's two sides.
+#[inline]
+fn king_length(vector: Vec2) -> f32 {
+    max(vector.x.abs(), vector.y.abs())
+}
+
+/// The nearest point of a rectangle. NaN goes to its low side.
+#[inline]
+fn clamp(point: Vec2, low: Vec2, high: Vec2) -> Vec2 {
+    Vec2::new(min(max(low.x, point.x), high.x), min(max(low.y, point.y), high.y))
+}
+
+/// The cells exactly `ring` king's moves from `centre`.
+fn ring_around(centre: Cell, ring: i32) -> impl Iterator<Item = Cell> {
+    (-ring..=ring).flat_map(move |dy| {
+        let stride = if dy.abs() == ring { 1 } else { 2 * ring as usize };
+        (-ring..=ring).step_by(stride).map(move |dx| (centre.0 + dx, centre.1 + dy))
+    })
+}

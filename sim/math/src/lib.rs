@@ -1,0 +1,11 @@
+//! Maths and random numbers that give the same bits on every machine.
+//!
+//! `+ - * /` and `sqrt` are exact to the last bit everywhere, so use them freely. The functions
+//! here stand in for those of the standard library that are not.
+
+mod float;
+mod random;
+
+pub use float::{atan2, cos, exp, hypot, ln, max, min, pow, sin};
+pub use glam::{Vec2, vec2};
+pub use random::{Purpose, Random};

@@ -1,0 +1,41 @@
+//! A fixed-step runner for any game on `throng-ecs`: the same orders give the same hash.
+//!
+//! ```
+//! use throng_ecs::{Fragment, Processor, World};
+//! use throng_sim::{Runner, Stage, Time};
+//!
+//! #[derive(Clone, Copy, Fragment)]
+//! #[channel(sim)]
+//! struct Height(f32);
+//!
+//! let mut world = World::new();
+//! let balloon = world.spawn((Height(0.0),));
+//! let mut runner = Runner::new(world, Time::DEFAULT_RATE);
+//! runner.schedule_mut().push(Stage::Move, Processor::new("rise", |world, _| {
+//!     let seconds = world.resource::<Time>().seconds_per_tick();
+//!     world.query::<&mut Height>().iter().for_each(|height| height.0 += 30.0 * seconds);
+//! }))?;
+//!
+//! let hash = runner.step(&mut ())?;
+//! assert_eq!(runner.world().get::<Height>(balloon)?.0, 2.0);
+//! assert_ne!(runner.step(&mut ())?, hash);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! A [`Runner`] runs the [`Stage`]s of a [`Schedule`], one tick at a time. [`Order`]s are the only
+//! way in from outside. A [`Pacer`] turns the time between frames into ticks.
+
+mod orders;
+mod pacer;
+mod runner;
+mod schedule;
+mod stage;
+mod time;
+
+pub use orders::{LateOrder, Order, Orders, Player};
+pub use pacer::Pacer;
+pub use runner::{Runner, TickHash};
+pub use schedule::{Schedule, ScheduleError};
+pub use stage::Stage;
+pub use throng_state::StateHash;
+pub use time::Time;

@@ -1,0 +1,61 @@
+//! What players tell the simulation to do.
+
+use std::collections::BTreeMap;
+
+use throng_ecs::{Encode, Resource};
+
+/// A type of order. It waits for its tick as bytes, so it acts alike wherever it came from.
+pub trait Order: Encode {
+    /// A name that no other type of order in the game has.
+    const NAME: &'static str;
+}
+
+/// Who gave an order. Orders for one tick are carried out by rising player number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Encode)]
+pub struct Player(pub u8);
+
+/// The resource that holds the orders of the tick under way. It is empty between ticks.
+#[derive(Debug, Default, Resource)]
+#[channel(derived, name = "sim::Orders")]
+pub struct Orders(Vec<Envelope>);
+
+impl Orders {
+    /// The orders of one type: by player, and for each player as they were given.
+    pub fn read<O: Order>(&self) -> impl Iterator<Item = (Player, O)> {
+        (self.0.iter().filter(|envelope| envelope.name == O::NAME))
+            .filter_map(|envelope| Some((envelope.player, O::decode(&mut &envelope.bytes[..])?)))
+    }
+}
+
+/// An order was for a tick that has already begun, and was not taken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("tick {tick} has begun; the first that can take orders is {first_open}")]
+pub struct LateOrder {
+    pub(crate) tick: u64,
+    pub(crate) first_open: u64,
+}
+
+#[derive(Debug)]
+struct Envelope {
+    player: Player,
+    name: &'static str,
+    bytes: Vec<u8>,
+}
+
+/// Orders for ticks to come. They are input, and not yet state: peers learn them at other times.
+#[derive(Debug, Default)]
+pub(crate) struct Inbox(BTreeMap<u64, Vec<Envelope>>);
+
+impl Inbox {
+    pub fn add<O: Order>(&mut self, tick: u64, player: Player, order: &O) {
+        let mut bytes = Vec::new();
+        order.encode(&mut bytes);
+        self.0.entry(tick).or_default().push(Envelope { player, name: O::NAME, bytes });
+    }
+
+    pub fn take(&mut self, tick: u64) -> Orders {
+        let mut envelopes = self.0.remove(&tick).unwrap_or_default();
+        envelopes.sort_by_key(|envelope| envelope.player);
+        Orders(envelopes)
+    }
+}

@@ -1,0 +1,176 @@
+//! Runs ticks.
+
+use std::time::Duration;
+
+use throng_ecs::{Probe, Resource, StateError, World};
+use throng_state::{Hasher, StateHash};
+
+use crate::orders::Inbox;
+use crate::{LateOrder, Order, Orders, Pacer, Player, Schedule, Stage, Time};
+
+/// The resource that tells the processors of [`Stage::Network`] the hash of the tick just ended.
+#[derive(Clone, Copy, Debug, Resource)]
+#[channel(local, name = "sim::TickHash")]
+pub struct TickHash(StateHash);
+
+impl TickHash {
+    /// The hash.
+    pub fn get(self) -> StateHash {
+        self.0
+    }
+}
+
+/// A world and the schedule that advances it.
+///
+/// Parallel work runs on the current rayon pool, so call it inside `ThreadPool::install` to choose
+/// the threads. Besides the processors, a [`Probe`] hears of `"flush"` and `"hash"`.
+#[derive(Debug)]
+pub struct Runner {
+    world: World,
+    schedule: Schedule,
+    pacer: Pacer,
+    inbox: Inbox,
+    hasher: Hasher,
+    next_stage: Stage,
+    skipped_commands: u64,
+}
+
+impl Runner {
+    /// A runner at tick 0 with no processors. It adds the resources [`Time`] and [`Orders`].
+    ///
+    /// # Panics
+    /// If `rate`, the ticks in a second, is 0.
+    pub fn new(mut world: World, rate: u32) -> Self {
+        assert!(rate > 0, "the tick rate cannot be 0");
+        world.insert_resource(Time { tick: 0, rate });
+        world.insert_resource(Orders::default());
+        Self {
+            world,
+            schedule: Schedule::default(),
+            pacer: Pacer::new(rate),
+            inbox: Inbox::default(),
+            hasher: Hasher::new(),
+            next_stage: Stage::Orders,
+            skipped_commands: 0,
+        }
+    }
+
+    /// The world.
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// The world, for set-up and for local data. Peers diverge unless they all change the
+    /// simulation alike, so during a game do that with an [`Order`].
+    pub fn world_mut(&mut self) -> &mut World {
+        &mut self.world
+    }
+
+    /// The processors.
+    pub fn schedule(&self) -> &Schedule {
+        &self.schedule
+    }
+
+    /// The processors, to add, replace or remove some.
+    pub fn schedule_mut(&mut self) -> &mut Schedule {
+        &mut self.schedule
+    }
+
+    /// What [`advance`](Self::advance) follows.
+    pub fn pacer(&self) -> &Pacer {
+        &self.pacer
+    }
+
+    /// The pacer, to pause, single-step or change speed.
+    pub fn pacer_mut(&mut self) -> &mut Pacer {
+        &mut self.pacer
+    }
+
+    /// How many ticks are complete.
+    pub fn tick(&self) -> u64 {
+        self.world.resource::<Time>().tick
+    }
+
+    /// The stage that will run next. Between ticks it is [`Stage::Orders`].
+    pub fn next_stage(&self) -> Stage {
+        self.next_stage
+    }
+
+    /// How many commands found their entity or fragment gone; see `Commands::apply`.
+    pub fn skipped_commands(&self) -> u64 {
+        self.skipped_commands
+    }
+
+    /// Queues an order for a tick that has not begun.
+    pub fn submit(
+        &mut self,
+        tick: u64,
+        player: Player,
+        order: &impl Order,
+    ) -> Result<(), LateOrder> {
+        let under_way = !matches!(self.next_stage, Stage::Orders | Stage::Network);
+        let first_open = self.tick() + u64::from(under_way);
+        if tick < first_open {
+            return Err(LateOrder { tick, first_open });
+        }
+        self.inbox.add(tick, player, order);
+        Ok(())
+    }
+
+    /// The hash of the state as it is now.
+    pub fn hash(&mut self) -> Result<StateHash, StateError> {
+        self.hasher.hash(&self.world)
+    }
+
+    /// Runs the ticks that `elapsed` real time makes due, and says how many.
+    pub fn advance(&mut self, elapsed: Duration, probe: &mut dyn Probe) -> Result<u32, StateError> {
+        let due = self.pacer.advance(elapsed);
+        for _ in 0..due {
+            self.step(probe)?;
+        }
+        Ok(due)
+    }
+
+    /// Runs one tick, or the rest of the one under way, and returns its hash.
+    pub fn step(&mut self, probe: &mut dyn Probe) -> Result<StateHash, StateError> {
+        loop {
+            if let Some(hash) = self.step_stage(probe)? {
+                return Ok(hash);
+            }
+        }
+    }
+
+    /// Runs one stage, so that a tick can be spread over frames. Returns the tick's hash if that
+    /// stage was its last.
+    pub fn step_stage(&mut self, probe: &mut dyn Probe) -> Result<Option<StateHash>, StateError> {
+        let (stage, mut hash) = (self.next_stage, None);
+        match stage {
+            Stage::Orders => *self.world.resource_mut() = self.inbox.take(self.tick()),
+            Stage::Network => hash = Some(self.publish_hash(probe)?),
+            _ => {}
+        }
+        self.schedule.run(stage, &mut self.world, probe);
+        match stage {
+            Stage::PostSim => self.close_tick(probe),
+            _ => self.schedule.subsystem.apply_spawns(&mut self.world),
+        }
+        self.next_stage = stage.next();
+        Ok(hash)
+    }
+
+    fn close_tick(&mut self, probe: &mut dyn Probe) {
+        probe.begin("flush");
+        self.skipped_commands += self.schedule.subsystem.flush(&mut self.world) as u64;
+        *self.world.resource_mut() = Orders::default();
+        self.world.resource_mut::<Time>().tick += 1;
+        probe.end("flush");
+    }
+
+    fn publish_hash(&mut self, probe: &mut dyn Probe) -> Result<StateHash, StateError> {
+        probe.begin("hash");
+        let hash = self.hash();
+        probe.end("hash");
+        self.world.insert_resource(TickHash(hash?));
+        hash
+    }
+}

@@ -1,0 +1,39 @@
+//! `throng check`.
+
+use serde_json::json;
+use throng_battle::files::{read_map, read_routes};
+use throng_battle::{Battle, Scenario, Simd};
+
+use crate::arguments::CheckArguments;
+use crate::failure::Failure;
+use crate::terminal::{count, report};
+
+pub fn run(arguments: &CheckArguments) -> Result<(), Failure> {
+    let path = &arguments.file;
+    let has_extension =
+        |wanted: &str| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(wanted));
+    let (text, json) = if has_extension("map") {
+        let map = read_map(path)?;
+        let (width, height) = (map.width(), map.height());
+        let free = map.cells().filter(|&cell| !map.is_wall(cell)).count();
+        (
+            format!("a map of {width} x {height} cells, {} of them free", count(free)),
+            json!({ "ok": true, "kind": "map", "width": width, "height": height, "free": free }),
+        )
+    } else if has_extension("scen") {
+        let routes = read_routes(path, None)?.len();
+        (
+            format!("a list of {} routes", count(routes)),
+            json!({ "ok": true, "kind": "routes", "routes": routes }),
+        )
+    } else {
+        // Deploying the armies also checks the map, and that they fit on it.
+        let battle = Battle::new(&Scenario::load(path)?, Simd::OFF)?;
+        let (units, teams) = (battle.spawned(), battle.teams().len());
+        (
+            format!("a scenario; units: {}, teams: {teams}", count(units)),
+            json!({ "ok": true, "kind": "scenario", "units": units, "teams": teams }),
+        )
+    };
+    report(&format!("{}: ok, {text}\n", path.display()), arguments.json.then_some(json))
+}

@@ -1,0 +1,6 @@
+//! One file for each command.
+
+pub mod check;
+pub mod path;
+pub mod run;
+pub mod verify;

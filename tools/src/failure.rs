@@ -1,0 +1,28 @@
+//! Why a command failed, and the exit status for that.
+
+use std::io;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use throng_battle::InputError;
+use throng_ecs::StateError;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    #[error(transparent)]
+    Input(#[from] InputError),
+    #[error(transparent)]
+    State(#[from] StateError),
+    #[error("cannot start the threads: {0}")]
+    Threads(#[from] rayon::ThreadPoolBuildError),
+    #[error("{}: cannot be written: {}", .0.display(), .1)]
+    Write(PathBuf, io::Error),
+    #[error("{0}")]
+    Difference(String),
+}
+
+impl Failure {
+    pub fn status(&self) -> ExitCode {
+        ExitCode::from(if matches!(self, Self::Difference(_)) { 1 } else { 2 })
+    }
+}

@@ -1,0 +1,5 @@
+//! The `throng` program.
+
+fn main() -> std::process::ExitCode {
+    throng::main(|_| {})
+}

@@ -1,0 +1,68 @@
+//! Times ticks and processors.
+#![expect(clippy::disallowed_methods, reason = "the clock is read here and nowhere else")]
+
+use std::time::{Duration, Instant};
+
+use throng_battle::Battle;
+use throng_ecs::{Probe, StateError};
+
+#[derive(Debug)]
+pub struct Stopwatch {
+    /// The total for each piece of work, in the order in which they run.
+    pub work: Vec<(&'static str, Duration)>,
+    /// The sum over all ticks of the units alive at their start.
+    unit_ticks: u64,
+    ticks: Vec<Duration>,
+    started: Instant,
+}
+
+impl Stopwatch {
+    pub fn new() -> Self {
+        Self { work: Vec::new(), unit_ticks: 0, ticks: Vec::new(), started: Instant::now() }
+    }
+
+    pub fn step(&mut self, battle: &mut Battle) -> Result<(), StateError> {
+        self.unit_ticks += battle.alive();
+        let started = Instant::now();
+        battle.runner_mut().step(self)?;
+        self.ticks.push(started.elapsed());
+        Ok(())
+    }
+
+    pub fn ticks(&self) -> u64 {
+        self.ticks.len() as u64
+    }
+
+    pub fn total(&self) -> Duration {
+        self.ticks.iter().sum()
+    }
+
+    /// The median, the 99th percentile and the longest tick, in milliseconds, by nearest rank.
+    pub fn percentiles(&self) -> [f64; 3] {
+        let mut sorted = self.ticks.clone();
+        sorted.sort();
+        [50, 99, 100].map(|percent| {
+            let rank = (sorted.len() * percent).div_ceil(100);
+            rank.checked_sub(1).map_or(0.0, |at| sorted[at].as_nanos() as f64 / 1e6)
+        })
+    }
+
+    /// Some time, shared out over every living unit in every tick.
+    pub fn nanoseconds_per_unit_tick(&self, time: Duration) -> f64 {
+        if self.unit_ticks == 0 { 0.0 } else { time.as_nanos() as f64 / self.unit_ticks as f64 }
+    }
+}
+
+impl Probe for Stopwatch {
+    fn begin(&mut self, _: &'static str) {
+        self.started = Instant::now();
+    }
+
+    fn end(&mut self, name: &'static str) {
+        let elapsed = self.started.elapsed();
+        match self.work.iter_mut().find(|(known, _)| *known == name) {
+            Some((_, total)) => *total += elapsed,
+            None => self.work.push((name, elapsed)),
+        }
+    }
+}
