@@ -18,6 +18,7 @@
 mod battle;
 mod deploy;
 pub mod files;
+mod huddle;
 mod processors;
 mod route;
 mod rules;

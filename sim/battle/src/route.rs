@@ -97,13 +97,15 @@ impl Route {
         self.camp.zip(distance).is_some_and(|(camp, distance)| distance <= camp.radius)
     }
 
-    /// The offset to the camp's centre, for a unit in the camp with no wall to go round.
+    /// For a unit in the camp with no wall to go round: its offset to the centre, and the camp's
+    /// radius in metres.
     #[inline]
-    pub fn across_camp(&self, terrain: &Terrain, position: Vec2) -> Option<Vec2> {
+    pub fn across_camp(&self, terrain: &Terrain, position: Vec2) -> Option<(Vec2, f32)> {
         let (camp, cell) = (self.camp?, terrain.cell_at(position));
         let distance = self.field.distance(cell).filter(|&distance| distance <= camp.radius)?;
         let (dx, dy) = (cell.x.abs_diff(camp.cell.x), cell.y.abs_diff(camp.cell.y));
         let on_open_ground = dx.abs_diff(dy) as f32 + SQRT_2 * dx.min(dy) as f32;
-        ((distance - on_open_ground).abs() < 0.1).then(|| camp.centre - position)
+        ((distance - on_open_ground).abs() < 0.1)
+            .then(|| (camp.centre - position, camp.radius * terrain.cell))
     }
 }

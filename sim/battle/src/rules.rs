@@ -18,10 +18,11 @@ pub(crate) struct Rules {
     pub armies: Vec<ArmyRules>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Encode)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Encode)]
 pub(crate) struct Contacts {
     pub gauss_seidel: bool,
-    pub iterations: u32,
+    /// `None` leaves it to the speed of the units.
+    pub iterations: Option<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Encode)]

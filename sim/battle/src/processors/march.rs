@@ -25,16 +25,15 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
         if progress.has_stalled(army) && route.is_in_camp(&terrain, position) {
             return None;
         }
-        let Some(to_centre) = route.across_camp(&terrain, position) else {
+        let Some((to_centre, radius)) = route.across_camp(&terrain, position) else {
             let leg = route.next_leg(&terrain, position, kind.radius)?;
             return Some(toward(leg.end - position, kind.stride));
         };
-        // If all made for the centre they would jam in a heap on its near side. So the campers
-        // shift as one until they are centred, and only those with room close in.
-        let shift =
-            toward(progress.off_centre(army), kind.stride * rules.rate as f32 * CENTRING_SECONDS);
+        let flow = progress.camp_flow(army).at(to_centre / radius) * radius;
+        let flow = toward(flow, kind.stride * rules.rate as f32 * CENTRING_SECONDS);
+        // Those with room, and with speed to spare, also close in.
         let room = max(0.0, (pace.0 - SNUG) / (1.0 - SNUG));
-        Some(shift + toward(to_centre, kind.stride) * (room * (1.0 - shift.length())))
+        Some(flow + toward(to_centre, kind.stride) * (room * (1.0 - flow.length())))
     };
     world.query::<(&Position, &Army, &Target, &Pace, &mut Heading)>().par_for_each(|chunk| {
         for (position, &army, target, &pace, heading) in chunk {

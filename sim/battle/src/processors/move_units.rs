@@ -5,15 +5,16 @@ use throng_ecs::{Commands, Fragment, World};
 use throng_math::{Vec2, min};
 
 use super::build_grid::UnitGrid;
-use crate::rules::Rules;
+use crate::rules::{KindRules, Rules};
 use crate::terrain::Terrain;
 use crate::unit::{Kind, Position};
 
 /// A unit stops walking when the pressure against it reaches this share of its radius. So however
 /// deep a crowd is, those behind cannot press those in front into each other.
 const YIELD_AT: f32 = 0.12;
-/// The seconds that a unit with a clear way takes to reach its full speed.
-const RUN_UP: f32 = 0.4;
+/// A unit's step grows by at most this share of its radius in a tick, so that it feels the crowd
+/// before it is deep in it.
+const RUN_UP: f32 = 0.1;
 
 /// The way that a unit wants to go, as a share of its full speed.
 #[derive(Clone, Copy, Debug, PartialEq, Fragment)]
@@ -35,8 +36,10 @@ impl Pace {
 
 pub(crate) fn new(rules: &Rules, simd: Simd) -> impl FnMut(&World, &mut Commands) + use<> {
     let method = if rules.contacts.gauss_seidel { Method::GaussSeidel } else { Method::Jacobi };
-    let (mut solver, mut balls) =
-        (Solver::new(method, rules.contacts.iterations, simd), Vec::new());
+    // A longer step makes a deeper overlap, which takes more iterations to undo.
+    let needed = (4.0 * rules.greatest(|kind| kind.stride / kind.radius)).round() as u32;
+    let iterations = rules.contacts.iterations.unwrap_or(needed.clamp(2, 8));
+    let (mut solver, mut balls) = (Solver::new(method, iterations, simd), Vec::new());
     move |world, _| run(world, &mut solver, &mut balls)
 }
 
@@ -54,13 +57,12 @@ fn run(world: &World, solver: &mut Solver, balls: &mut Vec<Ball>) {
 
     let solution = solver.solve(&units.grid, |index| balls[index]);
 
-    let gain = 1.0 / (RUN_UP * rules.rate as f32);
     query.par_for_each(|chunk| {
         for (index, (position, &kind, heading, pace)) in chunk.span().zip(chunk) {
-            let radius = rules[kind].radius;
+            let KindRules { radius, stride, .. } = rules[kind];
             position.0 = terrain.walls.slide(position.0, solution.position(index), radius);
             let allowed = 1.0 - solution.pressure(index).against(heading.0) / (YIELD_AT * radius);
-            pace.0 = min(pace.0 + gain, allowed.clamp(0.0, 1.0));
+            pace.0 = min(pace.0 + RUN_UP * radius / stride, allowed.clamp(0.0, 1.0));
         }
     });
 }

@@ -3,11 +3,11 @@
 //! An army that is not makes camp, and a battle in which nothing happens is a stalemate.
 
 use throng_ecs::{Commands, Encode, Resource, World};
-use throng_math::Vec2;
 use throng_sim::Time;
 
 use super::apply_damage::Toll;
 use super::refresh_routes::Routes;
+use crate::huddle::{Flow, Huddle};
 use crate::rules::{Goal, Rules};
 use crate::terrain::Terrain;
 use crate::unit::{Army, Position};
@@ -33,13 +33,13 @@ struct ArmyProgress {
     /// The mark to beat: the millimetres that all its units had left to walk.
     mark: u64,
     idle_seconds: u32,
-    /// From the middle of the crowd that has reached its camp to the camp's centre.
-    off_centre: Vec2,
+    /// How those in its camp, of any army, should move.
+    camp_flow: Flow,
 }
 
 impl Progress {
     pub fn new(rules: &Rules) -> Self {
-        let fresh = ArmyProgress { mark: u64::MAX, idle_seconds: 0, off_centre: Vec2::ZERO };
+        let fresh = ArmyProgress { mark: u64::MAX, idle_seconds: 0, camp_flow: Flow::default() };
         Self { armies: vec![fresh; rules.armies.len()], last_progress: 0 }
     }
 
@@ -49,8 +49,8 @@ impl Progress {
     }
 
     #[inline]
-    pub fn off_centre(&self, army: Army) -> Vec2 {
-        self.armies[usize::from(army.0)].off_centre
+    pub fn camp_flow(&self, army: Army) -> &Flow {
+        &self.armies[usize::from(army.0)].camp_flow
     }
 
     pub fn is_stalemate(&self, rules: &Rules, toll: &Toll, tick: u64) -> bool {
@@ -83,57 +83,47 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
         if fighting || (quarry_moved && own.goal == Goal::Enemy) {
             army.mark = army.mark.max(left.millimetres);
         }
+        let mut huddle = Huddle::default();
         let sharers =
             rules.armies.iter().zip(&remaining).filter(|(other, _)| other.goal == own.goal);
-        let camp = sharers.fold(Remaining::default(), |sum, (_, &more)| sum.plus(more));
-        army.off_centre = camp.to_centre / camp.campers.max(1) as f32;
+        sharers.for_each(|(_, sharer)| huddle.merge(&sharer.huddle));
+        army.camp_flow = huddle.flow();
     }
 }
 
-/// Sums over some units.
-#[derive(Clone, Copy, Default)]
+/// Sums over some units of one army.
+#[derive(Clone, Default)]
 struct Remaining {
     units: u64,
     /// What they have left to walk.
     millimetres: u64,
-    /// Those in the open part of their camp, and their offsets to its centre.
-    campers: u64,
-    to_centre: Vec2,
-}
-
-impl Remaining {
-    fn plus(self, more: Self) -> Self {
-        Self {
-            units: self.units + more.units,
-            millimetres: self.millimetres + more.millimetres,
-            campers: self.campers + more.campers,
-            to_centre: self.to_centre + more.to_centre,
-        }
-    }
+    huddle: Huddle,
 }
 
 /// The sums for each army.
 fn measure(world: &World, rules: &Rules) -> Vec<Remaining> {
     let (terrain, routes) = (world.resource::<Terrain>(), world.resource::<Routes>());
-    let mut by_chunk: Vec<Vec<Remaining>> = Vec::new();
-    world.query::<(&Position, &Army)>().par_emit(&mut by_chunk, |chunk, by_chunk| {
+    let mut parts: Vec<(usize, Remaining)> = Vec::new();
+    world.query::<(&Position, &Army)>().par_emit(&mut parts, |chunk, parts| {
         let mut sums = vec![Remaining::default(); rules.armies.len()];
         for (&Position(position), &army) in chunk {
             let Some(route) = routes.of(army) else { continue };
             let leg = route.next_leg(&terrain, position, rules[rules[army].kind].radius);
             let metres = leg.map_or(0.0, |leg| position.distance(leg.end) + leg.beyond);
-            let to_centre = route.across_camp(&terrain, position);
             let sum = &mut sums[usize::from(army.0)];
-            *sum = sum.plus(Remaining {
-                units: 1,
-                millimetres: (metres * 1000.0) as u64,
-                campers: to_centre.is_some().into(),
-                to_centre: to_centre.unwrap_or_default(),
-            });
+            sum.units += 1;
+            sum.millimetres += (metres * 1000.0) as u64;
+            if let Some((to_centre, radius)) = route.across_camp(&terrain, position) {
+                sum.huddle.add(to_centre / radius);
+            }
         }
-        by_chunk.push(sums);
+        parts.extend(sums.into_iter().enumerate().filter(|(_, sum)| sum.units > 0));
     });
-    let total =
-        |army: usize| by_chunk.iter().fold(Remaining::default(), |sum, more| sum.plus(more[army]));
-    (0..rules.armies.len()).map(total).collect()
+    let mut totals = vec![Remaining::default(); rules.armies.len()];
+    for (army, part) in parts {
+        totals[army].units += part.units;
+        totals[army].millimetres += part.millimetres;
+        totals[army].huddle.merge(&part.huddle);
+    }
+    totals
 }

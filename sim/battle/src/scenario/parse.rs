@@ -15,7 +15,6 @@ use crate::unit::{Kind, Team};
 const MAX_KINDS: usize = 1024;
 const MAX_ARMIES: usize = 1024;
 const COORDINATE: RangeInclusive<f32> = -1e6..=1e6;
-const DEFAULT_CONTACTS: Contacts = Contacts { gauss_seidel: false, iterations: 2 };
 
 pub(super) fn scenario(text: &str, path: &Path) -> Result<Scenario, InputError> {
     let name = path.display().to_string();
@@ -24,7 +23,7 @@ pub(super) fn scenario(text: &str, path: &Path) -> Result<Scenario, InputError> 
     let table = root.table(&["seed", "tick_rate", "map", "contacts", "units", "armies"])?;
     let seed = table.or("seed", 0, |seed| seed.whole(0..=u64::MAX))?;
     let rate = table.or("tick_rate", Time::DEFAULT_RATE, |rate| rate.whole(1..=240))?;
-    let contacts = table.or("contacts", DEFAULT_CONTACTS, contacts)?;
+    let contacts = table.or("contacts", Contacts::default(), contacts)?;
     let map = Map::parse(&table.require("map")?, path.parent().unwrap_or(path))?;
 
     let units = table.require("units")?.entries(MAX_KINDS)?;
@@ -53,7 +52,7 @@ fn contacts(value: &Value<'_>) -> Result<Contacts, InputError> {
     let table = value.table(&["method", "iterations"])?;
     let method =
         table.or("method", "jacobi", |method| method.choice(&["jacobi", "gauss-seidel"]))?;
-    let iterations = table.or("iterations", DEFAULT_CONTACTS.iterations, |n| n.whole(1..=32))?;
+    let iterations = table.optional("iterations", |count| count.whole(1..=32))?;
     Ok(Contacts { gauss_seidel: method == "gauss-seidel", iterations })
 }
 
