@@ -195,3 +195,54 @@ impl Battle {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use throng_ecs::Encode;
+    use throng_sim::Time;
+
+    use super::*;
+    use crate::processors::apply_damage::Hit;
+
+    /// Changes each byte of a resource in turn, where that leaves a valid value.
+    fn each_field_counts<T: Encode + Send + Sync + 'static>(battle: &mut Battle) {
+        let runner = battle.runner_mut();
+        let (before, mut bytes, mut tried) = (runner.hash().unwrap(), Vec::new(), 0);
+        runner.world().resource::<T>().encode(&mut bytes);
+        for at in 0..bytes.len() {
+            let mut changed = bytes.clone();
+            changed[at] ^= 1;
+            if let Some(value) = T::decode(&mut &changed[..]) {
+                runner.world_mut().insert_resource(value);
+                assert_ne!(
+                    runner.hash().unwrap(),
+                    before,
+                    "{} byte {at}",
+                    std::any::type_name::<T>()
+                );
+                tried += 1;
+            }
+        }
+        runner.world_mut().insert_resource(T::decode(&mut &bytes[..]).unwrap());
+        assert_eq!(runner.hash().unwrap(), before);
+        assert!(2 * tried > bytes.len());
+    }
+
+    #[test]
+    fn changing_any_field_of_any_resource_changes_the_hash() {
+        let mut scenario = Scenario::load("skirmish").unwrap();
+        scenario.scale_to(100).unwrap();
+        let mut battle = Battle::new(&scenario, Simd::detect()).unwrap();
+        (0..200).for_each(|_| _ = battle.step(&mut ()));
+        let world = battle.runner.world();
+        world.resource_mut::<Hits>().0.push(Hit { target: Entity::NONE, damage: 1.0 });
+        assert_eq!(world.state().unwrap().resources().len(), 7, "all are listed below");
+        each_field_counts::<Hits>(&mut battle);
+        each_field_counts::<Progress>(&mut battle);
+        each_field_counts::<Quarry>(&mut battle);
+        each_field_counts::<Rules>(&mut battle);
+        each_field_counts::<Terrain>(&mut battle);
+        each_field_counts::<Time>(&mut battle);
+        each_field_counts::<Toll>(&mut battle);
+    }
+}

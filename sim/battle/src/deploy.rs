@@ -14,7 +14,7 @@ const MAX_TRIES_PER_UNIT: f32 = 256.0;
 
 /// The positions of each army's units, or the number of the first army that does not fit.
 pub(crate) fn place(rules: &Rules, terrain: &Terrain) -> Result<Vec<Vec<Vec2>>, usize> {
-    const OFFSET: Purpose = Purpose::new("battle::deploy");
+    const DEPLOY: Purpose = Purpose::new("battle::deploy");
     let free_cells = terrain.costs.cells().filter(|&cell| !terrain.costs.is_wall(cell)).count();
     let mut room = free_cells as f32 * terrain.cell * terrain.cell;
     let mut ground = Ground::new(terrain, rules.greatest(|kind| kind.radius));
@@ -28,17 +28,28 @@ pub(crate) fn place(rules: &Rules, terrain: &Terrain) -> Result<Vec<Vec<Vec2>>, 
         let bounds = terrain.bounds();
         let area = Area { low: bounds.clamp(army.area.low), high: bounds.clamp(army.area.high) };
         let mut places = ground.fill(area, &parts(army, area), radius, count);
+        let mut random = Random::new(rules.seed, 0, number as u64, DEPLOY);
+        thin_out(&mut places, count, &mut random);
         ground.take(&places, radius);
         let around = ground.spread(area, radius, count - places.len()).ok_or(number)?;
         ground.take(&around, radius);
         places.extend(around);
-        for (unit, place) in places.iter_mut().enumerate() {
-            let mut random = Random::new(rules.seed, number as u64, unit as u64, OFFSET);
+        for place in &mut places {
             *place += random.direction() * (0.9 * (ELBOW_ROOM - 1.0) * radius * random.fraction());
         }
         armies.push(places);
     }
     Ok(armies)
+}
+
+/// Keeps at most `count`, chosen at random: any pattern would favour one flank.
+fn thin_out(places: &mut Vec<Vec2>, count: usize, random: &mut Random) {
+    let (mut wanted, mut left) = (count as u32, places.len() as u32);
+    places.retain(|_| {
+        let keep = random.below(left) < wanted;
+        (wanted, left) = (wanted - u32::from(keep), left - 1);
+        keep
+    });
 }
 
 /// The army's stripes within `area`, or all of it.
@@ -77,7 +88,7 @@ impl<'t> Ground<'t> {
         self.taken.extend(places.iter().map(|&place| (place, radius)));
     }
 
-    /// Up to `count` places in `parts` of `area`, as far apart as they can be.
+    /// At least `count` places in `parts` of `area`, as far apart as they can be, or all that fit.
     fn fill(&mut self, area: Area, parts: &[Area], radius: f32, count: usize) -> Vec<Vec2> {
         if count == 0 {
             return Vec::new();
@@ -93,11 +104,7 @@ impl<'t> Ground<'t> {
             spacing = max(spacing, tightest);
             let points = parts.iter().flat_map(|&part| lattice(part, spacing));
             let places: Vec<Vec2> = points.filter(|&point| self.is_free(point, radius)).collect();
-            if places.len() >= count {
-                let evenly =
-                    |unit: usize| (unit as u64 * places.len() as u64 / count as u64) as usize;
-                return (0..count).map(|unit| places[evenly(unit)]).collect();
-            } else if spacing == tightest {
+            if places.len() >= count || spacing == tightest {
                 return places;
             }
             spacing *= (places.len() as f32 / count as f32).sqrt().clamp(0.5, 0.98);

@@ -84,9 +84,10 @@ impl Walls {
         if !self.is_solid(point) {
             return Some(point);
         }
-        let point = clamp(point, Vec2::ZERO, self.extent());
+        let point = clamp(point, -64.0 * self.extent(), 64.0 * self.extent());
         let inset = Vec2::splat(radius.clamp(0.01 * self.cell, 0.5 * self.cell));
-        let (home, mut best, mut best_distance) = (self.cell_of(point), None, f32::INFINITY);
+        let home = self.cell_of(clamp(point, Vec2::ZERO, self.extent()));
+        let (mut best, mut best_distance) = (None, f32::INFINITY);
         for ring in 0..=self.columns.max(self.rows) {
             if best_distance < (ring - 1) as f32 * self.cell {
                 break;

@@ -1,0 +1,88 @@
+//! The order of walks, and of what they write.
+
+use throng_ecs::{Commands, Entity, Fragment, World};
+
+#[derive(Clone, Copy, Fragment)]
+#[channel(sim)]
+struct Age(u32);
+
+#[derive(Clone, Copy, Fragment)]
+#[channel(sim)]
+struct Bulk(u32);
+
+fn ages(world: &World) -> Vec<u32> {
+    world.query::<&Age>().iter().map(|age| age.0).collect()
+}
+
+#[test]
+fn chunks_are_aligned_slices_of_the_set_size() {
+    let mut world = World::with_chunk_rows(100);
+    world.spawn_batch((0..250).map(|n| (Age(n), n as u8)));
+    let mut query = world.query::<(&Age, &mut u8, Option<&Bulk>)>();
+    let spans = query.chunks().map(|chunk| {
+        let (span, (ages, bytes, bulks)) = (chunk.span(), chunk.slices());
+        assert!(
+            ages.as_ptr().addr() % 64 == 0 && bytes.as_ptr().addr() % 64 == 0 && bulks.is_none()
+        );
+        assert!(ages.iter().map(|age| age.0 as usize).eq(span.clone()));
+        span
+    });
+    assert_eq!(spans.collect::<Vec<_>>(), [0..100, 100..200, 200..250]);
+}
+
+#[test]
+fn walk_order_does_not_depend_on_which_archetype_came_first_or_on_queries() {
+    let (mut first, mut second) = (World::new(), World::new());
+    first.spawn((Age(1),));
+    first.spawn((Age(2), Bulk(0)));
+    assert_eq!(second.query::<(&Bulk, &Age)>().count(), 0);
+    second.spawn((Bulk(0), Age(2)));
+    assert_eq!(ages(&second), [2]);
+    second.spawn((Age(1),));
+    assert_eq!([ages(&first), ages(&second)], [[1, 2]; 2]);
+}
+
+#[test]
+fn what_a_parallel_walk_writes_is_in_walk_order_on_any_threads() {
+    for threads in [1, 2, 7] {
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+            let mut world = World::with_chunk_rows(8);
+            world.spawn_batch((0..3000).map(|n| (Age(n),)));
+            let mut output = (Commands::new(), Vec::new());
+            world.query::<&Age>().par_emit(&mut output, |chunk, (commands, queue)| {
+                for age in chunk {
+                    queue.push(age.0);
+                    if age.0 % 3 == 0 {
+                        commands.spawn((Bulk(age.0), 0_u8));
+                    } else {
+                        commands.spawn((Bulk(age.0),));
+                    }
+                }
+            });
+            assert_eq!(output.1, ages(&world));
+            output.0.apply(&mut world);
+            assert!(
+                world
+                    .query::<(Entity, &Bulk)>()
+                    .iter()
+                    .all(|(id, bulk)| id.index() == 3000 + bulk.0)
+            );
+            assert_eq!(world.len(), 6000);
+        });
+    }
+}
+
+#[test]
+fn a_census_keeps_positions_valid_across_spawns() {
+    let mut world = World::with_chunk_rows(4);
+    world.spawn_batch((0..6).map(|n| (Age(n),)));
+    world.spawn_batch((6..9).map(|n| (Age(n), Bulk(0))));
+    let census = world.query::<&Age>().census();
+    world.spawn_batch([(Age(99),); 7]);
+    world.spawn((Age(99), 0_u8));
+    let mut seen = vec![(7, 7); 20];
+    world.query::<&Age>().as_of(&census).par_fill(&mut seen, |chunk, seen| {
+        chunk.span().zip(chunk).zip(seen).for_each(|((at, age), seen)| *seen = (at, age.0));
+    });
+    assert_eq!(seen, (0..9).zip(0..9).collect::<Vec<_>>());
+}

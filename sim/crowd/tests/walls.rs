@@ -1,0 +1,103 @@
+//! Walls against brute force.
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use throng_crowd::Walls;
+use throng_math::{Purpose, Random, Vec2, vec2};
+
+const SIDE: u32 = 24;
+
+fn is_rubble(seed: u64, x: u32, y: u32) -> bool {
+    Random::new(seed, x.into(), y.into(), Purpose::new("test")).below(8) == 0
+}
+
+fn cells() -> impl Iterator<Item = (u32, u32)> {
+    (0..SIDE * SIDE).map(|at| (at % SIDE, at / SIDE))
+}
+
+/// From a point to the square of a 2 m cell, shrunk by `inset`.
+fn distance(point: Vec2, (x, y): (u32, u32), inset: f32) -> f32 {
+    let centre = vec2(x as f32, y as f32) * 2.0 + 1.0;
+    ((point - centre).abs() - (1.0 - inset)).max(Vec2::ZERO).length()
+}
+
+fn point(low: f32, high: f32) -> impl Strategy<Value = Vec2> {
+    (low..high, low..high).prop_map(Vec2::from)
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(4),
+        cases: 1000,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn no_push_crosses_a_wall_one_cell_thick(
+        diagonal: bool,
+        cell in 0.1..3.0_f32,
+        radius in 0.0..2.0_f32,
+        pushes in prop::collection::vec(prop_oneof![point(-0.3, 0.6), point(-5.0, 9.0), point(-1e4, 1e4)], 60),
+    ) {
+        // The diagonal's cells touch only at their corners.
+        let line = |x: u32, y: u32| if diagonal { x + y } else { x };
+        let walls = Walls::new(SIDE, SIDE, cell, |x, y| line(x, y) == 12);
+        let mut at = Vec2::splat(3.5 * cell);
+        for push in pushes {
+            at = walls.slide(at, at + push, radius);
+            prop_assert!(at.min_element() >= 0.0 && at.y / cell < SIDE as f32);
+            prop_assert!(line((at.x / cell) as u32, (at.y / cell) as u32) < 12);
+        }
+    }
+
+    #[test]
+    fn a_ball_ends_clear_of_the_walls(seed: u64, from in point(0.0, 48.0), step in point(-3.0, 3.0)) {
+        let walls = Walls::new(SIDE, SIDE, 2.0, |x, y| is_rubble(seed, x, y));
+        let room = |at: Vec2| {
+            let walls = cells().filter(|&(x, y)| is_rubble(seed, x, y)).map(|cell| distance(at, cell, 0.0));
+            walls.chain([at.x, at.y, 48.0 - at.x, 48.0 - at.y]).min_by(f32::total_cmp).unwrap()
+        };
+        prop_assert_eq!(walls.fits(from, 0.4), room(from) >= 0.4);
+        let end = walls.slide(from, from + step, 0.4);
+        prop_assert!(room(end) > 0.399);
+        if room(from) > step.length() + 0.4 {
+            prop_assert!(end.distance(from + step) < 1e-4);
+        }
+    }
+
+    #[test]
+    fn a_ball_in_a_wall_or_off_the_map_goes_to_the_nearest_free_ground(seed: u64, start in point(-20.0, 68.0)) {
+        let walls = Walls::new(SIDE, SIDE, 2.0, |x, y| !is_rubble(seed, x, y));
+        prop_assume!(walls.is_solid(start));
+        let free = cells().filter(|&(x, y)| is_rubble(seed, x, y));
+        let least = free.map(|cell| distance(start, cell, 0.4)).min_by(f32::total_cmp).unwrap();
+        let end = walls.slide(start, start, 0.4);
+        prop_assert!(!walls.is_solid(end) && (end.distance(start) - least).abs() < 1e-3);
+    }
+
+    #[test]
+    fn sight_agrees_with_sampling(seed: u64, from in point(0.0, 48.0), step in point(-12.0, 12.0)) {
+        let walls = Walls::new(SIDE, SIDE, 2.0, |x, y| is_rubble(seed, x, y));
+        let to = (from + step).clamp(Vec2::ZERO, Vec2::splat(47.9));
+        let mut samples = (0..=20_000).map(|at| from.lerp(to, at as f32 / 20_000.0) / 2.0);
+        let clear = samples.all(|at| !is_rubble(seed, at.x as u32, at.y as u32));
+        prop_assert_eq!(walls.is_clear(from, to), clear);
+    }
+}
+
+#[test]
+fn a_ball_slides_along_a_wall_without_catching() {
+    let walls = Walls::new(SIDE, SIDE, 1.0, |_, y| y == 5);
+    let end = (0..100).fold(vec2(2.0, 4.0), |at, _| walls.slide(at, at + vec2(0.125, 0.2), 0.4));
+    assert!(end.distance(vec2(14.5, 4.6)) < 1e-4, "{end}");
+}
+
+#[test]
+fn moves_that_are_not_finite_leave_a_ball_on_free_ground() {
+    let (walls, here) = (Walls::new(SIDE, SIDE, 1.0, |_, _| false), vec2(9.0, 9.0));
+    for bad in [Vec2::NAN, vec2(9.0, f32::NAN), Vec2::INFINITY, Vec2::NEG_INFINITY] {
+        assert_eq!(walls.slide(here, bad, 0.4), here);
+        assert!(!walls.is_solid(walls.slide(bad, here, 0.4)));
+    }
+    assert_eq!(Walls::new(2, 2, 1.0, |_, _| true).nearest_free(here, 0.4), None);
+}

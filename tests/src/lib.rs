@@ -1,0 +1,38 @@
+//! What the whole-system tests and the benchmarks share.
+
+mod survey;
+
+pub use survey::Survey;
+use throng_battle::{Battle, Scenario, Simd};
+
+/// A built-in battle, scaled to this many units.
+pub fn built_in(name: &str, units: u32, simd: Simd) -> Battle {
+    let mut scenario = Scenario::load(name).expect("a built-in name");
+    scenario.scale_to(units).expect("a count within the limits");
+    Battle::new(&scenario, simd).expect("built-in scenarios are valid")
+}
+
+/// Runs this many ticks.
+pub fn run(battle: &mut Battle, ticks: u64) {
+    (0..ticks).for_each(|_| _ = battle.step(&mut ()));
+}
+
+/// Runs a battle until it ends.
+pub fn finish(battle: &mut Battle) {
+    while battle.outcome().is_none() {
+        battle.step(&mut ());
+    }
+}
+
+/// The hash that `pins/` holds for each rules version: that of `skirmish` at its end.
+pub fn pinned_hash(simd: Simd) -> u64 {
+    let mut battle = built_in("skirmish", 2000, simd);
+    finish(&mut battle);
+    battle.runner_mut().hash().expect("the battle's types have channels").to_bits()
+}
+
+/// Does some work on a pool of this many threads.
+pub fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+    pool.expect("threads can be started").install(work)
+}

@@ -1,0 +1,131 @@
+//! Fighting, against results worked out by hand.
+
+mod field;
+
+use field::{among_walls, army, on_open_ground, positions};
+use throng_battle::{Battle, Health, Outcome, Position, Team};
+use throng_ecs::{Entity, Processor};
+use throng_math::vec2;
+use throng_sim::Stage;
+use throng_tests::{finish, run};
+
+fn one(unit: &str, team: u8, x: f32, goal: &str) -> String {
+    army(unit, team, 1, [x, 20.0, x, 20.0], goal)
+}
+
+fn healths(battle: &Battle) -> Vec<f32> {
+    let mut healths = Vec::new();
+    battle.for_each_unit(|unit| healths.push((unit.id, unit.health)));
+    healths.sort_by_key(|&(id, _)| id);
+    healths.into_iter().map(|(_, health)| health).collect()
+}
+
+#[test]
+fn hits_land_once_a_cooldown_until_the_target_dies() {
+    let mut battle =
+        on_open_ground(40, &(one("spearman", 0, 10.0, "") + &one("porter", 1, 11.7, "")));
+    // The first hit is in tick 0 and the rest 18 apart. The ninth takes the last 4 of 100.
+    for hits in 1..9 {
+        for _ in 0..18 {
+            battle.step(&mut ());
+            assert_eq!(healths(&battle), [100.0, 100.0 - 12.0 * hits as f32]);
+        }
+    }
+    assert_eq!(battle.outcome(), None);
+    battle.step(&mut ());
+    assert_eq!(
+        (battle.outcome(), battle.alive(), battle.deaths()),
+        (Some(Outcome::Victory(Team(0))), 1, 1)
+    );
+}
+
+#[test]
+fn units_that_hold_out_of_range_draw_after_a_minute() {
+    let mut battle =
+        on_open_ground(40, &(one("spearman", 0, 10.0, "") + &one("spearman", 1, 11.9, "")));
+    let before = positions(&battle);
+    finish(&mut battle);
+    assert_eq!((battle.outcome(), battle.runner().tick()), (Some(Outcome::Stalemate), 900));
+    assert_eq!((healths(&battle), positions(&battle)), (vec![100.0; 2], before));
+}
+
+#[test]
+fn two_units_can_kill_each_other_in_one_tick() {
+    let mut battle = on_open_ground(
+        40,
+        &(one("spearman", 0, 10.0, "'enemy'") + &one("spearman", 1, 18.0, "'enemy'")),
+    );
+    finish(&mut battle);
+    assert_eq!((battle.outcome(), battle.deaths()), (Some(Outcome::Annihilation), 2));
+}
+
+#[test]
+fn a_unit_strikes_the_nearest_enemy_and_never_a_friend() {
+    let units =
+        [("spearman", 0, 10.0), ("porter", 0, 10.85), ("porter", 1, 11.7), ("porter", 2, 8.7)];
+    let mut battle =
+        on_open_ground(40, &units.map(|(unit, team, x)| one(unit, team, x, "")).concat());
+    run(&mut battle, 10);
+    assert_eq!(healths(&battle), [100.0, 100.0, 100.0, 88.0]);
+}
+
+#[test]
+fn nobody_strikes_through_a_wall_but_a_seeker_walks_round_it() {
+    let pike = "[units.pike]\nattack = { range = 3, damage = 50, cooldown = 1 }\n";
+    for (goal, outcome) in [("", Outcome::Stalemate), ("'enemy'", Outcome::Victory(Team(0)))] {
+        let text = [pike, &one("pike", 0, 19.5, goal), &one("porter", 1, 21.5, "")].concat();
+        let mut battle = among_walls(200, |x, y| x == 20 && y < 190, &text);
+        finish(&mut battle);
+        assert_eq!(battle.outcome(), Some(outcome));
+    }
+}
+
+#[test]
+fn a_marcher_fights_what_it_meets_even_with_no_range_and_marches_on() {
+    let boxer = "[units.boxer]\nattack = { range = 0, damage = 25, cooldown = 0.5 }\n";
+    let bystander = army("porter", 1, 1, [40.0, 26.0, 40.0, 26.0], "");
+    let mut battle =
+        on_open_ground(100, &[boxer, &one("boxer", 0, 5.0, "[90, 20]"), &bystander].concat());
+    run(&mut battle, 900);
+    assert_eq!(battle.deaths(), 1);
+    assert!(positions(&battle)[0].distance(vec2(90.0, 20.0)) < 0.5);
+}
+
+#[test]
+fn the_ids_of_the_dead_are_recycled() {
+    let mut battle =
+        on_open_ground(40, &(one("spearman", 0, 10.0, "") + &one("porter", 1, 11.0, "")));
+    let victim = battle.runner().world().query::<Entity>().iter().last().unwrap();
+    finish(&mut battle);
+    let heir = battle.runner_mut().world_mut().spawn((Health(1.0),));
+    assert_eq!((heir.index(), heir.generation()), (victim.index(), victim.generation() + 1));
+}
+
+#[test]
+fn a_game_can_spawn_its_own_entities_in_mid_tick() {
+    let armies = [(0, 10.0), (1, 30.0)]
+        .map(|(team, x)| army("spearman", team, 60, [x, 10.0, x + 8.0, 20.0], "'enemy'"));
+    let [mut plain, mut busy] = [(); 2].map(|()| on_open_ground(50, &armies.concat()));
+    let litter = Processor::new("litter", |_, commands| {
+        commands.spawn((Position(vec2(24.0, 15.0)), Team(3)))
+    });
+    busy.runner_mut().schedule_mut().push(Stage::Sense, litter).unwrap();
+    run(&mut plain, 300);
+    run(&mut busy, 300);
+    assert!(plain.deaths() > 0 && positions(&plain) == positions(&busy));
+}
+
+#[test]
+fn mirror_image_armies_win_about_equally_often() {
+    let wins_on_the_left = |seed: &u32| {
+        let sides = [(0, 10.0), (1, 30.0)]
+            .map(|(team, x)| army("spearman", team, 50, [x, 20.0, x + 10.0, 30.0], "'enemy'"));
+        let mut battle =
+            field::start(&format!("seed = {seed}\n[map]\nsize = [50, 50]\n{}", sides.concat()));
+        finish(&mut battle);
+        battle.outcome() == Some(Outcome::Victory(Team(0)))
+    };
+    let wins = (0..200).filter(wins_on_the_left).count();
+    // Three standard deviations of 200 fair tosses are 21.
+    assert!((79..=121).contains(&wins), "{wins}");
+}

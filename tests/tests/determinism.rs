@@ -1,0 +1,111 @@
+//! What must not change a battle's hash, and what must.
+
+use throng_battle::{Battle, Health, Position, Simd, Team};
+use throng_ecs::{Entity, Fragment, Processor, Resource};
+use throng_math::{Purpose, Random, vec2};
+use throng_sim::StateHash;
+use throng_tests::{built_in, on_threads, run};
+
+#[derive(Fragment)]
+#[channel(local)]
+struct Label(#[expect(dead_code, reason = "only its size and its `Drop` matter")] String);
+
+#[derive(Clone, Copy, Fragment)]
+#[channel(net)]
+struct Ping(#[expect(dead_code, reason = "only its size matters")] u16);
+
+#[derive(Resource)]
+#[channel(local)]
+struct Camera;
+
+fn hashes(
+    name: &str,
+    units: u32,
+    simd: Simd,
+    mut meddle: impl FnMut(&mut Battle),
+) -> Vec<StateHash> {
+    let mut battle = built_in(name, units, simd);
+    let step = |_| {
+        meddle(&mut battle);
+        battle.step(&mut ())
+    };
+    let hashes = (0..700).map(step).collect();
+    assert!(battle.deaths() > 100, "the test must reach the fighting");
+    hashes
+}
+
+#[test]
+fn threads_and_simd_change_no_hash() {
+    for (name, units) in [("skirmish", 2000), ("clash", 7000)] {
+        let expected = on_threads(1, || hashes(name, units, Simd::OFF, |_| {}));
+        for threads in [1, 2, 7] {
+            for simd in [Simd::OFF, Simd::detect()] {
+                let found = on_threads(threads, || hashes(name, units, simd, |_| {}));
+                assert!(found == expected, "{name} on {threads} threads, SIMD {}", simd.name());
+            }
+        }
+    }
+}
+
+#[test]
+fn local_entities_and_fragments_change_no_hash() {
+    let (mut random, mut locals) = (Random::new(1, 0, 0, Purpose::new("test")), Vec::new());
+    let meddled = hashes("clash", 3000, Simd::detect(), |battle| {
+        if battle.runner().tick() == 0 {
+            let corpses = Processor::local("corpses", |world, commands| {
+                for (unit, &position, health) in &mut world.query::<(Entity, &Position, &Health)>()
+                {
+                    if health.0 <= 0.0 {
+                        commands.spawn_local((position, Label("a corpse".into())));
+                        commands.insert(unit, Ping(1));
+                    }
+                }
+            });
+            battle.runner_mut().schedule_mut().insert_after("apply_damage", corpses).unwrap();
+        }
+        let world = battle.runner_mut().world_mut();
+        world.insert_resource(Camera);
+        let units: Vec<Entity> = world.query::<Entity>().iter().collect();
+        for _ in 0..20 {
+            let unit = units[random.below(units.len() as u32) as usize];
+            match random.below(6) {
+                0 => world.insert(unit, Label("x".repeat(random.below(99) as usize))).unwrap(),
+                1 => world.insert(unit, Ping(random.bits() as u16)).unwrap(),
+                2 => _ = world.remove::<Label>(unit),
+                3 => locals.push(world.spawn_local((
+                    Position(vec2(30.0, 30.0)),
+                    Health(1.0),
+                    Team(5),
+                ))),
+                4 => locals.push(world.spawn_local((random.bits(), Ping(0)))),
+                _ if locals.is_empty() => {}
+                _ => world
+                    .despawn(locals.swap_remove(random.below(locals.len() as u32) as usize))
+                    .unwrap(),
+            }
+        }
+    });
+    assert!(meddled == hashes("clash", 3000, Simd::detect(), |_| {}));
+}
+
+#[test]
+fn changing_any_bit_of_any_fragment_changes_the_hash() {
+    let mut battle = built_in("clash", 2500, Simd::detect());
+    run(&mut battle, 50);
+    let runner = battle.runner_mut();
+    let before = runner.hash().unwrap();
+    let names: Vec<_> =
+        runner.world().state().unwrap().archetypes().flat_map(|it| it.fragments()).collect();
+    assert!(names.contains(&"battle::Position") && names.len() >= 9);
+    let units: Vec<Entity> = runner.world().query::<Entity>().iter().collect();
+    for unit in [units[0], units[1234], units[units.len() - 1]] {
+        for name in &names {
+            for bit in 0..8 * runner.world_mut().bytes_mut(unit, name).unwrap().len() {
+                for restored in [false, true] {
+                    runner.world_mut().bytes_mut(unit, name).unwrap()[bit / 8] ^= 1 << (bit % 8);
+                    assert_eq!(runner.hash().unwrap() == before, restored, "{name} bit {bit}");
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,19 @@
+//! A file of each format version, as a release wrote it. They must open for good.
+
+use throng_battle::{Battle, Outcome, Scenario, Simd, Team};
+use throng_tests::finish;
+
+const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/formats");
+
+#[test]
+fn the_first_scenario_format_opens_and_plays() {
+    let scenario = Scenario::load(format!("{FOLDER}/scenario-1.toml")).unwrap();
+    let mut battle = Battle::new(&scenario, Simd::detect()).unwrap();
+    let mut swordsmen = 0;
+    battle.for_each_unit(|unit| {
+        swordsmen += u32::from(unit.kind == "épéiste" && unit.health == 80.0)
+    });
+    assert_eq!((battle.alive(), swordsmen), (95, 90));
+    finish(&mut battle);
+    assert_eq!(battle.outcome(), Some(Outcome::Victory(Team(0))));
+}

@@ -1,0 +1,170 @@
+//! The `throng` program, run as a user runs it.
+
+mod program;
+
+use program::Folder;
+use serde_json::json;
+
+const DUEL: &str = r#"[map]
+file = "maps/yard.map"
+[units."=1+1, \"the bold\""]
+attack = { range = 1, damage = 30, cooldown = 1 }
+[units.ox]
+radius = 0.5
+[[armies]]
+unit = "=1+1, \"the bold\""
+team = 4
+count = 1
+area = [0, 0, 1, 1]
+goal = "enemy"
+[[armies]]
+unit = "ox"
+team = 9
+count = 1
+area = [3, 0, 5, 2]
+"#;
+const YARD: &str = "type octile\nheight 3\nwidth 7\nmap\n..@..@.\n..@..@.\n.....@.\n";
+
+fn with_duel() -> Folder {
+    let folder = Folder::new();
+    folder.write("game/duel.toml", DUEL);
+    folder.write("game/maps/yard.map", YARD);
+    folder
+}
+
+#[test]
+fn with_no_arguments_it_fights_a_battle_and_says_who_won() {
+    let (text, errors) = Folder::new().run(0, "");
+    assert!(text.starts_with("Team ") && text.contains(" won.\n"), "{text}");
+    assert!(
+        ["move_units", "find_targets", "hash", "targeting 4"]
+            .iter()
+            .all(|part| text.contains(part))
+    );
+    assert_eq!(errors, "", "no progress bar off a terminal");
+}
+
+#[test]
+fn json_has_the_promised_keys_and_flags_take_effect() {
+    let folder = Folder::new();
+    let run =
+        |flags: &str| folder.json(&format!("run clash --units 600 --ticks 300 --json {flags}"));
+    let report = run("--threads 3 --simd off");
+    assert_eq!([&report["tick"], &report["spawned"], &report["threads"]], [300, 600, 3]);
+    assert_eq!([&report["simd"], &report["outcome"]], ["off", "undecided"]);
+    assert_eq!(report["alive"].as_u64().unwrap() + report["deaths"].as_u64().unwrap(), 600);
+    let times = ["p50", "p99", "max"].map(|key| report["tick_ms"][key].as_f64().unwrap());
+    assert!(
+        times[0] > 0.0 && times.is_sorted() && report["ns_per_unit_tick"].as_f64().unwrap() > 0.0
+    );
+    assert!(u64::from_str_radix(report["hash"].as_str().unwrap(), 16).is_ok());
+    assert_eq!(run("--threads 1 --simd auto")["hash"], report["hash"]);
+    assert_ne!(run("--seed 8")["hash"], report["hash"]);
+}
+
+#[test]
+fn ticks_runs_exactly_that_many_even_past_the_end() {
+    let folder = with_duel();
+    let end = folder.json("run game/duel.toml --json");
+    assert_eq!([&end["outcome"], &end["winner"]], [&json!("victory"), &json!(4)]);
+    for ticks in [0, end["tick"].as_u64().unwrap() + 50] {
+        let report = folder.json(&format!("run game/duel.toml --json --ticks {ticks}"));
+        assert!(report["tick"] == ticks && report["ns_per_unit_tick"].is_f64());
+    }
+}
+
+#[test]
+fn a_dump_lists_the_living_and_keeps_names_as_text() {
+    let folder = with_duel();
+    folder.run(0, "run game/duel.toml --dump units.csv");
+    let mut reader = csv::Reader::from_path(folder.path("units.csv")).unwrap();
+    assert_eq!(
+        *reader.headers().unwrap(),
+        vec!["id", "team", "kind", "x", "y", "z", "radius", "health"]
+    );
+    let rows: Vec<_> = reader.records().map(Result::unwrap).collect();
+    assert_eq!(rows.len(), 1);
+    assert_eq!(
+        [1, 2, 5, 6, 7].map(|at| &rows[0][at]),
+        ["4", "'=1+1, \"the bold\"", "0", "0.4", "100"]
+    );
+}
+
+#[test]
+fn the_map_flag_replaces_the_map() {
+    let folder = with_duel();
+    folder.write("sealed.map", YARD.replace(".....@.", "..@..@."));
+    assert_eq!(folder.json("run game/duel.toml --map sealed.map --json")["outcome"], "draw");
+}
+
+#[test]
+fn path_gives_lengths_and_null_where_there_is_no_route() {
+    let folder = with_duel();
+    let row = |from: &str, to: &str| format!("0 yard.map 7 3 {from} {to} 0\n");
+    let rows = [row("1 0", "3 0"), row("0 0", "6 0"), row("2 0", "0 0"), row("4 1", "4 1")];
+    folder.write("yard.scen", format!("version 1\n{}", rows.concat()));
+    assert_eq!(
+        folder.json("path game/maps/yard.map yard.scen --json"),
+        json!({ "lengths": [6.0, null, null, 0.0] })
+    );
+    assert!(
+        folder
+            .run(0, "path game/maps/yard.map yard.scen")
+            .0
+            .starts_with("(1, 0) to (3, 0): 6.00000")
+    );
+    assert_eq!(folder.json("check yard.scen --json")["routes"], 4);
+}
+
+#[test]
+fn verify_agrees_with_run() {
+    let folder = Folder::new();
+    let verdict = folder.json("verify clash --units 3000 --ticks 40 --json");
+    assert_eq!(verdict["ok"], true);
+    assert_eq!(verdict["hash"], folder.json("run clash --units 3000 --ticks 40 --json")["hash"]);
+}
+
+#[test]
+fn check_accepts_good_files_in_any_unicode_encoding() {
+    let folder = with_duel();
+    let utf16 = |text: &str| {
+        format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()
+    };
+    folder.write("game/wide.toml", utf16(&DUEL.replace("maps/", "maps\\\\")));
+    assert_eq!(folder.json("check game/wide.toml --json")["units"], 2);
+    assert_eq!(folder.json("check game/maps/yard.map --json")["free"], 16);
+    assert_eq!(folder.json("check skirmish --json")["units"], 2000);
+}
+
+#[test]
+fn bad_input_gets_status_2_and_a_message() {
+    let folder = with_duel();
+    folder.write("game/nan.toml", DUEL.replace("0.5", "nan"));
+    folder.write("game/short.toml", DUEL.replace("yard", "short"));
+    folder.write("game/maps/short.map", &YARD[..YARD.len() - 4]);
+    folder.write("latin.toml", b"seed = 1\n# caf\xe9\n");
+    folder.write("huge.toml", " ".repeat(2 << 20));
+    for (command, message) in [
+        ("run nothing.toml", "nothing.toml: there is no such file"),
+        ("run game", "game: cannot be read"),
+        ("run game/nan.toml --json", "game/nan.toml:6: `units.ox.radius`"),
+        ("verify game/nan.toml", "game/nan.toml:6: "),
+        ("check game/short.toml", "short.map:7: this row has 4 cells"),
+        ("check game/maps/short.map", "short.map:7: "),
+        ("run clash --map game/maps/yard.map", "no room"),
+        ("run clash --map none.map", "none.map: there is no such file"),
+        ("path game/maps/yard.map game/duel.toml", "duel.toml:1: expected `version 1`"),
+        ("check latin.toml", "latin.toml:2: this is not UTF-8"),
+        ("check huge.toml", "limit of 1 MiB"),
+        ("run skirmish --dump no/such/folder.csv", "folder.csv: cannot be written"),
+        ("run game/duel.toml --dump game/duel.toml", "input files"),
+        ("run skirmish --units 0", "--units"),
+        ("run skirmish --units 4000001", "--units"),
+        ("run skirmish --threads 0", "--threads"),
+        ("run skirmish --ticks -1", "--ticks"),
+    ] {
+        let (output, errors) = folder.run(2, command);
+        assert!(output.is_empty() && errors.contains(message), "{command}: {errors}");
+    }
+    assert_eq!(std::fs::read_to_string(folder.path("game/duel.toml")).unwrap(), DUEL);
+}
