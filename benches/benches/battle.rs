@@ -35,7 +35,7 @@ fn main() -> ExitCode {
     println!("  contact pass, scalar      {scalar:>7.1}");
     println!("  contact pass, {:<11} {simd:>7.1}", Simd::detect().name());
     println!("\nA tick by rows in a chunk, on one thread and on two");
-    for rows in [64, 256, 1024, 4096, 16_384] {
+    for rows in [256, 1024, 8192, 65_536] {
         println!("  {rows:<17} {:>7.1} {:>7.1}", tick(units, 1, rows), tick(units, 2, rows));
     }
 

@@ -24,11 +24,6 @@ impl<'w, T: ?Sized> Ref<'w, T> {
     pub(crate) fn map<U: ?Sized>(this: Self, part: impl FnOnce(&T) -> &U) -> Ref<'w, U> {
         Ref(AtomicRef::map(this.0, part))
     }
-
-    #[inline]
-    pub(crate) fn filter_map<U>(this: Self, part: impl Fn(&T) -> Option<&U>) -> Option<Ref<'w, U>> {
-        AtomicRef::filter_map(this.0, part).map(Ref)
-    }
 }
 
 impl<'w, T: ?Sized> RefMut<'w, T> {
@@ -40,7 +35,7 @@ impl<'w, T: ?Sized> RefMut<'w, T> {
     }
 
     #[inline]
-    pub(crate) fn map<U>(this: Self, part: impl FnOnce(&mut T) -> &mut U) -> RefMut<'w, U> {
+    pub(crate) fn map<U: ?Sized>(this: Self, part: impl FnOnce(&mut T) -> &mut U) -> RefMut<'w, U> {
         RefMut(AtomicRefMut::map(this.0, part))
     }
 }

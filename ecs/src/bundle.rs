@@ -1,5 +1,7 @@
 //! The fragments of a new entity, as a tuple.
 
+use std::any::{TypeId, type_name};
+
 use crate::fragment::{FragmentId, Fragments};
 
 /// A tuple of up to 16 fragments and tags, each of a different type. One alone is `(value,)`.
@@ -8,12 +10,21 @@ pub trait Bundle: Unpack + Send + Sync + 'static {}
 
 /// The working half of [`Bundle`], which other crates cannot name or implement.
 pub trait Unpack {
+    /// How many members it has.
+    const LEN: usize;
+
     /// The id of each member's type.
     fn register(fragments: &mut Fragments) -> Vec<FragmentId>;
+
+    /// Each member's type and its name.
+    fn types() -> Vec<(TypeId, &'static str)>;
 
     /// Hands over each member, once, in order.
     fn unpack(self, receiver: &mut impl Receiver);
 }
+
+/// The most members in a bundle.
+pub(crate) const MAX_MEMBERS: usize = 16;
 
 pub trait Receiver {
     fn receive<T: Send + Sync + 'static>(&mut self, value: T);
@@ -36,8 +47,14 @@ macro_rules! bundle {
 
         #[allow(non_snake_case, unused_variables, reason = "one body serves every length")]
         impl<$($member: Send + Sync + 'static),*> Unpack for ($($member,)*) {
+            const LEN: usize = <[&str]>::len(&[$(stringify!($member)),*]);
+
             fn register(fragments: &mut Fragments) -> Vec<FragmentId> {
                 vec![$(fragments.register::<$member>()),*]
+            }
+
+            fn types() -> Vec<(TypeId, &'static str)> {
+                vec![$((TypeId::of::<$member>(), type_name::<$member>())),*]
             }
 
             #[inline]

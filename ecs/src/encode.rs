@@ -1,6 +1,6 @@
 //! The canonical bytes of values that own heap data.
 
-use crate::Plain;
+use crate::{Plain, Scalar};
 
 /// One encoding per value, the same on every machine. Resources are hashed, and orders kept, in it.
 ///
@@ -15,21 +15,54 @@ use crate::Plain;
 /// scores.encode(&mut bytes);
 /// assert_eq!(Scores::decode(&mut &bytes[..]), Some(scores));
 /// ```
-pub trait Encode: Sized {
+pub trait Encode: Sized + 'static {
+    /// The encoding as named pieces, so that a saved value outlives a change to its fields.
+    #[doc(hidden)]
+    const PARTS: &[Part<Self>] =
+        &[Part { name: "value", encode: Self::encode, scalar: Self::scalar }];
+
     /// Appends the value's bytes.
     fn encode(&self, output: &mut Vec<u8>);
 
     /// Takes one value off the front of `input`; `None` if the bytes are no value's encoding.
     fn decode(input: &mut &[u8]) -> Option<Self>;
 
+    /// The type of the value, if it is one number or id.
+    #[doc(hidden)]
+    fn scalar() -> Option<Scalar> {
+        None
+    }
+
     /// Lets plain data be copied in one piece.
     #[doc(hidden)]
     fn encode_all(values: &[Self], output: &mut Vec<u8>) {
         values.iter().for_each(|value| value.encode(output));
     }
+
+    #[doc(hidden)]
+    fn decode_all(count: usize, input: &mut &[u8]) -> Option<Vec<Self>> {
+        (0..count).map(|_| Self::decode(input)).collect()
+    }
+}
+
+/// One field's share of an encoding.
+#[derive(Debug)]
+pub struct Part<T> {
+    /// The field's name.
+    pub name: &'static str,
+    /// Appends the field's encoding.
+    pub encode: fn(&T, &mut Vec<u8>),
+    /// The field's type, if it is one number or id.
+    pub scalar: fn() -> Option<Scalar>,
 }
 
 impl<T: Plain> Encode for T {
+    fn scalar() -> Option<Scalar> {
+        let mut fields = Vec::new();
+        T::describe("", 0, &mut fields);
+        fields.pop().filter(|_| fields.is_empty()).map(|only| only.scalar())
+    }
+
     fn encode(&self, output: &mut Vec<u8>) {
         output.extend_from_slice(bytemuck::bytes_of(self));
     }
@@ -40,6 +73,13 @@ impl<T: Plain> Encode for T {
 
     fn encode_all(values: &[Self], output: &mut Vec<u8>) {
         output.extend_from_slice(bytemuck::cast_slice(values));
+    }
+
+    fn decode_all(count: usize, input: &mut &[u8]) -> Option<Vec<Self>> {
+        let bytes = input.split_off(..count.checked_mul(size_of::<T>())?)?;
+        let mut values = vec![T::zeroed(); count];
+        bytemuck::cast_slice_mut(&mut values).copy_from_slice(bytes);
+        Some(values)
     }
 }
 
@@ -73,7 +113,7 @@ impl<T: Encode> Encode for Vec<T> {
 
     fn decode(input: &mut &[u8]) -> Option<Self> {
         let count = u64::decode(input).filter(|&count| count <= input.len() as u64)?;
-        (0..count).map(|_| T::decode(input)).collect()
+        T::decode_all(count as usize, input)
     }
 }
 

@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use crate::Plain;
+use bytemuck::{Pod, Zeroable};
 
 /// An index and a generation. Once its entity is despawned, an id never names another.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Plain)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
 #[repr(C)]
 pub struct Entity {
     /// The top bit marks a local entity.
@@ -20,14 +20,13 @@ impl Entity {
 
     const LOCAL: u32 = 1 << 31;
 
+    /// A world has at most this many indices of each sort.
+    pub(crate) const MAX_INDICES: usize = Self::LOCAL as usize;
+
     /// The first id at this index.
-    ///
-    /// # Panics
-    /// Past 2³¹ indices.
     #[inline]
-    pub(crate) fn first(index: usize, local: bool) -> Self {
-        assert!(index < Self::LOCAL as usize, "a world holds at most 2^31 entities");
-        Self { index: index as u32 | if local { Self::LOCAL } else { 0 }, generation: 1 }
+    pub(crate) fn first(index: u32, local: bool) -> Self {
+        Self { index: index | if local { Self::LOCAL } else { 0 }, generation: 1 }
     }
 
     /// The next id at this index, unless its generations are used up.
@@ -40,6 +39,12 @@ impl Entity {
     #[inline]
     pub fn index(self) -> u32 {
         self.index & !Self::LOCAL
+    }
+
+    /// The index if it is of this sort, and otherwise a number past any index.
+    #[inline]
+    pub(crate) fn index_as(self, local: bool) -> usize {
+        (self.index ^ (u32::from(local) * Self::LOCAL)) as usize
     }
 
     /// How many entities have had this index, this one included.

@@ -1,51 +1,70 @@
 //! The fragment types that a world has met. A tag is a fragment whose size is zero.
 
 use std::any::{TypeId, type_name};
+use std::borrow::Cow;
 use std::ops::Index;
+use std::sync::{Arc, OnceLock};
 
 use atomic_refcell::AtomicRefCell;
 
 use crate::declaration::{Declaration, Role};
 use crate::store::Element;
-use crate::{Map, Ref, RefMut};
+use crate::{Channel, Ref, RefMut, Schema, TypeMap};
 
 /// A position in [`Fragments`]. Peers may number alike types differently.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FragmentId(u32);
 
+impl FragmentId {
+    #[inline]
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
 #[derive(Debug)]
 pub struct FragmentType {
-    pub(crate) element: Element,
-    pub declaration: Option<&'static Declaration>,
-    /// The stable name if the type declares one, else the compiler's.
-    pub name: &'static str,
-    /// Stands for every column of this type: whoever reads or writes one through a shared world
-    /// holds this in the same way.
+    pub(crate) element: Arc<Element>,
+    /// The stable name if the type has a channel, else the compiler's.
+    pub(crate) name: Cow<'static, str>,
+    pub(crate) channel: Option<Channel>,
+    declaration: Option<&'static Declaration>,
+    schema: OnceLock<Option<Arc<Schema>>>,
+    /// Stands for every value of this type in the world: whoever reads or writes one through a
+    /// shared world holds this in the same way.
     lock: AtomicRefCell<()>,
 }
 
 impl FragmentType {
     #[inline]
-    pub fn is_per_peer(&self) -> bool {
-        self.declaration.is_some_and(|declaration| declaration.channel.is_per_peer())
+    pub(crate) fn is_per_peer(&self) -> bool {
+        self.channel.is_some_and(Channel::is_per_peer)
+    }
+
+    /// Its fields, if it is plain data or a buffer.
+    pub(crate) fn schema(&self) -> Option<&Arc<Schema>> {
+        self.schema.get_or_init(|| self.declaration?.schema().map(Arc::new)).as_ref()
     }
 
     #[inline]
     #[track_caller]
-    pub fn read(&self) -> Ref<'_, ()> {
-        Ref::new(&self.lock, self.name)
+    pub(crate) fn read(&self) -> Ref<'_, ()> {
+        Ref::new(&self.lock, &self.name)
     }
 
+    #[inline]
     #[track_caller]
-    pub fn write(&self) -> RefMut<'_, ()> {
-        RefMut::new(&self.lock, self.name)
+    pub(crate) fn write(&self) -> RefMut<'_, ()> {
+        RefMut::new(&self.lock, &self.name)
     }
 }
 
 #[derive(Debug, Default)]
 pub struct Fragments {
     types: Vec<FragmentType>,
-    ids: Map<TypeId, FragmentId>,
+    ids: TypeMap<FragmentId>,
+    /// Whether any entity can have a parent or children.
+    pub(crate) has_links: bool,
 }
 
 impl Fragments {
@@ -54,23 +73,51 @@ impl Fragments {
         self.ids.get(&type_id).copied()
     }
 
-    /// The type that declares this stable name.
+    #[inline]
+    pub(crate) fn of<T: 'static>(&self) -> Option<FragmentId> {
+        self.id(TypeId::of::<T>())
+    }
+
+    pub(crate) fn all(&self) -> impl Iterator<Item = FragmentId> + use<> {
+        (0..self.types.len() as u32).map(FragmentId)
+    }
+
+    /// The type with this stable name, among those met.
     pub(crate) fn named(&self, name: &str) -> Option<FragmentId> {
-        let declares = |each: &FragmentType| each.declaration.is_some() && each.name == name;
-        self.types.iter().position(declares).map(|at| FragmentId(at as u32))
+        self.all().find(|&id| self[id].channel.is_some() && self[id].name == name)
     }
 
     #[inline]
     pub(crate) fn register<T: Send + Sync + 'static>(&mut self) -> FragmentId {
-        *self.ids.entry(TypeId::of::<T>()).or_insert_with(|| {
-            let declaration = Declaration::find(TypeId::of::<T>(), Role::Fragment);
-            self.types.push(FragmentType {
-                element: Element::of::<T>(),
-                declaration,
-                name: declaration.map_or(type_name::<T>(), |declaration| declaration.name),
-                lock: AtomicRefCell::new(()),
-            });
-            FragmentId(self.types.len() as u32 - 1)
+        self.of::<T>()
+            .unwrap_or_else(|| self.add(TypeId::of::<T>(), type_name::<T>(), Element::of::<T>()))
+    }
+
+    /// The `sim` or `net` type with this stable name, whether or not the world has met it.
+    pub(crate) fn register_named(&mut self, name: &str) -> Option<FragmentId> {
+        self.named(name).or_else(|| {
+            let declaration = Declaration::only(name, Role::Fragment)?;
+            Some(self.add(declaration.type_id, declaration.name, declaration.element()?))
+        })
+    }
+
+    /// What [`register_named`](Self::register_named) would find.
+    pub(crate) fn schema(&self, name: &str) -> Option<Arc<Schema>> {
+        match self.named(name) {
+            Some(id) => self[id].schema().cloned(),
+            None => Declaration::only(name, Role::Fragment)?.schema().map(Arc::new),
+        }
+    }
+
+    /// Adds a type that has no Rust type. No other may have its name.
+    pub(crate) fn define(&mut self, schema: Arc<Schema>) -> FragmentId {
+        self.push(FragmentType {
+            element: Arc::new(Element::bytes(schema.size())),
+            name: schema.name().to_owned().into(),
+            channel: Some(schema.channel()),
+            declaration: None,
+            schema: OnceLock::from(Some(schema)),
+            lock: AtomicRefCell::new(()),
         })
     }
 
@@ -85,8 +132,29 @@ impl Fragments {
     }
 
     /// Orders types by stable name, after those that have none, which go by first use.
-    pub(crate) fn sort_key(&self, id: FragmentId) -> (Option<&'static str>, FragmentId) {
-        (self[id].declaration.map(|declaration| declaration.name), id)
+    pub(crate) fn sort_key(&self, id: FragmentId) -> (Option<&str>, FragmentId) {
+        (self[id].channel.map(|_| &*self[id].name), id)
+    }
+
+    #[cold]
+    fn add(&mut self, type_id: TypeId, name: &'static str, opaque: Element) -> FragmentId {
+        let declaration = Declaration::find(type_id, Role::Fragment);
+        let id = self.push(FragmentType {
+            element: Arc::new(declaration.and_then(Declaration::element).unwrap_or(opaque)),
+            name: declaration.map_or(name, |declaration| declaration.name).into(),
+            channel: declaration.map(|declaration| declaration.channel),
+            declaration,
+            schema: OnceLock::new(),
+            lock: AtomicRefCell::new(()),
+        });
+        self.has_links |= type_id == TypeId::of::<crate::Parent>();
+        self.ids.insert(type_id, id);
+        id
+    }
+
+    fn push(&mut self, fragment: FragmentType) -> FragmentId {
+        self.types.push(fragment);
+        FragmentId(self.types.len() as u32 - 1)
     }
 }
 
@@ -95,6 +163,6 @@ impl Index<FragmentId> for Fragments {
 
     #[inline]
     fn index(&self, id: FragmentId) -> &FragmentType {
-        &self.types[id.0 as usize]
+        &self.types[id.index()]
     }
 }

@@ -17,8 +17,17 @@
 //! - A [`World`] holds entities, their fragments and tags, and resources.
 //! - A [`Query`] walks them a chunk or an entity at a time, on one thread or on the current rayon
 //!   pool. [`Commands`] hold structural changes until the walk is over.
+//! - [`Observer`]s hear of structural changes, and [`Signals`] wake entities.
 //! - A type's [`Channel`] says whether it is hashed. Only a world that is hashed needs any.
+//! - A [`Builder`] or a [`Template`] puts an entity together at run time.
 //! - A [`Subsystem`] owns [`Processor`]s and runs [`View`]s of them.
+
+/// Runs the examples in the README and the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../docs/ecs.md")]
+#[doc = include_str!("../../docs/determinism.md")]
+struct Manual;
 
 extern crate self as throng_ecs;
 
@@ -31,30 +40,44 @@ mod encode;
 mod entity;
 mod error;
 mod fragment;
+mod map;
 mod plain;
 mod processor;
 mod query;
 mod resource;
-mod side;
+mod schema;
+mod signals;
+mod slots;
+#[doc(hidden)]
 pub mod state;
 mod store;
 mod subsystem;
+mod template;
 mod world;
 
 pub use borrow::{Ref, RefMut};
 pub use bundle::Bundle;
 pub use channel::Channel;
-pub use commands::Commands;
+pub use commands::{Commands, Pending, Target};
 pub use encode::Encode;
 pub use entity::Entity;
-pub use error::{AccessError, StateError};
+pub use error::{AccessError, ReflectError, StateError};
 pub use plain::Plain;
 pub use processor::{Probe, Processor};
-pub use query::{Census, Chunk, Fetch, Iter, Lookup, Query, Rows, Sink};
-pub use side::SideTable;
+pub use query::{
+    Census, Chunk, Chunks, Fetch, Iter, Lookup, PerChunk, Query, Rows, Selection, Shared, Sink,
+    TickPeriod,
+};
+pub use schema::{Field, Scalar, Schema, Value};
+pub use signals::Signals;
+pub use slots::{SlotArrays, Slots};
+pub use store::Batch;
 pub use subsystem::{ProcessorId, Subsystem, View};
+pub use template::{Builder, Template, Trait};
 pub use throng_derive::{Encode, Fragment, Plain, Resource, Tag};
-pub use world::World;
+pub use world::{Children, Disabled, FlagMut, Mark, Observer, Parent, Side, SideMut, World};
+
+use map::{Map, TypeMap};
 
 /// What the derives' output refers to. Not part of the public API.
 #[doc(hidden)]
@@ -63,8 +86,6 @@ pub mod __derive {
     pub use inventory::submit;
 
     pub use crate::declaration::Declaration;
-    pub use crate::plain::plain_size;
+    pub use crate::encode::Part;
+    pub use crate::plain::{Buffer, join, plain_size};
 }
-
-/// For look-up only: its order differs between builds.
-type Map<K, V> = std::collections::HashMap<K, V, std::hash::BuildHasherDefault<ahash::AHasher>>;

@@ -1,5 +1,7 @@
 //! Data whose bytes mean the same on every machine.
 
+use crate::Field;
+
 /// Data with no padding, pointers or `usize`, so that its bytes can be hashed as they lie.
 ///
 /// Deriving `Fragment` in the `sim` or `net` channel implements it. Derive `Plain` itself for a
@@ -45,17 +47,53 @@
     message = "`{Self}` is not plain data",
     note = "use fixed-size numbers, `Entity`, arrays, and structs that derive `Plain`"
 )]
-pub trait Plain: bytemuck::Pod + Send + Sync {}
-
-macro_rules! plain {
-    ($($type:ty),*) => { $(impl Plain for $type {})* };
+pub trait Plain: bytemuck::Pod + Send + Sync {
+    /// Lists the fields of a value that is called `name` and starts at `offset`.
+    #[doc(hidden)]
+    fn describe(name: &str, offset: usize, fields: &mut Vec<Field>);
 }
 
-plain!(u8, u16, u32, u64, u128, i8, i16, i32, i64, i128, f32, f64);
-#[cfg(feature = "glam")]
-plain!(glam::Vec2, glam::Vec3, glam::Vec4, glam::Quat);
+/// A fragment that is a list of plain data. Deriving `Fragment` on a struct whose one field is a
+/// `Vec` implements it.
+pub trait Buffer: Send + Sync + 'static {
+    /// What it is a list of.
+    type Item: Plain;
 
-impl<T: Plain, const N: usize> Plain for [T; N] {}
+    /// The list.
+    fn items(&self) -> &[Self::Item];
+
+    /// The fragment that is this list.
+    fn from_items(items: Vec<Self::Item>) -> Self;
+}
+
+impl<T: Plain, const N: usize> Plain for [T; N] {
+    fn describe(name: &str, offset: usize, fields: &mut Vec<Field>) {
+        for at in 0..N {
+            T::describe(&join(name, &at.to_string()), offset + at * size_of::<T>(), fields);
+        }
+    }
+}
+
+#[cfg(feature = "glam")]
+macro_rules! vectors {
+    ($($type:ident: $($axis:literal)*;)*) => {$(
+        impl Plain for glam::$type {
+            fn describe(name: &str, offset: usize, fields: &mut Vec<Field>) {
+                for (at, axis) in [$($axis),*].into_iter().enumerate() {
+                    f32::describe(&join(name, axis), offset + at * size_of::<f32>(), fields);
+                }
+            }
+        }
+    )*};
+}
+#[cfg(feature = "glam")]
+vectors! { Vec2: "x" "y"; Vec3: "x" "y" "z"; Vec4: "x" "y" "z" "w"; Quat: "x" "y" "z" "w"; }
+
+/// The name of a field within another.
+pub fn join(outer: &str, inner: &str) -> String {
+    let dot = if outer.is_empty() || inner.is_empty() { "" } else { "." };
+    format!("{outer}{dot}{inner}")
+}
 
 /// The size of `T`, which must be plain for the call to compile.
 pub const fn plain_size<T: Plain>() -> usize {

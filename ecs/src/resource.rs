@@ -9,13 +9,15 @@ use crate::channel::Scope;
 use crate::declaration::{Declaration, Role};
 use crate::{Channel, Map, Ref, RefMut, World};
 
+pub(crate) type AnyResource = Arc<dyn Any + Send + Sync>;
+
 pub(crate) struct Resource {
+    pub type_id: TypeId,
     /// The stable name if the type declares one, else the compiler's.
     pub name: &'static str,
     pub declaration: Option<&'static Declaration>,
-    pub value: AtomicRefCell<Box<dyn Any + Send + Sync>>,
-    /// A new allocation for each inserted value, by which a cache can tell that it was replaced.
-    pub identity: Arc<()>,
+    /// Only content is ever shared, with snapshots and caches.
+    pub value: AtomicRefCell<AnyResource>,
 }
 
 #[derive(Default)]
@@ -25,6 +27,24 @@ pub(crate) struct Resources {
 }
 
 impl Resources {
+    /// Returns the value that was there.
+    pub fn insert(&mut self, value: AnyResource, name: &'static str) -> Option<Resource> {
+        let type_id = (*value).type_id();
+        let declaration = Declaration::find(type_id, Role::Resource);
+        let name = declaration.map_or(name, |declaration| declaration.name);
+        let earlier = self.remove(type_id);
+        self.by_type.insert(type_id, self.all.len());
+        self.all.push(Resource { type_id, name, declaration, value: AtomicRefCell::new(value) });
+        earlier
+    }
+
+    pub fn remove(&mut self, type_id: TypeId) -> Option<Resource> {
+        let position = self.by_type.remove(&type_id)?;
+        let removed = self.all.swap_remove(position);
+        self.by_type.extend(self.all.get(position).map(|moved| (moved.type_id, position)));
+        Some(removed)
+    }
+
     #[track_caller]
     fn find<T: 'static>(&self, scope: Scope, write: bool) -> Option<&Resource> {
         if let Some(declaration) = Declaration::find(TypeId::of::<T>(), Role::Resource) {
@@ -40,19 +60,12 @@ impl Resources {
 impl World {
     /// Stores the world's one value of this type, in place of any earlier one.
     pub fn insert_resource<T: Send + Sync + 'static>(&mut self, value: T) {
-        let declaration = Declaration::find(TypeId::of::<T>(), Role::Resource);
-        let resource = Resource {
-            name: declaration.map_or(type_name::<T>(), |declaration| declaration.name),
-            declaration,
-            value: AtomicRefCell::new(Box::new(value)),
-            identity: Arc::new(()),
-        };
-        let Resources { all, by_type } = &mut self.resources;
-        let position = *by_type.entry(TypeId::of::<T>()).or_insert(all.len());
-        match all.get_mut(position) {
-            Some(earlier) => *earlier = resource,
-            None => all.push(resource),
-        }
+        self.resources.insert(Arc::new(value), type_name::<T>());
+    }
+
+    /// Drops a resource, and says whether there was one.
+    pub fn remove_resource<T: 'static>(&mut self) -> bool {
+        self.resources.remove(TypeId::of::<T>()).is_some()
     }
 
     /// Whether the world has a resource of this type.
@@ -84,7 +97,7 @@ impl World {
     pub fn resource_mut<T: 'static>(&self) -> RefMut<'_, T> {
         let resource = self.expect_resource::<T>(true);
         RefMut::map(RefMut::new(&resource.value, resource.name), |value| {
-            value.downcast_mut().expect("resources are found by type")
+            Arc::get_mut(value).and_then(|value| value.downcast_mut()).expect("it is not content")
         })
     }
 

@@ -16,7 +16,7 @@ pub type View = [ProcessorId];
 /// use throng_ecs::{Processor, Subsystem, World};
 ///
 /// let mut subsystem = Subsystem::new();
-/// let breed = subsystem.add(Processor::new("breed", |_, commands| commands.spawn((1_u32,))));
+/// let breed = subsystem.add(Processor::new("breed", |_, commands| _ = commands.spawn((1_u32,))));
 /// let grow = subsystem.add(Processor::new("grow", |world, _| {
 ///     world.query::<&mut u32>().iter().for_each(|size| *size *= 2);
 /// }));
@@ -60,35 +60,31 @@ impl Subsystem {
         for id in view {
             let processor = &mut self.processors[id.0];
             probe.begin(processor.name());
-            world.scope = processor.scope;
-            let scoped = Scoped(world);
-            if processor.is_local() {
-                let mut commands = Commands::new();
-                (processor.work)(scoped.0, &mut commands);
-                commands.apply(scoped.0);
-            } else {
-                (processor.work)(scoped.0, &mut self.commands);
-            }
+            world.in_scope(processor.scope, |world| {
+                if processor.is_local() {
+                    let mut commands = Commands::new();
+                    (processor.work)(world, &mut commands);
+                    commands.apply(world);
+                } else {
+                    (processor.work)(world, &mut self.commands);
+                }
+            });
             probe.end(processor.name());
         }
     }
 
-    /// Applies the waiting spawns; see [`Commands::apply_spawns`].
-    pub fn apply_spawns(&mut self, world: &mut World) {
-        self.commands.apply_spawns(world);
+    /// Applies the waiting spawns, and counts those skipped; see [`Commands::apply_spawns`].
+    pub fn apply_spawns(&mut self, world: &mut World) -> usize {
+        world.in_scope(Scope::Simulation, |world| self.commands.apply_spawns(world))
     }
 
     /// Applies all waiting commands, and counts those skipped; see [`Commands::apply`].
     pub fn flush(&mut self, world: &mut World) -> usize {
-        self.commands.apply(world)
+        world.in_scope(Scope::Simulation, |world| self.commands.apply(world))
     }
-}
 
-/// Gives the world back to its owner, even if a processor panics.
-struct Scoped<'w>(&'w mut World);
-
-impl Drop for Scoped<'_> {
-    fn drop(&mut self) {
-        self.0.scope = Scope::Owner;
+    /// Forgets the waiting commands, as after a restore.
+    pub fn discard_commands(&mut self) {
+        self.commands = Commands::new();
     }
 }

@@ -1,4 +1,6 @@
-//! The store against a naive model: a map of entities, each with a map of numbers.
+//! The store against a naive model, with types that need dropping or a large alignment.
+//!
+//! `throng-state` has the model test of every operation, on types that can be saved.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -109,7 +111,7 @@ impl Pair {
             2 => {
                 let numbers = (0..n % 12).map(|at| at.wrapping_mul(n));
                 let batch = numbers.clone().map(|n| (Owning::new(n, owners), Small(n)));
-                for (entity, n) in self.world.spawn_batch(batch).into_iter().zip(numbers) {
+                for (entity, n) in self.world.spawn_batch(batch).zip(numbers) {
                     self.born(entity, [Some(n), None, None, Some(n), None]);
                 }
             }
@@ -171,6 +173,7 @@ impl Pair {
     }
 
     fn check(&self) {
+        self.world.check_invariants();
         let lookup = self.world.lookup::<&Small>();
         for &entity in &self.ids {
             let numbers: Numbers = std::array::from_fn(|kind| by_kind!(kind, self.read(entity)));

@@ -2,6 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use throng_ecs::state::State;
 use throng_ecs::{Commands, Encode, Entity, Fragment, Processor, Resource, Subsystem, World};
 
 #[derive(Clone, Copy, Fragment)]
@@ -53,7 +54,7 @@ fn aliasing_is_refused_by_name_and_the_world_stays_usable() {
         &|| drop((world.query::<&Mass>(), world.query::<Option<&mut Mass>>())),
         &|| drop((world.query::<&mut Mass>(), world.lookup::<&Mass>())),
         &|| _ = (world.get::<Mass>(entity), world.query::<&mut Mass>()),
-        &|| _ = (world.query::<&mut Mass>(), world.state()),
+        &|| _ = (world.query::<&mut Mass>(), State::new(&world, false)),
         &|| _ = (world.resource::<Score>(), world.resource_mut::<Score>()),
     ];
     for conflict in conflicts {
@@ -93,7 +94,7 @@ fn a_local_processor_cannot_change_the_simulation() {
     let writes: [fn(&World, &mut Commands, Entity); 7] = [
         |world, _, _| _ = world.query::<&mut Mass>(),
         |world, _, _| _ = world.resource_mut::<Score>(),
-        |_, commands, _| commands.spawn(()),
+        |_, commands, _| _ = commands.spawn(()),
         |_, commands, entity| commands.despawn(entity),
         |_, commands, entity| commands.insert(entity, Mass(2)),
         |_, commands, entity| commands.remove::<Mass>(entity),

@@ -86,3 +86,26 @@ fn a_census_keeps_positions_valid_across_spawns() {
     });
     assert_eq!(seen, (0..9).zip(0..9).collect::<Vec<_>>());
 }
+
+#[test]
+fn local_entities_do_not_change_the_walk_order_of_types_with_no_channel() {
+    let mut world = World::new();
+    world.spawn_local(('b',));
+    world.spawn((Age(1), true));
+    world.spawn((Age(2), 'b'));
+    assert_eq!(ages(&world), [1, 2]);
+}
+
+#[test]
+fn a_parallel_walk_cuts_large_chunks_and_still_meets_each_row_once() {
+    let (mut world, mut slots) = (World::new(), throng_ecs::Slots::new());
+    world.spawn_batch((0..20_000).map(|n| (Age(n),))).for_each(|entity| _ = slots.assign(entity));
+    let (mut spans, mut by_slot) = (Vec::new(), vec![0; 20_000]);
+    world.query::<&Age>().par_emit(&mut spans, |chunk, spans| {
+        spans.push(chunk.span());
+        assert!(chunk.span().eq(chunk.slices().iter().map(|age| age.0 as usize)));
+    });
+    assert!(spans.len() == 20 && spans.into_iter().flatten().eq(0..20_000));
+    world.query::<&Age>().par_slots(&slots, &mut by_slot[..], |age, slot| *slot += age.0);
+    assert_eq!(by_slot, ages(&world));
+}

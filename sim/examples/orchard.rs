@@ -38,7 +38,7 @@ impl Order for Plant {
 
 fn plant(world: &World, commands: &mut Commands) {
     for (player, order) in world.resource::<Orders>().read::<Plant>() {
-        (0..order.trees).for_each(|_| commands.spawn((Height(0.0), Owner(player.0))));
+        (0..order.trees).for_each(|_| _ = commands.spawn((Height(0.0), Owner(player.0))));
     }
 }
 

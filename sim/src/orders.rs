@@ -53,6 +53,10 @@ impl Inbox {
         self.0.entry(tick).or_default().push(Envelope { player, name: O::NAME, bytes });
     }
 
+    pub fn discard_before(&mut self, tick: u64) {
+        self.0 = self.0.split_off(&tick);
+    }
+
     pub fn take(&mut self, tick: u64) -> Orders {
         let mut envelopes = self.0.remove(&tick).unwrap_or_default();
         envelopes.sort_by_key(|envelope| envelope.player);

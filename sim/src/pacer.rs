@@ -18,7 +18,7 @@ const TICK: u128 = 1_000_000_000 * 1000;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Pacer {
-    rate: u32,
+    pub(crate) rate: u32,
     speed_in_thousandths: u32,
     max_catch_up: u32,
     paused: bool,

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use throng_ecs::{Probe, Resource, StateError, World};
-use throng_state::{Hasher, StateHash};
+use throng_ecs::{Probe, Resource, Signals, StateError, World};
+use throng_state::{Hasher, Snapshot, SnapshotError, StateHash};
 
 use crate::orders::Inbox;
 use crate::{LateOrder, Order, Orders, Pacer, Player, Schedule, Stage, Time};
@@ -36,7 +36,11 @@ pub struct Runner {
 }
 
 impl Runner {
-    /// A runner at tick 0 with no processors. It adds the resources [`Time`] and [`Orders`].
+    /// No game gets this far, so sums of ticks cannot overflow.
+    const LAST_TICK: u64 = 1 << 62;
+
+    /// A runner at tick 0 with no processors. It adds the resources [`Time`], [`Orders`] and
+    /// [`Signals`].
     ///
     /// # Panics
     /// If `rate`, the ticks in a second, is 0.
@@ -44,6 +48,7 @@ impl Runner {
         assert!(rate > 0, "the tick rate cannot be 0");
         world.insert_resource(Time { tick: 0, rate });
         world.insert_resource(Orders::default());
+        world.insert_resource(Signals::default());
         Self {
             world,
             schedule: Schedule::default(),
@@ -108,8 +113,7 @@ impl Runner {
         player: Player,
         order: &impl Order,
     ) -> Result<(), LateOrder> {
-        let under_way = !matches!(self.next_stage, Stage::Orders | Stage::Network);
-        let first_open = self.tick() + u64::from(under_way);
+        let first_open = self.tick() + u64::from(self.is_in_mid_tick());
         if tick < first_open {
             return Err(LateOrder { tick, first_open });
         }
@@ -120,6 +124,32 @@ impl Runner {
     /// The hash of the state as it is now.
     pub fn hash(&mut self) -> Result<StateHash, StateError> {
         self.hasher.hash(&self.world)
+    }
+
+    /// Copies the state into a snapshot. Orders for ticks to come are input, and are not in it.
+    ///
+    /// # Panics
+    /// In mid-tick, when commands are waiting that no snapshot could hold.
+    pub fn capture(&self, snapshot: &mut Snapshot) -> Result<(), StateError> {
+        assert!(!self.is_in_mid_tick(), "a snapshot can be taken only between ticks");
+        snapshot.capture(&self.world)
+    }
+
+    /// Goes to the tick of a snapshot, and abandons any that is under way. Orders that wait for
+    /// that tick or a later one stay; to replay ticks, submit theirs again.
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), SnapshotError> {
+        let time = (snapshot.resource::<Time>())
+            .filter(|time| time.rate > 0 && time.tick <= Self::LAST_TICK)
+            .filter(|_| snapshot.resource::<Signals>().is_some())
+            .ok_or_else(|| SnapshotError::Mismatch("it is not that of a runner".to_owned()))?;
+        snapshot.restore(&mut self.world)?;
+        self.world.insert_resource(Orders::default());
+        self.world.remove_resource::<TickHash>();
+        self.schedule.subsystem.discard_commands();
+        self.pacer.rate = time.rate;
+        self.inbox.discard_before(time.tick);
+        self.next_stage = Stage::Orders;
+        Ok(())
     }
 
     /// Runs the ticks that `elapsed` real time makes due, and says how many.
@@ -152,10 +182,17 @@ impl Runner {
         self.schedule.run(stage, &mut self.world, probe);
         match stage {
             Stage::PostSim => self.close_tick(probe),
-            _ => self.schedule.subsystem.apply_spawns(&mut self.world),
+            _ => {
+                self.skipped_commands +=
+                    self.schedule.subsystem.apply_spawns(&mut self.world) as u64
+            }
         }
         self.next_stage = stage.next();
         Ok(hash)
+    }
+
+    fn is_in_mid_tick(&self) -> bool {
+        !matches!(self.next_stage, Stage::Orders | Stage::Network)
     }
 
     fn close_tick(&mut self, probe: &mut dyn Probe) {
@@ -163,6 +200,7 @@ impl Runner {
         self.skipped_commands += self.schedule.subsystem.flush(&mut self.world) as u64;
         *self.world.resource_mut() = Orders::default();
         self.world.resource_mut::<Time>().tick += 1;
+        self.world.resource_mut::<Signals>().advance();
         probe.end("flush");
     }
 
@@ -170,7 +208,6 @@ impl Runner {
         probe.begin("hash");
         let hash = self.hash();
         probe.end("hash");
-        self.world.insert_resource(TickHash(hash?));
-        hash
+        hash.inspect(|&hash| self.world.insert_resource(TickHash(hash)))
     }
 }

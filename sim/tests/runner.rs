@@ -3,8 +3,12 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use throng_ecs::{Encode, Entity, Fragment, Probe, Processor, Resource, StateError, Tag, World};
-use throng_sim::{Order, Orders, Pacer, Player, Runner, ScheduleError, Stage, TickHash, Time};
+use throng_ecs::{
+    Encode, Entity, Fragment, Probe, Processor, Resource, Signals, StateError, Tag, World,
+};
+use throng_sim::{
+    Order, Orders, Pacer, Player, Runner, ScheduleError, Snapshot, Stage, TickHash, Time,
+};
 
 #[derive(Clone, Copy, Fragment)]
 #[channel(sim)]
@@ -159,6 +163,27 @@ fn frames_stages_and_early_orders_do_not_change_the_hashes() {
 }
 
 #[test]
+fn a_rollback_abandons_the_tick_under_way_and_replays_to_the_same_hash() {
+    let (mut runner, mut snapshot) = (listener(), Snapshot::default());
+    assert!(runner.restore(&snapshot).is_err(), "that of a bare world");
+    runner.world().resource_mut::<Signals>().raise("dawn", [Entity::NONE], 2);
+    runner.step(&mut ()).unwrap();
+    runner.capture(&mut snapshot).unwrap();
+    let replay = |runner: &mut Runner| {
+        runner.submit(1, Player(0), &Say(5)).unwrap();
+        assert_eq!(runner.world().resource_mut::<Signals>().take("dawn"), []);
+        let hash = runner.step(&mut ()).unwrap();
+        assert_eq!(runner.world().resource_mut::<Signals>().take("dawn"), [Entity::NONE]);
+        hash
+    };
+    let expected = replay(&mut runner);
+    runner.submit(2, Player(0), &Say(6)).unwrap();
+    runner.step_stage(&mut ()).unwrap();
+    runner.restore(&snapshot).unwrap();
+    assert_eq!(replay(&mut runner), expected);
+}
+
+#[test]
 fn a_game_inserts_replaces_and_removes_processors() {
     let mut runner = Runner::new(World::new(), 15);
     let schedule = runner.schedule_mut();
@@ -181,7 +206,7 @@ fn a_game_inserts_replaces_and_removes_processors() {
 fn a_type_with_no_channel_stops_the_tick_at_the_hash() {
     let mut runner = Runner::new(World::new(), 15);
     let stray = runner.world_mut().spawn((7_u8,));
-    assert_eq!(runner.step(&mut ()), Err(StateError::NoChannel("u8")));
+    assert_eq!(runner.step(&mut ()), Err(StateError::NoChannel("u8".into())));
     runner.world_mut().despawn(stray).unwrap();
     runner.step(&mut ()).unwrap();
     assert_eq!(runner.tick(), 1);

@@ -7,7 +7,7 @@ use throng_battle::{Battle, Health, Outcome, Position, Team};
 use throng_ecs::{Entity, Processor};
 use throng_math::vec2;
 use throng_sim::Stage;
-use throng_tests::{finish, run};
+use throng_tests::{finish, on_threads, run};
 
 fn one(unit: &str, team: u8, x: f32, goal: &str) -> String {
     army(unit, team, 1, [x, 20.0, x, 20.0], goal)
@@ -107,7 +107,7 @@ fn a_game_can_spawn_its_own_entities_in_mid_tick() {
         .map(|(team, x)| army("spearman", team, 60, [x, 10.0, x + 8.0, 20.0], "'enemy'"));
     let [mut plain, mut busy] = [(); 2].map(|()| on_open_ground(50, &armies.concat()));
     let litter = Processor::new("litter", |_, commands| {
-        commands.spawn((Position(vec2(24.0, 15.0)), Team(3)))
+        commands.spawn((Position(vec2(24.0, 15.0)), Team(3)));
     });
     busy.runner_mut().schedule_mut().push(Stage::Sense, litter).unwrap();
     run(&mut plain, 300);
@@ -117,15 +117,39 @@ fn a_game_can_spawn_its_own_entities_in_mid_tick() {
 
 #[test]
 fn mirror_image_armies_win_about_equally_often() {
-    let wins_on_the_left = |seed: &u32| {
-        let sides = [(0, 10.0), (1, 30.0)]
-            .map(|(team, x)| army("spearman", team, 50, [x, 20.0, x + 10.0, 30.0], "'enemy'"));
-        let mut battle =
-            field::start(&format!("seed = {seed}\n[map]\nsize = [50, 50]\n{}", sides.concat()));
-        finish(&mut battle);
-        battle.outcome() == Some(Outcome::Victory(Team(0)))
-    };
-    let wins = (0..200).filter(wins_on_the_left).count();
-    // Three standard deviations of 200 fair tosses are 21.
-    assert!((79..=121).contains(&wins), "{wins}");
+    // The second pair fills its lattice exactly, so ids line up with files.
+    for (count, side, goals) in [(50, 10.0, ["'enemy'"; 2]), (100, 20.0, ["[100, 40]", "[20, 40]"])]
+    {
+        let wins_on_the_left = |seed: &u32| {
+            let sides = [(0, 30.0 - side), (1, 90.0)].map(|(team, x)| {
+                army(
+                    "spearman",
+                    team,
+                    count,
+                    [x, 30.0, x + side, 30.0 + side],
+                    goals[usize::from(team)],
+                )
+            });
+            let map = format!("seed = {seed}\n[map]\nsize = [60, 40]\ncell = 2\n");
+            let mut battle = field::start(&(map + &sides.concat()));
+            finish(&mut battle);
+            let mut lead = 0;
+            battle.for_each_unit(|unit| lead += 1 - 2 * i32::from(unit.team.0));
+            lead > 0
+        };
+        let wins = on_threads(1, || (0..200).filter(wins_on_the_left).count());
+        // Three standard deviations of 200 fair tosses are 21.
+        assert!((79..=121).contains(&wins), "{wins} of 200 with {count} a side");
+    }
+}
+
+#[test]
+fn a_long_charge_is_not_a_stalemate() {
+    let scout = "[units.scout]\nsight = 400\nattack = { range = 1, damage = 100, cooldown = 1 }\n";
+    let mut battle = on_open_ground(
+        400,
+        &[scout, &one("scout", 0, 10.0, "[12, 20]"), &one("porter", 1, 350.0, "")].concat(),
+    );
+    finish(&mut battle);
+    assert_eq!(battle.outcome(), Some(Outcome::Victory(Team(0))));
 }

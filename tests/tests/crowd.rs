@@ -133,6 +133,27 @@ fn a_deep_melee_among_walls_stays_orderly_with_either_method() {
 }
 
 #[test]
+fn giants_do_not_crush_a_crowd() {
+    for radius in [1.0, 2.0] {
+        let giant = format!("[units.giant]\nradius = {radius}\nspeed = 5\n");
+        let porters = army("porter", 0, 2000, [10.0, 30.0, 60.0, 90.0], "[150, 60]");
+        let giants = army("giant", 1, 200, [90.0, 30.0, 155.0, 90.0], "[10, 60]");
+        let mut battle = on_open_ground(160, &[giant, porters, giants].concat());
+        for _ in 0..20 {
+            run(&mut battle, 30);
+            assert!(Survey::of(&battle).is_orderly(), "{radius}: {:?}", Survey::of(&battle));
+        }
+    }
+}
+
+#[test]
+fn an_army_that_overflows_its_area_stays_on_its_own_side_of_a_wall() {
+    let battle =
+        among_walls(80, |x, _| x == 40, &army("porter", 0, 500, [30.0, 10.0, 38.0, 20.0], ""));
+    assert!(battle.alive() == 500 && positions(&battle).iter().all(|at| at.x < 40.0));
+}
+
+#[test]
 fn clash_is_as_demanding_as_a_benchmark_must_be() {
     let mut battle = built_in("clash", 100_000, Simd::detect());
     run(&mut battle, 50);

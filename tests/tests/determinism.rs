@@ -1,7 +1,7 @@
 //! What must not change a battle's hash, and what must.
 
 use throng_battle::{Battle, Health, Position, Simd, Team};
-use throng_ecs::{Entity, Fragment, Processor, Resource};
+use throng_ecs::{Entity, Fragment, Processor, Resource, Value};
 use throng_math::{Purpose, Random, vec2};
 use throng_sim::StateHash;
 use throng_tests::{built_in, on_threads, run};
@@ -12,7 +12,7 @@ struct Label(#[expect(dead_code, reason = "only its size and its `Drop` matter")
 
 #[derive(Clone, Copy, Fragment)]
 #[channel(net)]
-struct Ping(#[expect(dead_code, reason = "only its size matters")] u16);
+struct Ping(u16);
 
 #[derive(Resource)]
 #[channel(local)]
@@ -89,23 +89,44 @@ fn local_entities_and_fragments_change_no_hash() {
 }
 
 #[test]
-fn changing_any_bit_of_any_fragment_changes_the_hash() {
+fn changing_any_one_field_of_a_unit_changes_the_hash() {
     let mut battle = built_in("clash", 2500, Simd::detect());
     run(&mut battle, 50);
     let runner = battle.runner_mut();
-    let before = runner.hash().unwrap();
-    let names: Vec<_> =
-        runner.world().state().unwrap().archetypes().flat_map(|it| it.fragments()).collect();
-    assert!(names.contains(&"battle::Position") && names.len() >= 9);
+    let (before, mut fields) = (runner.hash().unwrap(), 0);
     let units: Vec<Entity> = runner.world().query::<Entity>().iter().collect();
     for unit in [units[0], units[1234], units[units.len() - 1]] {
-        for name in &names {
-            for bit in 0..8 * runner.world_mut().bytes_mut(unit, name).unwrap().len() {
-                for restored in [false, true] {
-                    runner.world_mut().bytes_mut(unit, name).unwrap()[bit / 8] ^= 1 << (bit % 8);
-                    assert_eq!(runner.hash().unwrap() == before, restored, "{name} bit {bit}");
-                }
+        let world = runner.world();
+        let schemas: Vec<_> = world
+            .fragment_names(unit)
+            .unwrap()
+            .iter()
+            .map(|name| world.schema(name).unwrap())
+            .collect();
+        for (schema, field) in
+            schemas.iter().flat_map(|schema| schema.fields().iter().map(move |it| (schema, it)))
+        {
+            let old = runner.world().field(unit, schema.name(), field.name()).unwrap();
+            let new = match old {
+                Value::F32(number) => number.next_up().into(),
+                Value::U8(number) => (number ^ 1).into(),
+                Value::U16(number) => (number ^ 1).into(),
+                Value::U32(number) => (number ^ 1).into(),
+                Value::Entity(id) => Entity::from_bits(id.to_bits() ^ 1).into(),
+                other => panic!("add a way to change {other:?}"),
+            };
+            for value in [new, old] {
+                runner.world().set_field(unit, schema.name(), field.name(), value).unwrap();
+                assert_eq!(
+                    runner.hash().unwrap() == before,
+                    value == old,
+                    "{}.{}",
+                    schema.name(),
+                    field.name()
+                );
             }
+            fields += 1;
         }
     }
+    assert_eq!(fields, 3 * 12);
 }

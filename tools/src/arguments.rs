@@ -20,12 +20,14 @@ pub struct Arguments {
 pub enum Command {
     /// Fight a battle and report on it
     Run(RunArguments),
-    /// Check that threads, SIMD and stepping by stages change no tick's hash
+    /// Check that threads, SIMD, stepping by stages and restoring change no tick's hash
     Verify(BattleArguments),
-    /// Validate a scenario, a Moving AI map or a .scen file
+    /// Validate a scenario, a snapshot, a Moving AI map or a .scen file
     Check(CheckArguments),
     /// Find the shortest length for each row of a Moving AI .scen file
     Path(PathArguments),
+    /// List the entities, fragments and fields in which two snapshots differ
+    Diff(DiffArguments),
 }
 
 impl Default for Command {
@@ -40,7 +42,7 @@ impl Default for Command {
 pub struct BattleArguments {
     /// A scenario file, or a built-in name: skirmish, clash
     pub scenario: PathBuf,
-    /// Run exactly this many ticks [default: until the battle ends]
+    /// Run exactly this many more ticks [default: until the battle ends]
     #[arg(long, value_name = "N")]
     pub ticks: Option<u64>,
     /// Replace the scenario's seed
@@ -70,6 +72,12 @@ pub struct RunArguments {
     /// Write the units that are alive at the end as CSV
     #[arg(long, value_name = "FILE.csv")]
     pub dump: Option<PathBuf>,
+    /// Write a snapshot at the end
+    #[arg(long, value_name = "FILE")]
+    pub save: Option<PathBuf>,
+    /// Carry on from a snapshot of this scenario. A snapshot can also stand in for the scenario
+    #[arg(long, value_name = "FILE")]
+    pub load: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, Debug, Default, ValueEnum)]
@@ -81,7 +89,7 @@ pub enum SimdChoice {
 
 #[derive(Debug, Args)]
 pub struct CheckArguments {
-    /// A .map or .scen file; anything else is read as a scenario
+    /// A snapshot, or a .map or .scen file; anything else is read as a scenario
     pub file: PathBuf,
     /// Print one JSON object on standard output, and all else on standard error
     #[arg(long)]
@@ -95,6 +103,20 @@ pub struct PathArguments {
     /// Its routes
     pub scen: PathBuf,
     /// Print {"lengths": [...]}, with null where there is no route
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct DiffArguments {
+    /// A snapshot
+    pub a: PathBuf,
+    /// Another
+    pub b: PathBuf,
+    /// List at most this many differences [default: all]
+    #[arg(long, value_name = "N")]
+    pub limit: Option<usize>,
+    /// Print one JSON object on standard output, and all else on standard error
     #[arg(long)]
     pub json: bool,
 }

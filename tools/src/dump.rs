@@ -1,23 +1,12 @@
 //! The living units as CSV.
 
-use std::fs::{File, OpenOptions};
+use std::fs::File;
 use std::io;
 use std::path::Path;
 
 use throng_battle::Battle;
 
 use crate::failure::Failure;
-
-/// Finds out before a long run whether its result can be kept. An existing file is left as it is.
-pub fn check(path: &Path, inputs: &[Option<&Path>]) -> Result<(), Failure> {
-    let failure = |error: io::Error| Failure::Write(path.into(), error);
-    if let Ok(target) = path.canonicalize()
-        && inputs.iter().flatten().any(|input| input.canonicalize().is_ok_and(|it| it == target))
-    {
-        return Err(failure(io::Error::other("it is one of this run's input files")));
-    }
-    OpenOptions::new().append(true).create(true).open(path).map(drop).map_err(failure)
-}
 
 pub fn write(path: &Path, battle: &Battle) -> Result<(), Failure> {
     let mut rows = Vec::new();

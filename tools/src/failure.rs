@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use throng_battle::InputError;
 use throng_ecs::StateError;
+use throng_state::SnapshotError;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
@@ -17,6 +18,8 @@ pub enum Failure {
     Threads(#[from] rayon::ThreadPoolBuildError),
     #[error("{}: cannot be written: {}", .0.display(), .1)]
     Write(PathBuf, io::Error),
+    #[error("{}: {}", .0.display(), .1)]
+    Snapshot(PathBuf, SnapshotError),
     #[error("{0}")]
     Difference(String),
 }

@@ -1,11 +1,17 @@
 //! What the commands that fight a battle share.
 
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use throng_battle::{Battle, Scenario, Simd};
+use throng_state::{Snapshot, SnapshotError};
 
 use crate::SetUp;
 use crate::arguments::BattleArguments;
 use crate::failure::Failure;
+use crate::terminal::note;
 
 impl BattleArguments {
     /// The scenario, with the flags applied.
@@ -24,6 +30,34 @@ impl BattleArguments {
         Ok(scenario)
     }
 
+    /// Checks that a saved battle is the one that these arguments name.
+    pub fn check_origin(&self, battle: &Battle, save: &Path) -> Result<(), Failure> {
+        let has_flags = self.seed.is_some() || self.units.is_some() || self.map.is_some();
+        let cause = if is_snapshot(&self.scenario) {
+            let is_alone = self.scenario == save && !has_flags;
+            (!is_alone).then_some(
+                "a snapshot in place of a scenario takes no --seed, --units, --map or --load",
+            )
+        } else {
+            let scenario = self.scenario()?;
+            if battle.began_from(&scenario) {
+                None
+            } else if has_flags {
+                Some(
+                    "it began with another scenario, --seed, --units or --map; leave those flags out",
+                )
+            } else if battle.resembles(&scenario) {
+                note("the save began with other settings than the scenario has, and keeps its own");
+                None
+            } else {
+                Some("it is a save of another scenario; name it in place of the scenario to run it")
+            }
+        };
+        cause.map_or(Ok(()), |cause| {
+            Err(Failure::Snapshot(save.into(), SnapshotError::Mismatch(cause.into())))
+        })
+    }
+
     /// Whether a battle that has run this many ticks should stop.
     pub fn is_done(&self, battle: &Battle, ticks_run: u64) -> bool {
         self.ticks.map_or_else(|| battle.outcome().is_some(), |ticks| ticks_run >= ticks)
@@ -33,6 +67,26 @@ impl BattleArguments {
 pub fn start(scenario: &Scenario, simd: Simd, set_up: SetUp<'_>) -> Result<Battle, Failure> {
     let mut battle = Battle::new(scenario, simd)?;
     set_up(&mut battle);
+    Ok(battle)
+}
+
+/// Whether a file starts as a snapshot does. A pipe is not read, as that would use it up.
+pub fn is_snapshot(path: &Path) -> bool {
+    let mut start = Vec::new();
+    path.is_file()
+        && File::open(path).and_then(|file| file.take(16).read_to_end(&mut start)).is_ok()
+        && Snapshot::is_file_form(&start)
+}
+
+pub fn load(path: &Path) -> Result<Snapshot, Failure> {
+    Snapshot::load(path).map_err(|error| Failure::Snapshot(path.into(), error))
+}
+
+/// The battle in a snapshot file. Anything done to bring it up to date is said.
+pub fn resume(path: &Path, simd: Simd, set_up: SetUp<'_>) -> Result<Battle, Failure> {
+    let resumed = Battle::resume(load(path)?, simd, set_up);
+    let (battle, migrations) = resumed.map_err(|error| Failure::Snapshot(path.into(), error))?;
+    migrations.iter().for_each(|migration| note(&format!("{}: {migration}", path.display())));
     Ok(battle)
 }
 

@@ -17,6 +17,7 @@ mod commands;
 mod dump;
 mod failure;
 mod launch;
+mod outputs;
 mod stopwatch;
 mod summary;
 mod terminal;
@@ -39,7 +40,8 @@ pub fn main(set_up: impl Fn(&mut Battle) + Sync) -> ExitCode {
     let result = match Arguments::parse().command.unwrap_or_default() {
         Command::Run(arguments) => commands::run::run(&arguments, &set_up),
         Command::Verify(arguments) => commands::verify::run(&arguments, &set_up),
-        Command::Check(arguments) => commands::check::run(&arguments),
+        Command::Check(arguments) => commands::check::run(&arguments, &set_up),
+        Command::Diff(arguments) => commands::diff::run(&arguments),
         Command::Path(arguments) => commands::path::run(&arguments),
     };
     result.map_or_else(

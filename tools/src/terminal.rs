@@ -23,6 +23,11 @@ pub fn report(text: &str, json: Option<serde_json::Value>) -> Result<(), Failure
     }
 }
 
+/// Says something on standard error, if that can be written.
+pub fn note(text: &str) {
+    let _ = writeln!(io::stderr(), "note: {text}");
+}
+
 /// A bar on standard error, drawn only if that is a terminal and cleared when it is dropped.
 pub fn progress_bar(length: u64) -> ProgressBar {
     let style = ProgressStyle::with_template("{bar:32} {percent:>3}%  {elapsed}  {wide_msg}");

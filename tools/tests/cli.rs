@@ -157,7 +157,7 @@ fn bad_input_gets_status_2_and_a_message() {
         ("check latin.toml", "latin.toml:2: this is not UTF-8"),
         ("check huge.toml", "limit of 1 MiB"),
         ("run skirmish --dump no/such/folder.csv", "folder.csv: cannot be written"),
-        ("run game/duel.toml --dump game/duel.toml", "input files"),
+        ("run game/duel.toml --dump game/duel.toml", "other files"),
         ("run skirmish --units 0", "--units"),
         ("run skirmish --units 4000001", "--units"),
         ("run skirmish --threads 0", "--threads"),

@@ -2,17 +2,42 @@
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
-use syn::{Data, DeriveInput, Error, LitStr};
+use syn::{Data, DeriveInput, Error, LitStr, Type};
 
 use crate::{Expansion, plain};
 
 pub fn fragment(input: &DeriveInput) -> Expansion {
     let attribute = Attribute::parse(input, &["sim", "net", "local"])?;
-    let mut output = attribute.declare(input, "fragment");
-    if attribute.channel != "local" {
-        output.extend(plain::implement(input)?);
-    }
-    Ok(output)
+    let (role, traits) = match buffer(input) {
+        _ if attribute.channel == "local" => ("fragment", TokenStream::new()),
+        Some(buffer) => ("buffer", buffer),
+        None => ("fragment", plain::implement(input)?),
+    };
+    let declaration = attribute.declare(input, role);
+    Ok(quote!(#declaration #traits))
+}
+
+/// Implements `Buffer`, if the struct's one field is a `Vec`.
+fn buffer(input: &DeriveInput) -> Option<TokenStream> {
+    let Data::Struct(data) = &input.data else { return None };
+    let (field, member) = data.fields.iter().zip(data.fields.members()).next()?;
+    let Type::Path(path) = &field.ty else { return None };
+    let (ident, list) = (&input.ident, &field.ty);
+    (data.fields.len() == 1 && path.path.segments.last()?.ident == "Vec").then(|| {
+        quote! {
+            impl ::throng_ecs::__derive::Buffer for #ident {
+                type Item = <#list as ::core::iter::IntoIterator>::Item;
+
+                fn items(&self) -> &[Self::Item] {
+                    &self.#member
+                }
+
+                fn from_items(items: #list) -> Self {
+                    Self { #member: items }
+                }
+            }
+        }
+    })
 }
 
 pub fn tag(input: &DeriveInput) -> Expansion {

@@ -30,8 +30,14 @@ pub fn implement(input: &DeriveInput) -> Expansion {
         }
         _ => return Err(Error::new_spanned(ident, "expected a struct, or at most 256 variants")),
     };
+    let parts = match &input.data {
+        Data::Struct(data) => parts(&data.fields),
+        _ => TokenStream::new(),
+    };
     Ok(quote! {
         impl ::throng_ecs::Encode for #ident {
+            #parts
+
             fn encode(&self, output: &mut ::std::vec::Vec<u8>) {
                 match *self { #arms }
             }
@@ -41,6 +47,20 @@ pub fn implement(input: &DeriveInput) -> Expansion {
             }
         }
     })
+}
+
+/// Names each field's share of a struct's encoding.
+fn parts(fields: &Fields) -> TokenStream {
+    let members: Vec<_> = fields.members().collect();
+    let names = members.iter().map(|member| quote!(#member).to_string());
+    let types = fields.iter().map(|field| &field.ty);
+    quote! {
+        const PARTS: &[::throng_ecs::__derive::Part<Self>] = &[#(::throng_ecs::__derive::Part {
+            name: #names,
+            encode: |whole, output| ::throng_ecs::Encode::encode(&whole.#members, output),
+            scalar: <#types as ::throng_ecs::Encode>::scalar,
+        }),*];
+    }
 }
 
 /// The code for one struct or variant.

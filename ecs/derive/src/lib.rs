@@ -9,8 +9,9 @@ use syn::DeriveInput;
 
 /// Declares a fragment's channel with `#[channel(sim)]`, `#[channel(net)]` or `#[channel(local)]`.
 ///
-/// A `sim` or `net` fragment must be plain data, and this derives `Plain` for it. Its stable name
-/// is the type's own, unless the attribute adds `name = "..."`.
+/// A `sim` or `net` fragment is plain data, for which this derives `Plain`, or a buffer: a struct
+/// whose one field is a `Vec` of plain data. Its stable name is the type's own, unless the
+/// attribute adds `name = "..."`.
 #[proc_macro_derive(Fragment, attributes(channel))]
 pub fn derive_fragment(input: TokenStream) -> TokenStream {
     expand(input, channel::fragment)

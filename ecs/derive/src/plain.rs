@@ -1,8 +1,9 @@
 //! Implements `Plain`, with compile-time checks that the struct's bytes are all its own.
 
 use quote::quote;
+use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
-use syn::{Data, DeriveInput, Error, Meta, Token};
+use syn::{Data, DeriveInput, Error, Member, Meta, Token};
 
 use crate::Expansion;
 
@@ -15,7 +16,13 @@ pub fn implement(input: &DeriveInput) -> Expansion {
         let advice = "add `#[repr(C)]`, so that every compiler lays the fields out alike";
         return Err(Error::new_spanned(ident, advice));
     }
-    let types = data.fields.iter().map(|field| &field.ty);
+    let types: Vec<_> = data.fields.iter().map(|field| &field.ty).collect();
+    let members: Vec<_> = data.fields.members().collect();
+    let names = members.iter().map(|member| match member {
+        Member::Named(name) => name.unraw().to_string(),
+        Member::Unnamed(_) if members.len() == 1 => String::new(),
+        Member::Unnamed(position) => position.index.to_string(),
+    });
     let padded = format!("`{ident}` has padding: reorder its fields or fill the gap with one");
     // The `unsafe impl`s hold because every field is `Pod` and the fields fill the struct.
     Ok(quote! {
@@ -26,7 +33,15 @@ pub fn implement(input: &DeriveInput) -> Expansion {
         );
         unsafe impl ::throng_ecs::__derive::Zeroable for #ident {}
         unsafe impl ::throng_ecs::__derive::Pod for #ident {}
-        impl ::throng_ecs::Plain for #ident {}
+        impl ::throng_ecs::Plain for #ident {
+            fn describe(_name: &str, _offset: usize, _fields: &mut ::std::vec::Vec<::throng_ecs::Field>) {
+                #(<#types as ::throng_ecs::Plain>::describe(
+                    &::throng_ecs::__derive::join(_name, #names),
+                    _offset + ::core::mem::offset_of!(Self, #members),
+                    _fields,
+                );)*
+            }
+        }
     })
 }
 

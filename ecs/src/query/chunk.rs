@@ -1,17 +1,98 @@
-//! One chunk of a walk, as slices or row by row.
+//! A walk: chunks, as slices or row by row.
 #![expect(unsafe_code, reason = "lends out the rows that a query has locked")]
 
 use std::fmt;
+use std::iter::Flatten;
 use std::marker::PhantomData;
 use std::ops::Range;
+use std::sync::atomic::Ordering::Relaxed;
 
-use super::Fetch;
-use crate::store::Block;
+use super::plan::Finder;
+use super::spans::{Span, Spans};
+use super::{Fetch, Lookup, Query};
+use crate::store::Store;
 
-/// Entities of one archetype that lie side by side, lent by a [`Query`](crate::Query).
+/// Walks.
+impl<Q: Fetch> Query<'_, Q> {
+    /// The matching chunks, in walk order.
+    #[inline]
+    pub fn chunks(&mut self) -> Chunks<'_, Q> {
+        let (store, now) = (self.store, self.store.clock.load(Relaxed));
+        Chunks { store, spans: self.spans(), now, walked: 0, query: PhantomData }
+    }
+
+    /// The chunks as tasks for threads: cut up, unless the pieces would share a chunk fragment.
+    /// The cuts do not depend on the threads.
+    pub(crate) fn tasks(&mut self) -> Vec<Chunk<'_, Q>> {
+        const TASK_ROWS: usize = 1024;
+        let most = if self.plan.chunk_writer().is_some() { usize::MAX } else { TASK_ROWS };
+        self.chunks().flat_map(|chunk| chunk.cut(most)).collect()
+    }
+
+    /// The matching entities, in walk order. `for_each` on this is faster than a `for` loop.
+    #[inline]
+    pub fn iter(&mut self) -> Iter<'_, Q> {
+        Iter(self.chunks().flatten())
+    }
+}
+
+impl<'q, Q: Fetch> IntoIterator for &'q mut Query<'_, Q> {
+    type Item = Q::Item<'q>;
+    type IntoIter = Iter<'q, Q>;
+
+    #[inline]
+    fn into_iter(self) -> Iter<'q, Q> {
+        self.iter()
+    }
+}
+
+/// The chunks of a [`Query`].
+///
+/// It borrows the query exclusively for `'q`, the query holds the locks of its terms, and each row
+/// comes up once. That is what makes every reference in this file sound.
+pub struct Chunks<'q, Q: Fetch> {
+    store: &'q Store,
+    spans: Spans<'q>,
+    now: u64,
+    walked: usize,
+    query: PhantomData<fn() -> Q>,
+}
+
+impl<'q, Q: Fetch> Iterator for Chunks<'q, Q> {
+    type Item = Chunk<'q, Q>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Chunk<'q, Q>> {
+        let span = self.spans.next()?;
+        Some(self.lend(span))
+    }
+
+    #[inline]
+    fn fold<B, F: FnMut(B, Self::Item) -> B>(mut self, start: B, mut visit: F) -> B {
+        self.spans.clone().fold(start, |result, span| visit(result, self.lend(span)))
+    }
+}
+
+impl<'q, Q: Fetch> Chunks<'q, Q> {
+    #[inline(always)]
+    fn lend(&mut self, span: Span<'q>) -> Chunk<'q, Q> {
+        let pointers = Q::pointers(&mut Finder::new(self.store, span.block, span.addresses));
+        let pointers = pointers.expect("the archetype matches");
+        // SAFETY: the store is borrowed, so the block keeps its shape.
+        unsafe { Q::touch(pointers, self.now) };
+        let start = self.walked;
+        self.walked += span.rows.len();
+        Chunk { pointers, rows: span.rows, start, query: PhantomData }
+    }
+}
+
+/// Entities of one archetype that lie side by side, lent by a [`Query`].
 pub struct Chunk<'q, Q: Fetch> {
     pointers: Q::Pointers,
-    span: Range<usize>,
+    /// Within the block.
+    rows: Range<usize>,
+    /// The position of the first in the walk.
+    start: usize,
     query: PhantomData<&'q mut ()>,
 }
 
@@ -19,31 +100,30 @@ pub struct Chunk<'q, Q: Fetch> {
 unsafe impl<Q: Fetch> Send for Chunk<'_, Q> {}
 
 impl<'q, Q: Fetch> Chunk<'q, Q> {
-    /// The block's first `span.len()` rows.
-    ///
-    /// # Safety
-    /// For `'q`, the caller holds the locks of `Q`'s terms and lends this block to nothing else.
-    pub(super) unsafe fn new(
-        block: &'q Block,
-        columns: &[Option<u32>],
-        span: Range<usize>,
-    ) -> Self {
-        assert!(span.len() <= block.len());
-        let pointers = Q::pointers(block, &mut columns.iter()).expect("the archetype matches");
-        Self { pointers, span, query: PhantomData }
-    }
-
     /// The positions of its rows in the whole walk, counted from 0.
     #[inline]
     pub fn span(&self) -> Range<usize> {
-        self.span.clone()
+        self.start..self.start + self.rows.len()
+    }
+
+    /// Cuts it into chunks of at most this many rows. `Q` must not write a chunk fragment.
+    fn cut(self, most: usize) -> impl Iterator<Item = Self> {
+        let Self { pointers, rows, start, query } = self;
+        let piece = move |first: usize| Self {
+            pointers,
+            rows: first..rows.end.min(first.saturating_add(most)),
+            start: start + first - rows.start,
+            query,
+        };
+        (rows.start..rows.end).step_by(most).map(piece)
     }
 
     /// A slice for each member of `Q`, all of one length.
     #[inline]
     pub fn slices(self) -> Q::Slices<'q> {
-        // SAFETY: the promise made to `new`; taking `self` lends the rows only once.
-        unsafe { Q::slices(self.pointers, self.span.len()) }
+        // SAFETY: see `Chunks`; taking `self` lends the rows only once. A block is cut into several
+        // chunks only if no term writes a chunk fragment.
+        unsafe { Q::slices(self.pointers, self.rows.start, self.rows.len()) }
     }
 }
 
@@ -53,41 +133,54 @@ impl<'q, Q: Fetch> IntoIterator for Chunk<'q, Q> {
 
     #[inline]
     fn into_iter(self) -> Rows<'q, Q> {
-        Rows { rows: 0..self.span.len(), chunk: self }
+        Rows(self)
     }
 }
 
 /// The entities of a [`Chunk`], one at a time.
-pub struct Rows<'q, Q: Fetch> {
-    chunk: Chunk<'q, Q>,
-    rows: Range<usize>,
-}
+pub struct Rows<'q, Q: Fetch>(Chunk<'q, Q>);
 
 impl<'q, Q: Fetch> Iterator for Rows<'q, Q> {
     type Item = Q::Item<'q>;
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        // SAFETY: the promise made to `Chunk::new`; each row comes up once.
-        self.rows.next().map(|row| unsafe { Q::item(self.chunk.pointers, row) })
+        // SAFETY: see `Chunks`.
+        self.0.rows.next().map(|row| unsafe { Q::item(self.0.pointers, row) })
     }
 
     #[inline]
     fn size_hint(&self) -> (usize, Option<usize>) {
-        self.rows.size_hint()
+        self.0.rows.size_hint()
     }
 }
 
 impl<Q: Fetch> ExactSizeIterator for Rows<'_, Q> {}
 
-impl<Q: Fetch> fmt::Debug for Chunk<'_, Q> {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_tuple("Chunk").field(&self.span).finish()
+/// The entities of a [`Query`], one at a time.
+pub struct Iter<'q, Q: Fetch>(Flatten<Chunks<'q, Q>>);
+
+impl<'q, Q: Fetch> Iterator for Iter<'q, Q> {
+    type Item = Q::Item<'q>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        self.0.next()
+    }
+
+    #[inline]
+    fn fold<B, F: FnMut(B, Self::Item) -> B>(self, start: B, combine: F) -> B {
+        self.0.fold(start, combine)
     }
 }
 
-impl<Q: Fetch> fmt::Debug for Rows<'_, Q> {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_tuple("Rows").field(&self.rows).finish()
-    }
+macro_rules! opaque {
+    ($($name:ident)*) => {$(
+        impl<Q: Fetch> fmt::Debug for $name<'_, Q> {
+            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(formatter, "{}<{}>", stringify!($name), std::any::type_name::<Q>())
+            }
+        }
+    )*};
 }
+opaque!(Query Lookup Chunks Chunk Rows Iter);

@@ -1,92 +1,153 @@
-//! What a query can ask for, and how that turns into references to a block's columns.
-#![expect(unsafe_code, reason = "makes references to columns whose locks the query holds")]
+//! What a query can ask for, and how that turns into references to a block's values.
+#![expect(unsafe_code, reason = "makes references to values whose locks the query holds")]
 
 use std::any::{TypeId, type_name};
+use std::marker::PhantomData;
 use std::ptr::NonNull;
 use std::slice;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
+use super::plan::{Finder, Term};
 use crate::Entity;
 use crate::bundle::for_tuples;
-use crate::store::Block;
+use crate::store::Place;
 
-/// What a query asks of each entity: `&T`, `&mut T`, [`Entity`], an `Option` of these, or a tuple.
+/// What a query asks of each entity: any of these, or a tuple of them.
 ///
 /// | `Fetch` | One entity | One chunk |
 /// |---|---|---|
 /// | `&T` | `&T` | `&[T]` |
 /// | `&mut T` | `&mut T` | `&mut [T]` |
-/// | `Entity` | `Entity` | `&[Entity]` |
+/// | [`Entity`] | `Entity` | `&[Entity]` |
+/// | [`Shared<T>`] | `&T` | `&T` |
+/// | [`PerChunk<&T>`] | `&T` | `&T` |
+/// | [`PerChunk<&mut T>`] | `&T` | `&mut T` |
 /// | `Option<&T>` | `Option<&T>` | `Option<&[T]>` |
 #[diagnostic::on_unimplemented(note = "ask for `&T`, `&mut T`, `Entity`, an `Option` or a tuple")]
 pub trait Fetch: Columns {}
 
 impl<Q: Columns> Fetch for Q {}
 
-/// One fragment that a query names.
+/// Asks a query for a shared or constant fragment; see [`World::share`](crate::World::share).
 #[derive(Debug)]
-pub struct Term {
-    pub(super) type_id: TypeId,
-    pub(super) name: &'static str,
-    pub(super) write: bool,
-    pub(super) required: bool,
-}
+pub struct Shared<T>(PhantomData<T>);
+
+/// Asks a query for a chunk fragment, as `PerChunk<&T>` or `PerChunk<&mut T>`; see
+/// [`World::add_per_chunk`](crate::World::add_per_chunk).
+#[derive(Debug)]
+pub struct PerChunk<R>(PhantomData<R>);
 
 /// The working half of [`Fetch`], which other crates cannot name or implement.
 pub trait Columns: 'static {
     type Item<'a>;
     type Slices<'a>;
-    /// The address of row 0 in each column.
+    /// Where each term's values start in one block.
     type Pointers: Copy;
 
-    /// Lists the fragments, in the order in which `pointers` takes their columns.
+    /// Lists the fragments, in the order in which `pointers` finds them.
     fn terms(required: bool, terms: &mut Vec<Term>);
 
-    /// Takes one entry of `columns` for each term. `None` if the block lacks a required one.
-    fn pointers(block: &Block, columns: &mut slice::Iter<Option<u32>>) -> Option<Self::Pointers>;
+    /// `None` if the block lacks a required term. The finder must be from a plan for this type.
+    fn pointers(finder: &mut Finder<'_>) -> Option<Self::Pointers>;
+
+    /// Stamps the columns that may be written.
+    ///
+    /// # Safety
+    /// The block has not changed shape since `pointers`.
+    #[inline]
+    unsafe fn touch(_: Self::Pointers, _now: u64) {}
 
     /// # Safety
-    /// The block has `len` rows or more. For `'a`, it does not change shape, and nothing else
-    /// uses these rows in a way that conflicts with the terms.
-    unsafe fn slices<'a>(pointers: Self::Pointers, len: usize) -> Self::Slices<'a>;
+    /// The block has these rows. For `'a`, it does not change shape, and nothing else uses them,
+    /// or its chunk fragments, in a way that conflicts with the terms.
+    unsafe fn slices<'a>(pointers: Self::Pointers, first: usize, len: usize) -> Self::Slices<'a>;
 
     /// # Safety
     /// As for `slices`, for this one row.
     unsafe fn item<'a>(pointers: Self::Pointers, row: usize) -> Self::Item<'a>;
 }
 
-macro_rules! reference {
-    ($write:literal, $slice:ident, $item:ident $(, $mut:tt)?) => {
-        impl<T: Send + Sync + 'static> Columns for &'static $($mut)? T {
-            type Item<'a> = &'a $($mut)? T;
-            type Slices<'a> = &'a $($mut)? [T];
-            type Pointers = NonNull<T>;
+/// A column's first value, and its stamp.
+pub struct Start<T>(NonNull<T>, *const AtomicU64);
+
+impl<T> Clone for Start<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Start<T> {}
+
+impl<T> std::fmt::Debug for Start<T> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
+/// Implements a term. The two bodies make its slices and its item from `$start`.
+macro_rules! term {
+    ($type:ty, $place:ident, write: $write:literal,
+     $slices:ty = |$start:ident, $first:pat_param, $len:pat_param| $make_slices:expr,
+     $item:ty = |$row:pat_param| $make_item:expr) => {
+        impl<T: Send + Sync + 'static> Columns for $type {
+            type Item<'a> = $item;
+            type Slices<'a> = $slices;
+            type Pointers = Start<T>;
 
             fn terms(required: bool, terms: &mut Vec<Term>) {
                 let (type_id, name) = (TypeId::of::<T>(), type_name::<T>());
-                terms.push(Term { type_id, name, write: $write, required });
+                terms.push(Term { type_id, name, place: Place::$place, write: $write, required });
             }
 
             #[inline]
-            fn pointers(block: &Block, columns: &mut slice::Iter<Option<u32>>) -> Option<NonNull<T>> {
-                Some(block.first((*columns.next()?)? as usize))
+            fn pointers(finder: &mut Finder<'_>) -> Option<Start<T>> {
+                let (first, stamp) = finder.next(Place::$place)?;
+                Some(Start(first.cast(), stamp))
             }
 
             #[inline]
-            unsafe fn slices<'a>(first: NonNull<T>, len: usize) -> Self::Slices<'a> {
-                // SAFETY: the caller's promise; `Block::first` checked the type.
-                unsafe { slice::$slice(first.as_ptr(), len) }
+            unsafe fn touch(Start(_, stamp): Start<T>, now: u64) {
+                if $write {
+                    // SAFETY: the caller's promise keeps the column alive.
+                    unsafe { (*stamp).store(now, Relaxed) }
+                }
             }
 
             #[inline]
-            unsafe fn item<'a>(first: NonNull<T>, row: usize) -> Self::Item<'a> {
-                // SAFETY: the caller's promise; `Block::first` checked the type.
-                unsafe { first.add(row).$item() }
+            unsafe fn slices<'a>(
+                Start($start, _): Start<T>,
+                $first: usize,
+                $len: usize,
+            ) -> $slices {
+                // SAFETY: the caller's promise; the plan found the values by this type's id.
+                unsafe { $make_slices }
+            }
+
+            #[inline]
+            unsafe fn item<'a>(Start($start, _): Start<T>, $row: usize) -> $item {
+                // SAFETY: as in `slices`.
+                unsafe { $make_item }
             }
         }
     };
 }
-reference!(false, from_raw_parts, as_ref);
-reference!(true, from_raw_parts_mut, as_mut, mut);
+
+term!(&'static T, Row, write: false,
+    &'a [T] = |start, first, len| slice::from_raw_parts(start.add(first).as_ptr(), len),
+    &'a T = |row| start.add(row).as_ref());
+term!(&'static mut T, Row, write: true,
+    &'a mut [T] = |start, first, len| slice::from_raw_parts_mut(start.add(first).as_ptr(), len),
+    &'a mut T = |row| start.add(row).as_mut());
+term!(Shared<T>, Shared, write: false,
+    &'a T = |start, _, _| start.as_ref(),
+    &'a T = |_| start.as_ref());
+term!(PerChunk<&'static T>, Chunk, write: false,
+    &'a T = |start, _, _| start.as_ref(),
+    &'a T = |_| start.as_ref());
+term!(PerChunk<&'static mut T>, Chunk, write: true,
+    &'a mut T = |start, _, _| &mut *start.as_ptr(),
+    &'a T = |_| start.as_ref());
 
 impl Columns for Entity {
     type Item<'a> = Self;
@@ -96,20 +157,20 @@ impl Columns for Entity {
     fn terms(_: bool, _: &mut Vec<Term>) {}
 
     #[inline]
-    fn pointers(block: &Block, _: &mut slice::Iter<Option<u32>>) -> Option<*const Self> {
-        Some(block.entities().as_ptr())
+    fn pointers(finder: &mut Finder<'_>) -> Option<*const Self> {
+        Some(finder.entities().as_ptr())
     }
 
     #[inline]
-    unsafe fn slices<'a>(first: *const Self, len: usize) -> Self::Slices<'a> {
+    unsafe fn slices<'a>(start: *const Self, first: usize, len: usize) -> Self::Slices<'a> {
         // SAFETY: the caller's promise; only a structural change writes the entity list.
-        unsafe { slice::from_raw_parts(first, len) }
+        unsafe { slice::from_raw_parts(start.add(first), len) }
     }
 
     #[inline]
-    unsafe fn item<'a>(first: *const Self, row: usize) -> Self::Item<'a> {
+    unsafe fn item<'a>(start: *const Self, row: usize) -> Self::Item<'a> {
         // SAFETY: as in `slices`.
-        unsafe { first.add(row).read() }
+        unsafe { start.add(row).read() }
     }
 }
 
@@ -123,14 +184,22 @@ impl<Q: Columns> Columns for Option<Q> {
     }
 
     #[inline]
-    fn pointers(block: &Block, columns: &mut slice::Iter<Option<u32>>) -> Option<Self::Pointers> {
-        Some(Q::pointers(block, columns))
+    fn pointers(finder: &mut Finder<'_>) -> Option<Self::Pointers> {
+        Some(Q::pointers(finder))
     }
 
     #[inline]
-    unsafe fn slices<'a>(pointers: Self::Pointers, len: usize) -> Self::Slices<'a> {
+    unsafe fn touch(pointers: Self::Pointers, now: u64) {
+        if let Some(pointers) = pointers {
+            // SAFETY: the caller's promise.
+            unsafe { Q::touch(pointers, now) }
+        }
+    }
+
+    #[inline]
+    unsafe fn slices<'a>(pointers: Self::Pointers, first: usize, len: usize) -> Self::Slices<'a> {
         // SAFETY: the caller's promise.
-        pointers.map(|pointers| unsafe { Q::slices(pointers, len) })
+        pointers.map(|pointers| unsafe { Q::slices(pointers, first, len) })
     }
 
     #[inline]
@@ -153,19 +222,22 @@ macro_rules! tuple {
             }
 
             #[inline]
-            fn pointers(
-                block: &Block,
-                columns: &mut slice::Iter<Option<u32>>,
-            ) -> Option<Self::Pointers> {
-                // Every member takes its columns, even after one has failed.
-                $(let $member = $member::pointers(block, columns);)*
+            fn pointers(finder: &mut Finder<'_>) -> Option<Self::Pointers> {
+                // Every member takes its turn, even after one has failed.
+                $(let $member = $member::pointers(finder);)*
                 Some(($($member?,)*))
             }
 
             #[inline]
-            unsafe fn slices<'a>(($($member,)*): Self::Pointers, len: usize) -> Self::Slices<'a> {
+            unsafe fn touch(($($member,)*): Self::Pointers, now: u64) {
                 // SAFETY: the caller's promise covers every member.
-                unsafe { ($($member::slices($member, len),)*) }
+                unsafe { $($member::touch($member, now);)* }
+            }
+
+            #[inline]
+            unsafe fn slices<'a>(($($member,)*): Self::Pointers, first: usize, len: usize) -> Self::Slices<'a> {
+                // SAFETY: the caller's promise covers every member.
+                unsafe { ($($member::slices($member, first, len),)*) }
             }
 
             #[inline]

@@ -1,12 +1,12 @@
 //! Fragments by entity id.
 #![expect(unsafe_code, reason = "lends out single rows of locked columns")]
 
-use std::fmt;
+use std::sync::atomic::Ordering::Relaxed;
 
+use super::fetch::Columns;
+use super::plan::Finder;
 use super::{Fetch, Query};
-use crate::fragment::Fragments;
-use crate::store::Store;
-use crate::{AccessError, Entity, Ref};
+use crate::Entity;
 
 /// Access by id to the fragments that `Q` asks for; see [`World::lookup`](crate::World::lookup).
 ///
@@ -38,10 +38,9 @@ unsafe impl<Q: Fetch> Sync for Lookup<'_, Q> {}
 impl<'w, Q: Fetch> Lookup<'w, Q> {
     pub(crate) fn new(query: Query<'w, Q>) -> Self {
         let mut pointers = vec![None; query.store.blocks.len()];
-        for (archetype, columns) in query.archetypes() {
-            for &block in &query.store.archetypes[archetype].blocks {
-                pointers[block] = Q::pointers(&query.store.blocks[block], &mut columns.iter());
-            }
+        for span in query.spans() {
+            pointers[span.number] =
+                Q::pointers(&mut Finder::new(query.store, span.block, span.addresses));
         }
         Self { pointers, query }
     }
@@ -51,13 +50,16 @@ impl<'w, Q: Fetch> Lookup<'w, Q> {
     pub fn get_mut(&mut self, entity: Entity) -> Option<Q::Item<'_>> {
         let (pointers, row) = self.find(entity)?;
         // SAFETY: the row exists, the query holds the locks, and `self` is borrowed exclusively.
-        Some(unsafe { Q::item(pointers, row) })
+        unsafe {
+            Q::touch(pointers, self.query.store.clock.load(Relaxed));
+            Some(Q::item(pointers, row))
+        }
     }
 
     #[inline]
     fn find(&self, entity: Entity) -> Option<(Q::Pointers, usize)> {
         let location = self.query.store.ids.locate(entity)?;
-        Some((self.pointers[location.block()]?, location.row()))
+        Some((self.pointers[location.block]?, location.row))
     }
 }
 
@@ -65,27 +67,8 @@ impl<T: Send + Sync + 'static> Lookup<'_, &'static T> {
     /// The entity's fragment; `None` if it is dead or has none.
     #[inline]
     pub fn get(&self, entity: Entity) -> Option<&T> {
-        let (first, row) = self.find(entity)?;
+        let (pointers, row) = self.find(entity)?;
         // SAFETY: the row exists, and the query holds a read lock on `T`.
-        Some(unsafe { first.add(row).as_ref() })
+        Some(unsafe { <&T>::item(pointers, row) })
     }
-}
-
-impl<Q: Fetch> fmt::Debug for Lookup<'_, Q> {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_tuple("Lookup").field(&self.query).finish()
-    }
-}
-
-/// Borrows one value from a column.
-#[track_caller]
-pub(crate) fn get<'w, T: 'static>(
-    store: &'w Store,
-    fragments: &'w Fragments,
-    entity: Entity,
-) -> Result<Ref<'w, T>, AccessError> {
-    let (location, fragment, column) = store.find::<T>(entity, fragments)?;
-    let first = store.blocks[location.block()].first::<T>(column);
-    // SAFETY: the row exists, and the reference lives only as long as the read lock on `T`.
-    Ok(Ref::map(fragments[fragment].read(), |()| unsafe { first.add(location.row()).as_ref() }))
 }

@@ -24,11 +24,12 @@ impl<A: Sink, B: Sink> Sink for (A, B) {
     }
 }
 
-/// Parallel walks, on the current rayon pool.
+/// Parallel walks, on the current rayon pool. They cut a chunk into pieces of at most 1,024 rows,
+/// unless `Q` writes a chunk fragment.
 impl<Q: Fetch> Query<'_, Q> {
     /// Visits every chunk.
     pub fn par_for_each(&mut self, visit: impl Fn(Chunk<'_, Q>) + Sync) {
-        self.chunks().collect::<Vec<_>>().into_par_iter().for_each(&visit);
+        self.tasks().into_par_iter().for_each(&visit);
     }
 
     /// Visits every chunk with a sink of its own, then merges those into `sink` in chunk order.
@@ -56,7 +57,7 @@ impl<Q: Fetch> Query<'_, Q> {
             visit(chunk, &mut own);
             own
         };
-        let chunks: Vec<_> = self.chunks().collect();
+        let chunks = self.tasks();
         let sinks: Vec<S> = chunks.into_par_iter().map(emit).collect();
         sinks.into_iter().for_each(|later| sink.merge(later));
     }
@@ -70,9 +71,9 @@ impl<Q: Fetch> Query<'_, Q> {
     ) {
         output.resize_with(self.count(), T::default);
         let mut rest = &mut output[..];
-        let pair = |chunk: Chunk<'_, Q>| rest.split_off_mut(..chunk.span().len());
-        let parts: Vec<_> = self.chunks().filter_map(pair).collect();
-        let chunks: Vec<_> = self.chunks().collect();
+        let chunks = self.tasks();
+        let parts: Vec<_> =
+            chunks.iter().filter_map(|chunk| rest.split_off_mut(..chunk.span().len())).collect();
         chunks.into_par_iter().zip(parts).for_each(|(chunk, part)| visit(chunk, part));
     }
 }

@@ -1,21 +1,104 @@
-//! The cache of which archetypes match each query type, and in which columns.
+//! The cache of which archetypes match each query type, and where their values are.
 
 use std::any::TypeId;
+use std::ptr::NonNull;
+use std::slice;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
 use parking_lot::RwLock;
 
-use super::fetch::{Fetch, Term};
-use crate::Map;
+use super::Fetch;
 use crate::fragment::{FragmentId, Fragments};
-use crate::store::Archetypes;
+use crate::store::{Block, Column, Member, Place, Pools, Store};
+use crate::{Disabled, Entity, TypeMap};
+
+/// One fragment that a query names.
+#[derive(Debug)]
+pub struct Term {
+    pub(super) type_id: TypeId,
+    pub(super) name: &'static str,
+    /// `Shared` stands for `Constant` too.
+    pub(super) place: Place,
+    pub(super) write: bool,
+    pub(super) required: bool,
+}
+
+/// Where a member's values are in the blocks of one archetype.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Address {
+    /// Among the block's columns, its singles or the store's pools, as the place says.
+    position: u32,
+    /// Within the pool.
+    value: u32,
+}
+
+impl Address {
+    /// Of the archetype's member of this fragment and place.
+    pub fn of(store: &Store, archetype: usize, fragment: FragmentId, place: Place) -> Option<Self> {
+        let archetype = &store.archetypes[archetype];
+        let at = archetype.position(Member { fragment, place, value: 0 })?;
+        let member = archetype.members[at];
+        let (position, value) = match place {
+            Place::Row => (at, 0),
+            Place::Chunk => (at - archetype.columns, 0),
+            _ => (store.pools.position(fragment, member.place)?, member.value),
+        };
+        Some(Self { position: position as u32, value })
+    }
+
+    /// The column, and the row of the first value.
+    #[inline]
+    pub fn resolve<'a>(
+        self,
+        place: Place,
+        block: &'a Block,
+        pools: &'a Pools,
+    ) -> (&'a Column, usize) {
+        match place {
+            Place::Row => (&block.columns()[self.position as usize], 0),
+            Place::Chunk => (block.singles[self.position as usize].column(), 0),
+            _ => (pools.0[self.position as usize].values.column(), self.value as usize),
+        }
+    }
+}
+
+/// Gives each term, in turn, its values in one block.
+#[derive(Debug)]
+pub struct Finder<'a> {
+    block: &'a Block,
+    pools: &'a Pools,
+    addresses: slice::Iter<'a, Option<Address>>,
+}
+
+impl<'a> Finder<'a> {
+    #[inline]
+    pub(super) fn new(
+        store: &'a Store,
+        block: &'a Block,
+        addresses: &'a [Option<Address>],
+    ) -> Self {
+        Self { block, pools: &store.pools, addresses: addresses.iter() }
+    }
+
+    #[inline]
+    pub(super) fn entities(&self) -> &'a [Entity] {
+        self.block.entities()
+    }
+
+    #[inline]
+    pub(super) fn next(&mut self, place: Place) -> Option<(NonNull<u8>, &'a AtomicU64)> {
+        let (column, row) = (*self.addresses.next()?)?.resolve(place, self.block, self.pools);
+        Some((NonNull::new(column.address(row))?, &column.changed))
+    }
+}
 
 pub(super) struct Plan {
     pub terms: Vec<PlannedTerm>,
-    /// The matching archetypes, in walk order.
-    pub matches: Vec<usize>,
-    /// For each archetype that exists, the column of each term; `None` if it does not match.
-    pub columns: Vec<Option<Box<[Option<u32>]>>>,
+    /// In walk order.
+    pub matches: Vec<Match>,
+    /// How many archetypes there were.
+    archetypes: usize,
 }
 
 pub(super) struct PlannedTerm {
@@ -25,31 +108,44 @@ pub(super) struct PlannedTerm {
     pub per_peer: bool,
 }
 
-#[derive(Default)]
-pub(crate) struct Plans(RwLock<Map<TypeId, Arc<Plan>>>);
+pub(super) struct Match {
+    pub archetype: usize,
+    /// Whether it is disabled, and no term asks for that.
+    pub hidden: bool,
+    /// One for each term.
+    pub addresses: Box<[Option<Address>]>,
+}
 
-impl Plans {
+#[derive(Default)]
+pub(crate) struct Plans(RwLock<TypeMap<Arc<Plan>>>);
+
+impl Plan {
     /// The plan for `Q`, made again only if there are new archetypes.
-    pub(super) fn get<Q: Fetch>(
-        &self,
-        archetypes: &Archetypes,
-        fragments: &Fragments,
-    ) -> Arc<Plan> {
-        if let Some(plan) = self.0.read().get(&TypeId::of::<Q>())
-            && plan.columns.len() == archetypes.walk_order().len()
+    #[inline]
+    pub fn of<Q: Fetch>(store: &Store, fragments: &Fragments) -> Arc<Self> {
+        if let Some(plan) = store.plans.0.read().get(&TypeId::of::<Q>())
+            && plan.archetypes == store.archetypes.walk_order().len()
         {
             return Arc::clone(plan);
         }
-        let mut terms = Vec::new();
-        Q::terms(true, &mut terms);
-        let plan = Arc::new(Plan::new(terms, archetypes, fragments));
-        self.0.write().insert(TypeId::of::<Q>(), Arc::clone(&plan));
-        plan
+        Self::make(TypeId::of::<Q>(), Q::terms, store, fragments)
     }
-}
 
-impl Plan {
-    fn new(terms: Vec<Term>, archetypes: &Archetypes, fragments: &Fragments) -> Self {
+    /// The name of a chunk fragment that the query writes, which forbids cutting its chunks up.
+    pub fn chunk_writer(&self) -> Option<&'static str> {
+        let mut terms = self.terms.iter().map(|planned| &planned.term);
+        terms.find(|term| term.place == Place::Chunk && term.write).map(|term| term.name)
+    }
+
+    #[cold]
+    fn make(
+        query: TypeId,
+        list: fn(bool, &mut Vec<Term>),
+        store: &Store,
+        fragments: &Fragments,
+    ) -> Arc<Self> {
+        let mut terms = Vec::new();
+        list(true, &mut terms);
         let terms: Vec<_> = (terms.into_iter())
             .map(|term| PlannedTerm {
                 fragment: fragments.id(term.type_id),
@@ -57,16 +153,26 @@ impl Plan {
                 term,
             })
             .collect();
-        let columns_in = |archetype: usize| {
-            let column = |planned: &PlannedTerm| {
-                let column = planned.fragment.and_then(|id| archetypes[archetype].column(id));
-                (column.is_some() || !planned.term.required).then(|| column.map(|at| at as u32))
+        let unasked = |id: &FragmentId| terms.iter().all(|planned| planned.fragment != Some(*id));
+        let disabled = fragments.of::<Disabled>().filter(unasked);
+        let matching = |&archetype: &usize| {
+            let address = |planned: &PlannedTerm| {
+                let address = planned
+                    .fragment
+                    .and_then(|id| Address::of(store, archetype, id, planned.term.place));
+                (address.is_some() || !planned.term.required).then_some(address)
             };
-            terms.iter().map(column).collect()
+            let hidden = disabled.is_some_and(|id| store.archetypes[archetype].has(id));
+            Some(Match {
+                archetype,
+                hidden,
+                addresses: terms.iter().map(address).collect::<Option<_>>()?,
+            })
         };
-        let order = archetypes.walk_order();
-        let columns: Vec<Option<_>> = (0..order.len()).map(columns_in).collect();
-        let matches = order.iter().copied().filter(|&each| columns[each].is_some()).collect();
-        Self { terms, matches, columns }
+        let order = store.archetypes.walk_order();
+        let matches = order.iter().filter_map(matching).collect();
+        let plan = Arc::new(Self { terms, matches, archetypes: order.len() });
+        store.plans.0.write().insert(query, Arc::clone(&plan));
+        plan
     }
 }

@@ -1,25 +1,100 @@
-//! The sets of fragment types that entities have, and the order in which queries walk them.
+//! The sets of fragments that entities have, and the order in which queries walk them.
 
+use std::any::TypeId;
 use std::ops::{Index, IndexMut};
 
-use crate::Map;
 use crate::fragment::{FragmentId, Fragments};
+use crate::{Map, TypeMap};
+
+/// How many values of a fragment an archetype has.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Place {
+    /// One in each row.
+    #[default]
+    Row,
+    /// One in each chunk, which starts as a clone of a pooled value.
+    Chunk,
+    /// One, in a pool, that can change.
+    Shared,
+    /// One, in a pool, that cannot.
+    Constant,
+}
+
+/// One part of an archetype's identity.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Member {
+    pub fragment: FragmentId,
+    pub place: Place,
+    /// Which value of the pool; 0 for a row.
+    pub value: u32,
+}
+
+impl Member {
+    pub fn row(fragment: FragmentId) -> Self {
+        Self { fragment, place: Place::Row, value: 0 }
+    }
+
+    /// Whether an entity can have only one of the two.
+    pub fn clashes(self, other: Self) -> bool {
+        let sort = |member: Self| (member.fragment, member.place.min(Place::Shared));
+        sort(self) == sort(other)
+    }
+}
+
+/// What adding or removing one row fragment does to an archetype.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Edge {
+    /// Whether the archetype has the fragment, so that `to` lacks it.
+    pub has: bool,
+    pub to: usize,
+    /// The fragment's column, in whichever of the two has it.
+    pub column: usize,
+}
 
 pub(crate) struct Archetype {
-    /// One per column, ordered by `Fragments::sort_key`.
-    pub signature: Box<[FragmentId]>,
+    /// By place and then by name. So a row fragment's position is its column, and the chunk
+    /// fragments come next in the order of a block's singles.
+    pub members: Box<[Member]>,
+    /// How many members are in rows.
+    pub columns: usize,
+    /// Whether any of those needs dropping.
+    pub(super) drops: bool,
     /// Its blocks in walk order. None is empty.
     pub blocks: Vec<usize>,
     /// An emptied block, kept so that churn at a chunk's edge does not allocate.
     pub(super) spare: Option<usize>,
-    /// The archetypes that differ from this one by one fragment.
-    neighbours: Map<FragmentId, usize>,
+    edges: TypeMap<Edge>,
+    /// The edge last used.
+    recent: Option<(TypeId, Edge)>,
 }
 
 impl Archetype {
     #[inline]
     pub fn column(&self, fragment: FragmentId) -> Option<usize> {
-        self.signature.iter().position(|&each| each == fragment)
+        self.members[..self.columns].iter().position(|member| member.fragment == fragment)
+    }
+
+    /// The position of the member that `like` clashes with.
+    pub fn position(&self, like: Member) -> Option<usize> {
+        self.members.iter().position(|member| member.clashes(like))
+    }
+
+    /// Whether it has the fragment in any place.
+    pub fn has(&self, fragment: FragmentId) -> bool {
+        self.members.iter().any(|member| member.fragment == fragment)
+    }
+
+    #[inline(always)]
+    pub(super) fn recent_edge(&self, type_id: TypeId) -> Option<Edge> {
+        self.recent.filter(|(recent, _)| *recent == type_id).map(|(_, edge)| edge)
+    }
+
+    pub(super) fn known_edge(&mut self, type_id: TypeId) -> Option<Edge> {
+        Some(self.recent.insert((type_id, *self.edges.get(&type_id)?)).1)
+    }
+
+    pub(super) fn remember(&mut self, type_id: TypeId, edge: Edge) {
+        self.edges.insert(type_id, edge);
     }
 }
 
@@ -27,58 +102,75 @@ impl Archetype {
 #[derive(Default)]
 pub(crate) struct Archetypes {
     all: Vec<Archetype>,
-    by_signature: Map<Box<[FragmentId]>, usize>,
+    by_members: Map<Box<[Member]>, usize>,
     /// Sorted by the fragments' stable names, so that it does not depend on which archetypes once
     /// existed, or in what order they appeared.
     walk_order: Vec<usize>,
+    /// Orders the types that have no stable name, by first use in this store.
+    ranks: Map<FragmentId, usize>,
 }
 
 impl Archetypes {
+    #[inline]
     pub fn walk_order(&self) -> &[usize] {
         &self.walk_order
     }
 
-    /// The archetype of these distinct fragments, made if need be.
-    pub(super) fn of(&mut self, mut signature: Vec<FragmentId>, fragments: &Fragments) -> usize {
-        signature.sort_by_key(|&id| fragments.sort_key(id));
-        if let Some(&known) = self.by_signature.get(&signature[..]) {
+    pub(super) fn iter_mut(&mut self) -> impl Iterator<Item = &mut Archetype> {
+        self.all.iter_mut()
+    }
+
+    /// The archetype of these members, none of which clash, made if need be.
+    pub fn of(&mut self, mut members: Vec<Member>, fragments: &Fragments) -> usize {
+        for member in &members {
+            let next = self.ranks.len();
+            self.ranks.entry(member.fragment).or_insert(next);
+        }
+        let key = |it: &Member| {
+            (it.place, fragments.sort_key(it.fragment).0, self.ranks[&it.fragment], it.value)
+        };
+        members.sort_by_key(key);
+        if let Some(&known) = self.by_members.get(&members[..]) {
             return known;
         }
-        let key = |&id: &FragmentId| fragments.sort_key(id);
         let place = self.walk_order.partition_point(|&other| {
-            self.all[other].signature.iter().map(key).lt(signature.iter().map(key))
+            self.all[other].members.iter().map(key).lt(members.iter().map(key))
         });
         let number = self.all.len();
         self.walk_order.insert(place, number);
-        self.by_signature.insert(signature.clone().into(), number);
+        self.by_members.insert(members.clone().into(), number);
+        let columns = members.partition_point(|member| member.place == Place::Row);
         self.all.push(Archetype {
-            signature: signature.into(),
+            drops: members[..columns]
+                .iter()
+                .any(|it| fragments[it.fragment].element.drop.is_some()),
+            members: members.into(),
+            columns,
             blocks: Vec::new(),
             spare: None,
-            neighbours: Map::default(),
+            edges: TypeMap::default(),
+            recent: None,
         });
         number
     }
 
-    /// The archetype that is `from` with `fragment` added, or removed if it has it.
-    #[inline]
-    pub(super) fn toggle(
+    /// The archetype that is `from` without what clashes with `like`, and with `added`.
+    pub fn replace(
         &mut self,
         from: usize,
-        fragment: FragmentId,
+        like: Member,
+        added: Option<Member>,
         fragments: &Fragments,
     ) -> usize {
-        if let Some(&known) = self.all[from].neighbours.get(&fragment) {
-            return known;
-        }
-        let mut signature = self.all[from].signature.to_vec();
-        match self.all[from].column(fragment) {
-            Some(column) => _ = signature.remove(column),
-            None => signature.push(fragment),
-        }
-        let to = self.of(signature, fragments);
-        self.all[from].neighbours.insert(fragment, to);
-        to
+        let kept = self.all[from].members.iter().copied().filter(|member| !member.clashes(like));
+        self.of(kept.chain(added).collect(), fragments)
+    }
+
+    pub fn edge(&mut self, from: usize, fragment: FragmentId, fragments: &Fragments) -> Edge {
+        let (member, had) = (Member::row(fragment), self.all[from].column(fragment));
+        let to = self.replace(from, member, had.is_none().then_some(member), fragments);
+        let column = had.or(self.all[to].column(fragment)).expect("one of the two has it");
+        Edge { has: had.is_some(), to, column }
     }
 }
 

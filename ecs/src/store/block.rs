@@ -1,32 +1,46 @@
 //! The memory of one chunk: a list of entities, and a column for each of their fragments.
 //!
 //! Invariant: every column has room for `capacity` rows, and holds a value in exactly the first
-//! `entities.len()`. Each method here keeps that, even if it or a `Drop` panics, so the code that
-//! arranges rows into archetypes needs no `unsafe`.
-#![expect(unsafe_code, reason = "moves values between untyped columns")]
+//! `entities.len()`. It holds again before any `Drop` runs, as one may panic.
+#![expect(unsafe_code, reason = "owns the values in untyped columns")]
 
-use std::any::TypeId;
-use std::ptr::{self, NonNull};
+use std::ptr;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
-use rayon::prelude::*;
-
-use super::column::{Column, Element};
-use super::ids::Location;
+use super::column::{Column, copy_values};
+use super::{Element, Values};
 use crate::Entity;
-use crate::bundle::{Bundle, Receiver};
-use crate::side::SideTables;
 
 #[derive(Debug, Default)]
 pub struct Block {
-    entities: Vec<Entity>,
-    columns: Box<[Column]>,
-    capacity: usize,
+    pub(super) entities: Vec<Entity>,
+    pub(super) columns: Vec<Column>,
+    /// One value for each chunk fragment.
+    pub(crate) singles: Vec<Values>,
+    pub(super) capacity: usize,
+    pub(crate) archetype: usize,
+    /// The store's clock when a row last came, went or moved.
+    pub(crate) reshaped: u64,
+}
+
+/// How the columns of the block that a row moves to differ from those that it has.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Change {
+    Same,
+    Added(usize),
+    Removed(usize),
 }
 
 impl Block {
-    pub(super) fn new(elements: impl Iterator<Item = Element>, capacity: usize) -> Self {
+    pub(super) fn new<'a>(
+        archetype: usize,
+        elements: impl Iterator<Item = &'a Arc<Element>>,
+        capacity: usize,
+    ) -> Self {
         let columns = elements.map(|element| Column::new(element, capacity)).collect();
-        Self { entities: Vec::with_capacity(capacity), columns, capacity }
+        let entities = Vec::with_capacity(capacity);
+        Self { entities, columns, singles: Vec::new(), capacity, archetype, reshaped: 0 }
     }
 
     #[inline]
@@ -35,217 +49,139 @@ impl Block {
     }
 
     #[inline]
+    pub(crate) fn columns(&self) -> &[Column] {
+        &self.columns
+    }
+
+    #[inline]
     pub(crate) fn len(&self) -> usize {
         self.entities.len()
     }
 
-    #[inline]
-    pub(super) fn is_full(&self) -> bool {
-        self.len() == self.capacity
-    }
-
-    /// The first of a column's `len` values. Panics if they are of another type.
-    #[inline]
-    pub(crate) fn first<T: 'static>(&self, column: usize) -> NonNull<T> {
-        self.columns[column].first()
-    }
-
-    /// The bytes of a column's values.
-    pub(crate) fn bytes(&self, column: usize) -> *mut [u8] {
-        let column = &self.columns[column];
-        ptr::slice_from_raw_parts_mut(column.address(0), self.len() * column.element().size())
+    /// Whether one of its columns may differ from when the clock read `then`.
+    pub(crate) fn has_changed(&self, column: &Column, then: u64) -> bool {
+        self.reshaped > then || column.changed.load(Relaxed) > then
     }
 
     #[inline]
-    pub(super) fn values_mut<T: 'static>(&mut self, column: usize) -> &mut [T] {
+    pub(super) fn values_mut<T: 'static>(&mut self, column: usize, now: u64) -> &mut [T] {
+        let column = &mut self.columns[column];
+        *column.changed.get_mut() = now;
         // SAFETY: the column holds `len` values of `T`, and `self` is borrowed exclusively.
-        unsafe { std::slice::from_raw_parts_mut(self.first(column).as_ptr(), self.len()) }
+        unsafe { std::slice::from_raw_parts_mut(column.first().as_ptr(), self.entities.len()) }
     }
 
-    pub(super) fn grow(&mut self, capacity: usize) {
-        assert!(capacity >= self.capacity);
-        self.entities.reserve_exact(capacity - self.len());
-        for column in &mut self.columns {
-            let larger = Column::new(*column.element(), capacity);
-            let size = self.entities.len() * column.element().size();
-            // SAFETY: both have room for `size` bytes. The old column frees only its memory.
-            unsafe { ptr::copy_nonoverlapping(column.address(0), larger.address(0), size) };
-            *column = larger;
-        }
+    pub(super) fn resize(&mut self, capacity: usize) {
+        let len = self.len();
+        self.entities.reserve_exact(capacity - len);
+        self.entities.shrink_to(capacity);
+        // The least of the two holds whatever happens below.
+        self.capacity = self.capacity.min(capacity);
+        self.columns.iter_mut().for_each(|column| column.resize(capacity, len));
         self.capacity = capacity;
     }
 
-    /// Appends a row. `columns` gives each member's column, or `None` to send it to `sides`.
-    #[inline]
-    pub(super) fn push(
+    /// Drops every row. If a value panics while dropping, the later columns leak.
+    pub(super) fn clear(&mut self) {
+        let len = self.len();
+        self.entities.clear();
+        for column in &self.columns {
+            // SAFETY: these rows held values, and no longer count.
+            unsafe { column.drop_rows(0, len) };
+        }
+    }
+
+    /// Replaces the rows with these entities and their encoded columns.
+    pub(super) fn load<'a>(
         &mut self,
-        entity: Entity,
-        bundle: impl Bundle,
-        columns: &[Option<u32>],
-        sides: &mut SideTables,
+        entities: &[Entity],
+        mut columns: impl Iterator<Item = &'a [u8]>,
     ) {
-        assert!(!self.is_full());
-        let mut row = NewRow { block: self, entity, columns: columns.iter(), sides, filled: 0 };
-        bundle.unpack(&mut row);
-        // A bundle's types all differ, so no column was filled twice.
-        assert!(row.filled == self.columns.len());
-        self.entities.push(entity);
-    }
-
-    /// Exchanges `row` with the last row of `other`, or of this block if there is no other.
-    #[inline]
-    pub(super) fn swap_with_last(&mut self, row: usize, other: Option<&mut Self>) {
-        let last = other.as_deref().unwrap_or(self).len() - 1;
-        assert!(row < self.len() && (other.is_some() || row != last));
-        let theirs = &other.as_deref().unwrap_or(self).columns;
-        assert!(types(&self.columns).eq(types(theirs)));
-        for (ours, theirs) in self.columns.iter().zip(theirs) {
-            let size = ours.element().size();
-            // SAFETY: two different rows, each with a value of one type, borrowed exclusively.
-            unsafe { ptr::swap_nonoverlapping(ours.address(row), theirs.address(last), size) };
+        self.clear();
+        if self.capacity < entities.len() {
+            self.resize(entities.len());
         }
-        match other {
-            Some(other) => std::mem::swap(&mut self.entities[row], &mut other.entities[last]),
-            None => self.entities.swap(row, last),
-        }
-    }
-
-    /// Removes the last row. If one of its values panics while dropping, the later ones leak.
-    #[inline]
-    pub(super) fn drop_last(&mut self) {
-        self.entities.pop().expect("the block has a row");
         for column in &mut self.columns {
-            // SAFETY: the row held values, and is now past the end.
-            unsafe { column.drop_rows(self.entities.len(), 1) };
+            column.decode(entities.len(), columns.next().expect("bytes for each column"));
         }
+        self.entities.extend_from_slice(entities);
     }
 
-    /// Moves the last row to `to`, which has one more column, at `added`, for `value`.
-    #[inline]
-    pub(super) fn move_adding<T: 'static>(&mut self, to: &mut Self, added: usize, value: T) {
-        assert!(self.len() > 0 && !to.is_full() && to.columns.len() == self.columns.len() + 1);
-        let shared = self.columns.iter().zip(all_but(&to.columns, added));
-        // SAFETY: both rows were checked above. Every column of `to` is filled before its row
-        // counts, and the row here stops counting, so each value keeps one owner.
-        unsafe {
-            copy_row(shared, self.len() - 1, to.len());
-            to.first::<T>(added).add(to.len()).write(value);
-        }
-        to.entities.extend(self.entities.pop());
+    /// Adds a column that has a value for each row, and the block's capacity.
+    pub(super) fn attach(&mut self, position: usize, values: Values) {
+        assert!(values.len() == self.len() && values.column().capacity() == self.capacity);
+        self.columns.insert(position, values.into_column());
     }
 
-    /// Moves the last row to `to`, which lacks the column at `removed`, and returns that value.
-    #[inline]
-    pub(super) fn move_removing<T: 'static>(&mut self, to: &mut Self, removed: usize) -> T {
-        assert!(self.len() > 0 && !to.is_full() && to.columns.len() + 1 == self.columns.len());
-        let shared = all_but(&self.columns, removed).zip(&to.columns);
-        // SAFETY: as in `move_adding`; the caller becomes the owner of the removed value.
-        let value = unsafe {
-            copy_row(shared, self.len() - 1, to.len());
-            self.first::<T>(removed).add(self.len() - 1).read()
-        };
-        to.entities.extend(self.entities.pop());
-        value
-    }
-
-    /// Rearranges rows among blocks of one archetype. Counting through all of them, row `n` gets
-    /// the values of `sources[n]`, whose `block` is a position in `blocks`.
-    ///
-    /// # Panics
-    /// Unless `sources` names every row once.
-    pub(super) fn permute(blocks: &mut [Self], sources: &[Location]) {
-        let Some(model) = blocks.first() else { return };
-        let columns = model.columns.len();
-        assert!(blocks.iter().all(|block| types(&block.columns).eq(types(&model.columns))));
-        let mut taken: Vec<_> = blocks.iter().map(|block| vec![false; block.len()]).collect();
-        for source in sources {
-            assert!(!std::mem::replace(&mut taken[source.block()][source.row()], true));
-        }
-        let mut rest = sources;
-        let parts: Vec<_> = (blocks.iter())
-            .map(|block| rest.split_off(..block.len()).expect("every row has a source"))
-            .collect();
-
-        let gather = |(block, part): (&Self, &&[Location])| {
-            let mut entities = Vec::with_capacity(block.capacity);
-            entities.extend(part.iter().map(|from| blocks[from.block()].entities[from.row()]));
-            entities
-        };
-        let entities: Vec<_> = blocks.par_iter().zip(&parts).map(gather).collect();
-        blocks.iter_mut().zip(entities).for_each(|(block, entities)| block.entities = entities);
-
-        // One column at a time, so that little memory is held twice.
-        for at in 0..columns {
-            let gather = |(block, part): (&Self, &&[Location])| {
-                let column = Column::new(*block.columns[at].element(), block.capacity);
-                for (row, from) in part.iter().enumerate() {
-                    let from = blocks[from.block()].columns[at].address(from.row());
-                    // SAFETY: the source row exists and has this type. Each is copied once, and
-                    // the old columns are then freed without dropping their values.
-                    unsafe { column.copy_in(row, from) };
-                }
-                column
-            };
-            let sorted: Vec<_> = blocks.par_iter().zip(&parts).map(gather).collect();
-            blocks.iter_mut().zip(sorted).for_each(|(block, column)| block.columns[at] = column);
-        }
+    pub(super) fn detach(&mut self, position: usize) -> Values {
+        // SAFETY: the column holds `len` values, which the block no longer owns.
+        unsafe { Values::adopt(self.columns.remove(position), self.len()) }
     }
 }
 
 impl Drop for Block {
     fn drop(&mut self) {
-        for column in &mut self.columns {
-            // SAFETY: these rows hold values, and the block is not used again.
-            unsafe { column.drop_rows(0, self.entities.len()) };
-        }
+        self.clear();
     }
 }
 
-/// Fills the row past the end of a block that is not full.
-struct NewRow<'a> {
-    block: &'a Block,
-    entity: Entity,
-    columns: std::slice::Iter<'a, Option<u32>>,
-    sides: &'a mut SideTables,
-    filled: usize,
+/// A row that is about to leave its archetype, whose last row will fill the hole.
+#[derive(Clone, Copy)]
+pub(super) struct Departure<'a> {
+    pub from: &'a Block,
+    pub row: usize,
+    /// The archetype's last block, which may be `from`.
+    pub last: &'a Block,
 }
 
-impl Receiver for NewRow<'_> {
-    #[inline]
-    fn receive<T: Send + Sync + 'static>(&mut self, value: T) {
-        if let Some(&Some(column)) = self.columns.next() {
-            // SAFETY: `first` checks the type, and `push` that the row is within the capacity.
-            unsafe { self.block.first::<T>(column as usize).add(self.block.len()).write(value) };
-            self.filled += 1;
-        } else {
-            self.sides.table::<T>().insert(self.entity, value);
+impl Departure<'_> {
+    /// Copies the row's values to the end of `to`, and the last row's over them.
+    ///
+    /// # Safety
+    /// The row exists. `to` is not full, and its columns differ from the row's by `change`. The
+    /// caller has the blocks to itself, has filled an added column or taken a removed value, and
+    /// moves the entities in the same way before anything can panic.
+    #[inline(always)]
+    pub unsafe fn move_values(self, to: &Block, change: Change) {
+        let (last_row, to_row) = (self.last.len() - 1, to.len());
+        let mut target = to.columns.as_ptr();
+        for (at, (from, last)) in self.from.columns.iter().zip(&self.last.columns).enumerate() {
+            let (hole, filler) =
+                (from.address(self.row), last.data().as_ptr().wrapping_add(last_row * from.size()));
+            // SAFETY: the caller's promise. `target` steps through the columns that `to` shares.
+            unsafe {
+                if change == Change::Removed(at) {
+                    copy_values(from.size(), [(filler, hole)]);
+                    continue;
+                }
+                target = target.add(usize::from(change == Change::Added(at)));
+                debug_assert!(Arc::ptr_eq(from.element(), (*target).element()));
+                let place = (*target).data().as_ptr().add(to_row * from.size());
+                copy_values(from.size(), [(hole, place), (filler, hole)]);
+                target = target.add(1);
+            }
         }
     }
-}
 
-#[inline]
-fn types(columns: &[Column]) -> impl Iterator<Item = TypeId> {
-    columns.iter().map(|column| column.element().type_id())
-}
-
-#[inline]
-fn all_but(columns: &[Column], skipped: usize) -> impl Iterator<Item = &Column> {
-    columns[..skipped].iter().chain(&columns[skipped + 1..])
-}
-
-/// Copies a row's bytes from the first column of each pair to the second.
-///
-/// # Safety
-/// `from_row` holds values, `to_row` is within the capacity, and nothing else is using either.
-#[inline]
-unsafe fn copy_row<'a>(
-    pairs: impl Iterator<Item = (&'a Column, &'a Column)>,
-    from_row: usize,
-    to_row: usize,
-) {
-    for (from, to) in pairs {
-        assert!(from.element().type_id() == to.element().type_id());
-        // SAFETY: the caller's promise, and the types are the same.
-        unsafe { to.copy_in(to_row, from.address(from_row)) };
+    /// Copies the last row's values over the row's. If `keep`, the row's go to the last row.
+    ///
+    /// # Safety
+    /// The row exists, and the caller has the blocks to itself. It removes the last row before
+    /// anything can panic, and then owns the values kept.
+    #[inline(always)]
+    pub unsafe fn fill_hole(self, keep: bool) {
+        let last_row = self.last.len() - 1;
+        for (from, last) in self.from.columns.iter().zip(&self.last.columns) {
+            let (hole, filler) =
+                (from.address(self.row), last.data().as_ptr().wrapping_add(last_row * from.size()));
+            // SAFETY: the caller's promise; blocks of one archetype have the same columns.
+            unsafe {
+                if !keep {
+                    copy_values(from.size(), [(filler, hole)]);
+                } else if hole != filler {
+                    ptr::swap_nonoverlapping(hole, filler, from.size());
+                }
+            }
+        }
     }
 }

@@ -1,130 +1,207 @@
 //! Aligned memory for values of one type that is known only at run time.
 //!
-//! A column owns its memory but not the values in it: its block knows which rows hold one.
+//! A column owns its memory but not the values in it: its owner knows which rows hold one.
 #![expect(unsafe_code, reason = "untyped storage")]
 
 use std::alloc::{self, Layout};
 use std::any::TypeId;
 use std::ptr::{self, NonNull};
+use std::slice;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+
+use super::element::{Element, Encoding};
 
 /// Every column starts on a cache line.
 const ALIGNMENT: usize = 64;
 
-/// What a column must know of its type, which is always `Send + Sync`.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Element {
-    type_id: TypeId,
-    layout: Layout,
-    drop: Option<unsafe fn(*mut u8, usize)>,
-}
-
-impl Element {
-    pub fn of<T: Send + Sync + 'static>() -> Self {
-        /// # Safety
-        /// `first` points to `count` values of `T`, which are not used again.
-        unsafe fn drop_values<T>(first: *mut u8, count: usize) {
-            // SAFETY: the caller's promise.
-            unsafe { ptr::slice_from_raw_parts_mut(first.cast::<T>(), count).drop_in_place() }
-        }
-        let drop = std::mem::needs_drop::<T>().then_some(drop_values::<T> as _);
-        Self { type_id: TypeId::of::<T>(), layout: Layout::new::<T>(), drop }
-    }
-
-    #[inline]
-    pub fn type_id(&self) -> TypeId {
-        self.type_id
-    }
-
-    #[inline]
-    pub fn size(&self) -> usize {
-        self.layout.size()
-    }
-}
-
 #[derive(Debug)]
-pub(super) struct Column {
+pub(crate) struct Column {
     data: NonNull<u8>,
-    allocation: Layout,
-    element: Element,
+    /// Of one value.
+    size: usize,
+    capacity: usize,
+    /// The store's clock when it was last lent out mutably.
+    pub changed: AtomicU64,
+    element: Arc<Element>,
 }
 
-// SAFETY: the column owns its memory, and `Element::of` accepts only `Send + Sync` types.
+// SAFETY: the column owns its memory, and an `Element` is always of a `Send + Sync` type.
 unsafe impl Send for Column {}
 // SAFETY: as for `Send`.
 unsafe impl Sync for Column {}
 
 impl Column {
-    pub fn new(element: Element, capacity: usize) -> Self {
-        let align = element.layout.align().max(ALIGNMENT);
-        let allocation = (element.size().checked_mul(capacity))
-            .and_then(|size| Layout::from_size_align(size, align).ok())
-            .expect("a column fits in the address space");
-        let data = match allocation.size() {
-            0 => ptr::without_provenance_mut(align),
+    pub(super) fn new(element: &Arc<Element>, capacity: usize) -> Self {
+        let layout = allocation(element, capacity);
+        let data = match layout.size() {
+            0 => ptr::without_provenance_mut(layout.align()),
             // SAFETY: the size is not zero.
-            _ => unsafe { alloc::alloc(allocation) },
+            _ => unsafe { alloc::alloc(layout) },
         };
-        let data = NonNull::new(data).unwrap_or_else(|| alloc::handle_alloc_error(allocation));
-        Self { data, allocation, element }
+        let data = NonNull::new(data).unwrap_or_else(|| alloc::handle_alloc_error(layout));
+        let (size, changed) = (element.layout.size(), AtomicU64::new(0));
+        Self { data, size, capacity, changed, element: Arc::clone(element) }
     }
 
     #[inline]
-    pub fn element(&self) -> &Element {
+    pub(super) fn element(&self) -> &Arc<Element> {
         &self.element
     }
 
-    /// The address of row 0.
-    ///
-    /// # Panics
-    /// If the column holds another type.
+    #[inline]
+    pub(super) fn size(&self) -> usize {
+        self.size
+    }
+
+    pub(super) fn capacity(&self) -> usize {
+        self.capacity
+    }
+
+    /// The address of row 0. Panics if the column holds another type.
     #[inline]
     pub fn first<T: 'static>(&self) -> NonNull<T> {
-        assert!(self.element.type_id == TypeId::of::<T>());
+        assert!(self.element.type_id == Some(TypeId::of::<T>()));
         self.data.cast()
     }
 
     /// The address of a row, which is valid only below the capacity.
     #[inline]
     pub fn address(&self, row: usize) -> *mut u8 {
-        self.data.as_ptr().wrapping_add(row * self.element.size())
+        self.data.as_ptr().wrapping_add(row * self.size)
     }
 
-    /// Copies the bytes of one value into a row.
-    ///
-    /// # Safety
-    /// `from` points to a value of this column's type outside that row, `row` is below the
-    /// capacity, and nothing else is using either.
     #[inline]
-    pub unsafe fn copy_in(&self, row: usize, from: *const u8) {
-        let to = self.address(row);
-        // SAFETY: the caller's promise. Naming the common sizes turns a call into one move.
-        unsafe {
-            match self.element.size() {
-                4 => ptr::copy_nonoverlapping(from, to, 4),
-                8 => ptr::copy_nonoverlapping(from, to, 8),
-                12 => ptr::copy_nonoverlapping(from, to, 12),
-                16 => ptr::copy_nonoverlapping(from, to, 16),
-                size => ptr::copy_nonoverlapping(from, to, size),
-            }
-        }
+    pub(super) fn data(&self) -> NonNull<u8> {
+        self.data
+    }
+
+    /// Changes the capacity, keeping the first `len` rows.
+    pub(super) fn resize(&mut self, capacity: usize, len: usize) {
+        assert!(len <= capacity && len <= self.capacity);
+        let mut resized = Self::new(&self.element, capacity);
+        // SAFETY: both have room for `len` rows. The old column frees only its memory.
+        unsafe { ptr::copy_nonoverlapping(self.address(0), resized.address(0), len * self.size) };
+        std::mem::swap(&mut resized.changed, &mut self.changed);
+        *self = resized;
     }
 
     /// # Safety
     /// The `count` rows from `first` hold values, which are not used again.
     #[inline]
-    pub unsafe fn drop_rows(&mut self, first: usize, count: usize) {
+    pub(super) unsafe fn drop_rows(&self, first: usize, count: usize) {
         if let Some(drop) = self.element.drop {
             // SAFETY: the caller's promise, and `drop` was made for this column's type.
             unsafe { drop(self.address(first), count) }
+        }
+    }
+
+    /// The bytes of one plain value, or of one buffer's items. Panics for any other type.
+    ///
+    /// # Safety
+    /// The row holds a value, which does not change while the bytes are borrowed.
+    pub unsafe fn value_bytes(&self, row: usize) -> &[u8] {
+        // SAFETY: the caller's promise, and what `Encoding` says of the type.
+        unsafe {
+            match self.element.encoding {
+                Encoding::Plain => slice::from_raw_parts(self.address(row), self.size),
+                Encoding::Buffer { items, .. } => &*items(self.address(row)),
+                Encoding::None => panic!("the type has no encoding"),
+            }
+        }
+    }
+
+    /// Replaces a value with that of these bytes, as `value_bytes` gives them.
+    ///
+    /// # Safety
+    /// The row holds a value, which nothing else is using.
+    pub unsafe fn set_value_bytes(&self, row: usize, bytes: &[u8]) {
+        let mut encoding = Vec::new();
+        match self.element.encoding {
+            Encoding::Buffer { .. } => crate::state::push_buffer(&mut encoding, bytes),
+            _ => encoding.extend_from_slice(bytes),
+        }
+        let other = super::Values::decode(&self.element, 1, &encoding);
+        // SAFETY: the caller's promise. Each place has one value, and `other` drops the old one.
+        unsafe { ptr::swap_nonoverlapping(self.address(row), other.column().address(0), self.size) }
+    }
+
+    /// The first `len` values: plain ones as they lie, and buffers written to `scratch`, each as
+    /// its length in bytes and then its items.
+    ///
+    /// # Safety
+    /// As for `value_bytes`, for each of those rows.
+    pub unsafe fn encode<'a>(&'a self, len: usize, scratch: &'a mut Vec<u8>) -> &'a [u8] {
+        if let Encoding::Plain = self.element.encoding {
+            // SAFETY: the caller's promise, and plain data has no padding.
+            return unsafe { slice::from_raw_parts(self.address(0), len * self.size) };
+        }
+        scratch.clear();
+        for row in 0..len {
+            // SAFETY: the caller's promise.
+            crate::state::push_buffer(scratch, unsafe { self.value_bytes(row) });
+        }
+        scratch
+    }
+
+    /// Fills the first `len` rows from what `encode` gave, without dropping what they held.
+    /// Panics if the bytes are not that.
+    pub(super) fn decode(&mut self, len: usize, mut bytes: &[u8]) {
+        assert!(len <= self.capacity);
+        match self.element.encoding {
+            Encoding::Plain => {
+                assert!(bytes.len() == len * self.size);
+                // SAFETY: there is room, and any bytes are plain values.
+                unsafe { ptr::copy_nonoverlapping(bytes.as_ptr(), self.address(0), bytes.len()) }
+            }
+            Encoding::Buffer { write, .. } => (0..len).for_each(|row| {
+                let items = crate::state::take_buffer(&mut bytes).expect("a buffer for each row");
+                // SAFETY: the row is within the capacity.
+                unsafe { write(self.address(row), items) }
+            }),
+            Encoding::None => panic!("the type has no encoding"),
         }
     }
 }
 
 impl Drop for Column {
     fn drop(&mut self) {
-        if self.allocation.size() > 0 {
+        let layout = allocation(&self.element, self.capacity);
+        if layout.size() > 0 {
             // SAFETY: `new` allocated `data` with this layout.
-            unsafe { alloc::dealloc(self.data.as_ptr(), self.allocation) }
+            unsafe { alloc::dealloc(self.data.as_ptr(), layout) }
+        }
+    }
+}
+
+fn allocation(element: &Element, capacity: usize) -> Layout {
+    (element.layout.size().checked_mul(capacity))
+        .and_then(|size| Layout::from_size_align(size, element.layout.align().max(ALIGNMENT)).ok())
+        .expect("a column fits in the address space")
+}
+
+/// Copies one value of `size` bytes along each pair of addresses, in turn.
+///
+/// # Safety
+/// As for `ptr::copy`.
+#[inline(always)]
+pub(super) unsafe fn copy_values<const N: usize>(size: usize, pairs: [(*mut u8, *mut u8); N]) {
+    #[inline(always)]
+    unsafe fn all<const N: usize>(size: usize, pairs: [(*mut u8, *mut u8); N]) {
+        for (from, to) in pairs {
+            // SAFETY: the caller's promise.
+            unsafe { ptr::copy(from, to, size) }
+        }
+    }
+    // SAFETY: the caller's promise. Naming the common sizes turns a call into a move or two.
+    unsafe {
+        match size {
+            0 => {}
+            4 => all(4, pairs),
+            8 => all(8, pairs),
+            12 => all(12, pairs),
+            16 => all(16, pairs),
+            _ => all(size, pairs),
         }
     }
 }

@@ -1,50 +1,85 @@
 //! Hands out entity ids and knows where each living entity's row is.
 
+use std::ops::Range;
+
 use crate::Entity;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Location {
-    block: u32,
-    row: u32,
+    pub block: usize,
+    pub row: usize,
 }
 
-impl Location {
-    const NOWHERE: Self = Self { block: u32::MAX, row: 0 };
-
-    #[inline]
-    pub fn new(block: usize, row: usize) -> Self {
-        Self { block: block as u32, row: row as u32 }
-    }
-
-    #[inline]
-    pub fn block(self) -> usize {
-        self.block as usize
-    }
-
-    #[inline]
-    pub fn row(self) -> usize {
-        self.row as usize
-    }
-}
-
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 struct Record {
+    /// 0 while the index is free.
     generation: u32,
-    location: Location,
+    /// The block, above `row_bits` bits of row.
+    place: u32,
 }
 
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Ids {
     local: bool,
+    row_bits: u32,
     /// By entity index.
     records: Vec<Record>,
     /// The ids to hand out next, from the back, with their generations already advanced.
     free: Vec<Entity>,
-    living: usize,
+    /// Indices whose generations are used up.
+    retired: usize,
 }
 
 impl Ids {
-    pub fn new(local: bool) -> Self {
-        Self { local, records: Vec::new(), free: Vec::new(), living: 0 }
+    pub fn new(local: bool, chunk_rows: usize) -> Self {
+        Self { local, row_bits: chunk_rows.next_power_of_two().ilog2(), ..Self::default() }
+    }
+
+    /// Simulation ids as a snapshot lists them: so many indices, the free ids, and the entities of
+    /// each block. The error says what is impossible about them.
+    pub fn rebuild<'a>(
+        chunk_rows: usize,
+        indices: usize,
+        free: &[Entity],
+        blocks: impl Iterator<Item = &'a [Entity]> + Clone,
+    ) -> Result<Self, String> {
+        /// Each takes 2³² despawns, so more than this is a false count.
+        const MAX_RETIRED: usize = 4096;
+        let mut ids = Self::new(false, chunk_rows);
+        let listed = free.len() + blocks.clone().map(<[Entity]>::len).sum::<usize>();
+        ids.retired = (indices.checked_sub(listed).filter(|&retired| retired <= MAX_RETIRED))
+            .ok_or_else(|| format!("it counts {indices} ids but lists {listed}"))?;
+        if blocks.clone().count() > ids.max_blocks() || indices > Entity::MAX_INDICES {
+            return Err("it has more chunks or ids than a world can".to_owned());
+        }
+        ids.records.resize(indices, Record { generation: 0, place: 0 });
+        let rows = blocks.enumerate().flat_map(|(block, entities)| {
+            entities.iter().enumerate().map(move |(row, &entity)| (entity, Location { block, row }))
+        });
+        let nowhere = free.iter().map(|&entity| (entity, Location { block: 0, row: 0 }));
+        for (entity, location) in rows.chain(nowhere) {
+            let place = ids.pack(location);
+            match ids.records.get_mut(entity.index() as usize) {
+                Some(record) if record.generation != 0 => {
+                    return Err(format!("it has the id {entity:?} twice"));
+                }
+                Some(record) if entity.generation() != 0 && !entity.is_local() => {
+                    *record = Record { generation: entity.generation(), place };
+                }
+                _ => return Err(format!("the id {entity:?} is out of range")),
+            }
+        }
+        free.iter().for_each(|entity| ids.records[entity.index() as usize].generation = 0);
+        ids.free = free.to_vec();
+        Ok(ids)
+    }
+
+    /// Copies another's state into this one's memory.
+    pub fn copy_from(&mut self, other: &Self) {
+        self.records.clear();
+        self.records.extend_from_slice(&other.records);
+        self.free.clone_from(&other.free);
+        (self.local, self.row_bits, self.retired) = (other.local, other.row_bits, other.retired);
     }
 
     #[inline]
@@ -53,7 +88,7 @@ impl Ids {
     }
 
     pub fn living(&self) -> usize {
-        self.living
+        self.records.len() - self.free.len() - self.retired
     }
 
     /// How many indices have ever been handed out.
@@ -65,41 +100,129 @@ impl Ids {
         &self.free
     }
 
-    #[inline]
+    /// How many blocks a location can tell apart.
+    pub fn max_blocks(&self) -> usize {
+        (u32::MAX >> self.row_bits) as usize
+    }
+
+    /// The generation at an index, or 0 if it is not in use.
+    pub fn generation(&self, index: usize) -> u32 {
+        self.records.get(index).map_or(0, |record| record.generation)
+    }
+
+    pub fn reserve(&mut self, more: usize) {
+        // An iterator's hint may be absurd, and then the records just grow as they are needed.
+        _ = self.records.try_reserve(more.saturating_sub(self.free.len()));
+    }
+
+    pub fn shrink_to_fit(&mut self) {
+        self.records.shrink_to_fit();
+        self.free.shrink_to_fit();
+    }
+
+    #[inline(always)]
     pub fn allocate(&mut self, location: Location) -> Entity {
-        let entity =
-            self.free.pop().unwrap_or_else(|| Entity::first(self.records.len(), self.local));
-        let record = Record { generation: entity.generation(), location };
-        match self.records.get_mut(entity.index() as usize) {
-            Some(reused) => *reused = record,
-            None => self.records.push(record),
+        let place = self.pack(location);
+        if let Some(entity) = self.free.pop() {
+            self.records[entity.index() as usize] =
+                Record { generation: entity.generation(), place };
+            return entity;
         }
-        self.living += 1;
-        entity
+        let index = self.fresh(1).start;
+        self.records.push(Record { generation: 1, place });
+        Entity::first(index, self.local)
+    }
+
+    /// Appends `count` new ids to a block's `entities`, and notes them in `batch`.
+    #[inline]
+    pub fn allocate_many(
+        &mut self,
+        block: usize,
+        count: usize,
+        entities: &mut Vec<Entity>,
+        batch: &mut Batch,
+    ) {
+        let reused = count.min(self.free.len());
+        for _ in 0..reused {
+            entities.push(self.allocate(Location { block, row: entities.len() }));
+        }
+        batch.reused.extend_from_slice(&entities[entities.len() - reused..]);
+        let (fresh, local) = (self.fresh(count - reused), self.local);
+        let first = self.pack(Location { block, row: entities.len() });
+        let places = first..first + fresh.len() as u32;
+        self.records.extend(places.map(|place| Record { generation: 1, place }));
+        entities.extend(fresh.clone().map(|index| Entity::first(index, local)));
+        batch.fresh = fresh.start - batch.fresh.len() as u32..fresh.end;
     }
 
     /// Frees a living entity's index. One whose generations are used up is never reused.
     #[inline]
     pub fn release(&mut self, entity: Entity) {
-        self.relocate(entity, Location::NOWHERE);
-        self.free.extend(entity.successor());
-        self.living -= 1;
+        self.records[entity.index() as usize].generation = 0;
+        match entity.successor() {
+            Some(next) => self.free.push(next),
+            None => self.retired += 1,
+        }
     }
 
     #[inline]
     pub fn relocate(&mut self, entity: Entity, location: Location) {
-        self.records[entity.index() as usize].location = location;
+        self.records[entity.index() as usize].place = self.pack(location);
     }
 
     #[inline]
     pub fn locate(&self, entity: Entity) -> Option<Location> {
-        let record = self.records.get(entity.index() as usize)?;
-        let alive = record.generation == entity.generation()
-            && record.location.block != Location::NOWHERE.block
-            && entity.is_local() == self.local;
-        alive.then_some(record.location)
+        let Record { generation, place } = *self.records.get(entity.index_as(self.local))?;
+        let alive = generation == entity.generation() && generation != 0;
+        let (block, row) = (place >> self.row_bits, place & ((1 << self.row_bits) - 1));
+        alive.then_some(Location { block: block as usize, row: row as usize })
+    }
+
+    #[inline]
+    fn pack(&self, location: Location) -> u32 {
+        (location.block as u32) << self.row_bits | location.row as u32
+    }
+
+    #[inline]
+    fn fresh(&self, count: usize) -> Range<u32> {
+        let end = self.records.len() + count;
+        assert!(end <= Entity::MAX_INDICES, "a world holds at most 2^31 entities");
+        self.records.len() as u32..end as u32
     }
 }
+
+/// The ids of a batch of new entities, in the order of their bundles.
+#[derive(Clone, Debug, Default)]
+pub struct Batch {
+    reused: Vec<Entity>,
+    /// How many of `reused` have been taken.
+    taken: usize,
+    /// The indices that came after those, and had never been used.
+    fresh: Range<u32>,
+}
+
+impl Batch {
+    pub(crate) fn listing(entities: Vec<Entity>) -> Self {
+        Self { reused: entities, ..Self::default() }
+    }
+}
+
+impl Iterator for Batch {
+    type Item = Entity;
+
+    #[inline]
+    fn next(&mut self) -> Option<Entity> {
+        let reused = self.reused.get(self.taken).inspect(|_| self.taken += 1);
+        reused.copied().or_else(|| Some(Entity::first(self.fresh.next()?, false)))
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        let left = self.reused.len() - self.taken + self.fresh.len();
+        (left, Some(left))
+    }
+}
+
+impl ExactSizeIterator for Batch {}
 
 #[cfg(test)]
 mod tests {
@@ -107,13 +230,10 @@ mod tests {
 
     #[test]
     fn an_index_retires_when_its_generations_run_out() {
-        let mut ids = Ids::new(false);
-        let place = Location::new(0, 0);
-        ids.allocate(place);
-        ids.records[0].generation = u32::MAX;
         let last = Entity::from_bits(u64::from(u32::MAX) << 32);
+        let mut ids = Ids::rebuild(4, 1, &[], [&[last][..]].into_iter()).unwrap();
         ids.release(last);
-        assert_eq!(ids.allocate(place).index(), 1);
-        assert_eq!(ids.locate(last), None);
+        assert_eq!(ids.allocate(Location { block: 0, row: 0 }).index(), 1);
+        assert_eq!((ids.locate(last), ids.living()), (None, 1));
     }
 }

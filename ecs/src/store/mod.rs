@@ -1,29 +1,52 @@
-//! Entities in archetypes: the structural operations.
+//! Entities in archetypes. This file finds their values and keeps the blocks; `spawn`, `moves`,
+//! `bulk`, `sort` and `load` change the rows.
 //!
-//! A chunk is stored as a [`Block`]. Invariants:
+//! A chunk is stored as a [`Block`]. Invariants, which `check` tests:
 //! - `ids` and the blocks' entity lists agree on where each entity is.
-//! - New rows go to the end of their archetype, and its last row fills a hole. So only an
-//!   archetype's last block is short, and the walk order follows from the operations alone.
-//! - All of this holds again before any value is dropped, as a `Drop` may panic.
+//! - A block has the columns and singles of its archetype, which lists it unless it is empty.
+//! - New rows go to the end of their archetype, and its last row fills a hole. So the walk order
+//!   follows from the operations alone.
+//! - All of this holds whenever the caller's code runs, as that may panic.
 
 mod archetype;
 mod block;
+mod bulk;
+mod check;
 mod column;
+mod element;
+mod flags;
 mod ids;
+mod load;
+mod moves;
+mod pools;
+mod side;
 mod sort;
+mod spawn;
+mod values;
 
-use std::any::{TypeId, type_name};
-use std::sync::Arc;
+use std::any::type_name;
+use std::sync::atomic::AtomicU64;
 
-pub(crate) use archetype::Archetypes;
+pub use archetype::Place;
+pub(crate) use archetype::{Archetypes, Member};
 pub(crate) use block::Block;
-pub(crate) use column::Element;
-use ids::{Ids, Location};
+pub(crate) use column::Column;
+pub(crate) use element::Element;
+use flags::Flags;
+pub(crate) use flags::{Bits, bit_of};
+pub use ids::Batch;
+pub(crate) use ids::{Ids, Location};
+pub(crate) use load::Loaded;
+pub(crate) use pools::Pools;
+pub(crate) use side::SideTable;
+use side::SideTables;
+use spawn::Recipes;
+pub(crate) use spawn::Source;
+pub(crate) use values::Values;
 
 use crate::fragment::{FragmentId, Fragments};
 use crate::query::Plans;
-use crate::side::SideTables;
-use crate::{AccessError, Bundle, Entity, Map};
+use crate::{AccessError, Entity};
 
 /// An archetype's first block starts this small and doubles, as many archetypes hold few entities.
 const FIRST_CAPACITY: usize = 4;
@@ -32,32 +55,32 @@ pub(crate) struct Store {
     pub ids: Ids,
     pub archetypes: Archetypes,
     pub blocks: Vec<Block>,
+    pub pools: Pools,
+    pub flags: Flags,
+    /// Always empty in the local store, where every fragment has a column.
+    pub sides: SideTables,
     pub plans: Plans,
-    /// The archetype of each block.
-    owners: Vec<usize>,
+    /// Stamps changes. It goes up each time that a mark is taken.
+    pub clock: AtomicU64,
+    pub chunk_rows: usize,
     unused_blocks: Vec<usize>,
-    recipes: Map<TypeId, Arc<Recipe>>,
-    chunk_rows: usize,
-}
-
-/// Where the members of one bundle type go.
-struct Recipe {
-    archetype: usize,
-    /// `None` for a member that goes to a side table.
-    columns: Vec<Option<u32>>,
+    recipes: Recipes,
 }
 
 impl Store {
     pub fn new(local: bool, chunk_rows: usize) -> Self {
         Self {
-            ids: Ids::new(local),
+            ids: Ids::new(local, chunk_rows),
             archetypes: Archetypes::default(),
             blocks: Vec::new(),
+            pools: Pools::default(),
+            flags: Flags::default(),
+            sides: SideTables::default(),
             plans: Plans::default(),
-            owners: Vec::new(),
-            unused_blocks: Vec::new(),
-            recipes: Map::default(),
+            clock: AtomicU64::new(1),
             chunk_rows,
+            unused_blocks: Vec::new(),
+            recipes: Recipes::default(),
         }
     }
 
@@ -66,23 +89,31 @@ impl Store {
         self.ids.locate(entity).ok_or(AccessError::NoEntity(entity))
     }
 
-    /// The column that holds `fragment` in a block, if one does.
+    /// Whether this store keeps the fragment in a side table.
     #[inline]
-    pub fn column(&self, block: usize, fragment: FragmentId) -> Option<usize> {
-        self.archetypes[self.owners[block]].column(fragment)
+    pub fn is_beside(&self, fragment: FragmentId, fragments: &Fragments) -> bool {
+        !self.ids.is_local() && fragments[fragment].is_per_peer()
     }
 
-    /// Where the entity's `T` is: its row, and its column in that block.
+    /// The column and row that hold an entity's own value of a fragment, if it has one.
     #[inline]
-    pub fn find<T: 'static>(
-        &self,
-        entity: Entity,
-        fragments: &Fragments,
-    ) -> Result<(Location, FragmentId, usize), AccessError> {
-        let location = self.locate(entity)?;
-        (fragments.id(TypeId::of::<T>()))
-            .and_then(|id| Some((location, id, self.column(location.block(), id)?)))
-            .ok_or(AccessError::NoFragment(entity, type_name::<T>()))
+    pub fn find(&self, entity: Entity, fragment: FragmentId) -> Option<(&Column, usize)> {
+        let Location { block, row } = self.ids.locate(entity)?;
+        let block = &self.blocks[block];
+        match self.archetypes[block.archetype].column(fragment) {
+            Some(column) => Some((&block.columns[column], row)),
+            None => self
+                .sides
+                .get(fragment)
+                .and_then(|table| Some((table.values().column(), table.row(entity)?))),
+        }
+    }
+
+    /// Whether an entity has the fragment in any place.
+    pub fn has(&self, entity: Entity, fragment: FragmentId) -> bool {
+        let in_archetype =
+            |at: Location| self.archetypes[self.blocks[at.block].archetype].has(fragment);
+        self.ids.locate(entity).is_some_and(in_archetype) || self.find(entity, fragment).is_some()
     }
 
     #[inline]
@@ -91,168 +122,117 @@ impl Store {
         entity: Entity,
         fragments: &Fragments,
     ) -> Result<&mut T, AccessError> {
-        let (location, _, column) = self.find::<T>(entity, fragments)?;
-        Ok(&mut self.blocks[location.block()].values_mut(column)[location.row()])
-    }
-
-    #[inline]
-    pub fn spawn<B: Bundle>(
-        &mut self,
-        bundles: impl Iterator<Item = B>,
-        fragments: &mut Fragments,
-        sides: &mut SideTables,
-        mut spawned: impl FnMut(Entity),
-    ) {
-        let recipe = self.recipe::<B>(fragments);
-        for bundle in bundles {
-            let location = self.make_room(recipe.archetype, fragments);
-            let entity = self.ids.allocate(location);
-            self.blocks[location.block()].push(entity, bundle, &recipe.columns, sides);
-            spawned(entity);
+        let (Location { block, row }, now) = (self.locate(entity)?, self.now());
+        let missing = AccessError::NoFragment(entity, type_name::<T>());
+        let (fragment, block) = (fragments.of::<T>().ok_or(missing)?, &mut self.blocks[block]);
+        match self.archetypes[block.archetype].column(fragment) {
+            Some(column) => Ok(&mut block.values_mut(column, now)[row]),
+            None => (self.sides.0.iter_mut().find(|table| table.fragment == fragment))
+                .and_then(|table| table.get_mut(entity))
+                .ok_or(missing),
         }
     }
 
-    pub fn despawn(&mut self, entity: Entity) -> Result<(), AccessError> {
-        let block = self.move_to_end(self.locate(entity)?);
-        self.ids.release(entity);
-        if self.blocks[block].len() == 1 {
-            self.retire(block);
+    /// Frees all memory that holds no state. Nothing that a hash or a walk sees changes.
+    pub fn shrink_to_fit(&mut self) {
+        let spares: Vec<_> = self.archetypes.iter_mut().filter_map(|it| it.spare.take()).collect();
+        spares.into_iter().for_each(|spare| drop(self.release_block(spare)));
+        self.blocks.truncate(
+            self.blocks.iter().rposition(|block| block.len() > 0).map_or(0, |last| last + 1),
+        );
+        self.blocks.shrink_to_fit();
+        self.blocks
+            .iter_mut()
+            .filter(|it| it.len() < it.capacity)
+            .for_each(|it| it.resize(it.len()));
+        self.unused_blocks.retain(|&number| number < self.blocks.len());
+        self.unused_blocks.shrink_to_fit();
+        self.archetypes.iter_mut().for_each(|archetype| archetype.blocks.shrink_to_fit());
+        self.sides.0.iter_mut().for_each(SideTable::shrink_to_fit);
+        for (_, bits) in &mut self.flags.all {
+            *bits.get_mut() = Bits(bits.get_mut().words().map(AtomicU64::new).collect());
         }
-        self.blocks[block].drop_last();
-        Ok(())
-    }
-
-    pub fn insert<T: Send + Sync + 'static>(
-        &mut self,
-        entity: Entity,
-        value: T,
-        fragments: &mut Fragments,
-    ) -> Result<(), AccessError> {
-        let location = self.locate(entity)?;
-        let fragment = fragments.register::<T>();
-        if let Some(column) = self.column(location.block(), fragment) {
-            self.blocks[location.block()].values_mut(column)[location.row()] = value;
-            return Ok(());
-        }
-        let (from, to) = self.prepare_move(entity, location, fragment, fragments);
-        let column = self.column(to, fragment).expect("the new archetype has the fragment");
-        let [from, to] = self.pair(from, to);
-        from.move_adding(to, column, value);
-        Ok(())
-    }
-
-    pub fn remove<T: 'static>(
-        &mut self,
-        entity: Entity,
-        fragments: &Fragments,
-    ) -> Result<T, AccessError> {
-        let (location, fragment, column) = self.find::<T>(entity, fragments)?;
-        let (from, to) = self.prepare_move(entity, location, fragment, fragments);
-        let [from, to] = self.pair(from, to);
-        Ok(from.move_removing(to, column))
+        self.ids.shrink_to_fit();
     }
 
     #[inline]
-    fn recipe<B: Bundle>(&mut self, fragments: &mut Fragments) -> Arc<Recipe> {
-        let recipe = self.recipes.entry(TypeId::of::<B>()).or_insert_with(|| {
-            let members = B::register(fragments);
-            for (at, member) in members.iter().enumerate() {
-                let name = fragments[*member].name;
-                assert!(!members[..at].contains(member), "the bundle has `{name}` twice");
-            }
-            let in_columns = |&id: &FragmentId| self.ids.is_local() || !fragments[id].is_per_peer();
-            let signature = members.iter().copied().filter(in_columns).collect();
-            let archetype = self.archetypes.of(signature, fragments);
-            let column = |&id: &FragmentId| Some(self.archetypes[archetype].column(id)? as u32);
-            Arc::new(Recipe { archetype, columns: members.iter().map(column).collect() })
-        });
-        Arc::clone(recipe)
+    fn now(&mut self) -> u64 {
+        *self.clock.get_mut()
     }
 
-    /// Does the bookkeeping for a move to the archetype that differs by `fragment`. The caller
-    /// must then move the last row of the first block to the second.
+    /// The block at the end of an archetype, with room for a row. It may be new and empty, so the
+    /// caller must add a row, or call `retire_if_empty`.
     #[inline]
-    fn prepare_move(
-        &mut self,
-        entity: Entity,
-        location: Location,
-        fragment: FragmentId,
-        fragments: &Fragments,
-    ) -> (usize, usize) {
-        let archetype = self.archetypes.toggle(self.owners[location.block()], fragment, fragments);
-        let to = self.make_room(archetype, fragments);
-        let from = self.move_to_end(location);
-        self.ids.relocate(entity, to);
-        if self.blocks[from].len() == 1 {
-            self.retire(from);
+    fn make_room(&mut self, archetype: usize, wanted: usize, fragments: &Fragments) -> usize {
+        match self.archetypes[archetype].blocks.last() {
+            Some(&last) if self.blocks[last].len() < self.blocks[last].capacity => last,
+            _ => self.extend(archetype, wanted, fragments),
         }
-        (from, to.block())
     }
 
-    /// Exchanges a row with its archetype's last, and returns the block where it now is. The
-    /// caller must relocate or release its entity.
-    #[inline]
-    fn move_to_end(&mut self, location: Location) -> usize {
-        let (block, row) = (location.block(), location.row());
-        let last = *self.archetypes[self.owners[block]].blocks.last().expect("it has this row");
-        if block != last {
-            let [ours, theirs] = self.pair(block, last);
-            ours.swap_with_last(row, Some(theirs));
-        } else if row + 1 != self.blocks[block].len() {
-            self.blocks[block].swap_with_last(row, None);
-        }
-        self.ids.relocate(self.blocks[block].entities()[row], location);
-        last
-    }
-
-    /// The free row at the end of an archetype, which the caller must fill.
-    #[inline]
-    fn make_room(&mut self, archetype: usize, fragments: &Fragments) -> Location {
-        let block = match self.archetypes[archetype].blocks.last() {
-            Some(&last) if !self.blocks[last].is_full() => last,
-            _ => self.extend(archetype, fragments),
-        };
-        Location::new(block, self.blocks[block].len())
-    }
-
+    /// `wanted` is a guess at how many rows are coming. It affects only capacity.
     #[cold]
-    fn extend(&mut self, number: usize, fragments: &Fragments) -> usize {
-        let archetype = &mut self.archetypes[number];
-        let capacity = match archetype.blocks.last() {
+    fn extend(&mut self, number: usize, wanted: usize, fragments: &Fragments) -> usize {
+        let capacity = match self.archetypes[number].blocks.last() {
             Some(&last) if self.blocks[last].len() < self.chunk_rows => {
-                let doubled = 2 * self.blocks[last].len();
-                self.blocks[last].grow(doubled.min(self.chunk_rows));
+                let len = self.blocks[last].len();
+                self.blocks[last].resize(len.saturating_add(len.max(wanted)).min(self.chunk_rows));
                 return last;
             }
             Some(_) => self.chunk_rows,
-            None => FIRST_CAPACITY.min(self.chunk_rows),
+            None => FIRST_CAPACITY.max(wanted).min(self.chunk_rows),
         };
-        let block = archetype.spare.take().unwrap_or_else(|| {
-            let elements = archetype.signature.iter().map(|&id| fragments[id].element);
+        let singles = self.first_singles(number, fragments);
+        let block = self.archetypes[number].spare.take().unwrap_or_else(|| {
             let block = self.unused_blocks.pop().unwrap_or_else(|| {
+                assert!(self.blocks.len() < self.ids.max_blocks(), "too many chunks");
                 self.blocks.push(Block::default());
-                self.owners.push(number);
                 self.blocks.len() - 1
             });
-            (self.blocks[block], self.owners[block]) = (Block::new(elements, capacity), number);
+            self.blocks[block] = self.new_block(number, capacity, fragments);
             block
         });
-        archetype.blocks.push(block);
+        self.blocks[block].singles = singles;
+        self.archetypes[number].blocks.push(block);
         block
     }
 
-    /// Makes an archetype's last block, whose only row is about to go, its spare.
-    fn retire(&mut self, block: usize) {
-        let archetype = &mut self.archetypes[self.owners[block]];
-        archetype.blocks.pop();
-        if let Some(earlier) = archetype.spare.replace(block) {
-            self.blocks[earlier] = Block::default();
-            self.unused_blocks.push(earlier);
-        }
+    fn new_block(&self, number: usize, capacity: usize, fragments: &Fragments) -> Block {
+        let archetype = &self.archetypes[number];
+        let columns = archetype.members[..archetype.columns].iter();
+        Block::new(number, columns.map(|member| &fragments[member.fragment].element), capacity)
     }
 
+    #[expect(unsafe_code, reason = "clones pooled values")]
+    fn first_singles(&mut self, archetype: usize, fragments: &Fragments) -> Vec<Values> {
+        let members =
+            self.archetypes[archetype].members.iter().filter(|it| it.place == Place::Chunk);
+        // SAFETY: the store is borrowed exclusively, so nothing is writing a pool.
+        let clone = |&it: &Member| unsafe {
+            self.pools.of(it).clone_one(it.value as usize, &fragments[it.fragment].element)
+        };
+        members.map(clone).collect()
+    }
+
+    /// If an archetype's last block has no rows, makes it the spare. Returns its singles, to drop.
     #[inline]
-    fn pair(&mut self, a: usize, b: usize) -> [&mut Block; 2] {
-        self.blocks.get_disjoint_mut([a, b]).expect("two different blocks")
+    fn retire_if_empty(&mut self, block: usize) -> Option<Vec<Values>> {
+        (self.blocks[block].len() == 0).then(|| self.retire(block))
+    }
+
+    #[cold]
+    fn retire(&mut self, block: usize) -> Vec<Values> {
+        let archetype = &mut self.archetypes[self.blocks[block].archetype];
+        archetype.blocks.pop();
+        if let Some(earlier) = archetype.spare.replace(block) {
+            self.release_block(earlier);
+        }
+        std::mem::take(&mut self.blocks[block].singles)
+    }
+
+    /// Takes out a block that no archetype lists.
+    fn release_block(&mut self, block: usize) -> Block {
+        self.unused_blocks.push(block);
+        std::mem::take(&mut self.blocks[block])
     }
 }

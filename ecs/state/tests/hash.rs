@@ -3,7 +3,7 @@
 use throng_ecs::{Encode, Entity, Fragment, Resource, StateError, Tag, World};
 use throng_state::Hasher;
 
-#[derive(Clone, Copy, Fragment)]
+#[derive(Clone, Copy, PartialEq, Fragment)]
 #[channel(sim)]
 struct Health(u32);
 
@@ -41,7 +41,7 @@ fn hash_after(hasher: &mut Hasher, change: Change) -> Result<u64, StateError> {
     let mut world = World::new();
     world.insert_resource(Queues(vec![1], vec![]));
     world.insert_resource(Map("plain".into()));
-    let ids = world.spawn_batch([(Health(5), Red); 4]);
+    let ids: Vec<_> = world.spawn_batch([(Health(5), Red); 4]).collect();
     ids[2..].iter().for_each(|&id| world.despawn(id).unwrap());
     hasher.hash(&world)?;
     change(&mut world, [ids[0], ids[1]]);
@@ -50,7 +50,11 @@ fn hash_after(hasher: &mut Hasher, change: Change) -> Result<u64, StateError> {
 
 #[test]
 fn every_part_of_the_state_changes_the_hash() {
-    let changes: [Change; 10] = [
+    let changes: [Change; 14] = [
+        |world, [a, _]| world.set_flag::<Red>(a, true).unwrap(),
+        |world, [_, b]| world.set_flag::<Red>(b, true).unwrap(),
+        |world, [a, _]| world.share(a, Health(1)).unwrap(),
+        |world, [a, _]| world.share(a, Health(2)).unwrap(),
         |_, _| {},
         |world, [a, _]| world.get_mut::<Health>(a).unwrap().0 = 6,
         |world, ids| ids.into_iter().for_each(|id| _ = world.remove::<Red>(id)),
@@ -96,7 +100,7 @@ fn a_type_with_no_channel_or_a_taken_name_is_an_error_that_names_it() {
     struct Crimson;
 
     let error = |change| hash_after(&mut Hasher::new(), change).unwrap_err();
-    assert_eq!(error(|world, _| _ = world.spawn((1_i16,))), StateError::NoChannel("i16"));
-    assert_eq!(error(|world, _| world.insert_resource('x')), StateError::NoChannel("char"));
-    assert_eq!(error(|world, _| _ = world.spawn((Crimson,))), StateError::SameName("Red"));
+    assert_eq!(error(|world, _| _ = world.spawn((1_i16,))), StateError::NoChannel("i16".into()));
+    assert_eq!(error(|world, _| world.insert_resource('x')), StateError::NoChannel("char".into()));
+    assert_eq!(error(|world, _| _ = world.spawn((Crimson,))), StateError::SameName("Red".into()));
 }

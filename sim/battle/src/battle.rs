@@ -13,7 +13,7 @@ use crate::processors::{find_targets, sort_rows};
 use crate::rules::Rules;
 use crate::stages::stages;
 use crate::terrain::Terrain;
-use crate::unit::{Army, Health, Kind, Position, Team, recruit};
+use crate::unit::{Army, Health, Kind, Position, Team, recruit, template};
 use crate::{InputError, Scenario, deploy};
 
 /// A [`Runner`] that holds a battle. Parallel work runs on the current rayon pool.
@@ -75,23 +75,22 @@ impl Battle {
     /// The same as [`new`](Self::new), in a world that the caller has made.
     pub fn in_world(mut world: World, scenario: &Scenario, simd: Simd) -> Result<Self, InputError> {
         let (rules, terrain) = (scenario.rules(), scenario.terrain()?);
-        let no_room = |army| scenario.army_error(army, "the map has no room left for this army");
-        for (positions, army) in
-            deploy::place(rules, &terrain).map_err(no_room)?.into_iter().zip(0..)
-        {
-            world.spawn_batch(positions.into_iter().map(|at| recruit(rules, Army(army), at)));
+        let armies =
+            deploy::place(rules, &terrain).map_err(|army| scenario.no_room(army, &terrain))?;
+        for (positions, army) in armies.into_iter().zip(0..) {
+            let recruits = positions.into_iter().map(|at| recruit(rules, Army(army), at));
+            template().spawn(&mut world, recruits).expect("the template has only typed fragments");
         }
-        world.insert_resource(UnitGrid::new(rules, &terrain));
-        world.insert_resource(Routes::new(rules, &terrain));
         world.insert_resource(Quarry::default());
         world.insert_resource(Hits::default());
         world.insert_resource(Toll::default());
         world.insert_resource(Progress::new(rules));
         world.insert_resource(rules.clone());
         world.insert_resource(terrain);
+        derive_resources(&mut world);
 
         let mut runner = Runner::new(world, rules.rate);
-        for (stage, processor) in stages(rules, simd) {
+        for (stage, processor) in stages(simd) {
             runner.schedule_mut().push(stage, processor).expect("the stage list is valid");
         }
         Ok(Self { runner })
@@ -196,9 +195,19 @@ impl Battle {
     }
 }
 
+/// Makes the resources that follow from the rules and the terrain.
+pub(crate) fn derive_resources(world: &mut World) {
+    let (rules, terrain) = (world.resource::<Rules>(), world.resource::<Terrain>());
+    let (grid, routes) = (UnitGrid::new(&rules, &terrain), Routes::new(&rules, &terrain));
+    drop((rules, terrain));
+    world.insert_resource(grid);
+    world.insert_resource(routes);
+}
+
 #[cfg(test)]
 mod tests {
-    use throng_ecs::Encode;
+    use throng_ecs::state::State;
+    use throng_ecs::{Encode, Signals};
     use throng_sim::Time;
 
     use super::*;
@@ -236,7 +245,9 @@ mod tests {
         (0..200).for_each(|_| _ = battle.step(&mut ()));
         let world = battle.runner.world();
         world.resource_mut::<Hits>().0.push(Hit { target: Entity::NONE, damage: 1.0 });
-        assert_eq!(world.state().unwrap().resources().len(), 7, "all are listed below");
+        world.resource_mut::<Signals>().raise("test", [Entity::NONE], 3);
+        assert_eq!(State::new(world, false).unwrap().resources().len(), 8, "all are listed below");
+        each_field_counts::<Signals>(&mut battle);
         each_field_counts::<Hits>(&mut battle);
         each_field_counts::<Progress>(&mut battle);
         each_field_counts::<Quarry>(&mut battle);

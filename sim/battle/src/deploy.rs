@@ -1,7 +1,7 @@
 //! Finds each unit a place to start: clear of walls, and of the units placed before it.
 
 use throng_crowd::Grid;
-use throng_flow::Cell;
+use throng_flow::{Cell, Regions};
 use throng_math::{Purpose, Random, Vec2, max, min};
 
 use crate::rules::{Area, ArmyRules, Rules};
@@ -18,7 +18,7 @@ pub(crate) fn place(rules: &Rules, terrain: &Terrain) -> Result<Vec<Vec<Vec2>>, 
     let free_cells = terrain.costs.cells().filter(|&cell| !terrain.costs.is_wall(cell)).count();
     let mut room = free_cells as f32 * terrain.cell * terrain.cell;
     let mut ground = Ground::new(terrain, rules.greatest(|kind| kind.radius));
-    let mut armies = Vec::new();
+    let (regions, mut armies) = (Regions::new(&terrain.costs), Vec::new());
     for (number, army) in rules.armies.iter().enumerate() {
         let (radius, count) = (rules[army.kind].radius, army.count as usize);
         room -= army.count as f32 * 4.0 * radius * radius;
@@ -31,7 +31,11 @@ pub(crate) fn place(rules: &Rules, terrain: &Terrain) -> Result<Vec<Vec<Vec2>>, 
         let mut random = Random::new(rules.seed, 0, number as u64, DEPLOY);
         thin_out(&mut places, count, &mut random);
         ground.take(&places, radius);
-        let around = ground.spread(area, radius, count - places.len()).ok_or(number)?;
+        // Ground that the area is joined to comes first, so that none start sealed off.
+        let (rest, home) = (count - places.len(), terrain.region_near(&regions, area.centre()));
+        let around = (ground.spread(area, radius, rest, |cell| regions.of(cell) == home))
+            .or_else(|| ground.spread(area, radius, rest, |_| true))
+            .ok_or(number)?;
         ground.take(&around, radius);
         places.extend(around);
         for place in &mut places {
@@ -111,8 +115,14 @@ impl<'t> Ground<'t> {
         }
     }
 
-    /// The `count` free places nearest to `area`; `None` if the map has too few.
-    fn spread(&mut self, area: Area, radius: f32, count: usize) -> Option<Vec<Vec2>> {
+    /// The `count` free places in `allowed` cells nearest to `area`; `None` if there are too few.
+    fn spread(
+        &mut self,
+        area: Area,
+        radius: f32,
+        count: usize,
+        allowed: impl Fn(Cell) -> bool,
+    ) -> Option<Vec<Vec2>> {
         if count == 0 {
             return Some(Vec::new());
         }
@@ -123,7 +133,9 @@ impl<'t> Ground<'t> {
             self.look_at(area.grow(margin + 2.0 * terrain.cell));
             let mut places = Vec::new();
             let mut far_enough = f32::INFINITY;
-            for (away, cell) in cells_around(terrain, area, margin) {
+            for (away, cell) in
+                cells_around(terrain, area, margin).into_iter().filter(|it| allowed(it.1))
+            {
                 if away > far_enough {
                     break;
                 }

@@ -20,6 +20,7 @@ mod deploy;
 pub mod files;
 mod huddle;
 mod processors;
+mod resume;
 mod route;
 mod rules;
 mod scenario;
@@ -34,4 +35,4 @@ pub use throng_crowd::Simd;
 pub use unit::{Health, Position, Team};
 
 /// Goes up whenever a change to the engine changes the hash of an unchanged scenario.
-pub const RULES_VERSION: u32 = 1;
+pub const RULES_VERSION: u32 = 2;

@@ -52,9 +52,7 @@ impl Route {
         for army in rules.armies.iter().filter(|army| army.goal == Goal::Point(point)) {
             let width = 2.0 * rules[army.kind].radius / terrain.cell;
             needed += CAMP_SLACK * army.count as f32 * width * width;
-            home = home.or_else(|| {
-                regions.of(terrain.cell_at(terrain.walls.nearest_free(army.area.centre(), 0.0)?))
-            });
+            home = home.or_else(|| terrain.region_near(regions, army.area.centre()));
         }
         let mut distances: Vec<u32> =
             (terrain.costs.cells().filter(|&cell| regions.of(cell) == home))

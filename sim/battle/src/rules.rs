@@ -84,7 +84,8 @@ pub(crate) enum Goal {
 impl Rules {
     /// The greatest of some measure among the kinds that the armies use.
     pub fn greatest(&self, measure: impl Fn(&KindRules) -> f32) -> f32 {
-        self.armies.iter().map(|army| measure(&self[army.kind])).fold(0.0, max)
+        let fielded = self.armies.iter().filter(|army| army.count > 0);
+        fielded.map(|army| measure(&self[army.kind])).fold(0.0, max)
     }
 
     /// The teams of the armies that `include` picks, each once, in order.

@@ -2,7 +2,7 @@
 
 use throng_crowd::Walls;
 use throng_ecs::{Encode, Resource};
-use throng_flow::{Cell, CostGrid};
+use throng_flow::{Cell, CostGrid, Regions};
 use throng_math::Vec2;
 
 use crate::rules::Area;
@@ -34,6 +34,11 @@ impl Terrain {
         Cell::new(axis(point.x, self.costs.width()), axis(point.y, self.costs.height()))
     }
 
+    /// The region of the free ground that is nearest to a point.
+    pub fn region_near(&self, regions: &Regions<'_>, point: Vec2) -> Option<usize> {
+        regions.of(self.cell_at(self.walls.nearest_free(point, 0.0)?))
+    }
+
     #[inline]
     pub fn area_of(&self, cell: Cell) -> Area {
         let low = Vec2::new(cell.x as f32, cell.y as f32);
@@ -51,7 +56,7 @@ impl Encode for Terrain {
 
     fn decode(input: &mut &[u8]) -> Option<Self> {
         let [width, height] = Encode::decode(input)?;
-        let cell = f32::decode(input).filter(|cell| cell.is_normal() && *cell > 0.0)?;
+        let cell = f32::decode(input).filter(|cell| (1e-3..=1e3).contains(cell))?;
         let mut costs = CostGrid::new(width, height).ok()?;
         let bytes = input.split_off(..costs.costs().len())?;
         costs.cells().zip(bytes).for_each(|(cell, &cost)| costs.set(cell, cost));

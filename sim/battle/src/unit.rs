@@ -1,6 +1,6 @@
 //! The fragments that say what a unit is. Those that one processor keeps up are in its file.
 
-use throng_ecs::{Bundle, Fragment};
+use throng_ecs::{Bundle, Fragment, Template};
 use throng_math::Vec2;
 
 use crate::processors::attack::Cooldown;
@@ -33,18 +33,16 @@ pub(crate) struct Kind(pub u16);
 #[channel(sim, name = "battle::Army")]
 pub(crate) struct Army(pub u16);
 
-/// A fresh unit of an army.
+/// The fragments of every unit, with the values of one at rest.
+pub(crate) fn template() -> Template {
+    let mut unit = Template::new();
+    unit.with(Position(Vec2::ZERO)).with(Health(1.0)).with(Team(0)).with(Kind(0)).with(Army(0));
+    unit.with(Target::NONE).with(Cooldown::READY).with(Heading::STAND).with(Pace::STILL);
+    unit
+}
+
+/// What sets a fresh unit of an army apart from the template.
 pub(crate) fn recruit(rules: &Rules, army: Army, position: Vec2) -> impl Bundle + use<> {
     let (kind, team) = (rules[army].kind, rules[army].team);
-    (
-        Position(position),
-        Health(rules[kind].health),
-        team,
-        kind,
-        army,
-        Target::NONE,
-        Cooldown::READY,
-        Heading::STAND,
-        Pace::STILL,
-    )
+    (Position(position), Health(rules[kind].health), team, kind, army)
 }

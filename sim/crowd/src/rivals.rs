@@ -42,7 +42,7 @@ impl Rivals {
 
     /// The index of the nearest point within `radius` of `centre` that is not in `group` and that
     /// `accept` agrees to. `accept` gets an index and a position, and is asked only about a point
-    /// that is nearer than the best so far.
+    /// that is nearer than the best so far. After `patience` refusals, the best so far is returned.
     #[inline]
     pub fn nearest(
         &self,
@@ -50,6 +50,7 @@ impl Rivals {
         centre: Vec2,
         radius: f32,
         group: u32,
+        mut patience: u32,
         mut accept: impl FnMut(usize, Vec2) -> bool,
     ) -> Option<usize> {
         let window = |radius: f32| {
@@ -76,8 +77,14 @@ impl Rivals {
                 }
                 let entry = grid.entries()[rank];
                 let offer = entry.position.distance_squared(centre);
-                if offer < squared && accept(entry.index as usize, entry.position) {
-                    (best, squared) = (Some(entry.index as usize), offer);
+                if offer < squared {
+                    if accept(entry.index as usize, entry.position) {
+                        (best, squared) = (Some(entry.index as usize), offer);
+                    } else if patience <= 1 {
+                        return best;
+                    } else {
+                        patience -= 1;
+                    }
                 }
             }
             if squared < before {

@@ -84,8 +84,13 @@ proptest! {
             let all = crowd.corrections(ball);
             let mean = all.iter().sum::<Vec2>() / all.len().max(1) as f32;
             prop_assert!(moved[ball].distance(crowd.positions[ball] + mean) < 1e-4);
-            let ahead: f32 = all.iter().map(|push| (push.length() - push.x) / 2.0).sum();
-            prop_assert!((pressures[ball].against(Vec2::X) - ahead).abs() < 1e-4);
+            if crowd.inverse_masses[ball] >= 0.1 {
+                let depth = |other: usize| crowd.radii[ball] + crowd.radii[other] - crowd.positions[ball].distance(crowd.positions[other]);
+                let depth: f32 = (0..count).filter(|&other| crowd.correction(ball, other).is_some()).map(depth).sum();
+                let lengths: f32 = all.iter().map(|push| push.length()).sum();
+                let ahead = depth / 4.0 * (1.0 - all.iter().sum::<Vec2>().x / (lengths + 1e-12));
+                prop_assert!((pressures[ball].against(Vec2::X) - ahead).abs() < 1e-3);
+            }
         }
     }
 

@@ -46,7 +46,7 @@ proptest! {
 
                 let accept = |index: usize| !index.is_multiple_of(5);
                 near.retain(|&index| group(index) != own && accept(index));
-                let nearest = rivals.nearest(&grid, centre, radius, own, |index, _| accept(index));
+                let nearest = rivals.nearest(&grid, centre, radius, own, u32::MAX, |index, _| accept(index));
                 prop_assert!(nearest.is_none_or(|index| near.contains(&index)));
                 prop_assert_eq!(nearest.map(distance), near.into_iter().map(distance).min_by(f32::total_cmp));
             }

@@ -7,12 +7,20 @@ use throng_battle::{Battle, Scenario, Simd};
 use crate::arguments::CheckArguments;
 use crate::failure::Failure;
 use crate::terminal::{count, report};
+use crate::{SetUp, launch};
 
-pub fn run(arguments: &CheckArguments) -> Result<(), Failure> {
+pub fn run(arguments: &CheckArguments, set_up: SetUp<'_>) -> Result<(), Failure> {
     let path = &arguments.file;
     let has_extension =
         |wanted: &str| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(wanted));
-    let (text, json) = if has_extension("map") {
+    let (text, json) = if launch::is_snapshot(path) {
+        let battle = launch::resume(path, Simd::OFF, set_up)?;
+        let (tick, alive) = (battle.runner().tick(), battle.alive());
+        (
+            format!("a snapshot; tick: {}, units: {}", count(tick), count(alive)),
+            json!({ "ok": true, "kind": "snapshot", "tick": tick, "units": alive }),
+        )
+    } else if has_extension("map") {
         let map = read_map(path)?;
         let (width, height) = (map.width(), map.height());
         let free = map.cells().filter(|&cell| !map.is_wall(cell)).count();

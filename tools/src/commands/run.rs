@@ -1,26 +1,27 @@
 //! `throng run`.
 
-use throng_battle::{Battle, Simd};
+use throng_battle::{Battle, Scenario, Simd};
+use throng_state::Snapshot;
 
 use crate::arguments::{BattleArguments, RunArguments, SimdChoice};
 use crate::failure::Failure;
 use crate::stopwatch::Stopwatch;
 use crate::summary::Summary;
 use crate::terminal::{count, progress_bar, report};
-use crate::{SetUp, dump, launch};
+use crate::{SetUp, dump, launch, outputs};
 
 pub fn run(arguments: &RunArguments, set_up: SetUp<'_>) -> Result<(), Failure> {
-    let scenario = arguments.battle.scenario()?;
     let simd = match arguments.simd {
         SimdChoice::Auto => Simd::detect(),
         SimdChoice::Off => Simd::OFF,
     };
     launch::pool(arguments.threads)?.install(|| {
-        let mut battle = launch::start(&scenario, simd, set_up)?;
-        if let Some(path) = &arguments.dump {
-            dump::check(path, &[Some(&arguments.battle.scenario), scenario.map_file()])?;
-        }
+        let mut battle = prepare(arguments, simd, set_up)?;
         let stopwatch = fight(&mut battle, &arguments.battle)?;
+        if let Some(path) = &arguments.save {
+            let saved = Snapshot::of(battle.runner().world())?.save(path);
+            saved.map_err(|error| Failure::Snapshot(path.clone(), error))?;
+        }
         if let Some(path) = &arguments.dump {
             dump::write(path, &battle)?;
         }
@@ -28,6 +29,34 @@ pub fn run(arguments: &RunArguments, set_up: SetUp<'_>) -> Result<(), Failure> {
         let summary = Summary { battle: &battle, stopwatch: &stopwatch, hash, threads, simd };
         report(&summary.to_string(), arguments.battle.json.then(|| summary.json()))
     })
+}
+
+/// Starts or resumes the battle, and checks that its outputs can be written.
+fn prepare(arguments: &RunArguments, simd: Simd, set_up: SetUp<'_>) -> Result<Battle, Failure> {
+    let named = arguments.battle.scenario.as_path();
+    let scenario =
+        (!launch::is_snapshot(named)).then(|| arguments.battle.scenario()).transpose()?;
+    let battle = match (&scenario, arguments.load.as_deref()) {
+        (Some(scenario), None) => launch::start(scenario, simd, set_up)?,
+        (_, load) => {
+            let save = load.unwrap_or(named);
+            let battle = launch::resume(save, simd, set_up)?;
+            arguments.battle.check_origin(&battle, save)?;
+            battle
+        }
+    };
+    let map = scenario.as_ref().and_then(Scenario::map_file);
+    // A save may replace the one that it began from.
+    if let Some(path) = &arguments.save {
+        outputs::check(path, &[scenario.is_some().then_some(named), map])?;
+    }
+    if let Some(path) = &arguments.dump {
+        outputs::check(
+            path,
+            &[Some(named), map, arguments.load.as_deref(), arguments.save.as_deref()],
+        )?;
+    }
+    Ok(battle)
 }
 
 fn fight(battle: &mut Battle, arguments: &BattleArguments) -> Result<Stopwatch, Failure> {

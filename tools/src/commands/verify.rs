@@ -5,7 +5,7 @@ use std::fmt;
 use serde_json::{Value, json};
 use throng_battle::{Battle, Scenario, Simd};
 use throng_ecs::StateError;
-use throng_sim::StateHash;
+use throng_state::{Snapshot, SnapshotError, StateHash};
 
 use crate::arguments::BattleArguments;
 use crate::failure::Failure;
@@ -17,9 +17,21 @@ use crate::{SetUp, launch};
 struct Way {
     threads: u16,
     simd: Simd,
-    /// Advance a stage at a time, and hash between stages as a viewer might look between frames.
-    by_stages: bool,
+    stepping: Stepping,
 }
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stepping {
+    Whole,
+    /// A stage at a time, with a hash between stages, as a viewer might look between frames.
+    ByStages,
+    /// Two battles take turns, and each tick begins with a restore of the other's state. So
+    /// whatever a battle keeps outside its snapshot is out of date.
+    Restoring,
+}
+
+/// A restoring run also goes through the file form, into a new battle, once in this many ticks.
+const FILE_PERIOD: u64 = 100;
 
 /// What one way gave: the hash at the start and after each tick, up to the first that differs.
 struct Trial {
@@ -29,18 +41,24 @@ struct Trial {
 
 pub fn run(arguments: &BattleArguments, set_up: SetUp<'_>) -> Result<(), Failure> {
     let scenario = arguments.scenario()?;
-    let way = |threads, simd, by_stages| Way { threads, simd, by_stages };
+    let way = |threads, simd, stepping| Way { threads, simd, stepping };
     let (on, off) = (Simd::detect(), Simd::OFF);
     let is_done =
         |battle: &Battle, hashes: &[StateHash]| arguments.is_done(battle, hashes.len() as u64 - 1);
-    let expected = way(1, off, false).try_out(&scenario, set_up, arguments.ticks, is_done)?;
+    let expected =
+        way(1, off, Stepping::Whole).try_out(&scenario, set_up, arguments.ticks, is_done)?;
     let (ticks, hash) = (expected.tick(), expected.hash());
 
     let is_done = |_: &Battle, hashes: &[StateHash]| {
         hashes.len() == expected.hashes.len()
             || hashes.last() != expected.hashes.get(hashes.len() - 1)
     };
-    let others = [way(1, on, false), way(2, on, false), way(7, off, false), way(7, on, true)];
+    let others = [
+        way(1, on, Stepping::Whole),
+        way(2, on, Stepping::Restoring),
+        way(7, off, Stepping::Whole),
+        way(7, on, Stepping::ByStages),
+    ];
     let others = others.map(|way| way.try_out(&scenario, set_up, Some(ticks), is_done));
     let others = others.into_iter().collect::<Result<Vec<_>, _>>()?;
 
@@ -83,7 +101,17 @@ impl Way {
             let bar =
                 progress_bar(ticks.unwrap_or(battle.spawned())).with_message(self.to_string());
             let mut hashes = vec![battle.runner_mut().hash()?];
+            let (mut other, mut snapshot) = (None, Snapshot::default());
             while !is_done(&battle, &hashes) {
+                if self.stepping == Stepping::Restoring {
+                    battle.runner().capture(&mut snapshot)?;
+                    let next =
+                        self.hand_over(&snapshot, other.take(), battle.runner().tick(), set_up);
+                    let next = next.map_err(|error| {
+                        Failure::Difference(format!("a restore failed: {error}"))
+                    })?;
+                    other = Some(std::mem::replace(&mut battle, next));
+                }
                 hashes.push(self.step(&mut battle)?);
                 bar.set_position(ticks.map_or(battle.deaths(), |_| hashes.len() as u64));
             }
@@ -91,9 +119,25 @@ impl Way {
         })
     }
 
+    fn hand_over(
+        self,
+        snapshot: &Snapshot,
+        other: Option<Battle>,
+        tick: u64,
+        set_up: SetUp<'_>,
+    ) -> Result<Battle, SnapshotError> {
+        match other.filter(|_| !tick.is_multiple_of(FILE_PERIOD)) {
+            Some(mut other) => other.runner_mut().restore(snapshot).map(|()| other),
+            None => {
+                Ok(Battle::resume(Snapshot::from_bytes(&snapshot.to_bytes()?)?, self.simd, set_up)?
+                    .0)
+            }
+        }
+    }
+
     fn step(self, battle: &mut Battle) -> Result<StateHash, StateError> {
         let runner = battle.runner_mut();
-        if !self.by_stages {
+        if self.stepping != Stepping::ByStages {
             return runner.step(&mut ());
         }
         loop {
@@ -108,7 +152,11 @@ impl Way {
 impl fmt::Display for Way {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let plural = if self.threads == 1 { "" } else { "s" };
-        let stages = if self.by_stages { ", a stage at a time" } else { "" };
+        let stages = match self.stepping {
+            Stepping::Whole => "",
+            Stepping::ByStages => ", a stage at a time",
+            Stepping::Restoring => ", restored at every tick",
+        };
         write!(out, "{} thread{plural}, SIMD {}{stages}", self.threads, self.simd.name())
     }
 }
@@ -126,7 +174,8 @@ impl Trial {
         json!({
             "threads": self.way.threads,
             "simd": self.way.simd.name(),
-            "by_stages": self.way.by_stages,
+            "by_stages": self.way.stepping == Stepping::ByStages,
+            "restoring": self.way.stepping == Stepping::Restoring,
             "tick": self.tick(),
             "hash": self.hash().to_string(),
         })

@@ -38,7 +38,7 @@ pub(crate) fn run(world: &World, commands: &mut Commands) {
             (health.0, toll.last_damage) = (left, Some(tick));
         }
         if left <= 0.0 {
-            toll.deaths += 1;
+            toll.deaths = toll.deaths.saturating_add(1);
             commands.despawn(hit.target);
         }
     }

@@ -9,10 +9,10 @@ use crate::rules::{KindRules, Rules};
 use crate::terrain::Terrain;
 use crate::unit::{Kind, Position};
 
-/// A unit stops walking when the pressure against it reaches this share of its radius. So however
-/// deep a crowd is, those behind cannot press those in front into each other.
+/// A unit stops walking when the pressure against it reaches this share of the smallest radius in
+/// the battle. So however deep a crowd is, those behind cannot press those in front together.
 const YIELD_AT: f32 = 0.12;
-/// A unit's step grows by at most this share of its radius in a tick, so that it feels the crowd
+/// A unit's step grows by at most this share of that radius in a tick, so that it feels the crowd
 /// before it is deep in it.
 const RUN_UP: f32 = 0.1;
 
@@ -34,12 +34,8 @@ impl Pace {
     pub const STILL: Self = Self(0.0);
 }
 
-pub(crate) fn new(rules: &Rules, simd: Simd) -> impl FnMut(&World, &mut Commands) + use<> {
-    let method = if rules.contacts.gauss_seidel { Method::GaussSeidel } else { Method::Jacobi };
-    // A longer step makes a deeper overlap, which takes more iterations to undo.
-    let needed = (4.0 * rules.greatest(|kind| kind.stride / kind.radius)).round() as u32;
-    let iterations = rules.contacts.iterations.unwrap_or(needed.clamp(2, 8));
-    let (mut solver, mut balls) = (Solver::new(method, iterations, simd), Vec::new());
+pub(crate) fn new(simd: Simd) -> impl FnMut(&World, &mut Commands) {
+    let (mut solver, mut balls) = (Solver::new(Method::Jacobi, 1, simd), Vec::new());
     move |world, _| run(world, &mut solver, &mut balls)
 }
 
@@ -55,14 +51,25 @@ fn run(world: &World, solver: &mut Solver, balls: &mut Vec<Ball>) {
         }
     });
 
+    let method = if rules.contacts.gauss_seidel { Method::GaussSeidel } else { Method::Jacobi };
+    // A longer step makes a deeper overlap, which takes more iterations to undo.
+    let smallest_radius = 1.0 / rules.greatest(|kind| 1.0 / kind.radius);
+    let needed = (4.0 * rules.greatest(|kind| kind.stride) / smallest_radius).round() as u32;
+    solver.configure(method, rules.contacts.iterations.unwrap_or(needed.clamp(2, 8)));
     let solution = solver.solve(&units.grid, |index| balls[index]);
 
+    // For its width, a heavy unit presses harder at the same overlap, so it must yield sooner.
+    let lightness = |kind: &KindRules| kind.inverse_mass * kind.radius;
+    let lightest = rules.greatest(lightness);
+    let limit = |kind: &KindRules| YIELD_AT * smallest_radius * (lightness(kind) / lightest).sqrt();
+    let limits: Vec<f32> = rules.kinds.iter().map(limit).collect();
     query.par_for_each(|chunk| {
         for (index, (position, &kind, heading, pace)) in chunk.span().zip(chunk) {
             let KindRules { radius, stride, .. } = rules[kind];
             position.0 = terrain.walls.slide(position.0, solution.position(index), radius);
-            let allowed = 1.0 - solution.pressure(index).against(heading.0) / (YIELD_AT * radius);
-            pace.0 = min(pace.0 + RUN_UP * radius / stride, allowed.clamp(0.0, 1.0));
+            let allowed =
+                1.0 - solution.pressure(index).against(heading.0) / limits[usize::from(kind.0)];
+            pace.0 = min(pace.0 + RUN_UP * smallest_radius / stride, allowed.clamp(0.0, 1.0));
         }
     });
 }

@@ -17,6 +17,12 @@ use crate::unit::{Army, Position, Team};
 #[channel(sim, name = "battle::Quarry")]
 pub(crate) struct Quarry(Vec<Vec<[u16; 2]>>);
 
+impl Quarry {
+    pub fn fits(&self, rules: &Rules) -> bool {
+        self.0.len() <= seekers(rules).len()
+    }
+}
+
 #[derive(Debug, Resource)]
 #[channel(derived, name = "battle::Routes")]
 pub(crate) struct Routes {
@@ -46,6 +52,11 @@ impl Routes {
     /// How many fields these rules need.
     pub fn count(rules: &Rules) -> usize {
         points(rules).len() + seekers(rules).len()
+    }
+
+    /// How many fields a map this large may have. They take five bytes a cell.
+    pub fn most(terrain: &Terrain) -> usize {
+        (1 << 28) / terrain.costs.costs().len()
     }
 
     #[inline]

@@ -6,6 +6,7 @@ use throng_ecs::{Commands, Encode, Resource, World};
 use throng_sim::Time;
 
 use super::apply_damage::Toll;
+use super::find_targets::Target;
 use super::refresh_routes::Routes;
 use crate::huddle::{Flow, Huddle};
 use crate::rules::{Goal, Rules};
@@ -32,6 +33,8 @@ pub(crate) struct Progress {
 struct ArmyProgress {
     /// The mark to beat: the millimetres that all its units had left to walk.
     mark: u64,
+    /// The same for the chase: the mean millimetres to the targets of those who had one.
+    chase_mark: u64,
     idle_seconds: u32,
     /// How those in its camp, of any army, should move.
     camp_flow: Flow,
@@ -39,7 +42,12 @@ struct ArmyProgress {
 
 impl Progress {
     pub fn new(rules: &Rules) -> Self {
-        let fresh = ArmyProgress { mark: u64::MAX, idle_seconds: 0, camp_flow: Flow::default() };
+        let fresh = ArmyProgress {
+            mark: u64::MAX,
+            chase_mark: u64::MAX,
+            idle_seconds: 0,
+            camp_flow: Flow::default(),
+        };
         Self { armies: vec![fresh; rules.armies.len()], last_progress: 0 }
     }
 
@@ -53,9 +61,13 @@ impl Progress {
         &self.armies[usize::from(army.0)].camp_flow
     }
 
+    pub fn fits(&self, rules: &Rules) -> bool {
+        self.armies.len() == rules.armies.len()
+    }
+
     pub fn is_stalemate(&self, rules: &Rules, toll: &Toll, tick: u64) -> bool {
         let last_event = self.last_progress.max(toll.last_damage.unwrap_or(0));
-        tick >= last_event + rules.ticks(STALEMATE_SECONDS)
+        tick.saturating_sub(last_event) >= rules.ticks(STALEMATE_SECONDS)
     }
 }
 
@@ -69,19 +81,26 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
     let mut quarry_moved = false;
     for ((army, rules), left) in armies.iter_mut().zip(&rules.armies).zip(&remaining) {
         if left.millimetres + LEAST_PROGRESS.0 + LEAST_PROGRESS.1 * left.units <= army.mark {
-            (army.mark, army.idle_seconds) = (left.millimetres, 0);
+            (army.mark, army.chase_mark, army.idle_seconds) = (left.millimetres, u64::MAX, 0);
             *last_progress = tick;
             quarry_moved |= rules.goal != Goal::Enemy;
         } else {
             army.idle_seconds = army.idle_seconds.saturating_add(1);
         }
+        let chase = left.to_targets.checked_div(left.chasers);
+        if let Some(chase) =
+            chase.filter(|chase| chase.saturating_add(LEAST_PROGRESS.0) <= army.chase_mark)
+        {
+            (army.chase_mark, *last_progress) = (chase, tick);
+        }
     }
 
     let last_damage = world.resource::<Toll>().last_damage;
-    let fighting = last_damage.is_some_and(|then| tick <= then + rules.ticks(AFTERMATH_SECONDS));
+    let fighting =
+        last_damage.is_some_and(|then| tick.saturating_sub(then) <= rules.ticks(AFTERMATH_SECONDS));
     for ((army, own), left) in armies.iter_mut().zip(&rules.armies).zip(&remaining) {
         if fighting || (quarry_moved && own.goal == Goal::Enemy) {
-            army.mark = army.mark.max(left.millimetres);
+            (army.mark, army.chase_mark) = (army.mark.max(left.millimetres), u64::MAX);
         }
         let mut huddle = Huddle::default();
         let sharers =
@@ -97,6 +116,9 @@ struct Remaining {
     units: u64,
     /// What they have left to walk.
     millimetres: u64,
+    /// Those with a target, and the millimetres to those targets.
+    chasers: u64,
+    to_targets: u64,
     huddle: Huddle,
 }
 
@@ -104,15 +126,20 @@ struct Remaining {
 fn measure(world: &World, rules: &Rules) -> Vec<Remaining> {
     let (terrain, routes) = (world.resource::<Terrain>(), world.resource::<Routes>());
     let mut parts: Vec<(usize, Remaining)> = Vec::new();
-    world.query::<(&Position, &Army)>().par_emit(&mut parts, |chunk, parts| {
+    let positions = world.lookup::<&Position>();
+    world.query::<(&Position, &Army, &Target)>().par_emit(&mut parts, |chunk, parts| {
         let mut sums = vec![Remaining::default(); rules.armies.len()];
-        for (&Position(position), &army) in chunk {
+        for (&Position(position), &army, target) in chunk {
             let Some(route) = routes.of(army) else { continue };
             let leg = route.next_leg(&terrain, position, rules[rules[army].kind].radius);
             let metres = leg.map_or(0.0, |leg| position.distance(leg.end) + leg.beyond);
             let sum = &mut sums[usize::from(army.0)];
             sum.units += 1;
-            sum.millimetres += (metres * 1000.0) as u64;
+            sum.millimetres += millimetres(metres);
+            if let Some(place) = positions.get(target.entity) {
+                sum.chasers += 1;
+                sum.to_targets += millimetres(position.distance(place.0));
+            }
             if let Some((to_centre, radius)) = route.across_camp(&terrain, position) {
                 sum.huddle.add(to_centre / radius);
             }
@@ -123,7 +150,14 @@ fn measure(world: &World, rules: &Rules) -> Vec<Remaining> {
     for (army, part) in parts {
         totals[army].units += part.units;
         totals[army].millimetres += part.millimetres;
+        totals[army].chasers += part.chasers;
+        totals[army].to_targets += part.to_targets;
         totals[army].huddle.merge(&part.huddle);
     }
     totals
+}
+
+/// Bounded, so that no sum of them overflows.
+fn millimetres(metres: f32) -> u64 {
+    ((metres * 1000.0) as u64).min(1 << 40)
 }

@@ -21,8 +21,6 @@ const BUILT_IN: [(&str, &str); 2] = [
 ];
 
 const MAX_FILE_MIB: u64 = 1;
-/// The most cells in all flow fields together, at five bytes each.
-const MAX_FIELD_CELLS: u64 = 1 << 28;
 
 /// A map, unit types and armies.
 #[derive(Clone, Debug)]
@@ -55,7 +53,12 @@ impl Scenario {
             let cause = format!("there is no such file, and the built-in scenarios are: {names}");
             return Err(InputError::new(path.display(), None, cause));
         }
-        Self::parse(&read_text(path, MAX_FILE_MIB)?, path)
+        let text = read_text(path, MAX_FILE_MIB)?;
+        if text.trim_start_matches('\u{feff}').trim_start().starts_with("type octile") {
+            let cause = "this is a map, not a scenario: name it in a scenario, or with `--map`";
+            return Err(InputError::new(path.display(), Some(1), cause));
+        }
+        Self::parse(&text, path)
     }
 
     /// Reads a scenario's text. `path` names it in messages, and a map file is found beside it.
@@ -87,17 +90,20 @@ impl Scenario {
 
     pub(crate) fn terrain(&self) -> Result<Terrain, InputError> {
         let terrain = self.map.terrain(&self.name, self.rules.seed)?;
-        let (fields, cells) =
-            (Routes::count(&self.rules) as u64, terrain.costs.costs().len() as u64);
-        if fields * cells > MAX_FIELD_CELLS {
-            let most = MAX_FIELD_CELLS / cells;
+        let (fields, most) = (Routes::count(&self.rules), Routes::most(&terrain));
+        if fields > most {
             let cause = format!("the armies have {fields} goals; a map this large allows {most}");
             return Err(InputError::new(&self.name, Some(self.map.line), cause));
         }
         Ok(terrain)
     }
 
-    pub(crate) fn army_error(&self, army: usize, cause: &str) -> InputError {
+    pub(crate) fn no_room(&self, army: usize, terrain: &Terrain) -> InputError {
+        let name = self.map_file().map_or(String::new(), |path| format!(" {}", path.display()));
+        let ([width, height], count) =
+            (terrain.walls.extent().to_array(), self.rules.armies[army].count);
+        let cause =
+            format!("the {width} x {height} m map{name} has no room left for this army of {count}");
         InputError::new(&self.name, Some(self.army_lines[army]), cause)
     }
 }

@@ -30,10 +30,9 @@ fn correct(
     contact: &Contact,
     sign: f32,
 ) {
-    let scale = contact.scale * balls.inverse_mass[rank];
-    let correction = contact.offset * (scale * sign);
+    let correction = contact.offset * (contact.scale * balls.inverse_mass[rank] * sign);
     balls.x[rank] += correction.x;
     balls.y[rank] += correction.y;
-    pressures[rank].push += correction;
-    pressures[rank].load += contact.length * scale;
+    pressures[rank].push += contact.offset * (0.5 * contact.depth / contact.length * sign);
+    pressures[rank].load += 0.5 * contact.depth;
 }

@@ -32,20 +32,20 @@ pub(super) fn solve_balls(
     output: &mut Output<'_>,
 ) {
     for rank in ranks {
-        let (mut push, mut load, mut contacts) = (Vec2::ZERO, 0.0, 0.0);
+        let (mut push, mut load, mut depth, mut contacts) = (Vec2::ZERO, 0.0, 0.0, 0.0);
         for near in rows_around(grid, row) {
             for other in balls.candidates(near, rank) {
                 if let Some(contact) = balls.contact(rank, other) {
                     push += contact.offset * contact.scale;
                     load += contact.length * contact.scale;
+                    depth += contact.depth;
                     contacts += 1.0;
                 }
             }
         }
         let (inverse_mass, at) = (balls.inverse_mass[rank], rank - output.first);
-        let pressure = Pressure { push: push * inverse_mass, load: load * inverse_mass };
-        output.x[at] = balls.x[rank] + pressure.push.x / max(contacts, 1.0);
-        output.y[at] = balls.y[rank] + pressure.push.y / max(contacts, 1.0);
-        output.pressures[at] = pressure;
+        output.x[at] = balls.x[rank] + push.x * inverse_mass / max(contacts, 1.0);
+        output.y[at] = balls.y[rank] + push.y * inverse_mass / max(contacts, 1.0);
+        output.pressures[at] = Pressure::new(push, load, depth);
     }
 }

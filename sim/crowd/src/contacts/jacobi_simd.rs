@@ -70,6 +70,7 @@ struct Lanes<S: Simd> {
     push_x: f32x8<S>,
     push_y: f32x8<S>,
     load: f32x8<S>,
+    depth: f32x8<S>,
     contacts: i32x8<S>,
 }
 
@@ -87,6 +88,7 @@ impl<S: Simd> Lanes<S> {
             push_x: zero,
             push_y: zero,
             load: zero,
+            depth: zero,
             contacts: none,
         }
     }
@@ -108,8 +110,12 @@ impl<S: Simd> Lanes<S> {
                 & squared.simd_lt(reach * reach)
                 & !ahead.simd_eq(0);
             let length = squared.sqrt();
-            let scale = (reach - length) / (length * (self.inverse_mass + inverse_mass[other]));
-            let scale = f32x8::from_bits(scale.to_bits() & touching.to_vector().cast_unsigned());
+            let mask = touching.to_vector().cast_unsigned();
+            let depth = reach - length;
+            let scale = f32x8::from_bits(
+                (depth / (length * (self.inverse_mass + inverse_mass[other]))).to_bits() & mask,
+            );
+            self.depth += f32x8::from_bits(depth.to_bits() & mask);
             self.push_x += dx * scale;
             self.push_y += dy * scale;
             self.load += length * scale;
@@ -133,11 +139,13 @@ impl<S: Simd> Lanes<S> {
         let contacts: f32x8<S> = contacts.to_float();
         let (push_x, push_y) = (self.push_x * self.inverse_mass, self.push_y * self.inverse_mass);
         let (x, y) = (self.x + push_x / contacts, self.y + push_y / contacts);
-        let load = self.load * self.inverse_mass;
         for (lane, at) in (ranks.start - output.first..ranks.end - output.first).enumerate() {
             (output.x[at], output.y[at]) = (x[lane], y[lane]);
-            output.pressures[at] =
-                Pressure { push: Vec2::new(push_x[lane], push_y[lane]), load: load[lane] };
+            output.pressures[at] = Pressure::new(
+                Vec2::new(self.push_x[lane], self.push_y[lane]),
+                self.load[lane],
+                self.depth[lane],
+            );
         }
     }
 }

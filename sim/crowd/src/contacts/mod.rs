@@ -44,16 +44,22 @@ impl Ball {
 /// How a ball was being squeezed in the last iteration.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Pressure {
-    /// The sum of its corrections.
+    /// Toward where it is pushed; as long as `load` if all its contacts push one way.
     push: Vec2,
-    /// The sum of their lengths.
+    /// Half the sum of its overlaps. Mass plays no part, so a heavy ball feels what it crushes.
     load: f32,
 }
 
 impl Pressure {
-    /// How much is in the way of a step along the unit vector `direction`: the sum of the ball's
-    /// corrections, with those from straight ahead counted whole, from the side half, and from
-    /// behind not at all.
+    /// From the sum of a ball's corrections, of their lengths, and of its overlaps.
+    #[inline(always)]
+    fn new(push: Vec2, lengths: f32, depth: f32) -> Self {
+        Self { push: push * (0.5 * depth / max(lengths, f32::MIN_POSITIVE)), load: 0.5 * depth }
+    }
+
+    /// How much is in the way of a step along the unit vector `direction`: half the sum of the
+    /// ball's overlaps, with those straight ahead counted whole, at the side half, and behind not
+    /// at all.
     #[inline]
     pub fn against(self, direction: Vec2) -> f32 {
         0.5 * (self.load - self.push.dot(direction))
@@ -93,6 +99,11 @@ impl Solver {
     pub fn new(method: Method, iterations: u32, simd: Simd) -> Self {
         let (balls, moved, pressures) = Default::default();
         Self { method, iterations, simd, balls, moved, pressures }
+    }
+
+    /// Changes the method and the number of passes.
+    pub fn configure(&mut self, method: Method, iterations: u32) {
+        (self.method, self.iterations) = (method, iterations);
     }
 
     /// Separates the balls that `ball` describes, one for each index in the grid.

@@ -17,6 +17,7 @@ pub(super) struct Contact {
     pub offset: Vec2,
     /// The length of `offset`.
     pub length: f32,
+    pub depth: f32,
     pub scale: f32,
 }
 
@@ -60,9 +61,14 @@ impl Balls {
         let length = squared.sqrt();
         let scale = (reach - length) / (length * inverse_masses);
         Some(if scale.is_finite() {
-            Contact { offset, length, scale }
+            Contact { offset, length, depth: reach - length, scale }
         } else {
-            Contact { offset: parting(rank, other), length: 1.0, scale: reach / inverse_masses }
+            Contact {
+                offset: parting(rank, other),
+                length: 1.0,
+                depth: reach,
+                scale: reach / inverse_masses,
+            }
         })
     }
 }

@@ -1,0 +1,31 @@
+//! The basic operations of an ECS, in other libraries and in plain vectors.
+//!
+//! `cargo bench -p throng-benches --features peers --bench ecs [-- WORD]` runs the rows whose names
+//! contain the word. Each library is used in the fastest way it offers, safe or not.
+
+mod bevy;
+mod columns;
+mod flecs;
+mod hecs;
+mod row;
+mod scene;
+mod table;
+mod vecs;
+mod workload;
+
+use row::Row;
+use table::{Contender, Figures};
+
+const CONTENDERS: &[Contender] = &[
+    Contender { name: "vecs", prepare: vecs::prepare },
+    Contender { name: "hecs", prepare: hecs::prepare },
+    Contender { name: "bevy", prepare: bevy::prepare },
+    Contender { name: "flecs", prepare: flecs::prepare },
+];
+
+fn main() {
+    // Cargo passes `--bench`.
+    let word = std::env::args().skip(1).find(|word| !word.starts_with('-')).unwrap_or_default();
+    let rows = Row::ALL.into_iter().filter(|row| row.name().contains(&word));
+    Figures::measure(CONTENDERS, rows).print();
+}

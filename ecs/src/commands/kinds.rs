@@ -1,0 +1,97 @@
+//! What each sort of command does to a world. The common ones go in batches.
+
+use std::collections::vec_deque::Drain;
+use std::marker::PhantomData;
+
+use super::queue::{Command, Spawned};
+use super::{Name, Target};
+use crate::world::Trigger;
+use crate::{Bundle, Entity, Template, World};
+
+impl Spawned<'_> {
+    /// `Entity::NONE` for a spawn that failed.
+    pub(super) fn resolve(&self, target: Target) -> Entity {
+        match target.0 {
+            Name::Entity(entity) => entity,
+            Name::Pending(pending) => {
+                self.ids.get(self.base + pending.position).copied().unwrap_or(Entity::NONE)
+            }
+        }
+    }
+
+    /// An id that the caller's code will see, and might put in the simulation.
+    pub(super) fn reveal(&self, target: Target, world: &World) -> Entity {
+        let entity = self.resolve(target);
+        world.scope.check("the id of a local entity", entity.is_local(), false);
+        entity
+    }
+}
+
+pub(super) struct Spawn<B, const LOCAL: bool>(pub B);
+
+impl<B: Bundle, const LOCAL: bool> Command for Spawn<B, LOCAL> {
+    fn apply(run: Drain<'_, Self>, world: &mut World, spawned: Spawned<'_>) -> usize {
+        world.spawn_each(LOCAL, run.map(|spawn| spawn.0), spawned.ids);
+        0
+    }
+}
+
+pub(super) struct SpawnWith<F>(pub Target, pub F);
+
+impl<B: Bundle, F: FnOnce(Entity) -> B + Send + 'static> Command for SpawnWith<F> {
+    fn apply(run: Drain<'_, Self>, world: &mut World, spawned: Spawned<'_>) -> usize {
+        // One at a time, as each may refer to the one before.
+        for Self(other, make) in run {
+            let bundle = make(spawned.reveal(other, world));
+            world.spawn_each(false, [bundle].into_iter(), spawned.ids);
+        }
+        0
+    }
+}
+
+pub(super) struct SpawnFrom<B>(pub Template, pub B);
+
+impl<B: Bundle> Command for SpawnFrom<B> {
+    fn apply(run: Drain<'_, Self>, world: &mut World, spawned: Spawned<'_>) -> usize {
+        let first = spawned.ids.len();
+        for Self(template, overrides) in run {
+            let made = template.spawn_unannounced(world, [overrides].into_iter());
+            spawned.ids.push(made.map_or(Entity::NONE, |entities| entities[0]));
+        }
+        world.notify(Trigger::Add, &spawned.ids[first..], None);
+        spawned.ids[first..].iter().filter(|&&entity| entity == Entity::NONE).count()
+    }
+}
+
+pub(super) struct Despawn(pub Target);
+
+impl Command for Despawn {
+    fn apply(run: Drain<'_, Self>, world: &mut World, spawned: Spawned<'_>) -> usize {
+        world.despawn_each(&run.map(|despawn| spawned.resolve(despawn.0)).collect::<Vec<_>>())
+    }
+}
+
+pub(super) struct Insert<T>(pub Target, pub T);
+
+impl<T: Send + Sync + 'static> Command for Insert<T> {
+    fn apply(run: Drain<'_, Self>, world: &mut World, spawned: Spawned<'_>) -> usize {
+        world.insert_each(run.map(|Self(target, value)| (spawned.resolve(target), value)))
+    }
+}
+
+pub(super) struct Remove<T>(pub Target, pub PhantomData<T>);
+
+impl<T: Send + Sync + 'static> Command for Remove<T> {
+    fn apply(run: Drain<'_, Self>, world: &mut World, spawned: Spawned<'_>) -> usize {
+        world.remove_each::<T>(&run.map(|remove| spawned.resolve(remove.0)).collect::<Vec<_>>())
+    }
+}
+
+/// Any other change. The closure says whether it was made.
+pub(super) struct Other<F>(pub F);
+
+impl<F: FnOnce(&mut World, &Spawned<'_>) -> bool + Send + 'static> Command for Other<F> {
+    fn apply(run: Drain<'_, Self>, world: &mut World, spawned: Spawned<'_>) -> usize {
+        run.map(|Self(change)| usize::from(!change(world, &spawned))).sum()
+    }
+}

@@ -1,0 +1,333 @@
+//! Structural changes that wait until no walk is under way.
+
+mod kinds;
+mod queue;
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use kinds::{Despawn, Insert, Other, Remove, Spawn, SpawnFrom, SpawnWith};
+use queue::{Command, Queue, Spawned};
+
+use crate::{Bundle, Entity, Selection, Sink, Template, World};
+
+/// A buffer of structural changes.
+///
+/// All spawns are applied first, in the order recorded, and then the rest in the order recorded.
+/// Ids are assigned then, so they do not depend on which thread recorded what. Until then a
+/// [`Pending`] stands for a new entity:
+///
+/// ```
+/// # use throng_ecs::{Commands, Entity, World};
+/// struct Tows(Entity);
+///
+/// let mut commands = Commands::new();
+/// let cart = commands.spawn(("cart",));
+/// let ox = commands.spawn_with(cart, |cart| ("ox", Tows(cart)));
+/// commands.set_parent(cart, ox);
+///
+/// let mut world = World::new();
+/// commands.apply(&mut world);
+/// let towed = world.query::<&Tows>().iter().next().unwrap().0;
+/// assert_eq!(*world.get::<&str>(towed).unwrap(), "cart");
+/// ```
+#[derive(Default)]
+pub struct Commands {
+    spawns: Queue,
+    changes: Queue,
+    /// How many spawns were recorded since the buffer was last empty, and how many have begun.
+    recorded: usize,
+    begun: usize,
+    /// The ids of those applied.
+    spawned: Vec<Entity>,
+    /// Marks this buffer's pending entities; 0 until there is one.
+    serial: u64,
+}
+
+/// An entity that a [`Commands`] buffer will spawn.
+///
+/// Only that buffer knows it, and only until it is applied or merged; to use it elsewhere panics.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Pending {
+    buffer: u64,
+    position: usize,
+}
+
+/// An [`Entity`] or a [`Pending`] one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Target(Name);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Name {
+    Entity(Entity),
+    Pending(Pending),
+}
+
+impl From<Entity> for Target {
+    fn from(entity: Entity) -> Self {
+        Self(Name::Entity(entity))
+    }
+}
+
+impl From<Pending> for Target {
+    fn from(pending: Pending) -> Self {
+        Self(Name::Pending(pending))
+    }
+}
+
+impl Commands {
+    /// An empty buffer. It allocates only once it is used.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Whether nothing waits.
+    pub fn is_empty(&self) -> bool {
+        self.spawns.runs.is_empty() && self.changes.runs.is_empty()
+    }
+
+    /// Records a [`World::spawn`].
+    pub fn spawn(&mut self, bundle: impl Bundle) -> Pending {
+        self.record_spawn(Spawn::<_, false>(bundle), false)
+    }
+
+    /// Records a [`World::spawn_local`].
+    pub fn spawn_local(&mut self, bundle: impl Bundle) -> Pending {
+        self.record_spawn(Spawn::<_, true>(bundle), false)
+    }
+
+    /// Records the spawn of a bundle that needs the id of an earlier spawn.
+    pub fn spawn_with<B: Bundle>(
+        &mut self,
+        other: Pending,
+        make: impl FnOnce(Entity) -> B + Send + 'static,
+    ) -> Pending {
+        let refers = self.refers(&[other.into()]);
+        self.record_spawn(SpawnWith(other.into(), make), refers)
+    }
+
+    /// Records a [`Template::spawn`] of one entity.
+    pub fn spawn_from(&mut self, template: &Template, overrides: impl Bundle) -> Pending {
+        self.record_spawn(SpawnFrom(template.clone(), overrides), false)
+    }
+
+    /// Records a [`World::despawn`].
+    pub fn despawn(&mut self, entity: impl Into<Target>) {
+        let target = entity.into();
+        self.changes.push(Despawn(target), self.refers(&[target]));
+    }
+
+    /// Records a [`World::insert`].
+    pub fn insert<T: Send + Sync + 'static>(&mut self, entity: impl Into<Target>, value: T) {
+        let target = entity.into();
+        self.changes.push(Insert(target, value), self.refers(&[target]));
+    }
+
+    /// Records the insert of a value that needs the id of a spawn.
+    pub fn insert_with<T: Send + Sync + 'static>(
+        &mut self,
+        entity: impl Into<Target>,
+        other: Pending,
+        make: impl FnOnce(Entity) -> T + Send + 'static,
+    ) {
+        let [target, other] = [entity.into(), other.into()];
+        self.record(&[target, other], move |world, spawned| {
+            let value = make(spawned.reveal(other, world));
+            world.insert_each([(spawned.resolve(target), value)].into_iter()) == 0
+        });
+    }
+
+    /// Records a [`World::remove`].
+    pub fn remove<T: Send + Sync + 'static>(&mut self, entity: impl Into<Target>) {
+        let target = entity.into();
+        self.changes.push(Remove::<T>(target, PhantomData), self.refers(&[target]));
+    }
+
+    /// Records a [`World::set_flag`].
+    pub fn set_flag<F: Send + Sync + 'static>(&mut self, entity: impl Into<Target>, on: bool) {
+        self.record_on(entity, move |world, entity| world.set_flag::<F>(entity, on).is_ok());
+    }
+
+    /// Records a [`World::set_parent`].
+    pub fn set_parent(&mut self, child: impl Into<Target>, parent: impl Into<Target>) {
+        let [child, parent] = [child.into(), parent.into()];
+        self.record(&[child, parent], move |world, spawned| {
+            world.set_parent(spawned.resolve(child), spawned.resolve(parent)).is_ok()
+        });
+    }
+
+    /// Records a [`World::remove_parent`].
+    pub fn remove_parent(&mut self, child: impl Into<Target>) {
+        self.record_on(child, |world, child| world.remove_parent(child).is_ok());
+    }
+
+    /// Records a [`World::share`].
+    pub fn share<T: Clone + PartialEq + Send + Sync + 'static>(
+        &mut self,
+        entity: impl Into<Target>,
+        value: T,
+    ) {
+        self.record_on(entity, |world, entity| world.share(entity, value).is_ok());
+    }
+
+    /// Records a [`World::share_constant`].
+    pub fn share_constant<T: Clone + PartialEq + Send + Sync + 'static>(
+        &mut self,
+        entity: impl Into<Target>,
+        value: T,
+    ) {
+        self.record_on(entity, |world, entity| world.share_constant(entity, value).is_ok());
+    }
+
+    /// Records a [`World::unshare`].
+    pub fn unshare<T: 'static>(&mut self, entity: impl Into<Target>) {
+        self.record_on(entity, |world, entity| world.unshare::<T>(entity).is_ok());
+    }
+
+    /// Records a [`World::insert_named`].
+    pub fn insert_named(&mut self, entity: impl Into<Target>, fragment: &str) {
+        let name = fragment.to_owned();
+        self.record_on(entity, move |world, entity| world.insert_named(entity, &name).is_ok());
+    }
+
+    /// Records a [`World::remove_named`].
+    pub fn remove_named(&mut self, entity: impl Into<Target>, fragment: &str) {
+        let name = fragment.to_owned();
+        self.record_on(entity, move |world, entity| world.remove_named(entity, &name).is_ok());
+    }
+
+    /// Records a [`World::insert_all`] over what `select` picks when its turn comes.
+    pub fn insert_all<T: Clone + Send + Sync + 'static>(
+        &mut self,
+        select: impl FnOnce(&World) -> Selection + Send + 'static,
+        value: T,
+    ) {
+        self.record_for_all(|world| world.insert_all(select(world), value));
+    }
+
+    /// Records a [`World::remove_all`] over what `select` picks when its turn comes.
+    pub fn remove_all<T: Send + Sync + 'static>(
+        &mut self,
+        select: impl FnOnce(&World) -> Selection + Send + 'static,
+    ) {
+        self.record_for_all(|world| world.remove_all::<T>(select(world)));
+    }
+
+    /// Records a [`World::despawn_all`] over what `select` picks when its turn comes.
+    pub fn despawn_all(&mut self, select: impl FnOnce(&World) -> Selection + Send + 'static) {
+        self.record_for_all(|world| world.despawn_all(select(world)));
+    }
+
+    /// Records a [`World::sort_rows`].
+    pub fn sort_rows<T: Sync + 'static, K: Ord + Send>(
+        &mut self,
+        key: impl Fn(&T) -> K + Send + Sync + 'static,
+    ) {
+        self.record_for_all(|world| world.sort_rows(key));
+    }
+
+    /// Applies only the spawns, which append rows and move none. What else observers record in
+    /// answer to them joins the changes that wait here. Returns how many spawns were skipped.
+    pub fn apply_spawns(&mut self, world: &mut World) -> usize {
+        let mut skipped = 0;
+        while let Some(run) = self.spawns.runs.pop_front() {
+            // If an earlier run panicked, its entities are missing.
+            self.spawned.resize(self.begun, Entity::NONE);
+            self.begun += run.count;
+            skipped += self.spawns.apply(run, world, &mut self.spawned);
+            self.take_reactions(world);
+        }
+        skipped
+    }
+
+    /// Applies everything. Returns how many commands were skipped, because their entity, or the
+    /// fragment to remove, was gone by then.
+    pub fn apply(&mut self, world: &mut World) -> usize {
+        let mut skipped = self.apply_spawns(world);
+        while let Some(run) = self.changes.runs.pop_front() {
+            skipped += self.changes.apply(run, world, &mut self.spawned);
+            self.take_reactions(world);
+            skipped += self.apply_spawns(world);
+        }
+        self.spawned.clear();
+        (self.recorded, self.begun, self.serial) = (0, 0, 0);
+        skipped
+    }
+
+    fn take_reactions(&mut self, world: &mut World) {
+        if world.is_observed() {
+            self.merge(world.take_reactions());
+        }
+    }
+
+    fn record_spawn(&mut self, command: impl Command, refers: bool) -> Pending {
+        static SERIAL: AtomicU64 = AtomicU64::new(1);
+        if self.serial == 0 {
+            self.serial = SERIAL.fetch_add(1, Relaxed);
+        }
+        self.spawns.push(command, refers);
+        self.recorded += 1;
+        Pending { buffer: self.serial, position: self.recorded - 1 }
+    }
+
+    fn record(
+        &mut self,
+        targets: &[Target],
+        change: impl FnOnce(&mut World, &Spawned<'_>) -> bool + Send + 'static,
+    ) {
+        self.changes.push(Other(change), self.refers(targets));
+    }
+
+    fn record_on(
+        &mut self,
+        entity: impl Into<Target>,
+        change: impl FnOnce(&mut World, Entity) -> bool + Send + 'static,
+    ) {
+        let target = entity.into();
+        self.record(&[target], move |world, spawned| change(world, spawned.resolve(target)));
+    }
+
+    fn record_for_all(&mut self, change: impl FnOnce(&mut World) + Send + 'static) {
+        self.record(&[], |world, _| {
+            change(world);
+            true
+        });
+    }
+
+    /// Whether any target is pending. Panics if one is not this buffer's.
+    fn refers(&self, targets: &[Target]) -> bool {
+        let is_pending = |target: &&Target| match target.0 {
+            Name::Entity(_) => false,
+            Name::Pending(Pending { buffer, .. }) => {
+                assert!(buffer == self.serial, "the pending entity is not this buffer's");
+                true
+            }
+        };
+        targets.iter().filter(is_pending).count() > 0
+    }
+}
+
+impl Sink for Commands {
+    /// # Panics
+    /// If `later` has been applied in part.
+    fn merge(&mut self, later: Self) {
+        assert!(later.begun == 0, "a buffer that has been applied in part cannot be merged");
+        self.spawns.merge(later.spawns, self.recorded);
+        self.changes.merge(later.changes, self.recorded);
+        self.recorded += later.recorded;
+    }
+}
+
+impl fmt::Debug for Commands {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let count = |queue: &Queue| queue.runs.iter().map(|run| run.count).sum::<usize>();
+        write!(
+            formatter,
+            "Commands({} spawns, {} changes)",
+            count(&self.spawns),
+            count(&self.changes)
+        )
+    }
+}

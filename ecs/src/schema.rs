@@ -1,0 +1,197 @@
+//! What a fragment's bytes mean: its fields, by name.
+
+use std::fmt;
+
+use crate::{Channel, Entity};
+
+macro_rules! scalars {
+    ($($variant:ident $type:ident,)*) => {
+        /// The type of a [`Field`].
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub enum Scalar {
+            $(#[doc = concat!("`", stringify!($type), "`")] $variant,)*
+        }
+
+        /// What a [`Field`] holds.
+        #[derive(Clone, Copy, Debug, PartialEq)]
+        #[non_exhaustive]
+        pub enum Value {
+            $(#[doc = concat!("A value of type `", stringify!($type), "`.")] $variant($type),)*
+        }
+
+        impl Scalar {
+            /// Its size in bytes.
+            pub fn size(self) -> usize {
+                match self { $(Self::$variant => size_of::<$type>(),)* }
+            }
+
+            /// The name of its Rust type.
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => stringify!($type),)* }
+            }
+
+            /// The type with this name.
+            pub fn named(name: &str) -> Option<Self> {
+                [$(Self::$variant),*].into_iter().find(|scalar| scalar.name() == name)
+            }
+
+            fn read(self, bytes: &[u8]) -> Value {
+                match self { $(Self::$variant => Value::$variant(bytemuck::pod_read_unaligned(bytes)),)* }
+            }
+        }
+
+        impl Value {
+            /// Its type.
+            pub fn scalar(self) -> Scalar {
+                match self { $(Self::$variant(_) => Scalar::$variant,)* }
+            }
+
+            pub(crate) fn bytes(&self) -> &[u8] {
+                match self { $(Self::$variant(value) => bytemuck::bytes_of(value),)* }
+            }
+        }
+
+        impl fmt::Display for Value {
+            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                match self { $(Self::$variant(value) => write!(formatter, "{value:?}"),)* }
+            }
+        }
+
+        $(
+            impl From<$type> for Value {
+                fn from(value: $type) -> Self {
+                    Self::$variant(value)
+                }
+            }
+
+            impl crate::Plain for $type {
+                fn describe(name: &str, offset: usize, fields: &mut Vec<Field>) {
+                    let name = if name.is_empty() { "value" } else { name };
+                    fields.push(Field::new(name, Scalar::$variant, offset));
+                }
+            }
+        )*
+    };
+}
+
+scalars! {
+    U8 u8, U16 u16, U32 u32, U64 u64, U128 u128,
+    I8 i8, I16 i16, I32 i32, I64 i64, I128 i128,
+    F32 f32, F64 f64, Entity Entity,
+}
+
+/// One number or id in a fragment.
+///
+/// Nested names are joined by dots, as in `offset.x` and `ammunition.2`. A struct with one unnamed
+/// field adds nothing to the name, and a lone number is called `value`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Field {
+    name: String,
+    scalar: Scalar,
+    offset: usize,
+}
+
+impl Field {
+    #[doc(hidden)]
+    pub fn new(name: &str, scalar: Scalar, offset: usize) -> Self {
+        Self { name: name.to_owned(), scalar, offset }
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Its type.
+    pub fn scalar(&self) -> Scalar {
+        self.scalar
+    }
+
+    /// Where it lies in the fragment's bytes.
+    pub fn bytes(&self) -> std::ops::Range<usize> {
+        self.offset..self.offset + self.scalar.size()
+    }
+
+    /// Its value in the bytes of a whole fragment. Panics if they are too few.
+    pub fn read(&self, fragment: &[u8]) -> Value {
+        self.scalar.read(&fragment[self.bytes()])
+    }
+}
+
+/// The description of a fragment of plain data, or of the items of a buffer.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Schema {
+    name: String,
+    channel: Channel,
+    fields: Vec<Field>,
+    form: Form,
+}
+
+/// What sort of type a [`Schema`] describes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[doc(hidden)]
+pub enum Form {
+    Plain,
+    Buffer,
+    /// Defined at run time; a new value has these bytes.
+    Defined(Vec<u8>),
+}
+
+impl Schema {
+    /// Lays the fields out one after another.
+    #[doc(hidden)]
+    pub fn new<'a>(
+        name: &str,
+        channel: Channel,
+        form: Form,
+        fields: impl IntoIterator<Item = (&'a str, Scalar)>,
+    ) -> Self {
+        let mut end = 0;
+        let place = |(name, scalar): (&str, Scalar)| {
+            end += scalar.size();
+            Field::new(name, scalar, end - scalar.size())
+        };
+        Self {
+            name: name.to_owned(),
+            channel,
+            fields: fields.into_iter().map(place).collect(),
+            form,
+        }
+    }
+
+    /// The stable name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The channel.
+    pub fn channel(&self) -> Channel {
+        self.channel
+    }
+
+    /// The fields in memory order. A tag has none.
+    pub fn fields(&self) -> &[Field] {
+        &self.fields
+    }
+
+    /// The field with this name.
+    pub fn field(&self, name: &str) -> Option<&Field> {
+        self.fields.iter().find(|field| field.name == name)
+    }
+
+    /// The bytes in one value, or in one item of a buffer.
+    pub fn size(&self) -> usize {
+        self.fields.last().map_or(0, |last| last.bytes().end)
+    }
+
+    /// Whether each entity has a list of such items.
+    pub fn is_buffer(&self) -> bool {
+        self.form == Form::Buffer
+    }
+
+    #[doc(hidden)]
+    pub fn form(&self) -> &Form {
+        &self.form
+    }
+}

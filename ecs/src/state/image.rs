@@ -1,0 +1,233 @@
+//! A copy of a world's state that holds no typed value but its content.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use super::{ColumnView, ContentId, Form, Place, State};
+use crate::declaration::Codec;
+use crate::store::Ids;
+use crate::{Channel, Entity, Scalar, Schema, StateError, World};
+
+/// [`Parts`] that are known to be consistent, as they came from a world or were validated.
+#[derive(Clone, Debug)]
+pub struct Image {
+    pub(super) parts: Parts,
+    /// Where each entity is, by the tables' numbers.
+    pub(super) ids: Ids,
+}
+
+/// A state as plain lists. Fragments are named by their position in `schemas`, and a column of
+/// values is encoded as [`super::values`] reads it.
+#[derive(Clone, Debug, Default)]
+pub struct Parts {
+    /// The most rows in a chunk.
+    pub chunk_rows: usize,
+    /// How many entity indices have ever been handed out.
+    pub indices: usize,
+    /// The ids that the next spawns will get, the last first.
+    pub free: Vec<Entity>,
+    /// The fragments in use, sorted by name.
+    pub schemas: Vec<Arc<Schema>>,
+    /// Those defined at run time that are not in use.
+    pub unused: Vec<Arc<Schema>>,
+    /// In walk order.
+    pub archetypes: Vec<Archetype>,
+    /// The shared, constant and first chunk values, by fragment and place.
+    pub pools: Vec<(Place, List)>,
+    /// The `net` fragments, by fragment.
+    pub sides: Vec<(Vec<Entity>, List)>,
+    /// By fragment.
+    pub flags: Vec<Flag>,
+    /// By name.
+    pub resources: Vec<ResourceImage>,
+}
+
+impl Parts {
+    /// Every chunk, in walk order.
+    pub fn tables(&self) -> impl Iterator<Item = &Table> + Clone {
+        self.archetypes.iter().flat_map(|archetype| &archetype.tables)
+    }
+}
+
+/// The entities that have one set of members.
+#[derive(Clone, Debug, Default)]
+pub struct Archetype {
+    /// By place, fragment and value.
+    pub members: Vec<MemberImage>,
+    /// Its chunks, in walk order.
+    pub tables: Vec<Table>,
+}
+
+/// One part of an archetype's identity. They sort in the archetype's order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct MemberImage {
+    /// How many values the archetype has of it.
+    pub place: Place,
+    /// Its fragment.
+    pub schema: usize,
+    /// Which value of the pool; 0 for a row.
+    pub value: u32,
+}
+
+/// One chunk.
+#[derive(Clone, Debug, Default)]
+pub struct Table {
+    /// The block that holds it in the world. Validation assigns it.
+    pub number: usize,
+    /// The entity of each row.
+    pub entities: Vec<Entity>,
+    /// One for each row member, and then one of a single value for each chunk member.
+    pub columns: Vec<Vec<u8>>,
+}
+
+/// Some values of one fragment.
+#[derive(Clone, Debug, Default)]
+pub struct List {
+    /// Their fragment.
+    pub schema: usize,
+    /// How many.
+    pub count: usize,
+    /// Their encoding.
+    pub bytes: Vec<u8>,
+}
+
+/// One flag.
+#[derive(Clone, Debug, Default)]
+pub struct Flag {
+    /// The fragment that names it.
+    pub schema: usize,
+    /// A bit for each entity index.
+    pub words: Vec<u64>,
+}
+
+impl Flag {
+    /// Whether it is on for the entity with this index.
+    pub fn is_on(&self, index: usize) -> bool {
+        self.words.get(index / 64).is_some_and(|word| word >> (index % 64) & 1 == 1)
+    }
+}
+
+/// One resource.
+#[derive(Clone, Debug)]
+pub struct ResourceImage {
+    /// Its stable name.
+    pub name: String,
+    /// Its channel.
+    pub channel: Channel,
+    parts: Vec<Part>,
+    /// Content is shared with the world, and encoded only if that is asked for.
+    pub(super) content: Option<(ContentId, Codec)>,
+}
+
+/// One field's share of a resource's encoding.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Part {
+    /// The field's name.
+    pub name: String,
+    /// Its type, if it is one number or id.
+    pub scalar: Option<Scalar>,
+    /// Its encoding.
+    pub bytes: Vec<u8>,
+}
+
+impl ResourceImage {
+    /// A resource from its encoding.
+    pub fn new(name: String, channel: Channel, parts: Vec<Part>) -> Self {
+        Self { name, channel, parts, content: None }
+    }
+
+    /// Its parts, joined.
+    pub(super) fn bytes(&self) -> Vec<u8> {
+        self.parts().iter().map(|part| &part.bytes[..]).collect::<Vec<_>>().concat()
+    }
+
+    /// Its encoding.
+    pub fn parts(&self) -> Cow<'_, [Part]> {
+        let Some((value, codec)) = &self.content else { return Cow::Borrowed(&self.parts) };
+        let mut parts = Vec::new();
+        (codec.encode)(&*value.0, &mut parts);
+        Cow::Owned(parts)
+    }
+}
+
+impl Default for Image {
+    /// That of a new world.
+    fn default() -> Self {
+        let chunk_rows = World::DEFAULT_CHUNK_ROWS;
+        Self { parts: Parts { chunk_rows, ..Parts::default() }, ids: Ids::new(false, chunk_rows) }
+    }
+}
+
+impl Image {
+    /// What it holds.
+    pub fn parts(&self) -> &Parts {
+        &self.parts
+    }
+
+    /// Copies a world's state over this one, in the same memory.
+    pub fn capture(&mut self, world: &World) -> Result<(), StateError> {
+        let state = State::new(world, true)?;
+        // If a resource's `encode` panics, this image is left empty and not half written.
+        let Self { mut parts, mut ids } = std::mem::take(self);
+        ids.copy_from(&state.store.ids);
+        (parts.chunk_rows, parts.indices) = (state.chunk_rows(), state.indices());
+        state.free_ids().clone_into(&mut parts.free);
+        parts.schemas.clear();
+        parts.schemas.extend(state.schemas().cloned());
+        let unused = world.fragments.all().filter(|id| !state.fragments.contains(id));
+        let unused = unused.filter_map(|id| world.fragments[id].schema());
+        parts.unused = unused.filter(|it| matches!(it.form(), Form::Defined(_))).cloned().collect();
+
+        parts.archetypes.resize_with(state.archetypes.len(), Archetype::default);
+        for (archetype, (members, chunks)) in parts.archetypes.iter_mut().zip(state.archetypes()) {
+            let columns = members.partition_point(|member| member.place <= Place::Chunk);
+            archetype.members = members;
+            archetype.tables.resize_with(chunks.len(), Table::default);
+            for (table, chunk) in archetype.tables.iter_mut().zip(chunks) {
+                table.number = chunk.number;
+                chunk.entities().clone_into(&mut table.entities);
+                table.columns.resize_with(columns, Vec::new);
+                table
+                    .columns
+                    .iter_mut()
+                    .zip(chunk.columns(0))
+                    .for_each(|(to, (from, _))| copy(from, to));
+            }
+        }
+
+        let list = |schema: usize, values: ColumnView<'_>| {
+            let mut bytes = Vec::new();
+            copy(values, &mut bytes);
+            List { schema, count: values.len, bytes }
+        };
+        parts.pools = state
+            .pools()
+            .into_iter()
+            .map(|(schema, place, values)| (place, list(schema, values)))
+            .collect();
+        parts.sides = state
+            .sides()
+            .map(|(schema, owners, values)| (owners.to_vec(), list(schema, values)))
+            .collect();
+        parts.flags =
+            state.flags().map(|(schema, words)| Flag { schema, words: words.collect() }).collect();
+
+        let blank = || ResourceImage::new(String::new(), Channel::Sim, Vec::new());
+        parts.resources.resize_with(state.resources().len(), blank);
+        for (image, resource) in parts.resources.iter_mut().zip(state.resources()) {
+            resource.name.clone_into(&mut image.name);
+            (image.channel, image.content) =
+                (resource.channel, resource.content_id().map(|id| (id, resource.codec)));
+            if image.content.is_none() {
+                resource.encode(&mut image.parts);
+            }
+        }
+        *self = Self { parts, ids };
+        Ok(())
+    }
+}
+
+#[inline]
+fn copy(from: ColumnView<'_>, to: &mut Vec<u8>) {
+    from.bytes(&mut Vec::new()).clone_into(to);
+}

@@ -1,0 +1,59 @@
+//! The state as names and bytes, for `throng-state`, which knows none of its types.
+//!
+//! This is not part of the public API: the two crates are released together.
+
+mod image;
+mod restore;
+mod validate;
+mod view;
+
+use std::any::TypeId;
+use std::sync::Arc;
+
+pub use image::{Archetype, Flag, Image, List, MemberImage, Part, Parts, ResourceImage, Table};
+pub use restore::{Expected, expected_resource};
+pub use view::{ChunkView, ColumnView, ContentId, ResourceView, State};
+
+use crate::declaration::{Declaration, Role};
+pub use crate::schema::Form;
+pub use crate::store::Place;
+use crate::store::Values;
+use crate::{Schema, Template};
+
+/// Appends one buffer to a column's encoding: its length in bytes, and then its items.
+pub fn push_buffer(column: &mut Vec<u8>, items: &[u8]) {
+    column.extend_from_slice(&(items.len() as u64).to_le_bytes());
+    column.extend_from_slice(items);
+}
+
+/// Takes one buffer's items off the front of a column's encoding.
+pub fn take_buffer<'a>(column: &mut &'a [u8]) -> Option<&'a [u8]> {
+    let length = u64::from_le_bytes(*column.split_off(..8)?.first_chunk()?);
+    column.split_off(..usize::try_from(length).ok()?)
+}
+
+/// The bytes of each of the `count` values in a column's encoding, or of as many as it holds.
+pub fn values<'a>(
+    schema: &Schema,
+    mut column: &'a [u8],
+    count: usize,
+) -> impl Iterator<Item = &'a [u8]> + use<'a> {
+    let (is_buffer, size) = (schema.is_buffer(), schema.size());
+    (0..count).map_while(move |_| {
+        if is_buffer { take_buffer(&mut column) } else { column.split_off(..size) }
+    })
+}
+
+/// The name and bytes of each `sim` or `net` value in a template. A buffer gives its items.
+#[expect(unsafe_code, reason = "reads a template's values as bytes")]
+pub fn template_values(template: &Template) -> Vec<(&'static str, Vec<u8>)> {
+    let read = |(type_id, model): (TypeId, &Values)| {
+        let declaration = Declaration::find(type_id, Role::Fragment)?;
+        // SAFETY: nothing can write a template's values, and the list is not shared.
+        unsafe {
+            let typed = model.clone_one(0, &Arc::new(declaration.element()?));
+            Some((declaration.name, typed.column().value_bytes(0).to_vec()))
+        }
+    };
+    template.models().filter_map(read).collect()
+}

@@ -1,0 +1,168 @@
+//! Puts an image's state into a world.
+
+use std::any::TypeId;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+
+use super::{Form, Image, List, Part, ResourceImage};
+use crate::declaration::{Declaration, Role};
+use crate::fragment::{FragmentId, Fragments};
+use crate::resource::AnyResource;
+use crate::store::{Bits, Loaded, Member, SideTable, Values};
+use crate::{Channel, Encode, Ref, Scalar, Schema, World};
+
+/// What the program now expects of a resource.
+#[derive(Debug)]
+pub struct Expected {
+    /// Its channel.
+    pub channel: Channel,
+    /// The name of each part, and its type if it is one number or id.
+    pub parts: Vec<(&'static str, Option<Scalar>)>,
+    /// The parts of the world's own value, if it has one.
+    pub current: Option<Vec<Part>>,
+}
+
+/// What the program expects of the named resource; `None` if it declares none that can be saved.
+pub fn expected_resource(world: &World, name: &str) -> Option<Expected> {
+    let declaration = declaration(world, name)?;
+    let codec = declaration.codec?;
+    let current =
+        world.resources.all.iter().find(|it| it.type_id == declaration.type_id).map(|resource| {
+            let mut parts = Vec::new();
+            (codec.encode)(&**Ref::new(&resource.value, name), &mut parts);
+            parts
+        });
+    Some(Expected { channel: declaration.channel, parts: (codec.parts)(), current })
+}
+
+/// The world's own resource of this name comes first, in case the program has two.
+fn declaration(world: &World, name: &str) -> Option<&'static Declaration> {
+    let held =
+        world.resources.all.iter().filter_map(|it| it.declaration).find(|it| it.name == name);
+    held.or_else(|| Declaration::only(name, Role::Resource))
+}
+
+impl Image {
+    /// A copy of one resource.
+    pub fn resource<T: Encode>(&self) -> Option<T> {
+        let name = Declaration::find(TypeId::of::<T>(), Role::Resource)?.name;
+        let bytes = self.parts.resources.iter().find(|it| it.name == name)?.bytes();
+        let mut rest = &bytes[..];
+        T::decode(&mut rest).filter(|_| rest.is_empty())
+    }
+
+    /// Makes the world's `sim`, `net` and `content` state this image's. If the error says why it
+    /// cannot, the world is as it was.
+    pub fn restore(&self, world: &mut World) -> Result<(), String> {
+        let parts = &self.parts;
+        parts.schemas.iter().try_for_each(|schema| check_schema(schema, &world.fragments))?;
+        let resources: Vec<_> =
+            parts.resources.iter().map(|it| decode(it, world)).collect::<Result<_, _>>()?;
+
+        // Nothing fails from here on.
+        for schema in parts.schemas.iter().chain(&parts.unused) {
+            if is_undefined(schema, &world.fragments) {
+                world.fragments.define(Arc::clone(schema));
+            }
+        }
+        let register = |schema: &Arc<Schema>| {
+            world.fragments.register_named(schema.name()).expect("it was checked")
+        };
+        let ids: Vec<FragmentId> = parts.schemas.iter().map(register).collect();
+        let _unwanted = self.restore_entities(&ids, world);
+
+        let _unapplied = world.forget_reactions();
+
+        let is_saved =
+            |channel: Channel| matches!(channel, Channel::Sim | Channel::Net | Channel::Content);
+        let saved = world
+            .resources
+            .all
+            .iter()
+            .filter(|it| it.declaration.is_some_and(|it| is_saved(it.channel)));
+        let saved: Vec<TypeId> = saved.map(|resource| resource.type_id).collect();
+        let _replaced: Vec<_> =
+            saved.into_iter().map(|type_id| world.resources.remove(type_id)).collect();
+        resources.into_iter().for_each(|value| drop(world.resources.insert(value, "")));
+        Ok(())
+    }
+
+    /// Returns what the world no longer wants, to be dropped when it is whole again.
+    fn restore_entities(&self, ids: &[FragmentId], world: &mut World) -> impl Sized + use<> {
+        let (parts, fragments, store) = (&self.parts, &world.fragments, &mut world.stores[0]);
+        let decode = |list: &List| {
+            Values::decode(&fragments[ids[list.schema]].element, list.count, &list.bytes)
+        };
+        let is_local = |id: FragmentId| fragments[id].channel == Some(Channel::Local);
+
+        let emptied = store.pools.0.iter_mut().map(|pool| {
+            std::mem::replace(&mut pool.values, Values::new(&fragments[pool.fragment].element, 0))
+        });
+        let old_pools: Vec<Values> = emptied.collect();
+        for (place, list) in &parts.pools {
+            *store.pools.values(ids[list.schema], *place, fragments) = decode(list);
+        }
+        let old_sides: Vec<_> =
+            store.sides.0.extract_if(.., |table| !is_local(table.fragment)).collect();
+        let side = |(owners, list): &(Vec<_>, List)| {
+            SideTable::new(ids[list.schema], owners.clone(), decode(list))
+        };
+        store.sides.0.extend(parts.sides.iter().map(side));
+        store
+            .flags
+            .all
+            .iter_mut()
+            .filter(|(id, _)| !is_local(*id))
+            .for_each(|(_, bits)| bits.get_mut().0.clear());
+        for flag in &parts.flags {
+            *store.flags.bits(ids[flag.schema]) =
+                Bits(flag.words.iter().copied().map(AtomicU64::new).collect());
+        }
+
+        let loaded = parts.archetypes.iter().map(|archetype| {
+            let members = archetype.members.iter().map(|it| Member {
+                fragment: ids[it.schema],
+                place: it.place,
+                value: it.value,
+            });
+            Loaded { members: members.collect(), tables: &archetype.tables }
+        });
+        (old_pools, old_sides, store.load(&self.ids, parts.chunk_rows, loaded.collect(), fragments))
+    }
+}
+
+/// Whether it was defined at run time, and this program has nothing of its name.
+fn is_undefined(schema: &Schema, fragments: &Fragments) -> bool {
+    matches!(schema.form(), Form::Defined(_))
+        && fragments.named(schema.name()).is_none()
+        && Declaration::named(schema.name(), Role::Fragment).next().is_none()
+}
+
+fn check_schema(schema: &Arc<Schema>, fragments: &Fragments) -> Result<(), String> {
+    match fragments.schema(schema.name()) {
+        Some(own) if own == *schema => Ok(()),
+        Some(_) => {
+            Err(format!("the fragment {:?} has other fields in this program", schema.name()))
+        }
+        None if is_undefined(schema, fragments) => Ok(()),
+        None => {
+            Err(format!("this program has no saved fragment named {:?}, or has two", schema.name()))
+        }
+    }
+}
+
+fn decode(image: &ResourceImage, world: &World) -> Result<AnyResource, String> {
+    if let Some((content, _)) = &image.content {
+        return Ok(Arc::clone(&content.0));
+    }
+    let name = &image.name;
+    let codec = (declaration(world, name)
+        .filter(|it| it.channel == image.channel)
+        .and_then(|it| it.codec))
+    .ok_or_else(|| format!("this program has no saved resource named {name:?}, or has two"))?;
+    let fields_match =
+        image.parts().iter().map(|part| (&*part.name, part.scalar)).eq((codec.parts)());
+    (codec.decode)(&image.bytes())
+        .filter(|_| fields_match)
+        .ok_or_else(|| format!("the resource {name:?} does not fit this program's"))
+}

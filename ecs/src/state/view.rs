@@ -1,0 +1,274 @@
+//! A borrow of a world's state, in an order that is the same on every machine.
+#![expect(unsafe_code, reason = "views locked columns as bytes")]
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::{MemberImage, Part};
+use crate::declaration::Codec;
+use crate::fragment::FragmentId;
+use crate::resource::AnyResource;
+use crate::store::{Bits, Block, Column, Place, Store};
+use crate::{Channel, Entity, Mark, Ref, Schema, StateError, World};
+
+/// All that is in the `sim` and `content` channels, and in `net` if that was asked for.
+pub struct State<'w> {
+    pub(super) world: &'w World,
+    pub(super) store: &'w Store,
+    /// Those in use, by name. Each has a schema, and is locked for reading.
+    pub(super) fragments: Vec<FragmentId>,
+    /// Those with entities, in walk order.
+    pub(super) archetypes: Vec<usize>,
+    flags: Vec<(FragmentId, Ref<'w, Bits>)>,
+    resources: Vec<ResourceView<'w>>,
+    _locks: Vec<Ref<'w, ()>>,
+}
+
+impl<'w> State<'w> {
+    /// Panics if any of it is borrowed mutably.
+    pub fn new(world: &'w World, with_net: bool) -> Result<Self, StateError> {
+        world.scope.check("the net channel", with_net, false);
+        let (store, types) = (&world.stores[0], &world.fragments);
+        let wanted = |channel: Channel| {
+            matches!(channel, Channel::Sim | Channel::Content)
+                || (with_net && channel == Channel::Net)
+        };
+        let is_wanted = |id: &FragmentId| types[*id].channel.is_none_or(wanted);
+
+        let mut archetypes = store.archetypes.walk_order().to_vec();
+        archetypes.retain(|&number| !store.archetypes[number].blocks.is_empty());
+        let mut flags: Vec<_> = (store.flags.all.iter().filter(|(id, _)| is_wanted(id)))
+            .map(|(id, bits)| (*id, Ref::new(bits, &types[*id].name)))
+            // One that is off everywhere is no part of the hash, but a copy must know of it.
+            .filter(|(id, bits)| {
+                bits.words().len() > 0 || (with_net && types[*id].schema().is_some())
+            })
+            .collect();
+        flags.sort_by_key(|(id, _)| types.sort_key(*id));
+
+        let mut fragments: Vec<FragmentId> = (archetypes.iter())
+            .flat_map(|&number| store.archetypes[number].members.iter().map(|it| it.fragment))
+            .chain(flags.iter().map(|(id, _)| *id))
+            .chain(store.pools.0.iter().filter(|it| it.values.len() > 0).map(|it| it.fragment))
+            .chain(
+                store
+                    .sides
+                    .0
+                    .iter()
+                    .filter(|it| it.values().len() > 0)
+                    .map(|it| it.fragment)
+                    .filter(is_wanted),
+            )
+            .collect();
+        fragments.sort_by_key(|&id| types.sort_key(id));
+        fragments.dedup();
+        for &id in &fragments {
+            if types[id].schema().is_none() {
+                return Err(StateError::NoChannel(types[id].name.to_string()));
+            } else if types.named(&types[id].name) != Some(id) {
+                return Err(StateError::SameName(types[id].name.to_string()));
+            }
+        }
+
+        let mut resources = Vec::new();
+        for resource in &world.resources.all {
+            let declared =
+                resource.declaration.ok_or_else(|| StateError::NoChannel(resource.name.into()))?;
+            if let Some(codec) = declared.codec.filter(|_| wanted(declared.channel)) {
+                let value = Ref::new(&resource.value, resource.name);
+                resources.push(ResourceView {
+                    name: resource.name,
+                    channel: declared.channel,
+                    value,
+                    codec,
+                });
+            }
+        }
+        resources.sort_by_key(|resource| resource.name);
+        if let Some(pair) = resources.windows(2).find(|pair| pair[0].name == pair[1].name) {
+            return Err(StateError::SameName(pair[0].name.into()));
+        }
+
+        let locks = fragments.iter().map(|&id| types[id].read()).collect();
+        Ok(Self { world, store, fragments, archetypes, flags, resources, _locks: locks })
+    }
+
+    /// The most rows in a chunk.
+    pub fn chunk_rows(&self) -> usize {
+        self.store.chunk_rows
+    }
+
+    /// How many entity indices have ever been handed out.
+    pub fn indices(&self) -> usize {
+        self.store.ids.indices()
+    }
+
+    /// The ids that the next spawns will get, the last first.
+    pub fn free_ids(&self) -> &[Entity] {
+        self.store.ids.free()
+    }
+
+    /// The fragments in use, by name. Everything else here names them by position in this list.
+    pub fn schemas(&self) -> impl ExactSizeIterator<Item = &'w Arc<Schema>> {
+        self.fragments.iter().map(|&id| self.world.fragments[id].schema().expect("`new` checked"))
+    }
+
+    /// Each archetype that has entities, in walk order: its members, and its chunks.
+    pub fn archetypes(
+        &self,
+    ) -> impl ExactSizeIterator<Item = (Vec<MemberImage>, impl ExactSizeIterator<Item = ChunkView<'_>>)>
+    {
+        self.archetypes.iter().map(|&number| {
+            let archetype = &self.store.archetypes[number];
+            let members = (archetype.members.iter()).map(|it| MemberImage {
+                schema: self.position(it.fragment),
+                place: it.place,
+                value: it.value,
+            });
+            let chunk = |&number: &usize| ChunkView { number, block: &self.store.blocks[number] };
+            (members.collect(), archetype.blocks.iter().map(chunk))
+        })
+    }
+
+    /// Each pool that has values, by fragment and place.
+    pub fn pools(&self) -> Vec<(usize, Place, ColumnView<'_>)> {
+        let mut pools: Vec<_> = (self.store.pools.0.iter().filter(|pool| pool.values.len() > 0))
+            .map(|pool| {
+                (
+                    self.position(pool.fragment),
+                    pool.place,
+                    ColumnView { column: pool.values.column(), len: pool.values.len() },
+                )
+            })
+            .collect();
+        pools.sort_by_key(|&(schema, place, _)| (schema, place));
+        pools
+    }
+
+    /// Each side table of the `net` channel that has values, by fragment.
+    pub(super) fn sides(&self) -> impl Iterator<Item = (usize, &[Entity], ColumnView<'_>)> {
+        self.fragments.iter().enumerate().filter_map(|(schema, &id)| {
+            let table = self.store.sides.get(id).filter(|table| table.values().len() > 0)?;
+            Some((
+                schema,
+                table.entities(),
+                ColumnView { column: table.values().column(), len: table.values().len() },
+            ))
+        })
+    }
+
+    /// Each flag that is on for any entity, by fragment, with a bit for each entity index.
+    pub fn flags(
+        &self,
+    ) -> impl ExactSizeIterator<Item = (usize, impl ExactSizeIterator<Item = u64>)> {
+        self.flags.iter().map(|(id, bits)| (self.position(*id), bits.words()))
+    }
+
+    /// The resources, by name.
+    pub fn resources(&self) -> &[ResourceView<'w>] {
+        &self.resources
+    }
+
+    /// What [`ChunkView`] compares its stamps with, to say what changed since this mark.
+    pub fn clock(&self, mark: Mark) -> u64 {
+        mark.clock(self.world, self.store)
+    }
+
+    fn position(&self, id: FragmentId) -> usize {
+        self.fragments.iter().position(|&each| each == id).expect("it is in use")
+    }
+}
+
+/// The rows of one chunk.
+#[derive(Clone, Copy, Debug)]
+pub struct ChunkView<'s> {
+    /// A small number that is this chunk's for as long as it has rows.
+    pub number: usize,
+    block: &'s Block,
+}
+
+impl<'s> ChunkView<'s> {
+    /// The entity of each row.
+    pub fn entities(self) -> &'s [Entity] {
+        self.block.entities()
+    }
+
+    /// Whether rows came, went or moved after this reading of the clock.
+    pub fn was_reshaped(self, then: u64) -> bool {
+        self.block.reshaped > then
+    }
+
+    /// The values of its row members and then of its chunk members, each with whether it may have
+    /// changed after this reading of the clock.
+    pub fn columns(self, then: u64) -> impl Iterator<Item = (ColumnView<'s>, bool)> {
+        let rows = self
+            .block
+            .columns()
+            .iter()
+            .map(move |column| ColumnView { column, len: self.block.len() });
+        let singles =
+            self.block.singles.iter().map(|single| ColumnView { column: single.column(), len: 1 });
+        rows.chain(singles).map(move |view| (view, self.block.has_changed(view.column, then)))
+    }
+}
+
+/// Some values of one fragment.
+#[derive(Clone, Copy, Debug)]
+pub struct ColumnView<'s> {
+    column: &'s Column,
+    /// How many.
+    pub(super) len: usize,
+}
+
+impl ColumnView<'_> {
+    /// How many values it has.
+    pub fn count(&self) -> usize {
+        self.len
+    }
+
+    /// Their encoding: plain values as they lie, or buffers written to `scratch`.
+    #[inline]
+    pub fn bytes<'a>(&'a self, scratch: &'a mut Vec<u8>) -> &'a [u8] {
+        // SAFETY: these rows hold values, and the `State` that it borrows holds their read lock.
+        unsafe { self.column.encode(self.len, scratch) }
+    }
+}
+
+/// One resource.
+#[derive(Debug)]
+pub struct ResourceView<'w> {
+    /// Its stable name.
+    pub name: &'static str,
+    /// Its channel.
+    pub channel: Channel,
+    value: Ref<'w, AnyResource>,
+    pub(super) codec: Codec,
+}
+
+impl ResourceView<'_> {
+    /// Replaces `parts` with those of its encoding.
+    pub fn encode(&self, parts: &mut Vec<Part>) {
+        (self.codec.encode)(&**self.value, parts);
+    }
+
+    /// For content, an id that is equal only for this very value, so that work on it can be kept.
+    pub fn content_id(&self) -> Option<ContentId> {
+        (self.channel == Channel::Content).then(|| ContentId(Arc::clone(&self.value)))
+    }
+}
+
+/// See [`ResourceView::content_id`].
+#[derive(Clone, Debug)]
+pub struct ContentId(pub(super) AnyResource);
+
+impl PartialEq for ContentId {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl fmt::Debug for State<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("State").field(self.world).finish()
+    }
+}

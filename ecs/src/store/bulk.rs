@@ -1,0 +1,113 @@
+//! Changes whole chunks at once. Adding or removing a column moves no row and no id.
+
+use super::{Block, Store, Values};
+use crate::Entity;
+use crate::fragment::{FragmentId, Fragments};
+
+impl Store {
+    /// Gives every row of some blocks a clone of `value`. Returns the entities that are better
+    /// moved one by one, which the caller must do.
+    pub fn insert_in_blocks<T: Clone + Send + Sync + 'static>(
+        &mut self,
+        blocks: &[usize],
+        value: &T,
+        fragments: &mut Fragments,
+    ) -> Vec<Entity> {
+        let (fragment, now, mut left) = (fragments.register::<T>(), self.now(), Vec::new());
+        for group in self.by_archetype(blocks) {
+            let edge = self.archetypes.edge(self.blocks[group[0]].archetype, fragment, fragments);
+            if edge.has {
+                group.iter().for_each(|&block| {
+                    self.blocks[block].values_mut(edge.column, now).fill(value.clone())
+                });
+                continue;
+            }
+            let movers = self.worth_moving(group, edge.to, &mut left);
+            // All the clones are made before anything moves.
+            let column = |&block: &usize| {
+                let Block { capacity, entities, .. } = &self.blocks[block];
+                Values::filled(&fragments[fragment].element, *capacity, entities.len(), value)
+            };
+            let columns: Vec<_> = movers.iter().map(column).collect();
+            movers
+                .iter()
+                .zip(columns)
+                .for_each(|(&block, values)| self.blocks[block].attach(edge.column, values));
+            self.rehome(&movers, edge.to);
+        }
+        left
+    }
+
+    /// Drops a fragment from every row of some blocks. Returns as `insert_in_blocks` does.
+    pub fn remove_in_blocks(
+        &mut self,
+        blocks: &[usize],
+        fragment: FragmentId,
+        fragments: &Fragments,
+    ) -> Vec<Entity> {
+        let mut left = Vec::new();
+        for group in self.by_archetype(blocks) {
+            let edge = self.archetypes.edge(self.blocks[group[0]].archetype, fragment, fragments);
+            if edge.has {
+                let movers = self.worth_moving(group, edge.to, &mut left);
+                let _removed: Vec<_> =
+                    movers.iter().map(|&block| self.blocks[block].detach(edge.column)).collect();
+                self.rehome(&movers, edge.to);
+            }
+        }
+        left
+    }
+
+    /// Despawns every entity of some blocks.
+    pub fn despawn_blocks(&mut self, blocks: &[usize]) {
+        self.by_archetype(blocks).into_iter().for_each(|group| self.unlist(group));
+        let removed: Vec<Block> = blocks.iter().map(|&block| self.release_block(block)).collect();
+        let mut beside = Vec::new();
+        for &entity in removed.iter().flat_map(Block::entities) {
+            self.sides.take_all(entity, &mut beside);
+            self.forget(entity);
+        }
+    }
+
+    /// Cuts blocks that are in walk order into those of each archetype.
+    fn by_archetype<'a>(&self, blocks: &'a [usize]) -> Vec<&'a [usize]> {
+        blocks.chunk_by(|&a, &b| self.blocks[a].archetype == self.blocks[b].archetype).collect()
+    }
+
+    /// The blocks to move whole. A small one goes to `left` unless it can start its new archetype,
+    /// so that only an archetype's last chunk is ever less than half full.
+    fn worth_moving(&self, group: &[usize], to: usize, left: &mut Vec<Entity>) -> Vec<usize> {
+        let starts = self.archetypes[to].blocks.is_empty();
+        let (small, movers): (Vec<usize>, _) =
+            group.iter().partition(|&&block| !starts && self.is_small(block));
+        left.extend(small.into_iter().flat_map(|block| self.blocks[block].entities()));
+        movers
+    }
+
+    pub(super) fn is_small(&self, block: usize) -> bool {
+        2 * self.blocks[block].len() < self.chunk_rows
+    }
+
+    /// Moves blocks of one archetype to another, whose columns they now have.
+    fn rehome(&mut self, movers: &[usize], to: usize) {
+        self.unlist(movers);
+        let now = self.now();
+        movers
+            .iter()
+            .for_each(|&at| (self.blocks[at].archetype, self.blocks[at].reshaped) = (to, now));
+        let listed = &self.archetypes[to].blocks;
+        let end =
+            listed.len() - usize::from(listed.last().is_some_and(|&last| self.is_small(last)));
+        self.archetypes[to].blocks.splice(end..end, movers.iter().copied());
+    }
+
+    /// Takes blocks of one archetype, which are in walk order, off its list.
+    fn unlist(&mut self, group: &[usize]) {
+        if let Some(&first) = group.first() {
+            let mut gone = group.iter().peekable();
+            self.archetypes[self.blocks[first].archetype]
+                .blocks
+                .retain(|block| gone.next_if_eq(&block).is_none());
+        }
+    }
+}

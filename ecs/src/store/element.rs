@@ -1,0 +1,72 @@
+//! What untyped storage must know of a type.
+#![expect(unsafe_code, reason = "functions over untyped pointers")]
+
+use std::alloc::Layout;
+use std::any::TypeId;
+use std::ptr;
+
+use crate::Plain;
+use crate::plain::Buffer;
+
+/// One type, which is always `Send + Sync`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Element {
+    /// `None` for a type defined at run time.
+    pub(super) type_id: Option<TypeId>,
+    pub(super) layout: Layout,
+    /// Drops so many values, which are not used again.
+    pub(super) drop: Option<unsafe fn(*mut u8, usize)>,
+    pub(super) encoding: Encoding,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Encoding {
+    /// Its bytes are private.
+    None,
+    /// Its bytes are all initialised, and any bytes are a value.
+    Plain,
+    Buffer {
+        /// The bytes of the items of the value at an address.
+        items: unsafe fn(*const u8) -> *const [u8],
+        /// Writes a value with these items, of which there must be a whole number.
+        write: unsafe fn(*mut u8, &[u8]),
+    },
+}
+
+impl Element {
+    pub fn of<T: Send + Sync + 'static>() -> Self {
+        // SAFETY: the contract of `Element::drop`.
+        let drop: unsafe fn(*mut u8, usize) = |first, count| unsafe {
+            ptr::slice_from_raw_parts_mut(first.cast::<T>(), count).drop_in_place();
+        };
+        Self {
+            type_id: Some(TypeId::of::<T>()),
+            layout: Layout::new::<T>(),
+            drop: std::mem::needs_drop::<T>().then_some(drop),
+            encoding: Encoding::None,
+        }
+    }
+
+    pub fn plain<T: Plain>() -> Self {
+        Self { encoding: Encoding::Plain, ..Self::of::<T>() }
+    }
+
+    pub fn buffer<T: Buffer>() -> Self {
+        let encoding = Encoding::Buffer {
+            // SAFETY: the caller passes the address of a `T`.
+            items: |value| bytemuck::cast_slice::<_, u8>(unsafe { &*value.cast::<T>() }.items()),
+            write: |place, bytes| {
+                let items = bytes.chunks(size_of::<T::Item>()).map(bytemuck::pod_read_unaligned);
+                // SAFETY: the caller passes room for a `T`.
+                unsafe { place.cast::<T>().write(T::from_items(items.collect())) }
+            },
+        };
+        Self { encoding, ..Self::of::<T>() }
+    }
+
+    /// So many bytes of plain data.
+    pub fn bytes(size: usize) -> Self {
+        let layout = Layout::array::<u8>(size).expect("definitions are small");
+        Self { type_id: None, layout, drop: None, encoding: Encoding::Plain }
+    }
+}

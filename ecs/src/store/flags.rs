@@ -1,0 +1,89 @@
+//! One bit for each entity index, for each flag in use. Rows can move without them.
+
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use atomic_refcell::AtomicRefCell;
+
+use crate::Entity;
+use crate::fragment::FragmentId;
+
+/// A set of entity indices. Words past the end are zero.
+#[derive(Debug, Default)]
+pub(crate) struct Bits(pub Vec<AtomicU64>);
+
+/// The word and the bit of an index.
+#[inline]
+pub(crate) fn bit_of(index: u32) -> (usize, u64) {
+    (index as usize / 64, 1 << (index % 64))
+}
+
+impl Bits {
+    #[inline]
+    pub fn get(&self, index: u32) -> bool {
+        let (word, bit) = bit_of(index);
+        self.0.get(word).is_some_and(|word| word.load(Relaxed) & bit != 0)
+    }
+
+    /// Makes room for so many indices. It grows by a 64th at least, so that it does so seldom.
+    #[inline]
+    pub fn cover(&mut self, indices: usize) {
+        let (len, wanted) = (self.0.len(), indices.div_ceil(64));
+        if len < wanted {
+            if self.0.capacity() < wanted {
+                self.0.reserve_exact((wanted - len).max(len / 64));
+            }
+            self.0.resize_with(wanted, AtomicU64::default);
+        }
+    }
+
+    /// An index that is past the end must be covered before it is turned on.
+    #[inline]
+    pub fn set(&mut self, index: u32, on: bool) {
+        let (word, bit) = bit_of(index);
+        if let Some(word) = self.0.get_mut(word).map(AtomicU64::get_mut) {
+            *word = if on { *word | bit } else { *word & !bit };
+        }
+    }
+
+    /// The words up to the last that has a bit set.
+    pub fn words(&self) -> impl ExactSizeIterator<Item = u64> {
+        let used =
+            self.0.iter().rposition(|word| word.load(Relaxed) != 0).map_or(0, |last| last + 1);
+        self.0[..used].iter().map(|word| word.load(Relaxed))
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Flags {
+    pub all: Vec<(FragmentId, AtomicRefCell<Bits>)>,
+    /// By fragment: a position in `all`.
+    positions: Vec<Option<u32>>,
+}
+
+impl Flags {
+    #[inline]
+    pub fn get(&self, flag: FragmentId) -> Option<&AtomicRefCell<Bits>> {
+        Some(&self.all[(*self.positions.get(flag.index())?)? as usize].1)
+    }
+
+    /// The flag's bits, made if need be.
+    #[inline]
+    pub fn bits(&mut self, flag: FragmentId) -> &mut Bits {
+        let position =
+            self.positions.get(flag.index()).copied().flatten().unwrap_or_else(|| self.add(flag));
+        self.all[position as usize].1.get_mut()
+    }
+
+    #[inline]
+    pub fn clear(&mut self, entity: Entity) {
+        self.all.iter_mut().for_each(|(_, bits)| bits.get_mut().set(entity.index(), false));
+    }
+
+    #[cold]
+    fn add(&mut self, flag: FragmentId) -> u32 {
+        self.positions.resize(self.positions.len().max(flag.index() + 1), None);
+        self.all.push((flag, AtomicRefCell::default()));
+        *self.positions[flag.index()].insert(self.all.len() as u32 - 1)
+    }
+}

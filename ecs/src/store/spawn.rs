@@ -1,0 +1,302 @@
+//! Appends rows for new entities.
+#![expect(unsafe_code, reason = "writes rows before they count")]
+
+use std::any::TypeId;
+use std::ptr::NonNull;
+
+use super::side::SideTables;
+use super::{Batch, Block, Location, Member, Store, Values};
+use crate::bundle::{MAX_MEMBERS, Receiver};
+use crate::fragment::{FragmentId, Fragments};
+use crate::{Bundle, Entity, TypeMap};
+
+/// Where the members of one bundle type go.
+#[derive(Clone)]
+struct Recipe {
+    archetype: usize,
+    fragments: Vec<FragmentId>,
+    /// `BESIDE` for a member that goes to a side table.
+    columns: [u32; MAX_MEMBERS],
+    has_sides: bool,
+}
+
+const BESIDE: u32 = u32::MAX;
+
+#[derive(Default)]
+pub(super) struct Recipes {
+    all: Vec<Recipe>,
+    by_type: TypeMap<usize>,
+    /// The entry of `by_type` last used.
+    recent: Option<(TypeId, usize)>,
+}
+
+/// A value for a new entity, in a list of one.
+pub(crate) enum Source<'a> {
+    /// Cloned for each entity. Nothing can write it, as it is in no world.
+    Cloned(&'a Values),
+    /// Moved to the first.
+    Moved(Values),
+}
+
+impl Store {
+    #[inline]
+    pub fn spawn<B: Bundle>(&mut self, bundle: B, fragments: &mut Fragments) -> Entity {
+        let recipe = self.recipe::<B>(fragments);
+        let Recipe { archetype, columns, has_sides, .. } = self.recipes.all[recipe];
+        if has_sides {
+            return self.spawn_with_sides(bundle, fragments);
+        }
+        let (block, now) = (self.make_room(archetype, 1, fragments), self.now());
+        let rows = &mut self.blocks[block];
+        let (row, columns) = (rows.len(), starts::<B>(rows, columns));
+        let entity = self.ids.allocate(Location { block, row });
+        rows.reshaped = now;
+        rows.entities.push(entity);
+        bundle.unpack(&mut BatchRow { columns: columns.iter(), row });
+        entity
+    }
+
+    #[inline(never)]
+    fn spawn_with_sides<B: Bundle>(&mut self, bundle: B, fragments: &mut Fragments) -> Entity {
+        let recipe = self.recipe::<B>(fragments);
+        let block = self.make_room(self.recipes.all[recipe].archetype, 1, fragments);
+        let (now, recipe) = (self.now(), &self.recipes.all[recipe]);
+        let rows = &mut self.blocks[block];
+        let entity = self.ids.allocate(Location { block, row: rows.len() });
+        // SAFETY: the block has room, and the bundle fills every column of the recipe's archetype.
+        unsafe { write_row(bundle, recipe, rows, entity, &mut self.sides, fragments) };
+        rows.entities.push(entity);
+        rows.reshaped = now;
+        entity
+    }
+
+    /// If the iterator panics, the entities made so far stay.
+    #[inline]
+    pub fn spawn_batch<B: Bundle>(
+        &mut self,
+        mut bundles: impl Iterator<Item = B>,
+        fragments: &mut Fragments,
+    ) -> Batch {
+        let recipe = self.recipe::<B>(fragments);
+        let Recipe { archetype, columns, has_sides, .. } = self.recipes.all[recipe];
+        if has_sides {
+            return Batch::listing(bundles.map(|bundle| self.spawn(bundle, fragments)).collect());
+        }
+        self.ids.reserve(bundles.size_hint().0);
+        let mut batch = Batch::default();
+        while let Some(first) = bundles.next() {
+            let block =
+                self.make_room(archetype, bundles.size_hint().0.saturating_add(1), fragments);
+            let rows = &self.blocks[block];
+            let (start, end) = (rows.len(), rows.capacity);
+            let columns = starts::<B>(rows, columns);
+            let mut run = Run { store: self, batch: &mut batch, block, rows: 1 };
+            // Each row is within the capacity, and `run` makes those written count.
+            first.unpack(&mut BatchRow { columns: columns.iter(), row: start });
+            let mut written = Count(&mut run.rows, 1);
+            for (row, bundle) in (start + 1..end).zip(&mut bundles) {
+                bundle.unpack(&mut BatchRow { columns: columns.iter(), row });
+                written.1 += 1;
+            }
+        }
+        batch
+    }
+
+    /// Makes an entity for each bundle. It also gets the `pooled` members, and each of `values`
+    /// whose type the bundle lacks. None of those may clash with another.
+    pub fn spawn_parts<B: Bundle>(
+        &mut self,
+        bundles: impl Iterator<Item = B>,
+        mut values: Vec<(FragmentId, Source<'_>)>,
+        pooled: Vec<Member>,
+        fragments: &mut Fragments,
+    ) -> Vec<Entity> {
+        let own = B::register(fragments);
+        values.retain(|(fragment, _)| !own.contains(fragment));
+        let recipe = self.new_recipe(own, values.iter().map(|it| it.0), pooled, fragments);
+        let column = |fragment: FragmentId| self.archetypes[recipe.archetype].column(fragment);
+        let mut values: Vec<_> =
+            values.into_iter().map(|(id, source)| (id, column(id), source)).collect();
+
+        let mut entities = Vec::new();
+        for bundle in bundles {
+            let block = self.make_room(recipe.archetype, 1, fragments);
+            // A `Clone` may panic. The row does not count yet, so what it holds then only leaks.
+            let run = Run { store: self, batch: &mut Batch::default(), block, rows: 0 };
+            let (rows, mut beside) = (&run.store.blocks[block], Vec::new());
+            for (fragment, column, source) in &mut values {
+                // SAFETY: the row is past the end, and will count; `Source` says nothing writes it.
+                unsafe {
+                    match (source, column.map(|at| &rows.columns[at])) {
+                        (Source::Cloned(model), Some(to)) => model.clone_to(0, to, rows.len()),
+                        (Source::Moved(value), Some(to)) => value.pop_to(to, rows.len()),
+                        (Source::Cloned(model), None) => beside
+                            .push((*fragment, model.clone_one(0, &fragments[*fragment].element))),
+                        (Source::Moved(value), None) => {
+                            beside.push((*fragment, value.swap_remove(0)))
+                        }
+                    }
+                }
+            }
+            let Store { ids, blocks, sides, .. } = &mut *run.store;
+            let entity = ids.allocate(Location { block, row: blocks[block].len() });
+            // SAFETY: the block has room, and the bundle fills the columns that are left.
+            unsafe { write_row(bundle, &recipe, &blocks[block], entity, sides, fragments) };
+            blocks[block].entities.push(entity);
+            beside
+                .into_iter()
+                .for_each(|(id, value)| sides.table(id, fragments).push_untyped(entity, value));
+            entities.push(entity);
+        }
+        entities
+    }
+
+    #[inline(always)]
+    fn recipe<B: Bundle>(&mut self, fragments: &mut Fragments) -> usize {
+        match self.recipes.recent {
+            Some((recent, recipe)) if recent == TypeId::of::<B>() => recipe,
+            _ => self.find_recipe(TypeId::of::<B>(), B::register, fragments),
+        }
+    }
+
+    #[inline(never)]
+    fn find_recipe(
+        &mut self,
+        bundle: TypeId,
+        register: fn(&mut Fragments) -> Vec<FragmentId>,
+        fragments: &mut Fragments,
+    ) -> usize {
+        let number = self.recipes.by_type.get(&bundle).copied().unwrap_or_else(|| {
+            let recipe =
+                self.new_recipe(register(fragments), std::iter::empty(), Vec::new(), fragments);
+            self.recipes.by_type.insert(bundle, self.recipes.all.len());
+            self.recipes.all.push(recipe);
+            self.recipes.all.len() - 1
+        });
+        self.recipes.recent.insert((bundle, number)).1
+    }
+
+    fn new_recipe(
+        &mut self,
+        own: Vec<FragmentId>,
+        others: impl Iterator<Item = FragmentId>,
+        mut members: Vec<Member>,
+        fragments: &Fragments,
+    ) -> Recipe {
+        let all: Vec<_> = own.iter().copied().chain(others).collect();
+        for (at, fragment) in all.iter().enumerate() {
+            assert!(
+                !all[..at].contains(fragment),
+                "the bundle has `{}` twice",
+                fragments[*fragment].name
+            );
+        }
+        members
+            .extend(all.into_iter().filter(|&id| !self.is_beside(id, fragments)).map(Member::row));
+        let archetype = self.archetypes.of(members, fragments);
+        let column = |at: usize| Some(self.archetypes[archetype].column(*own.get(at)?)? as u32);
+        let columns = std::array::from_fn(|at| column(at).unwrap_or(BESIDE));
+        Recipe {
+            archetype,
+            has_sides: columns[..own.len()].contains(&BESIDE),
+            fragments: own,
+            columns,
+        }
+    }
+}
+
+/// Where each member's column starts. The entries past a bundle's length are never used.
+#[inline(always)]
+fn starts<B: Bundle>(block: &Block, columns: [u32; MAX_MEMBERS]) -> [NonNull<u8>; MAX_MEMBERS] {
+    let mut starts = [NonNull::dangling(); MAX_MEMBERS];
+    for member in 0..B::LEN {
+        starts[member] = block.columns[columns[member] as usize].data();
+    }
+    starts
+}
+
+/// Rows written past the end of a block. When dropped, even by a panic, it gives them ids.
+struct Run<'a> {
+    store: &'a mut Store,
+    batch: &'a mut Batch,
+    block: usize,
+    rows: usize,
+}
+
+impl Drop for Run<'_> {
+    fn drop(&mut self) {
+        let now = self.store.now();
+        let block = &mut self.store.blocks[self.block];
+        self.store.ids.allocate_many(self.block, self.rows, &mut block.entities, self.batch);
+        block.reshaped = now;
+        self.store.retire_if_empty(self.block);
+    }
+}
+
+/// A count that can stay in a register, and is stored when dropped.
+struct Count<'a>(&'a mut usize, usize);
+
+impl Drop for Count<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        *self.0 = self.1;
+    }
+}
+
+/// Writes a bundle with no side members. `columns` has the start of each member's own column, and
+/// `row` is within their capacity.
+struct BatchRow<'a> {
+    columns: std::slice::Iter<'a, NonNull<u8>>,
+    row: usize,
+}
+
+impl Receiver for BatchRow<'_> {
+    #[inline(always)]
+    fn receive<T: Send + Sync + 'static>(&mut self, value: T) {
+        let column = self.columns.next().expect("a bundle has at most `MAX_MEMBERS`");
+        // SAFETY: what the struct says of its fields.
+        unsafe { column.cast::<T>().add(self.row).write(value) };
+    }
+}
+
+/// Writes a bundle past the end of a block, and its side members to their tables.
+///
+/// # Safety
+/// The recipe was made for `B`, and the block is of its archetype and not full.
+#[inline]
+unsafe fn write_row<B: Bundle>(
+    bundle: B,
+    recipe: &Recipe,
+    block: &Block,
+    entity: Entity,
+    sides: &mut SideTables,
+    fragments: &Fragments,
+) {
+    struct Row<'a> {
+        member: usize,
+        recipe: &'a Recipe,
+        block: &'a Block,
+        entity: Entity,
+        sides: &'a mut SideTables,
+        fragments: &'a Fragments,
+    }
+
+    impl Receiver for Row<'_> {
+        #[inline]
+        fn receive<T: Send + Sync + 'static>(&mut self, value: T) {
+            match self.block.columns.get(self.recipe.columns[self.member] as usize) {
+                // SAFETY: the promise made to `write_row`.
+                Some(column) => unsafe {
+                    column.data().cast::<T>().add(self.block.len()).write(value)
+                },
+                None => self
+                    .sides
+                    .table(self.recipe.fragments[self.member], self.fragments)
+                    .push(self.entity, value),
+            }
+            self.member += 1;
+        }
+    }
+
+    bundle.unpack(&mut Row { member: 0, recipe, block, entity, sides, fragments });
+}

@@ -1,0 +1,226 @@
+//! Spawns, despawns, inserts and removes, singly and in batches.
+//!
+//! Each tells the observers. The `pub(crate)` forms leave what those record to their caller, and
+//! the public ones apply it.
+
+use super::{Trigger, World};
+use crate::{AccessError, Batch, Bundle, Entity, Map, Tag};
+
+/// The tag of an entity that queries pass over, unless they name it or ask for
+/// [`including_disabled`](crate::Query::including_disabled).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Tag)]
+#[channel(sim, name = "ecs::Disabled")]
+pub struct Disabled;
+
+/// Structural changes.
+impl World {
+    /// Makes an entity.
+    ///
+    /// # Panics
+    /// If the bundle has a type twice.
+    #[inline]
+    pub fn spawn(&mut self, bundle: impl Bundle) -> Entity {
+        let entity = self.stores[0].spawn(bundle, &mut self.fragments);
+        self.announce(Trigger::Add, &[entity], None);
+        entity
+    }
+
+    /// Makes an entity that exists on this machine only, such as a spark or a marker.
+    ///
+    /// It has its own ids and chunks, and no effect on the hash or on other entities.
+    pub fn spawn_local(&mut self, bundle: impl Bundle) -> Entity {
+        let entity = self.stores[1].spawn(bundle, &mut self.fragments);
+        self.announce(Trigger::Add, &[entity], None);
+        entity
+    }
+
+    /// Makes an entity of each bundle, and returns their ids in the same order.
+    #[inline]
+    pub fn spawn_batch(&mut self, bundles: impl IntoIterator<Item: Bundle>) -> Batch {
+        let batch = self.stores[0].spawn_batch(bundles.into_iter(), &mut self.fragments);
+        if self.is_observed() {
+            self.announce(Trigger::Add, &batch.clone().collect::<Vec<_>>(), None);
+        }
+        batch
+    }
+
+    /// Destroys an entity and its descendants, and drops their fragments.
+    #[inline]
+    pub fn despawn(&mut self, entity: Entity) -> Result<(), AccessError> {
+        if self.is_observed() || self.fragments.has_links {
+            return self.despawn_batch(&[entity]);
+        }
+        self.store_mut(entity).0.despawn(entity)
+    }
+
+    /// Despawns all of these or, if one is dead or is there twice, none.
+    pub fn despawn_batch(&mut self, entities: &[Entity]) -> Result<(), AccessError> {
+        self.check_batch(entities)?;
+        self.despawn_each(entities);
+        self.settle();
+        Ok(())
+    }
+
+    /// Gives an entity one fragment or tag, in place of any of the same type.
+    #[inline]
+    pub fn insert<T: Send + Sync + 'static>(
+        &mut self,
+        entity: Entity,
+        value: T,
+    ) -> Result<(), AccessError> {
+        let (store, fragments) = self.store_mut(entity);
+        if store.insert(entity, value, fragments)? && self.is_observed() {
+            self.announce(Trigger::Add, &[entity], self.fragments.of::<T>());
+        }
+        Ok(())
+    }
+
+    /// Gives each entity its value or, if one is dead or is there twice, changes nothing.
+    pub fn insert_batch<T: Send + Sync + 'static>(
+        &mut self,
+        values: impl IntoIterator<Item = (Entity, T)>,
+    ) -> Result<(), AccessError> {
+        let (entities, values): (Vec<_>, Vec<_>) = values.into_iter().unzip();
+        self.check_batch(&entities)?;
+        self.insert_each(entities.into_iter().zip(values));
+        self.settle();
+        Ok(())
+    }
+
+    /// Takes a fragment or tag off an entity.
+    #[inline]
+    pub fn remove<T: Send + Sync + 'static>(&mut self, entity: Entity) -> Result<T, AccessError> {
+        if self.is_observed() {
+            return self.remove_observed(entity);
+        }
+        let (store, fragments) = self.store_mut(entity);
+        store.remove(entity, fragments)
+    }
+
+    /// Hides an entity from queries, by giving it the tag [`Disabled`]. It keeps all that it has.
+    pub fn disable(&mut self, entity: Entity) -> Result<(), AccessError> {
+        self.insert(entity, Disabled)
+    }
+
+    /// Shows an entity to queries again, if it was disabled.
+    pub fn enable(&mut self, entity: Entity) -> Result<(), AccessError> {
+        self.store(entity).locate(entity)?;
+        _ = self.remove::<Disabled>(entity);
+        Ok(())
+    }
+
+    /// Sorts the rows of each simulation archetype that has a `T`. Ties keep their order, and ids
+    /// do not change. Entities that are used together are faster when they lie together.
+    pub fn sort_rows<T: Sync + 'static, K: Ord + Send>(&mut self, key: impl Fn(&T) -> K + Sync) {
+        self.check_change::<Entity>(Entity::NONE);
+        if let Some(fragment) = self.fragments.of::<T>() {
+            self.stores[0].sort_rows(fragment, &key);
+        }
+    }
+
+    /// Spawns bundles, and appends their ids to `spawned`.
+    pub(crate) fn spawn_each(
+        &mut self,
+        local: bool,
+        bundles: impl Iterator<Item: Bundle>,
+        spawned: &mut Vec<Entity>,
+    ) {
+        self.check_change::<Entity>(Entity::first(0, local));
+        let (first, [store, local_store]) = (spawned.len(), &mut self.stores);
+        if local {
+            spawned.extend(bundles.map(|bundle| local_store.spawn(bundle, &mut self.fragments)));
+        } else {
+            spawned.extend(store.spawn_batch(bundles, &mut self.fragments));
+        }
+        self.notify(Trigger::Add, &spawned[first..], None);
+    }
+
+    /// Returns how many were dead, or were there twice.
+    pub(crate) fn despawn_each(&mut self, entities: &[Entity]) -> usize {
+        entities.iter().for_each(|&entity| self.check_change::<Entity>(entity));
+        let despawn = |world: &mut Self, entity: Entity| world.store_mut(entity).0.despawn(entity);
+        if !self.is_observed() && !self.fragments.has_links {
+            return entities.iter().filter(|&&entity| despawn(self, entity).is_err()).count();
+        }
+        let mut doomed = self.distinct_living(entities);
+        let skipped = entities.len() - doomed.len();
+        self.prepare_despawn(&mut doomed);
+        doomed.into_iter().for_each(|entity| _ = despawn(self, entity));
+        skipped
+    }
+
+    /// Returns how many were dead.
+    pub(crate) fn insert_each<T: Send + Sync + 'static>(
+        &mut self,
+        values: impl Iterator<Item = (Entity, T)>,
+    ) -> usize {
+        let (mut added, mut skipped) = (Vec::new(), 0);
+        for (entity, value) in values {
+            self.check_change::<T>(entity);
+            let (store, fragments) = self.store_mut(entity);
+            match store.insert(entity, value, fragments) {
+                Ok(is_new) => added.extend((is_new && self.is_observed()).then_some(entity)),
+                Err(_) => skipped += 1,
+            }
+        }
+        self.notify(Trigger::Add, &added, self.fragments.of::<T>());
+        skipped
+    }
+
+    /// Returns how many were dead, or had none.
+    pub(crate) fn remove_each<T: Send + Sync + 'static>(&mut self, entities: &[Entity]) -> usize {
+        entities.iter().for_each(|&entity| self.check_change::<T>(entity));
+        self.notify_removal::<T>(entities);
+        let fails = |&&entity: &&Entity| {
+            let (store, fragments) = self.store_mut(entity);
+            store.remove::<T>(entity, fragments).is_err()
+        };
+        entities.iter().filter(fails).count()
+    }
+
+    /// Adds the descendants to some living entities, tells the observers, and cuts the links to
+    /// those that will stay.
+    pub(super) fn prepare_despawn(&mut self, doomed: &mut Vec<Entity>) {
+        let roots = doomed.len();
+        self.add_descendants(doomed);
+        self.notify(Trigger::Remove, doomed, None);
+        self.leave_parents(&doomed[..roots]);
+    }
+
+    /// Tells the observers of `T` about those that have their own.
+    pub(super) fn notify_removal<T: 'static>(&mut self, entities: &[Entity]) {
+        if let Some(fragment) = self.fragments.of::<T>().filter(|_| self.is_observed()) {
+            let mut losing = self.distinct_living(entities);
+            losing.retain(|&entity| self.store(entity).find(entity, fragment).is_some());
+            self.notify(Trigger::Remove, &losing, Some(fragment));
+        }
+    }
+
+    #[inline(never)]
+    fn remove_observed<T: Send + Sync + 'static>(
+        &mut self,
+        entity: Entity,
+    ) -> Result<T, AccessError> {
+        self.notify_removal::<T>(&[entity]);
+        let (store, fragments) = self.store_mut(entity);
+        let removed = store.remove(entity, fragments);
+        self.settle();
+        removed
+    }
+
+    fn distinct_living(&self, entities: &[Entity]) -> Vec<Entity> {
+        let mut seen = Map::default();
+        let is_new = |&entity: &Entity| {
+            self.store(entity).locate(entity).is_ok() && seen.insert(entity, ()).is_none()
+        };
+        entities.iter().copied().filter(is_new).collect()
+    }
+
+    fn check_batch(&self, entities: &[Entity]) -> Result<(), AccessError> {
+        let mut seen = Map::default();
+        entities.iter().try_for_each(|&entity| {
+            self.store(entity).locate(entity)?;
+            seen.insert(entity, ()).map_or(Ok(()), |()| Err(AccessError::Repeated(entity)))
+        })
+    }
+}

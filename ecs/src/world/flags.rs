@@ -1,0 +1,114 @@
+//! Bits that toggle with no archetype move.
+
+use std::any::{TypeId, type_name};
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::World;
+use crate::store::{Bits, Ids, Store, bit_of};
+use crate::{AccessError, Entity, Ref, RefMut};
+
+/// Flags.
+///
+/// Any type can name a flag; in a world that is hashed, use one that derives `Tag`. The flag has
+/// nothing to do with whether the entity has that type as a tag. An entity can have any number of
+/// flags, and each one in use costs a bit for each entity index.
+///
+/// ```
+/// # let mut world = throng_ecs::World::new();
+/// struct Stunned;
+///
+/// let guards: Vec<_> = world.spawn_batch([(1_u32,); 3]).collect();
+/// world.set_flag::<Stunned>(guards[1], true)?;
+/// assert_eq!(world.query::<&u32>().unflagged::<Stunned>().count(), 2);
+/// # Ok::<(), throng_ecs::AccessError>(())
+/// ```
+impl World {
+    /// Turns an entity's flag on or off. No row moves, and no observer is told.
+    #[inline]
+    pub fn set_flag<F: Send + Sync + 'static>(
+        &mut self,
+        entity: Entity,
+        on: bool,
+    ) -> Result<(), AccessError> {
+        self.check_change::<F>(entity);
+        let (store, fragments) = self.store_mut(entity);
+        store.locate(entity)?;
+        let bits = store.flags.bits(fragments.register::<F>());
+        bits.cover(store.ids.indices());
+        bits.set(entity.index(), on);
+        Ok(())
+    }
+
+    /// Whether the entity is alive and its flag is on.
+    #[inline]
+    #[track_caller]
+    pub fn flag<F: 'static>(&self, entity: Entity) -> bool {
+        self.check_access::<F>(entity, false);
+        let store = self.store(entity);
+        store.locate(entity).is_ok()
+            && self.bits::<F>(store).is_some_and(|bits| bits.get(entity.index()))
+    }
+
+    /// Makes a flag ready for [`flag_mut`](Self::flag_mut).
+    pub fn add_flag<F: Send + Sync + 'static>(&mut self) {
+        self.stores[0].flags.bits(self.fragments.register::<F>());
+    }
+
+    /// Borrows one flag of all simulation entities, to set it during a walk.
+    ///
+    /// # Panics
+    /// If it is borrowed, or if [`add_flag`](Self::add_flag) was not called for it.
+    #[track_caller]
+    pub fn flag_mut<F: 'static>(&self) -> FlagMut<'_> {
+        self.check_access::<F>(Entity::NONE, true);
+        let (name, Store { flags, ids, .. }) = (type_name::<F>(), &self.stores[0]);
+        let Some(cell) = self.fragments.of::<F>().and_then(|flag| flags.get(flag)) else {
+            panic!("call `add_flag` for `{name}` first");
+        };
+        let mut bits = RefMut::new(cell, name);
+        bits.cover(ids.indices());
+        FlagMut { bits, ids }
+    }
+
+    /// A copy of a flag's bits in one store.
+    #[track_caller]
+    pub(crate) fn flag_words<F: 'static>(&self, store: &Store) -> Vec<u64> {
+        let per_peer = store.ids.is_local() || self.fragments.is_per_peer(TypeId::of::<F>());
+        self.scope.check(type_name::<F>(), per_peer, false);
+        self.bits::<F>(store).map_or(Vec::new(), |bits| bits.words().collect())
+    }
+
+    #[inline]
+    #[track_caller]
+    fn bits<'w, F: 'static>(&self, store: &'w Store) -> Option<Ref<'w, Bits>> {
+        Some(Ref::new(store.flags.get(self.fragments.of::<F>()?)?, type_name::<F>()))
+    }
+}
+
+/// One flag of all simulation entities; see [`World::flag_mut`].
+///
+/// The threads of a parallel walk can share it. Its results are repeatable if each uses it only on
+/// the entities of its own chunk.
+#[derive(Debug)]
+pub struct FlagMut<'w> {
+    bits: RefMut<'w, Bits>,
+    ids: &'w Ids,
+}
+
+impl FlagMut<'_> {
+    /// Whether the entity is alive and its flag is on.
+    #[inline]
+    pub fn get(&self, entity: Entity) -> bool {
+        self.ids.locate(entity).is_some() && self.bits.get(entity.index())
+    }
+
+    /// Turns the flag on or off, if the entity is alive.
+    #[inline]
+    pub fn set(&self, entity: Entity, on: bool) {
+        if self.ids.locate(entity).is_some() && self.bits.get(entity.index()) != on {
+            let (word, bit) = bit_of(entity.index());
+            let word = &self.bits.0[word];
+            _ = if on { word.fetch_or(bit, Relaxed) } else { word.fetch_and(!bit, Relaxed) };
+        }
+    }
+}

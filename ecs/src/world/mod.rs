@@ -1,0 +1,242 @@
+//! The world. This file reads it; the others here each add one way to change it.
+#![expect(unsafe_code, reason = "lends out one value under its lock")]
+
+mod bulk;
+mod changes;
+mod flags;
+mod groups;
+mod links;
+mod observers;
+mod reflect;
+mod side;
+
+use std::any::{TypeId, type_name};
+use std::fmt;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+pub use changes::Disabled;
+pub use flags::FlagMut;
+pub use links::{Children, Parent};
+pub use observers::Observer;
+use observers::Observers;
+pub(crate) use observers::Trigger;
+pub use side::{Side, SideMut};
+
+use crate::channel::Scope;
+use crate::fragment::Fragments;
+use crate::resource::Resources;
+use crate::store::Store;
+use crate::{AccessError, Entity, Fetch, Lookup, Query, Ref};
+
+/// Entities, their fragments and tags, and resources.
+///
+/// Any `Send + Sync + 'static` type can be a fragment, and one of no size is a tag. Ids and walk
+/// order depend only on the operations done to simulation entities.
+///
+/// Methods that take `&self` check borrows at run time, type by type, and panic on a conflict.
+/// They also panic if the running [`Processor`](crate::Processor) may not touch that channel.
+pub struct World {
+    pub(crate) fragments: Fragments,
+    /// The simulation entities, then the local ones.
+    pub(crate) stores: [Store; 2],
+    pub(crate) resources: Resources,
+    pub(crate) scope: Scope,
+    observers: Observers,
+    /// No other world in the process has this number.
+    serial: u64,
+}
+
+/// A moment in one world's history; see [`Query::changed_since`].
+///
+/// The default is before all history, as is a mark from another world.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Mark {
+    world: u64,
+    /// One for each store.
+    clocks: [u64; 2],
+}
+
+impl Mark {
+    /// Anything stamped later than this has changed since.
+    pub(crate) fn clock(self, world: &World, store: &Store) -> u64 {
+        if self.world == world.serial { self.clocks[usize::from(store.ids.is_local())] } else { 0 }
+    }
+}
+
+impl World {
+    /// The rows in a chunk of a world made by [`new`](Self::new).
+    pub const DEFAULT_CHUNK_ROWS: usize = 8192;
+
+    pub(crate) const MAX_CHUNK_ROWS: usize = 1 << 16;
+
+    /// An empty world.
+    pub fn new() -> Self {
+        Self::with_chunk_rows(Self::DEFAULT_CHUNK_ROWS)
+    }
+
+    /// An empty world with another size of chunk. Peers must agree on it to agree on the hash.
+    ///
+    /// # Panics
+    /// Unless `rows` is from 1 to 65,536.
+    pub fn with_chunk_rows(rows: usize) -> Self {
+        static SERIAL: AtomicU64 = AtomicU64::new(1);
+        assert!((1..=Self::MAX_CHUNK_ROWS).contains(&rows), "a chunk cannot have {rows} rows");
+        Self {
+            fragments: Fragments::default(),
+            stores: [Store::new(false, rows), Store::new(true, rows)],
+            resources: Resources::default(),
+            scope: Scope::Owner,
+            observers: Observers::default(),
+            serial: SERIAL.fetch_add(1, Relaxed),
+        }
+    }
+
+    /// How many simulation entities there are.
+    pub fn len(&self) -> usize {
+        self.stores[0].ids.living()
+    }
+
+    /// Whether there are no simulation entities.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Whether the entity is alive.
+    #[inline]
+    #[track_caller]
+    pub fn contains(&self, entity: Entity) -> bool {
+        self.scope.check("a local entity", entity.is_local(), false);
+        self.store(entity).locate(entity).is_ok()
+    }
+
+    /// Whether the entity is alive and has a `T`: its own, shared, or in its chunk.
+    #[track_caller]
+    pub fn has<T: 'static>(&self, entity: Entity) -> bool {
+        self.check_access::<T>(entity, false);
+        self.fragments.of::<T>().is_some_and(|fragment| self.store(entity).has(entity, fragment))
+    }
+
+    /// Borrows one entity's fragment. For many, a [`lookup`](Self::lookup) is faster.
+    #[inline]
+    #[track_caller]
+    pub fn get<T: Send + Sync + 'static>(&self, entity: Entity) -> Result<Ref<'_, T>, AccessError> {
+        self.check_access::<T>(entity, false);
+        let store = self.store(entity);
+        store.locate(entity)?;
+        let (fragment, (column, row)) = (self.fragments.of::<T>())
+            .and_then(|fragment| Some((fragment, store.find(entity, fragment)?)))
+            .ok_or(no_fragment::<T>(entity))?;
+        let first = column.first::<T>();
+        // SAFETY: the row exists, and the reference lives only as long as the read lock on `T`.
+        Ok(Ref::map(self.fragments[fragment].read(), |()| unsafe { first.add(row).as_ref() }))
+    }
+
+    /// Borrows one entity's fragment mutably.
+    #[inline]
+    pub fn get_mut<T: Send + Sync + 'static>(
+        &mut self,
+        entity: Entity,
+    ) -> Result<&mut T, AccessError> {
+        self.stores[usize::from(entity.is_local())].get_mut(entity, &self.fragments)
+    }
+
+    /// The simulation entities that have what `Q` asks for.
+    ///
+    /// # Panics
+    /// If `Q` names a `net` or `local` fragment: those are in a [`side`](Self::side) table.
+    #[inline]
+    #[track_caller]
+    pub fn query<Q: Fetch>(&self) -> Query<'_, Q> {
+        Query::new(self, &self.stores[0])
+    }
+
+    /// The local entities that have what `Q` asks for, in any channel.
+    #[track_caller]
+    pub fn query_local<Q: Fetch>(&self) -> Query<'_, Q> {
+        self.scope.check("local entities", true, false);
+        Query::new(self, &self.stores[1])
+    }
+
+    /// Access by id to fragments of the simulation entities, disabled ones too. It can be used
+    /// during a walk that does not conflict with it.
+    #[track_caller]
+    pub fn lookup<Q: Fetch>(&self) -> Lookup<'_, Q> {
+        Lookup::new(self.query().including_disabled())
+    }
+
+    /// Now, as a moment to find changes since.
+    pub fn mark(&self) -> Mark {
+        Mark {
+            world: self.serial,
+            clocks: self.stores.each_ref().map(|it| it.clock.fetch_add(1, Relaxed)),
+        }
+    }
+
+    /// Gives back the memory that holds nothing. Ids, walk order and the hash stay as they are.
+    ///
+    /// An index that has been used keeps 16 bytes, so that its old ids stay dead.
+    pub fn shrink_to_fit(&mut self) {
+        self.stores.iter_mut().for_each(Store::shrink_to_fit);
+    }
+
+    /// Panics if the store's own bookkeeping is wrong. It is slow, and meant for tests.
+    pub fn check_invariants(&self) {
+        self.stores.iter().for_each(|store| store.check(&self.fragments));
+    }
+
+    /// Does some work under the rules of a scope, which end with it even if it panics.
+    pub(crate) fn in_scope<R>(&mut self, scope: Scope, work: impl FnOnce(&mut Self) -> R) -> R {
+        struct Scoped<'w>(Scope, &'w mut World);
+        impl Drop for Scoped<'_> {
+            fn drop(&mut self) {
+                self.1.scope = self.0;
+            }
+        }
+        work(Scoped(std::mem::replace(&mut self.scope, scope), self).1)
+    }
+
+    #[inline]
+    fn store(&self, entity: Entity) -> &Store {
+        &self.stores[usize::from(entity.is_local())]
+    }
+
+    #[inline]
+    fn store_mut(&mut self, entity: Entity) -> (&mut Store, &mut Fragments) {
+        (&mut self.stores[usize::from(entity.is_local())], &mut self.fragments)
+    }
+
+    #[inline]
+    #[track_caller]
+    fn check_access<T: 'static>(&self, entity: Entity, write: bool) {
+        if self.scope != Scope::Owner {
+            let per_peer = entity.is_local() || self.fragments.is_per_peer(TypeId::of::<T>());
+            self.scope.check(type_name::<T>(), per_peer, write);
+        }
+    }
+
+    /// Guards the commands of local processors. Those of simulation processors may write anywhere,
+    /// as nothing that they do can be read back.
+    #[inline]
+    pub(crate) fn check_change<T: 'static>(&self, entity: Entity) {
+        if self.scope == Scope::Local {
+            self.check_access::<T>(entity, true);
+        }
+    }
+}
+
+impl Default for World {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for World {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("World").field("entities", &self.len()).finish_non_exhaustive()
+    }
+}
+
+fn no_fragment<T>(entity: Entity) -> AccessError {
+    AccessError::NoFragment(entity, type_name::<T>())
+}

@@ -1,0 +1,215 @@
+//! Fragments and fields by name, and fragments that have no Rust type.
+#![expect(unsafe_code, reason = "reads and writes one value as bytes")]
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::{Trigger, World};
+use crate::channel::Scope;
+use crate::declaration::{Declaration, Role};
+use crate::fragment::FragmentId;
+use crate::schema::Form;
+use crate::store::{Column, Values};
+use crate::{Channel, Entity, Field, ReflectError, Schema, Value};
+
+/// Reflection, over the `sim` and `net` fragments and those defined at run time.
+///
+/// ```
+/// # use throng_ecs::{Channel, Value, World};
+/// let mut world = World::new();
+/// world.define("Mana", Channel::Sim, &[("points", Value::F32(50.0)), ("school", Value::U8(0))])?;
+/// let wizard = world.spawn(());
+/// world.insert_named(wizard, "Mana")?;
+/// world.set_field(wizard, "Mana", "school", 3_u8)?;
+/// assert_eq!(world.field(wizard, "Mana", "points")?, Value::F32(50.0));
+/// assert_eq!(world.query::<()>().with_named("Mana").count(), 1);
+/// # Ok::<(), throng_ecs::ReflectError>(())
+/// ```
+impl World {
+    pub(crate) const MAX_DEFINED_FIELDS: usize = 1024;
+
+    /// Defines a fragment by the names and first values of its fields, or a tag if it has none.
+    /// To define it again in the same way does nothing.
+    pub fn define(
+        &mut self,
+        name: &str,
+        channel: Channel,
+        fields: &[(&str, Value)],
+    ) -> Result<(), ReflectError> {
+        let first = fields.iter().flat_map(|(_, value)| value.bytes()).copied().collect();
+        let types = fields.iter().map(|&(name, value)| (name, value.scalar()));
+        let schema = Schema::new(name, channel, Form::Defined(first), types);
+        let known = self.fragments.named(name);
+        let reason = if known
+            .is_some_and(|id| self.fragments[id].schema().is_some_and(|it| **it == schema))
+        {
+            return Ok(());
+        } else if known.is_some() || Declaration::named(name, Role::Fragment).next().is_some() {
+            "another fragment has that name"
+        } else if !matches!(channel, Channel::Sim | Channel::Net | Channel::Local) {
+            "only a resource can be in that channel"
+        } else if fields.len() > Self::MAX_DEFINED_FIELDS {
+            "it has more than 1024 fields"
+        } else if schema.fields().iter().any(|field| schema.field(field.name()) != Some(field)) {
+            "two fields have one name"
+        } else {
+            self.fragments.define(Arc::new(schema));
+            return Ok(());
+        };
+        Err(ReflectError::BadDefinition(name.to_owned(), reason))
+    }
+
+    /// The fields of the fragment with this stable name, whether or not any entity has it.
+    pub fn schema(&self, fragment: &str) -> Option<Arc<Schema>> {
+        self.fragments.schema(fragment)
+    }
+
+    /// The names of the fragments and tags that an entity has of its own, sorted. A type with no
+    /// channel goes by the compiler's name for it. A simulation processor is not shown `net` or
+    /// `local` ones.
+    #[track_caller]
+    pub fn fragment_names(&self, entity: Entity) -> Result<Vec<&str>, ReflectError> {
+        self.scope.check("a local entity", entity.is_local(), false);
+        self.store(entity).locate(entity)?;
+        let is_shown = |&id: &FragmentId| {
+            self.store(entity).find(entity, id).is_some()
+                && !(self.scope == Scope::Simulation && self.fragments[id].is_per_peer())
+        };
+        let mut names: Vec<&str> =
+            self.fragments.all().filter(is_shown).map(|id| &*self.fragments[id].name).collect();
+        names.sort_unstable();
+        Ok(names)
+    }
+
+    /// Gives an entity the named fragment, unless it has it. One that was defined at run time
+    /// starts with the values given then, a buffer empty, and any other as zeroes.
+    pub fn insert_named(&mut self, entity: Entity, fragment: &str) -> Result<(), ReflectError> {
+        let (id, value) = self.first_value(fragment)?;
+        self.check_named(entity, id);
+        let (store, fragments) = self.store_mut(entity);
+        store.locate(entity)?;
+        if store.find(entity, id).is_none() {
+            store.add_untyped(entity, id, value, fragments);
+            self.announce(Trigger::Add, &[entity], Some(id));
+        }
+        Ok(())
+    }
+
+    /// Takes the named fragment off an entity.
+    pub fn remove_named(&mut self, entity: Entity, fragment: &str) -> Result<(), ReflectError> {
+        let (id, ..) = self.find_named(entity, fragment)?;
+        self.check_named(entity, id);
+        self.notify(Trigger::Remove, &[entity], Some(id));
+        let (store, fragments) = self.store_mut(entity);
+        store.remove_untyped(entity, id, fragments);
+        self.settle();
+        Ok(())
+    }
+
+    /// Reads one field; see [`Field`] for the names. In a buffer, the item's position comes first,
+    /// as in `3.x`.
+    #[track_caller]
+    pub fn field(
+        &self,
+        entity: Entity,
+        fragment: &str,
+        field: &str,
+    ) -> Result<Value, ReflectError> {
+        self.check_by_name(entity, fragment, false);
+        let (id, schema, column, row) = self.find_named(entity, fragment)?;
+        let _lock = self.fragments[id].read();
+        // SAFETY: the row holds a value, and the lock keeps writers out.
+        let bytes = unsafe { column.value_bytes(row) };
+        let (start, field) = locate_field(schema, bytes, field)?;
+        Ok(field.read(&bytes[start..]))
+    }
+
+    /// Writes one field, with a value of its own type.
+    #[track_caller]
+    pub fn set_field(
+        &self,
+        entity: Entity,
+        fragment: &str,
+        field: &str,
+        value: impl Into<Value>,
+    ) -> Result<(), ReflectError> {
+        self.check_by_name(entity, fragment, true);
+        let (id, schema, column, row) = self.find_named(entity, fragment)?;
+        let (_lock, value) = (self.fragments[id].write(), value.into());
+        // SAFETY: the row holds a value, and the lock keeps all others out.
+        let mut bytes = unsafe { column.value_bytes(row) }.to_vec();
+        let (start, place) = locate_field(schema, &bytes, field)?;
+        if place.scalar() != value.scalar() {
+            return Err(ReflectError::WrongType(
+                format!("{fragment}.{field}"),
+                place.scalar(),
+                value.scalar(),
+            ));
+        }
+        bytes[start..][place.bytes()].copy_from_slice(value.bytes());
+        column.changed.store(self.store(entity).clock.load(Relaxed), Relaxed);
+        // SAFETY: as above.
+        unsafe { column.set_value_bytes(row, &bytes) };
+        Ok(())
+    }
+
+    /// What [`insert_named`](Self::insert_named) gives, as a list of one.
+    pub(crate) fn first_value(&mut self, name: &str) -> Result<(FragmentId, Values), ReflectError> {
+        let unknown = || ReflectError::UnknownFragment(name.to_owned());
+        let id = self.fragments.register_named(name).ok_or_else(unknown)?;
+        let schema = self.fragments[id].schema().ok_or_else(unknown)?;
+        let mut bytes = Vec::new();
+        match schema.form() {
+            Form::Plain => bytes.resize(schema.size(), 0),
+            Form::Buffer => crate::state::push_buffer(&mut bytes, &[]),
+            Form::Defined(first) => bytes.clone_from(first),
+        }
+        Ok((id, Values::decode(&self.fragments[id].element, 1, &bytes)))
+    }
+
+    fn find_named(
+        &self,
+        entity: Entity,
+        name: &str,
+    ) -> Result<(FragmentId, &Schema, &Column, usize), ReflectError> {
+        self.store(entity).locate(entity)?;
+        let found = self.fragments.named(name).and_then(|id| {
+            let (column, row) = self.store(entity).find(entity, id)?;
+            Some((id, &**self.fragments[id].schema()?, column, row))
+        });
+        found.ok_or_else(|| match self.schema(name) {
+            Some(_) => ReflectError::NoFragment(entity, name.to_owned()),
+            None => ReflectError::UnknownFragment(name.to_owned()),
+        })
+    }
+
+    #[track_caller]
+    fn check_by_name(&self, entity: Entity, name: &str, write: bool) {
+        if let Some(schema) = self.schema(name) {
+            self.scope.check(name, entity.is_local() || schema.channel().is_per_peer(), write);
+        }
+    }
+
+    /// The same as `check_change`, for a fragment that may have no type.
+    fn check_named(&self, entity: Entity, fragment: FragmentId) {
+        if self.scope == Scope::Local {
+            self.check_by_name(entity, &self.fragments[fragment].name, true);
+        }
+    }
+}
+
+/// Where the field's item starts in a value's bytes, and the field.
+fn locate_field<'s>(
+    schema: &'s Schema,
+    bytes: &[u8],
+    name: &str,
+) -> Result<(usize, &'s Field), ReflectError> {
+    let in_buffer = || {
+        let (item, field) = name.split_once('.').unwrap_or((name, "value"));
+        let item = item.parse::<usize>().ok().filter(|&item| item < bytes.len() / schema.size())?;
+        Some((item * schema.size(), schema.field(field)?))
+    };
+    let found =
+        if schema.is_buffer() { in_buffer() } else { schema.field(name).map(|field| (0, field)) };
+    found.ok_or_else(|| ReflectError::UnknownField(schema.name().to_owned(), name.to_owned()))
+}

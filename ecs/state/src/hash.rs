@@ -1,0 +1,160 @@
+//! One number for the whole simulation state.
+
+use std::fmt;
+
+use rayon::prelude::*;
+use throng_ecs::state::{ChunkView, ColumnView, ContentId, Part, ResourceView, State};
+use throng_ecs::{Mark, StateError, World};
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+
+/// The hash of a simulation state. It prints as 16 hexadecimal digits.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct StateHash(u64);
+
+impl StateHash {
+    /// The hash as a number.
+    pub fn to_bits(self) -> u64 {
+        self.0
+    }
+}
+
+impl fmt::Display for StateHash {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{:016x}", self.0)
+    }
+}
+
+impl fmt::Debug for StateHash {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
+    }
+}
+
+/// Hashes worlds with XXH3.
+///
+/// The hash covers the `sim` and `content` channels, entity ids with their generations, the free
+/// ids, and the order of rows. Keep a hasher between ticks: it skips the columns that have not been
+/// lent out mutably since its last hash, and hashes content only once.
+#[derive(Debug, Default)]
+pub struct Hasher {
+    /// When `chunks` was brought up to date.
+    mark: Mark,
+    /// By chunk number: the hash of its entities, and then of each column.
+    chunks: Vec<Vec<u64>>,
+    content: Vec<(ContentId, u64)>,
+    parts: Vec<Part>,
+    bytes_read: u64,
+}
+
+impl Hasher {
+    /// A hasher that remembers nothing.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Hashes the world's simulation state, with its chunks spread over the current rayon pool.
+    ///
+    /// # Panics
+    /// If any of that state is borrowed mutably.
+    pub fn hash(&mut self, world: &World) -> Result<StateHash, StateError> {
+        let state = State::new(world, false)?;
+        let mut outline = Outline(Xxh3::new());
+        outline.numbers([state.chunk_rows(), state.indices(), state.schemas().len()]);
+        outline.bytes(bytemuck::cast_slice(state.free_ids()));
+        state.schemas().for_each(|schema| outline.bytes(schema.name().as_bytes()));
+
+        let mut chunks = Vec::new();
+        outline.numbers([state.archetypes().len()]);
+        for (members, own) in state.archetypes() {
+            outline.numbers([members.len(), own.len()]);
+            members
+                .iter()
+                .for_each(|it| outline.numbers([it.schema, it.place as usize, it.value as usize]));
+            chunks.extend(own);
+        }
+        self.hash_chunks(&chunks, state.clock(self.mark));
+        self.mark = world.mark();
+        chunks
+            .iter()
+            .for_each(|chunk| outline.bytes(bytemuck::cast_slice(&self.chunks[chunk.number])));
+
+        let pools = state.pools();
+        outline.numbers([pools.len(), state.flags().len()]);
+        for (schema, place, values) in pools {
+            outline.numbers([schema, place as usize, values.count()]);
+            outline.bytes(values.bytes(&mut Vec::new()));
+        }
+        for (schema, words) in state.flags() {
+            outline.numbers([schema]);
+            outline.bytes(bytemuck::cast_slice(&words.collect::<Vec<u64>>()));
+        }
+
+        let known = std::mem::take(&mut self.content);
+        for resource in state.resources() {
+            outline.bytes(resource.name.as_bytes());
+            outline.bytes(&self.hash_resource(resource, &known).to_le_bytes());
+        }
+        Ok(StateHash(outline.0.digest()))
+    }
+
+    /// How many bytes of chunks the last hash had to read.
+    pub fn bytes_read(&self) -> u64 {
+        self.bytes_read
+    }
+
+    fn hash_chunks(&mut self, chunks: &[ChunkView<'_>], then: u64) {
+        let count = chunks.iter().map(|chunk| chunk.number + 1).max().unwrap_or(0);
+        self.chunks.resize_with(count, Vec::new);
+        // The chunk, the position among its hashes, and the column; `None` for its entities.
+        let mut stale = Vec::new();
+        for &chunk in chunks {
+            self.chunks[chunk.number].resize(1 + chunk.columns(then).count(), 0);
+            stale.extend(chunk.was_reshaped(then).then_some((chunk, 0, None)));
+            let changed = chunk.columns(then).zip(1..).filter(|((_, changed), _)| *changed);
+            stale.extend(changed.map(|((column, _), position)| (chunk, position, Some(column))));
+        }
+        let hash = |(chunk, _, column): &(ChunkView<'_>, usize, Option<ColumnView<'_>>)| {
+            let mut scratch = Vec::new();
+            let bytes = column
+                .as_ref()
+                .map_or(bytemuck::cast_slice(chunk.entities()), |it| it.bytes(&mut scratch));
+            (xxh3_64(bytes), bytes.len() as u64)
+        };
+        let hashes: Vec<_> = stale.par_iter().map(hash).collect();
+        self.bytes_read = hashes.iter().map(|(_, length)| length).sum();
+        for ((chunk, position, _), (hash, _)) in stale.into_iter().zip(hashes) {
+            self.chunks[chunk.number][position] = hash;
+        }
+    }
+
+    fn hash_resource(&mut self, resource: &ResourceView<'_>, known: &[(ContentId, u64)]) -> u64 {
+        let hash_with = |parts: &mut Vec<Part>| {
+            resource.encode(parts);
+            let mut outline = Outline(Xxh3::new());
+            parts.iter().for_each(|part| outline.bytes(&part.bytes));
+            outline.0.digest()
+        };
+        let Some(id) = resource.content_id() else { return hash_with(&mut self.parts) };
+        let digest = match known.iter().find(|(seen, _)| *seen == id) {
+            Some(&(_, digest)) => digest,
+            // Content can be large, so its buffers are not kept.
+            None => hash_with(&mut Vec::new()),
+        };
+        self.content.push((id, digest));
+        digest
+    }
+}
+
+/// The top of the hash tree. Each part carries its length, so no two states share an outline.
+struct Outline(Xxh3);
+
+impl Outline {
+    fn numbers<const N: usize>(&mut self, numbers: [usize; N]) {
+        self.0.update(bytemuck::cast_slice(&numbers.map(|number| number as u64)));
+    }
+
+    fn bytes(&mut self, bytes: &[u8]) {
+        self.numbers([bytes.len()]);
+        self.0.update(bytes);
+    }
+}

@@ -1,0 +1,137 @@
+//! A copy of a world's state.
+
+use throng_ecs::state::Image;
+use throng_ecs::{Encode, StateError, Template, World};
+
+use crate::{Difference, Migration, body, diff, envelope, migrate};
+
+/// All that a world has in the `sim`, `net` and `content` channels, with its entity ids, their
+/// generations, the free ids and the walk order.
+///
+/// Content is shared with the world and not copied. The default is the state of a new world.
+#[derive(Clone, Debug, Default)]
+pub struct Snapshot(Image);
+
+/// A snapshot could not be taken, read, written or restored. Nothing has changed.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SnapshotError {
+    /// The world has no well-defined state.
+    #[error(transparent)]
+    State(#[from] StateError),
+    /// The file could not be read or written.
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    /// The bytes do not start as a snapshot's do.
+    #[error("this is not a Throng snapshot")]
+    NotASnapshot,
+    /// A later release wrote it, in this format version.
+    #[error("the snapshot has format version {0}; this program reads up to {known}", known = envelope::VERSION)]
+    Newer(u32),
+    /// It is past [`Snapshot::MAX_BYTES`], or has more than 4096 sorts of fragment.
+    #[error("the snapshot is past the limits of 2 GiB and 4096 sorts of fragment")]
+    TooLarge,
+    /// It is cut short, altered or impossible, in this way.
+    #[error("the snapshot is damaged: {0}")]
+    Damaged(String),
+    /// It is whole, but its types are not this program's, in this way.
+    #[error("the snapshot does not fit: {0}")]
+    Mismatch(String),
+}
+
+impl Snapshot {
+    /// The most bytes in a snapshot's file form, compressed or not.
+    pub const MAX_BYTES: usize = i32::MAX as usize;
+
+    /// The state of a world.
+    ///
+    /// # Panics
+    /// If any of it is borrowed mutably.
+    pub fn of(world: &World) -> Result<Self, StateError> {
+        let mut snapshot = Self::default();
+        snapshot.capture(world)?;
+        Ok(snapshot)
+    }
+
+    /// Makes this the state of a world, in the memory that it already has. Keep a ring of these for
+    /// rollback.
+    pub fn capture(&mut self, world: &World) -> Result<(), StateError> {
+        self.0.capture(world)
+    }
+
+    /// Makes a world's state this one. It can be any world, and a snapshot can be restored any
+    /// number of times.
+    ///
+    /// Local entities and `local` and `derived` resources stay: the processor that builds a derived
+    /// one must notice when it is out of date. A `local` fragment or flag stays
+    /// where its entity's index and generation still match. No observer is called.
+    pub fn restore(&self, world: &mut World) -> Result<(), SnapshotError> {
+        self.0.restore(world).map_err(SnapshotError::Mismatch)
+    }
+
+    /// How many entities it has.
+    pub fn entities(&self) -> usize {
+        self.0.parts().tables().map(|it| it.entities.len()).sum()
+    }
+
+    /// A copy of one of its resources; `None` if it has none that this program can read as a `T`.
+    pub fn resource<T: Encode>(&self) -> Option<T> {
+        self.0.resource()
+    }
+
+    /// The file form: versioned, checksummed and compressed. It describes its own fragments.
+    pub fn to_bytes(&self) -> Result<Vec<u8>, SnapshotError> {
+        let parts = self.0.parts();
+        if parts.schemas.len() + parts.unused.len() > Image::MAX_FRAGMENTS {
+            return Err(SnapshotError::TooLarge);
+        }
+        envelope::seal(&body::write(parts))
+    }
+
+    /// Reads the file form, and checks that it is consistent. That needs none of its types.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, SnapshotError> {
+        body::read(&envelope::open(bytes)?)
+            .and_then(Image::from_parts)
+            .map(Self)
+            .map_err(SnapshotError::Damaged)
+    }
+
+    /// Whether these bytes start as the file form does.
+    pub fn is_file_form(start: &[u8]) -> bool {
+        start.starts_with(envelope::MAGIC)
+    }
+
+    /// Brings a snapshot from an earlier build up to this program's types, and says what it did.
+    ///
+    /// Fields are matched by name. A fragment's new field takes its value from the template that
+    /// has the most fragments in common with the entity, or from its run-time definition, or else
+    /// is zero. A new resource, or a resource's new field, takes its value from `world`. A field that is gone is
+    /// dropped, and one whose type has changed is an error.
+    pub fn migrate(
+        &mut self,
+        world: &World,
+        templates: &[Template],
+    ) -> Result<Vec<Migration>, SnapshotError> {
+        let mut parts = self.0.parts().clone();
+        let done = migrate::run(&mut parts, world, templates).map_err(SnapshotError::Mismatch)?;
+        if !done.is_empty() {
+            self.0 = Image::from_parts(parts).map_err(SnapshotError::Mismatch)?;
+        }
+        Ok(done)
+    }
+
+    /// The differences from another snapshot, entities first. Values are compared by their bits.
+    /// No more entities are compared once there are a million differences.
+    pub fn diff(&self, other: &Self) -> Vec<Difference> {
+        diff::between(self.0.parts(), other.0.parts())
+    }
+}
+
+/// A new world with the same state, and so the same hash and the same future.
+///
+/// It has no observers, and nothing from the `local` and `derived` channels.
+pub fn clone_world(world: &World) -> Result<World, SnapshotError> {
+    let mut clone = World::new();
+    Snapshot::of(world)?.restore(&mut clone)?;
+    Ok(clone)
+}

@@ -1,0 +1,126 @@
+//! Loading a snapshot that an earlier build wrote. The two modules stand for the two builds.
+
+use throng_ecs::{Channel, Template, Value, World};
+use throng_state::Snapshot;
+
+mod before {
+    use throng_ecs::{Encode, Fragment, Resource};
+
+    #[derive(Clone, Copy, PartialEq, Fragment)]
+    #[channel(sim)]
+    #[repr(C)]
+    pub struct Vitals {
+        pub health: u16,
+        pub luck: u16,
+    }
+
+    #[derive(Fragment)]
+    #[channel(sim)]
+    pub struct Trail(pub Vec<Vitals>);
+
+    #[derive(Encode, Resource)]
+    #[channel(sim)]
+    pub struct Weather {
+        pub rain: u8,
+    }
+}
+
+mod after {
+    use throng_ecs::{Encode, Fragment, Resource, Tag};
+
+    #[derive(Clone, Copy, Debug, PartialEq, Fragment)]
+    #[channel(sim)]
+    #[repr(C)]
+    pub struct Vitals {
+        pub armour: u16,
+        pub health: u16,
+    }
+
+    #[derive(Fragment)]
+    #[channel(sim)]
+    pub struct Trail(pub Vec<Vitals>);
+
+    #[derive(Clone, Copy, Tag)]
+    #[channel(sim)]
+    pub struct Knight;
+
+    #[derive(Encode, Resource)]
+    #[channel(sim)]
+    pub struct Weather {
+        pub wind: f32,
+        pub rain: u8,
+    }
+}
+
+/// A world that has met the later types. A real program would have no others of their names.
+fn later_world() -> World {
+    let mut world = World::new();
+    world.spawn((after::Vitals { armour: 0, health: 0 }, after::Trail(vec![])));
+    world.insert_resource(after::Weather { wind: 2.5, rain: 0 });
+    world
+}
+
+#[test]
+fn a_new_field_takes_its_templates_default_and_the_load_says_so() {
+    let (mut old, vitals) = (World::new(), |health| before::Vitals { health, luck: 1 });
+    let [peasant, knight] = [
+        old.spawn((vitals(3), before::Trail(vec![vitals(8)]))),
+        old.spawn((vitals(4), after::Knight)),
+    ];
+    old.insert_resource(before::Weather { rain: 7 });
+    let mut snapshot =
+        Snapshot::from_bytes(&Snapshot::of(&old).unwrap().to_bytes().unwrap()).unwrap();
+
+    let (mut world, [mut light, mut heavy]) = (later_world(), [Template::new(), Template::new()]);
+    light.with(after::Vitals { armour: 1, health: 99 });
+    heavy.with(after::Vitals { armour: 50, health: 99 }).with(after::Knight);
+    assert!(snapshot.restore(&mut world).is_err(), "a plain restore changes no layout silently");
+    let said: Vec<_> = snapshot
+        .migrate(&world, &[heavy, light])
+        .unwrap()
+        .iter()
+        .map(ToString::to_string)
+        .collect();
+    snapshot.restore(&mut world).unwrap();
+
+    let vitals = |armour, health| after::Vitals { armour, health };
+    assert_eq!(
+        [peasant, knight].map(|id| *world.get::<after::Vitals>(id).unwrap()),
+        [vitals(1, 3), vitals(50, 4)]
+    );
+    assert_eq!(world.get::<after::Trail>(peasant).unwrap().0, [vitals(0, 8)]);
+    let weather = world.resource::<after::Weather>();
+    assert_eq!((weather.wind, weather.rain), (2.5, 7));
+    for line in [
+        "`Vitals.armour` is new since the save, and took its template's default: 50",
+        "`Vitals.luck` no longer exists, and its saved values were dropped",
+        "`Trail.armour` is new since the save, and took zero, as no template has it: 0",
+        "`Weather.wind` is new since the save, and took the value that a new game has",
+    ] {
+        assert!(said.iter().any(|it| it == line), "{line} is not in {said:#?}");
+    }
+    assert_eq!(snapshot.migrate(&world, &[]).unwrap(), []);
+}
+
+#[test]
+fn a_fragment_defined_at_run_time_migrates_unless_a_field_changed_its_type() {
+    let defining = |fields: &[(&str, Value)]| {
+        let mut world = World::new();
+        world.define("Mana", Channel::Sim, fields).unwrap();
+        world
+    };
+    let mut old = defining(&[("points", Value::U8(5))]);
+    let wizard = old.spawn(());
+    old.insert_named(wizard, "Mana").unwrap();
+    let mut snapshot = Snapshot::of(&old).unwrap();
+
+    let error = snapshot.migrate(&defining(&[("points", Value::F32(5.0))]), &[]).unwrap_err();
+    assert!(error.to_string().ends_with("`Mana.points` was saved as u8, and is now f32"));
+    let mut world = defining(&[("school", Value::I64(-2)), ("points", Value::U8(0))]);
+    assert_eq!(snapshot.migrate(&world, &[]).unwrap().len(), 1);
+    snapshot.restore(&mut world).unwrap();
+    assert_eq!(
+        ["school", "points"].map(|it| world.field(wizard, "Mana", it).unwrap()),
+        [Value::I64(-2), Value::U8(5)]
+    );
+}

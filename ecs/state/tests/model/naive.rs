@@ -1,0 +1,121 @@
+//! The naive model: a map from ids to records.
+
+use std::collections::BTreeMap;
+
+use throng_ecs::{Children, Disabled, Entity, Parent, Value, World};
+
+use crate::types::*;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Record {
+    pub small: Option<u8>,
+    pub list: Option<Vec<u16>>,
+    pub marked: bool,
+    pub disabled: bool,
+    pub alert: bool,
+    pub mana: Option<u8>,
+    /// A position in `Model::groups`.
+    pub group: Option<usize>,
+    pub fixed: Option<u8>,
+    pub heated: bool,
+    pub parent: Option<Entity>,
+    pub ping: Option<u8>,
+    pub note: Option<u8>,
+    pub hovered: bool,
+}
+
+impl Record {
+    /// An observer raises the flag of each entity that gains the tag.
+    pub fn mark(&mut self) {
+        self.alert |= !self.marked;
+        self.marked = true;
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Model {
+    pub records: BTreeMap<Entity, Record>,
+    pub groups: Vec<u8>,
+    /// The ticks left until each entity wakes.
+    pub alarms: Vec<(u64, Entity)>,
+}
+
+impl Model {
+    pub fn born(&mut self, entity: Entity, record: Record) {
+        assert!(self.records.insert(entity, record).is_none(), "a living id is not given again");
+    }
+
+    pub fn change(&mut self, entity: Entity, change: impl FnOnce(&mut Record)) -> bool {
+        self.records.get_mut(&entity).map(change).is_some()
+    }
+
+    pub fn kill(&mut self, entity: Entity) -> bool {
+        let was_alive = self.records.remove(&entity).is_some();
+        if was_alive {
+            self.select(|_, it| it.parent == Some(entity))
+                .into_iter()
+                .for_each(|child| _ = self.kill(child));
+        }
+        was_alive
+    }
+
+    pub fn group(&mut self, value: u8) -> usize {
+        self.groups.iter().position(|&it| it == value).unwrap_or_else(|| {
+            self.groups.push(value);
+            self.groups.len() - 1
+        })
+    }
+
+    pub fn adopt(&mut self, child: Entity, parent: Entity) -> bool {
+        let line = std::iter::successors(Some(parent), |id| self.records.get(id)?.parent);
+        let allowed = self.records.contains_key(&parent)
+            && !{ line }.any(|id| id == child)
+            && (child.is_local() || !parent.is_local());
+        allowed && self.change(child, |it| it.parent = Some(parent))
+    }
+
+    pub fn select(&self, test: impl Fn(Entity, &Record) -> bool) -> Vec<Entity> {
+        self.records.iter().filter(|(id, it)| test(**id, it)).map(|(id, _)| *id).collect()
+    }
+
+    /// The simulation entities that a query sees, and that pass.
+    pub fn visible(&self, test: impl Fn(&Record) -> bool) -> Vec<Entity> {
+        self.select(|id, it| !id.is_local() && !it.disabled && test(it))
+    }
+
+    /// Reads an entity back through the world's API.
+    pub fn check(&self, world: &World, entity: Entity) {
+        let expected = self.records.get(&entity);
+        assert_eq!(world.contains(entity), expected.is_some());
+        let expected = expected.cloned().unwrap_or_default();
+        assert_eq!(
+            world.shared::<Group>(entity).ok().map(|it| it.0),
+            expected.group.map(|at| self.groups[at])
+        );
+        let found = Record {
+            small: world.get::<Small>(entity).ok().map(|it| it.0),
+            list: world.get::<List>(entity).ok().map(|it| it.0.clone()),
+            marked: world.has::<Marked>(entity),
+            disabled: world.has::<Disabled>(entity),
+            alert: world.flag::<Alert>(entity),
+            mana: world
+                .field(entity, "Mana", "points")
+                .ok()
+                .map(|it| if let Value::U8(points) = it { points } else { panic!() }),
+            group: expected.group,
+            fixed: world.shared::<Fixed>(entity).ok().map(|it| it.0),
+            heated: world.has::<Heat>(entity),
+            parent: world.get::<Parent>(entity).ok().map(|it| it.get()),
+            ping: world.get::<Ping>(entity).ok().map(|it| it.0),
+            note: world.get::<Note>(entity).ok().map(|it| it.0),
+            hovered: world.flag::<Hovered>(entity),
+        };
+        assert_eq!(found, expected, "{entity:?}");
+        if !entity.is_local() {
+            let mut children =
+                world.get::<Children>(entity).map_or(Vec::new(), |it| it.get().to_vec());
+            children.sort();
+            assert_eq!(children, self.select(|id, it| !id.is_local() && it.parent == Some(entity)));
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! Restores, files and diffs.
+
+mod sample;
+
+use sample::*;
+use throng_ecs::{Entity, Parent, Value, World};
+use throng_state::{Hasher, Snapshot, SnapshotError, clone_world};
+
+#[test]
+fn spawns_after_each_restore_get_the_same_ids_and_walk_order() {
+    let (mut world, _) = world();
+    let snapshot = Snapshot::of(&world).unwrap();
+    let carry_on = |world: &mut World| {
+        let ids: Vec<_> =
+            world.spawn_batch([(Banner(0),); 3]).chain([world.spawn((Asleep,))]).collect();
+        (ids, world.query::<Entity>().iter().collect::<Vec<_>>(), hash(world))
+    };
+    let mut clone = clone_world(&world).unwrap();
+    let expected = carry_on(&mut world);
+    for _ in 0..2 {
+        snapshot.restore(&mut world).unwrap();
+        assert_eq!(carry_on(&mut world), expected);
+    }
+    assert_eq!(carry_on(&mut clone), expected);
+}
+
+#[test]
+fn the_first_file_format_opens_whole() {
+    let (original, ids) = world();
+    let mut loaded = World::new();
+    let file = include_bytes!("../../../tests/formats/snapshot-1.world");
+    Snapshot::from_bytes(file).unwrap().restore(&mut loaded).unwrap();
+    assert_eq!(hash(&loaded), hash(&original));
+    assert_eq!(loaded.field(ids[8], "Mana", "points"), Ok(Value::F32(5.0)));
+    assert_eq!(loaded.get::<Path>(ids[7]).unwrap().0, [[1, 2], [3, 4]]);
+    assert_eq!(
+        (loaded.get::<Owner>(ids[6]).unwrap().0, loaded.get::<Parent>(ids[3]).unwrap().get()),
+        (1, ids[4])
+    );
+    assert_eq!(loaded.resource::<Level>().0, "marsh");
+}
+
+#[test]
+fn a_snapshot_that_does_not_fit_leaves_the_world_unchanged() {
+    let snapshot = Snapshot::of(&world().0).unwrap();
+    let mut other = World::new();
+    other.define("Mana", throng_ecs::Channel::Sim, &[("points", Value::U8(0))]).unwrap();
+    other.spawn((Banner(1),));
+    let before = hash(&other);
+    let error = snapshot.restore(&mut other).unwrap_err();
+    assert!(matches!(&error, SnapshotError::Mismatch(cause) if cause.contains("Mana")), "{error}");
+    assert_eq!(hash(&other), before);
+}
+
+#[test]
+fn a_save_replaces_the_old_file_only_when_it_is_whole() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, link) = (folder.path().join("game.save"), folder.path().join("old inode"));
+    Snapshot::default().save(&path).unwrap();
+    std::fs::hard_link(&path, &link).unwrap();
+    Snapshot::of(&world().0).unwrap().save(&path).unwrap();
+    assert_eq!([&link, &path].map(|it| Snapshot::load(it).unwrap().entities()), [0, 8]);
+    assert_eq!(std::fs::read_dir(&folder).unwrap().count(), 2, "nothing is left beside it");
+    assert!(Snapshot::default().save(&folder).is_err());
+}
+
+#[test]
+fn a_diff_names_entity_fragment_field_and_both_values() {
+    type Change = fn(&mut World, &[Entity]);
+    let cases: [(Change, &str); 11] = [
+        (
+            |world, ids| world.get_mut::<Body>(ids[0]).unwrap().place[1] = 0.25,
+            "entity 0v1: Body.place.1: 0.5 != 0.25",
+        ),
+        (
+            |world, ids| world.get_mut::<Body>(ids[0]).unwrap().place[0] = -0.0,
+            "entity 0v1: Body.place.0: 0.0 != -0.0",
+        ),
+        (
+            |world, ids| world.set_field(ids[7], "Path", "1.0", 9_i16).unwrap(),
+            "entity 7v1: Path.1.0: 3 != 9",
+        ),
+        (
+            |world, ids| world.get_mut::<Path>(ids[8]).unwrap().0.truncate(1),
+            "entity 8v1: Path.1.0: 3 != absent",
+        ),
+        (
+            |world, ids| world.shared_mut::<Banner>(ids[7]).unwrap().0 = 0,
+            "entity 7v1: Banner (shared).value: 6 != 0",
+        ),
+        (
+            |world, ids| world.set_flag::<Asleep>(ids[5], false).unwrap(),
+            "entity 5v1: Asleep (flag): present != absent",
+        ),
+        (|world, ids| world.insert(ids[6], Owner(2)).unwrap(), "entity 6v1: Owner.value: 1 != 2"),
+        (|world, _| _ = world.spawn(()), "entity 1v2: absent != present"),
+        (|world, _| world.resource_mut::<Score>().points = 4, "Score.points: 3 != 4"),
+        (
+            |world, _| world.insert_resource(Level("march".into())),
+            "Level.0: [73, 68] at byte 11 of 13 != [63, 68] at byte 11 of 13",
+        ),
+        (|world, _| world.sort_rows(|body: &Body| -body.place[0] as i32), "(world).walk_order."),
+    ];
+    for (change, expected) in cases {
+        let (mut world, ids) = world();
+        let before = Snapshot::of(&world).unwrap();
+        change(&mut world, &ids);
+        let first = before.diff(&Snapshot::of(&world).unwrap())[0].to_string();
+        assert!(first.starts_with(expected), "{first}");
+    }
+}
+
+#[test]
+fn hashing_reads_only_the_columns_that_were_lent_mutably() {
+    let (mut world, mut hasher) = (World::with_chunk_rows(100), Hasher::new());
+    let first =
+        world.spawn_batch([(Body { place: [0.0; 2], health: 1 }, Banner(0)); 1000]).next().unwrap();
+    let mut bytes_read = |world: &World| {
+        assert_eq!(hasher.hash(world).unwrap(), hash(world));
+        hasher.bytes_read()
+    };
+    assert_eq!(bytes_read(&world), 1000 * (8 + 12 + 2));
+    assert_eq!(world.query::<&Body>().iter().count(), 1000);
+    assert_eq!(bytes_read(&world), 0);
+    world.query::<(&Body, &mut Banner)>().iter().for_each(|(_, banner)| banner.0 = 1);
+    assert_eq!(bytes_read(&world), 1000 * 2);
+    world.lookup::<&mut Body>().get_mut(first).unwrap().health = 0;
+    assert_eq!(bytes_read(&world), 100 * 12);
+    assert_eq!(bytes_read(&clone_world(&world).unwrap()), 1000 * (8 + 12 + 2), "another world");
+}
+
+#[test]
+fn a_drop_that_panics_during_a_restore_finds_the_world_already_whole() {
+    #[derive(throng_ecs::Fragment)]
+    #[channel(sim)]
+    struct Trap(Vec<u8>);
+    impl Drop for Trap {
+        fn drop(&mut self) {
+            assert!(self.0.is_empty());
+        }
+    }
+
+    let (mut world, _) = world();
+    let trap = world.spawn((Trap(vec![]),));
+    let (snapshot, expected) = (Snapshot::of(&world).unwrap(), hash(&world));
+    world.get_mut::<Trap>(trap).unwrap().0.push(1);
+    world.spawn((Path(vec![[0, 0]]),));
+    assert!(
+        std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| snapshot.restore(&mut world)))
+            .is_err()
+    );
+    world.check_invariants();
+    assert_eq!(hash(&world), expected);
+}

@@ -1,0 +1,37 @@
+//! `throng diff`.
+
+use serde_json::{Value, json};
+use throng_state::Difference;
+
+use crate::arguments::DiffArguments;
+use crate::failure::Failure;
+use crate::launch::load;
+use crate::terminal::{count, report};
+
+pub fn run(arguments: &DiffArguments) -> Result<(), Failure> {
+    let differences = load(&arguments.a)?.diff(&load(&arguments.b)?);
+    let shown = &differences[..differences.len().min(arguments.limit.unwrap_or(usize::MAX))];
+    if arguments.json {
+        let each = |Difference { entity, fragment, field, values: [a, b], .. }: &Difference| json!({ "entity": entity.map(|id| id.to_bits()), "fragment": fragment, "field": field, "a": a, "b": b });
+        let (same, total) = (differences.is_empty(), differences.len());
+        report(
+            "",
+            Some(
+                json!({ "same": same, "count": total, "differences": shown.iter().map(each).collect::<Value>() }),
+            ),
+        )?;
+    } else if differences.is_empty() {
+        report("The two snapshots are the same.\n", None)?;
+    } else {
+        report(
+            &shown.iter().map(|difference| format!("{difference}\n")).collect::<String>(),
+            None,
+        )?;
+    }
+    match differences.len() {
+        0 => Ok(()),
+        total => {
+            Err(Failure::Difference(format!("the snapshots differ; differences: {}", count(total))))
+        }
+    }
+}
