@@ -5,10 +5,9 @@
 use std::hint::black_box;
 use std::process::ExitCode;
 
-use throng_battle::{Battle, Scenario, Simd};
+use throng_battle::Simd;
 use throng_benches::{Targets, floor, median, time};
 use throng_crowd::{Ball, Grid, Method, Solver};
-use throng_ecs::World;
 use throng_math::Vec2;
 use throng_tests::{Survey, built_in, on_threads, run};
 
@@ -21,7 +20,7 @@ fn main() -> ExitCode {
     let units = std::env::args().find_map(|word| word.parse().ok()).unwrap_or(100_000);
     let positions = survey(units);
     let rounds = [(); ROUNDS].map(|()| {
-        let [one, two] = [1, 2].map(|threads| tick(units, threads, World::DEFAULT_CHUNK_ROWS));
+        let [one, two] = [1, 2].map(|threads| tick(units, threads));
         let [scalar, simd] = [Simd::OFF, Simd::detect()].map(|simd| contact_pass(&positions, simd));
         [floor(units as usize), one, two, scalar, simd]
     });
@@ -34,10 +33,6 @@ fn main() -> ExitCode {
     println!("  tick, two threads         {two:>7.1}");
     println!("  contact pass, scalar      {scalar:>7.1}");
     println!("  contact pass, {:<11} {simd:>7.1}", Simd::detect().name());
-    println!("\nA tick by rows in a chunk, on one thread and on two");
-    for rows in [256, 1024, 8192, 65_536] {
-        println!("  {rows:<17} {:>7.1} {:>7.1}", tick(units, 1, rows), tick(units, 2, rows));
-    }
 
     println!();
     let mut targets = Targets::default();
@@ -78,12 +73,9 @@ fn survey(units: u32) -> Vec<Vec2> {
 }
 
 /// The mean cost of a whole tick for each living unit.
-fn tick(units: u32, threads: usize, chunk_rows: usize) -> f64 {
-    let mut scenario = Scenario::load("clash").expect("it is built in");
-    scenario.scale_to(units).expect("the survey ran at this size");
+fn tick(units: u32, threads: usize) -> f64 {
     on_threads(threads, || {
-        let world = World::with_chunk_rows(chunk_rows);
-        let mut battle = Battle::in_world(world, &scenario, Simd::detect()).expect("it is valid");
+        let mut battle = built_in("clash", units, Simd::detect());
         run(&mut battle, WARM_UP);
         let (mut nanoseconds, mut unit_ticks) = (0.0, 0);
         for _ in 0..MEASURED {

@@ -69,11 +69,7 @@ pub struct Periods {
 impl Battle {
     /// Reads or generates the map, and deploys the armies.
     pub fn new(scenario: &Scenario, simd: Simd) -> Result<Self, InputError> {
-        Self::in_world(World::new(), scenario, simd)
-    }
-
-    /// The same as [`new`](Self::new), in a world that the caller has made.
-    pub fn in_world(mut world: World, scenario: &Scenario, simd: Simd) -> Result<Self, InputError> {
+        let mut world = World::new();
         let (rules, terrain) = (scenario.rules(), scenario.terrain()?);
         let armies =
             deploy::place(rules, &terrain).map_err(|army| scenario.no_room(army, &terrain))?;
