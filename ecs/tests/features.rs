@@ -132,3 +132,46 @@ fn a_slot_stays_with_its_entity_and_is_then_reused() {
         (Some(1), 1, None, 2)
     );
 }
+
+#[test]
+fn every_deferred_change_reaches_a_pending_entity() {
+    let (mut world, mut commands) = (World::new(), throng_ecs::Commands::new());
+    world.define("Mana", Channel::Sim, &[]).unwrap();
+    let (keeper, doomed) = (world.spawn(()), world.spawn((1_i64,)));
+    let new = commands.spawn_from(Template::new().with(1_u8).with(2_u16), (3_u8,));
+    commands.insert_with(keeper, new, |new| new);
+    commands.share(new, 'a');
+    commands.share_constant(new, "b");
+    commands.add_per_chunk(new, 4_i8);
+    commands.insert_named(new, "Mana");
+    commands.set_parent(new, keeper);
+    commands.insert_all(|world| world.query::<&u8>().select(), 5_u32);
+    commands.remove_all::<u16>(|world| world.query::<&u32>().select());
+    commands.despawn_all(|world| world.query::<&i64>().select());
+    assert_eq!(commands.apply(&mut world), 0);
+
+    let new = *world.get::<Entity>(keeper).unwrap();
+    let held = |world: &World| {
+        [
+            world.has::<char>(new),
+            world.has::<i8>(new),
+            world.has::<throng_ecs::Parent>(new),
+            world.query::<()>().with_named("Mana").count() == 1,
+        ]
+    };
+    assert_eq!(
+        (
+            *world.get::<u8>(new).unwrap(),
+            *world.get::<u32>(new).unwrap(),
+            *world.shared::<&str>(new).unwrap()
+        ),
+        (3, 5, "b")
+    );
+    assert!(held(&world) == [true; 4] && !world.has::<u16>(new) && !world.contains(doomed));
+    commands.unshare::<char>(new);
+    commands.remove_per_chunk::<i8>(new);
+    commands.remove_parent(new);
+    commands.remove_named(new, "Mana");
+    commands.spawn_from(Template::new().with_named("Unknown"), ());
+    assert_eq!((commands.apply(&mut world), held(&world)), (1, [false; 4]));
+}

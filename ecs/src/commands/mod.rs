@@ -186,6 +186,20 @@ impl Commands {
         self.record_on(entity, |world, entity| world.unshare::<T>(entity).is_ok());
     }
 
+    /// Records a [`World::add_per_chunk`].
+    pub fn add_per_chunk<T: Clone + PartialEq + Send + Sync + 'static>(
+        &mut self,
+        entity: impl Into<Target>,
+        first: T,
+    ) {
+        self.record_on(entity, |world, entity| world.add_per_chunk(entity, first).is_ok());
+    }
+
+    /// Records a [`World::remove_per_chunk`].
+    pub fn remove_per_chunk<T: 'static>(&mut self, entity: impl Into<Target>) {
+        self.record_on(entity, |world, entity| world.remove_per_chunk::<T>(entity).is_ok());
+    }
+
     /// Records a [`World::insert_named`].
     pub fn insert_named(&mut self, entity: impl Into<Target>, fragment: &str) {
         let name = fragment.to_owned();
