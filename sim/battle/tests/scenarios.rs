@@ -40,6 +40,8 @@ fn files_as_people_save_them_read_as_clean_ones() {
     ] {
         assert_eq!(hash(&text), hash(GOOD), "{text}");
     }
+    let accented = |typed| GOOD.replace("units.spearman", "units.'é'").replace("spearman", typed);
+    assert_eq!(hash(&accented("e\u{301}")), hash(&accented("é")));
     assert_ne!(hash(&GOOD.replace("= 7", "= 8")), hash(GOOD));
 }
 

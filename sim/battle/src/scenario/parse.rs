@@ -5,6 +5,7 @@ use std::path::Path;
 
 use throng_math::{Vec2, max};
 use throng_sim::Time;
+use unicode_normalization::UnicodeNormalization;
 
 use super::value::{Document, Value, suggest};
 use super::{Map, Scenario};
@@ -87,7 +88,10 @@ fn army(value: &Value<'_>, kinds: &[KindRules]) -> Result<ArmyRules, InputError>
     let table = value.table(&["unit", "team", "count", "area", "stripes", "goal"])?;
     let unit = table.require("unit")?;
     let name = unit.text()?;
-    let Some(kind) = kinds.iter().position(|kind| kind.name == name) else {
+    // An accented letter can be typed as one character or as two, and the two look alike.
+    let exact = kinds.iter().position(|kind| kind.name == name);
+    let Some(kind) = exact.or_else(|| kinds.iter().position(|kind| kind.name.nfc().eq(name.nfc())))
+    else {
         let known: Vec<&str> = kinds.iter().map(|kind| kind.name.as_str()).collect();
         return Err(unit.error(format!(
             "unknown unit `{}`{}",
