@@ -246,3 +246,14 @@ fn a_paused_pacer_runs_only_single_steps() {
     pacer.single_step();
     assert!(pacer.is_paused());
 }
+
+#[test]
+fn the_runner_follows_its_pacer() {
+    let (mut runner, second) = (Runner::new(World::new(), 2), Duration::from_secs(1));
+    runner.pacer_mut().single_step();
+    assert_eq!([(); 2].map(|()| runner.advance(second, &mut ()).unwrap()), [1, 0]);
+    runner.pacer_mut().set_paused(false);
+    runner.pacer_mut().set_speed(2.0);
+    runner.advance(second, &mut ()).unwrap();
+    assert_eq!(runner.tick(), 5);
+}

@@ -11,7 +11,6 @@ use crate::fragment::{FragmentId, Fragments};
 use crate::{Bundle, Entity, TypeMap};
 
 /// Where the members of one bundle type go.
-#[derive(Clone)]
 struct Recipe {
     archetype: usize,
     fragments: Vec<FragmentId>,

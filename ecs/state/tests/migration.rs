@@ -124,3 +124,14 @@ fn a_fragment_defined_at_run_time_migrates_unless_a_field_changed_its_type() {
         [Value::I64(-2), Value::U8(5)]
     );
 }
+
+#[test]
+fn a_resource_that_is_new_since_the_save_keeps_the_loading_worlds_value() {
+    let (mut snapshot, mut world) = (Snapshot::default(), later_world());
+    let said = snapshot.migrate(&world, &[]).unwrap();
+    snapshot.restore(&mut world).unwrap();
+    assert!(
+        said.len() == 1 && said[0].to_string().starts_with("`Weather.*` is new since the save")
+    );
+    assert_eq!(world.resource::<after::Weather>().wind, 2.5);
+}

@@ -113,6 +113,7 @@ impl Trial {
             found(query().where_chunk(|it: &Fixed| it.0 == 1)),
             model.visible(|it| it.fixed == Some(1))
         );
+        assert_eq!(found(query().without_named("Mana")), model.visible(|it| it.mana.is_none()));
         for (entity, group, heat) in
             &mut world.query::<(Entity, Shared<Group>, Option<PerChunk<&Heat>>)>()
         {
