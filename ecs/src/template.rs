@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::fragment::{FragmentId, Fragments};
 use crate::store::{Member, Place, Source, Values};
 use crate::world::Trigger;
-use crate::{Batch, Bundle, Entity, ReflectError, World};
+use crate::{Batch, Bundle, Entity, ReflectError, Value, World};
 
 /// One entity's fragments, gathered one by one. They need not be `Clone`.
 ///
@@ -105,9 +105,14 @@ impl<F: Fn(&mut Template)> Trait for F {
 ///
 /// A later value of a type takes the place of an earlier one. Cloning a template is cheap.
 #[derive(Clone, Default)]
-pub struct Template {
+pub struct Template(Arc<Contents>);
+
+#[derive(Clone, Default)]
+struct Contents {
     parts: Vec<Part<Arc<Values>>>,
     named: Vec<String>,
+    /// A named fragment, one of its fields, and the value.
+    fields: Vec<(String, String, Value)>,
     pooled: Vec<Pooled>,
 }
 
@@ -127,14 +132,25 @@ impl Template {
 
     /// Adds a fragment or tag, with the value that each entity gets a clone of.
     pub fn with<T: Clone + Send + Sync + 'static>(&mut self, value: T) -> &mut Self {
-        put::<T, _>(&mut self.parts, Arc::new(Values::model(value)));
+        put::<T, _>(&mut self.edit().parts, Arc::new(Values::model(value)));
         self
     }
 
     /// Adds a fragment by name, with the value that [`World::insert_named`] gives it.
     pub fn with_named(&mut self, fragment: &str) -> &mut Self {
-        self.named.push(fragment.to_owned());
+        self.edit().named.push(fragment.to_owned());
         self
+    }
+
+    /// Adds a fragment by name, and sets one of its fields. A typed value of it takes precedence.
+    pub fn with_field(
+        &mut self,
+        fragment: &str,
+        field: &str,
+        value: impl Into<Value>,
+    ) -> &mut Self {
+        self.edit().fields.push((fragment.to_owned(), field.to_owned(), value.into()));
+        self.with_named(fragment)
     }
 
     /// Adds all that a trait does.
@@ -167,7 +183,7 @@ impl Template {
     /// Makes an entity for each bundle of overrides. An override takes the place of the template's
     /// value of its type, or adds to the template. For none, pass `vec![(); count]`.
     ///
-    /// It fails, and makes none, if the world knows no fragment by one of the template's names.
+    /// It fails, and makes none, if one of the template's names or fields does not fit the world.
     pub fn spawn(
         &self,
         world: &mut World,
@@ -184,9 +200,12 @@ impl Template {
         overrides: impl Iterator<Item: Bundle>,
     ) -> Result<Vec<Entity>, ReflectError> {
         world.check_change::<Entity>(Entity::NONE);
-        let named: Vec<_> =
-            self.named.iter().map(|name| world.first_value(name)).collect::<Result<_, _>>()?;
-        let mut values: Vec<_> = (self.parts.iter())
+        let first_value = |name: &String| {
+            let fields = self.0.fields.iter().filter(|(fragment, ..)| fragment == name);
+            world.first_value(name, fields.map(|(_, field, value)| (field.as_str(), *value)))
+        };
+        let named: Vec<_> = self.0.named.iter().map(first_value).collect::<Result<_, _>>()?;
+        let mut values: Vec<_> = (self.0.parts.iter())
             .map(|part| ((part.register)(&mut world.fragments), Source::Cloned(&part.value)))
             .collect();
         for (fragment, value) in &named {
@@ -194,14 +213,23 @@ impl Template {
                 values.push((*fragment, Source::Cloned(value)));
             }
         }
-        let pooled = self.pooled.iter().map(|pooled| (pooled.intern)(world)).collect();
+        let pooled = self.0.pooled.iter().map(|pooled| (pooled.intern)(world)).collect();
         Ok(world.stores[0].spawn_parts(overrides, values, pooled, &mut world.fragments))
     }
 
     /// Each typed value, as a list of one.
     pub(crate) fn models(&self) -> impl Iterator<Item = (TypeId, &Values)> {
-        let pooled = self.pooled.iter().map(|pooled| (pooled.type_id, &*pooled.model));
-        self.parts.iter().map(|part| (part.type_id, &*part.value)).chain(pooled)
+        let pooled = self.0.pooled.iter().map(|pooled| (pooled.type_id, &*pooled.model));
+        self.0.parts.iter().map(|part| (part.type_id, &*part.value)).chain(pooled)
+    }
+
+    /// Whether one is an unchanged clone of the other.
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    fn edit(&mut self) -> &mut Contents {
+        Arc::make_mut(&mut self.0)
     }
 
     fn pool<T: Clone + PartialEq + Send + Sync + 'static>(
@@ -212,8 +240,8 @@ impl Template {
         let (type_id, model) = (TypeId::of::<T>(), Arc::new(Values::one(value.clone())));
         let intern = Arc::new(move |world: &mut World| world.intern(false, place, &value));
         let pooled = Pooled { type_id, place, intern, model };
-        self.pooled.retain(|earlier| earlier.key() != pooled.key());
-        self.pooled.push(pooled);
+        self.edit().pooled.retain(|earlier| earlier.key() != pooled.key());
+        self.edit().pooled.push(pooled);
         self
     }
 }
@@ -221,11 +249,13 @@ impl Template {
 /// So one template can extend another.
 impl Trait for Template {
     fn apply(&self, template: &mut Template) {
-        template.parts.retain(|part| self.parts.iter().all(|it| it.type_id != part.type_id));
-        template.parts.extend_from_slice(&self.parts);
-        template.named.extend_from_slice(&self.named);
-        template.pooled.retain(|pooled| self.pooled.iter().all(|it| it.key() != pooled.key()));
-        template.pooled.extend_from_slice(&self.pooled);
+        let (ours, theirs) = (&*self.0, template.edit());
+        theirs.parts.retain(|part| ours.parts.iter().all(|it| it.type_id != part.type_id));
+        theirs.parts.extend_from_slice(&ours.parts);
+        theirs.named.extend_from_slice(&ours.named);
+        theirs.fields.extend_from_slice(&ours.fields);
+        theirs.pooled.retain(|pooled| ours.pooled.iter().all(|it| it.key() != pooled.key()));
+        theirs.pooled.extend_from_slice(&ours.pooled);
     }
 }
 
@@ -238,7 +268,7 @@ impl Pooled {
 
 impl fmt::Debug for Template {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let parts = self.parts.len() + self.named.len() + self.pooled.len();
+        let parts = self.0.parts.len() + self.0.named.len() + self.0.pooled.len();
         write!(formatter, "Template({parts} fragments)")
     }
 }

@@ -175,3 +175,24 @@ fn every_deferred_change_reaches_a_pending_entity() {
     commands.spawn_from(Template::new().with_named("Unknown"), ());
     assert_eq!((commands.apply(&mut world), held(&world)), (1, [false; 4]));
 }
+
+#[test]
+fn a_template_sets_fields_by_name_and_deferred_spawns_keep_their_order() {
+    let (mut world, mut commands) = (World::new(), throng_ecs::Commands::new());
+    world
+        .define("Mana", Channel::Sim, &[("left", Value::F32(1.0)), ("most", 9_u8.into())])
+        .unwrap();
+    let [mut weak, mut strong, mut wrong] = [(); 3].map(|()| Template::new());
+    weak.with_named("Mana");
+    strong.with_trait(&weak).with_field("Mana", "left", 7.0_f32);
+    wrong.with_field("Mana", "left", 7_u8);
+    for (number, template) in (0_u32..).zip([&weak, &strong, &strong, &wrong, &wrong, &weak]) {
+        commands.spawn_from(template, (number,));
+    }
+    assert_eq!(commands.apply(&mut world), 2);
+    let mana =
+        |(id, &number)| (number, ["left", "most"].map(|it| world.field(id, "Mana", it).unwrap()));
+    let found: Vec<_> = world.query::<(throng_ecs::Entity, &u32)>().iter().map(mana).collect();
+    let expected = [(0, 1.0), (1, 7.0), (2, 7.0), (5, 1.0)];
+    assert_eq!(found, expected.map(|(number, left)| (number, [Value::F32(left), Value::U8(9)])));
+}

@@ -54,9 +54,13 @@ pub(super) struct SpawnFrom<B>(pub Template, pub B);
 impl<B: Bundle> Command for SpawnFrom<B> {
     fn apply(run: Drain<'_, Self>, world: &mut World, spawned: Spawned<'_>) -> usize {
         let first = spawned.ids.len();
-        for Self(template, overrides) in run {
-            let made = template.spawn_unannounced(world, [overrides].into_iter());
-            spawned.ids.push(made.map_or(Entity::NONE, |entities| entities[0]));
+        let mut run = run.peekable();
+        while let Some(Self(template, overrides)) = run.next() {
+            let alike = std::iter::from_fn(|| run.next_if(|next| next.0.is(&template)));
+            let batch: Vec<B> = std::iter::once(overrides).chain(alike.map(|it| it.1)).collect();
+            let count = batch.len();
+            let made = template.spawn_unannounced(world, batch.into_iter());
+            spawned.ids.extend(made.unwrap_or_else(|_| vec![Entity::NONE; count]));
         }
         world.notify(Trigger::Add, &spawned.ids[first..], None);
         spawned.ids[first..].iter().filter(|&&entity| entity == Entity::NONE).count()

@@ -84,7 +84,7 @@ impl World {
     /// Gives an entity the named fragment, unless it has it. One that was defined at run time
     /// starts with the values given then, a buffer empty, and any other as zeroes.
     pub fn insert_named(&mut self, entity: Entity, fragment: &str) -> Result<(), ReflectError> {
-        let (id, value) = self.first_value(fragment)?;
+        let (id, value) = self.first_value(fragment, [])?;
         self.check_named(entity, id);
         let (store, fragments) = self.store_mut(entity);
         store.locate(entity)?;
@@ -138,23 +138,19 @@ impl World {
         let (_lock, value) = (self.fragments[id].write(), value.into());
         // SAFETY: the row holds a value, and the lock keeps all others out.
         let mut bytes = unsafe { column.value_bytes(row) }.to_vec();
-        let (start, place) = locate_field(schema, &bytes, field)?;
-        if place.scalar() != value.scalar() {
-            return Err(ReflectError::WrongType(
-                format!("{fragment}.{field}"),
-                place.scalar(),
-                value.scalar(),
-            ));
-        }
-        bytes[start..][place.bytes()].copy_from_slice(value.bytes());
+        write_field(schema, &mut bytes, field, value)?;
         column.changed.store(self.store(entity).clock.load(Relaxed), Relaxed);
         // SAFETY: as above.
         unsafe { column.set_value_bytes(row, &bytes) };
         Ok(())
     }
 
-    /// What [`insert_named`](Self::insert_named) gives, as a list of one.
-    pub(crate) fn first_value(&mut self, name: &str) -> Result<(FragmentId, Values), ReflectError> {
+    /// What [`insert_named`](Self::insert_named) gives, with these fields set, as a list of one.
+    pub(crate) fn first_value<'a>(
+        &mut self,
+        name: &str,
+        fields: impl IntoIterator<Item = (&'a str, Value)>,
+    ) -> Result<(FragmentId, Values), ReflectError> {
         let unknown = || ReflectError::UnknownFragment(name.to_owned());
         let id = self.fragments.register_named(name).ok_or_else(unknown)?;
         let schema = self.fragments[id].schema().ok_or_else(unknown)?;
@@ -163,6 +159,10 @@ impl World {
             Form::Plain => bytes.resize(schema.size(), 0),
             Form::Buffer => crate::state::push_buffer(&mut bytes, &[]),
             Form::Defined(first) => bytes.clone_from(first),
+        }
+        for (field, value) in fields {
+            let items = if schema.is_buffer() { &mut [] } else { &mut bytes[..] };
+            write_field(schema, items, field, value)?;
         }
         Ok((id, Values::decode(&self.fragments[id].element, 1, &bytes)))
     }
@@ -196,6 +196,21 @@ impl World {
             self.check_by_name(entity, &self.fragments[fragment].name, true);
         }
     }
+}
+
+fn write_field(
+    schema: &Schema,
+    bytes: &mut [u8],
+    field: &str,
+    value: Value,
+) -> Result<(), ReflectError> {
+    let (start, place) = locate_field(schema, bytes, field)?;
+    if place.scalar() != value.scalar() {
+        let name = format!("{}.{field}", schema.name());
+        return Err(ReflectError::WrongType(name, place.scalar(), value.scalar()));
+    }
+    bytes[start..][place.bytes()].copy_from_slice(value.bytes());
+    Ok(())
 }
 
 /// Where the field's item starts in a value's bytes, and the field.

@@ -12,6 +12,13 @@ use throng_ecs::{Channel, Schema, StateError, Template, World};
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Migration(String);
 
+impl Migration {
+    /// One that a game has made by its own code, described in a sentence.
+    pub fn new(what: &str) -> Self {
+        Self(what.to_owned())
+    }
+}
+
 impl fmt::Display for Migration {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&self.0)
