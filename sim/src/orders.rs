@@ -25,6 +25,13 @@ impl Orders {
         (self.0.iter().filter(|envelope| envelope.name == O::NAME))
             .filter_map(|envelope| Some((envelope.player, O::decode(&mut &envelope.bytes[..])?)))
     }
+
+    /// Adds an order that the simulation itself gives, for a script or a computer player, after the
+    /// others of that player. Only processors that run later in this tick see it.
+    pub fn give(&mut self, player: Player, order: &impl Order) {
+        let at = self.0.partition_point(|envelope| envelope.player <= player);
+        self.0.insert(at, Envelope::new(player, order));
+    }
 }
 
 /// An order was for a tick that has already begun, and was not taken.
@@ -42,15 +49,21 @@ struct Envelope {
     bytes: Vec<u8>,
 }
 
+impl Envelope {
+    fn new<O: Order>(player: Player, order: &O) -> Self {
+        let mut bytes = Vec::new();
+        order.encode(&mut bytes);
+        Self { player, name: O::NAME, bytes }
+    }
+}
+
 /// Orders for ticks to come. They are input, and not yet state: peers learn them at other times.
 #[derive(Debug, Default)]
 pub(crate) struct Inbox(BTreeMap<u64, Vec<Envelope>>);
 
 impl Inbox {
-    pub fn add<O: Order>(&mut self, tick: u64, player: Player, order: &O) {
-        let mut bytes = Vec::new();
-        order.encode(&mut bytes);
-        self.0.entry(tick).or_default().push(Envelope { player, name: O::NAME, bytes });
+    pub fn add(&mut self, tick: u64, player: Player, order: &impl Order) {
+        self.0.entry(tick).or_default().push(Envelope::new(player, order));
     }
 
     pub fn discard_before(&mut self, tick: u64) {

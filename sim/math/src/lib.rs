@@ -7,5 +7,5 @@ mod float;
 mod random;
 
 pub use float::{atan2, cos, exp, hypot, ln, max, min, pow, sin};
-pub use glam::{Vec2, vec2};
+pub use glam::{Vec2, Vec3, vec2, vec3};
 pub use random::{Purpose, Random};

@@ -74,6 +74,11 @@ impl Random {
         let angle = TAU * self.fraction();
         Vec2::new(cos(angle), sin(angle))
     }
+
+    /// A point within `radius` of the origin. All are equally likely.
+    pub fn in_disc(&mut self, radius: f32) -> Vec2 {
+        self.direction() * (radius * self.fraction().sqrt())
+    }
 }
 
 const GOLDEN_GAMMA: u64 = 0x9E37_79B9_7F4A_7C15;
