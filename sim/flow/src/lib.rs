@@ -16,12 +16,16 @@
 mod cost_grid;
 mod field;
 pub mod generate;
+mod heights;
 pub mod moving_ai;
+mod picture;
 mod regions;
 mod search;
 
 pub use cost_grid::{Cell, CostGrid, SizeError};
 pub use field::FlowField;
+pub use heights::HeightMap;
 pub use moving_ai::ParseError;
+pub use picture::{Picture, PictureError};
 pub use regions::Regions;
 pub use search::Pathfinder;
