@@ -1,0 +1,79 @@
+//! What a unit in one cell should do, in 32 bits.
+
+use throng_math::{Vec2, max, min};
+
+use super::sweep::FAR;
+use super::tile::Side;
+
+/// A direction as two signed 16-bit fractions, or one of a few other orders.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Heading(u32);
+
+const SCALE: f32 = i16::MAX as f32;
+/// The low half of a heading that is not a direction. No fraction is this low.
+const ORDER: u32 = 0x8000;
+
+impl Heading {
+    /// A route ends here.
+    pub const END: Self = Self::order(4);
+    /// The class does not fit here, or no route was found.
+    pub const UNREACHED: Self = Self::order(5);
+    /// There is no way down. Only seeds from before a change of costs can leave a cell so.
+    pub const PIT: Self = Self::order(6);
+
+    const fn order(number: u32) -> Self {
+        Self(number << 16 | ORDER)
+    }
+
+    /// Make for the centre of the neighbour on this side.
+    #[inline]
+    pub const fn through(side: Side) -> Self {
+        Self::order(side as u32)
+    }
+
+    /// Go along a vector that is not zero.
+    #[inline]
+    pub fn along(x: f32, y: f32) -> Self {
+        // Adding this leaves the nearest whole number in the low bits. Unlike a cast, it has no
+        // branch to keep a row from SIMD.
+        const ROUNDER: f32 = 12_582_912.0;
+        let scale = SCALE / (x * x + y * y).sqrt();
+        Self((x * scale + ROUNDER).to_bits() & 0xffff | (y * scale + ROUNDER).to_bits() << 16)
+    }
+
+    /// The way down from the middle of three rows of three values.
+    ///
+    /// It leads only across sides with lower ground beyond them, so a unit that follows it never
+    /// comes back. Where it could run into the corner of a wall, it makes for a cell's centre.
+    #[inline]
+    pub fn downhill([above, [west, here, east], below]: [[f32; 3]; 3]) -> Self {
+        let (north, south) = (above[1], below[1]);
+        let (is_west, is_north) = (west < east, north < south);
+        let (x, y) = (max(here - min(west, east), 0.0), max(here - min(north, south), 0.0));
+        let pick = |first: bool, a: f32, b: f32| if first { a } else { b };
+        let (upper, lower) = (pick(is_west, above[0], above[2]), pick(is_west, below[0], below[2]));
+        let (left, right) =
+            (pick(is_north, above[0], below[0]), pick(is_north, above[2], below[2]));
+        let (corner, is_across) = (pick(is_north, upper, lower), x >= y);
+        let either_corner = pick(is_across, max(upper, lower), max(left, right));
+        let in_the_way = pick(min(x, y) < 0.05 * max(x, y), either_corner, corner);
+        let side = if is_across { u32::from(!is_west) } else { 2 + u32::from(!is_north) };
+
+        let heading = Self::along(pick(is_west, -x, x), pick(is_north, -y, y));
+        let heading = if in_the_way >= FAR { Self::order(side) } else { heading };
+        let heading = if x + y > 0.0 { heading } else { Self::PIT };
+        if here < FAR { heading } else { Self::UNREACHED }
+    }
+
+    #[inline]
+    pub fn direction(self) -> Option<Vec2> {
+        let fraction = |bits: u32| f32::from(bits as i16) * (1.0 / SCALE);
+        (self.0 & 0xffff != ORDER).then(|| Vec2::new(fraction(self.0), fraction(self.0 >> 16)))
+    }
+
+    /// The side of a heading made by [`through`](Self::through). It must not be a direction.
+    #[inline]
+    pub fn side(self) -> Option<Side> {
+        Side::ALL.get((self.0 >> 16) as usize).copied()
+    }
+}

@@ -1,0 +1,126 @@
+//! What the ledger holds for one field.
+
+use std::sync::Arc;
+
+use super::bytes::{Code, Packed, code_fields};
+use super::goals::Goals;
+use super::ledger::FieldId;
+use super::search::Progress;
+use super::tile::Tile;
+
+/// A tile is in use for this many ticks after a unit asks for it, since units may take turns to.
+const IN_USE: u8 = 8;
+/// A tile is dropped after this many ticks in which no unit asks for it.
+const KEPT: u8 = 150;
+
+/// The packed seeds of each ready tile, in the order of the tiles. A navigator that holds the same
+/// allocation knows at a glance that it is up to date.
+pub(super) type Ready = Arc<Vec<(Tile, Packed)>>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Record {
+    pub id: FieldId,
+    pub class: u8,
+    pub goals: Goals,
+    /// Goals that wait for the field's next turn, so that they cut short no search.
+    pub next_goals: Option<Goals>,
+    pub progress: Option<Progress>,
+    /// Counts changes of goals and costs, from 1.
+    pub edition: u32,
+    /// The tiles that units have asked for, in order.
+    pub requests: Vec<Request>,
+    pub ready: Ready,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Request {
+    pub tile: Tile,
+    /// The ticks since a unit last asked.
+    pub idle: u8,
+    /// The edition that the tile was computed for, or 0.
+    pub edition: u32,
+}
+
+code_fields!(Record { id, class, goals, next_goals, progress, edition, requests, ready });
+code_fields!(Request { tile, idle, edition });
+
+impl Code for Ready {
+    fn put(&self, output: &mut Vec<u8>) {
+        Vec::put(self, output);
+    }
+
+    fn take(input: &mut &[u8]) -> Option<Self> {
+        Vec::take(input).map(Self::new)
+    }
+}
+
+impl Request {
+    pub fn is_in_use(&self) -> bool {
+        self.idle < IN_USE
+    }
+}
+
+impl Record {
+    pub fn new(id: FieldId, class: u8, goals: Goals) -> Self {
+        let (requests, ready) = Default::default();
+        Self { id, class, goals, next_goals: None, progress: None, edition: 1, requests, ready }
+    }
+
+    /// Whether the lists are in the order that everything else relies on.
+    pub fn is_sorted(&self) -> bool {
+        self.requests.is_sorted_by(|a, b| a.tile < b.tile)
+            && self.ready.is_sorted_by(|a, b| a.0 < b.0)
+    }
+
+    /// Makes every tile stale. They serve until they are computed again.
+    pub fn outdate(&mut self) {
+        self.edition = self.edition.wrapping_add(1).max(1);
+        self.progress = None;
+    }
+
+    /// The requests to meet, by position: first those with no directions, then the stalest.
+    pub fn due(&self) -> Vec<usize> {
+        let is_due = |request: &Request| request.is_in_use() && request.edition != self.edition;
+        let mut due: Vec<usize> =
+            (0..self.requests.len()).filter(|&at| is_due(&self.requests[at])).collect();
+        due.sort_by_key(|&at| self.requests[at].edition);
+        due
+    }
+
+    /// Records a tile's seeds. Returns whether they differ from those that it had.
+    pub fn set_seeds(&mut self, tile: Tile, seeds: &Packed) -> bool {
+        match self.ready.binary_search_by_key(&tile, |it| it.0) {
+            Ok(at) if self.ready[at].1 == *seeds => return false,
+            Ok(at) => Arc::make_mut(&mut self.ready)[at].1 = seeds.clone(),
+            Err(at) => Arc::make_mut(&mut self.ready).insert(at, (tile, seeds.clone())),
+        }
+        true
+    }
+
+    /// Ends a tick in which units asked for these tiles, given in order.
+    pub fn note_use(&mut self, asked: impl Iterator<Item = Tile>) {
+        self.requests.iter_mut().for_each(|request| request.idle = request.idle.saturating_add(1));
+        let (known, mut at) = (self.requests.len(), 0);
+        for tile in asked {
+            at += self.requests[at..known].iter().take_while(|request| request.tile < tile).count();
+            match self.requests[..known].get_mut(at).filter(|request| request.tile == tile) {
+                Some(request) => request.idle = 0,
+                None => self.requests.push(Request { tile, idle: 0, edition: 0 }),
+            }
+        }
+        if self.requests.len() > known {
+            self.requests.sort_by_key(|request| request.tile);
+        }
+        self.drop_tiles(|request| request.idle > KEPT);
+    }
+
+    pub fn drop_tiles(&mut self, is_dropped: impl Fn(&Request) -> bool) {
+        let before = self.requests.len();
+        self.requests.retain(|request| !is_dropped(request));
+        if self.requests.len() < before {
+            let is_kept =
+                |tile: &Tile| self.requests.binary_search_by_key(tile, |it| it.tile).is_ok();
+            Arc::make_mut(&mut self.ready).retain(|(tile, _)| is_kept(tile));
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! Shares a tick's budget among the fields.
+//!
+//! Up to half goes round in small slices, which is all that a marching army needs for its next
+//! tile. The rest goes to one field at a time, since finishing searches in turn makes the mean wait
+//! half of what advancing them together would.
+
+use super::bytes::{Code, code_fields};
+use super::flow::Flow;
+use super::goals::Goals;
+use super::ledger::Ledger;
+use super::navigator::Navigator;
+use super::record::Record;
+use super::search::Search;
+use super::seeds::Seeds;
+use super::tile::Tile;
+use super::work;
+
+/// A slice is this fraction of the budget.
+const SLICES: u32 = 64;
+/// The most steps that the searches kept for later may have taken in all, which bounds their memory.
+const MAX_KEPT_STEPS: u64 = 1 << 22;
+/// What a search's table of tiles counts for against that limit.
+const STEPS_PER_TABLE: u64 = 1 << 12;
+
+/// Whose turn it is.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Turns {
+    /// The slot that gets the next slice.
+    short: u32,
+    /// The slot that gets the rest of the budget.
+    long: u32,
+    /// If that slot is part way through a search: how often new costs have made it start again.
+    restarts: Option<u8>,
+}
+
+code_fields!(Turns { short, long, restarts });
+
+impl Turns {
+    pub fn interrupt(&mut self) {
+        self.restarts = self.restarts.map(|restarts| restarts.saturating_add(1));
+    }
+}
+
+/// Why a field's turn ended.
+#[derive(PartialEq)]
+enum Pause {
+    BetweenTiles,
+    InSearch,
+}
+
+impl Navigator {
+    /// Syncs, then spends about `budget` on the tiles that units have asked for. Returns the work
+    /// done. Call it once a tick, before the first [`way`](Self::way).
+    ///
+    /// A search that new costs keep interrupting is at last finished in one call, whatever that
+    /// takes, or it might never finish.
+    pub fn update(&mut self, ledger: &mut Ledger, budget: u32) -> u32 {
+        self.sync(ledger);
+        let (slots, mut work) = (ledger.records.len() as u32, 0_u32);
+        if slots == 0 || budget == 0 {
+            return 0;
+        }
+        let Ledger { records, turns, .. } = ledger;
+        turns.long %= slots;
+        for _ in 0..slots {
+            if work >= budget / 2 {
+                break;
+            }
+            turns.short = (turns.short % slots + 1) % slots;
+            if turns.short != turns.long
+                && let Some(record) = &mut records[turns.short as usize]
+            {
+                take_next_goals(record);
+                let limit = work + budget / SLICES;
+                self.serve(record, &mut work, limit, false);
+            }
+        }
+        let limit = budget.max(work.saturating_add(budget / 4 + 1));
+        for _ in 0..slots {
+            if let Some(record) = &mut records[turns.long as usize] {
+                if turns.restarts.is_none() {
+                    take_next_goals(record);
+                }
+                let must_finish = turns.restarts.is_some_and(|restarts| restarts > 1);
+                if self.serve(record, &mut work, limit, must_finish) == Pause::InSearch {
+                    turns.restarts.get_or_insert(0);
+                    break;
+                }
+            }
+            (turns.long, turns.restarts) = ((turns.long + 1) % slots, None);
+            if work >= limit {
+                break;
+            }
+        }
+        forget_searches(ledger);
+        work
+    }
+
+    /// Computes a field's due tiles until `work` reaches `limit`. With `must_finish`, searching
+    /// does not count toward the limit.
+    fn serve(
+        &mut self,
+        record: &mut Record,
+        work: &mut u32,
+        mut limit: u32,
+        must_finish: bool,
+    ) -> Pause {
+        let due = record.due();
+        let Some(cache) = self.caches[record.id.slot()].as_mut().filter(|_| !due.is_empty()) else {
+            return Pause::BetweenTiles;
+        };
+        let (costs, graph) = (&self.costs, &self.graphs[usize::from(record.class)]);
+        let aim = bounds(due.iter().map(|&at| record.requests[at].tile));
+        let (mut search, mut pause) = (None, Pause::BetweenTiles);
+        for at in due {
+            let tile = record.requests[at].tile;
+            if !self.tiling.contains(tile) {
+                continue;
+            }
+            let before = *work;
+            let seeds = match record.goals {
+                Goals::One(goal) if graph.is_in_sight(tile, goal) => Some(Seeds::InSight(goal)),
+                _ => search
+                    .get_or_insert_with(|| match &record.progress {
+                        Some(to) => {
+                            Search::resume(cache.search.take(), costs, graph, &record.goals, to)
+                        }
+                        None => Search::new(graph, &record.goals, aim, work),
+                    })
+                    .seeds(costs, graph, tile, work, if must_finish { u32::MAX } else { limit }),
+            };
+            let Some(seeds) = seeds else {
+                pause = Pause::InSearch;
+                break;
+            };
+            if must_finish {
+                limit = limit.saturating_add(*work - before);
+            }
+            record.requests[at].edition = record.edition;
+            *work = work.saturating_add(4 * work::QUEUE);
+            if record.set_seeds(tile, &seeds.pack()) {
+                cache.set_flow(self.tiling, tile, Flow::new(costs, graph, tile, &seeds, work));
+            }
+            if *work >= limit {
+                break;
+            }
+        }
+        cache.ready = record.ready.clone();
+        if let Some(search) = search {
+            record.progress = Some(search.progress.clone());
+            cache.search = Some(search);
+        }
+        pause
+    }
+}
+
+fn take_next_goals(record: &mut Record) {
+    if let Some(goals) = record.next_goals.take() {
+        record.goals = goals;
+        record.outdate();
+    }
+}
+
+/// Keeps searches within their limit, dropping first those whose long turn is furthest away.
+fn forget_searches(ledger: &mut Ledger) {
+    let (later, sooner) = ledger.records.split_at_mut(ledger.turns.long as usize);
+    let mut kept = 0;
+    for record in sooner.iter_mut().chain(later).flatten() {
+        if kept > MAX_KEPT_STEPS {
+            record.progress = None;
+        }
+        kept += record.progress.as_ref().map_or(0, |it| u64::from(it.steps) + STEPS_PER_TABLE);
+    }
+}
+
+/// The corners of the rectangle around some tiles.
+fn bounds(tiles: impl Iterator<Item = Tile>) -> (Tile, Tile) {
+    tiles.fold((Tile { x: u8::MAX, y: u8::MAX }, Tile { x: 0, y: 0 }), |(low, high), tile| {
+        let low = Tile { x: low.x.min(tile.x), y: low.y.min(tile.y) };
+        (low, Tile { x: high.x.max(tile.x), y: high.y.max(tile.y) })
+    })
+}

@@ -1,0 +1,47 @@
+//! All that a tile's directions are computed from, besides the costs.
+
+use super::bytes::Code;
+use super::tile::CellSet;
+use crate::Cell;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Seeds {
+    /// The way is a straight line to this cell.
+    InSight(Cell),
+    /// The whole cost left at each node and at its twin, and the cells where routes end.
+    Border { costs: Vec<[u32; 2]>, ends: CellSet },
+}
+
+/// Neighbouring costs are alike, so each is written as its difference from the last, with the sign
+/// in the lowest bit. Most then take one or two bytes.
+impl Code for Seeds {
+    fn put(&self, output: &mut Vec<u8>) {
+        match self {
+            Self::InSight(goal) => (0_u8, *goal).put(output),
+            Self::Border { costs, ends } => {
+                (1_u8, (*ends, costs.len() as u32)).put(output);
+                let mut last = 0;
+                for &cost in costs.as_flattened() {
+                    let change = cost.wrapping_sub(last).cast_signed();
+                    (change << 1 ^ change >> 31).cast_unsigned().put(output);
+                    last = cost;
+                }
+            }
+        }
+    }
+
+    fn take(input: &mut &[u8]) -> Option<Self> {
+        if u8::take(input)? == 0 {
+            return Cell::take(input).map(Self::InSight);
+        }
+        let (ends, count) = <(CellSet, u32)>::take(input)?;
+        let mut last = 0_u32;
+        let mut next = || {
+            let folded = u32::take(input)?;
+            last = last.wrapping_add(folded >> 1 ^ (folded & 1).wrapping_neg());
+            Some(last)
+        };
+        let costs = (0..count).map(|_| Some([next()?, next()?])).collect::<Option<_>>()?;
+        Some(Self::Border { costs, ends })
+    }
+}

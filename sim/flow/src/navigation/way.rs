@@ -1,0 +1,106 @@
+//! Answers a unit that asks which way to go.
+
+use throng_math::{Vec2, max, min};
+
+use super::cache::Cache;
+use super::flow::Arrow;
+use super::heading::Heading;
+use super::ledger::FieldId;
+use super::navigator::Navigator;
+use super::tile::{SIDE, spot_of};
+use crate::Cell;
+
+/// A unit also asks for the tile this many cells ahead of it, so that it is ready in time.
+const LOOK_AHEAD: f32 = 8.0;
+
+/// What a field tells a unit.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Way {
+    /// Go this way.
+    Toward {
+        /// Of unit length, to one part in 10,000.
+        direction: Vec2,
+        /// About the cost that is left, in cells of ordinary ground.
+        distance: f32,
+    },
+    /// The unit is in the cell where its route ends.
+    Arrived,
+    /// The tile has not been computed yet.
+    Pending,
+    /// The field has no goal that the unit can reach.
+    NoRoute,
+}
+
+impl Navigator {
+    /// The way from a point, in cells. A unit where its class does not fit is led to where it does.
+    ///
+    /// It marks the tile as wanted, for [`note_use`](Self::note_use). Any number of threads may
+    /// call it at once.
+    #[inline]
+    pub fn way(&self, field: FieldId, point: Vec2) -> Way {
+        let cache = self.caches.get(field.slot()).and_then(Option::as_ref);
+        let Some(cache) = cache.filter(|cache| cache.id == field) else { return Way::NoRoute };
+        let cell = self.cell_at(point);
+        let Some(Arrow { heading, distance }) = self.arrow(cache, cell) else {
+            return Way::Pending;
+        };
+        let direction = match (heading.direction(), heading.side()) {
+            (Some(direction), _) => direction,
+            (None, Some(side)) => {
+                let (dx, dy) = side.step();
+                toward(centre(cell) + Vec2::new(dx.into(), dy.into()), point)
+            }
+            (None, None) => return self.way_without_heading(cache, cell, point),
+        };
+        cache.ask_for(self.tile_index(self.cell_at(point + direction * LOOK_AHEAD)));
+        Way::Toward { direction, distance }
+    }
+
+    #[inline(never)]
+    fn way_without_heading(&self, cache: &Cache, cell: Cell, point: Vec2) -> Way {
+        let Some(room) = self.graphs[usize::from(cache.class)].room_near(cell) else {
+            return Way::NoRoute;
+        };
+        let Some(Arrow { heading, distance }) = self.arrow(cache, room) else {
+            return Way::Pending;
+        };
+        match heading {
+            Heading::UNREACHED if !cache.leads_everyone => Way::NoRoute,
+            Heading::UNREACHED | Heading::PIT => Way::Pending,
+            _ if room == cell => Way::Arrived,
+            _ => Way::Toward {
+                direction: toward(centre(room), point),
+                distance: distance + centre(room).distance(centre(cell)),
+            },
+        }
+    }
+
+    #[inline]
+    fn arrow(&self, cache: &Cache, cell: Cell) -> Option<Arrow> {
+        let index = self.tile_index(cell);
+        cache.ask_for(index);
+        Some(cache.flow(index)?.at(spot_of(cell)))
+    }
+
+    /// The cell of the map that is nearest to a point. NaN counts as 0.
+    #[inline]
+    fn cell_at(&self, point: Vec2) -> Cell {
+        let axis = |at: f32, cells: u32| min(max(0.0, at), (cells - 1) as f32) as u32;
+        Cell::new(axis(point.x, self.costs.width()), axis(point.y, self.costs.height()))
+    }
+
+    #[inline]
+    fn tile_index(&self, cell: Cell) -> usize {
+        cell.y as usize / SIDE * self.tiling.columns + cell.x as usize / SIDE
+    }
+}
+
+#[inline]
+fn centre(cell: Cell) -> Vec2 {
+    Vec2::new(cell.x as f32, cell.y as f32) + 0.5
+}
+
+#[inline]
+fn toward(target: Vec2, point: Vec2) -> Vec2 {
+    (target - point).normalize_or(Vec2::X)
+}
