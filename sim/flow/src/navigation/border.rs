@@ -5,8 +5,12 @@
 //! looks downhill from one tile is downhill in the next.
 
 use super::ground::{Ground, UNREACHED, whole};
+use super::portals::Node;
 use super::sweep::{PARTS, Potential, price};
 use super::tile::CellSet;
+
+/// Costs between nodes are in this many parts of a whole cost's unit, so that slopes are even.
+const FINE: i64 = 1024;
 
 /// Sets the border of `potential`, given the costs at each node and at its twin.
 ///
@@ -23,35 +27,57 @@ pub(super) fn seed(
     for (&patch, &[own, twin]) in ground.patch_of.iter().zip(costs) {
         bases[usize::from(patch)] = bases[usize::from(patch)].min(own).min(twin);
     }
-    for (index, node) in ground.nodes.iter().enumerate() {
-        let base = bases[usize::from(ground.patch_of[index])];
-        let in_portal = |other: usize| {
-            ground.nodes.get(other).filter(|it| (it.side, &it.portal) == (node.side, &node.portal))
-        };
-        let next = in_portal(index + 1);
-        let start = in_portal(index.wrapping_sub(1)).map_or(node.portal.start, |_| node.along);
-        for along in start..next.map_or(node.portal.end, |next| next.along) {
-            let gap = i64::from(along.abs_diff(node.along));
-            let [own, ring] = [0, 1].map(|layer| {
-                let from = i64::from(costs[index][layer]);
-                let cost = match next {
-                    Some(next) => {
-                        let rise = i64::from(costs[index + 1][layer]) - from;
-                        from + rise * gap / i64::from(next.along - node.along)
-                    }
-                    None => from + gap * i64::from(whole(price(node.costs[layer]))),
-                };
-                (cost < UNREACHED.into()).then(|| (cost - i64::from(base)) as f32 / PARTS)
-            });
-            let ((x, y), (dx, dy)) = (node.side.spot(along.into()), node.side.step());
-            if let Some(own) = own {
-                potential.lower((x, y), own);
-            }
-            if let Some(ring) = ring {
-                let beyond = |at: usize, step: i8| (at + 1).wrapping_add_signed(step.into());
-                potential.0[beyond(y, dy)][beyond(x, dx)] = ring;
-            }
+    let mut first = 0;
+    for nodes in ground.nodes.chunk_by(|a, b| (a.side, &a.portal) == (b.side, &b.portal)) {
+        let (base, costs) = (bases[usize::from(ground.patch_of[first])], &costs[first..]);
+        first += nodes.len();
+        if costs[0].contains(&UNREACHED) {
+            continue;
         }
+        let (side, base) = (nodes[0].side, i64::from(base) * FINE);
+        let value = |cost: i64| (cost - base) as f32 * (1.0 / (PARTS * FINE as f32));
+        fill(
+            nodes,
+            |node| costs[node][0],
+            0,
+            |at, cost| potential.lower(side.spot(at), value(cost)),
+        );
+        fill(nodes, |node| costs[node][1], 1, |at, cost| potential.set_ring(side, at, value(cost)));
     }
     bases
+}
+
+/// Gives `set` each cell of a portal and its fine cost, on the nodes' side (0) or their twins' (1).
+fn fill(
+    nodes: &[Node],
+    cost_at: impl Fn(usize) -> u32,
+    layer: usize,
+    mut set: impl FnMut(usize, i64),
+) {
+    let sample = |node: usize| (i64::from(nodes[node].along), i64::from(cost_at(node)) * FINE);
+    let rate = i64::from(whole(price(nodes[0].costs[layer]))) * FINE;
+    if let [only] = nodes {
+        let (place, cost) = sample(0);
+        for at in only.portal.clone() {
+            set(at.into(), cost + rate * (i64::from(at) - place).abs());
+        }
+        return;
+    }
+    let slope = |node: usize| {
+        let ((start, from), (end, to)) = (sample(node), sample(node + 1));
+        (to - from) / (end - start)
+    };
+    // Straight pieces would meet in a crease at each node, and creases draw units into files. So
+    // three nodes are joined by a parabola, unless they turn too sharply to be on one wave front.
+    let is_smooth = nodes.len() == 3 && (slope(1) - slope(0)).abs() < rate * 5 / 4;
+    let bow = if is_smooth { (slope(1) - slope(0)) / (sample(2).0 - sample(0).0) } else { 0 };
+    for node in 0..nodes.len() - 1 {
+        let ((start, from), (end, to), slope) = (sample(node), sample(node + 1), slope(node));
+        for at in start..end {
+            // No cell may be lower than both nodes, or it might have no way down.
+            let cost = from + (at - start) * (slope - bow * (end - at));
+            set(at as usize, cost.max(from.min(to)));
+        }
+        set(end as usize, to);
+    }
 }

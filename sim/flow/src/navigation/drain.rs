@@ -17,7 +17,7 @@ pub(super) fn drain(
     let (mut channels, mut drained) = (Vec::new(), *ends);
     for pit in Side::ALL.into_iter().flat_map(|side| (0..SIDE).map(move |at| side.spot(at))) {
         let level = potential.at(pit);
-        let has_lower = Side::ALL.iter().any(|&side| beyond(potential, pit, side) < level);
+        let has_lower = Side::ALL.iter().any(|&side| potential.beyond(pit, side) < level);
         if has_lower || level >= FAR || drained.contains(pit) {
             continue;
         }
@@ -45,7 +45,7 @@ fn channel(
     while let Some(&(spot, _)) = visits.get(at) {
         *work += 4 * work::LOOK;
         for side in Side::ALL {
-            let (value, next) = (beyond(potential, spot, side), neighbour(spot, side));
+            let (value, next) = (potential.beyond(spot, side), neighbour(spot, side));
             if value < level || (value == level && next.is_some_and(|it| drained.contains(it))) {
                 let steps = std::iter::successors(Some((at, side)), |&(at, _)| visits[at].1);
                 return steps.map(|(at, side)| (visits[at].0, side)).collect();
@@ -58,13 +58,6 @@ fn channel(
         at += 1;
     }
     Vec::new()
-}
-
-/// The value across one side of a cell, which may be in the ring.
-#[inline]
-fn beyond(potential: &Potential, (x, y): Spot, side: Side) -> f32 {
-    let (dx, dy) = side.step();
-    potential.0[(y + 1).wrapping_add_signed(dy.into())][(x + 1).wrapping_add_signed(dx.into())]
 }
 
 fn neighbour((x, y): Spot, side: Side) -> Option<Spot> {

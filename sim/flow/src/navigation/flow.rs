@@ -58,10 +58,7 @@ impl Flow {
             ends.insert(spot_of(goal));
         }
         flow.mark(&ends, Heading::END);
-        flow.mark(
-            &CellSet([u32::MAX; SIDE]).without(&graph.footing(tile).fits),
-            Heading::UNREACHED,
-        );
+        flow.mark(&graph.footing(tile).fits.others(), Heading::UNREACHED);
         Some(flow)
     }
 

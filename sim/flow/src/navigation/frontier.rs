@@ -4,14 +4,12 @@
 //! last node, so that costs on open ground are circles and not polygons. Tiles rely on one thing
 //! only: a settled node costs more than some goal or node in its patch, or than its twin.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use throng_math::Vec2;
 
 use super::graph::Graph;
 use super::ground::{UNREACHED, straight, whole};
 use super::portals::SPACING;
+use super::queue::Queue;
 use super::sweep::{PARTS, Potential, Prices, price};
 use super::tile::{CellSet, Tile};
 use super::work;
@@ -36,24 +34,26 @@ struct Label {
 pub(super) struct Frontier {
     /// The corners of the rectangle that the search hurries toward.
     aim: [Vec2; 2],
-    /// The least whole cost of a cell's length.
-    least_rate: f32,
+    /// The whole cost that a cell's length toward `aim` is expected to have.
+    rate: f32,
     /// By tile: where its nodes' labels start.
     first_label: Vec<u32>,
     labels: Vec<Label>,
-    /// An estimate, a tile and a node in each word, so that no two tie.
-    queue: BinaryHeap<Reverse<u64>>,
+    /// Tiles and nodes, by the estimated cost of the whole route through them.
+    queue: Queue,
+    /// How many low bits of an estimate make no difference to the order.
+    coarseness: u32,
 }
 
 impl Frontier {
     pub fn new(graph: &Graph, (low, high): (Tile, Tile)) -> Self {
         Self {
             aim: [low.first_cell(), high.last_cell()].map(point),
-            // A little under the truth, or nodes settle before the neighbours that they need.
-            least_rate: 0.95 * PARTS * price(graph.cheapest),
+            rate: haste(graph) * PARTS * price(graph.cheapest),
             first_label: vec![UNTOUCHED; graph.tiling.len()],
             labels: Vec::new(),
-            queue: BinaryHeap::new(),
+            queue: Queue::new(),
+            coarseness: (whole(price(graph.cheapest)) / 8).ilog2(),
         }
     }
 
@@ -82,8 +82,8 @@ impl Frontier {
         graph: &Graph,
         goals_in: impl FnOnce(Tile) -> CellSet,
     ) -> u32 {
-        let Some(Reverse(entry)) = self.queue.pop() else { return 0 };
-        let [node, x, y, ..] = entry.to_le_bytes();
+        let Some(entry) = self.queue.pop() else { return 0 };
+        let [node, x, y, _] = entry.to_le_bytes();
         let tile = Tile { x, y };
         work::QUEUE
             + match node {
@@ -94,20 +94,17 @@ impl Frontier {
 
     fn leave_goals(&mut self, costs: &CostGrid, graph: &Graph, tile: Tile, goals: &CellSet) -> u32 {
         let (ground, first) = (graph.ground(tile), self.labels_of(graph, tile));
-        let mut spots = goals.spots();
-        if let (Some(cost), Some(goal), None) = (ground.plain, spots.next(), spots.next()) {
-            for (index, node) in ground.nodes.iter().enumerate() {
-                let route = (straight(node.spot(), goal, cost), point(tile.cell(goal)));
-                self.offer(graph, tile, first, index, route, false);
-            }
-            return work::LOOK * ground.nodes.len() as u32;
-        }
         let mut potential = Potential::unreached();
         goals.spots().for_each(|goal| potential.lower(goal, 0.0));
         let work = potential.spread(&Prices::new(costs, tile, &graph.footing(tile).fits));
+        let only_goal = goals.spots().next().filter(|_| goals.spots().nth(1).is_none());
         for (index, node) in ground.nodes.iter().enumerate() {
-            let route = (whole(potential.at(node.spot())), point(tile.cell(node.spot())));
-            self.offer(graph, tile, first, index, route, false);
+            let cost = whole(potential.at(node.spot()));
+            let line = only_goal.map(|goal| (straight(node.spot(), goal, ground.cheapest), goal));
+            // A route within the solver's error of a straight line is one.
+            let (cost, bend) =
+                line.filter(|line| cost <= line.0 + line.0 / 64).unwrap_or((cost, node.spot()));
+            self.offer(graph, tile, first, index, (cost, point(tile.cell(bend))), false);
         }
         work + work::SCAN
     }
@@ -165,10 +162,9 @@ impl Frontier {
 
     #[inline]
     fn push(&mut self, cost: u32, place: Vec2, tile: Tile, node: u8) {
-        let left = place.distance(place.max(self.aim[0]).min(self.aim[1])) * self.least_rate;
+        let left = place.distance(place.max(self.aim[0]).min(self.aim[1])) * self.rate;
         let name = u32::from_le_bytes([node, tile.x, tile.y, 0]);
-        self.queue
-            .push(Reverse((u64::from(cost) + u64::from(left as u32)) << 24 | u64::from(name)));
+        self.queue.push((u64::from(cost) + u64::from(left as u32)) >> self.coarseness, name);
     }
 
     #[inline]
@@ -202,6 +198,15 @@ impl Label {
         };
         (self.cost.saturating_add(whole(length * price(cost)).max(1)), bend)
     }
+}
+
+/// What the estimate of the cost left is scaled by.
+///
+/// On open ground it is a little under the truth, or nodes settle before the neighbours that keep
+/// their routes straight. Where nearly every tile has obstacles, no route is straight, and expecting
+/// some detours makes the search several times narrower.
+fn haste(graph: &Graph) -> f32 {
+    0.97 + 0.13 * throng_math::max(0.0, 2.0 * graph.rough_share() - 1.0)
 }
 
 #[inline]

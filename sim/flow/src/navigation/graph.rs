@@ -123,6 +123,11 @@ impl Graph {
             && sum(right, bottom) + sum(left, top) == sum(left, bottom) + sum(right, top)
     }
 
+    /// The share of tiles that are not plain ground of the cheapest cost.
+    pub fn rough_share(&self) -> f32 {
+        f32::from(self.rough[self.rough.len() - 1]) / self.tiling.len() as f32
+    }
+
     fn nodes(&self, costs: &CostGrid, tile: Tile) -> Vec<Node> {
         let mut nodes = Vec::new();
         for side in Side::ALL.into_iter().filter(|&side| self.tiling.contains(tile.beyond(side))) {

@@ -34,17 +34,15 @@ impl Heading {
     /// Go along a vector that is not zero.
     #[inline]
     pub fn along(x: f32, y: f32) -> Self {
-        // Adding this leaves the nearest whole number in the low bits. Unlike a cast, it has no
-        // branch to keep a row from SIMD.
-        const ROUNDER: f32 = 12_582_912.0;
         let scale = SCALE / (x * x + y * y).sqrt();
-        Self((x * scale + ROUNDER).to_bits() & 0xffff | (y * scale + ROUNDER).to_bits() << 16)
+        Self(round(x * scale) as u32 & 0xffff | (round(y * scale) as u32) << 16)
     }
 
     /// The way down from the middle of three rows of three values.
     ///
     /// It leads only across sides with lower ground beyond them, so a unit that follows it never
-    /// comes back. Where it could run into the corner of a wall, it makes for a cell's centre.
+    /// comes back. Where it could run into the corner of a wall or of higher ground, it makes for
+    /// a cell's centre.
     #[inline]
     pub fn downhill([above, [west, here, east], below]: [[f32; 3]; 3]) -> Self {
         let (north, south) = (above[1], below[1]);
@@ -56,11 +54,12 @@ impl Heading {
             (pick(is_north, above[0], below[0]), pick(is_north, above[2], below[2]));
         let (corner, is_across) = (pick(is_north, upper, lower), x >= y);
         let either_corner = pick(is_across, max(upper, lower), max(left, right));
-        let in_the_way = pick(min(x, y) < 0.05 * max(x, y), either_corner, corner);
+        let is_straight = min(x, y) < 0.05 * max(x, y);
+        let is_blocked = (is_straight & (either_corner >= FAR)) | (!is_straight & (corner >= here));
         let side = if is_across { u32::from(!is_west) } else { 2 + u32::from(!is_north) };
 
         let heading = Self::along(pick(is_west, -x, x), pick(is_north, -y, y));
-        let heading = if in_the_way >= FAR { Self::order(side) } else { heading };
+        let heading = if is_blocked { Self::order(side) } else { heading };
         let heading = if x + y > 0.0 { heading } else { Self::PIT };
         if here < FAR { heading } else { Self::UNREACHED }
     }
@@ -76,4 +75,11 @@ impl Heading {
     pub fn side(self) -> Option<Side> {
         Side::ALL.get((self.0 >> 16) as usize).copied()
     }
+}
+
+/// The nearest whole number to a value under 32,768 either way. The sum leaves it in the low bits,
+/// with none of the range tests that keep a cast from SIMD.
+#[inline]
+pub(super) fn round(value: f32) -> i32 {
+    ((value + 12_582_912.0).to_bits() as i16).into()
 }

@@ -3,7 +3,7 @@
 //! Three layers, each a pure function of the one before and of the ledger:
 //!
 //! - For each class, a coarse `graph`: `clearance`, `portals`, `ground`, `connectivity`, `nearest`.
-//! - For each field, a `search` of that graph: `goals`, `frontier`. It yields a tile's `seeds`.
+//! - For each field, a `search` of that graph: `goals`, `frontier`, `queue`. It yields `seeds`.
 //! - For each tile in use, its `flow`: `border`, `sweep`, `drain`, `heading`.
 //!
 //! The `ledger` has a `record` of each field, and the `navigator` has a `cache` of it. The
@@ -25,6 +25,7 @@ mod ledger;
 mod navigator;
 mod nearest;
 mod portals;
+mod queue;
 mod record;
 mod schedule;
 mod search;

@@ -14,8 +14,6 @@ use crate::CostGrid;
 pub(super) const SPACING: usize = 16;
 /// A portal no wider than this has one node.
 const NARROW: usize = 3;
-/// The most changes of cost along a side that get nodes. It bounds the graph on speckled ground.
-const MAX_CHANGES: usize = 4;
 
 /// A cell on a tile's side, as a node of the graph.
 #[derive(Clone, Debug, PartialEq)]
@@ -47,40 +45,50 @@ pub(super) fn place(
         (fits[0].contains(own) && fits[1].contains(other))
             .then(|| [tile.cell(own), tile.beyond(side).cell(other)].map(|cell| costs.cost(cell)))
     });
-    let (mut end, mut changes_left) = (0, MAX_CHANGES);
+    let mut end = 0;
     for stretch in crossings.chunk_by(|a, b| a.is_some() == b.is_some()) {
         let start = end;
         end += stretch.len();
         let prices: Vec<f32> =
             stretch.iter().flatten().map(|&[a, b]| price(a) + price(b)).collect();
-        nodes.extend(samples(&prices, &mut changes_left).into_iter().filter_map(|at| {
-            let (along, portal) = ((start + at) as u8, start as u8..end as u8);
-            Some(Node { side, along, portal, costs: stretch[at]? })
+        nodes.extend(samples(&prices).into_iter().filter_map(|(at, portal)| {
+            let portal = (start + portal.start) as u8..(start + portal.end) as u8;
+            Some(Node { side, along: (start + at) as u8, portal, costs: stretch[at]? })
         }));
     }
 }
 
-/// Which crossings of a portal get nodes: enough that the cost left is near linear between them.
-fn samples(prices: &[f32], changes_left: &mut usize) -> Vec<usize> {
+/// Which crossings of an open stretch get nodes, each with its portal. There are enough that the
+/// cost left is smooth between them.
+fn samples(prices: &[f32]) -> Vec<(usize, Range<usize>)> {
     let width = prices.len();
-    if width <= NARROW {
-        let rank = |&at: &usize| (prices[at].to_bits(), at.abs_diff(width / 2));
-        return (0..width).min_by_key(rank).into_iter().collect();
-    }
-    let mut chosen = vec![0, width - 1];
     let is_change = |&at: &usize| {
         let (before, after) = (prices[at - 1], prices[at]);
         2.0 * before >= 3.0 * after || 2.0 * after >= 3.0 * before
     };
-    for at in (1..width).filter(is_change).take(*changes_left) {
-        chosen.extend([at - 1, at]);
-        *changes_left -= 1;
+    let changes = (1..width).filter(is_change);
+    if width <= NARROW || changes.clone().count() > width.div_ceil(NARROW + 2) {
+        let pieces = (0..width).step_by(NARROW + 1);
+        return pieces
+            .map(|start| cheapest(prices, start..width.min(start + NARROW + 1)))
+            .collect();
     }
-    chosen.sort_unstable();
-    if let Some(gap) = chosen.windows(2).find(|gap| gap[1] - gap[0] > SPACING) {
-        chosen.push(gap[0].midpoint(gap[1]));
-        chosen.sort_unstable();
-    }
+    let mut chosen = vec![0];
+    chosen.extend(changes.flat_map(|at| [at - 1, at]).chain([width - 1]));
     chosen.dedup();
-    chosen
+    if let Some(gap) = chosen.windows(2).position(|pair| pair[1] - pair[0] > SPACING) {
+        chosen.insert(gap + 1, chosen[gap].midpoint(chosen[gap + 1]));
+    }
+    chosen.into_iter().map(|at| (at, 0..width)).collect()
+}
+
+/// The cheapest crossing of a piece, and those beside it that are as cheap. Where costs are
+/// speckled, nothing can be guessed about the others, so they are left closed.
+fn cheapest(prices: &[f32], piece: Range<usize>) -> (usize, Range<usize>) {
+    let middle = piece.start.midpoint(piece.end);
+    let rank = |&at: &usize| (prices[at].to_bits(), at.abs_diff(middle));
+    let best = piece.clone().min_by_key(rank).unwrap_or(middle);
+    let is_as_cheap = |&at: &usize| prices[at] == prices[best];
+    let before = (piece.start..best).rev().take_while(is_as_cheap).count();
+    (best, best - before..best + (best..piece.end).take_while(is_as_cheap).count())
 }

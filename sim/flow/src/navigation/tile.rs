@@ -143,6 +143,11 @@ impl CellSet {
         *self == Self::default()
     }
 
+    /// The rest of the tile.
+    pub fn others(&self) -> Self {
+        Self(self.0.map(|row| !row))
+    }
+
     pub fn and(&self, other: &Self) -> Self {
         Self(std::array::from_fn(|y| self.0[y] & other.0[y]))
     }

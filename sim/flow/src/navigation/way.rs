@@ -1,10 +1,10 @@
 //! Answers a unit that asks which way to go.
 
-use throng_math::{Vec2, max, min};
+use throng_math::Vec2;
 
 use super::cache::Cache;
 use super::flow::Arrow;
-use super::heading::Heading;
+use super::heading::{Heading, round};
 use super::ledger::FieldId;
 use super::navigator::Navigator;
 use super::tile::{SIDE, spot_of};
@@ -36,7 +36,7 @@ impl Navigator {
     ///
     /// It marks the tile as wanted, for [`note_use`](Self::note_use). Any number of threads may
     /// call it at once.
-    #[inline]
+    #[inline(always)]
     pub fn way(&self, field: FieldId, point: Vec2) -> Way {
         let cache = self.caches.get(field.slot()).and_then(Option::as_ref);
         let Some(cache) = cache.filter(|cache| cache.id == field) else { return Way::NoRoute };
@@ -52,7 +52,13 @@ impl Navigator {
             }
             (None, None) => return self.way_without_heading(cache, cell, point),
         };
-        cache.ask_for(self.tile_index(self.cell_at(point + direction * LOOK_AHEAD)));
+        let ahead = |at: u32, step: f32, cells: u32| {
+            (at as i32 + round(step * LOOK_AHEAD)).min(cells as i32 - 1).max(0) as u32
+        };
+        let (width, height) = (self.costs.width(), self.costs.height());
+        let ahead =
+            Cell::new(ahead(cell.x, direction.x, width), ahead(cell.y, direction.y, height));
+        cache.ask_for(self.tile_index(ahead));
         Way::Toward { direction, distance }
     }
 
@@ -85,7 +91,7 @@ impl Navigator {
     /// The cell of the map that is nearest to a point. NaN counts as 0.
     #[inline]
     fn cell_at(&self, point: Vec2) -> Cell {
-        let axis = |at: f32, cells: u32| min(max(0.0, at), (cells - 1) as f32) as u32;
+        let axis = |at: f32, cells: u32| (at as i32).min(cells as i32 - 1).max(0) as u32;
         Cell::new(axis(point.x, self.costs.width()), axis(point.y, self.costs.height()))
     }
 

@@ -1,7 +1,7 @@
 //! What each piece of work counts for against a budget.
 //!
-//! The weights are in proportion to measured times, with one unit near a nanosecond on a desktop
-//! processor. They decide which tick a tile is ready in, so changing one changes every battle.
+//! The weights are in proportion to measured times, with one unit near a nanosecond or
+//! two. They decide which tick a tile is ready in, so changing one changes every battle.
 
 /// Relaxing one row of a tile.
 pub(super) const ROW: u32 = 16;
@@ -12,7 +12,7 @@ pub(super) const SCAN: u32 = 1000;
 /// Turning a tile's potential into directions, and storing them.
 pub(super) const DIRECTIONS: u32 = 5000;
 /// Putting a node in the search's queue and taking it out again.
-pub(super) const QUEUE: u32 = 50;
+pub(super) const QUEUE: u32 = 70;
 /// Trying one edge of the graph.
 pub(super) const EDGE: u32 = 2;
 /// Looking at one cell, node or patch.
