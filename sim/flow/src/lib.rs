@@ -1,5 +1,28 @@
 //! Cost grids and the flow fields that lead crowds across them.
 //!
+//! A [`Navigator`] gives directions at any angle, and computes only the tiles that units ask for.
+//! Its [`Ledger`] is the part that a simulation hashes and saves.
+//!
+//! ```
+//! use throng_flow::{Cell, CostGrid, Ledger, Navigator, Way};
+//! use throng_math::vec2;
+//!
+//! let mut navigator = Navigator::new(CostGrid::new(512, 512)?, &[Navigator::class_key(0.4)]);
+//! let mut ledger = Ledger::default();
+//! let field = ledger.open(0, Cell::new(300, 400));
+//! let mut tick = || {
+//!     navigator.update(&mut ledger, Navigator::DEFAULT_BUDGET);
+//!     let way = navigator.way(field, vec2(0.5, 0.5));
+//!     navigator.note_use(&mut ledger);
+//!     way
+//! };
+//! assert_eq!(tick(), Way::Pending);
+//! assert!(matches!(tick(), Way::Toward { distance: 500.0, .. }));
+//! # Ok::<(), throng_flow::SizeError>(())
+//! ```
+//!
+//! A [`FlowField`] and a [`Pathfinder`] give exact answers on the grid, for the whole map at once.
+//!
 //! ```
 //! use throng_flow::{Cell, FlowField, moving_ai};
 //!
@@ -10,8 +33,8 @@
 //! # Ok::<(), throng_flow::ParseError>(())
 //! ```
 //!
-//! A route steps to any of eight neighbours, and never past the corner of a wall. A step costs its
-//! length (1 or √2) times the mean cost of its two cells.
+//! Their routes step to any of eight neighbours, and never past the corner of a wall. A step costs
+//! its length (1 or √2) times the mean cost of its two cells.
 
 mod cost_grid;
 mod field;

@@ -68,10 +68,14 @@ fn fill(
         (to - from) / (end - start)
     };
     // Straight pieces would meet in a crease at each node, and creases draw units into files. So
-    // three nodes are joined by a parabola, unless they turn too sharply to be on one wave front.
-    let is_smooth = nodes.len() == 3 && (slope(1) - slope(0)).abs() < rate * 5 / 4;
-    let bow = if is_smooth { (slope(1) - slope(0)) / (sample(2).0 - sample(0).0) } else { 0 };
+    // each piece is a parabola, bent as at its gentler end: a sharp turn is where two fronts meet.
+    let bow_at = |node: usize| {
+        let turn = (node > 0 && node + 1 < nodes.len()).then(|| slope(node) - slope(node - 1))?;
+        let is_even = nodes[node - 1].costs == nodes[node + 1].costs && turn.abs() < rate * 5 / 4;
+        Some(if is_even { turn / (sample(node + 1).0 - sample(node - 1).0) } else { 0 })
+    };
     for node in 0..nodes.len() - 1 {
+        let bow = (node..=node + 1).filter_map(bow_at).min_by_key(|bow| bow.abs()).unwrap_or(0);
         let ((start, from), (end, to), slope) = (sample(node), sample(node + 1), slope(node));
         for at in start..end {
             // No cell may be lower than both nodes, or it might have no way down.

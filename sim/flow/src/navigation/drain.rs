@@ -43,7 +43,7 @@ fn channel(
     let mut visits: Vec<(Spot, Option<(usize, Side)>)> = vec![(pit, None)];
     let mut at = 0;
     while let Some(&(spot, _)) = visits.get(at) {
-        *work += 4 * work::LOOK;
+        *work += 2 * work::LOOK;
         for side in Side::ALL {
             let (value, next) = (potential.beyond(spot, side), neighbour(spot, side));
             if value < level || (value == level && next.is_some_and(|it| drained.contains(it))) {

@@ -1,13 +1,13 @@
 //! A* over the coarse graph, outward from the goals, one step at a time.
 //!
-//! Across plain tiles a node measures its cost from where the straight stretch began, not from the
+//! Across open tiles a node measures its cost from where the straight stretch began, not from the
 //! last node, so that costs on open ground are circles and not polygons. Tiles rely on one thing
 //! only: a settled node costs more than some goal or node in its patch, or than its twin.
 
 use throng_math::Vec2;
 
 use super::graph::Graph;
-use super::ground::{UNREACHED, straight, whole};
+use super::ground::{UNREACHED, is_straight, straight, whole};
 use super::portals::SPACING;
 use super::queue::Queue;
 use super::sweep::{PARTS, Potential, Prices, price};
@@ -46,9 +46,9 @@ pub(super) struct Frontier {
 }
 
 impl Frontier {
-    pub fn new(graph: &Graph, (low, high): (Tile, Tile)) -> Self {
+    pub fn new(graph: &Graph, wanted: (Tile, Tile), only_goal: Option<Cell>) -> Self {
         Self {
-            aim: [low.first_cell(), high.last_cell()].map(point),
+            aim: aim(wanted, only_goal),
             rate: haste(graph) * PARTS * price(graph.cheapest),
             first_label: vec![UNTOUCHED; graph.tiling.len()],
             labels: Vec::new(),
@@ -101,9 +101,9 @@ impl Frontier {
         for (index, node) in ground.nodes.iter().enumerate() {
             let cost = whole(potential.at(node.spot()));
             let line = only_goal.map(|goal| (straight(node.spot(), goal, ground.cheapest), goal));
-            // A route within the solver's error of a straight line is one.
+
             let (cost, bend) =
-                line.filter(|line| cost <= line.0 + line.0 / 64).unwrap_or((cost, node.spot()));
+                line.filter(|line| is_straight(cost, line.0)).unwrap_or((cost, node.spot()));
             self.offer(graph, tile, first, index, (cost, point(tile.cell(bend))), false);
         }
         work + work::SCAN
@@ -126,20 +126,19 @@ impl Frontier {
             self.offer(graph, next, first, twin, route, true);
             return 4 * work::LOOK;
         }
-        for (other, &edge) in ground.edges_to(node).iter().enumerate() {
-            if let Some(cost) = ground.plain {
-                if !self.labels[first + other].is_settled {
-                    let route = label.extend(here, place(other), cost);
-                    self.offer(graph, tile, first, other, route, false);
-                }
-            } else {
-                let cost = label.cost.saturating_add(edge.max(1));
-                if cost < self.labels[first + other].cost {
-                    self.offer(graph, tile, first, other, (cost, place(other)), false);
-                }
+        let mut work = work::EDGE * ground.nodes.len() as u32;
+        for (other, edge) in ground.edges_to(node).iter().enumerate() {
+            let (rival, cost) =
+                (self.labels[first + other], label.cost.saturating_add(edge.cost()));
+            if edge.is_straight() && !rival.is_settled {
+                let route = label.extend(here, place(other), ground.cheapest);
+                self.offer(graph, tile, first, other, route, false);
+                work += 2 * work::LOOK;
+            } else if cost < rival.cost {
+                self.offer(graph, tile, first, other, (cost, place(other)), false);
             }
         }
-        ground.nodes.len() as u32 * if ground.plain.is_some() { work::LOOK } else { work::EDGE }
+        work
     }
 
     #[inline]
@@ -200,13 +199,26 @@ impl Label {
     }
 }
 
+/// The rectangle to hurry toward, so as to settle all of the wanted tiles soonest.
+///
+/// Aimed at the tiles themselves, a search reaches their near side and must then fatten all along
+/// its length to reach the far one. Aimed at a point well behind them, it sweeps over them.
+fn aim((low, high): (Tile, Tile), only_goal: Option<Cell>) -> [Vec2; 2] {
+    let [low, high] = [low.first_cell(), high.last_cell()].map(point);
+    let (centre, width) = ((low + high) * 0.5, low.distance(high));
+    match only_goal.map(|goal| centre - point(goal)).filter(|line| line.length() > width) {
+        Some(line) => [centre + line * (2.0 * width / line.length()); 2],
+        None => [low, high],
+    }
+}
+
 /// What the estimate of the cost left is scaled by.
 ///
 /// On open ground it is a little under the truth, or nodes settle before the neighbours that keep
 /// their routes straight. Where nearly every tile has obstacles, no route is straight, and expecting
 /// some detours makes the search several times narrower.
 fn haste(graph: &Graph) -> f32 {
-    0.97 + 0.13 * throng_math::max(0.0, 2.0 * graph.rough_share() - 1.0)
+    0.97 + 0.09 * throng_math::max(0.0, 2.0 * graph.rough_share() - 1.0)
 }
 
 #[inline]

@@ -1,7 +1,5 @@
 //! What a field leads to.
 
-use std::collections::BTreeMap;
-
 use super::bytes::{Code, Packed};
 use super::tile::{CellSet, Tile, spot_of};
 use crate::{Cell, CostGrid};
@@ -20,11 +18,10 @@ impl Goals {
     /// The same cells give equal goals, in whatever order and however often they come.
     pub fn many(cells: &[Cell]) -> Self {
         let mut sets = Vec::new();
-        let mut places: BTreeMap<u8, [u16; Tile::ACROSS]> = BTreeMap::new();
+        let mut places = vec![u16::MAX; Tile::ACROSS * Tile::ACROSS];
         for &cell in cells.iter().filter(|cell| cell.x.max(cell.y) < CostGrid::MAX_SIDE) {
             let tile = Tile::of(cell);
-            let row = places.entry(tile.y).or_insert([u16::MAX; Tile::ACROSS]);
-            let place = &mut row[usize::from(tile.x)];
+            let place = &mut places[usize::from(tile.y) * Tile::ACROSS + usize::from(tile.x)];
             if *place == u16::MAX {
                 *place = sets.len() as u16;
                 sets.push((tile, CellSet::default()));
@@ -33,6 +30,11 @@ impl Goals {
         }
         sets.sort_by_cached_key(|&(tile, _)| tile);
         if sets.is_empty() { Self::None } else { Self::Many(sets.pack()) }
+    }
+
+    /// The cell of `One`.
+    pub fn only(&self) -> Option<Cell> {
+        if let Self::One(cell) = *self { Some(cell) } else { None }
     }
 
     /// The cells of `Many`, by tile.

@@ -131,8 +131,8 @@ impl Graph {
     fn nodes(&self, costs: &CostGrid, tile: Tile) -> Vec<Node> {
         let mut nodes = Vec::new();
         for side in Side::ALL.into_iter().filter(|&side| self.tiling.contains(tile.beyond(side))) {
-            let fits = [tile, tile.beyond(side)].map(|tile| &self.footing(tile).fits);
-            portals::place(costs, tile, side, fits, &mut nodes);
+            let footings = [tile, tile.beyond(side)].map(|tile| self.footing(tile));
+            portals::place(costs, tile, side, footings, &mut nodes);
         }
         nodes
     }

@@ -11,6 +11,32 @@ use crate::CostGrid;
 /// In place of a whole cost: there is no route.
 pub(super) const UNREACHED: u32 = u32::MAX;
 
+/// Straight lines are followed through a tile with no more cells than this where the class does not
+/// fit. Among more obstacles, a line that is clear to one node says little about the next.
+const SPARSE: usize = 40;
+
+/// The best route between two nodes within their tile: a whole cost, over a bit for straightness.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Edge(u32);
+
+impl Edge {
+    /// No edge is free, so that costs rise along every route.
+    fn new(cost: u32, is_straight: bool) -> Self {
+        Self(cost.max(1) << 1 | u32::from(is_straight))
+    }
+
+    /// The shift keeps the top bit, and with it `UNREACHED`.
+    #[inline]
+    pub fn cost(self) -> u32 {
+        (self.0.cast_signed() >> 1).cast_unsigned()
+    }
+
+    #[inline]
+    pub fn is_straight(self) -> bool {
+        self.0 & 1 == 1
+    }
+}
+
 /// What one class knows of one tile, whatever the goal.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Ground {
@@ -26,8 +52,8 @@ pub(super) struct Ground {
     pub plain: Option<u8>,
     /// The lowest cost where the class fits.
     pub cheapest: u8,
-    /// A row for each node, with the whole cost of getting to it from every node.
-    edges: Vec<u32>,
+    /// A row for each node, with the route to it from every node.
+    edges: Vec<Edge>,
 }
 
 impl Ground {
@@ -48,23 +74,34 @@ impl Ground {
         let mut edges = Vec::with_capacity(nodes.len().pow(2));
         if let Some(cost) = plain {
             for to in &nodes {
-                edges.extend(nodes.iter().map(|from| straight(from.spot(), to.spot(), cost)));
+                edges.extend(
+                    nodes
+                        .iter()
+                        .map(|from| Edge::new(straight(from.spot(), to.spot(), cost), true)),
+                );
             }
         } else if !nodes.is_empty() {
             let prices = Prices::new(costs, tile, &footing.fits);
+            let is_open = cheapest == dearest && footing.fits.others().spots().count() <= SPARSE;
             for to in &nodes {
                 let mut potential = Potential::unreached();
                 potential.lower(to.spot(), 0.0);
                 potential.spread(&prices);
-                edges.extend(nodes.iter().map(|from| whole(potential.at(from.spot()))));
+                edges.extend(nodes.iter().map(|from| {
+                    let cost = whole(potential.at(from.spot()));
+                    Edge::new(
+                        cost,
+                        is_open && is_straight(cost, straight(from.spot(), to.spot(), cheapest)),
+                    )
+                }));
             }
         }
         Self { nodes, first_node, patches, patch_of, plain, cheapest, edges }
     }
 
-    /// The cost of getting to one node from each.
+    /// The route to one node from each.
     #[inline]
-    pub fn edges_to(&self, node: usize) -> &[u32] {
+    pub fn edges_to(&self, node: usize) -> &[Edge] {
         &self.edges[node * self.nodes.len()..][..self.nodes.len()]
     }
 }
@@ -78,6 +115,11 @@ pub(super) fn whole(value: f32) -> u32 {
 pub(super) fn straight(from: Spot, to: Spot, cost: u8) -> u32 {
     let point = |(x, y): Spot| Vec2::new(x as f32, y as f32);
     whole(point(from).distance(point(to)) * price(cost))
+}
+
+/// Whether a route's cost is that of a straight line, to within the solver's error.
+pub(super) fn is_straight(cost: u32, line: u32) -> bool {
+    cost <= line + line / 64
 }
 
 fn cost_range(costs: &CostGrid, tile: Tile, cells: &CellSet) -> (u8, u8) {

@@ -173,8 +173,5 @@ impl Ledger {
 }
 
 fn shared_key(record: &Record) -> Option<(u8, u32, u32)> {
-    match record.goals {
-        Goals::One(goal) => Some((record.class, goal.x, goal.y)),
-        Goals::None | Goals::Many(_) => None,
-    }
+    record.goals.only().map(|goal| (record.class, goal.x, goal.y))
 }

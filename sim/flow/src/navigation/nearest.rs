@@ -71,7 +71,7 @@ impl Graph {
             rank(Cell::new(goal.x.clamp(low.x, high.x), goal.y.clamp(low.y, high.y)), goal)
         };
         let tiles = self.connectivity.tiles_of(region);
-        *work += 2 * work::LOOK * tiles.len() as u32;
+        *work += work::LOOK * tiles.len() as u32;
         let mut scan = |tile| {
             *work += work::SCAN;
             nearest_in(tile, &cells_in(tile), goal)

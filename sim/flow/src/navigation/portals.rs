@@ -6,8 +6,9 @@
 
 use std::ops::Range;
 
+use super::clearance::Footing;
 use super::sweep::price;
-use super::tile::{CellSet, SIDE, Side, Spot, Tile};
+use super::tile::{SIDE, Side, Spot, Tile};
 use crate::CostGrid;
 
 /// The most cells from one node of a portal to the next.
@@ -32,17 +33,17 @@ impl Node {
     }
 }
 
-/// Adds the nodes of one side, in order along it. `fits` is for the tile and for its neighbour.
+/// Adds the nodes of one side, in order along it. `footings` are for the tile and for its neighbour.
 pub(super) fn place(
     costs: &CostGrid,
     tile: Tile,
     side: Side,
-    fits: [&CellSet; 2],
+    footings: [&Footing; 2],
     nodes: &mut Vec<Node>,
 ) {
     let crossings: [Option<[u8; 2]>; SIDE] = std::array::from_fn(|along| {
         let (own, other) = (side.spot(along), side.opposite().spot(along));
-        (fits[0].contains(own) && fits[1].contains(other))
+        (footings[0].fits.contains(own) && footings[1].fits.contains(other))
             .then(|| [tile.cell(own), tile.beyond(side).cell(other)].map(|cell| costs.cost(cell)))
     });
     let mut end = 0;
@@ -51,7 +52,10 @@ pub(super) fn place(
         end += stretch.len();
         let prices: Vec<f32> =
             stretch.iter().flatten().map(|&[a, b]| price(a) + price(b)).collect();
-        nodes.extend(samples(&prices).into_iter().filter_map(|(at, portal)| {
+        // Beside a lone obstacle its shadow must be placed well, or units keep too far from it.
+        let is_shaded = prices.len() == SIDE && footings.iter().any(|it| !it.is_unobstructed);
+        let spacing = if is_shaded { SPACING / 2 } else { SPACING };
+        nodes.extend(samples(&prices, spacing).into_iter().filter_map(|(at, portal)| {
             let portal = (start + portal.start) as u8..(start + portal.end) as u8;
             Some(Node { side, along: (start + at) as u8, portal, costs: stretch[at]? })
         }));
@@ -60,7 +64,7 @@ pub(super) fn place(
 
 /// Which crossings of an open stretch get nodes, each with its portal. There are enough that the
 /// cost left is smooth between them.
-fn samples(prices: &[f32]) -> Vec<(usize, Range<usize>)> {
+fn samples(prices: &[f32], spacing: usize) -> Vec<(usize, Range<usize>)> {
     let width = prices.len();
     let is_change = |&at: &usize| {
         let (before, after) = (prices[at - 1], prices[at]);
@@ -76,7 +80,7 @@ fn samples(prices: &[f32]) -> Vec<(usize, Range<usize>)> {
     let mut chosen = vec![0];
     chosen.extend(changes.flat_map(|at| [at - 1, at]).chain([width - 1]));
     chosen.dedup();
-    if let Some(gap) = chosen.windows(2).position(|pair| pair[1] - pair[0] > SPACING) {
+    while let Some(gap) = chosen.windows(2).position(|pair| pair[1] - pair[0] > spacing) {
         chosen.insert(gap + 1, chosen[gap].midpoint(chosen[gap + 1]));
     }
     chosen.into_iter().map(|at| (at, 0..width)).collect()

@@ -137,7 +137,7 @@ impl Navigator {
                 limit = limit.saturating_add(*work - before);
             }
             record.requests[at].edition = record.edition;
-            *work = work.saturating_add(4 * work::QUEUE);
+            *work = work.saturating_add(2 * work::QUEUE);
             if record.set_seeds(tile, &seeds.pack()) {
                 cache.set_flow(self.tiling, tile, Flow::new(costs, graph, tile, &seeds, work));
             }

@@ -44,7 +44,7 @@ impl Search {
         let mut search = Self {
             goals: goals.clone(),
             progress: Progress { aim, steps: 0, joins: Vec::new() },
-            frontier: Frontier::new(graph, aim),
+            frontier: Frontier::new(graph, aim, goals.only()),
             ends: BTreeMap::new(),
             regions: BTreeSet::new(),
         };
@@ -54,9 +54,9 @@ impl Search {
             search.add_ends(tile, &cells.and(fits));
             for spot in cells.without(fits).spots() {
                 graph.room_near(tile.cell(spot)).into_iter().for_each(|end| search.add_end(end));
-                *work = work.saturating_add(work::QUEUE * (1 + graph.reach()).pow(2).min(1 << 16));
+                *work = work.saturating_add(4 * work::LOOK * (1 + graph.reach().min(1024)).pow(2));
             }
-            *work = work.saturating_add(4 * work::QUEUE);
+            *work = work.saturating_add(2 * work::QUEUE);
         }
         for (&tile, ends) in &search.ends {
             search.frontier.add_goals(tile);
@@ -138,7 +138,7 @@ impl Search {
                 *work = work.saturating_add(2 * work::QUEUE);
             }
         }
-        *work = work.saturating_add(4 * work::LOOK * border.len() as u32);
+        *work = work.saturating_add(2 * work::LOOK * border.len() as u32);
         Some(Seeds::Border { costs: border, ends })
     }
 

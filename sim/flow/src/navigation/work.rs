@@ -4,16 +4,16 @@
 //! two. They decide which tick a tile is ready in, so changing one changes every battle.
 
 /// Relaxing one row of a tile.
-pub(super) const ROW: u32 = 16;
+pub(super) const ROW: u32 = 12;
 /// Turning a tile for the next pair of sweeps.
-pub(super) const TRANSPOSE: u32 = 500;
+pub(super) const TRANSPOSE: u32 = 400;
 /// Looking at every cell of a tile once.
 pub(super) const SCAN: u32 = 1000;
 /// Turning a tile's potential into directions, and storing them.
-pub(super) const DIRECTIONS: u32 = 5000;
+pub(super) const DIRECTIONS: u32 = 7000;
 /// Putting a node in the search's queue and taking it out again.
-pub(super) const QUEUE: u32 = 70;
+pub(super) const QUEUE: u32 = 170;
 /// Trying one edge of the graph.
-pub(super) const EDGE: u32 = 2;
+pub(super) const EDGE: u32 = 4;
 /// Looking at one cell, node or patch.
-pub(super) const LOOK: u32 = 5;
+pub(super) const LOOK: u32 = 10;
