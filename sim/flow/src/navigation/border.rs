@@ -6,22 +6,19 @@
 
 use super::ground::{Ground, UNREACHED, whole};
 use super::portals::Node;
+use super::seeds::Border;
 use super::sweep::{PARTS, Potential, price};
 use super::tile::CellSet;
 
 /// Costs between nodes are in this many parts of a whole cost's unit, so that slopes are even.
 const FINE: i64 = 1024;
 
-/// Sets the border of `potential`, given the costs at each node and at its twin.
+/// Sets the border of `potential`.
 ///
 /// Values are measured from the lowest in their patch, so that they keep their precision however
 /// far away the goal is. Returns those bases, by patch.
-pub(super) fn seed(
-    potential: &mut Potential,
-    ground: &Ground,
-    costs: &[[u32; 2]],
-    ends: &CellSet,
-) -> Vec<u32> {
+pub(super) fn seed(potential: &mut Potential, ground: &Ground, border: &Border) -> Vec<u32> {
+    let Border { costs, ends, has_goal, by_goal } = border;
     let base = |patch: &CellSet| if patch.and(ends).is_empty() { UNREACHED } else { 0 };
     let mut bases: Vec<u32> = ground.patches.iter().map(base).collect();
     for (&patch, &[own, twin]) in ground.patch_of.iter().zip(costs) {
@@ -36,13 +33,15 @@ pub(super) fn seed(
         }
         let (side, base) = (nodes[0].side, i64::from(base) * FINE);
         let value = |cost: i64| (cost - base) as f32 * (1.0 / (PARTS * FINE as f32));
-        fill(
-            nodes,
-            |node| costs[node][0],
-            0,
-            |at, cost| potential.lower(side.spot(at), value(cost)),
-        );
-        fill(nodes, |node| costs[node][1], 1, |at, cost| potential.set_ring(side, at, value(cost)));
+        let by_goal = by_goal.as_ref().filter(|it| it.0 == side as u8).map(|it| &it.1);
+        // Around the goal's tile true costs are known, so a guess had better be too high.
+        let may_sag = !has_goal && by_goal.is_none();
+        fill(nodes, costs, 0, may_sag, |at, cost| potential.lower(side.spot(at), value(cost)));
+        fill(nodes, costs, 1, may_sag, |at, cost| {
+            let known = by_goal.and_then(|known| known.get(at));
+            let cost = known.map_or(cost, |&known| cost.min(i64::from(known) * FINE));
+            potential.set_ring(side, at, value(cost));
+        });
     }
     bases
 }
@@ -50,11 +49,12 @@ pub(super) fn seed(
 /// Gives `set` each cell of a portal and its fine cost, on the nodes' side (0) or their twins' (1).
 fn fill(
     nodes: &[Node],
-    cost_at: impl Fn(usize) -> u32,
+    costs: &[[u32; 2]],
     layer: usize,
+    may_sag: bool,
     mut set: impl FnMut(usize, i64),
 ) {
-    let sample = |node: usize| (i64::from(nodes[node].along), i64::from(cost_at(node)) * FINE);
+    let sample = |node: usize| (i64::from(nodes[node].along), i64::from(costs[node][layer]) * FINE);
     let rate = i64::from(whole(price(nodes[0].costs[layer]))) * FINE;
     if let [only] = nodes {
         let (place, cost) = sample(0);
@@ -76,6 +76,7 @@ fn fill(
     };
     for node in 0..nodes.len() - 1 {
         let bow = (node..=node + 1).filter_map(bow_at).min_by_key(|bow| bow.abs()).unwrap_or(0);
+        let bow = if may_sag { bow } else { bow.min(0) };
         let ((start, from), (end, to), slope) = (sample(node), sample(node + 1), slope(node));
         for at in start..end {
             // No cell may be lower than both nodes, or it might have no way down.

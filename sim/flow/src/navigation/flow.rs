@@ -4,7 +4,7 @@ use throng_math::Vec2;
 
 use super::graph::Graph;
 use super::heading::Heading;
-use super::seeds::Seeds;
+use super::seeds::{Border, Seeds};
 use super::sweep::{PARTS, Potential, Prices, price};
 use super::tile::{CellSet, SIDE, Spot, Tile, spot_of};
 use super::{border, drain, work};
@@ -32,9 +32,7 @@ impl Flow {
         let mut spent = work::DIRECTIONS;
         let flow = match seeds {
             Seeds::InSight(goal) => Self::straight(graph, tile, *goal),
-            Seeds::Border { costs: border, ends } => {
-                Self::downhill(costs, graph, tile, border, ends, &mut spent)
-            }
+            Seeds::Border(border) => Self::downhill(costs, graph, tile, border, &mut spent),
         };
         *work = work.saturating_add(spent);
         flow
@@ -66,16 +64,15 @@ impl Flow {
         costs: &CostGrid,
         graph: &Graph,
         tile: Tile,
-        border: &[[u32; 2]],
-        ends: &CellSet,
+        border: &Border,
         work: &mut u32,
     ) -> Option<Self> {
         let (ground, fits) = (graph.ground(tile), &graph.footing(tile).fits);
-        if border.len() != ground.nodes.len() {
+        if border.costs.len() != ground.nodes.len() {
             return None;
         }
-        let (mut potential, ends) = (Potential::unreached(), ends.and(fits));
-        let bases = border::seed(&mut potential, ground, border, &ends);
+        let (mut potential, ends) = (Potential::unreached(), border.ends.and(fits));
+        let bases = border::seed(&mut potential, ground, border);
         ends.spots().for_each(|end| potential.lower(end, 0.0));
         *work += potential.spread(&Prices::new(costs, tile, fits));
         let channels = drain::drain(&mut potential, &ends, work);

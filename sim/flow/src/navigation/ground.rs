@@ -13,7 +13,7 @@ pub(super) const UNREACHED: u32 = u32::MAX;
 
 /// Straight lines are followed through a tile with no more cells than this where the class does not
 /// fit. Among more obstacles, a line that is clear to one node says little about the next.
-const SPARSE: usize = 40;
+const SPARSE: usize = 8;
 
 /// The best route between two nodes within their tile: a whole cost, over a bit for straightness.
 #[derive(Clone, Copy, Debug)]
@@ -119,7 +119,7 @@ pub(super) fn straight(from: Spot, to: Spot, cost: u8) -> u32 {
 
 /// Whether a route's cost is that of a straight line, to within the solver's error.
 pub(super) fn is_straight(cost: u32, line: u32) -> bool {
-    cost <= line + line / 64
+    cost <= line + line / 64 + PARTS as u32 / 4
 }
 
 fn cost_range(costs: &CostGrid, tile: Tile, cells: &CellSet) -> (u8, u8) {

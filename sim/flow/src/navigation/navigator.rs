@@ -28,7 +28,7 @@ pub struct Navigator {
 
 impl Navigator {
     /// A budget for [`update`](Self::update) that takes a few milliseconds to spend.
-    pub const DEFAULT_BUDGET: u32 = 3_000_000;
+    pub const DEFAULT_BUDGET: u32 = 2_800_000;
 
     /// The key of the class for a radius in cells. Radii with equal keys fit in the same cells, and
     /// every radius up to 0.5 has key 0.

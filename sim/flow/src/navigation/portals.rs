@@ -53,7 +53,8 @@ pub(super) fn place(
         let prices: Vec<f32> =
             stretch.iter().flatten().map(|&[a, b]| price(a) + price(b)).collect();
         // Beside a lone obstacle its shadow must be placed well, or units keep too far from it.
-        let is_shaded = prices.len() == SIDE && footings.iter().any(|it| !it.is_unobstructed);
+        let is_shaded =
+            prices.len() > SIDE * 3 / 4 && footings.iter().any(|it| !it.is_unobstructed);
         let spacing = if is_shaded { SPACING / 2 } else { SPACING };
         nodes.extend(samples(&prices, spacing).into_iter().filter_map(|(at, portal)| {
             let portal = (start + portal.start) as u8..(start + portal.end) as u8;

@@ -9,10 +9,11 @@ use super::bytes::{Code, code_fields};
 use super::frontier::Frontier;
 use super::goals::Goals;
 use super::graph::Graph;
-use super::ground::UNREACHED;
+use super::ground::{UNREACHED, whole};
 use super::nearest::nearest_in;
-use super::seeds::Seeds;
-use super::tile::{CellSet, Tile, spot_of};
+use super::seeds::{Border, Seeds};
+use super::sweep::{Potential, Prices};
+use super::tile::{CellSet, SIDE, Side, Tile, spot_of};
 use super::work;
 use crate::{Cell, CostGrid};
 
@@ -139,7 +140,10 @@ impl Search {
             }
         }
         *work = work.saturating_add(2 * work::LOOK * border.len() as u32);
-        Some(Seeds::Border { costs: border, ends })
+        let goal = self.goals.only().filter(|&goal| graph.fits(goal));
+        let has_goal = goal.is_some_and(|goal| Tile::of(goal) == tile);
+        let by_goal = goal.and_then(|goal| by_goal(costs, graph, tile, goal, work));
+        Some(Seeds::Border(Border { costs: border, ends, has_goal, by_goal }))
     }
 
     /// Gives an end to each region in a tile that has none. A map can have thousands of regions,
@@ -176,4 +180,22 @@ impl Search {
             *ends = ends.or(cells);
         }
     }
+}
+
+/// See [`Border::by_goal`].
+fn by_goal(
+    costs: &CostGrid,
+    graph: &Graph,
+    tile: Tile,
+    goal: Cell,
+    work: &mut u32,
+) -> Option<(u8, Vec<u32>)> {
+    let next = Tile::of(goal);
+    let side = Side::ALL.into_iter().find(|&side| tile.beyond(side) == next)?;
+    let mut potential = Potential::unreached();
+    potential.lower(spot_of(goal), 0.0);
+    *work =
+        work.saturating_add(potential.spread(&Prices::new(costs, next, &graph.footing(next).fits)));
+    let across = (0..SIDE).map(|along| whole(potential.at(side.opposite().spot(along))));
+    Some((side as u8, across.collect()))
 }

@@ -8,8 +8,20 @@ use crate::Cell;
 pub(super) enum Seeds {
     /// The way is a straight line to this cell.
     InSight(Cell),
-    /// The whole cost left at each node and at its twin, and the cells where routes end.
-    Border { costs: Vec<[u32; 2]>, ends: CellSet },
+    Border(Border),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Border {
+    /// The whole cost left at each node and at its twin.
+    pub costs: Vec<[u32; 2]>,
+    /// The cells where routes end.
+    pub ends: CellSet,
+    /// Whether the only goal is in this tile.
+    pub has_goal: bool,
+    /// If the only goal is in the next tile: that side, and the whole cost left from each cell
+    /// across it. So near a goal, costs turn too sharply for nodes to follow.
+    pub by_goal: Option<(u8, Vec<u32>)>,
 }
 
 /// Neighbouring costs are alike, so each is written as its difference from the last, with the sign
@@ -18,8 +30,10 @@ impl Code for Seeds {
     fn put(&self, output: &mut Vec<u8>) {
         match self {
             Self::InSight(goal) => (0_u8, *goal).put(output),
-            Self::Border { costs, ends } => {
+            Self::Border(Border { costs, ends, has_goal, by_goal }) => {
                 (1_u8, (*ends, costs.len() as u32)).put(output);
+                u8::from(*has_goal).put(output);
+                by_goal.put(output);
                 let mut last = 0;
                 for &cost in costs.as_flattened() {
                     let change = cost.wrapping_sub(last).cast_signed();
@@ -35,6 +49,7 @@ impl Code for Seeds {
             return Cell::take(input).map(Self::InSight);
         }
         let (ends, count) = <(CellSet, u32)>::take(input)?;
+        let (has_goal, by_goal) = (u8::take(input)? != 0, Code::take(input)?);
         let mut last = 0_u32;
         let mut next = || {
             let folded = u32::take(input)?;
@@ -42,6 +57,6 @@ impl Code for Seeds {
             Some(last)
         };
         let costs = (0..count).map(|_| Some([next()?, next()?])).collect::<Option<_>>()?;
-        Some(Self::Border { costs, ends })
+        Some(Self::Border(Border { costs, ends, has_goal, by_goal }))
     }
 }

@@ -52,13 +52,12 @@ impl Navigator {
             }
             (None, None) => return self.way_without_heading(cache, cell, point),
         };
-        let ahead = |at: u32, step: f32, cells: u32| {
-            (at as i32 + round(step * LOOK_AHEAD)).min(cells as i32 - 1).max(0) as u32
-        };
-        let (width, height) = (self.costs.width(), self.costs.height());
-        let ahead =
-            Cell::new(ahead(cell.x, direction.x, width), ahead(cell.y, direction.y, height));
-        cache.ask_for(self.tile_index(ahead));
+        let step = direction * LOOK_AHEAD;
+        let (x, y) = (round(step.x), round(step.y));
+        let ahead = Cell::new(cell.x.wrapping_add_signed(x), cell.y.wrapping_add_signed(y));
+        if self.costs.contains(ahead) {
+            cache.ask_for(self.tile_index(ahead));
+        }
         Way::Toward { direction, distance }
     }
 
@@ -91,8 +90,13 @@ impl Navigator {
     /// The cell of the map that is nearest to a point. NaN counts as 0.
     #[inline]
     fn cell_at(&self, point: Vec2) -> Cell {
-        let axis = |at: f32, cells: u32| (at as i32).min(cells as i32 - 1).max(0) as u32;
-        Cell::new(axis(point.x, self.costs.width()), axis(point.y, self.costs.height()))
+        let cell = Cell::new(point.x as u32, point.y as u32);
+        if self.costs.contains(cell) { cell } else { self.edge_near(cell) }
+    }
+
+    #[cold]
+    fn edge_near(&self, cell: Cell) -> Cell {
+        Cell::new(cell.x.min(self.costs.width() - 1), cell.y.min(self.costs.height() - 1))
     }
 
     #[inline]
