@@ -14,6 +14,6 @@ pub(super) const DIRECTIONS: u32 = 7000;
 /// Putting a node in the search's queue and taking it out again.
 pub(super) const QUEUE: u32 = 170;
 /// Trying one edge of the graph.
-pub(super) const EDGE: u32 = 4;
+pub(super) const EDGE: u32 = 6;
 /// Looking at one cell, node or patch.
 pub(super) const LOOK: u32 = 10;
