@@ -107,14 +107,26 @@ impl Grid {
     /// # Panics
     /// If there are 2³¹ or more.
     pub fn build(&mut self, points: &[Vec2]) {
+        self.build_from(points, |&point| Some(point));
+    }
+
+    /// Replaces the points by those that `place` finds among some items, whose indices they keep.
+    pub(crate) fn build_from<T: Sync>(
+        &mut self,
+        points: &[T],
+        place: impl Fn(&T) -> Option<Vec2> + Sync,
+    ) {
         assert!(i32::try_from(points.len()).is_ok(), "too many points");
         let (layout, part_size) = (self.layout, points.len().div_ceil(MAX_PARTS).max(MIN_TASK));
         self.parts.resize_with(points.len().div_ceil(part_size), Part::default);
-        (self.parts.par_iter_mut().zip(points.par_chunks(part_size)).enumerate())
-            .for_each(|(number, (part, points))| part.fill(layout, points, number * part_size));
+        (self.parts.par_iter_mut().zip(points.par_chunks(part_size)).enumerate()).for_each(
+            |(number, (part, points))| {
+                part.fill(layout, points.iter().map(&place), number * part_size)
+            },
+        );
 
         self.measure_rows();
-        self.entries.resize(points.len(), Entry::default());
+        self.entries.resize(self.rows[self.rows.len() - 1].ranks.end, Entry::default());
         self.ranks.resize_with(points.len(), AtomicU32::default);
         let entries =
             split(&mut self.entries, self.bands.iter().map(|band| span(&self.rows, band).len()));
@@ -130,14 +142,25 @@ impl Grid {
 
     /// Calls `visit` with the index of every point within `radius` of `centre`, in rank order.
     pub fn within(&self, centre: Vec2, radius: f32, mut visit: impl FnMut(usize)) {
-        let columns = self.columns_near(centre.x, radius);
-        for row in self.row_at(centre.y - radius)..=self.row_at(centre.y + radius) {
-            for entry in &self.entries[self.rows[row].ranks_in(columns.clone())] {
+        for ranks in self.runs_in(centre - radius, centre + radius) {
+            for entry in &self.entries[ranks] {
                 if entry.position.distance_squared(centre) <= radius * radius {
                     visit(entry.index as usize);
                 }
             }
         }
+    }
+
+    /// The ranks in the cells that a box touches, one run for each row.
+    #[inline]
+    pub(crate) fn runs_in(
+        &self,
+        low: Vec2,
+        high: Vec2,
+    ) -> impl Iterator<Item = Range<usize>> + Clone {
+        let (first, last) = (self.layout.column(low.x), self.layout.column(high.x));
+        let rows = self.rows.get(self.row_at(low.y)..self.row_at(high.y) + 1).unwrap_or_default();
+        rows.iter().map(move |row| row.ranks_in(first..=last))
     }
 
     /// Gives each row its ranks, and groups the rows into bands.
@@ -203,14 +226,23 @@ impl Layout {
 }
 
 impl Part {
-    fn fill(&mut self, layout: Layout, points: &[Vec2], first_index: usize) {
+    fn fill(
+        &mut self,
+        layout: Layout,
+        points: impl Iterator<Item = Option<Vec2>> + Clone,
+        first_index: usize,
+    ) {
         // Counts go two places on, so that moving each cursor along leaves the starts behind.
         self.starts.clear();
         self.starts.resize(layout.last_row as usize + 3, 0);
-        points.iter().for_each(|point| self.starts[layout.row(point.y) as usize + 2] += 1);
+        points
+            .clone()
+            .flatten()
+            .for_each(|point| self.starts[layout.row(point.y) as usize + 2] += 1);
         accumulate(&mut self.starts, 0);
-        self.entries.resize(points.len(), Entry::default());
-        for (&position, index) in points.iter().zip(first_index as u32..) {
+        self.entries.resize(self.starts[self.starts.len() - 1] as usize, Entry::default());
+        for (position, index) in points.zip(first_index as u32..) {
+            let Some(position) = position else { continue };
             let cursor = &mut self.starts[layout.row(position.y) as usize + 1];
             self.entries[*cursor as usize] =
                 Entry { position, index, column: layout.column(position.x) };

@@ -1,7 +1,10 @@
-//! Crowds of balls on plain slices: a spatial grid, contacts and walls.
+//! Crowds of discs on plain slices: a spatial index, locomotion, avoidance, contacts and walls.
+//!
+//! A [`Space`] indexes bodies of many sizes, and a [`Crowd`] moves them by one tick: start there.
+//! [`Grid`], [`Solver`] and [`Agent`] are their parts, and can be used alone.
 //!
 //! Every result is the same to the bit on any number of threads, with or without SIMD. Parallel
-//! work runs on the current rayon pool.
+//! work runs on the current rayon pool. Lengths are in metres, and times in ticks.
 //!
 //! ```
 //! use throng_crowd::{Ball, Grid, Method, Simd, Solver};
@@ -19,14 +22,21 @@
 //! A point's *index* is its position in the caller's slice, and its *rank* is its position in the
 //! grid's order.
 
+mod avoidance;
 mod contacts;
+mod crowd;
+mod gait;
 mod grid;
-mod rivals;
 mod simd;
+mod space;
+mod stride;
 mod walls;
 
+pub use avoidance::{Agent, Course, Neighbour};
 pub use contacts::{Ball, Method, Pressure, Solution, Solver};
+pub use crowd::{Crowd, Intent, Solved, Tick};
+pub use gait::{Gait, Motion, Turn, turn_toward};
 pub use grid::Grid;
-pub use rivals::Rivals;
 pub use simd::Simd;
+pub use space::{Body, Space};
 pub use walls::Walls;

@@ -8,15 +8,17 @@ pub struct Walls {
     columns: i32,
     rows: i32,
     cell: f32,
-    /// By cell: how many king's moves away the nearest solid cell is, up to 255. So 0 is solid.
+    /// By cell: how many king's moves away the nearest solid cell is, up to [`FAR`]. 0 is solid.
     clearance: Vec<u8>,
-    has_obstacles: bool,
+    solid_cells: u32,
 }
 
 type Cell = (i32, i32);
 
 /// A ball is wedged by at most this many walls at once.
 const MAX_PUSHES: usize = 3;
+/// The greatest clearance that is recorded, and so how many cells away a change can be felt.
+const FAR: u8 = 32;
 
 impl Walls {
     /// A map of cells `cell` wide, where `is_solid(column, row)` says which are walls.
@@ -26,15 +28,38 @@ impl Walls {
     pub fn new(columns: u32, rows: u32, cell: f32, is_solid: impl Fn(u32, u32) -> bool) -> Self {
         let sides_fit = [columns, rows].iter().all(|side| (1..=1 << 15).contains(side));
         assert!(sides_fit && cell > 0.0 && cell.is_finite(), "{columns} x {rows} cells of {cell}");
-        let start = |at: u32| if is_solid(at % columns, at / columns) { 0 } else { u8::MAX };
-        let clearance: Vec<u8> = (0..columns * rows).map(start).collect();
-        let has_obstacles = clearance.contains(&0);
+        let clearance = vec![FAR; (columns * rows) as usize];
         let mut walls =
-            Self { columns: columns as i32, rows: rows as i32, cell, clearance, has_obstacles };
-        let cells = 0..walls.columns * walls.rows;
-        cells.clone().for_each(|at| walls.spread_clearance(at, -1));
-        cells.rev().for_each(|at| walls.spread_clearance(at, 1));
+            Self { columns: columns as i32, rows: rows as i32, cell, clearance, solid_cells: 0 };
+        walls.set((0, 0), (columns - 1, rows - 1), is_solid);
         walls
+    }
+
+    /// Asks `is_solid` again about the cells from `low` to `high`, inclusive, that are on the map.
+    /// The cost follows their number, and the result is that of [`new`](Self::new).
+    pub fn set(&mut self, low: (u32, u32), high: (u32, u32), is_solid: impl Fn(u32, u32) -> bool) {
+        let last = (self.columns as u32 - 1, self.rows as u32 - 1);
+        let high = (high.0.min(last.0), high.1.min(last.1));
+        if low.0 > high.0 || low.1 > high.1 {
+            return;
+        }
+        let around = |low: u32, high: u32, last: u32| {
+            low.saturating_sub(FAR.into())..last.min(high + u32::from(FAR)) + 1
+        };
+        let (columns, rows) = (around(low.0, high.0, last.0), around(low.1, high.1, last.1));
+        let felt = rows.flat_map(|y| columns.clone().map(move |x| (x, y)));
+        for (x, y) in felt.clone() {
+            let clearance = &mut self.clearance[(y * self.columns as u32 + x) as usize];
+            let is_asked = (low.0..=high.0).contains(&x) && (low.1..=high.1).contains(&y);
+            let was_solid = *clearance == 0;
+            let solid = if is_asked { is_solid(x, y) } else { was_solid };
+            self.solid_cells = self.solid_cells + u32::from(solid) - u32::from(was_solid);
+            *clearance = if solid { 0 } else { FAR };
+        }
+        // The cells just outside are still right, and bring in what lies beyond them.
+        let felt = felt.map(|(x, y)| (x as i32, y as i32));
+        felt.clone().for_each(|cell| self.spread_clearance(cell, -1));
+        felt.rev().for_each(|cell| self.spread_clearance(cell, 1));
     }
 
     /// The far corner of the map.
@@ -45,7 +70,7 @@ impl Walls {
     /// Whether any cell on the map is solid.
     #[inline]
     pub fn has_obstacles(&self) -> bool {
-        self.has_obstacles
+        self.solid_cells > 0
     }
 
     /// Whether a point is in a wall or off the map.
@@ -62,7 +87,7 @@ impl Walls {
     /// Whether the straight line between two points on the map meets no wall.
     #[inline]
     pub fn is_clear(&self, from: Vec2, to: Vec2) -> bool {
-        !self.has_obstacles || king_length(to - from) < self.room(from) || self.trace(from, to)
+        !self.has_obstacles() || king_length(to - from) < self.room(from) || self.trace(from, to)
     }
 
     /// Where a ball that tries to move in a straight line ends up, sliding along the walls that it
@@ -101,6 +126,20 @@ impl Walls {
             }
         }
         best
+    }
+
+    /// Whether the line from one point to another meets no wall, and a ball fits at its end.
+    #[inline]
+    pub(crate) fn leads_to_room(&self, from: Vec2, to: Vec2, radius: f32) -> bool {
+        king_length(to - from) + radius < self.room(from)
+            || (self.fits(to, radius) && self.is_clear(from, to))
+    }
+
+    /// The nearest place where a ball is wholly on the map, whatever walls are there.
+    #[inline]
+    pub(crate) fn keep_on_map(&self, centre: Vec2, radius: f32) -> Vec2 {
+        let inset = clamp(Vec2::splat(radius), Vec2::ZERO, 0.5 * self.extent());
+        clamp(centre, inset, self.extent() - inset)
     }
 
     fn slide_near_walls(&self, from: Vec2, to: Vec2, radius: f32) -> Vec2 {
@@ -167,8 +206,8 @@ impl Walls {
     }
 
     /// One cell of a two-pass distance transform, from the four neighbours on the side `toward`.
-    fn spread_clearance(&mut self, at: i32, toward: i32) {
-        let (x, y) = (at % self.columns, at / self.columns);
+    fn spread_clearance(&mut self, (x, y): Cell, toward: i32) {
+        let at = y * self.columns + x;
         let done = [(x + toward, y), (x - 1, y + toward), (x, y + toward), (x + 1, y + toward)];
         let offers = done.map(|cell| self.clearance(cell).saturating_add(1));
         self.clearance[at as usize] = offers.into_iter().fold(self.clearance[at as usize], u8::min);
@@ -213,7 +252,7 @@ fn king_length(vector: Vec2) -> f32 {
 
 /// The nearest point of a rectangle. NaN goes to its low side.
 #[inline]
-fn clamp(point: Vec2, low: Vec2, high: Vec2) -> Vec2 {
+pub(crate) fn clamp(point: Vec2, low: Vec2, high: Vec2) -> Vec2 {
     Vec2::new(min(max(low.x, point.x), high.x), min(max(low.y, point.y), high.y))
 }
 

@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use throng_crowd::{Grid, Rivals};
+use throng_crowd::Grid;
 use throng_math::{Purpose, Random, Vec2, vec2};
 
 /// Points on and off a 50 m square, some of them on top of each other.
@@ -29,26 +29,18 @@ proptest! {
         cell in 0.3..9.0_f32,
         radius in 0.0..20.0_f32,
     ) {
-        let (mut grid, mut rivals) = (Grid::new(vec2(50.0, 50.0), cell), Rivals::default());
+        let mut grid = Grid::new(vec2(50.0, 50.0), cell);
         // The second build must keep nothing of the first.
         for count in counts {
             let points = scatter(seed ^ count as u64, count);
-            let group = |index: usize| (points[index].x / 13.0) as u32 % 3;
             grid.build(&points);
-            rivals.build(&grid, group);
-            for (centre, own) in scatter(!seed, 30).into_iter().zip((0..3).cycle()) {
+            for centre in scatter(!seed, 30) {
                 let distance = |index: usize| points[index].distance_squared(centre);
-                let mut near: Vec<_> = (0..count).filter(|&it| distance(it) <= radius * radius).collect();
+                let near: Vec<_> = (0..count).filter(|&it| distance(it) <= radius * radius).collect();
                 let mut found = Vec::new();
                 grid.within(centre, radius, |index| found.push(index));
                 found.sort();
                 prop_assert_eq!(&found, &near);
-
-                let accept = |index: usize| !index.is_multiple_of(5);
-                near.retain(|&index| group(index) != own && accept(index));
-                let nearest = rivals.nearest(&grid, centre, radius, own, u32::MAX, |index, _| accept(index));
-                prop_assert!(nearest.is_none_or(|index| near.contains(&index)));
-                prop_assert_eq!(nearest.map(distance), near.into_iter().map(distance).min_by(f32::total_cmp));
             }
         }
     }

@@ -30,9 +30,7 @@ fn correct(
     contact: &Contact,
     sign: f32,
 ) {
-    let correction = contact.offset * (contact.scale * balls.inverse_mass[rank] * sign);
-    balls.x[rank] += correction.x;
-    balls.y[rank] += correction.y;
+    balls.shift(rank, contact.offset * (contact.scale * balls.inverse_mass[rank] * sign));
     pressures[rank].push += contact.offset * (0.5 * contact.depth / contact.length * sign);
     pressures[rank].load += 0.5 * contact.depth;
 }

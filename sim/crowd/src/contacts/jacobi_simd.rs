@@ -106,11 +106,11 @@ impl<S: Simd> Lanes<S> {
             let (dx, dy) = (self.x - x[other], self.y - y[other]);
             let squared = dx * dx + dy * dy;
             let reach = self.radius + radius[other];
-            let touching = (self.column - column[other]).simd_lt(i32::MIN + 3)
-                & squared.simd_lt(reach * reach)
-                & !ahead.simd_eq(0);
+            let touching = (self.column - column[other]).simd_lt(i32::MIN + 3).to_vector()
+                & squared.simd_lt(reach * reach).to_vector()
+                & !ahead.simd_eq(0).to_vector();
             let length = squared.sqrt();
-            let mask = touching.to_vector().cast_unsigned();
+            let mask = touching.cast_unsigned();
             let depth = reach - length;
             let scale = f32x8::from_bits(
                 (depth / (length * (self.inverse_mass + inverse_mass[other]))).to_bits() & mask,
@@ -120,7 +120,7 @@ impl<S: Simd> Lanes<S> {
             self.push_y += dy * scale;
             self.load += length * scale;
             // A true lane is -1.
-            self.contacts -= touching.to_vector();
+            self.contacts -= touching;
             ahead -= 1;
         }
     }

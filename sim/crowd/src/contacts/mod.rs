@@ -6,11 +6,14 @@
 mod gauss_seidel;
 mod jacobi;
 mod jacobi_simd;
+mod links;
 mod pair;
+mod tiered;
 
 use rayon::prelude::*;
 use throng_math::{Vec2, max, min};
 
+pub(crate) use self::tiered::TieredSolver;
 use crate::grid::span;
 use crate::{Grid, Simd};
 
@@ -115,17 +118,24 @@ impl Solver {
         grid: &'a Grid,
         ball: impl Fn(usize) -> Ball + Sync,
     ) -> Solution<'a> {
+        self.load(grid, ball);
+        (0..self.iterations).for_each(|_| self.iterate(grid));
+        Solution { grid, solver: self }
+    }
+
+    fn load(&mut self, grid: &Grid, ball: impl Fn(usize) -> Ball + Sync) {
         self.balls.gather(grid, ball);
+        self.pressures.clear();
         self.pressures.resize(grid.len(), Pressure::default());
-        for _ in 0..self.iterations {
-            match self.method {
-                Method::Jacobi => self.iterate_jacobi(grid),
-                Method::GaussSeidel => {
-                    gauss_seidel::iterate(grid, &mut self.balls, &mut self.pressures)
-                }
+    }
+
+    fn iterate(&mut self, grid: &Grid) {
+        match self.method {
+            Method::Jacobi => self.iterate_jacobi(grid),
+            Method::GaussSeidel => {
+                gauss_seidel::iterate(grid, &mut self.balls, &mut self.pressures)
             }
         }
-        Solution { grid, solver: self }
     }
 
     fn iterate_jacobi(&mut self, grid: &Grid) {
@@ -149,6 +159,18 @@ impl Solver {
 }
 
 impl Balls {
+    #[inline]
+    fn get(&self, rank: usize) -> Ball {
+        let position = Vec2::new(self.x[rank], self.y[rank]);
+        Ball { position, radius: self.radius[rank], inverse_mass: self.inverse_mass[rank] }
+    }
+
+    #[inline]
+    fn shift(&mut self, rank: usize, by: Vec2) {
+        self.x[rank] += by.x;
+        self.y[rank] += by.y;
+    }
+
     fn gather(&mut self, grid: &Grid, ball: impl Fn(usize) -> Ball + Sync) {
         let Self { x, y, radius, inverse_mass, column, .. } = self;
         let [x, y, radius, inverse_mass] = [x, y, radius, inverse_mass].map(|values| {

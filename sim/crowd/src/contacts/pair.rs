@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use throng_math::{Purpose, Random, Vec2};
 
-use super::Balls;
+use super::{Ball, Balls};
 use crate::Grid;
 use crate::grid::Row;
 
@@ -37,24 +37,38 @@ impl Balls {
     /// The ranks in `row` to compare a ball with.
     #[inline]
     pub(super) fn candidates(&self, row: &Row, rank: usize) -> Range<usize> {
-        let all = self.window(row, rank, rank);
-        if all.len() <= self.pile {
-            return all;
-        }
-        // Each ball of a pile samples another stretch of it, so that all of it is felt.
-        const SAMPLE: Purpose = Purpose::new("crowd::sample");
-        let mut random = Random::new(0, self.x[rank].to_bits().into(), rank as u64, SAMPLE);
-        let start = all.start + random.below((all.len() - self.pile + 1) as u32) as usize;
-        start..start + self.pile
+        self.sample(self.window(row, rank, rank), self.pile, rank)
     }
 
-    /// The SIMD kernel does this arithmetic in this order. Change both or neither.
+    /// At most `most` of some ranks. Each ball of a pile samples another stretch of it, so that all
+    /// of it is felt.
+    #[inline]
+    pub(super) fn sample(&self, all: Range<usize>, most: usize, rank: usize) -> Range<usize> {
+        if all.len() <= most {
+            return all;
+        }
+        const SAMPLE: Purpose = Purpose::new("crowd::sample");
+        let mut random = Random::new(0, self.x[rank].to_bits().into(), rank as u64, SAMPLE);
+        let start = all.start + random.below((all.len() - most + 1) as u32) as usize;
+        start..start + most
+    }
+
     #[inline]
     pub(super) fn contact(&self, rank: usize, other: usize) -> Option<Contact> {
-        let offset = Vec2::new(self.x[rank] - self.x[other], self.y[rank] - self.y[other]);
+        Contact::between(self.get(rank), self.get(other), [rank, other])
+    }
+}
+
+impl Contact {
+    /// The SIMD kernel does this arithmetic in this order. Change both or neither.
+    ///
+    /// The two numbers tell the balls apart, and choose the way to part them if they coincide.
+    #[inline]
+    pub fn between(one: Ball, another: Ball, [rank, other]: [usize; 2]) -> Option<Self> {
+        let offset = one.position - another.position;
         let squared = offset.x * offset.x + offset.y * offset.y;
-        let reach = self.radius[rank] + self.radius[other];
-        let inverse_masses = self.inverse_mass[rank] + self.inverse_mass[other];
+        let reach = one.radius + another.radius;
+        let inverse_masses = one.inverse_mass + another.inverse_mass;
         if !(squared < reach * reach && inverse_masses >= MIN_INVERSE_MASS && rank != other) {
             return None;
         }

@@ -1,0 +1,92 @@
+//! Finds the neighbours that a unit must mind.
+//!
+//! It looks at a square ahead of it that grows until it holds a few, so it sees far on open ground,
+//! and only those next to it in a crowd. Nothing is sorted.
+
+use throng_math::{Vec2, min};
+
+use super::Lookout;
+use crate::space::Tier;
+
+/// No more are minded, however dense the pile.
+const MOST: usize = 32;
+/// A square that holds this many, the unit among them, grows no more.
+const ENOUGH: usize = 5;
+/// The centre of the square is this share of its half side ahead of the unit.
+const LEAD: f32 = 0.8;
+/// Its half side starts at the distance at which two units touch, and grows by at most this many
+/// ticks' walk.
+const GROWTH: f32 = 9.0;
+/// Those who are farther behind than this share of that distance must look out for themselves.
+const BEHIND: f32 = 0.55;
+
+/// A unit in sight.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Sighting {
+    /// From the centre of the unit that looks.
+    pub offset: Vec2,
+    pub index: u32,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Sightings {
+    list: [Sighting; MOST],
+    count: usize,
+}
+
+impl Sightings {
+    /// Adds those whom a unit sees. Larger ones come first, so they are never crowded out.
+    #[inline]
+    pub fn gather(&mut self, lookout: &Lookout<'_>) {
+        for tier in lookout.space.tiers().iter().rev() {
+            if tier.class.flies == lookout.gait.flies {
+                self.gather_in(tier, lookout);
+            }
+        }
+    }
+
+    #[inline]
+    pub fn as_slice(&self) -> &[Sighting] {
+        &self.list[..self.count]
+    }
+
+    #[inline]
+    fn gather_in(&mut self, tier: &Tier, lookout: &Lookout<'_>) {
+        let &Lookout { index, intent, ahead, courses, .. } = lookout;
+        let reach = lookout.gait.radius + tier.class.greatest_radius;
+        let square = |half: f32| {
+            let centre = intent.position + ahead * (LEAD * half);
+            let runs = tier.grid.runs_in(centre - half, centre + half);
+            (runs.clone().map(|run| run.len()).sum::<usize>(), runs)
+        };
+        let (mut half, farthest) = (reach, reach + GROWTH * lookout.speed);
+        let (mut held, mut runs) = square(half);
+        while held < ENOUGH && half < farthest {
+            half = min(2.0 * half, farthest);
+            (held, runs) = square(half);
+        }
+
+        // Of too many it takes an even sample, and leaves some room for the tiers to come.
+        let room = (MOST - self.count) * 3 / 4;
+        if held == 0 || room == 0 {
+            return;
+        }
+        let stride = if held <= room { 1 } else { held.div_ceil(room) };
+        let (side, mut count, mut skip) = (courses[index].side, self.count, 0);
+        for run in runs {
+            let entries = &tier.grid.entries()[run];
+            while let Some(entry) = entries.get(skip) {
+                let (offset, other) = (entry.position - intent.position, entry.index as usize);
+                let is_quarry = intent.charging & (courses[other].side != side);
+                let is_minded =
+                    (other != index) & !is_quarry & (offset.dot(ahead) > -BEHIND * reach);
+                // Always written and seldom kept, as a branch here could not be predicted.
+                self.list[count] = Sighting { offset, index: entry.index };
+                count += usize::from(is_minded);
+                skip += stride;
+            }
+            skip -= entries.len();
+        }
+        self.count = count;
+    }
+}

@@ -1,0 +1,104 @@
+//! The discs that touch a shape, and those nearest to a point.
+
+use std::ops::Range;
+
+use throng_math::{Vec2, max, min};
+
+use super::{Space, Tier};
+use crate::walls::clamp;
+
+impl Space {
+    /// Visits each body that touches a disc.
+    pub fn touching(&self, centre: Vec2, radius: f32, mut visit: impl FnMut(usize)) {
+        for tier in &self.tiers {
+            let reach = radius + tier.class.greatest_radius;
+            let runs = tier.grid.runs_in(centre - reach, centre + reach);
+            self.sift(tier, runs, radius, |_| centre, &mut visit);
+        }
+    }
+
+    /// Visits each body that touches a box.
+    pub fn in_box(&self, low: Vec2, high: Vec2, mut visit: impl FnMut(usize)) {
+        for tier in self.tiers.iter().filter(|_| low.cmple(high).all()) {
+            let reach = tier.class.greatest_radius;
+            let runs = tier.grid.runs_in(low - reach, high + reach);
+            self.sift(tier, runs, 0.0, |point| clamp(point, low, high), &mut visit);
+        }
+    }
+
+    /// Visits each body that a disc touches on its way along a straight line.
+    pub fn along(&self, from: Vec2, to: Vec2, radius: f32, mut visit: impl FnMut(usize)) {
+        let line = to - from;
+        // NaN, from a line of no length, becomes its start.
+        let point_at = |share: f32| from + line * min(max(0.0, share), 1.0);
+        let closest = |point: Vec2| point_at((point - from).dot(line) / line.length_squared());
+        for tier @ Tier { grid, class, .. } in &self.tiers {
+            let (cell, last_row) = (grid.cell_size(), grid.rows().len() - 1);
+            // The spare covers rounding at the edges of rows.
+            let reach = radius + class.greatest_radius + 0.01 * cell;
+            let rows =
+                grid.row_at(min(from.y, to.y) - reach)..=grid.row_at(max(from.y, to.y) + reach);
+            let runs = rows.map(|row| {
+                // The outer rows also hold all that is beyond them.
+                let low = if row == 0 { f32::NEG_INFINITY } else { row as f32 * cell };
+                let high = if row == last_row { f32::INFINITY } else { (row + 1) as f32 * cell };
+                let [a, b] = [low - reach, high + reach].map(|y| point_at((y - from.y) / line.y).x);
+                grid.rows()[row]
+                    .ranks_in(grid.columns_near(0.5 * (a + b), 0.5 * (a - b).abs() + reach))
+            });
+            self.sift(tier, runs, radius, closest, &mut visit);
+        }
+    }
+
+    /// The `count` bodies that `accept` agrees to whose edges are nearest to `centre`, nearest first
+    /// and ties by index. `accept` is asked in that order, and at most once about each.
+    pub fn nearest(
+        &self,
+        centre: Vec2,
+        count: usize,
+        mut accept: impl FnMut(usize) -> bool,
+    ) -> Vec<usize> {
+        let (mut found, mut ring) = (Vec::new(), Vec::new());
+        let first = self.tiers.iter().map(|tier| tier.grid.cell_size()).fold(f32::INFINITY, min);
+        let (mut inner, mut outer) = (f32::NEG_INFINITY, first);
+        while found.len() < count && inner < f32::MAX {
+            for Tier { grid, class, .. } in &self.tiers {
+                let reach = outer + class.greatest_radius + 0.01 * grid.cell_size();
+                for rank in grid.runs_in(centre - reach, centre + reach).flatten() {
+                    let entry = grid.entries()[rank];
+                    let index = entry.index as usize;
+                    let gap = entry.position.distance(centre) - self.gait(index).radius;
+                    if inner < gap && gap <= outer {
+                        ring.push((gap, index));
+                    }
+                }
+            }
+            ring.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+            let accepted = ring.drain(..).map(|(_, index)| index).filter(|&index| accept(index));
+            found.extend(accepted.take(count - found.len()));
+            // Once a ring is as wide as the map, one more takes in all that is left.
+            let next = if outer < self.extent.max_element() { 2.0 * outer } else { f32::MAX };
+            (inner, outer) = (outer, next);
+        }
+        found
+    }
+
+    /// Visits the bodies in `runs` whose edge is within `gap` of a shape, given by its `closest`
+    /// point to any other.
+    #[inline]
+    fn sift(
+        &self,
+        tier: &Tier,
+        runs: impl Iterator<Item = Range<usize>>,
+        gap: f32,
+        closest: impl Fn(Vec2) -> Vec2,
+        visit: &mut impl FnMut(usize),
+    ) {
+        for entry in runs.flat_map(|ranks| &tier.grid.entries()[ranks]) {
+            let reach = gap + self.gait(entry.index as usize).radius;
+            if entry.position.distance_squared(closest(entry.position)) <= reach * reach {
+                visit(entry.index as usize);
+            }
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! Groups the gaits in use into tiers of like size and speed, each with a grid that suits it.
+
+use throng_math::{Vec2, max, min};
+
+use super::rivals::Rivals;
+use crate::{Gait, Grid};
+
+/// Within a tier, radii differ by no more than this factor, and so do the cells that they need.
+const SPREAD: f32 = 2.0;
+
+/// The bodies of some gaits.
+#[derive(Debug)]
+pub(crate) struct Tier {
+    pub class: Class,
+    pub grid: Grid,
+    pub(super) rivals: Rivals,
+}
+
+/// What the gaits of a tier have in common, and their extremes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Class {
+    pub flies: bool,
+    /// The contact iterations that each of them needs.
+    pub iterations: u32,
+    pub least_radius: f32,
+    pub greatest_radius: f32,
+    pub greatest_speed: f32,
+    /// The greatest inverse mass times radius.
+    pub lightness: f32,
+    least_cell: f32,
+    greatest_cell: f32,
+}
+
+impl Class {
+    fn of(gait: &Gait) -> Self {
+        // Contacts are solved after a step, so a cell has a step to spare.
+        let cell = 2.0 * gait.radius + gait.speed;
+        // A longer step makes a deeper overlap, which takes more iterations to undo.
+        let needed = (4.0 * gait.speed / gait.radius).round() as u32;
+        Self {
+            flies: gait.flies,
+            iterations: needed.clamp(2, 8).next_power_of_two(),
+            least_radius: gait.radius,
+            greatest_radius: gait.radius,
+            greatest_speed: gait.speed,
+            lightness: gait.inverse_mass * gait.radius,
+            least_cell: cell,
+            greatest_cell: cell,
+        }
+    }
+
+    /// One class for both, unless either would pay too much for the other.
+    fn join(self, other: Self) -> Option<Self> {
+        let both = Self {
+            least_radius: min(self.least_radius, other.least_radius),
+            greatest_radius: max(self.greatest_radius, other.greatest_radius),
+            greatest_speed: max(self.greatest_speed, other.greatest_speed),
+            lightness: max(self.lightness, other.lightness),
+            least_cell: min(self.least_cell, other.least_cell),
+            greatest_cell: max(self.greatest_cell, other.greatest_cell),
+            ..self
+        };
+        let is_narrow = both.greatest_radius <= SPREAD * both.least_radius
+            && both.greatest_cell <= SPREAD * both.least_cell;
+        (is_narrow && (self.flies, self.iterations) == (other.flies, other.iterations))
+            .then_some(both)
+    }
+}
+
+/// Empty tiers for the gaits that are `used`, and the number of each such gait's tier.
+pub(super) fn plan(extent: Vec2, gaits: &[Gait], used: &[bool]) -> (Vec<Tier>, Vec<usize>) {
+    let mut by_size: Vec<usize> = (0..gaits.len()).filter(|&gait| used[gait]).collect();
+    by_size.sort_by(|&a, &b| gaits[a].radius.total_cmp(&gaits[b].radius));
+    let (mut classes, mut tier_of) = (Vec::<Class>::new(), vec![0; gaits.len()]);
+    for gait in by_size {
+        let own = Class::of(&gaits[gait]);
+        let fit = classes.iter().enumerate().find_map(|(at, class)| Some((at, class.join(own)?)));
+        tier_of[gait] = fit.map_or(classes.len(), |(at, _)| at);
+        match fit {
+            Some((at, both)) => classes[at] = both,
+            None => classes.push(own),
+        }
+    }
+    let tier = |class: Class| Tier {
+        class,
+        grid: Grid::new(extent, class.greatest_cell),
+        rivals: Rivals::default(),
+    };
+    (classes.into_iter().map(tier).collect(), tier_of)
+}

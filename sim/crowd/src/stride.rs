@@ -1,0 +1,77 @@
+//! How long a step a unit takes: what its legs can do, and what the crowd allows.
+//!
+//! A few contact iterations cannot hold back a deep crowd, so the crowd does not push. Each unit
+//! slows as the pressure against it rises, and stands well before it would crush anyone.
+
+use throng_math::{Vec2, max, min};
+
+use crate::space::Class;
+use crate::{Gait, Motion, Pressure, Turn};
+
+/// A unit stands when the pressure against it reaches this share of the least radius in its tier.
+const YIELD_AT: f32 = 0.2;
+/// It keeps its full speed up to this restraint. Without some shoving, a door would run half empty.
+const SHOVE: f32 = 0.38;
+/// The pressure that it heeds falls by at most this share of that limit for each least radius in
+/// its step, so that it feels the crowd before it is deep in it.
+const EASING: f32 = 0.17;
+/// How much more than in [`Pressure::against`] it matters which way a unit is pushed. One with room
+/// ahead must go on though it is squeezed from the sides, or an arch would form across a door.
+const DIRECTEDNESS: f32 = 1.5;
+/// Whichever way it is pushed, it heeds this share of the squeeze.
+const LEAST_SQUEEZE: f32 = 0.7;
+
+/// What follows from a gait and the tier that it is in.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Stride {
+    pub gait: Gait,
+    pub tier: usize,
+    turn: Turn,
+    /// The restraint for each metre of pressure.
+    caution: f32,
+    /// The most by which restraint falls in a tick.
+    easing: f32,
+}
+
+impl Stride {
+    pub fn new(gait: Gait, tier: usize, class: &Class) -> Self {
+        // For its width, a heavy unit presses harder at the same overlap, so it must yield sooner.
+        let lightness = max(1.0 / 16.0, gait.inverse_mass * gait.radius / class.lightness);
+        Self {
+            gait,
+            tier,
+            turn: Turn::new(gait.turn),
+            caution: 1.0 / (YIELD_AT * class.least_radius * lightness.sqrt()),
+            easing: min(1.0, EASING * class.least_radius / gait.speed),
+        }
+    }
+
+    /// Turns a unit toward a heading that is not zero, and changes its velocity to suit.
+    #[inline]
+    pub fn walk(&self, heading: Vec2, motion: &mut Motion, facing: &mut Vec2) {
+        *facing = self.turn.apply(*facing, heading * (1.0 / heading.length()));
+        // It walks the way that it faces, and only as fast as that takes it where it wants to go.
+        self.reach_for(*facing * max(0.0, facing.dot(heading)), motion);
+    }
+
+    /// Changes a unit's velocity toward a share of the speed that it is allowed.
+    #[inline]
+    pub fn reach_for(&self, share: Vec2, motion: &mut Motion) {
+        let pace = min(1.0, (1.0 - motion.restraint) * (1.0 / (1.0 - SHOVE)));
+        let allowed = self.gait.speed * pace;
+        motion.velocity = self.gait.approach(motion.velocity, share * allowed);
+        // Running into a crowd stops a unit faster than its brakes could.
+        let squared = motion.velocity.length_squared();
+        if (pace < 1.0) & (squared > allowed * allowed) {
+            motion.velocity *= allowed / squared.sqrt();
+        }
+    }
+
+    /// The restraint of a unit that has just borne this pressure.
+    #[inline]
+    pub fn restraint(&self, last: f32, facing: Vec2, pressure: Pressure) -> f32 {
+        let least = LEAST_SQUEEZE * pressure.against(Vec2::ZERO);
+        let felt = max(least, pressure.against(facing * DIRECTEDNESS));
+        max(min(1.0, felt * self.caution), last - self.easing)
+    }
+}
