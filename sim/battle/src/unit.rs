@@ -5,7 +5,7 @@ use throng_math::Vec2;
 
 use crate::processors::attack::Cooldown;
 use crate::processors::find_targets::Target;
-use crate::processors::move_units::{Heading, Pace};
+use crate::processors::move_units::{Facing, Heading, Stride};
 use crate::rules::Rules;
 
 /// The centre of a unit, in metres.
@@ -37,7 +37,8 @@ pub(crate) struct Army(pub u16);
 pub(crate) fn template() -> Template {
     let mut unit = Template::new();
     unit.with(Position(Vec2::ZERO)).with(Health(1.0)).with(Team(0)).with(Kind(0)).with(Army(0));
-    unit.with(Target::NONE).with(Cooldown::READY).with(Heading::STAND).with(Pace::STILL);
+    unit.with(Target::NONE).with(Cooldown::READY).with(Heading::STAND).with(Stride::default());
+    unit.with(Facing(Vec2::X));
     unit
 }
 

@@ -8,7 +8,7 @@ use super::build_grid::UnitGrid;
 use super::move_units::Heading;
 use crate::rules::{Goal, Rules};
 use crate::terrain::Terrain;
-use crate::unit::{Army, Position};
+use crate::unit::{Army, Kind, Position};
 
 /// Each unit looks once in this many ticks.
 pub(crate) const PERIOD: u32 = 4;
@@ -35,22 +35,25 @@ impl Target {
     }
 }
 
-pub(crate) fn run(world: &World, _: &mut Commands) {
-    let (rules, terrain) = (world.resource::<Rules>(), world.resource::<Terrain>());
-    let (units, largest_radius) =
-        (world.resource::<UnitGrid>(), rules.greatest(|kind| kind.radius));
-    let scene = Scene { rules: &rules, terrain: &terrain, units: &units, largest_radius };
+/// Says whether a unit looks round in this tick.
+pub(crate) fn whose_turn(world: &World) -> impl Fn(Entity) -> bool + Sync + use<> {
     let turn = (world.resource::<Time>().tick() % u64::from(PERIOD)) as u32;
     // Ids follow the order of deployment, so plain turns by index would favour one flank.
-    let shuffle = Random::new(rules.seed, 0, 0, TURNS).bits() as u32 | 1;
-    let turn_of = |entity: Entity| {
+    let shuffle = Random::new(world.resource::<Rules>().seed, 0, 0, TURNS).bits() as u32 | 1;
+    move |entity| {
         let bits = entity.index().wrapping_mul(shuffle);
-        (bits ^ bits >> 15).wrapping_mul(shuffle) / (u32::MAX / PERIOD + 1)
-    };
+        (bits ^ bits >> 15).wrapping_mul(shuffle) / (u32::MAX / PERIOD + 1) == turn
+    }
+}
+
+pub(crate) fn run(world: &World, _: &mut Commands) {
+    let (rules, terrain) = (world.resource::<Rules>(), world.resource::<Terrain>());
+    let (units, has_turn) = (world.resource::<UnitGrid>(), whose_turn(world));
+    let scene = Scene { rules: &rules, terrain: &terrain, units: &units };
     world.query::<(Entity, &Position, &Army, &Heading, &mut Target)>().par_for_each(|chunk| {
         for (entity, position, &army, heading, target) in chunk {
             // One that stands with a target is fighting it, and sees that through.
-            if turn_of(entity) == turn && (target.is_none() || *heading != Heading::STAND) {
+            if has_turn(entity) && (target.is_none() || *heading != Heading::STAND) {
                 *target = scene.target_for(position.0, army).unwrap_or(Target::NONE);
             }
         }
@@ -61,12 +64,11 @@ struct Scene<'a> {
     rules: &'a Rules,
     terrain: &'a Terrain,
     units: &'a UnitGrid,
-    largest_radius: f32,
 }
 
 impl Scene<'_> {
     fn target_for(&self, position: Vec2, army: Army) -> Option<Target> {
-        let Self { rules, terrain, units, largest_radius } = *self;
+        let Self { rules, terrain, units } = *self;
         let (army, kind) = (&rules[army], &rules[rules[army].kind]);
         let range = kind.attack?.range;
         let sight = match army.goal {
@@ -75,26 +77,14 @@ impl Scene<'_> {
             // Its route ends in the enemy's cell, so it must see across one.
             Goal::Enemy => max(kind.sight, 1.5 * terrain.cell),
         };
-        let radii = |other: usize| kind.radius + rules[units.units[other].kind].radius;
-        let is_seen = |other: usize, place: Vec2| {
-            let limit = sight + radii(other);
-            position.distance_squared(place) <= limit * limit
-                && terrain.walls.is_clear(position, place)
+        let within = |sight: f32, patience: u32| {
+            let is_seen = |_, place: Vec2| terrain.walls.is_clear(position, place);
+            units.space.nearest_rival(position, kind.radius + sight, army.team.0, patience, is_seen)
         };
-        let search = sight + kind.radius + largest_radius;
-        let within = |radius: f32, patience: u32| {
-            units.rivals.nearest(
-                &units.grid,
-                position,
-                radius,
-                army.team.0.into(),
-                patience,
-                is_seen,
-            )
-        };
-        let near = min(search, FAR.0 + kind.radius + largest_radius);
+        let near = min(sight, FAR.0);
         let found =
-            within(near, u32::MAX).or_else(|| (search > near).then(|| within(search, FAR.1))?)?;
-        Some(Target { entity: units.units[found].entity, reach: range + radii(found) })
+            within(near, u32::MAX).or_else(|| (sight > near).then(|| within(sight, FAR.1))?)?;
+        let radii = kind.radius + rules[Kind(units.bodies[found].gait)].radius;
+        Some(Target { entity: units.entities[found], reach: range + radii })
     }
 }

@@ -4,7 +4,7 @@ use throng_ecs::{Commands, World};
 use throng_math::{Vec2, max};
 
 use super::find_targets::Target;
-use super::move_units::{Heading, Pace};
+use super::move_units::{Heading, Stride};
 use super::refresh_routes::Routes;
 use super::track_progress::Progress;
 use crate::rules::Rules;
@@ -20,7 +20,7 @@ const SNUG: f32 = 0.8;
 pub(crate) fn run(world: &World, _: &mut Commands) {
     let (rules, terrain) = (world.resource::<Rules>(), world.resource::<Terrain>());
     let (routes, progress) = (world.resource::<Routes>(), world.resource::<Progress>());
-    let steer = |position: Vec2, army: Army, pace: Pace| {
+    let steer = |position: Vec2, army: Army, pace: f32| {
         let (route, kind) = (routes.of(army)?, &rules[rules[army].kind]);
         if progress.has_stalled(army) && route.is_in_camp(&terrain, position) {
             return None;
@@ -32,13 +32,14 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
         let flow = progress.camp_flow(army).at(to_centre / radius) * radius;
         let flow = toward(flow, kind.stride * rules.rate as f32 * CENTRING_SECONDS);
         // Those with room, and with speed to spare, also close in.
-        let room = max(0.0, (pace.0 - SNUG) / (1.0 - SNUG));
+        let room = max(0.0, (pace - SNUG) / (1.0 - SNUG));
         Some(flow + toward(to_centre, kind.stride) * (room * (1.0 - flow.length())))
     };
-    world.query::<(&Position, &Army, &Target, &Pace, &mut Heading)>().par_for_each(|chunk| {
-        for (position, &army, target, &pace, heading) in chunk {
+    world.query::<(&Position, &Army, &Target, &Stride, &mut Heading)>().par_for_each(|chunk| {
+        for (position, &army, target, stride, heading) in chunk {
             if target.is_none() {
-                *heading = steer(position.0, army, pace).map_or(Heading::STAND, Heading);
+                *heading =
+                    steer(position.0, army, 1.0 - stride.restraint).map_or(Heading::STAND, Heading);
             }
         }
     });

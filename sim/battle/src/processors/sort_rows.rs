@@ -11,7 +11,7 @@ pub(crate) const PERIOD: u64 = 32;
 
 pub(crate) fn run(world: &World, commands: &mut Commands) {
     if world.resource::<Time>().tick().is_multiple_of(PERIOD) {
-        let key = world.resource::<UnitGrid>().grid.sort_key();
+        let key = world.resource::<UnitGrid>().space.sort_key();
         commands.sort_rows(move |position: &Position| key(position.0));
     }
 }
