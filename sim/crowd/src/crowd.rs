@@ -126,7 +126,7 @@ impl<'a> Tick<'a> {
         }
         let mut to = intent.position + motion.velocity;
         // A unit that stepped into a wall would seem to make room for those behind it.
-        if walls.has_obstacles() && !gait.flies && to != intent.position {
+        if !gait.flies && to != intent.position {
             to = walls.slide(intent.position, to, gait.radius);
         }
         Ball::new(to, gait.radius, gait.inverse_mass)
@@ -155,11 +155,13 @@ impl Solved<'_> {
         let Self { crowd, space, walls } = self;
         let stride @ Stride { gait, tier, .. } = crowd.stride(space.body(index).gait);
         let (to, pressure) = crowd.solver.result(*tier, space.tiers()[*tier].grid.rank(index));
-        motion.restraint = stride.restraint(motion.restraint, facing, pressure);
-        if gait.flies {
+        let end = if gait.flies {
             walls.keep_on_map(to, gait.radius)
         } else {
             walls.slide(from, to, gait.radius)
-        }
+        };
+        let rebound = if end == to { 0.0 } else { end.distance(to) };
+        motion.restraint = stride.restraint(motion.restraint, facing, pressure, rebound);
+        end
     }
 }

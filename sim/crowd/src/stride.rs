@@ -9,7 +9,7 @@ use crate::space::Class;
 use crate::{Gait, Motion, Pressure, Turn};
 
 /// A unit stands when the pressure against it reaches this share of the least radius in its tier.
-const YIELD_AT: f32 = 0.2;
+const YIELD_AT: f32 = 0.22;
 /// It keeps its full speed up to this restraint. Without some shoving, a door would run half empty.
 const SHOVE: f32 = 0.38;
 /// The pressure that it heeds falls by at most this share of that limit for each least radius in
@@ -17,9 +17,11 @@ const SHOVE: f32 = 0.38;
 const EASING: f32 = 0.17;
 /// How much more than in [`Pressure::against`] it matters which way a unit is pushed. One with room
 /// ahead must go on though it is squeezed from the sides, or an arch would form across a door.
-const DIRECTEDNESS: f32 = 1.5;
+const DIRECTEDNESS: f32 = 2.0;
 /// Whichever way it is pushed, it heeds this share of the squeeze.
-const LEAST_SQUEEZE: f32 = 0.7;
+const LEAST_SQUEEZE: f32 = 0.6;
+/// The weight of a wall's push, beside that of a neighbour's overlap.
+const WALL: f32 = 0.6;
 
 /// What follows from a gait and the tier that it is in.
 #[derive(Clone, Copy, Debug)]
@@ -67,11 +69,13 @@ impl Stride {
         }
     }
 
-    /// The restraint of a unit that has just borne this pressure.
+    /// The restraint of a unit that bore this pressure, and that a wall then moved by `rebound`.
     #[inline]
-    pub fn restraint(&self, last: f32, facing: Vec2, pressure: Pressure) -> f32 {
-        let least = LEAST_SQUEEZE * pressure.against(Vec2::ZERO);
-        let felt = max(least, pressure.against(facing * DIRECTEDNESS));
+    pub fn restraint(&self, last: f32, facing: Vec2, pressure: Pressure, rebound: f32) -> f32 {
+        let squeeze = pressure.against(Vec2::ZERO);
+        let ahead = max(LEAST_SQUEEZE * squeeze, pressure.against(facing * DIRECTEDNESS));
+        // A wall counts only as far as neighbours press too, so it never slows a unit that is alone.
+        let felt = ahead + WALL * min(2.0 * squeeze, rebound);
         max(min(1.0, felt * self.caution), last - self.easing)
     }
 }
