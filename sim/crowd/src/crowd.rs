@@ -2,7 +2,7 @@
 
 use throng_math::Vec2;
 
-use crate::avoidance::Lookout;
+use crate::avoidance::look_round;
 use crate::contacts::TieredSolver;
 use crate::stride::Stride;
 use crate::{Ball, Course, Method, Motion, Simd, Space, Walls};
@@ -116,17 +116,19 @@ impl<'a> Tick<'a> {
         let stride @ Stride { gait, .. } = crowd.stride(courses[index].gait);
         if intent.heading.length_squared() > LEAST_HEADING * LEAST_HEADING {
             if intent.turn & courses[index].gives_way {
-                let lookout = Lookout::new(space, walls, courses, index, &intent);
-                (motion.swerve, motion.lean) = lookout.steer(crowd.simd);
+                *motion = look_round((space, walls), courses, index, intent, *motion, crowd.simd);
             }
             stride.walk(motion.bend(intent.heading), motion, facing);
         } else {
             (motion.swerve, motion.lean) = (Vec2::ZERO, 0.0);
+            if motion.velocity == Vec2::ZERO {
+                return Ball::new(intent.position, gait.radius, gait.inverse_mass);
+            }
             stride.reach_for(Vec2::ZERO, motion);
         }
         let mut to = intent.position + motion.velocity;
         // A unit that stepped into a wall would seem to make room for those behind it.
-        if !gait.flies && to != intent.position {
+        if !gait.flies {
             to = walls.slide(intent.position, to, gait.radius);
         }
         Ball::new(to, gait.radius, gait.inverse_mass)

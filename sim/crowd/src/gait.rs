@@ -41,15 +41,6 @@ impl Gait {
             avoids: true,
         }
     }
-
-    /// The velocity one tick later, for a unit that is trying to reach `target`.
-    #[inline]
-    pub(crate) fn approach(&self, velocity: Vec2, target: Vec2) -> Vec2 {
-        let change = target - velocity;
-        let limit = if change.dot(velocity) < 0.0 { self.braking } else { self.acceleration };
-        let squared = change.length_squared();
-        if squared <= limit * limit { target } else { velocity + change * (limit / squared.sqrt()) }
-    }
 }
 
 /// All that a unit keeps from one tick to the next. The default is at rest.

@@ -7,7 +7,7 @@ use std::ops::{Range, RangeInclusive};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use rayon::prelude::*;
-use throng_math::{Vec2, max};
+use throng_math::{Vec2, max, min};
 
 /// The most cells along a side. On larger ground the cells grow.
 const MAX_SIDE: f32 = 4096.0;
@@ -163,6 +163,13 @@ impl Grid {
         rows.iter().map(move |row| row.ranks_in(first..=last))
     }
 
+    /// The ranks in the cell at a point.
+    #[inline]
+    pub(crate) fn ranks_at(&self, point: Vec2) -> Range<usize> {
+        let column = self.layout.column(point.x);
+        self.rows[self.row_at(point.y)].ranks_in(column..=column)
+    }
+
     /// Gives each row its ranks, and groups the rows into bands.
     fn measure_rows(&mut self) {
         self.bands.clear();
@@ -216,13 +223,21 @@ impl Grid {
 impl Layout {
     #[inline]
     fn column(self, x: f32) -> u32 {
-        ((x * self.per_metre) as u32).min(self.last_column)
+        cell_number(x * self.per_metre, self.last_column)
     }
 
     #[inline]
     fn row(self, y: f32) -> u32 {
-        ((y * self.per_metre) as u32).min(self.last_row)
+        cell_number(y * self.per_metre, self.last_row)
     }
+}
+
+/// The cell, from 0 to `last`, at a distance in cells. One on a border may go either way.
+#[inline]
+fn cell_number(cells: f32, last: u32) -> u32 {
+    // Adding 2²³ rounds to a whole number, in the low bits. That is far quicker than `as u32`.
+    const WHOLE: f32 = (1 << 23) as f32;
+    (min(max(0.0, cells - 0.5), last as i32 as f32) + WHOLE).to_bits() - WHOLE.to_bits()
 }
 
 impl Part {
@@ -265,6 +280,15 @@ impl Row {
         };
         let first = start(*columns.start());
         first..start(columns.end() + 1).max(first)
+    }
+
+    /// The ranks of the points in a column and those on either side.
+    #[inline(always)]
+    pub fn ranks_around(&self, column: u32) -> Range<usize> {
+        let Some(last) = self.starts.len().checked_sub(1) else { return 0..0 };
+        let at = column as isize - self.first_column as isize;
+        let start = |at: isize| self.starts[(at.max(0) as usize).min(last)] as usize;
+        start(at - 1)..start(at + 2)
     }
 
     fn fill<'a>(

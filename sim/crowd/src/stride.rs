@@ -3,6 +3,8 @@
 //! A few contact iterations cannot hold back a deep crowd, so the crowd does not push. Each unit
 //! slows as the pressure against it rises, and stands well before it would crush anyone.
 
+use std::hint::select_unpredictable;
+
 use throng_math::{Vec2, max, min};
 
 use crate::space::Class;
@@ -11,17 +13,17 @@ use crate::{Gait, Motion, Pressure, Turn};
 /// A unit stands when the pressure against it reaches this share of the least radius in its tier.
 const YIELD_AT: f32 = 0.22;
 /// It keeps its full speed up to this restraint. Without some shoving, a door would run half empty.
-const SHOVE: f32 = 0.38;
+const SHOVE: f32 = 0.45;
 /// The pressure that it heeds falls by at most this share of that limit for each least radius in
 /// its step, so that it feels the crowd before it is deep in it.
-const EASING: f32 = 0.17;
+const EASING: f32 = 0.14;
 /// How much more than in [`Pressure::against`] it matters which way a unit is pushed. One with room
 /// ahead must go on though it is squeezed from the sides, or an arch would form across a door.
 const DIRECTEDNESS: f32 = 2.0;
 /// Whichever way it is pushed, it heeds this share of the squeeze.
 const LEAST_SQUEEZE: f32 = 0.6;
 /// The weight of a wall's push, beside that of a neighbour's overlap.
-const WALL: f32 = 0.6;
+const WALL: f32 = 0.7;
 
 /// What follows from a gait and the tier that it is in.
 #[derive(Clone, Copy, Debug)]
@@ -61,12 +63,15 @@ impl Stride {
     pub fn reach_for(&self, share: Vec2, motion: &mut Motion) {
         let pace = min(1.0, (1.0 - motion.restraint) * (1.0 / (1.0 - SHOVE)));
         let allowed = self.gait.speed * pace;
-        motion.velocity = self.gait.approach(motion.velocity, share * allowed);
+        let (velocity, target) = (motion.velocity, share * allowed);
+        let change = target - velocity;
+        let Gait { acceleration, braking, .. } = self.gait;
         // Running into a crowd stops a unit faster than its brakes could.
-        let squared = motion.velocity.length_squared();
-        if (pace < 1.0) & (squared > allowed * allowed) {
-            motion.velocity *= allowed / squared.sqrt();
-        }
+        let is_checked = (pace < 1.0) & (velocity.length_squared() > allowed * allowed);
+        let limit = select_unpredictable(change.dot(velocity) < 0.0, braking, acceleration);
+        let limit = select_unpredictable(is_checked, f32::INFINITY, limit);
+        // NaN, from no change, leaves nothing undone.
+        motion.velocity = target - change * max(0.0, 1.0 - limit / change.length());
     }
 
     /// The restraint of a unit that bore this pressure, and that a wall then moved by `rebound`.

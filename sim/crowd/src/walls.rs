@@ -95,8 +95,7 @@ impl Walls {
     /// A ball that starts in a wall is first put on the nearest free ground.
     #[inline]
     pub fn slide(&self, from: Vec2, to: Vec2, radius: f32) -> Vec2 {
-        let reach = king_length(to - from) + radius;
-        if reach < self.room(from) && to.is_finite() {
+        if self.is_far_from_walls(from, to, radius) {
             to
         } else {
             self.slide_near_walls(from, to, radius)
@@ -131,7 +130,7 @@ impl Walls {
     /// Whether the line from one point to another meets no wall, and a ball fits at its end.
     #[inline]
     pub(crate) fn leads_to_room(&self, from: Vec2, to: Vec2, radius: f32) -> bool {
-        king_length(to - from) + radius < self.room(from)
+        self.is_far_from_walls(from, to, radius)
             || (self.fits(to, radius) && self.is_clear(from, to))
     }
 
@@ -140,6 +139,19 @@ impl Walls {
     pub(crate) fn keep_on_map(&self, centre: Vec2, radius: f32) -> Vec2 {
         let inset = clamp(Vec2::splat(radius), Vec2::ZERO, 0.5 * self.extent());
         clamp(centre, inset, self.extent() - inset)
+    }
+
+    /// A quick test that passes most moves, and none that comes within `radius` of a wall.
+    #[inline]
+    fn is_far_from_walls(&self, from: Vec2, to: Vec2, radius: f32) -> bool {
+        if self.has_obstacles() {
+            king_length(to - from) + radius < self.room(from) && to.is_finite()
+        } else {
+            let far = self.extent() - radius;
+            let is_inside =
+                |at: Vec2| (at.x > radius) & (at.y > radius) & (at.x < far.x) & (at.y < far.y);
+            is_inside(from) & is_inside(to)
+        }
     }
 
     fn slide_near_walls(&self, from: Vec2, to: Vec2, radius: f32) -> Vec2 {

@@ -6,8 +6,8 @@
 
 use throng_math::{Vec2, max, min};
 
-use super::Lookout;
 use super::neighbours::Sighting;
+use super::{Course, Lookout};
 
 /// A unit is in another's path if it is ahead, and to the side by less than this many times the
 /// distance at which they touch.
@@ -17,6 +17,8 @@ const PATH: f32 = 1.5;
 const OPPOSITION: (f32, f32) = (0.3, 0.62);
 /// The share of a lean that is passed back. Below 1, so that a ring of units cannot keep one going.
 const RELAY: f32 = 0.99;
+/// A lean less than this is dropped, so that a crowd comes to be calm again.
+const LEAST: f32 = 0.02;
 /// The tangent of half the angle of a whole lean, which is a little over a right angle.
 const WHOLE: f32 = 1.1;
 /// A lean that would meet a wall within this many ticks is halved, up to so many times.
@@ -29,11 +31,7 @@ pub(super) fn choose(lookout: &Lookout<'_>, sightings: &[Sighting]) -> f32 {
     let (mut sum, mut in_path) = (0.0, 0.0);
     // Nearly always, all go the same way and nobody leans.
     let route = courses[index].route;
-    let is_astir = |other: &Sighting| {
-        let course = &courses[other.index as usize];
-        (course.route != route) | (course.lean > 0.0)
-    };
-    if !sightings.iter().any(is_astir) {
+    if !sightings.iter().any(|other| is_astir(&courses[other.index as usize], route)) {
         return 0.0;
     }
     for &Sighting { offset, index: other } in sightings {
@@ -48,12 +46,34 @@ pub(super) fn choose(lookout: &Lookout<'_>, sightings: &[Sighting]) -> f32 {
     }
     let mut lean = min(sum / max(in_path, 1.0), 1.0);
     for _ in 0..WALL.1 {
-        if lean == 0.0 || lookout.has_room(intent.heading.rotate(rotation(lean)), WALL.0) {
+        if lean < LEAST || lookout.has_room(intent.heading.rotate(rotation(lean)), WALL.0) {
             break;
         }
         lean *= 0.5;
     }
-    lean
+    if lean < LEAST { 0.0 } else { lean }
+}
+
+/// Whether a glance at the cell ahead finds no cause to lean. In a jam that is nearly always so, and
+/// it costs a fraction of a proper look. What one glance misses, a neighbour's passes on.
+#[inline]
+pub(super) fn is_calm_ahead(lookout: &Lookout<'_>) -> bool {
+    let &Lookout { space, index, gait, intent, ahead, courses, .. } = lookout;
+    space.tiers().iter().filter(|tier| tier.class.flies == gait.flies).all(|tier| {
+        let spot = intent.position + ahead * (gait.radius + tier.class.greatest_radius);
+        let cell = &tier.grid.entries()[tier.grid.ranks_at(spot)];
+        [cell.first(), cell.last()].into_iter().flatten().all(|entry| {
+            let course = &courses[entry.index as usize];
+            let is_quarry = intent.charging & (course.side != courses[index].side);
+            is_quarry | !is_astir(course, courses[index].route)
+        })
+    })
+}
+
+/// Whether a neighbour could ask a unit on this route to lean.
+#[inline]
+fn is_astir(course: &Course, route: u16) -> bool {
+    (course.route != route) | (course.lean > 0.0)
 }
 
 /// The lean that one neighbour asks for. Units that dawdle or stand ask for little or none.

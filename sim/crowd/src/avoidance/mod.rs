@@ -8,9 +8,11 @@ use throng_math::{Vec2, min};
 
 pub use self::fan::{Agent, Neighbour};
 use self::fan::{FAN, LANES, cheapest};
-use self::neighbours::Sightings;
+use self::neighbours::{Sighting, Sightings};
 use crate::{Gait, Intent, Motion, Simd, Space, Walls};
 
+/// Above this restraint a unit has no room to dodge, and avoids only by keeping right.
+const HEMMED_IN: f32 = 0.3;
 /// A velocity that would meet a wall within this many ticks costs so much more. That buys a small
 /// swerve and not a large one: a unit that is sent straight at a wall is meant to go there.
 const WALL: (f32, f32) = (4.5, 0.25);
@@ -55,53 +57,64 @@ impl Course {
     }
 }
 
-/// One unit that is looking round, and all that it can see.
+/// One unit whose turn it is to look round, and all that it can see.
 #[derive(Debug)]
-pub(crate) struct Lookout<'a> {
+struct Lookout<'a> {
     space: &'a Space,
     walls: &'a Walls,
     courses: &'a [Course],
     index: usize,
     gait: &'a Gait,
-    intent: &'a Intent,
+    intent: Intent,
     /// The direction of its heading, and the speed that it asks for.
     ahead: Vec2,
     speed: f32,
 }
 
-impl<'a> Lookout<'a> {
-    /// For a unit whose heading is not zero.
-    #[inline]
-    pub fn new(
-        space: &'a Space,
-        walls: &'a Walls,
-        courses: &'a [Course],
-        index: usize,
-        intent: &'a Intent,
-    ) -> Self {
-        let (gait, length) = (space.gait(index), intent.heading.length());
-        let (ahead, speed) = (intent.heading / length, length * gait.speed);
-        Self { space, walls, courses, index, gait, intent, ahead, speed }
+/// Sets the swerve and the lean of a unit whose heading is not zero.
+pub(crate) fn look_round(
+    (space, walls): (&Space, &Walls),
+    courses: &[Course],
+    index: usize,
+    intent: Intent,
+    mut motion: Motion,
+    simd: Simd,
+) -> Motion {
+    let (gait, length) = (space.gait(index), intent.heading.length());
+    let (ahead, speed) = (intent.heading / length, length * gait.speed);
+    let lookout = Lookout { space, walls, courses, index, gait, intent, ahead, speed };
+    if motion.restraint > HEMMED_IN && motion.lean == 0.0 && lean::is_calm_ahead(&lookout) {
+        motion.swerve = Vec2::ZERO;
+    } else {
+        lookout.steer(&mut motion, simd);
     }
+    motion
+}
 
-    /// Its new [`swerve`](Motion::swerve) and [`lean`](Motion::lean).
-    pub fn steer(&self, simd: Simd) -> (Vec2, f32) {
+impl Lookout<'_> {
+    /// Sets its swerve and its lean.
+    fn steer(&self, motion: &mut Motion, simd: Simd) {
         let mut sightings = Sightings::default();
         sightings.gather(self);
         let sightings = sightings.as_slice();
-        let lean = lean::choose(self, sightings);
-        let rightward = if lean > 0.0 { lean::rotation(lean) } else { Vec2::X };
-        let heading = self.intent.heading.rotate(rightward);
+        motion.lean = lean::choose(self, sightings);
+        let rightward = lean::rotation(motion.lean);
+        let dodge = if motion.restraint > HEMMED_IN {
+            Vec2::X
+        } else {
+            self.dodge(self.intent.heading.rotate(rightward), sightings, simd)
+        };
+        motion.swerve = dodge.rotate(rightward) - Vec2::X;
+    }
+
+    /// The best of the fan round a heading.
+    #[inline]
+    fn dodge(&self, heading: Vec2, sightings: &[Sighting], simd: Simd) -> Vec2 {
         let velocity = self.courses[self.index].velocity;
         let agent = Agent { wanted: heading * self.gait.speed, velocity };
         let neighbours = sightings.iter().map(|it| self.size_up(it.offset, it.index));
-        let best = self.best_among_walls(heading, agent.costs(neighbours, simd));
-        (best.rotate(rightward) - Vec2::X, lean)
-    }
-
-    /// The cheapest of the fan. Walls are dear to look for, so only a leader is checked.
-    #[inline]
-    fn best_among_walls(&self, heading: Vec2, mut costs: [f32; LANES]) -> Vec2 {
+        let mut costs = agent.costs(neighbours, simd);
+        // Walls are dear to look for, so only a velocity that leads is checked.
         let (mut best, mut is_checked) = (cheapest(&costs), [false; LANES]);
         while !is_checked[best] && !self.has_room(heading.rotate(FAN[best]), WALL.0) {
             is_checked[best] = true;

@@ -9,7 +9,7 @@ use super::Lookout;
 use crate::space::Tier;
 
 /// No more are minded, however dense the pile.
-const MOST: usize = 32;
+const MOST: usize = 24;
 /// A square that holds this many, the unit among them, grows no more.
 const ENOUGH: usize = 5;
 /// The centre of the square is this share of its half side ahead of the unit.

@@ -1,6 +1,7 @@
 //! One Jacobi iteration, eight balls at a time.
 //!
-//! Each lane is a ball, and the candidates of all eight are offered to every lane in rank order. A
+//! Each lane is a ball, and eight candidates in a row slide past them one rank at a time. Rows of a
+//! crowd are about equally dense, so the lanes meet their own candidates at about the same time. A
 //! lane adds zero for a candidate that is not its own or does not touch it. So it adds the same
 //! numbers in the same order as the scalar path, and there is no sum across lanes.
 
@@ -12,19 +13,19 @@ use throng_math::Vec2;
 
 use super::jacobi::{Output, solve_balls};
 use super::pair::{MIN_INVERSE_MASS, rows_around};
+use super::window::{LANES, Window, batches};
 use super::{Balls, Pressure};
 use crate::Grid;
-
-const LANES: usize = 8;
 
 pub(super) fn solve_rows(
     level: Level,
     grid: &Grid,
     rows: Range<usize>,
     balls: &Balls,
+    windows: &[Window],
     output: &mut Output<'_>,
 ) {
-    dispatch!(level, simd => solve_rows_with(simd, grid, rows, balls, output));
+    dispatch!(level, simd => solve_rows_with(simd, grid, rows, balls, windows, output));
 }
 
 /// This and all that it calls must be inlined, to be compiled for the chosen instructions.
@@ -34,19 +35,18 @@ fn solve_rows_with<S: Simd>(
     grid: &Grid,
     rows: Range<usize>,
     balls: &Balls,
+    windows: &[Window],
     output: &mut Output<'_>,
 ) {
+    let mut windows = windows.iter();
     for row in rows {
-        let all = grid.rows()[row].ranks.clone();
-        for first in all.clone().step_by(LANES) {
-            let ranks = first..all.end.min(first + LANES);
-            let mut lanes = Lanes::load(simd, balls, first);
+        for ranks in batches(&grid.rows()[row]) {
+            let mut lanes = Lanes::load(simd, balls, ranks.start);
             let mut regular = true;
-            for near in rows_around(grid, row) {
-                let window = balls.window(near, first, ranks.end - 1);
-                regular &= window.len() <= balls.pile;
-                if regular {
-                    lanes.meet(simd, balls, first, window);
+            for window in windows.by_ref().take(rows_around(grid, row).len()) {
+                match window.slide(balls.pile) {
+                    Some(slide) => lanes.meet(simd, balls, ranks.start, window, slide),
+                    None => regular = false,
                 }
             }
             // Piles, fixed balls and balls on one point are rare, and are left to the scalar path.
@@ -65,8 +65,6 @@ struct Lanes<S: Simd> {
     y: f32x8<S>,
     radius: f32x8<S>,
     inverse_mass: f32x8<S>,
-    /// The column after the ball's own, offset so that a signed comparison acts as an unsigned one.
-    column: i32x8<S>,
     push_x: f32x8<S>,
     push_y: f32x8<S>,
     load: f32x8<S>,
@@ -83,8 +81,7 @@ impl<S: Simd> Lanes<S> {
             x: f32x8::from_slice(simd, &balls.x[ranks.clone()]),
             y: f32x8::from_slice(simd, &balls.y[ranks.clone()]),
             radius: f32x8::from_slice(simd, &balls.radius[ranks.clone()]),
-            inverse_mass: f32x8::from_slice(simd, &balls.inverse_mass[ranks.clone()]),
-            column: i32x8::from_slice(simd, &balls.column[ranks]) + (i32::MIN + 1),
+            inverse_mass: f32x8::from_slice(simd, &balls.inverse_mass[ranks]),
             push_x: zero,
             push_y: zero,
             load: zero,
@@ -93,35 +90,39 @@ impl<S: Simd> Lanes<S> {
         }
     }
 
-    /// `Balls::contact`, in every lane, with each of these candidates. `first` is lane 0's rank.
+    /// `Balls::contact`, in every lane, with each of its candidates. `first` is lane 0's rank.
     #[inline(always)]
-    fn meet(&mut self, simd: S, balls: &Balls, first: usize, window: Range<usize>) {
-        let [x, y, radius, inverse_mass] = [&balls.x, &balls.y, &balls.radius, &balls.inverse_mass]
-            .map(|all| &all[window.clone()]);
-        let column = &balls.column[window.clone()];
-        // How far each lane's own rank is ahead of the candidate's.
-        let mut ahead =
-            i32x8::from_fn(simd, |lane| lane as i32) + (first as i32 - window.start as i32);
-        for other in 0..window.len() {
-            let (dx, dy) = (self.x - x[other], self.y - y[other]);
+    fn meet(&mut self, simd: S, balls: &Balls, first: usize, window: &Window, slide: Range<usize>) {
+        let starts = i32x8::from_slice(simd, &window.starts);
+        let ends = i32x8::from_slice(simd, &window.ends);
+        let shown = slide.start..slide.end + LANES - 1;
+        let x = balls.x[shown.clone()].windows(LANES);
+        let y = balls.y[shown.clone()].windows(LANES);
+        let radius = balls.radius[shown.clone()].windows(LANES);
+        let inverse_mass = balls.inverse_mass[shown].windows(LANES);
+        for ((((x, y), radius), inverse_mass), at) in
+            x.zip(y).zip(radius).zip(inverse_mass).zip(slide)
+        {
+            let (dx, dy) =
+                (self.x - f32x8::from_slice(simd, x), self.y - f32x8::from_slice(simd, y));
             let squared = dx * dx + dy * dy;
-            let reach = self.radius + radius[other];
-            let touching = (self.column - column[other]).simd_lt(i32::MIN + 3).to_vector()
-                & squared.simd_lt(reach * reach).to_vector()
-                & !ahead.simd_eq(0).to_vector();
+            let reach = self.radius + f32x8::from_slice(simd, radius);
+            let inverse_masses = self.inverse_mass + f32x8::from_slice(simd, inverse_mass);
+            // At `first`, each lane is shown itself.
+            let at = if at == first { i32::MAX } else { at as i32 };
+            let touching = !starts.simd_gt(at).to_vector()
+                & ends.simd_gt(at).to_vector()
+                & squared.simd_lt(reach * reach).to_vector();
             let length = squared.sqrt();
             let mask = touching.cast_unsigned();
             let depth = reach - length;
-            let scale = f32x8::from_bits(
-                (depth / (length * (self.inverse_mass + inverse_mass[other]))).to_bits() & mask,
-            );
+            let scale = f32x8::from_bits((depth / (length * inverse_masses)).to_bits() & mask);
             self.depth += f32x8::from_bits(depth.to_bits() & mask);
             self.push_x += dx * scale;
             self.push_y += dy * scale;
             self.load += length * scale;
             // A true lane is -1.
             self.contacts -= touching;
-            ahead -= 1;
         }
     }
 

@@ -9,11 +9,13 @@ mod jacobi_simd;
 mod links;
 mod pair;
 mod tiered;
+mod window;
 
 use rayon::prelude::*;
 use throng_math::{Vec2, max, min};
 
 pub(crate) use self::tiered::TieredSolver;
+use self::window::Window;
 use crate::grid::span;
 use crate::{Grid, Simd};
 
@@ -79,6 +81,8 @@ pub struct Solver {
     /// Where a Jacobi iteration writes its `x` and `y`.
     moved: [Vec<f32>; 2],
     pressures: Vec<Pressure>,
+    /// By band. The first iteration of a call plans them.
+    windows: Vec<Vec<Window>>,
 }
 
 /// The balls in rank order, one array for each property, with [`PADDING`] more at the end.
@@ -88,7 +92,7 @@ struct Balls {
     y: Vec<f32>,
     radius: Vec<f32>,
     inverse_mass: Vec<f32>,
-    column: Vec<i32>,
+    column: Vec<u32>,
     /// More candidates in one row of three cells than this is a pile, of which only this many are
     /// looked at. Otherwise thousands of balls on one point would take quadratic time.
     pile: usize,
@@ -100,8 +104,8 @@ const PADDING: usize = 8;
 impl Solver {
     /// A solver that makes `iterations` passes in each call.
     pub fn new(method: Method, iterations: u32, simd: Simd) -> Self {
-        let (balls, moved, pressures) = Default::default();
-        Self { method, iterations, simd, balls, moved, pressures }
+        let (balls, moved, pressures, windows) = Default::default();
+        Self { method, iterations, simd, balls, moved, pressures, windows }
     }
 
     /// Changes the method and the number of passes.
@@ -125,6 +129,8 @@ impl Solver {
 
     fn load(&mut self, grid: &Grid, ball: impl Fn(usize) -> Ball + Sync) {
         self.balls.gather(grid, ball);
+        self.windows.resize_with(grid.bands().len(), Vec::new);
+        self.windows.iter_mut().for_each(Vec::clear);
         self.pressures.clear();
         self.pressures.resize(grid.len(), Pressure::default());
     }
@@ -142,15 +148,17 @@ impl Solver {
         self.moved.iter_mut().for_each(|axis| axis.resize(self.balls.x.len(), 0.0));
         let [x, y] = self.moved.each_mut().map(|axis| grid.split_by_band(axis));
         let pressures = grid.split_by_band(&mut self.pressures);
-        (grid.bands(), x, y, pressures).into_par_iter().for_each(|(band, x, y, pressures)| {
+        let bands = (grid.bands(), x, y, pressures, &mut self.windows[..]);
+        bands.into_par_iter().for_each(|(band, x, y, pressures, windows)| {
             let first = span(grid.rows(), band).start;
-            let output = &mut jacobi::Output { first, x, y, pressures };
-            match self.simd.0 {
-                Some(level) => {
-                    jacobi_simd::solve_rows(level, grid, band.clone(), &self.balls, output)
-                }
-                None => jacobi::solve_rows(grid, band.clone(), &self.balls, output),
+            let (balls, output) = (&self.balls, &mut jacobi::Output { first, x, y, pressures });
+            let Some(level) = self.simd.0 else {
+                return jacobi::solve_rows(grid, band.clone(), balls, output);
+            };
+            if windows.is_empty() {
+                window::plan(grid, band.clone(), balls, windows);
             }
+            jacobi_simd::solve_rows(level, grid, band.clone(), balls, windows, output);
         });
         let [x, y] = &mut self.moved;
         std::mem::swap(&mut self.balls.x, x);
@@ -186,7 +194,7 @@ impl Balls {
                     for (at, entry) in grid.entries()[span(grid.rows(), band)].iter().enumerate() {
                         let ball = ball(entry.index as usize);
                         (x[at], y[at], column[at]) =
-                            (ball.position.x, ball.position.y, entry.column as i32);
+                            (ball.position.x, ball.position.y, entry.column);
                         (radius[at], inverse_mass[at]) = (ball.radius, ball.inverse_mass);
                         smallest = min(smallest, ball.radius);
                     }

@@ -28,16 +28,10 @@ pub(super) fn rows_around(grid: &Grid, row: usize) -> &[Row] {
 }
 
 impl Balls {
-    /// The ranks in `row` that are within a column of the balls from rank `first` to `last`.
-    #[inline]
-    pub(super) fn window(&self, row: &Row, first: usize, last: usize) -> Range<usize> {
-        row.ranks_in((self.column[first] as u32).saturating_sub(1)..=self.column[last] as u32 + 1)
-    }
-
     /// The ranks in `row` to compare a ball with.
     #[inline]
     pub(super) fn candidates(&self, row: &Row, rank: usize) -> Range<usize> {
-        self.sample(self.window(row, rank, rank), self.pile, rank)
+        self.sample(row.ranks_around(self.column[rank]), self.pile, rank)
     }
 
     /// At most `most` of some ranks. Each ball of a pile samples another stretch of it, so that all

@@ -78,43 +78,52 @@ impl Space {
 }
 
 impl<F: FnMut(usize, Vec2) -> bool> Search<F> {
-    /// Rows 0, -1, 1, -2, 2 and so on from home, in a window that shrinks with each find.
+    /// Rows outward from that of the centre, on each side in turn, in a disc that shrinks with each
+    /// find.
     #[inline]
     fn cover(&mut self, space: &Space, tier: &Tier) -> ControlFlow<()> {
-        let (grid, centre) = (&tier.grid, self.centre);
-        let window = |reach: f32| {
-            let rows = grid.row_at(centre.y - reach)..=grid.row_at(centre.y + reach);
-            (rows, grid.columns_near(centre.x, reach))
-        };
-        let reach_of = |gap: f32| max(0.0, gap + tier.class.greatest_radius);
-        let mut reach = reach_of(self.gap);
-        let (home, (mut rows, mut columns)) = (grid.row_at(centre.y), window(reach));
-        for turn in 0_usize.. {
-            let distance = turn.div_ceil(2);
-            if distance > home.saturating_sub(*rows.start()) && home + distance > *rows.end() {
+        let (grid, y) = (&tier.grid, self.centre.y);
+        let (home, cell) = (grid.row_at(y), grid.cell_size());
+        self.scan(space, tier, home, 0.0)?;
+        // A little is taken off each distance, for rounding at the edges of rows.
+        let spare = 0.01 * cell;
+        let (mut below, mut above) =
+            (y - home as f32 * cell - spare, (home + 1) as f32 * cell - y - spare);
+        for distance in 1.. {
+            let reach = self.gap + tier.class.greatest_radius;
+            let is_below = distance <= home && below <= reach;
+            let is_above = home + distance < grid.rows().len() && above <= reach;
+            if is_below {
+                self.scan(space, tier, home - distance, max(0.0, below))?;
+            }
+            if is_above {
+                self.scan(space, tier, home + distance, max(0.0, above))?;
+            } else if !is_below {
                 break;
             }
-            let row = if turn % 2 == 0 { home + distance } else { home.wrapping_sub(distance) };
-            if !rows.contains(&row) {
+            (below, above) = (below + cell, above + cell);
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// The part of a row that is in the disc. The row is at least `away` from its centre.
+    #[inline(always)]
+    fn scan(&mut self, space: &Space, tier: &Tier, row: usize, away: f32) -> ControlFlow<()> {
+        let (grid, mut reach) = (&tier.grid, self.gap + tier.class.greatest_radius);
+        let half_chord = max(0.0, reach * reach - away * away).sqrt();
+        let mut ranks = grid.rows()[row].ranks_in(grid.columns_near(self.centre.x, half_chord));
+        while let Some(rank) = ranks.next() {
+            let run = tier.rivals.runs[rank];
+            if run.side == self.side {
+                ranks.start = run.end as usize;
                 continue;
             }
-            let (before, mut ranks) = (reach, grid.rows()[row].ranks_in(columns.clone()));
-            while let Some(rank) = ranks.next() {
-                let run = tier.rivals.runs[rank];
-                if run.side == self.side {
-                    ranks.start = run.end as usize;
-                    continue;
-                }
-                let entry = grid.entries()[rank];
-                let squared = entry.position.distance_squared(centre);
-                if squared <= reach * reach {
-                    let gap = squared.sqrt() - space.gaits[usize::from(run.gait)].radius;
-                    self.offer(entry.index as usize, entry.position, gap)?;
-                    reach = reach_of(self.gap);
-                }
-            }
-            if reach < before {
-                (rows, columns) = window(reach);
+            let entry = grid.entries()[rank];
+            let squared = entry.position.distance_squared(self.centre);
+            if squared <= reach * reach {
+                let gap = squared.sqrt() - space.gaits[usize::from(run.gait)].radius;
+                self.offer(entry.index as usize, entry.position, gap)?;
+                reach = self.gap + tier.class.greatest_radius;
             }
         }
         ControlFlow::Continue(())
