@@ -157,6 +157,7 @@ impl Solved<'_> {
         let Self { crowd, space, walls } = self;
         let stride @ Stride { gait, tier, .. } = crowd.stride(space.body(index).gait);
         let (to, pressure) = crowd.solver.result(*tier, space.tiers()[*tier].grid.rank(index));
+        let to = if stride.holds_its_ground(motion, to - from) { from } else { to };
         let end = if gait.flies {
             walls.keep_on_map(to, gait.radius)
         } else {

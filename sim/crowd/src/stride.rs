@@ -24,6 +24,8 @@ const DIRECTEDNESS: f32 = 2.0;
 const LEAST_SQUEEZE: f32 = 0.6;
 /// The weight of a wall's push, beside that of a neighbour's overlap.
 const WALL: f32 = 0.7;
+/// A unit at rest is not moved by less than this share of its radius in a tick.
+const FOOTING: f32 = 0.004;
 
 /// What follows from a gait and the tier that it is in.
 #[derive(Clone, Copy, Debug)]
@@ -72,6 +74,15 @@ impl Stride {
         let limit = select_unpredictable(is_checked, f32::INFINITY, limit);
         // NaN, from no change, leaves nothing undone.
         motion.velocity = target - change * max(0.0, 1.0 - limit / change.length());
+    }
+
+    /// Whether a unit ignores a push. Without such friction, a large camp would creep for minutes.
+    /// One that is pressed hard has none, so that no crush can last.
+    #[inline]
+    pub fn holds_its_ground(&self, motion: &Motion, push: Vec2) -> bool {
+        let least = FOOTING * self.gait.radius;
+        let is_slight = push.length_squared() < least * least;
+        is_slight & (motion.velocity.length_squared() == 0.0) & (motion.restraint < 1.0)
     }
 
     /// The restraint of a unit that bore this pressure, and that a wall then moved by `rebound`.

@@ -3,7 +3,7 @@
 use throng_math::{Vec2, max, min};
 
 /// Solid cells on a map that starts at the origin. All outside the map is solid too.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Walls {
     columns: i32,
     rows: i32,

@@ -96,7 +96,10 @@ impl Agent {
             // The neighbour is trusted to answer a change with its own share, up to as much again.
             let (gain, weight) = (1.0 / max(share, 0.5), min(2.0 * share, 1.0));
             let horizon = HORIZON + min(reach * ticks_per_metre, MAX_EXTRA_HORIZON);
-            let (per_area, fading) = (1.0 / (BERTH * BERTH * reach * reach), FADING / horizon);
+            let per_area = 1.0 / (BERTH * BERTH * reach * reach);
+            // One that is touched already is urgent, however long it would take to reach its centre.
+            let squared = offset.length_squared();
+            let fading = max(0.0, FADING * (squared - reach * reach) / (squared * horizon));
             for lane in 0..LANES {
                 let (x, y) = (closing.x + change_x[lane] * gain, closing.y + change_y[lane] * gain);
                 // When the two are nearest. NaN, from two that keep their distance, becomes now.

@@ -13,9 +13,9 @@ use crate::{Gait, Intent, Motion, Simd, Space, Walls};
 
 /// Above this restraint a unit has no room to dodge, and avoids only by keeping right.
 const HEMMED_IN: f32 = 0.3;
-/// A velocity that would meet a wall within this many ticks costs so much more. That buys a small
-/// swerve and not a large one: a unit that is sent straight at a wall is meant to go there.
-const WALL: (f32, f32) = (4.5, 0.25);
+/// A velocity that would meet a wall within this many ticks costs so much more. That buys a swerve
+/// round a corner. A unit that is sent straight at a wall soon has none that is clear, and goes there.
+const WALL: (f32, f32) = (4.5, 0.45);
 /// The share of its radius that a unit tries to keep from walls. Below 1, so that it can follow one.
 const WALL_BERTH: f32 = 0.88;
 
