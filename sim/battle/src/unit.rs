@@ -6,7 +6,7 @@ use throng_math::Vec2;
 use crate::processors::attack::Cooldown;
 use crate::processors::find_targets::Target;
 use crate::processors::move_units::{Facing, Heading, Stride};
-use crate::rules::Rules;
+use crate::rules::{Goal, Rules};
 
 /// The centre of a unit, in metres.
 #[derive(Clone, Copy, Debug, PartialEq, Fragment)]
@@ -45,5 +45,10 @@ pub(crate) fn template() -> Template {
 /// What sets a fresh unit of an army apart from the template.
 pub(crate) fn recruit(rules: &Rules, army: Army, position: Vec2) -> impl Bundle + use<> {
     let (kind, team) = (rules[army].kind, rules[army].team);
-    (Position(position), Health(rules[kind].health), team, kind, army)
+    // An army that had to turn about first would be at a disadvantage.
+    let facing = match rules[army].goal {
+        Goal::Point(goal) => (goal - position).normalize_or(Vec2::Y),
+        Goal::Hold | Goal::Enemy => Vec2::Y,
+    };
+    (Position(position), Health(rules[kind].health), team, kind, army, Facing(facing))
 }
