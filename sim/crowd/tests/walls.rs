@@ -86,6 +86,28 @@ proptest! {
 }
 
 #[test]
+fn walls_that_are_changed_in_place_equal_fresh_ones() {
+    let (columns, rows, mut random) = (150, 110, Random::new(1, 0, 0, Purpose::new("test")));
+    let mut solid = vec![false; (columns * rows) as usize];
+    let mut walls = Walls::new(columns, rows, 2.0, |_, _| false);
+    for change in 0..200 {
+        // Small walls go up and large areas are cleared, so that much of the map is far from any.
+        let (builds, low) = (change % 3 != 0, (random.below(160), random.below(120)));
+        let size = if builds { 4 } else { 150 };
+        let high = (low.0 + random.below(size), low.1 + random.below(size));
+        for y in low.1..rows.min(high.1 + 1) {
+            (low.0..columns.min(high.0 + 1))
+                .for_each(|x| solid[(y * columns + x) as usize] = builds);
+        }
+        walls.set(low, high, |_, _| builds);
+        let fresh = Walls::new(columns, rows, 2.0, |x, y| solid[(y * columns + x) as usize]);
+        assert!(walls == fresh, "after change {change}");
+    }
+    walls.set((0, 0), (u32::MAX, u32::MAX), |_, _| false);
+    assert!(!walls.has_obstacles());
+}
+
+#[test]
 fn a_ball_slides_along_a_wall_without_catching() {
     let walls = Walls::new(SIDE, SIDE, 1.0, |_, y| y == 5);
     let end = (0..100).fold(vec2(2.0, 4.0), |at, _| walls.slide(at, at + vec2(0.125, 0.2), 0.4));

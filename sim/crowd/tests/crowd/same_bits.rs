@@ -1,0 +1,55 @@
+//! One result, whatever runs it and whatever it ran before.
+
+use throng_crowd::{Crowd, Gait, Method, Simd, Space};
+use throng_math::vec2;
+
+use crate::troop::{Troop, by_side, soldier};
+
+/// Two crowds of mixed sizes meet among pillars, with a pile between them.
+fn melee(simd: Simd, method: Method, threads: usize, starts_afresh: bool) -> String {
+    let mut gaits =
+        [soldier(), Gait::new(0.2, 0.2), Gait::new(3.0, 0.3), Gait::new(0.5, 0.2), soldier()];
+    gaits[4].flies = true;
+    let mut troop = Troop::new(&gaits, |x, y| x % 7 == 0 && y % 9 == 0);
+    troop.add_block(0, 0, vec2(20.0, 20.0), [40, 60], 0.9);
+    troop.add_block(1, 1, vec2(57.0, 20.0), [30, 80], 0.45);
+    troop.add_block(2, 1, vec2(62.0, 60.0), [2, 3], 7.0);
+    troop.add_block(3, 1, vec2(57.0, 8.0), [10, 10], 1.1);
+    troop.add_block(4, 0, vec2(50.0, 30.0), [10, 10], 0.7);
+    (0..300).for_each(|at| troop.add(at % 5, 0, vec2(90.0, 40.0)));
+    troop.crowd = Crowd::new(simd);
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+        for tick in 0..50 {
+            if starts_afresh {
+                (troop.crowd, troop.space) =
+                    (Crowd::new(simd), Space::new(troop.walls.extent(), &gaits));
+            }
+            // Losing a gait changes the tiers.
+            troop.units.retain(|unit| tick < 30 || unit.gait != 3);
+            troop.crowd.configure(method, None);
+            troop.tick(by_side);
+        }
+    });
+    // Floats print exactly, with the sign of a zero.
+    format!("{:?}", troop.units)
+}
+
+#[test]
+fn every_instruction_set_and_thread_count_gives_the_same_bits() {
+    let expected = melee(Simd::OFF, Method::Jacobi, 1, false);
+    assert!(!expected.contains("NaN") && !expected.contains("inf"));
+    for (simd, threads) in Simd::available().into_iter().zip([7, 2, 1].into_iter().cycle()) {
+        assert!(
+            melee(simd, Method::Jacobi, threads, false) == expected,
+            "{} on {threads}",
+            simd.name()
+        );
+    }
+}
+
+#[test]
+fn nothing_but_the_units_survives_a_tick() {
+    for method in [Method::Jacobi, Method::GaussSeidel] {
+        assert!(melee(Simd::detect(), method, 1, true) == melee(Simd::detect(), method, 1, false));
+    }
+}

@@ -1,0 +1,138 @@
+//! Searches among many sizes against brute force.
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use throng_crowd::{Body, Gait, Space};
+use throng_math::{Purpose, Random, Vec2, vec2};
+
+const EXTENT: Vec2 = vec2(80.0, 50.0);
+const RADII: [f32; 7] = [0.4, 8.0, 0.2, 0.3, 1.5, 0.4, 3.0];
+/// Distances that differ by less than this may fall either way.
+const ROUNDING: f32 = 1e-3;
+
+fn space() -> Space {
+    let mut gaits = RADII.map(|radius| Gait::new(radius, 0.2));
+    (gaits[5].flies, gaits[6].speed) = (true, 0.0);
+    Space::new(EXTENT, &gaits)
+}
+
+/// On and off the map, and often on the border of a cell or on top of another.
+fn point(random: &mut Random) -> Vec2 {
+    let point = vec2(random.between(-15.0, 95.0), random.between(-15.0, 65.0));
+    if random.below(3) == 0 { (point / 4.0).round() * 4.0 } else { point }
+}
+
+fn scatter(random: &mut Random, count: usize) -> Vec<Body> {
+    let gaits = 1 + random.below(7);
+    let body = |_| {
+        let position = point(random);
+        Body { position, gait: random.below(gaits) as u16, side: (position.x / 13.0) as u8 % 3 }
+    };
+    (0..count).map(body).collect()
+}
+
+/// Checks that a search visits once each body whose edge is within `gap` of a shape, and no other.
+fn check(
+    bodies: &[Body],
+    gap: f32,
+    distance: impl Fn(Vec2) -> f32,
+    search: impl FnOnce(&mut dyn FnMut(usize)),
+) {
+    let mut visits = vec![0; bodies.len()];
+    search(&mut |index| visits[index] += 1);
+    for (body, visits) in bodies.iter().zip(visits) {
+        let excess = distance(body.position) - RADII[usize::from(body.gait)] - gap;
+        let is_right =
+            visits == u32::from(excess <= 0.0) || (visits < 2 && excess.abs() < ROUNDING);
+        assert!(is_right, "{body:?}, {excess} too far, had {visits} visits");
+    }
+}
+
+fn distance_to_line(point: Vec2, from: Vec2, to: Vec2) -> f32 {
+    if (point - from).dot(to - from) <= 0.0 {
+        point.distance(from)
+    } else if (point - to).dot(from - to) <= 0.0 {
+        point.distance(to)
+    } else {
+        (point - from).perp_dot(to - from).abs() / from.distance(to)
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(5),
+        cases: 60,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn searches_agree_with_brute_force(
+        seed: u64,
+        counts in prop::array::uniform2(prop_oneof![0..40_usize, 0..5000_usize]),
+    ) {
+        let (mut space, random) = (space(), &mut Random::new(seed, 0, 0, Purpose::new("test")));
+        // The second build must keep nothing of the first.
+        for count in counts {
+            let bodies = scatter(random, count);
+            space.build(&bodies);
+            for side in (0..3).cycle().take(15) {
+                let (a, b, radius) = (point(random), point(random), random.below(4) as f32 * 3.3);
+                check(&bodies, radius, |at| at.distance(a), |visit| space.touching(a, radius, visit));
+                let (low, high) = (a.min(b), a.max(b));
+                let to_box = |at: Vec2| (low - at).max(at - high).max(Vec2::ZERO).length();
+                check(&bodies, 0.0, to_box, |visit| space.in_box(low, high, visit));
+                for end in [b, a, vec2(a.x, b.y), vec2(b.x, a.y)] {
+                    let to_line = |at| distance_to_line(at, a, end);
+                    check(&bodies, radius, to_line, |visit| space.along(a, end, radius, visit));
+                }
+
+                let gap = |at: usize| bodies[at].position.distance(a) - RADII[usize::from(bodies[at].gait)];
+                let accept = |at: usize| !at.is_multiple_of(5);
+                let mut sorted: Vec<usize> = (0..count).filter(|&at| accept(at)).collect();
+                sorted.sort_by(|&one, &other| gap(one).total_cmp(&gap(other)));
+                let wanted = random.below(50) as usize;
+                prop_assert_eq!(&space.nearest(a, wanted, accept), &sorted[..wanted.min(sorted.len())]);
+
+                sorted.retain(|&at| bodies[at].side != side && gap(at) <= radius);
+                let rival = space.nearest_rival(a, radius, side, u32::MAX, |at, _| accept(at));
+                prop_assert!(rival.is_none_or(|at| sorted.contains(&at)));
+                prop_assert_eq!(rival.map(gap), sorted.first().copied().map(gap));
+            }
+        }
+    }
+}
+
+#[test]
+fn a_search_for_a_rival_gives_up_when_its_patience_runs_out() {
+    let mut space = space();
+    space.build(&[Body { position: vec2(9.0, 9.0), gait: 0, side: 1 }; 100]);
+    let mut asked = 0;
+    let refuse = |_, _| {
+        asked += 1;
+        false
+    };
+    assert_eq!((space.nearest_rival(Vec2::ZERO, 50.0, 0, 7, refuse), asked), (None, 7));
+}
+
+#[test]
+fn the_sort_key_is_that_of_the_fullest_tier() {
+    let (mut space, body) = (space(), |gait| Body { gait, ..Body::default() });
+    let tells_apart =
+        |space: &Space| space.sort_key()(Vec2::ONE) != space.sort_key()(Vec2::splat(3.0));
+    assert!(!tells_apart(&space));
+    space.build(&[0, 0, 1].map(body));
+    assert!(tells_apart(&space));
+    space.build(&[0, 1, 1].map(body));
+    assert!(!tells_apart(&space));
+}
+
+#[test]
+fn what_is_not_finite_is_never_found_and_finds_nothing() {
+    let mut space = space();
+    let places = [Vec2::NAN, Vec2::INFINITY, Vec2::ONE, Vec2::NEG_INFINITY];
+    space.build(&places.map(|position| Body { position, ..Body::default() }));
+    assert_eq!(space.nearest(Vec2::ZERO, 9, |_| true), [2]);
+    assert_eq!(space.nearest(Vec2::NAN, 9, |_| true), []);
+    assert_eq!(space.nearest_rival(Vec2::NAN, 9.0, 1, 9, |_, _| true), None);
+    space.along(Vec2::NAN, Vec2::ONE, 1.0, |index| panic!("found {index}"));
+}
