@@ -142,7 +142,7 @@ impl Walls {
     }
 
     /// A quick test that passes most moves, and none that comes within `radius` of a wall.
-    #[inline]
+    #[inline(always)]
     fn is_far_from_walls(&self, from: Vec2, to: Vec2, radius: f32) -> bool {
         if self.has_obstacles() {
             king_length(to - from) + radius < self.room(from) && to.is_finite()

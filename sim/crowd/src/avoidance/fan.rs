@@ -9,22 +9,23 @@ use throng_math::{Vec2, max, min, vec2};
 
 use crate::Simd;
 
-pub(super) const LANES: usize = 8;
+/// No more neighbours are minded, however dense the pile.
+pub(super) const MOST: usize = 24;
+const LANES: usize = 8;
 
-/// Each velocity, with `x` along the wanted one and `y` to its left: straight on; 10°, 25° and 60°
-/// to either side; and slower.
-pub(super) const FAN: [Vec2; LANES] = [
-    vec2(1.0, 0.0),
-    vec2(0.9848, -0.1736),
-    vec2(0.9848, 0.1736),
-    vec2(0.9063, -0.4226),
-    vec2(0.9063, 0.4226),
-    vec2(0.45, -0.78),
-    vec2(0.45, 0.78),
-    vec2(0.7, 0.0),
+/// Each velocity, with `x` along the wanted one and `y` to its left, and what it costs for straying:
+/// straight on, slower, and 10°, 25° and 60° to either side. They are in order of that cost. Left is
+/// dearer than right, so that two who meet head-on agree.
+const FAN: [(Vec2, f32); 8] = [
+    (vec2(1.0, 0.0), 0.0),
+    (vec2(0.9848, -0.1736), 0.08),
+    (vec2(0.9848, 0.1736), 0.12),
+    (vec2(0.7, 0.0), 0.13),
+    (vec2(0.9063, -0.4226), 0.19),
+    (vec2(0.9063, 0.4226), 0.28),
+    (vec2(0.45, -0.78), 0.42),
+    (vec2(0.45, 0.78), 0.63),
 ];
-/// What each costs for straying. Left is dearer than right, so that two who meet head-on agree.
-const STRAYING: [f32; LANES] = [0.0, 0.08, 0.12, 0.19, 0.28, 0.42, 0.63, 0.13];
 
 /// A unit looks this many ticks ahead, plus the time that it takes to walk a neighbour's reach.
 const HORIZON: f32 = 12.0;
@@ -34,6 +35,8 @@ const MAX_EXTRA_HORIZON: f32 = 60.0;
 const FADING: f32 = 0.8;
 /// A unit tries to pass at this many times the distance at which it would touch.
 const BERTH: f32 = 1.1;
+/// Added to a square that is divided by, so that there is never a NaN.
+const TINY: f32 = 1e-12;
 
 /// A unit that is choosing its velocity, in metres a tick.
 #[derive(Clone, Copy, Debug)]
@@ -59,64 +62,102 @@ pub struct Neighbour {
 }
 
 impl Agent {
-    /// The best velocity among these neighbours. A [`Crowd`](crate::Crowd) does this for its units.
+    /// The best velocity among these neighbours, of which the first 24 count. A
+    /// [`Crowd`](crate::Crowd) does this for its units.
     #[inline]
-    pub fn avoid(&self, neighbours: impl ExactSizeIterator<Item = Neighbour>, simd: Simd) -> Vec2 {
-        self.wanted.rotate(FAN[cheapest(&self.costs(neighbours, simd))])
+    pub fn avoid(&self, neighbours: impl Iterator<Item = Neighbour>, simd: Simd) -> Vec2 {
+        self.wanted.rotate(self.choose(neighbours, |_| 0.0, simd))
     }
 
-    /// The cost of each velocity of the fan.
+    /// The best of the fan. `surcharge` adds to the cost of one, and is asked only if that matters.
     #[inline]
-    pub(super) fn costs(
+    pub(super) fn choose(
         &self,
-        neighbours: impl ExactSizeIterator<Item = Neighbour>,
+        neighbours: impl Iterator<Item = Neighbour>,
+        surcharge: impl Fn(Vec2) -> f32,
         simd: Simd,
-    ) -> [f32; LANES] {
-        match simd.0 {
-            Some(level) => dispatch!(level, _simd => self.score(neighbours)),
-            None => self.score(neighbours),
-        }
-    }
-
-    /// Each lane is a velocity and meets the neighbours in order, so any width gives the same bits.
-    /// It must be inlined, to be compiled for the chosen instructions.
-    #[inline(always)]
-    fn score(&self, neighbours: impl ExactSizeIterator<Item = Neighbour>) -> [f32; LANES] {
-        let (mut costs, mut change_x, mut change_y) = ([0.0; LANES], [0.0; LANES], [0.0; LANES]);
-        // In a crowd every way runs into someone, and dodging only slows it down.
-        let crowding = (2 * neighbours.len().max(1) - 1) as f32;
-        for lane in 0..LANES {
-            let change = self.wanted.rotate(FAN[lane]) - self.velocity;
-            (change_x[lane], change_y[lane]) = (change.x, change.y);
-            costs[lane] = STRAYING[lane] * crowding;
-        }
-        let ticks_per_metre = 1.0 / self.wanted.length();
+    ) -> Vec2 {
+        let mut seen = Seen::default();
+        let mut at = 0;
         for Neighbour { offset, velocity, reach, share } in neighbours {
+            if at >= MOST {
+                break;
+            }
             let closing = self.velocity - velocity;
-            // The neighbour is trusted to answer a change with its own share, up to as much again.
-            let (gain, weight) = (1.0 / max(share, 0.5), min(2.0 * share, 1.0));
-            let horizon = HORIZON + min(reach * ticks_per_metre, MAX_EXTRA_HORIZON);
-            let per_area = 1.0 / (BERTH * BERTH * reach * reach);
-            // One that is touched already is urgent, however long it would take to reach its centre.
-            let squared = offset.length_squared();
-            let fading = max(0.0, FADING * (squared - reach * reach) / (squared * horizon));
-            for lane in 0..LANES {
-                let (x, y) = (closing.x + change_x[lane] * gain, closing.y + change_y[lane] * gain);
-                // When the two are nearest. NaN, from two that keep their distance, becomes now.
-                let when = min(max(0.0, (offset.x * x + offset.y * y) / (x * x + y * y)), horizon);
-                let (miss_x, miss_y) = (offset.x - x * when, offset.y - y * when);
-                let depth = max(0.0, 1.0 - (miss_x * miss_x + miss_y * miss_y) * per_area);
-                costs[lane] += depth * (1.0 - when * fading) * weight;
+            (seen.x[at], seen.y[at], seen.reach[at]) = (offset.x, offset.y, reach);
+            (seen.closing_x[at], seen.closing_y[at]) = (closing.x, closing.y);
+            seen.share[at] = share;
+            at += 1;
+        }
+        seen.count = at;
+        let ticks_per_metre = 1.0 / self.wanted.length();
+        // In a crowd every way runs into someone, and dodging only slows it down.
+        let crowding = max(1.0, 2.0 * seen.count as i32 as f32 - 1.0);
+        let (mut best, mut least) = (Vec2::X, f32::INFINITY);
+        for (way, straying) in FAN {
+            // Nothing costs less than its straying, so most choices end after the first.
+            if straying * crowding >= least {
+                break;
+            }
+            let change = self.wanted.rotate(way) - self.velocity;
+            let danger = match simd.0 {
+                Some(level) => dispatch!(level, _simd => seen.danger(change, ticks_per_metre)),
+                None => seen.danger(change, ticks_per_metre),
+            };
+            let cost = straying * crowding + danger;
+            let cost = if cost < least { cost + surcharge(way) } else { cost };
+            if cost < least {
+                (best, least) = (way, cost);
             }
         }
-        costs
+        best
     }
 }
 
-/// The first lane with the least cost.
-#[inline]
-pub(super) fn cheapest(costs: &[f32; LANES]) -> usize {
-    let least = costs.iter().copied().fold(f32::INFINITY, min);
-    let lanes = (0..LANES).fold(0_u32, |bits, lane| bits | u32::from(costs[lane] == least) << lane);
-    lanes.trailing_zeros() as usize % LANES
+/// The neighbours, one array for each property. Spare places have no share, and so are no danger.
+#[derive(Default)]
+struct Seen {
+    x: [f32; MOST],
+    y: [f32; MOST],
+    closing_x: [f32; MOST],
+    closing_y: [f32; MOST],
+    reach: [f32; MOST],
+    share: [f32; MOST],
+    count: usize,
+}
+
+impl Seen {
+    /// The sum of all dangers after a change of velocity, in an order that no instruction set alters.
+    /// It must be inlined, to be compiled for the chosen one.
+    #[inline(always)]
+    fn danger(&self, change: Vec2, ticks_per_metre: f32) -> f32 {
+        let mut sums = [0.0; LANES];
+        for batch in 0..self.count.min(MOST).div_ceil(LANES) {
+            for (lane, sum) in sums.iter_mut().enumerate() {
+                *sum += self.danger_of(batch * LANES + lane, change, ticks_per_metre);
+            }
+        }
+        // The barrier keeps the pairs below from deciding how the lanes above are vectorised.
+        let [a, b, c, d, e, f, g, h] = std::hint::black_box(sums);
+        ((a + e) + (c + g)) + ((b + f) + (d + h))
+    }
+
+    /// From 0 for a clear miss to 1 for running straight through one that is touched already.
+    #[inline(always)]
+    fn danger_of(&self, at: usize, change: Vec2, ticks_per_metre: f32) -> f32 {
+        let (to_x, to_y, reach, share) = (self.x[at], self.y[at], self.reach[at], self.share[at]);
+        // The neighbour is trusted to answer a change with its own share, up to as much again.
+        let gain = 3.0 - max(2.0 * share, 1.0);
+        let (x, y) = (self.closing_x[at] + change.x * gain, self.closing_y[at] + change.y * gain);
+        let horizon = HORIZON + min(MAX_EXTRA_HORIZON, reach * ticks_per_metre);
+        // When the two are nearest.
+        let when = min(max(0.0, (to_x * x + to_y * y) / (x * x + y * y + TINY)), horizon);
+        let (miss_x, miss_y) = (to_x - x * when, to_y - y * when);
+        let berth = BERTH * BERTH * (reach * reach);
+        let depth = max(0.0, berth - miss_x * miss_x - miss_y * miss_y);
+        // Urgency fades with time, but not for one that is touched already.
+        let squared = to_x * to_x + to_y * to_y;
+        let (whole, fading) = (squared * horizon, FADING * max(0.0, squared - reach * reach));
+        depth * (whole - when * fading) * (min(2.0 * share, 1.0) / (berth * whole + TINY))
+    }
 }

@@ -12,6 +12,8 @@ use super::{Course, Lookout};
 /// A unit is in another's path if it is ahead, and to the side by less than this many times the
 /// distance at which they touch.
 const PATH: f32 = 1.5;
+/// One that is touched from this many radii away is only dodged, lest it turn a whole army aside.
+const GIANT: f32 = 8.0;
 /// Opposition is 0 for headings that agree, a half at right angles, and 1 head-on. It asks for no
 /// lean up to the first of these, and for the whole from the second.
 const OPPOSITION: (f32, f32) = (0.3, 0.62);
@@ -36,7 +38,11 @@ pub(super) fn choose(lookout: &Lookout<'_>, sightings: &[Sighting]) -> f32 {
     }
     for &Sighting { offset, index: other } in sightings {
         let (course, neighbour) = (&courses[other as usize], lookout.size_up(offset, other));
-        if offset.dot(ahead) > 0.0 && offset.perp_dot(ahead).abs() < PATH * neighbour.reach {
+        let is_traffic = neighbour.reach < GIANT * lookout.gait.radius;
+        if is_traffic
+            && offset.dot(ahead) > 0.0
+            && offset.perp_dot(ahead).abs() < PATH * neighbour.reach
+        {
             // Those on one route may face each other across a door, and are merging all the same.
             let asked =
                 if course.route == route { 0.0 } else { asked(intent.heading, course.heading) };

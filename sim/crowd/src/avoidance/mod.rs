@@ -7,7 +7,6 @@ mod neighbours;
 use throng_math::{Vec2, min};
 
 pub use self::fan::{Agent, Neighbour};
-use self::fan::{FAN, LANES, cheapest};
 use self::neighbours::{Sighting, Sightings};
 use crate::{Gait, Intent, Motion, Simd, Space, Walls};
 
@@ -113,15 +112,8 @@ impl Lookout<'_> {
         let velocity = self.courses[self.index].velocity;
         let agent = Agent { wanted: heading * self.gait.speed, velocity };
         let neighbours = sightings.iter().map(|it| self.size_up(it.offset, it.index));
-        let mut costs = agent.costs(neighbours, simd);
-        // Walls are dear to look for, so only a velocity that leads is checked.
-        let (mut best, mut is_checked) = (cheapest(&costs), [false; LANES]);
-        while !is_checked[best] && !self.has_room(heading.rotate(FAN[best]), WALL.0) {
-            is_checked[best] = true;
-            costs[best] += WALL.1;
-            best = cheapest(&costs);
-        }
-        FAN[best]
+        let wall = |way| if self.has_room(heading.rotate(way), WALL.0) { 0.0 } else { WALL.1 };
+        agent.choose(neighbours, wall, simd)
     }
 
     /// Whether the unit could keep to a heading for some ticks without meeting a wall.

@@ -6,10 +6,9 @@
 use throng_math::{Vec2, min};
 
 use super::Lookout;
+use super::fan::MOST;
 use crate::space::Tier;
 
-/// No more are minded, however dense the pile.
-const MOST: usize = 24;
 /// A square that holds this many, the unit among them, grows no more.
 const ENOUGH: usize = 5;
 /// The centre of the square is this share of its half side ahead of the unit.
@@ -17,6 +16,8 @@ const LEAD: f32 = 0.8;
 /// Its half side starts at the distance at which two units touch, and grows by at most this many
 /// ticks' walk.
 const GROWTH: f32 = 9.0;
+/// Nobody is minded whose edge is more than this many ticks' walk away.
+const SIGHT: f32 = 24.0;
 /// Those who are farther behind than this share of that distance must look out for themselves.
 const BEHIND: f32 = 0.55;
 
@@ -59,7 +60,9 @@ impl Sightings {
             let runs = tier.grid.runs_in(centre - half, centre + half);
             (runs.clone().map(|run| run.len()).sum::<usize>(), runs)
         };
-        let (mut half, farthest) = (reach, reach + GROWTH * lookout.speed);
+        let farthest = reach + GROWTH * lookout.speed;
+        // Growing by a little is not worth a second count.
+        let mut half = if farthest < 1.5 * reach { farthest } else { reach };
         let (mut held, mut runs) = square(half);
         while held < ENOUGH && half < farthest {
             half = min(2.0 * half, farthest);
@@ -72,14 +75,17 @@ impl Sightings {
             return;
         }
         let stride = if held <= room { 1 } else { held.div_ceil(room) };
+        // The cells of a tier of giants reach far beyond the square.
+        let sight = reach + SIGHT * lookout.speed;
         let (side, mut count, mut skip) = (courses[index].side, self.count, 0);
         for run in runs {
             let entries = &tier.grid.entries()[run];
             while let Some(entry) = entries.get(skip) {
                 let (offset, other) = (entry.position - intent.position, entry.index as usize);
                 let is_quarry = intent.charging & (courses[other].side != side);
-                let is_minded =
-                    (other != index) & !is_quarry & (offset.dot(ahead) > -BEHIND * reach);
+                let is_seen = (offset.dot(ahead) > -BEHIND * reach)
+                    & (offset.length_squared() < sight * sight);
+                let is_minded = is_seen & (other != index) & !is_quarry;
                 // Always written and seldom kept, as a branch here could not be predicted.
                 self.list[count] = Sighting { offset, index: entry.index };
                 count += usize::from(is_minded);
