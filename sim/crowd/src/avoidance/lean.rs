@@ -13,7 +13,7 @@ use super::{Course, Lookout};
 /// distance at which they touch.
 const PATH: f32 = 1.5;
 /// One that is touched from this many radii away is only dodged, lest it turn a whole army aside.
-const GIANT: f32 = 8.0;
+const GIANT: f32 = 10.0;
 /// Opposition is 0 for headings that agree, a half at right angles, and 1 head-on. It asks for no
 /// lean up to the first of these, and for the whole from the second.
 const OPPOSITION: (f32, f32) = (0.3, 0.62);
