@@ -1,6 +1,6 @@
 //! Avoidance beside dodgy_2d's ORCA, and the cost of a few giants among many small units.
 //!
-//! `cargo bench -p throng-benches --features avoidance-peers --bench avoidance`. The status is 1 if
+//! `cargo bench -p throng-benches --features battle-peers --bench avoidance`. The status is 1 if
 //! a target is missed. Lengths are in metres and times in ticks, and all runs on one thread.
 
 use std::borrow::Cow;

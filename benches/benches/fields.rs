@@ -1,7 +1,7 @@
 //! The cost of a whole flow field beside Dijkstra's search from the `pathfinding` crate, and of
 //! opening many fields at once.
 //!
-//! `cargo bench -p throng-benches --features navigation-peers --bench fields`. If `MOVING_AI_MAPS`
+//! `cargo bench -p throng-benches --features battle-peers --bench fields`. If `MOVING_AI_MAPS`
 //! names a folder, its maps are measured too. The status is 1 if a target is missed.
 
 use std::hint::black_box;

@@ -36,7 +36,7 @@ fn hashes(
 
 #[test]
 fn threads_and_simd_change_no_hash() {
-    for (name, units) in [("skirmish", 2000), ("clash", 7000)] {
+    for (name, units) in [("skirmish", 2000), ("clash", 7000), ("horde", 3000)] {
         let expected = on_threads(1, || hashes(name, units, Simd::OFF, |_| {}));
         for threads in [1, 2, 7] {
             for simd in [Simd::OFF, Simd::detect()] {
@@ -112,6 +112,7 @@ fn changing_any_one_field_of_a_unit_changes_the_hash() {
                 Value::U8(number) => (number ^ 1).into(),
                 Value::U16(number) => (number ^ 1).into(),
                 Value::U32(number) => (number ^ 1).into(),
+                Value::U64(number) => (number ^ 1).into(),
                 Value::Entity(id) => Entity::from_bits(id.to_bits() ^ 1).into(),
                 other => panic!("add a way to change {other:?}"),
             };
@@ -128,5 +129,5 @@ fn changing_any_one_field_of_a_unit_changes_the_hash() {
             fields += 1;
         }
     }
-    assert_eq!(fields, 3 * 12);
+    assert_eq!(fields, 3 * 28);
 }

@@ -4,7 +4,7 @@ use throng_battle::{RULES_VERSION, Simd};
 use throng_tests::pinned_hash;
 
 #[test]
-fn skirmish_ends_on_the_pinned_hash_with_every_instruction_set() {
+fn the_built_in_scenarios_give_the_pinned_hash_with_every_instruction_set() {
     let path = format!("{}/pins/rules-{RULES_VERSION}.txt", env!("CARGO_MANIFEST_DIR"));
     let pin = std::fs::read_to_string(&path).unwrap_or_default();
     for simd in Simd::available() {

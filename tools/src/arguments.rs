@@ -22,12 +22,14 @@ pub enum Command {
     Run(RunArguments),
     /// Check that threads, SIMD, stepping by stages and restoring change no tick's hash
     Verify(BattleArguments),
-    /// Validate a scenario, a snapshot, a Moving AI map or a .scen file
+    /// Validate a scenario, a snapshot, a Moving AI map, a PNG of costs or a .scen file
     Check(CheckArguments),
     /// Find the shortest length for each row of a Moving AI .scen file
     Path(PathArguments),
     /// List the entities, fragments and fields in which two snapshots differ
     Diff(DiffArguments),
+    /// Print every key of a scenario file, with its unit, limits and default
+    Keys,
 }
 
 impl Default for Command {
@@ -40,7 +42,7 @@ impl Default for Command {
 #[derive(Debug, Default, Args)]
 #[command(allow_negative_numbers = true)]
 pub struct BattleArguments {
-    /// A scenario file, or a built-in name: skirmish, clash
+    /// A scenario file, or a built-in name: skirmish, clash, combined-arms, horde, choke-point, crossing
     pub scenario: PathBuf,
     /// Run exactly this many more ticks [default: until the battle ends]
     #[arg(long, value_name = "N")]
@@ -51,7 +53,7 @@ pub struct BattleArguments {
     /// Scale the armies to this many units in all, and a generated map with them
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(Scenario::MAX_UNITS)))]
     pub units: Option<u32>,
-    /// Replace the scenario's map with a Moving AI file
+    /// Replace the scenario's map with a Moving AI file or a PNG of costs
     #[arg(long, value_name = "FILE")]
     pub map: Option<PathBuf>,
     /// Print one JSON object on standard output, and all else on standard error
@@ -72,6 +74,9 @@ pub struct RunArguments {
     /// Write the units that are alive at the end as CSV
     #[arg(long, value_name = "FILE.csv")]
     pub dump: Option<PathBuf>,
+    /// Write the statistics of each team and unit type as CSV. They are also in --json
+    #[arg(long, value_name = "FILE.csv")]
+    pub stats: Option<PathBuf>,
     /// Write a snapshot at the end
     #[arg(long, value_name = "FILE")]
     pub save: Option<PathBuf>,
@@ -89,7 +94,7 @@ pub enum SimdChoice {
 
 #[derive(Debug, Args)]
 pub struct CheckArguments {
-    /// A snapshot, or a .map or .scen file; anything else is read as a scenario
+    /// A snapshot, or a .map, .png or .scen file; anything else is read as a scenario
     pub file: PathBuf,
     /// Print one JSON object on standard output, and all else on standard error
     #[arg(long)]

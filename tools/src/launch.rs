@@ -67,6 +67,7 @@ impl BattleArguments {
 pub fn start(scenario: &Scenario, simd: Simd, set_up: SetUp<'_>) -> Result<Battle, Failure> {
     let mut battle = Battle::new(scenario, simd)?;
     set_up(&mut battle);
+    scenario.check_controllers(&battle)?;
     Ok(battle)
 }
 
@@ -86,6 +87,10 @@ pub fn load(path: &Path) -> Result<Snapshot, Failure> {
 pub fn resume(path: &Path, simd: Simd, set_up: SetUp<'_>) -> Result<Battle, Failure> {
     let resumed = Battle::resume(load(path)?, simd, set_up);
     let (battle, migrations) = resumed.map_err(|error| Failure::Snapshot(path.into(), error))?;
+    if let Some(name) = battle.missing_controller() {
+        let cause = format!("this program has no controller named `{}`", name.escape_debug());
+        return Err(Failure::Snapshot(path.into(), SnapshotError::Mismatch(cause)));
+    }
     migrations.iter().for_each(|migration| note(&format!("{}: {migration}", path.display())));
     Ok(battle)
 }

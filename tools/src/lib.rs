@@ -18,8 +18,10 @@ mod dump;
 mod failure;
 mod launch;
 mod outputs;
+mod statistics;
 mod stopwatch;
 mod summary;
+mod table;
 mod terminal;
 
 use std::io::Write;
@@ -27,7 +29,7 @@ use std::process::ExitCode;
 
 use arguments::{Arguments, Command};
 use clap::Parser;
-use throng_battle::Battle;
+use throng_battle::{Battle, Scenario};
 
 /// A game's changes to each new battle.
 type SetUp<'a> = &'a (dyn Fn(&mut Battle) + Sync);
@@ -42,6 +44,7 @@ pub fn main(set_up: impl Fn(&mut Battle) + Sync) -> ExitCode {
         Command::Verify(arguments) => commands::verify::run(&arguments, &set_up),
         Command::Check(arguments) => commands::check::run(&arguments, &set_up),
         Command::Diff(arguments) => commands::diff::run(&arguments),
+        Command::Keys => terminal::report(&Scenario::reference(), None),
         Command::Path(arguments) => commands::path::run(&arguments),
     };
     result.map_or_else(

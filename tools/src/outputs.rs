@@ -7,13 +7,13 @@ use std::path::Path;
 use crate::failure::Failure;
 
 /// Fails if `path` cannot be written, or is one of `others`. It leaves the disk as it was.
-pub fn check(path: &Path, others: &[Option<&Path>]) -> Result<(), Failure> {
+pub fn check(path: &Path, others: &[&Path]) -> Result<(), Failure> {
     let is_new = fs::symlink_metadata(path).is_err();
     let try_out = || {
         OpenOptions::new().append(true).create(true).open(path)?;
         let target = path.canonicalize().ok();
-        let is_taken = target.is_some()
-            && others.iter().flatten().any(|other| other.canonicalize().ok() == target);
+        let is_taken =
+            target.is_some() && others.iter().any(|other| other.canonicalize().ok() == target);
         if is_new {
             fs::remove_file(path)?;
         }

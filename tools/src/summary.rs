@@ -6,6 +6,7 @@ use serde_json::{Map, Value, json};
 use throng_battle::{Battle, Outcome, RULES_VERSION, Simd, Team};
 use throng_sim::{StateHash, Time};
 
+use crate::statistics;
 use crate::stopwatch::Stopwatch;
 use crate::terminal::count;
 
@@ -25,7 +26,11 @@ impl Summary<'_> {
             Some(Outcome::Victory(team)) => ("victory", Some(team.0)),
             Some(_) => ("draw", None),
         };
-        let team = |(team, alive): (Team, u64)| json!({ "team": team.0, "alive": alive });
+        let team = |(team, alive): (Team, u64)| {
+            let collected =
+                battle.collected(team).into_iter().map(|(item, count)| (item, count.into()));
+            json!({ "team": team.0, "alive": alive, "collected": collected.collect::<Map<_, _>>() })
+        };
         let work = stopwatch.work.iter();
         let work = work
             .map(|&(name, time)| (name.into(), stopwatch.nanoseconds_per_unit_tick(time).into()));
@@ -40,6 +45,7 @@ impl Summary<'_> {
             "alive": battle.alive(),
             "deaths": battle.deaths(),
             "teams": self.survivors().into_iter().map(team).collect::<Value>(),
+            "statistics": statistics::json(battle),
             "tick_ms": { "p50": p50, "p99": p99, "max": max },
             "ns_per_unit_tick": stopwatch.nanoseconds_per_unit_tick(stopwatch.total()),
             "ns_per_unit_tick_by_processor": work.collect::<Map<_, _>>(),
@@ -47,6 +53,7 @@ impl Summary<'_> {
             "simd": self.simd.name(),
             "periods": {
                 "targeting": periods.targeting,
+                "avoidance": periods.avoidance,
                 "row_sort": periods.row_sort,
                 "enemy_routes": periods.enemy_routes,
             },
@@ -65,6 +72,7 @@ impl Summary<'_> {
             None => writeln!(out, "The battle is not over."),
             Some(Outcome::Victory(team)) => writeln!(out, "Team {} won.", team.0),
             Some(Outcome::Annihilation) => writeln!(out, "A draw: nobody is left."),
+            Some(Outcome::TimeUp) => writeln!(out, "A draw: time is up."),
             Some(_) => writeln!(out, "A draw: a minute passed with no damage and no progress."),
         }?;
         let time = *battle.runner().world().resource::<Time>();
@@ -92,8 +100,8 @@ impl Summary<'_> {
         writeln!(out, "  tick     {p50:.2} ms median, {p99:.2} ms p99, {max:.2} ms longest")?;
         writeln!(
             out,
-            "  periods  targeting {}, row sort {}, routes to enemies {} (in ticks)",
-            periods.targeting, periods.row_sort, periods.enemy_routes
+            "  periods  targeting {}, avoidance {}, row sort {}, routes to enemies {} (in ticks)",
+            periods.targeting, periods.avoidance, periods.row_sort, periods.enemy_routes
         )?;
         writeln!(out, "\n  {:<16} {:>9} {:>9} {:>6}", "processor", "ms/tick", "ns/unit", "share")?;
         for &(name, time) in stopwatch.work.iter().chain(&[("whole tick", stopwatch.total())]) {

@@ -168,3 +168,38 @@ fn bad_input_gets_status_2_and_a_message() {
     }
     assert_eq!(std::fs::read_to_string(folder.path("game/duel.toml")).unwrap(), DUEL);
 }
+
+#[test]
+fn every_built_in_scenario_passes_verify() {
+    let folder = Folder::new();
+    for name in ["combined-arms", "horde", "choke-point", "crossing"] {
+        let verdict = folder.json(&format!("verify {name} --units 500 --ticks 1400 --json"));
+        assert_eq!(verdict["ok"], true, "{name}");
+    }
+}
+
+#[test]
+fn statistics_are_the_same_in_json_and_csv_and_names_stay_text() {
+    let folder = Folder::new();
+    let army = |team, x| {
+        format!(
+            "[[armies]]\nunit = '=é,1'\nteam = {team}\ncount = {}\narea = [{x}, 5, {x}, 5]\n",
+            2 - team
+        )
+    };
+    let unit =
+        "map.size = [9, 9]\nunits.'=é,1'.attack = { range = 5, damage = 25, cooldown = 1 }\n";
+    folder.write("odd.toml", [unit, &army(0, 3), &army(1, 6)].concat());
+    let report = folder.json("run odd.toml --stats stats.csv --json");
+    let loser = json!({
+        "team": 1, "kind": "=é,1", "spawned": 1, "alive": 0, "deaths": 1, "kills": 0, "attacks": 2,
+        "damage_dealt": 50.0, "damage_taken": 100.0,
+    });
+    assert_eq!(report["statistics"][1], loser);
+    assert_eq!(
+        std::fs::read_to_string(folder.path("stats.csv")).unwrap(),
+        "team,kind,spawned,alive,deaths,kills,attacks,damage_dealt,damage_taken\n\
+         0,\"'=é,1\",2,2,0,1,4,100.0,50.0\n1,\"'=é,1\",1,0,1,0,2,50.0,100.0\n"
+    );
+    assert!(folder.run(2, "run odd.toml --stats a.csv --dump a.csv").1.contains("other files"));
+}

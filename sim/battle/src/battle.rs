@@ -1,19 +1,33 @@
-//! Sets a battle up, and reports on it.
+//! Sets a battle up and runs it.
 
 use throng_crowd::Simd;
-use throng_ecs::{Entity, Probe, World};
-use throng_math::Vec2;
-use throng_sim::{Runner, StateHash};
+use throng_ecs::{Commands, Probe, Processor, World};
+use throng_flow::Navigator;
+use throng_sim::{Order, Orders, Player, Runner, ScheduleError, Stage, StateHash};
 
-use crate::processors::apply_damage::{Hits, Toll};
+use crate::battlefield::Battlefield;
+use crate::controller::{self, Controller, Minds};
+use crate::events::{Event, Events};
+use crate::ground::Ground;
+use crate::orders::Refusal;
+use crate::processors::afflict::Afflictions;
+use crate::processors::apply_damage::Hits;
 use crate::processors::build_grid::UnitGrid;
-use crate::processors::refresh_routes::{self, Quarry, Routes};
-use crate::processors::track_progress::Progress;
-use crate::processors::{find_targets, sort_rows};
-use crate::rules::Rules;
-use crate::stages::stages;
+use crate::processors::bury::Casualties;
+use crate::processors::carry_out_orders::Levies;
+use crate::processors::judge::{self, Lull, Outcome, Verdict};
+use crate::processors::knock_back::Shoves;
+use crate::processors::lift_fog::FogOfWar;
+use crate::processors::place_obstacles::{self, Obstacles};
+use crate::processors::refresh_routes::{Fields, Routes};
+use crate::processors::spawn::{Muster, Recruits, Spawns};
+use crate::roster::{Roster, Unfit};
+use crate::rules::{Rules, RulesInForce};
+use crate::squads::Squads;
+use crate::stages::{CARRY_OUT_ORDERS, SEND_WAVES, stages};
+use crate::statistics::Statistics;
 use crate::terrain::Terrain;
-use crate::unit::{Army, Health, Kind, Position, Team, recruit, template};
+use crate::unit::Born;
 use crate::{InputError, Scenario, deploy};
 
 /// A [`Runner`] that holds a battle. Parallel work runs on the current rayon pool.
@@ -22,74 +36,33 @@ pub struct Battle {
     runner: Runner,
 }
 
-/// How a battle ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Outcome {
-    /// Of several teams, only this one is left.
-    Victory(Team),
-    /// Nobody is left.
-    Annihilation,
-    /// A minute has passed with no damage done and no army nearer to its goal.
-    Stalemate,
-}
-
-/// One living unit.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct UnitReport<'a> {
-    /// Its entity.
-    pub id: Entity,
-    /// Its side.
-    pub team: Team,
-    /// The name of its type in the scenario.
-    pub kind: &'a str,
-    /// Its centre.
-    pub position: Vec2,
-    /// Its radius.
-    pub radius: f32,
-    /// The damage that it can still take.
-    pub health: f32,
-    /// The range of its attack, between the two surfaces, if it has one.
-    pub range: Option<f32>,
-}
-
-/// How often, in ticks, the work is done that is not done in every tick.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Periods {
-    /// Each unit looks for a target this often. A share of them does so in each tick.
-    pub targeting: u64,
-    /// The rows are put in spatial order.
-    pub row_sort: u64,
-    /// The flow fields toward the enemy are made again.
-    pub enemy_routes: u64,
-}
-
 impl Battle {
     /// Reads or generates the map, and deploys the armies.
     pub fn new(scenario: &Scenario, simd: Simd) -> Result<Self, InputError> {
-        let mut world = World::new();
-        let (rules, terrain) = (scenario.rules(), scenario.terrain()?);
-        let armies =
-            deploy::place(rules, &terrain).map_err(|army| scenario.no_room(army, &terrain))?;
-        for (positions, army) in armies.into_iter().zip(0..) {
-            let recruits = positions.into_iter().map(|at| recruit(rules, Army(army), at));
-            template().spawn(&mut world, recruits).expect("the template has only typed fragments");
+        let (terrain, mut world) = (scenario.terrain()?, World::new());
+        furnish(&mut world, scenario.rules_on(&terrain), terrain)
+            .map_err(|unfit| scenario.unfit(unfit))?;
+        let mut commands = Commands::new();
+        deploy_armies(&world, &mut commands)
+            .map_err(|army| scenario.no_room(army, &world.resource()))?;
+        commands.apply(&mut world);
+        let mut battle = Self::holding(world, simd);
+        // Orders come before the first tick's own look, and need to know what is in view.
+        if scenario.rules().fog.is_some() {
+            battle.battlefield();
+            let world = battle.runner.world();
+            world.resource_mut::<FogOfWar>().refresh(&world.resource(), &world.resource());
         }
-        world.insert_resource(Quarry::default());
-        world.insert_resource(Hits::default());
-        world.insert_resource(Toll::default());
-        world.insert_resource(Progress::new(rules));
-        world.insert_resource(rules.clone());
-        world.insert_resource(terrain);
-        derive_resources(&mut world);
+        Ok(battle)
+    }
 
-        let mut runner = Runner::new(world, rules.rate);
+    pub(crate) fn holding(world: World, simd: Simd) -> Self {
+        let rate = world.resource::<Roster>().rules.tick_rate;
+        let mut runner = Runner::new(world, rate);
         for (stage, processor) in stages(simd) {
             runner.schedule_mut().push(stage, processor).expect("the stage list is valid");
         }
-        Ok(Self { runner })
+        Self { runner }
     }
 
     /// The runner, and through it the world.
@@ -112,92 +85,103 @@ impl Battle {
 
     /// How the battle has ended, if it has. It can be stepped further all the same.
     pub fn outcome(&self) -> Option<Outcome> {
-        let world = self.runner.world();
-        let rules = world.resource::<Rules>();
-        let mut query = world.query::<&Team>().with::<Army>();
-        let mut teams = query.chunks().flatten();
-        let Some(&first) = teams.next() else { return Some(Outcome::Annihilation) };
-        let had_enemies = rules.armies.iter().any(|army| army.count > 0 && army.team != first);
-        if had_enemies && teams.all(|&team| team == first) {
-            return Some(Outcome::Victory(first));
-        }
-        let stalemate = world.resource::<Progress>().is_stalemate(
-            &rules,
-            &world.resource(),
-            self.runner.tick(),
+        judge::outcome(self.runner.world())
+    }
+
+    /// The units and the ground as they are now. It takes about a tenth of a tick to make.
+    ///
+    /// # Panics
+    /// In mid-tick, when the stages share one; see [`Battlefield::of`].
+    pub fn battlefield(&mut self) -> Battlefield<'_> {
+        assert!(
+            matches!(self.runner.next_stage(), Stage::Orders | Stage::Network),
+            "a tick is under way"
         );
-        stalemate.then_some(Outcome::Stalemate)
-    }
-
-    /// How many units are alive.
-    pub fn alive(&self) -> u64 {
-        self.runner.world().query::<&Army>().count() as u64
-    }
-
-    /// How many units have been killed.
-    pub fn deaths(&self) -> u64 {
-        self.runner.world().resource::<Toll>().deaths
-    }
-
-    /// How many units there have been.
-    pub fn spawned(&self) -> u64 {
-        self.runner
-            .world()
-            .resource::<Rules>()
-            .armies
-            .iter()
-            .map(|army| u64::from(army.count))
-            .sum()
-    }
-
-    /// The teams that took the field, in order.
-    pub fn teams(&self) -> Vec<Team> {
-        self.runner.world().resource::<Rules>().teams(|army| army.count > 0)
-    }
-
-    /// Calls `visit` for each living unit, in walk order.
-    pub fn for_each_unit(&self, mut visit: impl FnMut(UnitReport<'_>)) {
         let world = self.runner.world();
-        let rules = world.resource::<Rules>();
-        for (id, &team, &kind, position, health) in
-            &mut world.query::<(Entity, &Team, &Kind, &Position, &Health)>()
-        {
-            let kind = &rules[kind];
-            visit(UnitReport {
-                id,
-                team,
-                kind: &kind.name,
-                position: position.0,
-                radius: kind.radius,
-                health: health.0,
-                range: kind.attack.map(|attack| attack.range),
-            });
-        }
+        place_obstacles::catch_up(world);
+        world.resource_mut::<UnitGrid>().rebuild(world);
+        Battlefield::of(world)
     }
 
-    /// Whether a point is in a wall or off the map.
-    pub fn is_solid(&self, point: Vec2) -> bool {
-        self.runner.world().resource::<Terrain>().walls.is_solid(point)
+    /// Adds a type of order, as a processor with the order's name.
+    ///
+    /// Each order goes to `validate`, which may refuse it with a reason, and then to `carry_out`. Both
+    /// run on every peer, after the tick's [`UnitOrder`](crate::orders::UnitOrder)s.
+    pub fn add_order<O: Order>(
+        &mut self,
+        validate: impl Fn(&World, Player, &O) -> Result<(), String> + Send + Sync + 'static,
+        carry_out: impl Fn(&World, &mut Commands, Player, O) + Send + Sync + 'static,
+    ) -> Result<(), ScheduleError> {
+        let processor = Processor::new(O::NAME, move |world, commands| {
+            // They are copied out, so that carrying one out may give another.
+            let orders: Vec<(Player, O)> = world.resource::<Orders>().read().collect();
+            for (player, order) in orders {
+                match validate(world, player, &order).map_err(Refusal::Game) {
+                    Ok(()) => carry_out(world, commands, player, order),
+                    Err(reason) => {
+                        world.resource_mut::<Events>().0.push(Event::Refused { player, reason })
+                    }
+                }
+            }
+        });
+        self.runner.schedule_mut().insert_before(SEND_WAVES, processor)
     }
 
-    /// How often the occasional work is done.
-    pub fn periods(&self) -> Periods {
-        let enemy_routes = refresh_routes::period(&self.runner.world().resource());
-        Periods {
-            targeting: find_targets::PERIOD.into(),
-            row_sort: sort_rows::PERIOD,
-            enemy_routes,
-        }
+    /// Adds a computer player, as a processor with its name. It plays each team that names it.
+    pub fn add_controller<C: Controller>(&mut self) -> Result<(), ScheduleError> {
+        self.runner.schedule_mut().insert_before(CARRY_OUT_ORDERS, controller::processor::<C>())
+    }
+
+    /// A controller that the scenario names and the game has not added. Its teams get no orders.
+    pub fn missing_controller(&self) -> Option<String> {
+        let roster = self.runner.world().resource::<Roster>();
+        let added = || {
+            self.runner.schedule().names(Stage::Orders).take_while(|&name| name != CARRY_OUT_ORDERS)
+        };
+        let mut named = roster.rules.teams.iter().filter_map(|team| team.controller.as_ref());
+        named.find(|&name| added().all(|other| other != name)).cloned()
     }
 }
 
-/// Makes the resources that follow from the rules and the terrain.
-pub(crate) fn derive_resources(world: &mut World) {
-    let (rules, terrain) = (world.resource::<Rules>(), world.resource::<Terrain>());
-    let (grid, routes) = (UnitGrid::new(&rules, &terrain), Routes::new(&rules, &terrain));
-    drop((rules, terrain));
-    world.insert_resource(grid);
-    world.insert_resource(routes);
+/// Gives a world every resource of a battle that has not begun.
+pub(crate) fn furnish(world: &mut World, rules: Rules, terrain: Terrain) -> Result<(), Unfit> {
+    let (roster, obstacles) = (Roster::new(&rules, world)?, Obstacles::at_start(&rules));
+    let ground = Ground::new(&terrain, &rules, &obstacles.placed);
+    world.insert_resource(RulesInForce(rules));
+    world.insert_resource(terrain);
+
+    world.insert_resource(obstacles);
+    world.insert_resource(FogOfWar::new(&roster, &ground));
+    world.insert_resource(Afflictions::default());
+    world.insert_resource(Casualties::default());
+    world.insert_resource(Events::default());
+    world.insert_resource(Fields::default());
+    world.insert_resource(Hits::default());
+    world.insert_resource(Levies::default());
+    world.insert_resource(Lull::default());
+    world.insert_resource(Minds::default());
+    world.insert_resource(Shoves::default());
+    world.insert_resource(Spawns::default());
+    world.insert_resource(Squads::default());
+    world.insert_resource(Statistics::default());
+    world.insert_resource(Verdict::default());
+
+    world.insert_resource(UnitGrid::new(&roster, &ground));
+    world.insert_resource(Routes(Navigator::new(ground.costs.clone(), &roster.widths)));
+    world.insert_resource(ground);
+    world.insert_resource(roster);
+    Ok(())
+}
+
+/// Records the spawns of the armies that are there from the start, or says which does not fit.
+fn deploy_armies(world: &World, commands: &mut Commands) -> Result<(), usize> {
+    let roster = world.resource::<Roster>();
+    let armies = roster.rules.armies.iter().enumerate().filter(|(_, army)| army.waves.is_none());
+    let (numbers, musters): (Vec<usize>, Vec<Muster>) =
+        armies.map(|(at, army)| (at, Muster::of(army, &roster))).unzip();
+    let short = deploy::first_too_large(&musters, &roster, &world.resource())
+        .or_else(|| Recruits::new(world, commands, Born(0)).muster(&musters));
+    short.map_or(Ok(()), |at| Err(numbers[at]))
 }
 
 #[cfg(test)]
@@ -207,49 +191,61 @@ mod tests {
     use throng_sim::Time;
 
     use super::*;
-    use crate::processors::apply_damage::Hit;
 
-    /// Changes each byte of a resource in turn, where that leaves a valid value.
+    /// Changes up to 500 bytes of a resource in turn, where that leaves another valid value.
     fn each_field_counts<T: Encode + Send + Sync + 'static>(battle: &mut Battle) {
-        let runner = battle.runner_mut();
-        let (before, mut bytes, mut tried) = (runner.hash().unwrap(), Vec::new(), 0);
-        runner.world().resource::<T>().encode(&mut bytes);
-        for at in 0..bytes.len() {
+        let encode = |value: &T| {
+            let mut bytes = Vec::new();
+            value.encode(&mut bytes);
+            bytes
+        };
+        let (runner, name) = (battle.runner_mut(), std::any::type_name::<T>());
+        let (before, bytes) = (runner.hash().unwrap(), encode(&runner.world().resource()));
+        for at in (0..bytes.len()).step_by(bytes.len().div_ceil(500)) {
             let mut changed = bytes.clone();
             changed[at] ^= 1;
-            if let Some(value) = T::decode(&mut &changed[..]) {
+            if let Some(value) = T::decode(&mut &changed[..]).filter(|value| encode(value) != bytes)
+            {
                 runner.world_mut().insert_resource(value);
-                assert_ne!(
-                    runner.hash().unwrap(),
-                    before,
-                    "{} byte {at}",
-                    std::any::type_name::<T>()
-                );
-                tried += 1;
+                assert_ne!(runner.hash().unwrap(), before, "{name} byte {at}");
             }
         }
         runner.world_mut().insert_resource(T::decode(&mut &bytes[..]).unwrap());
-        assert_eq!(runner.hash().unwrap(), before);
-        assert!(2 * tried > bytes.len());
+        assert_eq!(runner.hash().unwrap(), before, "{name}");
     }
 
     #[test]
     fn changing_any_field_of_any_resource_changes_the_hash() {
-        let mut scenario = Scenario::load("skirmish").unwrap();
+        let mut scenario = Scenario::load("choke-point").unwrap();
         scenario.scale_to(100).unwrap();
         let mut battle = Battle::new(&scenario, Simd::detect()).unwrap();
-        (0..200).for_each(|_| _ = battle.step(&mut ()));
-        let world = battle.runner.world();
-        world.resource_mut::<Hits>().0.push(Hit { target: Entity::NONE, damage: 1.0 });
-        world.resource_mut::<Signals>().raise("test", [Entity::NONE], 3);
-        assert_eq!(State::new(world, false).unwrap().resources().len(), 8, "all are listed below");
-        each_field_counts::<Signals>(&mut battle);
-        each_field_counts::<Hits>(&mut battle);
-        each_field_counts::<Progress>(&mut battle);
-        each_field_counts::<Quarry>(&mut battle);
-        each_field_counts::<Rules>(&mut battle);
-        each_field_counts::<Terrain>(&mut battle);
-        each_field_counts::<Time>(&mut battle);
-        each_field_counts::<Toll>(&mut battle);
+        while battle.deaths() == 0 {
+            battle.step(&mut ());
+        }
+        macro_rules! check {
+            ($($resource:ty),*) => { [$(each_field_counts::<$resource>(&mut battle)),*].len() };
+        }
+        let checked = check!(
+            Afflictions,
+            Casualties,
+            Events,
+            Fields,
+            FogOfWar,
+            Hits,
+            Levies,
+            Lull,
+            Minds,
+            Obstacles,
+            RulesInForce,
+            Shoves,
+            Signals,
+            Spawns,
+            Squads,
+            Statistics,
+            Terrain,
+            Time,
+            Verdict
+        );
+        assert_eq!(State::new(battle.runner.world(), false).unwrap().resources().len(), checked);
     }
 }

@@ -1,49 +1,33 @@
 //! Finds each unit a place to start: clear of walls, and of the units placed before it.
 
-use throng_crowd::Grid;
+use throng_crowd::{Body, Space};
 use throng_flow::{Cell, Regions};
-use throng_math::{Purpose, Random, Vec2, max, min};
+use throng_math::{Random, Vec2, max, min};
 
-use crate::rules::{Area, ArmyRules, Rules};
-use crate::terrain::Terrain;
+use crate::ground::{Ground, cells};
+use crate::processors::spawn::Muster;
+use crate::roster::Roster;
+use crate::rules::{Area, Stripes};
+use crate::unit::Kind;
 
 /// Each unit is given this many times its radius. The spare room is used up by a random offset.
 const ELBOW_ROOM: f32 = 1.06;
 /// An area that needs more lattice points than this for each unit is mostly wall, and is left.
 const MAX_TRIES_PER_UNIT: f32 = 256.0;
 
-/// The positions of each army's units, or the number of the first army that does not fit.
-pub(crate) fn place(rules: &Rules, terrain: &Terrain) -> Result<Vec<Vec<Vec2>>, usize> {
-    const DEPLOY: Purpose = Purpose::new("battle::deploy");
-    let free_cells = terrain.costs.cells().filter(|&cell| !terrain.costs.is_wall(cell)).count();
-    let mut room = free_cells as f32 * terrain.cell * terrain.cell;
-    let mut ground = Ground::new(terrain, rules.greatest(|kind| kind.radius));
-    let (regions, mut armies) = (Regions::new(&terrain.costs), Vec::new());
-    for (number, army) in rules.armies.iter().enumerate() {
-        let (radius, count) = (rules[army.kind].radius, army.count as usize);
-        room -= army.count as f32 * 4.0 * radius * radius;
-        if room < 0.0 {
-            return Err(number);
-        }
-        let bounds = terrain.bounds();
-        let area = Area { low: bounds.clamp(army.area.low), high: bounds.clamp(army.area.high) };
-        let mut places = ground.fill(area, &parts(army, area), radius, count);
-        let mut random = Random::new(rules.seed, 0, number as u64, DEPLOY);
-        thin_out(&mut places, count, &mut random);
-        ground.take(&places, radius);
-        // Ground that the area is joined to comes first, so that none start sealed off.
-        let (rest, home) = (count - places.len(), terrain.region_near(&regions, area.centre()));
-        let around = (ground.spread(area, radius, rest, |cell| regions.of(cell) == home))
-            .or_else(|| ground.spread(area, radius, rest, |_| true))
-            .ok_or(number)?;
-        ground.take(&around, radius);
-        places.extend(around);
-        for place in &mut places {
-            *place += random.direction() * (0.9 * (ELBOW_ROOM - 1.0) * radius * random.fraction());
-        }
-        armies.push(places);
-    }
-    Ok(armies)
+/// The first muster that, with those before it, surely cannot fit on the map. This is quick.
+pub(crate) fn first_too_large(
+    musters: &[Muster],
+    roster: &Roster,
+    ground: &Ground,
+) -> Option<usize> {
+    let free_cells = ground.costs.cells().filter(|&cell| !ground.costs.is_wall(cell)).count();
+    let mut room = free_cells as f32 * ground.cell * ground.cell;
+    musters.iter().position(|muster| {
+        let radius = roster[muster.troop.kind].gait.radius;
+        room -= muster.count as f32 * 4.0 * radius * radius;
+        room < 0.0
+    })
 }
 
 /// Keeps at most `count`, chosen at random: any pattern would favour one flank.
@@ -56,10 +40,10 @@ fn thin_out(places: &mut Vec<Vec2>, count: usize, random: &mut Random) {
     });
 }
 
-/// The army's stripes within `area`, or all of it.
-fn parts(army: &ArmyRules, area: Area) -> Vec<Area> {
-    let Some(stripes) = army.stripes else { return vec![area] };
-    let origin = army.area.low.x + stripes.offset;
+/// The stripes of `whole` that are within `area`, or all of that.
+fn parts(whole: Area, stripes: Option<Stripes>, area: Area) -> Vec<Area> {
+    let Some(stripes) = stripes else { return vec![area] };
+    let origin = whole.low.x + stripes.offset;
     let first = max(0.0, ((area.low.x - origin) / stripes.period).floor()) as u32;
     (first..)
         .map(|number| origin + number as f32 * stripes.period)
@@ -73,23 +57,61 @@ fn parts(army: &ArmyRules, area: Area) -> Vec<Area> {
 }
 
 /// The map and the units placed on it so far.
-struct Ground<'t> {
-    terrain: &'t Terrain,
+pub(crate) struct Site<'a> {
+    roster: &'a Roster,
+    ground: &'a Ground,
+    /// Found when first needed, as that takes a pass over the whole map.
+    regions: Option<Regions<'a>>,
     largest_radius: f32,
-    taken: Vec<(Vec2, f32)>,
+    taken: Vec<Body>,
     /// The part of `taken` that is near the area being searched, and its index.
-    near: Vec<(Vec2, f32)>,
-    grid: Grid,
+    near: Vec<Body>,
+    space: Space,
 }
 
-impl<'t> Ground<'t> {
-    fn new(terrain: &'t Terrain, largest_radius: f32) -> Self {
-        let grid = Grid::new(terrain.walls.extent(), 2.0 * largest_radius);
-        Self { terrain, largest_radius, taken: Vec::new(), near: Vec::new(), grid }
+impl<'a> Site<'a> {
+    pub fn new(roster: &'a Roster, ground: &'a Ground) -> Self {
+        let (regions, taken, near) = Default::default();
+        let largest_radius = roster.kinds.iter().map(|kind| kind.gait.radius).fold(0.0, max);
+        let space = Space::new(ground.bounds().high, &roster.gaits());
+        Self { roster, ground, regions, largest_radius, taken, near, space }
     }
 
-    fn take(&mut self, places: &[Vec2], radius: f32) {
-        self.taken.extend(places.iter().map(|&place| (place, radius)));
+    pub fn take(&mut self, places: &[Vec2], kind: Kind) {
+        self.taken.extend(places.iter().map(|&position| Body { position, gait: kind.0, side: 0 }));
+    }
+
+    /// Places for `count` units in an area or as near to it as can be; fewer if the map is full.
+    pub fn place(
+        &mut self,
+        kind: Kind,
+        count: usize,
+        whole: Area,
+        stripes: Option<Stripes>,
+        random: &mut Random,
+    ) -> Vec<Vec2> {
+        let (ground, radius) = (self.ground, self.roster[kind].gait.radius);
+        let area =
+            Area { low: ground.bounds().clamp(whole.low), high: ground.bounds().clamp(whole.high) };
+        let mut places = self.fill(area, &parts(whole, stripes, area), radius, count);
+        thin_out(&mut places, count, random);
+        self.take(&places, kind);
+        if places.len() < count {
+            let regions = self.regions.take().unwrap_or_else(|| Regions::new(&ground.costs));
+            // Ground that the area is joined to comes first, so that none start sealed off.
+            let (rest, home) = (count - places.len(), ground.region_near(&regions, area.centre()));
+            let mut around = self.spread(area, radius, rest, |cell| regions.of(cell) == home);
+            if around.len() < rest {
+                around = self.spread(area, radius, rest, |_| true);
+            }
+            self.take(&around, kind);
+            places.extend(around);
+            self.regions = Some(regions);
+        }
+        for place in &mut places {
+            *place += random.direction() * (0.9 * (ELBOW_ROOM - 1.0) * radius * random.fraction());
+        }
+        places
     }
 
     /// At least `count` places in `parts` of `area`, as far apart as they can be, or all that fit.
@@ -115,43 +137,38 @@ impl<'t> Ground<'t> {
         }
     }
 
-    /// The `count` free places in `allowed` cells nearest to `area`; `None` if there are too few.
+    /// The `count` free places in `allowed` cells nearest to `area`, or all that there are.
     fn spread(
         &mut self,
         area: Area,
         radius: f32,
         count: usize,
         allowed: impl Fn(Cell) -> bool,
-    ) -> Option<Vec<Vec2>> {
-        if count == 0 {
-            return Some(Vec::new());
-        }
-        let (terrain, spacing) = (self.terrain, 2.0 * ELBOW_ROOM * radius);
+    ) -> Vec<Vec2> {
+        let (ground, spacing) = (self.ground, 2.0 * ELBOW_ROOM * radius);
         let distance = |point: Vec2| point.distance(area.clamp(point));
-        let mut margin = terrain.cell + spacing * (count as f32).sqrt();
+        let mut margin = ground.cell + spacing * (count as f32).sqrt();
         loop {
-            self.look_at(area.grow(margin + 2.0 * terrain.cell));
+            self.look_at(area.grow(margin + 2.0 * ground.cell));
             let mut places = Vec::new();
             let mut far_enough = f32::INFINITY;
             for (away, cell) in
-                cells_around(terrain, area, margin).into_iter().filter(|it| allowed(it.1))
+                cells_around(ground, area, margin).into_iter().filter(|it| allowed(it.1))
             {
                 if away > far_enough {
                     break;
                 }
-                let points = shared_lattice(terrain.area_of(cell), spacing);
+                let points = shared_lattice(ground.area_of(cell), spacing);
                 places.extend(points.filter(|&point| self.is_free(point, radius)));
                 if places.len() >= count {
                     // Cells a little farther may still hold places that are nearer.
-                    far_enough = min(far_enough, away + 1.5 * terrain.cell);
+                    far_enough = min(far_enough, away + 1.5 * ground.cell);
                 }
             }
-            if places.len() >= count {
+            if places.len() >= count || margin > ground.bounds().high.length() {
                 places.sort_by(|&a, &b| distance(a).total_cmp(&distance(b)));
                 places.truncate(count);
-                return Some(places);
-            } else if margin > terrain.walls.extent().length() {
-                return None;
+                return places;
             }
             margin *= 2.0;
         }
@@ -161,15 +178,17 @@ impl<'t> Ground<'t> {
     fn look_at(&mut self, area: Area) {
         let area = area.grow(2.0 * ELBOW_ROOM * self.largest_radius);
         self.near.clear();
-        self.near.extend(self.taken.iter().filter(|(place, _)| area.clamp(*place) == *place));
-        self.grid.build(&self.near.iter().map(|&(place, _)| place).collect::<Vec<_>>());
+        self.near.extend(self.taken.iter().filter(|body| area.contains(body.position)));
+        self.space.build(&self.near);
     }
 
     fn is_free(&self, point: Vec2, radius: f32) -> bool {
-        let mut free = self.terrain.walls.fits(point, ELBOW_ROOM * radius);
-        self.grid.within(point, ELBOW_ROOM * (radius + self.largest_radius), |other| {
-            let (place, their_radius) = self.near[other];
-            free &= point.distance(place) >= ELBOW_ROOM * (radius + their_radius);
+        let mut free = self.ground.walls.fits(point, ELBOW_ROOM * radius);
+        let reach = ELBOW_ROOM * radius + (ELBOW_ROOM - 1.0) * self.largest_radius;
+        self.space.touching(point, reach, |other| {
+            let Body { position, gait, .. } = self.near[other];
+            free &= point.distance(position)
+                >= ELBOW_ROOM * (radius + self.roster[Kind(gait)].gait.radius);
         });
         free
     }
@@ -192,18 +211,17 @@ fn shared_lattice(area: Area, spacing: f32) -> impl Iterator<Item = Vec2> {
 }
 
 /// The free cells within `margin` of an area, with their distances, nearest first.
-fn cells_around(terrain: &Terrain, area: Area, margin: f32) -> Vec<(f32, Cell)> {
-    let (first, last) = (terrain.cell_at(area.low - margin), terrain.cell_at(area.high + margin));
+fn cells_around(ground: &Ground, area: Area, margin: f32) -> Vec<(f32, Cell)> {
+    let (first, last) = (ground.cell_at(area.low - margin), ground.cell_at(area.high + margin));
     let measure = |cell: Cell| {
-        let nearest = terrain.area_of(cell).clamp(area.centre());
+        let nearest = ground.area_of(cell).clamp(area.centre());
         (nearest.distance(area.clamp(nearest)), cell)
     };
-    let mut cells: Vec<_> = (first.y..=last.y)
-        .flat_map(|y| (first.x..=last.x).map(move |x| Cell::new(x, y)))
-        .filter(|&cell| !terrain.costs.is_wall(cell))
+    let mut found: Vec<_> = cells([first, last])
+        .filter(|&cell| !ground.costs.is_wall(cell))
         .map(measure)
         .filter(|&(away, _)| away <= margin)
         .collect();
-    cells.sort_by(|a, b| a.0.total_cmp(&b.0));
-    cells
+    found.sort_by(|a, b| a.0.total_cmp(&b.0));
+    found
 }

@@ -6,10 +6,12 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use throng_flow::moving_ai::{self, Route};
-use throng_flow::{CostGrid, ParseError};
+use throng_flow::{CostGrid, ParseError, Picture};
 
 /// The largest map or route file, in MiB. It holds the largest map even as UTF-16.
 const MAX_MAP_MIB: u64 = 40;
+/// The largest PNG, in MiB. It holds the largest map in 16-bit colour with no compression.
+const MAX_PICTURE_MIB: u64 = 130;
 
 /// Something wrong with a scenario, a map or a request to change one.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -55,8 +57,11 @@ impl fmt::Display for InputError {
 
 impl std::error::Error for InputError {}
 
-/// Reads a Moving AI `.map` file.
+/// Reads a `.png` as costs, and any other file as a Moving AI map.
 pub fn read_map(path: &Path) -> Result<CostGrid, InputError> {
+    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
+        return read_picture(path).map(|picture| picture.costs());
+    }
     moving_ai::parse_map(&read_text(path, MAX_MAP_MIB)?).map_err(|error| in_file(path, &error))
 }
 
@@ -70,18 +75,29 @@ fn in_file(path: &Path, error: &ParseError) -> InputError {
     InputError::new(path.display(), Some(error.line()), error.cause())
 }
 
-/// Reads UTF-8, or UTF-16 that starts with a byte-order mark.
-pub(crate) fn read_text(path: &Path, max_mib: u64) -> Result<String, InputError> {
-    let error = |line: Option<usize>, cause: &str| InputError::new(path.display(), line, cause);
+pub(crate) fn read_picture(path: &Path) -> Result<Picture, InputError> {
+    Picture::decode(&read_bytes(path, MAX_PICTURE_MIB)?)
+        .map_err(|cause| InputError::new(path.display(), None, cause.to_string()))
+}
+
+fn read_bytes(path: &Path, max_mib: u64) -> Result<Vec<u8>, InputError> {
+    let error = |cause: &str| InputError::new(path.display(), None, cause);
     let mut bytes = Vec::new();
     (File::open(path).and_then(|file| file.take((max_mib << 20) + 1).read_to_end(&mut bytes)))
         .map_err(|cause| match cause.kind() {
-            io::ErrorKind::NotFound => error(None, "there is no such file"),
-            _ => error(None, &format!("cannot be read: {cause}")),
+            io::ErrorKind::NotFound => error("there is no such file"),
+            _ => error(&format!("cannot be read: {cause}")),
         })?;
     if bytes.len() as u64 > max_mib << 20 {
-        return Err(error(None, &format!("the file is larger than the limit of {max_mib} MiB")));
+        return Err(error(&format!("the file is larger than the limit of {max_mib} MiB")));
     }
+    Ok(bytes)
+}
+
+/// Reads UTF-8, or UTF-16 that starts with a byte-order mark.
+pub(crate) fn read_text(path: &Path, max_mib: u64) -> Result<String, InputError> {
+    let error = |line: Option<usize>, cause: &str| InputError::new(path.display(), line, cause);
+    let bytes = read_bytes(path, max_mib)?;
     let unit: fn([u8; 2]) -> u16 = match bytes[..] {
         [0xFF, 0xFE, ..] => u16::from_le_bytes,
         [0xFE, 0xFF, ..] => u16::from_be_bytes,

@@ -13,26 +13,67 @@
 //! # Ok::<(), throng_battle::InputError>(())
 //! ```
 //!
+//! | To | Use |
+//! |---|---|
+//! | Describe a battle | A [`Scenario`], from a file or from [`rules`] |
+//! | Command it | [`orders`], or a [`Controller`] |
+//! | Follow it | [`Event`]s, [`UnitReport`]s and [`Tally`]s |
+//! | Ask what is where | The [`Battlefield`] |
+//! | Act from a game's processor | The resources [`Hits`], [`Spawns`] and [`Obstacles`] |
+//!
 //! To see the whole tick in order, read `stages.rs`.
 
+mod ballistics;
 mod battle;
+mod battlefield;
+mod camp;
+mod capsule;
+mod commander;
+mod controller;
 mod deploy;
+mod events;
+mod extras;
 pub mod files;
+mod formation;
+mod ground;
 mod huddle;
+mod keys;
+pub mod orders;
 mod processors;
+mod report;
 mod resume;
+mod roster;
 mod route;
-mod rules;
+pub mod rules;
 mod scenario;
+mod selector;
+mod squads;
 mod stages;
+mod statistics;
 mod terrain;
+mod turns;
 mod unit;
+mod upgrade;
+mod wounds;
 
-pub use battle::{Battle, Outcome, Periods, UnitReport};
+pub use battle::Battle;
+pub use battlefield::{Battlefield, Contact, Sector};
+pub use controller::{Controller, Outbox, View};
+pub use events::{Cause, Event, Events};
 pub use files::InputError;
+pub use processors::apply_damage::Hits;
+pub use processors::judge::Outcome;
+pub use processors::place_obstacles::{ObstacleId, Obstacles};
+pub use processors::spawn::Spawns;
+pub use report::{LootReport, Periods, ProjectileReport, UnitReport};
 pub use scenario::Scenario;
+pub use statistics::Tally;
 pub use throng_crowd::Simd;
-pub use unit::{Health, Position, Team};
+pub use unit::{Activity, Health, Identity, Kind, Position, Team};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/orders.md")]
+struct Manual;
 
 /// Goes up whenever a change to the engine changes the hash of an unchanged scenario.
-pub const RULES_VERSION: u32 = 2;
+pub const RULES_VERSION: u32 = 3;

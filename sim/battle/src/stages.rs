@@ -4,21 +4,51 @@ use throng_crowd::Simd;
 use throng_ecs::Processor;
 use throng_sim::Stage;
 
+use crate::commander::Commander;
 use crate::processors::{
-    apply_damage, attack, build_grid, find_targets, march, move_units, refresh_routes, sort_rows,
+    afflict, apply_damage, attack, build_grid, bury, carry_out_orders, collect_loot, expire, fall,
+    find_targets, fly_projectiles, follow_script, judge, knock_back, lift_fog, march, move_units,
+    pitch_camps, place_obstacles, refresh_routes, rouse, send_waves, sort_rows, spawn,
     track_progress,
 };
+use crate::{controller, events};
 
-pub(crate) fn stages(simd: Simd) -> [(Stage, Processor); 9] {
-    [
+/// Controllers run before this processor, and a game's own orders after it.
+pub(crate) const CARRY_OUT_ORDERS: &str = "carry_out_orders";
+/// A game's own orders are carried out just before this.
+pub(crate) const SEND_WAVES: &str = "send_waves";
+
+pub(crate) fn stages(simd: Simd) -> Vec<(Stage, Processor)> {
+    vec![
+        (Stage::Orders, Processor::new("clear_events", events::clear)),
+        (Stage::Orders, Processor::new("place_obstacles", place_obstacles::run)),
+        (Stage::Orders, Processor::new("follow_script", follow_script::run)),
+        (Stage::Orders, controller::processor::<Commander>()),
+        (Stage::Orders, Processor::new(CARRY_OUT_ORDERS, carry_out_orders::run)),
+        (Stage::Orders, Processor::new(SEND_WAVES, send_waves::run)),
+        (Stage::Orders, Processor::new("spawn_troops", spawn::before_grid)),
         (Stage::Grid, Processor::new("build_grid", build_grid::run)),
+        (Stage::Grid, Processor::new("lift_fog", lift_fog::run)),
         (Stage::Grid, Processor::new("refresh_routes", refresh_routes::run)),
+        (Stage::Sense, Processor::new("rouse", rouse::run)),
         (Stage::Sense, Processor::new("find_targets", find_targets::run)),
         (Stage::Behaviour, Processor::new("attack", attack::run)),
         (Stage::Behaviour, Processor::new("march", march::run)),
+        (Stage::Behaviour, Processor::new("spawn_shots", spawn::after_grid)),
+        (Stage::Projectile, Processor::new("fly_projectiles", fly_projectiles::run)),
         (Stage::Damage, Processor::new("apply_damage", apply_damage::run)),
+        (Stage::Damage, Processor::new("afflict", afflict::run)),
+        (Stage::Damage, Processor::new("expire", expire::run)),
+        (Stage::Damage, Processor::new("bury", bury::run)),
+        (Stage::Damage, Processor::new("collect_loot", collect_loot::run)),
+        (Stage::Move, Processor::new("knock_back", knock_back::run)),
         (Stage::Move, Processor::new("move_units", move_units::new(simd))),
+        (Stage::Move, Processor::new("fall", fall::run)),
         (Stage::PostSim, Processor::new("track_progress", track_progress::run)),
+        (Stage::PostSim, Processor::new("pitch_camps", pitch_camps::run)),
+        (Stage::PostSim, Processor::new("note_routes", refresh_routes::note_use)),
+        (Stage::PostSim, Processor::new("spawn_remains", spawn::after_grid)),
+        (Stage::PostSim, Processor::new("judge", judge::run)),
         (Stage::PostSim, Processor::new("sort_rows", sort_rows::run)),
     ]
 }

@@ -1,14 +1,19 @@
 //! The fragments that say what a unit is. Those that one processor keeps up are in its file.
 
-use throng_ecs::{Bundle, Fragment, Template};
+use throng_ecs::{Entity, Fragment, Lookup, Plain, Template, World};
 use throng_math::Vec2;
 
+use crate::capsule::Capsule;
+use crate::processors::afflict::Haste;
 use crate::processors::attack::Cooldown;
+use crate::processors::fall::Elevation;
 use crate::processors::find_targets::Target;
+use crate::processors::march::Post;
 use crate::processors::move_units::{Facing, Heading, Stride};
-use crate::rules::{Goal, Rules};
+use crate::roster::Roster;
+use crate::squads::Member;
 
-/// The centre of a unit, in metres.
+/// The centre of a unit on the map, in metres.
 #[derive(Clone, Copy, Debug, PartialEq, Fragment)]
 #[channel(sim, name = "battle::Position")]
 pub struct Position(pub Vec2);
@@ -18,37 +23,142 @@ pub struct Position(pub Vec2);
 #[channel(sim, name = "battle::Health")]
 pub struct Health(pub f32);
 
-/// A unit's side. All other teams are its enemies.
+/// A unit's team. All teams outside its alliance are its enemies.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Fragment)]
 #[channel(sim, name = "battle::Team")]
 pub struct Team(pub u8);
 
-/// A position in [`Rules::kinds`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Fragment)]
+/// A unit's type. [`Battle::kind`](crate::Battle::kind) finds one by its name.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Fragment)]
 #[channel(sim, name = "battle::Kind")]
-pub(crate) struct Kind(pub u16);
+pub struct Kind(pub(crate) u16);
 
-/// A position in [`Rules::armies`].
+/// The group that a unit is in; 0 is none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Fragment)]
+#[channel(sim, name = "battle::Group")]
+pub(crate) struct Group(pub u16);
+
+/// The first tick in which a unit is in the grid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Fragment)]
-#[channel(sim, name = "battle::Army")]
-pub(crate) struct Army(pub u16);
+#[channel(sim, name = "battle::Born")]
+pub(crate) struct Born(pub u64);
+
+/// The ticks that are left of an [`Activity`] that takes a set time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Fragment)]
+#[channel(sim, name = "battle::Timer")]
+pub(crate) struct Timer(pub u32);
+
+impl Timer {
+    /// Counts a tick, and says whether the time is up.
+    #[inline]
+    pub fn elapse(&mut self) -> bool {
+        self.0 = self.0.saturating_sub(1);
+        self.0 == 0
+    }
+}
+
+/// What a unit is doing. The constants are in order of priority: a unit does the first that applies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Fragment)]
+#[channel(sim, name = "battle::Activity")]
+pub struct Activity(u8);
+
+impl Activity {
+    /// Entering the battle.
+    pub const APPEARING: Self = Self(0);
+    /// Thrown or falling.
+    pub const AIRBORNE: Self = Self(1);
+    /// Not yet woken.
+    pub const ASLEEP: Self = Self(2);
+    /// Standing after a hit.
+    pub const RECOVERING: Self = Self(3);
+    /// About to hit.
+    pub const WINDING_UP: Self = Self(4);
+    /// Turning to its target.
+    pub const AIMING: Self = Self(5);
+    /// In range of its target, until its attack has cooled down.
+    pub const WAITING: Self = Self(6);
+    /// Closing on its target.
+    pub const CHASING: Self = Self(7);
+    /// On the way to where its orders send it.
+    pub const APPROACHING: Self = Self(8);
+    /// Wandering round its post.
+    pub const PATROLLING: Self = Self(9);
+    /// Standing.
+    pub const IDLE: Self = Self(10);
+
+    /// Whether it can neither look, strike nor walk.
+    #[inline]
+    pub(crate) fn is_helpless(self) -> bool {
+        self <= Self::ASLEEP
+    }
+
+    /// Whether it has a target, and has not yet struck.
+    #[inline]
+    pub(crate) fn is_engaged(self) -> bool {
+        (Self::WINDING_UP..=Self::CHASING).contains(&self)
+    }
+}
+
+/// Who a unit is, or was: this outlives it in its projectiles and in events.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Plain)]
+#[repr(C)]
+pub struct Identity {
+    /// Its entity.
+    pub entity: Entity,
+    /// Its type.
+    pub kind: Kind,
+    /// Its team.
+    pub team: Team,
+    spare: u8,
+}
+
+impl Identity {
+    /// That of a living unit.
+    pub fn of(world: &World, entity: Entity) -> Option<Self> {
+        Some(Self::new(entity, *world.get(entity).ok()?, *world.get(entity).ok()?))
+    }
+
+    #[inline]
+    pub(crate) fn new(entity: Entity, kind: Kind, team: Team) -> Self {
+        Self { entity, kind, team, spare: 0 }
+    }
+}
+
+/// Finds the identity and body of a unit from its entity.
+pub(crate) struct Directory<'w> {
+    roster: &'w Roster,
+    pub positions: Lookup<'w, &'static Position>,
+    elevations: Lookup<'w, &'static Elevation>,
+    kinds: Lookup<'w, &'static Kind>,
+    teams: Lookup<'w, &'static Team>,
+}
+
+impl<'w> Directory<'w> {
+    pub fn new(world: &'w World, roster: &'w Roster) -> Self {
+        let (positions, elevations) = (world.lookup(), world.lookup());
+        Self { roster, positions, elevations, kinds: world.lookup(), teams: world.lookup() }
+    }
+
+    #[inline]
+    pub fn identify(&self, entity: Entity) -> Option<Identity> {
+        Some(Identity::new(entity, *self.kinds.get(entity)?, *self.teams.get(entity)?))
+    }
+
+    #[inline]
+    pub fn find(&self, entity: Entity) -> Option<(Identity, Capsule)> {
+        let identity = self.identify(entity)?;
+        let foot = self.positions.get(entity)?.0.extend(self.elevations.get(entity)?.z);
+        Some((identity, self.roster[identity.kind].body_at(foot)))
+    }
+}
 
 /// The fragments of every unit, with the values of one at rest.
 pub(crate) fn template() -> Template {
     let mut unit = Template::new();
-    unit.with(Position(Vec2::ZERO)).with(Health(1.0)).with(Team(0)).with(Kind(0)).with(Army(0));
-    unit.with(Target::NONE).with(Cooldown::READY).with(Heading::STAND).with(Stride::default());
-    unit.with(Facing(Vec2::X));
+    unit.with(Position(Vec2::ZERO)).with(Elevation::resting(0.0)).with(Facing(Vec2::X));
+    unit.with(Health(1.0)).with(Team(0)).with(Kind(0)).with(Born(0));
+    unit.with(Member::default()).with(Group(0)).with(Post(Vec2::ZERO));
+    unit.with(Activity::IDLE).with(Timer(0)).with(Target::NONE).with(Cooldown::READY);
+    unit.with(Heading::STAND).with(Haste::FULL).with(Stride::default());
     unit
-}
-
-/// What sets a fresh unit of an army apart from the template.
-pub(crate) fn recruit(rules: &Rules, army: Army, position: Vec2) -> impl Bundle + use<> {
-    let (kind, team) = (rules[army].kind, rules[army].team);
-    // An army that had to turn about first would be at a disadvantage.
-    let facing = match rules[army].goal {
-        Goal::Point(goal) => (goal - position).normalize_or(Vec2::Y),
-        Goal::Hold | Goal::Enemy => Vec2::Y,
-    };
-    (Position(position), Health(rules[kind].health), team, kind, army, Facing(facing))
 }

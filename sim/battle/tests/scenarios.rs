@@ -1,5 +1,6 @@
 //! The scenario reader.
 
+use throng_battle::rules::Rules;
 use throng_battle::{Battle, InputError, Scenario, Simd};
 
 const GOOD: &str = r#"seed = 7
@@ -102,19 +103,135 @@ fn a_file_cut_short_anywhere_is_refused_unless_it_only_lacks_the_goal() {
 }
 
 #[test]
-fn too_many_goals_for_the_map_are_refused_before_any_field_is_made() {
-    let army =
-        |x| format!("[[armies]]\nunit='spearman'\nteam=0\ncount=1\narea=[0,0,9,9]\ngoal=[{x},0]\n");
-    let text = GOOD.replace("[40, 40]", "[1024, 1024]") + &(0..256).map(army).collect::<String>();
+fn bad_rules_of_combat_and_command_are_refused_with_file_line_and_cause() {
+    let order = "[[orders]]\ntick = 0\nteam = 0\naction =";
+    for (more, line, cause) in [
+        ("[units.a]\nextends = 'spearmen'", 2, "unknown unit `spearmen`; did you mean `spearman`?"),
+        ("[units.a]\nextends = 'b'\n[units.b]\nextends = 'a'", 2, "leads in a circle"),
+        ("[units.a]\nextend = 'spearman'", 2, "did you mean `extends`?"),
+        (
+            "[units.a]\nattack = { range = 1, cooldown = 1 }",
+            2,
+            "`units.a.attack.damage` is missing",
+        ),
+        (
+            "[units.a.attack]\nrange = 1\ncooldown = 1\nprojectile = 'x'",
+            4,
+            "unknown projectile `x`",
+        ),
+        ("[units.a]\ntargeting.only = ['speerman']", 2, "unknown unit or tag `speerman`; did you"),
+        ("[units.a]\ntags = 'big'", 2, "must be a list in square brackets, not 'big'"),
+        ("[units.a]\navoids = 1", 2, "must be true or false, not 1"),
+        ("[units.a]\nloot = [{ count = 2 }]", 2, "needs exactly one of"),
+        ("[units.a]\nresist.fire = 1.5", 2, "from -10 to 1"),
+        ("[units.'é']\n[units.'e\u{301}']", 2, "is there twice"),
+        ("[projectiles.a]\nflight = 'warp'", 2, "must be \"static\" or \"curved\""),
+        (
+            "[projectiles.a]\ndamage.slow.factor = 0.5",
+            2,
+            "`projectiles.a.damage.slow.seconds` is missing",
+        ),
+        (&format!("{order} 'move'"), 1, "`orders.to` is missing"),
+        (&format!("{order} 'hold'\nto = [1, 1]"), 5, "has no meaning for this action"),
+        (&format!("{order} 'stop'\ngroup = 1\nregion = [0, 0, 1, 1]"), 6, "cannot go with `group`"),
+        ("[[teams]]\nteam = 1\n[[teams]]\nteam = 1", 1, "has team 1 twice"),
+        ("[[victories]]\nteam = 0", 1, "needs `survive`"),
+        ("[[victories]]\nteam = 0\ncollect.gold = 1", 3, "unknown item `gold`"),
+        ("[map.heights]\nhigh = 9\nfile = 'none.png'", 3, "none.png: there is no such file"),
+        ("[map.heights]\nhigh = 9\nfile = 'Cargo.toml'", 3, "this is not a readable PNG"),
+    ] {
+        let error = start(&format!("{GOOD}{more}")).unwrap_err();
+        let is_placed =
+            error.line() == Some(GOOD.lines().count() + line) || cause == "is there twice";
+        assert!(is_placed && error.cause().contains(cause), "{more}: {error}");
+    }
+}
+
+#[test]
+fn a_type_inherits_key_by_key_and_can_give_one_up() {
+    let more =
+        "[units.a]\nextends = 'b'\nattack.damage = 5\n[units.b]\nextends = 'spearman'\nspeed = 9
+        attack.damage.fire = 2\n[units.c]\nextends = 'a'\nattack = false";
+    let scenario = Scenario::parse(&format!("{GOOD}{more}"), "test").unwrap();
+    let [a, c] = ["a", "c"].map(|name| &scenario.rules().units[name]);
+    let (attack, damage) = (a.attack.as_ref().unwrap(), a.attack.as_ref().unwrap().damage.unwrap());
+    assert_eq!([a.speed, attack.cooldown, damage.normal, damage.fire], [9.0, 1.2, 5.0, 2.0]);
+    assert_eq!((c.speed, &c.attack), (9.0, &None));
+}
+
+#[test]
+fn every_built_in_scenario_reads_alike_however_it_is_saved_or_written_out() {
+    for name in Scenario::built_in() {
+        let clean = std::fs::read_to_string(format!("scenarios/{name}.toml")).unwrap();
+        let rules = |text: &str| Scenario::parse(text, name).unwrap().rules().clone();
+        let untidy = format!(
+            "\u{feff}{}",
+            clean.replace(".0\n", "\n").replace("0\n", "0.0\n").replace('\n', "\r\n\r\n")
+        );
+        assert!(
+            rules(&untidy) == rules(&clean) && rules(&rules(&clean).to_toml()) == rules(&clean),
+            "{name}"
+        );
+    }
+    let odd = GOOD
+        .replace("units.spearman", r#"units."槍\"\\\n.兵""#)
+        .replace("spearman", r#"槍\"\\\n.兵"#);
+    let rules = Scenario::parse(&odd, "test").unwrap().rules().clone();
+    assert_eq!(rules.armies[0].unit, "槍\"\\\n.兵");
+    assert_eq!(*Scenario::new(rules.clone()).unwrap().rules(), rules);
+}
+
+#[test]
+fn rules_made_in_rust_meet_the_limits_of_a_file() {
+    let refusal = |change: fn(&mut Rules)| {
+        let mut rules = Scenario::parse(GOOD, "test").unwrap().rules().clone();
+        change(&mut rules);
+        Scenario::new(rules).unwrap_err().to_string()
+    };
     assert_eq!(
-        start(&text).unwrap_err().cause(),
-        "the armies have 257 goals; a map this large allows 256"
+        refusal(|it| it.gravity = f32::NAN),
+        "the rules: `gravity` must be a number from 0.1 to 1000, not nan"
     );
+    assert!(refusal(|it| it.armies[0].unit = "x".into()).contains("unknown unit `x`"));
+    assert!(refusal(|it| it.map.size = None).contains("needs a `file` or a `size`"));
+}
+
+#[test]
+fn the_manual_has_every_key() {
+    let page = std::fs::read_to_string("../../docs/scenario-keys.md").unwrap();
+    assert!(page == Scenario::reference(), "run `cargo run -- keys > docs/scenario-keys.md`");
+}
+
+#[test]
+fn a_thousand_goals_on_a_large_map_are_all_served() {
+    let army = |x| {
+        format!("[[armies]]\nunit='spearman'\nteam=0\ncount=1\narea=[{x},9,{x},9]\ngoal=[{x},40]\n")
+    };
+    let text = GOOD.replace("[40, 40]", "[1024, 1024]")
+        + &(40..2040).step_by(2).map(army).collect::<String>();
+    let (mut battle, mut arrived) = (start(&text).unwrap(), 0);
+    (0..240).for_each(|_| _ = battle.step(&mut ()));
+    battle.for_each_unit(|unit| {
+        arrived += u32::from(unit.position.x > 39.0 && (unit.position.y - 40.0).abs() < 1.0)
+    });
+    assert!(arrived >= 1000, "{arrived}");
+}
+
+#[test]
+fn every_built_in_scenario_scales_to_the_count_asked_for() {
+    for (name, units) in
+        Scenario::built_in().flat_map(|name| [1, 2, 7, 101, 4999].map(|units| (name, units)))
+    {
+        let mut scenario = Scenario::load(name).unwrap();
+        scenario.scale_to(units).unwrap();
+        assert_eq!(scenario.rules().armies.iter().map(|army| army.count).sum::<u32>(), units);
+        Battle::new(&scenario, Simd::OFF).unwrap().step(&mut ());
+    }
 }
 
 #[test]
 fn scaling_gives_exactly_the_count_asked_for_in_equal_shares() {
-    for name in Scenario::built_in() {
+    for name in ["skirmish", "clash"] {
         for units in [1, 2, 7, 101, 4999] {
             let mut scenario = Scenario::load(name).unwrap();
             scenario.scale_to(units).unwrap();

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use throng_battle::files::{read_map, read_routes};
-use throng_battle::{Battle, Scenario, Simd};
+use throng_battle::{Scenario, Simd};
 
 use crate::arguments::CheckArguments;
 use crate::failure::Failure;
@@ -20,7 +20,7 @@ pub fn run(arguments: &CheckArguments, set_up: SetUp<'_>) -> Result<(), Failure>
             format!("a snapshot; tick: {}, units: {}", count(tick), count(alive)),
             json!({ "ok": true, "kind": "snapshot", "tick": tick, "units": alive }),
         )
-    } else if has_extension("map") {
+    } else if has_extension("map") || has_extension("png") {
         let map = read_map(path)?;
         let (width, height) = (map.width(), map.height());
         let free = map.cells().filter(|&cell| !map.is_wall(cell)).count();
@@ -36,7 +36,7 @@ pub fn run(arguments: &CheckArguments, set_up: SetUp<'_>) -> Result<(), Failure>
         )
     } else {
         // Deploying the armies also checks the map, and that they fit on it.
-        let battle = Battle::new(&Scenario::load(path)?, Simd::OFF)?;
+        let battle = launch::start(&Scenario::load(path)?, Simd::OFF, set_up)?;
         let (units, teams) = (battle.spawned(), battle.teams().len());
         (
             format!("a scenario; units: {}, teams: {teams}", count(units)),

@@ -1,6 +1,8 @@
 //! `throng run`.
 
-use throng_battle::{Battle, Scenario, Simd};
+use std::path::Path;
+
+use throng_battle::{Battle, Simd};
 use throng_state::Snapshot;
 
 use crate::arguments::{BattleArguments, RunArguments, SimdChoice};
@@ -8,7 +10,7 @@ use crate::failure::Failure;
 use crate::stopwatch::Stopwatch;
 use crate::summary::Summary;
 use crate::terminal::{count, progress_bar, report};
-use crate::{SetUp, dump, launch, outputs};
+use crate::{SetUp, dump, launch, outputs, statistics};
 
 pub fn run(arguments: &RunArguments, set_up: SetUp<'_>) -> Result<(), Failure> {
     let simd = match arguments.simd {
@@ -24,6 +26,9 @@ pub fn run(arguments: &RunArguments, set_up: SetUp<'_>) -> Result<(), Failure> {
         }
         if let Some(path) = &arguments.dump {
             dump::write(path, &battle)?;
+        }
+        if let Some(path) = &arguments.stats {
+            statistics::write(path, &battle)?;
         }
         let (hash, threads) = (battle.runner_mut().hash()?, rayon::current_num_threads());
         let summary = Summary { battle: &battle, stopwatch: &stopwatch, hash, threads, simd };
@@ -45,16 +50,18 @@ fn prepare(arguments: &RunArguments, simd: Simd, set_up: SetUp<'_>) -> Result<Ba
             battle
         }
     };
-    let map = scenario.as_ref().and_then(Scenario::map_file);
+    let mut taken: Vec<&Path> =
+        scenario.iter().flat_map(|it| it.map_files().chain([named])).collect();
     // A save may replace the one that it began from.
     if let Some(path) = &arguments.save {
-        outputs::check(path, &[scenario.is_some().then_some(named), map])?;
+        outputs::check(path, &taken)?;
     }
-    if let Some(path) = &arguments.dump {
-        outputs::check(
-            path,
-            &[Some(named), map, arguments.load.as_deref(), arguments.save.as_deref()],
-        )?;
+    taken.extend(
+        [Some(named), arguments.load.as_deref(), arguments.save.as_deref()].into_iter().flatten(),
+    );
+    for path in [&arguments.dump, &arguments.stats].into_iter().flatten() {
+        outputs::check(path, &taken)?;
+        taken.push(path);
     }
     Ok(battle)
 }

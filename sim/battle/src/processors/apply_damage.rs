@@ -1,45 +1,174 @@
 //! Drains the queue of hits. All of a tick's hits were struck before any lands, so two units can
 //! kill each other.
 
-use throng_ecs::{Commands, Encode, Entity, Plain, Resource, World};
+use rayon::prelude::*;
+use throng_ecs::{Commands, Encode, Entity, Resource, World};
+use throng_math::{Purpose, Random, Vec2, Vec3, max};
 use throng_sim::Time;
 
-use crate::unit::Health;
+use super::afflict::{Affliction, Afflictions, Effect};
+use super::knock_back::{Shove, Shoves};
+use crate::battlefield::Battlefield;
+use crate::events::{Event, Events};
+use crate::roster::Roster;
+use crate::rules::{Damage, Falloff};
+use crate::unit::{Directory, Identity};
+use crate::wounds::Wounds;
 
-#[derive(Clone, Copy, Debug, Plain)]
-#[repr(C)]
-pub(crate) struct Hit {
-    pub target: Entity,
-    pub damage: f32,
-}
-
+/// The resource that queues hits. They land in the next `Damage` stage.
 #[derive(Debug, Default, Encode, Resource)]
 #[channel(sim, name = "battle::Hits")]
-pub(crate) struct Hits(pub Vec<Hit>);
+pub struct Hits(pub(crate) Vec<Hit>);
 
-/// What the fighting has cost so far.
-#[derive(Debug, Default, Encode, Resource)]
-#[channel(sim, name = "battle::Toll")]
-pub(crate) struct Toll {
-    pub deaths: u64,
-    /// The last tick in which a unit lost health.
-    pub last_damage: Option<u64>,
+impl Hits {
+    /// Hits one unit, whatever the damage's radius and beam. Knockback is along `direction`.
+    pub fn strike(
+        &mut self,
+        by: Option<Identity>,
+        victim: Entity,
+        direction: Vec2,
+        damage: Damage,
+    ) {
+        let damage = Damage { radius: 0.0, beam: 0.0, ..damage };
+        self.0.push(Hit { damage, by, victim, at: Vec3::ZERO, direction: direction.extend(0.0) });
+    }
+
+    /// Hits all within the damage's radius of a point, or on its beam from there along `direction`.
+    /// With no attacker, it spares nobody.
+    pub fn blast(&mut self, by: Option<Identity>, at: Vec3, direction: Vec3, damage: Damage) {
+        self.0.push(Hit { damage, by, victim: Entity::NONE, at, direction });
+    }
 }
 
-pub(crate) fn run(world: &World, commands: &mut Commands) {
-    let (mut toll, tick) = (world.resource_mut::<Toll>(), world.resource::<Time>().tick());
-    let mut healths = world.lookup::<&mut Health>();
-    for hit in world.resource_mut::<Hits>().0.drain(..) {
-        let Some(health) = healths.get_mut(hit.target).filter(|health| health.0 > 0.0) else {
-            continue;
+#[derive(Clone, Copy, Debug, Encode)]
+pub(crate) struct Hit {
+    pub damage: Damage,
+    pub by: Option<Identity>,
+    /// For damage with no area.
+    pub victim: Entity,
+    pub at: Vec3,
+    /// Of any length.
+    pub direction: Vec3,
+}
+
+/// One victim's part in a hit.
+struct Blow {
+    victim: Identity,
+    /// What falloff leaves.
+    strength: f32,
+    away: Vec2,
+}
+
+pub(crate) fn run(world: &World, _: &mut Commands) {
+    const CRITICAL: Purpose = Purpose::new("battle::critical");
+    let (hits, field) =
+        (std::mem::take(&mut world.resource_mut::<Hits>().0), Battlefield::of(world));
+    let (roster, tick) = (&*field.roster, world.resource::<Time>().tick());
+    let directory = Directory::new(world, roster);
+    let blows: Vec<(usize, Blow)> = (hits.par_iter().with_min_len(256).enumerate())
+        .flat_map_iter(|(number, hit)| {
+            let single = (!hit.damage.has_area()).then(|| hit.single(&directory)).flatten();
+            single.into_iter().chain(hit.spread(&field)).map(move |blow| (number, blow))
+        })
+        .collect();
+
+    let (mut wounds, mut events) = (Wounds::new(world), world.resource_mut::<Events>());
+    let (mut afflictions, mut shoves) =
+        (world.resource_mut::<Afflictions>(), world.resource_mut::<Shoves>());
+    for ((number, blow), roll) in blows.into_iter().zip(0..) {
+        let Hit { damage, by, .. } = &hits[number];
+        let roll = || Random::new(roster.rules.seed, tick, roll, CRITICAL).fraction();
+        let critical = damage.critical.filter(|critical| roll() < critical.chance);
+        let amount = blow.amount(damage, roster) * critical.map_or(1.0, |critical| critical.factor);
+        if let Some(lost) = wounds.deal(blow.victim, *by, amount) {
+            events.0.push(Event::Hit {
+                unit: blow.victim,
+                by: *by,
+                damage: lost,
+                critical: critical.is_some(),
+            });
+            afflictions.0.extend(blow.afflictions(damage, *by, roster).into_iter().flatten());
+            shoves.0.extend(blow.shove(damage, roster));
+        }
+    }
+}
+
+impl Hit {
+    fn single(&self, directory: &Directory<'_>) -> Option<Blow> {
+        let away = self.direction.truncate().normalize_or_zero();
+        Some(Blow { victim: directory.identify(self.victim)?, strength: 1.0, away })
+    }
+
+    /// The victims of damage with an area.
+    fn spread(&self, field: &Battlefield<'_>) -> Vec<Blow> {
+        let Damage { radius, beam, falloff, friendly_fire, .. } = self.damage;
+        let is_harmed = |unit: Identity| {
+            self.by.is_none_or(|by| {
+                by.entity != unit.entity && (friendly_fire || !field.are_allies(by.team, unit.team))
+            })
         };
-        let left = health.0 - hit.damage;
-        if left < health.0 {
-            (health.0, toll.last_damage) = (left, Some(tick));
+        let strength = |share: f32| match (falloff, max(0.0, 1.0 - share)) {
+            (Falloff::None, _) => 1.0,
+            (Falloff::Linear, left) => left,
+            (Falloff::Squared, left) => left * left,
+        };
+        let (along, mut blows) = (self.direction.truncate().normalize_or_zero(), Vec::new());
+        if beam > 0.0 {
+            let end = self.at + self.direction.normalize_or_zero() * beam;
+            for contact in field.sweep(self.at, end, radius, is_harmed) {
+                let strength = strength(contact.distance / beam);
+                blows.extend(contact.unit.map(|victim| Blow { victim, strength, away: along }));
+            }
+        } else if radius > 0.0 {
+            field.in_sphere(self.at, radius, |victim, body, gap| {
+                let away = (body.position() - self.at.truncate()).normalize_or(along);
+                blows.extend(is_harmed(victim).then(|| Blow {
+                    victim,
+                    strength: strength(gap / radius),
+                    away,
+                }));
+            });
         }
-        if left <= 0.0 {
-            toll.deaths = toll.deaths.saturating_add(1);
-            commands.despawn(hit.target);
-        }
+        blows
+    }
+}
+
+impl Blow {
+    fn amount(&self, damage: &Damage, roster: &Roster) -> f32 {
+        let spec = &roster[self.victim.kind].spec;
+        let typed = spec.resist.admit([damage.normal, damage.fire, damage.ice, damage.poison]);
+        (typed + damage.percent * spec.health / 100.0 * (1.0 - spec.resist.percent)) * self.strength
+    }
+
+    fn afflictions(
+        &self,
+        damage: &Damage,
+        by: Option<Identity>,
+        roster: &Roster,
+    ) -> [Option<Affliction>; 2] {
+        let resist = &roster[self.victim.kind].spec.resist;
+        let lasting = |effect, seconds| Affliction {
+            victim: self.victim,
+            effect,
+            ticks: roster.rules.ticks(seconds),
+        };
+        let slow = damage.slow.map(|slow| {
+            lasting(Effect::Slow(slow.factor + (1.0 - slow.factor) * resist.slow), slow.seconds)
+        });
+        let harm = damage.over_time.map(|rate| {
+            let per_second = resist.admit([rate.normal, rate.fire, rate.ice, rate.poison]);
+            lasting(Effect::Harm(per_second / roster.rate(), by), rate.seconds)
+        });
+        [slow, harm]
+    }
+
+    fn shove(&self, damage: &Damage, roster: &Roster) -> Option<Shove> {
+        let share = self.strength * (1.0 - roster[self.victim.kind].spec.resist.knockback);
+        let (distance, launch) = (damage.knockback * share, damage.launch * share);
+        (distance > 0.0 || launch > 0.0).then_some(Shove {
+            unit: self.victim.entity,
+            offset: self.away * distance,
+            launch,
+        })
     }
 }

@@ -1,19 +1,29 @@
-//! Units with a target close in on it, and strike when it is in reach.
+//! Units with a target close in on it, then aim, wind up, hit, recover and cool down.
 
-use throng_ecs::{Commands, Fragment, World};
+use throng_crowd::turn_toward;
+use throng_ecs::{Commands, Entity, Fragment, World};
+use throng_math::Vec2;
 
 use super::apply_damage::{Hit, Hits};
-use super::find_targets::Target;
-use super::move_units::Heading;
-use crate::rules::{Goal, Rules};
-use crate::terrain::Terrain;
-use crate::unit::{Army, Position};
+use super::bury::Casualties;
+use super::find_targets::{Target, has_shot};
+use super::move_units::{Facing, Heading};
+use super::spawn::{Launch, Spawns};
+use crate::capsule::Capsule;
+use crate::events::{Cause, Event, Events};
+use crate::ground::Ground;
+use crate::roster::{Roster, Weapon};
+use crate::squads::{Member, Squads, Task};
+use crate::statistics::{Statistics, add};
+use crate::unit::{Activity, Directory, Identity, Kind, Position, Timer};
 
-/// A hit lands this far beyond its reach. Contacts keep units apart, so without it an attack with
-/// no range would land or not by rounding.
+/// An attack starts this far beyond its reach. Contacts keep units apart, so without it one with no
+/// range would start or not by rounding.
 const GRACE: f32 = 0.002;
+/// A unit faces its target when the cosine of the angle between is at least this: 8 degrees.
+const FACES: f32 = 0.99;
 
-/// Ticks until the unit can strike again.
+/// Ticks until the unit can begin to aim again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Fragment)]
 #[channel(sim, name = "battle::Cooldown")]
 pub(crate) struct Cooldown(u32);
@@ -22,35 +32,165 @@ impl Cooldown {
     pub const READY: Self = Self(0);
 }
 
+/// An attack that is let go in this tick.
+struct Release {
+    attacker: (Identity, Capsule),
+    target: (Identity, Capsule),
+    weapon: Weapon,
+}
+
+/// The fragments that an attack changes.
+struct Fighter<'a> {
+    activity: &'a mut Activity,
+    timer: &'a mut Timer,
+    cooldown: &'a mut Cooldown,
+    target: &'a mut Target,
+    heading: &'a mut Heading,
+    facing: &'a mut Facing,
+}
+
+struct Scene<'a> {
+    roster: &'a Roster,
+    ground: &'a Ground,
+    squads: &'a Squads,
+    directory: Directory<'a>,
+}
+
 pub(crate) fn run(world: &World, _: &mut Commands) {
-    let (rules, terrain) = (world.resource::<Rules>(), world.resource::<Terrain>());
-    let positions = world.lookup::<&Position>();
-    let mut query = world.query::<(&Position, &Army, &mut Target, &mut Cooldown, &mut Heading)>();
-    query.par_emit(&mut world.resource_mut::<Hits>().0, |chunk, hits| {
-        for (position, &army, target, cooldown, heading) in chunk {
-            cooldown.0 = cooldown.0.saturating_sub(1);
-            let Some(place) = positions.get(target.entity) else {
-                *target = Target::NONE;
-                continue;
-            };
-            let (army, offset) = (&rules[army], place.0 - position.0);
-            let distance = offset.length();
-            if distance > target.reach + GRACE {
-                *heading = Heading(offset / distance);
-                if army.goal == Goal::Hold {
-                    *target = Target::NONE;
-                }
-                continue;
-            }
-            *heading = Heading::STAND;
-            if let (Cooldown::READY, Some(attack)) = (*cooldown, rules[army.kind].attack) {
-                if terrain.walls.is_clear(position.0, place.0) {
-                    hits.push(Hit { target: target.entity, damage: attack.damage });
-                    cooldown.0 = attack.cooldown;
-                } else {
-                    *target = Target::NONE;
-                }
+    let (roster, ground, squads) =
+        (world.resource::<Roster>(), world.resource::<Ground>(), world.resource::<Squads>());
+    let scene = Scene {
+        roster: &roster,
+        ground: &ground,
+        squads: &squads,
+        directory: Directory::new(world, &roster),
+    };
+    let mut releases = Vec::new();
+    let mut units = world.query::<(
+        (Entity, &Position, &Kind, &Member),
+        &mut Activity,
+        &mut Timer,
+        &mut Cooldown,
+        &mut Target,
+        &mut Heading,
+        &mut Facing,
+    )>();
+    units.par_emit(&mut releases, |chunk, releases| {
+        for (
+            (entity, position, &kind, &member),
+            activity,
+            timer,
+            cooldown,
+            target,
+            heading,
+            facing,
+        ) in chunk
+        {
+            let mut fighter = Fighter { activity, timer, cooldown, target, heading, facing };
+            if fighter.advance(position.0, kind, member, &scene) {
+                releases.extend(fighter.release(entity, &scene));
             }
         }
     });
+    deliver(releases, world);
+}
+
+impl Fighter<'_> {
+    /// Returns whether its wind-up ends in this tick.
+    #[inline]
+    fn advance(&mut self, position: Vec2, kind: Kind, member: Member, scene: &Scene<'_>) -> bool {
+        self.cooldown.0 = self.cooldown.0.saturating_sub(1);
+        if self.activity.is_helpless()
+            || (*self.activity == Activity::RECOVERING && !self.timer.elapse())
+        {
+            return false;
+        }
+        let kind = &scene.roster[kind];
+        let (Some(place), Some(weapon)) =
+            (scene.directory.positions.get(self.target.entity), &kind.weapon)
+        else {
+            if *self.activity <= Activity::CHASING {
+                self.disengage();
+            }
+            return false;
+        };
+        let offset = place.0 - position;
+        let distance = offset.length();
+        if distance > self.target.reach + GRACE && *self.activity != Activity::WINDING_UP {
+            match scene.squads.task(member) {
+                Some(Task::Hold) => self.disengage(),
+                _ => {
+                    (*self.activity, *self.heading) =
+                        (Activity::CHASING, Heading(offset / distance))
+                }
+            }
+            return false;
+        }
+
+        (*self.heading, self.facing.0) =
+            (Heading::STAND, turn_toward(self.facing.0, offset, kind.turn));
+        match *self.activity {
+            Activity::WINDING_UP => return self.timer.elapse(),
+            Activity::AIMING => _ = self.timer.elapse(),
+            _ if *self.cooldown == Cooldown::READY => {
+                (*self.activity, self.timer.0) = (Activity::AIMING, weapon.aim)
+            }
+            _ => *self.activity = Activity::WAITING,
+        }
+        if *self.activity != Activity::AIMING
+            || self.timer.0 > 0
+            || self.facing.0.dot(offset) < FACES * distance
+        {
+            return false;
+        }
+        (*self.activity, self.timer.0) = (Activity::WINDING_UP, weapon.wind_up);
+        weapon.wind_up == 0
+    }
+
+    fn release(&mut self, entity: Entity, scene: &Scene<'_>) -> Option<Release> {
+        let (attacker, target) =
+            (scene.directory.find(entity)?, scene.directory.find(self.target.entity)?);
+        let kind = &scene.roster[attacker.0.kind];
+        let weapon = kind.weapon?;
+        if !has_shot(kind, &attacker.1, &target.1, scene.ground) {
+            self.disengage();
+            return None;
+        }
+        (self.cooldown.0, self.timer.0) = (weapon.rest, weapon.recover);
+        *self.activity = if weapon.recover > 0 { Activity::RECOVERING } else { Activity::WAITING };
+        Some(Release { attacker, target, weapon })
+    }
+
+    #[inline]
+    fn disengage(&mut self) {
+        (*self.activity, *self.target) = (Activity::IDLE, Target::NONE);
+    }
+}
+
+/// Turns each attack into a hit or a projectile.
+fn deliver(releases: Vec<Release>, world: &World) {
+    let (mut hits, mut spawns) = (world.resource_mut::<Hits>(), world.resource_mut::<Spawns>());
+    let (mut events, mut statistics) =
+        (world.resource_mut::<Events>(), world.resource_mut::<Statistics>());
+    for Release { attacker: (by, own), target: (victim, body), weapon } in releases {
+        let (from, aim, target) = (own.eye(), body.middle(), victim.entity);
+        events.0.push(Event::Attacked { unit: by, target });
+        add(&mut statistics.of(by.team, by.kind).attacks, 1);
+        if weapon.suicide {
+            world.resource_mut::<Casualties>().add(by.entity, Cause::Suicide);
+        }
+        let gap = own.position().distance(body.position()) - own.radius - body.radius;
+        match (weapon.projectile, weapon.damage) {
+            (Some(sort), _) => spawns.launches.push(Launch { sort, by, from, aim, target }),
+            (None, Some(damage))
+                if gap <= weapon.range + weapon.leeway + 2.0 * GRACE || weapon.suicide =>
+            {
+                let at = if weapon.suicide || damage.beam > 0.0 { from } else { aim };
+                // From eye to eye, so that a beam is level between equals.
+                let direction = body.eye() - from;
+                hits.0.push(Hit { damage, by: Some(by), victim: target, at, direction });
+            }
+            _ => {}
+        }
+    }
 }

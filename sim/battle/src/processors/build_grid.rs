@@ -1,60 +1,80 @@
-//! Builds the one spatial index that serves targeting, avoidance and contacts.
+//! Builds the one spatial index that serves targeting, queries, avoidance and contacts.
 
-use throng_crowd::{Body, Gait, Space};
+use throng_crowd::{Body, Space};
 use throng_ecs::{Census, Commands, Entity, Fetch, Query, Resource, World};
+use throng_sim::Time;
 
-use super::find_targets::Target;
+use super::afflict::Haste;
+use super::fall::Elevation;
 use super::move_units::{Facing, Heading, Stride};
-use crate::rules::{KindRules, Rules};
-use crate::terrain::Terrain;
-use crate::unit::{Army, Kind, Position, Team};
+use super::spawn::Spawns;
+use crate::events::{Event, Events};
+use crate::ground::Ground;
+use crate::roster::Roster;
+use crate::squads::Member;
+use crate::unit::{Activity, Born, Identity, Kind, Position, Team};
 
 /// Where the units stood when the tick began. A unit's index is its position in the walk.
 #[derive(Debug, Resource)]
 #[channel(derived, name = "battle::UnitGrid")]
 pub(crate) struct UnitGrid {
     pub space: Space,
-    /// By index.
+    /// These two are by index.
     pub bodies: Vec<Body>,
-    pub entities: Vec<Entity>,
+    pub units: Vec<Listing>,
     census: Census,
 }
 
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Listing {
+    pub unit: Identity,
+    pub z: f32,
+}
+
 impl UnitGrid {
-    pub fn new(rules: &Rules, terrain: &Terrain) -> Self {
-        let gait = |kind: &KindRules| {
-            let mut gait = Gait::new(kind.radius, kind.stride);
-            gait.inverse_mass = kind.inverse_mass;
-            gait
-        };
-        let gaits: Vec<Gait> = rules.kinds.iter().map(gait).collect();
-        let (bodies, entities, census) = Default::default();
-        Self { space: Space::new(terrain.walls.extent(), &gaits), bodies, entities, census }
+    pub fn new(roster: &Roster, ground: &Ground) -> Self {
+        let (bodies, units, census) = Default::default();
+        Self { space: Space::new(ground.bounds().high, &roster.gaits()), bodies, units, census }
     }
 
     /// The units that are in the grid, in the order of their indices.
     pub fn walk<'w, Q: Fetch>(&'w self, world: &'w World) -> Query<'w, Q> {
         world.query().as_of(&self.census)
     }
+
+    pub fn rebuild(&mut self, world: &World) {
+        let roster = world.resource::<Roster>();
+        // The census asks for all that any walk of the grid does, so that they all meet the same rows.
+        let query = world
+            .query::<(Entity, &Position, &Elevation, &Kind, &Team)>()
+            .with::<Activity>()
+            .with::<Member>();
+        let mut query = query.with::<Heading>().with::<Haste>().with::<Stride>().with::<Facing>();
+        self.census = query.census();
+        query.par_fill(&mut self.bodies, |chunk, bodies| {
+            for ((_, position, _, kind, &team), body) in chunk.into_iter().zip(bodies) {
+                *body = Body { position: position.0, gait: kind.0, side: roster.side(team) };
+            }
+        });
+        query.par_fill(&mut self.units, |chunk, units| {
+            for ((entity, _, elevation, &kind, &team), listing) in chunk.into_iter().zip(units) {
+                *listing = Listing { unit: Identity::new(entity, kind, team), z: elevation.z };
+            }
+        });
+        self.space.build(&self.bodies);
+    }
 }
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
-    let UnitGrid { space, bodies, entities, census } = &mut *world.resource_mut();
-    // The census asks for all that any walk of the grid does, so that they all meet the same rows.
-    let mut query = (world.query::<(Entity, &Position, &Kind, &Team)>())
-        .with::<Army>()
-        .with::<Heading>()
-        .with::<Stride>()
-        .with::<Facing>()
-        .with::<Target>();
-    *census = query.census();
-    query.par_fill(bodies, |chunk, output| {
-        for ((_, position, kind, team), output) in chunk.into_iter().zip(output) {
-            *output = Body { position: position.0, gait: kind.0, side: team.0 };
+    world.resource_mut::<UnitGrid>().rebuild(world);
+
+    // A spawn has no id until its stage ends, so this is the first chance to announce all of them.
+    if std::mem::take(&mut world.resource_mut::<Spawns>().has_newcomers) {
+        let (tick, mut events) = (world.resource::<Time>().tick(), world.resource_mut::<Events>());
+        for (entity, born, &kind, &team) in &mut world.query::<(Entity, &Born, &Kind, &Team)>() {
+            if born.0 == tick && tick > 0 {
+                events.0.push(Event::Spawned { unit: Identity::new(entity, kind, team) });
+            }
         }
-    });
-    query.par_fill(entities, |chunk, output| {
-        chunk.into_iter().zip(output).for_each(|((entity, ..), output)| *output = entity);
-    });
-    space.build(bodies);
+    }
 }

@@ -1,20 +1,22 @@
-//! Gives each armed unit the nearest enemy that it can see.
+//! Gives each armed unit the nearest enemy that it may attack.
 
 use throng_ecs::{Commands, Entity, Fragment, World};
-use throng_math::{Purpose, Random, Vec2, max, min};
+use throng_math::{Vec2, max, min};
 use throng_sim::Time;
 
-use super::build_grid::UnitGrid;
-use super::move_units::Heading;
-use crate::rules::{Goal, Rules};
-use crate::terrain::Terrain;
-use crate::unit::{Army, Kind, Position};
+use super::fall::Elevation;
+use super::lift_fog::FogOfWar;
+use super::move_units::Facing;
+use crate::battlefield::{Battlefield, is_ahead};
+use crate::capsule::Capsule;
+use crate::ground::Ground;
+use crate::roster::KindRules;
+use crate::squads::{March, Member, Squads, Task};
+use crate::turns::Turns;
+use crate::unit::{Activity, Directory, Identity, Kind, Position, Team};
 
-/// Each unit looks once in this many ticks.
-pub(crate) const PERIOD: u32 = 4;
-const TURNS: Purpose = Purpose::new("battle::turns");
-/// Beyond this many metres, a search ends after so many hidden enemies. Otherwise each archer
-/// facing a wall would trace a line to every unit of the army behind it.
+/// Beyond this many metres, a search ends after so many enemies that the ground hides. Otherwise
+/// each archer facing a wall would trace a line to every unit of the army behind it.
 const FAR: (f32, u32) = (16.0, 32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Fragment)]
@@ -22,7 +24,7 @@ const FAR: (f32, u32) = (16.0, 32);
 #[repr(C)]
 pub(crate) struct Target {
     pub entity: Entity,
-    /// The greatest distance between the two centres at which a hit lands.
+    /// The greatest distance between the two centres at which an attack can start.
     pub reach: f32,
 }
 
@@ -35,56 +37,130 @@ impl Target {
     }
 }
 
-/// Says whether a unit looks round in this tick.
-pub(crate) fn whose_turn(world: &World) -> impl Fn(Entity) -> bool + Sync + use<> {
-    let turn = (world.resource::<Time>().tick() % u64::from(PERIOD)) as u32;
-    // Ids follow the order of deployment, so plain turns by index would favour one flank.
-    let shuffle = Random::new(world.resource::<Rules>().seed, 0, 0, TURNS).bits() as u32 | 1;
-    move |entity| {
-        let bits = entity.index().wrapping_mul(shuffle);
-        (bits ^ bits >> 15).wrapping_mul(shuffle) / (u32::MAX / PERIOD + 1) == turn
-    }
-}
-
 pub(crate) fn run(world: &World, _: &mut Commands) {
-    let (rules, terrain) = (world.resource::<Rules>(), world.resource::<Terrain>());
-    let (units, has_turn) = (world.resource::<UnitGrid>(), whose_turn(world));
-    let scene = Scene { rules: &rules, terrain: &terrain, units: &units };
-    world.query::<(Entity, &Position, &Army, &Heading, &mut Target)>().par_for_each(|chunk| {
-        for (entity, position, &army, heading, target) in chunk {
-            // One that stands with a target is fighting it, and sees that through.
-            if has_turn(entity) && (target.is_none() || *heading != Heading::STAND) {
-                *target = scene.target_for(position.0, army).unwrap_or(Target::NONE);
+    let (field, fog, squads) =
+        (Battlefield::of(world), world.resource::<FogOfWar>(), world.resource::<Squads>());
+    let (roster, tick) = (&*field.roster, world.resource::<Time>().tick());
+    let directory = Directory::new(world, roster);
+    let turns_of = |kind: &KindRules| {
+        kind.weapon.map(|_| Turns::new(roster.rules.seed, tick, kind.look_period))
+    };
+    let turns: Vec<Option<Turns>> = roster.kinds.iter().map(turns_of).collect();
+    let mut units = world.query::<(
+        Entity,
+        &Kind,
+        &Activity,
+        &mut Target,
+        (&Position, &Elevation, &Facing, &Team, &Member),
+    )>();
+    units.par_for_each(|chunk| {
+        for (entity, &kind, &activity, target, (position, elevation, facing, &team, &member)) in
+            chunk
+        {
+            if !turns[usize::from(kind.0)].is_some_and(|turns| turns.include(entity))
+                || activity.is_helpless()
+            {
+                continue;
             }
+            let side = roster.side(team);
+            // One that stands at its target sees that through, unless fog falls on it.
+            if activity < Activity::CHASING && !target.is_none() {
+                let is_hidden =
+                    |(_, body): (_, Capsule)| !fog.shows(side, body.position(), body.radius);
+                if fog.is_on() && directory.find(target.entity).is_some_and(is_hidden) {
+                    *target = Target::NONE;
+                }
+                continue;
+            }
+            let (kind, foot) = (&roster[kind], position.0.extend(elevation.z));
+            let hunter = Hunter {
+                field: &field,
+                fog: &fog,
+                kind,
+                body: kind.body_at(foot),
+                facing: facing.0,
+                side,
+            };
+            *target = hunter.choose(squads.task(member), &directory).unwrap_or(Target::NONE);
         }
     });
 }
 
-struct Scene<'a> {
-    rules: &'a Rules,
-    terrain: &'a Terrain,
-    units: &'a UnitGrid,
+/// Whether nothing but distance keeps one unit from attacking another.
+#[inline]
+pub(crate) fn has_shot(kind: &KindRules, from: &Capsule, to: &Capsule, ground: &Ground) -> bool {
+    let targeting = &kind.spec.targeting;
+    targeting.height.is_none_or(|height| (to.foot.z - from.foot.z).abs() <= height)
+        && (!targeting.line_of_sight || ground.is_visible(from.eye(), to.eye()))
 }
 
-impl Scene<'_> {
-    fn target_for(&self, position: Vec2, army: Army) -> Option<Target> {
-        let Self { rules, terrain, units } = *self;
-        let (army, kind) = (&rules[army], &rules[rules[army].kind]);
-        let range = kind.attack?.range;
-        let sight = match army.goal {
-            Goal::Hold => range,
-            Goal::Point(_) => kind.sight,
-            // Its route ends in the enemy's cell, so it must see across one.
-            Goal::Enemy => max(kind.sight, 1.5 * terrain.cell),
+struct Hunter<'a> {
+    field: &'a Battlefield<'a>,
+    fog: &'a FogOfWar,
+    kind: &'a KindRules,
+    body: Capsule,
+    facing: Vec2,
+    side: u8,
+}
+
+impl Hunter<'_> {
+    #[inline]
+    fn choose(&self, task: Option<&Task>, directory: &Directory<'_>) -> Option<Target> {
+        let (range, cell) = (self.kind.weapon?.range, self.field.ground.cell);
+        // A hunt's route ends in the enemy's cell, so a hunter must see across one.
+        let far_sight = max(self.kind.sight, 1.5 * cell);
+        let (unit, body) = match task {
+            Some(Task::March(March { fights: false, .. })) => return None,
+            Some(&Task::Attack(quarry)) => directory.find(quarry).filter(|(unit, body)| {
+                self.kind.preys_on(unit.kind)
+                    && self.gap_to(body) <= far_sight
+                    && self.can_engage(body, range)
+            }),
+            Some(Task::Hold) => self.nearest(range, range),
+            _ if self.kind.gait.speed == 0.0 => self.nearest(range, range),
+            Some(Task::Seek) => self.nearest(far_sight, range),
+            _ => self.nearest(self.kind.sight, range),
+        }?;
+        Some(Target { entity: unit.entity, reach: range + self.body.radius + body.radius })
+    }
+
+    #[inline]
+    fn nearest(&self, sight: f32, range: f32) -> Option<(Identity, Capsule)> {
+        let (space, position) = (&self.field.grid.space, self.body.position());
+        let within = |sight: f32, mut patience: u32| {
+            space.nearest_rival(
+                position,
+                sight + self.body.radius,
+                self.side,
+                u32::MAX,
+                |index, place| {
+                    let (unit, body) = self.field.unit(index);
+                    let is_candidate = patience > 0
+                        && self.kind.preys_on(unit.kind)
+                        && is_ahead(self.facing, place - position, self.kind.cosine)
+                        && self.fog.shows(self.side, place, body.radius);
+                    let is_target = is_candidate && self.can_engage(&body, range);
+                    patience -= u32::from(is_candidate && !is_target);
+                    is_target
+                },
+            )
         };
-        let within = |sight: f32, patience: u32| {
-            let is_seen = |_, place: Vec2| terrain.walls.is_clear(position, place);
-            units.space.nearest_rival(position, kind.radius + sight, army.team.0, patience, is_seen)
-        };
-        let near = min(sight, FAR.0);
-        let found =
-            within(near, u32::MAX).or_else(|| (sight > near).then(|| within(sight, FAR.1))?)?;
-        let radii = kind.radius + rules[Kind(units.bodies[found].gait)].radius;
-        Some(Target { entity: units.entities[found], reach: range + radii })
+        let found = within(min(sight, FAR.0), u32::MAX)
+            .or_else(|| (sight > FAR.0).then(|| within(sight, FAR.1))?);
+        found.map(|index| self.field.unit(index))
+    }
+
+    /// Whether it can attack from here, or go straight to where it can.
+    #[inline]
+    fn can_engage(&self, other: &Capsule, range: f32) -> bool {
+        let ground = &*self.field.ground;
+        has_shot(self.kind, &self.body, other, ground)
+            && (ground.is_open(self.body.position(), other.position(), self.kind)
+                || self.gap_to(other) <= range)
+    }
+
+    #[inline]
+    fn gap_to(&self, other: &Capsule) -> f32 {
+        self.body.position().distance(other.position()) - self.body.radius - other.radius
     }
 }

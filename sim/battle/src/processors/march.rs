@@ -1,52 +1,126 @@
-//! Units with no target follow their army's route, and make camp at its end.
+//! Units with no target approach where their orders send them, or patrol if they have none.
 
-use throng_ecs::{Commands, World};
-use throng_math::{Vec2, max};
+use throng_crowd::Gait;
+use throng_ecs::{Commands, Entity, Fragment, World};
+use throng_math::{Purpose, Random, Vec2, max, min};
+use throng_sim::Time;
 
-use super::find_targets::Target;
 use super::move_units::{Heading, Stride};
 use super::refresh_routes::Routes;
-use super::track_progress::Progress;
-use crate::rules::Rules;
-use crate::terrain::Terrain;
-use crate::unit::{Army, Position};
+use crate::camp::Camp;
+use crate::ground::Ground;
+use crate::roster::{KindRules, Roster};
+use crate::route::{Aim, Guide};
+use crate::rules::Patrol;
+use crate::squads::{Member, Squad, Squads};
+use crate::turns::Turns;
+use crate::unit::{Activity, Position};
 
 /// The seconds in which a camp aims to centre itself. It is measured once a second, so a shorter
 /// time would overshoot.
 const CENTRING_SECONDS: f32 = 2.0;
 /// A camper whose pace the crowd has cut to this stops closing in.
 const SNUG: f32 = 0.8;
+/// A unit this many metres from a point is on it.
+const THERE: f32 = 0.02;
+
+/// A unit's place in a formation, or the middle of its patrol.
+#[derive(Clone, Copy, Debug, PartialEq, Fragment)]
+#[channel(sim, name = "battle::Post")]
+pub(crate) struct Post(pub Vec2);
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
-    let (rules, terrain) = (world.resource::<Rules>(), world.resource::<Terrain>());
-    let (routes, progress) = (world.resource::<Routes>(), world.resource::<Progress>());
-    let steer = |position: Vec2, army: Army, pace: f32| {
-        let (route, kind) = (routes.of(army)?, &rules[rules[army].kind]);
-        if progress.has_stalled(army) && route.is_in_camp(&terrain, position) {
-            return None;
-        }
-        let Some((to_centre, radius)) = route.across_camp(&terrain, position) else {
-            let leg = route.next_leg(&terrain, position, kind.radius)?;
-            return Some(toward(leg.end - position, kind.stride));
-        };
-        let flow = progress.camp_flow(army).at(to_centre / radius) * radius;
-        let flow = toward(flow, kind.stride * rules.rate as f32 * CENTRING_SECONDS);
-        // Those with room, and with speed to spare, also close in.
-        let room = max(0.0, (pace - SNUG) / (1.0 - SNUG));
-        Some(flow + toward(to_centre, kind.stride) * (room * (1.0 - flow.length())))
-    };
-    world.query::<(&Position, &Army, &Target, &Stride, &mut Heading)>().par_for_each(|chunk| {
-        for (position, &army, target, stride, heading) in chunk {
-            if target.is_none() {
-                *heading =
-                    steer(position.0, army, 1.0 - stride.restraint).map_or(Heading::STAND, Heading);
+    let (roster, ground) = (world.resource::<Roster>(), world.resource::<Ground>());
+    let (routes, squads) = (world.resource::<Routes>(), world.resource::<Squads>());
+    let guide = Guide { roster: &roster, ground: &ground, navigator: &routes.0 };
+    let tick = world.resource::<Time>().tick();
+    world
+        .query::<(Entity, &Position, &Member, &Post, &Stride, &mut Activity, &mut Heading)>()
+        .par_for_each(|chunk| {
+            for (entity, &Position(position), &member, &Post(post), stride, activity, heading) in
+                chunk
+            {
+                if *activity <= Activity::CHASING {
+                    continue;
+                }
+                let walker = Walker { entity, position, post, stride, heading: heading.0 };
+                let (doing, way) = match squads.get(member) {
+                    Some(squad) if squad.tasks.is_empty() => {
+                        (Activity::PATROLLING, walker.wander(&roster[squad.kind], &guide, tick))
+                    }
+                    Some(squad) => (Activity::APPROACHING, walker.follow(squad, &guide)),
+                    None => (Activity::IDLE, None),
+                };
+                *heading = way.map_or(Heading::STAND, Heading);
+                *activity = if *heading == Heading::STAND { Activity::IDLE } else { doing };
             }
-        }
-    });
+        });
 }
 
-/// The direction of `offset`, shortened if `offset` is shorter than `stride`.
+struct Walker<'a> {
+    entity: Entity,
+    position: Vec2,
+    post: Vec2,
+    stride: &'a Stride,
+    heading: Vec2,
+}
+
+impl Walker<'_> {
+    #[inline]
+    fn follow(&self, squad: &Squad, guide: &Guide<'_>) -> Option<Vec2> {
+        let (leg, gait) =
+            (guide.leg(squad, self.position, self.post)?, &guide.roster[squad.kind].gait);
+        match leg.aim {
+            Aim::Post(post) => Some(arrive(post - self.position, gait)),
+            _ if leg.in_camp && squad.progress.has_stalled => None,
+            Aim::Nowhere => None,
+            Aim::Onward => Some(self.heading),
+            Aim::Along(direction) => Some(direction),
+            Aim::At(point) => Some(arrive(point - self.position, gait)),
+            Aim::Huddle(camp) => Some(self.huddle(camp, gait, guide)),
+        }
+    }
+
+    #[inline]
+    fn huddle(&self, camp: &Camp, gait: &Gait, guide: &Guide<'_>) -> Vec2 {
+        let (to_centre, radius) = (camp.centre - self.position, camp.radius * guide.ground.cell);
+        let flow = camp.flow.at(to_centre / radius) * radius;
+        let flow = flow
+            / max(flow.length(), max(gait.speed * guide.roster.rate() * CENTRING_SECONDS, 1e-6));
+        // Those with room, and with speed to spare, also close in.
+        let room = max(0.0, (1.0 - self.stride.restraint - SNUG) / (1.0 - SNUG));
+        // A unit that is alone there gets to the centre by closing in, and must not overshoot it.
+        let closing = arrive(to_centre, gait);
+        (flow + closing * (room * (1.0 - flow.length())))
+            .clamp_length_max(max(closing.length(), 1.0 - room))
+    }
+
+    /// The spot follows from the unit and the time, so a patrol needs no state.
+    fn wander(&self, kind: &KindRules, guide: &Guide<'_>, tick: u64) -> Option<Vec2> {
+        const WANDER: Purpose = Purpose::new("battle::wander");
+        let (Patrol { radius, every, pace }, rules) = (kind.spec.patrol?, &guide.roster.rules);
+        let period = rules.ticks(every).max(1);
+        let round = (tick + u64::from(Turns::new(rules.seed, tick, period).place(self.entity)))
+            / u64::from(period);
+        let spot = self.post
+            + Random::new(rules.seed, round, self.entity.to_bits(), WANDER).in_disc(radius);
+        let is_open = |point: &Vec2| {
+            guide.ground.bounds().contains(*point)
+                && guide.ground.is_open(self.position, *point, kind)
+        };
+        let spot = [spot, self.post].into_iter().find(is_open)?;
+        Some(arrive(spot - self.position, &kind.gait).clamp_length_max(pace))
+    }
+}
+
+/// The heading that takes a unit to a point as fast as it can still stop there.
 #[inline]
-fn toward(offset: Vec2, stride: f32) -> Vec2 {
-    offset / max(offset.length(), max(stride, f32::MIN_POSITIVE))
+fn arrive(offset: Vec2, gait: &Gait) -> Vec2 {
+    let (distance, braking) = (offset.length(), gait.braking);
+    if distance <= THERE || gait.speed == 0.0 {
+        return Vec2::ZERO;
+    }
+    // Steps of v, v - b, v - 2b and so on add up to the distance.
+    let speed = 2.0 * distance / (0.5 + (0.25 + 2.0 * distance / braking).sqrt());
+    offset * (min(min(speed, distance) / gait.speed, 1.0) / distance)
 }

@@ -3,12 +3,16 @@
 use throng_crowd::{Ball, Course, Crowd, Intent, Method, Motion, Simd};
 use throng_ecs::{Commands, Entity, Fragment, World};
 use throng_math::Vec2;
+use throng_sim::Time;
 
+use super::afflict::Haste;
 use super::build_grid::UnitGrid;
-use super::find_targets::{Target, whose_turn};
-use crate::rules::Rules;
-use crate::terrain::Terrain;
-use crate::unit::{Army, Position};
+use crate::ground::Ground;
+use crate::roster::Roster;
+use crate::rules::ContactMethod;
+use crate::squads::{Member, Squad, Squads};
+use crate::turns::Turns;
+use crate::unit::{Activity, Position};
 
 /// The way that a unit wants to go, as a share of its full speed.
 #[derive(Clone, Copy, Debug, PartialEq, Fragment)]
@@ -24,12 +28,12 @@ impl Heading {
 #[channel(sim, name = "battle::Facing")]
 pub(crate) struct Facing(pub Vec2);
 
-/// A unit's [`Motion`].
+/// A unit's [`Motion`], which as a type of `throng-crowd` cannot be a fragment itself.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Fragment)]
 #[channel(sim, name = "battle::Stride")]
 #[repr(C)]
 pub(crate) struct Stride {
-    velocity: Vec2,
+    pub velocity: Vec2,
     swerve: Vec2,
     lean: f32,
     pub restraint: f32,
@@ -58,29 +62,47 @@ pub(crate) fn new(simd: Simd) -> impl FnMut(&World, &mut Commands) {
 }
 
 fn run(world: &World, crowd: &mut Crowd, courses: &mut Vec<Course>, balls: &mut Vec<Ball>) {
-    let (rules, terrain) = (world.resource::<Rules>(), world.resource::<Terrain>());
-    let (units, has_turn) = (world.resource::<UnitGrid>(), whose_turn(world));
-    let method = if rules.contacts.gauss_seidel { Method::GaussSeidel } else { Method::Jacobi };
-    crowd.configure(method, rules.contacts.iterations);
-    let tick = crowd.begin(&units.space, &terrain.walls);
+    let (roster, ground, units) =
+        (world.resource::<Roster>(), world.resource::<Ground>(), world.resource::<UnitGrid>());
+    let turns = Turns::new(roster.rules.seed, world.resource::<Time>().tick(), Turns::PERIOD);
+    let method = match roster.rules.contacts.method {
+        ContactMethod::Jacobi => Method::Jacobi,
+        ContactMethod::GaussSeidel => Method::GaussSeidel,
+    };
+    crowd.configure(method, roster.rules.contacts.iterations);
+    let tick = crowd.begin(&units.space, &ground.walls);
+    // Those that share a field are bound for the same place.
+    let squads = world.resource::<Squads>();
+    let fields = squads.0.iter().map(|squad| squad.as_ref().and_then(Squad::field));
+    let routes: Vec<u16> =
+        fields.map(|field| field.map_or(u16::MAX, |field| field.to_bits() as u16)).collect();
+    let route = |member: &Member| routes.get(member.0 as usize).copied().unwrap_or(u16::MAX);
 
-    units.walk::<(&Heading, &Army, &Stride)>(world).par_fill(courses, |chunk, courses| {
-        for ((index, (heading, army, stride)), course) in chunk.span().zip(chunk).zip(courses) {
-            *course = tick.course(index, heading.0, army.0, &stride.get());
-        }
-    });
+    units.walk::<(&Heading, &Haste, &Member, &Stride)>(world).par_fill(
+        courses,
+        |chunk, courses| {
+            for ((index, (heading, haste, member, stride)), course) in
+                chunk.span().zip(chunk).zip(courses)
+            {
+                *course = tick.course(index, heading.0 * haste.0, route(member), &stride.get());
+            }
+        },
+    );
 
-    type Walker<'w> =
-        (Entity, &'w Position, &'w Heading, &'w Target, &'w mut Stride, &'w mut Facing);
-    units.walk::<Walker<'_>>(world).par_fill(balls, |chunk, balls| {
+    let mut walkers =
+        units.walk::<(Entity, &Position, &Heading, &Haste, &Activity, &mut Stride, &mut Facing)>(
+            world,
+        );
+    walkers.par_fill(balls, |chunk, balls| {
         for ((index, unit), ball) in chunk.span().zip(chunk).zip(balls) {
-            let (entity, &Position(position), &Heading(heading), target, stride, facing) = unit;
-            let intent =
-                Intent { position, heading, charging: !target.is_none(), turn: has_turn(entity) };
+            let (entity, &Position(position), heading, haste, &activity, stride, facing) = unit;
+            let (heading, charging) = (heading.0 * haste.0, activity == Activity::CHASING);
+            let intent = Intent { position, heading, charging, turn: turns.include(entity) };
             *ball =
                 stride.update(|motion| tick.step(courses, index, intent, motion, &mut facing.0));
         }
     });
+    drop(walkers);
 
     let solved = tick.solve(balls);
     units.walk::<(&mut Position, &mut Stride, &Facing)>(world).par_for_each(|chunk| {

@@ -1,159 +1,197 @@
-//! Notes, once a second, whether each army is getting nearer to its goal.
+//! Notes, once a second, whether each squad is getting nearer to its goal.
 //!
-//! An army that is not makes camp, and a battle in which nothing happens is a stalemate.
+//! One that is not makes camp or goes on to its next task, and a battle in which nothing happens is
+//! a stalemate.
 
-use throng_ecs::{Commands, Encode, Resource, World};
+use std::collections::BTreeMap;
+use std::f32::consts::PI;
+
+use throng_ecs::{Commands, Encode, World};
+use throng_math::Vec2;
 use throng_sim::Time;
 
-use super::apply_damage::Toll;
 use super::find_targets::Target;
+use super::judge::Lull;
+use super::march::Post;
 use super::refresh_routes::Routes;
-use crate::huddle::{Flow, Huddle};
-use crate::rules::{Goal, Rules};
-use crate::terrain::Terrain;
-use crate::unit::{Army, Position};
+use crate::events::{Event, Events};
+use crate::ground::Ground;
+use crate::huddle::Huddle;
+use crate::roster::Roster;
+use crate::route::{Aim, Guide};
+use crate::squads::{Member, Squad, Squads};
+use crate::unit::Position;
 
-const STALEMATE_SECONDS: u32 = 60;
+/// A squad has stalled after so long with no progress, on top of the time that it takes to turn about.
 const STALL_SECONDS: u32 = 3;
-/// Fighting moves armies, and moves the enemies that they seek. Distances from before do not count
+/// Fighting moves squads, and moves the enemies that they seek. Distances from before do not count
 /// until it has been over for longer than the routes take to catch up.
-const AFTERMATH_SECONDS: u32 = 5;
-/// Progress is this many millimetres, summed over the army, and so many more for each unit.
+const AFTERMATH_SECONDS: f32 = 5.0;
+/// Progress is this many millimetres, summed over the squad, and so many more for each unit.
 const LEAST_PROGRESS: (u64, u64) = (250, 20);
+/// A way that has grown by this many millimetres for each unit is a new way, and is measured afresh.
+const DETOUR: u64 = 3000;
+/// A unit has arrived when it is this many metres from its post, or from the edge of a tight crowd.
+const NEAR: f32 = 0.5;
 
-#[derive(Debug, Encode, Resource)]
-#[channel(sim, name = "battle::Progress")]
+#[derive(Clone, Copy, Debug, Default, Encode)]
 pub(crate) struct Progress {
-    armies: Vec<ArmyProgress>,
-    /// The last tick in which any army made progress.
-    last_progress: u64,
-}
-
-#[derive(Clone, Copy, Debug, Encode)]
-struct ArmyProgress {
-    /// The mark to beat: the millimetres that all its units had left to walk.
-    mark: u64,
+    /// How many members there were at the last count.
+    pub members: u32,
+    /// The mark to beat: the millimetres that they had left to walk.
+    mark: Option<u64>,
     /// The same for the chase: the mean millimetres to the targets of those who had one.
-    chase_mark: u64,
+    chase_mark: Option<u64>,
     idle_seconds: u32,
-    /// How those in its camp, of any army, should move.
-    camp_flow: Flow,
+    pub has_stalled: bool,
+    has_arrived: bool,
+    /// The shape of the crowd that they make in a loose camp.
+    pub huddle: Huddle,
 }
 
 impl Progress {
-    pub fn new(rules: &Rules) -> Self {
-        let fresh = ArmyProgress {
-            mark: u64::MAX,
-            chase_mark: u64::MAX,
-            idle_seconds: 0,
-            camp_flow: Flow::default(),
-        };
-        Self { armies: vec![fresh; rules.armies.len()], last_progress: 0 }
+    /// Forgets the old measure, as the way that is left has changed.
+    pub fn restart(&mut self) {
+        *self = Self { members: self.members, ..Self::default() };
     }
 
-    #[inline]
-    pub fn has_stalled(&self, army: Army) -> bool {
-        self.armies[usize::from(army.0)].idle_seconds >= STALL_SECONDS
-    }
-
-    #[inline]
-    pub fn camp_flow(&self, army: Army) -> &Flow {
-        &self.armies[usize::from(army.0)].camp_flow
-    }
-
-    pub fn fits(&self, rules: &Rules) -> bool {
-        self.armies.len() == rules.armies.len()
-    }
-
-    pub fn is_stalemate(&self, rules: &Rules, toll: &Toll, tick: u64) -> bool {
-        let last_event = self.last_progress.max(toll.last_damage.unwrap_or(0));
-        tick.saturating_sub(last_event) >= rules.ticks(STALEMATE_SECONDS)
+    /// Returns whether the squad has got anywhere since the last count.
+    fn update(&mut self, count: &Count, is_unsettled: bool, patience: u32) -> bool {
+        let Count { units, millimetres: left, .. } = *count;
+        (self.members, self.huddle) = (units as u32, count.huddle);
+        if count.pending > 0 {
+            return false;
+        }
+        let least = LEAST_PROGRESS.0 + LEAST_PROGRESS.1 * units;
+        let has_gained = self.mark.is_some_and(|mark| left + least <= mark);
+        if has_gained || self.mark.is_none() {
+            (self.mark, self.chase_mark, self.idle_seconds) = (Some(left), None, 0);
+        } else {
+            self.idle_seconds = self.idle_seconds.saturating_add(1);
+        }
+        self.has_stalled = self.idle_seconds >= patience;
+        if is_unsettled || self.mark.is_some_and(|mark| left > mark.saturating_add(DETOUR * units))
+        {
+            (self.mark, self.chase_mark) = (self.mark.max(Some(left)), None);
+        }
+        let chase = count.to_targets.checked_div(count.chasers);
+        let is_closing =
+            |chase: &u64| self.chase_mark.is_none_or(|mark| chase + LEAST_PROGRESS.0 <= mark);
+        let closer = chase.filter(is_closing);
+        let has_closed = closer.is_some() && self.chase_mark.is_some();
+        self.chase_mark = closer.or(self.chase_mark);
+        has_gained || has_closed
     }
 }
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
-    let (rules, tick) = (world.resource::<Rules>(), world.resource::<Time>().tick());
-    if !tick.is_multiple_of(rules.ticks(1)) {
+    let (roster, tick) = (world.resource::<Roster>(), world.resource::<Time>().tick());
+    if !tick.is_multiple_of(roster.ticks(1.0)) {
         return;
     }
-    let Progress { armies, last_progress } = &mut *world.resource_mut();
-    let remaining = measure(world, &rules);
-    let mut quarry_moved = false;
-    for ((army, rules), left) in armies.iter_mut().zip(&rules.armies).zip(&remaining) {
-        if left.millimetres + LEAST_PROGRESS.0 + LEAST_PROGRESS.1 * left.units <= army.mark {
-            (army.mark, army.chase_mark, army.idle_seconds) = (left.millimetres, u64::MAX, 0);
-            *last_progress = tick;
-            quarry_moved |= rules.goal != Goal::Enemy;
-        } else {
-            army.idle_seconds = army.idle_seconds.saturating_add(1);
-        }
-        let chase = left.to_targets.checked_div(left.chasers);
-        if let Some(chase) =
-            chase.filter(|chase| chase.saturating_add(LEAST_PROGRESS.0) <= army.chase_mark)
+    let counts = count(world, &roster);
+    let (mut lull, mut events) = (world.resource_mut::<Lull>(), world.resource_mut::<Events>());
+    let fighting = lull
+        .last_damage
+        .is_some_and(|then| tick.saturating_sub(then) <= roster.ticks(AFTERMATH_SECONDS));
+    let squads = &mut world.resource_mut::<Squads>().0;
+    for (place, number) in squads.iter_mut().zip(0..) {
+        let (Some(squad), Some(count)) = (place.as_mut(), counts.get(&Member(number))) else {
+            *place = None;
+            continue;
+        };
+        let patience = STALL_SECONDS + (PI / (roster[squad.kind].gait.turn * roster.rate())) as u32;
+        // A patrol would keep a battle going for ever.
+        if squad.progress.update(count, fighting, patience)
+            && !squad.march().is_some_and(|march| march.repeats)
         {
-            (army.chase_mark, *last_progress) = (chase, tick);
+            lull.last_progress = tick;
+        }
+        if let Some(march) =
+            squad.march().filter(|_| count.has_arrived(squad) && !squad.progress.has_arrived)
+        {
+            events.0.push(Event::Arrived { team: squad.team, kind: squad.kind, to: march.to });
+            squad.progress.has_arrived = true;
+            squad.finish_task();
         }
     }
-
-    let last_damage = world.resource::<Toll>().last_damage;
-    let fighting =
-        last_damage.is_some_and(|then| tick.saturating_sub(then) <= rules.ticks(AFTERMATH_SECONDS));
-    for ((army, own), left) in armies.iter_mut().zip(&rules.armies).zip(&remaining) {
-        if fighting || (quarry_moved && own.goal == Goal::Enemy) {
-            (army.mark, army.chase_mark) = (army.mark.max(left.millimetres), u64::MAX);
-        }
-        let mut huddle = Huddle::default();
-        let sharers =
-            rules.armies.iter().zip(&remaining).filter(|(other, _)| other.goal == own.goal);
-        sharers.for_each(|(_, sharer)| huddle.merge(&sharer.huddle));
-        army.camp_flow = huddle.flow();
-    }
+    squads.truncate(squads.iter().rposition(Option::is_some).map_or(0, |last| last + 1));
 }
 
-/// Sums over some units of one army.
-#[derive(Clone, Default)]
-struct Remaining {
+/// Sums over some members of one squad.
+#[derive(Clone, Copy, Default)]
+struct Count {
     units: u64,
-    /// What they have left to walk.
+    /// What they have left to walk, and how many do not know that yet.
     millimetres: u64,
+    pending: u64,
+    /// Those who are there; and those who are in the camp or have no way to it.
+    near: u64,
+    camped: u64,
     /// Those with a target, and the millimetres to those targets.
     chasers: u64,
     to_targets: u64,
     huddle: Huddle,
 }
 
-/// The sums for each army.
-fn measure(world: &World, rules: &Rules) -> Vec<Remaining> {
-    let (terrain, routes) = (world.resource::<Terrain>(), world.resource::<Routes>());
-    let mut parts: Vec<(usize, Remaining)> = Vec::new();
-    let positions = world.lookup::<&Position>();
-    world.query::<(&Position, &Army, &Target)>().par_emit(&mut parts, |chunk, parts| {
-        let mut sums = vec![Remaining::default(); rules.armies.len()];
-        for (&Position(position), &army, target) in chunk {
-            let Some(route) = routes.of(army) else { continue };
-            let leg = route.next_leg(&terrain, position, rules[rules[army].kind].radius);
-            let metres = leg.map_or(0.0, |leg| position.distance(leg.end) + leg.beyond);
-            let sum = &mut sums[usize::from(army.0)];
-            sum.units += 1;
-            sum.millimetres += millimetres(metres);
-            if let Some(place) = positions.get(target.entity) {
-                sum.chasers += 1;
-                sum.to_targets += millimetres(position.distance(place.0));
+impl Count {
+    fn has_arrived(&self, squad: &Squad) -> bool {
+        let has_settled =
+            squad.progress.has_stalled && self.chasers == 0 && 2 * self.camped >= self.units;
+        has_settled || 10 * self.near >= 9 * self.units
+    }
+
+    fn add(&mut self, squad: &Squad, position: Vec2, post: Vec2, guide: &Guide<'_>) {
+        let Some(leg) = guide.leg(squad, position, post) else { return };
+        let left = leg.left.unwrap_or(0.0);
+        self.millimetres += millimetres(left);
+        self.pending += u64::from(leg.left.is_none());
+        self.camped += u64::from(leg.in_camp || matches!(leg.aim, Aim::Nowhere));
+        match leg.aim {
+            Aim::Post(_) => self.near += u64::from(left <= NEAR),
+            Aim::Huddle(camp) => {
+                self.near += u64::from(left <= NEAR + (camp.room / PI).sqrt());
+                self.huddle.add((camp.centre - position) / (camp.radius * guide.ground.cell));
             }
-            if let Some((to_centre, radius)) = route.across_camp(&terrain, position) {
-                sum.huddle.add(to_centre / radius);
+            _ => {}
+        }
+    }
+
+    fn merge(&mut self, other: &Self) {
+        self.units += other.units;
+        self.millimetres += other.millimetres;
+        self.pending += other.pending;
+        self.near += other.near;
+        self.camped += other.camped;
+        self.chasers += other.chasers;
+        self.to_targets += other.to_targets;
+        self.huddle.merge(&other.huddle);
+    }
+}
+
+/// The sums for each squad that has members.
+fn count(world: &World, roster: &Roster) -> BTreeMap<Member, Count> {
+    let (ground, routes, squads) =
+        (world.resource::<Ground>(), world.resource::<Routes>(), world.resource::<Squads>());
+    let guide = Guide { roster, ground: &ground, navigator: &routes.0 };
+    let (positions, mut parts) = (world.lookup::<&Position>(), Vec::<(Member, Count)>::new());
+    let mut units = world.query::<(&Position, &Member, &Post, &Target)>().including_disabled();
+    units.par_emit(&mut parts, |chunk, parts| {
+        let mut counts = BTreeMap::<Member, Count>::new();
+        for (&Position(position), &member, post, target) in chunk {
+            let Some(squad) = squads.get(member) else { continue };
+            let count = counts.entry(member).or_default();
+            count.units += 1;
+            count.add(squad, position, post.0, &guide);
+            if let Some(place) = positions.get(target.entity) {
+                count.chasers += 1;
+                count.to_targets += millimetres(position.distance(place.0));
             }
         }
-        parts.extend(sums.into_iter().enumerate().filter(|(_, sum)| sum.units > 0));
+        parts.extend(counts);
     });
-    let mut totals = vec![Remaining::default(); rules.armies.len()];
-    for (army, part) in parts {
-        totals[army].units += part.units;
-        totals[army].millimetres += part.millimetres;
-        totals[army].chasers += part.chasers;
-        totals[army].to_targets += part.to_targets;
-        totals[army].huddle.merge(&part.huddle);
-    }
+    let mut totals = BTreeMap::<Member, Count>::new();
+    parts.iter().for_each(|(member, part)| totals.entry(*member).or_default().merge(part));
     totals
 }
 

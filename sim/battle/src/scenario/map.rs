@@ -1,100 +1,81 @@
-//! The `[map]` table, and the terrain that it stands for.
+//! Reads or generates the terrain that `[map]` stands for.
 
-use std::path::{Path, PathBuf};
+use throng_flow::{CostGrid, HeightMap, generate};
 
-use throng_flow::{CostGrid, generate};
-
-use super::value::Value;
+use super::Scenario;
 use crate::InputError;
-use crate::files::read_map;
+use crate::files::{read_map, read_picture};
+use crate::rules::{Map, Rules};
 use crate::terrain::Terrain;
 
 /// Beyond this many metres, an `f32` position is coarser than a millimetre.
 const MAX_EXTENT: f32 = 16_384.0;
 
-#[derive(Clone, Debug)]
-pub(super) struct Map {
-    pub source: Source,
-    pub cell: f32,
-    pub line: usize,
-}
-
-#[derive(Clone, Debug)]
-pub(super) enum Source {
-    /// `named_at` is the scenario's line that gives the path, if one does.
-    File {
-        path: PathBuf,
-        named_at: Option<usize>,
-    },
-    Generated(Generated),
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct Generated {
-    pub size: [u32; 2],
-    /// The size of a room and of a door.
-    rooms: Option<(u32, u32)>,
-    /// The share of the ground that they cover, and their size.
-    boulders: Option<(f32, u32)>,
-}
-
-impl Map {
-    pub fn parse(value: &Value<'_>, folder: &Path) -> Result<Self, InputError> {
-        let table = value.table(&["file", "size", "cell", "rooms", "boulders"])?;
-        let cells = |value: &Value<'_>| value.whole(1..=CostGrid::MAX_SIDE);
-        let source = if let Some(file) = table.get("file") {
-            if let Some(extra) = ["size", "rooms", "boulders"].iter().find_map(|key| table.get(key))
-            {
-                return Err(extra.fault("is for a generated map, but this one has a `file`"));
+impl Scenario {
+    pub(crate) fn terrain(&self) -> Result<Terrain, InputError> {
+        let (map, lines) = (&self.rules.map, &self.lines);
+        let picture = map.heights.as_ref().map(|heights| read_picture(&heights.file)).transpose();
+        let picture =
+            picture.map_err(|cause| self.named_at(lines.heights, "map.heights.file", cause))?;
+        let costs = match &map.file {
+            Some(path) => {
+                read_map(path).map_err(|cause| self.named_at(lines.map_file, "map.file", cause))?
             }
-            // A path written on Windows must find the same file elsewhere.
-            let path = folder.join(file.text()?.replace('\\', "/"));
-            Source::File { path, named_at: Some(file.line()) }
-        } else {
-            let size =
-                table.get("size").ok_or_else(|| value.fault("needs a `file` or a `size`"))?;
-            Source::Generated(Generated {
-                size: size.list(cells)?,
-                rooms: table.optional("rooms", |rooms| {
-                    let rooms = rooms.table(&["size", "door"])?;
-                    let size = rooms.or("size", 32, |size| size.whole(2..=CostGrid::MAX_SIDE))?;
-                    Ok((size, rooms.or("door", 4, cells)?))
-                })?,
-                boulders: table.optional("boulders", |boulders| {
-                    let boulders = boulders.table(&["cover", "size"])?;
-                    let cover = boulders.or("cover", 0.05, |cover| cover.number(0.0..=0.35))?;
-                    Ok((cover, boulders.or("size", 2, cells)?))
-                })?,
-            })
+            None => self
+                .generate(map.size.or(picture.as_ref().map(|it| it.size())).unwrap_or_default())?,
         };
-        let cell = table.or("cell", 1.0, |cell| cell.number(0.1..=64.0))?;
-        Ok(Self { source, cell, line: value.line() })
-    }
 
-    pub fn terrain(&self, scenario: &str, seed: u64) -> Result<Terrain, InputError> {
-        let error = |line: usize, cause: String| InputError::new(scenario, Some(line), cause);
-        let costs = match &self.source {
-            Source::File { path, named_at } => read_map(path).map_err(|cause| match *named_at {
-                Some(line) if cause.line().is_none() => error(line, format!("`map.file`: {cause}")),
-                _ => cause,
-            })?,
-            &Source::Generated(Generated { size: [width, height], rooms, boulders }) => {
-                let mut costs = CostGrid::new(width, height)
-                    .map_err(|cause| error(self.line, cause.to_string()))?;
-                if let Some((size, door)) = rooms {
-                    generate::rooms(&mut costs, size, door, seed);
-                }
-                if let Some((cover, size)) = boulders {
-                    generate::boulders(&mut costs, cover, size, seed);
-                }
-                costs
-            }
-        };
-        let extent = costs.width().max(costs.height()) as f32 * self.cell;
+        let size = [costs.width(), costs.height()];
+        let extent = size[0].max(size[1]) as f32 * map.cell;
         if extent > MAX_EXTENT {
             let cause = format!("the map is {extent} m across; the limit is {MAX_EXTENT} m");
-            return Err(error(self.line, cause));
+            return Err(InputError::new(&self.name, lines.map, cause));
         }
-        Ok(Terrain::new(costs, self.cell))
+        if let Some([width, height]) =
+            picture.as_ref().map(|it| it.size()).filter(|&pixels| pixels != size)
+        {
+            let cause = format!(
+                "the heights are {width} x {height} pixels, but the map is {} x {} cells",
+                size[0], size[1]
+            );
+            return Err(InputError::new(&self.name, lines.heights, cause));
+        }
+        let painted =
+            picture.zip(map.heights.as_ref()).map(|(picture, it)| picture.heights(it.low, it.high));
+        let hills = map
+            .hills
+            .map(|hills| HeightMap::hills(&costs, hills.height, hills.size, self.rules.seed));
+        Ok(Terrain { costs, cell: map.cell, heights: painted.or(hills) })
+    }
+
+    /// The rules with no word of where the terrain came from, as a path must not change a hash.
+    pub(crate) fn rules_on(&self, terrain: &Terrain) -> Rules {
+        let Map { cell, max_slope, wall_height, .. } = self.rules.map;
+        let size = Some([terrain.costs.width(), terrain.costs.height()]);
+        Rules {
+            map: Map { size, cell, max_slope, wall_height, ..Map::default() },
+            ..self.rules.clone()
+        }
+    }
+
+    fn generate(&self, [width, height]: [u32; 2]) -> Result<CostGrid, InputError> {
+        let costs = CostGrid::new(width, height);
+        let mut costs = costs
+            .map_err(|cause| InputError::new(&self.name, self.lines.map, cause.to_string()))?;
+        if let Some(rooms) = self.rules.map.rooms {
+            generate::rooms(&mut costs, rooms.size, rooms.door, self.rules.seed);
+        }
+        if let Some(boulders) = self.rules.map.boulders {
+            generate::boulders(&mut costs, boulders.cover, boulders.size, self.rules.seed);
+        }
+        Ok(costs)
+    }
+
+    /// A fault with a whole file is reported at the line that names the file.
+    fn named_at(&self, line: Option<usize>, key: &str, cause: InputError) -> InputError {
+        match line.filter(|_| cause.line().is_none()) {
+            Some(_) => InputError::new(&self.name, line, format!("`{key}`: {cause}")),
+            None => cause,
+        }
     }
 }

@@ -1,45 +1,68 @@
-//! A battle as a file describes it. `docs/scenarios.md` lists the keys.
+//! A battle as a file or a program describes it.
 
 mod map;
-mod parse;
 mod scale;
-mod value;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use map::{Map, Source};
-
-use crate::InputError;
 use crate::files::read_text;
-use crate::processors::refresh_routes::Routes;
+use crate::ground::Ground;
+use crate::keys::{Document, Manual, Value};
+use crate::roster::Unfit;
 use crate::rules::Rules;
-use crate::terrain::Terrain;
+use crate::{Battle, InputError};
 
-const BUILT_IN: [(&str, &str); 2] = [
+const BUILT_IN: [(&str, &str); 6] = [
     ("skirmish", include_str!("../../scenarios/skirmish.toml")),
     ("clash", include_str!("../../scenarios/clash.toml")),
+    ("combined-arms", include_str!("../../scenarios/combined-arms.toml")),
+    ("horde", include_str!("../../scenarios/horde.toml")),
+    ("choke-point", include_str!("../../scenarios/choke-point.toml")),
+    ("crossing", include_str!("../../scenarios/crossing.toml")),
 ];
 
 const MAX_FILE_MIB: u64 = 1;
 
-/// A map, unit types and armies.
+/// [`Rules`] that have been checked, and where they came from.
 #[derive(Clone, Debug)]
 pub struct Scenario {
     /// The file or built-in name, for messages.
     name: String,
-    map: Map,
     rules: Rules,
-    /// The line on which each army starts.
-    army_lines: Vec<usize>,
+    lines: Lines,
+}
+
+/// Where the things are that can still fail when the battle is set up.
+#[derive(Clone, Debug, Default)]
+struct Lines {
+    map: Option<usize>,
+    map_file: Option<usize>,
+    heights: Option<usize>,
+    units: BTreeMap<String, usize>,
+    armies: Vec<usize>,
+    teams: Vec<usize>,
 }
 
 impl Scenario {
-    /// The most units in a scenario.
+    /// The most units in a scenario's armies, and alive at one time.
     pub const MAX_UNITS: u32 = 4_000_000;
 
     /// The names of the built-in scenarios.
     pub fn built_in() -> impl Iterator<Item = &'static str> {
         BUILT_IN.iter().map(|&(name, _)| name)
+    }
+
+    /// Every key of a scenario file, with its unit, limits and default, as Markdown.
+    pub fn reference() -> String {
+        let about = "`throng keys` prints this page. [Scenarios](scenarios.md) explains the file.";
+        format!("# Scenario keys\n\n{about}\n{}", Manual::of::<Rules>())
+    }
+
+    /// Checks rules that a program has made, against the limits that a file has.
+    pub fn new(rules: Rules) -> Result<Self, InputError> {
+        let name = "the rules".to_owned();
+        Ok(Self { rules: checked(rules, &name)?, name, lines: Lines::default() })
     }
 
     /// The built-in scenario with this name, or else the file at this path.
@@ -63,7 +86,15 @@ impl Scenario {
 
     /// Reads a scenario's text. `path` names it in messages, and a map file is found beside it.
     pub fn parse(text: &str, path: impl AsRef<Path>) -> Result<Self, InputError> {
-        parse::scenario(text, path.as_ref())
+        let (path, name) = (path.as_ref(), path.as_ref().display().to_string());
+        let document = Document::parse(text, &name, path.parent().unwrap_or(path))?;
+        let (rules, lines) = (Rules::read(&document.root())?, Lines::of(&document.root()));
+        Ok(Self { name, rules, lines })
+    }
+
+    /// The value of every key. To change some, pass a clone to [`new`](Self::new).
+    pub fn rules(&self) -> &Rules {
+        &self.rules
     }
 
     /// Replaces the seed.
@@ -71,39 +102,83 @@ impl Scenario {
         self.rules.seed = seed;
     }
 
-    /// Replaces the map with a Moving AI file. The size of a cell and the armies stay as they are.
+    /// Replaces the map's cells with a Moving AI file or a PNG. All else stays as it is.
     pub fn set_map(&mut self, path: impl Into<PathBuf>) {
-        self.map.source = Source::File { path: path.into(), named_at: None };
+        let map = &mut self.rules.map;
+        (map.file, map.size, map.rooms, map.boulders) = (Some(path.into()), None, None, None);
+        self.lines.map_file = None;
     }
 
-    /// The map's file, unless the map is generated.
-    pub fn map_file(&self) -> Option<&Path> {
-        match &self.map.source {
-            Source::File { path, .. } => Some(path),
-            Source::Generated(_) => None,
-        }
+    /// The files that the map is read from.
+    pub fn map_files(&self) -> impl Iterator<Item = &Path> {
+        let map = &self.rules.map;
+        map.file
+            .iter()
+            .chain(map.heights.as_ref().map(|heights| &heights.file))
+            .map(PathBuf::as_path)
     }
 
-    pub(crate) fn rules(&self) -> &Rules {
-        &self.rules
+    /// Fails if it names a controller that has not been added to a battle that was made from it.
+    pub fn check_controllers(&self, battle: &Battle) -> Result<(), InputError> {
+        let Some(name) = battle.missing_controller() else { return Ok(()) };
+        let team = self.rules.teams.iter().position(|team| team.controller.as_ref() == Some(&name));
+        let cause = format!(
+            "unknown controller `{}`; the built-in one is `commander`",
+            name.escape_debug()
+        );
+        Err(InputError::new(
+            &self.name,
+            team.and_then(|at| self.lines.teams.get(at).copied()),
+            cause,
+        ))
     }
 
-    pub(crate) fn terrain(&self) -> Result<Terrain, InputError> {
-        let terrain = self.map.terrain(&self.name, self.rules.seed)?;
-        let (fields, most) = (Routes::count(&self.rules), Routes::most(&terrain));
-        if fields > most {
-            let cause = format!("the armies have {fields} goals; a map this large allows {most}");
-            return Err(InputError::new(&self.name, Some(self.map.line), cause));
-        }
-        Ok(terrain)
-    }
-
-    pub(crate) fn no_room(&self, army: usize, terrain: &Terrain) -> InputError {
-        let name = self.map_file().map_or(String::new(), |path| format!(" {}", path.display()));
+    pub(crate) fn no_room(&self, army: usize, ground: &Ground) -> InputError {
+        let name = self
+            .rules
+            .map
+            .file
+            .as_ref()
+            .map_or(String::new(), |path| format!(" {}", path.display()));
         let ([width, height], count) =
-            (terrain.walls.extent().to_array(), self.rules.armies[army].count);
+            (ground.bounds().high.to_array(), self.rules.armies[army].count);
         let cause =
             format!("the {width} x {height} m map{name} has no room left for this army of {count}");
-        InputError::new(&self.name, Some(self.army_lines[army]), cause)
+        InputError::new(&self.name, self.lines.armies.get(army).copied(), cause)
     }
+
+    pub(crate) fn unfit(&self, (unit, cause): Unfit) -> InputError {
+        let line = self.lines.units.get(&unit).copied();
+        InputError::new(&self.name, line, format!("`units.{}` {cause}", unit.escape_debug()))
+    }
+}
+
+impl Lines {
+    fn of(root: &Value<'_>) -> Self {
+        let line = |path: &[&str]| {
+            Some(path.iter().try_fold(root.clone(), |table, key| table.get(key))?.line())
+        };
+        let units =
+            root.get("units").and_then(|units| units.entries(usize::MAX).ok()).unwrap_or_default();
+        let starts = |key: &str| {
+            let items = root.get(key).and_then(|list| list.items(usize::MAX).ok());
+            items.iter().flatten().map(Value::line).collect()
+        };
+        Self {
+            map: line(&["map"]),
+            map_file: line(&["map", "file"]),
+            heights: line(&["map", "heights", "file"]),
+            units: units.into_iter().map(|(name, unit)| (name, unit.line())).collect(),
+            armies: starts("armies"),
+            teams: starts("teams"),
+        }
+    }
+}
+
+fn checked(rules: Rules, name: &str) -> Result<Rules, InputError> {
+    // The lines would be those of a text that the user has never seen.
+    let read = Rules::reread(&rules.to_toml(), name)
+        .map_err(|error| InputError::new(name, None, error.cause()))?;
+    // Text cannot hold every path.
+    Ok(Rules { map: rules.map, ..read })
 }

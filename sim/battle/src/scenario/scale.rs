@@ -1,19 +1,21 @@
 //! The same battle with more or fewer units.
 
-use super::{Scenario, Source};
+use super::Scenario;
 use crate::InputError;
-use crate::rules::Goal;
+use crate::rules::{Area, Goal, Rules};
 
 impl Scenario {
-    /// Scales the armies to exactly `units` in all, each keeping its share. A generated map is
-    /// scaled with them, areas and goals included, so that the density stays the same.
+    /// Scales the armies to exactly `units` in all, each keeping its share. An army with waves
+    /// counts once. A generated map is scaled with them, and so is every area and point on it, so
+    /// that the density stays the same.
     pub fn scale_to(&mut self, units: u32) -> Result<(), InputError> {
         if !(1..=Self::MAX_UNITS).contains(&units) {
             let cause =
                 format!("cannot have {units} units: the limits are 1 and {}", Self::MAX_UNITS);
             return Err(InputError::new(&self.name, None, cause));
         }
-        let armies = &mut self.rules.armies;
+        let mut rules = self.rules.clone();
+        let armies = &mut rules.armies;
         let total: u64 = armies.iter().map(|army| u64::from(army.count)).sum();
         // Rounding the running total, and not each army, makes the counts add up.
         let (mut before, mut given) = (0, 0);
@@ -23,17 +25,32 @@ impl Scenario {
             given += army.count;
         }
 
-        if let Source::Generated(map) = &mut self.map.source {
-            let factor = (units as f32 / total as f32).sqrt();
-            map.size = map.size.map(|cells| (cells as f32 * factor).ceil() as u32);
-            for army in armies {
-                army.area.low *= factor;
-                army.area.high *= factor;
-                if let Goal::Point(point) = &mut army.goal {
-                    *point *= factor;
-                }
-            }
+        if rules.map.heights.is_none() && rules.map.size.is_some() {
+            stretch(&mut rules, (units as f32 / total as f32).sqrt());
         }
+        self.rules = super::checked(rules, &self.name)?;
         Ok(())
     }
+}
+
+fn stretch(rules: &mut Rules, factor: f32) {
+    rules.map.size =
+        rules.map.size.map(|size| size.map(|cells| (cells as f32 * factor).ceil() as u32));
+    let (mut areas, mut points) = (Vec::<&mut Area>::new(), Vec::new());
+    for army in &mut rules.armies {
+        areas.push(&mut army.area);
+        if let Some(Goal::Point(point)) = &mut army.goal {
+            points.push(point);
+        }
+    }
+    for order in &mut rules.orders {
+        areas.extend(&mut order.region);
+        points.extend(&mut order.to);
+    }
+    areas.extend(rules.obstacles.iter_mut().map(|obstacle| &mut obstacle.area));
+    areas.extend(
+        rules.victories.iter_mut().filter_map(|victory| Some(&mut victory.occupy.as_mut()?.area)),
+    );
+    points.extend(areas.into_iter().flat_map(|area| [&mut area.low, &mut area.high]));
+    points.into_iter().for_each(|point| *point *= factor);
 }

@@ -33,8 +33,8 @@ pub(super) fn seed(potential: &mut Potential, ground: &Ground, border: &Border) 
         }
         let (side, base) = (nodes[0].side, i64::from(base) * FINE);
         let value = |cost: i64| (cost - base) as f32 * (1.0 / (PARTS * FINE as f32));
-        let by_goal = by_goal.as_ref().filter(|it| it.0 == side as u8).map(|it| &it.1);
-        // Around the goal's tile true costs are known, so a guess had better be too high.
+        let by_goal = by_goal.iter().find(|it| it.0 == side as u8).map(|it| &it.1);
+        // Around a goal's tile true costs are known, so a guess had better be too high.
         let may_sag = !has_goal && by_goal.is_none();
         fill(nodes, costs, 0, may_sag, |at, cost| potential.lower(side.spot(at), value(cost)));
         fill(nodes, costs, 1, may_sag, |at, cost| {

@@ -140,10 +140,21 @@ impl Search {
             }
         }
         *work = work.saturating_add(2 * work::LOOK * border.len() as u32);
-        let goal = self.goals.only().filter(|&goal| graph.fits(goal));
-        let has_goal = goal.is_some_and(|goal| Tile::of(goal) == tile);
-        let by_goal = goal.and_then(|goal| by_goal(costs, graph, tile, goal, work));
+        let has_goal = self.goals_in(graph, tile).is_some();
+        let beside = |side: Side| {
+            let goals = self.goals_in(graph, tile.beyond(side))?;
+            Some((side as u8, by_goal(costs, graph, tile, side, &goals, work)))
+        };
+        let by_goal = Side::ALL.into_iter().filter_map(beside).collect();
         Some(Seeds::Border(Border { costs: border, ends, has_goal, by_goal }))
+    }
+
+    /// The goals that were asked for in a tile, if it has any.
+    fn goals_in(&self, graph: &Graph, tile: Tile) -> Option<CellSet> {
+        let Goals::One(goal) = self.goals else { return self.ends.get(&tile).copied() };
+        let mut cells = CellSet::default();
+        cells.insert(spot_of(goal));
+        (Tile::of(goal) == tile && graph.fits(goal)).then_some(cells)
     }
 
     /// Gives an end to each region in a tile that has none. A map can have thousands of regions,
@@ -187,15 +198,13 @@ fn by_goal(
     costs: &CostGrid,
     graph: &Graph,
     tile: Tile,
-    goal: Cell,
+    side: Side,
+    goals: &CellSet,
     work: &mut u32,
-) -> Option<(u8, Vec<u32>)> {
-    let next = Tile::of(goal);
-    let side = Side::ALL.into_iter().find(|&side| tile.beyond(side) == next)?;
-    let mut potential = Potential::unreached();
-    potential.lower(spot_of(goal), 0.0);
+) -> Vec<u32> {
+    let (next, mut potential) = (tile.beyond(side), Potential::unreached());
+    goals.spots().for_each(|goal| potential.lower(goal, 0.0));
     *work =
         work.saturating_add(potential.spread(&Prices::new(costs, next, &graph.footing(next).fits)));
-    let across = (0..SIDE).map(|along| whole(potential.at(side.opposite().spot(along))));
-    Some((side as u8, across.collect()))
+    (0..SIDE).map(|along| whole(potential.at(side.opposite().spot(along)))).collect()
 }

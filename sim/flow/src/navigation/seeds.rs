@@ -17,11 +17,11 @@ pub(super) struct Border {
     pub costs: Vec<[u32; 2]>,
     /// The cells where routes end.
     pub ends: CellSet,
-    /// Whether the only goal is in this tile.
+    /// Whether a goal is in this tile.
     pub has_goal: bool,
-    /// If the only goal is in the next tile: that side, and the whole cost left from each cell
+    /// For each next tile that holds a goal: that side, and the whole cost left from each cell
     /// across it. So near a goal, costs turn too sharply for nodes to follow.
-    pub by_goal: Option<(u8, Vec<u32>)>,
+    pub by_goal: Vec<(u8, Vec<u32>)>,
 }
 
 /// Neighbouring costs are alike, so each is written as its difference from the last, with the sign

@@ -1,22 +1,27 @@
 //! TOML values that know their key and line, so that every refusal can give both.
 
+use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::ops::{Range, RangeInclusive};
+use std::path::{Path, PathBuf};
 
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::InputError;
 use crate::files::line_at;
 
-pub(super) struct Document<'d> {
+pub(crate) struct Document<'d> {
     file: &'d str,
+    /// Where the files that it names are.
+    folder: &'d Path,
     text: &'d str,
     root: Spanned<DeValue<'d>>,
 }
 
 impl<'d> Document<'d> {
-    pub fn parse(text: &'d str, file: &'d str) -> Result<Self, InputError> {
+    pub fn parse(text: &'d str, file: &'d str, folder: &'d Path) -> Result<Self, InputError> {
         let text = text.trim_start_matches('\u{feff}');
         let table = DeTable::parse(text).map_err(|error| {
             let at = error.span().map_or(0, |span| span.start).min(text.trim_end().len());
@@ -25,7 +30,12 @@ impl<'d> Document<'d> {
         })?;
         // What the top level lacks is missing at the end of the file.
         let end = text.trim_end().len();
-        Ok(Self { file, text, root: Spanned::new(end..end, DeValue::Table(table.into_inner())) })
+        Ok(Self {
+            file,
+            folder,
+            text,
+            root: Spanned::new(end..end, DeValue::Table(table.into_inner())),
+        })
     }
 
     pub fn root(&'d self) -> Value<'d> {
@@ -34,7 +44,7 @@ impl<'d> Document<'d> {
 }
 
 #[derive(Clone)]
-pub(super) struct Value<'d> {
+pub(crate) struct Value<'d> {
     document: &'d Document<'d>,
     /// The dotted path from the top level.
     key: String,
@@ -44,6 +54,20 @@ pub(super) struct Value<'d> {
 impl<'d> Value<'d> {
     pub fn line(&self) -> usize {
         line_at(self.document.text.as_bytes(), self.value.span().start)
+    }
+
+    /// The top level of its file.
+    pub fn root(&self) -> Self {
+        self.document.root()
+    }
+
+    /// One key of a table, whatever its other keys are.
+    pub fn get(&self, key: &str) -> Option<Self> {
+        self.value.get_ref().as_table()?.get(key).map(|value| self.child(key, value))
+    }
+
+    pub fn is_table(&self) -> bool {
+        self.value.get_ref().is_table()
     }
 
     pub fn error(&self, cause: String) -> InputError {
@@ -87,8 +111,22 @@ impl<'d> Value<'d> {
         self.value.get_ref().as_str().ok_or_else(|| self.expected("text in quotes"))
     }
 
-    pub fn choice(&self, choices: &[&str]) -> Result<&'d str, InputError> {
-        (self.text().ok().filter(|text| choices.contains(text)))
+    pub fn switch(&self) -> Result<bool, InputError> {
+        self.value.get_ref().as_bool().ok_or_else(|| self.expected("true or false"))
+    }
+
+    pub fn name(&self) -> Result<String, InputError> {
+        self.text().map(composed)
+    }
+
+    /// A path written on Windows must find the same file elsewhere.
+    pub fn file(&self) -> Result<PathBuf, InputError> {
+        Ok(self.document.folder.join(self.text()?.replace('\\', "/")))
+    }
+
+    /// The position of this word among the choices.
+    pub fn choice(&self, choices: &[&str]) -> Result<usize, InputError> {
+        (self.text().ok().and_then(|text| choices.iter().position(|&choice| choice == text)))
             .ok_or_else(|| self.expected(&format!("\"{}\"", choices.join("\" or \""))))
     }
 
@@ -104,29 +142,30 @@ impl<'d> Value<'d> {
 
     /// The items of a list.
     pub fn items(&self, most: usize) -> Result<Vec<Self>, InputError> {
-        let advice =
-            || self.fault(&format!("must be a list: start each entry with [[{}]]", self.key));
+        let advice = || match self.is_table() && !self.key.contains('.') {
+            true => self.fault(&format!("must be a list: start each entry with [[{}]]", self.key)),
+            false => self.expected("a list in square brackets"),
+        };
         let items = self.value.get_ref().as_array().ok_or_else(advice)?;
         self.check_count(items.len(), most)?;
         Ok(items.iter().map(|value| Self { value, ..self.clone() }).collect())
     }
 
     /// The entries of a table whose keys the user chooses, sorted by key.
-    pub fn entries(&self, most: usize) -> Result<Vec<(&'d str, Self)>, InputError> {
-        let table = self.as_table()?;
+    pub fn entries(&self, most: usize) -> Result<BTreeMap<String, Self>, InputError> {
+        let (table, mut entries) = (self.as_table()?, BTreeMap::new());
         self.check_count(table.len(), most)?;
-        let entry = |(key, value): (&'d Spanned<_>, _)| {
-            let key: &'d str = AsRef::as_ref(key.get_ref());
-            (key, self.child(key, value))
-        };
-        let mut entries: Vec<_> = table.iter().map(entry).collect();
-        // Another crate in the build can switch `toml` to the file's order.
-        entries.sort_by_key(|&(key, _)| key);
+        for (key, value) in table {
+            let entry = self.child(key.get_ref(), value);
+            if let Some(twin) = entries.insert(composed(key.get_ref()), entry) {
+                return Err(twin.fault("is there twice, with its accents typed in two ways"));
+            }
+        }
         Ok(entries)
     }
 
-    /// A table that has no keys but these.
-    pub fn table(&self, keys: &[&str]) -> Result<Table<'d>, InputError> {
+    /// It must be a table with no keys but these.
+    pub fn check_keys(&self, keys: &[&str]) -> Result<(), InputError> {
         let entries = self.as_table()?;
         let unknown = entries.keys().filter(|key| !keys.contains(&key.get_ref().as_ref()));
         if let Some(key) = unknown.min_by_key(|key| key.span().start) {
@@ -138,7 +177,23 @@ impl<'d> Value<'d> {
             let line = line_at(self.document.text.as_bytes(), key.span().start);
             return Err(InputError::new(self.document.file, Some(line), cause));
         }
-        Ok(Table { owner: self.clone(), entries })
+        Ok(())
+    }
+
+    /// An error for a key that this table lacks.
+    pub fn missing(&self, key: &str) -> InputError {
+        self.error(format!("`{}` is missing", self.path(key)))
+    }
+
+    /// An error about one key of this table, at that key's line if it is there.
+    pub fn fault_in(&self, key: &str, predicate: &str) -> InputError {
+        let place = self.get(key).unwrap_or_else(|| self.clone());
+        place.error(format!("`{}` {predicate}", self.path(key)))
+    }
+
+    /// An error for a name that is none of the known ones.
+    pub fn unknown(&self, what: &str, name: &str, known: &[&str]) -> InputError {
+        self.error(format!("unknown {what} `{}`{}", name.escape_debug(), suggest(name, known)))
     }
 
     fn as_table(&self) -> Result<&'d DeTable<'d>, InputError> {
@@ -150,7 +205,7 @@ impl<'d> Value<'d> {
         i128::from_str_radix(integer.as_str(), integer.radix()).ok()
     }
 
-    fn real(&self) -> Option<f64> {
+    pub fn real(&self) -> Option<f64> {
         let float = || self.value.get_ref().as_float()?.as_str().parse().ok();
         self.integer().map(|integer| integer as f64).or_else(float)
     }
@@ -162,7 +217,7 @@ impl<'d> Value<'d> {
         Ok(())
     }
 
-    fn expected(&self, wanted: &str) -> InputError {
+    pub fn expected(&self, wanted: &str) -> InputError {
         self.fault(&format!(
             "must be {wanted}, not {}",
             excerpt(self.document.text, self.value.span())
@@ -179,41 +234,13 @@ impl<'d> Value<'d> {
     }
 }
 
-pub(super) struct Table<'d> {
-    owner: Value<'d>,
-    entries: &'d DeTable<'d>,
-}
-
-impl<'d> Table<'d> {
-    pub fn get(&self, key: &str) -> Option<Value<'d>> {
-        self.entries.get(key).map(|value| self.owner.child(key, value))
-    }
-
-    pub fn require(&self, key: &str) -> Result<Value<'d>, InputError> {
-        self.get(key)
-            .ok_or_else(|| self.owner.error(format!("`{}` is missing", self.owner.path(key))))
-    }
-
-    pub fn optional<T>(
-        &self,
-        key: &str,
-        read: impl FnOnce(&Value<'d>) -> Result<T, InputError>,
-    ) -> Result<Option<T>, InputError> {
-        self.get(key).map(|value| read(&value)).transpose()
-    }
-
-    pub fn or<T>(
-        &self,
-        key: &str,
-        default: T,
-        read: impl FnOnce(&Value<'d>) -> Result<T, InputError>,
-    ) -> Result<T, InputError> {
-        Ok(self.optional(key, read)?.unwrap_or(default))
-    }
+/// An accented letter can be typed as one character or as two, and the two look alike.
+pub(crate) fn composed(name: &str) -> String {
+    name.nfc().collect()
 }
 
 /// The end of a message about an unknown name: the nearest of the known ones.
-pub(super) fn suggest(unknown: &str, known: &[&str]) -> String {
+pub(crate) fn suggest(unknown: &str, known: &[&str]) -> String {
     // Comparing takes the product of the lengths, and names can be very long.
     let start = |name: &str| name.chars().take(64).collect::<String>().to_lowercase();
     let nearest =

@@ -1,0 +1,61 @@
+//! How a projectile must start so that it passes through its aim. All is in metres and seconds.
+
+use throng_math::{Vec3, max};
+
+use crate::rules::{Flight, ProjectileType};
+
+/// Each round of leading a target cuts the error by its speed over the projectile's.
+const LEAD_ROUNDS: usize = 4;
+
+/// A path with a constant acceleration.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Trajectory {
+    pub velocity: Vec3,
+    pub acceleration: Vec3,
+    /// When it gets to its aim.
+    seconds: f32,
+}
+
+impl Trajectory {
+    /// Toward a target at this offset, which moves at `drift`.
+    pub fn leading(spec: &ProjectileType, gravity: f32, offset: Vec3, drift: Vec3) -> Self {
+        let rounds = if spec.leads && drift != Vec3::ZERO { LEAD_ROUNDS } else { 0 };
+        (0..rounds).fold(Self::through(spec, gravity, offset), |path, _| {
+            Self::through(spec, gravity, offset + drift * path.seconds)
+        })
+    }
+
+    fn through(spec: &ProjectileType, gravity: f32, offset: Vec3) -> Self {
+        let seconds = offset.length() / spec.speed;
+        let velocity = offset.normalize_or(Vec3::Z) * spec.speed;
+        let straight = Self { velocity, acceleration: Vec3::ZERO, seconds };
+        match spec.flight {
+            Flight::Static => Self { velocity: Vec3::ZERO, seconds: 0.0, ..straight },
+            Flight::Curved if seconds > 1e-3 => {
+                let left = offset.truncate().normalize_or_zero().perp();
+                let bulge = (left * spec.bend).extend(spec.arc) * (4.0 / seconds);
+                Self { velocity: velocity + bulge, acceleration: bulge * (-2.0 / seconds), seconds }
+            }
+            Flight::Curved | Flight::Homing => straight,
+            Flight::Ballistic => Self::thrown(spec, gravity, offset),
+        }
+    }
+
+    /// The velocity is `offset / t` plus `g t / 2` upward. Its length is given, which makes a
+    /// quadratic in `t²`.
+    fn thrown(spec: &ProjectileType, gravity: f32, offset: Vec3) -> Self {
+        let acceleration = Vec3::NEG_Z * gravity;
+        let energy = spec.speed * spec.speed - gravity * offset.z;
+        let spare = energy * energy - gravity * gravity * offset.length_squared();
+        if spare < 0.0 || energy <= 0.0 {
+            let direction = offset.truncate().normalize_or_zero().extend(1.0).normalize();
+            let velocity = direction * spec.speed;
+            return Self { velocity, acceleration, seconds: 2.0 * velocity.z / gravity };
+        }
+        let slow = 2.0 * (energy + spare.sqrt()) / (gravity * gravity);
+        // From the product of the roots, as their difference would cancel at high speed.
+        let quick = 2.0 * offset.length_squared() / (energy + spare.sqrt());
+        let seconds = max(if spec.lob { slow } else { quick }.sqrt(), 1e-6);
+        Self { velocity: offset / seconds - acceleration * (0.5 * seconds), acceleration, seconds }
+    }
+}

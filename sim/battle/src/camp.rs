@@ -1,0 +1,80 @@
+//! Where a march comes to rest.
+
+use std::f32::consts::PI;
+
+use throng_ecs::Encode;
+use throng_flow::{Cell, CostGrid, FlowField};
+use throng_math::{Vec2, max, min};
+
+use crate::ground::Ground;
+use crate::huddle::Flow;
+
+/// A camp has this many times the ground that its units need when packed in squares.
+const SLACK: f32 = 1.5;
+/// A camp reaches at most this many times as far as it would on open ground.
+const MAX_STRETCH: u32 = 8;
+
+#[derive(Clone, Copy, Debug, Encode)]
+pub(crate) struct Camp {
+    /// The goal, or the nearest point to it that can be reached.
+    pub centre: Vec2,
+    /// The field's distance, in cells, within which they all fit.
+    pub radius: f32,
+    /// The square metres that its units take up. It is pitched again when they need more.
+    pub room: f32,
+    /// How those in a loose camp should move.
+    pub flow: Flow,
+    /// The way that a formation faces, once its units have their posts.
+    pub front: Option<Vec2>,
+}
+
+impl Camp {
+    /// A camp for flyers, which have the whole sky.
+    pub fn aloft(centre: Vec2, room: f32, ground: &Ground) -> Self {
+        let radius = margin((SLACK * room / PI).sqrt() / ground.cell);
+        Self { centre, radius, room, flow: Flow::default(), front: None }
+    }
+
+    /// A camp in the cell `end`, as near to `goal` as a unit of this radius can stand.
+    pub fn pitch(goal: Vec2, end: Cell, radius: f32, room: f32, ground: &Ground) -> Self {
+        let inner = ground.area_of(end).grow(-min(radius, 0.49 * ground.cell));
+        let is_there = ground.cell_at(goal) == end && ground.walls.fits(goal, radius);
+        let open = Self::aloft(if is_there { goal } else { inner.clamp(goal) }, room, ground);
+        let needed = (SLACK * room / (ground.cell * ground.cell)) as usize;
+        let mut reach = open.radius.ceil() as u32 + 2;
+        let most = MAX_STRETCH * reach;
+        loop {
+            let (mut distances, last_try) =
+                (distances_near(&ground.costs, end, reach), reach >= most);
+            // Only so far is the window sure to hold every cell that is as near.
+            distances.retain(|&distance| {
+                last_try || distance <= reach * u32::from(ground.costs.cost(end)).max(1)
+            });
+            if distances.len() > needed || last_try {
+                let at = needed.min(distances.len().saturating_sub(1));
+                let radius =
+                    if distances.is_empty() { 0 } else { *distances.select_nth_unstable(at).1 };
+                return Self { radius: margin(radius as f32), ..open };
+            }
+            reach *= 2;
+        }
+    }
+}
+
+/// Even a small group can straddle the corner of a cell.
+fn margin(cells: f32) -> f32 {
+    max(cells, 1.0) + 1.0
+}
+
+/// The cost of the way to `end` from each cell within `reach` of it, rounded up.
+fn distances_near(costs: &CostGrid, end: Cell, reach: u32) -> Vec<u32> {
+    let low = Cell::new(end.x.saturating_sub(reach), end.y.saturating_sub(reach));
+    let high =
+        Cell::new((end.x + reach + 1).min(costs.width()), (end.y + reach + 1).min(costs.height()));
+    let mut window = CostGrid::new(high.x - low.x, high.y - low.y).expect("it is part of the map");
+    window
+        .cells()
+        .for_each(|cell| window.set(cell, costs.cost(Cell::new(low.x + cell.x, low.y + cell.y))));
+    let field = FlowField::new(&window, [Cell::new(end.x - low.x, end.y - low.y)]);
+    window.cells().filter_map(|cell| Some(field.distance(cell)?.ceil() as u32)).collect()
+}

@@ -1,0 +1,69 @@
+//! The tags and fragments that a scenario adds to a unit type.
+
+use std::collections::BTreeSet;
+
+use throng_ecs::{Channel, Scalar, Schema, Template, Value, World};
+
+use crate::rules::{Rules, UnitType};
+
+/// Adds them to the type's template, and defines those that the game has no type for.
+pub(crate) fn add(
+    spec: &UnitType,
+    rules: &Rules,
+    world: &mut World,
+    template: &mut Template,
+) -> Result<(), String> {
+    for name in spec.tags.iter().chain(spec.fragments.keys()) {
+        let shown = name.escape_debug();
+        if name.is_empty() || name.starts_with("battle::") || name.starts_with("ecs::") {
+            return Err(format!("cannot carry `{shown}`: that name is the engine's"));
+        }
+        if world.schema(name).is_none() {
+            define(name, rules, world)?;
+        }
+        let schema = world.schema(name).filter(|schema| schema.channel() == Channel::Sim);
+        let schema =
+            schema.ok_or(format!("cannot carry `{shown}`: it is not in the `sim` channel"))?;
+        template.with_named(name);
+        for (field, &number) in spec.fragments.get(name).into_iter().flatten() {
+            template.with_field(name, field, convert(&schema, field, number)?);
+        }
+    }
+    Ok(())
+}
+
+/// A fragment with each field that any unit type gives it.
+fn define(name: &str, rules: &Rules, world: &mut World) -> Result<(), String> {
+    let uses = rules.units.values().filter_map(|unit| unit.fragments.get(name));
+    let fields: BTreeSet<&str> =
+        uses.flat_map(|fields| fields.keys().map(String::as_str)).collect();
+    let fields: Vec<_> = fields.into_iter().map(|field| (field, Value::F32(0.0))).collect();
+    world.define(name, Channel::Sim, &fields).map_err(|error| error.to_string())
+}
+
+fn convert(schema: &Schema, field: &str, number: f64) -> Result<Value, String> {
+    fn whole<N: TryFrom<i64> + Into<Value>>(number: f64) -> Option<Value> {
+        N::try_from(number as i64).ok().filter(|_| number.fract() == 0.0).map(N::into)
+    }
+    let name = format!("{}.{}", schema.name().escape_debug(), field.escape_debug());
+    let Some(place) = schema.field(field).filter(|_| !schema.is_buffer()) else {
+        let known: Vec<&str> = schema.fields().iter().map(|field| field.name()).collect();
+        return Err(format!("sets `{name}`, but the fields are: {}", known.join(", ")));
+    };
+    let value = match place.scalar() {
+        Scalar::F32 => Some(Value::F32(number as f32)),
+        Scalar::F64 => Some(Value::F64(number)),
+        Scalar::U8 => whole::<u8>(number),
+        Scalar::U16 => whole::<u16>(number),
+        Scalar::U32 => whole::<u32>(number),
+        Scalar::U64 => whole::<u64>(number),
+        Scalar::U128 => whole::<u128>(number),
+        Scalar::I8 => whole::<i8>(number),
+        Scalar::I16 => whole::<i16>(number),
+        Scalar::I32 => whole::<i32>(number),
+        Scalar::I64 => whole::<i64>(number),
+        Scalar::I128 => whole::<i128>(number),
+        _ => None,
+    };
+    value.ok_or(format!("sets `{name}` to {number}, which is no {}", place.scalar().name()))
+}

@@ -1,0 +1,94 @@
+//! Straight lines through the air, against the ground and its walls.
+
+use throng_flow::Cell;
+use throng_math::{Vec2, Vec3, max, min};
+
+use super::Ground;
+
+impl Ground {
+    /// Whether nothing lies between two points that are on the map and above the ground.
+    #[inline]
+    pub fn is_visible(&self, from: Vec3, to: Vec3) -> bool {
+        match self.is_flat() && max(from.z, to.z) < self.wall_height {
+            true => self.walls.is_clear(from.truncate(), to.truncate()),
+            false => self.cast(from, to).is_none(),
+        }
+    }
+
+    /// The share of the way at which a line first meets a wall or the ground. There is nothing to
+    /// meet off the map.
+    pub fn cast(&self, from: Vec3, to: Vec3) -> Option<f32> {
+        let at = |share: f32| from + (to - from) * share;
+        if self.is_flat() && (!self.walls.has_obstacles() || min(from.z, to.z) >= self.wall_height)
+        {
+            let (start, end) = self.clip(from, to - from)?;
+            return sinks(start, end, |share| at(share).z);
+        }
+        self.walk(from, to, |is_built, enter, leave| {
+            let top = if is_built { self.wall_height } else { 0.0 };
+            sinks(enter, leave, |share| at(share).z - top - self.height_at(at(share).truncate()))
+        })
+    }
+
+    /// Whether a line across the map meets no wall, however steep the ground is.
+    pub fn is_unbuilt(&self, from: Vec2, to: Vec2) -> bool {
+        self.walk(from.extend(0.0), to.extend(0.0), |is_built, enter, _| is_built.then_some(enter))
+            .is_none()
+    }
+
+    /// Calls `visit` for each stretch of a line, until it gives an answer. It is told whether a wall
+    /// stands there, and the shares of the line at which the stretch starts and ends.
+    fn walk(
+        &self,
+        from: Vec3,
+        to: Vec3,
+        visit: impl Fn(bool, f32, f32) -> Option<f32>,
+    ) -> Option<f32> {
+        let (start, end) = self.clip(from, to - from)?;
+        let first = from + (to - from) * start;
+        // The surface bends along the middles of the cells, so the walk is by half cells.
+        let (half, travel) = (0.5 * self.cell, (to - from).truncate());
+        let last = [self.costs.width(), self.costs.height()].map(|cells| 2 * cells as i32 - 1);
+        let mut place = [0, 1].map(|axis| ((first[axis] / half) as i32).clamp(0, last[axis]));
+        let mut enter = start;
+        loop {
+            let exits = [0, 1].map(|axis| {
+                let edge = (place[axis] + i32::from(travel[axis] > 0.0)) as f32 * half;
+                if travel[axis] == 0.0 { f32::INFINITY } else { (edge - from[axis]) / travel[axis] }
+            });
+            let axis = usize::from(exits[1] < exits[0]);
+            let leave = max(enter, min(exits[axis], end));
+            let cell = Cell::new(place[0] as u32 / 2, place[1] as u32 / 2);
+            let hit = visit(self.built.is_wall(cell), enter, leave);
+            place[axis] += if travel[axis] > 0.0 { 1 } else { -1 };
+            if hit.is_some() || leave >= end || !(0..=last[axis]).contains(&place[axis]) {
+                return hit;
+            }
+            enter = leave;
+        }
+    }
+
+    /// The shares of `travel` between which a line is over the map.
+    fn clip(&self, from: Vec3, travel: Vec3) -> Option<(f32, f32)> {
+        let (mut start, mut end, extent) = (0.0, 1.0, self.bounds().high);
+        for axis in 0..2 {
+            if travel[axis] != 0.0 {
+                let [a, b] = [0.0, extent[axis]].map(|edge| (edge - from[axis]) / travel[axis]);
+                (start, end) = (max(start, min(a, b)), min(end, max(a, b)));
+            } else if !(0.0..=extent[axis]).contains(&from[axis]) {
+                return None;
+            }
+        }
+        (start <= end && from.is_finite() && travel.is_finite()).then_some((start, end))
+    }
+}
+
+/// Where a height that is nearly linear from `start` to `end` falls below zero.
+#[inline]
+fn sinks(start: f32, end: f32, height: impl Fn(f32) -> f32) -> Option<f32> {
+    let (before, after) = (height(start), height(end));
+    if before < 0.0 {
+        return Some(start);
+    }
+    (after < 0.0).then(|| start + (end - start) * before / (before - after))
+}

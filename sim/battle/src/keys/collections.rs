@@ -1,0 +1,192 @@
+//! The forms of keys that may be left out, hold several things, or refer to other keys.
+
+use std::collections::BTreeMap;
+
+use super::{Form, Manual, Nested, Table, Text, Value, quote};
+use crate::InputError;
+
+/// The most entries in a table whose keys the user names.
+const MAX_NAMES: usize = 1024;
+/// The longest chain of `extends`.
+const MAX_ANCESTORS: usize = 16;
+
+/// A key with no default.
+pub(crate) struct Needed<F>(pub F);
+
+impl<T, F: Form<T>> Form<T> for Needed<F> {
+    fn read(&self, value: &Value<'_>, inherited: Option<&T>) -> Result<T, InputError> {
+        self.0.read(value, inherited)
+    }
+
+    fn write(&self, value: &T) -> Option<String> {
+        self.0.write(value)
+    }
+
+    fn describe(&self, manual: &mut Manual) -> String {
+        self.0.describe(manual)
+    }
+
+    fn is_needed(&self) -> bool {
+        true
+    }
+}
+
+/// A key that may have no value. `false` takes away an inherited one.
+pub(crate) struct Optional<F>(pub F);
+
+impl<T, F: Form<T>> Form<Option<T>> for Optional<F> {
+    fn read(&self, value: &Value<'_>, old: Option<&Option<T>>) -> Result<Option<T>, InputError> {
+        match self.0.read(value, old.and_then(Option::as_ref)) {
+            Err(_) if value.switch() == Ok(false) => Ok(None),
+            read => read.map(Some),
+        }
+    }
+
+    fn write(&self, value: &Option<T>) -> Option<String> {
+        self.0.write(value.as_ref()?)
+    }
+
+    fn describe(&self, manual: &mut Manual) -> String {
+        self.0.describe(manual)
+    }
+}
+
+/// A list of at most so many items.
+pub(crate) struct List<F>(pub F, pub usize);
+
+impl<T, F: Form<T>> Form<Vec<T>> for List<F> {
+    fn read(&self, value: &Value<'_>, _: Option<&Vec<T>>) -> Result<Vec<T>, InputError> {
+        value.items(self.1)?.iter().map(|item| self.0.read(item, None)).collect()
+    }
+
+    fn write(&self, value: &Vec<T>) -> Option<String> {
+        let items: Vec<_> = value.iter().filter_map(|item| self.0.write(item)).collect();
+        Some(format!("[{}]", items.join(", ")))
+    }
+
+    fn describe(&self, manual: &mut Manual) -> String {
+        format!("a list of up to {}: {}", self.1, self.0.describe(manual))
+    }
+}
+
+/// A table whose keys the user names. Its entries are added to the inherited ones.
+pub(crate) struct Named<F>(pub F);
+
+impl<T: Clone, F: Form<T>> Form<BTreeMap<String, T>> for Named<F> {
+    fn read(
+        &self,
+        value: &Value<'_>,
+        inherited: Option<&BTreeMap<String, T>>,
+    ) -> Result<BTreeMap<String, T>, InputError> {
+        let mut all = inherited.cloned().unwrap_or_default();
+        for (name, entry) in value.entries(MAX_NAMES)? {
+            let read = self.0.read(&entry, all.get(&name))?;
+            all.insert(name, read);
+        }
+        match all.len() > MAX_NAMES {
+            true => Err(value.fault(&format!("has more than {MAX_NAMES} entries"))),
+            false => Ok(all),
+        }
+    }
+
+    fn write(&self, value: &BTreeMap<String, T>) -> Option<String> {
+        let pair = |(name, entry): (&String, &T)| {
+            Some(format!("{} = {}", quote(name), self.0.write(entry)?))
+        };
+        Some(format!("{{ {} }}", value.iter().filter_map(pair).collect::<Vec<_>>().join(", ")))
+    }
+
+    fn describe(&self, manual: &mut Manual) -> String {
+        format!("by name: {}", self.0.describe(manual))
+    }
+}
+
+/// The name of an entry in a top-level table, such as `units`.
+pub(crate) struct Defined(pub &'static str);
+
+impl Defined {
+    fn entry<'d>(&self, name: &Value<'d>) -> Result<Value<'d>, InputError> {
+        let table = name.root().get(self.0);
+        if let Some(entry) = table.as_ref().and_then(|table| table.get(name.text().ok()?)) {
+            return Ok(entry);
+        }
+        let entries = table.map(|table| table.entries(MAX_NAMES)).transpose()?.unwrap_or_default();
+        let (wanted, known) = (name.name()?, entries.keys().map(String::as_str));
+        let unknown =
+            || name.unknown(self.0.trim_end_matches('s'), &wanted, &Vec::from_iter(known));
+        entries.get(&wanted).cloned().ok_or_else(unknown)
+    }
+}
+
+impl Form<String> for Defined {
+    fn read(&self, value: &Value<'_>, _: Option<&String>) -> Result<String, InputError> {
+        self.entry(value).and_then(|_| value.name())
+    }
+
+    fn write(&self, value: &String) -> Option<String> {
+        Text.write(value)
+    }
+
+    fn describe(&self, _: &mut Manual) -> String {
+        format!("a name in `{}`", self.0)
+    }
+}
+
+/// The name of a unit type, or a tag that one carries.
+pub(crate) struct Label;
+
+impl Form<String> for Label {
+    fn read(&self, value: &Value<'_>, _: Option<&String>) -> Result<String, InputError> {
+        let units = value.root().get("units").map(|units| units.entries(MAX_NAMES));
+        let (name, mut known) = (value.name()?, Vec::new());
+        for (unit, table) in units.transpose()?.unwrap_or_default() {
+            let tags = table.get("tags").and_then(|tags| tags.items(MAX_NAMES).ok());
+            known.extend(tags.iter().flatten().filter_map(|tag| tag.name().ok()));
+            known.push(unit);
+        }
+        let unknown = || {
+            value.unknown("unit or tag", &name, &Vec::from_iter(known.iter().map(String::as_str)))
+        };
+        known.contains(&name).then(|| name.clone()).ok_or_else(unknown)
+    }
+
+    fn write(&self, value: &String) -> Option<String> {
+        Text.write(value)
+    }
+
+    fn describe(&self, _: &mut Manual) -> String {
+        "a name in `units`, or a tag".to_owned()
+    }
+}
+
+/// An entry of this top-level table. With `extends`, it starts as a copy of another.
+pub(crate) struct Extensible(pub &'static str);
+
+impl<T: Table> Form<T> for Extensible {
+    fn read(&self, value: &Value<'_>, _: Option<&T>) -> Result<T, InputError> {
+        let mut ancestors = Vec::new();
+        while let Some(parent) = ancestors.last().unwrap_or(value).get("extends") {
+            if ancestors.len() == MAX_ANCESTORS {
+                let cause =
+                    format!("leads in a circle, or through more than {MAX_ANCESTORS} types");
+                return Err(value.fault_in("extends", &cause));
+            }
+            ancestors.push(Defined(self.0).entry(&parent)?);
+        }
+        let read = |table: &Value<'_>, base: Option<T>| {
+            table.check_keys(&[T::KEYS, &["extends"]].concat())?;
+            T::read_keys(table, base.as_ref())
+        };
+        let base =
+            ancestors.iter().rev().try_fold(None, |base, table| read(table, base).map(Some))?;
+        read(value, base)
+    }
+
+    fn write(&self, value: &T) -> Option<String> {
+        Nested.write(value)
+    }
+
+    fn describe(&self, manual: &mut Manual) -> String {
+        Form::<T>::describe(&Nested, manual)
+    }
+}

@@ -1,0 +1,144 @@
+//! The forms of keys that hold one thing.
+
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use super::{Form, Manual, Value};
+use crate::InputError;
+
+/// A number with limits, and its unit.
+pub(crate) struct Number(pub RangeInclusive<f32>, pub &'static str);
+
+impl Form<f32> for Number {
+    fn read(&self, value: &Value<'_>, _: Option<&f32>) -> Result<f32, InputError> {
+        value.number(self.0.clone())
+    }
+
+    fn write(&self, value: &f32) -> Option<String> {
+        Some(value.to_string().to_lowercase())
+    }
+
+    fn describe(&self, _: &mut Manual) -> String {
+        limits(&self.0, self.1)
+    }
+}
+
+/// A whole number with limits, and its unit.
+pub(crate) struct Whole<N>(pub RangeInclusive<N>, pub &'static str);
+
+impl<N: Copy + TryFrom<i128> + PartialOrd + Display> Form<N> for Whole<N> {
+    fn read(&self, value: &Value<'_>, _: Option<&N>) -> Result<N, InputError> {
+        value.whole(self.0.clone())
+    }
+
+    fn write(&self, value: &N) -> Option<String> {
+        Some(value.to_string())
+    }
+
+    fn describe(&self, _: &mut Manual) -> String {
+        limits(&self.0, self.1)
+    }
+}
+
+/// A fixed count of numbers of one form, and how the manual names them.
+pub(crate) struct Numbers<F>(pub F, pub &'static str);
+
+impl<T, F: Form<T>, const N: usize> Form<[T; N]> for Numbers<F> {
+    fn read(&self, value: &Value<'_>, _: Option<&[T; N]>) -> Result<[T; N], InputError> {
+        value.list(|item| self.0.read(item, None))
+    }
+
+    fn write(&self, value: &[T; N]) -> Option<String> {
+        let items: Vec<_> = value.iter().filter_map(|item| self.0.write(item)).collect();
+        Some(format!("[{}]", items.join(", ")))
+    }
+
+    fn describe(&self, manual: &mut Manual) -> String {
+        format!("`[{}]`, each {}", self.1, self.0.describe(manual))
+    }
+}
+
+/// `true` or `false`.
+pub(crate) struct Switch;
+
+impl Form<bool> for Switch {
+    fn read(&self, value: &Value<'_>, _: Option<&bool>) -> Result<bool, InputError> {
+        value.switch()
+    }
+
+    fn write(&self, value: &bool) -> Option<String> {
+        Some(value.to_string())
+    }
+
+    fn describe(&self, _: &mut Manual) -> String {
+        "`true` or `false`".to_owned()
+    }
+}
+
+/// A name that the user makes up.
+pub(crate) struct Text;
+
+impl Form<String> for Text {
+    fn read(&self, value: &Value<'_>, _: Option<&String>) -> Result<String, InputError> {
+        value.name()
+    }
+
+    fn write(&self, value: &String) -> Option<String> {
+        Some(quote(value))
+    }
+
+    fn describe(&self, _: &mut Manual) -> String {
+        "a name".to_owned()
+    }
+}
+
+/// A path, relative to the scenario.
+pub(crate) struct File;
+
+impl Form<PathBuf> for File {
+    fn read(&self, value: &Value<'_>, _: Option<&PathBuf>) -> Result<PathBuf, InputError> {
+        value.file()
+    }
+
+    fn write(&self, value: &PathBuf) -> Option<String> {
+        Some(quote(&value.to_string_lossy()))
+    }
+
+    fn describe(&self, _: &mut Manual) -> String {
+        "a path".to_owned()
+    }
+}
+
+/// Each word, what it stands for, and its meaning.
+pub(crate) struct Choice<T: 'static>(pub &'static [(&'static str, T, &'static str)]);
+
+impl<T: Copy + PartialEq> Form<T> for Choice<T> {
+    fn read(&self, value: &Value<'_>, _: Option<&T>) -> Result<T, InputError> {
+        let words: Vec<_> = self.0.iter().map(|&(word, ..)| word).collect();
+        Ok(self.0[value.choice(&words)?].1)
+    }
+
+    fn write(&self, value: &T) -> Option<String> {
+        self.0.iter().find(|(_, choice, _)| choice == value).map(|(word, ..)| quote(word))
+    }
+
+    fn describe(&self, _: &mut Manual) -> String {
+        let lines: Vec<_> =
+            self.0.iter().map(|(word, _, doc)| format!("`\"{word}\"`:{doc}")).collect();
+        lines.join("<br>")
+    }
+}
+
+/// Text as a TOML string.
+pub(crate) fn quote(text: &str) -> String {
+    let escape = |symbol: char| match symbol.is_control() || "\"\\".contains(symbol) {
+        true => format!("\\u{:04X}", u32::from(symbol)),
+        false => symbol.to_string(),
+    };
+    format!("\"{}\"", text.chars().map(escape).collect::<String>())
+}
+
+fn limits(range: &RangeInclusive<impl Display>, unit: &str) -> String {
+    format!("{} to {} {unit}", range.start(), range.end()).trim_end().to_owned()
+}

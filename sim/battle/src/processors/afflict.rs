@@ -1,0 +1,54 @@
+//! Slows, and damage over time.
+
+use throng_ecs::{Commands, Encode, Fragment, Resource, World};
+
+use crate::unit::Identity;
+use crate::wounds::Wounds;
+
+/// The share of its speed that a unit's slows leave it.
+#[derive(Clone, Copy, Debug, PartialEq, Fragment)]
+#[channel(sim, name = "battle::Haste")]
+pub(crate) struct Haste(pub f32);
+
+impl Haste {
+    pub const FULL: Self = Self(1.0);
+}
+
+#[derive(Clone, Copy, Debug, Encode)]
+pub(crate) struct Affliction {
+    pub victim: Identity,
+    pub effect: Effect,
+    pub ticks: u32,
+}
+
+/// These have been resisted already.
+#[derive(Clone, Copy, Debug, Encode)]
+pub(crate) enum Effect {
+    Slow(f32),
+    /// The damage in a tick, and who caused it.
+    Harm(f32, Option<Identity>),
+}
+
+/// Few units have one at any time, so they are a list and not a fragment.
+#[derive(Debug, Default, Encode, Resource)]
+#[channel(sim, name = "battle::Afflictions")]
+pub(crate) struct Afflictions(pub Vec<Affliction>);
+
+pub(crate) fn run(world: &World, _: &mut Commands) {
+    let afflictions = &mut world.resource_mut::<Afflictions>().0;
+    let (mut hastes, mut wounds) = (world.lookup::<&mut Haste>(), Wounds::new(world));
+    for slow in afflictions.iter().filter(|it| matches!(it.effect, Effect::Slow(_))) {
+        hastes.get_mut(slow.victim.entity).into_iter().for_each(|haste| *haste = Haste::FULL);
+    }
+    // One that has run out stays for a tick more, so that the loop above lifts it.
+    afflictions.retain_mut(|Affliction { victim, effect, ticks }| {
+        let Some(left) = ticks.checked_sub(1) else { return false };
+        *ticks = left;
+        match *effect {
+            Effect::Slow(factor) => {
+                hastes.get_mut(victim.entity).map(|haste| haste.0 *= factor).is_some()
+            }
+            Effect::Harm(damage, by) => wounds.deal(*victim, by, damage).is_some(),
+        }
+    });
+}

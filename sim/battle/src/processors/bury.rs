@@ -1,0 +1,63 @@
+//! Counts the dead, drops their loot, and despawns them.
+
+use throng_ecs::{Commands, Encode, Entity, Resource, World};
+use throng_sim::Time;
+
+use super::move_units::Facing;
+use super::spawn::{Origin, Spawns};
+use crate::events::{Cause, Event, Events};
+use crate::roster::Roster;
+use crate::squads::{Member, Squads};
+use crate::statistics::{Statistics, add};
+use crate::unit::{Directory, Group, Health};
+
+#[derive(Clone, Copy, Debug, Encode)]
+struct Casualty {
+    entity: Entity,
+    cause: Cause,
+}
+
+#[derive(Debug, Default, Encode, Resource)]
+#[channel(sim, name = "battle::Casualties")]
+pub(crate) struct Casualties(Vec<Casualty>);
+
+impl Casualties {
+    /// A unit may be added for several causes. The first counts.
+    pub fn add(&mut self, entity: Entity, cause: Cause) {
+        self.0.push(Casualty { entity, cause });
+    }
+}
+
+pub(crate) fn run(world: &World, commands: &mut Commands) {
+    let mut casualties = std::mem::take(&mut world.resource_mut::<Casualties>().0);
+    casualties.sort_by_key(|casualty| casualty.entity);
+    casualties.dedup_by_key(|casualty| casualty.entity);
+
+    let (roster, squads) = (world.resource::<Roster>(), world.resource::<Squads>());
+    let (mut statistics, mut events) =
+        (world.resource_mut::<Statistics>(), world.resource_mut::<Events>());
+    let (mut spawns, tick) = (world.resource_mut::<Spawns>(), world.resource::<Time>().tick());
+    let (directory, mut units) =
+        (Directory::new(world, &roster), world.lookup::<(&mut Health, &Member, &Group, &Facing)>());
+    for Casualty { entity, cause } in casualties {
+        let Some(((unit, body), (health, &member, &group, facing))) =
+            directory.find(entity).zip(units.get_mut(entity))
+        else {
+            continue;
+        };
+        health.0 = 0.0;
+        add(&mut statistics.of(unit.team, unit.kind).deaths, 1);
+        if let Cause::Damage(Some(by)) = cause {
+            add(
+                &mut statistics.of(by.team, by.kind).kills,
+                (roster.side(by.team) != roster.side(unit.team)).into(),
+            );
+        }
+        events.0.push(Event::Died { unit, position: body.foot, cause });
+        let (at, forward) = (body.middle(), facing.0.extend(0.0));
+        let origin =
+            Origin { by: unit, key: entity, at, forward, tasks: squads.tasks(member), group };
+        spawns.leave(&roster[unit.kind].spec.loot, &origin, &roster, tick);
+        commands.despawn(entity);
+    }
+}

@@ -1,0 +1,63 @@
+//! Keeps units on the ground or at their altitude, and brings down those that are in the air.
+
+use throng_ecs::{Commands, Fragment, World};
+
+use crate::ground::Ground;
+use crate::roster::Roster;
+use crate::unit::{Activity, Kind, Position};
+
+#[derive(Clone, Copy, Debug, PartialEq, Fragment)]
+#[channel(sim, name = "battle::Elevation")]
+#[repr(C)]
+pub(crate) struct Elevation {
+    /// The height of a unit's feet.
+    pub z: f32,
+    /// Its speed upward, in metres a second. It is exactly 0 only when the unit is not in the air.
+    climb: f32,
+}
+
+impl Elevation {
+    pub const fn resting(z: f32) -> Self {
+        Self { z, climb: 0.0 }
+    }
+
+    /// In the air, at this speed upward.
+    pub fn airborne(z: f32, climb: f32) -> Self {
+        Self { z, climb: if climb == 0.0 { -f32::MIN_POSITIVE } else { climb } }
+    }
+
+    #[inline]
+    pub fn is_airborne(self) -> bool {
+        self.climb != 0.0
+    }
+
+    pub fn climb(self) -> f32 {
+        self.climb
+    }
+}
+
+pub(crate) fn run(world: &World, _: &mut Commands) {
+    let (roster, ground) = (world.resource::<Roster>(), world.resource::<Ground>());
+    // Only reading the column saves hashing it again.
+    let is_aloft = |all: &[Elevation]| all.iter().fold(false, |any, it| any | it.is_airborne());
+    if ground.is_flat()
+        && !world.query::<&Elevation>().chunks().any(|chunk| is_aloft(chunk.slices()))
+    {
+        return;
+    }
+    let (gravity, seconds) = (roster.rules.gravity, 1.0 / roster.rate());
+    world.query::<(&Position, &Kind, &mut Elevation, &mut Activity)>().par_for_each(|chunk| {
+        for (position, &kind, elevation, activity) in chunk {
+            let floor = ground.height_at(position.0) + roster[kind].spec.altitude.unwrap_or(0.0);
+            let z = elevation.z + (elevation.climb - 0.5 * gravity * seconds) * seconds;
+            if elevation.is_airborne() && z > floor {
+                *elevation = Elevation::airborne(z, elevation.climb - gravity * seconds);
+            } else {
+                *elevation = Elevation::resting(floor);
+                if *activity == Activity::AIRBORNE {
+                    *activity = Activity::IDLE;
+                }
+            }
+        }
+    });
+}

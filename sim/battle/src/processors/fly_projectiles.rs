@@ -1,0 +1,190 @@
+//! Moves projectiles, and sweeps each step against units and the ground, so that nothing tunnels.
+
+use throng_ecs::{Commands, Entity, Fragment, Lookup, World};
+use throng_math::{Vec3, cos, max, sin};
+use throng_sim::Time;
+
+use super::apply_damage::{Hit, Hits};
+use super::move_units::Stride;
+use super::spawn::{Origin, Spawns};
+use crate::battlefield::Battlefield;
+use crate::events::{Event, Events};
+use crate::rules::{Damage, Flight, ProjectileType, Spawn};
+use crate::unit::{Directory, Group, Identity};
+
+/// A projectile ends this many metres short of a wall or the ground, so that what it spawns is clear.
+const SKIN: f32 = 0.01;
+
+/// In metres and seconds.
+#[derive(Clone, Copy, Debug, Fragment)]
+#[channel(sim, name = "battle::Projectile")]
+#[repr(C)]
+pub(crate) struct Projectile {
+    pub position: Vec3,
+    pub velocity: Vec3,
+    pub acceleration: Vec3,
+    pub by: Identity,
+    pub target: Entity,
+    /// In ticks.
+    pub age: u32,
+    /// A position in the roster's projectiles.
+    pub sort: u32,
+}
+
+/// The units that a projectile has passed through.
+#[derive(Clone, Debug, Default, Fragment)]
+#[channel(sim, name = "battle::Pierced")]
+pub(crate) struct Pierced(Vec<Entity>);
+
+/// A projectile, as it was when something happened to it.
+struct Moment {
+    entity: Entity,
+    projectile: Projectile,
+    what: Happening,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Happening {
+    Birth,
+    Hit(Entity),
+    /// With whether its damage goes off there.
+    Removal(bool),
+}
+
+/// What projectiles fly through.
+struct Sky<'w> {
+    field: &'w Battlefield<'w>,
+    directory: Directory<'w>,
+    strides: Lookup<'w, &'static Stride>,
+    longest_stride: f32,
+}
+
+pub(crate) fn run(world: &World, commands: &mut Commands) {
+    let (field, mut moments) = (Battlefield::of(world), Vec::new());
+    let roster = &*field.roster;
+    let sky = Sky {
+        field: &field,
+        directory: Directory::new(world, roster),
+        strides: world.lookup(),
+        longest_stride: roster.kinds.iter().map(|kind| kind.gait.speed).fold(0.0, max),
+    };
+    world.query::<(Entity, &mut Projectile, &mut Pierced)>().par_emit(
+        &mut moments,
+        |chunk, moments| {
+            for (entity, projectile, pierced) in chunk {
+                let mut note = |projectile: &Projectile, what| {
+                    moments.push(Moment { entity, projectile: *projectile, what })
+                };
+                projectile.fly(&mut pierced.0, &sky, &mut note);
+            }
+        },
+    );
+
+    let (mut hits, mut spawns) = (world.resource_mut::<Hits>(), world.resource_mut::<Spawns>());
+    let (mut events, tick) = (world.resource_mut::<Events>(), world.resource::<Time>().tick());
+    for Moment { entity, projectile, what } in moments {
+        let Projectile { position: at, velocity, by, .. } = projectile;
+        let (name, spec) = &roster.projectiles[projectile.sort as usize];
+        let hit = |victim| {
+            projectile.damage(spec, &field).map(|damage| Hit {
+                damage,
+                by: Some(by),
+                victim,
+                at,
+                direction: velocity,
+            })
+        };
+        let left: &[Spawn] = match what {
+            Happening::Birth => &spec.on_birth,
+            Happening::Hit(victim) => {
+                hits.0.extend(hit(victim));
+                &spec.on_hit
+            }
+            Happening::Removal(goes_off) => {
+                hits.0.extend(hit(Entity::NONE).filter(|hit| goes_off && hit.damage.has_area()));
+                events.0.push(Event::Impact {
+                    projectile: entity,
+                    kind: name.clone(),
+                    position: at,
+                });
+                commands.despawn(entity);
+                &spec.on_removal
+            }
+        };
+        let origin = Origin { by, key: entity, at, forward: velocity, tasks: &[], group: Group(0) };
+        spawns.leave(left, &origin, roster, tick);
+    }
+}
+
+impl Projectile {
+    fn damage(&self, spec: &ProjectileType, field: &Battlefield<'_>) -> Option<Damage> {
+        spec.damage.or_else(|| field.roster[self.by.kind].weapon?.damage)
+    }
+
+    fn fly(
+        &mut self,
+        pierced: &mut Vec<Entity>,
+        sky: &Sky<'_>,
+        note: &mut impl FnMut(&Self, Happening),
+    ) {
+        let Sky { field, directory, strides, longest_stride } = sky;
+        let (spec, seconds) =
+            (&field.roster.projectiles[self.sort as usize].1, 1.0 / field.roster.rate());
+        if self.age == 0 && !spec.on_birth.is_empty() {
+            note(self, Happening::Birth);
+        }
+        if let Some((_, target)) =
+            (spec.flight == Flight::Homing).then(|| directory.find(self.target)).flatten()
+        {
+            self.velocity = turn(
+                self.velocity,
+                target.middle() - self.position,
+                spec.turn_rate.to_radians() * seconds,
+            );
+        }
+        // This is exact for a constant acceleration.
+        let end = self.position + (self.velocity + self.acceleration * (0.5 * seconds)) * seconds;
+        self.velocity += self.acceleration * seconds;
+        self.age = self.age.saturating_add(1);
+
+        let hits_allies = self.damage(spec, field).is_some_and(|damage| damage.friendly_fire);
+        let can_hit = |unit: Identity| {
+            unit.entity != self.by.entity
+                && (hits_allies || !field.are_allies(unit.team, self.by.team))
+                && !pierced.contains(&unit.entity)
+        };
+        // A unit will take a step too, and must not step over a projectile.
+        let (from, step) = (self.position, |unit| {
+            can_hit(unit).then(|| strides.get(unit.entity))?.map(|it| it.velocity)
+        });
+        for contact in field.sweep_among([from, end], spec.radius, *longest_stride, step) {
+            self.position = contact.point;
+            let Some(unit) = contact.unit else {
+                self.position = contact.point.move_towards(from, SKIN);
+                return note(self, Happening::Removal(true));
+            };
+            note(self, Happening::Hit(unit.entity));
+            if pierced.len() >= usize::from(spec.penetration) {
+                return note(self, Happening::Removal(false));
+            }
+            pierced.push(unit.entity);
+        }
+        self.position = end;
+        if self.age >= field.roster.rules.ticks(spec.lifespan) {
+            note(self, Happening::Removal(spec.bursts));
+        } else if !field.ground.bounds().contains(end.truncate()) {
+            note(self, Happening::Removal(false));
+        }
+    }
+}
+
+/// A velocity, turned toward `wanted` by at most `limit` radians.
+fn turn(velocity: Vec3, wanted: Vec3, limit: f32) -> Vec3 {
+    let (speed, ahead) = (velocity.length(), velocity.normalize_or(Vec3::Z));
+    let wanted = wanted.normalize_or(ahead);
+    if limit >= std::f32::consts::PI || ahead.dot(wanted) >= cos(limit) {
+        return wanted * speed;
+    }
+    let aside = wanted.reject_from_normalized(ahead).normalize_or(ahead.any_orthonormal_vector());
+    (ahead * cos(limit) + aside * sin(limit)).normalize() * speed
+}

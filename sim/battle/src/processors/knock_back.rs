@@ -1,0 +1,69 @@
+//! Spends the knockback and launches of this tick.
+
+use throng_ecs::{Commands, Encode, Entity, Resource, World};
+use throng_math::{Vec2, max};
+
+use super::fall::Elevation;
+use super::find_targets::Target;
+use super::move_units::Heading;
+use crate::ground::Ground;
+use crate::roster::Roster;
+use crate::unit::{Activity, Kind, Position};
+
+/// A unit that is knocked more than this many metres down falls, and does not slide.
+const LEDGE: f32 = 1.0;
+
+/// These have been resisted already.
+#[derive(Clone, Copy, Debug, Encode)]
+pub(crate) struct Shove {
+    pub unit: Entity,
+    pub offset: Vec2,
+    pub launch: f32,
+}
+
+#[derive(Debug, Default, Encode, Resource)]
+#[channel(sim, name = "battle::Shoves")]
+pub(crate) struct Shoves(pub Vec<Shove>);
+
+pub(crate) fn run(world: &World, _: &mut Commands) {
+    let (roster, ground) = (world.resource::<Roster>(), world.resource::<Ground>());
+    let mut shoves = std::mem::take(&mut world.resource_mut::<Shoves>().0);
+    shoves.sort_by_key(|shove| shove.unit);
+    let mut units = world.lookup::<(
+        &Kind,
+        &mut Position,
+        &mut Elevation,
+        &mut Activity,
+        &mut Heading,
+        &mut Target,
+    )>();
+    for own in shoves.chunk_by(|a, b| a.unit == b.unit) {
+        let Some((&kind, position, elevation, activity, heading, target)) =
+            units.get_mut(own[0].unit)
+        else {
+            continue;
+        };
+        let (kind, from) = (&roster[kind], position.0);
+        let offset = own.iter().map(|shove| shove.offset).sum::<Vec2>();
+        let to = ground.bounds().clamp(from + offset.clamp_length_max(kind.spec.max_knockback));
+        if kind.gait.flies {
+            position.0 = to;
+            continue;
+        }
+        // Nobody walks over a cliff, but one can be pushed over it.
+        let eye = kind.body_at(from.extend(elevation.z)).eye();
+        let is_over_a_ledge = ground.height_at(to) < elevation.z - LEDGE
+            && ground.is_unbuilt(from, to)
+            && ground.is_visible(eye, to.extend(eye.z));
+        let landing =
+            is_over_a_ledge.then(|| ground.walls.nearest_free(to, kind.gait.radius)).flatten();
+        position.0 = landing.unwrap_or_else(|| ground.walls.slide(from, to, kind.gait.radius));
+
+        let launch = own.iter().map(|shove| shove.launch).fold(0.0, max);
+        if launch > 0.0 || (is_over_a_ledge && !elevation.is_airborne()) {
+            *elevation = Elevation::airborne(elevation.z, max(launch, elevation.climb()));
+            (*activity, *heading, *target) =
+                (Activity::AIRBORNE.min(*activity), Heading::STAND, Target::NONE);
+        }
+    }
+}

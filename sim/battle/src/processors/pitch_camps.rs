@@ -1,0 +1,167 @@
+//! Once a second, makes room at each goal for all who march there, and gives formations their posts.
+
+use std::collections::BTreeMap;
+
+use throng_ecs::{Commands, Entity, World};
+use throng_flow::Navigator;
+use throng_math::{Vec2, max};
+use throng_sim::Time;
+
+use super::march::Post;
+use super::refresh_routes::Routes;
+
+use crate::camp::Camp;
+use crate::formation::{Layout, SPACING};
+use crate::ground::Ground;
+use crate::huddle::Huddle;
+use crate::roster::Roster;
+use crate::rules::Formation;
+use crate::squads::{Member, Squad, Squads};
+use crate::unit::Position;
+
+/// The squads that march to one point in one formation. Enemies share a loose camp, but not ranks.
+#[derive(Default)]
+struct Party<'s> {
+    squads: Vec<(Member, &'s mut Squad)>,
+    /// The square metres that they take up.
+    room: f32,
+    /// Its members, if it needs them for a new camp or for posts.
+    units: Vec<(Entity, Vec2)>,
+}
+
+pub(crate) fn run(world: &World, _: &mut Commands) {
+    let (roster, ground) = (world.resource::<Roster>(), world.resource::<Ground>());
+    if !world.resource::<Time>().tick().is_multiple_of(roster.ticks(1.0)) {
+        return;
+    }
+    let mut squads = world.resource_mut::<Squads>();
+    let mut party_of = vec![None; squads.0.len()];
+    let mut parties = gather(&mut squads, &roster);
+    for (number, party) in parties.iter().enumerate().filter(|(_, party)| party.needs_units()) {
+        party.squads.iter().for_each(|(member, _)| party_of[member.0 as usize] = Some(number));
+    }
+    let mut starts = vec![None; party_of.len()];
+    if party_of.iter().any(Option::is_some) {
+        for (entity, member, position) in &mut world.query::<(Entity, &Member, &Position)>() {
+            if let Some(&Some(party)) = party_of.get(member.0 as usize) {
+                parties[party].units.push((entity, position.0));
+                starts[member.0 as usize].get_or_insert(position.0);
+            }
+        }
+    }
+
+    let (navigator, mut posts) = (&world.resource::<Routes>().0, world.lookup::<&mut Post>());
+    for party in &mut parties {
+        party.pitch(&starts, &roster, &ground, navigator);
+        match party.formation() {
+            Formation::Loose => party.huddle(),
+            formation => {
+                party.form_up(formation, &roster, &ground);
+                for &(entity, place) in &party.units {
+                    posts.get_mut(entity).into_iter().for_each(|post| post.0 = place);
+                }
+            }
+        }
+    }
+}
+
+fn gather<'s>(squads: &'s mut Squads, roster: &Roster) -> Vec<Party<'s>> {
+    let mut parties = BTreeMap::<_, Party<'s>>::new();
+    for (place, number) in squads.0.iter_mut().zip(0..) {
+        let Some((march, squad)) = place.as_mut().and_then(|squad| Some((*squad.march()?, squad)))
+        else {
+            continue;
+        };
+        let gait = &roster[squad.kind].gait;
+        let side = (march.formation != Formation::Loose).then(|| roster.side(squad.team));
+        let key = (march.to.to_array().map(f32::to_bits), march.formation as u8, side, gait.flies);
+        let party = parties.entry(key).or_default();
+        party.room += squad.progress.members as f32 * 4.0 * gait.radius * gait.radius;
+        party.squads.push((Member(number), squad));
+    }
+    parties.into_values().collect()
+}
+
+impl Party<'_> {
+    fn formation(&self) -> Formation {
+        self.squads[0].1.march().map_or(Formation::Loose, |march| march.formation)
+    }
+
+    fn needs_units(&self) -> bool {
+        let has_ranks = self.formation() != Formation::Loose;
+        self.squads.iter().any(|(_, squad)| {
+            squad.camp.is_none_or(|camp| {
+                camp.room < self.room
+                    || (has_ranks && (camp.room > self.room || !squad.progress.has_stalled))
+            })
+        })
+    }
+
+    /// `starts` has the position of one member of each squad whose camp may need it.
+    fn pitch(
+        &mut self,
+        starts: &[Option<Vec2>],
+        roster: &Roster,
+        ground: &Ground,
+        navigator: &Navigator,
+    ) {
+        let room = self.room;
+        for (member, squad) in
+            self.squads.iter_mut().filter(|(_, it)| it.camp.is_none_or(|camp| camp.room < room))
+        {
+            let (Some(start), Some(march)) = (starts[member.0 as usize], squad.march()) else {
+                continue;
+            };
+            let (kind, goal) = (&roster[squad.kind], ground.bounds().clamp(march.to));
+            let end = kind.class.and_then(|class| {
+                navigator.nearest_reachable(class, ground.cell_at(start), ground.cell_at(goal))
+            });
+            let camp = match end {
+                Some(end) => Camp::pitch(goal, end, kind.gait.radius, room, ground),
+                None => Camp::aloft(goal, room, ground),
+            };
+            if squad.camp.is_some_and(|old| old.centre != camp.centre) {
+                squad.progress.restart();
+            }
+            squad.camp = Some(Camp { front: squad.camp.and_then(|old| old.front), ..camp });
+        }
+    }
+
+    fn huddle(&mut self) {
+        let mut huddle = Huddle::default();
+        self.squads.iter().for_each(|(_, squad)| huddle.merge(&squad.progress.huddle));
+        self.camps().for_each(|camp| camp.flow = huddle.flow());
+    }
+
+    /// Replaces the position of each unit by its post.
+    fn form_up(&mut self, formation: Formation, roster: &Roster, ground: &Ground) {
+        let centre = self.camps().next().map(|camp| camp.centre);
+        let Some(centre) = centre.filter(|_| !self.units.is_empty()) else {
+            return self.units.clear();
+        };
+        let known = self.camps().find_map(|camp| camp.front);
+        let front = known.unwrap_or_else(|| {
+            self.units.iter().map(|unit| centre - unit.1).sum::<Vec2>().normalize_or(Vec2::X)
+        });
+        let radius =
+            self.squads.iter().map(|(_, squad)| roster[squad.kind].gait.radius).fold(0.0, max);
+        let flies = roster[self.squads[0].1.kind].gait.flies;
+        let fits = |post: Vec2| {
+            if flies { ground.bounds().contains(post) } else { ground.walls.fits(post, radius) }
+        };
+        Layout { formation, centre, front, spacing: SPACING * radius }
+            .assign(&mut self.units, fits);
+
+        let reach =
+            self.units.iter().map(|unit| unit.1.distance(centre)).fold(0.0, max) / ground.cell;
+        let room = self.room;
+        self.camps().for_each(|camp| {
+            *camp =
+                Camp { front: Some(front), radius: max(camp.radius, reach + 1.0), room, ..*camp }
+        });
+    }
+
+    fn camps(&mut self) -> impl Iterator<Item = &mut Camp> {
+        self.squads.iter_mut().filter_map(|(_, squad)| squad.camp.as_mut())
+    }
+}

@@ -1,0 +1,123 @@
+//! Puts obstacles on the ground and takes them off, and tells the routes.
+
+use throng_ecs::{Commands, Encode, Resource, World};
+use throng_flow::Cell;
+use throng_sim::Time;
+
+use super::refresh_routes::{Fields, Routes};
+use crate::ground::{Ground, cells};
+use crate::roster::Roster;
+use crate::rules::{Area, Rules};
+use crate::squads::Squads;
+use crate::terrain::Terrain;
+
+/// The resource that lists the obstacles. A change takes effect when the next tick begins.
+#[derive(Debug, Default, Encode, Resource)]
+#[channel(sim, name = "battle::Obstacles")]
+pub struct Obstacles {
+    /// Oldest first.
+    wanted: Vec<Placed>,
+    /// Those that the routes have been told of.
+    pub(crate) placed: Vec<Placed>,
+    added: u64,
+}
+
+/// Names an obstacle that a game has added.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Encode)]
+pub struct ObstacleId(u64);
+
+#[derive(Clone, Copy, Debug, PartialEq, Encode)]
+pub(crate) struct Placed {
+    id: ObstacleId,
+    pub area: Area,
+    pub cost: u8,
+}
+
+impl Obstacles {
+    /// The ids of the scenario's obstacles start here, and a game's own at 0.
+    const SCRIPTED: u64 = 1 << 63;
+
+    /// Gives every cell that an area overlaps a cost from 1 to 254, or 255 for a wall. Where
+    /// obstacles overlap, the latest counts. An area with NaN or with its corners swapped is empty.
+    pub fn add(&mut self, area: Area, cost: u8) -> ObstacleId {
+        let id = ObstacleId(self.added % Self::SCRIPTED);
+        self.added = id.0 + 1;
+        self.wanted.extend(area.is_valid().then_some(Placed { id, area, cost: cost.max(1) }));
+        id
+    }
+
+    /// Takes one away, and says whether it was there.
+    pub fn remove(&mut self, id: ObstacleId) -> bool {
+        self.wanted.extract_if(.., |obstacle| obstacle.id == id).count() > 0
+    }
+
+    /// Those that are there before the armies deploy.
+    pub(crate) fn at_start(rules: &Rules) -> Self {
+        let mut obstacles = Self::default();
+        obstacles.follow(rules, 0);
+        Self { placed: obstacles.wanted.clone(), ..obstacles }
+    }
+
+    fn follow(&mut self, rules: &Rules, tick: u64) {
+        let is_now = |seconds: f32| u64::from(rules.ticks(seconds)) == tick;
+        for (obstacle, id) in rules.obstacles.iter().zip((Self::SCRIPTED..).map(ObstacleId)) {
+            let is_over = obstacle.until.is_some_and(|until| u64::from(rules.ticks(until)) <= tick);
+            if obstacle.until.is_some_and(is_now) {
+                self.remove(id);
+            } else if is_now(obstacle.from) && !is_over && self.wanted.iter().all(|it| it.id != id)
+            {
+                self.wanted.push(Placed { id, area: obstacle.area, cost: obstacle.cost });
+            }
+        }
+    }
+}
+
+pub(crate) fn run(world: &World, _: &mut Commands) {
+    {
+        let obstacles = &mut *world.resource_mut::<Obstacles>();
+        obstacles.follow(&world.resource::<Roster>().rules, world.resource::<Time>().tick());
+        if obstacles.wanted != obstacles.placed {
+            let ledger = &mut world.resource_mut::<Fields>().0;
+            let blocks = changes(&obstacles.placed, &obstacles.wanted, &world.resource());
+            blocks.into_iter().for_each(|[low, high]| ledger.costs_changed(low, high));
+            obstacles.placed.clone_from(&obstacles.wanted);
+            // With no room, each camp is pitched again.
+            world
+                .resource_mut::<Squads>()
+                .all_mut()
+                .flat_map(|it| &mut it.camp)
+                .for_each(|camp| camp.room = 0.0);
+        }
+    }
+    catch_up(world);
+}
+
+/// Makes the ground and the routes' costs follow the state, which a restore may have changed too.
+pub(crate) fn catch_up(world: &World) {
+    let (obstacles, mut ground) = (world.resource::<Obstacles>(), world.resource_mut::<Ground>());
+    if ground.obstacles == obstacles.placed {
+        return;
+    }
+    let (terrain, navigator) = (world.resource::<Terrain>(), &mut world.resource_mut::<Routes>().0);
+    let blocks = changes(&ground.obstacles, &obstacles.placed, &ground);
+    ground.obstacles.clone_from(&obstacles.placed);
+    for block in blocks {
+        ground.repaint(&terrain, block);
+        cells(block).for_each(|cell| navigator.set_cost(cell, ground.costs.cost(cell)));
+    }
+}
+
+/// The cells under each obstacle that is not in both lists, in the same order among the rest.
+fn changes(before: &[Placed], after: &[Placed], ground: &Ground) -> Vec<[Cell; 2]> {
+    let (mut rest, mut changed) = (after, Vec::new());
+    for old in before {
+        match rest.iter().position(|new| new == old) {
+            Some(at) => {
+                changed.extend(&rest[..at]);
+                rest = &rest[at + 1..];
+            }
+            None => changed.push(old),
+        }
+    }
+    changed.into_iter().chain(rest).filter_map(|obstacle| ground.block_of(obstacle.area)).collect()
+}

@@ -1,0 +1,60 @@
+//! Launches projectiles.
+
+use throng_ecs::{Commands, Encode, Entity, World};
+use throng_math::{Purpose, Random, Vec3, max};
+use throng_sim::Time;
+
+use crate::ballistics::Trajectory;
+use crate::ground::Ground;
+use crate::processors::fly_projectiles::{Pierced, Projectile};
+use crate::processors::move_units::Stride;
+use crate::roster::Roster;
+use crate::rules::Flight;
+use crate::unit::Identity;
+
+/// The most projectiles at one time. More are not launched.
+pub(crate) const MAX_PROJECTILES: usize = 1_000_000;
+/// A static projectile lies at least this many metres above the ground, so that it does not hit it.
+const HOVER: f32 = 0.05;
+
+#[derive(Clone, Copy, Debug, Encode)]
+pub(crate) struct Launch {
+    /// A position in the roster's projectiles.
+    pub sort: u16,
+    pub by: Identity,
+    pub from: Vec3,
+    pub aim: Vec3,
+    /// The unit to lead or to home on, if any.
+    pub target: Entity,
+}
+
+pub(super) fn launch(launches: &[Launch], world: &World, commands: &mut Commands) {
+    const SPREAD: Purpose = Purpose::new("battle::spread");
+    if launches.is_empty() {
+        return;
+    }
+    let (roster, ground) = (world.resource::<Roster>(), world.resource::<Ground>());
+    let (strides, tick) = (world.lookup::<&Stride>(), world.resource::<Time>().tick());
+    let flying = world.query::<&Projectile>().count();
+    for (&Launch { sort, by, from, aim, target }, number) in
+        launches.iter().zip(flying..MAX_PROJECTILES)
+    {
+        let Some((_, spec)) = roster.projectiles.get(usize::from(sort)) else { continue };
+        let mut random = Random::new(roster.rules.seed, tick, number as u64, SPREAD);
+        let aim = aim + random.in_disc(spec.spread).extend(0.0);
+        let drift = strides
+            .get(target)
+            .map_or(Vec3::ZERO, |stride| stride.velocity.extend(0.0) * roster.rate());
+        let Trajectory { velocity, acceleration, .. } =
+            Trajectory::leading(spec, roster.rules.gravity, aim - from, drift);
+        let position = match spec.flight {
+            Flight::Static => {
+                aim.with_z(ground.height_at(aim.truncate()) + max(spec.radius, HOVER))
+            }
+            _ => from,
+        };
+        let projectile =
+            Projectile { position, velocity, acceleration, by, target, age: 0, sort: sort.into() };
+        commands.spawn((projectile, Pierced::default()));
+    }
+}

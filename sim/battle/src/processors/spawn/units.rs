@@ -1,0 +1,148 @@
+//! Makes units.
+
+use throng_ecs::{Commands, Encode, Ref, RefMut, World};
+use throng_math::{Purpose, Random, Vec2, cos, sin};
+
+use crate::Scenario;
+use crate::deploy::Site;
+use crate::ground::Ground;
+use crate::processors::fall::Elevation;
+use crate::processors::march::Post;
+use crate::processors::move_units::Facing;
+use crate::processors::rouse::first_activity;
+use crate::roster::Roster;
+use crate::rules::{Area, Army, Stripes};
+use crate::squads::{Squads, Task};
+use crate::statistics::{Statistics, add};
+use crate::unit::{Activity, Born, Group, Kind, Position, Team, Timer};
+
+/// What some new units have in common.
+#[derive(Clone, Debug, Encode)]
+pub(crate) struct Troop {
+    pub team: Team,
+    pub kind: Kind,
+    pub tasks: Vec<Task>,
+    pub group: Group,
+    /// With none, they face their goal, or else the middle of the map.
+    pub facing: Option<Vec2>,
+}
+
+/// Units that are spread over an area, clear of walls and of each other.
+#[derive(Clone, Debug, Encode)]
+pub(crate) struct Muster {
+    pub troop: Troop,
+    pub count: u32,
+    pub area: Area,
+    pub stripes: Option<Stripes>,
+}
+
+impl Muster {
+    pub fn of(army: &Army, roster: &Roster) -> Self {
+        let kind = roster.kind(&army.unit).expect("the rules were checked");
+        let troop = Troop {
+            team: Team(army.team),
+            kind,
+            tasks: Task::first_of(army, &roster[kind].spec),
+            group: Group(army.group.unwrap_or(0)),
+            facing: army.facing.map(f32::to_radians).map(|angle| Vec2::new(cos(angle), sin(angle))),
+        };
+        Self { troop, count: army.count, area: army.area, stripes: army.stripes }
+    }
+}
+
+/// Records the spawns of one stage.
+pub(crate) struct Recruits<'w> {
+    world: &'w World,
+    commands: &'w mut Commands,
+    roster: Ref<'w, Roster>,
+    ground: Ref<'w, Ground>,
+    squads: RefMut<'w, Squads>,
+    statistics: RefMut<'w, Statistics>,
+    born: Born,
+    /// How many more there may be.
+    room: usize,
+}
+
+impl<'w> Recruits<'w> {
+    pub fn new(world: &'w World, commands: &'w mut Commands, born: Born) -> Self {
+        Self {
+            world,
+            commands,
+            roster: world.resource(),
+            ground: world.resource(),
+            squads: world.resource_mut(),
+            statistics: world.resource_mut(),
+            born,
+            room: (Scenario::MAX_UNITS as usize).saturating_sub(world.query::<&Born>().count()),
+        }
+    }
+
+    /// Returns the position of the first muster for which there was not enough room.
+    pub fn muster(&mut self, musters: &[Muster]) -> Option<usize> {
+        const DEPLOY: Purpose = Purpose::new("battle::deploy");
+        if musters.is_empty() {
+            return None;
+        }
+        let (roster, ground) = (self.world.resource::<Roster>(), self.world.resource::<Ground>());
+        let (mut site, mut short) = (Site::new(&roster, &ground), None);
+        self.world
+            .query::<(&Position, &Kind)>()
+            .iter()
+            .for_each(|(at, &kind)| site.take(&[at.0], kind));
+        for (number, muster) in musters.iter().enumerate().filter(|(_, it)| it.area.is_valid()) {
+            let mut random = Random::new(roster.rules.seed, self.born.0, number as u64, DEPLOY);
+            let count = (muster.count as usize).min(self.room);
+            let places =
+                site.place(muster.troop.kind, count, muster.area, muster.stripes, &mut random);
+            short = short.or((places.len() < muster.count as usize).then_some(number));
+            self.add(&muster.troop, &places);
+        }
+        short
+    }
+
+    pub fn add(&mut self, troop: &Troop, places: &[Vec2]) {
+        let places = &places[..places.len().min(self.room)];
+        let Some(spec) =
+            self.roster.kinds.get(usize::from(troop.kind.0)).filter(|_| !places.is_empty())
+        else {
+            return;
+        };
+        self.room -= places.len();
+        add(&mut self.statistics.of(troop.team, troop.kind).spawned, places.len() as u64);
+        let member = self.squads.enlist(troop.team, troop.kind, &troop.tasks);
+        let appear = spec.spec.appear;
+        let goal = match troop.tasks.first() {
+            Some(Task::March(march)) => march.to,
+            _ => self.ground.bounds().centre(),
+        };
+        let timer = Timer(self.roster.rules.ticks(appear.seconds));
+        let activity = match timer.0 > 0 || appear.drop > 0.0 {
+            true => Activity::APPEARING,
+            false => first_activity(&spec.spec),
+        };
+        for &place in places {
+            let z = self.ground.height_at(place) + spec.spec.altitude.unwrap_or(0.0);
+            let elevation = if appear.drop > 0.0 {
+                Elevation::airborne(z + appear.drop, 0.0)
+            } else {
+                Elevation::resting(z)
+            };
+            let facing =
+                Facing(troop.facing.unwrap_or_else(|| (goal - place).normalize_or(Vec2::X)));
+            let Troop { team, group, .. } = *troop;
+            let own = (
+                Position(place),
+                Post(place),
+                elevation,
+                facing,
+                team,
+                group,
+                member,
+                self.born,
+                activity,
+                timer,
+            );
+            self.commands.spawn_from(&spec.template, own);
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! `[[armies]]`.
+
+use throng_ecs::Encode;
+use throng_math::Vec2;
+
+use super::area::{Point, Rectangle};
+use super::{Area, COUNT, Formation, GROUP, SECONDS, TEAM};
+use crate::InputError;
+use crate::keys::{Defined, Form, Manual, Needed, Nested, Number, Optional, Value, Whole, table};
+
+table! {
+    /// Units of one type and team that take the field together.
+    pub struct Army {
+        /// Their type.
+        unit: String = String::new() => Needed(Defined("units")),
+        /// Their team.
+        team: u8 = 0 => Needed(TEAM),
+        /// How many there are, or how many are in the first wave.
+        count: u32 = 0 => Needed(COUNT),
+        /// Where they start, evenly spread. Those that do not fit go to the nearest free ground.
+        area: Area = Area::default() => Needed(Rectangle),
+        /// They start only in stripes of the area.
+        stripes: Option<Stripes> = None => Optional(Nested),
+        /// The way that they face, from +x toward +y. With none given, their goal's point
+        /// or else the middle of the map.
+        facing: Option<f32> = None => Optional(Number(-360.0..=360.0, "degrees")),
+        /// Where they go, fighting what they meet. With none they hold, unless their type sleeps or
+        /// patrols.
+        goal: Option<Goal> = None => Optional(GoalForm),
+        /// How they stand at the goal.
+        formation: Formation = Formation::Loose => Formation::FORM,
+        /// The group that they start in.
+        group: Option<u16> = None => Optional(GROUP),
+        /// They come in timed waves, and not at the start.
+        waves: Option<Waves> = None => Optional(Nested),
+    }
+}
+
+table! {
+    /// The parts of an area that an army starts in, measured along x from its low side.
+    #[derive(Copy, Encode)]
+    pub struct Stripes where Stripes::check {
+        /// Of a stripe.
+        width: f32 = 1.0 => Needed(Number(0.1..=1e4, "m")),
+        /// From one stripe to the next; at least the width.
+        period: f32 = 1.0 => Needed(Number(0.1..=1e6, "m")),
+        /// To the first stripe; at most the period.
+        offset: f32 = 0.0 => Number(0.0..=1e6, "m"),
+    }
+}
+
+impl Stripes {
+    fn check(&self, table: &Value<'_>) -> Result<(), InputError> {
+        if self.period < self.width {
+            Err(table.fault_in("period", "must be at least the width"))
+        } else if self.offset > self.period {
+            Err(table.fault_in("offset", "must be at most the period"))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+table! {
+    /// When an army comes. A wave that has no room is cut down to what fits.
+    #[derive(Copy)]
+    pub struct Waves {
+        /// The time of the first wave.
+        start: f32 = 0.0 => SECONDS,
+        /// From one wave to the next; at least a tick.
+        every: f32 = 30.0 => SECONDS,
+        /// How many waves come. 0 is no end.
+        times: u32 = 1 => Whole(0..=1_000_000, ""),
+        /// Each wave is larger than the one before by this share of the first.
+        growth: f32 = 0.0 => Number(0.0..=100.0, ""),
+    }
+}
+
+/// Where an army goes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Goal {
+    /// To this point, or as near as it can get.
+    Point(Vec2),
+    /// To the nearest enemy, wherever that is.
+    Enemy,
+}
+
+struct GoalForm;
+
+impl Form<Goal> for GoalForm {
+    fn read(&self, value: &Value<'_>, _: Option<&Goal>) -> Result<Goal, InputError> {
+        match value.text() {
+            Ok(_) => value.choice(&["enemy"]).map(|_| Goal::Enemy),
+            Err(_) => Point.read(value, None).map(Goal::Point),
+        }
+    }
+
+    fn write(&self, value: &Goal) -> Option<String> {
+        match value {
+            Goal::Point(point) => Point.write(point),
+            Goal::Enemy => Some("\"enemy\"".to_owned()),
+        }
+    }
+
+    fn describe(&self, manual: &mut Manual) -> String {
+        format!("{}, or `\"enemy\"` for the nearest enemy", Point.describe(manual))
+    }
+}

@@ -1,0 +1,161 @@
+//! What a hit does, and what a unit withstands.
+
+use throng_ecs::Encode;
+
+use super::{DISTANCE, SECONDS, SHARE};
+use crate::InputError;
+use crate::keys::{Form, Manual, Needed, Nested, Number, Optional, Switch, Value, choice, table};
+
+const AMOUNT: Number = Number(0.0..=1e9, "health");
+const RATE: Number = Number(0.0..=1e9, "health a second");
+const RESISTANCE: Number = Number(-10.0..=1.0, "");
+
+table! {
+    /// What a hit does. A plain number stands for `{ normal = NUMBER }`.
+    #[derive(Copy, Encode)]
+    pub struct Damage {
+        /// Normal damage.
+        normal: f32 = 0.0 => AMOUNT,
+        /// Fire damage.
+        fire: f32 = 0.0 => AMOUNT,
+        /// Ice damage.
+        ice: f32 = 0.0 => AMOUNT,
+        /// Poison damage.
+        poison: f32 = 0.0 => AMOUNT,
+        /// Damage as a part of the victim's full health.
+        percent: f32 = 0.0 => Number(0.0..=100.0, "%"),
+        /// A chance of more of those five.
+        critical: Option<Critical> = None => Optional(Nested),
+        /// It harms all that are this near to where it lands, or to its beam.
+        radius: f32 = 0.0 => DISTANCE,
+        /// It harms all along a line of this length, or up to the first wall. The line starts at the
+        /// attacker, or where the projectile hit.
+        beam: f32 = 0.0 => DISTANCE,
+        /// How damage, knockback and launch fade toward the radius, or toward the beam's end.
+        falloff: Falloff = Falloff::None => Falloff::FORM,
+        /// Whether it harms allies too. It never harms the attacker.
+        friendly_fire: bool = false => Switch,
+        /// The victim is pushed this far, in the same tick.
+        knockback: f32 = 0.0 => Number(0.0..=100.0, "m"),
+        /// The victim is thrown up at this speed, and cannot act until it lands.
+        launch: f32 = 0.0 => Number(0.0..=100.0, "m/s"),
+        /// The victim is slowed.
+        slow: Option<Slow> = None => Optional(Nested),
+        /// The victim goes on taking damage.
+        over_time: Option<OverTime> = None => Optional(Nested),
+    }
+}
+
+impl Damage {
+    /// Normal damage and nothing else.
+    pub fn normal(amount: f32) -> Self {
+        Self { normal: amount, ..Self::default() }
+    }
+
+    /// Whether it harms all in an area, and not one victim.
+    pub(crate) fn has_area(&self) -> bool {
+        self.radius > 0.0 || self.beam > 0.0
+    }
+}
+
+choice! {
+    /// How a hit fades with `d`, the share of the way to its edge.
+    pub enum Falloff {
+        /// It does not.
+        None = "none",
+        /// By `1 - d`.
+        Linear = "linear",
+        /// By `(1 - d)²`.
+        Squared = "squared",
+    }
+}
+
+table! {
+    /// A critical hit. It is rolled for each victim.
+    #[derive(Copy, Encode)]
+    pub struct Critical {
+        /// How likely it is.
+        chance: f32 = 0.1 => SHARE,
+        /// What the damage is multiplied by.
+        factor: f32 = 2.0 => Number(0.0..=1000.0, ""),
+    }
+}
+
+table! {
+    /// A slow. Each hit adds one, and they multiply.
+    #[derive(Copy, Encode)]
+    pub struct Slow {
+        /// What the victim's speed is multiplied by.
+        factor: f32 = 0.5 => Needed(SHARE),
+        /// How long it lasts.
+        seconds: f32 = 1.0 => Needed(SECONDS),
+    }
+}
+
+table! {
+    /// Damage over time, dealt in each tick from the hit on. Each hit adds its own.
+    #[derive(Copy, Encode)]
+    pub struct OverTime {
+        /// Normal damage.
+        normal: f32 = 0.0 => RATE,
+        /// Fire damage.
+        fire: f32 = 0.0 => RATE,
+        /// Ice damage.
+        ice: f32 = 0.0 => RATE,
+        /// Poison damage.
+        poison: f32 = 0.0 => RATE,
+        /// How long it lasts.
+        seconds: f32 = 1.0 => Needed(SECONDS),
+    }
+}
+
+table! {
+    /// The share of each harm that a unit is spared. 1 is immune, and less than 0 is a weakness.
+    #[derive(Copy)]
+    pub struct Resistances {
+        /// To normal damage.
+        normal: f32 = 0.0 => RESISTANCE,
+        /// To fire damage.
+        fire: f32 = 0.0 => RESISTANCE,
+        /// To ice damage.
+        ice: f32 = 0.0 => RESISTANCE,
+        /// To poison damage.
+        poison: f32 = 0.0 => RESISTANCE,
+        /// To damage by percent.
+        percent: f32 = 0.0 => RESISTANCE,
+        /// To knockback and launch.
+        knockback: f32 = 0.0 => RESISTANCE,
+        /// To the speed that a slow takes away.
+        slow: f32 = 0.0 => SHARE,
+    }
+}
+
+impl Resistances {
+    /// What is left of some normal, fire, ice and poison damage.
+    pub(crate) fn admit(&self, [normal, fire, ice, poison]: [f32; 4]) -> f32 {
+        normal * (1.0 - self.normal)
+            + fire * (1.0 - self.fire)
+            + ice * (1.0 - self.ice)
+            + poison * (1.0 - self.poison)
+    }
+}
+
+/// A number, or a table.
+pub(super) struct DamageForm;
+
+impl Form<Damage> for DamageForm {
+    fn read(&self, value: &Value<'_>, inherited: Option<&Damage>) -> Result<Damage, InputError> {
+        if value.is_table() {
+            return Nested.read(value, inherited);
+        }
+        Ok(Damage { normal: AMOUNT.read(value, None)?, ..inherited.copied().unwrap_or_default() })
+    }
+
+    fn write(&self, value: &Damage) -> Option<String> {
+        Nested.write(value)
+    }
+
+    fn describe(&self, manual: &mut Manual) -> String {
+        format!("a number, or {}", Form::<Damage>::describe(&Nested, manual))
+    }
+}

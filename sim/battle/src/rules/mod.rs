@@ -1,0 +1,181 @@
+//! What a scenario sets, as plain structs. Each field is a key of the file, with the same name,
+//! unit and default; `docs/scenario-keys.md` lists them with their limits.
+//!
+//! ```
+//! use throng_battle::rules::{Area, Army, Rules, UnitType};
+//! use throng_battle::{Battle, Scenario, Simd};
+//!
+//! let mut ox = UnitType::default();
+//! ox.radius = 0.9;
+//! let mut herd = Army::default();
+//! (herd.unit, herd.count, herd.area) = ("ox".into(), 40, Area::new(0.0, 0.0, 30.0, 30.0));
+//!
+//! let mut rules = Rules::default();
+//! rules.map.size = Some([64, 64]);
+//! rules.units.insert("ox".into(), ox);
+//! rules.armies.push(herd);
+//! let battle = Battle::new(&Scenario::new(rules)?, Simd::detect())?;
+//! assert_eq!(battle.alive(), 40);
+//! # Ok::<(), throng_battle::InputError>(())
+//! ```
+
+mod area;
+mod army;
+mod damage;
+mod map;
+mod order;
+mod projectile;
+mod spawn;
+mod team;
+mod unit;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+pub use area::Area;
+pub use army::{Army, Goal, Stripes, Waves};
+pub use damage::{Critical, Damage, Falloff, OverTime, Resistances, Slow};
+pub use map::{Boulders, Heights, Hills, Map, Obstacle, Rooms};
+pub use order::{Formation, ScriptedOrder, Verb};
+pub use projectile::{Flight, ProjectileType};
+pub use spawn::{ItemType, Spawn};
+pub use team::{Fog, Occupation, TeamRules, Victory};
+use throng_ecs::{Encode, Resource};
+use throng_flow::Navigator;
+use throng_sim::Time;
+pub use unit::{Appear, Attack, Patrol, Sleep, Targeting, UnitType};
+
+use crate::keys::{
+    Document, Extensible, Form, List, Named, Needed, Nested, Number, Optional, Switch, Table,
+    Value, Whole, choice, table,
+};
+use crate::{InputError, Scenario};
+
+const SECONDS: Number = Number(0.0..=86_400.0, "s");
+const SHARE: Number = Number(0.0..=1.0, "");
+const DISTANCE: Number = Number(0.0..=500.0, "m");
+const HEIGHT: Number = Number(-10_000.0..=10_000.0, "m");
+const TEAM: Whole<u8> = Whole(0..=u8::MAX, "");
+const COUNT: Whole<u32> = Whole(0..=Scenario::MAX_UNITS, "");
+const GROUP: Whole<u16> = Whole(1..=u16::MAX, "");
+
+table! {
+    /// The top level of a scenario.
+    pub struct Rules where Rules::check {
+        /// Decides generated ground, where units start, and every roll.
+        seed: u64 = 0 => Whole(0..=u64::MAX, ""),
+        /// Every time is rounded to whole ticks.
+        tick_rate: u32 = Time::DEFAULT_RATE => Whole(1..=240, "ticks a second"),
+        /// The ground.
+        map: Map = Map::default() => Needed(Nested),
+        /// The unit types. With `extends = "NAME"`, one starts as a copy of another.
+        units: BTreeMap<String, UnitType> = BTreeMap::new() => Needed(Named(Extensible("units"))),
+        /// The projectile types. These take `extends` too.
+        projectiles: BTreeMap<String, ProjectileType> = BTreeMap::new() => Named(Extensible("projectiles")),
+        /// The types of loot.
+        items: BTreeMap<String, ItemType> = BTreeMap::new() => Named(Nested),
+        /// Who takes the field, at the start or in waves.
+        armies: Vec<Army> = Vec::new() => Needed(List(Nested, 1024)),
+        /// Lists of teams that are friends, see together and win together. All others are enemies.
+        alliances: Vec<Vec<u8>> = Vec::new() => List(List(TEAM, 256), 128),
+        /// Who commands each team. A team that is not listed obeys the player with its number.
+        teams: Vec<TeamRules> = Vec::new() => List(Nested, 256),
+        /// Orders that are given at set ticks.
+        orders: Vec<ScriptedOrder> = Vec::new() => List(Nested, 4096),
+        /// Walls and dear ground that come and go.
+        obstacles: Vec<Obstacle> = Vec::new() => List(Nested, 1024),
+        /// Fog of war.
+        fog: Option<Fog> = None => Optional(Nested),
+        /// Ways to win. The first that is met ends the battle.
+        victories: Vec<Victory> = Vec::new() => List(Nested, 64),
+        /// Whether the last alliance with units, or with waves to come, wins.
+        last_standing: bool = true => Switch,
+        /// The battle is a draw at this time.
+        time_limit: Option<f32> = None => Optional(SECONDS),
+        /// It pulls ballistic projectiles and units that are in the air.
+        gravity: f32 = 9.81 => Number(0.1..=1000.0, "m/s²"),
+        /// A unit whose feet are below this dies. Routes shun such ground.
+        kill_height: Option<f32> = None => Optional(HEIGHT),
+        /// How overlapping units are parted.
+        contacts: Contacts = Contacts::default() => Nested,
+        /// The work spent on flow fields in a tick. More makes new routes ready sooner.
+        route_budget: u32 = Navigator::DEFAULT_BUDGET => Whole(1..=1_000_000_000, ""),
+    }
+}
+
+table! {
+    /// The contact solver.
+    #[derive(Copy)]
+    pub struct Contacts {
+        /// How corrections are combined.
+        method: ContactMethod = ContactMethod::Jacobi => ContactMethod::FORM,
+        /// Passes in a tick. With none given, faster units get more, from 2 to 8.
+        iterations: Option<u32> = None => Optional(Whole(1..=32, "")),
+    }
+}
+
+choice! {
+    /// How the contact solver combines corrections.
+    pub enum ContactMethod {
+        /// Runs on threads and SIMD.
+        Jacobi = "jacobi",
+        /// Is stiffer, but scalar and on one thread.
+        GaussSeidel = "gauss-seidel",
+    }
+}
+
+impl Rules {
+    /// The rules as a scenario file, with every default written out.
+    pub fn to_toml(&self) -> String {
+        self.pairs().join("\n") + "\n"
+    }
+
+    pub(crate) fn read(root: &Value<'_>) -> Result<Self, InputError> {
+        Nested.read(root, None)
+    }
+
+    /// The rules that a file would give if it said what these do. `name` is for messages.
+    pub(crate) fn reread(text: &str, name: &str) -> Result<Self, InputError> {
+        Self::read(&Document::parse(text, name, Path::new(""))?.root())
+    }
+
+    /// The whole ticks nearest to a time.
+    pub(crate) fn ticks(&self, seconds: f32) -> u32 {
+        (seconds * self.tick_rate as f32).round() as u32
+    }
+
+    fn check(&self, table: &Value<'_>) -> Result<(), InputError> {
+        let total: u64 = self.armies.iter().map(|army| u64::from(army.count)).sum();
+        let twice = |mut teams: Vec<u8>| {
+            teams.sort();
+            teams.windows(2).find(|pair| pair[0] == pair[1]).map(|pair| pair[0])
+        };
+        let fault = if total == 0 {
+            ("armies", "must have at least one unit".to_owned())
+        } else if total > Scenario::MAX_UNITS.into() {
+            ("armies", format!("have {total} units; the limit is {}", Scenario::MAX_UNITS))
+        } else if let Some(team) = twice(self.alliances.concat()) {
+            ("alliances", format!("name team {team} twice"))
+        } else if let Some(team) = twice(self.teams.iter().map(|it| it.team).collect()) {
+            ("teams", format!("has team {team} twice"))
+        } else {
+            return Ok(());
+        };
+        Err(table.fault_in(fault.0, &fault.1))
+    }
+}
+
+/// The rules of the battle under way. Its map is only a size, as the terrain holds the cells.
+#[derive(Clone, Debug, PartialEq, Resource)]
+#[channel(content, name = "battle::Scenario")]
+pub(crate) struct RulesInForce(pub Rules);
+
+impl Encode for RulesInForce {
+    fn encode(&self, output: &mut Vec<u8>) {
+        self.0.to_toml().encode(output);
+    }
+
+    fn decode(input: &mut &[u8]) -> Option<Self> {
+        Rules::reread(&String::decode(input)?, "").ok().map(Self)
+    }
+}

@@ -1,0 +1,105 @@
+//! `[[orders]]`.
+
+use throng_math::Vec2;
+
+use super::area::{Point, Rectangle};
+use super::{Area, COUNT, GROUP, TEAM};
+use crate::InputError;
+use crate::keys::{Defined, Label, Needed, Optional, Switch, Value, Whole, choice, table};
+
+table! {
+    /// An order that the scenario gives for a team's player. It is refused where the player's own
+    /// would be.
+    pub struct ScriptedOrder where ScriptedOrder::check {
+        /// When it is given.
+        tick: u64 = 0 => Needed(Whole(0..=u64::from(u32::MAX), "")),
+        /// Whose units it is for. With no `group` or `region`, it is for all of them.
+        team: u8 = 0 => Needed(TEAM),
+        /// What they do.
+        action: Verb = Verb::Stop => Needed(Verb::FORM),
+        /// It is for this group.
+        group: Option<u16> = None => Optional(GROUP),
+        /// It is for those who are in this area then.
+        region: Option<Area> = None => Optional(Rectangle),
+        /// It is only for those of this type or with this tag.
+        only: Option<String> = None => Optional(Label),
+        /// The place, for the actions that need one.
+        to: Option<Vec2> = None => Optional(Point),
+        /// How they stand at the end of a move.
+        formation: Formation = Formation::Loose => Formation::FORM,
+        /// Whether they first finish the orders that they have.
+        queued: bool = false => Switch,
+        /// The group to join, for `"group"` and `"spawn"`.
+        join: Option<u16> = None => Optional(GROUP),
+        /// The type to spawn.
+        unit: Option<String> = None => Optional(Defined("units")),
+        /// How many to spawn.
+        count: u32 = 1 => COUNT,
+    }
+}
+
+impl ScriptedOrder {
+    fn check(&self, table: &Value<'_>) -> Result<(), InputError> {
+        use Verb::{Attack, AttackMove, Group, Move, Patrol, Spawn};
+        let is_placed = matches!(self.action, Move | AttackMove | Attack | Patrol | Spawn);
+        // Whether each key is given, needed and allowed.
+        for (key, given, needed, allowed) in [
+            ("to", self.to.is_some(), is_placed, is_placed),
+            ("unit", self.unit.is_some(), self.action == Spawn, self.action == Spawn),
+            (
+                "join",
+                self.join.is_some(),
+                self.action == Group,
+                matches!(self.action, Group | Spawn),
+            ),
+        ] {
+            if needed && !given {
+                return Err(table.missing(key));
+            } else if given && !allowed {
+                return Err(table.fault_in(key, "has no meaning for this action"));
+            }
+        }
+        match self.group.and(self.region) {
+            Some(_) => Err(table.fault_in("region", "cannot go with `group`")),
+            None => Ok(()),
+        }
+    }
+}
+
+choice! {
+    /// What a scripted order does.
+    pub enum Verb {
+        /// Go `to` a point, and fight nobody on the way.
+        Move = "move",
+        /// Go `to` a point, fighting what they meet.
+        AttackMove = "attack-move",
+        /// Hunt down the visible enemy that is nearest `to` a point.
+        Attack = "attack",
+        /// March on the nearest enemy, again and again.
+        Seek = "seek",
+        /// Stand, and strike what is in range.
+        Hold = "hold",
+        /// Forget all orders.
+        Stop = "stop",
+        /// Attack-move `to` a point and back, for ever.
+        Patrol = "patrol",
+        /// Be the whole of the group `join`.
+        Group = "group",
+        /// Make `count` of `unit` round the point `to`.
+        Spawn = "spawn",
+    }
+}
+
+choice! {
+    /// How units stand at the end of a march. They face the way that they came.
+    pub enum Formation {
+        /// In a round crowd.
+        Loose = "loose",
+        /// About sixteen times as wide as deep.
+        Line = "line",
+        /// In a square.
+        Block = "block",
+        /// In a triangle, point first.
+        Wedge = "wedge",
+    }
+}

@@ -1,0 +1,16 @@
+//! The rules of a battle, each against a formula or brute force.
+
+mod attacks;
+mod behaviour;
+mod damage;
+#[path = "../field/mod.rs"]
+mod field;
+mod fog;
+mod movement;
+mod orders;
+mod own_game;
+mod projectiles;
+mod queries;
+mod routes;
+mod stage;
+mod victory;

@@ -1,0 +1,138 @@
+//! Waves, the ways to win, and statistics.
+
+use throng_battle::{Battle, Event, Outcome, Scenario, Simd, Team};
+use throng_math::vec2;
+use throng_tests::Survey;
+
+use crate::movement::go;
+use crate::stage::Stage;
+
+fn end(stage: &mut Stage) -> (Outcome, u64) {
+    let tick = stage.until(|it| it.battle.outcome().is_some());
+    (stage.battle.outcome().unwrap(), tick)
+}
+
+#[test]
+fn waves_come_on_time_grow_and_keep_their_team_in_the_battle() {
+    let waves = "[units.mayfly]\nlifespan = 200\n[[armies]]\nunit = 'mayfly'\nteam = 1\ncount = 10\narea = [99, 99, 101, 101]
+        waves = { start = 70, every = 5, times = 3, growth = 0.5 }";
+    let mut stage = Stage::new(waves, &[("porter", 0, 20.0, 20.0)]);
+    assert_eq!(end(&mut stage), (Outcome::Stalemate, 800 + 599));
+    let count = |when| {
+        stage
+            .events
+            .iter()
+            .filter(|(tick, it)| *tick == when && matches!(it, Event::Spawned { .. }))
+            .count()
+    };
+    assert_eq!(([700, 750, 800].map(count), stage.battle.spawned()), ([10, 15, 20], 46));
+    assert_eq!(Survey::of(&stage.battle).worst_overlap, 0.0);
+}
+
+#[test]
+fn a_wave_is_cut_down_to_what_fits() {
+    let waves = "[[armies]]\nunit = 'porter'\nteam = 1\ncount = 90\narea = [0, 0, 9, 9]\nwaves = { every = 1, times = 0 }";
+    let mut stage = Stage::on("size = [10, 10]", waves, &[("porter", 0, 5.0, 5.0)]);
+    assert!(
+        (91..156).contains(&stage.run(100).battle.alive())
+            && Survey::of(&stage.battle).is_orderly()
+    );
+}
+
+#[test]
+fn each_condition_of_victory_ends_the_battle_when_it_is_met() {
+    let types = "[items.crown]\nreach = 2\n[units.king]\nhealth = 20\ntags = ['royal']\nloot = [{ item = 'crown', count = 2 }]";
+    let roles = [
+        ("spearman", 0, 20.0, 50.0),
+        ("king", 1, 21.5, 50.0),
+        ("porter", 1, 150.0, 150.0),
+        ("porter", 2, 40.0, 50.0),
+    ];
+    // The second blow, in tick 12, kills the king.
+    for (keys, team, tick) in [
+        ("kills = 1", 0, 12..=12),
+        ("kills = 1", 2, 12..=12),
+        ("destroy = 'royal'", 0, 12..=12),
+        ("collect.crown = 2", 0, 13..=16),
+        ("survive = 100", 1, 999..=999),
+        ("survive = 3\ndestroy = 'king'", 0, 29..=29),
+        // The king is in the area at first. It is next looked at in tick 20.
+        ("occupy = { area = [0, 0, 50, 99], count = 2, seconds = 70 }", 0, 720..=720),
+    ] {
+        let (outcome, when) = end(&mut Stage::new(
+            &format!("alliances = [[0, 2]]\n{types}\n[[victories]]\nteam = {team}\n{keys}"),
+            &roles,
+        ));
+        assert!(
+            outcome == Outcome::Victory(Team(team)) && tick.contains(&when),
+            "{keys}: {outcome:?} at {when}"
+        );
+    }
+    for keys in [
+        "kills = 2",
+        "destroy = 'porter'",
+        "collect.crown = 3",
+        "occupy = { area = [0, 0, 50, 99], count = 3 }",
+    ] {
+        let mut stage = Stage::new(
+            &format!("alliances = [[0, 2]]\n{types}\n[[victories]]\nteam = 0\n{keys}"),
+            &roles,
+        );
+        assert_eq!(end(&mut stage).0, Outcome::Stalemate, "{keys}");
+    }
+}
+
+#[test]
+fn the_last_alliance_wins_unless_that_is_off_and_a_time_limit_draws() {
+    let roles = [("spearman", 5, 20.0, 50.0), ("porter", 1, 21.5, 50.0), ("porter", 3, 90.0, 50.0)];
+    assert_eq!(
+        end(&mut Stage::new("alliances = [[5, 3]]", &roles)),
+        (Outcome::Victory(Team(3)), 96)
+    );
+    let mut stage =
+        Stage::new("alliances = [[5, 3]]\nlast_standing = false\ntime_limit = 20", &roles);
+    assert_eq!(end(stage.tell(2, go(vec2(190.0, 190.0)))), (Outcome::TimeUp, 199));
+}
+
+#[test]
+fn the_statistics_add_up_to_what_the_events_and_the_units_show() {
+    let mut scenario = Scenario::load("combined-arms").unwrap();
+    scenario.scale_to(600).unwrap();
+    let mut stage = Stage {
+        battle: Battle::new(&scenario, Simd::detect()).unwrap(),
+        ids: Vec::new(),
+        events: Vec::new(),
+    };
+    end(&mut stage);
+    let (battle, tallies) = (&stage.battle, stage.battle.tallies());
+    assert!(battle.deaths() > 200);
+    for tally in &tallies {
+        let is_its =
+            |unit: throng_battle::Identity| (unit.team, unit.kind) == (tally.team, tally.kind);
+        let count = |test: &dyn Fn(&Event) -> bool| {
+            stage.events.iter().filter(|(_, it)| test(it)).count() as u64
+        };
+        assert_eq!(
+            tally.deaths,
+            count(&|it| matches!(it, Event::Died { unit, .. } if is_its(*unit)))
+        );
+        assert_eq!(
+            tally.attacks,
+            count(&|it| matches!(it, Event::Attacked { unit, .. } if is_its(*unit)))
+        );
+
+        let (name, mut alive, mut health) = (battle.name_of(tally.kind), 0, 0.0);
+        battle.for_each_unit(|unit| {
+            if (unit.team, unit.kind) == (tally.team, &name) {
+                (alive, health) = (alive + 1, health + f64::from(unit.health));
+            }
+        });
+        let full = f64::from(scenario.rules().units[&name].health) * tally.spawned as f64;
+        assert!(
+            alive == tally.spawned - tally.deaths
+                && (full - health - tally.damage_taken).abs() < 0.01,
+            "{tally:?}"
+        );
+    }
+    assert!(tallies.iter().map(|it| it.damage_dealt - it.damage_taken).sum::<f64>().abs() < 0.01);
+}
