@@ -73,7 +73,9 @@ impl Crowd {
     pub fn begin<'a>(&'a mut self, space: &'a Space, walls: &'a Walls) -> Tick<'a> {
         self.strides.clear();
         self.strides.extend(space.gaits().iter().enumerate().map(|(number, &gait)| {
-            space.tier_of(number).map(|tier| Stride::new(gait, tier, &space.tiers()[tier].class))
+            space
+                .tier_of(number)
+                .map(|tier| Stride::new(gait, tier, &space.tiers()[tier].class, self.method))
         }));
         Tick { crowd: self, space, walls }
     }

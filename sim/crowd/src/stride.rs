@@ -8,10 +8,12 @@ use std::hint::select_unpredictable;
 use throng_math::{Vec2, max, min};
 
 use crate::space::Class;
-use crate::{Gait, Motion, Pressure, Turn};
+use crate::{Gait, Method, Motion, Pressure, Turn};
 
 /// A unit stands when the pressure against it reaches this share of the least radius in its tier.
 const YIELD_AT: f32 = 0.22;
+/// Gauss-Seidel leaves less overlap under the same load, and passes the rest on to those at a wall.
+const STIFFER: f32 = 1.5;
 /// It keeps its full speed up to this restraint. Without some shoving, a door would run half empty.
 const SHOVE: f32 = 0.45;
 /// The pressure that it heeds falls by at most this share of that limit for each least radius in
@@ -40,14 +42,15 @@ pub(crate) struct Stride {
 }
 
 impl Stride {
-    pub fn new(gait: Gait, tier: usize, class: &Class) -> Self {
+    pub fn new(gait: Gait, tier: usize, class: &Class, method: Method) -> Self {
+        let stiffness = if method == Method::GaussSeidel { STIFFER } else { 1.0 };
         // For its width, a heavy unit presses harder at the same overlap, so it must yield sooner.
         let lightness = max(1.0 / 16.0, gait.inverse_mass * gait.radius / class.lightness);
         Self {
             gait,
             tier,
             turn: Turn::new(gait.turn),
-            caution: 1.0 / (YIELD_AT * class.least_radius * lightness.sqrt()),
+            caution: stiffness / (YIELD_AT * class.least_radius * lightness.sqrt()),
             easing: min(1.0, EASING * class.least_radius / gait.speed),
         }
     }

@@ -124,7 +124,7 @@ fn the_fastest_shot_tunnels_through_neither_a_small_unit_nor_a_thin_wall() {
 
 #[test]
 fn the_fastest_unit_does_not_step_over_a_shot_that_it_runs_at() {
-    let bolt = "[units.bolt]\nspeed = 100\nacceleration = 1e6\nbraking = 1e6";
+    let bolt = "[units.bolt]\nspeed = 100\nacceleration = 1e6\nbraking = 1e6\navoids = false";
     for x in 160..180 {
         let mut stage = range(
             "flight = 'curved'\nspeed = 20\nleads = false",

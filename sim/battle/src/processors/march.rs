@@ -5,7 +5,7 @@ use throng_ecs::{Commands, Entity, Fragment, World};
 use throng_math::{Purpose, Random, Vec2, max, min};
 use throng_sim::Time;
 
-use super::move_units::{Heading, Stride};
+use super::move_units::{Facing, Heading, Stride};
 use super::refresh_routes::Routes;
 use crate::camp::Camp;
 use crate::ground::Ground;
@@ -35,15 +35,15 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
     let guide = Guide { roster: &roster, ground: &ground, navigator: &routes.0 };
     let tick = world.resource::<Time>().tick();
     world
-        .query::<(Entity, &Position, &Member, &Post, &Stride, &mut Activity, &mut Heading)>()
+        .query::<(Entity, &Position, &Member, &Post, &Stride, &Facing, &mut Activity, &mut Heading)>()
         .par_for_each(|chunk| {
-            for (entity, &Position(position), &member, &Post(post), stride, activity, heading) in
+            for (entity, &Position(position), &member, &Post(post), stride, facing, activity, heading) in
                 chunk
             {
                 if *activity <= Activity::CHASING {
                     continue;
                 }
-                let walker = Walker { entity, position, post, stride, heading: heading.0 };
+                let walker = Walker { entity, position, post, stride, facing, heading: heading.0 };
                 let (doing, way) = match squads.get(member) {
                     Some(squad) if squad.tasks.is_empty() => {
                         (Activity::PATROLLING, walker.wander(&roster[squad.kind], &guide, tick))
@@ -62,6 +62,7 @@ struct Walker<'a> {
     position: Vec2,
     post: Vec2,
     stride: &'a Stride,
+    facing: &'a Facing,
     heading: Vec2,
 }
 
@@ -71,12 +72,12 @@ impl Walker<'_> {
         let (leg, gait) =
             (guide.leg(squad, self.position, self.post)?, &guide.roster[squad.kind].gait);
         match leg.aim {
-            Aim::Post(post) => Some(arrive(post - self.position, gait)),
+            Aim::Post(post) => Some(self.arrive(post, gait)),
             _ if leg.in_camp && squad.progress.has_stalled => None,
             Aim::Nowhere => None,
             Aim::Onward => Some(self.heading),
             Aim::Along(direction) => Some(direction),
-            Aim::At(point) => Some(arrive(point - self.position, gait)),
+            Aim::At(point) => Some(self.arrive(point, gait)),
             Aim::Huddle(camp) => Some(self.huddle(camp, gait, guide)),
         }
     }
@@ -90,7 +91,7 @@ impl Walker<'_> {
         // Those with room, and with speed to spare, also close in.
         let room = max(0.0, (1.0 - self.stride.restraint - SNUG) / (1.0 - SNUG));
         // A unit that is alone there gets to the centre by closing in, and must not overshoot it.
-        let closing = arrive(to_centre, gait);
+        let closing = self.arrive(camp.centre, gait);
         (flow + closing * (room * (1.0 - flow.length())))
             .clamp_length_max(max(closing.length(), 1.0 - room))
     }
@@ -109,18 +110,22 @@ impl Walker<'_> {
                 && guide.ground.is_open(self.position, *point, kind)
         };
         let spot = [spot, self.post].into_iter().find(is_open)?;
-        Some(arrive(spot - self.position, &kind.gait).clamp_length_max(pace))
+        Some(self.arrive(spot, &kind.gait).clamp_length_max(pace))
     }
-}
 
-/// The heading that takes a unit to a point as fast as it can still stop there.
-#[inline]
-fn arrive(offset: Vec2, gait: &Gait) -> Vec2 {
-    let (distance, braking) = (offset.length(), gait.braking);
-    if distance <= THERE || gait.speed == 0.0 {
-        return Vec2::ZERO;
+    /// The heading that takes it to a point as fast as it can still stop there.
+    #[inline]
+    fn arrive(&self, point: Vec2, gait: &Gait) -> Vec2 {
+        let offset = point - self.position;
+        let distance = offset.length();
+        if distance <= THERE || gait.speed == 0.0 {
+            return Vec2::ZERO;
+        }
+        // Steps of v, v - b, v - 2b and so on add up to the distance.
+        let stoppable = 2.0 * distance / (0.5 + (0.25 + 2.0 * distance / gait.braking).sqrt());
+        // Any faster, and its turning circle would take it round and round the point.
+        let turnable =
+            0.5 * gait.turn * distance * distance / max(self.facing.0.perp_dot(offset).abs(), 1e-6);
+        offset * (min(min(stoppable, min(turnable, distance)) / gait.speed, 1.0) / distance)
     }
-    // Steps of v, v - b, v - 2b and so on add up to the distance.
-    let speed = 2.0 * distance / (0.5 + (0.25 + 2.0 * distance / braking).sqrt());
-    offset * (min(min(speed, distance) / gait.speed, 1.0) / distance)
 }

@@ -31,6 +31,13 @@ impl Heading {
         Self::order(side as u32)
     }
 
+    /// Leave by the side with this number, round the post of a door on the lower or the higher of the
+    /// two sides next to it.
+    #[inline]
+    const fn round_post(side: u32, is_higher: bool) -> Self {
+        Self::order(8 + 2 * side + is_higher as u32)
+    }
+
     /// Go along a vector that is not zero.
     #[inline]
     pub fn along(x: f32, y: f32) -> Self {
@@ -60,6 +67,12 @@ impl Heading {
 
         let heading = Self::along(pick(is_west, -x, x), pick(is_north, -y, y));
         let heading = if is_blocked { Self::order(side) } else { heading };
+        // A column that comes out of a door and turns must not cut the corner, or its files merge.
+        let is_door = |[a, door, b]: [f32; 3]| (min(a, b) >= FAR) & (door < FAR) & (door > here);
+        let column = |at: usize, middle: f32| [above[at], middle, below[at]];
+        let lower = if is_across { is_door(above) } else { is_door(column(0, west)) };
+        let higher = if is_across { is_door(below) } else { is_door(column(2, east)) };
+        let heading = if lower != higher { Self::round_post(side, higher) } else { heading };
         let heading = if x + y > 0.0 { heading } else { Self::PIT };
         if here < FAR { heading } else { Self::UNREACHED }
     }
@@ -74,6 +87,16 @@ impl Heading {
     #[inline]
     pub fn side(self) -> Option<Side> {
         Side::ALL.get((self.0 >> 16) as usize).copied()
+    }
+
+    /// For a heading round a door's post: the unit vectors toward the side to leave by, and toward
+    /// the door. It must not be a direction.
+    #[inline]
+    pub fn post(self) -> Option<[Vec2; 2]> {
+        let number = (self.0 >> 16).checked_sub(8)?;
+        let (dx, dy) = Side::ALL.get(number as usize / 2)?.step();
+        let out = Vec2::new(dx.into(), dy.into());
+        Some([out, Vec2::new(out.y.abs(), out.x.abs()) * if number % 2 == 1 { 1.0 } else { -1.0 }])
     }
 }
 

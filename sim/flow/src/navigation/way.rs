@@ -1,6 +1,6 @@
 //! Answers a unit that asks which way to go.
 
-use throng_math::Vec2;
+use throng_math::{Vec2, max};
 
 use super::cache::Cache;
 use super::flow::Arrow;
@@ -50,7 +50,10 @@ impl Navigator {
                 let (dx, dy) = side.step();
                 toward(centre(cell) + Vec2::new(dx.into(), dy.into()), point)
             }
-            (None, None) => return self.way_without_heading(cache, cell, point),
+            (None, None) => match heading.post() {
+                Some(sides) => round_post(point - centre(cell), sides),
+                None => return self.way_without_heading(cache, cell, point),
+            },
         };
         let step = direction * LOOK_AHEAD;
         let (x, y) = (round(step.x), round(step.y));
@@ -108,6 +111,14 @@ impl Navigator {
 #[inline]
 fn centre(cell: Cell) -> Vec2 {
     Vec2::new(cell.x as f32, cell.y as f32) + 0.5
+}
+
+/// Along the circle round a corner of the cell, and inward if that would leave by another side.
+fn round_post(from_centre: Vec2, [out, door]: [Vec2; 2]) -> Vec2 {
+    const WIDEST: f32 = 0.8;
+    let from_post = from_centre - (out + door) * 0.5;
+    let along = out * -from_post.dot(door) + door * from_post.dot(out);
+    (along - from_post * (2.0 * max(0.0, from_post.length() - WIDEST))).normalize_or(out)
 }
 
 #[inline]
