@@ -153,3 +153,25 @@ fn a_long_charge_is_not_a_stalemate() {
     finish(&mut battle);
     assert_eq!(battle.outcome(), Some(Outcome::Victory(Team(0))));
 }
+
+#[test]
+fn the_tiles_of_the_flow_fields_favour_neither_side_of_the_map() {
+    // Tiles are 64 m wide, so they lie differently under the two armies.
+    let archer = "[map]\nsize = [80, 30]\ncell = 2\n[units.archer]\nattack = { range = 20, damage = 9, cooldown = 1.5 }\n";
+    let side = |team: u8, [front, rear]: [f32; 2]| {
+        army("spearman", team, 30, [front - 4.0, 20.0, front + 4.0, 40.0], "'enemy'")
+            + &army("archer", team, 15, [rear - 2.0, 20.0, rear + 2.0, 40.0], "'enemy'")
+    };
+    let wins_on_the_left = |seed: &u32| {
+        let mut battle = field::start(&format!(
+            "seed = {seed}\n{archer}{}{}",
+            side(0, [30.0, 20.0]),
+            side(1, [130.0, 140.0])
+        ));
+        finish(&mut battle);
+        battle.outcome() == Some(Outcome::Victory(Team(0)))
+    };
+    let wins = on_threads(1, || (0..300).filter(wins_on_the_left).count());
+    // Three standard deviations of 300 fair tosses are 26.
+    assert!((124..=176).contains(&wins), "{wins} of 300");
+}

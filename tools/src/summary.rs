@@ -73,7 +73,7 @@ impl Summary<'_> {
             Some(Outcome::Victory(team)) => writeln!(out, "Team {} won.", team.0),
             Some(Outcome::Annihilation) => writeln!(out, "A draw: nobody is left."),
             Some(Outcome::TimeUp) => writeln!(out, "A draw: time is up."),
-            Some(_) => writeln!(out, "A draw: a minute passed with no damage and no progress."),
+            Some(_) => writeln!(out, "A draw: there was no more damage and no more progress."),
         }?;
         let time = *battle.runner().world().resource::<Time>();
         let seconds = time.tick() / u64::from(time.rate());

@@ -2,12 +2,13 @@
 
 use throng_crowd::Simd;
 use throng_ecs::{Commands, Probe, Processor, World};
-use throng_flow::Navigator;
+
 use throng_sim::{Order, Orders, Player, Runner, ScheduleError, Stage, StateHash};
 
 use crate::battlefield::Battlefield;
 use crate::controller::{self, Controller, Minds};
 use crate::events::{Event, Events};
+use crate::fog::FogOfWar;
 use crate::ground::Ground;
 use crate::orders::Refusal;
 use crate::processors::afflict::Afflictions;
@@ -17,11 +18,10 @@ use crate::processors::bury::Casualties;
 use crate::processors::carry_out_orders::Levies;
 use crate::processors::judge::{self, Lull, Outcome, Verdict};
 use crate::processors::knock_back::Shoves;
-use crate::processors::lift_fog::FogOfWar;
 use crate::processors::place_obstacles::{self, Obstacles};
-use crate::processors::refresh_routes::{Fields, Routes};
 use crate::processors::spawn::{Muster, Recruits, Spawns};
 use crate::roster::{Roster, Unfit};
+use crate::routes::{Fields, Routes};
 use crate::rules::{Rules, RulesInForce};
 use crate::squads::Squads;
 use crate::stages::{CARRY_OUT_ORDERS, SEND_WAVES, stages};
@@ -167,7 +167,7 @@ pub(crate) fn furnish(world: &mut World, rules: Rules, terrain: Terrain) -> Resu
     world.insert_resource(Verdict::default());
 
     world.insert_resource(UnitGrid::new(&roster, &ground));
-    world.insert_resource(Routes(Navigator::new(ground.costs.clone(), &roster.widths)));
+    world.insert_resource(Routes::new(&roster, &ground));
     world.insert_resource(ground);
     world.insert_resource(roster);
     Ok(())

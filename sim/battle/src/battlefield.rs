@@ -65,9 +65,12 @@ pub struct Contact {
 }
 
 impl<'w> Battlefield<'w> {
-    /// For a processor in any stage from `Sense` to `PostSim`. It has the units as they stood when
+    /// For a processor, or for the code of an order. It has the units as they stood when
     /// the tick began. Between ticks, use [`Battle::battlefield`](crate::Battle::battlefield).
     pub fn of(world: &'w World) -> Self {
+        if !world.resource::<UnitGrid>().is_current {
+            world.resource_mut::<UnitGrid>().rebuild(world);
+        }
         Self { grid: world.resource(), roster: world.resource(), ground: world.resource() }
     }
 

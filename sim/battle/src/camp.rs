@@ -3,7 +3,7 @@
 use std::f32::consts::PI;
 
 use throng_ecs::Encode;
-use throng_flow::{Cell, CostGrid, FlowField};
+use throng_flow::{Cell, FlowField};
 use throng_math::{Vec2, max, min};
 
 use crate::ground::Ground;
@@ -44,8 +44,7 @@ impl Camp {
         let mut reach = open.radius.ceil() as u32 + 2;
         let most = MAX_STRETCH * reach;
         loop {
-            let (mut distances, last_try) =
-                (distances_near(&ground.costs, end, reach), reach >= most);
+            let (mut distances, last_try) = (distances_near(ground, end, reach), reach >= most);
             // Only so far is the window sure to hold every cell that is as near.
             distances.retain(|&distance| {
                 last_try || distance <= reach * u32::from(ground.costs.cost(end)).max(1)
@@ -67,14 +66,13 @@ fn margin(cells: f32) -> f32 {
 }
 
 /// The cost of the way to `end` from each cell within `reach` of it, rounded up.
-fn distances_near(costs: &CostGrid, end: Cell, reach: u32) -> Vec<u32> {
+fn distances_near(ground: &Ground, end: Cell, reach: u32) -> Vec<u32> {
     let low = Cell::new(end.x.saturating_sub(reach), end.y.saturating_sub(reach));
-    let high =
-        Cell::new((end.x + reach + 1).min(costs.width()), (end.y + reach + 1).min(costs.height()));
-    let mut window = CostGrid::new(high.x - low.x, high.y - low.y).expect("it is part of the map");
-    window
-        .cells()
-        .for_each(|cell| window.set(cell, costs.cost(Cell::new(low.x + cell.x, low.y + cell.y))));
+    let high = Cell::new(
+        (end.x + reach).min(ground.costs.width() - 1),
+        (end.y + reach).min(ground.costs.height() - 1),
+    );
+    let window = ground.window([low, high]);
     let field = FlowField::new(&window, [Cell::new(end.x - low.x, end.y - low.y)]);
     window.cells().filter_map(|cell| Some(field.distance(cell)?.ceil() as u32)).collect()
 }

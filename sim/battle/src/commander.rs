@@ -20,8 +20,8 @@ const LEAST_GAIN: f32 = 0.2;
 #[derive(Debug, Default, Encode)]
 pub(crate) struct Commander {
     stance: Stance,
-    /// How many units it had at its last look. A rise means that some have no orders.
-    strength: u32,
+    /// How many units it had ever had, at its last look. A rise means that some have no orders.
+    recruits: u64,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Encode)]
@@ -54,16 +54,19 @@ impl Controller for Commander {
 
     fn think(&mut self, view: &View<'_>, orders: &mut Outbox<'_>) {
         let situation = Situation::of(view);
-        let (stance, strength) = (self.stance.next(&situation), situation.own.len() as u32);
+        let (stance, recruits) = (
+            self.stance.next(&situation),
+            view.tallies().iter().fold(0, |sum: u64, tally| sum.saturating_add(tally.spawned)),
+        );
         let has_changed = std::mem::discriminant(&stance) != std::mem::discriminant(&self.stance);
-        if has_changed || strength > self.strength {
+        if has_changed || recruits > self.recruits {
             let action = match stance {
                 Stance::Rallying { at, .. } => Action::AttackMove(at, Formation::Block),
                 _ => Action::Seek,
             };
             orders.give(&UnitOrder::new(Selection::all().of(view.team()), action));
         }
-        *self = Self { stance, strength };
+        *self = Self { stance, recruits };
     }
 }
 

@@ -4,12 +4,12 @@ use throng_ecs::{Encode, Processor, Resource, World};
 use throng_math::Vec2;
 use throng_sim::{Order, Orders, Player, Time};
 
+use crate::fog::FogOfWar;
 use crate::ground::Ground;
-use crate::processors::lift_fog::FogOfWar;
 use crate::report::{UnitReport, for_each_unit};
 use crate::roster::Roster;
 use crate::rules::Rules;
-use crate::statistics::entry;
+use crate::statistics::{Statistics, Tally, entry};
 use crate::unit::Team;
 
 /// A computer player. The value is its whole memory: each team that uses it has one, which starts as
@@ -57,6 +57,12 @@ impl<'w> View<'w> {
     /// The far corner of the map.
     pub fn extent(&self) -> Vec2 {
         self.world.resource::<Ground>().bounds().high
+    }
+
+    /// The statistics of the team's own units.
+    pub fn tallies(&self) -> Vec<Tally> {
+        let statistics = self.world.resource::<Statistics>();
+        statistics.tallies.iter().filter(|tally| tally.team == self.team).copied().collect()
     }
 
     /// Whether a team is outside this one's alliance.

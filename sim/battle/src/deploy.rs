@@ -60,8 +60,6 @@ fn parts(whole: Area, stripes: Option<Stripes>, area: Area) -> Vec<Area> {
 pub(crate) struct Site<'a> {
     roster: &'a Roster,
     ground: &'a Ground,
-    /// Found when first needed, as that takes a pass over the whole map.
-    regions: Option<Regions<'a>>,
     largest_radius: f32,
     taken: Vec<Body>,
     /// The part of `taken` that is near the area being searched, and its index.
@@ -71,10 +69,10 @@ pub(crate) struct Site<'a> {
 
 impl<'a> Site<'a> {
     pub fn new(roster: &'a Roster, ground: &'a Ground) -> Self {
-        let (regions, taken, near) = Default::default();
+        let (taken, near) = Default::default();
         let largest_radius = roster.kinds.iter().map(|kind| kind.gait.radius).fold(0.0, max);
         let space = Space::new(ground.bounds().high, &roster.gaits());
-        Self { roster, ground, regions, largest_radius, taken, near, space }
+        Self { roster, ground, largest_radius, taken, near, space }
     }
 
     pub fn take(&mut self, places: &[Vec2], kind: Kind) {
@@ -97,16 +95,15 @@ impl<'a> Site<'a> {
         thin_out(&mut places, count, random);
         self.take(&places, kind);
         if places.len() < count {
-            let regions = self.regions.take().unwrap_or_else(|| Regions::new(&ground.costs));
             // Ground that the area is joined to comes first, so that none start sealed off.
-            let (rest, home) = (count - places.len(), ground.region_near(&regions, area.centre()));
-            let mut around = self.spread(area, radius, rest, |cell| regions.of(cell) == home);
+            let (rest, home) =
+                (count - places.len(), ground.walls.nearest_free(area.centre(), 0.0));
+            let mut around = self.spread(area, radius, rest, home);
             if around.len() < rest {
-                around = self.spread(area, radius, rest, |_| true);
+                around = self.spread(area, radius, rest, None);
             }
             self.take(&around, kind);
             places.extend(around);
-            self.regions = Some(regions);
         }
         for place in &mut places {
             *place += random.direction() * (0.9 * (ELBOW_ROOM - 1.0) * radius * random.fraction());
@@ -137,14 +134,9 @@ impl<'a> Site<'a> {
         }
     }
 
-    /// The `count` free places in `allowed` cells nearest to `area`, or all that there are.
-    fn spread(
-        &mut self,
-        area: Area,
-        radius: f32,
-        count: usize,
-        allowed: impl Fn(Cell) -> bool,
-    ) -> Vec<Vec2> {
+    /// The `count` free places nearest to `area`, or all that there are. With `home`, only those
+    /// that can be walked to from there.
+    fn spread(&mut self, area: Area, radius: f32, count: usize, home: Option<Vec2>) -> Vec<Vec2> {
         let (ground, spacing) = (self.ground, 2.0 * ELBOW_ROOM * radius);
         let distance = |point: Vec2| point.distance(area.clamp(point));
         let mut margin = ground.cell + spacing * (count as f32).sqrt();
@@ -152,9 +144,7 @@ impl<'a> Site<'a> {
             self.look_at(area.grow(margin + 2.0 * ground.cell));
             let mut places = Vec::new();
             let mut far_enough = f32::INFINITY;
-            for (away, cell) in
-                cells_around(ground, area, margin).into_iter().filter(|it| allowed(it.1))
-            {
+            for (away, cell) in cells_around(ground, area, margin, home) {
                 if away > far_enough {
                     break;
                 }
@@ -211,14 +201,24 @@ fn shared_lattice(area: Area, spacing: f32) -> impl Iterator<Item = Vec2> {
 }
 
 /// The free cells within `margin` of an area, with their distances, nearest first.
-fn cells_around(ground: &Ground, area: Area, margin: f32) -> Vec<(f32, Cell)> {
+fn cells_around(ground: &Ground, area: Area, margin: f32, home: Option<Vec2>) -> Vec<(f32, Cell)> {
     let (first, last) = (ground.cell_at(area.low - margin), ground.cell_at(area.high + margin));
     let measure = |cell: Cell| {
         let nearest = ground.area_of(cell).clamp(area.centre());
         (nearest.distance(area.clamp(nearest)), cell)
     };
+    // A flood of the whole map would take a second on the largest.
+    let window = ground.window([first, last]);
+    let (regions, local) = (Regions::new(&window), |cell: Cell| {
+        Cell::new(cell.x.wrapping_sub(first.x), cell.y.wrapping_sub(first.y))
+    });
+    let home = home.map(|home| regions.of(local(ground.cell_at(home))));
     let mut found: Vec<_> = cells([first, last])
-        .filter(|&cell| !ground.costs.is_wall(cell))
+        .filter(|&cell| {
+            regions
+                .of(local(cell))
+                .is_some_and(|region| home.is_none_or(|home| home == Some(region)))
+        })
         .map(measure)
         .filter(|&(away, _)| away <= margin)
         .collect();

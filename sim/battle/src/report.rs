@@ -6,13 +6,13 @@ use throng_math::{Vec2, Vec3};
 use crate::Battle;
 use crate::controller::View;
 use crate::events::Events;
+use crate::fog::FogOfWar;
 use crate::ground::Ground;
 use crate::processors::collect_loot::Loot;
 use crate::processors::fall::Elevation;
 use crate::processors::fly_projectiles::Projectile;
-use crate::processors::lift_fog::FogOfWar;
 use crate::processors::move_units::{Facing, Stride};
-use crate::processors::{refresh_routes, sort_rows};
+use crate::processors::{place_obstacles, refresh_routes, sort_rows};
 use crate::roster::Roster;
 use crate::statistics::{Statistics, Tally};
 use crate::turns::Turns;
@@ -189,6 +189,7 @@ impl Battle {
 
     /// Whether a point is in a wall, on too steep a slope, or off the map.
     pub fn is_solid(&self, point: Vec2) -> bool {
+        place_obstacles::catch_up(self.world());
         self.world().resource::<Ground>().walls.is_solid(point)
     }
 

@@ -6,9 +6,9 @@ use throng_sim::{Snapshot, SnapshotError, Time};
 use throng_state::Migration;
 
 use crate::battle::furnish;
+use crate::fog::FogOfWar;
 use crate::processors::collect_loot::Loot;
 use crate::processors::fly_projectiles::Projectile;
-use crate::processors::lift_fog::FogOfWar;
 use crate::processors::place_obstacles;
 use crate::roster::Roster;
 use crate::rules::{Area, RulesInForce};

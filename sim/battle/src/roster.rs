@@ -46,6 +46,8 @@ pub(crate) struct KindRules {
     pub cosine: Option<f32>,
     /// By kind: whether it may target that.
     pub prey: Vec<bool>,
+    /// Whether it may target every kind, at any angle and height.
+    pub takes_any: bool,
     pub weapon: Option<Weapon>,
     /// A position in [`Roster::widths`], for a type that follows flow fields.
     pub class: Option<u8>,
@@ -151,6 +153,8 @@ impl Roster {
         extras::add(spec, &self.rules, world, &mut template)?;
         let looks = spec.targeting.cooldown.map(|seconds| self.rules.ticks(seconds).max(1));
         let angle = spec.targeting.angle;
+        let prey: Vec<bool> =
+            self.rules.units.iter().map(|(name, other)| preys_on(spec, name, other)).collect();
         Ok(KindRules {
             gait,
             turn: Turn::new(gait.turn),
@@ -158,12 +162,8 @@ impl Roster {
             sight: max(spec.sight, weapon.map_or(0.0, |weapon| weapon.range)),
             look_period: looks.unwrap_or(Turns::PERIOD),
             cosine: (angle < 360.0).then(|| cos(0.5 * angle.to_radians())),
-            prey: self
-                .rules
-                .units
-                .iter()
-                .map(|(name, other)| preys_on(spec, name, other))
-                .collect(),
+            takes_any: angle >= 360.0 && spec.targeting.height.is_none() && !prey.contains(&false),
+            prey,
             weapon,
             class,
             name: name.to_owned(),

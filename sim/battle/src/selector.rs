@@ -51,6 +51,9 @@ impl<'w> Selector<'w> {
         let is_own = |unit: &Identity| self.roster.player(unit.team) == player;
         let mut units = match &selection.scope {
             Scope::All => self.find(|_| true),
+            Scope::Region(area) if !area.low.cmple(area.high).all() => {
+                return Err(Refusal::Malformed);
+            }
             Scope::Region(area) => self.find(|position| area.contains(position)),
             Scope::Group(number) => self.groups().get(number).cloned().unwrap_or_default(),
             Scope::Ids(ids) if ids.len() > MAX_IDS => return Err(Refusal::TooLong),

@@ -33,6 +33,10 @@ pub(crate) struct Squad {
     field: Option<u32>,
     /// For a hunt: where the quarry was last seen, for those that have no field to follow.
     pub lure: Option<Vec2>,
+    /// For a hunt: whether most of it has been found to have no way to any goal.
+    pub is_cut_off: bool,
+    /// For a hunt: whether it is only wandering in fog that has all been explored.
+    pub is_aimless: bool,
     pub camp: Option<Camp>,
     pub progress: Progress,
 }
@@ -113,8 +117,8 @@ impl Squads {
 
 impl Squad {
     fn new(team: Team, kind: Kind, tasks: Vec<Task>) -> Self {
-        let (is_routed, field, lure, camp, progress) = Default::default();
-        Self { team, kind, tasks, is_routed, field, lure, camp, progress }
+        let (is_routed, field, lure, is_cut_off, is_aimless, camp, progress) = Default::default();
+        Self { team, kind, tasks, is_routed, field, lure, is_cut_off, is_aimless, camp, progress }
     }
 
     #[inline]
@@ -122,8 +126,8 @@ impl Squad {
         self.field.map(FieldId::from_bits)
     }
 
-    pub fn set_field(&mut self, field: Option<FieldId>) {
-        (self.field, self.is_routed) = (field.map(FieldId::to_bits), true);
+    pub fn set_field(&mut self, field: FieldId) {
+        self.field = Some(field.to_bits());
     }
 
     #[inline]

@@ -21,6 +21,7 @@ pub(crate) const SEND_WAVES: &str = "send_waves";
 pub(crate) fn stages(simd: Simd) -> Vec<(Stage, Processor)> {
     vec![
         (Stage::Orders, Processor::new("clear_events", events::clear)),
+        (Stage::Orders, Processor::new("forget_grid", build_grid::forget)),
         (Stage::Orders, Processor::new("place_obstacles", place_obstacles::run)),
         (Stage::Orders, Processor::new("follow_script", follow_script::run)),
         (Stage::Orders, controller::processor::<Commander>()),

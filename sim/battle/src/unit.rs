@@ -18,7 +18,7 @@ use crate::squads::Member;
 #[channel(sim, name = "battle::Position")]
 pub struct Position(pub Vec2);
 
-/// The damage that a unit can still take. It dies when a hit leaves it with none.
+/// The damage that a unit can still take. It dies in the next `Damage` stage once it has none.
 #[derive(Clone, Copy, Debug, PartialEq, Fragment)]
 #[channel(sim, name = "battle::Health")]
 pub struct Health(pub f32);

@@ -154,3 +154,41 @@ fn a_unit_looks_for_targets_once_in_its_cooldown() {
     assert_eq!(stage.until(|it| !it.hits(1).is_empty()), 30);
     assert_near(stage.at(1).x, 53.0, 0.1);
 }
+
+#[test]
+fn an_attack_that_is_let_go_at_the_edge_of_its_range_lands() {
+    for (map, keys, x) in [
+        ("", "attack = { range = 20, cooldown = 99, damage = { normal = 1, beam = 20 } }", 70.7),
+        (
+            "",
+            "radius = 4\nattack = { range = 1, cooldown = 0, suicide = true, damage = { normal = 1, radius = 6 } }",
+            55.3,
+        ),
+        // The wall hides the target's middle, but not its head.
+        (
+            "wall_height = 1.2",
+            "attack = { range = 30, cooldown = 99, damage = 1, projectile = 'dart' }\n[[obstacles]]\narea = [68, 0, 69, 99]",
+            70.0,
+        ),
+    ] {
+        let text = format!("projectiles.dart.flight = 'curved'\n[units.hunter]\n{keys}");
+        let mut stage = Stage::on(
+            &format!("size = [99, 99]\n{map}"),
+            &text,
+            &[("hunter", 0, 50.0, 50.0), ("dummy", 1, x, 50.0)],
+        );
+        assert_eq!(stage.run(10).hits(1).len(), 1, "{keys}");
+    }
+}
+
+#[test]
+fn a_seeker_with_a_narrow_view_turns_to_find_an_enemy_behind_it() {
+    let text =
+        "[units.owl]\ntargeting.angle = 60\nattack = { range = 3, damage = 1, cooldown = 9 }";
+    let mut stage = Stage::on(
+        "size = [20, 20]\ncell = 10",
+        text,
+        &[("owl", 0, 56.0, 105.0), ("dummy", 1, 53.0, 105.0)],
+    );
+    assert_eq!(stage.tell(0, Action::Seek).run(60).hits(1).len(), 1);
+}

@@ -2,7 +2,7 @@
 
 use throng_battle::orders::Action;
 use throng_battle::rules::{Damage, Formation, Rules};
-use throng_battle::{Activity, Cause, Event, Hits, Identity, Scenario};
+use throng_battle::{Activity, Cause, Event, Health, Hits, Identity, Scenario};
 use throng_math::{Vec2, Vec3, vec2, vec3};
 
 use crate::stage::{Stage, assert_near};
@@ -207,4 +207,20 @@ fn a_launched_unit_follows_a_parabola_and_cannot_act_until_it_lands() {
     }
     assert_eq!(stage.run(1).unit(0).z, 0.0);
     assert_eq!(stage.run(4).hits(1).len(), 2);
+}
+
+#[test]
+fn only_the_latest_thirty_two_doses_count() {
+    let mut stage = Stage::new("", &[("dummy", 0, 50.0, 50.0)]);
+    for rate in [100, 100, 100].into_iter().chain([10; 32]) {
+        stage.strike(0, Vec2::X, &format!("over_time = {{ fire = {rate}, seconds = 1 }}"));
+    }
+    assert_eq!(stage.run(20).lost(0), 320.0);
+}
+
+#[test]
+fn a_unit_whose_health_a_game_takes_dies() {
+    let mut stage = Stage::new("", &[("dummy", 0, 50.0, 50.0)]);
+    stage.battle.runner_mut().world_mut().insert(stage.ids[0], Health(0.0)).unwrap();
+    assert!(stage.run(1).is_dead(0) && stage.battle.deaths() == 1);
 }

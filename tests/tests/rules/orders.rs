@@ -234,3 +234,39 @@ fn a_scenario_gives_orders_by_tick() {
             && stage.at(0).distance(vec2(20.0, 90.0)) < 0.3
     );
 }
+
+#[test]
+fn repeating_an_order_does_not_undo_a_wind_up() {
+    let text = "[units.ogre]\nattack = { range = 1, damage = 1, wind_up = 0.6, cooldown = 0 }";
+    for kind in 0..3 {
+        let mut stage = Stage::new(text, &[("ogre", 0, 20.0, 50.0), ("dummy", 1, 21.5, 50.0)]);
+        for round in 0..10 {
+            let onward = Action::AttackMove(vec2(90.0, round as f32), Formation::Loose);
+            stage.tell(0, [Action::Attack(stage.ids[1]), Action::Seek, onward][kind]).run(4);
+        }
+        assert_eq!(stage.hits(1).len(), 5);
+    }
+}
+
+#[test]
+fn a_queue_is_not_held_up_by_a_patrol_or_by_a_target_that_cannot_be_attacked() {
+    for kind in 0..2 {
+        let mut stage =
+            Stage::new("[units.crow]\naltitude = 9", &[DUEL[0], ("crow", 1, 30.0, 50.0)]);
+        stage.tell(0, [Action::Patrol(vec2(30.0, 50.0)), Action::Attack(stage.ids[1])][kind]);
+        stage.give(0, UnitOrder::new(Selection::all(), go(vec2(20.0, 70.0))).queued()).run(200);
+        assert!((0..100).all(|_| stage.run(1).at(0).distance(vec2(20.0, 70.0)) < 0.3));
+    }
+}
+
+#[test]
+fn a_hunter_with_no_way_to_its_enemy_goes_as_near_as_it_can_and_shoots() {
+    let text = "[units.archer]\nattack = { range = 30, damage = 999, cooldown = 1 }
+        [[obstacles]]\narea = [90, 0, 91, 200]\n[[obstacles]]\narea = [40, 0, 41, 120]";
+    for kind in 0..2 {
+        let roles = [("archer", 0, 20.0, 50.0), ("porter", 1, 100.0, 50.0)];
+        let mut stage = Stage::on("size = [200, 200]\nwall_height = 0.5", text, &roles);
+        stage.tell(0, [Action::Seek, Action::Attack(stage.ids[1])][kind]).until(|it| it.is_dead(1));
+        assert!(stage.at(0).x > 41.0);
+    }
+}

@@ -6,10 +6,10 @@ use throng_battle::{
     Battle, Battlefield, Controller, Event, Hits, Identity, Outbox, Position, Scenario, Simd,
     Spawns, Team, View,
 };
-use throng_ecs::{Encode, Entity, Fragment, Processor, Value};
-use throng_math::Vec2;
+use throng_ecs::{Commands, Encode, Entity, Fragment, Processor, Value, World};
+use throng_math::{Vec2, Vec3};
 use throng_sim::{Order, Player, Snapshot, Stage};
-use throng_tests::run;
+use throng_tests::{built_in, run};
 
 const SCENARIO: &str = "
     map.size = [60, 60]
@@ -60,7 +60,7 @@ impl Controller for Coven {
 struct Casting(u8);
 
 fn set_up(battle: &mut Battle) {
-    let validate = |world: &throng_ecs::World, player: Player, &Smite(wizard): &Smite| {
+    let validate = |world: &World, player: Player, &Smite(wizard): &Smite| {
         let is_own = world.get::<Team>(wizard).is_ok_and(|team| team.0 == player.0);
         match world.get::<Mana>(wizard) {
             Ok(mana) if is_own && mana.points >= 60 => Ok(()),
@@ -178,4 +178,30 @@ fn all_of_it_is_hashed_saved_and_restored_with_no_further_code() {
     resumed.runner_mut().world_mut().get_mut::<Mana>(wizards[0]).unwrap().points += 1;
     run(&mut resumed, 1);
     assert_ne!(resumed.runner_mut().hash().unwrap(), whole.step(&mut ()));
+}
+
+#[test]
+fn an_order_sees_the_same_battlefield_whether_or_not_a_peer_has_looked_at_it() {
+    let hashes = [false, true].map(|looks| {
+        let mut battle = built_in("skirmish", 100, Simd::detect());
+        let strike = |world: &World, _: &mut Commands, _, _: Smite| {
+            let field = Battlefield::of(world);
+            let ray =
+                field.sweep(Vec3::new(0.0, 12.0, 1.0), Vec3::new(40.0, 12.0, 1.0), 3.0, |_| true);
+            world.resource_mut::<Hits>().strike(
+                None,
+                ray[0].unit.unwrap().entity,
+                Vec2::X,
+                Damage::normal(ray[0].distance),
+            );
+        };
+        battle.add_order(|_, _, _| Ok(()), strike).unwrap();
+        battle.runner_mut().submit(9, Player(0), &Smite(Entity::NONE)).unwrap();
+        run(&mut battle, 9);
+        if looks {
+            battle.battlefield();
+        }
+        battle.step(&mut ())
+    });
+    assert_eq!(hashes[0], hashes[1]);
 }

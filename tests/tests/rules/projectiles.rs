@@ -215,3 +215,13 @@ fn things_are_spawned_on_birth_on_each_hit_and_on_removal() {
             && sparks[0].1 != sparks[1].1
     );
 }
+
+#[test]
+fn what_a_hit_spawns_spares_that_victim_and_can_home_on_the_next() {
+    let arc = "[projectiles.arc]\nflight = 'homing'\nturn_rate = 9000";
+    let others = [("dummy", 1, 40.0, 100.0), ("dummy", 1, 44.0, 108.0)];
+    let mut stage =
+        range("flight = 'curved'\non_hit = [{ projectile = 'arc', count = 3 }]", arc, &others);
+    stage.run(30);
+    assert_eq!([1, 2].map(|role| stage.hits(role).len()), [1, 3]);
+}

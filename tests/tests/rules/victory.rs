@@ -136,3 +136,22 @@ fn the_statistics_add_up_to_what_the_events_and_the_units_show() {
     }
     assert!(tallies.iter().map(|it| it.damage_dealt - it.damage_taken).sum::<f64>().abs() < 0.01);
 }
+
+#[test]
+fn a_battle_waits_for_what_is_still_to_hatch_or_appear_and_no_longer() {
+    let types = "[units.hen]\nlifespan = 1\nloot = [{ projectile = 'egg' }]\n[units.chick]\nappear.seconds = 70
+        [projectiles.egg]\nflight = 'static'\nlifespan = 2\non_removal = [{ unit = 'chick' }]";
+    let roles = [("hen", 0, 20.0, 20.0), ("porter", 1, 90.0, 90.0)];
+    assert_eq!(end(&mut Stage::new(types, &roles)), (Outcome::Stalemate, 30 + 700 + 599));
+    assert_eq!(
+        end(&mut Stage::new(&format!("stalemate = 0\ntime_limit = 200\n{types}"), &roles)).0,
+        Outcome::TimeUp
+    );
+
+    let mut stage = Stage::on(
+        "size = [60, 60]",
+        "fog = {}\n[units.crow]\naltitude = 9",
+        &[("spearman", 0, 5.0, 5.0), ("crow", 1, 50.0, 50.0)],
+    );
+    assert_eq!(end(stage.tell(0, throng_battle::orders::Action::Seek)).0, Outcome::Stalemate);
+}

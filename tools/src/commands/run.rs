@@ -2,15 +2,18 @@
 
 use std::path::Path;
 
-use throng_battle::{Battle, Simd};
+use throng_battle::{Battle, Event, Simd};
 use throng_state::Snapshot;
 
 use crate::arguments::{BattleArguments, RunArguments, SimdChoice};
 use crate::failure::Failure;
 use crate::stopwatch::Stopwatch;
 use crate::summary::Summary;
-use crate::terminal::{count, progress_bar, report};
+use crate::terminal::{count, note, progress_bar, report};
 use crate::{SetUp, dump, launch, outputs, statistics};
+
+/// Only so many refused orders are reported, as a controller may repeat one every second.
+const MAX_REFUSALS: u32 = 20;
 
 pub fn run(arguments: &RunArguments, set_up: SetUp<'_>) -> Result<(), Failure> {
     let simd = match arguments.simd {
@@ -69,9 +72,23 @@ fn prepare(arguments: &RunArguments, simd: Simd, set_up: SetUp<'_>) -> Result<Ba
 fn fight(battle: &mut Battle, arguments: &BattleArguments) -> Result<Stopwatch, Failure> {
     // With no set number of ticks, the bar counts the fallen.
     let bar = progress_bar(arguments.ticks.unwrap_or(battle.spawned()));
-    let mut stopwatch = Stopwatch::new();
+    let (mut stopwatch, mut refusals) = (Stopwatch::new(), 0);
     while !arguments.is_done(battle, stopwatch.ticks()) {
         stopwatch.step(battle)?;
+        for event in battle.events().all() {
+            if let Event::Refused { player, reason, .. } = event
+                && refusals < MAX_REFUSALS
+            {
+                let tick = battle.runner().tick() - 1;
+                bar.suspend(|| {
+                    note(&format!(
+                        "tick {tick}: an order of player {} was refused: {reason}",
+                        player.0
+                    ))
+                });
+                refusals += 1;
+            }
+        }
         if !bar.is_hidden() {
             bar.set_position(arguments.ticks.map_or(battle.deaths(), |_| stopwatch.ticks()));
             bar.set_message(format!(

@@ -5,7 +5,7 @@ mod cast;
 
 use throng_crowd::Walls;
 use throng_ecs::Resource;
-use throng_flow::{Cell, CostGrid, HeightMap, Regions};
+use throng_flow::{Cell, CostGrid, HeightMap};
 use throng_math::{Vec2, cos, max, sin};
 
 use crate::processors::place_obstacles::Placed;
@@ -87,9 +87,14 @@ impl Ground {
         on_map.all().then_some([low, Cell::new(high.x.max(low.x), high.y.max(low.y))])
     }
 
-    /// The region of the free ground that is nearest to a point.
-    pub fn region_near(&self, regions: &Regions<'_>, point: Vec2) -> Option<usize> {
-        regions.of(self.cell_at(self.walls.nearest_free(point, 0.0)?))
+    /// A copy of the costs in a block, whose first cell is the origin.
+    pub fn window(&self, [low, high]: [Cell; 2]) -> CostGrid {
+        let mut window =
+            CostGrid::new(high.x - low.x + 1, high.y - low.y + 1).expect("it is part of the map");
+        cells([low, high]).for_each(|cell| {
+            window.set(Cell::new(cell.x - low.x, cell.y - low.y), self.costs.cost(cell))
+        });
+        window
     }
 
     /// Whether every cell is open ground, so that the best way anywhere is a straight line.

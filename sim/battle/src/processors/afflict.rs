@@ -5,6 +5,9 @@ use throng_ecs::{Commands, Encode, Fragment, Resource, World};
 use crate::unit::Identity;
 use crate::wounds::Wounds;
 
+/// The most slows on one unit, and the most doses of damage over time.
+const MAX_STACK: usize = 32;
+
 /// The share of its speed that a unit's slows leave it.
 #[derive(Clone, Copy, Debug, PartialEq, Fragment)]
 #[channel(sim, name = "battle::Haste")]
@@ -40,6 +43,7 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
     for slow in afflictions.iter().filter(|it| matches!(it.effect, Effect::Slow(_))) {
         hastes.get_mut(slow.victim.entity).into_iter().for_each(|haste| *haste = Haste::FULL);
     }
+    drop_oldest(afflictions);
     // One that has run out stays for a tick more, so that the loop above lifts it.
     afflictions.retain_mut(|Affliction { victim, effect, ticks }| {
         let Some(left) = ticks.checked_sub(1) else { return false };
@@ -51,4 +55,15 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
             Effect::Harm(damage, by) => wounds.deal(*victim, by, damage).is_some(),
         }
     });
+}
+
+/// The list is left in order, so the sort has only the new ones to place.
+fn drop_oldest(afflictions: &mut Vec<Affliction>) {
+    let stack = |it: &Affliction| (it.victim.entity, matches!(it.effect, Effect::Slow(_)));
+    afflictions.sort_by_key(stack);
+    if afflictions.windows(MAX_STACK + 1).any(|run| stack(&run[0]) == stack(&run[MAX_STACK])) {
+        let stacks = afflictions.chunk_by(|a, b| stack(a) == stack(b));
+        *afflictions =
+            stacks.flat_map(|own| &own[own.len().saturating_sub(MAX_STACK)..]).copied().collect();
+    }
 }

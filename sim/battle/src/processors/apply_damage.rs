@@ -29,14 +29,14 @@ impl Hits {
         direction: Vec2,
         damage: Damage,
     ) {
-        let damage = Damage { radius: 0.0, beam: 0.0, ..damage };
+        let damage = Damage { radius: 0.0, beam: 0.0, ..damage.bounded() };
         self.0.push(Hit { damage, by, victim, at: Vec3::ZERO, direction: direction.extend(0.0) });
     }
 
     /// Hits all within the damage's radius of a point, or on its beam from there along `direction`.
     /// With no attacker, it spares nobody.
     pub fn blast(&mut self, by: Option<Identity>, at: Vec3, direction: Vec3, damage: Damage) {
-        self.0.push(Hit { damage, by, victim: Entity::NONE, at, direction });
+        self.0.push(Hit { damage: damage.bounded(), by, victim: Entity::NONE, at, direction });
     }
 }
 

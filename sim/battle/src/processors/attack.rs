@@ -2,7 +2,7 @@
 
 use throng_crowd::turn_toward;
 use throng_ecs::{Commands, Entity, Fragment, World};
-use throng_math::Vec2;
+use throng_math::{Vec2, Vec3};
 
 use super::apply_damage::{Hit, Hits};
 use super::bury::Casualties;
@@ -37,6 +37,8 @@ struct Release {
     attacker: (Identity, Capsule),
     target: (Identity, Capsule),
     weapon: Weapon,
+    /// The middle of the target, or its eye if the middle is behind cover.
+    aim: Vec3,
 }
 
 /// The fragments that an attack changes.
@@ -76,19 +78,31 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
         &mut Facing,
     )>();
     units.par_emit(&mut releases, |chunk, releases| {
-        for (
-            (entity, position, &kind, &member),
-            activity,
-            timer,
-            cooldown,
-            target,
-            heading,
-            facing,
-        ) in chunk
-        {
-            let mut fighter = Fighter { activity, timer, cooldown, target, heading, facing };
-            if fighter.advance(position.0, kind, member, &scene) {
-                releases.extend(fighter.release(entity, &scene));
+        let (
+            (entities, positions, kinds, members),
+            activities,
+            timers,
+            cooldowns,
+            targets,
+            headings,
+            facings,
+        ) = chunk.slices();
+        // In a loop of their own, these loads do not wait for each other's cache misses.
+        let offset = |(target, position): (&Target, &Position)| {
+            Some(scene.directory.positions.get(target.entity)?.0 - position.0)
+        };
+        let offsets: Vec<Option<Vec2>> = targets.iter().zip(positions).map(offset).collect();
+        for (row, offset) in offsets.into_iter().enumerate() {
+            let mut fighter = Fighter {
+                activity: &mut activities[row],
+                timer: &mut timers[row],
+                cooldown: &mut cooldowns[row],
+                target: &mut targets[row],
+                heading: &mut headings[row],
+                facing: &mut facings[row],
+            };
+            if fighter.advance(offset, kinds[row], members[row], &scene) {
+                releases.extend(fighter.release(entities[row], &scene));
             }
         }
     });
@@ -96,25 +110,28 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
 }
 
 impl Fighter<'_> {
-    /// Returns whether its wind-up ends in this tick.
+    /// `offset` leads to its target, if that is alive. Returns whether its wind-up ends in this tick.
     #[inline]
-    fn advance(&mut self, position: Vec2, kind: Kind, member: Member, scene: &Scene<'_>) -> bool {
+    fn advance(
+        &mut self,
+        offset: Option<Vec2>,
+        kind: Kind,
+        member: Member,
+        scene: &Scene<'_>,
+    ) -> bool {
         self.cooldown.0 = self.cooldown.0.saturating_sub(1);
         if self.activity.is_helpless()
             || (*self.activity == Activity::RECOVERING && !self.timer.elapse())
         {
             return false;
         }
-        let kind = &scene.roster[kind];
-        let (Some(place), Some(weapon)) =
-            (scene.directory.positions.get(self.target.entity), &kind.weapon)
-        else {
+        let Some(offset) = offset else {
             if *self.activity <= Activity::CHASING {
                 self.disengage();
             }
             return false;
         };
-        let offset = place.0 - position;
+
         let distance = offset.length();
         if distance > self.target.reach + GRACE && *self.activity != Activity::WINDING_UP {
             match scene.squads.task(member) {
@@ -127,8 +144,13 @@ impl Fighter<'_> {
             return false;
         }
 
-        (*self.heading, self.facing.0) =
-            (Heading::STAND, turn_toward(self.facing.0, offset, kind.turn));
+        let kind = &scene.roster[kind];
+        let Some(weapon) = &kind.weapon else { return false };
+        *self.heading = Heading::STAND;
+        // Most that fight are waiting, and face their target well enough.
+        if self.facing.0.dot(offset) < FACES * distance || *self.activity != Activity::WAITING {
+            self.facing.0 = turn_toward(self.facing.0, offset, kind.turn);
+        }
         match *self.activity {
             Activity::WINDING_UP => return self.timer.elapse(),
             Activity::AIMING => _ = self.timer.elapse(),
@@ -158,7 +180,15 @@ impl Fighter<'_> {
         }
         (self.cooldown.0, self.timer.0) = (weapon.rest, weapon.recover);
         *self.activity = if weapon.recover > 0 { Activity::RECOVERING } else { Activity::WAITING };
-        Some(Release { attacker, target, weapon })
+        let is_covered = weapon.projectile.is_some()
+            && kind.spec.targeting.line_of_sight
+            && !scene.ground.is_visible(attacker.1.eye(), target.1.middle());
+        Some(Release {
+            attacker,
+            target,
+            weapon,
+            aim: if is_covered { target.1.eye() } else { target.1.middle() },
+        })
     }
 
     #[inline]
@@ -172,8 +202,8 @@ fn deliver(releases: Vec<Release>, world: &World) {
     let (mut hits, mut spawns) = (world.resource_mut::<Hits>(), world.resource_mut::<Spawns>());
     let (mut events, mut statistics) =
         (world.resource_mut::<Events>(), world.resource_mut::<Statistics>());
-    for Release { attacker: (by, own), target: (victim, body), weapon } in releases {
-        let (from, aim, target) = (own.eye(), body.middle(), victim.entity);
+    for Release { attacker: (by, own), target: (victim, body), weapon, aim } in releases {
+        let (from, target) = (own.eye(), victim.entity);
         events.0.push(Event::Attacked { unit: by, target });
         add(&mut statistics.of(by.team, by.kind).attacks, 1);
         if weapon.suicide {
@@ -181,13 +211,22 @@ fn deliver(releases: Vec<Release>, world: &World) {
         }
         let gap = own.position().distance(body.position()) - own.radius - body.radius;
         match (weapon.projectile, weapon.damage) {
-            (Some(sort), _) => spawns.launches.push(Launch { sort, by, from, aim, target }),
+            (Some(sort), _) => {
+                spawns.launches.push(Launch { sort, by, from, aim, target, spared: Entity::NONE })
+            }
             (None, Some(damage))
-                if gap <= weapon.range + weapon.leeway + 2.0 * GRACE || weapon.suicide =>
+                if gap <= weapon.range + weapon.leeway + 2.0 * GRACE
+                    || (weapon.suicide && damage.has_area()) =>
             {
-                let at = if weapon.suicide || damage.beam > 0.0 { from } else { aim };
                 // From eye to eye, so that a beam is level between equals.
                 let direction = body.eye() - from;
+                let at = if damage.beam > 0.0 {
+                    from + direction.normalize_or_zero() * own.radius
+                } else if weapon.suicide {
+                    from.with_z(aim.z.clamp(own.foot.z, from.z))
+                } else {
+                    aim
+                };
                 hits.0.push(Hit { damage, by: Some(by), victim: target, at, direction });
             }
             _ => {}

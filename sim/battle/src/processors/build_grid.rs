@@ -23,6 +23,8 @@ pub(crate) struct UnitGrid {
     pub bodies: Vec<Body>,
     pub units: Vec<Listing>,
     census: Census,
+    /// Whether it is of this tick. An older one may differ between peers.
+    pub is_current: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -33,8 +35,14 @@ pub(crate) struct Listing {
 
 impl UnitGrid {
     pub fn new(roster: &Roster, ground: &Ground) -> Self {
-        let (bodies, units, census) = Default::default();
-        Self { space: Space::new(ground.bounds().high, &roster.gaits()), bodies, units, census }
+        let (bodies, units, census, is_current) = Default::default();
+        Self {
+            space: Space::new(ground.bounds().high, &roster.gaits()),
+            bodies,
+            units,
+            census,
+            is_current,
+        }
     }
 
     /// The units that are in the grid, in the order of their indices.
@@ -62,7 +70,12 @@ impl UnitGrid {
             }
         });
         self.space.build(&self.bodies);
+        self.is_current = true;
     }
+}
+
+pub(crate) fn forget(world: &World, _: &mut Commands) {
+    world.resource_mut::<UnitGrid>().is_current = false;
 }
 
 pub(crate) fn run(world: &World, _: &mut Commands) {

@@ -55,8 +55,15 @@ pub(crate) fn run(world: &World, commands: &mut Commands) {
         }
         events.0.push(Event::Died { unit, position: body.foot, cause });
         let (at, forward) = (body.middle(), facing.0.extend(0.0));
-        let origin =
-            Origin { by: unit, key: entity, at, forward, tasks: squads.tasks(member), group };
+        let origin = Origin {
+            by: unit,
+            key: entity,
+            spared: Entity::NONE,
+            at,
+            forward,
+            tasks: squads.tasks(member),
+            group,
+        };
         spawns.leave(&roster[unit.kind].spec.loot, &origin, &roster, tick);
         commands.despawn(entity);
     }

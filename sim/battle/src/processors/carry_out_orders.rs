@@ -7,10 +7,10 @@ use throng_math::Vec2;
 use throng_sim::{Orders, Player};
 
 use super::find_targets::Target;
-use super::lift_fog::FogOfWar;
 use super::march::Post;
 use super::spawn::{Muster, Spawns, Troop};
 use crate::events::{Event, Events};
+use crate::fog::FogOfWar;
 use crate::orders::{Action, MAX_QUEUE, Refusal, UnitOrder};
 use crate::roster::Roster;
 use crate::rules::{Area, Formation};
@@ -137,10 +137,20 @@ impl Staff<'_> {
                 continue;
             };
             *member = new;
+            // A fight goes on through an order that allows it, or repeating one would undo every wind-up.
+            let breaks_off = is_fresh
+                && match task {
+                    Some(Task::March(march)) => !march.fights,
+                    Some(Task::Attack(quarry)) => quarry != target.entity,
+                    _ => false,
+                };
             if is_fresh {
-                (post.0, *target) = (position.0, Target::NONE);
+                post.0 = position.0;
             }
-            if *activity == Activity::ASLEEP || (is_fresh && activity.is_engaged()) {
+            if breaks_off {
+                *target = Target::NONE;
+            }
+            if *activity == Activity::ASLEEP || (breaks_off && activity.is_engaged()) {
                 *activity = Activity::IDLE;
             }
         }
@@ -199,7 +209,15 @@ fn extend(mut tasks: Vec<Task>, task: Option<Task>, centre: Vec2) -> Vec<Task> {
             let back = March { to: last.map_or(centre, |last| last.to), ..out };
             tasks.extend([out, back].map(Task::March));
         }
-        _ => tasks.extend(task),
+        _ => {
+            // A patrol that has something after it is walked once more.
+            for task in &mut tasks {
+                if let Task::March(march) = task {
+                    march.repeats = false;
+                }
+            }
+            tasks.extend(task);
+        }
     }
     tasks
 }

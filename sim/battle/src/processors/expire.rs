@@ -1,16 +1,29 @@
-//! Kills units that have outlived their lifespan, or are below the kill height.
+//! Kills units that have outlived their lifespan, are below the kill height, or whose health a game's
+//! own code has taken.
 
-use throng_ecs::{Commands, Entity, World};
+use throng_ecs::{Chunk, Commands, Entity, World};
 use throng_sim::Time;
 
 use super::bury::Casualties;
 use super::fall::Elevation;
 use crate::events::Cause;
 use crate::roster::Roster;
-use crate::unit::{Born, Kind};
+use crate::unit::{Born, Health, Kind};
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
     let (roster, tick) = (world.resource::<Roster>(), world.resource::<Time>().tick());
+    let mut casualties = world.resource_mut::<Casualties>();
+    for (entities, healths) in
+        world.query::<(Entity, &Health)>().with::<Born>().chunks().map(Chunk::slices)
+    {
+        // This is a vector loop, and nearly always finds nothing.
+        for (entities, healths) in entities.chunks(64).zip(healths.chunks(64)) {
+            if healths.iter().fold(false, |any, health| any | (health.0 <= 0.0)) {
+                let spent = entities.iter().zip(healths).filter(|(_, health)| health.0 <= 0.0);
+                spent.for_each(|(&entity, _)| casualties.add(entity, Cause::Damage(None)));
+            }
+        }
+    }
     if roster.rules.kill_height.is_none() && !roster.any(|unit| unit.lifespan.is_some()) {
         return;
     }
@@ -27,6 +40,5 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
             }
         }
     });
-    let mut casualties = world.resource_mut::<Casualties>();
     doomed.into_iter().for_each(|(entity, cause)| casualties.add(entity, cause));
 }

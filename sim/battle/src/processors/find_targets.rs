@@ -5,10 +5,10 @@ use throng_math::{Vec2, max, min};
 use throng_sim::Time;
 
 use super::fall::Elevation;
-use super::lift_fog::FogOfWar;
 use super::move_units::Facing;
 use crate::battlefield::{Battlefield, is_ahead};
 use crate::capsule::Capsule;
+use crate::fog::FogOfWar;
 use crate::ground::Ground;
 use crate::roster::KindRules;
 use crate::squads::{March, Member, Squads, Task};
@@ -18,6 +18,8 @@ use crate::unit::{Activity, Directory, Identity, Kind, Position, Team};
 /// Beyond this many metres, a search ends after so many enemies that the ground hides. Otherwise
 /// each archer facing a wall would trace a line to every unit of the army behind it.
 const FAR: (f32, u32) = (16.0, 32);
+/// It also ends after this many that are of no use for any reason, such as fog or a filter.
+const MAX_REFUSALS: u32 = 512;
 
 #[derive(Clone, Copy, Debug, PartialEq, Fragment)]
 #[channel(sim, name = "battle::Target")]
@@ -127,12 +129,17 @@ impl Hunter<'_> {
     #[inline]
     fn nearest(&self, sight: f32, range: f32) -> Option<(Identity, Capsule)> {
         let (space, position) = (&self.field.grid.space, self.body.position());
-        let within = |sight: f32, mut patience: u32| {
+        if self.is_unhindered() {
+            let found =
+                space.nearest_rival(position, sight + self.body.radius, self.side, 1, |_, _| true);
+            return found.map(|index| self.field.unit(index));
+        }
+        let within = |sight: f32, mut patience: u32, refusals: u32| {
             space.nearest_rival(
                 position,
                 sight + self.body.radius,
                 self.side,
-                u32::MAX,
+                refusals,
                 |index, place| {
                     let (unit, body) = self.field.unit(index);
                     let is_candidate = patience > 0
@@ -145,9 +152,19 @@ impl Hunter<'_> {
                 },
             )
         };
-        let found = within(min(sight, FAR.0), u32::MAX)
-            .or_else(|| (sight > FAR.0).then(|| within(sight, FAR.1))?);
+        let found = within(min(sight, FAR.0), u32::MAX, u32::MAX)
+            .or_else(|| (sight > FAR.0).then(|| within(sight, FAR.1, MAX_REFUSALS))?);
         found.map(|index| self.field.unit(index))
+    }
+
+    /// Whether every enemy would pass every test, so that none need be made.
+    #[inline]
+    fn is_unhindered(&self) -> bool {
+        let ground = &self.field.ground;
+        self.kind.takes_any
+            && !self.fog.is_on()
+            && ground.is_flat()
+            && !ground.walls.has_obstacles()
     }
 
     /// Whether it can attack from here, or go straight to where it can.

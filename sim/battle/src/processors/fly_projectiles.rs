@@ -14,6 +14,8 @@ use crate::unit::{Directory, Group, Identity};
 
 /// A projectile ends this many metres short of a wall or the ground, so that what it spawns is clear.
 const SKIN: f32 = 0.01;
+/// A homing projectile that is spawned with no target takes the nearest enemy within this many metres.
+const HOMING_SIGHT: f32 = 30.0;
 
 /// In metres and seconds.
 #[derive(Clone, Copy, Debug, Fragment)]
@@ -25,6 +27,8 @@ pub(crate) struct Projectile {
     pub acceleration: Vec3,
     pub by: Identity,
     pub target: Entity,
+    /// It starts inside this unit, and does not hit it.
+    pub spared: Entity,
     /// In ticks.
     pub age: u32,
     /// A position in the roster's projectiles.
@@ -111,7 +115,9 @@ pub(crate) fn run(world: &World, commands: &mut Commands) {
                 &spec.on_removal
             }
         };
-        let origin = Origin { by, key: entity, at, forward: velocity, tasks: &[], group: Group(0) };
+        let spared = if let Happening::Hit(victim) = what { victim } else { Entity::NONE };
+        let origin =
+            Origin { by, key: entity, spared, at, forward: velocity, tasks: &[], group: Group(0) };
         spawns.leave(left, &origin, roster, tick);
     }
 }
@@ -133,6 +139,13 @@ impl Projectile {
         if self.age == 0 && !spec.on_birth.is_empty() {
             note(self, Happening::Birth);
         }
+        if self.age == 0 && spec.flight == Flight::Homing && self.target == Entity::NONE {
+            let (at, side) = (self.position.truncate(), field.roster.side(self.by.team));
+            let is_fresh = |index: usize, _| field.grid.units[index].unit.entity != self.spared;
+            let nearest =
+                field.grid.space.nearest_rival(at, HOMING_SIGHT, side, u32::MAX, is_fresh);
+            self.target = nearest.map_or(Entity::NONE, |index| field.grid.units[index].unit.entity);
+        }
         if let Some((_, target)) =
             (spec.flight == Flight::Homing).then(|| directory.find(self.target)).flatten()
         {
@@ -149,7 +162,7 @@ impl Projectile {
 
         let hits_allies = self.damage(spec, field).is_some_and(|damage| damage.friendly_fire);
         let can_hit = |unit: Identity| {
-            unit.entity != self.by.entity
+            ![self.by.entity, self.spared].contains(&unit.entity)
                 && (hits_allies || !field.are_allies(unit.team, self.by.team))
                 && !pierced.contains(&unit.entity)
         };

@@ -4,8 +4,8 @@ use throng_ecs::{Commands, Entity, World};
 use throng_math::Vec2;
 use throng_sim::{Orders, Time};
 
-use super::lift_fog::FogOfWar;
 use crate::controller::View;
+use crate::fog::FogOfWar;
 use crate::orders::{Action, Selection, UnitOrder};
 use crate::roster::Roster;
 use crate::rules::{ScriptedOrder, Verb};

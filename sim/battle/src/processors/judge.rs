@@ -3,13 +3,12 @@
 use throng_ecs::{Commands, Encode, Resource, World};
 use throng_sim::Time;
 
+use super::fly_projectiles::Projectile;
 use super::send_waves::last_tick;
 use crate::roster::{Roster, number};
-use crate::rules::{Army, Occupation, Verb, Victory};
+use crate::rules::{Army, Occupation, ProjectileType, Verb, Victory};
 use crate::statistics::{Statistics, Tally};
 use crate::unit::{Born, Health, Position, Team};
-
-const STALEMATE_SECONDS: f32 = 60.0;
 
 /// How a battle ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,7 +19,7 @@ pub enum Outcome {
     Victory(Team),
     /// Nobody is left.
     Annihilation,
-    /// A minute has passed with no damage done, nobody nearer to a goal, and nothing still to come.
+    /// The `stalemate` time has passed with no damage done, nobody nearer to a goal, and nothing still to come.
     Stalemate,
     /// The time limit has been reached.
     TimeUp,
@@ -31,6 +30,7 @@ pub enum Outcome {
 #[channel(sim, name = "battle::Lull")]
 pub(crate) struct Lull {
     pub last_damage: Option<u64>,
+    /// It is in the future while units are appearing.
     pub last_progress: u64,
 }
 
@@ -72,8 +72,11 @@ pub(crate) fn outcome(world: &World) -> Option<Outcome> {
     let spawns =
         rules.orders.iter().filter(|order| order.action == Verb::Spawn && order.tick >= tick);
     let to_come = coming(&roster, tick).map(|army| army.team).chain(spawns.map(|order| order.team));
-    let mut sides =
-        to_come.map(Team).chain(living.chunks().flatten().copied()).map(|team| roster.side(team));
+    let mut sides = to_come
+        .map(Team)
+        .chain(hatching(world, &roster))
+        .chain(living.chunks().flatten().copied())
+        .map(|team| roster.side(team));
     let Some(first) = sides.next() else { return Some(Outcome::Annihilation) };
     let had_enemies =
         world.resource::<Statistics>().tallies.iter().any(|tally| roster.side(tally.team) != first);
@@ -82,9 +85,30 @@ pub(crate) fn outcome(world: &World) -> Option<Outcome> {
     } else if rules.time_limit.is_some_and(|limit| tick >= roster.ticks(limit)) {
         Some(Outcome::TimeUp)
     } else {
-        (tick.saturating_sub(last_event(world, &roster)) >= roster.ticks(STALEMATE_SECONDS))
+        let quiet = tick.saturating_sub(last_event(world, &roster));
+        (rules.stalemate > 0.0 && quiet >= roster.ticks(rules.stalemate))
             .then_some(Outcome::Stalemate)
     }
+}
+
+/// The team of each projectile that may yet spawn a unit.
+fn hatching(world: &World, roster: &Roster) -> Vec<Team> {
+    let lays = |spec: &ProjectileType| {
+        [&spec.on_birth, &spec.on_hit, &spec.on_removal]
+            .into_iter()
+            .flatten()
+            .any(|spawn| spawn.unit.is_some())
+    };
+    let eggs: Vec<bool> = roster.projectiles.iter().map(|(_, spec)| lays(spec)).collect();
+    if !eggs.contains(&true) {
+        return Vec::new();
+    }
+    world
+        .query::<&Projectile>()
+        .iter()
+        .filter(|it| eggs[it.sort as usize])
+        .map(|it| it.by.team)
+        .collect()
 }
 
 /// The last tick in which something happened, or is set to.

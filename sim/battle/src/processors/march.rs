@@ -6,11 +6,11 @@ use throng_math::{Purpose, Random, Vec2, max, min};
 use throng_sim::Time;
 
 use super::move_units::{Facing, Heading, Stride};
-use super::refresh_routes::Routes;
 use crate::camp::Camp;
 use crate::ground::Ground;
+use crate::guide::{Aim, Guide};
 use crate::roster::{KindRules, Roster};
-use crate::route::{Aim, Guide};
+use crate::routes::Routes;
 use crate::rules::Patrol;
 use crate::squads::{Member, Squad, Squads};
 use crate::turns::Turns;
@@ -23,6 +23,8 @@ const CENTRING_SECONDS: f32 = 2.0;
 const SNUG: f32 = 0.8;
 /// A unit this many metres from a point is on it.
 const THERE: f32 = 0.02;
+/// A heading so slight that a unit only turns, by 50 degrees.
+const GLANCE: Vec2 = Vec2::new(0.0064, 0.0077);
 
 /// A unit's place in a formation, or the middle of its patrol.
 #[derive(Clone, Copy, Debug, PartialEq, Fragment)]
@@ -32,7 +34,7 @@ pub(crate) struct Post(pub Vec2);
 pub(crate) fn run(world: &World, _: &mut Commands) {
     let (roster, ground) = (world.resource::<Roster>(), world.resource::<Ground>());
     let (routes, squads) = (world.resource::<Routes>(), world.resource::<Squads>());
-    let guide = Guide { roster: &roster, ground: &ground, navigator: &routes.0 };
+    let guide = Guide { roster: &roster, ground: &ground, routes: &routes };
     let tick = world.resource::<Time>().tick();
     world
         .query::<(Entity, &Position, &Member, &Post, &Stride, &Facing, &mut Activity, &mut Heading)>()
@@ -74,7 +76,10 @@ impl Walker<'_> {
         match leg.aim {
             Aim::Post(post) => Some(self.arrive(post, gait)),
             _ if leg.in_camp && squad.progress.has_stalled => None,
-            Aim::Nowhere => None,
+            Aim::Search if guide.roster[squad.kind].cosine.is_some() => {
+                Some(self.facing.0.rotate(GLANCE))
+            }
+            Aim::Nowhere | Aim::Search => None,
             Aim::Onward => Some(self.heading),
             Aim::Along(direction) => Some(direction),
             Aim::At(point) => Some(self.arrive(point, gait)),

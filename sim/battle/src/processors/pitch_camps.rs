@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use throng_ecs::{Commands, Entity, World};
-use throng_flow::Navigator;
+
 use throng_math::{Vec2, max};
 use throng_sim::Time;
 
 use super::march::Post;
-use super::refresh_routes::Routes;
+use crate::routes::Routes;
 
 use crate::camp::Camp;
 use crate::formation::{Layout, SPACING};
@@ -50,9 +50,9 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
         }
     }
 
-    let (navigator, mut posts) = (&world.resource::<Routes>().0, world.lookup::<&mut Post>());
+    let (routes, mut posts) = (world.resource::<Routes>(), world.lookup::<&mut Post>());
     for party in &mut parties {
-        party.pitch(&starts, &roster, &ground, navigator);
+        party.pitch(&starts, &roster, &ground, &routes);
         match party.formation() {
             Formation::Loose => party.huddle(),
             formation => {
@@ -103,7 +103,7 @@ impl Party<'_> {
         starts: &[Option<Vec2>],
         roster: &Roster,
         ground: &Ground,
-        navigator: &Navigator,
+        routes: &Routes,
     ) {
         let room = self.room;
         for (member, squad) in
@@ -114,7 +114,7 @@ impl Party<'_> {
             };
             let (kind, goal) = (&roster[squad.kind], ground.bounds().clamp(march.to));
             let end = kind.class.and_then(|class| {
-                navigator.nearest_reachable(class, ground.cell_at(start), ground.cell_at(goal))
+                routes.nearest_reachable(class, ground.cell_at(start), ground.cell_at(goal))
             });
             let camp = match end {
                 Some(end) => Camp::pitch(goal, end, kind.gait.radius, room, ground),

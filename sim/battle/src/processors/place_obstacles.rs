@@ -4,9 +4,9 @@ use throng_ecs::{Commands, Encode, Resource, World};
 use throng_flow::Cell;
 use throng_sim::Time;
 
-use super::refresh_routes::{Fields, Routes};
-use crate::ground::{Ground, cells};
+use crate::ground::Ground;
 use crate::roster::Roster;
+use crate::routes::{Fields, Routes};
 use crate::rules::{Area, Rules};
 use crate::squads::Squads;
 use crate::terrain::Terrain;
@@ -77,16 +77,15 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
         let obstacles = &mut *world.resource_mut::<Obstacles>();
         obstacles.follow(&world.resource::<Roster>().rules, world.resource::<Time>().tick());
         if obstacles.wanted != obstacles.placed {
-            let ledger = &mut world.resource_mut::<Fields>().0;
+            let (mut fields, routes) = (world.resource_mut::<Fields>(), world.resource::<Routes>());
             let blocks = changes(&obstacles.placed, &obstacles.wanted, &world.resource());
-            blocks.into_iter().for_each(|[low, high]| ledger.costs_changed(low, high));
+            blocks.into_iter().for_each(|block| routes.outdate(&mut fields, block));
             obstacles.placed.clone_from(&obstacles.wanted);
-            // With no room, each camp is pitched again.
-            world
-                .resource_mut::<Squads>()
-                .all_mut()
-                .flat_map(|it| &mut it.camp)
-                .for_each(|camp| camp.room = 0.0);
+            for squad in world.resource_mut::<Squads>().all_mut() {
+                squad.is_cut_off = false;
+                // With no room, a camp is pitched again.
+                squad.camp.iter_mut().for_each(|camp| camp.room = 0.0);
+            }
         }
     }
     catch_up(world);
@@ -94,16 +93,17 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
 
 /// Makes the ground and the routes' costs follow the state, which a restore may have changed too.
 pub(crate) fn catch_up(world: &World) {
-    let (obstacles, mut ground) = (world.resource::<Obstacles>(), world.resource_mut::<Ground>());
-    if ground.obstacles == obstacles.placed {
+    let obstacles = world.resource::<Obstacles>();
+    if world.resource::<Ground>().obstacles == obstacles.placed {
         return;
     }
-    let (terrain, navigator) = (world.resource::<Terrain>(), &mut world.resource_mut::<Routes>().0);
+    let mut ground = world.resource_mut::<Ground>();
+    let (terrain, mut routes) = (world.resource::<Terrain>(), world.resource_mut::<Routes>());
     let blocks = changes(&ground.obstacles, &obstacles.placed, &ground);
     ground.obstacles.clone_from(&obstacles.placed);
     for block in blocks {
         ground.repaint(&terrain, block);
-        cells(block).for_each(|cell| navigator.set_cost(cell, ground.costs.cost(cell)));
+        routes.copy_costs(&ground, block);
     }
 }
 

@@ -1,36 +1,21 @@
 //! Keeps a flow field for each squad that is going somewhere, and spends the tick's budget on them.
 
-use throng_ecs::{Commands, Encode, Resource, World};
-use throng_flow::{Cell, FieldId, Ledger, Navigator};
+use std::cell::OnceCell;
+
+use throng_ecs::{Commands, World};
+use throng_flow::{Cell, FieldId};
 use throng_math::Vec2;
 use throng_sim::Time;
 
-use super::lift_fog::FogOfWar;
 use crate::battlefield::Battlefield;
-use crate::ground::Ground;
+use crate::fog::FogOfWar;
 use crate::roster::Roster;
+use crate::routes::{Fields, Routes};
 use crate::squads::{Member, Squad, Squads, Task};
 use crate::unit::{Directory, Position};
 
-/// Which fields are open, and which of their tiles are ready.
-#[derive(Debug, Default, Resource)]
-#[channel(sim, name = "battle::Fields")]
-pub(crate) struct Fields(pub Ledger);
-
-impl Encode for Fields {
-    fn encode(&self, output: &mut Vec<u8>) {
-        self.0.encode(output);
-    }
-
-    fn decode(input: &mut &[u8]) -> Option<Self> {
-        Ledger::decode(input).map(Self)
-    }
-}
-
-/// The tiles themselves, which follow from the [`Fields`] and the ground.
-#[derive(Debug, Resource)]
-#[channel(derived, name = "battle::Routes")]
-pub(crate) struct Routes(pub Navigator);
+/// The nearest goal to a squad is picked from an even sample of about this many.
+const SAMPLE: usize = 4096;
 
 /// Ticks from one look at where the hunted are to the next.
 pub(crate) fn period(roster: &Roster) -> u64 {
@@ -39,14 +24,13 @@ pub(crate) fn period(roster: &Roster) -> u64 {
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
     let (field, fog) = (Battlefield::of(world), world.resource::<FogOfWar>());
-    let (ledger, squads) =
-        (&mut world.resource_mut::<Fields>().0, &mut *world.resource_mut::<Squads>());
+    let (mut fields, mut routes) = (world.resource_mut::<Fields>(), world.resource_mut::<Routes>());
     let (roster, tick) = (&*field.roster, world.resource::<Time>().tick());
-    let scout =
-        Scout { world, field: &field, fog: &fog, directory: Directory::new(world, roster), tick };
-    let (is_due, mut hunts) =
-        (tick.is_multiple_of(period(roster)), Vec::<(Hunt<'_>, FieldId)>::new());
-    let mut has_changed = is_due;
+    let (directory, leaders) = (Directory::new(world, roster), OnceCell::new());
+    let scout = Scout { world, field: &field, fog: &fog, directory, leaders, tick };
+    let (is_due, mut hunts) = (tick.is_multiple_of(period(roster)), Vec::<Hunt<'_>>::new());
+    let (mut squads, mut has_changed) = (world.resource_mut::<Squads>(), is_due);
+    routes.navigator.sync(&fields.0);
 
     for (place, number) in squads.0.iter_mut().zip(0..) {
         let Some(squad) = place else { continue };
@@ -54,54 +38,44 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
         {
             squad.finish_task();
         }
-        let (is_new, class) = (!squad.is_routed, roster[squad.kind].class);
+        let is_new = !std::mem::replace(&mut squad.is_routed, true);
         has_changed |= is_new;
-        match (squad.tasks.first().copied(), class) {
+        match (squad.tasks.first(), roster[squad.kind].class) {
             (Some(Task::March(march)), Some(class)) if is_new => {
-                squad.set_field(Some(ledger.open(class, field.ground.cell_at(march.to))));
+                squad.set_field(routes.open(&mut fields, class, field.ground.cell_at(march.to)));
             }
-            (Some(task @ (Task::Attack(_) | Task::Seek)), Some(class)) if is_new || is_due => {
-                let hunt = Hunt {
-                    task,
-                    class,
-                    side: roster.side(squad.team),
-                    prey: &roster[squad.kind].prey,
-                };
-                let shared = hunts.iter().find(|(other, _)| *other == hunt).map(|&(_, id)| id);
-                let id = shared.unwrap_or_else(|| {
-                    let id = squad.field().unwrap_or_else(|| ledger.open_moving(class));
-                    ledger.retarget(id, &scout.cells(squad));
-                    hunts.push((hunt, id));
-                    id
-                });
-                squad.set_field(Some(id));
-            }
-            (Some(Task::Seek), None) if (is_new || is_due) && roster[squad.kind].gait.flies => {
-                squad.lure = scout.nearest_goal(squad, Member(number));
+            (Some(Task::Attack(_) | Task::Seek), _) if is_new || is_due => {
+                scout.join(&mut hunts, squad, Member(number), &mut fields, &routes);
             }
             _ => {}
         }
         squad.lure = scout.quarry(squad).or(squad.lure);
-        squad.is_routed = true;
+    }
+    for hunt in hunts {
+        let Some(id) = hunt.field else { continue };
+        let goals = hunt.goals.iter().map(|&goal| field.ground.cell_at(goal));
+        routes.retarget(&mut fields, id, goals.chain(hunt.approaches));
     }
     if has_changed {
-        ledger.keep_only(&squads.all_mut().filter_map(|squad| squad.field()).collect::<Vec<_>>());
+        fields.0.keep_only(&squads.all_mut().filter_map(|squad| squad.field()).collect::<Vec<_>>());
     }
-    world.resource_mut::<Routes>().0.update(ledger, roster.rules.route_budget);
+    routes.navigator.update(&mut fields.0, roster.rules.route_budget);
 }
 
 /// Notes which tiles were asked for in this tick, so that the next computes those first.
 pub(crate) fn note_use(world: &World, _: &mut Commands) {
-    world.resource_mut::<Routes>().0.note_use(&mut world.resource_mut::<Fields>().0);
+    world.resource_mut::<Routes>().navigator.note_use(&mut world.resource_mut::<Fields>().0);
 }
 
-/// Squads that agree in all of this share a field.
-#[derive(PartialEq)]
+/// Squads that agree in their task, class, side and prey share one of these.
 struct Hunt<'a> {
-    task: Task,
-    class: u8,
-    side: u8,
-    prey: &'a [bool],
+    key: (Task, Option<u8>, u8, &'a [bool]),
+    field: Option<FieldId>,
+    goals: Vec<Vec2>,
+    /// Whether the goal is only a guess, as all has been explored and no enemy is in view.
+    is_aimless: bool,
+    /// For squads that can reach no goal: the nearest that they can get to one.
+    approaches: Vec<Cell>,
 }
 
 /// Finds where a hunt should lead.
@@ -110,23 +84,58 @@ struct Scout<'a> {
     field: &'a Battlefield<'a>,
     fog: &'a FogOfWar,
     directory: Directory<'a>,
+    /// By squad: where its first member is.
+    leaders: OnceCell<Vec<Option<Vec2>>>,
     tick: u64,
 }
 
-impl Scout<'_> {
-    /// Where the unit is that a squad was told to attack, while it can be seen.
+impl<'a> Scout<'a> {
+    fn join(
+        &self,
+        hunts: &mut Vec<Hunt<'a>>,
+        squad: &mut Squad,
+        member: Member,
+        fields: &mut Fields,
+        routes: &Routes,
+    ) {
+        let Battlefield { roster, ground, .. } = self.field;
+        let kind = &roster[squad.kind];
+        let key = (squad.tasks[0], kind.class, roster.side(squad.team), &kind.prey[..]);
+        let at = hunts.iter().position(|hunt| hunt.key == key).unwrap_or_else(|| {
+            let field = kind
+                .class
+                .map(|class| squad.field().unwrap_or_else(|| fields.0.open_moving(class)));
+            let (goals, is_aimless) = self.goals(squad);
+            hunts.push(Hunt { key, field, goals, is_aimless, approaches: Vec::new() });
+            hunts.len() - 1
+        });
+        let hunt = &mut hunts[at];
+        squad.is_aimless = hunt.is_aimless;
+        match hunt.field.zip(kind.class) {
+            None => squad.lure = self.nearest(&hunt.goals, member).map(|[_, goal]| goal),
+            Some((field, class)) => {
+                squad.set_field(field);
+                let way = squad.is_cut_off.then(|| self.nearest(&hunt.goals, member)).flatten();
+                let cells = way.map(|way| way.map(|point| ground.cell_at(point)));
+                hunt.approaches.extend(
+                    cells.and_then(|[from, goal]| routes.nearest_reachable(class, from, goal)),
+                );
+            }
+        }
+    }
+
+    /// Where the unit is that a squad was told to attack, while it can see it and could target it.
     fn quarry(&self, squad: &Squad) -> Option<Vec2> {
         let Some(&Task::Attack(quarry)) = squad.tasks.first() else { return None };
-        let (_, body) = self.directory.find(quarry)?;
-        self.fog
-            .shows(self.field.roster.side(squad.team), body.position(), body.radius)
-            .then(|| body.position())
+        let ((unit, body), roster) = (self.directory.find(quarry)?, &self.field.roster);
+        let is_seen = self.fog.shows(roster.side(squad.team), body.position(), body.radius);
+        (is_seen && roster[squad.kind].preys_on(unit.kind)).then(|| body.position())
     }
 
     /// That unit; or every enemy that the squad could target; or with none in view, the fog.
-    fn goals(&self, squad: &Squad) -> Vec<Vec2> {
+    fn goals(&self, squad: &Squad) -> (Vec<Vec2>, bool) {
         if let Some(quarry) = self.quarry(squad) {
-            return vec![quarry];
+            return (vec![quarry], false);
         }
         let Battlefield { grid, roster, ground } = self.field;
         let (side, kind) = (roster.side(squad.team), &roster[squad.kind]);
@@ -136,27 +145,36 @@ impl Scout<'_> {
                 && kind.preys_on(other)
                 && self.fog.shows(side, body.position, roster[other].gait.radius)
         });
-        let enemies: Vec<Vec2> = enemies.map(|(body, _)| body.position).collect();
-        if enemies.is_empty() {
-            self.fog.places_to_scout(side, ground, self.tick / roster.ticks(60.0))
-        } else {
-            enemies
+        let mut goals: Vec<Vec2> = enemies.map(|(body, _)| body.position).collect();
+        if goals.is_empty() {
+            goals = self.fog.unexplored(side, ground);
         }
+        let is_aimless = goals.is_empty();
+        goals.extend(
+            is_aimless
+                .then(|| self.fog.hidden_place(side, ground, self.tick / roster.ticks(60.0)))
+                .flatten(),
+        );
+        (goals, is_aimless)
     }
 
-    fn cells(&self, squad: &Squad) -> Vec<Cell> {
-        let ground: &Ground = &self.field.ground;
-        let mut cells: Vec<Cell> =
-            self.goals(squad).into_iter().map(|goal| ground.cell_at(goal)).collect();
-        cells.dedup();
-        cells
-    }
-
-    /// The goal that is nearest to the first member of a squad.
-    fn nearest_goal(&self, squad: &Squad, member: Member) -> Option<Vec2> {
-        let mut units = self.world.query::<(&Member, &Position)>();
-        let leader = units.iter().find(|&(&its, _)| its == member)?.1.0;
-        let distance = |goal: &Vec2| goal.distance_squared(leader);
-        self.goals(squad).into_iter().min_by(|a, b| distance(a).total_cmp(&distance(b)))
+    /// Where a squad's first member is, and the goal that is nearest to that.
+    fn nearest(&self, goals: &[Vec2], member: Member) -> Option<[Vec2; 2]> {
+        let leaders = self.leaders.get_or_init(|| {
+            let mut leaders = Vec::new();
+            for (member, position) in &mut self.world.query::<(&Member, &Position)>() {
+                let at = (member.0 as usize).min(crate::Scenario::MAX_UNITS as usize);
+                leaders.resize(leaders.len().max(at + 1), None);
+                leaders[at].get_or_insert(position.0);
+            }
+            leaders
+        });
+        let leader = (*leaders.get(member.0 as usize)?)?;
+        let distance = |goal: &&Vec2| goal.distance_squared(leader);
+        let goal = goals
+            .iter()
+            .step_by(1 + goals.len() / SAMPLE)
+            .min_by(|a, b| distance(a).total_cmp(&distance(b)));
+        Some([leader, *goal?])
     }
 }

@@ -13,12 +13,12 @@ use throng_sim::Time;
 use super::find_targets::Target;
 use super::judge::Lull;
 use super::march::Post;
-use super::refresh_routes::Routes;
 use crate::events::{Event, Events};
 use crate::ground::Ground;
+use crate::guide::{Aim, Guide};
 use crate::huddle::Huddle;
 use crate::roster::Roster;
-use crate::route::{Aim, Guide};
+use crate::routes::Routes;
 use crate::squads::{Member, Squad, Squads};
 use crate::unit::Position;
 
@@ -101,12 +101,12 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
             continue;
         };
         let patience = STALL_SECONDS + (PI / (roster[squad.kind].gait.turn * roster.rate())) as u32;
-        // A patrol would keep a battle going for ever.
-        if squad.progress.update(count, fighting, patience)
-            && !squad.march().is_some_and(|march| march.repeats)
-        {
-            lull.last_progress = tick;
+        // A patrol or an aimless search would keep a battle going for ever.
+        let is_endless = squad.is_aimless || squad.march().is_some_and(|march| march.repeats);
+        if squad.progress.update(count, fighting, patience) && !is_endless {
+            lull.last_progress = lull.last_progress.max(tick);
         }
+        squad.is_cut_off |= 2 * count.lost > count.units;
         if let Some(march) =
             squad.march().filter(|_| count.has_arrived(squad) && !squad.progress.has_arrived)
         {
@@ -125,9 +125,10 @@ struct Count {
     /// What they have left to walk, and how many do not know that yet.
     millimetres: u64,
     pending: u64,
-    /// Those who are there; and those who are in the camp or have no way to it.
+    /// Those who are there, those who are in the camp, and those who have no way to it.
     near: u64,
     camped: u64,
+    lost: u64,
     /// Those with a target, and the millimetres to those targets.
     chasers: u64,
     to_targets: u64,
@@ -136,8 +137,9 @@ struct Count {
 
 impl Count {
     fn has_arrived(&self, squad: &Squad) -> bool {
-        let has_settled =
-            squad.progress.has_stalled && self.chasers == 0 && 2 * self.camped >= self.units;
+        let has_settled = squad.progress.has_stalled
+            && self.chasers == 0
+            && 2 * (self.camped + self.lost) >= self.units;
         has_settled || 10 * self.near >= 9 * self.units
     }
 
@@ -146,8 +148,9 @@ impl Count {
         let left = leg.left.unwrap_or(0.0);
         self.millimetres += millimetres(left);
         self.pending += u64::from(leg.left.is_none());
-        self.camped += u64::from(leg.in_camp || matches!(leg.aim, Aim::Nowhere));
+        self.camped += u64::from(leg.in_camp);
         match leg.aim {
+            Aim::Nowhere => self.lost += 1,
             Aim::Post(_) => self.near += u64::from(left <= NEAR),
             Aim::Huddle(camp) => {
                 self.near += u64::from(left <= NEAR + (camp.room / PI).sqrt());
@@ -163,6 +166,7 @@ impl Count {
         self.pending += other.pending;
         self.near += other.near;
         self.camped += other.camped;
+        self.lost += other.lost;
         self.chasers += other.chasers;
         self.to_targets += other.to_targets;
         self.huddle.merge(&other.huddle);
@@ -173,7 +177,7 @@ impl Count {
 fn count(world: &World, roster: &Roster) -> BTreeMap<Member, Count> {
     let (ground, routes, squads) =
         (world.resource::<Ground>(), world.resource::<Routes>(), world.resource::<Squads>());
-    let guide = Guide { roster, ground: &ground, navigator: &routes.0 };
+    let guide = Guide { roster, ground: &ground, routes: &routes };
     let (positions, mut parts) = (world.lookup::<&Position>(), Vec::<(Member, Count)>::new());
     let mut units = world.query::<(&Position, &Member, &Post, &Target)>().including_disabled();
     units.par_emit(&mut parts, |chunk, parts| {

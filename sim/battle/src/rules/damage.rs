@@ -1,11 +1,13 @@
 //! What a hit does, and what a unit withstands.
 
 use throng_ecs::Encode;
+use throng_math::{max, min};
 
 use super::{DISTANCE, SECONDS, SHARE};
 use crate::InputError;
 use crate::keys::{Form, Manual, Needed, Nested, Number, Optional, Switch, Value, choice, table};
 
+const MAX_PUSH: f32 = 100.0;
 const AMOUNT: Number = Number(0.0..=1e9, "health");
 const RATE: Number = Number(0.0..=1e9, "health a second");
 const RESISTANCE: Number = Number(-10.0..=1.0, "");
@@ -36,9 +38,9 @@ table! {
         /// Whether it harms allies too. It never harms the attacker.
         friendly_fire: bool = false => Switch,
         /// The victim is pushed this far, in the same tick.
-        knockback: f32 = 0.0 => Number(0.0..=100.0, "m"),
+        knockback: f32 = 0.0 => Number(0.0..=MAX_PUSH, "m"),
         /// The victim is thrown up at this speed, and cannot act until it lands.
-        launch: f32 = 0.0 => Number(0.0..=100.0, "m/s"),
+        launch: f32 = 0.0 => Number(0.0..=MAX_PUSH, "m/s"),
         /// The victim is slowed.
         slow: Option<Slow> = None => Optional(Nested),
         /// The victim goes on taking damage.
@@ -50,6 +52,15 @@ impl Damage {
     /// Normal damage and nothing else.
     pub fn normal(amount: f32) -> Self {
         Self { normal: amount, ..Self::default() }
+    }
+
+    /// With each size and share within its limits, so that none can put NaN in a position.
+    pub(crate) fn bounded(self) -> Self {
+        let bound = |value: f32, most: f32| min(max(0.0, value), most);
+        let [radius, beam] = [self.radius, self.beam].map(|size| bound(size, *DISTANCE.0.end()));
+        let [knockback, launch] = [self.knockback, self.launch].map(|push| bound(push, MAX_PUSH));
+        let slow = self.slow.map(|slow| Slow { factor: bound(slow.factor, 1.0), ..slow });
+        Self { radius, beam, knockback, launch, slow, ..self }
     }
 
     /// Whether it harms all in an area, and not one victim.

@@ -103,7 +103,7 @@ table! {
 table! {
     /// Ground that has another cost for a time. Units under a new wall are moved out of it.
     #[derive(Copy)]
-    pub struct Obstacle {
+    pub struct Obstacle where Obstacle::check {
         /// It covers every cell that this overlaps.
         area: Area = Area::default() => Needed(Rectangle),
         /// The cost of those cells. 255 is a wall, and 1 opens a way through the map's own walls.
@@ -112,5 +112,14 @@ table! {
         from: f32 = 0.0 => SECONDS,
         /// When it goes.
         until: Option<f32> = None => Optional(SECONDS),
+    }
+}
+
+impl Obstacle {
+    fn check(&self, table: &Value<'_>) -> Result<(), InputError> {
+        match self.until.is_some_and(|until| until <= self.from) {
+            true => Err(table.fault_in("until", "must be after `from`")),
+            false => Ok(()),
+        }
     }
 }

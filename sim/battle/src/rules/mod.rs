@@ -90,6 +90,8 @@ table! {
         victories: Vec<Victory> = Vec::new() => List(Nested, 64),
         /// Whether the last alliance with units, or with waves to come, wins.
         last_standing: bool = true => Switch,
+        /// The battle is a draw after so long with no damage and no progress. 0 is never.
+        stalemate: f32 = 60.0 => SECONDS,
         /// The battle is a draw at this time.
         time_limit: Option<f32> = None => Optional(SECONDS),
         /// It pulls ballistic projectiles and units that are in the air.
@@ -159,9 +161,28 @@ impl Rules {
         } else if let Some(team) = twice(self.teams.iter().map(|it| it.team).collect()) {
             ("teams", format!("has team {team} twice"))
         } else {
-            return Ok(());
+            return self.check_teams(table);
         };
         Err(table.fault_in(fault.0, &fault.1))
+    }
+
+    /// Refuses an order or a victory that could never do anything.
+    fn check_teams(&self, table: &Value<'_>) -> Result<(), InputError> {
+        let may_spawn = |team: u8| self.teams.iter().any(|it| it.team == team && it.may_spawn > 0);
+        let is_fielded = |team: u8| may_spawn(team) || self.armies.iter().any(|it| it.team == team);
+        let items =
+            |key: &str| table.get(key).map_or(Ok(Vec::new()), |list| list.items(usize::MAX));
+        let orders =
+            self.orders.iter().map(|it| (it.team, it.action == Verb::Spawn)).zip(items("orders")?);
+        let victories = self.victories.iter().map(|it| (it.team, false)).zip(items("victories")?);
+        for ((team, spawns), item) in orders.chain(victories) {
+            if spawns && !may_spawn(team) {
+                return Err(item.fault_in("team", "has no `may_spawn` in [[teams]]"));
+            } else if !is_fielded(team) {
+                return Err(item.fault_in("team", "has no army"));
+            }
+        }
+        Ok(())
     }
 }
 

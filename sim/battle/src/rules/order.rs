@@ -45,6 +45,13 @@ impl ScriptedOrder {
         // Whether each key is given, needed and allowed.
         for (key, given, needed, allowed) in [
             ("to", self.to.is_some(), is_placed, is_placed),
+            (
+                "formation",
+                self.formation != Formation::Loose,
+                false,
+                matches!(self.action, Move | AttackMove),
+            ),
+            ("count", self.count != 1, false, self.action == Spawn),
             ("unit", self.unit.is_some(), self.action == Spawn, self.action == Spawn),
             (
                 "join",

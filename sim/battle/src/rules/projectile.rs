@@ -52,7 +52,8 @@ choice! {
         Curved = "curved",
         /// Under gravity. If the aim is too far, it goes at 45°.
         Ballistic = "ballistic",
-        /// It turns toward its target, and flies straight on if that dies.
+        /// It turns toward its target, and flies straight on if that dies. One that is spawned takes the
+        /// nearest enemy within 30 m.
         Homing = "homing",
     }
 }

@@ -47,6 +47,8 @@ pub(crate) struct Origin<'a> {
     pub by: Identity,
     /// Its own entity, which keys its rolls.
     pub key: Entity,
+    /// The unit that it has just hit, if any.
+    pub spared: Entity,
     pub at: Vec3,
     pub forward: Vec3,
     pub tasks: &'a [Task],
@@ -68,7 +70,7 @@ impl Spawns {
         tick: u64,
     ) {
         const LEAVE: Purpose = Purpose::new("battle::leave");
-        let Origin { by, key, at, forward, tasks, group } = *origin;
+        let Origin { by, key, spared, at, forward, tasks, group } = *origin;
         // One projectile may hit several units in a tick, so the place is part of the key.
         let place = u64::from(at.x.to_bits()) << 32 | u64::from(at.y.to_bits());
         let mut random = Random::new(roster.rules.seed ^ place, tick, key.to_bits(), LEAVE);
@@ -110,6 +112,7 @@ impl Spawns {
                     from: at,
                     aim: aim(),
                     target: Entity::NONE,
+                    spared,
                 }));
             }
         }

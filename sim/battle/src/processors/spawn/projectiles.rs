@@ -26,6 +26,8 @@ pub(crate) struct Launch {
     pub aim: Vec3,
     /// The unit to lead or to home on, if any.
     pub target: Entity,
+    /// The unit that its parent has just hit, if any.
+    pub spared: Entity,
 }
 
 pub(super) fn launch(launches: &[Launch], world: &World, commands: &mut Commands) {
@@ -36,7 +38,7 @@ pub(super) fn launch(launches: &[Launch], world: &World, commands: &mut Commands
     let (roster, ground) = (world.resource::<Roster>(), world.resource::<Ground>());
     let (strides, tick) = (world.lookup::<&Stride>(), world.resource::<Time>().tick());
     let flying = world.query::<&Projectile>().count();
-    for (&Launch { sort, by, from, aim, target }, number) in
+    for (&Launch { sort, by, from, aim, target, spared }, number) in
         launches.iter().zip(flying..MAX_PROJECTILES)
     {
         let Some((_, spec)) = roster.projectiles.get(usize::from(sort)) else { continue };
@@ -53,8 +55,16 @@ pub(super) fn launch(launches: &[Launch], world: &World, commands: &mut Commands
             }
             _ => from,
         };
-        let projectile =
-            Projectile { position, velocity, acceleration, by, target, age: 0, sort: sort.into() };
+        let projectile = Projectile {
+            position,
+            velocity,
+            acceleration,
+            by,
+            target,
+            spared,
+            age: 0,
+            sort: sort.into(),
+        };
         commands.spawn((projectile, Pierced::default()));
     }
 }

@@ -7,6 +7,7 @@ use crate::Scenario;
 use crate::deploy::Site;
 use crate::ground::Ground;
 use crate::processors::fall::Elevation;
+use crate::processors::judge::Lull;
 use crate::processors::march::Post;
 use crate::processors::move_units::Facing;
 use crate::processors::rouse::first_activity;
@@ -116,6 +117,10 @@ impl<'w> Recruits<'w> {
             _ => self.ground.bounds().centre(),
         };
         let timer = Timer(self.roster.rules.ticks(appear.seconds));
+        if timer.0 > 0 {
+            let mut lull = self.world.resource_mut::<Lull>();
+            lull.last_progress = lull.last_progress.max(self.born.0 + u64::from(timer.0));
+        }
         let activity = match timer.0 > 0 || appear.drop > 0.0 {
             true => Activity::APPEARING,
             false => first_activity(&spec.spec),

@@ -1,11 +1,12 @@
 //! Where a squad's task sends one of its members next.
 
-use throng_flow::{Navigator, Way};
+use throng_flow::Way;
 use throng_math::Vec2;
 
 use crate::camp::Camp;
 use crate::ground::Ground;
 use crate::roster::{KindRules, Roster};
+use crate::routes::Routes;
 use crate::rules::Formation;
 use crate::squads::{Squad, Task};
 
@@ -15,7 +16,7 @@ const FINAL_APPROACH: f32 = 8.0;
 pub(crate) struct Guide<'a> {
     pub roster: &'a Roster,
     pub ground: &'a Ground,
-    pub navigator: &'a Navigator,
+    pub routes: &'a Routes,
 }
 
 /// The part of a route that starts where a unit is.
@@ -29,6 +30,8 @@ pub(crate) struct Leg<'a> {
 pub(crate) enum Aim<'a> {
     /// It has no way to go.
     Nowhere,
+    /// It is where an enemy was last seen, and has no target.
+    Search,
     /// It keeps on as it was, until its field is ready.
     Onward,
     Along(Vec2),
@@ -52,7 +55,7 @@ impl Guide<'_> {
         let kind = &self.roster[squad.kind];
         let way = match squad.field() {
             Some(_) if goal.is_some() && self.ground.is_plain() => Way::Arrived,
-            Some(field) => self.navigator.way(field, position / self.ground.cell),
+            Some(field) => self.routes.way(field, position),
             None if kind.gait.flies => Way::Arrived,
             None => Way::NoRoute,
         };
@@ -62,12 +65,11 @@ impl Guide<'_> {
             in_camp: false,
         };
         let leg = match (way, goal) {
-            (Way::Toward { direction, distance }, _) => Leg {
-                aim: Aim::Along(direction),
-                left: Some(distance * self.ground.cell),
-                in_camp: false,
-            },
+            (Way::Toward { direction, distance }, _) => {
+                Leg { aim: Aim::Along(direction), left: Some(distance), in_camp: false }
+            }
             (Way::Arrived, Some(goal)) => straight(self.ground.bounds().clamp(goal)),
+            (Way::Arrived, None) => Leg { aim: Aim::Search, left: Some(0.0), in_camp: false },
             (Way::Pending, goal) => {
                 Leg { aim: goal.map_or(Aim::Onward, Aim::At), left: None, in_camp: false }
             }
