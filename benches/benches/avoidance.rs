@@ -82,7 +82,8 @@ impl Field {
     }
 
     /// The velocities that we and dodgy_2d choose among the same neighbours, and the time of each.
-    fn choose(&self) -> [(Vec<Vec2>, f64); 2] {
+    /// The third is ours again, one agent at a time, as a `Crowd` asks for it.
+    fn choose(&self) -> [(Vec<Vec2>, f64); 3] {
         let (units, simd) = (&self.units, Simd::detect());
         let near = |at: usize| {
             let here = units[at].body.position;
@@ -105,30 +106,36 @@ impl Field {
 
         // Both read the same lists.
         let share = black_box(0.5);
-        let ours = |at: usize| {
-            let own = &peers[at];
+        let agent = |at: usize| {
+            let dodgy_2d::Agent { position, radius, .. } = peers[at];
             let neighbours =
-                peer_lists[at].iter().map(|other: &Cow<'_, dodgy_2d::Agent>| Neighbour {
-                    offset: (other.position - own.position).to_array().into(),
+                peer_lists[at].iter().map(move |other: &Cow<'_, dodgy_2d::Agent>| Neighbour {
+                    offset: (other.position - position).to_array().into(),
                     velocity: other.velocity.to_array().into(),
-                    reach: own.radius + other.radius,
+                    reach: radius + other.radius,
                     share,
                 });
-            Agent { wanted: wanted[at], velocity: units[at].motion.velocity }
-                .avoid(neighbours, simd)
+            (Agent { wanted: wanted[at], velocity: units[at].motion.velocity }, neighbours)
         };
-        let theirs = |at: usize| {
+        let theirs = |at: usize| -> Vec2 {
             let (near, wanted) = (&peer_lists[at], convert(wanted[at]));
             peers[at]
                 .compute_avoiding_velocity(near, &[], wanted, SPEED, 1.0, &ORCA)
                 .to_array()
                 .into()
         };
-        [&ours as &dyn Fn(usize) -> Vec2, &theirs].map(|choose| {
-            // An untimed pass, or whichever came first would warm the cache for the other.
-            let mut velocities: Vec<Vec2> = black_box((0..units.len()).map(choose).collect());
-            velocities.clear();
-            let nanoseconds = time(|| velocities.extend((0..units.len()).map(choose)));
+        let agents = || (0..units.len()).map(agent);
+        let ways: [&dyn Fn(&mut Vec<Vec2>); 3] = [
+            &|out| Agent::avoid_all(agents(), simd, out),
+            &|out| out.extend((0..units.len()).map(theirs)),
+            &|out| out.extend(agents().map(|(agent, neighbours)| agent.avoid(neighbours, simd))),
+        ];
+        ways.map(|choose| {
+            // An untimed pass, or whichever came first would warm the cache for the others.
+            let mut velocities = Vec::new();
+            choose(&mut velocities);
+            black_box(&mut velocities).clear();
+            let nanoseconds = time(|| choose(&mut velocities));
             (velocities, nanoseconds)
         })
     }
@@ -190,7 +197,7 @@ fn compare(name: &str, units: &[Unit]) -> f64 {
         "\n{:<28} arrived   95% by tick   crushed: mean   worst",
         format!("{name}, {} agents", units.len())
     );
-    let (mut times, mut choices) = ([0.0; 2], 0);
+    let (mut times, mut choices) = ([0.0; 3], 0);
     for (way, label) in ["ours, avoidance alone", "dodgy_2d", "ours, whole tick"].iter().enumerate()
     {
         let mut field = Field::new(units, &[Gait::new(RADIUS, SPEED)]);
@@ -200,7 +207,7 @@ fn compare(name: &str, units: &[Unit]) -> f64 {
             if way < 2 {
                 let chosen = field.choose();
                 (times, choices) =
-                    ([0, 1].map(|it| times[it] + chosen[it].1), choices + field.units.len());
+                    ([0, 1, 2].map(|it| times[it] + chosen[it].1), choices + field.units.len());
                 for (unit, &velocity) in field.units.iter_mut().zip(&chosen[way].0) {
                     (unit.motion.velocity, unit.body.position) =
                         (velocity, unit.body.position + velocity);
@@ -221,8 +228,8 @@ fn compare(name: &str, units: &[Unit]) -> f64 {
             crushed.iter().copied().fold(0.0, max),
         );
     }
-    let [ours, theirs] = times.map(|time| time / choices as f64);
-    println!("  ns per agent: ours {ours:.0}, dodgy_2d {theirs:.0}");
+    let [ours, theirs, singly] = times.map(|time| time / choices as f64);
+    println!("  ns per agent: ours {ours:.0} ({singly:.0} one at a time), dodgy_2d {theirs:.0}");
     theirs / ours
 }
 

@@ -1,20 +1,20 @@
 //! How a marching unit bends its heading round other units and walls.
 
-mod fan;
+mod agent;
+mod batch;
+mod dodge;
 mod lean;
 mod neighbours;
+mod plane;
 
 use throng_math::{Vec2, min};
 
-pub use self::fan::{Agent, Neighbour};
-use self::neighbours::{Sighting, Sightings};
+pub use self::agent::{Agent, Neighbour};
+use self::neighbours::Sightings;
 use crate::{Gait, Intent, Motion, Simd, Space, Walls};
 
 /// Above this restraint a unit has no room to dodge, and avoids only by keeping right.
 const HEMMED_IN: f32 = 0.3;
-/// A velocity that would meet a wall within this many ticks costs so much more. That buys a swerve
-/// round a corner. A unit that is sent straight at a wall soon has none that is clear, and goes there.
-const WALL: (f32, f32) = (4.5, 0.45);
 /// The share of its radius that a unit tries to keep from walls. Below 1, so that it can follow one.
 const WALL_BERTH: f32 = 0.88;
 
@@ -101,19 +101,9 @@ impl Lookout<'_> {
         let dodge = if motion.restraint > HEMMED_IN {
             Vec2::X
         } else {
-            self.dodge(self.intent.heading.rotate(rightward), sightings, simd)
+            dodge::choose(self, self.intent.heading.rotate(rightward), sightings, simd)
         };
         motion.swerve = dodge.rotate(rightward) - Vec2::X;
-    }
-
-    /// The best of the fan round a heading.
-    #[inline]
-    fn dodge(&self, heading: Vec2, sightings: &[Sighting], simd: Simd) -> Vec2 {
-        let velocity = self.courses[self.index].velocity;
-        let agent = Agent { wanted: heading * self.gait.speed, velocity };
-        let neighbours = sightings.iter().map(|it| self.size_up(it.offset, it.index));
-        let wall = |way| if self.has_room(heading.rotate(way), WALL.0) { 0.0 } else { WALL.1 };
-        agent.choose(neighbours, wall, simd)
     }
 
     /// Whether the unit could keep to a heading for some ticks without meeting a wall.

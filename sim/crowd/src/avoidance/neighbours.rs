@@ -6,7 +6,7 @@
 use throng_math::{Vec2, min};
 
 use super::Lookout;
-use super::fan::MOST;
+use super::agent::MOST;
 use crate::space::Tier;
 
 /// A square that holds this many, the unit among them, grows no more.
