@@ -61,9 +61,7 @@ impl Agent {
     fn choose(&self, seen: &[Neighbours<LANES>; MOST / LANES], count: usize) -> Vec2 {
         let (mut planes, speed) = ([Planes::<LANES>::NONE; MOST / LANES], length(self.wanted));
         for (planes, seen) in planes.iter_mut().zip(seen).take(count.div_ceil(LANES)) {
-            for lane in 0..LANES {
-                planes.set(lane, seen.plane(lane, self.velocity, speed), true);
-            }
+            *planes = seen.planes(|_| self.velocity, |_| speed, |_| true);
         }
         let planes = (0..count).rev().map(|at| planes[at / LANES].get(at % LANES));
         // Most find their way clear, and the passes would change only the sign of a zero.

@@ -85,13 +85,11 @@ impl Batch {
             *speed = length(chosen.get(lane));
         }
         for row in 0..rows.min(MOST) {
-            // Written in place, the row would seem to overlap what is read, and not be vectorised.
-            let mut planes = Planes::NONE;
-            for (lane, &speed) in speeds.iter().enumerate() {
-                let plane = self.seen[row].plane(lane, self.velocities.get(lane), speed);
-                planes.set(lane, plane, (row as i32) < self.counts[lane]);
-            }
-            self.planes[row] = planes;
+            self.planes[row] = self.seen[row].planes(
+                |lane| self.velocities.get(lane),
+                |lane| speeds[lane],
+                |lane| (row as i32) < self.counts[lane],
+            );
         }
         for _ in 0..PASSES {
             for planes in self.planes[..rows].iter().rev() {

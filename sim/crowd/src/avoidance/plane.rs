@@ -32,29 +32,13 @@ pub(super) struct Plane {
 }
 
 impl Plane {
-    /// `speed` is the length of the velocity that the agent wants.
+    /// The plane that faces along `outward`, and touches the closing velocities that collide.
     #[inline(always)]
-    fn new(velocity: Vec2, speed: f32, neighbour: Neighbour) -> Self {
+    fn new(velocity: Vec2, neighbour: Neighbour, rate: f32, outward: Vec2) -> Self {
         let Neighbour { offset, reach, share, .. } = neighbour;
-        let (closing, berth) = (velocity - neighbour.velocity, BERTH * reach);
-        let clearance = offset.length_squared() - berth * berth;
-        let is_clear = clearance > 0.0;
-        let sight = HORIZON * speed + min(MAX_EXTRA_HORIZON * speed, reach);
-        let rate = select(is_clear, speed / (sight + TINY), PARTING);
-
-        // The closing velocities that collide are a cone with a round tip. The plane touches the
-        // tip or a side, whichever is nearest.
-        let from_tip = closing - closing.perp() * KEEP_RIGHT - offset * rate;
-        let along = from_tip.dot(offset);
-        let is_by_tip = along * along.abs() < -berth * berth * from_tip.length_squared();
-        let is_by_side = is_clear & !is_by_tip;
-        let tangent = max(0.0, clearance).sqrt();
-        let tangent = select(offset.perp_dot(from_tip) > 0.0, tangent, -tangent);
-        let normal = pick(is_by_side, offset.perp() * tangent - offset * berth, from_tip);
-        let heed = min(1.0, 2.0 * share);
-        let normal = normal * (heed / (normal.length_squared() + TINY).sqrt());
-
-        let depth = (normal.dot(offset) + berth * heed) * rate - normal.dot(closing);
+        let (closing, heed) = (velocity - neighbour.velocity, min(1.0, 2.0 * share));
+        let normal = outward * (heed / (outward.length_squared() + TINY).sqrt());
+        let depth = (normal.dot(offset) + BERTH * reach * heed) * rate - normal.dot(closing);
         Self { normal, least: normal.dot(velocity) + share * depth }
     }
 
@@ -69,6 +53,33 @@ impl Plane {
     pub fn admit(&self, velocity: Vec2) -> Vec2 {
         velocity + self.normal * self.shortfall(velocity)
     }
+}
+
+/// The square of the tangent from an agent to a neighbour's berth. Negative within it.
+#[inline(always)]
+fn clearance(Neighbour { offset, reach, .. }: Neighbour) -> f32 {
+    offset.length_squared() - (BERTH * reach) * (BERTH * reach)
+}
+
+/// One over the ticks for which an agent that wants this speed must miss a neighbour.
+#[inline(always)]
+fn rate(speed: f32, neighbour: Neighbour) -> f32 {
+    let sight = HORIZON * speed + min(MAX_EXTRA_HORIZON * speed, neighbour.reach);
+    select(clearance(neighbour) > 0.0, speed / (sight + TINY), PARTING)
+}
+
+/// The closing velocities that collide are a cone with a round tip. This points out of the tip or
+/// a side, whichever is nearest, and has any length.
+#[inline(always)]
+fn outward(velocity: Vec2, neighbour: Neighbour, rate: f32) -> Vec2 {
+    let (offset, clearance) = (neighbour.offset, clearance(neighbour));
+    let (closing, berth) = (velocity - neighbour.velocity, BERTH * neighbour.reach);
+    let from_tip = closing - closing.perp() * KEEP_RIGHT - offset * rate;
+    let along = from_tip.dot(offset);
+    let is_by_tip = along * along.abs() < -berth * berth * from_tip.length_squared();
+    let tangent = max(0.0, clearance).sqrt();
+    let tangent = select(offset.perp_dot(from_tip) > 0.0, tangent, -tangent);
+    pick((clearance > 0.0) & !is_by_tip, offset.perp() * tangent - offset * berth, from_tip)
 }
 
 /// A velocity, cut to a speed. A zero comes out positive, whether or not spare planes added to it.
@@ -105,17 +116,40 @@ impl<const N: usize> Neighbours<N> {
         }
     }
 
-    /// The plane that one of them leaves an agent with this velocity, that wants this speed.
     #[inline(always)]
-    pub fn plane(&self, lane: usize, velocity: Vec2, speed: f32) -> Plane {
+    fn get(&self, lane: usize) -> Neighbour {
         let [x, y, velocity_x, velocity_y, reach, share] = &self.0;
-        let neighbour = Neighbour {
+        Neighbour {
             offset: vec2(x[lane], y[lane]),
             velocity: vec2(velocity_x[lane], velocity_y[lane]),
             reach: reach[lane],
             share: share[lane],
-        };
-        Plane::new(velocity, speed, neighbour)
+        }
+    }
+
+    /// The plane that each leaves the agent of its lane, which has a velocity and wants a speed. A
+    /// lane that is not used admits every velocity.
+    #[inline(always)]
+    pub fn planes(
+        &self,
+        velocity: impl Fn(usize) -> Vec2,
+        speed: impl Fn(usize) -> f32,
+        is_used: impl Fn(usize) -> bool,
+    ) -> Planes<N> {
+        // In one loop, the roots and quotients make a chain too long to overlap with the next.
+        let (mut rates, mut x, mut y, mut planes) = ([0.0; N], [0.0; N], [0.0; N], Planes::NONE);
+        for (lane, slot) in rates.iter_mut().enumerate() {
+            *slot = rate(speed(lane), self.get(lane));
+        }
+        for lane in 0..N {
+            (x[lane], y[lane]) = outward(velocity(lane), self.get(lane), rates[lane]).into();
+        }
+        for lane in 0..N {
+            let outward = vec2(x[lane], y[lane]);
+            let plane = Plane::new(velocity(lane), self.get(lane), rates[lane], outward);
+            planes.set(lane, plane, is_used(lane));
+        }
+        planes
     }
 }
 
@@ -127,9 +161,8 @@ pub(super) struct Planes<const N: usize>([[f32; N]; 3]);
 impl<const N: usize> Planes<N> {
     pub const NONE: Self = Self([[0.0; N]; 3]);
 
-    /// A lane that is not `used` admits every velocity.
     #[inline(always)]
-    pub fn set(&mut self, lane: usize, Plane { normal, least }: Plane, used: bool) {
+    fn set(&mut self, lane: usize, Plane { normal, least }: Plane, used: bool) {
         let values = [normal.x, normal.y, least];
         for (property, value) in self.0.iter_mut().zip(values) {
             property[lane] = select(used, value, 0.0);
