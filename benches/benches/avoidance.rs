@@ -10,7 +10,7 @@ use std::process::ExitCode;
 
 use dodgy_2d::AvoidanceOptions;
 use throng_benches::{Targets, median, time};
-use throng_crowd::{Agent, Body, Crowd, Gait, Intent, Motion, Neighbour, Simd, Space, Walls};
+use throng_crowd::{Agent, Body, Crowd, Gait, Intent, Look, Motion, Neighbour, Simd, Space, Walls};
 use throng_math::{Vec2, cos, max, sin, vec2};
 use throng_tests::on_threads;
 
@@ -69,10 +69,19 @@ impl Field {
         let courses: Vec<_> = (self.units.iter().enumerate())
             .map(|(at, unit)| tick.course(at, unit.heading(), unit.route, &unit.motion))
             .collect();
+        let intent = |unit: &Unit| Intent {
+            position: unit.body.position,
+            heading: unit.heading(),
+            charging: false,
+        };
+        let turns = self.units.iter().enumerate().filter(|(at, _)| (at + number).is_multiple_of(4));
+        let mut looks: Vec<_> = turns
+            .map(|(index, it)| Look { index, intent: intent(it), motion: it.motion })
+            .collect();
+        looks.chunks_mut(256).for_each(|looks| tick.look_round(&courses, looks));
+        looks.iter().for_each(|look| self.units[look.index].motion = look.motion);
         let step = |(at, unit): (usize, &mut Unit)| {
-            let (position, turn) = (unit.body.position, (at + number).is_multiple_of(4));
-            let intent = Intent { position, heading: unit.heading(), charging: false, turn };
-            tick.step(&courses, at, intent, &mut unit.motion, &mut unit.facing)
+            tick.step(at, intent(unit), &mut unit.motion, &mut unit.facing)
         };
         let balls: Vec<_> = self.units.iter_mut().enumerate().map(step).collect();
         let solved = tick.solve(&balls);

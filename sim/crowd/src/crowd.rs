@@ -5,7 +5,7 @@ use throng_math::Vec2;
 use crate::avoidance::look_round;
 use crate::contacts::TieredSolver;
 use crate::stride::Stride;
-use crate::{Ball, Course, Method, Motion, Simd, Space, Walls};
+use crate::{Ball, Course, Look, Method, Motion, Simd, Space, Walls};
 
 /// A heading shorter than this is taken as zero.
 const LEAST_HEADING: f32 = 1e-6;
@@ -19,9 +19,13 @@ pub struct Intent {
     pub heading: Vec2,
     /// Whether it is closing on an enemy, and so avoids only its own side.
     pub charging: bool,
-    /// Whether it is its turn to look round, which should come at least once in four ticks.
-    /// Between turns it holds its last swerve.
-    pub turn: bool,
+}
+
+impl Intent {
+    #[inline]
+    fn is_moving(&self) -> bool {
+        self.heading.length_squared() > LEAST_HEADING * LEAST_HEADING
+    }
 }
 
 /// Moves the bodies of a [`Space`]. It keeps memory from tick to tick, and no state.
@@ -42,8 +46,8 @@ pub struct Intent {
 /// space.build(&[Body { position, gait: 0, side: 0 }]);
 /// let tick = crowd.begin(&space, &walls);
 /// let courses = [tick.course(0, heading, 0, &motion)];
-/// let intent = Intent { position, heading, charging: false, turn: true };
-/// let balls = [tick.step(&courses, 0, intent, &mut motion, &mut facing)];
+/// let intent = Intent { position, heading, charging: false };
+/// let balls = [tick.step(0, intent, &mut motion, &mut facing)];
 /// let position = tick.solve(&balls).settle(0, position, &mut motion, facing);
 /// assert_eq!(position, vec2(2.25, 5.0));
 /// ```
@@ -104,22 +108,27 @@ impl<'a> Tick<'a> {
         Course::new(self.space, index, heading, route, motion)
     }
 
-    /// The second pass: a unit avoids, turns and takes its step. `courses` is by index.
+    /// The start of the second pass: some units choose how to avoid their neighbours. Each should have
+    /// a turn at least once in four ticks, and holds its swerve in between. `courses` is by index.
+    pub fn look_round(&self, courses: &[Course], looks: &mut [Look]) {
+        let moving = looks
+            .iter_mut()
+            .filter(|look| look.intent.is_moving() && courses[look.index].gives_way);
+        look_round((self.space, self.walls), courses, moving, self.crowd.simd);
+    }
+
+    /// The rest of the second pass: a unit turns and takes its step.
     #[inline]
     pub fn step(
         &self,
-        courses: &[Course],
         index: usize,
         intent: Intent,
         motion: &mut Motion,
         facing: &mut Vec2,
     ) -> Ball {
         let Self { crowd, space, walls } = self;
-        let stride @ Stride { gait, .. } = crowd.stride(courses[index].gait);
-        if intent.heading.length_squared() > LEAST_HEADING * LEAST_HEADING {
-            if intent.turn & courses[index].gives_way {
-                *motion = look_round((space, walls), courses, index, intent, *motion, crowd.simd);
-            }
+        let stride @ Stride { gait, .. } = crowd.stride(space.body(index).gait);
+        if intent.is_moving() {
             stride.walk(motion.bend(intent.heading), motion, facing);
         } else {
             (motion.swerve, motion.lean) = (Vec2::ZERO, 0.0);

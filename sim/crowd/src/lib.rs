@@ -32,7 +32,7 @@ mod space;
 mod stride;
 mod walls;
 
-pub use avoidance::{Agent, Course, Neighbour};
+pub use avoidance::{Agent, Course, Look, Neighbour};
 pub use contacts::{Ball, Method, Pressure, Solution, Solver};
 pub use crowd::{Crowd, Intent, Solved, Tick};
 pub use gait::{Gait, Motion, Turn, turn_toward};

@@ -1,6 +1,6 @@
 //! Each unit steers, takes a step, is pushed out of its neighbours, and slides along any wall.
 
-use throng_crowd::{Ball, Course, Crowd, Intent, Method, Motion, Simd};
+use throng_crowd::{Ball, Course, Crowd, Intent, Look, Method, Motion, Simd};
 use throng_ecs::{Commands, Entity, Fragment, World};
 use throng_math::Vec2;
 use throng_sim::Time;
@@ -94,12 +94,34 @@ fn run(world: &World, crowd: &mut Crowd, courses: &mut Vec<Course>, balls: &mut 
             world,
         );
     walkers.par_fill(balls, |chunk, balls| {
-        for ((index, unit), ball) in chunk.span().zip(chunk).zip(balls) {
-            let (entity, &Position(position), heading, haste, &activity, stride, facing) = unit;
-            let (heading, charging) = (heading.0 * haste.0, activity == Activity::CHASING);
-            let intent = Intent { position, heading, charging, turn: turns.include(entity) };
+        let first = chunk.span().start;
+        let (entities, positions, headings, hastes, activities, strides, facings) = chunk.slices();
+        let intent = |row: usize| Intent {
+            position: positions[row].0,
+            heading: headings[row].0 * hastes[row].0,
+            charging: activities[row] == Activity::CHASING,
+        };
+        // With no branch, as whose turn it is cannot be predicted.
+        let (mut due, mut count) = (vec![0; entities.len()], 0);
+        for (row, (&entity, &heading)) in entities.iter().zip(headings).enumerate() {
+            due[count] = row;
+            count += usize::from(turns.include(entity) & (heading != Heading::STAND));
+        }
+        let look = |&row: &usize| Look {
+            index: first + row,
+            intent: intent(row),
+            motion: strides[row].get(),
+        };
+        let mut looks: Vec<Look> = due[..count].iter().map(look).collect();
+        tick.look_round(courses, &mut looks);
+        looks
+            .iter()
+            .for_each(|look| strides[look.index - first].update(|motion| *motion = look.motion));
+        for (row, ((stride, facing), ball)) in
+            strides.iter_mut().zip(facings).zip(balls).enumerate()
+        {
             *ball =
-                stride.update(|motion| tick.step(courses, index, intent, motion, &mut facing.0));
+                stride.update(|motion| tick.step(first + row, intent(row), motion, &mut facing.0));
         }
     });
     drop(walkers);

@@ -10,7 +10,10 @@ use crate::unit::Position;
 pub(crate) const PERIOD: u64 = 32;
 
 pub(crate) fn run(world: &World, commands: &mut Commands) {
-    if world.resource::<Time>().tick().is_multiple_of(PERIOD) {
+    let time = *world.resource::<Time>();
+    // The squads are counted once a second. A sort that falls in that tick waits for the next.
+    let due = time.tick() / PERIOD * PERIOD;
+    if time.tick() == due + u64::from(due > 0 && due.is_multiple_of(time.rate().into())) {
         let key = world.resource::<UnitGrid>().space.sort_key();
         commands.sort_rows(move |position: &Position| key(position.0));
     }

@@ -2,9 +2,7 @@
 
 use throng_math::{Vec2, max, min, vec2};
 
-use super::neighbours::Sighting;
-use super::{Agent, Lookout};
-use crate::Simd;
+use super::Lookout;
 
 /// A unit dodges in full while it sees up to the first of these, and not at all from the second. In
 /// a crowd every way runs into someone, dodging only slows it down, and contacts keep it apart.
@@ -24,33 +22,27 @@ const SWERVES: [(Vec2, usize); 6] = [
     (vec2(0.45, -0.78), 1),
 ];
 
-/// The way to go, with `x` along a heading and `y` to its left. It is never zero.
+/// How much of its choice a unit takes up when it sees so many.
 #[inline]
-pub(super) fn choose(
-    lookout: &Lookout<'_>,
-    heading: Vec2,
-    sightings: &[Sighting],
-    simd: Simd,
-) -> Vec2 {
-    let way = round_units(lookout, heading, sightings, simd);
-    let is_clear = |way: &Vec2| lookout.has_room(heading.rotate(*way), WALL);
-    if sightings.len() > SWERVES[0].1 || is_clear(&way) {
-        return way;
-    }
-    let swerves = SWERVES.iter().take_while(|(_, most)| sightings.len() <= *most);
-    swerves.map(|(swerve, _)| way.rotate(*swerve)).find(is_clear).unwrap_or(way)
+pub(super) fn firmness(seen: usize) -> f32 {
+    if seen == 0 { 0.0 } else { min(1.0, (CROWDED.1 - seen as f32) / (CROWDED.1 - CROWDED.0)) }
 }
 
+/// The way to go round other units, with `x` along the wanted velocity and `y` to its left.
 #[inline]
-fn round_units(lookout: &Lookout<'_>, heading: Vec2, sightings: &[Sighting], simd: Simd) -> Vec2 {
-    let firmness = min(1.0, (CROWDED.1 - sightings.len() as f32) / (CROWDED.1 - CROWDED.0));
-    if sightings.is_empty() || firmness <= 0.0 {
-        return Vec2::X;
-    }
-    let (wanted, velocity) =
-        (heading * lookout.gait.speed, lookout.courses[lookout.index].velocity);
-    let neighbours = sightings.iter().map(|it| lookout.size_up(it.offset, it.index));
-    let change = Agent { wanted, velocity }.avoid(neighbours, simd) - wanted;
-    let scale = firmness / max(f32::MIN_POSITIVE, wanted.length_squared());
+pub(super) fn round_units(wanted: Vec2, chosen: Vec2, seen: usize) -> Vec2 {
+    let (change, scale) =
+        (chosen - wanted, firmness(seen) / max(f32::MIN_POSITIVE, wanted.length_squared()));
     vec2(max(LEAST_HEADWAY, 1.0 + wanted.dot(change) * scale), wanted.perp_dot(change) * scale)
+}
+
+/// That way, bent further if it leads into a wall. It is never zero.
+#[inline]
+pub(super) fn round_walls(lookout: &Lookout<'_>, heading: Vec2, way: Vec2, seen: usize) -> Vec2 {
+    let is_clear = |way: &Vec2| lookout.has_room(heading.rotate(*way), WALL);
+    if seen > SWERVES[0].1 || is_clear(&way) {
+        return way;
+    }
+    let swerves = SWERVES.iter().take_while(|(_, most)| seen <= *most);
+    swerves.map(|(swerve, _)| way.rotate(*swerve)).find(is_clear).unwrap_or(way)
 }

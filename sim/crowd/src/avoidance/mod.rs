@@ -7,6 +7,8 @@ mod lean;
 mod neighbours;
 mod plane;
 
+use std::ops::Range;
+
 use throng_math::{Vec2, min};
 
 pub use self::agent::{Agent, Neighbour};
@@ -27,7 +29,7 @@ pub struct Course {
     heading: Vec2,
     lean: f32,
     route: u16,
-    pub(crate) gait: u16,
+    gait: u16,
     side: u8,
     pub(crate) gives_way: bool,
 }
@@ -70,40 +72,89 @@ struct Lookout<'a> {
     speed: f32,
 }
 
-/// Sets the swerve and the lean of a unit whose heading is not zero.
-pub(crate) fn look_round(
-    (space, walls): (&Space, &Walls),
-    courses: &[Course],
-    index: usize,
-    intent: Intent,
-    mut motion: Motion,
-    simd: Simd,
-) -> Motion {
-    let (gait, length) = (space.gait(index), intent.heading.length());
-    let (ahead, speed) = (intent.heading / length, length * gait.speed);
-    let lookout = Lookout { space, walls, courses, index, gait, intent, ahead, speed };
-    if motion.restraint > HEMMED_IN && motion.lean == 0.0 && lean::is_calm_ahead(&lookout) {
-        motion.swerve = Vec2::ZERO;
-    } else {
-        lookout.steer(&mut motion, simd);
-    }
-    motion
+/// A unit whose turn it is to look round.
+#[derive(Clone, Copy, Debug)]
+pub struct Look {
+    /// Its index in the [`Space`].
+    pub index: usize,
+    /// What it is trying to do.
+    pub intent: Intent,
+    /// Its swerve and its lean are changed.
+    pub motion: Motion,
 }
 
-impl Lookout<'_> {
-    /// Sets its swerve and its lean.
-    fn steer(&self, motion: &mut Motion, simd: Simd) {
+/// A unit that has neighbours to dodge. All of these are solved together.
+struct Dodger<'a> {
+    lookout: Lookout<'a>,
+    motion: &'a mut Motion,
+    agent: Agent,
+    /// Its part of the list of neighbours.
+    neighbours: Range<usize>,
+}
+
+/// Sets the swerve and the lean of units whose headings are not zero.
+pub(crate) fn look_round<'a>(
+    (space, walls): (&'a Space, &'a Walls),
+    courses: &'a [Course],
+    looks: impl Iterator<Item = &'a mut Look>,
+    simd: Simd,
+) {
+    let (mut dodgers, mut neighbours) = (Vec::new(), Vec::new());
+    for &mut Look { index, intent, ref mut motion } in looks {
+        let (gait, length) = (space.gait(index), intent.heading.length());
+        let (ahead, speed) = (intent.heading / length, length * gait.speed);
+        let lookout = Lookout { space, walls, courses, index, gait, intent, ahead, speed };
+        dodgers.extend(lookout.look(motion, &mut neighbours));
+    }
+    if dodgers.is_empty() {
+        return;
+    }
+    let mut chosen = Vec::with_capacity(dodgers.len());
+    let agents =
+        dodgers.iter().map(|it| (it.agent, neighbours[it.neighbours.clone()].iter().copied()));
+    Agent::avoid_all(agents, simd, &mut chosen);
+    for (Dodger { lookout, motion, agent, neighbours }, chosen) in dodgers.into_iter().zip(chosen) {
+        lookout.swerve(
+            motion,
+            dodge::round_units(agent.wanted, chosen, neighbours.len()),
+            neighbours.len(),
+        );
+    }
+}
+
+impl<'a> Lookout<'a> {
+    /// Sets its lean, and its swerve too unless it has neighbours to dodge.
+    #[inline]
+    fn look(self, motion: &'a mut Motion, neighbours: &mut Vec<Neighbour>) -> Option<Dodger<'a>> {
+        let is_hemmed_in = motion.restraint > HEMMED_IN;
+        if is_hemmed_in && motion.lean == 0.0 && lean::is_calm_ahead(&self) {
+            motion.swerve = Vec2::ZERO;
+            return None;
+        }
         let mut sightings = Sightings::default();
-        sightings.gather(self);
+        sightings.gather(&self);
         let sightings = sightings.as_slice();
-        motion.lean = lean::choose(self, sightings);
+        motion.lean = lean::choose(&self, sightings);
+        if is_hemmed_in {
+            motion.swerve = lean::rotation(motion.lean) - Vec2::X;
+            return None;
+        } else if dodge::firmness(sightings.len()) <= 0.0 {
+            self.swerve(motion, Vec2::X, sightings.len());
+            return None;
+        }
+        let first = neighbours.len();
+        neighbours.extend(sightings.iter().map(|it| self.size_up(it.offset, it.index)));
+        let wanted = self.intent.heading.rotate(lean::rotation(motion.lean)) * self.gait.speed;
+        let agent = Agent { wanted, velocity: self.courses[self.index].velocity };
+        Some(Dodger { lookout: self, motion, agent, neighbours: first..neighbours.len() })
+    }
+
+    /// Sets its swerve from its lean, its way round so many other units, and the walls.
+    #[inline]
+    fn swerve(&self, motion: &mut Motion, way: Vec2, seen: usize) {
         let rightward = lean::rotation(motion.lean);
-        let dodge = if motion.restraint > HEMMED_IN {
-            Vec2::X
-        } else {
-            dodge::choose(self, self.intent.heading.rotate(rightward), sightings, simd)
-        };
-        motion.swerve = dodge.rotate(rightward) - Vec2::X;
+        let way = dodge::round_walls(self, self.intent.heading.rotate(rightward), way, seen);
+        motion.swerve = way.rotate(rightward) - Vec2::X;
     }
 
     /// Whether the unit could keep to a heading for some ticks without meeting a wall.

@@ -1,6 +1,6 @@
 //! The least caller of a [`Crowd`].
 
-use throng_crowd::{Body, Crowd, Gait, Intent, Motion, Simd, Space, Walls};
+use throng_crowd::{Body, Crowd, Gait, Intent, Look, Motion, Simd, Space, Walls};
 use throng_math::{Vec2, vec2};
 
 /// Radius 0.4 m, and 3 m/s at 15 ticks a second.
@@ -68,11 +68,23 @@ impl Troop {
         let courses: Vec<_> = (self.units.iter().enumerate())
             .map(|(index, unit)| tick.course(index, heading(unit), unit.side.into(), &unit.motion))
             .collect();
+        let intent = |unit: &Unit| Intent {
+            position: unit.position,
+            heading: heading(unit),
+            charging: unit.charging,
+        };
+        let turns = self
+            .units
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| (it.id + it.id / 7 + self.ticks).is_multiple_of(4));
+        let mut looks: Vec<_> = turns
+            .map(|(index, it)| Look { index, intent: intent(it), motion: it.motion })
+            .collect();
+        tick.look_round(&courses, &mut looks);
+        looks.iter().for_each(|look| self.units[look.index].motion = look.motion);
         let step = |(index, unit): (usize, &mut Unit)| {
-            let (Unit { position, charging, id, .. }, heading) = (*unit, heading(unit));
-            let turn = (id + id / 7 + self.ticks).is_multiple_of(4);
-            let intent = Intent { position, heading, charging, turn };
-            tick.step(&courses, index, intent, &mut unit.motion, &mut unit.facing)
+            tick.step(index, intent(unit), &mut unit.motion, &mut unit.facing)
         };
         let balls: Vec<_> = self.units.iter_mut().enumerate().map(step).collect();
         let solved = tick.solve(&balls);
