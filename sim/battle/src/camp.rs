@@ -22,6 +22,8 @@ pub(crate) struct Camp {
     pub radius: f32,
     /// The square metres that its units take up. It is pitched again when they need more.
     pub room: f32,
+    /// The metres from the centre within which its crowd lies so far. Only there does the flow hold.
+    pub core: f32,
     /// How those in a loose camp should move.
     pub flow: Flow,
     /// The way that a formation faces, once its units have their posts.
@@ -29,10 +31,11 @@ pub(crate) struct Camp {
 }
 
 impl Camp {
+    pub const LEAST_CORE: f32 = 2.0;
     /// A camp for flyers, which have the whole sky.
     pub fn aloft(centre: Vec2, room: f32, ground: &Ground) -> Self {
         let radius = margin((SLACK * room / PI).sqrt() / ground.cell);
-        Self { centre, radius, room, flow: Flow::default(), front: None }
+        Self { centre, radius, room, core: Self::LEAST_CORE, flow: Flow::default(), front: None }
     }
 
     /// A camp in the cell `end`, as near to `goal` as a unit of this radius can stand.

@@ -100,7 +100,9 @@ impl Guide<'_> {
         let in_camp = cells <= camp.radius;
         let (aim, end) = match post {
             Some(post) if cells <= camp.radius + FINAL_APPROACH => (Aim::Post(post), post),
-            None if in_camp => (Aim::Huddle(camp), camp.centre),
+            None if in_camp && position.distance(camp.centre) <= camp.core => {
+                (Aim::Huddle(camp), camp.centre)
+            }
             None if cells <= FINAL_APPROACH => (Aim::At(camp.centre), camp.centre),
             _ => return leg,
         };

@@ -39,6 +39,11 @@ impl Huddle {
         self.weights.iter_mut().zip(other.weights).for_each(|(sum, more)| *sum += more);
     }
 
+    /// A little more than the radius of an even disc with this spread, so that it can grow.
+    pub fn reach(&self) -> f32 {
+        1.7 * (self.weights[1] / max(self.weights[0], 1.0)).sqrt()
+    }
+
     pub fn flow(&self) -> Flow {
         Flow(std::array::from_fn(|at| match at {
             0 => self.powers[0] / max(self.weights[0], 1.0),

@@ -3,6 +3,18 @@
 use throng_ecs::Entity;
 use throng_math::{Purpose, Random};
 
+/// The rows below `count` that pass a test. It has no branch, as whose turn it is cannot be predicted.
+#[inline]
+pub(crate) fn rows_where(count: usize, passes: impl Fn(usize) -> bool) -> Vec<usize> {
+    let (mut rows, mut kept) = (vec![0; count], 0);
+    for row in 0..count {
+        rows[kept] = row;
+        kept += usize::from(passes(row));
+    }
+    rows.truncate(kept);
+    rows
+}
+
 /// Whose turn it is in one tick, for work that is done once in some period.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Turns {

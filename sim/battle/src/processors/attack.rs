@@ -15,6 +15,7 @@ use crate::ground::Ground;
 use crate::roster::{Roster, Weapon};
 use crate::squads::{Member, Squads, Task};
 use crate::statistics::{Statistics, add};
+use crate::turns::{Turns, rows_where};
 use crate::unit::{Activity, Directory, Identity, Kind, Position, Timer};
 
 /// An attack starts this far beyond its reach. Contacts keep units apart, so without it one with no
@@ -87,12 +88,19 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
             headings,
             facings,
         ) = chunk.slices();
+        cooldowns.iter_mut().for_each(|cooldown| cooldown.0 = cooldown.0.saturating_sub(1));
+        let rows = rows_where(entities.len(), |row| {
+            // One that waits looks at its target once in a while, and when it is ready.
+            let rests = (activities[row] == Activity::WAITING)
+                & !cooldowns[row].0.is_multiple_of(Turns::PERIOD);
+            !rests & (!targets[row].is_none() | (activities[row] <= Activity::CHASING))
+        });
         // In a loop of their own, these loads do not wait for each other's cache misses.
-        let offset = |(target, position): (&Target, &Position)| {
-            Some(scene.directory.positions.get(target.entity)?.0 - position.0)
+        let offset = |&row: &usize| {
+            Some(scene.directory.positions.get(targets[row].entity)?.0 - positions[row].0)
         };
-        let offsets: Vec<Option<Vec2>> = targets.iter().zip(positions).map(offset).collect();
-        for (row, offset) in offsets.into_iter().enumerate() {
+        let offsets: Vec<Option<Vec2>> = rows.iter().map(offset).collect();
+        for (row, offset) in rows.into_iter().zip(offsets) {
             let mut fighter = Fighter {
                 activity: &mut activities[row],
                 timer: &mut timers[row],
@@ -119,7 +127,6 @@ impl Fighter<'_> {
         member: Member,
         scene: &Scene<'_>,
     ) -> bool {
-        self.cooldown.0 = self.cooldown.0.saturating_sub(1);
         if self.activity.is_helpless()
             || (*self.activity == Activity::RECOVERING && !self.timer.elapse())
         {

@@ -12,7 +12,7 @@ use crate::fog::FogOfWar;
 use crate::ground::Ground;
 use crate::roster::KindRules;
 use crate::squads::{March, Member, Squads, Task};
-use crate::turns::Turns;
+use crate::turns::{Turns, rows_where};
 use crate::unit::{Activity, Directory, Identity, Kind, Position, Team};
 
 /// Beyond this many metres, a search ends after so many enemies that the ground hides. Otherwise
@@ -56,36 +56,48 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
         (&Position, &Elevation, &Facing, &Team, &Member),
     )>();
     units.par_for_each(|chunk| {
-        for (entity, &kind, &activity, target, (position, elevation, facing, &team, &member)) in
-            chunk
-        {
-            if !turns[usize::from(kind.0)].is_some_and(|turns| turns.include(entity))
-                || activity.is_helpless()
-            {
-                continue;
-            }
+        let (
+            entities,
+            kinds,
+            activities,
+            targets,
+            (positions, elevations, facings, teams, members),
+        ) = chunk.slices();
+        let is_due = |row: usize| {
+            let is_busy = activities[row].is_helpless()
+                | (is_set(activities[row], targets[row]) & !fog.is_on());
+            turns[usize::from(kinds[row].0)]
+                .is_some_and(|turns| turns.include(entities[row]) & !is_busy)
+        };
+        for row in rows_where(entities.len(), is_due) {
+            let (target, team) = (&mut targets[row], teams[row]);
             let side = roster.side(team);
-            // One that stands at its target sees that through, unless fog falls on it.
-            if activity < Activity::CHASING && !target.is_none() {
+            if is_set(activities[row], *target) {
                 let is_hidden =
                     |(_, body): (_, Capsule)| !fog.shows(side, body.position(), body.radius);
-                if fog.is_on() && directory.find(target.entity).is_some_and(is_hidden) {
+                if directory.find(target.entity).is_some_and(is_hidden) {
                     *target = Target::NONE;
                 }
                 continue;
             }
-            let (kind, foot) = (&roster[kind], position.0.extend(elevation.z));
+            let (kind, foot) = (&roster[kinds[row]], positions[row].0.extend(elevations[row].z));
             let hunter = Hunter {
                 field: &field,
                 fog: &fog,
                 kind,
                 body: kind.body_at(foot),
-                facing: facing.0,
+                facing: facings[row].0,
                 side,
             };
-            *target = hunter.choose(squads.task(member), &directory).unwrap_or(Target::NONE);
+            *target = hunter.choose(squads.task(members[row]), &directory).unwrap_or(Target::NONE);
         }
     });
+}
+
+/// One that stands at its target sees that through, unless fog falls on it.
+#[inline]
+fn is_set(activity: Activity, target: Target) -> bool {
+    (activity < Activity::CHASING) & !target.is_none()
 }
 
 /// Whether nothing but distance keeps one unit from attacking another.

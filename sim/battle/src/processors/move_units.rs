@@ -11,7 +11,7 @@ use crate::ground::Ground;
 use crate::roster::Roster;
 use crate::rules::ContactMethod;
 use crate::squads::{Member, Squad, Squads};
-use crate::turns::Turns;
+use crate::turns::{Turns, rows_where};
 use crate::unit::{Activity, Position};
 
 /// The way that a unit wants to go, as a share of its full speed.
@@ -101,18 +101,15 @@ fn run(world: &World, crowd: &mut Crowd, courses: &mut Vec<Course>, balls: &mut 
             heading: headings[row].0 * hastes[row].0,
             charging: activities[row] == Activity::CHASING,
         };
-        // With no branch, as whose turn it is cannot be predicted.
-        let (mut due, mut count) = (vec![0; entities.len()], 0);
-        for (row, (&entity, &heading)) in entities.iter().zip(headings).enumerate() {
-            due[count] = row;
-            count += usize::from(turns.include(entity) & (heading != Heading::STAND));
-        }
+        let due = rows_where(entities.len(), |row| {
+            turns.include(entities[row]) & (headings[row] != Heading::STAND)
+        });
         let look = |&row: &usize| Look {
             index: first + row,
             intent: intent(row),
             motion: strides[row].get(),
         };
-        let mut looks: Vec<Look> = due[..count].iter().map(look).collect();
+        let mut looks: Vec<Look> = due.iter().map(look).collect();
         tick.look_round(courses, &mut looks);
         looks
             .iter()

@@ -54,7 +54,7 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
     for party in &mut parties {
         party.pitch(&starts, &roster, &ground, &routes);
         match party.formation() {
-            Formation::Loose => party.huddle(),
+            Formation::Loose => party.huddle(ground.cell),
             formation => {
                 party.form_up(formation, &roster, &ground);
                 for &(entity, place) in &party.units {
@@ -92,7 +92,7 @@ impl Party<'_> {
         self.squads.iter().any(|(_, squad)| {
             squad.camp.is_none_or(|camp| {
                 camp.room < self.room
-                    || (has_ranks && (camp.room > self.room || !squad.progress.has_stalled))
+                    || (has_ranks && (camp.room > self.room || squad.progress.is_forming))
             })
         })
     }
@@ -127,10 +127,13 @@ impl Party<'_> {
         }
     }
 
-    fn huddle(&mut self) {
+    fn huddle(&mut self, cell: f32) {
         let mut huddle = Huddle::default();
         self.squads.iter().for_each(|(_, squad)| huddle.merge(&squad.progress.huddle));
-        self.camps().for_each(|camp| camp.flow = huddle.flow());
+        for camp in self.camps() {
+            (camp.flow, camp.core) =
+                (huddle.flow(), Camp::LEAST_CORE + huddle.reach() * camp.radius * cell);
+        }
     }
 
     /// Replaces the position of each unit by its post.

@@ -44,6 +44,8 @@ pub(crate) struct Progress {
     chase_mark: Option<u64>,
     idle_seconds: u32,
     pub has_stalled: bool,
+    /// Whether any have come near to their posts, and they have not yet settled.
+    pub is_forming: bool,
     has_arrived: bool,
     /// The shape of the crowd that they make in a loose camp.
     pub huddle: Huddle,
@@ -70,6 +72,7 @@ impl Progress {
             self.idle_seconds = self.idle_seconds.saturating_add(1);
         }
         self.has_stalled = self.idle_seconds >= patience;
+        self.is_forming = count.posted > 0 && !self.has_stalled;
         if is_unsettled || self.mark.is_some_and(|mark| left > mark.saturating_add(DETOUR * units))
         {
             (self.mark, self.chase_mark) = (self.mark.max(Some(left)), None);
@@ -129,6 +132,8 @@ struct Count {
     near: u64,
     camped: u64,
     lost: u64,
+    /// Those who are making straight for their posts.
+    posted: u64,
     /// Those with a target, and the millimetres to those targets.
     chasers: u64,
     to_targets: u64,
@@ -151,7 +156,10 @@ impl Count {
         self.camped += u64::from(leg.in_camp);
         match leg.aim {
             Aim::Nowhere => self.lost += 1,
-            Aim::Post(_) => self.near += u64::from(left <= NEAR),
+            Aim::Post(_) => {
+                self.posted += 1;
+                self.near += u64::from(left <= NEAR);
+            }
             Aim::Huddle(camp) => {
                 self.near += u64::from(left <= NEAR + (camp.room / PI).sqrt());
                 self.huddle.add((camp.centre - position) / (camp.radius * guide.ground.cell));
@@ -167,6 +175,7 @@ impl Count {
         self.near += other.near;
         self.camped += other.camped;
         self.lost += other.lost;
+        self.posted += other.posted;
         self.chasers += other.chasers;
         self.to_targets += other.to_targets;
         self.huddle.merge(&other.huddle);
@@ -181,10 +190,17 @@ fn count(world: &World, roster: &Roster) -> BTreeMap<Member, Count> {
     let (positions, mut parts) = (world.lookup::<&Position>(), Vec::<(Member, Count)>::new());
     let mut units = world.query::<(&Position, &Member, &Post, &Target)>().including_disabled();
     units.par_emit(&mut parts, |chunk, parts| {
-        let mut counts = BTreeMap::<Member, Count>::new();
+        let (mut places, mut last) = (BTreeMap::<Member, usize>::new(), 0);
         for (&Position(position), &member, post, target) in chunk {
             let Some(squad) = squads.get(member) else { continue };
-            let count = counts.entry(member).or_default();
+            // Neighbours are mostly of one squad.
+            if parts.get(last).is_none_or(|part| part.0 != member) {
+                last = *places.entry(member).or_insert_with(|| {
+                    parts.push((member, Count::default()));
+                    parts.len() - 1
+                });
+            }
+            let count = &mut parts[last].1;
             count.units += 1;
             count.add(squad, position, post.0, &guide);
             if let Some(place) = positions.get(target.entity) {
@@ -192,7 +208,6 @@ fn count(world: &World, roster: &Roster) -> BTreeMap<Member, Count> {
                 count.to_targets += millimetres(position.distance(place.0));
             }
         }
-        parts.extend(counts);
     });
     let mut totals = BTreeMap::<Member, Count>::new();
     parts.iter().for_each(|(member, part)| totals.entry(*member).or_default().merge(part));

@@ -1,6 +1,6 @@
 //! Answers a unit that asks which way to go.
 
-use throng_math::{Vec2, max};
+use throng_math::Vec2;
 
 use super::cache::Cache;
 use super::flow::Arrow;
@@ -113,12 +113,14 @@ fn centre(cell: Cell) -> Vec2 {
     Vec2::new(cell.x as f32, cell.y as f32) + 0.5
 }
 
-/// Along the circle round a corner of the cell, and inward if that would leave by another side.
+/// Along the circle round a corner of the cell, up to the cell's middle line, and then straight out.
+/// So a unit leaves by no other side.
 fn round_post(from_centre: Vec2, [out, door]: [Vec2; 2]) -> Vec2 {
-    const WIDEST: f32 = 0.8;
+    if from_centre.dot(door) <= 0.0 {
+        return out;
+    }
     let from_post = from_centre - (out + door) * 0.5;
-    let along = out * -from_post.dot(door) + door * from_post.dot(out);
-    (along - from_post * (2.0 * max(0.0, from_post.length() - WIDEST))).normalize_or(out)
+    (out * -from_post.dot(door) + door * from_post.dot(out)).normalize_or(out)
 }
 
 #[inline]
