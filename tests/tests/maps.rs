@@ -68,40 +68,40 @@ fn a_lone_unit_walks_at_most_a_twentieth_more_than_the_published_length() {
 #[test]
 #[ignore = "needs MOVING_AI_MAPS"]
 fn five_thousand_cross_each_map_within_three_times_a_lone_units_time() {
-    for name in MAPS {
-        let (path, map, routes) = load(name);
-        let route = routes.iter().max_by(|a, b| a.length.total_cmp(&b.length)).unwrap();
-        let lone = walk(&path, route).0;
+    MAPS.into_par_iter().for_each(|name| on_threads(1, || cross(name)));
+}
 
-        // A unit has arrived on the nearest ground to the goal that gives each a square metre.
-        let field = FlowField::new(&map, [route.goal]);
-        let mut distances: Vec<f32> = map.cells().filter_map(|cell| field.distance(cell)).collect();
-        distances.sort_by(f32::total_cmp);
-        let edge = distances[(CROWD as f32 / (CELL * CELL)) as usize];
+fn cross(name: &str) {
+    let (path, map, routes) = load(name);
+    let route = routes.iter().max_by(|a, b| a.length.total_cmp(&b.length)).unwrap();
+    let lone = walk(&path, route).0;
 
-        let (mut battle, mut arrived) = (march(&path, route, CROWD), vec![false; CROWD]);
-        while 100 * arrived.iter().filter(|&&it| it).count() < 99 * CROWD {
-            battle.step(&mut ());
-            battle.for_each_unit(|unit| {
-                let cell =
-                    Cell::new((unit.position.x / CELL) as u32, (unit.position.y / CELL) as u32);
-                assert!(
-                    !map.is_wall(cell) && unit.position.min_element() > 0.0,
-                    "{name}: at {}",
-                    unit.position
-                );
-                arrived[unit.id.index() as usize] |=
-                    field.distance(cell).is_some_and(|it| it <= edge);
-            });
+    // A unit has arrived on the nearest ground to the goal that gives each a square metre.
+    let field = FlowField::new(&map, [route.goal]);
+    let mut distances: Vec<f32> = map.cells().filter_map(|cell| field.distance(cell)).collect();
+    distances.sort_by(f32::total_cmp);
+    let edge = distances[(CROWD as f32 / (CELL * CELL)) as usize];
+
+    let (mut battle, mut arrived) = (march(&path, route, CROWD), vec![false; CROWD]);
+    while 100 * arrived.iter().filter(|&&it| it).count() < 99 * CROWD {
+        battle.step(&mut ());
+        battle.for_each_unit(|unit| {
+            let cell = Cell::new((unit.position.x / CELL) as u32, (unit.position.y / CELL) as u32);
             assert!(
-                battle.runner().tick() <= 3 * lone,
-                "{name}: {} arrived",
-                arrived.iter().filter(|&&it| it).count()
+                !map.is_wall(cell) && unit.position.min_element() > 0.0,
+                "{name}: at {}",
+                unit.position
             );
-        }
-        println!(
-            "{name}: {:.2} times the {lone} ticks of one",
-            battle.runner().tick() as f64 / lone as f64
+            arrived[unit.id.index() as usize] |= field.distance(cell).is_some_and(|it| it <= edge);
+        });
+        assert!(
+            battle.runner().tick() <= 3 * lone,
+            "{name}: {} arrived",
+            arrived.iter().filter(|&&it| it).count()
         );
     }
+    println!(
+        "{name}: {:.2} times the {lone} ticks of one",
+        battle.runner().tick() as f64 / lone as f64
+    );
 }

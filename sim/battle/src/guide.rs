@@ -12,6 +12,8 @@ use crate::squads::{Squad, Task};
 
 /// Within this many cells of its goal, a unit with an open way walks straight there.
 const FINAL_APPROACH: f32 = 8.0;
+/// A way of at most this many times the straight distance leads round only small things.
+const DETOUR: f32 = 1.2;
 
 pub(crate) struct Guide<'a> {
     pub roster: &'a Roster,
@@ -39,8 +41,8 @@ pub(crate) enum Aim<'a> {
     At(Vec2),
     /// Straight to its own place in a formation.
     Post(Vec2),
-    /// With the crowd in a loose camp.
-    Huddle(&'a Camp),
+    /// With the crowd in a loose camp. If a wall hides its centre, this is the way round.
+    Huddle(&'a Camp, Option<Vec2>),
 }
 
 impl Guide<'_> {
@@ -98,13 +100,22 @@ impl Guide<'_> {
         leg: Leg<'s>,
     ) -> Leg<'s> {
         let in_camp = cells <= camp.radius;
+        let distance = position.distance(camp.centre);
+        if post.is_none() && in_camp && distance <= camp.core {
+            // Boulders must not keep a crowd from spreading round its centre, but a long wall does.
+            let is_near = cells <= DETOUR * distance / self.ground.cell + FINAL_APPROACH;
+            return match (self.ground.is_open(position, camp.centre, kind), &leg.aim) {
+                (true, _) => Leg { aim: Aim::Huddle(camp, None), left: Some(distance), in_camp },
+                (false, &Aim::Along(way)) if is_near => {
+                    Leg { aim: Aim::Huddle(camp, Some(way)), in_camp, ..leg }
+                }
+                _ => Leg { in_camp, ..leg },
+            };
+        }
         let (aim, end) = match post {
             Some(post) if cells <= camp.radius + FINAL_APPROACH => (Aim::Post(post), post),
-            None if in_camp && position.distance(camp.centre) <= camp.core => {
-                (Aim::Huddle(camp), camp.centre)
-            }
             None if cells <= FINAL_APPROACH => (Aim::At(camp.centre), camp.centre),
-            _ => return leg,
+            _ => return Leg { in_camp, ..leg },
         };
         match self.ground.is_open(position, end, kind) {
             true => Leg { aim, left: Some(position.distance(end)), in_camp },

@@ -83,12 +83,12 @@ impl Walker<'_> {
             Aim::Onward => Some(self.heading),
             Aim::Along(direction) => Some(direction),
             Aim::At(point) => Some(self.arrive(point, gait)),
-            Aim::Huddle(camp) => Some(self.huddle(camp, gait, guide)),
+            Aim::Huddle(camp, way) => Some(self.huddle(camp, way, gait, guide)),
         }
     }
 
     #[inline]
-    fn huddle(&self, camp: &Camp, gait: &Gait, guide: &Guide<'_>) -> Vec2 {
+    fn huddle(&self, camp: &Camp, way: Option<Vec2>, gait: &Gait, guide: &Guide<'_>) -> Vec2 {
         let (to_centre, radius) = (camp.centre - self.position, camp.radius * guide.ground.cell);
         let flow = camp.flow.at(to_centre / radius) * radius;
         let flow = flow
@@ -96,7 +96,7 @@ impl Walker<'_> {
         // Those with room, and with speed to spare, also close in.
         let room = max(0.0, (1.0 - self.stride.restraint - SNUG) / (1.0 - SNUG));
         // A unit that is alone there gets to the centre by closing in, and must not overshoot it.
-        let closing = self.arrive(camp.centre, gait);
+        let closing = way.unwrap_or_else(|| self.arrive(camp.centre, gait));
         (flow + closing * (room * (1.0 - flow.length())))
             .clamp_length_max(max(closing.length(), 1.0 - room))
     }

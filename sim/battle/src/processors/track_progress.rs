@@ -160,7 +160,7 @@ impl Count {
                 self.posted += 1;
                 self.near += u64::from(left <= NEAR);
             }
-            Aim::Huddle(camp) => {
+            Aim::Huddle(camp, _) => {
                 self.near += u64::from(left <= NEAR + (camp.room / PI).sqrt());
                 self.huddle.add((camp.centre - position) / (camp.radius * guide.ground.cell));
             }
