@@ -22,6 +22,9 @@ const ORCA: AvoidanceOptions =
     AvoidanceOptions { obstacle_margin: 0.0, time_horizon: 16.0, obstacle_time_horizon: 16.0 };
 const TICKS: usize = 1200;
 
+/// Appends a velocity for each agent.
+type Contender<'a> = &'a dyn Fn(&mut Vec<Vec2>);
+
 #[derive(Clone, Copy)]
 struct Unit {
     body: Body,
@@ -134,7 +137,7 @@ impl Field {
                 .into()
         };
         let agents = || (0..units.len()).map(agent);
-        let ways: [&dyn Fn(&mut Vec<Vec2>); 3] = [
+        let ways: [Contender<'_>; 3] = [
             &|out| Agent::avoid_all(agents(), simd, out),
             &|out| out.extend((0..units.len()).map(theirs)),
             &|out| out.extend(agents().map(|(agent, neighbours)| agent.avoid(neighbours, simd))),

@@ -92,3 +92,17 @@ fn a_deep_crowd_passes_a_two_metre_door_at_five_and_a_half_a_second() {
     assert!(counts.windows(2).all(|pair| pair[1] - pair[0] >= 50), "{counts:?}");
     assert!(counts[10] - counts[0] >= 550, "{counts:?}");
 }
+
+#[test]
+fn a_door_is_no_slower_for_a_crowd_that_turns_as_it_comes_out() {
+    for goal in ["[58, 115]", "[58, 5]"] {
+        let porters = army("porter", 0, 700, [20.0, 15.0, 49.0, 45.0], goal);
+        let mut battle =
+            among_walls(60, |x, y| x == 25 && y != 25, &format!("cell = 2\n{porters}"));
+        let [before, after] = [300, 900].map(|ticks| {
+            run(&mut battle, ticks);
+            positions(&battle).iter().filter(|at| at.x > 52.0).count()
+        });
+        assert!(after - before >= 330, "{} in a minute", after - before);
+    }
+}
