@@ -27,6 +27,12 @@ fn waves_come_on_time_grow_and_keep_their_team_in_the_battle() {
     };
     assert_eq!(([700, 750, 800].map(count), stage.battle.spawned()), ([10, 15, 20], 46));
     assert_eq!(Survey::of(&stage.battle).worst_overlap, 0.0);
+    let wave = |(tick, event): &(u64, Event)| match *event {
+        Event::Wave { army, number, .. } => Some((*tick, army, number)),
+        _ => None,
+    };
+    let waves: Vec<_> = stage.events.iter().filter_map(wave).collect();
+    assert_eq!(waves, [(700, 0, 0), (750, 0, 1), (800, 0, 2)]);
 }
 
 #[test]
