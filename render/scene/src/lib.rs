@@ -1,0 +1,3 @@
+//! What a battle looks like.
+
+pub mod figures;

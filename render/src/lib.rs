@@ -1,0 +1,3 @@
+//! Turns entities into arrays that a graphics back end can draw.
+
+pub mod model;

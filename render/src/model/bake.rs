@@ -1,0 +1,110 @@
+//! Collects posed vertices, and packs them into a model.
+
+use glam::Vec3;
+
+use super::{Clip, Image, Model, ModelError, Vertex, pack};
+
+/// Makes a [`Model`] from vertices that the caller poses.
+///
+/// ```
+/// use glam::{Vec3, vec3};
+/// use throng_render::model::{Baker, Vertex};
+///
+/// let mut baker = Baker::new(vec![Vertex::default(); 3], vec![vec![0, 1, 2]]);
+/// baker.clip("wave", 1.0, 16, |phase, positions, _normals| {
+///     positions.extend([Vec3::ZERO, Vec3::Y, vec3(phase, 0.0, 2.0)]);
+/// })?;
+/// let flag = baker.bake()?;
+/// assert_eq!(flag.position(flag.clips()[0].frame_at(1.0), 2), vec3(1.0, 0.0, 2.0));
+/// # Ok::<(), throng_render::model::ModelError>(())
+/// ```
+#[derive(Debug)]
+pub struct Baker {
+    vertices: Vec<Vertex>,
+    levels: Vec<Vec<u32>>,
+    texture: Option<Image>,
+    clips: Vec<Clip>,
+    positions: Vec<Vec3>,
+    normals: Vec<Vec3>,
+}
+
+impl Baker {
+    /// `levels` is as in [`Model::levels`].
+    pub fn new(vertices: Vec<Vertex>, levels: Vec<Vec<u32>>) -> Self {
+        let (clips, positions, normals) = Default::default();
+        Self { vertices, levels, texture: None, clips, positions, normals }
+    }
+
+    /// Gives it a texture, as in [`Model::texture`].
+    pub fn texture(&mut self, image: Image) {
+        self.texture = Some(image).filter(|image| !image.pixels().is_empty());
+    }
+
+    /// Adds a clip. For each frame, `pose` gets the share of the way through it, and pushes a position
+    /// for every vertex. For smooth shading it pushes a normal for each too, in every clip.
+    pub fn clip(
+        &mut self,
+        name: &str,
+        seconds: f32,
+        frames: usize,
+        mut pose: impl FnMut(f32, &mut Vec<Vec3>, &mut Vec<Vec3>),
+    ) -> Result<(), ModelError> {
+        let fault = |cause: String| ModelError(format!("clip `{}` {cause}", name.escape_debug()));
+        let first = self.clips.iter().map(|clip| usize::from(clip.frames)).sum::<usize>();
+        let (total, vertices) = (first.saturating_add(frames), self.vertices.len());
+        if frames == 0 || !(0.0..f32::INFINITY).contains(&seconds) {
+            return Err(fault(format!("has {frames} frames in {seconds} s")));
+        } else if total > Model::MAX_FRAMES || total.saturating_mul(vertices) > Model::MAX_SAMPLES {
+            return Err(fault(format!(
+                "makes {total} frames of {vertices} vertices; the limits are {} frames and {} in all",
+                Model::MAX_FRAMES,
+                Model::MAX_SAMPLES
+            )));
+        }
+        self.positions.truncate(first * vertices);
+        self.normals.truncate(first * vertices);
+        for frame in 0..frames {
+            let phase = frame as f32 / (frames - 1).max(1) as f32;
+            pose(phase, &mut self.positions, &mut self.normals);
+            let end = (first + frame + 1) * vertices;
+            if self.positions.len() != end || ![0, end].contains(&self.normals.len()) {
+                return Err(fault(format!("does not pose {vertices} vertices in frame {frame}")));
+            }
+            let posed = &self.positions[end - vertices..];
+            if let Some(at) = posed.iter().position(|it| !it.abs().cmplt(Vec3::splat(1e9)).all()) {
+                return Err(fault(format!("puts vertex {at} at {} in frame {frame}", posed[at])));
+            }
+        }
+        let (first, frames) = (first as u16, frames as u16);
+        self.clips.push(Clip { name: name.to_owned(), first, frames, seconds });
+        Ok(())
+    }
+
+    /// Packs the frames. It needs a clip, and a triangle in every level.
+    pub fn bake(self) -> Result<Model, ModelError> {
+        let Self { vertices, levels, texture, clips, mut positions, mut normals } = self;
+        let last = clips.last().ok_or_else(|| ModelError("it has no clip".to_owned()))?;
+        if levels.is_empty() || levels.iter().any(|it| it.is_empty() || it.len() % 3 != 0) {
+            return Err(ModelError("each level of detail needs whole triangles".to_owned()));
+        }
+        if let Some(index) = levels.iter().flatten().find(|&&it| it as usize >= vertices.len()) {
+            return Err(ModelError(format!("a triangle has vertex {index} of {}", vertices.len())));
+        }
+        // A clip that was refused may have left frames behind.
+        let samples = usize::from(last.first + last.frames) * vertices.len();
+        positions.truncate(samples);
+        normals.truncate(samples);
+        let corners = [Vec3::INFINITY, Vec3::NEG_INFINITY];
+        let [low, high] =
+            positions.iter().fold(corners, |[low, high], &it| [low.min(it), high.max(it)]);
+        Ok(Model {
+            vertices,
+            levels,
+            clips,
+            texture,
+            bounds: [low, high],
+            positions: positions.iter().map(|&it| pack((it - low) / (high - low))).collect(),
+            normals: normals.iter().map(|it| pack(it.normalize_or(Vec3::Z) * 0.5 + 0.5)).collect(),
+        })
+    }
+}

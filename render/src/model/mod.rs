@@ -1,0 +1,198 @@
+//! Meshes whose animation is baked: every vertex's place in every frame, ready to be a texture.
+//!
+//! A model stands on the origin and faces along +x, with z up.
+
+mod bake;
+
+pub use bake::Baker;
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+
+/// The largest number on each axis of a packed vector: 11, 11 and 10 bits.
+const STEPS: Vec3 = Vec3::new(2047.0, 2047.0, 1023.0);
+
+/// A baked mesh, from a [`Baker`].
+#[derive(Clone, Debug)]
+pub struct Model {
+    vertices: Vec<Vertex>,
+    levels: Vec<Vec<u32>>,
+    clips: Vec<Clip>,
+    texture: Option<Image>,
+    bounds: [Vec3; 2],
+    positions: Vec<u32>,
+    normals: Vec<u32>,
+}
+
+/// What a vertex keeps in every frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Vertex {
+    /// sRGB. It multiplies the texture, if there is one.
+    pub colour: [u8; 3],
+    /// How much the team's colour tints it. The texture's alpha is added to this.
+    pub team_mask: u8,
+    /// Its place in the texture, which repeats.
+    pub uv: [f32; 2],
+}
+
+/// A run of frames, evenly spaced from the first moment of an animation to the last.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Clip {
+    name: String,
+    first: u16,
+    frames: u16,
+    seconds: f32,
+}
+
+/// RGBA pixels, row after row from the top.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Image {
+    size: [u32; 2],
+    pixels: Vec<[u8; 4]>,
+}
+
+/// Why a model cannot be used. It names the part that is at fault.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct ModelError(pub(crate) String);
+
+impl Model {
+    /// The most vertices times frames.
+    pub const MAX_SAMPLES: usize = 4096 * 4096;
+    /// The most frames in all of its clips.
+    pub const MAX_FRAMES: usize = u16::MAX as usize;
+
+    /// The vertices of all its levels.
+    pub fn vertices(&self) -> &[Vertex] {
+        &self.vertices
+    }
+
+    /// For each level of detail, finest first: three indices a triangle, anticlockwise from outside.
+    pub fn levels(&self) -> &[Vec<u32>] {
+        &self.levels
+    }
+
+    /// Its clips, in the order of their frames. There is at least one.
+    pub fn clips(&self) -> &[Clip] {
+        &self.clips
+    }
+
+    /// The clip with this name.
+    pub fn clip(&self, name: &str) -> Option<&Clip> {
+        self.clips.iter().find(|clip| clip.name == name)
+    }
+
+    /// The clip that holds a frame, or the last if none does.
+    pub fn clip_at(&self, frame: u16) -> &Clip {
+        &self.clips[self.clips.partition_point(|clip| clip.first <= frame) - 1]
+    }
+
+    /// How many frames its clips have in all.
+    pub fn frames(&self) -> usize {
+        self.positions.len() / self.vertices.len()
+    }
+
+    /// Its colours in sRGB, with a team mask for alpha.
+    pub fn texture(&self) -> Option<&Image> {
+        self.texture.as_ref()
+    }
+
+    /// The corners of the box that holds it in every frame.
+    pub fn bounds(&self) -> [Vec3; 2] {
+        self.bounds
+    }
+
+    /// Where a vertex is in a frame, to one part in 2,000 of the bounds.
+    ///
+    /// # Panics
+    /// If there is no such frame or vertex.
+    pub fn position(&self, frame: u16, vertex: u32) -> Vec3 {
+        let [low, high] = self.bounds;
+        let row = &self.positions[usize::from(frame) * self.vertices.len()..];
+        low + (high - low) * unpack(row[..self.vertices.len()][vertex as usize])
+    }
+
+    /// A word for each vertex, frame after frame. From its lowest bit it holds x, y and z in 11, 11
+    /// and 10 bits, each as a share of the [`bounds`](Self::bounds).
+    pub fn packed_positions(&self) -> &[u32] {
+        &self.positions
+    }
+
+    /// The same for normals, from -1 to 1. It is empty if the model is shaded flat.
+    pub fn packed_normals(&self) -> &[u32] {
+        &self.normals
+    }
+}
+
+impl Clip {
+    /// Its name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Its first frame in the model.
+    pub fn first(&self) -> u16 {
+        self.first
+    }
+
+    /// How many frames it has.
+    pub fn frames(&self) -> u16 {
+        self.frames
+    }
+
+    /// How long it lasts at its own speed.
+    pub fn seconds(&self) -> f32 {
+        self.seconds
+    }
+
+    /// The frame nearest to a share of the way through it.
+    pub fn frame_at(&self, phase: f32) -> u16 {
+        self.first + (phase.clamp(0.0, 1.0) * f32::from(self.frames - 1)).round() as u16
+    }
+
+    /// The share of the way through it at which one of its frames is.
+    pub fn phase_of(&self, frame: u16) -> f32 {
+        (f32::from(frame.saturating_sub(self.first)) / f32::from((self.frames - 1).max(1))).min(1.0)
+    }
+}
+
+impl Image {
+    /// Asks for each pixel by its column and row.
+    pub fn from_fn([width, height]: [u32; 2], mut pixel: impl FnMut(u32, u32) -> [u8; 4]) -> Self {
+        let places = (0..height).flat_map(|y| (0..width).map(move |x| (x, y)));
+        Self { size: [width, height], pixels: places.map(|(x, y)| pixel(x, y)).collect() }
+    }
+
+    /// Its width and height.
+    pub fn size(&self) -> [u32; 2] {
+        self.size
+    }
+
+    /// All of its pixels.
+    pub fn pixels(&self) -> &[[u8; 4]] {
+        &self.pixels
+    }
+
+    /// All of its pixels, to change.
+    pub fn pixels_mut(&mut self) -> &mut [[u8; 4]] {
+        &mut self.pixels
+    }
+
+    /// The pixel in a column and row.
+    ///
+    /// # Panics
+    /// If that is outside it.
+    pub fn pixel(&self, x: u32, y: u32) -> [u8; 4] {
+        self.pixels[y as usize * self.size[0] as usize..][..self.size[0] as usize][x as usize]
+    }
+}
+
+/// Each share is from 0 to 1.
+fn pack(shares: Vec3) -> u32 {
+    let [x, y, z] = (shares * STEPS + 0.5).to_array().map(|steps| steps as u32);
+    x | y << 11 | z << 22
+}
+
+fn unpack(word: u32) -> Vec3 {
+    Vec3::from([word & 2047, word >> 11 & 2047, word >> 22].map(|steps| steps as f32)) / STEPS
+}
