@@ -1,1 +1,78 @@
-//! The built-in models.
+//! The built-in models, made by code so that the engine needs no asset files.
+//!
+//! A unit has three levels of detail and the clips "idle", "walk", "attack" and "die". Its blow
+//! lands, or its missile leaves, half-way through "attack". A prop has only "idle".
+
+mod archer;
+mod beast;
+mod biped;
+mod catapult;
+mod giant;
+mod kit;
+mod mage;
+mod props;
+mod rider;
+mod scenery;
+mod soldier;
+mod swordsman;
+#[cfg(test)]
+mod tests;
+mod wyvern;
+
+use throng_render::model::Model;
+
+/// A built-in model, in metres.
+#[derive(Debug)]
+pub struct Figure {
+    /// Its mesh and clips.
+    pub model: Model,
+    /// The body radius that it is built for.
+    pub radius: f32,
+    /// Metres covered in one cycle of "walk".
+    pub stride: f32,
+}
+
+/// Every name that [`figure`] knows: the units, then the props.
+pub const NAMES: &[&str] = &[
+    "soldier",
+    "swordsman",
+    "archer",
+    "mage",
+    "rider",
+    "giant",
+    "catapult",
+    "wyvern",
+    "beast",
+    "arrow",
+    "ball",
+    "flame",
+    "loot",
+    "wall",
+    "rock",
+    "pine",
+    "oak",
+];
+
+/// Bakes the figure with this name.
+pub fn figure(name: &str) -> Option<Figure> {
+    Some(match name {
+        "soldier" => soldier::figure(),
+        "swordsman" => swordsman::figure(),
+        "archer" => archer::figure(),
+        "mage" => mage::figure(),
+        "rider" => rider::figure(),
+        "giant" => giant::figure(),
+        "catapult" => catapult::figure(),
+        "wyvern" => wyvern::figure(),
+        "beast" => beast::figure(),
+        "arrow" => props::arrow(),
+        "ball" => props::ball(),
+        "flame" => props::flame(),
+        "loot" => props::loot(),
+        "wall" => scenery::wall(),
+        "rock" => scenery::rock(),
+        "pine" => scenery::pine(),
+        "oak" => scenery::oak(),
+        _ => return None,
+    })
+}

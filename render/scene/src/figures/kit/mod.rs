@@ -1,0 +1,87 @@
+//! A small modelling kit: bones, parts that ride on them, and poses that move them.
+//!
+//! Lengths are whole centimetres and angles whole degrees, which keeps the tables short.
+
+mod bone;
+mod mesh;
+pub(super) mod paint;
+mod pose;
+mod shape;
+
+pub(super) use bone::{Bone, ROOT};
+use glam::Vec3;
+pub(super) use mesh::Mesh;
+pub(super) use pose::{Move, Pose, keyed, scaled, shift, step, turn, vanish, wave};
+use throng_render::model::{Baker, ModelError, Vertex};
+
+use super::Figure;
+
+/// A name, its seconds, its frames and its poses.
+type Clip<'a> = (&'a str, f32, usize, &'a dyn Fn(f32) -> Pose);
+
+/// How a unit moves. Each function takes the share of the way through its clip.
+pub(super) struct Motion {
+    /// Centimetres covered in one cycle of `walk`.
+    pub stride: f32,
+    pub idle: fn(f32) -> Pose,
+    pub walk: fn(f32) -> Pose,
+    pub attack: fn(f32) -> Pose,
+    pub die: fn(f32) -> Pose,
+}
+
+impl Mesh {
+    /// Bakes a unit, `scale` times as large as it was modelled.
+    pub fn unit(&self, radius: f32, scale: f32, motion: &Motion) -> Figure {
+        let Motion { stride, idle, walk, attack, die } = *motion;
+        // Whatever a pose would push into the ground is flattened on it.
+        let place = |point: Vec3| point.with_z(point.z.max(0.0)) * scale;
+        let clips: [Clip; 4] = [
+            ("idle", 2.0, 17, &|phase| idle(phase.fract())),
+            ("walk", 1.0, 33, &|phase| walk(phase.fract())),
+            ("attack", 1.0, 17, &attack),
+            ("die", 0.8, 13, &die),
+        ];
+        self.bake(radius, stride * scale / 100.0, &clips, place)
+    }
+
+    /// Bakes a prop that keeps still.
+    pub fn prop(&self, radius: f32) -> Figure {
+        self.bake(radius, 1.0, &[("idle", 1.0, 1, &|_| Pose::new())], |point| point)
+    }
+
+    /// Bakes a prop that repeats a movement every second.
+    pub fn moving_prop(&self, radius: f32, idle: fn(f32) -> Pose) -> Figure {
+        self.bake(radius, 1.0, &[("idle", 1.0, 17, &|phase| idle(phase.fract()))], |point| point)
+    }
+
+    fn bake(&self, radius: f32, stride: f32, clips: &[Clip], fit: impl Fn(Vec3) -> Vec3) -> Figure {
+        let model = || -> Result<_, ModelError> {
+            let mut baker = self.baker();
+            for &(name, seconds, frames, pose) in clips {
+                baker.clip(name, seconds, frames, |phase, positions, _normals| {
+                    let pose = pose(phase);
+                    for part in self.parts() {
+                        positions.extend(part.posed(&pose).map(|point| fit(point) / 100.0));
+                    }
+                })?;
+            }
+            baker.bake()
+        };
+        Figure { model: model().expect("built-in models are valid"), radius, stride }
+    }
+
+    fn baker(&self) -> Baker {
+        let (mut vertices, mut levels) = (Vec::<Vertex>::new(), Vec::<Vec<u32>>::new());
+        for part in self.parts() {
+            levels.resize(levels.len().max(part.level + 1), Vec::new());
+            let first = vertices.len() as u32;
+            levels[part.level].extend(part.shape.triangles.iter().flatten().map(|at| first + at));
+            vertices.extend(part.shape.points.iter().map(|_| part.paint));
+        }
+        Baker::new(vertices, levels)
+    }
+}
+
+fn vector(whole: [i32; 3]) -> Vec3 {
+    whole.map(|axis| axis as f32).into()
+}
