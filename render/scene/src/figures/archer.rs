@@ -26,6 +26,8 @@ pub fn figure() -> Figure {
     let mut mesh = Mesh::default();
     legs(&mut mesh, DARK_WOOD, LEATHER);
     tunic(&mut mesh);
+    // With no shield, it can afford to keep its belt in the middle level.
+    mesh.tube(LEATHER, CHEST, [0, 4, 0], &[[0, 0, -4, 21, 24], [0, 0, 5, 20, 24]]);
     arms(&mut mesh, LINEN, SKIN);
     face(&mut mesh);
     hood(&mut mesh);

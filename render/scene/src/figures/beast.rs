@@ -39,7 +39,7 @@ const SPRAWL: &[Move] = &[
     turn(ROOT, [0, 90, -15]),
     turn(CHEST, [0, -42, 0]),
     turn(HEAD, [30, -35, 0]),
-    shift(CLAW, [-34, 22, 104]),
+    shift(CLAW, [-36, 14, 92]),
     turn(CLAW, [0, -120, 0]),
     shift(CLAW.twin(), [-34, 30, 30]),
     turn(CLAW.twin(), [0, 50, 0]),

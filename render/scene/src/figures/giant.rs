@@ -46,7 +46,7 @@ fn trunk(mesh: &mut Mesh) {
     mesh.tube(GIANT_HIDE, CHEST, [8, 5, 0], &belly);
     let mantle = [[-2, 0, 34, 33, 42], [1, 0, 60, 30, 47], [3, 0, 75, 16, 24]];
     mesh.stump(TEAM, CHEST, [8, 5, 0], &mantle);
-    mesh.tube(LEATHER, HIPS, [8, 0, 0], &[[2, 0, 2, 28, 32], [3, 0, 13, 29, 32]]);
+    mesh.tube(LEATHER, HIPS, [8, 5, 0], &[[2, 0, 2, 28, 32], [3, 0, 13, 29, 32]]);
     mesh.tube(GOLD, HIPS, [5, 0, 0], &[[30, 0, 7, 9, 9], [37, 0, 7, 0, 0]]);
     mesh.rough(2.5, |mesh| {
         mesh.solid(TEAM, HIPS, [9, 5, 0], &[[0, 0, -28, 31, 37], [2, 0, 8, 25, 29]]);
@@ -59,7 +59,7 @@ fn trunk(mesh: &mut Mesh) {
 fn head(mesh: &mut Mesh) {
     let skull = [[7, 0, -6, 15, 16], [5, 0, 18, 15, 14], [2, 0, 28, 8, 8]];
     mesh.solid(GIANT_HIDE, HEAD, [6, 0, 0], &skull);
-    mesh.stump(GIANT_HIDE, HEAD, [0, 4, 3], &[[7, 0, -6, 16, 16], [4, 0, 26, 13, 13]]);
+    mesh.stump(GIANT_HIDE, HEAD, [0, 4, 4], &[[7, 0, -6, 16, 16], [4, 0, 26, 13, 13]]);
     mesh.solid(LEATHER, HEAD, [5, 3, 0], &[[13, 0, 3, 12, 16], [23, 0, -28, 0, 0]]);
     mesh.block(LEATHER, HEAD, 0..1, [[14, -11, 15], [22, 11, 19]]);
     mesh.tube(GIANT_HIDE, HEAD, [3, 0, 0], &[[18, 0, 10, 5, 4], [27, 0, 7, 0, 0]]);

@@ -37,21 +37,21 @@ pub fn figure() -> Figure {
 fn robe(mesh: &mut Mesh) {
     mesh.tube(TEAM, HIPS, [8, 5, 0], &[[-2, 0, -58, 31, 32], [0, 0, 14, 18, 21]]);
     mesh.solid(LINEN, HIPS, [8, 0, 0], &[[-2, 0, -68, 33, 34], [-2, 0, -58, 31, 32]]);
-    mesh.tube(GOLD, CHEST, [8, 0, 0], &[[0, 0, -4, 21, 24], [0, 0, 5, 20, 23]]);
+    mesh.tube(GOLD, CHEST, [8, 5, 0], &[[0, 0, -4, 21, 24], [0, 0, 5, 20, 23]]);
     mesh.stump(TEAM, CHEST, [6, 4, 0], &[[0, 0, -2, 17, 20], [0, 0, 42, 19, 26]]);
     mesh.tube(TEAM_DARK, CHEST, [8, 5, 0], &[[-2, 0, 30, 25, 34], [0, 0, 53, 11, 14]]);
     mesh.stump(TEAM, HIPS, [0, 0, 4], &[[-2, 0, -72, 31, 32], [0, 0, 58, 15, 27]]);
     mesh.pair(|mesh| {
-        mesh.limb(TEAM, [KNEE, FOOT], [4, 0, 0], [8, 8]);
+        mesh.limb(CHARCOAL, [HIPS, FOOT], [4, 0, 0], [0, 8]);
         mesh.solid(LEATHER, FOOT, [4, 3, 0], &[[-8, 0, -1, 9, 9], [28, 1, -5, 0, 0]]);
     });
 }
 
 fn hat(mesh: &mut Mesh) {
     mesh.solid(TEAM_DARK, HEAD, [8, 6, 0], &[[0, 0, 22, 35, 35], [-2, 0, 34, 0, 0]]);
-    mesh.tube(GOLD, HEAD, [6, 0, 0], &[[-1, 0, 26, 19, 19], [-2, 0, 34, 16, 16]]);
+    mesh.tube(GOLD, HEAD, [6, 4, 0], &[[-1, 0, 26, 19, 19], [-2, 0, 34, 16, 16]]);
     mesh.tube(TEAM, HEAD, [6, 0, 0], &[[-2, 0, 33, 16, 16], [-5, 0, 58, 8, 8], [-21, 0, 77, 0, 0]]);
-    mesh.tube(TEAM, HEAD, [0, 4, 0], &[[-1, 0, 26, 19, 19], [-13, 0, 78, 0, 0]]);
+    mesh.tube(TEAM, HEAD, [0, 4, 0], &[[-2, 0, 33, 16, 16], [-13, 0, 78, 0, 0]]);
     mesh.tube(TEAM_DARK, HEAD, [0, 0, 5], &[[0, 0, 22, 31, 31], [-8, 0, 66, 0, 0]]);
     mesh.tube(LINEN, HEAD, [0, 0, 3], &[[20, 0, -34, 0, 0], [4, 0, 24, 16, 18]]);
 }

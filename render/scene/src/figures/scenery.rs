@@ -19,7 +19,7 @@ pub fn rock() -> Figure {
     mesh.rough(7.0, |mesh| {
         let boulder = [[0, 0, -30, 54, 54], [-2, 2, 26, 54, 51], [-7, 4, 64, 28, 31]];
         mesh.stump(GRANITE, ROOT, [7, 0, 0], &boulder);
-        mesh.stump(GRANITE, ROOT, [0, 4, 0], &[[0, 0, -30, 64, 64], [-6, 4, 60, 36, 38]]);
+        mesh.stump(GRANITE, ROOT, [0, 4, 0], &[[0, 0, -30, 60, 60], [-6, 4, 60, 36, 38]]);
     });
     mesh.prop(0.5)
 }

@@ -51,9 +51,9 @@ fn helmet(mesh: &mut Mesh) {
 
 fn shield(mesh: &mut Mesh) {
     mesh.solid(LINEN, HAND, [8, 0, 0], &[[7, 3, 2, 35, 35], [12, 5, 3, 34, 34]]);
-    mesh.tube(TEAM, HAND, [8, 0, 0], &[[12, 5, 3, 29, 29], [22, 9, 5, 0, 0]]);
+    mesh.tube(TEAM, HAND, [8, 6, 0], &[[12, 5, 3, 29, 29], [22, 9, 5, 0, 0]]);
     mesh.tube(GOLD, HAND, [5, 0, 0], &[[18, 7, 4, 10, 10], [28, 11, 6, 0, 0]]);
-    mesh.solid(TEAM, HAND, [0, 6, 0], &[[10, 4, 2, 34, 34], [22, 9, 5, 0, 0]]);
+    mesh.solid(LINEN, HAND, [0, 6, 0], &[[11, 5, 3, 35, 35], [4, 2, 1, 0, 0]]);
     mesh.sheet(TEAM, HAND, 2..3, &[[20, 7, -36], [-3, 39, 2], [4, 1, 40], [27, -31, 2]]);
 }
 

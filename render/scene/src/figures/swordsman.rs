@@ -49,6 +49,7 @@ fn armour(mesh: &mut Mesh) {
     );
     mesh.stump(STEEL, HEAD, [0, 4, 4], &[[1, 0, -4, 17, 17], [1, 0, 35, 16, 16]]);
     mesh.tube(CHARCOAL, HEAD, [6, 0, 0], &[[4, 0, 16, 16, 17], [4, 0, 21, 16, 17]]);
+    mesh.sheet(CHARCOAL, HEAD, 1..2, &[[16, -13, 16], [16, 13, 16], [16, 13, 22], [16, -13, 22]]);
     let plume = [[2, 0, 34, 0, 0], [-8, 0, 51, 10, 8], [-38, 0, 42, 0, 0]];
     mesh.tube(TEAM, HEAD, [5, 3, 0], &plume);
     mesh.pair(|mesh| {
@@ -69,15 +70,16 @@ fn armour(mesh: &mut Mesh) {
 }
 
 fn shield(mesh: &mut Mesh) {
-    let heater = [[18, 8, 4], [20, -16, 32], [21, -13, -8], [13, 7, -44], [2, 26, -8], [1, 28, 32]];
-    mesh.sheet(TEAM, HAND, 0..2, &[&heater[..], &heater[1..2]].concat());
-    mesh.sheet(
-        GOLD,
-        HAND,
-        0..1,
-        &[[21, 9, 4], [15, 8, 24], [21, -4, 6], [17, 8, -18], [11, 20, 6], [15, 8, 24]],
-    );
-    mesh.sheet(TEAM, HAND, 2..3, &[[22, -20, 32], [13, 7, -48], [0, 32, 32]]);
+    // Corners across and up its face, which looks ahead and a little to the left.
+    let layer = |ahead: i32, corners: &[[i32; 2]]| {
+        Vec::from_iter(corners.iter().map(|&[y, z]| [ahead - y / 2, 6 + y, z]))
+    };
+    let border = layer(11, &[[0, -48], [22, -16], [26, 34], [-26, 34], [-22, -16]]);
+    let field = layer(13, &[[0, -39], [16, -14], [20, 28], [-20, 28], [-16, -14]]);
+    mesh.sheet(LINEN, HAND, 0..2, &border);
+    mesh.sheet(TEAM, HAND, 0..2, &field);
+    mesh.sheet(GOLD, HAND, 0..1, &layer(15, &[[0, -16], [10, 3], [0, 20], [-10, 3]]));
+    mesh.sheet(TEAM, HAND, 2..3, &layer(13, &[[0, -52], [30, 34], [-30, 34]]));
 }
 
 fn sword(mesh: &mut Mesh) {

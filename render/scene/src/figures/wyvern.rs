@@ -94,12 +94,10 @@ fn head(mesh: &mut Mesh) {
 
 fn wing(mesh: &mut Mesh) {
     let inner = [[40, 120, 0], [0, 0, 0], [-92, -6, -8], [-66, 62, -6], [-92, 120, 0]];
-    mesh.sheet(TEAM_DARK, WING, 0..2, &inner);
-    mesh.sheet(TEAM_DARK, WING, 2..3, &[inner[0], inner[1], inner[2], inner[4]]);
+    mesh.sheet(TEAM_DARK, WING, 0..3, &inner);
     let fingers = [[-132, 0, 0], [-118, 98, 0], [-40, 172, 0]];
     let outer = [[0; 3], fingers[0], [-96, 42, -8], fingers[1], [-62, 108, -8], fingers[2]];
-    mesh.sheet(TEAM, WRIST, 0..2, &outer);
-    mesh.sheet(TEAM, WRIST, 2..3, &[[0; 3], fingers[0], [-104, 92, 0], fingers[2]]);
+    mesh.sheet(TEAM, WRIST, 0..3, &outer);
 
     mesh.limb(SCALES, [WING, WRIST], [5, 3, 0], [13, 8]);
     for ([x, y, z], sides) in fingers.into_iter().zip([[4, 0, 0], [4, 0, 0], [4, 3, 0]]) {

@@ -34,14 +34,14 @@ impl Mesh {
     pub fn unit(&self, radius: f32, scale: f32, motion: &Motion) -> Figure {
         let Motion { stride, idle, walk, attack, die } = *motion;
         // Whatever a pose would push into the ground is flattened on it.
-        let place = |point: Vec3| point.with_z(point.z.max(0.0)) * scale;
+        let fit = |point: Vec3| point.with_z(point.z.max(0.0)) * scale;
         let clips: [Clip; 4] = [
             ("idle", 2.0, 17, &|phase| idle(phase.fract())),
             ("walk", 1.0, 33, &|phase| walk(phase.fract())),
             ("attack", 1.0, 17, &attack),
             ("die", 0.8, 13, &die),
         ];
-        self.bake(radius, stride * scale / 100.0, &clips, place)
+        self.bake(radius, stride * scale / 100.0, &clips, fit)
     }
 
     /// Bakes a prop that keeps still.
