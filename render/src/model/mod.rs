@@ -3,7 +3,9 @@
 //! A model stands on the origin and faces along +x, with z up.
 
 mod bake;
+mod gltf;
 
+pub use self::gltf::{Gltf, TeamMask};
 pub use bake::Baker;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;

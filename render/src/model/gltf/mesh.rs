@@ -1,0 +1,190 @@
+//! Reads a primitive's triangles and vertices, and merges the vertices that are equal.
+
+use std::collections::HashMap;
+
+use bytemuck::cast_slice;
+use gltf::json::accessor::Type;
+use gltf::json::mesh::{Mode, Primitive, Semantic};
+use gltf::json::validation::Checked::Valid;
+use gltf::json::{Accessor, Index, Material};
+
+use super::accessor::Reader;
+use super::{At, MAX_TRIANGLES, MAX_VERTICES};
+
+/// The most sets of joints, or of texture coordinates, that are read.
+const SETS: u32 = 8;
+
+/// The same count of numbers for every vertex.
+#[derive(Default)]
+pub struct Column {
+    numbers: Vec<f32>,
+    width: usize,
+}
+
+/// A primitive, in which every vertex is used and no two are equal.
+#[derive(Default)]
+pub struct Mesh {
+    pub material: Option<Index<Material>>,
+    pub triangles: Vec<[u32; 3]>,
+    pub positions: Column,
+    pub normals: Option<Column>,
+    pub colours: Option<Column>,
+    pub uvs: Vec<Column>,
+    /// Four joints and their weights in each set.
+    pub influences: Vec<[Column; 2]>,
+    /// What each morph target adds to the positions and to the normals.
+    pub targets: Vec<[Option<Column>; 2]>,
+}
+
+/// How many more vertices and triangles the scene may have.
+pub struct Room {
+    vertices: u64,
+    triangles: usize,
+}
+
+impl Default for Room {
+    fn default() -> Self {
+        Self { vertices: MAX_VERTICES as u64, triangles: MAX_TRIANGLES }
+    }
+}
+
+impl Column {
+    pub fn of(&self, vertex: usize) -> &[f32] {
+        &self.numbers[vertex * self.width..][..self.width]
+    }
+
+    fn read(
+        reader: &mut Reader,
+        index: Index<Accessor>,
+        shape: Type,
+        vertices: u64,
+    ) -> Result<Self, String> {
+        let count = reader.accessor(index)?.count.0;
+        if count != vertices {
+            return Err(format!("accessor {index} has {count} elements for {vertices} vertices"));
+        }
+        Ok(Self { numbers: reader.numbers(index, shape)?, width: shape.multiplicity() })
+    }
+}
+
+impl Mesh {
+    /// Gives `None` for points and lines. `joints` is the size of the skin, if there is one.
+    pub fn read(
+        reader: &mut Reader,
+        primitive: &Primitive,
+        joints: Option<usize>,
+        room: &mut Room,
+    ) -> Result<Option<Self>, String> {
+        let Valid(mode) = primitive.mode else { return Err("its mode is unknown".into()) };
+        if !matches!(mode, Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan) {
+            return Ok(None);
+        }
+        let find = |name: &Semantic| primitive.attributes.get(&Valid(name.clone())).copied();
+        let positions = find(&Semantic::Positions).ok_or("it has no POSITION")?;
+        let count = reader.accessor(positions).at("POSITION")?.count.0;
+        room.vertices = room.vertices.checked_sub(count).ok_or_else(|| {
+            format!("its {count} vertices pass the limit of {MAX_VERTICES} in all")
+        })?;
+        let colours = find(&Semantic::Colors(0)).and_then(|it| reader.accessor(it).ok());
+        let opaque = colours.is_some_and(|it| it.type_ == Valid(Type::Vec3));
+        let mut column = |name: Semantic, shape| {
+            let column = find(&name).map(|index| Column::read(reader, index, shape, count));
+            column.transpose().at(name.to_string())
+        };
+        let mut mesh = Self {
+            material: primitive.material,
+            positions: column(Semantic::Positions, Type::Vec3)?.unwrap_or_default(),
+            normals: column(Semantic::Normals, Type::Vec3)?,
+            colours: column(Semantic::Colors(0), if opaque { Type::Vec3 } else { Type::Vec4 })?,
+            ..Self::default()
+        };
+        for set in 0..SETS {
+            let Some(uvs) = column(Semantic::TexCoords(set), Type::Vec2)? else { break };
+            mesh.uvs.push(uvs);
+        }
+        for set in 0..SETS {
+            let Some(size) = joints else { break };
+            let Some(joints) = column(Semantic::Joints(set), Type::Vec4)? else { break };
+            let weights = column(Semantic::Weights(set), Type::Vec4)?;
+            let weights = weights.ok_or_else(|| format!("it has no WEIGHTS_{set}"))?;
+            check_influences(&joints, &weights, size).at(format_args!("JOINTS_{set}"))?;
+            mesh.influences.push([joints, weights]);
+        }
+        for (at, target) in primitive.targets.iter().flatten().enumerate() {
+            // An empty target takes time for each vertex too.
+            reader.spend(count)?;
+            let [positions, normals] = [target.positions, target.normals].map(|index| {
+                let column = index.map(|index| Column::read(reader, index, Type::Vec3, count));
+                column.transpose().at(format_args!("morph target {at}"))
+            });
+            mesh.targets.push([positions?, normals?]);
+        }
+        let corners = match primitive.indices {
+            Some(index) => reader.indices(index, Type::Scalar).at("indices")?,
+            None => (0..count as u32).collect(),
+        };
+        if let Some(corner) = corners.iter().find(|&&it| u64::from(it) >= count) {
+            return Err(format!("indices: a triangle has vertex {corner} of {count}"));
+        }
+        mesh.triangles = triangles(mode, &corners, room)?;
+        mesh.weld();
+        Ok(Some(mesh).filter(|it| !it.triangles.is_empty()))
+    }
+
+    pub fn vertices(&self) -> usize {
+        self.positions.numbers.len() / 3
+    }
+
+    /// Numbers the vertices in the order in which the triangles first use them.
+    fn weld(&mut self) {
+        let mut renumbered = vec![None; self.vertices()];
+        let mut columns = vec![&mut self.positions];
+        columns.extend(self.normals.iter_mut().chain(&mut self.colours).chain(&mut self.uvs));
+        columns.extend(self.influences.iter_mut().flatten());
+        columns.extend(self.targets.iter_mut().flatten().flatten());
+        let (mut seen, mut kept) = (HashMap::new(), Vec::new());
+        for corner in self.triangles.as_flattened_mut() {
+            let old = *corner as usize;
+            *corner = *renumbered[old].get_or_insert_with(|| {
+                // Adding zero turns -0 into 0.
+                let bits = columns.iter().flat_map(|it| it.of(old)).map(|it| (it + 0.0).to_bits());
+                *seen.entry(bits.collect::<Vec<_>>()).or_insert_with(|| {
+                    kept.push(old);
+                    kept.len() as u32 - 1
+                })
+            });
+        }
+        for column in columns {
+            column.numbers = kept.iter().flat_map(|&old| column.of(old)).copied().collect();
+        }
+    }
+}
+
+fn check_influences(joints: &Column, weights: &Column, size: usize) -> Result<(), String> {
+    for (at, (&joint, &weight)) in joints.numbers.iter().zip(&weights.numbers).enumerate() {
+        // Exporters leave any joint in a slot that has no weight.
+        if weight < 0.0 {
+            return Err(format!("vertex {} has a weight of {weight}", at / 4));
+        } else if weight > 0.0 && (joint.fract() != 0.0 || !(0.0..size as f32).contains(&joint)) {
+            return Err(format!("vertex {} has joint {joint}, and the skin has {size}", at / 4));
+        }
+    }
+    Ok(())
+}
+
+fn triangles(mode: Mode, corners: &[u32], room: &mut Room) -> Result<Vec<[u32; 3]>, String> {
+    let list = mode == Mode::Triangles;
+    if list && !corners.len().is_multiple_of(3) {
+        return Err(format!("its {} corners are not whole triangles", corners.len()));
+    }
+    let count = if list { corners.len() / 3 } else { corners.len().saturating_sub(2) };
+    let over = || format!("its {count} triangles pass the limit of {MAX_TRIANGLES} in all");
+    room.triangles = room.triangles.checked_sub(count).ok_or_else(over)?;
+    let triangle = |at: usize| match mode {
+        Mode::TriangleStrip => [at, at + 1 + at % 2, at + 2 - at % 2].map(|it| corners[it]),
+        Mode::TriangleFan => [at + 1, at + 2, 0].map(|it| corners[it]),
+        _ => cast_slice(corners)[at],
+    };
+    // Strips are joined by triangles that repeat a corner.
+    Ok((0..count).map(triangle).filter(|[a, b, c]| a != b && b != c && c != a).collect())
+}
