@@ -127,7 +127,8 @@ impl<'a> Patch<'a> {
     }
 }
 
-fn sample(image: &Image, uv: Vec2, wrap: [WrappingMode; 2]) -> [u8; 4] {
+/// The nearest pixel of an image that is not empty.
+pub fn sample(image: &Image, uv: Vec2, wrap: [WrappingMode; 2]) -> [u8; 4] {
     let [x, y] = [0, 1].map(|axis| {
         let share = match wrap[axis] {
             WrappingMode::ClampToEdge => uv[axis],

@@ -13,7 +13,8 @@ use crate::model::Vertex;
 const MIDDLE: usize = 400;
 const FAR: usize = 40;
 /// How much an error in colour, team mask and texture coordinates counts beside one in shape.
-const WEIGHTS: [f32; 6] = [0.1, 0.1, 0.1, 0.2, 0.2, 0.2];
+/// They are small because the outline matters most, and a wrong colour can be repainted.
+const WEIGHTS: [f32; 6] = [0.02, 0.02, 0.02, 0.05, 0.02, 0.02];
 
 /// A mesh that is small enough for the last level is left whole in all three.
 pub fn levels(whole: Vec<u32>, positions: &[Vec3], vertices: &[Vertex]) -> Vec<Vec<u32>> {

@@ -12,6 +12,7 @@ mod mesh;
 mod nodes;
 mod paint;
 mod picture;
+mod repaint;
 mod rig;
 
 use std::fmt::{self, Display};
@@ -107,10 +108,11 @@ impl Gltf {
             }
         }
         let mut reader = Reader::new(&self.document);
-        let rig = Rig::read(&mut reader)?;
-        let (vertices, texture) = paint::paint(&self.document, rig.parts(), team_mask)?;
+        let mut rig = Rig::read(&mut reader)?;
+        let (mut vertices, texture) = paint::paint(&self.document, rig.parts(), team_mask)?;
         let (places, triangles) = rig.rest_shape()?;
-        let levels = levels::levels(triangles, &places, &vertices);
+        let mut levels = levels::levels(triangles, &places, &vertices);
+        rig.copy(repaint::repaint(&mut levels, &places, &mut vertices, &texture));
         let mut baker = Baker::new(vertices, levels);
         baker.texture(texture);
         for index in chosen {

@@ -18,6 +18,8 @@ pub struct Rig {
     /// Each joint's node and inverse bind matrix, by the skin's number.
     skins: BTreeMap<usize, Vec<(usize, Mat4)>>,
     parts: Vec<Part>,
+    /// For each vertex after those of the parts, the one that it moves with.
+    copies: Vec<usize>,
 }
 
 /// A primitive on a node. The model's vertices are those of one part after another.
@@ -58,7 +60,11 @@ impl Rig {
         if parts.is_empty() {
             return Err("its scene has no triangles".into());
         }
-        Ok(Self { tree, rest, skins, parts })
+        Ok(Self { tree, rest, skins, parts, copies: Vec::new() })
+    }
+
+    pub fn copy(&mut self, vertices: Vec<usize>) {
+        self.copies = vertices;
     }
 
     pub fn parts(&self) -> &[Part] {
@@ -93,6 +99,7 @@ impl Rig {
 
     /// Pushes every vertex's position, and its normal if every part has normals.
     pub fn pose(&self, poses: &[Pose], positions: &mut Vec<Vec3>, normals: &mut Vec<Vec3>) {
+        let first = positions.len();
         let smooth = self.parts.iter().all(|part| part.mesh.normals.is_some());
         self.each_vertex(poses, |matrix, position, normal| {
             positions.push(matrix.transform_point3(position));
@@ -103,6 +110,10 @@ impl Rig {
                 normals.push(cofactors * normal * x.dot(cofactors.x_axis).signum());
             }
         });
+        for &vertex in &self.copies {
+            positions.push(positions[first + vertex]);
+            normals.extend(normals.get(first + vertex).copied());
+        }
     }
 
     /// Gives each vertex's matrix, and its position and normal after morphing.
