@@ -35,7 +35,8 @@ fn every_container_gives_the_same_model() {
     let file = File::rich();
     let wanted = format!("{:?}", file.bake());
     let windows = format!("\u{feff}{}", file.embedded().replace('\n', "\r\n"));
-    for text in [file.embedded(), windows] {
+    let pointed = file.embedded().replace(": 0,", ": 0.0,");
+    for text in [file.embedded(), windows, pointed] {
         assert_eq!(format!("{:?}", bake(text.as_bytes(), None).unwrap()), wanted);
     }
     let folder = tempfile::tempdir().unwrap();

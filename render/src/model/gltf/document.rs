@@ -138,9 +138,11 @@ fn parse(json: &[u8]) -> Result<Root, String> {
     ))
 }
 
-/// The format allows a scene with no nodes and a channel with no node, but the `gltf` crate does not.
+/// The format allows three things that the `gltf` crate does not: a whole number with a point, a
+/// scene with no nodes and a channel with no node.
 fn parse_leniently(json: &[u8]) -> Option<Root> {
     let mut root: Value = deserialize::from_slice(json).ok()?;
+    drop_points(&mut root);
     for scene in root.get_mut("scenes").and_then(Value::as_array_mut).into_iter().flatten() {
         scene.as_object_mut()?.entry("nodes").or_insert(Value::Array(Vec::new()));
     }
@@ -148,6 +150,19 @@ fn parse_leniently(json: &[u8]) -> Option<Root> {
         clip.get_mut("channels")?.as_array_mut()?.retain(|it| !it["target"]["node"].is_null());
     }
     deserialize::from_value(root).ok()
+}
+
+/// The parser's limit on nesting bounds the recursion.
+fn drop_points(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(drop_points),
+        Value::Object(fields) => fields.values_mut().for_each(drop_points),
+        _ => {
+            if let Some(whole) = value.as_f64().filter(|&it| f64::from(it as u32) == it) {
+                *value = Value::from(whole as u32);
+            }
+        }
+    }
 }
 
 /// Whether the shape and the base colour come out right with this extension.
