@@ -20,8 +20,9 @@ impl<'w, T: ?Sized> Ref<'w, T> {
         Self(borrow)
     }
 
+    /// The borrow of a part of it.
     #[inline]
-    pub(crate) fn map<U: ?Sized>(this: Self, part: impl FnOnce(&T) -> &U) -> Ref<'w, U> {
+    pub fn map<U: ?Sized>(this: Self, part: impl FnOnce(&T) -> &U) -> Ref<'w, U> {
         Ref(AtomicRef::map(this.0, part))
     }
 }

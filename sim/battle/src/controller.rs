@@ -66,6 +66,7 @@ impl<'w> View<'w> {
     }
 
     /// Whether a team is outside this one's alliance.
+    #[inline]
     pub fn is_enemy(&self, team: Team) -> bool {
         self.roster.side(team) != self.roster.side(self.team)
     }
@@ -80,11 +81,31 @@ impl<'w> View<'w> {
         self.fog.has_shown(self.roster.side(self.team), point)
     }
 
+    /// The side of a cell of the fog, if there is any.
+    pub fn fog_cell(&self) -> Option<f32> {
+        self.fog.cell()
+    }
+
+    /// Whether it knows of a unit of some team, with this centre and radius.
+    #[inline]
+    pub fn sees(&self, team: Team, centre: Vec2, radius: f32) -> bool {
+        !self.is_enemy(team) || self.fog.shows(self.roster.side(self.team), centre, radius)
+    }
+
+    /// Whether the same player commands a team and this one.
+    pub fn commands(&self, team: Team) -> bool {
+        self.roster.player(team) == self.player()
+    }
+
+    /// The team's player.
+    pub fn player(&self) -> Player {
+        self.roster.player(self.team)
+    }
+
     /// Calls `visit` for each unit of the alliance, and each enemy that it sees.
     pub fn for_each_unit(&self, mut visit: impl FnMut(UnitReport<'_>)) {
-        let side = self.roster.side(self.team);
         for_each_unit(self.world, self.roster, |unit| {
-            if !self.is_enemy(unit.team) || self.fog.shows(side, unit.position, unit.radius) {
+            if self.sees(unit.team, unit.position, unit.radius) {
                 visit(unit);
             }
         });

@@ -4,6 +4,7 @@ use throng_ecs::{Commands, Encode, Entity, Resource, World};
 use throng_math::{Vec2, Vec3};
 use throng_sim::Player;
 
+use crate::elements::Elements;
 use crate::orders::Refusal;
 use crate::unit::{Identity, Kind, Team};
 
@@ -51,6 +52,8 @@ pub enum Event {
         damage: f32,
         /// Whether it was a critical hit.
         critical: bool,
+        /// What it was made of.
+        elements: Elements,
     },
     /// A unit died. Its entity is gone when the tick ends.
     #[non_exhaustive]

@@ -51,6 +51,10 @@ impl FogOfWar {
         self.layout == Self::new(roster, ground).layout
     }
 
+    pub fn cell(&self) -> Option<f32> {
+        self.layout.map(|layout| layout.cell)
+    }
+
     #[inline]
     pub fn is_on(&self) -> bool {
         self.layout.is_some()

@@ -31,6 +31,7 @@ mod capsule;
 mod commander;
 mod controller;
 mod deploy;
+mod elements;
 mod events;
 mod extras;
 pub mod files;
@@ -52,6 +53,7 @@ mod selector;
 mod squads;
 mod stages;
 mod statistics;
+mod survey;
 mod terrain;
 mod turns;
 mod unit;
@@ -61,21 +63,28 @@ mod wounds;
 pub use battle::Battle;
 pub use battlefield::{Battlefield, Contact, Sector};
 pub use controller::{Controller, Outbox, View};
+pub use elements::Elements;
 pub use events::{Cause, Event, Events};
 pub use files::InputError;
 pub use processors::apply_damage::Hits;
+pub use processors::attack::Cooldown;
+pub use processors::collect_loot::Loot;
+pub use processors::fall::Elevation;
+pub use processors::fly_projectiles::Projectile;
 pub use processors::judge::Outcome;
+pub use processors::move_units::Facing;
 pub use processors::place_obstacles::{ObstacleId, Obstacles};
 pub use processors::spawn::Spawns;
 pub use report::{LootReport, Periods, ProjectileReport, UnitReport};
 pub use scenario::Scenario;
 pub use statistics::Tally;
+pub use survey::{AfflictionReport, MapReport};
 pub use throng_crowd::Simd;
-pub use unit::{Activity, Health, Identity, Kind, Position, Team};
+pub use unit::{Activity, Health, Identity, Kind, Position, Team, Timer};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/orders.md")]
 struct Manual;
 
 /// Goes up whenever a change to the engine changes the hash of an unchanged scenario.
-pub const RULES_VERSION: u32 = 3;
+pub const RULES_VERSION: u32 = 4;

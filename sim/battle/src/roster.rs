@@ -158,7 +158,7 @@ impl Roster {
         Ok(KindRules {
             gait,
             turn: Turn::new(gait.turn),
-            height: max(spec.height.unwrap_or(4.5 * spec.radius), 2.0 * spec.radius),
+            height: spec.body_height(),
             sight: max(spec.sight, weapon.map_or(0.0, |weapon| weapon.range)),
             look_period: looks.unwrap_or(Turns::PERIOD),
             cosine: (angle < 360.0).then(|| cos(0.5 * angle.to_radians())),

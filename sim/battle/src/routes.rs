@@ -70,6 +70,12 @@ impl Routes {
         }
     }
 
+    /// The direction in the cell under a point. Unlike [`way`](Self::way), it asks for no tile.
+    pub fn peek(&self, field: FieldId, point: Vec2) -> Option<Vec2> {
+        let Frame { origin, sign, cell, .. } = self.frame;
+        Some(self.navigator.peek(field, origin + point * sign / cell)? * sign)
+    }
+
     pub fn nearest_reachable(&self, class: u8, from: Cell, goal: Cell) -> Option<Cell> {
         let end =
             self.navigator.nearest_reachable(class, self.frame.flip(from), self.frame.flip(goal));

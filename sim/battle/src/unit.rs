@@ -33,6 +33,14 @@ pub struct Team(pub u8);
 #[channel(sim, name = "battle::Kind")]
 pub struct Kind(pub(crate) u16);
 
+impl Kind {
+    /// Its position in `Rules::units`.
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
+}
+
 /// The group that a unit is in; 0 is none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Fragment)]
 #[channel(sim, name = "battle::Group")]
@@ -46,12 +54,18 @@ pub(crate) struct Born(pub u64);
 /// The ticks that are left of an [`Activity`] that takes a set time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Fragment)]
 #[channel(sim, name = "battle::Timer")]
-pub(crate) struct Timer(pub u32);
+pub struct Timer(pub(crate) u32);
 
 impl Timer {
+    /// That many ticks.
+    #[inline]
+    pub fn ticks(self) -> u32 {
+        self.0
+    }
+
     /// Counts a tick, and says whether the time is up.
     #[inline]
-    pub fn elapse(&mut self) -> bool {
+    pub(crate) fn elapse(&mut self) -> bool {
         self.0 = self.0.saturating_sub(1);
         self.0 == 0
     }

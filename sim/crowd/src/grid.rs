@@ -62,6 +62,11 @@ struct Part {
 }
 
 impl Grid {
+    /// The side of a cell.
+    pub(crate) fn cell_side(&self) -> f32 {
+        self.layout.cell
+    }
+
     /// An empty grid from the origin to `extent`. Points outside count as in the nearest cell.
     ///
     /// # Panics

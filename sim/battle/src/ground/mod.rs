@@ -23,8 +23,10 @@ pub(crate) struct Ground {
     /// The obstacles that are in the costs.
     pub obstacles: Vec<Placed>,
     /// The costs with no regard to the heights. Its walls are built, and rise above the ground.
-    built: CostGrid,
-    heights: Option<HeightMap>,
+    pub built: CostGrid,
+    pub heights: Option<HeightMap>,
+    /// Counts its changes, for those who draw it. The simulation never reads this.
+    pub revision: u64,
     wall_height: f32,
     /// The sine and cosine of the steepest slope that can be walked.
     max_slope: (f32, f32),
@@ -43,6 +45,7 @@ impl Ground {
             obstacles: obstacles.to_vec(),
             built: costs.clone(),
             heights: terrain.heights.clone(),
+            revision: 0,
             wall_height: rules.map.wall_height,
             max_slope: (sin(slope), cos(slope)),
             kill_height: rules.kill_height.unwrap_or(f32::NEG_INFINITY),
@@ -56,6 +59,7 @@ impl Ground {
 
     /// Brings a block of cells up to date with the obstacles.
     pub fn repaint(&mut self, terrain: &Terrain, [low, high]: [Cell; 2]) {
+        self.revision += 1;
         self.paint(terrain, [low, high]);
         self.walls
             .set((low.x, low.y), (high.x, high.y), |x, y| self.costs.is_wall(Cell::new(x, y)));

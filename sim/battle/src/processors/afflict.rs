@@ -2,6 +2,7 @@
 
 use throng_ecs::{Commands, Encode, Fragment, Resource, World};
 
+use crate::elements::Elements;
 use crate::unit::Identity;
 use crate::wounds::Wounds;
 
@@ -28,8 +29,8 @@ pub(crate) struct Affliction {
 #[derive(Clone, Copy, Debug, Encode)]
 pub(crate) enum Effect {
     Slow(f32),
-    /// The damage in a tick, and who caused it.
-    Harm(f32, Option<Identity>),
+    /// The damage in a tick, who caused it, and what it is made of.
+    Harm(f32, Option<Identity>, Elements),
 }
 
 /// Few units have one at any time, so they are a list and not a fragment.
@@ -52,7 +53,7 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
             Effect::Slow(factor) => {
                 hastes.get_mut(victim.entity).map(|haste| haste.0 *= factor).is_some()
             }
-            Effect::Harm(damage, by) => wounds.deal(*victim, by, damage).is_some(),
+            Effect::Harm(damage, by, _) => wounds.deal(*victim, by, damage).is_some(),
         }
     });
 }

@@ -9,6 +9,7 @@ use throng_sim::Time;
 use super::afflict::{Affliction, Afflictions, Effect};
 use super::knock_back::{Shove, Shoves};
 use crate::battlefield::Battlefield;
+use crate::elements::Elements;
 use crate::events::{Event, Events};
 use crate::roster::Roster;
 use crate::rules::{Damage, Falloff};
@@ -86,6 +87,7 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
                 by: *by,
                 damage: lost,
                 critical: critical.is_some(),
+                elements: Elements::of([damage.fire, damage.ice, damage.poison]),
             });
             afflictions.0.extend(blow.afflictions(damage, *by, roster).into_iter().flatten());
             shoves.0.extend(blow.shove(damage, roster));
@@ -157,7 +159,8 @@ impl Blow {
         });
         let harm = damage.over_time.map(|rate| {
             let per_second = resist.admit([rate.normal, rate.fire, rate.ice, rate.poison]);
-            lasting(Effect::Harm(per_second / roster.rate(), by), rate.seconds)
+            let elements = Elements::of([rate.fire, rate.ice, rate.poison]);
+            lasting(Effect::Harm(per_second / roster.rate(), by, elements), rate.seconds)
         });
         [slow, harm]
     }

@@ -27,10 +27,16 @@ const FACES: f32 = 0.99;
 /// Ticks until the unit can begin to aim again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Fragment)]
 #[channel(sim, name = "battle::Cooldown")]
-pub(crate) struct Cooldown(u32);
+pub struct Cooldown(u32);
 
 impl Cooldown {
-    pub const READY: Self = Self(0);
+    pub(crate) const READY: Self = Self(0);
+
+    /// That many ticks.
+    #[inline]
+    pub fn ticks(self) -> u32 {
+        self.0
+    }
 }
 
 /// An attack that is let go in this tick.

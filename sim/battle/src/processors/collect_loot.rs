@@ -15,15 +15,22 @@ use crate::unit::{Health, Identity, Team};
 #[derive(Clone, Copy, Debug, Fragment)]
 #[channel(sim, name = "battle::Loot")]
 #[repr(C)]
-pub(crate) struct Loot {
-    pub dropped: u64,
-    pub position: Vec2,
-    pub count: u32,
+pub struct Loot {
+    pub(crate) dropped: u64,
+    pub(crate) position: Vec2,
+    pub(crate) count: u32,
     /// A position in the roster's items.
-    pub item: u16,
+    pub(crate) item: u16,
     /// Who dropped it.
-    pub team: Team,
-    pub spare: u8,
+    pub(crate) team: Team,
+    pub(crate) spare: u8,
+}
+
+impl Loot {
+    /// Where it lies.
+    pub fn position(&self) -> Vec2 {
+        self.position
+    }
 }
 
 pub(crate) fn run(world: &World, commands: &mut Commands) {

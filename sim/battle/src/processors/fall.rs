@@ -6,32 +6,38 @@ use crate::ground::Ground;
 use crate::roster::Roster;
 use crate::unit::{Activity, Kind, Position};
 
+/// How high a unit is.
 #[derive(Clone, Copy, Debug, PartialEq, Fragment)]
 #[channel(sim, name = "battle::Elevation")]
 #[repr(C)]
-pub(crate) struct Elevation {
-    /// The height of a unit's feet.
-    pub z: f32,
+pub struct Elevation {
+    pub(crate) z: f32,
     /// Its speed upward, in metres a second. It is exactly 0 only when the unit is not in the air.
     climb: f32,
 }
 
 impl Elevation {
-    pub const fn resting(z: f32) -> Self {
+    /// The height of its feet.
+    #[inline]
+    pub fn z(self) -> f32 {
+        self.z
+    }
+
+    pub(crate) const fn resting(z: f32) -> Self {
         Self { z, climb: 0.0 }
     }
 
     /// In the air, at this speed upward.
-    pub fn airborne(z: f32, climb: f32) -> Self {
+    pub(crate) fn airborne(z: f32, climb: f32) -> Self {
         Self { z, climb: if climb == 0.0 { -f32::MIN_POSITIVE } else { climb } }
     }
 
     #[inline]
-    pub fn is_airborne(self) -> bool {
+    pub(crate) fn is_airborne(self) -> bool {
         self.climb != 0.0
     }
 
-    pub fn climb(self) -> f32 {
+    pub(crate) fn climb(self) -> f32 {
         self.climb
     }
 }

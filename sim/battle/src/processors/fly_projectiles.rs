@@ -17,22 +17,22 @@ const SKIN: f32 = 0.01;
 /// A homing projectile that is spawned with no target takes the nearest enemy within this many metres.
 const HOMING_SIGHT: f32 = 30.0;
 
-/// In metres and seconds.
+/// Something in flight, in metres and seconds.
 #[derive(Clone, Copy, Debug, Fragment)]
 #[channel(sim, name = "battle::Projectile")]
 #[repr(C)]
-pub(crate) struct Projectile {
-    pub position: Vec3,
-    pub velocity: Vec3,
-    pub acceleration: Vec3,
-    pub by: Identity,
-    pub target: Entity,
+pub struct Projectile {
+    pub(crate) position: Vec3,
+    pub(crate) velocity: Vec3,
+    pub(crate) acceleration: Vec3,
+    pub(crate) by: Identity,
+    pub(crate) target: Entity,
     /// It starts inside this unit, and does not hit it.
-    pub spared: Entity,
+    pub(crate) spared: Entity,
     /// In ticks.
-    pub age: u32,
+    pub(crate) age: u32,
     /// A position in the roster's projectiles.
-    pub sort: u32,
+    pub(crate) sort: u32,
 }
 
 /// The units that a projectile has passed through.
@@ -123,6 +123,24 @@ pub(crate) fn run(world: &World, commands: &mut Commands) {
 }
 
 impl Projectile {
+    /// Where it is.
+    #[inline]
+    pub fn position(&self) -> Vec3 {
+        self.position
+    }
+
+    /// In metres a second.
+    #[inline]
+    pub fn velocity(&self) -> Vec3 {
+        self.velocity
+    }
+
+    /// The position of its type in `Rules::projectiles`.
+    #[inline]
+    pub fn type_index(&self) -> usize {
+        self.sort as usize
+    }
+
     fn damage(&self, spec: &ProjectileType, field: &Battlefield<'_>) -> Option<Damage> {
         spec.damage.or_else(|| field.roster[self.by.kind].weapon?.damage)
     }

@@ -26,7 +26,7 @@ impl Heading {
 /// The way that a unit faces, as a unit vector.
 #[derive(Clone, Copy, Debug, PartialEq, Fragment)]
 #[channel(sim, name = "battle::Facing")]
-pub(crate) struct Facing(pub Vec2);
+pub struct Facing(pub Vec2);
 
 /// A unit's [`Motion`], which as a type of `throng-crowd` cannot be a fragment itself.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Fragment)]

@@ -22,6 +22,7 @@
 mod area;
 mod army;
 mod damage;
+mod look;
 mod map;
 mod order;
 mod projectile;
@@ -35,6 +36,7 @@ use std::path::Path;
 pub use area::Area;
 pub use army::{Army, Goal, Stripes, Waves};
 pub use damage::{Critical, Damage, Falloff, OverTime, Resistances, Slow};
+pub use look::{Asset, Clips, Look};
 pub use map::{Boulders, Heights, Hills, Map, Obstacle, Rooms};
 pub use order::{Formation, ScriptedOrder, Verb};
 pub use projectile::{Flight, ProjectileType};
@@ -142,7 +144,7 @@ impl Rules {
     }
 
     /// The whole ticks nearest to a time.
-    pub(crate) fn ticks(&self, seconds: f32) -> u32 {
+    pub fn ticks(&self, seconds: f32) -> u32 {
         (seconds * self.tick_rate as f32).round() as u32
     }
 

@@ -2,8 +2,8 @@
 
 use super::damage::DamageForm;
 use super::spawn::SPAWNS;
-use super::{DISTANCE, Damage, Spawn};
-use crate::keys::{Number, Optional, Switch, Whole, choice, table};
+use super::{DISTANCE, Damage, Look, Spawn};
+use crate::keys::{Nested, Number, Optional, Switch, Whole, choice, table};
 
 table! {
     /// A type of projectile. It passes through allies, unless its damage has `friendly_fire`.
@@ -40,6 +40,8 @@ table! {
         on_hit: Vec<Spawn> = Vec::new() => SPAWNS,
         /// What appears where it ends, for any reason.
         on_removal: Vec<Spawn> = Vec::new() => SPAWNS,
+        /// How it is drawn. It plays its idle clip.
+        look: Option<Look> = None => Optional(Nested),
     }
 }
 

@@ -2,9 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use throng_math::max;
+
 use super::damage::DamageForm;
 use super::spawn::SPAWNS;
-use super::{DISTANCE, Damage, Resistances, SECONDS, SHARE, Spawn};
+use super::{DISTANCE, Damage, Look, Resistances, SECONDS, SHARE, Spawn};
 use crate::InputError;
 use crate::keys::{
     Defined, Form, Label, List, Manual, Named, Needed, Nested, Number, Optional, Switch, Text,
@@ -64,6 +66,8 @@ table! {
         /// More fragments for its entity: `NAME = { FIELD = NUMBER }`. A name that none of the game's
         /// types has is defined with `f32` fields. Fields that are left out are 0.
         fragments: BTreeMap<String, BTreeMap<String, f64>> = BTreeMap::new() => Named(Named(AnyNumber)),
+        /// How it is drawn.
+        look: Option<Look> = None => Optional(Nested),
     }
 }
 
@@ -111,6 +115,13 @@ table! {
         cooldown: f32 = 1.0 => Needed(PHASE),
         /// A blow still lands if the target has got this far out of range during the wind-up.
         leeway: f32 = 1.0 => DISTANCE,
+    }
+}
+
+impl UnitType {
+    /// The height of its body.
+    pub fn body_height(&self) -> f32 {
+        max(self.height.unwrap_or(4.5 * self.radius), 2.0 * self.radius)
     }
 }
 

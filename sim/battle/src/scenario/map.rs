@@ -48,13 +48,13 @@ impl Scenario {
         Ok(Terrain { costs, cell: map.cell, heights: painted.or(hills) })
     }
 
-    /// The rules with no word of where the terrain came from, as a path must not change a hash.
+    /// The rules with no word of where the terrain came from, and no looks: neither may change a hash.
     pub(crate) fn rules_on(&self, terrain: &Terrain) -> Rules {
         let Map { cell, max_slope, wall_height, .. } = self.rules.map;
         let size = Some([terrain.costs.width(), terrain.costs.height()]);
         Rules {
             map: Map { size, cell, max_slope, wall_height, ..Map::default() },
-            ..self.rules.clone()
+            ..self.rules.clone().without_looks()
         }
     }
 

@@ -8,18 +8,19 @@ use std::path::{Path, PathBuf};
 
 use crate::files::read_text;
 use crate::ground::Ground;
-use crate::keys::{Document, Manual, Value};
+use crate::keys::{Document, Manual, Value, composed};
 use crate::roster::Unfit;
-use crate::rules::Rules;
-use crate::{Battle, InputError};
+use crate::rules::{Rules, TeamRules};
+use crate::{Battle, InputError, Team};
 
-const BUILT_IN: [(&str, &str); 6] = [
+const BUILT_IN: [(&str, &str); 7] = [
     ("skirmish", include_str!("../../scenarios/skirmish.toml")),
     ("clash", include_str!("../../scenarios/clash.toml")),
     ("combined-arms", include_str!("../../scenarios/combined-arms.toml")),
     ("horde", include_str!("../../scenarios/horde.toml")),
     ("choke-point", include_str!("../../scenarios/choke-point.toml")),
     ("crossing", include_str!("../../scenarios/crossing.toml")),
+    ("valley", include_str!("../../scenarios/valley.toml")),
 ];
 
 const MAX_FILE_MIB: u64 = 1;
@@ -40,6 +41,8 @@ struct Lines {
     map_file: Option<usize>,
     heights: Option<usize>,
     units: BTreeMap<String, usize>,
+    /// By table and name.
+    looks: BTreeMap<(&'static str, String), usize>,
     armies: Vec<usize>,
     teams: Vec<usize>,
 }
@@ -102,6 +105,18 @@ impl Scenario {
         self.rules.seed = seed;
     }
 
+    /// Gives a team a controller, or takes its controller away.
+    pub fn set_controller(&mut self, team: Team, controller: Option<&str>) {
+        let (teams, controller) = (&mut self.rules.teams, controller.map(composed));
+        match teams.iter_mut().find(|rules| rules.team == team.0) {
+            Some(rules) => rules.controller = controller,
+            None if controller.is_some() => {
+                teams.push(TeamRules { team: team.0, controller, ..TeamRules::default() })
+            }
+            None => {}
+        }
+    }
+
     /// Replaces the map's cells with a Moving AI file or a PNG. All else stays as it is.
     pub fn set_map(&mut self, path: impl Into<PathBuf>) {
         let map = &mut self.rules.map;
@@ -133,6 +148,13 @@ impl Scenario {
         ))
     }
 
+    /// An error at the `look` of a type in `table`, which is `"units"` or `"projectiles"`.
+    pub fn fault_in_look(&self, table: &str, name: &str, cause: &str) -> InputError {
+        let found = self.lines.looks.iter().find(|((key, own), _)| *key == table && own == name);
+        let cause = format!("`{table}.{}.look`: {cause}", name.escape_debug());
+        InputError::new(&self.name, found.map(|(_, &line)| line), cause)
+    }
+
     pub(crate) fn no_room(&self, army: usize, ground: &Ground) -> InputError {
         let name = self
             .rules
@@ -158,8 +180,14 @@ impl Lines {
         let line = |path: &[&str]| {
             Some(path.iter().try_fold(root.clone(), |table, key| table.get(key))?.line())
         };
-        let units =
-            root.get("units").and_then(|units| units.entries(usize::MAX).ok()).unwrap_or_default();
+        let entries = |key: &str| {
+            root.get(key).and_then(|it| it.entries(usize::MAX).ok()).unwrap_or_default()
+        };
+        let looks = ["units", "projectiles"].into_iter().flat_map(|key| {
+            entries(key)
+                .into_iter()
+                .map(move |(name, it)| ((key, name), it.get("look").unwrap_or(it).line()))
+        });
         let starts = |key: &str| {
             let items = root.get(key).and_then(|list| list.items(usize::MAX).ok());
             items.iter().flatten().map(Value::line).collect()
@@ -168,7 +196,8 @@ impl Lines {
             map: line(&["map"]),
             map_file: line(&["map", "file"]),
             heights: line(&["map", "heights", "file"]),
-            units: units.into_iter().map(|(name, unit)| (name, unit.line())).collect(),
+            looks: looks.collect(),
+            units: entries("units").into_iter().map(|(name, unit)| (name, unit.line())).collect(),
             armies: starts("armies"),
             teams: starts("teams"),
         }

@@ -55,6 +55,11 @@ impl Space {
         Self { extent, gaits: gaits.to_vec(), used, tier_of, tiers, bodies }
     }
 
+    /// The side of a cell in the grid of the smallest bodies, if there are any.
+    pub fn least_cell(&self) -> Option<f32> {
+        self.tiers.first().map(|tier| tier.grid.cell_side())
+    }
+
     /// Replaces the bodies. A body's index is its position in this slice.
     ///
     /// # Panics

@@ -64,6 +64,17 @@ impl Navigator {
         Way::Toward { direction, distance }
     }
 
+    /// The direction in the cell under a point, if its tile is ready and it has one. It marks nothing as
+    /// wanted, so an overlay may call it.
+    pub fn peek(&self, field: FieldId, point: Vec2) -> Option<Vec2> {
+        let cache = self.caches.get(field.slot())?.as_ref().filter(|cache| cache.id == field)?;
+        let cell = self.cell_at(point);
+        let heading = cache.flow(self.tile_index(cell))?.at(spot_of(cell)).heading;
+        let step = heading.side().map(|side| side.step());
+        (heading.direction().or(step.map(|(dx, dy)| Vec2::new(dx.into(), dy.into()))))
+            .or(heading.post().map(|[out, _]| out))
+    }
+
     #[inline(never)]
     fn way_without_heading(&self, cache: &Cache, cell: Cell, point: Vec2) -> Way {
         let Some(room) = self.graphs[usize::from(cache.class)].room_near(cell) else {
