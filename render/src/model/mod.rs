@@ -4,11 +4,13 @@
 
 mod bake;
 mod gltf;
+mod sprites;
 
 pub use self::gltf::{Gltf, TeamMask};
 pub use bake::Baker;
 use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
+use glam::{Vec2, Vec3, Vec4};
+pub use sprites::Sprites;
 
 /// The largest number on each axis of a packed vector: 11, 11 and 10 bits.
 const STEPS: Vec3 = Vec3::new(2047.0, 2047.0, 1023.0);
@@ -104,6 +106,12 @@ impl Model {
         self.bounds
     }
 
+    /// The corners of the box that holds its coarsest level in the first frame.
+    pub fn bounds_at_rest(&self) -> [Vec3; 2] {
+        let corners = self.levels[self.levels.len() - 1].iter().map(|&it| self.position(0, it));
+        corners.fold([Vec3::MAX, Vec3::MIN], |[low, high], it| [low.min(it), high.max(it)])
+    }
+
     /// Where a vertex is in a frame, to one part in 2,000 of the bounds.
     ///
     /// # Panics
@@ -123,6 +131,24 @@ impl Model {
     /// The same for normals, from -1 to 1. It is empty if the model is shaded flat.
     pub fn packed_normals(&self) -> &[u32] {
         &self.normals
+    }
+
+    /// A triangle's mean colour and team mask, each from 0 to 1.
+    fn colour_of(&self, triangle: [u32; 3]) -> Vec4 {
+        let corners = triangle.map(|index| self.vertices[index as usize]);
+        let shares = |bytes: [u8; 4]| Vec4::from(bytes.map(f32::from)) / 255.0;
+        let own =
+            corners.map(|Vertex { colour: [r, g, b], team_mask, .. }| shares([r, g, b, team_mask]));
+        let uv = corners.iter().map(|it| Vec2::from(it.uv)).sum::<Vec2>() / 3.0;
+        let texel = self.texture.as_ref().map_or([255, 255, 255, 0], |image| {
+            let along = |axis: usize| {
+                ((uv[axis].rem_euclid(1.0) * image.size[axis] as f32) as u32)
+                    .min(image.size[axis] - 1)
+            };
+            image.pixel(along(0), along(1))
+        });
+        let (own, texel) = (own.iter().sum::<Vec4>() / 3.0, shares(texel));
+        (own * texel).with_w((own.w + texel.w).min(1.0))
     }
 }
 

@@ -23,7 +23,7 @@ use throng_render::model::Model;
 
 /// A built-in model, in metres.
 #[derive(Debug)]
-pub struct Figure {
+pub(crate) struct Figure {
     /// Its mesh and clips.
     pub model: Model,
     /// The body radius that it is built for.
@@ -33,7 +33,7 @@ pub struct Figure {
 }
 
 /// Every name that [`figure`] knows: the units, then the props.
-pub const NAMES: &[&str] = &[
+pub(crate) const NAMES: &[&str] = &[
     "soldier",
     "swordsman",
     "archer",
@@ -54,7 +54,7 @@ pub const NAMES: &[&str] = &[
 ];
 
 /// Bakes the figure with this name.
-pub fn figure(name: &str) -> Option<Figure> {
+pub(crate) fn figure(name: &str) -> Option<Figure> {
     Some(match name {
         "soldier" => soldier::figure(),
         "swordsman" => swordsman::figure(),

@@ -1,0 +1,77 @@
+//! Draws all the effects that are under way, with one call.
+
+use glam::Vec3;
+use miniquad::Context;
+use throng_render::{Camera, Effect, Effects, Shape};
+
+use crate::GlError;
+use crate::programs::Pass;
+use crate::renderer::{Call, Painter};
+use crate::resources::{Indices, Stream};
+
+/// Each is so many quads, which its shader places.
+const QUADS: u32 = 10;
+/// One that starts further ahead than this many seconds is from before a restore.
+const MAX_WAIT: f64 = 4.0;
+
+#[derive(Debug)]
+pub(crate) struct Particles {
+    live: Vec<Effect>,
+    indices: Indices,
+    stream: Stream,
+}
+
+impl Particles {
+    pub fn new(gl: &mut Context) -> Self {
+        Self { live: Vec::new(), indices: Indices::quads(gl, QUADS), stream: Stream::default() }
+    }
+
+    pub fn add(&mut self, effects: impl IntoIterator<Item = Effect>) {
+        self.live.extend(effects);
+self.live.drain(..self.live.len().saturating_sub(Effects::CAPACITY));
+    }
+
+    pub fn draw(
+        &mut self,
+        painter: &mut Painter<'_>,
+        camera: &Camera,
+        now: f64,
+    ) -> Result<(), GlError> {
+        self.live.retain(|it| (-MAX_WAIT..it.lifespan().into()).contains(&(now - it.seconds)));
+        
+        let shown = self.live.iter().filter(|it| it.seconds <= now && it.shows_in(camera));
+        let packed: Vec<[[f32; 4]; 3]> = shown.filter_map(|effect| pack(effect, now)).collect();
+        if packed.is_empty() {
+            return Ok(());
+        }
+        let (buffers, count) = (&[self.stream.write(painter.gl, &packed)], packed.len());
+        let (uniforms, textures) = (painter.uniforms, painter.textures);
+        painter.call(&Call {
+            pass: Pass::Effect,
+            arrays: &[],
+            buffers,
+            indices: self.indices,
+            count,
+            uniforms,
+            textures,
+        })
+    }
+}
+
+/// As `effect.glsl` reads it.
+fn pack(effect: &Effect, now: f64) -> Option<[[f32; 4]; 3]> {
+    let (shape, end) = match effect.shape {
+        Shape::Sparks => (0.0, Vec3::ZERO),
+        Shape::Blast => (1.0, Vec3::ZERO),
+        Shape::Dust => (2.0, Vec3::ZERO),
+        Shape::Beam(end) => (3.0, end),
+        Shape::Number(number) => (4.0, Vec3::X * number.min(999_999) as f32),
+        _ => return None,
+    };
+    let age = (now - effect.seconds) as f32 / effect.lifespan();
+    let colour = Vec3::from(effect.colour.map(f32::from)) / 255.0;
+    Some(
+        [effect.position.extend(age), end.extend(effect.size), colour.extend(shape)]
+            .map(Into::into),
+    )
+}

@@ -1,0 +1,187 @@
+//! Keeps the batches of a frame on the GPU, and draws each list with one call for each pass.
+
+use std::sync::Arc;
+
+use glam::{Vec3, Vec4};
+use miniquad::{BufferId, Context, TextureId, TextureWrap};
+use throng_render::model::{Model, Sprites};
+use throng_render::{Array, Batch, Detail, DrawList, DrawLists, Frame, Surface, View};
+
+use crate::GlError;
+use crate::programs::{Pass, Programs, Textures, Uniforms};
+use crate::renderer::{Call, Painter};
+use crate::resources::{Indices, Sampling, Stream, table, texture, vertices};
+
+/// The frames of one `Batches`.
+#[derive(Debug, Default)]
+pub(crate) struct Instances {
+    lists: DrawLists,
+    /// By batch. One is loaded when it is first seen.
+    batches: Vec<Option<Loaded>>,
+}
+
+#[derive(Debug)]
+struct Loaded {
+    model: Arc<Model>,
+    surface: Surface,
+    vertices: BufferId,
+    levels: Vec<Indices>,
+    frames: TextureId,
+    normals: TextureId,
+    skin: Option<TextureId>,
+    sheet: TextureId,
+    /// Only those that are about the batch are set.
+    uniforms: Uniforms,
+    /// By level and then by array, each with the revision that it holds.
+    streams: Vec<Vec<(Stream, u64)>>,
+}
+
+impl Instances {
+    /// Culls the frame, and uploads what has changed.
+    pub fn prepare(
+        &mut self,
+        painter: &mut Painter<'_>,
+        frame: &Frame,
+        view: &View,
+    ) -> Result<(), GlError> {
+        self.batches.resize_with(self.batches.len().max(frame.batches().len()), || None);
+        self.lists.update(frame, view);
+        for list in self.lists.iter() {
+            let (batch, slot) =
+                (&frame.batches()[list.batch().index()], &mut self.batches[list.batch().index()]);
+            if let Some(stale) = slot.take_if(|loaded| !loaded.is_for(batch)) {
+                stale.delete(painter.gl);
+            }
+            let loaded = match slot {
+                Some(loaded) => loaded,
+                None => slot.insert(Loaded::new(painter.gl, painter.programs, batch)?),
+            };
+            for ((stream, held), (_, bytes, revision)) in
+                loaded.streams[list.level()].iter_mut().zip(list.arrays())
+            {
+                if std::mem::replace(held, revision) != revision {
+                    stream.write(painter.gl, bytes);
+                    painter.statistics.uploads += 1;
+                    painter.statistics.uploaded_bytes += bytes.len();
+                }
+            }
+            painter.statistics.count(list);
+        }
+        Ok(())
+    }
+
+    /// Draws the lists that have one of these passes.
+    pub fn draw(&self, painter: &mut Painter<'_>, wanted: &[Pass]) -> Result<(), GlError> {
+        for list in self.lists.iter() {
+            let Some(loaded) = &self.batches[list.batch().index()] else { continue };
+            for pass in passes(list.detail(), &loaded.surface).filter(|pass| wanted.contains(pass))
+            {
+                loaded.draw(painter, list, pass)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn passes(detail: Detail, surface: &Surface) -> impl Iterator<Item = Pass> + use<> {
+    let (body, shadow) = match detail {
+        Detail::Mesh(_) => (Pass::Mesh, Some(Pass::MeshShadow)),
+        Detail::Sprite => (Pass::Sprite, Some(Pass::SpriteShadow)),
+        _ => (Pass::Point, None),
+    };
+    let badge = (surface.is_unit && matches!(detail, Detail::Mesh(0 | 1))).then_some(Pass::Badge);
+    [Some(body), shadow.filter(|_| !surface.glows), badge].into_iter().flatten()
+}
+
+impl Loaded {
+    fn new(gl: &mut Context, programs: &mut Programs, batch: &Batch) -> Result<Self, GlError> {
+        let (model, surface) = (batch.model().clone(), batch.material().clone());
+        // All its shaders are compiled now, so that a zoom never stops for one.
+        for (detail, arrays) in batch.details() {
+            passes(detail, &surface)
+                .try_for_each(|pass| programs.get(gl, pass, arrays).map(drop))?;
+        }
+        let sprites = Sprites::new(&model, surface.scale);
+        let unwritten = |arrays: &[Array]| arrays.iter().map(|_| (Stream::default(), 0)).collect();
+        Ok(Self {
+            vertices: vertices(gl, model.vertices()),
+            levels: model.levels().iter().map(|level| Indices::new(gl, level)).collect(),
+            frames: table(gl, model.packed_positions()),
+            normals: table(gl, model.packed_normals()),
+            skin: model.texture().map(|it| texture(gl, it, Sampling::Smooth(TextureWrap::Repeat))),
+            sheet: texture(gl, sprites.sheet(), Sampling::Exact),
+            uniforms: describe(&model, &surface, &sprites),
+            streams: batch.details().map(|(_, arrays)| unwritten(arrays)).collect(),
+            model,
+            surface,
+        })
+    }
+
+    fn is_for(&self, batch: &Batch) -> bool {
+        Arc::ptr_eq(&self.model, batch.model()) && self.surface == *batch.material()
+    }
+
+    fn draw(&self, painter: &mut Painter<'_>, list: &DrawList, pass: Pass) -> Result<(), GlError> {
+        let Uniforms { matrix, eye, moment, map, relief, .. } = painter.uniforms;
+        let skin = if pass.is_points() { Some(self.sheet) } else { self.skin };
+        let (frames, normals, skin) =
+            (self.frames, self.normals, skin.unwrap_or(painter.textures.skin));
+        let streams = self.streams[list.level()].iter().filter_map(|(stream, _)| stream.current());
+        let indices = match pass {
+            Pass::Badge => painter.badge,
+            // A shadow shows less than what casts it.
+            Pass::MeshShadow => self.levels[(list.level() + 1).min(self.levels.len() - 1)],
+            Pass::Mesh => self.levels[list.level()],
+            _ => self.levels[0],
+        };
+        painter.call(&Call {
+            pass,
+            arrays: &list.arrays().map(|(array, ..)| array).collect::<Vec<_>>(),
+            buffers: &pass
+                .has_vertices()
+                .then_some(self.vertices)
+                .into_iter()
+                .chain(streams)
+                .collect::<Vec<_>>(),
+            indices,
+            count: list.len(),
+            uniforms: Uniforms { matrix, eye, moment, map, relief, ..self.uniforms },
+            textures: Textures { frames, normals, skin, ..painter.textures },
+        })
+    }
+
+    fn delete(self, gl: &mut Context) {
+        self.levels
+            .iter()
+            .map(|level| level.0)
+            .chain([self.vertices])
+            .for_each(|it| gl.delete_buffer(it));
+        [self.frames, self.normals, self.sheet]
+            .into_iter()
+            .chain(self.skin)
+            .for_each(|it| gl.delete_texture(it));
+        self.streams.into_iter().flatten().for_each(|(stream, _)| stream.delete(gl));
+    }
+}
+
+fn describe(model: &Model, surface: &Surface, sprites: &Sprites) -> Uniforms {
+    let ([low, high], (mean, cover)) = (model.bounds(), sprites.mean());
+    let [least, most] = model.bounds_at_rest().map(|corner| corner * surface.scale);
+    let (girth, rows) = ((most - least).truncate(), sprites.sheet().size()[1] / Sprites::TILE);
+    let tint = Vec3::from(surface.tint.map(f32::from)) / 255.0;
+    Uniforms {
+        low: low.extend(model.vertices().len() as f32).into(),
+        span: (high - low).extend((!model.packed_normals().is_empty()).into()).into(),
+        scale: surface.scale.extend(model.texture().is_some().into()).into(),
+        tint: tint.extend(surface.glows.into()).into(),
+        body: [
+            most.z,
+            0.25 * girth.element_sum(),
+            sprites.side() * cover.sqrt(),
+            (model.frames() - 1) as f32,
+        ],
+        sprite: [sprites.centre().z, sprites.side(), sprites.frame_step() as f32, rows as f32],
+        dot: (Vec4::from(mean.map(f32::from)) / 255.0).into(),
+        ..Uniforms::default()
+    }
+}

@@ -1,0 +1,211 @@
+//! Compiles each pass for each set of arrays, and says what all the shaders are given.
+
+use std::collections::BTreeMap;
+
+use bytemuck::{Pod, Zeroable};
+use miniquad::{
+    BlendFactor, BlendState, BlendValue, BufferLayout, Comparison, Context, CullFace, Equation,
+    Pipeline, PipelineParams, ShaderMeta, ShaderSource, TextureId, UniformBlockLayout, UniformDesc,
+    UniformType, VertexAttribute, VertexFormat, VertexStep,
+};
+use throng_render::Array;
+
+use crate::GlError;
+
+/// One way of drawing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Pass {
+    Terrain,
+    MeshShadow,
+    SpriteShadow,
+    Mesh,
+    Sprite,
+    Point,
+    /// Health bars and selection rings.
+    Badge,
+    Effect,
+}
+
+/// Declares the uniforms and textures once, for Rust and for miniquad. `common.glsl` explains them.
+macro_rules! inputs {
+    (vectors: $($vector:ident)*; textures: $($texture:ident)*;) => {
+        #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+        #[repr(C)]
+        pub(crate) struct Uniforms {
+            pub matrix: [f32; 16],
+            $(pub $vector: [f32; 4],)*
+        }
+
+        #[derive(Clone, Copy, Debug)]
+        pub(crate) struct Textures {
+            $(pub $texture: TextureId,)*
+        }
+
+        impl Textures {
+            pub fn all_of(texture: TextureId) -> Self {
+                Self { $($texture: texture,)* }
+            }
+
+            pub fn list(&self) -> Vec<TextureId> {
+                vec![$(self.$texture),*]
+            }
+        }
+
+        fn meta() -> ShaderMeta {
+            let uniforms = vec![
+                UniformDesc::new("u_matrix", UniformType::Mat4),
+                $(UniformDesc::new(concat!("u_", stringify!($vector)), UniformType::Float4),)*
+            ];
+            let images = vec![$(concat!("t_", stringify!($texture)).to_owned()),*];
+            ShaderMeta { uniforms: UniformBlockLayout { uniforms }, images }
+        }
+    };
+}
+inputs! {
+    vectors: eye moment map relief low span scale tint body sprite dot;
+    textures: frames normals skin teams relief paint noise fog;
+}
+
+#[derive(Debug)]
+pub(crate) struct Programs {
+    header: &'static str,
+    compiled: BTreeMap<(Pass, Vec<Array>), Pipeline>,
+}
+
+/// What a shader for this context starts with, unless the context is too old.
+pub fn shader_header(gl: &Context) -> Result<&'static str, GlError> {
+    let info = gl.info();
+    if info.glsl_support.v330 {
+        Ok("#version 330\n")
+    } else if info.glsl_support.v300es {
+        Ok(
+            "#version 300 es\nprecision highp float;\nprecision highp int;\nprecision highp sampler2D;\n",
+        )
+    } else {
+        Err(GlError(format!(
+            "this needs OpenGL 3.3 or WebGL 2, and has {}. Install a newer graphics driver; on Debian or \
+             Ubuntu, `apt install libgl1-mesa-dri`",
+            info.gl_version_string
+        )))
+    }
+}
+
+impl Programs {
+    pub fn new(gl: &Context) -> Result<Self, GlError> {
+        Ok(Self { header: shader_header(gl)?, compiled: BTreeMap::new() })
+    }
+
+    /// Its buffers are the mesh's vertices if the pass has any, and then the arrays.
+    pub fn get(
+        &mut self,
+        gl: &mut Context,
+        pass: Pass,
+        arrays: &[Array],
+    ) -> Result<Pipeline, GlError> {
+        let key = (pass, arrays.to_vec());
+        if let Some(&pipeline) = self.compiled.get(&key) {
+            return Ok(pipeline);
+        }
+        let flags = arrays.iter().map(|array| format!("#define HAS_{array:?}\n").to_uppercase());
+        let flags = flags.collect::<String>().replace("#DEFINE", "#define");
+        let [vertex, fragment] = ["VERTEX", "FRAGMENT"].map(|stage| {
+            let common = include_str!("shaders/common.glsl");
+            format!("{}#define {stage}\n{flags}{common}{}", self.header, pass.source().concat())
+        });
+        let shader = gl
+            .new_shader(ShaderSource::Glsl { vertex: &vertex, fragment: &fragment }, meta())
+            .map_err(|cause| GlError(format!("the driver refused the {pass:?} shader: {cause}")))?;
+        let (mut layouts, mut attributes) = (Vec::new(), Vec::new());
+        for (step_func, fields) in pass.buffers(arrays) {
+            attributes.extend(fields.iter().map(|&(name, format)| VertexAttribute {
+                gl_pass_as_float: !matches!(format, VertexFormat::Int1 | VertexFormat::Int2),
+                ..VertexAttribute::with_buffer(name, format, layouts.len())
+            }));
+            layouts.push(BufferLayout { step_func, ..BufferLayout::default() });
+        }
+        let pipeline = gl.new_pipeline(&layouts, &attributes, shader, pass.params());
+        Ok(*self.compiled.entry(key).or_insert(pipeline))
+    }
+}
+
+type Fields = &'static [(&'static str, VertexFormat)];
+
+impl Pass {
+    pub fn has_vertices(self) -> bool {
+        matches!(self, Self::Mesh | Self::MeshShadow)
+    }
+
+    pub fn is_points(self) -> bool {
+        matches!(self, Self::Sprite | Self::SpriteShadow | Self::Point)
+    }
+
+    fn source(self) -> &'static [&'static str] {
+        const INSTANCE: &str = include_str!("shaders/instance.glsl");
+        const MESH: &str = include_str!("shaders/mesh.glsl");
+        const SPRITE: &str = include_str!("shaders/sprite.glsl");
+        match self {
+            Self::Terrain => &[include_str!("shaders/terrain.glsl")],
+            Self::MeshShadow => &["#define SHADOW\n", INSTANCE, MESH],
+            Self::SpriteShadow => &[INSTANCE, include_str!("shaders/blob.glsl")],
+            Self::Mesh => &[INSTANCE, MESH],
+            Self::Sprite => &[INSTANCE, SPRITE],
+            Self::Point => &[INSTANCE, include_str!("shaders/point.glsl")],
+            Self::Badge => &[INSTANCE, include_str!("shaders/badge.glsl")],
+            Self::Effect => &[include_str!("shaders/effect.glsl")],
+        }
+    }
+
+    fn buffers(self, arrays: &[Array]) -> Vec<(VertexStep, Fields)> {
+        use VertexFormat::{Byte4, Float2, Float3, Float4};
+        use VertexStep::{PerInstance, PerVertex};
+        let mut buffers: Vec<(VertexStep, Fields)> = match self {
+            Self::Terrain => {
+                vec![(PerVertex, &[("a_corner", Float3)]), (PerInstance, &[("a_patch", Float3)])]
+            }
+            Self::Effect => {
+                vec![(PerInstance, &[("a_start", Float4), ("a_end", Float4), ("a_paint", Float4)])]
+            }
+            _ if self.has_vertices() => vec![(PerVertex, &[("a_colour", Byte4), ("a_uv", Float2)])],
+            _ => Vec::new(),
+        };
+        let step = if self.is_points() { PerVertex } else { PerInstance };
+        buffers.extend(arrays.iter().map(|&array| (step, fields_of(array))));
+        buffers
+    }
+
+    fn params(self) -> PipelineParams {
+        use BlendFactor::{One, OneMinusValue, Value, Zero};
+        let add = |source, destination| Some(BlendState::new(Equation::Add, source, destination));
+        let (color_blend, alpha_blend) = match self {
+            // The ground leaves in alpha what a shadow would dim it to. A shadow multiplies by that and
+            // sets it to 1, so shadows that overlap are no darker than one.
+            Self::MeshShadow | Self::SpriteShadow => {
+                (add(Zero, Value(BlendValue::DestinationAlpha)), add(One, Zero))
+            }
+            Self::Effect => (add(One, OneMinusValue(BlendValue::SourceAlpha)), None),
+            _ => (None, None),
+        };
+        PipelineParams {
+            cull_face: if self.has_vertices() { CullFace::Back } else { CullFace::Nothing },
+            depth_test: Comparison::LessOrEqual,
+            depth_write: true,
+            color_blend,
+            alpha_blend,
+            ..PipelineParams::default()
+        }
+    }
+}
+
+fn fields_of(array: Array) -> Fields {
+    use VertexFormat::{Float1, Float3, Int1, Int2};
+    match array {
+        Array::Pose => &[("a_position", Float3), ("a_facing", Int1)],
+        Array::Previous => &[("a_last_position", Float3), ("a_last_facing", Int1)],
+        Array::Animation => &[("a_animation", Int2)],
+        Array::Status => &[("a_status", Int1)],
+        Array::Marks => &[("a_marks", Int1)],
+        Array::Health => &[("a_health", Float1)],
+        Array::Scale => &[("a_scale", Float1)],
+        _ => unreachable!("a `Surface` reads no other array"),
+    }
+}

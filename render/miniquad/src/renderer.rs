@@ -1,0 +1,205 @@
+//! One picture, pass by pass.
+
+use miniquad::{
+    BufferId, Context, PassAction, Pipeline, PipelineParams, RenderPass, ShaderMeta, ShaderSource,
+    TextureId, UniformBlockLayout, UniformsSource,
+};
+use throng_render::model::Image;
+use throng_render::{Array, Backdrop, Detail, DrawList, Effect, Frame, Marks, View, team_colour};
+
+use crate::effects::Particles;
+use crate::instances::Instances;
+use crate::programs::{Pass, Programs, Textures, Uniforms};
+use crate::resources::{Indices, Sampling, texture};
+use crate::terrain::Terrain;
+use crate::{GlError, raw};
+
+/// The sky, which is also the colour of distance. `common.glsl` has it too.
+const HAZE: [f32; 3] = [0.72, 0.81, 0.88];
+
+/// Draws frames in one context. What it puts on the GPU lasts as long as that context.
+#[derive(Debug)]
+pub struct Renderer {
+    programs: Programs,
+    terrain: Terrain,
+    props: Instances,
+    instances: Instances,
+    particles: Particles,
+    badge: Indices,
+    blank: TextureId,
+    teams: TextureId,
+    /// Miniquad changes the colour mask only with a pipeline. The first has all, and the second alpha.
+    masks: [Pipeline; 2],
+}
+
+/// What one picture took.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Statistics {
+    /// Draw calls.
+    pub draw_calls: usize,
+    /// Arrays of instances that were uploaded.
+    pub uploads: usize,
+    /// Their bytes.
+    pub uploaded_bytes: usize,
+    /// Triangles in all passes.
+    pub triangles: usize,
+    /// Instances and props that were drawn as meshes.
+    pub meshes: usize,
+    /// Those drawn as sprites.
+    pub sprites: usize,
+    /// Those drawn as points.
+    pub points: usize,
+}
+
+/// What the parts of one picture share.
+pub(crate) struct Painter<'a> {
+    pub gl: &'a mut Context,
+    pub programs: &'a mut Programs,
+    pub uniforms: Uniforms,
+    pub textures: Textures,
+    pub badge: Indices,
+    pub statistics: Statistics,
+}
+
+pub(crate) struct Call<'a> {
+    pub pass: Pass,
+    pub arrays: &'a [Array],
+    pub buffers: &'a [BufferId],
+    pub indices: Indices,
+    pub count: usize,
+    pub uniforms: Uniforms,
+    pub textures: Textures,
+}
+
+impl Renderer {
+    /// It fails if the context is older than OpenGL 3.3 or WebGL 2.
+    pub fn new(gl: &mut Context) -> Result<Self, GlError> {
+        let programs = Programs::new(gl)?;
+        if gl.info().glsl_support.v330 {
+            raw::enable_point_sizes(gl);
+        }
+        let teams = Image::from_fn([u32::from(Marks::MOST) + 1, 1], |team, _| {
+            let [red, green, blue] = team_colour(team as u16);
+            [red, green, blue, u8::MAX]
+        });
+        Ok(Self {
+            programs,
+            terrain: Terrain::new(gl),
+            props: Instances::default(),
+            instances: Instances::default(),
+            particles: Particles::new(gl),
+            badge: Indices::quads(gl, 2),
+            blank: texture(gl, &Image::from_fn([1; 2], |_, _| [0; 4]), Sampling::Exact),
+            teams: texture(gl, &teams, Sampling::Exact),
+            masks: masks(gl)?,
+        })
+    }
+
+    /// Shows each of these when its time comes.
+    pub fn add_effects(&mut self, effects: impl IntoIterator<Item = Effect>) {
+        self.particles.add(effects);
+    }
+
+    /// Clears a pass, or the window if there is none, and draws to it. Call `commit_frame` on the
+    /// context before the next picture.
+    pub fn draw(
+        &mut self,
+        gl: &mut Context,
+        pass: Option<RenderPass>,
+        frame: &Frame,
+        backdrop: &Backdrop,
+        view: &View,
+    ) -> Result<Statistics, GlError> {
+        let fraction = view.fraction.clamp(0.0, View::MAX_FRACTION);
+        let (camera, now) = (&view.camera, frame.seconds(fraction));
+        let range = camera.eye().distance(camera.target());
+        let mut painter = Painter {
+            gl,
+            programs: &mut self.programs,
+            uniforms: Uniforms {
+                matrix: camera.matrix().to_cols_array(),
+                eye: camera.eye().extend(camera.focal_length()).into(),
+                moment: [fraction, camera.size().y, range, view.grid.unwrap_or(0.0)],
+                ..Uniforms::default()
+            },
+            textures: Textures { teams: self.teams, ..Textures::all_of(self.blank) },
+            badge: self.badge,
+            statistics: Statistics::default(),
+        };
+        // The props have a share of the triangles to themselves, so that no battle changes their looks.
+        let mut still = View::new(*camera);
+        still.triangles = view.triangles / 4;
+        self.terrain.prepare(&mut painter, backdrop);
+        self.props.prepare(&mut painter, &backdrop.props, &still)?;
+        self.instances.prepare(&mut painter, frame, view)?;
+
+        painter.gl.apply_pipeline(&self.masks[0]);
+        painter.gl.begin_pass(pass, PassAction::clear_color(HAZE[0], HAZE[1], HAZE[2], 1.0));
+        let mut paint = || {
+            let layers = [&self.props, &self.instances];
+            self.terrain.draw(&mut painter, camera)?;
+            raw::write_depth(painter.gl, false);
+            for layer in layers.iter().filter(|_| backdrop.ground.is_some()) {
+                layer.draw(&mut painter, &[Pass::MeshShadow, Pass::SpriteShadow])?;
+            }
+            raw::write_depth(painter.gl, true);
+            for layer in layers {
+                layer.draw(&mut painter, &[Pass::Mesh, Pass::Sprite, Pass::Point, Pass::Badge])?;
+            }
+            raw::write_depth(painter.gl, false);
+            self.particles.draw(&mut painter, camera, now)
+        };
+        let result = paint();
+        raw::write_depth(painter.gl, true);
+        // Alpha has served the shadows, and must not make the picture see-through.
+        painter.gl.apply_pipeline(&self.masks[1]);
+        painter.gl.clear(Some((0.0, 0.0, 0.0, 1.0)), None, None);
+        painter.gl.apply_pipeline(&self.masks[0]);
+        painter.gl.end_render_pass();
+        result.map(|()| painter.statistics)
+    }
+}
+
+impl Painter<'_> {
+    pub fn call(&mut self, call: &Call<'_>) -> Result<(), GlError> {
+        let (pipeline, Indices(indices, corners)) =
+            (self.programs.get(self.gl, call.pass, call.arrays)?, call.indices);
+        self.gl.apply_pipeline(&pipeline);
+        self.gl.apply_bindings_from_slice(call.buffers, indices, &call.textures.list());
+        self.gl.apply_uniforms(UniformsSource::table(&call.uniforms));
+        self.statistics.draw_calls += 1;
+        if call.pass.is_points() {
+            raw::draw_points(self.gl, call.count);
+        } else {
+            self.gl.draw(0, corners as i32, call.count as i32);
+            self.statistics.triangles += call.count * corners / 3;
+        }
+        Ok(())
+    }
+}
+
+impl Statistics {
+    pub(crate) fn count(&mut self, list: &DrawList) {
+        *match list.detail() {
+            Detail::Mesh(_) => &mut self.meshes,
+            Detail::Sprite => &mut self.sprites,
+            _ => &mut self.points,
+        } += list.len();
+    }
+}
+
+fn masks(gl: &mut Context) -> Result<[Pipeline; 2], GlError> {
+    let header = crate::shader_header(gl)?;
+    let vertex = &format!("{header}void main() {{ gl_Position = vec4(0.0); }}");
+    let fragment = &format!("{header}out vec4 colour;\nvoid main() {{ colour = vec4(0.0); }}");
+    let meta =
+        ShaderMeta { uniforms: UniformBlockLayout { uniforms: Vec::new() }, images: Vec::new() };
+    let shader = gl.new_shader(ShaderSource::Glsl { vertex, fragment }, meta);
+    let shader = shader.map_err(|cause| GlError(cause.to_string()))?;
+    Ok([true, false].map(|all| {
+        let params =
+            PipelineParams { color_write: (all, all, all, true), ..PipelineParams::default() };
+        gl.new_pipeline(&[], &[], shader, params)
+    }))
+}

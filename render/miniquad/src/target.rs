@@ -1,0 +1,62 @@
+//! A picture in the GPU's memory, to draw to and read back.
+
+use miniquad::{Context, RenderPass, TextureFormat, TextureId, TextureParams};
+use throng_render::model::Image;
+
+use crate::{GlError, raw};
+
+/// Colour and depth to draw to, on OpenGL. It lasts as long as its context.
+#[derive(Debug)]
+pub struct Target {
+    pass: RenderPass,
+    resolved: TextureId,
+    size: [u32; 2],
+}
+
+impl Target {
+    /// Edges are smoothed with up to `samples` samples in a pixel.
+    pub fn new(gl: &mut Context, size: [u32; 2], samples: u32) -> Result<Self, GlError> {
+        let ([width, height], [longest, most_samples]) = (size, raw::limits(gl));
+        if size.iter().any(|side| !(1..=longest.min(16_384)).contains(side)) {
+            return Err(GlError(format!(
+                "cannot draw {width} x {height} pixels; a side is from 1 to {longest}"
+            )));
+        }
+        let samples = samples.min(most_samples).max(1);
+        let mut texture = |format: TextureFormat, samples: u32| {
+            let sample_count = samples as i32;
+            gl.new_render_texture(TextureParams {
+                width,
+                height,
+                format,
+                sample_count,
+                ..Default::default()
+            })
+        };
+        let (resolved, depth) =
+            (texture(TextureFormat::RGBA8, 1), texture(TextureFormat::Depth32, samples));
+        let pass = match (samples > 1).then(|| texture(TextureFormat::RGBA8, samples)) {
+            Some(colour) => gl.new_render_pass_mrt(&[colour], Some(&[resolved]), Some(depth)),
+            None => gl.new_render_pass(resolved, Some(depth)),
+        };
+        Ok(Self { pass, resolved, size })
+    }
+
+    /// The pass that draws to it.
+    pub fn pass(&self) -> RenderPass {
+        self.pass
+    }
+
+    /// Waits until all is drawn, as a benchmark must.
+    pub fn finish(&self, gl: &mut Context) {
+        raw::finish(gl);
+    }
+
+    /// What has been drawn.
+    pub fn read(&self, gl: &mut Context) -> Image {
+        let [width, height] = self.size;
+        let mut rows = vec![[0_u8; 4]; width as usize * height as usize];
+        gl.texture_read_pixels(self.resolved, rows.as_flattened_mut());
+        Image::from_fn(self.size, |x, y| rows[((height - 1 - y) * width + x) as usize])
+    }
+}

@@ -1,0 +1,138 @@
+//! Chooses a model, a size and a material for each type.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::Vec3;
+use throng_battle::rules::{Asset, Damage, Flight, ProjectileType, Rules, UnitType};
+use throng_render::Surface;
+use throng_render::model::Model;
+
+use crate::art::Costume;
+use crate::figures;
+
+/// A model that is ready to use.
+#[derive(Clone, Debug)]
+pub(crate) struct Part {
+    pub model: Arc<Model>,
+    pub surface: Surface,
+    /// The metres in one cycle of its walk.
+    pub stride: f32,
+}
+
+/// The built-in models that have been made, each with the radius that it is built for.
+#[derive(Debug, Default)]
+pub(crate) struct Wardrobe(BTreeMap<String, (Part, f32)>);
+
+impl Wardrobe {
+    /// A built-in model, scaled to a radius.
+    pub fn fitted(&mut self, name: &str, radius: f32) -> Part {
+        self.built_in(name, |own| radius / own)
+    }
+
+    pub fn unit(&mut self, unit: &UnitType, costume: &Costume) -> Part {
+        let fit = |size: Vec3| unit.body_height() / size.z;
+        let mut part = self.dress(costume, suits_unit(unit), unit.radius, fit);
+        (part.surface.moves, part.surface.is_animated, part.surface.is_unit) = (true, true, true);
+        part
+    }
+
+    pub fn projectile(&mut self, name: &str, rules: &Rules, costume: &Costume) -> Part {
+        let (shot, colour) = (&rules.projectiles[name], damage_of(name, rules).and_then(glow_of));
+        let usual = suits_projectile(shot, colour);
+        let radius = if usual == "arrow" { 0.05 } else { shot.radius.max(0.15) };
+        let mut part =
+            self.dress(costume, usual, radius, |size| (2.0 * radius).max(1.0) / size.max_element());
+        if costume.look.model.is_none() {
+            part.surface.glows = colour.is_some() && usual != "arrow";
+            let stone = (usual == "ball").then(|| colour.unwrap_or([120, 116, 110]));
+            part.surface.tint = costume.look.tint.or(stone).unwrap_or(part.surface.tint);
+        }
+        (part.surface.moves, part.surface.is_animated) = (true, part.model.frames() > 1);
+        part
+    }
+
+    /// `fit` gives the scale for a model from a file, from its size.
+    fn dress(
+        &mut self,
+        Costume { look, model }: &Costume,
+        usual: &str,
+        radius: f32,
+        fit: impl Fn(Vec3) -> f32,
+    ) -> Part {
+        let mut part = match (model, &look.model) {
+            (Some(model), _) => {
+                let [low, high] = model.bounds_at_rest();
+                let size = (high - low).max(Vec3::splat(1e-6));
+                let scale = look.scale.unwrap_or_else(|| fit(size));
+                let stride = 1.3 * size.x.max(size.z);
+                Part { model: model.clone(), surface: Surface::default(), stride }.scaled(scale)
+            }
+            (None, named) => {
+                let name = if let Some(Asset::Named(name)) = named { name } else { usual };
+                self.built_in(name, |own| look.scale.unwrap_or(radius / own))
+            }
+        };
+        part.stride = look.stride.unwrap_or(part.stride);
+        part.surface.tint = look.tint.unwrap_or(part.surface.tint);
+        part
+    }
+
+    /// `scale` is given the radius that the model is built for.
+    fn built_in(&mut self, name: &str, scale: impl Fn(f32) -> f32) -> Part {
+        let (part, radius) = self.0.entry(name.to_owned()).or_insert_with(|| {
+            let figure = figures::figure(name).expect("`Art::load` has checked the name");
+            let (model, stride) = (Arc::new(figure.model), figure.stride);
+            (Part { model, surface: Surface::default(), stride }, figure.radius)
+        });
+        part.clone().scaled(scale(*radius))
+    }
+}
+
+impl Part {
+    fn scaled(mut self, scale: f32) -> Self {
+        (self.surface.scale, self.stride) = (Vec3::splat(scale), self.stride * scale);
+        self
+    }
+}
+
+/// A projectile's own damage, or that of the first attack which launches it.
+pub(crate) fn damage_of(name: &str, rules: &Rules) -> Option<Damage> {
+    let mut attacks = rules.units.values().filter_map(|unit| unit.attack.as_ref());
+    let launcher = || attacks.find(|it| it.projectile.as_deref() == Some(name))?.damage;
+    rules.projectiles.get(name)?.damage.or_else(launcher)
+}
+
+const FIRE: [u8; 3] = [255, 150, 40];
+
+/// The colour of its fire, ice or poison, if it has any.
+pub(crate) fn glow_of(damage: Damage) -> Option<[u8; 3]> {
+    let lasting = damage.over_time.map_or([0.0; 3], |it| [it.fire, it.ice, it.poison]);
+    let amounts = Vec3::new(damage.fire, damage.ice, damage.poison) + Vec3::from(lasting);
+    let colours = [FIRE, [150, 220, 255], [140, 240, 70]];
+    (amounts.max_element() > 0.0).then(|| colours[amounts.max_position()])
+}
+
+fn suits_unit(unit: &UnitType) -> &'static str {
+    let attack = unit.attack.as_ref();
+    let shoots = attack.is_some_and(|attack| attack.projectile.is_some());
+    let has_beam = attack.and_then(|attack| attack.damage).is_some_and(|damage| damage.beam > 0.0);
+    match unit.radius {
+        _ if unit.altitude.is_some() => "wyvern",
+        0.9.. if shoots => "catapult",
+        1.5.. => "giant",
+        _ if shoots => "archer",
+        _ if has_beam => "mage",
+        0.55.. => "rider",
+        _ => "soldier",
+    }
+}
+
+fn suits_projectile(shot: &ProjectileType, glow: Option<[u8; 3]>) -> &'static str {
+    match shot.flight {
+        Flight::Static if glow == Some(FIRE) => "flame",
+        Flight::Static => "ball",
+        _ if shot.radius < 0.15 => "arrow",
+        _ => "ball",
+    }
+}

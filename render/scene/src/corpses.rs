@@ -1,0 +1,70 @@
+//! The dead fall, lie and dissolve. They are local entities of a world of their own, so the battle
+//! never knows of them.
+
+use std::collections::VecDeque;
+
+use throng_ecs::{Entity, World};
+use throng_render::{BatchId, Batches, Flags, Instance, Marks, Status};
+
+use crate::actor::Reel;
+
+/// From a death until nothing is left, in seconds.
+const LIFESPAN: f32 = 12.0;
+const DISSOLVING: f32 = 2.0;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Corpse {
+    pub batch: BatchId,
+    /// As it was last seen alive.
+    pub last: Instance,
+    /// With none, it dissolves at once.
+    pub die: Option<Reel>,
+    /// The height of the ground under it.
+    pub floor: f32,
+    pub tick: u64,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Corpses {
+    world: World,
+    /// Oldest first, each with its tick.
+    queue: VecDeque<(Entity, u64)>,
+}
+
+impl Corpses {
+    pub fn add(&mut self, corpse: Corpse) {
+        self.queue.push_back((self.world.spawn_local((corpse,)), corpse.tick));
+    }
+
+    pub fn clear(&mut self) {
+        self.remove(|_| true);
+    }
+
+    pub fn fill(&mut self, batches: &mut Batches, tick: u64, rate: f32, gravity: f32) {
+        self.remove(|died| (tick - died) as f32 >= LIFESPAN * rate);
+        batches.fill::<&Corpse>(&mut self.world.query_local(), |_, corpse, before| {
+            let ticks = (tick - corpse.tick) as u32;
+            let seconds = ticks as f32 / rate;
+            let start = corpse.die.map_or(0.0, |_| LIFESPAN - DISSOLVING);
+            let gone = (seconds - start) / DISSOLVING;
+            let (mut now, place) = (corpse.last, corpse.last.pose.position());
+            let height = (place.z - 0.5 * gravity * seconds * seconds).max(corpse.floor);
+            now.pose = now.pose.moved_to(place.with_z(height));
+            let last = before.unwrap_or(&corpse.last).animation;
+            let still = || last.then(last.frames()[0]);
+            now.animation =
+                corpse.die.map_or_else(still, |it| it.play(Some(last), |it| it.once(ticks)));
+            // The least dissolve tells a shader that it is dead.
+            let dissolve = ((gone * f32::from(Marks::MOST)) as u16).max(1);
+            now.marks = Marks::new(now.marks.team(), dissolve, Flags::NONE);
+            (now.status, now.health) = (Status::default(), 0.0);
+            (gone < 1.0).then_some((corpse.batch, now))
+        });
+    }
+
+    fn remove(&mut self, is_over: impl Fn(u64) -> bool) {
+        while let Some((entity, _)) = self.queue.pop_front_if(|&mut (_, died)| is_over(died)) {
+            self.world.despawn(entity).expect("only this removes a corpse");
+        }
+    }
+}

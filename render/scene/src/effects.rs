@@ -1,0 +1,76 @@
+//! The one-shot effects of a tick's events.
+
+use glam::Vec3;
+use throng_battle::rules::Rules;
+use throng_battle::{Event, View};
+use throng_ecs::Entity;
+use throng_render::{Batches, Effect, Shape};
+
+use crate::actor::Actor;
+use crate::casting::{damage_of, glow_of};
+
+const SPARK: [u8; 3] = [255, 214, 130];
+const DUST: [u8; 3] = [190, 170, 130];
+
+/// Knows where things were seen, and so where their effects go.
+pub(crate) struct Witness<'a> {
+    pub rules: &'a Rules,
+    pub actors: &'a [Actor],
+    pub batches: &'a Batches,
+    pub view: Option<&'a View<'a>>,
+    pub seconds: f64,
+}
+
+impl Witness<'_> {
+    /// What was not seen in the last frame has none.
+    pub fn effects_of(&self, event: &Event) -> Option<[Option<Effect>; 2]> {
+        let effect = |shape, place, size, colour| {
+            Some(Effect::new(shape, place, size, colour, self.seconds))
+        };
+        Some(match event {
+            Event::Hit { unit, damage, critical, .. } => {
+                let (feet, actor) = (self.feet(unit.entity)?, &self.actors[unit.kind.index()]);
+                let [chest, head] = [0.65, 1.1].map(|share| feet + Vec3::Z * share * actor.height);
+                let (size, colour) =
+                    if *critical { (0.3, [255, 208, 60]) } else { (0.17, [255; 3]) };
+                let number = Shape::Number(damage.round() as u32);
+                [
+                    effect(Shape::Sparks, chest, 0.35, SPARK),
+                    effect(number, head, size, colour).filter(|_| *damage >= 0.5),
+                ]
+            }
+            Event::Impact { kind, position, .. } => {
+                let damage = damage_of(kind, self.rules).filter(|damage| damage.radius > 0.0)?;
+                let is_seen = self.view.is_none_or(|view| view.is_visible(position.truncate()));
+                let blast = effect(
+                    Shape::Blast,
+                    *position,
+                    damage.radius,
+                    glow_of(damage).unwrap_or(SPARK),
+                );
+                [blast.filter(|_| is_seen), None]
+            }
+            Event::Attacked { unit, target, .. } => {
+                let actor = &self.actors[unit.kind.index()];
+                let (damage, is_suicide) = actor.area_attack?;
+                let (own, aim, colour) =
+                    (self.feet(unit.entity)?, self.feet(*target)?, glow_of(damage));
+                let shown = if damage.beam > 0.0 {
+                    let eye = own + Vec3::Z * 0.8 * actor.height;
+                    let end = eye + (aim - own).normalize_or_zero() * damage.beam;
+                    effect(Shape::Beam(end), eye, damage.radius.max(0.2), colour.unwrap_or(SPARK))
+                } else if is_suicide {
+                    effect(Shape::Blast, own, damage.radius, colour.unwrap_or(SPARK))
+                } else {
+                    effect(Shape::Dust, aim, damage.radius, DUST)
+                };
+                [shown, None]
+            }
+            _ => return None,
+        })
+    }
+
+    fn feet(&self, entity: Entity) -> Option<Vec3> {
+        Some(self.batches.last(entity)?.1.pose.position())
+    }
+}

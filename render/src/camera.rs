@@ -1,0 +1,85 @@
+//! Leads from the world to pixels, and back.
+
+use glam::camera::rh::{proj, view};
+use glam::{Mat4, Vec2, Vec3, Vec4, vec2};
+
+/// A perspective camera with z up. Pixels are counted from the top left.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    eye: Vec3,
+    target: Vec3,
+    size: Vec2,
+    focal_length: f32,
+    matrix: Mat4,
+}
+
+impl Camera {
+    /// It sees 40 degrees from the top of the picture to the bottom.
+    pub fn new(eye: Vec3, target: Vec3, size: [u32; 2]) -> Self {
+        Self::with_angle(eye, target, size, 40_f32.to_radians())
+    }
+
+    /// It sees this many radians from top to bottom. It draws what is from a fiftieth to a hundred
+    /// times as far away as its target.
+    pub fn with_angle(eye: Vec3, target: Vec3, size: [u32; 2], angle: f32) -> Self {
+        let size = Vec2::from(size.map(|pixels| pixels.max(1) as f32));
+        let (ahead, distance) =
+            ((target - eye).normalize_or(Vec3::X), eye.distance(target).max(1e-3));
+        let up = if ahead.z.abs() > 0.9999 { Vec3::Y } else { Vec3::Z };
+        let lens =
+            proj::opengl::perspective(angle, size.x / size.y, distance / 50.0, distance * 100.0);
+        let matrix = lens * view::look_to_mat4(eye, ahead, up);
+        Self { eye, target, size, focal_length: 0.5 * size.y / (0.5 * angle).tan(), matrix }
+    }
+
+    /// Where it is.
+    pub fn eye(&self) -> Vec3 {
+        self.eye
+    }
+
+    /// What it looks at.
+    pub fn target(&self) -> Vec3 {
+        self.target
+    }
+
+    /// The picture's width and height.
+    pub fn size(&self) -> Vec2 {
+        self.size
+    }
+
+    /// The pixels that a metre covers, a metre away.
+    pub fn focal_length(&self) -> f32 {
+        self.focal_length
+    }
+
+    /// From the world to OpenGL's clip space.
+    pub fn matrix(&self) -> Mat4 {
+        self.matrix
+    }
+
+    /// Where a point is in the picture, unless it is behind the camera.
+    #[inline]
+    pub fn project(&self, point: Vec3) -> Option<Vec2> {
+        let clip = self.matrix * point.extend(1.0);
+        (clip.w > 0.0).then(|| (vec2(clip.x, -clip.y) / clip.w + 1.0) * 0.5 * self.size)
+    }
+
+    /// The unit vector from the eye through a pixel.
+    pub fn ray(&self, pixel: Vec2) -> Vec3 {
+        let [right, up, ahead] = [0, 1, 3].map(|row| self.matrix.row(row).truncate().normalize());
+        let offset = pixel - 0.5 * self.size;
+        (ahead * self.focal_length + right * offset.x - up * offset.y).normalize()
+    }
+
+    /// Whether any of a box may be in the picture.
+    pub fn may_see(&self, low: Vec3, high: Vec3) -> bool {
+        let (middle, half) = ((0.5 * (low + high)).extend(1.0), 0.5 * (high - low));
+        self.sides().iter().all(|side| side.dot(middle) + side.truncate().abs().dot(half) >= 0.0)
+    }
+
+    /// The four sides of what it sees. Each gives a point's distance inside it.
+    pub(crate) fn sides(&self) -> [Vec4; 4] {
+        let [x, y, w] = [0, 1, 3].map(|row| self.matrix.row(row));
+        [w + x, w - x, w + y, w - y].map(|side| side / side.truncate().length())
+    }
+}

@@ -1,0 +1,156 @@
+//! The arrays of one draw call.
+
+use std::sync::Arc;
+
+use bytemuck::{cast_slice, cast_slice_mut};
+
+use super::Highlights;
+use super::cull::Runs;
+use crate::layer::Layer;
+use crate::{Array, Batch, BatchId, Detail, Flags, Marks};
+
+/// The instances of one batch that are in view at one level of detail.
+///
+/// A list of sprites or points may also hold free slots, whose token is 0. Those are not drawn.
+#[derive(Debug)]
+pub struct DrawList {
+    batch: BatchId,
+    level: usize,
+    detail: Detail,
+    runs: Runs,
+    len: usize,
+    /// This tick's layer and the one before.
+    source: Option<[Arc<Layer>; 2]>,
+    highlights: Highlights,
+    arrays: Vec<Compacted>,
+}
+
+#[derive(Debug)]
+struct Compacted {
+    array: Array,
+    /// Empty if the layer's own array will do.
+    words: Vec<u32>,
+    revision: u64,
+}
+
+impl DrawList {
+    pub(super) fn new() -> Self {
+        let (runs, highlights, arrays) = Default::default();
+        let (batch, detail) = (BatchId(0), Detail::Point);
+        Self { batch, level: 0, detail, runs, len: 0, source: None, highlights, arrays }
+    }
+
+    /// Its batch.
+    pub fn batch(&self) -> BatchId {
+        self.batch
+    }
+
+    /// Its position in [`Batch::details`].
+    pub fn level(&self) -> usize {
+        self.level
+    }
+
+    /// What its instances are drawn as.
+    pub fn detail(&self) -> Detail {
+        self.detail
+    }
+
+    /// How many elements each array has.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether it has nothing to draw.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// Each array that the material reads at this level, with its bytes and a number that changes
+    /// when they do. Upload an array only then.
+    pub fn arrays(&self) -> impl Iterator<Item = (Array, &[u8], u64)> {
+        self.arrays.iter().map(|Compacted { array, words, revision }| {
+            let bytes = match &self.source {
+                Some(layers) if words.is_empty() => {
+                    &whole(layers, *array)[..self.len * array.stride()]
+                }
+                _ => cast_slice(words),
+            };
+            (*array, bytes, *revision)
+        })
+    }
+
+    pub(super) fn update<M>(
+        &mut self,
+        batch: &Batch<M>,
+        level: usize,
+        mut runs: Runs,
+        highlights: &Highlights,
+    ) {
+        let (detail, arrays) = &batch.recipe.details[level];
+        let layers = [batch.current.clone(), batch.previous.clone()];
+        let count = |runs: &Runs| runs.iter().map(ExactSizeIterator::len).sum::<usize>();
+        let live = || layers[0].pages.iter().map(|it| it.live.count_ones() as usize).sum::<usize>();
+        let (seen, slots) = (count(&runs), layers[0].owners.len());
+        // Drawing a few free slots as nothing costs less than copying all the rest.
+        if !matches!(detail, Detail::Mesh(_)) && 4 * seen > 3 * slots && seen == live() {
+            runs = std::iter::once(0..slots).collect();
+        }
+        let is_known = self.source.as_ref().is_some_and(|[it, _]| Arc::ptr_eq(it, &layers[0]));
+        let is_same = is_known && runs == self.runs;
+        let is_lit_alike = self.highlights.is_same(highlights);
+
+        (self.batch, self.level, self.detail, self.len) = (batch.id, level, *detail, count(&runs));
+        (self.runs, self.highlights) = (runs, highlights.clone());
+        let blank = || Compacted { array: Array::Pose, words: Vec::new(), revision: 0 };
+        self.arrays.resize_with(arrays.len(), blank);
+        for (own, &array) in self.arrays.iter_mut().zip(arrays) {
+            if !is_same || (array == Array::Marks && !is_lit_alike) {
+                (own.array, own.revision) = (array, own.revision + 1);
+                own.gather(whole(&layers, array), &self.runs);
+                if array == Array::Marks {
+                    stamp(
+                        cast_slice_mut(&mut own.words),
+                        &layers[0],
+                        &self.runs,
+                        level,
+                        highlights,
+                    );
+                }
+            }
+        }
+        self.source = Some(layers);
+    }
+}
+
+impl Compacted {
+    fn gather(&mut self, source: &[u8], runs: &Runs) {
+        let (source, stride): (&[u32], usize) = (cast_slice(source), self.array.stride() / 4);
+        self.words.clear();
+        let is_front =
+            matches!(&runs[..], [run] if run.start == 0 && run.end * stride <= source.len());
+        if is_front && self.array != Array::Marks {
+            return;
+        }
+        for run in runs {
+            let end = self.words.len() + run.len() * stride;
+            let [from, to] = [run.start, run.end].map(|slot| (slot * stride).min(source.len()));
+            self.words.extend_from_slice(&source[from..to]);
+            // A slot that the last frame did not have was free in it.
+            self.words.resize(end, 0);
+        }
+    }
+}
+
+fn whole([current, previous]: &[Arc<Layer>; 2], array: Array) -> &[u8] {
+    if array == Array::Previous { previous.bytes(array) } else { current.bytes(array) }
+}
+
+fn stamp(marks: &mut [Marks], layer: &Layer, runs: &Runs, level: usize, lights: &Highlights) {
+    marks.iter_mut().for_each(|marks| *marks = marks.stamped(level as u16, lights.everyone));
+    let Some(table) = &lights.some else { return };
+    let owners = runs.iter().flat_map(|run| &layer.owners[run.clone()]);
+    for (marks, owner) in marks.iter_mut().zip(owners) {
+        let own = table.get(owner.index() as usize).filter(|(entity, _)| entity == owner);
+        *marks = marks.stamped(0, own.map_or(Flags::NONE, |&(_, flags)| flags));
+    }
+}

@@ -1,0 +1,112 @@
+//! One-shot effects. They have a channel of their own, so none is lost when a frame is skipped.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use glam::Vec3;
+use parking_lot::Mutex;
+
+use crate::Camera;
+
+/// Something that is shown once, and has no entity.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Effect {
+    /// What it is.
+    pub shape: Shape,
+    /// Where it starts.
+    pub position: Vec3,
+    /// About its radius, in metres.
+    pub size: f32,
+    /// In sRGB.
+    pub colour: [u8; 3],
+    /// When it starts, as [`Frame::seconds`](crate::Frame::seconds) counts.
+    pub seconds: f64,
+}
+
+/// The sorts of [`Effect`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Shape {
+    /// A few sparks that fly apart.
+    Sparks,
+    /// A flash, and smoke that rises from it.
+    Blast,
+    /// A ring of dust along the ground.
+    Dust,
+    /// A streak of light to this point.
+    Beam(Vec3),
+    /// A number that rises and fades. More than six digits are shown as 999999.
+    Number(u32),
+}
+
+impl Effect {
+    /// An effect.
+    pub fn new(shape: Shape, position: Vec3, size: f32, colour: [u8; 3], seconds: f64) -> Self {
+        Self { shape, position, size, colour, seconds }
+    }
+
+    /// The seconds for which it shows.
+    pub fn lifespan(&self) -> f32 {
+        match self.shape {
+            Shape::Sparks => 0.35,
+            Shape::Beam(_) => 0.5,
+            Shape::Number(_) => 0.8,
+            Shape::Dust => 1.2,
+            Shape::Blast => 1.8,
+        }
+    }
+
+    /// Whether it may be in a picture, and large enough to be made out.
+    pub fn shows_in(&self, camera: &Camera) -> bool {
+        let (end, least_pixels) = match self.shape {
+            Shape::Beam(end) => (end, 0.5),
+            Shape::Number(_) => (self.position, 6.0),
+            _ => (self.position, 2.0),
+        };
+        let (low, high, margin) = (self.position.min(end), self.position.max(end), 4.0 * self.size);
+        self.size * camera.focal_length() >= least_pixels * camera.eye().distance(self.position)
+            && camera.may_see(low - margin, high + margin)
+    }
+}
+
+/// A queue of effects from the ticks to the pictures. Its clones are the same queue.
+#[derive(Clone, Debug, Default)]
+pub struct Effects(Arc<Mutex<Queue>>);
+
+#[derive(Debug, Default)]
+struct Queue {
+    waiting: VecDeque<Effect>,
+    camera: Option<Camera>,
+}
+
+impl Effects {
+    /// The most that wait. Past this, the oldest are dropped.
+    pub const CAPACITY: usize = 4096;
+
+    /// An empty queue.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// From now on, takes only what this camera would show.
+    pub fn watch(&self, camera: Camera) {
+        self.0.lock().camera = Some(camera);
+    }
+
+    /// Adds some.
+    pub fn send(&self, effects: impl IntoIterator<Item = Effect>) {
+        // The lock is not held while they are made, so the reader hardly waits.
+        let camera = self.0.lock().camera;
+        let is_wanted = |effect: &Effect| camera.as_ref().is_none_or(|it| effect.shows_in(it));
+        let wanted: Vec<Effect> = effects.into_iter().filter(is_wanted).collect();
+        let waiting = &mut self.0.lock().waiting;
+        waiting.extend(&wanted[wanted.len().saturating_sub(Self::CAPACITY)..]);
+        waiting.drain(..waiting.len().saturating_sub(Self::CAPACITY));
+    }
+
+    /// Takes all that wait, oldest first.
+    pub fn take(&self) -> Vec<Effect> {
+        std::mem::take(&mut self.0.lock().waiting).into()
+    }
+}

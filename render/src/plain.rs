@@ -1,0 +1,78 @@
+//! A frame with nothing packed, for engines that keep an object for each unit.
+
+use glam::{Mat3, Quat, Vec3, vec3};
+use throng_ecs::Entity;
+
+use crate::{Batch, BatchId, Frame, Instance, Pose};
+
+/// The axes of the engine that reads a frame. Both are right-handed, and a model faces along +x.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Up {
+    /// As in the simulation.
+    Z,
+    /// The simulation's (x, y, z) is (x, z, -y).
+    Y,
+}
+
+/// Where a model is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Transform {
+    /// In metres.
+    pub position: [f32; 3],
+    /// A quaternion: x, y, z, w.
+    pub rotation: [f32; 4],
+}
+
+/// One instance.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Plain<'a> {
+    /// It names this instance for life, and never another.
+    pub id: Entity,
+    /// Its type.
+    pub batch: BatchId,
+    /// In the tick before, or the same as `current` if it is new.
+    pub previous: Transform,
+    /// In this tick.
+    pub current: Transform,
+    /// The clip that it plays.
+    pub clip: &'a str,
+    /// The share of the way through that.
+    pub phase: f32,
+    /// Its team, health and the rest.
+    pub instance: Instance,
+}
+
+impl<M> Frame<M> {
+    /// Every instance. [`spawns`](Self::spawns) and [`deaths`](Self::deaths) say which have come and
+    /// gone.
+    pub fn plain(&self, up: Up) -> impl Iterator<Item = Plain<'_>> {
+        self.batches.iter().flat_map(move |batch| {
+            let taken = batch.owners().iter().enumerate().filter(|(_, id)| **id != Entity::NONE);
+            taken.map(move |(slot, &id)| unpack(batch, slot, id, up))
+        })
+    }
+}
+
+fn unpack<M>(batch: &Batch<M>, slot: usize, id: Entity, up: Up) -> Plain<'_> {
+    let instance = batch.instance(slot);
+    let frame = instance.animation.frames()[0];
+    let clip = batch.model().clip_at(frame);
+    let [previous, current] = [batch.previous(slot), instance.pose].map(|it| transform(it, up));
+    let (clip, phase) = (clip.name(), clip.phase_of(frame));
+    Plain { id, batch: batch.id, previous, current, clip, phase, instance }
+}
+
+fn transform(pose: Pose, up: Up) -> Transform {
+    let convert = |it: Vec3| match up {
+        Up::Z => it,
+        Up::Y => vec3(it.x, it.z, -it.y),
+    };
+    let forward = pose.forward();
+    let left = Vec3::Z.cross(forward).normalize_or(Vec3::Y);
+    let turn = Quat::from_mat3(&Mat3::from_cols(forward, left, forward.cross(left)));
+    let rotation = convert(turn.xyz()).extend(turn.w).to_array();
+    Transform { position: convert(pose.position()).to_array(), rotation }
+}
