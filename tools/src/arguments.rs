@@ -5,9 +5,13 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use throng_battle::Scenario;
 
-const MAX_THREADS: i64 = 256;
+use crate::viewer::Rig;
 
-/// A deterministic mass-battle engine. With no command, it fights the built-in `skirmish`.
+const MAX_THREADS: i64 = 256;
+const MAX_SIDE: u32 = 8192;
+
+/// A deterministic mass-battle engine. With no command, it opens the built-in `valley` in a
+/// window, or fights it to its end if there is no display.
 #[derive(Debug, Parser)]
 #[command(name = "throng", version)]
 #[command(after_help = "Exit status: 0 success, 1 a check found a difference, 2 bad input.")]
@@ -20,6 +24,8 @@ pub struct Arguments {
 pub enum Command {
     /// Fight a battle and report on it
     Run(RunArguments),
+    /// Play or watch a battle in a window, or draw it to PNG files
+    View(ViewArguments),
     /// Check that threads, SIMD, stepping by stages and restoring change no tick's hash
     Verify(BattleArguments),
     /// Validate a scenario, a snapshot, a Moving AI map, a PNG of costs or a .scen file
@@ -32,17 +38,10 @@ pub enum Command {
     Keys,
 }
 
-impl Default for Command {
-    fn default() -> Self {
-        let battle = BattleArguments { scenario: "skirmish".into(), ..BattleArguments::default() };
-        Self::Run(RunArguments { battle, ..RunArguments::default() })
-    }
-}
-
-#[derive(Debug, Default, Args)]
+#[derive(Clone, Debug, Default, Args)]
 #[command(allow_negative_numbers = true)]
 pub struct BattleArguments {
-    /// A scenario file, or a built-in name: skirmish, clash, combined-arms, horde, choke-point, crossing
+    /// A scenario file, or a built-in name: skirmish, clash, combined-arms, horde, choke-point, crossing, valley
     pub scenario: PathBuf,
     /// Run exactly this many more ticks [default: until the battle ends]
     #[arg(long, value_name = "N")]
@@ -85,6 +84,70 @@ pub struct RunArguments {
     pub load: Option<PathBuf>,
 }
 
+#[derive(Debug, Default, Args)]
+#[command(mut_arg("ticks", |ticks| {
+    ticks.alias("tick").help("Run this many ticks before the first picture; also spelt --tick [default: 0]")
+}))]
+pub struct ViewArguments {
+    #[command(flatten)]
+    pub battle: BattleArguments,
+    /// How many threads the battle uses [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=MAX_THREADS))]
+    pub threads: Option<u16>,
+    /// Carry on from a snapshot of this scenario. A snapshot can also stand in for the scenario
+    #[arg(long, value_name = "FILE")]
+    pub load: Option<PathBuf>,
+    /// The file for quick save and load [default: throng-quick.save]
+    #[arg(long, value_name = "FILE", conflicts_with = "screenshot")]
+    pub save: Option<PathBuf>,
+    /// Command this team, and see through its fog [default: the lowest in a window; none in a screenshot]
+    #[arg(long, value_name = "N")]
+    pub team: Option<u8>,
+    /// Command nobody, see everything, and leave the scenario exactly as it is written
+    #[arg(long, conflicts_with = "team")]
+    pub spectate: bool,
+    /// Start paused
+    #[arg(long)]
+    pub paused: bool,
+    /// The picture's size in pixels [default: 1280x720]
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    pub size: Option<[u32; 2]>,
+    /// What the camera looks at and from how far, in metres; and in degrees its turn and its tilt
+    #[arg(long, value_name = "X,Y,DISTANCE[,TURN[,TILT]]", value_parser = camera, allow_hyphen_values = true)]
+    pub camera: Option<[f32; 5]>,
+    /// What to show over the battle. A window starts with the hud
+    #[arg(long, value_name = "NAME,...", value_enum, value_delimiter = ',')]
+    pub overlay: Vec<Overlay>,
+    /// The most triangles in the units of one picture; past it they are drawn coarser [default: 1000000]
+    #[arg(long, value_name = "N")]
+    pub triangles: Option<u32>,
+    /// Write a picture, and open no window
+    #[arg(long, value_name = "FILE.png")]
+    pub screenshot: Option<PathBuf>,
+    /// Write this many pictures, as FILE-0001.png and so on
+    #[arg(long, value_name = "N", requires = "screenshot", value_parser = value_parser!(u32).range(1..=1_000_000))]
+    pub frames: Option<u32>,
+    /// The pictures in a second of game time [default: 30]
+    #[arg(long, value_name = "N", requires = "frames", value_parser = value_parser!(u32).range(1..=1000))]
+    pub fps: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
+pub enum Overlay {
+    /// The clock, the armies, the selection and the minimap
+    Hud,
+    /// The controls
+    Help,
+    /// The flow field of the selected units, or of those nearest the camera
+    Flow,
+    /// The cells of the spatial grid
+    Grid,
+    /// The time of each processor
+    Times,
+    /// A colour for each level of detail
+    Levels,
+}
+
 #[derive(Clone, Copy, Debug, Default, ValueEnum)]
 pub enum SimdChoice {
     #[default]
@@ -124,4 +187,22 @@ pub struct DiffArguments {
     /// Print one JSON object on standard output, and all else on standard error
     #[arg(long)]
     pub json: bool,
+}
+
+fn size(text: &str) -> Result<[u32; 2], String> {
+    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=MAX_SIDE).contains(side));
+    let sides =
+        text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    sides.ok_or_else(|| format!("write it like 1280x720, with each side from 1 to {MAX_SIDE}"))
+}
+
+fn camera(text: &str) -> Result<[f32; 5], String> {
+    let number = |text: &str| text.trim().parse().ok().filter(|it: &f32| it.abs() <= 1e6);
+    match text.split(',').map(number).collect::<Option<Vec<f32>>>().as_deref() {
+        Some(given @ [_, _, distance, ..]) if given.len() <= 5 && *distance > 0.0 => {
+            let usual = [0.0, 0.0, 0.0, 0.0, Rig::USUAL_TILT];
+            Ok(std::array::from_fn(|at| *given.get(at).unwrap_or(&usual[at])))
+        }
+        _ => Err("give three to five numbers, with a distance above 0, like 100,60,80".to_owned()),
+    }
 }

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use throng_battle::InputError;
 use throng_ecs::StateError;
+use throng_miniquad::GlError;
 use throng_state::SnapshotError;
 
 #[derive(Debug, thiserror::Error)]
@@ -20,6 +21,13 @@ pub enum Failure {
     Write(PathBuf, io::Error),
     #[error("{}: {}", .0.display(), .1)]
     Snapshot(PathBuf, SnapshotError),
+    #[error(transparent)]
+    Gl(#[from] GlError),
+    /// There is no window to be had.
+    #[error("{0}")]
+    Window(String),
+    #[error("{0}")]
+    Viewer(String),
     #[error("{0}")]
     Difference(String),
 }

@@ -30,8 +30,30 @@ impl BattleArguments {
         Ok(scenario)
     }
 
+    /// The scenario, unless a snapshot stands in for it.
+    pub fn written(&self) -> Result<Option<Scenario>, Failure> {
+        (!is_snapshot(&self.scenario)).then(|| self.scenario()).transpose()
+    }
+
+    /// Starts that scenario, or resumes the snapshot that stands in for it or is in `load`.
+    pub fn begin(
+        &self,
+        scenario: Option<&Scenario>,
+        load: Option<&Path>,
+        simd: Simd,
+        set_up: SetUp<'_>,
+    ) -> Result<Battle, Failure> {
+        if let (Some(scenario), None) = (scenario, load) {
+            return start(scenario, simd, set_up);
+        }
+        let save = load.unwrap_or(&self.scenario);
+        let battle = resume(save, simd, set_up)?;
+        self.check_origin(&battle, save)?;
+        Ok(battle)
+    }
+
     /// Checks that a saved battle is the one that these arguments name.
-    pub fn check_origin(&self, battle: &Battle, save: &Path) -> Result<(), Failure> {
+    fn check_origin(&self, battle: &Battle, save: &Path) -> Result<(), Failure> {
         let has_flags = self.seed.is_some() || self.units.is_some() || self.map.is_some();
         let cause = if is_snapshot(&self.scenario) {
             let is_alone = self.scenario == save && !has_flags;

@@ -13,6 +13,7 @@
 //! ```
 
 mod arguments;
+mod clock;
 mod commands;
 mod dump;
 mod failure;
@@ -23,9 +24,12 @@ mod stopwatch;
 mod summary;
 mod table;
 mod terminal;
+mod viewer;
 
 use std::io::Write;
 use std::process::ExitCode;
+
+use std::sync::Arc;
 
 use arguments::{Arguments, Command};
 use clap::Parser;
@@ -35,17 +39,28 @@ use throng_battle::{Battle, Scenario};
 type SetUp<'a> = &'a (dyn Fn(&mut Battle) + Sync);
 
 /// Runs the command in the program's arguments. `set_up` is called on every battle before its
-/// first tick.
+/// first tick. In a browser it opens the viewer, which goes on after this returns.
 ///
 /// The status is 0 for success, 1 if a check found a difference, and 2 for bad input.
-pub fn main(set_up: impl Fn(&mut Battle) + Sync) -> ExitCode {
-    let result = match Arguments::parse().command.unwrap_or_default() {
-        Command::Run(arguments) => commands::run::run(&arguments, &set_up),
-        Command::Verify(arguments) => commands::verify::run(&arguments, &set_up),
-        Command::Check(arguments) => commands::check::run(&arguments, &set_up),
-        Command::Diff(arguments) => commands::diff::run(&arguments),
-        Command::Keys => terminal::report(&Scenario::reference(), None),
-        Command::Path(arguments) => commands::path::run(&arguments),
+pub fn main(set_up: impl Fn(&mut Battle) + Send + Sync + 'static) -> ExitCode {
+    #[cfg(target_arch = "wasm32")]
+    return viewer::browser::main(Arc::new(set_up));
+    #[cfg(not(target_arch = "wasm32"))]
+    run(Arc::new(set_up))
+}
+
+#[cfg_attr(target_arch = "wasm32", expect(dead_code, reason = "a browser has only the viewer"))]
+fn run(shared: viewer::SharedSetUp) -> ExitCode {
+    let set_up = &*shared;
+    let result = match Arguments::parse().command {
+        None => commands::view::run_default(&shared),
+        Some(Command::Run(arguments)) => commands::run::run(&arguments, set_up),
+        Some(Command::View(arguments)) => commands::view::run(&arguments, &shared),
+        Some(Command::Verify(arguments)) => commands::verify::run(&arguments, set_up),
+        Some(Command::Check(arguments)) => commands::check::run(&arguments, set_up),
+        Some(Command::Diff(arguments)) => commands::diff::run(&arguments),
+        Some(Command::Keys) => terminal::report(&Scenario::reference(), None),
+        Some(Command::Path(arguments)) => commands::path::run(&arguments),
     };
     result.map_or_else(
         |failure| {

@@ -1,10 +1,11 @@
 //! Times ticks and processors.
-#![expect(clippy::disallowed_methods, reason = "the clock is read here and nowhere else")]
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use throng_battle::Battle;
 use throng_ecs::{Probe, StateError};
+
+use crate::clock;
 
 #[derive(Debug)]
 pub struct Stopwatch {
@@ -13,19 +14,19 @@ pub struct Stopwatch {
     /// The sum over all ticks of the units alive at their start.
     unit_ticks: u64,
     ticks: Vec<Duration>,
-    started: Instant,
+    started: Duration,
 }
 
 impl Stopwatch {
     pub fn new() -> Self {
-        Self { work: Vec::new(), unit_ticks: 0, ticks: Vec::new(), started: Instant::now() }
+        Self { work: Vec::new(), unit_ticks: 0, ticks: Vec::new(), started: clock::now() }
     }
 
     pub fn step(&mut self, battle: &mut Battle) -> Result<(), StateError> {
         self.unit_ticks += battle.alive();
-        let started = Instant::now();
+        let started = clock::now();
         battle.runner_mut().step(self)?;
-        self.ticks.push(started.elapsed());
+        self.ticks.push(clock::now() - started);
         Ok(())
     }
 
@@ -55,11 +56,11 @@ impl Stopwatch {
 
 impl Probe for Stopwatch {
     fn begin(&mut self, _: &'static str) {
-        self.started = Instant::now();
+        self.started = clock::now();
     }
 
     fn end(&mut self, name: &'static str) {
-        let elapsed = self.started.elapsed();
+        let elapsed = clock::now().saturating_sub(self.started);
         match self.work.iter_mut().find(|(known, _)| *known == name) {
             Some((_, total)) => *total += elapsed,
             None => self.work.push((name, elapsed)),

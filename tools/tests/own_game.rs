@@ -25,7 +25,7 @@ fn set_up(battle: &mut Battle, fault: &str) {
 
 fn main() -> ExitCode {
     if let Ok(fault) = std::env::var("PLANTED_FAULT") {
-        return throng::main(|battle| set_up(battle, &fault));
+        return throng::main(move |battle| set_up(battle, &fault));
     }
     // A test runner may ask for a list of tests first.
     if std::env::args().any(|word| word == "--list") {

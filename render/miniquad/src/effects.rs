@@ -28,7 +28,7 @@ impl Particles {
 
     pub fn add(&mut self, effects: impl IntoIterator<Item = Effect>) {
         self.live.extend(effects);
-self.live.drain(..self.live.len().saturating_sub(Effects::CAPACITY));
+        self.live.drain(..self.live.len().saturating_sub(Effects::CAPACITY));
     }
 
     pub fn draw(
@@ -38,7 +38,7 @@ self.live.drain(..self.live.len().saturating_sub(Effects::CAPACITY));
         now: f64,
     ) -> Result<(), GlError> {
         self.live.retain(|it| (-MAX_WAIT..it.lifespan().into()).contains(&(now - it.seconds)));
-        
+
         let shown = self.live.iter().filter(|it| it.seconds <= now && it.shows_in(camera));
         let packed: Vec<[[f32; 4]; 3]> = shown.filter_map(|effect| pack(effect, now)).collect();
         if packed.is_empty() {

@@ -27,10 +27,13 @@ impl View {
     /// The farthest that a late tick is guessed at.
     pub const MAX_FRACTION: f32 = 1.5;
 
-    /// The end of the tick, with no highlights and a million triangles.
+    /// The usual budget of triangles.
+    pub const TRIANGLES: u32 = 1_000_000;
+
+    /// The end of the tick, with no highlights.
     pub fn new(camera: Camera) -> Self {
         let highlights = Highlights::default();
-        Self { camera, fraction: 1.0, highlights, triangles: 1_000_000, grid: None }
+        Self { camera, fraction: 1.0, highlights, triangles: Self::TRIANGLES, grid: None }
     }
 }
 

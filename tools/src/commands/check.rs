@@ -3,6 +3,7 @@
 use serde_json::json;
 use throng_battle::files::{read_map, read_routes};
 use throng_battle::{Scenario, Simd};
+use throng_scene::Art;
 
 use crate::arguments::CheckArguments;
 use crate::failure::Failure;
@@ -36,7 +37,9 @@ pub fn run(arguments: &CheckArguments, set_up: SetUp<'_>) -> Result<(), Failure>
         )
     } else {
         // Deploying the armies also checks the map, and that they fit on it.
-        let battle = launch::start(&Scenario::load(path)?, Simd::OFF, set_up)?;
+        let scenario = Scenario::load(path)?;
+        let battle = launch::start(&scenario, Simd::OFF, set_up)?;
+        Art::load(&scenario)?;
         let (units, teams) = (battle.spawned(), battle.teams().len());
         (
             format!("a scenario; units: {}, teams: {teams}", count(units)),

@@ -5,3 +5,4 @@ pub mod diff;
 pub mod path;
 pub mod run;
 pub mod verify;
+pub mod view;

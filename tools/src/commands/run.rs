@@ -41,20 +41,10 @@ pub fn run(arguments: &RunArguments, set_up: SetUp<'_>) -> Result<(), Failure> {
 
 /// Starts or resumes the battle, and checks that its outputs can be written.
 fn prepare(arguments: &RunArguments, simd: Simd, set_up: SetUp<'_>) -> Result<Battle, Failure> {
-    let named = arguments.battle.scenario.as_path();
-    let scenario =
-        (!launch::is_snapshot(named)).then(|| arguments.battle.scenario()).transpose()?;
-    let battle = match (&scenario, arguments.load.as_deref()) {
-        (Some(scenario), None) => launch::start(scenario, simd, set_up)?,
-        (_, load) => {
-            let save = load.unwrap_or(named);
-            let battle = launch::resume(save, simd, set_up)?;
-            arguments.battle.check_origin(&battle, save)?;
-            battle
-        }
-    };
-    let mut taken: Vec<&Path> =
-        scenario.iter().flat_map(|it| it.map_files().chain([named])).collect();
+    let (named, scenario) = (arguments.battle.scenario.as_path(), arguments.battle.written()?);
+    let battle =
+        arguments.battle.begin(scenario.as_ref(), arguments.load.as_deref(), simd, set_up)?;
+    let mut taken: Vec<&Path> = scenario.iter().flat_map(|it| it.files().chain([named])).collect();
     // A save may replace the one that it began from.
     if let Some(path) = &arguments.save {
         outputs::check(path, &taken)?;

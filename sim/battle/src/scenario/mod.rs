@@ -10,7 +10,7 @@ use crate::files::read_text;
 use crate::ground::Ground;
 use crate::keys::{Document, Manual, Value, composed};
 use crate::roster::Unfit;
-use crate::rules::{Rules, TeamRules};
+use crate::rules::{Asset, Rules, TeamRules};
 use crate::{Battle, InputError, Team};
 
 const BUILT_IN: [(&str, &str); 7] = [
@@ -124,12 +124,18 @@ impl Scenario {
         self.lines.map_file = None;
     }
 
-    /// The files that the map is read from.
-    pub fn map_files(&self) -> impl Iterator<Item = &Path> {
-        let map = &self.rules.map;
+    /// The files that it names: the map's, the models and their masks.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        let Rules { map, units, projectiles, .. } = &self.rules;
+        let looks =
+            units.values().map(|it| &it.look).chain(projectiles.values().map(|it| &it.look));
+        let assets = looks.flatten().flat_map(|look| [&look.model, &look.team_mask]).flatten();
+        let art =
+            assets.filter_map(|it| if let Asset::File(path) = it { Some(path) } else { None });
         map.file
             .iter()
-            .chain(map.heights.as_ref().map(|heights| &heights.file))
+            .chain(map.heights.iter().map(|it| &it.file))
+            .chain(art)
             .map(PathBuf::as_path)
     }
 

@@ -1,0 +1,24 @@
+//! `throng view`, and `throng` with no command.
+
+use crate::arguments::{BattleArguments, RunArguments, ViewArguments};
+use crate::failure::Failure;
+use crate::terminal::note;
+use crate::viewer::{self, SharedSetUp};
+
+pub fn run(arguments: &ViewArguments, set_up: &SharedSetUp) -> Result<(), Failure> {
+    match &arguments.screenshot {
+        Some(path) => viewer::screenshot::run(arguments, path, set_up),
+        None => viewer::desktop::run(arguments, set_up),
+    }
+}
+
+pub fn run_default(set_up: &SharedSetUp) -> Result<(), Failure> {
+    let battle = BattleArguments { scenario: viewer::DEFAULT.into(), ..BattleArguments::default() };
+    if viewer::desktop::has_display() {
+        match run(&ViewArguments { battle: battle.clone(), ..ViewArguments::default() }, set_up) {
+            Err(failure @ (Failure::Window(_) | Failure::Gl(_))) => note(&failure.to_string()),
+            result => return result,
+        }
+    }
+    super::run::run(&RunArguments { battle, ..RunArguments::default() }, &**set_up)
+}

@@ -1,0 +1,137 @@
+//! The window: it hands input to the player, and draws the newest report.
+
+use std::time::Duration;
+
+use glam::vec2;
+use miniquad::conf::{Conf, Platform, WebGLVersion};
+use miniquad::{Context, EventHandler, KeyCode, KeyMods, MouseButton, window};
+use throng_render::View;
+
+use super::display::Display;
+use super::messages::{Report, Request};
+use super::player::{Player, Sight};
+use super::playhead::Playhead;
+use crate::clock;
+use crate::failure::Failure;
+
+/// The way to the simulation.
+pub trait Link {
+    /// Passes requests on, and gives a report if there is a new one. It must not wait for a tick.
+    fn exchange(&mut self, requests: Vec<Request>) -> Option<Report>;
+
+    /// Ends the viewer, as it cannot draw.
+    fn fail(&mut self, failure: Failure);
+}
+
+pub struct App<L> {
+    link: L,
+    gl: Box<Context>,
+    /// `None` once drawing has failed.
+    display: Option<Display>,
+    player: Player,
+    report: Report,
+    view: View,
+    playhead: Playhead,
+    drawn_at: Duration,
+}
+
+pub fn window_settings(title: String, [width, height]: [u32; 2]) -> Conf {
+    let platform = Platform {
+        webgl_version: WebGLVersion::WebGL2,
+        linux_wm_class: "throng",
+        ..Platform::default()
+    };
+    let (window_width, window_height) = (width as i32, height as i32);
+    Conf {
+        window_title: title,
+        window_width,
+        window_height,
+        high_dpi: true,
+        sample_count: 4,
+        icon: None,
+        platform,
+        ..Conf::default()
+    }
+}
+
+impl<L: Link> App<L> {
+    pub fn new(mut link: L, mut player: Player, report: Report) -> Self {
+        let mut gl = window::new_rendering_backend();
+        let display = Display::new(&mut *gl).map_err(|error| link.fail(error)).ok();
+        player.requests.push(player.settings.flow_request());
+        let (view, playhead) =
+            (player.settings.view(&report, size(), 1.0), Playhead::new(report.frame.tick()));
+        Self { link, gl, display, player, report, view, playhead, drawn_at: clock::now() }
+    }
+
+    fn input(&mut self, act: impl FnOnce(&mut Player, &Sight<'_>)) {
+        let on_minimap =
+            self.display.as_ref().and_then(|it| it.hud.place_at(self.player.pointer()));
+        act(&mut self.player, &Sight { report: &self.report, view: &self.view, on_minimap });
+    }
+}
+
+impl<L: Link> EventHandler for App<L> {
+    fn update(&mut self) {
+        if let Some(report) = self.link.exchange(std::mem::take(&mut self.player.requests)) {
+            self.report = report;
+        }
+    }
+
+    fn draw(&mut self) {
+        let (Some(display), now) = (&mut self.display, clock::now()) else { return };
+        let (report, player) = (&self.report, &mut self.player);
+        let elapsed = now.saturating_sub(std::mem::replace(&mut self.drawn_at, now));
+        let mean = player.settings.frame_time.map_or(elapsed, |mean| (7 * mean + elapsed) / 8);
+        player.settings.frame_time = Some(mean);
+        player.advance(elapsed, report);
+        let fraction =
+            self.playhead.advance(elapsed, report.frame.tick(), report.interval, report.is_paused);
+        self.view = player.settings.view(report, size(), fraction);
+        self.view.highlights = player.highlights(report, &self.view);
+        display.hud.set_density(window::dpi_scale());
+        if let Err(error) = display.draw(&mut *self.gl, None, report, &player.settings, &self.view)
+        {
+            self.display = None;
+            self.link.fail(error);
+        }
+    }
+
+    fn mouse_motion_event(&mut self, x: f32, y: f32) {
+        self.player
+            .point(vec2(x, y), self.display.as_ref().and_then(|it| it.hud.place_at(vec2(x, y))));
+    }
+
+    fn mouse_wheel_event(&mut self, _: f32, amount: f32) {
+        self.input(|player, sight| player.scroll(amount, sight));
+    }
+
+    fn mouse_button_down_event(&mut self, button: MouseButton, x: f32, y: f32) {
+        self.mouse_motion_event(x, y);
+        self.input(|player, sight| player.press(button, sight));
+    }
+
+    fn mouse_button_up_event(&mut self, button: MouseButton, x: f32, y: f32) {
+        self.mouse_motion_event(x, y);
+        self.input(|player, sight| player.release(button, sight));
+    }
+
+    fn key_down_event(&mut self, key: KeyCode, _: KeyMods, is_repeat: bool) {
+        if !is_repeat || key == KeyCode::Period {
+            self.input(|player, sight| player.key(key, true, sight));
+        }
+    }
+
+    fn key_up_event(&mut self, key: KeyCode, _: KeyMods) {
+        self.input(|player, sight| player.key(key, false, sight));
+    }
+
+    /// Miniquad also sends this when the window loses the keyboard.
+    fn window_minimized_event(&mut self) {
+        self.player.let_go();
+    }
+}
+
+fn size() -> [u32; 2] {
+    <[f32; 2]>::from(window::screen_size()).map(|side| side as u32)
+}

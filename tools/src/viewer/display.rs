@@ -1,0 +1,95 @@
+//! Draws a report: the battle, and over it the panels.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use glam::Vec2;
+use miniquad::{Context, RenderPass};
+use throng_battle::rules::Formation;
+use throng_miniquad::{Renderer, Statistics};
+use throng_render::{Flags, Highlights, View};
+
+use super::hud::Hud;
+use super::messages::{Report, Request};
+use super::rig::Rig;
+use crate::arguments::Overlay;
+use crate::failure::Failure;
+
+/// What the player has set, and is doing.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub rig: Rig,
+    pub overlays: BTreeSet<Overlay>,
+    pub triangles: u32,
+    pub formation: Formation,
+    /// The corners of the box that is being dragged.
+    pub dragged: Option<[Vec2; 2]>,
+    /// Where the last order sent them, and when.
+    pub marker: Option<(Vec2, Duration)>,
+    /// The mean time from one picture to the next.
+    pub frame_time: Option<Duration>,
+}
+
+impl Settings {
+    pub fn new(rig: Rig, overlays: BTreeSet<Overlay>, triangles: u32) -> Self {
+        Self {
+            rig,
+            overlays,
+            triangles,
+            formation: Formation::Loose,
+            dragged: None,
+            marker: None,
+            frame_time: None,
+        }
+    }
+
+    pub fn shows(&self, overlay: Overlay) -> bool {
+        self.overlays.contains(&overlay)
+    }
+
+    pub fn view(&self, report: &Report, size: [u32; 2], fraction: f32) -> View {
+        let mut view = View::new(self.rig.camera(report.backdrop.ground.as_deref(), size));
+        (view.fraction, view.triangles) = (fraction, self.triangles);
+        view.grid = report.grid_cell.filter(|_| self.shows(Overlay::Grid));
+        view.highlights = Highlights::new(self.flags(), []);
+        view
+    }
+
+    /// Those that every unit has.
+    pub fn flags(&self) -> Flags {
+        if self.shows(Overlay::Levels) { Flags::DEBUG } else { Flags::NONE }
+    }
+
+    pub fn flow_request(&self) -> Request {
+        Request::ShowFlow(
+            self.shows(Overlay::Flow).then_some((self.rig.focus, 0.6 * self.rig.distance)),
+        )
+    }
+}
+
+pub struct Display {
+    renderer: Renderer,
+    pub hud: Hud,
+}
+
+impl Display {
+    pub fn new(gl: &mut Context) -> Result<Self, Failure> {
+        Ok(Self { renderer: Renderer::new(gl)?, hud: Hud::new(gl)? })
+    }
+
+    pub fn draw(
+        &mut self,
+        gl: &mut Context,
+        pass: Option<RenderPass>,
+        report: &Report,
+        settings: &Settings,
+        view: &View,
+    ) -> Result<Statistics, Failure> {
+        report.effects.watch(view.camera);
+        self.renderer.add_effects(report.effects.take());
+        let statistics = self.renderer.draw(gl, pass, &report.frame, &report.backdrop, view)?;
+        self.hud.draw(gl, pass, report, settings, &view.camera, &statistics);
+        gl.commit_frame();
+        Ok(statistics)
+    }
+}

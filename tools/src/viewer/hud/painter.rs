@@ -1,0 +1,133 @@
+//! Draws egui's meshes to any pass. `egui-miniquad` draws only to a window, which a screenshot lacks.
+
+use std::collections::BTreeMap;
+
+use egui::epaint::{ImageData, Mesh, Primitive};
+use egui::{ClippedPrimitive, Rect, TexturesDelta};
+use miniquad::{
+    BlendFactor, BlendState, BlendValue, BufferLayout, BufferSource, BufferType, BufferUsage,
+    Context, Equation, PassAction, Pipeline, PipelineParams, RenderPass, ShaderMeta, ShaderSource,
+    TextureId, UniformBlockLayout, UniformDesc, UniformType, UniformsSource, VertexAttribute,
+    VertexFormat,
+};
+use throng_miniquad::shader_header;
+
+use crate::failure::Failure;
+
+const VERTEX: &str = "uniform vec2 u_size;
+in vec2 a_place;
+in vec2 a_uv;
+in vec4 a_colour;
+out vec2 v_uv;
+out vec4 v_colour;
+void main() {
+    gl_Position = vec4((2.0 * a_place / u_size - 1.0) * vec2(1.0, -1.0), 0.0, 1.0);
+    v_uv = a_uv;
+    v_colour = a_colour / 255.0;
+}";
+
+const FRAGMENT: &str = "uniform sampler2D t_image;
+in vec2 v_uv;
+in vec4 v_colour;
+out vec4 o_colour;
+void main() { o_colour = v_colour * texture(t_image, v_uv); }";
+
+pub struct Painter {
+    pipeline: Pipeline,
+    textures: BTreeMap<egui::TextureId, TextureId>,
+}
+
+impl Painter {
+    pub fn new(gl: &mut Context) -> Result<Self, Failure> {
+        let header = shader_header(gl)?;
+        let source = ShaderSource::Glsl {
+            vertex: &format!("{header}{VERTEX}"),
+            fragment: &format!("{header}{FRAGMENT}"),
+        };
+        let uniforms =
+            UniformBlockLayout { uniforms: vec![UniformDesc::new("u_size", UniformType::Float2)] };
+        let shader =
+            gl.new_shader(source, ShaderMeta { uniforms, images: vec!["t_image".to_owned()] });
+        let shader = shader
+            .map_err(|cause| Failure::Window(format!("the driver refused a shader: {cause}")))?;
+        let attributes = [
+            ("a_place", VertexFormat::Float2),
+            ("a_uv", VertexFormat::Float2),
+            ("a_colour", VertexFormat::Byte4),
+        ];
+        let attributes = attributes.map(|(name, format)| VertexAttribute::new(name, format));
+        let over = BlendState::new(
+            Equation::Add,
+            BlendFactor::One,
+            BlendFactor::OneMinusValue(BlendValue::SourceAlpha),
+        );
+        let params = PipelineParams { color_blend: Some(over), ..PipelineParams::default() };
+        Ok(Self {
+            pipeline: gl.new_pipeline(&[BufferLayout::default()], &attributes, shader, params),
+            textures: BTreeMap::new(),
+        })
+    }
+
+    /// No panel scrolls, so nothing is clipped.
+    pub fn paint(
+        &mut self,
+        gl: &mut Context,
+        pass: Option<RenderPass>,
+        shapes: Vec<ClippedPrimitive>,
+        changes: &TexturesDelta,
+        screen: Rect,
+    ) {
+        for (id, change) in &changes.set {
+            let ImageData::Color(image) = &change.image;
+            let pixels: Vec<[u8; 4]> = image.pixels.iter().map(|it| it.to_array()).collect();
+            let ([width, height], bytes) = (image.size, pixels.as_flattened());
+            if let (Some([x, y]), Some(&texture)) = (change.pos, self.textures.get(id)) {
+                gl.texture_update_part(
+                    texture,
+                    x as i32,
+                    y as i32,
+                    width as i32,
+                    height as i32,
+                    bytes,
+                );
+            } else {
+                let texture = gl.new_texture_from_rgba8(width as u16, height as u16, bytes);
+                self.textures
+                    .insert(*id, texture)
+                    .into_iter()
+                    .for_each(|old| gl.delete_texture(old));
+            }
+        }
+        gl.begin_pass(pass, PassAction::Nothing);
+        gl.apply_pipeline(&self.pipeline);
+        gl.apply_uniforms(UniformsSource::table(&[screen.width(), screen.height()]));
+        for shape in shapes {
+            if let Primitive::Mesh(mesh) = shape.primitive {
+                self.draw(gl, &mesh);
+            }
+        }
+        gl.end_render_pass();
+        changes
+            .free
+            .iter()
+            .filter_map(|id| self.textures.remove(id))
+            .for_each(|it| gl.delete_texture(it));
+    }
+
+    fn draw(&self, gl: &mut Context, Mesh { vertices, indices, texture_id }: &Mesh) {
+        let Some(&texture) = self.textures.get(texture_id) else { return };
+        let corners = gl.new_buffer(
+            BufferType::VertexBuffer,
+            BufferUsage::Stream,
+            BufferSource::slice(vertices),
+        );
+        let triangles = gl.new_buffer(
+            BufferType::IndexBuffer,
+            BufferUsage::Stream,
+            BufferSource::slice(indices),
+        );
+        gl.apply_bindings_from_slice(&[corners], triangles, &[texture]);
+        gl.draw(0, indices.len() as i32, 1);
+        [corners, triangles].into_iter().for_each(|buffer| gl.delete_buffer(buffer));
+    }
+}

@@ -1,0 +1,145 @@
+//! The panels of text.
+
+use std::time::Duration;
+
+use egui::{Align2, Area, Color32, Context, Frame, Grid, RichText, Sense, Ui};
+use throng_battle::Outcome;
+use throng_miniquad::Statistics;
+
+use crate::arguments::Overlay;
+use crate::clock;
+use crate::terminal::count;
+use crate::viewer::controls::{GESTURES, KEYS};
+use crate::viewer::display::Settings;
+use crate::viewer::messages::Report;
+use crate::viewer::roll_call::colour_of;
+
+const NOTICE: Duration = Duration::from_secs(5);
+/// The most teams, and the most types in a selection, that are listed.
+const LISTED: usize = 8;
+const GOLD: Color32 = Color32::from_rgb(255, 214, 120);
+
+pub fn draw(context: &Context, report: &Report, settings: &Settings, statistics: &Statistics) {
+    if settings.shows(Overlay::Hud) {
+        panel(context, Align2::LEFT_TOP, |ui| status(ui, report));
+        panel(context, Align2::RIGHT_BOTTOM, |ui| selection(ui, report, settings));
+        let notice =
+            report.notice.as_ref().filter(|(when, _)| clock::now().abs_diff(*when) < NOTICE);
+        if notice.is_some() || report.outcome.is_some() {
+            panel(context, Align2::CENTER_TOP, |ui| {
+                report.outcome.into_iter().for_each(|it| {
+                    _ = ui.label(RichText::new(verdict(it, report)).size(28.0).color(GOLD))
+                });
+                notice.into_iter().for_each(|(_, text)| _ = ui.label(&**text));
+            });
+        }
+    }
+    if settings.shows(Overlay::Times) {
+        panel(context, Align2::RIGHT_TOP, |ui| times(ui, report, settings, statistics));
+    }
+    if settings.shows(Overlay::Help) {
+        panel(context, Align2::CENTER_CENTER, help);
+    }
+}
+
+fn panel(context: &Context, place: Align2, contents: impl FnOnce(&mut Ui)) {
+    let frame = Frame::new()
+        .fill(Color32::from_rgba_unmultiplied(14, 18, 26, 205))
+        .corner_radius(5)
+        .inner_margin(9);
+    let area =
+        Area::new(egui::Id::new(place)).anchor(place, -10.0 * place.to_sign()).fade_in(false);
+    area.interactable(false).show(context, |ui| frame.show(ui, contents));
+}
+
+fn status(ui: &mut Ui, report: &Report) {
+    let seconds = report.frame.tick() / u64::from(report.rate);
+    let reached = 1.0 / (report.interval.as_secs_f32() * report.rate as f32);
+    let pace = match report.speed {
+        _ if report.is_paused => "paused".to_owned(),
+        speed if reached < 0.9 * speed => format!("×{reached:.2} of ×{speed}"),
+        speed => format!("×{speed}"),
+    };
+    ui.label(RichText::new(format!("{}:{:02}   {pace}", seconds / 60, seconds % 60)).size(16.0));
+    for &(team, alive) in report.roll_call.alive.iter().take(LISTED) {
+        ui.horizontal(|ui| {
+            let (swatch, _) = ui.allocate_exact_size(egui::vec2(11.0, 14.0), Sense::empty());
+            ui.painter().rect_filled(swatch.shrink2(egui::vec2(0.0, 1.5)), 2, colour_of(team));
+            let is_hidden = report.backdrop.fog.is_some() && !report.friends.contains(&team);
+            let note = if report.own.contains(&team) {
+                " yours"
+            } else if is_hidden {
+                " in view"
+            } else {
+                ""
+            };
+            ui.label(format!("Team {}:  {}{note}", team.0, count(alive)));
+        });
+    }
+}
+
+fn selection(ui: &mut Ui, report: &Report, settings: &Settings) {
+    let selected = &report.roll_call.selected;
+    for (name, number) in selected.iter().take(LISTED) {
+        ui.label(format!("{} {name}", count(*number)));
+    }
+    let hint = match selected.len() {
+        _ if report.own.is_empty() => "F1: help".to_owned(),
+        0 => "Drag to select, right click to order.  F1: help".to_owned(),
+        _ => format!("Formation: {:?}.  F: change", settings.formation),
+    };
+    ui.label(RichText::new(hint).color(GOLD));
+}
+
+fn verdict(outcome: Outcome, report: &Report) -> String {
+    match outcome {
+        Outcome::Victory(team) if report.friends.contains(&team) => "Victory".to_owned(),
+        Outcome::Victory(team) => format!("Team {} has won", team.0),
+        _ => "A draw".to_owned(),
+    }
+}
+
+fn times(ui: &mut Ui, report: &Report, settings: &Settings, statistics: &Statistics) {
+    const LONGEST: usize = 16;
+    let milliseconds = |time: Duration| format!("{:.2} ms", time.as_secs_f64() * 1e3);
+    let (mut times, total) =
+        (report.times.to_vec(), report.times.iter().map(|(_, time)| *time).sum::<Duration>());
+    times.sort_by_key(|&(_, time)| std::cmp::Reverse(time));
+    let others = times.split_off(times.len().min(LONGEST)).iter().map(|(_, time)| *time).sum();
+    ui.label(
+        RichText::new(format!("Tick {}: {}", count(report.frame.tick()), milliseconds(total)))
+            .color(GOLD),
+    );
+    Grid::new("times").show(ui, |ui| {
+        for (name, time) in times.into_iter().chain([("all others", others)]) {
+            ui.label(name);
+            ui.label(milliseconds(time));
+            let (mut bar, _) = ui.allocate_exact_size(egui::vec2(80.0, 8.0), Sense::empty());
+            bar.set_width(80.0 * time.div_duration_f32(total.max(Duration::from_nanos(1))));
+            ui.painter().rect_filled(bar, 1, GOLD);
+            ui.end_row();
+        }
+    });
+    let Statistics { draw_calls, triangles, meshes, sprites, points, .. } = *statistics;
+    let time =
+        settings.frame_time.map_or(String::new(), |time| format!("{}, ", milliseconds(time)));
+    ui.label(RichText::new(format!("Picture: {time}{draw_calls} draw calls")).color(GOLD));
+    let [triangles, meshes, sprites, points] = [triangles, meshes, sprites, points].map(count);
+    ui.label(format!("{triangles} triangles, {meshes} meshes\n{sprites} sprites, {points} points"));
+}
+
+fn help(ui: &mut Ui) {
+    let keys: Vec<(&str, &str)> = KEYS.iter().map(|&(_, key, meaning, _)| (key, meaning)).collect();
+    ui.horizontal_top(|ui| {
+        for (name, rows) in [("gestures", GESTURES), ("keys", &keys)] {
+            Grid::new(name).spacing([16.0, 4.0]).show(ui, |ui| {
+                for &(control, meaning) in rows {
+                    ui.label(RichText::new(control).color(GOLD));
+                    ui.label(meaning);
+                    ui.end_row();
+                }
+            });
+            ui.add_space(12.0);
+        }
+    });
+}

@@ -1,0 +1,36 @@
+//! The viewer.
+//!
+//! A [`Simulation`](simulation::Simulation) owns the battle. It takes requests and gives reports, and
+//! nothing else passes between it and the [`App`](app::App) that draws and takes input. On a desktop it
+//! has a thread of its own; in a browser it runs a few stages between frames.
+
+mod app;
+#[cfg(target_arch = "wasm32")]
+pub mod browser;
+mod controls;
+#[cfg(not(target_arch = "wasm32"))]
+pub mod desktop;
+mod display;
+mod hud;
+mod messages;
+mod player;
+mod playhead;
+mod quick_save;
+mod rig;
+mod roll_call;
+#[cfg(not(target_arch = "wasm32"))]
+pub mod screenshot;
+mod selection;
+mod set_up;
+mod simulation;
+
+use std::sync::Arc;
+
+pub use rig::Rig;
+use throng_battle::Battle;
+
+/// The scenario that is shown if none is named.
+pub const DEFAULT: &str = "valley";
+
+/// A game's set-up, which a quick load needs again.
+pub type SharedSetUp = Arc<dyn Fn(&mut Battle) + Send + Sync>;

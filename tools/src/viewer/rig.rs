@@ -1,0 +1,100 @@
+//! A strategy camera: it circles a point on the ground.
+
+use glam::{Vec2, Vec3, vec2};
+use throng_math::{max, min};
+use throng_render::{Camera, Ground};
+
+const DISTANCES: (f32, f32) = (4.0, 40_000.0);
+const TILTS: (f32, f32) = (5.0, 89.0);
+
+/// In metres and degrees.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Rig {
+    pub focus: Vec2,
+    pub distance: f32,
+    /// Anticlockwise. At 0 it looks along +y.
+    pub turn: f32,
+    /// Down from the horizon.
+    pub tilt: f32,
+}
+
+impl Rig {
+    pub const USUAL_TILT: f32 = 42.0;
+
+    pub fn new([x, y, distance, turn, tilt]: [f32; 5]) -> Self {
+        let (distance, tilt) =
+            (distance.clamp(DISTANCES.0, DISTANCES.1), tilt.clamp(TILTS.0, TILTS.1));
+        Self { focus: vec2(x, y), distance, turn, tilt }
+    }
+
+    /// As near as it can be with all of a rectangle of level ground in the picture.
+    pub fn framing([low, high]: [Vec2; 2], size: [u32; 2]) -> Self {
+        // The near edge looms larger than the far one.
+        let focus = low.midpoint(high) - 0.1 * (high - low) * Vec2::Y;
+        let mut rig = Self::new([focus.x, focus.y, 30.0, 0.0, Self::USUAL_TILT]);
+        let is_framed = |camera: Camera| {
+            let is_inside = |pixel: Vec2| (pixel / camera.size() - 0.5).abs().max_element() < 0.47;
+            let corners = [low, vec2(low.x, high.y), vec2(high.x, low.y), high];
+            corners.iter().all(|corner| camera.project(corner.extend(0.0)).is_some_and(is_inside))
+        };
+        while !is_framed(rig.camera(None, size)) && rig.distance < DISTANCES.1 {
+            rig.distance *= 1.03;
+        }
+        rig
+    }
+
+    pub fn camera(&self, ground: Option<&Ground>, size: [u32; 2]) -> Camera {
+        let height = |place: Vec2| ground.map_or(0.0, |ground| ground.height_at(place));
+        // The mean of a few places keeps a cliff from jolting it.
+        let around = [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y]
+            .map(|way| height(self.focus + way * 0.05 * self.distance));
+        let (target, tilt) = (
+            self.focus.extend(around.iter().sum::<f32>() / 4.0),
+            Vec2::from_angle(self.tilt.to_radians()),
+        );
+        let eye = target + Vec3::from((-self.ahead() * tilt.x, tilt.y)) * self.distance;
+        Camera::new(eye.with_z(max(eye.z, height(eye.truncate()) + 1.0)), target, size)
+    }
+
+    /// Moves by shares of its distance: to the right, and ahead.
+    pub fn pan(&mut self, by: Vec2) {
+        self.focus += (self.ahead() * by.y - self.ahead().perp() * by.x) * self.distance;
+    }
+
+    pub fn orbit(&mut self, turn: f32, tilt: f32) {
+        (self.turn, self.tilt) = (self.turn + turn, (self.tilt + tilt).clamp(TILTS.0, TILTS.1));
+    }
+
+    /// Multiplies its distance, and keeps a place where it is in the picture.
+    pub fn zoom(&mut self, factor: f32, toward: Vec2) {
+        let distance = (self.distance * factor).clamp(DISTANCES.0, DISTANCES.1);
+        (self.focus, self.distance) = (toward.lerp(self.focus, distance / self.distance), distance);
+    }
+
+    pub fn confine(&mut self, extent: Vec2) {
+        self.focus = self.focus.clamp(Vec2::ZERO, extent);
+        self.distance = min(self.distance, 100.0 + 3.0 * extent.max_element());
+    }
+
+    /// Goes a share of the way to another.
+    pub fn approach(&mut self, goal: &Self, share: f32) {
+        let mix = |from: f32, to: f32| from + (to - from) * share;
+        let (distance, turn, tilt) = (
+            mix(self.distance, goal.distance),
+            mix(self.turn, goal.turn),
+            mix(self.tilt, goal.tilt),
+        );
+        let next = Self { focus: self.focus.lerp(goal.focus, share), distance, turn, tilt };
+        // Coming to rest lets a paused picture stop uploading.
+        let gap = (next.focus.distance(goal.focus) + (distance - goal.distance).abs()) / distance;
+        *self = if gap < 1e-4 && (turn - goal.turn).abs() + (tilt - goal.tilt).abs() < 0.01 {
+            *goal
+        } else {
+            next
+        };
+    }
+
+    fn ahead(&self) -> Vec2 {
+        Vec2::from_angle(self.turn.to_radians()).perp()
+    }
+}

@@ -1,0 +1,98 @@
+//! Pictures of a battle, drawn with no window.
+
+use std::ffi::OsString;
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+use throng_miniquad::{Offscreen, Target};
+use throng_render::model::Image;
+
+use super::SharedSetUp;
+use super::display::Display;
+use super::set_up::Start;
+use crate::arguments::ViewArguments;
+use crate::failure::Failure;
+use crate::terminal::{count, progress_bar, report};
+use crate::{launch, outputs};
+
+const SAMPLES: u32 = 4;
+
+pub fn run(arguments: &ViewArguments, path: &Path, set_up: &SharedSetUp) -> Result<(), Failure> {
+    if !path.extension().is_some_and(|it| it.eq_ignore_ascii_case("png")) {
+        return Err(Failure::Write(
+            path.into(),
+            io::Error::other("a screenshot's name must end in .png"),
+        ));
+    }
+    let (frames, fps, size) =
+        (arguments.frames.unwrap_or(1), u64::from(arguments.fps.unwrap_or(30)), arguments.size());
+    let file = |number: u32| {
+        arguments.frames.map_or(path.into(), |frames| numbered(path, number + 1, frames))
+    };
+    let scenario = arguments.battle.written()?;
+    let inputs: Vec<&Path> = scenario.iter().flat_map(|it| it.files()).collect();
+    (0..frames)
+        .take(if inputs.is_empty() { 1 } else { usize::MAX })
+        .try_for_each(|it| outputs::check(&file(it), &inputs))?;
+
+    let mut offscreen = Offscreen::new()?;
+    let (device, gl) = (offscreen.device(), offscreen.context());
+    let (mut display, target) = (Display::new(gl)?, Target::new(gl, size, SAMPLES)?);
+    let pool = launch::pool(arguments.threads)?;
+    let Start { mut simulation, settings, .. } = pool.install(|| arguments.start(set_up))?;
+    simulation.handle(vec![settings.flow_request()]);
+
+    let (first, bar, mut statistics) =
+        (simulation.report(), progress_bar(frames.into()), Default::default());
+    for number in 0..frames {
+        // In ticks times `fps`, from the end of the first tick.
+        let moment = u64::from(number) * u64::from(first.rate);
+        let ticks = moment.div_ceil(fps);
+        pool.install(|| {
+            simulation.skip(first.frame.tick() + ticks - simulation.battle().runner().tick())
+        })?;
+        let (report, fraction) =
+            (simulation.report(), 1.0 - (ticks * fps - moment) as f32 / fps as f32);
+        let view = settings.view(&report, size, fraction);
+        statistics = display.draw(gl, Some(target.pass()), &report, &settings, &view)?;
+        write(&file(number), &target.read(gl))
+            .map_err(|error| Failure::Write(file(number), error))?;
+        bar.inc(1);
+    }
+    drop(bar);
+
+    let mut battle = simulation.into_battle();
+    let (hash, tick) = (battle.runner_mut().hash()?.to_string(), battle.runner().tick());
+    let files = match frames {
+        1 => file(0).display().to_string(),
+        _ => format!("{} to {}", file(0).display(), file(frames - 1).display()),
+    };
+    let json = json!({
+        "tick": tick, "hash": hash, "alive": battle.alive(), "frames": frames, "device": device,
+        "draw_calls": statistics.draw_calls, "triangles": statistics.triangles,
+    });
+    let text =
+        format!("Drew {files} on {device}.\n\n  tick     {}\n  hash     {hash}\n", count(tick));
+    report(&text, arguments.battle.json.then_some(json))
+}
+
+/// All the numbers have the same width, so that the names sort in order.
+fn numbered(path: &Path, number: u32, last: u32) -> PathBuf {
+    let mut name = OsString::from(path.file_stem().unwrap_or_default());
+    name.push(format!("-{number:0width$}.png", width = last.to_string().len().max(4)));
+    path.with_file_name(name)
+}
+
+fn write(path: &Path, image: &Image) -> io::Result<()> {
+    let ([width, height], mut bytes) = (image.size(), Vec::new());
+    let colours: Vec<[u8; 3]> =
+        image.pixels().iter().map(|&[red, green, blue, _]| [red, green, blue]).collect();
+    let mut encoder = png::Encoder::new(&mut bytes, width, height);
+    encoder.set_color(png::ColorType::Rgb);
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(colours.as_flattened())?;
+    writer.finish()?;
+    fs::write(path, bytes)
+}

@@ -1,0 +1,109 @@
+//! From the arguments to a battle that is ready to be shown.
+
+use std::collections::BTreeSet;
+
+use glam::Vec2;
+use throng_battle::{Battle, Scenario, Simd, Team};
+use throng_ecs::Entity;
+use throng_render::View;
+use throng_scene::Art;
+
+use super::SharedSetUp;
+use super::display::Settings;
+use super::quick_save::QuickSave;
+use super::rig::Rig;
+use super::simulation::Simulation;
+use crate::arguments::{Overlay, ViewArguments};
+use crate::failure::Failure;
+
+/// The members of control groups 0 to 9.
+pub type Groups = [Vec<Entity>; 10];
+
+pub struct Start {
+    pub simulation: Simulation,
+    pub settings: Settings,
+    pub groups: Groups,
+}
+
+impl ViewArguments {
+    pub fn size(&self) -> [u32; 2] {
+        self.size.unwrap_or([1280, 720])
+    }
+
+    /// Sets the battle up, and runs its first ticks on the current rayon pool.
+    pub fn start(&self, set_up: &SharedSetUp) -> Result<Start, Failure> {
+        let mut scenario = self.battle.written()?;
+        let art = scenario.as_ref().map(Art::load).transpose()?.unwrap_or_default();
+        let is_played = self.screenshot.is_none() && !self.spectate;
+        if let Some(scenario) = scenario.as_mut().filter(|_| is_played && self.load.is_none()) {
+            seat_player(scenario, self.team);
+        }
+        let battle = self.battle.begin(
+            scenario.as_ref(),
+            self.load.as_deref(),
+            Simd::detect(),
+            &**set_up,
+        )?;
+        let teams = battle.teams();
+        let viewer = self.team.map(Team).or(teams.first().copied().filter(|_| is_played));
+        if let Some(Team(team)) = viewer.filter(|team| !teams.contains(team)) {
+            let known: Vec<String> = teams.iter().map(|team| team.0.to_string()).collect();
+            return Err(Failure::Viewer(format!(
+                "there is no team {team}, only {}",
+                known.join(", ")
+            )));
+        }
+        let saves = QuickSave::new(self.save.as_deref(), set_up.clone());
+        let mut simulation = Simulation::new(battle, art, viewer, saves);
+        simulation.skip(self.battle.ticks.unwrap_or(0))?;
+        simulation.set_paused(self.paused);
+
+        let (battle, mut overlays) =
+            (simulation.battle(), BTreeSet::from_iter(self.overlay.iter().copied()));
+        overlays.extend(self.screenshot.is_none().then_some(Overlay::Hud));
+        let (groups, bounds) = survey(battle, viewer);
+        let rig = self.camera.map_or_else(|| Rig::framing(bounds, self.size()), Rig::new);
+        let triangles = self.triangles.unwrap_or(View::TRIANGLES);
+        Ok(Start { simulation, settings: Settings::new(rig, overlays, triangles), groups })
+    }
+}
+
+/// Takes the player's team from the computer, and gives it every team that would only stand there.
+fn seat_player(scenario: &mut Scenario, team: Option<u8>) {
+    let rules = scenario.rules().clone();
+    let fielded =
+        BTreeSet::from_iter(rules.armies.iter().filter(|it| it.count > 0).map(|it| it.team));
+    let player_of = |team: u8| {
+        rules.teams.iter().find(|it| it.team == team).and_then(|it| it.player).unwrap_or(team)
+    };
+    let player = team.or(fielded.first().copied()).map(player_of);
+    for team in fielded {
+        let has_a_mind = |army: &throng_battle::rules::Army| {
+            let unit = &rules.units[&army.unit];
+            army.goal.is_some() || unit.sleep.is_some() || unit.patrol.is_some()
+        };
+        let is_led = rules.teams.iter().any(|it| it.team == team && it.controller.is_some())
+            || rules.orders.iter().any(|order| order.team == team)
+            || rules.armies.iter().any(|army| army.team == team && has_a_mind(army));
+        if Some(player_of(team)) == player {
+            scenario.set_controller(Team(team), None);
+        } else if !is_led {
+            scenario.set_controller(Team(team), Some("commander"));
+        }
+    }
+}
+
+/// The scenario's groups among the viewer's units, and the box round those units, or round all.
+fn survey(battle: &Battle, viewer: Option<Team>) -> (Groups, [Vec2; 2]) {
+    let (mut groups, mut bounds) = (Groups::default(), [Vec2::MAX, Vec2::MIN]);
+    battle.for_each_unit(|unit| {
+        if viewer.is_none_or(|team| team == unit.team) {
+            bounds = [bounds[0].min(unit.position), bounds[1].max(unit.position)];
+        }
+        if viewer == Some(unit.team) && (1..10).contains(&unit.group) {
+            groups[usize::from(unit.group)].push(unit.id);
+        }
+    });
+    let map = [Vec2::ZERO, battle.view(Team(0), |view| view.extent())];
+    (groups, if bounds[0].x <= bounds[1].x { bounds } else { map })
+}
