@@ -1,11 +1,13 @@
-//! What the benchmarks share: a clock, the baseline, and a table of targets.
+//! What the benchmarks share: a clock, the baseline, a camera, and a table of targets.
 
 mod floor;
+mod flyover;
 
 use std::process::ExitCode;
 use std::time::Instant;
 
 pub use floor::floor;
+pub use flyover::Flyover;
 
 /// The nanoseconds that some work takes.
 #[expect(clippy::disallowed_methods, reason = "a benchmark reads the clock")]
@@ -30,7 +32,7 @@ pub struct Targets {
 }
 
 impl Targets {
-    /// A ratio that must not pass `limit`.
+    /// A figure that must not pass `limit`.
     pub fn at_most(&mut self, name: &str, ratio: f64, limit: f64) {
         self.judge(name, ratio, &format!("at most {limit}"), ratio <= limit);
     }

@@ -1,0 +1,82 @@
+//! What it costs to fill the batches of `clash` and compact them, beside a copy of as many bytes.
+//!
+//! `cargo bench -p throng-benches --bench batches`. The status is 1 if the target is missed.
+
+use std::hint::black_box;
+use std::process::ExitCode;
+
+use throng_battle::{
+    Activity, Cooldown, Elevation, Facing, Health, Kind, Position, Simd, Team, Timer,
+};
+use throng_benches::{Flyover, Targets, time};
+use throng_ecs::Entity;
+use throng_render::{Animation, Array, DrawLists, Frame, Marks, Pose, Status, View};
+use throng_scene::{Art, Scene};
+use throng_tests::{built_in, on_threads};
+
+/// For each camera. It takes in two sorts of the rows, and two of the slots.
+const TICKS: u32 = 64;
+
+/// What the walk reads for a unit: its fragments, and what it needs of the last frame. Look-ups,
+/// bounds and events are not counted.
+const READ: usize = size_of::<(Entity, Position, Elevation, Facing, Health, Timer, Cooldown)>()
+    + size_of::<(Kind, Team, Activity)>()
+    + size_of::<(Pose, Animation, Status)>();
+const WRITTEN: usize = size_of::<(Entity, Pose, Animation, Status, Marks, f32)>();
+
+fn main() -> ExitCode {
+    let mut targets = Targets::default();
+    on_threads(1, || {
+        let mut battle = built_in("clash", 100_000, Simd::detect());
+        let (mut scene, mut lists) = (Scene::new(&battle, &Art::default()), DrawLists::new());
+        for _ in 0..300 {
+            battle.step(&mut ());
+            scene.update(&battle);
+        }
+        let extent = battle.view(Team(0), |view| view.extent());
+        let (source, mut copy) = (vec![1_u8; 32 << 20], vec![2_u8; 32 << 20]);
+        for (name, flyover) in
+            [("whole", Flyover::WHOLE), ("half", Flyover::HALF), ("close", Flyover::CLOSE)]
+        {
+            let [mut filling, mut compacting, mut copying, mut bytes, mut units] = [0.0; 5];
+            for _ in 0..TICKS {
+                battle.step(&mut ());
+                let view = View::new(flyover.camera(extent, battle.runner().tick() as f64 / 15.0));
+                scene.effects().watch(view.camera);
+                let mut frame = Frame::default();
+                filling += time(|| frame = scene.update(&battle));
+                compacting += time(|| lists.update(&frame, &view));
+                scene.effects().take();
+
+                // A copy of n bytes reads n and writes n, so this one moves as many in all.
+                let moved =
+                    battle.alive() as usize * (READ + WRITTEN) + 2 * compacted(&lists, &frame);
+                copying += time(|| {
+                    black_box(&mut copy[..moved / 2]).copy_from_slice(&source[..moved / 2])
+                });
+                (bytes, units) = (bytes + moved as f64, units + battle.alive() as f64);
+            }
+            let [filling, compacting, copying, bytes] =
+                [filling, compacting, copying, bytes].map(|it| it / units);
+            println!(
+                "{name}: for a unit, {filling:.1} ns to fill, {compacting:.1} to compact, and {copying:.1} to move {bytes:.0} bytes"
+            );
+            targets.at_most(
+                &format!("{name}: filling and compacting / memcpy"),
+                (filling + compacting) / copying,
+                3.0,
+            );
+        }
+    });
+    targets.status()
+}
+
+/// The bytes that were copied into the lists. One that has a whole batch copies only the marks.
+fn compacted(lists: &DrawLists, frame: &Frame) -> usize {
+    let of_list = |list: &throng_render::DrawList| {
+        let is_whole = list.len() == frame.batches()[list.batch().index()].owners().len();
+        let copied = list.arrays().filter(|&(array, ..)| !is_whole || array == Array::Marks);
+        copied.map(|(_, bytes, _)| bytes.len()).sum::<usize>()
+    };
+    lists.iter().map(of_list).sum()
+}
