@@ -61,9 +61,8 @@ impl Baker {
                 Model::MAX_SAMPLES
             )));
         }
-        self.positions.truncate(first * vertices);
-        self.normals.truncate(first * vertices);
-        for frame in 0..frames {
+        let kept = (self.positions.len(), self.normals.len());
+        let posed = (0..frames).try_for_each(|frame| {
             let phase = frame as f32 / (frames - 1).max(1) as f32;
             pose(phase, &mut self.positions, &mut self.normals);
             let end = (first + frame + 1) * vertices;
@@ -74,7 +73,12 @@ impl Baker {
             if let Some(at) = posed.iter().position(|it| !it.abs().cmplt(Vec3::splat(1e9)).all()) {
                 return Err(fault(format!("puts vertex {at} at {} in frame {frame}", posed[at])));
             }
-        }
+            Ok(())
+        });
+        posed.inspect_err(|_| {
+            self.positions.truncate(kept.0);
+            self.normals.truncate(kept.1);
+        })?;
         let (first, frames) = (first as u16, frames as u16);
         self.clips.push(Clip { name: name.to_owned(), first, frames, seconds });
         Ok(())
@@ -82,18 +86,16 @@ impl Baker {
 
     /// Packs the frames. It needs a clip, and a triangle in every level.
     pub fn bake(self) -> Result<Model, ModelError> {
-        let Self { vertices, levels, texture, clips, mut positions, mut normals } = self;
-        let last = clips.last().ok_or_else(|| ModelError("it has no clip".to_owned()))?;
+        let Self { vertices, levels, texture, clips, positions, normals } = self;
+        if clips.is_empty() {
+            return Err(ModelError("it has no clip".to_owned()));
+        }
         if levels.is_empty() || levels.iter().any(|it| it.is_empty() || it.len() % 3 != 0) {
             return Err(ModelError("each level of detail needs whole triangles".to_owned()));
         }
         if let Some(index) = levels.iter().flatten().find(|&&it| it as usize >= vertices.len()) {
             return Err(ModelError(format!("a triangle has vertex {index} of {}", vertices.len())));
         }
-        // A clip that was refused may have left frames behind.
-        let samples = usize::from(last.first + last.frames) * vertices.len();
-        positions.truncate(samples);
-        normals.truncate(samples);
         let corners = [Vec3::INFINITY, Vec3::NEG_INFINITY];
         let [low, high] =
             positions.iter().fold(corners, |[low, high], &it| [low.min(it), high.max(it)]);
