@@ -1,0 +1,188 @@
+//! `DrawLists` against a look at every instance in turn.
+
+use std::collections::BTreeMap;
+
+use bytemuck::{bytes_of, pod_read_unaligned};
+use glam::{Vec2, Vec3, vec3};
+use throng_ecs::Entity;
+use throng_render::{
+    Array, Batch, Camera, Detail, DrawLists, Flags, Frame, Highlights, Instance, Pose, View,
+};
+
+use crate::stage::{Role, Stage, TRIANGLES, any_instance, fin, in_cube, seeded, unit};
+
+/// Checks the bytes of all that is listed, and gives the level of each.
+fn levels(
+    lists: &DrawLists,
+    frame: &Frame,
+    lit: impl Fn(Entity) -> u32,
+) -> BTreeMap<Entity, usize> {
+    let mut levels = BTreeMap::new();
+    for list in lists.iter() {
+        let batch = &frame.batches()[list.batch().index()];
+        let pose_of = |slot: usize| bytes_of(&batch.instance(slot).pose).to_vec();
+        let slots: BTreeMap<_, _> = (0..batch.owners().len()).map(|it| (pose_of(it), it)).collect();
+        let (detail, arrays) = batch.details().nth(list.level()).unwrap();
+        assert_eq!(list.detail(), detail);
+        assert!(list.arrays().map(|it| it.0).eq(arrays.iter().copied()));
+        assert!(list.arrays().all(|(array, bytes, _)| bytes.len() == list.len() * array.stride()));
+        for (at, pose) in list.arrays().next().unwrap().1.chunks(16).enumerate() {
+            let slot = slots[pose];
+            let owner = batch.owners()[slot];
+            if owner == Entity::NONE {
+                assert!(!matches!(detail, Detail::Mesh(_)), "the mesh shader draws every slot");
+                continue;
+            }
+            assert_eq!(levels.insert(owner, list.level()), None);
+            let stamp = (list.level() as u32) << 20 | lit(owner) << 29;
+            for (array, bytes, _) in list.arrays() {
+                check(batch, slot, stamp, array, &bytes[at * array.stride()..][..array.stride()]);
+            }
+        }
+    }
+    levels
+}
+
+fn check(batch: &Batch, slot: usize, stamp: u32, array: Array, bytes: &[u8]) {
+    let own = batch.instance(slot);
+    match array {
+        Array::Pose => assert_eq!(bytes, bytes_of(&own.pose)),
+        Array::Previous => {
+            let sent: Pose = pod_read_unaligned(bytes);
+            let used = if sent.token() == own.pose.token() { sent } else { own.pose };
+            assert_eq!(used, batch.previous(slot));
+        }
+        Array::Animation => assert_eq!(bytes, bytes_of(&own.animation)),
+        Array::Status => assert_eq!(bytes, bytes_of(&own.status)),
+        Array::Marks => assert_eq!(bytes, bytes_of(&(bytemuck::cast::<_, u32>(own.marks) | stamp))),
+        Array::Health => assert_eq!(bytes, bytes_of(&own.health)),
+        Array::Scale => assert_eq!(bytes, bytes_of(&own.scale)),
+        _ => unreachable!(),
+    }
+}
+
+/// The metres from a point to the plane of the side of the picture that it is farthest beyond.
+fn beyond(camera: &Camera, point: Vec3) -> f32 {
+    let corners =
+        [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y].map(|it| camera.ray(it * camera.size()));
+    let outward = |side: usize| corners[(side + 1) % 4].cross(corners[side]).normalize();
+    (0..4).map(|side| outward(side).dot(point - camera.eye())).fold(f32::MIN, f32::max)
+}
+
+#[test]
+fn what_is_in_view_is_listed_once_with_its_own_bytes_and_what_is_far_outside_is_not() {
+    let (mut stage, mut lists, random) = (Stage::new(), DrawLists::new(), &mut seeded(1));
+    // The first batch is slow and the second fast, so that neither margin can stand in for the other.
+    let ids = [0; 2].map(|_| stage.batches.batch(&fin(), unit()));
+    let (mut alive, mut counts) = (Vec::new(), [0; 6]);
+    for tick in 0..70 {
+        alive.retain(|&it| random.below(50) > 0 || stage.world.despawn(it).is_err());
+        for &entity in &alive {
+            let (batch, old) = stage.world.get::<Role>(entity).unwrap().0.unwrap();
+            let place = old.pose.position() + in_cube(random, [0.05, 12.0][batch.index()]);
+            stage.cast(entity, Some((batch, any_instance(random, place))));
+        }
+        for at in 0..if tick == 0 { 500 } else { random.below(20) } {
+            let place = in_cube(random, 15.0) + Vec3::X * (at / 128 * 50) as f32;
+            alive.push(stage.spawn(ids[at as usize % 2], any_instance(random, place)));
+        }
+        let frame = stage.tick();
+        for range in [30.0, 300.0, 3000.0] {
+            let (eye, target) = (in_cube(random, range), in_cube(random, 60.0));
+            let camera = Camera::with_angle(eye, target, [640, 360], random.between(0.2, 1.5));
+            let (mut view, chosen) = (View::new(camera), |id: Entity| id.index() % 3 == tick % 3);
+            let some = alive.iter().filter(|&&id| chosen(id)).map(|&id| (id, Flags::SELECTED));
+            view.highlights = Highlights::new(Flags::DEBUG, some);
+            lists.update(&frame, &view);
+            let levels = levels(&lists, &frame, |id| if chosen(id) { 5 } else { 1 });
+
+            let mut by_distance = Vec::new();
+            for batch in frame.batches() {
+                for (slot, id) in batch.owners().iter().enumerate() {
+                    let (own, level) = (batch.instance(slot), levels.get(id).copied());
+                    let tip = |it: f32| batch.position(slot, it) + 2.0 * own.scale * Vec3::Z;
+                    let points = [0.0, 0.5, 1.0, View::MAX_FRACTION].map(tip);
+                    let shows = points.iter().any(|&it| beyond(&camera, it) <= 0.0);
+                    assert!(level.is_some() || !shows || *id == Entity::NONE, "tick {tick}");
+                    assert!(level.is_none() || beyond(&camera, own.pose.position()) < 60.0);
+                    counts[level.unwrap_or(5)] += 1;
+                    by_distance.extend(level.map(|it| (own.pose.position().distance(eye), it)));
+                }
+            }
+            by_distance.sort_by(|a, b| a.partial_cmp(b).unwrap());
+            assert!(by_distance.is_sorted_by_key(|it| it.1), "tick {tick}");
+        }
+    }
+    assert!(counts.iter().all(|&count| count > 100), "{counts:?}");
+}
+
+/// 1,024 that stand in a square, row by row.
+fn square() -> (Stage, Vec<Entity>) {
+    let mut stage = Stage::new();
+    let batch = stage.batches.batch(&fin(), unit());
+    let place = |at: i32| vec3((at / 32) as f32, (at % 32 - 16) as f32, 0.0);
+    let all = (0..1024).map(|at| stage.spawn(batch, Instance::new(place(at), Vec3::X))).collect();
+    (stage, all)
+}
+
+#[test]
+fn the_budget_of_triangles_is_roughly_kept_and_nobody_is_dropped_for_it() {
+    let (frame, mut lists) = (square().0.tick(), DrawLists::new());
+    let mut view = View::new(Camera::new(vec3(-40.0, 0.0, 20.0), Vec3::X * 16.0, [3000, 2000]));
+    let mut spend = |budget: u32| {
+        view.triangles = budget;
+        lists.update(&frame, &view);
+        let levels = levels(&lists, &frame, |_| 0);
+        assert_eq!(levels.len(), 1024);
+        levels.values().filter_map(|&level| TRIANGLES.get(level)).sum::<usize>() as u32
+    };
+    let all = spend(u32::MAX);
+    for budget in [all * 2 / 3, all / 3, all / 6] {
+        assert!((budget / 3..budget * 3 / 2).contains(&spend(budget)), "{budget} of {all}");
+    }
+}
+
+#[test]
+fn revisions_change_only_with_the_tick_the_visible_set_or_the_highlights() {
+    let ((mut stage, all), mut lists, mut last) = (square(), DrawLists::new(), Vec::new());
+    let mut changed = |frame: &Frame, view: &View| {
+        lists.update(frame, view);
+        let now: Vec<_> = lists.iter().flat_map(|it| it.arrays()).map(|it| (it.0, it.2)).collect();
+        let new: Vec<Array> = now.iter().filter(|it| !last.contains(*it)).map(|it| it.0).collect();
+        last = now;
+        new
+    };
+    let above = |x: f32| Camera::new(vec3(x, 0.0, 60.0), Vec3::X * x, [8000, 8000]);
+    let (frame, mut view) = (stage.tick(), View::new(above(16.0)));
+    assert_eq!(changed(&frame, &view), Array::ALL);
+    (view.camera, view.fraction) = (above(17.0), 0.3);
+    assert_eq!(changed(&frame.clone(), &view.clone()), []);
+    view.highlights = Highlights::new(Flags::NONE, [(all[7], Flags::SELECTED)]);
+    assert_eq!(changed(&frame, &view), [Array::Marks]);
+    assert_eq!(changed(&frame, &view.clone()), []);
+    view.camera = above(40.0);
+    assert_eq!(changed(&frame, &view), Array::ALL);
+    assert_eq!(changed(&stage.tick(), &view), Array::ALL);
+}
+
+#[test]
+fn flags_for_one_entity_add_up_and_pass_to_no_other_with_its_index() {
+    let mut stage = Stage::new();
+    let batch = stage.batches.batch(&fin(), unit());
+    let at = |y: f32| Instance::new(Vec3::Y * y, Vec3::X);
+    let dead = stage.spawn(batch, at(0.0));
+    stage.world.despawn(dead).unwrap();
+    let heir = stage.spawn(batch, at(1.0));
+    let local = stage.world.spawn_local((Role(Some((batch, at(2.0)))),));
+    assert_eq!([heir.index(), local.index()], [dead.index(); 2]);
+    stage.batches.fill::<&Role>(&mut stage.world.query_local(), |_, role, _| role.0);
+    let (frame, mut lists) = (stage.tick(), DrawLists::new());
+    let mut view = View::new(Camera::new(Vec3::X * 20.0, Vec3::ZERO, [400, 400]));
+
+    let given = [(dead, Flags::DEBUG), (heir, Flags::SELECTED), (heir, Flags::BEING_SELECTED)];
+    for (order, own) in [(&[0][..], 0), (&[0, 1, 2], 6), (&[1, 0, 2], 6)] {
+        view.highlights = Highlights::new(Flags::NONE, order.iter().map(|&at| given[at]));
+        lists.update(&frame, &view);
+        assert_eq!(levels(&lists, &frame, |id| if id == heir { own } else { 0 }).len(), 2);
+    }
+}

@@ -1,0 +1,13 @@
+//! From entities to draw lists, against naive models, brute force and closed forms.
+
+mod baker;
+mod camera;
+mod draw_lists;
+mod effects;
+mod ground;
+mod materials;
+mod plain;
+mod slots;
+mod sprites;
+mod stage;
+mod words;
