@@ -118,14 +118,17 @@ impl Actor {
             (0, activity >= Activity::CHASING && step > self.least_step);
         let swing =
             self.swing.as_ref().and_then(|it| it.frame(activity, timer.ticks(), cooldown.ticks()));
+        let sinks = || before.is_some_and(|it| it.pose.position().z > elevation.z());
         now.animation = match (swing, activity) {
-            (_, Activity::APPEARING) => {
+            (_, Activity::APPEARING) if timer.ticks() > 0 || !sinks() => {
                 let left = timer.ticks() as f32 / self.appear_ticks as f32;
                 dissolve =
                     (left * f32::from(Marks::MOST) * f32::from(self.appear.is_none())) as u16;
                 self.appear.unwrap_or(self.idle.held(0.0)).play(last, |reel| reel.at(1.0 - left))
             }
-            (_, Activity::AIRBORNE) => self.fall.play(last, |reel| reel.looped(tick, offset)),
+            (_, Activity::APPEARING | Activity::AIRBORNE) => {
+                self.fall.play(last, |reel| reel.looped(tick, offset))
+            }
             (_, Activity::ASLEEP) => self.sleep.play(last, |reel| reel.looped(tick, offset)),
             (Some(frame), _) if !is_walking => {
                 last.map_or(Animation::still(frame), |it| it.cut_to(frame))
