@@ -1,0 +1,108 @@
+//! Which clip a unit plays, and how it keeps time with the battle.
+
+use glam::Vec3;
+use throng_battle::{Activity, Event};
+
+use crate::show::{RATE, Show};
+
+#[test]
+fn the_attack_clip_starts_with_the_wind_up_and_is_at_its_hit_on_the_tick_of_the_blow() {
+    let times = [0.0, 0.07, 0.2, 1.0];
+    let pairs = times.into_iter().flat_map(|wind_up| times.map(|recover| (wind_up, recover)));
+    for (at, (wind_up, recover)) in pairs.enumerate() {
+        for (aim, cooldown) in [(0.0, 0.0), (0.0, 0.07), (0.0, 1.0), (0.3, 0.0), (0.3, 0.4)] {
+            let hit = [0.5, 0.25, 0.8][at % 3];
+            let times = format!(
+                "aim = {aim}, wind_up = {wind_up}, recover = {recover}, cooldown = {cooldown}"
+            );
+            let keys = format!("attack = {{ range = 1, damage = 1, {times} }}\nlook.hit = {hit}");
+            let (mut show, hero, _) = Show::duel(&keys, 4.0, "");
+            let (mut blows, mut wound, ticks) = (0, 0.0, (wind_up * RATE as f32).round());
+            for _ in 0..8 * RATE {
+                let strikes = show.step().iter().any(|it| matches!(it, Event::Attacked { .. }));
+                let seen = show.seen(hero);
+                let expected = match show.activity(hero) {
+                    _ if strikes => hit,
+                    Activity::WINDING_UP => hit * wound / ticks,
+                    Activity::RECOVERING => {
+                        assert!(seen.clip == "attack" && seen.phase > hit - 0.03, "{times}");
+                        continue;
+                    }
+                    _ => continue,
+                };
+                (blows, wound) = if strikes { (blows + 1, 0.0) } else { (blows, wound + 1.0) };
+                assert_eq!(seen.clip, "attack", "{times}");
+                let error = (seen.phase - expected).abs() / show.frame_share(hero);
+                assert!(error < 0.51, "{times}: {} for {expected}", seen.phase);
+                assert!(!strikes || seen.instance.animation.weights()[1] == 0, "{times}");
+            }
+            assert!(blows >= 2, "{times}");
+        }
+    }
+}
+
+#[test]
+fn the_walk_clip_makes_one_cycle_for_each_stride_of_ground() {
+    for (speed, stride) in [(0.5, 2.0), (3.0, 2.0), (3.0, 5.0), (6.0, 1.5)] {
+        let keys = format!("speed = {speed}\nlook.stride = {stride}");
+        let (mut show, hero, _) = Show::duel(&keys, 65.0, "");
+        (0..RATE).for_each(|_| _ = show.step());
+        let (first, mut cycles) = (Vec3::from(show.seen(hero).current.position), 0.0);
+        for _ in 0..8 * RATE {
+            let before = show.seen(hero).phase;
+            show.step();
+            assert_eq!(show.seen(hero).clip, "walk");
+            cycles += (show.seen(hero).phase - before).rem_euclid(1.0);
+        }
+        let metres = first.distance(show.seen(hero).current.position.into());
+        assert!((cycles * stride / metres - 1.0).abs() < 0.05, "{cycles} cycles in {metres} m");
+    }
+}
+
+#[test]
+fn sleeping_appearing_and_falling_play_their_clips_for_just_as_long_as_they_last() {
+    let cases = [
+        ("sleep", "sleep.wake = 2", Activity::ASLEEP),
+        ("appear", "appear.seconds = 2", Activity::APPEARING),
+        ("fall", "", Activity::AIRBORNE),
+    ];
+    for (state, keys, activity) in cases {
+        let keys = format!("{keys}\nlook.clips.{state} = 'die'");
+        let thrower = "attack = { range = 1, cooldown = 99, damage = { normal = 1, launch = 12 } }";
+        let hero = if state == "fall" { thrower } else { "" };
+        let (mut show, _, dummy) = Show::duel(hero, 10.0, &keys);
+        let mut phases = Vec::new();
+        for _ in 0..8 * RATE {
+            show.step();
+            let (seen, is_in_state) = (show.seen(dummy), show.activity(dummy) == activity);
+            assert_eq!(seen.clip == "die", is_in_state, "{state}");
+            phases.extend(is_in_state.then_some(seen.phase));
+        }
+        assert!(phases.len() > RATE && show.activity(dummy) != activity, "{state}: {phases:?}");
+        assert!(phases.iter().any(|&it| it < 0.15) && phases.iter().any(|&it| it > 0.85));
+        assert_eq!(phases.is_sorted(), state == "appear", "only the others loop");
+    }
+}
+
+#[test]
+fn with_no_clip_for_it_a_unit_appears_by_dissolving_in() {
+    let (mut show, _, dummy) = Show::duel("", 30.0, "appear.seconds = 2");
+    let mut dissolve = || {
+        show.step();
+        show.seen(dummy).instance.marks.dissolve()
+    };
+    let all: Vec<u16> = (0..3 * RATE).map(|_| dissolve()).collect();
+    assert!(all.is_sorted_by(|a, b| a >= b) && all[0] > 900 && all[2 * RATE + 1] == 0, "{all:?}");
+    assert!(all[RATE].abs_diff(512) < 80);
+}
+
+#[test]
+fn a_unit_that_is_dropped_in_plays_its_fall_until_it_lands() {
+    let (mut show, _, dummy) = Show::duel("", 30.0, "appear.drop = 20\nlook.clips.fall = 'die'");
+    while show.seen(dummy).current.position[2] > 1.5 {
+        show.step();
+        assert_eq!(show.seen(dummy).clip, "die");
+    }
+    (0..5).for_each(|_| _ = show.step());
+    assert!(show.frame.tick() > RATE as u64 && show.seen(dummy).clip == "idle");
+}

@@ -1,0 +1,108 @@
+//! Who is in a frame, and where.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use glam::Vec3;
+use throng_battle::Team;
+use throng_render::Up;
+use throng_state::Snapshot;
+
+use crate::show::{Show, built_in};
+
+#[test]
+fn a_frame_has_every_unit_projectile_and_heap_as_the_battle_reports_it() {
+    let (mut shots, mut heaps) = (0, 0);
+    for name in ["combined-arms", "horde"] {
+        let (mut show, mut last) = (Show::new(&built_in(name, 200)), BTreeMap::new());
+        for _ in 0..600 {
+            show.step();
+            let Show { battle, scene, frame } = &show;
+            let living = frame.plain(Up::Z).filter(|it| !it.id.is_local());
+            let mut drawn: BTreeMap<_, _> = living.map(|it| (it.id, it)).collect();
+            assert_eq!(frame.tick(), battle.runner().tick());
+            battle.for_each_unit(|unit| {
+                let (seen, place) = (drawn.remove(&unit.id).unwrap(), unit.position.extend(unit.z));
+                assert_eq!(Some(seen.batch), scene.batch_of(battle.kind(unit.kind).unwrap()));
+                assert_eq!(Vec3::from(seen.current.position), place);
+                if let Some(before) = last.insert(unit.id, place) {
+                    assert_eq!(Vec3::from(seen.previous.position), before);
+                }
+                assert!(seen.instance.pose.forward().distance(unit.facing.extend(0.0)) < 0.01);
+                assert_eq!(seen.instance.marks.team(), u16::from(unit.team.0));
+                let share = unit.health / battle.rules().units[unit.kind].health;
+                assert!((seen.instance.health - share).abs() < 1e-5);
+            });
+            battle.for_each_projectile(|shot| {
+                let pose = drawn.remove(&shot.id).unwrap().instance.pose;
+                assert_eq!(pose.position(), shot.position);
+                assert!(
+                    shot.velocity.try_normalize().is_none_or(|it| it.dot(pose.forward()) > 0.99)
+                );
+                shots += 1;
+            });
+            battle.for_each_loot(|heap| {
+                assert_eq!(
+                    drawn.remove(&heap.id).unwrap().current.position[..2],
+                    heap.position.to_array()
+                );
+                heaps += 1;
+            });
+            assert!(drawn.is_empty(), "{name}: {drawn:?}");
+        }
+    }
+    assert!(shots > 0 && heaps > 0, "{shots} {heaps}");
+}
+
+#[test]
+fn fog_hides_exactly_what_the_team_does_not_see() {
+    let (mut show, mut hidden, mut enemies) = (Show::new(&built_in("choke-point", 400)), 0, 0);
+    for tick in 0..600 {
+        let team = Team((tick / 128 % 2) as u8);
+        if tick % 128 == 0 {
+            show.scene.set_viewer(Some(team));
+        }
+        show.step();
+        let (mut known, battle) = (BTreeSet::new(), &show.battle);
+        battle.view(team, |view| {
+            view.for_each_unit(|unit| {
+                known.insert(unit.id);
+                enemies += usize::from(unit.team != team);
+            });
+            hidden += battle.alive() as usize - known.len();
+            battle.for_each_projectile(|it| {
+                known.extend(view.is_visible(it.position.truncate()).then_some(it.id))
+            });
+        });
+        let drawn = show.frame.plain(Up::Z).map(|it| it.id).filter(|id| !id.is_local());
+        assert_eq!(drawn.collect::<BTreeSet<_>>(), known, "tick {tick}");
+    }
+    assert!(hidden > 0 && enemies > 0);
+    show.scene.set_viewer(None);
+    show.step();
+    show.battle.for_each_unit(|unit| _ = show.seen(unit.id));
+    assert_eq!(show.scene.backdrop().fog, None);
+}
+
+#[test]
+fn after_a_restore_or_a_gap_everything_appears_in_place_with_no_corpse_or_effect() {
+    let mut show = Show::new(&built_in("skirmish", 100));
+    (0..20).for_each(|_| _ = show.step());
+    let saved = Snapshot::of(show.battle.runner().world()).unwrap();
+    for restores in [true, false] {
+        assert!((0..2000).any(|_| !show.step().is_empty() && show.battle.deaths() > 3));
+        assert!(show.frame.plain(Up::Z).any(|it| it.id.is_local()));
+        show.scene.effects().take();
+        if restores {
+            show.battle.runner_mut().restore(&saved).unwrap();
+        } else {
+            (0..5).for_each(|_| _ = show.battle.step(&mut ()));
+        }
+        let frame = show.scene.update(&show.battle);
+        assert!(frame.plain(Up::Z).all(|it| it.previous == it.current && !it.id.is_local()));
+        assert_eq!(frame.spawns().len(), frame.plain(Up::Z).count());
+        assert_eq!(frame.deaths().len(), show.frame.plain(Up::Z).count());
+        assert_eq!(show.scene.effects().take(), []);
+        show.step();
+        assert!(show.frame.plain(Up::Z).any(|it| it.previous != it.current));
+    }
+}

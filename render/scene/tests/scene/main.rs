@@ -1,0 +1,11 @@
+//! Battles as they are drawn, against what the battle itself reports.
+
+mod clips;
+mod effects;
+mod fox;
+mod frames;
+mod hash;
+mod looks;
+mod scenery;
+mod show;
+mod wounds;

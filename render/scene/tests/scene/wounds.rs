@@ -1,0 +1,66 @@
+//! Statuses, and the dead.
+
+use glam::Vec3;
+use throng_battle::Event;
+use throng_render::{Status, Up};
+
+use crate::show::{RATE, Show};
+
+#[test]
+fn a_status_comes_with_the_hit_stays_while_it_is_felt_and_then_fades() {
+    // Hit, ice, fire and poison: which show at once, and which for two seconds.
+    let cases = [
+        ("normal = 1", [1, 0, 0, 0], [0, 0, 0, 0]),
+        ("ice = 1", [1, 1, 0, 0], [0, 0, 0, 0]),
+        ("fire = 1", [1, 0, 1, 0], [0, 0, 0, 0]),
+        ("poison = 1", [1, 0, 0, 1], [0, 0, 0, 0]),
+        ("normal = 1, slow = { factor = 0.5, seconds = 2 }", [1, 1, 0, 0], [0, 1, 0, 0]),
+        ("normal = 1, over_time = { fire = 1, seconds = 2 }", [1, 0, 1, 0], [0, 0, 1, 0]),
+        ("ice = 1, over_time = { poison = 1, seconds = 2 }", [1, 1, 0, 1], [0, 0, 0, 1]),
+    ];
+    for (damage, at_once, lasting) in cases {
+        let keys = format!("attack = {{ range = 1, cooldown = 99, damage = {{ {damage} }} }}");
+        let (mut show, hero, dummy) = Show::duel(&keys, 4.0, "");
+        show.until(|it| matches!(it, Event::Hit { .. }));
+        let mut all = Vec::new();
+        for _ in 0..4 * RATE {
+            let Status { hit, ice, fire, poison } = show.seen(dummy).instance.status;
+            all.push([hit, ice, fire, poison]);
+            assert_eq!(show.seen(hero).instance.status, Status::default());
+            show.step();
+        }
+        assert_eq!(all[0], at_once.map(|it| it * 255), "{damage}");
+        assert!((1..255).contains(&all[1][0]), "the glow of a hit fades");
+        assert_eq!(all[2 * RATE - 2], lasting.map(|it| it * 255), "{damage}");
+        assert_eq!(all[4 * RATE - 1], [0; 4], "{damage}");
+    }
+}
+
+#[test]
+fn a_corpse_takes_the_place_of_the_dead_falls_dissolves_and_goes() {
+    for altitude in ["", "altitude = 6"] {
+        let keys = "attack = { range = 3, cooldown = 99, damage = 5000 }\ntargeting.air = true";
+        let (mut show, hero, dummy) = Show::duel(keys, 8.0, altitude);
+        let (batch, last) = (show.seen(dummy).batch, Vec3::from(show.seen(dummy).current.position));
+        show.until(|it| matches!(it, Event::Died { .. }));
+        let (&[corpse], true) = (show.frame.spawns(), show.frame.deaths() == [dummy]) else {
+            panic!("{:?} came and {:?} went", show.frame.spawns(), show.frame.deaths());
+        };
+        assert!(
+            corpse.is_local() && last.distance(show.seen(corpse).current.position.into()) < 0.5
+        );
+
+        let mut all = Vec::new();
+        while show.frame.deaths() != [corpse] {
+            let seen = show.seen(corpse);
+            assert_eq!((seen.batch, seen.clip, seen.instance.marks.team()), (batch, "die", 1));
+            assert!(seen.instance.health <= 0.0 && all.len() < 120 * RATE);
+            all.push((seen.phase, seen.current.position[2], seen.instance.marks.dissolve()));
+            show.step();
+        }
+        assert!(all.is_sorted_by(|a, b| a.0 <= b.0 && a.1 >= b.1 && a.2 <= b.2), "{all:?}");
+        let (first, end) = (all[0], all[all.len() - 1]);
+        assert!(first.0 < 0.3 && first.2 < 10 && (end.0, end.1) == (1.0, 0.0) && end.2 > 900);
+        assert!(show.frame.plain(Up::Z).map(|it| it.id).eq([hero]));
+    }
+}
