@@ -11,7 +11,8 @@ void main() {
     vec3 at = origin();
     vec3 centre = at + vec3(0.0, 0.0, u_sprite.x * a_scale);
     vec3 back = normalize(u_eye.xyz - centre);
-    vec3 own = back * axes();
+    // A point cannot be turned, so the tile must be the one whose right is the picture's right.
+    vec3 own = cross(cross(camera_axis(1), back), vec3(0.0, 0.0, 1.0)) * axes();
     float yaw = mod(floor(atan(own.y, own.x) / 6.28319 * VIEWS.x + 0.5), VIEWS.x);
     float pitch = clamp(floor(asin(back.z) / 1.5708 * VIEWS.y), 0.0, VIEWS.y - 1.0);
     v_tile = vec2(pitch * VIEWS.x + yaw, float(frames().x / int(u_sprite.z)));
