@@ -1,0 +1,9 @@
+//! Small pictures of boxes, against the camera's own projection and against each other.
+
+mod costs;
+mod effects;
+mod fields;
+mod ground;
+mod models;
+mod motion;
+mod studio;
