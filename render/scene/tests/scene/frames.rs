@@ -84,6 +84,21 @@ fn fog_hides_exactly_what_the_team_does_not_see() {
 }
 
 #[test]
+fn a_wide_unit_comes_out_of_the_fog_before_its_centre_does() {
+    let (mut show, _, dummy) = Show::duel("vision = 6", 30.0, "radius = 6\n[fog]\ncell = 1");
+    let centre = Vec3::from(show.seen(dummy).current.position).truncate();
+    show.scene.set_viewer(Some(Team(0)));
+    let mut states = Vec::new();
+    for _ in 0..150 {
+        show.step();
+        let is_drawn = show.frame.plain(Up::Z).any(|it| it.id == dummy);
+        states.push((is_drawn, show.battle.view(Team(0), |view| view.is_visible(centre))));
+    }
+    states.dedup();
+    assert_eq!(states[..2], [(false, false), (true, false)]);
+}
+
+#[test]
 fn after_a_restore_or_a_gap_everything_appears_in_place_with_no_corpse_or_effect() {
     let mut show = Show::new(&built_in("skirmish", 100));
     (0..20).for_each(|_| _ = show.step());
