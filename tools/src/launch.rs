@@ -102,7 +102,11 @@ pub fn is_snapshot(path: &Path) -> bool {
 }
 
 pub fn load(path: &Path) -> Result<Snapshot, Failure> {
-    Snapshot::load(path).map_err(|error| Failure::Snapshot(path.into(), error))
+    #[cfg(not(target_arch = "wasm32"))]
+    let loaded = Snapshot::load(path);
+    #[cfg(target_arch = "wasm32")]
+    let loaded = Err(std::io::Error::other("a browser has no files").into());
+    loaded.map_err(|error| Failure::Snapshot(path.into(), error))
 }
 
 /// The battle in a snapshot file. Anything done to bring it up to date is said.
