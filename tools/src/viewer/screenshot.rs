@@ -37,11 +37,11 @@ pub fn run(arguments: &ViewArguments, path: &Path, set_up: &SharedSetUp) -> Resu
         .take(if inputs.is_empty() { 1 } else { usize::MAX })
         .try_for_each(|it| outputs::check(&file(it), &inputs))?;
 
+    let pool = launch::pool(arguments.threads)?;
+    let Start { mut simulation, settings, .. } = pool.install(|| arguments.start(set_up))?;
     let mut offscreen = Offscreen::new()?;
     let (device, gl) = (offscreen.device(), offscreen.context());
     let (mut display, target) = (Display::new(gl)?, Target::new(gl, size, SAMPLES)?);
-    let pool = launch::pool(arguments.threads)?;
-    let Start { mut simulation, settings, .. } = pool.install(|| arguments.start(set_up))?;
     simulation.handle(vec![settings.flow_request()]);
 
     let (first, bar, mut statistics) =
