@@ -12,8 +12,11 @@
 //! }
 //! ```
 
+#![cfg_attr(target_arch = "wasm32", expect(dead_code, reason = "a browser has only the viewer"))]
+
 mod arguments;
 mod clock;
+#[cfg(not(target_arch = "wasm32"))]
 mod commands;
 mod dump;
 mod failure;
@@ -26,14 +29,12 @@ mod table;
 mod terminal;
 mod viewer;
 
-use std::io::Write;
 use std::process::ExitCode;
-
 use std::sync::Arc;
 
-use arguments::{Arguments, Command};
-use clap::Parser;
-use throng_battle::{Battle, Scenario};
+use throng_battle::Battle;
+#[cfg(target_arch = "wasm32")]
+use viewer::browser::run;
 
 /// A game's changes to each new battle.
 type SetUp<'a> = &'a (dyn Fn(&mut Battle) + Sync);
@@ -43,14 +44,17 @@ type SetUp<'a> = &'a (dyn Fn(&mut Battle) + Sync);
 ///
 /// The status is 0 for success, 1 if a check found a difference, and 2 for bad input.
 pub fn main(set_up: impl Fn(&mut Battle) + Send + Sync + 'static) -> ExitCode {
-    #[cfg(target_arch = "wasm32")]
-    return viewer::browser::main(Arc::new(set_up));
-    #[cfg(not(target_arch = "wasm32"))]
     run(Arc::new(set_up))
 }
 
-#[cfg_attr(target_arch = "wasm32", expect(dead_code, reason = "a browser has only the viewer"))]
+#[cfg(not(target_arch = "wasm32"))]
 fn run(shared: viewer::SharedSetUp) -> ExitCode {
+    use std::io::Write;
+
+    use arguments::{Arguments, Command};
+    use clap::Parser;
+    use throng_battle::Scenario;
+
     let set_up = &*shared;
     let result = match Arguments::parse().command {
         None => commands::view::run_default(&shared),

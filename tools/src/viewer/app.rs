@@ -14,6 +14,9 @@ use super::playhead::Playhead;
 use crate::clock;
 use crate::failure::Failure;
 
+/// How far a notch turns the wheel. A touchpad turns it by less.
+const NOTCH: f32 = if cfg!(any(target_arch = "wasm32", windows)) { 100.0 } else { 1.0 };
+
 /// The way to the simulation.
 pub trait Link {
     /// Passes requests on, and gives a report if there is a new one. It must not wait for a tick.
@@ -21,6 +24,11 @@ pub trait Link {
 
     /// Ends the viewer, as it cannot draw.
     fn fail(&mut self, failure: Failure);
+
+    /// The pixels in a point.
+    fn density(&self) -> f32 {
+        window::dpi_scale()
+    }
 }
 
 pub struct App<L> {
@@ -89,7 +97,7 @@ impl<L: Link> EventHandler for App<L> {
             self.playhead.advance(elapsed, report.frame.tick(), report.interval, report.is_paused);
         self.view = player.settings.view(report, size(), fraction);
         self.view.highlights = player.highlights(report, &self.view);
-        display.hud.set_density(window::dpi_scale());
+        display.hud.set_density(self.link.density());
         if let Err(error) = display.draw(&mut *self.gl, None, report, &player.settings, &self.view)
         {
             self.display = None;
@@ -103,7 +111,7 @@ impl<L: Link> EventHandler for App<L> {
     }
 
     fn mouse_wheel_event(&mut self, _: f32, amount: f32) {
-        self.input(|player, sight| player.scroll(amount, sight));
+        self.input(|player, sight| player.scroll(amount / NOTCH, sight));
     }
 
     fn mouse_button_down_event(&mut self, button: MouseButton, x: f32, y: f32) {
@@ -117,13 +125,19 @@ impl<L: Link> EventHandler for App<L> {
     }
 
     fn key_down_event(&mut self, key: KeyCode, _: KeyMods, is_repeat: bool) {
-        if !is_repeat || key == KeyCode::Period {
+        // A key that was let go in another window is taken for a repeat when it is next pressed.
+        if !(is_repeat && self.player.holds(key)) || key == KeyCode::Period {
             self.input(|player, sight| player.key(key, true, sight));
         }
     }
 
     fn key_up_event(&mut self, key: KeyCode, _: KeyMods) {
         self.input(|player, sight| player.key(key, false, sight));
+    }
+
+    /// There may be no more updates, and a quick save may be waiting.
+    fn quit_requested_event(&mut self) {
+        self.update();
     }
 
     /// Miniquad also sends this when the window loses the keyboard.

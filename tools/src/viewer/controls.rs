@@ -62,6 +62,7 @@ pub const GESTURES: &[(&str, &str)] = &[
     ("Page Up, Page Down", "Tilt it"),
     ("Wheel", "Zoom"),
     ("Minimap", "Click to look, right click to order"),
+    ("Ctrl + Q", "Close the window"),
 ];
 
 pub fn command(key: KeyCode) -> Option<Command> {
@@ -109,7 +110,7 @@ impl Held {
         ]
     }
 
-    fn any(&self, keys: &[KeyCode]) -> bool {
+    pub fn any(&self, keys: &[KeyCode]) -> bool {
         keys.iter().any(|key| self.0.contains(key))
     }
 }

@@ -2,14 +2,13 @@
 
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, TryRecvError};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::Duration;
 use std::{env, thread};
 
 use miniquad::conf::{Conf, LinuxBackend};
 use miniquad::{EventHandler, window};
-use serde_json::json;
 
 use super::SharedSetUp;
 use super::app::{App, Link, window_settings};
@@ -35,7 +34,10 @@ struct Mailbox {
 struct Shared(Arc<Mutex<Mailbox>>);
 
 struct Remote {
-    requests: Sender<Request>,
+    /// Weak, as some platforms never drop the app, and the simulation ends when this hangs up.
+    requests: Weak<Sender<Request>>,
+    /// It hangs up when the simulation fails or panics.
+    life: Receiver<()>,
     mailbox: Shared,
 }
 
@@ -51,27 +53,31 @@ pub fn run(arguments: &ViewArguments, set_up: &SharedSetUp) -> Result<(), Failur
     }
     let (mailbox, (requests, inbox), report) =
         (Shared::default(), mpsc::channel(), simulation.report());
-    let remote = Remote { requests, mailbox: mailbox.clone() };
+    let (requests, (living, life)) = (Arc::new(requests), mpsc::channel());
+    let remote = Remote { requests: Arc::downgrade(&requests), life, mailbox: mailbox.clone() };
     let title = format!("Throng: {}", arguments.battle.scenario.display());
     let mut conf = window_settings(title, arguments.size());
     conf.platform.linux_backend =
         if is_set("DISPLAY") { LinuxBackend::X11Only } else { LinuxBackend::WaylandOnly };
     thread::scope(|scope| {
-        scope.spawn(|| pool.install(|| serve(&mut simulation, inbox, &mailbox)));
+        let _until_closed = requests;
+        scope.spawn(|| {
+            let _until_ended = living;
+            pool.install(|| serve(&mut simulation, inbox, &mailbox));
+        });
         open(conf, move || Box::new(App::new(remote, Player::new(settings, groups), report)))
     })?;
     mailbox.with(|it| it.failure.take()).map_or(Ok(()), Err)?;
 
-    let mut battle = simulation.into_battle();
-    let (hash, tick) = (battle.runner_mut().hash()?.to_string(), battle.runner().tick());
-    let json = json!({ "tick": tick, "hash": hash, "alive": battle.alive() });
+    let json = simulation.summary()?;
+    let (tick, hash) = (&json["tick"], json["hash"].as_str().unwrap_or_default());
     terminal::report(
         &format!("Closed at tick {tick}, with the hash {hash}.\n"),
         arguments.battle.json.then_some(json),
     )
 }
 
-/// Runs the battle until the window has gone.
+/// Runs the battle until the window has gone, and its last request has been carried out.
 fn serve(simulation: &mut Simulation, inbox: Receiver<Request>, mailbox: &Shared) {
     loop {
         let first = match inbox.recv_timeout(simulation.idle_time()) {
@@ -134,8 +140,10 @@ impl Shared {
 
 impl Link for Remote {
     fn exchange(&mut self, requests: Vec<Request>) -> Option<Report> {
-        // The simulation hangs up only when it has failed.
-        if requests.into_iter().any(|it| self.requests.send(it).is_err())
+        if let Some(sender) = self.requests.upgrade() {
+            requests.into_iter().for_each(|request| _ = sender.send(request));
+        }
+        if self.life.try_recv() == Err(TryRecvError::Disconnected)
             || self.mailbox.with(|it| it.failure.is_some())
         {
             window::order_quit();

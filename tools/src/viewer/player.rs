@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use glam::{Vec2, vec2};
-use miniquad::{KeyCode, MouseButton};
+use miniquad::{KeyCode, MouseButton, window};
 use throng_battle::orders::Action;
 use throng_battle::rules::Formation;
 use throng_ecs::Entity;
@@ -85,6 +85,10 @@ impl Player {
         self.pointer
     }
 
+    pub fn holds(&self, key: KeyCode) -> bool {
+        self.held.any(&[key])
+    }
+
     /// Moves the camera for a picture.
     pub fn advance(&mut self, elapsed: Duration, report: &Report) {
         let ([right, ahead, turn, tilt], seconds) =
@@ -120,10 +124,13 @@ impl Player {
             (true, Some(group), _) if self.held.control() || self.held.shift() => {
                 self.groups[group] = self.selection.to_vec();
             }
-            (true, Some(group), _) if self.is_double(Pressed::Group(group)) => {
-                self.run(Command::Centre, sight)
+            (true, Some(group), _) => {
+                self.select(self.groups[group].clone());
+                if self.is_double(Pressed::Group(group)) {
+                    self.run(Command::Centre, sight);
+                }
             }
-            (true, Some(group), _) => self.select(self.groups[group].clone()),
+            (true, ..) if key == KeyCode::Q && self.held.control() => window::request_quit(),
             (true, _, Some(command)) => self.run(command, sight),
             _ => {}
         }
@@ -154,14 +161,20 @@ impl Player {
                 (self.press, self.goal.focus) = (Some(Press::Minimap), place)
             }
             (MouseButton::Left, None) => self.press = Some(Press::Select(self.pointer)),
-            (MouseButton::Middle, _) => self.press = Some(Press::Orbit),
+            (MouseButton::Middle, _) => {
+                (self.press, self.settings.dragged) = (Some(Press::Orbit), None)
+            }
             (MouseButton::Right, _) => self.send(sight),
             _ => {}
         }
     }
 
     pub fn release(&mut self, button: MouseButton, Sight { report, view, .. }: &Sight<'_>) {
-        if button == MouseButton::Right || !matches!(self.press.take(), Some(Press::Select(_))) {
+        let ended = self.press.take_if(|press| match press {
+            Press::Select(_) | Press::Minimap => button == MouseButton::Left,
+            Press::Orbit => button == MouseButton::Middle,
+        });
+        if !matches!(ended, Some(Press::Select(_))) {
             return;
         }
         let mut chosen = if self.held.shift() { self.selection.to_vec() } else { Vec::new() };
@@ -177,9 +190,9 @@ impl Player {
         self.select(chosen);
     }
 
-    pub fn scroll(&mut self, amount: f32, sight: &Sight<'_>) {
-        // Platforms disagree on how much a notch is.
-        let factor = exp(-0.16 * amount.clamp(-1.0, 1.0));
+    pub fn scroll(&mut self, notches: f32, sight: &Sight<'_>) {
+        // Some platforms speed a fast wheel up.
+        let factor = exp(-0.16 * notches.clamp(-1.0, 1.0));
         self.goal.zoom(factor, self.place(sight).unwrap_or(self.goal.focus));
     }
 

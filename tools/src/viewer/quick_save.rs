@@ -38,6 +38,7 @@ impl QuickSave {
             let cause = std::io::Error::other("it is not a saved battle, so it is left as it is");
             return Err(Failure::Write(self.path.clone(), cause));
         }
+        #[cfg(not(target_arch = "wasm32"))]
         snapshot.save(&self.path).map_err(fault)?;
         Ok(format!("Saved to {}", self.path.display()))
     }

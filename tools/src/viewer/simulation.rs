@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use glam::Vec2;
+use serde_json::json;
 use throng_battle::orders::{Action, MAX_IDS, Selection, UnitOrder};
 use throng_battle::{Battle, Event, Outcome, Team};
 use throng_ecs::{Entity, Probe};
@@ -16,12 +17,15 @@ use super::roll_call::Clerk;
 use crate::clock;
 use crate::failure::Failure;
 use crate::stopwatch::Stopwatch;
+use crate::terminal::note;
 
 const SPEEDS: (f32, f32) = (0.125, 16.0);
 /// The roll call and the times are refreshed this often.
 const REFRESH: Duration = Duration::from_millis(250);
 /// Of the ticks that are skipped, those in so many last seconds leave corpses and effects.
 const MEMORY: u64 = 15;
+/// The most ticks that can be due at once. A browser asks only once in a picture.
+const CATCH_UP: u32 = if cfg!(target_arch = "wasm32") { 4 } else { 1 };
 
 pub struct Simulation {
     battle: Battle,
@@ -31,6 +35,8 @@ pub struct Simulation {
     saves: QuickSave,
     pacer: Pacer,
     paced_at: Option<Duration>,
+    /// The ticks that the pacer has asked for, and that have not begun.
+    due: u32,
     /// When the tick under way began, and about how long one takes.
     began: Duration,
     cost: Duration,
@@ -57,6 +63,7 @@ impl Simulation {
             saves,
             pacer,
             paced_at,
+            due: 0,
             began,
             cost,
             stopwatch,
@@ -81,6 +88,16 @@ impl Simulation {
 
     pub fn set_paused(&mut self, is_paused: bool) {
         self.pacer.set_paused(is_paused);
+        self.due = 0;
+    }
+
+    /// What `--json` prints. Call it only between ticks.
+    pub fn summary(&mut self) -> Result<serde_json::Value, Failure> {
+        let (hash, battle) = (self.battle.runner_mut().hash()?.to_string(), &self.battle);
+        Ok(json!({
+            "tick": battle.runner().tick(), "hash": hash, "alive": battle.alive(),
+            "speed": self.pacer.speed(), "paused": self.pacer.is_paused(),
+        }))
     }
 
     pub fn report(&self) -> Report {
@@ -94,7 +111,6 @@ impl Simulation {
     }
 
     /// How long there is nothing to do, unless a request comes.
-    #[cfg(not(target_arch = "wasm32"))]
     pub fn idle_time(&self) -> Duration {
         let left = self.period().mul_f32(1.0 - self.pacer.fraction());
         let spent = self.paced_at.map_or(left, |then| clock::now().saturating_sub(then));
@@ -118,12 +134,12 @@ impl Simulation {
     pub fn work(&mut self, deadline: Duration) -> Result<bool, Failure> {
         if !self.is_in_mid_tick() {
             let now = clock::now();
-            let elapsed =
-                self.paced_at.replace(now).map_or(Duration::ZERO, |then| now.saturating_sub(then));
-            if self.pacer.advance(elapsed) == 0 {
-                return Ok(false);
+            if self.due == 0 {
+                let then = self.paced_at.replace(now).unwrap_or(now);
+                self.due = self.pacer.advance(now.saturating_sub(then));
             }
-            self.began = now;
+            let Some(due) = self.due.checked_sub(1) else { return Ok(false) };
+            (self.due, self.began) = (due, now);
         }
         while self.battle.runner_mut().step_stage(&mut self.stopwatch)?.is_none() {
             if clock::now() > deadline {
@@ -158,13 +174,19 @@ impl Simulation {
             Request::Select(units) => self.selection = units,
             Request::ShowFlow(area) => self.flow_area = area,
             Request::Order { action, queued } => self.order(action, queued),
-            Request::TogglePause => self.pacer.set_paused(!self.pacer.is_paused()),
-            Request::Step => self.pacer.single_step(),
+            Request::TogglePause => self.set_paused(!self.pacer.is_paused()),
+            Request::Step => {
+                if !self.pacer.is_paused() {
+                    self.set_paused(true);
+                }
+                self.pacer.single_step();
+            }
             Request::Hasten(factor) => {
                 self.pacer.set_speed((self.pacer.speed() * factor).clamp(SPEEDS.0, SPEEDS.1))
             }
             Request::Save => {
-                let said = self.saves.save(&self.battle);
+                // The window may have closed, and then nobody sees what is said in it.
+                let said = self.saves.save(&self.battle).inspect_err(|it| note(&it.to_string()));
                 self.say(&said.unwrap_or_else(|failure| failure.to_string()));
             }
             Request::Load => match self.saves.load() {
@@ -186,9 +208,9 @@ impl Simulation {
     fn introduce(&mut self) {
         let (rate, old) = (self.battle.rules().tick_rate, self.pacer.clone());
         self.pacer = Pacer::new(rate);
-        self.pacer.set_max_catch_up(1);
+        self.pacer.set_max_catch_up(CATCH_UP);
         self.pacer.set_speed(old.speed());
-        self.pacer.set_paused(old.is_paused());
+        self.set_paused(old.is_paused());
         let teams = |test: fn(&throng_battle::View<'_>, Team) -> bool| {
             let passes = |&team: &Team| {
                 self.viewer.is_some_and(|own| self.battle.view(own, |it| test(it, team)))
