@@ -21,9 +21,14 @@ impl Folder {
 
     /// Checks the exit status, and returns standard output and standard error.
     pub fn run(&self, status: i32, arguments: &str) -> (String, String) {
+        self.run_with(&[], status, arguments)
+    }
+
+    /// The same, with more in its environment.
+    pub fn run_with(&self, set: &[(&str, &str)], status: i32, arguments: &str) -> (String, String) {
         let mut command = Command::new(env!("CARGO_BIN_EXE_throng"));
         // With a display, the default battle would wait in a window.
-        command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+        command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").envs(set.iter().copied());
         let output =
             command.current_dir(&self.0).args(arguments.split_whitespace()).output().unwrap();
         let [text, errors] =

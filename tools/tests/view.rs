@@ -1,0 +1,178 @@
+//! `throng view --screenshot`, and what `view` says when it cannot draw.
+
+mod program;
+
+use std::fs::File;
+use std::io::BufReader;
+
+use program::Folder;
+
+const SMALL: &str = "skirmish --units 200";
+/// Leaves EGL's loader, if there is one, with no driver.
+const NO_DRIVER: &[(&str, &str)] = &[("__EGL_VENDOR_LIBRARY_FILENAMES", "missing.json")];
+/// It is not the name of any display, so nothing is connected to.
+const DEAD_DISPLAY: &[(&str, &str)] = &[("DISPLAY", "dead")];
+
+fn with_model(model: &str) -> String {
+    format!(
+        r#"map = {{ size = [20, 20] }}
+armies = [{{ unit = "fox", team = 0, count = 5, area = [5, 5, 15, 15] }}]
+[units.fox]
+look = {{ model = "{model}" }}
+"#
+    )
+}
+
+/// Runs a command that must be refused, and gives its message.
+fn refusal(folder: &Folder, environment: &[(&str, &str)], arguments: &str) -> String {
+    let (_, errors) = folder.run_with(environment, 2, arguments);
+    assert!(errors.starts_with("error: ") && !errors.contains("panicked"), "{arguments}: {errors}");
+    errors
+}
+
+/// The size and the pixels of a PNG file.
+fn read(folder: &Folder, name: &str) -> ([u32; 2], Vec<[u8; 3]>) {
+    let file = BufReader::new(File::open(folder.path(name)).unwrap());
+    let mut reader = png::Decoder::new(file).read_info().unwrap();
+    let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
+    let frame = reader.next_frame(&mut bytes).unwrap();
+    assert_eq!(frame.color_type, png::ColorType::Rgb);
+    ([frame.width, frame.height], bytes.as_chunks().0.to_vec())
+}
+
+/// How many pixels are of team 0's blue, and of team 1's red.
+fn team_pixels(folder: &Folder, name: &str) -> [usize; 2] {
+    let (_, pixels) = read(folder, name);
+    let blue = pixels.iter().filter(|&&[red, green, blue]| blue / 2 > red && blue / 3 * 2 > green);
+    let red = pixels.iter().filter(|&&[red, green, blue]| red / 2 > green.max(blue));
+    [blue.count(), red.count()]
+}
+
+#[test]
+fn bad_flags_are_refused_with_or_without_opengl() {
+    let folder = Folder::new();
+    folder.write("folder.png/file", "");
+    for (flags, message) in [
+        ("a.png --size 640", "write it like 1280x720"),
+        ("a.png --size 0x10", "from 1 to 8192"),
+        ("a.png --size 10x9000", "from 1 to 8192"),
+        ("a.png --camera 1,2", "three to five numbers"),
+        ("a.png --camera 1,2,-3", "a distance above 0"),
+        ("a.png --camera 1,nan,3", "three to five numbers"),
+        ("a.png --team 7", "there is no team 7, only 0, 1"),
+        ("a.png --team 0 --spectate", "cannot be used with"),
+        ("a.png --overlay mist", "possible values: hud"),
+        ("a.jpg", "must end in .png"),
+        ("missing/a.png", "missing/a.png: cannot be written"),
+        ("folder.png", "folder.png: cannot be written"),
+    ] {
+        let errors = refusal(&folder, NO_DRIVER, &format!("view {SMALL} --screenshot {flags}"));
+        assert!(errors.contains(message), "{flags}: {errors}");
+    }
+    assert!(!folder.path("a.png").exists());
+}
+
+#[test]
+fn a_bad_model_gives_the_scenarios_line_and_the_cause() {
+    let folder = Folder::new();
+    folder.write("broken.glb", "glTF, but no more than that");
+    for (model, cause) in [
+        ("missing.glb", "missing.glb: cannot read it"),
+        ("broken.glb", "broken.glb: "),
+        ("dragon", "`dragon` is neither a .glb or .gltf file nor a built-in model"),
+    ] {
+        folder.write("a.toml", with_model(model));
+        for command in ["check a.toml", "view a.toml", "view a.toml --screenshot a.png"] {
+            let errors = refusal(&folder, NO_DRIVER, command);
+            assert!(errors.contains("a.toml:4") && errors.contains(cause), "{command}: {errors}");
+        }
+    }
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "other systems always have a display")]
+fn with_nothing_to_draw_on_it_says_what_to_install() {
+    let folder = Folder::new();
+    for (environment, flags, message) in [
+        (&[][..], "", "there is no display"),
+        (DEAD_DISPLAY, "", "cannot open a window"),
+        (NO_DRIVER, "--screenshot a.png", "cannot draw without a window"),
+    ] {
+        let errors = refusal(&folder, environment, &format!("view {SMALL} {flags}"));
+        assert!(errors.contains(message) && errors.contains("apt install"), "{errors}");
+    }
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "other systems always have a display")]
+fn with_no_command_and_a_dead_display_the_battle_is_fought_unseen() {
+    let (text, errors) = Folder::new().run_with(DEAD_DISPLAY, 0, "");
+    assert!(
+        errors.starts_with("note: cannot open a window") && !errors.contains("panicked"),
+        "{errors}"
+    );
+    assert!(text.contains("hash"), "{text}");
+}
+
+#[test]
+#[ignore = "needs EGL and Mesa"]
+fn a_screenshot_has_the_size_asked_for_and_both_teams() {
+    let folder = Folder::new();
+    folder.run(0, &format!("view {SMALL} --size 641x363 --screenshot a.png"));
+    assert_eq!(read(&folder, "a.png").0, [641, 363]);
+    let teams = team_pixels(&folder, "a.png");
+    assert!(teams.iter().all(|&pixels| pixels > 100), "{teams:?}");
+}
+
+#[test]
+#[ignore = "needs EGL and Mesa"]
+fn no_camera_team_or_overlay_changes_the_hash() {
+    let (folder, battle) = (Folder::new(), "choke-point --units 300 --ticks 250 --json");
+    let hash = &folder.json(&format!("run {battle}"))["hash"];
+    let overlays =
+        ["hud", "help", "flow", "grid", "times", "levels"].map(|it| format!("--overlay {it}"));
+    let others = ["", "--camera 60,25,12,90,5", "--camera 0,0,5000", "--team 0", "--team 1"];
+    let mut pictures = Vec::new();
+    for flags in others.into_iter().chain(overlays.iter().map(String::as_str)) {
+        let drawn =
+            folder.json(&format!("view {battle} --size 320x200 --screenshot a.png {flags}"));
+        assert_eq!((&drawn["hash"], &drawn["tick"]), (hash, &250.into()), "{flags}");
+        let picture = read(&folder, "a.png");
+        assert!(!pictures.contains(&picture), "`{flags}` changed nothing");
+        pictures.push(picture);
+    }
+}
+
+#[test]
+#[ignore = "needs EGL and Mesa"]
+fn frames_are_numbered_and_move_between_ticks() {
+    let folder = Folder::new();
+    let flags = "--ticks 30 --size 320x200 --frames 7 --fps 45 --screenshot a.png --json";
+    let drawn = folder.json(&format!("view {SMALL} {flags}"));
+    assert_eq!(drawn["hash"], folder.json(&format!("run {SMALL} --ticks 32 --json"))["hash"]);
+    let pictures: Vec<_> = (1..=7).map(|it| read(&folder, &format!("a-000{it}.png"))).collect();
+    assert!(pictures.windows(2).all(|pair| pair[0] != pair[1]));
+    assert!(!folder.path("a.png").exists() && !folder.path("a-0008.png").exists());
+}
+
+#[test]
+#[ignore = "needs EGL and Mesa"]
+fn fog_hides_the_enemies_that_a_spectator_sees() {
+    let folder = Folder::new();
+    let seen = ["", "--team 0", "--team 1"].map(|team| {
+        let flags = "--ticks 5 --camera 140,80,260 --size 640x360 --screenshot a.png";
+        folder.run(0, &format!("view choke-point {flags} {team}"));
+        team_pixels(&folder, "a.png").map(|pixels| pixels > 0)
+    });
+    assert_eq!(seen, [[true, true], [true, false], [false, true]]);
+}
+
+#[test]
+#[ignore = "needs EGL and Mesa"]
+fn a_snapshot_stands_in_for_the_scenario() {
+    let folder = Folder::new();
+    folder.run(0, &format!("run {SMALL} --ticks 20 --save a.save"));
+    let drawn = folder.json("view a.save --ticks 10 --size 640x360 --screenshot a.png --json");
+    assert_eq!(drawn["hash"], folder.json(&format!("run {SMALL} --ticks 30 --json"))["hash"]);
+    assert!(team_pixels(&folder, "a.png").iter().all(|&pixels| pixels > 100));
+}

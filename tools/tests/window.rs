@@ -1,0 +1,300 @@
+//! Plays in a real window, and reads what happened from quick saves.
+
+mod desk;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::process::Command;
+
+use desk::{Desk, SCENARIO, wait_for};
+use glam::{Vec2, Vec3, vec2, vec3};
+use serde_json::Value;
+use throng_battle::{Battle, Simd, Team};
+use throng_ecs::Entity;
+use throng_state::Snapshot;
+
+const SIZE: [u32; 2] = [640, 400];
+const SAVE: &str = "throng-quick.save";
+
+/// Level ground of 120 by 80 m. Nobody has a weapon, so nobody moves without an order.
+const FIELD: &str = r#"
+stalemate = 0
+map = { size = [60, 40], cell = 2 }
+units.walker = { speed = 12 }
+units.post = { speed = 0 }
+armies = [
+    { unit = "walker", team = 0, count = 20, area = [30, 45, 40, 55] },
+    { unit = "walker", team = 0, count = 20, area = [75, 45, 85, 55], group = 2 },
+    { unit = "walker", team = 0, count = 1, area = [59, 49, 61, 51] },
+    { unit = "post", team = 1, count = 3, area = [44, 46, 47, 54] },
+]
+"#;
+/// Round the first army and the enemy, and round the second army.
+const WEST: [Vec2; 2] = [vec2(25.0, 60.0), vec2(52.0, 41.0)];
+const EAST: [Vec2; 2] = [vec2(70.0, 60.0), vec2(90.0, 41.0)];
+
+type Places = BTreeMap<Entity, Vec2>;
+
+fn open(scenario: &str, flags: &str) -> Desk {
+    let mut game = Command::new(env!("CARGO_BIN_EXE_throng"));
+    game.args(["view", SCENARIO, "--size", "640x400", "--camera", "60,40,130,0,60", "--json"]);
+    game.args(["--triangles", "5000"]).args(flags.split_whitespace());
+    Desk::open(game, scenario, SIZE)
+}
+
+/// The command that points at a place, worked out from `--camera` without the viewer's code.
+fn point_at(place: Vec3) -> String {
+    const TAN_OF_HALF_THE_VIEW: f32 = 0.363_97;
+    let (sin, cos, middle) = (0.75_f32.sqrt(), 0.5, Vec2::from(SIZE.map(|it| it as f32 / 2.0)));
+    let (ahead, up) = (vec3(0.0, cos, -sin), vec3(0.0, sin, cos));
+    let offset = place - (vec3(60.0, 40.0, 0.0) - 130.0 * ahead);
+    let scale = middle.y / TAN_OF_HALF_THE_VIEW / offset.dot(ahead);
+    let pixel = (middle + vec2(offset.x, -offset.dot(up)) * scale).round();
+    format!("mousemove {} {}", pixel.x, pixel.y)
+}
+
+fn places(battle: &Battle, team: u8) -> Places {
+    let mut places = Places::new();
+    battle
+        .for_each_unit(|it| places.extend((it.team == Team(team)).then_some((it.id, it.position))));
+    places
+}
+
+fn within(places: &Places, [a, b]: [Vec2; 2]) -> BTreeSet<Entity> {
+    let is_inside = |place: Vec2| place.clamp(a.min(b), a.max(b)) == place;
+    places.keys().copied().filter(|id| is_inside(places[id])).collect()
+}
+
+fn middle(places: &Places, units: &BTreeSet<Entity>) -> Vec2 {
+    units.iter().map(|id| places[id]).sum::<Vec2>() / units.len() as f32
+}
+
+impl Desk {
+    /// The battle after all the input so far.
+    fn save(&self) -> Battle {
+        let _ = fs::remove_file(self.path(SAVE));
+        self.input("key F5");
+        wait_for("a quick save", || self.path(SAVE).exists().then_some(()));
+        self.saved(SAVE)
+    }
+
+    fn saved(&self, name: &str) -> Battle {
+        Battle::resume(Snapshot::load(self.path(name)).unwrap(), Simd::OFF, |_| {}).unwrap().0
+    }
+
+    fn until(&self, what: &str, test: impl Fn(&Battle) -> bool) -> Battle {
+        wait_for(what, || Some(self.save()).filter(&test))
+    }
+
+    fn until_tick(&self, tick: u64) -> u64 {
+        self.until("a tick", |battle| battle.runner().tick() >= tick).runner().tick()
+    }
+
+    fn drag(&self, corners: [Vec2; 2]) {
+        let [from, to] = corners.map(|corner| point_at(corner.extend(0.0)));
+        self.input(&format!("{from} mousedown 1 {to} mouseup 1"));
+    }
+
+    fn right_click(&self, place: Vec2) {
+        self.input(&format!("{} click 3", point_at(place.extend(0.0))));
+    }
+
+    /// Waits for units to gather round a place, and checks that no others have left `before`.
+    fn see_march(&self, before: &Places, units: &BTreeSet<Entity>, goal: Vec2) -> Places {
+        let has_arrived = |now: &Places| {
+            middle(now, units).distance(goal) < 1.0
+                && units.iter().all(|id| now[id].distance(goal) < 6.0)
+        };
+        let now = places(&self.until("the march", |it| has_arrived(&places(it, 0))), 0);
+        let moved = now.keys().copied().filter(|id| now[id].distance(before[id]) > 4.0);
+        assert_eq!(&moved.collect::<BTreeSet<_>>(), units);
+        now
+    }
+
+    fn close(&mut self) -> Value {
+        self.input("key ctrl+q");
+        serde_json::from_str(&self.output()).unwrap()
+    }
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and Mesa"]
+fn with_no_arguments_a_window_opens_and_the_battle_advances() {
+    let mut desk = Desk::open(Command::new(env!("CARGO_BIN_EXE_throng")), "", [1280, 720]);
+    desk.until_tick(desk.save().runner().tick() + 5);
+    let blue = |&&[red, green, blue]: &&[u8; 3]| blue / 2 > red && blue > green;
+    assert!(desk.pixels().iter().filter(blue).count() > 500);
+    desk.input("key ctrl+q");
+    assert!(desk.output().starts_with("Closed at tick "));
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and Mesa"]
+fn a_box_selects_the_players_units_in_it_and_a_right_click_marches_them() {
+    let desk = open(FIELD, "");
+    let battle = desk.save();
+    let (before, goal) = (places(&battle, 0), vec2(20.0, 70.0));
+    assert_eq!((within(&before, WEST).len(), within(&places(&battle, 1), WEST).len()), (20, 3));
+    desk.drag(WEST);
+    desk.right_click(goal);
+    let before = desk.see_march(&before, &within(&before, WEST), goal);
+
+    // Had the box taken any enemy, this order would be for somebody.
+    let (enemy, goal) = ([vec2(42.0, 58.0), vec2(52.0, 42.0)], vec2(100.0, 20.0));
+    desk.drag(enemy);
+    desk.right_click(vec2(60.0, 70.0));
+    desk.input("keydown shift");
+    desk.drag(EAST);
+    desk.input("keyup shift");
+    desk.right_click(goal);
+    desk.see_march(&before, &within(&before, EAST), goal);
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and Mesa"]
+fn a_click_selects_one_unit() {
+    let desk = open(FIELD, "");
+    let (before, goal) = (places(&desk.save(), 0), vec2(90.0, 20.0));
+    let loner = within(&before, [vec2(55.0, 45.0), vec2(65.0, 55.0)]);
+    assert_eq!(loner.len(), 1);
+    desk.input(&format!("key Tab {} click 1", point_at(middle(&before, &loner).extend(0.9))));
+    desk.right_click(goal);
+    desk.see_march(&before, &loner, goal);
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and Mesa"]
+fn more_units_than_fit_in_one_order_arrive_in_one_formation() {
+    let crowd = r#"
+        stalemate = 0
+        map = { size = [60, 40], cell = 2 }
+        units.walker = { speed = 8 }
+        armies = [{ unit = "walker", team = 0, count = 1600, area = [2, 10, 42, 70] }]
+    "#;
+    let outline = |desk: Desk| {
+        desk.input("key equal equal equal");
+        let battle = desk.until("all to stand still", |battle| {
+            let mut is_still = true;
+            battle
+                .for_each_unit(|it| is_still &= it.position.x > 50.0 && it.velocity.length() < 0.5);
+            is_still
+        });
+        let (places, diagonal) = (places(&battle, 0), Vec2::ONE.normalize());
+        [Vec2::X, Vec2::Y, diagonal, diagonal.perp()].map(|way| {
+            let mut along: Vec<f32> = places.values().map(|place| place.dot(way)).collect();
+            along.sort_by(f32::total_cmp);
+            vec2(along[16], along[along.len() - 17])
+        })
+    };
+    let desk = open(crowd, "");
+    // The third formation is a block.
+    desk.input("key Tab f f");
+    desk.right_click(vec2(85.0, 40.0));
+    let played = outline(desk);
+    let order =
+        r#"{ tick = 0, team = 0, action = "attack-move", to = [85, 40], formation = "block" }"#;
+    let scripted = outline(open(&format!("{crowd}orders = [{order}]"), "--spectate --ticks 200"));
+    let is_alike = played.iter().zip(scripted).all(|(a, b)| a.abs_diff_eq(b, 1.0));
+    assert!(is_alike, "{played:?} and {scripted:?}");
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and Mesa"]
+fn a_digit_selects_a_group_that_the_player_or_the_scenario_made() {
+    let desk = open(FIELD, "");
+    let before = places(&desk.save(), 0);
+    desk.drag(WEST);
+    desk.input("key ctrl+1 Escape 2");
+    desk.right_click(vec2(100.0, 70.0));
+    let before = desk.see_march(&before, &within(&before, EAST), vec2(100.0, 70.0));
+    desk.input("key 1");
+    desk.right_click(vec2(20.0, 70.0));
+    desk.see_march(&before, &within(&before, WEST), vec2(20.0, 70.0));
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and Mesa"]
+fn the_minimap_takes_orders_and_moves_the_camera() {
+    // It is 192 pixels wide, and 12 from the bottom left corner.
+    let on_minimap = |it: Vec2| format!("mousemove {} {}", 12.0 + 1.6 * it.x, 388.0 - 1.6 * it.y);
+    let (desk, goal, focus) = (open(FIELD, ""), vec2(100.0, 20.0), vec2(100.0, 65.0));
+    let before = places(&desk.save(), 0);
+    let east = within(&before, EAST);
+    desk.input(&format!("key 2 {} click 3", on_minimap(goal)));
+    desk.see_march(&before, &east, goal);
+
+    // The camera glides, so the middle of the window only comes to be that place.
+    desk.input(&format!("{} click 1 mousemove 320 200", on_minimap(focus)));
+    wait_for("the camera", || {
+        desk.input("click 3");
+        (middle(&places(&desk.save(), 0), &east).distance(focus) < 2.0).then_some(())
+    });
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and Mesa"]
+fn keys_pause_step_and_change_the_speed() {
+    let mut desk = open(FIELD, "--paused --ticks 7");
+    assert_eq!(desk.save().runner().tick(), 7);
+    desk.input("key period period period");
+    assert_eq!(desk.until_tick(10), 10);
+    desk.input("key equal equal equal minus space");
+    desk.until_tick(30);
+    desk.input("key space");
+    let mut paused = desk.save();
+    desk.save();
+    let closed = desk.close();
+    assert_eq!(closed["tick"], paused.runner().tick());
+    assert_eq!(closed["hash"], paused.runner_mut().hash().unwrap().to_string());
+    assert_eq!((&closed["speed"], &closed["paused"]), (&4.0.into(), &true.into()));
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and Mesa"]
+fn a_quick_load_goes_back_and_the_game_goes_on() {
+    let (desk, goal) = (open(FIELD, "--paused --ticks 3"), vec2(100.0, 20.0));
+    let mut first = desk.save();
+    let (before, bytes) = (places(&first, 0), fs::read(desk.path(SAVE)).unwrap());
+    desk.input("key 2 space");
+    desk.right_click(goal);
+    desk.see_march(&before, &within(&before, EAST), goal);
+
+    fs::write(desk.path(SAVE), &bytes).unwrap();
+    let written = fs::metadata(desk.path(SAVE)).unwrap().modified().unwrap();
+    desk.input("key space F9 F5");
+    wait_for("a new save", || {
+        (fs::metadata(desk.path(SAVE)).ok()?.modified().ok()? != written).then_some(())
+    });
+    assert_eq!(desk.saved(SAVE).runner_mut().hash().unwrap(), first.runner_mut().hash().unwrap());
+
+    desk.input("key space");
+    desk.right_click(vec2(100.0, 70.0));
+    desk.see_march(&before, &within(&before, EAST), vec2(100.0, 70.0));
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and Mesa"]
+fn a_quick_save_just_before_closing_is_kept() {
+    let mut desk = open(FIELD, "--paused --ticks 5 --save last.save");
+    desk.input("key --delay 0 F5 ctrl+q");
+    desk.output();
+    assert_eq!(desk.saved("last.save").runner().tick(), 5);
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and Mesa"]
+fn the_computer_leads_an_idle_enemy_unless_the_player_only_watches() {
+    let standoff = r#"
+        map = { size = [60, 40], cell = 2 }
+        units.soldier = { speed = 8, attack = { range = 1, damage = 50, cooldown = 1 } }
+        armies = [
+            { unit = "soldier", team = 0, count = 10, area = [10, 35, 20, 45] },
+            { unit = "soldier", team = 1, count = 40, area = [100, 30, 110, 50] },
+        ]
+    "#;
+    let desk = open(standoff, "");
+    desk.input("key equal equal equal");
+    desk.until("the enemy's attack", |battle| battle.deaths() > 0);
+    let watched = open(standoff, "--spectate --ticks 600").save();
+    assert!(watched.deaths() == 0 && places(&watched, 1).values().all(|place| place.x > 95.0));
+}
