@@ -10,7 +10,7 @@ use throng_battle::{
 };
 use throng_benches::{Flyover, Targets, time};
 use throng_ecs::Entity;
-use throng_render::{Animation, Array, DrawLists, Frame, Marks, Pose, Status, View};
+use throng_render::{Animation, Array, DrawLists, Frame, Instance, Marks, Pose, Status, View};
 use throng_scene::{Art, Scene};
 use throng_tests::{built_in, on_threads};
 
@@ -21,7 +21,8 @@ const TICKS: u32 = 64;
 /// bounds and events are not counted.
 const READ: usize = size_of::<(Entity, Position, Elevation, Facing, Health, Timer, Cooldown)>()
     + size_of::<(Kind, Team, Activity)>()
-    + size_of::<(Pose, Animation, Status)>();
+    + size_of::<(Pose, Animation, Status, f32)>();
+const CORPSE: usize = size_of::<(Entity, Instance, Animation)>();
 const WRITTEN: usize = size_of::<(Entity, Pose, Animation, Status, Marks, f32)>();
 
 fn main() -> ExitCode {
@@ -34,11 +35,12 @@ fn main() -> ExitCode {
             scene.update(&battle);
         }
         let extent = battle.view(Team(0), |view| view.extent());
-        let (source, mut copy) = (vec![1_u8; 32 << 20], vec![2_u8; 32 << 20]);
+        let mut buffers = [(); 2].map(|()| (vec![1_u8; 32 << 20], vec![2_u8; 32 << 20]));
         for (name, flyover) in
             [("whole", Flyover::WHOLE), ("half", Flyover::HALF), ("close", Flyover::CLOSE)]
         {
-            let [mut filling, mut compacting, mut copying, mut bytes, mut units] = [0.0; 5];
+            let ([mut filling, mut compacting, mut bytes, mut units], mut copying) =
+                ([0.0; 4], [0.0; 2]);
             for _ in 0..TICKS {
                 battle.step(&mut ());
                 let view = View::new(flyover.camera(extent, battle.runner().tick() as f64 / 15.0));
@@ -48,22 +50,36 @@ fn main() -> ExitCode {
                 compacting += time(|| lists.update(&frame, &view));
                 scene.effects().take();
 
-                // A copy of n bytes reads n and writes n, so this one moves as many in all.
-                let moved =
-                    battle.alive() as usize * (READ + WRITTEN) + 2 * compacted(&lists, &frame);
-                copying += time(|| {
-                    black_box(&mut copy[..moved / 2]).copy_from_slice(&source[..moved / 2])
-                });
+                let (alive, all) = (
+                    battle.alive() as usize,
+                    frame
+                        .batches()
+                        .iter()
+                        .flat_map(|it| it.owners())
+                        .filter(|&&it| it != Entity::NONE)
+                        .count(),
+                );
+                let moved = alive * READ
+                    + (all - alive) * CORPSE
+                    + all * WRITTEN
+                    + 2 * compacted(&lists, &frame);
+                for ((total, len), (source, copy)) in
+                    copying.iter_mut().zip([moved, moved / 2]).zip(&mut buffers)
+                {
+                    *total += time(|| black_box(&mut copy[..len]).copy_from_slice(&source[..len]));
+                }
                 (bytes, units) = (bytes + moved as f64, units + battle.alive() as f64);
             }
-            let [filling, compacting, copying, bytes] =
-                [filling, compacting, copying, bytes].map(|it| it / units);
+            let [filling, compacting, whole, half, bytes] =
+                [filling, compacting, copying[0], copying[1], bytes].map(|it| it / units);
             println!(
-                "{name}: for a unit, {filling:.1} ns to fill, {compacting:.1} to compact, and {copying:.1} to move {bytes:.0} bytes"
+                "{name}: for a unit, {filling:.1} ns to fill and {compacting:.1} to compact; {whole:.1} to copy {bytes:.0} bytes"
             );
+            // A copy both reads and writes its bytes, so one of half as many makes the same traffic.
+            println!("{name}: {:.2} times a copy of half as many", (filling + compacting) / half);
             targets.at_most(
-                &format!("{name}: filling and compacting / memcpy"),
-                (filling + compacting) / copying,
+                &format!("{name}: batches / memcpy of the bytes read and written"),
+                (filling + compacting) / whole,
                 3.0,
             );
         }

@@ -11,6 +11,7 @@ pub struct Camera {
     size: Vec2,
     focal_length: f32,
     matrix: Mat4,
+    sides: [Vec4; 4],
 }
 
 impl Camera {
@@ -29,7 +30,9 @@ impl Camera {
         let lens =
             proj::opengl::perspective(angle, size.x / size.y, distance / 50.0, distance * 100.0);
         let matrix = lens * view::look_to_mat4(eye, ahead, up);
-        Self { eye, target, size, focal_length: 0.5 * size.y / (0.5 * angle).tan(), matrix }
+        let [x, y, w] = [0, 1, 3].map(|row| matrix.row(row));
+        let sides = [w + x, w - x, w + y, w - y].map(|side| side / side.truncate().length());
+        Self { eye, target, size, focal_length: 0.5 * size.y / (0.5 * angle).tan(), matrix, sides }
     }
 
     /// Where it is.
@@ -79,7 +82,6 @@ impl Camera {
 
     /// The four sides of what it sees. Each gives a point's distance inside it.
     pub(crate) fn sides(&self) -> [Vec4; 4] {
-        let [x, y, w] = [0, 1, 3].map(|row| self.matrix.row(row));
-        [w + x, w - x, w + y, w - y].map(|side| side / side.truncate().length())
+        self.sides
     }
 }

@@ -8,6 +8,9 @@ use parking_lot::Mutex;
 
 use crate::Camera;
 
+/// Sparks and smoke are not drawn with a smaller radius.
+const LEAST_PIXELS: f32 = 5.0;
+
 /// Something that is shown once, and has no entity.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -62,7 +65,7 @@ impl Effect {
         let (end, least_pixels) = match self.shape {
             Shape::Beam(end) => (end, 0.5),
             Shape::Number(_) => (self.position, 6.0),
-            _ => (self.position, 2.0),
+            _ => (self.position, LEAST_PIXELS),
         };
         let (low, high, margin) = (self.position.min(end), self.position.max(end), 4.0 * self.size);
         self.size * camera.focal_length() >= least_pixels * camera.eye().distance(self.position)
@@ -92,6 +95,15 @@ impl Effects {
     /// From now on, takes only what this camera would show.
     pub fn watch(&self, camera: Camera) {
         self.0.lock().camera = Some(camera);
+    }
+
+    /// Whether sparks of some size could be made out at or below some height. If not, a sender need not
+    /// make them.
+    pub fn may_show(&self, size: f32, height: f32) -> bool {
+        self.0
+            .lock()
+            .camera
+            .is_none_or(|it| size * it.focal_length() >= LEAST_PIXELS * (it.eye().z - height))
     }
 
     /// Adds some.

@@ -1,6 +1,10 @@
 //! The arrays of one batch in one tick, by slot.
 
-use bytemuck::cast_slice;
+use std::ops::Range;
+
+use bytemuck::{cast_ref, cast_slice};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x4};
 use glam::Vec3;
 use throng_ecs::Entity;
 
@@ -21,6 +25,8 @@ pub(crate) struct Layer {
     pub healths: Vec<f32>,
     pub scales: Vec<f32>,
     pub pages: Vec<Page>,
+    /// The square of the longest step that any owner took in this tick.
+    pub squared_step: f32,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -30,8 +36,6 @@ pub(crate) struct Page {
     /// The box that holds their positions.
     pub low: Vec3,
     pub high: Vec3,
-    /// The longest step that any took in this tick, along any axis.
-    pub step: f32,
 }
 
 impl Layer {
@@ -39,6 +43,7 @@ impl Layer {
     pub fn resize(&mut self, slots: usize, arrays: &[Array]) {
         let len = |array: Array| if arrays.contains(&array) { slots } else { 0 };
         self.owners.resize(slots, Entity::NONE);
+        self.pages.resize(slots.div_ceil(PAGE), Page::default());
         self.poses.resize(slots, Pose::default());
         self.animations.resize(len(Array::Animation), Animation::default());
         self.statuses.resize(len(Array::Status), Status::default());
@@ -79,6 +84,20 @@ impl Layer {
         put(&mut self.scales, slot, instance.scale);
     }
 
+    /// Fills each slot from the slot of another layer that `order` gives.
+    pub fn gather(&mut self, from: &Self, order: &[usize]) {
+        fn gather<T: Copy>(into: &mut [T], from: &[T], order: &[usize]) {
+            into.iter_mut().zip(order).for_each(|(element, &slot)| *element = from[slot]);
+        }
+        gather(&mut self.owners, &from.owners, order);
+        gather(&mut self.poses, &from.poses, order);
+        gather(&mut self.animations, &from.animations, order);
+        gather(&mut self.statuses, &from.statuses, order);
+        gather(&mut self.marks, &from.marks, order);
+        gather(&mut self.healths, &from.healths, order);
+        gather(&mut self.scales, &from.scales, order);
+    }
+
     /// The previous poses are the poses of the previous layer.
     pub fn bytes(&self, array: Array) -> &[u8] {
         match array {
@@ -93,28 +112,32 @@ impl Layer {
 }
 
 impl Page {
-    /// Measures up to [`PAGE`] slots. `before` may be shorter.
-    pub fn of(poses: &[Pose], before: &[Pose]) -> Self {
-        // Unlike `f32::min`, these are one instruction. They pass over NaN too.
-        let least =
-            |a: [f32; 4], b: [f32; 4]| [0, 1, 2, 3].map(|i| if b[i] < a[i] { b[i] } else { a[i] });
-        let most =
-            |a: [f32; 4], b: [f32; 4]| [0, 1, 2, 3].map(|i| if b[i] > a[i] { b[i] } else { a[i] });
-        let lanes = |pose: &Pose| pose.position().extend(0.0).to_array();
-        let (mut low, mut high, mut steps) = ([f32::MAX; 4], [f32::MIN; 4], [0.0; 4]);
-        let mut live = 0;
-        for (slot, pose) in poses.iter().enumerate().filter(|(_, pose)| pose.token() != 0) {
-            let now = lanes(pose);
-            (low, high) = (least(low, now), most(high, now));
-            live |= 1 << slot;
-            if let Some(then) = before.get(slot).filter(|it| it.token() == pose.token()).map(lanes)
-            {
-                steps = most(steps, [0, 1, 2, 3].map(|i| (now[i] - then[i]).abs()));
+    /// Finds the box round the slots that are live.
+    pub fn measure(&mut self, poses: &[Pose]) {
+        dispatch!(Level::baseline(), simd => {
+            let (mut low, mut high) = (f32x4::splat(simd, f32::MAX), f32x4::splat(simd, f32::MIN));
+            // The fourth lane is not a number at all, and is dropped.
+            for slots in spans(self.live) {
+                for lanes in poses[slots].iter().map(|pose| f32x4::from_slice(simd, cast_ref::<_, [f32; 4]>(pose))) {
+                    (low, high) = (lanes.min(low), lanes.max(high));
+                }
             }
-        }
-        let [low, high, steps] = [low, high, steps].map(|lanes| Vec3::from_slice(&lanes));
-        Self { live, low, high, step: steps.max_element() }
+            [self.low, self.high] = [low, high].map(|lanes| Vec3::from_slice(lanes.as_slice()));
+        });
     }
+}
+
+/// Each run of bits that are set, lowest first.
+pub(crate) fn spans(bits: u64) -> impl Iterator<Item = Range<usize>> {
+    ones(bits & !(bits << 1)).zip(ones(bits & !(bits >> 1))).map(|(first, last)| first..last + 1)
+}
+
+/// The bits of a page for those of some slots that are in it.
+pub(crate) fn mask(page: usize, slots: &Range<usize>) -> u64 {
+    let below = |slot: usize| {
+        u64::MAX.unbounded_shr((PAGE - slot.saturating_sub(page * PAGE).min(PAGE)) as u32)
+    };
+    below(slots.end) & !below(slots.start)
 }
 
 /// The position of each bit that is set, lowest first.

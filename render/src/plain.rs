@@ -1,6 +1,6 @@
 //! A frame with nothing packed, for engines that keep an object for each unit.
 
-use glam::{Mat3, Quat, Vec3, vec3};
+use glam::{Vec2, Vec3, vec2, vec3, vec4};
 use throng_ecs::Entity;
 
 use crate::{Batch, BatchId, Frame, Instance, Pose};
@@ -70,9 +70,13 @@ fn transform(pose: Pose, up: Up) -> Transform {
         Up::Z => it,
         Up::Y => vec3(it.x, it.z, -it.y),
     };
-    let forward = pose.forward();
-    let left = Vec3::Z.cross(forward).normalize_or(Vec3::Y);
-    let turn = Quat::from_mat3(&Mat3::from_cols(forward, left, forward.cross(left)));
-    let rotation = convert(turn.xyz()).extend(turn.w).to_array();
+    // The sum of two unit vectors is at half the angle between them.
+    let (forward, halve) =
+        (pose.forward(), |way: Vec2| (way + Vec2::X * way.length()).normalize_or(Vec2::Y));
+    let level = forward.truncate().length();
+    let yaw = if level > 0.0 { halve(forward.truncate()) } else { Vec2::X };
+    let pitch = halve(vec2(level, -forward.z));
+    let turn = vec4(-yaw.y * pitch.y, yaw.x * pitch.y, yaw.y * pitch.x, yaw.x * pitch.x);
+    let rotation = convert(turn.truncate()).extend(turn.w).to_array();
     Transform { position: convert(pose.position()).to_array(), rotation }
 }

@@ -49,6 +49,7 @@ impl Particles {
         painter.call(&Call {
             pass: Pass::Effect,
             arrays: &[],
+            is_plain: true,
             buffers,
             indices: self.indices,
             count,

@@ -32,8 +32,15 @@ struct Loaded {
     sheet: TextureId,
     /// Only those that are about the batch are set.
     uniforms: Uniforms,
-    /// By level and then by array, each with the revision that it holds.
-    streams: Vec<Vec<(Stream, u64)>>,
+    /// By level and then by array.
+    uploads: Vec<Vec<Upload>>,
+}
+
+#[derive(Debug, Default)]
+struct Upload {
+    stream: Stream,
+    /// Where a revision of the array is. The previous poses may be in the stream of the poses.
+    held: Option<(BufferId, u64)>,
 }
 
 impl Instances {
@@ -56,15 +63,7 @@ impl Instances {
                 Some(loaded) => loaded,
                 None => slot.insert(Loaded::new(painter.gl, painter.programs, batch)?),
             };
-            for ((stream, held), (_, bytes, revision)) in
-                loaded.streams[list.level()].iter_mut().zip(list.arrays())
-            {
-                if std::mem::replace(held, revision) != revision {
-                    stream.write(painter.gl, bytes);
-                    painter.statistics.uploads += 1;
-                    painter.statistics.uploaded_bytes += bytes.len();
-                }
-            }
+            upload(&mut loaded.uploads[list.level()], list, painter);
             painter.statistics.count(list);
         }
         Ok(())
@@ -83,10 +82,27 @@ impl Instances {
     }
 }
 
+fn upload(uploads: &mut [Upload], list: &DrawList, painter: &mut Painter<'_>) {
+    let carried = uploads[0].held.filter(|&(_, revision)| Some(revision) == list.carried_poses());
+    for (Upload { stream, held }, (array, bytes, revision)) in uploads.iter_mut().zip(list.arrays())
+    {
+        match carried {
+            _ if held.is_some_and(|(_, own)| own == revision) => {}
+            Some((poses, _)) if array == Array::Previous => *held = Some((poses, revision)),
+            _ => {
+                *held = Some((stream.write(painter.gl, bytes), revision));
+                painter.statistics.uploads += 1;
+                painter.statistics.uploaded_bytes += bytes.len();
+            }
+        }
+    }
+}
+
 fn passes(detail: Detail, surface: &Surface) -> impl Iterator<Item = Pass> + use<> {
     let (body, shadow) = match detail {
-        Detail::Mesh(_) => (Pass::Mesh, Some(Pass::MeshShadow)),
-        Detail::Sprite => (Pass::Sprite, Some(Pass::SpriteShadow)),
+        Detail::Mesh(0 | 1) => (Pass::Mesh, Some(Pass::Shadow)),
+        Detail::Mesh(_) => (Pass::Mesh, Some(Pass::Blob)),
+        Detail::Sprite => (Pass::Sprite, Some(Pass::Blob)),
         _ => (Pass::Point, None),
     };
     let badge = (surface.is_unit && matches!(detail, Detail::Mesh(0 | 1))).then_some(Pass::Badge);
@@ -99,10 +115,10 @@ impl Loaded {
         // All its shaders are compiled now, so that a zoom never stops for one.
         for (detail, arrays) in batch.details() {
             passes(detail, &surface)
-                .try_for_each(|pass| programs.get(gl, pass, arrays).map(drop))?;
+                .try_for_each(|pass| programs.get(gl, pass, arrays, is_plain(&model)).map(drop))?;
         }
         let sprites = Sprites::new(&model, surface.scale);
-        let unwritten = |arrays: &[Array]| arrays.iter().map(|_| (Stream::default(), 0)).collect();
+        let unwritten = |arrays: &[Array]| arrays.iter().map(|_| Upload::default()).collect();
         Ok(Self {
             vertices: vertices(gl, model.vertices()),
             levels: model.levels().iter().map(|level| Indices::new(gl, level)).collect(),
@@ -111,7 +127,7 @@ impl Loaded {
             skin: model.texture().map(|it| texture(gl, it, Sampling::Smooth(TextureWrap::Repeat))),
             sheet: texture(gl, sprites.sheet(), Sampling::Exact),
             uniforms: describe(&model, &surface, &sprites),
-            streams: batch.details().map(|(_, arrays)| unwritten(arrays)).collect(),
+            uploads: batch.details().map(|(_, arrays)| unwritten(arrays)).collect(),
             model,
             surface,
         })
@@ -126,16 +142,17 @@ impl Loaded {
         let skin = if pass.is_points() { Some(self.sheet) } else { self.skin };
         let (frames, normals, skin) =
             (self.frames, self.normals, skin.unwrap_or(painter.textures.skin));
-        let streams = self.streams[list.level()].iter().filter_map(|(stream, _)| stream.current());
+        let streams = self.uploads[list.level()].iter().filter_map(|it| Some(it.held?.0));
         let indices = match pass {
             Pass::Badge => painter.badge,
             // A shadow shows less than what casts it.
-            Pass::MeshShadow => self.levels[(list.level() + 1).min(self.levels.len() - 1)],
+            Pass::Shadow => self.levels[(list.level() + 1).min(self.levels.len() - 1)],
             Pass::Mesh => self.levels[list.level()],
             _ => self.levels[0],
         };
         painter.call(&Call {
             pass,
+            is_plain: is_plain(&self.model),
             arrays: &list.arrays().map(|(array, ..)| array).collect::<Vec<_>>(),
             buffers: &pass
                 .has_vertices()
@@ -160,8 +177,13 @@ impl Loaded {
             .into_iter()
             .chain(self.skin)
             .for_each(|it| gl.delete_texture(it));
-        self.streams.into_iter().flatten().for_each(|(stream, _)| stream.delete(gl));
+        self.uploads.into_iter().flatten().for_each(|it| it.stream.delete(gl));
     }
+}
+
+/// Whether it is shaded flat, with no texture.
+fn is_plain(model: &Model) -> bool {
+    model.texture().is_none() && model.packed_normals().is_empty()
 }
 
 fn describe(model: &Model, surface: &Surface, sprites: &Sprites) -> Uniforms {

@@ -16,8 +16,10 @@ use crate::GlError;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Pass {
     Terrain,
-    MeshShadow,
-    SpriteShadow,
+    /// That of a mesh.
+    Shadow,
+    /// The shadow of what is small in the picture.
+    Blob,
     Mesh,
     Sprite,
     Point,
@@ -69,7 +71,7 @@ inputs! {
 #[derive(Debug)]
 pub(crate) struct Programs {
     header: &'static str,
-    compiled: BTreeMap<(Pass, Vec<Array>), Pipeline>,
+    compiled: BTreeMap<(Pass, Vec<Array>, bool), Pipeline>,
 }
 
 /// What a shader for this context starts with, unless the context is too old.
@@ -95,19 +97,23 @@ impl Programs {
         Ok(Self { header: shader_header(gl)?, compiled: BTreeMap::new() })
     }
 
-    /// Its buffers are the mesh's vertices if the pass has any, and then the arrays.
+    /// Its buffers are the mesh's vertices if the pass has any, and then the arrays. A plain mesh has no
+    /// texture and no normals.
     pub fn get(
         &mut self,
         gl: &mut Context,
         pass: Pass,
         arrays: &[Array],
+        is_plain: bool,
     ) -> Result<Pipeline, GlError> {
-        let key = (pass, arrays.to_vec());
+        let is_skinned = pass == Pass::Mesh && !is_plain;
+        let key = (pass, arrays.to_vec(), is_skinned);
         if let Some(&pipeline) = self.compiled.get(&key) {
             return Ok(pipeline);
         }
-        let flags = arrays.iter().map(|array| format!("#define HAS_{array:?}\n").to_uppercase());
-        let flags = flags.collect::<String>().replace("#DEFINE", "#define");
+        let names = arrays.iter().map(|array| format!("{array:?}").to_uppercase());
+        let names = names.chain(is_skinned.then(|| "SKIN".to_owned()));
+        let flags: String = names.map(|name| format!("#define HAS_{name}\n")).collect();
         let [vertex, fragment] = ["VERTEX", "FRAGMENT"].map(|stage| {
             let common = include_str!("shaders/common.glsl");
             format!("{}#define {stage}\n{flags}{common}{}", self.header, pass.source().concat())
@@ -132,11 +138,11 @@ type Fields = &'static [(&'static str, VertexFormat)];
 
 impl Pass {
     pub fn has_vertices(self) -> bool {
-        matches!(self, Self::Mesh | Self::MeshShadow)
+        matches!(self, Self::Mesh | Self::Shadow)
     }
 
     pub fn is_points(self) -> bool {
-        matches!(self, Self::Sprite | Self::SpriteShadow | Self::Point)
+        matches!(self, Self::Sprite | Self::Blob | Self::Point)
     }
 
     fn source(self) -> &'static [&'static str] {
@@ -145,8 +151,8 @@ impl Pass {
         const SPRITE: &str = include_str!("shaders/sprite.glsl");
         match self {
             Self::Terrain => &[include_str!("shaders/terrain.glsl")],
-            Self::MeshShadow => &["#define SHADOW\n", INSTANCE, MESH],
-            Self::SpriteShadow => &[INSTANCE, include_str!("shaders/blob.glsl")],
+            Self::Shadow => &["#define SHADOW\n", INSTANCE, MESH],
+            Self::Blob => &[INSTANCE, include_str!("shaders/blob.glsl")],
             Self::Mesh => &[INSTANCE, MESH],
             Self::Sprite => &[INSTANCE, SPRITE],
             Self::Point => &[INSTANCE, include_str!("shaders/point.glsl")],
@@ -179,7 +185,7 @@ impl Pass {
         let (color_blend, alpha_blend) = match self {
             // The ground leaves in alpha what a shadow would dim it to. A shadow multiplies by that and
             // sets it to 1, so shadows that overlap are no darker than one.
-            Self::MeshShadow | Self::SpriteShadow => {
+            Self::Shadow | Self::Blob => {
                 (add(Zero, Value(BlendValue::DestinationAlpha)), add(One, Zero))
             }
             Self::Effect => (add(One, OneMinusValue(BlendValue::SourceAlpha)), None),

@@ -65,6 +65,7 @@ pub(crate) struct Painter<'a> {
 pub(crate) struct Call<'a> {
     pub pass: Pass,
     pub arrays: &'a [Array],
+    pub is_plain: bool,
     pub buffers: &'a [BufferId],
     pub indices: Indices,
     pub count: usize,
@@ -137,17 +138,16 @@ impl Renderer {
         painter.gl.apply_pipeline(&self.masks[0]);
         painter.gl.begin_pass(pass, PassAction::clear_color(HAZE[0], HAZE[1], HAZE[2], 1.0));
         let mut paint = || {
-            let layers = [&self.props, &self.instances];
+            let layers = [&self.instances, &self.props];
+            // What hides the most comes first. It leaves alpha at 1, so no shadow falls on it.
+            for passes in [&[Pass::Mesh, Pass::Badge][..], &[Pass::Sprite, Pass::Point]] {
+                layers.iter().try_for_each(|layer| layer.draw(&mut painter, passes))?;
+            }
             self.terrain.draw(&mut painter, camera)?;
             raw::write_depth(painter.gl, false);
             for layer in layers.iter().filter(|_| backdrop.ground.is_some()) {
-                layer.draw(&mut painter, &[Pass::MeshShadow, Pass::SpriteShadow])?;
+                layer.draw(&mut painter, &[Pass::Shadow, Pass::Blob])?;
             }
-            raw::write_depth(painter.gl, true);
-            for layer in layers {
-                layer.draw(&mut painter, &[Pass::Mesh, Pass::Sprite, Pass::Point, Pass::Badge])?;
-            }
-            raw::write_depth(painter.gl, false);
             self.particles.draw(&mut painter, camera, now)
         };
         let result = paint();
@@ -164,7 +164,7 @@ impl Renderer {
 impl Painter<'_> {
     pub fn call(&mut self, call: &Call<'_>) -> Result<(), GlError> {
         let (pipeline, Indices(indices, corners)) =
-            (self.programs.get(self.gl, call.pass, call.arrays)?, call.indices);
+            (self.programs.get(self.gl, call.pass, call.arrays, call.is_plain)?, call.indices);
         self.gl.apply_pipeline(&pipeline);
         self.gl.apply_bindings_from_slice(call.buffers, indices, &call.textures.list());
         self.gl.apply_uniforms(UniformsSource::table(&call.uniforms));

@@ -85,16 +85,14 @@ impl Stream {
             gl.delete_buffer(small);
         }
         let buffer = *slot.get_or_insert_with(|| {
+            // A driver may keep a stream in main memory and draw across the bus, which only a small one can afford.
+            let usage =
+                if bytes.len() < 1 << 17 { BufferUsage::Stream } else { BufferUsage::Immutable };
             let room = BufferSource::empty::<u8>(bytes.len().next_power_of_two().max(4096));
-            gl.new_buffer(BufferType::VertexBuffer, BufferUsage::Stream, room)
+            gl.new_buffer(BufferType::VertexBuffer, usage, room)
         });
         gl.buffer_update(buffer, BufferSource::slice(bytes));
         buffer
-    }
-
-    /// The one that was written last.
-    pub fn current(&self) -> Option<BufferId> {
-        self.buffers[self.turn]
     }
 
     pub fn delete(self, gl: &mut Context) {

@@ -99,6 +99,7 @@ impl Terrain {
         painter.call(&Call {
             pass: Pass::Terrain,
             arrays: &[],
+            is_plain: true,
             buffers,
             indices: self.indices,
             count,

@@ -1,16 +1,22 @@
 //! Turns a unit's state into an instance: which clip it plays, and which frame of it.
 
+use std::hint::select_unpredictable as select;
+
+use bytemuck::cast;
 use throng_battle::rules::{Damage, Look, Rules, UnitType};
 use throng_battle::{Activity, Cooldown, Elevation, Facing, Health, Kind, Position, Team, Timer};
 use throng_ecs::Entity;
-use throng_render::model::{Clip, Model};
+use throng_render::model::Clip;
 use throng_render::{Animation, BatchId, Flags, Instance, Marks, Status};
 
 use crate::art::states;
 use crate::casting::Part;
+use crate::reel::{Reel, Swing, find};
 
 /// A unit that is trying to move plays its walk above this share of its speed.
 const LEAST_PACE: f32 = 0.12;
+/// Losing this share of its health makes a unit glow fully, so a giant does not flash at every arrow.
+const HARD_HIT: f32 = 0.03;
 /// What a status loses in a second, out of 255.
 const FADING: [f32; 4] = [1300.0, 400.0, 500.0, 400.0];
 
@@ -35,37 +41,15 @@ pub(crate) struct Actor {
     appear: Option<Reel>,
     sleep: Reel,
     fall: Reel,
-    swing: Option<Swing>,
+    swing: Swing,
     frames_per_metre: f32,
+    /// In one tick. More would make the walk seem to run backward.
+    most_frames: f32,
     /// The square of the least step that counts as walking.
     least_step: f32,
     per_health: f32,
     appear_ticks: u32,
     fading: [u8; 4],
-}
-
-/// A clip, as the walk needs it.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Reel {
-    first: u16,
-    /// One less than its frames.
-    steps: u16,
-    /// The share of it that a tick takes, where 2³² is all.
-    pace: u32,
-}
-
-/// The attack clip, and its times in ticks.
-#[derive(Clone, Copy, Debug)]
-struct Swing {
-    reel: Reel,
-    hit: f32,
-    /// For which the parts before and after the hit are played.
-    before: u32,
-    after: u32,
-    aim: u32,
-    wind_up: u32,
-    /// The cooldown just after a hit.
-    rest: u32,
 }
 
 impl Actor {
@@ -76,6 +60,9 @@ impl Actor {
         let reel = |clip: &Clip| Reel::new(clip, rate);
         let idle = idle.map_or_else(|| Reel::at_rest(&part.model), reel);
         let (walk, die) = (walk.map(reel), die.map(reel));
+        let swing = attack
+            .zip(unit.attack.as_ref())
+            .map(|(clip, it)| Swing::new(clip, look.hit, it, rules));
         Self {
             batch,
             radius: unit.radius,
@@ -89,8 +76,9 @@ impl Actor {
             appear: appear.map(reel),
             sleep: sleep.map_or(idle.held(0.0), reel),
             fall: fall.map_or(die.map_or(idle, |die| die.held(0.4)), reel),
-            swing: attack.and_then(|clip| Swing::new(clip, look.hit, unit, rules)),
+            swing: swing.unwrap_or_default(),
             frames_per_metre: walk.map_or(0.0, |walk| f32::from(walk.steps) / part.stride),
+            most_frames: walk.map_or(0.0, |walk| f32::from(walk.steps / 3)),
             least_step: walk.map_or(f32::MAX, |_| (LEAST_PACE * unit.speed / rate).powi(2)),
             per_health: 1.0 / unit.health,
             appear_ticks: rules.ticks(unit.appear.seconds).max(1),
@@ -108,149 +96,94 @@ impl Actor {
     ) -> Instance {
         let ((position, elevation, facing), (_, team, health), (&activity, timer, cooldown)) = unit;
         let mut now = Instance::new(position.0.extend(elevation.z()), facing.0.extend(0.0));
-        let step =
-            before.map_or(0.0, |it| it.pose.position().truncate().distance_squared(position.0));
-        let last = before.map(|it| it.animation);
+        now.health = health.0 * self.per_health;
         // It keeps neighbours out of step.
         let offset = entity.index().wrapping_mul(0x9E37_79B9);
-
-        let (mut dissolve, is_walking) =
-            (0, activity >= Activity::CHASING && step > self.least_step);
-        let swing =
-            self.swing.as_ref().and_then(|it| it.frame(activity, timer.ticks(), cooldown.ticks()));
-        let sinks = || before.is_some_and(|it| it.pose.position().z > elevation.z());
-        now.animation = match (swing, activity) {
-            (_, Activity::APPEARING) if timer.ticks() > 0 || !sinks() => {
-                let left = timer.ticks() as f32 / self.appear_ticks as f32;
-                dissolve =
-                    (left * f32::from(Marks::MOST) * f32::from(self.appear.is_none())) as u16;
-                self.appear.unwrap_or(self.idle.held(0.0)).play(last, |reel| reel.at(1.0 - left))
+        let mut dissolve = 0;
+        now.animation = match before {
+            _ if activity <= Activity::ASLEEP => {
+                let last = before.map(|it| (it.animation, it.pose.position().z > elevation.z()));
+                let animation;
+                (animation, dissolve) = self.helpless(activity, timer.ticks(), last, tick, offset);
+                animation
             }
-            (_, Activity::APPEARING | Activity::AIRBORNE) => {
-                self.fall.play(last, |reel| reel.looped(tick, offset))
+            Some(before) => {
+                let step = before.pose.position().truncate().distance_squared(position.0);
+                let is_walking = (activity >= Activity::CHASING) & (step > self.least_step);
+                let (is_striking, blow) =
+                    self.swing.frame(activity, timer.ticks(), cooldown.ticks());
+                // In a melee no branch on these could be predicted, so all three are worked out.
+                let (last, shown) = (before.animation, before.animation.frames()[0]);
+                let (walk, idle) =
+                    (self.walk(shown, step.sqrt(), tick, offset), self.idle.looped(tick, offset));
+                let frame = select(is_walking, walk, idle);
+                let goes_on = select(is_walking, self.walk.holds(shown), self.idle.holds(shown));
+                let usual = select(goes_on, last.then(frame), last.fade_to(frame));
+                select(is_striking & !is_walking, last.cut_to(blow), usual)
             }
-            (_, Activity::ASLEEP) => self.sleep.play(last, |reel| reel.looped(tick, offset)),
-            (Some(frame), _) if !is_walking => {
-                last.map_or(Animation::still(frame), |it| it.cut_to(frame))
+            None => {
+                let (is_striking, blow) =
+                    self.swing.frame(activity, timer.ticks(), cooldown.ticks());
+                Animation::still(if is_striking { blow } else { self.idle.looped(tick, offset) })
             }
-            _ if is_walking => self.walk(last, step.sqrt(), tick, offset),
-            _ => self.idle.play(last, |reel| reel.looped(tick, offset)),
         };
-        now.status = before.map_or(now.status, |it| self.faded(it.status));
+        let is_touched =
+            |it: &&Instance| (cast::<_, u32>(it.status) != 0) | (it.health > now.health);
+        if let Some(Instance { status, health, .. }) = before.filter(is_touched) {
+            let left = |strength: u8, at: usize| strength.saturating_sub(self.fading[at]);
+            let hit = left(status.hit, 0)
+                .max(whole((health - now.health) * (255.0 / HARD_HIT), 255.0) as u8);
+            now.status = Status {
+                hit,
+                ice: left(status.ice, 1),
+                fire: left(status.fire, 2),
+                poison: left(status.poison, 3),
+            };
+        }
         now.marks = Marks::new(team.0.into(), dissolve, Flags::NONE);
-        now.health = health.0 * self.per_health;
         now
     }
 
-    /// The clip follows the ground that is covered, so that feet do not slide.
+    /// The animation and the dissolve of one that is appearing, in the air or asleep. `last` also says
+    /// whether it is sinking.
+    #[cold]
+    fn helpless(
+        &self,
+        activity: Activity,
+        timer: u32,
+        last: Option<(Animation, bool)>,
+        tick: u32,
+        offset: u32,
+    ) -> (Animation, u16) {
+        let (last, sinks) = last.unzip();
+        if activity == Activity::APPEARING && (timer > 0 || sinks != Some(true)) {
+            let left = timer as f32 / self.appear_ticks as f32;
+            let dissolve = if self.appear.is_some() { 0.0 } else { left * f32::from(Marks::MOST) };
+            let reel = self.appear.unwrap_or(self.idle.held(0.0));
+            return (reel.play(last, |reel| reel.at(1.0 - left)), dissolve as u16);
+        }
+        let reel = if activity == Activity::ASLEEP { self.sleep } else { self.fall };
+        (reel.play(last, |reel| reel.looped(tick, offset)), 0)
+    }
+
+    /// The frame after `shown`. It follows the ground that is covered, so that feet do not slide.
     #[inline(always)]
-    fn walk(&self, last: Option<Animation>, metres: f32, tick: u32, offset: u32) -> Animation {
-        let Some(last) = last.filter(|last| self.walk.holds(last.frames()[0])) else {
-            return self.walk.play(last, |reel| reel.looped(0, offset));
-        };
+    fn walk(&self, shown: u16, metres: f32, tick: u32, offset: u32) -> u16 {
+        let Reel { first, steps, .. } = self.walk;
         // Rounding by a share that varies evenly from tick to tick keeps the mean pace.
-        let share = (tick.wrapping_mul(0x9E37_79B9) >> 8) as f32 / (1 << 24) as f32;
-        let steps = u32::from(self.walk.steps.max(1));
-        let advance = ((metres * self.frames_per_metre + share) as u32).min(steps / 3);
-        let ahead = u32::from(last.frames()[0] - self.walk.first) + advance;
-        last.then(self.walk.first + if ahead >= steps { ahead - steps } else { ahead } as u16)
-    }
-
-    #[inline(always)]
-    fn faded(&self, Status { hit, ice, fire, poison }: Status) -> Status {
-        let left = |strength: u8, at: usize| strength.saturating_sub(self.fading[at]);
-        Status {
-            hit: left(hit, 0),
-            ice: left(ice, 1),
-            fire: left(fire, 2),
-            poison: left(poison, 3),
-        }
+        let share = (tick.wrapping_mul(0x9E37_79B9) >> 8) as f32 / (1 << 24) as f32 - 0.5;
+        let ahead = shown
+            .wrapping_sub(first)
+            .wrapping_add(whole(metres * self.frames_per_metre + share, self.most_frames));
+        let next = first.wrapping_add(ahead.min(ahead.wrapping_sub(steps)));
+        select(self.walk.holds(shown), next, self.walk.looped(0, offset))
     }
 }
 
-impl Reel {
-    pub fn new(clip: &Clip, rate: f32) -> Self {
-        let pace = (2_f32.powi(32) / (clip.seconds() * rate)) as u32;
-        Self { first: clip.first(), steps: clip.frames() - 1, pace }
-    }
-
-    /// A model from a file ends with its rest pose.
-    pub fn at_rest(model: &Model) -> Self {
-        Self { first: model.clips().last().map_or(0, Clip::first), steps: 0, pace: 0 }
-    }
-
-    /// The frame after some ticks of playing it once.
-    pub fn once(self, ticks: u32) -> u16 {
-        self.at(ticks as f32 * self.pace as f32 / 2_f32.powi(32))
-    }
-
-    #[inline(always)]
-    pub fn looped(self, tick: u32, offset: u32) -> u16 {
-        let phase = tick.wrapping_mul(self.pace).wrapping_add(offset);
-        self.first + (((phase >> 16) * u32::from(self.steps)) >> 16) as u16
-    }
-
-    /// Goes on from the last tick's animation to the frame that `choose` gives.
-    #[inline(always)]
-    pub fn play(self, last: Option<Animation>, choose: impl FnOnce(Self) -> u16) -> Animation {
-        let frame = choose(self);
-        match last {
-            Some(last) if self.holds(last.frames()[0]) => last.then(frame),
-            Some(last) => last.fade_to(frame),
-            None => Animation::still(frame),
-        }
-    }
-
-    #[inline(always)]
-    fn at(self, phase: f32) -> u16 {
-        self.first + ((phase * f32::from(self.steps) + 0.5) as u16).min(self.steps)
-    }
-
-    #[inline(always)]
-    fn holds(self, frame: u16) -> bool {
-        frame.wrapping_sub(self.first) <= self.steps
-    }
-
-    fn held(self, phase: f32) -> Self {
-        Self { first: self.at(phase), steps: 0, pace: 0 }
-    }
-}
-
-impl Swing {
-    /// A part that the attack gives no time is played at the clip's own speed, within the cooldown.
-    fn new(clip: &Clip, hit: f32, unit: &UnitType, rules: &Rules) -> Option<Self> {
-        let attack = unit.attack.as_ref()?;
-        let [aim, wind_up, recover, cooldown] =
-            [attack.aim, attack.wind_up, attack.recover, attack.cooldown].map(|it| rules.ticks(it));
-        let spare = |share: f32, most: u32| rules.ticks(clip.seconds() * share).min(most);
-        let before = if wind_up > 0 { wind_up } else { spare(hit, aim + cooldown / 2) };
-        let after = if recover > 0 { recover } else { spare(1.0 - hit, cooldown.div_ceil(2)) };
-        let (reel, rest) = (Reel::new(clip, rules.tick_rate as f32), recover + cooldown);
-        Some(Self { reel, hit, before, after: after.max(1), aim, wind_up, rest })
-    }
-
-    /// The frame, if the unit is about to hit or has just done so.
-    #[inline(always)]
-    fn frame(&self, activity: Activity, timer: u32, cooldown: u32) -> Option<u16> {
-        let since = self.rest.wrapping_sub(cooldown);
-        if since < self.after && (cooldown > 0 || activity == Activity::WAITING) {
-            return Some(
-                self.reel.at(self.hit + (1.0 - self.hit) * since as f32 / self.after as f32),
-            );
-        }
-        let until = match activity {
-            Activity::WINDING_UP => timer,
-            Activity::AIMING => timer.max(1) + self.wind_up,
-            Activity::WAITING => cooldown + self.aim + self.wind_up,
-            _ => return None,
-        };
-        let phase = || self.hit * (1.0 - until as f32 / self.before.max(1) as f32);
-        (until <= self.before).then(|| self.reel.at(phase()))
-    }
-}
-
-/// The clip that a look gives a state, or else the one with the state's own name.
-pub(crate) fn find<'m>(model: &'m Model, state: &str, given: Option<&str>) -> Option<&'m Clip> {
-    let own = || model.clips().iter().find(|clip| clip.name().eq_ignore_ascii_case(state));
-    given.and_then(|name| model.clip(name)).or_else(own)
+/// The nearest whole number from 0 to `most`. Adding 2²³ leaves it in the lowest bits, which is cheaper
+/// than a cast.
+#[inline(always)]
+fn whole(number: f32, most: f32) -> u16 {
+    let number = if number > 0.0 { number } else { 0.0 };
+    (if number < most { number } else { most } + 8_388_608.0).to_bits() as u16
 }

@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 use throng_ecs::{Entity, World};
 use throng_render::{BatchId, Batches, Flags, Instance, Marks, Status};
 
-use crate::actor::Reel;
+use crate::reel::Reel;
 
 /// From a death until nothing is left, in seconds.
 const LIFESPAN: f32 = 12.0;

@@ -9,6 +9,8 @@ use throng_render::{Batches, Effect, Shape};
 use crate::actor::Actor;
 use crate::casting::{damage_of, glow_of};
 
+/// The size of the sparks of a hit.
+pub(crate) const SPARKS: f32 = 0.35;
 const SPARK: [u8; 3] = [255, 214, 130];
 const DUST: [u8; 3] = [190, 170, 130];
 
@@ -19,23 +21,40 @@ pub(crate) struct Witness<'a> {
     pub batches: &'a Batches,
     pub view: Option<&'a View<'a>>,
     pub seconds: f64,
+    /// From afar, the many hits are not even looked up.
+    pub shows_hits: bool,
 }
 
 impl Witness<'_> {
     /// What was not seen in the last frame has none.
-    pub fn effects_of(&self, event: &Event) -> Option<[Option<Effect>; 2]> {
+    pub fn effects(&self, events: &[Event]) -> impl Iterator<Item = Effect> {
+        // In a loop of their own, the look-ups of the victims do not wait for each other's cache misses.
+        let victim = |event: &Event| match event {
+            Event::Hit { unit, .. } if self.shows_hits => self.feet(unit.entity),
+            _ => None,
+        };
+        let victims: Vec<Option<Vec3>> = events.iter().map(victim).collect();
+        events
+            .iter()
+            .zip(victims)
+            .filter_map(|(event, victim)| self.of(event, victim))
+            .flatten()
+            .flatten()
+    }
+
+    fn of(&self, event: &Event, victim: Option<Vec3>) -> Option<[Option<Effect>; 2]> {
         let effect = |shape, place, size, colour| {
             Some(Effect::new(shape, place, size, colour, self.seconds))
         };
         Some(match event {
             Event::Hit { unit, damage, critical, .. } => {
-                let (feet, actor) = (self.feet(unit.entity)?, &self.actors[unit.kind.index()]);
+                let (feet, actor) = (victim?, &self.actors[unit.kind.index()]);
                 let [chest, head] = [0.65, 1.1].map(|share| feet + Vec3::Z * share * actor.height);
                 let (size, colour) =
                     if *critical { (0.3, [255, 208, 60]) } else { (0.17, [255; 3]) };
                 let number = Shape::Number(damage.round() as u32);
                 [
-                    effect(Shape::Sparks, chest, 0.35, SPARK),
+                    effect(Shape::Sparks, chest, SPARKS, SPARK),
                     effect(number, head, size, colour).filter(|_| *damage >= 0.5),
                 ]
             }
@@ -71,6 +90,6 @@ impl Witness<'_> {
     }
 
     fn feet(&self, entity: Entity) -> Option<Vec3> {
-        Some(self.batches.last(entity)?.1.pose.position())
+        Some(self.batches.last_pose(entity)?.position())
     }
 }

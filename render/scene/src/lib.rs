@@ -23,6 +23,7 @@ mod casting;
 mod corpses;
 mod effects;
 mod figures;
+mod reel;
 mod scene;
 mod scenery;
 

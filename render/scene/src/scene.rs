@@ -6,11 +6,12 @@ use glam::Vec3;
 use throng_battle::{Battle, Elements, Event, Kind, Loot, Projectile, Team, View};
 use throng_render::{Backdrop, BatchId, Batches, Effects, Frame, Instance, Status};
 
-use crate::actor::{Actor, Reel, Unit, find};
+use crate::actor::{Actor, Unit};
 use crate::art::{Art, Costume};
 use crate::casting::Wardrobe;
 use crate::corpses::{Corpse, Corpses};
-use crate::effects::Witness;
+use crate::effects::{SPARKS, Witness};
+use crate::reel::{Reel, find};
 use crate::scenery;
 
 /// The picture of the fog is remade once in this many ticks, as the fog is.
@@ -76,6 +77,11 @@ impl Scene {
         (self.viewer, self.backdrop.fog) = (team, None);
     }
 
+    /// Makes everything appear in place at the next update. Call it after a restore.
+    pub fn cut(&mut self) {
+        self.last_tick = None;
+    }
+
     /// The batch that a unit type is drawn in. Types that look the same share one.
     pub fn batch_of(&self, kind: Kind) -> Option<BatchId> {
         Some(self.actors.get(kind.index())?.batch)
@@ -91,15 +97,16 @@ impl Scene {
         &self.backdrop
     }
 
-    /// Reads the battle, on the current rayon pool. Call it after every tick; after a gap or a restore,
+    /// Reads the battle, on the current rayon pool. Call it after every tick; after a gap,
     /// everything appears in place. Corpses are in the frame as local entities.
     ///
     /// # Panics
     /// If it is not the battle that this was made for.
     pub fn update(&mut self, battle: &Battle) -> Frame {
         let (tick, rules) = (battle.runner().tick(), battle.rules());
-        let follows = self.last_tick.replace(tick).is_some_and(|last| last + 1 == tick);
-        if !follows {
+        let last = self.last_tick.replace(tick);
+        let follows = last.is_some_and(|last| last + 1 == tick);
+        if !follows && last != Some(tick) {
             self.batches.cut();
             self.corpses.clear();
         }
@@ -124,14 +131,18 @@ impl Scene {
 
     fn read(&mut self, battle: &Battle, view: Option<&View<'_>>, follows: bool) {
         let (world, tick) = (battle.runner().world(), battle.runner().tick() as u32);
-        self.batches.fill::<Unit<'_>>(&mut world.query(), |entity, unit, before| {
-            let ((position, ..), (kind, &team, _), _) = unit;
-            let actor = &self.actors[kind.index()];
-            if view.is_some_and(|view| !view.sees(team, position.0, actor.radius)) {
-                return None;
-            }
-            Some((actor.batch, actor.play(entity, unit, before, tick)))
-        });
+        self.batches.fill::<Unit<'_>>(
+            &mut world.query(),
+            #[inline(always)]
+            |entity, unit, before| {
+                let ((position, ..), (kind, &team, _), _) = unit;
+                let actor = &self.actors[kind.index()];
+                if view.is_some_and(|view| !view.sees(team, position.0, actor.radius)) {
+                    return None;
+                }
+                Some((actor.batch, actor.play(entity, unit, before, tick)))
+            },
+        );
         let is_seen = |place: Vec3| view.is_none_or(|view| view.is_visible(place.truncate()));
         self.batches.fill::<&Projectile>(&mut world.query(), |entity, shot, before| {
             let (batch, reel) = self.projectiles[shot.type_index()];
@@ -160,10 +171,9 @@ impl Scene {
         let (events, rules, tick) = (battle.events(), battle.rules(), battle.runner().tick());
         for event in events.all() {
             match *event {
-                Event::Hit { unit, elements, .. } => self.batches.edit(unit.entity, |unit| {
-                    touch(&mut unit.status, elements);
-                    unit.status.hit = u8::MAX;
-                }),
+                Event::Hit { unit, elements, .. } if elements != Elements::default() => {
+                    self.batches.edit(unit.entity, |unit| touch(&mut unit.status, elements));
+                }
                 Event::Died { unit, position, .. } => {
                     let Some((batch, last)) = self.batches.last(unit.entity) else { continue };
                     let ground = self.backdrop.ground.as_ref();
@@ -176,10 +186,17 @@ impl Scene {
         }
         // A blow is seen to land at the end of its tick.
         let seconds = (tick as f64 - 0.25) / f64::from(rules.tick_rate);
-        let witness =
-            Witness { rules: &rules, actors: &self.actors, batches: &self.batches, view, seconds };
-        self.effects
-            .send(events.all().iter().filter_map(|it| witness.effects_of(it)).flatten().flatten());
+        let top = self.backdrop.ground.as_ref().map_or(0.0, |ground| ground.range()[1]);
+        let shows_hits = self.effects.may_show(SPARKS, top);
+        let witness = Witness {
+            shows_hits,
+            rules: &rules,
+            actors: &self.actors,
+            batches: &self.batches,
+            view,
+            seconds,
+        };
+        self.effects.send(witness.effects(events.all()));
     }
 }
 

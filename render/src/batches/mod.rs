@@ -12,11 +12,7 @@ use throng_ecs::{Entity, Fetch, Query};
 
 use crate::frame::Recipe;
 use crate::model::Model;
-use crate::{Frame, Instance, Material, Surface};
-
-/// Slots are dealt out again in walk order once in this many frames, which keeps the writes of a walk
-/// in sequence and the neighbours of a page together.
-const REORDER_PERIOD: u32 = 32;
+use crate::{Frame, Instance, Material, Pose, Surface};
 
 /// A batch's position in [`Frame::batches`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -37,9 +33,7 @@ pub struct Batches<M = Surface> {
     seats: Seats,
     /// Those that were filled in, and have no slot in their batch yet.
     newcomers: Vec<(Entity, BatchId, Instance)>,
-    /// The seats in walk order, if this frame is to be reordered.
-    order: Vec<Seat>,
-    published: u32,
+    is_cut: bool,
 }
 
 impl<M: Material> Default for Batches<M> {
@@ -51,8 +45,7 @@ impl<M: Material> Default for Batches<M> {
 impl<M: Material> Batches<M> {
     /// No batches.
     pub fn new() -> Self {
-        let (ledgers, seats, newcomers, order) = Default::default();
-        Self { ledgers, seats, newcomers, order, published: 0 }
+        Self { ledgers: Vec::new(), seats: Seats::default(), newcomers: Vec::new(), is_cut: false }
     }
 
     /// The batch for a model and a material, which is made if need be.
@@ -75,11 +68,16 @@ impl<M: Material> Batches<M> {
         query: &mut Query<'_, (Entity, Q)>,
         describe: impl Fn(Entity, Q::Item<'_>, Option<&Instance>) -> Option<(BatchId, Instance)> + Sync,
     ) {
-        let lists_order = self.is_reorder_due();
-        let (newcomers, order) =
-            walk::fill(query, &self.seats, &mut self.ledgers, lists_order, describe);
+        let seats = (!self.is_cut).then_some(&self.seats);
+        let (newcomers, runs) = walk::fill(query, seats, &mut self.ledgers, describe);
         self.newcomers.extend(newcomers);
-        self.order.extend(order);
+        runs.into_iter().for_each(|(batch, run)| self.ledgers[batch.index()].runs.push(run));
+    }
+
+    /// Its pose alone, which is quicker to find than [`last`](Self::last).
+    pub fn last_pose(&self, entity: Entity) -> Option<Pose> {
+        let Seat { batch, slot } = self.seats.get(entity)?;
+        self.ledgers[batch.index()].last.poses.get(slot as usize).copied()
     }
 
     /// What an entity was in the last frame.
@@ -88,16 +86,14 @@ impl<M: Material> Batches<M> {
         Some((batch, self.ledgers[batch.index()].last.get(slot as usize)))
     }
 
-    /// Changes what has been filled in for an entity, unless it is new in this frame.
+    /// Changes what has been filled in for an entity, all but its pose, unless it is new in this frame.
     pub fn edit(&mut self, entity: Entity, change: impl FnOnce(&mut Instance)) {
         let Some(Seat { batch, slot }) = self.seats.get(entity) else { return };
         let (layer, slot) = (&mut self.ledgers[batch.index()].next, slot as usize);
-        if layer.owners[slot] == entity {
-            let mut instance = layer.get(slot);
-            change(&mut instance);
-            instance.pose = instance.pose.with_token(layer.poses[slot].token());
-            layer.set(slot, entity, instance);
-        }
+        let mut instance = layer.get(slot);
+        change(&mut instance);
+        instance.pose = layer.poses[slot];
+        layer.set(slot, entity, instance);
     }
 
     /// Ends the frame for a tick. `rate` is the ticks in a second.
@@ -109,7 +105,7 @@ impl<M: Material> Batches<M> {
         let is_ours = |(_, batch, _): &(_, BatchId, _)| batch.index() < self.ledgers.len();
         assert!(self.newcomers.iter().all(is_ours), "the batch is another `Batches`'s");
         let (mut spawns, mut deaths) = (Vec::new(), Vec::new());
-        let is_reorder_due = self.is_reorder_due();
+
         for (ledger, batch) in self.ledgers.iter_mut().zip((0..).map(BatchId)) {
             ledger.sweep(|entity, slot| {
                 self.seats.release(entity, Seat { batch, slot });
@@ -119,13 +115,16 @@ impl<M: Material> Batches<M> {
         for (entity, batch, instance) in std::mem::take(&mut self.newcomers) {
             let seat = Seat { batch, slot: self.ledgers[batch.index()].admit(entity, instance) };
             self.seats.assign(entity, seat);
-            self.order.extend(is_reorder_due.then_some(seat));
+
             spawns.push(entity);
         }
-        if is_reorder_due {
-            self.reorder();
+        for (ledger, batch) in self.ledgers.iter_mut().zip((0..).map(BatchId)) {
+            if ledger.reorder() {
+                let owners = ledger.next.owners.iter().zip(0..);
+                owners.for_each(|(&entity, slot)| self.seats.assign(entity, Seat { batch, slot }));
+            }
         }
-        self.published = self.published.wrapping_add(1);
+        self.is_cut = false;
         let batches =
             self.ledgers.iter_mut().zip(0..).map(|(it, at)| it.close(BatchId(at))).collect();
         Frame { tick, rate: rate.max(1), batches, spawns: spawns.into(), deaths: deaths.into() }
@@ -134,22 +133,6 @@ impl<M: Material> Batches<M> {
     /// Makes every instance in the next frame appear in place. Call it between frames, when time has
     /// jumped.
     pub fn cut(&mut self) {
-        self.seats = Seats::default();
-    }
-
-    fn is_reorder_due(&self) -> bool {
-        self.published % REORDER_PERIOD == REORDER_PERIOD - 1
-    }
-
-    fn reorder(&mut self) {
-        let mut orders: Vec<Vec<u32>> = vec![Vec::new(); self.ledgers.len()];
-        self.order.drain(..).for_each(|seat| orders[seat.batch.index()].push(seat.slot));
-        for ((ledger, order), batch) in self.ledgers.iter_mut().zip(orders).zip((0..).map(BatchId))
-        {
-            ledger.reorder(&order);
-            for (&entity, slot) in ledger.next.owners.iter().zip(0..) {
-                self.seats.assign(entity, Seat { batch, slot });
-            }
-        }
+        (self.seats, self.is_cut) = (Seats::default(), true);
     }
 }

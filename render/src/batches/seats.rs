@@ -1,6 +1,6 @@
 //! Finds an entity's slot.
 //!
-//! No two entities have the same seat, which the walk's safety rests on. A slot is given out only
+//! A seat leads to a slot that its entity owns, which the walk's safety rests on. A slot is given out only
 //! when it is free, and is freed only with [`Seats::release`]; a reorder reseats all at once.
 
 use throng_ecs::Entity;

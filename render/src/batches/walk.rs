@@ -6,13 +6,14 @@ use std::marker::PhantomData;
 use throng_ecs::{Entity, Fetch, Query};
 
 use super::BatchId;
-use super::ledger::Ledger;
+use super::ledger::{Ledger, Run};
 use super::seats::{Seat, Seats};
 use crate::layer::Layer;
 use crate::{Animation, Instance, Marks, Pose, Status};
 
-/// Those that have no slot in their batch, and the seats of the rest in walk order.
-type Leftovers = (Vec<(Entity, BatchId, Instance)>, Vec<Seat>);
+/// What a walk leaves to be done, in walk order: those that have no slot in their batch, and the runs
+/// of slots that were written.
+type Leftovers = (Vec<(Entity, BatchId, Instance)>, Vec<(BatchId, Run)>);
 
 /// An array that many threads write.
 struct Shared<'a, T>(*mut T, usize, PhantomData<&'a mut [T]>);
@@ -65,29 +66,39 @@ impl<'a> Desk<'a> {
     }
 }
 
+/// With no `seats`, everyone is new.
 pub(super) fn fill<Q: Fetch, M>(
     query: &mut Query<'_, (Entity, Q)>,
-    seats: &Seats,
+    seats: Option<&Seats>,
     ledgers: &mut [Ledger<M>],
-    lists_order: bool,
     describe: impl Fn(Entity, Q::Item<'_>, Option<&Instance>) -> Option<(BatchId, Instance)> + Sync,
 ) -> Leftovers {
-    let desks: Vec<Desk<'_>> = ledgers.iter_mut().map(Desk::new).collect();
+    let desks: Vec<Desk<'_>> =
+        ledgers.iter_mut().filter(|_| seats.is_some()).map(Desk::new).collect();
     let mut leftovers = Leftovers::default();
-    query.par_emit(&mut leftovers, |chunk, (newcomers, order)| {
+    query.par_emit(&mut leftovers, |chunk, (newcomers, runs)| {
+        // By batch: the run that is under way.
+        let (mut open, mut at) = (vec![Run::default(); desks.len()], 0);
         for (entity, item) in chunk {
-            let Some(seat) = seats.get(entity) else {
+            // Slots follow the rows, so most entities are in the next one and need no look-up.
+            let next = open
+                .get(at)
+                .map(|run| Seat { batch: BatchId(at as u32), slot: run.slots.end as u32 });
+            let is_own =
+                |seat: &Seat| desks[at].last.owners.get(seat.slot as usize) == Some(&entity);
+            let Some(seat) = next.filter(is_own).or_else(|| seats?.get(entity)) else {
                 newcomers.extend(describe(entity, item, None).map(|(to, it)| (entity, to, it)));
                 continue;
             };
-            let (desk, slot) = (&desks[seat.batch.index()], seat.slot as usize);
+            at = seat.batch.index();
+            let (desk, run, slot) = (&desks[at], &mut open[at], seat.slot as usize);
             let before = desk.last.get(slot);
             let Some((batch, now)) = describe(entity, item, Some(&before)) else { continue };
             if batch != seat.batch {
                 newcomers.push((entity, batch, now));
                 continue;
             }
-            // SAFETY: no two entities have one seat, and a walk meets each entity once.
+            // SAFETY: a seat leads only to a slot that is this entity's, and a walk meets each entity once.
             unsafe {
                 desk.owners.write(slot, entity);
                 desk.poses.write(slot, now.pose.with_token(before.pose.token()));
@@ -97,10 +108,12 @@ pub(super) fn fill<Q: Fetch, M>(
                 desk.healths.write(slot, now.health);
                 desk.scales.write(slot, now.scale);
             }
-            if lists_order {
-                order.push(seat);
+            if run.slots.end != slot {
+                runs.push((batch, std::mem::replace(run, Run::at(slot))));
             }
+            run.extend(now.pose.position().distance_squared(before.pose.position()));
         }
+        runs.extend((0..).map(BatchId).zip(open).filter(|(_, run)| !run.slots.is_empty()));
     });
     leftovers
 }

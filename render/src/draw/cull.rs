@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
+use fearless_simd::{Level, dispatch};
 use glam::{Vec3, Vec4};
 
-use crate::layer::{PAGE, Page, ones};
-use crate::{Batch, Detail, Frame, View};
+use super::drift::Drift;
+use crate::layer::{PAGE, Page, spans};
+use crate::{Batch, Detail, Frame, Pose, View};
 
 /// The least height in pixels for the coarsest mesh, the next finer, and the one before that.
 const MESH_PIXELS: [f32; 3] = [14.0, 28.0, 56.0];
@@ -21,6 +23,7 @@ pub(super) type Runs = Vec<Range<usize>>;
 
 pub(super) struct Culler {
     sides: [Vec4; 4],
+    slack: Drift,
     eye: Vec3,
     focal_length: f32,
     /// What the budget leaves of the distances at which meshes are drawn.
@@ -28,9 +31,9 @@ pub(super) struct Culler {
 }
 
 impl Culler {
-    pub fn new<M>(frame: &Frame<M>, View { camera, triangles, .. }: &View) -> Self {
+    pub fn new<M>(frame: &Frame<M>, View { camera, triangles, .. }: &View, slack: Drift) -> Self {
         let (sides, eye, focal_length) = (camera.sides(), camera.eye(), camera.focal_length());
-        let mut culler = Self { sides, eye, focal_length, share: 1.0 };
+        let mut culler = Self { sides, slack, eye, focal_length, share: 1.0 };
         let near: Vec<_> = frame.batches.iter().map(|batch| culler.near_pages(batch)).collect();
         for _ in 0..THRIFT.1 {
             let each = frame.batches.iter().zip(&near);
@@ -46,34 +49,78 @@ impl Culler {
 
     /// The slots in view, for each of a batch's levels.
     pub fn sort<M>(&self, batch: &Batch<M>) -> Vec<Runs> {
+        dispatch!(Level::new(), _ => self.sort_pages(batch))
+    }
+
+    #[inline(always)]
+    fn sort_pages<M>(&self, batch: &Batch<M>) -> Vec<Runs> {
         let (limits, layer) = (self.limits(batch), &batch.current);
-        let level = |squared: f32| limits.iter().filter(|&&limit| squared > limit).count();
         let mut levels = vec![Runs::new(); limits.len() + 1];
-        let mut masks = vec![0_u64; levels.len()];
-        for (at, page) in layer.pages.iter().enumerate() {
-            let (first, reach) = (at * PAGE, reach(batch, at));
-            let [least, most] = self.depth_inside(page);
-            if page.live == 0 || most < -reach {
+        for (at, (page, poses)) in layer.pages.iter().zip(layer.poses.chunks(PAGE)).enumerate() {
+            let Some(Placing { distances, margin, is_cut }) = self.place(batch, at) else {
                 continue;
+            };
+            let [near, far] =
+                distances.map(|squared| limits.partition_point(|&limit| squared > limit));
+            let columns = (is_cut || near < far).then(|| Columns::new(poses, self.eye));
+            let mut left = page.live;
+            if let Some(columns) = columns.as_ref().filter(|_| is_cut) {
+                let depths = self.sides.map(|side| side.dot(self.eye.extend(1.0)) + margin);
+                for (side, depth) in self.sides.iter().zip(depths) {
+                    if depth_range(side, page)[0] < -margin {
+                        left &=
+                            columns.bits(|x, y, z| x * side.x + y * side.y + z * side.z >= -depth);
+                    }
+                }
             }
-            let [near, far] = self.squared_distances(page).map(level);
-            if least >= -reach && near == far {
-                add_runs(&mut levels[near], first, page.live);
-                continue;
+            for level in near..=far {
+                let beyond = columns.as_ref().filter(|_| level < far).map_or(0, |columns| {
+                    columns.bits(|x, y, z| x * x + y * y + z * z > limits[level])
+                });
+                add_runs(&mut levels[level], at * PAGE, left & !beyond);
+                left &= beyond;
             }
-            for slot in ones(page.live) {
-                let point = layer.poses[first + slot].position();
-                let is_inside =
-                    |all: bool, side: &Vec4| all & (side.dot(point.extend(1.0)) >= -reach);
-                let is_seen = least >= -reach || self.sides.iter().fold(true, is_inside);
-                let own = if near == far { near } else { level(point.distance_squared(self.eye)) };
-                masks[own] |= u64::from(is_seen) << slot;
-            }
-            for (runs, mask) in levels.iter_mut().zip(&mut masks) {
-                add_runs(runs, first, std::mem::take(mask));
+        }
+        // Slots follow the rows across the map. From the nearer end, less is drawn only to be hidden.
+        let distance =
+            |run: &Range<usize>| layer.poses[run.start].position().distance_squared(self.eye);
+        for runs in &mut levels {
+            let (front, back) = runs.split_at(runs.len() / 2);
+            let total = |half: &[Range<usize>]| {
+                half.iter()
+                    .take(front.len())
+                    .step_by(1 + front.len() / 16)
+                    .map(distance)
+                    .sum::<f32>()
+            };
+            if total(back) < total(front) {
+                runs.reverse();
             }
         }
         levels
+    }
+
+    /// Where a page is, unless none of it can be seen.
+    #[inline(always)]
+    fn place<M>(&self, batch: &Batch<M>, at: usize) -> Option<Placing> {
+        let page = Some(&batch.current.pages[at]).filter(|page| page.live != 0)?;
+        let (low, high) = (page.low - self.eye, self.eye - page.high);
+        let distances = [low.max(high).max(Vec3::ZERO), low.min(high)].map(Vec3::length_squared);
+        let scales = batch.current.scales.iter().skip(at * PAGE).take(PAGE);
+        let reach =
+            SHADOW * batch.recipe.reach * scales.fold(1.0, |most: f32, it| most.max(it.abs()));
+        let slack =
+            self.slack.metres + self.slack.radians * (distances[1].sqrt() + self.slack.metres);
+        let (margin, ranges) = (
+            reach + batch.current.squared_step.sqrt() + slack,
+            self.sides.map(|it| depth_range(&it, page)),
+        );
+        let is_cut = ranges.iter().any(|[least, _]| *least < -margin);
+        ranges.iter().all(|[_, most]| *most >= -margin).then_some(Placing {
+            distances,
+            margin,
+            is_cut,
+        })
     }
 
     /// The square of the distance at which each level but the last ends.
@@ -88,7 +135,7 @@ impl Culler {
         let limits = self.limits(batch);
         let near = |(at, page): (usize, &Page)| {
             let squared = (0.5 * (page.low + page.high)).distance_squared(self.eye);
-            (squared <= limits[limits.len() - 2] && self.depth_inside(page)[1] >= -reach(batch, at))
+            (squared <= limits[limits.len() - 2] && self.place(batch, at).is_some())
                 .then_some((squared, page.live.count_ones() as usize))
         };
         batch.current.pages.iter().enumerate().filter_map(near).collect()
@@ -105,37 +152,58 @@ impl Culler {
         };
         near.iter().map(of_page).sum()
     }
+}
 
-    /// Bounds on how far inside the picture's nearest side any point of a page is.
-    fn depth_inside(&self, page: &Page) -> [f32; 2] {
-        let (middle, half) =
-            ((0.5 * (page.low + page.high)).extend(1.0), 0.5 * (page.high - page.low));
-        self.sides.iter().fold([f32::MAX; 2], |[least, most], side| {
-            let (depth, spread) = (side.dot(middle), side.truncate().abs().dot(half));
-            [least.min(depth - spread), most.min(depth + spread)]
-        })
+struct Placing {
+    /// Squared, to its nearest and its farthest point.
+    distances: [f32; 2],
+    /// What is this far outside a side may still show.
+    margin: f32,
+    /// Whether some of it is farther out than that.
+    is_cut: bool,
+}
+
+/// A page's positions from the eye, an axis to an array, so that a test of all is vectorised.
+struct Columns([[f32; PAGE]; 3]);
+
+impl Columns {
+    #[inline(always)]
+    fn new(poses: &[Pose], eye: Vec3) -> Self {
+        let mut columns = [[0.0; PAGE]; 3];
+        for (slot, pose) in poses.iter().take(PAGE).enumerate() {
+            [columns[0][slot], columns[1][slot], columns[2][slot]] =
+                (pose.position() - eye).to_array();
+        }
+        Self(columns)
     }
 
-    /// To the nearest and the farthest point of a page.
-    fn squared_distances(&self, page: &Page) -> [f32; 2] {
-        let (low, high) = (page.low - self.eye, self.eye - page.high);
-        [low.max(high).max(Vec3::ZERO), low.min(high)].map(Vec3::length_squared)
+    /// A bit for each slot that passes.
+    #[inline(always)]
+    fn bits(&self, test: impl Fn(f32, f32, f32) -> bool) -> u64 {
+        let [xs, ys, zs] = &self.0;
+        let mut passes = [0; PAGE];
+        for slot in 0..PAGE {
+            passes[slot] = test(xs[slot], ys[slot], zs[slot]).into();
+        }
+        // The product gathers the lowest bit of each of eight bytes in its top byte.
+        let eight =
+            |bytes: &[u8; 8]| u64::from_le_bytes(*bytes).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+        passes.as_chunks().0.iter().rev().fold(0, |bits, bytes| bits << 8 | eight(bytes))
     }
 }
 
-/// How far from its position anything in a page can show, at any moment of the tick.
-fn reach<M>(batch: &Batch<M>, page: usize) -> f32 {
-    let scales = batch.current.scales.iter().skip(page * PAGE).take(PAGE);
-    let scale = scales.fold(1.0, |most: f32, scale| most.max(scale.abs()));
-    SHADOW * batch.recipe.reach * scale + 3_f32.sqrt() * batch.current.pages[page].step
+/// Bounds on how far inside a side the points of a page are.
+fn depth_range(side: &Vec4, page: &Page) -> [f32; 2] {
+    let (middle, half) = (0.5 * (page.low + page.high), 0.5 * (page.high - page.low));
+    let (depth, spread) = (side.dot(middle.extend(1.0)), side.truncate().abs().dot(half));
+    [depth - spread, depth + spread]
 }
 
 fn add_runs(runs: &mut Runs, first: usize, mask: u64) {
-    let (starts, ends) = (mask & !(mask << 1), mask & !(mask >> 1));
-    for (start, end) in ones(starts).zip(ones(ends)) {
+    for slots in spans(mask).map(|span| first + span.start..first + span.end) {
         match runs.last_mut() {
-            Some(last) if last.end == first + start => last.end = first + end + 1,
-            _ => runs.push(first + start..first + end + 1),
+            Some(last) if last.end == slots.start => last.end = slots.end,
+            _ => runs.push(slots),
         }
     }
 }

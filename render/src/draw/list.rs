@@ -23,6 +23,7 @@ pub struct DrawList {
     source: Option<[Arc<Layer>; 2]>,
     highlights: Highlights,
     arrays: Vec<Compacted>,
+    carried: Option<u64>,
 }
 
 #[derive(Debug)]
@@ -37,7 +38,17 @@ impl DrawList {
     pub(super) fn new() -> Self {
         let (runs, highlights, arrays) = Default::default();
         let (batch, detail) = (BatchId(0), Detail::Point);
-        Self { batch, level: 0, detail, runs, len: 0, source: None, highlights, arrays }
+        Self {
+            batch,
+            level: 0,
+            detail,
+            runs,
+            len: 0,
+            source: None,
+            highlights,
+            arrays,
+            carried: None,
+        }
     }
 
     /// Its batch.
@@ -79,6 +90,12 @@ impl DrawList {
         })
     }
 
+    /// An earlier revision of [`Array::Pose`] that has the bytes of today's [`Array::Previous`], if any
+    /// has. A back end that still holds it can save that upload.
+    pub fn carried_poses(&self) -> Option<u64> {
+        self.carried
+    }
+
     pub(super) fn update<M>(
         &mut self,
         batch: &Batch<M>,
@@ -95,34 +112,58 @@ impl DrawList {
         if !matches!(detail, Detail::Mesh(_)) && 4 * seen > 3 * slots && seen == live() {
             runs = std::iter::once(0..slots).collect();
         }
-        let is_known = self.source.as_ref().is_some_and(|[it, _]| Arc::ptr_eq(it, &layers[0]));
-        let is_same = is_known && runs == self.runs;
-        let is_lit_alike = self.highlights.is_same(highlights);
+        if self.is_of(batch) && runs == self.runs {
+            return self.highlight(highlights);
+        }
+        // The poses that are held already will do, if the same slots had them a tick ago.
+        let follows = self.source.as_ref().is_some_and(|[it, _]| Arc::ptr_eq(it, &layers[1]));
+        self.carried = self
+            .arrays
+            .first()
+            .filter(|_| follows && runs == self.runs)
+            .map(|poses| poses.revision);
 
         (self.batch, self.level, self.detail, self.len) = (batch.id, level, *detail, count(&runs));
         (self.runs, self.highlights) = (runs, highlights.clone());
         let blank = || Compacted { array: Array::Pose, words: Vec::new(), revision: 0 };
         self.arrays.resize_with(arrays.len(), blank);
         for (own, &array) in self.arrays.iter_mut().zip(arrays) {
-            if !is_same || (array == Array::Marks && !is_lit_alike) {
-                (own.array, own.revision) = (array, own.revision + 1);
-                own.gather(whole(&layers, array), &self.runs);
-                if array == Array::Marks {
-                    stamp(
-                        cast_slice_mut(&mut own.words),
-                        &layers[0],
-                        &self.runs,
-                        level,
-                        highlights,
-                    );
-                }
-            }
+            own.array = array;
+            own.fill(&layers, &self.runs, level, highlights);
         }
         self.source = Some(layers);
+    }
+
+    pub(super) fn is_of<M>(&self, batch: &Batch<M>) -> bool {
+        self.source.as_ref().is_some_and(|[current, _]| Arc::ptr_eq(current, &batch.current))
+    }
+
+    pub(super) fn highlight(&mut self, highlights: &Highlights) {
+        let marks = self.arrays.iter_mut().find(|own| own.array == Array::Marks);
+        if let Some((marks, layers)) = marks.zip(self.source.as_ref())
+            && !self.highlights.is_same(highlights)
+        {
+            marks.fill(layers, &self.runs, self.level, highlights);
+            self.highlights = highlights.clone();
+        }
     }
 }
 
 impl Compacted {
+    fn fill(
+        &mut self,
+        layers: &[Arc<Layer>; 2],
+        runs: &Runs,
+        level: usize,
+        highlights: &Highlights,
+    ) {
+        self.revision += 1;
+        self.gather(whole(layers, self.array), runs);
+        if self.array == Array::Marks {
+            stamp(cast_slice_mut(&mut self.words), &layers[0], runs, level, highlights);
+        }
+    }
+
     fn gather(&mut self, source: &[u8], runs: &Runs) {
         let (source, stride): (&[u32], usize) = (cast_slice(source), self.array.stride() / 4);
         self.words.clear();

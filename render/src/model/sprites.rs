@@ -35,7 +35,11 @@ impl Sprites {
     /// Draws a model, multiplied by `scale`.
     pub fn new(model: &Model, scale: Vec3) -> Self {
         let [low, high] = model.bounds_at_rest().map(|corner| corner * scale);
-        let (centre, side) = (Vec3::Z * 0.5 * (low.z + high.z), 1.15 * (high - low).length());
+        let centre = Vec3::Z * 0.5 * (low.z + high.z);
+        let reach = |&index: &u32| (model.position(0, index) * scale).distance(centre);
+        // Every pixel of a tile is shaded, so it is no larger than the model at rest needs.
+        let side =
+            2.05 * model.levels()[model.levels().len() - 1].iter().map(reach).fold(1e-6, f32::max);
         let frame_step = model.frames().div_ceil(Self::MAX_ROWS);
         let rows = model.frames().div_ceil(frame_step) as u32;
         let size = [Self::YAWS * Self::PITCHES, rows].map(|tiles| tiles * Self::TILE);

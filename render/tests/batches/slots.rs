@@ -70,7 +70,8 @@ fn stir(stage: &mut Stage, alive: &mut Vec<Entity>, ids: &[BatchId], random: &mu
 fn follow(seed: u64) -> Vec<BTreeMap<Entity, Seated>> {
     let (mut stage, random) = (Stage::new(), &mut seeded(seed));
     let (mut ids, mut alive, mut last) = (Vec::new(), Vec::new(), Cast::new());
-    let (mut history, mut held, mut reorders) = (vec![BTreeMap::<_, Seated>::new()], Vec::new(), 0);
+    let (mut history, mut held, mut reorders) =
+        (vec![BTreeMap::<_, Seated>::new()], Vec::new(), [0; 3]);
     for tick in 1..=100 {
         if [1, 2, 40].contains(&tick) {
             ids.push(stage.batches.batch(&fin(), unit()));
@@ -102,18 +103,18 @@ fn follow(seed: u64) -> Vec<BTreeMap<Entity, Seated>> {
             assert_eq!(stage.batches.last(*id), Some((seated.batch, seated.instance)));
         }
         assert!(last.keys().all(|id| cast.contains_key(id) || stage.batches.last(*id).is_none()));
-        if now.iter().any(|(id, it)| stays(id) && before[id].slot != it.slot) {
-            reorders += 1;
-            assert_eq!(
-                frame.batches().iter().map(|it| it.owners().len()).sum::<usize>(),
-                now.len()
-            );
+        for batch in frame.batches() {
+            let own = now.iter().filter(|(_, it)| it.batch == batch.id());
+            if own.clone().any(|(id, it)| stays(id) && before[id].slot != it.slot) {
+                reorders[batch.id().index()] += 1;
+                assert_eq!(batch.owners().len(), own.count());
+            }
         }
         held.extend((random.below(5) == 0).then_some((tick, frame)));
         history.push(now);
         last = cast;
     }
-    assert!((1..=12).contains(&reorders), "slots moved in {reorders} frames");
+    assert!(reorders.iter().all(|it| (1..=12).contains(it)), "slots moved in {reorders:?} frames");
     assert!(held.iter().all(|(tick, frame)| seats(frame) == history[*tick]), "a frame changed");
     history
 }
@@ -143,7 +144,7 @@ fn a_slot_that_changes_hands_in_every_tick_has_a_new_token_each_time() {
 }
 
 #[test]
-fn an_edit_changes_this_frame_alone_and_keeps_the_way_from_the_last() {
+fn an_edit_changes_this_frame_alone_and_leaves_the_pose() {
     let mut stage = Stage::new();
     let batch = stage.batches.batch(&fin(), unit());
     let [shown, hidden] = [0; 2].map(|_| stage.spawn(batch, Instance::new(Vec3::X, Vec3::X)));
@@ -151,13 +152,12 @@ fn an_edit_changes_this_frame_alone_and_keeps_the_way_from_the_last() {
     stage.cast(hidden, None);
     stage.fill();
     for entity in [shown, hidden] {
-        stage.batches.edit(entity, |it| *it = Instance::new(Vec3::Y, Vec3::X));
+        stage.batches.edit(entity, |it| (it.pose, it.health) = (it.pose.moved_to(Vec3::Y), 0.5));
     }
     let now = seats(&stage.publish());
     assert!(now.keys().eq([&shown]));
-    assert_eq!(now[&shown].previous.position(), Vec3::X);
-    assert_eq!(now[&shown].instance.pose.position(), Vec3::Y);
-    assert_eq!(seats(&first)[&shown].instance.pose.position(), Vec3::X);
+    assert_eq!((now[&shown].instance.pose.position(), now[&shown].instance.health), (Vec3::X, 0.5));
+    assert_eq!(seats(&first)[&shown].instance.health, 1.0);
 }
 
 #[test]

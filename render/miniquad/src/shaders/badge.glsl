@@ -12,11 +12,11 @@ void main() {
     if (gl_VertexID < 4) {
         vec3 centre = at + vec3(0.0, 0.0, 1.12 * u_body.x * a_scale);
         float metres_in_a_pixel = distance(centre, u_eye.xyz) / u_eye.w;
-        vec2 half_size = vec2(0.17 * u_body.x * a_scale, 1.5 * metres_in_a_pixel * max(1.0, u_moment.y / 900.0));
+        vec2 half_size = vec2(0.14 * u_body.x * a_scale, 1.2 * metres_in_a_pixel * max(1.0, u_moment.y / 900.0));
         vec2 offset = v_corner * half_size;
         gl_Position = u_matrix * vec4(centre + camera_axis(0) * offset.x + camera_axis(1) * offset.y, 1.0);
         if (a_health <= 0.0 || a_health > 0.995) gl_Position = NOWHERE;
-        v_paint = vec4(mix(vec3(1.0, 0.25, 0.1), vec3(0.45, 1.0, 0.3), smoothstep(0.2, 0.7, a_health)), a_health);
+        v_paint = vec4(mix(vec3(0.95, 0.3, 0.12), vec3(0.42, 0.86, 0.3), smoothstep(0.2, 0.7, a_health)), a_health);
     } else if (is_chosen) {
         vec2 place = at.xy + v_corner * 1.25 * u_body.y * a_scale;
         vec3 point = vec3(place, u_map.w > 0.0 ? ground_height(place) : at.z);

@@ -1,4 +1,4 @@
-// The shadow of a sprite: a round-ended stroke on the ground, drawn as one large point.
+// The shadow of something small: a round-ended stroke on the ground, drawn as one large point.
 
 // From the middle of the stroke to one end, and its radius, as shares of the point's side.
 flat VARYING vec3 v_stroke;

@@ -98,7 +98,8 @@ vec4 over(vec4 under, vec3 colour, float amount) {
 
 // All that is laid over its lit colour: status, flags, fog and haze.
 vec4 wash(vec3 at) {
-    vec4 status = bytes_of(a_status) / 255.0;
+    // A giant that is washed as strongly as a soldier loses its shape.
+    vec4 status = bytes_of(a_status) / 255.0 * clamp(3.0 / u_body.x, 0.35, 0.85);
     vec4 all = over(vec4(0.0), vec3(0.2, 0.17, 0.14), dissolve() > 0.0 ? 0.35 : 0.0);
     all = over(all, vec3(0.35, 0.85, 0.1), 0.55 * status.w);
     all = over(all, vec3(0.65, 0.92, 1.0), 0.65 * status.y);

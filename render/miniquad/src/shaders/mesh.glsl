@@ -3,15 +3,17 @@
 uniform vec4 u_low;   // corner of the model's bounds; vertices in a frame
 uniform vec4 u_span;  // size of its bounds; whether it has normals
 
-flat VARYING float v_dissolve;
 #ifndef SHADOW
 VARYING vec3 v_from_eye;
-VARYING vec3 v_local;
-VARYING vec3 v_normal;
+// With a skin, the fourth is the team mask. Without, the team's colour is in it already.
 VARYING vec4 v_colour;
+// A colour to add; and the dissolve.
+flat VARYING vec4 v_wash;
+#ifdef HAS_SKIN
+VARYING vec3 v_normal;
 VARYING vec2 v_uv;
 flat VARYING vec3 v_team;
-flat VARYING vec4 v_wash;
+#endif
 #endif
 
 #ifdef VERTEX
@@ -44,26 +46,29 @@ void main() {
     mat3 turn = axes();
     vec3 local = (u_low.xyz + u_span.xyz * animate(t_frames)) * u_scale.xyz * a_scale;
     vec3 point = at + turn * local;
-    v_dissolve = dissolve();
 #ifdef SHADOW
-    gl_Position = lifted(shadow_of(point, ground_height(at.xy)));
+    gl_Position = dissolve() > 0.5 ? NOWHERE : lifted(shadow_of(point, ground_height(at.xy)));
 #else
     gl_Position = u_matrix * vec4(point, 1.0);
     v_from_eye = point - u_eye.xyz;
-    v_local = local / (u_body.x * a_scale + 1e-6);
+    vec4 over_all = wash(at);
+    v_wash = vec4(over_all.rgb, dissolve());
+    // Less light reaches the feet of a crowd than its heads.
+    float height = local.z / (u_body.x * a_scale + 1e-6);
+    float share = (1.0 - over_all.a) * (u_tint.w > 0.0 ? 1.0 : mix(0.78, 1.04, clamp(1.4 * height, 0.0, 1.0)));
+#ifdef HAS_SKIN
+    v_colour = a_colour / 255.0 * vec4(vec3(share), 1.0);
     v_normal = u_span.w > 0.0 ? turn * ((2.0 * animate(t_normals) - 1.0) / u_scale.xyz) : vec3(0.0);
-    v_colour = a_colour / 255.0;
     v_uv = a_uv;
     v_team = team();
-    v_wash = wash(at);
+#else
+    v_colour = vec4(in_team(a_colour / 255.0, team()) * share, 0.0);
+#endif
 #endif
 }
 
 #elif defined(SHADOW)
 void main() {
-#ifdef HAS_MARKS
-    if (v_dissolve > 0.5) discard;
-#endif
     o_colour = vec4(1.0);
 }
 
@@ -71,18 +76,18 @@ void main() {
 uniform sampler2D t_skin;
 
 void main() {
-    vec3 normal = normalize(u_span.w > 0.0 ? v_normal : cross(dFdx(v_from_eye), dFdy(v_from_eye)));
-    vec4 colour = v_colour;
-    if (u_scale.w > 0.0) {
-        vec4 texel = texture(t_skin, v_uv);
-        colour = vec4(colour.rgb * texel.rgb, min(colour.a + texel.a, 1.0));
-    }
-#ifdef HAS_MARKS
-    if (v_dissolve > 0.001 && random(floor(v_local * 24.0) + 0.5) < v_dissolve) discard;
+    vec3 normal = cross(dFdx(v_from_eye), dFdy(v_from_eye)), colour = v_colour.rgb;
+#ifdef HAS_SKIN
+    vec4 texel = u_scale.w > 0.0 ? texture(t_skin, v_uv) : vec4(1.0, 1.0, 1.0, 0.0);
+    colour = in_team(vec4(colour * texel.rgb, min(v_colour.a + texel.a, 1.0)), v_team);
+    if (u_span.w > 0.0) normal = v_normal;
 #endif
-    // Less light reaches the feet of a crowd than its heads.
-    float openness = mix(0.78, 1.04, clamp(1.4 * v_local.z, 0.0, 1.0));
-    vec3 lit = u_tint.w > 0.0 ? vec3(1.0 + 0.12 * normal.z) : light(normal, 1.0) * openness;
-    o_colour = vec4(washed(in_team(colour, v_team) * lit, v_wash), 1.0);
+#ifdef HAS_MARKS
+    // The odd offset keeps a level face from lying just between two layers of grains.
+    if (v_wash.a > 0.001 && random(floor((v_from_eye + u_eye.xyz) * 24.0 / u_body.x + 0.37)) < v_wash.a) discard;
+#endif
+    normal = normalize(normal);
+    vec3 lit = u_tint.w > 0.0 ? vec3(1.0 + 0.12 * normal.z) : light(normal, 1.0);
+    o_colour = vec4(colour * lit + v_wash.rgb, 1.0);
 }
 #endif

@@ -47,6 +47,10 @@ fn an_array_is_uploaded_once_and_only_when_it_has_changed() {
     assert_eq!(cost, (1, 3 * Array::Marks.stride()));
     assert!(Patch::between(&moved, &lit).middle().x > 160.0);
 
+    // The poses that it holds become the previous ones, unless it has missed a tick.
+    studio.tick();
+    assert_eq!(sent(&mut studio).0, (whole.0 - 1, whole.1 - 3 * Array::Previous.stride()));
+    studio.tick();
     studio.tick();
     assert_eq!(sent(&mut studio).0, whole);
 }

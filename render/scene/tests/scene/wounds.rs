@@ -10,13 +10,13 @@ use crate::show::{RATE, Show};
 fn a_status_comes_with_the_hit_stays_while_it_is_felt_and_then_fades() {
     // Hit, ice, fire and poison: which show at once, and which for two seconds.
     let cases = [
-        ("normal = 1", [1, 0, 0, 0], [0, 0, 0, 0]),
-        ("ice = 1", [1, 1, 0, 0], [0, 0, 0, 0]),
-        ("fire = 1", [1, 0, 1, 0], [0, 0, 0, 0]),
-        ("poison = 1", [1, 0, 0, 1], [0, 0, 0, 0]),
-        ("normal = 1, slow = { factor = 0.5, seconds = 2 }", [1, 1, 0, 0], [0, 1, 0, 0]),
-        ("normal = 1, over_time = { fire = 1, seconds = 2 }", [1, 0, 1, 0], [0, 0, 1, 0]),
-        ("ice = 1, over_time = { poison = 1, seconds = 2 }", [1, 1, 0, 1], [0, 0, 0, 1]),
+        ("normal = 50", [1, 0, 0, 0], [0, 0, 0, 0]),
+        ("ice = 50", [1, 1, 0, 0], [0, 0, 0, 0]),
+        ("fire = 50", [1, 0, 1, 0], [0, 0, 0, 0]),
+        ("poison = 50", [1, 0, 0, 1], [0, 0, 0, 0]),
+        ("normal = 50, slow = { factor = 0.5, seconds = 2 }", [1, 1, 0, 0], [0, 1, 0, 0]),
+        ("normal = 50, over_time = { fire = 1, seconds = 2 }", [1, 0, 1, 0], [0, 0, 1, 0]),
+        ("ice = 50, over_time = { poison = 1, seconds = 2 }", [1, 1, 0, 1], [0, 0, 0, 1]),
     ];
     for (damage, at_once, lasting) in cases {
         let keys = format!("attack = {{ range = 1, cooldown = 99, damage = {{ {damage} }} }}");
@@ -34,6 +34,17 @@ fn a_status_comes_with_the_hit_stays_while_it_is_felt_and_then_fades() {
         assert_eq!(all[2 * RATE - 2], lasting.map(|it| it * 255), "{damage}");
         assert_eq!(all[4 * RATE - 1], [0; 4], "{damage}");
     }
+}
+
+#[test]
+fn a_scratch_glows_less_than_a_wound() {
+    let glows = [1, 10, 50].map(|damage| {
+        let keys = format!("attack = {{ range = 1, cooldown = 99, damage = {damage} }}");
+        let (mut show, _, dummy) = Show::duel(&keys, 4.0, "");
+        show.until(|it| matches!(it, Event::Hit { .. }));
+        show.seen(dummy).instance.status.hit
+    });
+    assert!(0 < glows[0] && glows[0] < glows[1] && glows[1] < glows[2], "{glows:?}");
 }
 
 #[test]
