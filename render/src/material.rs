@@ -87,6 +87,8 @@ pub struct Surface {
     pub is_unit: bool,
     /// Whether each instance has a scale of its own.
     pub varies_in_size: bool,
+    /// It changes nothing that is drawn, but keeps apart the batches of types that look the same.
+    pub label: u32,
 }
 
 impl Default for Surface {
@@ -99,6 +101,7 @@ impl Default for Surface {
             is_animated: false,
             is_unit: false,
             varies_in_size: false,
+            label: 0,
         }
     }
 }

@@ -97,7 +97,7 @@ pub struct ViewArguments {
     /// Carry on from a snapshot of this scenario. A snapshot can also stand in for the scenario
     #[arg(long, value_name = "FILE")]
     pub load: Option<PathBuf>,
-    /// The file for quick save and load [default: throng-quick.save]
+    /// The file for quick save and load [default: SCENARIO.quick.save]
     #[arg(long, value_name = "FILE", conflicts_with = "screenshot")]
     pub save: Option<PathBuf>,
     /// Command this team, and see through its fog [default: the lowest in a window; none in a screenshot]

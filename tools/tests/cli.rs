@@ -172,7 +172,7 @@ fn bad_input_gets_status_2_and_a_message() {
 #[test]
 fn every_built_in_scenario_passes_verify() {
     let folder = Folder::new();
-    for name in ["combined-arms", "horde", "choke-point", "crossing"] {
+    for name in ["combined-arms", "horde", "choke-point", "crossing", "valley"] {
         let verdict = folder.json(&format!("verify {name} --units 500 --ticks 1400 --json"));
         assert_eq!(verdict["ok"], true, "{name}");
     }

@@ -14,7 +14,7 @@ use throng_ecs::Entity;
 use throng_state::Snapshot;
 
 const SIZE: [u32; 2] = [640, 400];
-const SAVE: &str = "throng-quick.save";
+const SAVE: &str = "field.quick.save";
 
 /// Level ground of 120 by 80 m. Nobody has a weapon, so nobody moves without an order.
 const FIELD: &str = r#"
@@ -72,10 +72,10 @@ fn middle(places: &Places, units: &BTreeSet<Entity>) -> Vec2 {
 impl Desk {
     /// The battle after all the input so far.
     fn save(&self) -> Battle {
-        let _ = fs::remove_file(self.path(SAVE));
+        let names = [SAVE, "valley.quick.save"];
+        names.iter().for_each(|name| _ = fs::remove_file(self.path(name)));
         self.input("key F5");
-        wait_for("a quick save", || self.path(SAVE).exists().then_some(()));
-        self.saved(SAVE)
+        self.saved(wait_for("a quick save", || names.into_iter().find(|it| self.path(it).exists())))
     }
 
     fn saved(&self, name: &str) -> Battle {
@@ -297,4 +297,35 @@ fn the_computer_leads_an_idle_enemy_unless_the_player_only_watches() {
     desk.until("the enemy's attack", |battle| battle.deaths() > 0);
     let watched = open(standoff, "--spectate --ticks 600").save();
     assert!(watched.deaths() == 0 && places(&watched, 1).values().all(|place| place.x > 95.0));
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and Mesa"]
+fn an_order_that_is_given_in_a_pause_is_in_the_quick_save() {
+    let (desk, goal) = (open(FIELD, "--paused"), vec2(100.0, 20.0));
+    let before = places(&desk.save(), 0);
+    desk.input("key 2");
+    desk.right_click(goal);
+    let mut saved = desk.save();
+    (0..150).for_each(|_| _ = saved.step(&mut ()));
+    assert!(middle(&places(&saved, 0), &within(&before, EAST)).distance(goal) < 2.0);
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and Mesa"]
+fn a_quick_load_refuses_another_battle_and_a_played_save_opens_with_its_own_flags() {
+    let desk = open(FIELD, "--paused --seed 4");
+    desk.save();
+    let throng = |arguments: &str| {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_throng"));
+        let output =
+            command.current_dir(desk.path("")).args(arguments.split(' ')).output().unwrap();
+        assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+    };
+    throng("run field.toml --seed 4 --load field.quick.save --ticks 1");
+    throng("run skirmish --ticks 0 --save field.quick.save");
+    let foreign = fs::read(desk.path(SAVE)).unwrap();
+    desk.input("key F9 F5");
+    wait_for("a new save", || (fs::read(desk.path(SAVE)).ok()? != foreign).then_some(()));
+    assert_eq!(desk.saved(SAVE).alive(), 44);
 }

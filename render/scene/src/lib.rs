@@ -29,3 +29,7 @@ mod scenery;
 
 pub use art::Art;
 pub use scene::Scene;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/rendering.md")]
+struct Manual;

@@ -42,13 +42,15 @@ impl Scene {
         let (mut actors, mut projectiles) = (Vec::new(), Vec::new());
         for (name, unit) in &rules.units {
             let costume = art.units.get(name).unwrap_or(&usual);
-            let part = wardrobe.unit(unit, costume);
+            let mut part = wardrobe.unit(unit, costume);
+            part.surface.label = actors.len() as u32;
             let batch = batches.batch(&part.model, part.surface.clone());
             actors.push(Actor::new(batch, &part, &costume.look, unit, &rules));
         }
         for name in rules.projectiles.keys() {
             let costume = art.projectiles.get(name).unwrap_or(&usual);
-            let part = wardrobe.projectile(name, &rules, costume);
+            let mut part = wardrobe.projectile(name, &rules, costume);
+            part.surface.label = projectiles.len() as u32;
             let clip = find(&part.model, "idle", costume.look.clips.idle.as_deref());
             let reel = clip.map(|clip| Reel::new(clip, rules.tick_rate as f32));
             let reel = reel.unwrap_or_else(|| Reel::at_rest(&part.model));
@@ -82,7 +84,7 @@ impl Scene {
         self.last_tick = None;
     }
 
-    /// The batch that a unit type is drawn in. Types that look the same share one.
+    /// The batch that a unit type is drawn in. Each type has its own.
     pub fn batch_of(&self, kind: Kind) -> Option<BatchId> {
         Some(self.actors.get(kind.index())?.batch)
     }

@@ -11,7 +11,7 @@ use crate::processors::collect_loot::Loot;
 use crate::processors::fly_projectiles::Projectile;
 use crate::processors::place_obstacles;
 use crate::roster::Roster;
-use crate::rules::{Area, RulesInForce};
+use crate::rules::{Area, Rules, RulesInForce, TeamRules};
 use crate::squads::{Squads, Task};
 use crate::terrain::Terrain;
 use crate::unit::{Kind, template};
@@ -54,14 +54,21 @@ impl Battle {
         ours.units.keys().eq(theirs.units.keys()) && ours.armies.len() == theirs.armies.len()
     }
 
-    /// Whether it began from exactly this scenario: its map, and the value of every key.
+    /// Whether it began from this scenario: its map, and the value of every key but the looks and the
+    /// controllers, which a viewer may change.
     pub fn began_from(&self, scenario: &Scenario) -> bool {
         let world = self.runner().world();
         scenario.terrain().is_ok_and(|terrain| {
             *world.resource::<Terrain>() == terrain
-                && world.resource::<RulesInForce>().0 == scenario.rules_on(&terrain)
+                && unled(self.rules().clone()) == unled(scenario.rules_on(&terrain))
         })
     }
+}
+
+fn unled(mut rules: Rules) -> Rules {
+    rules.teams.iter_mut().for_each(|team| team.controller = None);
+    rules.teams.retain(|it| *it != TeamRules { team: it.team, ..TeamRules::default() });
+    rules
 }
 
 pub(crate) fn mismatch(cause: &str) -> SnapshotError {

@@ -5,6 +5,9 @@ use crate::failure::Failure;
 use crate::terminal::note;
 use crate::viewer::{self, SharedSetUp};
 
+/// Behind the player's army in the default battle, near enough to make the units out.
+const OPENING: [f32; 5] = [112.0, 104.0, 125.0, -55.0, 30.0];
+
 pub fn run(arguments: &ViewArguments, set_up: &SharedSetUp) -> Result<(), Failure> {
     match &arguments.screenshot {
         Some(path) => viewer::screenshot::run(arguments, path, set_up),
@@ -15,7 +18,8 @@ pub fn run(arguments: &ViewArguments, set_up: &SharedSetUp) -> Result<(), Failur
 pub fn run_default(set_up: &SharedSetUp) -> Result<(), Failure> {
     let battle = BattleArguments { scenario: viewer::DEFAULT.into(), ..BattleArguments::default() };
     if viewer::desktop::has_display() {
-        match run(&ViewArguments { battle: battle.clone(), ..ViewArguments::default() }, set_up) {
+        let (battle, camera) = (battle.clone(), Some(OPENING));
+        match run(&ViewArguments { battle, camera, ..ViewArguments::default() }, set_up) {
             Err(failure @ (Failure::Window(_) | Failure::Gl(_))) => note(&failure.to_string()),
             result => return result,
         }

@@ -50,7 +50,7 @@ pub const KEYS: &[(&[KeyCode], &str, &str, Command)] = {
 /// The rest of the controls, for the help.
 pub const GESTURES: &[(&str, &str)] = &[
     ("Click, drag", "Select; with Shift, add"),
-    ("Double click", "Select all like it in view"),
+    ("Double click", "Select all of its type in view"),
     ("Right click", "March, fighting on the way"),
     ("Ctrl + right click", "March, and fight nobody"),
     ("Alt + right click", "Patrol"),

@@ -9,6 +9,7 @@ use std::{env, thread};
 
 use miniquad::conf::{Conf, LinuxBackend};
 use miniquad::{EventHandler, window};
+use throng_scene::Art;
 
 use super::SharedSetUp;
 use super::app::{App, Link, window_settings};
@@ -47,10 +48,12 @@ pub fn has_display() -> bool {
 
 pub fn run(arguments: &ViewArguments, set_up: &SharedSetUp) -> Result<(), Failure> {
     let pool = launch::pool(arguments.threads)?;
-    let Start { mut simulation, settings, groups } = pool.install(|| arguments.start(set_up))?;
     if !has_display() {
+        // A fault in the scenario is still worth more than this one.
+        arguments.battle.written()?.as_ref().map(Art::load).transpose()?;
         return Err(Failure::Window(format!("there is no display to open a window on. {ADVICE}")));
     }
+    let Start { mut simulation, settings, groups } = pool.install(|| arguments.start(set_up))?;
     let (mailbox, (requests, inbox), report) =
         (Shared::default(), mpsc::channel(), simulation.report());
     let (requests, (living, life)) = (Arc::new(requests), mpsc::channel());

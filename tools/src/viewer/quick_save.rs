@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use throng_battle::{Battle, Simd};
-use throng_state::Snapshot;
+use throng_state::{Snapshot, SnapshotError};
 
 use super::SharedSetUp;
 use crate::failure::Failure;
@@ -18,12 +18,11 @@ pub struct QuickSave {
 impl QuickSave {
     const HAS_FILES: bool = cfg!(not(target_arch = "wasm32"));
 
-    pub fn new(path: Option<&Path>, set_up: SharedSetUp) -> Self {
-        Self {
-            path: path.unwrap_or(Path::new("throng-quick.save")).into(),
-            in_memory: None,
-            set_up,
-        }
+    /// With no path given, each scenario has a file of its own in the current folder.
+    pub fn new(path: Option<&Path>, scenario: &Path, set_up: SharedSetUp) -> Self {
+        let name = scenario.file_stem().unwrap_or_default().to_string_lossy();
+        let usual = || format!("{}.quick.save", name.trim_end_matches(".quick")).into();
+        Self { path: path.map_or_else(usual, PathBuf::from), in_memory: None, set_up }
     }
 
     /// Says where it went.
@@ -43,7 +42,24 @@ impl QuickSave {
         Ok(format!("Saved to {}", self.path.display()))
     }
 
-    pub fn load(&self) -> Result<Battle, Failure> {
+    /// It must have the map and the types of the present battle, as the art and the camera are for those.
+    pub fn load(&self, present: &Battle) -> Result<Battle, Failure> {
+        let saved = self.read()?;
+        let outline = |battle: &Battle| {
+            (battle.rules().map.size, Vec::from_iter(battle.rules().units.keys().cloned()))
+        };
+        if outline(&saved) != outline(present) {
+            let cause =
+                "it is a save of another battle; name it in place of the scenario to open it";
+            return Err(Failure::Snapshot(
+                self.path.clone(),
+                SnapshotError::Mismatch(cause.into()),
+            ));
+        }
+        Ok(saved)
+    }
+
+    fn read(&self) -> Result<Battle, Failure> {
         if Self::HAS_FILES {
             return launch::resume(&self.path, Simd::detect(), &*self.set_up);
         }

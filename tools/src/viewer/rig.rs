@@ -1,6 +1,6 @@
 //! A strategy camera: it circles a point on the ground.
 
-use glam::{Vec2, Vec3, vec2};
+use glam::{BVec3, Vec2, Vec3, vec2};
 use throng_math::{max, min};
 use throng_render::{Camera, Ground};
 
@@ -27,17 +27,19 @@ impl Rig {
         Self { focus: vec2(x, y), distance, turn, tilt }
     }
 
-    /// As near as it can be with all of a rectangle of level ground in the picture.
-    pub fn framing([low, high]: [Vec2; 2], size: [u32; 2]) -> Self {
+    /// As near as it can be with all of a box in the picture.
+    pub fn framing([low, high]: [Vec3; 2], ground: Option<&Ground>, size: [u32; 2]) -> Self {
         // The near edge looms larger than the far one.
-        let focus = low.midpoint(high) - 0.1 * (high - low) * Vec2::Y;
+        let focus = low.midpoint(high) - 0.1 * (high - low) * Vec3::Y;
         let mut rig = Self::new([focus.x, focus.y, 30.0, 0.0, Self::USUAL_TILT]);
         let is_framed = |camera: Camera| {
             let is_inside = |pixel: Vec2| (pixel / camera.size() - 0.5).abs().max_element() < 0.47;
-            let corners = [low, vec2(low.x, high.y), vec2(high.x, low.y), high];
-            corners.iter().all(|corner| camera.project(corner.extend(0.0)).is_some_and(is_inside))
+            let mut corners = (0..8).map(|bits| {
+                Vec3::select(BVec3::from([1, 2, 4].map(|bit| bits & bit > 0)), high, low)
+            });
+            corners.all(|corner| camera.project(corner).is_some_and(is_inside))
         };
-        while !is_framed(rig.camera(None, size)) && rig.distance < DISTANCES.1 {
+        while !is_framed(rig.camera(ground, size)) && rig.distance < DISTANCES.1 {
             rig.distance *= 1.03;
         }
         rig

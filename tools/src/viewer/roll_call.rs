@@ -14,6 +14,8 @@ use super::messages::{Report, RollCall};
 
 /// The pixels along the minimap's longer side.
 const MINIMAP: f32 = 192.0;
+/// Fewer units than this get larger dots on it.
+const FEW: u64 = 1000;
 /// The arrows from the middle of the flow overlay to its edge.
 const ARROWS: i16 = 24;
 
@@ -33,10 +35,6 @@ impl Clerk {
         self.0.take_if(|(known, _)| !Arc::ptr_eq(known, ground));
         let mut minimap = self.0.get_or_insert_with(|| (ground.clone(), bare(ground))).1.clone();
         let ([width, height], scale) = (minimap.size, MINIMAP / ground.extent().max_element());
-        let index = |place: Vec2| {
-            let [x, y] = (place * scale).to_array().map(|it| it as usize);
-            (height - 1 - y.min(height - 1)) * width + x.min(width - 1)
-        };
         if let Some(fog) = &report.backdrop.fog {
             for (at, pixel) in minimap.pixels.iter_mut().enumerate() {
                 let cells = (vec2((at % width) as f32, (height - 1 - at / width) as f32) + 0.5)
@@ -46,21 +44,33 @@ impl Clerk {
                 *pixel = pixel.blend(Color32::from_black_alpha(fog.veil.pixel(x, y)[3]));
             }
         }
+        let side = if battle.alive() < FEW { 3 } else { 1 };
+        let mut dot = |place: Vec2, colour: Color32| {
+            let [left, bottom] =
+                (place * scale).to_array().map(|it| (it as usize).saturating_sub(side / 2));
+            for (x, y) in (0..side * side).map(|at| (left + at % side, bottom + at / side)) {
+                minimap.pixels[(height - 1 - y.min(height - 1)) * width + x.min(width - 1)] =
+                    colour;
+            }
+        };
         let (mut alive, colours) =
             ([0; 256], std::array::from_fn::<_, 256, _>(|team| colour_of(Team(team as u8))));
         for (_, team, place) in units(&report.frame) {
             alive[usize::from(team.0)] += 1;
-            minimap.pixels[index(place)] = colours[usize::from(team.0)];
+            dot(place, colours[usize::from(team.0)]);
         }
 
-        let world = battle.runner().world();
+        let (world, mut selection) = (battle.runner().world(), selection.to_vec());
+        // After a load, an id may have become an enemy's.
+        let teams = world.lookup::<&Team>();
+        selection.retain(|&unit| teams.get(unit).is_some_and(|team| report.own.contains(team)));
         let (kinds, positions) = (world.lookup::<&Kind>(), world.lookup::<&Position>());
         let (mut selected, mut sum) = (BTreeMap::<Kind, u64>::new(), Vec2::ZERO);
         for (&kind, position) in
             selection.iter().filter_map(|&unit| kinds.get(unit).zip(positions.get(unit)))
         {
             *selected.entry(kind).or_default() += 1;
-            minimap.pixels[index(position.0)] = Color32::WHITE;
+            dot(position.0, Color32::WHITE);
             sum += position.0;
         }
         let count: u64 = selected.values().sum();
@@ -76,7 +86,7 @@ impl Clerk {
                 .collect(),
             selection_centre: (count > 0).then(|| sum / count as f32),
             flow: flow_area
-                .and_then(|area| flow(battle, report, selection, area))
+                .and_then(|area| flow(battle, report, &selection, area))
                 .unwrap_or_default(),
             minimap: Arc::new(minimap),
         }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use glam::Vec2;
+use glam::Vec3;
 use throng_battle::{Battle, Scenario, Simd, Team};
 use throng_ecs::Entity;
 use throng_render::View;
@@ -45,7 +45,11 @@ impl ViewArguments {
             &**set_up,
         )?;
         let teams = battle.teams();
-        let viewer = self.team.map(Team).or(teams.first().copied().filter(|_| is_played));
+        let is_free = |team: &&Team| {
+            battle.rules().teams.iter().all(|it| it.team != team.0 || it.controller.is_none())
+        };
+        let usual = teams.iter().find(is_free).or(teams.first()).copied();
+        let viewer = self.team.map(Team).or(usual.filter(|_| is_played));
         if let Some(Team(team)) = viewer.filter(|team| !teams.contains(team)) {
             let known: Vec<String> = teams.iter().map(|team| team.0.to_string()).collect();
             return Err(Failure::Viewer(format!(
@@ -53,7 +57,7 @@ impl ViewArguments {
                 known.join(", ")
             )));
         }
-        let saves = QuickSave::new(self.save.as_deref(), set_up.clone());
+        let saves = QuickSave::new(self.save.as_deref(), &self.battle.scenario, set_up.clone());
         let mut simulation = Simulation::new(battle, art, viewer, saves);
         simulation.skip(self.battle.ticks.unwrap_or(0))?;
         simulation.set_paused(self.paused);
@@ -62,7 +66,10 @@ impl ViewArguments {
             (simulation.battle(), BTreeSet::from_iter(self.overlay.iter().copied()));
         overlays.extend(self.screenshot.is_none().then_some(Overlay::Hud));
         let (groups, bounds) = survey(battle, viewer);
-        let rig = self.camera.map_or_else(|| Rig::framing(bounds, self.size()), Rig::new);
+        let ground = simulation.report().backdrop.ground;
+        let rig = self
+            .camera
+            .map_or_else(|| Rig::framing(bounds, ground.as_deref(), self.size()), Rig::new);
         let triangles = self.triangles.unwrap_or(View::TRIANGLES);
         Ok(Start { simulation, settings: Settings::new(rig, overlays, triangles), groups })
     }
@@ -93,17 +100,36 @@ fn seat_player(scenario: &mut Scenario, team: Option<u8>) {
     }
 }
 
-/// The scenario's groups among the viewer's units, and the box round those units, or round all.
-fn survey(battle: &Battle, viewer: Option<Team>) -> (Groups, [Vec2; 2]) {
-    let (mut groups, mut bounds) = (Groups::default(), [Vec2::MAX, Vec2::MIN]);
-    battle.for_each_unit(|unit| {
-        if viewer.is_none_or(|team| team == unit.team) {
-            bounds = [bounds[0].min(unit.position), bounds[1].max(unit.position)];
-        }
-        if viewer == Some(unit.team) && (1..10).contains(&unit.group) {
-            groups[usize::from(unit.group)].push(unit.id);
-        }
+/// The scenario's groups among the viewer's units, and the ground to start on: round all that is in
+/// view, unless the viewer's own army would be lost in that.
+fn survey(battle: &Battle, viewer: Option<Team>) -> (Groups, [Vec3; 2]) {
+    let (mut groups, [mut all, mut own]) = (Groups::default(), [None::<[Vec3; 2]>; 2]);
+    let rules = battle.rules();
+    let extent = battle.view(viewer.unwrap_or_default(), |view| {
+        battle.for_each_unit(|unit| {
+            let [feet, head] = [0.0, rules.units[unit.kind].body_height()]
+                .map(|up| unit.position.extend(unit.z + up));
+            let grow = |bounds: &mut Option<[Vec3; 2]>| {
+                let [low, high] = bounds.unwrap_or([feet; 2]);
+                *bounds = Some([low.min(feet), high.max(head)]);
+            };
+            if viewer.is_none() || view.sees(unit.team, unit.position, unit.radius) {
+                grow(&mut all);
+            }
+            if viewer == Some(unit.team) {
+                grow(&mut own);
+                groups
+                    .get_mut(usize::from(unit.group))
+                    .filter(|_| unit.group > 0)
+                    .into_iter()
+                    .for_each(|it| it.push(unit.id));
+            }
+        });
+        view.extent()
     });
-    let map = [Vec2::ZERO, battle.view(Team(0), |view| view.extent())];
-    (groups, if bounds[0].x <= bounds[1].x { bounds } else { map })
+    let (all, across) =
+        (all.unwrap_or([Vec3::ZERO, extent.extend(0.0)]), |[low, high]: [Vec3; 2]| {
+            low.distance(high)
+        });
+    (groups, own.filter(|&own| 2.5 * across(own) < across(all)).unwrap_or(all))
 }

@@ -44,6 +44,8 @@ pub struct Simulation {
     timed_ticks: u32,
     refreshed: Duration,
     selection: Arc<[Entity]>,
+    /// The tick of the last order.
+    ordered_for: Option<u64>,
     flow_area: Option<(Vec2, f32)>,
     clerk: Clerk,
     report: Report,
@@ -70,6 +72,7 @@ impl Simulation {
             timed_ticks,
             refreshed,
             selection,
+            ordered_for: None,
             flow_area,
             clerk,
             report,
@@ -186,18 +189,26 @@ impl Simulation {
             }
             Request::Save => {
                 // The window may have closed, and then nobody sees what is said in it.
-                let said = self.saves.save(&self.battle).inspect_err(|it| note(&it.to_string()));
+                let said = self.save().inspect_err(|it| note(&it.to_string()));
                 self.say(&said.unwrap_or_else(|failure| failure.to_string()));
             }
-            Request::Load => match self.saves.load() {
+            Request::Load => match self.saves.load(&self.battle) {
                 Ok(battle) => {
                     (self.scene, self.battle) = (Scene::new(&battle, &self.art), battle);
-                    self.introduce();
                     self.say("Loaded");
+                    self.introduce();
                 }
                 Err(failure) => self.say(&failure.to_string()),
             },
         }
+    }
+
+    /// A snapshot does not hold the orders that wait for a tick, so that tick is run first.
+    fn save(&mut self) -> Result<String, Failure> {
+        if self.ordered_for == Some(self.battle.runner().tick()) {
+            self.skip(1)?;
+        }
+        self.saves.save(&self.battle)
     }
 
     fn period(&self) -> Duration {
@@ -207,7 +218,7 @@ impl Simulation {
     /// Takes in a battle that is new or has been loaded.
     fn introduce(&mut self) {
         let (rate, old) = (self.battle.rules().tick_rate, self.pacer.clone());
-        self.pacer = Pacer::new(rate);
+        (self.pacer, self.ordered_for) = (Pacer::new(rate), None);
         self.pacer.set_max_catch_up(CATCH_UP);
         self.pacer.set_speed(old.speed());
         self.set_paused(old.is_paused());
@@ -224,8 +235,15 @@ impl Simulation {
             own,
             friends,
             effects: self.scene.effects().clone(),
+            notice: self.report.notice.take(),
             ..Report::default()
         };
+        let is_led = |team: &Team| {
+            self.battle.rules().teams.iter().any(|it| it.team == team.0 && it.controller.is_some())
+        };
+        if self.report.own.iter().any(is_led) {
+            self.say("In this battle the computer leads your army too");
+        }
         self.scene.set_viewer(self.viewer);
         self.observe();
         self.refresh();
@@ -273,6 +291,7 @@ impl Simulation {
             let order = UnitOrder::new(Selection::ids(ids.iter().copied()), action);
             let order = if queued { order.queued() } else { order };
             runner.submit(runner.tick(), player, &order).expect("no tick is under way");
+            self.ordered_for = Some(runner.tick());
         }
     }
 

@@ -121,3 +121,14 @@ fn after_a_restore_or_a_gap_everything_appears_in_place_with_no_corpse_or_effect
         assert!(show.frame.plain(Up::Z).any(|it| it.previous != it.current));
     }
 }
+
+#[test]
+fn types_that_look_the_same_are_told_apart_by_their_batches() {
+    let text = "map.size = [9, 9]\nunits = { a = {}, b = {} }\n\
+        armies = [{ unit = 'a', team = 0, count = 1, area = [1, 1, 5, 5] }]";
+    let scenario = throng_battle::Scenario::parse(text, "twins").unwrap();
+    let battle = throng_battle::Battle::new(&scenario, throng_battle::Simd::OFF).unwrap();
+    let scene = throng_scene::Scene::new(&battle, &Default::default());
+    let [a, b] = ["a", "b"].map(|name| scene.batch_of(battle.kind(name).unwrap()).unwrap());
+    assert_ne!(a, b);
+}
