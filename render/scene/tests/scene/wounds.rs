@@ -31,7 +31,10 @@ fn a_status_comes_with_the_hit_stays_while_it_is_felt_and_then_fades() {
         }
         assert_eq!(all[0], at_once.map(|it| it * 255), "{damage}");
         assert!((1..255).contains(&all[1][0]), "the glow of a hit fades");
-        assert_eq!(all[2 * RATE - 2], lasting.map(|it| it * 255), "{damage}");
+        // The glow goes by the health that is lost, of which damage over time takes a trace in each tick.
+        let mut expected = lasting.map(|it| it * 255);
+        expected[0] = damage.contains("over_time").into();
+        assert_eq!(all[2 * RATE - 2], expected, "{damage}");
         assert_eq!(all[4 * RATE - 1], [0; 4], "{damage}");
     }
 }
