@@ -127,6 +127,29 @@ impl Declaration {
         all.next().filter(|_| all.next().is_none())
     }
 
+    /// The name of each type in the program that a snapshot can hold, and its layout in words.
+    pub(crate) fn layouts() -> impl Iterator<Item = (&'static str, String)> {
+        inventory::iter::<Self>.into_iter().filter_map(|each| Some((each.name, each.layout()?)))
+    }
+
+    fn layout(&self) -> Option<String> {
+        let field = |name: &str, scalar: Option<Scalar>| {
+            scalar.map_or(name.to_owned(), |scalar| format!("{name}: {}", scalar.name()))
+        };
+        let (sort, fields): (&str, Vec<String>) = match self.schema() {
+            Some(schema) => (
+                if schema.is_buffer() { "buffer" } else { "fragment" },
+                schema.fields().iter().map(|it| field(it.name(), Some(it.scalar()))).collect(),
+            ),
+            None => {
+                let parts = (self.codec?.parts)().into_iter();
+                ("resource", parts.map(|(name, scalar)| field(name, scalar)).collect())
+            }
+        };
+        let channel = format!("{:?}", self.channel).to_lowercase();
+        Some(format!("{channel} {sort} {{{}}}", fields.join(", ")))
+    }
+
     pub(crate) fn element(&self) -> Option<Element> {
         Some((self.data?.element)())
     }

@@ -37,5 +37,5 @@ pub use pacer::Pacer;
 pub use runner::{Runner, TickHash};
 pub use schedule::{Schedule, ScheduleError};
 pub use stage::Stage;
-pub use throng_state::{Snapshot, SnapshotError, StateHash};
+pub use throng_state::{Digest, Snapshot, SnapshotError, StateHash};
 pub use time::Time;

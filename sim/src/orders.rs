@@ -8,7 +8,19 @@ use throng_ecs::{Encode, Resource};
 pub trait Order: Encode {
     /// A name that no other type of order in the game has.
     const NAME: &'static str;
+
+    /// The order with its name, for a network or a file. [`Runner::submit_sealed`] takes it.
+    ///
+    /// [`Runner::submit_sealed`]: crate::Runner::submit_sealed
+    fn seal(&self) -> Vec<u8> {
+        let mut bytes = [Self::NAME.as_bytes(), &[END_OF_NAME]].concat();
+        self.encode(&mut bytes);
+        bytes
+    }
 }
+
+/// No UTF-8 text holds this byte.
+const END_OF_NAME: u8 = 0xFF;
 
 /// Who gave an order. Orders for one tick are carried out by rising player number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Encode)]
@@ -22,15 +34,14 @@ pub struct Orders(Vec<Envelope>);
 impl Orders {
     /// The orders of one type: by player, and for each player as they were given.
     pub fn read<O: Order>(&self) -> impl Iterator<Item = (Player, O)> {
-        (self.0.iter().filter(|envelope| envelope.name == O::NAME))
-            .filter_map(|envelope| Some((envelope.player, O::decode(&mut &envelope.bytes[..])?)))
+        self.0.iter().filter_map(|envelope| Some((envelope.player, envelope.open()?)))
     }
 
     /// Adds an order that the simulation itself gives, for a script or a computer player, after the
     /// others of that player. Only processors that run later in this tick see it.
     pub fn give(&mut self, player: Player, order: &impl Order) {
         let at = self.0.partition_point(|envelope| envelope.player <= player);
-        self.0.insert(at, Envelope::new(player, order));
+        self.0.insert(at, Envelope { player, sealed: order.seal() });
     }
 }
 
@@ -45,15 +56,13 @@ pub struct LateOrder {
 #[derive(Debug)]
 struct Envelope {
     player: Player,
-    name: &'static str,
-    bytes: Vec<u8>,
+    sealed: Vec<u8>,
 }
 
 impl Envelope {
-    fn new<O: Order>(player: Player, order: &O) -> Self {
-        let mut bytes = Vec::new();
-        order.encode(&mut bytes);
-        Self { player, name: O::NAME, bytes }
+    fn open<O: Order>(&self) -> Option<O> {
+        let named = self.sealed.strip_prefix(O::NAME.as_bytes())?;
+        O::decode(&mut named.strip_prefix(&[END_OF_NAME])?)
     }
 }
 
@@ -62,8 +71,12 @@ impl Envelope {
 pub(crate) struct Inbox(BTreeMap<u64, Vec<Envelope>>);
 
 impl Inbox {
-    pub fn add(&mut self, tick: u64, player: Player, order: &impl Order) {
-        self.0.entry(tick).or_default().push(Envelope::new(player, order));
+    pub fn add(&mut self, tick: u64, player: Player, sealed: Vec<u8>) {
+        self.0.entry(tick).or_default().push(Envelope { player, sealed });
+    }
+
+    pub fn waiting(&self, tick: u64) -> impl Iterator<Item = (Player, &[u8])> {
+        self.0.get(&tick).into_iter().flatten().map(|it| (it.player, &it.sealed[..]))
     }
 
     pub fn discard_before(&mut self, tick: u64) {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use throng_ecs::{Probe, Resource, Signals, StateError, World};
-use throng_state::{Hasher, Snapshot, SnapshotError, StateHash};
+use throng_state::{Digest, Hasher, Snapshot, SnapshotError, StateHash};
 
 use crate::orders::Inbox;
 use crate::{LateOrder, Order, Orders, Pacer, Player, Schedule, Stage, Time};
@@ -113,17 +113,37 @@ impl Runner {
         player: Player,
         order: &impl Order,
     ) -> Result<(), LateOrder> {
+        self.submit_sealed(tick, player, order.seal())
+    }
+
+    /// Queues what [`Order::seal`] gave. Bytes that are no order do nothing, on every machine alike.
+    pub fn submit_sealed(
+        &mut self,
+        tick: u64,
+        player: Player,
+        sealed: Vec<u8>,
+    ) -> Result<(), LateOrder> {
         let first_open = self.tick() + u64::from(self.is_in_mid_tick());
         if tick < first_open {
             return Err(LateOrder { tick, first_open });
         }
-        self.inbox.add(tick, player, order);
+        self.inbox.add(tick, player, sealed);
         Ok(())
+    }
+
+    /// The sealed orders that wait for a tick, as they were submitted.
+    pub fn waiting(&self, tick: u64) -> impl Iterator<Item = (Player, &[u8])> {
+        self.inbox.waiting(tick)
     }
 
     /// The hash of the state as it is now.
     pub fn hash(&mut self) -> Result<StateHash, StateError> {
         self.hasher.hash(&self.world)
+    }
+
+    /// The last hash that was taken, with one for each fragment and resource.
+    pub fn digest(&self) -> Option<Digest> {
+        self.hasher.digest()
     }
 
     /// Copies the state into a snapshot. Orders for ticks to come are input, and are not in it.

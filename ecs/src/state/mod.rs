@@ -20,6 +20,13 @@ pub use crate::store::Place;
 use crate::store::Values;
 use crate::{Schema, Template};
 
+/// The name and the layout, in words, of each type in the program that a snapshot can hold, sorted.
+pub fn layouts() -> Vec<(&'static str, String)> {
+    let mut all: Vec<_> = Declaration::layouts().collect();
+    all.sort();
+    all
+}
+
 /// Appends one buffer to a column's encoding: its length in bytes, and then its items.
 pub fn push_buffer(column: &mut Vec<u8>, items: &[u8]) {
     column.extend_from_slice(&(items.len() as u64).to_le_bytes());

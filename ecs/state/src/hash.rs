@@ -1,17 +1,24 @@
 //! One number for the whole simulation state.
 
 use std::fmt;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use throng_ecs::state::{ChunkView, ColumnView, ContentId, Part, ResourceView, State};
 use throng_ecs::{Mark, StateError, World};
-use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+use xxhash_rust::xxh3::{Xxh3, xxh3_64, xxh3_64_with_seed};
+
+use crate::Digest;
 
 /// The hash of a simulation state. It prints as 16 hexadecimal digits.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct StateHash(u64);
 
 impl StateHash {
+    /// The hash that [`to_bits`](Self::to_bits) turned into this number.
+    pub fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
     /// The hash as a number.
     pub fn to_bits(self) -> u64 {
         self.0
@@ -44,6 +51,10 @@ pub struct Hasher {
     content: Vec<(ContentId, u64)>,
     parts: Vec<Part>,
     bytes_read: u64,
+    /// The last hash, and the name and the hash of each of its parts.
+    last: Option<StateHash>,
+    names: Arc<[String]>,
+    sums: Vec<u64>,
 }
 
 impl Hasher {
@@ -63,43 +74,77 @@ impl Hasher {
         outline.bytes(bytemuck::cast_slice(state.free_ids()));
         state.schemas().for_each(|schema| outline.bytes(schema.name().as_bytes()));
 
-        let mut chunks = Vec::new();
+        let (mut chunks, mut layouts) = (Vec::new(), Vec::new());
         outline.numbers([state.archetypes().len()]);
         for (members, own) in state.archetypes() {
             outline.numbers([members.len(), own.len()]);
             members
                 .iter()
                 .for_each(|it| outline.numbers([it.schema, it.place as usize, it.value as usize]));
+            layouts.push((members, chunks.len()..chunks.len() + own.len()));
             chunks.extend(own);
         }
         self.hash_chunks(&chunks, state.clock(self.mark));
         self.mark = world.mark();
-        chunks
-            .iter()
-            .for_each(|chunk| outline.bytes(bytemuck::cast_slice(&self.chunks[chunk.number])));
+
+        // The parts are the world's own bookkeeping, each fragment, and each resource.
+        self.sums.clear();
+        self.sums.push(outline.0.digest());
+        self.sums.resize(1 + state.schemas().len(), 0);
+        for (members, own) in layouts {
+            for chunk in &chunks[own] {
+                let hashes = &self.chunks[chunk.number];
+                outline.bytes(bytemuck::cast_slice(hashes));
+                let parts = [0].into_iter().chain(members.iter().map(|it| 1 + it.schema));
+                parts.zip(hashes).for_each(|(part, &hash)| fold(&mut self.sums[part], hash));
+            }
+        }
 
         let pools = state.pools();
         outline.numbers([pools.len(), state.flags().len()]);
+        let mut add = |outline: &mut Outline, schema: usize, bytes: &[u8]| {
+            outline.bytes(bytes);
+            fold(&mut self.sums[1 + schema], xxh3_64(bytes));
+        };
         for (schema, place, values) in pools {
             outline.numbers([schema, place as usize, values.count()]);
-            outline.bytes(values.bytes(&mut Vec::new()));
+            add(&mut outline, schema, values.bytes(&mut Vec::new()));
         }
         for (schema, words) in state.flags() {
             outline.numbers([schema]);
-            outline.bytes(bytemuck::cast_slice(&words.collect::<Vec<u64>>()));
+            add(&mut outline, schema, bytemuck::cast_slice(&words.collect::<Vec<u64>>()));
         }
 
         let known = std::mem::take(&mut self.content);
         for resource in state.resources() {
+            let hash = self.hash_resource(resource, &known);
             outline.bytes(resource.name.as_bytes());
-            outline.bytes(&self.hash_resource(resource, &known).to_le_bytes());
+            outline.bytes(&hash.to_le_bytes());
+            self.sums.push(hash);
         }
-        Ok(StateHash(outline.0.digest()))
+        self.name_parts(&state);
+        Ok(*self.last.insert(StateHash(outline.0.digest())))
+    }
+
+    /// The last hash, with one for each fragment and resource. It costs no more reading.
+    pub fn digest(&self) -> Option<Digest> {
+        Some(Digest { hash: self.last?, names: self.names.clone(), parts: self.sums.clone() })
     }
 
     /// How many bytes of chunks the last hash had to read.
     pub fn bytes_read(&self) -> u64 {
         self.bytes_read
+    }
+
+    fn name_parts(&mut self, state: &State<'_>) {
+        let names = || {
+            let fragments = state.schemas().map(|schema| schema.name());
+            let resources = state.resources().iter().map(|resource| resource.name);
+            [Digest::WORLD].into_iter().chain(fragments).chain(resources)
+        };
+        if !self.names.iter().eq(names()) {
+            self.names = names().map(str::to_owned).collect();
+        }
     }
 
     fn hash_chunks(&mut self, chunks: &[ChunkView<'_>], then: u64) {
@@ -143,6 +188,10 @@ impl Hasher {
         self.content.push((id, digest));
         digest
     }
+}
+
+fn fold(sum: &mut u64, hash: u64) {
+    *sum = xxh3_64_with_seed(&hash.to_le_bytes(), *sum);
 }
 
 /// The top of the hash tree. Each part carries its length, so no two states share an outline.

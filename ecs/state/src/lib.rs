@@ -26,6 +26,7 @@
 
 mod body;
 mod diff;
+mod digest;
 #[cfg(not(target_family = "wasm"))]
 mod disk;
 mod envelope;
@@ -34,6 +35,7 @@ mod migrate;
 mod snapshot;
 
 pub use diff::Difference;
+pub use digest::Digest;
 pub use hash::{Hasher, StateHash};
 pub use migrate::Migration;
 pub use snapshot::{Snapshot, SnapshotError, clone_world};

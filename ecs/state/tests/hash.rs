@@ -104,3 +104,24 @@ fn a_type_with_no_channel_or_a_taken_name_is_an_error_that_names_it() {
     assert_eq!(error(|world, _| world.insert_resource('x')), StateError::NoChannel("char".into()));
     assert_eq!(error(|world, _| _ = world.spawn((Crimson,))), StateError::SameName("Red".into()));
 }
+
+#[test]
+fn a_digest_names_just_the_parts_that_differ() {
+    let digest = |change| {
+        let mut hasher = Hasher::new();
+        let hash = hash_after(&mut hasher, change).unwrap();
+        let digest = hasher.digest().unwrap();
+        assert_eq!(digest.hash().to_bits(), hash);
+        digest
+    };
+    let cases: [(Change, &[&str]); 5] = [
+        (|world, _| world.insert_resource(Delay(3)), &[]),
+        (|world, [_, id]| world.get_mut::<Health>(id).unwrap().0 = 6, &["Health"]),
+        (|world, _| world.resource_mut::<Queues>().1.push(0), &["Queues"]),
+        (|world, _| _ = world.remove_resource::<Map>(), &["Map"]),
+        (|world, [id, _]| world.despawn(id).unwrap(), &["(world)", "Health"]),
+    ];
+    for (change, names) in cases {
+        assert_eq!(digest(|_, _| {}).differing(&digest(change)), names);
+    }
+}
