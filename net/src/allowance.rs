@@ -1,0 +1,27 @@
+//! A limit on how often something may happen.
+
+use std::time::Duration;
+
+/// Allows a burst at once, and after that one for each period that has passed.
+#[derive(Debug)]
+pub struct Allowance {
+    period: Duration,
+    burst: u32,
+    /// When all that has been taken will have been earned.
+    even_at: Duration,
+}
+
+impl Allowance {
+    pub fn new(period: Duration, burst: u32) -> Self {
+        Self { period, burst, even_at: Duration::ZERO }
+    }
+
+    pub fn take(&mut self, now: Duration) -> bool {
+        let even_at = self.even_at.max(now) + self.period;
+        let is_allowed = even_at <= now + self.period * self.burst;
+        if is_allowed {
+            self.even_at = even_at;
+        }
+        is_allowed
+    }
+}

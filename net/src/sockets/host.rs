@@ -1,0 +1,134 @@
+//! The socket that guests call.
+
+use std::collections::BTreeMap;
+use std::net::{SocketAddr, UdpSocket};
+use std::sync::Arc;
+use std::time::Duration;
+use std::{fmt, io};
+
+use renetcode::{NetcodeServer, ServerAuthentication, ServerConfig, ServerResult};
+
+use super::courier::Courier;
+use super::{
+    ANY_HOST, Key, MAX_IDLE_PACKETS, OVERHEAD, PROTOCOL_ID, Packet, REFUSAL, REQUEST_LENGTH,
+    REQUEST_NONCE, UPKEEP,
+};
+use crate::{Address, Transport};
+
+const MAX_CLIENTS: usize = 64;
+/// A client that sends no datagram for this long loses its place, whatever its token says.
+const MAX_SILENCE: Duration = Duration::from_secs(15);
+
+/// A host's [`Transport`]: UDP for the match, and TCP for snapshots.
+pub struct HostSocket {
+    socket: UdpSocket,
+    address: SocketAddr,
+    server: Box<NetcodeServer>,
+    /// When each client last sent a datagram.
+    clients: BTreeMap<u64, Duration>,
+    courier: Option<Courier>,
+}
+
+impl HostSocket {
+    /// Listens on a UDP port, where 0 means any. Snapshots use the TCP port of the same number, or
+    /// another if that is taken, or the UDP port if there is none to be had.
+    pub fn bind(address: SocketAddr, key: &Key) -> io::Result<Self> {
+        let socket = super::bind(address)?;
+        let server = Box::new(NetcodeServer::new(ServerConfig {
+            current_time: Duration::ZERO,
+            max_clients: MAX_CLIENTS,
+            protocol_id: PROTOCOL_ID,
+            public_addresses: vec![ANY_HOST],
+            authentication: ServerAuthentication::Secure { private_key: key.netcode },
+        }));
+        let address = socket.local_addr()?;
+        let courier = Courier::listen(address, key).ok();
+        Ok(Self { socket, address, server, clients: BTreeMap::new(), courier })
+    }
+
+    /// Where it listens for guests.
+    pub fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// The TCP port for snapshots. Guests are told of it.
+    pub fn snapshot_port(&self) -> Option<u16> {
+        Some(self.courier.as_ref()?.port)
+    }
+
+    fn keep_up(&mut self, now: Duration) {
+        self.server.update(now - self.server.current_time());
+        self.clients.retain(|&client, heard_at| {
+            let is_silent = now - *heard_at > MAX_SILENCE;
+            let server = &mut self.server;
+            let result =
+                if is_silent { server.disconnect(client) } else { server.update_client(client) };
+            reply(&self.socket, &result);
+            server.is_client_connected(client)
+        });
+        self.courier.iter_mut().for_each(|courier| courier.tend(now));
+    }
+
+    fn is_client(&self, address: SocketAddr) -> bool {
+        self.clients.keys().any(|&client| self.server.client_addr(client) == Some(address))
+    }
+}
+
+impl Transport for HostSocket {
+    fn send(&mut self, to: Address, datagram: &[u8]) {
+        if let Ok((address, packet)) = self.server.generate_payload_packet(to.0, datagram) {
+            _ = self.socket.send_to(packet, address);
+        }
+    }
+
+    fn receive(&mut self, now: Duration) -> io::Result<Option<(Address, Vec<u8>)>> {
+        if now >= self.server.current_time() + UPKEEP {
+            self.keep_up(now);
+        }
+        let mut buffer: Packet = [0; _];
+        for _ in 0..MAX_IDLE_PACKETS {
+            let Some((from, packet)) = super::read(&self.socket, &mut buffer) else { break };
+            let is_request =
+                packet.len() == REQUEST_LENGTH && packet[0] == 0 && !self.is_client(from);
+            let refusal = is_request.then(|| [REFUSAL, &packet[REQUEST_NONCE]].concat());
+            let result = self.server.process_packet(from, packet);
+            reply(&self.socket, &result);
+            match result {
+                ServerResult::Payload { client_id, payload } => {
+                    self.clients.insert(client_id, now);
+                    return Ok(Some((Address(client_id), payload.to_vec())));
+                }
+                ServerResult::ClientConnected { client_id, .. } => {
+                    _ = self.clients.insert(client_id, now)
+                }
+                ServerResult::None => _ = refusal.map(|it| self.socket.send_to(&it, from)),
+                _ => {}
+            }
+        }
+        Ok(None)
+    }
+
+    fn overhead(&self) -> usize {
+        OVERHEAD
+    }
+
+    fn publish(&mut self, snapshot: &Arc<Vec<u8>>) -> Option<Vec<u8>> {
+        self.courier.as_mut()?.publish(snapshot)
+    }
+}
+
+/// Sends the packet that netcode has made, if it has made one.
+fn reply(socket: &UdpSocket, result: &ServerResult<'_, '_>) {
+    if let ServerResult::PacketToSend { addr, payload }
+    | ServerResult::ClientConnected { addr, payload, .. }
+    | ServerResult::ClientDisconnected { addr, payload: Some(payload), .. } = result
+    {
+        _ = socket.send_to(payload, addr);
+    }
+}
+
+impl fmt::Debug for HostSocket {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("HostSocket").field("address", &self.address).finish_non_exhaustive()
+    }
+}

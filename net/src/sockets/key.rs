@@ -1,0 +1,35 @@
+//! The secret that everyone in a match shares.
+
+use std::fmt;
+
+use argon2::Argon2;
+
+/// A match key. Whoever has it can join, and can read the match's traffic.
+#[derive(Clone)]
+pub struct Key {
+    pub(super) netcode: [u8; 32],
+    pub(super) noise: [u8; 32],
+}
+
+impl Key {
+    /// The key for a pass phrase. Argon2id makes each guess at it cost some hundredths of a second.
+    ///
+    /// # Panics
+    /// If the phrase has 4 GiB or more.
+    pub fn new(phrase: &str) -> Self {
+        let mut keys = [[0; 32]; 2];
+        // The costs are spelt out, as every version must reach the same key.
+        let costs = argon2::Params::new(19 << 10, 2, 1, None).expect("the costs are valid");
+        Argon2::new(argon2::Algorithm::Argon2id, argon2::Version::V0x13, costs)
+            .hash_password_into(phrase.as_bytes(), b"throng match key", keys.as_flattened_mut())
+            .expect("the phrase is under 4 GiB");
+        let [netcode, noise] = keys;
+        Self { netcode, noise }
+    }
+}
+
+impl fmt::Debug for Key {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Key").finish_non_exhaustive()
+    }
+}

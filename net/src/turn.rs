@@ -1,0 +1,99 @@
+//! The input of one tick.
+
+use serde::{Deserialize, Serialize};
+use throng_state::StateHash;
+
+use crate::Event;
+
+/// One player's order.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Order {
+    pub(crate) slot: u8,
+    pub(crate) team: u8,
+    pub(crate) bytes: Vec<u8>,
+}
+
+impl Order {
+    /// The slot that it came from. The host fills this in, so it cannot be forged.
+    pub fn slot(&self) -> u8 {
+        self.slot
+    }
+
+    /// That slot's team.
+    pub fn team(&self) -> u8 {
+        self.team
+    }
+
+    /// What was passed to [`Session::give`](crate::Session::give).
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+}
+
+/// All that the host decides about a tick.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Input {
+    /// A bit for each slot whose player is in the match.
+    pub present: u8,
+    /// The slot, the team and the bytes of each order: by slot, and then as they were given.
+    pub orders: Vec<(u8, u8, Vec<u8>)>,
+}
+
+impl Input {
+    pub fn orders(&self) -> Vec<Order> {
+        self.orders.iter().cloned().map(|(slot, team, bytes)| Order { slot, team, bytes }).collect()
+    }
+
+    /// About how much memory it takes.
+    pub fn weight(&self) -> usize {
+        self.orders.iter().map(|order| size_of_val(order) + order.2.len()).sum()
+    }
+}
+
+/// A tick as the host ran it, which is what a replay holds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Turn {
+    tick: u64,
+    orders: Vec<Order>,
+    hash: StateHash,
+}
+
+impl Turn {
+    /// How many ticks were complete before it.
+    pub fn tick(&self) -> u64 {
+        self.tick
+    }
+
+    /// Its orders: by slot, and then as they were given.
+    pub fn orders(&self) -> &[Order] {
+        &self.orders
+    }
+
+    /// The host's hash after it.
+    pub fn hash(&self) -> StateHash {
+        self.hash
+    }
+}
+
+/// Tells of each turn in the same way on every machine.
+#[derive(Debug, Default)]
+pub struct Herald {
+    /// The tick after the last that it told of, and who was present in that one.
+    last: Option<(u64, u8)>,
+}
+
+impl Herald {
+    pub fn announce(&mut self, tick: u64, input: &Input, hash: StateHash, to: &mut Vec<Event>) {
+        let last = self.last.replace((tick + 1, input.present));
+        let changed = last.filter(|last| last.0 == tick).map_or(0, |last| last.1 ^ input.present);
+        for slot in (0..8).filter(|slot| changed >> slot & 1 == 1) {
+            let is_present = input.present >> slot & 1 == 1;
+            to.push(if is_present {
+                Event::Joined { slot, tick }
+            } else {
+                Event::Left { slot, tick }
+            });
+        }
+        to.push(Event::Turn(Turn { tick, orders: input.orders(), hash }));
+    }
+}

@@ -1,0 +1,168 @@
+//! A host and its guests, updated in turn. Machine 0 is the host.
+
+use std::ops::{Index, IndexMut};
+use std::time::Duration;
+
+use throng_net::{Ending, Event, Fixture, Game, Session, Settings, Turn};
+
+use crate::ledger::Ledger;
+use crate::network::{Network, Weather};
+
+pub const PERIOD: Duration = Duration::from_millis(64);
+const STRIDE: Duration = Duration::from_millis(8);
+
+pub struct Machine<G: Game> {
+    pub session: Session<G>,
+    pub events: Vec<Event>,
+    /// A machine that has been killed is no longer updated.
+    pub is_dead: bool,
+    /// A slow machine rests this long after each tick.
+    pub tick_cost: Duration,
+    busy_until: Duration,
+}
+
+pub struct Table<G: Game = Ledger> {
+    pub network: Network,
+    pub machines: Vec<Machine<G>>,
+    pub now: Duration,
+}
+
+pub fn named(name: &str) -> Settings {
+    Settings::new(name).without_threads()
+}
+
+pub fn fixture(teams: &[u8]) -> Fixture {
+    Fixture::new(teams, PERIOD).unwrap()
+}
+
+pub fn seconds(seconds: f32) -> Duration {
+    Duration::from_secs_f32(seconds)
+}
+
+impl Table {
+    /// A running match of so many players, the host among them.
+    pub fn playing(players: u8, weather: Weather) -> Self {
+        let (network, teams) = (Network::new(1, weather), Vec::from_iter(0..players));
+        let mut table = Self::new(network, Ledger::new(), named("0"), fixture(&teams));
+        for player in 1..players {
+            let machine = table.join(Ledger::new(), named(&player.to_string()));
+            table.until("a seat", |table| table[machine].slot().is_some());
+        }
+        table.until_playing();
+        table
+    }
+
+    /// Ends the game, and checks that all who are alive finish with the host's books.
+    pub fn finish(&mut self) {
+        self.until("the last orders", |table| {
+            table.living().all(|it| it.session.orders_waiting() == 0)
+        });
+        self[0].game_mut().last_tick = 0;
+        self.until("the end", |table| table.living().all(|it| it.session.ending().is_some()));
+        for machine in self.living() {
+            assert_eq!(machine.session.ending(), Some(&Ending::Finished));
+            assert!(machine.session.game().books == self[0].game().books);
+        }
+    }
+}
+
+impl<G: Game> Table<G> {
+    pub fn new(network: Network, game: G, settings: Settings, fixture: Fixture) -> Self {
+        let session = Session::host(game, network.plug(), settings, fixture).unwrap();
+        let mut table = Self { network, machines: Vec::new(), now: Duration::ZERO };
+        table.add(session);
+        table
+    }
+
+    /// Adds a guest who is ready, and gives its number.
+    pub fn join(&mut self, game: G, settings: Settings) -> usize {
+        self.add(Session::join(game, self.network.plug(), settings))
+    }
+
+    pub fn add(&mut self, mut session: Session<G>) -> usize {
+        session.set_ready(true);
+        let (events, is_dead, tick_cost, busy_until) = Default::default();
+        self.machines.push(Machine { session, events, is_dead, tick_cost, busy_until });
+        self.machines.len() - 1
+    }
+
+    pub fn living(&self) -> impl Iterator<Item = &Machine<G>> {
+        self.machines.iter().filter(|it| !it.is_dead)
+    }
+
+    /// Lets nothing in or out of a machine for a while.
+    pub fn cut(&mut self, machine: usize, time: Duration) {
+        self.network.wires().cuts[machine] = [self.now + time; 2];
+    }
+
+    pub fn stride(&mut self) {
+        self.now += STRIDE;
+        self.network.wires().now = self.now;
+        for machine in self.machines.iter_mut().filter(|it| !it.is_dead) {
+            // A machine gets through only so many ticks in a stride.
+            for _ in 0..4 {
+                let before = machine.session.tick();
+                if self.now < machine.busy_until {
+                    break;
+                }
+                machine.events.extend(machine.session.update(self.now));
+                if machine.session.tick() != before {
+                    machine.busy_until = self.now + machine.tick_cost;
+                }
+                if !machine.session.idle(self.now).is_zero() {
+                    break;
+                }
+            }
+        }
+    }
+
+    pub fn run(&mut self, time: Duration) {
+        let until = self.now + time;
+        while self.now < until {
+            self.stride();
+        }
+    }
+
+    #[track_caller]
+    pub fn until(&mut self, what: &str, is_done: impl Fn(&Self) -> bool) {
+        let limit = self.now + seconds(180.0);
+        while !is_done(self) {
+            let sessions = || Vec::from_iter(self.living().map(|it| &it.session));
+            assert!(self.now < limit, "waited in vain for {what}: {:#?}", sessions());
+            self.stride();
+        }
+    }
+
+    #[track_caller]
+    pub fn until_playing(&mut self) {
+        self.until("the start", |table| {
+            table.living().all(|it| it.session.lobby().has_started() && it.session.tick().is_some())
+        });
+    }
+}
+
+impl<G: Game> Machine<G> {
+    pub fn count(&self, test: impl Fn(&Event) -> bool) -> usize {
+        self.events.iter().filter(|event| test(event)).count()
+    }
+
+    pub fn turns(&self) -> impl Iterator<Item = &Turn> {
+        self.events
+            .iter()
+            .filter_map(|it| if let Event::Turn(turn) = it { Some(turn) } else { None })
+    }
+}
+
+impl<G: Game> Index<usize> for Table<G> {
+    type Output = Session<G>;
+
+    fn index(&self, machine: usize) -> &Session<G> {
+        &self.machines[machine].session
+    }
+}
+
+impl<G: Game> IndexMut<usize> for Table<G> {
+    fn index_mut(&mut self, machine: usize) -> &mut Session<G> {
+        &mut self.machines[machine].session
+    }
+}
