@@ -27,11 +27,16 @@ use throng_math::Vec2;
 use throng_sim::Order;
 
 use crate::keys::composed;
+use crate::picked::Picked;
 use crate::rules::{Area, Formation};
 use crate::unit::{Kind, Team};
 
-/// The most ids in one order. Name more units by a group or a region.
+/// The most ids in one order. Name more units by a group, a region or
+/// [`Battle::select`](crate::Battle::select).
 pub const MAX_IDS: usize = 1024;
+/// The most bytes in which one selection from [`Battle::select`](crate::Battle::select) lists its
+/// units. An order for it stays under 32 KiB.
+pub const MAX_LIST_BYTES: usize = 32_000;
 /// The most orders that a unit can have waiting, with the one under way.
 pub const MAX_QUEUE: usize = 32;
 
@@ -115,6 +120,7 @@ pub(crate) enum Scope {
     Group(u16),
     Ids(Vec<Entity>),
     Region(Area),
+    Picked(Picked),
 }
 
 impl Selection {
@@ -161,9 +167,11 @@ pub enum Refusal {
     Hidden,
     /// It would spawn more than the scenario allows.
     NoAllowance,
-    /// It has more than [`MAX_IDS`] ids, or would make a queue longer than [`MAX_QUEUE`].
+    /// It has more than [`MAX_IDS`] ids or [`MAX_LIST_BYTES`], or would make a queue longer than
+    /// [`MAX_QUEUE`].
     TooLong,
-    /// It has a point beyond 10⁶ m or at NaN, or a type or tag that this battle lacks.
+    /// It has a point beyond 10⁶ m or at NaN, a type or tag that this battle lacks, or a list of
+    /// units that cannot be read.
     Malformed,
     /// A game's own validator refused it, for this reason.
     Game(String),

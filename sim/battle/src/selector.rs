@@ -56,6 +56,7 @@ impl<'w> Selector<'w> {
             }
             Scope::Region(area) => self.find(|position| area.contains(position)),
             Scope::Group(number) => self.groups().get(number).cloned().unwrap_or_default(),
+            Scope::Picked(picked) => picked.find(self.world)?,
             Scope::Ids(ids) if ids.len() > MAX_IDS => return Err(Refusal::TooLong),
             Scope::Ids(ids) => {
                 let directory = Directory::new(self.world, self.roster);

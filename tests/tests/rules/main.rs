@@ -9,6 +9,7 @@ mod fog;
 mod movement;
 mod orders;
 mod own_game;
+mod picking;
 mod projectiles;
 mod queries;
 mod routes;

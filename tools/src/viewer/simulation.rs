@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use glam::Vec2;
 use serde_json::json;
-use throng_battle::orders::{Action, MAX_IDS, Selection, UnitOrder};
+use throng_battle::orders::{Action, UnitOrder};
 use throng_battle::{Battle, Event, Outcome, Team};
 use throng_ecs::{Entity, Probe};
 use throng_scene::{Art, Scene};
@@ -286,9 +286,8 @@ impl Simulation {
         else {
             return;
         };
-        let runner = self.battle.runner_mut();
-        for ids in self.selection.chunks(MAX_IDS) {
-            let order = UnitOrder::new(Selection::ids(ids.iter().copied()), action);
+        for part in self.battle.select(player, &self.selection) {
+            let (runner, order) = (self.battle.runner_mut(), UnitOrder::new(part, action));
             let order = if queued { order.queued() } else { order };
             runner.submit(runner.tick(), player, &order).expect("no tick is under way");
             self.ordered_for = Some(runner.tick());
