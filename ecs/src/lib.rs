@@ -26,7 +26,6 @@
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/ecs.md")]
-#[doc = include_str!("../../docs/determinism.md")]
 struct Manual;
 
 extern crate self as throng_ecs;

@@ -1,7 +1,8 @@
 //! The owner of the processors. Nothing runs unless a view lists it.
 
 use crate::channel::Scope;
-use crate::{Commands, Probe, Processor, World};
+use crate::commands::Sort;
+use crate::{Commands, Entity, Probe, Processor, World};
 
 /// Names a processor within the [`Subsystem`] that it was added to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,6 +82,27 @@ impl Subsystem {
     /// Applies all waiting commands, and counts those skipped; see [`Commands::apply`].
     pub fn flush(&mut self, world: &mut World) -> usize {
         world.in_scope(Scope::Simulation, |world| self.commands.apply(world))
+    }
+
+    /// For the sync test: how many commands of a sort wait.
+    #[doc(hidden)]
+    pub fn waiting(&self, sort: Sort) -> usize {
+        self.commands.waiting(sort)
+    }
+
+    /// For the sync test: applies commands of a sort until `subjects` has an entity for `count` of
+    /// them, and counts those skipped.
+    #[doc(hidden)]
+    pub fn apply_until(
+        &mut self,
+        sort: Sort,
+        count: usize,
+        subjects: &mut Vec<Entity>,
+        world: &mut World,
+    ) -> usize {
+        world.in_scope(Scope::Simulation, |world| {
+            self.commands.apply_until(sort, count, subjects, world)
+        })
     }
 
     /// Forgets the waiting commands, as after a restore.

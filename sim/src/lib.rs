@@ -23,13 +23,20 @@
 //! ```
 //!
 //! A [`Runner`] runs the [`Stage`]s of a [`Schedule`], one tick at a time. [`Order`]s are the only
-//! way in from outside. A [`Pacer`] turns the time between frames into ticks.
+//! way in from outside. A [`Pacer`] turns the time between frames into ticks. A [`SyncTest`] finds
+//! the processor that breaks the promise.
+
+/// Runs the examples in the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/determinism.md")]
+struct Manual;
 
 mod orders;
 mod pacer;
 mod runner;
 mod schedule;
 mod stage;
+mod sync_test;
 mod time;
 
 pub use orders::{LateOrder, Order, Orders, Player};
@@ -37,5 +44,6 @@ pub use pacer::Pacer;
 pub use runner::{Runner, TickHash};
 pub use schedule::{Schedule, ScheduleError};
 pub use stage::Stage;
-pub use throng_state::{Digest, Snapshot, SnapshotError, StateHash};
+pub use sync_test::{Desync, Symptom, SyncError, SyncTest};
+pub use throng_state::{Difference, Digest, Snapshot, SnapshotError, StateHash};
 pub use time::Time;

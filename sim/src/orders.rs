@@ -43,6 +43,14 @@ impl Orders {
         let at = self.0.partition_point(|envelope| envelope.player <= player);
         self.0.insert(at, Envelope { player, sealed: order.seal() });
     }
+
+    pub(crate) fn sealed(&self) -> Vec<(Player, Vec<u8>)> {
+        self.0.iter().map(|it| (it.player, it.sealed.clone())).collect()
+    }
+
+    pub(crate) fn from_sealed(orders: &[(Player, Vec<u8>)]) -> Self {
+        Self(orders.iter().cloned().map(|(player, sealed)| Envelope { player, sealed }).collect())
+    }
 }
 
 /// An order was for a tick that has already begun, and was not taken.

@@ -26,13 +26,13 @@ impl TickHash {
 /// the threads. Besides the processors, a [`Probe`] hears of `"flush"` and `"hash"`.
 #[derive(Debug)]
 pub struct Runner {
-    world: World,
-    schedule: Schedule,
+    pub(crate) world: World,
+    pub(crate) schedule: Schedule,
     pacer: Pacer,
     inbox: Inbox,
     hasher: Hasher,
     next_stage: Stage,
-    skipped_commands: u64,
+    pub(crate) skipped_commands: u64,
 }
 
 impl Runner {
@@ -193,22 +193,35 @@ impl Runner {
     /// Runs one stage, so that a tick can be spread over frames. Returns the tick's hash if that
     /// stage was its last.
     pub fn step_stage(&mut self, probe: &mut dyn Probe) -> Result<Option<StateHash>, StateError> {
-        let (stage, mut hash) = (self.next_stage, None);
-        match stage {
+        let hash = self.begin_stage(probe)?;
+        self.schedule.run(self.next_stage, &mut self.world, probe);
+        self.end_stage(probe);
+        Ok(hash)
+    }
+
+    /// What comes before a stage's processors.
+    pub(crate) fn begin_stage(
+        &mut self,
+        probe: &mut dyn Probe,
+    ) -> Result<Option<StateHash>, StateError> {
+        match self.next_stage {
             Stage::Orders => *self.world.resource_mut() = self.inbox.take(self.tick()),
-            Stage::Network => hash = Some(self.publish_hash(probe)?),
+            Stage::Network => return self.publish_hash(probe).map(Some),
             _ => {}
         }
-        self.schedule.run(stage, &mut self.world, probe);
-        match stage {
+        Ok(None)
+    }
+
+    /// What comes after them.
+    pub(crate) fn end_stage(&mut self, probe: &mut dyn Probe) {
+        match self.next_stage {
             Stage::PostSim => self.close_tick(probe),
             _ => {
                 self.skipped_commands +=
                     self.schedule.subsystem.apply_spawns(&mut self.world) as u64
             }
         }
-        self.next_stage = stage.next();
-        Ok(hash)
+        self.next_stage = self.next_stage.next();
     }
 
     fn is_in_mid_tick(&self) -> bool {
@@ -229,5 +242,11 @@ impl Runner {
         let hash = self.hash();
         probe.end("hash");
         hash.inspect(|&hash| self.world.insert_resource(TickHash(hash)))
+    }
+}
+
+impl AsMut<Self> for Runner {
+    fn as_mut(&mut self) -> &mut Self {
+        self
     }
 }

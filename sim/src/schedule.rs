@@ -71,6 +71,10 @@ impl Schedule {
         self.subsystem.run(&self.views[stage as usize], world, probe);
     }
 
+    pub(crate) fn view(&self, stage: Stage) -> &[ProcessorId] {
+        &self.views[stage as usize]
+    }
+
     fn find(&self, name: &str) -> Result<(Stage, usize), ScheduleError> {
         let place =
             |&stage: &Stage| Some((stage, self.names(stage).position(|each| each == name)?));

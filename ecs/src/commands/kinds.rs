@@ -73,6 +73,10 @@ impl Command for Despawn {
     fn apply(run: Drain<'_, Self>, world: &mut World, spawned: Spawned<'_>) -> usize {
         world.despawn_each(&run.map(|despawn| spawned.resolve(despawn.0)).collect::<Vec<_>>())
     }
+
+    fn subject(&self) -> Option<Target> {
+        Some(self.0)
+    }
 }
 
 pub(super) struct Insert<T>(pub Target, pub T);
@@ -81,6 +85,10 @@ impl<T: Send + Sync + 'static> Command for Insert<T> {
     fn apply(run: Drain<'_, Self>, world: &mut World, spawned: Spawned<'_>) -> usize {
         world.insert_each(run.map(|Self(target, value)| (spawned.resolve(target), value)))
     }
+
+    fn subject(&self) -> Option<Target> {
+        Some(self.0)
+    }
 }
 
 pub(super) struct Remove<T>(pub Target, pub PhantomData<T>);
@@ -88,6 +96,23 @@ pub(super) struct Remove<T>(pub Target, pub PhantomData<T>);
 impl<T: Send + Sync + 'static> Command for Remove<T> {
     fn apply(run: Drain<'_, Self>, world: &mut World, spawned: Spawned<'_>) -> usize {
         world.remove_each::<T>(&run.map(|remove| spawned.resolve(remove.0)).collect::<Vec<_>>())
+    }
+
+    fn subject(&self) -> Option<Target> {
+        Some(self.0)
+    }
+}
+
+/// Any other change to one entity. The closure says whether it was made.
+pub(super) struct On<F>(pub Target, pub F);
+
+impl<F: FnOnce(&mut World, Entity) -> bool + Send + 'static> Command for On<F> {
+    fn apply(run: Drain<'_, Self>, world: &mut World, spawned: Spawned<'_>) -> usize {
+        run.map(|Self(target, change)| usize::from(!change(world, spawned.resolve(target)))).sum()
+    }
+
+    fn subject(&self) -> Option<Target> {
+        Some(self.0)
     }
 }
 

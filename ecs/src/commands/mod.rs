@@ -2,14 +2,16 @@
 
 mod kinds;
 mod queue;
+mod stepwise;
 
 use std::fmt;
 use std::marker::PhantomData;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use kinds::{Despawn, Insert, Other, Remove, Spawn, SpawnFrom, SpawnWith};
-use queue::{Command, Queue, Spawned};
+use kinds::{Despawn, Insert, On, Other, Remove, Spawn, SpawnFrom, SpawnWith};
+use queue::{Command, Queue, Run, Spawned};
+pub use stepwise::Sort;
 
 use crate::{Bundle, Entity, Selection, Sink, Template, World};
 
@@ -247,11 +249,7 @@ impl Commands {
     pub fn apply_spawns(&mut self, world: &mut World) -> usize {
         let mut skipped = 0;
         while let Some(run) = self.spawns.runs.pop_front() {
-            // If an earlier run panicked, its entities are missing.
-            self.spawned.resize(self.begun, Entity::NONE);
-            self.begun += run.count;
-            skipped += self.spawns.apply(run, world, &mut self.spawned);
-            self.take_reactions(world);
+            skipped += self.run_spawns(run, world);
         }
         skipped
     }
@@ -261,13 +259,26 @@ impl Commands {
     pub fn apply(&mut self, world: &mut World) -> usize {
         let mut skipped = self.apply_spawns(world);
         while let Some(run) = self.changes.runs.pop_front() {
-            skipped += self.changes.apply(run, world, &mut self.spawned);
-            self.take_reactions(world);
-            skipped += self.apply_spawns(world);
+            skipped += self.run_changes(run, world);
         }
         self.spawned.clear();
         (self.recorded, self.begun, self.serial) = (0, 0, 0);
         skipped
+    }
+
+    fn run_spawns(&mut self, run: Run, world: &mut World) -> usize {
+        // If an earlier run panicked, its entities are missing.
+        self.spawned.resize(self.begun, Entity::NONE);
+        self.begun += run.count;
+        let skipped = self.spawns.apply(run, world, &mut self.spawned);
+        self.take_reactions(world);
+        skipped
+    }
+
+    fn run_changes(&mut self, run: Run, world: &mut World) -> usize {
+        let skipped = self.changes.apply(run, world, &mut self.spawned);
+        self.take_reactions(world);
+        skipped + self.apply_spawns(world)
     }
 
     fn take_reactions(&mut self, world: &mut World) {
@@ -300,7 +311,7 @@ impl Commands {
         change: impl FnOnce(&mut World, Entity) -> bool + Send + 'static,
     ) {
         let target = entity.into();
-        self.record(&[target], move |world, spawned| change(world, spawned.resolve(target)));
+        self.changes.push(On(target, change), self.refers(&[target]));
     }
 
     fn record_for_all(&mut self, change: impl FnOnce(&mut World) + Send + 'static) {
@@ -336,12 +347,6 @@ impl Sink for Commands {
 
 impl fmt::Debug for Commands {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let count = |queue: &Queue| queue.runs.iter().map(|run| run.count).sum::<usize>();
-        write!(
-            formatter,
-            "Commands({} spawns, {} changes)",
-            count(&self.spawns),
-            count(&self.changes)
-        )
+        write!(formatter, "Commands({} spawns, {} changes)", self.spawns.len(), self.changes.len())
     }
 }

@@ -4,7 +4,7 @@ use std::any::{Any, TypeId};
 use std::collections::VecDeque;
 use std::collections::vec_deque::Drain;
 
-use crate::{Entity, World};
+use crate::{Entity, Target, World};
 
 /// The ids that a buffer's spawns have got so far, as one run of commands counts them.
 pub(super) struct Spawned<'a> {
@@ -17,6 +17,11 @@ pub(super) trait Command: Send + Sized + 'static {
     /// Applies commands that were recorded one after another, and counts those skipped. A spawn
     /// appends one id for each command.
     fn apply(run: Drain<'_, Self>, world: &mut World, spawned: Spawned<'_>) -> usize;
+
+    /// The one entity that it changes, if it names one.
+    fn subject(&self) -> Option<Target> {
+        None
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -67,6 +72,17 @@ impl Queue {
         self.lanes[run.lane].1.apply(run.count, world, Spawned { ids, base: run.base })
     }
 
+    /// The subject of each command of a run that was taken from the front, or `Entity::NONE`.
+    pub fn subjects(&self, run: Run, ids: &mut Vec<Entity>) -> impl Iterator<Item = Entity> {
+        let (lane, spawned) = (&self.lanes[run.lane].1, Spawned { ids, base: run.base });
+        (0..run.count)
+            .map(move |at| lane.subject(at).map_or(Entity::NONE, |it| spawned.resolve(it)))
+    }
+
+    pub fn len(&self) -> usize {
+        self.runs.iter().map(|run| run.count).sum()
+    }
+
     fn append(&mut self, run: Run) {
         match self.runs.back_mut() {
             Some(last) if last.lane == run.lane && (last.base == run.base || !run.refers) => {
@@ -85,6 +101,7 @@ impl Queue {
 trait Lane: Any + Send {
     fn apply(&mut self, count: usize, world: &mut World, spawned: Spawned<'_>) -> usize;
     fn append(&mut self, later: &mut dyn Lane);
+    fn subject(&self, at: usize) -> Option<Target>;
 }
 
 impl<C: Command> Lane for VecDeque<C> {
@@ -94,6 +111,10 @@ impl<C: Command> Lane for VecDeque<C> {
 
     fn append(&mut self, later: &mut dyn Lane) {
         Self::append(self, downcast(later));
+    }
+
+    fn subject(&self, at: usize) -> Option<Target> {
+        self[at].subject()
     }
 }
 

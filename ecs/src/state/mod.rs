@@ -14,6 +14,7 @@ pub use image::{Archetype, Flag, Image, List, MemberImage, Part, Parts, Resource
 pub use restore::{Expected, expected_resource};
 pub use view::{ChunkView, ColumnView, ContentId, ResourceView, State};
 
+pub use crate::commands::Sort;
 use crate::declaration::{Declaration, Role};
 pub use crate::schema::Form;
 pub use crate::store::Place;

@@ -143,6 +143,12 @@ impl Battle {
     }
 }
 
+impl AsMut<Runner> for Battle {
+    fn as_mut(&mut self) -> &mut Runner {
+        &mut self.runner
+    }
+}
+
 /// Gives a world every resource of a battle that has not begun.
 pub(crate) fn furnish(world: &mut World, rules: Rules, terrain: Terrain) -> Result<(), Unfit> {
     let (roster, obstacles) = (Roster::new(&rules, world)?, Obstacles::at_start(&rules));

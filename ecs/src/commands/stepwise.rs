@@ -1,0 +1,50 @@
+//! Applies a buffer a part at a time, so that the sync test can tell whose commands did what.
+
+use super::Commands;
+use crate::{Entity, World};
+
+/// One of a buffer's two queues.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sort {
+    /// The spawns, which go first.
+    Spawns,
+    /// All other commands.
+    Changes,
+}
+
+impl Commands {
+    pub(crate) fn waiting(&self, sort: Sort) -> usize {
+        match sort {
+            Sort::Spawns => self.spawns.len(),
+            Sort::Changes => self.changes.len(),
+        }
+    }
+
+    /// Adds to `subjects` the entity that each command made or changed, or `Entity::NONE`.
+    ///
+    /// It may go past `count`: to split a batch would give another order of rows.
+    pub(crate) fn apply_until(
+        &mut self,
+        sort: Sort,
+        count: usize,
+        subjects: &mut Vec<Entity>,
+        world: &mut World,
+    ) -> usize {
+        let mut skipped = 0;
+        while subjects.len() < count {
+            match sort {
+                Sort::Spawns => {
+                    let Some(run) = self.spawns.runs.pop_front() else { break };
+                    skipped += self.run_spawns(run, world);
+                    subjects.extend(&self.spawned[self.begun - run.count..]);
+                }
+                Sort::Changes => {
+                    let Some(run) = self.changes.runs.pop_front() else { break };
+                    subjects.extend(self.changes.subjects(run, &mut self.spawned));
+                    skipped += self.run_changes(run, world);
+                }
+            }
+        }
+        skipped
+    }
+}

@@ -1,0 +1,75 @@
+//! Knows who recorded each waiting command, to say whose commands made two worlds differ.
+
+use throng_ecs::state::Sort;
+use throng_ecs::{Entity, StateError};
+
+use crate::{Difference, Runner, StateHash};
+
+/// A processor, or `None` for the observers.
+type Author = Option<&'static str>;
+
+/// For each [`Sort`], the authors in turn, and how many commands waited after each.
+///
+/// An author with no commands is listed too, so all copies of a game have the same authors.
+#[derive(Default)]
+pub(super) struct Ledger([Vec<(Author, usize)>; 2]);
+
+/// One author's commands of one sort, once they have been applied.
+pub(super) struct Portion {
+    author: Author,
+    /// The entity that each made or changed.
+    subjects: Vec<Entity>,
+    /// Whether it has no commands, or its first went in one batch with an earlier author's.
+    is_joined: bool,
+    hash: StateHash,
+}
+
+impl Ledger {
+    /// Puts all that was recorded since the last call down to this author.
+    pub fn credit(&mut self, author: Author, runner: &Runner) {
+        for sort in [Sort::Spawns, Sort::Changes] {
+            self.0[sort as usize].push((author, runner.schedule.subsystem.waiting(sort)));
+        }
+    }
+
+    /// Applies all commands of a sort, an author at a time. The runner's last hash must be up to
+    /// date, and is left so.
+    pub fn apply(
+        &mut self,
+        sort: Sort,
+        runner: &mut Runner,
+        portions: &mut Vec<Portion>,
+    ) -> Result<(), StateError> {
+        let mut hash = runner.digest().expect("it has been hashed").hash();
+        let (mut subjects, mut start) = (Vec::new(), 0);
+        // What observers record meanwhile comes last.
+        for (author, end) in self.0[sort as usize].drain(..).chain([(None, usize::MAX)]) {
+            let (applied, Runner { schedule, world, .. }) = (subjects.len(), &mut *runner);
+            let skipped = schedule.subsystem.apply_until(sort, end, &mut subjects, world);
+            runner.skipped_commands += skipped as u64;
+            if subjects.len() > applied {
+                hash = runner.hash()?;
+            }
+            let own = subjects[start..end.min(subjects.len())].to_vec();
+            let is_joined = own.is_empty() || applied > start;
+            start += own.len();
+            portions.push(Portion { author, subjects: own, is_joined, hash });
+        }
+        Ok(())
+    }
+}
+
+/// The author of the commands that first made two worlds differ.
+pub(super) fn blame([ours, theirs]: [&[Portion]; 2], differences: &[Difference]) -> Author {
+    let mut pairs = ours.iter().zip(theirs).skip_while(|(a, b)| a.hash == b.hash);
+    let first = pairs.next()?;
+    // A batch is applied whole, so the fault may be that of any author with a share in it.
+    let sharers = pairs.take_while(|(a, b)| a.is_joined || b.is_joined);
+    let suspects: Vec<_> = [first].into_iter().chain(sharers).collect();
+    let chose_others = suspects.iter().find(|(a, b)| a.subjects != b.subjects);
+    let wrote_last = || {
+        let entity = differences.first()?.entity?;
+        suspects.iter().rfind(|(ours, _)| ours.subjects.contains(&entity))
+    };
+    chose_others.or_else(wrote_last).unwrap_or(&first).0.author
+}
