@@ -3,24 +3,35 @@
 //! This test has no harness: given `PLANTED_FAULT` it is the game, and otherwise it runs itself so.
 
 use std::process::{Command, ExitCode};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
+use serde_json::Value;
 use throng_battle::{Battle, Health};
 use throng_ecs::Processor;
-use throng_sim::{Stage, Time};
+use throng_sim::{Stage, TickHash, Time};
 
-/// Heals every unit by an amount that depends on a count of ticks, or on the threads.
+static FRAMES: AtomicU64 = AtomicU64::new(0);
+
+/// Heals every unit by an amount that depends on the tick, or on what it must not.
 fn set_up(battle: &mut Battle, fault: &str) {
     let (fault, mut own_count) = (fault.to_owned(), 0);
     let heal = Processor::new("heal", move |world, _| {
+        let tick = world.resource::<Time>().tick();
         let amount = match &*fault {
             "state outside the snapshot" => own_count,
             "threads" => (rayon::current_num_threads() / 7) as u64,
-            _ => world.resource::<Time>().tick(),
+            "two threads" => u64::from(rayon::current_num_threads() == 2),
+            "static" => FRAMES.load(Relaxed),
+            "local data" if tick == 4 => world.resource::<TickHash>().get().to_bits() % 2,
+            _ => tick,
         };
         own_count += 1;
         world.query::<&mut Health>().iter().for_each(|health| health.0 += amount as f32);
     });
     battle.runner_mut().schedule_mut().push(Stage::Damage, heal).unwrap();
+    let draw = Processor::local("draw", |_, _| _ = FRAMES.fetch_add(1, Relaxed));
+    battle.runner_mut().schedule_mut().push(Stage::Network, draw).unwrap();
 }
 
 fn main() -> ExitCode {
@@ -31,20 +42,34 @@ fn main() -> ExitCode {
     if std::env::args().any(|word| word == "--list") {
         return ExitCode::SUCCESS;
     }
-    for (fault, status, message) in [
-        ("none", 0, ""),
-        ("state outside the snapshot", 1, "at tick 2, the run on 2 threads"),
-        ("threads", 1, "at tick 1, the run on 7 threads"),
-    ] {
-        let mut game = Command::new(std::env::current_exe().unwrap());
-        game.env("PLANTED_FAULT", fault)
-            .args(["verify", "skirmish", "--units", "50", "--ticks", "9"]);
-        let output = game.output().unwrap();
-        let errors = String::from_utf8_lossy(&output.stderr);
-        assert!(
-            output.status.code() == Some(status) && errors.contains(message),
-            "{fault}: {errors}"
-        );
+    let (status, json, _) = verify("none");
+    assert!(status == Some(0) && json["ok"] == true && json["desync"].is_null(), "{json}");
+    for (fault, tick) in [("state outside the snapshot", 1), ("threads", 0), ("static", 0)] {
+        let (status, json, errors) = verify(fault);
+        let (desync, first) = (&json["desync"], &json["desync"]["differences"][0]);
+        assert!(status == Some(1) && json["first_difference"] == tick + 1, "{fault}: {json}");
+        assert!(desync["tick"] == tick && desync["processor"] == "heal", "{fault}: {json}");
+        assert!(first["fragment"] == "battle::Health" && first["field"] == "value", "{first}");
+        let place = format!("in tick {tick}, stage Damage, the processor `heal`");
+        assert!(errors.contains(&place) && errors.contains("battle::Health.value"), "{errors}");
     }
+
+    let (status, json, errors) = verify("local data");
+    assert!(status == Some(1) && json["desync"]["tick"] == 4, "{json}");
+    assert!(errors.contains("`heal` panicked") && errors.contains("TickHash"), "{errors}");
+    // No run of the sync test has two threads, so only the comparison of the runs finds this.
+    let (status, json, errors) = verify("two threads");
+    assert!(status == Some(1) && json["first_difference"] == 1 && json["desync"].is_null());
+    assert!(errors.contains("at tick 1, the run on 2 threads"), "{errors}");
     ExitCode::SUCCESS
+}
+
+/// The exit status, the JSON and the errors.
+fn verify(fault: &str) -> (Option<i32>, Value, String) {
+    let mut game = Command::new(std::env::current_exe().unwrap());
+    game.env("PLANTED_FAULT", fault);
+    game.args(["verify", "skirmish", "--units", "50", "--ticks", "9", "--json"]);
+    let output = game.output().unwrap();
+    let errors = String::from_utf8_lossy(&output.stderr).into_owned();
+    (output.status.code(), serde_json::from_slice(&output.stdout).expect(&errors), errors)
 }

@@ -12,12 +12,11 @@ pub fn run(arguments: &DiffArguments) -> Result<(), Failure> {
     let differences = load(&arguments.a)?.diff(&load(&arguments.b)?);
     let shown = &differences[..differences.len().min(arguments.limit.unwrap_or(usize::MAX))];
     if arguments.json {
-        let each = |Difference { entity, fragment, field, values: [a, b], .. }: &Difference| json!({ "entity": entity.map(|id| id.to_bits()), "fragment": fragment, "field": field, "a": a, "b": b });
         let (same, total) = (differences.is_empty(), differences.len());
         report(
             "",
             Some(
-                json!({ "same": same, "count": total, "differences": shown.iter().map(each).collect::<Value>() }),
+                json!({ "same": same, "count": total, "differences": shown.iter().map(json).collect::<Value>() }),
             ),
         )?;
     } else if differences.is_empty() {
@@ -34,4 +33,9 @@ pub fn run(arguments: &DiffArguments) -> Result<(), Failure> {
             Err(Failure::Difference(format!("the snapshots differ; differences: {}", count(total))))
         }
     }
+}
+
+pub fn json(Difference { entity, fragment, field, values: [a, b], .. }: &Difference) -> Value {
+    let entity = entity.map(|id| id.to_bits());
+    json!({ "entity": entity, "fragment": fragment, "field": field, "a": a, "b": b })
 }

@@ -2,11 +2,14 @@
 
 use std::fmt;
 
+use indicatif::ProgressBar;
 use serde_json::{Value, json};
 use throng_battle::{Battle, Scenario, Simd};
 use throng_ecs::StateError;
-use throng_state::{Snapshot, SnapshotError, StateHash};
+use throng_sim::{Desync, Symptom, SyncError, SyncTest};
+use throng_state::{SnapshotError, StateHash};
 
+use super::diff;
 use crate::arguments::BattleArguments;
 use crate::failure::Failure;
 use crate::terminal::{count, progress_bar, report};
@@ -25,13 +28,14 @@ enum Stepping {
     Whole,
     /// A stage at a time, with a hash between stages, as a viewer might look between frames.
     ByStages,
-    /// Two battles take turns, and each tick begins with a restore of the other's state. So
-    /// whatever a battle keeps outside its snapshot is out of date.
-    Restoring,
+    /// Beside copies that are restored at every tick, and compared after every processor.
+    SyncTest,
 }
 
-/// A restoring run also goes through the file form, into a new battle, once in this many ticks.
-const FILE_PERIOD: u64 = 100;
+/// The sync test's checkers have these, so that it finds a processor that depends on the threads.
+const CHECKER_THREADS: u16 = 7;
+/// The JSON lists no more of a desync's differences than this.
+const LISTED: usize = 100;
 
 /// What one way gave: the hash at the start and after each tick, up to the first that differs.
 struct Trial {
@@ -43,8 +47,14 @@ pub fn run(arguments: &BattleArguments, set_up: SetUp<'_>) -> Result<(), Failure
     let scenario = arguments.scenario()?;
     let way = |threads, simd, stepping| Way { threads, simd, stepping };
     let (on, off) = (Simd::detect(), Simd::OFF);
-    let is_done =
-        |battle: &Battle, hashes: &[StateHash]| arguments.is_done(battle, hashes.len() as u64 - 1);
+    // It goes first, as it alone outlives a panic. The others then stop short of that tick.
+    let (mut tested, desync) =
+        way(1, on, Stepping::SyncTest).sync_test(&scenario, set_up, arguments)?;
+    let panic = desync.as_ref().filter(|it| matches!(it.symptom, Symptom::Panic(_)));
+    let is_done = |battle: &Battle, hashes: &[StateHash]| {
+        let ticks = hashes.len() as u64 - 1;
+        arguments.is_done(battle, ticks) || panic.is_some_and(|it| it.tick == ticks)
+    };
     let expected =
         way(1, off, Stepping::Whole).try_out(&scenario, set_up, arguments.ticks, is_done)?;
     let (ticks, hash) = (expected.tick(), expected.hash());
@@ -53,21 +63,23 @@ pub fn run(arguments: &BattleArguments, set_up: SetUp<'_>) -> Result<(), Failure
         hashes.len() == expected.hashes.len()
             || hashes.last() != expected.hashes.get(hashes.len() - 1)
     };
-    let others = [
-        way(1, on, Stepping::Whole),
-        way(2, on, Stepping::Restoring),
-        way(7, off, Stepping::Whole),
-        way(7, on, Stepping::ByStages),
-    ];
+    let agreed = tested.hashes.iter().zip(&expected.hashes).take_while(|(a, b)| a == b).count();
+    tested.hashes.truncate(agreed + 1);
+    let others =
+        [way(2, on, Stepping::Whole), way(7, off, Stepping::Whole), way(7, on, Stepping::ByStages)];
     let others = others.map(|way| way.try_out(&scenario, set_up, Some(ticks), is_done));
-    let others = others.into_iter().collect::<Result<Vec<_>, _>>()?;
+    let mut others = others.into_iter().collect::<Result<Vec<_>, _>>()?;
+    others.insert(0, tested);
 
     let trials = || std::iter::once(&expected).chain(&others);
-    let differs = |trial: &&Trial| trial.hashes != expected.hashes;
+    let differs = |trial: &&Trial| trial.hashes.iter().zip(&expected.hashes).any(|(a, b)| a != b);
     let line =
         |trial: &Trial| format!("  {}  tick {}  {}\n", trial.hash(), trial.tick(), trial.way);
     let mut text: String = trials().map(line).collect();
-    let first_difference = trials().filter(differs).min_by_key(|trial| trial.tick());
+    let stray = trials().filter(differs).min_by_key(|trial| trial.tick());
+    // A fault in tick N shows in the hash after N + 1 ticks.
+    let spoiled = desync.as_ref().map(|desync| desync.tick + 1);
+    let first_difference = stray.map(Trial::tick).into_iter().chain(spoiled).min();
     if first_difference.is_none() {
         text +=
             &format!("All {} runs agree on each of {} ticks.\n", trials().count(), count(ticks));
@@ -76,16 +88,34 @@ pub fn run(arguments: &BattleArguments, set_up: SetUp<'_>) -> Result<(), Failure
         "ok": first_difference.is_none(),
         "tick": ticks,
         "hash": hash.to_string(),
-        "first_difference": first_difference.map(Trial::tick),
+        "first_difference": first_difference,
+        "desync": desync.as_ref().map(desync_json),
         "runs": trials().map(Trial::json).collect::<Value>(),
     });
     report(&text, arguments.json.then_some(json))?;
-    first_difference.map_or(Ok(()), |trial| {
+    let stray = stray.filter(|_| first_difference != spoiled).map(|trial| {
         let (tick, way, reference) = (trial.tick(), trial.way, expected.way);
-        Err(Failure::Difference(format!(
-            "at tick {tick}, the run on {way} differs from that on {reference}"
-        )))
+        format!("at tick {tick}, the run on {way} differs from that on {reference}")
+    });
+    let faults: Vec<String> = stray.into_iter().chain(desync.map(|it| it.to_string())).collect();
+    if faults.is_empty() { Ok(()) } else { Err(Failure::Difference(faults.join("\n"))) }
+}
+
+fn desync_json(desync: &Desync) -> Value {
+    json!({
+        "tick": desync.tick,
+        "stage": format!("{:?}", desync.stage),
+        "processor": desync.processor,
+        "fragments": desync.fragments,
+        "count": desync.differences.len(),
+        "differences": desync.differences.iter().take(LISTED).map(diff::json).collect::<Value>(),
+        "message": desync.to_string(),
     })
+}
+
+/// In ticks if their number is known, and otherwise in deaths.
+fn progress(battle: &Battle, ticks: Option<u64>) -> u64 {
+    ticks.map_or(battle.deaths(), |_| battle.runner().tick())
 }
 
 impl Way {
@@ -98,41 +128,50 @@ impl Way {
     ) -> Result<Trial, Failure> {
         launch::pool(Some(self.threads))?.install(|| {
             let mut battle = launch::start(scenario, self.simd, set_up)?;
-            let bar =
-                progress_bar(ticks.unwrap_or(battle.spawned())).with_message(self.to_string());
+            let bar = self.progress_bar(&battle, ticks);
             let mut hashes = vec![battle.runner_mut().hash()?];
-            let (mut other, mut snapshot) = (None, Snapshot::default());
             while !is_done(&battle, &hashes) {
-                if self.stepping == Stepping::Restoring {
-                    battle.runner().capture(&mut snapshot)?;
-                    let next =
-                        self.hand_over(&snapshot, other.take(), battle.runner().tick(), set_up);
-                    let next = next.map_err(|error| {
-                        Failure::Difference(format!("a restore failed: {error}"))
-                    })?;
-                    other = Some(std::mem::replace(&mut battle, next));
-                }
                 hashes.push(self.step(&mut battle)?);
-                bar.set_position(ticks.map_or(battle.deaths(), |_| hashes.len() as u64));
+                bar.set_position(progress(&battle, ticks));
             }
             Ok(Trial { way: self, hashes })
         })
     }
 
-    fn hand_over(
+    fn sync_test(
         self,
-        snapshot: &Snapshot,
-        other: Option<Battle>,
-        tick: u64,
+        scenario: &Scenario,
         set_up: SetUp<'_>,
-    ) -> Result<Battle, SnapshotError> {
-        match other.filter(|_| !tick.is_multiple_of(FILE_PERIOD)) {
-            Some(mut other) => other.runner_mut().restore(snapshot).map(|()| other),
-            None => {
-                Ok(Battle::resume(Snapshot::from_bytes(&snapshot.to_bytes()?)?, self.simd, set_up)?
-                    .0)
-            }
-        }
+        arguments: &BattleArguments,
+    ) -> Result<(Trial, Option<Desync>), Failure> {
+        let checkers = launch::pool(Some(CHECKER_THREADS))?;
+        launch::pool(Some(self.threads))?.install(|| {
+            let mut battle = launch::start(scenario, self.simd, set_up)?;
+            let bar = self.progress_bar(&battle, arguments.ticks);
+            let mut hashes = vec![battle.runner_mut().hash()?];
+            let resume = |snapshot| Ok(Battle::resume(snapshot, self.simd, set_up)?.0);
+            let mut test = SyncTest::resuming(battle, resume).checking_on(checkers);
+            let mut run = || {
+                while !arguments.is_done(test.lead(), hashes.len() as u64 - 1) {
+                    hashes.push(test.step()?);
+                    bar.set_position(progress(test.lead(), arguments.ticks));
+                }
+                test.catch_up()
+            };
+            let desync = match run() {
+                Ok(()) => None,
+                Err(SyncError::Desync(desync)) => Some(*desync),
+                Err(SyncError::Snapshot(SnapshotError::State(error))) => return Err(error.into()),
+                Err(error) => {
+                    return Err(Failure::Difference(format!("a restore failed: {error}")));
+                }
+            };
+            Ok((Trial { way: self, hashes }, desync))
+        })
+    }
+
+    fn progress_bar(self, battle: &Battle, ticks: Option<u64>) -> ProgressBar {
+        progress_bar(ticks.unwrap_or(battle.spawned())).with_message(self.to_string())
     }
 
     fn step(self, battle: &mut Battle) -> Result<StateHash, StateError> {
@@ -155,7 +194,7 @@ impl fmt::Display for Way {
         let stages = match self.stepping {
             Stepping::Whole => "",
             Stepping::ByStages => ", a stage at a time",
-            Stepping::Restoring => ", restored at every tick",
+            Stepping::SyncTest => ", sync test",
         };
         write!(out, "{} thread{plural}, SIMD {}{stages}", self.threads, self.simd.name())
     }
@@ -175,7 +214,7 @@ impl Trial {
             "threads": self.way.threads,
             "simd": self.way.simd.name(),
             "by_stages": self.way.stepping == Stepping::ByStages,
-            "restoring": self.way.stepping == Stepping::Restoring,
+            "restoring": self.way.stepping == Stepping::SyncTest,
             "tick": self.tick(),
             "hash": self.hash().to_string(),
         })
