@@ -24,7 +24,7 @@
 //!
 //! A [`Runner`] runs the [`Stage`]s of a [`Schedule`], one tick at a time. [`Order`]s are the only
 //! way in from outside. A [`Pacer`] turns the time between frames into ticks. A [`SyncTest`] finds
-//! the processor that breaks the promise.
+//! the processor that breaks the promise, and a [`replay`] keeps a game in a file.
 
 /// Runs the examples in the manual.
 #[cfg(doctest)]
@@ -33,6 +33,7 @@ struct Manual;
 
 mod orders;
 mod pacer;
+pub mod replay;
 mod runner;
 mod schedule;
 mod stage;

@@ -37,7 +37,7 @@ pub struct Runner {
 
 impl Runner {
     /// No game gets this far, so sums of ticks cannot overflow.
-    const LAST_TICK: u64 = 1 << 62;
+    pub(crate) const LAST_TICK: u64 = 1 << 62;
 
     /// A runner at tick 0 with no processors. It adds the resources [`Time`], [`Orders`] and
     /// [`Signals`].
@@ -224,7 +224,7 @@ impl Runner {
         self.next_stage = self.next_stage.next();
     }
 
-    fn is_in_mid_tick(&self) -> bool {
+    pub(crate) fn is_in_mid_tick(&self) -> bool {
         !matches!(self.next_stage, Stage::Orders | Stage::Network)
     }
 

@@ -1,0 +1,127 @@
+//! Compresses and writes a recorder's snapshots, on a thread of its own if there can be one.
+
+use std::collections::VecDeque;
+use std::io::ErrorKind;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
+use std::thread::{self, JoinHandle};
+
+use parking_lot::{Condvar, Mutex, MutexGuard};
+use throng_state::{Snapshot, StateHash};
+
+use super::frame::FrameWriter;
+use super::record::Record;
+
+/// The most bytes of a snapshot that a tick can have to wait for.
+const PIECE: usize = 64 << 10;
+/// The most snapshots that wait, besides the one being written.
+const MAX_WAITING: usize = 2;
+
+pub type SharedWriter = Arc<Mutex<FrameWriter>>;
+
+pub struct Job {
+    pub tick: u64,
+    pub hash: StateHash,
+    pub snapshot: Snapshot,
+}
+
+pub struct Packer {
+    writer: SharedWriter,
+    queue: Arc<Queue>,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Packer {
+    pub fn new(writer: SharedWriter) -> Self {
+        let queue = Arc::new(Queue::default());
+        let work = {
+            let (writer, queue) = (writer.clone(), queue.clone());
+            move || {
+                while let Some(job) = queue.pop() {
+                    // If this thread died, `add` would wait for room for ever.
+                    if panic::catch_unwind(AssertUnwindSafe(|| job.write(&writer))).is_err() {
+                        writer.lock().fail(ErrorKind::Other, &"writing a snapshot panicked");
+                    }
+                }
+            }
+        };
+        let thread = thread::Builder::new().name("replay".into()).spawn(work).ok();
+        Self { writer, queue, thread }
+    }
+
+    /// Queues a snapshot. If too many wait, it drops one whose tick `is_spare`; and if none is, it
+    /// blocks until there is room.
+    pub fn add(&mut self, job: Job, is_spare: impl Fn(u64) -> bool) {
+        if self.thread.is_none() {
+            return job.write(&self.writer);
+        }
+        let mut waiting = self.queue.waiting.lock();
+        waiting.jobs.push_back(job);
+        self.queue.changed.notify_all();
+        while waiting.jobs.len() > MAX_WAITING {
+            match waiting.jobs.iter().position(|job| is_spare(job.tick)) {
+                Some(at) => drop(waiting.jobs.remove(at)),
+                None => self.queue.changed.wait(&mut waiting),
+            }
+        }
+    }
+
+    /// Waits until every snapshot is written.
+    pub fn close(&mut self) {
+        self.queue.waiting.lock().is_closed = true;
+        self.queue.changed.notify_all();
+        if let Some(thread) = self.thread.take() {
+            // The thread leaves its failures with the writer.
+            let _ = thread.join();
+        }
+    }
+}
+
+impl Drop for Packer {
+    fn drop(&mut self) {
+        self.close();
+    }
+}
+
+impl Job {
+    fn write(self, writer: &Mutex<FrameWriter>) {
+        let Self { tick, hash, snapshot } = self;
+        let bytes = match snapshot.to_bytes() {
+            Ok(bytes) => bytes,
+            Err(error) => return writer.lock().fail(ErrorKind::Other, &error),
+        };
+        drop(snapshot);
+        let mut writer = writer.lock();
+        for record in
+            bytes.chunks(PIECE).map(Record::Piece).chain([Record::Snapshot { tick, hash }])
+        {
+            if let Err(error) = writer.put(&[record]) {
+                return writer.fail(ErrorKind::Other, &error);
+            }
+            // A tick that waits goes next.
+            MutexGuard::bump(&mut writer);
+        }
+    }
+}
+
+#[derive(Default)]
+struct Queue {
+    waiting: Mutex<Waiting>,
+    changed: Condvar,
+}
+
+#[derive(Default)]
+struct Waiting {
+    jobs: VecDeque<Job>,
+    is_closed: bool,
+}
+
+impl Queue {
+    /// Waits for a job; `None` once the queue is closed and empty.
+    fn pop(&self) -> Option<Job> {
+        let mut waiting = self.waiting.lock();
+        self.changed.wait_while(&mut waiting, |it| it.jobs.is_empty() && !it.is_closed);
+        self.changed.notify_all();
+        waiting.jobs.pop_front()
+    }
+}
