@@ -1,7 +1,10 @@
 //! A file of each format version, as a release wrote it. They must open for good.
 
-use throng_battle::{Battle, Outcome, Scenario, Simd, Team};
-use throng_sim::Snapshot;
+use std::fs::File;
+
+use throng_battle::{Battle, Outcome, RULES_VERSION, Scenario, Simd, Team};
+use throng_sim::replay::{Ending, Playable, Playback, Replay};
+use throng_sim::{Runner, Snapshot, SnapshotError};
 use throng_tests::finish;
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/formats");
@@ -29,4 +32,43 @@ fn a_battle_in_the_first_snapshot_format_opens_and_plays() {
     );
     finish(&mut battle);
     assert_eq!(battle.outcome(), Some(Outcome::Victory(Team(0))));
+}
+
+struct Resumed(Option<Battle>);
+
+impl Playable for Resumed {
+    fn load(&mut self, snapshot: Snapshot) -> Result<(), SnapshotError> {
+        self.0 = Some(Battle::resume(snapshot, Simd::detect(), |_| {})?.0);
+        Ok(())
+    }
+
+    fn runner(&mut self) -> &mut Runner {
+        self.0.as_mut().unwrap().runner_mut()
+    }
+}
+
+/// It is `scenario-1.toml` with three orders. The last, after the last snapshot, moves the oxen
+/// towards greater x; without it they would stand still.
+#[test]
+fn the_first_replay_format_opens_and_its_orders_are_obeyed() {
+    let replay = Replay::open(File::open(format!("{FOLDER}/replay-1.replay")).unwrap()).unwrap();
+    assert_eq!((replay.rules_version(), replay.ending()), (4, Ending::Whole));
+    assert!(replay.snapshot_ticks().eq([0, 100]) && replay.last_tick() == 200);
+    let orders = |tick| replay.tick(tick).unwrap().orders().map(move |(it, _)| (tick, it.0));
+    assert!((0..200).flat_map(orders).eq([(3, 1), (3, 0), (120, 1)]));
+
+    let (mut game, mut playback) = (Resumed(None), Playback::new(replay, RULES_VERSION));
+    let sum_of_oxen = |game: &Resumed| {
+        let mut sum = 0.0;
+        game.0
+            .as_ref()
+            .unwrap()
+            .for_each_unit(|it| sum += if it.kind == "ox" { it.position.x } else { 0.0 });
+        sum
+    };
+    (0..120).for_each(|_| assert!(playback.step(&mut game, &mut ()).unwrap()));
+    let before = sum_of_oxen(&game);
+    while playback.step(&mut game, &mut ()).unwrap() {}
+    assert_eq!(game.runner().tick(), 200);
+    assert!(sum_of_oxen(&game) > before + 10.0);
 }
