@@ -24,11 +24,13 @@ pub struct Arguments {
 pub enum Command {
     /// Fight a battle and report on it
     Run(RunArguments),
+    /// Play a replay, and check the hash of every tick
+    Replay(ReplayArguments),
     /// Play or watch a battle in a window, or draw it to PNG files
     View(ViewArguments),
     /// Check that threads, SIMD, stepping by stages and restoring change no tick's hash
     Verify(BattleArguments),
-    /// Validate a scenario, a snapshot, a Moving AI map, a PNG of costs or a .scen file
+    /// Validate a scenario, a snapshot, a replay, a Moving AI map, a PNG of costs or a .scen file
     Check(CheckArguments),
     /// Find the shortest length for each row of a Moving AI .scen file
     Path(PathArguments),
@@ -64,6 +66,36 @@ pub struct BattleArguments {
 pub struct RunArguments {
     #[command(flatten)]
     pub battle: BattleArguments,
+    #[command(flatten)]
+    pub headless: HeadlessArguments,
+    /// Write a replay as the battle goes
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
+    /// Carry on from a snapshot of this scenario. A snapshot can also stand in for the scenario
+    #[arg(long, value_name = "FILE")]
+    pub load: Option<PathBuf>,
+}
+
+#[derive(Debug, Args)]
+#[command(allow_negative_numbers = true)]
+pub struct ReplayArguments {
+    /// A replay, as --record writes it
+    pub file: PathBuf,
+    /// Start at this tick, by way of the nearest snapshot [default: the first]
+    #[arg(long, value_name = "TICK")]
+    pub from: Option<u64>,
+    /// Play at most this many ticks [default: all]
+    #[arg(long, value_name = "N")]
+    pub ticks: Option<u64>,
+    #[command(flatten)]
+    pub headless: HeadlessArguments,
+    /// Print one JSON object on standard output, and all else on standard error
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Debug, Default, Args)]
+pub struct HeadlessArguments {
     /// How many threads to use [default: one for each core]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=MAX_THREADS))]
     pub threads: Option<u16>,
@@ -79,9 +111,6 @@ pub struct RunArguments {
     /// Write a snapshot at the end
     #[arg(long, value_name = "FILE")]
     pub save: Option<PathBuf>,
-    /// Carry on from a snapshot of this scenario. A snapshot can also stand in for the scenario
-    #[arg(long, value_name = "FILE")]
-    pub load: Option<PathBuf>,
 }
 
 #[derive(Debug, Default, Args)]
@@ -157,7 +186,7 @@ pub enum SimdChoice {
 
 #[derive(Debug, Args)]
 pub struct CheckArguments {
-    /// A snapshot, or a .map, .png or .scen file; anything else is read as a scenario
+    /// A snapshot, a replay, or a .map, .png or .scen file; anything else is read as a scenario
     pub file: PathBuf,
     /// Print one JSON object on standard output, and all else on standard error
     #[arg(long)]

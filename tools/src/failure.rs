@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use throng_battle::InputError;
 use throng_ecs::StateError;
 use throng_miniquad::GlError;
+use throng_sim::replay::ReplayError;
 use throng_state::SnapshotError;
 
 #[derive(Debug, thiserror::Error)]
@@ -21,6 +22,11 @@ pub enum Failure {
     Write(PathBuf, io::Error),
     #[error("{}: {}", .0.display(), .1)]
     Snapshot(PathBuf, SnapshotError),
+    #[error("{}: {}", .0.display(), .1)]
+    Replay(PathBuf, ReplayError),
+    /// The file is not what the command needs.
+    #[error("{}: {}", .0.display(), .1)]
+    Unsuitable(PathBuf, String),
     #[error(transparent)]
     Gl(#[from] GlError),
     /// There is no window to be had.
@@ -34,6 +40,9 @@ pub enum Failure {
 
 impl Failure {
     pub fn status(&self) -> ExitCode {
-        ExitCode::from(if matches!(self, Self::Difference(_)) { 1 } else { 2 })
+        ExitCode::from(match self {
+            Self::Difference(_) | Self::Replay(_, ReplayError::Differs { .. }) => 1,
+            _ => 2,
+        })
     }
 }

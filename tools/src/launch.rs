@@ -6,7 +6,8 @@ use std::path::Path;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use throng_battle::{Battle, Scenario, Simd};
-use throng_state::{Snapshot, SnapshotError};
+use throng_sim::replay;
+use throng_state::{Migration, Snapshot, SnapshotError};
 
 use crate::SetUp;
 use crate::arguments::BattleArguments;
@@ -16,6 +17,10 @@ use crate::terminal::note;
 impl BattleArguments {
     /// The scenario, with the flags applied.
     pub fn scenario(&self) -> Result<Scenario, Failure> {
+        // A built-in name comes before a file of that name.
+        if Scenario::built_in().all(|name| self.scenario.as_os_str() != name) {
+            refuse_replay(&self.scenario)?;
+        }
         let mut scenario = Scenario::load(&self.scenario)?;
         if let Some(seed) = self.seed {
             scenario.set_seed(seed);
@@ -93,15 +98,31 @@ pub fn start(scenario: &Scenario, simd: Simd, set_up: SetUp<'_>) -> Result<Battl
     Ok(battle)
 }
 
-/// Whether a file starts as a snapshot does. A pipe is not read, as that would use it up.
+/// Whether a file starts as a snapshot does.
 pub fn is_snapshot(path: &Path) -> bool {
+    starts_as(path, Snapshot::is_file_form)
+}
+
+/// Whether a file starts as a replay does.
+pub fn is_replay(path: &Path) -> bool {
+    starts_as(path, replay::is_file_form)
+}
+
+/// A pipe is not read, as that would use it up.
+fn starts_as(path: &Path, is_form: fn(&[u8]) -> bool) -> bool {
     let mut start = Vec::new();
     path.is_file()
         && File::open(path).and_then(|file| file.take(16).read_to_end(&mut start)).is_ok()
-        && Snapshot::is_file_form(&start)
+        && is_form(&start)
+}
+
+fn refuse_replay(path: &Path) -> Result<(), Failure> {
+    let cause = "this is a replay: `throng replay` plays it, and can `--save` a snapshot from it";
+    if is_replay(path) { Err(Failure::Unsuitable(path.into(), cause.into())) } else { Ok(()) }
 }
 
 pub fn load(path: &Path) -> Result<Snapshot, Failure> {
+    refuse_replay(path)?;
     #[cfg(not(target_arch = "wasm32"))]
     let loaded = Snapshot::load(path);
     #[cfg(target_arch = "wasm32")]
@@ -111,14 +132,24 @@ pub fn load(path: &Path) -> Result<Snapshot, Failure> {
 
 /// The battle in a snapshot file. Anything done to bring it up to date is said.
 pub fn resume(path: &Path, simd: Simd, set_up: SetUp<'_>) -> Result<Battle, Failure> {
-    let resumed = Battle::resume(load(path)?, simd, set_up);
+    let resumed = revive(load(path)?, simd, set_up);
     let (battle, migrations) = resumed.map_err(|error| Failure::Snapshot(path.into(), error))?;
-    if let Some(name) = battle.missing_controller() {
-        let cause = format!("this program has no controller named `{}`", name.escape_debug());
-        return Err(Failure::Snapshot(path.into(), SnapshotError::Mismatch(cause)));
-    }
     migrations.iter().for_each(|migration| note(&format!("{}: {migration}", path.display())));
     Ok(battle)
+}
+
+/// The battle in a snapshot, if this program can play it, and what brought it up to date.
+pub fn revive(
+    snapshot: Snapshot,
+    simd: Simd,
+    set_up: SetUp<'_>,
+) -> Result<(Battle, Vec<Migration>), SnapshotError> {
+    let (battle, migrations) = Battle::resume(snapshot, simd, set_up)?;
+    if let Some(name) = battle.missing_controller() {
+        let cause = format!("this program has no controller named `{}`", name.escape_debug());
+        return Err(SnapshotError::Mismatch(cause));
+    }
+    Ok((battle, migrations))
 }
 
 /// A pool of this many threads, or of one for each core.

@@ -20,8 +20,12 @@ mod clock;
 mod commands;
 mod dump;
 mod failure;
+#[cfg(not(target_arch = "wasm32"))]
+mod headless;
 mod launch;
 mod outputs;
+mod playback;
+mod recording;
 mod statistics;
 mod stopwatch;
 mod summary;
@@ -59,9 +63,10 @@ fn run(shared: viewer::SharedSetUp) -> ExitCode {
     let result = match Arguments::parse().command {
         None => commands::view::run_default(&shared),
         Some(Command::Run(arguments)) => commands::run::run(&arguments, set_up),
+        Some(Command::Replay(arguments)) => commands::replay::run(&arguments, &shared),
         Some(Command::View(arguments)) => commands::view::run(&arguments, &shared),
         Some(Command::Verify(arguments)) => commands::verify::run(&arguments, set_up),
-        Some(Command::Check(arguments)) => commands::check::run(&arguments, set_up),
+        Some(Command::Check(arguments)) => commands::check::run(&arguments, &shared),
         Some(Command::Diff(arguments)) => commands::diff::run(&arguments),
         Some(Command::Keys) => terminal::report(&Scenario::reference(), None),
         Some(Command::Path(arguments)) => commands::path::run(&arguments),

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use throng_battle::Battle;
 use throng_ecs::{Probe, StateError};
+use throng_sim::StateHash;
 
 use crate::clock;
 
@@ -22,12 +23,12 @@ impl Stopwatch {
         Self { work: Vec::new(), unit_ticks: 0, ticks: Vec::new(), started: clock::now() }
     }
 
-    pub fn step(&mut self, battle: &mut Battle) -> Result<(), StateError> {
+    pub fn step(&mut self, battle: &mut Battle) -> Result<StateHash, StateError> {
         self.unit_ticks += battle.alive();
         let started = clock::now();
-        battle.runner_mut().step(self)?;
+        let hash = battle.runner_mut().step(self)?;
         self.ticks.push(clock::now() - started);
-        Ok(())
+        Ok(hash)
     }
 
     pub fn ticks(&self) -> u64 {

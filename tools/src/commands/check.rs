@@ -5,13 +5,16 @@ use throng_battle::files::{read_map, read_routes};
 use throng_battle::{Scenario, Simd};
 use throng_scene::Art;
 
+use super::replay::{describe, joined};
 use crate::arguments::CheckArguments;
 use crate::failure::Failure;
-use crate::terminal::{count, report};
-use crate::{SetUp, launch};
+use crate::launch;
+use crate::playback::BattlePlayback;
+use crate::terminal::{count, note, report};
+use crate::viewer::SharedSetUp;
 
-pub fn run(arguments: &CheckArguments, set_up: SetUp<'_>) -> Result<(), Failure> {
-    let path = &arguments.file;
+pub fn run(arguments: &CheckArguments, shared: &SharedSetUp) -> Result<(), Failure> {
+    let (path, set_up) = (&arguments.file, &**shared);
     let has_extension =
         |wanted: &str| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(wanted));
     let (text, json) = if launch::is_snapshot(path) {
@@ -20,6 +23,15 @@ pub fn run(arguments: &CheckArguments, set_up: SetUp<'_>) -> Result<(), Failure>
         (
             format!("a snapshot; tick: {}, units: {}", count(tick), count(alive)),
             json!({ "ok": true, "kind": "snapshot", "tick": tick, "units": alive }),
+        )
+    } else if launch::is_replay(path) {
+        let playback = BattlePlayback::open(path, Simd::OFF, shared)?;
+        playback.check_intact()?;
+        playback.notes().iter().for_each(|text| note(text));
+        let (first, last) = (playback.replay().first_tick(), playback.replay().last_tick());
+        (
+            format!("a replay of ticks {} to {}", count(first), count(last)),
+            joined(json!({ "ok": true, "kind": "replay" }), describe(&playback)),
         )
     } else if has_extension("map") || has_extension("png") {
         let map = read_map(path)?;

@@ -1,0 +1,93 @@
+//! `throng replay`.
+
+use serde_json::{Value, json};
+use throng_sim::replay::{Ending, ReplayError};
+
+use crate::arguments::ReplayArguments;
+use crate::failure::Failure;
+use crate::headless::Progress;
+use crate::launch;
+use crate::playback::BattlePlayback;
+use crate::stopwatch::Stopwatch;
+use crate::terminal::{count, note, report};
+use crate::viewer::SharedSetUp;
+
+pub fn run(arguments: &ReplayArguments, set_up: &SharedSetUp) -> Result<(), Failure> {
+    let headless = &arguments.headless;
+    launch::pool(headless.threads)?.install(|| {
+        let mut playback = BattlePlayback::open(&arguments.file, headless.simd(), set_up)?;
+        headless.check_outputs(&[&arguments.file], &[], None)?;
+        playback.notes().iter().for_each(|text| note(text));
+
+        let mut stopwatch = Stopwatch::new();
+        // The state that differs is reported and written, so that it can be looked into.
+        let (difference, played) = match play(&mut playback, arguments, &mut stopwatch) {
+            Ok(()) => (None, Ok(())),
+            Err(failure @ Failure::Replay(_, ReplayError::Differs { tick, .. })) => {
+                (Some(tick), Err(failure))
+            }
+            Err(failure) => return Err(failure),
+        };
+        let verdict = match (difference, playback.checks_hashes()) {
+            (Some(_), _) => "A hash differs from the replay's.",
+            (None, true) => "Every hash that was played matches the replay's.",
+            (None, false) => "No hash was checked: the replay is from other rules.",
+        };
+        let mut extra = describe(&playback);
+        extra["hashes_checked"] = json!(playback.checks_hashes());
+        extra["first_difference"] = json!(difference);
+
+        let summary = headless.conclude(playback.battle_mut(), &stopwatch)?;
+        let json = arguments.json.then(|| joined(summary.json(), extra));
+        report(&format!("{verdict}\n{summary}"), json)?;
+        played.and_then(|()| playback.check_intact())
+    })
+}
+
+fn play(
+    playback: &mut BattlePlayback,
+    arguments: &ReplayArguments,
+    stopwatch: &mut Stopwatch,
+) -> Result<(), Failure> {
+    let (first, last) = (playback.replay().first_tick(), playback.replay().last_tick());
+    let from = arguments.from.unwrap_or(first);
+    if !(first..=last).contains(&from) {
+        playback.check_intact()?;
+        let cause = format!("`--from {from}` is outside the replay's ticks, {first} to {last}");
+        return Err(Failure::Unsuitable(arguments.file.clone(), cause));
+    }
+    let left = last - playback.seek(from, &mut ())?;
+    let ticks = arguments.ticks.map_or(left, |ticks| ticks.min(left));
+    let mut progress = Progress::new(playback.battle(), Some(ticks));
+    while stopwatch.ticks() < ticks && playback.step(|battle| Ok(stopwatch.step(battle)?))? {
+        progress.show(playback.battle(), stopwatch.ticks());
+    }
+    drop(progress);
+    if arguments.ticks > Some(stopwatch.ticks()) {
+        note(&format!("the replay had only {} more ticks", count(stopwatch.ticks())));
+    }
+    Ok(())
+}
+
+/// The keys that `replay` and `check` both give.
+pub fn describe(playback: &BattlePlayback) -> Value {
+    let replay = playback.replay();
+    let damage = if let Ending::Damaged(it) = replay.ending() { Some(it.offset()) } else { None };
+    json!({
+        "first_tick": replay.first_tick(),
+        "last_tick": replay.last_tick(),
+        "gaps": replay.gaps().map(|gap| json!([gap.start, gap.end])).collect::<Value>(),
+        "snapshots": replay.snapshot_ticks().collect::<Value>(),
+        "recorded_rules_version": replay.rules_version(),
+        "cut_short": replay.ending() == Ending::CutShort,
+        "damaged_at": damage,
+    })
+}
+
+/// The keys of two objects.
+pub fn joined(mut object: Value, mut more: Value) -> Value {
+    if let (Some(object), Some(more)) = (object.as_object_mut(), more.as_object_mut()) {
+        object.append(more);
+    }
+    object
+}
