@@ -67,6 +67,12 @@ impl Schedule {
         self.views[stage as usize].iter().map(|&id| self.subsystem.processor(id).name())
     }
 
+    /// Whether the named processor is a local one, which other machines need not have.
+    pub fn is_local(&self, name: &str) -> Result<bool, ScheduleError> {
+        let (stage, position) = self.find(name)?;
+        Ok(self.subsystem.processor(self.views[stage as usize][position]).is_local())
+    }
+
     pub(crate) fn run(&mut self, stage: Stage, world: &mut World, probe: &mut dyn Probe) {
         self.subsystem.run(&self.views[stage as usize], world, probe);
     }

@@ -14,7 +14,9 @@ const MAX_SIDE: u32 = 8192;
 /// window, or fights it to its end if there is no display.
 #[derive(Debug, Parser)]
 #[command(name = "throng", version)]
-#[command(after_help = "Exit status: 0 success, 1 a check found a difference, 2 bad input.")]
+#[command(
+    after_help = "Exit status: 0 success, 1 a check found a difference or a match broke off, 2 bad input."
+)]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -28,6 +30,12 @@ pub enum Command {
     Replay(ReplayArguments),
     /// Play or watch a battle in a window, or draw it to PNG files
     View(ViewArguments),
+    /// Open a network match
+    #[cfg(not(target_arch = "wasm32"))]
+    Host(crate::multiplayer::HostArguments),
+    /// Play or watch a match that another machine hosts
+    #[cfg(not(target_arch = "wasm32"))]
+    Join(crate::multiplayer::JoinArguments),
     /// Check that threads, SIMD, stepping by stages and restoring change no tick's hash
     Verify(BattleArguments),
     /// Validate a scenario, a snapshot, a replay, a Moving AI map, a PNG of costs or a .scen file

@@ -34,6 +34,9 @@ pub enum Failure {
     Window(String),
     #[error("{0}")]
     Viewer(String),
+    /// There is no match to be had.
+    #[error("{0}")]
+    Match(String),
     #[error("{0}")]
     Difference(String),
 }

@@ -79,6 +79,11 @@ impl Progress {
         Self { bar, counts_ticks: ticks.is_some(), refusals: 0 }
     }
 
+    /// Says something above the bar.
+    pub fn note(&self, text: &str) {
+        self.bar.suspend(|| note(text));
+    }
+
     /// Shows the tick that has just ended, which makes `ticks` in this run.
     pub fn show(&mut self, battle: &Battle, ticks: u64) {
         for event in battle.events().all() {
@@ -88,7 +93,7 @@ impl Progress {
                 let (tick, player) = (battle.runner().tick() - 1, player.0);
                 let text =
                     format!("tick {tick}: an order of player {player} was refused: {reason}");
-                self.bar.suspend(|| note(&text));
+                self.note(&text);
                 self.refusals += 1;
             }
         }

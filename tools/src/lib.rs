@@ -23,9 +23,12 @@ mod failure;
 #[cfg(not(target_arch = "wasm32"))]
 mod headless;
 mod launch;
+#[cfg(not(target_arch = "wasm32"))]
+mod multiplayer;
 mod outputs;
 mod playback;
 mod recording;
+mod seating;
 mod statistics;
 mod stopwatch;
 mod summary;
@@ -65,6 +68,8 @@ fn run(shared: viewer::SharedSetUp) -> ExitCode {
         Some(Command::Run(arguments)) => commands::run::run(&arguments, set_up),
         Some(Command::Replay(arguments)) => commands::replay::run(&arguments, &shared),
         Some(Command::View(arguments)) => commands::view::run(&arguments, &shared),
+        Some(Command::Host(arguments)) => commands::play::host(&arguments, &shared),
+        Some(Command::Join(arguments)) => commands::play::join(&arguments, &shared),
         Some(Command::Verify(arguments)) => commands::verify::run(&arguments, set_up),
         Some(Command::Check(arguments)) => commands::check::run(&arguments, &shared),
         Some(Command::Diff(arguments)) => commands::diff::run(&arguments),

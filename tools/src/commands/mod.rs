@@ -3,6 +3,7 @@
 pub mod check;
 pub mod diff;
 pub mod path;
+pub mod play;
 pub mod replay;
 pub mod run;
 pub mod verify;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use glam::Vec3;
-use throng_battle::{Battle, Scenario, Simd, Team};
+use throng_battle::{Battle, Simd, Team};
 use throng_ecs::Entity;
 use throng_render::View;
 use throng_scene::Art;
@@ -15,6 +15,7 @@ use super::rig::Rig;
 use super::simulation::Simulation;
 use crate::arguments::{Overlay, ViewArguments};
 use crate::failure::Failure;
+use crate::seating::{fielded, player_of, seat};
 
 /// The members of control groups 0 to 9.
 pub type Groups = [Vec<Entity>; 10];
@@ -36,7 +37,10 @@ impl ViewArguments {
         let art = scenario.as_ref().map(Art::load).transpose()?.unwrap_or_default();
         let is_played = self.screenshot.is_none() && !self.spectate;
         if let Some(scenario) = scenario.as_mut().filter(|_| is_played && self.load.is_none()) {
-            seat_player(scenario, self.team);
+            let rules = scenario.rules();
+            let team = self.team.or(fielded(rules).first().copied());
+            let player = team.map(|team| player_of(rules, team));
+            seat(scenario, player.as_slice());
         }
         let battle = self.battle.begin(
             scenario.as_ref(),
@@ -72,31 +76,6 @@ impl ViewArguments {
             .map_or_else(|| Rig::framing(bounds, ground.as_deref(), self.size()), Rig::new);
         let triangles = self.triangles.unwrap_or(View::TRIANGLES);
         Ok(Start { simulation, settings: Settings::new(rig, overlays, triangles), groups })
-    }
-}
-
-/// Takes the player's team from the computer, and gives it every team that would only stand there.
-fn seat_player(scenario: &mut Scenario, team: Option<u8>) {
-    let rules = scenario.rules().clone();
-    let fielded =
-        BTreeSet::from_iter(rules.armies.iter().filter(|it| it.count > 0).map(|it| it.team));
-    let player_of = |team: u8| {
-        rules.teams.iter().find(|it| it.team == team).and_then(|it| it.player).unwrap_or(team)
-    };
-    let player = team.or(fielded.first().copied()).map(player_of);
-    for team in fielded {
-        let has_a_mind = |army: &throng_battle::rules::Army| {
-            let unit = &rules.units[&army.unit];
-            army.goal.is_some() || unit.sleep.is_some() || unit.patrol.is_some()
-        };
-        let is_led = rules.teams.iter().any(|it| it.team == team && it.controller.is_some())
-            || rules.orders.iter().any(|order| order.team == team)
-            || rules.armies.iter().any(|army| army.team == team && has_a_mind(army));
-        if Some(player_of(team)) == player {
-            scenario.set_controller(Team(team), None);
-        } else if !is_led {
-            scenario.set_controller(Team(team), Some("commander"));
-        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Reads or generates the terrain that `[map]` stands for.
 
+use throng_ecs::Encode;
 use throng_flow::{CostGrid, HeightMap, generate};
 
 use super::Scenario;
@@ -12,6 +13,14 @@ use crate::terrain::Terrain;
 const MAX_EXTENT: f32 = 16_384.0;
 
 impl Scenario {
+    /// The canonical bytes of its rules and of its map, to compare with another machine's copy.
+    /// Paths, looks and the layout of the files make no difference.
+    pub fn content(&self) -> Result<[Vec<u8>; 2], InputError> {
+        let (terrain, mut map) = (self.terrain()?, Vec::new());
+        terrain.encode(&mut map);
+        Ok([self.rules_on(&terrain).to_toml().into_bytes(), map])
+    }
+
     pub(crate) fn terrain(&self) -> Result<Terrain, InputError> {
         let (map, lines) = (&self.rules.map, &self.lines);
         let picture = map.heights.as_ref().map(|heights| read_picture(&heights.file)).transpose();

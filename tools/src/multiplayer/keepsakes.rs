@@ -1,0 +1,137 @@
+//! The replay and the save that a machine is left with if a match breaks off.
+//!
+//! Every name here comes from the command line or from a count, and none from the network.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use throng_battle::Battle;
+use throng_ecs::StateError;
+use throng_net::Turn;
+use throng_sim::replay::{Recorder, ReplayError};
+use throng_sim::{Player, Runner, Snapshot, StateHash};
+
+use crate::failure::Failure;
+use crate::recording::Recording;
+use crate::terminal::note;
+
+/// Records every match, as nobody knows beforehand which will break off.
+pub struct Keepsakes {
+    /// The file that the user asked for.
+    wanted: Option<PathBuf>,
+    replay: Replay,
+}
+
+enum Replay {
+    /// No file is touched until the match begins. This is the state that it will begin with.
+    Unopened(Option<Still>),
+    Open(PathBuf, Recording),
+    /// A disk that fails ends the replay, and not the match.
+    Failed(Failure),
+}
+
+type Still = (u64, StateHash, Snapshot);
+
+/// The files that are left.
+#[derive(Default)]
+pub struct Kept {
+    pub replay: Option<PathBuf>,
+    pub save: Option<PathBuf>,
+}
+
+impl Keepsakes {
+    pub fn new(wanted: Option<&Path>) -> Self {
+        Self { wanted: wanted.map(Path::to_owned), replay: Replay::Unopened(None) }
+    }
+
+    pub fn turn(&mut self, turn: &Turn) {
+        let orders = turn.orders().iter().map(|order| (Player(order.team()), order.bytes()));
+        self.record(|recorder| recorder.tick(turn.tick(), orders, turn.hash()));
+    }
+
+    /// Takes a snapshot of the battle if that is new to it, or if one is due.
+    pub fn look(&mut self, battle: &mut Battle, is_new: bool) {
+        let runner = battle.runner_mut();
+        match &mut self.replay {
+            Replay::Unopened(first) if is_new || first.is_none() => *first = still(runner).ok(),
+            Replay::Open(..) => self.record(|recorder| {
+                if !is_new && !recorder.wants_snapshot(runner.tick()) {
+                    return Ok(());
+                }
+                let (tick, hash, snapshot) = still(runner)?;
+                recorder.snapshot(tick, hash, snapshot)
+            }),
+            _ => {}
+        }
+    }
+
+    /// Closes the replay. One that nobody asked for is kept only if the match `broke_off`, and an
+    /// `unsaved` battle is then saved too.
+    pub fn close(mut self, broke_off: bool, unsaved: Option<&Battle>) -> Result<Kept, Failure> {
+        let mut kept = Kept::default();
+        if let Some(battle) = unsaved.filter(|_| broke_off) {
+            let (path, snapshot) = (fresh_path("save")?, Snapshot::of(battle.runner().world())?);
+            snapshot.save(&path).map_err(|error| Failure::Snapshot(path.clone(), error))?;
+            kept.save = Some(path);
+        }
+        let is_wanted = broke_off || self.wanted.is_some();
+        if is_wanted {
+            self.record(|_| Ok(()));
+        }
+        match self.replay {
+            Replay::Open(path, recording) if is_wanted => {
+                kept.replay = recording.finish().map(|()| Some(path))?;
+            }
+            Replay::Open(path, recording) => {
+                drop(recording);
+                _ = fs::remove_file(path);
+            }
+            Replay::Failed(failure) if self.wanted.is_some() => return Err(failure),
+            _ => {}
+        }
+        Ok(kept)
+    }
+
+    fn record(&mut self, write: impl FnOnce(&mut Recorder) -> Result<(), ReplayError>) {
+        let written = self.open().and_then(|()| match &mut self.replay {
+            Replay::Open(_, recording) => recording.with(write),
+            _ => Ok(()),
+        });
+        if let Err(failure) = written {
+            note(&format!("the match goes on with no more replay: {failure}"));
+            self.replay = Replay::Failed(failure);
+        }
+    }
+
+    fn open(&mut self) -> Result<(), Failure> {
+        let Replay::Unopened(first) = &mut self.replay else { return Ok(()) };
+        let path = self.wanted.clone().map_or_else(|| fresh_path("replay"), Ok)?;
+        let mut recording = Recording::create(&path)?;
+        if let Some((tick, hash, snapshot)) = first.take() {
+            recording.with(|recorder| recorder.snapshot(tick, hash, snapshot))?;
+        }
+        self.replay = Replay::Open(path, recording);
+        Ok(())
+    }
+}
+
+fn still(runner: &mut Runner) -> Result<Still, StateError> {
+    Ok((runner.tick(), runner.hash()?, Snapshot::of(runner.world())?))
+}
+
+/// Creates a file with a name that was free: in the current folder, or else among temporary files.
+fn fresh_path(extension: &str) -> Result<PathBuf, Failure> {
+    let create_in = |folder: PathBuf| -> io::Result<PathBuf> {
+        let mut paths = (1_u32..).map(|it| folder.join(format!("throng-match-{it}.{extension}")));
+        let created = paths.find_map(|path| match File::create_new(&path) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => None,
+            other => Some(other.map(|_| path)),
+        });
+        created.expect("some name is free")
+    };
+    create_in(PathBuf::new()).or_else(|error| {
+        let name = format!("throng-match-N.{extension}");
+        create_in(std::env::temp_dir()).map_err(|_| Failure::Write(name.into(), error))
+    })
+}

@@ -1,0 +1,11 @@
+//! A battle over the network, for the command line and the viewer alike.
+
+mod arguments;
+mod game;
+mod keepsakes;
+mod meeting;
+mod narration;
+mod open;
+
+pub use arguments::{HostArguments, JoinArguments, SeatArguments};
+pub use meeting::Meeting;

@@ -1,0 +1,125 @@
+//! From the arguments to a meeting. Parallel work runs on the current rayon pool.
+
+use std::collections::BTreeSet;
+use std::net::{SocketAddr, ToSocketAddrs};
+use std::path::Path;
+use std::time::Duration;
+
+use throng_battle::Scenario;
+use throng_battle::rules::Rules;
+use throng_net::{Fixture, GuestSocket, HostSocket, Key, Session, Wish};
+
+use super::game::{Finish, SharedBattle};
+use super::{HostArguments, JoinArguments, Meeting};
+use crate::arguments::BattleArguments;
+use crate::failure::Failure;
+use crate::seating::{self, fielded, player_of};
+use crate::terminal::note;
+use crate::viewer::SharedSetUp;
+
+impl HostArguments {
+    /// Opens the lobby. A host that plays with no window has nobody to give orders, so unless the
+    /// match `is_for_people` the scenario stays as it is written, computer players and all.
+    pub fn open(&self, is_for_people: bool, set_up: &SharedSetUp) -> Result<Meeting, Failure> {
+        let (seat, simd, load) = (&self.seat, self.seat.run.simd(), self.load.as_deref());
+        // A guest's copy is of the scenario as it is written, whatever the size and seed of this match.
+        let written =
+            BattleArguments { units: None, seed: None, ..self.battle.clone() }.written()?;
+        let mut game = SharedBattle::new(written.as_ref(), simd, set_up)?;
+        let mut scenario = self.battle.written()?;
+        if let Some(scenario) = scenario.as_mut().filter(|_| is_for_people && load.is_none()) {
+            seating::seat(scenario, &self.slots(scenario.rules())?);
+        }
+        let battle = self.battle.begin(scenario.as_ref(), load, simd, &**set_up)?;
+        let named = self.battle.scenario.as_path();
+        let inputs: Vec<&Path> = scenario.iter().flat_map(|it| it.files().chain([named])).collect();
+        let saves: Vec<&Path> = load.into_iter().chain([named]).collect();
+        seat.run.check_outputs(&inputs, &saves, seat.record.as_deref())?;
+
+        let (slots, tick) = (self.slots(&battle.rules())?, battle.runner().tick());
+        let period =
+            Duration::from_secs_f64(1.0 / f64::from(battle.rules().tick_rate) / self.speed);
+        let period = period.max(Duration::from_millis(1));
+        let title = named.file_stem().unwrap_or_default().to_string_lossy();
+        let fixture = Fixture::new(&slots, period).map_err(mistake)?.title(&title).first_tick(tick);
+        game.finish = match self.battle.ticks {
+            Some(ticks) => Finish::AtTick(tick.saturating_add(ticks)),
+            None if is_for_people => Finish::NotAtStalemate,
+            None => Finish::AtAnyOutcome,
+        };
+        game.battle = Some(battle);
+        let settings =
+            if self.dedicated { seat.settings().wish(Wish::Watch) } else { seat.settings() };
+        let session = Session::host(game, self.listen()?, settings, fixture).map_err(mistake)?;
+        Ok(Meeting::new(session, scenario, seat).hosted(self.wait_for, self.dedicated))
+    }
+
+    /// The player that each slot gives orders as.
+    fn slots(&self, rules: &Rules) -> Result<Vec<u8>, Failure> {
+        let players = fielded(rules).into_iter().map(|team| player_of(rules, team));
+        let players = BTreeSet::from_iter(players);
+        let count = self.players.map_or(2, usize::from);
+        let slots: Vec<u8> = match &self.teams[..] {
+            [] => players.iter().copied().cycle().take(count).collect(),
+            teams if self.players.is_none() || teams.len() == count => teams.to_vec(),
+            _ => return Err(mistake("--teams must give a team for each of --players")),
+        };
+        let list = |all: Vec<&u8>| Vec::from_iter(all.iter().map(ToString::to_string)).join(", ");
+        let cause = if players.is_empty() {
+            "the scenario has no army to play".to_owned()
+        } else if let Some(team) = slots.iter().find(|team| !players.contains(team)) {
+            format!("there is no team {team} to play, only {}", list(players.iter().collect()))
+        } else if let Some(team) = self.seat.team.filter(|team| !slots.contains(team)) {
+            format!("no slot has team {team}; they have {}", list(slots.iter().collect()))
+        } else if self.seat.slot.is_some_and(|slot| usize::from(slot) >= slots.len()) {
+            format!("--slot is counted from 0, and there are {} slots", slots.len())
+        } else if self.wait_for.is_some_and(|ready| usize::from(ready) > slots.len()) {
+            format!("--wait-for is more than the {} slots", slots.len())
+        } else {
+            return Ok(slots);
+        };
+        Err(mistake(cause))
+    }
+
+    fn listen(&self) -> Result<HostSocket, Failure> {
+        let address = SocketAddr::new(self.bind, self.port);
+        let socket = HostSocket::bind(address, &Key::new(&self.seat.key));
+        let socket =
+            socket.map_err(|cause| mistake(format!("cannot listen on {address}: {cause}")))?;
+        let snapshots = match socket.snapshot_port() {
+            Some(port) if port == socket.address().port() => format!("TCP port {port}"),
+            Some(port) => format!("TCP port {port}, as the usual one is taken"),
+            None => "that port too, as there is no TCP port to be had".to_owned(),
+        };
+        note(&format!("listening on {} (UDP); snapshots go by {snapshots}", socket.address()));
+        if self.bind.is_loopback() {
+            note("only this machine can join; `--bind 0.0.0.0` lets others in");
+        }
+        Ok(socket)
+    }
+}
+
+impl JoinArguments {
+    /// Starts to call the host.
+    pub fn open(&self, set_up: &SharedSetUp) -> Result<Meeting, Failure> {
+        let (seat, scenario) =
+            (&self.seat, self.scenario.as_ref().map(Scenario::load).transpose()?);
+        let inputs = scenario.iter().flat_map(Scenario::files).chain(self.scenario.as_deref());
+        seat.run.check_outputs(&Vec::from_iter(inputs), &[], seat.record.as_deref())?;
+        let mut game = SharedBattle::new(scenario.as_ref(), seat.run.simd(), set_up)?;
+        game.corrupt_at = self.corrupt_at;
+
+        let fault = |cause: std::io::Error| {
+            mistake(format!("cannot call `{}`: {cause}", self.address.escape_debug()))
+        };
+        // A host listens on IPv4 unless it is told otherwise.
+        let found = self.address.to_socket_addrs().map_err(fault)?.min_by_key(SocketAddr::is_ipv6);
+        let address = found.ok_or_else(|| fault(std::io::Error::other("it has no address")))?;
+        let socket = GuestSocket::connect(address, &Key::new(&seat.key)).map_err(fault)?;
+        Ok(Meeting::new(Session::join(game, socket, seat.settings()), scenario, seat))
+    }
+}
+
+fn mistake(cause: impl ToString) -> Failure {
+    Failure::Match(cause.to_string())
+}
