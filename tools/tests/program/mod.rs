@@ -26,15 +26,19 @@ impl Folder {
 
     /// The same, with more in its environment.
     pub fn run_with(&self, set: &[(&str, &str)], status: i32, arguments: &str) -> (String, String) {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_throng"));
-        // With a display, the default battle would wait in a window.
-        command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").envs(set.iter().copied());
-        let output =
-            command.current_dir(&self.0).args(arguments.split_whitespace()).output().unwrap();
+        let output = self.command(arguments).envs(set.iter().copied()).output().unwrap();
         let [text, errors] =
             [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         assert_eq!(output.status.code(), Some(status), "{arguments}: {errors}");
         (text, errors)
+    }
+
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_throng"));
+        // With a display, the default battle would wait in a window.
+        command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+        command.current_dir(&self.0).args(arguments.split_whitespace());
+        command
     }
 
     pub fn json(&self, arguments: &str) -> serde_json::Value {
