@@ -1,5 +1,6 @@
 //! What the whole-system tests and the benchmarks share.
 
+pub mod pin;
 mod survey;
 
 pub use survey::Survey;
@@ -22,21 +23,6 @@ pub fn finish(battle: &mut Battle) {
     while battle.outcome().is_none() {
         battle.step(&mut ());
     }
-}
-
-/// The hash that `pins/` holds for each rules version: that of `skirmish` at its end, mixed with that
-/// of each other built-in scenario, scaled down, part of the way through.
-pub fn pinned_hash(simd: Simd) -> u64 {
-    let hash = |name: &str| {
-        let mut battle = built_in(name, if name == "skirmish" { 2000 } else { 500 }, simd);
-        if name == "skirmish" {
-            finish(&mut battle)
-        } else {
-            run(&mut battle, 1400)
-        }
-        battle.runner_mut().hash().expect("the battle's types have channels").to_bits()
-    };
-    Scenario::built_in().map(hash).fold(0, |all, one| all.rotate_left(7) ^ one)
 }
 
 /// Does some work on a pool of this many threads.

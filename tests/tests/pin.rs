@@ -1,19 +1,74 @@
-//! One hash on every machine. CI also runs this on aarch64, and `wasm/` does the same on wasm32.
+//! The same hashes on every machine, from the start or from another's snapshot. CI also runs this on
+//! aarch64, and `wasm/` does the same on wasm32.
+//!
+//! `PIN_SNAPSHOTS` names a folder, in which each platform has one of its own for its snapshots.
+//! `PIN_SIMD` names an instruction set that must be among those tried.
 
-use throng_battle::{RULES_VERSION, Simd};
-use throng_tests::pinned_hash;
+use std::env::{self, consts::ARCH};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use throng_battle::{RULES_VERSION, Scenario, Simd};
+use throng_tests::{on_threads, pin};
+
+const PLATFORMS: [&str; 3] = ["x86_64", "aarch64", "wasm32"];
 
 #[test]
-fn the_built_in_scenarios_give_the_pinned_hash_with_every_instruction_set() {
-    let path = format!("{}/pins/rules-{RULES_VERSION}.txt", env!("CARGO_MANIFEST_DIR"));
-    let pin = std::fs::read_to_string(&path).unwrap_or_default();
-    for simd in Simd::available() {
-        let advice = "if the rules were meant to change, raise RULES_VERSION and add a pin";
-        assert_eq!(
-            format!("{:016x}", pinned_hash(simd)),
-            pin.trim(),
-            "{}, {path}: {advice}",
-            simd.name()
-        );
+fn each_built_in_scenario_gives_its_pin_with_every_instruction_set() {
+    let folder = env::var_os("PIN_SNAPSHOTS").map(|it| Path::new(&it).join(ARCH));
+    for simd in instruction_sets() {
+        assert_pinned(&format!("{ARCH} with SIMD {}", simd.name()), |name| {
+            let (hash, snapshot) = pin::play(name, simd);
+            if let Some(folder) = &folder {
+                fs::create_dir_all(folder).unwrap();
+                fs::write(snapshot_path(folder, name), snapshot).unwrap();
+            }
+            hash
+        });
     }
+}
+
+#[test]
+#[ignore = "needs PIN_SNAPSHOTS, which the other platforms have filled"]
+fn the_snapshots_of_the_other_platforms_play_on_to_the_pins() {
+    let folder = env::var_os("PIN_SNAPSHOTS").expect("PIN_SNAPSHOTS names the folder of snapshots");
+    for writer in PLATFORMS.into_iter().filter(|&it| it != ARCH) {
+        for simd in instruction_sets() {
+            assert_pinned(&format!("{ARCH} with SIMD {}, from {writer}", simd.name()), |name| {
+                let path = snapshot_path(&Path::new(&folder).join(writer), name);
+                let snapshot =
+                    fs::read(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
+                pin::play_on(name, &snapshot, simd)
+            });
+        }
+    }
+}
+
+fn instruction_sets() -> Vec<Simd> {
+    let available = Simd::available();
+    if let Ok(wanted) = env::var("PIN_SIMD") {
+        let names: Vec<_> = available.iter().map(|it| it.name()).collect();
+        assert!(names.contains(&&*wanted), "PIN_SIMD asks for {wanted}, but there are {names:?}");
+    }
+    available
+}
+
+fn snapshot_path(folder: &Path, name: &str) -> PathBuf {
+    folder.join(format!("{name}.battle"))
+}
+
+/// Fails unless the file of pins has exactly these hashes, a line for each built-in scenario.
+fn assert_pinned(run: &str, hash: impl Fn(&str) -> u64 + Sync) {
+    let path = format!("{}/pins/scenarios-{RULES_VERSION}.txt", env!("CARGO_MANIFEST_DIR"));
+    let pins = fs::read_to_string(&path).unwrap_or_default();
+    let line = |name| format!("{name} {:016x}", hash(name));
+    let found: Vec<String> = on_threads(2, || Scenario::built_in().map(line).collect());
+    let unpinned: Vec<_> = found.iter().filter(|&it| !pins.lines().any(|pin| pin == it)).collect();
+    assert!(
+        pins.lines().eq(&found),
+        "{run}: these are not in {path}: {unpinned:?}\n\
+         If that was meant, raise RULES_VERSION, and add a file of pins with these lines:\n{}\n",
+        found.join("\n")
+    );
+    println!("{run}: {} pins", found.len());
 }

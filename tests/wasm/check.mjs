@@ -1,10 +1,51 @@
-// Usage: node check.mjs MODULE.wasm. Fails unless the module gives the pinned hash.
-import { equal } from "node:assert/strict";
-import { readFileSync } from "node:fs";
+// Does on wasm32 what tests/pin.rs does elsewhere. Both keep their snapshots in PIN_SNAPSHOTS.
+//
+//   node check.mjs MODULE.wasm play      each scenario must give its pin; writes the snapshots
+//   node check.mjs MODULE.wasm play-on   the other platforms' snapshots must play on to the pins
+import { deepEqual, fail, ok } from "node:assert/strict";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 
-const { instance } = await WebAssembly.instantiate(readFileSync(process.argv[2]));
-const { rules_version, pinned_hash } = instance.exports;
-const pin = readFileSync(new URL(`../pins/rules-${rules_version()}.txt`, import.meta.url), "utf8");
-const hash = BigInt.asUintN(64, pinned_hash()).toString(16).padStart(16, "0");
-equal(hash, pin.trim());
-console.log(`wasm32 gives the pinned hash, ${hash}`);
+const [file, task] = process.argv.slice(2);
+const folder = process.env.PIN_SNAPSHOTS;
+ok(folder, "PIN_SNAPSHOTS names the folder of snapshots");
+const { exports: wasm } = (await WebAssembly.instantiate(readFileSync(file))).instance;
+
+// The view holds until the next call into the module.
+function buffer(length = wasm.buffer_length()) {
+  // To resize may grow the memory, which replaces its `buffer`.
+  const address = wasm.resize_buffer(length);
+  return new Uint8Array(wasm.memory.buffer, address, length);
+}
+
+wasm.list_scenarios();
+const names = new TextDecoder().decode(buffer()).split("\n");
+const pins = readFileSync(new URL(`../pins/scenarios-${wasm.rules_version()}.txt`, import.meta.url), "utf8");
+const snapshotPath = (platform, name) => join(folder, platform, `${name}.battle`);
+
+function assertPinned(run, hash) {
+  process.stdout.write(`${run}: `);
+  const hex = (bits) => BigInt.asUintN(64, bits).toString(16).padStart(16, "0");
+  const found = names.map((name, index) => `${name} ${hex(hash(name, index))}`);
+  deepEqual(found, pins.trimEnd().split(/\r?\n/));
+  console.log(`${found.length} pins`);
+}
+
+if (task === "play") {
+  mkdirSync(join(folder, "wasm32"), { recursive: true });
+  assertPinned("wasm32", (name, index) => {
+    const hash = wasm.play(index);
+    writeFileSync(snapshotPath("wasm32", name), buffer());
+    return hash;
+  });
+} else if (task === "play-on") {
+  for (const writer of ["x86_64", "aarch64"]) {
+    assertPinned(`wasm32, from ${writer}`, (name, index) => {
+      const snapshot = readFileSync(snapshotPath(writer, name));
+      buffer(snapshot.length).set(snapshot);
+      return wasm.play_on(index);
+    });
+  }
+} else {
+  fail(`the task is \`play\` or \`play-on\`, not \`${task}\``);
+}

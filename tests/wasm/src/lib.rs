@@ -1,17 +1,58 @@
-//! The pinned battle as a WebAssembly module, which `check.mjs` runs.
+//! The pinned runs as a WebAssembly module, which `check.mjs` drives.
+//!
+//! Only numbers cross the boundary, so names and snapshots pass through a buffer in the module's memory.
+#![expect(unsafe_code, reason = "exports; nothing else in the module has their names")]
 
-use throng_battle::{RULES_VERSION, Simd};
+use std::sync::{Mutex, MutexGuard};
 
-/// The rules version whose pin applies.
-#[expect(unsafe_code, reason = "an export; nothing else in the module has this name")]
+use throng_battle::{RULES_VERSION, Scenario, Simd};
+use throng_tests::pin;
+
+/// The rules version whose pins apply.
 #[unsafe(no_mangle)]
 pub extern "C" fn rules_version() -> u32 {
     RULES_VERSION
 }
 
-/// The hash to compare with the pin.
-#[expect(unsafe_code, reason = "an export; nothing else in the module has this name")]
+/// Puts the names of the built-in scenarios in the buffer, one on each line.
 #[unsafe(no_mangle)]
-pub extern "C" fn pinned_hash() -> u64 {
-    throng_tests::pinned_hash(Simd::detect())
+pub extern "C" fn list_scenarios() {
+    *buffer() = Scenario::built_in().collect::<Vec<_>>().join("\n").into_bytes();
+}
+
+/// Gives the hash of a scenario's run, and puts a snapshot from it in the buffer.
+#[unsafe(no_mangle)]
+pub extern "C" fn play(scenario: usize) -> u64 {
+    let (hash, snapshot) = pin::play(name(scenario), Simd::detect());
+    *buffer() = snapshot;
+    hash
+}
+
+/// Gives the hash of a scenario's run, played on from the snapshot in the buffer.
+#[unsafe(no_mangle)]
+pub extern "C" fn play_on(scenario: usize) -> u64 {
+    pin::play_on(name(scenario), &buffer(), Simd::detect())
+}
+
+/// How many bytes the buffer has.
+#[unsafe(no_mangle)]
+pub extern "C" fn buffer_length() -> usize {
+    buffer().len()
+}
+
+/// Makes the buffer this long, and gives its address, which holds until the next call.
+#[unsafe(no_mangle)]
+pub extern "C" fn resize_buffer(length: usize) -> *mut u8 {
+    let mut buffer = buffer();
+    buffer.resize(length, 0);
+    buffer.as_mut_ptr()
+}
+
+fn buffer() -> MutexGuard<'static, Vec<u8>> {
+    static BUFFER: Mutex<Vec<u8>> = Mutex::new(Vec::new());
+    BUFFER.lock().expect("a panic ends the module")
+}
+
+fn name(scenario: usize) -> &'static str {
+    Scenario::built_in().nth(scenario).expect("a place in the list of scenarios")
 }
