@@ -94,7 +94,7 @@ fn traffic(units: u32, players: u8, round_trip: Duration) -> [f64; 2] {
             session.set_ready(true);
             for event in session.update(now) {
                 if let (Event::Turn(turn), Some(slot)) = (&event, session.slot())
-                    && turn.tick() % u64::from(RATE) == slot.into()
+                    && turn.tick() % u64::from(RATE) == u64::from(slot)
                 {
                     let action = Action::AttackMove(vec2(50.0, 50.0), Formation::Loose);
                     let order = UnitOrder::new(Selection::all(), action);
