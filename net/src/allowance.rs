@@ -24,4 +24,9 @@ impl Allowance {
         }
         is_allowed
     }
+
+    /// Whether it is as good as new.
+    pub fn is_full(&self, now: Duration) -> bool {
+        self.even_at <= now
+    }
 }

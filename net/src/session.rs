@@ -146,9 +146,10 @@ impl<G: Game> Session<G> {
         &self.shared.lobby
     }
 
-    /// This machine's slot, if it has one.
+    /// This machine's slot, if it has one. It is always an index into [`Lobby::slots`].
     pub fn slot(&self) -> Option<u8> {
-        either!(&self.role, it => it.slot())
+        let slot = either!(&self.role, it => it.slot());
+        slot.filter(|&slot| usize::from(slot) < self.shared.lobby.slots.len())
     }
 
     /// How many ticks are complete in this machine's game; `None` while a guest has no state.

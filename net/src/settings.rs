@@ -74,6 +74,7 @@ pub struct Fixture {
 pub struct FixtureError;
 
 impl Fixture {
+    pub(crate) const SLOTS: RangeInclusive<usize> = 1..=8;
     pub(crate) const PERIODS: RangeInclusive<Duration> =
         Duration::from_millis(1)..=Duration::from_secs(10);
     /// No game gets this far, so sums of ticks cannot overflow.
@@ -81,7 +82,7 @@ impl Fixture {
 
     /// A slot for each of these teams, and a tick in each `period`. Slots may share a team.
     pub fn new(teams: &[u8], period: Duration) -> Result<Self, FixtureError> {
-        if !(1..=8).contains(&teams.len()) || !Self::PERIODS.contains(&period) {
+        if !Self::SLOTS.contains(&teams.len()) || !Self::PERIODS.contains(&period) {
             return Err(FixtureError);
         }
         Ok(Self {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use throng_state::StateHash;
 
-use crate::Event;
+use crate::{Event, Lobby};
 
 /// One player's order.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,6 +42,12 @@ pub struct Input {
 impl Input {
     pub fn orders(&self) -> Vec<Order> {
         self.orders.iter().cloned().map(|(slot, team, bytes)| Order { slot, team, bytes }).collect()
+    }
+
+    /// Whether each order is from a slot of the lobby, and for that slot's team.
+    pub fn fits(&self, lobby: &Lobby) -> bool {
+        let team_of = |slot: u8| Some(lobby.slots.get(usize::from(slot))?.team);
+        self.orders.iter().all(|&(slot, team, _)| team_of(slot) == Some(team))
     }
 
     /// About how much memory it takes.

@@ -88,6 +88,9 @@ impl<S: State> Guest<S> {
             ToGuest::Welcome(welcome) if !is_welcome => self.enter(welcome)?,
             ToGuest::Welcome(_) => return Err(Malformed.into()),
             _ if !is_welcome => return Err(Malformed.into()),
+            ToGuest::Lobby(lobby) if !Fixture::SLOTS.contains(&lobby.slots.len()) => {
+                return Err(Malformed.into());
+            }
             ToGuest::Lobby(mut lobby) => {
                 lobby.clean();
                 shared.lobby = lobby;
@@ -95,6 +98,9 @@ impl<S: State> Guest<S> {
             }
             ToGuest::Seat(tenure) => self.sit(tenure, shared),
             ToGuest::Placed(next) => while self.orders.pop_if(|it| it.number < next).is_some() {},
+            ToGuest::Turn { input, .. } if !input.fits(&shared.lobby) => {
+                return Err(Malformed.into());
+            }
             ToGuest::Turn { tick, input } => follower.track.add_turn(tick, input)?,
             ToGuest::Hash { tick, hash } => {
                 follower.track.add_hash(tick, hash, &mut shared.events)?
@@ -106,6 +112,7 @@ impl<S: State> Guest<S> {
                 let transfer = follower.transfer.as_mut();
                 let transfer = transfer.filter(|it| it.parcel == parcel && it.download.is_none());
                 let transfer = transfer.ok_or(Malformed)?;
+                let directions = directions.filter(|_| self.fetches.take(shared.now));
                 let fetch = directions.and_then(|it| shared.port.transport.fetch(&it, length));
                 transfer.download = Some(Download::new(fetch, length));
             }
@@ -139,7 +146,7 @@ impl<S: State> Guest<S> {
             shared.events.push(Event::Lobby);
         }
         if let Some(connection) = &mut self.connection {
-            (connection.next_order, connection.is_ready) = (Some(0), false);
+            (connection.next_order, connection.is_ready) = (Some(0), None);
         }
     }
 }

@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use follower::Follower;
 
+use crate::allowance::Allowance;
 use crate::host::LINGER;
 use crate::orders::{Queue, Waiting};
 use crate::session::Shared;
@@ -30,6 +31,8 @@ pub struct Guest<S> {
     /// They are kept until the host has put them in turns, so that a lost link loses none.
     orders: Queue,
     follower: Follower<S>,
+    /// Each may take a thread. Past this, a snapshot comes in datagrams.
+    fetches: Allowance,
     /// Once the host has sent its last turn: why.
     end: Option<Ending>,
     /// Once it is taking its leave: why, and until when it waits for an answer.
@@ -41,7 +44,8 @@ struct Connection {
     id: u32,
     link: Link,
     is_welcome: bool,
-    is_ready: bool,
+    /// Unknown after news of a seat, which may be ready from an earlier link or an earlier word.
+    is_ready: Option<bool>,
     /// The number of the next order to send, once the guest knows that it still has its slot.
     next_order: Option<u64>,
     has_left: bool,
@@ -49,7 +53,8 @@ struct Connection {
 
 impl Connection {
     fn new(id: u32, link: Link) -> Self {
-        Self { id, link, is_welcome: false, is_ready: false, next_order: None, has_left: false }
+        let is_ready = Some(false);
+        Self { id, link, is_welcome: false, is_ready, next_order: None, has_left: false }
     }
 }
 
@@ -66,6 +71,7 @@ impl<S: State> Guest<S> {
             is_ready: false,
             orders: Queue::default(),
             follower: Follower::new(),
+            fetches: Allowance::new(Duration::from_secs(1), 4),
             end: None,
             parting: None,
         }
@@ -134,7 +140,7 @@ impl<S: State> Guest<S> {
                 *next = self.orders.next_number();
             }
             let is_ready = self.is_ready && self.follower.tick.is_some();
-            if std::mem::replace(&mut connection.is_ready, is_ready) != is_ready {
+            if connection.is_ready.replace(is_ready) != Some(is_ready) {
                 link.send(&ToHost::Ready(is_ready));
             }
             if let Some(transfer) = &mut self.follower.transfer

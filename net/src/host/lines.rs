@@ -37,6 +37,8 @@ pub enum Caller {
 pub struct Lines {
     pub all: BTreeMap<u32, Line>,
     last: u32,
+    /// A new link has new allowances and may bring a large hello, so an address gets only so many.
+    dials: BTreeMap<Address, Allowance>,
 }
 
 impl Line {
@@ -83,6 +85,11 @@ impl Lines {
         let known = self.all.iter().find(|(_, it)| (it.address, it.attempt) == (address, attempt));
         if let Some((&link, _)) = known {
             return Some(link);
+        }
+        self.dials.retain(|_, dials| !dials.is_full(now));
+        let dials = self.dials.entry(address).or_insert(Allowance::new(Duration::from_secs(1), 4));
+        if !dials.take(now) {
+            return None;
         }
         self.all.retain(|_, line| line.address != address || line.member().is_some());
         if self.all.len() == MAX_LINES {

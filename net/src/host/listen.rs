@@ -1,6 +1,6 @@
 //! What the host does with each datagram and message. None of it trusts the sender.
 
-use super::lines::Caller;
+use super::lines::{Caller, Line};
 use super::member::{Delivery, Member};
 use super::{Host, Pause};
 use crate::lobby::MAX_NAME;
@@ -110,7 +110,7 @@ impl Host {
     fn admit<G: Game>(&mut self, link: u32, hello: Hello, shared: &mut Shared<G>) {
         let Hello { prints, pass, wish, .. } = hello;
         let (name, address) = (printable(&hello.name, MAX_NAME), self.lines.all[&link].address);
-        let is_former = |line: &super::lines::Line| {
+        let is_former = |line: &Line| {
             line.member().is_some_and(|it| it.pass == pass || line.address == address)
         };
         let watchers = (self.lines.all.values().filter(|line| !is_former(line)))
@@ -128,11 +128,11 @@ impl Host {
 
         let former = self.lines.all.iter().filter(|(_, line)| is_former(line)).map(|it| *it.0);
         for former in former.collect::<Vec<u32>>() {
-            let member = self.lines.close(former, &mut shared.port);
-            member
-                .filter(|it| it.pass != pass)
-                .into_iter()
-                .for_each(|it| self.seats.vacate(it.pass));
+            if let Some(member) = self.lines.close(former, &mut shared.port)
+                && member.pass != pass
+            {
+                self.seats.vacate(member.pass);
+            }
         }
         let (id, period, prints) = (self.id, self.pace.period, self.prints.clone());
         let history = u32::try_from(self.history).unwrap_or(u32::MAX);
@@ -163,7 +163,9 @@ impl Host {
                 }
                 if let Some(tick) = mismatch {
                     shared.resyncs = shared.resyncs.saturating_add(1);
-                    shared.events.push(Event::Mismatch { name: member.name.clone(), tick });
+                    if self.reports.take(shared.now) {
+                        shared.events.push(Event::Mismatch { name: member.name.clone(), tick });
+                    }
                 }
             }
             (ToHost::Restored { parcel }, _) if member.parcel() == Some(parcel) => {
@@ -191,7 +193,7 @@ impl Host {
         Ok(())
     }
 
-    /// Turns a guest away for good, and tells it why.
+    /// Turns a guest away, and tells it why, so that it does not call again.
     pub(super) fn refuse<G>(&mut self, link: u32, cause: &str, shared: &mut Shared<G>) {
         let line = self.lines.all.get_mut(&link);
         if let Some(member) = line.and_then(|line| line.refuse(shared.now, cause)) {

@@ -49,6 +49,8 @@ pub struct Host {
     herald: Herald,
     /// A guest that keeps coming back cannot fill the host's screen.
     reports: Allowance,
+    /// Nor can one that keeps changing its mind have the lobby sent to all in every update.
+    lobbies: Allowance,
     /// Once there will be no more ticks: why, and until when it waits for its guests.
     end: Option<(Ending, Duration)>,
 }
@@ -78,6 +80,7 @@ impl Host {
             pause: None,
             herald: Herald::default(),
             reports: Allowance::new(Duration::from_millis(500), 32),
+            lobbies: Allowance::new(Duration::from_millis(100), 32),
             end: None,
         };
         host.arrange(shared);
@@ -121,7 +124,7 @@ impl Host {
         self.pace.adapt(shared.now, trips.map(|it| it.bound()).max().unwrap_or_default());
 
         let lobby = self.lobby(shared);
-        if lobby != shared.lobby {
+        if lobby != shared.lobby && self.lobbies.take(shared.now) {
             shared.lobby = lobby;
             shared.events.push(Event::Lobby);
         }
