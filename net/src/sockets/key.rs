@@ -33,3 +33,20 @@ impl fmt::Debug for Key {
         out.debug_struct("Key").finish_non_exhaustive()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Key;
+
+    /// The answer is that of Argon2's reference implementation, through `argon2-cffi`.
+    #[test]
+    fn a_phrase_gives_the_same_key_in_every_version() {
+        let Key { netcode, noise } = Key::new("open sesame");
+        let hex = |key: [u8; 32]| key.map(|byte| format!("{byte:02x}")).concat();
+        assert_eq!(
+            hex(netcode),
+            "8a79787d29db640f4c0a6cdf95b3ff8bcb0081ed9260408d90d31fc4a3770c74"
+        );
+        assert_eq!(hex(noise), "0b8d3b58303405e98464bb97e3f57530cf2f113960510b45f77be37088ec1f97");
+    }
+}

@@ -32,12 +32,20 @@ pub struct Ledger {
     pub faults: u32,
     /// The states in which one did.
     pub corrupted: Vec<u64>,
+    pub captures: u32,
 }
 
 impl Ledger {
     pub fn new() -> Self {
         let (books, fingerprint) = (Books::default(), Fingerprint::new(1));
-        Self { books, fingerprint, last_tick: u64::MAX, faults: 0, corrupted: Vec::new() }
+        Self {
+            books,
+            fingerprint,
+            last_tick: u64::MAX,
+            faults: 0,
+            corrupted: Vec::new(),
+            captures: 0,
+        }
     }
 
     pub fn with_ballast(bytes: u32) -> Self {
@@ -87,6 +95,7 @@ impl Game for Ledger {
     }
 
     fn capture(&mut self) -> Result<Books, GameError> {
+        self.captures += 1;
         Ok(self.books.clone())
     }
 

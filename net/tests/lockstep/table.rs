@@ -9,7 +9,7 @@ use crate::ledger::Ledger;
 use crate::network::{Network, Weather};
 
 pub const PERIOD: Duration = Duration::from_millis(64);
-const STRIDE: Duration = Duration::from_millis(8);
+pub const STRIDE: Duration = Duration::from_millis(8);
 
 pub struct Machine<G: Game> {
     pub session: Session<G>,
@@ -25,6 +25,8 @@ pub struct Table<G: Game = Ledger> {
     pub network: Network,
     pub machines: Vec<Machine<G>>,
     pub now: Duration,
+    /// Real sockets and threads need real time to pass in each stride.
+    pub is_real: bool,
 }
 
 pub fn named(name: &str) -> Settings {
@@ -69,9 +71,13 @@ impl Table {
 impl<G: Game> Table<G> {
     pub fn new(network: Network, game: G, settings: Settings, fixture: Fixture) -> Self {
         let session = Session::host(game, network.plug(), settings, fixture).unwrap();
-        let mut table = Self { network, machines: Vec::new(), now: Duration::ZERO };
+        let mut table = Self::empty(network);
         table.add(session);
         table
+    }
+
+    pub fn empty(network: Network) -> Self {
+        Self { network, machines: Vec::new(), now: Duration::ZERO, is_real: false }
     }
 
     /// Adds a guest who is ready, and gives its number.
@@ -96,6 +102,9 @@ impl<G: Game> Table<G> {
     }
 
     pub fn stride(&mut self) {
+        if self.is_real {
+            std::thread::sleep(STRIDE);
+        }
         self.now += STRIDE;
         self.network.wires().now = self.now;
         for machine in self.machines.iter_mut().filter(|it| !it.is_dead) {

@@ -1,0 +1,164 @@
+//! The real transport, on loopback.
+
+mod detour;
+
+use std::io::{Read, Write};
+use std::net::{Ipv6Addr, TcpListener, TcpStream, UdpSocket};
+use std::sync::{Arc, LazyLock};
+use std::thread;
+
+use detour::{LOOPBACK, Relay};
+use throng_net::{Ending, Event, GuestSocket, HostSocket, Key, Session, Settings, Transport};
+
+use crate::ledger::Ledger;
+use crate::network::{Network, Weather};
+use crate::table::{STRIDE, Table, fixture};
+
+static KEY: LazyLock<Key> = LazyLock::new(|| Key::new("open sesame"));
+static WRONG_KEY: LazyLock<Key> = LazyLock::new(|| Key::new("open barley"));
+
+/// More than two of Noise's frames.
+const BALLAST: u32 = 150_000;
+const ORDER: &[u8] = b"take the mill at dawn";
+
+fn bind() -> HostSocket {
+    HostSocket::bind(LOOPBACK.into(), &KEY).unwrap()
+}
+
+fn host(socket: HostSocket) -> Table {
+    let mut table = Table { is_real: true, ..Table::empty(Network::new(1, Weather::default())) };
+    let game = Ledger::with_ballast(BALLAST);
+    table.add(Session::host(game, socket, Settings::new("host"), fixture(&[0, 1])).unwrap());
+    table
+}
+
+fn join(table: &mut Table, transport: impl Transport + 'static) -> usize {
+    table.add(Session::join(Ledger::new(), transport, Settings::new("guest")))
+}
+
+/// Plays to the end, and says whether machine 1 had its snapshot by TCP.
+fn play(mut table: Table) -> bool {
+    table.until_playing();
+    table[1].give(ORDER.to_vec()).unwrap();
+    table.finish();
+    assert_eq!(table[1].game().books.entries[0].bytes, ORDER);
+    table.machines[1].count(|it| matches!(it, Event::Restored { was_fetched: true, .. })) == 1
+}
+
+fn pair(socket: HostSocket) -> Table {
+    let guest = GuestSocket::connect(socket.address(), &KEY).unwrap();
+    let mut table = host(socket);
+    join(&mut table, guest);
+    table
+}
+
+/// A match through a relay. Unless TCP `is_open`, the guest is sent to a port where nobody listens.
+fn relayed(is_open: bool, meddle: impl FnOnce(&mut Table, &Relay)) -> (bool, Vec<u8>) {
+    // The calling end of a connection holds a port that nothing else can take.
+    let listener = TcpListener::bind(LOOPBACK).unwrap();
+    let deaf = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
+    let socket = bind();
+    let relay = Relay::new(socket.address());
+    let port = match is_open {
+        true => relay.forward(socket.snapshot_port().unwrap()),
+        false => deaf.local_addr().unwrap().port(),
+    };
+    let mut table = host(socket);
+    join(&mut table, relay.detour(port));
+    table.until_playing();
+    meddle(&mut table, &relay);
+    (play(table), relay.seen.lock().unwrap().clone())
+}
+
+#[test]
+fn a_snapshot_comes_by_tcp() {
+    assert!(play(pair(bind())));
+}
+
+#[test]
+fn a_match_runs_over_ipv6_where_there_is_any() {
+    if UdpSocket::bind((Ipv6Addr::LOCALHOST, 0)).is_ok() {
+        assert!(play(pair(HostSocket::bind((Ipv6Addr::LOCALHOST, 0).into(), &KEY).unwrap())));
+    }
+}
+
+#[test]
+fn if_the_tcp_port_is_taken_the_snapshot_comes_on_another() {
+    // The UDP port of the same number may happen to be taken as well.
+    let found = (0..20).find_map(|_| {
+        let taken = TcpListener::bind(LOOPBACK).unwrap();
+        Some((HostSocket::bind(taken.local_addr().unwrap(), &KEY).ok()?, taken))
+    });
+    let (socket, _taken) = found.unwrap();
+    assert_ne!(socket.snapshot_port().unwrap(), socket.address().port());
+    assert!(play(pair(socket)));
+}
+
+#[test]
+fn a_snapshot_comes_in_datagrams_if_tcp_cannot_connect_and_nothing_is_ever_in_clear() {
+    let ballast = Ledger::with_ballast(16).books.ballast;
+    for is_open in [true, false] {
+        let (was_fetched, seen) = relayed(is_open, |_, _| {});
+        assert_eq!(was_fetched, is_open);
+        assert!(seen.len() > BALLAST as usize);
+        let shows = |secret: &[u8]| seen.windows(secret.len()).any(|it| it == secret);
+        assert!(shows(b"NETCODE") && !shows(ORDER) && !shows(&ballast));
+    }
+}
+
+#[test]
+fn a_wrong_key_is_refused_and_the_match_never_hears_of_it() {
+    let socket = bind();
+    let stranger = GuestSocket::connect(socket.address(), &WRONG_KEY).unwrap();
+    let mut table = pair(socket);
+    table.until_playing();
+    let stranger = join(&mut table, stranger);
+    table.until("a refusal", |table| table[stranger].ending().is_some());
+    assert_eq!(table[stranger].ending(), Some(&Ending::Refused("the key is wrong".into())));
+    assert_eq!(table.machines[0].count(|it| matches!(it, Event::Parted { .. })), 0);
+    assert!(table[0].lobby().spectators().is_empty());
+    table.machines.pop();
+    play(table);
+}
+
+#[test]
+fn only_a_tcp_caller_with_the_key_gets_a_snapshot() {
+    let (mut socket, snapshot) = (bind(), Arc::new(vec![7; 1000]));
+    let (directions, address) = (socket.publish(&snapshot).unwrap(), socket.address());
+    let port = socket.snapshot_port().unwrap();
+    let callers = thread::spawn(move || {
+        for garbage in [&[0; 50][..], &[0, 48].repeat(25), &[0xff; 70_000], b"GET /", b""] {
+            let mut stream = TcpStream::connect((address.ip(), port)).unwrap();
+            let mut answer = Vec::new();
+            // The host may hang up at any point, and does if the caller takes too long.
+            _ = stream.write_all(garbage).and_then(|()| stream.read_to_end(&mut answer));
+            assert_eq!(answer, []);
+        }
+        [&WRONG_KEY, &KEY].map(|key| {
+            let mut guest = GuestSocket::connect(address, key).unwrap();
+            guest.fetch(&directions, 1000).unwrap().recv().ok()
+        })
+    });
+    for stride in (0..20_000).take_while(|_| !callers.is_finished()) {
+        assert!(socket.receive(STRIDE * stride).unwrap().is_none());
+        thread::sleep(STRIDE / 4);
+    }
+    assert!(callers.is_finished());
+    assert_eq!(callers.join().unwrap(), [None, Some(snapshot.to_vec())]);
+}
+
+#[test]
+fn garbage_packets_disturb_neither_end() {
+    relayed(true, |table, relay| {
+        // On loopback a packet is there as soon as it is sent.
+        table.is_real = false;
+        for first in 0..=255 {
+            for length in (0..36).chain([1077, 1078, 1400, 1500]) {
+                let packet = Vec::from_iter([first].into_iter().chain([0xff; 1500]).take(length));
+                relay.inject(&packet);
+            }
+            table.stride();
+        }
+        table.is_real = true;
+    });
+}
