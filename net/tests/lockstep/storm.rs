@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use throng_math::Random;
-use throng_net::{Event, Wish};
+use throng_net::{Address, Event, Transport, Wish};
 
 use crate::ledger::Ledger;
+use crate::mock::{datagram, wire};
 use crate::network::{Network, Weather, random};
 use crate::table::{Table, fixture, named, seconds};
 
@@ -155,6 +156,16 @@ impl Storm {
                 self.table.run(seconds(1.0));
                 self.table[0].set_paused(false);
                 ("pauses", 0.0)
+            }
+            9 if is_guest => {
+                // Its link is closed while the host still holds orders, which it then sends again.
+                (0..100).for_each(|_| self.order(machine));
+                self.table.run(seconds(0.3));
+                let mut host = self.table.network.plug_at(0);
+                for link in 0..64 {
+                    host.send(Address(machine as u64), &wire![1, datagram::CLOSE, link]);
+                }
+                ("closed links", 8.0)
             }
             _ => return,
         };
