@@ -218,8 +218,9 @@ impl<T: Transport> Mock<T> {
     fn read_segment(&mut self, rest: &mut &[u8]) -> Option<()> {
         let (_stamp, has_echo) = (take_number(rest)?, take_number(rest)? == 1);
         let (_echo, _ack) = (has_echo.then(|| take_number(rest)), take_number(rest)?);
-        let known = self.received.checked_sub(take_number(rest)?)? as usize;
-        let new = take_slice(rest)?.get(known..).unwrap_or_default();
+        // A false acknowledgement leaves a gap, and nothing past that is read.
+        let (known, bytes) = (self.received.checked_sub(take_number(rest)?), take_slice(rest)?);
+        let new = known.and_then(|known| bytes.get(known as usize..)).unwrap_or_default();
         self.received += new.len() as u64;
         self.incoming.extend(new);
         let mut unread = &self.incoming[..];
