@@ -139,9 +139,9 @@ fn a_replay_gives_the_states_and_the_files_of_a_plain_run() {
 #[test]
 fn the_replay_of_a_killed_run_plays_up_to_its_last_whole_tick() {
     let folder = Folder::new();
-        let mut run = folder.command(&format!("run {TINY} --ticks 10000000 --record game"));
+    let mut run = folder.command(&format!("run {TINY} --ticks 10000000 --record game"));
     let mut run = run.stdout(Stdio::null()).spawn().unwrap();
-let recorded = || Some(Replay::open(File::open(folder.path("game")).ok()?).ok()?.last_tick());
+    let recorded = || Some(Replay::open(File::open(folder.path("game")).ok()?).ok()?.last_tick());
     while recorded() < Some(100) && run.try_wait().unwrap().is_none() {
         std::thread::sleep(Duration::from_millis(5));
     }

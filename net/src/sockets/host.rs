@@ -9,6 +9,7 @@ use std::{fmt, io};
 use renetcode::{NetcodeServer, ServerAuthentication, ServerConfig, ServerResult};
 
 use super::courier::Courier;
+use super::outlet::Outlet;
 use super::{
     ANY_HOST, Key, MAX_IDLE_PACKETS, OVERHEAD, PROTOCOL_ID, Packet, REFUSAL, REQUEST_LENGTH,
     REQUEST_NONCE, UPKEEP,
@@ -22,6 +23,7 @@ const MAX_SILENCE: Duration = Duration::from_secs(15);
 /// A host's [`Transport`]: UDP for the match, and TCP for snapshots.
 pub struct HostSocket {
     socket: UdpSocket,
+    outlet: Outlet,
     address: SocketAddr,
     server: Box<NetcodeServer>,
     /// When each client last sent a datagram.
@@ -43,7 +45,14 @@ impl HostSocket {
         }));
         let address = socket.local_addr()?;
         let courier = Courier::listen(address, key).ok();
-        Ok(Self { socket, address, server, clients: BTreeMap::new(), courier })
+        Ok(Self {
+            socket,
+            outlet: Outlet::default(),
+            address,
+            server,
+            clients: BTreeMap::new(),
+            courier,
+        })
     }
 
     /// Where it listens for guests.
@@ -63,7 +72,7 @@ impl HostSocket {
             let server = &mut self.server;
             let result =
                 if is_silent { server.disconnect(client) } else { server.update_client(client) };
-            reply(&self.socket, &result);
+            self.outlet.reply(&self.socket, &result);
             server.is_client_connected(client)
         });
         self.courier.iter_mut().for_each(|courier| courier.tend(now));
@@ -77,7 +86,7 @@ impl HostSocket {
 impl Transport for HostSocket {
     fn send(&mut self, to: Address, datagram: &[u8]) {
         if let Ok((address, packet)) = self.server.generate_payload_packet(to.0, datagram) {
-            _ = self.socket.send_to(packet, address);
+            self.outlet.send(&self.socket, packet, address);
         }
     }
 
@@ -92,7 +101,7 @@ impl Transport for HostSocket {
                 packet.len() == REQUEST_LENGTH && packet[0] == 0 && !self.is_client(from);
             let refusal = is_request.then(|| [REFUSAL, &packet[REQUEST_NONCE]].concat());
             let result = self.server.process_packet(from, packet);
-            reply(&self.socket, &result);
+            self.outlet.reply(&self.socket, &result);
             match result {
                 ServerResult::Payload { client_id, payload } => {
                     self.clients.insert(client_id, now);
@@ -114,16 +123,6 @@ impl Transport for HostSocket {
 
     fn publish(&mut self, snapshot: &Arc<Vec<u8>>) -> Option<Vec<u8>> {
         self.courier.as_mut()?.publish(snapshot)
-    }
-}
-
-/// Sends the packet that netcode has made, if it has made one.
-fn reply(socket: &UdpSocket, result: &ServerResult<'_, '_>) {
-    if let ServerResult::PacketToSend { addr, payload }
-    | ServerResult::ClientConnected { addr, payload, .. }
-    | ServerResult::ClientDisconnected { addr, payload: Some(payload), .. } = result
-    {
-        _ = socket.send_to(payload, addr);
     }
 }
 

@@ -7,6 +7,7 @@ mod guest;
 mod host;
 mod key;
 mod noise;
+mod outlet;
 
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr, SocketAddrV4, UdpSocket};

@@ -8,7 +8,9 @@ use std::sync::{Arc, LazyLock};
 use std::thread;
 
 use detour::{LOOPBACK, Relay};
-use throng_net::{Ending, Event, GuestSocket, HostSocket, Key, Session, Settings, Transport};
+use throng_net::{
+    Address, Ending, Event, GuestSocket, HostSocket, Key, Session, Settings, Transport,
+};
 
 use crate::ledger::Ledger;
 use crate::network::{Network, Weather};
@@ -161,4 +163,35 @@ fn garbage_packets_disturb_neither_end() {
         }
         table.is_real = true;
     });
+}
+
+#[test]
+fn no_two_packets_to_a_guest_share_a_nonce() {
+    let (mut host, middle) = (bind(), UdpSocket::bind(LOOPBACK).unwrap());
+    middle.set_nonblocking(true).unwrap();
+    let mut guest = GuestSocket::connect(middle.local_addr().unwrap(), &KEY).unwrap();
+    let (mut packet, mut caller, mut numbers, mut heard) = ([0; 1500], None, Vec::new(), 0);
+    for now in (0..2000).map(|stride| STRIDE * stride) {
+        guest.send(Address::HOST, b"ping");
+        heard += usize::from(guest.receive(now).unwrap().is_some());
+        while let Ok((length, from)) = middle.recv_from(&mut packet) {
+            let to = if from == host.address() {
+                let mut number = packet[1..][..usize::from(packet[0] >> 4)].to_vec();
+                number.resize(8, 0);
+                numbers.push(number);
+                caller.unwrap()
+            } else {
+                caller = Some(from);
+                host.address()
+            };
+            middle.send_to(&packet[..length], to).unwrap();
+        }
+        while let Some((from, _)) = host.receive(now).unwrap() {
+            host.send(from, b"pong");
+        }
+    }
+    let sent = numbers.len();
+    numbers.sort();
+    numbers.dedup();
+    assert!(heard > 100 && numbers.len() == sent, "{heard} heard, {} of {sent}", numbers.len());
 }
