@@ -1,5 +1,6 @@
 //! A match from one machine's side: its session, what is said of it, and what is left at the end.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -24,6 +25,8 @@ pub struct Meeting {
     pub session: Session<SharedBattle>,
     /// This machine's copy of the scenario, if it has one.
     pub scenario: Option<Scenario>,
+    /// The save and the replay, once [`conclude`](Self::conclude) has written any.
+    pub files: Vec<PathBuf>,
     keepsakes: Keepsakes,
     /// The tick of the last state that the keepsakes have been shown.
     shown: Option<u64>,
@@ -57,6 +60,7 @@ impl Meeting {
         Self {
             session,
             scenario,
+            files: Vec::new(),
             keepsakes,
             shown,
             wait_for,
@@ -138,8 +142,8 @@ impl Meeting {
         }
     }
 
-    /// Leaves the match unless it is over, writes what is to be kept, and reports.
-    pub fn conclude(mut self, seat: &SeatArguments, as_json: bool) -> Result<(), Failure> {
+    /// Leaves the match unless it is over, writes what is to be kept, and reports. Call it once.
+    pub fn conclude(&mut self, seat: &SeatArguments, as_json: bool) -> Result<(), Failure> {
         self.session.leave();
         let ending = loop {
             match self.session.ending() {
@@ -153,13 +157,15 @@ impl Meeting {
         let is_host_leaving = ending == Ending::Left && self.snapshot.is_none();
         let broke_off =
             has_started && (is_host_leaving || !matches!(ending, Ending::Finished | Ending::Left));
-        let SharedBattle { mut battle, stopwatch, .. } = self.session.into_game();
+        let keepsakes = std::mem::replace(&mut self.keepsakes, Keepsakes::new(None));
+        let SharedBattle { battle, stopwatch, .. } = self.session.game_mut();
         if let Some(battle) = battle.as_mut().filter(|_| has_started) {
             // A failure of either leaves the other's files whole.
-            let kept = self.keepsakes.close(broke_off, seat.run.save.is_none().then_some(battle));
-            let summary = seat.run.conclude(battle, &stopwatch)?;
+            let kept = keepsakes.close(broke_off, seat.run.save.is_none().then_some(battle));
+            let summary = seat.run.conclude(battle, stopwatch)?;
             let Kept { replay, save } = kept?;
             let save = save.or(seat.run.save.clone());
+            self.files.extend(save.iter().chain(&replay).cloned());
             if let Some(path) = &replay {
                 text += &format!("The replay is in {}.\n", path.display());
             }
