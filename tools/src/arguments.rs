@@ -28,7 +28,7 @@ pub enum Command {
     Run(RunArguments),
     /// Play a replay, and check the hash of every tick
     Replay(ReplayArguments),
-    /// Play or watch a battle in a window, or draw it to PNG files
+    /// Play or watch a battle or a replay in a window, or draw it to PNG files
     View(ViewArguments),
     /// Open a network match
     #[cfg(not(target_arch = "wasm32"))]
@@ -123,7 +123,7 @@ pub struct HeadlessArguments {
 
 #[derive(Debug, Default, Args)]
 #[command(mut_arg("ticks", |ticks| {
-    ticks.alias("tick").help("Run this many ticks before the first picture; also spelt --tick [default: 0]")
+    ticks.alias("tick").help("Run this many ticks before the first picture, or start a replay at this tick; also spelt --tick [default: 0]")
 }))]
 pub struct ViewArguments {
     #[command(flatten)]
@@ -131,7 +131,7 @@ pub struct ViewArguments {
     /// How many threads the battle uses [default: one for each core]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=MAX_THREADS))]
     pub threads: Option<u16>,
-    /// Carry on from a snapshot of this scenario. A snapshot can also stand in for the scenario
+    /// Carry on from a snapshot of this scenario, or play a replay of it. Either can also stand in for the scenario
     #[arg(long, value_name = "FILE")]
     pub load: Option<PathBuf>,
     /// The file for quick save and load [default: SCENARIO.quick.save]
@@ -146,6 +146,25 @@ pub struct ViewArguments {
     /// Start paused
     #[arg(long)]
     pub paused: bool,
+    /// Write a replay as the battle goes, with your orders. A quick load ends it
+    #[arg(long, value_name = "FILE", conflicts_with = "screenshot")]
+    pub record: Option<PathBuf>,
+    #[command(flatten)]
+    pub picture: PictureArguments,
+    /// Write a picture, and open no window
+    #[arg(long, value_name = "FILE.png")]
+    pub screenshot: Option<PathBuf>,
+    /// Write this many pictures, as FILE-0001.png and so on
+    #[arg(long, value_name = "N", requires = "screenshot", value_parser = value_parser!(u32).range(1..=1_000_000))]
+    pub frames: Option<u32>,
+    /// The pictures in a second of game time [default: 30]
+    #[arg(long, value_name = "N", requires = "frames", value_parser = value_parser!(u32).range(1..=1000))]
+    pub fps: Option<u32>,
+}
+
+/// What every window takes.
+#[derive(Clone, Debug, Default, Args)]
+pub struct PictureArguments {
     /// The picture's size in pixels [default: 1280x720]
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub size: Option<[u32; 2]>,
@@ -158,15 +177,12 @@ pub struct ViewArguments {
     /// The most triangles in the units of one picture; past it they are drawn coarser [default: 1000000]
     #[arg(long, value_name = "N")]
     pub triangles: Option<u32>,
-    /// Write a picture, and open no window
-    #[arg(long, value_name = "FILE.png")]
-    pub screenshot: Option<PathBuf>,
-    /// Write this many pictures, as FILE-0001.png and so on
-    #[arg(long, value_name = "N", requires = "screenshot", value_parser = value_parser!(u32).range(1..=1_000_000))]
-    pub frames: Option<u32>,
-    /// The pictures in a second of game time [default: 30]
-    #[arg(long, value_name = "N", requires = "frames", value_parser = value_parser!(u32).range(1..=1000))]
-    pub fps: Option<u32>,
+}
+
+impl PictureArguments {
+    pub fn size(&self) -> [u32; 2] {
+        self.size.unwrap_or([1280, 720])
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]

@@ -39,7 +39,8 @@ impl<R: Read + Seek> BattlePlayback<R> {
         simd: Simd,
         set_up: &SharedSetUp,
     ) -> Result<Self, Failure> {
-        let game = Game { battle: None, simd, set_up: set_up.clone(), migrations: Vec::new() };
+        let game =
+            Game { battle: None, loads: 0, simd, set_up: set_up.clone(), migrations: Vec::new() };
         let playback = Playback::new(replay, RULES_VERSION);
         let mut this = Self { path: path.into(), playback, game };
         this.seek(0, &mut ())?;
@@ -52,6 +53,11 @@ impl<R: Read + Seek> BattlePlayback<R> {
 
     pub fn checks_hashes(&self) -> bool {
         self.playback.checks_hashes()
+    }
+
+    /// How many times the battle has been made anew.
+    pub fn loads(&self) -> u64 {
+        self.game.loads
     }
 
     pub fn battle(&self) -> &Battle {
@@ -150,6 +156,7 @@ const LOADED: &str = "a playback starts by loading a snapshot";
 
 struct Game {
     battle: Option<Battle>,
+    loads: u64,
     simd: Simd,
     set_up: SharedSetUp,
     /// What was done to bring the last snapshot up to date.
@@ -160,7 +167,7 @@ impl Playable for Game {
     fn load(&mut self, snapshot: Snapshot) -> Result<(), SnapshotError> {
         let (battle, migrations) = launch::revive(snapshot, self.simd, &*self.set_up)?;
         self.migrations = migrations.iter().map(ToString::to_string).collect();
-        self.battle = Some(battle);
+        (self.battle, self.loads) = (Some(battle), self.loads + 1);
         Ok(())
     }
 

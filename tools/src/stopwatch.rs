@@ -31,6 +31,14 @@ impl Stopwatch {
         Ok(hash)
     }
 
+    /// Counts some time towards a piece of work.
+    pub fn add(&mut self, name: &'static str, elapsed: Duration) {
+        match self.work.iter_mut().find(|(known, _)| *known == name) {
+            Some((_, total)) => *total += elapsed,
+            None => self.work.push((name, elapsed)),
+        }
+    }
+
     pub fn ticks(&self) -> u64 {
         self.ticks.len() as u64
     }
@@ -61,10 +69,6 @@ impl Probe for Stopwatch {
     }
 
     fn end(&mut self, name: &'static str) {
-        let elapsed = clock::now().saturating_sub(self.started);
-        match self.work.iter_mut().find(|(known, _)| *known == name) {
-            Some((_, total)) => *total += elapsed,
-            None => self.work.push((name, elapsed)),
-        }
+        self.add(name, clock::now().saturating_sub(self.started));
     }
 }

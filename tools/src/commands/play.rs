@@ -1,23 +1,53 @@
 //! `throng host` and `throng join`.
 
+use rayon::ThreadPool;
+
 use crate::failure::Failure;
 use crate::headless::Progress;
 use crate::launch;
 use crate::multiplayer::{HostArguments, JoinArguments, Meeting, SeatArguments};
 use crate::terminal::note;
-use crate::viewer::SharedSetUp;
+use crate::viewer::online::Visit;
+use crate::viewer::{SharedSetUp, desktop};
 
 pub fn host(arguments: &HostArguments, set_up: &SharedSetUp) -> Result<(), Failure> {
     let (seat, battle) = (&arguments.seat, &arguments.battle);
-    launch::pool(seat.run.threads)?.install(|| {
-        let meeting = arguments.open(arguments.dedicated, set_up)?;
-        attend(meeting, seat, battle.ticks, battle.json)
-    })
+    let (pool, as_json) = (launch::pool(seat.run.threads)?, battle.json);
+    if arguments.dedicated || !has_window(seat) {
+        let open = || arguments.open(arguments.dedicated, set_up);
+        return pool.install(|| attend(open()?, seat, battle.ticks, as_json));
+    }
+    let meeting = pool.install(|| arguments.open(true, set_up))?;
+    watch(meeting, Visit { seat, as_json, is_host: true, set_up }, battle.ticks, &pool)
 }
 
 pub fn join(arguments: &JoinArguments, set_up: &SharedSetUp) -> Result<(), Failure> {
-    launch::pool(arguments.seat.run.threads)?
-        .install(|| attend(arguments.open(set_up)?, &arguments.seat, None, arguments.json))
+    let (seat, as_json) = (&arguments.seat, arguments.json);
+    let pool = launch::pool(seat.run.threads)?;
+    if !has_window(seat) {
+        return pool.install(|| attend(arguments.open(set_up)?, seat, None, as_json));
+    }
+    let meeting = pool.install(|| arguments.open(set_up))?;
+    watch(meeting, Visit { seat, as_json, is_host: false, set_up }, None, &pool)
+}
+
+fn has_window(seat: &SeatArguments) -> bool {
+    if !seat.headless && !desktop::has_display() {
+        note("playing with no window, as there is no display");
+    }
+    !seat.headless && desktop::has_display()
+}
+
+/// Sees a match through in a window, or with none if that fails.
+fn watch(
+    mut meeting: Meeting,
+    visit: Visit<'_>,
+    ticks: Option<u64>,
+    pool: &ThreadPool,
+) -> Result<(), Failure> {
+    let (seat, as_json) = (visit.seat, visit.as_json);
+    let shown = visit.show(&mut meeting, pool);
+    shown.unwrap_or_else(|| pool.install(|| attend(meeting, seat, ticks, as_json)))
 }
 
 /// Sees a match through with no window.

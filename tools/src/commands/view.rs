@@ -1,25 +1,38 @@
 //! `throng view`, and `throng` with no command.
 
-use crate::arguments::{BattleArguments, RunArguments, ViewArguments};
+use crate::arguments::{BattleArguments, PictureArguments, RunArguments, ViewArguments};
 use crate::failure::Failure;
 use crate::terminal::note;
-use crate::viewer::{self, SharedSetUp};
+use crate::viewer::{self, SharedSetUp, Simulation, Solo};
 
 /// Behind the player's army in the default battle, near enough to make the units out.
 const OPENING: [f32; 5] = [112.0, 104.0, 125.0, -55.0, 30.0];
 
 pub fn run(arguments: &ViewArguments, set_up: &SharedSetUp) -> Result<(), Failure> {
+    match arguments.replay() {
+        Some(path) => show(arguments, || arguments.start_replay(path, set_up)),
+        None => show(arguments, || arguments.start(set_up)),
+    }
+}
+
+fn show<D: Solo + Send>(
+    arguments: &ViewArguments,
+    start: impl FnOnce() -> Result<Simulation<D>, Failure> + Send,
+) -> Result<(), Failure> {
     match &arguments.screenshot {
-        Some(path) => viewer::screenshot::run(arguments, path, set_up),
-        None => viewer::desktop::run(arguments, set_up),
+        Some(path) => viewer::screenshot::run(arguments, path, start),
+        None => viewer::desktop::run(arguments, start),
     }
 }
 
 pub fn run_default(set_up: &SharedSetUp) -> Result<(), Failure> {
     let battle = BattleArguments { scenario: viewer::DEFAULT.into(), ..BattleArguments::default() };
     if viewer::desktop::has_display() {
-        let (battle, camera) = (battle.clone(), Some(OPENING));
-        match run(&ViewArguments { battle, camera, ..ViewArguments::default() }, set_up) {
+        let picture = PictureArguments { camera: Some(OPENING), ..PictureArguments::default() };
+        match run(
+            &ViewArguments { battle: battle.clone(), picture, ..ViewArguments::default() },
+            set_up,
+        ) {
             Err(failure @ (Failure::Window(_) | Failure::Gl(_))) => note(&failure.to_string()),
             result => return result,
         }

@@ -8,7 +8,7 @@ use clap::builder::NonEmptyStringValueParser;
 use clap::{Args, value_parser};
 use throng_net::{Settings, Wish};
 
-use crate::arguments::{BattleArguments, HeadlessArguments};
+use crate::arguments::{BattleArguments, HeadlessArguments, PictureArguments};
 
 #[derive(Debug, Args)]
 pub struct HostArguments {
@@ -90,6 +90,8 @@ pub struct SeatArguments {
     pub record: Option<PathBuf>,
     #[command(flatten)]
     pub run: HeadlessArguments,
+    #[command(flatten)]
+    pub picture: PictureArguments,
 }
 
 impl SeatArguments {

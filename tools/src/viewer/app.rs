@@ -1,5 +1,6 @@
 //! The window: it hands input to the player, and draws the newest report.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use glam::vec2;
@@ -7,10 +8,11 @@ use miniquad::conf::{Conf, Platform, WebGLVersion};
 use miniquad::{Context, EventHandler, KeyCode, KeyMods, MouseButton, window};
 use throng_render::View;
 
-use super::display::Display;
+use super::display::{Display, Settings};
 use super::messages::{Report, Request};
 use super::player::{Player, Sight};
 use super::playhead::Playhead;
+use crate::arguments::PictureArguments;
 use crate::clock;
 use crate::failure::Failure;
 
@@ -63,7 +65,9 @@ pub fn window_settings(title: String, [width, height]: [u32; 2]) -> Conf {
 }
 
 impl<L: Link> App<L> {
-    pub fn new(mut link: L, mut player: Player, report: Report) -> Self {
+    pub fn new(mut link: L, picture: &PictureArguments, report: Report) -> Self {
+        let mut player =
+            Player::new(Settings::new(picture, &report, true), report.survey.groups.clone());
         let mut gl = window::new_rendering_backend();
         let display = Display::new(&mut *gl).map_err(|error| link.fail(error)).ok();
         player.requests.push(player.settings.flow_request());
@@ -73,15 +77,22 @@ impl<L: Link> App<L> {
     }
 
     fn input(&mut self, act: impl FnOnce(&mut Player, &Sight<'_>)) {
-        let on_minimap =
-            self.display.as_ref().and_then(|it| it.hud.place_at(self.player.pointer()));
-        act(&mut self.player, &Sight { report: &self.report, view: &self.view, on_minimap });
+        let (hud, pointer) = (self.display.as_ref().map(|it| &it.hud), self.player.pointer());
+        let on_minimap = hud.and_then(|hud| hud.place_at(pointer));
+        let on_timeline = hud.and_then(|hud| hud.share_at(pointer));
+        act(
+            &mut self.player,
+            &Sight { report: &self.report, view: &self.view, on_minimap, on_timeline },
+        );
     }
 }
 
 impl<L: Link> EventHandler for App<L> {
     fn update(&mut self) {
         if let Some(report) = self.link.exchange(std::mem::take(&mut self.player.requests)) {
+            if !Arc::ptr_eq(&report.survey, &self.report.survey) {
+                self.player.reseat(&report, size());
+            }
             self.report = report;
         }
     }
@@ -126,7 +137,8 @@ impl<L: Link> EventHandler for App<L> {
 
     fn key_down_event(&mut self, key: KeyCode, _: KeyMods, is_repeat: bool) {
         // A key that was let go in another window is taken for a repeat when it is next pressed.
-        if !(is_repeat && self.player.holds(key)) || key == KeyCode::Period {
+        if !(is_repeat && self.player.holds(key)) || matches!(key, KeyCode::Period | KeyCode::Comma)
+        {
             self.input(|player, sight| player.key(key, true, sight));
         }
     }

@@ -9,15 +9,14 @@ use std::{env, thread};
 
 use miniquad::conf::{Conf, LinuxBackend};
 use miniquad::{EventHandler, window};
+use rayon::ThreadPool;
 use throng_scene::Art;
 
-use super::SharedSetUp;
 use super::app::{App, Link, window_settings};
+use super::drivers::{Driver, Solo};
 use super::messages::{Report, Request};
-use super::player::Player;
-use super::set_up::Start;
 use super::simulation::Simulation;
-use crate::arguments::ViewArguments;
+use crate::arguments::{PictureArguments, ViewArguments};
 use crate::failure::Failure;
 use crate::{launch, terminal};
 
@@ -46,51 +45,66 @@ pub fn has_display() -> bool {
     !cfg!(target_os = "linux") || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
 }
 
-pub fn run(arguments: &ViewArguments, set_up: &SharedSetUp) -> Result<(), Failure> {
+/// Shows a battle or a replay, and reports where it was left.
+pub fn run<D: Solo + Send>(
+    arguments: &ViewArguments,
+    start: impl FnOnce() -> Result<Simulation<D>, Failure> + Send,
+) -> Result<(), Failure> {
     let pool = launch::pool(arguments.threads)?;
     if !has_display() {
         // A fault in the scenario is still worth more than this one.
-        arguments.battle.written()?.as_ref().map(Art::load).transpose()?;
+        arguments.written()?.as_ref().map(Art::load).transpose()?;
         return Err(Failure::Window(format!("there is no display to open a window on. {ADVICE}")));
     }
-    let Start { mut simulation, settings, groups } = pool.install(|| arguments.start(set_up))?;
+    let mut simulation = pool.install(start)?;
+    let title = arguments.battle.scenario.display().to_string();
+    show(&mut simulation, &title, &arguments.picture, &pool)?;
+
+    let json = simulation.summary()?;
+    // The report gets out whatever became of a recording or a replay.
+    let closed = simulation.driver.close();
+    let (tick, hash) = (&json["tick"], json["hash"].as_str().unwrap_or_default());
+    let text = format!("Closed at tick {tick}, with the hash {hash}.\n");
+    terminal::report(&text, arguments.battle.json.then_some(json)).and(closed)
+}
+
+/// Opens a window, and serves it until it is closed.
+pub fn show<D: Driver + Send>(
+    simulation: &mut Simulation<D>,
+    title: &str,
+    picture: &PictureArguments,
+    pool: &ThreadPool,
+) -> Result<(), Failure> {
     let (mailbox, (requests, inbox), report) =
         (Shared::default(), mpsc::channel(), simulation.report());
     let (requests, (living, life)) = (Arc::new(requests), mpsc::channel());
     let remote = Remote { requests: Arc::downgrade(&requests), life, mailbox: mailbox.clone() };
-    let title = format!("Throng: {}", arguments.battle.scenario.display());
-    let mut conf = window_settings(title, arguments.size());
+    let (mut conf, picture) =
+        (window_settings(format!("Throng: {title}"), picture.size()), picture.clone());
     conf.platform.linux_backend =
         if is_set("DISPLAY") { LinuxBackend::X11Only } else { LinuxBackend::WaylandOnly };
     thread::scope(|scope| {
         let _until_closed = requests;
         scope.spawn(|| {
             let _until_ended = living;
-            pool.install(|| serve(&mut simulation, inbox, &mailbox));
+            pool.install(|| serve(simulation, inbox, &mailbox));
         });
-        open(conf, move || Box::new(App::new(remote, Player::new(settings, groups), report)))
+        open(conf, move || Box::new(App::new(remote, &picture, report)))
     })?;
-    mailbox.with(|it| it.failure.take()).map_or(Ok(()), Err)?;
-
-    let json = simulation.summary()?;
-    let (tick, hash) = (&json["tick"], json["hash"].as_str().unwrap_or_default());
-    terminal::report(
-        &format!("Closed at tick {tick}, with the hash {hash}.\n"),
-        arguments.battle.json.then_some(json),
-    )
+    mailbox.with(|it| it.failure.take()).map_or(Ok(()), Err)
 }
 
 /// Runs the battle until the window has gone, and its last request has been carried out.
-fn serve(simulation: &mut Simulation, inbox: Receiver<Request>, mailbox: &Shared) {
+fn serve(simulation: &mut Simulation<impl Driver>, inbox: Receiver<Request>, mailbox: &Shared) {
     loop {
-        let first = match inbox.recv_timeout(simulation.idle_time()) {
+        let first = match inbox.recv_timeout(simulation.driver.idle_time()) {
             Err(RecvTimeoutError::Disconnected) => return,
             received => received.ok(),
         };
         let is_asked = first.is_some();
-        simulation.handle(first.into_iter().chain(inbox.try_iter()).collect());
-        match simulation.work(Duration::MAX) {
-            Ok(has_ticked) if has_ticked || is_asked => {
+        let handled = simulation.handle(first.into_iter().chain(inbox.try_iter()).collect());
+        match handled.and_then(|()| simulation.work(Duration::MAX)) {
+            Ok(has_news) if has_news || is_asked => {
                 let report = simulation.report();
                 drop(mailbox.with(|it| it.report.replace(report)));
             }

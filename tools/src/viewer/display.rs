@@ -12,13 +12,15 @@ use throng_render::{Flags, Highlights, View};
 use super::hud::Hud;
 use super::messages::{Report, Request};
 use super::rig::Rig;
-use crate::arguments::Overlay;
+use crate::arguments::{Overlay, PictureArguments};
 use crate::failure::Failure;
 
 /// What the player has set, and is doing.
 #[derive(Clone, Debug)]
 pub struct Settings {
     pub rig: Rig,
+    /// Whether the flags placed the camera, so that a new army does not.
+    pub is_rig_given: bool,
     pub overlays: BTreeSet<Overlay>,
     pub triangles: u32,
     pub formation: Formation,
@@ -31,11 +33,13 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn new(rig: Rig, overlays: BTreeSet<Overlay>, triangles: u32) -> Self {
+    pub fn new(picture: &PictureArguments, report: &Report, is_window: bool) -> Self {
+        let overlays = picture.overlay.iter().copied().chain(is_window.then_some(Overlay::Hud));
         Self {
-            rig,
-            overlays,
-            triangles,
+            rig: picture.camera.map_or_else(|| framing(report, picture.size()), Rig::new),
+            is_rig_given: picture.camera.is_some(),
+            overlays: overlays.collect(),
+            triangles: picture.triangles.unwrap_or(View::TRIANGLES),
             formation: Formation::Loose,
             dragged: None,
             marker: None,
@@ -65,6 +69,11 @@ impl Settings {
             self.shows(Overlay::Flow).then_some((self.rig.focus, 0.6 * self.rig.distance)),
         )
     }
+}
+
+/// The camera that a player starts with.
+pub fn framing(report: &Report, size: [u32; 2]) -> Rig {
+    Rig::framing(report.survey.bounds, report.backdrop.ground.as_deref(), size)
 }
 
 pub struct Display {

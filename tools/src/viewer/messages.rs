@@ -1,5 +1,6 @@
 //! What passes between the simulation and the window.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,6 +11,8 @@ use throng_battle::{Outcome, Team};
 use throng_ecs::Entity;
 use throng_render::{Backdrop, Effects, Frame};
 
+use super::survey::Survey;
+
 /// From the window. Each is dealt with between two ticks.
 #[derive(Clone, Debug)]
 pub enum Request {
@@ -19,14 +22,40 @@ pub enum Request {
         action: Action,
         queued: bool,
     },
+    Control(Control),
+    /// The middle and the half width of the ground on which the flow field is wanted.
+    ShowFlow(Option<(Vec2, f32)>),
+}
+
+/// What each driver answers in its own way.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Control {
     TogglePause,
     Step,
     /// Multiplies the speed.
     Hasten(f32),
     Save,
     Load,
-    /// The middle and the half width of the ground on which the flow field is wanted.
-    ShowFlow(Option<(Vec2, f32)>),
+    Seek(Seek),
+    Lobby(Choice),
+}
+
+/// Where to go in a replay.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Seek {
+    /// So far on, and pause there.
+    Ticks(i64),
+    Seconds(i64),
+    /// From 0 at its start to 1 at its end.
+    Share(f32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Choice {
+    Sit(u8),
+    Watch,
+    ToggleReady,
+    Begin,
 }
 
 /// All that the window knows of the battle. Clones are cheap.
@@ -50,6 +79,76 @@ pub struct Report {
     pub times: Arc<[(&'static str, Duration)]>,
     /// The latest thing to tell the player, and when it was said.
     pub notice: Option<(Duration, Arc<str>)>,
+    /// It is another value only when the player has another army.
+    pub survey: Arc<Survey>,
+    pub source: Source,
+}
+
+/// What drives the battle.
+#[derive(Clone, Debug, Default)]
+pub enum Source {
+    #[default]
+    Local,
+    Replay(Arc<Timeline>),
+    Match(Arc<Standing>),
+}
+
+#[derive(Debug)]
+pub struct Timeline {
+    pub ticks: RangeInclusive<u64>,
+    /// How far it has been played. In a seek, the frame is still that from before.
+    pub at: u64,
+    /// The tick that is being sought.
+    pub goal: Option<u64>,
+    pub notes: Arc<[String]>,
+    /// What is said of the first hash that differed.
+    pub difference: Option<String>,
+}
+
+/// How a match stands. Its text is from other machines, and is only ever shown.
+#[derive(Debug)]
+pub struct Standing {
+    pub title: String,
+    pub places: Vec<Place>,
+    pub spectators: Vec<String>,
+    pub is_host: bool,
+    pub has_started: bool,
+    pub paused_by: Option<String>,
+    /// A guest has none while it has no link, and a host while it has no guest.
+    pub round_trip: Option<Duration>,
+    /// Whether this guest has waited a while for a tick that is due.
+    pub is_host_late: bool,
+    pub input_delay: u32,
+    pub resyncs: u32,
+    /// Once it is over: why, and then what has been kept.
+    pub ending: Vec<String>,
+}
+
+/// A slot of a match.
+#[derive(Debug)]
+pub struct Place {
+    pub team: Team,
+    pub name: Option<String>,
+    pub is_own: bool,
+    pub is_present: bool,
+    pub is_ready: bool,
+    pub is_awaited: bool,
+}
+
+impl Report {
+    pub fn standing(&self) -> Option<&Standing> {
+        if let Source::Match(standing) = &self.source { Some(standing) } else { None }
+    }
+}
+
+impl Standing {
+    pub fn is_in_lobby(&self) -> bool {
+        !self.has_started && self.ending.is_empty()
+    }
+
+    pub fn is_seated(&self) -> bool {
+        self.places.iter().any(|place| place.is_own)
+    }
 }
 
 /// What takes a walk of all the units, and so is refreshed only a few times a second.

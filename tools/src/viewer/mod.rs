@@ -1,6 +1,7 @@
 //! The viewer.
 //!
-//! A [`Simulation`](simulation::Simulation) owns the battle. It takes requests and gives reports, and
+//! A [`Simulation`](simulation::Simulation) is a [`Driver`](drivers::Driver), which makes a battle go
+//! on, and a [`Presenter`](presenter::Presenter), which reads it. It takes requests and gives reports, and
 //! nothing else passes between it and the [`App`](app::App) that draws and takes input. On a desktop it
 //! has a thread of its own; in a browser it runs a few stages between frames.
 
@@ -11,10 +12,14 @@ mod controls;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod desktop;
 mod display;
+mod drivers;
 mod hud;
 mod messages;
+#[cfg(not(target_arch = "wasm32"))]
+pub mod online;
 mod player;
 mod playhead;
+mod presenter;
 mod quick_save;
 mod rig;
 mod roll_call;
@@ -23,11 +28,14 @@ pub mod screenshot;
 mod selection;
 mod set_up;
 mod simulation;
+mod survey;
 
 use std::sync::Arc;
 
 pub use rig::Rig;
 use throng_battle::Battle;
+#[cfg(not(target_arch = "wasm32"))]
+pub use {drivers::Solo, simulation::Simulation};
 
 /// The scenario that is shown if none is named.
 pub const DEFAULT: &str = "valley";

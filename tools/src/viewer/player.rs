@@ -11,12 +11,12 @@ use throng_ecs::Entity;
 use throng_math::exp;
 use throng_render::{Flags, Highlights, View};
 
-use super::controls::{self, Command, Held};
-use super::display::Settings;
-use super::messages::{Report, Request};
+use super::controls::{self, Command, Held, When};
+use super::display::{Settings, framing};
+use super::messages::{Choice, Control, Report, Request, Seek};
 use super::rig::Rig;
 use super::selection::{self, Sighting};
-use super::set_up::Groups;
+use super::survey::Groups;
 use crate::arguments::Overlay;
 use crate::clock;
 
@@ -61,6 +61,8 @@ pub struct Sight<'a> {
     pub view: &'a View,
     /// The place on the map that the pointer is over in the minimap.
     pub on_minimap: Option<Vec2>,
+    /// How far along the timeline it is, if it is over that.
+    pub on_timeline: Option<f32>,
 }
 
 impl Player {
@@ -78,6 +80,15 @@ impl Player {
             selection,
             groups,
             highlights,
+        }
+    }
+
+    /// Starts afresh with another army.
+    pub fn reseat(&mut self, report: &Report, size: [u32; 2]) {
+        self.groups = report.survey.groups.clone();
+        self.select(Vec::new());
+        if !self.settings.is_rig_given {
+            self.goal = framing(report, size);
         }
     }
 
@@ -121,6 +132,9 @@ impl Player {
     pub fn key(&mut self, key: KeyCode, is_down: bool, sight: &Sight<'_>) {
         self.held.set(key, is_down);
         match (is_down, controls::digit(key), controls::command(key)) {
+            (true, Some(slot), _) if When::Slots.holds(sight.report) => {
+                self.run(Command::Ask(Control::Lobby(Choice::Sit(slot as u8))), sight);
+            }
             (true, Some(group), _) if self.held.control() || self.held.shift() => {
                 self.groups[group] = self.selection.to_vec();
             }
@@ -160,7 +174,10 @@ impl Player {
             (MouseButton::Left, Some(place)) => {
                 (self.press, self.goal.focus) = (Some(Press::Minimap), place)
             }
-            (MouseButton::Left, None) => self.press = Some(Press::Select(self.pointer)),
+            (MouseButton::Left, None) => match sight.on_timeline {
+                Some(share) => self.run(Command::Ask(Control::Seek(Seek::Share(share))), sight),
+                None => self.press = Some(Press::Select(self.pointer)),
+            },
             (MouseButton::Middle, _) => {
                 (self.press, self.settings.dragged) = (Some(Press::Orbit), None)
             }
@@ -219,11 +236,7 @@ impl Player {
             Command::Centre => {
                 self.goal.focus = report.roll_call.selection_centre.unwrap_or(self.goal.focus)
             }
-            Command::TogglePause => self.requests.push(Request::TogglePause),
-            Command::Step => self.requests.push(Request::Step),
-            Command::Hasten(factor) => self.requests.push(Request::Hasten(factor)),
-            Command::Save => self.requests.push(Request::Save),
-            Command::Load => self.requests.push(Request::Load),
+            Command::Ask(control) => self.requests.push(Request::Control(control)),
             Command::Toggle(overlay) => {
                 if !self.settings.overlays.remove(&overlay) {
                     self.settings.overlays.insert(overlay);
@@ -234,7 +247,7 @@ impl Player {
     }
 
     /// Orders the selection to what is under the pointer.
-    fn send(&mut self, sight @ Sight { report, view, on_minimap }: &Sight<'_>) {
+    fn send(&mut self, sight @ Sight { report, view, on_minimap, .. }: &Sight<'_>) {
         let Some(place) = self.place(sight).filter(|_| !self.selection.is_empty()) else { return };
         let quarry = || {
             let enemies = selection::sightings(&report.frame, view)
@@ -252,12 +265,12 @@ impl Player {
                 .flatten()
                 .unwrap_or(Action::AttackMove(place, self.settings.formation))
         };
-        self.settings.marker = Some((place, clock::now()));
+        self.settings.marker = When::Orders.holds(report).then(|| (place, clock::now()));
         self.run(Command::Order(action), sight);
     }
 
     /// The place on the map that the pointer is over, or the nearest.
-    fn place(&self, Sight { report, view, on_minimap }: &Sight<'_>) -> Option<Vec2> {
+    fn place(&self, Sight { report, view, on_minimap, .. }: &Sight<'_>) -> Option<Vec2> {
         let ground = report.backdrop.ground.as_ref()?;
         let hit =
             || Some(ground.cast(view.camera.eye(), view.camera.ray(self.pointer))?.truncate());

@@ -25,6 +25,10 @@ impl QuickSave {
         Self { path: path.map_or_else(usual, PathBuf::from), in_memory: None, set_up }
     }
 
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     /// Says where it went.
     pub fn save(&mut self, battle: &Battle) -> Result<String, Failure> {
         let snapshot = Snapshot::of(battle.runner().world())?;

@@ -9,9 +9,9 @@ use serde_json::json;
 use throng_miniquad::{Offscreen, Target};
 use throng_render::model::Image;
 
-use super::SharedSetUp;
-use super::display::Display;
-use super::set_up::Start;
+use super::display::{Display, Settings};
+use super::drivers::Solo;
+use super::simulation::Simulation;
 use crate::arguments::ViewArguments;
 use crate::failure::Failure;
 use crate::terminal::{count, progress_bar, report};
@@ -19,40 +19,53 @@ use crate::{launch, outputs};
 
 const SAMPLES: u32 = 4;
 
-pub fn run(arguments: &ViewArguments, path: &Path, set_up: &SharedSetUp) -> Result<(), Failure> {
+pub fn run<D: Solo + Send>(
+    arguments: &ViewArguments,
+    path: &Path,
+    start: impl FnOnce() -> Result<Simulation<D>, Failure> + Send,
+) -> Result<(), Failure> {
     if !path.extension().is_some_and(|it| it.eq_ignore_ascii_case("png")) {
         return Err(Failure::Write(
             path.into(),
             io::Error::other("a screenshot's name must end in .png"),
         ));
     }
-    let (frames, fps, size) =
-        (arguments.frames.unwrap_or(1), u64::from(arguments.fps.unwrap_or(30)), arguments.size());
+    let (frames, fps, size) = (
+        arguments.frames.unwrap_or(1),
+        u64::from(arguments.fps.unwrap_or(30)),
+        arguments.picture.size(),
+    );
     let file = |number: u32| {
         arguments.frames.map_or(path.into(), |frames| numbered(path, number + 1, frames))
     };
-    let scenario = arguments.battle.written()?;
-    let inputs: Vec<&Path> = scenario.iter().flat_map(|it| it.files()).collect();
+    let scenario = arguments.written()?;
+    let inputs: Vec<&Path> =
+        scenario.iter().flat_map(|it| it.files()).chain(arguments.replay()).collect();
     (0..frames)
         .take(if inputs.is_empty() { 1 } else { usize::MAX })
         .try_for_each(|it| outputs::check(&file(it), &inputs))?;
 
     let pool = launch::pool(arguments.threads)?;
-    let Start { mut simulation, settings, .. } = pool.install(|| arguments.start(set_up))?;
+    let mut simulation = pool.install(start)?;
+    let (first, last) = (simulation.report(), simulation.driver.last_tick());
+    let most = (last - first.frame.tick()).saturating_mul(fps) / u64::from(first.rate);
+    if u64::from(frames - 1) > most {
+        let cause =
+            format!("the replay ends at tick {last}, so `--frames` can be at most {}", most + 1);
+        return Err(Failure::Viewer(cause));
+    }
+    let settings = Settings::new(&arguments.picture, &first, false);
     let mut offscreen = Offscreen::new()?;
     let (device, gl) = (offscreen.device(), offscreen.context());
     let (mut display, target) = (Display::new(gl)?, Target::new(gl, size, SAMPLES)?);
-    simulation.handle(vec![settings.flow_request()]);
+    simulation.handle(vec![settings.flow_request()])?;
 
-    let (first, bar, mut statistics) =
-        (simulation.report(), progress_bar(frames.into()), Default::default());
+    let (bar, mut statistics) = (progress_bar(frames.into()), Default::default());
     for number in 0..frames {
         // In ticks times `fps`, from the end of the first tick.
         let moment = u64::from(number) * u64::from(first.rate);
         let ticks = moment.div_ceil(fps);
-        pool.install(|| {
-            simulation.skip(first.frame.tick() + ticks - simulation.battle().runner().tick())
-        })?;
+        pool.install(|| simulation.run_to(first.frame.tick() + ticks))?;
         let (report, fraction) =
             (simulation.report(), 1.0 - (ticks * fps - moment) as f32 / fps as f32);
         let view = settings.view(&report, size, fraction);
@@ -63,7 +76,7 @@ pub fn run(arguments: &ViewArguments, path: &Path, set_up: &SharedSetUp) -> Resu
     }
     drop(bar);
 
-    let mut battle = simulation.into_battle();
+    let battle = simulation.driver.battle_mut();
     let (hash, tick) = (battle.runner_mut().hash()?.to_string(), battle.runner().tick());
     let files = match frames {
         1 => file(0).display().to_string(),
@@ -75,7 +88,7 @@ pub fn run(arguments: &ViewArguments, path: &Path, set_up: &SharedSetUp) -> Resu
     });
     let text =
         format!("Drew {files} on {device}.\n\n  tick     {}\n  hash     {hash}\n", count(tick));
-    report(&text, arguments.battle.json.then_some(json))
+    report(&text, arguments.battle.json.then_some(json)).and(simulation.driver.close())
 }
 
 /// All the numbers have the same width, so that the names sort in order.

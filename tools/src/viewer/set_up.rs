@@ -1,39 +1,41 @@
 //! From the arguments to a battle that is ready to be shown.
 
-use std::collections::BTreeSet;
+use std::path::Path;
 
-use glam::Vec3;
-use throng_battle::{Battle, Simd, Team};
-use throng_ecs::Entity;
-use throng_render::View;
+use throng_battle::{Battle, Scenario, Simd, Team};
 use throng_scene::Art;
 
 use super::SharedSetUp;
-use super::display::Settings;
+#[cfg(not(target_arch = "wasm32"))]
+use super::drivers::Replayed;
+use super::drivers::{Driver, Local, Solo};
+use super::presenter::Presenter;
 use super::quick_save::QuickSave;
-use super::rig::Rig;
 use super::simulation::Simulation;
-use crate::arguments::{Overlay, ViewArguments};
+use crate::arguments::ViewArguments;
 use crate::failure::Failure;
+use crate::recording::Recording;
 use crate::seating::{fielded, player_of, seat};
-
-/// The members of control groups 0 to 9.
-pub type Groups = [Vec<Entity>; 10];
-
-pub struct Start {
-    pub simulation: Simulation,
-    pub settings: Settings,
-    pub groups: Groups,
-}
+use crate::{launch, outputs};
 
 impl ViewArguments {
-    pub fn size(&self) -> [u32; 2] {
-        self.size.unwrap_or([1280, 720])
+    /// The replay that stands in for the scenario, or is loaded with it.
+    pub fn replay(&self) -> Option<&Path> {
+        // A built-in name comes before a file of that name.
+        let named = self.battle.scenario.as_path();
+        let file = Scenario::built_in().all(|name| named.as_os_str() != name).then_some(named);
+        self.load.as_deref().or(file).filter(|path| launch::is_replay(path))
+    }
+
+    /// The scenario, unless a snapshot or a replay stands in for it.
+    pub fn written(&self) -> Result<Option<Scenario>, Failure> {
+        let stands_in = self.load.is_none() && self.replay().is_some();
+        if stands_in { Ok(None) } else { self.battle.written() }
     }
 
     /// Sets the battle up, and runs its first ticks on the current rayon pool.
-    pub fn start(&self, set_up: &SharedSetUp) -> Result<Start, Failure> {
-        let mut scenario = self.battle.written()?;
+    pub fn start(&self, set_up: &SharedSetUp) -> Result<Simulation<Local>, Failure> {
+        let mut scenario = self.written()?;
         let art = scenario.as_ref().map(Art::load).transpose()?.unwrap_or_default();
         let is_played = self.screenshot.is_none() && !self.spectate;
         if let Some(scenario) = scenario.as_mut().filter(|_| is_played && self.load.is_none()) {
@@ -54,61 +56,82 @@ impl ViewArguments {
         };
         let usual = teams.iter().find(is_free).or(teams.first()).copied();
         let viewer = self.team.map(Team).or(usual.filter(|_| is_played));
-        if let Some(Team(team)) = viewer.filter(|team| !teams.contains(team)) {
-            let known: Vec<String> = teams.iter().map(|team| team.0.to_string()).collect();
-            return Err(Failure::Viewer(format!(
-                "there is no team {team}, only {}",
-                known.join(", ")
-            )));
-        }
+        check_team(&battle, viewer)?;
         let saves = QuickSave::new(self.save.as_deref(), &self.battle.scenario, set_up.clone());
-        let mut simulation = Simulation::new(battle, art, viewer, saves);
-        simulation.skip(self.battle.ticks.unwrap_or(0))?;
-        simulation.set_paused(self.paused);
+        let record = |path: &Path| {
+            let mut taken = vec![&*self.battle.scenario, saves.path()];
+            taken.extend(scenario.iter().flat_map(Scenario::files).chain(self.load.as_deref()));
+            outputs::check(path, &taken).and_then(|()| Recording::create(path))
+        };
+        let recording = self.record.as_deref().map(record).transpose()?;
+        let tick = battle.runner().tick().saturating_add(self.battle.ticks.unwrap_or(0));
+        let driver = Local::new(battle, saves, recording, self.paused);
+        let mut simulation = present(driver, art, viewer, tick)?;
+        simulation.presenter.warn_if_led(simulation.driver.battle());
+        Ok(simulation)
+    }
 
-        let (battle, mut overlays) =
-            (simulation.battle(), BTreeSet::from_iter(self.overlay.iter().copied()));
-        overlays.extend(self.screenshot.is_none().then_some(Overlay::Hud));
-        let (groups, bounds) = survey(battle, viewer);
-        let ground = simulation.report().backdrop.ground;
-        let rig = self
-            .camera
-            .map_or_else(|| Rig::framing(bounds, ground.as_deref(), self.size()), Rig::new);
-        let triangles = self.triangles.unwrap_or(View::TRIANGLES);
-        Ok(Start { simulation, settings: Settings::new(rig, overlays, triangles), groups })
+    /// Opens a replay, and goes to its first picture on the current rayon pool.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn start_replay(
+        &self,
+        path: &Path,
+        set_up: &SharedSetUp,
+    ) -> Result<Simulation<Replayed>, Failure> {
+        let (flags, unsuitable) = (&self.battle, |cause| Failure::Unsuitable(path.into(), cause));
+        if flags.seed.is_some()
+            || flags.units.is_some()
+            || flags.map.is_some()
+            || self.record.is_some()
+        {
+            return Err(unsuitable("a replay takes no --seed, --units, --map or --record".into()));
+        }
+        let playback = crate::playback::BattlePlayback::open(path, Simd::detect(), set_up)?;
+        let (battle, viewer) = (playback.battle(), self.team.map(Team));
+        let art = match self.written()? {
+            Some(scenario) if battle.resembles(&scenario) => Art::load(&scenario)?,
+            None if self.load.is_none() => built_in_art(|_, scenario| battle.resembles(scenario)),
+            _ => {
+                let cause = "it is a replay of another scenario; name it in place of the scenario";
+                return Err(unsuitable(cause.into()));
+            }
+        };
+        check_team(battle, viewer)?;
+        let (first, last) = (playback.replay().first_tick(), playback.replay().last_tick());
+        let tick = flags.ticks.unwrap_or(first);
+        if !(first..=last).contains(&tick) {
+            playback.check_intact()?;
+            let cause = format!("`--tick {tick}` is outside the replay's ticks, {first} to {last}");
+            return Err(unsuitable(cause));
+        }
+        playback.notes().iter().for_each(|text| crate::terminal::note(text));
+        let saves = QuickSave::new(self.save.as_deref(), path, set_up.clone());
+        present(Replayed::new(playback, saves, self.paused), art, viewer, tick)
     }
 }
 
-/// The scenario's groups among the viewer's units, and the ground to start on: round all that is in
-/// view, unless the viewer's own army would be lost in that.
-fn survey(battle: &Battle, viewer: Option<Team>) -> (Groups, [Vec3; 2]) {
-    let (mut groups, [mut all, mut own]) = (Groups::default(), [None::<[Vec3; 2]>; 2]);
-    let rules = battle.rules();
-    let extent = battle.view(viewer.unwrap_or_default(), |view| {
-        battle.for_each_unit(|unit| {
-            let [feet, head] = [0.0, rules.units[unit.kind].body_height()]
-                .map(|up| unit.position.extend(unit.z + up));
-            let grow = |bounds: &mut Option<[Vec3; 2]>| {
-                let [low, high] = bounds.unwrap_or([feet; 2]);
-                *bounds = Some([low.min(feet), high.max(head)]);
-            };
-            if viewer.is_none() || view.sees(unit.team, unit.position, unit.radius) {
-                grow(&mut all);
-            }
-            if viewer == Some(unit.team) {
-                grow(&mut own);
-                groups
-                    .get_mut(usize::from(unit.group))
-                    .filter(|_| unit.group > 0)
-                    .into_iter()
-                    .for_each(|it| it.push(unit.id));
-            }
-        });
-        view.extent()
-    });
-    let (all, across) =
-        (all.unwrap_or([Vec3::ZERO, extent.extend(0.0)]), |[low, high]: [Vec3; 2]| {
-            low.distance(high)
-        });
-    (groups, own.filter(|&own| 2.5 * across(own) < across(all)).unwrap_or(all))
+/// The art of the first built-in scenario that passes a test, or else the default. It opens no file.
+pub fn built_in_art(test: impl Fn(&str, &Scenario) -> bool) -> Art {
+    let passed = |name| Scenario::load(name).ok().filter(|scenario| test(name, scenario));
+    Scenario::built_in().find_map(passed).and_then(|it| Art::load(&it).ok()).unwrap_or_default()
+}
+
+fn present<D: Solo>(
+    driver: D,
+    art: Art,
+    viewer: Option<Team>,
+    tick: u64,
+) -> Result<Simulation<D>, Failure> {
+    let presenter = Presenter::new(driver.battle(), art, viewer);
+    let mut simulation = Simulation { driver, presenter };
+    simulation.run_to(tick)?;
+    simulation.presenter.survey(simulation.driver.battle());
+    Ok(simulation)
+}
+
+fn check_team(battle: &Battle, viewer: Option<Team>) -> Result<(), Failure> {
+    let teams = battle.teams();
+    let Some(Team(team)) = viewer.filter(|team| !teams.contains(team)) else { return Ok(()) };
+    let known: Vec<String> = teams.iter().map(|team| team.0.to_string()).collect();
+    Err(Failure::Viewer(format!("there is no team {team}, only {}", known.join(", "))))
 }

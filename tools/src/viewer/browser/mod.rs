@@ -11,9 +11,8 @@ use miniquad::{EventHandler, window};
 use throng_battle::Scenario;
 
 use super::app::{App, Link, window_settings};
+use super::drivers::Local;
 use super::messages::{Report, Request};
-use super::player::Player;
-use super::set_up::Start;
 use super::simulation::Simulation;
 use super::{DEFAULT, SharedSetUp};
 use crate::arguments::ViewArguments;
@@ -23,11 +22,11 @@ use crate::failure::Failure;
 /// The least and the most time that the simulation has in a frame. A stage is never cut short.
 const BUDGET: (Duration, Duration) = (Duration::from_millis(6), Duration::from_millis(40));
 /// The flags that a page has no use for: it has no files, one thread, and a size of its own.
-const DESKTOP_ONLY: [&str; 8] =
-    ["map", "load", "save", "screenshot", "frames", "fps", "threads", "size"];
+const DESKTOP_ONLY: [&str; 9] =
+    ["map", "load", "save", "record", "screenshot", "frames", "fps", "threads", "size"];
 
-struct Local {
-    simulation: Simulation,
+struct Inline {
+    simulation: Simulation<Local>,
     /// The requests that came in the middle of a tick.
     waiting: Vec<Request>,
     rested_since: Duration,
@@ -51,11 +50,11 @@ pub fn run(set_up: SharedSetUp) -> ExitCode {
 
 fn open(set_up: &SharedSetUp) -> Result<Box<dyn EventHandler>, Failure> {
     let mut arguments = arguments(&page::query())?;
-    arguments.size = Some(<[f32; 2]>::from(window::screen_size()).map(|side| side as u32));
-    let Start { simulation, settings, groups } = arguments.start(set_up)?;
+    arguments.picture.size = Some(<[f32; 2]>::from(window::screen_size()).map(|side| side as u32));
+    let simulation = arguments.start(set_up)?;
     let (report, shows_json) = (simulation.report(), arguments.battle.json);
-    let local = Local { simulation, waiting: Vec::new(), rested_since: clock::now(), shows_json };
-    Ok(Box::new(App::new(local, Player::new(settings, groups), report)))
+    let link = Inline { simulation, waiting: Vec::new(), rested_since: clock::now(), shows_json };
+    Ok(Box::new(App::new(link, &arguments.picture, report)))
 }
 
 /// Reads `scenario=horde&units=500&paused` as `throng view horde --units=500 --paused`.
@@ -88,13 +87,13 @@ fn arguments(query: &[(String, String)]) -> Result<ViewArguments, Failure> {
     })
 }
 
-impl Local {
+impl Inline {
     /// Says whether there is anything new to report.
     fn work(&mut self, deadline: Duration) -> Result<bool, Failure> {
         let mut has_news = false;
         loop {
-            if !self.simulation.is_in_mid_tick() && !self.waiting.is_empty() {
-                self.simulation.handle(std::mem::take(&mut self.waiting));
+            if !self.simulation.driver.is_in_mid_tick() && !self.waiting.is_empty() {
+                self.simulation.handle(std::mem::take(&mut self.waiting))?;
                 self.show_json()?;
                 has_news = true;
             }
@@ -114,7 +113,7 @@ impl Local {
     }
 }
 
-impl Link for Local {
+impl Link for Inline {
     fn exchange(&mut self, requests: Vec<Request>) -> Option<Report> {
         self.waiting.extend(requests);
         // Where drawing is slow, a fixed budget would slow the battle and gain few pictures.

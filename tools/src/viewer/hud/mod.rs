@@ -3,6 +3,8 @@
 mod marks;
 mod painter;
 mod panels;
+mod standing;
+mod timeline;
 
 use std::sync::Arc;
 
@@ -29,6 +31,7 @@ pub struct Hud {
     minimap: Option<(Arc<ColorImage>, TextureHandle)>,
     /// Where it was last drawn.
     inset: Option<Inset>,
+    timeline: Option<Rect>,
 }
 
 /// The map's place on the screen, in points.
@@ -47,7 +50,14 @@ impl Hud {
             (style.animation_time, style.wrap_mode) = (0.0, Some(egui::TextWrapMode::Extend));
             style.spacing.interact_size = egui::Vec2::ZERO;
         });
-        Ok(Self { context, painter: Painter::new(gl)?, density: 1.0, minimap: None, inset: None })
+        Ok(Self {
+            context,
+            painter: Painter::new(gl)?,
+            density: 1.0,
+            minimap: None,
+            inset: None,
+            timeline: None,
+        })
     }
 
     pub fn set_density(&mut self, pixels_in_a_point: f32) {
@@ -60,6 +70,13 @@ impl Hud {
         let share = vec2(point.x - rect.left(), rect.bottom() - point.y)
             / vec2(rect.width(), rect.height());
         rect.contains(point).then(|| share * extent)
+    }
+
+    /// How far along the timeline a pixel is, if it is on it or just beside it.
+    pub fn share_at(&self, pixel: Vec2) -> Option<f32> {
+        let (bar, point) = (self.timeline?, pos2(pixel.x, pixel.y) / self.density);
+        let share = (point.x - bar.left()) / bar.width();
+        bar.expand(8.0).contains(point).then(|| share.clamp(0.0, 1.0))
     }
 
     pub fn draw(
@@ -90,12 +107,12 @@ impl Hud {
         };
         input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point =
             Some(self.density);
-        let run = || {
+        let mut run = || {
             self.context.run(input.clone(), |context| {
                 let minimap =
                     self.inset.zip(self.minimap.as_ref().map(|(_, texture)| texture.id()));
                 marks::draw(context, report, settings, camera, minimap);
-                panels::draw(context, report, settings, statistics);
+                self.timeline = panels::draw(context, report, settings, statistics);
             })
         };
         // A panel is measured unseen in its first pass, and a screenshot has only one picture.

@@ -2,27 +2,41 @@
 
 use std::time::Duration;
 
-use egui::{Align2, Area, Color32, Context, Frame, Grid, RichText, Sense, Ui};
-use throng_battle::Outcome;
+use egui::{Align2, Area, Color32, Context, Frame, Grid, Rect, RichText, Sense, Ui};
+use throng_battle::{Outcome, Team};
 use throng_miniquad::Statistics;
 
+use super::{standing, timeline};
 use crate::arguments::Overlay;
 use crate::clock;
 use crate::terminal::count;
-use crate::viewer::controls::{GESTURES, KEYS};
+use crate::viewer::controls::{self, Row, When};
 use crate::viewer::display::Settings;
-use crate::viewer::messages::Report;
+use crate::viewer::messages::{Report, Source};
 use crate::viewer::roll_call::colour_of;
 
 const NOTICE: Duration = Duration::from_secs(5);
 /// The most teams, and the most types in a selection, that are listed.
 const LISTED: usize = 8;
-const GOLD: Color32 = Color32::from_rgb(255, 214, 120);
+pub const GOLD: Color32 = Color32::from_rgb(255, 214, 120);
+pub const ALARM: Color32 = Color32::from_rgb(255, 130, 115);
 
-pub fn draw(context: &Context, report: &Report, settings: &Settings, statistics: &Statistics) {
+/// Gives the place of the timeline, if there is one.
+pub fn draw(
+    context: &Context,
+    report: &Report,
+    settings: &Settings,
+    statistics: &Statistics,
+) -> Option<Rect> {
+    let mut bar = None;
     if settings.shows(Overlay::Hud) {
         panel(context, Align2::LEFT_TOP, |ui| status(ui, report));
         panel(context, Align2::RIGHT_BOTTOM, |ui| selection(ui, report, settings));
+        if let Source::Replay(line) = &report.source {
+            panel(context, Align2::CENTER_BOTTOM, |ui| {
+                bar = Some(timeline::draw(ui, line, report.rate))
+            });
+        }
         let notice =
             report.notice.as_ref().filter(|(when, _)| clock::now().abs_diff(*when) < NOTICE);
         if notice.is_some() || report.outcome.is_some() {
@@ -38,8 +52,36 @@ pub fn draw(context: &Context, report: &Report, settings: &Settings, statistics:
         panel(context, Align2::RIGHT_TOP, |ui| times(ui, report, settings, statistics));
     }
     if settings.shows(Overlay::Help) {
-        panel(context, Align2::CENTER_CENTER, help);
+        panel(context, Align2::CENTER_CENTER, |ui| help(ui, report));
+    } else if let Some(it) = report.standing().filter(|_| settings.shows(Overlay::Hud)) {
+        if it.is_in_lobby() {
+            panel(context, Align2::CENTER_CENTER, |ui| standing::lobby(ui, it, report));
+        } else if !it.ending.is_empty() {
+            panel(context, Align2::CENTER_CENTER, |ui| standing::ending(ui, it));
+        }
     }
+    bar
+}
+
+/// The game time of a tick, in minutes and seconds.
+pub fn clock_face(tick: u64, rate: u32) -> String {
+    let seconds = tick / u64::from(rate);
+    format!("{}:{:02}", seconds / 60, seconds % 60)
+}
+
+pub fn swatch(ui: &mut Ui, team: Team) {
+    let (swatch, _) = ui.allocate_exact_size(egui::vec2(11.0, 14.0), Sense::empty());
+    ui.painter().rect_filled(swatch.shrink2(egui::vec2(0.0, 1.5)), 2, colour_of(team));
+}
+
+pub fn control_table(ui: &mut Ui, name: &str, rows: &[Row]) {
+    Grid::new(name).spacing([16.0, 4.0]).show(ui, |ui| {
+        for &(control, meaning) in rows {
+            ui.label(RichText::new(control).color(GOLD));
+            ui.label(meaning);
+            ui.end_row();
+        }
+    });
 }
 
 fn panel(context: &Context, place: Align2, contents: impl FnOnce(&mut Ui)) {
@@ -53,18 +95,19 @@ fn panel(context: &Context, place: Align2, contents: impl FnOnce(&mut Ui)) {
 }
 
 fn status(ui: &mut Ui, report: &Report) {
-    let seconds = report.frame.tick() / u64::from(report.rate);
+    let (time, standing) = (clock_face(report.frame.tick(), report.rate), report.standing());
     let reached = 1.0 / (report.interval.as_secs_f32() * report.rate as f32);
     let pace = match report.speed {
+        _ if standing.is_some_and(|it| it.is_in_lobby()) => "not begun".to_owned(),
+        _ if standing.is_some_and(|it| !it.ending.is_empty()) => "over".to_owned(),
         _ if report.is_paused => "paused".to_owned(),
         speed if reached < 0.9 * speed => format!("×{reached:.2} of ×{speed}"),
         speed => format!("×{speed}"),
     };
-    ui.label(RichText::new(format!("{}:{:02}   {pace}", seconds / 60, seconds % 60)).size(16.0));
+    ui.label(RichText::new(format!("{time}   {pace}")).size(16.0));
     for &(team, alive) in report.roll_call.alive.iter().take(LISTED) {
         ui.horizontal(|ui| {
-            let (swatch, _) = ui.allocate_exact_size(egui::vec2(11.0, 14.0), Sense::empty());
-            ui.painter().rect_filled(swatch.shrink2(egui::vec2(0.0, 1.5)), 2, colour_of(team));
+            swatch(ui, team);
             let is_hidden = report.backdrop.fog.is_some() && !report.friends.contains(&team);
             let note = if report.own.contains(&team) {
                 " yours"
@@ -76,6 +119,7 @@ fn status(ui: &mut Ui, report: &Report) {
             ui.label(format!("Team {}:  {}{note}", team.0, count(alive)));
         });
     }
+    standing.into_iter().for_each(|it| standing::link(ui, it));
 }
 
 fn selection(ui: &mut Ui, report: &Report, settings: &Settings) {
@@ -84,7 +128,7 @@ fn selection(ui: &mut Ui, report: &Report, settings: &Settings) {
         ui.label(format!("{} {name}", count(*number)));
     }
     let hint = match selected.len() {
-        _ if report.own.is_empty() => "F1: help".to_owned(),
+        _ if !When::Orders.holds(report) => "F1: help".to_owned(),
         0 => "Drag to select, right click to order.  F1: help".to_owned(),
         _ => format!("Formation: {:?}.  F: change", settings.formation),
     };
@@ -128,17 +172,10 @@ fn times(ui: &mut Ui, report: &Report, settings: &Settings, statistics: &Statist
     ui.label(format!("{triangles} triangles, {meshes} meshes\n{sprites} sprites, {points} points"));
 }
 
-fn help(ui: &mut Ui) {
-    let keys: Vec<(&str, &str)> = KEYS.iter().map(|&(_, key, meaning, _)| (key, meaning)).collect();
+fn help(ui: &mut Ui, report: &Report) {
     ui.horizontal_top(|ui| {
-        for (name, rows) in [("gestures", GESTURES), ("keys", &keys)] {
-            Grid::new(name).spacing([16.0, 4.0]).show(ui, |ui| {
-                for &(control, meaning) in rows {
-                    ui.label(RichText::new(control).color(GOLD));
-                    ui.label(meaning);
-                    ui.end_row();
-                }
-            });
+        for (name, rows) in ["gestures", "keys"].into_iter().zip(controls::help(report)) {
+            control_table(ui, name, &rows);
             ui.add_space(12.0);
         }
     });
