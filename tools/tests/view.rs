@@ -176,3 +176,47 @@ fn a_snapshot_stands_in_for_the_scenario() {
     assert_eq!(drawn["hash"], folder.json(&format!("run {SMALL} --ticks 30 --json"))["hash"]);
     assert!(team_pixels(&folder, "a.png").iter().all(|&pixels| pixels > 100));
 }
+
+#[test]
+fn flags_that_do_not_suit_a_replay_are_refused() {
+    let folder = Folder::new();
+    folder.run(0, &format!("run {SMALL} --ticks 10 --record a.replay"));
+    for (arguments, message) in [
+        ("a.replay --tick 11", "`--tick 11` is outside the replay's ticks, 0 to 10"),
+        ("a.replay --seed 1", "a replay takes no --seed"),
+        ("a.replay --team 7", "there is no team 7, only 0, 1"),
+        ("a.replay --tick 8 --frames 6", "ends at tick 10, so `--frames` can be at most 5"),
+        ("horde --load a.replay", "a replay of another scenario"),
+    ] {
+        let errors = refusal(&folder, NO_DRIVER, &format!("view {arguments} --screenshot a.png"));
+        assert!(errors.contains(message), "{arguments}: {errors}");
+    }
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "other systems always have a display")]
+fn a_host_that_can_have_no_window_plays_with_none() {
+    let host = format!("host {SMALL} --players 1 --port 0 --key k --ticks 3 --json");
+    for environment in [&[][..], DEAD_DISPLAY] {
+        let (json, errors) = Folder::new().run_with(environment, 0, &host);
+        assert!(errors.contains("note: playing with no window"), "{errors}");
+        assert_eq!(serde_json::from_str::<serde_json::Value>(&json).unwrap()["tick"], 3);
+    }
+}
+
+#[test]
+#[ignore = "needs EGL and Mesa"]
+fn pictures_from_a_replay_are_those_of_the_battle() {
+    let (folder, battle) = (Folder::new(), "choke-point --units 300");
+    folder.run(0, &format!("run {battle} --ticks 1150 --record a.replay"));
+    // In the thick of it, and then by way of the snapshot at tick 900.
+    for flags in ["--tick 400 --team 1", "--tick 1140"] {
+        let flags = format!("{flags} --size 320x200 --frames 2 --fps 10 --json");
+        let [fought, replayed] = [(battle, "a"), ("a.replay", "b")].map(|(source, name)| {
+            let drawn = folder.json(&format!("view {source} {flags} --screenshot {name}.png"));
+            (drawn, [1, 2].map(|number| read(&folder, &format!("{name}-000{number}.png"))))
+        });
+        assert_eq!(fought.0, replayed.0, "{flags}");
+        assert!(fought.1 == replayed.1, "{flags}");
+    }
+}

@@ -1,9 +1,12 @@
 //! Plays in a real window, and reads what happened from quick saves.
 
 mod desk;
+mod lobby;
+mod timeline;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
+use std::path::Path;
 use std::process::Command;
 
 use desk::{Desk, SCENARIO, wait_for};
@@ -36,10 +39,23 @@ const EAST: [Vec2; 2] = [vec2(70.0, 60.0), vec2(90.0, 41.0)];
 type Places = BTreeMap<Entity, Vec2>;
 
 fn open(scenario: &str, flags: &str) -> Desk {
+    Desk::open(windowed(&format!("view {SCENARIO} {flags}")), scenario, SIZE)
+}
+
+fn windowed(arguments: &str) -> Command {
     let mut game = Command::new(env!("CARGO_BIN_EXE_throng"));
-    game.args(["view", SCENARIO, "--size", "640x400", "--camera", "60,40,130,0,60", "--json"]);
-    game.args(["--triangles", "5000"]).args(flags.split_whitespace());
-    Desk::open(game, scenario, SIZE)
+    game.args(arguments.split_whitespace());
+    game.args("--size 640x400 --camera 60,40,130,0,60 --triangles 5000 --json".split(' '));
+    game
+}
+
+/// Runs a command that opens no window, and must end well.
+fn json_in(folder: &Path, arguments: &str) -> Value {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_throng"));
+    let output =
+        command.current_dir(folder).args(arguments.split(' ')).arg("--json").output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    serde_json::from_slice(&output.stdout).unwrap()
 }
 
 /// The command that points at a place, worked out from `--camera` without the viewer's code.
@@ -72,7 +88,7 @@ fn middle(places: &Places, units: &BTreeSet<Entity>) -> Vec2 {
 impl Desk {
     /// The battle after all the input so far.
     fn save(&self) -> Battle {
-        let names = [SAVE, "valley.quick.save"];
+        let names = [SAVE, "valley.quick.save", "match.quick.save"];
         names.iter().for_each(|name| _ = fs::remove_file(self.path(name)));
         self.input("key F5");
         self.saved(wait_for("a quick save", || names.into_iter().find(|it| self.path(it).exists())))
@@ -109,6 +125,10 @@ impl Desk {
         let moved = now.keys().copied().filter(|id| now[id].distance(before[id]) > 4.0);
         assert_eq!(&moved.collect::<BTreeSet<_>>(), units);
         now
+    }
+
+    fn json(&self, arguments: &str) -> Value {
+        json_in(&self.path(""), arguments)
     }
 
     fn close(&mut self) -> Value {

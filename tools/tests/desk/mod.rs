@@ -76,7 +76,13 @@ impl Desk {
 
     /// Waits for the game to end well, and gives what it printed.
     pub fn output(&mut self) -> String {
-        assert!(wait_for("the game to end", || self.game.0.try_wait().unwrap()).success());
+        self.output_with(0)
+    }
+
+    /// The same, for any exit status.
+    pub fn output_with(&mut self, status: i32) -> String {
+        let ended = wait_for("the game to end", || self.game.0.try_wait().unwrap());
+        assert_eq!(ended.code(), Some(status));
         let mut text = String::new();
         self.game.0.stdout.take().unwrap().read_to_string(&mut text).unwrap();
         text
