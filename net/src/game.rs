@@ -55,11 +55,13 @@ pub trait State: Sized + Send + 'static {
 
 impl State for Snapshot {
     fn pack(&self) -> Result<Vec<u8>, GameError> {
-        Ok(self.to_bytes()?)
+        // The file form is made to be quick. On a network a fifth fewer bytes are worth more.
+        Ok(miniz_oxide::deflate::compress_to_vec(&self.to_bytes()?, 1))
     }
 
     fn unpack(bytes: &[u8]) -> Result<Self, GameError> {
-        Ok(Self::from_bytes(bytes)?)
+        let file = miniz_oxide::inflate::decompress_to_vec_with_limit(bytes, Self::MAX_BYTES);
+        Ok(Self::from_bytes(&file.map_err(|cause| cause.to_string())?)?)
     }
 
     fn differences(&self, other: &Self) -> Vec<Difference> {

@@ -163,7 +163,9 @@ fn when_the_host_is_killed_each_player_keeps_a_save_and_a_replay() {
     drop(host);
     let [ann, bob] = guests.each_mut().map(|guest| guest.finish(1));
     assert!(guests[0].said.ends_with("error: the host is gone\n"), "{}", guests[0].said);
-    assert_eq!(files(&folder).len(), 4);
+    assert!(guests[0].said.contains("no word from the host"));
+    let names = ["1.replay", "1.save", "2.replay", "2.save"].map(|it| format!("throng-match-{it}"));
+    assert_eq!(files(&folder), names);
 
     let alone =
         |tick: &Value| folder.json(&format!("run skirmish --units 200 --ticks {tick} --json"));

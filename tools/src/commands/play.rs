@@ -14,7 +14,7 @@ pub fn host(arguments: &HostArguments, set_up: &SharedSetUp) -> Result<(), Failu
     let (seat, battle) = (&arguments.seat, &arguments.battle);
     let (pool, as_json) = (launch::pool(seat.run.threads)?, battle.json);
     if arguments.dedicated || !has_window(seat) {
-        let open = || arguments.open(arguments.dedicated, set_up);
+        let open = || arguments.open(arguments.dedicated || seat.spectate, set_up);
         return pool.install(|| attend(open()?, seat, battle.ticks, as_json));
     }
     let meeting = pool.install(|| arguments.open(true, set_up))?;

@@ -69,28 +69,39 @@ impl Keepsakes {
     /// Closes the replay. One that nobody asked for is kept only if the match `broke_off`, and an
     /// `unsaved` battle is then saved too.
     pub fn close(mut self, broke_off: bool, unsaved: Option<&Battle>) -> Result<Kept, Failure> {
-        let mut kept = Kept::default();
-        if let Some(battle) = unsaved.filter(|_| broke_off) {
-            let (path, snapshot) = (fresh_path("save")?, Snapshot::of(battle.runner().world())?);
-            snapshot.save(&path).map_err(|error| Failure::Snapshot(path.clone(), error))?;
-            kept.save = Some(path);
-        }
         let is_wanted = broke_off || self.wanted.is_some();
         if is_wanted {
             self.record(|_| Ok(()));
+        }
+        let mut kept = Kept::default();
+        if let Some(battle) = unsaved.filter(|_| broke_off) {
+            let (path, snapshot) = (self.path_of_save()?, Snapshot::of(battle.runner().world())?);
+            snapshot.save(&path).map_err(|error| Failure::Snapshot(path.clone(), error))?;
+            kept.save = Some(path);
         }
         match self.replay {
             Replay::Open(path, recording) if is_wanted => {
                 kept.replay = recording.finish().map(|()| Some(path))?;
             }
-            Replay::Open(path, recording) => {
-                drop(recording);
-                _ = fs::remove_file(path);
-            }
             Replay::Failed(failure) if self.wanted.is_some() => return Err(failure),
-            _ => {}
+            _ => self.discard(),
         }
         Ok(kept)
+    }
+
+    /// Removes the replay, if nobody asked for it.
+    pub fn discard(self) {
+        if let (None, Replay::Open(path, recording)) = (self.wanted, self.replay) {
+            drop(recording);
+            _ = fs::remove_file(path);
+        }
+    }
+
+    /// A new file, with the replay's name if that is free.
+    fn path_of_save(&self) -> Result<PathBuf, Failure> {
+        let Replay::Open(replay, _) = &self.replay else { return fresh_path("save") };
+        let twin = replay.with_extension("save");
+        File::create_new(&twin).map(|_| twin).or_else(|_| fresh_path("save"))
     }
 
     fn record(&mut self, write: impl FnOnce(&mut Recorder) -> Result<(), ReplayError>) {

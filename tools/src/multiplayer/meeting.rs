@@ -1,25 +1,22 @@
-//! A match from one machine's side: its session, what is said of it, and what is left at the end.
+//! A match from one machine's side: its session, and what is said and kept of it as it goes.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
-use serde_json::{Value, json};
 use throng_battle::{Battle, Scenario};
-use throng_net::{Ending, Event, Report, Session, Slot};
+use throng_net::{Event, Report, Session, Slot};
 
 use super::game::SharedBattle;
-use super::keepsakes::{Keepsakes, Kept};
+use super::keepsakes::Keepsakes;
 use super::{SeatArguments, narration};
 use crate::clock;
-use crate::commands::diff;
-use crate::commands::replay::joined;
-use crate::failure::Failure;
-use crate::terminal::{count, note, report};
 
 /// A host with no player of its own leaves a match that has had none for this long.
 const DESERTED: Duration = Duration::from_secs(60);
+/// A guest says so when the host has been silent for this long.
+const WORRY: Duration = Duration::from_secs(3);
 /// So many reports, and so many differences of each, are kept for the JSON.
-const MAX_REPORTED: usize = 100;
+pub const MAX_REPORTED: usize = 100;
 
 pub struct Meeting {
     pub session: Session<SharedBattle>,
@@ -27,16 +24,19 @@ pub struct Meeting {
     pub scenario: Option<Scenario>,
     /// The save and the replay, once [`conclude`](Self::conclude) has written any.
     pub files: Vec<PathBuf>,
-    keepsakes: Keepsakes,
+    pub(super) is_host: bool,
+    pub(super) keepsakes: Keepsakes,
     /// The tick of the last state that the keepsakes have been shown.
     shown: Option<u64>,
     wait_for: Option<u8>,
     /// For a host with no player: when it last had one.
     attended_at: Option<Duration>,
     standing: Option<String>,
-    reports: Vec<Report>,
+    /// The bytes received, and since when there have been no more, unless that has been said.
+    heard: (u64, Option<Duration>),
+    pub(super) reports: Vec<Report>,
     /// The size of the last snapshot that came, and whether it came over TCP.
-    snapshot: Option<(usize, bool)>,
+    pub(super) snapshot: Option<(usize, bool)>,
 }
 
 /// What an update has brought.
@@ -61,6 +61,8 @@ impl Meeting {
             session,
             scenario,
             files: Vec::new(),
+            is_host: false,
+            heard: (0, Some(clock::now())),
             keepsakes,
             shown,
             wait_for,
@@ -72,7 +74,7 @@ impl Meeting {
     }
 
     pub fn hosted(self, wait_for: Option<u8>, is_dedicated: bool) -> Self {
-        Self { wait_for, attended_at: is_dedicated.then(clock::now), ..self }
+        Self { is_host: true, wait_for, attended_at: is_dedicated.then(clock::now), ..self }
     }
 
     pub fn battle(&self) -> Option<&Battle> {
@@ -114,7 +116,17 @@ impl Meeting {
                 self.standing = standing;
             }
         }
+        news.lines.extend(self.worry());
         news
+    }
+
+    fn worry(&mut self) -> Option<String> {
+        let (now, received) = (clock::now(), self.session.traffic().received);
+        if received != self.heard.0 {
+            self.heard = (received, Some(now));
+        }
+        self.heard.1.take_if(|since| !self.is_host && now - *since > WORRY)?;
+        Some("no word from the host; still trying".to_owned())
     }
 
     /// What a host decides by itself.
@@ -140,85 +152,5 @@ impl Meeting {
         {
             self.keepsakes.look(battle, is_new);
         }
-    }
-
-    /// Leaves the match unless it is over, writes what is to be kept, and reports. Call it once.
-    pub fn conclude(&mut self, seat: &SeatArguments, as_json: bool) -> Result<(), Failure> {
-        self.session.leave();
-        let ending = loop {
-            match self.session.ending() {
-                Some(ending) => break ending.clone(),
-                None => self.update().lines.iter().for_each(|line| note(line)),
-            }
-            std::thread::sleep(self.idle());
-        };
-        let (mut text, mut json) = (self.to_text(), self.to_json(&ending));
-        let has_started = self.session.lobby().has_started();
-        let is_host_leaving = ending == Ending::Left && self.snapshot.is_none();
-        let broke_off =
-            has_started && (is_host_leaving || !matches!(ending, Ending::Finished | Ending::Left));
-        let keepsakes = std::mem::replace(&mut self.keepsakes, Keepsakes::new(None));
-        let SharedBattle { battle, stopwatch, .. } = self.session.game_mut();
-        if let Some(battle) = battle.as_mut().filter(|_| has_started) {
-            // A failure of either leaves the other's files whole.
-            let kept = keepsakes.close(broke_off, seat.run.save.is_none().then_some(battle));
-            let summary = seat.run.conclude(battle, stopwatch)?;
-            let Kept { replay, save } = kept?;
-            let save = save.or(seat.run.save.clone());
-            self.files.extend(save.iter().chain(&replay).cloned());
-            if let Some(path) = &replay {
-                text += &format!("The replay is in {}.\n", path.display());
-            }
-            if let Some(path) = save.as_ref().filter(|_| broke_off) {
-                text += &format!("To carry on: throng host {} --key TEXT\n", path.display());
-            }
-            [json["replay"], json["save"]] =
-                [replay, save].map(|it| json!(it.map(|it| it.display().to_string())));
-            report(&format!("{summary}\n{text}"), as_json.then(|| joined(summary.json(), json)))?;
-        }
-        match ending {
-            Ending::Finished | Ending::Left => Ok(()),
-            Ending::Refused(_) | Ending::Unreachable => Err(Failure::Match(ending.to_string())),
-            _ => Err(Failure::Difference(ending.to_string())),
-        }
-    }
-
-    fn to_text(&self) -> String {
-        let (session, traffic) = (&self.session, self.session.traffic());
-        let (resyncs, delay) = (session.resyncs(), session.lobby().input_delay());
-        let [sent, received] = [traffic.sent, traffic.received].map(count);
-        format!(
-            "Resyncs: {resyncs}. Ticks of input delay: {delay}. UDP bytes: {sent} out, {received} in.\n"
-        )
-    }
-
-    fn to_json(&self, ending: &Ending) -> Value {
-        let session = &self.session;
-        let ending = match ending {
-            Ending::Finished => "finished",
-            Ending::Left => "left",
-            Ending::HostLeft | Ending::HostLost => "host_gone",
-            Ending::Desynced(_) => "desynced",
-            _ => "failed",
-        };
-        let report = |report: &Report| {
-            let differences: Value =
-                report.differences.iter().take(MAX_REPORTED).map(diff::json).collect();
-            json!({
-                "tick": report.tick, "fragments": report.fragments, "compared_at": report.compared_at,
-                "count": report.count, "differences": differences,
-            })
-        };
-        let snapshot = self.snapshot.map(|(bytes, tcp)| json!({ "bytes": bytes, "over_tcp": tcp }));
-        json!({
-            "resyncs": session.resyncs(),
-            "ending": ending,
-            "slot": session.slot(),
-            "input_delay": session.lobby().input_delay(),
-            "bytes_sent": session.traffic().sent,
-            "bytes_received": session.traffic().received,
-            "snapshot": snapshot,
-            "reports": self.reports.iter().map(report).collect::<Value>(),
-        })
     }
 }

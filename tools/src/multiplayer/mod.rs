@@ -1,6 +1,7 @@
 //! A battle over the network, for the command line and the viewer alike.
 
 mod arguments;
+mod conclusion;
 mod game;
 mod keepsakes;
 mod meeting;
