@@ -11,7 +11,8 @@ pub const MAX_NAME: usize = 32;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Wish {
-    /// Any slot. In a running match: one that nobody has had, or whose player had the same name.
+    /// Any slot. In a running match: one that nobody has had, or one whose player had the same name
+    /// and was gone before this guest came.
     #[default]
     Play,
     /// The same, among the slots of this team.

@@ -20,6 +20,10 @@ impl BattleArguments {
         // A built-in name comes before a file of that name.
         if Scenario::built_in().all(|name| self.scenario.as_os_str() != name) {
             refuse_replay(&self.scenario)?;
+            if is_snapshot(&self.scenario) {
+                let cause = "this is a snapshot, and the command needs a scenario".to_owned();
+                return Err(Failure::Unsuitable(self.scenario.clone(), cause));
+            }
         }
         let mut scenario = Scenario::load(&self.scenario)?;
         if let Some(seed) = self.seed {

@@ -64,6 +64,10 @@ impl<R: Read + Seek> BattlePlayback<R> {
         self.game.battle.as_ref().expect(LOADED)
     }
 
+    pub fn into_battle(self) -> Battle {
+        self.game.battle.expect(LOADED)
+    }
+
     /// The battle, to step it after [`before_tick`](Self::before_tick). Give it no orders.
     pub fn battle_mut(&mut self) -> &mut Battle {
         self.game.battle.as_mut().expect(LOADED)

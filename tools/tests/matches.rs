@@ -153,8 +153,8 @@ fn a_guest_gets_the_map_from_the_host_and_strangers_are_refused() {
 
 #[test]
 fn when_the_host_is_killed_each_player_keeps_a_save_and_a_replay() {
-    let folder = Folder::new();
-    let (host, address) = Process::host(&Folder::new(), "skirmish --units 200 --dedicated");
+    let (folder, there) = (Folder::new(), Folder::new());
+    let (host, address) = Process::host(&there, "skirmish --units 200 --dedicated");
     let join = |name| {
         Process::start(&folder, &format!("join {address} --timeout 2 --corrupt-at 9 --name {name}"))
     };
@@ -175,9 +175,7 @@ fn when_the_host_is_killed_each_player_keeps_a_save_and_a_replay() {
             [&json!("host_gone"), &alone(&json["tick"])["hash"]]
         );
         let played = folder.json(&format!("replay {} --json", json["replay"].as_str().unwrap()));
-        // The hash of the last turn may have gone down with the host.
-        assert!(json["tick"].as_u64().unwrap() - played["tick"].as_u64().unwrap() <= 1);
-        assert_eq!(played["hash"], alone(&played["tick"])["hash"]);
+        assert_eq!([&played["tick"], &played["hash"]], [&json["tick"], &json["hash"]]);
     }
     let save = bob["save"].as_str().unwrap();
     let (mut host, address) = Process::host(&folder, &format!("{save} --ticks 50 --speed 16"));
@@ -259,4 +257,53 @@ fn mistakes_are_named_before_anyone_joins() {
     let silent = format!("join {} --key k --timeout 1", taken.local_addr().unwrap());
     assert!(folder.run(2, &silent).1.contains("no host answers at that address"));
     assert_eq!(files(&folder), [""; 0]);
+}
+
+#[cfg(unix)]
+impl Process {
+    fn signal(&self, name: &str) {
+        let kill = format!("kill -{name} {}", self.child.id());
+        assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_guest_that_is_astray_when_the_host_goes_saves_what_the_host_confirmed() {
+    let (folder, battle) = (Folder::new(), "skirmish --units 200");
+    let there = Folder::new();
+    let (mut host, address) = Process::host(&there, &format!("{battle} --timeout 60"));
+    let mut guest = Process::start(&folder, &format!("join {address} --corrupt-at 12 --timeout 2"));
+    guest.until("playing in slot");
+    // The host runs a second ahead of it, and dies before it wakes.
+    guest.signal("STOP");
+    host.until("waiting for ");
+    drop(host);
+    guest.signal("CONT");
+    let json = guest.finish(1);
+    assert!(guest.said.contains("tick 12: the hash of") && json["resyncs"] == 0, "{}", guest.said);
+    let alone = folder.json(&format!("run {battle} --ticks {} --json", json["tick"]));
+    let saved = folder.json(&format!("run {} --ticks 0 --json", json["save"].as_str().unwrap()));
+    assert_eq!([&json["hash"], &saved["hash"]], [&alone["hash"]; 2]);
+}
+
+#[test]
+#[cfg(unix)]
+fn an_interrupted_host_says_goodbye_and_people_take_over_from_the_computer_in_a_save() {
+    let folder = Folder::new();
+    folder.run(0, "run valley --units 200 --ticks 0 --save valley.save");
+    let endings = ["valley.save", "valley --units 200"].map(|battle| {
+        let (mut host, address) =
+            Process::host(&folder, &format!("{battle} --dedicated --wait-for 1"));
+        let mut guest = Process::start(&folder, &format!("join {address} --timeout 3600"));
+        guest.until("playing in slot");
+        host.signal("INT");
+        let [host, guest] = [host.finish(0), guest.finish(1)];
+        assert_eq!([&host["ending"], &guest["ending"]], ["left", "host_gone"]);
+        assert_eq!(host["hash"], guest["hash"]);
+        let rest = 100 - host["tick"].as_u64().unwrap();
+        folder.json(&format!("run {} --ticks {rest} --json", host["save"].as_str().unwrap()))
+    });
+    assert_eq!(endings[0]["hash"], endings[1]["hash"]);
+    assert_ne!(endings[0]["hash"], folder.json("run valley.save --ticks 100 --json")["hash"]);
 }

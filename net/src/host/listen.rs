@@ -117,7 +117,7 @@ impl Host {
             .filter(|line| line.member().is_some_and(|it| self.seats.of(it.pass).is_none()));
         let is_crowded = watchers.count() >= MAX_SPECTATORS;
         let verdict = self.prints.admit(&prints).and_then(|()| {
-            self.seats.seat(pass, &name, wish);
+            self.seats.seat(pass, &name, wish, shared.now);
             let has_no_room = is_crowded && self.seats.of(pass).is_none();
             if has_no_room { Err("the match is full".to_owned()) } else { Ok(()) }
         });
@@ -138,7 +138,7 @@ impl Host {
         let history = u32::try_from(self.history).unwrap_or(u32::MAX);
         self.lines.all.entry(link).and_modify(|line| {
             line.link.send(&ToGuest::Welcome(Welcome { id, period, history, prints }));
-            line.caller = Caller::Member(Box::new(Member::new(pass, name, wish)));
+            line.caller = Caller::Member(Box::new(Member::new(pass, name, wish, shared.now)));
         });
     }
 

@@ -14,6 +14,7 @@ pub struct Member {
     pub pass: Secret,
     pub name: String,
     pub wish: Wish,
+    pub admitted_at: Duration,
     /// The tick that its game is at, once it has one.
     pub ran: Option<u64>,
     /// Whether its hash there was the host's.
@@ -61,10 +62,10 @@ pub struct News<'a> {
 }
 
 impl Member {
-    pub fn new(pass: Secret, name: String, wish: Wish) -> Self {
+    pub fn new(pass: Secret, name: String, wish: Wish, admitted_at: Duration) -> Self {
         let (requests, told) = (Allowance::new(Duration::from_secs(1), 16), Told::default());
         let (ran, delivery, place) = (None, None, None);
-        Self { pass, name, wish, ran, agrees: false, delivery, requests, place, told }
+        Self { pass, name, wish, admitted_at, ran, agrees: false, delivery, requests, place, told }
     }
 
     pub fn follow(&mut self, tick: u64) {

@@ -112,10 +112,13 @@ impl Host {
 
     /// Seats those who wait, starts the match if all are ready, and brings the lobby up to date.
     fn arrange<G>(&mut self, shared: &mut Shared<G>) {
-        self.seats.seat(self.pass, &shared.settings.name, self.wish);
+        self.seats.seat(self.pass, &shared.settings.name, self.wish, Duration::ZERO);
         self.seats.of_mut(self.pass).into_iter().for_each(|it| it.slot.is_ready = self.is_ready);
-        for (member, _) in self.lines.members() {
-            self.seats.seat(member.pass, &member.name, member.wish);
+        for (member, link) in self.lines.members() {
+            self.seats.seat(member.pass, &member.name, member.wish, member.admitted_at);
+            if let Some(seat) = self.seats.of_mut(member.pass) {
+                seat.heard_at = shared.now - link.silence(shared.now);
+            }
         }
         self.seats.has_started |= self.seats.all.iter().all(|seat| seat.slot.is_ready);
         self.count_pause(shared.now, false);

@@ -11,6 +11,8 @@ use crate::{Slot, Wish};
 /// player cannot make a tick slow or a turn large.
 const ORDERS_PER_TURN: usize = 8;
 const BYTES_PER_TURN: usize = 1024;
+/// A datagram of a process that has died may arrive this long after the first of its successor.
+const OVERLAP: Duration = Duration::from_secs(1);
 const PAUSE: Duration = Duration::from_secs(120);
 
 #[derive(Debug)]
@@ -19,6 +21,8 @@ pub struct Seat {
     /// That of its player, or of the one who has dropped out of a running match.
     pass: Option<Secret>,
     serial: u32,
+    /// When that player was last heard.
+    pub heard_at: Duration,
     pub orders: Queue,
     credit: usize,
     /// How much longer its player may keep the match paused.
@@ -38,6 +42,7 @@ impl Seats {
             slot: Slot { team, ..Slot::default() },
             pass: None,
             serial: 0,
+            heard_at: Duration::ZERO,
             orders: Queue::default(),
             credit: orders::MAX_BYTES,
             pause_left: PAUSE,
@@ -58,14 +63,17 @@ impl Seats {
         self.all.iter_mut().find(|seat| seat.pass == Some(pass))
     }
 
-    /// Gives someone who is connected the slot that they wish for, if it can be had.
-    pub fn seat(&mut self, pass: Secret, name: &str, wish: Wish) {
+    /// Gives someone who has been connected `since` then the slot that they wish for, if it can be had.
+    pub fn seat(&mut self, pass: Secret, name: &str, wish: Wish, since: Duration) {
         let own = self.tenure(pass).map(|it| usize::from(it.slot));
         if let Some(own) = own.filter(|&own| self.has_started || self.suits(own, wish)) {
             self.all[own].slot.is_present = true;
             return;
         }
-        let is_namesake = |at: usize| self.all[at].slot.name() == Some(name);
+        // One who was here alongside a player is not that player come back, whatever its name.
+        let is_namesake = |at: usize| {
+            self.all[at].slot.name() == Some(name) && self.all[at].heard_at <= since + OVERLAP
+        };
         let is_free = |&at: &usize| {
             let seat = &self.all[at];
             let is_open = seat.pass.is_none() || is_namesake(at) || matches!(wish, Wish::Slot(_));

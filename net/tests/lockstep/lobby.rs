@@ -138,3 +138,14 @@ fn a_guest_that_nobody_answers_gives_up() {
     table.run(seconds(0.2));
     assert_eq!(table[guest].ending(), Some(&Ending::Unreachable));
 }
+
+#[test]
+fn a_spectator_is_not_taken_for_a_player_of_the_same_name() {
+    let mut table = Table::playing(2, Weather::delay(10));
+    let twin = table.join(Ledger::new(), named("1"));
+    table.run(seconds(2.0));
+    table.cut(1, seconds(12.0));
+    table.run(seconds(14.0));
+    table.finish();
+    assert_eq!([table[1].slot(), table[twin].slot()], [Some(1), None]);
+}

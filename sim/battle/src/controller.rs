@@ -4,11 +4,12 @@ use throng_ecs::{Encode, Processor, Resource, World};
 use throng_math::Vec2;
 use throng_sim::{Order, Orders, Player, Time};
 
+use crate::Battle;
 use crate::fog::FogOfWar;
 use crate::ground::Ground;
 use crate::report::{UnitReport, for_each_unit};
 use crate::roster::Roster;
-use crate::rules::Rules;
+use crate::rules::{Rules, RulesInForce};
 use crate::statistics::{Statistics, Tally, entry};
 use crate::unit::Team;
 
@@ -135,6 +136,19 @@ pub(crate) struct Minds(Vec<Mind>);
 struct Mind {
     team: Team,
     bytes: Vec<u8>,
+}
+
+impl Battle {
+    /// Takes a team from its computer player, as when a person takes over in a saved battle. It changes
+    /// the rules and so the hash: do it before a match or a recording begins.
+    pub fn remove_controller(&mut self, team: Team) {
+        let mut rules = self.rules().clone();
+        let own = rules.teams.iter_mut().filter(|it| it.team == team.0);
+        own.for_each(|it| it.controller = None);
+        let world = self.runner_mut().world_mut();
+        world.resource_mut::<Roster>().rules = rules.clone();
+        world.insert_resource(RulesInForce(rules));
+    }
 }
 
 /// Runs a controller for each team that names it.

@@ -24,7 +24,7 @@ pub fn run(arguments: &CheckArguments, shared: &SharedSetUp) -> Result<(), Failu
             format!("a snapshot; tick: {}, units: {}", count(tick), count(alive)),
             json!({ "ok": true, "kind": "snapshot", "tick": tick, "units": alive }),
         )
-    } else if launch::is_replay(path) {
+    } else if launch::is_replay(path) || has_extension("replay") {
         let playback = BattlePlayback::open(path, Simd::OFF, shared)?;
         playback.check_intact()?;
         playback.notes().iter().for_each(|text| note(text));

@@ -1,6 +1,11 @@
 //! `throng host` and `throng join`.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use rayon::ThreadPool;
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
 
 use crate::failure::Failure;
 use crate::headless::Progress;
@@ -59,7 +64,8 @@ fn attend(
 ) -> Result<(), Failure> {
     let mut progress: Option<Progress> = None;
     meeting.session.set_ready(true);
-    while meeting.session.ending().is_none() {
+    let is_interrupted = listen_for_signals();
+    while meeting.session.ending().is_none() && !is_interrupted.load(Ordering::Relaxed) {
         let news = meeting.update();
         for line in &news.lines {
             progress.as_ref().map_or_else(|| note(line), |progress| progress.note(line));
@@ -72,4 +78,15 @@ fn attend(
     }
     drop(progress);
     meeting.conclude(seat, as_json)
+}
+
+/// Lets Ctrl-C or a plain kill leave the match in good order. A second one ends the program at once.
+fn listen_for_signals() -> Arc<AtomicBool> {
+    let is_interrupted = Arc::new(AtomicBool::new(false));
+    for signal in [SIGINT, SIGTERM] {
+        // Without a handler the signal still ends the program.
+        _ = flag::register_conditional_default(signal, is_interrupted.clone())
+            .and_then(|_| flag::register(signal, is_interrupted.clone()));
+    }
+    is_interrupted
 }

@@ -68,7 +68,7 @@ pub struct SeatArguments {
     #[arg(value_parser = NonEmptyStringValueParser::new())]
     pub key: String,
     /// Your name. After a crash, join with the same one to get your slot back [default: your user name]
-    #[arg(long, value_name = "TEXT")]
+    #[arg(long, value_name = "TEXT", value_parser = NonEmptyStringValueParser::new())]
     pub name: Option<String>,
     /// Take this slot, counted from 0, even if another player has dropped out of it
     #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(0..8))]

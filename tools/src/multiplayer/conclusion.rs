@@ -1,10 +1,12 @@
 //! The end of a match: what is kept, what is printed, and the exit status.
 
+use std::path::Path;
+
 use serde_json::{Value, json};
-use throng_net::{Ending, Report};
+use throng_net::{Ending, Game, Report};
 
 use super::game::SharedBattle;
-use super::keepsakes::{Keepsakes, Kept};
+use super::keepsakes::{self, Keepsakes};
 use super::meeting::MAX_REPORTED;
 use super::{Meeting, SeatArguments};
 use crate::commands::diff;
@@ -23,38 +25,77 @@ impl Meeting {
             }
             std::thread::sleep(self.idle());
         };
-        let (mut text, mut json) = (self.to_text(), self.to_json(&ending));
-        let has_started = self.session.lobby().has_started();
+        let keepsakes = std::mem::replace(&mut self.keepsakes, Keepsakes::new(None));
+        let reported = if self.session.lobby().has_started() && self.battle().is_some() {
+            self.sum_up(&ending, keepsakes, seat, as_json)
+        } else {
+            keepsakes.discard();
+            Ok(())
+        };
+        let ended = match ending {
+            Ending::Finished | Ending::Left => return reported,
+            Ending::Refused(_) | Ending::Unreachable => Failure::Match(ending.to_string()),
+            _ => Failure::Difference(ending.to_string()),
+        };
+        reported.inspect_err(|_| note(&ended.to_string())).and(Err(ended))
+    }
+
+    /// A file that cannot be kept is a failure only once the rest has been written and reported.
+    fn sum_up(
+        &mut self,
+        ending: &Ending,
+        keepsakes: Keepsakes,
+        seat: &SeatArguments,
+        as_json: bool,
+    ) -> Result<(), Failure> {
         let broke_off = match ending {
             Ending::Finished => false,
             Ending::Left => self.is_host,
             _ => true,
         };
-        let keepsakes = std::mem::replace(&mut self.keepsakes, Keepsakes::new(None));
-        let SharedBattle { battle, stopwatch, .. } = self.session.game_mut();
-        if let Some(battle) = battle.as_mut().filter(|_| has_started) {
-            // A failure of either leaves the other's files whole.
-            let kept = keepsakes.close(broke_off, seat.run.save.is_none().then_some(battle));
-            let summary = seat.run.conclude(battle, stopwatch)?;
-            let Kept { replay, save } = kept?;
-            let save = save.or(seat.run.save.clone());
-            self.files.extend(save.iter().chain(&replay).cloned());
-            if let Some(path) = &replay {
-                text += &format!("The replay is in {}.\n", path.display());
-            }
-            if let Some(path) = save.as_ref().filter(|_| broke_off) {
-                text += &format!("To carry on: throng host {} --key TEXT\n", path.display());
-            }
-            [json["replay"], json["save"]] =
-                [replay, save].map(|it| json!(it.map(|it| it.display().to_string())));
-            report(&format!("{summary}\n{text}"), as_json.then(|| joined(summary.json(), json)))?;
-        } else {
-            keepsakes.discard();
+        let closed = keepsakes.close(broke_off);
+        let replay = closed.as_ref().ok().and_then(Option::as_deref);
+        if broke_off {
+            self.return_to_confirmed(replay);
         }
-        match ending {
-            Ending::Finished | Ending::Left => Ok(()),
-            Ending::Refused(_) | Ending::Unreachable => Err(Failure::Match(ending.to_string())),
-            _ => Err(Failure::Difference(ending.to_string())),
+        if let Some(tick) = self.session.game().corrupt_at {
+            note(&format!("--corrupt-at did nothing, as no tick from {tick} on was run here"));
+        }
+        let (mut text, mut json) = (self.to_text(), self.to_json(ending));
+        let SharedBattle { battle: Some(battle), stopwatch, .. } = self.session.game_mut() else {
+            return Ok(());
+        };
+        let is_unsaved = broke_off && seat.run.save.is_none();
+        let saved = is_unsaved.then(|| keepsakes::save(battle, replay)).transpose();
+        let save = saved.as_ref().ok().and_then(Option::as_deref).or(seat.run.save.as_deref());
+        let summary = seat.run.conclude(battle, stopwatch)?;
+
+        self.files.extend(save.iter().chain(&replay).map(|&path| path.to_owned()));
+        if let Some(path) = replay {
+            text += &format!("The replay is in {}.\n", path.display());
+        }
+        if let Some(path) = save.filter(|_| broke_off) {
+            text += &format!("To carry on: throng host {} --key TEXT\n", path.display());
+        }
+        [json["replay"], json["save"]] =
+            [replay, save].map(|it| json!(it.map(Path::to_string_lossy)));
+        report(&format!("{summary}\n{text}"), as_json.then(|| joined(summary.json(), json)))?;
+        saved.and(closed).map(drop)
+    }
+
+    /// A guest may have run a turn whose hash never came, or have gone astray. The replay has only
+    /// what the host confirmed, so the battle is made again from that.
+    fn return_to_confirmed(&mut self, replay: Option<&Path>) {
+        let game = self.session.game_mut();
+        if self.confirmed.is_none_or(|confirmed| game.hash().is_ok_and(|own| own == confirmed)) {
+            return;
+        }
+        note("going back to the last tick that the host confirmed");
+        let wound = replay.ok_or(Failure::Match("there is no replay".to_owned()));
+        if let Err(failure) = wound.and_then(|replay| game.wind_up(replay)) {
+            note(&format!(
+                "that failed, so this machine's own state stands, unconfirmed: {failure}"
+            ));
         }
     }
 

@@ -1,5 +1,7 @@
 //! The battle, as the network sees a game.
 
+use std::path::Path;
+
 use throng_battle::{Battle, Health, Outcome, Position, RULES_VERSION, Scenario, Simd};
 use throng_ecs::Entity;
 use throng_net::{Digest, Fingerprint, Game, GameError, Order, StateHash};
@@ -7,6 +9,7 @@ use throng_sim::{Player, Snapshot, Stage};
 
 use crate::failure::Failure;
 use crate::launch;
+use crate::playback::BattlePlayback;
 use crate::stopwatch::Stopwatch;
 use crate::terminal::note;
 use crate::viewer::SharedSetUp;
@@ -48,6 +51,14 @@ impl SharedBattle {
         }
         let (stopwatch, finish, set_up) = (Stopwatch::new(), Finish::AtAnyOutcome, set_up.clone());
         Ok(Self { battle: None, stopwatch, finish, corrupt_at: None, base, simd, set_up })
+    }
+
+    /// Goes to the last state of a replay.
+    pub fn wind_up(&mut self, replay: &Path) -> Result<(), Failure> {
+        let mut playback = BattlePlayback::open(replay, self.simd, &self.set_up)?;
+        playback.seek(playback.replay().last_tick(), &mut ())?;
+        self.battle = Some(playback.into_battle());
+        Ok(())
     }
 }
 

@@ -33,13 +33,6 @@ enum Replay {
 
 type Still = (u64, StateHash, Snapshot);
 
-/// The files that are left.
-#[derive(Default)]
-pub struct Kept {
-    pub replay: Option<PathBuf>,
-    pub save: Option<PathBuf>,
-}
-
 impl Keepsakes {
     pub fn new(wanted: Option<&Path>) -> Self {
         Self { wanted: wanted.map(Path::to_owned), replay: Replay::Unopened(None) }
@@ -66,27 +59,19 @@ impl Keepsakes {
         }
     }
 
-    /// Closes the replay. One that nobody asked for is kept only if the match `broke_off`, and an
-    /// `unsaved` battle is then saved too.
-    pub fn close(mut self, broke_off: bool, unsaved: Option<&Battle>) -> Result<Kept, Failure> {
-        let is_wanted = broke_off || self.wanted.is_some();
-        if is_wanted {
-            self.record(|_| Ok(()));
+    /// Closes the replay, and gives its path. One that nobody asked for is kept only if the match
+    /// `broke_off`.
+    pub fn close(mut self, broke_off: bool) -> Result<Option<PathBuf>, Failure> {
+        if !broke_off && self.wanted.is_none() {
+            self.discard();
+            return Ok(None);
         }
-        let mut kept = Kept::default();
-        if let Some(battle) = unsaved.filter(|_| broke_off) {
-            let (path, snapshot) = (self.path_of_save()?, Snapshot::of(battle.runner().world())?);
-            snapshot.save(&path).map_err(|error| Failure::Snapshot(path.clone(), error))?;
-            kept.save = Some(path);
-        }
+        self.record(|_| Ok(()));
         match self.replay {
-            Replay::Open(path, recording) if is_wanted => {
-                kept.replay = recording.finish().map(|()| Some(path))?;
-            }
-            Replay::Failed(failure) if self.wanted.is_some() => return Err(failure),
-            _ => self.discard(),
+            Replay::Open(path, recording) => recording.finish().map(|()| Some(path)),
+            Replay::Failed(failure) => Err(failure),
+            Replay::Unopened(_) => Ok(None),
         }
-        Ok(kept)
     }
 
     /// Removes the replay, if nobody asked for it.
@@ -95,13 +80,6 @@ impl Keepsakes {
             drop(recording);
             _ = fs::remove_file(path);
         }
-    }
-
-    /// A new file, with the replay's name if that is free.
-    fn path_of_save(&self) -> Result<PathBuf, Failure> {
-        let Replay::Open(replay, _) = &self.replay else { return fresh_path("save") };
-        let twin = replay.with_extension("save");
-        File::create_new(&twin).map(|_| twin).or_else(|_| fresh_path("save"))
     }
 
     fn record(&mut self, write: impl FnOnce(&mut Recorder) -> Result<(), ReplayError>) {
@@ -127,6 +105,15 @@ impl Keepsakes {
     }
 }
 
+/// Saves a battle in a new file, with its replay's name if that is free.
+pub fn save(battle: &Battle, replay: Option<&Path>) -> Result<PathBuf, Failure> {
+    let twin = replay.map(|it| it.with_extension("save")).filter(|it| File::create_new(it).is_ok());
+    let path = twin.map_or_else(|| fresh_path("save"), Ok)?;
+    let saved = Snapshot::of(battle.runner().world())?.save(&path);
+    saved.map_err(|error| Failure::Snapshot(path.clone(), error))?;
+    Ok(path)
+}
+
 fn still(runner: &mut Runner) -> Result<Still, StateError> {
     Ok((runner.tick(), runner.hash()?, Snapshot::of(runner.world())?))
 }
@@ -142,7 +129,7 @@ fn fresh_path(extension: &str) -> Result<PathBuf, Failure> {
         created.expect("some name is free")
     };
     create_in(PathBuf::new()).or_else(|error| {
-        let name = format!("throng-match-N.{extension}");
+        let name = format!("throng-match-1.{extension}");
         create_in(std::env::temp_dir()).map_err(|_| Failure::Write(name.into(), error))
     })
 }

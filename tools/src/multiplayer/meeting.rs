@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use throng_battle::{Battle, Scenario};
-use throng_net::{Event, Report, Session, Slot};
+use throng_net::{Event, Report, Session, Slot, StateHash};
 
 use super::game::SharedBattle;
 use super::keepsakes::Keepsakes;
@@ -26,6 +26,8 @@ pub struct Meeting {
     pub files: Vec<PathBuf>,
     pub(super) is_host: bool,
     pub(super) keepsakes: Keepsakes,
+    /// The last hash that the host has sent.
+    pub(super) confirmed: Option<StateHash>,
     /// The tick of the last state that the keepsakes have been shown.
     shown: Option<u64>,
     wait_for: Option<u8>,
@@ -62,6 +64,7 @@ impl Meeting {
             scenario,
             files: Vec::new(),
             is_host: false,
+            confirmed: None,
             heard: (0, Some(clock::now())),
             keepsakes,
             shown,
@@ -94,7 +97,10 @@ impl Meeting {
         for event in self.session.update(clock::now()) {
             news.lines.extend(narration::of_event(&event, self.session.lobby()));
             match event {
-                Event::Turn(turn) => self.keepsakes.turn(&turn),
+                Event::Turn(turn) => {
+                    self.keepsakes.turn(&turn);
+                    self.confirmed = Some(turn.hash());
+                }
                 Event::Lobby => news.is_lobby_changed = true,
                 Event::Restored { bytes, was_fetched, .. } => {
                     (self.snapshot, news.is_restored) = (Some((bytes, was_fetched)), true);

@@ -42,7 +42,10 @@ pub fn of_lobby(lobby: &Lobby, own: Option<u8>) -> Option<String> {
             let name = slot.name().unwrap_or("free");
             format!("\n  slot {number}, team {}: {name}{you}{ready}", slot.team())
         };
-        let lines: String = slots().map(line).collect();
+        let mut lines: String = slots().map(line).collect();
+        if own.is_none() && !lines.is_empty() {
+            lines += "\n  you have no slot";
+        }
         return (!lines.is_empty()).then(|| format!("the lobby of {}:{lines}", lobby.title()));
     }
     let awaited: Vec<&str> =

@@ -30,13 +30,21 @@ impl HostArguments {
         if let Some(scenario) = scenario.as_mut().filter(|_| is_for_people && load.is_none()) {
             seating::seat(scenario, &self.slots(scenario.rules())?);
         }
-        let battle = self.battle.begin(scenario.as_ref(), load, simd, &**set_up)?;
+        let mut battle = self.battle.begin(scenario.as_ref(), load, simd, &**set_up)?;
         let named = self.battle.scenario.as_path();
         let inputs: Vec<&Path> = scenario.iter().flat_map(|it| it.files().chain([named])).collect();
         let saves: Vec<&Path> = load.into_iter().chain([named]).collect();
         seat.run.check_outputs(&inputs, &saves, seat.record.as_deref())?;
 
         let (slots, tick) = (self.slots(&battle.rules())?, battle.runner().tick());
+        if is_for_people {
+            // A save has not been through `seat`.
+            for team in battle.teams() {
+                if slots.contains(&player_of(&battle.rules(), team.0)) {
+                    battle.remove_controller(team);
+                }
+            }
+        }
         let period =
             Duration::from_secs_f64(1.0 / f64::from(battle.rules().tick_rate) / self.speed);
         let period = period.max(Duration::from_millis(1));
@@ -61,6 +69,7 @@ impl HostArguments {
         let count = self.players.map_or(2, usize::from);
         let slots: Vec<u8> = match &self.teams[..] {
             [] => players.iter().copied().cycle().take(count).collect(),
+            teams if teams.len() > 8 => return Err(mistake("--teams can name at most 8 slots")),
             teams if self.players.is_none() || teams.len() == count => teams.to_vec(),
             _ => return Err(mistake("--teams must give a team for each of --players")),
         };
