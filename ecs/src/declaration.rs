@@ -44,6 +44,8 @@ struct Data {
 pub(crate) struct Codec {
     /// Replaces the parts with a value's, reusing their memory.
     pub encode: fn(&dyn Any, &mut Vec<Part>),
+    /// The same, less the unhashed parts, which are not even encoded.
+    pub encode_hashed: fn(&dyn Any, &mut Vec<Part>),
     /// Reads all the parts' bytes, joined.
     pub decode: fn(&[u8]) -> Option<AnyResource>,
     /// The name and type of each part.
@@ -99,7 +101,8 @@ impl Declaration {
 
     const fn encoded<T: Encode + Send + Sync>(name: &'static str, channel: Channel) -> Self {
         let codec = Codec {
-            encode: encode_parts::<T>,
+            encode: |value, parts| encode_parts::<T>(value, parts, |_| true),
+            encode_hashed: |value, parts| encode_parts::<T>(value, parts, Part::is_hashed),
             decode: |mut bytes| Some(Arc::new(T::decode(&mut bytes).filter(|_| bytes.is_empty())?)),
             parts: || T::PARTS.iter().map(|part| (part.name, (part.scalar)())).collect(),
         };
@@ -163,10 +166,11 @@ impl Declaration {
     }
 }
 
-fn encode_parts<T: Encode>(value: &dyn Any, parts: &mut Vec<Part>) {
+fn encode_parts<T: Encode>(value: &dyn Any, parts: &mut Vec<Part>, wanted: fn(&str) -> bool) {
     let value: &T = value.downcast_ref().expect("declarations are found by type");
-    parts.resize_with(T::PARTS.len(), Part::default);
-    for (part, source) in parts.iter_mut().zip(T::PARTS) {
+    let sources = T::PARTS.iter().filter(|source| wanted(source.name));
+    parts.resize_with(sources.clone().count(), Part::default);
+    for (part, source) in parts.iter_mut().zip(sources) {
         source.name.clone_into(&mut part.name);
         part.scalar = (source.scalar)();
         part.bytes.clear();

@@ -2,7 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
-use syn::{Data, DeriveInput, Error, Fields};
+use syn::{Data, DeriveInput, Error, Field, Fields};
 
 use crate::Expansion;
 
@@ -17,6 +17,9 @@ pub fn implement(input: &DeriveInput) -> Expansion {
             let (mut encode_arms, mut decode_arms) = (TokenStream::new(), TokenStream::new());
             for (variant, position) in data.variants.iter().zip(0..=u8::MAX) {
                 let name = &variant.ident;
+                if let Some(field) = variant.fields.iter().find(|field| is_unhashed(field)) {
+                    return Err(Error::new_spanned(field, "only a struct's field can be unhashed"));
+                }
                 let Shape { pattern, encode, decode } =
                     Shape::new(&quote!(Self::#name), &variant.fields);
                 encode_arms.extend(quote!(#pattern => { output.push(#position); #encode }));
@@ -52,7 +55,10 @@ pub fn implement(input: &DeriveInput) -> Expansion {
 /// Names each field's share of a struct's encoding.
 fn parts(fields: &Fields) -> TokenStream {
     let members: Vec<_> = fields.members().collect();
-    let names = members.iter().map(|member| quote!(#member).to_string());
+    let names = members.iter().zip(fields).map(|(member, field)| {
+        // `throng_ecs::state::Part::is_hashed` reads this mark.
+        format!("{}{}", if is_unhashed(field) { "~" } else { "" }, quote!(#member))
+    });
     let types = fields.iter().map(|field| &field.ty);
     quote! {
         const PARTS: &[::throng_ecs::__derive::Part<Self>] = &[#(::throng_ecs::__derive::Part {
@@ -61,6 +67,10 @@ fn parts(fields: &Fields) -> TokenStream {
             scalar: <#types as ::throng_ecs::Encode>::scalar,
         }),*];
     }
+}
+
+fn is_unhashed(field: &Field) -> bool {
+    field.attrs.iter().any(|attribute| attribute.path().is_ident("unhashed"))
 }
 
 /// The code for one struct or variant.

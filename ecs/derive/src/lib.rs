@@ -38,7 +38,9 @@ pub fn derive_plain(input: TokenStream) -> TokenStream {
 }
 
 /// Implements `Encode` field by field. An enum starts with one byte, its variant's position.
-#[proc_macro_derive(Encode)]
+///
+/// A field of a resource that is marked `#[unhashed]` is in snapshots, but not in the hash.
+#[proc_macro_derive(Encode, attributes(unhashed))]
 pub fn derive_encode(input: TokenStream) -> TokenStream {
     expand(input, encode::implement)
 }

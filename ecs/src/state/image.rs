@@ -130,6 +130,14 @@ pub struct Part {
     pub bytes: Vec<u8>,
 }
 
+impl Part {
+    /// Whether the field of this name is in the hash. One that is marked `#[unhashed]` has a `~`
+    /// before its name, so a reader of a file needs none of the game's types to tell.
+    pub fn is_hashed(name: &str) -> bool {
+        !name.starts_with('~')
+    }
+}
+
 impl ResourceImage {
     /// A resource from its encoding.
     pub fn new(name: String, channel: Channel, parts: Vec<Part>) -> Self {

@@ -251,6 +251,11 @@ impl ResourceView<'_> {
         (self.codec.encode)(&**self.value, parts);
     }
 
+    /// Replaces `parts` with those of its encoding that are hashed.
+    pub fn encode_hashed(&self, parts: &mut Vec<Part>) {
+        (self.codec.encode_hashed)(&**self.value, parts);
+    }
+
     /// For content, an id that is equal only for this very value, so that work on it can be kept.
     pub fn content_id(&self) -> Option<ContentId> {
         (self.channel == Channel::Content).then(|| ContentId(Arc::clone(&self.value)))

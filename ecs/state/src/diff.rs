@@ -277,6 +277,7 @@ impl Report {
             };
             let [a, b] = [a, b].map(|parts| {
                 let mut parts: Vec<_> = parts.iter().map(|part| (&*part.name, part)).collect();
+                parts.retain(|(name, _)| Part::is_hashed(name));
                 parts.sort_by_key(|(name, _)| *name);
                 parts
             });

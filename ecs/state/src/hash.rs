@@ -174,7 +174,7 @@ impl Hasher {
 
     fn hash_resource(&mut self, resource: &ResourceView<'_>, known: &[(ContentId, u64)]) -> u64 {
         let hash_with = |parts: &mut Vec<Part>| {
-            resource.encode(parts);
+            resource.encode_hashed(parts);
             let mut outline = Outline(Xxh3::new());
             parts.iter().for_each(|part| outline.bytes(&part.bytes));
             outline.0.digest()

@@ -121,7 +121,8 @@ impl Snapshot {
     }
 
     /// The differences from another snapshot, entities first. Values are compared by their bits.
-    /// No more entities are compared once there are a million differences.
+    /// No more entities are compared once there are a million differences. The `#[unhashed]` fields
+    /// of resources are left out.
     pub fn diff(&self, other: &Self) -> Vec<Difference> {
         diff::between(self.0.parts(), other.0.parts())
     }

@@ -152,3 +152,30 @@ fn a_drop_that_panics_during_a_restore_finds_the_world_already_whole() {
     world.check_invariants();
     assert_eq!(hash(&world), expected);
 }
+
+#[test]
+fn an_unhashed_field_is_saved_but_neither_hashed_nor_compared() {
+    #[derive(throng_ecs::Encode, throng_ecs::Resource)]
+    #[channel(sim)]
+    struct Tide {
+        #[unhashed]
+        cache: Vec<u8>,
+        level: u32,
+    }
+    let state = |level, cache| {
+        let mut world = World::new();
+        world.insert_resource(Tide { cache, level });
+        let file = Snapshot::of(&world).unwrap().to_bytes().unwrap();
+        (Hasher::new().hash(&world).unwrap(), Snapshot::from_bytes(&file).unwrap())
+    };
+    let [first, cached, higher] = [state(1, vec![]), state(1, vec![7]), state(2, vec![7])];
+    assert_eq!(first.0, cached.0);
+    assert_ne!(first.0, higher.0);
+    assert!(first.1.diff(&cached.1).is_empty());
+    let differences: Vec<_> = first.1.diff(&higher.1).iter().map(ToString::to_string).collect();
+    assert_eq!(differences, ["Tide.level: 1 != 2"]);
+
+    let mut world = World::new();
+    cached.1.restore(&mut world).unwrap();
+    assert_eq!(world.resource::<Tide>().cache, [7]);
+}
