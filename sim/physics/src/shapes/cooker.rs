@@ -1,0 +1,132 @@
+//! Cooks hulls and meshes, and remembers them by their content.
+
+use std::collections::BTreeMap;
+
+use throng_ecs::{Encode, Resource};
+
+use super::content_key;
+use super::geometry::Geometry;
+use crate::error::Result;
+use crate::sealed::Format;
+use crate::{BodySetup, PhysicsError, Shape};
+
+const FORMAT: Format = Format { name: "cooking cache", magic: b"\x89THRCOK\n", version: 1 };
+/// Changes whenever cooking may give another result, which makes older results stale.
+const RECIPE: &str = "1, parry3d 0.31.1";
+
+/// The resource that cooks the hulls and meshes of [`add_setup`](crate::add_setup).
+///
+/// A result is kept under the content that it came from, so a changed shape is cooked anew, and
+/// one result serves every scale and both hands. Replace the resource to start from a saved cache.
+#[derive(Clone, Debug, Default, Resource)]
+#[channel(derived, name = "physics::Cooker")]
+pub struct Cooker {
+    cache: BTreeMap<u128, Geometry>,
+    is_off: bool,
+    cooked: u64,
+}
+
+#[derive(Encode)]
+struct Saved {
+    recipe: String,
+    keys: Vec<u128>,
+    results: Vec<Geometry>,
+}
+
+impl Cooker {
+    /// One that is switched on, and remembers nothing.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// While it is off, a hull or mesh that it does not remember is refused. Peers must then have
+    /// the same cache.
+    pub fn set_enabled(&mut self, enabled: bool) {
+        self.is_off = !enabled;
+    }
+
+    /// How many hulls and meshes it has had to cook, not having remembered them.
+    pub fn cooked(&self) -> u64 {
+        self.cooked
+    }
+
+    /// Cooks a setup ahead of its use.
+    pub fn prepare(&mut self, setup: &BodySetup) -> Result<()> {
+        self.cook(setup).map(drop)
+    }
+
+    /// The cache, as a file.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        self.save(RECIPE)
+    }
+
+    /// One that is switched on, with a saved cache. What another release cooked in another way is
+    /// stale, and is left out.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let Saved { recipe, keys, results } = FORMAT.open(bytes)?;
+        if recipe != RECIPE {
+            return Ok(Self::new());
+        }
+        results.iter().try_for_each(Geometry::check_cooked).map_err(|it| FORMAT.damaged(it))?;
+        Ok(Self { cache: keys.into_iter().zip(results).collect(), ..Self::new() })
+    }
+
+    fn save(&self, recipe: &str) -> Result<Vec<u8>> {
+        let (keys, results) = self.cache.clone().into_iter().unzip();
+        FORMAT.seal(&Saved { recipe: recipe.to_owned(), keys, results })
+    }
+
+    pub(super) fn cook(&mut self, setup: &BodySetup) -> Result<BodySetup> {
+        setup.check_count()?;
+        let mut cooked = setup.clone();
+        for (number, shape) in cooked.simple.iter_mut().chain(&mut cooked.complex).enumerate() {
+            self.cook_shape(number, shape)
+                .map_err(|it| it.within(format_args!("shape {number}")))?;
+        }
+        Ok(cooked)
+    }
+
+    fn cook_shape(&mut self, number: usize, shape: &mut Shape) -> Result<()> {
+        shape.check_raw()?;
+        if !shape.geometry.needs_cooking() {
+            return Ok(());
+        }
+        let key = content_key(&shape.geometry);
+        shape.geometry = match self.cache.get(&key) {
+            Some(cooked) => cooked.clone(),
+            None if self.is_off => return Err(PhysicsError::NotCooked(number)),
+            None => {
+                let cooked = shape.geometry.cook()?;
+                self.cooked += 1;
+                self.cache.entry(key).or_insert(cooked).clone()
+            }
+        };
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::Vec3;
+
+    use super::*;
+
+    #[test]
+    fn results_of_another_recipe_are_cooked_again() {
+        let setup = BodySetup::new([Shape::hull([Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z])]);
+        let mut cooker = Cooker::new();
+        cooker.prepare(&setup).unwrap();
+        for (recipe, cooked) in [(RECIPE, 0), ("0", 1)] {
+            let mut loaded = Cooker::from_bytes(&cooker.save(recipe).unwrap()).unwrap();
+            loaded.prepare(&setup).unwrap();
+            assert_eq!(loaded.cooked(), cooked);
+        }
+    }
+
+    #[test]
+    fn the_recipe_names_the_library_in_use() {
+        let version = RECIPE.rsplit(' ').next().unwrap();
+        let entry = format!("name = \"parry3d\"\nversion = \"{version}\"");
+        assert!(include_str!("../../../../Cargo.lock").contains(&entry));
+    }
+}

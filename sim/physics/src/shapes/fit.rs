@@ -1,0 +1,148 @@
+//! Turns a cooked shape into the solver's, at one scale.
+
+use std::f32::consts::{FRAC_1_SQRT_2, FRAC_PI_2, TAU};
+
+use glam::{Quat, Vec2, Vec3};
+use rapier3d::dynamics::MassProperties;
+use rapier3d::math::Pose;
+use rapier3d::parry::shape::{
+    HeightField, HeightFieldCellStatus, HeightFieldFlags, SharedShape, TriMeshFlags,
+};
+use rapier3d::parry::utils::Array2;
+use throng_math::{cos, sin};
+
+use super::geometry::Geometry;
+use super::hull;
+use crate::error::Result;
+use crate::limits::{self, SIZE};
+use crate::{PhysicsError, Shape};
+
+/// A shape at the scale of an instance.
+#[derive(Clone, Debug)]
+pub struct Fitted {
+    pub shape: SharedShape,
+    /// In the body's frame, as is the mass.
+    pub pose: Pose,
+    pub mass: MassProperties,
+}
+
+pub fn fit(source: &Shape, scale: Vec3) -> Result<Fitted> {
+    let (shape, pose) = stretch(source, scale)?;
+    let bounds = shape.compute_aabb(&pose);
+    limits::vector("its lowest corner", bounds.mins, SIZE[1])?;
+    limits::vector("its highest corner", bounds.maxs, SIZE[1])?;
+    let mass = if shape.is_convex() {
+        let thickness = shape.compute_local_aabb().extents().min_element();
+        limits::number("its thickness", thickness, [SIZE[0], f32::INFINITY])?;
+        shape.mass_properties(source.material.density).transform_by(&pose)
+    } else {
+        MassProperties::default()
+    };
+    Ok(Fitted { shape, pose, mass })
+}
+
+fn stretch(source: &Shape, scale: Vec3) -> Result<(SharedShape, Pose)> {
+    let (local, size) = (source.pose.to_solver(), scale.abs());
+    let is_uniform = size.x == size.y && size.y == size.z;
+    let is_mirrored = scale.signum().element_product() < 0.0;
+    let place = |points: &[Vec3]| points.iter().map(|&it| scale * (local * it)).collect::<Vec<_>>();
+    let wind = |triangles: &[[u32; 3]]| -> Vec<[u32; 3]> {
+        triangles.iter().map(|&[a, b, c]| if is_mirrored { [a, c, b] } else { [a, b, c] }).collect()
+    };
+    let wrap = |points: &[Vec3]| {
+        let (corners, faces) = hull::wrap(points)?;
+        polyhedron(place(&corners), &wind(&faces))
+    };
+    let symmetric = Pose::from_parts(scale * local.translation, half_turn(scale) * local.rotation);
+
+    Ok(match source.geometry {
+        Geometry::Sphere(radius) if is_uniform => (SharedShape::ball(radius * size.x), symmetric),
+        Geometry::Capsule { radius, half_height } if is_uniform => {
+            (SharedShape::capsule_z(half_height * size.x, radius * size.x), symmetric)
+        }
+        Geometry::Cuboid(half) if is_uniform || local.rotation == Quat::IDENTITY => {
+            let half = half * size;
+            (SharedShape::cuboid(half.x, half.y, half.z), symmetric)
+        }
+        Geometry::Sphere(radius) => wrap(&rounded(radius, 0.0))?,
+        Geometry::Capsule { radius, half_height } => wrap(&rounded(radius, half_height))?,
+        Geometry::Cuboid(half) => {
+            let sign = |corner: u32, axis: u32| if corner >> axis & 1 == 0 { -1.0 } else { 1.0 };
+            wrap(
+                &[0, 1, 2, 3, 4, 5, 6, 7]
+                    .map(|it| half * Vec3::from_array([0, 1, 2].map(|axis| sign(it, axis)))),
+            )?
+        }
+        Geometry::Hull { ref points, ref faces } => polyhedron(place(points), &wind(faces))?,
+        Geometry::Mesh { ref vertices, ref triangles, .. } => {
+            let flags = TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED;
+            let mesh = SharedShape::trimesh_with_flags(place(vertices), wind(triangles), flags);
+            (mesh.map_err(|error| PhysicsError::Invalid(error.to_string()))?, Pose::IDENTITY)
+        }
+        Geometry::HeightField { columns, cell, ref heights } => {
+            height_field(columns as usize, cell, heights, local.translation, scale)
+        }
+    })
+}
+
+/// What the signs of a scale do to a shape that is its own image through its centre.
+fn half_turn(scale: Vec3) -> Quat {
+    match [scale.y * scale.z > 0.0, scale.z * scale.x > 0.0] {
+        [true, true] => Quat::IDENTITY,
+        [true, false] => Quat::from_xyzw(1.0, 0.0, 0.0, 0.0),
+        [false, true] => Quat::from_xyzw(0.0, 1.0, 0.0, 0.0),
+        [false, false] => Quat::from_xyzw(0.0, 0.0, 1.0, 0.0),
+    }
+}
+
+/// Points on a capsule, whose hull lies within 4% of the radius of it.
+fn rounded(radius: f32, half_height: f32) -> Vec<Vec3> {
+    const AROUND: u32 = 16;
+    const RINGS: u32 = 4;
+    let mut points = vec![Vec3::Z * (half_height + radius), Vec3::Z * -(half_height + radius)];
+    for (ring, step) in (0..RINGS).flat_map(|ring| (0..AROUND).map(move |step| (ring, step))) {
+        let (up, around) =
+            (FRAC_PI_2 * ring as f32 / RINGS as f32, TAU * step as f32 / AROUND as f32);
+        let level = Vec2::new(cos(around), sin(around)) * radius * cos(up);
+        let height = half_height + radius * sin(up);
+        points.push(level.extend(height));
+        points.extend((height > 0.0).then_some(level.extend(-height)));
+    }
+    points
+}
+
+/// The solver is most exact near a shape's own origin, so that is put among the corners.
+fn polyhedron(mut corners: Vec<Vec3>, faces: &[[u32; 3]]) -> Result<(SharedShape, Pose)> {
+    let centre = corners.iter().sum::<Vec3>() / corners.len() as f32;
+    corners.iter_mut().for_each(|corner| *corner -= centre);
+    let shape = SharedShape::convex_mesh(corners, faces)
+        .ok_or_else(|| PhysicsError::Invalid("its hull is too thin".to_owned()))?;
+    Ok((shape, Pose::from_translation(centre)))
+}
+
+/// The solver's field is centred, has y up, and cannot be mirrored. A quarter turn about x stands
+/// it up, and makes its rows run against our y.
+fn height_field(
+    columns: usize,
+    cell: Vec2,
+    heights: &[f32],
+    origin: Vec3,
+    scale: Vec3,
+) -> (SharedShape, Pose) {
+    let rows = heights.len() / columns;
+    let grid = Array2::from_fn(rows, columns, |row, column| {
+        let row = if scale.y < 0.0 { row } else { rows - 1 - row };
+        let column = if scale.x < 0.0 { columns - 1 - column } else { column };
+        heights[row * columns + column] * scale.z
+    });
+    let span = cell * Vec2::new((columns - 1) as f32, (rows - 1) as f32) * scale.truncate();
+    let mut flags = HeightFieldFlags::empty();
+    flags.set(HeightFieldFlags::FIX_INTERNAL_EDGES, scale.z > 0.0);
+    let mut field =
+        HeightField::with_flags(grid, Vec3::new(span.x.abs(), 1.0, span.y.abs()), flags);
+    if scale.x * scale.y < 0.0 {
+        field.cells_statuses_mut().data_mut().fill(HeightFieldCellStatus::ZIGZAG_SUBDIVISION);
+    }
+    let upright = Quat::from_xyzw(FRAC_1_SQRT_2, 0.0, 0.0, FRAC_1_SQRT_2);
+    (SharedShape::new(field), Pose::from_parts(scale * origin + (span / 2.0).extend(0.0), upright))
+}

@@ -1,0 +1,256 @@
+//! Passes on to rapier what has changed in each body.
+
+use glam::Vec3;
+use rapier3d::prelude::{RigidBody, RigidBodyBuilder, RigidBodyHandle};
+use throng_ecs::{Encode, Entity};
+
+use super::{Scene, colliders, sleep};
+use crate::error::{Result, require};
+use crate::shapes::Library;
+use crate::table::same;
+use crate::{
+    Activity, Body, BodyFlags, Forces, Motion, PhysicsError, Pose, Subset, Velocity, limits,
+};
+
+/// A body as its fragments have it.
+#[derive(Clone, Copy, Debug)]
+pub struct BodyState<'a> {
+    pub body: &'a Body,
+    pub subset: Option<&'a [u32]>,
+    pub pose: &'a Pose,
+    pub velocity: &'a Velocity,
+    pub activity: Activity,
+    /// Sound, if there are any.
+    pub forces: Option<&'a Forces>,
+    pub target: Option<Pose>,
+}
+
+impl<'a> BodyState<'a> {
+    #[inline]
+    pub fn new(
+        body: &'a Body,
+        subset: Option<&'a Subset>,
+        pose: Option<&'a Pose>,
+        velocity: Option<&'a Velocity>,
+        activity: Option<&Activity>,
+    ) -> Result<Self> {
+        let lacks = |fragment| PhysicsError::Invalid(format!("it has no {fragment}"));
+        let (velocity, &activity) = match body.motion {
+            Motion::STATIC => (&Velocity::ZERO, &Activity::AWAKE),
+            _ => (
+                velocity.ok_or_else(|| lacks("Velocity"))?,
+                activity.ok_or_else(|| lacks("Activity"))?,
+            ),
+        };
+        let (pose, subset) = (pose.ok_or_else(|| lacks("Pose"))?, subset.map(|it| &it.0[..]));
+        Ok(Self { body, subset, pose, velocity, activity, forces: None, target: None })
+    }
+
+    fn check(&self) -> Result<()> {
+        self.body.check()?;
+        self.pose.check()?;
+        self.velocity.check()?;
+        self.activity.check()?;
+        self.target.map_or(Ok(()), Pose::check).map_err(|error| error.within("its target"))
+    }
+}
+
+/// A body as its fragments had it after the last step.
+#[derive(Clone, Debug, Encode)]
+pub struct KnownBody {
+    pub body: Body,
+    pub pose: Pose,
+    pub velocity: Velocity,
+    pub activity: Activity,
+    pub(super) subset: Option<Vec<u32>>,
+    pub(super) handle: [u32; 2],
+    /// The seconds for which it has been under its sleep thresholds.
+    pub(super) rested: f32,
+    /// Whether rapier holds a force or torque for it.
+    is_forced: bool,
+    /// Whether it has been edited for the step under way.
+    pub(super) is_touched: bool,
+    pub(super) has_moved: bool,
+}
+
+impl KnownBody {
+    pub(super) fn handle(&self) -> RigidBodyHandle {
+        RigidBodyHandle::from_raw_parts(self.handle[0], self.handle[1])
+    }
+
+    #[inline]
+    fn is_current(&self, state: &BodyState<'_>) -> bool {
+        same(&self.body, state.body)
+            && same(&self.pose, state.pose)
+            && same(&self.velocity, state.velocity)
+            && self.activity == state.activity
+            && self.subset.as_deref() == state.subset
+            && !self.is_forced
+            && state.forces.is_none()
+            && state.target.is_none_or(|it| Pose::from_solver(&it.to_solver()) == self.pose)
+    }
+}
+
+/// Bodies.
+impl Scene {
+    /// A body that is refused is removed.
+    #[inline]
+    pub fn declare_body(
+        &mut self,
+        entity: Entity,
+        state: &BodyState<'_>,
+        library: Library<'_>,
+    ) -> Result<()> {
+        if self.bodies.call(entity).is_some_and(|known| known.is_current(state)) {
+            return Ok(());
+        }
+        self.update_body(entity, state, library).inspect_err(|_| self.remove_body(entity))
+    }
+
+    /// Declares a body to be as the last step left it.
+    pub fn keep_body(&mut self, entity: Entity) {
+        self.bodies.call(entity);
+    }
+
+    pub fn remove_body(&mut self, entity: Entity) {
+        if let Some(known) = self.bodies.remove(entity) {
+            self.forget(&known);
+        }
+    }
+
+    pub fn remove_undeclared_bodies(&mut self) {
+        self.bodies.take_absent().iter().for_each(|known| self.forget(known));
+    }
+
+    fn forget(&mut self, known: &KnownBody) {
+        self.rapier.remove_body(known.handle());
+        self.is_edited = true;
+    }
+
+    fn update_body(
+        &mut self,
+        entity: Entity,
+        state: &BodyState<'_>,
+        library: Library<'_>,
+    ) -> Result<()> {
+        state.check()?;
+        let before = self.bodies.get(entity);
+        let was_asleep = before.is_some_and(|it| it.activity == Activity::ASLEEP);
+        let is_new = before.is_none_or(|it| !same(&build_of(&it.body), &build_of(state.body)));
+        let is_reshaped = is_new || before.is_some_and(|it| it.subset.as_deref() != state.subset);
+        let is_moved = before.is_some_and(|it| !same(&it.pose, state.pose));
+        let is_sped = is_new || before.is_some_and(|it| !same(&it.velocity, state.velocity));
+        let is_dynamic = state.body.motion == Motion::DYNAMIC;
+        let forces = state.forces.filter(|_| is_dynamic);
+        // An order to sleep wins over all that would wake it.
+        let must_sleep = state.activity == Activity::ASLEEP && !was_asleep;
+        let must_wake = (state.activity == Activity::AWAKE && was_asleep)
+            || (is_reshaped || is_moved || is_sped || forces.is_some());
+
+        let shapes = is_reshaped.then(|| library.shapes(state.body, state.subset)).transpose()?;
+        let mass = shapes.as_ref().map(|it| crate::shapes::total_mass(state.body, it));
+        if let Some(mass) = mass.filter(|_| is_dynamic) {
+            require!(mass.mass() != 0.0, "it is dynamic, but has no solid shape with a density");
+            limits::number("the mass", mass.mass(), limits::MASS)?;
+        }
+        if is_new {
+            self.remove_body(entity);
+            self.insert_body(entity, state, must_sleep);
+        }
+        self.is_edited = true;
+        let known = self.bodies.get_mut(entity).expect("it was there, or has been inserted");
+        let handle = known.handle();
+        if let Some((shapes, mass)) = shapes.zip(mass) {
+            let setup = library.setups.get(state.body.setup)?;
+            colliders::replace(&mut self.rapier, handle, entity, state.body, setup, shapes);
+            known.subset = state.subset.map(<[u32]>::to_vec);
+            if is_dynamic {
+                let body = &mut self.rapier.bodies[handle];
+                body.set_additional_mass_properties(mass, false);
+                body.recompute_mass_properties_from_colliders(&self.rapier.colliders);
+            }
+        }
+
+        let body = &mut self.rapier.bodies[handle];
+        body.set_gravity_scale(state.body.gravity_scale, false);
+        body.set_linear_damping(state.body.linear_damping);
+        body.set_angular_damping(state.body.angular_damping);
+        if is_moved {
+            body.set_position(state.pose.to_solver(), false);
+        }
+        if is_sped && is_dynamic {
+            body.set_linvel(state.velocity.linear, false);
+            body.set_angvel(state.velocity.angular, false);
+        }
+        if std::mem::take(&mut known.is_forced) {
+            body.reset_forces(false);
+            body.reset_torques(false);
+        }
+        if must_sleep {
+            body.sleep();
+        } else if must_wake && state.body.motion != Motion::STATIC {
+            known.is_forced = forces.is_some_and(|forces| push(body, forces));
+            known.rested = 0.0;
+            body.wake_up(true);
+            if is_dynamic {
+                sleep::forbid(body);
+            }
+        }
+        let is_away = |target: &Pose| Pose::from_solver(&target.to_solver()) != *state.pose;
+        self.journeys.extend(state.target.filter(is_away).map(|to| (handle, [*state.pose, to])));
+        (known.body, known.pose, known.velocity) = (*state.body, *state.pose, *state.velocity);
+        (known.activity, known.is_touched) = (state.activity, true);
+        Ok(())
+    }
+
+    fn insert_body(&mut self, entity: Entity, state: &BodyState<'_>, is_asleep: bool) {
+        let builder = match state.body.motion {
+            Motion::STATIC => RigidBodyBuilder::fixed(),
+            Motion::KINEMATIC => RigidBodyBuilder::kinematic_position_based(),
+            _ => RigidBodyBuilder::dynamic().can_sleep(false),
+        };
+        let is_bullet = state.body.flags.contains(BodyFlags::BULLET);
+        let builder = builder.pose(state.pose.to_solver()).ccd_enabled(is_bullet);
+        let mut body = builder.build();
+        // Rapier takes a negative angular threshold to mean that the body never sleeps.
+        body.activation_mut().angular_threshold = f32::MAX;
+        body.activation_mut().sleeping = is_asleep;
+        let known = KnownBody {
+            body: *state.body,
+            pose: *state.pose,
+            velocity: *state.velocity,
+            activity: state.activity,
+            subset: None,
+            handle: self.rapier.insert_body(body).into_raw_parts().into(),
+            rested: 0.0,
+            is_forced: false,
+            is_touched: true,
+            has_moved: false,
+        };
+        self.bodies.insert(entity, known);
+    }
+}
+
+/// A body less the fields that can change without its being built anew.
+fn build_of(body: &Body) -> Body {
+    Body {
+        gravity_scale: 0.0,
+        linear_damping: 0.0,
+        angular_damping: 0.0,
+        linear_sleep_threshold: 0.0,
+        angular_sleep_threshold: 0.0,
+        ..*body
+    }
+}
+
+/// Applies pushes, cut down to what keeps the body within its limits, and says whether any lasts.
+fn push(body: &mut RigidBody, forces: &Forces) -> bool {
+    let mass = body.mass();
+    let inertia = body.mass_properties().local_mprops.principal_inertia().max_element();
+    let cut = |push: Vec3, most: f32| push.clamp_length_max(most);
+    body.apply_impulse(cut(forces.impulse, mass * limits::SPEED), false);
+    body.apply_torque_impulse(cut(forces.angular_impulse, inertia * limits::SPEED), false);
+    body.add_force(cut(forces.force, mass * limits::ACCELERATION), false);
+    body.add_torque(cut(forces.torque, inertia * limits::ACCELERATION), false);
+    forces.force != Vec3::ZERO || forces.torque != Vec3::ZERO
+}

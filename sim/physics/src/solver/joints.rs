@@ -1,0 +1,104 @@
+//! Passes joints on to rapier, and breaks those that bear too much.
+
+use glam::Vec3;
+use rapier3d::prelude::{
+    GenericJoint, GenericJointBuilder, ImpulseJoint, ImpulseJointHandle, JointAxesMask, JointAxis,
+    RopeJoint,
+};
+use throng_ecs::{Encode, Entity};
+
+use super::Scene;
+use crate::error::Result;
+use crate::table::same;
+use crate::{Joint, JointBreak, JointKind, PhysicsEvents};
+
+/// A joint as rapier was given it.
+#[derive(Clone, Debug, Encode)]
+pub struct KnownJoint {
+    joint: Joint,
+    handle: [u32; 2],
+}
+
+impl KnownJoint {
+    fn handle(&self) -> ImpulseJointHandle {
+        ImpulseJointHandle::from_raw_parts(self.handle[0], self.handle[1])
+    }
+}
+
+/// Joints.
+impl Scene {
+    pub fn declare_joint(&mut self, entity: Entity, joint: &Joint) -> Result<()> {
+        if joint.is_broken() {
+            return Ok(());
+        }
+        if let Some(known) = self.joints.call(entity) {
+            // Rapier drops a joint along with either of its bodies.
+            if same(&known.joint, joint) && self.rapier.impulse_joints.contains(known.handle()) {
+                return Ok(());
+            }
+            self.is_edited |= self.rapier.remove_impulse_joint(known.handle()).is_some();
+            self.joints.remove(entity);
+        }
+        joint.check()?;
+        let find = |body: Entity| match body {
+            Entity::NONE => Some(self.anchor),
+            _ => self.bodies.get(body).map(|it| it.handle()),
+        };
+        if let [Some(first), Some(second)] = joint.bodies.map(find) {
+            let handle = self.rapier.impulse_joints.insert(first, second, describe(joint), true);
+            let handle = handle.into_raw_parts().into();
+            self.joints.insert(entity, KnownJoint { joint: *joint, handle });
+            self.is_edited = true;
+        }
+        Ok(())
+    }
+
+    pub(super) fn remove_undeclared_joints(&mut self) {
+        for known in self.joints.take_absent() {
+            self.is_edited |= self.rapier.remove_impulse_joint(known.handle()).is_some();
+        }
+    }
+
+    /// One that breaks in the last substep is removed by the next step, to which it is undeclared.
+    pub(super) fn break_joints(&mut self, has_next_substep: bool, events: &mut PhysicsEvents) {
+        // Rapier keeps the impulses of its last iteration, which is a share of the substep.
+        let parameters = &self.rapier.integration_parameters;
+        let rate = parameters.num_solver_iterations as f32 / parameters.dt;
+        for (entity, known) in self.joints.iter_mut() {
+            let Some(held) = self.rapier.impulse_joints.get(known.handle()) else { continue };
+            let [force, torque] = impulses(held).map(|impulse| impulse.length() * rate);
+            if force > known.joint.break_force || torque > known.joint.break_torque {
+                events.broken.push(JointBreak { joint: entity, force, torque });
+                if has_next_substep {
+                    self.rapier.remove_impulse_joint(known.handle());
+                }
+            }
+        }
+    }
+}
+
+/// The linear and the angular one, those of the limits included.
+fn impulses(joint: &ImpulseJoint) -> [Vec3; 2] {
+    let along = |axis: usize| joint.impulses[axis] + joint.data.limits[axis].impulse;
+    [[0, 1, 2], [3, 4, 5]].map(|axes| Vec3::from_array(axes.map(along)))
+}
+
+fn describe(joint: &Joint) -> GenericJoint {
+    let locked = |axes| GenericJointBuilder::new(axes).build();
+    let (mut described, free) = match joint.kind {
+        JointKind::FIXED => (locked(JointAxesMask::LOCKED_FIXED_AXES), None),
+        JointKind::BALL => (locked(JointAxesMask::LOCKED_SPHERICAL_AXES), None),
+        JointKind::HINGE => (locked(JointAxesMask::LOCKED_REVOLUTE_AXES), Some(JointAxis::AngX)),
+        JointKind::SLIDER => (locked(JointAxesMask::LOCKED_PRISMATIC_AXES), Some(JointAxis::LinX)),
+        _ => (RopeJoint::new(joint.range[1]).into(), None),
+    };
+    if let Some(axis) = free.filter(|_| joint.range.iter().any(|end| end.is_finite())) {
+        let most =
+            if axis == JointAxis::AngX { std::f32::consts::PI } else { crate::limits::DISTANCE };
+        described.set_limits(axis, joint.range.map(|end| end.clamp(-most, most)));
+    }
+    described.set_local_frame1(joint.frames[0].to_solver());
+    described.set_local_frame2(joint.frames[1].to_solver());
+    described.set_contacts_enabled(joint.collides());
+    described
+}

@@ -1,0 +1,131 @@
+//! Rapier's world, and our record of what it has been told.
+//!
+//! Every edit is made just before a substep, since rapier does not save all that is pending.
+
+mod bodies;
+mod colliders;
+mod contacts;
+mod joints;
+mod saved;
+mod sleep;
+
+use rapier3d::prelude::{PhysicsWorld, RigidBodyBuilder, RigidBodyHandle};
+use throng_ecs::Entity;
+
+pub use self::bodies::BodyState;
+use self::bodies::KnownBody;
+use self::contacts::{Hooks, Recorder};
+use self::joints::KnownJoint;
+pub use self::saved::Solver;
+use crate::shapes::Setups;
+use crate::table::Table;
+use crate::{Activity, Motion, PhysicsEvents, PhysicsSettings, Pose, Velocity};
+
+/// Its owner declares every body and then every joint before each step. What differs from the last
+/// time is passed on to rapier, and what is not declared is removed.
+pub struct Scene {
+    rapier: Box<PhysicsWorld>,
+    /// What a joint to the world holds on to.
+    anchor: RigidBodyHandle,
+    bodies: Table<KnownBody>,
+    joints: Table<KnownJoint>,
+    /// Whether rapier has edits to take in.
+    is_edited: bool,
+    /// The kinematic bodies that the next step moves: from where, and to where.
+    journeys: Vec<(RigidBodyHandle, [Pose; 2])>,
+}
+
+impl Scene {
+    /// An empty scene whose substeps take this many seconds.
+    pub fn new(substep: f32) -> Self {
+        let mut rapier = Box::new(PhysicsWorld::new());
+        rapier.integration_parameters.dt = substep;
+        let anchor = rapier.insert_body(RigidBodyBuilder::fixed());
+        let (bodies, joints) = Default::default();
+        Self { rapier, anchor, bodies, joints, is_edited: false, journeys: Vec::new() }
+    }
+
+    /// Advances by `seconds`, which is all the substeps. Says whether there was anything to do.
+    pub fn step(
+        &mut self,
+        settings: &PhysicsSettings,
+        setups: &Setups,
+        seconds: f32,
+        events: &mut PhysicsEvents,
+    ) -> bool {
+        self.remove_undeclared_joints();
+        if !std::mem::take(&mut self.is_edited) && self.rapier.islands.num_active_bodies() == 0 {
+            return false;
+        }
+        self.rapier.gravity = settings.gravity;
+        let recorder = Recorder::default();
+        for done in 1..=settings.substeps {
+            self.steer(done as f32 / settings.substeps as f32);
+            self.rapier.step_with_events(&Hooks { bodies: &self.bodies, setups }, &recorder);
+            self.break_joints(done < settings.substeps, events);
+        }
+        self.journeys.clear();
+        events.contacts = recorder.finish();
+        self.read_bodies(settings, seconds, events);
+        true
+    }
+
+    pub fn body(&self, entity: Entity) -> Option<&KnownBody> {
+        self.bodies.get(entity)
+    }
+
+    /// The bodies that the last step may have changed.
+    pub fn moved(&self) -> impl Iterator<Item = (Entity, &KnownBody)> {
+        self.bodies.rows().iter().filter(|(_, it)| it.has_moved).map(|(entity, it)| (*entity, it))
+    }
+
+    fn steer(&mut self, progress: f32) {
+        for &(handle, [from, to]) in &self.journeys {
+            let position = from.position.lerp(to.position, progress);
+            let between = Pose::new(position, from.rotation.slerp(to.rotation, progress));
+            let next = if progress < 1.0 { between } else { to };
+            self.rapier.bodies[handle].set_next_kinematic_position(next.to_solver());
+        }
+    }
+
+    fn read_bodies(
+        &mut self,
+        settings: &PhysicsSettings,
+        seconds: f32,
+        events: &mut PhysicsEvents,
+    ) {
+        let PhysicsWorld { islands, bodies, .. } = &mut *self.rapier;
+        let mut active = Vec::new();
+        for handle in islands.active_bodies() {
+            let index = handle.into_raw_parts().0 as usize;
+            active.resize(active.len().max(index + 1), false);
+            active[index] = true;
+        }
+        for (entity, known) in self.bodies.iter_mut() {
+            let is_active = active.get(known.handle[0] as usize) == Some(&true);
+            known.has_moved = known.body.motion != Motion::STATIC
+                && (is_active || known.activity == Activity::AWAKE || known.is_touched);
+            known.is_touched = false;
+            if !known.has_moved {
+                continue;
+            }
+            let body = &bodies[known.handle()];
+            known.pose = Pose::from_solver(body.position());
+            known.velocity = Velocity { linear: body.linvel(), angular: body.angvel() };
+            let activity = match (body.is_enabled(), is_active) {
+                // Rapier disables a body rather than let a NaN spread from it.
+                (false, _) => Activity::DISABLED,
+                (true, true) => Activity::AWAKE,
+                (true, false) => Activity::ASLEEP,
+            };
+            if std::mem::replace(&mut known.activity, activity) != activity {
+                known.rested = 0.0;
+                events.woken.extend((activity == Activity::AWAKE).then_some(entity));
+                events.slept.extend((activity == Activity::ASLEEP).then_some(entity));
+            }
+            if known.body.motion == Motion::DYNAMIC {
+                sleep::watch(known, bodies, settings.sleep_delay, seconds);
+            }
+        }
+    }
+}

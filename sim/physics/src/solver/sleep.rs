@@ -1,0 +1,52 @@
+//! Decides which dynamic bodies may sleep.
+//!
+//! Rapier folds spin into one linear threshold. So its own test is set to always fail or always
+//! pass, as ours does. It still puts an island to sleep only when every body in it may.
+
+use std::f32::consts::FRAC_PI_2;
+
+use rapier3d::prelude::{RigidBody, RigidBodySet};
+
+use super::bodies::KnownBody;
+use crate::Activity;
+
+/// Keeps a body awake until [`watch`] finds it at rest.
+pub fn forbid(body: &mut RigidBody) {
+    let activation = body.activation_mut();
+    (activation.normalized_linear_threshold, activation.time_until_sleep) = (-1.0, 1.0);
+}
+
+/// Takes note of a step of this many seconds.
+pub fn watch(known: &mut KnownBody, bodies: &mut RigidBodySet, delay: f32, seconds: f32) {
+    let (speed, spin) = (known.velocity.linear.length(), known.velocity.angular.length());
+    let is_awake = known.activity == Activity::AWAKE;
+    let is_slow =
+        speed < known.body.linear_sleep_threshold && spin < known.body.angular_sleep_threshold;
+    known.rested = if is_awake && is_slow { known.rested + seconds } else { 0.0 };
+
+    let handle = known.handle();
+    // A body that was put to sleep among moving ones keeps the mark, though it moves with them.
+    if is_awake && bodies[handle].is_sleeping() {
+        bodies[handle].wake_up(true);
+    }
+    // Rapier restarts its timer when a body loses a support. The wait outlasts a step, so that we
+    // see the body fall before it can sleep. Only no wait at all gets past rapier's limit on spin.
+    let wait = if spin < FRAC_PI_2 { 1.5 * seconds } else { 0.0 };
+    let activation = bodies[handle].activation();
+    let granted =
+        (activation.normalized_linear_threshold > 0.0).then_some(activation.time_until_sleep);
+    let wanted = match is_awake {
+        true => (is_slow && known.rested >= delay).then_some(wait),
+        false => granted.filter(|&it| it == wait),
+    };
+    // Any write makes rapier rebuild some of its tables.
+    match wanted {
+        _ if wanted == granted => {}
+        None => forbid(&mut bodies[handle]),
+        Some(wait) => {
+            let activation = bodies[handle].activation_mut();
+            activation.normalized_linear_threshold = f32::MAX;
+            (activation.time_until_sleep, activation.time_since_can_sleep) = (wait, wait);
+        }
+    }
+}
