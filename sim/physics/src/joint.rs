@@ -81,6 +81,10 @@ impl Joint {
         self.broken = broken.into();
     }
 
+    pub(crate) fn is_breakable(&self) -> bool {
+        self.break_force.is_finite() || self.break_torque.is_finite()
+    }
+
     /// Refuses a field that is past its limits, as the step would.
     pub fn check(&self) -> Result<()> {
         let [least, most] = self.range;

@@ -27,6 +27,11 @@
 //! - A [`CollisionWorld`] answers traces, sweeps and overlaps, and can be exported.
 //! - A [`DebrisScene`] moves cosmetic bodies outside the simulation.
 
+/// Runs the examples in the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/physics.md")]
+struct Manual;
+
 mod body;
 mod channels;
 mod debris;

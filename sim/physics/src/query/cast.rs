@@ -7,6 +7,7 @@ use throng_ecs::Entity;
 
 use super::candidates::Candidate;
 use super::overlap::deepest;
+use super::rays;
 use crate::error::Result;
 use crate::{CollisionWorld, Filter, Material, Pose, Region, Volume, limits};
 
@@ -139,9 +140,10 @@ impl Path {
 
     fn trace(&self, target: &dyn Shape, candidate: &Candidate<'_>) -> Option<Meeting> {
         let ray = Ray::new(self.start.translation, self.direction);
-        let hit = target.cast_ray_and_get_normal(&candidate.pose, &ray, self.length, true)?;
-        let normal = if hit.time_of_impact > 0.0 { hit.normal } else { -self.direction };
-        Some((hit.time_of_impact, ray.point_at(hit.time_of_impact), normal, hit.subshape))
+        let hit = rays::cast(target, &ray.inverse_transform_by(&candidate.pose), self.length)?;
+        let (point, normal) =
+            (ray.point_at(hit.time_of_impact), candidate.pose.rotation * hit.normal);
+        Some((hit.time_of_impact, point, normal, hit.subshape))
     }
 
     fn sweep(

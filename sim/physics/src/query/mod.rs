@@ -8,6 +8,7 @@ mod cast;
 mod file;
 mod filter;
 mod overlap;
+mod rays;
 mod things;
 mod world;
 

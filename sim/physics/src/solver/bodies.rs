@@ -155,7 +155,7 @@ impl Scene {
         }
         if is_new {
             self.remove_body(entity);
-            self.insert_body(entity, state, must_sleep);
+            self.insert_body(entity, state);
         }
         self.is_edited = true;
         let known = self.bodies.get_mut(entity).expect("it was there, or has been inserted");
@@ -187,7 +187,7 @@ impl Scene {
             body.reset_torques(false);
         }
         if must_sleep {
-            body.sleep();
+            sleep::order(body);
         } else if must_wake && state.body.motion != Motion::STATIC {
             known.is_forced = forces.is_some_and(|forces| push(body, forces));
             known.rested = 0.0;
@@ -203,25 +203,21 @@ impl Scene {
         Ok(())
     }
 
-    fn insert_body(&mut self, entity: Entity, state: &BodyState<'_>, is_asleep: bool) {
+    fn insert_body(&mut self, entity: Entity, state: &BodyState<'_>) {
         let builder = match state.body.motion {
             Motion::STATIC => RigidBodyBuilder::fixed(),
             Motion::KINEMATIC => RigidBodyBuilder::kinematic_position_based(),
-            _ => RigidBodyBuilder::dynamic().can_sleep(false),
+            _ => RigidBodyBuilder::dynamic(),
         };
         let is_bullet = state.body.flags.contains(BodyFlags::BULLET);
         let builder = builder.pose(state.pose.to_solver()).ccd_enabled(is_bullet);
-        let mut body = builder.build();
-        // Rapier takes a negative angular threshold to mean that the body never sleeps.
-        body.activation_mut().angular_threshold = f32::MAX;
-        body.activation_mut().sleeping = is_asleep;
         let known = KnownBody {
             body: *state.body,
             pose: *state.pose,
             velocity: *state.velocity,
             activity: state.activity,
             subset: None,
-            handle: self.rapier.insert_body(body).into_raw_parts().into(),
+            handle: self.rapier.insert_body(builder).into_raw_parts().into(),
             rested: 0.0,
             is_forced: false,
             is_touched: true,

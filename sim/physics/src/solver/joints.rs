@@ -1,13 +1,11 @@
 //! Passes joints on to rapier, and breaks those that bear too much.
 
-use glam::Vec3;
 use rapier3d::prelude::{
-    GenericJoint, GenericJointBuilder, ImpulseJoint, ImpulseJointHandle, JointAxesMask, JointAxis,
-    RopeJoint,
+    GenericJoint, GenericJointBuilder, ImpulseJointHandle, JointAxesMask, JointAxis, RopeJoint,
 };
 use throng_ecs::{Encode, Entity};
 
-use super::Scene;
+use super::{Scene, load};
 use crate::error::Result;
 use crate::table::same;
 use crate::{Joint, JointBreak, JointKind, PhysicsEvents};
@@ -65,8 +63,12 @@ impl Scene {
         let parameters = &self.rapier.integration_parameters;
         let rate = parameters.num_solver_iterations as f32 / parameters.dt;
         for (entity, known) in self.joints.iter_mut() {
+            if !known.joint.is_breakable() {
+                continue;
+            }
             let Some(held) = self.rapier.impulse_joints.get(known.handle()) else { continue };
-            let [force, torque] = impulses(held).map(|impulse| impulse.length() * rate);
+            let [force, torque] =
+                load::impulses(held, &self.rapier.bodies).map(|it| it.length() * rate);
             if force > known.joint.break_force || torque > known.joint.break_torque {
                 events.broken.push(JointBreak { joint: entity, force, torque });
                 if has_next_substep {
@@ -75,12 +77,6 @@ impl Scene {
             }
         }
     }
-}
-
-/// The linear and the angular one, those of the limits included.
-fn impulses(joint: &ImpulseJoint) -> [Vec3; 2] {
-    let along = |axis: usize| joint.impulses[axis] + joint.data.limits[axis].impulse;
-    [[0, 1, 2], [3, 4, 5]].map(|axes| Vec3::from_array(axes.map(along)))
 }
 
 fn describe(joint: &Joint) -> GenericJoint {
@@ -96,6 +92,9 @@ fn describe(joint: &Joint) -> GenericJoint {
         let most =
             if axis == JointAxis::AngX { std::f32::consts::PI } else { crate::limits::DISTANCE };
         described.set_limits(axis, joint.range.map(|end| end.clamp(-most, most)));
+    }
+    if joint.is_breakable() {
+        load::make_readable(&mut described);
     }
     described.set_local_frame1(joint.frames[0].to_solver());
     described.set_local_frame2(joint.frames[1].to_solver());

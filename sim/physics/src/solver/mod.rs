@@ -6,6 +6,7 @@ mod bodies;
 mod colliders;
 mod contacts;
 mod joints;
+mod load;
 mod saved;
 mod sleep;
 

@@ -160,3 +160,73 @@ fn restore_shapes(
     colliders.take_modified();
     Some(())
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use glam::Vec3;
+    use throng_ecs::World;
+    use throng_sim::{Runner, Snapshot, Stage};
+
+    use super::*;
+    use crate::{Activity, Body, BodySetup, Joint, JointKind, Motion, Pose, Shape, add_setup};
+
+    /// One body falls, one hangs and one sleeps. The runner has just been restored.
+    fn restored() -> (Runner, [Entity; 3]) {
+        let mut runner = Runner::new(World::new(), 15);
+        runner.schedule_mut().push(Stage::Move, crate::step_bodies()).unwrap();
+        let world = runner.world_mut();
+        crate::install(world, Default::default()).unwrap();
+        let setup = BodySetup::new([Shape::hull([Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z])]);
+        let body = Body::new(add_setup(world, &setup).unwrap(), Motion::DYNAMIC);
+        let bodies = [-5.0, 0.0, 5.0].map(|x| world.spawn(body.at(Pose::at(Vec3::X * x))));
+        world
+            .spawn((Joint::new(JointKind::FIXED, [Entity::NONE, bodies[1]], [Pose::IDENTITY; 2]),));
+        *world.get_mut(bodies[2]).unwrap() = Activity::ASLEEP;
+        (0..5).for_each(|_| _ = runner.step(&mut ()).unwrap());
+        runner.restore(&Snapshot::of(runner.world()).unwrap()).unwrap();
+        (runner, bodies)
+    }
+
+    #[test]
+    fn shapes_are_shared_again_after_a_restore() {
+        let (runner, _) = restored();
+        let (world, solver) = (runner.world(), runner.world().resource::<Solver>());
+        let Stored::Frozen(frozen) = &solver.scene else { panic!("it has not been stepped") };
+        let library = Library { setups: &world.resource(), cache: &world.resource() };
+        let scene = thaw(frozen, library).unwrap();
+        let shapes: Vec<_> = scene.rapier.colliders.iter().map(|it| it.1.shared_shape()).collect();
+        assert!(shapes.len() == 3 && shapes.iter().all(|it| Arc::ptr_eq(&it.0, &shapes[0].0)));
+    }
+
+    #[test]
+    fn bytes_that_cannot_be_used_give_way_to_the_fragments() {
+        let spoilers: [fn(&mut Frozen); 3] = [
+            |frozen| frozen.tag.push('0'),
+            |frozen| frozen.bytes[40] ^= 1,
+            |frozen| {
+                frozen.bytes.truncate(frozen.bytes.len() - 50);
+                frozen.checksum = xxh3_64(&frozen.bytes);
+            },
+        ];
+        for spoil in spoilers {
+            let (mut runner, bodies) = restored();
+            match &mut runner.world().resource_mut::<Solver>().scene {
+                Stored::Frozen(frozen) => spoil(frozen),
+                Stored::Live(_) => panic!("it has not been stepped"),
+            }
+            (0..10).for_each(|_| _ = runner.step(&mut ()).unwrap());
+            for (body, fall) in bodies.into_iter().zip([9.81 / 2.0, 0.0, 0.0]) {
+                assert!((runner.world().get::<Pose>(body).unwrap().position.z + fall).abs() < 0.03);
+            }
+        }
+    }
+
+    #[test]
+    fn the_tag_names_the_library_in_use() {
+        let entry =
+            format!("name = \"rapier3d\"\nversion = \"{}\"", TAG.rsplit(' ').next().unwrap());
+        assert!(include_str!("../../../../Cargo.lock").contains(&entry));
+    }
+}

@@ -16,6 +16,22 @@ pub fn forbid(body: &mut RigidBody) {
     (activation.normalized_linear_threshold, activation.time_until_sleep) = (-1.0, 1.0);
 }
 
+/// Stops a body, and lets it sleep in the next substep, unless it touches one that may not.
+///
+/// Rapier's own mark of sleep would not do: a new contact lifts it, and a body that has it among
+/// moving ones falls through the floor.
+pub fn order(body: &mut RigidBody) {
+    body.set_vels(Default::default(), false);
+    let wait = if body.is_dynamic() { 0.0 } else { body.activation().time_until_sleep };
+    allow(body, wait);
+}
+
+fn allow(body: &mut RigidBody, wait: f32) {
+    let activation = body.activation_mut();
+    activation.normalized_linear_threshold = f32::MAX;
+    (activation.time_until_sleep, activation.time_since_can_sleep) = (wait, wait);
+}
+
 /// Takes note of a step of this many seconds.
 pub fn watch(known: &mut KnownBody, bodies: &mut RigidBodySet, delay: f32, seconds: f32) {
     let (speed, spin) = (known.velocity.linear.length(), known.velocity.angular.length());
@@ -25,10 +41,6 @@ pub fn watch(known: &mut KnownBody, bodies: &mut RigidBodySet, delay: f32, secon
     known.rested = if is_awake && is_slow { known.rested + seconds } else { 0.0 };
 
     let handle = known.handle();
-    // A body that was put to sleep among moving ones keeps the mark, though it moves with them.
-    if is_awake && bodies[handle].is_sleeping() {
-        bodies[handle].wake_up(true);
-    }
     // Rapier restarts its timer when a body loses a support. The wait outlasts a step, so that we
     // see the body fall before it can sleep. Only no wait at all gets past rapier's limit on spin.
     let wait = if spin < FRAC_PI_2 { 1.5 * seconds } else { 0.0 };
@@ -43,10 +55,6 @@ pub fn watch(known: &mut KnownBody, bodies: &mut RigidBodySet, delay: f32, secon
     match wanted {
         _ if wanted == granted => {}
         None => forbid(&mut bodies[handle]),
-        Some(wait) => {
-            let activation = bodies[handle].activation_mut();
-            activation.normalized_linear_threshold = f32::MAX;
-            (activation.time_until_sleep, activation.time_since_can_sleep) = (wait, wait);
-        }
+        Some(wait) => allow(&mut bodies[handle], wait),
     }
 }
