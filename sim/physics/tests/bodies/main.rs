@@ -1,0 +1,13 @@
+//! Bodies and queries, against formulas and brute force. One binary, to keep linking short.
+
+mod debris;
+mod export;
+mod joints;
+mod motion;
+mod queries;
+mod refusals;
+mod responses;
+mod restores;
+mod shapes;
+mod sleep;
+mod yard;

@@ -1,0 +1,225 @@
+//! Setups, scales, mirrors, materials and cooking.
+
+use std::f32::consts::PI;
+
+use crate::yard::*;
+
+fn every_shape(dice: &mut Random) -> [Shape; 7] {
+    let pose = Pose::new(point(dice, 0.3), turn(dice));
+    let heights: Vec<f32> = (0..20).map(|_| dice.fraction()).collect();
+    let field =
+        Shape::height_field(5, Vec2::new(0.5, 0.7), heights).at(Pose::at(Vec3::splat(-1.0)));
+    let [a, b, c, d, e] =
+        [Shape::sphere(1.0), cube(), Shape::capsule(0.5, 0.7), wedge(), square(1.0)]
+            .map(|it| it.at(pose));
+    [a, b, c, d, e, cube(), field]
+}
+
+/// A line through a scaled body meets it where the unscaled line meets the unscaled body.
+#[test]
+fn a_scale_stretches_and_mirrors_every_shape() {
+    let mut dice = dice(4);
+    for (sort, shape) in every_shape(&mut dice).into_iter().enumerate() {
+        let mut plain = Yard::new();
+        plain.add(shape.clone(), Motion::STATIC, Vec3::ZERO);
+        for case in 0..16 {
+            let signs =
+                Vec3::from_array([1, 2, 4].map(|bit| if case & bit == 0 { 1.0 } else { -1.0 }));
+            let scale = signs * if case < 8 { Vec3::splat(1.5) } else { vec3(2.0, 0.5, 1.3) };
+            let mut yard = Yard::new();
+            let body = yard.add(shape.clone(), Motion::STATIC, Vec3::ZERO);
+            yard.edit::<Body>(body).scale = scale;
+            let is_faceted = case >= 8 && [0, 2].contains(&sort);
+            let mut hits = 0;
+            for _ in 0..60 {
+                let from = point(&mut dice, 1.0).normalize() * 5.0;
+                let to = point(&mut dice, 0.4) * 2.0 - from;
+                let exact = plain.collision().trace(from, to, &any()).unwrap();
+                let found = yard.collision().trace(from * scale, to * scale, &any()).unwrap();
+                if is_faceted && exact.is_none_or(|it| it.normal.dot(from) < 3.5) {
+                    continue;
+                }
+                assert_eq!(found.is_some(), exact.is_some(), "shape {sort} at {scale}");
+                if let Some((found, exact)) = found.zip(exact) {
+                    near(found.point / scale, exact.point, if is_faceted { 0.06 } else { 0.005 });
+                    near(
+                        (found.normal * scale).normalize(),
+                        exact.normal,
+                        if is_faceted { 0.4 } else { 0.05 },
+                    );
+                    hits += 1;
+                }
+            }
+            assert!(hits > 5, "shape {sort} at {scale} was hit only {hits} times");
+        }
+    }
+}
+
+#[test]
+fn a_height_field_has_each_height_at_its_column_and_row() {
+    let mut yard = Yard::new();
+    let height = |x: f32, y: f32| 0.3 * x - 0.1 * y;
+    let heights = (0..12).map(|at| height((at % 4) as f32 * 2.0, (at / 4) as f32 * 3.0));
+    yard.add(
+        Shape::height_field(4, Vec2::new(2.0, 3.0), Vec::from_iter(heights)),
+        Motion::STATIC,
+        Vec3::ZERO,
+    );
+    // These include the lines between cells, where a ray could slip through.
+    for (x, y) in (1..12).flat_map(|x| (1..12).map(move |y| (x as f32 / 2.0, y as f32 / 2.0))) {
+        let hit = yard.collision().trace(vec3(x, y, 9.0), vec3(x, y, -9.0), &any()).unwrap();
+        close(hit.unwrap_or_else(|| panic!("no hit at {x}, {y}")).point.z, height(x, y), 1e-4);
+    }
+}
+
+#[test]
+fn a_height_field_is_hit_where_a_mesh_of_its_triangles_is() {
+    let (mut dice, [mut field, mut mesh]) = (dice(7), [(); 2].map(|()| Yard::new()));
+    let corners = Vec::from_iter(
+        (0..400).map(|at| vec3((at % 20) as f32, (at / 20) as f32, dice.fraction())),
+    );
+    let cells = (0..380).filter(|at| at % 20 < 19);
+    let triangles =
+        Vec::from_iter(cells.flat_map(|at| [[at, at + 1, at + 21], [at, at + 21, at + 20]]));
+    let heights = Vec::from_iter(corners.iter().map(|it| it.z));
+    field.add(Shape::height_field(20, Vec2::ONE, heights), Motion::STATIC, vec3(-10.0, -10.0, 0.0));
+    mesh.add(Shape::mesh(corners, triangles), Motion::STATIC, vec3(-10.0, -10.0, 0.0));
+    let mut hits = 0;
+    for _ in 0..1000 {
+        let [from, to] = [(); 2].map(|()| point(&mut dice, 1.0) * vec3(15.0, 15.0, 2.0));
+        let [found, exact] =
+            [&field, &mesh].map(|it| it.collision().trace(from, to, &any()).unwrap());
+        close(found.map_or(-1.0, |it| it.distance), exact.map_or(-1.0, |it| it.distance), 1e-3);
+        hits += usize::from(found.is_some());
+    }
+    assert!(hits > 300, "only {hits} hits");
+}
+
+#[test]
+fn mass_follows_the_formulas() {
+    let yard = Yard::new();
+    let scale = vec3(-2.0, 3.0, 0.5);
+    let mass = |shapes: Vec<Shape>, scale, subset| {
+        let mut body =
+            Body::new(add_setup(yard.world(), &BodySetup::new(shapes)).unwrap(), Motion::DYNAMIC);
+        body.scale = scale;
+        mass_properties(yard.world(), &body, subset).unwrap()
+    };
+    let ball = mass(vec![Shape::sphere(0.5)], Vec3::splat(2.0), None);
+    close(ball.mass, 4000.0 / 3.0 * PI, 0.01);
+    near(ball.inertia, Vec3::splat(0.4 * ball.mass), 0.01);
+    let corner = mass(vec![wedge()], scale, None);
+    close(corner.mass, 500.0, 0.01);
+    near(corner.centre, scale / 4.0, 1e-5);
+
+    let row = Vec::from_iter((0..4).map(|x| cube().at(Pose::at(Vec3::X * x as f32))));
+    let pair = mass(row, Vec3::ONE, Some(&[1, 3]));
+    close(pair.mass, 2000.0, 0.01);
+    near(pair.centre, Vec3::X * 2.0, 1e-5);
+    close(pair.inertia.max_element(), 2000.0 / 6.0 + 2000.0, 1.0);
+    close(pair.inertia.min_element(), 2000.0 / 6.0, 1.0);
+}
+
+#[test]
+fn a_mirrored_hull_rests_on_the_ground() {
+    let mut yard = Yard::new();
+    yard.add(
+        Shape::height_field(2, Vec2::splat(9.0), [0.0; 4]),
+        Motion::STATIC,
+        vec3(-3.0, -5.0, 0.0),
+    );
+    let body = yard.add(wedge(), Motion::DYNAMIC, Vec3::Z * 0.2);
+    yard.edit::<Body>(body).scale = vec3(-1.0, 2.0, 1.0);
+    assert_eq!(yard.gather(2 * RATE, PhysicsEvents::slept), [body]);
+    near(yard.position(body), Vec3::ZERO, 0.02);
+}
+
+#[test]
+fn a_shape_that_leaves_a_subset_drops_what_lay_on_it() {
+    let mut yard = Yard::new();
+    let row = BodySetup::new([0.0, 2.0].map(|x| cube().at(Pose::at(Vec3::X * x))));
+    let wall =
+        yard.put(Body::new(add_setup(yard.world(), &row).unwrap(), Motion::STATIC), Vec3::ZERO);
+    let [first, second] =
+        [0.0, 2.0].map(|x| yard.add(Shape::sphere(0.5), Motion::DYNAMIC, vec3(x, 0.0, 1.0)));
+    yard.run(2 * RATE);
+    yard.world_mut().insert(wall, Subset(vec![0])).unwrap();
+    yard.run(RATE);
+    near(yard.position(first), Vec3::Z, 0.01);
+    assert!(yard.position(second).z < -3.0);
+    close(
+        yard.collision().trace(Vec3::X * 5.0, -Vec3::X, &any()).unwrap().unwrap().point.x,
+        0.5,
+        1e-5,
+    );
+}
+
+#[test]
+fn a_complex_trace_gives_the_triangle_and_its_material() {
+    let mut yard = Yard::new();
+    let palette = [7, 8].map(|surface| Material::default().with_surface(surface));
+    let corners =
+        [vec3(-1.0, -1.0, 0.0), vec3(1.0, -1.0, 0.0), vec3(1.0, 1.0, 0.0), vec3(-1.0, 1.0, 0.0)];
+    // Cooking drops the first triangle, which must not shift the numbers.
+    let mesh = Shape::mesh(corners, [[0, 0, 1], [0, 1, 2], [0, 2, 3]]).painted(palette, [0, 1, 0]);
+    let setup = add_setup(yard.world(), &BodySetup::new([cube()]).with_complex([mesh])).unwrap();
+    yard.put(Body::new(setup, Motion::STATIC), Vec3::ZERO);
+    for (x, filter, expected) in [
+        (0.3, any(), (0, None, 0, 0.5)),
+        (0.3, any().complex(), (1, Some(1), 8, 0.0)),
+        (-0.3, any().complex(), (1, Some(2), 7, 0.0)),
+    ] {
+        let (world, from, to) = (yard.collision(), vec3(x, 0.0, 2.0), vec3(x, 0.0, -2.0));
+        let swept = world.sweep(Volume::Sphere(0.1), Pose::at(from), to, &filter);
+        for hit in [world.trace(from, to, &filter), swept].map(|it| it.unwrap().unwrap()) {
+            assert_eq!(
+                (hit.shape, hit.triangle, hit.material.surface),
+                (expected.0, expected.1, expected.2)
+            );
+            close(hit.point.z, expected.3, 1e-3);
+        }
+    }
+}
+
+#[test]
+fn cooking_is_cached_by_content_and_can_be_switched_off() {
+    let mut cooker = Cooker::new();
+    cooker.prepare(&BodySetup::new([wedge(), square(1.0), wedge().at(Pose::at(Vec3::X))])).unwrap();
+    assert_eq!(cooker.cooked(), 2);
+    let mut cooker = Cooker::from_bytes(&cooker.to_bytes().unwrap()).unwrap();
+    cooker.set_enabled(false);
+
+    let mut yard = Yard::new();
+    yard.world_mut().insert_resource(cooker);
+    let mirrored = yard.add(wedge(), Motion::DYNAMIC, Vec3::ZERO);
+    yard.edit::<Body>(mirrored).scale.x = -1.0;
+    yard.run(1);
+    let changed = BodySetup::new([cube(), square(2.0)]);
+    assert_eq!(add_setup(yard.world(), &changed), Err(PhysicsError::NotCooked(1)));
+    yard.world().resource_mut::<Cooker>().set_enabled(true);
+    assert_eq!(
+        add_setup(yard.world(), &changed).unwrap(),
+        add_setup(yard.world(), &changed).unwrap()
+    );
+    assert_eq!(yard.world().resource::<Cooker>().cooked(), 1);
+}
+
+/// Points on a grid are coplanar, collinear and repeated in every way.
+#[test]
+fn awkward_clouds_of_points_become_hulls_that_hold_them() {
+    let mut dice = dice(5);
+    for round in 0..400 {
+        let (mut yard, offset) = (Yard::new(), point(&mut dice, 50.0));
+        let pose = Pose::new(offset, if round % 2 == 0 { turn(&mut dice) } else { Quat::IDENTITY });
+        let extra = (0..round % 40).map(|_| point(&mut dice, 2.0).round());
+        let cloud = [Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z].into_iter().chain(extra);
+        let cloud = Vec::from_iter(cloud.map(|it| pose.transform(it * vec3(1.0, 0.3, 0.05))));
+        yard.add(Shape::hull(cloud.clone()), Motion::DYNAMIC, Vec3::ZERO);
+        let world = yard.collision();
+        for point in cloud {
+            let found = world.overlap(Volume::Sphere(0.01), Pose::at(point), &any()).unwrap();
+            assert!(found.is_some(), "round {round}");
+        }
+        yard.run(1);
+    }
+}
