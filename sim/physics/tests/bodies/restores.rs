@@ -61,7 +61,7 @@ fn meddle(world: &World, commands: &mut Commands) {
     let mut body = Body::new(add_setup(world, &BodySetup::new(shapes)).unwrap(), Motion::DYNAMIC);
     body.contact_threshold = 50.0;
     body.group = (tick % 5 / 3 * (tick % 3)) as i32;
-    body.scale = if tick % 7 == 0 { vec3(-1.0, 0.8, 1.2) } else { Vec3::ONE };
+    body.scale = if tick.is_multiple_of(7) { vec3(-1.0, 0.8, 1.2) } else { Vec3::ONE };
     let pose =
         Pose::new(point(&mut dice, 1.0) * vec3(6.0, 1.5, 0.5) + Vec3::Z * 3.0, turn(&mut dice));
     if tick < 45 {
