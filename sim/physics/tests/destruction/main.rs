@@ -1,0 +1,5 @@
+//! Fields, fracture and destruction.
+
+mod descriptions;
+mod fracture;
+mod nodes;
