@@ -26,6 +26,8 @@
 //! - [`PhysicsEvents`] says what the last step did.
 //! - A [`CollisionWorld`] answers traces, sweeps and overlaps, and can be exported.
 //! - A [`DebrisScene`] moves cosmetic bodies outside the simulation.
+//! - [`fracture`] cuts solids into pieces, and [`destruction`] lets them come apart under
+//!   collisions and [`fields`].
 
 /// Runs the examples in the manual.
 #[cfg(doctest)]
@@ -35,8 +37,11 @@ struct Manual;
 mod body;
 mod channels;
 mod debris;
+pub mod destruction;
 mod error;
 mod events;
+pub mod fields;
+pub mod fracture;
 mod joint;
 mod limits;
 mod movement;

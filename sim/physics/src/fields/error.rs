@@ -9,7 +9,7 @@ pub struct FieldError {
 }
 
 impl FieldError {
-    pub(super) fn new(place: impl Into<String>, cause: impl Into<String>) -> Self {
+    pub(crate) fn new(place: impl Into<String>, cause: impl Into<String>) -> Self {
         Self { place: place.into(), cause: cause.into() }
     }
 

@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 
+use smallvec::SmallVec;
 use throng_ecs::Encode;
 use throng_math::Vec3;
 
@@ -72,7 +73,7 @@ impl<T: FieldValue> Field<T> {
 
     /// Its value, or `None` where it is culled.
     pub fn at(&self, sample: Sample) -> Option<T> {
-        let mut stack: Vec<Option<Value>> = Vec::new();
+        let mut stack = SmallVec::<[Option<Value>; 8]>::new();
         for &node in &self.nodes {
             let value = match node {
                 Node::Source(source) => Some(source.at(sample)),

@@ -14,7 +14,7 @@ use super::{Cut, MAX_HULL_POINTS, MAX_REACH, MIN_THICKNESS, is_in_reach};
 pub enum DynamicState {
     /// It never moves.
     Static = 1,
-    /// It follows its instance's target.
+    /// It follows its instance's pose.
     Kinematic = 2,
     /// It is moved by gravity, contacts and fields.
     Dynamic = 3,

@@ -1,0 +1,214 @@
+//! A working copy of one instance and its bodies.
+//!
+//! Only what differs is written back, so a field that changes nothing costs no hashing.
+
+use glam::Vec3;
+use throng_ecs::{Bundle, Commands, Entity, World};
+use throng_math::{Purpose, Random};
+
+use super::assets::{Asset, Assets};
+use super::fragments::{Record, Records};
+use super::{Break, Cluster, Destructible, Effect};
+use crate::fields::Sample;
+use crate::{Activity, Body, Forces, Motion, Pose, Subset, Velocity};
+
+const SAMPLE: Purpose = Purpose::new("field sample");
+
+pub(super) struct Assembly<'a> {
+    pub asset: &'a Asset,
+    /// [`Entity::NONE`] during construction.
+    pub entity: Entity,
+    pub instance: Destructible,
+    pub pose: Pose,
+    pub records: Vec<Record>,
+    pub bodies: Vec<Rigid>,
+    /// By piece: what this tick's fields ask of its body.
+    pub wishes: Vec<Wish>,
+    /// Whether a leaf may have lost a connection.
+    pub is_cracked: bool,
+}
+
+/// The fragments of one body.
+#[derive(Clone, Debug)]
+pub(super) struct Rigid {
+    /// `None` until it is spawned.
+    pub entity: Option<Entity>,
+    pub body: Body,
+    pub pose: Pose,
+    pub velocity: Velocity,
+    pub activity: Activity,
+    pub forces: Forces,
+    pub cluster: Cluster,
+    pub shapes: Vec<u32>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Wish {
+    #[default]
+    None,
+    Sleep,
+    Wake,
+    /// Wake, even if it is disabled.
+    Activate,
+}
+
+/// A collision of the last step.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Hit {
+    pub shape: u32,
+    /// What the leaf received.
+    pub impulse: Vec3,
+    /// The mass of what struck it, if the leaf was held fast and the striker was dynamic.
+    pub striker: Option<f32>,
+}
+
+/// All that acts on an instance in one tick.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Causes<'a> {
+    pub tick: u64,
+    /// Each with its age in seconds.
+    pub fields: &'a [(&'a Effect, f32)],
+    pub hits: &'a [Hit],
+    pub releases: &'a [u32],
+}
+
+impl<'a> Assembly<'a> {
+    /// `None` if it is no instance, or a game or a damaged file has left it unsound.
+    pub fn load(
+        world: &World,
+        assets: &'a Assets,
+        entity: Entity,
+        bodies: &[Entity],
+    ) -> Option<Self> {
+        let instance: Destructible = read(world, entity)?;
+        let (asset, Records(records)) = (assets.get(instance.asset).ok()?, read(world, entity)?);
+        let bodies = bodies.iter().filter_map(|&body| Rigid::load(world, body));
+        let bodies = bodies.filter(|body| asset.has_shapes(&body.shapes)).collect();
+        let (pose, wishes) = (read(world, entity)?, vec![Wish::None; records.len()]);
+        (records.len() == asset.collection.pieces().len()).then_some(Self {
+            asset,
+            entity,
+            instance,
+            pose,
+            records,
+            bodies,
+            wishes,
+            is_cracked: false,
+        })
+    }
+
+    /// Pushes come last, so that a blast throws the pieces that it frees.
+    pub fn advance(&mut self, causes: Causes<'_>, breaks: &mut Vec<Break>) {
+        let key = Random::new(0, causes.tick, self.entity.to_bits(), SAMPLE).bits();
+        let sampler = |seconds| Sampler { seconds, key };
+        self.record_hits(causes.hits);
+        causes.fields.iter().for_each(|&(effect, age)| self.set_targets(effect, sampler(age)));
+        self.break_pieces(causes.releases, breaks);
+        self.regroup();
+        self.hand_on(causes.hits);
+        causes.fields.iter().for_each(|&(effect, age)| self.push(effect, sampler(age)));
+    }
+
+    pub fn store(self, world: &World, commands: &mut Commands) {
+        write(world, self.entity, self.instance);
+        write(world, self.entity, Records(self.records));
+        for mut rigid in self.bodies {
+            let Some(entity) = rigid.entity else {
+                commands.spawn(rigid.bundle(self.entity, self.pose));
+                continue;
+            };
+            if rigid.shapes.is_empty() {
+                // A despawn waits for the end of the tick, and the step comes before that.
+                rigid.activity = Activity::DISABLED;
+                commands.despawn(entity);
+            }
+            write(world, entity, rigid.body);
+            write(world, entity, rigid.velocity);
+            write(world, entity, rigid.activity);
+            write(world, entity, rigid.forces);
+            write(world, entity, rigid.cluster);
+            if rigid.body.motion == Motion::KINEMATIC {
+                write(world, entity, rigid.cluster.target(self.pose));
+            }
+            write(world, entity, Subset(rigid.shapes));
+        }
+    }
+}
+
+impl Rigid {
+    fn load(world: &World, entity: Entity) -> Option<Self> {
+        Some(Self {
+            entity: Some(entity),
+            body: read(world, entity)?,
+            pose: read(world, entity)?,
+            velocity: read(world, entity)?,
+            activity: read(world, entity)?,
+            forces: read(world, entity)?,
+            cluster: read(world, entity)?,
+            shapes: read::<Subset>(world, entity)?.0,
+        })
+    }
+
+    /// Every body has the same fragments, so that a change of state moves no row.
+    pub fn bundle(self, instance: Entity, frame: Pose) -> impl Bundle {
+        let Self { body, pose, velocity, activity, forces, cluster, shapes, .. } = self;
+        let (cluster, target) = (Cluster { instance, ..cluster }, cluster.target(frame));
+        (body, pose, velocity, activity, forces, cluster, Subset(shapes), target)
+    }
+
+    pub fn is_pushable(&self) -> bool {
+        self.body.motion == Motion::DYNAMIC && self.activity != Activity::DISABLED
+    }
+
+    pub fn flow(&self, asset: &Asset) -> Flow {
+        Flow::new(asset, &self.body, self.pose, self.velocity, &self.shapes)
+    }
+}
+
+/// The velocity of every point of a body.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Flow {
+    pose: Pose,
+    velocity: Velocity,
+    /// The point whose velocity that is, in the collection's frame.
+    centre: Vec3,
+}
+
+impl Flow {
+    pub fn new(asset: &Asset, body: &Body, pose: Pose, velocity: Velocity, shapes: &[u32]) -> Self {
+        // Only a dynamic body has a centre of mass.
+        let needs_centre = body.motion == Motion::DYNAMIC && velocity.angular != Vec3::ZERO;
+        let centre = if needs_centre { asset.mass_of(shapes).1 } else { Vec3::ZERO };
+        Self { pose, velocity, centre }
+    }
+
+    /// At a point in the collection's frame.
+    pub fn at(self, point: Vec3) -> Velocity {
+        let linear = self.velocity.at(self.pose.rotation * (point - self.centre));
+        Velocity { linear, ..self.velocity }
+    }
+}
+
+/// Makes the samples of one field for one instance.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Sampler {
+    seconds: f32,
+    key: u64,
+}
+
+impl Sampler {
+    pub fn at(self, piece: usize, position: Vec3) -> Sample {
+        Sample::new(position).after(self.seconds).keyed(self.key ^ piece as u64)
+    }
+}
+
+fn read<T: Clone + Send + Sync + 'static>(world: &World, entity: Entity) -> Option<T> {
+    world.get::<T>(entity).ok().map(|value| T::clone(&value))
+}
+
+/// Borrows a fragment mutably only if it has changed.
+pub(super) fn write<T: PartialEq + Send + Sync + 'static>(world: &World, entity: Entity, value: T) {
+    if world.get::<T>(entity).is_ok_and(|old| *old != value) {
+        *world.lookup::<&mut T>().get_mut(entity).expect("it has just been read") = value;
+    }
+}

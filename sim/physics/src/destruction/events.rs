@@ -1,0 +1,41 @@
+//! What broke off in this tick.
+
+use glam::Vec3;
+use throng_ecs::{Encode, Entity, Resource};
+
+/// A piece broke off from its cluster or, at level 0, from its neighbours.
+#[derive(Clone, Copy, Debug, PartialEq, Encode)]
+#[non_exhaustive]
+pub struct Break {
+    /// Its instance.
+    pub instance: Entity,
+    /// Its number in the collection.
+    pub piece: u32,
+    /// Its level.
+    pub level: u32,
+    /// Where its centroid was.
+    pub position: Vec3,
+    /// How fast that point was moving.
+    pub velocity: Vec3,
+    /// Its mass.
+    pub mass: f32,
+    /// The strain on it.
+    pub strain: f32,
+    /// Whether it was released by a command.
+    pub is_forced: bool,
+}
+
+/// The resource that says what the last run of [`break_collections`](super::break_collections)
+/// broke.
+#[derive(Debug, Default, Encode, Resource)]
+#[channel(sim, name = "physics::BreakEvents")]
+pub struct BreakEvents {
+    pub(super) breaks: Vec<Break>,
+}
+
+impl BreakEvents {
+    /// Sorted by instance, and then by piece.
+    pub fn all(&self) -> &[Break] {
+        &self.breaks
+    }
+}

@@ -1,0 +1,108 @@
+//! The processor that finds the instances to which something has happened, and advances them.
+
+use std::collections::BTreeMap;
+
+use throng_ecs::{Commands, Entity, Processor, World};
+use throng_sim::Time;
+
+use super::assembly::{Assembly, Causes, Hit};
+use super::assets::Assets;
+use super::upkeep::look_after_bodies;
+use super::{BreakEvents, Cluster, Destructible, DestructionQueue};
+use crate::error::{Result, require};
+use crate::{Body, Motion, PhysicsEvents, PhysicsSettings, Subset, mass_properties};
+
+/// Adds the resources of destruction to a world that has [physics](crate::install).
+pub fn install(world: &mut World) -> Result<()> {
+    require!(world.has_resource::<PhysicsSettings>(), "physics must be installed first");
+    require!(!world.has_resource::<Assets>(), "destruction is already installed");
+    world.insert_resource(Assets::default());
+    world.insert_resource(DestructionQueue::default());
+    world.insert_resource(BreakEvents::default());
+    Ok(())
+}
+
+/// The processor `break_collections`, which applies the queue and the last step's collisions. It
+/// does nothing in a world that has had no [`install`].
+///
+/// The bodies that it makes are spawned at the end of its stage, so it must be in an earlier stage
+/// than [`step_bodies`](crate::step_bodies). Its usual place is last in `Stage::Damage`.
+pub fn break_collections() -> Processor {
+    Processor::new("break_collections", |world, commands| {
+        if world.has_resource::<Assets>() {
+            look_after_bodies(world, commands, world.resource::<Time>().seconds_per_tick());
+            advance_instances(world, commands);
+        }
+    })
+}
+
+/// One instance's share of a tick.
+#[derive(Default)]
+struct Work {
+    hits: Vec<Hit>,
+    releases: Vec<u32>,
+    bodies: Vec<Entity>,
+}
+
+fn advance_instances(world: &World, commands: &mut Commands) {
+    let (time, assets) = (*world.resource::<Time>(), world.resource::<Assets>());
+    let mut queue = world.resource_mut::<DestructionQueue>();
+    let mut events = world.resource_mut::<BreakEvents>();
+    events.breaks.clear();
+    let in_seconds = |(effect, age)| (effect, age as f32 * time.seconds_per_tick());
+    let fields: Vec<_> = queue.fields().map(in_seconds).collect();
+    for (entity, Work { hits, mut releases, bodies }) in find_work(world, &queue) {
+        let Some(mut assembly) = Assembly::load(world, &assets, entity, &bodies) else { continue };
+        releases.sort_unstable();
+        let causes =
+            Causes { tick: time.tick(), fields: &fields, hits: &hits, releases: &releases };
+        assembly.advance(causes, &mut events.breaks);
+        assembly.store(world, commands);
+    }
+    queue.end_tick();
+}
+
+fn find_work(world: &World, queue: &DestructionQueue) -> BTreeMap<Entity, Work> {
+    let (mut work, has_fields) = (BTreeMap::<_, Work>::new(), queue.fields().next().is_some());
+    for (entity, instance) in &mut world.query::<(Entity, &Destructible)>() {
+        if has_fields || instance.is_strained != 0 {
+            work.entry(entity).or_default();
+        }
+    }
+    for release in queue.releases() {
+        work.entry(release.instance).or_default().releases.push(release.piece);
+    }
+    for (instance, hit) in hits(world) {
+        work.entry(instance).or_default().hits.push(hit);
+    }
+    if !work.is_empty() {
+        for (entity, cluster) in &mut world.query::<(Entity, &Cluster)>() {
+            work.entry(cluster.instance).and_modify(|work| work.bodies.push(entity));
+        }
+    }
+    work
+}
+
+/// The last step's collisions with leaves, each with its instance.
+fn hits(world: &World) -> Vec<(Entity, Hit)> {
+    let (clusters, bodies) = (world.lookup::<&Cluster>(), world.lookup::<&Body>());
+    let (subsets, mut masses) = (world.lookup::<&Subset>(), BTreeMap::new());
+    let dynamic = |entity| bodies.get(entity).filter(|body| body.motion == Motion::DYNAMIC);
+    let mass = |entity| {
+        let subset = subsets.get(entity).map(|subset| &subset.0[..]);
+        mass_properties(world, dynamic(entity)?, subset).ok().map(|it| it.mass)
+    };
+    let mut hits = Vec::new();
+    for contact in world.resource::<PhysicsEvents>().contacts() {
+        for (side, sign) in [(0, -1.0), (1, 1.0)] {
+            let (own, other) = (contact.bodies[side], contact.bodies[1 - side]);
+            let Some(cluster) = clusters.get(own) else { continue };
+            let is_held = dynamic(own).is_none();
+            let striker = is_held.then(|| *masses.entry(other).or_insert_with(|| mass(other)));
+            let (shape, impulse) =
+                (contact.shapes[side], contact.normal * (sign * contact.impulse));
+            hits.push((cluster.instance, Hit { shape, impulse, striker: striker.flatten() }));
+        }
+    }
+    hits
+}

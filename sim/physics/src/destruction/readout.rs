@@ -1,0 +1,218 @@
+//! Says where each piece is and what it bears. It only reads, and works out only what is asked.
+
+use std::fmt;
+
+use glam::Vec3;
+use throng_ecs::{Entity, World};
+
+use super::assembly::Flow;
+use super::assets::{Asset, Assets};
+use super::fragments::{Record, Records};
+use super::{AssetId, Cluster, Destructible};
+use crate::fracture::{Bounds, Piece};
+use crate::{Activity, Body, Motion, Pose, Subset, Velocity};
+
+/// What a piece is doing now. It prints in lower case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PieceState {
+    /// It stands: it is static or anchored, or is joined to a piece that is.
+    Static,
+    /// It follows its instance.
+    Kinematic,
+    /// It is loose and awake.
+    Dynamic,
+    /// It is loose and at rest.
+    Sleeping,
+    /// It lies where it came to rest, and takes no part in collisions or queries.
+    Disabled,
+}
+
+impl fmt::Display for PieceState {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Static => "static",
+            Self::Kinematic => "kinematic",
+            Self::Dynamic => "dynamic",
+            Self::Sleeping => "sleeping",
+            Self::Disabled => "disabled",
+        })
+    }
+}
+
+/// One piece of one instance, as it is now.
+#[derive(Clone, Copy)]
+pub struct Readout<'a> {
+    home: &'a Home<'a>,
+    number: u32,
+}
+
+/// What the pieces of one body have in common.
+struct Home<'a> {
+    body: Entity,
+    entity: Entity,
+    instance: &'a Destructible,
+    asset: &'a Asset,
+    records: &'a [Record],
+    shapes: &'a [u32],
+    pose: Pose,
+    flow: Flow,
+    state: PieceState,
+}
+
+/// Visits every leaf that has not been killed, in an order that is the same on every machine.
+///
+/// The pieces that `break_collections` has just freed are missing until the end of its stage.
+pub fn read_leaves(world: &World, mut visit: impl FnMut(Readout<'_>)) {
+    read_bodies(world, |home| {
+        for &shape in home.shapes {
+            visit(Readout { home, number: home.asset.leaves[shape as usize] });
+        }
+    });
+}
+
+/// Visits the leaves, and also each cluster whose leaves are all still in one body.
+pub fn read_pieces(world: &World, mut visit: impl FnMut(Readout<'_>)) {
+    read_bodies(world, |home| {
+        let Asset { collection, leaves, shapes_before, .. } = home.asset;
+        for (at, &shape) in home.shapes.iter().enumerate() {
+            // A piece's shapes are a run of numbers, and the body's are in rising order.
+            let is_whole_from_here = |&number: &u32| {
+                let span = collection.pieces()[number as usize].span();
+                let [first, end] = [span.start, span.end].map(|it| shapes_before[it as usize]);
+                first == shape
+                    && home.shapes.get(at + (end - 1 - first) as usize) == Some(&(end - 1))
+            };
+            let parent = |&number: &u32| collection.pieces()[number as usize].parent();
+            let line = std::iter::successors(Some(leaves[shape as usize]), parent);
+            line.take_while(is_whole_from_here).for_each(|number| visit(Readout { home, number }));
+        }
+    });
+}
+
+fn read_bodies(world: &World, mut visit: impl FnMut(&Home<'_>)) {
+    if !world.has_resource::<Assets>() {
+        return;
+    }
+    let assets = world.resource::<Assets>();
+    let (instances, records) = (world.lookup::<&Destructible>(), world.lookup::<&Records>());
+    let mut bodies =
+        world.query::<(Entity, &Cluster, &Subset, &Body, &Pose, &Velocity, &Activity)>();
+    for (body, cluster, Subset(shapes), settings, &pose, &velocity, &activity) in &mut bodies {
+        let entity = cluster.instance;
+        if let Some((instance, Records(records))) = instances.get(entity).zip(records.get(entity))
+            && let Ok(asset) = assets.get(instance.asset)
+            && records.len() == asset.collection.pieces().len()
+            && asset.has_shapes(shapes)
+        {
+            let state = match (settings.motion, activity) {
+                (_, Activity::DISABLED) => PieceState::Disabled,
+                (Motion::STATIC, _) => PieceState::Static,
+                (Motion::KINEMATIC, _) => PieceState::Kinematic,
+                (_, Activity::ASLEEP) => PieceState::Sleeping,
+                _ => PieceState::Dynamic,
+            };
+            let flow = Flow::new(asset, settings, pose, velocity, shapes);
+            visit(&Home { body, entity, instance, asset, records, shapes, pose, flow, state });
+        }
+    }
+}
+
+impl<'a> Readout<'a> {
+    /// Its instance.
+    pub fn instance(&self) -> Entity {
+        self.home.entity
+    }
+
+    /// Its instance's asset.
+    pub fn asset(&self) -> AssetId {
+        self.home.instance.asset
+    }
+
+    /// Its number in the collection.
+    pub fn number(&self) -> u32 {
+        self.number
+    }
+
+    /// Its level, mesh, volume and the rest that never changes.
+    pub fn piece(&self) -> &'a Piece {
+        &self.home.asset.collection.pieces()[self.number as usize]
+    }
+
+    /// The body that it is part of, which can change when something breaks.
+    pub fn body(&self) -> Entity {
+        self.home.body
+    }
+
+    /// What it is doing.
+    pub fn state(&self) -> PieceState {
+        self.home.state
+    }
+
+    /// What takes its mesh from the collection's frame to the world's.
+    pub fn pose(&self) -> Pose {
+        self.home.pose
+    }
+
+    /// Where its centroid is.
+    pub fn position(&self) -> Vec3 {
+        self.home.pose.transform(self.piece().centroid())
+    }
+
+    /// The least box around it in the world. It takes a pass over its vertices.
+    pub fn bounds(&self) -> Bounds {
+        Bounds::around(
+            self.piece().mesh().vertices().iter().map(|&it| self.home.pose.transform(it)),
+        )
+    }
+
+    /// The velocity of its centroid, and its spin.
+    pub fn velocity(&self) -> Velocity {
+        self.home.flow.at(self.piece().centroid())
+    }
+
+    /// Its own mass, not its body's.
+    pub fn mass(&self) -> f32 {
+        self.piece().volume() * self.home.asset.density
+    }
+
+    /// The sum of the impulses that it took in the step before this tick's `break_collections`.
+    pub fn collision_impulse(&self) -> f32 {
+        self.record().collision_impulse
+    }
+
+    /// The larger of its collision impulse and this tick's external strain.
+    pub fn strain(&self) -> f32 {
+        self.record().strain()
+    }
+
+    /// What has been taken off its threshold.
+    pub fn internal_strain(&self) -> f32 {
+        self.record().internal_strain
+    }
+
+    /// The damage threshold of its level in its instance.
+    pub fn threshold(&self) -> f32 {
+        self.home.instance.threshold(self.piece().level())
+    }
+
+    /// Whether it has broken off itself, and not only as part of a cluster.
+    pub fn is_released(&self) -> bool {
+        self.record().is_released == 1
+    }
+
+    fn record(&self) -> &Record {
+        &self.home.records[self.number as usize]
+    }
+}
+
+impl fmt::Debug for Readout<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (formatter.debug_struct("Readout"))
+            .field("instance", &self.instance())
+            .field("number", &self.number)
+            .field("state", &self.state())
+            .field("position", &self.position())
+            .finish_non_exhaustive()
+    }
+}
