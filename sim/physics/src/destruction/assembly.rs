@@ -52,6 +52,12 @@ pub(super) enum Wish {
     Activate,
 }
 
+impl Wish {
+    pub fn wakes(self) -> bool {
+        matches!(self, Self::Wake | Self::Activate)
+    }
+}
+
 /// A collision of the last step.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Hit {

@@ -16,8 +16,8 @@ use crate::{KinematicTarget, Motion, Pose};
 pub struct Destructible {
     pub(super) asset: AssetId,
     pub(super) thresholds: [f32; MAX_LEVELS],
-    /// 1 if some record holds a strain, which the next tick must clear.
-    pub(super) is_strained: u32,
+    /// 1 if the next tick must undo something: a record's strain, or a ban on sleep.
+    pub(super) is_unsettled: u32,
 }
 
 impl Destructible {

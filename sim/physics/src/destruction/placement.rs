@@ -129,7 +129,7 @@ impl Placement {
         let mut assembly = Assembly {
             asset,
             entity: Entity::NONE,
-            instance: Destructible { asset: self.asset, thresholds, is_strained: 0 },
+            instance: Destructible { asset: self.asset, thresholds, is_unsettled: 0 },
             pose: self.pose,
             records,
             bodies: vec![whole],

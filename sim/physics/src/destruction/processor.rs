@@ -65,7 +65,7 @@ fn advance_instances(world: &World, commands: &mut Commands) {
 fn find_work(world: &World, queue: &DestructionQueue) -> BTreeMap<Entity, Work> {
     let (mut work, has_fields) = (BTreeMap::<_, Work>::new(), queue.fields().next().is_some());
     for (entity, instance) in &mut world.query::<(Entity, &Destructible)>() {
-        if has_fields || instance.is_strained != 0 {
+        if has_fields || instance.is_unsettled != 0 {
             work.entry(entity).or_default();
         }
     }

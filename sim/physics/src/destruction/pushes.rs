@@ -4,6 +4,7 @@ use glam::Vec3;
 
 use super::Effect;
 use super::assembly::{Assembly, Hit, Rigid, Sampler};
+use crate::Activity;
 use crate::fields::Field;
 use crate::limits::{FORCE, SPEED};
 
@@ -65,7 +66,11 @@ impl Assembly<'_> {
                 totals.moment += (rigid.pose.rotation * (leaf.centroid() - centre)).cross(value);
                 totals.mean += value * (leaf.volume() * self.asset.density / mass);
             }
+            let before = (rigid.velocity, rigid.forces);
             apply(rigid, totals);
+            if (rigid.velocity, rigid.forces) != before {
+                rigid.activity = Activity::AWAKE;
+            }
         }
     }
 }

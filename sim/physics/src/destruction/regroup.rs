@@ -37,6 +37,7 @@ impl Assembly<'_> {
                 self.bodies.push(rigid);
             }
         }
+        self.instance.is_unsettled |= u32::from(self.wishes.iter().any(|wish| wish.wakes()));
     }
 
     /// By piece: a number that two living leaves share only if they hold together.
@@ -116,9 +117,14 @@ impl Assembly<'_> {
             return;
         }
         let is_dynamic = rigid.body.motion == Motion::DYNAMIC;
+        let is_woken = is_activated || is_dynamic && wishes().any(Wish::wakes);
+        if is_woken {
+            // Or a body that is held awake could still end each step asleep.
+            rigid.body.linear_sleep_threshold = 0.0;
+        }
         if is_dynamic && wishes().all(|wish| wish == Wish::Sleep) {
             (rigid.activity, rigid.velocity) = (Activity::ASLEEP, Velocity::ZERO);
-        } else if is_changed || is_activated || is_dynamic && wishes().any(|it| it == Wish::Wake) {
+        } else if is_changed || is_woken {
             (rigid.activity, rigid.cluster.rested) = (Activity::AWAKE, 0.0);
         }
     }

@@ -65,7 +65,7 @@ impl Assembly<'_> {
                 parent.is_killed = 0;
             }
         }
-        self.instance.is_strained = self.records.iter().any(|it| it.strain() > 0.0).into();
+        self.instance.is_unsettled = self.records.iter().any(|it| it.strain() > 0.0).into();
     }
 
     fn report(&self, broken: &[(u32, bool)], breaks: &mut Vec<Break>) {

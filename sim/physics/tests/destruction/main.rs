@@ -1,5 +1,10 @@
 //! Fields, fracture and destruction.
 
+mod breaking;
+mod collapse;
 mod descriptions;
 mod fracture;
 mod nodes;
+mod states;
+mod targets;
+mod yard;
