@@ -4,20 +4,16 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use throng_ecs::{Encode, Plain, Resource, World};
-use throng_math::{max, min};
 use xxhash_rust::xxh3::xxh3_128;
 
+use super::hulls::cookable_hull;
 use crate::error::{Result, require};
-use crate::fracture::{Collection, Face, Piece};
+use crate::fracture::{Collection, Piece};
 use crate::{
-    Body, BodySetup, Material, Motion, PhysicsError, Pose, SetupId, Shape, add_setup, limits,
-    mass_properties,
+    Body, BodySetup, Material, Motion, PhysicsError, SetupId, add_setup, limits, mass_properties,
 };
 
 const DENSITY: [f32; 2] = [1.0, 1e5];
-/// How far a leaf's hull is drawn in, in metres, unless that would scale it below `LEAST_SCALE`.
-const INSET: f32 = 1e-3;
-const LEAST_SCALE: f32 = 0.98;
 
 /// The name of a collection in one world; see [`add_asset`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Plain)]
@@ -32,7 +28,7 @@ pub fn add_asset(world: &World, collection: Collection, material: Material) -> R
     limits::number("the density", material.density, DENSITY)?;
     let volume: f32 = collection.leaves().map(|(_, leaf)| leaf.volume()).sum();
     limits::number("the mass", volume * material.density, limits::MASS)?;
-    let hulls = collection.leaves().map(|(_, leaf)| hull(leaf, material));
+    let hulls = collection.leaves().map(|(_, leaf)| cookable_hull(world, leaf, material));
     let setup = add_setup(world, &BodySetup::new(hulls))?;
     // A hull that the solver cannot use is refused now, and not by the first step.
     mass_properties(world, &Body::new(setup, Motion::DYNAMIC), None)?;
@@ -50,18 +46,6 @@ pub fn add_asset(world: &World, collection: Collection, material: Material) -> R
     assets.digest = xxh3_128(&bytes);
     assets.list.push(asset);
     Ok(id)
-}
-
-/// The solver finds wrong normals between hulls that touch exactly, as neighbouring leaves do. So
-/// each is a little smaller than its leaf, and that much denser.
-fn hull(leaf: &Piece, mut material: Material) -> Shape {
-    let (centroid, vertices) = (leaf.centroid(), leaf.mesh().vertices());
-    let depth = |face: &Face| face.normal().dot(vertices[face.corners()[0] as usize] - centroid);
-    let nearest = leaf.mesh().faces().iter().map(depth).fold(f32::INFINITY, min);
-    let scale = max(LEAST_SCALE, 1.0 - INSET / nearest.abs());
-    material.density /= scale * scale * scale;
-    let corners: Vec<_> = vertices.iter().map(|&vertex| (vertex - centroid) * scale).collect();
-    Shape::hull(corners).at(Pose::at(centroid)).made_of(material)
 }
 
 /// The world's collections, in the order of their ids; none if destruction is not installed.

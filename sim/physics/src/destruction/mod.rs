@@ -14,6 +14,7 @@ mod assets;
 mod effect;
 mod events;
 mod fragments;
+mod hulls;
 mod placement;
 mod processor;
 mod pushes;

@@ -100,6 +100,9 @@ impl Blueprint {
             let cause = format!("there must be 1 to {MAX_LEVELS}, each finite and above 0");
             return refuse("thresholds", cause);
         }
+        if self.anchors.len() > MAX_SOLIDS {
+            return refuse("anchors", format!("there can be at most {MAX_SOLIDS}"));
+        }
         let is_box = |it: &Bounds| is_in_reach(it.low) && is_in_reach(it.high) && it.touches(*it);
         if let Some(at) = self.anchors.iter().position(|anchor| !is_box(anchor)) {
             let cause = format!("it must run from low to high, within {MAX_REACH} m of the origin");

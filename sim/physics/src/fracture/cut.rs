@@ -101,8 +101,12 @@ fn scatter(piece: &Polytope, count: u32, random: &mut Random) -> Vec<DVec3> {
 }
 
 fn voronoi(piece: &Polytope, wanted: &[DVec3]) -> Vec<Polytope> {
+    // A site that is further off than this is not the nearest to any point of the piece.
+    let centre = piece.centroid();
+    let nearest = wanted.iter().map(|site| site.distance(centre)).min_by(f64::total_cmp);
+    let furthest = nearest.unwrap_or(0.0) + 2.0 * piece.reach(centre);
     let mut sites: Vec<DVec3> = Vec::new();
-    for &site in wanted {
+    for &site in wanted.iter().filter(|site| site.distance(centre) <= furthest) {
         if sites.iter().all(|earlier| earlier.distance_squared(site) > SAME_SITE * SAME_SITE) {
             sites.push(site);
         }

@@ -25,7 +25,7 @@ pub use solid::{DynamicState, Solid};
 
 /// The most pieces in a collection, at all levels together.
 pub const MAX_PIECES: usize = 16_384;
-/// The most solids in a collection.
+/// The most solids in a collection, and the most anchors.
 pub const MAX_SOLIDS: usize = 1_024;
 /// The most cuts of one solid, and so the most levels.
 pub const MAX_LEVELS: usize = 8;

@@ -10,6 +10,7 @@ use throng_physics::{Body, Material, Quat};
 use throng_sim::SyncTest;
 use throng_state::{Hasher, Snapshot};
 
+use crate::fracture::{build, samples};
 use crate::yard::{Yard, footing};
 
 /// A stone is in the air, and a shake and a blast wait in the queue.
@@ -84,6 +85,9 @@ fn the_tower_falls_and_sleeping_rubble_is_not_hashed_again() {
 #[test]
 fn the_solver_takes_every_piece_that_fracture_makes() {
     let yard = Yard::in_space();
+    for (solid, ..) in samples() {
+        add_asset(yard.world(), build(solid), Material::default()).unwrap();
+    }
     for seed in 0..40 {
         let turn = Quat::from_rotation_z(seed as f32);
         let solid = Solid::rotated_cuboid(Vec3::X * 20.0 * seed as f32, turn, vec3(5.0, 0.4, 3.0));
@@ -92,4 +96,12 @@ fn the_solver_takes_every_piece_that_fracture_makes() {
         let collection = Blueprint::new(seed).solid(solid).build().unwrap();
         add_asset(yard.world(), collection, Material::default()).unwrap();
     }
+}
+
+#[test]
+fn a_leaf_whose_exact_corners_cannot_be_cooked_is_still_taken() {
+    // Leaf 82 of this collection is one.
+    let solid = Solid::cuboid(Vec3::ZERO, vec3(50.0, 4.0, 30.0)).cut(Cut::slices([3, 2, 2], 1.0));
+    let collection = Blueprint::new(560).solid(solid.cut(Cut::voronoi(6)).cut(Cut::voronoi(3)));
+    add_asset(Yard::in_space().world(), collection.build().unwrap(), Material::default()).unwrap();
 }

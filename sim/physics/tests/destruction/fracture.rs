@@ -6,12 +6,13 @@ use throng_math::{Vec3, vec3};
 use throng_physics::fracture::{Blueprint, Bounds, Collection, Cut, Face, Piece, Solid};
 
 use crate::nodes::points;
+use crate::yard::footing;
 
 fn cube() -> Solid {
     Solid::cuboid(Vec3::ZERO, Vec3::splat(2.0))
 }
 
-fn build(solid: Solid) -> Collection {
+pub fn build(solid: Solid) -> Collection {
     Blueprint::new(3).solid(solid).build().unwrap()
 }
 
@@ -36,7 +37,7 @@ fn height(piece: &Piece, point: Vec3) -> f32 {
 }
 
 /// Solids with their volumes and surface areas.
-fn samples() -> Vec<(Solid, f32, f32)> {
+pub fn samples() -> Vec<(Solid, f32, f32)> {
     let tips = Vec3::AXES.into_iter().flat_map(|axis| [axis * 2.0, axis * -2.0, axis, axis * 2.0]);
     let turn = Quat::from_scaled_axis(vec3(0.3, 0.5, -0.2));
     let turned_corners = grid(3, 1.0).map(|point| turn * point);
@@ -190,8 +191,7 @@ fn groups_the_switch_anchors_and_thresholds_are_kept() {
     assert!(kinds.contains(&[0, 0]) && kinds.contains(&[1, 1]) && !kinds.contains(&[0, 1]));
     assert_eq!(keep(0).clustering(false).build().unwrap().connections(), []);
 
-    let footing = Bounds::new(Vec3::splat(-9.0), vec3(9.0, 9.0, 0.1));
-    let collection = keep(0).anchor(footing).thresholds([7.0, 3.0]).build().unwrap();
+    let collection = keep(0).anchor(footing()).thresholds([7.0, 3.0]).build().unwrap();
     assert!(collection.pieces().iter().all(|it| it.is_anchored() == (it.bounds().low.z < 0.1)));
     assert_eq!([0, 1, 2, 7].map(|level| collection.threshold(level)), [7.0, 3.0, 3.0, 3.0]);
 }
@@ -218,6 +218,7 @@ fn a_bad_blueprint_is_refused_with_its_place() {
         (one(cube().cut(fine).cut(Cut::slices([3; 3], 0.0))), "solids[0]: its cuts take the coll"),
         (one(cube()).thresholds([1.0, 0.0]), "thresholds: "),
         (one(cube()).anchor(Bounds::new(Vec3::ONE, Vec3::ZERO)), "anchors[0]: "),
+        ((0..1025).fold(one(cube()), |it, _| it.anchor(footing())), "anchors: there can be at"),
     ];
     for (blueprint, expected) in cases {
         let error = blueprint.build().unwrap_err().to_string();
