@@ -25,8 +25,8 @@ pub struct Placement {
     thresholds: Option<Vec<f32>>,
     collision: Collision,
     group: i32,
-    damping: Option<[f32; 2]>,
-    sleep_thresholds: Option<[f32; 2]>,
+    damping: [f32; 2],
+    sleep_thresholds: [f32; 2],
     disable_thresholds: [f32; 2],
     fields: Vec<Effect>,
 }
@@ -34,7 +34,7 @@ pub struct Placement {
 type Instance = (Destructible, Pose, Records);
 
 impl Placement {
-    /// An instance with the asset's own thresholds and states, and the defaults of a [`Body`].
+    /// An instance with the asset's own thresholds and states.
     pub fn new(asset: AssetId, pose: Pose) -> Self {
         Self {
             asset,
@@ -43,8 +43,9 @@ impl Placement {
             thresholds: None,
             collision: Collision::default(),
             group: 0,
-            damping: None,
-            sleep_thresholds: None,
+            // A heap sleeps only as a whole, and with a lone body's defaults a large one creeps on.
+            damping: [0.1, 0.5],
+            sleep_thresholds: [0.3, 1.0],
             disable_thresholds: [0.0; 2],
             fields: Vec::new(),
         }
@@ -70,14 +71,15 @@ impl Placement {
         Self { group, ..self }
     }
 
-    /// Sets the rates at which its bodies lose speed and spin, in 1/s.
+    /// Sets the rates at which its bodies lose speed and spin, in 1/s; 0.1 and 0.5 by default.
     pub fn damping(self, linear: f32, angular: f32) -> Self {
-        Self { damping: Some([linear, angular]), ..self }
+        Self { damping: [linear, angular], ..self }
     }
 
-    /// A body sleeps once it has stayed under both this speed and this spin.
+    /// A body sleeps once it has stayed under both this speed and this spin; 0.3 m/s and 1 rad/s
+    /// by default.
     pub fn sleep_thresholds(self, linear: f32, angular: f32) -> Self {
-        Self { sleep_thresholds: Some([linear, angular]), ..self }
+        Self { sleep_thresholds: [linear, angular], ..self }
     }
 
     /// A body is disabled once it has stayed under both this speed and this spin. By default they
@@ -165,12 +167,8 @@ impl Placement {
         let mut body = Body::new(asset.setup, Motion::DYNAMIC);
         body.collision = self.collision;
         body.contact_threshold = least_threshold * FAINTEST_COLLISION;
-        if let Some(damping) = self.damping {
-            [body.linear_damping, body.angular_damping] = damping;
-        }
-        if let Some(thresholds) = self.sleep_thresholds {
-            [body.linear_sleep_threshold, body.angular_sleep_threshold] = thresholds;
-        }
+        [body.linear_damping, body.angular_damping] = self.damping;
+        [body.linear_sleep_threshold, body.angular_sleep_threshold] = self.sleep_thresholds;
         body.check()?;
         let (body, pose, velocity, activity, forces) = body.at(self.pose);
         let cluster = Cluster {
