@@ -113,12 +113,12 @@ impl Field<Vec3> {
 }
 
 macro_rules! arithmetic {
-    ($(<$($generic:ident)?> $left:ty, $trait:ident $method:ident $operator:ident, $right:ty;)*) => {$(
+    ($(<$($generic:ident)?> $left:ty, $trait:ident $method:ident $node:ident, $right:ty;)*) => {$(
         impl<$($generic: FieldValue)?> $trait<Field<$right>> for Field<$left> {
             type Output = Self;
 
             fn $method(self, right: Field<$right>) -> Self {
-                self.join(right, Node::Arithmetic(Operator::$operator))
+                self.join(right, Node::Arithmetic(Operator::$node))
             }
         }
     )*};

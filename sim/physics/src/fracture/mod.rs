@@ -1,7 +1,7 @@
 //! Fracture: cuts convex solids into clusters of convex pieces.
 //!
-//! A [`Blueprint`] lists [`Solid`]s and their [`Cut`]s, and builds a [`Collection`]. The geometry is
-//! worked out in `f64` with only `+ - * /` and `sqrt`, so it has the same bits everywhere.
+//! A [`Blueprint`] lists [`Solid`]s and their [`Cut`]s, and builds a [`Collection`]. The geometry
+//! is worked out in `f64` with only `+ - * /` and `sqrt`, so it has the same bits everywhere.
 
 mod blueprint;
 mod bounds;
