@@ -10,6 +10,7 @@ use super::assets::{Asset, Assets};
 use super::fragments::{Record, Records};
 use super::{Break, Cluster, Destructible, Effect};
 use crate::fields::Sample;
+use crate::fracture::Bounds;
 use crate::{Activity, Body, Forces, Motion, Pose, Subset, Velocity};
 
 const SAMPLE: Purpose = Purpose::new("field sample");
@@ -68,12 +69,27 @@ pub(super) struct Hit {
     pub striker: Option<f32>,
 }
 
+/// A field as it is in one tick.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Acting<'a> {
+    effect: &'a Effect,
+    /// Its age.
+    seconds: f32,
+    /// It changes nothing outside this.
+    pub reach: Bounds,
+}
+
+impl<'a> Acting<'a> {
+    pub fn new(effect: &'a Effect, seconds: f32) -> Self {
+        Self { effect, seconds, reach: effect.reach() }
+    }
+}
+
 /// All that acts on an instance in one tick.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Causes<'a> {
     pub tick: u64,
-    /// Each with its age in seconds.
-    pub fields: &'a [(&'a Effect, f32)],
+    pub fields: &'a [Acting<'a>],
     pub hits: &'a [Hit],
     pub releases: &'a [u32],
 }
@@ -106,13 +122,13 @@ impl<'a> Assembly<'a> {
     /// Pushes come last, so that a blast throws the pieces that it frees.
     pub fn advance(&mut self, causes: Causes<'_>, breaks: &mut Vec<Break>) {
         let key = Random::new(0, causes.tick, self.entity.to_bits(), SAMPLE).bits();
-        let sampler = |seconds| Sampler { seconds, key };
+        let sampler = |&Acting { seconds, reach, .. }: &Acting<'_>| Sampler { seconds, key, reach };
         self.record_hits(causes.hits);
-        causes.fields.iter().for_each(|&(effect, age)| self.set_targets(effect, sampler(age)));
+        causes.fields.iter().for_each(|it| self.set_targets(it.effect, sampler(it)));
         self.break_pieces(causes.releases, breaks);
         self.regroup();
         self.hand_on(causes.hits);
-        causes.fields.iter().for_each(|&(effect, age)| self.push(effect, sampler(age)));
+        causes.fields.iter().for_each(|it| self.push(it.effect, sampler(it)));
     }
 
     pub fn store(self, world: &World, commands: &mut Commands) {
@@ -200,9 +216,14 @@ impl Flow {
 pub(super) struct Sampler {
     seconds: f32,
     key: u64,
+    reach: Bounds,
 }
 
 impl Sampler {
+    pub fn may_reach(self, asset: &Asset, rigid: &Rigid) -> bool {
+        self.reach.touches(asset.bounds_of(&rigid.shapes, rigid.pose))
+    }
+
     pub fn at(self, piece: usize, position: Vec3) -> Sample {
         Sample::new(position).after(self.seconds).keyed(self.key ^ piece as u64)
     }

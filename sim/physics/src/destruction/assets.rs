@@ -6,11 +6,12 @@ use glam::Vec3;
 use throng_ecs::{Encode, Plain, Resource, World};
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::hulls::cookable_hull;
+use super::hulls::hull;
 use crate::error::{Result, require};
-use crate::fracture::{Collection, Piece};
+use crate::fracture::{Bounds, Collection, Piece};
 use crate::{
-    Body, BodySetup, Material, Motion, PhysicsError, SetupId, add_setup, limits, mass_properties,
+    Body, BodySetup, Material, Motion, PhysicsError, Pose, SetupId, add_setup, limits,
+    mass_properties,
 };
 
 const DENSITY: [f32; 2] = [1.0, 1e5];
@@ -28,7 +29,7 @@ pub fn add_asset(world: &World, collection: Collection, material: Material) -> R
     limits::number("the density", material.density, DENSITY)?;
     let volume: f32 = collection.leaves().map(|(_, leaf)| leaf.volume()).sum();
     limits::number("the mass", volume * material.density, limits::MASS)?;
-    let hulls = collection.leaves().map(|(_, leaf)| cookable_hull(world, leaf, material));
+    let hulls = collection.leaves().map(|(_, leaf)| hull(leaf, material));
     let setup = add_setup(world, &BodySetup::new(hulls))?;
     // A hull that the solver cannot use is refused now, and not by the first step.
     mass_properties(world, &Body::new(setup, Motion::DYNAMIC), None)?;
@@ -67,6 +68,8 @@ pub(super) struct Asset {
     pub leaves: Vec<u32>,
     /// By piece, and one more: how many leaves come before it. For a leaf, that is its shape.
     pub shapes_before: Vec<u32>,
+    /// Around all its pieces.
+    bounds: Bounds,
 }
 
 impl Asset {
@@ -74,7 +77,9 @@ impl Asset {
         let leaves: Vec<u32> = collection.leaves().map(|(number, _)| number).collect();
         let before = |piece| leaves.partition_point(|&leaf| leaf < piece) as u32;
         let shapes_before = (0..=collection.pieces().len() as u32).map(before).collect();
-        Self { collection: Arc::new(collection), setup, density, leaves, shapes_before }
+        let corners = collection.pieces().iter().flat_map(|it| [it.bounds().low, it.bounds().high]);
+        let bounds = Bounds::around(corners);
+        Self { collection: Arc::new(collection), setup, density, leaves, shapes_before, bounds }
     }
 
     /// The number and the piece of each of these shapes, which must be the setup's.
@@ -85,6 +90,19 @@ impl Asset {
 
     pub fn has_shapes(&self, shapes: &[u32]) -> bool {
         shapes.iter().all(|&shape| (shape as usize) < self.leaves.len())
+    }
+
+    /// A box in the world around some shapes, which are in rising order. It is that of the smallest
+    /// piece that holds them all, so it takes no longer for many shapes than for one.
+    pub fn bounds_of(&self, shapes: &[u32], pose: Pose) -> Bounds {
+        let piece = |number: u32| &self.collection.pieces()[number as usize];
+        let [first, last] =
+            [shapes.first(), shapes.last()].map(|it| self.leaves.get(*it? as usize).copied());
+        let holder = std::iter::successors(first.map(piece), |it| it.parent().map(piece))
+            .find(|it| last.is_some_and(|last| it.span().contains(&last)));
+        let Bounds { low, high } = holder.map_or(self.bounds, Piece::bounds);
+        let arms = Vec3::AXES.map(|axis| (pose.rotation * (axis * (high - low) / 2.0)).abs());
+        Bounds::safely_around(pose.transform(low.midpoint(high)), arms.iter().sum())
     }
 
     /// The mass of some shapes, and its centre in the collection's frame.

@@ -4,6 +4,7 @@ use glam::Vec3;
 use throng_ecs::Encode;
 
 use crate::fields::{Description, Field, FieldError};
+use crate::fracture::Bounds;
 
 macro_rules! effects {
     ($($(#[$doc:meta])* $variant:ident($type:ty) = $name:literal,)*) => {
@@ -36,6 +37,14 @@ macro_rules! effects {
                 match self {
                     $(Self::$variant(field) => field.check(),)*
                 }
+            }
+
+            /// A box outside which it changes nothing.
+            pub(super) fn reach(&self) -> Bounds {
+                let reach = match self {
+                    $(Self::$variant(field) => field.reach(),)*
+                };
+                if self.sets_zero() { reach.present } else { reach.nonzero }
             }
         }
     };
@@ -73,4 +82,18 @@ effects! {
     LinearVelocity(Vec3) = "linear_velocity",
     /// Adds to the angular velocity of a dynamic body its mean over the leaves, by mass.
     AngularVelocity(Vec3) = "angular_velocity",
+}
+
+impl Effect {
+    /// Whether a value of zero does anything.
+    fn sets_zero(&self) -> bool {
+        matches!(
+            self,
+            Self::CollisionGroup(_)
+                | Self::LinearSleepThreshold(_)
+                | Self::AngularSleepThreshold(_)
+                | Self::LinearDisableThreshold(_)
+                | Self::AngularDisableThreshold(_)
+        )
+    }
 }

@@ -3,7 +3,7 @@
 use throng_ecs::{Commands, Entity, Pending, World};
 use throng_math::min;
 
-use super::assembly::{Assembly, Causes, Rigid, Wish};
+use super::assembly::{Acting, Assembly, Causes, Rigid, Wish};
 use super::assets::{Asset, Assets};
 use super::fragments::{Record, Records};
 use super::{AssetId, Cluster, Destructible, Effect};
@@ -138,7 +138,7 @@ impl Placement {
             wishes,
             is_cracked: true,
         };
-        let fields: Vec<_> = self.fields.iter().map(|effect| (effect, 0.0)).collect();
+        let fields: Vec<_> = self.fields.iter().map(|effect| Acting::new(effect, 0.0)).collect();
         assembly.advance(Causes { fields: &fields, ..Causes::default() }, &mut Vec::new());
         let Assembly { instance, records, mut bodies, .. } = assembly;
         bodies.retain(|rigid| !rigid.shapes.is_empty());

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use throng_ecs::{Commands, Entity, Processor, World};
 use throng_sim::Time;
 
-use super::assembly::{Assembly, Causes, Hit};
+use super::assembly::{Acting, Assembly, Causes, Hit};
 use super::assets::Assets;
 use super::upkeep::look_after_bodies;
 use super::{BreakEvents, Cluster, Destructible, DestructionQueue};
 use crate::error::{Result, require};
-use crate::{Body, Motion, PhysicsEvents, PhysicsSettings, Subset, mass_properties};
+use crate::{Body, Motion, PhysicsEvents, PhysicsSettings, Pose, Subset, mass_properties};
 
 /// Adds the resources of destruction to a world that has [physics](crate::install).
 pub fn install(world: &mut World) -> Result<()> {
@@ -49,9 +49,9 @@ fn advance_instances(world: &World, commands: &mut Commands) {
     let mut queue = world.resource_mut::<DestructionQueue>();
     let mut events = world.resource_mut::<BreakEvents>();
     events.breaks.clear();
-    let in_seconds = |(effect, age)| (effect, age as f32 * time.seconds_per_tick());
+    let in_seconds = |(effect, age)| Acting::new(effect, age as f32 * time.seconds_per_tick());
     let fields: Vec<_> = queue.fields().map(in_seconds).collect();
-    for (entity, Work { hits, mut releases, bodies }) in find_work(world, &queue) {
+    for (entity, Work { hits, mut releases, bodies }) in find_work(world, &queue, &fields) {
         let Some(mut assembly) = Assembly::load(world, &assets, entity, &bodies) else { continue };
         releases.sort_unstable();
         let causes =
@@ -62,10 +62,17 @@ fn advance_instances(world: &World, commands: &mut Commands) {
     queue.end_tick();
 }
 
-fn find_work(world: &World, queue: &DestructionQueue) -> BTreeMap<Entity, Work> {
-    let (mut work, has_fields) = (BTreeMap::<_, Work>::new(), queue.fields().next().is_some());
+fn find_work(
+    world: &World,
+    queue: &DestructionQueue,
+    fields: &[Acting<'_>],
+) -> BTreeMap<Entity, Work> {
+    let mut work = BTreeMap::<_, Work>::new();
+    if !fields.is_empty() {
+        reached(world, fields, |instance| _ = work.entry(instance).or_default());
+    }
     for (entity, instance) in &mut world.query::<(Entity, &Destructible)>() {
-        if has_fields || instance.is_unsettled != 0 {
+        if instance.is_unsettled != 0 {
             work.entry(entity).or_default();
         }
     }
@@ -81,6 +88,19 @@ fn find_work(world: &World, queue: &DestructionQueue) -> BTreeMap<Entity, Work> 
         }
     }
     work
+}
+
+/// Passes on the instance of each body that a field may reach.
+fn reached(world: &World, fields: &[Acting<'_>], mut found: impl FnMut(Entity)) {
+    let (assets, instances) = (world.resource::<Assets>(), world.lookup::<&Destructible>());
+    for (cluster, Subset(shapes), &pose) in &mut world.query::<(&Cluster, &Subset, &Pose)>() {
+        if let Some(Ok(asset)) = instances.get(cluster.instance).map(|it| assets.get(it.asset)) {
+            let bounds = asset.bounds_of(shapes, pose);
+            if fields.iter().any(|field| field.reach.touches(bounds)) {
+                found(cluster.instance);
+            }
+        }
+    }
 }
 
 /// The last step's collisions with leaves, each with its instance.

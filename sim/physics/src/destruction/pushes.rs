@@ -56,7 +56,8 @@ impl Assembly<'_> {
     }
 
     fn total(&mut self, field: &Field<Vec3>, sampler: Sampler, apply: fn(&mut Rigid, Totals)) {
-        for rigid in self.bodies.iter_mut().filter(|rigid| rigid.is_pushable()) {
+        let pushable = self.bodies.iter_mut().filter(|rigid| rigid.is_pushable());
+        for rigid in pushable.filter(|rigid| sampler.may_reach(self.asset, rigid)) {
             let ((mass, centre), mut totals) =
                 (self.asset.mass_of(&rigid.shapes), Totals::default());
             for (number, leaf) in self.asset.leaves_of(&rigid.shapes) {

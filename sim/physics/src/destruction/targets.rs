@@ -75,7 +75,7 @@ impl Assembly<'_> {
         sampler: Sampler,
         set: impl Fn(Leaf<'_>, T),
     ) {
-        for rigid in &self.bodies {
+        for rigid in self.bodies.iter().filter(|it| sampler.may_reach(self.asset, it)) {
             for (number, piece) in self.asset.leaves_of(&rigid.shapes) {
                 if let Some(value) =
                     field.at(sampler.at(number, rigid.pose.transform(piece.centroid())))

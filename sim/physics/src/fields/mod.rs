@@ -9,6 +9,7 @@ mod field;
 mod node;
 mod noise;
 mod operators;
+mod reach;
 mod reader;
 mod shapes;
 mod value;

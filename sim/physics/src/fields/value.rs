@@ -128,7 +128,7 @@ impl Operator {
         })
     }
 
-    fn is_additive(self) -> bool {
+    pub fn is_additive(self) -> bool {
         matches!(self, Self::Add | Self::Subtract)
     }
 

@@ -1,17 +1,47 @@
 //! Convex hulls, with the checks that keep a degenerate one from the solver.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use rapier3d::parry::transformation::try_convex_hull;
+use throng_math::{Purpose, Random};
 
 use crate::PhysicsError;
 use crate::error::{Result, require};
 use crate::limits;
 
-/// The corners and faces of the hull of some finite points.
-pub fn wrap(points: &[Vec3]) -> Result<(Vec<Vec3>, Vec<[u32; 3]>)> {
+const DENT: Purpose = Purpose::new("hull dent");
+
+/// Corners and faces.
+type Hull = (Vec<Vec3>, Vec<[u32; 3]>);
+
+/// The hull of some finite points.
+///
+/// Parry trips, rarely, over corners that lie in one plane. Each further attempt draws the points
+/// in unevenly, so that they do not: by at most 0.15% of the way to their mean.
+pub fn wrap(points: &[Vec3]) -> Result<Hull> {
     require!(is_solid(points), "the points of its hull lie in a plane");
-    try_convex_hull(points)
-        .map_err(|error| PhysicsError::Invalid(format!("its points have no hull: {error}")))
+    let mean =
+        (points.iter().map(|it| it.as_dvec3()).sum::<DVec3>() / points.len() as f64).as_vec3();
+    let dented = |attempt: u8| -> Vec<Vec3> {
+        let (mut random, dent) =
+            (Random::new(attempt.into(), 0, 0, DENT), 5e-4 * f32::from(attempt));
+        points.iter().map(|it| it.lerp(mean, dent * random.fraction())).collect()
+    };
+    let mut outcome = try_wrap(points)?;
+    for attempt in 1..=3 {
+        if outcome.is_none() {
+            outcome = try_wrap(&dented(attempt))?;
+        }
+    }
+    outcome.ok_or_else(|| PhysicsError::Invalid("no sound hull of its points was found".to_owned()))
+}
+
+/// `None` if another attempt may do better.
+fn try_wrap(points: &[Vec3]) -> Result<Option<Hull>> {
+    let Ok((corners, faces)) = try_convex_hull(points) else { return Ok(None) };
+    if corners.len() > limits::HULL_CORNERS {
+        limits::count("corners", corners.len(), [4, limits::HULL_CORNERS])?;
+    }
+    Ok(check(&corners, &faces).is_ok().then_some((corners, faces)))
 }
 
 /// Refuses faces that do not close up around a convex solid. Their corners must be among `points`.

@@ -5,6 +5,7 @@ mod collapse;
 mod descriptions;
 mod fracture;
 mod nodes;
+mod reach;
 mod states;
 mod targets;
 mod yard;
