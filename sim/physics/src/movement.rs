@@ -84,6 +84,12 @@ impl Velocity {
         self.linear + self.angular.cross(arm)
     }
 
+    /// The nearest that the step accepts.
+    pub(crate) fn limited(self) -> Self {
+        let limit = |part: f32| part.clamp(-limits::SPEED, limits::SPEED);
+        Self { linear: self.linear.map(limit), angular: self.angular.map(limit) }
+    }
+
     pub(crate) fn check(self) -> Result<()> {
         limits::vector("the velocity", self.linear, limits::SPEED)?;
         limits::vector("the angular velocity", self.angular, limits::SPEED)
@@ -129,7 +135,8 @@ impl Forces {
 pub struct KinematicTarget(pub Pose);
 
 /// The fragment that holds a kinematic body at this pose in the frame of its parent's [`Pose`], as
-/// that is at the start of the step. It takes the place of a [`KinematicTarget`].
+/// that is at the start of the step. It takes the place of a [`KinematicTarget`]. If the parent is
+/// a body, the two do not collide.
 #[derive(Clone, Copy, Debug, PartialEq, Fragment)]
 #[channel(sim, name = "physics::Attached")]
 pub struct Attached(pub Pose);

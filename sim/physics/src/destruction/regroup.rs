@@ -26,7 +26,7 @@ impl Assembly<'_> {
                 let is_changed = rigid.body.motion != old.body.motion || rigid.shapes != old.shapes;
                 if is_changed {
                     rigid.velocity = match rigid.body.motion {
-                        Motion::DYNAMIC => flow.at(self.asset.mass_of(&rigid.shapes).1),
+                        Motion::DYNAMIC => flow.at(self.asset.mass_of(&rigid.shapes).1).limited(),
                         _ => Velocity::ZERO,
                     };
                 }

@@ -152,3 +152,11 @@ fn a_described_graph_must_have_the_type_of_its_target() {
     assert_eq!(error("dynamic_state"), "field: `noise` gives a scalar, but an integer is needed");
     assert!(error("heat").starts_with("target: \"heat\" is no target; there are dynamic_state, "));
 }
+
+#[test]
+fn the_parts_of_a_cluster_that_spins_at_the_limit_stay_in_the_step() {
+    let mut yard = Yard::in_space();
+    let spin = Effect::AngularVelocity(Field::uniform(Vec3::Z * 1e4));
+    yard.place_with(&beam(), |it| it.field(spin));
+    assert_eq!(yard.apply(Effect::ExternalStrain(Field::uniform(1e6))).len(), 14);
+}
