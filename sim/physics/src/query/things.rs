@@ -26,7 +26,7 @@ pub enum Volume {
 }
 
 impl Volume {
-    pub(super) fn check(self) -> Result<()> {
+    pub(crate) fn check(self) -> Result<()> {
         match self {
             Self::Sphere(radius) => limits::number("the radius", radius, SIZE),
             Self::Cuboid(half) => half

@@ -4,6 +4,7 @@ use glam::{Vec2, Vec3};
 use throng_ecs::Encode;
 
 use super::hull;
+use crate::Volume;
 use crate::error::{Result, require};
 use crate::limits::{self, SIZE};
 
@@ -73,14 +74,10 @@ impl Geometry {
             points.iter().try_for_each(|&point| limits::vector("a point", point, SIZE[1]))
         };
         match self {
-            Self::Sphere(radius) => limits::number("the radius", *radius, SIZE),
-            Self::Cuboid(half) => half
-                .to_array()
-                .into_iter()
-                .try_for_each(|it| limits::number("a half size", it, SIZE)),
-            Self::Capsule { radius, half_height } => {
-                limits::number("the radius", *radius, SIZE)?;
-                limits::number("the half height", *half_height, [0.0, SIZE[1]])
+            &Self::Sphere(radius) => Volume::Sphere(radius).check(),
+            &Self::Cuboid(half) => Volume::Cuboid(half).check(),
+            &Self::Capsule { radius, half_height } => {
+                Volume::Capsule { radius, half_height }.check()
             }
             Self::Hull { points, faces } => {
                 limits::count("points", points.len(), [4, limits::HULL_INPUT])?;
