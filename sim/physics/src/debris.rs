@@ -153,3 +153,35 @@ impl fmt::Debug for DebrisScene {
         formatter.debug_struct("DebrisScene").field("pieces", &self.pieces).finish_non_exhaustive()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use glam::Vec3;
+    use throng_sim::{Runner, Stage};
+
+    use super::*;
+    use crate::{BodySetup, Shape, add_setup};
+
+    #[test]
+    fn a_static_body_has_one_shape_for_both_scenes() {
+        let mut runner = Runner::new(World::new(), 15);
+        runner.schedule_mut().push(Stage::Move, crate::step_bodies()).unwrap();
+        let world = runner.world_mut();
+        crate::install(world, PhysicsSettings::default()).unwrap();
+        let setup = add_setup(world, &BodySetup::new([Shape::cuboid(Vec3::ONE)])).unwrap();
+        let body = Body::new(setup, Motion::STATIC);
+        world.spawn((body, Pose::IDENTITY));
+        let (setups, cache) =
+            (world.resource::<Setups>().clone(), world.resource::<ShapeCache>().clone());
+        let fitted = cache.fit(setups.get(setup).unwrap(), 0, Vec3::ONE).unwrap();
+        let holders = || Arc::strong_count(&fitted.shape.0);
+        let before = holders();
+        runner.step(&mut ()).unwrap();
+        assert_eq!(holders(), before + 1);
+        let mut debris = DebrisScene::new(1);
+        debris.follow(runner.world());
+        assert_eq!(holders(), before + 2);
+    }
+}

@@ -72,7 +72,7 @@ fn declare_bodies(
     events: &mut PhysicsEvents,
 ) -> Vec<Entity> {
     let (mut triggers, mut pushed) = (Vec::new(), Vec::new());
-    let poses = world.lookup::<&Pose>();
+    let (poses, carriers) = (world.lookup::<&Pose>(), world.lookup::<&Body>());
     let mut bodies = world.query::<(
         (Entity, &Body, Option<&Subset>),
         (Option<&Pose>, Option<&Velocity>, Option<&Activity>, Option<&Forces>),
@@ -87,14 +87,17 @@ fn declare_bodies(
             events.refuse(entity, Err(error));
             forces = None;
         }
-        let target = match steering {
-            _ if body.motion != Motion::KINEMATIC => None,
-            (_, Some(offset), Some(parent)) => poses.get(parent.get()).map(|it| it.then(offset.0)),
-            (target, ..) => target.map(|it| it.0),
+        let (target, carrier) = match steering {
+            _ if body.motion != Motion::KINEMATIC => (None, None),
+            (_, Some(offset), Some(parent)) => (
+                poses.get(parent.get()).map(|it| it.then(offset.0)),
+                carriers.get(parent.get()).map(|_| parent.get()),
+            ),
+            (target, ..) => (target.map(|it| it.0), None),
         };
         let state = BodyState::new(body, subset, pose, velocity, activity);
         let outcome = state.and_then(|state| {
-            scene.declare_body(entity, &BodyState { forces, target, ..state }, library)
+            scene.declare_body(entity, &BodyState { forces, target, carrier, ..state }, library)
         });
         events.refuse(entity, outcome);
         triggers.extend(body.flags.contains(BodyFlags::TRIGGER).then_some(entity));

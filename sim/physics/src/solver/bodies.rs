@@ -23,6 +23,8 @@ pub struct BodyState<'a> {
     /// Sound, if there are any.
     pub forces: Option<&'a Forces>,
     pub target: Option<Pose>,
+    /// The body to which it is attached, and which it therefore must not push.
+    pub carrier: Option<Entity>,
 }
 
 impl<'a> BodyState<'a> {
@@ -43,7 +45,16 @@ impl<'a> BodyState<'a> {
             ),
         };
         let (pose, subset) = (pose.ok_or_else(|| lacks("Pose"))?, subset.map(|it| &it.0[..]));
-        Ok(Self { body, subset, pose, velocity, activity, forces: None, target: None })
+        Ok(Self {
+            body,
+            subset,
+            pose,
+            velocity,
+            activity,
+            forces: None,
+            target: None,
+            carrier: None,
+        })
     }
 
     fn check(&self) -> Result<()> {
@@ -63,6 +74,7 @@ pub struct KnownBody {
     pub velocity: Velocity,
     pub activity: Activity,
     pub(super) subset: Option<Vec<u32>>,
+    pub(super) carrier: Option<Entity>,
     pub(super) handle: [u32; 2],
     /// The seconds for which it has been under its sleep thresholds.
     pub(super) rested: f32,
@@ -85,6 +97,7 @@ impl KnownBody {
             && same(&self.velocity, state.velocity)
             && self.activity == state.activity
             && self.subset.as_deref() == state.subset
+            && self.carrier == state.carrier
             && !self.is_forced
             && state.forces.is_none()
             && state.target.is_none_or(|it| Pose::from_solver(&it.to_solver()) == self.pose)
@@ -136,7 +149,9 @@ impl Scene {
         state.check()?;
         let before = self.bodies.get(entity);
         let was_asleep = before.is_some_and(|it| it.activity == Activity::ASLEEP);
-        let is_new = before.is_none_or(|it| !same(&build_of(&it.body), &build_of(state.body)));
+        let is_new = before.is_none_or(|it| {
+            !same(&build_of(&it.body), &build_of(state.body)) || it.carrier != state.carrier
+        });
         let is_reshaped = is_new || before.is_some_and(|it| it.subset.as_deref() != state.subset);
         let is_moved = before.is_some_and(|it| !same(&it.pose, state.pose));
         let is_sped = is_new || before.is_some_and(|it| !same(&it.velocity, state.velocity));
@@ -162,7 +177,7 @@ impl Scene {
         let handle = known.handle();
         if let Some((shapes, mass)) = shapes.zip(mass) {
             let setup = library.setups.get(state.body.setup)?;
-            colliders::replace(&mut self.rapier, handle, entity, state.body, setup, shapes);
+            colliders::replace(&mut self.rapier, handle, entity, state, setup, shapes);
             known.subset = state.subset.map(<[u32]>::to_vec);
             if is_dynamic {
                 let body = &mut self.rapier.bodies[handle];
@@ -217,6 +232,7 @@ impl Scene {
             velocity: *state.velocity,
             activity: state.activity,
             subset: None,
+            carrier: state.carrier,
             handle: self.rapier.insert_body(builder).into_raw_parts().into(),
             rested: 0.0,
             is_forced: false,

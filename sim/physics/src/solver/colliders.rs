@@ -6,8 +6,9 @@ use rapier3d::prelude::{
 };
 use throng_ecs::Entity;
 
+use super::BodyState;
 use crate::shapes::{Fitted, Setup};
-use crate::{Body, Shape, Usage};
+use crate::{Shape, Usage};
 
 /// What a collider carries to say whose it is.
 #[derive(Clone, Copy, Debug)]
@@ -36,10 +37,11 @@ pub fn replace(
     rapier: &mut PhysicsWorld,
     handle: RigidBodyHandle,
     entity: Entity,
-    body: &Body,
+    state: &BodyState<'_>,
     setup: &Setup,
     shapes: Vec<(u32, Fitted)>,
 ) {
+    let body = state.body;
     if !body.usage.has(Usage::PHYSICS) || body.group < 0 {
         return;
     }
@@ -54,12 +56,18 @@ pub fn replace(
     let substep = rapier.integration_parameters.dt;
     for ((shape, fitted), _) in shapes.into_iter().zip(is_there).filter(|(_, there)| !there) {
         let label = Label { entity, shape, group: body.group.unsigned_abs() };
-        let collider = describe(body, setup.shape(shape), fitted, substep);
+        let collider = describe(state, setup.shape(shape), fitted, substep);
         rapier.insert_collider(collider.user_data(label.to_bits()), Some(handle));
     }
 }
 
-fn describe(body: &Body, source: &Shape, fitted: Fitted, substep: f32) -> ColliderBuilder {
+fn describe(
+    state: &BodyState<'_>,
+    source: &Shape,
+    fitted: Fitted,
+    substep: f32,
+) -> ColliderBuilder {
+    let body = state.body;
     // Two bodies collide if each blocks the other's channel, which is rapier's own test of groups.
     let groups = InteractionGroups::new(
         Group::from_bits_retain(body.collision.channel.bit()),
@@ -68,7 +76,7 @@ fn describe(body: &Body, source: &Shape, fitted: Fitted, substep: f32) -> Collid
     );
     // A hook stops rapier from reusing a pair's contacts, so only those that need one have it.
     let mut hooks = ActiveHooks::empty();
-    hooks.set(ActiveHooks::FILTER_CONTACT_PAIRS, body.group != 0);
+    hooks.set(ActiveHooks::FILTER_CONTACT_PAIRS, body.group != 0 || state.carrier.is_some());
     hooks.set(ActiveHooks::MODIFY_SOLVER_CONTACTS, source.is_painted());
     let builder = ColliderBuilder::new(fitted.shape)
         .position(fitted.pose)

@@ -14,7 +14,7 @@ use crate::shapes::Setups;
 use crate::table::Table;
 use crate::{Contact, Material};
 
-/// Applies collision groups, and the materials of single triangles.
+/// Applies collision groups and the materials of single triangles, and parts a body from its carrier.
 pub struct Hooks<'a> {
     pub bodies: &'a Table<KnownBody>,
     pub setups: &'a Setups,
@@ -35,9 +35,12 @@ impl Hooks<'_> {
 
 impl PhysicsHooks for Hooks<'_> {
     fn filter_contact_pair(&self, pair: &PairFilterContext<'_>) -> Option<SolverFlags> {
-        let [a, b] =
-            [pair.collider1, pair.collider2].map(|it| Label::of(&pair.colliders[it]).group);
-        (a == b || a == 0 || b == 0).then(SolverFlags::default)
+        let [a, b] = [pair.collider1, pair.collider2].map(|it| Label::of(&pair.colliders[it]));
+        let carries = |a: Label, b: Label| {
+            self.bodies.get(b.entity).is_some_and(|it| it.carrier == Some(a.entity))
+        };
+        let groups_meet = a.group == b.group || a.group == 0 || b.group == 0;
+        (groups_meet && !carries(a, b) && !carries(b, a)).then(SolverFlags::default)
     }
 
     fn modify_solver_contacts(&self, pair: &mut ContactModificationContext<'_>) {

@@ -17,7 +17,7 @@ use crate::shapes::Library;
 use crate::table::Table;
 
 /// Names the form of the bytes: our own part's version, and rapier's.
-const TAG: &str = "1, rapier3d 0.36.1";
+const TAG: &str = "2, rapier3d 0.36.1";
 
 /// The resource that holds the scene. The fragments that the scene writes stand for it in the hash.
 #[derive(Default, Encode, Resource)]

@@ -111,3 +111,23 @@ fn a_joint_outlasts_a_change_to_its_body() {
     yard.run(RATE);
     near(yard.position(load), Vec3::ZERO, 0.01);
 }
+
+#[test]
+fn a_joint_lets_go_when_either_end_is_despawned() {
+    for end in 0..2 {
+        let mut yard = Yard::new();
+        let hook = yard.add(cube(), Motion::STATIC, Vec3::ZERO);
+        let load = yard.add(cube(), Motion::DYNAMIC, Vec3::ZERO);
+        let mut joint = Joint::new(JointKind::FIXED, [hook, load], [Pose::IDENTITY; 2]);
+        joint.bodies.swap(0, end);
+        joint.break_force = 1e9;
+        yard.world_mut().spawn((joint,));
+        yard.run(2 * RATE);
+        assert_eq!(yard.get::<Activity>(load), Activity::ASLEEP);
+        yard.world_mut().despawn(hook).unwrap();
+        // It may take the hook's slot, but not its joint.
+        yard.add(cube(), Motion::STATIC, Vec3::X * 9.0);
+        assert_eq!(yard.gather(RATE, PhysicsEvents::broken_joints), []);
+        close(yard.position(load).z, -G / 2.0, 0.2);
+    }
+}

@@ -170,3 +170,42 @@ fn a_bullet_does_not_pass_through_a_thin_moving_body() {
     yard.run(3);
     assert!(yard.position(shot).x < 7.5);
 }
+
+#[test]
+fn an_attached_body_does_not_push_its_own_parent() {
+    let mut yard = Yard::weightless();
+    let [cart, bystander] = [0.0, 1.3].map(|x| yard.add(cube(), Motion::DYNAMIC, Vec3::X * x));
+    let part = yard.add(cube(), Motion::KINEMATIC, Vec3::X * 0.6);
+    yard.world_mut().insert(part, Attached(Pose::at(Vec3::X * 0.6))).unwrap();
+    yard.world_mut().set_parent(part, cart).unwrap();
+    yard.run(RATE);
+    assert_eq!(yard.position(cart), Vec3::ZERO);
+    assert!(yard.position(bystander).x > 1.55);
+
+    yard.world_mut().remove::<Attached>(part).unwrap();
+    yard.run(RATE);
+    assert!(yard.position(cart).x < -0.35);
+}
+
+#[test]
+fn a_kinematic_body_goes_on_after_a_leap_past_the_speed_limit() {
+    let mut yard = Yard::new();
+    let body = yard.add(cube(), Motion::KINEMATIC, Vec3::ZERO);
+    for x in [5000.0, 5001.0] {
+        yard.world_mut().insert(body, KinematicTarget(Pose::at(Vec3::X * x))).unwrap();
+        yard.run(1);
+        near(yard.position(body), Vec3::X * x, 0.01);
+    }
+}
+
+#[test]
+fn a_fast_body_does_not_pass_through_a_thin_static_one() {
+    for wall in [Shape::cuboid(vec3(5.0, 5.0, 0.01)), square(5.0)] {
+        let mut yard = Yard::weightless();
+        yard.add(wall, Motion::STATIC, Vec3::ZERO);
+        let ball = yard.add(Shape::sphere(0.05), Motion::DYNAMIC, vec3(1.0, 0.0, 7.0));
+        yard.edit::<Velocity>(ball).linear.z = -300.0;
+        yard.run(3);
+        assert!(yard.position(ball).z > 0.0, "{}", yard.position(ball));
+    }
+}
