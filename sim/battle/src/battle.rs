@@ -42,6 +42,11 @@ impl Battle {
         let (terrain, mut world) = (scenario.terrain()?, World::new());
         furnish(&mut world, scenario.rules_on(&terrain), terrain)
             .map_err(|unfit| scenario.unfit(unfit))?;
+        #[cfg(feature = "physics")]
+        if scenario.rules().has_bodies() {
+            crate::bodies::build(&mut world, scenario.rules())
+                .map_err(|it| scenario.unbuilt(it))?;
+        }
         let mut commands = Commands::new();
         deploy_armies(&world, &mut commands)
             .map_err(|army| scenario.no_room(army, &world.resource()))?;
@@ -61,6 +66,10 @@ impl Battle {
         let mut runner = Runner::new(world, rate);
         for (stage, processor) in stages(simd) {
             runner.schedule_mut().push(stage, processor).expect("the stage list is valid");
+        }
+        #[cfg(feature = "physics")]
+        if runner.world().resource::<Roster>().rules.has_bodies() {
+            crate::stages::add_bodies(runner.schedule_mut()).expect("the stage list is valid");
         }
         Self { runner }
     }
@@ -153,6 +162,10 @@ impl AsMut<Runner> for Battle {
 pub(crate) fn furnish(world: &mut World, rules: Rules, terrain: Terrain) -> Result<(), Unfit> {
     let (roster, obstacles) = (Roster::new(&rules, world)?, Obstacles::at_start(&rules));
     let ground = Ground::new(&terrain, &rules, &obstacles.placed);
+    #[cfg(feature = "physics")]
+    if rules.has_bodies() {
+        crate::bodies::install(world, &rules);
+    }
     world.insert_resource(RulesInForce(rules));
     world.insert_resource(terrain);
 

@@ -124,19 +124,23 @@ impl<'w> Battlefield<'w> {
         radius: f32,
         mut accept: impl FnMut(Identity) -> bool,
     ) -> Vec<Contact> {
-        self.sweep_among([from, to], radius, 0.0, |unit| accept(unit).then_some(Vec2::ZERO))
+        let blocked = self.ground.cast(from, to);
+        self.sweep_among([from, to], blocked, radius, 0.0, |unit| {
+            accept(unit).then_some(Vec2::ZERO)
+        })
     }
 
     /// The same among units that move meanwhile, by at most `stride`. `step` says how a unit does, or
-    /// that it does not count.
+    /// that it does not count. `blocked` is the share of the way at which something else stops it.
     pub(crate) fn sweep_among(
         &self,
         [from, to]: [Vec3; 2],
+        blocked: Option<f32>,
         radius: f32,
         stride: f32,
         mut step: impl FnMut(Identity) -> Option<Vec2>,
     ) -> Vec<Contact> {
-        let (travel, blocked) = (to - from, self.ground.cast(from, to));
+        let travel = to - from;
         let contact = |unit, share: f32| Contact {
             unit,
             point: from + travel * share,

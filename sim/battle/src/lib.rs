@@ -26,6 +26,8 @@
 mod ballistics;
 mod battle;
 mod battlefield;
+#[cfg(feature = "physics")]
+pub mod bodies;
 mod camp;
 mod capsule;
 mod commander;

@@ -53,3 +53,19 @@ pub(crate) fn stages(simd: Simd) -> Vec<(Stage, Processor)> {
         (Stage::PostSim, Processor::new("sort_rows", sort_rows::run)),
     ]
 }
+
+/// What a battle with bodies has besides. No other pays for these.
+#[cfg(feature = "physics")]
+pub(crate) fn add_bodies(
+    schedule: &mut throng_sim::Schedule,
+) -> Result<(), throng_sim::ScheduleError> {
+    use crate::bodies::{block_ways, crush_units, send_fields, settle_bodies, strike_bodies};
+
+    schedule.replace("fly_projectiles", Processor::new("fly_projectiles", strike_bodies::run))?;
+    schedule.insert_before("apply_damage", Processor::new("crush_units", crush_units::run))?;
+    schedule.push(Stage::Damage, Processor::new("send_fields", send_fields::run))?;
+    schedule.push(Stage::Damage, throng_physics::destruction::break_collections())?;
+    schedule.push(Stage::Move, throng_physics::step_bodies())?;
+    schedule.insert_before("judge", Processor::new("settle_bodies", settle_bodies::run))?;
+    schedule.insert_before("judge", Processor::new("block_ways", block_ways::run))
+}

@@ -16,33 +16,49 @@ impl Ground {
     }
 
     /// The share of the way at which a line first meets a wall or the ground. There is nothing to
-    /// meet off the map.
+    /// meet off the map. A cell that a body closes counts as a wall.
     pub fn cast(&self, from: Vec3, to: Vec3) -> Option<f32> {
+        self.cast_among(from, to, |cell| self.is_closed(cell))
+    }
+
+    /// The same with no regard to bodies, for what is traced against their own shapes.
+    pub fn cast_past_bodies(&self, from: Vec3, to: Vec3) -> Option<f32> {
+        self.cast_among(from, to, |cell| self.built.is_wall(cell))
+    }
+
+    #[inline]
+    fn is_closed(&self, cell: Cell) -> bool {
+        self.built.is_wall(cell) || self.is_footprint(cell)
+    }
+
+    fn cast_among(&self, from: Vec3, to: Vec3, is_wall: impl Fn(Cell) -> bool) -> Option<f32> {
         let at = |share: f32| from + (to - from) * share;
         if self.is_flat() && (!self.walls.has_obstacles() || min(from.z, to.z) >= self.wall_height)
         {
             let (start, end) = self.clip(from, to - from)?;
             return sinks(start, end, |share| at(share).z);
         }
-        self.walk(from, to, |is_built, enter, leave| {
-            let top = if is_built { self.wall_height } else { 0.0 };
+        self.walk(from, to, |cell, enter, leave| {
+            let top = if is_wall(cell) { self.wall_height } else { 0.0 };
             sinks(enter, leave, |share| at(share).z - top - self.height_at(at(share).truncate()))
         })
     }
 
     /// Whether a line across the map meets no wall, however steep the ground is.
     pub fn is_unbuilt(&self, from: Vec2, to: Vec2) -> bool {
-        self.walk(from.extend(0.0), to.extend(0.0), |is_built, enter, _| is_built.then_some(enter))
-            .is_none()
+        self.walk(from.extend(0.0), to.extend(0.0), |cell, enter, _| {
+            self.is_closed(cell).then_some(enter)
+        })
+        .is_none()
     }
 
-    /// Calls `visit` for each stretch of a line, until it gives an answer. It is told whether a wall
-    /// stands there, and the shares of the line at which the stretch starts and ends.
+    /// Calls `visit` for each stretch of a line, until it gives an answer. It is told the
+    /// cell, and the shares of the line at which the stretch starts and ends.
     fn walk(
         &self,
         from: Vec3,
         to: Vec3,
-        visit: impl Fn(bool, f32, f32) -> Option<f32>,
+        visit: impl Fn(Cell, f32, f32) -> Option<f32>,
     ) -> Option<f32> {
         let (start, end) = self.clip(from, to - from)?;
         let first = from + (to - from) * start;
@@ -59,7 +75,7 @@ impl Ground {
             let axis = usize::from(exits[1] < exits[0]);
             let leave = max(enter, min(exits[axis], end));
             let cell = Cell::new(place[0] as u32 / 2, place[1] as u32 / 2);
-            let hit = visit(self.built.is_wall(cell), enter, leave);
+            let hit = visit(cell, enter, leave);
             place[axis] += if travel[axis] > 0.0 { 1 } else { -1 };
             if hit.is_some() || leave >= end || !(0..=last[axis]).contains(&place[axis]) {
                 return hit;

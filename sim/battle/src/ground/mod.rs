@@ -24,6 +24,8 @@ pub(crate) struct Ground {
     pub obstacles: Vec<Placed>,
     /// The costs with no regard to the heights. Its walls are built, and rise above the ground.
     pub built: CostGrid,
+    /// Its walls are the cells that bodies close; `None` until one does.
+    footprints: Option<CostGrid>,
     pub heights: Option<HeightMap>,
     /// Counts its changes, for those who draw it. The simulation never reads this.
     pub revision: u64,
@@ -44,6 +46,7 @@ impl Ground {
             walls: Walls::new(1, 1, cell, |_, _| false),
             obstacles: obstacles.to_vec(),
             built: costs.clone(),
+            footprints: None,
             heights: terrain.heights.clone(),
             revision: 0,
             wall_height: rules.map.wall_height,
@@ -138,11 +141,22 @@ impl Ground {
 
     fn paint(&mut self, terrain: &Terrain, block: [Cell; 2]) {
         cells(block).for_each(|cell| self.built.set(cell, terrain.costs.cost(cell)));
+        if let Some(footprints) = &mut self.footprints {
+            cells(block).for_each(|cell| footprints.set(cell, CostGrid::OPEN));
+        }
         for obstacle in &self.obstacles {
             let Some([low, high]) = self.block_of(obstacle.area) else { continue };
             let low = Cell::new(low.x.max(block[0].x), low.y.max(block[0].y));
             let high = Cell::new(high.x.min(block[1].x), high.y.min(block[1].y));
-            cells([low, high]).for_each(|cell| self.built.set(cell, obstacle.cost));
+            let open = || {
+                CostGrid::new(terrain.costs.width(), terrain.costs.height())
+                    .expect("the map has that size")
+            };
+            let layer = match obstacle.is_footprint() {
+                true => self.footprints.get_or_insert_with(open),
+                false => &mut self.built,
+            };
+            cells([low, high]).for_each(|cell| layer.set(cell, obstacle.cost));
         }
         for cell in cells(block) {
             let (old, new) = (self.costs.cost(cell), self.cost_of(cell));
@@ -152,9 +166,15 @@ impl Ground {
         }
     }
 
+    #[inline]
+    fn is_footprint(&self, cell: Cell) -> bool {
+        self.footprints.as_ref().is_some_and(|footprints| footprints.is_wall(cell))
+    }
+
     fn cost_of(&self, cell: Cell) -> u8 {
         let ((sine, cosine), cost) = (self.max_slope, self.built.cost(cell));
         match &self.heights {
+            _ if self.is_footprint(cell) => CostGrid::WALL,
             // A slope that is on the limit must not fail by rounding.
             Some(heights) if heights.rise(cell) * max(0.0, cosine) > 1.0001 * self.cell * sine => {
                 CostGrid::WALL

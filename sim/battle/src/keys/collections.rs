@@ -51,6 +51,24 @@ impl<T, F: Form<T>> Form<Option<T>> for Optional<F> {
     }
 }
 
+/// A key that is left out while it is empty. The rules are hashed as text, so this lets a key be
+/// added with no change to the hash of a scenario that does not use it.
+pub(crate) struct Unwritten<F>(pub F);
+
+impl<T: Default + PartialEq, F: Form<T>> Form<T> for Unwritten<F> {
+    fn read(&self, value: &Value<'_>, inherited: Option<&T>) -> Result<T, InputError> {
+        self.0.read(value, inherited)
+    }
+
+    fn write(&self, value: &T) -> Option<String> {
+        self.0.write(value).filter(|_| *value != T::default())
+    }
+
+    fn describe(&self, manual: &mut Manual) -> String {
+        self.0.describe(manual)
+    }
+}
+
 /// A list of at most so many items.
 pub(crate) struct List<F>(pub F, pub usize);
 

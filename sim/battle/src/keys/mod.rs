@@ -8,7 +8,9 @@ mod collections;
 mod scalars;
 mod value;
 
-pub(crate) use collections::{Defined, Extensible, Label, List, Named, Needed, Optional};
+pub(crate) use collections::{
+    Defined, Extensible, Label, List, Named, Needed, Optional, Unwritten,
+};
 pub(crate) use scalars::{Choice, File, Number, Numbers, Switch, Text, Whole, quote};
 pub(crate) use value::{Document, Value, composed};
 

@@ -51,9 +51,22 @@ struct Moment {
 enum Happening {
     Birth,
     Hit(Entity),
+    Strike(Cover),
     /// With whether its damage goes off there.
     Removal(bool),
 }
+
+/// Where a line first meets a body.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Cover {
+    /// Of the way.
+    pub share: f32,
+    pub body: Entity,
+    pub shape: u32,
+}
+
+/// Finds the cover between two points.
+type Trace<'a> = &'a (dyn Fn(Vec3, Vec3) -> Option<Cover> + Sync);
 
 /// What projectiles fly through.
 struct Sky<'w> {
@@ -61,16 +74,27 @@ struct Sky<'w> {
     directory: Directory<'w>,
     strides: Lookup<'w, &'static Stride>,
     longest_stride: f32,
+    bodies: Option<Trace<'w>>,
 }
 
 pub(crate) fn run(world: &World, commands: &mut Commands) {
-    let (field, mut moments) = (Battlefield::of(world), Vec::new());
+    fly_among(world, commands, None);
+}
+
+/// Returns each projectile that ended on a body.
+pub(crate) fn fly_among(
+    world: &World,
+    commands: &mut Commands,
+    bodies: Option<Trace<'_>>,
+) -> Vec<(Projectile, Cover)> {
+    let (field, mut moments, mut strikes) = (Battlefield::of(world), Vec::new(), Vec::new());
     let roster = &*field.roster;
     let sky = Sky {
         field: &field,
         directory: Directory::new(world, roster),
         strides: world.lookup(),
         longest_stride: roster.kinds.iter().map(|kind| kind.gait.speed).fold(0.0, max),
+        bodies,
     };
     world.query::<(Entity, &mut Projectile, &mut Pierced)>().par_emit(
         &mut moments,
@@ -104,6 +128,10 @@ pub(crate) fn run(world: &World, commands: &mut Commands) {
                 hits.0.extend(hit(victim));
                 &spec.on_hit
             }
+            Happening::Strike(cover) => {
+                strikes.push((projectile, cover));
+                continue;
+            }
             Happening::Removal(goes_off) => {
                 hits.0.extend(hit(Entity::NONE).filter(|hit| goes_off && hit.damage.has_area()));
                 events.0.push(Event::Impact {
@@ -120,6 +148,7 @@ pub(crate) fn run(world: &World, commands: &mut Commands) {
             Origin { by, key: entity, spared, at, forward: velocity, tasks: &[], group: Group(0) };
         spawns.leave(left, &origin, roster, tick);
     }
+    strikes
 }
 
 impl Projectile {
@@ -151,7 +180,7 @@ impl Projectile {
         sky: &Sky<'_>,
         note: &mut impl FnMut(&Self, Happening),
     ) {
-        let Sky { field, directory, strides, longest_stride } = sky;
+        let Sky { field, directory, strides, longest_stride, bodies } = sky;
         let (spec, seconds) =
             (&field.roster.projectiles[self.sort as usize].1, 1.0 / field.roster.rate());
         if self.age == 0 && !spec.on_birth.is_empty() {
@@ -188,10 +217,15 @@ impl Projectile {
         let (from, step) = (self.position, |unit| {
             can_hit(unit).then(|| strides.get(unit.entity))?.map(|it| it.velocity)
         });
-        for contact in field.sweep_among([from, end], spec.radius, *longest_stride, step) {
+        let ground = field.ground.cast_past_bodies(from, end);
+        let cover = bodies.and_then(|trace| trace(from, end));
+        let cover = cover.filter(|cover| ground.is_none_or(|share| cover.share < share));
+        let blocked = cover.map(|cover| cover.share).or(ground);
+        for contact in field.sweep_among([from, end], blocked, spec.radius, *longest_stride, step) {
             self.position = contact.point;
             let Some(unit) = contact.unit else {
                 self.position = contact.point.move_towards(from, SKIN);
+                cover.into_iter().for_each(|cover| note(self, Happening::Strike(cover)));
                 return note(self, Happening::Removal(true));
             };
             note(self, Happening::Hit(unit.entity));

@@ -123,6 +123,7 @@ fn last_event(world: &World, roster: &Roster) -> u64 {
     let obstacles =
         rules.obstacles.iter().flat_map(|obstacle| [Some(obstacle.from), obstacle.until]);
     let times = obstacles.chain(rules.victories.iter().map(|victory| victory.survive)).flatten();
+    let times = times.chain(rules.fields.iter().map(|field| field.from));
     let holds = rules.victories.iter().zip(&verdict.held_since);
     let holds = holds.filter_map(|(victory, since)| {
         Some((*since)?.saturating_add(roster.ticks(victory.occupy?.seconds)))

@@ -1,13 +1,13 @@
 //! Puts obstacles on the ground and takes them off, and tells the routes.
 
 use throng_ecs::{Commands, Encode, Resource, World};
-use throng_flow::Cell;
+use throng_flow::{Cell, CostGrid};
 use throng_sim::Time;
 
 use crate::ground::Ground;
 use crate::roster::Roster;
 use crate::routes::{Fields, Routes};
-use crate::rules::{Area, Rules};
+use crate::rules::{Area, Placement, Rules};
 use crate::squads::Squads;
 use crate::terrain::Terrain;
 
@@ -33,9 +33,19 @@ pub(crate) struct Placed {
     pub cost: u8,
 }
 
+impl Placed {
+    /// Whether it is ground that a body closes, and so no wall of its own.
+    pub fn is_footprint(&self) -> bool {
+        self.id == Obstacles::FOOTPRINT
+    }
+}
+
 impl Obstacles {
     /// The ids of the scenario's obstacles start here, and a game's own at 0.
     const SCRIPTED: u64 = 1 << 63;
+    /// All clearings share one id, and all footprints another.
+    const CLEARING: ObstacleId = ObstacleId(u64::MAX - 1);
+    const FOOTPRINT: ObstacleId = ObstacleId(u64::MAX);
 
     /// Gives every cell that an area overlaps a cost from 1 to 254, or 255 for a wall. Where
     /// obstacles overlap, the latest counts. An area with NaN or with its corners swapped is empty.
@@ -55,7 +65,21 @@ impl Obstacles {
     pub(crate) fn at_start(rules: &Rules) -> Self {
         let mut obstacles = Self::default();
         obstacles.follow(rules, 0);
+        let clearings = rules.placements.iter().filter_map(Placement::clearing);
+        let open = |area| Placed { id: Self::CLEARING, area, cost: CostGrid::OPEN };
+        obstacles.wanted.extend(clearings.map(open));
         Self { placed: obstacles.wanted.clone(), ..obstacles }
+    }
+
+    /// Replaces the areas that bodies close.
+    #[cfg(feature = "physics")]
+    pub(crate) fn set_footprints(&mut self, areas: impl Iterator<Item = Area>) {
+        self.wanted.retain(|obstacle| !obstacle.is_footprint());
+        self.wanted.extend(areas.map(|area| Placed {
+            id: Self::FOOTPRINT,
+            area,
+            cost: CostGrid::WALL,
+        }));
     }
 
     fn follow(&mut self, rules: &Rules, tick: u64) {
@@ -73,9 +97,15 @@ impl Obstacles {
 }
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
+    let tick = world.resource::<Time>().tick();
+    world.resource_mut::<Obstacles>().follow(&world.resource::<Roster>().rules, tick);
+    place(world);
+}
+
+/// Puts the obstacles that are wanted in place of those that are there.
+pub(crate) fn place(world: &World) {
     {
         let obstacles = &mut *world.resource_mut::<Obstacles>();
-        obstacles.follow(&world.resource::<Roster>().rules, world.resource::<Time>().tick());
         if obstacles.wanted != obstacles.placed {
             let (mut fields, routes) = (world.resource_mut::<Fields>(), world.resource::<Routes>());
             let blocks = changes(&obstacles.placed, &obstacles.wanted, &world.resource());

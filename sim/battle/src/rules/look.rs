@@ -85,6 +85,8 @@ impl Rules {
     pub(crate) fn without_looks(mut self) -> Self {
         self.units.values_mut().for_each(|unit| unit.look = None);
         self.projectiles.values_mut().for_each(|projectile| projectile.look = None);
+        self.structures.values_mut().for_each(|structure| structure.colour = None);
+        self.bodies.iter_mut().for_each(|body| body.colour = None);
         self
     }
 }

@@ -21,12 +21,15 @@
 
 mod area;
 mod army;
+mod body;
 mod damage;
+mod field;
 mod look;
 mod map;
 mod order;
 mod projectile;
 mod spawn;
+mod structure;
 mod team;
 mod unit;
 
@@ -35,12 +38,15 @@ use std::path::Path;
 
 pub use area::Area;
 pub use army::{Army, Goal, Stripes, Waves};
+pub use body::{Impact, LooseBody, Material, Physics};
 pub use damage::{Critical, Damage, Falloff, OverTime, Resistances, Slow};
+pub use field::{FieldEffect, Graph, ScriptedField};
 pub use look::{Asset, Clips, Look};
 pub use map::{Boulders, Heights, Hills, Map, Obstacle, Rooms};
 pub use order::{Formation, ScriptedOrder, Verb};
 pub use projectile::{Flight, ProjectileType};
 pub use spawn::{ItemType, Spawn};
+pub use structure::{Anchor, BodyState, Cut, Placement, Solid, Structure};
 pub use team::{Fog, Occupation, TeamRules, Victory};
 use throng_ecs::{Encode, Resource};
 use throng_flow::Navigator;
@@ -49,7 +55,7 @@ pub use unit::{Appear, Attack, Patrol, Sleep, Targeting, UnitType};
 
 use crate::keys::{
     Document, Extensible, Form, List, Named, Needed, Nested, Number, Optional, Switch, Table,
-    Value, Whole, choice, table,
+    Unwritten, Value, Whole, choice, table,
 };
 use crate::{InputError, Scenario};
 
@@ -86,6 +92,16 @@ table! {
         orders: Vec<ScriptedOrder> = Vec::new() => List(Nested, 4096),
         /// Walls and dear ground that come and go.
         obstacles: Vec<Obstacle> = Vec::new() => List(Nested, 1024),
+        /// The types of destructible structure.
+        structures: BTreeMap<String, Structure> = BTreeMap::new() => Unwritten(Named(Nested)),
+        /// Where structures stand.
+        placements: Vec<Placement> = Vec::new() => Unwritten(List(Nested, 1024)),
+        /// Loose rigid bodies.
+        bodies: Vec<LooseBody> = Vec::new() => Unwritten(List(Nested, 4096)),
+        /// Fields that strain, push or change structures at set times.
+        fields: Vec<ScriptedField> = Vec::new() => Unwritten(List(Nested, 256)),
+        /// How bodies move and meet units. With none given, a battle with bodies has the defaults.
+        physics: Option<Physics> = None => Optional(Nested),
         /// Fog of war.
         fog: Option<Fog> = None => Optional(Nested),
         /// Ways to win. The first that is met ends the battle.
@@ -96,7 +112,7 @@ table! {
         stalemate: f32 = 60.0 => SECONDS,
         /// The battle is a draw at this time.
         time_limit: Option<f32> = None => Optional(SECONDS),
-        /// It pulls ballistic projectiles and units that are in the air.
+        /// It pulls ballistic projectiles, bodies, and units that are in the air.
         gravity: f32 = 9.81 => Number(0.1..=1000.0, "m/s²"),
         /// A unit whose feet are below this dies. Routes shun such ground.
         kill_height: Option<f32> = None => Optional(HEIGHT),
@@ -163,7 +179,7 @@ impl Rules {
         } else if let Some(team) = twice(self.teams.iter().map(|it| it.team).collect()) {
             ("teams", format!("has team {team} twice"))
         } else {
-            return self.check_teams(table);
+            return self.check_teams(table).and_then(|()| self.check_bodies(table));
         };
         Err(table.fault_in(fault.0, &fault.1))
     }

@@ -2,7 +2,7 @@
 
 use super::damage::DamageForm;
 use super::spawn::SPAWNS;
-use super::{DISTANCE, Damage, Look, Spawn};
+use super::{DISTANCE, Damage, Impact, Look, Spawn};
 use crate::keys::{Nested, Number, Optional, Switch, Whole, choice, table};
 
 table! {
@@ -16,6 +16,8 @@ table! {
         radius: f32 = 0.05 => Number(0.0..=50.0, "m"),
         /// What a hit does. With none given, the damage of the attack that it came from.
         damage: Option<Damage> = None => Optional(DamageForm),
+        /// What a hit does to a structure or a loose body. With none given, it only stops there.
+        impact: Option<Impact> = None => Optional(Nested),
         /// How many units it passes through. It hits each once, and is removed by the next.
         penetration: u16 = 0 => Whole(0..=1000, ""),
         /// It is removed at this age.

@@ -2,9 +2,14 @@
 
 mod map;
 mod scale;
+#[cfg(feature = "physics")]
+mod sites;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+
+#[cfg(feature = "physics")]
+pub(crate) use sites::Site;
 
 use crate::files::read_text;
 use crate::ground::Ground;
@@ -13,7 +18,7 @@ use crate::roster::Unfit;
 use crate::rules::{Asset, Rules, TeamRules};
 use crate::{Battle, InputError, Team};
 
-const BUILT_IN: [(&str, &str); 7] = [
+const BUILT_IN: &[(&str, &str)] = &[
     ("skirmish", include_str!("../../scenarios/skirmish.toml")),
     ("clash", include_str!("../../scenarios/clash.toml")),
     ("combined-arms", include_str!("../../scenarios/combined-arms.toml")),
@@ -21,6 +26,8 @@ const BUILT_IN: [(&str, &str); 7] = [
     ("choke-point", include_str!("../../scenarios/choke-point.toml")),
     ("crossing", include_str!("../../scenarios/crossing.toml")),
     ("valley", include_str!("../../scenarios/valley.toml")),
+    #[cfg(feature = "physics")]
+    ("siege", include_str!("../../scenarios/siege.toml")),
 ];
 
 const MAX_FILE_MIB: u64 = 1;
@@ -45,6 +52,8 @@ struct Lines {
     looks: BTreeMap<(&'static str, String), usize>,
     armies: Vec<usize>,
     teams: Vec<usize>,
+    #[cfg(feature = "physics")]
+    sites: BTreeMap<Site, usize>,
 }
 
 impl Scenario {
@@ -206,6 +215,8 @@ impl Lines {
             units: entries("units").into_iter().map(|(name, unit)| (name, unit.line())).collect(),
             armies: starts("armies"),
             teams: starts("teams"),
+            #[cfg(feature = "physics")]
+            sites: sites::lines(root),
         }
     }
 }

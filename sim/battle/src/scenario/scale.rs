@@ -7,7 +7,7 @@ use crate::rules::{Area, Goal, Rules};
 impl Scenario {
     /// Scales the armies to exactly `units` in all, each keeping its share. An army with waves
     /// counts once. A generated map is scaled with them, and so is every area and point on it, so
-    /// that the density stays the same.
+    /// that the density stays the same. Structures and loose bodies move with it, and keep their size.
     pub fn scale_to(&mut self, units: u32) -> Result<(), InputError> {
         if !(1..=Self::MAX_UNITS).contains(&units) {
             let cause =
@@ -47,6 +47,9 @@ fn stretch(rules: &mut Rules, factor: f32) {
         areas.extend(&mut order.region);
         points.extend(&mut order.to);
     }
+    points.extend(rules.placements.iter_mut().map(|placement| &mut placement.at));
+    points.extend(rules.bodies.iter_mut().map(|body| &mut body.at));
+    points.extend(rules.fields.iter_mut().map(|field| &mut field.at));
     areas.extend(rules.obstacles.iter_mut().map(|obstacle| &mut obstacle.area));
     areas.extend(
         rules.victories.iter_mut().filter_map(|victory| Some(&mut victory.occupy.as_mut()?.area)),

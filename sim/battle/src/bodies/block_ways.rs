@@ -1,0 +1,93 @@
+//! Closes the cells in which something stands or heavy rubble rests, and opens the rest again.
+
+use std::collections::BTreeSet;
+
+use throng_ecs::{Commands, Encode, Entity, Resource, World};
+use throng_flow::Cell;
+use throng_math::{Vec2, Vec3};
+use throng_physics::{CollisionWorld, Filter, Pose, Volume};
+use throng_sim::Time;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::parts::{Part, by_body, parts};
+use super::{LOOSE, PIECES};
+use crate::ground::{Ground, cells};
+use crate::processors::place_obstacles::Obstacles;
+use crate::roster::Roster;
+use crate::rules::{Area, Physics};
+
+/// The seconds from one survey to the next. Each change makes flow fields out of date.
+const PERIOD: f32 = 0.5;
+/// What only touches a cell's edge does not close it. This is the share of its side that counts.
+const CORE: f32 = 0.95;
+
+/// The resource that holds a digest of what blocked at the last survey, so that a scene at rest is
+/// not measured again.
+#[derive(Debug, Default, Encode, Resource)]
+#[channel(sim, name = "battle::Survey")]
+pub(super) struct Survey(u64);
+
+pub(crate) fn run(world: &World, _: &mut Commands) {
+    let period = world.resource::<Roster>().ticks(PERIOD).max(1);
+    if world.resource::<Time>().tick().is_multiple_of(period) {
+        survey(world);
+    }
+}
+
+pub(super) fn survey(world: &World) {
+    let rules = world.resource::<Roster>().rules.physics.unwrap_or_default();
+    let blockers = blockers(world, &rules);
+    let mut bytes = Vec::new();
+    for part in &blockers {
+        part.body.encode(&mut bytes);
+        part.bounds.encode(&mut bytes);
+    }
+    let digest = xxh3_64(&bytes);
+    if std::mem::replace(&mut world.resource_mut::<Survey>().0, digest) != digest {
+        let ground = world.resource::<Ground>();
+        let closed = closed_cells(&blockers, &CollisionWorld::of(world), &ground, &rules);
+        let runs = closed.chunk_by(|a, b| Cell::new(a.x + 1, a.y) == *b).map(|run| {
+            let [low, high] = [run[0], run[run.len() - 1]].map(|it| ground.area_of(it).centre());
+            Area { low, high }
+        });
+        world.resource_mut::<Obstacles>().set_footprints(runs);
+    }
+}
+
+fn blockers(world: &World, rules: &Physics) -> Vec<Part> {
+    let is_heavy = |mass: f32| mass >= rules.blocking_mass;
+    let is_slow = |part: &Part| part.velocity.linear.length() < rules.resting_speed;
+    let parts = parts(world, |it| !it.is_dynamic || it.lone_mass.is_none_or(is_heavy));
+    let blocks = |&(own, mass): &(&[Part], f32)| {
+        !own[0].is_dynamic || (is_heavy(mass) && own.iter().all(is_slow))
+    };
+    by_body(&parts).filter(blocks).flat_map(|(own, _)| own).copied().collect()
+}
+
+/// The cells in which a blocker reaches into the space that walkers need, row after row.
+fn closed_cells(
+    blockers: &[Part],
+    shapes: &CollisionWorld,
+    ground: &Ground,
+    rules: &Physics,
+) -> Vec<Cell> {
+    let half = 0.5 * Vec2::splat(CORE * ground.cell).extend(rules.headroom);
+    let middle = |cell| -> Vec3 {
+        let place = ground.area_of(cell).centre();
+        place.extend(ground.height_at(place) + rules.step_height + half.z)
+    };
+    let mut near = BTreeSet::new();
+    for Part { bounds, .. } in blockers {
+        let area = Area { low: bounds.low.truncate(), high: bounds.high.truncate() };
+        let heights = bounds.low.z - half.z..bounds.high.z + half.z;
+        let under = ground.block_of(area).into_iter().flat_map(cells);
+        near.extend(under.filter(|&it| heights.contains(&middle(it).z)).map(|it| (it.y, it.x)));
+    }
+    let bodies: BTreeSet<Entity> = blockers.iter().map(|part| part.body).collect();
+    let filter = Filter::objects([PIECES, LOOSE]);
+    let is_closed = |&cell: &Cell| {
+        let found = shapes.overlap_all(Volume::Cuboid(half), Pose::at(middle(cell)), &filter);
+        found.is_ok_and(|all| all.iter().any(|it| bodies.contains(&it.entity)))
+    };
+    near.into_iter().map(|(y, x)| Cell::new(x, y)).filter(is_closed).collect()
+}

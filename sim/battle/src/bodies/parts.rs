@@ -1,0 +1,71 @@
+//! Pieces and loose bodies in one form, for the processors that treat them alike.
+
+use throng_ecs::{Entity, World};
+use throng_math::Vec3;
+use throng_physics::destruction::{PieceState, read_leaves};
+use throng_physics::fracture::Bounds;
+use throng_physics::{Activity, Body, Motion, Pose, Subset, Velocity};
+
+use super::Loose;
+
+/// A smallest piece, or a whole loose body.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Part {
+    /// The parts of one body come one after another.
+    pub body: Entity,
+    pub is_dynamic: bool,
+    pub mass: f32,
+    pub centre: Vec3,
+    pub velocity: Velocity,
+    pub bounds: Bounds,
+}
+
+impl Part {
+    pub fn velocity_at(&self, point: Vec3) -> Vec3 {
+        self.velocity.at(point - self.centre)
+    }
+}
+
+/// What is known of a body before its parts are measured.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Glance {
+    pub is_dynamic: bool,
+    pub is_asleep: bool,
+    /// Its mass, if it has only one part.
+    pub lone_mass: Option<f32>,
+}
+
+/// The parts of the bodies that are `wanted` and not disabled, in the same order on every machine.
+pub(super) fn parts(world: &World, wanted: impl Fn(Glance) -> bool) -> Vec<Part> {
+    let (mut parts, subsets) = (Vec::new(), world.lookup::<&Subset>());
+    read_leaves(world, |leaf| {
+        let (body, mass, is_asleep) =
+            (leaf.body(), leaf.mass(), leaf.state() == PieceState::Sleeping);
+        let is_dynamic = is_asleep || leaf.state() == PieceState::Dynamic;
+        let lone_mass = subsets.get(body).filter(|it| it.0.len() == 1).map(|_| mass);
+        if leaf.state() != PieceState::Disabled
+            && wanted(Glance { is_dynamic, is_asleep, lone_mass })
+        {
+            let (centre, velocity, bounds) = (leaf.position(), leaf.velocity(), leaf.bounds());
+            parts.push(Part { body, is_dynamic, mass, centre, velocity, bounds });
+        }
+    });
+    let mut all = world.query::<(Entity, &Loose, &Body, &Pose, &Velocity, &Activity)>();
+    for (body, &Loose { mass, reach, .. }, settings, pose, &velocity, &activity) in &mut all {
+        let (is_dynamic, is_asleep) =
+            (settings.motion == Motion::DYNAMIC, activity == Activity::ASLEEP);
+        let glance = Glance { is_dynamic, is_asleep, lone_mass: Some(mass) };
+        if activity != Activity::DISABLED && wanted(glance) {
+            let centre = pose.position;
+            let bounds = Bounds::new(centre - reach, centre + reach);
+            parts.push(Part { body, is_dynamic, mass, centre, velocity, bounds });
+        }
+    }
+    parts
+}
+
+/// Each body's parts, with its whole mass.
+pub(super) fn by_body(parts: &[Part]) -> impl Iterator<Item = (&[Part], f32)> {
+    let bodies = parts.chunk_by(|a, b| a.body == b.body);
+    bodies.map(|own| (own, own.iter().map(|part| part.mass).sum()))
+}

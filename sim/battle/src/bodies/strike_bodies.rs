@@ -1,0 +1,60 @@
+//! Flies the projectiles among bodies, and strains or pushes what they hit.
+
+use throng_ecs::{Commands, Entity, World};
+use throng_math::{Vec3, min};
+use throng_physics::destruction::{Cluster, Destructible, DestructionQueue, Effect, assets};
+use throng_physics::fields::{Falloff, Field, Ramp};
+use throng_physics::{CollisionWorld, Filter, Forces, Pose};
+
+use super::{LOOSE, Loose, PIECES};
+use crate::processors::fly_projectiles::{Cover, Projectile, fly_among};
+use crate::roster::Roster;
+use crate::rules::Impact;
+
+pub(crate) fn run(world: &World, commands: &mut Commands) {
+    if world.query::<&Projectile>().iter().next().is_none() {
+        return;
+    }
+    let shapes = CollisionWorld::of(world);
+    let trace = |from: Vec3, to: Vec3| {
+        let hit = shapes.trace(from, to, &Filter::objects([PIECES, LOOSE])).ok()??;
+        let share = if hit.distance > 0.0 { hit.distance / from.distance(to) } else { 0.0 };
+        Some(Cover { share, body: hit.entity, shape: hit.shape })
+    };
+    let roster = world.resource::<Roster>();
+    for (projectile, cover) in fly_among(world, commands, Some(&trace)) {
+        let Some(impact) = roster.projectiles[projectile.type_index()].1.impact else { continue };
+        let (along, speed) = projectile.velocity.normalize_and_length();
+        if let Some(centre) = centroid(world, cover.body, cover.shape) {
+            strain(&mut world.resource_mut(), &impact, centre, along);
+        } else if let Some((loose, forces)) =
+            world.lookup::<(&Loose, &mut Forces)>().get_mut(cover.body)
+        {
+            // It cannot leave faster than what struck it.
+            forces.impulse += along * min(impact.impulse, loose.mass * speed);
+        }
+    }
+}
+
+/// Where the middle of a body's shape is, if that is a piece. Fields are sampled there, so one that
+/// is centred on it strains even a large piece in full.
+fn centroid(world: &World, body: Entity, shape: u32) -> Option<Vec3> {
+    let instance = world.get::<Cluster>(body).ok()?.instance();
+    let asset = world.get::<Destructible>(instance).ok()?.asset();
+    let (_, collection) = assets(world).into_iter().find(|(id, _)| *id == asset)?;
+    let (_, leaf) = collection.leaves().nth(shape as usize)?;
+    Some(world.get::<Pose>(body).ok()?.transform(leaf.centroid()))
+}
+
+fn strain(queue: &mut DestructionQueue, impact: &Impact, centre: Vec3, along: Vec3) {
+    let fading =
+        |peak| Field::radial_falloff(centre, impact.radius, Ramp::new(Falloff::Linear, peak));
+    let effects = [
+        Some(Effect::ExternalStrain(fading(impact.impulse))),
+        (impact.wear > 0.0).then(|| Effect::InternalStrain(fading(impact.impulse * impact.wear))),
+        (impact.scatter > 0.0)
+            .then(|| Effect::LinearVelocity(Field::uniform(along) * fading(impact.scatter))),
+    ];
+    // Past the queue's limit, the rest of a tick's strikes do nothing.
+    effects.into_iter().flatten().for_each(|effect| _ = queue.apply(effect));
+}
