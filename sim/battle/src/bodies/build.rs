@@ -20,11 +20,6 @@ use crate::processors::place_obstacles;
 use crate::rules::{BodyState, Cut, LooseBody, Material, Placement, Rules, Solid, Structure};
 use crate::scenario::Site;
 
-/// The rates at which rubble loses speed and spin, in 1/s. It is rougher than its hulls are.
-const DAMPING: [f32; 2] = [0.05, 0.5];
-/// The speed and the spin under which rubble sleeps.
-const SLEEP: [f32; 2] = [0.3, 0.4];
-
 type Made<T> = Result<T, Box<dyn Error>>;
 
 /// Adds the resources of physics, but no bodies.
@@ -100,8 +95,6 @@ fn place(world: &mut World, rules: &Placement, asset: AssetId, mark: Building) -
     let pose = stand(world, rules.at, rules.lift, rules.facing)?;
     let mut placement = destruction::Placement::new(asset, pose)
         .collision(solid(PIECES))
-        .damping(DAMPING[0], DAMPING[1])
-        .sleep_thresholds(SLEEP[0], SLEEP[1])
         .state(rules.state.map_or(DynamicState::UserDefined, state));
     if let Some(thresholds) = &rules.thresholds {
         placement = placement.thresholds(thresholds.iter().copied());

@@ -105,9 +105,9 @@ table! {
 }
 
 impl Rules {
-    /// Whether the battle has physics: it has placements, loose bodies or a `[physics]` table.
+    /// Whether the battle has physics: it has structures, loose bodies or a `[physics]` table.
     pub fn has_bodies(&self) -> bool {
-        self.physics.is_some() || !self.placements.is_empty() || !self.bodies.is_empty()
+        self.physics.is_some() || !self.structures.is_empty() || !self.bodies.is_empty()
     }
 
     pub(super) fn check_bodies(&self, table: &Value<'_>) -> Result<(), InputError> {
