@@ -179,6 +179,14 @@ fn every_built_in_scenario_passes_verify() {
 }
 
 #[test]
+fn siege_passes_verify_through_the_collapse() {
+    let (folder, siege) = (Folder::new(), "siege --units 1000 --ticks 450 --json");
+    // Nobody can reach an enemy until the wall is down.
+    assert!(folder.json(&format!("run {siege}"))["deaths"].as_u64() > Some(30));
+    assert_eq!(folder.json(&format!("verify {siege}"))["ok"], true);
+}
+
+#[test]
 fn statistics_are_the_same_in_json_and_csv_and_names_stay_text() {
     let folder = Folder::new();
     let army = |team, x| {

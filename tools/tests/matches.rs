@@ -11,11 +11,12 @@ use std::time::Duration;
 use fight::Fight;
 use program::Folder;
 use serde_json::{Value, json};
-use throng_battle::Team;
 use throng_battle::orders::{Action, Selection, UnitOrder};
 use throng_battle::rules::Formation;
+use throng_battle::{Battle, Scenario, Simd, Team};
 use throng_math::vec2;
 use throng_net::{Ending, Event, Game, GuestSocket, Key, Session, Settings};
+use throng_physics::destruction::read_leaves;
 use throng_sim::{Order, Player};
 
 /// A `host` or a `join` that is under way.
@@ -118,6 +119,32 @@ fn a_match_of_100_000_survives_a_corruption_a_kill_and_a_taken_port() {
     assert!(report["differences"].as_array().unwrap().iter().any(is_the_one), "{report}");
     // Its replay is of the match, and not of its own mistake.
     assert_eq!(folder.json("replay ann.replay --from 150 --json")["hash"], alone["hash"]);
+}
+
+#[test]
+fn a_guest_that_goes_astray_as_the_tower_falls_is_brought_back() {
+    let mut scenario = Scenario::load("siege").unwrap();
+    scenario.scale_to(1000).unwrap();
+    let mut battle = Battle::new(&scenario, Simd::detect()).unwrap();
+    let is_falling = |battle: &Battle| {
+        let mut fast = 0;
+        read_leaves(battle.runner().world(), |leaf| {
+            fast += u32::from(leaf.position().z > 10.0 && leaf.velocity().linear.z < -1.0);
+        });
+        fast > 10
+    };
+    let tick = (1..1400).find(|_| (battle.step(&mut ()), is_falling(&battle)).1).expect("it stood");
+    // The match goes on until the tower has landed, so the guest has to play the crash itself.
+    let (folder, siege) = (Folder::new(), format!("siege --units 1000 --ticks {}", tick + 120));
+    let (mut host, address) = Process::host(&folder, &format!("{siege} --speed 8"));
+    let mut guest = Process::start(&folder, &format!("join {address} --corrupt-at {tick}"));
+    guest.until(&format!("back in step: the first bad tick was {tick},"));
+
+    (0..120).for_each(|_| _ = battle.step(&mut ()));
+    let hash = battle.runner_mut().hash().unwrap().to_string();
+    for json in [guest.finish(0), host.finish(0)] {
+        assert_eq!([&json["hash"], &json["resyncs"]], [&json!(hash), &json!(1)]);
+    }
 }
 
 #[test]

@@ -251,3 +251,75 @@ fn scaling_gives_exactly_the_count_asked_for_in_equal_shares() {
         assert!(Scenario::load(name).unwrap().scale_to(0).is_err());
     }
 }
+
+#[cfg(feature = "physics")]
+#[test]
+fn bad_bodies_are_refused_with_file_line_and_cause() {
+    let solid = |keys: &str| format!("[structures.a]\nsolids = [{{ {keys} }}]");
+    let cuts = |cuts: &str| solid(&format!("size = [9, 9, 9], cuts = [{cuts}]"));
+    let placement = "[[placements]]\nstructure = 'a'\nat = [50, 50]\n";
+    let placed = format!("{}\n{placement}", solid("size = [1, 1, 1]"));
+    let field = |keys: &str| format!("{placed}[[fields]]\n{keys}");
+    let kill = |graph: &str| field(&format!("target = 'kill'\n{graph}"));
+    let deep = "{ node = 'length', input = ".repeat(33) + "1" + &" }".repeat(33);
+    for (more, line, cause) in [
+        ("[structures.a]\nsolids = []".to_owned(), 2, "must have at least one solid"),
+        (solid("centre = [0, 0, 0]"), 2, "needs either a `size` or `points`"),
+        (solid("size = [1, 0, 1]"), 2, "must be a number from 0.01 to 1000, not 0"),
+        (solid("points = [[0, 0, 0], [1, 0, 0], [0, 1, 0]]"), 1, "solids[0]: it is flat"),
+        (solid("size = [2, 2, 2] }, { size = [1, 1, 1]"), 1, "solids[1]: it overlaps solids[0]"),
+        (solid("size = [1, 1, 1]") + "\nthresholds = []", 3, "at least one number"),
+        (cuts("{ jitter = 1 }"), 2, "needs either `voronoi` or `slices`"),
+        (cuts("{ slices = [20, 20, 20] }"), 2, "make 8000 cells; the limit is 1024"),
+        (cuts("{ voronoi = 200 }, { voronoi = 100 }"), 1, "20200 pieces; the limit is 16384"),
+        (cuts(&"{ voronoi = 1024 },".repeat(8)), 1, "the limit is 16384"),
+        (cuts("{ voronoi = 1000 }") + "\n" + &placement.repeat(101), 1, "the limit is 100000"),
+        (placed.replace("= 'a'", "= 'b'"), 4, "unknown structure `b`; did you mean `a`?"),
+        (placed.replace("[50, 50]", "[50, 81]"), 3, "off the 80 x 80 m map"),
+        (format!("{placed}fields = [{{ target = 'force', field = 1 }}]"), 6, "a vector is needed"),
+        ("[[bodies]]\nat = [1, 1]".to_owned(), 1, "needs just one of"),
+        ("[[bodies]]\nat = [1, 1]\npoints = []".to_owned(), 1, "`bodies`: "),
+        ("[[fields]]\ntarget = 'kill'\nfield = 1".to_owned(), 1, "there are no [[placements]]"),
+        (field("target = 'kil'\nfield = 1"), 7, "`fields.target` is refused: \"kil\" is no target"),
+        (kill("field = [0, 0, 1]"), 8, "gives a vector, but a scalar is needed"),
+        (kill("field = nan"), 8, "not nan"),
+        (kill("field.radius = 1"), 8, "`fields.field.node` is missing"),
+        (kill("field.node = 'wave'"), 8, "is refused: it is missing"),
+        (kill("[fields.field]\nnode = 'noise'\n\ncel = 1"), 11, "`noise` has no such key"),
+        (kill(&format!("field = {deep}")), 8, "more than 32 nodes deep"),
+        (kill("field = 1\nuntil = 3"), 9, "needs `persistent = true`"),
+        (
+            "[projectiles.a]\nimpact.wear = 1".to_owned(),
+            2,
+            "`projectiles.a.impact.impulse` is missing",
+        ),
+        ("[physics]\nsubsteps = 0".to_owned(), 2, "from 1 to 64"),
+    ] {
+        let error = start(&format!("{GOOD}{more}")).unwrap_err().to_string();
+        let place = format!("test.toml:{}: ", GOOD.lines().count() + line);
+        assert!(error.starts_with(&place) && error.contains(cause), "{more}: {error}");
+    }
+}
+
+#[cfg(feature = "physics")]
+#[test]
+fn a_graph_reads_alike_however_its_numbers_are_typed_and_once_written_out() {
+    let text = format!(
+        "{GOOD}[structures.a]\nsolids = [{{ size = [1, 1, 1] }}]\n\
+         [[placements]]\nstructure = 'a'\nat = [50, 50]\n[[fields]]\ntarget = 'force'\n\
+         [fields.field]\nnode = 'multiply'\nleft = [0, 0, 0.1]\n\
+         right = {{ node = 'wave', centre = [1, 2, 3], form = 'decay', wavelength = 4, period = 0.3 }}"
+    );
+    let rules = Scenario::parse(&text, "test").unwrap().rules().clone();
+    assert_eq!(*Scenario::new(rules.clone()).unwrap().rules(), rules);
+    assert_eq!(hash(&text), hash(&text.replace("wavelength = 4", "wavelength = 4.0")));
+    assert_ne!(hash(&text), hash(&text.replace("wavelength = 4", "wavelength = 5")));
+}
+
+#[cfg(not(feature = "physics"))]
+#[test]
+fn without_the_feature_bodies_are_refused() {
+    let error = start(&format!("{GOOD}[[bodies]]\nat = [1, 1]\nradius = 1")).unwrap_err();
+    assert_eq!(error.line(), Some(GOOD.lines().count() + 1));
+    assert!(error.cause().contains("built without its `physics` feature"), "{error}");
+}

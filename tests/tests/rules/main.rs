@@ -2,6 +2,7 @@
 
 mod attacks;
 mod behaviour;
+mod bodies;
 mod damage;
 #[path = "../field/mod.rs"]
 mod field;
@@ -13,5 +14,6 @@ mod picking;
 mod projectiles;
 mod queries;
 mod routes;
+mod siege;
 mod stage;
 mod victory;
