@@ -1,19 +1,22 @@
-//! What our layer adds to rapier, on 2,000 moving pieces; and what they cost once asleep.
+//! What our layer adds to rapier, on 2,000 moving pieces; and what they cost once asleep, alone
+//! and in a battle.
 //!
 //! `cargo bench -p throng-benches --bench physics`. The status is 1 if a target is missed.
 
 use std::process::ExitCode;
 
 use rapier3d::prelude::{ColliderBuilder, PhysicsWorld, RigidBodyBuilder, SharedShape};
+use throng_battle::{Battle, Scenario, Simd};
 use throng_benches::{Targets, median, time};
 use throng_ecs::World;
 use throng_math::{Purpose, Random, Vec3, vec3};
+use throng_physics::destruction::{PieceState, read_leaves};
 use throng_physics::{
     Activity, Body, BodySetup, Material, Motion, PhysicsEvents, PhysicsSettings, Pose, Quat, Shape,
     add_setup, install, step_bodies,
 };
 use throng_sim::{Runner, Stage, Time};
-use throng_tests::on_threads;
+use throng_tests::{on_threads, run};
 
 const PIECES: usize = 2000;
 /// The fall, the crash and the settling.
@@ -38,6 +41,9 @@ fn main() -> ExitCode {
     targets.at_most("2,000 moving pieces: our tick / bare rapier's", ours / bare, 1.2);
     let asleep = median(rounds.iter().map(|round| round.asleep));
     targets.at_most("2,000 sleeping pieces: milliseconds a tick", asleep, 0.5);
+    let [strewn, clear] = on_threads(1, rubble_in_a_battle);
+    println!("a tick of `clash` is {strewn:.2} ms with sleeping rubble, and {clear:.2} ms without");
+    targets.at_most("100,000 units: a tick with sleeping rubble / without", strewn / clear, 1.05);
     targets.status()
 }
 
@@ -110,4 +116,37 @@ fn bare() -> PhysicsWorld {
         world.insert(body, collider(SharedShape::convex_hull(&corners).expect("it is solid")));
     }
     world
+}
+
+/// The mean milliseconds of a tick of `clash` with rubble under the units' feet, and with none.
+fn rubble_in_a_battle() -> [f64; 2] {
+    const WARM_UP: u64 = 100;
+    const MEASURED: u32 = 300;
+    let rubble = "
+        [structures.rubble]
+        solids = [{ size = [50, 40, 0.5], centre = [0, 0, 0.25], cuts = [{ slices = [25, 20, 1] }, { voronoi = 4 }] }]
+        clustering = false
+        [[placements]]
+        structure = 'rubble'
+        at = [100, 100]
+        state = 'sleeping'";
+    let clash = Scenario::load("clash").expect("it is built in").rules().to_toml();
+    let mut battles = [rubble, ""].map(|more| {
+        let scenario = Scenario::parse(&format!("{clash}{more}"), "clash").expect("it is sound");
+        Battle::new(&scenario, Simd::detect()).expect("it is sound")
+    });
+    battles.iter_mut().for_each(|battle| run(battle, WARM_UP));
+    // The two take turns at each tick, so that both meet the same load on the machine.
+    let ticks = (0..MEASURED).map(|_| battles.each_mut().map(|it| time(|| _ = it.step(&mut ()))));
+    let totals = ticks.fold([0.0; 2], |sums, tick| [sums[0] + tick[0], sums[1] + tick[1]]);
+
+    let mut asleep = 0;
+    read_leaves(battles[0].runner().world(), |leaf| {
+        asleep += usize::from(leaf.state() == PieceState::Sleeping);
+    });
+    assert!(asleep >= PIECES, "only {asleep} pieces are asleep");
+    // The units' ids differ, and so do their turns and rolls.
+    let [strewn, clear] = battles.each_ref().map(Battle::alive);
+    assert!(strewn.abs_diff(clear) < clear / 100, "{strewn} against {clear} is another battle");
+    totals.map(|total| total / f64::from(MEASURED) / 1e6)
 }
