@@ -7,6 +7,7 @@ use throng_ecs::Entity;
 
 use crate::layer::Layer;
 use crate::model::Model;
+use crate::rigid::RigidBatch;
 use crate::{Array, BatchId, Detail, Instance, Material, Pose, Surface};
 
 /// Every instance in one tick, with its pose in the tick before. Clones are cheap, and any thread
@@ -18,6 +19,7 @@ pub struct Frame<M = Surface> {
     pub(crate) batches: Vec<Batch<M>>,
     pub(crate) spawns: Arc<[Entity]>,
     pub(crate) deaths: Arc<[Entity]>,
+    pub(crate) rigids: Vec<RigidBatch>,
 }
 
 /// The instances in a [`Frame`] that share a model and a material.
@@ -46,7 +48,8 @@ pub(crate) struct Recipe<M> {
 
 impl<M> Default for Frame<M> {
     fn default() -> Self {
-        Self { tick: 0, rate: 1, batches: Vec::new(), spawns: [].into(), deaths: [].into() }
+        let (batches, spawns, deaths, rigids) = Default::default();
+        Self { tick: 0, rate: 1, batches, spawns, deaths, rigids }
     }
 }
 
@@ -64,6 +67,17 @@ impl<M> Frame<M> {
     /// Its batches, in the order in which they were made.
     pub fn batches(&self) -> &[Batch<M>] {
         &self.batches
+    }
+
+    /// Its rigid pieces, by mesh.
+    pub fn rigids(&self) -> &[RigidBatch] {
+        &self.rigids
+    }
+
+    /// This frame, with the rigid pieces of the same tick.
+    #[must_use]
+    pub fn with_rigids(self, rigids: Vec<RigidBatch>) -> Self {
+        Self { rigids, ..self }
     }
 
     /// The entities that were not in the frame before, or were in another batch.

@@ -40,6 +40,7 @@ mod layer;
 mod material;
 pub mod model;
 mod plain;
+pub mod rigid;
 
 pub use backdrop::{Backdrop, Fog, Ground, team_colour};
 pub use batches::{BatchId, Batches};

@@ -23,6 +23,7 @@ mod programs;
 mod raw;
 mod renderer;
 mod resources;
+mod rigids;
 mod target;
 mod terrain;
 

@@ -26,6 +26,9 @@ pub(crate) enum Pass {
     /// Health bars and selection rings.
     Badge,
     Effect,
+    /// The pieces of a rigid mesh.
+    Rigid,
+    RigidShadow,
 }
 
 /// Declares the uniforms and textures once, for Rust and for miniquad. `common.glsl` explains them.
@@ -138,7 +141,7 @@ type Fields = &'static [(&'static str, VertexFormat)];
 
 impl Pass {
     pub fn has_vertices(self) -> bool {
-        matches!(self, Self::Mesh | Self::Shadow)
+        matches!(self, Self::Mesh | Self::Shadow | Self::Rigid | Self::RigidShadow)
     }
 
     pub fn is_points(self) -> bool {
@@ -149,6 +152,7 @@ impl Pass {
         const INSTANCE: &str = include_str!("shaders/instance.glsl");
         const MESH: &str = include_str!("shaders/mesh.glsl");
         const SPRITE: &str = include_str!("shaders/sprite.glsl");
+        const RIGID: &str = include_str!("shaders/rigid.glsl");
         match self {
             Self::Terrain => &[include_str!("shaders/terrain.glsl")],
             Self::Shadow => &["#define SHADOW\n", INSTANCE, MESH],
@@ -158,11 +162,13 @@ impl Pass {
             Self::Point => &[INSTANCE, include_str!("shaders/point.glsl")],
             Self::Badge => &[INSTANCE, include_str!("shaders/badge.glsl")],
             Self::Effect => &[include_str!("shaders/effect.glsl")],
+            Self::Rigid => &[RIGID],
+            Self::RigidShadow => &["#define SHADOW\n", RIGID],
         }
     }
 
     fn buffers(self, arrays: &[Array]) -> Vec<(VertexStep, Fields)> {
-        use VertexFormat::{Byte4, Float2, Float3, Float4};
+        use VertexFormat::{Byte4, Float2, Float3, Float4, Int1};
         use VertexStep::{PerInstance, PerVertex};
         let mut buffers: Vec<(VertexStep, Fields)> = match self {
             Self::Terrain => {
@@ -171,6 +177,15 @@ impl Pass {
             Self::Effect => {
                 vec![(PerInstance, &[("a_start", Float4), ("a_end", Float4), ("a_paint", Float4)])]
             }
+            Self::Rigid | Self::RigidShadow => vec![(
+                PerVertex,
+                &[
+                    ("a_corner", Float3),
+                    ("a_pivot", Float3),
+                    ("a_colour", Byte4),
+                    ("a_piece", Int1),
+                ],
+            )],
             _ if self.has_vertices() => vec![(PerVertex, &[("a_colour", Byte4), ("a_uv", Float2)])],
             _ => Vec::new(),
         };
@@ -185,7 +200,7 @@ impl Pass {
         let (color_blend, alpha_blend) = match self {
             // The ground leaves in alpha what a shadow would dim it to. A shadow multiplies by that and
             // sets it to 1, so shadows that overlap are no darker than one.
-            Self::Shadow | Self::Blob => {
+            Self::Shadow | Self::Blob | Self::RigidShadow => {
                 (add(Zero, Value(BlendValue::DestinationAlpha)), add(One, Zero))
             }
             Self::Effect => (add(One, OneMinusValue(BlendValue::SourceAlpha)), None),

@@ -11,6 +11,7 @@ use crate::effects::Particles;
 use crate::instances::Instances;
 use crate::programs::{Pass, Programs, Textures, Uniforms};
 use crate::resources::{Indices, Sampling, texture};
+use crate::rigids::RigidMeshes;
 use crate::terrain::Terrain;
 use crate::{GlError, raw};
 
@@ -24,6 +25,7 @@ pub struct Renderer {
     terrain: Terrain,
     props: Instances,
     instances: Instances,
+    rigids: RigidMeshes,
     particles: Particles,
     badge: Indices,
     blank: TextureId,
@@ -38,7 +40,7 @@ pub struct Renderer {
 pub struct Statistics {
     /// Draw calls.
     pub draw_calls: usize,
-    /// Arrays of instances that were uploaded.
+    /// Arrays of instances, and pages of rigid pieces, that were uploaded.
     pub uploads: usize,
     /// Their bytes.
     pub uploaded_bytes: usize,
@@ -89,6 +91,7 @@ impl Renderer {
             terrain: Terrain::new(gl),
             props: Instances::default(),
             instances: Instances::default(),
+            rigids: RigidMeshes::default(),
             particles: Particles::new(gl),
             badge: Indices::quads(gl, 2),
             blank: texture(gl, &Image::from_fn([1; 2], |_, _| [0; 4]), Sampling::Exact),
@@ -134,19 +137,24 @@ impl Renderer {
         self.terrain.prepare(&mut painter, backdrop);
         self.props.prepare(&mut painter, &backdrop.props, &still)?;
         self.instances.prepare(&mut painter, frame, view)?;
+        self.rigids.prepare(&mut painter, frame.rigids());
 
         painter.gl.apply_pipeline(&self.masks[0]);
         painter.gl.begin_pass(pass, PassAction::clear_color(HAZE[0], HAZE[1], HAZE[2], 1.0));
         let mut paint = || {
             let layers = [&self.instances, &self.props];
             // What hides the most comes first. It leaves alpha at 1, so no shadow falls on it.
+            self.rigids.draw(&mut painter, Pass::Rigid, view.marks_pieces)?;
             for passes in [&[Pass::Mesh, Pass::Badge][..], &[Pass::Sprite, Pass::Point]] {
                 layers.iter().try_for_each(|layer| layer.draw(&mut painter, passes))?;
             }
             self.terrain.draw(&mut painter, camera)?;
             raw::write_depth(painter.gl, false);
-            for layer in layers.iter().filter(|_| backdrop.ground.is_some()) {
-                layer.draw(&mut painter, &[Pass::Shadow, Pass::Blob])?;
+            if backdrop.ground.is_some() {
+                for layer in layers {
+                    layer.draw(&mut painter, &[Pass::Shadow, Pass::Blob])?;
+                }
+                self.rigids.draw(&mut painter, Pass::RigidShadow, false)?;
             }
             self.particles.draw(&mut painter, camera, now)
         };

@@ -38,9 +38,11 @@ pub(crate) fn texture(gl: &mut Context, image: &Image, sampling: Sampling) -> Te
     texture
 }
 
-/// Words in rows of 4,096, which a shader fetches by their position.
+/// The words in a row of a [`table`].
+pub(crate) const ROW: usize = 4096;
+
+/// Words in rows, which a shader fetches by their position.
 pub(crate) fn table(gl: &mut Context, words: &[u32]) -> TextureId {
-    const ROW: usize = 4096;
     let size = [words.len().clamp(1, ROW), words.len().div_ceil(ROW).max(1)].map(|it| it as u32);
     let word = |x: u32, y: u32| words.get(y as usize * ROW + x as usize).copied().unwrap_or(0);
     texture(gl, &Image::from_fn(size, |x, y| word(x, y).to_le_bytes()), Sampling::Exact)

@@ -127,7 +127,8 @@ impl<M: Material> Batches<M> {
         self.is_cut = false;
         let batches =
             self.ledgers.iter_mut().zip(0..).map(|(it, at)| it.close(BatchId(at))).collect();
-        Frame { tick, rate: rate.max(1), batches, spawns: spawns.into(), deaths: deaths.into() }
+        let (spawns, deaths) = (spawns.into(), deaths.into());
+        Frame { tick, rate: rate.max(1), batches, spawns, deaths, rigids: Vec::new() }
     }
 
     /// Makes every instance in the next frame appear in place. Call it between frames, when time has

@@ -21,6 +21,8 @@ pub struct View {
     pub triangles: u32,
     /// Lines are drawn on the ground, this many metres apart.
     pub grid: Option<f32>,
+    /// Rigid pieces are drawn in the colours of their [marks](crate::rigid::Placing::mark).
+    pub marks_pieces: bool,
 }
 
 impl View {
@@ -32,8 +34,8 @@ impl View {
 
     /// The end of the tick, with no highlights.
     pub fn new(camera: Camera) -> Self {
-        let highlights = Highlights::default();
-        Self { camera, fraction: 1.0, highlights, triangles: Self::TRIANGLES, grid: None }
+        let (highlights, triangles) = (Highlights::default(), Self::TRIANGLES);
+        Self { camera, fraction: 1.0, highlights, triangles, grid: None, marks_pieces: false }
     }
 }
 

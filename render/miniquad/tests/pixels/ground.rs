@@ -11,7 +11,7 @@ use crate::studio::{Patch, SIZE, Studio, cube, rgb, standing, unit};
 const MAGENTA: [u8; 4] = [255, 0, 255, 255];
 
 /// 64 m on a side, and grass but for one cell.
-fn field(marked: Option<(u32, u32)>, height: impl Fn(Vec2) -> f32) -> Arc<Ground> {
+pub fn field(marked: Option<(u32, u32)>, height: impl Fn(Vec2) -> f32) -> Arc<Ground> {
     let paint =
         Image::from_fn([32; 2], |x, y| if marked == Some((x, y)) { MAGENTA } else { [0; 4] });
     let middles = (0..1024).map(|at| vec2((at % 32) as f32, (at / 32) as f32) * 2.0 + 1.0);

@@ -6,4 +6,5 @@ mod fields;
 mod ground;
 mod models;
 mod motion;
+mod rigids;
 mod studio;

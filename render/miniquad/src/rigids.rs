@@ -1,0 +1,102 @@
+//! Keeps rigid meshes on the GPU with their slots in a texture, and draws each with one call a pass.
+
+use std::sync::Arc;
+
+use bytemuck::cast_slice;
+use miniquad::{BufferId, Context, TextureId};
+use throng_render::rigid::{Page, RigidBatch, RigidMesh, Slot};
+
+use crate::GlError;
+use crate::programs::{Pass, Textures, Uniforms};
+use crate::renderer::{Call, Painter};
+use crate::resources::{Indices, ROW, table, vertices};
+
+/// The words in a page, and the pages in a row of a table.
+const WORDS: usize = RigidBatch::PAGE * size_of::<Slot>() / 4;
+const ACROSS: usize = ROW / WORDS;
+
+/// By batch. One is loaded when it first has a copy.
+#[derive(Debug, Default)]
+pub(crate) struct RigidMeshes(Vec<Option<Loaded>>);
+
+#[derive(Debug)]
+struct Loaded {
+    mesh: Arc<RigidMesh>,
+    corners: BufferId,
+    indices: Indices,
+    copies: usize,
+    slots: TextureId,
+    /// What the texture holds, for each page that it has room for.
+    held: Vec<Option<Page>>,
+}
+
+impl RigidMeshes {
+    /// Uploads the pages that have changed.
+    pub fn prepare(&mut self, painter: &mut Painter<'_>, batches: &[RigidBatch]) {
+        self.0.resize_with(self.0.len().max(batches.len()), || None);
+        for (at, loaded) in self.0.iter_mut().enumerate() {
+            let batch = batches.get(at);
+            let is_stale = |it: &mut Loaded| batch.is_none_or(|batch| !it.is_for(batch));
+            if let Some(stale) = loaded.take_if(is_stale) {
+                stale.delete(painter.gl);
+            }
+            if let Some(batch) = batch.filter(|it| loaded.is_some() || !it.owners().is_empty()) {
+                loaded.get_or_insert_with(|| Loaded::new(painter.gl, batch)).upload(painter, batch);
+            }
+        }
+    }
+
+    pub fn draw(&self, painter: &mut Painter<'_>, pass: Pass, marks: bool) -> Result<(), GlError> {
+        for loaded in self.0.iter().flatten().filter(|it| it.copies > 0 && it.indices.1 > 0) {
+            let body = [loaded.mesh.pieces() as f32, marks.into(), 0.0, 0.0];
+            painter.call(&Call {
+                pass,
+                arrays: &[],
+                is_plain: true,
+                buffers: &[loaded.corners],
+                indices: loaded.indices,
+                count: loaded.copies,
+                uniforms: Uniforms { body, ..painter.uniforms },
+                textures: Textures { frames: loaded.slots, ..painter.textures },
+            })?;
+        }
+        Ok(())
+    }
+}
+
+impl Loaded {
+    fn new(gl: &mut Context, batch: &RigidBatch) -> Self {
+        let mesh = batch.mesh().clone();
+        let (corners, indices) =
+            (vertices(gl, mesh.corners()), Indices::new(gl, mesh.triangles().as_flattened()));
+        Self { mesh, corners, indices, copies: 0, slots: table(gl, &[]), held: Vec::new() }
+    }
+
+    fn is_for(&self, batch: &RigidBatch) -> bool {
+        Arc::ptr_eq(&self.mesh, batch.mesh())
+    }
+
+    fn upload(&mut self, Painter { gl, statistics, .. }: &mut Painter<'_>, batch: &RigidBatch) {
+        self.copies = batch.owners().len();
+        if self.held.len() < batch.pages().len() {
+            self.held = vec![None; batch.pages().len().next_power_of_two()];
+            gl.delete_texture(self.slots);
+            self.slots = table(*gl, &vec![0; self.held.len() * WORDS]);
+        }
+        for (at, (held, page)) in self.held.iter_mut().zip(batch.pages()).enumerate() {
+            if !held.replace(page.clone()).is_some_and(|old| Arc::ptr_eq(&old, page)) {
+                let bytes: &[u8] = cast_slice(page);
+                let [x, y, width] =
+                    [at % ACROSS * WORDS, at / ACROSS, bytes.len() / 4].map(|it| it as i32);
+                gl.texture_update_part(self.slots, x, y, width, 1, bytes);
+                statistics.uploads += 1;
+                statistics.uploaded_bytes += bytes.len();
+            }
+        }
+    }
+
+    fn delete(self, gl: &mut Context) {
+        [self.corners, self.indices.0].into_iter().for_each(|it| gl.delete_buffer(it));
+        gl.delete_texture(self.slots);
+    }
+}

@@ -1,0 +1,110 @@
+//! Rigid pieces, each with a shape of its own and a full rotation.
+//!
+//! A [`RigidMesh`] holds the faces of many pieces, and each entity that uses it has a copy of them
+//! all. Once a tick, [`Rigids`] is told where the pieces are. A back end draws all the copies of a
+//! mesh with one call, and reads each piece's [`Slot`] by its number.
+
+mod batch;
+mod mesh;
+mod slot;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+pub use batch::{Page, RigidBatch, Touch};
+pub use mesh::{Corner, Face, Finish, RigidMesh};
+pub use slot::{Placing, Slot};
+use throng_ecs::Entity;
+
+/// A mesh's position in [`Frame::rigids`](crate::Frame::rigids).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RigidId(usize);
+
+/// The slots of all the pieces. Each tick, [`place`](Self::place) them and then
+/// [`publish`](Self::publish) them. A piece that is not placed is hidden. When time jumps, make
+/// a new one.
+#[derive(Debug, Default)]
+pub struct Rigids {
+    shelves: Vec<Shelf>,
+}
+
+#[derive(Debug)]
+struct Shelf {
+    last: RigidBatch,
+    next: Vec<Slot>,
+    owners: Vec<Entity>,
+    copies: BTreeMap<Entity, usize>,
+    /// The copies that have no owner, the lowest last.
+    free: Vec<usize>,
+}
+
+impl Rigids {
+    /// No meshes.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a mesh, of which there is no copy yet.
+    pub fn add(&mut self, mesh: RigidMesh) -> RigidId {
+        let last = RigidBatch { mesh: Arc::new(mesh), owners: [].into(), pages: [].into() };
+        let (next, owners, copies, free) = Default::default();
+        self.shelves.push(Shelf { last, next, owners, copies, free });
+        RigidId(self.shelves.len() - 1)
+    }
+
+    /// Shows one piece of an entity's copy of a mesh in the next frame.
+    ///
+    /// # Panics
+    /// If the mesh is another `Rigids`'s, or has no such piece.
+    pub fn place(&mut self, mesh: RigidId, owner: Entity, piece: u32, placing: Placing) {
+        let (shelf, piece) = (&mut self.shelves[mesh.0], piece as usize);
+        let pivot = shelf.last.mesh.pivot(piece);
+        let at = shelf.copy_of(owner) * shelf.last.mesh.pieces() + piece;
+        let before = shelf.last.slot(at).filter(|it| it.is_shown());
+        shelf.next[at] = Slot::new(placing, pivot, before);
+    }
+
+    /// Ends a tick. Give the result to [`Frame::with_rigids`](crate::Frame::with_rigids).
+    pub fn publish(&mut self) -> Vec<RigidBatch> {
+        self.shelves.iter_mut().map(Shelf::close).collect()
+    }
+}
+
+impl Shelf {
+    fn copy_of(&mut self, owner: Entity) -> usize {
+        *self.copies.entry(owner).or_insert_with(|| {
+            let copy = self.free.pop().unwrap_or_else(|| {
+                self.owners.push(owner);
+                self.next.resize(self.owners.len() * self.last.mesh.pieces(), Slot::HIDDEN);
+                self.owners.len() - 1
+            });
+            self.owners[copy] = owner;
+            copy
+        })
+    }
+
+    /// A copy is free only after a frame in which it was hidden, so its heir appears in place.
+    fn close(&mut self) -> RigidBatch {
+        let pieces = self.last.mesh.pieces();
+        self.copies.retain(|_, &mut copy| {
+            let is_shown = self.next[copy * pieces..][..pieces].iter().any(Slot::is_shown);
+            if !is_shown {
+                self.owners[copy] = Entity::NONE;
+            }
+            is_shown
+        });
+        let used = self.owners.iter().rposition(|&it| it != Entity::NONE).map_or(0, |at| at + 1);
+        self.owners.truncate(used);
+        self.next.truncate(used * pieces);
+        self.free = (0..used).rev().filter(|&copy| self.owners[copy] == Entity::NONE).collect();
+
+        let page = |(at, slots): (usize, &[Slot])| match self.last.pages.get(at) {
+            Some(known) if **known == *slots => known.clone(),
+            _ => slots.into(),
+        };
+        self.last.pages = self.next.chunks(RigidBatch::PAGE).enumerate().map(page).collect();
+        self.last.owners = self.owners[..].into();
+        self.next.fill(Slot::HIDDEN);
+        self.last.clone()
+    }
+}
