@@ -66,5 +66,6 @@ pub use query::{CollisionWorld, Filter, Hit, Overlap, Region, Thing, Things, Vol
 pub use settings::PhysicsSettings;
 pub use shapes::{
     BodySetup, Cooker, MassProperties, Material, SetupId, Shape, add_setup, mass_properties,
+    surfaces,
 };
 pub use step::{install, step_bodies};

@@ -10,6 +10,7 @@ mod geometry;
 mod hull;
 mod library;
 mod setups;
+mod surfaces;
 
 pub use cooker::Cooker;
 pub use description::{BodySetup, Material, Shape};
@@ -18,6 +19,7 @@ pub(crate) use library::{Library, ShapeCache, total_mass};
 pub use library::{MassProperties, mass_properties};
 pub(crate) use setups::{Setup, Setups};
 pub use setups::{SetupId, add_setup};
+pub use surfaces::surfaces;
 
 /// Stands for a value's content.
 fn content_key(value: &impl throng_ecs::Encode) -> u128 {
