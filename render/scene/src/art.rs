@@ -8,6 +8,7 @@ use throng_battle::rules::{Asset, Clips, Look};
 use throng_battle::{InputError, Scenario};
 use throng_render::model::{Gltf, Model, TeamMask};
 
+use crate::bodies::Colours;
 use crate::figures;
 
 /// A scenario's looks. The default has none, so that every type gets a built-in model that suits it.
@@ -15,6 +16,7 @@ use crate::figures;
 pub struct Art {
     pub(crate) units: BTreeMap<String, Costume>,
     pub(crate) projectiles: BTreeMap<String, Costume>,
+    pub(crate) colours: Colours,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -41,6 +43,9 @@ impl Art {
             let costumes = if table == "units" { &mut art.units } else { &mut art.projectiles };
             costumes.insert(name.clone(), Costume { look: look.clone(), model });
         }
+        let placed = rules.placements.iter().map(|it| rules.structures[&it.structure].colour);
+        let bodies = rules.bodies.iter().map(|it| it.colour).collect();
+        art.colours = Colours { placements: placed.collect(), bodies };
         Ok(art)
     }
 }

@@ -4,6 +4,7 @@ use glam::Vec3;
 use throng_battle::rules::Rules;
 use throng_battle::{Event, View};
 use throng_ecs::Entity;
+use throng_physics::destruction::Break;
 use throng_render::{Batches, Effect, Shape};
 
 use crate::actor::Actor;
@@ -13,6 +14,8 @@ use crate::casting::{damage_of, glow_of};
 pub(crate) const SPARKS: f32 = 0.35;
 const SPARK: [u8; 3] = [255, 214, 130];
 const DUST: [u8; 3] = [190, 170, 130];
+/// More puffs than this in a tick would hide the collapse.
+const MAX_PUFFS: usize = 3;
 
 /// Knows where things were seen, and so where their effects go.
 pub(crate) struct Witness<'a> {
@@ -40,6 +43,18 @@ impl Witness<'_> {
             .filter_map(|(event, victim)| self.of(event, victim))
             .flatten()
             .flatten()
+    }
+
+    /// A puff where each piece broke off, or where some did if they are many.
+    pub fn dust(&self, breaks: &[Break]) -> impl Iterator<Item = Effect> {
+        let some = breaks.iter().step_by(breaks.len().div_ceil(MAX_PUFFS).max(1));
+        some.filter(|it| self.view.is_none_or(|view| view.is_visible(it.position.truncate()))).map(
+            |it| {
+                // It must reach past the piece, which is about a cube of stone with this mass.
+                let size = (1.5 * (it.mass / 2400.0).cbrt()).clamp(0.3, 3.0);
+                Effect::new(Shape::Dust, it.position, size, DUST, self.seconds)
+            },
+        )
     }
 
     fn of(&self, event: &Event, victim: Option<Vec3>) -> Option<[Option<Effect>; 2]> {

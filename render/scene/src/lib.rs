@@ -19,6 +19,7 @@
 
 mod actor;
 mod art;
+mod bodies;
 mod casting;
 mod corpses;
 mod effects;
@@ -28,6 +29,7 @@ mod scene;
 mod scenery;
 
 pub use art::Art;
+pub use bodies::state_colour;
 pub use scene::Scene;
 
 #[cfg(doctest)]

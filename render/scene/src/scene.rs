@@ -4,10 +4,13 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use throng_battle::{Battle, Elements, Event, Kind, Loot, Projectile, Team, View};
+use throng_physics::destruction::BreakEvents;
+use throng_render::rigid::RigidBatch;
 use throng_render::{Backdrop, BatchId, Batches, Effects, Frame, Instance, Status};
 
 use crate::actor::{Actor, Unit};
 use crate::art::{Art, Costume};
+use crate::bodies::Bodies;
 use crate::casting::Wardrobe;
 use crate::corpses::{Corpse, Corpses};
 use crate::effects::{SPARKS, Witness};
@@ -27,6 +30,7 @@ pub struct Scene {
     loot: BatchId,
     wardrobe: Wardrobe,
     corpses: Corpses,
+    bodies: Bodies,
     effects: Effects,
     backdrop: Backdrop,
     map_revision: Option<u64>,
@@ -66,6 +70,7 @@ impl Scene {
             loot,
             wardrobe,
             corpses,
+            bodies: Bodies::new(art.colours.clone()),
             effects,
             backdrop,
             map_revision,
@@ -111,6 +116,7 @@ impl Scene {
         if !follows && last != Some(tick) {
             self.batches.cut();
             self.corpses.clear();
+            self.bodies.cut();
         }
         let map = battle.map();
         if self.map_revision.replace(map.revision()) != Some(map.revision()) {
@@ -118,20 +124,21 @@ impl Scene {
             self.backdrop.props = scenery::props(&map, &ground, &rules, &mut self.wardrobe);
             self.backdrop.ground = Some(Arc::new(ground));
         }
-        match self.viewer.filter(|_| rules.fog.is_some()) {
+        let rigids = match self.viewer.filter(|_| rules.fog.is_some()) {
             Some(team) => battle.view(team, |view| {
                 if !follows || tick.is_multiple_of(FOG_PERIOD) || self.backdrop.fog.is_none() {
                     self.backdrop.fog = scenery::fog(view);
                 }
-                self.read(battle, Some(view), follows);
+                self.read(battle, Some(view), follows)
             }),
             None => self.read(battle, None, follows),
-        }
+        };
         self.corpses.fill(&mut self.batches, tick, rules.tick_rate as f32, rules.gravity);
-        self.batches.publish(tick, rules.tick_rate)
+        self.batches.publish(tick, rules.tick_rate).with_rigids(rigids)
     }
 
-    fn read(&mut self, battle: &Battle, view: Option<&View<'_>>, follows: bool) {
+    /// Fills the batches, and gives the rigid pieces.
+    fn read(&mut self, battle: &Battle, view: Option<&View<'_>>, follows: bool) -> Vec<RigidBatch> {
         let (world, tick) = (battle.runner().world(), battle.runner().tick() as u32);
         self.batches.fill::<Unit<'_>>(
             &mut world.query(),
@@ -167,6 +174,7 @@ impl Scene {
         if follows {
             self.react(battle, view);
         }
+        self.bodies.update(world, view)
     }
 
     fn react(&mut self, battle: &Battle, view: Option<&View<'_>>) {
@@ -199,6 +207,10 @@ impl Scene {
             seconds,
         };
         self.effects.send(witness.effects(events.all()));
+        let world = battle.runner().world();
+        if world.has_resource::<BreakEvents>() {
+            self.effects.send(witness.dust(world.resource::<BreakEvents>().all()));
+        }
     }
 }
 

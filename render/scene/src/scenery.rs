@@ -24,11 +24,16 @@ const WOOD: (f32, f32) = (70.0, 6000.0);
 
 pub(crate) fn ground(map: &MapReport<'_>, rules: &Rules) -> Ground {
     let (costs, floor) = (map.costs(), rules.kill_height.unwrap_or(f32::MIN));
+    let (sine, cosine) = rules.map.max_slope.to_radians().sin_cos();
+    let is_steep =
+        |cell| map.heights().is_some_and(|it| it.rise(cell) * cosine > rules.map.cell * sine);
     let paint = Image::from_fn([costs.width(), costs.height()], |x, y| {
         let cell = Cell::new(x, y);
         match costs.cost(cell) {
             _ if map.is_built(cell) => [96, 94, 84, 200],
-            CostGrid::WALL => [128, 120, 108, 255],
+            CostGrid::WALL if is_steep(cell) => [128, 120, 108, 255],
+            // A body closes it, and is drawn itself.
+            CostGrid::WALL => [0; 4],
             _ if map.heights().is_some_and(|it| it.of(cell) < floor) => [36, 72, 104, 255],
             0 => [190, 170, 126, 255],
             cost => [98, 78, 54, ((f32::from(cost).log2() * 80.0) as u8).min(240)],
