@@ -116,6 +116,9 @@ pub struct HeadlessArguments {
     /// Write the statistics of each team and unit type as CSV. They are also in --json
     #[arg(long, value_name = "FILE.csv")]
     pub stats: Option<PathBuf>,
+    /// Write the state, velocities, strain and mass of each piece of a structure at the end
+    #[arg(long, value_name = "FILE.json")]
+    pub pieces: Option<PathBuf>,
     /// Write a snapshot at the end
     #[arg(long, value_name = "FILE")]
     pub save: Option<PathBuf>,
@@ -199,6 +202,8 @@ pub enum Overlay {
     Times,
     /// A colour for each level of detail
     Levels,
+    /// A colour for the state of each piece, and the numbers of the one under the pointer
+    Pieces,
 }
 
 #[derive(Clone, Copy, Debug, Default, ValueEnum)]

@@ -11,7 +11,7 @@ use crate::failure::Failure;
 use crate::stopwatch::Stopwatch;
 use crate::summary::Summary;
 use crate::terminal::{count, note, progress_bar};
-use crate::{dump, outputs, statistics};
+use crate::{dump, outputs, pieces, statistics};
 
 /// Only so many refused orders are reported, as a controller may repeat one every second.
 const MAX_REFUSALS: u32 = 20;
@@ -37,7 +37,8 @@ impl HeadlessArguments {
             outputs::check(path, inputs)?;
             taken.push(path);
         }
-        for path in [self.dump.as_deref(), self.stats.as_deref(), record].into_iter().flatten() {
+        let tables = [&self.dump, &self.stats, &self.pieces].map(Option::as_deref);
+        for path in tables.into_iter().chain([record]).flatten() {
             outputs::check(path, &taken)?;
             taken.push(path);
         }
@@ -59,6 +60,9 @@ impl HeadlessArguments {
         }
         if let Some(path) = &self.stats {
             statistics::write(path, battle)?;
+        }
+        if let Some(path) = &self.pieces {
+            pieces::write(path, battle)?;
         }
         let (hash, threads) = (battle.runner_mut().hash()?, rayon::current_num_threads());
         Ok(Summary { battle, stopwatch, hash, threads, simd: self.simd() })

@@ -26,6 +26,7 @@ mod launch;
 #[cfg(not(target_arch = "wasm32"))]
 mod multiplayer;
 mod outputs;
+mod pieces;
 mod playback;
 mod recording;
 mod seating;

@@ -6,9 +6,9 @@ use serde_json::{Map, Value, json};
 use throng_battle::{Battle, Outcome, RULES_VERSION, Simd, Team};
 use throng_sim::{StateHash, Time};
 
-use crate::statistics;
 use crate::stopwatch::Stopwatch;
 use crate::terminal::count;
+use crate::{pieces, statistics};
 
 pub struct Summary<'a> {
     pub battle: &'a Battle,
@@ -46,6 +46,7 @@ impl Summary<'_> {
             "deaths": battle.deaths(),
             "teams": self.survivors().into_iter().map(team).collect::<Value>(),
             "statistics": statistics::json(battle),
+            "pieces": pieces::counts(battle),
             "tick_ms": { "p50": p50, "p99": p99, "max": max },
             "ns_per_unit_tick": stopwatch.nanoseconds_per_unit_tick(stopwatch.total()),
             "ns_per_unit_tick_by_processor": work.collect::<Map<_, _>>(),

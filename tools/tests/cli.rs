@@ -211,3 +211,43 @@ fn statistics_are_the_same_in_json_and_csv_and_names_stay_text() {
     );
     assert!(folder.run(2, "run odd.toml --stats a.csv --dump a.csv").1.contains("other files"));
 }
+
+#[test]
+fn the_readout_of_a_falling_block_follows_from_its_size_and_from_gravity() {
+    let (folder, more) = (with_duel(), "--ticks 6 --json --pieces");
+    let block = "[structures.block]
+        solids = [{ size = [2, 1, 1], cuts = [{ slices = [2, 1, 1] }, { slices = [1, 2, 1] }] }]
+        [[placements]]\nstructure = 'block'\nat = [4, 1]\nlift = 30
+        [[placements]]\nstructure = 'block'\nat = [4, 1]\nlift = 50\nstate = 'static'";
+    folder.write("game/block.toml", format!("gravity = 10\n{DUEL}{block}"));
+    let report = folder.json(&format!("run game/block.toml --record a.replay {more} a.json"));
+    assert_eq!(report["pieces"], json!({ "static": 4, "dynamic": 4 }));
+    let text = |name: &str| std::fs::read_to_string(folder.path(name)).unwrap();
+    let readout: serde_json::Value = serde_json::from_str(&text("a.json")).unwrap();
+    let pieces = readout["pieces"].as_array().unwrap();
+    assert_eq!((&readout["tick"], pieces.len()), (&json!(6), 12));
+    for (at, piece) in pieces.iter().enumerate() {
+        let (is_leaf, falls) = (at % 3 > 0, piece["state"] == "dynamic");
+        assert_eq!([&piece["number"], &piece["level"]], [at % 6, is_leaf.into()]);
+        assert!(piece["leaf"] == is_leaf && piece["instance"] == pieces[at / 6 * 6]["instance"]);
+        for (value, expected) in [
+            (&piece["mass"], if is_leaf { 1200.0 } else { 2400.0 }),
+            (&piece["position"][2], if falls { 30.0 - 5.0 * 0.4 * 0.4 } else { 50.0 }),
+            (&piece["linear_velocity"][2], if falls { -10.0 * 0.4 } else { 0.0 }),
+            (&piece["angular_velocity"][0], 0.0),
+            (&piece["collision_impulse"], 0.0),
+            (&piece["strain"], 0.0),
+            (&piece["threshold"], 5000.0),
+        ] {
+            assert!((value.as_f64().unwrap() - expected).abs() < 0.1, "{expected} in {piece}");
+        }
+    }
+    assert_eq!(folder.json(&format!("replay a.replay {more} b.json"))["pieces"], report["pieces"]);
+    assert_eq!(text("a.json"), text("b.json"));
+
+    assert_eq!(folder.json(&format!("run game/duel.toml {more} c.json"))["pieces"], json!({}));
+    for taken in ["game/duel.toml", "d.csv --dump d.csv", "missing/d.json"] {
+        let (_, errors) = folder.run(2, &format!("run game/duel.toml {more} {taken}"));
+        assert!(errors.contains("cannot be written"), "{errors}");
+    }
+}

@@ -220,3 +220,40 @@ fn pictures_from_a_replay_are_those_of_the_battle() {
         assert!(fought.1 == replayed.1, "{flags}");
     }
 }
+
+#[test]
+#[ignore = "needs EGL and Mesa"]
+fn the_pieces_of_a_siege_are_framed_and_marked_and_the_hash_is_unchanged() {
+    let (folder, battle) = (Folder::new(), "siege --units 300 --ticks 5 --json");
+    let hash = &folder.json(&format!("run {battle}"))["hash"];
+    // The pixels in the middle third that have the hue of a static piece.
+    let look = |flags: &str| {
+        let drawn =
+            folder.json(&format!("view {battle} --size 900x500 --screenshot a.png {flags}"));
+        assert_eq!(&drawn["hash"], hash, "{flags}");
+        let (_, pixels) = read(&folder, "a.png");
+        let middle = pixels.chunks(900).flat_map(|row| &row[300..600]).map(|it| it.map(f32::from));
+        let is_marked = |[red, green, blue]: &[f32; 3]| {
+            (1.25..1.55).contains(&(green / red)) && blue > &(1.35 * green)
+        };
+        middle.filter(is_marked).count()
+    };
+    let [plain, marked] = ["", "--overlay pieces"].map(look);
+    assert!(marked > plain + 1000, "{plain} and {marked} pixels");
+}
+
+#[test]
+#[ignore = "needs EGL and Mesa"]
+fn a_screenshot_has_the_numbers_of_the_piece_in_its_middle() {
+    let folder = Folder::new();
+    let panel = |density: u32, camera: &str| {
+        let block = "[[placements]]\nstructure = 'block'\nat = [10, 10]\n[structures.block]";
+        let keys = format!("solids = [{{ size = [2, 2, 2] }}]\nmaterial.density = {density}");
+        folder.write("a.toml", format!("{}{block}\n{keys}", with_model("beast")));
+        let flags = format!("--overlay pieces --size 800x400 --camera {camera}");
+        folder.run(0, &format!("view a.toml --screenshot a.png {flags}"));
+        read(&folder, "a.png").1
+    };
+    assert!(panel(500, "10,10,20") != panel(1000, "10,10,20"), "its mass is not shown");
+    assert!(panel(500, "7,10,20") == panel(1000, "7,10,20"), "it is not in the middle");
+}

@@ -70,7 +70,7 @@ impl<L: Link> App<L> {
             Player::new(Settings::new(picture, &report, true), report.survey.groups.clone());
         let mut gl = window::new_rendering_backend();
         let display = Display::new(&mut *gl).map_err(|error| link.fail(error)).ok();
-        player.requests.push(player.settings.flow_request());
+        player.requests.extend(player.settings.requests());
         let (view, playhead) =
             (player.settings.view(&report, size(), 1.0), Playhead::new(report.frame.tick()));
         Self { link, gl, display, player, report, view, playhead, drawn_at: clock::now() }

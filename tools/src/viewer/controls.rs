@@ -75,6 +75,7 @@ const KEYS: &[(&[KeyCode], When, Row, Command)] = {
         (&[K::F4], When::Always, ("F4", "Time of each processor"), Toggle(Overlay::Times)),
         (&[K::F6], When::Always, ("F6", "Levels of detail"), Toggle(Overlay::Levels)),
         (&[K::F7], When::Always, ("F7", "Hide or show the panels"), Toggle(Overlay::Hud)),
+        (&[K::F8], When::Always, ("F8", "Pieces of structures"), Toggle(Overlay::Pieces)),
     ]
 };
 

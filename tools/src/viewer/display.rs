@@ -24,6 +24,8 @@ pub struct Settings {
     pub overlays: BTreeSet<Overlay>,
     pub triangles: u32,
     pub formation: Formation,
+    /// `None` until the mouse has moved, and in a screenshot.
+    pub pointer: Option<Vec2>,
     /// The corners of the box that is being dragged.
     pub dragged: Option<[Vec2; 2]>,
     /// Where the last order sent them, and when.
@@ -41,6 +43,7 @@ impl Settings {
             overlays: overlays.collect(),
             triangles: picture.triangles.unwrap_or(View::TRIANGLES),
             formation: Formation::Loose,
+            pointer: None,
             dragged: None,
             marker: None,
             frame_time: None,
@@ -55,6 +58,7 @@ impl Settings {
         let mut view = View::new(self.rig.camera(report.backdrop.ground.as_deref(), size));
         (view.fraction, view.triangles) = (fraction, self.triangles);
         view.grid = report.grid_cell.filter(|_| self.shows(Overlay::Grid));
+        view.marks_pieces = self.shows(Overlay::Pieces);
         view.highlights = Highlights::new(self.flags(), []);
         view
     }
@@ -62,6 +66,11 @@ impl Settings {
     /// Those that every unit has.
     pub fn flags(&self) -> Flags {
         if self.shows(Overlay::Levels) { Flags::DEBUG } else { Flags::NONE }
+    }
+
+    /// What the overlays need of the simulation.
+    pub fn requests(&self) -> [Request; 2] {
+        [self.flow_request(), Request::ShowPieces(self.shows(Overlay::Pieces))]
     }
 
     pub fn flow_request(&self) -> Request {
@@ -73,7 +82,7 @@ impl Settings {
 
 /// The camera that a player starts with.
 pub fn framing(report: &Report, size: [u32; 2]) -> Rig {
-    Rig::framing(report.survey.bounds, report.backdrop.ground.as_deref(), size)
+    Rig::framing(report.survey.bounds, report.survey.turn, report.backdrop.ground.as_deref(), size)
 }
 
 pub struct Display {
@@ -97,7 +106,7 @@ impl Display {
         report.effects.watch(view.camera);
         self.renderer.add_effects(report.effects.take());
         let statistics = self.renderer.draw(gl, pass, &report.frame, &report.backdrop, view)?;
-        self.hud.draw(gl, pass, report, settings, &view.camera, &statistics);
+        self.hud.draw(gl, pass, report, settings, view, &statistics);
         gl.commit_frame();
         Ok(statistics)
     }

@@ -12,6 +12,7 @@ use throng_ecs::Entity;
 use throng_render::{Backdrop, Effects, Frame};
 
 use super::survey::Survey;
+use crate::pieces::Reading;
 
 /// From the window. Each is dealt with between two ticks.
 #[derive(Clone, Debug)]
@@ -25,6 +26,8 @@ pub enum Request {
     Control(Control),
     /// The middle and the half width of the ground on which the flow field is wanted.
     ShowFlow(Option<(Vec2, f32)>),
+    /// Whether reports are to have the readout of the pieces.
+    ShowPieces(bool),
 }
 
 /// What each driver answers in its own way.
@@ -74,6 +77,8 @@ pub struct Report {
     pub own: Arc<[Team]>,
     pub friends: Arc<[Team]>,
     pub roll_call: Arc<RollCall>,
+    /// Empty unless it has been asked for.
+    pub pieces: Arc<[Reading]>,
     pub grid_cell: Option<f32>,
     /// The mean time of each processor in a recent tick.
     pub times: Arc<[(&'static str, Duration)]>,

@@ -33,7 +33,6 @@ pub struct Player {
     /// Where the camera is heading.
     goal: Rig,
     held: Held,
-    pointer: Vec2,
     press: Option<Press>,
     last_press: Option<(Pressed, Duration)>,
     selection: Arc<[Entity]>,
@@ -67,14 +66,12 @@ pub struct Sight<'a> {
 
 impl Player {
     pub fn new(settings: Settings, groups: Groups) -> Self {
-        let (requests, held, pointer, press, last_press, selection, highlights) =
-            Default::default();
+        let (requests, held, press, last_press, selection, highlights) = Default::default();
         Self {
             goal: settings.rig,
             settings,
             requests,
             held,
-            pointer,
             press,
             last_press,
             selection,
@@ -93,7 +90,7 @@ impl Player {
     }
 
     pub fn pointer(&self) -> Vec2 {
-        self.pointer
+        self.settings.pointer.unwrap_or_default()
     }
 
     pub fn holds(&self, key: KeyCode) -> bool {
@@ -156,7 +153,7 @@ impl Player {
     }
 
     pub fn point(&mut self, pixel: Vec2, on_minimap: Option<Vec2>) {
-        let moved = pixel - std::mem::replace(&mut self.pointer, pixel);
+        let moved = pixel - self.settings.pointer.replace(pixel).unwrap_or_default();
         match self.press {
             Some(Press::Select(start))
                 if self.settings.dragged.is_some() || start.distance(pixel) >= DRAG =>
@@ -176,7 +173,7 @@ impl Player {
             }
             (MouseButton::Left, None) => match sight.on_timeline {
                 Some(share) => self.run(Command::Ask(Control::Seek(Seek::Share(share))), sight),
-                None => self.press = Some(Press::Select(self.pointer)),
+                None => self.press = Some(Press::Select(self.pointer())),
             },
             (MouseButton::Middle, _) => {
                 (self.press, self.settings.dragged) = (Some(Press::Orbit), None)
@@ -197,7 +194,7 @@ impl Player {
         let mut chosen = if self.held.shift() { self.selection.to_vec() } else { Vec::new() };
         if let Some(corners) = self.settings.dragged.take() {
             chosen.extend(selection::within(own(report, view), corners));
-        } else if let Some(unit) = selection::under(own(report, view), self.pointer) {
+        } else if let Some(unit) = selection::under(own(report, view), self.pointer()) {
             let alike = own(report, view).filter(|other| other.batch == unit.batch);
             match self.is_double(Pressed::Unit(unit.id)) {
                 true => chosen.extend(selection::within(alike, [Vec2::ZERO, view.camera.size()])),
@@ -241,7 +238,7 @@ impl Player {
                 if !self.settings.overlays.remove(&overlay) {
                     self.settings.overlays.insert(overlay);
                 }
-                self.requests.push(self.settings.flow_request());
+                self.requests.extend(self.settings.requests());
             }
         }
     }
@@ -252,7 +249,7 @@ impl Player {
         let quarry = || {
             let enemies = selection::sightings(&report.frame, view)
                 .filter(|it| !report.friends.contains(&it.team));
-            selection::under(enemies, self.pointer).map(|enemy| Action::Attack(enemy.id))
+            selection::under(enemies, self.pointer()).map(|enemy| Action::Attack(enemy.id))
         };
         let action = if self.held.alt() {
             Action::Patrol(place)
@@ -273,7 +270,7 @@ impl Player {
     fn place(&self, Sight { report, view, on_minimap, .. }: &Sight<'_>) -> Option<Vec2> {
         let ground = report.backdrop.ground.as_ref()?;
         let hit =
-            || Some(ground.cast(view.camera.eye(), view.camera.ray(self.pointer))?.truncate());
+            || Some(ground.cast(view.camera.eye(), view.camera.ray(self.pointer()))?.truncate());
         Some(on_minimap.or_else(hit)?.clamp(Vec2::ZERO, ground.extent()))
     }
 

@@ -13,10 +13,10 @@ use throng_sim::Player;
 use super::messages::Report;
 use super::roll_call::Clerk;
 use super::survey::Survey;
-use crate::clock;
 use crate::failure::Failure;
 use crate::stopwatch::Stopwatch;
 use crate::terminal::note;
+use crate::{clock, pieces};
 
 /// The roll call and the times are refreshed this often.
 pub const REFRESH: Duration = Duration::from_millis(250);
@@ -31,6 +31,7 @@ pub struct Presenter {
     art: Art,
     scene: Scene,
     viewer: Option<Team>,
+    shows_pieces: bool,
     timed_ticks: u32,
     refreshed: Duration,
     clerk: Clerk,
@@ -48,6 +49,7 @@ impl Presenter {
             art,
             scene,
             viewer,
+            shows_pieces: false,
             timed_ticks,
             refreshed,
             clerk,
@@ -91,6 +93,11 @@ impl Presenter {
         self.scene.set_viewer(viewer);
         self.observe(battle);
         self.refresh(battle);
+    }
+
+    pub fn show_pieces(&mut self, battle: &Battle, is_on: bool) {
+        self.shows_pieces = is_on;
+        self.read_pieces(battle);
     }
 
     /// Has the window start afresh with the viewer's army: its groups, and a camera on it.
@@ -166,11 +173,17 @@ impl Presenter {
         self.viewer.map(|team| battle.view(team, |view| view.player()))
     }
 
+    fn read_pieces(&mut self, battle: &Battle) {
+        self.report.pieces =
+            if self.shows_pieces { pieces::read(battle).into() } else { [].into() };
+    }
+
     fn observe(&mut self, battle: &Battle) {
         self.stopwatch.begin("render");
         self.report.frame = self.scene.update(battle);
         self.stopwatch.end("render");
         self.report.backdrop = self.scene.backdrop().clone();
+        self.read_pieces(battle);
         // A player who thinks for a minute has not drawn.
         self.report.outcome =
             battle.outcome().filter(|&it| it != Outcome::Stalemate || self.viewer.is_none());

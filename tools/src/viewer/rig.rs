@@ -28,10 +28,16 @@ impl Rig {
     }
 
     /// As near as it can be with all of a box in the picture.
-    pub fn framing([low, high]: [Vec3; 2], ground: Option<&Ground>, size: [u32; 2]) -> Self {
+    pub fn framing(
+        [low, high]: [Vec3; 2],
+        turn: f32,
+        ground: Option<&Ground>,
+        size: [u32; 2],
+    ) -> Self {
+        let middle = low.midpoint(high);
+        let mut rig = Self::new([middle.x, middle.y, 30.0, turn, Self::USUAL_TILT]);
         // The near edge looms larger than the far one.
-        let focus = low.midpoint(high) - 0.1 * (high - low) * Vec3::Y;
-        let mut rig = Self::new([focus.x, focus.y, 30.0, 0.0, Self::USUAL_TILT]);
+        rig.focus -= 0.1 * (high - low).truncate() * rig.ahead();
         let is_framed = |camera: Camera| {
             let is_inside = |pixel: Vec2| (pixel / camera.size() - 0.5).abs().max_element() < 0.47;
             let mut corners = (0..8).map(|bits| {

@@ -58,7 +58,7 @@ pub fn run<D: Solo + Send>(
     let mut offscreen = Offscreen::new()?;
     let (device, gl) = (offscreen.device(), offscreen.context());
     let (mut display, target) = (Display::new(gl)?, Target::new(gl, size, SAMPLES)?);
-    simulation.handle(vec![settings.flow_request()])?;
+    simulation.handle(settings.requests().into())?;
 
     let (bar, mut statistics) = (progress_bar(frames.into()), Default::default());
     for number in 0..frames {

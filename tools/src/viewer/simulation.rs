@@ -34,6 +34,7 @@ impl<D: Driver> Simulation<D> {
                     // A moving camera asks in every picture, so this waits for a tick if one is coming.
                     (presenter.flow_area, is_stale) = (area, is_stale || driver.is_still());
                 }
+                Request::ShowPieces(is_on) => presenter.show_pieces(driver.battle(), is_on),
                 Request::Order { action, queued } => driver.order(action, queued, presenter),
                 Request::Control(control) => driver.control(control, presenter)?,
             }

@@ -3,6 +3,11 @@
 use glam::Vec3;
 use throng_battle::{Battle, Team};
 use throng_ecs::Entity;
+use throng_math::atan2;
+use throng_physics::destruction::read_leaves;
+
+/// A siege is seen from this many degrees to the side of the line of fire.
+const ASKEW: f32 = 55.0;
 
 /// The members of control groups 0 to 9.
 pub type Groups = [Vec<Entity>; 10];
@@ -11,27 +16,38 @@ pub type Groups = [Vec<Entity>; 10];
 pub struct Survey {
     /// The scenario's groups among the viewer's units.
     pub groups: Groups,
-    /// Round all that is in view, unless the viewer's own army would be lost in that.
+    /// Round all that is in view, unless the viewer's own army would be lost in that. In a siege,
+    /// round the structures and the units that can break them.
     pub bounds: [Vec3; 2],
+    /// The camera's turn.
+    pub turn: f32,
 }
 
 impl Survey {
     pub fn of(battle: &Battle, viewer: Option<Team>) -> Self {
-        let (mut groups, [mut all, mut own]) = (Groups::default(), [None::<[Vec3; 2]>; 2]);
+        let (mut groups, [mut all, mut own, mut engines, mut walls]) =
+            (Groups::default(), [None; 4]);
         let rules = battle.rules();
+        read_leaves(battle.runner().world(), |leaf| {
+            let bounds = leaf.bounds();
+            grow(&mut walls, [bounds.low, bounds.high]);
+        });
+        let breaks_walls = |kind: &str| {
+            let shot = rules.units[kind].attack.as_ref().and_then(|it| it.projectile.as_ref());
+            shot.is_some_and(|name| rules.projectiles[name].impact.is_some())
+        };
         let extent = battle.view(viewer.unwrap_or_default(), |view| {
             battle.for_each_unit(|unit| {
-                let [feet, head] = [0.0, rules.units[unit.kind].body_height()]
+                let body = [0.0, rules.units[unit.kind].body_height()]
                     .map(|up| unit.position.extend(unit.z + up));
-                let grow = |bounds: &mut Option<[Vec3; 2]>| {
-                    let [low, high] = bounds.unwrap_or([feet; 2]);
-                    *bounds = Some([low.min(feet), high.max(head)]);
-                };
                 if viewer.is_none() || view.sees(unit.team, unit.position, unit.radius) {
-                    grow(&mut all);
+                    grow(&mut all, body);
+                    if walls.is_some() && breaks_walls(unit.kind) {
+                        grow(&mut engines, body);
+                    }
                 }
                 if viewer == Some(unit.team) {
-                    grow(&mut own);
+                    grow(&mut own, body);
                     groups
                         .get_mut(usize::from(unit.group))
                         .filter(|_| unit.group > 0)
@@ -41,11 +57,22 @@ impl Survey {
             });
             view.extent()
         });
+        if let Some((from, to)) = engines.zip(walls) {
+            let line = to[0].midpoint(to[1]) - from[0].midpoint(from[1]);
+            let turn = atan2(line.y, line.x).to_degrees() - 90.0 + ASKEW;
+            return Self { groups, bounds: [from[0].min(to[0]), from[1].max(to[1])], turn };
+        }
+        walls.into_iter().for_each(|walls| grow(&mut all, walls));
         let (all, across) =
             (all.unwrap_or([Vec3::ZERO, extent.extend(0.0)]), |[low, high]: [Vec3; 2]| {
                 low.distance(high)
             });
         let bounds = own.filter(|&own| 2.5 * across(own) < across(all)).unwrap_or(all);
-        Self { groups, bounds }
+        Self { groups, bounds, turn: 0.0 }
     }
+}
+
+fn grow(bounds: &mut Option<[Vec3; 2]>, more: [Vec3; 2]) {
+    let [low, high] = bounds.unwrap_or(more);
+    *bounds = Some([low.min(more[0]), high.max(more[1])]);
 }

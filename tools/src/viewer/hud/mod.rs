@@ -3,6 +3,7 @@
 mod marks;
 mod painter;
 mod panels;
+mod readout;
 mod standing;
 mod timeline;
 
@@ -13,7 +14,7 @@ use glam::{Vec2, vec2};
 use miniquad::{Context, RenderPass};
 use painter::Painter;
 use throng_miniquad::Statistics;
-use throng_render::Camera;
+use throng_render::View;
 
 use super::display::Settings;
 use super::messages::Report;
@@ -85,9 +86,10 @@ impl Hud {
         pass: Option<RenderPass>,
         report: &Report,
         settings: &Settings,
-        camera: &Camera,
+        view: &View,
         statistics: &Statistics,
     ) {
+        let camera = &view.camera;
         let screen = Rect::from_min_size(
             Pos2::ZERO,
             egui::vec2(camera.size().x, camera.size().y) / self.density,
@@ -112,7 +114,7 @@ impl Hud {
                 let minimap =
                     self.inset.zip(self.minimap.as_ref().map(|(_, texture)| texture.id()));
                 marks::draw(context, report, settings, camera, minimap);
-                self.timeline = panels::draw(context, report, settings, statistics);
+                self.timeline = panels::draw(context, report, settings, view, statistics);
             })
         };
         // A panel is measured unseen in its first pass, and a screenshot has only one picture.

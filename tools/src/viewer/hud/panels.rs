@@ -5,8 +5,9 @@ use std::time::Duration;
 use egui::{Align2, Area, Color32, Context, Frame, Grid, Rect, RichText, Sense, Ui};
 use throng_battle::{Outcome, Team};
 use throng_miniquad::Statistics;
+use throng_render::View;
 
-use super::{standing, timeline};
+use super::{readout, standing, timeline};
 use crate::arguments::Overlay;
 use crate::clock;
 use crate::terminal::count;
@@ -26,6 +27,7 @@ pub fn draw(
     context: &Context,
     report: &Report,
     settings: &Settings,
+    view: &View,
     statistics: &Statistics,
 ) -> Option<Rect> {
     let mut bar = None;
@@ -51,6 +53,9 @@ pub fn draw(
     if settings.shows(Overlay::Times) {
         panel(context, Align2::RIGHT_TOP, |ui| times(ui, report, settings, statistics));
     }
+    if settings.shows(Overlay::Pieces) {
+        panel(context, Align2::RIGHT_CENTER, |ui| readout::draw(ui, report, settings, view));
+    }
     if settings.shows(Overlay::Help) {
         panel(context, Align2::CENTER_CENTER, |ui| help(ui, report));
     } else if let Some(it) = report.standing().filter(|_| settings.shows(Overlay::Hud)) {
@@ -70,8 +75,12 @@ pub fn clock_face(tick: u64, rate: u32) -> String {
 }
 
 pub fn swatch(ui: &mut Ui, team: Team) {
+    patch(ui, colour_of(team));
+}
+
+pub fn patch(ui: &mut Ui, colour: Color32) {
     let (swatch, _) = ui.allocate_exact_size(egui::vec2(11.0, 14.0), Sense::empty());
-    ui.painter().rect_filled(swatch.shrink2(egui::vec2(0.0, 1.5)), 2, colour_of(team));
+    ui.painter().rect_filled(swatch.shrink2(egui::vec2(0.0, 1.5)), 2, colour);
 }
 
 pub fn control_table(ui: &mut Ui, name: &str, rows: &[Row]) {
