@@ -51,7 +51,7 @@ pub enum Command {
 #[derive(Clone, Debug, Default, Args)]
 #[command(allow_negative_numbers = true)]
 pub struct BattleArguments {
-    /// A scenario file, or a built-in name: skirmish, clash, combined-arms, horde, choke-point, crossing, valley
+    /// A scenario file, or a built-in name: skirmish, clash, combined-arms, horde, choke-point, crossing, valley, siege
     pub scenario: PathBuf,
     /// Run exactly this many more ticks [default: until the battle ends]
     #[arg(long, value_name = "N")]
