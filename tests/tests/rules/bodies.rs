@@ -154,6 +154,18 @@ fn a_projectile_stops_at_a_piece_and_wears_it_until_it_breaks() {
 }
 
 #[test]
+fn a_projectile_grinds_rubble_and_not_what_stands() {
+    let roles = [("gun", 0, 30.0, 51.0), ("dummy", 1, 70.0, 51.0)];
+    let impact = "impact = { impulse = 600, radius = 1, wear = 0.25, grind = 0.5 }";
+    let mut stage = Stage::new(&format!("{}{WALL}", gun(impact)), &roles);
+    stage.until(|it| pieces(it).iter().any(|it| it.1 != PieceState::Static));
+    assert_eq!(pieces(&stage).len(), 10);
+    stage.until(|it| pieces(it).len() < 10);
+    assert_eq!(Vec::from_iter(pieces(&stage).iter().map(|it| it.1)), [PieceState::Static; 9]);
+    stage.until(|it| !it.hits(1).is_empty());
+}
+
+#[test]
 fn a_projectile_pushes_a_loose_body() {
     let ball = "[[bodies]]\nradius = 1\nat = [50, 50]\nlift = 0.2\nmaterial.density = 100";
     let text = format!("gravity = 0.1\n{}{ball}", gun("impact.impulse = 1000"));

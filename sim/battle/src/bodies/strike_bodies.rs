@@ -4,7 +4,7 @@ use throng_ecs::{Commands, Entity, World};
 use throng_math::{Vec3, min};
 use throng_physics::destruction::{Cluster, Destructible, DestructionQueue, Effect, assets};
 use throng_physics::fields::{Falloff, Field, Ramp};
-use throng_physics::{CollisionWorld, Filter, Forces, Pose};
+use throng_physics::{Body, CollisionWorld, Filter, Forces, Motion, Pose, Quat, Velocity};
 
 use super::{LOOSE, Loose, PIECES};
 use crate::processors::fly_projectiles::{Cover, Projectile, fly_among};
@@ -27,6 +27,9 @@ pub(crate) fn run(world: &World, commands: &mut Commands) {
         let (along, speed) = projectile.velocity.normalize_and_length();
         if let Some(centre) = centroid(world, cover.body, cover.shape) {
             strain(&mut world.resource_mut(), &impact, centre, along);
+            if impact.grind > 0.0 && is_rubble(world, cover.body, &roster) {
+                grind(&mut world.resource_mut(), centre, impact.grind);
+            }
         } else if let Some((loose, forces)) =
             world.lookup::<(&Loose, &mut Forces)>().get_mut(cover.body)
         {
@@ -57,4 +60,18 @@ fn strain(queue: &mut DestructionQueue, impact: &Impact, centre: Vec3, along: Ve
     ];
     // Past the queue's limit, the rest of a tick's strikes do nothing.
     effects.into_iter().flatten().for_each(|effect| _ = queue.apply(effect));
+}
+
+fn is_rubble(world: &World, body: Entity, roster: &Roster) -> bool {
+    let resting = roster.rules.physics.unwrap_or_default().resting_speed;
+    world.get::<Body>(body).is_ok_and(|it| it.motion == Motion::DYNAMIC)
+        && world.get::<Velocity>(body).is_ok_and(|it| it.linear.length() < resting)
+}
+
+/// No shot could reach what lies under a heap, so that goes too.
+fn grind(queue: &mut DestructionQueue, centre: Vec3, reach: f32) {
+    const DEPTH: f32 = 100.0;
+    let (middle, half) = (centre - Vec3::Z * DEPTH, Vec3::new(reach, reach, DEPTH + reach));
+    let column = Field::box_falloff(middle, Quat::IDENTITY, half, Ramp::new(Falloff::None, 1.0));
+    _ = queue.apply(Effect::Kill(column));
 }

@@ -101,6 +101,8 @@ table! {
         wear: f32 = 0.0 => SHARE,
         /// How fast it throws loose pieces along its path. This fades as the strain does.
         scatter: f32 = 0.0 => Number(0.0..=200.0, "m/s"),
+        /// If it hits rubble at rest, the pieces this near that one, and those under them, turn to dust.
+        grind: f32 = 0.0 => Number(0.0..=50.0, "m"),
     }
 }
 
