@@ -6,7 +6,7 @@ use throng_render::{Camera, Effect, Effects, Shape};
 
 use crate::GlError;
 use crate::programs::Pass;
-use crate::renderer::{Call, Painter};
+use crate::renderer::Painter;
 use crate::resources::{Indices, Stream};
 
 /// Each is so many quads, which its shader places.
@@ -45,17 +45,7 @@ impl Particles {
             return Ok(());
         }
         let (buffers, count) = (&[self.stream.write(painter.gl, &packed)], packed.len());
-        let (uniforms, textures) = (painter.uniforms, painter.textures);
-        painter.call(&Call {
-            pass: Pass::Effect,
-            arrays: &[],
-            is_plain: true,
-            buffers,
-            indices: self.indices,
-            count,
-            uniforms,
-            textures,
-        })
+        painter.call(&painter.plain(Pass::Effect, buffers, self.indices, count))
     }
 }
 

@@ -170,6 +170,17 @@ impl Renderer {
 }
 
 impl Painter<'_> {
+    /// A call that reads no batch, with the picture's own uniforms and textures.
+    pub fn plain<'b>(
+        &self,
+        pass: Pass,
+        buffers: &'b [BufferId],
+        indices: Indices,
+        count: usize,
+    ) -> Call<'b> {
+        let Self { uniforms, textures, .. } = *self;
+        Call { pass, arrays: &[], is_plain: true, buffers, indices, count, uniforms, textures }
+    }
     pub fn call(&mut self, call: &Call<'_>) -> Result<(), GlError> {
         let (pipeline, Indices(indices, corners)) =
             (self.programs.get(self.gl, call.pass, call.arrays, call.is_plain)?, call.indices);

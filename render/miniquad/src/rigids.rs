@@ -50,14 +50,9 @@ impl RigidMeshes {
         for loaded in self.0.iter().flatten().filter(|it| it.copies > 0 && it.indices.1 > 0) {
             let body = [loaded.mesh.pieces() as f32, marks.into(), 0.0, 0.0];
             painter.call(&Call {
-                pass,
-                arrays: &[],
-                is_plain: true,
-                buffers: &[loaded.corners],
-                indices: loaded.indices,
-                count: loaded.copies,
                 uniforms: Uniforms { body, ..painter.uniforms },
                 textures: Textures { frames: loaded.slots, ..painter.textures },
+                ..painter.plain(pass, &[loaded.corners], loaded.indices, loaded.copies)
             })?;
         }
         Ok(())

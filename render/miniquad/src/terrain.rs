@@ -9,7 +9,7 @@ use throng_render::{Backdrop, Camera, Fog, Ground};
 
 use crate::GlError;
 use crate::programs::Pass;
-use crate::renderer::{Call, Painter};
+use crate::renderer::Painter;
 use crate::resources::{Indices, Sampling, Stream, texture, vertices};
 
 /// The quads along a side of a patch.
@@ -95,17 +95,7 @@ impl Terrain {
         }
         let (buffers, count) =
             (&[self.corners, self.patches.write(painter.gl, &patches)], patches.len());
-        let (uniforms, textures) = (painter.uniforms, painter.textures);
-        painter.call(&Call {
-            pass: Pass::Terrain,
-            arrays: &[],
-            is_plain: true,
-            buffers,
-            indices: self.indices,
-            count,
-            uniforms,
-            textures,
-        })
+        painter.call(&painter.plain(Pass::Terrain, buffers, self.indices, count))
     }
 }
 
