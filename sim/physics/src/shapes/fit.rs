@@ -12,7 +12,7 @@ use rapier3d::parry::utils::Array2;
 use throng_math::{cos, sin};
 
 use super::geometry::Geometry;
-use super::hull;
+use super::{hull, inertia};
 use crate::error::Result;
 use crate::limits::{self, SIZE};
 use crate::{PhysicsError, Shape};
@@ -34,7 +34,7 @@ pub fn fit(source: &Shape, scale: Vec3) -> Result<Fitted> {
     let mass = if shape.is_convex() {
         let thickness = shape.compute_local_aabb().extents().min_element();
         limits::number("its thickness", thickness, [SIZE[0], f32::INFINITY])?;
-        shape.mass_properties(source.material.density).transform_by(&pose)
+        inertia::of_shape(&shape, source.material.density).transform_by(&pose)
     } else {
         MassProperties::default()
     };

@@ -63,7 +63,7 @@ impl Library<'_> {
 pub fn total_mass(body: &Body, shapes: &[(u32, Fitted)]) -> SolverMass {
     let mut total = match shapes {
         [(_, only)] => only.mass,
-        _ => shapes.iter().map(|(_, it)| it.mass).sum(),
+        _ => super::inertia::sum(shapes.iter().map(|(_, it)| it.mass)),
     };
     if body.mass > 0.0 && total.mass() > 0.0 {
         total.set_mass(body.mass, true);

@@ -8,7 +8,9 @@ mod description;
 mod fit;
 mod geometry;
 mod hull;
+mod inertia;
 mod library;
+mod quickhull;
 mod setups;
 mod surfaces;
 

@@ -88,15 +88,22 @@ fn describe(joint: &Joint) -> GenericJoint {
         JointKind::SLIDER => (locked(JointAxesMask::LOCKED_PRISMATIC_AXES), Some(JointAxis::LinX)),
         _ => (RopeJoint::new(joint.range[1]).into(), None),
     };
+    let mut first = joint.frames[0].to_solver();
     if let Some(axis) = free.filter(|_| joint.range.iter().any(|end| end.is_finite())) {
-        let most =
-            if axis == JointAxis::AngX { std::f32::consts::PI } else { crate::limits::DISTANCE };
-        described.set_limits(axis, joint.range.map(|end| end.clamp(-most, most)));
+        let is_turn = axis == JointAxis::AngX;
+        let most = if is_turn { std::f32::consts::PI } else { crate::limits::DISTANCE };
+        let [low, high] = joint.range.map(|end| end.clamp(-most, most));
+        // Rapier takes the platform's sine of the middle of a range of angles, so that is made 0.
+        let (middle, half) = ((low + high) / 2.0, (high - low) / 2.0);
+        described.set_limits(axis, if is_turn { [-half, half] } else { [low, high] });
+        if is_turn {
+            first.rotation *= glam::Quat::from_rotation_x(middle);
+        }
     }
     if joint.is_breakable() {
         load::make_readable(&mut described);
     }
-    described.set_local_frame1(joint.frames[0].to_solver());
+    described.set_local_frame1(first);
     described.set_local_frame2(joint.frames[1].to_solver());
     described.set_contacts_enabled(joint.collides());
     described

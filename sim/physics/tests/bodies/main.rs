@@ -2,6 +2,7 @@
 
 mod debris;
 mod export;
+mod hulls;
 mod joints;
 mod motion;
 mod queries;

@@ -1,0 +1,33 @@
+//! Hulls of points that lie in planes and on lines, against the volume of the box that they fill.
+
+use throng_ecs::World;
+use throng_math::{Purpose, Random, Vec3};
+use throng_physics::{Body, BodySetup, Material, Motion, PhysicsSettings, Quat, Shape};
+
+#[test]
+fn a_turned_lattice_has_the_mass_and_inertia_of_its_box() {
+    let mut world = World::new();
+    throng_physics::install(&mut world, PhysicsSettings::default()).unwrap();
+    for seed in 0..2000 {
+        let mut random = Random::new(seed, 0, 0, Purpose::new("lattice"));
+        let mut draw = |low, high| Vec3::from_array([(); 3].map(|()| random.between(low, high)));
+        let (size, centre) = (draw(0.2, 5.0), draw(-20.0, 20.0));
+        let turn =
+            if seed % 4 == 0 { Quat::IDENTITY } else { Quat::from_scaled_axis(draw(-2.0, 2.0)) };
+        let share =
+            |at: u64| Vec3::from_array([at % 4, at / 4 % 4, at / 16].map(|it| it as f32 / 3.0));
+        let points =
+            (0..64).map(|at| centre + turn * (size * (share((at * 27 + seed) % 64) - 0.5)));
+        let setup = BodySetup::new([Shape::hull(Vec::from_iter(points))]);
+        let body = Body::new(throng_physics::add_setup(&world, &setup).unwrap(), Motion::DYNAMIC);
+        let found = throng_physics::mass_properties(&world, &body, None).unwrap();
+
+        let mass = size.element_product() * Material::default().density;
+        let inertia = mass / 12.0 * (size.length_squared() - size * size);
+        assert!((found.mass / mass - 1.0).abs() < 1e-3, "{seed}: {} for {mass}", found.mass);
+        assert!(found.centre.abs_diff_eq(centre, 1e-3), "{seed}");
+        let [mut ours, mut exact] = [found.inertia, inertia].map(|it| it.to_array());
+        [&mut ours, &mut exact].into_iter().for_each(|it| it.sort_by(f32::total_cmp));
+        assert!((0..3).all(|axis| (ours[axis] / exact[axis] - 1.0).abs() < 2e-3), "{seed}");
+    }
+}
