@@ -81,7 +81,8 @@ fn describe(
     let builder = ColliderBuilder::new(fitted.shape)
         .position(fitted.pose)
         // The body carries the mass, since it needs that even when it has no colliders.
-        .mass_properties(MassProperties::default())
+        // Rapier adds this one to it, with the platform's `acos`, unless it is all zeroes once placed.
+        .mass_properties(MassProperties::default().transform_by(&fitted.pose.inverse()))
         .friction(source.material.friction)
         .restitution(source.material.restitution)
         .collision_groups(groups)
