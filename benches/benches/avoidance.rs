@@ -10,7 +10,9 @@ use std::process::ExitCode;
 
 use dodgy_2d::AvoidanceOptions;
 use throng_benches::{Targets, median, time};
-use throng_crowd::{Agent, Body, Crowd, Gait, Intent, Look, Motion, Neighbour, Simd, Space, Walls};
+use throng_crowd::{
+    Agent, Ball, Body, Course, Crowd, Gait, Look, Motion, Neighbour, Simd, Space, Walkers, Walls,
+};
 use throng_math::{Vec2, cos, max, sin, vec2};
 use throng_tests::on_threads;
 
@@ -56,7 +58,7 @@ struct Field {
 impl Field {
     fn new(units: &[Unit], gaits: &[Gait]) -> Self {
         let walls = Walls::new(400, 400, 1.0, |_, _| false);
-        let (space, crowd) = (Space::new(walls.extent(), gaits), Crowd::new(Simd::detect()));
+        let (space, crowd) = (Space::new(walls.extent(), gaits, Simd::detect()), Crowd::new());
         let mut field = Self { units: units.to_vec(), space, walls, crowd };
         field.index();
         field
@@ -69,27 +71,31 @@ impl Field {
     /// A whole tick, with a quarter of the units looking round.
     fn step(&mut self, number: usize) {
         let tick = self.crowd.begin(&self.space, &self.walls);
-        let courses: Vec<_> = (self.units.iter().enumerate())
-            .map(|(at, unit)| tick.course(at, unit.heading(), unit.route, &unit.motion))
-            .collect();
-        let intent = |unit: &Unit| Intent {
-            position: unit.body.position,
-            heading: unit.heading(),
-            charging: false,
-        };
+        let course = |unit: &Unit| Course::new(unit.heading(), unit.route, &unit.motion);
+        let courses: Vec<_> = self.units.iter().map(course).collect();
         let turns = self.units.iter().enumerate().filter(|(at, _)| (at + number).is_multiple_of(4));
         let mut looks: Vec<_> = turns
-            .map(|(index, it)| Look { index, intent: intent(it), motion: it.motion })
+            .map(|(index, it)| Look {
+                index,
+                position: it.body.position,
+                charging: false,
+                motion: it.motion,
+            })
             .collect();
         looks.chunks_mut(256).for_each(|looks| tick.look_round(&courses, looks));
         looks.iter().for_each(|look| self.units[look.index].motion = look.motion);
-        let step = |(at, unit): (usize, &mut Unit)| {
-            tick.step(at, intent(unit), &mut unit.motion, &mut unit.facing)
-        };
-        let balls: Vec<_> = self.units.iter_mut().enumerate().map(step).collect();
-        let solved = tick.solve(&balls);
-        for (at, Unit { body, motion, facing, .. }) in self.units.iter_mut().enumerate() {
-            body.position = solved.settle(at, body.position, motion, *facing);
+        let (mut positions, mut facings, mut motions): (Vec<_>, Vec<_>, Vec<_>) =
+            self.units.iter().map(|it| (it.body.position, it.facing, it.motion)).collect();
+        let mut balls = vec![Ball::default(); self.units.len()];
+        tick.step(
+            Walkers::new(0, &mut positions, &mut facings, &mut motions),
+            &courses,
+            &mut balls,
+        );
+        tick.solve(&balls).settle(Walkers::new(0, &mut positions, &mut facings, &mut motions));
+        for (at, unit) in self.units.iter_mut().enumerate() {
+            (unit.body.position, unit.facing, unit.motion) =
+                (positions[at], facings[at], motions[at]);
         }
     }
 

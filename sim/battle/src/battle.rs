@@ -40,7 +40,7 @@ impl Battle {
     /// Reads or generates the map, and deploys the armies.
     pub fn new(scenario: &Scenario, simd: Simd) -> Result<Self, InputError> {
         let (terrain, mut world) = (scenario.terrain()?, World::new());
-        furnish(&mut world, scenario.rules_on(&terrain), terrain)
+        furnish(&mut world, scenario.rules_on(&terrain), terrain, simd)
             .map_err(|unfit| scenario.unfit(unfit))?;
         #[cfg(feature = "physics")]
         if scenario.rules().has_bodies() {
@@ -51,7 +51,7 @@ impl Battle {
         deploy_armies(&world, &mut commands)
             .map_err(|army| scenario.no_room(army, &world.resource()))?;
         commands.apply(&mut world);
-        let mut battle = Self::holding(world, simd);
+        let mut battle = Self::holding(world);
         // Orders come before the first tick's own look, and need to know what is in view.
         if scenario.rules().fog.is_some() {
             battle.battlefield();
@@ -61,10 +61,10 @@ impl Battle {
         Ok(battle)
     }
 
-    pub(crate) fn holding(world: World, simd: Simd) -> Self {
+    pub(crate) fn holding(world: World) -> Self {
         let rate = world.resource::<Roster>().rules.tick_rate;
         let mut runner = Runner::new(world, rate);
-        for (stage, processor) in stages(simd) {
+        for (stage, processor) in stages() {
             runner.schedule_mut().push(stage, processor).expect("the stage list is valid");
         }
         #[cfg(feature = "physics")]
@@ -159,7 +159,12 @@ impl AsMut<Runner> for Battle {
 }
 
 /// Gives a world every resource of a battle that has not begun.
-pub(crate) fn furnish(world: &mut World, rules: Rules, terrain: Terrain) -> Result<(), Unfit> {
+pub(crate) fn furnish(
+    world: &mut World,
+    rules: Rules,
+    terrain: Terrain,
+    simd: Simd,
+) -> Result<(), Unfit> {
     let (roster, obstacles) = (Roster::new(&rules, world)?, Obstacles::at_start(&rules));
     let ground = Ground::new(&terrain, &rules, &obstacles.placed);
     #[cfg(feature = "physics")]
@@ -185,7 +190,7 @@ pub(crate) fn furnish(world: &mut World, rules: Rules, terrain: Terrain) -> Resu
     world.insert_resource(Statistics::default());
     world.insert_resource(Verdict::default());
 
-    world.insert_resource(UnitGrid::new(&roster, &ground));
+    world.insert_resource(UnitGrid::new(&roster, &ground, simd));
     world.insert_resource(Routes::new(&roster, &ground));
     world.insert_resource(ground);
     world.insert_resource(roster);

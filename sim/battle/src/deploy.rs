@@ -1,6 +1,6 @@
 //! Finds each unit a place to start: clear of walls, and of the units placed before it.
 
-use throng_crowd::{Body, Space};
+use throng_crowd::{Body, Simd, Space};
 use throng_flow::{Cell, Regions};
 use throng_math::{Random, Vec2, max, min};
 
@@ -71,7 +71,7 @@ impl<'a> Site<'a> {
     pub fn new(roster: &'a Roster, ground: &'a Ground) -> Self {
         let (taken, near) = Default::default();
         let largest_radius = roster.kinds.iter().map(|kind| kind.gait.radius).fold(0.0, max);
-        let space = Space::new(ground.bounds().high, &roster.gaits());
+        let space = Space::new(ground.bounds().high, &roster.gaits(), Simd::OFF);
         Self { roster, ground, largest_radius, taken, near, space }
     }
 

@@ -33,9 +33,9 @@ impl Battle {
         let (RulesInForce(rules), terrain) =
             content.ok_or_else(|| mismatch("it is not that of a battle"))?;
         let mut world = World::new();
-        furnish(&mut world, rules, terrain)
+        furnish(&mut world, rules, terrain, simd)
             .map_err(|(kind, cause)| mismatch(&format!("the unit `{kind}` {cause}")))?;
-        let mut battle = Self::holding(world, simd);
+        let mut battle = Self::holding(world);
         set_up(&mut battle);
 
         migrations.extend(snapshot.migrate(battle.runner().world(), &[template()])?);

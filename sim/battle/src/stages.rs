@@ -1,6 +1,5 @@
 //! The battle's tick, in order.
 
-use throng_crowd::Simd;
 use throng_ecs::Processor;
 use throng_sim::Stage;
 
@@ -18,7 +17,7 @@ pub(crate) const CARRY_OUT_ORDERS: &str = "carry_out_orders";
 /// A game's own orders are carried out just before this.
 pub(crate) const SEND_WAVES: &str = "send_waves";
 
-pub(crate) fn stages(simd: Simd) -> Vec<(Stage, Processor)> {
+pub(crate) fn stages() -> Vec<(Stage, Processor)> {
     vec![
         (Stage::Orders, Processor::new("clear_events", events::clear)),
         (Stage::Orders, Processor::new("forget_grid", build_grid::forget)),
@@ -43,7 +42,7 @@ pub(crate) fn stages(simd: Simd) -> Vec<(Stage, Processor)> {
         (Stage::Damage, Processor::new("bury", bury::run)),
         (Stage::Damage, Processor::new("collect_loot", collect_loot::run)),
         (Stage::Move, Processor::new("knock_back", knock_back::run)),
-        (Stage::Move, Processor::new("move_units", move_units::new(simd))),
+        (Stage::Move, Processor::new("move_units", move_units::new())),
         (Stage::Move, Processor::new("fall", fall::run)),
         (Stage::PostSim, Processor::new("track_progress", track_progress::run)),
         (Stage::PostSim, Processor::new("pitch_camps", pitch_camps::run)),

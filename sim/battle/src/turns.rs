@@ -3,15 +3,32 @@
 use throng_ecs::Entity;
 use throng_math::{Purpose, Random};
 
-/// The rows below `count` that pass a test. It has no branch, as whose turn it is cannot be predicted.
+/// The rows below `count` that pass a test.
 #[inline]
 pub(crate) fn rows_where(count: usize, passes: impl Fn(usize) -> bool) -> Vec<usize> {
-    let (mut rows, mut kept) = (vec![0; count], 0);
-    for row in 0..count {
-        rows[kept] = row;
-        kept += usize::from(passes(row));
+    rows_of((0..count).map(passes))
+}
+
+/// The rows whose answers are true. Whose turn it is cannot be predicted, so all are asked in a loop
+/// with no branch, which is vectorised if it zips slices. Then the answers are read 64 at a time.
+#[inline]
+pub(crate) fn rows_of(answers: impl Iterator<Item = bool>) -> Vec<usize> {
+    /// Brings the low bit of each byte of a word into the top byte.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    let mut answers: Vec<u8> = answers.map(u8::from).collect();
+    answers.resize(answers.len().next_multiple_of(64), 0);
+    let mut rows = Vec::with_capacity(answers.len());
+    for (number, block) in answers.as_chunks::<64>().0.iter().enumerate() {
+        let bytes: [[u8; 8]; 8] = bytemuck::cast(*block);
+        let mut bits = u64::from_le_bytes(
+            bytes.map(|it| (u64::from_le_bytes(it).wrapping_mul(GATHER) >> 56) as u8),
+        );
+        rows.extend((0..bits.count_ones()).map(|_| {
+            let row = 64 * number + bits.trailing_zeros() as usize;
+            bits &= bits - 1;
+            row
+        }));
     }
-    rows.truncate(kept);
     rows
 }
 
@@ -20,7 +37,9 @@ pub(crate) fn rows_where(count: usize, passes: impl Fn(usize) -> bool) -> Vec<us
 pub(crate) struct Turns {
     shuffle: u32,
     period: u32,
-    now: u32,
+    /// The lots whose turn it is: this, and so many after it.
+    first: u32,
+    others: u32,
 }
 
 impl Turns {
@@ -30,20 +49,26 @@ impl Turns {
     pub fn new(seed: u64, tick: u64, period: u32) -> Self {
         const TURNS: Purpose = Purpose::new("battle::turns");
         let shuffle = Random::new(seed, 0, 0, TURNS).bits() as u32 | 1;
-        Self { shuffle, period, now: (tick % u64::from(period)) as u32 }
+        let now = tick % u64::from(period);
+        let [first, end] = [now, now + 1].map(|place| (place << 32).div_ceil(period.into()));
+        Self { shuffle, period, first: first as u32, others: (end - first - 1) as u32 }
     }
 
     #[inline]
     pub fn include(self, entity: Entity) -> bool {
-        self.place(entity) == self.now
+        self.lot(entity).wrapping_sub(self.first) <= self.others
     }
 
-    /// The tick of each period that is this unit's. Ids follow the order of deployment, so plain
-    /// turns by index would favour one flank.
+    /// The tick of each period that is this unit's.
     #[inline]
     pub fn place(self, entity: Entity) -> u32 {
+        ((u64::from(self.lot(entity)) * u64::from(self.period)) >> 32) as u32
+    }
+
+    /// Ids follow the order of deployment, so plain turns by index would favour one flank.
+    #[inline]
+    fn lot(self, entity: Entity) -> u32 {
         let bits = entity.index().wrapping_mul(self.shuffle);
-        ((u64::from((bits ^ bits >> 15).wrapping_mul(self.shuffle)) * u64::from(self.period)) >> 32)
-            as u32
+        (bits ^ bits >> 15).wrapping_mul(self.shuffle)
     }
 }

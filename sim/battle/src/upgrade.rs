@@ -8,6 +8,7 @@ use throng_math::Vec2;
 use throng_sim::{Snapshot, SnapshotError};
 use throng_state::Migration;
 
+use crate::Simd;
 use crate::battle::furnish;
 use crate::processors::afflict::Haste;
 use crate::processors::fall::Elevation;
@@ -116,7 +117,7 @@ pub(crate) fn from_rules_2(snapshot: &mut Snapshot) -> Result<Vec<Migration>, Sn
     let mut world = World::new();
     let mut migrations = snapshot.migrate(&world, &[])?;
     snapshot.restore(&mut world)?;
-    furnish(&mut world, rules, terrain).map_err(|_| impossible())?;
+    furnish(&mut world, rules, terrain, Simd::OFF).map_err(|_| impossible())?;
     world.insert_resource(Lull {
         last_damage: lull.0.last_damage,
         last_progress: lull.1.last_progress,

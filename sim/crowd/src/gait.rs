@@ -2,6 +2,7 @@
 
 use std::f32::consts::{FRAC_PI_4, PI};
 
+use bytemuck::{Pod, Zeroable};
 use throng_math::{Vec2, cos, max, sin};
 
 /// The size, weight and agility of a kind of unit, in metres and ticks.
@@ -44,7 +45,8 @@ impl Gait {
 }
 
 /// All that a unit keeps from one tick to the next. The default is at rest.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
 pub struct Motion {
     /// Its last step, in metres, before neighbours and walls had their say.
     pub velocity: Vec2,
@@ -56,19 +58,11 @@ pub struct Motion {
     pub restraint: f32,
 }
 
-impl Motion {
-    /// A heading as avoidance has bent it.
-    #[inline]
-    pub(crate) fn bend(&self, heading: Vec2) -> Vec2 {
-        heading + heading.rotate(self.swerve)
-    }
-}
-
 /// A limit on turning, in the form that is quick to apply.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Turn {
-    cosine: f32,
-    sine: f32,
+    pub(crate) cosine: f32,
+    pub(crate) sine: f32,
 }
 
 impl Turn {
@@ -84,7 +78,7 @@ impl Turn {
 
     /// From one unit vector toward another.
     #[inline]
-    pub(crate) fn apply(self, facing: Vec2, wanted: Vec2) -> Vec2 {
+    fn apply(self, facing: Vec2, wanted: Vec2) -> Vec2 {
         if facing.dot(wanted) >= self.cosine {
             return wanted;
         }

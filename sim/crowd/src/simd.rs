@@ -34,6 +34,12 @@ impl Simd {
         levels.into_iter().map(Self).collect()
     }
 
+    /// The level to dispatch to. [`OFF`](Self::OFF) has one whose lanes are plain arrays.
+    #[inline]
+    pub(crate) fn level(self) -> Level {
+        self.0.unwrap_or(Level::fallback())
+    }
+
     /// `"off"`, or the instruction set, such as `"avx2"` or `"neon"`.
     pub fn name(self) -> &'static str {
         match self.0 {

@@ -3,12 +3,13 @@
 //! A few contact iterations cannot hold back a deep crowd, so the crowd does not push. Each unit
 //! slows as the pressure against it rises, and stands well before it would crush anyone.
 
-use std::hint::select_unpredictable;
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, mask32x8};
+use throng_math::Vec2;
 
-use throng_math::{Vec2, max, min};
-
+use crate::lanes::{LANES, Vectors, max, min};
 use crate::space::Class;
-use crate::{Gait, Method, Motion, Pressure, Turn};
+use crate::{Gait, Method, Turn};
 
 /// A unit stands when the pressure against it reaches this share of the least radius in its tier.
 const YIELD_AT: f32 = 0.22;
@@ -33,7 +34,7 @@ const FOOTING: f32 = 0.004;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Stride {
     pub gait: Gait,
-    pub tier: usize,
+
     turn: Turn,
     /// The restraint for each metre of pressure.
     caution: f32,
@@ -42,59 +43,118 @@ pub(crate) struct Stride {
 }
 
 impl Stride {
-    pub fn new(gait: Gait, tier: usize, class: &Class, method: Method) -> Self {
+    pub fn new(gait: Gait, class: &Class, method: Method) -> Self {
         let stiffness = if method == Method::GaussSeidel { STIFFER } else { 1.0 };
         // For its width, a heavy unit presses harder at the same overlap, so it must yield sooner.
-        let lightness = max(1.0 / 16.0, gait.inverse_mass * gait.radius / class.lightness);
+        let lightness =
+            throng_math::max(1.0 / 16.0, gait.inverse_mass * gait.radius / class.lightness);
         Self {
             gait,
-            tier,
             turn: Turn::new(gait.turn),
             caution: stiffness / (YIELD_AT * class.least_radius * lightness.sqrt()),
-            easing: min(1.0, EASING * class.least_radius / gait.speed),
+            easing: throng_math::min(1.0, EASING * class.least_radius / gait.speed),
+        }
+    }
+}
+
+/// The stride of the unit in each lane.
+pub(crate) struct Strides<'a, S: Simd> {
+    pub each: [&'a Stride; LANES],
+    pub radius: f32x8<S>,
+    zero: f32x8<S>,
+    one: f32x8<S>,
+    speed: f32x8<S>,
+    acceleration: f32x8<S>,
+    braking: f32x8<S>,
+    turn: Vectors<S>,
+    caution: f32x8<S>,
+    easing: f32x8<S>,
+}
+
+impl<'a, S: Simd> Strides<'a, S> {
+    #[inline(always)]
+    pub fn new(simd: S, each: [&'a Stride; LANES]) -> Self {
+        Self {
+            each,
+            radius: f32x8::from_fn(simd, |lane| each[lane].gait.radius),
+            zero: f32x8::splat(simd, 0.0),
+            one: f32x8::splat(simd, 1.0),
+            speed: f32x8::from_fn(simd, |lane| each[lane].gait.speed),
+            acceleration: f32x8::from_fn(simd, |lane| each[lane].gait.acceleration),
+            braking: f32x8::from_fn(simd, |lane| each[lane].gait.braking),
+            turn: Vectors::of(simd, &each, |it| Vec2::new(it.turn.cosine, it.turn.sine)),
+            caution: f32x8::from_fn(simd, |lane| each[lane].caution),
+            easing: f32x8::from_fn(simd, |lane| each[lane].easing),
         }
     }
 
-    /// Turns a unit toward a heading that is not zero, and changes its velocity to suit.
-    #[inline]
-    pub fn walk(&self, heading: Vec2, motion: &mut Motion, facing: &mut Vec2) {
-        *facing = self.turn.apply(*facing, heading * (1.0 / heading.length()));
-        // It walks the way that it faces, and only as fast as that takes it where it wants to go.
-        self.reach_for(*facing * max(0.0, facing.dot(heading)), motion);
+    /// [`turn_toward`](crate::turn_toward) a heading that is not zero.
+    #[inline(always)]
+    pub fn turn(&self, facing: Vectors<S>, heading: Vectors<S>) -> Vectors<S> {
+        let wanted = heading * (self.one / heading.length_squared().sqrt());
+        let Vectors { x: cosine, y: sine } = self.turn;
+        let sine = facing.perp_dot(wanted).simd_gt(self.zero).select(sine, -sine);
+        let turned = facing.rotate(Vectors { x: cosine, y: sine });
+        let turned = turned * (turned.length_squared() * -0.5 + 1.5);
+        Vectors::pick(facing.dot(wanted).simd_ge(cosine), wanted, turned)
     }
 
-    /// Changes a unit's velocity toward a share of the speed that it is allowed.
-    #[inline]
-    pub fn reach_for(&self, share: Vec2, motion: &mut Motion) {
-        let pace = min(1.0, (1.0 - motion.restraint) * (1.0 / (1.0 - SHOVE)));
-        let allowed = self.gait.speed * pace;
-        let (velocity, target) = (motion.velocity, share * allowed);
+    /// The share of its speed that a unit wants. It walks the way that it faces, and only as fast as
+    /// that takes it where it wants to go.
+    #[inline(always)]
+    pub fn share(&self, facing: Vectors<S>, heading: Vectors<S>) -> Vectors<S> {
+        facing * max(self.zero, facing.dot(heading))
+    }
+
+    /// A velocity, changed toward a share of the speed that the unit is allowed.
+    #[inline(always)]
+    pub fn reach_for(
+        &self,
+        share: Vectors<S>,
+        velocity: Vectors<S>,
+        restraint: f32x8<S>,
+    ) -> Vectors<S> {
+        let pace = min(self.one, (self.one - restraint) * (1.0 / (1.0 - SHOVE)));
+        let allowed = self.speed * pace;
+        let target = share * allowed;
         let change = target - velocity;
-        let Gait { acceleration, braking, .. } = self.gait;
-        // Running into a crowd stops a unit faster than its brakes could.
-        let is_checked = (pace < 1.0) & (velocity.length_squared() > allowed * allowed);
-        let limit = select_unpredictable(change.dot(velocity) < 0.0, braking, acceleration);
-        let limit = select_unpredictable(is_checked, f32::INFINITY, limit);
+        let limit = change.dot(velocity).simd_lt(self.zero).select(self.braking, self.acceleration);
         // NaN, from no change, leaves nothing undone.
-        motion.velocity = target - change * max(0.0, 1.0 - limit / change.length());
+        let undone = max(self.zero, self.one - limit / change.length_squared().sqrt());
+        // Running into a crowd stops a unit faster than its brakes could.
+        let is_checked =
+            pace.simd_lt(self.one) & velocity.length_squared().simd_gt(allowed * allowed);
+        target - change * is_checked.select(self.zero, undone)
     }
 
     /// Whether a unit ignores a push. Without such friction, a large camp would creep for minutes.
     /// One that is pressed hard has none, so that no crush can last.
-    #[inline]
-    pub fn holds_its_ground(&self, motion: &Motion, push: Vec2) -> bool {
-        let least = FOOTING * self.gait.radius;
-        let is_slight = push.length_squared() < least * least;
-        is_slight & (motion.velocity.length_squared() == 0.0) & (motion.restraint < 1.0)
+    #[inline(always)]
+    pub fn holds_its_ground(
+        &self,
+        push: Vectors<S>,
+        velocity: Vectors<S>,
+        restraint: f32x8<S>,
+    ) -> mask32x8<S> {
+        let least = self.radius * FOOTING;
+        let is_slight = push.length_squared().simd_lt(least * least);
+        is_slight & velocity.length_squared().simd_eq(self.zero) & restraint.simd_lt(self.one)
     }
 
-    /// The restraint of a unit that bore this pressure, and that a wall then moved by `rebound`.
-    #[inline]
-    pub fn restraint(&self, last: f32, facing: Vec2, pressure: Pressure, rebound: f32) -> f32 {
-        let squeeze = pressure.against(Vec2::ZERO);
-        let ahead = max(LEAST_SQUEEZE * squeeze, pressure.against(facing * DIRECTEDNESS));
+    /// The restraint of a unit that bore a [`Pressure`](crate::Pressure), and that a wall then moved
+    /// by `rebound`.
+    #[inline(always)]
+    pub fn restraint(
+        &self,
+        last: f32x8<S>,
+        facing: Vectors<S>,
+        (push, load): (Vectors<S>, f32x8<S>),
+        rebound: f32x8<S>,
+    ) -> f32x8<S> {
+        let against = (load - push.dot(facing) * DIRECTEDNESS) * 0.5;
+        let ahead = max(load * (0.5 * LEAST_SQUEEZE), against);
         // A wall counts only as far as neighbours press too, so it never slows a unit that is alone.
-        let felt = ahead + WALL * min(2.0 * squeeze, rebound);
-        max(min(1.0, felt * self.caution), last - self.easing)
+        let felt = ahead + min(load, rebound) * WALL;
+        max(min(self.one, felt * self.caution), last - self.easing)
     }
 }

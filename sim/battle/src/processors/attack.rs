@@ -2,20 +2,22 @@
 
 use throng_crowd::turn_toward;
 use throng_ecs::{Commands, Entity, Fragment, World};
-use throng_math::{Vec2, Vec3};
+use throng_math::Vec2;
+use throng_sim::Time;
 
 use super::apply_damage::{Hit, Hits};
 use super::bury::Casualties;
 use super::find_targets::{Target, has_shot};
-use super::move_units::{Facing, Heading};
+use super::move_units::{Facing, Heading, Stride};
 use super::spawn::{Launch, Spawns};
+
 use crate::capsule::Capsule;
 use crate::events::{Cause, Event, Events};
 use crate::ground::Ground;
 use crate::roster::{Roster, Weapon};
 use crate::squads::{Member, Squads, Task};
 use crate::statistics::{Statistics, add};
-use crate::turns::{Turns, rows_where};
+use crate::turns::{Turns, rows_of};
 use crate::unit::{Activity, Directory, Identity, Kind, Position, Timer};
 
 /// An attack starts this far beyond its reach. Contacts keep units apart, so without it one with no
@@ -23,6 +25,9 @@ use crate::unit::{Activity, Directory, Identity, Kind, Position, Timer};
 const GRACE: f32 = 0.002;
 /// A unit faces its target when the cosine of the angle between is at least this: 8 degrees.
 const FACES: f32 = 0.99;
+
+/// A chaser that the crowd restrains this much is in a queue, and gets nowhere in a tick or two.
+const QUEUING: f32 = 0.45;
 
 /// Ticks until the unit can begin to aim again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Fragment)]
@@ -39,13 +44,12 @@ impl Cooldown {
     }
 }
 
-/// An attack that is let go in this tick.
-struct Release {
-    attacker: (Identity, Capsule),
-    target: (Identity, Capsule),
-    weapon: Weapon,
-    /// The middle of the target, or its eye if the middle is behind cover.
-    aim: Vec3,
+/// What the attacks that are let go in one chunk lead to.
+#[derive(Default)]
+struct Releases {
+    attacks: Vec<(Identity, Entity)>,
+    hits: Vec<Hit>,
+    launches: Vec<Launch>,
 }
 
 /// The fragments that an attack changes.
@@ -74,9 +78,10 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
         squads: &squads,
         directory: Directory::new(world, &roster),
     };
+    let turns = Turns::new(roster.rules.seed, world.resource::<Time>().tick(), Turns::PERIOD);
     let mut releases = Vec::new();
     let mut units = world.query::<(
-        (Entity, &Position, &Kind, &Member),
+        (Entity, &Position, &Kind, &Member, &Stride),
         &mut Activity,
         &mut Timer,
         &mut Cooldown,
@@ -86,7 +91,7 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
     )>();
     units.par_emit(&mut releases, |chunk, releases| {
         let (
-            (entities, positions, kinds, members),
+            (entities, positions, kinds, members, strides),
             activities,
             timers,
             cooldowns,
@@ -95,17 +100,22 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
             facings,
         ) = chunk.slices();
         cooldowns.iter_mut().for_each(|cooldown| cooldown.0 = cooldown.0.saturating_sub(1));
-        let rows = rows_where(entities.len(), |row| {
-            // One that waits looks at its target once in a while, and when it is ready.
-            let rests = (activities[row] == Activity::WAITING)
-                & !cooldowns[row].0.is_multiple_of(Turns::PERIOD);
-            !rests & (!targets[row].is_none() | (activities[row] <= Activity::CHASING))
-        });
+        let states =
+            activities.iter().zip(&*cooldowns).zip(&*targets).zip(entities.iter().zip(strides));
+        let rows = rows_of(states.map(|(((&activity, cooldown), target), (&entity, stride))| {
+            // One that waits or queues looks at its target once in a while, and when it is ready.
+            let waits = (activity == Activity::WAITING) & !cooldown.0.is_multiple_of(Turns::PERIOD);
+            let queues = (activity == Activity::CHASING)
+                & (stride.restraint > QUEUING)
+                & !turns.include(entity);
+            !(waits | queues) & (!target.is_none() | (activity <= Activity::CHASING))
+        }));
         // In a loop of their own, these loads do not wait for each other's cache misses.
         let offset = |&row: &usize| {
             Some(scene.directory.positions.get(targets[row].entity)?.0 - positions[row].0)
         };
         let offsets: Vec<Option<Vec2>> = rows.iter().map(offset).collect();
+        let mut own = Releases::default();
         for (row, offset) in rows.into_iter().zip(offsets) {
             let mut fighter = Fighter {
                 activity: &mut activities[row],
@@ -116,11 +126,12 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
                 facing: &mut facings[row],
             };
             if fighter.advance(offset, kinds[row], members[row], &scene) {
-                releases.extend(fighter.release(entities[row], &scene));
+                fighter.release(entities[row], &scene, &mut own);
             }
         }
+        releases.push(own);
     });
-    deliver(releases, world);
+    deliver(releases, world, &roster);
 }
 
 impl Fighter<'_> {
@@ -182,26 +193,30 @@ impl Fighter<'_> {
         weapon.wind_up == 0
     }
 
-    fn release(&mut self, entity: Entity, scene: &Scene<'_>) -> Option<Release> {
-        let (attacker, target) =
-            (scene.directory.find(entity)?, scene.directory.find(self.target.entity)?);
-        let kind = &scene.roster[attacker.0.kind];
-        let weapon = kind.weapon?;
-        if !has_shot(kind, &attacker.1, &target.1, scene.ground) {
-            self.disengage();
-            return None;
+    /// Turns its attack into a hit or a projectile.
+    fn release(&mut self, entity: Entity, scene: &Scene<'_>, releases: &mut Releases) {
+        let Some(((by, own), (victim, body))) =
+            scene.directory.find(entity).zip(scene.directory.find(self.target.entity))
+        else {
+            return;
+        };
+        let kind = &scene.roster[by.kind];
+        let Some(weapon) = &kind.weapon else { return };
+        if !has_shot(kind, &own, &body, scene.ground) {
+            return self.disengage();
         }
         (self.cooldown.0, self.timer.0) = (weapon.rest, weapon.recover);
         *self.activity = if weapon.recover > 0 { Activity::RECOVERING } else { Activity::WAITING };
-        let is_covered = weapon.projectile.is_some()
-            && kind.spec.targeting.line_of_sight
-            && !scene.ground.is_visible(attacker.1.eye(), target.1.middle());
-        Some(Release {
-            attacker,
-            target,
-            weapon,
-            aim: if is_covered { target.1.eye() } else { target.1.middle() },
-        })
+        let (from, target) = (own.eye(), victim.entity);
+        releases.attacks.push((by, target));
+        if let Some(sort) = weapon.projectile {
+            let is_covered =
+                kind.spec.targeting.line_of_sight && !scene.ground.is_visible(from, body.middle());
+            let aim = if is_covered { body.eye() } else { body.middle() };
+            releases.launches.push(Launch { sort, by, from, aim, target, spared: Entity::NONE });
+        } else {
+            releases.hits.extend(strike(weapon, (by, &own), (target, &body)));
+        }
     }
 
     #[inline]
@@ -210,39 +225,43 @@ impl Fighter<'_> {
     }
 }
 
-/// Turns each attack into a hit or a projectile.
-fn deliver(releases: Vec<Release>, world: &World) {
+/// The hit of a weapon that launches nothing, unless its target has got away.
+#[inline]
+fn strike(
+    weapon: &Weapon,
+    (by, own): (Identity, &Capsule),
+    (victim, body): (Entity, &Capsule),
+) -> Option<Hit> {
+    let (damage, from) = (weapon.damage?, own.eye());
+    let gap = own.position().distance(body.position()) - own.radius - body.radius;
+    let lands =
+        gap <= weapon.range + weapon.leeway + 2.0 * GRACE || (weapon.suicide && damage.has_area());
+    // From eye to eye, so that a beam is level between equals.
+    let direction = body.eye() - from;
+    let at = if damage.beam > 0.0 {
+        from + direction.normalize_or_zero() * own.radius
+    } else if weapon.suicide {
+        from.with_z(body.middle().z.clamp(own.foot.z, from.z))
+    } else {
+        body.middle()
+    };
+    lands.then_some(Hit { damage, by: Some(by), victim, at, direction })
+}
+
+/// Queues what was let go, in the order of the chunks.
+fn deliver(releases: Vec<Releases>, world: &World, roster: &Roster) {
     let (mut hits, mut spawns) = (world.resource_mut::<Hits>(), world.resource_mut::<Spawns>());
     let (mut events, mut statistics) =
         (world.resource_mut::<Events>(), world.resource_mut::<Statistics>());
-    for Release { attacker: (by, own), target: (victim, body), weapon, aim } in releases {
-        let (from, target) = (own.eye(), victim.entity);
-        events.0.push(Event::Attacked { unit: by, target });
-        add(&mut statistics.of(by.team, by.kind).attacks, 1);
-        if weapon.suicide {
-            world.resource_mut::<Casualties>().add(by.entity, Cause::Suicide);
-        }
-        let gap = own.position().distance(body.position()) - own.radius - body.radius;
-        match (weapon.projectile, weapon.damage) {
-            (Some(sort), _) => {
-                spawns.launches.push(Launch { sort, by, from, aim, target, spared: Entity::NONE })
+    for mut own in releases {
+        hits.0.append(&mut own.hits);
+        spawns.launches.append(&mut own.launches);
+        for (unit, target) in own.attacks {
+            events.0.push(Event::Attacked { unit, target });
+            add(&mut statistics.of(unit.team, unit.kind).attacks, 1);
+            if roster[unit.kind].weapon.as_ref().is_some_and(|weapon| weapon.suicide) {
+                world.resource_mut::<Casualties>().add(unit.entity, Cause::Suicide);
             }
-            (None, Some(damage))
-                if gap <= weapon.range + weapon.leeway + 2.0 * GRACE
-                    || (weapon.suicide && damage.has_area()) =>
-            {
-                // From eye to eye, so that a beam is level between equals.
-                let direction = body.eye() - from;
-                let at = if damage.beam > 0.0 {
-                    from + direction.normalize_or_zero() * own.radius
-                } else if weapon.suicide {
-                    from.with_z(aim.z.clamp(own.foot.z, from.z))
-                } else {
-                    aim
-                };
-                hits.0.push(Hit { damage, by: Some(by), victim: target, at, direction });
-            }
-            _ => {}
         }
     }
 }

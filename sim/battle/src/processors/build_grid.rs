@@ -1,6 +1,6 @@
 //! Builds the one spatial index that serves targeting, queries, avoidance and contacts.
 
-use throng_crowd::{Body, Space};
+use throng_crowd::{Body, Simd, Space};
 use throng_ecs::{Census, Commands, Entity, Fetch, Query, Resource, World};
 use throng_sim::Time;
 
@@ -34,10 +34,10 @@ pub(crate) struct Listing {
 }
 
 impl UnitGrid {
-    pub fn new(roster: &Roster, ground: &Ground) -> Self {
+    pub fn new(roster: &Roster, ground: &Ground, simd: Simd) -> Self {
         let (bodies, units, census, is_current) = Default::default();
         Self {
-            space: Space::new(ground.bounds().high, &roster.gaits()),
+            space: Space::new(ground.bounds().high, &roster.gaits(), simd),
             bodies,
             units,
             census,

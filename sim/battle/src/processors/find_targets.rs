@@ -12,7 +12,7 @@ use crate::fog::FogOfWar;
 use crate::ground::Ground;
 use crate::roster::KindRules;
 use crate::squads::{March, Member, Squads, Task};
-use crate::turns::{Turns, rows_where};
+use crate::turns::{Turns, rows_of};
 use crate::unit::{Activity, Directory, Identity, Kind, Position, Team};
 
 /// Beyond this many metres, a search ends after so many enemies that the ground hides. Otherwise
@@ -43,7 +43,7 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
     let (field, fog, squads) =
         (Battlefield::of(world), world.resource::<FogOfWar>(), world.resource::<Squads>());
     let (roster, tick) = (&*field.roster, world.resource::<Time>().tick());
-    let directory = Directory::new(world, roster);
+    let (directory, is_foggy) = (Directory::new(world, roster), fog.is_on());
     let turns_of = |kind: &KindRules| {
         kind.weapon.map(|_| Turns::new(roster.rules.seed, tick, kind.look_period))
     };
@@ -63,13 +63,26 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
             targets,
             (positions, elevations, facings, teams, members),
         ) = chunk.slices();
-        let is_due = |row: usize| {
-            let is_busy = activities[row].is_helpless()
-                | (is_set(activities[row], targets[row]) & !fog.is_on());
-            turns[usize::from(kinds[row].0)]
-                .is_some_and(|turns| turns.include(entities[row]) & !is_busy)
+        let is_free = |activity: Activity, target: Target| {
+            !activity.is_helpless() & (!is_set(activity, target) | is_foggy)
         };
-        for row in rows_where(entities.len(), is_due) {
+        let states = entities.iter().zip(activities).zip(&*targets);
+        // Most chunks have one kind, and then the test is a vector loop.
+        let own = |kind: &Kind| turns[kind.index()];
+        let rows = match kinds
+            .first()
+            .filter(|&&first| kinds.iter().fold(true, |all, &kind| all & (kind == first)))
+            .map(own)
+        {
+            Some(None) => return,
+            Some(Some(turns)) => rows_of(states.map(|((&entity, &activity), &target)| {
+                turns.include(entity) & is_free(activity, target)
+            })),
+            None => rows_of(states.zip(kinds).map(|(((&entity, &activity), &target), kind)| {
+                own(kind).is_some_and(|turns| turns.include(entity)) & is_free(activity, target)
+            })),
+        };
+        for row in rows {
             let (target, team) = (&mut targets[row], teams[row]);
             let side = roster.side(team);
             if is_set(activities[row], *target) {

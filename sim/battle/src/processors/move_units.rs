@@ -1,6 +1,7 @@
 //! Each unit steers, takes a step, is pushed out of its neighbours, and slides along any wall.
 
-use throng_crowd::{Ball, Course, Crowd, Intent, Look, Method, Motion, Simd};
+use bytemuck::{cast_ref, cast_slice_mut};
+use throng_crowd::{Ball, Course, Crowd, Look, Method, Motion, Walkers};
 use throng_ecs::{Commands, Entity, Fragment, World};
 use throng_math::Vec2;
 use throng_sim::Time;
@@ -11,7 +12,7 @@ use crate::ground::Ground;
 use crate::roster::Roster;
 use crate::rules::ContactMethod;
 use crate::squads::{Member, Squad, Squads};
-use crate::turns::{Turns, rows_where};
+use crate::turns::{Turns, rows_of};
 use crate::unit::{Activity, Position};
 
 /// The way that a unit wants to go, as a share of its full speed.
@@ -21,6 +22,11 @@ pub(crate) struct Heading(pub Vec2);
 
 impl Heading {
     pub const STAND: Self = Self(Vec2::ZERO);
+
+    #[inline]
+    fn is_moving(self) -> bool {
+        (self.0.x != 0.0) | (self.0.y != 0.0)
+    }
 }
 
 /// The way that a unit faces, as a unit vector.
@@ -28,7 +34,7 @@ impl Heading {
 #[channel(sim, name = "battle::Facing")]
 pub struct Facing(pub Vec2);
 
-/// A unit's [`Motion`], which as a type of `throng-crowd` cannot be a fragment itself.
+/// A unit's [`Motion`], field for field: a type of `throng-crowd` cannot be a fragment itself.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Fragment)]
 #[channel(sim, name = "battle::Stride")]
 #[repr(C)]
@@ -39,25 +45,8 @@ pub(crate) struct Stride {
     pub restraint: f32,
 }
 
-impl Stride {
-    #[inline]
-    fn get(self) -> Motion {
-        let Self { velocity, swerve, lean, restraint } = self;
-        Motion { velocity, swerve, lean, restraint }
-    }
-
-    #[inline]
-    fn update<T>(&mut self, change: impl FnOnce(&mut Motion) -> T) -> T {
-        let mut motion = self.get();
-        let result = change(&mut motion);
-        let Motion { velocity, swerve, lean, restraint } = motion;
-        *self = Self { velocity, swerve, lean, restraint };
-        result
-    }
-}
-
-pub(crate) fn new(simd: Simd) -> impl FnMut(&World, &mut Commands) {
-    let (mut crowd, mut courses, mut balls) = (Crowd::new(simd), Vec::new(), Vec::new());
+pub(crate) fn new() -> impl FnMut(&World, &mut Commands) {
+    let (mut crowd, mut courses, mut balls) = (Crowd::new(), Vec::new(), Vec::new());
     move |world, _| run(world, &mut crowd, &mut courses, &mut balls)
 }
 
@@ -71,62 +60,63 @@ fn run(world: &World, crowd: &mut Crowd, courses: &mut Vec<Course>, balls: &mut 
     };
     crowd.configure(method, roster.rules.contacts.iterations);
     let tick = crowd.begin(&units.space, &ground.walls);
+    set_courses(world, &units, courses);
+
+    let mut stepping = units.walk::<(Entity, &Activity, &Heading, Moving)>(world);
+    stepping.par_fill(balls, |chunk, balls| {
+        let first = chunk.span().start;
+        let (entities, activities, headings, (positions, facings, strides)) = chunk.slices();
+        let motions: &mut [Motion] = cast_slice_mut(strides);
+        let look = |row: usize| Look {
+            index: first + row,
+            position: positions[row].0,
+            charging: activities[row] == Activity::CHASING,
+            motion: motions[row],
+        };
+        let due = entities
+            .iter()
+            .zip(headings)
+            .map(|(&entity, heading)| turns.include(entity) & heading.is_moving());
+        let mut looks: Vec<Look> = rows_of(due).into_iter().map(look).collect();
+        tick.look_round(courses, &mut looks);
+        looks.iter().for_each(|look| motions[look.index - first] = look.motion);
+        tick.step(walkers(first, (positions, facings, strides)), courses, balls);
+    });
+    drop(stepping);
+
+    let solved = tick.solve(balls);
+    units
+        .walk::<Moving>(world)
+        .par_for_each(|chunk| solved.settle(walkers(chunk.span().start, chunk.slices())));
+}
+
+fn set_courses(world: &World, units: &UnitGrid, courses: &mut Vec<Course>) {
     // Those that share a field are bound for the same place.
     let squads = world.resource::<Squads>();
     let fields = squads.0.iter().map(|squad| squad.as_ref().and_then(Squad::field));
     let routes: Vec<u16> =
         fields.map(|field| field.map_or(u16::MAX, |field| field.to_bits() as u16)).collect();
-    let route = |member: &Member| routes.get(member.0 as usize).copied().unwrap_or(u16::MAX);
-
     units.walk::<(&Heading, &Haste, &Member, &Stride)>(world).par_fill(
         courses,
         |chunk, courses| {
-            for ((index, (heading, haste, member, stride)), course) in
-                chunk.span().zip(chunk).zip(courses)
-            {
-                *course = tick.course(index, heading.0 * haste.0, route(member), &stride.get());
+            for ((heading, haste, member, stride), course) in chunk.into_iter().zip(courses) {
+                let route = routes.get(member.0 as usize).copied().unwrap_or(u16::MAX);
+                *course = Course::new(heading.0 * haste.0, route, cast_ref(stride));
             }
         },
     );
+}
 
-    let mut walkers =
-        units.walk::<(Entity, &Position, &Heading, &Haste, &Activity, &mut Stride, &mut Facing)>(
-            world,
-        );
-    walkers.par_fill(balls, |chunk, balls| {
-        let first = chunk.span().start;
-        let (entities, positions, headings, hastes, activities, strides, facings) = chunk.slices();
-        let intent = |row: usize| Intent {
-            position: positions[row].0,
-            heading: headings[row].0 * hastes[row].0,
-            charging: activities[row] == Activity::CHASING,
-        };
-        let due = rows_where(entities.len(), |row| {
-            turns.include(entities[row]) & (headings[row] != Heading::STAND)
-        });
-        let look = |&row: &usize| Look {
-            index: first + row,
-            intent: intent(row),
-            motion: strides[row].get(),
-        };
-        let mut looks: Vec<Look> = due.iter().map(look).collect();
-        tick.look_round(courses, &mut looks);
-        looks
-            .iter()
-            .for_each(|look| strides[look.index - first].update(|motion| *motion = look.motion));
-        for (row, ((stride, facing), ball)) in
-            strides.iter_mut().zip(facings).zip(balls).enumerate()
-        {
-            *ball =
-                stride.update(|motion| tick.step(first + row, intent(row), motion, &mut facing.0));
-        }
-    });
-    drop(walkers);
+type Moving = (&'static mut Position, &'static mut Facing, &'static mut Stride);
 
-    let solved = tick.solve(balls);
-    units.walk::<(&mut Position, &mut Stride, &Facing)>(world).par_for_each(|chunk| {
-        for (index, (position, stride, facing)) in chunk.span().zip(chunk) {
-            position.0 = stride.update(|motion| solved.settle(index, position.0, motion, facing.0));
-        }
-    });
+fn walkers<'a>(
+    first: usize,
+    columns: (&'a mut [Position], &'a mut [Facing], &'a mut [Stride]),
+) -> Walkers<'a> {
+    Walkers::new(
+        first,
+        cast_slice_mut(columns.0),
+        cast_slice_mut(columns.1),
+        cast_slice_mut(columns.2),
+    )
 }

@@ -70,10 +70,7 @@ impl Batch {
     }
 
     fn choose(&mut self, simd: Simd) {
-        match simd.0 {
-            Some(level) => dispatch!(level, _simd => self.choose_in_lanes()),
-            None => self.choose_in_lanes(),
-        }
+        dispatch!(simd.level(), _simd => self.choose_in_lanes());
     }
 
     /// This must be inlined, to be compiled for the chosen instructions.

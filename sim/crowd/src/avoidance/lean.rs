@@ -8,6 +8,7 @@ use throng_math::{Vec2, max, min};
 
 use super::neighbours::Sighting;
 use super::{Course, Lookout};
+use crate::space::Label;
 
 /// A unit is in another's path if it is ahead, and to the side by less than this many times the
 /// distance at which they touch.
@@ -29,30 +30,29 @@ const WALL: (f32, u32) = (3.5, 3);
 /// How hard a unit should keep right, from 0 to 1: the mean of what those in its path ask for.
 #[inline]
 pub(super) fn choose(lookout: &Lookout<'_>, sightings: &[Sighting]) -> f32 {
-    let &Lookout { index, intent, ahead, courses, .. } = lookout;
+    let &Lookout { index, heading, ahead, courses, .. } = lookout;
     let (mut sum, mut in_path) = (0.0, 0.0);
     // Nearly always, all go the same way and nobody leans.
     let route = courses[index].route;
     if !sightings.iter().any(|other| is_astir(&courses[other.index as usize], route)) {
         return 0.0;
     }
-    for &Sighting { offset, index: other } in sightings {
-        let (course, neighbour) = (&courses[other as usize], lookout.size_up(offset, other));
+    for sighting @ &Sighting { offset, index: other, .. } in sightings {
+        let (course, neighbour) = (&courses[other as usize], lookout.size_up(sighting));
         let is_traffic = neighbour.reach < GIANT * lookout.gait.radius;
         if is_traffic
             && offset.dot(ahead) > 0.0
             && offset.perp_dot(ahead).abs() < PATH * neighbour.reach
         {
             // Those on one route may face each other across a door, and are merging all the same.
-            let asked =
-                if course.route == route { 0.0 } else { asked(intent.heading, course.heading) };
+            let asked = if course.route == route { 0.0 } else { asked(heading, course.heading) };
             sum += max(asked * min(2.0 * neighbour.share, 1.0), RELAY * course.lean);
             in_path += 1.0;
         }
     }
     let mut lean = min(sum / max(in_path, 1.0), 1.0);
     for _ in 0..WALL.1 {
-        if lean < LEAST || lookout.has_room(intent.heading.rotate(rotation(lean)), WALL.0) {
+        if lean < LEAST || lookout.has_room(heading.rotate(rotation(lean)), WALL.0) {
             break;
         }
         lean *= 0.5;
@@ -64,15 +64,17 @@ pub(super) fn choose(lookout: &Lookout<'_>, sightings: &[Sighting]) -> f32 {
 /// it costs a fraction of a proper look. What one glance misses, a neighbour's passes on.
 #[inline]
 pub(super) fn is_calm_ahead(lookout: &Lookout<'_>) -> bool {
-    let &Lookout { space, index, gait, intent, ahead, courses, .. } = lookout;
+    let &Lookout { space, index, gait, side, position, charging, ahead, courses, .. } = lookout;
     space.tiers().iter().filter(|tier| tier.class.flies == gait.flies).all(|tier| {
-        let spot = intent.position + ahead * (gait.radius + tier.class.greatest_radius);
-        let cell = &tier.grid.entries()[tier.grid.ranks_at(spot)];
-        [cell.first(), cell.last()].into_iter().flatten().all(|entry| {
-            let course = &courses[entry.index as usize];
-            let is_quarry = intent.charging & (course.side != courses[index].side);
-            is_quarry | !is_astir(course, courses[index].route)
-        })
+        let (grid, spot) =
+            (&tier.grid, position + ahead * (gait.radius + tier.class.greatest_radius));
+        let is_calm = |rank: usize| {
+            let is_quarry = charging & (Label(grid.points.labels[rank]).side() != side);
+            is_quarry | !is_astir(&courses[grid.index(rank)], courses[index].route)
+        };
+        // Even for an empty cell it looks at two ranks, as a branch here could not be predicted.
+        let cell = grid.ranks_at(spot);
+        cell.is_empty() | (is_calm(cell.start) & is_calm(cell.end.saturating_sub(1)))
     })
 }
 

@@ -12,8 +12,11 @@ use std::ops::Range;
 use throng_math::{Vec2, min};
 
 pub use self::agent::{Agent, Neighbour};
-use self::neighbours::Sightings;
-use crate::{Gait, Intent, Motion, Simd, Space, Walls};
+use self::neighbours::{Sighting, Sightings};
+use crate::{Gait, Motion, Space, Walls};
+
+/// A heading shorter than this is taken as zero.
+pub(crate) const LEAST_HEADING: f32 = 1e-6;
 
 /// Above this restraint a unit has no room to dodge, and avoids only by keeping right.
 const HEMMED_IN: f32 = 0.3;
@@ -23,38 +26,27 @@ const WALL_BERTH: f32 = 0.88;
 /// Where a unit means to go, as others see it.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Course {
-    /// What it has chosen, not what the crowd lets it do. So a queue is not an obstacle to those
-    /// who join it, and a jam does not hide the way that each wants out of it.
-    velocity: Vec2,
-    heading: Vec2,
+    pub(crate) heading: Vec2,
+    swerve: Vec2,
     lean: f32,
     route: u16,
-    gait: u16,
-    side: u8,
-    pub(crate) gives_way: bool,
 }
 
 impl Course {
+    /// `heading` is the velocity that it wants, as a share of its full speed. Zero is to stand.
+    ///
+    /// Give the same `route` to units that are bound for the same place. They merge where they meet,
+    /// and those on different routes keep to the right of each other.
     #[inline]
-    pub(crate) fn new(
-        space: &Space,
-        index: usize,
-        heading: Vec2,
-        route: u16,
-        motion: &Motion,
-    ) -> Self {
-        let (body, gait) = (space.body(index), space.gait(index));
-        let velocity = motion.bend(heading) * gait.speed;
-        let gives_way = gait.avoids & (velocity.length_squared() > 0.0);
-        Self {
-            velocity,
-            heading,
-            lean: motion.lean,
-            route,
-            gait: body.gait,
-            side: body.side,
-            gives_way,
-        }
+    pub fn new(heading: Vec2, route: u16, motion: &Motion) -> Self {
+        Self { heading, swerve: motion.swerve, lean: motion.lean, route }
+    }
+
+    /// What it has chosen, not what the crowd lets it do. So a queue is not an obstacle to those
+    /// who join it, and a jam does not hide the way that each wants out of it.
+    #[inline(always)]
+    fn velocity(&self, gait: &Gait) -> Vec2 {
+        (self.heading + self.heading.rotate(self.swerve)) * gait.speed
     }
 }
 
@@ -66,7 +58,10 @@ struct Lookout<'a> {
     courses: &'a [Course],
     index: usize,
     gait: &'a Gait,
-    intent: Intent,
+    side: u8,
+    position: Vec2,
+    heading: Vec2,
+    charging: bool,
     /// The direction of its heading, and the speed that it asks for.
     ahead: Vec2,
     speed: f32,
@@ -77,8 +72,10 @@ struct Lookout<'a> {
 pub struct Look {
     /// Its index in the [`Space`].
     pub index: usize,
-    /// What it is trying to do.
-    pub intent: Intent,
+    /// Where it is now. That may differ from where the [`Space`] has it.
+    pub position: Vec2,
+    /// Whether it is closing on an enemy, and so avoids only its own side.
+    pub charging: bool,
     /// Its swerve and its lean are changed.
     pub motion: Motion,
 }
@@ -92,18 +89,33 @@ struct Dodger<'a> {
     neighbours: Range<usize>,
 }
 
-/// Sets the swerve and the lean of units whose headings are not zero.
+/// Sets the swerve and the lean of those that are moving, and give way.
 pub(crate) fn look_round<'a>(
     (space, walls): (&'a Space, &'a Walls),
     courses: &'a [Course],
-    looks: impl Iterator<Item = &'a mut Look>,
-    simd: Simd,
+    looks: &'a mut [Look],
 ) {
     let (mut dodgers, mut neighbours) = (Vec::new(), Vec::new());
-    for &mut Look { index, intent, ref mut motion } in looks {
-        let (gait, length) = (space.gait(index), intent.heading.length());
-        let (ahead, speed) = (intent.heading / length, length * gait.speed);
-        let lookout = Lookout { space, walls, courses, index, gait, intent, ahead, speed };
+    for &mut Look { index, position, charging, ref mut motion } in looks {
+        let (label, heading) = (space.labels()[index], courses[index].heading);
+        let (gait, side, length) = (&space.gaits()[label.gait()], label.side(), heading.length());
+        if !(length > LEAST_HEADING && gait.avoids && gait.speed > 0.0) {
+            continue;
+        }
+        let (ahead, speed) = (heading / length, length * gait.speed);
+        let lookout = Lookout {
+            space,
+            walls,
+            courses,
+            index,
+            gait,
+            side,
+            position,
+            heading,
+            charging,
+            ahead,
+            speed,
+        };
         dodgers.extend(lookout.look(motion, &mut neighbours));
     }
     if dodgers.is_empty() {
@@ -112,7 +124,7 @@ pub(crate) fn look_round<'a>(
     let mut chosen = Vec::with_capacity(dodgers.len());
     let agents =
         dodgers.iter().map(|it| (it.agent, neighbours[it.neighbours.clone()].iter().copied()));
-    Agent::avoid_all(agents, simd, &mut chosen);
+    Agent::avoid_all(agents, space.simd(), &mut chosen);
     for (Dodger { lookout, motion, agent, neighbours }, chosen) in dodgers.into_iter().zip(chosen) {
         lookout.swerve(
             motion,
@@ -143,9 +155,9 @@ impl<'a> Lookout<'a> {
             return None;
         }
         let first = neighbours.len();
-        neighbours.extend(sightings.iter().map(|it| self.size_up(it.offset, it.index)));
-        let wanted = self.intent.heading.rotate(lean::rotation(motion.lean)) * self.gait.speed;
-        let agent = Agent { wanted, velocity: self.courses[self.index].velocity };
+        neighbours.extend(sightings.iter().map(|it| self.size_up(it)));
+        let wanted = self.heading.rotate(lean::rotation(motion.lean)) * self.gait.speed;
+        let agent = Agent { wanted, velocity: self.courses[self.index].velocity(self.gait) };
         Some(Dodger { lookout: self, motion, agent, neighbours: first..neighbours.len() })
     }
 
@@ -153,28 +165,29 @@ impl<'a> Lookout<'a> {
     #[inline]
     fn swerve(&self, motion: &mut Motion, way: Vec2, seen: usize) {
         let rightward = lean::rotation(motion.lean);
-        let way = dodge::round_walls(self, self.intent.heading.rotate(rightward), way, seen);
+        let way = dodge::round_walls(self, self.heading.rotate(rightward), way, seen);
         motion.swerve = way.rotate(rightward) - Vec2::X;
     }
 
     /// Whether the unit could keep to a heading for some ticks without meeting a wall.
     #[inline]
     fn has_room(&self, heading: Vec2, ticks: f32) -> bool {
-        let from = self.intent.position;
+        let from = self.position;
         let to = from + heading * (self.gait.speed * ticks);
         self.gait.flies || self.walls.leads_to_room(from, to, WALL_BERTH * self.gait.radius)
     }
 
     #[inline(always)]
-    fn size_up(&self, offset: Vec2, index: u32) -> Neighbour {
-        let course = &self.courses[index as usize];
-        let (own, other) = (self.gait, &self.space.gaits()[usize::from(course.gait)]);
+    fn size_up(&self, &Sighting { offset, index, gait }: &Sighting) -> Neighbour {
+        let (own, other) = (self.gait, &self.space.gaits()[gait as usize]);
+        let velocity = self.courses[index as usize].velocity(other);
+        let gives_way = other.avoids & (velocity.length_squared() > 0.0);
         let by_mass = if own.inverse_mass == other.inverse_mass {
             0.5
         } else {
             own.inverse_mass / (own.inverse_mass + other.inverse_mass)
         };
-        let share = min(by_mass * f32::from(2 - u8::from(course.gives_way)), 1.0);
-        Neighbour { offset, velocity: course.velocity, reach: own.radius + other.radius, share }
+        let share = min(by_mass * f32::from(2 - u8::from(gives_way)), 1.0);
+        Neighbour { offset, velocity, reach: own.radius + other.radius, share }
     }
 }

@@ -7,7 +7,7 @@ use throng_math::{Vec2, min};
 
 use super::Lookout;
 use super::agent::MOST;
-use crate::space::Tier;
+use crate::space::{Label, Tier};
 
 /// A square that holds this many, the unit among them, grows no more.
 const ENOUGH: usize = 5;
@@ -27,6 +27,7 @@ pub(super) struct Sighting {
     /// From the centre of the unit that looks.
     pub offset: Vec2,
     pub index: u32,
+    pub gait: u32,
 }
 
 #[derive(Debug, Default)]
@@ -53,11 +54,11 @@ impl Sightings {
 
     #[inline]
     fn gather_in(&mut self, tier: &Tier, lookout: &Lookout<'_>) {
-        let &Lookout { index, intent, ahead, courses, .. } = lookout;
+        let &Lookout { index, side, position, charging, ahead, .. } = lookout;
         let reach = lookout.gait.radius + tier.class.greatest_radius;
         let square = |half: f32| {
-            let centre = intent.position + ahead * (LEAD * half);
-            let runs = tier.grid.runs_in(centre - half, centre + half);
+            let centre = position + ahead * (LEAD * half);
+            let runs = tier.grid.cells_in(centre - half, centre + half);
             (runs.clone().map(|run| run.len()).sum::<usize>(), runs)
         };
         let farthest = reach + GROWTH * lookout.speed;
@@ -77,21 +78,23 @@ impl Sightings {
         let stride = if held <= room { 1 } else { held.div_ceil(room) };
         // The cells of a tier of giants reach far beyond the square.
         let sight = reach + SIGHT * lookout.speed;
-        let (side, mut count, mut skip) = (courses[index].side, self.count, 0);
+        let (mut count, mut skip) = (self.count, 0);
         for run in runs {
-            let entries = &tier.grid.entries()[run];
-            while let Some(entry) = entries.get(skip) {
-                let (offset, other) = (entry.position - intent.position, entry.index as usize);
-                let is_quarry = intent.charging & (courses[other].side != side);
+            while skip < run.len() {
+                let (grid, rank) = (&tier.grid, run.start + skip);
+                let (offset, other) = (grid.position(rank) - position, grid.index(rank));
+                let label = Label(grid.points.labels[rank]);
+                let is_quarry = charging & (label.side() != side);
                 let is_seen = (offset.dot(ahead) > -BEHIND * reach)
                     & (offset.length_squared() < sight * sight);
                 let is_minded = is_seen & (other != index) & !is_quarry;
                 // Always written and seldom kept, as a branch here could not be predicted.
-                self.list[count] = Sighting { offset, index: entry.index };
+                self.list[count] =
+                    Sighting { offset, index: other as u32, gait: label.gait() as u32 };
                 count += usize::from(is_minded);
                 skip += stride;
             }
-            skip -= entries.len();
+            skip -= run.len();
         }
         self.count = count;
     }

@@ -1,21 +1,19 @@
 //! One Gauss-Seidel iteration: each pair moves at once, so later pairs see the result.
 
-use super::pair::{Contact, rows_around};
+use super::pair::Contact;
 use super::{Balls, Pressure};
 use crate::Grid;
 
 pub(super) fn iterate(grid: &Grid, balls: &mut Balls, pressures: &mut [Pressure]) {
     pressures.fill(Pressure::default());
-    for (number, row) in grid.rows().iter().enumerate() {
-        for rank in row.ranks.clone() {
-            // Each pair once: from its lower rank, which is never in a later row.
-            for near in &rows_around(grid, number)[number.min(1)..] {
-                let candidates = balls.candidates(near, rank);
-                for other in candidates.start.max(rank + 1)..candidates.end {
-                    if let Some(contact) = balls.contact(rank, other) {
-                        correct(balls, pressures, rank, &contact, 1.0);
-                        correct(balls, pressures, other, &contact, -1.0);
-                    }
+    for rank in 0..grid.len() {
+        // Each pair once: from its lower rank, which is never in a later row.
+        for rows in [0, 1] {
+            let candidates = balls.candidates(grid, rank, rows);
+            for other in candidates.start.max(rank + 1)..candidates.end {
+                if let Some(contact) = balls.contact(rank, other) {
+                    correct(balls, pressures, rank, &contact, 1.0);
+                    correct(balls, pressures, other, &contact, -1.0);
                 }
             }
         }

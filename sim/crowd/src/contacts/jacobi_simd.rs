@@ -8,145 +8,136 @@
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f32x8, i32x8};
-use throng_math::Vec2;
+use fearless_simd::{f32x8, i32x8, u16x16};
 
 use super::jacobi::{Output, solve_balls};
-use super::pair::{MIN_INVERSE_MASS, rows_around};
-use super::window::{LANES, Window, batches};
+use super::pair::MIN_INVERSE_MASS;
+use super::plan::Plan;
 use super::{Balls, Pressure};
 use crate::Grid;
+use crate::grid::{COLUMNS_IN_CELL, Key};
+use crate::lanes::{LANES, Vectors, max, store};
 
-pub(super) fn solve_rows(
-    level: Level,
-    grid: &Grid,
-    rows: Range<usize>,
-    balls: &Balls,
-    windows: &[Window],
-    output: &mut Output<'_>,
-) {
-    dispatch!(level, simd => solve_rows_with(simd, grid, rows, balls, windows, output));
-}
-
-/// This and all that it calls must be inlined, to be compiled for the chosen instructions.
+/// Solves the balls of a band.
 #[inline(always)]
-fn solve_rows_with<S: Simd>(
+pub(super) fn solve_band<S: Simd>(
     simd: S,
     grid: &Grid,
-    rows: Range<usize>,
+    ranks: Range<usize>,
     balls: &Balls,
-    windows: &[Window],
+    plan: &Plan,
     output: &mut Output<'_>,
 ) {
-    let mut windows = windows.iter();
-    for row in rows {
-        for ranks in batches(&grid.rows()[row]) {
-            let mut lanes = Lanes::load(simd, balls, ranks.start);
-            let mut regular = true;
-            for window in windows.by_ref().take(rows_around(grid, row).len()) {
-                match window.slide(balls.pile) {
-                    Some(slide) => lanes.meet(simd, balls, ranks.start, window, slide),
-                    None => regular = false,
-                }
-            }
-            // Piles, fixed balls and balls on one point are rare, and are left to the scalar path.
-            if regular && lanes.are_regular(ranks.len()) {
-                lanes.store(simd, ranks, output);
-            } else {
-                solve_balls(grid, row, ranks, balls, output);
-            }
+    // With one length, a step checks its bounds only once.
+    let (keys, length) = (&grid.points.keys[..], grid.points.keys.len());
+    let Balls { x, y, radius, inverse_mass, .. } = balls;
+    let [x, y, radius, inverse_mass] = [x, y, radius, inverse_mass].map(|all| &all[..length]);
+    let columns = Columns { x, y, radius, inverse_mass, keys };
+    for (first, steps) in ranks.clone().step_by(LANES).zip(plan.batches()) {
+        let (batch, own) = (first..ranks.end.min(first + LANES), columns.load(simd, first));
+        let mut sums = Sums::new(simd);
+        for &step in steps.unwrap_or_default() {
+            sums.meet(simd, &own, &columns.load(simd, step as usize));
+        }
+        // Piles, fixed balls and balls on one point are rare, and are left to the scalar path.
+        if steps.is_some() && sums.are_regular(&own, batch.len()) {
+            sums.store(simd, &own, first - ranks.start, output);
+        } else {
+            solve_balls(grid, batch, balls, output);
         }
     }
 }
 
-/// Eight balls, and the sums of their contacts so far.
-struct Lanes<S: Simd> {
-    x: f32x8<S>,
-    y: f32x8<S>,
+struct Columns<'a> {
+    x: &'a [f32],
+    y: &'a [f32],
+    radius: &'a [f32],
+    inverse_mass: &'a [f32],
+    keys: &'a [i32],
+}
+
+/// Eight balls in a row.
+struct Batch<S: Simd> {
+    position: Vectors<S>,
     radius: f32x8<S>,
     inverse_mass: f32x8<S>,
-    push_x: f32x8<S>,
-    push_y: f32x8<S>,
-    load: f32x8<S>,
+    keys: i32x8<S>,
+}
+
+impl Columns<'_> {
+    #[inline(always)]
+    fn load<S: Simd>(&self, simd: S, first: usize) -> Batch<S> {
+        let ranks = first..first + LANES;
+        Batch {
+            position: Vectors {
+                x: f32x8::from_slice(simd, &self.x[ranks.clone()]),
+                y: f32x8::from_slice(simd, &self.y[ranks.clone()]),
+            },
+            radius: f32x8::from_slice(simd, &self.radius[ranks.clone()]),
+            inverse_mass: f32x8::from_slice(simd, &self.inverse_mass[ranks.clone()]),
+            keys: i32x8::from_slice(simd, &self.keys[ranks]),
+        }
+    }
+}
+
+/// The sums of each lane's contacts so far.
+struct Sums<S: Simd> {
+    push: Vectors<S>,
+    lengths: f32x8<S>,
     depth: f32x8<S>,
     contacts: i32x8<S>,
 }
 
-impl<S: Simd> Lanes<S> {
+impl<S: Simd> Sums<S> {
     #[inline(always)]
-    fn load(simd: S, balls: &Balls, first: usize) -> Self {
-        let ranks = first..first + LANES;
-        let (zero, none) = (f32x8::splat(simd, 0.0), i32x8::splat(simd, 0));
-        Self {
-            x: f32x8::from_slice(simd, &balls.x[ranks.clone()]),
-            y: f32x8::from_slice(simd, &balls.y[ranks.clone()]),
-            radius: f32x8::from_slice(simd, &balls.radius[ranks.clone()]),
-            inverse_mass: f32x8::from_slice(simd, &balls.inverse_mass[ranks]),
-            push_x: zero,
-            push_y: zero,
-            load: zero,
-            depth: zero,
-            contacts: none,
-        }
+    fn new(simd: S) -> Self {
+        let zero = f32x8::splat(simd, 0.0);
+        let push = Vectors { x: zero, y: zero };
+        Self { push, lengths: zero, depth: zero, contacts: i32x8::splat(simd, 0) }
     }
 
-    /// `Balls::contact`, in every lane, with each of its candidates. `first` is lane 0's rank.
+    /// `Contact::between`, in every lane that is shown one of its candidates.
     #[inline(always)]
-    fn meet(&mut self, simd: S, balls: &Balls, first: usize, window: &Window, slide: Range<usize>) {
-        let starts = i32x8::from_slice(simd, &window.starts);
-        let ends = i32x8::from_slice(simd, &window.ends);
-        let shown = slide.start..slide.end + LANES - 1;
-        let x = balls.x[shown.clone()].windows(LANES);
-        let y = balls.y[shown.clone()].windows(LANES);
-        let radius = balls.radius[shown.clone()].windows(LANES);
-        let inverse_mass = balls.inverse_mass[shown].windows(LANES);
-        for ((((x, y), radius), inverse_mass), at) in
-            x.zip(y).zip(radius).zip(inverse_mass).zip(slide)
-        {
-            let (dx, dy) =
-                (self.x - f32x8::from_slice(simd, x), self.y - f32x8::from_slice(simd, y));
-            let squared = dx * dx + dy * dy;
-            let reach = self.radius + f32x8::from_slice(simd, radius);
-            let inverse_masses = self.inverse_mass + f32x8::from_slice(simd, inverse_mass);
-            // At `first`, each lane is shown itself.
-            let at = if at == first { i32::MAX } else { at as i32 };
-            let touching = !starts.simd_gt(at).to_vector()
-                & ends.simd_gt(at).to_vector()
-                & squared.simd_lt(reach * reach).to_vector();
-            let length = squared.sqrt();
-            let mask = touching.cast_unsigned();
-            let depth = reach - length;
-            let scale = f32x8::from_bits((depth / (length * inverse_masses)).to_bits() & mask);
-            self.depth += f32x8::from_bits(depth.to_bits() & mask);
-            self.push_x += dx * scale;
-            self.push_y += dy * scale;
-            self.load += length * scale;
-            // A true lane is -1.
-            self.contacts -= touching;
-        }
+    fn meet(&mut self, simd: S, own: &Batch<S>, other: &Batch<S>) {
+        // From the lowest key around, a candidate's is at most two rows and two cells on.
+        let (corner, span) = (Key::new(1, COLUMNS_IN_CELL).0, Key::new(2, 2 * COLUMNS_IN_CELL).0);
+        let apart = other.keys - (own.keys - corner);
+        let within =
+            apart.bitcast::<u16x16<S>>().min(i32x8::splat(simd, span).bitcast::<u16x16<S>>());
+        let is_candidate = apart.simd_eq(within.bitcast::<i32x8<S>>());
+
+        let (offset, reach) = (own.position - other.position, own.radius + other.radius);
+        let squared = offset.length_squared();
+        let touching = (is_candidate & squared.simd_lt(reach * reach)).to_vector();
+        let (length, mask) = (squared.sqrt(), touching.cast_unsigned());
+        let depth = reach - length;
+        let scale = depth / (length * (own.inverse_mass + other.inverse_mass));
+        let scale = f32x8::from_bits(scale.to_bits() & mask);
+        self.depth += f32x8::from_bits(depth.to_bits() & mask);
+        self.push = self.push + offset * scale;
+        self.lengths += length * scale;
+        // A true lane is -1.
+        self.contacts -= touching;
     }
 
     /// Whether the sums of the first `lanes` lanes stand. Two balls on one point divide by zero,
-    /// which shows in the load, and `meet` does not look for pairs that cannot move.
+    /// which shows in the lengths, and `meet` does not look for pairs that cannot move.
     #[inline(always)]
-    fn are_regular(&self, lanes: usize) -> bool {
-        let regular = self.load.is_finite() & self.inverse_mass.simd_ge(MIN_INVERSE_MASS);
+    fn are_regular(&self, own: &Batch<S>, lanes: usize) -> bool {
+        let regular = self.lengths.is_finite() & own.inverse_mass.simd_ge(MIN_INVERSE_MASS);
         !regular.to_bitmask() & ((1 << lanes) - 1) == 0
     }
 
     #[inline(always)]
-    fn store(&self, simd: S, ranks: Range<usize>, output: &mut Output<'_>) {
-        let contacts = self.contacts.simd_gt(0).select(self.contacts, i32x8::splat(simd, 1));
-        let contacts: f32x8<S> = contacts.to_float();
-        let (push_x, push_y) = (self.push_x * self.inverse_mass, self.push_y * self.inverse_mass);
-        let (x, y) = (self.x + push_x / contacts, self.y + push_y / contacts);
-        for (lane, at) in (ranks.start - output.first..ranks.end - output.first).enumerate() {
-            (output.x[at], output.y[at]) = (x[lane], y[lane]);
-            output.pressures[at] = Pressure::new(
-                Vec2::new(self.push_x[lane], self.push_y[lane]),
-                self.load[lane],
-                self.depth[lane],
-            );
+    fn store(&self, simd: S, own: &Batch<S>, at: usize, output: &mut Output<'_>) {
+        let contacts: f32x8<S> = self.contacts.max(i32x8::splat(simd, 1)).to_float();
+        let moved = own.position + self.push * (own.inverse_mass / contacts);
+        store(output.x, at, |lane, x| *x = moved.x[lane]);
+        store(output.y, at, |lane, y| *y = moved.y[lane]);
+        if let Some(pressures) = &mut output.pressures {
+            let (load, least) = (self.depth * 0.5, f32x8::splat(simd, f32::MIN_POSITIVE));
+            let push = (self.push * (load / max(self.lengths, least))).to_array();
+            store(pressures, at, |lane, it| *it = Pressure { push: push[lane], load: load[lane] });
         }
     }
 }

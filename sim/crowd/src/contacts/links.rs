@@ -8,7 +8,7 @@ use throng_math::{Vec2, max, min};
 
 use super::pair::Contact;
 use super::{Ball, Pressure, Solver};
-use crate::grid::span;
+
 use crate::space::Tier;
 
 /// Balls are linked if the gap between them is less than this share of the larger radius. That is
@@ -38,7 +38,7 @@ impl Links {
         let beyond = many.class.greatest_radius + many.class.greatest_speed + margin;
         let in_band = |band| {
             let mut pairs = Vec::new();
-            for rank in span(few.grid.rows(), band) {
+            for rank in few.grid.span(band) {
                 let ball = seekers.get(rank);
                 let reach = ball.radius + beyond;
                 let pile = others.pile as f32 * max(1.0, reach / many.grid.cell_size());
@@ -71,7 +71,7 @@ impl Links {
             if load == 0.0 || slack <= 0.0 || light.inverse_mass <= heavy.inverse_mass {
                 continue;
             }
-            let step = heavy.position - tier.grid.entries()[a].position;
+            let step = heavy.position - tier.grid.position(a);
             let step = step.clamp_length_max(tier.class.greatest_speed);
             let (out, distance) = (light.position - heavy.position).normalize_and_length();
             if step.dot(out) > 0.0 {

@@ -8,15 +8,16 @@ mod jacobi;
 mod jacobi_simd;
 mod links;
 mod pair;
+mod plan;
 mod tiered;
-mod window;
 
+use fearless_simd::dispatch;
 use rayon::prelude::*;
 use throng_math::{Vec2, max, min};
 
+use self::plan::Plan;
 pub(crate) use self::tiered::TieredSolver;
-use self::window::Window;
-use crate::grid::span;
+
 use crate::{Grid, Simd};
 
 /// How corrections are combined.
@@ -50,9 +51,9 @@ impl Ball {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Pressure {
     /// Toward where it is pushed; as long as `load` if all its contacts push one way.
-    push: Vec2,
+    pub(crate) push: Vec2,
     /// Half the sum of its overlaps. Mass plays no part, so a heavy ball feels what it crushes.
-    load: f32,
+    pub(crate) load: f32,
 }
 
 impl Pressure {
@@ -81,31 +82,29 @@ pub struct Solver {
     /// Where a Jacobi iteration writes its `x` and `y`.
     moved: [Vec<f32>; 2],
     pressures: Vec<Pressure>,
-    /// By band. The first iteration of a call plans them.
-    windows: Vec<Vec<Window>>,
+    /// By band. The first iteration of a call makes them.
+    plans: Vec<Plan>,
+    is_planned: bool,
 }
 
-/// The balls in rank order, one array for each property, with [`PADDING`] more at the end.
+/// The balls in rank order, one array for each property, with padding at the end.
 #[derive(Debug, Default)]
 struct Balls {
     x: Vec<f32>,
     y: Vec<f32>,
     radius: Vec<f32>,
     inverse_mass: Vec<f32>,
-    column: Vec<u32>,
-    /// More candidates in one row of three cells than this is a pile, of which only this many are
+
+    /// More candidates in one row than this is a pile, of which only this many are
     /// looked at. Otherwise thousands of balls on one point would take quadratic time.
     pile: usize,
 }
 
-/// Lets a whole vector be loaded from any rank.
-const PADDING: usize = 8;
-
 impl Solver {
     /// A solver that makes `iterations` passes in each call.
     pub fn new(method: Method, iterations: u32, simd: Simd) -> Self {
-        let (balls, moved, pressures, windows) = Default::default();
-        Self { method, iterations, simd, balls, moved, pressures, windows }
+        let (balls, moved, pressures, plans, is_planned) = Default::default();
+        Self { method, iterations, simd, balls, moved, pressures, plans, is_planned }
     }
 
     /// Changes the method and the number of passes.
@@ -115,51 +114,55 @@ impl Solver {
 
     /// Separates the balls that `ball` describes, one for each index in the grid.
     ///
-    /// Two balls are compared if the grid has them in neighbouring cells. So its cells should be as
+    /// Two balls are compared if the grid has them within a cell of each other. So its cells should be as
     /// wide as the largest ball, plus the distance that balls have closed since it was built.
     pub fn solve<'a>(
         &'a mut self,
         grid: &'a Grid,
         ball: impl Fn(usize) -> Ball + Sync,
     ) -> Solution<'a> {
-        self.load(grid, ball);
-        (0..self.iterations).for_each(|_| self.iterate(grid));
+        self.load(grid, ball, self.iterations == 0);
+        (1..=self.iterations).for_each(|number| self.iterate(grid, number == self.iterations));
         Solution { grid, solver: self }
     }
 
-    fn load(&mut self, grid: &Grid, ball: impl Fn(usize) -> Ball + Sync) {
+    /// With `clear`, there is no pressure until an iteration finds some.
+    fn load(&mut self, grid: &Grid, ball: impl Fn(usize) -> Ball + Sync, clear: bool) {
         self.balls.gather(grid, ball);
-        self.windows.resize_with(grid.bands().len(), Vec::new);
-        self.windows.iter_mut().for_each(Vec::clear);
-        self.pressures.clear();
+        self.plans.resize_with(grid.bands().len(), Plan::default);
+        self.is_planned = false;
         self.pressures.resize(grid.len(), Pressure::default());
+        if clear {
+            self.pressures.fill(Pressure::default());
+        }
     }
 
-    fn iterate(&mut self, grid: &Grid) {
+    /// Without `is_felt`, it may leave the pressures as they were.
+    fn iterate(&mut self, grid: &Grid, is_felt: bool) {
         match self.method {
-            Method::Jacobi => self.iterate_jacobi(grid),
+            Method::Jacobi => self.iterate_jacobi(grid, is_felt),
             Method::GaussSeidel => {
                 gauss_seidel::iterate(grid, &mut self.balls, &mut self.pressures)
             }
         }
     }
 
-    fn iterate_jacobi(&mut self, grid: &Grid) {
-        self.moved.iter_mut().for_each(|axis| axis.resize(self.balls.x.len(), 0.0));
-        let [x, y] = self.moved.each_mut().map(|axis| grid.split_by_band(axis));
-        let pressures = grid.split_by_band(&mut self.pressures);
-        let bands = (grid.bands(), x, y, pressures, &mut self.windows[..]);
-        bands.into_par_iter().for_each(|(band, x, y, pressures, windows)| {
-            let first = span(grid.rows(), band).start;
-            let (balls, output) = (&self.balls, &mut jacobi::Output { first, x, y, pressures });
+    fn iterate_jacobi(&mut self, grid: &Grid, is_felt: bool) {
+        let [x, y] = self.moved.each_mut().map(|axis| grid.split_by_band(axis, 0.0));
+        let pressures = grid.split_by_band(&mut self.pressures, Pressure::default());
+        let bands = (grid.bands(), x, y, pressures, &mut self.plans[..]);
+        bands.into_par_iter().for_each(|(band, x, y, pressures, plan)| {
+            let (ranks, balls, pressures) = (grid.span(band), &self.balls, is_felt.then_some(pressures));
+            let output = &mut jacobi::Output { first: ranks.start, x, y, pressures };
             let Some(level) = self.simd.0 else {
-                return jacobi::solve_rows(grid, band.clone(), balls, output);
+                return jacobi::solve_balls(grid, ranks, balls, output);
             };
-            if windows.is_empty() {
-                window::plan(grid, band.clone(), balls, windows);
+            if !self.is_planned {
+                dispatch!(level, simd => plan.make(simd, grid, ranks.clone(), balls.pile));
             }
-            jacobi_simd::solve_rows(level, grid, band.clone(), balls, windows, output);
+            dispatch!(level, simd => jacobi_simd::solve_band(simd, grid, ranks, balls, plan, output));
         });
+        self.is_planned = true;
         let [x, y] = &mut self.moved;
         std::mem::swap(&mut self.balls.x, x);
         std::mem::swap(&mut self.balls.y, y);
@@ -180,27 +183,27 @@ impl Balls {
     }
 
     fn gather(&mut self, grid: &Grid, ball: impl Fn(usize) -> Ball + Sync) {
-        let Self { x, y, radius, inverse_mass, column, .. } = self;
-        let [x, y, radius, inverse_mass] = [x, y, radius, inverse_mass].map(|values| {
-            values.resize(grid.len() + PADDING, 0.0);
-            grid.split_by_band(values)
-        });
-        column.resize(grid.len() + PADDING, 0);
-        let smallest: Vec<f32> =
-            (grid.bands(), x, y, radius, inverse_mass, grid.split_by_band(column))
-                .into_par_iter()
-                .map(|(band, x, y, radius, inverse_mass, column)| {
-                    let mut smallest = f32::INFINITY;
-                    for (at, entry) in grid.entries()[span(grid.rows(), band)].iter().enumerate() {
-                        let ball = ball(entry.index as usize);
-                        (x[at], y[at], column[at]) =
-                            (ball.position.x, ball.position.y, entry.column);
-                        (radius[at], inverse_mass[at]) = (ball.radius, ball.inverse_mass);
-                        smallest = min(smallest, ball.radius);
-                    }
-                    smallest
-                })
-                .collect();
+        let Self { x, y, radius, inverse_mass, .. } = self;
+        let [x, y, radius, inverse_mass] =
+            [x, y, radius, inverse_mass].map(|values| grid.split_by_band(values, 0.0));
+        let smallest: Vec<f32> = (grid.bands(), x, y, radius, inverse_mass)
+            .into_par_iter()
+            .map(|(band, x, y, radius, inverse_mass)| {
+                let places = x.iter_mut().zip(y).zip(radius.iter_mut().zip(inverse_mass));
+                let mut smallest = f32::INFINITY;
+                for (&index, ((x, y), (radius, inverse_mass))) in
+                    grid.points.indices[grid.span(band)].iter().zip(places)
+                {
+                    Ball {
+                        position: Vec2 { x: *x, y: *y },
+                        radius: *radius,
+                        inverse_mass: *inverse_mass,
+                    } = ball(index as usize);
+                    smallest = min(smallest, *radius);
+                }
+                smallest
+            })
+            .collect();
         // About four times as many of the smallest ball as three cells can hold without overlap.
         let across = grid.cell_size() / smallest.into_iter().fold(f32::INFINITY, min);
         self.pile = max(64.0, 3.5 * across * across) as usize;

@@ -6,7 +6,7 @@ use throng_math::{Purpose, Random, Vec2};
 
 use super::{Ball, Balls};
 use crate::Grid;
-use crate::grid::Row;
+use crate::grid::COLUMNS_IN_CELL;
 
 /// A pair whose inverse masses add up to less than this cannot move, and is skipped.
 pub(super) const MIN_INVERSE_MASS: f32 = 1e-8;
@@ -21,17 +21,16 @@ pub(super) struct Contact {
     pub scale: f32,
 }
 
-/// The row and those on either side.
-#[inline]
-pub(super) fn rows_around(grid: &Grid, row: usize) -> &[Row] {
-    &grid.rows()[row.saturating_sub(1)..grid.rows().len().min(row + 2)]
-}
-
 impl Balls {
-    /// The ranks in `row` to compare a ball with.
+    /// The ranks to compare a ball with, so many rows from its own.
     #[inline]
-    pub(super) fn candidates(&self, row: &Row, rank: usize) -> Range<usize> {
-        self.sample(row.ranks_around(self.column[rank]), self.pile, rank)
+    pub(super) fn candidates(&self, grid: &Grid, rank: usize, rows: isize) -> Range<usize> {
+        let (key, reach) = (grid.key(rank), COLUMNS_IN_CELL as i32);
+        self.sample(
+            grid.first_from(key, rows, -reach)..grid.first_from(key, rows, reach + 1),
+            self.pile,
+            rank,
+        )
     }
 
     /// At most `most` of some ranks. Each ball of a pile samples another stretch of it, so that all

@@ -4,7 +4,7 @@ use throng_math::Vec2;
 
 use super::links::Links;
 use super::{Ball, Method, Pressure, Solver};
-use crate::{Simd, Space};
+use crate::Space;
 
 /// A solver for each tier.
 #[derive(Debug, Default)]
@@ -20,13 +20,17 @@ impl TieredSolver {
         balls: &[Ball],
         method: Method,
         iterations: Option<u32>,
-        simd: Simd,
     ) {
         let tiers = space.tiers();
-        self.solvers.resize_with(tiers.len(), || Solver::new(method, 0, simd));
+        self.solvers.resize_with(tiers.len(), || Solver::new(method, 0, space.simd()));
         for (solver, tier) in self.solvers.iter_mut().zip(tiers) {
+            solver.simd = space.simd();
             solver.configure(method, iterations.unwrap_or(tier.class.iterations));
-            solver.load(&tier.grid, |index| balls[index]);
+            solver.load(
+                &tier.grid,
+                |index| balls[index],
+                solver.iterations == 0 || tiers.len() > 1,
+            );
         }
         // Tiers are in order of size.
         let links: Vec<Links> = (0..tiers.len())
@@ -40,7 +44,7 @@ impl TieredSolver {
         for left in (1..=rounds).rev() {
             for (solver, tier) in self.solvers.iter_mut().zip(tiers) {
                 if left <= solver.iterations {
-                    solver.iterate(&tier.grid);
+                    solver.iterate(&tier.grid, left == 1 || !links.is_empty());
                 }
             }
             for links in &links {
@@ -56,11 +60,24 @@ impl TieredSolver {
         }
     }
 
-    /// Where a ball ended up, and how it is squeezed there.
-    #[inline]
-    pub fn result(&self, tier: usize, rank: usize) -> (Vec2, Pressure) {
-        let Solver { balls, pressures, .. } = &self.solvers[tier];
-        (Vec2::new(balls.x[rank], balls.y[rank]), pressures[rank])
+    /// Where the balls from the index `first` on ended up, and how each is squeezed there.
+    pub fn gather(&self, space: &Space, first: usize, results: &mut [(Vec2, Pressure)]) {
+        let (mut labels, mut places) =
+            (&space.labels()[first..][..results.len()], (first..).zip(results));
+        while let Some(label) = labels.first() {
+            let tier = space.tier_of(label.gait()).expect("a body has that gait");
+            let (Solver { balls, pressures, .. }, grid) =
+                (&self.solvers[tier], &space.tiers()[tier].grid);
+            let run = match self.solvers.len() {
+                1 => labels.len(),
+                _ => labels.iter().take_while(|other| other.gait() == label.gait()).count(),
+            };
+            for (index, result) in places.by_ref().take(run) {
+                let rank = grid.rank(index);
+                *result = (Vec2::new(balls.x[rank], balls.y[rank]), pressures[rank]);
+            }
+            labels = &labels[run..];
+        }
     }
 
     fn pair(&mut self, links: &Links) -> [&mut Solver; 2] {

@@ -3,6 +3,7 @@
 //! A grid's cells must be as wide as its largest disc, so each tier of sizes has its own. The tiers
 //! follow from the bodies of the last build alone, never from those before.
 
+mod hunt;
 mod queries;
 mod rivals;
 mod tier;
@@ -11,8 +12,8 @@ use rayon::prelude::*;
 use throng_math::Vec2;
 
 pub(crate) use self::tier::{Class, Tier};
-use crate::grid::MIN_TASK;
-use crate::{Gait, Grid};
+use crate::grid::part_size;
+use crate::{Gait, Grid, Simd};
 
 /// A unit, as the index sees it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -23,6 +24,30 @@ pub struct Body {
     pub gait: u16,
     /// Bodies of other sides are its rivals.
     pub side: u8,
+}
+
+/// A body's gait and side, in one word.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Label(pub u32);
+
+impl Label {
+    /// The side is above this many bits of gait.
+    const SIDE: u32 = u16::BITS;
+
+    #[inline(always)]
+    fn of(body: &Body) -> Self {
+        Self(u32::from(body.side) << Self::SIDE | u32::from(body.gait))
+    }
+
+    #[inline(always)]
+    pub fn gait(self) -> usize {
+        (self.0 as u16).into()
+    }
+
+    #[inline(always)]
+    pub fn side(self) -> u8 {
+        (self.0 >> Self::SIDE) as u8
+    }
 }
 
 /// Where all the bodies are. Every search covers walkers and flyers, and visits them in an order
@@ -37,27 +62,32 @@ pub struct Space {
     tier_of: Vec<usize>,
     /// In order of their least radius.
     tiers: Vec<Tier>,
-    bodies: Vec<Body>,
+    /// By index.
+    labels: Vec<Label>,
+    /// By part of the input, and then by tier: the indices of its bodies. One tier needs none.
+    members: Vec<Vec<Vec<u32>>>,
+    simd: Simd,
 }
 
 impl Space {
-    /// An empty space from the origin to `extent`. Bodies outside it are still found.
+    /// An empty space from the origin to `extent`. Bodies outside it are still found. Its
+    /// searches use `simd`, and so does a [`Crowd`](crate::Crowd) that moves its bodies.
     ///
     /// # Panics
     /// Unless `extent` and each radius are positive, each speed is at least 0, and all are finite.
-    pub fn new(extent: Vec2, gaits: &[Gait]) -> Self {
+    pub fn new(extent: Vec2, gaits: &[Gait], simd: Simd) -> Self {
         assert!(extent.cmpgt(Vec2::ZERO).all() && extent.is_finite(), "a space of {extent}");
         for gait in gaits {
             let is_finite = (2.0 * gait.radius + gait.speed).is_finite();
             assert!(gait.radius > 0.0 && gait.speed >= 0.0 && is_finite, "{gait:?}");
         }
-        let (used, tier_of, tiers, bodies) = Default::default();
-        Self { extent, gaits: gaits.to_vec(), used, tier_of, tiers, bodies }
+        let (used, tier_of, tiers, labels, members) = Default::default();
+        Self { extent, gaits: gaits.to_vec(), used, tier_of, tiers, labels, members, simd }
     }
 
     /// The side of a cell in the grid of the smallest bodies, if there are any.
     pub fn least_cell(&self) -> Option<f32> {
-        self.tiers.first().map(|tier| tier.grid.cell_side())
+        self.tiers.first().map(|tier| tier.grid.cell_size())
     }
 
     /// Replaces the bodies. A body's index is its position in this slice.
@@ -65,17 +95,23 @@ impl Space {
     /// # Panics
     /// If a body's gait is not in the list, or there are 2³¹ bodies or more.
     pub fn build(&mut self, bodies: &[Body]) {
-        let used = self.copy(bodies);
+        let used = self.label(bodies);
         if used != self.used {
             (self.tiers, self.tier_of) = tier::plan(self.extent, &self.gaits, &used);
             self.used = used;
         }
-        let is_alone = self.tiers.len() == 1;
-        for (number, Tier { grid, rivals, .. }) in self.tiers.iter_mut().enumerate() {
-            let is_member = |body: &Body| self.tier_of[usize::from(body.gait)] == number;
-            grid.build_from(bodies, |body| (is_alone || is_member(body)).then_some(body.position));
-            rivals.build(grid, bodies);
+        let describe = |body: &Body| (body.position, Label::of(body).0);
+        if let [Tier { grid, .. }] = &mut self.tiers[..] {
+            grid.build_from(bodies, |_, indices| indices, describe);
+        } else {
+            self.find_members();
+            self.tiers.par_iter_mut().enumerate().for_each(|(tier, Tier { grid, .. })| {
+                let members =
+                    |part: usize, _| self.members[part][tier].iter().map(|&index| index as usize);
+                grid.build_from(bodies, members, describe);
+            });
         }
+        self.tiers.par_iter_mut().for_each(|tier| tier.rivals.build(&tier.grid, &self.gaits));
     }
 
     /// A function that numbers positions in the order of the fullest tier. Bodies sorted by it are
@@ -87,19 +123,39 @@ impl Space {
         }
     }
 
-    /// Keeps the bodies, and says which gaits they use.
-    fn copy(&mut self, bodies: &[Body]) -> Vec<bool> {
-        self.bodies.resize(bodies.len(), Body::default());
-        let (gaits, size) = (self.gaits.len(), (8 * MIN_TASK).max(self.gaits.len()));
-        let parts: Vec<Vec<bool>> = (self.bodies.par_chunks_mut(size).zip(bodies.par_chunks(size)))
-            .map(|(copy, bodies)| {
-                copy.copy_from_slice(bodies);
+    /// Keeps the labels of the bodies, and says which gaits they use.
+    fn label(&mut self, bodies: &[Body]) -> Vec<bool> {
+        self.labels.resize(bodies.len(), Label::default());
+        let (gaits, size) = (self.gaits.len(), part_size(bodies.len()));
+        let parts: Vec<Vec<bool>> = (self.labels.par_chunks_mut(size).zip(bodies.par_chunks(size)))
+            .map(|(labels, bodies)| {
                 let mut used = vec![false; gaits];
-                bodies.iter().for_each(|body| used[usize::from(body.gait)] = true);
+                for (label, body) in labels.iter_mut().zip(bodies) {
+                    (*label, used[usize::from(body.gait)]) = (Label::of(body), true);
+                }
                 used
             })
             .collect();
         (0..gaits).map(|gait| parts.iter().any(|used| used[gait])).collect()
+    }
+
+    fn find_members(&mut self) {
+        let (size, tiers, tier_of) =
+            (part_size(self.labels.len()), self.tiers.len(), &self.tier_of);
+        self.members.resize_with(self.labels.len().div_ceil(size), Vec::new);
+        let parts = self.members.par_iter_mut().zip(self.labels.par_chunks(size)).enumerate();
+        parts.for_each(|(part, (members, labels))| {
+            members.resize_with(tiers, Vec::new);
+            members.iter_mut().for_each(Vec::clear);
+            for (label, index) in labels.iter().zip((part * size) as u32..) {
+                members[tier_of[label.gait()]].push(index);
+            }
+        });
+    }
+
+    #[inline]
+    pub(crate) fn simd(&self) -> Simd {
+        self.simd
     }
 
     #[inline]
@@ -113,17 +169,13 @@ impl Space {
     }
 
     /// The number of the tier of a gait; `None` if no body has it.
+    #[inline]
     pub(crate) fn tier_of(&self, gait: usize) -> Option<usize> {
         self.used.get(gait)?.then(|| self.tier_of[gait])
     }
 
     #[inline]
-    pub(crate) fn body(&self, index: usize) -> Body {
-        self.bodies[index]
-    }
-
-    #[inline]
-    pub(crate) fn gait(&self, index: usize) -> &Gait {
-        &self.gaits[usize::from(self.bodies[index].gait)]
+    pub(crate) fn labels(&self) -> &[Label] {
+        &self.labels
     }
 }

@@ -13,7 +13,7 @@ impl Space {
         for tier in &self.tiers {
             let reach = radius + tier.class.greatest_radius;
             let runs = tier.grid.runs_in(centre - reach, centre + reach);
-            self.sift(tier, runs, radius, |_| centre, &mut visit);
+            tier.sift(runs, radius, |_| centre, &mut visit);
         }
     }
 
@@ -22,7 +22,7 @@ impl Space {
         for tier in self.tiers.iter().filter(|_| low.cmple(high).all()) {
             let reach = tier.class.greatest_radius;
             let runs = tier.grid.runs_in(low - reach, high + reach);
-            self.sift(tier, runs, 0.0, |point| clamp(point, low, high), &mut visit);
+            tier.sift(runs, 0.0, |point| clamp(point, low, high), &mut visit);
         }
     }
 
@@ -46,7 +46,7 @@ impl Space {
                 grid.rows()[row]
                     .ranks_in(grid.columns_near(0.5 * (a + b), 0.5 * (a - b).abs() + reach))
             });
-            self.sift(tier, runs, radius, closest, &mut visit);
+            tier.sift(runs, radius, closest, &mut visit);
         }
     }
 
@@ -62,14 +62,12 @@ impl Space {
         let first = self.tiers.iter().map(|tier| tier.grid.cell_size()).fold(f32::INFINITY, min);
         let (mut inner, mut outer) = (f32::NEG_INFINITY, first);
         while found.len() < count && inner < f32::MAX {
-            for Tier { grid, class, .. } in &self.tiers {
+            for Tier { grid, class, rivals } in &self.tiers {
                 let reach = outer + class.greatest_radius + 0.01 * grid.cell_size();
                 for rank in grid.runs_in(centre - reach, centre + reach).flatten() {
-                    let entry = grid.entries()[rank];
-                    let index = entry.index as usize;
-                    let gap = entry.position.distance(centre) - self.gait(index).radius;
+                    let gap = grid.position(rank).distance(centre) - rivals.radii[rank];
                     if inner < gap && gap <= outer {
-                        ring.push((gap, index));
+                        ring.push((gap, grid.index(rank)));
                     }
                 }
             }
@@ -82,22 +80,23 @@ impl Space {
         }
         found
     }
+}
 
+impl Tier {
     /// Visits the bodies in `runs` whose edge is within `gap` of a shape, given by its `closest`
     /// point to any other.
     #[inline]
     fn sift(
         &self,
-        tier: &Tier,
         runs: impl Iterator<Item = Range<usize>>,
         gap: f32,
         closest: impl Fn(Vec2) -> Vec2,
         visit: &mut impl FnMut(usize),
     ) {
-        for entry in runs.flat_map(|ranks| &tier.grid.entries()[ranks]) {
-            let reach = gap + self.gait(entry.index as usize).radius;
-            if entry.position.distance_squared(closest(entry.position)) <= reach * reach {
-                visit(entry.index as usize);
+        for rank in runs.flatten() {
+            let (position, reach) = (self.grid.position(rank), gap + self.rivals.radii[rank]);
+            if position.distance_squared(closest(position)) <= reach * reach {
+                visit(self.grid.index(rank));
             }
         }
     }

@@ -1,146 +1,97 @@
-//! The nearest body of another side.
+//! The sides of a tier's bodies, kept so that a search for a rival steps over friends.
 
-use std::ops::ControlFlow;
+use std::ops::RangeInclusive;
+use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
 
 use rayon::prelude::*;
-use throng_math::{Vec2, max};
+use throng_math::Vec2;
 
-use super::{Body, Space, Tier};
-use crate::Grid;
-use crate::grid::span;
+use super::Label;
+use crate::grid::{COLUMNS_IN_CELL, COLUMNS_IN_SECTION};
+use crate::{Gait, Grid};
 
-/// The sides of a tier's bodies, kept so that a search steps over a run of friends at once.
+/// A block is square: a section of so many rows.
+const ROWS_IN_BLOCK: usize = (COLUMNS_IN_SECTION / COLUMNS_IN_CELL) as usize;
+
 #[derive(Debug, Default)]
 pub(super) struct Rivals {
+    /// By rank: all from there up to this have its side.
+    ends: Vec<u32>,
     /// By rank.
-    runs: Vec<Run>,
+    pub radii: Vec<f32>,
+    /// For each block, by rows: the union of the [`mark`]s of its sides. No order of threads changes that.
+    blocks: Vec<AtomicU16>,
+    across: usize,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
-struct Run {
-    gait: u16,
-    side: u8,
-    /// All ranks from this one up to `end` have its side.
-    end: u32,
+/// No side's mark has all the bits of another's.
+#[inline(always)]
+fn mark(side: u8) -> u16 {
+    u16::from_le_bytes([side, !side])
 }
 
 impl Rivals {
-    pub fn build(&mut self, grid: &Grid, bodies: &[Body]) {
-        self.runs.resize(grid.len(), Run::default());
-        (grid.bands(), grid.split_by_band(&mut self.runs)).into_par_iter().for_each(
-            |(band, runs)| {
-                let ranks = span(grid.rows(), band);
-                let mut next = Run { gait: 0, side: 0, end: ranks.end as u32 };
-                for (run, rank) in runs.iter_mut().zip(ranks).rev() {
-                    let Body { gait, side, .. } = bodies[grid.entries()[rank].index as usize];
-                    let end = if side == next.side { next.end } else { rank as u32 + 1 };
-                    next = Run { gait, side, end };
-                    *run = next;
-                }
-            },
+    pub fn build(&mut self, grid: &Grid, gaits: &[Gait]) {
+        self.across =
+            (grid.columns_near(f32::INFINITY, 0.0).end() / COLUMNS_IN_SECTION) as usize + 1;
+        self.blocks.clear();
+        self.blocks.resize_with(
+            self.across * grid.rows().len().div_ceil(ROWS_IN_BLOCK),
+            AtomicU16::default,
         );
-    }
-}
-
-/// A search in progress.
-struct Search<F> {
-    centre: Vec2,
-    side: u8,
-    patience: u32,
-    accept: F,
-    best: Option<usize>,
-    /// A body must be nearer than this to be the best.
-    gap: f32,
-}
-
-impl Space {
-    /// The body whose edge is nearest to `centre`, and no more than `gap` from it, that is not of
-    /// `side` and that `accept` agrees to.
-    ///
-    /// `accept` gets an index and a position, and is asked only about a body that is nearer than the
-    /// best so far. After `patience` refusals in one tier of sizes, the rest of that tier is left.
-    #[inline]
-    pub fn nearest_rival(
-        &self,
-        centre: Vec2,
-        gap: f32,
-        side: u8,
-        patience: u32,
-        accept: impl FnMut(usize, Vec2) -> bool,
-    ) -> Option<usize> {
-        let mut search = Search { centre, side, patience, accept, best: None, gap: gap.next_up() };
-        for tier in &self.tiers {
-            search.patience = patience;
-            _ = search.cover(self, tier);
-        }
-        search.best
-    }
-}
-
-impl<F: FnMut(usize, Vec2) -> bool> Search<F> {
-    /// Rows outward from that of the centre, on each side in turn, in a disc that shrinks with each
-    /// find.
-    #[inline]
-    fn cover(&mut self, space: &Space, tier: &Tier) -> ControlFlow<()> {
-        let (grid, y) = (&tier.grid, self.centre.y);
-        let (home, cell) = (grid.row_at(y), grid.cell_size());
-        self.scan(space, tier, home, 0.0)?;
-        // A little is taken off each distance, for rounding at the edges of rows.
-        let spare = 0.01 * cell;
-        let (mut below, mut above) =
-            (y - home as f32 * cell - spare, (home + 1) as f32 * cell - y - spare);
-        for distance in 1.. {
-            let reach = self.gap + tier.class.greatest_radius;
-            let is_below = distance <= home && below <= reach;
-            let is_above = home + distance < grid.rows().len() && above <= reach;
-            if is_below {
-                self.scan(space, tier, home - distance, max(0.0, below))?;
+        let (ends, radii) =
+            (grid.split_by_band(&mut self.ends, 0), grid.split_by_band(&mut self.radii, 0.0));
+        (grid.bands(), ends, radii).into_par_iter().for_each(|(band, ends, radii)| {
+            let ranks = grid.span(band);
+            let labels = &grid.points.labels[ranks.clone()];
+            let (mut side, mut end) = (0, ranks.end as u32);
+            let places = ends.iter_mut().zip(radii).zip(labels).zip(ranks.start as u32..end);
+            for (((own_end, radius), &label), rank) in places.rev() {
+                let label = Label(label);
+                end = std::hint::select_unpredictable(label.side() == side, end, rank + 1);
+                (side, *own_end, *radius) = (label.side(), end, gaits[label.gait()].radius);
             }
-            if is_above {
-                self.scan(space, tier, home + distance, max(0.0, above))?;
-            } else if !is_below {
-                break;
+            for row in band.clone() {
+                for (section, own) in grid.rows()[row].sections() {
+                    let first = own.start - ranks.start;
+                    let is_mixed = (ends[first] as usize) < own.end;
+                    let marks = if is_mixed { u16::MAX } else { mark(Label(labels[first]).side()) };
+                    let block = &self.blocks[row / ROWS_IN_BLOCK * self.across + section];
+                    if marks & !block.load(Relaxed) != 0 {
+                        block.fetch_or(marks, Relaxed);
+                    }
+                }
             }
-            (below, above) = (below + cell, above + cell);
-        }
-        ControlFlow::Continue(())
+        });
     }
 
-    /// The part of a row that is in the disc. The row is at least `away` from its centre.
+    /// This rank if it is a rival's, or else the end of its run of friends. It may be the grid's length.
     #[inline(always)]
-    fn scan(&mut self, space: &Space, tier: &Tier, row: usize, away: f32) -> ControlFlow<()> {
-        let (grid, mut reach) = (&tier.grid, self.gap + tier.class.greatest_radius);
-        let half_chord = max(0.0, reach * reach - away * away).sqrt();
-        let mut ranks = grid.rows()[row].ranks_in(grid.columns_near(self.centre.x, half_chord));
-        while let Some(rank) = ranks.next() {
-            let run = tier.rivals.runs[rank];
-            if run.side == self.side {
-                ranks.start = run.end as usize;
-                continue;
-            }
-            let entry = grid.entries()[rank];
-            let squared = entry.position.distance_squared(self.centre);
-            if squared <= reach * reach {
-                let gap = squared.sqrt() - space.gaits[usize::from(run.gait)].radius;
-                self.offer(entry.index as usize, entry.position, gap)?;
-                reach = self.gap + tier.class.greatest_radius;
-            }
-        }
-        ControlFlow::Continue(())
+    pub fn skip_friends(&self, grid: &Grid, rank: usize, side: u8) -> usize {
+        let is_friend = Label(grid.points.labels[rank]).side() == side;
+        std::hint::select_unpredictable(is_friend, rank.max(self.ends[rank] as usize), rank)
     }
 
-    /// Breaks when patience runs out.
-    #[inline]
-    fn offer(&mut self, index: usize, position: Vec2, gap: f32) -> ControlFlow<()> {
-        if gap < self.gap {
-            if (self.accept)(index, position) {
-                (self.best, self.gap) = (Some(index), gap);
-            } else if self.patience <= 1 {
-                return ControlFlow::Break(());
-            } else {
-                self.patience -= 1;
-            }
-        }
-        ControlFlow::Continue(())
+    /// Rows that hold all the rivals within `reach` of a point; `None` if there are surely none.
+    #[inline(always)]
+    pub fn rows_near(
+        &self,
+        grid: &Grid,
+        centre: Vec2,
+        reach: f32,
+        side: u8,
+    ) -> Option<RangeInclusive<usize>> {
+        let (first, last) = (grid.row_at(centre.y - reach), grid.row_at(centre.y + reach));
+        let (left, right) = grid.columns_near(centre.x, reach).into_inner();
+        let [left, right] = [left, right].map(|column| (column / COLUMNS_IN_SECTION) as usize);
+        let has_rival = |&block_row: &usize| {
+            let blocks =
+                self.blocks[block_row * self.across..].get(left..right + 1).unwrap_or_default();
+            blocks.iter().any(|block| block.load(Relaxed) & !mark(side) != 0)
+        };
+        let mut block_rows = first / ROWS_IN_BLOCK..last / ROWS_IN_BLOCK + 1;
+        let low = block_rows.find(has_rival)?;
+        let high = block_rows.rfind(has_rival).unwrap_or(low);
+        Some(first.max(low * ROWS_IN_BLOCK)..=last.min((high + 1) * ROWS_IN_BLOCK - 1))
     }
 }

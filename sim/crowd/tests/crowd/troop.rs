@@ -1,6 +1,6 @@
 //! The least caller of a [`Crowd`].
 
-use throng_crowd::{Body, Crowd, Gait, Intent, Look, Motion, Simd, Space, Walls};
+use throng_crowd::{Ball, Body, Course, Crowd, Gait, Look, Motion, Simd, Space, Walkers, Walls};
 use throng_math::{Vec2, vec2};
 
 /// Radius 0.4 m, and 3 m/s at 15 ticks a second.
@@ -33,7 +33,7 @@ impl Troop {
     /// On 200 m by 100 m, in cells of 2 m.
     pub fn new(gaits: &[Gait], is_solid: impl Fn(u32, u32) -> bool) -> Self {
         let walls = Walls::new(100, 50, 2.0, is_solid);
-        let (space, crowd) = (Space::new(walls.extent(), gaits), Crowd::new(Simd::detect()));
+        let (space, crowd) = (Space::new(walls.extent(), gaits, Simd::detect()), Crowd::new());
         Self { units: Vec::new(), walls, gaits: gaits.to_vec(), space, crowd, ticks: 0 }
     }
 
@@ -65,31 +65,34 @@ impl Troop {
     pub fn tick(&mut self, heading: impl Fn(&Unit) -> Vec2) {
         self.index();
         let tick = self.crowd.begin(&self.space, &self.walls);
-        let courses: Vec<_> = (self.units.iter().enumerate())
-            .map(|(index, unit)| tick.course(index, heading(unit), unit.side.into(), &unit.motion))
-            .collect();
-        let intent = |unit: &Unit| Intent {
-            position: unit.position,
-            heading: heading(unit),
-            charging: unit.charging,
-        };
+        let course = |unit: &Unit| Course::new(heading(unit), unit.side.into(), &unit.motion);
+        let courses: Vec<_> = self.units.iter().map(course).collect();
         let turns = self
             .units
             .iter()
             .enumerate()
             .filter(|(_, it)| (it.id + it.id / 7 + self.ticks).is_multiple_of(4));
         let mut looks: Vec<_> = turns
-            .map(|(index, it)| Look { index, intent: intent(it), motion: it.motion })
+            .map(|(index, it)| Look {
+                index,
+                position: it.position,
+                charging: it.charging,
+                motion: it.motion,
+            })
             .collect();
         tick.look_round(&courses, &mut looks);
         looks.iter().for_each(|look| self.units[look.index].motion = look.motion);
-        let step = |(index, unit): (usize, &mut Unit)| {
-            tick.step(index, intent(unit), &mut unit.motion, &mut unit.facing)
-        };
-        let balls: Vec<_> = self.units.iter_mut().enumerate().map(step).collect();
-        let solved = tick.solve(&balls);
-        for (index, unit) in self.units.iter_mut().enumerate() {
-            unit.position = solved.settle(index, unit.position, &mut unit.motion, unit.facing);
+        let (mut positions, mut facings, mut motions): (Vec<_>, Vec<_>, Vec<_>) =
+            self.units.iter().map(|it| (it.position, it.facing, it.motion)).collect();
+        let mut balls = vec![Ball::default(); self.units.len()];
+        tick.step(
+            Walkers::new(0, &mut positions, &mut facings, &mut motions),
+            &courses,
+            &mut balls,
+        );
+        tick.solve(&balls).settle(Walkers::new(0, &mut positions, &mut facings, &mut motions));
+        for (at, unit) in self.units.iter_mut().enumerate() {
+            (unit.position, unit.facing, unit.motion) = (positions[at], facings[at], motions[at]);
         }
         self.ticks += 1;
     }

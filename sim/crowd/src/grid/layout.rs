@@ -1,0 +1,83 @@
+//! From metres to rows and columns.
+
+use std::ops::RangeInclusive;
+
+use throng_math::{Vec2, max, min};
+
+/// The most cells along a side. On larger ground the cells grow.
+const MAX_SIDE: f32 = 4096.0;
+/// Narrow columns let a search stop close to its edge, and put each row nearly in the order of `x`.
+pub(crate) const COLUMNS_IN_CELL: u32 = 4;
+
+/// A row in the high 16 bits, and a column in the low.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Key(pub i32);
+
+impl Key {
+    /// Far beyond the last row.
+    pub const NOWHERE: Self = Self::new(1 << 14, 0);
+
+    #[inline(always)]
+    pub const fn new(row: u32, column: u32) -> Self {
+        Self((row << 16 | column).cast_signed())
+    }
+
+    #[inline(always)]
+    pub fn row(self) -> usize {
+        (self.0.cast_unsigned() >> 16) as usize
+    }
+
+    #[inline(always)]
+    pub fn column(self) -> u32 {
+        self.0.cast_unsigned() & 0xffff
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Layout {
+    pub cell: f32,
+    /// These two are for columns along `x`, and rows along `y`.
+    per_metre: Vec2,
+    last: Vec2,
+}
+
+impl Layout {
+    pub fn new(extent: Vec2, cell: f32) -> Self {
+        let cell = max(cell, max(extent.x, extent.y) / MAX_SIDE);
+        let per_metre = Vec2::new(COLUMNS_IN_CELL as f32, 1.0) / cell;
+        Self { cell, per_metre, last: (extent * per_metre).floor() }
+    }
+
+    pub fn rows(self) -> usize {
+        self.last.y as usize + 1
+    }
+
+    #[inline(always)]
+    pub fn key(self, point: Vec2) -> Key {
+        Key::new(self.row(point.y), self.column(point.x))
+    }
+
+    #[inline(always)]
+    pub fn column(self, x: f32) -> u32 {
+        whole_number(x * self.per_metre.x, self.last.x)
+    }
+
+    #[inline(always)]
+    pub fn row(self, y: f32) -> u32 {
+        whole_number(y * self.per_metre.y, self.last.y)
+    }
+
+    /// The columns of the cells from one `x` to another.
+    #[inline(always)]
+    pub fn whole_cells(self, low: f32, high: f32) -> RangeInclusive<u32> {
+        self.column(low) & !(COLUMNS_IN_CELL - 1)..=self.column(high) | (COLUMNS_IN_CELL - 1)
+    }
+}
+
+/// A distance rounded down, from 0 to `last`. One that is whole already may go either way.
+#[inline(always)]
+fn whole_number(distance: f32, last: f32) -> u32 {
+    // Adding 2²³ rounds to a whole number, in the low bits. That is far quicker than `as u32`.
+    const WHOLE: f32 = (1 << 23) as f32;
+    (min(max(0.0, distance - 0.5), last) + WHOLE).to_bits() - WHOLE.to_bits()
+}

@@ -1,0 +1,133 @@
+//! One row of a grid: where each of its columns starts.
+//!
+//! Only the sections that hold a point have a table of their columns, so empty ground costs next to
+//! nothing, even between two armies.
+
+use std::ops::{Range, RangeInclusive};
+
+use super::{COLUMNS_IN_CELL, Key};
+
+pub(crate) const COLUMNS_IN_SECTION: u32 = 16 * COLUMNS_IN_CELL;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Row {
+    pub ranks: Range<usize>,
+    /// From column 0. The last is empty, and stands for all that follow.
+    sections: Vec<Section>,
+    /// For each column of the sections that hold a point, how many come before it. Then their number.
+    starts: Vec<u32>,
+}
+
+/// A column is at `first + (column & mask)` in [`Row::starts`]. An empty section has a mask of 0.
+#[derive(Clone, Copy, Debug, Default)]
+struct Section {
+    first: u16,
+    mask: u16,
+}
+
+/// A point on its way to its rank.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Item {
+    pub key: Key,
+    pub index: u32,
+}
+
+impl Default for Row {
+    fn default() -> Self {
+        Self { ranks: 0..0, sections: vec![Section::default()], starts: vec![0] }
+    }
+}
+
+impl Row {
+    /// The first rank in this column or a later one, or else the row's end.
+    #[inline(always)]
+    pub fn first_from(&self, column: u32) -> usize {
+        let section = ((column / COLUMNS_IN_SECTION) as usize).min(self.sections.len() - 1);
+        self.ranks.start + self.starts[self.sections[section].place(column)] as usize
+    }
+
+    /// The ranks of the points in these columns.
+    #[inline(always)]
+    pub fn ranks_in(&self, columns: RangeInclusive<u32>) -> Range<usize> {
+        let first = self.first_from(*columns.start());
+        first..self.first_from(columns.end() + 1).max(first)
+    }
+
+    /// The number and the ranks of each section that holds a point.
+    pub fn sections(&self) -> impl Iterator<Item = (usize, Range<usize>)> {
+        let rank = |place: usize| self.ranks.start + self.starts[place] as usize;
+        let used = self.sections.iter().enumerate().filter(|(_, section)| section.mask != 0);
+        used.map(move |(number, section)| {
+            let first = usize::from(section.first);
+            (number, rank(first)..rank(first + COLUMNS_IN_SECTION as usize))
+        })
+    }
+
+    /// A counting sort of the row's points. `place` is told of each, and of its place in the row.
+    #[inline]
+    pub(super) fn fill<'a>(
+        &mut self,
+        items: impl Iterator<Item = &'a Item> + Clone,
+        mut place: impl FnMut(usize, Item),
+    ) {
+        let columns = self.find_sections(items.clone());
+        // Counts go two places on, so that moving each cursor along leaves the starts behind.
+        self.starts.clear();
+        self.starts.resize(columns + 2, 0);
+        let (sections, starts) = (&self.sections[..], &mut self.starts[..]);
+        let column = |item: &Item| {
+            let column = item.key.column();
+            sections[(column / COLUMNS_IN_SECTION) as usize].place(column)
+        };
+        items.clone().for_each(|item| starts[column(item) + 2] += 1);
+        accumulate(starts);
+        items.for_each(|item| {
+            let cursor = &mut starts[column(item) + 1];
+            let at = std::mem::replace(cursor, *cursor + 1);
+            place(at as usize, *item);
+        });
+    }
+
+    /// Returns how many columns are in those that hold a point.
+    #[inline]
+    fn find_sections<'a>(&mut self, items: impl Iterator<Item = &'a Item>) -> usize {
+        let sections = &mut self.sections;
+        sections.clear();
+        items.for_each(|item| {
+            let number = (item.key.column() / COLUMNS_IN_SECTION) as usize;
+            if number >= sections.len() {
+                sections.resize(number + 1, Section::default());
+            }
+            sections[number].mask = COLUMNS_IN_SECTION as u16 - 1;
+        });
+        sections.push(Section::default());
+        let mut columns = 0;
+        for section in sections {
+            section.first = columns;
+            columns += section.mask + u16::from(section.mask != 0);
+        }
+        columns.into()
+    }
+}
+
+impl Section {
+    #[inline(always)]
+    fn place(self, column: u32) -> usize {
+        usize::from(self.first) + (column & u32::from(self.mask)) as usize
+    }
+}
+
+/// Replaces each count by the sum of those up to it.
+#[inline]
+pub(super) fn accumulate(counts: &mut [u32]) {
+    // Two counts in a word share an addition. No sum reaches 2³², so nothing carries between them.
+    let (pairs, last) = counts.as_chunks_mut::<2>();
+    let mut sum = 0;
+    for pair in pairs {
+        let both = u64::from(pair[0]) | u64::from(pair[1]) << 32;
+        let sums = (both + sum).wrapping_mul(1 << 32 | 1);
+        *pair = [sums as u32, (sums >> 32) as u32];
+        sum += both.wrapping_mul(1 << 32 | 1) >> 32;
+    }
+    last.iter_mut().for_each(|count| *count += sum as u32);
+}

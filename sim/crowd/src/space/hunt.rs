@@ -1,0 +1,231 @@
+//! The nearest body of another side.
+//!
+//! The nearest of all is found eight bodies at a time, and nearly always will do. Only if it is refused
+//! are the others offered, one by one.
+
+use std::ops::{ControlFlow, Range, RangeInclusive};
+
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, f32x8, u32x8};
+use throng_math::{Vec2, max};
+
+use super::{Label, Space, Tier};
+use crate::lanes::{LANES, Vectors};
+
+impl Space {
+    /// The body whose edge is nearest to `centre`, and no more than `gap` from it, that is not of
+    /// `side` and that `accept` agrees to.
+    ///
+    /// `accept` gets an index and a position, and is asked only about a body that is nearer than the
+    /// best so far. After `patience` refusals in one tier of sizes, the rest of that tier is left.
+    #[inline]
+    pub fn nearest_rival(
+        &self,
+        centre: Vec2,
+        gap: f32,
+        side: u8,
+        patience: u32,
+        mut accept: impl FnMut(usize, Vec2) -> bool,
+    ) -> Option<usize> {
+        let (mut best, mut gap) = (None, gap.next_up());
+        for tier @ Tier { grid, .. } in &self.tiers {
+            let hunt = Hunt { tier, centre, side };
+            let Some(first) = hunt.nearest(gap, self.simd) else { continue };
+            let mut accept = |rank: usize| accept(grid.index(rank), grid.position(rank));
+            let found = if accept(first.rank) {
+                Some(first)
+            } else {
+                hunt.nearest_accepted(gap, first.rank, patience, &mut accept)
+            };
+            if let Some(found) = found {
+                (best, gap) = (Some(grid.index(found.rank)), found.gap);
+            }
+        }
+        best
+    }
+}
+
+/// A search in one tier.
+struct Hunt<'a> {
+    tier: &'a Tier,
+    centre: Vec2,
+    side: u8,
+}
+
+#[derive(Clone, Copy)]
+struct Find {
+    rank: usize,
+    gap: f32,
+}
+
+/// What is done with each row of a search.
+trait Scan {
+    /// No body at this gap or more is of use.
+    fn gap(&self) -> f32;
+
+    fn scan(&mut self, hunt: &Hunt<'_>, ranks: Range<usize>) -> ControlFlow<()>;
+}
+
+impl Hunt<'_> {
+    /// The nearest of those that are nearer than `gap`.
+    fn nearest(&self, gap: f32, simd: crate::Simd) -> Option<Find> {
+        let rows = self.rows(gap)?;
+        dispatch!(simd.level(), lanes => {
+            let mut nearest = Nearest::new(lanes, self, gap);
+            _ = self.cover(rows, &mut nearest);
+            Some(nearest.find()).filter(|find| find.gap < gap)
+        })
+    }
+
+    /// The same among those that `accept` agrees to, when one has been `refused` already.
+    fn nearest_accepted(
+        &self,
+        gap: f32,
+        refused: usize,
+        patience: u32,
+        accept: &mut dyn FnMut(usize) -> bool,
+    ) -> Option<Find> {
+        let patience = patience.checked_sub(1).filter(|&left| left > 0)?;
+        let mut offers = Offers { accept, refused, patience, best: None, gap };
+        _ = self.cover(self.rows(gap)?, &mut offers);
+        offers.best.map(|rank| Find { rank, gap: offers.gap })
+    }
+
+    #[inline(always)]
+    fn rows(&self, gap: f32) -> Option<RangeInclusive<usize>> {
+        let Tier { grid, class, rivals } = self.tier;
+        rivals.rows_near(grid, self.centre, gap + class.greatest_radius, self.side)
+    }
+
+    /// Rows outward from the nearest to the centre, in a disc that shrinks with what is found.
+    #[inline(always)]
+    fn cover(&self, rows: RangeInclusive<usize>, scan: &mut impl Scan) -> ControlFlow<()> {
+        /// Narrowing the disc waits for all rows before, so it is done only after so many.
+        const RING: usize = 4;
+        let (Tier { grid, class, .. }, Vec2 { x, y }) = (self.tier, self.centre);
+        let home = grid.row_at(y);
+        // Those from `below` up to `above` have been scanned.
+        let start = home.clamp(*rows.start(), *rows.end().max(rows.start()));
+        let (mut below, mut above, mut ring) = (start, start, 0);
+        loop {
+            let reach = scan.gap() + class.greatest_radius;
+            let first = grid.row_at(y - reach).max(*rows.start()).max(below.saturating_sub(ring));
+            let end = grid
+                .row_at(y + reach)
+                .min(*rows.end())
+                .min(start.max(above.saturating_sub(1)) + ring)
+                + 1;
+            if first >= below && end <= above {
+                return ControlFlow::Continue(());
+            }
+            // The rows between are whole cells. A little is taken off, for rounding at their edges.
+            let between =
+                home.abs_diff(start) + (start - below).max(above.saturating_sub(start + 1));
+            let away = max(0.0, between as f32 - 1.01) * grid.cell_size();
+            let columns = grid.columns_near(x, max(0.0, reach * reach - away * away).sqrt());
+            let lower = below.saturating_sub(first);
+            for turn in 0..lower + end.saturating_sub(above) {
+                let row = if turn < lower { below - 1 - turn } else { above + turn - lower };
+                scan.scan(self, grid.rows()[row].ranks_in(columns.clone()))?;
+            }
+            (below, above, ring) = (below.min(first), above.max(end), RING);
+        }
+    }
+
+    #[inline(always)]
+    fn skip_friends(&self, rank: usize) -> usize {
+        self.tier.rivals.skip_friends(&self.tier.grid, rank, self.side)
+    }
+}
+
+/// The nearest rival that each lane has met.
+struct Nearest<S: Simd> {
+    simd: S,
+    centre: Vectors<S>,
+    gaps: f32x8<S>,
+    ranks: u32x8<S>,
+}
+
+impl<S: Simd> Nearest<S> {
+    #[inline(always)]
+    fn new(simd: S, hunt: &Hunt<'_>, gap: f32) -> Self {
+        let (gaps, ranks) = (f32x8::splat(simd, gap), u32x8::splat(simd, 0));
+        Self { simd, centre: Vectors::splat(simd, hunt.centre), gaps, ranks }
+    }
+
+    /// Of equals, the lowest rank.
+    #[inline(always)]
+    fn find(&self) -> Find {
+        let (gap, none) = (self.gap(), u32x8::splat(self.simd, u32::MAX));
+        Find { rank: self.gaps.simd_eq(gap).select(self.ranks, none).reduce_min() as usize, gap }
+    }
+}
+
+impl<S: Simd> Scan for Nearest<S> {
+    /// No lane takes up a NaN, and the sign of a zero gap changes nothing, so every platform agrees.
+    #[inline(always)]
+    fn gap(&self) -> f32 {
+        self.gaps.reduce_min()
+    }
+
+    /// It reads on past the end of the ranks. Those are bodies too, or padding that is nowhere.
+    #[inline(always)]
+    fn scan(&mut self, hunt: &Hunt<'_>, ranks: Range<usize>) -> ControlFlow<()> {
+        let (Tier { grid, rivals, .. }, simd) = (hunt.tier, self.simd);
+        let mut first = hunt.skip_friends(ranks.start);
+        loop {
+            let (points, at) = (&grid.points, first..first + LANES);
+            let x = f32x8::from_slice(simd, &points.x[at.clone()]);
+            let y = f32x8::from_slice(simd, &points.y[at.clone()]);
+            let distances = (Vectors { x, y } - self.centre).length_squared().sqrt();
+            let gaps = distances - f32x8::from_slice(simd, &rivals.radii[at.clone()]);
+            let sides = u32x8::from_slice(simd, &points.labels[at]) >> Label::SIDE;
+            let is_nearer = gaps.simd_lt(self.gaps) & !sides.simd_eq(u32::from(hunt.side));
+            let own = u32x8::from_slice(simd, &[0, 1, 2, 3, 4, 5, 6, 7]) + first as u32;
+            (self.gaps, self.ranks) =
+                (is_nearer.select(gaps, self.gaps), is_nearer.select(own, self.ranks));
+            first = hunt.skip_friends(first + LANES);
+            if first >= ranks.end {
+                return ControlFlow::Continue(());
+            }
+        }
+    }
+}
+
+/// Offers each rival that is nearer than the best so far.
+struct Offers<'a> {
+    accept: &'a mut dyn FnMut(usize) -> bool,
+    refused: usize,
+    patience: u32,
+    best: Option<usize>,
+    gap: f32,
+}
+
+impl Scan for Offers<'_> {
+    fn gap(&self) -> f32 {
+        self.gap
+    }
+
+    /// Breaks when patience runs out.
+    fn scan(&mut self, hunt: &Hunt<'_>, mut ranks: Range<usize>) -> ControlFlow<()> {
+        let Tier { grid, rivals, .. } = hunt.tier;
+        while let Some(rank) = ranks.next() {
+            let next = hunt.skip_friends(rank);
+            if next > rank {
+                ranks.start = next;
+                continue;
+            }
+            let gap = grid.position(rank).distance(hunt.centre) - rivals.radii[rank];
+            if gap < self.gap && rank != self.refused {
+                if (self.accept)(rank) {
+                    (self.best, self.gap) = (Some(rank), gap);
+                } else if self.patience == 1 {
+                    return ControlFlow::Break(());
+                } else {
+                    self.patience -= 1;
+                }
+            }
+        }
+        ControlFlow::Continue(())
+    }
+}
