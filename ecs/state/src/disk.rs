@@ -9,20 +9,24 @@ use atomic_write_file::AtomicWriteFile;
 use crate::envelope::MAGIC;
 use crate::{Snapshot, SnapshotError};
 
+/// Writes the bytes beside `path`, syncs them, and only then renames them into place. So a crash,
+/// a kill or a full disk leaves any old file whole.
+pub fn write_atomically(path: impl AsRef<Path>, bytes: &[u8]) -> io::Result<()> {
+    // A rename would put a file in the place of a link or a device, and not write through it.
+    let path = fs::canonicalize(&path).unwrap_or_else(|_| path.as_ref().into());
+    if fs::metadata(&path).is_ok_and(|old| !old.is_file()) {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    let mut file = AtomicWriteFile::open(path)?;
+    file.write_all(bytes)?;
+    file.commit()
+}
+
 /// Files.
 impl Snapshot {
-    /// Writes the file form beside `path`, syncs it, and only then renames it into place. So a
-    /// crash, a kill or a full disk leaves any old file whole.
+    /// Writes the file form with [`write_atomically`], so a failure leaves any old file whole.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), SnapshotError> {
-        let bytes = self.to_bytes()?;
-        // A rename would put a file in the place of a link or a device, and not write through it.
-        let path = fs::canonicalize(&path).unwrap_or_else(|_| path.as_ref().into());
-        if fs::metadata(&path).is_ok_and(|old| !old.is_file()) {
-            return Err(io::Error::other("it is not a regular file").into());
-        }
-        let mut file = AtomicWriteFile::open(path)?;
-        file.write_all(&bytes)?;
-        Ok(file.commit()?)
+        Ok(write_atomically(path, &self.to_bytes()?)?)
     }
 
     /// Reads a file that [`save`](Self::save) wrote.

@@ -36,6 +36,8 @@ mod snapshot;
 
 pub use diff::Difference;
 pub use digest::Digest;
+#[cfg(not(target_family = "wasm"))]
+pub use disk::write_atomically;
 pub use hash::{Hasher, StateHash};
 pub use migrate::Migration;
 pub use snapshot::{Snapshot, SnapshotError, clone_world};

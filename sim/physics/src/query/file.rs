@@ -103,20 +103,9 @@ impl CollisionWorld {
     /// Writes the file form beside `path`, and then renames it into place. So a crash or a full
     /// disk leaves any old file whole.
     pub fn save(&self, path: impl AsRef<std::path::Path>) -> Result<()> {
-        use std::io::{Error, Write};
-
-        let (path, bytes) = (path.as_ref(), self.to_bytes());
-        let write = |bytes: Vec<u8>| {
-            // A rename would put a file in the place of a link or a device, and not write through it.
-            let target = std::fs::canonicalize(path).unwrap_or_else(|_| path.into());
-            if std::fs::metadata(&target).is_ok_and(|old| !old.is_file()) {
-                return Err(Error::other("it is not a regular file"));
-            }
-            let mut file = atomic_write_file::AtomicWriteFile::open(target)?;
-            file.write_all(&bytes)?;
-            file.commit()
-        };
-        bytes.and_then(|it| write(it).map_err(io_error)).map_err(|it| it.within(path.display()))
+        let write =
+            |bytes: Vec<u8>| throng_state::write_atomically(&path, &bytes).map_err(io_error);
+        self.to_bytes().and_then(write).map_err(|error| error.within(path.as_ref().display()))
     }
 
     /// Reads a file that [`save`](Self::save) wrote.
