@@ -57,10 +57,13 @@ fn tetrahedron(points: &[Vec3]) -> Option<[usize; 4]> {
     let along = points[b] - origin;
     let c = farthest(points, |point| along.cross(point - origin).length_squared());
     let normal = along.cross(points[c] - origin).normalize_or_zero();
-    let height = |point: Vec3| normal.dot(point - origin).abs();
-    let d = farthest(points, height);
+    let d = farthest(points, |point| normal.dot(point - origin).abs());
+
+    // The normal of a needle is mostly rounding in an `f32`, and would make up a height.
+    let [u, v, w] = [b, c, d].map(|it| points[it].as_dvec3() - origin.as_dvec3());
+    let height = u.cross(v).normalize_or_zero().dot(w).abs() as f32;
     let least = throng_math::max(limits::SIZE[0], 1e-5 * along.length());
-    (height(points[d]) >= least).then_some([a, b, c, d])
+    (height >= least).then_some([a, b, c, d])
 }
 
 fn farthest(points: &[Vec3], measure: impl Fn(Vec3) -> f32) -> usize {

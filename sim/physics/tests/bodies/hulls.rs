@@ -1,8 +1,8 @@
-//! Hulls of points that lie in planes and on lines, against the volume of the box that they fill.
+//! Hulls of points that lie in planes and on lines.
 
 use throng_ecs::World;
 use throng_math::{Purpose, Random, Vec3};
-use throng_physics::{Body, BodySetup, Material, Motion, PhysicsSettings, Quat, Shape};
+use throng_physics::{Body, BodySetup, Cooker, Material, Motion, PhysicsSettings, Quat, Shape};
 
 #[test]
 fn a_turned_lattice_has_the_mass_and_inertia_of_its_box() {
@@ -29,5 +29,19 @@ fn a_turned_lattice_has_the_mass_and_inertia_of_its_box() {
         let [mut ours, mut exact] = [found.inertia, inertia].map(|it| it.to_array());
         [&mut ours, &mut exact].into_iter().for_each(|it| it.sort_by(f32::total_cmp));
         assert!((0..3).all(|axis| (ours[axis] / exact[axis] - 1.0).abs() < 2e-3), "{seed}");
+    }
+}
+
+#[test]
+fn points_on_a_slanted_line_or_strip_are_refused_as_flat() {
+    for seed in 0..400 {
+        let mut random = Random::new(seed, 0, 0, Purpose::new("strip"));
+        let turn =
+            Quat::from_scaled_axis(Vec3::from_array([(); 3].map(|()| random.between(-2.0, 2.0))));
+        let width = if seed % 2 == 0 { 0.0 } else { 0.002 };
+        let mut point = || Vec3::new(random.between(-5.0, 5.0), random.between(0.0, width), 0.0);
+        let setup = BodySetup::new([Shape::hull([(); 8].map(|()| turn * point()))]);
+        let error = Cooker::new().prepare(&setup).expect_err("it has no thickness").to_string();
+        assert_eq!(error, "shape 0: the points of its hull lie in a plane", "{seed}");
     }
 }
