@@ -49,7 +49,7 @@ fn step(world: &World, events: &mut PhysicsEvents) -> Result<()> {
     let (setups, cache) = (world.resource::<Setups>(), world.resource::<ShapeCache>());
     let library = Library { setups: &setups, cache: &cache };
     let mut solver = world.resource_mut::<Solver>();
-    let scene = solver.scene(library, seconds / settings.substeps as f32);
+    let scene = solver.scene(library, seconds / settings.substeps as f32, events);
 
     let triggers = declare_bodies(world, scene, library, events);
     for (entity, joint) in &mut world.query::<(Entity, &Joint)>() {

@@ -86,7 +86,7 @@ impl Shape {
     }
 
     /// Ground whose height at `(column, row) * cell` is `heights[row * columns + column]`. It has
-    /// no mass, and cannot be turned within its setup.
+    /// no mass, and cannot be turned within its setup or be a simple shape of a dynamic body.
     pub fn height_field(columns: u32, cell: Vec2, heights: impl Into<Vec<f32>>) -> Self {
         Self::new(Geometry::HeightField { columns, cell, heights: heights.into() })
     }
@@ -118,6 +118,10 @@ impl Shape {
         !self.painted.is_empty()
     }
 
+    pub(crate) fn is_height_field(&self) -> bool {
+        matches!(self.geometry, Geometry::HeightField { .. })
+    }
+
     /// The material of a triangle of the cooked shape and, in a mesh, the number it was given with.
     pub(crate) fn surface(&self, triangle: u32) -> (Material, Option<u32>) {
         let Geometry::Mesh { numbers, .. } = &self.geometry else { return (self.material, None) };
@@ -135,8 +139,8 @@ impl Shape {
     pub(super) fn check_dressing(&self) -> Result<()> {
         self.pose.check()?;
         self.palette.iter().chain([&self.material]).try_for_each(Material::check)?;
-        let is_field = matches!(self.geometry, Geometry::HeightField { .. });
-        require!(!is_field || self.pose.rotation == Quat::IDENTITY, "a height field cannot turn");
+        let is_turned = self.pose.rotation != Quat::IDENTITY;
+        require!(!(self.is_height_field() && is_turned), "a height field cannot turn");
         let known = self.palette.len();
         let stray = self.painted.iter().position(|&choice| usize::from(choice) >= known);
         require!(stray.is_none(), "triangle {} names no material", stray.unwrap_or(0));

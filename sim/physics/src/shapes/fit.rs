@@ -21,7 +21,8 @@ use crate::{PhysicsError, Shape};
 #[derive(Clone, Debug)]
 pub struct Fitted {
     pub shape: SharedShape,
-    /// In the body's frame, as is the mass.
+    /// In the body's frame, as is the mass. Only a height field's is turned: rapier would weigh a
+    /// dynamic body with a turned shape anew, with the platform's `acos`.
     pub pose: Pose,
     pub mass: MassProperties,
 }
@@ -53,16 +54,17 @@ fn stretch(source: &Shape, scale: Vec3) -> Result<(SharedShape, Pose)> {
         let (corners, faces) = hull::wrap(points)?;
         polyhedron(place(&corners), &wind(&faces))
     };
-    let symmetric = Pose::from_parts(scale * local.translation, half_turn(scale) * local.rotation);
+    let centre = Pose::from_translation(scale * local.translation);
 
     Ok(match source.geometry {
-        Geometry::Sphere(radius) if is_uniform => (SharedShape::ball(radius * size.x), symmetric),
+        Geometry::Sphere(radius) if is_uniform => (SharedShape::ball(radius * size.x), centre),
         Geometry::Capsule { radius, half_height } if is_uniform => {
-            (SharedShape::capsule_z(half_height * size.x, radius * size.x), symmetric)
+            let end = scale * (local.rotation * Vec3::Z * half_height);
+            (SharedShape::capsule(-end, end, radius * size.x), centre)
         }
-        Geometry::Cuboid(half) if is_uniform || local.rotation == Quat::IDENTITY => {
+        Geometry::Cuboid(half) if local.rotation == Quat::IDENTITY => {
             let half = half * size;
-            (SharedShape::cuboid(half.x, half.y, half.z), symmetric)
+            (SharedShape::cuboid(half.x, half.y, half.z), centre)
         }
         Geometry::Sphere(radius) => wrap(&rounded(radius, 0.0))?,
         Geometry::Capsule { radius, half_height } => wrap(&rounded(radius, half_height))?,
@@ -75,6 +77,7 @@ fn stretch(source: &Shape, scale: Vec3) -> Result<(SharedShape, Pose)> {
         }
         Geometry::Hull { ref points, ref faces } => polyhedron(place(points), &wind(faces))?,
         Geometry::Mesh { ref vertices, ref triangles, .. } => {
+            // Not `ORIENTED`, under which parry reads normals that it weighs with the platform's `acos`.
             let flags = TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED;
             let mesh = SharedShape::trimesh_with_flags(place(vertices), wind(triangles), flags);
             (mesh.map_err(|error| PhysicsError::Invalid(error.to_string()))?, Pose::IDENTITY)
@@ -83,16 +86,6 @@ fn stretch(source: &Shape, scale: Vec3) -> Result<(SharedShape, Pose)> {
             height_field(columns as usize, cell, heights, local.translation, scale)
         }
     })
-}
-
-/// What the signs of a scale do to a shape that is its own image through its centre.
-fn half_turn(scale: Vec3) -> Quat {
-    match [scale.y * scale.z > 0.0, scale.z * scale.x > 0.0] {
-        [true, true] => Quat::IDENTITY,
-        [true, false] => Quat::from_xyzw(1.0, 0.0, 0.0, 0.0),
-        [false, true] => Quat::from_xyzw(0.0, 1.0, 0.0, 0.0),
-        [false, false] => Quat::from_xyzw(0.0, 0.0, 1.0, 0.0),
-    }
 }
 
 /// Points on a capsule, whose hull lies within 4% of the radius of it.
@@ -145,4 +138,35 @@ fn height_field(
     }
     let upright = Quat::from_xyzw(FRAC_1_SQRT_2, 0.0, 0.0, FRAC_1_SQRT_2);
     (SharedShape::new(field), Pose::from_parts(scale * origin + (span / 2.0).extend(0.0), upright))
+}
+
+#[cfg(test)]
+mod tests {
+    use throng_math::{Purpose, Random};
+
+    use super::*;
+
+    /// Parry skips its sum of two masses, and so the platform's `acos`, only for this very value.
+    #[test]
+    fn no_mass_is_exactly_none_once_it_is_placed_as_a_shape_is() {
+        let mut random = Random::new(1, 0, 0, Purpose::new("fit"));
+        let mut point = || Vec3::from_array([(); 3].map(|()| random.between(-2.0, 2.0)));
+        let shapes = [
+            Shape::sphere(1.0),
+            Shape::capsule(0.5, 1.0),
+            Shape::cuboid(Vec3::ONE),
+            Shape::hull([Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z]),
+            Shape::mesh(Vec3::AXES, [[0, 1, 2]]),
+        ];
+        for mut shape in shapes {
+            shape.geometry = shape.geometry.cook().unwrap();
+            for case in 0..20 {
+                shape.pose = crate::Pose::new(point(), Quat::from_scaled_axis(point()));
+                let scale = point().signum() * if case < 15 { Vec3::ONE } else { point() + 3.0 };
+                let (Fitted { pose, .. }, none) =
+                    (fit(&shape, scale).unwrap(), MassProperties::default());
+                assert_eq!(none.transform_by(&pose.inverse()).transform_by(&pose), none);
+            }
+        }
+    }
 }

@@ -167,6 +167,9 @@ impl Scene {
         if let Some(mass) = mass.filter(|_| is_dynamic) {
             require!(mass.mass() != 0.0, "it is dynamic, but has no solid shape with a density");
             limits::number("the mass", mass.mass(), limits::MASS)?;
+            let setup = library.setups.get(state.body.setup)?;
+            let has_field = shapes.iter().flatten().any(|it| setup.shape(it.0).is_height_field());
+            require!(!has_field, "it is dynamic, but has a height field; give that as a mesh");
         }
         if is_new {
             self.remove_body(entity);

@@ -8,7 +8,7 @@ use throng_ecs::Entity;
 
 use super::BodyState;
 use crate::shapes::{Fitted, Setup};
-use crate::{Shape, Usage};
+use crate::{Body, Shape, Usage};
 
 /// What a collider carries to say whose it is.
 #[derive(Clone, Copy, Debug)]
@@ -32,6 +32,11 @@ impl Label {
     }
 }
 
+/// Whether a body can collide with anything.
+pub fn are_needed(body: &Body) -> bool {
+    body.usage.has(Usage::PHYSICS) && body.group >= 0
+}
+
 /// Makes these, which are in rising order, a body's shapes. Those that it has already stay.
 pub fn replace(
     rapier: &mut PhysicsWorld,
@@ -42,7 +47,7 @@ pub fn replace(
     shapes: Vec<(u32, Fitted)>,
 ) {
     let body = state.body;
-    if !body.usage.has(Usage::PHYSICS) || body.group < 0 {
+    if !are_needed(body) {
         return;
     }
     let mut is_there = vec![false; shapes.len()];
@@ -82,6 +87,7 @@ fn describe(
         .position(fitted.pose)
         // The body carries the mass, since it needs that even when it has no colliders.
         // Rapier adds this one to it, with the platform's `acos`, unless it is all zeroes once placed.
+        // Rounding would spoil that if the pose were turned.
         .mass_properties(MassProperties::default().transform_by(&fitted.pose.inverse()))
         .friction(source.material.friction)
         .restitution(source.material.restitution)

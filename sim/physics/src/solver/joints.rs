@@ -1,7 +1,8 @@
 //! Passes joints on to rapier, and breaks those that bear too much.
 
 use rapier3d::prelude::{
-    GenericJoint, GenericJointBuilder, ImpulseJointHandle, JointAxesMask, JointAxis, RopeJoint,
+    GenericJoint, GenericJointBuilder, ImpulseJointHandle, JointAxesMask, JointAxis,
+    RigidBodyHandle, RopeJoint,
 };
 use throng_ecs::{Encode, Entity};
 
@@ -13,12 +14,12 @@ use crate::{Joint, JointBreak, JointKind, PhysicsEvents};
 /// A joint as rapier was given it.
 #[derive(Clone, Debug, Encode)]
 pub struct KnownJoint {
-    joint: Joint,
+    pub(super) joint: Joint,
     handle: [u32; 2],
 }
 
 impl KnownJoint {
-    fn handle(&self) -> ImpulseJointHandle {
+    pub(super) fn handle(&self) -> ImpulseJointHandle {
         ImpulseJointHandle::from_raw_parts(self.handle[0], self.handle[1])
     }
 }
@@ -38,17 +39,21 @@ impl Scene {
             self.joints.remove(entity);
         }
         joint.check()?;
-        let find = |body: Entity| match body {
-            Entity::NONE => Some(self.anchor),
-            _ => self.bodies.get(body).map(|it| it.handle()),
-        };
-        if let [Some(first), Some(second)] = joint.bodies.map(find) {
+        if let [Some(first), Some(second)] = self.ends_of(joint) {
             let handle = self.rapier.impulse_joints.insert(first, second, describe(joint), true);
             let handle = handle.into_raw_parts().into();
             self.joints.insert(entity, KnownJoint { joint: *joint, handle });
             self.is_edited = true;
         }
         Ok(())
+    }
+
+    /// Those of a joint's bodies that are in the scene.
+    pub(super) fn ends_of(&self, joint: &Joint) -> [Option<RigidBodyHandle>; 2] {
+        joint.bodies.map(|body| match body {
+            Entity::NONE => Some(self.anchor),
+            _ => self.bodies.get(body).map(|it| it.handle()),
+        })
     }
 
     pub(super) fn remove_undeclared_joints(&mut self) {
@@ -79,7 +84,7 @@ impl Scene {
     }
 }
 
-fn describe(joint: &Joint) -> GenericJoint {
+pub(super) fn describe(joint: &Joint) -> GenericJoint {
     let locked = |axes| GenericJointBuilder::new(axes).build();
     let (mut described, free) = match joint.kind {
         JointKind::FIXED => (locked(JointAxesMask::LOCKED_FIXED_AXES), None),

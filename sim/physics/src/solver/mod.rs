@@ -2,6 +2,7 @@
 //!
 //! Every edit is made just before a substep, since rapier does not save all that is pending.
 
+mod audit;
 mod bodies;
 mod colliders;
 mod contacts;
@@ -127,6 +128,25 @@ impl Scene {
             if known.body.motion == Motion::DYNAMIC {
                 sleep::watch(known, bodies, settings.sleep_delay, seconds);
             }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    /// Parry 0.31.1 rounds this to the number of subtrees that it rebuilds, which orders contacts.
+    /// It takes `ratio` with the platform's `log2`.
+    #[test]
+    fn no_error_in_a_logarithm_can_change_how_the_tree_of_shapes_is_rebuilt() {
+        assert!(
+            include_str!("../../../../Cargo.lock").contains("\"parry3d\"\nversion = \"0.31.1\"")
+        );
+        for shapes in 1..=1_u32 << 20 {
+            let [root, subtree] = [1.0, 4.0].map(|it| ((shapes as f32).sqrt() * it).ceil());
+            let ratio = root * throng_math::ln(root) / (subtree * throng_math::ln(subtree));
+            let share = (shapes * 5).div_ceil(100) as f32 / subtree;
+            let [low, high] = [1.0 + 2e-6, 1.0 - 2e-6].map(|error| (share - ratio * error).round());
+            assert_eq!(low, high, "with {shapes} shapes");
         }
     }
 }

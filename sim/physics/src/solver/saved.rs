@@ -3,21 +3,23 @@
 //! Postcard writes every integer as a varint, so machines of any word size read each other's bytes.
 
 use rapier3d::prelude::{
-    BroadPhaseBvh, Collider, ColliderBuilder, ColliderSet, CollisionPipeline, IslandManager,
+    BroadPhaseBvh, ColliderBuilder, ColliderHandle, ColliderSet, CollisionPipeline, IslandManager,
     NarrowPhase, PhysicsWorld, RigidBodyHandle, RigidBodySet, SharedShape,
 };
 use throng_ecs::{Encode, Entity, Resource};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::Scene;
 use super::bodies::KnownBody;
-use super::colliders::Label;
 use super::joints::KnownJoint;
+use super::{Scene, audit};
+use crate::error::{Result, require};
 use crate::shapes::Library;
-use crate::table::Table;
+use crate::table::{Map, Table};
+use crate::{PhysicsError, PhysicsEvents};
 
 /// Names the form of the bytes: our own part's version, and rapier's.
-const TAG: &str = "2, rapier3d 0.36.1";
+const TAG: &str = "3, rapier3d 0.36.1";
+const DAMAGED: &str = "the solver's saved state is damaged, and was rebuilt from the fragments";
 
 /// The resource that holds the scene. The fragments that the scene writes stand for it in the hash.
 #[derive(Default, Encode, Resource)]
@@ -51,10 +53,21 @@ struct Records {
 }
 
 impl Solver {
-    /// If the saved scene cannot be used, this is an empty one, which the fragments then fill.
-    pub fn scene(&mut self, library: Library<'_>, substep: f32) -> &mut Scene {
+    /// If the saved scene cannot be used, this is an empty one, which the fragments then fill. If
+    /// that is for damage, and not for its version, the events say so.
+    pub fn scene(
+        &mut self,
+        library: Library<'_>,
+        substep: f32,
+        events: &mut PhysicsEvents,
+    ) -> &mut Scene {
         if let Stored::Frozen(frozen) = &self.scene {
-            self.scene = Stored::Live(thaw(frozen, library).unwrap_or_else(|| Scene::new(substep)));
+            let thawed = (frozen.tag == TAG).then(|| thaw(frozen, library)).transpose();
+            let scene = thawed.unwrap_or_else(|error| {
+                events.refuse(Entity::NONE, Err(error.within(DAMAGED)));
+                None
+            });
+            self.scene = Stored::Live(scene.unwrap_or_else(|| Scene::new(substep)));
         }
         let Stored::Live(scene) = &mut self.scene else { unreachable!("it has been thawed") };
         // Each collider's contact threshold depends on the length of a substep.
@@ -102,49 +115,47 @@ fn freeze(scene: &Scene) -> Frozen {
     Frozen { tag: TAG.to_owned(), checksum: xxh3_64(&bytes), bytes }
 }
 
-fn thaw(frozen: &Frozen, library: Library<'_>) -> Option<Scene> {
-    if frozen.tag != TAG || frozen.checksum != xxh3_64(&frozen.bytes) {
-        return None;
-    }
+fn thaw(frozen: &Frozen, library: Library<'_>) -> Result<Scene> {
+    require!(frozen.checksum == xxh3_64(&frozen.bytes), "its checksum is wrong");
+    let unreadable = || PhysicsError::Invalid("it cannot be read".to_owned());
     let mut bytes = &frozen.bytes[..];
-    let Records { anchor, body_ids, bodies, joint_ids, joints } = Records::decode(&mut bytes)?;
+    let Records { anchor, body_ids, bodies, joint_ids, joints } =
+        Records::decode(&mut bytes).ok_or_else(unreadable)?;
     let mut rapier = Box::new(PhysicsWorld::new());
     (
         (rapier.integration_parameters.dt, rapier.islands, rapier.broad_phase),
         (rapier.narrow_phase, rapier.bodies, rapier.colliders, rapier.impulse_joints),
-    ) = postcard::from_bytes(bytes).ok()?;
+    ) = postcard::from_bytes(bytes).map_err(|_| unreadable())?;
 
-    let bodies: Table<KnownBody> = body_ids.into_iter().zip(bodies).collect();
-    restore_shapes(&mut rapier.colliders, |collider| {
-        let label = Label::of(collider);
-        let body = &bodies.get(label.entity)?.body;
-        body.check().ok()?;
-        library.shapes(body, Some(&[label.shape])).ok()?.pop().map(|(_, fitted)| fitted.shape)
-    })?;
-    Some(Scene {
+    let mut scene = Scene {
         rapier,
         anchor: RigidBodyHandle::from_raw_parts(anchor[0], anchor[1]),
-        bodies,
-        joints: joint_ids.into_iter().zip(joints).collect(),
+        bodies: table(body_ids, bodies)?,
+        joints: table(joint_ids, joints)?,
         is_edited: false,
         journeys: Vec::new(),
-    })
+    };
+    let shapes = audit::check(&scene, library)?;
+    restore_shapes(&mut scene.rapier.colliders, &shapes);
+    Ok(scene)
+}
+
+fn table<T>(ids: Vec<Entity>, rows: Vec<T>) -> Result<Table<T>> {
+    let is_paired = ids.len() == rows.len() && audit::are_distinct(ids.iter());
+    require!(is_paired, "its records do not have one entity each");
+    Ok(ids.into_iter().zip(rows).collect())
 }
 
 /// Gives each collider its shape, and leaves no mark of a change: that would wake its body and
 /// drop its contacts. Only a step clears such marks, so each takes one, alone in an empty world.
-fn restore_shapes(
-    colliders: &mut ColliderSet,
-    shape_of: impl Fn(&Collider) -> Option<SharedShape>,
-) -> Option<()> {
+fn restore_shapes(colliders: &mut ColliderSet, shapes: &Map<ColliderHandle, SharedShape>) {
     let (mut pipeline, mut islands) = (CollisionPipeline::new(), IslandManager::new());
     let (mut broad, mut narrow) = (BroadPhaseBvh::new(), NarrowPhase::new());
     let (mut bodies, mut alone) = (RigidBodySet::new(), ColliderSet::new());
     let slot = alone.insert(ColliderBuilder::ball(1.0));
-    for (_, collider) in colliders.iter_mut() {
-        let shape = shape_of(collider)?;
+    for (handle, collider) in colliders.iter_mut() {
         alone[slot] = collider.clone();
-        alone[slot].set_shape(shape);
+        alone[slot].set_shape(shapes[&handle].clone());
         pipeline.step(
             0.0,
             &mut islands,
@@ -158,75 +169,7 @@ fn restore_shapes(
         *collider = alone[slot].clone();
     }
     colliders.take_modified();
-    Some(())
 }
 
 #[cfg(test)]
-mod tests {
-    use std::sync::Arc;
-
-    use glam::Vec3;
-    use throng_ecs::World;
-    use throng_sim::{Runner, Snapshot, Stage};
-
-    use super::*;
-    use crate::{Activity, Body, BodySetup, Joint, JointKind, Motion, Pose, Shape, add_setup};
-
-    /// One body falls, one hangs and one sleeps. The runner has just been restored.
-    fn restored() -> (Runner, [Entity; 3]) {
-        let mut runner = Runner::new(World::new(), 15);
-        runner.schedule_mut().push(Stage::Move, crate::step_bodies()).unwrap();
-        let world = runner.world_mut();
-        crate::install(world, Default::default()).unwrap();
-        let setup = BodySetup::new([Shape::hull([Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z])]);
-        let body = Body::new(add_setup(world, &setup).unwrap(), Motion::DYNAMIC);
-        let bodies = [-5.0, 0.0, 5.0].map(|x| world.spawn(body.at(Pose::at(Vec3::X * x))));
-        world
-            .spawn((Joint::new(JointKind::FIXED, [Entity::NONE, bodies[1]], [Pose::IDENTITY; 2]),));
-        *world.get_mut(bodies[2]).unwrap() = Activity::ASLEEP;
-        (0..5).for_each(|_| _ = runner.step(&mut ()).unwrap());
-        runner.restore(&Snapshot::of(runner.world()).unwrap()).unwrap();
-        (runner, bodies)
-    }
-
-    #[test]
-    fn shapes_are_shared_again_after_a_restore() {
-        let (runner, _) = restored();
-        let (world, solver) = (runner.world(), runner.world().resource::<Solver>());
-        let Stored::Frozen(frozen) = &solver.scene else { panic!("it has not been stepped") };
-        let library = Library { setups: &world.resource(), cache: &world.resource() };
-        let scene = thaw(frozen, library).unwrap();
-        let shapes: Vec<_> = scene.rapier.colliders.iter().map(|it| it.1.shared_shape()).collect();
-        assert!(shapes.len() == 3 && shapes.iter().all(|it| Arc::ptr_eq(&it.0, &shapes[0].0)));
-    }
-
-    #[test]
-    fn bytes_that_cannot_be_used_give_way_to_the_fragments() {
-        let spoilers: [fn(&mut Frozen); 3] = [
-            |frozen| frozen.tag.push('0'),
-            |frozen| frozen.bytes[40] ^= 1,
-            |frozen| {
-                frozen.bytes.truncate(frozen.bytes.len() - 50);
-                frozen.checksum = xxh3_64(&frozen.bytes);
-            },
-        ];
-        for spoil in spoilers {
-            let (mut runner, bodies) = restored();
-            match &mut runner.world().resource_mut::<Solver>().scene {
-                Stored::Frozen(frozen) => spoil(frozen),
-                Stored::Live(_) => panic!("it has not been stepped"),
-            }
-            (0..10).for_each(|_| _ = runner.step(&mut ()).unwrap());
-            for (body, fall) in bodies.into_iter().zip([9.81 / 2.0, 0.0, 0.0]) {
-                assert!((runner.world().get::<Pose>(body).unwrap().position.z + fall).abs() < 0.03);
-            }
-        }
-    }
-
-    #[test]
-    fn the_tag_names_the_library_in_use() {
-        let entry =
-            format!("name = \"rapier3d\"\nversion = \"{}\"", TAG.rsplit(' ').next().unwrap());
-        assert!(include_str!("../../../../Cargo.lock").contains(&entry));
-    }
-}
+mod tests;

@@ -41,7 +41,7 @@ fn a_bad_shape_is_refused_by_its_number() {
 #[test]
 fn a_bad_body_is_left_out_and_the_rest_go_on() {
     type Spoil = fn(&mut Yard, Entity);
-    let cases: [(Spoil, &str); 11] = [
+    let cases: [(Spoil, &str); 12] = [
         (|yard, it| yard.edit::<Pose>(it).position.x = NAN, "the position is [NaN"),
         (|yard, it| yard.edit::<Pose>(it).rotation *= 0.0, "the rotation is [0"),
         (|yard, it| yard.edit::<Velocity>(it).angular.y = 1e30, "the angular velocity is"),
@@ -50,6 +50,13 @@ fn a_bad_body_is_left_out_and_the_rest_go_on() {
         (|yard, it| yard.edit::<Body>(it).linear_damping = NAN, "the linear damping is NaN"),
         (|yard, it| yard.edit::<Forces>(it).impulse.x = NAN, "the impulse is [NaN"),
         (|yard, it| *yard.edit(it) = yard.body(square(1.0), Motion::DYNAMIC), "it is dynamic, but"),
+        (
+            |yard, it| {
+                let setup = BodySetup::new([cube(), Shape::height_field(2, Vec2::ONE, [0.0; 4])]);
+                yard.edit::<Body>(it).setup = add_setup(yard.world(), &setup).unwrap();
+            },
+            "it is dynamic, but has a height field",
+        ),
         (
             |yard, it| _ = yard.world_mut().insert(it, Subset(vec![1])),
             "its subset names shape 1, of 1",
