@@ -11,8 +11,9 @@ use crate::sealed::Format;
 use crate::{BodySetup, PhysicsError, Shape};
 
 const FORMAT: Format = Format { name: "cooking cache", magic: b"\x89THRCOK\n", version: 1 };
-/// Changes whenever cooking may give another result, which makes older results stale.
-const RECIPE: &str = "1, parry3d 0.31.1";
+/// Changes whenever cooking may give another result, which makes older results stale. Each has a
+/// sample in `tests/formats`, which a test compares with what is cooked now.
+const RECIPE: &str = "2";
 
 /// The resource that cooks the hulls and meshes of [`add_setup`](crate::add_setup).
 ///
@@ -66,6 +67,9 @@ impl Cooker {
         let Saved { recipe, keys, results } = FORMAT.open(bytes)?;
         if recipe != RECIPE {
             return Ok(Self::new());
+        }
+        if keys.len() != results.len() {
+            return Err(FORMAT.damaged("its lengths are wrong"));
         }
         results.iter().try_for_each(Geometry::check_cooked).map_err(|it| FORMAT.damaged(it))?;
         Ok(Self { cache: keys.into_iter().zip(results).collect(), ..Self::new() })
@@ -121,12 +125,5 @@ mod tests {
             loaded.prepare(&setup).unwrap();
             assert_eq!(loaded.cooked(), cooked);
         }
-    }
-
-    #[test]
-    fn the_recipe_names_the_library_in_use() {
-        let version = RECIPE.rsplit(' ').next().unwrap();
-        let entry = format!("name = \"parry3d\"\nversion = \"{version}\"");
-        assert!(include_str!("../../../../Cargo.lock").contains(&entry));
     }
 }

@@ -223,3 +223,53 @@ fn awkward_clouds_of_points_become_hulls_that_hold_them() {
         yard.run(1);
     }
 }
+
+#[test]
+fn a_shape_that_is_turned_in_its_setup_has_its_own_inertia_turned() {
+    let (yard, mut dice) = (Yard::new(), dice(6));
+    let weigh = |shape: Shape, scale: Vec3| {
+        let mut body = yard.body(shape, Motion::DYNAMIC);
+        body.scale = scale;
+        mass_properties(yard.world(), &body, None).unwrap()
+    };
+    let moment = |of: MassProperties, axis: Vec3| {
+        let own = of.axes.inverse() * axis;
+        of.inertia.dot(own * own)
+    };
+    for shape in [Shape::sphere(0.5), Shape::capsule(0.3, 0.8), Shape::cuboid(vec3(0.2, 0.5, 0.9))]
+    {
+        for signs in [Vec3::ONE, vec3(1.0, -1.0, 1.0), vec3(-1.0, 1.0, -1.0)] {
+            let (pose, axis) = (
+                Pose::new(point(&mut dice, 2.0), turn(&mut dice)),
+                point(&mut dice, 1.0).normalize(),
+            );
+            let [plain, turned] =
+                [weigh(shape.clone(), Vec3::ONE), weigh(shape.clone().at(pose), signs)];
+            close(turned.mass / plain.mass, 1.0, 1e-4);
+            near(turned.centre, signs * pose.position, 1e-4);
+            close(moment(turned, signs * (pose.rotation * axis)) / moment(plain, axis), 1.0, 1e-4);
+        }
+    }
+}
+
+/// If cooking now gives other bytes, change `RECIPE` and add a sample. This one must then open, stale.
+#[test]
+fn the_first_cooking_cache_opens_and_is_what_would_be_cooked_now() {
+    const SAMPLE: &str =
+        concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/formats/cooking-1.cache");
+    let mut dice = dice(9);
+    let lattice =
+        (0..27).map(|at| Vec3::from_array([at % 3, at / 3 % 3, at / 9].map(|it| it as f32)));
+    let setup = BodySetup::new([
+        Shape::hull([(); 30].map(|()| point(&mut dice, 1.0))),
+        Shape::hull(Vec::from_iter(lattice)),
+        Shape::mesh([Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::X * 2.0], [[0, 1, 3], [0, 1, 2]]),
+    ]);
+    let mut fresh = Cooker::new();
+    fresh.prepare(&setup).unwrap();
+    let sample = std::fs::read(SAMPLE).unwrap();
+    let mut loaded = Cooker::from_bytes(&sample).unwrap();
+    loaded.set_enabled(false);
+    assert_eq!(loaded.prepare(&setup), Ok(()));
+    assert_eq!(fresh.to_bytes().unwrap(), sample);
+}
