@@ -6,7 +6,7 @@ use throng_battle::{Battle, Scenario, Simd, bodies};
 use throng_flow::Cell;
 use throng_math::{Vec3, vec2, vec3};
 use throng_physics::destruction::{PieceState, read_leaves};
-use throng_physics::{Filter, PhysicsSettings, Pose, Velocity, Volume};
+use throng_physics::{Filter, PhysicsSettings, Pose, Quat, Velocity, Volume};
 use throng_sim::{Snapshot, Stage as TickStage};
 
 use crate::stage::{Stage, assert_near};
@@ -240,4 +240,36 @@ fn colours_change_no_hash() {
         Battle::new(&Scenario::new(rules).unwrap(), Simd::detect()).unwrap().step(&mut ())
     };
     assert_eq!(hash(None), hash(Some([1, 2, 3])));
+}
+
+#[test]
+fn a_body_that_turns_on_the_spot_closes_other_cells() {
+    let gate = "[[bodies]]\nsize = [2, 8, 2]\nat = [50, 50]\nstate = 'kinematic'";
+    let mut stage = Stage::new(gate, &[BYSTANDER]);
+    assert_eq!(closed(stage.run(10)), block(49..51, 46..54));
+    for (_, pose) in &mut stage.battle.runner().world().query::<(&bodies::Loose, &mut Pose)>() {
+        pose.rotation = Quat::from_rotation_z(std::f32::consts::FRAC_PI_2);
+    }
+    assert_eq!(closed(stage.run(10)), block(46..54, 49..51));
+}
+
+#[test]
+fn a_spinning_hull_strikes_as_hard_wherever_its_origin_is() {
+    let blow = |offset: f32| {
+        let corner = |at: u32| [at & 1, at >> 1 & 1, at >> 2].map(|bit| bit as f32 - 0.5);
+        let points = Vec::from_iter((0..8).map(corner).map(|[x, y, z]| [x, y + offset, z]));
+        let text = format!(
+            "gravity = 0.1\n[[bodies]]\npoints = {points:?}\nat = [47, {}]\nlift = 0.4\n\
+             velocity = [8, 0, 0]",
+            50.0 - offset
+        );
+        let mut stage = Stage::new(&text, &[("dummy", 0, 50.0, 50.0)]);
+        let world = stage.battle.runner().world();
+        for (_, velocity) in &mut world.query::<(&bodies::Loose, &mut Velocity)>() {
+            velocity.angular.z = 0.5;
+        }
+        stage.until(|it| !it.hits(0).is_empty());
+        stage.hits(0)[0].1
+    };
+    assert_near(blow(4.0), blow(0.0), 0.2);
 }

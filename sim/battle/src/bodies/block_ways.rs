@@ -10,7 +10,7 @@ use throng_sim::Time;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::parts::{Part, by_body, parts};
-use super::{LOOSE, PIECES};
+use super::{LOOSE, Loose, PIECES};
 use crate::ground::{Ground, cells};
 use crate::processors::place_obstacles::Obstacles;
 use crate::roster::Roster;
@@ -37,10 +37,14 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
 pub(super) fn survey(world: &World) {
     let rules = world.resource::<Roster>().rules.physics.unwrap_or_default();
     let blockers = blockers(world, &rules);
-    let mut bytes = Vec::new();
+    let (mut bytes, mut loose) = (Vec::new(), world.lookup::<(&Loose, &Pose)>());
     for part in &blockers {
         part.body.encode(&mut bytes);
         part.bounds.encode(&mut bytes);
+        // The bounds of a loose body stay the same as it turns.
+        if let Some((_, pose)) = loose.get_mut(part.body) {
+            pose.encode(&mut bytes);
+        }
     }
     let digest = xxh3_64(&bytes);
     if std::mem::replace(&mut world.resource_mut::<Survey>().0, digest) != digest {

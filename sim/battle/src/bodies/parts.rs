@@ -4,7 +4,7 @@ use throng_ecs::{Entity, World};
 use throng_math::Vec3;
 use throng_physics::destruction::{PieceState, read_leaves};
 use throng_physics::fracture::Bounds;
-use throng_physics::{Activity, Body, Motion, Pose, Subset, Velocity};
+use throng_physics::{Activity, Body, Motion, Pose, Subset, Velocity, mass_properties};
 
 use super::Loose;
 
@@ -56,8 +56,10 @@ pub(super) fn parts(world: &World, wanted: impl Fn(Glance) -> bool) -> Vec<Part>
             (settings.motion == Motion::DYNAMIC, activity == Activity::ASLEEP);
         let glance = Glance { is_dynamic, is_asleep, lone_mass: Some(mass) };
         if activity != Activity::DISABLED && wanted(glance) {
-            let centre = pose.position;
-            let bounds = Bounds::new(centre - reach, centre + reach);
+            // Its velocity is that of its centre of mass, which a hull need not have at its origin.
+            let own = mass_properties(world, settings, None).map_or(Vec3::ZERO, |it| it.centre);
+            let centre = pose.transform(own);
+            let bounds = Bounds::new(pose.position - reach, pose.position + reach);
             parts.push(Part { body, is_dynamic, mass, centre, velocity, bounds });
         }
     }
