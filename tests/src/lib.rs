@@ -1,7 +1,9 @@
 //! What the whole-system tests and the benchmarks share.
 
+pub mod physics_pin;
 pub mod pin;
 mod survey;
+mod yard;
 
 pub use survey::Survey;
 use throng_battle::{Battle, Scenario, Simd};

@@ -9,9 +9,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use throng_battle::{RULES_VERSION, Scenario, Simd};
-use throng_tests::{on_threads, pin};
+use throng_tests::{on_threads, physics_pin, pin};
 
 const PLATFORMS: [&str; 3] = ["x86_64", "aarch64", "wasm32"];
+const PHYSICS_SNAPSHOT: &str = "physics.world";
 
 #[test]
 fn each_built_in_scenario_gives_its_pin_with_every_instruction_set() {
@@ -36,12 +37,34 @@ fn the_snapshots_of_the_other_platforms_play_on_to_the_pins() {
         for simd in instruction_sets() {
             assert_pinned(&format!("{ARCH} with SIMD {}, from {writer}", simd.name()), |name| {
                 let path = snapshot_path(&Path::new(&folder).join(writer), name);
-                let snapshot =
-                    fs::read(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
-                pin::play_on(name, &snapshot, simd)
+                pin::play_on(name, &read(&path), simd)
             });
         }
     }
+}
+
+#[test]
+fn the_physics_scene_gives_its_pin() {
+    let (digest, snapshot) = physics_pin::play();
+    if let Some(folder) = env::var_os("PIN_SNAPSHOTS").map(|it| Path::new(&it).join(ARCH)) {
+        fs::create_dir_all(&folder).unwrap();
+        fs::write(folder.join(PHYSICS_SNAPSHOT), &snapshot).unwrap();
+    }
+    assert_physics_pinned(ARCH, digest);
+}
+
+#[test]
+#[ignore = "needs PIN_SNAPSHOTS, which the other platforms have filled"]
+fn the_physics_snapshots_of_the_other_platforms_play_on_to_the_pin() {
+    let folder = env::var_os("PIN_SNAPSHOTS").expect("PIN_SNAPSHOTS names the folder of snapshots");
+    for writer in PLATFORMS.into_iter().filter(|&it| it != ARCH) {
+        let snapshot = read(&Path::new(&folder).join(writer).join(PHYSICS_SNAPSHOT));
+        assert_physics_pinned(&format!("{ARCH}, from {writer}"), physics_pin::play_on(&snapshot));
+    }
+}
+
+fn read(path: &Path) -> Vec<u8> {
+    fs::read(path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
 }
 
 fn instruction_sets() -> Vec<Simd> {
@@ -71,4 +94,14 @@ fn assert_pinned(run: &str, hash: impl Fn(&str) -> u64 + Sync) {
         found.join("\n")
     );
     println!("{run}: {} pins", found.len());
+}
+
+fn assert_physics_pinned(run: &str, digest: u64) {
+    let path = format!("{}/pins/physics-{}.txt", env!("CARGO_MANIFEST_DIR"), physics_pin::VERSION);
+    assert!(
+        fs::read_to_string(&path).unwrap_or_default().trim_end() == format!("{digest:016x}"),
+        "{run}: {digest:016x} is not in {path}\n\
+         If that was meant, raise physics_pin::VERSION and RULES_VERSION, and add a file with it."
+    );
+    println!("{run}: the physics pin");
 }

@@ -1,6 +1,6 @@
 // Does on wasm32 what tests/pin.rs does elsewhere. Both keep their snapshots in PIN_SNAPSHOTS.
 //
-//   node check.mjs MODULE.wasm play      each scenario must give its pin; writes the snapshots
+//   node check.mjs MODULE.wasm play      each run must give its pin; writes the snapshots
 //   node check.mjs MODULE.wasm play-on   the other platforms' snapshots must play on to the pins
 import { deepEqual, fail, ok } from "node:assert/strict";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
@@ -22,17 +22,32 @@ wasm.list_scenarios();
 const names = new TextDecoder().decode(buffer()).split("\n");
 const pins = readFileSync(new URL(`../pins/scenarios-${wasm.rules_version()}.txt`, import.meta.url), "utf8");
 const snapshotPath = (platform, name) => join(folder, platform, `${name}.battle`);
+const physicsPin = readFileSync(new URL(`../pins/physics-${wasm.physics_version()}.txt`, import.meta.url), "utf8");
+const physicsPath = (platform) => join(folder, platform, "physics.world");
+const hex = (bits) => BigInt.asUintN(64, bits).toString(16).padStart(16, "0");
 
 function assertPinned(run, hash) {
   process.stdout.write(`${run}: `);
-  const hex = (bits) => BigInt.asUintN(64, bits).toString(16).padStart(16, "0");
   const found = names.map((name, index) => `${name} ${hex(hash(name, index))}`);
   deepEqual(found, pins.trimEnd().split(/\r?\n/));
   console.log(`${found.length} pins`);
 }
 
+function assertPhysicsPinned(run, digest) {
+  process.stdout.write(`${run}: `);
+  deepEqual(hex(digest), physicsPin.trimEnd());
+  console.log("the physics pin");
+}
+
+function load(path) {
+  const snapshot = readFileSync(path);
+  buffer(snapshot.length).set(snapshot);
+}
+
 if (task === "play") {
   mkdirSync(join(folder, "wasm32"), { recursive: true });
+  assertPhysicsPinned("wasm32", wasm.play_physics());
+  writeFileSync(physicsPath("wasm32"), buffer());
   assertPinned("wasm32", (name, index) => {
     const hash = wasm.play(index);
     writeFileSync(snapshotPath("wasm32", name), buffer());
@@ -40,9 +55,10 @@ if (task === "play") {
   });
 } else if (task === "play-on") {
   for (const writer of ["x86_64", "aarch64"]) {
+    load(physicsPath(writer));
+    assertPhysicsPinned(`wasm32, from ${writer}`, wasm.play_physics_on());
     assertPinned(`wasm32, from ${writer}`, (name, index) => {
-      const snapshot = readFileSync(snapshotPath(writer, name));
-      buffer(snapshot.length).set(snapshot);
+      load(snapshotPath(writer, name));
       return wasm.play_on(index);
     });
   }

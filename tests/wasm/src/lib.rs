@@ -6,7 +6,7 @@
 use std::sync::{Mutex, MutexGuard};
 
 use throng_battle::{RULES_VERSION, Scenario, Simd};
-use throng_tests::pin;
+use throng_tests::{physics_pin, pin};
 
 /// The rules version whose pins apply.
 #[unsafe(no_mangle)]
@@ -32,6 +32,26 @@ pub extern "C" fn play(scenario: usize) -> u64 {
 #[unsafe(no_mangle)]
 pub extern "C" fn play_on(scenario: usize) -> u64 {
     pin::play_on(name(scenario), &buffer(), Simd::detect())
+}
+
+/// The version of the physics pin that applies.
+#[unsafe(no_mangle)]
+pub extern "C" fn physics_version() -> u32 {
+    physics_pin::VERSION
+}
+
+/// Gives the digest of the physics run, and puts a snapshot from it in the buffer.
+#[unsafe(no_mangle)]
+pub extern "C" fn play_physics() -> u64 {
+    let (digest, snapshot) = physics_pin::play();
+    *buffer() = snapshot;
+    digest
+}
+
+/// Gives the digest of the physics run, played on from the snapshot in the buffer.
+#[unsafe(no_mangle)]
+pub extern "C" fn play_physics_on() -> u64 {
+    physics_pin::play_on(&buffer())
 }
 
 /// How many bytes the buffer has.
