@@ -237,7 +237,7 @@ impl Commands {
     }
 
     /// Records a [`World::sort_rows`].
-    pub fn sort_rows<T: Sync + 'static, K: Ord + Send>(
+    pub fn sort_rows<T: Sync + 'static, K: Into<u32>>(
         &mut self,
         key: impl Fn(&T) -> K + Send + Sync + 'static,
     ) {

@@ -19,6 +19,7 @@ mod ids;
 mod load;
 mod moves;
 mod pools;
+mod radix;
 mod side;
 mod sort;
 mod spawn;
@@ -40,6 +41,7 @@ pub(crate) use load::Loaded;
 pub(crate) use pools::Pools;
 pub(crate) use side::SideTable;
 use side::SideTables;
+use sort::Sorter;
 use spawn::Recipes;
 pub(crate) use spawn::Source;
 pub(crate) use values::Values;
@@ -65,6 +67,7 @@ pub(crate) struct Store {
     pub chunk_rows: usize,
     unused_blocks: Vec<usize>,
     recipes: Recipes,
+    sorter: Sorter,
 }
 
 impl Store {
@@ -81,6 +84,7 @@ impl Store {
             chunk_rows,
             unused_blocks: Vec::new(),
             recipes: Recipes::default(),
+            sorter: Sorter::default(),
         }
     }
 
@@ -153,6 +157,7 @@ impl Store {
             *bits.get_mut() = Bits(bits.get_mut().words().map(AtomicU64::new).collect());
         }
         self.ids.shrink_to_fit();
+        self.sorter = Sorter::default();
     }
 
     #[inline]

@@ -1,85 +1,118 @@
 //! Puts an archetype's rows in the order of a key.
 #![expect(unsafe_code, reason = "copies each value to its new row")]
 
+use std::mem::MaybeUninit;
+use std::slice;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
 use rayon::prelude::*;
 
-use super::column::{Column, copy_values};
+use super::radix::Radix;
 use super::{Block, Location, Store};
+use crate::Entity;
 use crate::fragment::FragmentId;
 
-/// A block and a row.
-type Origin = (u32, u32);
+/// A byte of any value, which may be padding or part of a pointer.
+type Byte = MaybeUninit<u8>;
+
+/// The memory that sorts reuse, as fresh pages would cost as much as the sort.
+#[derive(Default)]
+pub(super) struct Sorter {
+    radix: Radix,
+    /// Its spare capacity holds one column of a whole archetype.
+    copy: Vec<u8>,
+}
 
 impl Store {
     /// Sorts every archetype that has `fragment`, whose type is `T`. Ties keep their order.
-    pub fn sort_rows<T: Sync + 'static, K: Ord + Send>(
+    pub fn sort_rows<T: Sync + 'static>(
         &mut self,
         fragment: FragmentId,
-        key: &(impl Fn(&T) -> K + Sync),
+        key: &(impl Fn(&T) -> u32 + Sync),
     ) {
         let now = self.now();
-        for archetype in self.archetypes.walk_order().to_vec() {
-            let Some(column) = self.archetypes[archetype].column(fragment) else { continue };
-            // All the caller's code runs before anything has moved.
-            let mut rows = Vec::new();
-            for &block in &self.archetypes[archetype].blocks {
-                let values = self.blocks[block].values_mut::<T>(column, now).iter().zip(0..);
-                rows.extend(values.map(|(value, row)| (key(value), (block as u32, row))));
-            }
-            rows.par_sort_by(|a, b| a.0.cmp(&b.0));
-            let origins: Vec<Origin> = rows.into_iter().map(|(_, origin)| origin).collect();
-            // SAFETY: the list was made with each row once, and only sorted since.
-            unsafe { self.permute(archetype, &origins) };
-        }
-    }
-
-    /// Counting through the archetype's blocks, row `n` gets the values at `origins[n]`.
-    ///
-    /// # Safety
-    /// `origins` names each of the archetype's rows once.
-    unsafe fn permute(&mut self, archetype: usize, mut origins: &[Origin]) {
-        let now = self.now();
-        let Self { archetypes, blocks, ids, .. } = self;
-        let numbers = &archetypes[archetype].blocks;
-        let part = |&number: &usize| {
-            (number, origins.split_off(..blocks[number].len()).expect("an origin for each row"))
-        };
-        let parts: Vec<(usize, &[Origin])> = numbers.iter().map(part).collect();
-
-        // One column at a time, so that little memory is held twice.
-        for at in 0..archetypes[archetype].columns {
-            let gather = |&(number, part): &(usize, &[Origin])| {
-                let column =
-                    Column::new(blocks[number].columns[at].element(), blocks[number].capacity);
-                for (row, &(block, from)) in part.iter().enumerate() {
-                    let from = blocks[block as usize].columns[at].address(from as usize);
-                    // SAFETY: each value is copied once, and the old columns free only their memory.
-                    unsafe { copy_values(column.size(), [(from, column.address(row))]) };
-                }
-                column
+        let Self { archetypes, blocks, ids, sorter: Sorter { radix, copy }, .. } = self;
+        for archetype in archetypes.walk_order().iter().map(|&number| &archetypes[number]) {
+            let numbers = &archetype.blocks;
+            let Some(column) = archetype.column(fragment).filter(|_| !numbers.is_empty()) else {
+                continue;
             };
-            let sorted: Vec<_> = parts.par_iter().map(gather).collect();
-            numbers
-                .iter()
-                .zip(sorted)
-                .for_each(|(&number, column)| blocks[number].columns[at] = column);
-        }
+            // SAFETY: the column holds a value in each row, and the store is borrowed exclusively.
+            let values = |block: &Block| unsafe {
+                slice::from_raw_parts(block.columns[column].first::<T>().as_ptr(), block.len())
+            };
+            let values: Vec<&[T]> = numbers.iter().map(|&number| values(&blocks[number])).collect();
+            // All the caller's code runs before anything has moved.
+            let origins = radix.order(&values, key);
 
-        let gather = |&(number, part): &(usize, &[Origin])| {
-            let mut entities = Vec::with_capacity(blocks[number].capacity);
-            entities.extend(
-                part.iter().map(|&(block, row)| blocks[block as usize].entities[row as usize]),
-            );
-            entities
-        };
-        for (&block, sorted) in numbers.iter().zip(parts.par_iter().map(gather).collect::<Vec<_>>())
-        {
-            sorted
-                .iter()
-                .enumerate()
-                .for_each(|(row, &entity)| ids.relocate(entity, Location { block, row }));
-            let Block { entities, reshaped, .. } = &mut blocks[block];
-            (*entities, *reshaped) = (sorted, now);
+            let entities = numbers.iter().map(|&number| {
+                let Block { entities, reshaped, .. } = &mut blocks[number];
+                *reshaped = now;
+                // SAFETY: each block comes up once, and `permute` leaves an id in each place.
+                unsafe { bytes(entities.as_mut_ptr().cast(), size_of_val(&entities[..])) }
+            });
+            permute(entities.collect(), size_of::<Entity>(), origins, copy);
+
+            let relocate = || {
+                for &block in numbers {
+                    let rows = blocks[block].entities.iter().enumerate();
+                    rows.for_each(|(row, &entity)| ids.relocate(entity, Location { block, row }));
+                }
+            };
+            // One column at a time, so that little memory is held twice.
+            let move_values = || {
+                for at in 0..archetype.columns {
+                    let size = blocks[numbers[0]].columns[at].size();
+                    // SAFETY: each block comes up once, `relocate` reads no column, and `origins`
+                    // names each row once, so each value ends with one owner.
+                    let values = |block: &Block| unsafe {
+                        bytes(block.columns[at].address(0), block.len() * size)
+                    };
+                    let parts = numbers.iter().map(|&number| values(&blocks[number]));
+                    permute(parts.collect(), size, origins, copy);
+                }
+            };
+            rayon::join(relocate, move_values);
         }
     }
+}
+
+/// # Safety
+/// Nothing else uses these bytes while the slice lives, and they then hold valid values again.
+unsafe fn bytes<'a>(first: *mut u8, len: usize) -> &'a mut [Byte] {
+    // SAFETY: the caller's promise.
+    unsafe { slice::from_raw_parts_mut(first.cast(), len) }
+}
+
+/// Counting through the parts, value `n` becomes what value `origins[n]` was.
+fn permute(parts: Vec<&mut [Byte]>, size: usize, mut origins: &[AtomicU32], copy: &mut Vec<u8>) {
+    if size == 0 {
+        return;
+    }
+    copy.reserve_exact(origins.len() * size);
+    let copy = &mut copy.spare_capacity_mut()[..origins.len() * size];
+    let mut rest = &mut *copy;
+    let copies: Vec<_> = parts.iter().filter_map(|part| rest.split_off_mut(..part.len())).collect();
+    copies.into_par_iter().zip(&parts).for_each(|(copy, part)| copy.copy_from_slice(part));
+
+    let origins: Vec<_> =
+        parts.iter().filter_map(|part| origins.split_off(..part.len() / size)).collect();
+    // Naming the common sizes turns a call into a move or two.
+    parts.into_par_iter().zip(origins).for_each(|(part, origins)| match size {
+        1 => gather::<1>(copy, origins, part),
+        2 => gather::<2>(copy, origins, part),
+        4 => gather::<4>(copy, origins, part),
+        8 => gather::<8>(copy, origins, part),
+        12 => gather::<12>(copy, origins, part),
+        16 => gather::<16>(copy, origins, part),
+        24 => gather::<24>(copy, origins, part),
+        _ => part.chunks_exact_mut(size).zip(origins).for_each(|(value, origin)| {
+            value.copy_from_slice(&copy[origin.load(Relaxed) as usize * size..][..size]);
+        }),
+    });
+}
+
+fn gather<const SIZE: usize>(from: &[Byte], origins: &[AtomicU32], to: &mut [Byte]) {
+    let (from, to) = (from.as_chunks::<SIZE>().0, to.as_chunks_mut::<SIZE>().0);
+    to.iter_mut().zip(origins).for_each(|(value, at)| *value = from[at.load(Relaxed) as usize]);
 }

@@ -111,10 +111,13 @@ impl World {
 
     /// Sorts the rows of each simulation archetype that has a `T`. Ties keep their order, and ids
     /// do not change. Entities that are used together are faster when they lie together.
-    pub fn sort_rows<T: Sync + 'static, K: Ord + Send>(&mut self, key: impl Fn(&T) -> K + Sync) {
+    ///
+    /// The world keeps the memory that a sort takes, until [`shrink_to_fit`](Self::shrink_to_fit):
+    /// for each row of the largest archetype, 16 bytes and its widest fragment.
+    pub fn sort_rows<T: Sync + 'static, K: Into<u32>>(&mut self, key: impl Fn(&T) -> K + Sync) {
         self.check_change::<Entity>(Entity::NONE);
         if let Some(fragment) = self.fragments.of::<T>() {
-            self.stores[0].sort_rows(fragment, &key);
+            self.stores[0].sort_rows(fragment, &|value: &T| key(value).into());
         }
     }
 

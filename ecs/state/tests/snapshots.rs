@@ -99,7 +99,7 @@ fn a_diff_names_entity_fragment_field_and_both_values() {
             |world, _| world.insert_resource(Level("march".into())),
             "Level.0: [73, 68] at byte 11 of 13 != [63, 68] at byte 11 of 13",
         ),
-        (|world, _| world.sort_rows(|body: &Body| -body.place[0] as i32), "(world).walk_order."),
+        (|world, _| world.sort_rows(|body: &Body| !(body.place[0] as u32)), "(world).walk_order."),
     ];
     for (change, expected) in cases {
         let (mut world, ids) = world();

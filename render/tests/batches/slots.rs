@@ -61,7 +61,9 @@ fn stir(stage: &mut Stage, alive: &mut Vec<Entity>, ids: &[BatchId], random: &mu
         cast.extend(role.map(|role| (entity, role)));
     }
     if random.below(4) == 0 {
-        stage.world.sort_rows(|role: &Role| role.0.map(|(_, it)| it.status.hit));
+        stage
+            .world
+            .sort_rows(|role: &Role| role.0.map_or(0, |(_, it)| 1 + u32::from(it.status.hit)));
     }
     cast
 }

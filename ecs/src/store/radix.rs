@@ -1,0 +1,130 @@
+//! A stable radix sort on many threads, which gives the order and moves no values.
+
+use std::mem::swap;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use rayon::prelude::*;
+
+/// The bits of a key that one pass sorts by.
+const DIGIT_BITS: u32 = 11;
+const DIGITS: usize = 1 << DIGIT_BITS;
+/// The keys in one task. Each task has a count for every digit, and those are added up serially.
+const TASK: usize = 8 * DIGITS;
+
+/// Keys, and where each was before the sort. They are atomic so that threads can scatter them.
+#[derive(Default)]
+struct List {
+    keys: Vec<AtomicU32>,
+    origins: Vec<AtomicU32>,
+}
+
+/// The memory that sorts reuse.
+#[derive(Default)]
+pub(super) struct Radix {
+    list: List,
+    spare: List,
+    /// By task and digit: how many keys have it, and then where the next of those goes.
+    places: Vec<[u32; DIGITS]>,
+}
+
+impl Radix {
+    /// Sorts the values of some slices as one list. Returns their positions in it, by rising key.
+    pub fn order<T: Sync>(
+        &mut self,
+        parts: &[&[T]],
+        key: impl Fn(&T) -> u32 + Sync,
+    ) -> &[AtomicU32] {
+        let len = parts.iter().map(|part| part.len()).sum();
+        for List { keys, origins } in [&mut self.list, &mut self.spare] {
+            for numbers in [keys, origins].into_iter().filter(|numbers| numbers.len() < len) {
+                numbers.reserve_exact(len - numbers.len());
+                numbers.resize_with(len, AtomicU32::default);
+            }
+        }
+        // Bits that all keys share need no pass, so a key of two small fields takes only two.
+        let mut unsorted = self.fill(parts, key);
+        while unsorted != 0 {
+            let shift = unsorted.trailing_zeros();
+            self.pass(len, shift);
+            unsorted &= !((DIGITS as u32 - 1) << shift);
+        }
+        &self.list.origins[..len]
+    }
+
+    /// Returns the bits in which the keys differ.
+    fn fill<T: Sync>(&mut self, parts: &[&[T]], key: impl Fn(&T) -> u32 + Sync) -> u32 {
+        let starts =
+            parts.iter().scan(0, |end, part| Some(std::mem::replace(end, *end + part.len())));
+        let parts: Vec<(usize, &&[T])> = starts.zip(parts).collect();
+        let (List { keys, origins }, seen) = (&self.list, [0, 0].map(AtomicU32::new));
+        parts.into_par_iter().for_each(|(start, values)| {
+            let (mut ones, mut zeros) = (0, 0);
+            let slots = keys[start..].iter().zip(&origins[start..]);
+            for ((value, (slot, origin)), at) in values.iter().zip(slots).zip(start as u32..) {
+                let key = key(value);
+                (ones, zeros) = (ones | key, zeros | !key);
+                slot.store(key, Relaxed);
+                origin.store(at, Relaxed);
+            }
+            seen[0].fetch_or(ones, Relaxed);
+            seen[1].fetch_or(zeros, Relaxed);
+        });
+        let [ones, zeros] = seen.map(AtomicU32::into_inner);
+        ones & zeros
+    }
+
+    fn pass(&mut self, len: usize, shift: u32) {
+        let Self { list, spare, places } = self;
+        let digit = move |key: u32| (key >> shift) as usize % DIGITS;
+        places.resize(len.div_ceil(TASK), [0; DIGITS]);
+        let keys = list.keys[..len].par_chunks(TASK);
+        keys.clone().zip(&mut *places).for_each(|(keys, counts)| {
+            counts.fill(0);
+            keys.iter().for_each(|key| counts[digit(key.load(Relaxed))] += 1);
+        });
+
+        let mut next = [0; DIGITS];
+        for counts in &*places {
+            next.iter_mut().zip(counts).for_each(|(total, count)| *total += count);
+        }
+        next.iter_mut().fold(0, |start, total| start + std::mem::replace(total, start));
+        for counts in &mut *places {
+            for (next, count) in next.iter_mut().zip(counts) {
+                (*count, *next) = (*next, *next + *count);
+            }
+        }
+
+        keys.zip(list.origins.par_chunks(TASK)).zip(places).for_each(
+            |((keys, origins), places)| {
+                let (new_keys, new_origins) = (&spare.keys[..len], &spare.origins[..len]);
+                for (key, origin) in keys.iter().zip(origins) {
+                    let key = key.load(Relaxed);
+                    let place = places[digit(key)];
+                    places[digit(key)] = place + 1;
+                    new_keys[place as usize].store(key, Relaxed);
+                    new_origins[place as usize].store(origin.load(Relaxed), Relaxed);
+                }
+            },
+        );
+        swap(list, spare);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_order_is_that_of_a_stable_comparison_sort() {
+        let mut radix = Radix::default();
+        let cases = [(2 * TASK + 5, u32::MAX), (TASK + 1, 0x3f_003f), (9, 1 << 31), (9, 0), (0, 1)];
+        for (len, mask) in cases {
+            let keys: Vec<u32> =
+                (0..len as u32).map(|at| at.wrapping_mul(at ^ 0x9e37_79b9) & mask).collect();
+            let mut expected: Vec<u32> = (0..len as u32).collect();
+            expected.sort_by_key(|&at| keys[at as usize]);
+            let order = radix.order(&keys.chunks(1000).collect::<Vec<_>>(), |&key| key);
+            assert!(order.iter().map(|at| at.load(Relaxed)).eq(expected), "{len} of {mask:x}");
+        }
+    }
+}
