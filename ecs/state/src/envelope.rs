@@ -2,7 +2,7 @@
 //! `docs/snapshots.md` has the layout.
 
 use throng_ecs::Encode;
-use xxhash_rust::xxh3::xxh3_64;
+use twox_hash::XxHash3_64;
 
 use crate::{Snapshot, SnapshotError};
 
@@ -20,7 +20,7 @@ pub fn seal(body: &[u8]) -> Result<Vec<u8>, SnapshotError> {
     let mut file = MAGIC.to_vec();
     [VERSION, unpacked, length(&packed)?].encode(&mut file);
     file.extend_from_slice(&packed);
-    xxh3_64(&file).encode(&mut file);
+    XxHash3_64::oneshot(&file).encode(&mut file);
     length(&file).map(|_| file)
 }
 
@@ -34,7 +34,7 @@ pub fn open(file: &[u8]) -> Result<Vec<u8>, SnapshotError> {
     }
     let packed = rest.split_off(..packed as usize).ok_or_else(cut_short)?;
     let covered = &file[..file.len() - rest.len()];
-    if u64::decode(&mut rest).ok_or_else(cut_short)? != xxh3_64(covered) {
+    if u64::decode(&mut rest).ok_or_else(cut_short)? != XxHash3_64::oneshot(covered) {
         return Err(damaged("its checksum is wrong"));
     }
     let unpacked = unpacked as usize;

@@ -1,12 +1,14 @@
 //! One number for the whole simulation state.
 
 use std::fmt;
+use std::hash::Hasher as _;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 use throng_ecs::state::{ChunkView, ColumnView, ContentId, Part, ResourceView, State};
 use throng_ecs::{Mark, StateError, World};
-use xxhash_rust::xxh3::{Xxh3, xxh3_64, xxh3_64_with_seed};
+use twox_hash::XxHash3_64;
+use twox_hash::xxhash3_64::{DEFAULT_SECRET_LENGTH, RawHasher, SecretBuffer};
 
 use crate::Digest;
 
@@ -49,7 +51,8 @@ pub struct Hasher {
     /// By chunk number: the hash of its entities, and then of each column.
     chunks: Vec<Vec<u64>>,
     content: Vec<(ContentId, u64)>,
-    parts: Vec<Part>,
+    /// By resource: the buffers for its encoding.
+    parts: Vec<Vec<Part>>,
     bytes_read: u64,
     /// The last hash, and the name and the hash of each of its parts.
     last: Option<StateHash>,
@@ -69,7 +72,7 @@ impl Hasher {
     /// If any of that state is borrowed mutably.
     pub fn hash(&mut self, world: &World) -> Result<StateHash, StateError> {
         let state = State::new(world, false)?;
-        let mut outline = Outline(Xxh3::new());
+        let mut outline = Outline::new();
         outline.numbers([state.chunk_rows(), state.indices(), state.schemas().len()]);
         outline.bytes(bytemuck::cast_slice(state.free_ids()));
         state.schemas().for_each(|schema| outline.bytes(schema.name().as_bytes()));
@@ -84,12 +87,20 @@ impl Hasher {
             layouts.push((members, chunks.len()..chunks.len() + own.len()));
             chunks.extend(own);
         }
-        self.hash_chunks(&chunks, state.clock(self.mark));
+        let (resources, then) = (state.resources(), state.clock(self.mark));
+        self.parts.resize_with(resources.len(), Vec::new);
+        // One thread encodes a whole resource, so those start first, and the chunks fill in.
+        let hash = |(resource, parts)| hash_resource(resource, parts, &self.content);
+        let (resource_hashes, bytes_read): (Vec<u64>, _) = rayon::join(
+            || resources.par_iter().zip(&mut self.parts).map(hash).collect(),
+            || hash_chunks(&mut self.chunks, &chunks, then),
+        );
+        self.bytes_read = bytes_read;
         self.mark = world.mark();
 
         // The parts are the world's own bookkeeping, each fragment, and each resource.
         self.sums.clear();
-        self.sums.push(outline.0.digest());
+        self.sums.push(outline.0.finish());
         self.sums.resize(1 + state.schemas().len(), 0);
         for (members, own) in layouts {
             for chunk in &chunks[own] {
@@ -104,7 +115,7 @@ impl Hasher {
         outline.numbers([pools.len(), state.flags().len()]);
         let mut add = |outline: &mut Outline, schema: usize, bytes: &[u8]| {
             outline.bytes(bytes);
-            fold(&mut self.sums[1 + schema], xxh3_64(bytes));
+            fold(&mut self.sums[1 + schema], XxHash3_64::oneshot(bytes));
         };
         for (schema, place, values) in pools {
             outline.numbers([schema, place as usize, values.count()]);
@@ -115,15 +126,15 @@ impl Hasher {
             add(&mut outline, schema, bytemuck::cast_slice(&words.collect::<Vec<u64>>()));
         }
 
-        let known = std::mem::take(&mut self.content);
-        for resource in state.resources() {
-            let hash = self.hash_resource(resource, &known);
+        self.content.clear();
+        for (resource, hash) in resources.iter().zip(resource_hashes) {
+            self.content.extend(resource.content_id().map(|id| (id, hash)));
             outline.bytes(resource.name.as_bytes());
             outline.bytes(&hash.to_le_bytes());
             self.sums.push(hash);
         }
         self.name_parts(&state);
-        Ok(*self.last.insert(StateHash(outline.0.digest())))
+        Ok(*self.last.insert(StateHash(outline.0.finish())))
     }
 
     /// The last hash, with one for each fragment and resource. It costs no more reading.
@@ -146,64 +157,71 @@ impl Hasher {
             self.names = names().map(str::to_owned).collect();
         }
     }
+}
 
-    fn hash_chunks(&mut self, chunks: &[ChunkView<'_>], then: u64) {
-        let count = chunks.iter().map(|chunk| chunk.number + 1).max().unwrap_or(0);
-        self.chunks.resize_with(count, Vec::new);
-        // The chunk, the position among its hashes, and the column; `None` for its entities.
-        let mut stale = Vec::new();
-        for &chunk in chunks {
-            self.chunks[chunk.number].resize(1 + chunk.columns(then).count(), 0);
-            stale.extend(chunk.was_reshaped(then).then_some((chunk, 0, None)));
-            let changed = chunk.columns(then).zip(1..).filter(|((_, changed), _)| *changed);
-            stale.extend(changed.map(|((column, _), position)| (chunk, position, Some(column))));
-        }
-        let hash = |(chunk, _, column): &(ChunkView<'_>, usize, Option<ColumnView<'_>>)| {
-            let mut scratch = Vec::new();
-            let bytes = column
-                .as_ref()
-                .map_or(bytemuck::cast_slice(chunk.entities()), |it| it.bytes(&mut scratch));
-            (xxh3_64(bytes), bytes.len() as u64)
-        };
-        let hashes: Vec<_> = stale.par_iter().map(hash).collect();
-        self.bytes_read = hashes.iter().map(|(_, length)| length).sum();
-        for ((chunk, position, _), (hash, _)) in stale.into_iter().zip(hashes) {
-            self.chunks[chunk.number][position] = hash;
-        }
+/// Brings the hashes of the chunks up to date. Returns how many bytes that read.
+fn hash_chunks(known: &mut Vec<Vec<u64>>, chunks: &[ChunkView<'_>], then: u64) -> u64 {
+    let count = chunks.iter().map(|chunk| chunk.number + 1).max().unwrap_or(0);
+    known.resize_with(count, Vec::new);
+    // The chunk, the position among its hashes, and the column; `None` for its entities.
+    let mut stale = Vec::new();
+    for &chunk in chunks {
+        known[chunk.number].resize(1 + chunk.columns(then).count(), 0);
+        stale.extend(chunk.was_reshaped(then).then_some((chunk, 0, None)));
+        let changed = chunk.columns(then).zip(1..).filter(|((_, changed), _)| *changed);
+        stale.extend(changed.map(|((column, _), position)| (chunk, position, Some(column))));
     }
+    let hash = |(chunk, _, column): &(ChunkView<'_>, usize, Option<ColumnView<'_>>)| {
+        let mut scratch = Vec::new();
+        let bytes = column
+            .as_ref()
+            .map_or(bytemuck::cast_slice(chunk.entities()), |it| it.bytes(&mut scratch));
+        (XxHash3_64::oneshot(bytes), bytes.len() as u64)
+    };
+    let hashes: Vec<_> = stale.par_iter().map(hash).collect();
+    for ((chunk, position, _), &(hash, _)) in stale.into_iter().zip(&hashes) {
+        known[chunk.number][position] = hash;
+    }
+    hashes.iter().map(|(_, length)| length).sum()
+}
 
-    fn hash_resource(&mut self, resource: &ResourceView<'_>, known: &[(ContentId, u64)]) -> u64 {
-        let hash_with = |parts: &mut Vec<Part>| {
-            resource.encode_hashed(parts);
-            let mut outline = Outline(Xxh3::new());
-            parts.iter().for_each(|part| outline.bytes(&part.bytes));
-            outline.0.digest()
-        };
-        let Some(id) = resource.content_id() else { return hash_with(&mut self.parts) };
-        let digest = match known.iter().find(|(seen, _)| *seen == id) {
-            Some(&(_, digest)) => digest,
-            // Content can be large, so its buffers are not kept.
-            None => hash_with(&mut Vec::new()),
-        };
-        self.content.push((id, digest));
-        digest
+fn hash_resource(
+    resource: &ResourceView<'_>,
+    parts: &mut Vec<Part>,
+    known: &[(ContentId, u64)],
+) -> u64 {
+    let hash_with = |parts: &mut Vec<Part>| {
+        resource.encode_hashed(parts);
+        let mut outline = Outline::new();
+        parts.iter().for_each(|part| outline.bytes(&part.bytes));
+        outline.0.finish()
+    };
+    let Some(id) = resource.content_id() else { return hash_with(parts) };
+    match known.iter().find(|(seen, _)| *seen == id) {
+        Some(&(_, digest)) => digest,
+        // Content can be large, so its buffers are not kept.
+        None => hash_with(&mut Vec::new()),
     }
 }
 
 fn fold(sum: &mut u64, hash: u64) {
-    *sum = xxh3_64_with_seed(&hash.to_le_bytes(), *sum);
+    *sum = XxHash3_64::oneshot_with_seed(*sum, &hash.to_le_bytes());
 }
 
 /// The top of the hash tree. Each part carries its length, so no two states share an outline.
-struct Outline(Xxh3);
+struct Outline(RawHasher<&'static [u8; DEFAULT_SECRET_LENGTH]>);
 
 impl Outline {
+    fn new() -> Self {
+        Self(RawHasher::new(SecretBuffer::default()))
+    }
+
     fn numbers<const N: usize>(&mut self, numbers: [usize; N]) {
-        self.0.update(bytemuck::cast_slice(&numbers.map(|number| number as u64)));
+        self.0.write(bytemuck::cast_slice(&numbers.map(|number| number as u64)));
     }
 
     fn bytes(&mut self, bytes: &[u8]) {
         self.numbers([bytes.len()]);
-        self.0.update(bytes);
+        self.0.write(bytes);
     }
 }
