@@ -83,6 +83,16 @@ proptest! {
         let clear = samples.all(|at| !is_rubble(seed, at.x as u32, at.y as u32));
         prop_assert_eq!(walls.is_clear(from, to), clear);
     }
+
+    #[test]
+    fn a_long_line_is_stopped_by_the_one_cell_that_it_crosses(along in 0..150_u32, across in 0..3_u32, steep: bool) {
+        let turn = |x: u32, y: u32| if steep { (y, x) } else { (x, y) };
+        let middle = |(x, y): (u32, u32)| vec2(x as f32, y as f32) + 0.5;
+        let (columns, rows) = turn(150, 3);
+        let walls = Walls::new(columns, rows, 1.0, |x, y| (x, y) == turn(along, across));
+        let is_crossed = across == 1 && (5..=140).contains(&along);
+        prop_assert_eq!(walls.is_clear(middle(turn(140, 1)), middle(turn(5, 1))), !is_crossed);
+    }
 }
 
 #[test]

@@ -1,5 +1,8 @@
 //! Square cells that no ball's centre ever enters.
 
+mod mask;
+
+use mask::Mask;
 use throng_math::{Vec2, max, min};
 
 /// Solid cells on a map that starts at the origin. All outside the map is solid too.
@@ -10,6 +13,8 @@ pub struct Walls {
     cell: f32,
     /// By cell: how many king's moves away the nearest solid cell is, up to [`FAR`]. 0 is solid.
     clearance: Vec<u8>,
+    /// The solid cells, and the same with rows and columns swapped.
+    masks: [Mask; 2],
     solid_cells: u32,
 }
 
@@ -29,8 +34,15 @@ impl Walls {
         let sides_fit = [columns, rows].iter().all(|side| (1..=1 << 15).contains(side));
         assert!(sides_fit && cell > 0.0 && cell.is_finite(), "{columns} x {rows} cells of {cell}");
         let clearance = vec![FAR; (columns * rows) as usize];
-        let mut walls =
-            Self { columns: columns as i32, rows: rows as i32, cell, clearance, solid_cells: 0 };
+        let masks = [Mask::new(columns, rows), Mask::new(rows, columns)];
+        let mut walls = Self {
+            columns: columns as i32,
+            rows: rows as i32,
+            cell,
+            clearance,
+            masks,
+            solid_cells: 0,
+        };
         walls.set((0, 0), (columns - 1, rows - 1), is_solid);
         walls
     }
@@ -55,6 +67,10 @@ impl Walls {
             let solid = if is_asked { is_solid(x, y) } else { was_solid };
             self.solid_cells = self.solid_cells + u32::from(solid) - u32::from(was_solid);
             *clearance = if solid { 0 } else { FAR };
+            if solid != was_solid {
+                self.masks[0].set(x, y, solid);
+                self.masks[1].set(y, x, solid);
+            }
         }
         // The cells just outside are still right, and bring in what lies beyond them.
         let felt = felt.map(|(x, y)| (x as i32, y as i32));
@@ -79,9 +95,24 @@ impl Walls {
         self.clearance_at(point) == 0
     }
 
+    /// A distance along either axis within which there is surely no wall, nor the edge of the map.
+    /// It is at most 31 cells, and at most 0 in a wall.
+    #[inline]
+    pub fn room(&self, point: Vec2) -> f32 {
+        // Adding this leaves the nearest whole number in the low bits, with none of a cast's tests.
+        // A point between two cells may get either, and one that is off the map or NaN gets none.
+        const ROUND: f32 = 12_582_912.0;
+        let index =
+            |cells: f32| (cells - 0.5 + ROUND).to_bits().wrapping_sub(ROUND.to_bits()) as i32;
+        let cells = point / self.cell;
+        (f32::from(self.clearance((index(cells.x), index(cells.y)))) - 1.0) * self.cell
+    }
+
     /// Whether a ball here is clear of every wall.
+    #[inline]
     pub fn fits(&self, centre: Vec2, radius: f32) -> bool {
-        !self.is_solid(centre) && self.nearest_wall(centre, radius).is_none()
+        radius < self.room(centre)
+            || (!self.is_solid(centre) && self.nearest_wall(centre, radius).is_none())
     }
 
     /// Whether the straight line between two points on the map meets no wall.
@@ -131,6 +162,7 @@ impl Walls {
     #[inline]
     pub(crate) fn leads_to_room(&self, from: Vec2, to: Vec2, radius: f32) -> bool {
         self.is_far_from_walls(from, to, radius)
+            || self.is_box_free(from, to, radius)
             || (self.fits(to, radius) && self.is_clear(from, to))
     }
 
@@ -154,7 +186,20 @@ impl Walls {
         }
     }
 
+    /// A finer test: whether the box round a move lies on the map, and overlaps no solid cell.
+    #[inline]
+    fn is_box_free(&self, from: Vec2, to: Vec2, radius: f32) -> bool {
+        let low = (Vec2::new(min(from.x, to.x), min(from.y, to.y)) - radius) / self.cell;
+        let high = (Vec2::new(max(from.x, to.x), max(from.y, to.y)) + radius) / self.cell;
+        let cell = |point: Vec2| (point.x as i32, point.y as i32);
+        (self.holds(low) & self.holds(high) & low.cmple(high).all() & to.is_finite())
+            && self.masks[0].is_block_free(cell(low), cell(high))
+    }
+
     fn slide_near_walls(&self, from: Vec2, to: Vec2, radius: f32) -> Vec2 {
+        if self.is_box_free(from, to, radius) {
+            return to;
+        }
         let Some(mut centre) = self.nearest_free(from, radius) else { return from };
         let travel = if centre == from && to.is_finite() { to - from } else { Vec2::ZERO };
         let travel = travel * min(1.0, king_length(self.extent()) / king_length(travel));
@@ -198,23 +243,22 @@ impl Walls {
         nearest.map(|away| (away.normalize_or_zero(), squared.sqrt()))
     }
 
-    /// Visits the cells along a line, each sharing a side with the last.
+    /// Tests the cells along a line, by rows or by columns, whichever it crosses fewer of.
     fn trace(&self, from: Vec2, to: Vec2) -> bool {
-        let (mut cell, last, along) = (self.cell_of(from), self.cell_of(to), to - from);
-        while self.clearance(cell) > 0 {
-            if cell == last {
-                return true;
-            }
-            let (low, high) = self.corners(cell);
-            let exit = Vec2::select(along.cmpgt(Vec2::ZERO), high, low) - from;
-            let side_first = (exit.x * along.y).abs() < (exit.y * along.x).abs();
-            if cell.1 == last.1 || (cell.0 != last.0 && side_first) {
-                cell.0 += if last.0 > cell.0 { 1 } else { -1 };
-            } else {
-                cell.1 += if last.1 > cell.1 { 1 } else { -1 };
-            }
-        }
-        false
+        let (from, to) = (from / self.cell, to / self.cell);
+        let is_steep = (to.y - from.y).abs() > (to.x - from.x).abs();
+        let turn = |point: Vec2| if is_steep { Vec2::new(point.y, point.x) } else { point };
+        (self.holds(from) & self.holds(to))
+            && self.masks[usize::from(is_steep)].is_line_free(turn(from), turn(to))
+    }
+
+    /// Whether a point that is given in cells is on the map.
+    #[inline]
+    fn holds(&self, point: Vec2) -> bool {
+        (point.x >= 0.0)
+            & (point.y >= 0.0)
+            & (point.x < self.columns as f32)
+            & (point.y < self.rows as f32)
     }
 
     /// One cell of a two-pass distance transform, from the four neighbours on the side `toward`.
@@ -225,12 +269,6 @@ impl Walls {
         self.clearance[at as usize] = offers.into_iter().fold(self.clearance[at as usize], u8::min);
     }
 
-    /// A distance along either axis within which there is surely no wall; negative inside one.
-    #[inline]
-    fn room(&self, point: Vec2) -> f32 {
-        (f32::from(self.clearance_at(point)) - 1.0) * self.cell
-    }
-
     #[inline]
     fn clearance_at(&self, point: Vec2) -> u8 {
         let cell = ((point.x / self.cell) as i32, (point.y / self.cell) as i32);
@@ -239,7 +277,7 @@ impl Walls {
 
     #[inline]
     fn clearance(&self, (column, row): Cell) -> u8 {
-        let on_map = (0..self.columns).contains(&column) && (0..self.rows).contains(&row);
+        let on_map = (column as u32) < self.columns as u32 && (row as u32) < self.rows as u32;
         if on_map { self.clearance[(row * self.columns + column) as usize] } else { 0 }
     }
 
