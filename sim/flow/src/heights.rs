@@ -1,7 +1,8 @@
 //! The height of the ground.
 
-use throng_math::{Purpose, Random, Vec2, max};
+use throng_math::{Purpose, Random, Vec2, Vec3, max, min};
 
+use crate::bends::Bends;
 use crate::{Cell, CostGrid};
 
 /// A height at the middle of each cell, and a smooth surface between them.
@@ -10,13 +11,27 @@ pub struct HeightMap {
     columns: u32,
     rows: u32,
     heights: Vec<f32>,
+    bends: Bends,
+}
+
+/// How a straight line lies to the ground.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Passage {
+    /// None of it is below.
+    Above,
+    /// Some of it is below.
+    Through,
+    /// It is too near to tell quickly.
+    Unsure,
 }
 
 impl HeightMap {
     /// The heights of the cells of a grid, which are asked for row after row.
     pub fn new(grid: &CostGrid, height: impl FnMut(Cell) -> f32) -> Self {
-        let heights = grid.cells().map(height).collect();
-        Self { columns: grid.width(), rows: grid.height(), heights }
+        let (columns, rows) = (grid.width(), grid.height());
+        let heights: Vec<f32> = grid.cells().map(height).collect();
+        let of = |Cell { x, y }| heights[(y.min(rows - 1) * columns + x.min(columns - 1)) as usize];
+        Self { columns, rows, bends: Bends::new(columns, rows, of), heights }
     }
 
     /// Rolling ground from 0 to `height`, with a hill or hollow every `size` cells.
@@ -50,9 +65,96 @@ impl HeightMap {
     /// The height at a point that is given in cells.
     #[inline]
     pub fn at(&self, point: Vec2) -> f32 {
-        let point = (point - 0.5).map(|cells| max(0.0, cells));
-        let (x, y) = ((point.x as u32).min(self.columns), (point.y as u32).min(self.rows));
-        blend(|dx, dy| self.of(Cell::new(x + dx, y + dy)), point - Vec2::new(x as f32, y as f32))
+        let (corner, share) = self.square(point);
+        self.within(corner, share)
+    }
+
+    /// The same for many points, and faster. It fills `heights` until either runs out.
+    #[inline]
+    pub fn at_each(&self, mut points: impl Iterator<Item = Vec2>, heights: &mut [f32]) {
+        const BATCH: usize = 64;
+        for heights in heights.chunks_mut(BATCH) {
+            let (mut batch, mut corners) = ([Vec2::ZERO; BATCH], [0; BATCH]);
+            let count = batch[..heights.len()]
+                .iter_mut()
+                .zip(&mut points)
+                .map(|(slot, point)| *slot = point)
+                .count();
+            // With the look-ups apart, this is a vector loop.
+            for (point, corner) in batch.iter_mut().zip(&mut corners) {
+                (*corner, *point) = self.square(*point);
+            }
+            for ((height, &corner), &share) in heights[..count].iter_mut().zip(&corners).zip(&batch)
+            {
+                *height = self.within(corner, share);
+            }
+        }
+    }
+
+    /// How a line lies to the ground, from a few samples. Its `x` and `y` are in cells.
+    #[inline]
+    pub fn passage(&self, from: Vec3, to: Vec3) -> Passage {
+        let gaps = [from, to].map(|end| end.z - self.at(end.truncate()));
+        // This is false for NaN too.
+        match (to - from).truncate().abs().element_sum() <= (self.columns + self.rows) as f32 {
+            true => self.passage_between([from, to], gaps, 0),
+            false => Passage::Unsure,
+        }
+    }
+
+    /// Halves a line until each part is higher at both ends than the ground between can bulge.
+    fn passage_between(
+        &self,
+        [from, to]: [Vec3; 2],
+        [first, last]: [f32; 2],
+        depth: u32,
+    ) -> Passage {
+        const MAX_DEPTH: u32 = 12;
+        let (middle, span) = (0.5 * (from + to), (to - from).truncate().abs());
+        let (gap, length) = (min(first, last), max(span.x, span.y));
+        if gap < 0.0 {
+            return Passage::Through;
+        } else if length <= Bends::REACH && gap >= self.bends.hump(middle.truncate(), span) {
+            return Passage::Above;
+        } else if length <= 0.5 || depth == MAX_DEPTH {
+            return Passage::Unsure;
+        }
+        let gap = middle.z - self.at(middle.truncate());
+        match self.passage_between([from, middle], [first, gap], depth + 1) {
+            Passage::Above => self.passage_between([middle, to], [gap, last], depth + 1),
+            other => other,
+        }
+    }
+
+    /// The first of the four cells round a point, and how far the point is toward the last.
+    #[inline]
+    fn square(&self, point: Vec2) -> (u32, Vec2) {
+        let axis = |cells: f32, count: u32| {
+            // Adding this rounds to a whole number, which it leaves in the low bits.
+            const ROUND: f32 = 8_388_608.0;
+            let cells = min(max(0.0, cells - 0.5), (count - 1) as f32);
+            let nearest = (cells + ROUND) - ROUND;
+            let floor = nearest - if nearest > cells { 1.0 } else { 0.0 };
+            ((floor + ROUND).to_bits() & 0xffff, cells - floor)
+        };
+        let ((x, across), (y, down)) = (axis(point.x, self.columns), axis(point.y, self.rows));
+        (y * self.columns + x, Vec2::new(across, down))
+    }
+
+    #[inline]
+    fn within(&self, corner: u32, share: Vec2) -> f32 {
+        let (corner, columns) = (corner as usize, self.columns as usize);
+        match self.heights.get(corner..corner + columns + 2) {
+            // In the last column the share is 0, so what follows it has no weight.
+            Some(rows) => blend(|dx, dy| rows[dy as usize * columns + dx as usize], share),
+            None => self.within_last(corner, share),
+        }
+    }
+
+    #[cold]
+    fn within_last(&self, corner: usize, share: Vec2) -> f32 {
+        let (x, y) = (corner as u32 % self.columns, corner as u32 / self.columns);
+        blend(|dx, dy| self.of(Cell::new(x + dx, y + dy)), share)
     }
 
     /// How much the ground rises across a cell: along each axis, the larger of its steps to the two
@@ -71,4 +173,57 @@ fn blend(corner: impl Fn(u32, u32) -> f32, share: Vec2) -> f32 {
     let mix = |from: f32, to: f32, share: f32| from + (to - from) * share;
     let row = |dy: u32| mix(corner(0, dy), corner(1, dy), share.x);
     mix(row(0), row(1), share.y)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Hills with a few spikes and pits, on a map whose sides are no multiple of a block.
+    fn rough(random: &mut Random) -> HeightMap {
+        let grid = CostGrid::new(61, 43).unwrap();
+        let hills = HeightMap::hills(&grid, 6.0, 10, 3);
+        HeightMap::new(&grid, |cell| {
+            hills.of(cell) + [9.0, -9.0].get(random.below(1500) as usize).unwrap_or(&0.0)
+        })
+    }
+
+    fn anywhere(random: &mut Random) -> Vec2 {
+        Vec2::new(random.fraction() * 67.0, random.fraction() * 49.0) - 3.0
+    }
+
+    #[test]
+    fn a_height_is_the_weighted_mean_of_the_cells_around() {
+        let mut random = Random::new(1, 0, 0, Purpose::new("test"));
+        let map = rough(&mut random);
+        let points: Vec<Vec2> = (0..500).map(|_| anywhere(&mut random)).collect();
+        let mut heights = vec![f32::NAN; points.len()];
+        map.at_each(points.iter().copied(), &mut heights);
+        for (point, height) in points.into_iter().zip(heights) {
+            let inside = point.clamp(Vec2::splat(0.5), Vec2::new(60.5, 42.5)) - 0.5;
+            let weight = |at: f32, cell: u32| max(0.0, 1.0 - (at - cell as f32).abs());
+            let part = |cell| map.of(cell) * weight(inside.x, cell.x) * weight(inside.y, cell.y);
+            let mean: f32 = CostGrid::new(61, 43).unwrap().cells().map(part).sum();
+            assert!(height == map.at(point) && (height - mean).abs() < 1e-4, "at {point}");
+        }
+    }
+
+    #[test]
+    fn a_passage_agrees_with_close_sampling_and_is_mostly_sure() {
+        let mut random = Random::new(2, 0, 0, Purpose::new("test"));
+        let (map, mut counts) = (rough(&mut random), [0; 3]);
+        for _ in 0..10_000 {
+            let (start, length) = (anywhere(&mut random), 30.0 * random.fraction());
+            let [from, to] = [start, start + random.in_disc(length)]
+                .map(|end| end.extend(map.at(end) + 2.0 * random.fraction()));
+            let samples = (0..=400).map(|at| from.lerp(to, at as f32 / 400.0));
+            let least = samples.map(|at| at.z - map.at(at.truncate())).fold(f32::MAX, min);
+            let passage = map.passage(from, to);
+            assert!(passage != Passage::Above || least > -1e-4, "{from} to {to}");
+            assert!(passage != Passage::Through || least < 0.1, "{from} to {to}");
+            counts[passage as usize] += 1;
+        }
+        // A spike leaves the low lines in nine blocks unsure.
+        assert!(counts[0] > 5000 && counts[1] > 1000, "{counts:?}");
+    }
 }

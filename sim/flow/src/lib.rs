@@ -36,6 +36,7 @@
 //! Their routes step to any of eight neighbours, and never past the corner of a wall. A step costs
 //! its length (1 or √2) times the mean cost of its two cells.
 
+mod bends;
 mod cost_grid;
 mod field;
 pub mod generate;
@@ -48,7 +49,7 @@ mod search;
 
 pub use cost_grid::{Cell, CostGrid, SizeError};
 pub use field::FlowField;
-pub use heights::HeightMap;
+pub use heights::{HeightMap, Passage};
 pub use moving_ai::ParseError;
 pub use navigation::{FieldId, Ledger, Navigator, Way};
 pub use picture::{Picture, PictureError};

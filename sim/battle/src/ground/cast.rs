@@ -1,6 +1,6 @@
 //! Straight lines through the air, against the ground and its walls.
 
-use throng_flow::Cell;
+use throng_flow::{Cell, Passage};
 use throng_math::{Vec2, Vec3, max, min};
 
 use super::Ground;
@@ -9,21 +9,23 @@ impl Ground {
     /// Whether nothing lies between two points that are on the map and above the ground.
     #[inline]
     pub fn is_visible(&self, from: Vec3, to: Vec3) -> bool {
-        match self.is_flat() && max(from.z, to.z) < self.wall_height {
-            true => self.walls.is_clear(from.truncate(), to.truncate()),
-            false => self.cast(from, to).is_none(),
+        if self.is_flat() && max(from.z, to.z) < self.wall_height {
+            return self.walls.is_clear(from.truncate(), to.truncate());
         }
+        let passage = self.passage(from, to, 0.0);
+        passage != Passage::Through
+            && self.cast_among(from, to, passage, |cell| self.is_closed(cell)).is_none()
     }
 
     /// The share of the way at which a line first meets a wall or the ground. There is nothing to
     /// meet off the map. A cell that a body closes counts as a wall.
     pub fn cast(&self, from: Vec3, to: Vec3) -> Option<f32> {
-        self.cast_among(from, to, |cell| self.is_closed(cell))
+        self.cast_among(from, to, self.passage(from, to, 0.0), |cell| self.is_closed(cell))
     }
 
     /// The same with no regard to bodies, for what is traced against their own shapes.
     pub fn cast_past_bodies(&self, from: Vec3, to: Vec3) -> Option<f32> {
-        self.cast_among(from, to, |cell| self.built.is_wall(cell))
+        self.cast_among(from, to, self.passage(from, to, 0.0), |cell| self.built.is_wall(cell))
     }
 
     #[inline]
@@ -31,16 +33,57 @@ impl Ground {
         self.built.is_wall(cell) || self.is_footprint(cell)
     }
 
-    fn cast_among(&self, from: Vec3, to: Vec3, is_wall: impl Fn(Cell) -> bool) -> Option<f32> {
+    /// How a line lies to the ground, if that were raised by `lift`.
+    #[inline]
+    fn passage(&self, from: Vec3, to: Vec3, lift: f32) -> Passage {
+        let in_cells = |end: Vec3| (end.truncate() / self.cell).extend(end.z - lift);
+        match &self.heights {
+            Some(heights) => heights.passage(in_cells(from), in_cells(to)),
+            None if min(from.z, to.z) >= lift => Passage::Above,
+            None => Passage::Through,
+        }
+    }
+
+    /// Most lines are well above the ground and near no wall, and need no walk.
+    #[inline]
+    fn cast_among(
+        &self,
+        from: Vec3,
+        to: Vec3,
+        passage: Passage,
+        is_wall: impl Fn(Cell) -> bool,
+    ) -> Option<f32> {
+        let is_above = passage == Passage::Above;
+        let is_free = is_above
+            && (self.walls.is_clear(from.truncate(), to.truncate())
+                || self.passage(from, to, self.wall_height) == Passage::Above);
+        if is_free { None } else { self.first_hit(from, to, is_above, is_wall) }
+    }
+
+    fn first_hit(
+        &self,
+        from: Vec3,
+        to: Vec3,
+        is_above: bool,
+        is_wall: impl Fn(Cell) -> bool,
+    ) -> Option<f32> {
         let at = |share: f32| from + (to - from) * share;
         if self.is_flat() && (!self.walls.has_obstacles() || min(from.z, to.z) >= self.wall_height)
         {
             let (start, end) = self.clip(from, to - from)?;
-            return sinks(start, end, |share| at(share).z);
+            return sinks([start, end], [at(start).z, at(end).z]);
         }
+        let gap = |share: f32| at(share).z - self.height_at(at(share).truncate());
+        // One stretch starts where the last ended, so they share a sample.
+        let mut last_gap = None;
         self.walk(from, to, |cell, enter, leave| {
-            let top = if is_wall(cell) { self.wall_height } else { 0.0 };
-            sinks(enter, leave, |share| at(share).z - top - self.height_at(at(share).truncate()))
+            let (is_wall, known) = (is_wall(cell), last_gap.take());
+            if is_above && !is_wall {
+                return None;
+            }
+            let top = if is_wall { self.wall_height } else { 0.0 };
+            let gaps = [known.unwrap_or_else(|| gap(enter)), *last_gap.insert(gap(leave))];
+            sinks([enter, leave], gaps.map(|gap| gap - top))
         })
     }
 
@@ -58,7 +101,7 @@ impl Ground {
         &self,
         from: Vec3,
         to: Vec3,
-        visit: impl Fn(Cell, f32, f32) -> Option<f32>,
+        mut visit: impl FnMut(Cell, f32, f32) -> Option<f32>,
     ) -> Option<f32> {
         let (start, end) = self.clip(from, to - from)?;
         let first = from + (to - from) * start;
@@ -101,8 +144,7 @@ impl Ground {
 
 /// Where a height that is nearly linear from `start` to `end` falls below zero.
 #[inline]
-fn sinks(start: f32, end: f32, height: impl Fn(f32) -> f32) -> Option<f32> {
-    let (before, after) = (height(start), height(end));
+fn sinks([start, end]: [f32; 2], [before, after]: [f32; 2]) -> Option<f32> {
     if before < 0.0 {
         return Some(start);
     }

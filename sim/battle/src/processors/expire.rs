@@ -1,7 +1,7 @@
 //! Kills units that have outlived their lifespan, are below the kill height, or whose health a game's
 //! own code has taken.
 
-use throng_ecs::{Chunk, Commands, Entity, World};
+use throng_ecs::{Commands, Entity, World};
 use throng_sim::Time;
 
 use super::bury::Casualties;
@@ -13,17 +13,18 @@ use crate::unit::{Born, Health, Kind};
 pub(crate) fn run(world: &World, _: &mut Commands) {
     let (roster, tick) = (world.resource::<Roster>(), world.resource::<Time>().tick());
     let mut casualties = world.resource_mut::<Casualties>();
-    for (entities, healths) in
-        world.query::<(Entity, &Health)>().with::<Born>().chunks().map(Chunk::slices)
-    {
+    let mut spent = Vec::new();
+    world.query::<(Entity, &Health)>().with::<Born>().par_emit(&mut spent, |chunk, spent| {
+        let (entities, healths) = chunk.slices();
         // This is a vector loop, and nearly always finds nothing.
         for (entities, healths) in entities.chunks(64).zip(healths.chunks(64)) {
             if healths.iter().fold(false, |any, health| any | (health.0 <= 0.0)) {
-                let spent = entities.iter().zip(healths).filter(|(_, health)| health.0 <= 0.0);
-                spent.for_each(|(&entity, _)| casualties.add(entity, Cause::Damage(None)));
+                let rows = entities.iter().zip(healths).filter(|(_, health)| health.0 <= 0.0);
+                spent.extend(rows.map(|(&entity, _)| entity));
             }
         }
-    }
+    });
+    spent.into_iter().for_each(|entity| casualties.add(entity, Cause::Damage(None)));
     if roster.rules.kill_height.is_none() && !roster.any(|unit| unit.lifespan.is_some()) {
         return;
     }
