@@ -5,6 +5,7 @@ use throng_math::Vec2;
 use throng_sim::{Order, Orders, Player, Time};
 
 use crate::Battle;
+use crate::calendar::{Calendar, Chore};
 use crate::fog::FogOfWar;
 use crate::ground::Ground;
 use crate::report::{UnitReport, for_each_unit};
@@ -155,7 +156,7 @@ impl Battle {
 pub(crate) fn processor<C: Controller>() -> Processor {
     Processor::new(C::NAME, |world, _| {
         let (roster, fog) = (world.resource::<Roster>(), world.resource::<FogOfWar>());
-        if !world.resource::<Time>().tick().is_multiple_of(roster.ticks(1.0)) {
+        if !Calendar::of(world).is_due(Chore::Think) {
             return;
         }
         let (mut minds, mut orders) =

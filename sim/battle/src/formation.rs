@@ -1,6 +1,6 @@
 //! The posts of a line, block or wedge, and who takes which.
 
-use throng_ecs::Entity;
+use rayon::prelude::*;
 use throng_math::Vec2;
 
 use crate::rules::Formation;
@@ -18,23 +18,62 @@ pub(crate) struct Layout {
     pub spacing: f32,
 }
 
+/// How far a unit is along an axis, and then its number, as one integer that is quick to sort.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Key(u64);
+
+impl Key {
+    #[inline]
+    fn new(units: &[Vec2], unit: usize, axis: Vec2) -> Self {
+        // With these bits flipped, floats are in the order of integers.
+        let bits = units[unit].dot(axis).to_bits();
+        let flipped = bits ^ ((bits.cast_signed() >> 31).cast_unsigned() | 1 << 31);
+        Self(u64::from(flipped) << 32 | unit as u64)
+    }
+
+    #[inline]
+    fn unit(self) -> usize {
+        self.0 as u32 as usize
+    }
+}
+
 impl Layout {
     /// Replaces each unit's position by its post.
     ///
     /// The foremost take the front rank, and each rank keeps its order from side to side, so few
     /// paths cross. Doing it again on the way mends what a gate has mixed up, and closes the gaps that
     /// the dead leave. A post where nobody `fits` is made up for in further ranks.
-    pub fn assign(&self, units: &mut [(Entity, Vec2)], fits: impl Fn(Vec2) -> bool) {
-        let (count, across) = (units.len(), self.front.perp());
-        let by = |axis: Vec2| {
-            move |a: &(Entity, Vec2), b: &(Entity, Vec2)| {
-                a.1.dot(axis).total_cmp(&b.1.dot(axis)).then(a.0.cmp(&b.0))
-            }
-        };
-        units.sort_by(by(-self.front));
-        let (mut rest, depth) = (units, self.depth(count));
+    pub fn assign(&self, units: &mut [Vec2], fits: impl Fn(Vec2) -> bool + Send) {
+        let count = units.len();
+        let mut order: Vec<Key> =
+            (0..count).into_par_iter().map(|unit| Key::new(units, unit, -self.front)).collect();
+        let (mut posts, mut sizes) = (Vec::with_capacity(count), Vec::new());
+        rayon::join(
+            || order.par_sort_unstable(),
+            || self.lay_out(count, fits, &mut posts, &mut sizes),
+        );
+
+        let mut rest = &mut order[..];
+        let ranks: Vec<_> = sizes.iter().filter_map(|&size| rest.split_off_mut(..size)).collect();
+        ranks.into_par_iter().for_each(|rank| {
+            rank.iter_mut().for_each(|key| *key = Key::new(units, key.unit(), self.front.perp()));
+            rank.sort_unstable();
+        });
+        posts.resize(count, self.centre);
+        order.iter().zip(posts).for_each(|(key, post)| units[key.unit()] = post);
+    }
+
+    /// Lists up to `count` posts from front to back and from side to side, and the size of each rank.
+    fn lay_out(
+        &self,
+        count: usize,
+        fits: impl Fn(Vec2) -> bool,
+        all: &mut Vec<Vec2>,
+        sizes: &mut Vec<usize>,
+    ) {
+        let (depth, across) = (self.depth(count), self.front.perp());
         for rank in 0..4 * depth + 4 {
-            let files = self.files(rank, count);
+            let (files, left) = (self.files(rank, count), count - all.len());
             let middle = self.centre
                 + self.front * (self.spacing * (0.5 * (depth - 1) as f32 - rank as f32));
             let row = |files: usize| {
@@ -44,17 +83,15 @@ impl Layout {
                 (0..files).map(post).filter(|&post| fits(post)).collect::<Vec<_>>()
             };
             // The last rank is centred, if all of it fits so.
-            let short =
-                (rest.len() < files).then(|| row(rest.len())).filter(|it| it.len() == rest.len());
-            let posts = short.unwrap_or_else(|| row(files));
-            let taken = rest.split_off_mut(..posts.len().min(rest.len())).expect("they are there");
-            taken.sort_by(by(across));
-            taken.iter_mut().zip(posts).for_each(|(unit, post)| unit.1 = post);
-            if rest.is_empty() {
+            let short = (left < files).then(|| row(left)).filter(|it| it.len() == left);
+            let mut posts = short.unwrap_or_else(|| row(files));
+            posts.truncate(left);
+            sizes.push(posts.len());
+            all.extend(posts);
+            if all.len() == count {
                 return;
             }
         }
-        rest.iter_mut().for_each(|unit| unit.1 = self.centre);
     }
 
     /// How many ranks there are on open ground.

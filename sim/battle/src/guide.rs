@@ -7,7 +7,6 @@ use crate::camp::Camp;
 use crate::ground::Ground;
 use crate::roster::{KindRules, Roster};
 use crate::routes::Routes;
-use crate::rules::Formation;
 use crate::squads::{Squad, Task};
 
 /// Within this many cells of its goal, a unit with an open way walks straight there.
@@ -47,7 +46,7 @@ pub(crate) enum Aim<'a> {
 
 impl Guide<'_> {
     /// `None` for a task that is not one of going somewhere.
-    #[inline]
+    #[inline(always)]
     pub fn leg<'s>(&self, squad: &'s Squad, position: Vec2, post: Vec2) -> Option<Leg<'s>> {
         let goal = match squad.tasks.first()? {
             Task::Hold => return None,
@@ -79,9 +78,7 @@ impl Guide<'_> {
         };
         Some(match (&squad.camp, leg.left, &leg.aim) {
             (Some(camp), Some(left), Aim::Along(_) | Aim::At(_)) => {
-                let is_loose =
-                    squad.march().is_none_or(|march| march.formation == Formation::Loose);
-                let post = (!is_loose && camp.front.is_some()).then_some(post);
+                let post = squad.has_posts().then_some(post);
                 self.approach(camp, kind, position, post, left / self.ground.cell, leg)
             }
             _ => leg,
@@ -89,7 +86,7 @@ impl Guide<'_> {
     }
 
     /// Leaves the field for a straight line, once the camp is near and the way is open.
-    #[inline]
+    #[inline(always)]
     fn approach<'s>(
         &self,
         camp: &'s Camp,

@@ -28,6 +28,7 @@ mod battle;
 mod battlefield;
 #[cfg(feature = "physics")]
 pub mod bodies;
+mod calendar;
 mod camp;
 mod capsule;
 mod commander;

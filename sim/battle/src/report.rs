@@ -4,6 +4,7 @@ use throng_ecs::{Entity, Ref, World};
 use throng_math::{Vec2, Vec3};
 
 use crate::Battle;
+use crate::calendar::{Calendar, SORT_PERIOD};
 use crate::controller::View;
 use crate::events::Events;
 use crate::fog::FogOfWar;
@@ -12,7 +13,7 @@ use crate::processors::collect_loot::Loot;
 use crate::processors::fall::Elevation;
 use crate::processors::fly_projectiles::Projectile;
 use crate::processors::move_units::{Facing, Stride};
-use crate::processors::{place_obstacles, refresh_routes, sort_rows};
+use crate::processors::place_obstacles;
 use crate::roster::Roster;
 use crate::statistics::{Statistics, Tally};
 use crate::turns::Turns;
@@ -195,8 +196,9 @@ impl Battle {
 
     /// How often the occasional work is done.
     pub fn periods(&self) -> Periods {
-        let (turns, enemy_routes) = (Turns::PERIOD.into(), refresh_routes::period(&self.roster()));
-        Periods { targeting: turns, avoidance: turns, row_sort: sort_rows::PERIOD, enemy_routes }
+        let (turns, enemy_routes) =
+            (Turns::PERIOD.into(), Calendar::of(self.runner().world()).hunt_period());
+        Periods { targeting: turns, avoidance: turns, row_sort: SORT_PERIOD, enemy_routes }
     }
 
     fn world(&self) -> &World {

@@ -59,7 +59,7 @@ impl Routes {
     }
 
     /// Its distance is in metres of open ground.
-    #[inline]
+    #[inline(always)]
     pub fn way(&self, field: FieldId, point: Vec2) -> Way {
         let Frame { origin, sign, cell, .. } = self.frame;
         match self.navigator.way(field, origin + point * sign / cell) {
@@ -87,8 +87,7 @@ impl Routes {
     }
 
     pub fn retarget(&self, fields: &mut Fields, field: FieldId, goals: impl Iterator<Item = Cell>) {
-        let mut goals: Vec<Cell> = goals.map(|goal| self.frame.flip(goal)).collect();
-        goals.dedup();
+        let goals: Vec<Cell> = goals.map(|goal| self.frame.flip(goal)).collect();
         fields.0.retarget(field, &goals);
     }
 

@@ -138,6 +138,13 @@ impl Squad {
         }
     }
 
+    /// Whether each member has its own place in a formation.
+    #[inline]
+    pub fn has_posts(&self) -> bool {
+        self.camp.as_ref().is_some_and(|camp| camp.front.is_some())
+            && self.march().is_some_and(|march| march.formation != Formation::Loose)
+    }
+
     /// Goes on to the next task. The last march stays, as the place to return to after a fight.
     pub fn finish_task(&mut self) {
         match &mut self.tasks[..] {

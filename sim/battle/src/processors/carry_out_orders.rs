@@ -147,6 +147,10 @@ impl Staff<'_> {
             if is_fresh {
                 post.0 = position.0;
             }
+            // One that is under way would otherwise keep its heading until its turn.
+            if *activity == Activity::APPROACHING && is_fresh {
+                *activity = Activity::IDLE;
+            }
             if breaks_off {
                 *target = Target::NONE;
             }

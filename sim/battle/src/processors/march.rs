@@ -12,8 +12,8 @@ use crate::guide::{Aim, Guide};
 use crate::roster::{KindRules, Roster};
 use crate::routes::Routes;
 use crate::rules::Patrol;
-use crate::squads::{Member, Squad, Squads};
-use crate::turns::Turns;
+use crate::squads::{Member, Squad, Squads, Task};
+use crate::turns::{Turns, rows_where};
 use crate::unit::{Activity, Position};
 
 /// The seconds in which a camp aims to centre itself. It is measured once a second, so a shorter
@@ -23,6 +23,8 @@ const CENTRING_SECONDS: f32 = 2.0;
 const SNUG: f32 = 0.8;
 /// A unit this many metres from a point is on it.
 const THERE: f32 = 0.02;
+/// A heading whose square is more than this is at full speed.
+const FULL_SPEED: f32 = 0.99;
 /// A heading so slight that a unit only turns, by 50 degrees.
 const GLANCE: Vec2 = Vec2::new(0.0064, 0.0077);
 
@@ -36,27 +38,84 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
     let (routes, squads) = (world.resource::<Routes>(), world.resource::<Squads>());
     let guide = Guide { roster: &roster, ground: &ground, routes: &routes };
     let tick = world.resource::<Time>().tick();
-    world
-        .query::<(Entity, &Position, &Member, &Post, &Stride, &Facing, &mut Activity, &mut Heading)>()
-        .par_for_each(|chunk| {
-            for (entity, &Position(position), &member, &Post(post), stride, facing, activity, heading) in
-                chunk
-            {
-                if *activity <= Activity::CHASING {
-                    continue;
-                }
-                let walker = Walker { entity, position, post, stride, facing, heading: heading.0 };
-                let (doing, way) = match squads.get(member) {
-                    Some(squad) if squad.tasks.is_empty() => {
-                        (Activity::PATROLLING, walker.wander(&roster[squad.kind], &guide, tick))
-                    }
-                    Some(squad) => (Activity::APPROACHING, walker.follow(squad, &guide)),
-                    None => (Activity::IDLE, None),
-                };
-                *heading = way.map_or(Heading::STAND, Heading);
-                *activity = if *heading == Heading::STAND { Activity::IDLE } else { doing };
-            }
+    let turns = Turns::new(roster.rules.seed, tick, Turns::PERIOD);
+    let cruise_of = |squad: &Option<Squad>| Cruise::of(squad.as_ref()?, &roster);
+    let cruises: Vec<Option<Cruise>> = squads.0.iter().map(cruise_of).collect();
+    let mut units = world.query::<(
+        Entity,
+        &Position,
+        &Member,
+        &Post,
+        &Stride,
+        &Facing,
+        &mut Activity,
+        &mut Heading,
+    )>();
+    units.par_for_each(|chunk| {
+        let (entities, positions, members, posts, strides, facings, activities, headings) =
+            chunk.slices();
+        let free = rows_where(entities.len(), |row| activities[row] > Activity::CHASING);
+        let due = rows_where(free.len(), |at| {
+            let row = free[at];
+            let Some(Some(cruise)) = cruises.get(members[row].0 as usize) else { return true };
+            turns.include(entities[row])
+                | (activities[row] != Activity::APPROACHING)
+                | !cruise.allows(positions[row].0, posts[row].0, headings[row].0, &ground)
         });
+        for row in due.into_iter().map(|at| free[at]) {
+            let walker = Walker {
+                entity: entities[row],
+                position: positions[row].0,
+                post: posts[row].0,
+                stride: &strides[row],
+                facing: &facings[row],
+                heading: headings[row].0,
+            };
+            let (doing, way) = match squads.get(members[row]) {
+                Some(squad) if squad.tasks.is_empty() => {
+                    (Activity::PATROLLING, walker.wander(&roster[squad.kind], &guide, tick))
+                }
+                Some(squad) => (Activity::APPROACHING, walker.follow(squad, &guide)),
+                None => (Activity::IDLE, None),
+            };
+            headings[row] = way.map_or(Heading::STAND, Heading);
+            activities[row] = if headings[row] == Heading::STAND { Activity::IDLE } else { doing };
+        }
+    });
+}
+
+/// Where the members of a squad may keep their headings from one turn to the next.
+struct Cruise {
+    /// Where all of them stop, or `None` if each has its post. It is infinitely far for a search.
+    goal: Option<Vec2>,
+    /// The least metres from there, and from any wall.
+    distance: f32,
+    room: f32,
+}
+
+impl Cruise {
+    /// `None` for a squad that is going nowhere.
+    fn of(squad: &Squad, roster: &Roster) -> Option<Self> {
+        let (goal, crowd) = match (squad.tasks.first()?, &squad.camp) {
+            (Task::Hold, _) => return None,
+            _ if squad.has_posts() => (None, 0.0),
+            (Task::March(_), Some(camp)) => (Some(camp.centre), camp.core),
+            (Task::March(march), None) => (Some(march.to), 0.0),
+            (Task::Attack(_) | Task::Seek, _) => (Some(squad.lure.unwrap_or(Vec2::INFINITY)), 0.0),
+        };
+        let Gait { radius, speed, braking, turn, .. } = roster[squad.kind].gait;
+        // Nearer than this, a unit may have to slow down, to stop or to turn.
+        let slowing = speed * max(0.5 * speed / braking + 0.5, 2.0 / turn);
+        let coasting = speed * Turns::PERIOD as f32;
+        Some(Self { goal, distance: crowd + slowing + coasting, room: radius + coasting })
+    }
+
+    #[inline]
+    fn allows(&self, position: Vec2, post: Vec2, heading: Vec2, ground: &Ground) -> bool {
+        (heading.length_squared() > FULL_SPEED)
+            & (position.distance_squared(self.goal.unwrap_or(post)) > self.distance * self.distance)
+            & (ground.walls.room(position) > self.room)
+    }
 }
 
 struct Walker<'a> {

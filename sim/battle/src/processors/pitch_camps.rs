@@ -2,19 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use throng_ecs::{Commands, Entity, World};
-
+use rayon::prelude::*;
+use throng_ecs::{Commands, World};
 use throng_math::{Vec2, max};
-use throng_sim::Time;
 
 use super::march::Post;
-use crate::routes::Routes;
-
+use crate::calendar::{Calendar, Chore};
 use crate::camp::Camp;
 use crate::formation::{Layout, SPACING};
 use crate::ground::Ground;
 use crate::huddle::Huddle;
 use crate::roster::Roster;
+use crate::routes::Routes;
 use crate::rules::Formation;
 use crate::squads::{Member, Squad, Squads};
 use crate::unit::Position;
@@ -25,43 +24,53 @@ struct Party<'s> {
     squads: Vec<(Member, &'s mut Squad)>,
     /// The square metres that they take up.
     room: f32,
-    /// Its members, if it needs them for a new camp or for posts.
-    units: Vec<(Entity, Vec2)>,
+    /// Where its members are, in walk order, if it needs them for a new camp or for posts.
+    units: Vec<Vec2>,
 }
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
     let (roster, ground) = (world.resource::<Roster>(), world.resource::<Ground>());
-    if !world.resource::<Time>().tick().is_multiple_of(roster.ticks(1.0)) {
+    if !Calendar::of(world).is_due(Chore::PitchCamps) {
         return;
     }
     let mut squads = world.resource_mut::<Squads>();
-    let mut party_of = vec![None; squads.0.len()];
+    let count = squads.0.len();
+    let mut party_of = vec![None; count];
     let mut parties = gather(&mut squads, &roster);
     for (number, party) in parties.iter().enumerate().filter(|(_, party)| party.needs_units()) {
         party.squads.iter().for_each(|(member, _)| party_of[member.0 as usize] = Some(number));
     }
-    let mut starts = vec![None; party_of.len()];
-    if party_of.iter().any(Option::is_some) {
-        for (entity, member, position) in &mut world.query::<(Entity, &Member, &Position)>() {
-            if let Some(&Some(party)) = party_of.get(member.0 as usize) {
-                parties[party].units.push((entity, position.0));
-                starts[member.0 as usize].get_or_insert(position.0);
-            }
-        }
+    let party_of = |member: &Member| *party_of.get(member.0 as usize)?;
+    let mut starts = vec![None; count];
+    if parties.iter().any(Party::needs_units) {
+        world.query::<(&Member, &Position)>().with::<Post>().iter().for_each(
+            |(member, position)| {
+                if let Some(party) = party_of(member) {
+                    parties[party].units.push(position.0);
+                    starts[member.0 as usize].get_or_insert(position.0);
+                }
+            },
+        );
     }
 
-    let (routes, mut posts) = (world.resource::<Routes>(), world.lookup::<&mut Post>());
-    for party in &mut parties {
-        party.pitch(&starts, &roster, &ground, &routes);
+    let (roster, ground, routes) = (&*roster, &*ground, &*world.resource::<Routes>());
+    parties.par_iter_mut().for_each(|party| {
+        party.pitch(&starts, roster, ground, routes);
         match party.formation() {
             Formation::Loose => party.huddle(ground.cell),
-            formation => {
-                party.form_up(formation, &roster, &ground);
-                for &(entity, place) in &party.units {
-                    posts.get_mut(entity).into_iter().for_each(|post| post.0 = place);
-                }
-            }
+            formation => party.form_up(formation, roster, ground),
         }
+    });
+
+    let mut places: Vec<_> = parties.iter().map(|party| party.units.iter()).collect();
+    if places.iter().any(|places| places.len() > 0) {
+        world.query::<(&Member, &mut Post)>().with::<Position>().iter().for_each(
+            |(member, post)| {
+                if let Some(&place) = party_of(member).and_then(|party| places[party].next()) {
+                    post.0 = place;
+                }
+            },
+        );
     }
 }
 
@@ -127,7 +136,9 @@ impl Party<'_> {
         }
     }
 
+    /// Nobody in a loose camp has a post, so this leaves no units.
     fn huddle(&mut self, cell: f32) {
+        self.units.clear();
         let mut huddle = Huddle::default();
         self.squads.iter().for_each(|(_, squad)| huddle.merge(&squad.progress.huddle));
         for camp in self.camps() {
@@ -144,7 +155,7 @@ impl Party<'_> {
         };
         let known = self.camps().find_map(|camp| camp.front);
         let front = known.unwrap_or_else(|| {
-            self.units.iter().map(|unit| centre - unit.1).sum::<Vec2>().normalize_or(Vec2::X)
+            self.units.iter().map(|&unit| centre - unit).sum::<Vec2>().normalize_or(Vec2::X)
         });
         let radius =
             self.squads.iter().map(|(_, squad)| roster[squad.kind].gait.radius).fold(0.0, max);
@@ -156,7 +167,8 @@ impl Party<'_> {
             .assign(&mut self.units, fits);
 
         let reach =
-            self.units.iter().map(|unit| unit.1.distance(centre)).fold(0.0, max) / ground.cell;
+            self.units.iter().map(|unit| unit.distance_squared(centre)).fold(0.0, max).sqrt()
+                / ground.cell;
         let room = self.room;
         self.camps().for_each(|camp| {
             *camp =

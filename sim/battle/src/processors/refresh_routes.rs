@@ -8,19 +8,15 @@ use throng_math::Vec2;
 use throng_sim::Time;
 
 use crate::battlefield::Battlefield;
+use crate::calendar::Calendar;
 use crate::fog::FogOfWar;
-use crate::roster::Roster;
 use crate::routes::{Fields, Routes};
 use crate::squads::{Member, Squad, Squads, Task};
-use crate::unit::{Directory, Position};
+use crate::turns::rows_where;
+use crate::unit::{Directory, Kind, Position, Team};
 
 /// The nearest goal to a squad is picked from an even sample of about this many.
 const SAMPLE: usize = 4096;
-
-/// Ticks from one look at where the hunted are to the next.
-pub(crate) fn period(roster: &Roster) -> u64 {
-    roster.ticks(2.0)
-}
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
     let (field, fog) = (Battlefield::of(world), world.resource::<FogOfWar>());
@@ -28,8 +24,9 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
     let (roster, tick) = (&*field.roster, world.resource::<Time>().tick());
     let (directory, leaders) = (Directory::new(world, roster), OnceCell::new());
     let scout = Scout { world, field: &field, fog: &fog, directory, leaders, tick };
-    let (is_due, mut hunts) = (tick.is_multiple_of(period(roster)), Vec::<Hunt<'_>>::new());
-    let (mut squads, mut has_changed) = (world.resource_mut::<Squads>(), is_due);
+    let (calendar, mut hunts) = (Calendar::of(world), Vec::<Hunt<'_>>::new());
+    let mut squads = world.resource_mut::<Squads>();
+    let mut has_changed = tick.is_multiple_of(calendar.hunt_period());
     routes.navigator.sync(&fields.0);
 
     for (place, number) in squads.0.iter_mut().zip(0..) {
@@ -44,7 +41,8 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
             (Some(Task::March(march)), Some(class)) if is_new => {
                 squad.set_field(routes.open(&mut fields, class, field.ground.cell_at(march.to)));
             }
-            (Some(Task::Attack(_) | Task::Seek), _) if is_new || is_due => {
+            (Some(Task::Attack(_) | Task::Seek), class) if is_new || calendar.hunts(class) => {
+                has_changed = true;
                 scout.join(&mut hunts, squad, Member(number), &mut fields, &routes);
             }
             _ => {}
@@ -53,7 +51,7 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
     }
     for hunt in hunts {
         let Some(id) = hunt.field else { continue };
-        let goals = hunt.goals.iter().map(|&goal| field.ground.cell_at(goal));
+        let goals = hunt.goals.iter().map(|goal| goal.cell);
         routes.retarget(&mut fields, id, goals.chain(hunt.approaches));
     }
     if has_changed {
@@ -71,11 +69,17 @@ pub(crate) fn note_use(world: &World, _: &mut Commands) {
 struct Hunt<'a> {
     key: (Task, Option<u8>, u8, &'a [bool]),
     field: Option<FieldId>,
-    goals: Vec<Vec2>,
+    goals: Vec<Goal>,
     /// Whether the goal is only a guess, as all has been explored and no enemy is in view.
     is_aimless: bool,
     /// For squads that can reach no goal: the nearest that they can get to one.
     approaches: Vec<Cell>,
+}
+
+#[derive(Clone, Copy)]
+struct Goal {
+    point: Vec2,
+    cell: Cell,
 }
 
 /// Finds where a hunt should lead.
@@ -133,33 +137,38 @@ impl<'a> Scout<'a> {
     }
 
     /// That unit; or every enemy that the squad could target; or with none in view, the fog.
-    fn goals(&self, squad: &Squad) -> (Vec<Vec2>, bool) {
+    fn goals(&self, squad: &Squad) -> (Vec<Goal>, bool) {
+        let (roster, ground, fog) = (&*self.field.roster, &*self.field.ground, self.fog);
+        let goal = |point: Vec2| Goal { point, cell: ground.cell_at(point) };
         if let Some(quarry) = self.quarry(squad) {
-            return (vec![quarry], false);
+            return (vec![goal(quarry)], false);
         }
-        let Battlefield { grid, roster, ground } = self.field;
-        let (side, kind) = (roster.side(squad.team), &roster[squad.kind]);
-        let enemies = grid.bodies.iter().zip(&grid.units).filter(|(body, listing)| {
-            let other = listing.unit.kind;
-            body.side != side
-                && kind.preys_on(other)
-                && self.fog.shows(side, body.position, roster[other].gait.radius)
+        let (side, kind, mut goals) = (roster.side(squad.team), &roster[squad.kind], Vec::new());
+        let mut units = self.world.query::<(&Position, &Kind, &Team)>().with::<Member>();
+        units.par_emit(&mut goals, |chunk, goals| {
+            let (positions, kinds, teams) = chunk.slices();
+            let is_prey =
+                |row: usize| (roster.side(teams[row]) != side) & kind.preys_on(kinds[row]);
+            let seen = rows_where(positions.len(), is_prey)
+                .into_iter()
+                .filter(|&row| fog.shows(side, positions[row].0, roster[kinds[row]].gait.radius));
+            let all: Vec<Goal> = seen.map(|row| goal(positions[row].0)).collect();
+            // Rows lie in the order of the grid, so this drops most repeats of a cell.
+            let fresh = rows_where(all.len(), |at| at == 0 || all[at].cell != all[at - 1].cell);
+            goals.extend(fresh.into_iter().map(|at| all[at]));
         });
-        let mut goals: Vec<Vec2> = enemies.map(|(body, _)| body.position).collect();
         if goals.is_empty() {
-            goals = self.fog.unexplored(side, ground);
+            goals.extend(fog.unexplored(side, ground).into_iter().map(goal));
         }
         let is_aimless = goals.is_empty();
-        goals.extend(
-            is_aimless
-                .then(|| self.fog.hidden_place(side, ground, self.tick / roster.ticks(60.0)))
-                .flatten(),
-        );
+        if is_aimless {
+            goals.extend(fog.hidden_place(side, ground, self.tick / roster.ticks(60.0)).map(goal));
+        }
         (goals, is_aimless)
     }
 
     /// Where a squad's first member is, and the goal that is nearest to that.
-    fn nearest(&self, goals: &[Vec2], member: Member) -> Option<[Vec2; 2]> {
+    fn nearest(&self, goals: &[Goal], member: Member) -> Option<[Vec2; 2]> {
         let leaders = self.leaders.get_or_init(|| {
             let mut leaders = Vec::new();
             for (member, position) in &mut self.world.query::<(&Member, &Position)>() {
@@ -170,11 +179,11 @@ impl<'a> Scout<'a> {
             leaders
         });
         let leader = (*leaders.get(member.0 as usize)?)?;
-        let distance = |goal: &&Vec2| goal.distance_squared(leader);
+        let distance = |goal: &&Goal| goal.point.distance_squared(leader);
         let goal = goals
             .iter()
             .step_by(1 + goals.len() / SAMPLE)
             .min_by(|a, b| distance(a).total_cmp(&distance(b)));
-        Some([leader, *goal?])
+        Some([leader, goal?.point])
     }
 }

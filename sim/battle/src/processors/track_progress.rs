@@ -7,12 +7,13 @@ use std::collections::BTreeMap;
 use std::f32::consts::PI;
 
 use throng_ecs::{Commands, Encode, World};
-use throng_math::Vec2;
+use throng_math::{Vec2, min};
 use throng_sim::Time;
 
 use super::find_targets::Target;
 use super::judge::Lull;
 use super::march::Post;
+use crate::calendar::{Calendar, Chore};
 use crate::events::{Event, Events};
 use crate::ground::Ground;
 use crate::guide::{Aim, Guide};
@@ -89,7 +90,7 @@ impl Progress {
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
     let (roster, tick) = (world.resource::<Roster>(), world.resource::<Time>().tick());
-    if !tick.is_multiple_of(roster.ticks(1.0)) {
+    if !Calendar::of(world).is_due(Chore::CountSquads) {
         return;
     }
     let counts = count(world, &roster);
@@ -148,6 +149,7 @@ impl Count {
         has_settled || 10 * self.near >= 9 * self.units
     }
 
+    #[inline]
     fn add(&mut self, squad: &Squad, position: Vec2, post: Vec2, guide: &Guide<'_>) {
         let Some(leg) = guide.leg(squad, position, post) else { return };
         let left = leg.left.unwrap_or(0.0);
@@ -190,23 +192,28 @@ fn count(world: &World, roster: &Roster) -> BTreeMap<Member, Count> {
     let (positions, mut parts) = (world.lookup::<&Position>(), Vec::<(Member, Count)>::new());
     let mut units = world.query::<(&Position, &Member, &Post, &Target)>().including_disabled();
     units.par_emit(&mut parts, |chunk, parts| {
-        let (mut places, mut last) = (BTreeMap::<Member, usize>::new(), 0);
-        for (&Position(position), &member, post, target) in chunk {
+        let (own, members, posts, targets) = chunk.slices();
+        // In a loop of their own, these loads do not wait for each other's cache misses.
+        let quarries: Vec<Option<Vec2>> =
+            targets.iter().map(|target| Some(positions.get(target.entity)?.0)).collect();
+        let (mut places, mut recent) = (BTreeMap::<Member, usize>::new(), [0; 16]);
+        for (((&Position(position), &member), post), quarry) in
+            own.iter().zip(members).zip(posts).zip(quarries)
+        {
             let Some(squad) = squads.get(member) else { continue };
-            // Neighbours are mostly of one squad.
-            if parts.get(last).is_none_or(|part| part.0 != member) {
-                last = *places.entry(member).or_insert_with(|| {
+            // Neighbours are mostly of a few squads.
+            let place = &mut recent[member.0 as usize % 16];
+            if parts.get(*place).is_none_or(|part| part.0 != member) {
+                *place = *places.entry(member).or_insert_with(|| {
                     parts.push((member, Count::default()));
                     parts.len() - 1
                 });
             }
-            let count = &mut parts[last].1;
+            let count = &mut parts[*place].1;
             count.units += 1;
             count.add(squad, position, post.0, &guide);
-            if let Some(place) = positions.get(target.entity) {
-                count.chasers += 1;
-                count.to_targets += millimetres(position.distance(place.0));
-            }
+            count.chasers += u64::from(quarry.is_some());
+            count.to_targets += millimetres(position.distance(quarry.unwrap_or(position)));
         }
     });
     let mut totals = BTreeMap::<Member, Count>::new();
@@ -215,6 +222,7 @@ fn count(world: &World, roster: &Roster) -> BTreeMap<Member, Count> {
 }
 
 /// Bounded, so that no sum of them overflows.
+#[inline]
 fn millimetres(metres: f32) -> u64 {
-    ((metres * 1000.0) as u64).min(1 << 40)
+    (min(metres * 1000.0, 1e12) as i64).max(0) as u64
 }
