@@ -17,6 +17,10 @@ use crate::unit::{Directory, Kind, Position, Team};
 
 /// The nearest goal to a squad is picked from an even sample of about this many.
 const SAMPLE: usize = 4096;
+/// The work that a tick spends on renewing hunts, for each unit, so that it stays a small share.
+const RENEWAL_PER_UNIT: u32 = 8;
+/// It may always spend this fraction of the budget.
+const LEAST_RENEWAL: u32 = 8;
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
     let (field, fog) = (Battlefield::of(world), world.resource::<FogOfWar>());
@@ -57,7 +61,9 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
     if has_changed {
         fields.0.keep_only(&squads.all_mut().filter_map(|squad| squad.field()).collect::<Vec<_>>());
     }
-    routes.navigator.update(&mut fields.0, roster.rules.route_budget);
+    let (units, budget) = (world.query::<&Member>().count() as u32, roster.rules.route_budget);
+    let pace = units.saturating_mul(RENEWAL_PER_UNIT).max(budget.div_ceil(LEAST_RENEWAL));
+    routes.navigator.update_evenly(&mut fields.0, budget, pace);
 }
 
 /// Notes which tiles were asked for in this tick, so that the next computes those first.

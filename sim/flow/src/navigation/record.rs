@@ -87,6 +87,12 @@ impl Record {
         due
     }
 
+    /// Whether the field moves, and the request at this position was met for its last edition.
+    pub fn is_nearly_fresh(&self, at: usize) -> bool {
+        let edition = self.requests[at].edition;
+        self.goals.only().is_none() && edition != 0 && edition.wrapping_add(1) == self.edition
+    }
+
     /// Records a tile's seeds. Returns whether they differ from those that it had.
     pub fn set_seeds(&mut self, tile: Tile, seeds: &Packed) -> bool {
         match self.ready.binary_search_by_key(&tile, |it| it.0) {

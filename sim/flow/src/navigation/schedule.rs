@@ -55,6 +55,12 @@ impl Navigator {
     /// A search that new costs keep interrupting is at last finished in one call, whatever that
     /// takes, or it might never finish.
     pub fn update(&mut self, ledger: &mut Ledger, budget: u32) -> u32 {
+        self.update_evenly(ledger, budget, u32::MAX)
+    }
+
+    /// The same, but tiles of moving fields that are only one change behind get no work past `pace`.
+    /// Their old directions still serve, so renewing them can be spread over more ticks.
+    pub fn update_evenly(&mut self, ledger: &mut Ledger, budget: u32, pace: u32) -> u32 {
         self.sync(ledger);
         let (slots, mut work) = (ledger.records.len() as u32, 0_u32);
         if slots == 0 || budget == 0 {
@@ -72,7 +78,7 @@ impl Navigator {
             {
                 take_next_goals(record);
                 let limit = work + budget / SLICES;
-                self.serve(record, &mut work, limit, false);
+                self.serve(record, &mut work, limit, pace, false);
             }
         }
         let limit = budget.max(work.saturating_add(budget / 4 + 1));
@@ -82,7 +88,7 @@ impl Navigator {
                     take_next_goals(record);
                 }
                 let must_finish = turns.restarts.is_some_and(|restarts| restarts > 1);
-                if self.serve(record, &mut work, limit, must_finish) == Pause::InSearch {
+                if self.serve(record, &mut work, limit, pace, must_finish) == Pause::InSearch {
                     turns.restarts.get_or_insert(0);
                     break;
                 }
@@ -103,6 +109,7 @@ impl Navigator {
         record: &mut Record,
         work: &mut u32,
         mut limit: u32,
+        pace: u32,
         must_finish: bool,
     ) -> Pause {
         let due = record.due();
@@ -117,7 +124,16 @@ impl Navigator {
             if !self.tiling.contains(tile) {
                 continue;
             }
+            let can_wait = pace < limit && !must_finish && record.is_nearly_fresh(at);
+            if can_wait && *work >= pace {
+                break;
+            }
             let before = *work;
+            let search_limit = match (must_finish, can_wait) {
+                (true, _) => u32::MAX,
+                (false, true) => pace,
+                (false, false) => limit,
+            };
             let seeds = match record.goals {
                 Goals::One(goal) if graph.is_in_sight(tile, goal) => Some(Seeds::InSight(goal)),
                 _ => search
@@ -127,10 +143,11 @@ impl Navigator {
                         }
                         None => Search::new(graph, &record.goals, aim, work),
                     })
-                    .seeds(costs, graph, tile, work, if must_finish { u32::MAX } else { limit }),
+                    .seeds(costs, graph, tile, work, search_limit),
             };
             let Some(seeds) = seeds else {
-                pause = Pause::InSearch;
+                // A search that is in no hurry must not hold up the other fields.
+                pause = if can_wait { Pause::BetweenTiles } else { Pause::InSearch };
                 break;
             };
             if must_finish {

@@ -124,3 +124,27 @@ fn a_marching_unit_finds_its_tiles_ready_and_leaves_few_behind() {
     (0..200).for_each(|_| _ = rig.tick(&[], Navigator::DEFAULT_BUDGET));
     assert!(size(&rig.ledger) < 50);
 }
+
+#[test]
+fn a_pace_spreads_a_renewal_out_and_delays_no_first_route() {
+    let points = (0..64).map(|tile| centre(Cell::new(tile % 8 * 32 + 5, tile / 8 * 32 + 5)));
+    let run = |pace: u32| {
+        let mut rig = rooms();
+        let field = rig.ledger.open_moving(0);
+        // For each goal: the ticks that did work, and the distances in the end.
+        [Cell::new(3, 3), Cell::new(250, 250)].map(|goal| {
+            rig.ledger.retarget(field, &[goal]);
+            let (mut busy, mut ways) = (0, Vec::new());
+            for _ in 0..100 {
+                let budget = Navigator::DEFAULT_BUDGET;
+                busy += u32::from(rig.navigator.update_evenly(&mut rig.ledger, budget, pace) > 0);
+                ways = points.clone().map(|point| rig.navigator.way(field, point)).collect();
+                rig.navigator.note_use(&mut rig.ledger);
+            }
+            (busy, ways)
+        })
+    };
+    let ([first, renewed], [first_paced, paced]) = (run(u32::MAX), run(100_000));
+    assert_eq!((first, &renewed.1), (first_paced, &paced.1));
+    assert!(paced.0 > 3 * renewed.0, "{} ticks against {}", paced.0, renewed.0);
+}
