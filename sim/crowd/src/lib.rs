@@ -26,6 +26,8 @@ mod avoidance;
 mod contacts;
 mod crowd;
 mod gait;
+#[cfg(feature = "gpu")]
+pub mod gpu;
 mod grid;
 mod lanes;
 mod legs;

@@ -59,7 +59,7 @@ pub struct Pressure {
 impl Pressure {
     /// From the sum of a ball's corrections, of their lengths, and of its overlaps.
     #[inline(always)]
-    fn new(push: Vec2, lengths: f32, depth: f32) -> Self {
+    pub(crate) fn new(push: Vec2, lengths: f32, depth: f32) -> Self {
         Self { push: push * (0.5 * depth / max(lengths, f32::MIN_POSITIVE)), load: 0.5 * depth }
     }
 
