@@ -46,6 +46,9 @@ pub enum Command {
     Diff(DiffArguments),
     /// Print every key of a scenario file, with its unit, limits and default
     Keys,
+    /// Pour balls into a box, with their contacts solved on the GPU
+    #[cfg(not(target_arch = "wasm32"))]
+    Balls(crate::balls::BallsArguments),
 }
 
 #[derive(Clone, Debug, Default, Args)]
@@ -247,7 +250,7 @@ pub struct DiffArguments {
     pub json: bool,
 }
 
-fn size(text: &str) -> Result<[u32; 2], String> {
+pub fn size(text: &str) -> Result<[u32; 2], String> {
     let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=MAX_SIDE).contains(side));
     let sides =
         text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));

@@ -29,6 +29,9 @@ pub enum Failure {
     Unsuitable(PathBuf, String),
     #[error(transparent)]
     Gl(#[from] GlError),
+    #[cfg(all(feature = "gpu", not(target_arch = "wasm32")))]
+    #[error(transparent)]
+    Gpu(#[from] throng_crowd::gpu::Error),
     /// There is no window to be had.
     #[error("{0}")]
     Window(String),

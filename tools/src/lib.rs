@@ -15,6 +15,8 @@
 #![cfg_attr(target_arch = "wasm32", expect(dead_code, reason = "a browser has only the viewer"))]
 
 mod arguments;
+#[cfg(not(target_arch = "wasm32"))]
+mod balls;
 mod clock;
 #[cfg(not(target_arch = "wasm32"))]
 mod commands;
@@ -74,6 +76,7 @@ fn run(shared: viewer::SharedSetUp) -> ExitCode {
         Some(Command::Verify(arguments)) => commands::verify::run(&arguments, set_up),
         Some(Command::Check(arguments)) => commands::check::run(&arguments, &shared),
         Some(Command::Diff(arguments)) => commands::diff::run(&arguments),
+        Some(Command::Balls(arguments)) => balls::run(&arguments),
         Some(Command::Keys) => terminal::report(&Scenario::reference(), None),
         Some(Command::Path(arguments)) => commands::path::run(&arguments),
     };

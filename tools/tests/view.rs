@@ -1,5 +1,6 @@
 //! `throng view --screenshot`, and what `view` says when it cannot draw.
 
+mod balls;
 mod program;
 
 use std::fs::File;

@@ -349,3 +349,20 @@ fn a_quick_load_refuses_another_battle_and_a_played_save_opens_with_its_own_flag
     wait_for("a new save", || (fs::read(desk.path(SAVE)).ok()? != foreign).then_some(()));
     assert_eq!(desk.saved(SAVE).alive(), 44);
 }
+
+#[test]
+#[cfg(feature = "gpu")]
+#[ignore = "needs Xvfb, xdotool and a GPU adapter"]
+fn balls_fall_in_a_window_until_it_is_closed() {
+    let mut game = Command::new(env!("CARGO_BIN_EXE_throng"));
+    game.args("balls --count 200 --size 320x200 --json".split(' '));
+    let mut desk = Desk::open(game, "", [320, 200]);
+    // The red ones start at the top.
+    let is_red = |&[red, green, blue]: &[u8; 3]| red / 2 > green.max(blue);
+    wait_for("red balls on the floor", || {
+        desk.pixels()[320 * 120..].iter().any(is_red).then_some(())
+    });
+    desk.input("key Escape");
+    let json: Value = serde_json::from_str(&desk.output()).unwrap();
+    assert!(json["balls"] == 200 && json["tick"].as_u64().unwrap() > 10, "{json}");
+}

@@ -79,10 +79,7 @@ pub fn show<D: Driver + Send>(
         (Shared::default(), mpsc::channel(), simulation.report());
     let (requests, (living, life)) = (Arc::new(requests), mpsc::channel());
     let remote = Remote { requests: Arc::downgrade(&requests), life, mailbox: mailbox.clone() };
-    let (mut conf, picture) =
-        (window_settings(format!("Throng: {title}"), picture.size()), picture.clone());
-    conf.platform.linux_backend =
-        if is_set("DISPLAY") { LinuxBackend::X11Only } else { LinuxBackend::WaylandOnly };
+    let (conf, picture) = (settings(title, picture.size()), picture.clone());
     thread::scope(|scope| {
         let _until_closed = requests;
         scope.spawn(|| {
@@ -114,8 +111,18 @@ fn serve(simulation: &mut Simulation<impl Driver>, inbox: Receiver<Request>, mai
     }
 }
 
+pub fn settings(title: &str, size: [u32; 2]) -> Conf {
+    let mut conf = window_settings(format!("Throng: {title}"), size);
+    conf.platform.linux_backend =
+        if is_set("DISPLAY") { LinuxBackend::X11Only } else { LinuxBackend::WaylandOnly };
+    conf
+}
+
 /// Miniquad panics if it cannot make a window, and there is no asking it first.
-fn open(conf: Conf, app: impl FnOnce() -> Box<dyn EventHandler> + 'static) -> Result<(), Failure> {
+pub fn open(
+    conf: Conf,
+    app: impl FnOnce() -> Box<dyn EventHandler> + 'static,
+) -> Result<(), Failure> {
     static IS_OPEN: AtomicBool = AtomicBool::new(false);
     let (usual, ours) = (panic::take_hook(), thread::current().id());
     panic::set_hook(Box::new(move |info| {

@@ -17,19 +17,14 @@ use crate::failure::Failure;
 use crate::terminal::{count, progress_bar, report};
 use crate::{launch, outputs};
 
-const SAMPLES: u32 = 4;
+pub const SAMPLES: u32 = 4;
 
 pub fn run<D: Solo + Send>(
     arguments: &ViewArguments,
     path: &Path,
     start: impl FnOnce() -> Result<Simulation<D>, Failure> + Send,
 ) -> Result<(), Failure> {
-    if !path.extension().is_some_and(|it| it.eq_ignore_ascii_case("png")) {
-        return Err(Failure::Write(
-            path.into(),
-            io::Error::other("a screenshot's name must end in .png"),
-        ));
-    }
+    check_name(path)?;
     let (frames, fps, size) = (
         arguments.frames.unwrap_or(1),
         u64::from(arguments.fps.unwrap_or(30)),
@@ -91,6 +86,16 @@ pub fn run<D: Solo + Send>(
     report(&text, arguments.battle.json.then_some(json)).and(simulation.driver.close())
 }
 
+pub fn check_name(path: &Path) -> Result<(), Failure> {
+    if !path.extension().is_some_and(|it| it.eq_ignore_ascii_case("png")) {
+        return Err(Failure::Write(
+            path.into(),
+            io::Error::other("a screenshot's name must end in .png"),
+        ));
+    }
+    Ok(())
+}
+
 /// All the numbers have the same width, so that the names sort in order.
 fn numbered(path: &Path, number: u32, last: u32) -> PathBuf {
     let mut name = OsString::from(path.file_stem().unwrap_or_default());
@@ -98,7 +103,7 @@ fn numbered(path: &Path, number: u32, last: u32) -> PathBuf {
     path.with_file_name(name)
 }
 
-fn write(path: &Path, image: &Image) -> io::Result<()> {
+pub fn write(path: &Path, image: &Image) -> io::Result<()> {
     let ([width, height], mut bytes) = (image.size(), Vec::new());
     let colours: Vec<[u8; 3]> =
         image.pixels().iter().map(|&[red, green, blue, _]| [red, green, blue]).collect();
