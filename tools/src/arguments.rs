@@ -85,6 +85,9 @@ pub struct RunArguments {
     /// Carry on from a snapshot of this scenario. A snapshot can also stand in for the scenario
     #[arg(long, value_name = "FILE")]
     pub load: Option<PathBuf>,
+    /// Write when each tick, stage, processor and thread ran, as JSON that Perfetto opens
+    #[arg(long, value_name = "FILE")]
+    pub trace: Option<PathBuf>,
 }
 
 #[derive(Debug, Args)]

@@ -24,13 +24,13 @@ impl HeadlessArguments {
         }
     }
 
-    /// Checks that each output, and `record`, can be written and is no other file of the run. Only
-    /// the save may replace one of `saves`, which the run began from.
+    /// Checks that each output, and each of `more`, can be written and is no other file of the run.
+    /// Only the save may replace one of `saves`, which the run began from.
     pub fn check_outputs(
         &self,
         inputs: &[&Path],
         saves: &[&Path],
-        record: Option<&Path>,
+        more: &[Option<&Path>],
     ) -> Result<(), Failure> {
         let mut taken = [inputs, saves].concat();
         if let Some(path) = &self.save {
@@ -38,7 +38,7 @@ impl HeadlessArguments {
             taken.push(path);
         }
         let tables = [&self.dump, &self.stats, &self.pieces].map(Option::as_deref);
-        for path in tables.into_iter().chain([record]).flatten() {
+        for path in tables.into_iter().chain(more.iter().copied()).flatten() {
             outputs::check(path, &taken)?;
             taken.push(path);
         }

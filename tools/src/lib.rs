@@ -37,6 +37,8 @@ mod stopwatch;
 mod summary;
 mod table;
 mod terminal;
+#[cfg(not(target_arch = "wasm32"))]
+mod trace;
 mod viewer;
 
 use std::process::ExitCode;

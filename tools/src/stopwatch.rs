@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use throng_battle::Battle;
 use throng_ecs::{Probe, StateError};
-use throng_sim::StateHash;
+use throng_sim::{Runner, StateHash};
 
 use crate::clock;
 
@@ -24,9 +24,18 @@ impl Stopwatch {
     }
 
     pub fn step(&mut self, battle: &mut Battle) -> Result<StateHash, StateError> {
+        self.step_by(battle, |runner, stopwatch| runner.step(stopwatch))
+    }
+
+    /// Times a tick that `step` runs. That must tell this stopwatch of each processor.
+    pub fn step_by(
+        &mut self,
+        battle: &mut Battle,
+        step: impl FnOnce(&mut Runner, &mut Self) -> Result<StateHash, StateError>,
+    ) -> Result<StateHash, StateError> {
         self.unit_ticks += battle.alive();
         let started = clock::now();
-        let hash = battle.runner_mut().step(self)?;
+        let hash = step(battle.runner_mut(), self)?;
         self.ticks.push(clock::now() - started);
         Ok(hash)
     }

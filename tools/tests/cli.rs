@@ -3,7 +3,7 @@
 mod program;
 
 use program::Folder;
-use serde_json::json;
+use serde_json::{Value, json};
 
 const DUEL: &str = r#"[map]
 file = "maps/yard.map"
@@ -91,6 +91,47 @@ fn a_dump_lists_the_living_and_keeps_names_as_text() {
 }
 
 #[test]
+fn a_trace_nests_processors_in_stages_in_ticks_and_changes_no_hash() {
+    let folder = Folder::new();
+    let run = |flags| folder.json(&format!("run clash --units 3000 --ticks 4 --json {flags}"));
+    let report = run("--threads 3 --trace trace.json");
+    assert_eq!(report["hash"], run("--threads 1")["hash"]);
+
+    let trace: Value =
+        serde_json::from_slice(&std::fs::read(folder.path("trace.json")).unwrap()).unwrap();
+    let all = |key: &str, value: &str| -> Vec<&Value> {
+        trace["traceEvents"].as_array().unwrap().iter().filter(|it| it[key] == value).collect()
+    };
+    let is_within = |inner: &Value, outer: &Value| {
+        let nanoseconds = |it: &Value| (it.as_f64().unwrap() * 1e3).round() as u64;
+        let end = |it: &Value| nanoseconds(&it["ts"]) + nanoseconds(&it["dur"]);
+        nanoseconds(&outer["ts"]) <= nanoseconds(&inner["ts"]) && end(inner) <= end(outer)
+    };
+    let names_within = |outer: &Value, slices: &[&Value]| -> Vec<String> {
+        let inner = slices.iter().filter(|slice| is_within(slice, outer));
+        inner.map(|slice| slice["name"].as_str().unwrap().to_owned()).collect()
+    };
+    let (ticks, stages) = (all("cat", "tick"), all("cat", "stage"));
+    let (own, help): (Vec<&Value>, Vec<&Value>) =
+        all("cat", "processor").into_iter().partition(|slice| slice["tid"] == ticks[0]["tid"]);
+    let timed = report["ns_per_unit_tick_by_processor"].as_object().unwrap();
+    assert_eq!((ticks.len(), all("name", "thread_name").len()), (4, 3));
+    for (number, tick) in ticks.iter().enumerate() {
+        assert_eq!(tick["args"]["tick"], number);
+        let stages = names_within(tick, &stages).join(" ");
+        assert_eq!(stages, "Orders Grid Sense Behaviour Projectile Damage Move PostSim Network");
+        assert!(names_within(tick, &own).iter().eq(timed.keys()));
+    }
+    for (stage, processor) in [("Move", "move_units"), ("PostSim", "flush"), ("Network", "hash")] {
+        let holds = |slice: &&Value| names_within(slice, &own).iter().any(|it| it == processor);
+        assert!(all("name", stage).iter().all(holds), "{stage}");
+    }
+    for job in help {
+        assert!(own.iter().any(|it| it["name"] == job["name"] && is_within(job, it)), "{job}");
+    }
+}
+
+#[test]
 fn the_map_flag_replaces_the_map() {
     let folder = with_duel();
     folder.write("sealed.map", YARD.replace(".....@.", "..@..@."));
@@ -158,6 +199,8 @@ fn bad_input_gets_status_2_and_a_message() {
         ("check huge.toml", "limit of 1 MiB"),
         ("run skirmish --dump no/such/folder.csv", "folder.csv: cannot be written"),
         ("run game/duel.toml --dump game/duel.toml", "other files"),
+        ("run skirmish --ticks 999999999 --trace no/such.json", "such.json: cannot be written"),
+        ("run game/duel.toml --trace game/duel.toml", "other files"),
         ("run skirmish --units 0", "--units"),
         ("run skirmish --units 4000001", "--units"),
         ("run skirmish --threads 0", "--threads"),

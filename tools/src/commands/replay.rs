@@ -16,7 +16,7 @@ pub fn run(arguments: &ReplayArguments, set_up: &SharedSetUp) -> Result<(), Fail
     let headless = &arguments.headless;
     launch::pool(headless.threads)?.install(|| {
         let mut playback = BattlePlayback::open(&arguments.file, headless.simd(), set_up)?;
-        headless.check_outputs(&[&arguments.file], &[], None)?;
+        headless.check_outputs(&[&arguments.file], &[], &[])?;
         playback.notes().iter().for_each(|text| note(text));
 
         let mut stopwatch = Stopwatch::new();

@@ -34,7 +34,7 @@ impl HostArguments {
         let named = self.battle.scenario.as_path();
         let inputs: Vec<&Path> = scenario.iter().flat_map(|it| it.files().chain([named])).collect();
         let saves: Vec<&Path> = load.into_iter().chain([named]).collect();
-        seat.run.check_outputs(&inputs, &saves, seat.record.as_deref())?;
+        seat.run.check_outputs(&inputs, &saves, &[seat.record.as_deref()])?;
 
         let (slots, tick) = (self.slots(&battle.rules())?, battle.runner().tick());
         if is_for_people {
@@ -114,7 +114,7 @@ impl JoinArguments {
         let (seat, scenario) =
             (&self.seat, self.scenario.as_ref().map(Scenario::load).transpose()?);
         let inputs = scenario.iter().flat_map(Scenario::files).chain(self.scenario.as_deref());
-        seat.run.check_outputs(&Vec::from_iter(inputs), &[], seat.record.as_deref())?;
+        seat.run.check_outputs(&Vec::from_iter(inputs), &[], &[seat.record.as_deref()])?;
         let mut game = SharedBattle::new(scenario.as_ref(), seat.run.simd(), set_up)?;
         game.corrupt_at = self.corrupt_at;
 
