@@ -5,7 +5,7 @@ pub mod pin;
 mod survey;
 mod yard;
 
-pub use survey::Survey;
+pub use survey::{Figure, Survey};
 use throng_battle::{Battle, Scenario, Simd};
 
 /// A built-in battle, scaled to this many units.
