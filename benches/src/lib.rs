@@ -1,13 +1,15 @@
-//! What the benchmarks share: a clock, the baseline, a camera, and a table of targets.
+//! What the benchmarks share: a clock, the baseline, a camera, their arguments, and a table of targets.
 
 mod floor;
 mod flyover;
+mod words;
 
 use std::process::ExitCode;
 use std::time::Instant;
 
 pub use floor::floor;
 pub use flyover::Flyover;
+pub use words::Words;
 
 /// The nanoseconds that some work takes.
 #[expect(clippy::disallowed_methods, reason = "a benchmark reads the clock")]

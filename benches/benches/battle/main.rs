@@ -1,99 +1,65 @@
-//! The cost of a `clash` tick beside the floor, of a second thread, and of SIMD.
+//! The cost of a battle beside the floor, by size and by thread count.
 //!
-//! `cargo bench -p throng-benches --bench battle [-- UNITS]`. The status is 1 if a target is missed.
+//! `cargo bench -p throng-benches --bench battle [-- PART... UNITS PLOT.svg]`. The status is 1 if a
+//! target is missed. With no part named, all of them run.
+//!
+//! | Part | What it measures |
+//! |---|---|
+//! | `clash` | `clash` with UNITS, 100,000 by default, and with ten times as many |
+//! | `curve` | Its cost from a hundredth of UNITS to ten times, as a table and as a plot |
+//! | `largest` | The largest `clash` that two threads hold at 15 ticks a second |
+//! | `arms` | `combined-arms`, on the march and under fire |
+//! | `simd` | A contact pass with SIMD and without |
 
-use std::hint::black_box;
+mod arms;
+mod bout;
+mod clash;
+mod idle;
+mod inspection;
+mod largest;
+mod plot;
+mod simd;
+
 use std::process::ExitCode;
 
-use throng_battle::Simd;
-use throng_benches::{Targets, floor, median, time};
-use throng_crowd::{Ball, Grid, Method, Solver};
-use throng_math::Vec2;
-use throng_tests::{Survey, built_in, on_threads, run};
+use throng_benches::{Targets, Words};
 
-const WARM_UP: u64 = 100;
-const MEASURED: u64 = 300;
-/// Everything is measured this often, in turn, so that a slow spell of the machine hits all alike.
-const ROUNDS: usize = 3;
+use crate::clash::Costs;
 
 fn main() -> ExitCode {
-    let units = std::env::args().find_map(|word| word.parse().ok()).unwrap_or(100_000);
-    let positions = survey(units);
-    let rounds = [(); ROUNDS].map(|()| {
-        let [one, two] = [1, 2].map(|threads| tick(units, threads));
-        let [scalar, simd] = [Simd::OFF, Simd::detect()].map(|simd| contact_pass(&positions, simd));
-        [floor(units as usize), one, two, scalar, simd]
-    });
-    let [floor, one, two, scalar, simd] =
-        std::array::from_fn(|at| median(rounds.map(|round| round[at])));
-
-    println!("\nNanoseconds per unit, the median of {ROUNDS} rounds");
-    println!("  floor                     {floor:>7.1}");
-    println!("  tick, one thread          {one:>7.1}");
-    println!("  tick, two threads         {two:>7.1}");
-    println!("  contact pass, scalar      {scalar:>7.1}");
-    println!("  contact pass, {:<11} {simd:>7.1}", Simd::detect().name());
-
-    println!();
-    let mut targets = Targets::default();
-    targets.at_most("tick on one thread / floor", one / floor, 3.0);
-    targets.at_least("tick on one thread / on two", one / two, 1.6);
-    targets.at_least("contact pass, scalar / SIMD", scalar / simd, 2.0);
-    targets.status()
-}
-
-/// Checks that the battle is a clash in every measured tick, and returns its positions half way.
-fn survey(units: u32) -> Vec<Vec2> {
-    let mut battle = built_in("clash", units, Simd::detect());
-    run(&mut battle, WARM_UP - 1);
-    let (mut positions, mut surveys) = (Vec::new(), Vec::new());
-    for tick in 0..=MEASURED {
-        battle.step(&mut ());
-        surveys.push(Survey::of(&battle));
-        if tick == MEASURED / 2 {
-            battle.for_each_unit(|unit| positions.push(unit.position));
+    let words = Words::read(&["clash", "curve", "largest", "arms", "simd"]);
+    let (units, mut targets, mut curve) = (words.units, Targets::default(), Vec::new());
+    if words.want("clash") {
+        curve.extend(clash::judge([units, 10 * units], &mut targets));
+    }
+    if words.want("curve") || words.plot.is_some() {
+        for units in [1, 3, 10, 30, 100, 300, 1000].map(|percent| units * percent / 100) {
+            if curve.iter().all(|costs| costs.units != units) {
+                curve.push(Costs::of(units));
+            }
+        }
+        curve.sort_by_key(|costs| costs.units);
+        println!("\n`clash` by size, in ns per unit");
+        println!("{:>9} {:>11} {:>11} {:>11}", "units", "one thread", "two", "floor");
+        for costs in &curve {
+            let ([one, two], floor) = (costs.per_unit(), costs.floor);
+            println!("{:>9} {one:>11.1} {two:>11.1} {floor:>11.1}", costs.units);
         }
     }
-    let least = |share: fn(&Survey) -> f64| {
-        100.0 * surveys.iter().map(share).min_by(f64::total_cmp).unwrap_or(0.0)
-    };
-    println!(
-        "clash, {units} units, ticks {WARM_UP} to {}; {:?}",
-        WARM_UP + MEASURED,
-        battle.periods()
-    );
-    println!(
-        "At the least: {:.1}% alive, {:.1}% within reach of an enemy, {:.2}% uncrushed",
-        least(|it| it.alive),
-        least(|it| it.in_reach),
-        least(|it| it.uncrushed),
-    );
-    assert!(surveys.iter().all(Survey::is_a_clash), "the battle is too easy to be the benchmark");
-    positions
-}
-
-/// The mean cost of a whole tick for each living unit.
-fn tick(units: u32, threads: usize) -> f64 {
-    on_threads(threads, || {
-        let mut battle = built_in("clash", units, Simd::detect());
-        run(&mut battle, WARM_UP);
-        let (mut nanoseconds, mut unit_ticks) = (0.0, 0);
-        for _ in 0..MEASURED {
-            unit_ticks += battle.alive();
-            nanoseconds += time(|| _ = black_box(battle.step(&mut ())));
-        }
-        nanoseconds / unit_ticks as f64
-    })
-}
-
-/// The cost for each ball of gathering it and making one Jacobi iteration, on one thread.
-fn contact_pass(positions: &[Vec2], simd: Simd) -> f64 {
-    on_threads(1, || {
-        let mut grid = Grid::new(positions.iter().copied().fold(Vec2::ONE, Vec2::max), 1.0);
-        grid.build(positions);
-        let mut solver = Solver::new(Method::Jacobi, 1, simd);
-        let mut solve =
-            || _ = black_box(solver.solve(&grid, |at| Ball::new(positions[at], 0.4, 1.0)));
-        median((0..25).map(|_| time(&mut solve))) / positions.len() as f64
-    })
+    if let Some(path) = &words.plot
+        && let Err(error) = std::fs::write(path, plot::svg(&curve))
+    {
+        eprintln!("{}: cannot be written: {error}", path.display());
+        return ExitCode::from(2);
+    }
+    if words.want("largest") {
+        largest::find(&curve.pop().unwrap_or_else(|| Costs::of(units)));
+    }
+    if words.want("arms") {
+        arms::judge(units, &mut targets);
+    }
+    if words.want("simd") {
+        simd::judge(units, &mut targets);
+    }
+    targets.status()
 }

@@ -1,0 +1,42 @@
+//! The words after `--`, which choose a benchmark's parts and its size.
+
+use std::path::PathBuf;
+
+use throng_battle::Scenario;
+
+/// What a benchmark was asked for.
+#[derive(Debug)]
+pub struct Words {
+    /// A number among the words, or else 100,000. A benchmark's other sizes are in proportion.
+    pub units: u32,
+    /// A word that ends in `.svg`.
+    pub plot: Option<PathBuf>,
+    parts: Vec<String>,
+}
+
+impl Words {
+    /// Reads the program's arguments. If one makes no sense, it says so and exits with status 2.
+    pub fn read(parts: &[&str]) -> Self {
+        let sizes = 1000..=Scenario::MAX_UNITS / 10;
+        let mut words = Self { units: 100_000, plot: None, parts: Vec::new() };
+        // Cargo adds `--bench`.
+        for word in std::env::args().skip(1).filter(|word| word != "--bench") {
+            match word.parse() {
+                Ok(units) if sizes.contains(&units) => words.units = units,
+                _ if word.ends_with(".svg") => words.plot = Some(word.into()),
+                _ if parts.contains(&&*word) => words.parts.push(word),
+                _ => {
+                    let (parts, least, most) = (parts.join(", "), sizes.start(), sizes.end());
+                    eprintln!("`{word}` is not a part ({parts}) or a count of {least} to {most}");
+                    std::process::exit(2);
+                }
+            }
+        }
+        words
+    }
+
+    /// Whether this part was named, or none was.
+    pub fn want(&self, part: &str) -> bool {
+        self.parts.is_empty() || self.parts.iter().any(|named| named == part)
+    }
+}
