@@ -11,7 +11,9 @@ use crate::bout::{Bout, MEASURED, WARM_UP};
 /// a mean over it is that of whole volleys.
 const STRETCH: u64 = 60;
 /// The hosts are under fire with one projectile in flight for this many units.
-const UNITS_PER_PROJECTILE: f64 = 100.0;
+const UNITS_PER_PROJECTILE: u32 = 50;
+/// Or with this many in all: only those near the front can shoot, and large hosts meet on a narrow one.
+const ENOUGH_AT_ANY_SIZE: u32 = 250;
 /// The map grows with the count, and the hosts meet later; but never as late as this.
 const LAST_TICK: u64 = 30_000;
 
@@ -30,7 +32,7 @@ pub fn judge(units: u32, targets: &mut Targets) {
     let mut battle = built_in("combined-arms", units, Simd::detect());
     on_threads(2, || run(&mut battle, WARM_UP));
     let march = on_threads(1, || measure("On the march", &mut battle, units));
-    let enough = f64::from(units) / UNITS_PER_PROJECTILE;
+    let enough = f64::from((units / UNITS_PER_PROJECTILE).min(ENOUGH_AT_ANY_SIZE));
     on_threads(2, || run_until_under_fire(&mut battle, enough));
     let fire = on_threads(1, || measure("Under fire", &mut battle, units));
     assert!(fire.in_flight >= enough / 2.0, "the fire has died down");

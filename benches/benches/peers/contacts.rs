@@ -47,7 +47,7 @@ pub fn judge(count: u32, targets: &mut Targets) {
     let mut sides: [(&str, &mut dyn Side); 3] = [
         ("Throng, 2 iterations", &mut Ours::new(&walkers, across as f32 + 2.0 * MARGIN)),
         ("rapier2d, 1 iteration", &mut Rapier::new(&walkers, 1)),
-        ("rapier2d, its usual 4", &mut Rapier::new(&walkers, 4)),
+        ("rapier2d, 4 iterations", &mut Rapier::new(&walkers, 4)),
     ];
 
     let (mut costs, mut surveys) = ([0.0; 3], [const { Vec::new() }; 3]);
@@ -121,6 +121,8 @@ impl<'a> Rapier<'a> {
         let parameters = &mut world.integration_parameters;
         parameters.dt = STEP;
         parameters.num_solver_iterations = iterations;
+        // These only correct the velocities, which each step sets anew.
+        parameters.num_internal_stabilization_iterations = 0;
         parameters.max_ccd_substeps = 0;
         parameters.contact_clustering = false;
         let insert = |walker: &Walker| {
