@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use throng_crowd::{Body, Gait, Space};
+use throng_crowd::{Body, Gait, Simd, Space};
 use throng_math::{Purpose, Random, Vec2, vec2};
 
 const EXTENT: Vec2 = vec2(80.0, 50.0);
@@ -13,7 +13,7 @@ const ROUNDING: f32 = 1e-3;
 fn space() -> Space {
     let mut gaits = RADII.map(|radius| Gait::new(radius, 0.2));
     (gaits[5].flies, gaits[6].speed) = (true, 0.0);
-    Space::new(EXTENT, &gaits)
+    Space::new(EXTENT, &gaits, Simd::detect())
 }
 
 /// On and off the map, and often on the border of a cell or on top of another.

@@ -17,12 +17,12 @@ fn melee(simd: Simd, method: Method, threads: usize, starts_afresh: bool) -> Str
     troop.add_block(3, 1, vec2(57.0, 8.0), [10, 10], 1.1);
     troop.add_block(4, 0, vec2(50.0, 30.0), [10, 10], 0.7);
     (0..300).for_each(|at| troop.add(at % 5, 0, vec2(90.0, 40.0)));
-    troop.crowd = Crowd::new(simd);
+    troop.space = Space::new(troop.walls.extent(), &gaits, simd);
     rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
         for tick in 0..50 {
             if starts_afresh {
                 (troop.crowd, troop.space) =
-                    (Crowd::new(simd), Space::new(troop.walls.extent(), &gaits));
+                    (Crowd::new(), Space::new(troop.walls.extent(), &gaits, simd));
             }
             // Losing a gait changes the tiers.
             troop.units.retain(|unit| tick < 30 || unit.gait != 3);
