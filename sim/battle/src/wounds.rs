@@ -1,6 +1,6 @@
 //! Loss of health, from any source, and all that is noted about it.
 
-use throng_ecs::{Lookup, RefMut, World};
+use throng_ecs::{Entity, Lookup, RefMut, World};
 use throng_math::max;
 use throng_sim::Time;
 
@@ -26,6 +26,13 @@ impl<'w> Wounds<'w> {
             casualties: world.resource_mut(),
             lull: world.resource_mut(),
             tick: world.resource::<Time>().tick(),
+        }
+    }
+
+    /// Brings some victims into the cache, all at once. One by one, each would wait for memory.
+    pub fn read_ahead(&mut self, victims: impl Iterator<Item = Entity>) {
+        for victim in victims {
+            std::hint::black_box(self.units.get_mut(victim).map(|(health, activity)| (*health, *activity)));
         }
     }
 

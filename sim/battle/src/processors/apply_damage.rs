@@ -60,47 +60,69 @@ struct Blow {
     away: Vec2,
 }
 
+/// A blow, and what it comes to if its victim is still alive.
+struct Wound<'h> {
+    blow: Blow,
+    by: Option<Identity>,
+    amount: f32,
+    elements: Elements,
+    /// Its damage, if that may be critical or does more than take health.
+    more: Option<&'h Damage>,
+}
+
+const HITS_IN_TASK: usize = 256;
+
 pub(crate) fn run(world: &World, _: &mut Commands) {
     const CRITICAL: Purpose = Purpose::new("battle::critical");
-    let (hits, field) =
-        (std::mem::take(&mut world.resource_mut::<Hits>().0), Battlefield::of(world));
-    let (roster, tick) = (&*field.roster, world.resource::<Time>().tick());
+    let (mut queue, field) = (world.resource_mut::<Hits>(), Battlefield::of(world));
+    let (hits, roster, tick) = (&queue.0, &*field.roster, world.resource::<Time>().tick());
     let directory = Directory::new(world, roster);
-    let blows: Vec<(usize, Blow)> = (hits.par_iter().with_min_len(256).enumerate())
-        .flat_map_iter(|(number, hit)| {
-            let single = (!hit.damage.has_area()).then(|| hit.single(&directory)).flatten();
-            single.into_iter().chain(hit.spread(&field)).map(move |blow| (number, blow))
-        })
-        .collect();
+    let tasks: Vec<Vec<Wound<'_>>> = hits.par_chunks(HITS_IN_TASK).map(|hits| wounds_of(hits, &field, &directory)).collect();
 
     let (mut wounds, mut events) = (Wounds::new(world), world.resource_mut::<Events>());
     let (mut afflictions, mut shoves) =
         (world.resource_mut::<Afflictions>(), world.resource_mut::<Shoves>());
-    for ((number, blow), roll) in blows.into_iter().zip(0..) {
-        let Hit { damage, by, .. } = &hits[number];
-        let roll = || Random::new(roster.rules.seed, tick, roll, CRITICAL).fraction();
-        let critical = damage.critical.filter(|critical| roll() < critical.chance);
-        let amount = blow.amount(damage, roster) * critical.map_or(1.0, |critical| critical.factor);
-        if let Some(lost) = wounds.deal(blow.victim, *by, amount) {
-            events.0.push(Event::Hit {
-                unit: blow.victim,
-                by: *by,
-                damage: lost,
-                critical: critical.is_some(),
-                elements: Elements::of([damage.fire, damage.ice, damage.poison]),
-            });
-            afflictions.0.extend(blow.afflictions(damage, *by, roster).into_iter().flatten());
-            shoves.0.extend(blow.shove(damage, roster));
+    let mut rolls = (0..).map(|number| move || Random::new(roster.rules.seed, tick, number, CRITICAL).fraction());
+    for task in &tasks {
+        wounds.read_ahead(task.iter().map(|wound| wound.blow.victim.entity));
+        for (&Wound { ref blow, by, amount, elements, more }, roll) in task.iter().zip(&mut rolls) {
+            let critical = more.and_then(|damage| damage.critical).filter(|critical| roll() < critical.chance);
+            let amount = amount * critical.map_or(1.0, |critical| critical.factor);
+            let Some(damage) = wounds.deal(blow.victim, by, amount) else { continue };
+            events.0.push(Event::Hit { unit: blow.victim, by, damage, critical: critical.is_some(), elements });
+            if let Some(damage) = more {
+                afflictions.0.extend(blow.afflictions(damage, by, roster).into_iter().flatten());
+                shoves.0.extend(blow.shove(damage, roster));
+            }
         }
     }
+    queue.0.clear();
+}
+
+/// All that can be known of some hits before any lands.
+fn wounds_of<'h>(hits: &'h [Hit], field: &Battlefield<'_>, directory: &Directory<'_>) -> Vec<Wound<'h>> {
+    // In a loop of their own, these loads do not wait for each other's cache misses.
+    let victims: Vec<Option<Identity>> = hits.iter().map(|hit| directory.identify(hit.victim)).collect();
+    let mut wounds = Vec::with_capacity(hits.len());
+    for (hit @ &Hit { ref damage, by, direction, .. }, victim) in hits.iter().zip(victims) {
+        let has_more = damage.critical.is_some() || damage.slow.is_some() || damage.over_time.is_some() || damage.knockback > 0.0 || damage.launch > 0.0;
+        let wound = |blow: Blow| Wound {
+            amount: blow.amount(damage, &field.roster),
+            blow,
+            by,
+            elements: Elements::of([damage.fire, damage.ice, damage.poison]),
+            more: has_more.then_some(damage),
+        };
+        if damage.has_area() {
+            wounds.extend(hit.spread(field).into_iter().map(wound));
+        } else if let Some(victim) = victim {
+            wounds.push(wound(Blow { victim, strength: 1.0, away: direction.truncate().normalize_or_zero() }));
+        }
+    }
+    wounds
 }
 
 impl Hit {
-    fn single(&self, directory: &Directory<'_>) -> Option<Blow> {
-        let away = self.direction.truncate().normalize_or_zero();
-        Some(Blow { victim: directory.identify(self.victim)?, strength: 1.0, away })
-    }
-
     /// The victims of damage with an area.
     fn spread(&self, field: &Battlefield<'_>) -> Vec<Blow> {
         let Damage { radius, beam, falloff, friendly_fire, .. } = self.damage;

@@ -45,14 +45,36 @@ impl Cooldown {
 }
 
 /// What the attacks that are let go in one chunk lead to.
-#[derive(Default)]
 struct Releases {
     attacks: Vec<(Identity, Entity)>,
     hits: Vec<Hit>,
     launches: Vec<Launch>,
 }
 
-/// The fragments that an attack changes.
+impl Releases {
+fn with_room_for(attacks: usize) -> Self {
+Self { attacks: Vec::with_capacity(attacks), hits: Vec::with_capacity(attacks), launches: Vec::new() }
+}
+}
+
+/// The columns that an attack changes.
+struct Fighters<'a> {
+activities: &'a mut [Activity],
+timers: &'a mut [Timer],
+cooldowns: &'a mut [Cooldown],
+targets: &'a mut [Target],
+headings: &'a mut [Heading],
+facings: &'a mut [Facing],
+}
+
+impl Fighters<'_> {
+#[inline]
+fn at(&mut self, row: usize) -> Fighter<'_> {
+Fighter { activity: &mut self.activities[row], timer: &mut self.timers[row], cooldown: &mut self.cooldowns[row], target: &mut self.targets[row], heading: &mut self.headings[row], facing: &mut self.facings[row] }
+}
+}
+
+/// One row of those.
 struct Fighter<'a> {
     activity: &'a mut Activity,
     timer: &'a mut Timer,
@@ -115,21 +137,20 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
             Some(scene.directory.positions.get(targets[row].entity)?.0 - positions[row].0)
         };
         let offsets: Vec<Option<Vec2>> = rows.iter().map(offset).collect();
-        let mut own = Releases::default();
-        for (row, offset) in rows.into_iter().zip(offsets) {
-            let mut fighter = Fighter {
-                activity: &mut activities[row],
-                timer: &mut timers[row],
-                cooldown: &mut cooldowns[row],
-                target: &mut targets[row],
-                heading: &mut headings[row],
-                facing: &mut facings[row],
-            };
-            if fighter.advance(offset, kinds[row], members[row], &scene) {
-                fighter.release(entities[row], &scene, &mut own);
-            }
-        }
-        releases.push(own);
+        let (mut fighters, mut due) = (Fighters { activities, timers, cooldowns, targets, headings, facings }, Vec::new());
+for (row, offset) in rows.into_iter().zip(offsets) {
+            if fighters.at(row).advance(offset, kinds[row], members[row], &scene) {
+due.push(row);
+}
+}
+let find = |&row: &usize| scene.directory.find(entities[row]).zip(scene.directory.find(fighters.targets[row].entity));
+let (pairs, mut own): (Vec<_>, _) = (due.iter().map(find).collect(), Releases::with_room_for(due.len()));
+for (row, pair) in due.into_iter().zip(pairs) {
+if let Some((attacker, target)) = pair {
+fighters.at(row).release(attacker, target, &scene, &mut own);
+}
+}
+releases.push(own);
     });
     deliver(releases, world, &roster);
 }
@@ -194,13 +215,8 @@ impl Fighter<'_> {
     }
 
     /// Turns its attack into a hit or a projectile.
-    fn release(&mut self, entity: Entity, scene: &Scene<'_>, releases: &mut Releases) {
-        let Some(((by, own), (victim, body))) =
-            scene.directory.find(entity).zip(scene.directory.find(self.target.entity))
-        else {
-            return;
-        };
-        let kind = &scene.roster[by.kind];
+    fn release(&mut self, (by, own): (Identity, Capsule), (victim, body): (Identity, Capsule), scene: &Scene<'_>, releases: &mut Releases) {
+let kind = &scene.roster[by.kind];
         let Some(weapon) = &kind.weapon else { return };
         if !has_shot(kind, &own, &body, scene.ground) {
             return self.disengage();

@@ -20,6 +20,8 @@ use crate::unit::{Activity, Directory, Identity, Kind, Position, Team};
 const FAR: (f32, u32) = (16.0, 32);
 /// It also ends after this many that are of no use for any reason, such as fog or a filter.
 const MAX_REFUSALS: u32 = 512;
+/// In a melee, a search reaches about this many cells.
+const USUAL_SEARCH: usize = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Fragment)]
 #[channel(sim, name = "battle::Target")]
@@ -56,6 +58,7 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
         (&Position, &Elevation, &Facing, &Team, &Member),
     )>();
     units.par_for_each(|chunk| {
+let span = chunk.span();
         let (
             entities,
             kinds,
@@ -82,7 +85,8 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
                 own(kind).is_some_and(|turns| turns.include(entity)) & is_free(activity, target)
             })),
         };
-        for row in rows {
+        field.grid.space.read_ahead(span, USUAL_SEARCH, &field.grid.units);
+for row in rows {
             let (target, team) = (&mut targets[row], teams[row]);
             let side = roster.side(team);
             if is_set(activities[row], *target) {

@@ -18,9 +18,9 @@ use crate::Grid;
 use crate::grid::{COLUMNS_IN_CELL, Key};
 use crate::lanes::{LANES, Vectors, max, store};
 
-/// Solves the balls of a band.
+/// Solves the balls of a band. `FELT` says whether the output has pressures.
 #[inline(always)]
-pub(super) fn solve_band<S: Simd>(
+pub(super) fn solve_band<S: Simd, const FELT: bool>(
     simd: S,
     grid: &Grid,
     ranks: Range<usize>,
@@ -37,7 +37,7 @@ pub(super) fn solve_band<S: Simd>(
         let (batch, own) = (first..ranks.end.min(first + LANES), columns.load(simd, first));
         let mut sums = Sums::new(simd);
         for &step in steps.unwrap_or_default() {
-            sums.meet(simd, &own, &columns.load(simd, step as usize));
+            sums.meet::<FELT>(simd, &own, &columns.load(simd, step as usize));
         }
         // Piles, fixed balls and balls on one point are rare, and are left to the scalar path.
         if steps.is_some() && sums.are_regular(&own, batch.len()) {
@@ -98,7 +98,7 @@ impl<S: Simd> Sums<S> {
 
     /// `Contact::between`, in every lane that is shown one of its candidates.
     #[inline(always)]
-    fn meet(&mut self, simd: S, own: &Batch<S>, other: &Batch<S>) {
+    fn meet<const FELT: bool>(&mut self, simd: S, own: &Batch<S>, other: &Batch<S>) {
         // From the lowest key around, a candidate's is at most two rows and two cells on.
         let (corner, span) = (Key::new(1, COLUMNS_IN_CELL).0, Key::new(2, 2 * COLUMNS_IN_CELL).0);
         let apart = other.keys - (own.keys - corner);
@@ -113,18 +113,20 @@ impl<S: Simd> Sums<S> {
         let depth = reach - length;
         let scale = depth / (length * (own.inverse_mass + other.inverse_mass));
         let scale = f32x8::from_bits(scale.to_bits() & mask);
-        self.depth += f32x8::from_bits(depth.to_bits() & mask);
         self.push = self.push + offset * scale;
-        self.lengths += length * scale;
+if FELT {
+self.depth += f32x8::from_bits(depth.to_bits() & mask);
+self.lengths += length * scale;
+}
         // A true lane is -1.
         self.contacts -= touching;
     }
 
     /// Whether the sums of the first `lanes` lanes stand. Two balls on one point divide by zero,
-    /// which shows in the lengths, and `meet` does not look for pairs that cannot move.
+    /// which shows in the push, and `meet` does not look for pairs that cannot move.
     #[inline(always)]
     fn are_regular(&self, own: &Batch<S>, lanes: usize) -> bool {
-        let regular = self.lengths.is_finite() & own.inverse_mass.simd_ge(MIN_INVERSE_MASS);
+        let regular = (self.push.x + self.push.y).is_finite() & own.inverse_mass.simd_ge(MIN_INVERSE_MASS);
         !regular.to_bitmask() & ((1 << lanes) - 1) == 0
     }
 

@@ -15,6 +15,7 @@ use fearless_simd::dispatch;
 use rayon::prelude::*;
 use throng_math::{Vec2, max, min};
 
+use self::jacobi_simd::solve_band;
 use self::plan::Plan;
 pub(crate) use self::tiered::TieredSolver;
 
@@ -160,7 +161,10 @@ impl Solver {
             if !self.is_planned {
                 dispatch!(level, simd => plan.make(simd, grid, ranks.clone(), balls.pile));
             }
-            dispatch!(level, simd => jacobi_simd::solve_band(simd, grid, ranks, balls, plan, output));
+            match is_felt {
+true => dispatch!(level, simd => solve_band::<_, true>(simd, grid, ranks, balls, plan, output)),
+false => dispatch!(level, simd => solve_band::<_, false>(simd, grid, ranks, balls, plan, output)),
+}
         });
         self.is_planned = true;
         let [x, y] = &mut self.moved;

@@ -53,6 +53,11 @@ impl Row {
         first..self.first_from(columns.end() + 1).max(first)
     }
 
+    /// The memory that most look-ups read.
+    pub fn table(&self) -> &[u32] {
+        &self.starts
+    }
+
     /// The number and the ranks of each section that holds a point.
     pub fn sections(&self) -> impl Iterator<Item = (usize, Range<usize>)> {
         let rank = |place: usize| self.ranks.start + self.starts[place] as usize;

@@ -5,6 +5,7 @@
 
 mod hunt;
 mod queries;
+mod read_ahead;
 mod rivals;
 mod tier;
 

@@ -16,7 +16,7 @@ const ROWS_IN_BLOCK: usize = (COLUMNS_IN_SECTION / COLUMNS_IN_CELL) as usize;
 #[derive(Debug, Default)]
 pub(super) struct Rivals {
     /// By rank: all from there up to this have its side.
-    ends: Vec<u32>,
+    pub ends: Vec<u32>,
     /// By rank.
     pub radii: Vec<f32>,
     /// For each block, by rows: the union of the [`mark`]s of its sides. No order of threads changes that.
