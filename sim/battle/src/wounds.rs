@@ -32,7 +32,9 @@ impl<'w> Wounds<'w> {
     /// Brings some victims into the cache, all at once. One by one, each would wait for memory.
     pub fn read_ahead(&mut self, victims: impl Iterator<Item = Entity>) {
         for victim in victims {
-            std::hint::black_box(self.units.get_mut(victim).map(|(health, activity)| (*health, *activity)));
+            std::hint::black_box(
+                self.units.get_mut(victim).map(|(health, activity)| (*health, *activity)),
+            );
         }
     }
 

@@ -77,19 +77,28 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
     let (mut queue, field) = (world.resource_mut::<Hits>(), Battlefield::of(world));
     let (hits, roster, tick) = (&queue.0, &*field.roster, world.resource::<Time>().tick());
     let directory = Directory::new(world, roster);
-    let tasks: Vec<Vec<Wound<'_>>> = hits.par_chunks(HITS_IN_TASK).map(|hits| wounds_of(hits, &field, &directory)).collect();
+    let tasks: Vec<Vec<Wound<'_>>> =
+        hits.par_chunks(HITS_IN_TASK).map(|hits| wounds_of(hits, &field, &directory)).collect();
 
     let (mut wounds, mut events) = (Wounds::new(world), world.resource_mut::<Events>());
     let (mut afflictions, mut shoves) =
         (world.resource_mut::<Afflictions>(), world.resource_mut::<Shoves>());
-    let mut rolls = (0..).map(|number| move || Random::new(roster.rules.seed, tick, number, CRITICAL).fraction());
+    let mut rolls = (0..)
+        .map(|number| move || Random::new(roster.rules.seed, tick, number, CRITICAL).fraction());
     for task in &tasks {
         wounds.read_ahead(task.iter().map(|wound| wound.blow.victim.entity));
         for (&Wound { ref blow, by, amount, elements, more }, roll) in task.iter().zip(&mut rolls) {
-            let critical = more.and_then(|damage| damage.critical).filter(|critical| roll() < critical.chance);
+            let critical =
+                more.and_then(|damage| damage.critical).filter(|critical| roll() < critical.chance);
             let amount = amount * critical.map_or(1.0, |critical| critical.factor);
             let Some(damage) = wounds.deal(blow.victim, by, amount) else { continue };
-            events.0.push(Event::Hit { unit: blow.victim, by, damage, critical: critical.is_some(), elements });
+            events.0.push(Event::Hit {
+                unit: blow.victim,
+                by,
+                damage,
+                critical: critical.is_some(),
+                elements,
+            });
             if let Some(damage) = more {
                 afflictions.0.extend(blow.afflictions(damage, by, roster).into_iter().flatten());
                 shoves.0.extend(blow.shove(damage, roster));
@@ -100,12 +109,21 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
 }
 
 /// All that can be known of some hits before any lands.
-fn wounds_of<'h>(hits: &'h [Hit], field: &Battlefield<'_>, directory: &Directory<'_>) -> Vec<Wound<'h>> {
+fn wounds_of<'h>(
+    hits: &'h [Hit],
+    field: &Battlefield<'_>,
+    directory: &Directory<'_>,
+) -> Vec<Wound<'h>> {
     // In a loop of their own, these loads do not wait for each other's cache misses.
-    let victims: Vec<Option<Identity>> = hits.iter().map(|hit| directory.identify(hit.victim)).collect();
+    let victims: Vec<Option<Identity>> =
+        hits.iter().map(|hit| directory.identify(hit.victim)).collect();
     let mut wounds = Vec::with_capacity(hits.len());
     for (hit @ &Hit { ref damage, by, direction, .. }, victim) in hits.iter().zip(victims) {
-        let has_more = damage.critical.is_some() || damage.slow.is_some() || damage.over_time.is_some() || damage.knockback > 0.0 || damage.launch > 0.0;
+        let has_more = damage.critical.is_some()
+            || damage.slow.is_some()
+            || damage.over_time.is_some()
+            || damage.knockback > 0.0
+            || damage.launch > 0.0;
         let wound = |blow: Blow| Wound {
             amount: blow.amount(damage, &field.roster),
             blow,
@@ -116,7 +134,11 @@ fn wounds_of<'h>(hits: &'h [Hit], field: &Battlefield<'_>, directory: &Directory
         if damage.has_area() {
             wounds.extend(hit.spread(field).into_iter().map(wound));
         } else if let Some(victim) = victim {
-            wounds.push(wound(Blow { victim, strength: 1.0, away: direction.truncate().normalize_or_zero() }));
+            wounds.push(wound(Blow {
+                victim,
+                strength: 1.0,
+                away: direction.truncate().normalize_or_zero(),
+            }));
         }
     }
     wounds

@@ -7,6 +7,7 @@ use throng_sim::Time;
 
 use super::apply_damage::{Hit, Hits};
 use super::bury::Casualties;
+use super::fall::Elevation;
 use super::find_targets::{Target, has_shot};
 use super::move_units::{Facing, Heading, Stride};
 use super::spawn::{Launch, Spawns};
@@ -18,7 +19,7 @@ use crate::roster::{Roster, Weapon};
 use crate::squads::{Member, Squads, Task};
 use crate::statistics::{Statistics, add};
 use crate::turns::{Turns, rows_of};
-use crate::unit::{Activity, Directory, Identity, Kind, Position, Timer};
+use crate::unit::{Activity, Directory, Identity, Kind, Position, Team, Timer};
 
 /// An attack starts this far beyond its reach. Contacts keep units apart, so without it one with no
 /// range would start or not by rounding.
@@ -52,26 +53,37 @@ struct Releases {
 }
 
 impl Releases {
-fn with_room_for(attacks: usize) -> Self {
-Self { attacks: Vec::with_capacity(attacks), hits: Vec::with_capacity(attacks), launches: Vec::new() }
-}
+    fn with_room_for(attacks: usize) -> Self {
+        Self {
+            attacks: Vec::with_capacity(attacks),
+            hits: Vec::with_capacity(attacks),
+            launches: Vec::new(),
+        }
+    }
 }
 
 /// The columns that an attack changes.
 struct Fighters<'a> {
-activities: &'a mut [Activity],
-timers: &'a mut [Timer],
-cooldowns: &'a mut [Cooldown],
-targets: &'a mut [Target],
-headings: &'a mut [Heading],
-facings: &'a mut [Facing],
+    activities: &'a mut [Activity],
+    timers: &'a mut [Timer],
+    cooldowns: &'a mut [Cooldown],
+    targets: &'a mut [Target],
+    headings: &'a mut [Heading],
+    facings: &'a mut [Facing],
 }
 
 impl Fighters<'_> {
-#[inline]
-fn at(&mut self, row: usize) -> Fighter<'_> {
-Fighter { activity: &mut self.activities[row], timer: &mut self.timers[row], cooldown: &mut self.cooldowns[row], target: &mut self.targets[row], heading: &mut self.headings[row], facing: &mut self.facings[row] }
-}
+    #[inline]
+    fn at(&mut self, row: usize) -> Fighter<'_> {
+        Fighter {
+            activity: &mut self.activities[row],
+            timer: &mut self.timers[row],
+            cooldown: &mut self.cooldowns[row],
+            target: &mut self.targets[row],
+            heading: &mut self.headings[row],
+            facing: &mut self.facings[row],
+        }
+    }
 }
 
 /// One row of those.
@@ -104,6 +116,7 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
     let mut releases = Vec::new();
     let mut units = world.query::<(
         (Entity, &Position, &Kind, &Member, &Stride),
+        (&Team, &Elevation),
         &mut Activity,
         &mut Timer,
         &mut Cooldown,
@@ -114,6 +127,7 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
     units.par_emit(&mut releases, |chunk, releases| {
         let (
             (entities, positions, kinds, members, strides),
+            (teams, elevations),
             activities,
             timers,
             cooldowns,
@@ -137,20 +151,28 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
             Some(scene.directory.positions.get(targets[row].entity)?.0 - positions[row].0)
         };
         let offsets: Vec<Option<Vec2>> = rows.iter().map(offset).collect();
-        let (mut fighters, mut due) = (Fighters { activities, timers, cooldowns, targets, headings, facings }, Vec::new());
-for (row, offset) in rows.into_iter().zip(offsets) {
+        let (mut fighters, mut due) =
+            (Fighters { activities, timers, cooldowns, targets, headings, facings }, Vec::new());
+        for (row, offset) in rows.into_iter().zip(offsets) {
             if fighters.at(row).advance(offset, kinds[row], members[row], &scene) {
-due.push(row);
-}
-}
-let find = |&row: &usize| scene.directory.find(entities[row]).zip(scene.directory.find(fighters.targets[row].entity));
-let (pairs, mut own): (Vec<_>, _) = (due.iter().map(find).collect(), Releases::with_room_for(due.len()));
-for (row, pair) in due.into_iter().zip(pairs) {
-if let Some((attacker, target)) = pair {
-fighters.at(row).release(attacker, target, &scene, &mut own);
-}
-}
-releases.push(own);
+                due.push(row);
+            }
+        }
+        let find = |&row: &usize| {
+            let body = roster[kinds[row]].body_at(positions[row].0.extend(elevations[row].z));
+            Some((
+                (Identity::new(entities[row], kinds[row], teams[row]), body),
+                scene.directory.find(fighters.targets[row].entity)?,
+            ))
+        };
+        let (pairs, mut own): (Vec<_>, _) =
+            (due.iter().map(find).collect(), Releases::with_room_for(due.len()));
+        for (row, pair) in due.into_iter().zip(pairs) {
+            if let Some((attacker, target)) = pair {
+                fighters.at(row).release(attacker, target, &scene, &mut own);
+            }
+        }
+        releases.push(own);
     });
     deliver(releases, world, &roster);
 }
@@ -215,8 +237,14 @@ impl Fighter<'_> {
     }
 
     /// Turns its attack into a hit or a projectile.
-    fn release(&mut self, (by, own): (Identity, Capsule), (victim, body): (Identity, Capsule), scene: &Scene<'_>, releases: &mut Releases) {
-let kind = &scene.roster[by.kind];
+    fn release(
+        &mut self,
+        (by, own): (Identity, Capsule),
+        (victim, body): (Identity, Capsule),
+        scene: &Scene<'_>,
+        releases: &mut Releases,
+    ) {
+        let kind = &scene.roster[by.kind];
         let Some(weapon) = &kind.weapon else { return };
         if !has_shot(kind, &own, &body, scene.ground) {
             return self.disengage();

@@ -58,7 +58,7 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
         (&Position, &Elevation, &Facing, &Team, &Member),
     )>();
     units.par_for_each(|chunk| {
-let span = chunk.span();
+        let span = chunk.span();
         let (
             entities,
             kinds,
@@ -86,7 +86,7 @@ let span = chunk.span();
             })),
         };
         field.grid.space.read_ahead(span, USUAL_SEARCH, &field.grid.units);
-for row in rows {
+        for row in rows {
             let (target, team) = (&mut targets[row], teams[row]);
             let side = roster.side(team);
             if is_set(activities[row], *target) {

@@ -79,7 +79,7 @@ fn run(world: &World, crowd: &mut Crowd, courses: &mut Vec<Course>, balls: &mut 
             .map(|(&entity, heading)| turns.include(entity) & heading.is_moving());
         let mut looks: Vec<Look> = rows_of(due).into_iter().map(look).collect();
         units.space.read_ahead(first..first + entities.len(), 2, courses);
-tick.look_round(courses, &mut looks);
+        tick.look_round(courses, &mut looks);
         looks.iter().for_each(|look| motions[look.index - first] = look.motion);
         tick.step(walkers(first, (positions, facings, strides)), courses, balls);
     });

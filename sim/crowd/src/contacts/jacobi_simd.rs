@@ -114,10 +114,10 @@ impl<S: Simd> Sums<S> {
         let scale = depth / (length * (own.inverse_mass + other.inverse_mass));
         let scale = f32x8::from_bits(scale.to_bits() & mask);
         self.push = self.push + offset * scale;
-if FELT {
-self.depth += f32x8::from_bits(depth.to_bits() & mask);
-self.lengths += length * scale;
-}
+        if FELT {
+            self.depth += f32x8::from_bits(depth.to_bits() & mask);
+            self.lengths += length * scale;
+        }
         // A true lane is -1.
         self.contacts -= touching;
     }
@@ -126,7 +126,8 @@ self.lengths += length * scale;
     /// which shows in the push, and `meet` does not look for pairs that cannot move.
     #[inline(always)]
     fn are_regular(&self, own: &Batch<S>, lanes: usize) -> bool {
-        let regular = (self.push.x + self.push.y).is_finite() & own.inverse_mass.simd_ge(MIN_INVERSE_MASS);
+        let regular =
+            (self.push.x + self.push.y).is_finite() & own.inverse_mass.simd_ge(MIN_INVERSE_MASS);
         !regular.to_bitmask() & ((1 << lanes) - 1) == 0
     }
 

@@ -18,6 +18,7 @@ use throng_math::{Vec2, max, min};
 use self::jacobi_simd::solve_band;
 use self::plan::Plan;
 pub(crate) use self::tiered::TieredSolver;
+use crate::grid::PADDING;
 
 use crate::{Grid, Simd};
 
@@ -132,7 +133,7 @@ impl Solver {
         self.balls.gather(grid, ball);
         self.plans.resize_with(grid.bands().len(), Plan::default);
         self.is_planned = false;
-        self.pressures.resize(grid.len(), Pressure::default());
+        self.pressures.resize(grid.len() + PADDING, Pressure::default());
         if clear {
             self.pressures.fill(Pressure::default());
         }

@@ -65,7 +65,9 @@ impl Plan {
     fn add(&mut self, end: &mut usize, steps: Range<usize>) {
         let count = steps.len();
         if self.steps.len() < *end + count + STRIDE {
-            self.steps.resize(*end + count + 64 * STRIDE, 0);
+            let length = *end + count + 32 * STRIDE;
+            self.steps.reserve_exact(length - self.steps.len());
+            self.steps.resize(length, 0);
         }
         let mut done = 0;
         loop {

@@ -136,6 +136,11 @@ impl Grid {
     }
 
     #[inline]
+    pub(crate) fn key_at(&self, point: Vec2) -> Key {
+        self.layout.key(point)
+    }
+
+    #[inline]
     pub(crate) fn index(&self, rank: usize) -> usize {
         self.points.indices[rank] as usize
     }

@@ -78,6 +78,7 @@ impl Row {
         let columns = self.find_sections(items.clone());
         // Counts go two places on, so that moving each cursor along leaves the starts behind.
         self.starts.clear();
+        self.starts.reserve_exact(columns + 2);
         self.starts.resize(columns + 2, 0);
         let (sections, starts) = (&self.sections[..], &mut self.starts[..]);
         let column = |item: &Item| {

@@ -3,13 +3,15 @@
 //! The nearest of all is found eight bodies at a time, and nearly always will do. Only if it is refused
 //! are the others offered, one by one.
 
-use std::ops::{ControlFlow, Range, RangeInclusive};
+use std::hint::select_unpredictable;
+use std::ops::{ControlFlow, RangeInclusive};
 
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8, u32x8};
 use throng_math::{Vec2, max};
 
 use super::{Label, Space, Tier};
+use crate::grid::{Key, Points};
 use crate::lanes::{LANES, Vectors};
 
 impl Space {
@@ -46,6 +48,7 @@ impl Space {
 }
 
 /// A search in one tier.
+#[derive(Clone, Copy)]
 struct Hunt<'a> {
     tier: &'a Tier,
     centre: Vec2,
@@ -63,7 +66,8 @@ trait Scan {
     /// No body at this gap or more is of use.
     fn gap(&self) -> f32;
 
-    fn scan(&mut self, hunt: &Hunt<'_>, ranks: Range<usize>) -> ControlFlow<()>;
+    /// The ranks from `first`, up to those with the key `last`.
+    fn scan(&mut self, first: usize, last: Key) -> ControlFlow<()>;
 }
 
 impl Hunt<'_> {
@@ -71,7 +75,7 @@ impl Hunt<'_> {
     fn nearest(&self, gap: f32, simd: crate::Simd) -> Option<Find> {
         let rows = self.rows(gap)?;
         dispatch!(simd.level(), lanes => {
-            let mut nearest = Nearest::new(lanes, self, gap);
+            let mut nearest = Nearest::new(lanes, Bodies::of(self), gap);
             _ = self.cover(rows, &mut nearest);
             Some(nearest.find()).filter(|find| find.gap < gap)
         })
@@ -86,7 +90,8 @@ impl Hunt<'_> {
         accept: &mut dyn FnMut(usize) -> bool,
     ) -> Option<Find> {
         let patience = patience.checked_sub(1).filter(|&left| left > 0)?;
-        let mut offers = Offers { accept, refused, patience, best: None, gap };
+        let mut offers =
+            Offers { bodies: Bodies::of(self), accept, refused, patience, best: None, gap };
         _ = self.cover(self.rows(gap)?, &mut offers);
         offers.best.map(|rank| Find { rank, gap: offers.gap })
     }
@@ -106,86 +111,110 @@ impl Hunt<'_> {
         let home = grid.row_at(y);
         // Those from `below` up to `above` have been scanned.
         let start = home.clamp(*rows.start(), *rows.end().max(rows.start()));
-        let (mut below, mut above, mut ring) = (start, start, 0);
+        let (mut below, mut above) = (start, start + 1);
+        let (left, right) = grid.columns_near(x, scan.gap() + class.greatest_radius).into_inner();
+        scan.scan(grid.rows()[start].first_from(left), Key::new(start as u32, right))?;
         loop {
             let reach = scan.gap() + class.greatest_radius;
-            let first = grid.row_at(y - reach).max(*rows.start()).max(below.saturating_sub(ring));
-            let end = grid
-                .row_at(y + reach)
-                .min(*rows.end())
-                .min(start.max(above.saturating_sub(1)) + ring)
-                + 1;
+            let first = grid.row_at(y - reach).max(*rows.start()).max(below.saturating_sub(RING));
+            let end = (grid.row_at(y + reach).min(*rows.end()) + 1).min(above + RING);
             if first >= below && end <= above {
                 return ControlFlow::Continue(());
             }
             // The rows between are whole cells. A little is taken off, for rounding at their edges.
-            let between =
-                home.abs_diff(start) + (start - below).max(above.saturating_sub(start + 1));
-            let away = max(0.0, between as f32 - 1.01) * grid.cell_size();
-            let columns = grid.columns_near(x, max(0.0, reach * reach - away * away).sqrt());
+            let between = home.abs_diff(start) + (start - below).max(above - start - 1);
+            let away = max(0.0, between as i32 as f32 - 0.01) * grid.cell_size();
+            let (left, right) =
+                grid.columns_near(x, max(0.0, reach * reach - away * away).sqrt()).into_inner();
             let lower = below.saturating_sub(first);
             for turn in 0..lower + end.saturating_sub(above) {
                 let row = if turn < lower { below - 1 - turn } else { above + turn - lower };
-                scan.scan(self, grid.rows()[row].ranks_in(columns.clone()))?;
+                scan.scan(grid.rows()[row].first_from(left), Key::new(row as u32, right))?;
             }
-            (below, above, ring) = (below.min(first), above.max(end), RING);
+            (below, above) = (below.min(first), above.max(end));
         }
     }
+}
 
+/// The arrays that a search reads. They have one length, so that a rank is checked only once.
+struct Bodies<'a> {
+    x: &'a [f32],
+    y: &'a [f32],
+    radii: &'a [f32],
+    keys: &'a [i32],
+    labels: &'a [u32],
+    ends: &'a [u32],
+    centre: Vec2,
+    side: u8,
+}
+
+impl<'a> Bodies<'a> {
+    #[inline(always)]
+    fn of(&Hunt { tier: Tier { grid, rivals, .. }, centre, side }: &Hunt<'a>) -> Self {
+        let (Points { x, y, keys, labels, .. }, all) = (&grid.points, ..grid.points.x.len());
+        let (radii, ends) = (&rivals.radii[all], &rivals.ends[all]);
+        Self { x, y: &y[all], radii, keys: &keys[all], labels: &labels[all], ends, centre, side }
+    }
+
+    /// This rank if it is a rival's, or else the end of its run of friends. That may be in the padding.
     #[inline(always)]
     fn skip_friends(&self, rank: usize) -> usize {
-        self.tier.rivals.skip_friends(&self.tier.grid, rank, self.side)
+        let is_friend = Label(self.labels[rank]).side() == self.side;
+        select_unpredictable(is_friend, self.ends[rank] as usize, rank)
     }
 }
 
 /// The nearest rival that each lane has met.
-struct Nearest<S: Simd> {
+struct Nearest<'a, S: Simd> {
     simd: S,
-    centre: Vectors<S>,
+    bodies: Bodies<'a>,
     gaps: f32x8<S>,
-    ranks: u32x8<S>,
+    /// The rank that lane 0 had then.
+    firsts: u32x8<S>,
 }
 
-impl<S: Simd> Nearest<S> {
+impl<'a, S: Simd> Nearest<'a, S> {
     #[inline(always)]
-    fn new(simd: S, hunt: &Hunt<'_>, gap: f32) -> Self {
-        let (gaps, ranks) = (f32x8::splat(simd, gap), u32x8::splat(simd, 0));
-        Self { simd, centre: Vectors::splat(simd, hunt.centre), gaps, ranks }
+    fn new(simd: S, bodies: Bodies<'a>, gap: f32) -> Self {
+        Self { simd, bodies, gaps: f32x8::splat(simd, gap), firsts: u32x8::splat(simd, 0) }
     }
 
     /// Of equals, the lowest rank.
     #[inline(always)]
     fn find(&self) -> Find {
         let (gap, none) = (self.gap(), u32x8::splat(self.simd, u32::MAX));
-        Find { rank: self.gaps.simd_eq(gap).select(self.ranks, none).reduce_min() as usize, gap }
+        let ranks = self.firsts + u32x8::from_slice(self.simd, &[0, 1, 2, 3, 4, 5, 6, 7]);
+        Find { rank: self.gaps.simd_eq(gap).select(ranks, none).reduce_min() as usize, gap }
     }
 }
 
-impl<S: Simd> Scan for Nearest<S> {
+impl<S: Simd> Scan for Nearest<'_, S> {
     /// No lane takes up a NaN, and the sign of a zero gap changes nothing, so every platform agrees.
     #[inline(always)]
     fn gap(&self) -> f32 {
         self.gaps.reduce_min()
     }
 
-    /// It reads on past the end of the ranks. Those are bodies too, or padding that is nowhere.
+    /// It reads on past the last key. Those are bodies too, or padding that is nowhere.
     #[inline(always)]
-    fn scan(&mut self, hunt: &Hunt<'_>, ranks: Range<usize>) -> ControlFlow<()> {
-        let (Tier { grid, rivals, .. }, simd) = (hunt.tier, self.simd);
-        let mut first = hunt.skip_friends(ranks.start);
+    fn scan(&mut self, first: usize, last: Key) -> ControlFlow<()> {
+        let (simd, bodies) = (self.simd, &self.bodies);
+        let mut first = bodies.skip_friends(first);
         loop {
-            let (points, at) = (&grid.points, first..first + LANES);
-            let x = f32x8::from_slice(simd, &points.x[at.clone()]);
-            let y = f32x8::from_slice(simd, &points.y[at.clone()]);
-            let distances = (Vectors { x, y } - self.centre).length_squared().sqrt();
-            let gaps = distances - f32x8::from_slice(simd, &rivals.radii[at.clone()]);
-            let sides = u32x8::from_slice(simd, &points.labels[at]) >> Label::SIDE;
-            let is_nearer = gaps.simd_lt(self.gaps) & !sides.simd_eq(u32::from(hunt.side));
-            let own = u32x8::from_slice(simd, &[0, 1, 2, 3, 4, 5, 6, 7]) + first as u32;
-            (self.gaps, self.ranks) =
-                (is_nearer.select(gaps, self.gaps), is_nearer.select(own, self.ranks));
-            first = hunt.skip_friends(first + LANES);
-            if first >= ranks.end {
+            let at = first..first + LANES;
+            let (x, y) = (
+                f32x8::from_slice(simd, &bodies.x[at.clone()]),
+                f32x8::from_slice(simd, &bodies.y[at.clone()]),
+            );
+            let distances =
+                (Vectors { x, y } - Vectors::splat(simd, bodies.centre)).length_squared().sqrt();
+            let gaps = distances - f32x8::from_slice(simd, &bodies.radii[at.clone()]);
+            let sides = u32x8::from_slice(simd, &bodies.labels[at]) >> Label::SIDE;
+            let is_nearer = gaps.simd_lt(self.gaps) & !sides.simd_eq(u32::from(bodies.side));
+            self.gaps = is_nearer.select(gaps, self.gaps);
+            self.firsts = is_nearer.select(u32x8::splat(simd, first as u32), self.firsts);
+            first = bodies.skip_friends(first + LANES);
+            if bodies.keys[first] > last.0 {
                 return ControlFlow::Continue(());
             }
         }
@@ -194,6 +223,7 @@ impl<S: Simd> Scan for Nearest<S> {
 
 /// Offers each rival that is nearer than the best so far.
 struct Offers<'a> {
+    bodies: Bodies<'a>,
     accept: &'a mut dyn FnMut(usize) -> bool,
     refused: usize,
     patience: u32,
@@ -207,15 +237,16 @@ impl Scan for Offers<'_> {
     }
 
     /// Breaks when patience runs out.
-    fn scan(&mut self, hunt: &Hunt<'_>, mut ranks: Range<usize>) -> ControlFlow<()> {
-        let Tier { grid, rivals, .. } = hunt.tier;
-        while let Some(rank) = ranks.next() {
-            let next = hunt.skip_friends(rank);
+    fn scan(&mut self, mut next: usize, last: Key) -> ControlFlow<()> {
+        let bodies @ Bodies { x, y, radii, keys, centre, .. } = &self.bodies;
+        while keys[next] <= last.0 {
+            let rank = next;
+            next = bodies.skip_friends(rank);
             if next > rank {
-                ranks.start = next;
                 continue;
             }
-            let gap = grid.position(rank).distance(hunt.centre) - rivals.radii[rank];
+            next += 1;
+            let gap = Vec2::new(x[rank], y[rank]).distance(*centre) - radii[rank];
             if gap < self.gap && rank != self.refused {
                 if (self.accept)(rank) {
                     (self.best, self.gap) = (Some(rank), gap);

@@ -39,8 +39,10 @@ impl Rivals {
             self.across * grid.rows().len().div_ceil(ROWS_IN_BLOCK),
             AtomicU16::default,
         );
-        let (ends, radii) =
-            (grid.split_by_band(&mut self.ends, 0), grid.split_by_band(&mut self.radii, 0.0));
+        let (ends, radii) = (
+            grid.split_by_band(&mut self.ends, grid.len() as u32),
+            grid.split_by_band(&mut self.radii, 0.0),
+        );
         (grid.bands(), ends, radii).into_par_iter().for_each(|(band, ends, radii)| {
             let ranks = grid.span(band);
             let labels = &grid.points.labels[ranks.clone()];
@@ -65,13 +67,6 @@ impl Rivals {
         });
     }
 
-    /// This rank if it is a rival's, or else the end of its run of friends. It may be the grid's length.
-    #[inline(always)]
-    pub fn skip_friends(&self, grid: &Grid, rank: usize, side: u8) -> usize {
-        let is_friend = Label(grid.points.labels[rank]).side() == side;
-        std::hint::select_unpredictable(is_friend, rank.max(self.ends[rank] as usize), rank)
-    }
-
     /// Rows that hold all the rivals within `reach` of a point; `None` if there are surely none.
     #[inline(always)]
     pub fn rows_near(
@@ -82,16 +77,25 @@ impl Rivals {
         side: u8,
     ) -> Option<RangeInclusive<usize>> {
         let (first, last) = (grid.row_at(centre.y - reach), grid.row_at(centre.y + reach));
+        let has_rival = |block: &AtomicU16| block.load(Relaxed) & !mark(side) != 0;
+        // In a melee there is nothing to leave out.
+        let home = grid.key_at(centre);
+        if has_rival(
+            &self.blocks[home.row() / ROWS_IN_BLOCK * self.across
+                + (home.column() / COLUMNS_IN_SECTION) as usize],
+        ) {
+            return Some(first..=last);
+        }
         let (left, right) = grid.columns_near(centre.x, reach).into_inner();
         let [left, right] = [left, right].map(|column| (column / COLUMNS_IN_SECTION) as usize);
-        let has_rival = |&block_row: &usize| {
+        let is_held = |&block_row: &usize| {
             let blocks =
                 self.blocks[block_row * self.across..].get(left..right + 1).unwrap_or_default();
-            blocks.iter().any(|block| block.load(Relaxed) & !mark(side) != 0)
+            blocks.iter().any(has_rival)
         };
         let mut block_rows = first / ROWS_IN_BLOCK..last / ROWS_IN_BLOCK + 1;
-        let low = block_rows.find(has_rival)?;
-        let high = block_rows.rfind(has_rival).unwrap_or(low);
+        let low = block_rows.find(is_held)?;
+        let high = block_rows.rfind(is_held).unwrap_or(low);
         Some(first.max(low * ROWS_IN_BLOCK)..=last.min((high + 1) * ROWS_IN_BLOCK - 1))
     }
 }
