@@ -1,5 +1,7 @@
 //! Gives each armed unit the nearest enemy that it may attack.
 
+use std::cell::Cell;
+
 use throng_ecs::{Commands, Entity, Fragment, World};
 use throng_math::{Vec2, max, min};
 use throng_sim::Time;
@@ -163,6 +165,7 @@ impl Hunter<'_> {
                 space.nearest_rival(position, sight + self.body.radius, self.side, 1, |_, _| true);
             return found.map(|index| self.field.unit(index));
         }
+        let was_refused = Cell::new(false);
         let within = |sight: f32, mut patience: u32, refusals: u32| {
             space.nearest_rival(
                 position,
@@ -177,12 +180,17 @@ impl Hunter<'_> {
                         && self.fog.shows(self.side, place, body.radius);
                     let is_target = is_candidate && self.can_engage(&body, range);
                     patience -= u32::from(is_candidate && !is_target);
+                    was_refused.set(was_refused.get() || !is_target);
                     is_target
                 },
             )
         };
-        let found = within(min(sight, FAR.0), u32::MAX, u32::MAX)
-            .or_else(|| (sight > FAR.0).then(|| within(sight, FAR.1, MAX_REFUSALS))?);
+        // For one who sees far, the nearest of all nearly always will do, or there is none.
+        let found = match (sight > FAR.0).then(|| within(sight, 1, 1)) {
+            Some(found) if !was_refused.get() => found,
+            _ => within(min(sight, FAR.0), u32::MAX, u32::MAX)
+                .or_else(|| (sight > FAR.0).then(|| within(sight, FAR.1, MAX_REFUSALS))?),
+        };
         found.map(|index| self.field.unit(index))
     }
 
@@ -201,8 +209,8 @@ impl Hunter<'_> {
     fn can_engage(&self, other: &Capsule, range: f32) -> bool {
         let ground = &*self.field.ground;
         has_shot(self.kind, &self.body, other, ground)
-            && (ground.is_open(self.body.position(), other.position(), self.kind)
-                || self.gap_to(other) <= range)
+            && (self.gap_to(other) <= range
+                || ground.is_open(self.body.position(), other.position(), self.kind))
     }
 
     #[inline]

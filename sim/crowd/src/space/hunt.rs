@@ -11,8 +11,11 @@ use fearless_simd::{dispatch, f32x8, u32x8};
 use throng_math::{Vec2, max};
 
 use super::{Label, Space, Tier};
-use crate::grid::{Key, Points};
+use crate::grid::{COLUMNS_IN_CELL, Key, Points};
 use crate::lanes::{LANES, Vectors};
+
+/// Most searches in a melee end within this many cells.
+const GLANCE: usize = 4;
 
 impl Space {
     /// The body whose edge is nearest to `centre`, and no more than `gap` from it, that is not of
@@ -73,12 +76,33 @@ trait Scan {
 impl Hunt<'_> {
     /// The nearest of those that are nearer than `gap`.
     fn nearest(&self, gap: f32, simd: crate::Simd) -> Option<Find> {
-        let rows = self.rows(gap)?;
         dispatch!(simd.level(), lanes => {
             let mut nearest = Nearest::new(lanes, Bodies::of(self), gap);
-            _ = self.cover(rows, &mut nearest);
+            if !self.glance(&mut nearest) {
+                _ = self.cover(self.rows(nearest.gap())?, &mut nearest);
+            }
             Some(nearest.find()).filter(|find| find.gap < gap)
         })
+    }
+
+    /// In a melee, scans a square of fixed size, in which no row waits for another. Says whether
+    /// that has settled the search.
+    #[inline(always)]
+    fn glance(&self, scan: &mut impl Scan) -> bool {
+        let (Tier { grid, class, rivals }, home) = (self.tier, self.tier.grid.key_at(self.centre));
+        if !rivals.are_in_block(home, self.side) {
+            return false;
+        }
+        let across = GLANCE as u32 * COLUMNS_IN_CELL;
+        let (left, right) = (home.column().saturating_sub(across), home.column() + across);
+        let first = home.row().saturating_sub(GLANCE);
+        for (row, number) in grid.rows()[first..grid.rows().len().min(home.row() + GLANCE + 1)]
+            .iter()
+            .zip(first as u32..)
+        {
+            _ = scan.scan(row.first_from(left), Key::new(number, right));
+        }
+        scan.gap() + class.greatest_radius <= (GLANCE as f32 - 0.01) * grid.cell_size()
     }
 
     /// The same among those that `accept` agrees to, when one has been `refused` already.

@@ -12,6 +12,7 @@ mod tier;
 use rayon::prelude::*;
 use throng_math::Vec2;
 
+use self::tier::Presence;
 pub(crate) use self::tier::{Class, Tier};
 use crate::grid::part_size;
 use crate::{Gait, Grid, Simd};
@@ -57,8 +58,8 @@ impl Label {
 pub struct Space {
     extent: Vec2,
     gaits: Vec<Gait>,
-    /// By gait: whether any body has it.
-    used: Vec<bool>,
+    /// By gait.
+    used: Vec<Presence>,
     /// By gait, for those in use.
     tier_of: Vec<usize>,
     /// In order of their least radius.
@@ -124,20 +125,30 @@ impl Space {
         }
     }
 
-    /// Keeps the labels of the bodies, and says which gaits they use.
-    fn label(&mut self, bodies: &[Body]) -> Vec<bool> {
+    /// Keeps the labels of the bodies, and says how many have each gait.
+    fn label(&mut self, bodies: &[Body]) -> Vec<Presence> {
         self.labels.resize(bodies.len(), Label::default());
         let (gaits, size) = (self.gaits.len(), part_size(bodies.len()));
-        let parts: Vec<Vec<bool>> = (self.labels.par_chunks_mut(size).zip(bodies.par_chunks(size)))
-            .map(|(labels, bodies)| {
-                let mut used = vec![false; gaits];
-                for (label, body) in labels.iter_mut().zip(bodies) {
-                    (*label, used[usize::from(body.gait)]) = (Label::of(body), true);
+        let parts: Vec<Vec<usize>> = (self
+            .labels
+            .par_chunks_mut(size)
+            .zip(bodies.par_chunks(size)))
+        .map(|(labels, bodies)| {
+            labels.iter_mut().zip(bodies).for_each(|(label, body)| *label = Label::of(body));
+            let mut counts = vec![0; gaits];
+            for run in labels.chunks(64) {
+                // Most runs are of one gait, and a vector loop shows that.
+                let first = run[0].gait();
+                match run.iter().fold(0, |others, label| others | (label.0 ^ run[0].0)) as u16 {
+                    0 => counts[first] += run.len(),
+                    _ => run.iter().for_each(|label| counts[label.gait()] += 1),
                 }
-                used
-            })
-            .collect();
-        (0..gaits).map(|gait| parts.iter().any(|used| used[gait])).collect()
+            }
+            counts
+        })
+        .collect();
+        let count = |gait: usize| parts.iter().map(|counts| counts[gait]).sum();
+        (0..gaits).map(|gait| Presence::of(count(gait), bodies.len())).collect()
     }
 
     fn find_members(&mut self) {
@@ -172,7 +183,7 @@ impl Space {
     /// The number of the tier of a gait; `None` if no body has it.
     #[inline]
     pub(crate) fn tier_of(&self, gait: usize) -> Option<usize> {
-        self.used.get(gait)?.then(|| self.tier_of[gait])
+        (*self.used.get(gait)? != Presence::None).then(|| self.tier_of[gait])
     }
 
     #[inline]

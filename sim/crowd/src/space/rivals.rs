@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use throng_math::Vec2;
 
 use super::Label;
-use crate::grid::{COLUMNS_IN_CELL, COLUMNS_IN_SECTION};
+use crate::grid::{COLUMNS_IN_CELL, COLUMNS_IN_SECTION, Key};
 use crate::{Gait, Grid};
 
 /// A block is square: a section of so many rows.
@@ -28,6 +28,11 @@ pub(super) struct Rivals {
 #[inline(always)]
 fn mark(side: u8) -> u16 {
     u16::from_le_bytes([side, !side])
+}
+
+#[inline(always)]
+fn has_rival(block: &AtomicU16, side: u8) -> bool {
+    block.load(Relaxed) & !mark(side) != 0
 }
 
 impl Rivals {
@@ -67,6 +72,14 @@ impl Rivals {
         });
     }
 
+    /// Whether the block with this key may hold a rival.
+    #[inline(always)]
+    pub fn are_in_block(&self, key: Key, side: u8) -> bool {
+        let (row, section) =
+            (key.row() / ROWS_IN_BLOCK, (key.column() / COLUMNS_IN_SECTION) as usize);
+        has_rival(&self.blocks[row * self.across + section], side)
+    }
+
     /// Rows that hold all the rivals within `reach` of a point; `None` if there are surely none.
     #[inline(always)]
     pub fn rows_near(
@@ -77,21 +90,12 @@ impl Rivals {
         side: u8,
     ) -> Option<RangeInclusive<usize>> {
         let (first, last) = (grid.row_at(centre.y - reach), grid.row_at(centre.y + reach));
-        let has_rival = |block: &AtomicU16| block.load(Relaxed) & !mark(side) != 0;
-        // In a melee there is nothing to leave out.
-        let home = grid.key_at(centre);
-        if has_rival(
-            &self.blocks[home.row() / ROWS_IN_BLOCK * self.across
-                + (home.column() / COLUMNS_IN_SECTION) as usize],
-        ) {
-            return Some(first..=last);
-        }
         let (left, right) = grid.columns_near(centre.x, reach).into_inner();
         let [left, right] = [left, right].map(|column| (column / COLUMNS_IN_SECTION) as usize);
         let is_held = |&block_row: &usize| {
             let blocks =
                 self.blocks[block_row * self.across..].get(left..right + 1).unwrap_or_default();
-            blocks.iter().any(has_rival)
+            blocks.iter().any(|block| has_rival(block, side))
         };
         let mut block_rows = first / ROWS_IN_BLOCK..last / ROWS_IN_BLOCK + 1;
         let low = block_rows.find(is_held)?;

@@ -8,6 +8,29 @@ use crate::{Gait, Grid};
 /// Within a tier, radii differ by no more than this factor, and so do the cells that they need.
 const SPREAD: f32 = 2.0;
 
+/// A gait is rare if fewer than one body in this many have it.
+const RARE: usize = 32;
+/// Rare gaits widen the cells of common ones by no more than this factor. One king must not slow an army.
+const WIDENING: f32 = 1.1;
+
+/// How many bodies have a gait.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Presence {
+    None,
+    Rare,
+    Common,
+}
+
+impl Presence {
+    pub fn of(count: usize, bodies: usize) -> Self {
+        match count {
+            0 => Self::None,
+            _ if count < bodies / RARE => Self::Rare,
+            _ => Self::Common,
+        }
+    }
+}
+
 /// The bodies of some gaits.
 #[derive(Debug)]
 pub(crate) struct Tier {
@@ -29,10 +52,12 @@ pub(crate) struct Class {
     pub lightness: f32,
     least_cell: f32,
     greatest_cell: f32,
+    /// The greatest cell that a common gait needs, or 0.
+    common_cell: f32,
 }
 
 impl Class {
-    fn of(gait: &Gait) -> Self {
+    fn of(gait: &Gait, presence: Presence) -> Self {
         // Contacts are solved after a step, so a cell has a step to spare.
         let cell = 2.0 * gait.radius + gait.speed;
         // A longer step makes a deeper overlap, which takes more iterations to undo.
@@ -46,6 +71,7 @@ impl Class {
             lightness: gait.inverse_mass * gait.radius,
             least_cell: cell,
             greatest_cell: cell,
+            common_cell: if presence == Presence::Common { cell } else { 0.0 },
         }
     }
 
@@ -58,22 +84,25 @@ impl Class {
             lightness: max(self.lightness, other.lightness),
             least_cell: min(self.least_cell, other.least_cell),
             greatest_cell: max(self.greatest_cell, other.greatest_cell),
+            common_cell: max(self.common_cell, other.common_cell),
             ..self
         };
         let is_narrow = both.greatest_radius <= SPREAD * both.least_radius
-            && both.greatest_cell <= SPREAD * both.least_cell;
+            && both.greatest_cell <= SPREAD * both.least_cell
+            && (both.common_cell == 0.0 || both.greatest_cell <= WIDENING * both.common_cell);
         (is_narrow && (self.flies, self.iterations) == (other.flies, other.iterations))
             .then_some(both)
     }
 }
 
 /// Empty tiers for the gaits that are `used`, and the number of each such gait's tier.
-pub(super) fn plan(extent: Vec2, gaits: &[Gait], used: &[bool]) -> (Vec<Tier>, Vec<usize>) {
-    let mut by_size: Vec<usize> = (0..gaits.len()).filter(|&gait| used[gait]).collect();
+pub(super) fn plan(extent: Vec2, gaits: &[Gait], used: &[Presence]) -> (Vec<Tier>, Vec<usize>) {
+    let mut by_size: Vec<usize> =
+        (0..gaits.len()).filter(|&gait| used[gait] != Presence::None).collect();
     by_size.sort_by(|&a, &b| gaits[a].radius.total_cmp(&gaits[b].radius));
     let (mut classes, mut tier_of) = (Vec::<Class>::new(), vec![0; gaits.len()]);
     for gait in by_size {
-        let own = Class::of(&gaits[gait]);
+        let own = Class::of(&gaits[gait], used[gait]);
         let fit = classes.iter().enumerate().find_map(|(at, class)| Some((at, class.join(own)?)));
         tier_of[gait] = fit.map_or(classes.len(), |(at, _)| at);
         match fit {
