@@ -297,6 +297,9 @@ fn deliver(releases: Vec<Releases>, world: &World, roster: &Roster) {
     let (mut hits, mut spawns) = (world.resource_mut::<Hits>(), world.resource_mut::<Spawns>());
     let (mut events, mut statistics) =
         (world.resource_mut::<Events>(), world.resource_mut::<Statistics>());
+    // The first blows of a battle fall together, and a queue that doubled for them would stay so.
+    hits.0.reserve_exact(releases.iter().map(|own| own.hits.len()).sum());
+    events.0.reserve_exact(releases.iter().map(|own| own.attacks.len() + own.hits.len()).sum());
     for mut own in releases {
         hits.0.append(&mut own.hits);
         spawns.launches.append(&mut own.launches);

@@ -40,8 +40,11 @@ impl Sightings {
     /// Adds those whom a unit sees. Larger ones come first, so they are never crowded out.
     #[inline]
     pub fn gather(&mut self, lookout: &Lookout<'_>) {
-        for tier in lookout.space.tiers().iter().rev() {
-            if tier.class.flies == lookout.gait.flies {
+        // Of a tier with no edge in sight, none would be minded.
+        let near =
+            lookout.space.near(lookout.position, lookout.gait.radius + SIGHT * lookout.speed);
+        for (number, tier) in lookout.space.tiers().iter().enumerate().rev() {
+            if near.has_tier(number) && tier.class.flies == lookout.gait.flies {
                 self.gather_in(tier, lookout);
             }
         }

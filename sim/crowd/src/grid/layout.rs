@@ -34,7 +34,7 @@ impl Key {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Layout {
+pub(crate) struct Layout {
     pub cell: f32,
     /// These two are for columns along `x`, and rows along `y`.
     per_metre: Vec2,
@@ -60,6 +60,12 @@ impl Layout {
     #[inline(always)]
     pub fn column(self, x: f32) -> u32 {
         whole_number(x * self.per_metre.x, self.last.x)
+    }
+
+    /// The number of the cell, along a row.
+    #[inline(always)]
+    pub fn cell_column(self, x: f32) -> usize {
+        (self.column(x) / COLUMNS_IN_CELL) as usize
     }
 
     #[inline(always)]

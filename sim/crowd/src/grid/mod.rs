@@ -14,8 +14,8 @@ use throng_math::Vec2;
 
 use self::build::Part;
 pub(crate) use self::build::part_size;
-use self::layout::Layout;
-pub(crate) use self::layout::{COLUMNS_IN_CELL, Key};
+
+pub(crate) use self::layout::{COLUMNS_IN_CELL, Key, Layout};
 pub(crate) use self::row::{COLUMNS_IN_SECTION, Row};
 
 /// The spare elements at the end of an array by rank, so that a whole vector can be loaded at any rank.

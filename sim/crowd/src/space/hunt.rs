@@ -32,8 +32,13 @@ impl Space {
         patience: u32,
         mut accept: impl FnMut(usize, Vec2) -> bool,
     ) -> Option<usize> {
-        let (mut best, mut gap) = (None, gap.next_up());
-        for tier @ Tier { grid, .. } in &self.tiers {
+        let (mut best, mut gap, near) = (None, gap.next_up(), self.near(centre, gap));
+        let tiers = self
+            .tiers
+            .iter()
+            .enumerate()
+            .filter(|&(number, _)| near.has_rival(side) & near.has_tier(number));
+        for (_, tier @ Tier { grid, .. }) in tiers {
             let hunt = Hunt { tier, centre, side };
             let Some(first) = hunt.nearest(gap, self.simd) else { continue };
             let mut accept = |rank: usize| accept(grid.index(rank), grid.position(rank));

@@ -4,6 +4,7 @@
 //! follow from the bodies of the last build alone, never from those before.
 
 mod hunt;
+mod overview;
 mod queries;
 mod read_ahead;
 mod rivals;
@@ -12,6 +13,7 @@ mod tier;
 use rayon::prelude::*;
 use throng_math::Vec2;
 
+use self::overview::{Overview, Square};
 use self::tier::Presence;
 pub(crate) use self::tier::{Class, Tier};
 use crate::grid::part_size;
@@ -68,6 +70,7 @@ pub struct Space {
     labels: Vec<Label>,
     /// By part of the input, and then by tier: the indices of its bodies. One tier needs none.
     members: Vec<Vec<Vec<u32>>>,
+    overview: Overview,
     simd: Simd,
 }
 
@@ -83,8 +86,18 @@ impl Space {
             let is_finite = (2.0 * gait.radius + gait.speed).is_finite();
             assert!(gait.radius > 0.0 && gait.speed >= 0.0 && is_finite, "{gait:?}");
         }
-        let (used, tier_of, tiers, labels, members) = Default::default();
-        Self { extent, gaits: gaits.to_vec(), used, tier_of, tiers, labels, members, simd }
+        let (used, tier_of, tiers, labels, members, overview) = Default::default();
+        Self {
+            extent,
+            gaits: gaits.to_vec(),
+            used,
+            tier_of,
+            tiers,
+            labels,
+            members,
+            overview,
+            simd,
+        }
     }
 
     /// The side of a cell in the grid of the smallest bodies, if there are any.
@@ -114,6 +127,7 @@ impl Space {
             });
         }
         self.tiers.par_iter_mut().for_each(|tier| tier.rivals.build(&tier.grid, &self.gaits));
+        self.overview.build(self.extent, &self.tiers);
     }
 
     /// A function that numbers positions in the order of the fullest tier. Bodies sorted by it are
@@ -163,6 +177,12 @@ impl Space {
                 members[tier_of[label.gait()]].push(index);
             }
         });
+    }
+
+    /// What may have an edge within `gap` of a point.
+    #[inline]
+    pub(crate) fn near(&self, centre: Vec2, gap: f32) -> Square {
+        self.overview.near(centre, gap)
     }
 
     #[inline]

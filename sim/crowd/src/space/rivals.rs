@@ -11,7 +11,7 @@ use crate::grid::{COLUMNS_IN_CELL, COLUMNS_IN_SECTION, Key};
 use crate::{Gait, Grid};
 
 /// A block is square: a section of so many rows.
-const ROWS_IN_BLOCK: usize = (COLUMNS_IN_SECTION / COLUMNS_IN_CELL) as usize;
+pub(super) const ROWS_IN_BLOCK: usize = (COLUMNS_IN_SECTION / COLUMNS_IN_CELL) as usize;
 
 #[derive(Debug, Default)]
 pub(super) struct Rivals {
@@ -30,9 +30,10 @@ fn mark(side: u8) -> u16 {
     u16::from_le_bytes([side, !side])
 }
 
+/// Whether a union of marks has one that is not this side's.
 #[inline(always)]
-fn has_rival(block: &AtomicU16, side: u8) -> bool {
-    block.load(Relaxed) & !mark(side) != 0
+pub(super) fn is_rival(marks: u16, side: u8) -> bool {
+    marks & !mark(side) != 0
 }
 
 impl Rivals {
@@ -72,12 +73,20 @@ impl Rivals {
         });
     }
 
+    /// The corner, in blocks, and the marks of each that holds a body.
+    pub fn blocks(&self) -> impl Iterator<Item = (Vec2, u16)> {
+        let all = self.blocks.iter().map(|block| block.load(Relaxed)).enumerate();
+        all.filter(|&(_, marks)| marks != 0).map(|(at, marks)| {
+            (Vec2::new((at % self.across) as f32, (at / self.across) as f32), marks)
+        })
+    }
+
     /// Whether the block with this key may hold a rival.
     #[inline(always)]
     pub fn are_in_block(&self, key: Key, side: u8) -> bool {
         let (row, section) =
             (key.row() / ROWS_IN_BLOCK, (key.column() / COLUMNS_IN_SECTION) as usize);
-        has_rival(&self.blocks[row * self.across + section], side)
+        is_rival(self.blocks[row * self.across + section].load(Relaxed), side)
     }
 
     /// Rows that hold all the rivals within `reach` of a point; `None` if there are surely none.
@@ -95,7 +104,7 @@ impl Rivals {
         let is_held = |&block_row: &usize| {
             let blocks =
                 self.blocks[block_row * self.across..].get(left..right + 1).unwrap_or_default();
-            blocks.iter().any(|block| has_rival(block, side))
+            blocks.iter().any(|block| is_rival(block.load(Relaxed), side))
         };
         let mut block_rows = first / ROWS_IN_BLOCK..last / ROWS_IN_BLOCK + 1;
         let low = block_rows.find(is_held)?;
