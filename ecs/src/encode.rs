@@ -1,5 +1,7 @@
 //! The canonical bytes of values that own heap data.
 
+use std::sync::Arc;
+
 use crate::{Plain, Scalar};
 
 /// One encoding per value, the same on every machine. Resources are hashed, and orders kept, in it.
@@ -101,6 +103,17 @@ impl<T: Encode> Encode for Option<T> {
 
     fn decode(input: &mut &[u8]) -> Option<Self> {
         Some(if bool::decode(input)? { Some(T::decode(input)?) } else { None })
+    }
+}
+
+/// The value alone, so what was shared is not once it is decoded.
+impl<T: Encode> Encode for Arc<T> {
+    fn encode(&self, output: &mut Vec<u8>) {
+        T::encode(self, output);
+    }
+
+    fn decode(input: &mut &[u8]) -> Option<Self> {
+        T::decode(input).map(Self::new)
     }
 }
 

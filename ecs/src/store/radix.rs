@@ -48,6 +48,8 @@ impl Radix {
             self.pass(len, shift);
             unsorted &= !((DIGITS as u32 - 1) << shift);
         }
+        // Moving the rows takes more memory, and this would add to its peak.
+        self.spare = List::default();
         &self.list.origins[..len]
     }
 

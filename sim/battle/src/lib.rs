@@ -92,4 +92,4 @@ pub use unit::{Activity, Health, Identity, Kind, Position, Team, Timer};
 struct Manual;
 
 /// Goes up whenever a change to the engine changes the hash of an unchanged scenario.
-pub const RULES_VERSION: u32 = 5;
+pub const RULES_VERSION: u32 = 6;

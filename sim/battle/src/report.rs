@@ -235,7 +235,7 @@ pub(crate) fn for_each_unit(world: &World, roster: &Roster, mut visit: impl FnMu
             velocity: stride.velocity * roster.rate(),
             radius: kind.gait.radius,
             health: health.0,
-            range: kind.weapon.map(|weapon| weapon.range),
+            range: kind.weapon.as_ref().map(|weapon| weapon.range),
             activity,
         });
     }

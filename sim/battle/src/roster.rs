@@ -2,6 +2,7 @@
 
 use std::f32::consts::PI;
 use std::ops::Index;
+use std::sync::Arc;
 
 use throng_crowd::{Gait, Turn};
 use throng_ecs::{Resource, Template, World};
@@ -57,7 +58,7 @@ pub(crate) struct KindRules {
 }
 
 /// An attack, with its times in ticks.
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub(crate) struct Weapon {
     pub range: f32,
     pub leeway: f32,
@@ -68,7 +69,7 @@ pub(crate) struct Weapon {
     pub rest: u32,
     pub suicide: bool,
     pub projectile: Option<u16>,
-    pub damage: Option<Damage>,
+    pub damage: Option<Arc<Damage>>,
 }
 
 /// The name of a unit type that cannot be used, and why.
@@ -159,7 +160,7 @@ impl Roster {
             gait,
             turn: Turn::new(gait.turn),
             height: spec.body_height(),
-            sight: max(spec.sight, weapon.map_or(0.0, |weapon| weapon.range)),
+            sight: max(spec.sight, weapon.as_ref().map_or(0.0, |weapon| weapon.range)),
             look_period: looks.unwrap_or(Turns::PERIOD),
             cosine: (angle < 360.0).then(|| cos(0.5 * angle.to_radians())),
             takes_any: angle >= 360.0 && spec.targeting.height.is_none() && !prey.contains(&false),
@@ -196,7 +197,7 @@ impl Roster {
             rest: recover + cooldown,
             suicide: attack.suicide,
             projectile: attack.projectile.as_ref().and_then(|name| number(&self.projectiles, name)),
-            damage: attack.damage,
+            damage: attack.damage.map(Arc::new),
         })
     }
 

@@ -1,6 +1,8 @@
 //! Drains the queue of hits. All of a tick's hits were struck before any lands, so two units can
 //! kill each other.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 use throng_ecs::{Commands, Encode, Entity, Resource, World};
 use throng_math::{Purpose, Random, Vec2, Vec3, max};
@@ -30,20 +32,27 @@ impl Hits {
         direction: Vec2,
         damage: Damage,
     ) {
-        let damage = Damage { radius: 0.0, beam: 0.0, ..damage.bounded() };
+        let damage = Arc::new(Damage { radius: 0.0, beam: 0.0, ..damage.bounded() });
         self.0.push(Hit { damage, by, victim, at: Vec3::ZERO, direction: direction.extend(0.0) });
     }
 
     /// Hits all within the damage's radius of a point, or on its beam from there along `direction`.
     /// With no attacker, it spares nobody.
     pub fn blast(&mut self, by: Option<Identity>, at: Vec3, direction: Vec3, damage: Damage) {
-        self.0.push(Hit { damage: damage.bounded(), by, victim: Entity::NONE, at, direction });
+        self.0.push(Hit {
+            damage: Arc::new(damage.bounded()),
+            by,
+            victim: Entity::NONE,
+            at,
+            direction,
+        });
     }
 }
 
-#[derive(Clone, Copy, Debug, Encode)]
+#[derive(Clone, Debug, Encode)]
 pub(crate) struct Hit {
-    pub damage: Damage,
+    /// Shared with the weapon, as it is three times the size of all the rest.
+    pub damage: Arc<Damage>,
     pub by: Option<Identity>,
     /// For damage with no area.
     pub victim: Entity,
@@ -129,7 +138,7 @@ fn wounds_of<'h>(
             blow,
             by,
             elements: Elements::of([damage.fire, damage.ice, damage.poison]),
-            more: has_more.then_some(damage),
+            more: has_more.then_some(&**damage),
         };
         if damage.has_area() {
             wounds.extend(hit.spread(field).into_iter().map(wound));
@@ -147,7 +156,7 @@ fn wounds_of<'h>(
 impl Hit {
     /// The victims of damage with an area.
     fn spread(&self, field: &Battlefield<'_>) -> Vec<Blow> {
-        let Damage { radius, beam, falloff, friendly_fire, .. } = self.damage;
+        let Damage { radius, beam, falloff, friendly_fire, .. } = *self.damage;
         let is_harmed = |unit: Identity| {
             self.by.is_none_or(|by| {
                 by.entity != unit.entity && (friendly_fire || !field.are_allies(by.team, unit.team))

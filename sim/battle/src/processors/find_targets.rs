@@ -49,7 +49,7 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
     let (roster, tick) = (&*field.roster, world.resource::<Time>().tick());
     let (directory, is_foggy) = (Directory::new(world, roster), fog.is_on());
     let turns_of = |kind: &KindRules| {
-        kind.weapon.map(|_| Turns::new(roster.rules.seed, tick, kind.look_period))
+        kind.weapon.as_ref().map(|_| Turns::new(roster.rules.seed, tick, kind.look_period))
     };
     let turns: Vec<Option<Turns>> = roster.kinds.iter().map(turns_of).collect();
     let mut units = world.query::<(
@@ -139,7 +139,7 @@ struct Hunter<'a> {
 impl Hunter<'_> {
     #[inline]
     fn choose(&self, task: Option<&Task>, directory: &Directory<'_>) -> Option<Target> {
-        let (range, cell) = (self.kind.weapon?.range, self.field.ground.cell);
+        let (range, cell) = (self.kind.weapon.as_ref()?.range, self.field.ground.cell);
         // A hunt's route ends in the enemy's cell, so a hunter must see across one.
         let far_sight = max(self.kind.sight, 1.5 * cell);
         let (unit, body) = match task {

@@ -115,7 +115,7 @@ pub(crate) fn fly_among(
         let (name, spec) = &roster.projectiles[projectile.sort as usize];
         let hit = |victim| {
             projectile.damage(spec, &field).map(|damage| Hit {
-                damage,
+                damage: damage.into(),
                 by: Some(by),
                 victim,
                 at,
@@ -171,7 +171,8 @@ impl Projectile {
     }
 
     fn damage(&self, spec: &ProjectileType, field: &Battlefield<'_>) -> Option<Damage> {
-        spec.damage.or_else(|| field.roster[self.by.kind].weapon?.damage)
+        spec.damage
+            .or_else(|| field.roster[self.by.kind].weapon.as_ref()?.damage.as_deref().copied())
     }
 
     fn fly(

@@ -37,7 +37,11 @@ pub(super) fn solve_band<S: Simd, const FELT: bool>(
         let (batch, own) = (first..ranks.end.min(first + LANES), columns.load(simd, first));
         let mut sums = Sums::new(simd);
         for &step in steps.unwrap_or_default() {
-            sums.meet::<FELT>(simd, &own, &columns.load(simd, step as usize));
+            sums.meet::<FELT>(
+                simd,
+                &own,
+                &columns.load(simd, first.wrapping_add_signed(step.into())),
+            );
         }
         // Piles, fixed balls and balls on one point are rare, and are left to the scalar path.
         if steps.is_some() && sums.are_regular(&own, batch.len()) {

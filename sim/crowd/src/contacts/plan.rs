@@ -13,7 +13,8 @@ use crate::lanes::LANES;
 /// shown the one that many places on. A batch's steps rise, and leave out its own first rank.
 #[derive(Debug, Default)]
 pub(super) struct Plan {
-    steps: Vec<u32>,
+    /// Each is counted from its batch's first rank.
+    steps: Vec<i16>,
     /// By batch: how many steps it has, or [`IRREGULAR`].
     counts: Vec<u16>,
 }
@@ -21,6 +22,8 @@ pub(super) struct Plan {
 const IRREGULAR: u16 = u16::MAX;
 /// Steps are written this many at a time, and those too many are written over.
 const STRIDE: usize = 16;
+/// The most ranks between a batch and a step.
+const FARTHEST: usize = i16::MAX as usize;
 const REACH: i32 = COLUMNS_IN_CELL as i32;
 
 impl Plan {
@@ -38,23 +41,25 @@ impl Plan {
                 self.counts.push(IRREGULAR);
                 continue;
             };
-            if below.len().max(own.len()).max(above.len()) > pile {
+            let is_far =
+                (first - below.start.min(first)).max(above.end.saturating_sub(first)) > FARTHEST;
+            if is_far || below.len().max(own.len()).max(above.len()) > pile {
                 self.counts.push(IRREGULAR);
                 continue;
             }
             // Where rows are short, windows overlap. No step may be taken twice.
             let start = end;
-            self.add(&mut end, below.start..below.end.min(own.start));
-            self.add(&mut end, own.start..first);
-            self.add(&mut end, first + 1..own.end);
-            self.add(&mut end, above.start.max(own.end)..above.end);
+            self.add(&mut end, first, below.start..below.end.min(own.start));
+            self.add(&mut end, first, own.start..first);
+            self.add(&mut end, first, first + 1..own.end);
+            self.add(&mut end, first, above.start.max(own.end)..above.end);
             self.counts.push((end - start) as u16);
         }
     }
 
     /// The steps of each batch; `None` for one that is left to the scalar path.
     #[inline(always)]
-    pub fn batches(&self) -> impl Iterator<Item = Option<&[u32]>> {
+    pub fn batches(&self) -> impl Iterator<Item = Option<&[i16]>> {
         let mut steps = &self.steps[..];
         self.counts
             .iter()
@@ -62,7 +67,7 @@ impl Plan {
     }
 
     #[inline(always)]
-    fn add(&mut self, end: &mut usize, steps: Range<usize>) {
+    fn add(&mut self, end: &mut usize, first: usize, steps: Range<usize>) {
         let count = steps.len();
         if self.steps.len() < *end + count + STRIDE {
             let length = *end + count + 32 * STRIDE;
@@ -72,7 +77,7 @@ impl Plan {
         let mut done = 0;
         loop {
             for (step, ahead) in self.steps[*end + done..][..STRIDE].iter_mut().zip(0..) {
-                *step = (steps.start + done) as u32 + ahead;
+                *step = ((steps.start + done).wrapping_sub(first) as i16).wrapping_add(ahead);
             }
             done += STRIDE;
             if done >= count {
