@@ -1,7 +1,6 @@
 //! The story of the built-in `siege`, stage by stage.
 
 use throng_battle::{Battle, Cause, Event, Outcome, Scenario, Simd, Team};
-use throng_ecs::Entity;
 use throng_flow::Cell;
 use throng_math::{Vec2, max, vec2};
 use throng_physics::destruction::{BreakEvents, read_leaves};
@@ -41,13 +40,19 @@ fn attackers_past(battle: &Battle, gate: Vec2) -> usize {
     count
 }
 
-/// Whether the swordsmen's flow field leads from before the gate to behind it.
+/// Whether the route of a swordsman who is outside leads from where he stands to behind the wall.
+/// Rubble can bury any fixed place to start from, so it asks ten of the men.
 fn leads_in(battle: &Battle, gate: Vec2) -> bool {
-    let mut swordsman = Entity::NONE;
-    battle.for_each_unit(|it| swordsman = if it.kind == "swordsman" { it.id } else { swordsman });
-    let step = |&place: &Vec2| Some(place + 0.25 * battle.flow_at(swordsman, place)?);
-    let mut way = std::iter::successors(Some(gate - vec2(3.0, 0.0)), step).take(100);
-    way.any(|place| place.x > gate.x + 2.0)
+    let mut outside = Vec::new();
+    battle.for_each_unit(|it| {
+        if it.kind == "swordsman" && it.position.x < gate.x - 2.0 {
+            outside.push((it.id, vec2(it.position.x, it.position.y)));
+        }
+    });
+    outside.iter().step_by(outside.len() / 10 + 1).any(|&(swordsman, start)| {
+        let step = |&place: &Vec2| Some(place + 0.25 * battle.flow_at(swordsman, place)?);
+        std::iter::successors(Some(start), step).take(300).any(|place| place.x > gate.x + 2.0)
+    })
 }
 
 #[test]
