@@ -194,3 +194,58 @@ fn the_work_for_each_ball_of_a_pile_does_not_grow_with_the_pile() {
         assert!((0.1..=64.1).contains(&(load / 0.4 / 50_000.0)), "{method:?}: {load}");
     }
 }
+
+/// Checks a crowd's first iteration against brute force, and its third on every instruction set.
+fn check_every_path(crowd: &Crowd, extent: Vec2, name: &str) {
+    let mut grid = Grid::new(extent, 1.0);
+    grid.build(&crowd.positions);
+    let solve =
+        |simd, iterations| crowd.solve(&grid, &mut Solver::new(Method::Jacobi, iterations, simd));
+    let (moved, mut touching) = (solve(Simd::OFF, 1).0, 0);
+    for (ball, &start) in crowd.positions.iter().enumerate() {
+        let all = crowd.corrections(ball);
+        let mean = all.iter().sum::<Vec2>() / all.len().max(1) as f32;
+        // Far from the origin, one rounding is a quarter of a millimetre.
+        assert!(moved[ball].distance(start + mean) < 1e-3, "{name}: ball {ball}");
+        touching += usize::from(!all.is_empty());
+    }
+    assert!(2 * touching > moved.len(), "{name}: only {touching} touch");
+    let expected = bits(&solve(Simd::OFF, 3));
+    for simd in Simd::available() {
+        assert!(bits(&solve(simd, 3)) == expected, "{name}: {}", simd.name());
+    }
+}
+
+/// A batch of a narrow column spans several rows, so the rows of its candidates overlap.
+#[test]
+fn narrow_columns_give_the_same_bits_on_every_instruction_set() {
+    for across in 1..=5 {
+        for (spacing, lean) in [(0.3, 0.0), (0.55, 0.0), (0.6, 0.3), (0.6, -0.1)] {
+            let mut crowd = Crowd::random(2 * across as u64 + 1, 150 * across + 3, 1.0);
+            let random = &mut Random::new(across as u64, 0, 0, Purpose::new("column"));
+            for (at, position) in crowd.positions.iter_mut().enumerate() {
+                let (column, row) = ((at % across) as f32, (at / across) as f32);
+                let place = vec2(column + lean * row, row) * spacing;
+                *position = vec2(15.0, 1.0) + place + random.direction() * 0.1;
+            }
+            check_every_path(&crowd, vec2(200.0, 200.0), &format!("{across} at {spacing}, {lean}"));
+        }
+    }
+}
+
+/// One batch can hold balls of several clumps, with empty rows and sections between them.
+#[test]
+fn clumps_that_are_far_apart_give_the_same_bits_on_every_instruction_set() {
+    for size in [3, 7, 13, 60] {
+        for extent in [vec2(3000.0, 3000.0), vec2(3000.0, 3.0), vec2(3.0, 3000.0)] {
+            let mut crowd = Crowd::random(2 * size as u64 + 1, 600, 1.0);
+            let random = &mut Random::new(size as u64, 0, 0, Purpose::new("clumps"));
+            for clump in crowd.positions.chunks_mut(size) {
+                let mut point = || vec2(random.fraction(), random.fraction());
+                let corner = point() * extent;
+                clump.fill_with(|| corner + point() * 0.5 * (size as f32).sqrt());
+            }
+            check_every_path(&crowd, extent, &format!("{size} on {extent}"));
+        }
+    }
+}

@@ -136,3 +136,75 @@ fn what_is_not_finite_is_never_found_and_finds_nothing() {
     assert_eq!(space.nearest_rival(Vec2::NAN, 9.0, 1, 9, |_, _| true), None);
     space.along(Vec2::NAN, Vec2::ONE, 1.0, |index| panic!("found {index}"));
 }
+
+/// Checks `nearest_rival` from each centre against brute force, with one answer on every
+/// instruction set. Returns how many of the searches found a rival.
+fn check_rivals(extent: Vec2, bodies: &[Body], centres: &[Vec2], sights: &[f32]) -> usize {
+    let spaces = Simd::available().into_iter().map(|simd| {
+        let mut space = Space::new(extent, &RADII.map(|radius| Gait::new(radius, 0.2)), simd);
+        space.build(bodies);
+        (simd.name(), space)
+    });
+    let (spaces, mut found) = (spaces.collect::<Vec<_>>(), 0);
+    for (number, &centre) in centres.iter().enumerate() {
+        let side = bodies[number % bodies.len()].side;
+        let gap =
+            |at: usize| bodies[at].position.distance(centre) - RADII[usize::from(bodies[at].gait)];
+        // A refusal of the nearest takes another path.
+        for (&sight, refused) in sights.iter().flat_map(|sight| [(sight, 0), (sight, 2)]) {
+            let accept = |at: usize| at % 3 >= refused;
+            let is_fit = |&at: &usize| bodies[at].side != side && accept(at) && gap(at) <= sight;
+            let least = (0..bodies.len()).filter(is_fit).map(gap).min_by(f32::total_cmp);
+            let search = |space: &Space| {
+                space.nearest_rival(centre, sight, side, u32::MAX, |at, _| accept(at))
+            };
+            let (rival, case) = (search(&spaces[0].1), (centre, sight, side, refused));
+            assert!(rival.iter().all(is_fit), "{case:?}");
+            assert_eq!(rival.map(gap), least, "{case:?}");
+            for (name, space) in &spaces {
+                assert_eq!(search(space), rival, "{name}: {case:?}");
+            }
+            found += usize::from(rival.is_some());
+        }
+    }
+    found
+}
+
+#[test]
+fn ties_between_rivals_on_a_lattice_fall_the_same_way_on_every_instruction_set() {
+    let random = &mut Random::new(1, 0, 0, Purpose::new("test"));
+    for (across, spacing) in [(1, 1.0), (3, 0.25), (9, 1.0), (40, 0.5), (40, 2.0)] {
+        let place = |at: u32| vec2((at % across) as f32, (at / across) as f32) * spacing;
+        // Each place has two bodies.
+        let body = |at| Body { position: place(at / 2), gait: 0, side: random.below(2) as u8 };
+        let bodies: Vec<Body> = (0..40 * across).map(body).collect();
+        let centre =
+            |at: u32| place(random.below(20 * across)) + place(at % 2 * (across + 1)) / 2.0;
+        let centres: Vec<Vec2> = (0..100).map(centre).collect();
+        assert!(check_rivals(EXTENT, &bodies, &centres, &[0.0, 0.6, 1.6, 30.0]) > 300);
+    }
+}
+
+#[test]
+fn the_nearest_rival_is_found_from_afar_among_many_sides_on_wide_and_sparse_maps() {
+    let random = &mut Random::new(2, 0, 0, Purpose::new("test"));
+    for extent in [EXTENT, vec2(4000.0, 30.0), vec2(30.0, 4000.0), vec2(16_000.0, 9000.0)] {
+        for (count, sides, gaits) in [(9, 2, 1), (60, 256, 7), (1500, 2, 1), (1500, 256, 3)] {
+            let point = |random: &mut Random| {
+                vec2(random.between(-0.05, 1.05), random.between(-0.05, 1.05)) * extent
+            };
+            // In clumps of one side, which a search steps over.
+            let clump = |random: &mut Random| (point(random), random.below(sides) as u8);
+            let clumps: Vec<_> = (0..count / 20 + 9).map(|_| clump(random)).collect();
+            let body = |&(middle, side): &(Vec2, u8)| {
+                let position = middle + random.direction() * random.between(0.0, 4.0);
+                Body { position, gait: random.below(gaits) as u16, side }
+            };
+            let bodies: Vec<Body> = clumps.iter().cycle().take(count).map(body).collect();
+            let mut centres: Vec<Vec2> = bodies.iter().take(20).map(|it| it.position).collect();
+            centres.extend((0..20).map(|_| point(random)));
+            let found = check_rivals(extent, &bodies, &centres, &[3.0, 40.0, 700.0, 1e5]);
+            assert!(found >= centres.len(), "{extent}, {count}: {found}");
+        }
+    }
+}

@@ -5,8 +5,18 @@ use throng_math::vec2;
 
 use crate::troop::{Troop, by_side, soldier};
 
-/// Two crowds of mixed sizes meet among pillars, with a pile between them.
 fn melee(simd: Simd, method: Method, threads: usize, starts_afresh: bool) -> String {
+    melee_in_runs(&[usize::MAX], simd, method, threads, starts_afresh)
+}
+
+/// Two crowds of mixed sizes meet among pillars, with a pile between them.
+fn melee_in_runs(
+    cuts: &'static [usize],
+    simd: Simd,
+    method: Method,
+    threads: usize,
+    starts_afresh: bool,
+) -> String {
     let mut gaits =
         [soldier(), Gait::new(0.2, 0.2), Gait::new(3.0, 0.3), Gait::new(0.5, 0.2), soldier()];
     gaits[4].flies = true;
@@ -18,6 +28,7 @@ fn melee(simd: Simd, method: Method, threads: usize, starts_afresh: bool) -> Str
     troop.add_block(4, 0, vec2(50.0, 30.0), [10, 10], 0.7);
     (0..300).for_each(|at| troop.add(at % 5, 0, vec2(90.0, 40.0)));
     troop.space = Space::new(troop.walls.extent(), &gaits, simd);
+    troop.cuts = cuts;
     rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
         for tick in 0..50 {
             if starts_afresh {
@@ -44,6 +55,15 @@ fn every_instruction_set_and_thread_count_gives_the_same_bits() {
             "{} on {threads}",
             simd.name()
         );
+    }
+}
+
+#[test]
+fn how_the_units_are_cut_into_runs_changes_no_bit() {
+    let expected = melee(Simd::detect(), Method::Jacobi, 1, false);
+    let cuts: [&[usize]; 3] = [&[1], &[7, 0, 9, 8, 3, 64, 65, 250], &[1023]];
+    for (cuts, simd) in cuts.into_iter().zip([Simd::detect(), Simd::detect(), Simd::OFF]) {
+        assert!(melee_in_runs(cuts, simd, Method::Jacobi, 1, false) == expected, "{cuts:?}");
     }
 }
 

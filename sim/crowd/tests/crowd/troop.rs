@@ -1,5 +1,7 @@
 //! The least caller of a [`Crowd`].
 
+use std::ops::Range;
+
 use throng_crowd::{Ball, Body, Course, Crowd, Gait, Look, Motion, Simd, Space, Walkers, Walls};
 use throng_math::{Vec2, vec2};
 
@@ -26,6 +28,8 @@ pub struct Troop {
     pub gaits: Vec<Gait>,
     pub space: Space,
     pub crowd: Crowd,
+    /// The lengths of the runs into which the units are cut, over and over.
+    pub cuts: &'static [usize],
     ticks: usize,
 }
 
@@ -34,7 +38,8 @@ impl Troop {
     pub fn new(gaits: &[Gait], is_solid: impl Fn(u32, u32) -> bool) -> Self {
         let walls = Walls::new(100, 50, 2.0, is_solid);
         let (space, crowd) = (Space::new(walls.extent(), gaits, Simd::detect()), Crowd::new());
-        Self { units: Vec::new(), walls, gaits: gaits.to_vec(), space, crowd, ticks: 0 }
+        let (units, gaits) = (Vec::new(), gaits.to_vec());
+        Self { units, walls, gaits, space, crowd, cuts: &[usize::MAX], ticks: 0 }
     }
 
     pub fn in_the_open(gaits: &[Gait]) -> Self {
@@ -85,12 +90,12 @@ impl Troop {
         let (mut positions, mut facings, mut motions): (Vec<_>, Vec<_>, Vec<_>) =
             self.units.iter().map(|it| (it.position, it.facing, it.motion)).collect();
         let mut balls = vec![Ball::default(); self.units.len()];
-        tick.step(
-            Walkers::new(0, &mut positions, &mut facings, &mut motions),
-            &courses,
-            &mut balls,
-        );
-        tick.solve(&balls).settle(Walkers::new(0, &mut positions, &mut facings, &mut motions));
+        let mut columns = (&mut positions[..], &mut facings[..], &mut motions[..]);
+        for run in runs(self.cuts, balls.len()) {
+            tick.step(walkers(&mut columns, run.clone()), &courses, &mut balls[run]);
+        }
+        let solved = tick.solve(&balls);
+        runs(self.cuts, balls.len()).for_each(|run| solved.settle(walkers(&mut columns, run)));
         for (at, unit) in self.units.iter_mut().enumerate() {
             (unit.position, unit.facing, unit.motion) = (positions[at], facings[at], motions[at]);
         }
@@ -118,6 +123,26 @@ impl Troop {
         let body = |&Unit { position, gait, side, .. }: &Unit| Body { position, gait, side };
         self.space.build(&self.units.iter().map(body).collect::<Vec<_>>());
     }
+}
+
+fn runs(cuts: &[usize], count: usize) -> impl Iterator<Item = Range<usize>> {
+    cuts.iter().cycle().scan(0, move |end, &length| {
+        let start = *end;
+        *end += length.min(count - start);
+        (start < count).then_some(start..*end)
+    })
+}
+
+fn walkers<'a>(
+    (positions, facings, motions): &'a mut (&mut [Vec2], &mut [Vec2], &mut [Motion]),
+    run: Range<usize>,
+) -> Walkers<'a> {
+    Walkers::new(
+        run.start,
+        &mut positions[run.clone()],
+        &mut facings[run.clone()],
+        &mut motions[run],
+    )
 }
 
 /// Side 0 goes east, side 1 west, and the rest stand.
