@@ -106,6 +106,19 @@ impl<'a> Tick<'a> {
         solver.solve(legs.space, balls, method, iterations);
         Solved { legs, solver }
     }
+
+    /// The same, with Jacobi's iterations within each tier on a GPU, and so [with other bits](crate::gpu).
+    ///
+    /// The CPU still solves contacts between tiers, and Gauss-Seidel. If the GPU fails, the CPU does
+    /// the rest, and `contacts` says why.
+    #[cfg(feature = "gpu")]
+    pub fn solve_on(self, contacts: &mut crate::gpu::Contacts, balls: &[Ball]) -> Solved<'a> {
+        let Self { legs, method: Method::Jacobi, iterations, solver } = self else {
+            return self.solve(balls);
+        };
+        solver.solve_on((contacts, legs.walls.extent()), legs.space, balls, iterations);
+        Solved { legs, solver }
+    }
 }
 
 /// A tick of a [`Crowd`], after its contacts.

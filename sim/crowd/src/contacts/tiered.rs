@@ -4,7 +4,9 @@ use throng_math::Vec2;
 
 use super::links::Links;
 use super::{Ball, Method, Pressure, Solver};
-use crate::Space;
+#[cfg(feature = "gpu")]
+use crate::gpu;
+use crate::{Grid, Space};
 
 /// A solver for each tier.
 #[derive(Debug, Default)]
@@ -20,6 +22,42 @@ impl TieredSolver {
         balls: &[Ball],
         method: Method,
         iterations: Option<u32>,
+    ) {
+        self.solve_by(space, balls, method, iterations, run);
+    }
+
+    /// The same, with the iterations within each tier on a GPU, whose grids reach to `extent`.
+    #[cfg(feature = "gpu")]
+    pub fn solve_on(
+        &mut self,
+        (contacts, extent): (&mut gpu::Contacts, Vec2),
+        space: &Space,
+        balls: &[Ball],
+        iterations: Option<u32>,
+    ) {
+        let shape = |grid: &Grid| (extent, grid.cell_size());
+        contacts.retain(|kept| space.tiers().iter().any(|tier| shape(&tier.grid) == kept));
+        self.solve_by(space, balls, Method::Jacobi, iterations, |solver, grid, count| {
+            let balls = (0..grid.len()).map(|rank| solver.balls.get(rank));
+            let balls = balls.map(|it| gpu::Ball::new(it.position, it.radius, it.inverse_mass));
+            let Some((positions, pressures)) = contacts.solve(shape(grid), balls, count) else {
+                return run(solver, grid, count);
+            };
+            for (rank, &position) in positions.iter().enumerate() {
+                (solver.balls.x[rank], solver.balls.y[rank]) = position.into();
+            }
+            solver.pressures[..pressures.len()].copy_from_slice(pressures);
+        });
+    }
+
+    /// `iterate` does what [`run`] does.
+    fn solve_by(
+        &mut self,
+        space: &Space,
+        balls: &[Ball],
+        method: Method,
+        iterations: Option<u32>,
+        mut iterate: impl FnMut(&mut Solver, &Grid, u32),
     ) {
         let tiers = space.tiers();
         self.solvers.resize_with(tiers.len(), || Solver::new(method, 0, space.simd()));
@@ -38,13 +76,20 @@ impl TieredSolver {
             .filter(|&[large, small]| tiers[large].class.flies == tiers[small].class.flies)
             .map(|pair| Links::find(tiers, &self.solvers, pair))
             .collect();
+        if links.is_empty() {
+            // Nothing comes between a tier's iterations, so a GPU needs its balls only once.
+            for (solver, tier) in self.solvers.iter_mut().zip(tiers) {
+                iterate(solver, &tier.grid, solver.iterations);
+            }
+            return;
+        }
 
         // Tiers that need few iterations sit out the first rounds, so that all end together.
         let rounds = self.solvers.iter().map(|solver| solver.iterations).max().unwrap_or(0);
         for left in (1..=rounds).rev() {
             for (solver, tier) in self.solvers.iter_mut().zip(tiers) {
                 if left <= solver.iterations {
-                    solver.iterate(&tier.grid, left == 1 || !links.is_empty());
+                    iterate(solver, &tier.grid, 1);
                 }
             }
             for links in &links {
@@ -83,4 +128,9 @@ impl TieredSolver {
     fn pair(&mut self, links: &Links) -> [&mut Solver; 2] {
         self.solvers.get_disjoint_mut(links.tiers).expect("links join two different tiers")
     }
+}
+
+/// Makes so many iterations within a tier, and leaves the pressures of the last.
+fn run(solver: &mut Solver, grid: &Grid, count: u32) {
+    (1..=count).for_each(|number| solver.iterate(grid, number == count));
 }

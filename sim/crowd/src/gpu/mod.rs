@@ -18,6 +18,7 @@
 
 mod arena;
 mod ball;
+mod contacts;
 mod device;
 mod error;
 mod grid;
@@ -29,6 +30,7 @@ mod store;
 
 pub use arena::Arena;
 pub use ball::{Ball, Point};
+pub use contacts::Contacts;
 pub use device::Gpu;
 pub use error::Error;
 pub use groups::Groups;

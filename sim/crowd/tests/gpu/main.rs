@@ -2,6 +2,7 @@
 
 mod arena;
 mod beside_the_cpu;
+mod crowd;
 mod groups;
 mod limits;
 mod model;
