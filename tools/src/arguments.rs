@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use throng_battle::Scenario;
 
+use crate::contacts::ContactChoice;
 use crate::viewer::Rig;
 
 const MAX_THREADS: i64 = 256;
@@ -68,6 +69,9 @@ pub struct BattleArguments {
     /// Replace the scenario's map with a Moving AI file or a PNG of costs
     #[arg(long, value_name = "FILE")]
     pub map: Option<PathBuf>,
+    /// Where to solve contacts. A GPU gives other hashes, so a match, a replay and `verify` refuse it
+    #[arg(long, value_enum, default_value_t)]
+    pub contacts: ContactChoice,
     /// Print one JSON object on standard output, and all else on standard error
     #[arg(long)]
     pub json: bool,

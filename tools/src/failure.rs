@@ -32,6 +32,12 @@ pub enum Failure {
     #[cfg(all(feature = "gpu", not(target_arch = "wasm32")))]
     #[error(transparent)]
     Gpu(#[from] throng_crowd::gpu::Error),
+    #[cfg(not(all(feature = "gpu", not(target_arch = "wasm32"))))]
+    #[error("this program has no GPU solver. Build `throng` with its feature `gpu`")]
+    NoGpuSolver,
+    /// Contacts cannot be solved where they were asked to be.
+    #[error("{0}")]
+    Contacts(String),
     /// There is no window to be had.
     #[error("{0}")]
     Window(String),

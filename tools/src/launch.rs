@@ -52,12 +52,15 @@ impl BattleArguments {
         simd: Simd,
         set_up: SetUp<'_>,
     ) -> Result<Battle, Failure> {
-        if let (Some(scenario), None) = (scenario, load) {
-            return start(scenario, simd, set_up);
-        }
-        let save = load.unwrap_or(&self.scenario);
-        let battle = resume(save, simd, set_up)?;
-        self.check_origin(&battle, save)?;
+        let mut battle = if let (Some(scenario), None) = (scenario, load) {
+            start(scenario, simd, set_up)?
+        } else {
+            let save = load.unwrap_or(&self.scenario);
+            let battle = resume(save, simd, set_up)?;
+            self.check_origin(&battle, save)?;
+            battle
+        };
+        self.contacts.apply(&mut battle)?;
         Ok(battle)
     }
 

@@ -20,6 +20,7 @@ mod balls;
 mod clock;
 #[cfg(not(target_arch = "wasm32"))]
 mod commands;
+mod contacts;
 mod dump;
 mod failure;
 #[cfg(not(target_arch = "wasm32"))]

@@ -9,6 +9,7 @@ use throng_ecs::Probe;
 use throng_sim::replay::{Ending, Playable, Playback, Replay, ReplayError};
 use throng_sim::{Runner, Snapshot, SnapshotError, StateHash};
 
+use crate::contacts::Exact;
 use crate::failure::Failure;
 use crate::launch;
 use crate::terminal::count;
@@ -170,6 +171,8 @@ struct Game {
 impl Playable for Game {
     fn load(&mut self, snapshot: Snapshot) -> Result<(), SnapshotError> {
         let (battle, migrations) = launch::revive(snapshot, self.simd, &*self.set_up)?;
+        let checked = Exact::Replay.check_battle(&battle);
+        checked.map_err(|refusal| SnapshotError::Mismatch(refusal.to_string()))?;
         self.migrations = migrations.iter().map(ToString::to_string).collect();
         (self.battle, self.loads) = (Some(battle), self.loads + 1);
         Ok(())

@@ -8,7 +8,7 @@ use throng_sim::{StateHash, Time};
 
 use crate::stopwatch::Stopwatch;
 use crate::terminal::count;
-use crate::{pieces, statistics};
+use crate::{contacts, pieces, statistics};
 
 pub struct Summary<'a> {
     pub battle: &'a Battle,
@@ -52,6 +52,7 @@ impl Summary<'_> {
             "ns_per_unit_tick_by_processor": work.collect::<Map<_, _>>(),
             "threads": self.threads,
             "simd": self.simd.name(),
+            "contacts": contacts::json(battle),
             "periods": {
                 "targeting": periods.targeting,
                 "avoidance": periods.avoidance,
@@ -91,6 +92,7 @@ impl Summary<'_> {
         for (team, alive) in self.survivors() {
             writeln!(out, "  team {:<3} {} alive", team.0, count(alive))?;
         }
+        writeln!(out, "  contacts {}", battle.contact_solver())?;
         writeln!(out, "  hash     {} (rules version {RULES_VERSION})", self.hash)
     }
 

@@ -15,6 +15,10 @@ static FRAMES: AtomicU64 = AtomicU64::new(0);
 
 /// Heals every unit by an amount that depends on the tick, or on what it must not.
 fn set_up(battle: &mut Battle, fault: &str) {
+    #[cfg(feature = "gpu")]
+    if fault == "gpu" {
+        return battle.solve_contacts_on(&throng_battle::Gpu::new().unwrap()).unwrap();
+    }
     let (fault, mut own_count) = (fault.to_owned(), 0);
     let heal = Processor::new("heal", move |world, _| {
         let tick = world.resource::<Time>().tick();
@@ -42,6 +46,11 @@ fn main() -> ExitCode {
     if std::env::args().any(|word| word == "--list") {
         return ExitCode::SUCCESS;
     }
+    if std::env::args().any(|word| word == "--ignored") {
+        #[cfg(feature = "gpu")]
+        a_set_up_that_uses_the_gpu_is_kept_to_one_machine();
+        return ExitCode::SUCCESS;
+    }
     let (status, json, _) = verify("none");
     assert!(status == Some(0) && json["ok"] == true && json["desync"].is_null(), "{json}");
     for (fault, tick) in [("state outside the snapshot", 1), ("threads", 0), ("static", 0)] {
@@ -62,6 +71,31 @@ fn main() -> ExitCode {
     assert!(status == Some(1) && json["first_difference"] == 1 && json["desync"].is_null());
     assert!(errors.contains("at tick 1, the run on 2 threads"), "{errors}");
     ExitCode::SUCCESS
+}
+
+/// It needs a GPU adapter.
+#[cfg(feature = "gpu")]
+fn a_set_up_that_uses_the_gpu_is_kept_to_one_machine() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |fault: &str, arguments: &str| {
+        let mut game = Command::new(std::env::current_exe().unwrap());
+        game.env("PLANTED_FAULT", fault).current_dir(&folder).args(arguments.split(' '));
+        let output = game.args(["--ticks", "2", "--json"]).output().unwrap();
+        (output.status.code(), String::from_utf8_lossy(&output.stderr).into_owned())
+    };
+    assert_eq!(run("none", "run skirmish --units 50 --record old.replay").0, Some(0));
+    let (status, text) = run("gpu", "run skirmish --units 50");
+    assert!(status == Some(0) && text.contains("contacts on the GPU"), "{text}");
+    for arguments in [
+        "host skirmish --units 50 --headless --port 0 --players 1 --key k",
+        "run skirmish --units 50 --record new.replay",
+        "replay old.replay",
+        "verify skirmish --units 50",
+    ] {
+        let (status, errors) = run("gpu", arguments);
+        let is_explained = errors.contains("this game's set-up must leave them on the CPU");
+        assert!(status == Some(2) && is_explained, "{arguments}: {errors}");
+    }
 }
 
 /// The exit status, the JSON and the errors.

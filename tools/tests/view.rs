@@ -1,6 +1,7 @@
 //! `throng view --screenshot`, and what `view` says when it cannot draw.
 
 mod balls;
+mod contacts;
 mod program;
 
 use std::fs::File;

@@ -32,6 +32,7 @@ mod calendar;
 mod camp;
 mod capsule;
 mod commander;
+mod contact_solver;
 mod controller;
 mod deploy;
 mod elements;
@@ -67,6 +68,7 @@ mod wounds;
 
 pub use battle::Battle;
 pub use battlefield::{Battlefield, Contact, Sector};
+pub use contact_solver::ContactSolver;
 pub use controller::{Controller, Outbox, View};
 pub use elements::Elements;
 pub use events::{Cause, Event, Events};
@@ -85,6 +87,8 @@ pub use scenario::Scenario;
 pub use statistics::Tally;
 pub use survey::{AfflictionReport, MapReport};
 pub use throng_crowd::Simd;
+#[cfg(feature = "gpu")]
+pub use throng_crowd::gpu::{Error as GpuError, Gpu};
 pub use unit::{Activity, Health, Identity, Kind, Position, Team, Timer};
 
 #[cfg(doctest)]

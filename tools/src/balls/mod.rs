@@ -16,6 +16,5 @@ pub use command::run;
 
 #[cfg(not(feature = "gpu"))]
 pub fn run(_: &BallsArguments) -> Result<(), crate::failure::Failure> {
-    let cause = "this program has no GPU solver. Build `throng` with its feature `gpu`";
-    Err(crate::failure::Failure::Viewer(cause.to_owned()))
+    Err(crate::failure::Failure::NoGpuSolver)
 }

@@ -7,6 +7,7 @@ use rayon::ThreadPool;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
+use crate::contacts::Exact;
 use crate::failure::Failure;
 use crate::headless::Progress;
 use crate::launch;
@@ -16,6 +17,7 @@ use crate::viewer::online::Visit;
 use crate::viewer::{SharedSetUp, desktop};
 
 pub fn host(arguments: &HostArguments, set_up: &SharedSetUp) -> Result<(), Failure> {
+    Exact::Match.check_flag(arguments.battle.contacts)?;
     let (seat, battle) = (&arguments.seat, &arguments.battle);
     let (pool, as_json) = (launch::pool(seat.run.threads)?, battle.json);
     if arguments.dedicated || !has_window(seat) {
@@ -27,6 +29,7 @@ pub fn host(arguments: &HostArguments, set_up: &SharedSetUp) -> Result<(), Failu
 }
 
 pub fn join(arguments: &JoinArguments, set_up: &SharedSetUp) -> Result<(), Failure> {
+    Exact::Match.check_flag(arguments.contacts)?;
     let (seat, as_json) = (&arguments.seat, arguments.json);
     let pool = launch::pool(seat.run.threads)?;
     if !has_window(seat) {

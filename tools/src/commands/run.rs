@@ -5,6 +5,7 @@ use std::path::Path;
 use throng_battle::Battle;
 
 use crate::arguments::{BattleArguments, RunArguments};
+use crate::contacts::Exact;
 use crate::failure::Failure;
 use crate::headless::Progress;
 use crate::recording::Recording;
@@ -37,9 +38,12 @@ pub fn run(arguments: &RunArguments, set_up: SetUp<'_>) -> Result<(), Failure> {
 
 /// Starts or resumes the battle, and checks that its outputs can be written.
 fn prepare(arguments: &RunArguments, set_up: SetUp<'_>) -> Result<Battle, Failure> {
+    let replay = arguments.record.as_ref().map(|_| Exact::Replay);
+    replay.map_or(Ok(()), |it| it.check_flag(arguments.battle.contacts))?;
     let (named, scenario) = (arguments.battle.scenario.as_path(), arguments.battle.written()?);
     let (load, simd) = (arguments.load.as_deref(), arguments.headless.simd());
     let battle = arguments.battle.begin(scenario.as_ref(), load, simd, set_up)?;
+    replay.map_or(Ok(()), |it| it.check_battle(&battle))?;
     let inputs: Vec<&Path> = scenario.iter().flat_map(|it| it.files().chain([named])).collect();
     let saves: Vec<&Path> = load.into_iter().chain([named]).collect();
     let more = [&arguments.record, &arguments.trace].map(Option::as_deref);

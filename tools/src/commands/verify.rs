@@ -11,6 +11,7 @@ use throng_state::{SnapshotError, StateHash};
 
 use super::diff;
 use crate::arguments::BattleArguments;
+use crate::contacts::Exact;
 use crate::failure::Failure;
 use crate::terminal::{count, progress_bar, report};
 use crate::{SetUp, launch};
@@ -44,6 +45,7 @@ struct Trial {
 }
 
 pub fn run(arguments: &BattleArguments, set_up: SetUp<'_>) -> Result<(), Failure> {
+    Exact::Verify.check_flag(arguments.contacts)?;
     let scenario = arguments.scenario()?;
     let way = |threads, simd, stepping| Way { threads, simd, stepping };
     let (on, off) = (Simd::detect(), Simd::OFF);
@@ -147,6 +149,7 @@ impl Way {
         let checkers = launch::pool(Some(CHECKER_THREADS))?;
         launch::pool(Some(self.threads))?.install(|| {
             let mut battle = launch::start(scenario, self.simd, set_up)?;
+            Exact::Verify.check_battle(&battle)?;
             let bar = self.progress_bar(&battle, arguments.ticks);
             let mut hashes = vec![battle.runner_mut().hash()?];
             let resume = |snapshot| Ok(Battle::resume(snapshot, self.simd, set_up)?.0);

@@ -1,6 +1,7 @@
 //! `throng view`, and `throng` with no command.
 
 use crate::arguments::{BattleArguments, PictureArguments, RunArguments, ViewArguments};
+use crate::contacts::Exact;
 use crate::failure::Failure;
 use crate::terminal::note;
 use crate::viewer::{self, SharedSetUp, Simulation, Solo};
@@ -9,6 +10,9 @@ use crate::viewer::{self, SharedSetUp, Simulation, Solo};
 const OPENING: [f32; 5] = [112.0, 104.0, 125.0, -55.0, 30.0];
 
 pub fn run(arguments: &ViewArguments, set_up: &SharedSetUp) -> Result<(), Failure> {
+    if arguments.record.is_some() || arguments.replay().is_some() {
+        Exact::Replay.check_flag(arguments.battle.contacts)?;
+    }
     match arguments.replay() {
         Some(path) => show(arguments, || arguments.start_replay(path, set_up)),
         None => show(arguments, || arguments.start(set_up)),

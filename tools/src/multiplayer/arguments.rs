@@ -9,6 +9,7 @@ use clap::{Args, value_parser};
 use throng_net::{Settings, Wish};
 
 use crate::arguments::{BattleArguments, HeadlessArguments, PictureArguments};
+use crate::contacts::ContactChoice;
 
 #[derive(Debug, Args)]
 pub struct HostArguments {
@@ -53,6 +54,9 @@ pub struct JoinArguments {
     /// Move one unit at the end of this tick, on this machine only, to rehearse a resync
     #[arg(long, value_name = "TICK")]
     pub corrupt_at: Option<u64>,
+    /// Taken only so that `gpu` can be refused with its reason
+    #[arg(long, value_enum, default_value_t, hide = true)]
+    pub contacts: ContactChoice,
     /// Print one JSON object on standard output, and all else on standard error
     #[arg(long)]
     pub json: bool,

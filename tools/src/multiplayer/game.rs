@@ -7,6 +7,7 @@ use throng_ecs::Entity;
 use throng_net::{Digest, Fingerprint, Game, GameError, Order, StateHash};
 use throng_sim::{Player, Snapshot, Stage};
 
+use crate::contacts::Exact;
 use crate::failure::Failure;
 use crate::launch;
 use crate::playback::BattlePlayback;
@@ -102,7 +103,9 @@ impl Game for SharedBattle {
 
     /// The snapshot holds the map and the rules themselves, so no file is opened for it.
     fn restore(&mut self, state: Snapshot) -> Result<(), GameError> {
-        self.battle = Some(launch::revive(state, self.simd, &*self.set_up)?.0);
+        let (battle, _) = launch::revive(state, self.simd, &*self.set_up)?;
+        Exact::Match.check_battle(&battle)?;
+        self.battle = Some(battle);
         Ok(())
     }
 

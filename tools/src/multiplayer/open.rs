@@ -12,6 +12,7 @@ use throng_net::{Fixture, GuestSocket, HostSocket, Key, Session, Wish};
 use super::game::{Finish, SharedBattle};
 use super::{HostArguments, JoinArguments, Meeting};
 use crate::arguments::BattleArguments;
+use crate::contacts::Exact;
 use crate::failure::Failure;
 use crate::seating::{self, fielded, player_of};
 use crate::terminal::note;
@@ -31,6 +32,7 @@ impl HostArguments {
             seating::seat(scenario, &self.slots(scenario.rules())?);
         }
         let mut battle = self.battle.begin(scenario.as_ref(), load, simd, &**set_up)?;
+        Exact::Match.check_battle(&battle)?;
         let named = self.battle.scenario.as_path();
         let inputs: Vec<&Path> = scenario.iter().flat_map(|it| it.files().chain([named])).collect();
         let saves: Vec<&Path> = load.into_iter().chain([named]).collect();

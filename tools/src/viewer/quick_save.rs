@@ -6,6 +6,7 @@ use throng_battle::{Battle, Simd};
 use throng_state::{Snapshot, SnapshotError};
 
 use super::SharedSetUp;
+use crate::contacts::ContactChoice;
 use crate::failure::Failure;
 use crate::launch;
 
@@ -48,7 +49,7 @@ impl QuickSave {
 
     /// It must have the map and the types of the present battle, as the art and the camera are for those.
     pub fn load(&self, present: &Battle) -> Result<Battle, Failure> {
-        let saved = self.read()?;
+        let mut saved = self.read()?;
         let outline = |battle: &Battle| {
             (battle.rules().map.size, Vec::from_iter(battle.rules().units.keys().cloned()))
         };
@@ -60,6 +61,7 @@ impl QuickSave {
                 SnapshotError::Mismatch(cause.into()),
             ));
         }
+        ContactChoice::of(present).apply(&mut saved)?;
         Ok(saved)
     }
 

@@ -15,7 +15,7 @@ use super::simulation::Simulation;
 use crate::arguments::ViewArguments;
 use crate::failure::Failure;
 use crate::terminal::{count, progress_bar, report};
-use crate::{launch, outputs};
+use crate::{contacts, launch, outputs};
 
 pub const SAMPLES: u32 = 4;
 
@@ -80,9 +80,13 @@ pub fn run<D: Solo + Send>(
     let json = json!({
         "tick": tick, "hash": hash, "alive": battle.alive(), "frames": frames, "device": device,
         "draw_calls": statistics.draw_calls, "triangles": statistics.triangles,
+        "contacts": contacts::json(battle),
     });
-    let text =
-        format!("Drew {files} on {device}.\n\n  tick     {}\n  hash     {hash}\n", count(tick));
+    let text = format!(
+        "Drew {files} on {device}.\n\n  tick     {}\n  contacts {}\n  hash     {hash}\n",
+        count(tick),
+        battle.contact_solver()
+    );
     report(&text, arguments.battle.json.then_some(json)).and(simulation.driver.close())
 }
 

@@ -13,6 +13,7 @@ use super::presenter::Presenter;
 use super::quick_save::QuickSave;
 use super::simulation::Simulation;
 use crate::arguments::ViewArguments;
+use crate::contacts::Exact;
 use crate::failure::Failure;
 use crate::recording::Recording;
 use crate::seating::{fielded, player_of, seat};
@@ -59,6 +60,7 @@ impl ViewArguments {
         check_team(&battle, viewer)?;
         let saves = QuickSave::new(self.save.as_deref(), &self.battle.scenario, set_up.clone());
         let record = |path: &Path| {
+            Exact::Replay.check_battle(&battle)?;
             let mut taken = vec![&*self.battle.scenario, saves.path()];
             taken.extend(scenario.iter().flat_map(Scenario::files).chain(self.load.as_deref()));
             outputs::check(path, &taken).and_then(|()| Recording::create(path))

@@ -7,6 +7,7 @@ use serde_json::json;
 use super::drivers::{Driver, Solo};
 use super::messages::{Report, Request};
 use super::presenter::Presenter;
+use crate::contacts;
 use crate::failure::Failure;
 
 pub struct Simulation<D> {
@@ -58,7 +59,7 @@ impl<D: Solo> Simulation<D> {
         let hash = battle.runner_mut().hash()?.to_string();
         Ok(json!({
             "tick": battle.runner().tick(), "hash": hash, "alive": battle.alive(),
-            "speed": speed, "paused": is_paused,
+            "speed": speed, "paused": is_paused, "contacts": contacts::json(battle),
         }))
     }
 }

@@ -4,7 +4,7 @@ use crate::program::Folder;
 use crate::refusal;
 
 /// Leaves Vulkan's loader, if there is one, with no driver. Older loaders know only the second name.
-const NO_VULKAN: &[(&str, &str)] =
+pub const NO_VULKAN: &[(&str, &str)] =
     &[("VK_DRIVER_FILES", "missing.json"), ("VK_ICD_FILENAMES", "missing.json")];
 
 #[test]

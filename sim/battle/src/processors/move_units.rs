@@ -8,6 +8,7 @@ use throng_sim::Time;
 
 use super::afflict::Haste;
 use super::build_grid::UnitGrid;
+use crate::contact_solver;
 use crate::ground::Ground;
 use crate::roster::Roster;
 use crate::rules::ContactMethod;
@@ -85,7 +86,7 @@ fn run(world: &World, crowd: &mut Crowd, courses: &mut Vec<Course>, balls: &mut 
     });
     drop(stepping);
 
-    let solved = tick.solve(balls);
+    let solved = contact_solver::solve(world, tick, balls);
     units
         .walk::<Moving>(world)
         .par_for_each(|chunk| solved.settle(walkers(chunk.span().start, chunk.slices())));

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use throng_battle::Battle;
 use throng_battle::orders::Action;
+use throng_battle::{Battle, ContactSolver};
 use throng_sim::Runner;
 use throng_sim::Stage;
 use throng_sim::replay::{Recorder, ReplayError};
@@ -27,6 +27,8 @@ pub struct Local {
     recording: Option<Recording>,
     /// A disk that fails ends the recording, and not the game.
     failure: Option<Failure>,
+    /// As it was when the player last knew.
+    contact_solver: ContactSolver,
 }
 
 impl Local {
@@ -37,7 +39,8 @@ impl Local {
         is_paused: bool,
     ) -> Self {
         let pace = Pace::new(battle.rules().tick_rate, is_paused);
-        Self { battle, pace, saves, ordered_for: None, recording, failure: None }
+        let contact_solver = battle.contact_solver();
+        Self { battle, pace, saves, ordered_for: None, recording, failure: None, contact_solver }
     }
 
     /// Requests must wait while this is so.
@@ -53,10 +56,22 @@ impl Local {
         loop {
             if let Some(hash) = self.battle.runner_mut().step_stage(&mut presenter.stopwatch)? {
                 self.record(presenter, |recorder, _| recorder.after_tick(hash));
+                self.follow_contacts(presenter);
                 return Ok(true);
             } else if clock::now() > deadline {
                 return Ok(false);
             }
+        }
+    }
+
+    /// Says so if the GPU has failed, or is back after a load.
+    fn follow_contacts(&mut self, presenter: &mut Presenter) {
+        let solver = self.battle.contact_solver();
+        if solver != self.contact_solver {
+            let text = format!("Contacts are now solved {solver}");
+            note(&text);
+            presenter.say(&text);
+            self.contact_solver = solver;
         }
     }
 
