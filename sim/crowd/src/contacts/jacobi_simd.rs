@@ -102,6 +102,7 @@ impl<S: Simd> Sums<S> {
 
     /// `Contact::between`, in every lane that is shown one of its candidates.
     #[inline(always)]
+    #[expect(clippy::disallowed_methods, reason = "the least of two integers is portable")]
     fn meet<const FELT: bool>(&mut self, simd: S, own: &Batch<S>, other: &Batch<S>) {
         // From the lowest key around, a candidate's is at most two rows and two cells on.
         let (corner, span) = (Key::new(1, COLUMNS_IN_CELL).0, Key::new(2, 2 * COLUMNS_IN_CELL).0);
@@ -136,6 +137,7 @@ impl<S: Simd> Sums<S> {
     }
 
     #[inline(always)]
+    #[expect(clippy::disallowed_methods, reason = "the greatest of two integers is portable")]
     fn store(&self, simd: S, own: &Batch<S>, at: usize, output: &mut Output<'_>) {
         let contacts: f32x8<S> = self.contacts.max(i32x8::splat(simd, 1)).to_float();
         let moved = own.position + self.push * (own.inverse_mass / contacts);
