@@ -93,10 +93,6 @@ impl<'a> Site<'a> {
             Area { low: ground.bounds().clamp(whole.low), high: ground.bounds().clamp(whole.high) };
         let mut places = self.fill(area, &parts(whole, stripes, area), radius, count);
         thin_out(&mut places, count, random);
-        if stripes.is_some() {
-            // Ids follow this order, and are looked up in that of the grid.
-            places.sort_by(|a, b| a.y.total_cmp(&b.y));
-        }
         self.take(&places, kind);
         if places.len() < count {
             // Ground that the area is joined to comes first, so that none start sealed off.
