@@ -29,7 +29,7 @@ impl<A: Sink, B: Sink> Sink for (A, B) {
 impl<Q: Fetch> Query<'_, Q> {
     /// Visits every chunk.
     pub fn par_for_each(&mut self, visit: impl Fn(Chunk<'_, Q>) + Sync) {
-        self.tasks().into_par_iter().for_each(&visit);
+        singly(self.tasks()).for_each(&visit);
     }
 
     /// Visits every chunk with a sink of its own, then merges those into `sink` in chunk order.
@@ -58,7 +58,7 @@ impl<Q: Fetch> Query<'_, Q> {
             own
         };
         let chunks = self.tasks();
-        let sinks: Vec<S> = chunks.into_par_iter().map(emit).collect();
+        let sinks: Vec<S> = singly(chunks).map(emit).collect();
         sinks.into_iter().for_each(|later| sink.merge(later));
     }
 
@@ -74,6 +74,11 @@ impl<Q: Fetch> Query<'_, Q> {
         let chunks = self.tasks();
         let parts: Vec<_> =
             chunks.iter().filter_map(|chunk| rest.split_off_mut(..chunk.span().len())).collect();
-        chunks.into_par_iter().zip(parts).for_each(|(chunk, part)| visit(chunk, part));
+        singly(chunks).zip(parts).for_each(|(chunk, part)| visit(chunk, part));
     }
+}
+
+/// Left alone, rayon hands a thread a quarter of all tasks for good, and the others wait for its end.
+fn singly<T: Send>(tasks: Vec<T>) -> impl IndexedParallelIterator<Item = T> {
+    tasks.into_par_iter().with_max_len(1)
 }

@@ -92,7 +92,7 @@ impl Hasher {
         // One thread encodes a whole resource, so those start first, and the chunks fill in.
         let hash = |(resource, parts)| hash_resource(resource, parts, &self.content);
         let (resource_hashes, bytes_read): (Vec<u64>, _) = rayon::join(
-            || resources.par_iter().zip(&mut self.parts).map(hash).collect(),
+            || resources.par_iter().with_max_len(1).zip(&mut self.parts).map(hash).collect(),
             || hash_chunks(&mut self.chunks, &chunks, then),
         );
         self.bytes_read = bytes_read;
@@ -178,7 +178,7 @@ fn hash_chunks(known: &mut Vec<Vec<u64>>, chunks: &[ChunkView<'_>], then: u64) -
             .map_or(bytemuck::cast_slice(chunk.entities()), |it| it.bytes(&mut scratch));
         (XxHash3_64::oneshot(bytes), bytes.len() as u64)
     };
-    let hashes: Vec<_> = stale.par_iter().map(hash).collect();
+    let hashes: Vec<_> = stale.par_iter().with_max_len(4).map(hash).collect();
     for ((chunk, position, _), &(hash, _)) in stale.into_iter().zip(&hashes) {
         known[chunk.number][position] = hash;
     }

@@ -86,8 +86,9 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
     let (mut queue, field) = (world.resource_mut::<Hits>(), Battlefield::of(world));
     let (hits, roster, tick) = (&queue.0, &*field.roster, world.resource::<Time>().tick());
     let directory = Directory::new(world, roster);
+    let parts = hits.par_chunks(HITS_IN_TASK).with_max_len(1);
     let tasks: Vec<Vec<Wound<'_>>> =
-        hits.par_chunks(HITS_IN_TASK).map(|hits| wounds_of(hits, &field, &directory)).collect();
+        parts.map(|hits| wounds_of(hits, &field, &directory)).collect();
 
     let (mut wounds, mut events) = (Wounds::new(world), world.resource_mut::<Events>());
     let (mut afflictions, mut shoves) =

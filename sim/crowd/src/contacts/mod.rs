@@ -20,6 +20,7 @@ use self::plan::Plan;
 pub(crate) use self::tiered::TieredSolver;
 use crate::grid::PADDING;
 
+use crate::tasks::singly;
 use crate::{Grid, Simd};
 
 /// How corrections are combined.
@@ -153,19 +154,21 @@ impl Solver {
         let [x, y] = self.moved.each_mut().map(|axis| grid.split_by_band(axis, 0.0));
         let pressures = grid.split_by_band(&mut self.pressures, Pressure::default());
         let bands = (grid.bands(), x, y, pressures, &mut self.plans[..]);
-        bands.into_par_iter().for_each(|(band, x, y, pressures, plan)| {
-            let (ranks, balls, pressures) = (grid.span(band), &self.balls, is_felt.then_some(pressures));
-            let output = &mut jacobi::Output { first: ranks.start, x, y, pressures };
+        singly(bands).for_each(|(band, x, y, pressures, plan)| {
+            let (ranks, balls) = (grid.span(band), &self.balls);
+            let pressures = is_felt.then_some(pressures);
+            let out = &mut jacobi::Output { first: ranks.start, x, y, pressures };
             let Some(level) = self.simd.0 else {
-                return jacobi::solve_balls(grid, ranks, balls, output);
+                return jacobi::solve_balls(grid, ranks, balls, out);
             };
             if !self.is_planned {
                 dispatch!(level, simd => plan.make(simd, grid, ranks.clone(), balls.pile));
             }
-            match is_felt {
-true => dispatch!(level, simd => solve_band::<_, true>(simd, grid, ranks, balls, plan, output)),
-false => dispatch!(level, simd => solve_band::<_, false>(simd, grid, ranks, balls, plan, output)),
-}
+            if is_felt {
+                dispatch!(level, simd => solve_band::<_, true>(simd, grid, ranks, balls, plan, out))
+            } else {
+                dispatch!(level, simd => solve_band::<_, false>(simd, grid, ranks, balls, plan, out))
+            }
         });
         self.is_planned = true;
         let [x, y] = &mut self.moved;
@@ -191,8 +194,7 @@ impl Balls {
         let Self { x, y, radius, inverse_mass, .. } = self;
         let [x, y, radius, inverse_mass] =
             [x, y, radius, inverse_mass].map(|values| grid.split_by_band(values, 0.0));
-        let smallest: Vec<f32> = (grid.bands(), x, y, radius, inverse_mass)
-            .into_par_iter()
+        let smallest: Vec<f32> = singly((grid.bands(), x, y, radius, inverse_mass))
             .map(|(band, x, y, radius, inverse_mass)| {
                 let places = x.iter_mut().zip(y).zip(radius.iter_mut().zip(inverse_mass));
                 let mut smallest = f32::INFINITY;

@@ -17,6 +17,7 @@ use self::overview::{Overview, Square};
 use self::tier::Presence;
 pub(crate) use self::tier::{Class, Tier};
 use crate::grid::part_size;
+use crate::tasks::singly;
 use crate::{Gait, Grid, Simd};
 
 /// A unit, as the index sees it.
@@ -143,11 +144,8 @@ impl Space {
     fn label(&mut self, bodies: &[Body]) -> Vec<Presence> {
         self.labels.resize(bodies.len(), Label::default());
         let (gaits, size) = (self.gaits.len(), part_size(bodies.len()));
-        let parts: Vec<Vec<usize>> = (self
-            .labels
-            .par_chunks_mut(size)
-            .zip(bodies.par_chunks(size)))
-        .map(|(labels, bodies)| {
+        let parts = singly(self.labels.par_chunks_mut(size)).zip(bodies.par_chunks(size));
+        let label = |(labels, bodies): (&mut [Label], &[Body])| {
             labels.iter_mut().zip(bodies).for_each(|(label, body)| *label = Label::of(body));
             let mut counts = vec![0; gaits];
             for run in labels.chunks(64) {
@@ -159,8 +157,8 @@ impl Space {
                 }
             }
             counts
-        })
-        .collect();
+        };
+        let parts: Vec<Vec<usize>> = parts.map(label).collect();
         let count = |gait: usize| parts.iter().map(|counts| counts[gait]).sum();
         (0..gaits).map(|gait| Presence::of(count(gait), bodies.len())).collect()
     }
@@ -169,7 +167,7 @@ impl Space {
         let (size, tiers, tier_of) =
             (part_size(self.labels.len()), self.tiers.len(), &self.tier_of);
         self.members.resize_with(self.labels.len().div_ceil(size), Vec::new);
-        let parts = self.members.par_iter_mut().zip(self.labels.par_chunks(size)).enumerate();
+        let parts = singly(&mut self.members).zip(self.labels.par_chunks(size)).enumerate();
         parts.for_each(|(part, (members, labels))| {
             members.resize_with(tiers, Vec::new);
             members.iter_mut().for_each(Vec::clear);
