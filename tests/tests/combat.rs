@@ -171,7 +171,7 @@ fn the_tiles_of_the_flow_fields_favour_neither_side_of_the_map() {
         finish(&mut battle);
         battle.outcome() == Some(Outcome::Victory(Team(0)))
     };
-    let wins = on_threads(1, || (0..300).filter(wins_on_the_left).count());
-    // Three standard deviations of 300 fair tosses are 26.
-    assert!((124..=176).contains(&wins), "{wins} of 300");
+    let wins = on_threads(1, || (0..600).filter(wins_on_the_left).count());
+    // Three standard deviations of 600 fair tosses are 36.
+    assert!((264..=336).contains(&wins), "{wins} of 600");
 }
