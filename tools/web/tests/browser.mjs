@@ -1,38 +1,22 @@
 // Plays the browser build in headless Chromium, with software WebGL. Run `npm ci && npm test`.
 //
-// CHROMIUM names the browser if it is not on PATH. THRONG_BIN names the folder that has `throng` and
-// `throng-web` if it is not target/debug. SCREENSHOT names a PNG file to keep a picture in.
+// SCREENSHOT names a PNG file to keep a picture in.
 import { deepEqual, equal, match, notDeepEqual, ok } from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
 import { after, before, test } from "node:test";
-import { fileURLToPath } from "node:url";
 
-import { chromium } from "playwright-core";
+import { launch, program } from "./launch.mjs";
 
-const PROGRAMS = process.env.THRONG_BIN ?? fileURLToPath(new URL("../../../target/debug", import.meta.url));
 const SMALL = "scenario=skirmish&units=200&spectate&json";
 let server, address, browser;
 
-function findChromium() {
-  const names = ["chromium", "chromium-browser", "google-chrome"];
-  const paths = process.env.PATH.split(delimiter).flatMap((it) => names.map((name) => join(it, name)));
-  const found = process.env.CHROMIUM ?? paths.find(existsSync);
-  ok(found, "install Chromium, or name it in CHROMIUM");
-  return found;
-}
-
 before(async () => {
-  server = spawn(join(PROGRAMS, "throng-web"), ["--port", "0"], { stdio: ["ignore", "pipe", "inherit"] });
+  server = spawn(program("throng-web"), ["--port", "0"], { stdio: ["ignore", "pipe", "inherit"] });
   const { value: line } = await createInterface(server.stdout)[Symbol.asyncIterator]().next();
   ok(line, "the server did not start");
   [address] = line.match(/http:\/\/127\.0\.0\.1:\d+\//);
-  const args = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-quic"];
-  // No name resolves, so the browser can reach only the server.
-  args.push("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1");
-  browser = await chromium.launch({ executablePath: findChromium(), args });
+  browser = await launch("--use-angle=swiftshader", "--enable-unsafe-swiftshader");
 });
 
 after(async () => {
@@ -126,7 +110,7 @@ test("keys pause, step, save and load, and the hash is that of the native progra
     await page.keyboard.press("Space");
     const { tick, hash } = await until(page, (it) => it.paused);
     const words = `run skirmish --units 200 --ticks ${tick} --json`.split(" ");
-    equal(hash, JSON.parse(execFileSync(join(PROGRAMS, "throng"), words, { stdio: "pipe" })).hash);
+    equal(hash, JSON.parse(execFileSync(program("throng"), words, { stdio: "pipe" })).hash);
     let frames = 0;
     equal((await until(page, () => ++frames > 10)).tick, tick);
     await page.keyboard.press("F9");
