@@ -79,9 +79,14 @@ impl Scenario {
 
     /// The built-in scenario with this name, or else the file at this path.
     pub fn load(name_or_path: impl AsRef<Path>) -> Result<Self, InputError> {
+        Self::parse(&Self::source(&name_or_path)?, name_or_path)
+    }
+
+    /// The text that [`load`](Self::load) reads, to change before it is [parsed](Self::parse).
+    pub fn source(name_or_path: impl AsRef<Path>) -> Result<String, InputError> {
         let path = name_or_path.as_ref();
-        if let Some((_, text)) = BUILT_IN.iter().find(|(name, _)| path.as_os_str() == *name) {
-            return Self::parse(text, path);
+        if let Some(&(_, text)) = BUILT_IN.iter().find(|(name, _)| path.as_os_str() == *name) {
+            return Ok(text.to_owned());
         }
         if path.try_exists().is_ok_and(|exists| !exists) {
             let names = Self::built_in().collect::<Vec<_>>().join(", ");
@@ -93,7 +98,7 @@ impl Scenario {
             let cause = "this is a map, not a scenario: name it in a scenario, or with `--map`";
             return Err(InputError::new(path.display(), Some(1), cause));
         }
-        Self::parse(&text, path)
+        Ok(text)
     }
 
     /// Reads a scenario's text. `path` names it in messages, and a map file is found beside it.
