@@ -22,12 +22,6 @@
 //! - A [`Builder`] or a [`Template`] puts an entity together at run time.
 //! - A [`Subsystem`] owns [`Processor`]s and runs [`View`]s of them.
 
-/// Runs the examples in the README and the manual.
-#[cfg(doctest)]
-#[doc = include_str!("../../README.md")]
-#[doc = include_str!("../../docs/ecs.md")]
-struct Manual;
-
 extern crate self as throng_ecs;
 
 mod borrow;

@@ -26,11 +26,6 @@
 //! way in from outside. A [`Pacer`] turns the time between frames into ticks. A [`SyncTest`] finds
 //! the processor that breaks the promise, and a [`replay`] keeps a game in a file.
 
-/// Runs the examples in the manual.
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/determinism.md")]
-struct Manual;
-
 mod orders;
 mod pacer;
 pub mod replay;

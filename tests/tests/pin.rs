@@ -105,3 +105,9 @@ fn assert_physics_pinned(run: &str, digest: u64) {
     );
     println!("{run}: the physics pin");
 }
+
+/// A test in `sim/physics/src/solver/mod.rs` repeats a formula of this version's.
+#[test]
+fn parry_is_the_version_whose_use_of_a_logarithm_was_checked() {
+    assert!(include_str!("../../Cargo.lock").contains("\"parry3d\"\nversion = \"0.31.1\""));
+}

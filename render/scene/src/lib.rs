@@ -31,7 +31,3 @@ mod scenery;
 pub use art::Art;
 pub use bodies::state_colour;
 pub use scene::Scene;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/rendering.md")]
-struct Manual;

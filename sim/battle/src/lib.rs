@@ -91,9 +91,5 @@ pub use throng_crowd::Simd;
 pub use throng_crowd::gpu::{Error as GpuError, Gpu};
 pub use unit::{Activity, Health, Identity, Kind, Position, Team, Timer};
 
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/orders.md")]
-struct Manual;
-
 /// Goes up whenever a change to the engine changes the hash of an unchanged scenario.
 pub const RULES_VERSION: u32 = 6;

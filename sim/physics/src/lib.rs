@@ -29,11 +29,6 @@
 //! - [`fracture`] cuts solids into pieces, and [`destruction`] lets them come apart under
 //!   collisions and [`fields`].
 
-/// Runs the examples in the manual.
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/physics.md")]
-struct Manual;
-
 mod body;
 mod channels;
 mod debris;

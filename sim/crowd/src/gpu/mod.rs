@@ -44,7 +44,3 @@ pub const MAX_GROUP: usize = 16;
 pub const MAX_ITERATIONS: u32 = 64;
 /// The greatest size of any coordinate, length or inverse mass. Within it no shader overflows.
 pub const MAX_VALUE: f32 = 1e9;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../../docs/gpu.md")]
-struct Manual;

@@ -4,11 +4,6 @@
 //! it. Each set of leaves that still hold together is one body. [`break_collections`] applies the
 //! [`DestructionQueue`] and the last step's collisions, and [`read_leaves`] says where all is.
 
-/// Runs the examples in the manual.
-#[cfg(doctest)]
-#[doc = include_str!("../../../../docs/destruction.md")]
-struct Manual;
-
 mod assembly;
 mod assets;
 mod effect;

@@ -135,12 +135,9 @@ impl Scene {
 #[cfg(test)]
 mod tests {
     /// Parry 0.31.1 rounds this to the number of subtrees that it rebuilds, which orders contacts.
-    /// It takes `ratio` with the platform's `log2`.
+    /// It takes `ratio` with the platform's `log2`. The pin's tests check that this is still its version.
     #[test]
     fn no_error_in_a_logarithm_can_change_how_the_tree_of_shapes_is_rebuilt() {
-        assert!(
-            include_str!("../../../../Cargo.lock").contains("\"parry3d\"\nversion = \"0.31.1\"")
-        );
         for shapes in 1..=1_u32 << 20 {
             let [root, subtree] = [1.0, 4.0].map(|it| ((shapes as f32).sqrt() * it).ceil());
             let ratio = root * throng_math::ln(root) / (subtree * throng_math::ln(subtree));

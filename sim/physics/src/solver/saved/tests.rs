@@ -165,6 +165,5 @@ fn a_wrong_contact_under_a_right_checksum_is_reported() {
 
 #[test]
 fn the_tag_names_the_library_in_use() {
-    let entry = format!("name = \"rapier3d\"\nversion = \"{}\"", TAG.rsplit(' ').next().unwrap());
-    assert!(include_str!("../../../../../Cargo.lock").contains(&entry));
+    assert_eq!(TAG.rsplit(' ').next(), Some(rapier3d::VERSION));
 }
