@@ -2,17 +2,15 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum, value_parser};
 use throng_battle::Scenario;
 
 use crate::contacts::ContactChoice;
-use crate::viewer::Rig;
+use crate::overrides::Override;
 
-const MAX_THREADS: i64 = 256;
+pub const MAX_THREADS: i64 = 256;
 const MAX_SIDE: u32 = 8192;
 
-/// A deterministic mass-battle engine. With no command, it opens the built-in `valley` in a
-/// window, or fights it to its end if there is no display.
 #[derive(Debug, Parser)]
 #[command(name = "throng", version)]
 #[command(
@@ -21,6 +19,18 @@ const MAX_SIDE: u32 = 8192;
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,
+}
+
+impl Arguments {
+    /// Those of this program, whose `default` scenario the help names. It exits if they are wrong.
+    pub fn read(default: &str) -> Self {
+        let about = format!(
+            "A deterministic mass-battle engine. With no command, it opens `{default}` in a window, \
+            or fights it to its end if there is no display"
+        );
+        let matches = Self::command().about(about).get_matches();
+        Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
+    }
 }
 
 #[derive(Debug, Subcommand)]
@@ -39,6 +49,9 @@ pub enum Command {
     Join(crate::multiplayer::JoinArguments),
     /// Check that threads, SIMD, stepping by stages and restoring change no tick's hash
     Verify(BattleArguments),
+    /// Fight a battle over many seeds and values, from both sides, and report the win rates
+    #[cfg(not(target_arch = "wasm32"))]
+    Sweep(crate::sweep::SweepArguments),
     /// Validate a scenario, a snapshot, a replay, a Moving AI map, a PNG of costs or a .scen file
     Check(CheckArguments),
     /// Find the shortest length for each row of a Moving AI .scen file
@@ -50,6 +63,15 @@ pub enum Command {
     /// Pour balls into a box, with their contacts solved on the GPU
     #[cfg(not(target_arch = "wasm32"))]
     Balls(crate::balls::BallsArguments),
+    /// Start a game: a crate with a scenario, a processor and all of these commands
+    #[cfg(not(target_arch = "wasm32"))]
+    New(crate::commands::new::NewArguments),
+    /// Print a script with which a shell completes these commands
+    #[cfg(not(target_arch = "wasm32"))]
+    Completions {
+        /// The shell that will read it
+        shell: clap_complete::Shell,
+    },
 }
 
 #[derive(Clone, Debug, Default, Args)]
@@ -69,6 +91,12 @@ pub struct BattleArguments {
     /// Replace the scenario's map with a Moving AI file or a PNG of costs
     #[arg(long, value_name = "FILE")]
     pub map: Option<PathBuf>,
+    /// Change a key as if the file said so, such as units.knight.health=300 or armies.0.count=50
+    #[arg(long, value_name = "KEY=VALUE", value_parser = Override::parse)]
+    pub set: Vec<Override>,
+    /// Let the sides change places, by half a turn about the middle of the armies
+    #[arg(long)]
+    pub swap: bool,
     /// Where to solve contacts. A GPU gives other hashes, so a match, a replay and `verify` refuse it
     #[arg(long, value_enum, default_value_t)]
     pub contacts: ContactChoice,
@@ -193,6 +221,9 @@ pub struct PictureArguments {
 }
 
 impl PictureArguments {
+    /// In degrees down from the horizon.
+    pub const USUAL_TILT: f32 = 42.0;
+
     pub fn size(&self) -> [u32; 2] {
         self.size.unwrap_or([1280, 720])
     }
@@ -268,7 +299,7 @@ fn camera(text: &str) -> Result<[f32; 5], String> {
     let number = |text: &str| text.trim().parse().ok().filter(|it: &f32| it.abs() <= 1e6);
     match text.split(',').map(number).collect::<Option<Vec<f32>>>().as_deref() {
         Some(given @ [_, _, distance, ..]) if given.len() <= 5 && *distance > 0.0 => {
-            let usual = [0.0, 0.0, 0.0, 0.0, Rig::USUAL_TILT];
+            let usual = [0.0, 0.0, 0.0, 0.0, PictureArguments::USUAL_TILT];
             Ok(std::array::from_fn(|at| *given.get(at).unwrap_or(&usual[at])))
         }
         _ => Err("give three to five numbers, with a distance above 0, like 100,60,80".to_owned()),

@@ -19,6 +19,7 @@ pub enum Exact {
     Match,
     Replay,
     Verify,
+    Sweep,
 }
 
 impl ContactChoice {
@@ -49,6 +50,7 @@ impl Exact {
             (_, Self::Match) => ("a network match", "the players' battles would drift apart"),
             (_, Self::Replay) => ("a replay", "its hashes would not match"),
             (_, Self::Verify) => ("`verify`", "its runs would prove nothing of another machine"),
+            (_, Self::Sweep) => ("a sweep", "its rows could not be reproduced"),
         };
         Err(Failure::Contacts(format!(
             "{what} cannot have contacts solved on the GPU: each GPU rounds in its own way, so \

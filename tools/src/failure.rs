@@ -6,7 +6,6 @@ use std::process::ExitCode;
 
 use throng_battle::InputError;
 use throng_ecs::StateError;
-use throng_miniquad::GlError;
 use throng_sim::replay::ReplayError;
 use throng_state::SnapshotError;
 
@@ -27,8 +26,15 @@ pub enum Failure {
     /// The file is not what the command needs.
     #[error("{}: {}", .0.display(), .1)]
     Unsuitable(PathBuf, String),
+    /// The flags ask for something that cannot be.
+    #[error("{0}")]
+    Usage(String),
+    #[cfg(feature = "viewer")]
     #[error(transparent)]
-    Gl(#[from] GlError),
+    Gl(#[from] throng_miniquad::GlError),
+    #[cfg(not(feature = "viewer"))]
+    #[error("this program cannot draw. Build `throng` with its feature `viewer`")]
+    NoViewer,
     #[cfg(all(feature = "gpu", not(target_arch = "wasm32")))]
     #[error(transparent)]
     Gpu(#[from] throng_crowd::gpu::Error),

@@ -9,10 +9,10 @@ use throng_battle::{Battle, Scenario, Simd};
 use throng_sim::replay;
 use throng_state::{Migration, Snapshot, SnapshotError};
 
-use crate::SetUp;
 use crate::arguments::BattleArguments;
 use crate::failure::Failure;
-use crate::terminal::note;
+use crate::terminal::{note, program};
+use crate::{SetUp, overrides, swap};
 
 impl BattleArguments {
     /// The scenario, with the flags applied.
@@ -25,7 +25,7 @@ impl BattleArguments {
                 return Err(Failure::Unsuitable(self.scenario.clone(), cause));
             }
         }
-        let mut scenario = Scenario::load(&self.scenario)?;
+        let mut scenario = overrides::load(&self.scenario, &self.set)?;
         if let Some(seed) = self.seed {
             scenario.set_seed(seed);
         }
@@ -36,7 +36,13 @@ impl BattleArguments {
         if let Some(units) = self.units {
             scenario.scale_to(units)?;
         }
-        Ok(scenario)
+        if self.swap { Ok(swap::sides(&scenario)?) } else { Ok(scenario) }
+    }
+
+    /// Whether any flag changes the scenario.
+    pub fn has_changes(&self) -> bool {
+        let Self { seed, units, map, set, swap, .. } = self;
+        seed.is_some() || units.is_some() || map.is_some() || !set.is_empty() || *swap
     }
 
     /// The scenario, unless a snapshot stands in for it.
@@ -66,11 +72,11 @@ impl BattleArguments {
 
     /// Checks that a saved battle is the one that these arguments name.
     fn check_origin(&self, battle: &Battle, save: &Path) -> Result<(), Failure> {
-        let has_flags = self.seed.is_some() || self.units.is_some() || self.map.is_some();
+        let has_flags = self.has_changes();
         let cause = if is_snapshot(&self.scenario) {
             let is_alone = self.scenario == save && !has_flags;
             (!is_alone).then_some(
-                "a snapshot in place of a scenario takes no --seed, --units, --map or --load",
+                "a snapshot in place of a scenario takes no --seed, --units, --map, --set, --swap or --load",
             )
         } else {
             let scenario = self.scenario()?;
@@ -78,7 +84,7 @@ impl BattleArguments {
                 None
             } else if has_flags {
                 Some(
-                    "it began with another scenario, --seed, --units or --map; leave those flags out",
+                    "it began with another scenario, --seed, --units, --map, --set or --swap; leave those flags out",
                 )
             } else if battle.resembles(&scenario) {
                 note("the save began with other settings than the scenario has, and keeps its own");
@@ -124,8 +130,11 @@ fn starts_as(path: &Path, is_form: fn(&[u8]) -> bool) -> bool {
 }
 
 fn refuse_replay(path: &Path) -> Result<(), Failure> {
-    let cause = "this is a replay: `throng replay` plays it, and can `--save` a snapshot from it";
-    if is_replay(path) { Err(Failure::Unsuitable(path.into(), cause.into())) } else { Ok(()) }
+    let cause = format!(
+        "this is a replay: `{} replay` plays it, and can `--save` a snapshot from it",
+        program()
+    );
+    if is_replay(path) { Err(Failure::Unsuitable(path.into(), cause)) } else { Ok(()) }
 }
 
 pub fn load(path: &Path) -> Result<Snapshot, Failure> {

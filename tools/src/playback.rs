@@ -11,9 +11,8 @@ use throng_sim::{Runner, Snapshot, SnapshotError, StateHash};
 
 use crate::contacts::Exact;
 use crate::failure::Failure;
-use crate::launch;
-use crate::terminal::count;
-use crate::viewer::SharedSetUp;
+use crate::terminal::{count, program};
+use crate::{SharedSetUp, launch};
 
 /// A [`Playback`] with its battle. Parallel work runs on the current rayon pool.
 ///
@@ -153,7 +152,7 @@ fn unopened(path: &Path, error: ReplayError) -> Failure {
         return Failure::Replay(path.into(), error);
     };
     let cause =
-        format!("this is a {kind}, not a replay: `throng run` takes it, and can `--record`");
+        format!("this is a {kind}, not a replay: `{} run` takes it, and can `--record`", program());
     Failure::Unsuitable(path.into(), cause)
 }
 

@@ -1,6 +1,8 @@
 //! Where results and progress go.
 
+use std::env;
 use std::io::{self, Write};
+use std::path::PathBuf;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
@@ -26,6 +28,13 @@ pub fn report(text: &str, json: Option<serde_json::Value>) -> Result<(), Failure
 /// Says something on standard error, if that can be written.
 pub fn note(text: &str) {
     let _ = writeln!(io::stderr(), "note: {text}");
+}
+
+/// The name that this program was started by, which is a game's own if it has called the library.
+pub fn program() -> String {
+    let path = PathBuf::from(env::args_os().next().unwrap_or_default());
+    let name = path.file_name().map_or("throng".into(), |name| name.to_string_lossy());
+    name.strip_suffix(env::consts::EXE_SUFFIX).unwrap_or(&name).to_owned()
 }
 
 /// A bar on standard error, drawn only if that is a terminal and cleared when it is dropped.

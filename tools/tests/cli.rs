@@ -1,6 +1,8 @@
 //! The `throng` program, run as a user runs it.
 
 mod program;
+mod starting;
+mod sweeps;
 
 use program::Folder;
 use serde_json::{Value, json};

@@ -1,6 +1,9 @@
 //! A game's own program, built on `throng::main`, and `verify` catching a fault in it.
 //!
 //! This test has no harness: given `PLANTED_FAULT` it is the game, and otherwise it runs itself so.
+//! In the same way it is the tutorial's game.
+
+mod tutorial;
 
 use std::process::{Command, ExitCode};
 use std::sync::atomic::AtomicU64;
@@ -42,6 +45,9 @@ fn main() -> ExitCode {
     if let Ok(fault) = std::env::var("PLANTED_FAULT") {
         return throng::main(move |battle| set_up(battle, &fault));
     }
+    if std::env::var_os(tutorial::IS_GAME).is_some() {
+        return tutorial::main();
+    }
     // A test runner may ask for a list of tests first.
     if std::env::args().any(|word| word == "--list") {
         return ExitCode::SUCCESS;
@@ -51,6 +57,7 @@ fn main() -> ExitCode {
         a_set_up_that_uses_the_gpu_is_kept_to_one_machine();
         return ExitCode::SUCCESS;
     }
+    tutorial::check();
     let (status, json, _) = verify("none");
     assert!(status == Some(0) && json["ok"] == true && json["desync"].is_null(), "{json}");
     for (fault, tick) in [("state outside the snapshot", 1), ("threads", 0), ("static", 0)] {

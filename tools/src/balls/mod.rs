@@ -1,20 +1,25 @@
 //! `throng balls`: a scene for the GPU solver.
 
 mod arguments;
-#[cfg(feature = "gpu")]
+#[cfg(all(feature = "gpu", feature = "viewer"))]
 mod command;
-#[cfg(feature = "gpu")]
+#[cfg(all(feature = "gpu", feature = "viewer"))]
 mod picture;
-#[cfg(feature = "gpu")]
+#[cfg(all(feature = "gpu", feature = "viewer"))]
 mod pour;
-#[cfg(feature = "gpu")]
+#[cfg(all(feature = "gpu", feature = "viewer"))]
 mod window;
 
 pub use arguments::BallsArguments;
-#[cfg(feature = "gpu")]
+#[cfg(all(feature = "gpu", feature = "viewer"))]
 pub use command::run;
 
 #[cfg(not(feature = "gpu"))]
 pub fn run(_: &BallsArguments) -> Result<(), crate::failure::Failure> {
     Err(crate::failure::Failure::NoGpuSolver)
+}
+
+#[cfg(all(feature = "gpu", not(feature = "viewer")))]
+pub fn run(_: &BallsArguments) -> Result<(), crate::failure::Failure> {
+    Err(crate::failure::Failure::NoViewer)
 }

@@ -8,10 +8,9 @@ use throng_scene::Art;
 use super::replay::{describe, joined};
 use crate::arguments::CheckArguments;
 use crate::failure::Failure;
-use crate::launch;
 use crate::playback::BattlePlayback;
 use crate::terminal::{count, note, report};
-use crate::viewer::SharedSetUp;
+use crate::{SharedSetUp, launch};
 
 pub fn run(arguments: &CheckArguments, shared: &SharedSetUp) -> Result<(), Failure> {
     let (path, set_up) = (&arguments.file, &**shared);

@@ -3,42 +3,60 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use rayon::ThreadPool;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
 use crate::contacts::Exact;
 use crate::failure::Failure;
 use crate::headless::Progress;
-use crate::launch;
 use crate::multiplayer::{HostArguments, JoinArguments, Meeting, SeatArguments};
 use crate::terminal::note;
-use crate::viewer::online::Visit;
-use crate::viewer::{SharedSetUp, desktop};
+#[cfg(feature = "viewer")]
+use crate::viewer::{desktop, online::Visit};
+use crate::{SharedSetUp, launch};
 
 pub fn host(arguments: &HostArguments, set_up: &SharedSetUp) -> Result<(), Failure> {
     Exact::Match.check_flag(arguments.battle.contacts)?;
     let (seat, battle) = (&arguments.seat, &arguments.battle);
     let (pool, as_json) = (launch::pool(seat.run.threads)?, battle.json);
-    if arguments.dedicated || !has_window(seat) {
-        let open = || arguments.open(arguments.dedicated || seat.spectate, set_up);
-        return pool.install(|| attend(open()?, seat, battle.ticks, as_json));
+    if !arguments.dedicated && has_window(seat) {
+        #[cfg(feature = "viewer")]
+        return watch(
+            pool.install(|| arguments.open(true, set_up))?,
+            Visit { seat, as_json, is_host: true, set_up },
+            battle.ticks,
+            &pool,
+        );
     }
-    let meeting = pool.install(|| arguments.open(true, set_up))?;
-    watch(meeting, Visit { seat, as_json, is_host: true, set_up }, battle.ticks, &pool)
+    let open = || arguments.open(arguments.dedicated || seat.spectate, set_up);
+    pool.install(|| attend(open()?, seat, battle.ticks, as_json))
 }
 
 pub fn join(arguments: &JoinArguments, set_up: &SharedSetUp) -> Result<(), Failure> {
     Exact::Match.check_flag(arguments.contacts)?;
     let (seat, as_json) = (&arguments.seat, arguments.json);
     let pool = launch::pool(seat.run.threads)?;
-    if !has_window(seat) {
-        return pool.install(|| attend(arguments.open(set_up)?, seat, None, as_json));
+    if has_window(seat) {
+        #[cfg(feature = "viewer")]
+        return watch(
+            pool.install(|| arguments.open(set_up))?,
+            Visit { seat, as_json, is_host: false, set_up },
+            None,
+            &pool,
+        );
     }
-    let meeting = pool.install(|| arguments.open(set_up))?;
-    watch(meeting, Visit { seat, as_json, is_host: false, set_up }, None, &pool)
+    pool.install(|| attend(arguments.open(set_up)?, seat, None, as_json))
 }
 
+#[cfg(not(feature = "viewer"))]
+fn has_window(seat: &SeatArguments) -> bool {
+    if !seat.headless {
+        note("playing with no window, as this program was built without the feature `viewer`");
+    }
+    false
+}
+
+#[cfg(feature = "viewer")]
 fn has_window(seat: &SeatArguments) -> bool {
     if !seat.headless && !desktop::has_display() {
         note("playing with no window, as there is no display");
@@ -47,11 +65,12 @@ fn has_window(seat: &SeatArguments) -> bool {
 }
 
 /// Sees a match through in a window, or with none if that fails.
+#[cfg(feature = "viewer")]
 fn watch(
     mut meeting: Meeting,
     visit: Visit<'_>,
     ticks: Option<u64>,
-    pool: &ThreadPool,
+    pool: &rayon::ThreadPool,
 ) -> Result<(), Failure> {
     let (seat, as_json) = (visit.seat, visit.as_json);
     let shown = visit.show(&mut meeting, pool);

@@ -6,11 +6,10 @@ use throng_sim::replay::{Ending, ReplayError};
 use crate::arguments::ReplayArguments;
 use crate::failure::Failure;
 use crate::headless::Progress;
-use crate::launch;
 use crate::playback::BattlePlayback;
 use crate::stopwatch::Stopwatch;
 use crate::terminal::{count, note, report};
-use crate::viewer::SharedSetUp;
+use crate::{SharedSetUp, launch};
 
 pub fn run(arguments: &ReplayArguments, set_up: &SharedSetUp) -> Result<(), Failure> {
     let headless = &arguments.headless;

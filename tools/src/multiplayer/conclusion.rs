@@ -12,7 +12,7 @@ use super::{Meeting, SeatArguments};
 use crate::commands::diff;
 use crate::commands::replay::joined;
 use crate::failure::Failure;
-use crate::terminal::{count, note, report};
+use crate::terminal::{count, note, program, report};
 
 impl Meeting {
     /// Leaves the match unless it is over, writes what is to be kept, and reports. Call it once.
@@ -75,7 +75,7 @@ impl Meeting {
             text += &format!("The replay is in {}.\n", path.display());
         }
         if let Some(path) = save.filter(|_| broke_off) {
-            text += &format!("To carry on: throng host {} --key TEXT\n", path.display());
+            text += &format!("To carry on: {} host {} --key TEXT\n", program(), path.display());
         }
         [json["replay"], json["save"]] =
             [replay, save].map(|it| json!(it.map(Path::to_string_lossy)));

@@ -9,11 +9,10 @@ use throng_sim::{Player, Snapshot, Stage};
 
 use crate::contacts::Exact;
 use crate::failure::Failure;
-use crate::launch;
 use crate::playback::BattlePlayback;
 use crate::stopwatch::Stopwatch;
 use crate::terminal::note;
-use crate::viewer::SharedSetUp;
+use crate::{SharedSetUp, launch};
 
 /// How far `--corrupt-at` moves a unit, in metres.
 const NUDGE: f32 = 0.125;

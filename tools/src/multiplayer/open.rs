@@ -11,21 +11,21 @@ use throng_net::{Fixture, GuestSocket, HostSocket, Key, Session, Wish};
 
 use super::game::{Finish, SharedBattle};
 use super::{HostArguments, JoinArguments, Meeting};
+use crate::SharedSetUp;
 use crate::arguments::BattleArguments;
 use crate::contacts::Exact;
 use crate::failure::Failure;
 use crate::seating::{self, fielded, player_of};
 use crate::terminal::note;
-use crate::viewer::SharedSetUp;
 
 impl HostArguments {
     /// Opens the lobby. A host that plays with no window has nobody to give orders, so unless the
     /// match `is_for_people` the scenario stays as it is written, computer players and all.
     pub fn open(&self, is_for_people: bool, set_up: &SharedSetUp) -> Result<Meeting, Failure> {
         let (seat, simd, load) = (&self.seat, self.seat.run.simd(), self.load.as_deref());
-        // A guest's copy is of the scenario as it is written, whatever the size and seed of this match.
-        let written =
-            BattleArguments { units: None, seed: None, ..self.battle.clone() }.written()?;
+        // A guest's copy is of the scenario as it is written, whatever this match makes of that.
+        let BattleArguments { scenario, map, .. } = self.battle.clone();
+        let written = BattleArguments { scenario, map, ..BattleArguments::default() }.written()?;
         let mut game = SharedBattle::new(written.as_ref(), simd, set_up)?;
         let mut scenario = self.battle.written()?;
         if let Some(scenario) = scenario.as_mut().filter(|_| is_for_people && load.is_none()) {

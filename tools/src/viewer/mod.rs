@@ -30,15 +30,7 @@ mod set_up;
 mod simulation;
 mod survey;
 
-use std::sync::Arc;
-
-pub use rig::Rig;
-use throng_battle::Battle;
 #[cfg(not(target_arch = "wasm32"))]
 pub use {drivers::Solo, simulation::Simulation};
 
-/// The scenario that is shown if none is named.
-pub const DEFAULT: &str = "valley";
-
-/// A game's set-up, which a quick load needs again.
-pub type SharedSetUp = Arc<dyn Fn(&mut Battle) + Send + Sync>;
+use crate::SharedSetUp;

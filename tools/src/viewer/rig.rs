@@ -4,6 +4,8 @@ use glam::{BVec3, Vec2, Vec3, vec2};
 use throng_math::{max, min};
 use throng_render::{Camera, Ground};
 
+use crate::arguments::PictureArguments;
+
 const DISTANCES: (f32, f32) = (4.0, 40_000.0);
 const TILTS: (f32, f32) = (5.0, 89.0);
 
@@ -19,7 +21,7 @@ pub struct Rig {
 }
 
 impl Rig {
-    pub const USUAL_TILT: f32 = 42.0;
+    pub const USUAL_TILT: f32 = PictureArguments::USUAL_TILT;
 
     pub fn new([x, y, distance, turn, tilt]: [f32; 5]) -> Self {
         let (distance, tilt) =

@@ -81,12 +81,9 @@ impl ViewArguments {
         set_up: &SharedSetUp,
     ) -> Result<Simulation<Replayed>, Failure> {
         let (flags, unsuitable) = (&self.battle, |cause| Failure::Unsuitable(path.into(), cause));
-        if flags.seed.is_some()
-            || flags.units.is_some()
-            || flags.map.is_some()
-            || self.record.is_some()
-        {
-            return Err(unsuitable("a replay takes no --seed, --units, --map or --record".into()));
+        if flags.has_changes() || self.record.is_some() {
+            let cause = "a replay takes no --seed, --units, --map, --set, --swap or --record";
+            return Err(unsuitable(cause.into()));
         }
         let playback = crate::playback::BattlePlayback::open(path, Simd::detect(), set_up)?;
         let (battle, viewer) = (playback.battle(), self.team.map(Team));

@@ -14,10 +14,9 @@ use super::app::{App, Link, window_settings};
 use super::drivers::Local;
 use super::messages::{Report, Request};
 use super::simulation::Simulation;
-use super::{DEFAULT, SharedSetUp};
 use crate::arguments::ViewArguments;
-use crate::clock;
 use crate::failure::Failure;
+use crate::{DEFAULT, SharedSetUp, clock};
 
 /// The least and the most time that the simulation has in a frame. A stage is never cut short.
 const BUDGET: (Duration, Duration) = (Duration::from_millis(6), Duration::from_millis(40));

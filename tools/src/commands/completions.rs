@@ -1,0 +1,15 @@
+//! `throng completions`.
+
+use clap::CommandFactory;
+use clap_complete::Shell;
+
+use crate::arguments::Arguments;
+use crate::failure::Failure;
+use crate::terminal::{program, report};
+
+pub fn run(shell: Shell) -> Result<(), Failure> {
+    // The generator would panic at a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), program(), &mut script);
+    report(&String::from_utf8_lossy(&script), None)
+}

@@ -1,0 +1,43 @@
+//! `--swap`: the same battle, with each side where the other stood.
+
+use glam::Vec2;
+use throng_battle::rules::{Area, Army, Goal};
+use throng_battle::{InputError, Scenario};
+
+/// Turns all that belongs to a team by half a turn, about the middle of the box that holds the
+/// armies. So none leaves that box. The ground and what is built on it stay, as do teams' numbers.
+pub fn sides(scenario: &Scenario) -> Result<Scenario, InputError> {
+    let mut rules = scenario.rules().clone();
+    let areas = || rules.armies.iter().filter(|army| army.count > 0).map(|army| army.area);
+    let low = areas().map(|area| area.low).fold(Vec2::INFINITY, Vec2::min);
+    let high = areas().map(|area| area.high).fold(Vec2::NEG_INFINITY, Vec2::max);
+
+    let (mut areas, mut points) = (Vec::<&mut Area>::new(), Vec::new());
+    for army in &mut rules.armies {
+        turn_in_place(army);
+        areas.push(&mut army.area);
+        if let Some(Goal::Point(point)) = &mut army.goal {
+            points.push(point);
+        }
+    }
+    for order in &mut rules.orders {
+        areas.extend(&mut order.region);
+        points.extend(&mut order.to);
+    }
+    areas.extend(rules.victories.iter_mut().filter_map(|it| Some(&mut it.occupy.as_mut()?.area)));
+    for Area { low, high } in areas {
+        std::mem::swap(low, high);
+        points.extend([low, high]);
+    }
+    points.into_iter().for_each(|point| *point = low + high - *point);
+    Scenario::new(rules)
+}
+
+fn turn_in_place(army: &mut Army) {
+    army.facing = army.facing.map(|angle| if angle > 0.0 { angle - 180.0 } else { angle + 180.0 });
+    if let Some(stripes) = &mut army.stripes {
+        // They are measured from the low side, which was the high one.
+        let rest = army.area.high.x - army.area.low.x - stripes.offset - stripes.width;
+        stripes.offset = rest.rem_euclid(stripes.period);
+    }
+}
