@@ -44,6 +44,9 @@ pub enum ReflectError {
     /// No one fragment of plain data has this name.
     #[error("no fragment of plain data is named `{0}`")]
     UnknownFragment(String),
+    /// No flag of this name has been added.
+    #[error("no flag is named `{0}`")]
+    UnknownFlag(String),
     /// The entity lacks the named fragment.
     #[error("entity {0:?} has no `{1}`")]
     NoFragment(Entity, String),

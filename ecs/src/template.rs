@@ -113,6 +113,7 @@ struct Contents {
     named: Vec<String>,
     /// A named fragment, one of its fields, and the value.
     fields: Vec<(String, String, Value)>,
+    flags: Vec<String>,
     pooled: Vec<Pooled>,
 }
 
@@ -151,6 +152,12 @@ impl Template {
     ) -> &mut Self {
         self.edit().fields.push((fragment.to_owned(), field.to_owned(), value.into()));
         self.with_named(fragment)
+    }
+
+    /// Turns on a flag that [`World::add_flag_named`] has added.
+    pub fn with_flag(&mut self, flag: &str) -> &mut Self {
+        self.edit().flags.push(flag.to_owned());
+        self
     }
 
     /// Adds all that a trait does.
@@ -200,6 +207,8 @@ impl Template {
         overrides: impl Iterator<Item: Bundle>,
     ) -> Result<Vec<Entity>, ReflectError> {
         world.check_change::<Entity>(Entity::NONE);
+        let flags = self.0.flags.iter().map(|name| world.find_flag(name).map(|(flag, _)| flag));
+        let flags: Vec<_> = flags.collect::<Result<_, _>>()?;
         let first_value = |name: &String| {
             let fields = self.0.fields.iter().filter(|(fragment, ..)| fragment == name);
             world.first_value(name, fields.map(|(_, field, value)| (field.as_str(), *value)))
@@ -214,7 +223,9 @@ impl Template {
             }
         }
         let pooled = self.0.pooled.iter().map(|pooled| (pooled.intern)(world)).collect();
-        Ok(world.stores[0].spawn_parts(overrides, values, pooled, &mut world.fragments))
+        let entities = world.stores[0].spawn_parts(overrides, values, pooled, &mut world.fragments);
+        flags.into_iter().for_each(|flag| world.raise_flag(flag, &entities));
+        Ok(entities)
     }
 
     /// Each typed value, as a list of one.
@@ -254,6 +265,7 @@ impl Trait for Template {
         theirs.parts.extend_from_slice(&ours.parts);
         theirs.named.extend_from_slice(&ours.named);
         theirs.fields.extend_from_slice(&ours.fields);
+        theirs.flags.extend_from_slice(&ours.flags);
         theirs.pooled.retain(|pooled| ours.pooled.iter().all(|it| it.key() != pooled.key()));
         theirs.pooled.extend_from_slice(&ours.pooled);
     }

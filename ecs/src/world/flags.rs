@@ -3,9 +3,12 @@
 use std::any::{TypeId, type_name};
 use std::sync::atomic::Ordering::Relaxed;
 
+use atomic_refcell::AtomicRefCell;
+
 use super::World;
+use crate::fragment::FragmentId;
 use crate::store::{Bits, Ids, Store, bit_of};
-use crate::{AccessError, Entity, Ref, RefMut};
+use crate::{AccessError, Entity, Ref, RefMut, ReflectError};
 
 /// Flags.
 ///
@@ -82,6 +85,65 @@ impl World {
     #[track_caller]
     fn bits<'w, F: 'static>(&self, store: &'w Store) -> Option<Ref<'w, Bits>> {
         Some(Ref::new(store.flags.get(self.fragments.of::<F>()?)?, type_name::<F>()))
+    }
+}
+
+/// Flags by name, for simulation entities. The name is that of a tag, which may have been
+/// [defined](World::define) at run time.
+///
+/// ```
+/// # use throng_ecs::{Channel, World};
+/// let mut world = World::new();
+/// world.define("Wet", Channel::Sim, &[])?;
+/// world.add_flag_named("Wet")?;
+/// let cat = world.spawn(());
+/// world.set_flag_named(cat, "Wet", true)?;
+/// assert!(world.flag_named(cat, "Wet")?);
+/// # Ok::<(), throng_ecs::ReflectError>(())
+/// ```
+impl World {
+    /// Makes a flag known by its name.
+    pub fn add_flag_named(&mut self, name: &str) -> Result<(), ReflectError> {
+        let unknown = || ReflectError::UnknownFragment(name.to_owned());
+        self.stores[0].flags.bits(self.fragments.register_named(name).ok_or_else(unknown)?);
+        Ok(())
+    }
+
+    /// Whether the entity is alive and its flag is on.
+    #[track_caller]
+    pub fn flag_named(&self, entity: Entity, name: &str) -> Result<bool, ReflectError> {
+        let (flag, bits) = self.find_flag(name)?;
+        self.scope.check(name, self.fragments[flag].is_per_peer(), false);
+        Ok(self.stores[0].ids.locate(entity).is_some() && Ref::new(bits, name).get(entity.index()))
+    }
+
+    /// Turns an entity's flag on or off.
+    #[track_caller]
+    pub fn set_flag_named(&self, entity: Entity, name: &str, on: bool) -> Result<(), ReflectError> {
+        let ((flag, bits), ids) = (self.find_flag(name)?, &self.stores[0].ids);
+        self.scope.check(name, self.fragments[flag].is_per_peer(), true);
+        ids.locate(entity).ok_or(AccessError::NoEntity(entity))?;
+        let mut bits = RefMut::new(bits, name);
+        bits.cover(ids.indices());
+        bits.set(entity.index(), on);
+        Ok(())
+    }
+
+    /// Turns a flag on for entities that have just been made, in whatever channel it is.
+    pub(crate) fn raise_flag(&mut self, flag: FragmentId, entities: &[Entity]) {
+        let Store { flags, ids, .. } = &mut self.stores[0];
+        let bits = flags.bits(flag);
+        bits.cover(ids.indices());
+        entities.iter().for_each(|entity| bits.set(entity.index(), true));
+    }
+
+    pub(crate) fn find_flag(
+        &self,
+        name: &str,
+    ) -> Result<(FragmentId, &AtomicRefCell<Bits>), ReflectError> {
+        let found = |flag| Some((flag, self.stores[0].flags.get(flag)?));
+        let unknown = || ReflectError::UnknownFlag(name.to_owned());
+        self.fragments.named(name).and_then(found).ok_or_else(unknown)
     }
 }
 
