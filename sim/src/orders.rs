@@ -44,6 +44,11 @@ impl Orders {
         self.0.insert(at, Envelope { player, sealed: order.seal() });
     }
 
+    /// Drops each order of one type that `keep` says no to. They come as in [`read`](Self::read).
+    pub fn retain<O: Order>(&mut self, mut keep: impl FnMut(Player, O) -> bool) {
+        self.0.retain(|envelope| envelope.open().is_none_or(|order| keep(envelope.player, order)));
+    }
+
     pub(crate) fn sealed(&self) -> Vec<(Player, Vec<u8>)> {
         self.0.iter().map(|it| (it.player, it.sealed.clone())).collect()
     }
