@@ -2,6 +2,7 @@
 
 pub mod physics_pin;
 pub mod pin;
+pub mod script_pin;
 mod survey;
 mod yard;
 

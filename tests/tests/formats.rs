@@ -34,6 +34,20 @@ fn a_battle_in_the_first_snapshot_format_opens_and_plays() {
     assert_eq!(battle.outcome(), Some(Outcome::Victory(Team(0))));
 }
 
+/// It is `scripts-1.toml` after 10 ticks. The script checks its own state, and then wins.
+#[test]
+fn the_first_script_formats_open_and_play() {
+    let scenario = Scenario::load(format!("{FOLDER}/scripts-1.toml")).unwrap();
+    let snapshot = Snapshot::load(format!("{FOLDER}/scripts-1.battle")).unwrap();
+    let (saved, _) = Battle::resume(snapshot, Simd::detect(), |_| {}).unwrap();
+    assert_eq!((saved.runner().tick(), &*saved.caption()), (10, "kept"));
+    for mut battle in [Battle::new(&scenario, Simd::detect()).unwrap(), saved] {
+        finish(&mut battle);
+        assert_eq!((battle.script_failure(), battle.runner().tick()), (None, 21));
+        assert_eq!(battle.outcome(), Some(Outcome::Victory(Team(7))));
+    }
+}
+
 struct Resumed(Option<Battle>);
 
 impl Playable for Resumed {

@@ -9,7 +9,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use throng_battle::{RULES_VERSION, Scenario, Simd};
-use throng_tests::{on_threads, physics_pin, pin};
+use throng_tests::{on_threads, physics_pin, pin, script_pin};
 
 const PLATFORMS: [&str; 3] = ["x86_64", "aarch64", "wasm32"];
 const PHYSICS_SNAPSHOT: &str = "physics.world";
@@ -61,6 +61,17 @@ fn the_physics_snapshots_of_the_other_platforms_play_on_to_the_pin() {
         let snapshot = read(&Path::new(&folder).join(writer).join(PHYSICS_SNAPSHOT));
         assert_physics_pinned(&format!("{ARCH}, from {writer}"), physics_pin::play_on(&snapshot));
     }
+}
+
+#[test]
+fn the_script_gives_its_pin() {
+    let path = format!("{}/pins/scripts-{}.txt", env!("CARGO_MANIFEST_DIR"), script_pin::VERSION);
+    let digest = format!("{:016x}", script_pin::play());
+    assert!(
+        fs::read_to_string(&path).unwrap_or_default().trim_end() == digest,
+        "{ARCH}: {digest} is not in {path}\n\
+         If that was meant, raise script_pin::VERSION and RULES_VERSION, and add a file with it."
+    );
 }
 
 fn read(path: &Path) -> Vec<u8> {

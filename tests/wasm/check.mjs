@@ -23,6 +23,7 @@ const names = new TextDecoder().decode(buffer()).split("\n");
 const pins = readFileSync(new URL(`../pins/scenarios-${wasm.rules_version()}.txt`, import.meta.url), "utf8");
 const snapshotPath = (platform, name) => join(folder, platform, `${name}.battle`);
 const physicsPin = readFileSync(new URL(`../pins/physics-${wasm.physics_version()}.txt`, import.meta.url), "utf8");
+const scriptPin = readFileSync(new URL(`../pins/scripts-${wasm.script_version()}.txt`, import.meta.url), "utf8");
 const physicsPath = (platform) => join(folder, platform, "physics.world");
 const hex = (bits) => BigInt.asUintN(64, bits).toString(16).padStart(16, "0");
 
@@ -46,6 +47,8 @@ function load(path) {
 
 if (task === "play") {
   mkdirSync(join(folder, "wasm32"), { recursive: true });
+  deepEqual(hex(wasm.play_script()), scriptPin.trimEnd());
+  console.log("wasm32: the script pin");
   assertPhysicsPinned("wasm32", wasm.play_physics());
   writeFileSync(physicsPath("wasm32"), buffer());
   assertPinned("wasm32", (name, index) => {

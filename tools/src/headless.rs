@@ -64,6 +64,7 @@ impl HeadlessArguments {
         if let Some(path) = &self.pieces {
             pieces::write(path, battle)?;
         }
+        battle.script_failure().map_or(Ok(()), Err)?;
         let (hash, threads) = (battle.runner_mut().hash()?, rayon::current_num_threads());
         Ok(Summary { battle, stopwatch, hash, threads, simd: self.simd() })
     }
@@ -99,6 +100,8 @@ impl Progress {
                     format!("tick {tick}: an order of player {player} was refused: {reason}");
                 self.note(&text);
                 self.refusals += 1;
+            } else if let Event::Said { text, .. } = event {
+                self.note(&format!("tick {}: {text}", battle.runner().tick() - 1));
             }
         }
         if !self.bar.is_hidden() {

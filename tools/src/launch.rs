@@ -101,6 +101,7 @@ impl BattleArguments {
     /// Whether a battle that has run this many ticks should stop.
     pub fn is_done(&self, battle: &Battle, ticks_run: u64) -> bool {
         self.ticks.map_or_else(|| battle.outcome().is_some(), |ticks| ticks_run >= ticks)
+            || battle.script_failure().is_some()
     }
 }
 

@@ -74,6 +74,7 @@ impl Summary<'_> {
             None => writeln!(out, "The battle is not over."),
             Some(Outcome::Victory(team)) => writeln!(out, "Team {} won.", team.0),
             Some(Outcome::Annihilation) => writeln!(out, "A draw: nobody is left."),
+            Some(Outcome::Draw) => writeln!(out, "A draw."),
             Some(Outcome::TimeUp) => writeln!(out, "A draw: time is up."),
             Some(_) => writeln!(out, "A draw: there was no more damage and no more progress."),
         }?;

@@ -2,6 +2,7 @@
 
 mod fight;
 mod program;
+mod scripted;
 
 use std::io::{BufRead, BufReader, Read};
 use std::net::{SocketAddr, TcpListener, UdpSocket};

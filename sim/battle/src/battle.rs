@@ -24,7 +24,7 @@ use crate::roster::{Roster, Unfit};
 use crate::routes::{Fields, Routes};
 use crate::rules::{Rules, RulesInForce};
 use crate::squads::Squads;
-use crate::stages::{CARRY_OUT_ORDERS, SEND_WAVES, stages};
+use crate::stages::{CARRY_OUT_ORDERS, SCRIPT_ORDERS, SEND_WAVES, stages};
 use crate::statistics::Statistics;
 use crate::terrain::Terrain;
 use crate::unit::Born;
@@ -40,8 +40,10 @@ impl Battle {
     /// Reads or generates the map, and deploys the armies.
     pub fn new(scenario: &Scenario, simd: Simd) -> Result<Self, InputError> {
         let (terrain, mut world) = (scenario.terrain()?, World::new());
-        furnish(&mut world, scenario.rules_on(&terrain), terrain, simd)
+        furnish(&mut world, scenario.rules_on(&terrain)?, terrain, simd)
             .map_err(|unfit| scenario.unfit(unfit))?;
+        #[cfg(feature = "script")]
+        crate::scripts::install(&mut world, scenario.origins())?;
         #[cfg(feature = "physics")]
         if scenario.rules().has_bodies() {
             crate::bodies::build(&mut world, scenario.rules())
@@ -70,6 +72,10 @@ impl Battle {
         #[cfg(feature = "physics")]
         if runner.world().resource::<Roster>().rules.has_bodies() {
             crate::stages::add_bodies(runner.schedule_mut()).expect("the stage list is valid");
+        }
+        #[cfg(feature = "script")]
+        if !runner.world().resource::<Roster>().rules.scripts.is_empty() {
+            crate::stages::add_scripts(runner.schedule_mut()).expect("the stage list is valid");
         }
         Self { runner }
     }
@@ -138,7 +144,10 @@ impl Battle {
 
     /// Adds a computer player, as a processor with its name. It plays each team that names it.
     pub fn add_controller<C: Controller>(&mut self) -> Result<(), ScheduleError> {
-        self.runner.schedule_mut().insert_before(CARRY_OUT_ORDERS, controller::processor::<C>())
+        let schedule = self.runner.schedule_mut();
+        let is_scripted = schedule.names(Stage::Orders).any(|name| name == SCRIPT_ORDERS);
+        let next = if is_scripted { SCRIPT_ORDERS } else { CARRY_OUT_ORDERS };
+        schedule.insert_before(next, controller::processor::<C>())
     }
 
     /// A controller that the scenario names and the game has not added. Its teams get no orders.
@@ -165,6 +174,7 @@ pub(crate) fn furnish(
     terrain: Terrain,
     simd: Simd,
 ) -> Result<(), Unfit> {
+    rules.declare(world).expect("the rules were checked");
     let (roster, obstacles) = (Roster::new(&rules, world)?, Obstacles::at_start(&rules));
     let ground = Ground::new(&terrain, &rules, &obstacles.placed);
     #[cfg(feature = "physics")]

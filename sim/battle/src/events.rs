@@ -111,6 +111,12 @@ pub enum Event {
         /// Why.
         reason: Refusal,
     },
+    /// A script said something to the players.
+    #[non_exhaustive]
+    Said {
+        /// One line.
+        text: String,
+    },
 }
 
 /// Why a unit died.

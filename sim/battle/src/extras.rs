@@ -1,4 +1,4 @@
-//! The tags and fragments that a scenario adds to a unit type.
+//! The tags, fragments and flags that a scenario adds to a unit type.
 
 use std::collections::BTreeSet;
 
@@ -6,7 +6,7 @@ use throng_ecs::{Channel, Scalar, Schema, Template, Value, World};
 
 use crate::rules::{Rules, UnitType};
 
-/// Adds them to the type's template, and defines those that the game has no type for.
+/// Adds them to the type's template, and defines those that the world does not know.
 pub(crate) fn add(
     spec: &UnitType,
     rules: &Rules,
@@ -18,10 +18,13 @@ pub(crate) fn add(
         if name.is_empty() || name.starts_with("battle::") || name.starts_with("ecs::") {
             return Err(format!("cannot carry `{shown}`: that name is the engine's"));
         }
-        if world.schema(name).is_none() {
+        if rules.flags.contains_key(name) {
+            return Err(format!("has `{shown}` as a tag or a fragment, but it is a flag"));
+        } else if world.schema(name).is_none() {
             define(name, rules, world)?;
         }
-        let schema = world.schema(name).filter(|schema| schema.channel() == Channel::Sim);
+        let is_declared = rules.fragments.contains_key(name) || rules.tags.contains_key(name);
+        let schema = world.schema(name).filter(|it| is_declared || it.channel() == Channel::Sim);
         let schema =
             schema.ok_or(format!("cannot carry `{shown}`: it is not in the `sim` channel"))?;
         template.with_named(name);
@@ -29,6 +32,7 @@ pub(crate) fn add(
             template.with_field(name, field, convert(&schema, field, number)?);
         }
     }
+    spec.flags.iter().for_each(|flag| _ = template.with_flag(flag));
     Ok(())
 }
 

@@ -20,6 +20,7 @@
 //! | Follow it | [`Event`]s, [`UnitReport`]s and [`Tally`]s |
 //! | Ask what is where | The [`Battlefield`] |
 //! | Act from a game's processor | The resources [`Hits`], [`Spawns`] and [`Obstacles`] |
+//! | Change its rules with no Rust | [`rules::Script`]s |
 //!
 //! To see the whole tick in order, read `stages.rs`.
 
@@ -55,6 +56,8 @@ mod routes;
 pub mod rules;
 mod runs;
 mod scenario;
+#[cfg(feature = "script")]
+mod scripts;
 mod selector;
 mod squads;
 mod stages;

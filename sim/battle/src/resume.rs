@@ -35,6 +35,9 @@ impl Battle {
         let mut world = World::new();
         furnish(&mut world, rules, terrain, simd)
             .map_err(|(kind, cause)| mismatch(&format!("the unit `{kind}` {cause}")))?;
+        // The snapshot says where the scripts came from.
+        #[cfg(feature = "script")]
+        crate::scripts::install(&mut world, Vec::new()).map_err(|it| mismatch(&it.to_string()))?;
         let mut battle = Self::holding(world);
         set_up(&mut battle);
 
@@ -60,7 +63,7 @@ impl Battle {
         let world = self.runner().world();
         scenario.terrain().is_ok_and(|terrain| {
             *world.resource::<Terrain>() == terrain
-                && unled(self.rules().clone()) == unled(scenario.rules_on(&terrain))
+                && scenario.rules_on(&terrain).map(unled) == Ok(unled(self.rules().clone()))
         })
     }
 }

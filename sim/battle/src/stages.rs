@@ -14,6 +14,8 @@ use crate::{controller, events};
 
 /// Controllers run before this processor, and a game's own orders after it.
 pub(crate) const CARRY_OUT_ORDERS: &str = "carry_out_orders";
+/// In a battle with scripts they run before this one, so that the scripts hear their orders.
+pub(crate) const SCRIPT_ORDERS: &str = "script_orders";
 /// A game's own orders are carried out just before this.
 pub(crate) const SEND_WAVES: &str = "send_waves";
 
@@ -67,4 +69,15 @@ pub(crate) fn add_bodies(
     schedule.push(Stage::Move, throng_physics::step_bodies())?;
     schedule.insert_before("judge", Processor::new("settle_bodies", settle_bodies::run))?;
     schedule.insert_before("judge", Processor::new("block_ways", block_ways::run))
+}
+
+/// What a battle with scripts has besides. No other pays for these.
+#[cfg(feature = "script")]
+pub(crate) fn add_scripts(
+    schedule: &mut throng_sim::Schedule,
+) -> Result<(), throng_sim::ScheduleError> {
+    use crate::scripts::{script_events, script_orders};
+
+    schedule.insert_before(CARRY_OUT_ORDERS, Processor::new(SCRIPT_ORDERS, script_orders::run))?;
+    schedule.insert_before("spawn_remains", Processor::new("script_events", script_events::run))
 }

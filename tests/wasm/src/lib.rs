@@ -6,7 +6,7 @@
 use std::sync::{Mutex, MutexGuard};
 
 use throng_battle::{RULES_VERSION, Scenario, Simd};
-use throng_tests::{physics_pin, pin};
+use throng_tests::{physics_pin, pin, script_pin};
 
 /// The rules version whose pins apply.
 #[unsafe(no_mangle)]
@@ -52,6 +52,18 @@ pub extern "C" fn play_physics() -> u64 {
 #[unsafe(no_mangle)]
 pub extern "C" fn play_physics_on() -> u64 {
     physics_pin::play_on(&buffer())
+}
+
+/// The version of the script pin that applies.
+#[unsafe(no_mangle)]
+pub extern "C" fn script_version() -> u32 {
+    script_pin::VERSION
+}
+
+/// Gives the digest of the script's run.
+#[unsafe(no_mangle)]
+pub extern "C" fn play_script() -> u64 {
+    script_pin::play()
 }
 
 /// How many bytes the buffer has.

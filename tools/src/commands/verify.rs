@@ -4,7 +4,7 @@ use std::fmt;
 
 use indicatif::ProgressBar;
 use serde_json::{Value, json};
-use throng_battle::{Battle, Scenario, Simd};
+use throng_battle::{Battle, InputError, Scenario, Simd};
 use throng_ecs::StateError;
 use throng_sim::{Desync, Symptom, SyncError, SyncTest};
 use throng_state::{SnapshotError, StateHash};
@@ -42,6 +42,7 @@ const LISTED: usize = 100;
 struct Trial {
     way: Way,
     hashes: Vec<StateHash>,
+    script_failure: Option<InputError>,
 }
 
 pub fn run(arguments: &BattleArguments, set_up: SetUp<'_>) -> Result<(), Failure> {
@@ -83,6 +84,7 @@ pub fn run(arguments: &BattleArguments, set_up: SetUp<'_>) -> Result<(), Failure
     let spoiled = desync.as_ref().map(|desync| desync.tick + 1);
     let first_difference = stray.map(Trial::tick).into_iter().chain(spoiled).min();
     if first_difference.is_none() {
+        expected.script_failure.clone().map_or(Ok(()), Err)?;
         text +=
             &format!("All {} runs agree on each of {} ticks.\n", trials().count(), count(ticks));
     }
@@ -136,7 +138,7 @@ impl Way {
                 hashes.push(self.step(&mut battle)?);
                 bar.set_position(progress(&battle, ticks));
             }
-            Ok(Trial { way: self, hashes })
+            Ok(Trial { way: self, hashes, script_failure: battle.script_failure() })
         })
     }
 
@@ -169,7 +171,7 @@ impl Way {
                     return Err(Failure::Difference(format!("a restore failed: {error}")));
                 }
             };
-            Ok((Trial { way: self, hashes }, desync))
+            Ok((Trial { way: self, hashes, script_failure: test.lead().script_failure() }, desync))
         })
     }
 

@@ -110,7 +110,9 @@ impl Game for SharedBattle {
 
     fn is_over(&self) -> bool {
         self.battle.as_ref().is_some_and(|battle| match self.finish {
-            Finish::AtTick(tick) => battle.runner().tick() >= tick,
+            Finish::AtTick(tick) => {
+                battle.runner().tick() >= tick || battle.script_failure().is_some()
+            }
             Finish::AtAnyOutcome => battle.outcome().is_some(),
             Finish::NotAtStalemate => battle.outcome().is_some_and(|it| it != Outcome::Stalemate),
         })

@@ -73,6 +73,8 @@ pub struct Report {
     /// The real time from one tick to the next, which is longer than it should be if ticks are slow.
     pub interval: Duration,
     pub outcome: Option<Outcome>,
+    /// What a script has put on show, or else why it has failed.
+    pub caption: Arc<str>,
     /// The teams that the player commands, and those on the player's side.
     pub own: Arc<[Team]>,
     pub friends: Arc<[Team]>,

@@ -188,12 +188,15 @@ impl Presenter {
         self.report.outcome =
             battle.outcome().filter(|&it| it != Outcome::Stalemate || self.viewer.is_none());
         let own = self.player(battle);
-        let refusal = battle.events().all().iter().find_map(|event| match event {
+        let news = battle.events().all().iter().find_map(|event| match event {
             Event::Refused { player, reason, .. } if Some(*player) == own => {
-                Some(reason.to_string())
+                Some(format!("Refused: {reason}"))
             }
+            Event::Said { text, .. } => Some(text.clone()),
             _ => None,
         });
-        refusal.into_iter().for_each(|reason| self.say(&format!("Refused: {reason}")));
+        news.into_iter().for_each(|text| self.say(&text));
+        let failure = battle.script_failure().map(|failure| failure.to_string());
+        self.report.caption = failure.unwrap_or_else(|| battle.caption()).into();
     }
 }

@@ -56,6 +56,15 @@ impl<'d> Value<'d> {
         line_at(self.document.text.as_bytes(), self.value.span().start)
     }
 
+    /// Its file's name, and the lines on which the text of a string begins and ends.
+    pub fn extent(&self) -> (&'d str, [usize; 2]) {
+        let (text, span) = (self.document.text, self.value.span());
+        // TOML drops a line break that follows three quotes.
+        let after_quotes = text.get(span.start + 3..span.end).unwrap_or_default();
+        let first = self.line() + usize::from(after_quotes.starts_with(['\r', '\n']));
+        (self.document.file, [first, line_at(text.as_bytes(), span.end)])
+    }
+
     /// The top level of its file.
     pub fn root(&self) -> Self {
         self.document.root()

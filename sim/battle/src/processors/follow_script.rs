@@ -2,7 +2,7 @@
 
 use throng_ecs::{Commands, Entity, World};
 use throng_math::Vec2;
-use throng_sim::{Orders, Time};
+use throng_sim::{Orders, Player, Time};
 
 use crate::controller::View;
 use crate::fog::FogOfWar;
@@ -12,20 +12,21 @@ use crate::rules::{ScriptedOrder, Verb};
 use crate::unit::Team;
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
-    let (roster, fog) = (world.resource::<Roster>(), world.resource::<FogOfWar>());
-    let tick = world.resource::<Time>().tick();
+    let (roster, tick) = (world.resource::<Roster>(), world.resource::<Time>().tick());
     for script in roster.rules.orders.iter().filter(|script| script.tick == tick) {
-        let team = Team(script.team);
-        let action = action(script, &roster, &View::new(world, &roster, &fog, team));
-        let units = script.group.map(Selection::group).or(script.region.map(Selection::region));
-        let units = Selection {
-            label: script.only.clone(),
-            ..units.unwrap_or_else(Selection::all).of(team)
-        };
-        world
-            .resource_mut::<Orders>()
-            .give(roster.player(team), &UnitOrder { units, action, queued: script.queued });
+        let (player, order) = order_of(script, world);
+        world.resource_mut::<Orders>().give(player, &order);
     }
+}
+
+pub(crate) fn order_of(script: &ScriptedOrder, world: &World) -> (Player, UnitOrder) {
+    let (roster, fog) = (world.resource::<Roster>(), world.resource::<FogOfWar>());
+    let team = Team(script.team);
+    let action = action(script, &roster, &View::new(world, &roster, &fog, team));
+    let units = script.group.map(Selection::group).or(script.region.map(Selection::region));
+    let units =
+        Selection { label: script.only.clone(), ..units.unwrap_or_else(Selection::all).of(team) };
+    (roster.player(team), UnitOrder { units, action, queued: script.queued })
 }
 
 /// The scenario's reader has seen to it that each action has the keys that it needs.

@@ -23,6 +23,10 @@ pub enum Outcome {
     Stalemate,
     /// The time limit has been reached.
     TimeUp,
+    /// A script has called it a draw.
+    Draw,
+    /// A script has failed, and there is no result. `Battle::script_failure` says why.
+    ScriptFailed,
 }
 
 /// When something last happened.
@@ -38,7 +42,7 @@ pub(crate) struct Lull {
 #[channel(sim, name = "battle::Verdict")]
 pub(crate) struct Verdict {
     /// The first to have met a condition of victory.
-    winner: Option<Team>,
+    pub winner: Option<Team>,
     /// By condition: the tick since which its area has been held.
     held_since: Vec<Option<u64>>,
 }
@@ -65,6 +69,10 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
 
 pub(crate) fn outcome(world: &World) -> Option<Outcome> {
     let (roster, tick) = (world.resource::<Roster>(), world.resource::<Time>().tick());
+    #[cfg(feature = "script")]
+    if let Some(outcome) = crate::scripts::outcome(world) {
+        return Some(outcome);
+    }
     if let Some(winner) = world.resource::<Verdict>().winner {
         return Some(Outcome::Victory(winner));
     }

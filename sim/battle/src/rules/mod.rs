@@ -23,11 +23,15 @@ mod area;
 mod army;
 mod body;
 mod damage;
+mod declared;
 mod field;
+#[cfg(feature = "script")]
+mod filter;
 mod look;
 mod map;
 mod order;
 mod projectile;
+mod script;
 mod spawn;
 mod structure;
 mod team;
@@ -40,11 +44,15 @@ pub use area::Area;
 pub use army::{Army, Goal, Stripes, Waves};
 pub use body::{Impact, LooseBody, Material, Physics};
 pub use damage::{Critical, Damage, Falloff, OverTime, Resistances, Slow};
+pub use declared::{FragmentType, MarkType};
 pub use field::{FieldEffect, Graph, ScriptedField};
+#[cfg(feature = "script")]
+pub(crate) use filter::Filter;
 pub use look::{Asset, Clips, Look};
 pub use map::{Boulders, Heights, Hills, Map, Obstacle, Rooms};
 pub use order::{Formation, ScriptedOrder, Verb};
 pub use projectile::{Flight, ProjectileType};
+pub use script::Script;
 pub use spawn::{ItemType, Spawn};
 pub use structure::{Anchor, BodyState, Cut, Placement, Solid, Structure};
 pub use team::{Fog, Occupation, TeamRules, Victory};
@@ -82,6 +90,16 @@ table! {
         projectiles: BTreeMap<String, ProjectileType> = BTreeMap::new() => Named(Extensible("projectiles")),
         /// The types of loot.
         items: BTreeMap<String, ItemType> = BTreeMap::new() => Named(Nested),
+        /// Fragments of the scenario's own, for unit types and scripts.
+        fragments: BTreeMap<String, FragmentType> = BTreeMap::new() => Unwritten(Named(Nested)),
+        /// Tags of its own. One that a unit type has and that is not here is in `sim`.
+        tags: BTreeMap<String, MarkType> = BTreeMap::new() => Unwritten(Named(Nested)),
+        /// Flags of its own.
+        flags: BTreeMap<String, MarkType> = BTreeMap::new() => Unwritten(Named(Nested)),
+        /// Game logic. The scripts run in this order, and share their `state`.
+        scripts: Vec<Script> = Vec::new() => Unwritten(List(Nested, 16)),
+        /// The most work that the scripts may do in a turn. With none given, a million steps.
+        script_steps: Option<u32> = None => Optional(Whole(1000..=10_000_000, "steps")),
         /// Who takes the field, at the start or in waves.
         armies: Vec<Army> = Vec::new() => Needed(List(Nested, 1024)),
         /// Lists of teams that are friends, see together and win together. All others are enemies.
@@ -179,7 +197,9 @@ impl Rules {
         } else if let Some(team) = twice(self.teams.iter().map(|it| it.team).collect()) {
             ("teams", format!("has team {team} twice"))
         } else {
-            return self.check_teams(table).and_then(|()| self.check_bodies(table));
+            self.check_teams(table)?;
+            self.check_declared(table)?;
+            return self.check_scripts(table).and_then(|()| self.check_bodies(table));
         };
         Err(table.fault_in(fault.0, &fault.1))
     }
@@ -187,7 +207,12 @@ impl Rules {
     /// Refuses an order or a victory that could never do anything.
     fn check_teams(&self, table: &Value<'_>) -> Result<(), InputError> {
         let may_spawn = |team: u8| self.teams.iter().any(|it| it.team == team && it.may_spawn > 0);
-        let is_fielded = |team: u8| may_spawn(team) || self.armies.iter().any(|it| it.team == team);
+        let is_fielded = |team: u8| {
+            // A script may deploy any team.
+            may_spawn(team)
+                || self.armies.iter().any(|it| it.team == team)
+                || !self.scripts.is_empty()
+        };
         let items =
             |key: &str| table.get(key).map_or(Ok(Vec::new()), |list| list.items(usize::MAX));
         let orders =

@@ -10,7 +10,7 @@ use super::{DISTANCE, Damage, Look, Resistances, SECONDS, SHARE, Spawn};
 use crate::InputError;
 use crate::keys::{
     Defined, Form, Label, List, Manual, Named, Needed, Nested, Number, Optional, Switch, Text,
-    Value, table,
+    Unwritten, Value, table,
 };
 
 const PHASE: Number = Number(0.0..=3600.0, "s");
@@ -63,9 +63,11 @@ table! {
         loot: Vec<Spawn> = Vec::new() => SPAWNS,
         /// Its tags, on top of those that it inherits. Filters use them, and its entity has them.
         tags: BTreeSet<String> = BTreeSet::new() => Tags,
-        /// More fragments for its entity: `NAME = { FIELD = NUMBER }`. A name that none of the game's
-        /// types has is defined with `f32` fields. Fields that are left out are 0.
+        /// More fragments for its entity: `NAME = { FIELD = NUMBER }`. A name that is not declared, and
+        /// that none of the game's types has, is defined with `f32` fields. Fields that are left out are 0.
         fragments: BTreeMap<String, BTreeMap<String, f64>> = BTreeMap::new() => Named(Named(AnyNumber)),
+        /// The flags that are on when it is new.
+        flags: Vec<String> = Vec::new() => Unwritten(List(Defined("flags"), 32)),
         /// How it is drawn.
         look: Option<Look> = None => Optional(Nested),
     }

@@ -18,7 +18,7 @@ impl Scenario {
     pub fn content(&self) -> Result<[Vec<u8>; 2], InputError> {
         let (terrain, mut map) = (self.terrain()?, Vec::new());
         terrain.encode(&mut map);
-        Ok([self.rules_on(&terrain).to_toml().into_bytes(), map])
+        Ok([self.rules_on(&terrain)?.to_toml().into_bytes(), map])
     }
 
     pub(crate) fn terrain(&self) -> Result<Terrain, InputError> {
@@ -57,14 +57,16 @@ impl Scenario {
         Ok(Terrain { costs, cell: map.cell, heights: painted.or(hills) })
     }
 
-    /// The rules with no word of where the terrain came from, and no looks: neither may change a hash.
-    pub(crate) fn rules_on(&self, terrain: &Terrain) -> Rules {
+    /// The rules with no word of where the terrain or the scripts came from, and no looks: none of
+    /// that may change a hash.
+    pub(crate) fn rules_on(&self, terrain: &Terrain) -> Result<Rules, InputError> {
         let Map { cell, max_slope, wall_height, .. } = self.rules.map;
         let size = Some([terrain.costs.width(), terrain.costs.height()]);
-        Rules {
+        Ok(Rules {
             map: Map { size, cell, max_slope, wall_height, ..Map::default() },
+            scripts: self.scripts()?,
             ..self.rules.clone().without_looks()
-        }
+        })
     }
 
     fn generate(&self, [width, height]: [u32; 2]) -> Result<CostGrid, InputError> {
@@ -81,7 +83,7 @@ impl Scenario {
     }
 
     /// A fault with a whole file is reported at the line that names the file.
-    fn named_at(&self, line: Option<usize>, key: &str, cause: InputError) -> InputError {
+    pub(super) fn named_at(&self, line: Option<usize>, key: &str, cause: InputError) -> InputError {
         match line.filter(|_| cause.line().is_none()) {
             Some(_) => InputError::new(&self.name, line, format!("`{key}`: {cause}")),
             None => cause,

@@ -2,12 +2,15 @@
 
 mod map;
 mod scale;
+mod scripts;
 #[cfg(feature = "physics")]
 mod sites;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+#[cfg(feature = "script")]
+pub(crate) use scripts::Origin;
 #[cfg(feature = "physics")]
 pub(crate) use sites::Site;
 
@@ -28,6 +31,8 @@ const BUILT_IN: &[(&str, &str)] = &[
     ("valley", include_str!("../../scenarios/valley.toml")),
     #[cfg(feature = "physics")]
     ("siege", include_str!("../../scenarios/siege.toml")),
+    #[cfg(feature = "script")]
+    ("tower-defence", include_str!("../../scenarios/tower-defence.toml")),
 ];
 
 const MAX_FILE_MIB: u64 = 1;
@@ -52,6 +57,7 @@ struct Lines {
     looks: BTreeMap<(&'static str, String), usize>,
     armies: Vec<usize>,
     teams: Vec<usize>,
+    scripts: Vec<scripts::Origin>,
     #[cfg(feature = "physics")]
     sites: BTreeMap<Site, usize>,
 }
@@ -101,7 +107,8 @@ impl Scenario {
         Ok(text)
     }
 
-    /// Reads a scenario's text. `path` names it in messages, and a map file is found beside it.
+    /// Reads a scenario's text. `path` names it in messages, and the files that it
+    /// names are found beside it.
     pub fn parse(text: &str, path: impl AsRef<Path>) -> Result<Self, InputError> {
         let (path, name) = (path.as_ref(), path.as_ref().display().to_string());
         let document = Document::parse(text, &name, path.parent().unwrap_or(path))?;
@@ -138,9 +145,9 @@ impl Scenario {
         self.lines.map_file = None;
     }
 
-    /// The files that it names: the map's, the models and their masks.
+    /// The files that it names: the map's, the scripts, the models and their masks.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        let Rules { map, units, projectiles, .. } = &self.rules;
+        let Rules { map, units, projectiles, scripts, .. } = &self.rules;
         let looks =
             units.values().map(|it| &it.look).chain(projectiles.values().map(|it| &it.look));
         let assets = looks.flatten().flat_map(|look| [&look.model, &look.team_mask]).flatten();
@@ -149,6 +156,7 @@ impl Scenario {
         map.file
             .iter()
             .chain(map.heights.iter().map(|it| &it.file))
+            .chain(scripts.iter().flat_map(|it| &it.file))
             .chain(art)
             .map(PathBuf::as_path)
     }
@@ -220,6 +228,7 @@ impl Lines {
             units: entries("units").into_iter().map(|(name, unit)| (name, unit.line())).collect(),
             armies: starts("armies"),
             teams: starts("teams"),
+            scripts: scripts::origins(root),
             #[cfg(feature = "physics")]
             sites: sites::lines(root),
         }
@@ -231,5 +240,5 @@ fn checked(rules: Rules, name: &str) -> Result<Rules, InputError> {
     let read = Rules::reread(&rules.to_toml(), name)
         .map_err(|error| InputError::new(name, None, error.cause()))?;
     // Text cannot hold every path.
-    Ok(Rules { map: rules.map, ..read })
+    Ok(Rules { map: rules.map, scripts: rules.scripts, ..read })
 }

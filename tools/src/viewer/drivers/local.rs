@@ -189,6 +189,6 @@ impl Solo for Local {
 
     fn close(mut self) -> Result<(), Failure> {
         self.end_recording()?;
-        self.failure.map_or(Ok(()), Err)
+        self.failure.or(self.battle.script_failure().map(Failure::from)).map_or(Ok(()), Err)
     }
 }

@@ -128,6 +128,10 @@ fn status(ui: &mut Ui, report: &Report) {
             ui.label(format!("Team {}:  {}{note}", team.0, count(alive)));
         });
     }
+    if !report.caption.is_empty() {
+        ui.set_max_width(340.0);
+        ui.add(egui::Label::new(RichText::new(&*report.caption).size(16.0).color(GOLD)).wrap());
+    }
     standing.into_iter().for_each(|it| standing::link(ui, it));
 }
 
@@ -148,6 +152,7 @@ fn verdict(outcome: Outcome, report: &Report) -> String {
     match outcome {
         Outcome::Victory(team) if report.friends.contains(&team) => "Victory".to_owned(),
         Outcome::Victory(team) => format!("Team {} has won", team.0),
+        Outcome::ScriptFailed => "A script has failed".to_owned(),
         _ => "A draw".to_owned(),
     }
 }

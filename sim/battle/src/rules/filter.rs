@@ -1,0 +1,36 @@
+//! What a script's `find` takes.
+
+use throng_math::Vec2;
+
+use super::area::{Point, Rectangle};
+use super::{Area, GROUP, TEAM};
+use crate::InputError;
+use crate::keys::{Label, Number, Optional, Value, table};
+
+table! {
+    /// Which units to find. They must pass all that is given.
+    pub struct Filter where Filter::check {
+        /// Those of this team.
+        team: Option<u8> = None => Optional(TEAM),
+        /// Those of this type or with this tag.
+        only: Option<String> = None => Optional(Label),
+        /// Those in this group.
+        group: Option<u16> = None => Optional(GROUP),
+        /// Those whose centres are in this area.
+        region: Option<Area> = None => Optional(Rectangle),
+        /// Those whose centres are within `radius` of this place.
+        near: Option<Vec2> = None => Optional(Point),
+        /// It goes with `near`.
+        radius: Option<f32> = None => Optional(Number(0.0..=1e6, "m")),
+    }
+}
+
+impl Filter {
+    fn check(&self, table: &Value<'_>) -> Result<(), InputError> {
+        match (self.near, self.radius) {
+            (Some(_), None) => Err(table.missing("radius")),
+            (None, Some(_)) => Err(table.missing("near")),
+            _ => Ok(()),
+        }
+    }
+}

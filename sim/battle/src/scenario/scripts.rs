@@ -1,0 +1,63 @@
+//! Reads the scripts that `[[scripts]]` names, and notes where each came from.
+
+use throng_ecs::Encode;
+
+use super::Scenario;
+use crate::InputError;
+use crate::files::read_text;
+use crate::keys::{Value, composed};
+use crate::rules::Script;
+
+const MAX_FILE_MIB: u64 = 1;
+
+/// The file in which a script's text is, and its first and last line there.
+#[derive(Clone, Debug, Encode)]
+pub(crate) struct Origin {
+    pub file: String,
+    pub lines: [u32; 2],
+}
+
+impl Origin {
+    pub fn whole(file: String) -> Self {
+        Self { file, lines: [1, u32::MAX] }
+    }
+}
+
+/// The place of each `text` or `file` in a scenario.
+pub(super) fn origins(root: &Value<'_>) -> Vec<Origin> {
+    let origin = |script: &Value<'_>| {
+        let (file, lines) = script.get("text").as_ref().unwrap_or(script).extent();
+        Origin { file: file.to_owned(), lines: lines.map(|line| line as u32) }
+    };
+    let scripts = root.get("scripts").and_then(|list| list.items(usize::MAX).ok());
+    scripts.iter().flatten().map(origin).collect()
+}
+
+impl Scenario {
+    /// Each script as text that is the same however its file was saved.
+    pub(super) fn scripts(&self) -> Result<Vec<Script>, InputError> {
+        let read = |(at, script): (usize, &Script)| {
+            let line = self.lines.scripts.get(at).map(|origin| origin.lines[0] as usize);
+            let text = match &script.file {
+                Some(path) => read_text(path, MAX_FILE_MIB)
+                    .map_err(|cause| self.named_at(line, "scripts.file", cause))?,
+                None => script.text.clone().unwrap_or_default(),
+            };
+            let text = text.trim_start_matches('\u{feff}').trim_end();
+            let text = composed(&text.replace("\r\n", "\n").replace('\r', "\n"));
+            Ok(Script { file: None, text: Some(text) })
+        };
+        self.rules.scripts.iter().enumerate().map(read).collect()
+    }
+
+    /// Where the text of each script is. Rules that a program has made have no lines.
+    #[cfg(feature = "script")]
+    pub(crate) fn origins(&self) -> Vec<Origin> {
+        let origin = |(at, script): (usize, &Script)| match &script.file {
+            Some(path) => Origin::whole(path.display().to_string()),
+            None => (self.lines.scripts.get(at).cloned())
+                .unwrap_or_else(|| Origin::whole(format!("{}, script {}", self.name, at + 1))),
+        };
+        self.rules.scripts.iter().enumerate().map(origin).collect()
+    }
+}

@@ -1,0 +1,154 @@
+//! Entities, and their fragments, tags and flags by name.
+
+use throng_ecs::{Channel, Entity, ReflectError, Scalar, World};
+
+use crate::{Call, Library, Value};
+
+type Stored = throng_ecs::Value;
+
+/// A walk looks at this many entities in a step.
+const ENTITIES_IN_STEP: u64 = 16;
+
+pub(super) fn add(library: &mut Library) {
+    let (may_write, may_move) = (library.may_write, library.may_move);
+    library.function("query", 1, |world, _, call| query(world, call));
+    library.function("exists", 1, |world, _, call| {
+        Ok((*call.value(0) != Value::Nothing && world.contains(call.entity(0)?)).into())
+    });
+    library.function("has", 2, |world, _, call| {
+        let (entity, name) = (call.entity(0)?, call.text(1)?);
+        readable(world, name)?;
+        let is_carried = || world.fragment_names(entity).is_ok_and(|all| all.contains(&name));
+        Ok((world.flag_named(entity, name) == Ok(true) || is_carried()).into())
+    });
+    library.function("get", 2, |world, _, call| {
+        let (fragment, field) = split(call.text(1)?);
+        readable(world, fragment)?;
+        load(world.field(call.entity(0)?, fragment, field).map_err(|it| explain(world, it))?)
+    });
+    library.function("set", 3, move |world, _, call| {
+        let (entity, (fragment, field)) = (call.entity(0)?, split(call.text(1)?));
+        changeable(world, fragment, may_write)?;
+        let old = world.field(entity, fragment, field).map_err(|it| explain(world, it))?;
+        let new = store(call.value(2), old.scalar()).ok_or_else(|| {
+            let (name, wanted) = (call.value(1), old.scalar().name());
+            format!("`{name}` is {wanted}, and cannot hold {}", call.value(2).quoted())
+        })?;
+        done(world, world.set_field(entity, fragment, field, new))
+    });
+    library.function("set_flag", 3, move |world, _, call| {
+        changeable(world, call.text(1)?, may_write)?;
+        done(world, world.set_flag_named(call.entity(0)?, call.text(1)?, call.switch(2)?))
+    });
+    library.function("insert", 2, move |world, commands, call| {
+        movable(world, call.text(1)?, may_move)?;
+        commands.insert_named(call.entity(0)?, call.text(1)?);
+        Ok(Value::Nothing)
+    });
+    library.function("remove", 2, move |world, commands, call| {
+        let entity = call.entity(0)?;
+        movable(world, call.text(1)?, may_move)?;
+        commands.remove_named(entity, call.text(1)?);
+        Ok(Value::Nothing)
+    });
+}
+
+/// In walk order.
+fn query(world: &World, call: &Call<'_>) -> Result<Value, String> {
+    let name = call.text(0)?;
+    readable(world, name)?;
+    if is_flag(world, name) {
+        let mut all = world.query::<Entity>();
+        call.spend(all.count() as u64 / 2)?;
+        return Ok(all.iter().filter(|&it| world.flag_named(it, name) == Ok(true)).collect());
+    }
+    let mut carriers = world.query::<Entity>().with_named(name);
+    call.spend(carriers.count() as u64 / ENTITIES_IN_STEP)?;
+    Ok(carriers.iter().collect())
+}
+
+/// The ECS would panic at a name in another channel.
+fn readable(world: &World, name: &str) -> Result<(), String> {
+    match world.schema(name).map(|schema| schema.channel()) {
+        Some(Channel::Sim) => Ok(()),
+        Some(_) => Err(format!("`{name}` is not in the `sim` channel, so a script cannot use it")),
+        None => Err(format!("no fragment, tag or flag is named `{name}`")),
+    }
+}
+
+fn changeable(world: &World, name: &str, may: fn(&str) -> bool) -> Result<(), String> {
+    match may(name) && !name.starts_with("ecs::") {
+        true => readable(world, name),
+        false => Err(format!("a script cannot change `{name}` in that way")),
+    }
+}
+
+fn movable(world: &World, name: &str, may: fn(&str) -> bool) -> Result<(), String> {
+    changeable(world, name, may)?;
+    if is_flag(world, name) { Err(format!("`{name}` is a flag: use `set_flag`")) } else { Ok(()) }
+}
+
+fn is_flag(world: &World, name: &str) -> bool {
+    world.flag_named(Entity::NONE, name).is_ok()
+}
+
+/// A fragment that is a lone number needs no field.
+fn split(path: &str) -> (&str, &str) {
+    path.split_once('.').unwrap_or((path, "value"))
+}
+
+fn done(world: &World, result: Result<(), ReflectError>) -> Result<Value, String> {
+    result.map(|()| Value::Nothing).map_err(|error| explain(world, error))
+}
+
+fn explain(world: &World, error: ReflectError) -> String {
+    let ReflectError::UnknownField(fragment, _) = &error else { return error.to_string() };
+    let schema = world.schema(fragment);
+    let fields = Vec::from_iter(schema.iter().flat_map(|it| it.fields()).map(|it| it.name()));
+    format!("{error}; its fields are: {}", fields.join(", "))
+}
+
+fn load(stored: Stored) -> Result<Value, String> {
+    let whole = match stored {
+        Stored::F32(number) => return Ok(number.into()),
+        Stored::F64(number) => return Ok(number.into()),
+        Stored::Entity(entity) => return Ok(Some(entity).filter(|&it| it != Entity::NONE).into()),
+        Stored::U8(whole) => Some(whole.into()),
+        Stored::U16(whole) => Some(whole.into()),
+        Stored::U32(whole) => Some(whole.into()),
+        Stored::U64(whole) => whole.try_into().ok(),
+        Stored::U128(whole) => whole.try_into().ok(),
+        Stored::I8(whole) => Some(whole.into()),
+        Stored::I16(whole) => Some(whole.into()),
+        Stored::I32(whole) => Some(whole.into()),
+        Stored::I64(whole) => Some(whole),
+        Stored::I128(whole) => whole.try_into().ok(),
+        _ => None,
+    };
+    whole.map(Value::Whole).ok_or_else(|| format!("{stored} is too large for a whole number"))
+}
+
+fn store(value: &Value, scalar: Scalar) -> Option<Stored> {
+    fn whole<N: TryFrom<i64> + Into<Stored>>(value: &Value) -> Option<Stored> {
+        N::try_from(value.whole()?).ok().map(N::into)
+    }
+    match (scalar, value) {
+        (Scalar::Entity, Value::Entity(entity)) => Some(Stored::Entity(*entity)),
+        (Scalar::Entity, Value::Nothing) => Some(Stored::Entity(Entity::NONE)),
+        (Scalar::F32, _) => {
+            Some(value.number()? as f32).filter(|it| it.is_finite()).map(Stored::F32)
+        }
+        (Scalar::F64, _) => value.number().map(Stored::F64),
+        (Scalar::U8, _) => whole::<u8>(value),
+        (Scalar::U16, _) => whole::<u16>(value),
+        (Scalar::U32, _) => whole::<u32>(value),
+        (Scalar::U64, _) => whole::<u64>(value),
+        (Scalar::U128, _) => whole::<u128>(value),
+        (Scalar::I8, _) => whole::<i8>(value),
+        (Scalar::I16, _) => whole::<i16>(value),
+        (Scalar::I32, _) => whole::<i32>(value),
+        (Scalar::I64, _) => whole::<i64>(value),
+        (Scalar::I128, _) => whole::<i128>(value),
+        _ => None,
+    }
+}

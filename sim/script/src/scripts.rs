@@ -1,0 +1,169 @@
+//! Compiles scripts, and calls their handlers.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::sync::Arc;
+
+use rhai::{AST, CallFnOptions, Dynamic, Engine, Scope};
+use throng_ecs::{Commands, World};
+use throng_math::{Purpose, Random};
+use throng_sim::Time;
+
+use crate::context::{self, Context, Outline};
+use crate::error::Fault;
+use crate::{Library, Memory, ScriptError, Value, engine, functions, lint};
+
+/// Compiled scripts. They hold no state of their own: that is in the world's [`Memory`].
+pub struct Scripts {
+    engine: Engine,
+    all: Vec<Script>,
+    seed: u64,
+    max_steps: u32,
+}
+
+struct Script {
+    ast: AST,
+    outline: Arc<Outline>,
+    handlers: BTreeSet<&'static str>,
+}
+
+impl Scripts {
+    /// The usual limit on the steps in a turn.
+    pub const DEFAULT_STEPS: u32 = 1_000_000;
+
+    /// Checks some scripts, and works their constants out. `seed` decides their random numbers, and
+    /// `max_steps` limits each turn.
+    pub fn new(
+        mut library: Library,
+        texts: &[&str],
+        seed: u64,
+        max_steps: u32,
+    ) -> Result<Self, ScriptError> {
+        let own = std::mem::take(&mut library.functions);
+        functions::add_built_in(&mut library);
+        // A later release may have more built in, and must not take a game's function away.
+        library.functions.extend(own);
+        let in_place = functions::in_place::SIGNATURES.iter();
+        let built_in = library.functions.keys().chain(in_place).copied().collect();
+        let (engine, handlers) = (engine::new(library.functions), library.handlers);
+
+        let compile = |text: &str| {
+            let ast = lint::parse(&engine, text)?;
+            let outline = lint::check(&ast, text, &handlers, &built_in)?;
+            let outline = Arc::new(with_constants(outline, &engine, &ast, max_steps)?);
+            let is_defined = |name: &&str| ast.iter_functions().any(|it| it.name == *name);
+            let handlers = handlers.keys().copied().filter(is_defined).collect();
+            Ok::<_, Fault>(Script { ast, outline, handlers })
+        };
+        let all = texts.iter().enumerate();
+        let all = all.map(|(at, text)| compile(text).map_err(|fault| fault.in_script(at)));
+        let all = all.collect::<Result<_, _>>()?;
+        Ok(Self { engine, all, seed, max_steps })
+    }
+
+    /// Whether any script defines a handler. If none does, its arguments need not be made.
+    pub fn handles(&self, handler: &str) -> bool {
+        self.all.iter().any(|script| script.handlers.contains(handler))
+    }
+
+    /// Begins a turn, within a simulation processor.
+    pub fn turn<'a>(&'a self, world: &'a World, commands: &'a mut Commands) -> Turn<'a> {
+        let context = Context::new(self.max_steps);
+        Turn { scripts: self, world, commands, context, calls: BTreeMap::new() }
+    }
+}
+
+/// Runs what is outside the functions.
+fn with_constants(
+    outline: Outline,
+    engine: &Engine,
+    ast: &AST,
+    max_steps: u32,
+) -> Result<Outline, Fault> {
+    let (context, mut scope) = (Context::new(max_steps), Scope::new());
+    context.borrow_mut().outline = Arc::new(outline.clone());
+    context::enter(&context, None, || engine.run_ast_with_scope(&mut scope, ast))?;
+    let latest = |name: &str| Some((name.to_owned(), scope.get(name)?.clone()));
+    let constants = scope.iter_raw().filter_map(|(name, ..)| latest(name)).collect();
+    Ok(Outline { constants, ..outline })
+}
+
+impl fmt::Debug for Scripts {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "Scripts({})", self.all.len())
+    }
+}
+
+/// Calls of handlers that share one limit of steps.
+#[derive(Debug)]
+pub struct Turn<'a> {
+    scripts: &'a Scripts,
+    world: &'a World,
+    commands: &'a mut Commands,
+    context: RefCell<Context>,
+    /// How often each handler has been called.
+    calls: BTreeMap<&'static str, u64>,
+}
+
+impl Turn<'_> {
+    /// Calls a handler in each script that defines it, in order, and gives the first text that one
+    /// returns. A failure goes to the [`Memory`], and then no call does anything.
+    ///
+    /// Random numbers are keyed by the tick, the script, the handler, and the count of its calls in
+    /// this turn. So call each handler in only one turn of a tick.
+    ///
+    /// # Panics
+    /// If the world has no [`Memory`] or no `Time`, or if what a script asks for is borrowed.
+    pub fn call(&mut self, handler: &'static str, arguments: &[Value]) -> Option<String> {
+        let count = *self.calls.entry(handler).and_modify(|count| *count += 1).or_insert(0);
+        let (scripts, tick) = (self.scripts, self.world.resource::<Time>().tick());
+        let mut answer = None;
+        for (at, script) in scripts.all.iter().enumerate() {
+            if !script.handlers.contains(handler) {
+                continue;
+            } else if self.world.resource::<Memory>().failure().is_some() {
+                return None;
+            }
+            let key = (at as u64) << 40 | count;
+            self.context.get_mut().random =
+                Random::new(scripts.seed, tick, key, Purpose::new(handler));
+            match self.run(script, handler, arguments) {
+                Ok(returned) => answer = answer.or_else(|| returned.into_string().ok()),
+                Err(fault) => self.world.resource_mut::<Memory>().stop(fault.in_script(at)),
+            }
+        }
+        answer
+    }
+
+    fn run(
+        &mut self,
+        script: &Script,
+        handler: &str,
+        arguments: &[Value],
+    ) -> Result<Dynamic, Fault> {
+        let context = self.context.get_mut();
+        // The steps may run out between two calls of one handler, whose last line then takes the blame.
+        if !Arc::ptr_eq(&context.outline, &script.outline) {
+            (context.outline, context.line) = (Arc::clone(&script.outline), 1);
+        }
+        context.meter.clear_frames();
+        std::mem::swap(&mut context.commands, self.commands);
+        let result = context::enter(&self.context, Some(self.world), || {
+            let arguments: Vec<Dynamic> = context::with(|context| {
+                let all = arguments.iter().map(|it| engine::hand_over(it, context)).collect();
+                context.pass(all)
+            })?;
+            let (options, scope) = (CallFnOptions::new().eval_ast(false), &mut Scope::new());
+            self.scripts.engine.call_fn_with_options(
+                options,
+                scope,
+                &script.ast,
+                handler,
+                arguments,
+            )
+        });
+        std::mem::swap(&mut self.context.get_mut().commands, self.commands);
+        result
+    }
+}
