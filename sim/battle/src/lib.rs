@@ -76,6 +76,7 @@ pub use controller::{Controller, Outbox, View};
 pub use elements::Elements;
 pub use events::{Cause, Event, Events};
 pub use files::InputError;
+pub use keys::{Key, Shape};
 pub use processors::apply_damage::Hits;
 pub use processors::attack::Cooldown;
 pub use processors::collect_loot::Loot;

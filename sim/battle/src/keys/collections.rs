@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Form, Manual, Nested, Table, Text, Value, quote};
+use super::{Form, Manual, Nested, Shape, Table, Text, Value, quote};
 use crate::InputError;
 
 /// The most entries in a table whose keys the user names.
@@ -29,6 +29,10 @@ impl<T, F: Form<T>> Form<T> for Needed<F> {
     fn is_needed(&self) -> bool {
         true
     }
+
+    fn shape(&self) -> Shape {
+        self.0.shape()
+    }
 }
 
 /// A key that may have no value. `false` takes away an inherited one.
@@ -49,6 +53,10 @@ impl<T, F: Form<T>> Form<Option<T>> for Optional<F> {
     fn describe(&self, manual: &mut Manual) -> String {
         self.0.describe(manual)
     }
+
+    fn shape(&self) -> Shape {
+        Shape::Optional(Box::new(self.0.shape()))
+    }
 }
 
 /// A key that is left out while it is empty. The rules are hashed as text, so this lets a key be
@@ -64,8 +72,16 @@ impl<T: Default + PartialEq, F: Form<T>> Form<T> for Unwritten<F> {
         self.0.write(value).filter(|_| *value != T::default())
     }
 
+    fn spell(&self, value: &T) -> Option<String> {
+        self.0.write(value)
+    }
+
     fn describe(&self, manual: &mut Manual) -> String {
         self.0.describe(manual)
+    }
+
+    fn shape(&self) -> Shape {
+        self.0.shape()
     }
 }
 
@@ -84,6 +100,10 @@ impl<T, F: Form<T>> Form<Vec<T>> for List<F> {
 
     fn describe(&self, manual: &mut Manual) -> String {
         format!("a list of up to {}: {}", self.1, self.0.describe(manual))
+    }
+
+    fn shape(&self) -> Shape {
+        Shape::List(Box::new(self.0.shape()), self.1)
     }
 }
 
@@ -117,6 +137,10 @@ impl<T: Clone, F: Form<T>> Form<BTreeMap<String, T>> for Named<F> {
     fn describe(&self, manual: &mut Manual) -> String {
         format!("by name: {}", self.0.describe(manual))
     }
+
+    fn shape(&self) -> Shape {
+        Shape::Named(Box::new(self.0.shape()))
+    }
 }
 
 /// The name of an entry in a top-level table, such as `units`.
@@ -148,6 +172,10 @@ impl Form<String> for Defined {
     fn describe(&self, _: &mut Manual) -> String {
         format!("a name in `{}`", self.0)
     }
+
+    fn shape(&self) -> Shape {
+        Shape::NameIn(self.0)
+    }
 }
 
 /// The name of a unit type, or a tag that one carries.
@@ -174,6 +202,10 @@ impl Form<String> for Label {
 
     fn describe(&self, _: &mut Manual) -> String {
         "a name in `units`, or a tag".to_owned()
+    }
+
+    fn shape(&self) -> Shape {
+        Shape::Text
     }
 }
 
@@ -206,5 +238,9 @@ impl<T: Table> Form<T> for Extensible {
 
     fn describe(&self, manual: &mut Manual) -> String {
         Form::<T>::describe(&Nested, manual)
+    }
+
+    fn shape(&self) -> Shape {
+        Shape::Extensible(T::keys, self.0)
     }
 }

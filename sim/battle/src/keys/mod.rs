@@ -1,17 +1,21 @@
 //! Scenario keys, each declared once: its type, default, limits and meaning.
 //!
-//! From that [`table!`] makes the public struct, its reader, its writer and its rows in the manual.
+//! From that [`table!`] makes the public struct, its reader, its writer, its rows in the manual
+//! and the [`Key`]s of an editor's forms.
+//!
 //! Rules built in Rust are checked by writing and reading them, and a snapshot holds them as text.
 //! So there is one set of limits, and a save opens for as long as its scenario does.
 
 mod collections;
 mod scalars;
+mod shape;
 mod value;
 
 pub(crate) use collections::{
     Defined, Extensible, Label, List, Named, Needed, Optional, Unwritten,
 };
 pub(crate) use scalars::{Choice, File, Number, Numbers, Switch, Text, Whole, quote};
+pub use shape::{Key, Shape};
 pub(crate) use value::{Document, Value, composed};
 
 use crate::InputError;
@@ -24,11 +28,21 @@ pub(crate) trait Form<T> {
     /// The value as TOML on one line, or nothing if the key is to be left out.
     fn write(&self, value: &T) -> Option<String>;
 
+    /// The same, even where `write` leaves out a value that is empty.
+    fn spell(&self, value: &T) -> Option<String> {
+        self.write(value)
+    }
+
     /// Its unit and limits. A form that holds a table adds that table to the manual.
     fn describe(&self, manual: &mut Manual) -> String;
 
     fn is_needed(&self) -> bool {
         false
+    }
+
+    /// What an editor offers for it. The default is a box for TOML.
+    fn shape(&self) -> Shape {
+        Shape::Any
     }
 }
 
@@ -42,6 +56,9 @@ pub(crate) trait Table: Clone {
 
     /// A `key = value` for each key that has a value.
     fn pairs(&self) -> Vec<String>;
+
+    /// Its keys, as data.
+    fn keys() -> Vec<Key>;
 
     /// Its section of the manual.
     fn section(manual: &mut Manual) -> String;
@@ -67,6 +84,10 @@ impl<T: Table> Form<T> for Nested {
             manual.0[at].1 = T::section(manual);
         }
         format!("[{}](#{})", T::NAME, T::NAME.to_lowercase())
+    }
+
+    fn shape(&self) -> Shape {
+        Shape::Table(T::keys)
     }
 }
 
@@ -153,6 +174,11 @@ macro_rules! table {
                 let values = [$($crate::keys::Form::write(&$form, &self.$key)),*];
                 let pairs = Self::KEYS.iter().zip(values);
                 pairs.filter_map(|(key, value)| Some(format!("{key} = {}", value?))).collect()
+            }
+
+            fn keys() -> Vec<$crate::keys::Key> {
+                let default = Self::default();
+                vec![$($crate::keys::Key::new(stringify!($key), &$form, &default.$key, concat!($($doc),*))),*]
             }
 
             fn section(manual: &mut $crate::keys::Manual) -> String {

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use super::{Form, Manual, Value};
+use super::{Form, Manual, Shape, Value};
 use crate::InputError;
 
 /// A number with limits, and its unit.
@@ -22,6 +22,10 @@ impl Form<f32> for Number {
     fn describe(&self, _: &mut Manual) -> String {
         limits(&self.0, self.1)
     }
+
+    fn shape(&self) -> Shape {
+        Shape::Number(wide(&self.0), self.1)
+    }
 }
 
 /// A whole number with limits, and its unit.
@@ -38,6 +42,10 @@ impl<N: Copy + TryFrom<i128> + PartialOrd + Display> Form<N> for Whole<N> {
 
     fn describe(&self, _: &mut Manual) -> String {
         limits(&self.0, self.1)
+    }
+
+    fn shape(&self) -> Shape {
+        Shape::Whole(wide(&self.0), self.1)
     }
 }
 
@@ -57,6 +65,10 @@ impl<T, F: Form<T>, const N: usize> Form<[T; N]> for Numbers<F> {
     fn describe(&self, manual: &mut Manual) -> String {
         format!("`[{}]`, each {}", self.1, self.0.describe(manual))
     }
+
+    fn shape(&self) -> Shape {
+        Shape::Row(Box::new(self.0.shape()), self.1.split(", ").collect())
+    }
 }
 
 /// `true` or `false`.
@@ -73,6 +85,10 @@ impl Form<bool> for Switch {
 
     fn describe(&self, _: &mut Manual) -> String {
         "`true` or `false`".to_owned()
+    }
+
+    fn shape(&self) -> Shape {
+        Shape::Switch
     }
 }
 
@@ -91,6 +107,10 @@ impl Form<String> for Text {
     fn describe(&self, _: &mut Manual) -> String {
         "a name".to_owned()
     }
+
+    fn shape(&self) -> Shape {
+        Shape::Text
+    }
 }
 
 /// A path, relative to the scenario.
@@ -107,6 +127,10 @@ impl Form<PathBuf> for File {
 
     fn describe(&self, _: &mut Manual) -> String {
         "a path".to_owned()
+    }
+
+    fn shape(&self) -> Shape {
+        Shape::Path
     }
 }
 
@@ -128,6 +152,10 @@ impl<T: Copy + PartialEq> Form<T> for Choice<T> {
             self.0.iter().map(|(word, _, doc)| format!("`\"{word}\"`:{doc}")).collect();
         lines.join("<br>")
     }
+
+    fn shape(&self) -> Shape {
+        Shape::Choice(self.0.iter().map(|&(word, _, doc)| (word, doc.trim())).collect())
+    }
 }
 
 /// Text as a TOML string.
@@ -141,4 +169,10 @@ pub(crate) fn quote(text: &str) -> String {
 
 fn limits(range: &RangeInclusive<impl Display>, unit: &str) -> String {
     format!("{} to {} {unit}", range.start(), range.end()).trim_end().to_owned()
+}
+
+/// The limits as they are printed, so that 0.1 does not become 0.10000000149.
+fn wide(range: &RangeInclusive<impl Display>) -> RangeInclusive<f64> {
+    let [low, high] = [range.start(), range.end()].map(|it| it.to_string().parse());
+    low.unwrap_or(f64::MIN)..=high.unwrap_or(f64::MAX)
 }

@@ -4,7 +4,7 @@ use throng_ecs::Encode;
 use throng_math::Vec2;
 
 use crate::InputError;
-use crate::keys::{Form, Manual, Number, Numbers, Value};
+use crate::keys::{Form, Manual, Number, Numbers, Shape, Value};
 
 /// Any point is at most this many metres from the origin, along each axis.
 const REACH: f32 = 1e6;
@@ -80,6 +80,10 @@ impl Form<Vec2> for Point {
     fn describe(&self, _: &mut Manual) -> String {
         "`[x, y]` in m".to_owned()
     }
+
+    fn shape(&self) -> Shape {
+        Form::<[f32; 2]>::shape(&Self::FORM)
+    }
 }
 
 pub(super) struct Rectangle;
@@ -97,5 +101,9 @@ impl Form<Area> for Rectangle {
 
     fn describe(&self, _: &mut Manual) -> String {
         "`[x0, y0, x1, y1]` in m".to_owned()
+    }
+
+    fn shape(&self) -> Shape {
+        Form::<[f32; 4]>::shape(&Numbers(COORDINATE, "x0, y0, x1, y1"))
     }
 }

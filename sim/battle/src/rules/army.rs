@@ -6,7 +6,9 @@ use throng_math::Vec2;
 use super::area::{Point, Rectangle};
 use super::{Area, COUNT, Formation, GROUP, SECONDS, TEAM};
 use crate::InputError;
-use crate::keys::{Defined, Form, Manual, Needed, Nested, Number, Optional, Value, Whole, table};
+use crate::keys::{
+    Defined, Form, Manual, Needed, Nested, Number, Optional, Shape, Value, Whole, table,
+};
 
 table! {
     /// Units of one type and team that take the field together.
@@ -105,5 +107,10 @@ impl Form<Goal> for GoalForm {
 
     fn describe(&self, manual: &mut Manual) -> String {
         format!("{}, or `\"enemy\"` for the nearest enemy", Point.describe(manual))
+    }
+
+    fn shape(&self) -> Shape {
+        let enemy = Shape::Choice(vec![("enemy", "The nearest enemy, wherever that is.")]);
+        Shape::Either(Box::new([Point.shape(), enemy]))
     }
 }

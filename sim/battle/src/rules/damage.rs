@@ -5,7 +5,9 @@ use throng_math::{max, min};
 
 use super::{DISTANCE, SECONDS, SHARE};
 use crate::InputError;
-use crate::keys::{Form, Manual, Needed, Nested, Number, Optional, Switch, Value, choice, table};
+use crate::keys::{
+    Form, Manual, Needed, Nested, Number, Optional, Shape, Switch, Value, choice, table,
+};
 
 const MAX_PUSH: f32 = 100.0;
 const AMOUNT: Number = Number(0.0..=1e9, "health");
@@ -168,5 +170,9 @@ impl Form<Damage> for DamageForm {
 
     fn describe(&self, manual: &mut Manual) -> String {
         format!("a number, or {}", Form::<Damage>::describe(&Nested, manual))
+    }
+
+    fn shape(&self) -> Shape {
+        Shape::Either(Box::new([AMOUNT.shape(), Form::<Damage>::shape(&Nested)]))
     }
 }

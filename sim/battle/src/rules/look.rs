@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::{Rules, SHARE};
 use crate::InputError;
 use crate::keys::{
-    Form, Manual, Nested, Number, Numbers, Optional, Text, Value, Whole, quote, table,
+    Form, Manual, Nested, Number, Numbers, Optional, Shape, Text, Value, Whole, quote, table,
 };
 
 table! {
@@ -78,6 +78,10 @@ impl Form<Asset> for AssetForm {
 
     fn describe(&self, _: &mut Manual) -> String {
         format!("a name, or a path that ends in `.{}`", self.0.join("` or `."))
+    }
+
+    fn shape(&self) -> Shape {
+        Shape::Path
     }
 }
 

@@ -9,8 +9,8 @@ use super::spawn::SPAWNS;
 use super::{DISTANCE, Damage, Look, Resistances, SECONDS, SHARE, Spawn};
 use crate::InputError;
 use crate::keys::{
-    Defined, Form, Label, List, Manual, Named, Needed, Nested, Number, Optional, Switch, Text,
-    Unwritten, Value, table,
+    Defined, Form, Label, List, Manual, Named, Needed, Nested, Number, Optional, Shape, Switch,
+    Text, Unwritten, Value, table,
 };
 
 const PHASE: Number = Number(0.0..=3600.0, "s");
@@ -197,6 +197,10 @@ impl Form<BTreeSet<String>> for Tags {
     fn describe(&self, manual: &mut Manual) -> String {
         Form::<Vec<String>>::describe(&Self::FORM, manual)
     }
+
+    fn shape(&self) -> Shape {
+        Form::<Vec<String>>::shape(&Self::FORM)
+    }
 }
 
 /// The value of a field whose type is not yet known.
@@ -215,5 +219,9 @@ impl Form<f64> for AnyNumber {
 
     fn describe(&self, _: &mut Manual) -> String {
         "a number".to_owned()
+    }
+
+    fn shape(&self) -> Shape {
+        Shape::Number(-9e15..=9e15, "")
     }
 }

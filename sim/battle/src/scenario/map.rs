@@ -5,7 +5,7 @@ use throng_flow::{CostGrid, HeightMap, generate};
 
 use super::Scenario;
 use crate::InputError;
-use crate::files::{read_map, read_picture};
+use crate::files::read_map;
 use crate::rules::{Map, Rules};
 use crate::terrain::Terrain;
 
@@ -23,10 +23,11 @@ impl Scenario {
 
     pub(crate) fn terrain(&self) -> Result<Terrain, InputError> {
         let (map, lines) = (&self.rules.map, &self.lines);
-        let picture = map.heights.as_ref().map(|heights| read_picture(&heights.file)).transpose();
+        let picture = map.heights.as_ref().map(|heights| self.picture(&heights.file)).transpose();
         let picture =
             picture.map_err(|cause| self.named_at(lines.heights, "map.heights.file", cause))?;
         let costs = match &map.file {
+            Some(path) if self.pictures.contains_key(path) => self.pictures[path].costs(),
             Some(path) => {
                 read_map(path).map_err(|cause| self.named_at(lines.map_file, "map.file", cause))?
             }

@@ -1,5 +1,6 @@
 //! A battle as a file or a program describes it.
 
+mod editing;
 mod map;
 mod scale;
 mod scripts;
@@ -8,11 +9,13 @@ mod sites;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 #[cfg(feature = "script")]
 pub(crate) use scripts::Origin;
 #[cfg(feature = "physics")]
 pub(crate) use sites::Site;
+use throng_flow::Picture;
 
 use crate::files::read_text;
 use crate::ground::Ground;
@@ -44,6 +47,8 @@ pub struct Scenario {
     name: String,
     rules: Rules,
     lines: Lines,
+    /// They stand in for the map's files.
+    pictures: BTreeMap<PathBuf, Arc<Picture>>,
 }
 
 /// Where the things are that can still fail when the battle is set up.
@@ -80,7 +85,8 @@ impl Scenario {
     /// Checks rules that a program has made, against the limits that a file has.
     pub fn new(rules: Rules) -> Result<Self, InputError> {
         let name = "the rules".to_owned();
-        Ok(Self { rules: checked(rules, &name)?, name, lines: Lines::default() })
+        let (lines, pictures) = Default::default();
+        Ok(Self { rules: checked(rules, &name)?, name, lines, pictures })
     }
 
     /// The built-in scenario with this name, or else the file at this path.
@@ -113,7 +119,7 @@ impl Scenario {
         let (path, name) = (path.as_ref(), path.as_ref().display().to_string());
         let document = Document::parse(text, &name, path.parent().unwrap_or(path))?;
         let (rules, lines) = (Rules::read(&document.root())?, Lines::of(&document.root()));
-        Ok(Self { name, rules, lines })
+        Ok(Self { name, rules, lines, pictures: BTreeMap::new() })
     }
 
     /// The value of every key. To change some, pass a clone to [`new`](Self::new).

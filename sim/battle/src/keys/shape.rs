@@ -1,0 +1,69 @@
+//! The declared keys as data, from which an editor builds its forms.
+
+use std::ops::RangeInclusive;
+
+use super::Form;
+
+/// One key of a scenario's table. [`Scenario::keys`](crate::Scenario::keys) lists those at the top.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Key {
+    /// As a file spells it.
+    pub name: &'static str,
+    /// Its meaning, as Markdown.
+    pub about: &'static str,
+    /// What it can hold.
+    pub shape: Shape,
+    /// Its default as TOML, unless that is no value. For a needed key, it is only a suggestion.
+    pub default: Option<String>,
+    /// Whether it must be written, or inherited.
+    pub is_needed: bool,
+}
+
+/// What a [`Key`] can hold. A table may also check its keys against each other.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Shape {
+    /// A number within these limits, in this unit.
+    Number(RangeInclusive<f64>, &'static str),
+    /// The same, with no fraction.
+    Whole(RangeInclusive<f64>, &'static str),
+    /// `true` or `false`.
+    Switch,
+    /// Text that the user makes up.
+    Text,
+    /// Text that may be a path, relative to the scenario.
+    Path,
+    /// One of these words, each with its meaning.
+    Choice(Vec<(&'static str, &'static str)>),
+    /// The name of an entry in this top-level table.
+    NameIn(&'static str),
+    /// A list with an item for each of these labels.
+    Row(Box<Shape>, Vec<&'static str>),
+    /// A list of at most so many items.
+    List(Box<Shape>, usize),
+    /// A table whose keys the user names.
+    Named(Box<Shape>),
+    /// A table with the keys that this gives. It is a function, as a table may hold its own sort.
+    Table(fn() -> Vec<Key>),
+    /// The same, and with `extends` it starts as a copy of an entry in this top-level table.
+    Extensible(fn() -> Vec<Key>, &'static str),
+    /// This, or no value. `false` takes away an inherited one.
+    Optional(Box<Shape>),
+    /// One of two.
+    Either(Box<[Shape; 2]>),
+    /// A value that only its reader can judge.
+    Any,
+}
+
+impl Key {
+    pub(crate) fn new<T>(
+        name: &'static str,
+        form: &impl Form<T>,
+        default: &T,
+        about: &'static str,
+    ) -> Self {
+        let (shape, default) = (form.shape(), form.spell(default));
+        Self { name, about: about.trim(), shape, default, is_needed: form.is_needed() }
+    }
+}
