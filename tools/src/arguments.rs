@@ -41,6 +41,8 @@ pub enum Command {
     Replay(ReplayArguments),
     /// Play or watch a battle or a replay in a window, or draw it to PNG files
     View(ViewArguments),
+    /// Edit a scenario in a window: paint its map, place its armies, change its types and play it
+    Edit(EditArguments),
     /// Open a network match
     #[cfg(not(target_arch = "wasm32"))]
     Host(crate::multiplayer::HostArguments),
@@ -203,6 +205,15 @@ pub struct ViewArguments {
     pub fps: Option<u32>,
 }
 
+#[derive(Debug, Args)]
+pub struct EditArguments {
+    /// A scenario file. A path with nothing at it, or a built-in name, starts a new file
+    pub scenario: PathBuf,
+    /// The window's size in pixels
+    #[arg(long, value_name = "WxH", value_parser = size, default_value = "1280x720")]
+    pub size: [u32; 2],
+}
+
 /// What every window takes.
 #[derive(Clone, Debug, Default, Args)]
 pub struct PictureArguments {
@@ -245,6 +256,8 @@ pub enum Overlay {
     Levels,
     /// A colour for the state of each piece, and the numbers of the one under the pointer
     Pieces,
+    /// Any archetype, chunk, entity or processor
+    Inspector,
 }
 
 #[derive(Clone, Copy, Debug, Default, ValueEnum)]

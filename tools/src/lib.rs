@@ -31,9 +31,13 @@ mod clock;
 mod commands;
 mod contacts;
 mod dump;
+#[cfg(all(feature = "viewer", not(target_arch = "wasm32")))]
+mod editor;
 mod failure;
 #[cfg(not(target_arch = "wasm32"))]
 mod headless;
+#[cfg(feature = "viewer")]
+mod inspector;
 mod launch;
 #[cfg(not(target_arch = "wasm32"))]
 mod multiplayer;
@@ -104,6 +108,10 @@ fn run(default: &str, shared: SharedSetUp) -> ExitCode {
         Some(Command::Run(arguments)) => commands::run::run(&arguments, set_up),
         Some(Command::Replay(arguments)) => commands::replay::run(&arguments, &shared),
         Some(Command::View(arguments)) => commands::view::run(&arguments, &shared),
+        #[cfg(feature = "viewer")]
+        Some(Command::Edit(arguments)) => editor::run(&arguments, &shared),
+        #[cfg(not(feature = "viewer"))]
+        Some(Command::Edit(_)) => Err(failure::Failure::NoViewer),
         Some(Command::Host(arguments)) => commands::play::host(&arguments, &shared),
         Some(Command::Join(arguments)) => commands::play::join(&arguments, &shared),
         Some(Command::Verify(arguments)) => commands::verify::run(&arguments, set_up),

@@ -1,6 +1,7 @@
 //! Plays in a real window, and reads what happened from quick saves.
 
 mod desk;
+mod editing;
 mod lobby;
 mod timeline;
 

@@ -9,6 +9,7 @@ use miniquad::{Context, EventHandler, KeyCode, KeyMods, MouseButton, window};
 use throng_render::View;
 
 use super::display::{Display, Settings};
+use super::hud::Input;
 use super::messages::{Report, Request};
 use super::player::{Player, Sight};
 use super::playhead::Playhead;
@@ -17,7 +18,7 @@ use crate::clock;
 use crate::failure::Failure;
 
 /// How far a notch turns the wheel. A touchpad turns it by less.
-const NOTCH: f32 = if cfg!(any(target_arch = "wasm32", windows)) { 100.0 } else { 1.0 };
+pub const NOTCH: f32 = if cfg!(any(target_arch = "wasm32", windows)) { 100.0 } else { 1.0 };
 
 /// The way to the simulation.
 pub trait Link {
@@ -35,9 +36,9 @@ pub trait Link {
 
 pub struct App<L> {
     link: L,
-    gl: Box<Context>,
+    pub gl: Box<Context>,
     /// `None` once drawing has failed.
-    display: Option<Display>,
+    pub display: Option<Display>,
     player: Player,
     report: Report,
     view: View,
@@ -65,15 +66,31 @@ pub fn window_settings(title: String, [width, height]: [u32; 2]) -> Conf {
 }
 
 impl<L: Link> App<L> {
-    pub fn new(mut link: L, picture: &PictureArguments, report: Report) -> Self {
+    pub fn new(link: L, picture: &PictureArguments, report: Report) -> Self {
+        Self::with(link, picture, report, window::new_rendering_backend(), None)
+    }
+
+    /// In a context that is in use, and may have a display from an earlier battle.
+    pub fn with(
+        mut link: L,
+        picture: &PictureArguments,
+        report: Report,
+        mut gl: Box<Context>,
+        display: Option<Display>,
+    ) -> Self {
         let mut player =
             Player::new(Settings::new(picture, &report, true), report.survey.groups.clone());
-        let mut gl = window::new_rendering_backend();
-        let display = Display::new(&mut *gl).map_err(|error| link.fail(error)).ok();
+        let display =
+            display.or_else(|| Display::new(&mut *gl).map_err(|error| link.fail(error)).ok());
         player.requests.extend(player.settings.requests());
         let (view, playhead) =
             (player.settings.view(&report, size(), 1.0), Playhead::new(report.frame.tick()));
         Self { link, gl, display, player, report, view, playhead, drawn_at: clock::now() }
+    }
+
+    /// Gives the panels an event, and says whether the pointer is over one that takes it.
+    fn offer(&mut self, event: impl FnOnce(&mut Input)) -> bool {
+        self.display.as_mut().is_some_and(|it| it.hud.offer(event, self.player.pointer()))
     }
 
     fn input(&mut self, act: impl FnOnce(&mut Player, &Sight<'_>)) {
@@ -113,25 +130,33 @@ impl<L: Link> EventHandler for App<L> {
         {
             self.display = None;
             self.link.fail(error);
+        } else if let Some(focus) = display.hud.take_choice() {
+            player.inspect(focus);
         }
     }
 
     fn mouse_motion_event(&mut self, x: f32, y: f32) {
+        self.offer(|input| input.point([x, y]));
         self.player
             .point(vec2(x, y), self.display.as_ref().and_then(|it| it.hud.place_at(vec2(x, y))));
     }
 
     fn mouse_wheel_event(&mut self, _: f32, amount: f32) {
-        self.input(|player, sight| player.scroll(amount / NOTCH, sight));
+        if !self.offer(|input| input.scroll(amount / NOTCH)) {
+            self.input(|player, sight| player.scroll(amount / NOTCH, sight));
+        }
     }
 
     fn mouse_button_down_event(&mut self, button: MouseButton, x: f32, y: f32) {
         self.mouse_motion_event(x, y);
-        self.input(|player, sight| player.press(button, sight));
+        if !self.offer(|input| input.button(button, true, [x, y])) {
+            self.input(|player, sight| player.press(button, sight));
+        }
     }
 
     fn mouse_button_up_event(&mut self, button: MouseButton, x: f32, y: f32) {
         self.mouse_motion_event(x, y);
+        self.offer(|input| input.button(button, false, [x, y]));
         self.input(|player, sight| player.release(button, sight));
     }
 

@@ -76,6 +76,7 @@ const KEYS: &[(&[KeyCode], When, Row, Command)] = {
         (&[K::F6], When::Always, ("F6", "Levels of detail"), Toggle(Overlay::Levels)),
         (&[K::F7], When::Always, ("F7", "Hide or show the panels"), Toggle(Overlay::Hud)),
         (&[K::F8], When::Always, ("F8", "Pieces of structures"), Toggle(Overlay::Pieces)),
+        (&[K::I], When::Always, ("I", "Inspector; then click any unit"), Toggle(Overlay::Inspector)),
     ]
 };
 

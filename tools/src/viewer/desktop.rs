@@ -25,13 +25,13 @@ const ADVICE: &str = "It needs X11 or Wayland, and OpenGL 3.3; on Debian or Ubun
 
 /// What the two threads leave for each other. A report that is not taken in time is replaced.
 #[derive(Default)]
-struct Mailbox {
-    report: Option<Report>,
-    failure: Option<Failure>,
+pub(super) struct Mailbox {
+    pub report: Option<Report>,
+    pub failure: Option<Failure>,
 }
 
 #[derive(Clone, Default)]
-struct Shared(Arc<Mutex<Mailbox>>);
+pub(super) struct Shared(Arc<Mutex<Mailbox>>);
 
 struct Remote {
     /// Weak, as some platforms never drop the app, and the simulation ends when this hangs up.
@@ -92,7 +92,11 @@ pub fn show<D: Driver + Send>(
 }
 
 /// Runs the battle until the window has gone, and its last request has been carried out.
-fn serve(simulation: &mut Simulation<impl Driver>, inbox: Receiver<Request>, mailbox: &Shared) {
+pub(super) fn serve(
+    simulation: &mut Simulation<impl Driver>,
+    inbox: Receiver<Request>,
+    mailbox: &Shared,
+) {
     loop {
         let first = match inbox.recv_timeout(simulation.driver.idle_time()) {
             Err(RecvTimeoutError::Disconnected) => return,
@@ -157,7 +161,7 @@ fn is_set(variable: &str) -> bool {
 }
 
 impl Shared {
-    fn with<T>(&self, act: impl FnOnce(&mut Mailbox) -> T) -> T {
+    pub fn with<T>(&self, act: impl FnOnce(&mut Mailbox) -> T) -> T {
         act(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
     }
 }

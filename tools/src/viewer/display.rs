@@ -14,6 +14,7 @@ use super::messages::{Report, Request};
 use super::rig::Rig;
 use crate::arguments::{Overlay, PictureArguments};
 use crate::failure::Failure;
+use crate::inspector::Focus;
 
 /// What the player has set, and is doing.
 #[derive(Clone, Debug)]
@@ -24,6 +25,8 @@ pub struct Settings {
     pub overlays: BTreeSet<Overlay>,
     pub triangles: u32,
     pub formation: Formation,
+    /// What the inspector looks at.
+    pub focus: Focus,
     /// `None` until the mouse has moved, and in a screenshot.
     pub pointer: Option<Vec2>,
     /// The corners of the box that is being dragged.
@@ -43,6 +46,7 @@ impl Settings {
             overlays: overlays.collect(),
             triangles: picture.triangles.unwrap_or(View::TRIANGLES),
             formation: Formation::Loose,
+            focus: Focus::default(),
             pointer: None,
             dragged: None,
             marker: None,
@@ -69,8 +73,9 @@ impl Settings {
     }
 
     /// What the overlays need of the simulation.
-    pub fn requests(&self) -> [Request; 2] {
-        [self.flow_request(), Request::ShowPieces(self.shows(Overlay::Pieces))]
+    pub fn requests(&self) -> [Request; 3] {
+        let inspect = Request::Inspect(self.shows(Overlay::Inspector).then(|| self.focus.clone()));
+        [self.flow_request(), Request::ShowPieces(self.shows(Overlay::Pieces)), inspect]
     }
 
     pub fn flow_request(&self) -> Request {

@@ -12,6 +12,7 @@ use throng_ecs::Entity;
 use throng_render::{Backdrop, Effects, Frame};
 
 use super::survey::Survey;
+use crate::inspector::{Focus, Page};
 use crate::pieces::Reading;
 
 /// From the window. Each is dealt with between two ticks.
@@ -28,6 +29,8 @@ pub enum Request {
     ShowFlow(Option<(Vec2, f32)>),
     /// Whether reports are to have the readout of the pieces.
     ShowPieces(bool),
+    /// What reports are to have a page of.
+    Inspect(Option<Focus>),
 }
 
 /// What each driver answers in its own way.
@@ -81,6 +84,7 @@ pub struct Report {
     pub roll_call: Arc<RollCall>,
     /// Empty unless it has been asked for.
     pub pieces: Arc<[Reading]>,
+    pub page: Option<Arc<Page>>,
     pub grid_cell: Option<f32>,
     /// The mean time of each processor in a recent tick.
     pub times: Arc<[(&'static str, Duration)]>,

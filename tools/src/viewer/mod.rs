@@ -13,7 +13,9 @@ mod controls;
 pub mod desktop;
 mod display;
 mod drivers;
-mod hud;
+#[cfg(not(target_arch = "wasm32"))]
+pub mod embedded;
+pub mod hud;
 mod messages;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod online;
@@ -31,6 +33,6 @@ mod simulation;
 mod survey;
 
 #[cfg(not(target_arch = "wasm32"))]
-pub use {drivers::Solo, simulation::Simulation};
+pub use {app::NOTCH, drivers::Solo, roll_call::colour_of, simulation::Simulation};
 
 use crate::SharedSetUp;

@@ -19,6 +19,7 @@ use super::selection::{self, Sighting};
 use super::survey::Groups;
 use crate::arguments::Overlay;
 use crate::clock;
+use crate::inspector::Focus;
 
 /// A press that moves this many pixels is a drag.
 const DRAG: f32 = 5.0;
@@ -191,6 +192,13 @@ impl Player {
         if !matches!(ended, Some(Press::Select(_))) {
             return;
         }
+        if self.settings.shows(Overlay::Inspector)
+            && self.settings.dragged.is_none()
+            && let Some(unit) =
+                selection::under(selection::sightings(&report.frame, view), self.pointer())
+        {
+            self.inspect(Focus::Entity(unit.id));
+        }
         let mut chosen = if self.held.shift() { self.selection.to_vec() } else { Vec::new() };
         if let Some(corners) = self.settings.dragged.take() {
             chosen.extend(selection::within(own(report, view), corners));
@@ -202,6 +210,11 @@ impl Player {
             }
         }
         self.select(chosen);
+    }
+
+    pub fn inspect(&mut self, focus: Focus) {
+        self.settings.focus = focus;
+        self.requests.extend(self.settings.requests());
     }
 
     pub fn scroll(&mut self, notches: f32, sight: &Sight<'_>) {

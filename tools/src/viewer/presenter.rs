@@ -14,6 +14,7 @@ use super::messages::Report;
 use super::roll_call::Clerk;
 use super::survey::Survey;
 use crate::failure::Failure;
+use crate::inspector::{Focus, Page};
 use crate::stopwatch::Stopwatch;
 use crate::terminal::note;
 use crate::{clock, pieces};
@@ -26,6 +27,7 @@ const MEMORY: u64 = 15;
 pub struct Presenter {
     pub selection: Arc<[Entity]>,
     pub flow_area: Option<(Vec2, f32)>,
+    pub focus: Option<Focus>,
     /// A driver adds the work of each tick to it.
     pub stopwatch: Stopwatch,
     art: Art,
@@ -45,6 +47,7 @@ impl Presenter {
         let mut presenter = Self {
             selection,
             flow_area,
+            focus: None,
             stopwatch,
             art,
             scene,
@@ -133,6 +136,8 @@ impl Presenter {
             self.report.times =
                 self.stopwatch.work.drain(..).map(|(name, all)| (name, all / ticks)).collect();
         }
+        let read = |focus| Arc::new(Page::read(battle, focus, &self.report.times));
+        self.report.page = self.focus.as_ref().map(read);
         self.refreshed = clock::now();
     }
 

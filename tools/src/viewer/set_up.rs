@@ -36,7 +36,15 @@ impl ViewArguments {
 
     /// Sets the battle up, and runs its first ticks on the current rayon pool.
     pub fn start(&self, set_up: &SharedSetUp) -> Result<Simulation<Local>, Failure> {
-        let mut scenario = self.written()?;
+        self.start_from(self.written()?, set_up)
+    }
+
+    /// The same, with this as the scenario that the arguments name.
+    pub fn start_from(
+        &self,
+        mut scenario: Option<Scenario>,
+        set_up: &SharedSetUp,
+    ) -> Result<Simulation<Local>, Failure> {
         let art = scenario.as_ref().map(Art::load).transpose()?.unwrap_or_default();
         let is_played = self.screenshot.is_none() && !self.spectate;
         if let Some(scenario) = scenario.as_mut().filter(|_| is_played && self.load.is_none()) {

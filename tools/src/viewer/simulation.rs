@@ -36,6 +36,9 @@ impl<D: Driver> Simulation<D> {
                     (presenter.flow_area, is_stale) = (area, is_stale || driver.is_still());
                 }
                 Request::ShowPieces(is_on) => presenter.show_pieces(driver.battle(), is_on),
+                Request::Inspect(focus) => {
+                    (is_stale, presenter.focus) = (is_stale || focus != presenter.focus, focus)
+                }
                 Request::Order { action, queued } => driver.order(action, queued, presenter),
                 Request::Control(control) => driver.control(control, presenter)?,
             }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::Rules;
 use crate::InputError;
-use crate::keys::{File, Form, Manual, Optional, Value, quote, table};
+use crate::keys::{File, Form, Manual, Optional, Shape, Value, quote, table};
 
 table! {
     /// A [script](scripts.md) in Rhai. Give a `file` or a `text`.
@@ -48,5 +48,9 @@ impl Form<String> for Code {
 
     fn describe(&self, _: &mut Manual) -> String {
         "text, best between `'''`".to_owned()
+    }
+
+    fn shape(&self) -> Shape {
+        Shape::Text
     }
 }

@@ -1,5 +1,6 @@
 //! All that is drawn over the battle.
 
+mod input;
 mod marks;
 mod painter;
 mod panels;
@@ -9,10 +10,11 @@ mod timeline;
 
 use std::sync::Arc;
 
-use egui::{ColorImage, Pos2, RawInput, Rect, TextureHandle, TextureOptions, pos2};
+use egui::{Color32, ColorImage, Pos2, Rect, TextureHandle, TextureOptions, pos2};
 use glam::{Vec2, vec2};
+pub use input::Input;
 use miniquad::{Context, RenderPass};
-use painter::Painter;
+pub use painter::Painter;
 use throng_miniquad::Statistics;
 use throng_render::View;
 
@@ -20,19 +22,24 @@ use super::display::Settings;
 use super::messages::Report;
 use crate::arguments::Overlay;
 use crate::failure::Failure;
+use crate::inspector::Focus;
 
 /// The longer side of the minimap, and its distance from the corner, in points.
 const MINIMAP: (f32, f32) = (192.0, 12.0);
+pub const GOLD: Color32 = Color32::from_rgb(255, 214, 120);
+pub const ALARM: Color32 = Color32::from_rgb(255, 130, 115);
 
 pub struct Hud {
     context: egui::Context,
     painter: Painter,
-    /// The pixels in a point.
-    density: f32,
+    input: Input,
     minimap: Option<(Arc<ColorImage>, TextureHandle)>,
     /// Where it was last drawn.
     inset: Option<Inset>,
     timeline: Option<Rect>,
+    inspector: Option<Rect>,
+    /// The link that has been clicked in the inspector.
+    choice: Option<Focus>,
 }
 
 /// The map's place on the screen, in points.
@@ -47,27 +54,42 @@ impl Hud {
         let context = egui::Context::default();
         context.set_theme(egui::Theme::Dark);
         context.style_mut(|style| {
-            style.visuals.override_text_color = Some(egui::Color32::from_gray(235));
+            style.visuals.override_text_color = Some(Color32::from_gray(235));
             (style.animation_time, style.wrap_mode) = (0.0, Some(egui::TextWrapMode::Extend));
             style.spacing.interact_size = egui::Vec2::ZERO;
+            style.interaction.selectable_labels = false;
         });
         Ok(Self {
+            input: Input::of(&context),
             context,
             painter: Painter::new(gl)?,
-            density: 1.0,
             minimap: None,
             inset: None,
             timeline: None,
+            inspector: None,
+            choice: None,
         })
     }
 
     pub fn set_density(&mut self, pixels_in_a_point: f32) {
-        self.density = pixels_in_a_point;
+        self.input.density = pixels_in_a_point;
+    }
+
+    /// Takes an event while the inspector is open, and says whether a pixel is on that.
+    pub fn offer(&mut self, event: impl FnOnce(&mut Input), pixel: Vec2) -> bool {
+        let Some(rect) = self.inspector else { return false };
+        event(&mut self.input);
+        rect.contains(pos2(pixel.x, pixel.y) / self.input.density)
+    }
+
+    pub fn take_choice(&mut self) -> Option<Focus> {
+        self.choice.take()
     }
 
     /// The place on the map that a pixel of the minimap shows.
     pub fn place_at(&self, pixel: Vec2) -> Option<Vec2> {
-        let (Inset { rect, extent }, point) = (self.inset?, pos2(pixel.x, pixel.y) / self.density);
+        let (Inset { rect, extent }, point) =
+            (self.inset?, pos2(pixel.x, pixel.y) / self.input.density);
         let share = vec2(point.x - rect.left(), rect.bottom() - point.y)
             / vec2(rect.width(), rect.height());
         rect.contains(point).then(|| share * extent)
@@ -75,7 +97,7 @@ impl Hud {
 
     /// How far along the timeline a pixel is, if it is on it or just beside it.
     pub fn share_at(&self, pixel: Vec2) -> Option<f32> {
-        let (bar, point) = (self.timeline?, pos2(pixel.x, pixel.y) / self.density);
+        let (bar, point) = (self.timeline?, pos2(pixel.x, pixel.y) / self.input.density);
         let share = (point.x - bar.left()) / bar.width();
         bar.expand(8.0).contains(point).then(|| share.clamp(0.0, 1.0))
     }
@@ -92,7 +114,7 @@ impl Hud {
         let camera = &view.camera;
         let screen = Rect::from_min_size(
             Pos2::ZERO,
-            egui::vec2(camera.size().x, camera.size().y) / self.density,
+            egui::vec2(camera.size().x, camera.size().y) / self.input.density,
         );
         let ground = report.backdrop.ground.as_ref().filter(|_| settings.shows(Overlay::Hud));
         self.inset = ground.map(|ground| Inset::new(ground.extent(), screen));
@@ -102,28 +124,21 @@ impl Hud {
                 self.context.load_texture("minimap", image.clone(), TextureOptions::LINEAR);
             self.minimap = Some((image.clone(), texture));
         }
-        let mut input = RawInput {
-            screen_rect: Some(screen),
-            max_texture_side: Some(2048),
-            ..RawInput::default()
-        };
-        input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point =
-            Some(self.density);
-        let mut run = || {
-            self.context.run(input.clone(), |context| {
+        // A panel is measured unseen in its first pass, and a screenshot has only one picture.
+        let mut passes: u32 = if settings.frame_time.is_none() { 3 } else { 1 };
+        let mut output = egui::FullOutput::default();
+        while passes > 0 || !self.input.is_empty() {
+            output.append(self.context.run(self.input.take(screen), |context| {
                 let minimap =
                     self.inset.zip(self.minimap.as_ref().map(|(_, texture)| texture.id()));
                 marks::draw(context, report, settings, camera, minimap);
                 self.timeline = panels::draw(context, report, settings, view, statistics);
-            })
-        };
-        // A panel is measured unseen in its first pass, and a screenshot has only one picture.
-        let mut output = run();
-        if settings.frame_time.is_none() {
-            (0..2).for_each(|_| output.append(run()));
+                self.inspector = panels::inspector(context, report, settings, &mut self.choice);
+            }));
+            passes = passes.saturating_sub(1);
         }
-        let shapes = self.context.tessellate(output.shapes, self.density);
-        self.painter.paint(gl, pass, shapes, &output.textures_delta, screen);
+        let shapes = self.context.tessellate(output.shapes, self.input.density);
+        self.painter.paint(gl, pass, &shapes, &output.textures_delta, screen, self.input.density);
     }
 }
 

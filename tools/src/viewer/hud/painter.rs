@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use egui::epaint::{ImageData, Mesh, Primitive};
-use egui::{ClippedPrimitive, Rect, TexturesDelta};
+use egui::{ClippedPrimitive, Rect, TextureFilter, TexturesDelta};
 use miniquad::{
     BlendFactor, BlendState, BlendValue, BufferLayout, BufferSource, BufferType, BufferUsage,
-    Context, Equation, PassAction, Pipeline, PipelineParams, RenderPass, ShaderMeta, ShaderSource,
-    TextureId, UniformBlockLayout, UniformDesc, UniformType, UniformsSource, VertexAttribute,
-    VertexFormat,
+    Context, Equation, FilterMode, PassAction, Pipeline, PipelineParams, RenderPass, ShaderMeta,
+    ShaderSource, TextureId, UniformBlockLayout, UniformDesc, UniformType, UniformsSource,
+    VertexAttribute, VertexFormat,
 };
 use throng_miniquad::shader_header;
 
@@ -68,14 +68,15 @@ impl Painter {
         })
     }
 
-    /// No panel scrolls, so nothing is clipped.
+    /// `screen` is in points, and `density` is the pixels in one.
     pub fn paint(
         &mut self,
         gl: &mut Context,
         pass: Option<RenderPass>,
-        shapes: Vec<ClippedPrimitive>,
+        shapes: &[ClippedPrimitive],
         changes: &TexturesDelta,
         screen: Rect,
+        density: f32,
     ) {
         for (id, change) in &changes.set {
             let ImageData::Color(image) = &change.image;
@@ -92,6 +93,9 @@ impl Painter {
                 );
             } else {
                 let texture = gl.new_texture_from_rgba8(width as u16, height as u16, bytes);
+                if change.options.magnification == TextureFilter::Nearest {
+                    gl.texture_set_mag_filter(texture, FilterMode::Nearest);
+                }
                 self.textures
                     .insert(*id, texture)
                     .into_iter()
@@ -101,11 +105,21 @@ impl Painter {
         gl.begin_pass(pass, PassAction::Nothing);
         gl.apply_pipeline(&self.pipeline);
         gl.apply_uniforms(UniformsSource::table(&[screen.width(), screen.height()]));
+        let clip = |gl: &mut Context, to: Rect| {
+            let to = to.intersect(screen);
+            let [left, right, low, high] =
+                [to.left(), to.right(), screen.bottom() - to.bottom(), screen.bottom() - to.top()]
+                    .map(|points| (points * density).round() as i32);
+            gl.apply_scissor_rect(left, low, (right - left).max(0), (high - low).max(0));
+        };
         for shape in shapes {
-            if let Primitive::Mesh(mesh) = shape.primitive {
-                self.draw(gl, &mesh);
+            if let Primitive::Mesh(mesh) = &shape.primitive {
+                clip(gl, shape.clip_rect);
+                self.draw(gl, mesh);
             }
         }
+        // The end of a pass may copy it, and that is clipped too.
+        clip(gl, screen);
         gl.end_render_pass();
         changes
             .free

@@ -7,9 +7,10 @@ use throng_battle::{Outcome, Team};
 use throng_miniquad::Statistics;
 use throng_render::View;
 
-use super::{readout, standing, timeline};
+use super::{GOLD, readout, standing, timeline};
 use crate::arguments::Overlay;
 use crate::clock;
+use crate::inspector::{self, Focus};
 use crate::terminal::count;
 use crate::viewer::controls::{self, Row, When};
 use crate::viewer::display::Settings;
@@ -19,8 +20,8 @@ use crate::viewer::roll_call::colour_of;
 const NOTICE: Duration = Duration::from_secs(5);
 /// The most teams, and the most types in a selection, that are listed.
 const LISTED: usize = 8;
-pub const GOLD: Color32 = Color32::from_rgb(255, 214, 120);
-pub const ALARM: Color32 = Color32::from_rgb(255, 130, 115);
+/// The inspector's width, and the height that it leaves to the selection, in points.
+const INSPECTOR: egui::Vec2 = egui::vec2(380.0, 130.0);
 
 /// Gives the place of the timeline, if there is one.
 pub fn draw(
@@ -68,6 +69,29 @@ pub fn draw(
     bar
 }
 
+/// Gives its place, if it is open. It leaves a link that is clicked in `choice`.
+pub fn inspector(
+    context: &Context,
+    report: &Report,
+    settings: &Settings,
+    choice: &mut Option<Focus>,
+) -> Option<Rect> {
+    let page = report.page.as_ref().filter(|_| settings.shows(Overlay::Inspector))?;
+    let (screen, id) = (context.content_rect().size(), egui::Id::new("inspector"));
+    let size = egui::vec2(INSPECTOR.x, screen.y - INSPECTOR.y).min(egui::vec2(0.5, 1.0) * screen);
+    let area = Area::new(id).anchor(Align2::RIGHT_TOP, [-10.0, 10.0]).fade_in(false);
+    let contents = |ui: &mut Ui| {
+        if report.standing().is_some() && report.backdrop.fog.is_some() {
+            ui.label("A player in a match with fog has no inspector");
+            return;
+        }
+        ui.set_width(size.x);
+        ui.set_height(size.y.clamp(50.0, f32::MAX));
+        *choice = inspector::panel::show(ui, &settings.focus, page).or(choice.take());
+    };
+    Some(area.show(context, |ui| frame(240).show(ui, contents)).response.rect)
+}
+
 /// The game time of a tick, in minutes and seconds.
 pub fn clock_face(tick: u64, rate: u32) -> String {
     let seconds = tick / u64::from(rate);
@@ -93,14 +117,15 @@ pub fn control_table(ui: &mut Ui, name: &str, rows: &[Row]) {
     });
 }
 
+fn frame(opacity: u8) -> Frame {
+    let fill = Color32::from_rgba_unmultiplied(14, 18, 26, opacity);
+    Frame::new().fill(fill).corner_radius(5).inner_margin(9)
+}
+
 fn panel(context: &Context, place: Align2, contents: impl FnOnce(&mut Ui)) {
-    let frame = Frame::new()
-        .fill(Color32::from_rgba_unmultiplied(14, 18, 26, 205))
-        .corner_radius(5)
-        .inner_margin(9);
     let area =
         Area::new(egui::Id::new(place)).anchor(place, -10.0 * place.to_sign()).fade_in(false);
-    area.interactable(false).show(context, |ui| frame.show(ui, contents));
+    area.interactable(false).show(context, |ui| frame(205).show(ui, contents));
 }
 
 fn status(ui: &mut Ui, report: &Report) {

@@ -5,7 +5,8 @@ use glam::Vec3;
 use throng_render::View;
 use throng_scene::state_colour;
 
-use super::panels::{GOLD, patch};
+use super::GOLD;
+use super::panels::patch;
 use crate::pieces::{Reading, STATES};
 use crate::terminal::count;
 use crate::viewer::display::Settings;

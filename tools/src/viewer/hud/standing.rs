@@ -2,7 +2,8 @@
 
 use egui::{Color32, Grid, Label, RichText, Ui};
 
-use super::panels::{ALARM, GOLD, control_table, swatch};
+use super::panels::{control_table, swatch};
+use super::{ALARM, GOLD};
 use crate::viewer::controls::lobby_keys;
 use crate::viewer::messages::{Place, Report, Standing};
 

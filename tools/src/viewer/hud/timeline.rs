@@ -2,7 +2,8 @@
 
 use egui::{Color32, Label, Rect, RichText, Sense, Ui, vec2};
 
-use super::panels::{ALARM, GOLD, clock_face};
+use super::panels::clock_face;
+use super::{ALARM, GOLD};
 use crate::terminal::count;
 use crate::viewer::messages::Timeline;
 

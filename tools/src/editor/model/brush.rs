@@ -1,0 +1,76 @@
+//! Paints costs and heights along a line.
+
+use std::sync::Arc;
+
+use glam::{IVec2, Vec2};
+use throng_math::{max, min};
+
+use super::ground::{Ground, Layer, MAX_HEIGHT, Relief};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Brush {
+    pub ink: Ink,
+    /// In cells, round the one under the pointer.
+    pub radius: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Ink {
+    Cost(u8),
+    /// Adds so many metres in the middle, and less toward the rim.
+    Lift(f32),
+    /// Brings the ground to this height, and blends it in at the rim.
+    Level(f32),
+}
+
+impl Brush {
+    pub fn layer(self) -> Layer {
+        if matches!(self.ink, Ink::Cost(_)) { Layer::Costs } else { Layer::Heights }
+    }
+
+    /// Says whether it changed a cell. `before` is the ground when the stroke began. Heights are
+    /// measured from it, so a stroke does the same however often it passes over a cell.
+    pub fn paint(self, ground: &mut Ground, before: &Ground, line: [Vec2; 2]) -> bool {
+        let mut cells = self.cells(ground, line);
+        if let Ink::Cost(cost) = self.ink {
+            cells.retain(|&(index, _)| ground.costs[index] != cost);
+            cells.iter().for_each(|&(index, _)| Arc::make_mut(&mut ground.costs)[index] = cost);
+            return !cells.is_empty();
+        }
+        let height =
+            |ground: &Ground, index| ground.relief.as_ref().map_or(0.0, |it| it.height(index));
+        let ease = |share: f32| share * share * (3.0 - 2.0 * share);
+        let change = |(index, depth): (usize, f32)| {
+            let (first, now) = (height(before, index), height(ground, index));
+            let rise = match self.ink {
+                Ink::Level(level) => (level - first) * ease(min(2.0 * depth, 1.0)),
+                Ink::Lift(metres) => metres * ease(depth),
+                Ink::Cost(_) => 0.0,
+            };
+            let new = (first + rise).clamp(-MAX_HEIGHT, MAX_HEIGHT);
+            (rise.abs() > (now - first).abs()).then_some((index, new))
+        };
+        let changes: Vec<_> = cells.into_iter().filter_map(change).collect();
+        if !changes.is_empty() {
+            let count = ground.costs.len();
+            ground.relief.get_or_insert_with(|| Relief::flat(count)).set(&changes);
+        }
+        !changes.is_empty()
+    }
+
+    /// Each cell that it covers, and how deep in it is: 1 on the line, and 0 at the rim.
+    fn cells(self, ground: &Ground, line: [Vec2; 2]) -> Vec<(usize, f32)> {
+        let [from, to] = line.map(|place| (place / ground.cell).floor());
+        let (reach, along) = (self.radius as f32 + 0.5, to - from);
+        let low = (from.min(to) - reach).as_ivec2().max(IVec2::ZERO);
+        let high = (from.max(to) + reach).as_ivec2().min(ground.size.as_ivec2() - 1);
+        let covered = |(x, y): (i32, i32)| {
+            let offset = IVec2::new(x, y).as_vec2() - from;
+            let share = (offset.dot(along) / max(along.length_squared(), 1.0)).clamp(0.0, 1.0);
+            let depth = 1.0 - offset.distance(along * share) / reach;
+            (depth >= 0.0).then_some((y as usize * ground.size.x as usize + x as usize, depth))
+        };
+        let block = (low.y..=high.y).flat_map(|y| (low.x..=high.x).map(move |x| (x, y)));
+        block.filter_map(covered).collect()
+    }
+}

@@ -1,0 +1,87 @@
+//! The way that an army would go from anywhere, by the battle's own navigator.
+
+use glam::Vec2;
+use throng_battle::rules::Goal;
+use throng_battle::{Battle, Team};
+use throng_flow::{Cell, FieldId, Ledger, Navigator, Way};
+
+/// A tile is ready a round after it is asked for, unless the budget runs out.
+const MAX_ROUNDS: usize = 64;
+
+/// The middles of some cells, evenly spaced.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Lattice {
+    /// The corners of the ground that it covers, in metres.
+    pub corners: [Vec2; 2],
+    /// In cells.
+    pub spacing: u32,
+}
+
+#[derive(Debug)]
+pub struct Flow {
+    navigator: Navigator,
+    ledger: Ledger,
+    field: FieldId,
+    cell: f32,
+    /// The map's last cell.
+    last: Vec2,
+}
+
+impl Flow {
+    /// An army with no goal is shown the way to the enemy. One that flies follows no field.
+    pub fn of(battle: &Battle, army: usize) -> Option<Self> {
+        let (rules, costs) = (battle.rules(), battle.map().costs().clone());
+        let (army, cell) = (rules.armies.get(army)?, rules.map.cell);
+        let unit = Some(&rules.units[&army.unit]).filter(|unit| unit.altitude.is_none())?;
+        let last = Vec2::new(costs.width() as f32, costs.height() as f32) - 1.0;
+        let cell_at = |place: Vec2| {
+            let at = (place / cell).clamp(Vec2::ZERO, last).as_uvec2();
+            Cell::new(at.x, at.y)
+        };
+        let mut ledger = Ledger::default();
+        let field = match army.goal {
+            Some(Goal::Point(point)) => ledger.open(0, cell_at(point)),
+            _ => {
+                let (field, mut goals) = (ledger.open_moving(0), Vec::new());
+                battle.view(Team(army.team), |view| {
+                    battle.for_each_unit(|it| {
+                        goals.extend(view.is_enemy(it.team).then(|| cell_at(it.position)))
+                    });
+                    let waves = rules
+                        .armies
+                        .iter()
+                        .filter(|it| it.waves.is_some() && view.is_enemy(Team(it.team)));
+                    goals.extend(waves.map(|it| cell_at(it.area.low.midpoint(it.area.high))));
+                });
+                ledger.retarget(field, &goals);
+                field
+            }
+        };
+        let navigator = Navigator::new(costs, &[Navigator::class_key(unit.radius / cell)]);
+        Some(Self { navigator, ledger, field, cell, last })
+    }
+
+    /// Each point of a lattice from which there is a way, and its direction there.
+    pub fn arrows(&mut self, Lattice { corners, spacing }: Lattice) -> Vec<(Vec2, Vec2)> {
+        let [low, high] =
+            corners.map(|it| (it / self.cell).clamp(Vec2::ZERO, self.last).as_uvec2());
+        let along =
+            |low: u32, high: u32| (low..=high).filter(move |at| at % spacing == spacing / 2);
+        let rows = along(low.y, high.y).map(|y| along(low.x, high.x).map(move |x| (x, y)));
+        let points: Vec<_> =
+            rows.flatten().map(|(x, y)| Vec2::new(x as f32, y as f32) + 0.5).collect();
+        for _ in 0..MAX_ROUNDS {
+            self.navigator.update(&mut self.ledger, 16 * Navigator::DEFAULT_BUDGET);
+            let waiting =
+                points.iter().filter(|&&it| self.navigator.way(self.field, it) == Way::Pending);
+            let is_ready = waiting.count() == 0;
+            self.navigator.note_use(&mut self.ledger);
+            if is_ready {
+                break;
+            }
+        }
+        let arrow =
+            |point: Vec2| Some((point * self.cell, self.navigator.peek(self.field, point)?));
+        points.into_iter().filter_map(arrow).collect()
+    }
+}

@@ -1,0 +1,192 @@
+//! The map's cells, as they are read or painted, and the pictures that hold them.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use glam::{UVec2, Vec2};
+use throng_battle::{InputError, Scenario};
+use throng_flow::{CostGrid, HeightMap, Picture};
+use throng_math::{max, min};
+use toml_edit::Item;
+
+use super::tree::Place;
+
+/// The heights of black and white in a new picture. Level ground is then exactly 0.
+const FIRST_RANGE: [f32; 2] = [-20.0, 80.0];
+/// The scenario's limit on those two.
+pub const MAX_HEIGHT: f32 = 10_000.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Layer {
+    Costs,
+    Heights,
+}
+
+/// Clones are cheap.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Ground {
+    /// In cells.
+    pub size: UVec2,
+    /// The side of a cell, in metres.
+    pub cell: f32,
+    pub costs: Arc<Vec<u8>>,
+    pub relief: Option<Relief>,
+    /// For each layer that has been painted, the name that the text has for its picture.
+    pub(super) painted: [Option<String>; 2],
+}
+
+/// Heights as a 16-bit picture holds them.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Relief {
+    /// The heights of black and of white.
+    pub range: [f32; 2],
+    pub levels: Arc<Vec<u16>>,
+}
+
+impl Layer {
+    pub const ALL: [Self; 2] = [Self::Costs, Self::Heights];
+
+    /// The key that names its picture.
+    pub fn place(self) -> Place {
+        match self {
+            Self::Costs => Place::of(&["map", "file"]),
+            Self::Heights => Place::of(&["map", "heights", "file"]),
+        }
+    }
+
+    /// A name for its picture, beside a scenario. The first is number 1.
+    pub fn file_name(self, scenario: &Path, number: u32) -> String {
+        let stem = scenario.file_stem().unwrap_or_default().to_string_lossy().replace('\\', "-");
+        let word = if self == Self::Costs { "costs" } else { "heights" };
+        if number == 1 {
+            format!("{stem}.{word}.png")
+        } else {
+            format!("{stem}.{word}-{number}.png")
+        }
+    }
+}
+
+impl Ground {
+    /// What is shown until a map can be read.
+    pub fn blank() -> Self {
+        let costs = Arc::new(vec![CostGrid::OPEN; 64 * 64]);
+        Self { size: UVec2::splat(64), cell: 1.0, costs, relief: None, painted: [None, None] }
+    }
+
+    /// A scenario with the map and the seed of this one, and none of its other faults.
+    pub fn recipe(root: &Item) -> String {
+        let line = |key| Some(format!("{key} ={}\n", root.get(key)?.clone().into_value().ok()?));
+        let rest =
+            "units.a = {}\narmies = [{ unit = 'a', team = 0, count = 1, area = [0, 0, 1, 1] }]";
+        ["seed", "map"].into_iter().filter_map(line).collect::<String>() + rest
+    }
+
+    /// The ground that a file describes. It keeps the paint that the file still names.
+    pub fn reread(&self, root: &Item, path: &Path) -> Result<Self, InputError> {
+        let mut scenario = Scenario::parse(&Self::recipe(root), path)?;
+        self.supply(&mut scenario, path);
+        let ((costs, heights), map) = (scenario.cells()?, &scenario.rules().map);
+        let painted = Layer::ALL.map(|layer| self.name_in(root, layer).map(str::to_owned));
+        let range = map.heights.as_ref().map(|it| [it.low, it.high]);
+        let relief = match (&self.relief, range, &painted[Layer::Heights as usize]) {
+            (Some(old), Some(range), Some(_)) => Some(Relief { range, ..old.clone() }),
+            _ => heights.map(|heights| Relief::of(&heights, range)),
+        };
+        let size = UVec2::new(costs.width(), costs.height());
+        Ok(Self { size, cell: map.cell, costs: Arc::new(costs.costs().to_vec()), relief, painted })
+    }
+
+    /// In metres.
+    pub fn extent(&self) -> Vec2 {
+        self.size.as_vec2() * self.cell
+    }
+
+    /// The cost and the height at a place, if it is on the map.
+    pub fn at(&self, place: Vec2) -> Option<(u8, f32)> {
+        let cell = (place / self.cell).as_uvec2();
+        (place.cmpge(Vec2::ZERO).all() && cell.cmplt(self.size).all()).then(|| {
+            let index = (cell.y * self.size.x + cell.x) as usize;
+            (self.costs[index], self.relief.as_ref().map_or(0.0, |it| it.height(index)))
+        })
+    }
+
+    /// The name of a layer's picture, if it is painted and the file names it.
+    pub fn name_in(&self, root: &Item, layer: Layer) -> Option<&str> {
+        let written = layer.place().find(root)?.as_str()?;
+        self.painted[layer as usize].as_deref().filter(|&name| name == written)
+    }
+
+    /// Gives a scenario that was read from `path` the painted pictures, just as they would be saved.
+    pub fn supply(&self, scenario: &mut Scenario, path: &Path) {
+        for (layer, name) in Layer::ALL.into_iter().zip(&self.painted) {
+            if let Some(name) = name {
+                let picture = Picture::decode(&self.png(layer)).expect("it was just encoded");
+                scenario.supply_picture(path.with_file_name(name), picture);
+            }
+        }
+    }
+
+    pub fn png(&self, layer: Layer) -> Vec<u8> {
+        let (depth, pixels): (_, Vec<u8>) = match self.relief.as_ref() {
+            Some(relief) if layer == Layer::Heights => (
+                png::BitDepth::Sixteen,
+                relief.levels.iter().flat_map(|it| it.to_be_bytes()).collect(),
+            ),
+            _ => (png::BitDepth::Eight, self.costs.iter().map(|cost| !cost).collect()),
+        };
+        let mut bytes = Vec::new();
+        let mut encoder = png::Encoder::new(&mut bytes, self.size.x, self.size.y);
+        encoder.set_depth(depth);
+        encoder.set_compression(png::Compression::Fast);
+        let written = encoder.write_header().and_then(|mut it| it.write_image_data(&pixels));
+        written.expect("there is a pixel for each cell");
+        bytes
+    }
+}
+
+impl Relief {
+    pub fn flat(cells: usize) -> Self {
+        Self { range: FIRST_RANGE, levels: Arc::new(vec![level(FIRST_RANGE, 0.0); cells]) }
+    }
+
+    fn of(heights: &HeightMap, range: Option<[f32; 2]>) -> Self {
+        let heights = heights.heights();
+        let range = range.filter(|[low, high]| low < high);
+        let range = range.unwrap_or_else(|| widened(FIRST_RANGE, heights.iter().copied()));
+        Self { range, levels: Arc::new(heights.iter().map(|&it| level(range, it)).collect()) }
+    }
+
+    pub fn height(&self, index: usize) -> f32 {
+        let [low, high] = self.range;
+        low + (high - low) * (f32::from(self.levels[index]) / f32::from(u16::MAX))
+    }
+
+    /// Sets the heights of some cells, and widens the range if they need it.
+    pub fn set(&mut self, heights: &[(usize, f32)]) {
+        let range = widened(self.range, heights.iter().map(|&(_, height)| height));
+        if range != self.range {
+            let levels = (0..self.levels.len()).map(|index| level(range, self.height(index)));
+            *self = Self { range, levels: Arc::new(levels.collect()) };
+        }
+        let levels = Arc::make_mut(&mut self.levels);
+        heights.iter().for_each(|&(index, height)| levels[index] = level(range, height));
+    }
+}
+
+fn level([low, high]: [f32; 2], height: f32) -> u16 {
+    ((height - low) / (high - low) * f32::from(u16::MAX)).round() as u16
+}
+
+/// It grows by more than is needed, as each change rounds every height again.
+fn widened([a, b]: [f32; 2], heights: impl Iterator<Item = f32>) -> [f32; 2] {
+    let [mut low, mut high] = [min(a, b), max(a, b)];
+    for height in heights {
+        let room = max(high - low, 10.0);
+        if height < low {
+            low = max((height - room).floor(), -MAX_HEIGHT);
+        } else if height > high {
+            high = min((height + room).ceil(), MAX_HEIGHT);
+        }
+    }
+    [low, high]
+}

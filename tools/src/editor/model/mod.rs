@@ -1,0 +1,31 @@
+//! What is edited, and how. Nothing here needs a window.
+//!
+//! The file's own text is the truth: an [`Edit`] changes it, and all else is read from it. So it can
+//! hold keys that this code has never heard of, and can be wrong for a while.
+
+mod brush;
+mod disk;
+mod document;
+mod draft;
+mod encoding;
+mod flow;
+mod ground;
+mod hand;
+mod history;
+mod preview;
+mod shapes;
+mod source;
+#[cfg(test)]
+mod tests;
+mod things;
+mod tree;
+
+pub use disk::Unsaved;
+pub use document::Document;
+pub use flow::Lattice;
+pub use ground::Ground;
+pub use hand::{Hand, Tool};
+pub use preview::{Ask, Preview, Previewer};
+pub use shapes::{blank, convert, fits};
+pub use things::{Mark, Sort, Thing, marks, names};
+pub use tree::{Edit, Place, number, real};

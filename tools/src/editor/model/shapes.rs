@@ -1,0 +1,118 @@
+//! What follows from the declared shape of a key, whichever key it is.
+
+use std::path::Path;
+
+use throng_battle::{Key, Scenario, Shape};
+use toml_edit::{Array, InlineTable, Item, Value};
+
+use super::draft::Draft;
+use super::ground::Layer;
+use super::things::names;
+use super::tree::{Edit, Place, number, real};
+
+/// A first value of a shape. `root` is the file, for the names that it defines.
+pub fn blank(shape: &Shape, root: &Item) -> Value {
+    match shape {
+        Shape::Number(limits, _) | Shape::Whole(limits, _) => {
+            number(1_f64.clamp(*limits.start(), *limits.end()))
+        }
+        Shape::Switch => true.into(),
+        Shape::Text | Shape::Path => "".into(),
+        Shape::Choice(words) => words.first().map_or("", |&(word, _)| word).into(),
+        Shape::NameIn(table) => names(root, table).first().copied().unwrap_or("").into(),
+        Shape::Row(item, labels) => labels.iter().map(|_| blank(item, root)).collect(),
+        Shape::List(..) => Array::new().into(),
+        Shape::Named(_) => InlineTable::new().into(),
+        Shape::Table(keys) | Shape::Extensible(keys, _) => {
+            let first = |key: Key| {
+                let default = key.default.filter(|_| !matches!(key.shape, Shape::NameIn(_)));
+                let default = default.and_then(|text| text.parse::<Value>().ok());
+                (key.name, default.unwrap_or_else(|| blank(&key.shape, root)))
+            };
+            keys().into_iter().filter(|key| key.is_needed).map(first).collect()
+        }
+        Shape::Optional(inner) => blank(inner, root),
+        Shape::Either(both) => blank(&both[0], root),
+        _ => 0.into(),
+    }
+}
+
+/// Whether a value is of the sort that a shape holds. Its limits are not checked.
+pub fn fits(shape: &Shape, item: &Item) -> bool {
+    match shape {
+        Shape::Number(..) | Shape::Whole(..) => real(item).is_some(),
+        Shape::Switch => item.is_bool(),
+        Shape::Text | Shape::Path | Shape::Choice(_) | Shape::NameIn(_) => item.is_str(),
+        Shape::Row(inner, labels) => {
+            item.as_array().is_some_and(|array| array.len() == labels.len())
+                && (0..labels.len()).all(|at| fits(inner, &item[at]))
+        }
+        Shape::List(..) => item.is_array() || item.is_array_of_tables(),
+        Shape::Named(_) | Shape::Table(_) | Shape::Extensible(..) => item.is_table_like(),
+        Shape::Optional(inner) => fits(inner, item),
+        Shape::Either(both) => both.iter().any(|shape| fits(shape, item)),
+        _ => true,
+    }
+}
+
+/// A value in the other of two shapes. A table and a plain value meet in the table's first key.
+pub fn convert(item: &Item, [from, to]: [&Shape; 2], root: &Item) -> Value {
+    let kept = || match (from, to) {
+        (_, Shape::Table(keys)) => {
+            let key = keys().into_iter().next().filter(|key| fits(&key.shape, item))?;
+            Some(Value::from_iter([(key.name, item.as_value()?.clone().decorated(" ", " "))]))
+        }
+        (Shape::Table(keys), _) => {
+            item.get(keys().first()?.name).filter(|it| fits(to, it))?.as_value().cloned()
+        }
+        _ => None,
+    };
+    kept().unwrap_or_else(|| blank(to, root))
+}
+
+/// The edits with which a scenario that moves to another folder still finds its files.
+pub(super) fn moved_paths(draft: &Draft, from: &Path, to: &Path) -> Vec<Edit> {
+    let (root, mut places) = (draft.source.root(), Vec::new());
+    let folder = |path: &Path| path.with_file_name(".").canonicalize().ok();
+    if folder(from) != folder(to) {
+        find_paths(&Shape::Table(Scenario::keys), root, Place::default(), &mut places);
+    }
+    // Paint is saved anew, beside the file.
+    let painted = Layer::ALL.map(|it| draft.ground.name_in(root, it).map(|_| it.place()));
+    places.retain(|place| !painted.iter().flatten().any(|other| other == place));
+    let edit = |place: Place| {
+        let written = place.find(root)?.as_str()?.replace('\\', "/");
+        let path = std::path::absolute(from.parent()?.join(written)).ok()?;
+        let text = path.to_str().filter(|_| path.is_file())?;
+        Some(Edit::Set(place, text.into()))
+    };
+    places.into_iter().filter_map(edit).collect()
+}
+
+fn find_paths(shape: &Shape, item: &Item, place: Place, found: &mut Vec<Place>) {
+    match shape {
+        Shape::Path => found.push(place),
+        Shape::Optional(inner) => find_paths(inner, item, place, found),
+        Shape::Either(both) => {
+            both.iter().for_each(|it| find_paths(it, item, place.clone(), found))
+        }
+        Shape::Row(inner, _) | Shape::List(inner, _) => {
+            for (at, item) in (0_usize..).map_while(|at| item.get(at)).enumerate() {
+                find_paths(inner, item, place.index(at), found);
+            }
+        }
+        Shape::Named(inner) => {
+            for (name, item) in item.as_table_like().into_iter().flat_map(|it| it.iter()) {
+                find_paths(inner, item, place.key(name), found);
+            }
+        }
+        Shape::Table(keys) | Shape::Extensible(keys, _) => {
+            for key in keys() {
+                if let Some(item) = item.get(key.name) {
+                    find_paths(&key.shape, item, place.key(key.name), found);
+                }
+            }
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,195 @@
+//! Changes to a TOML tree that leave the rest of it as it was typed.
+
+use toml_edit::{Array, ArrayOfTables, InlineTable, Item, RawString, Table, Value};
+
+/// The way from the top of a file to one value.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Place(Vec<Step>);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+enum Step {
+    Key(String),
+    Index(usize),
+}
+
+#[derive(Clone, Debug)]
+pub enum Edit {
+    /// It makes the tables that lead there.
+    Set(Place, Value),
+    /// Adds to the end of a list, which it makes if need be.
+    Push(Place, Value),
+    Remove(Place),
+}
+
+impl Place {
+    pub fn of(keys: &[&str]) -> Self {
+        Self(keys.iter().map(|&key| Step::Key(key.into())).collect())
+    }
+
+    pub fn key(&self, key: &str) -> Self {
+        Self([&self.0[..], &[Step::Key(key.into())]].concat())
+    }
+
+    pub fn index(&self, index: usize) -> Self {
+        Self([&self.0[..], &[Step::Index(index)]].concat())
+    }
+
+    pub fn find<'a>(&self, root: &'a Item) -> Option<&'a Item> {
+        self.0.iter().try_fold(root, |item, step| match step {
+            Step::Key(key) => item.get(key),
+            Step::Index(index) => item.get(*index),
+        })
+    }
+}
+
+impl Edit {
+    /// Gives `None` if what is there has another shape than the place needs.
+    pub fn apply(self, root: &mut Item) -> Option<()> {
+        match self {
+            Self::Set(place, value) => set(root, &place.0, value, true),
+            Self::Push(place, value) if place.find(root).is_some() => {
+                push(place.0.iter().try_fold(root, child)?, value)
+            }
+            Self::Push(Place(steps), value) => match (&steps[..], value) {
+                ([Step::Key(key)], Value::InlineTable(table)) => {
+                    let list = ArrayOfTables::from_iter([table.into_table()]);
+                    root.as_table_mut()?.insert(key, Item::ArrayOfTables(list));
+                    Some(())
+                }
+                (_, value) => set(root, &steps, Array::from_iter([value]).into(), true),
+            },
+            Self::Remove(Place(steps)) => {
+                let (last, way) = steps.split_last()?;
+                remove(way.iter().try_fold(root, child)?, last)
+            }
+        }
+    }
+}
+
+/// A number, written with a fraction only if it has one.
+pub fn number(value: f64) -> Value {
+    if value.fract() == 0.0 && value.abs() < 9e15 { (value as i64).into() } else { value.into() }
+}
+
+/// A number, however it is written.
+pub fn real(item: &Item) -> Option<f64> {
+    item.as_value().and_then(real_value)
+}
+
+fn real_value(value: &Value) -> Option<f64> {
+    value.as_float().or(value.as_integer().map(|whole| whole as f64))
+}
+
+fn child<'a>(item: &'a mut Item, step: &Step) -> Option<&'a mut Item> {
+    match step {
+        Step::Key(key) => item.as_table_like_mut()?.get_mut(key),
+        Step::Index(index) => item.get_mut(*index),
+    }
+}
+
+fn set(parent: &mut Item, steps: &[Step], value: Value, is_top: bool) -> Option<()> {
+    let Some((step, rest)) = steps.split_first() else {
+        match parent {
+            Item::Value(old) => replace(old, value),
+            other => *other = Item::Value(value),
+        }
+        return Some(());
+    };
+    if let Some(item) = child(parent, step) {
+        return set(item, rest, value, false);
+    }
+    let Step::Key(key) = step else { return None };
+    // A table gets a header of its own where its neighbours have one.
+    let has_headers =
+        is_top || parent.as_table().is_some_and(|it| it.is_implicit() && !it.is_dotted());
+    let mut item = match (rest.is_empty(), has_headers) {
+        (true, true) => Item::Value(value).into_table().map_or_else(|item| item, Item::Table),
+        (true, false) => Item::Value(value),
+        (false, _) => {
+            let mut header = Table::new();
+            header.set_implicit(true);
+            let mut table =
+                if is_top { Item::Table(header) } else { Item::Value(InlineTable::new().into()) };
+            set(&mut table, rest, value, false)?;
+            table
+        }
+    };
+    tidy(&mut item);
+    parent.as_table_like_mut()?.insert(key, item);
+    tidy(parent);
+    Some(())
+}
+
+fn replace(old: &mut Value, mut new: Value) {
+    if let (Some(old), Some(new)) = (old.as_array_mut(), new.as_array())
+        && old.len() == new.len()
+    {
+        return old.iter_mut().zip(new.iter()).for_each(|(old, new)| replace(old, new.clone()));
+    }
+    match real_value(&new) {
+        same @ Some(_) if same == real_value(old) => return,
+        Some(number) if old.is_float() => new = number.into(),
+        _ => {}
+    }
+    *new.decor_mut() = old.decor().clone();
+    *old = new;
+}
+
+fn push(list: &mut Item, value: Value) -> Option<()> {
+    if let Item::ArrayOfTables(tables) = list {
+        tables.push(Item::Value(value).into_table().ok()?);
+        return Some(());
+    }
+    let text = |raw: Option<&RawString>| raw.and_then(RawString::as_str).unwrap_or("").to_owned();
+    let array = list.as_array_mut()?;
+    let mut end = text(Some(array.trailing()));
+    let mut lead = String::new();
+    if let Some(last) = array.iter_mut().last() {
+        lead = text(last.decor().prefix());
+        end = text(last.decor().suffix()) + &end;
+        last.decor_mut().set_suffix("");
+    }
+    match (lead.rfind('\n'), end.rfind('\n')) {
+        // A comment after the last item stays on its line.
+        (Some(indent), Some(close)) => {
+            array.push_formatted(value.decorated(end[..close].to_owned() + &lead[indent..], ""));
+            array.set_trailing(&end[close..]);
+        }
+        _ => {
+            array.push(value);
+            array.set_trailing(end);
+        }
+    }
+    Some(())
+}
+
+fn remove(parent: &mut Item, step: &Step) -> Option<()> {
+    child(parent, step)?;
+    match (step, &mut *parent) {
+        (Step::Key(key), table) => drop(table.as_table_like_mut()?.remove(key)),
+        (Step::Index(index), Item::ArrayOfTables(tables)) => drop(tables.remove(*index)),
+        (Step::Index(index), list) => drop(list.as_array_mut()?.remove(*index)),
+    }
+    // A table that had only the headers of others would go with the last of them.
+    if let Some(table) = parent.as_table_mut().filter(|it| it.is_empty()) {
+        table.set_implicit(false);
+        table.set_dotted(false);
+    }
+    tidy(parent);
+    Some(())
+}
+
+/// Spaces a list or a table evenly, if it is on one line.
+fn tidy(item: &mut Item) {
+    let Some(value) = item.as_value_mut() else { return };
+    if !value.clone().decorated("", "").to_string().contains('\n') {
+        match value {
+            Value::Array(array) => array.fmt(),
+            Value::InlineTable(table) => {
+                table.fmt();
+                table.set_trailing("");
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! The panels with no window. A widget is found by its text, in what egui would draw.
+
+use std::fs;
+use std::sync::Arc;
+
+use egui::{Context, Event, Key, Modifiers, Pos2, Rect, vec2};
+use miniquad::MouseButton;
+use tempfile::TempDir;
+use throng_battle::{Scenario, Shape};
+
+use super::{Editor, Wish};
+use crate::editor::model::Document;
+use crate::viewer::hud::Input;
+
+const TYPES: &str = r#"map.size = [30, 30]
+armies = [{ unit = "archer", team = 0, count = 4, area = [2, 2, 8, 8] }]
+
+[units.archer]
+extends = "spearman"
+
+[units.spearman]
+health = 77
+attack = { range = 1.25, damage = 12, cooldown = 1.5 }
+"#;
+
+struct Screen {
+    folder: TempDir,
+    editor: Editor,
+    context: Context,
+    input: Input,
+    texts: Vec<(String, Pos2)>,
+}
+
+impl Screen {
+    fn new() -> Self {
+        let (folder, context) = (tempfile::tempdir().unwrap(), super::context());
+        fs::write(folder.path().join("field.toml"), TYPES).unwrap();
+        let document = Document::open(&folder.path().join("field.toml")).unwrap();
+        let (editor, input) = (Editor::new(document, Arc::new(|_| {})), Input::of(&context));
+        let mut screen = Self { folder, editor, context, input, texts: Vec::new() };
+        screen.settle();
+        screen
+    }
+
+    /// Runs a pass for each event, and two in which to measure and to show what they led to.
+    fn settle(&mut self) {
+        let mut idle = 0;
+        while idle < 2 {
+            idle += u32::from(self.input.is_empty());
+            let input = self.input.take(Rect::from_min_size(Pos2::ZERO, vec2(900.0, 1100.0)));
+            let output = self.context.run(input, |context| self.editor.show(context, false));
+            let text = |clipped: egui::epaint::ClippedShape| match clipped.shape {
+                egui::Shape::Text(it) => {
+                    Some((it.galley.text().to_owned(), it.visual_bounding_rect().center()))
+                }
+                _ => None,
+            };
+            self.texts = output.shapes.into_iter().filter_map(text).collect();
+        }
+    }
+
+    /// The last that is drawn, which is the one on top.
+    fn find(&self, text: &str) -> Pos2 {
+        let found = self.texts.iter().rfind(|(shown, _)| shown == text);
+        found.unwrap_or_else(|| panic!("no `{text}` in {:?}", self.texts)).1
+    }
+
+    fn click_at(&mut self, point: Pos2) {
+        self.input.point(point.into());
+        [true, false]
+            .into_iter()
+            .for_each(|it| self.input.button(MouseButton::Left, it, point.into()));
+        self.settle();
+    }
+
+    fn click(&mut self, text: &str) {
+        self.click_at(self.find(text));
+    }
+
+    fn key(&mut self, modifiers: Modifiers, key: Key) {
+        for pressed in [true, false] {
+            self.input.push(Event::Key {
+                key,
+                physical_key: None,
+                pressed,
+                repeat: false,
+                modifiers,
+            });
+        }
+        self.settle();
+    }
+
+    /// Types over a value, and leaves the box open.
+    fn retype(&mut self, old: &str, new: &str) {
+        self.click(old);
+        new.chars().for_each(|symbol| self.input.push(Event::Text(symbol.into())));
+        self.settle();
+    }
+
+    fn file(&self, name: &str) -> String {
+        fs::read_to_string(self.folder.path().join(name)).unwrap()
+    }
+}
+
+#[test]
+fn a_form_has_every_declared_key_and_writes_only_what_is_changed() {
+    let mut screen = Screen::new();
+    let units = Scenario::keys().into_iter().find(|key| key.name == "units").unwrap().shape;
+    let Shape::Named(unit) = units else { panic!("{units:?}") };
+    let Shape::Extensible(keys, _) = *unit else { panic!("{unit:?}") };
+    assert!(
+        keys().windows(2).all(|pair| screen.find(pair[0].name).y < screen.find(pair[1].name).y)
+    );
+    assert!(!screen.editor.document.has_changes());
+
+    // These two are inherited. What is being typed is saved too.
+    screen.retype("77", "250");
+    screen.click("attack");
+    screen.retype("1.25 m", "9999");
+    screen.key(Modifiers::COMMAND, Key::S);
+    let own = "\"spearman\"\nhealth = 250\nattack = { range = 500 }\n";
+    assert_eq!(screen.file("field.toml"), TYPES.replace("\"spearman\"\n", own));
+    screen.click("Undo");
+    screen.click_at(Pos2::new(screen.find("250").x - 12.0, screen.find("attack").y));
+    screen.click("Save");
+    assert!(screen.file("field.toml").contains("health = 250\nattack = false\n"));
+    (0..2).for_each(|_| screen.click("Undo"));
+    screen.click("Save");
+    assert_eq!(screen.file("field.toml"), TYPES);
+
+    screen.click("Scenario");
+    Scenario::keys().iter().take(20).for_each(|key| _ = screen.find(key.name));
+    // A list that the rules leave out while it is empty.
+    screen.click("bodies");
+    screen.click("Add one");
+    screen.click("Save");
+    assert_eq!(screen.file("field.toml"), format!("{TYPES}\n[[bodies]]\nat = [0, 0]\n"));
+}
+
+#[test]
+fn closing_asks_until_the_work_is_safe() {
+    let mut screen = Screen::new();
+    screen.retype("77", "5");
+    screen.key(Modifiers::COMMAND, Key::Q);
+    screen.click("Cancel");
+    fs::write(screen.folder.path().join("field.toml"), "# Another's.\n").unwrap();
+    screen.key(Modifiers::COMMAND, Key::Q);
+    screen.click("Save");
+    screen.find("The file has changed");
+    screen.click("Save as…");
+    assert!(screen.editor.wish.is_none());
+    screen.key(Modifiers::NONE, Key::Enter);
+    assert!(matches!(screen.editor.wish, Some(Wish::Close)));
+    assert!(
+        screen.file("field.toml") == "# Another's.\n"
+            && screen.file("field-2.toml").contains("health = 5\n")
+    );
+}
+
+#[test]
+fn a_window_that_goes_unasked_leaves_its_changes_in_another_file() {
+    for is_discarded in [false, true] {
+        let mut screen = Screen::new();
+        screen.retype("77", "5");
+        if is_discarded {
+            screen.key(Modifiers::COMMAND, Key::Q);
+            screen.click("Discard them");
+        }
+        screen.editor.end().unwrap();
+        let kept = fs::read_to_string(screen.folder.path().join("field.unsaved.toml"));
+        assert_eq!(
+            kept.ok().map(|text| text.contains("health = 5\n")),
+            (!is_discarded).then_some(true)
+        );
+        assert_eq!(screen.file("field.toml"), TYPES);
+    }
+}

@@ -1,0 +1,199 @@
+//! The window: the editor's panels, or the viewer while the scenario is played.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use egui::{ClippedPrimitive, Event, FullOutput, Pos2, Rect};
+use miniquad::{EventHandler, KeyCode, KeyMods, MouseButton, PassAction, window};
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+use super::keyboard;
+use super::panels::{self, Editor, Wish};
+use crate::failure::Failure;
+use crate::terminal::note;
+use crate::viewer::embedded::Embedded;
+use crate::viewer::hud::{Input, Painter};
+use crate::viewer::{NOTCH, SharedSetUp};
+
+/// The wait between two pictures while nothing happens.
+const REST: Duration = Duration::from_millis(25);
+
+pub struct Window {
+    editor: Rc<RefCell<Editor>>,
+    set_up: SharedSetUp,
+    viewer: Embedded,
+    context: egui::Context,
+    input: Input,
+    painter: Option<Painter>,
+    /// The last picture, and the screen that it was made for.
+    shapes: Vec<ClippedPrimitive>,
+    screen: Rect,
+    is_stopped: Arc<AtomicBool>,
+}
+
+impl Window {
+    pub fn new(editor: Rc<RefCell<Editor>>, set_up: SharedSetUp) -> Self {
+        let (context, mut viewer, is_stopped) =
+            (panels::context(), Embedded::new(), Arc::default());
+        let painter = Painter::new(viewer.gl()).map_err(|failure| {
+            editor.borrow_mut().failure = Some(failure);
+            window::order_quit();
+        });
+        #[cfg(unix)]
+        let signals = [SIGINT, SIGTERM, signal_hook::consts::SIGHUP];
+        #[cfg(not(unix))]
+        let signals = [SIGINT, SIGTERM];
+        for signal in signals {
+            // A second one ends the program at once, should the first not be heard.
+            _ = signal_hook::flag::register_conditional_default(signal, Arc::clone(&is_stopped));
+            _ = signal_hook::flag::register(signal, Arc::clone(&is_stopped));
+        }
+        let (input, shapes, screen) = (Input::of(&context), Vec::new(), Rect::NOTHING);
+        Self {
+            editor,
+            set_up,
+            viewer,
+            context,
+            input,
+            painter: painter.ok(),
+            shapes,
+            screen,
+            is_stopped,
+        }
+    }
+
+    /// Runs a pass for each event that waits, or one if there is none.
+    fn run(&mut self) -> FullOutput {
+        let mut output = FullOutput::default();
+        loop {
+            let (mut editor, is_playing) = (self.editor.borrow_mut(), self.viewer.app().is_some());
+            let input = self.input.take(self.screen);
+            output.append(self.context.run(input, |context| editor.show(context, is_playing)));
+            if editor.wish.is_some() {
+                self.context.request_repaint();
+            }
+            let granted = match editor.wish.take() {
+                Some(Wish::Play) => editor.trial().and_then(|(arguments, scenario)| {
+                    self.viewer.play(&arguments, scenario, &self.set_up)
+                }),
+                Some(Wish::Edit) => {
+                    self.viewer.stop();
+                    Ok(())
+                }
+                Some(Wish::Close) => {
+                    window::order_quit();
+                    return output;
+                }
+                None => Ok(()),
+            };
+            granted.unwrap_or_else(|failure: Failure| editor.warn(&failure));
+            if self.input.is_empty() {
+                return output;
+            }
+        }
+    }
+
+    fn forward(&mut self, event: impl FnOnce(&mut dyn EventHandler)) {
+        if let Some(app) = self.viewer.app() {
+            event(app);
+        }
+    }
+}
+
+impl EventHandler for Window {
+    fn update(&mut self) {
+        self.forward(|app| app.update());
+        if let Err(failure) = self.viewer.check() {
+            self.editor.borrow_mut().warn(&failure);
+            self.context.request_repaint();
+        }
+        if self.is_stopped.load(Ordering::Relaxed) {
+            // On some platforms nothing runs after the window has closed.
+            self.editor.borrow_mut().end().unwrap_or_else(|failure| note(&failure.to_string()));
+            window::order_quit();
+        }
+    }
+
+    fn draw(&mut self) {
+        let (density, mut output) = (window::dpi_scale(), FullOutput::default());
+        let screen =
+            Rect::from_min_size(Pos2::ZERO, egui::Vec2::from(window::screen_size()) / density);
+        let has_news = self.editor.borrow_mut().catch_up() || self.context.has_requested_repaint();
+        if has_news || !self.input.is_empty() || screen != self.screen {
+            (self.screen, self.input.density) = (screen, density);
+            output = self.run();
+            self.shapes = self.context.tessellate(output.shapes, density);
+            keyboard::answer(output.platform_output);
+        } else if self.viewer.app().is_none() {
+            std::thread::sleep(REST);
+        }
+        if let Some(app) = self.viewer.app() {
+            app.draw();
+        } else {
+            self.viewer.gl().begin_default_pass(PassAction::clear_color(0.0, 0.0, 0.0, 1.0));
+            self.viewer.gl().end_render_pass();
+        }
+        let (gl, Some(painter)) = (self.viewer.gl(), &mut self.painter) else { return };
+        painter.paint(gl, None, &self.shapes, &output.textures_delta, screen, density);
+        gl.commit_frame();
+    }
+
+    fn mouse_motion_event(&mut self, x: f32, y: f32) {
+        self.input.point([x, y]);
+        self.forward(|app| app.mouse_motion_event(x, y));
+    }
+
+    fn mouse_wheel_event(&mut self, x: f32, y: f32) {
+        self.input.scroll(y / NOTCH);
+        self.forward(|app| app.mouse_wheel_event(x, y));
+    }
+
+    fn mouse_button_down_event(&mut self, button: MouseButton, x: f32, y: f32) {
+        self.input.button(button, true, [x, y]);
+        self.forward(|app| app.mouse_button_down_event(button, x, y));
+    }
+
+    fn mouse_button_up_event(&mut self, button: MouseButton, x: f32, y: f32) {
+        self.input.button(button, false, [x, y]);
+        self.forward(|app| app.mouse_button_up_event(button, x, y));
+    }
+
+    fn char_event(&mut self, symbol: char, held: KeyMods, _: bool) {
+        keyboard::text(&mut self.input, symbol, held);
+    }
+
+    fn key_down_event(&mut self, key: KeyCode, held: KeyMods, is_repeat: bool) {
+        keyboard::key(&mut self.input, key, held, true);
+        self.forward(|app| app.key_down_event(key, held, is_repeat));
+    }
+
+    fn key_up_event(&mut self, key: KeyCode, held: KeyMods) {
+        keyboard::key(&mut self.input, key, held, false);
+        self.forward(|app| app.key_up_event(key, held));
+    }
+
+    fn quit_requested_event(&mut self) {
+        // The input that waits may hold edits.
+        window::cancel_quit();
+        self.viewer.stop();
+        let (key, modifiers) = (panels::CLOSE.logical_key, panels::CLOSE.modifiers);
+        for pressed in [true, false] {
+            self.input.push(Event::Key {
+                key,
+                physical_key: None,
+                pressed,
+                repeat: false,
+                modifiers,
+            });
+        }
+    }
+
+    /// Miniquad also sends this when the window loses the keyboard.
+    fn window_minimized_event(&mut self) {
+        self.input.modifiers = egui::Modifiers::NONE;
+        self.forward(|app| app.window_minimized_event());
+    }
+}

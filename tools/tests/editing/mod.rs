@@ -1,0 +1,136 @@
+//! The editor in a real window, and the inspector in the viewer's.
+
+use std::fs;
+use std::process::Command;
+
+use glam::{Vec2, vec2};
+use throng_battle::rules::Area;
+use throng_battle::{Battle, Scenario, Simd};
+
+use super::desk::{Desk, SCENARIO, wait_for};
+use super::{FIELD, open, places, point_at};
+
+const SIZE: [u32; 2] = [900, 400];
+const EXTENT: Vec2 = vec2(60.0, 40.0);
+/// The colour of open, level ground in the editor.
+const GRASS: [u8; 3] = [84, 120, 68];
+
+/// The army's straight way to its goal is along y = 10.
+const MARCH: &str = "# A march.\r
+stalemate = 0\r
+last_standing = false\r
+\r
+[map]\r
+size = [30, 20]\r
+cell = 2 # Metres.\r
+\r
+[units.walker]\r
+speed = 8\r
+\r
+[[armies]]\r
+unit = \"walker\"\r
+team = 0\r
+count = 12\r
+area = [4, 6, 12, 14]\r
+goal = [52, 10]\r
+";
+
+impl Desk {
+    /// The corners of the map on the screen, found by its colour, if it is there.
+    fn map(&self) -> Option<[Vec2; 2]> {
+        let grass = (0_u32..).zip(self.pixels()).filter(|&(_, pixel)| pixel == GRASS);
+        let grass =
+            Vec::from_iter(grass.map(|(at, _)| vec2((at % SIZE[0]) as f32, (at / SIZE[0]) as f32)));
+        let corners =
+            grass.iter().map(|&it| [it, it + 1.0]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+        corners.filter(|_| grass.len() > 20_000)
+    }
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and Mesa"]
+fn a_painted_wall_and_a_placed_army_are_played_saved_and_run() {
+    let mut editor = Command::new(env!("CARGO_BIN_EXE_throng"));
+    editor.args(["edit", SCENARIO, "--size", "900x400"]);
+    let mut desk = Desk::open(editor, MARCH, SIZE);
+    // The screen may be read while it is half drawn.
+    let is_whole = |[low, high]: &[Vec2; 2]| ((high - low).x / 1.5 - (high - low).y).abs() < 2.0;
+    let [low, high] = wait_for("the map", || desk.map().filter(is_whole));
+    let at = |x: f32, y: f32| {
+        let pixel = (low + vec2(x, EXTENT.y - y) / EXTENT * (high - low)).round();
+        format!("mousemove {} {}", pixel.x, pixel.y)
+    };
+    desk.input(&format!("key w {} mousedown 1 {} mouseup 1", at(31.0, 1.0), at(31.0, 25.0)));
+    desk.input(&format!("key a {} mousedown 1 {} mouseup 1", at(44.0, 26.0), at(58.0, 38.0)));
+    // A wall that would close the gap is undone.
+    desk.input(&format!(
+        "key w {} mousedown 1 {} mouseup 1 key ctrl+z",
+        at(31.0, 25.0),
+        at(31.0, 39.0)
+    ));
+
+    desk.input("key ctrl+p");
+    wait_for("the viewer", || desk.map().is_none().then_some(()));
+    let played = desk.save();
+    assert_eq!(fs::read_to_string(desk.path(SCENARIO)).unwrap(), MARCH);
+    desk.input("key ctrl+p");
+    wait_for("the editor", || desk.map());
+    // It asks whether to save.
+    desk.input("key ctrl+q key Return");
+    desk.output();
+
+    let text = fs::read_to_string(desk.path(SCENARIO)).unwrap();
+    assert!(
+        text.starts_with("# A march.\r\n") && text.contains("cell = 2 # Metres.\r\n"),
+        "{text}"
+    );
+    let saved = Scenario::load(desk.path(SCENARIO)).unwrap();
+    assert_eq!(saved.rules().armies[1].area, Area::new(44.0, 26.0, 58.0, 38.0));
+    assert!(played.began_from(&saved) && played.alive() == 112);
+    assert_eq!(desk.json(&format!("run {SCENARIO} --ticks 1"))["alive"], 112);
+
+    // The wall is 6 m thick and ends at y = 28, so those who were to go straight go round it.
+    let mut battle = Battle::new(&saved, Simd::OFF).unwrap();
+    let marchers =
+        Vec::from_iter(places(&battle, 0).into_iter().filter(|it| it.1.x < 20.0).map(|it| it.0));
+    for _ in 0..220 {
+        battle.step(&mut ());
+        let places = places(&battle, 0);
+        assert!(
+            marchers.iter().map(|id| places[id]).all(|it| (it.x - 31.0).abs() > 3.0 || it.y > 28.0)
+        );
+    }
+    let places = places(&battle, 0);
+    assert!(
+        marchers.len() == 12
+            && marchers.iter().all(|id| places[id].distance(vec2(52.0, 10.0)) < 6.0)
+    );
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and Mesa"]
+fn the_viewers_inspector_follows_clicks_and_changes_no_hash() {
+    let mut desk = open(FIELD, "--spectate --paused");
+    // The panel is on the right, and its links are the only light blue there.
+    let panel = |desk: &Desk| -> Vec<bool> {
+        let right = desk.pixels().into_iter().enumerate().filter(|(at, _)| at % 640 > 330);
+        right.map(|(_, [red, _, blue])| blue > 180 && red < blue / 2).collect()
+    };
+    let mut pages = vec![panel(&desk)];
+    let enemy = places(&desk.save(), 1).into_values().next().unwrap();
+    for input in
+        ["key i", &format!("{} click 1", point_at(enemy.extend(0.9))), "mousemove 400 27 click 1"]
+    {
+        desk.input(input);
+        let is_new = |page: &Vec<bool>| !pages.contains(page) && *page == panel(&desk);
+        let page = wait_for("another page", || Some(panel(&desk)).filter(is_new));
+        pages.push(page);
+    }
+    desk.input("key space");
+    desk.until_tick(10);
+    let closed = desk.close();
+    assert_eq!(
+        desk.json(&format!("run {SCENARIO} --ticks {}", closed["tick"]))["hash"],
+        closed["hash"]
+    );
+}
