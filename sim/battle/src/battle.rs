@@ -74,7 +74,7 @@ impl Battle {
             crate::stages::add_bodies(runner.schedule_mut()).expect("the stage list is valid");
         }
         #[cfg(feature = "script")]
-        if !runner.world().resource::<Roster>().rules.scripts.is_empty() {
+        if runner.world().resource::<Roster>().rules.is_scripted() {
             crate::stages::add_scripts(runner.schedule_mut()).expect("the stage list is valid");
         }
         Self { runner }

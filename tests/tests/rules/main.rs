@@ -22,4 +22,5 @@ mod scripts;
 mod siege;
 mod stage;
 mod tower_defence;
+mod triggers;
 mod victory;

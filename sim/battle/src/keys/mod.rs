@@ -14,7 +14,7 @@ mod value;
 pub(crate) use collections::{
     Defined, Extensible, Label, List, Named, Needed, Optional, Unwritten,
 };
-pub(crate) use scalars::{Choice, File, Number, Numbers, Switch, Text, Whole, quote};
+pub(crate) use scalars::{Choice, File, Number, Numbers, Prose, Switch, Text, Whole, quote};
 pub use shape::{Key, Shape};
 pub(crate) use value::{Document, Value, composed};
 

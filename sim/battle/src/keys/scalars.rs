@@ -113,6 +113,27 @@ impl Form<String> for Text {
     }
 }
 
+/// Text of any length, and how the manual describes it.
+pub(crate) struct Prose(pub &'static str);
+
+impl Form<String> for Prose {
+    fn read(&self, value: &Value<'_>, _: Option<&String>) -> Result<String, InputError> {
+        value.text().map(str::to_owned)
+    }
+
+    fn write(&self, value: &String) -> Option<String> {
+        Some(quote(value))
+    }
+
+    fn describe(&self, _: &mut Manual) -> String {
+        self.0.to_owned()
+    }
+
+    fn shape(&self) -> Shape {
+        Shape::Text
+    }
+}
+
 /// A path, relative to the scenario.
 pub(crate) struct File;
 

@@ -48,6 +48,9 @@ pub enum Shape {
     Table(fn() -> Vec<Key>),
     /// The same, and with `extends` it starts as a copy of an entry in this top-level table.
     Extensible(fn() -> Vec<Key>, &'static str),
+    /// A node of a graph: a table whose `node` is the name of one of the keys that this gives. That
+    /// key's shape is the table of the node's other keys.
+    Node(fn() -> Vec<Key>),
     /// This, or no value. `false` takes away an inherited one.
     Optional(Box<Shape>),
     /// One of two.
@@ -65,5 +68,10 @@ impl Key {
     ) -> Self {
         let (shape, default) = (form.shape(), form.spell(default));
         Self { name, about: about.trim(), shape, default, is_needed: form.is_needed() }
+    }
+
+    /// One of those in a [`Shape::Node`].
+    pub(crate) fn node(name: &'static str, about: &'static str, keys: fn() -> Vec<Key>) -> Self {
+        Self { name, about, shape: Shape::Table(keys), default: None, is_needed: false }
     }
 }

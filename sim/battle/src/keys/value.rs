@@ -65,6 +65,11 @@ impl<'d> Value<'d> {
         (self.document.file, [first, line_at(text.as_bytes(), span.end)])
     }
 
+    /// How many tables it is within.
+    pub fn depth(&self) -> usize {
+        self.key.matches('.').count()
+    }
+
     /// The top level of its file.
     pub fn root(&self) -> Self {
         self.document.root()

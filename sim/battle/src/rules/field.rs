@@ -8,7 +8,7 @@ use super::SECONDS;
 use super::area::Point;
 use crate::InputError;
 use crate::keys::{
-    Form, Manual, Needed, Number, Numbers, Optional, Switch, Text, Value, quote, table,
+    Form, Manual, Needed, Number, Numbers, Optional, Shape, Switch, Text, Value, quote, table,
 };
 
 const MAX_DEPTH: usize = 32;
@@ -20,7 +20,7 @@ table! {
     /// A [field](destruction.md#fields) that acts on every structure.
     pub struct ScriptedField where ScriptedField::check {
         /// What it acts on, such as `"external_strain"`.
-        target: String = String::new() => Needed(Text),
+        target: String = "external_strain".to_owned() => Needed(Target),
         /// Its graph, which must give the type that the target takes.
         field: Graph = Graph::Number(0.0) => Needed(GraphForm),
         /// Each `centre` and `point` in the graph is measured from the ground at this place.
@@ -52,7 +52,7 @@ table! {
     /// A [field](destruction.md#fields) that acts as a structure is built.
     pub struct FieldEffect where FieldEffect::check {
         /// What it acts on, such as `"internal_strain"`.
-        target: String = String::new() => Needed(Text),
+        target: String = "external_strain".to_owned() => Needed(Target),
         /// Its graph, which must give the type that the target takes.
         field: Graph = Graph::Number(0.0) => Needed(GraphForm),
     }
@@ -124,6 +124,33 @@ impl Form<Graph> for GraphForm {
     fn describe(&self, _: &mut Manual) -> String {
         "a number, `[x, y, z]`, or a table with the name of a `node` and that node's keys"
             .to_owned()
+    }
+
+    fn shape(&self) -> Shape {
+        super::field_nodes::input()
+    }
+}
+
+/// Any name is read, as the graph's check says which there are.
+struct Target;
+
+impl Form<String> for Target {
+    fn read(&self, value: &Value<'_>, inherited: Option<&String>) -> Result<String, InputError> {
+        Text.read(value, inherited)
+    }
+
+    fn write(&self, value: &String) -> Option<String> {
+        Text.write(value)
+    }
+
+    fn describe(&self, manual: &mut Manual) -> String {
+        Text.describe(manual)
+    }
+
+    #[cfg(feature = "physics")]
+    fn shape(&self) -> Shape {
+        let targets = throng_physics::destruction::Effect::TARGETS;
+        Shape::Choice(targets.iter().map(|&name| (name, "")).collect())
     }
 }
 

@@ -1,4 +1,4 @@
-//! What a script's `find` takes.
+//! What a script's `find` takes, and a trigger's `count`.
 
 use throng_math::Vec2;
 

@@ -25,7 +25,7 @@ mod body;
 mod damage;
 mod declared;
 mod field;
-#[cfg(feature = "script")]
+mod field_nodes;
 mod filter;
 mod look;
 mod map;
@@ -35,6 +35,7 @@ mod script;
 mod spawn;
 mod structure;
 mod team;
+mod trigger;
 mod unit;
 
 use std::collections::BTreeMap;
@@ -46,7 +47,6 @@ pub use body::{Impact, LooseBody, Material, Physics};
 pub use damage::{Critical, Damage, Falloff, OverTime, Resistances, Slow};
 pub use declared::{FragmentType, MarkType};
 pub use field::{FieldEffect, Graph, ScriptedField};
-#[cfg(feature = "script")]
 pub(crate) use filter::Filter;
 pub use look::{Asset, Clips, Look};
 pub use map::{Boulders, Heights, Hills, Map, Obstacle, Rooms};
@@ -59,6 +59,7 @@ pub use team::{Fog, Occupation, TeamRules, Victory};
 use throng_ecs::{Encode, Resource};
 use throng_flow::Navigator;
 use throng_sim::Time;
+pub use trigger::{Node, Trigger};
 pub use unit::{Appear, Attack, Patrol, Sleep, Targeting, UnitType};
 
 use crate::keys::{
@@ -98,6 +99,8 @@ table! {
         flags: BTreeMap<String, MarkType> = BTreeMap::new() => Unwritten(Named(Nested)),
         /// Game logic. The scripts run in this order, and share their `state`.
         scripts: Vec<Script> = Vec::new() => Unwritten(List(Nested, 16)),
+        /// Game logic with no code. They run in this order, after the scripts.
+        triggers: Vec<Trigger> = Vec::new() => Unwritten(List(Nested, 256)),
         /// The most work that the scripts may do in a turn. With none given, a million steps.
         script_steps: Option<u32> = None => Optional(Whole(1000..=10_000_000, "steps")),
         /// Who takes the field, at the start or in waves.
@@ -209,9 +212,7 @@ impl Rules {
         let may_spawn = |team: u8| self.teams.iter().any(|it| it.team == team && it.may_spawn > 0);
         let is_fielded = |team: u8| {
             // A script may deploy any team.
-            may_spawn(team)
-                || self.armies.iter().any(|it| it.team == team)
-                || !self.scripts.is_empty()
+            may_spawn(team) || self.armies.iter().any(|it| it.team == team) || self.is_scripted()
         };
         let items =
             |key: &str| table.get(key).map_or(Ok(Vec::new()), |list| list.items(usize::MAX));

@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use super::Rules;
 use crate::InputError;
-use crate::keys::{File, Form, Manual, Optional, Shape, Value, quote, table};
+use crate::keys::{File, Optional, Prose, Value, table};
+
+pub(super) const RHAI: Prose = Prose("text, best between `'''`");
 
 table! {
     /// A [script](scripts.md) in Rhai. Give a `file` or a `text`.
@@ -12,7 +14,7 @@ table! {
         /// Its file, which is read when the battle is set up.
         file: Option<PathBuf> = None => Optional(File),
         /// Its text.
-        text: Option<String> = None => Optional(Code),
+        text: Option<String> = None => Optional(RHAI),
     }
 }
 
@@ -26,31 +28,17 @@ impl Script {
 }
 
 impl Rules {
+    /// Whether it has scripts, or triggers, which are made into scripts.
+    pub(crate) fn is_scripted(&self) -> bool {
+        !(self.scripts.is_empty() && self.triggers.is_empty())
+    }
+
     pub(super) fn check_scripts(&self, table: &Value<'_>) -> Result<(), InputError> {
         let cause = "cannot run, as throng-battle was built without its `script` feature";
-        match self.scripts.is_empty() || cfg!(feature = "script") {
-            true => Ok(()),
-            false => Err(table.fault_in("scripts", cause)),
+        let key = if self.scripts.is_empty() { "triggers" } else { "scripts" };
+        match self.is_scripted() && !cfg!(feature = "script") {
+            true => Err(table.fault_in(key, cause)),
+            false => Ok(()),
         }
-    }
-}
-
-struct Code;
-
-impl Form<String> for Code {
-    fn read(&self, value: &Value<'_>, _: Option<&String>) -> Result<String, InputError> {
-        value.text().map(str::to_owned)
-    }
-
-    fn write(&self, value: &String) -> Option<String> {
-        Some(quote(value))
-    }
-
-    fn describe(&self, _: &mut Manual) -> String {
-        "text, best between `'''`".to_owned()
-    }
-
-    fn shape(&self) -> Shape {
-        Shape::Text
     }
 }

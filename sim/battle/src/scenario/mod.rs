@@ -63,6 +63,8 @@ struct Lines {
     armies: Vec<usize>,
     teams: Vec<usize>,
     scripts: Vec<scripts::Origin>,
+    #[cfg(feature = "script")]
+    triggers: Vec<usize>,
     #[cfg(feature = "physics")]
     sites: BTreeMap<Site, usize>,
 }
@@ -235,6 +237,8 @@ impl Lines {
             armies: starts("armies"),
             teams: starts("teams"),
             scripts: scripts::origins(root),
+            #[cfg(feature = "script")]
+            triggers: starts("triggers"),
             #[cfg(feature = "physics")]
             sites: sites::lines(root),
         }

@@ -8,7 +8,7 @@ impl Scenario {
     /// Scales the armies to exactly `units` in all, each keeping its share. An army with waves
     /// counts once. A generated map is scaled with them, and so is every area and point on it, so
     /// that the density stays the same. Structures and loose bodies move with it, and keep their size.
-    /// With scripts the map stays as it is, as the places in them cannot be moved.
+    /// With scripts or triggers the map stays as it is, as the places in them cannot be moved.
     pub fn scale_to(&mut self, units: u32) -> Result<(), InputError> {
         if !(1..=Self::MAX_UNITS).contains(&units) {
             let cause =
@@ -26,7 +26,7 @@ impl Scenario {
             given += army.count;
         }
 
-        if rules.map.heights.is_none() && rules.map.size.is_some() && rules.scripts.is_empty() {
+        if rules.map.heights.is_none() && rules.map.size.is_some() && !rules.is_scripted() {
             stretch(&mut rules, (units as f32 / total as f32).sqrt());
         }
         self.rules = super::checked(rules, &self.name)?;

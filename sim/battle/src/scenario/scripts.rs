@@ -50,7 +50,7 @@ impl Scenario {
         self.rules.scripts.iter().enumerate().map(read).collect()
     }
 
-    /// Where the text of each script is. Rules that a program has made have no lines.
+    /// Where the text of each script is, and then each trigger. Rules that a program has made have no lines.
     #[cfg(feature = "script")]
     pub(crate) fn origins(&self) -> Vec<Origin> {
         let origin = |(at, script): (usize, &Script)| match &script.file {
@@ -58,6 +58,11 @@ impl Scenario {
             None => (self.lines.scripts.get(at).cloned())
                 .unwrap_or_else(|| Origin::whole(format!("{}, script {}", self.name, at + 1))),
         };
-        self.rules.scripts.iter().enumerate().map(origin).collect()
+        let trigger = |at: usize| match self.lines.triggers.get(at) {
+            Some(&line) => Origin { file: self.name.clone(), lines: [line as u32; 2] },
+            None => Origin { file: format!("{}, trigger {}", self.name, at + 1), lines: [1; 2] },
+        };
+        let triggers = (0..self.rules.triggers.len()).map(trigger);
+        self.rules.scripts.iter().enumerate().map(origin).chain(triggers).collect()
     }
 }

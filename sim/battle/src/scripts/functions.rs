@@ -24,11 +24,17 @@ const UNITS_IN_STEP: u64 = 16;
 const QUEUED_STEPS: u64 = 100;
 
 pub(super) fn add(library: &mut Library) {
-    library.function("find", 1, find).function("deploy", 1, deploy).function("order", 1, order);
+    library.function("find", 1, |world, _, call| Ok(find(world, call)?.into_iter().collect()));
+    library
+        .function("count", 1, |world, _, call| Ok(Value::Whole(find(world, call)?.len() as i64)));
+    library.function("deploy", 1, deploy).function("order", 1, order);
     library.function("hurt", 2, hurt).function("blast", 2, blast).function("fire", 1, fire);
     library.function("team", 1, |world, _, call| Ok(unit(world, call)?.team.0.into()));
     library.function("kind", 1, |world, _, call| {
         Ok(world.resource::<Roster>()[unit(world, call)?.kind].name.as_str().into())
+    });
+    library.function("is_a", 2, |world, _, call| {
+        Ok(world.resource::<Roster>()[unit(world, call)?.kind].is(call.text(1)?).into())
     });
     library.function("position", 1, |world, _, call| {
         let position = world.get::<Position>(call.entity(0)?).map_err(|it| it.to_string())?;
@@ -68,7 +74,7 @@ fn spend_walk(world: &World, call: &Call<'_>) -> Result<(), String> {
 }
 
 /// In walk order.
-fn find(world: &World, _: &mut Commands, call: &Call<'_>) -> Answer {
+fn find(world: &World, call: &Call<'_>) -> Result<Vec<Entity>, String> {
     let roster = world.resource::<Roster>();
     let filter: Filter =
         tables::read("find", &tables::entries(call, 0, &[])?, &roster.rules, call)?;

@@ -66,8 +66,10 @@ pub(crate) fn install(world: &mut World, origins: Vec<Origin>) -> Result<(), Inp
 }
 
 fn compile(rules: &Rules) -> Option<Result<Scripts, ScriptError>> {
-    let texts = Vec::from_iter(rules.scripts.iter().map(|it| it.text.as_deref().unwrap_or("")));
-    (!texts.is_empty()).then(|| {
+    rules.is_scripted().then(|| {
+        let triggers = Vec::from_iter(rules.triggers.iter().zip(1..).map(|(it, at)| it.script(at)));
+        let scripts = rules.scripts.iter().map(|it| it.text.as_deref().unwrap_or(""));
+        let texts = Vec::from_iter(scripts.chain(triggers.iter().map(String::as_str)));
         let mut library = Library::new();
         // The processors trust the rest of the engine's fragments to be sound.
         library.guard_writes(|name| name == "battle::Health" || !Rules::is_reserved(name));

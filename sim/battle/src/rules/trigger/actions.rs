@@ -1,0 +1,122 @@
+//! What a trigger can do.
+
+use throng_math::Vec2;
+
+use super::conditions::{AMOUNT, Snippet};
+use super::node::{Code, Family, Sort, add, counter, map};
+use crate::InputError;
+use crate::keys::{Needed, Optional, Prose, Text, Value, quote, table};
+use crate::rules::area::Point;
+use crate::rules::damage::DamageForm;
+use crate::rules::{Army, Damage, ScriptedField, ScriptedOrder, TEAM};
+
+pub(super) const ACTION: Family = Family(sorts, || Family::keys(sorts()));
+
+table! {
+    /// What the players are shown.
+    pub struct Message {
+        /// In it, `{NAME}` stands for the value of that counter.
+        text: String = "Hello".to_owned() => Needed(Prose("text")),
+    }
+}
+
+table! {
+    /// A change to a counter.
+    pub struct Tally {
+        /// Its name. Each starts at 0, and is that entry of the scripts' `state`.
+        counter: String = "score".to_owned() => Needed(Text),
+        /// What is added to it, or what it is set to.
+        amount: i32 = 1 => AMOUNT,
+    }
+}
+
+table! {
+    /// Damage to the event's unit, from nobody.
+    pub struct Hurt {
+        /// What it does.
+        damage: Damage = Damage::default() => Needed(DamageForm),
+    }
+}
+
+table! {
+    /// Damage round a place, from nobody.
+    pub struct Blast where Blast::check {
+        /// What it does. It needs a `radius`, and has no `beam`.
+        damage: Damage = Damage::default() => Needed(DamageForm),
+        /// The place. With none given, that of the event's unit.
+        at: Option<Vec2> = None => Optional(Point),
+    }
+}
+
+table! {
+    /// Who wins.
+    pub struct Winner {
+        /// The team.
+        team: u8 = 0 => Needed(TEAM),
+    }
+}
+
+impl Message {
+    fn code(&self, function: &str) -> Code {
+        let (mut parts, mut rest) = (Vec::new(), self.text.as_str());
+        while let Some((before, after)) = rest.split_once('{')
+            && let Some((name, after)) = after.split_once('}')
+        {
+            parts.extend([quote(before), counter(name)]);
+            rest = after;
+        }
+        parts.push(quote(rest));
+        // Statements, as a long sum would count as deep nesting.
+        let sum: String = parts.iter().map(|part| format!("text = text + {part}; ")).collect();
+        format!("{{ let text = \"\"; {sum}{function}(text) }}").into()
+    }
+}
+
+impl Blast {
+    fn check(&self, table: &Value<'_>) -> Result<(), InputError> {
+        match self.damage.radius > 0.0 && self.damage.beam == 0.0 {
+            true => Ok(()),
+            false => Err(table.fault_in("damage", "needs a `radius`, and no `beam`")),
+        }
+    }
+
+    fn code(&self) -> Code {
+        match self.at {
+            Some(at) => format!("blast([{}, {}], {})", at.x, at.y, map(&self.damage)).into(),
+            None => Code::of_unit(format!("blast(event.unit.position(), {})", map(&self.damage))),
+        }
+    }
+}
+
+fn sorts() -> Vec<Sort> {
+    vec![
+        Sort::new("say", "Tells the players.", |it: &Message| it.code("say")),
+        Sort::new("caption", "Sets the line that stays on show.", |it: &Message| {
+            it.code("caption")
+        }),
+        Sort::new("add", "Adds to a counter.", |it: &Tally| add(&it.counter, it.amount).into()),
+        Sort::new("set", "Sets a counter.", |it: &Tally| {
+            format!("state[{}] = {}", quote(&it.counter), it.amount).into()
+        }),
+        Sort::new("deploy", "Spawns an army, with no `waves`.", |it: &Army| {
+            format!("deploy({})", map(it)).into()
+        }),
+        Sort::new("order", "Gives an order, with no `tick`.", |it: &ScriptedOrder| {
+            format!("order({})", map(it)).into()
+        }),
+        Sort::new("hurt", "Harms the event's unit.", |it: &Hurt| {
+            Code::of_unit(format!("event.unit.hurt({})", map(&it.damage)))
+        }),
+        Sort::new("blast", "Harms all that are near a place.", Blast::code),
+        Sort::new(
+            "fire",
+            "Applies a field once, with no `from`, `until` or `persistent`.",
+            |it: &ScriptedField| format!("fire({})", map(it)).into(),
+        ),
+        Sort::new("win", "Ends the battle with a victory.", |it: &Winner| {
+            format!("win({})", it.team).into()
+        }),
+        Sort::bare("draw", "Ends it with a draw.", "draw()".to_owned().into()),
+        Sort::new("script", "Runs statements.", Snippet::code),
+    ]
+}

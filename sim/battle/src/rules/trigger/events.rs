@@ -1,0 +1,78 @@
+//! What sets a trigger off.
+
+use super::node::{Code, Family, Node, Sort, joined};
+use crate::keys::{Label, Needed, Optional, Whole, quote, table};
+use crate::rules::{SECONDS, TEAM};
+
+pub(super) const EVENT: Family = Family(sorts, || Family::keys(sorts()));
+
+table! {
+    /// When a `time` event comes.
+    pub struct Timer {
+        /// The first time.
+        at: f32 = 0.0 => Needed(SECONDS),
+        /// It comes again after each such span; at least a tick.
+        every: Option<f32> = None => Optional(SECONDS),
+    }
+}
+
+table! {
+    /// Which units an event is about.
+    pub struct Subject {
+        /// Those of this team.
+        team: Option<u8> = None => Optional(TEAM),
+        /// Those of this type or with this tag.
+        only: Option<String> = None => Optional(Label),
+    }
+}
+
+table! {
+    /// Which waves an event is about.
+    pub struct Wave {
+        /// Those of this entry of `armies`, from 0.
+        army: Option<u32> = None => Optional(Whole(0..=1023, "")),
+    }
+}
+
+pub(super) fn start() -> Node {
+    Node { written: r#"{ node = "start" }"#.to_owned(), code: on("on_start()", []) }
+}
+
+fn sorts() -> Vec<Sort> {
+    let of_unit = |name, handler, about| {
+        Sort::new(name, about, move |it: &Subject| {
+            let team = it.team.map(|team| format!("event.team == {team}"));
+            let only = it.only.as_ref().map(|only| format!("event.unit.is_a({})", quote(only)));
+            Code { has_unit: true, ..on(handler, team.into_iter().chain(only)) }
+        })
+    };
+    vec![
+        Sort::bare("start", "The battle begins.", start().code),
+        Sort::new("time", "A time has come.", |it: &Timer| on("on_tick()", it.tests())),
+        Sort::bare("tick", "Any tick begins.", on("on_tick()", [])),
+        of_unit("spawned", "on_spawned(event)", "A unit appears, after the start."),
+        of_unit("attacked", "on_attacked(event)", "A unit attacks."),
+        of_unit("hit", "on_hit(event)", "A unit is hit."),
+        of_unit("died", "on_died(event)", "A unit dies."),
+        of_unit("collected", "on_collected(event)", "A unit picks up loot."),
+        Sort::new("wave", "A wave comes.", |it: &Wave| {
+            on("on_wave(event)", it.army.map(|army| format!("event.army == {army}")))
+        }),
+    ]
+}
+
+impl Timer {
+    fn tests(&self) -> Vec<String> {
+        let since = format!("(tick() - ticks({}))", self.at);
+        match self.every {
+            None => vec![format!("{since} == 0")],
+            Some(span) => {
+                vec![format!("{since} >= 0"), format!("{since} % max(1, ticks({span})) == 0")]
+            }
+        }
+    }
+}
+
+fn on(handler: &'static str, tests: impl IntoIterator<Item = String>) -> Code {
+    Code { handler, ..joined(&Vec::from_iter(tests), "&&").into() }
+}

@@ -1,0 +1,65 @@
+//! `[[triggers]]`. Each is made into a script, so it has no runtime of its own.
+
+mod actions;
+mod conditions;
+mod events;
+mod node;
+
+use actions::ACTION;
+use conditions::CONDITION;
+use events::EVENT;
+pub use node::Node;
+
+use crate::InputError;
+use crate::keys::{List, Needed, Optional, Text, Value, Whole, table};
+
+/// The most conditions in a list, and the most actions.
+const MAX_NODES: usize = 64;
+
+table! {
+    /// A [trigger](triggers.md): on an event, if all its conditions hold, its actions are taken.
+    pub struct Trigger where Trigger::check {
+        /// What the editor calls it.
+        name: Option<String> = None => Optional(Text),
+        /// When it is tried.
+        event: Node = events::start() => Needed(EVENT),
+        /// They are tested in this order, up to the first that fails.
+        conditions: Vec<Node> = Vec::new() => List(CONDITION, MAX_NODES),
+        /// They are taken in this order.
+        actions: Vec<Node> = Vec::new() => List(ACTION, MAX_NODES),
+        /// It fires at most so often. With none given, there is no limit.
+        times: Option<u32> = None => Optional(Whole(1..=1_000_000, "")),
+    }
+}
+
+impl Trigger {
+    fn check(&self, table: &Value<'_>) -> Result<(), InputError> {
+        for (key, nodes) in [("conditions", &self.conditions), ("actions", &self.actions)] {
+            let needy = nodes.iter().position(|node| node.code.has_unit);
+            if let Some((at, list)) =
+                needy.filter(|_| !self.event.code.has_unit).zip(table.get(key))
+            {
+                let cause = "is about the event's unit, but this event has none";
+                return Err(list.items(MAX_NODES)?[at].fault(cause));
+            }
+        }
+        Ok(())
+    }
+
+    /// Its script. `number` sets its count of firings apart in `state`.
+    #[cfg(feature = "script")]
+    pub(crate) fn script(&self, number: usize) -> String {
+        let (handler, fired) = (self.event.code.handler, format!("trigger {number}"));
+        let (limit, tally) = match self.times {
+            Some(times) => (format!("{} < {times}", node::counter(&fired)), node::add(&fired, 1)),
+            None => ("true".to_owned(), String::new()),
+        };
+        let conditions = self.conditions.iter().map(|node| &node.code.text);
+        let tests = [&limit, &self.event.code.text].into_iter().chain(conditions);
+        // One statement for each, as a long chain of `&&` would count as deep nesting.
+        let tests: String = tests.map(|test| format!("if !({test}) {{ return; }}\n")).collect();
+        let actions: String =
+            self.actions.iter().map(|it| format!("{};\n", it.code.text)).collect();
+        format!("fn {handler} {{\n{tests}{tally};\n{actions}}}")
+    }
+}

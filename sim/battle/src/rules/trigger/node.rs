@@ -1,0 +1,166 @@
+//! How a node of a trigger is read, written and described, whichever it is.
+
+use crate::InputError;
+use crate::keys::{Form, Key, Manual, Nested, Shape, Table, Value, quote};
+
+/// Keys that say when a scenario's own table acts. A node acts at once, and so has none of them.
+const TIMING: [&str; 5] = ["tick", "waves", "from", "until", "persistent"];
+/// Of conditions within conditions.
+const MAX_DEPTH: usize = 8;
+
+/// An event, a condition or an action that has been checked. It is read from a scenario's text.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Node {
+    /// As TOML, with every default written out.
+    pub(super) written: String,
+    pub(super) code: Code,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Code {
+    /// A statement in Rhai for an action, and otherwise a test.
+    pub text: String,
+    /// Whether an event has a unit, or another node needs one that does.
+    pub has_unit: bool,
+    /// For an event, the name and the parameters of its handler.
+    pub handler: &'static str,
+}
+
+impl From<String> for Code {
+    fn from(text: String) -> Self {
+        Self { text, ..Self::default() }
+    }
+}
+
+impl Code {
+    pub fn of_unit(text: String) -> Self {
+        Self { has_unit: true, ..text.into() }
+    }
+}
+
+type Reader = dyn Fn(&Value<'_>) -> Result<Node, InputError>;
+
+/// What can stand after `node =`.
+pub(super) struct Sort {
+    key: Key,
+    read: Box<Reader>,
+    describe: fn(&mut Manual) -> String,
+}
+
+impl Sort {
+    /// One whose other keys are those of a table.
+    pub fn new<T: Table + Default + 'static>(
+        name: &'static str,
+        about: &'static str,
+        code: impl Fn(&T) -> Code + 'static,
+    ) -> Self {
+        let read = move |value: &Value<'_>| {
+            let keys = keys_of::<T>();
+            value.check_keys(&Vec::from_iter(keys.iter().map(|key| key.name).chain(["node"])))?;
+            if let Some(key) =
+                keys.iter().find(|key| key.is_needed && value.get(key.name).is_none())
+            {
+                return Err(value.missing(key.name));
+            }
+            let table = T::read_keys(value, Some(&T::default()))?;
+            let pairs = [format!("node = {}", quote(name))].into_iter().chain(pairs_of(&table));
+            Ok(Node { written: inline(pairs), code: code(&table) })
+        };
+        let describe =
+            |manual: &mut Manual| format!(" See {}.", Form::<T>::describe(&Nested, manual));
+        Self { key: Key::node(name, about, keys_of::<T>), read: Box::new(read), describe }
+    }
+
+    /// One with no other keys.
+    pub fn bare(name: &'static str, about: &'static str, code: Code) -> Self {
+        let node = Node { written: format!("{{ node = {} }}", quote(name)), code };
+        let read = move |value: &Value<'_>| value.check_keys(&["node"]).map(|()| node.clone());
+        Self {
+            key: Key::node(name, about, Vec::new),
+            read: Box::new(read),
+            describe: |_| String::new(),
+        }
+    }
+}
+
+/// The sorts of node that can stand in one place, and the same as an editor needs them.
+pub(super) struct Family(pub fn() -> Vec<Sort>, pub fn() -> Vec<Key>);
+
+impl Family {
+    pub fn keys(sorts: Vec<Sort>) -> Vec<Key> {
+        sorts.into_iter().map(|sort| sort.key).collect()
+    }
+}
+
+impl Form<Node> for Family {
+    fn read(&self, value: &Value<'_>, _: Option<&Node>) -> Result<Node, InputError> {
+        if !value.is_table() {
+            return Err(value.expected("a table with the name of a `node`"));
+        } else if value.depth() > MAX_DEPTH {
+            return Err(value.fault("is within too many other conditions"));
+        }
+        let (sorts, name) = (self.0(), value.get("node").ok_or_else(|| value.missing("node"))?);
+        let at = name.choice(&Vec::from_iter(sorts.iter().map(|sort| sort.key.name)))?;
+        (sorts[at].read)(value)
+    }
+
+    fn write(&self, value: &Node) -> Option<String> {
+        Some(value.written.clone())
+    }
+
+    fn describe(&self, manual: &mut Manual) -> String {
+        let line = |sort: Sort| {
+            format!("`\"{}\"`: {}{}", sort.key.name, sort.key.about, (sort.describe)(manual))
+        };
+        let lines = Vec::from_iter(self.0().into_iter().map(line));
+        format!("a table whose `node` is<br>{}", lines.join("<br>"))
+    }
+
+    fn shape(&self) -> Shape {
+        Shape::Node(self.1)
+    }
+}
+
+fn keys_of<T: Table>() -> Vec<Key> {
+    T::keys().into_iter().filter(|key| !TIMING.contains(&key.name)).collect()
+}
+
+fn pairs_of(table: &impl Table) -> impl Iterator<Item = String> {
+    let is_kept = |pair: &String| pair.split(' ').next().is_some_and(|key| !TIMING.contains(&key));
+    table.pairs().into_iter().filter(is_kept)
+}
+
+fn inline(pairs: impl Iterator<Item = String>) -> String {
+    format!("{{ {} }}", Vec::from_iter(pairs).join(", "))
+}
+
+/// A table as a map in Rhai.
+pub(super) fn map(table: &impl Table) -> String {
+    // `quote` leaves no quotation mark within a string, so every other part is outside them all.
+    let convert = |(at, part): (usize, &str)| match at % 2 {
+        0 => part.replace('{', "#{").replace(" =", ":"),
+        _ => part.to_owned(),
+    };
+    Vec::from_iter(inline(pairs_of(table)).split('"').enumerate().map(convert)).join("\"")
+}
+
+/// The value of a counter, which is an entry of `state`.
+pub(super) fn counter(name: &str) -> String {
+    format!("(state[{}] ?? 0)", quote(name))
+}
+
+pub(super) fn add(name: &str, amount: i32) -> String {
+    format!("state[{}] = {} + {amount}", quote(name), counter(name))
+}
+
+/// Whether all, or any, of some tests hold. They are paired off, to keep the nesting shallow.
+pub(super) fn joined(tests: &[String], operator: &str) -> String {
+    match tests {
+        [] => (operator == "&&").to_string(),
+        [test] => format!("({test})"),
+        _ => {
+            let (left, right) = tests.split_at(tests.len() / 2);
+            format!("({} {operator} {})", joined(left, operator), joined(right, operator))
+        }
+    }
+}
