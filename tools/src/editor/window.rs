@@ -12,11 +12,12 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::keyboard;
 use super::panels::{self, Editor, Wish};
+use crate::SharedSetUp;
 use crate::failure::Failure;
 use crate::terminal::note;
+use crate::viewer::NOTCH;
 use crate::viewer::embedded::Embedded;
 use crate::viewer::hud::{Input, Painter};
-use crate::viewer::{NOTCH, SharedSetUp};
 
 /// The wait between two pictures while nothing happens.
 const REST: Duration = Duration::from_millis(25);

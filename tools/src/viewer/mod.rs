@@ -33,6 +33,6 @@ mod simulation;
 mod survey;
 
 #[cfg(not(target_arch = "wasm32"))]
-pub use {app::NOTCH, drivers::Solo, roll_call::colour_of, simulation::Simulation};
+pub use {app::NOTCH, drivers::Solo, rig::Rig, roll_call::colour_of, simulation::Simulation};
 
 use crate::SharedSetUp;

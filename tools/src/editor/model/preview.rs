@@ -11,9 +11,9 @@ use throng_battle::{Battle, Simd, Team};
 use super::document::Document;
 use super::draft::Draft;
 use super::flow::{Flow, Lattice};
+use crate::SharedSetUp;
 use crate::inspector::{Focus, Page};
 use crate::launch;
-use crate::viewer::SharedSetUp;
 
 /// Of a larger battle, only a sample of the units is shown.
 const MAX_DOTS: u64 = 8192;

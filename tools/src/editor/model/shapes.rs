@@ -31,10 +31,18 @@ pub fn blank(shape: &Shape, root: &Item) -> Value {
             };
             keys().into_iter().filter(|key| key.is_needed).map(first).collect()
         }
+        Shape::Node(sorts) => sorts().first().map_or(0.into(), |sort| blank_node(sort, root)),
         Shape::Optional(inner) => blank(inner, root),
         Shape::Either(both) => blank(&both[0], root),
         _ => 0.into(),
     }
+}
+
+/// A first node of one of the sorts in a [`Shape::Node`].
+pub fn blank_node(sort: &Key, root: &Item) -> Value {
+    let mut node = InlineTable::from_iter([("node", sort.name)]);
+    node.extend(blank(&sort.shape, root).as_inline_table().cloned().unwrap_or_default());
+    node.into()
 }
 
 /// Whether a value is of the sort that a shape holds. Its limits are not checked.
@@ -49,6 +57,7 @@ pub fn fits(shape: &Shape, item: &Item) -> bool {
         }
         Shape::List(..) => item.is_array() || item.is_array_of_tables(),
         Shape::Named(_) | Shape::Table(_) | Shape::Extensible(..) => item.is_table_like(),
+        Shape::Node(_) => item.is_table_like(),
         Shape::Optional(inner) => fits(inner, item),
         Shape::Either(both) => both.iter().any(|shape| fits(shape, item)),
         _ => true,
@@ -75,7 +84,9 @@ pub(super) fn moved_paths(draft: &Draft, from: &Path, to: &Path) -> Vec<Edit> {
     let (root, mut places) = (draft.source.root(), Vec::new());
     let folder = |path: &Path| path.with_file_name(".").canonicalize().ok();
     if folder(from) != folder(to) {
-        find_paths(&Shape::Table(Scenario::keys), root, Place::default(), &mut places);
+        walk(root, &mut |shape, place| {
+            places.extend(matches!(shape, Shape::Path).then(|| place.clone()));
+        });
     }
     // Paint is saved anew, beside the file.
     let painted = Layer::ALL.map(|it| draft.ground.name_in(root, it).map(|_| it.place()));
@@ -89,27 +100,30 @@ pub(super) fn moved_paths(draft: &Draft, from: &Path, to: &Path) -> Vec<Edit> {
     places.into_iter().filter_map(edit).collect()
 }
 
-fn find_paths(shape: &Shape, item: &Item, place: Place, found: &mut Vec<Place>) {
+/// Visits each value that a scenario has, with each shape that it may have. It stops at nodes.
+pub(super) fn walk(root: &Item, visit: &mut dyn FnMut(&Shape, &Place)) {
+    descend(&Shape::Table(Scenario::keys), root, Place::default(), visit);
+}
+
+fn descend(shape: &Shape, item: &Item, place: Place, visit: &mut dyn FnMut(&Shape, &Place)) {
+    visit(shape, &place);
     match shape {
-        Shape::Path => found.push(place),
-        Shape::Optional(inner) => find_paths(inner, item, place, found),
-        Shape::Either(both) => {
-            both.iter().for_each(|it| find_paths(it, item, place.clone(), found))
-        }
+        Shape::Optional(inner) => descend(inner, item, place, visit),
+        Shape::Either(both) => both.iter().for_each(|it| descend(it, item, place.clone(), visit)),
         Shape::Row(inner, _) | Shape::List(inner, _) => {
             for (at, item) in (0_usize..).map_while(|at| item.get(at)).enumerate() {
-                find_paths(inner, item, place.index(at), found);
+                descend(inner, item, place.index(at), visit);
             }
         }
         Shape::Named(inner) => {
             for (name, item) in item.as_table_like().into_iter().flat_map(|it| it.iter()) {
-                find_paths(inner, item, place.key(name), found);
+                descend(inner, item, place.key(name), visit);
             }
         }
         Shape::Table(keys) | Shape::Extensible(keys, _) => {
             for key in keys() {
                 if let Some(item) = item.get(key.name) {
-                    find_paths(&key.shape, item, place.key(key.name), found);
+                    descend(&key.shape, item, place.key(key.name), visit);
                 }
             }
         }

@@ -1,5 +1,7 @@
 //! Changes to a TOML tree that leave the rest of it as it was typed.
 
+use std::fmt;
+
 use toml_edit::{Array, ArrayOfTables, InlineTable, Item, RawString, Table, Value};
 
 /// The way from the top of a file to one value.
@@ -34,11 +36,27 @@ impl Place {
         Self([&self.0[..], &[Step::Index(index)]].concat())
     }
 
+    /// Whether it is the other, or leads through it.
+    pub fn is_within(&self, other: &Self) -> bool {
+        self.0.starts_with(&other.0)
+    }
+
     pub fn find<'a>(&self, root: &'a Item) -> Option<&'a Item> {
         self.0.iter().try_fold(root, |item, step| match step {
             Step::Key(key) => item.get(key),
             Step::Index(index) => item.get(*index),
         })
+    }
+}
+
+/// Its keys, and the numbers of its items from 1.
+impl fmt::Display for Place {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let word = |step: &Step| match step {
+            Step::Key(key) => key.clone(),
+            Step::Index(index) => (index + 1).to_string(),
+        };
+        formatter.write_str(&Vec::from_iter(self.0.iter().map(word)).join(" "))
     }
 }
 
@@ -89,9 +107,14 @@ fn child<'a>(item: &'a mut Item, step: &Step) -> Option<&'a mut Item> {
 
 fn set(parent: &mut Item, steps: &[Step], value: Value, is_top: bool) -> Option<()> {
     let Some((step, rest)) = steps.split_first() else {
-        match parent {
-            Item::Value(old) => replace(old, value),
-            other => *other = Item::Value(value),
+        match (parent, value) {
+            (Item::Value(old), value) => replace(old, value),
+            // It keeps its header, without which a list of tables would lose it.
+            (Item::Table(old), Value::InlineTable(new)) => {
+                old.clear();
+                old.extend(new.into_table());
+            }
+            (other, value) => *other = Item::Value(value),
         }
         return Some(());
     };

@@ -7,6 +7,7 @@ use egui::{
 use throng_flow::CostGrid;
 
 use super::palette::TOOLS;
+use super::side::Tab;
 use super::{CLOSE, Editor, Wish};
 use crate::terminal::count;
 use crate::viewer::hud::{ALARM, GOLD};
@@ -132,7 +133,10 @@ impl Editor {
         if is_hit(KeyboardShortcut::new(Modifiers::COMMAND, Key::Y)) {
             self.run(Command::Redo);
         } else if is_key(Key::Delete) || is_key(Key::Backspace) {
-            self.hand.delete(&mut self.document);
+            match self.side.tab {
+                Tab::Graphs => self.document.edit(self.board.delete()),
+                _ => self.hand.delete(&mut self.document),
+            }
         } else if is_key(Key::F2) {
             self.canvas.shows_flow ^= true;
         } else if is_key(Key::Home) {

@@ -32,17 +32,34 @@ struct Slot<'a> {
 
 impl<'d> Form<'d> {
     pub fn show(ui: &mut Ui, document: &'d Document, shape: &Shape, place: Place) -> Vec<Edit> {
-        let (column, opens) = (ui.cursor().left() + LABELS, place != Place::default());
-        let slot = Slot { written: place.find(document.root()), place, fallback: None };
-        let mut form = Self { document, edits: Vec::new(), column, opens };
+        let (mut form, slot) = Self::at(ui, document, place);
         form.body(ui, shape, &slot);
         form.edits
+    }
+
+    /// A form for some of a table's keys. It leaves out the `others`.
+    pub fn show_some(
+        ui: &mut Ui,
+        document: &'d Document,
+        keys: &[Key],
+        others: &[&str],
+        place: Place,
+    ) -> Vec<Edit> {
+        let (mut form, slot) = Self::at(ui, document, place);
+        form.table(ui, keys, &slot, others);
+        form.edits
+    }
+
+    fn at(ui: &Ui, document: &'d Document, place: Place) -> (Self, Slot<'d>) {
+        let (column, opens) = (ui.cursor().left() + LABELS, place != Place::default());
+        let slot = Slot { written: place.find(document.root()), place, fallback: None };
+        (Self { document, edits: Vec::new(), column, opens }, slot)
     }
 
     /// The rows within a table or a list.
     fn body(&mut self, ui: &mut Ui, shape: &Shape, slot: &Slot<'_>) {
         match shape {
-            Shape::Table(keys) => self.table(ui, &keys(), slot, false),
+            Shape::Table(keys) => self.table(ui, &keys(), slot, &[]),
             Shape::Extensible(keys, table) => {
                 let shape = Shape::Optional(Box::new(Shape::NameIn(table)));
                 let extends = slot.key("extends");
@@ -55,7 +72,7 @@ impl<'d> Form<'d> {
                 );
                 let parent =
                     || self.document.resolved()?.get(*table)?.get(extends.written?.as_str()?);
-                self.table(ui, &keys(), &Slot { fallback: parent(), ..slot.clone() }, true);
+                self.table(ui, &keys(), &Slot { fallback: parent(), ..slot.clone() }, &["extends"]);
             }
             Shape::Named(inner) => {
                 let mut names = Vec::from_iter(keys_in(slot.written));
@@ -75,16 +92,15 @@ impl<'d> Form<'d> {
         }
     }
 
-    fn table(&mut self, ui: &mut Ui, keys: &[Key], slot: &Slot<'_>, may_extend: bool) {
+    fn table(&mut self, ui: &mut Ui, keys: &[Key], slot: &Slot<'_>, others: &[&str]) {
         for key in keys {
             let (inner, default) = (slot.key(key.name), key.default.as_deref());
             let default = default.and_then(|text| text.parse::<Value>().ok()).map(Item::Value);
             let inner = Slot { fallback: inner.fallback.or(default.as_ref()), ..inner };
             self.row(ui, key.name.into(), key.about, &key.shape, &inner);
         }
-        let is_known = |name: &str| {
-            keys.iter().any(|key| key.name == name) || (may_extend && name == "extends")
-        };
+        let is_known =
+            |name: &str| keys.iter().any(|key| key.name == name) || others.contains(&name);
         for name in keys_in(slot.written).filter(|name| !is_known(name)) {
             self.row(
                 ui,

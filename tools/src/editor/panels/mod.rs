@@ -1,6 +1,7 @@
 //! What the editor shows. Each panel reads the document, and changes it only through its edits.
 
 mod bar;
+mod board;
 mod canvas;
 mod chart;
 mod files;
@@ -12,6 +13,7 @@ mod tests;
 mod texture;
 mod values;
 
+use board::Board;
 use canvas::Canvas;
 use egui::{
     CentralPanel, Color32, Context, Frame, Id, Key, KeyboardShortcut, Modifiers, SidePanel,
@@ -22,9 +24,9 @@ use side::{Side, Tab};
 use throng_battle::Scenario;
 
 use super::model::{Ask, Document, Hand, Preview, Previewer};
+use crate::SharedSetUp;
 use crate::arguments::ViewArguments;
 use crate::failure::Failure;
-use crate::viewer::SharedSetUp;
 
 pub const CLOSE: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::Q);
 const BACKDROP: Color32 = Color32::from_rgb(16, 19, 25);
@@ -39,6 +41,7 @@ pub struct Editor {
     previewer: Previewer,
     preview: Preview,
     canvas: Canvas,
+    board: Board,
     side: Side,
     dialog: Option<Dialog>,
     /// It shows until the next change: whether it is a warning, its text and the revision.
@@ -90,6 +93,7 @@ impl Editor {
             previewer: Previewer::new(set_up),
             preview: Preview::default(),
             canvas: Canvas::default(),
+            board: Board::default(),
             side: Side::default(),
             dialog: None,
             message: None,
@@ -115,13 +119,27 @@ impl Editor {
         TopBottomPanel::top("bar").frame(frame).show(context, |ui| self.bar(ui));
         TopBottomPanel::bottom("status").show(context, |ui| self.status(ui));
         let (left, right) = (SidePanel::left("palette"), SidePanel::right("side"));
-        left.frame(frame).resizable(false).exact_width(190.0).show(context, |ui| self.palette(ui));
+        let shows_map = self.side.tab != Tab::Graphs;
+        if shows_map {
+            left.frame(frame)
+                .resizable(false)
+                .exact_width(190.0)
+                .show(context, |ui| self.palette(ui));
+        }
         right
             .frame(frame)
             .default_width(350.0)
             .width_range(300.0..=700.0)
             .show(context, |ui| self.side(ui));
-        CentralPanel::default().frame(Frame::new().fill(BACKDROP)).show(context, |ui| self.map(ui));
+        CentralPanel::default().frame(Frame::new().fill(BACKDROP)).show(context, |ui| {
+            match shows_map {
+                true => self.map(ui),
+                false => {
+                    let edits = self.board.show(ui, &self.document);
+                    self.document.edit(edits);
+                }
+            }
+        });
         self.dialog(context);
 
         let focus = (self.side.tab == Tab::Inspector).then(|| self.side.focus.clone());

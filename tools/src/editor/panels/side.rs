@@ -25,6 +25,7 @@ pub enum Tab {
     #[default]
     Types,
     Scenario,
+    Graphs,
     Inspector,
 }
 
@@ -32,7 +33,7 @@ impl Editor {
     pub(super) fn side(&mut self, ui: &mut Ui) {
         let (side, document) = (&mut self.side, &self.document);
         ui.horizontal(|ui| {
-            for tab in [Tab::Selection, Tab::Types, Tab::Scenario, Tab::Inspector] {
+            for tab in [Tab::Selection, Tab::Types, Tab::Scenario, Tab::Graphs, Tab::Inspector] {
                 ui.selectable_value(&mut side.tab, tab, format!("{tab:?}"));
             }
         });
@@ -42,6 +43,7 @@ impl Editor {
             Tab::Selection => selection(ui, document, &mut self.hand.selected),
             Tab::Types => types(ui, document, side),
             Tab::Scenario => form(ui, document, &Shape::Table(Scenario::keys), Place::default()),
+            Tab::Graphs => self.board.side(ui, document),
             Tab::Inspector => {
                 match &self.preview.page {
                     Some(page) => inspector::panel::show(ui, &side.focus, page).into_iter().for_each(|it| side.focus = it),

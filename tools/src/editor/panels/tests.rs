@@ -6,7 +6,7 @@ use std::sync::Arc;
 use egui::{Context, Event, Key, Modifiers, Pos2, Rect, vec2};
 use miniquad::MouseButton;
 use tempfile::TempDir;
-use throng_battle::{Scenario, Shape};
+use throng_battle::{Battle, Outcome, Scenario, Shape, Simd, Team};
 
 use super::{Editor, Wish};
 use crate::editor::model::Document;
@@ -47,7 +47,7 @@ impl Screen {
         let mut idle = 0;
         while idle < 2 {
             idle += u32::from(self.input.is_empty());
-            let input = self.input.take(Rect::from_min_size(Pos2::ZERO, vec2(900.0, 1100.0)));
+            let input = self.input.take(Rect::from_min_size(Pos2::ZERO, vec2(1400.0, 1100.0)));
             let output = self.context.run(input, |context| self.editor.show(context, false));
             let text = |clipped: egui::epaint::ClippedShape| match clipped.shape {
                 egui::Shape::Text(it) => {
@@ -75,6 +75,16 @@ impl Screen {
 
     fn click(&mut self, text: &str) {
         self.click_at(self.find(text));
+    }
+
+    fn drag(&mut self, from: Pos2, to: Pos2) {
+        self.input.point(from.into());
+        self.input.button(MouseButton::Left, true, from.into());
+        self.settle();
+        self.input.point(to.into());
+        self.settle();
+        self.input.button(MouseButton::Left, false, to.into());
+        self.settle();
     }
 
     fn key(&mut self, modifiers: Modifiers, key: Key) {
@@ -135,6 +145,41 @@ fn a_form_has_every_declared_key_and_writes_only_what_is_changed() {
     screen.click("Add one");
     screen.click("Save");
     assert_eq!(screen.file("field.toml"), format!("{TYPES}\n[[bodies]]\nat = [0, 0]\n"));
+}
+
+#[test]
+fn a_trigger_that_is_wired_with_the_pointer_plays_as_it_reads() {
+    let mut screen = Screen::new();
+    for text in ["Graphs", "New trigger", "+ actions", "draw", "+ actions", "win"] {
+        screen.click(text);
+    }
+    let outcome = |screen: &Screen| {
+        let mut battle =
+            Battle::new(&screen.editor.document.scenario().unwrap(), Simd::OFF).unwrap();
+        battle.step(&mut ());
+        battle.script_failure().ok_or(battle.outcome()).unwrap_err()
+    };
+    // The two change places.
+    screen.drag(screen.find("draw"), screen.find("actions"));
+    assert!(screen.find("win").y < screen.find("draw").y);
+    screen.click("win");
+    screen.retype("0", "7");
+    assert_eq!(outcome(&screen), Some(Outcome::Victory(Team(7))));
+
+    for text in ["+ conditions", "script", "Put within", "none", "Save"] {
+        screen.click(text);
+    }
+    assert_ne!(outcome(&screen), Some(Outcome::Victory(Team(7))));
+    let trigger = r#"
+[[triggers]]
+event = { node = "start" }
+actions = [{ node = "win", team = 7 }, { node = "draw" }]
+conditions = [{ node = "none", of = [{ node = "script", text = "true" }] }]
+"#;
+    assert_eq!(screen.file("field.toml"), format!("{TYPES}{trigger}"));
+
+    screen.click("Delete");
+    assert_eq!(outcome(&screen), Some(Outcome::Victory(Team(7))));
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The model, with no window. What was saved is judged by the battle's own reader.
 
 mod files;
+mod graphs;
 mod map;
 mod text;
 
