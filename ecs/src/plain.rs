@@ -5,7 +5,7 @@ use crate::Field;
 /// Data with no padding, pointers or `usize`, so that its bytes can be hashed as they lie.
 ///
 /// Deriving `Fragment` in the `sim` or `net` channel implements it. Derive `Plain` itself for a
-/// struct that is only a field of such fragments.
+/// struct that is only a field of such fragments. Only the derives may implement it.
 ///
 /// ```
 /// # use throng_ecs::{Entity, Fragment};

@@ -32,6 +32,7 @@ macro_rules! scalars {
             }
 
             /// The type with this name.
+            #[doc(hidden)]
             pub fn named(name: &str) -> Option<Self> {
                 [$(Self::$variant),*].into_iter().find(|scalar| scalar.name() == name)
             }

@@ -35,7 +35,7 @@ pub fn push_buffer(column: &mut Vec<u8>, items: &[u8]) {
 }
 
 /// Takes one buffer's items off the front of a column's encoding.
-pub fn take_buffer<'a>(column: &mut &'a [u8]) -> Option<&'a [u8]> {
+pub(crate) fn take_buffer<'a>(column: &mut &'a [u8]) -> Option<&'a [u8]> {
     let length = u64::from_le_bytes(*column.split_off(..8)?.first_chunk()?);
     column.split_off(..usize::try_from(length).ok()?)
 }

@@ -190,6 +190,6 @@ impl Drop for Values {
 
 /// Types defined at run time are all plain bytes, so for them the size is enough.
 #[inline]
-pub(super) fn is_same_type(a: &Column, b: &Column) -> bool {
+fn is_same_type(a: &Column, b: &Column) -> bool {
     a.element().type_id == b.element().type_id && a.size() == b.size()
 }

@@ -66,11 +66,11 @@ impl Mark {
 
 impl World {
     /// The rows in a chunk of a world made by [`new`](Self::new).
-    pub const DEFAULT_CHUNK_ROWS: usize = 8192;
+    pub(crate) const DEFAULT_CHUNK_ROWS: usize = 8192;
 
     pub(crate) const MAX_CHUNK_ROWS: usize = 1 << 16;
 
-    /// An empty world.
+    /// An empty world, whose chunks have 8,192 rows.
     pub fn new() -> Self {
         Self::with_chunk_rows(Self::DEFAULT_CHUNK_ROWS)
     }
@@ -181,6 +181,7 @@ impl World {
     }
 
     /// Panics if the store's own bookkeeping is wrong. It is slow, and meant for tests.
+    #[doc(hidden)]
     pub fn check_invariants(&self) {
         self.stores.iter().for_each(|store| store.check(&self.fragments));
     }

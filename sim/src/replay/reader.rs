@@ -18,6 +18,7 @@ pub fn is_file_form(start: &[u8]) -> bool {
 
 /// Why a replay goes no further. All that comes before can be played.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Ending {
     /// Its recorder finished it.
     Whole,

@@ -34,7 +34,7 @@ pub struct Recorder {
 
 impl Recorder {
     /// The usual number of ticks between snapshots: a minute at the usual rate.
-    pub const DEFAULT_PERIOD: u64 = 900;
+    const DEFAULT_PERIOD: u64 = 900;
 
     /// Writes the header. `rules_version` should change whenever the game's hashes do.
     pub fn new(writer: impl Write + Send + 'static, rules_version: u32) -> io::Result<Self> {
@@ -49,7 +49,8 @@ impl Recorder {
         })
     }
 
-    /// Sets the ticks between snapshots. Fewer make seeking quicker, and the file larger.
+    /// Sets the ticks between snapshots: 900 at first. Fewer make seeking quicker, and the file
+    /// larger.
     pub fn set_period(&mut self, ticks: u64) {
         self.period = ticks.max(1);
     }
