@@ -2,7 +2,8 @@
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
-use syn::{Data, DeriveInput, Error, Field, Fields};
+use syn::ext::IdentExt;
+use syn::{Data, DeriveInput, Error, Field, Fields, Member};
 
 use crate::Expansion;
 
@@ -56,8 +57,12 @@ pub fn implement(input: &DeriveInput) -> Expansion {
 fn parts(fields: &Fields) -> TokenStream {
     let members: Vec<_> = fields.members().collect();
     let names = members.iter().zip(fields).map(|(member, field)| {
+        let name = match member {
+            Member::Named(name) => name.unraw().to_string(),
+            Member::Unnamed(position) => position.index.to_string(),
+        };
         // `throng_ecs::state::Part::is_hashed` reads this mark.
-        format!("{}{}", if is_unhashed(field) { "~" } else { "" }, quote!(#member))
+        if is_unhashed(field) { format!("~{name}") } else { name }
     });
     let types = fields.iter().map(|field| &field.ty);
     quote! {

@@ -3,7 +3,7 @@
 mod sample;
 
 use sample::*;
-use throng_ecs::{Entity, Parent, Value, World};
+use throng_ecs::{Encode, Entity, Parent, Resource, Value, World};
 use throng_state::{Hasher, Snapshot, SnapshotError, clone_world};
 
 #[test]
@@ -178,4 +178,20 @@ fn an_unhashed_field_is_saved_but_neither_hashed_nor_compared() {
     let mut world = World::new();
     cached.1.restore(&mut world).unwrap();
     assert_eq!(world.resource::<Tide>().cache, [7]);
+}
+
+#[test]
+fn a_resource_s_field_that_is_a_keyword_is_saved_under_its_plain_name() {
+    #[derive(Encode, Resource)]
+    #[channel(sim)]
+    struct Omen {
+        r#type: u8,
+    }
+
+    let [before, after] = [1, 2].map(|r#type| {
+        let mut world = World::new();
+        world.insert_resource(Omen { r#type });
+        Snapshot::of(&world).unwrap()
+    });
+    assert_eq!(before.diff(&after)[0].to_string(), "Omen.type: 1 != 2");
 }
