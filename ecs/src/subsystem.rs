@@ -1,7 +1,7 @@
 //! The owner of the processors. Nothing runs unless a view lists it.
 
 use crate::channel::Scope;
-use crate::commands::Sort;
+use crate::commands::Phase;
 use crate::{Commands, Entity, Probe, Processor, World};
 
 /// Names a processor within the [`Subsystem`] that it was added to.
@@ -84,24 +84,24 @@ impl Subsystem {
         world.in_scope(Scope::Simulation, |world| self.commands.apply(world))
     }
 
-    /// For the sync test: how many commands of a sort wait.
+    /// For the sync test: how many commands of a phase wait.
     #[doc(hidden)]
-    pub fn waiting(&self, sort: Sort) -> usize {
-        self.commands.waiting(sort)
+    pub fn waiting(&self, phase: Phase) -> usize {
+        self.commands.waiting(phase)
     }
 
-    /// For the sync test: applies commands of a sort until `subjects` has an entity for `count` of
+    /// For the sync test: applies commands of a phase until `subjects` has an entity for `count` of
     /// them, and counts those skipped.
     #[doc(hidden)]
     pub fn apply_until(
         &mut self,
-        sort: Sort,
+        phase: Phase,
         count: usize,
         subjects: &mut Vec<Entity>,
         world: &mut World,
     ) -> usize {
         world.in_scope(Scope::Simulation, |world| {
-            self.commands.apply_until(sort, count, subjects, world)
+            self.commands.apply_until(phase, count, subjects, world)
         })
     }
 

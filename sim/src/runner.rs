@@ -101,7 +101,8 @@ impl Runner {
         self.next_stage
     }
 
-    /// How many commands found their entity or fragment gone; see `Commands::apply`.
+    /// How many commands found their entity or fragment gone; see
+    /// [`Commands::apply`](throng_ecs::Commands::apply).
     pub fn skipped_commands(&self) -> u64 {
         self.skipped_commands
     }

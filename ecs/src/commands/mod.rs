@@ -11,7 +11,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use kinds::{Despawn, Insert, On, Other, Remove, Spawn, SpawnFrom, SpawnWith};
 use queue::{Command, Queue, Run, Spawned};
-pub use stepwise::Sort;
+pub use stepwise::Phase;
 
 use crate::{Bundle, Entity, Selection, Sink, Template, World};
 

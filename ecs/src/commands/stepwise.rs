@@ -3,9 +3,9 @@
 use super::Commands;
 use crate::{Entity, World};
 
-/// One of a buffer's two queues.
+/// One of the two phases in which a buffer is applied.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sort {
+pub enum Phase {
     /// The spawns, which go first.
     Spawns,
     /// All other commands.
@@ -13,10 +13,10 @@ pub enum Sort {
 }
 
 impl Commands {
-    pub(crate) fn waiting(&self, sort: Sort) -> usize {
-        match sort {
-            Sort::Spawns => self.spawns.len(),
-            Sort::Changes => self.changes.len(),
+    pub(crate) fn waiting(&self, phase: Phase) -> usize {
+        match phase {
+            Phase::Spawns => self.spawns.len(),
+            Phase::Changes => self.changes.len(),
         }
     }
 
@@ -25,20 +25,20 @@ impl Commands {
     /// It may go past `count`: to split a batch would give another order of rows.
     pub(crate) fn apply_until(
         &mut self,
-        sort: Sort,
+        phase: Phase,
         count: usize,
         subjects: &mut Vec<Entity>,
         world: &mut World,
     ) -> usize {
         let mut skipped = 0;
         while subjects.len() < count {
-            match sort {
-                Sort::Spawns => {
+            match phase {
+                Phase::Spawns => {
                     let Some(run) = self.spawns.runs.pop_front() else { break };
                     skipped += self.run_spawns(run, world);
                     subjects.extend(&self.spawned[self.begun - run.count..]);
                 }
-                Sort::Changes => {
+                Phase::Changes => {
                     let Some(run) = self.changes.runs.pop_front() else { break };
                     subjects.extend(self.changes.subjects(run, &mut self.spawned));
                     skipped += self.run_changes(run, world);

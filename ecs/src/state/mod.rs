@@ -1,6 +1,6 @@
-//! The state as names and bytes, for `throng-state`, which knows none of its types.
+//! The state as names and bytes, for code that knows none of its types, such as `throng-state`.
 //!
-//! This is not part of the public API: the two crates are released together.
+//! This is not part of the public API: Throng's other crates depend on this one's exact version.
 
 mod image;
 mod restore;
@@ -14,7 +14,7 @@ pub use image::{Archetype, Flag, Image, List, MemberImage, Part, Parts, Resource
 pub use restore::{Expected, expected_resource};
 pub use view::{ChunkView, ColumnView, ContentId, ResourceView, State};
 
-pub use crate::commands::Sort;
+pub use crate::commands::Phase;
 use crate::declaration::{Declaration, Role};
 pub use crate::schema::Form;
 pub use crate::store::Place;

@@ -6,6 +6,11 @@ use std::fmt;
 use throng_ecs::state::{self, Archetype, MemberImage, Part, Parts, Place};
 use throng_ecs::{Entity, Field, Schema};
 
+use crate::Digest;
+
+/// No more entities are compared once there are this many differences.
+const MAX_DIFFERENCES: usize = 1_000_000;
+
 /// One value that two snapshots disagree on.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -44,7 +49,7 @@ pub fn between(a: &Parts, b: &Parts) -> Vec<Difference> {
     for (entity, pair) in join(&ours.rows, &theirs.rows) {
         report.entity = Some(entity);
         match pair {
-            _ if report.all.len() >= 1_000_000 => break,
+            _ if report.all.len() >= MAX_DIFFERENCES => break,
             [Some(&a), Some(&b)] => {
                 report.fragments(&ours.held(entity, a), &theirs.held(entity, b))
             }
@@ -335,7 +340,7 @@ impl Report {
             let name =
                 if a.len() == 1 && b.len() == 1 { name.to_owned() } else { format!("{name}.{at}") };
             self.add(
-                "(world)",
+                Digest::WORLD,
                 &name,
                 [a, b].map(|list| list.get(at).map_or("absent".into(), |it| format!("{it:?}"))),
             );

@@ -42,6 +42,7 @@ impl Log {
 }
 
 const FRESH: &str = "is new since the save, and took the value that a new game has";
+const KEPT: &str = "is described differently now; every value was kept";
 const DROPPED: &str = "no longer exists, and its saved values were dropped";
 
 /// The list is empty only if the parts are as they were.
@@ -113,7 +114,7 @@ impl<'a> Change<'a> {
             }
         }
         if kept.len() == old.fields().len() && kept.len() == new.fields().len() {
-            log.say(name, "*", "is described differently now; every value was kept");
+            log.say(name, "*", KEPT);
         }
         Ok(Self { old, new, kept })
     }
@@ -224,7 +225,7 @@ fn migrate_resource(
         .filter(|part| expected.parts.iter().all(|it| it.0 != part.name))
         .for_each(|part| log.say(&name, &part.name, DROPPED));
     if log.0.len() == before {
-        log.say(&name, "*", "is described differently now; every value was kept");
+        log.say(&name, "*", KEPT);
     }
     *resource = ResourceImage::new(name, resource.channel, parts);
     Ok(())

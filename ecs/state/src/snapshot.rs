@@ -63,8 +63,8 @@ impl Snapshot {
     /// number of times.
     ///
     /// Local entities and `local` and `derived` resources stay: the processor that builds a derived
-    /// one must notice when it is out of date. A `local` fragment or flag stays
-    /// where its entity's index and generation still match. No observer is called.
+    /// one must notice when it is out of date. A `local` fragment or flag stays where its entity's
+    /// index and generation still match. No observer is called.
     pub fn restore(&self, world: &mut World) -> Result<(), SnapshotError> {
         self.0.restore(world).map_err(SnapshotError::Mismatch)
     }
@@ -105,8 +105,8 @@ impl Snapshot {
     ///
     /// Fields are matched by name. A fragment's new field takes its value from the template that
     /// has the most fragments in common with the entity, or from its run-time definition, or else
-    /// is zero. A new resource, or a resource's new field, takes its value from `world`. A field that is gone is
-    /// dropped, and one whose type has changed is an error.
+    /// is zero. A new resource, or a resource's new field, takes its value from `world`.
+    /// A field that is gone is dropped, and one whose type has changed is an error.
     pub fn migrate(
         &mut self,
         world: &World,

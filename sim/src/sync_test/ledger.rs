@@ -1,6 +1,6 @@
 //! Knows who recorded each waiting command, to say whose commands made two worlds differ.
 
-use throng_ecs::state::Sort;
+use throng_ecs::state::Phase;
 use throng_ecs::{Entity, StateError};
 
 use crate::{Difference, Runner, StateHash};
@@ -8,13 +8,13 @@ use crate::{Difference, Runner, StateHash};
 /// A processor, or `None` for the observers.
 type Author = Option<&'static str>;
 
-/// For each [`Sort`], the authors in turn, and how many commands waited after each.
+/// For each [`Phase`], the authors in turn, and how many commands waited after each.
 ///
 /// An author with no commands is listed too, so all copies of a game have the same authors.
 #[derive(Default)]
 pub(super) struct Ledger([Vec<(Author, usize)>; 2]);
 
-/// One author's commands of one sort, once they have been applied.
+/// One author's commands of one phase, once they have been applied.
 pub(super) struct Portion {
     author: Author,
     /// The entity that each made or changed.
@@ -27,25 +27,25 @@ pub(super) struct Portion {
 impl Ledger {
     /// Puts all that was recorded since the last call down to this author.
     pub fn credit(&mut self, author: Author, runner: &Runner) {
-        for sort in [Sort::Spawns, Sort::Changes] {
-            self.0[sort as usize].push((author, runner.schedule.subsystem.waiting(sort)));
+        for phase in [Phase::Spawns, Phase::Changes] {
+            self.0[phase as usize].push((author, runner.schedule.subsystem.waiting(phase)));
         }
     }
 
-    /// Applies all commands of a sort, an author at a time. The runner's last hash must be up to
+    /// Applies all commands of a phase, an author at a time. The runner's last hash must be up to
     /// date, and is left so.
     pub fn apply(
         &mut self,
-        sort: Sort,
+        phase: Phase,
         runner: &mut Runner,
         portions: &mut Vec<Portion>,
     ) -> Result<(), StateError> {
         let mut hash = runner.digest().expect("it has been hashed").hash();
         let (mut subjects, mut start) = (Vec::new(), 0);
         // What observers record meanwhile comes last.
-        for (author, end) in self.0[sort as usize].drain(..).chain([(None, usize::MAX)]) {
+        for (author, end) in self.0[phase as usize].drain(..).chain([(None, usize::MAX)]) {
             let (applied, Runner { schedule, world, .. }) = (subjects.len(), &mut *runner);
-            let skipped = schedule.subsystem.apply_until(sort, end, &mut subjects, world);
+            let skipped = schedule.subsystem.apply_until(phase, end, &mut subjects, world);
             runner.skipped_commands += skipped as u64;
             if subjects.len() > applied {
                 hash = runner.hash()?;

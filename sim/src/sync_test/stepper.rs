@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use throng_ecs::state::Sort;
+use throng_ecs::state::Phase;
 use throng_ecs::{StateError, World};
 
 use super::ledger::{Ledger, Portion};
@@ -108,9 +108,9 @@ impl<'r> Stepper<'r> {
                 runner.hash()?;
             }
             Step::End(stage) => {
-                self.ledger.apply(Sort::Spawns, runner, &mut portions)?;
+                self.ledger.apply(Phase::Spawns, runner, &mut portions)?;
                 if stage == Stage::PostSim {
-                    self.ledger.apply(Sort::Changes, runner, &mut portions)?;
+                    self.ledger.apply(Phase::Changes, runner, &mut portions)?;
                     runner.end_stage(&mut ());
                     return runner.hash().map(|_| portions);
                 }
