@@ -246,6 +246,20 @@ fn a_script_has_one_hash_wherever_and_however_it_is_saved_and_travels_with_a_sav
 }
 
 #[test]
+fn the_text_in_a_trigger_has_one_hash_however_it_is_saved() {
+    let text = format!(
+        "{BARE}[[triggers]]\nevent.node = 'start'\n\
+         [[triggers.actions]]\nnode = 'script'\ntext = '''\nlet n = 2;\nstate[\"\u{e9}\"] = n;\n'''\n\
+         [[triggers.actions]]\nnode = 'caption'\ntext = '''\n{{\u{e9}}}\nleft'''\n"
+    );
+    let [mut clean, mut other] =
+        [text.clone(), text.replace('\n', "\r\n").replace('\u{e9}', "e\u{301}")]
+            .map(|text| start(&text).unwrap());
+    assert_eq!(clean.step(&mut ()), other.step(&mut ()));
+    assert_eq!(other.caption(), "2 left");
+}
+
+#[test]
 fn state_is_in_the_hash_and_a_battle_with_no_script_has_none() {
     let hash = |value: i64| {
         let script = "[[scripts]]\ntext = 'fn on_start() { state.n = find(#{})[0].get(\"battle::Health\"); find(#{})[0].set(\"battle::Health\", 1) }'";

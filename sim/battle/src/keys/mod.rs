@@ -16,7 +16,7 @@ pub(crate) use collections::{
 };
 pub(crate) use scalars::{Choice, File, Number, Numbers, Prose, Switch, Text, Whole, quote};
 pub use shape::{Key, Shape};
-pub(crate) use value::{Document, Value, composed};
+pub(crate) use value::{Document, Value, composed, normalised};
 
 use crate::InputError;
 

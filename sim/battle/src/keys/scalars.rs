@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use super::{Form, Manual, Shape, Value};
+use super::{Form, Manual, Shape, Value, normalised};
 use crate::InputError;
 
 /// A number with limits, and its unit.
@@ -118,7 +118,7 @@ pub(crate) struct Prose(pub &'static str);
 
 impl Form<String> for Prose {
     fn read(&self, value: &Value<'_>, _: Option<&String>) -> Result<String, InputError> {
-        value.text().map(str::to_owned)
+        value.text().map(normalised)
     }
 
     fn write(&self, value: &String) -> Option<String> {

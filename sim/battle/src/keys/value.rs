@@ -253,8 +253,13 @@ pub(crate) fn composed(name: &str) -> String {
     name.nfc().collect()
 }
 
+/// Text that is the same whatever line endings and accents its file was saved with.
+pub(crate) fn normalised(text: &str) -> String {
+    composed(&text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
 /// The end of a message about an unknown name: the nearest of the known ones.
-pub(crate) fn suggest(unknown: &str, known: &[&str]) -> String {
+fn suggest(unknown: &str, known: &[&str]) -> String {
     // Comparing takes the product of the lengths, and names can be very long.
     let start = |name: &str| name.chars().take(64).collect::<String>().to_lowercase();
     let nearest =

@@ -5,7 +5,7 @@ use throng_ecs::Encode;
 use super::Scenario;
 use crate::InputError;
 use crate::files::read_text;
-use crate::keys::{Value, composed};
+use crate::keys::{Value, normalised};
 use crate::rules::Script;
 
 const MAX_FILE_MIB: u64 = 1;
@@ -43,8 +43,7 @@ impl Scenario {
                     .map_err(|cause| self.named_at(line, "scripts.file", cause))?,
                 None => script.text.clone().unwrap_or_default(),
             };
-            let text = text.trim_start_matches('\u{feff}').trim_end();
-            let text = composed(&text.replace("\r\n", "\n").replace('\r', "\n"));
+            let text = normalised(text.trim_start_matches('\u{feff}').trim_end());
             Ok(Script { file: None, text: Some(text) })
         };
         self.rules.scripts.iter().enumerate().map(read).collect()
