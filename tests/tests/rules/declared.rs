@@ -1,7 +1,7 @@
 //! A scenario's own fragments, tags and flags.
 
 use throng_battle::{Battle, Scenario, Simd};
-use throng_ecs::{Entity, Value};
+use throng_ecs::{Channel, Entity, Scalar, Value};
 use throng_sim::Snapshot;
 
 use crate::stage::Stage;
@@ -80,5 +80,19 @@ fn bad_declarations_are_refused_with_line_and_cause() {
         let scenario = Scenario::parse(&format!("{text}\n{rest}"), "test");
         let error = scenario.and_then(|it| Battle::new(&it, Simd::OFF)).unwrap_err();
         assert!(error.line() == Some(line) && error.cause().contains(cause), "{text}: {error}");
+    }
+}
+
+#[test]
+fn rules_made_in_rust_cannot_declare_what_a_file_cannot() {
+    let rules = Stage::new(OX, &[("ox", 0, 5.0, 5.0)]).battle.rules().clone();
+    let (mut wide, mut derived) = (rules.clone(), rules);
+    wide.fragments.get_mut("Pack").unwrap().fields.insert("legs".into(), Scalar::U128);
+    derived.tags.get_mut("Seen").unwrap().channel = Channel::Derived;
+    for (rules, cause) in
+        [(wide, "`fragments.Pack.fields.legs` must be"), (derived, "`tags.Seen.channel` must be")]
+    {
+        let error = Scenario::new(rules).unwrap_err();
+        assert!(error.cause().contains(cause), "{error}");
     }
 }

@@ -1,6 +1,6 @@
 //! The forms of keys that hold one thing.
 
-use std::fmt::Display;
+use std::fmt::{Debug, Display};
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
@@ -158,14 +158,18 @@ impl Form<PathBuf> for File {
 /// Each word, what it stands for, and its meaning.
 pub(crate) struct Choice<T: 'static>(pub &'static [(&'static str, T, &'static str)]);
 
-impl<T: Copy + PartialEq> Form<T> for Choice<T> {
+impl<T: Copy + Debug + PartialEq> Form<T> for Choice<T> {
     fn read(&self, value: &Value<'_>, _: Option<&T>) -> Result<T, InputError> {
         let words: Vec<_> = self.0.iter().map(|&(word, ..)| word).collect();
         Ok(self.0[value.choice(&words)?].1)
     }
 
+    /// A value that has no word is written all the same, so that the reader refuses it.
     fn write(&self, value: &T) -> Option<String> {
-        self.0.iter().find(|(_, choice, _)| choice == value).map(|(word, ..)| quote(word))
+        Some(match self.0.iter().find(|(_, choice, _)| choice == value) {
+            Some((word, ..)) => quote(word),
+            None => quote(&format!("{value:?}")),
+        })
     }
 
     fn describe(&self, _: &mut Manual) -> String {
