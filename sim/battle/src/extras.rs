@@ -15,7 +15,7 @@ pub(crate) fn add(
 ) -> Result<(), String> {
     for name in spec.tags.iter().chain(spec.fragments.keys()) {
         let shown = name.escape_debug();
-        if name.is_empty() || name.starts_with("battle::") || name.starts_with("ecs::") {
+        if name.is_empty() || Rules::is_reserved(name) {
             return Err(format!("cannot carry `{shown}`: that name is the engine's"));
         }
         if rules.flags.contains_key(name) {

@@ -132,6 +132,7 @@ fn a_unit_type_carries_its_own_and_its_parents_tags_and_fragments() {
         ("points = 20", "points = 2.5", "sets `Mana.points` to 2.5, which is no u16"),
         ("points = 20", "pints = 20", "sets `Mana.pints`, but the fields are: points, regain"),
         ("'wise'", "'battle::Health'", "cannot carry `battle::Health`: that name is the engine's"),
+        ("'wise'", "'physics::Body'", "cannot carry `physics::Body`: that name is the engine's"),
     ] {
         let error = Battle::new(
             &Scenario::parse(&SCENARIO.replace(from, to), "magic.toml").unwrap(),
