@@ -108,7 +108,8 @@ table! {
 
 impl Rules {
     /// Whether the battle has physics: it has structures, loose bodies or a `[physics]` table.
-    pub fn has_bodies(&self) -> bool {
+    #[cfg(feature = "physics")]
+    pub(crate) fn has_bodies(&self) -> bool {
         self.physics.is_some() || !self.structures.is_empty() || !self.bodies.is_empty()
     }
 

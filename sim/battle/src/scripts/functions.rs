@@ -13,7 +13,7 @@ use crate::processors::follow_script::order_of;
 use crate::processors::judge::Verdict;
 use crate::processors::spawn::{Muster, Spawns};
 use crate::roster::Roster;
-use crate::rules::{Army, Damage, Filter, ScriptedOrder};
+use crate::rules::{Army, Damage, Filter, ScriptedField, ScriptedOrder};
 use crate::unit::{Born, Group, Health, Identity, Kind, Position, Team};
 
 type Answer = Result<Value, String>;
@@ -161,7 +161,7 @@ fn damage(world: &World, call: &Call<'_>) -> Result<Damage, String> {
 fn fire(world: &World, _: &mut Commands, call: &Call<'_>) -> Answer {
     let entries = tables::entries(call, 0, &["from", "until", "persistent"])?;
     let rules = &world.resource::<Roster>().rules;
-    let field: crate::rules::ScriptedField = tables::read("fire", &entries, rules, call)?;
+    let field: ScriptedField = tables::read("fire", &entries, rules, call)?;
     if rules.placements.is_empty() {
         return Err(format!(
             "`{}` acts on structures, but there are no [[placements]]",
