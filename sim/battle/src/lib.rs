@@ -20,7 +20,7 @@
 //! | Follow it | [`Event`]s, [`UnitReport`]s and [`Tally`]s |
 //! | Ask what is where | The [`Battlefield`] |
 //! | Act from a game's processor | The resources [`Hits`], [`Spawns`] and [`Obstacles`] |
-//! | Change its rules with no Rust | [`rules::Script`]s |
+//! | Change its rules with no Rust | [`rules::Trigger`]s and [`rules::Script`]s |
 //!
 //! To see the whole tick in order, read `stages.rs`.
 
