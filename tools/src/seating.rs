@@ -15,6 +15,11 @@ pub fn player_of(rules: &Rules, team: u8) -> u8 {
     rules.teams.iter().find(|it| it.team == team).and_then(|it| it.player).unwrap_or(team)
 }
 
+/// Whether it has scripts or triggers. Nothing here can tell what orders and places they hold.
+pub fn is_scripted(rules: &Rules) -> bool {
+    !(rules.scripts.is_empty() && rules.triggers.is_empty())
+}
+
 /// Takes these players' teams from the computer, and gives it every team that would only stand there.
 pub fn seat(scenario: &mut Scenario, players: &[u8]) {
     let rules = scenario.rules().clone();
@@ -23,13 +28,35 @@ pub fn seat(scenario: &mut Scenario, players: &[u8]) {
         army.goal.is_some() || unit.sleep.is_some() || unit.patrol.is_some()
     };
     for team in fielded(&rules) {
-        let is_led = rules.teams.iter().any(|it| it.team == team && it.controller.is_some())
+        let is_led = is_scripted(&rules)
+            || rules.teams.iter().any(|it| it.team == team && it.controller.is_some())
             || rules.orders.iter().any(|order| order.team == team)
             || rules.armies.iter().any(|army| army.team == team && has_a_mind(army));
         if players.contains(&player_of(&rules, team)) {
             scenario.set_controller(Team(team), None);
         } else if !is_led {
             scenario.set_controller(Team(team), Some("commander"));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_computer_takes_an_idle_team_unless_a_script_may_lead_it() {
+        let idle = "map.size = [9, 9]\nunits.a = {}\n\
+            armies = [{ unit = 'a', team = 1, count = 1, area = [1, 1, 2, 2] }]\n";
+        for (more, is_taken) in [
+            ("", true),
+            ("scripts = [{ text = 'fn on_tick() {}' }]", false),
+            ("triggers = [{ event = { node = 'start' } }]", false),
+        ] {
+            let mut scenario = Scenario::parse(&format!("{idle}{more}"), "idle.toml").unwrap();
+            seat(&mut scenario, &[0]);
+            let teams = &scenario.rules().teams;
+            assert_eq!(teams.iter().any(|it| it.controller.is_some()), is_taken, "{more}");
         }
     }
 }
