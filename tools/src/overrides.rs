@@ -48,9 +48,10 @@ impl Override {
         &self.key
     }
 
-    /// The value as TOML, but text with no quotes.
+    /// The value as one line of TOML, but with no quotes if it is one line of text.
     pub fn value(&self) -> String {
-        self.value.as_str().map_or_else(|| self.value.to_string(), str::to_owned)
+        let line = self.value.as_str().filter(|text| !text.contains(['\n', '\r']));
+        line.map_or_else(|| self.value.to_string(), str::to_owned)
     }
 
     pub fn is_seed(&self) -> bool {
@@ -79,12 +80,18 @@ impl Override {
             known.contains(name).then_some(()).ok_or_else(fault)
         };
         let path = Vec::from_iter(self.path.iter().map(String::as_str));
-        if let [table @ ("units" | "projectiles" | "items" | "structures"), name, _, ..] = path[..]
+        if let [
+            table @ ("units" | "projectiles" | "items" | "structures" | "fragments" | "flags"),
+            name,
+            _,
+            ..,
+        ] = path[..]
         {
             check(table, name, entries(root.get(table)).map(|it| it.0).collect())?;
         }
         if let ["units", _, "fragments", name, _] = path[..] {
             let all = entries(root.get("units")).flat_map(|it| entries(it.1.get("fragments")));
+            let all = all.chain(entries(root.get("fragments")));
             check("fragments", name, all.map(|it| it.0).collect())?;
         }
         Ok(())

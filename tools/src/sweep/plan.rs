@@ -29,7 +29,7 @@ pub struct Setting {
     pub values: Vec<Override>,
     /// A hash of all that decides its matches, but for the seed, the swap and the program's code.
     pub fingerprint: u64,
-    /// As written, and swapped. They are read once, so that an edit cannot change a sweep under way.
+    /// As written, and swapped. The files that they name are read again for each match.
     pub scenarios: [Scenario; 2],
 }
 
@@ -76,8 +76,7 @@ impl<'a> Plan<'a> {
 
     /// By way of the flags of `run`, so that [`command`](Self::command) gives the same battle.
     fn read(&self, values: Vec<Override>) -> Result<Setting, Failure> {
-        let SweepArguments { scenario, set, units, map, first_seed, max_ticks, .. } =
-            self.arguments;
+        let SweepArguments { scenario, set, units, map, first_seed, .. } = self.arguments;
         let flags = BattleArguments {
             scenario: scenario.clone(),
             set: [&set[..], &values].concat(),
@@ -86,15 +85,28 @@ impl<'a> Plan<'a> {
             map: map.clone(),
             ..BattleArguments::default()
         };
-        let mut written = flags.scenario()?;
+        let written = flags.scenario()?;
         Exact::Sweep.check_battle(&launch::start(&written, Simd::OFF, self.set_up)?)?;
         let swapped = BattleArguments { swap: !self.arguments.no_swap, ..flags }.scenario()?;
+        let fingerprint = self.fingerprint(&written)?;
+        Ok(Setting { values, fingerprint, scenarios: [written, swapped] })
+    }
 
-        written.set_seed(0);
-        let mut hasher = Xxh3::new();
-        written.content()?.iter().for_each(|bytes| hasher.update(bytes));
-        hasher.update(&max_ticks.to_le_bytes());
-        Ok(Setting { values, fingerprint: hasher.digest(), scenarios: [written, swapped] })
+    fn fingerprint(&self, written: &Scenario) -> Result<u64, Failure> {
+        let (mut scenario, mut hasher) = (written.clone(), Xxh3::new());
+        scenario.set_seed(0);
+        scenario.content()?.iter().for_each(|bytes| hasher.update(bytes));
+        hasher.update(&self.arguments.max_ticks.to_le_bytes());
+        Ok(hasher.digest())
+    }
+
+    /// Fails if a map or a script has been edited, as a row would then have the wrong fingerprint.
+    fn check_files(&self, setting: &Setting) -> Result<(), Failure> {
+        let [written, _] = &setting.scenarios;
+        if written.files().next().is_some() && self.fingerprint(written)? != setting.fingerprint {
+            return Err(Failure::Usage("a map or a script has changed during the sweep".into()));
+        }
+        Ok(())
     }
 
     /// The varied keys.
@@ -123,14 +135,16 @@ impl<'a> Plan<'a> {
 
     /// Fights a match on the current rayon pool. A failure says which it was.
     pub fn fight(&self, one: Match) -> Result<Row, Failure> {
-        let mut scenario =
-            self.settings[one.setting].scenarios[usize::from(one.is_swapped)].clone();
+        let setting = &self.settings[one.setting];
+        let mut scenario = setting.scenarios[usize::from(one.is_swapped)].clone();
         scenario.set_seed(one.seed);
         let fight = || -> Result<Row, Failure> {
             let mut battle = launch::start(&scenario, Simd::detect(), self.set_up)?;
+            self.check_files(setting)?;
             while battle.outcome().is_none() && battle.runner().tick() < self.arguments.max_ticks {
                 battle.runner_mut().step(&mut ())?;
             }
+            battle.script_failure().map_or(Ok(()), Err)?;
             Ok(Row::of(&mut battle)?)
         };
         let cause = match panic::catch_unwind(AssertUnwindSafe(fight)) {

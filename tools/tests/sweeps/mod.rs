@@ -70,6 +70,11 @@ fn a_key_that_is_set_gives_the_battle_of_an_edited_file() {
         ("armies.1.goal=enemy", "team = 5", "team = 5\ngoal = 'enemy'"),
         ("armies.0.area.2=4", "[1, 1, 3, 3]", "[1, 1, 4, 3]"),
         ("armies.1={unit='guard',team=6,count=1,area=[15,4,19,8]}", "team = 5", "team = 6"),
+        (
+            "fragments.Purse={fields={coins='u32'}} --set units.raider.fragments.Purse.coins=3",
+            "dice = 1 }",
+            "dice = 1, fragments.Purse.coins = 3 }\nfragments.Purse.fields.coins = 'u32'",
+        ),
         ("fog.cell=8", "stalemate = 2", "stalemate = 2\nfog = { cell = 8 }"),
     ] {
         folder.write("edited.toml", RAID.replace(from, to));
@@ -90,6 +95,7 @@ fn a_key_or_value_that_cannot_be_is_refused_before_any_match() {
         ("--set units.guard.helth=1", "did you mean `health`?"),
         ("--set units.gaurd.health=1", r#"`gaurd` is not among the units: {"guard", "raider"}"#),
         ("--set units.guard.fragments.Lick.dice=1", "`Lick` is not among the fragments"),
+        ("--set flags.Bsy.channel=net", "`Bsy` is not among the flags"),
         ("--set armies.2.count=1", "`armies` is a list of 2, counted from 0, and has no item `2`"),
         ("--set stalemate.x=1", "`stalemate` is not a table"),
         ("--set armies[0].count=1", "write it like"),
@@ -174,6 +180,7 @@ fn a_match_that_nobody_wins_is_half_a_win_for_each_side() {
         ("--set armies.0.goal=false", "stalemate"),
         ("--set time_limit=1", "time_up"),
         ("--max-ticks 3", "undecided"),
+        ("--set triggers=[{event={node='start'},actions=[{node='draw'}]}]", "stalemate"),
     ] {
         let folder = with_raid();
         let report = folder.json(&format!("sweep raid.toml --seeds 4 --no-swap --json {flags}"));
@@ -182,6 +189,45 @@ fn a_match_that_nobody_wins_is_half_a_win_for_each_side() {
         let side = &setting["sides"][1];
         assert!(setting["draws"] == 4 && side["win_rate"] == 0.0 && side["score"] == 0.5);
         assert_near(&side["score_interval"], [0.15, 0.85]);
+    }
+}
+
+#[test]
+fn a_script_that_fails_ends_the_sweep_and_is_no_draw() {
+    let folder = with_raid();
+    folder.write("rules.rhai", "fn on_tick() {\n  while tick() == 2 {}\n}");
+    let flags = "--set scripts=[{file='rules.rhai'}] --set script_steps=5000 --threads 1";
+    let errors = folder.run(2, &format!("sweep raid.toml {flags}")).1;
+    for part in ["give --no-swap", "rules.rhai:2: it ran past the limit", "in the match `throng"] {
+        assert!(errors.contains(part), "{errors}");
+    }
+    assert!(rows(&folder, "sweep.csv").is_empty());
+}
+
+#[test]
+fn a_script_that_is_edited_ends_the_sweep() {
+    let folder = with_raid();
+    folder.write("rules.rhai", "fn on_tick() {}");
+    folder.write("new.rhai", "fn on_start() {}");
+    let mut sweep = folder
+        .command("sweep raid.toml --set scripts=[{file='rules.rhai'}] --seeds 5000 --threads 1");
+    let mut sweep = sweep.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    while fs::metadata(folder.path("sweep.csv")).map_or(0, |it| it.len()) == 0 {
+        assert!(sweep.try_wait().unwrap().is_none());
+        std::thread::sleep(std::time::Duration::from_millis(5));
+    }
+    fs::rename(folder.path("new.rhai"), folder.path("rules.rhai")).unwrap();
+    let errors = String::from_utf8(sweep.wait_with_output().unwrap().stderr).unwrap();
+    assert!(errors.contains("a script has changed during the sweep"), "{errors}");
+}
+
+#[test]
+fn a_value_with_a_line_break_stays_on_its_row() {
+    let folder = with_raid();
+    let flags = r#"--set scripts=[{text='x'}] --vary scripts.0.text="fn\non_tick(){}""#;
+    for fought in [2, 0] {
+        let report = folder.json(&format!("sweep raid.toml {flags} --seeds 1 --json"));
+        assert_eq!(report["fought"], fought);
     }
 }
 
