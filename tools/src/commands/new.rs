@@ -27,6 +27,9 @@ const CRATES: [(&str, &str); 5] = [
     ("throng-math", "sim/math"),
     ("throng-sim", "sim"),
 ];
+/// The engine's other crates, less `throng-`. A lock file cannot hold two of one name and version.
+const OTHERS: [&str; 10] =
+    ["crowd", "derive", "flow", "miniquad", "net", "physics", "render", "scene", "script", "state"];
 /// Cargo has folders of these names where it puts a program.
 const RESERVED: [&str; 4] = ["build", "deps", "examples", "incremental"];
 
@@ -89,11 +92,13 @@ impl NewArguments {
         });
         let is_allowed = |it: char| it.is_ascii_alphanumeric() || it == '-' || it == '_';
         let as_crate = name.replace('_', "-");
+        let is_engines = CRATES.iter().any(|it| it.0 == as_crate)
+            || as_crate.strip_prefix("throng-").is_some_and(|it| OTHERS.contains(&it));
         let cause = if !name.starts_with(|it: char| it.is_ascii_alphabetic()) {
             "it must start with a letter from a to z"
         } else if !name.chars().all(is_allowed) {
             "it may have only ASCII letters, digits, `-` and `_`"
-        } else if RESERVED.contains(&&*name) || CRATES.iter().any(|it| it.0 == as_crate) {
+        } else if RESERVED.contains(&&*name) || is_engines {
             "Cargo or the engine uses that name"
         } else {
             return Ok(name);

@@ -55,6 +55,7 @@ fn a_game_that_could_not_build_is_not_started_and_nothing_is_written_over() {
         ("2d", "must start with a letter"),
         ("a+b", "only ASCII letters"),
         ("throng", "uses that name"),
+        ("throng-net", "uses that name"),
         ("war --path old", "old: this is not the top folder of a checkout"),
         ("war --path old --git x", "cannot be used with"),
     ] {
