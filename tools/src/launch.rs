@@ -17,8 +17,7 @@ use crate::{SetUp, overrides, swap};
 impl BattleArguments {
     /// The scenario, with the flags applied.
     pub fn scenario(&self) -> Result<Scenario, Failure> {
-        // A built-in name comes before a file of that name.
-        if Scenario::built_in().all(|name| self.scenario.as_os_str() != name) {
+        if !is_built_in(&self.scenario) {
             refuse_replay(&self.scenario)?;
             if is_snapshot(&self.scenario) {
                 let cause = "this is a snapshot, and the command needs a scenario".to_owned();
@@ -110,6 +109,11 @@ pub fn start(scenario: &Scenario, simd: Simd, set_up: SetUp<'_>) -> Result<Battl
     set_up(&mut battle);
     scenario.check_controllers(&battle)?;
     Ok(battle)
+}
+
+/// A built-in name comes before a file of that name.
+pub fn is_built_in(path: &Path) -> bool {
+    Scenario::built_in().any(|name| path.as_os_str() == name)
 }
 
 /// Whether a file starts as a snapshot does.

@@ -14,7 +14,7 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `viewer` (default) | Windows and screenshots. Without it nothing needs OpenGL, miniquad or egui |
+//! | `viewer` (default) | Windows, screenshots and the editor. Without it nothing needs OpenGL, miniquad or egui |
 //! | `gpu` (default) | Contacts on a graphics card, through wgpu |
 
 #![cfg_attr(target_arch = "wasm32", expect(dead_code, reason = "a browser has only the viewer"))]
@@ -47,6 +47,8 @@ mod pieces;
 mod playback;
 mod recording;
 mod seating;
+#[cfg(not(target_arch = "wasm32"))]
+mod signals;
 mod statistics;
 mod stopwatch;
 mod summary;
@@ -55,6 +57,7 @@ mod swap;
 mod sweep;
 mod table;
 mod terminal;
+mod toml_items;
 #[cfg(not(target_arch = "wasm32"))]
 mod trace;
 #[cfg(feature = "viewer")]

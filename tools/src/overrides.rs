@@ -10,6 +10,7 @@ use throng_battle::Scenario;
 use toml_edit::{DocumentMut, Item, Key, Value};
 
 use crate::failure::Failure;
+use crate::toml_items::{entries, keys_in};
 
 /// No key of a scenario has nearly so many parts.
 const MAX_PARTS: usize = 64;
@@ -87,12 +88,11 @@ impl Override {
             ..,
         ] = path[..]
         {
-            check(table, name, entries(root.get(table)).map(|it| it.0).collect())?;
+            check(table, name, keys_in(root.get(table)).collect())?;
         }
         if let ["units", _, "fragments", name, _] = path[..] {
-            let all = entries(root.get("units")).flat_map(|it| entries(it.1.get("fragments")));
-            let all = all.chain(entries(root.get("fragments")));
-            check("fragments", name, all.map(|it| it.0).collect())?;
+            let given = entries(root.get("units")).flat_map(|it| keys_in(it.1.get("fragments")));
+            check("fragments", name, given.chain(keys_in(root.get("fragments"))).collect())?;
         }
         Ok(())
     }
@@ -126,10 +126,6 @@ pub fn load(path: &Path, overrides: &[Override]) -> Result<Scenario, Failure> {
     let mut name = path.as_os_str().to_owned();
     name.push(" as changed");
     Scenario::parse(&document.to_string(), name).map_err(|error| fault(overrides, error.cause()))
-}
-
-fn entries(table: Option<&Item>) -> impl Iterator<Item = (&str, &Item)> {
-    table.and_then(Item::as_table_like).into_iter().flat_map(|table| table.iter())
 }
 
 /// An item of a list, or a key of a table. A key that is not there is added.

@@ -1,10 +1,8 @@
 //! `throng host` and `throng join`.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 
 use signal_hook::consts::{SIGINT, SIGTERM};
-use signal_hook::flag;
 
 use crate::contacts::Exact;
 use crate::failure::Failure;
@@ -13,7 +11,7 @@ use crate::multiplayer::{HostArguments, JoinArguments, Meeting, SeatArguments};
 use crate::terminal::note;
 #[cfg(feature = "viewer")]
 use crate::viewer::{desktop, online::Visit};
-use crate::{SharedSetUp, launch};
+use crate::{SharedSetUp, launch, signals};
 
 pub fn host(arguments: &HostArguments, set_up: &SharedSetUp) -> Result<(), Failure> {
     Exact::Match.check_flag(arguments.battle.contacts)?;
@@ -86,7 +84,7 @@ fn attend(
 ) -> Result<(), Failure> {
     let mut progress: Option<Progress> = None;
     meeting.session.set_ready(true);
-    let is_interrupted = listen_for_signals();
+    let is_interrupted = signals::listen(&[SIGINT, SIGTERM]);
     while meeting.session.ending().is_none() && !is_interrupted.load(Ordering::Relaxed) {
         let news = meeting.update();
         for line in &news.lines {
@@ -100,15 +98,4 @@ fn attend(
     }
     drop(progress);
     meeting.conclude(seat, as_json)
-}
-
-/// Lets Ctrl-C or a plain kill leave the match in good order. A second one ends the program at once.
-fn listen_for_signals() -> Arc<AtomicBool> {
-    let is_interrupted = Arc::new(AtomicBool::new(false));
-    for signal in [SIGINT, SIGTERM] {
-        // Without a handler the signal still ends the program.
-        _ = flag::register_conditional_default(signal, is_interrupted.clone())
-            .and_then(|_| flag::register(signal, is_interrupted.clone()));
-    }
-    is_interrupted
 }

@@ -12,12 +12,12 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::keyboard;
 use super::panels::{self, Editor, Wish};
-use crate::SharedSetUp;
 use crate::failure::Failure;
 use crate::terminal::note;
 use crate::viewer::NOTCH;
 use crate::viewer::embedded::Embedded;
 use crate::viewer::hud::{Input, Painter};
+use crate::{SharedSetUp, signals};
 
 /// The wait between two pictures while nothing happens.
 const REST: Duration = Duration::from_millis(25);
@@ -37,21 +37,15 @@ pub struct Window {
 
 impl Window {
     pub fn new(editor: Rc<RefCell<Editor>>, set_up: SharedSetUp) -> Self {
-        let (context, mut viewer, is_stopped) =
-            (panels::context(), Embedded::new(), Arc::default());
+        let (context, mut viewer) = (panels::context(), Embedded::new());
         let painter = Painter::new(viewer.gl()).map_err(|failure| {
             editor.borrow_mut().failure = Some(failure);
             window::order_quit();
         });
         #[cfg(unix)]
-        let signals = [SIGINT, SIGTERM, signal_hook::consts::SIGHUP];
+        let is_stopped = signals::listen(&[SIGINT, SIGTERM, signal_hook::consts::SIGHUP]);
         #[cfg(not(unix))]
-        let signals = [SIGINT, SIGTERM];
-        for signal in signals {
-            // A second one ends the program at once, should the first not be heard.
-            _ = signal_hook::flag::register_conditional_default(signal, Arc::clone(&is_stopped));
-            _ = signal_hook::flag::register(signal, Arc::clone(&is_stopped));
-        }
+        let is_stopped = signals::listen(&[SIGINT, SIGTERM]);
         let (input, shapes, screen) = (Input::of(&context), Vec::new(), Rect::NOTHING);
         Self {
             editor,

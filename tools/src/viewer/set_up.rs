@@ -22,9 +22,7 @@ use crate::{launch, outputs};
 impl ViewArguments {
     /// The replay that stands in for the scenario, or is loaded with it.
     pub fn replay(&self) -> Option<&Path> {
-        // A built-in name comes before a file of that name.
-        let named = self.battle.scenario.as_path();
-        let file = Scenario::built_in().all(|name| named.as_os_str() != name).then_some(named);
+        let file = Some(self.battle.scenario.as_path()).filter(|it| !launch::is_built_in(it));
         self.load.as_deref().or(file).filter(|path| launch::is_replay(path))
     }
 

@@ -17,7 +17,7 @@ use super::source::Source;
 use crate::failure::Failure;
 use crate::launch;
 
-/// That of a scenario.
+/// The most that the scenario's own reader takes.
 const MAX_BYTES: u64 = 1 << 20;
 const NEW: &str = include_str!("new.toml");
 

@@ -9,6 +9,7 @@ use super::draft::Draft;
 use super::ground::Layer;
 use super::things::names;
 use super::tree::{Edit, Place, number, real};
+use crate::toml_items::{entries, items};
 
 /// A first value of a shape. `root` is the file, for the names that it defines.
 pub fn blank(shape: &Shape, root: &Item) -> Value {
@@ -111,12 +112,12 @@ fn descend(shape: &Shape, item: &Item, place: Place, visit: &mut dyn FnMut(&Shap
         Shape::Optional(inner) => descend(inner, item, place, visit),
         Shape::Either(both) => both.iter().for_each(|it| descend(it, item, place.clone(), visit)),
         Shape::Row(inner, _) | Shape::List(inner, _) => {
-            for (at, item) in (0_usize..).map_while(|at| item.get(at)).enumerate() {
+            for (at, item) in items(Some(item)).enumerate() {
                 descend(inner, item, place.index(at), visit);
             }
         }
         Shape::Named(inner) => {
-            for (name, item) in item.as_table_like().into_iter().flat_map(|it| it.iter()) {
+            for (name, item) in entries(Some(item)) {
                 descend(inner, item, place.key(name), visit);
             }
         }

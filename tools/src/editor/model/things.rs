@@ -4,6 +4,7 @@ use glam::{Vec2, vec2};
 use toml_edit::{Item, Value};
 
 use super::tree::{Edit, Place, number, real};
+use crate::toml_items::{items, keys_in};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sort {
@@ -54,7 +55,7 @@ impl Sort {
 
     /// How many the file has.
     pub fn count(self, root: &Item) -> usize {
-        (0_usize..).map_while(|index| root.get(self.key())?.get(index)).count()
+        items(root.get(self.key())).count()
     }
 }
 
@@ -112,8 +113,7 @@ pub fn marks(root: &Item) -> Vec<Mark> {
 
 /// The entries of a top-level table, in the file's order.
 pub fn names<'a>(root: &'a Item, table: &str) -> Vec<&'a str> {
-    let table = root.get(table).and_then(Item::as_table_like);
-    table.into_iter().flat_map(|table| table.iter()).map(|(name, _)| name).collect()
+    keys_in(root.get(table)).collect()
 }
 
 /// To the millimetre.

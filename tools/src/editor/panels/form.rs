@@ -7,6 +7,7 @@ use toml_edit::{Item, Value};
 
 use super::values;
 use crate::editor::model::{Document, Edit, Place, blank, convert, fits};
+use crate::toml_items::keys_in;
 use crate::viewer::hud::ALARM;
 
 /// From the left of the form to its values, in points.
@@ -248,8 +249,4 @@ impl<'a> Slot<'a> {
         let [written, fallback] = [self.written, self.fallback].map(|table| table?.get(key));
         Self { place: self.place.key(key), written, fallback }
     }
-}
-
-fn keys_in(table: Option<&Item>) -> impl Iterator<Item = &str> {
-    table.and_then(Item::as_table_like).into_iter().flat_map(|it| it.iter()).map(|(key, _)| key)
 }

@@ -8,6 +8,7 @@ use throng_math::max;
 use toml_edit::{Item, Value};
 
 use crate::editor::model::{names, number, real};
+use crate::toml_items::items;
 use crate::viewer::hud::ALARM;
 
 /// Shows a value that fits its shape, and gives a new one if it is changed.
@@ -35,7 +36,7 @@ pub fn show(ui: &mut Ui, shape: &Shape, item: &Item, root: &Item) -> Option<Valu
         }
         Shape::Row(inner, labels) => row(ui, inner, labels, item, root),
         Shape::List(..) => {
-            let count = (0_usize..).map_while(|at| item.get(at)).count();
+            let count = items(Some(item)).count();
             let text = if count == 0 { "none".to_owned() } else { format!("{count} in the list") };
             ui.horizontal(|ui| ui.weak(text));
             None

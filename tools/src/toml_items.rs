@@ -1,0 +1,15 @@
+//! Walks TOML tables and lists, whichever way they are written. Anything else is empty.
+
+use toml_edit::Item;
+
+pub fn entries(table: Option<&Item>) -> impl Iterator<Item = (&str, &Item)> {
+    table.and_then(Item::as_table_like).into_iter().flat_map(|table| table.iter())
+}
+
+pub fn keys_in(table: Option<&Item>) -> impl Iterator<Item = &str> {
+    entries(table).map(|(key, _)| key)
+}
+
+pub fn items(list: Option<&Item>) -> impl Iterator<Item = &Item> {
+    (0_usize..).map_while(move |at| list?.get(at))
+}
