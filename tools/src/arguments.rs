@@ -14,7 +14,7 @@ const MAX_SIDE: u32 = 8192;
 #[derive(Debug, Parser)]
 #[command(name = "throng", version)]
 #[command(
-    after_help = "Exit status: 0 success, 1 a check found a difference or a match broke off, 2 bad input."
+    after_help = "Exit status: 0 success, 1 a check found a difference or a match broke off, 2 bad input or a failed script."
 )]
 pub struct Arguments {
     #[command(subcommand)]
@@ -79,7 +79,7 @@ pub enum Command {
 #[derive(Clone, Debug, Default, Args)]
 #[command(allow_negative_numbers = true)]
 pub struct BattleArguments {
-    /// A scenario file, or a built-in name: skirmish, clash, combined-arms, horde, choke-point, crossing, valley, siege
+    /// A scenario file, or a built-in name: skirmish, clash, combined-arms, horde, choke-point, crossing, valley, siege, tower-defence
     pub scenario: PathBuf,
     /// Run exactly this many more ticks [default: until the battle ends]
     #[arg(long, value_name = "N")]
