@@ -225,6 +225,17 @@ fn pictures_from_a_replay_are_those_of_the_battle() {
 
 #[test]
 #[ignore = "needs EGL and Mesa"]
+fn a_script_that_fails_in_a_replay_is_reported_after_its_picture() {
+    let folder = Folder::new();
+    let script = "script_steps = 5000\nscripts = [{ text = 'fn on_tick() { loop {} }' }]\n";
+    folder.write("a.toml", format!("{script}{}", with_model("beast")));
+    folder.run(2, "run a.toml --ticks 5 --record a.replay");
+    let errors = folder.run(2, "view a.replay --tick 1 --size 64x64 --screenshot a.png").1;
+    assert!(errors.contains("ran past the limit") && folder.path("a.png").exists(), "{errors}");
+}
+
+#[test]
+#[ignore = "needs EGL and Mesa"]
 fn the_pieces_of_a_siege_are_framed_and_marked_and_the_hash_is_unchanged() {
     let (folder, battle) = (Folder::new(), "siege --units 300 --ticks 5 --json");
     let hash = &folder.json(&format!("run {battle}"))["hash"];

@@ -209,6 +209,7 @@ impl Solo for Replayed {
     }
 
     fn close(self) -> Result<(), Failure> {
-        self.difference.map_or_else(|| self.playback.check_intact(), Err)
+        self.difference.map_or_else(|| self.playback.check_intact(), Err)?;
+        Ok(self.playback.battle().script_failure().map_or(Ok(()), Err)?)
     }
 }
