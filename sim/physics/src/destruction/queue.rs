@@ -38,7 +38,7 @@ pub(super) struct Release {
 
 impl DestructionQueue {
     /// The most transient fields that can wait, and the most persistent ones.
-    pub const MAX_FIELDS: usize = 1_024;
+    const MAX_FIELDS: usize = 1_024;
 
     /// Applies a field once.
     pub fn apply(&mut self, effect: Effect) -> Result<()> {

@@ -18,4 +18,5 @@ pub use description::{Argument, Description};
 pub use error::FieldError;
 pub use field::{Field, MAX_DEPTH, MAX_NODES, MAX_NUMBER, Sample};
 pub use shapes::{Falloff, Ramp, Waveform};
-pub use value::{FieldValue, Kind};
+pub use value::FieldValue;
+use value::Kind;

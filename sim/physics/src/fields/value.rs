@@ -10,11 +10,8 @@ use super::MAX_NUMBER;
 /// The type of a graph or of a node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
-    /// An `i32`.
     Integer,
-    /// An `f32`.
     Scalar,
-    /// A `Vec3`.
     Vector,
 }
 
@@ -29,24 +26,23 @@ impl fmt::Display for Kind {
 }
 
 /// What a field can give: `i32`, `f32` or `Vec3`.
-pub trait FieldValue: Sealed + Copy + 'static {
-    /// Its type, as errors name it.
-    const KIND: Kind;
-}
+pub trait FieldValue: Sealed + Copy + 'static {}
 
 /// Converts to and from [`Value`]. Other crates cannot name it, so the three types are all.
 pub trait Sealed: Sized {
+    const KIND: Kind;
+
     fn wrap(self) -> Value;
     fn unwrap(value: Value) -> Option<Self>;
 }
 
 macro_rules! field_values {
     ($($type:ty: $kind:ident),*) => {$(
-        impl FieldValue for $type {
-            const KIND: Kind = Kind::$kind;
-        }
+        impl FieldValue for $type {}
 
         impl Sealed for $type {
+            const KIND: Kind = Kind::$kind;
+
             fn wrap(self) -> Value {
                 Value::$kind(self)
             }

@@ -36,7 +36,7 @@ pub struct Blueprint {
 
 impl Blueprint {
     /// The damage threshold unless others are given, in newton seconds.
-    pub const DEFAULT_THRESHOLD: f32 = 5_000.0;
+    const DEFAULT_THRESHOLD: f32 = 5_000.0;
 
     /// One with no solids yet. The seed decides the sites and the jitter.
     pub fn new(seed: u64) -> Self {
@@ -57,7 +57,8 @@ impl Blueprint {
         self
     }
 
-    /// Sets the damage threshold of each level, from level 0. Deeper levels reuse the last.
+    /// Sets the damage threshold of each level, in newton seconds, from level 0. Deeper levels reuse
+    /// the last. The default is 5,000.
     pub fn thresholds(mut self, thresholds: impl IntoIterator<Item = f32>) -> Self {
         self.rules.thresholds = thresholds.into_iter().collect();
         self

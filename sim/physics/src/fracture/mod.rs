@@ -24,19 +24,19 @@ pub use mesh::{ConvexMesh, Face};
 pub use solid::{DynamicState, Solid};
 
 /// The most pieces in a collection, at all levels together.
-pub const MAX_PIECES: usize = 16_384;
+const MAX_PIECES: usize = 16_384;
 /// The most solids in a collection, and the most anchors.
-pub const MAX_SOLIDS: usize = 1_024;
+const MAX_SOLIDS: usize = 1_024;
 /// The most cuts of one solid, and so the most levels.
-pub const MAX_LEVELS: usize = 8;
+pub(crate) const MAX_LEVELS: usize = 8;
 /// The most sites or cells in one cut.
-pub const MAX_CELLS: usize = 1_024;
+const MAX_CELLS: usize = 1_024;
 /// The most points in a hull.
-pub const MAX_HULL_POINTS: usize = 64;
+const MAX_HULL_POINTS: usize = 64;
 /// How far a point may be from the collection's origin along each axis, in metres.
-pub const MAX_REACH: f32 = 1_000.0;
+const MAX_REACH: f32 = 1_000.0;
 /// The least thickness of a piece, in metres: twice its volume over its surface area.
-pub const MIN_THICKNESS: f32 = 0.005;
+const MIN_THICKNESS: f32 = 0.005;
 
 fn is_in_reach(point: throng_math::Vec3) -> bool {
     point.abs().cmple(throng_math::Vec3::splat(MAX_REACH)).all()
