@@ -3,6 +3,7 @@
 //! Build a [`Field`] in Rust, where a graph of the wrong type does not compile, or from an untyped
 //! [`Description`], which is checked.
 
+mod curves;
 mod description;
 mod error;
 mod field;
@@ -11,12 +12,11 @@ mod noise;
 mod operators;
 mod reach;
 mod reader;
-mod shapes;
 mod value;
 
+pub use curves::{Falloff, Ramp, Waveform};
 pub use description::{Argument, Description};
 pub use error::FieldError;
 pub use field::{Field, MAX_DEPTH, MAX_NODES, MAX_NUMBER, Sample};
-pub use shapes::{Falloff, Ramp, Waveform};
 pub use value::FieldValue;
 use value::Kind;

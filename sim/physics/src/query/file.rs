@@ -7,7 +7,7 @@ use throng_ecs::{Encode, Entity};
 
 use super::world::Placement;
 use crate::error::{Result, require};
-use crate::sealed::Format;
+use crate::format::Format;
 use crate::shapes::{Setup, ShapeCache};
 use crate::{BodySetup, CollisionWorld};
 
@@ -120,7 +120,7 @@ impl CollisionWorld {
                 .map_err(io_error)?;
             if bytes == FORMAT.magic {
                 FORMAT.check_size(file.metadata().map_err(io_error)?.len())?;
-                file.take(crate::sealed::MAX_BYTES as u64)
+                file.take(crate::format::MAX_BYTES as u64)
                     .read_to_end(&mut bytes)
                     .map_err(io_error)?;
             }

@@ -7,7 +7,7 @@ use throng_ecs::{Encode, Resource};
 use super::content_key;
 use super::geometry::Geometry;
 use crate::error::Result;
-use crate::sealed::Format;
+use crate::format::Format;
 use crate::{BodySetup, PhysicsError, Shape};
 
 const FORMAT: Format = Format { name: "cooking cache", magic: b"\x89THRCOK\n", version: 1 };
