@@ -23,7 +23,7 @@ use crate::{Ball, Course, Look, Method, Space, Walkers, Walls};
 /// let (positions, facings) = (&mut [vec2(2.0, 5.0)], &mut [Vec2::X]);
 /// let (motions, balls) = (&mut [Motion::default()], &mut [Ball::default()]);
 ///
-/// space.build(&[Body { position: positions[0], gait: 0, side: 0 }]);
+/// space.build(&[Body::new(positions[0], 0, 0)]);
 /// let tick = crowd.begin(&space, &walls);
 /// let courses = [Course::new(Vec2::X, 0, &motions[0])];
 /// tick.step(Walkers::new(0, positions, facings, motions), &courses, balls);

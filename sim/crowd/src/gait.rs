@@ -47,6 +47,7 @@ impl Gait {
 /// All that a unit keeps from one tick to the next. The default is at rest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
+#[non_exhaustive]
 pub struct Motion {
     /// Its last step, in metres, before neighbours and walls had their say.
     pub velocity: Vec2,

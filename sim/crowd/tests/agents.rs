@@ -15,10 +15,11 @@ fn vector(most: f32) -> impl Strategy<Value = Vec2> {
 
 fn agent() -> impl Strategy<Value = (Agent, Vec<Neighbour>)> {
     let share = prop_oneof![Just(0.0), Just(0.5), Just(1.0), 0.0..1.0_f32];
-    let neighbour = (vector(4.0), vector(0.3), 0.1..2.0_f32, share)
-        .prop_map(|(offset, velocity, reach, share)| Neighbour { offset, velocity, reach, share });
+    let neighbour = (vector(4.0), vector(0.3), 0.1..2.0_f32, share).prop_map(
+        |(offset, velocity, reach, share)| Neighbour::new(offset, velocity, reach, share),
+    );
     (vector(0.3), vector(0.3), vec(neighbour, 0..30))
-        .prop_map(|(wanted, velocity, neighbours)| (Agent { wanted, velocity }, neighbours))
+        .prop_map(|(wanted, velocity, neighbours)| (Agent::new(wanted, velocity), neighbours))
 }
 
 proptest! {
@@ -50,18 +51,15 @@ fn a_ring_of_agents_swaps_sides_and_none_is_crushed() {
     let mut nearest = f32::INFINITY;
     for _ in 0..400 {
         let mut choose = |at: usize| {
-            let see = |other: usize| Neighbour {
-                offset: positions[other] - positions[at],
-                velocity: velocities[other],
-                reach,
-                share: 0.5,
+            let see = |other: usize| {
+                Neighbour::new(positions[other] - positions[at], velocities[other], reach, 0.5)
             };
             let mut near: Vec<_> = (0..starts.len()).filter(|&it| it != at).map(see).collect();
             near.sort_by(|a, b| a.offset.length().total_cmp(&b.offset.length()));
             nearest = min(nearest, near[0].offset.length());
             let way = -starts[at] - positions[at];
             let wanted = way * (speed / max(speed, way.length()));
-            Agent { wanted, velocity: velocities[at] }.avoid(near.into_iter(), Simd::detect())
+            Agent::new(wanted, velocities[at]).avoid(near.into_iter(), Simd::detect())
         };
         velocities = (0..starts.len()).map(&mut choose).collect();
         positions.iter_mut().zip(&velocities).for_each(|(position, step)| *position += *step);

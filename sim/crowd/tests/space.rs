@@ -26,7 +26,7 @@ fn scatter(random: &mut Random, count: usize) -> Vec<Body> {
     let gaits = 1 + random.below(7);
     let body = |_| {
         let position = point(random);
-        Body { position, gait: random.below(gaits) as u16, side: (position.x / 13.0) as u8 % 3 }
+        Body::new(position, random.below(gaits) as u16, (position.x / 13.0) as u8 % 3)
     };
     (0..count).map(body).collect()
 }
@@ -105,7 +105,7 @@ proptest! {
 #[test]
 fn a_search_for_a_rival_gives_up_when_its_patience_runs_out() {
     let mut space = space();
-    space.build(&[Body { position: vec2(9.0, 9.0), gait: 0, side: 1 }; 100]);
+    space.build(&[Body::new(vec2(9.0, 9.0), 0, 1); 100]);
     let mut asked = 0;
     let refuse = |_, _| {
         asked += 1;
@@ -116,7 +116,7 @@ fn a_search_for_a_rival_gives_up_when_its_patience_runs_out() {
 
 #[test]
 fn the_sort_key_is_that_of_the_fullest_tier() {
-    let (mut space, body) = (space(), |gait| Body { gait, ..Body::default() });
+    let (mut space, body) = (space(), |gait| Body::new(Vec2::ZERO, gait, 0));
     let tells_apart =
         |space: &Space| space.sort_key()(Vec2::ONE) != space.sort_key()(Vec2::splat(3.0));
     assert!(!tells_apart(&space));
@@ -130,7 +130,7 @@ fn the_sort_key_is_that_of_the_fullest_tier() {
 fn what_is_not_finite_is_never_found_and_finds_nothing() {
     let mut space = space();
     let places = [Vec2::NAN, Vec2::INFINITY, Vec2::ONE, Vec2::NEG_INFINITY];
-    space.build(&places.map(|position| Body { position, ..Body::default() }));
+    space.build(&places.map(|position| Body::new(position, 0, 0)));
     assert_eq!(space.nearest(Vec2::ZERO, 9, |_| true), [2]);
     assert_eq!(space.nearest(Vec2::NAN, 9, |_| true), []);
     assert_eq!(space.nearest_rival(Vec2::NAN, 9.0, 1, 9, |_, _| true), None);
@@ -176,7 +176,7 @@ fn ties_between_rivals_on_a_lattice_fall_the_same_way_on_every_instruction_set()
     for (across, spacing) in [(1, 1.0), (3, 0.25), (9, 1.0), (40, 0.5), (40, 2.0)] {
         let place = |at: u32| vec2((at % across) as f32, (at / across) as f32) * spacing;
         // Each place has two bodies.
-        let body = |at| Body { position: place(at / 2), gait: 0, side: random.below(2) as u8 };
+        let body = |at| Body::new(place(at / 2), 0, random.below(2) as u8);
         let bodies: Vec<Body> = (0..40 * across).map(body).collect();
         let centre =
             |at: u32| place(random.below(20 * across)) + place(at % 2 * (across + 1)) / 2.0;
@@ -198,7 +198,7 @@ fn the_nearest_rival_is_found_from_afar_among_many_sides_on_wide_and_sparse_maps
             let clumps: Vec<_> = (0..count / 20 + 9).map(|_| clump(random)).collect();
             let body = |&(middle, side): &(Vec2, u8)| {
                 let position = middle + random.direction() * random.between(0.0, 4.0);
-                Body { position, gait: random.below(gaits) as u16, side }
+                Body::new(position, random.below(gaits) as u16, side)
             };
             let bodies: Vec<Body> = clumps.iter().cycle().take(count).map(body).collect();
             let mut centres: Vec<Vec2> = bodies.iter().take(20).map(|it| it.position).collect();

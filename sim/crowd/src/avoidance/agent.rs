@@ -39,7 +39,21 @@ pub struct Neighbour {
     pub share: f32,
 }
 
+impl Neighbour {
+    /// A neighbour, from its fields.
+    #[inline]
+    pub const fn new(offset: Vec2, velocity: Vec2, reach: f32, share: f32) -> Self {
+        Self { offset, velocity, reach, share }
+    }
+}
+
 impl Agent {
+    /// An agent that wants one velocity, and is seen to have another.
+    #[inline]
+    pub const fn new(wanted: Vec2, velocity: Vec2) -> Self {
+        Self { wanted, velocity }
+    }
+
     /// A velocity that avoids these neighbours, and is no faster than the wanted one. The first 24
     /// count, and where not all can be avoided the earliest count most. A [`Crowd`](crate::Crowd)
     /// does this for its units.

@@ -80,6 +80,14 @@ pub struct Look {
     pub motion: Motion,
 }
 
+impl Look {
+    /// The look of the unit with this index, from its fields.
+    #[inline]
+    pub const fn new(index: usize, position: Vec2, charging: bool, motion: Motion) -> Self {
+        Self { index, position, charging, motion }
+    }
+}
+
 /// A unit that has neighbours to dodge. All of these are solved together.
 struct Dodger<'a> {
     lookout: Lookout<'a>,

@@ -31,6 +31,14 @@ pub struct Body {
     pub side: u8,
 }
 
+impl Body {
+    /// A body, from its fields.
+    #[inline]
+    pub const fn new(position: Vec2, gait: u16, side: u8) -> Self {
+        Self { position, gait, side }
+    }
+}
+
 /// A body's gait and side, in one word.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Label(pub u32);

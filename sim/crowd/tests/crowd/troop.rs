@@ -78,12 +78,7 @@ impl Troop {
             .enumerate()
             .filter(|(_, it)| (it.id + it.id / 7 + self.ticks).is_multiple_of(4));
         let mut looks: Vec<_> = turns
-            .map(|(index, it)| Look {
-                index,
-                position: it.position,
-                charging: it.charging,
-                motion: it.motion,
-            })
+            .map(|(index, it)| Look::new(index, it.position, it.charging, it.motion))
             .collect();
         tick.look_round(&courses, &mut looks);
         looks.iter().for_each(|look| self.units[look.index].motion = look.motion);
@@ -120,7 +115,7 @@ impl Troop {
     }
 
     fn index(&mut self) {
-        let body = |&Unit { position, gait, side, .. }: &Unit| Body { position, gait, side };
+        let body = |&Unit { position, gait, side, .. }: &Unit| Body::new(position, gait, side);
         self.space.build(&self.units.iter().map(body).collect::<Vec<_>>());
     }
 }

@@ -11,10 +11,9 @@ fn settle(crowd: &mut Crowd, radii: &[f32], contacts: Option<&mut Contacts>) -> 
     let walls = Walls::new(30, 30, 1.0, |_, _| false);
     let gaits: Vec<Gait> = radii.iter().map(|&radius| Gait::new(radius, 0.4)).collect();
     let mut random = Random::new(1, 0, 0, Purpose::new("test"));
-    let body = |at: usize| Body {
-        position: vec2(random.between(3.0, 27.0), random.between(3.0, 27.0)),
-        gait: u16::from(at < 8 && radii.len() > 1),
-        side: 0,
+    let body = |at: usize| {
+        let position = vec2(random.between(3.0, 27.0), random.between(3.0, 27.0));
+        Body::new(position, u16::from(at < 8 && radii.len() > 1), 0)
     };
     let bodies: Vec<Body> = (0..600).map(body).collect();
     let mut space = Space::new(walls.extent(), &gaits, Simd::detect());
