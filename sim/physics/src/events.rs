@@ -50,7 +50,8 @@ pub struct JointBreak {
 #[derive(Clone, Debug, PartialEq, Eq, Encode)]
 #[non_exhaustive]
 pub struct Refusal {
-    /// Whose fault it is; [`Entity::NONE`] for the settings, which stop the whole step.
+    /// Whose fault it is; [`Entity::NONE`] for the settings, which stop the whole step, or for a
+    /// damaged snapshot of the solver, which is rebuilt.
     pub entity: Entity,
     /// What is wrong.
     pub cause: String,

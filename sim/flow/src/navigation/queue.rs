@@ -1,5 +1,5 @@
 //! A priority queue for a search whose keys seldom fall: a ring of buckets, with a heap for the few
-//! keys that lie beyond it. A heap alone took half of the search's time.
+//! keys that lie beyond it. A heap alone would take half of the search's time.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;

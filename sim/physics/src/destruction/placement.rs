@@ -107,6 +107,9 @@ impl Placement {
     }
 
     /// Records a [`spawn`](Self::spawn), as a processor must.
+    ///
+    /// # Panics
+    /// If destruction is not [installed](super::install) in the world.
     pub fn record(&self, world: &World, commands: &mut Commands) -> Result<Pending> {
         let ((instance, bodies), pose) = (self.construct(world)?, self.pose);
         let pending = commands.spawn(instance);
