@@ -38,7 +38,7 @@ struct Unit {
 
 impl Unit {
     fn new(position: Vec2, goal: Vec2, route: u16, gait: u16) -> Self {
-        let (body, facing) = (Body { position, gait, side: 0 }, (goal - position).normalize());
+        let (body, facing) = (Body::new(position, gait, 0), (goal - position).normalize());
         Self { body, goal, route, motion: Motion::default(), facing }
     }
 
@@ -74,14 +74,8 @@ impl Field {
         let course = |unit: &Unit| Course::new(unit.heading(), unit.route, &unit.motion);
         let courses: Vec<_> = self.units.iter().map(course).collect();
         let turns = self.units.iter().enumerate().filter(|(at, _)| (at + number).is_multiple_of(4));
-        let mut looks: Vec<_> = turns
-            .map(|(index, it)| Look {
-                index,
-                position: it.body.position,
-                charging: false,
-                motion: it.motion,
-            })
-            .collect();
+        let mut looks: Vec<_> =
+            turns.map(|(index, it)| Look::new(index, it.body.position, false, it.motion)).collect();
         looks.chunks_mut(256).for_each(|looks| tick.look_round(&courses, looks));
         looks.iter().for_each(|look| self.units[look.index].motion = look.motion);
         let (mut positions, mut facings, mut motions): (Vec<_>, Vec<_>, Vec<_>) =
@@ -126,14 +120,15 @@ impl Field {
         let share = black_box(0.5);
         let agent = |at: usize| {
             let dodgy_2d::Agent { position, radius, .. } = peers[at];
-            let neighbours =
-                peer_lists[at].iter().map(move |other: &Cow<'_, dodgy_2d::Agent>| Neighbour {
-                    offset: (other.position - position).to_array().into(),
-                    velocity: other.velocity.to_array().into(),
-                    reach: radius + other.radius,
+            let neighbours = peer_lists[at].iter().map(move |other: &Cow<'_, dodgy_2d::Agent>| {
+                Neighbour::new(
+                    (other.position - position).to_array().into(),
+                    other.velocity.to_array().into(),
+                    radius + other.radius,
                     share,
-                });
-            (Agent { wanted: wanted[at], velocity: units[at].motion.velocity }, neighbours)
+                )
+            });
+            (Agent::new(wanted[at], units[at].motion.velocity), neighbours)
         };
         let theirs = |at: usize| -> Vec2 {
             let (near, wanted) = (&peer_lists[at], convert(wanted[at]));

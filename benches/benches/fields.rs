@@ -172,7 +172,7 @@ fn pending(navigator: &Navigator, units: &[(FieldId, Vec2)]) -> usize {
         match navigator.way(field, point) {
             Way::Toward { direction, distance } => sum += direction * distance,
             Way::Pending => waiting += 1,
-            Way::Arrived | Way::NoRoute => {}
+            _ => {}
         }
     }
     black_box(sum);

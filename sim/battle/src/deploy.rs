@@ -76,7 +76,7 @@ impl<'a> Site<'a> {
     }
 
     pub fn take(&mut self, places: &[Vec2], kind: Kind) {
-        self.taken.extend(places.iter().map(|&position| Body { position, gait: kind.0, side: 0 }));
+        self.taken.extend(places.iter().map(|&position| Body::new(position, kind.0, 0)));
     }
 
     /// Places for `count` units in an area or as near to it as can be; fewer if the map is full.

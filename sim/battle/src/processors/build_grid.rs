@@ -61,7 +61,7 @@ impl UnitGrid {
         self.census = query.census();
         query.par_fill(&mut self.bodies, |chunk, bodies| {
             for ((_, position, _, kind, &team), body) in chunk.into_iter().zip(bodies) {
-                *body = Body { position: position.0, gait: kind.0, side: roster.side(team) };
+                *body = Body::new(position.0, kind.0, roster.side(team));
             }
         });
         query.par_fill(&mut self.units, |chunk, units| {

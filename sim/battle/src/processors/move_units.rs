@@ -68,11 +68,9 @@ fn run(world: &World, crowd: &mut Crowd, courses: &mut Vec<Course>, balls: &mut 
         let first = chunk.span().start;
         let (entities, activities, headings, (positions, facings, strides)) = chunk.slices();
         let motions: &mut [Motion] = cast_slice_mut(strides);
-        let look = |row: usize| Look {
-            index: first + row,
-            position: positions[row].0,
-            charging: activities[row] == Activity::CHASING,
-            motion: motions[row],
+        let look = |row: usize| {
+            let charging = activities[row] == Activity::CHASING;
+            Look::new(first + row, positions[row].0, charging, motions[row])
         };
         let due = entities
             .iter()

@@ -18,6 +18,7 @@ const LANES: usize = 8;
 
 /// A unit that is choosing its velocity, in metres a tick.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Agent {
     /// The velocity that it would have if it were alone.
     pub wanted: Vec2,
@@ -27,6 +28,7 @@ pub struct Agent {
 
 /// Another unit, as an [`Agent`] sees it.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Neighbour {
     /// From the agent's centre to its own.
     pub offset: Vec2,

@@ -69,6 +69,7 @@ struct Lookout<'a> {
 
 /// A unit whose turn it is to look round.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Look {
     /// Its index in the [`Space`].
     pub index: usize,

@@ -22,6 +22,7 @@ use crate::{Gait, Grid, Simd};
 
 /// A unit, as the index sees it.
 #[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub struct Body {
     /// Its centre.
     pub position: Vec2,

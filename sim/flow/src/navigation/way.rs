@@ -15,6 +15,7 @@ const LOOK_AHEAD: f32 = 8.0;
 
 /// What a field tells a unit.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Way {
     /// Go this way.
     Toward {

@@ -51,7 +51,7 @@ fn no_cell_leads_back_to_itself_or_into_a_wall() {
                 .filter_map(|step| Some(cell_of(centre(cell) + step.try_normalize()?)))
                 .collect(),
             Way::Pending => panic!("seed {seed}: {cell:?} is pending"),
-            Way::Arrived | Way::NoRoute => Vec::new(),
+            _ => Vec::new(),
         };
         let cells = || room.cells().filter(|&cell| !room.is_wall(cell));
         let mut entries = vec![0; ways.len()];
