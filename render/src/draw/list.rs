@@ -102,6 +102,7 @@ impl DrawList {
         level: usize,
         mut runs: Runs,
         highlights: &Highlights,
+        revision: u64,
     ) {
         let (detail, arrays) = &batch.recipe.details[level];
         let layers = [batch.current.clone(), batch.previous.clone()];
@@ -113,7 +114,7 @@ impl DrawList {
             runs = std::iter::once(0..slots).collect();
         }
         if self.is_of(batch) && runs == self.runs {
-            return self.highlight(highlights);
+            return self.highlight(highlights, revision);
         }
         // The poses that are held already will do, if the same slots had them a tick ago.
         let follows = self.source.as_ref().is_some_and(|[it, _]| Arc::ptr_eq(it, &layers[1]));
@@ -128,7 +129,7 @@ impl DrawList {
         let blank = || Compacted { array: Array::Pose, words: Vec::new(), revision: 0 };
         self.arrays.resize_with(arrays.len(), blank);
         for (own, &array) in self.arrays.iter_mut().zip(arrays) {
-            own.array = array;
+            (own.array, own.revision) = (array, revision);
             own.fill(&layers, &self.runs, level, highlights);
         }
         self.source = Some(layers);
@@ -138,13 +139,13 @@ impl DrawList {
         self.source.as_ref().is_some_and(|[current, _]| Arc::ptr_eq(current, &batch.current))
     }
 
-    pub(super) fn highlight(&mut self, highlights: &Highlights) {
+    pub(super) fn highlight(&mut self, highlights: &Highlights, revision: u64) {
         let marks = self.arrays.iter_mut().find(|own| own.array == Array::Marks);
         if let Some((marks, layers)) = marks.zip(self.source.as_ref())
             && !self.highlights.is_same(highlights)
         {
             marks.fill(layers, &self.runs, self.level, highlights);
-            self.highlights = highlights.clone();
+            (marks.revision, self.highlights) = (revision, highlights.clone());
         }
     }
 }
@@ -157,7 +158,6 @@ impl Compacted {
         level: usize,
         highlights: &Highlights,
     ) {
-        self.revision += 1;
         self.gather(whole(layers, self.array), runs);
         if self.array == Array::Marks {
             stamp(cast_slice_mut(&mut self.words), &layers[0], runs, level, highlights);

@@ -22,6 +22,8 @@ pub struct DrawLists {
     camera: Option<Camera>,
     /// The camera and the triangles that the lists were made for, and how far it may move.
     made_for: Option<(Camera, u32, Drift)>,
+    /// It counts the updates, so a list that is dropped and made again repeats no revision.
+    revision: u64,
 }
 
 impl DrawLists {
@@ -36,6 +38,7 @@ impl DrawLists {
     /// changes or the camera leaves that.
     pub fn update<M>(&mut self, frame: &Frame<M>, view: &View) {
         let View { camera, triangles, highlights, .. } = view;
+        self.revision += 1;
         let moved = self.camera.replace(*camera).map(|last| Drift::between(&last, camera));
         let has = |(batch, lists): (_, &Vec<DrawList>)| {
             lists.first().is_some_and(|list| list.is_of(batch))
@@ -46,7 +49,8 @@ impl DrawLists {
                 budget == *triangles && Drift::between(&old, camera).is_within(slack)
             });
         if still_holds {
-            return self.lists.iter_mut().flatten().for_each(|list| list.highlight(highlights));
+            let lists = self.lists.iter_mut().flatten();
+            return lists.for_each(|list| list.highlight(highlights, self.revision));
         }
         let slack = moved.unwrap_or_default().foreseen(camera);
         let culler = Culler::new(frame, view, slack);
@@ -56,7 +60,7 @@ impl DrawLists {
             let runs = culler.sort(batch);
             lists.resize_with(runs.len(), DrawList::new);
             for (level, (list, runs)) in lists.iter_mut().zip(runs).enumerate() {
-                list.update(batch, level, runs, highlights);
+                list.update(batch, level, runs, highlights, self.revision);
             }
         }
     }

@@ -166,6 +166,20 @@ fn revisions_change_only_with_the_tick_the_visible_set_or_the_highlights() {
 }
 
 #[test]
+fn a_batch_that_one_frame_lacked_repeats_no_revision() {
+    let (mut stage, mut lists) = (Stage::new(), DrawLists::new());
+    let batch = stage.batches.batch(&fin(), unit());
+    stage.spawn(batch, Instance::new(Vec3::ZERO, Vec3::X));
+    let view = View::new(Camera::new(Vec3::X * 20.0, Vec3::ZERO, [400, 400]));
+    let [first, _, second] = [stage.tick(), Frame::default(), stage.tick()].map(|frame| {
+        lists.update(&frame, &view);
+        lists.iter().flat_map(|it| it.arrays()).map(|it| it.2).collect::<Vec<_>>()
+    });
+    assert!(!first.is_empty() && first.len() == second.len());
+    assert!(second.iter().all(|it| !first.contains(it)), "{first:?} and then {second:?}");
+}
+
+#[test]
 fn flags_for_one_entity_add_up_and_pass_to_no_other_with_its_index() {
     let mut stage = Stage::new();
     let batch = stage.batches.batch(&fin(), unit());
