@@ -5,6 +5,9 @@ use throng_render::model::Image;
 
 use crate::{GlError, raw};
 
+/// The most pixels along a side, whatever the device allows.
+const MAX_SIDE: u32 = 16_384;
+
 /// Colour and depth to draw to, on OpenGL. It lasts as long as its context.
 #[derive(Debug)]
 pub struct Target {
@@ -14,10 +17,12 @@ pub struct Target {
 }
 
 impl Target {
-    /// Edges are smoothed with up to `samples` samples in a pixel.
+    /// Edges are smoothed with up to `samples` samples in a pixel. It fails if a side is 0, or longer
+    /// than the device allows.
     pub fn new(gl: &mut Context, size: [u32; 2], samples: u32) -> Result<Self, GlError> {
         let ([width, height], [longest, most_samples]) = (size, raw::limits(gl));
-        if size.iter().any(|side| !(1..=longest.min(16_384)).contains(side)) {
+        let longest = longest.min(MAX_SIDE);
+        if size.iter().any(|side| !(1..=longest).contains(side)) {
             return Err(GlError(format!(
                 "cannot draw {width} x {height} pixels; a side is from 1 to {longest}"
             )));
