@@ -85,7 +85,7 @@ struct Queue {
 
 impl Effects {
     /// The most that wait. Past this, the oldest are dropped.
-    pub const CAPACITY: usize = 4096;
+    const CAPACITY: usize = 4096;
 
     /// An empty queue.
     pub fn new() -> Self {
@@ -106,7 +106,7 @@ impl Effects {
             .is_none_or(|it| size * it.focal_length() >= LEAST_PIXELS * (it.eye().z - height))
     }
 
-    /// Adds some.
+    /// Adds some. If thousands are waiting, the oldest are dropped.
     pub fn send(&self, effects: impl IntoIterator<Item = Effect>) {
         // The lock is not held while they are made, so the reader hardly waits.
         let camera = self.0.lock().camera;
@@ -120,5 +120,24 @@ impl Effects {
     /// Takes all that wait, oldest first.
     pub fn take(&self) -> Vec<Effect> {
         std::mem::take(&mut self.0.lock().waiting).into()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn numbered(number: usize) -> Effect {
+        Effect::new(Shape::Number(number as u32), Vec3::ZERO, 1.0, [255; 3], 0.0)
+    }
+
+    #[test]
+    fn a_full_queue_drops_the_oldest() {
+        let (queue, total) = (Effects::new(), Effects::CAPACITY + 100);
+        for split in [0, 50, 200] {
+            queue.send((0..split).map(numbered));
+            queue.send((split..total).map(numbered));
+            assert!(queue.take().into_iter().eq((100..total).map(numbered)));
+        }
     }
 }

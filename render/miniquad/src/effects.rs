@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use miniquad::Context;
-use throng_render::{Camera, Effect, Effects, Shape};
+use throng_render::{Camera, Effect, Shape};
 
 use crate::GlError;
 use crate::programs::Pass;
@@ -13,6 +13,8 @@ use crate::resources::{Indices, Stream};
 const QUADS: u32 = 10;
 /// One that starts further ahead than this many seconds is from before a restore.
 const MAX_WAIT: f64 = 4.0;
+/// Past this many, the oldest are dropped.
+const MAX_LIVE: usize = 4096;
 
 #[derive(Debug)]
 pub(crate) struct Particles {
@@ -28,7 +30,7 @@ impl Particles {
 
     pub fn add(&mut self, effects: impl IntoIterator<Item = Effect>) {
         self.live.extend(effects);
-        self.live.drain(..self.live.len().saturating_sub(Effects::CAPACITY));
+        self.live.drain(..self.live.len().saturating_sub(MAX_LIVE));
     }
 
     pub fn draw(

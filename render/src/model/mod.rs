@@ -58,11 +58,11 @@ pub struct Image {
 /// Why a model cannot be used. It names the part that is at fault.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
-pub struct ModelError(pub(crate) String);
+pub struct ModelError(String);
 
 impl Model {
     /// The most vertices times frames.
-    pub const MAX_SAMPLES: usize = 4096 * 4096;
+    const MAX_SAMPLES: usize = 4096 * 4096;
     /// The most frames in all of its clips.
     pub const MAX_FRAMES: usize = u16::MAX as usize;
 
@@ -87,7 +87,7 @@ impl Model {
     }
 
     /// The clip that holds a frame, or the last if none does.
-    pub fn clip_at(&self, frame: u16) -> &Clip {
+    pub(crate) fn clip_at(&self, frame: u16) -> &Clip {
         &self.clips[self.clips.partition_point(|clip| clip.first <= frame) - 1]
     }
 
@@ -201,8 +201,7 @@ impl Image {
         &self.pixels
     }
 
-    /// All of its pixels, to change.
-    pub fn pixels_mut(&mut self) -> &mut [[u8; 4]] {
+    fn pixels_mut(&mut self) -> &mut [[u8; 4]] {
         &mut self.pixels
     }
 

@@ -19,16 +19,6 @@ fn each_effect_is_taken_once_and_in_order_while_another_thread_sends() {
 }
 
 #[test]
-fn a_full_queue_drops_the_oldest() {
-    let (queue, total) = (Effects::new(), Effects::CAPACITY + 100);
-    for split in [0, 50, 200] {
-        queue.send((0..split).map(numbered));
-        queue.send((split..total).map(numbered));
-        assert!(queue.take().into_iter().eq((100..total).map(numbered)));
-    }
-}
-
-#[test]
 fn a_watched_queue_takes_only_what_the_camera_would_show() {
     let queue = Effects::new();
     queue.watch(Camera::new(Vec3::ZERO, Vec3::X * 20.0, [400, 400]));
