@@ -39,7 +39,7 @@ pub struct Fog {
 }
 
 impl Fog {
-    /// See the fields.
+    /// A veil over cells that are `cell` metres wide.
     pub fn new(cell: f32, veil: Image) -> Self {
         Self { cell, veil }
     }

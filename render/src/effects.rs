@@ -44,7 +44,7 @@ pub enum Shape {
 }
 
 impl Effect {
-    /// An effect.
+    /// One that starts at `seconds`, with a radius of about `size` metres.
     pub fn new(shape: Shape, position: Vec3, size: f32, colour: [u8; 3], seconds: f64) -> Self {
         Self { shape, position, size, colour, seconds }
     }

@@ -117,7 +117,7 @@ impl<M> Batch<M> {
         &self.current.owners
     }
 
-    /// What is in a slot.
+    /// What is in a slot. If it is free, the pose's token is 0 and the rest means nothing.
     #[inline]
     pub fn instance(&self, slot: usize) -> Instance {
         self.current.get(slot)

@@ -3,6 +3,8 @@
 //! Once a tick, [`Batches`] walks the entities and publishes a [`Frame`]. On any thread and at any
 //! rate, [`DrawLists`] culls that frame for a [`Camera`] and gives the arrays to upload.
 //!
+//! Vectors, quaternions and matrices are those of `glam` 0.33.
+//!
 //! ```
 //! use std::sync::Arc;
 //!

@@ -1,5 +1,8 @@
 //! Draws the frames of `throng-render` with miniquad, on OpenGL 3.3 or WebGL 2.
 //!
+//! The context and the passes are those of `miniquad` 0.4, so a game draws its own things in the same
+//! window.
+//!
 //! ```no_run
 //! use glam::{Vec3, vec3};
 //! use throng_miniquad::{Offscreen, Renderer, Target};

@@ -181,6 +181,7 @@ impl Painter<'_> {
         let Self { uniforms, textures, .. } = *self;
         Call { pass, arrays: &[], is_plain: true, buffers, indices, count, uniforms, textures }
     }
+
     pub fn call(&mut self, call: &Call<'_>) -> Result<(), GlError> {
         let (pipeline, Indices(indices, corners)) =
             (self.programs.get(self.gl, call.pass, call.arrays, call.is_plain)?, call.indices);

@@ -7,7 +7,7 @@ use throng_battle::rules::{Attack, Rules};
 use throng_render::Animation;
 use throng_render::model::{Clip, Model};
 
-/// A clip.
+/// A clip's frames, and its pace at the battle's rate.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Reel {
     pub first: u16,

@@ -74,16 +74,16 @@ impl<M: Material> Batches<M> {
         runs.into_iter().for_each(|(batch, run)| self.ledgers[batch.index()].runs.push(run));
     }
 
-    /// Its pose alone, which is quicker to find than [`last`](Self::last).
-    pub fn last_pose(&self, entity: Entity) -> Option<Pose> {
-        let Seat { batch, slot } = self.seats.get(entity)?;
-        self.ledgers[batch.index()].last.poses.get(slot as usize).copied()
-    }
-
     /// What an entity was in the last frame.
     pub fn last(&self, entity: Entity) -> Option<(BatchId, Instance)> {
         let Seat { batch, slot } = self.seats.get(entity)?;
         Some((batch, self.ledgers[batch.index()].last.get(slot as usize)))
+    }
+
+    /// Its pose alone, which is quicker to find than [`last`](Self::last).
+    pub fn last_pose(&self, entity: Entity) -> Option<Pose> {
+        let Seat { batch, slot } = self.seats.get(entity)?;
+        self.ledgers[batch.index()].last.poses.get(slot as usize).copied()
     }
 
     /// Changes what has been filled in for an entity, all but its pose, unless it is new in this frame.
@@ -115,7 +115,6 @@ impl<M: Material> Batches<M> {
         for (entity, batch, instance) in std::mem::take(&mut self.newcomers) {
             let seat = Seat { batch, slot: self.ledgers[batch.index()].admit(entity, instance) };
             self.seats.assign(entity, seat);
-
             spawns.push(entity);
         }
         for (ledger, batch) in self.ledgers.iter_mut().zip((0..).map(BatchId)) {

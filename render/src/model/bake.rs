@@ -42,6 +42,8 @@ impl Baker {
 
     /// Adds a clip. For each frame, `pose` gets the share of the way through it, and pushes a position
     /// for every vertex. For smooth shading it pushes a normal for each too, in every clip.
+    ///
+    /// A model holds at most [`Model::MAX_FRAMES`] frames, and 2²⁴ vertices times frames.
     pub fn clip(
         &mut self,
         name: &str,

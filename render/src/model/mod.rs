@@ -27,7 +27,7 @@ pub struct Model {
     normals: Vec<u32>,
 }
 
-/// What a vertex keeps in every frame.
+/// What a vertex keeps in every frame. It is uploaded as it is, so its layout is fixed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Vertex {

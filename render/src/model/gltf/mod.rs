@@ -67,7 +67,7 @@ pub struct Gltf {
 pub enum TeamMask {
     /// All that is made of the material with this name.
     Material(String),
-    /// A PNG over the first texture coordinates. White is the team's colour.
+    /// A PNG or a JPEG over the first texture coordinates. White is the team's colour.
     Picture(PathBuf),
 }
 
