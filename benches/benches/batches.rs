@@ -10,7 +10,9 @@ use throng_battle::{
 };
 use throng_benches::{Flyover, Targets, time};
 use throng_ecs::Entity;
-use throng_render::{Animation, Array, DrawLists, Frame, Instance, Marks, Pose, Status, View};
+use throng_render::{
+    Animation, Array, DrawList, DrawLists, Frame, Instance, Marks, Pose, Status, View,
+};
 use throng_scene::{Art, Scene};
 use throng_tests::{built_in, on_threads};
 
@@ -36,9 +38,7 @@ fn main() -> ExitCode {
         }
         let extent = battle.view(Team(0), |view| view.extent());
         let mut buffers = [(); 2].map(|()| (vec![1_u8; 32 << 20], vec![2_u8; 32 << 20]));
-        for (name, flyover) in
-            [("whole", Flyover::WHOLE), ("half", Flyover::HALF), ("close", Flyover::CLOSE)]
-        {
+        for (name, flyover) in Flyover::ALL {
             let ([mut filling, mut compacting, mut bytes, mut units], mut copying) =
                 ([0.0; 4], [0.0; 2]);
             for _ in 0..TICKS {
@@ -89,7 +89,7 @@ fn main() -> ExitCode {
 
 /// The bytes that were copied into the lists. One that has a whole batch copies only the marks.
 fn compacted(lists: &DrawLists, frame: &Frame) -> usize {
-    let of_list = |list: &throng_render::DrawList| {
+    let of_list = |list: &DrawList| {
         let is_whole = list.len() == frame.batches()[list.batch().index()].owners().len();
         let copied = list.arrays().filter(|&(array, ..)| !is_whole || array == Array::Marks);
         copied.map(|(_, bytes, _)| bytes.len()).sum::<usize>()

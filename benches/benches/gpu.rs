@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use miniquad::Context;
 use throng_battle::{Simd, Team};
-use throng_benches::{Flyover, Targets, time};
+use throng_benches::{Flyover, Targets, percentile, time};
 use throng_miniquad::{GlError, Offscreen, Renderer, Statistics, Target};
 use throng_render::{Backdrop, Frame, Plain, Up, View};
 use throng_scene::{Art, Scene};
@@ -24,15 +24,14 @@ fn main() -> Result<ExitCode, GlError> {
     let (mut offscreen, mut targets) = (Offscreen::new()?, Targets::default());
     println!("On {}.", offscreen.device());
     let gl = offscreen.context();
-    let all = [("whole", Flyover::WHOLE), ("half", Flyover::HALF), ("close", Flyover::CLOSE)];
     // A million have a target only when all are in view.
-    for (units, limit, judged) in [(100_000, 4.0, all.len()), (1_000_000, 16.0, 1)] {
+    for (units, limit, judged) in [(100_000, 4.0, Flyover::ALL.len()), (1_000_000, 16.0, 1)] {
         let mut battle = built_in("clash", units, Simd::detect());
         run(&mut battle, 100);
         let (mut scene, extent) =
             (Scene::new(&battle, &Art::default()), battle.view(Team(0), |it| it.extent()));
         let mut screens = [Screen::new(gl, SAMPLES[0])?, Screen::new(gl, SAMPLES[1])?];
-        for (at, (name, flyover)) in all.into_iter().enumerate() {
+        for (at, (name, flyover)) in Flyover::ALL.into_iter().enumerate() {
             for _ in 0..TICKS.0 + TICKS.1 {
                 battle.step(&mut ());
                 let frame = scene.update(&battle);
@@ -109,10 +108,8 @@ impl Screen {
 
 /// Prints what the pictures took, and returns their mean time.
 fn describe(name: &str, pictures: &[(f64, Statistics)], alive: u64) -> f64 {
-    let mut times: Vec<f64> = pictures.iter().map(|&(time, _)| time).collect();
-    times.sort_by(f64::total_cmp);
-    let [median, p99, longest] =
-        [50, 99, 100].map(|percent| times[(times.len() * percent).div_ceil(100) - 1]);
+    let times: Vec<f64> = pictures.iter().map(|&(time, _)| time).collect();
+    let [median, p99, longest] = [50, 99, 100].map(|percent| percentile(&times, percent));
     let mean = |of: fn(&Statistics) -> usize| {
         pictures.iter().map(|(_, it)| of(it)).sum::<usize>() / pictures.len()
     };

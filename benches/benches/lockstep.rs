@@ -15,7 +15,6 @@ use throng_battle::Simd;
 use throng_battle::orders::{Action, Selection, UnitOrder};
 use throng_battle::rules::Formation;
 use throng_benches::{Targets, time};
-
 use throng_math::vec2;
 use throng_net::{Event, Fixture, GuestSocket, HostSocket, Key, Session, Settings, State};
 use throng_sim::{Order, Snapshot, Stage};

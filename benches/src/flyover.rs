@@ -7,20 +7,23 @@ use throng_render::Camera;
 #[derive(Clone, Copy, Debug)]
 pub struct Flyover {
     /// How far it is from the middle, as a share of the square's side.
-    pub distance: f32,
+    distance: f32,
     /// How far it looks down, in degrees.
-    pub tilt: f32,
+    tilt: f32,
 }
 
 impl Flyover {
     /// The size of its picture.
     pub const SIZE: [u32; 2] = [1920, 1080];
+    /// Each by its name, from the farthest.
+    pub const ALL: [(&str, Self); 3] =
+        [("whole", Self::WHOLE), ("half", Self::HALF), ("close", Self::CLOSE)];
     /// All of the square is in view.
-    pub const WHOLE: Self = Self { distance: 1.85, tilt: 50.0 };
+    const WHOLE: Self = Self { distance: 1.85, tilt: 50.0 };
     /// About half is in view, as sprites and the coarsest meshes.
-    pub const HALF: Self = Self { distance: 0.6, tilt: 40.0 };
+    const HALF: Self = Self { distance: 0.6, tilt: 40.0 };
     /// Low among the units, with the battle reaching to the top of the picture at every level of detail.
-    pub const CLOSE: Self = Self { distance: 0.13, tilt: 27.0 };
+    const CLOSE: Self = Self { distance: 0.13, tilt: 27.0 };
 
     /// Where it is at some time, over the ground from the origin to `extent`.
     pub fn camera(self, extent: Vec2, seconds: f64) -> Camera {

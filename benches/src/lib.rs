@@ -27,6 +27,13 @@ pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {
     values[values.len() / 2]
 }
 
+/// The value at a percentile, by nearest rank.
+pub fn percentile(values: &[f64], percent: usize) -> f64 {
+    let mut sorted = values.to_vec();
+    sorted.sort_by(f64::total_cmp);
+    sorted[(sorted.len() * percent).div_ceil(100) - 1]
+}
+
 /// Prints each ratio beside its target, and remembers whether all were met.
 #[derive(Debug, Default)]
 pub struct Targets {

@@ -3,7 +3,7 @@
 use std::hint::black_box;
 
 use throng_battle::{Battle, Simd};
-use throng_benches::time;
+use throng_benches::{percentile, time};
 use throng_sim::Snapshot;
 use throng_tests::{built_in, on_threads, run};
 
@@ -64,8 +64,6 @@ impl Bout {
 
     /// The milliseconds of a tick, by nearest rank.
     pub fn percentile(&self, percent: usize) -> f64 {
-        let mut sorted = self.nanoseconds.clone();
-        sorted.sort_by(f64::total_cmp);
-        sorted[(sorted.len() * percent).div_ceil(100) - 1] / 1e6
+        percentile(&self.nanoseconds, percent) / 1e6
     }
 }
