@@ -6,8 +6,8 @@ use throng_sim::Stage;
 use crate::commander::Commander;
 use crate::processors::{
     afflict, apply_damage, attack, build_grid, bury, carry_out_orders, collect_loot, expire, fall,
-    find_targets, fly_projectiles, follow_script, judge, knock_back, lift_fog, march, move_units,
-    pitch_camps, place_obstacles, refresh_routes, rouse, send_waves, sort_rows, spawn,
+    find_targets, fly_projectiles, give_timed_orders, judge, knock_back, lift_fog, march,
+    move_units, pitch_camps, place_obstacles, refresh_routes, rouse, send_waves, sort_rows, spawn,
     track_progress,
 };
 use crate::{controller, events};
@@ -24,7 +24,7 @@ pub(crate) fn stages() -> Vec<(Stage, Processor)> {
         (Stage::Orders, Processor::new("clear_events", events::clear)),
         (Stage::Orders, Processor::new("forget_grid", build_grid::forget)),
         (Stage::Orders, Processor::new("place_obstacles", place_obstacles::run)),
-        (Stage::Orders, Processor::new("follow_script", follow_script::run)),
+        (Stage::Orders, Processor::new("give_timed_orders", give_timed_orders::run)),
         (Stage::Orders, controller::processor::<Commander>()),
         (Stage::Orders, Processor::new(CARRY_OUT_ORDERS, carry_out_orders::run)),
         (Stage::Orders, Processor::new(SEND_WAVES, send_waves::run)),

@@ -11,7 +11,7 @@ pub(crate) mod expire;
 pub(crate) mod fall;
 pub(crate) mod find_targets;
 pub(crate) mod fly_projectiles;
-pub(crate) mod follow_script;
+pub(crate) mod give_timed_orders;
 pub(crate) mod judge;
 pub(crate) mod knock_back;
 pub(crate) mod lift_fog;
