@@ -20,7 +20,6 @@ use plan::{Match, Plan};
 use standings::Standings;
 
 use crate::failure::Failure;
-use crate::seating::is_scripted;
 use crate::terminal::{count, note, progress_bar, report};
 use crate::{SetUp, launch};
 
@@ -30,7 +29,7 @@ pub fn run(arguments: &SweepArguments, set_up: SetUp<'_>) -> Result<(), Failure>
     let mut journal = pool.install(|| Journal::open(&arguments.out, &plan))?;
     let threads = pool.current_num_threads();
     drop(pool);
-    if !arguments.no_swap && plan.settings.iter().any(|it| is_scripted(it.scenarios[0].rules())) {
+    if !arguments.no_swap && plan.settings.iter().any(|it| it.scenarios[0].rules().is_scripted()) {
         note(
             "a swap turns no place in a script or a trigger; give --no-swap if one is a side's own",
         );

@@ -24,7 +24,8 @@ const COLUMNS: [&str; 10] = [
     "setting",
     "hash",
 ];
-const OUTCOMES: [&str; 5] = ["victory", "annihilation", "stalemate", "time_up", "undecided"];
+const OUTCOMES: [&str; 6] =
+    ["victory", "annihilation", "stalemate", "draw", "time_up", "undecided"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Row {
@@ -47,12 +48,13 @@ pub fn is_whole(record: &ByteRecord, plan: &Plan<'_>) -> bool {
 
 impl Row {
     pub fn of(battle: &mut Battle) -> Result<Self, StateError> {
-        let [victory, annihilation, stalemate, time_up, undecided] = OUTCOMES;
+        let [victory, annihilation, stalemate, draw, time_up, undecided] = OUTCOMES;
         let (outcome, winner) = match battle.outcome() {
             Some(Outcome::Victory(team)) => (victory, Some(team.0)),
             Some(Outcome::Annihilation) => (annihilation, None),
             Some(Outcome::TimeUp) => (time_up, None),
-            Some(_) => (stalemate, None),
+            Some(Outcome::Stalemate) => (stalemate, None),
+            Some(_) => (draw, None),
             None => (undecided, None),
         };
         let (ticks, alive) = (battle.runner().tick(), battle.alive());

@@ -180,7 +180,7 @@ fn a_match_that_nobody_wins_is_half_a_win_for_each_side() {
         ("--set armies.0.goal=false", "stalemate"),
         ("--set time_limit=1", "time_up"),
         ("--max-ticks 3", "undecided"),
-        ("--set triggers=[{event={node='start'},actions=[{node='draw'}]}]", "stalemate"),
+        ("--set triggers=[{event={node='start'},actions=[{node='draw'}]}]", "draw"),
     ] {
         let folder = with_raid();
         let report = folder.json(&format!("sweep raid.toml --seeds 4 --no-swap --json {flags}"));
