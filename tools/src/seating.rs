@@ -15,11 +15,6 @@ pub fn player_of(rules: &Rules, team: u8) -> u8 {
     rules.teams.iter().find(|it| it.team == team).and_then(|it| it.player).unwrap_or(team)
 }
 
-/// Whether it has scripts or triggers. Nothing here can tell what orders and places they hold.
-pub fn is_scripted(rules: &Rules) -> bool {
-    !(rules.scripts.is_empty() && rules.triggers.is_empty())
-}
-
 /// Takes these players' teams from the computer, and gives it every team that would only stand there.
 pub fn seat(scenario: &mut Scenario, players: &[u8]) {
     let rules = scenario.rules().clone();
@@ -28,7 +23,8 @@ pub fn seat(scenario: &mut Scenario, players: &[u8]) {
         army.goal.is_some() || unit.sleep.is_some() || unit.patrol.is_some()
     };
     for team in fielded(&rules) {
-        let is_led = is_scripted(&rules)
+        // Nothing here can tell what orders a script gives.
+        let is_led = rules.is_scripted()
             || rules.teams.iter().any(|it| it.team == team && it.controller.is_some())
             || rules.orders.iter().any(|order| order.team == team)
             || rules.armies.iter().any(|army| army.team == team && has_a_mind(army));

@@ -217,10 +217,15 @@ fn bad_input_gets_status_2_and_a_message() {
 #[test]
 fn every_built_in_scenario_passes_verify() {
     let folder = Folder::new();
-    for name in ["combined-arms", "horde", "choke-point", "crossing", "valley"] {
+    let verify = |name| {
         let verdict = folder.json(&format!("verify {name} --units 500 --ticks 1400 --json"));
         assert_eq!(verdict["ok"], true, "{name}");
-    }
+    };
+    std::thread::scope(|scope| {
+        for name in ["combined-arms", "horde", "choke-point", "crossing", "valley"] {
+            scope.spawn(move || verify(name));
+        }
+    });
 }
 
 #[test]

@@ -168,10 +168,10 @@ fn every_built_in_scenario_reads_alike_however_it_is_saved_or_written_out() {
     for name in Scenario::built_in() {
         let clean = std::fs::read_to_string(format!("scenarios/{name}.toml")).unwrap();
         let rules = |text: &str| Scenario::parse(text, name).unwrap().rules().clone();
-        let untidy = format!(
-            "\u{feff}{}",
-            clean.replace(".0\n", "\n").replace("0\n", "0.0\n").replace('\n', "\r\n\r\n")
-        );
+        // Within a script, a blank line or a number's spelling is part of the text.
+        let (keys, script) = clean.split_at(clean.find("'''").unwrap_or(clean.len()));
+        let keys = keys.replace(".0\n", "\n").replace("0\n", "0.0\n").replace('\n', "\n\n");
+        let untidy = format!("\u{feff}{keys}{script}").replace('\n', "\r\n");
         assert!(
             rules(&untidy) == rules(&clean) && rules(&rules(&clean).to_toml()) == rules(&clean),
             "{name}"

@@ -190,7 +190,7 @@ fn a_bad_trigger_is_refused_at_its_line() {
     for (event, conditions, actions, line, words) in [
         ("'dead'", "", "", 5, "died"),
         ("'died', only = 'b'", "", "", 5, "unknown unit or tag `b`"),
-        ("'tick', at = 1", "", "", 5, "`at`"),
+        ("'tick', at = 1", "", "", 5, "`triggers.event.at`"),
         ("'time'", "", "", 5, "at`"),
         ("'tick'", "3", "", 6, "a table with the name of a `node`"),
         ("'tick'", "{ node = 'count' }", "", 6, "needs `at_least`, `at_most` or both"),
@@ -205,7 +205,13 @@ fn a_bad_trigger_is_refused_at_its_line() {
         ("'tick'", &deep, "", 6, "too many other conditions"),
         ("'tick'", "", "{ node = 'hurt', damage = 1 }", 7, "this event has none"),
         ("'hit'", "", "{ node = 'blast', damage = 1 }", 7, "needs a `radius`"),
-        ("'hit'", "", "{ node = 'order', tick = 1, team = 0, action = 'stop' }", 7, "`tick`"),
+        (
+            "'hit'",
+            "",
+            "{ node = 'order', tick = 1, team = 0, action = 'stop' }",
+            7,
+            "`triggers.actions.tick`",
+        ),
         ("'hit'", "", "{ node = 'order', team = 0, action = 'move' }", 7, "to`"),
         ("'hit'", "", "{ node = 'script', text = \"\\n\\nnope()\" }", 4, "unknown function `nope`"),
     ] {

@@ -130,7 +130,7 @@ impl Form<String> for Prose {
     }
 
     fn shape(&self) -> Shape {
-        Shape::Text
+        Shape::Prose
     }
 }
 

@@ -32,6 +32,8 @@ pub enum Shape {
     Switch,
     /// Text that the user makes up.
     Text,
+    /// The same, which may have many lines.
+    Prose,
     /// Text that may be a path, relative to the scenario.
     Path,
     /// One of these words, each with its meaning.

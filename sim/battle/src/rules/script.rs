@@ -29,7 +29,7 @@ impl Script {
 
 impl Rules {
     /// Whether it has scripts, or triggers, which are made into scripts.
-    pub(crate) fn is_scripted(&self) -> bool {
+    pub fn is_scripted(&self) -> bool {
         !(self.scripts.is_empty() && self.triggers.is_empty())
     }
 

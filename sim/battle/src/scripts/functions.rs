@@ -9,7 +9,7 @@ use crate::events::{Event, Events};
 use crate::ground::Ground;
 use crate::orders::{Action, MAX_IDS, Scope};
 use crate::processors::apply_damage::Hits;
-use crate::processors::follow_script::order_of;
+use crate::processors::give_timed_orders::order_of;
 use crate::processors::judge::Verdict;
 use crate::processors::spawn::{Muster, Spawns};
 use crate::roster::Roster;

@@ -6,6 +6,7 @@ use toml_edit::{Item, Value};
 
 use super::shapes::{blank_node, fits, walk};
 use super::tree::{Edit, Place};
+use crate::toml_items::items;
 
 type Sorts = fn() -> Vec<Key>;
 
@@ -68,7 +69,7 @@ impl Block {
                 Socket { key: key.name, place, is_spare, sorts, input }
             };
             if let Shape::List(_, most) = key.shape {
-                let items = Vec::from_iter((0_usize..).map_while(|at| written?.get(at)));
+                let items = Vec::from_iter(items(written));
                 let filled = items.iter().enumerate();
                 block
                     .sockets
@@ -146,8 +147,7 @@ impl Block {
 impl Socket {
     /// Puts a new node in, and says where that will be.
     pub fn filled_with(&self, sort: &Key, root: &Item) -> (Edit, Place) {
-        let list = self.place.find(root);
-        let end = || self.place.index((0_usize..).map_while(|at| list?.get(at)).count());
+        let end = || self.place.index(items(self.place.find(root)).count());
         (self.put(blank_node(sort, root)), if self.is_spare { end() } else { self.place.clone() })
     }
 

@@ -18,7 +18,7 @@ pub fn blank(shape: &Shape, root: &Item) -> Value {
             number(1_f64.clamp(*limits.start(), *limits.end()))
         }
         Shape::Switch => true.into(),
-        Shape::Text | Shape::Path => "".into(),
+        Shape::Text | Shape::Prose | Shape::Path => "".into(),
         Shape::Choice(words) => words.first().map_or("", |&(word, _)| word).into(),
         Shape::NameIn(table) => names(root, table).first().copied().unwrap_or("").into(),
         Shape::Row(item, labels) => labels.iter().map(|_| blank(item, root)).collect(),
@@ -51,7 +51,9 @@ pub fn fits(shape: &Shape, item: &Item) -> bool {
     match shape {
         Shape::Number(..) | Shape::Whole(..) => real(item).is_some(),
         Shape::Switch => item.is_bool(),
-        Shape::Text | Shape::Path | Shape::Choice(_) | Shape::NameIn(_) => item.is_str(),
+        Shape::Text | Shape::Prose | Shape::Path | Shape::Choice(_) | Shape::NameIn(_) => {
+            item.is_str()
+        }
         Shape::Row(inner, labels) => {
             item.as_array().is_some_and(|array| array.len() == labels.len())
                 && (0..labels.len()).all(|at| fits(inner, &item[at]))

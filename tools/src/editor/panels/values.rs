@@ -21,10 +21,10 @@ pub fn show(ui: &mut Ui, shape: &Shape, item: &Item, root: &Item) -> Option<Valu
             choose(ui, &is_on.to_string(), &[("true", ""), ("false", "")])
                 .map(|word| (word == "true").into())
         }
-        Shape::Text | Shape::Path => {
+        Shape::Text | Shape::Prose | Shape::Path => {
             let mut text = item.as_str()?.to_owned();
-            let edit = match text.contains('\n') {
-                true => TextEdit::multiline(&mut text).code_editor(),
+            let edit = match matches!(shape, Shape::Prose) {
+                true => TextEdit::multiline(&mut text).code_editor().desired_rows(2),
                 false => TextEdit::singleline(&mut text),
             };
             ui.add(edit.desired_width(f32::INFINITY)).changed().then(|| text.into())

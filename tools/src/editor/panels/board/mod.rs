@@ -3,12 +3,13 @@
 mod drawing;
 mod layout;
 
-use egui::{Button, ComboBox, ScrollArea, Ui};
+use egui::{ComboBox, ScrollArea, Ui};
 use throng_battle::{Key, Scenario, Shape};
 
 use super::form::Form;
 use super::values::plain;
 use crate::editor::model::{Block, Document, Edit, Place, blank, graphs};
+use crate::toml_items::items;
 
 #[derive(Default)]
 pub struct Board {
@@ -66,7 +67,7 @@ impl Board {
         let (root, key) =
             (document.root(), Scenario::keys().into_iter().find(|it| it.name == list)?);
         let Shape::List(shape, _) = key.shape else { return None };
-        let count = (0_usize..).map_while(|at| root.get(list)?.get(at)).count();
+        let count = items(root.get(list)).count();
         (self.graph, self.selected) = (Place::of(&[list]).index(count), None);
         Some(Edit::Push(Place::of(&[list]), blank(&shape, root)))
     }
@@ -80,7 +81,7 @@ impl Board {
             ui.heading(&block.title);
             edits.extend(menu(ui, "Change to", &block.sorts, |sort| block.changed_to(sort, root)));
             edits.extend(menu(ui, "Put within", &block.sorts, |sort| block.wrapped_in(sort, root)));
-            if ui.add(Button::new("Delete")).clicked() {
+            if ui.button("Delete").clicked() {
                 self.selected = None;
                 edits.push(Edit::Remove(block.place.clone()));
             }
