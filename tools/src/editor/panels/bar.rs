@@ -74,7 +74,7 @@ impl Editor {
             (Some((false, text, _)), None) => (GOLD, text.clone()),
             (None, None) => (
                 ui.visuals().text_color(),
-                format!("{} units at the start", count(self.preview.alive)),
+                format!("Units at the start: {}", count(self.preview.alive)),
             ),
         };
         let ground = self.document.ground();

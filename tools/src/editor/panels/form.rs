@@ -177,10 +177,12 @@ impl<'d> Form<'d> {
                 });
             }
             let Some(item) = shown else { return };
+            // The button comes first, as a box of text takes all the room that is left.
+            let turned = other.filter(|_| {
+                ui.small_button("↔").on_hover_text("Write it in its other form").clicked()
+            });
             let mut value = values::show(ui, shape, item, root);
-            if let Some(other) = other
-                && ui.small_button("↔").on_hover_text("Write it in its other form").clicked()
-            {
+            if let Some(other) = turned {
                 (value, is_open) = (Some(convert(item, [shape, other], root)), true);
             }
             self.edits.extend(value.map(|value| Edit::Set(slot.place.clone(), value)));

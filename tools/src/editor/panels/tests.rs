@@ -183,6 +183,17 @@ conditions = [{ node = "none", of = [{ node = "script", text = "true" }] }]
 }
 
 #[test]
+fn a_box_of_text_with_a_button_beside_it_does_not_widen_the_panel() {
+    let mut screen = Screen::new();
+    let tab = screen.find("Graphs");
+    for text in ["Graphs", "New field"] {
+        screen.click(text);
+    }
+    screen.find("↔");
+    assert_eq!(screen.find("Graphs"), tab);
+}
+
+#[test]
 fn closing_asks_until_the_work_is_safe() {
     let mut screen = Screen::new();
     screen.retype("77", "5");
