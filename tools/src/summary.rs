@@ -107,12 +107,20 @@ impl Summary<'_> {
             "  periods  targeting {}, avoidance {}, row sort {}, routes to enemies {} (in ticks)",
             periods.targeting, periods.avoidance, periods.row_sort, periods.enemy_routes
         )?;
-        writeln!(out, "\n  {:<16} {:>9} {:>9} {:>6}", "processor", "ms/tick", "ns/unit", "share")?;
+        let width = stopwatch.work.iter().map(|(name, _)| name.len()).fold(16, usize::max);
+        writeln!(
+            out,
+            "\n  {:<width$} {:>9} {:>9} {:>6}",
+            "processor", "ms/tick", "ns/unit", "share"
+        )?;
         for &(name, time) in stopwatch.work.iter().chain(&[("whole tick", stopwatch.total())]) {
             let milliseconds = time.as_secs_f64() * 1e3 / stopwatch.ticks() as f64;
             let nanoseconds = stopwatch.nanoseconds_per_unit_tick(time);
             let percent = 100.0 * time.div_duration_f64(stopwatch.total());
-            writeln!(out, "  {name:<16} {milliseconds:>9.3} {nanoseconds:>9.1} {percent:>5.0}%")?;
+            writeln!(
+                out,
+                "  {name:<width$} {milliseconds:>9.3} {nanoseconds:>9.1} {percent:>5.0}%"
+            )?;
         }
         Ok(())
     }
