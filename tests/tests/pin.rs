@@ -2,7 +2,8 @@
 //! aarch64, and `wasm/` does the same on wasm32.
 //!
 //! `PIN_SNAPSHOTS` names a folder, in which each platform has one of its own for its snapshots.
-//! `PIN_SIMD` names an instruction set that must be among those tried.
+//! `PIN_SIMD` names an instruction set that must be among those tried. With `PIN_BEST_ONLY` set,
+//! only the machine's best plays from the start, and the others only from snapshots.
 
 use std::env::{self, consts::ARCH};
 use std::fs;
@@ -17,7 +18,10 @@ const PHYSICS_SNAPSHOT: &str = "physics.world";
 #[test]
 fn each_built_in_scenario_gives_its_pin_with_every_instruction_set() {
     let folder = env::var_os("PIN_SNAPSHOTS").map(|it| Path::new(&it).join(ARCH));
-    for simd in instruction_sets() {
+    let is_wanted = |simd: &Simd| {
+        env::var_os("PIN_BEST_ONLY").is_none() || simd.name() == Simd::detect().name()
+    };
+    for simd in instruction_sets().into_iter().filter(is_wanted) {
         assert_pinned(&format!("{ARCH} with SIMD {}", simd.name()), |name| {
             let (hash, snapshot) = pin::play(name, simd);
             if let Some(folder) = &folder {
