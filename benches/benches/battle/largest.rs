@@ -9,20 +9,23 @@ use crate::clash::Costs;
 
 /// The milliseconds that a tick may take.
 const BUDGET: f64 = 1e3 / Time::DEFAULT_RATE as f64;
-/// An estimate aims at this share of the budget, so that most are confirmed by their first run.
+/// The first estimate aims at this share of the budget, and each later one that much lower again.
+/// So one holds, even on a machine that is getting busier.
 const AIM: f64 = 0.97;
 /// A count that uses this share of it is near enough to the largest.
 const NEAR: f64 = 0.92;
 /// Each takes about as long as 400 ticks do in real time.
-const MAX_RUNS: usize = 3;
+const MAX_RUNS: usize = 6;
 
 /// Estimates the count from a run at another size, and runs each estimate until one is confirmed.
 pub fn find(known: &Costs) {
     println!("\nThe largest `clash` on two threads with a mean tick of at most {BUDGET:.1} ms");
     let (mut units, mut mean) = (known.units, known.bouts[1].mean());
     let mut held = (mean <= BUDGET).then_some(units);
+    let mut aim = BUDGET;
     for _ in 0..MAX_RUNS {
-        let estimate = (f64::from(units) * AIM * BUDGET / mean) as u32;
+        aim *= AIM;
+        let estimate = (f64::from(units) * aim / mean) as u32;
         units = (estimate / 1000 * 1000).clamp(1000, Scenario::MAX_UNITS);
         let (bout, survey) = fight(units);
         mean = bout.mean();
