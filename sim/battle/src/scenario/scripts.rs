@@ -17,6 +17,7 @@ pub(crate) struct Origin {
     pub lines: [u32; 2],
 }
 
+#[cfg(feature = "script")]
 impl Origin {
     pub fn whole(file: String) -> Self {
         Self { file, lines: [1, u32::MAX] }
