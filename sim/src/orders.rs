@@ -75,7 +75,8 @@ struct Envelope {
 impl Envelope {
     fn open<O: Order>(&self) -> Option<O> {
         let named = self.sealed.strip_prefix(O::NAME.as_bytes())?;
-        O::decode(&mut named.strip_prefix(&[END_OF_NAME])?)
+        let mut body = named.strip_prefix(&[END_OF_NAME])?;
+        O::decode(&mut body).filter(|_| body.is_empty())
     }
 }
 

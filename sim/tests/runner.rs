@@ -130,6 +130,17 @@ fn orders_run_by_tick_then_player_then_as_given() {
 }
 
 #[test]
+fn an_order_with_a_byte_too_few_or_too_many_does_nothing() {
+    let (mut runner, whole) = (listener(), Say(7).seal());
+    let (short, long) = (whole[..whole.len() - 1].to_vec(), [&whole[..], &[0]].concat());
+    for (player, sealed) in (0..).zip([short, whole, long]) {
+        runner.submit_sealed(0, Player(player), sealed).unwrap();
+    }
+    runner.step(&mut ()).unwrap();
+    assert_eq!(runner.world().resource::<Log>().0, [[0, 1, 7]]);
+}
+
+#[test]
 fn an_order_for_a_tick_that_has_begun_is_refused() {
     let mut runner = listener();
     for _ in Stage::ALL {
