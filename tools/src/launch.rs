@@ -107,7 +107,7 @@ impl BattleArguments {
 pub fn start(scenario: &Scenario, simd: Simd, set_up: SetUp<'_>) -> Result<Battle, Failure> {
     let mut battle = Battle::new(scenario, simd)?;
     set_up(&mut battle);
-    scenario.check_controllers(&battle)?;
+    scenario.check_names(&battle)?;
     Ok(battle)
 }
 

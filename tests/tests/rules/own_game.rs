@@ -106,13 +106,13 @@ fn begin() -> (Battle, Vec<Entity>) {
     let mut battle = Battle::new(&scenario, Simd::detect()).unwrap();
     assert!(
         scenario
-            .check_controllers(&battle)
+            .check_names(&battle)
             .unwrap_err()
             .to_string()
             .starts_with("magic.toml:5: unknown controller `coven`")
     );
     set_up(&mut battle);
-    scenario.check_controllers(&battle).unwrap();
+    scenario.check_names(&battle).unwrap();
     let wizards = battle.runner().world().query::<Entity>().with::<Mana>().iter().collect();
     (battle, wizards)
 }

@@ -1,6 +1,6 @@
 //! Each node of a trigger, and what is refused.
 
-use throng_battle::{Battle, Event, Outcome, Scenario, Simd, Team};
+use throng_battle::{Battle, Event, InputError, Outcome, Scenario, Simd, Team};
 use throng_physics::destruction::read_leaves;
 
 use crate::field::start;
@@ -19,6 +19,11 @@ fn trigger(event: &str, conditions: &str, actions: &str) -> String {
 
 fn tally(event: &str, conditions: &str, counter: &str) -> String {
     trigger(event, conditions, &format!("{{ node = 'add', counter = '{counter}' }}"))
+}
+
+fn checked(text: &str) -> Result<(), InputError> {
+    let scenario = Scenario::parse(text, "t.toml")?;
+    scenario.check_names(&Battle::new(&scenario, Simd::OFF)?)
 }
 
 fn said(stage: &Stage) -> Vec<(u64, &str)> {
@@ -185,6 +190,19 @@ fn actions_reach_the_battle_and_their_text_stays_text() {
 }
 
 #[test]
+fn has_takes_any_name_that_a_script_can_use() {
+    let declared = "units.b.tags = ['big']\nflags.seen = {}\ntags.shown.channel = 'local'\n";
+    let asking = |name: &str| {
+        let has = format!("{{ node = 'has', name = '{name}' }}");
+        checked(&format!("{BARE}{declared}{}", trigger("'hit'", &has, "")))
+    };
+    for name in ["big", "seen", "battle::Health"] {
+        asking(name).unwrap();
+    }
+    assert!(asking("shown").unwrap_err().cause().contains("`sim` channel"));
+}
+
+#[test]
 fn a_bad_trigger_is_refused_at_its_line() {
     let deep = (0..9).fold(String::new(), |inner, _| format!("{{ node = 'any', of = [{inner}] }}"));
     for (event, conditions, actions, line, words) in [
@@ -204,6 +222,8 @@ fn a_bad_trigger_is_refused_at_its_line() {
         ),
         ("'tick'", &deep, "", 6, "too many other conditions"),
         ("'tick'", "", "{ node = 'hurt', damage = 1 }", 7, "this event has none"),
+        ("'hit'", "{ node = 'none', of = [{ node = 'has', name = 'x' }] }", "", 4, "is named `x`"),
+        ("'tick'", "", "{ node = 'fire', target = 'kill', field = 1 }", 7, "no [[placements]]"),
         ("'hit'", "", "{ node = 'blast', damage = 1 }", 7, "needs a `radius`"),
         (
             "'hit'",
@@ -216,8 +236,7 @@ fn a_bad_trigger_is_refused_at_its_line() {
         ("'hit'", "", "{ node = 'script', text = \"\\n\\nnope()\" }", 4, "unknown function `nope`"),
     ] {
         let text = BARE.to_owned() + &trigger(event, conditions, actions);
-        let battle = Scenario::parse(&text, "t.toml").and_then(|it| Battle::new(&it, Simd::OFF));
-        let error = battle.err().unwrap_or_else(|| panic!("{text}"));
+        let error = checked(&text).err().unwrap_or_else(|| panic!("{text}"));
         assert!(error.line() == Some(line) && error.cause().contains(words), "{error}\n{text}");
     }
 

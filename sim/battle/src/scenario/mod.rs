@@ -15,6 +15,7 @@ use std::sync::Arc;
 pub(crate) use scripts::Origin;
 #[cfg(feature = "physics")]
 pub(crate) use sites::Site;
+use throng_ecs::Channel;
 use throng_flow::Picture;
 
 use crate::files::read_text;
@@ -63,7 +64,6 @@ struct Lines {
     armies: Vec<usize>,
     teams: Vec<usize>,
     scripts: Vec<scripts::Origin>,
-    #[cfg(feature = "script")]
     triggers: Vec<usize>,
     #[cfg(feature = "physics")]
     sites: BTreeMap<Site, usize>,
@@ -169,8 +169,36 @@ impl Scenario {
             .map(PathBuf::as_path)
     }
 
-    /// Fails if it names a controller that has not been added to a battle that was made from it.
-    pub fn check_controllers(&self, battle: &Battle) -> Result<(), InputError> {
+    /// Fails if it names a controller, or a trigger names a fragment, that a battle made from it lacks.
+    /// A game may add these, so call it once the battle is set up.
+    pub fn check_names(&self, battle: &Battle) -> Result<(), InputError> {
+        self.check_controllers(battle)?;
+        let world = battle.runner().world();
+        let is_usable =
+            |name: &str| world.schema(name).is_some_and(|it| it.channel() == Channel::Sim);
+        for (at, trigger) in self.rules.triggers.iter().enumerate() {
+            if let Some(name) = trigger.marks().find(|name| !is_usable(name)) {
+                let name = name.escape_debug();
+                let cause =
+                    format!("no fragment, tag or flag in the `sim` channel is named `{name}`");
+                return Err(InputError::new(
+                    &self.name,
+                    self.lines.triggers.get(at).copied(),
+                    cause,
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    /// An error at the `look` of a type in `table`, which is `"units"` or `"projectiles"`.
+    pub fn fault_in_look(&self, table: &str, name: &str, cause: &str) -> InputError {
+        let found = self.lines.looks.iter().find(|((key, own), _)| *key == table && own == name);
+        let cause = format!("`{table}.{}.look`: {cause}", name.escape_debug());
+        InputError::new(&self.name, found.map(|(_, &line)| line), cause)
+    }
+
+    fn check_controllers(&self, battle: &Battle) -> Result<(), InputError> {
         let Some(name) = battle.missing_controller() else { return Ok(()) };
         let team = self.rules.teams.iter().position(|team| team.controller.as_ref() == Some(&name));
         let cause = format!(
@@ -182,13 +210,6 @@ impl Scenario {
             team.and_then(|at| self.lines.teams.get(at).copied()),
             cause,
         ))
-    }
-
-    /// An error at the `look` of a type in `table`, which is `"units"` or `"projectiles"`.
-    pub fn fault_in_look(&self, table: &str, name: &str, cause: &str) -> InputError {
-        let found = self.lines.looks.iter().find(|((key, own), _)| *key == table && own == name);
-        let cause = format!("`{table}.{}.look`: {cause}", name.escape_debug());
-        InputError::new(&self.name, found.map(|(_, &line)| line), cause)
     }
 
     pub(crate) fn no_room(&self, army: usize, ground: &Ground) -> InputError {
@@ -237,7 +258,6 @@ impl Lines {
             armies: starts("armies"),
             teams: starts("teams"),
             scripts: scripts::origins(root),
-            #[cfg(feature = "script")]
             triggers: starts("triggers"),
             #[cfg(feature = "physics")]
             sites: sites::lines(root),

@@ -111,7 +111,10 @@ fn sorts() -> Vec<Sort> {
         Sort::new(
             "fire",
             "Applies a field once, with no `from`, `until` or `persistent`.",
-            |it: &ScriptedField| format!("fire({})", map(it)).into(),
+            |it: &ScriptedField| Code {
+                needs_structures: true,
+                ..format!("fire({})", map(it)).into()
+            },
         ),
         Sort::new("win", "Ends the battle with a victory.", |it: &Winner| {
             format!("win({})", it.team).into()

@@ -82,7 +82,8 @@ impl Several {
     fn code(&self, sign: &str, operator: &str) -> Code {
         let tests = Vec::from_iter(self.of.iter().map(|node| node.code.text.clone()));
         let has_unit = self.of.iter().any(|node| node.code.has_unit);
-        Code { has_unit, ..format!("{sign}{}", joined(&tests, operator)).into() }
+        let marks = self.of.iter().flat_map(|node| node.code.marks.clone()).collect();
+        Code { has_unit, marks, ..format!("{sign}{}", joined(&tests, operator)).into() }
     }
 }
 
@@ -105,7 +106,8 @@ fn sorts() -> Vec<Sort> {
             format!("random() < {}", it.share).into()
         }),
         Sort::new("has", "The event's unit has a fragment, a tag or a flag.", |it: &Mark| {
-            Code::of_unit(format!("event.unit.has({})", quote(&it.name)))
+            let test = format!("event.unit.has({})", quote(&it.name));
+            Code { marks: vec![it.name.clone()], ..Code::of_unit(test) }
         }),
         Sort::new("all", "All of some conditions hold.", |it: &Several| it.code("", "&&")),
         Sort::new("any", "One of them holds, or more.", |it: &Several| it.code("", "||")),

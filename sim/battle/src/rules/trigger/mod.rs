@@ -43,7 +43,24 @@ impl Trigger {
                 return Err(list.items(MAX_NODES)?[at].fault(cause));
             }
         }
-        Ok(())
+        self.check_structures(table)
+    }
+
+    fn check_structures(&self, table: &Value<'_>) -> Result<(), InputError> {
+        let placements = table.root().get("placements").and_then(|it| it.items(usize::MAX).ok());
+        let needy = self.actions.iter().position(|node| node.code.needs_structures);
+        match needy.zip(table.get("actions")) {
+            Some((at, list)) if placements.is_none_or(|all| all.is_empty()) => {
+                let cause = "acts on structures, but there are no [[placements]]";
+                Err(list.items(MAX_NODES)?[at].fault(cause))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The fragments, tags and flags that it asks about.
+    pub(crate) fn marks(&self) -> impl Iterator<Item = &str> {
+        self.conditions.iter().flat_map(|node| &node.code.marks).map(String::as_str)
     }
 
     /// Its script. `number` sets its count of firings apart in `state`.

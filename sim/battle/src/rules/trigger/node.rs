@@ -22,6 +22,10 @@ pub(super) struct Code {
     pub text: String,
     /// Whether an event has a unit, or another node needs one that does.
     pub has_unit: bool,
+    /// The fragments, tags and flags that it asks about.
+    pub marks: Vec<String>,
+    /// Whether it acts on structures.
+    pub needs_structures: bool,
     /// For an event, the name and the parameters of its handler.
     pub handler: &'static str,
 }
