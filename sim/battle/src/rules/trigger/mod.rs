@@ -8,6 +8,7 @@ mod node;
 use actions::ACTION;
 use conditions::CONDITION;
 use events::EVENT;
+use node::Code;
 pub use node::Node;
 
 use crate::InputError;
@@ -34,28 +35,32 @@ table! {
 
 impl Trigger {
     fn check(&self, table: &Value<'_>) -> Result<(), InputError> {
+        if !self.event.code.has_unit {
+            let cause = "is about the event's unit, but this event has none";
+            self.refuse_any(table, |code| code.has_unit, cause)?;
+        }
+        let placements = table.root().get("placements").and_then(|it| it.items(usize::MAX).ok());
+        if placements.is_none_or(|all| all.is_empty()) {
+            let cause = "acts on structures, but there are no [[placements]]";
+            self.refuse_any(table, |code| code.needs_structures, cause)?;
+        }
+        Ok(())
+    }
+
+    /// Fails at the first condition or action that `is_unfit`.
+    fn refuse_any(
+        &self,
+        table: &Value<'_>,
+        is_unfit: fn(&Code) -> bool,
+        cause: &str,
+    ) -> Result<(), InputError> {
         for (key, nodes) in [("conditions", &self.conditions), ("actions", &self.actions)] {
-            let needy = nodes.iter().position(|node| node.code.has_unit);
-            if let Some((at, list)) =
-                needy.filter(|_| !self.event.code.has_unit).zip(table.get(key))
-            {
-                let cause = "is about the event's unit, but this event has none";
+            let unfit = nodes.iter().position(|node| is_unfit(&node.code));
+            if let Some((at, list)) = unfit.zip(table.get(key)) {
                 return Err(list.items(MAX_NODES)?[at].fault(cause));
             }
         }
-        self.check_structures(table)
-    }
-
-    fn check_structures(&self, table: &Value<'_>) -> Result<(), InputError> {
-        let placements = table.root().get("placements").and_then(|it| it.items(usize::MAX).ok());
-        let needy = self.actions.iter().position(|node| node.code.needs_structures);
-        match needy.zip(table.get("actions")) {
-            Some((at, list)) if placements.is_none_or(|all| all.is_empty()) => {
-                let cause = "acts on structures, but there are no [[placements]]";
-                Err(list.items(MAX_NODES)?[at].fault(cause))
-            }
-            _ => Ok(()),
-        }
+        Ok(())
     }
 
     /// The fragments, tags and flags that it asks about.
