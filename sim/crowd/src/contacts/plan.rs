@@ -13,7 +13,8 @@ use crate::lanes::LANES;
 /// shown the one that many places on. A batch's steps rise, and leave out its own first rank.
 #[derive(Debug, Default)]
 pub(super) struct Plan {
-    /// Each is counted from its batch's first rank.
+    /// Each is counted from its batch's first rank. Those past the last batch's are left from earlier
+    /// ticks, and are never read.
     steps: Vec<i16>,
     /// By batch: how many steps it has, or [`IRREGULAR`].
     counts: Vec<u16>,
@@ -61,9 +62,10 @@ impl Plan {
     #[inline(always)]
     pub fn batches(&self) -> impl Iterator<Item = Option<&[i16]>> {
         let mut steps = &self.steps[..];
-        self.counts
-            .iter()
-            .map(move |&count| steps.split_off(..usize::from(count)).filter(|_| count != IRREGULAR))
+        self.counts.iter().map(move |&count| {
+            (count != IRREGULAR)
+                .then(|| steps.split_off(..usize::from(count)).expect("`make` wrote the steps"))
+        })
     }
 
     #[inline(always)]
