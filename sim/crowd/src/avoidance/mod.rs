@@ -165,6 +165,9 @@ impl<'a> Lookout<'a> {
         }
         let first = neighbours.len();
         neighbours.extend(sightings.iter().map(|it| self.size_up(it)));
+        // The earliest count most. In the grid's order, that would favour one direction of march.
+        let distance = |it: &Neighbour| it.offset.length_squared() / (it.reach * it.reach);
+        neighbours[first..].sort_by(|a, b| distance(a).total_cmp(&distance(b)));
         let wanted = self.heading.rotate(lean::rotation(motion.lean)) * self.gait.speed;
         let agent = Agent { wanted, velocity: self.courses[self.index].velocity(self.gait) };
         Some(Dodger { lookout: self, motion, agent, neighbours: first..neighbours.len() })
