@@ -4,6 +4,7 @@
 use std::marker::PhantomData;
 
 use rayon::prelude::*;
+use throng_tasks::par_tasks;
 
 use crate::{Entity, Fetch, Query};
 
@@ -183,7 +184,7 @@ impl<Q: Fetch> Query<'_, Q> {
             rest.split_off(..task.span().len()).expect("a task is within one chunk")
         });
         let entities: Vec<&[Entity]> = entities.collect();
-        tasks.into_par_iter().zip(entities).for_each(|(chunk, entities)| {
+        par_tasks(tasks).zip(entities).for_each(|(chunk, entities)| {
             for (item, &entity) in chunk.into_iter().zip(entities) {
                 if let Some(slot) = slots.get(entity) {
                     // SAFETY: a slot has one owner, and a walk meets each entity once.

@@ -6,7 +6,7 @@ use throng_ecs::{Probe, Resource, Signals, StateError, World};
 use throng_state::{Digest, Hasher, Snapshot, SnapshotError, StateHash};
 
 use crate::orders::Inbox;
-use crate::{LateOrder, Order, Orders, Pacer, Player, Schedule, Stage, Time};
+use crate::{FloatMode, LateOrder, Order, Orders, Pacer, Player, Schedule, Stage, Time};
 
 /// The resource that tells the processors of [`Stage::Network`] the hash of the tick just ended.
 #[derive(Clone, Copy, Debug, Resource)]
@@ -23,7 +23,8 @@ impl TickHash {
 /// A world and the schedule that advances it.
 ///
 /// Parallel work runs on the current rayon pool, so call it inside `ThreadPool::install` to choose
-/// the threads. Besides the processors, a [`Probe`] hears of `"flush"` and `"hash"`.
+/// the threads. A tick runs in the [standard floating-point mode](FloatMode::standard), and leaves each
+/// thread in its own. Besides the processors, a [`Probe`] hears of `"flush"` and `"hash"`.
 #[derive(Debug)]
 pub struct Runner {
     pub(crate) world: World,
@@ -194,6 +195,7 @@ impl Runner {
     /// Runs one stage, so that a tick can be spread over frames. Returns the tick's hash if that
     /// stage was its last.
     pub fn step_stage(&mut self, probe: &mut dyn Probe) -> Result<Option<StateHash>, StateError> {
+        let _mode = FloatMode::standard();
         let hash = self.begin_stage(probe)?;
         self.schedule.run(self.next_stage, &mut self.world, probe);
         self.end_stage(probe);

@@ -1,6 +1,7 @@
 //! Walks on many threads whose results do not depend on the threads.
 
 use rayon::prelude::*;
+use throng_tasks::par_tasks;
 
 use super::{Chunk, Fetch, Query};
 
@@ -29,7 +30,7 @@ impl<A: Sink, B: Sink> Sink for (A, B) {
 impl<Q: Fetch> Query<'_, Q> {
     /// Visits every chunk.
     pub fn par_for_each(&mut self, visit: impl Fn(Chunk<'_, Q>) + Sync) {
-        singly(self.tasks()).for_each(&visit);
+        par_tasks(self.tasks()).for_each(&visit);
     }
 
     /// Visits every chunk with a sink of its own, then merges those into `sink` in chunk order.
@@ -58,7 +59,7 @@ impl<Q: Fetch> Query<'_, Q> {
             own
         };
         let chunks = self.tasks();
-        let sinks: Vec<S> = singly(chunks).map(emit).collect();
+        let sinks: Vec<S> = par_tasks(chunks).map(emit).collect();
         sinks.into_iter().for_each(|later| sink.merge(later));
     }
 
@@ -74,11 +75,6 @@ impl<Q: Fetch> Query<'_, Q> {
         let chunks = self.tasks();
         let parts: Vec<_> =
             chunks.iter().filter_map(|chunk| rest.split_off_mut(..chunk.span().len())).collect();
-        singly(chunks).zip(parts).for_each(|(chunk, part)| visit(chunk, part));
+        par_tasks(chunks).zip(parts).for_each(|(chunk, part)| visit(chunk, part));
     }
-}
-
-/// Left alone, rayon hands a thread a quarter of all tasks for good, and the others wait for its end.
-fn singly<T: Send>(tasks: Vec<T>) -> impl IndexedParallelIterator<Item = T> {
-    tasks.into_par_iter().with_max_len(1)
 }

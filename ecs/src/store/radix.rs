@@ -4,6 +4,7 @@ use std::mem::swap;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use rayon::prelude::*;
+use throng_tasks::par_tasks;
 
 /// The bits of a key that one pass sorts by.
 const DIGIT_BITS: u32 = 11;
@@ -59,7 +60,7 @@ impl Radix {
             parts.iter().scan(0, |end, part| Some(std::mem::replace(end, *end + part.len())));
         let parts: Vec<(usize, &&[T])> = starts.zip(parts).collect();
         let (List { keys, origins }, seen) = (&self.list, [0, 0].map(AtomicU32::new));
-        parts.into_par_iter().for_each(|(start, values)| {
+        par_tasks(parts).for_each(|(start, values)| {
             let (mut ones, mut zeros) = (0, 0);
             let slots = keys[start..].iter().zip(&origins[start..]);
             for ((value, (slot, origin)), at) in values.iter().zip(slots).zip(start as u32..) {

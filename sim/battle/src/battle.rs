@@ -3,7 +3,7 @@
 use throng_crowd::Simd;
 use throng_ecs::{Commands, Probe, Processor, World};
 
-use throng_sim::{Order, Orders, Player, Runner, ScheduleError, Stage, StateHash};
+use throng_sim::{FloatMode, Order, Orders, Player, Runner, ScheduleError, Stage, StateHash};
 
 use crate::battlefield::Battlefield;
 use crate::controller::{self, Controller, Minds};
@@ -39,6 +39,7 @@ pub struct Battle {
 impl Battle {
     /// Reads or generates the map, and deploys the armies.
     pub fn new(scenario: &Scenario, simd: Simd) -> Result<Self, InputError> {
+        let _mode = FloatMode::standard();
         let (terrain, mut world) = (scenario.terrain()?, World::new());
         furnish(&mut world, scenario.rules_on(&terrain)?, terrain, simd)
             .map_err(|unfit| scenario.unfit(unfit))?;
@@ -100,6 +101,7 @@ impl Battle {
 
     /// How the battle has ended, if it has. It can be stepped further all the same.
     pub fn outcome(&self) -> Option<Outcome> {
+        let _mode = FloatMode::standard();
         judge::outcome(self.runner.world())
     }
 
@@ -112,6 +114,7 @@ impl Battle {
             matches!(self.runner.next_stage(), Stage::Orders | Stage::Network),
             "a tick is under way"
         );
+        let _mode = FloatMode::standard();
         let world = self.runner.world();
         place_obstacles::catch_up(world);
         world.resource_mut::<UnitGrid>().rebuild(world);

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 use throng_ecs::{Encode, Resource};
 use throng_math::{Purpose, Random, Vec2, max};
+use throng_sim::par_tasks;
 
 use crate::ground::Ground;
 use crate::processors::build_grid::UnitGrid;
@@ -78,6 +79,12 @@ impl FogOfWar {
         })
     }
 
+    /// How many cells have been seen, summed over the sides.
+    pub fn explored_cells(&self) -> u64 {
+        let words = self.sheets.iter().flat_map(|sheet| &sheet.explored);
+        words.map(|word| u64::from(word.count_ones())).sum()
+    }
+
     /// The free ground that a side has never seen.
     pub fn unexplored(&self, side: u8, ground: &Ground) -> Vec<Vec2> {
         let (Some(layout), Some(sheet)) = (self.layout, self.sheet(side)) else {
@@ -117,7 +124,7 @@ impl FogOfWar {
                 sheet.side
             });
         }
-        self.sheets.par_iter_mut().for_each(|Sheet { side, visible, explored }| {
+        par_tasks(&mut self.sheets).for_each(|Sheet { side, visible, explored }| {
             *visible = vec![0; layout.cells().div_ceil(64)];
             let own = &eyes[eyes.partition_point(|eye| eye.0 < *side)
                 ..eyes.partition_point(|eye| eye.0 <= *side)];

@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 use throng_math::Vec2;
+use throng_sim::{FloatMode, par_tasks};
 
 use crate::rules::Formation;
 
@@ -45,17 +46,19 @@ impl Layout {
     /// the dead leave. A post where nobody `fits` is made up for in further ranks.
     pub fn assign(&self, units: &mut [Vec2], fits: impl Fn(Vec2) -> bool + Send) {
         let count = units.len();
+        let key = |_: &mut FloatMode, unit| Key::new(units, unit, -self.front);
         let mut order: Vec<Key> =
-            (0..count).into_par_iter().map(|unit| Key::new(units, unit, -self.front)).collect();
+            (0..count).into_par_iter().map_init(FloatMode::standard, key).collect();
         let (mut posts, mut sizes) = (Vec::with_capacity(count), Vec::new());
+        // The first of the two runs on this thread, and so in its floating-point mode.
         rayon::join(
-            || order.par_sort_unstable(),
             || self.lay_out(count, fits, &mut posts, &mut sizes),
+            || order.par_sort_unstable(),
         );
 
         let mut rest = &mut order[..];
         let ranks: Vec<_> = sizes.iter().filter_map(|&size| rest.split_off_mut(..size)).collect();
-        ranks.into_par_iter().for_each(|rank| {
+        par_tasks(ranks).for_each(|rank| {
             rank.iter_mut().for_each(|key| *key = Key::new(units, key.unit(), self.front.perp()));
             rank.sort_unstable();
         });

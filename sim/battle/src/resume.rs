@@ -2,7 +2,7 @@
 
 use throng_crowd::Simd;
 use throng_ecs::World;
-use throng_sim::{Snapshot, SnapshotError, Time};
+use throng_sim::{FloatMode, Snapshot, SnapshotError, Time};
 use throng_state::Migration;
 
 use crate::battle::furnish;
@@ -28,6 +28,7 @@ impl Battle {
         simd: Simd,
         set_up: impl FnOnce(&mut Self),
     ) -> Result<(Self, Vec<Migration>), SnapshotError> {
+        let _mode = FloatMode::standard();
         let mut migrations = upgrade::from_rules_2(&mut snapshot)?;
         let content = snapshot.resource::<RulesInForce>().zip(snapshot.resource::<Terrain>());
         let (RulesInForce(rules), terrain) =

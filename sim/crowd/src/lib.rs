@@ -34,7 +34,6 @@ mod legs;
 mod simd;
 mod space;
 mod stride;
-mod tasks;
 mod walls;
 
 pub use avoidance::{Agent, Course, Look, Neighbour};

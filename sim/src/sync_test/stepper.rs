@@ -7,7 +7,7 @@ use throng_ecs::{StateError, World};
 
 use super::ledger::{Ledger, Portion};
 use super::{Desync, Symptom, SyncError};
-use crate::{Digest, Orders, Player, Runner, Schedule, Stage};
+use crate::{Digest, FloatMode, Orders, Player, Runner, Schedule, Stage};
 
 #[derive(Clone, Copy)]
 pub(super) enum Step {
@@ -86,6 +86,7 @@ impl<'r> Stepper<'r> {
 
     /// Leaves the runner's last hash up to date.
     fn perform(&mut self, step: Step, lead: Option<&Reading>) -> Result<Vec<Portion>, StateError> {
+        let _mode = FloatMode::standard();
         let (runner, mut portions) = (&mut *self.runner, Vec::new());
         match step {
             Step::Begin(stage) => {

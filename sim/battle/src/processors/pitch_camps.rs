@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 use throng_ecs::{Commands, World};
 use throng_math::{Vec2, max};
+use throng_sim::par_tasks;
 
 use super::march::Post;
 use crate::calendar::{Calendar, Chore};
@@ -54,7 +55,7 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
     }
 
     let (roster, ground, routes) = (&*roster, &*ground, &*world.resource::<Routes>());
-    parties.par_iter_mut().for_each(|party| {
+    par_tasks(&mut parties).for_each(|party| {
         party.pitch(&starts, roster, ground, routes);
         match party.formation() {
             Formation::Loose => party.huddle(ground.cell),

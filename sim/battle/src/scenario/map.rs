@@ -2,6 +2,7 @@
 
 use throng_ecs::Encode;
 use throng_flow::{CostGrid, HeightMap, generate};
+use throng_sim::FloatMode;
 
 use super::Scenario;
 use crate::InputError;
@@ -22,6 +23,7 @@ impl Scenario {
     }
 
     pub(crate) fn terrain(&self) -> Result<Terrain, InputError> {
+        let _mode = FloatMode::standard();
         let (map, lines) = (&self.rules.map, &self.lines);
         let picture = map.heights.as_ref().map(|heights| self.picture(&heights.file)).transpose();
         let picture =

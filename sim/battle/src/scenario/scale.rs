@@ -1,5 +1,7 @@
 //! The same battle with more or fewer units.
 
+use throng_sim::FloatMode;
+
 use super::Scenario;
 use crate::InputError;
 use crate::rules::{Area, Goal, Rules};
@@ -35,6 +37,7 @@ impl Scenario {
 }
 
 fn stretch(rules: &mut Rules, factor: f32) {
+    let _mode = FloatMode::standard();
     rules.map.size =
         rules.map.size.map(|size| size.map(|cells| (cells as f32 * factor).ceil() as u32));
     let (mut areas, mut points) = (Vec::<&mut Area>::new(), Vec::new());

@@ -5,12 +5,12 @@
 
 use rayon::prelude::*;
 use throng_math::{Vec2, max, min};
+use throng_tasks::par_tasks;
 
 use super::pair::Contact;
 use super::{Ball, Pressure, Solver};
 
 use crate::space::Tier;
-use crate::tasks::singly;
 
 /// Balls are linked if the gap between them is less than this share of the larger radius. That is
 /// the depth of a bow wave, and covers the gaps that corrections may yet close.
@@ -56,7 +56,7 @@ impl Links {
             }
             pairs
         };
-        let parts: Vec<Vec<[u32; 2]>> = singly(few.grid.bands()).map(in_band).collect();
+        let parts: Vec<Vec<[u32; 2]>> = par_tasks(few.grid.bands()).map(in_band).collect();
         Self { tiers: [large, small], pairs: parts.concat() }
     }
 

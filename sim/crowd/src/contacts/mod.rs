@@ -14,13 +14,13 @@ mod tiered;
 use fearless_simd::dispatch;
 use rayon::prelude::*;
 use throng_math::{Vec2, max, min};
+use throng_tasks::par_tasks;
 
 use self::jacobi_simd::solve_band;
 use self::plan::Plan;
 pub(crate) use self::tiered::TieredSolver;
 use crate::grid::PADDING;
 
-use crate::tasks::singly;
 use crate::{Grid, Simd};
 
 /// How corrections are combined.
@@ -154,7 +154,7 @@ impl Solver {
         let [x, y] = self.moved.each_mut().map(|axis| grid.split_by_band(axis, 0.0));
         let pressures = grid.split_by_band(&mut self.pressures, Pressure::default());
         let bands = (grid.bands(), x, y, pressures, &mut self.plans[..]);
-        singly(bands).for_each(|(band, x, y, pressures, plan)| {
+        par_tasks(bands).for_each(|(band, x, y, pressures, plan)| {
             let (ranks, balls) = (grid.span(band), &self.balls);
             let pressures = is_felt.then_some(pressures);
             let out = &mut jacobi::Output { first: ranks.start, x, y, pressures };
@@ -194,7 +194,7 @@ impl Balls {
         let Self { x, y, radius, inverse_mass, .. } = self;
         let [x, y, radius, inverse_mass] =
             [x, y, radius, inverse_mass].map(|values| grid.split_by_band(values, 0.0));
-        let smallest: Vec<f32> = singly((grid.bands(), x, y, radius, inverse_mass))
+        let smallest: Vec<f32> = par_tasks((grid.bands(), x, y, radius, inverse_mass))
             .map(|(band, x, y, radius, inverse_mass)| {
                 let places = x.iter_mut().zip(y).zip(radius.iter_mut().zip(inverse_mass));
                 let mut smallest = f32::INFINITY;

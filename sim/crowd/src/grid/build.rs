@@ -5,10 +5,10 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use rayon::prelude::*;
 use throng_math::Vec2;
+use throng_tasks::par_tasks;
 
 use super::row::{Item, accumulate};
 use super::{Grid, Key, Points, span, split, split_by_band};
-use crate::tasks::singly;
 
 /// The points are first sorted by row in at most this many independent parts.
 const MAX_PARTS: usize = 16;
@@ -48,7 +48,7 @@ impl Grid {
         assert!(i32::try_from(all.len()).is_ok(), "too many points");
         let (layout, size) = (self.layout, part_size(all.len()));
         self.parts.resize_with(all.len().div_ceil(size), Part::default);
-        singly(&mut self.parts).enumerate().for_each(|(number, part)| {
+        par_tasks(&mut self.parts).enumerate().for_each(|(number, part)| {
             let item = |index: usize| Item {
                 key: layout.key(describe(&all[index]).0),
                 index: index as u32,
@@ -85,7 +85,7 @@ impl Grid {
         let [indices, labels] = [indices, labels].map(|words| split_by_band(shape, words, 0));
         let keys = split_by_band(shape, keys, Key::NOWHERE.0);
         let rows = split(rows, bands.iter().map(Range::len));
-        let tasks = singly((&bands[..], rows, x, y, keys, indices, labels));
+        let tasks = par_tasks((&bands[..], rows, x, y, keys, indices, labels));
         tasks.for_each(|(band, rows, x, y, keys, indices, labels)| {
             let first = span(rows, &(0..band.len())).start;
             for (number, row) in band.clone().zip(rows) {

@@ -12,12 +12,12 @@ mod tier;
 
 use rayon::prelude::*;
 use throng_math::Vec2;
+use throng_tasks::par_tasks;
 
 use self::overview::{Overview, Square};
 use self::tier::Presence;
 pub(crate) use self::tier::{Class, Tier};
 use crate::grid::part_size;
-use crate::tasks::singly;
 use crate::{Gait, Grid, Simd};
 
 /// A unit, as the index sees it.
@@ -130,13 +130,13 @@ impl Space {
             grid.build_from(bodies, |_, indices| indices, describe);
         } else {
             self.find_members();
-            self.tiers.par_iter_mut().enumerate().for_each(|(tier, Tier { grid, .. })| {
+            par_tasks(&mut self.tiers).enumerate().for_each(|(tier, Tier { grid, .. })| {
                 let members =
                     |part: usize, _| self.members[part][tier].iter().map(|&index| index as usize);
                 grid.build_from(bodies, members, describe);
             });
         }
-        self.tiers.par_iter_mut().for_each(|tier| tier.rivals.build(&tier.grid, &self.gaits));
+        par_tasks(&mut self.tiers).for_each(|tier| tier.rivals.build(&tier.grid, &self.gaits));
         self.overview.build(self.extent, &self.tiers);
     }
 
@@ -153,7 +153,7 @@ impl Space {
     fn label(&mut self, bodies: &[Body]) -> Vec<Presence> {
         self.labels.resize(bodies.len(), Label::default());
         let (gaits, size) = (self.gaits.len(), part_size(bodies.len()));
-        let parts = singly(self.labels.par_chunks_mut(size)).zip(bodies.par_chunks(size));
+        let parts = par_tasks(self.labels.par_chunks_mut(size)).zip(bodies.par_chunks(size));
         let label = |(labels, bodies): (&mut [Label], &[Body])| {
             labels.iter_mut().zip(bodies).for_each(|(label, body)| *label = Label::of(body));
             let mut counts = vec![0; gaits];
@@ -176,7 +176,7 @@ impl Space {
         let (size, tiers, tier_of) =
             (part_size(self.labels.len()), self.tiers.len(), &self.tier_of);
         self.members.resize_with(self.labels.len().div_ceil(size), Vec::new);
-        let parts = singly(&mut self.members).zip(self.labels.par_chunks(size)).enumerate();
+        let parts = par_tasks(&mut self.members).zip(self.labels.par_chunks(size)).enumerate();
         parts.for_each(|(part, (members, labels))| {
             members.resize_with(tiers, Vec::new);
             members.iter_mut().for_each(Vec::clear);

@@ -26,6 +26,15 @@ impl Space {
         }
     }
 
+    /// No fewer than the bodies that touch a box. It looks at none of them, and so is quick.
+    pub fn most_in_box(&self, low: Vec2, high: Vec2) -> usize {
+        let in_tier = |Tier { grid, class, .. }: &Tier| -> usize {
+            let reach = class.greatest_radius;
+            grid.runs_in(low - reach, high + reach).map(|run| run.len()).sum()
+        };
+        self.tiers.iter().map(in_tier).sum()
+    }
+
     /// Visits each body that a disc touches on its way along a straight line.
     pub fn along(&self, from: Vec2, to: Vec2, radius: f32, mut visit: impl FnMut(usize)) {
         let line = to - from;

@@ -5,10 +5,10 @@ use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
 
 use rayon::prelude::*;
 use throng_math::Vec2;
+use throng_tasks::par_tasks;
 
 use super::Label;
 use crate::grid::{COLUMNS_IN_CELL, COLUMNS_IN_SECTION, Key};
-use crate::tasks::singly;
 use crate::{Gait, Grid};
 
 /// A block is square: a section of so many rows.
@@ -50,7 +50,7 @@ impl Rivals {
             grid.split_by_band(&mut self.ends, grid.len() as u32),
             grid.split_by_band(&mut self.radii, 0.0),
         );
-        singly((grid.bands(), ends, radii)).for_each(|(band, ends, radii)| {
+        par_tasks((grid.bands(), ends, radii)).for_each(|(band, ends, radii)| {
             let ranks = grid.span(band);
             let labels = &grid.points.labels[ranks.clone()];
             let (mut side, mut end) = (0, ranks.end as u32);

@@ -1,0 +1,29 @@
+//! Parallel tasks that compute in the standard floating-point mode, whatever the host has set.
+//!
+//! The mode belongs to a thread, and the pool's threads belong to the host. So each task sets the mode for
+//! itself. To set it once a tick on every thread would make the tick wait for any that is busy with a job of
+//! the host's.
+
+mod float_mode;
+
+pub use float_mode::FloatMode;
+use rayon::prelude::*;
+
+/// Makes each item a task of its own on the current pool. All that is chained to the result runs in the
+/// [standard mode](FloatMode::standard).
+///
+/// Any thread can take any task that has not begun. Left alone, rayon hands a thread a quarter of all items
+/// for good, and the others wait for its end.
+///
+/// ```
+/// use rayon::prelude::*;
+///
+/// let halves: Vec<f32> = throng_tasks::par_tasks(&[1.0, 3.0]).map(|x| x / 2.0).collect();
+/// assert_eq!(halves, [0.5, 1.5]);
+/// ```
+pub fn par_tasks<I>(tasks: I) -> impl IndexedParallelIterator<Item = I::Item>
+where
+    I: IntoParallelIterator<Iter: IndexedParallelIterator>,
+{
+    tasks.into_par_iter().with_max_len(1).map_init(FloatMode::standard, |_, task| task)
+}
