@@ -12,6 +12,10 @@ impl Elements {
         Self(amounts.iter().rev().fold(0, |bits, &amount| bits << 1 | u8::from(amount > 0.0)))
     }
 
+    pub(crate) fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
     /// Whether it burns.
     pub fn has_fire(self) -> bool {
         self.0 & 1 != 0

@@ -42,6 +42,9 @@ pub enum Event {
         target: Entity,
     },
     /// A unit was hit. Damage over time raises no events.
+    ///
+    /// Past 65,536 hits in a tick, and two more for each unit, one event sums each victim's further hits. It
+    /// names the last attacker.
     #[non_exhaustive]
     Hit {
         /// The victim.

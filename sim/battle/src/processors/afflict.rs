@@ -38,15 +38,30 @@ pub(crate) enum Effect {
 #[channel(sim, name = "battle::Afflictions")]
 pub(crate) struct Afflictions(pub Vec<Affliction>);
 
+impl Afflictions {
+    /// Keeps the latest of each unit's. The list is left in order, so the sort has only the new ones to place.
+    pub fn drop_oldest(&mut self) {
+        let stack = |it: &Affliction| (it.victim.entity, matches!(it.effect, Effect::Slow(_)));
+        self.0.sort_by_key(stack);
+        if self.0.windows(MAX_STACK + 1).any(|run| stack(&run[0]) == stack(&run[MAX_STACK])) {
+            let stacks = self.0.chunk_by(|a, b| stack(a) == stack(b));
+            self.0 = stacks
+                .flat_map(|own| &own[own.len().saturating_sub(MAX_STACK)..])
+                .copied()
+                .collect();
+        }
+    }
+}
+
 pub(crate) fn run(world: &World, _: &mut Commands) {
-    let afflictions = &mut world.resource_mut::<Afflictions>().0;
+    let afflictions = &mut *world.resource_mut::<Afflictions>();
     let (mut hastes, mut wounds) = (world.lookup::<&mut Haste>(), Wounds::new(world));
-    for slow in afflictions.iter().filter(|it| matches!(it.effect, Effect::Slow(_))) {
+    for slow in afflictions.0.iter().filter(|it| matches!(it.effect, Effect::Slow(_))) {
         hastes.get_mut(slow.victim.entity).into_iter().for_each(|haste| *haste = Haste::FULL);
     }
-    drop_oldest(afflictions);
+    afflictions.drop_oldest();
     // One that has run out stays for a tick more, so that the loop above lifts it.
-    afflictions.retain_mut(|Affliction { victim, effect, ticks }| {
+    afflictions.0.retain_mut(|Affliction { victim, effect, ticks }| {
         let Some(left) = ticks.checked_sub(1) else { return false };
         *ticks = left;
         match *effect {
@@ -56,15 +71,4 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
             Effect::Harm(damage, by, _) => wounds.deal(*victim, by, damage).is_some(),
         }
     });
-}
-
-/// The list is left in order, so the sort has only the new ones to place.
-fn drop_oldest(afflictions: &mut Vec<Affliction>) {
-    let stack = |it: &Affliction| (it.victim.entity, matches!(it.effect, Effect::Slow(_)));
-    afflictions.sort_by_key(stack);
-    if afflictions.windows(MAX_STACK + 1).any(|run| stack(&run[0]) == stack(&run[MAX_STACK])) {
-        let stacks = afflictions.chunk_by(|a, b| stack(a) == stack(b));
-        *afflictions =
-            stacks.flat_map(|own| &own[own.len().saturating_sub(MAX_STACK)..]).copied().collect();
-    }
 }

@@ -16,6 +16,10 @@ use crate::unit::{Directory, Group, Identity};
 const SKIN: f32 = 0.01;
 /// A homing projectile that is spawned with no target takes the nearest enemy within this many metres.
 const HOMING_SIGHT: f32 = 30.0;
+/// The projectiles in flight share this many hits in a tick, but each may have the second number. One that has
+/// used its share goes on from its last victim in the next tick.
+const HITS_IN_TICK: usize = 1 << 17;
+const LEAST_SHARE_OF_HITS: usize = 8;
 
 /// Something in flight, in metres and seconds.
 #[derive(Clone, Copy, Debug, Fragment)]
@@ -74,6 +78,7 @@ struct Sky<'w> {
     directory: Directory<'w>,
     strides: Lookup<'w, &'static Stride>,
     longest_stride: f32,
+    share_of_hits: usize,
     bodies: Option<Trace<'w>>,
 }
 
@@ -88,12 +93,13 @@ pub(crate) fn fly_among(
     bodies: Option<Trace<'_>>,
 ) -> Vec<(Projectile, Cover)> {
     let (field, mut moments, mut strikes) = (Battlefield::of(world), Vec::new(), Vec::new());
-    let roster = &*field.roster;
+    let (roster, flying) = (&*field.roster, world.query::<&Projectile>().count());
     let sky = Sky {
         field: &field,
         directory: Directory::new(world, roster),
         strides: world.lookup(),
         longest_stride: roster.kinds.iter().map(|kind| kind.gait.speed).fold(0.0, max),
+        share_of_hits: LEAST_SHARE_OF_HITS.max(HITS_IN_TICK / flying.max(1)),
         bodies,
     };
     world.query::<(Entity, &mut Projectile, &mut Pierced)>().par_emit(
@@ -181,7 +187,7 @@ impl Projectile {
         sky: &Sky<'_>,
         note: &mut impl FnMut(&Self, Happening),
     ) {
-        let Sky { field, directory, strides, longest_stride, bodies } = sky;
+        let Sky { field, directory, strides, longest_stride, share_of_hits, bodies } = sky;
         let (spec, seconds) =
             (&field.roster.projectiles[self.sort as usize].1, 1.0 / field.roster.rate());
         if self.age == 0 && !spec.on_birth.is_empty() {
@@ -222,7 +228,8 @@ impl Projectile {
         let cover = bodies.and_then(|trace| trace(from, end));
         let cover = cover.filter(|cover| ground.is_none_or(|share| cover.share < share));
         let blocked = cover.map(|cover| cover.share).or(ground);
-        for contact in field.sweep_among([from, end], blocked, spec.radius, *longest_stride, step) {
+        let contacts = field.sweep_among([from, end], blocked, spec.radius, *longest_stride, step);
+        for contact in contacts.iter().take(*share_of_hits) {
             self.position = contact.point;
             let Some(unit) = contact.unit else {
                 self.position = contact.point.move_towards(from, SKIN);
@@ -235,10 +242,12 @@ impl Projectile {
             }
             pierced.push(unit.entity);
         }
-        self.position = end;
+        if contacts.len() <= *share_of_hits {
+            self.position = end;
+        }
         if self.age >= field.roster.rules.ticks(spec.lifespan) {
             note(self, Happening::Removal(spec.bursts));
-        } else if !field.ground.bounds().contains(end.truncate()) {
+        } else if !field.ground.bounds().contains(self.position.truncate()) {
             note(self, Happening::Removal(false));
         }
     }

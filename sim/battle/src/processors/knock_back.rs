@@ -25,10 +25,24 @@ pub(crate) struct Shove {
 #[channel(sim, name = "battle::Shoves")]
 pub(crate) struct Shoves(pub Vec<Shove>);
 
+impl Shoves {
+    /// Leaves one for each unit: the sum of its offsets, with its strongest launch.
+    pub fn sum_by_unit(&mut self) {
+        self.0.sort_by_key(|shove| shove.unit);
+        self.0.dedup_by(|later, sum| {
+            if later.unit == sum.unit {
+                sum.offset += later.offset;
+                sum.launch = max(sum.launch, later.launch);
+            }
+            later.unit == sum.unit
+        });
+    }
+}
+
 pub(crate) fn run(world: &World, _: &mut Commands) {
     let (roster, ground) = (world.resource::<Roster>(), world.resource::<Ground>());
-    let mut shoves = std::mem::take(&mut world.resource_mut::<Shoves>().0);
-    shoves.sort_by_key(|shove| shove.unit);
+    let mut shoves = std::mem::take(&mut *world.resource_mut::<Shoves>());
+    shoves.sum_by_unit();
     let mut units = world.lookup::<(
         &Kind,
         &mut Position,
@@ -37,14 +51,12 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
         &mut Heading,
         &mut Target,
     )>();
-    for own in shoves.chunk_by(|a, b| a.unit == b.unit) {
-        let Some((&kind, position, elevation, activity, heading, target)) =
-            units.get_mut(own[0].unit)
+    for Shove { unit, offset, launch } in shoves.0 {
+        let Some((&kind, position, elevation, activity, heading, target)) = units.get_mut(unit)
         else {
             continue;
         };
         let (kind, from) = (&roster[kind], position.0);
-        let offset = own.iter().map(|shove| shove.offset).sum::<Vec2>();
         let to = ground.bounds().clamp(from + offset.clamp_length_max(kind.spec.max_knockback));
         if kind.gait.flies {
             position.0 = to;
@@ -59,7 +71,6 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
             is_over_a_ledge.then(|| ground.walls.nearest_free(to, kind.gait.radius)).flatten();
         position.0 = landing.unwrap_or_else(|| ground.walls.slide(from, to, kind.gait.radius));
 
-        let launch = own.iter().map(|shove| shove.launch).fold(0.0, max);
         if launch > 0.0 || (is_over_a_ledge && !elevation.is_airborne()) {
             *elevation = Elevation::airborne(elevation.z, max(launch, elevation.climb()));
             (*activity, *heading, *target) =

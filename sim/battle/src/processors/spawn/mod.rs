@@ -81,14 +81,8 @@ impl Spawns {
             let mut place = || at.truncate() + random.in_disc(spawn.spread);
             if let Some(item) = spawn.item.as_ref().and_then(|name| number(&roster.items, name)) {
                 let (position, count) = (place(), spawn.count);
-                self.loot.push(Loot {
-                    dropped: tick,
-                    position,
-                    count,
-                    item,
-                    team: by.team,
-                    spare: 0,
-                });
+                let loot = Loot { dropped: tick, position, count, item, team: by.team, spare: 0 };
+                self.loot.extend((self.loot.len() < MAX_LOOT).then_some(loot));
             } else if let Some(kind) = spawn.unit.as_ref().and_then(|name| roster.kind(name)) {
                 let facing = forward.truncate().try_normalize();
                 let troop = Troop { team: by.team, kind, tasks: tasks.to_vec(), group, facing };
