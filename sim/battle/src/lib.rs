@@ -96,4 +96,4 @@ pub use throng_crowd::gpu::{Error as GpuError, Gpu};
 pub use unit::{Activity, Health, Identity, Kind, Position, Team, Timer};
 
 /// Goes up whenever a change to the engine changes the hash of an unchanged scenario.
-pub const RULES_VERSION: u32 = 6;
+pub const RULES_VERSION: u32 = 7;

@@ -121,6 +121,7 @@ pub(crate) fn from_rules_2(snapshot: &mut Snapshot) -> Result<Vec<Migration>, Sn
     world.insert_resource(Lull {
         last_damage: lull.0.last_damage,
         last_progress: lull.1.last_progress,
+        ..Lull::default()
     });
     world.remove_resource::<OldRules>();
     world.remove_resource::<Toll>();

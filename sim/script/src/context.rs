@@ -25,6 +25,8 @@ pub(crate) struct Outline {
     pub bare_statements: BTreeSet<Position>,
     /// Each call of one of its own functions, and how deep in its function's syntax that is.
     pub call_depths: BTreeMap<Position, u32>,
+    /// The functions of the library that it calls.
+    pub library_calls: BTreeSet<String>,
 }
 
 #[derive(Debug)]
@@ -33,6 +35,10 @@ pub(crate) struct Context {
     pub meter: Meter,
     pub random: Random,
     pub commands: Commands,
+    /// The tick that the scripts take it to be.
+    pub tick: u64,
+    /// In a rehearsal, nothing is written to an entity.
+    pub is_rehearsal: bool,
     /// The size of `state`, once it has been measured.
     pub kept: Option<u64>,
     /// The line that has been reached.
@@ -45,9 +51,18 @@ pub(crate) struct Context {
 
 impl Context {
     pub fn new(max_steps: u32) -> RefCell<Self> {
-        let (outline, commands, kept, fault, has_world) = Default::default();
-        let (meter, random) = (Meter::new(max_steps), Random::new(0, 0, 0, Purpose::new("")));
-        RefCell::new(Self { outline, meter, random, commands, kept, line: 1, fault, has_world })
+        RefCell::new(Self {
+            outline: Arc::default(),
+            meter: Meter::new(max_steps),
+            random: Random::new(0, 0, 0, Purpose::new("")),
+            commands: Commands::new(),
+            tick: 0,
+            is_rehearsal: false,
+            kept: None,
+            line: 1,
+            fault: None,
+            has_world: false,
+        })
     }
 
     /// Passes a result on to Rhai.

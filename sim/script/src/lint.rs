@@ -118,9 +118,14 @@ impl Known<'_> {
             Some(
                 ASTNode::Expr(Expr::FnCall(call, position) | Expr::MethodCall(call, position))
                 | ASTNode::Stmt(Stmt::FnCall(call, position)),
-            ) if self.is_own(&call.name) => {
-                let depth = outline.call_depths.entry(*position).or_default();
-                *depth = (*depth).max(path.len() as u32);
+            ) => {
+                if self.is_own(&call.name) {
+                    let depth = outline.call_depths.entry(*position).or_default();
+                    *depth = (*depth).max(path.len() as u32);
+                }
+                if self.built_in.iter().any(|&(name, _)| name == call.name) {
+                    outline.library_calls.insert(call.name.to_string());
+                }
             }
             _ => {}
         }

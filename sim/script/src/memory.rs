@@ -17,7 +17,7 @@ const MAX_MIB: u64 = 1;
 
 /// The resource that holds the scripts' `state`, and their failure. A world needs one for a
 /// [`Turn`](crate::Turn).
-#[derive(Debug, Default, Encode, Resource)]
+#[derive(Clone, Debug, Default, Encode, Resource)]
 #[channel(sim, name = "script::Memory")]
 pub struct Memory {
     state: Entries,
@@ -27,7 +27,7 @@ pub struct Memory {
     cause: String,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 struct Entries(BTreeMap<String, Value>);
 
 #[derive(Clone, Copy, Debug, Encode)]

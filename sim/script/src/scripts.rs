@@ -67,10 +67,40 @@ impl Scripts {
         self.all.iter().any(|script| script.handlers.contains(handler))
     }
 
+    /// Whether the script at this position defines a handler.
+    pub fn defines(&self, script: usize, handler: &str) -> bool {
+        self.all.get(script).is_some_and(|script| script.handlers.contains(handler))
+    }
+
+    /// Whether any script has a call of this function of the library.
+    pub fn calls(&self, function: &str) -> bool {
+        self.all.iter().any(|script| script.outline.library_calls.contains(function))
+    }
+
     /// Begins a turn, within a simulation processor.
     pub fn turn<'a>(&'a self, world: &'a World, commands: &'a mut Commands) -> Turn<'a> {
-        let context = Context::new(self.max_steps);
+        let mut context = Context::new(self.max_steps);
+        context.get_mut().tick = world.resource::<Time>().tick();
         Turn { scripts: self, world, commands, context, calls: BTreeMap::new() }
+    }
+
+    /// Finds out what the scripts would do in ticks to come, if nothing else changed. All that `work` asks of
+    /// them shares `max_steps`.
+    ///
+    /// It leaves `state` and the entities as they were. What a game's own functions do is for the game to undo.
+    pub fn rehearse<T>(
+        &self,
+        world: &World,
+        max_steps: u32,
+        work: impl FnOnce(&mut Rehearsal<'_>) -> T,
+    ) -> T {
+        let (memory, mut context) = (world.resource::<Memory>().clone(), Context::new(max_steps));
+        context.get_mut().is_rehearsal = true;
+        let commands = &mut Commands::new();
+        let turn = Turn { scripts: self, world, commands, context, calls: BTreeMap::new() };
+        let result = work(&mut Rehearsal(turn));
+        *world.resource_mut() = memory;
+        result
     }
 }
 
@@ -116,11 +146,20 @@ impl Turn<'_> {
     /// # Panics
     /// If the world has no [`Memory`] or no `Time`, or if what a script asks for is borrowed.
     pub fn call(&mut self, handler: &'static str, arguments: &[Value]) -> Option<String> {
+        self.call_in(|_| true, handler, arguments)
+    }
+
+    fn call_in(
+        &mut self,
+        is_called: impl Fn(usize) -> bool,
+        handler: &'static str,
+        arguments: &[Value],
+    ) -> Option<String> {
         let count = *self.calls.entry(handler).and_modify(|count| *count += 1).or_insert(0);
-        let (scripts, tick) = (self.scripts, self.world.resource::<Time>().tick());
+        let (scripts, tick) = (self.scripts, self.context.get_mut().tick);
         let mut answer = None;
         for (at, script) in scripts.all.iter().enumerate() {
-            if !script.handlers.contains(handler) {
+            if !(is_called(at) && script.handlers.contains(handler)) {
                 continue;
             } else if self.world.resource::<Memory>().failure().is_some() {
                 return None;
@@ -165,5 +204,30 @@ impl Turn<'_> {
         });
         std::mem::swap(&mut self.context.get_mut().commands, self.commands);
         result
+    }
+}
+
+/// Calls of handlers for ticks that have not come; see [`Scripts::rehearse`].
+#[derive(Debug)]
+pub struct Rehearsal<'a>(Turn<'a>);
+
+impl Rehearsal<'_> {
+    /// Calls a handler as it would be called in that tick, in the scripts whose positions pass a test.
+    pub fn call(
+        &mut self,
+        tick: u64,
+        is_called: impl Fn(usize) -> bool,
+        handler: &'static str,
+        arguments: &[Value],
+    ) {
+        if std::mem::replace(&mut self.0.context.get_mut().tick, tick) != tick {
+            self.0.calls.clear();
+        }
+        self.0.call_in(is_called, handler, arguments);
+    }
+
+    /// Whether a script has failed, or the steps have run out.
+    pub fn has_stopped(&self) -> bool {
+        self.0.world.resource::<Memory>().failure().is_some()
     }
 }

@@ -2,8 +2,9 @@
 
 use throng_ecs::{Commands, Encode, Resource, World};
 use throng_flow::{Cell, CostGrid};
-use throng_sim::Time;
+use throng_sim::{FloatMode, Time};
 
+use super::judge::Lull;
 use crate::ground::Ground;
 use crate::roster::Roster;
 use crate::routes::{Fields, Routes};
@@ -111,6 +112,7 @@ pub(crate) fn place(world: &World) {
             let blocks = changes(&obstacles.placed, &obstacles.wanted, &world.resource());
             blocks.into_iter().for_each(|block| routes.outdate(&mut fields, block));
             obstacles.placed.clone_from(&obstacles.wanted);
+            world.resource_mut::<Lull>().records.clear();
             for squad in world.resource_mut::<Squads>().all_mut() {
                 squad.is_cut_off = false;
                 // With no room, a camp is pitched again.
@@ -127,6 +129,8 @@ pub(crate) fn catch_up(world: &World) {
     if world.resource::<Ground>().obstacles == obstacles.placed {
         return;
     }
+    // A game may bring this about between ticks.
+    let _mode = FloatMode::standard();
     let mut ground = world.resource_mut::<Ground>();
     let (terrain, mut routes) = (world.resource::<Terrain>(), world.resource_mut::<Routes>());
     let blocks = changes(&ground.obstacles, &obstacles.placed, &ground);

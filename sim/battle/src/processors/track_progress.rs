@@ -15,12 +15,14 @@ use super::judge::Lull;
 use super::march::Post;
 use crate::calendar::{Calendar, Chore};
 use crate::events::{Event, Events};
+use crate::fog::FogOfWar;
 use crate::ground::Ground;
 use crate::guide::{Aim, Guide};
 use crate::huddle::Huddle;
 use crate::roster::Roster;
 use crate::routes::Routes;
 use crate::squads::{Member, Squad, Squads};
+use crate::statistics::Statistics;
 use crate::unit::Position;
 
 /// A squad has stalled after so long with no progress, on top of the time that it takes to turn about.
@@ -32,6 +34,8 @@ const AFTERMATH_SECONDS: f32 = 5.0;
 const LEAST_PROGRESS: (u64, u64) = (250, 20);
 /// A way that has grown by this many millimetres for each unit is a new way, and is measured afresh.
 const DETOUR: u64 = 3000;
+/// After so many setbacks, a squad puts off a stalemate only by coming nearer than ever.
+const MAX_SETBACKS: u32 = 4;
 /// A unit has arrived when it is this many metres from its post, or from the edge of a tight crowd.
 const NEAR: f32 = 0.5;
 
@@ -58,12 +62,21 @@ impl Progress {
         *self = Self { members: self.members, ..Self::default() };
     }
 
-    /// Returns whether the squad has got anywhere since the last count.
-    fn update(&mut self, count: &Count, is_unsettled: bool, patience: u32) -> bool {
+    /// Returns whether the squad has got anywhere since the last count, and not just back to where it has been.
+    fn update(
+        &mut self,
+        count: &Count,
+        record: &mut Record,
+        is_unsettled: bool,
+        patience: u32,
+    ) -> bool {
         let Count { units, millimetres: left, .. } = *count;
         (self.members, self.huddle) = (units as u32, count.huddle);
         if count.pending > 0 {
             return false;
+        }
+        if self.mark.is_none() {
+            *record = Record::default();
         }
         let least = LEAST_PROGRESS.0 + LEAST_PROGRESS.1 * units;
         let has_gained = self.mark.is_some_and(|mark| left + least <= mark);
@@ -82,9 +95,40 @@ impl Progress {
         let is_closing =
             |chase: &u64| self.chase_mark.is_none_or(|mark| chase + LEAST_PROGRESS.0 <= mark);
         let closer = chase.filter(is_closing);
-        let has_closed = closer.is_some() && self.chase_mark.is_some();
+        let closed_to = closer.filter(|_| self.chase_mark.is_some());
         self.chase_mark = closer.or(self.chase_mark);
-        has_gained || has_closed
+        (has_gained && record.way.advance(left, least))
+            | closed_to.is_some_and(|chase| record.chase.advance(chase, LEAST_PROGRESS.0))
+    }
+}
+
+/// How near a squad has been to its goal, and to its targets. Units that circle each other gain ground and lose
+/// it for ever, and that must not put off a stalemate.
+#[derive(Clone, Copy, Debug, Default, Encode)]
+pub(crate) struct Record {
+    way: Approach,
+    chase: Approach,
+}
+
+/// The distances to which a squad has advanced, in millimetres.
+#[derive(Clone, Copy, Debug, Default, Encode)]
+struct Approach {
+    least: Option<u64>,
+    latest: Option<u64>,
+    setbacks: u32,
+}
+
+impl Approach {
+    /// Notes an advance, and says whether it counts. A gain is at least `margin`.
+    fn advance(&mut self, distance: u64, margin: u64) -> bool {
+        let beats = |mark: Option<u64>| mark.is_none_or(|mark| distance + margin <= mark);
+        let is_record = beats(self.least);
+        if is_record {
+            self.least = Some(distance);
+        }
+        self.setbacks = self.setbacks.saturating_add((!beats(self.latest)).into());
+        self.latest = Some(distance);
+        is_record || self.setbacks <= MAX_SETBACKS
     }
 }
 
@@ -99,7 +143,15 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
         .last_damage
         .is_some_and(|then| tick.saturating_sub(then) <= roster.ticks(AFTERMATH_SECONDS));
     let squads = &mut world.resource_mut::<Squads>().0;
-    for (place, number) in squads.iter_mut().zip(0..) {
+    let changes =
+        world.resource::<Statistics>().total(|it| it.spawned.saturating_add(it.deaths), |_| true);
+    let changes = changes.saturating_add(world.resource::<FogOfWar>().explored_cells());
+    let Lull { last_progress, records, changes: changes_before, .. } = &mut *lull;
+    if std::mem::replace(changes_before, changes) != changes || fighting {
+        records.clear();
+    }
+    records.resize(squads.len(), Record::default());
+    for ((place, record), number) in squads.iter_mut().zip(records).zip(0..) {
         let (Some(squad), Some(count)) = (place.as_mut(), counts.get(&Member(number))) else {
             *place = None;
             continue;
@@ -107,8 +159,8 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
         let patience = STALL_SECONDS + (PI / (roster[squad.kind].gait.turn * roster.rate())) as u32;
         // A patrol or an aimless search would keep a battle going for ever.
         let is_endless = squad.is_aimless || squad.march().is_some_and(|march| march.repeats);
-        if squad.progress.update(count, fighting, patience) && !is_endless {
-            lull.last_progress = lull.last_progress.max(tick);
+        if squad.progress.update(count, record, fighting, patience) && !is_endless {
+            *last_progress = tick.max(*last_progress);
         }
         squad.is_cut_off |= 2 * count.lost > count.units;
         if let Some(march) =

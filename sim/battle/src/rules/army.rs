@@ -4,7 +4,7 @@ use throng_ecs::Encode;
 use throng_math::Vec2;
 
 use super::area::{Point, Rectangle};
-use super::{Area, COUNT, Formation, GROUP, SECONDS, TEAM};
+use super::{Area, COUNT, Formation, GROUP, Rules, SECONDS, TEAM, Timetable};
 use crate::InputError;
 use crate::keys::{
     Defined, Form, Manual, Needed, Nested, Number, Optional, Shape, Value, Whole, table,
@@ -35,6 +35,13 @@ table! {
         group: Option<u16> = None => Optional(GROUP),
         /// They come in timed waves, and not at the start.
         waves: Option<Waves> = None => Optional(Nested),
+    }
+}
+
+impl Army {
+    /// The ticks of its waves, if it comes in waves.
+    pub(crate) fn timetable(&self, rules: &Rules) -> Option<Timetable> {
+        self.waves.map(|waves| Timetable::new(rules, waves.start, waves.every, waves.times))
     }
 }
 

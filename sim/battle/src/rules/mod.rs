@@ -35,6 +35,7 @@ mod script;
 mod spawn;
 mod structure;
 mod team;
+mod timetable;
 mod trigger;
 mod unit;
 
@@ -58,7 +59,8 @@ pub use structure::{Anchor, BodyState, Cut, Placement, Solid, Structure};
 pub use team::{Fog, Occupation, TeamRules, Victory};
 use throng_ecs::{Encode, Resource};
 use throng_flow::Navigator;
-use throng_sim::Time;
+use throng_sim::{FloatMode, Time};
+pub(crate) use timetable::Timetable;
 pub use trigger::{Node, Trigger};
 pub use unit::{Appear, Attack, Patrol, Sleep, Targeting, UnitType};
 
@@ -172,6 +174,7 @@ impl Rules {
     }
 
     pub(crate) fn read(root: &Value<'_>) -> Result<Self, InputError> {
+        let _mode = FloatMode::standard();
         Nested.read(root, None)
     }
 

@@ -1,4 +1,6 @@
 //! What scripts can ask of a battle, and do to it.
+//!
+//! Each resource that a function writes to must be listed in `forecast::with_no_effect`.
 
 use throng_ecs::{Commands, Entity, World};
 use throng_math::{Vec2, Vec3};

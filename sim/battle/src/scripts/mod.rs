@@ -1,5 +1,6 @@
 //! Where the battle meets [`throng_script`]. A battle whose rules have no scripts has none of this.
 
+pub(crate) mod forecast;
 mod functions;
 pub(crate) mod script_events;
 pub(crate) mod script_orders;
@@ -60,6 +61,7 @@ pub(crate) fn install(world: &mut World, origins: Vec<Origin>) -> Result<(), Inp
         world.insert_resource(Compiled(scripts));
         world.insert_resource(Memory::default());
         world.insert_resource(Directions::default());
+        world.insert_resource(forecast::Forecast::default());
         world.insert_resource(origins);
     }
     Ok(())
@@ -67,7 +69,8 @@ pub(crate) fn install(world: &mut World, origins: Vec<Origin>) -> Result<(), Inp
 
 fn compile(rules: &Rules) -> Option<Result<Scripts, ScriptError>> {
     rules.is_scripted().then(|| {
-        let triggers = Vec::from_iter(rules.triggers.iter().zip(1..).map(|(it, at)| it.script(at)));
+        let triggers =
+            Vec::from_iter(rules.triggers.iter().zip(1..).map(|(it, at)| it.script(at, rules)));
         let scripts = rules.scripts.iter().map(|it| it.text.as_deref().unwrap_or(""));
         let texts = Vec::from_iter(scripts.chain(triggers.iter().map(String::as_str)));
         let mut library = Library::new();

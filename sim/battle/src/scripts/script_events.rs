@@ -57,7 +57,7 @@ fn handler_of(event: &Event) -> Option<usize> {
     })
 }
 
-fn describe(event: &Event, roster: &Roster) -> Value {
+pub(super) fn describe(event: &Event, roster: &Roster) -> Value {
     let about = |unit: &Identity, more: &[(&str, Value)]| {
         let kind = roster[unit.kind].name.as_str().into();
         let own = [("unit", unit.entity.into()), ("kind", kind), ("team", unit.team.0.into())];

@@ -13,8 +13,8 @@ pub(crate) fn add_built_in(library: &mut Library) {
     maths::add(library);
     collections::add(library);
     reflection::add(library);
-    library.function("tick", 0, |world, _, _| {
-        Ok(Value::Whole(world.resource::<Time>().tick() as i64))
+    library.function("tick", 0, |_, _, _| {
+        Ok(Value::Whole(context::with(|context| context.tick) as i64))
     });
     library.function("ticks", 1, |world, _, call| {
         maths::whole((call.number(0)? * f64::from(world.resource::<Time>().rate())).round())

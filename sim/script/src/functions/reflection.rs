@@ -2,7 +2,7 @@
 
 use throng_ecs::{Channel, Entity, ReflectError, Scalar, World};
 
-use crate::{Call, Library, Value};
+use crate::{Call, Library, Value, context};
 
 type Stored = throng_ecs::Value;
 
@@ -34,11 +34,12 @@ pub(super) fn add(library: &mut Library) {
             let (name, wanted) = (call.value(1), old.scalar().name());
             format!("`{name}` is {wanted}, and cannot hold {}", call.value(2).quoted())
         })?;
-        done(world, world.set_field(entity, fragment, field, new))
+        write(world, || world.set_field(entity, fragment, field, new))
     });
     library.function("set_flag", 3, move |world, _, call| {
         changeable(world, call.text(1)?, may_write)?;
-        done(world, world.set_flag_named(call.entity(0)?, call.text(1)?, call.switch(2)?))
+        let (entity, name, is_on) = (call.entity(0)?, call.text(1)?, call.switch(2)?);
+        write(world, || world.set_flag_named(entity, name, is_on))
     });
     library.function("insert", 2, move |world, commands, call| {
         movable(world, call.text(1)?, may_move)?;
@@ -97,8 +98,14 @@ fn split(path: &str) -> (&str, &str) {
     path.split_once('.').unwrap_or((path, "value"))
 }
 
-fn done(world: &World, result: Result<(), ReflectError>) -> Result<Value, String> {
-    result.map(|()| Value::Nothing).map_err(|error| explain(world, error))
+fn write(
+    world: &World,
+    change: impl FnOnce() -> Result<(), ReflectError>,
+) -> Result<Value, String> {
+    if !context::with(|context| context.is_rehearsal) {
+        change().map_err(|error| explain(world, error))?;
+    }
+    Ok(Value::Nothing)
 }
 
 fn explain(world: &World, error: ReflectError) -> String {

@@ -8,6 +8,7 @@ pub(super) const EVENT: Family = Family(sorts, || Family::keys(sorts()));
 
 table! {
     /// When a `time` event comes.
+    #[derive(Copy)]
     pub struct Timer {
         /// The first time.
         at: f32 = 0.0 => Needed(SECONDS),
@@ -48,7 +49,10 @@ fn sorts() -> Vec<Sort> {
     };
     vec![
         Sort::bare("start", "The battle begins.", start().code),
-        Sort::new("time", "A time has come.", |it: &Timer| on("on_tick()", it.tests())),
+        Sort::new("time", "A time has come.", |&timer: &Timer| Code {
+            timer: Some(timer),
+            ..on("on_tick()", [])
+        }),
         Sort::bare("tick", "Any tick begins.", on("on_tick()", [])),
         of_unit("spawned", "on_spawned(event)", "A unit appears, after the start."),
         of_unit("attacked", "on_attacked(event)", "A unit attacks."),
@@ -59,18 +63,6 @@ fn sorts() -> Vec<Sort> {
             on("on_wave(event)", it.army.map(|army| format!("event.army == {army}")))
         }),
     ]
-}
-
-impl Timer {
-    fn tests(&self) -> Vec<String> {
-        let since = format!("(tick() - ticks({}))", self.at);
-        match self.every {
-            None => vec![format!("{since} == 0")],
-            Some(span) => {
-                vec![format!("{since} >= 0"), format!("{since} % max(1, ticks({span})) == 0")]
-            }
-        }
-    }
 }
 
 fn on(handler: &'static str, tests: impl IntoIterator<Item = String>) -> Code {

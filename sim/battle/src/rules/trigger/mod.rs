@@ -11,6 +11,8 @@ use events::EVENT;
 use node::Code;
 pub use node::Node;
 
+#[cfg(feature = "script")]
+use super::{Rules, Timetable};
 use crate::InputError;
 use crate::keys::{List, Needed, Optional, Text, Value, Whole, table};
 
@@ -68,16 +70,30 @@ impl Trigger {
         self.conditions.iter().flat_map(|node| &node.code.marks).map(String::as_str)
     }
 
+    /// The ticks at which it is tried, if its event is a `time`.
+    #[cfg(feature = "script")]
+    pub(crate) fn timetable(&self, rules: &Rules) -> Option<Timetable> {
+        let timer = self.event.code.timer?;
+        let times = if timer.every.is_some() { 0 } else { 1 };
+        Some(Timetable::new(rules, timer.at, timer.every.unwrap_or(0.0), times))
+    }
+
     /// Its script. `number` sets its count of firings apart in `state`.
     #[cfg(feature = "script")]
-    pub(crate) fn script(&self, number: usize) -> String {
+    pub(crate) fn script(&self, number: usize, rules: &Rules) -> String {
         let (handler, fired) = (self.event.code.handler, format!("trigger {number}"));
         let (limit, tally) = match self.times {
             Some(times) => (format!("{} < {times}", node::counter(&fired)), node::add(&fired, 1)),
             None => ("true".to_owned(), String::new()),
         };
         let conditions = self.conditions.iter().map(|node| &node.code.text);
-        let tests = [&limit, &self.event.code.text].into_iter().chain(conditions);
+        let is_due = self.timetable(rules).map(|Timetable { first, period, last }| {
+            format!(
+                "tick() >= {first} && tick() <= {} && (tick() - {first}) % {period} == 0",
+                last.min(i64::MAX as u64)
+            )
+        });
+        let tests = is_due.iter().chain([&limit, &self.event.code.text]).chain(conditions);
         // One statement for each, as a long chain of `&&` would count as deep nesting.
         let tests: String = tests.map(|test| format!("if !({test}) {{ return; }}\n")).collect();
         let actions: String =

@@ -1,5 +1,6 @@
 //! How a node of a trigger is read, written and described, whichever it is.
 
+use super::events::Timer;
 use crate::InputError;
 use crate::keys::{Form, Key, Manual, Nested, Shape, Table, Value, quote};
 
@@ -28,6 +29,8 @@ pub(super) struct Code {
     pub needs_structures: bool,
     /// For an event, the name and the parameters of its handler.
     pub handler: &'static str,
+    /// For an event that comes at set times.
+    pub timer: Option<Timer>,
 }
 
 impl From<String> for Code {

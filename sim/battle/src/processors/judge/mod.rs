@@ -1,12 +1,16 @@
 //! Decides when a battle is over, and who has won.
 
+mod arrivals;
+
 use throng_ecs::{Commands, Encode, Resource, World};
 use throng_sim::Time;
 
-use super::fly_projectiles::Projectile;
-use super::send_waves::last_tick;
+pub(crate) use self::arrivals::Arrival;
+use super::track_progress::Record;
 use crate::roster::{Roster, number};
-use crate::rules::{Army, Occupation, ProjectileType, Verb, Victory};
+use crate::rules::{Occupation, Victory};
+#[cfg(feature = "script")]
+use crate::scripts::forecast::{self, Awaited, foresee};
 use crate::statistics::{Statistics, Tally};
 use crate::unit::{Born, Health, Position, Team};
 
@@ -34,8 +38,12 @@ pub enum Outcome {
 #[channel(sim, name = "battle::Lull")]
 pub(crate) struct Lull {
     pub last_damage: Option<u64>,
-    /// It is in the future while units are appearing.
+    /// It is in the future while units are appearing, and while scripts have more in store.
     pub last_progress: u64,
+    /// By squad. They are cleared when the battle changes, so that a way may well be longer than before.
+    pub records: Vec<Record>,
+    /// A count that rises with each spawn, each death and each cell of fog that is explored.
+    pub changes: u64,
 }
 
 #[derive(Debug, Default, Encode, Resource)]
@@ -48,21 +56,59 @@ pub(crate) struct Verdict {
 }
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
-    let (roster, statistics) = (world.resource::<Roster>(), world.resource::<Statistics>());
-    let (verdict, tick) = (&mut *world.resource_mut::<Verdict>(), world.resource::<Time>().tick());
-    verdict.held_since.resize(roster.rules.victories.len(), None);
-    for (victory, since) in roster.rules.victories.iter().zip(&mut verdict.held_since) {
+    let (roster, tick) = (world.resource::<Roster>(), world.resource::<Time>().tick());
+    world.resource_mut::<Verdict>().held_since.resize(roster.rules.victories.len(), None);
+    for (at, victory) in roster.rules.victories.iter().enumerate() {
         let side = roster.side(Team(victory.team));
-        if let Some(occupy) = victory.occupy.filter(|_| tick.is_multiple_of(roster.ticks(1.0))) {
-            *since = is_held(&occupy, side, world, &roster).then_some(since.unwrap_or(tick));
-        }
-        let has_held = |occupy: Occupation| {
+        let has_held = victory.occupy.is_none_or(|occupy| {
+            let since = &mut world.resource_mut::<Verdict>().held_since[at];
+            if tick.is_multiple_of(roster.ticks(1.0)) {
+                *since = is_held(&occupy, side, world, &roster).then_some(since.unwrap_or(tick));
+            }
             since.is_some_and(|since| tick.saturating_sub(since) >= roster.ticks(occupy.seconds))
+        });
+        let is_to_come = |label: &String| {
+            let is_marked =
+                |it: &Arrival| roster.side(it.team) != side && roster[it.kind].is(label);
+            let is_known = arrivals::from(tick + 1, world).iter().any(is_marked);
+            #[cfg(feature = "script")]
+            let is_known = is_known || foresee(world, &Awaited { arrival: &is_marked, win: false });
+            is_known
         };
-        if victory.occupy.is_none_or(has_held)
-            && is_met(victory, side, &statistics, &roster, tick + 1)
+        if has_held
+            && world.resource::<Verdict>().winner.is_none()
+            && is_met(victory, side, &world.resource(), &roster, tick + 1)
+            && !victory.destroy.as_ref().is_some_and(is_to_come)
         {
-            verdict.winner.get_or_insert(Team(victory.team));
+            world.resource_mut::<Verdict>().winner = Some(Team(victory.team));
+        }
+    }
+    #[cfg(feature = "script")]
+    if roster.rules.is_scripted() && world.resource::<Verdict>().winner.is_none() {
+        wait_for_scripts(world, &roster, tick + 1);
+    }
+}
+
+/// If the battle would end once `ticks` are complete, asks whether its scripts have more in store.
+#[cfg(feature = "script")]
+fn wait_for_scripts(world: &World, roster: &Roster, ticks: u64) {
+    // This tick's spawns and deaths are not yet among the entities.
+    let living = Vec::from_iter(
+        (world.resource::<Statistics>().tallies.iter())
+            .filter_map(|tally| (tally.spawned > tally.deaths).then_some(tally.team)),
+    );
+    loop {
+        let ending = natural_end(world, roster, ticks, living.iter().copied());
+        let winner = match ending {
+            Some(Outcome::Victory(Team(side))) => Some(side),
+            Some(Outcome::Annihilation | Outcome::Stalemate) => None,
+            Some(_) => return,
+            None => return forecast::reopen(world),
+        };
+        let arrival = |it: &Arrival| Some(roster.side(it.team)) != winner;
+        if !foresee(world, &Awaited { arrival: &arrival, win: ending == Some(Outcome::Stalemate) })
+        {
+            return;
         }
     }
 }
@@ -76,47 +122,32 @@ pub(crate) fn outcome(world: &World) -> Option<Outcome> {
     if let Some(winner) = world.resource::<Verdict>().winner {
         return Some(Outcome::Victory(winner));
     }
-    let (rules, mut living) = (&roster.rules, world.query::<&Team>().with::<Born>());
-    let spawns =
-        rules.orders.iter().filter(|order| order.action == Verb::Spawn && order.tick >= tick);
-    let to_come = coming(&roster, tick).map(|army| army.team).chain(spawns.map(|order| order.team));
-    let mut sides = to_come
-        .map(Team)
-        .chain(hatching(world, &roster))
-        .chain(living.chunks().flatten().copied())
-        .map(|team| roster.side(team));
+    let mut living = world.query::<&Team>().with::<Born>();
+    let hatching = arrivals::hatching(world, &roster).into_iter();
+    natural_end(world, &roster, tick, hatching.chain(living.chunks().flatten().copied()))
+}
+
+/// How a battle ends that nobody has won by a condition, when `ticks` are complete and these teams have units.
+fn natural_end(
+    world: &World,
+    roster: &Roster,
+    ticks: u64,
+    teams: impl Iterator<Item = Team>,
+) -> Option<Outcome> {
+    let (rules, to_come) = (&roster.rules, arrivals::from(ticks, world));
+    let mut sides = to_come.iter().map(|it| it.team).chain(teams).map(|team| roster.side(team));
     let Some(first) = sides.next() else { return Some(Outcome::Annihilation) };
     let had_enemies =
         world.resource::<Statistics>().tallies.iter().any(|tally| roster.side(tally.team) != first);
     if rules.last_standing && had_enemies && sides.all(|side| side == first) {
         Some(Outcome::Victory(Team(first)))
-    } else if rules.time_limit.is_some_and(|limit| tick >= roster.ticks(limit)) {
+    } else if rules.time_limit.is_some_and(|limit| ticks >= roster.ticks(limit)) {
         Some(Outcome::TimeUp)
     } else {
-        let quiet = tick.saturating_sub(last_event(world, &roster));
+        let quiet = ticks.saturating_sub(last_event(world, roster));
         (rules.stalemate > 0.0 && quiet >= roster.ticks(rules.stalemate))
             .then_some(Outcome::Stalemate)
     }
-}
-
-/// The team of each projectile that may yet spawn a unit.
-fn hatching(world: &World, roster: &Roster) -> Vec<Team> {
-    let lays = |spec: &ProjectileType| {
-        [&spec.on_birth, &spec.on_hit, &spec.on_removal]
-            .into_iter()
-            .flatten()
-            .any(|spawn| spawn.unit.is_some())
-    };
-    let eggs: Vec<bool> = roster.projectiles.iter().map(|(_, spec)| lays(spec)).collect();
-    if !eggs.contains(&true) {
-        return Vec::new();
-    }
-    world
-        .query::<&Projectile>()
-        .iter()
-        .filter(|it| eggs[it.sort as usize])
-        .map(|it| it.by.team)
-        .collect()
 }
 
 /// The last tick in which something happened, or is set to.
@@ -127,7 +158,7 @@ fn last_event(world: &World, roster: &Roster) -> u64 {
         .armies
         .iter()
         .filter(|army| army.count > 0)
-        .filter_map(|army| Some(last_tick(&army.waves?, roster)));
+        .filter_map(|army| Some(army.timetable(rules)?.last));
     let obstacles =
         rules.obstacles.iter().flat_map(|obstacle| [Some(obstacle.from), obstacle.until]);
     let times = obstacles.chain(rules.victories.iter().map(|victory| victory.survive)).flatten();
@@ -143,12 +174,6 @@ fn last_event(world: &World, roster: &Roster) -> u64 {
     set.chain(lull.last_damage).fold(lull.last_progress, u64::max)
 }
 
-/// The armies that have a wave to come in this tick or later.
-fn coming(roster: &Roster, tick: u64) -> impl Iterator<Item = &Army> {
-    let armies = roster.rules.armies.iter().filter(|army| army.count > 0);
-    armies.filter(move |army| army.waves.is_some_and(|waves| last_tick(&waves, roster) >= tick))
-}
-
 fn is_held(occupy: &Occupation, side: u8, world: &World, roster: &Roster) -> bool {
     let mut counts = [0, 0];
     for (position, &team, health) in
@@ -160,7 +185,7 @@ fn is_held(occupy: &Occupation, side: u8, world: &World, roster: &Roster) -> boo
     counts[0] >= occupy.count && counts[1] == 0
 }
 
-/// All but `occupy`, when `ticks` are complete.
+/// All but `occupy` and what is still to come, when `ticks` are complete.
 fn is_met(
     victory: &Victory,
     side: u8,
@@ -172,13 +197,8 @@ fn is_met(
     let alive = |tally: &Tally| tally.spawned.saturating_sub(tally.deaths);
     let has_destroyed = |label: &String| {
         let is_marked = |tally: &Tally| !is_ours(tally) && roster[tally.kind].is(label);
-        let is_coming = |army: &Army| {
-            roster.side(Team(army.team)) != side
-                && roster.kind(&army.unit).is_some_and(|kind| roster[kind].is(label))
-        };
         statistics.total(|tally| tally.spawned, is_marked) > 0
             && statistics.total(alive, is_marked) == 0
-            && !coming(roster, ticks).any(is_coming)
     };
     let has_collected = |(name, &least): (&String, &u64)| {
         let hoards = statistics.hoards.iter().filter(|hoard| roster.side(hoard.team) == side);
