@@ -168,9 +168,7 @@ impl CollisionWorld {
         self.wear += self.changed.len();
         let count = self.leaves.len() - self.free.len();
         if self.wear > 4 * count || 2 * self.changed.len() > count {
-            let all = self.leaves.iter().enumerate();
-            let boxes = all.filter_map(|(id, leaf)| Some((id, leaf.as_ref()?.bounds)));
-            (self.tree, self.wear) = (Bvh::from_iter(BvhBuildStrategy::Binned, boxes), 0);
+            (self.tree, self.wear) = (build_tree(&self.leaves), 0);
             self.changed.clear();
         }
         for id in self.changed.drain(..) {
@@ -213,6 +211,19 @@ impl CollisionWorld {
         self.changed.extend(&entry.leaves);
         self.free.extend(entry.leaves);
     }
+}
+
+/// A tree of the leaves that are present, each under its index.
+fn build_tree(leaves: &[Option<Leaf>]) -> Bvh {
+    let boxes =
+        leaves.iter().enumerate().filter_map(|(id, leaf)| Some((id, leaf.as_ref()?.bounds)));
+    if boxes.clone().nth(2).is_some() {
+        return Bvh::from_iter(BvhBuildStrategy::Binned, boxes);
+    }
+    // Given one or two leaves, parry's `from_iter` takes their ids to be 0 and 1, and panics if not.
+    let mut tree = Bvh::new();
+    boxes.for_each(|(id, bounds)| tree.insert(bounds, id as u32));
+    tree
 }
 
 impl Leaf {

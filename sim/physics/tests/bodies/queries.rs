@@ -162,6 +162,50 @@ fn overlaps_find_what_brute_force_does() {
     assert!(checked > 500, "only {checked} overlaps were checked");
 }
 
+/// Each step also takes the solver's own tree through the same counts.
+#[test]
+fn overlaps_find_what_brute_force_does_as_bodies_are_removed_down_to_none() {
+    let (mut dice, mut yard) = (dice(4), Yard::weightless());
+    let mut balls: Vec<(Entity, Vec3)> = Vec::new();
+    let mut times_with_few = [0; 3];
+    for _ in 0..300 {
+        let count = balls.len() as u32;
+        let wanted = match dice.below(4) {
+            0 => count + dice.below(24),
+            1 => count.saturating_sub(1),
+            _ => dice.below(4),
+        } as usize;
+        while balls.len() > wanted {
+            let (entity, _) = balls.swap_remove(dice.below(balls.len() as u32) as usize);
+            yard.world_mut().despawn(entity).unwrap();
+        }
+        while balls.len() < wanted {
+            let centre = point(&mut dice, 10.0);
+            balls.push((yard.add(Shape::sphere(1.0), Motion::STATIC, centre), centre));
+        }
+        times_with_few.get_mut(wanted).into_iter().for_each(|times| *times += 1);
+        yard.run(1);
+
+        let world = yard.collision();
+        let reopened = CollisionWorld::from_bytes(&world.to_bytes().unwrap()).unwrap();
+        let probes = balls.iter().map(|&(_, centre)| (centre, 2.0)).chain([(Vec3::ZERO, 30.0)]);
+        for (probe, radius) in probes {
+            let gap = |centre: Vec3| centre.distance(probe) - radius - 1.0;
+            if balls.iter().any(|&(_, centre)| gap(centre).abs() < 0.01) {
+                continue;
+            }
+            let touching = balls.iter().filter(|&&(_, centre)| gap(centre) < 0.0);
+            let mut expected = Vec::from_iter(touching.map(|&(entity, _)| entity));
+            expected.sort();
+            for world in [&*world, &reopened] {
+                let found = world.overlap_all(Volume::Sphere(radius), Pose::at(probe), &any());
+                assert_eq!(Vec::from_iter(found.unwrap().iter().map(|it| it.entity)), expected);
+            }
+        }
+    }
+    assert!(times_with_few.iter().all(|&times| times > 20), "{times_with_few:?}");
+}
+
 #[test]
 fn boxes_and_capsules_sweep_and_overlap_every_sort_of_ground() {
     let flat =
