@@ -17,12 +17,16 @@ impl Allowance {
     }
 
     pub fn take(&mut self, now: Duration) -> bool {
-        let even_at = self.even_at.max(now) + self.period;
-        let is_allowed = even_at <= now + self.period * self.burst;
+        let is_allowed = self.has_room(now);
         if is_allowed {
-            self.even_at = even_at;
+            self.even_at = self.even_at.max(now) + self.period;
         }
         is_allowed
+    }
+
+    /// Whether [`take`](Self::take) would succeed.
+    pub fn has_room(&self, now: Duration) -> bool {
+        self.even_at.max(now) + self.period <= now + self.period * self.burst
     }
 
     /// Whether it is as good as new.

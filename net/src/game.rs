@@ -30,7 +30,7 @@ pub trait Game {
     /// Copies the state. This is on the tick's thread, so leave slow work to [`State::pack`].
     fn capture(&mut self) -> Result<Self::State, GameError>;
 
-    /// Takes on the host's state.
+    /// Takes on the host's state. It may take minutes: another thread keeps the link open.
     fn restore(&mut self, state: Self::State) -> Result<(), GameError>;
 
     /// Whether the match ends here. Only the host's game is asked.

@@ -12,6 +12,7 @@ mod fingerprint;
 mod game;
 mod guest;
 mod host;
+mod keep_alive;
 mod lobby;
 mod orders;
 mod session;

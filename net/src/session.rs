@@ -22,7 +22,7 @@ const POLL: Duration = Duration::from_millis(2);
 pub struct Session<G: Game> {
     role: Role<G>,
     shared: Shared<G>,
-    /// The caller's time at the last update.
+    /// The caller's time up to which `shared.now` has counted.
     updated_at: Option<Duration>,
     ending: Option<Ending>,
 }
@@ -80,9 +80,29 @@ impl<G: Game> Session<G> {
         let then = self.updated_at.replace(now).unwrap_or(now);
         self.shared.now += now.saturating_sub(then).min(MAX_STRIDE);
         if self.ending.is_none() {
-            self.ending = either!(&mut self.role, it => it.update(&mut self.shared)).err();
+            self.ending =
+                self.counting_time(|role, shared| either!(role, it => it.update(shared))).err();
         }
         std::mem::take(&mut self.shared.events)
+    }
+
+    /// Does slow work between two updates, such as building the scenery of a large map. Meanwhile
+    /// another thread tells the other machines that this one is alive, for up to five minutes.
+    ///
+    /// A guest does this itself while its game restores a state, and for the first tick after that.
+    pub fn keep_alive_while<R>(&mut self, work: impl FnOnce(&mut G) -> R) -> R {
+        if self.ending.is_some() {
+            return work(&mut self.shared.game);
+        }
+        self.counting_time(|role, shared| either!(role, it => it.keep_alive_while(shared, work)))
+    }
+
+    /// Runs a role's method. The time that it counts itself is not counted again at the next update.
+    fn counting_time<R>(&mut self, run: impl FnOnce(&mut Role<G>, &mut Shared<G>) -> R) -> R {
+        let before = self.shared.now;
+        let result = run(&mut self.role, &mut self.shared);
+        self.updated_at = self.updated_at.map(|then| then + (self.shared.now - before));
+        result
     }
 
     /// How long after `now` the next update is worth making. It is zero while ticks are due.
@@ -195,7 +215,7 @@ impl<G: Game> Session<G> {
 
 impl<G> Shared<G> {
     fn new(game: G, transport: Box<dyn Transport>, settings: Settings) -> Self {
-        let (port, lobby) = (Port { transport, traffic: Traffic::default() }, Lobby::default());
+        let (port, lobby) = (Port::new(transport), Lobby::default());
         Self { game, port, settings, now: Duration::ZERO, lobby, events: Vec::new(), resyncs: 0 }
     }
 }

@@ -4,6 +4,8 @@ use std::ops::RangeInclusive;
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::lobby::MAX_NAME;
 use crate::wire::printable;
 use crate::{Lobby, Wish};
@@ -14,14 +16,15 @@ pub struct Settings {
     pub(crate) name: String,
     pub(crate) wish: Wish,
     pub(crate) timeout: Duration,
-    has_threads: bool,
+    pub(crate) has_threads: bool,
 }
 
 impl Settings {
     /// A player with this name, of which 32 characters are kept, who will take any slot.
     pub fn new(name: &str) -> Self {
-        let (name, timeout) = (printable(name, MAX_NAME), Duration::from_secs(10));
-        Self { name, wish: Wish::Play, timeout, has_threads: true }
+        // A name wins its slot back, so it must not depend on how a keyboard composes accents.
+        let name = printable(&name.nfc().collect::<String>(), MAX_NAME);
+        Self { name, wish: Wish::Play, timeout: Duration::from_secs(10), has_threads: true }
     }
 
     /// Asks for a certain slot or team, or for none.
@@ -35,8 +38,8 @@ impl Settings {
         Self { timeout: timeout.clamp(Duration::from_secs(1), Duration::from_secs(3600)), ..self }
     }
 
-    /// Packs and unpacks states inside `update`, and not on other threads. The session then depends
-    /// only on what it is given, as a seeded test needs.
+    /// Packs and unpacks states inside `update`, and not on other threads, and sends nothing while
+    /// the game is busy. The session then depends only on what it is given, as a seeded test needs.
     pub fn without_threads(self) -> Self {
         Self { has_threads: false, ..self }
     }

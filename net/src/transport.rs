@@ -57,11 +57,17 @@ pub struct Traffic {
 pub struct Port {
     pub transport: Box<dyn Transport>,
     pub traffic: Traffic,
+    /// An error that came while the session was busy. The next `receive` gives it.
+    pub failure: Option<io::Error>,
 }
 
 impl Port {
     /// So many datagrams are read in one update, so that a flood cannot keep a tick from running.
     pub const BATCH: usize = 1024;
+
+    pub fn new(transport: Box<dyn Transport>) -> Self {
+        Self { transport, traffic: Traffic::default(), failure: None }
+    }
 
     pub fn send(&mut self, to: Address, datagram: &Datagram<'_>) {
         self.send_bytes(to, &datagram.write());
@@ -73,7 +79,7 @@ impl Port {
     }
 
     pub fn receive(&mut self, now: Duration) -> io::Result<Option<(Address, Vec<u8>)>> {
-        let received = self.transport.receive(now)?;
+        let received = self.failure.take().map_or_else(|| self.transport.receive(now), Err)?;
         if let Some((_, bytes)) = &received {
             self.traffic.received += (bytes.len() + self.transport.overhead()) as u64;
         }

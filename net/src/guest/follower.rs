@@ -9,6 +9,7 @@ use throng_state::Digest;
 
 use super::track::Track;
 use super::transfer::{self, Transfer, Unpacked};
+use crate::keep_alive::Peer;
 use crate::session::Shared;
 use crate::wire::{Malformed, Offer, ToHost, Welcome};
 use crate::{Ending, Event, Fixture, Game, State};
@@ -25,6 +26,8 @@ pub struct Follower<S> {
     mismatch: Option<(u64, Digest)>,
     pub transfer: Option<Transfer<S>>,
     has_asked: bool,
+    /// Whether the game has run no tick since a restore. The first may rebuild what no state holds.
+    is_cold: bool,
     /// The resyncs in a row, and the tick of the last.
     streak: (u32, u64),
     pub due: Duration,
@@ -36,7 +39,17 @@ impl<S: State> Follower<S> {
     pub fn new() -> Self {
         let (track, streak, due, outbox) = Default::default();
         let (tick, mismatch, transfer) = (None, None, None);
-        Self { track, tick, mismatch, transfer, has_asked: false, streak, due, outbox }
+        Self {
+            track,
+            tick,
+            mismatch,
+            transfer,
+            has_asked: false,
+            is_cold: false,
+            streak,
+            due,
+            outbox,
+        }
     }
 
     /// Whether it has run and confirmed all that it has been sent.
@@ -91,11 +104,21 @@ impl<S: State> Follower<S> {
     }
 
     /// Runs the next turn.
-    pub fn step<G: Game<State = S>>(&mut self, host: &Welcome, game: &mut G) -> Result<(), Ending> {
+    pub fn step<G: Game<State = S>>(
+        &mut self,
+        host: &Welcome,
+        peers: &mut [Peer<'_>],
+        shared: &mut Shared<G>,
+    ) -> Result<(), Ending> {
         let Some((tick, input)) = self.tick.and_then(|it| Some((it, self.track.input(it)?))) else {
             return Ok(());
         };
-        let digest = game.step(&input.orders());
+        let step = |game: &mut G| game.step(&input.orders());
+        let digest = if std::mem::take(&mut self.is_cold) {
+            shared.keep_alive_while(peers, step)
+        } else {
+            step(&mut shared.game)
+        };
         let digest = digest.map_err(|cause| Ending::failed("the game failed", cause))?;
         self.outbox.push(ToHost::Ran { tick: tick + 1, hash: digest.hash().to_bits() });
         if self.mismatch.is_none() {
@@ -112,13 +135,14 @@ impl<S: State> Follower<S> {
     pub fn mend<G: Game<State = S>>(
         &mut self,
         host: &Welcome,
+        peers: &mut [Peer<'_>],
         shared: &mut Shared<G>,
     ) -> Result<bool, Ending> {
         let Some(transfer) = &mut self.transfer else { return Ok(false) };
         match self.tick {
             Some(tick) if tick < transfer.tick => return Ok(false),
             Some(tick) if tick == transfer.tick && transfer.wants_own() => {
-                let own = shared.game.capture();
+                let own = shared.keep_alive_while(peers, G::capture);
                 transfer.own = Some(own.map_err(|cause| Ending::failed("the game failed", cause))?);
             }
             _ => {}
@@ -129,12 +153,16 @@ impl<S: State> Follower<S> {
             return Ok(false);
         };
         let Transfer { parcel, tick, hash, .. } = *transfer;
-        shared.game.restore(state).map_err(transfer::failed)?;
-        host.prints.admit(&shared.game.fingerprint().0).map_err(Ending::Refused)?;
-        if shared.game.hash().map_err(transfer::failed)? != hash {
+        let restored_hash = shared.keep_alive_while(peers, |game| {
+            game.restore(state).map_err(transfer::failed)?;
+            host.prints.admit(&game.fingerprint().0).map_err(Ending::Refused)?;
+            game.hash().map_err(transfer::failed)
+        })?;
+        if restored_hash != hash {
             return Err(transfer::failed("restored, it does not have the host's hash".into()));
         }
         self.track.rewind(tick);
+        self.is_cold = true;
         (self.tick, self.mismatch, self.transfer, self.has_asked) = (Some(tick), None, None, false);
         self.outbox
             .extend([ToHost::Restored { parcel }, ToHost::Ran { tick, hash: hash.to_bits() }]);

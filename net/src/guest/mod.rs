@@ -12,6 +12,7 @@ use follower::Follower;
 
 use crate::allowance::Allowance;
 use crate::host::LINGER;
+use crate::keep_alive::Peer;
 use crate::orders::{Queue, Waiting};
 use crate::session::Shared;
 use crate::wire::{Datagram, Link, Secret, Tenure, ToHost, Welcome, secret};
@@ -56,6 +57,10 @@ impl Connection {
         let is_ready = Some(false);
         Self { id, link, is_welcome: false, is_ready, next_order: None, has_left: false }
     }
+
+    fn peer(&mut self) -> Peer<'_> {
+        Peer { address: Address::HOST, id: self.id, link: &mut self.link }
+    }
 }
 
 impl<S: State> Guest<S> {
@@ -98,19 +103,23 @@ impl<S: State> Guest<S> {
         let follower = &mut self.follower;
         if let Some(host) = &self.host {
             follower.check(shared)?;
-            let is_restored = follower.mend(host, shared)?;
+            let mut peer = self.connection.as_mut().map(Connection::peer);
+            let is_restored = follower.mend(host, peer.as_mut_slice(), shared)?;
             // After a restore, its owner is first shown the game as the event describes it.
             if due.is_some_and(|due| due <= now) && !is_restored {
-                follower.step(host, &mut shared.game)?;
+                follower.step(host, peer.as_mut_slice(), shared)?;
                 // A little faster than the host, so that it holds only the turns that jitter needs.
                 let last = follower.due.clamp(now.saturating_sub(host.period / 2), now);
                 follower.due = last + host.period * 15 / 16;
             }
         }
-        let is_alone = now - self.heard_at > 2 * shared.settings.timeout && follower.backlog() == 0;
+        let silence = now - self.heard_at;
+        // The time that the game was busy is not held against the host.
+        self.heard_at += shared.now - now;
+        let is_alone = silence > 2 * shared.settings.timeout && follower.backlog() == 0;
         match &self.end {
             Some(ending) if follower.is_level() => Err(ending.clone()),
-            Some(Ending::HostLeft) if now - self.heard_at > LINGER && follower.backlog() == 0 => {
+            Some(Ending::HostLeft) if silence > LINGER && follower.backlog() == 0 => {
                 Err(Ending::HostLeft)
             }
             _ if is_alone => {
@@ -160,6 +169,17 @@ impl<S: State> Guest<S> {
         link.flush(now, |segment| {
             port.send(Address::HOST, &Datagram::Stream { link: id, segment })
         });
+    }
+
+    pub fn keep_alive_while<G, R>(
+        &mut self,
+        shared: &mut Shared<G>,
+        work: impl FnOnce(&mut G) -> R,
+    ) -> R {
+        let (before, mut peer) = (shared.now, self.connection.as_mut().map(Connection::peer));
+        let result = shared.keep_alive_while(peer.as_mut_slice(), work);
+        self.heard_at += shared.now - before;
+        result
     }
 
     pub fn next_tick_at(&self) -> Option<Duration> {

@@ -89,9 +89,7 @@ impl Host {
         let Some(line) = self.lines.all.get_mut(&link) else { return Ok(()) };
         if let Caller::Refused(_) = line.caller {
             // Only its acknowledgements still matter.
-            return Ok(line
-                .link
-                .hear(shared.now, &Segment { bytes: &[], offset: 0, ..*segment })?);
+            return Ok(line.link.hear(shared.now, &segment.without_bytes())?);
         }
         line.link.hear(shared.now, segment)?;
         while let Some(line) = self.lines.all.get_mut(&link)

@@ -22,6 +22,7 @@ use seats::Seats;
 
 use crate::allowance::Allowance;
 use crate::fingerprint::Prints;
+use crate::keep_alive::Peer;
 use crate::orders::Waiting;
 use crate::session::Shared;
 use crate::turn::Herald;
@@ -221,6 +222,17 @@ impl Host {
 
     fn is_running(&self) -> bool {
         self.seats.has_started && self.pause.is_none() && self.end.is_none()
+    }
+
+    pub fn keep_alive_while<G, R>(
+        &mut self,
+        shared: &mut Shared<G>,
+        work: impl FnOnce(&mut G) -> R,
+    ) -> R {
+        let lines = self.lines.all.iter_mut();
+        let peers =
+            lines.map(|(&id, line)| Peer { address: line.address, id, link: &mut line.link });
+        shared.keep_alive_while(&mut Vec::from_iter(peers), work)
     }
 
     pub fn next_tick_at(&self) -> Option<Duration> {

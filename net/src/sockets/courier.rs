@@ -8,8 +8,7 @@ use std::sync::{Arc, Weak};
 use std::thread;
 use std::time::Duration;
 
-use super::Key;
-use super::noise::{Channel, MAX_FRAME};
+use super::noise::{Channel, ChannelKey, MAX_FRAME};
 
 const MAX_CALLS: usize = 32;
 /// How long a caller has to show that it has the key, and then to take its snapshot.
@@ -19,16 +18,16 @@ const TO_FINISH: Duration = Duration::from_secs(300);
 const TO_CONNECT: Duration = Duration::from_secs(2);
 const TO_READ: Duration = Duration::from_secs(5);
 
-/// The port, and the number of a snapshot. The machine is always the one that the guest has called.
-type Directions = (u16, u64);
+/// The port, the number of a snapshot, and the key. The machine is always the one that the guest has
+/// called.
+type Directions = (u16, u64, ChannelKey);
 type Shelf = Vec<(u64, Weak<Vec<u8>>)>;
 
 /// The host's end.
-#[derive(Debug)]
 pub struct Courier {
     listener: TcpListener,
     pub port: u16,
-    key: Key,
+    key: ChannelKey,
     shelf: Shelf,
     published: u64,
     calls: Vec<Call>,
@@ -45,11 +44,11 @@ struct Call {
 
 impl Courier {
     /// Listens at an address, or on another port if that one is taken.
-    pub fn listen(address: SocketAddr, key: &Key) -> io::Result<Self> {
+    pub fn listen(address: SocketAddr) -> io::Result<Self> {
         let listener =
             TcpListener::bind(address).or_else(|_| TcpListener::bind((address.ip(), 0)))?;
         listener.set_nonblocking(true)?;
-        let (port, key) = (listener.local_addr()?.port(), key.clone());
+        let (port, key) = (listener.local_addr()?.port(), renetcode::generate_random_bytes());
         Ok(Self { listener, port, key, shelf: Shelf::new(), published: 0, calls: Vec::new() })
     }
 
@@ -57,7 +56,7 @@ impl Courier {
         self.published += 1;
         self.shelf.retain(|(_, bytes)| bytes.strong_count() > 0);
         self.shelf.push((self.published, Arc::downgrade(snapshot)));
-        postcard::to_allocvec::<Directions>(&(self.port, self.published)).ok()
+        postcard::to_allocvec::<Directions>(&(self.port, self.published, self.key)).ok()
     }
 
     /// Hangs up on those who have taken too long, and answers those who wait.
@@ -78,8 +77,7 @@ impl Courier {
         // Some platforms hand the listener's mode down.
         stream.set_nonblocking(false)?;
         let call = Call { stream: stream.try_clone()?, since, is_proven: Arc::default() };
-        let (key, shelf, is_proven) =
-            (self.key.clone(), self.shelf.clone(), call.is_proven.clone());
+        let (key, shelf, is_proven) = (self.key, self.shelf.clone(), call.is_proven.clone());
         thread::Builder::new().name("throng-courier".to_owned()).spawn(
             move || -> io::Result<()> {
                 let mut channel = Channel::open(stream, &key, false)?;
@@ -102,14 +100,9 @@ impl Drop for Call {
 }
 
 /// The guest's end.
-pub fn fetch(
-    host: IpAddr,
-    key: &Key,
-    directions: &[u8],
-    length: usize,
-) -> Option<Receiver<Vec<u8>>> {
-    let (port, number): Directions = postcard::from_bytes(directions).ok()?;
-    let (key, (sender, receiver)) = (key.clone(), mpsc::channel());
+pub fn fetch(host: IpAddr, directions: &[u8], length: usize) -> Option<Receiver<Vec<u8>>> {
+    let (port, number, key): Directions = postcard::from_bytes(directions).ok()?;
+    let (sender, receiver) = mpsc::channel();
     let work = move || -> io::Result<()> {
         let stream = TcpStream::connect_timeout(&(host, port).into(), TO_CONNECT)?;
         stream.set_read_timeout(Some(TO_READ))?;

@@ -1,97 +1,187 @@
 //! The socket that calls a host.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
-use std::sync::mpsc::Receiver;
+use std::sync::mpsc::{self, Receiver, TryRecvError};
 use std::time::Duration;
-use std::{fmt, io};
+use std::{fmt, io, thread};
 
 use renetcode::{ClientAuthentication, ConnectToken, NetcodeClient, generate_random_bytes};
 
-use super::{
-    ANY_HOST, Key, MAX_IDLE_PACKETS, OVERHEAD, PROTOCOL_ID, Packet, REFUSAL, UPKEEP, courier,
-};
+use super::handshake::{self, Cookie, Invitation, Nonce};
+use super::key::{Salt, TokenKey};
+use super::{ANY_HOST, Key, MAX_IDLE_PACKETS, OVERHEAD, PROTOCOL_ID, Packet, UPKEEP, courier};
 use crate::{Address, Transport};
 
 /// After so many seconds of silence it calls again from a new port, in case its address has changed.
 const SILENCE: i32 = 5;
-/// Tokens do not expire, as the two machines have no clock in common.
-const LIFETIME: u64 = 1 << 40;
+/// A query is repeated this often, as netcode repeats its own packets.
+const QUERY_PERIOD: Duration = Duration::from_millis(250);
+
+const WRONG_KEY: &str = "the key is wrong";
+const OLDER_HOST: &str = "it runs an older release, with another handshake";
 
 /// A guest's [`Transport`]. It only ever calls out, so it needs no open port.
 pub struct GuestSocket {
     host: SocketAddr,
     key: Key,
-    call: Call,
+    /// The host's last salt and the key for it, so that a second call needs no derivation.
+    derived: Option<(Salt, TokenKey)>,
+    socket: UdpSocket,
+    stage: Stage,
     /// Once it has been let in, a refusal cannot be about the key.
     has_connected: bool,
 }
 
-struct Call {
-    socket: UdpSocket,
-    client: Box<NetcodeClient>,
-    /// What the host would answer to a wrong key.
-    refusal: Vec<u8>,
+/// How far a call has got; see [`handshake`].
+enum Stage {
+    Querying {
+        nonce: Nonce,
+        send_at: Duration,
+    },
+    /// Another thread stretches the pass phrase, as a transport must not block.
+    Deriving {
+        invitation: Invitation,
+        key: Receiver<io::Result<TokenKey>>,
+    },
+    /// Netcode is connecting, or has connected.
+    Netcode {
+        client: Box<NetcodeClient>,
+        nonce: Nonce,
+        cookie: Cookie,
+    },
+}
+
+impl Stage {
+    fn first() -> Self {
+        Self::Querying { nonce: generate_random_bytes(), send_at: Duration::ZERO }
+    }
+
+    fn deriving(invitation: Invitation, key: &Key) -> io::Result<Self> {
+        let (key, (sender, receiver)) = (key.clone(), mpsc::channel());
+        let derive = move || _ = sender.send(key.derive(&invitation.salt));
+        thread::Builder::new().name("throng-key".to_owned()).spawn(derive)?;
+        Ok(Self::Deriving { invitation, key: receiver })
+    }
+
+    fn netcode(invitation: Invitation, key: &TokenKey, now: Duration) -> io::Result<Self> {
+        let id = u64::from_le_bytes(generate_random_bytes());
+        // The token is dated from 0, so that it expires at the invitation's time on the host's clock.
+        let connect_token = ConnectToken::generate(
+            Duration::ZERO,
+            PROTOCOL_ID,
+            invitation.expires_at,
+            id,
+            SILENCE,
+            vec![ANY_HOST],
+            None,
+            key,
+        )
+        .map_err(io::Error::other)?;
+        let nonce = connect_token.xnonce;
+        let client = NetcodeClient::new(now, ClientAuthentication::Secure { connect_token });
+        let client = Box::new(client.map_err(io::Error::other)?);
+        Ok(Self::Netcode { client, nonce, cookie: invitation.cookie })
+    }
 }
 
 impl GuestSocket {
     /// Starts to call a host.
     pub fn connect(host: SocketAddr, key: &Key) -> io::Result<Self> {
-        let call = Call::new(host, key, Duration::ZERO)?;
-        Ok(Self { host, key: key.clone(), call, has_connected: false })
+        Ok(Self {
+            host,
+            key: key.clone(),
+            derived: None,
+            socket: bind_for(host)?,
+            stage: Stage::first(),
+            has_connected: false,
+        })
+    }
+
+    /// Moves the call on, and sends what is due.
+    fn keep_up(&mut self, now: Duration) -> io::Result<()> {
+        match &mut self.stage {
+            Stage::Querying { nonce, send_at } if now >= *send_at => {
+                _ = self.socket.send_to(&handshake::query(nonce), self.host);
+                *send_at = now + QUERY_PERIOD;
+            }
+            Stage::Querying { .. } => {}
+            Stage::Deriving { invitation, key } => match key.try_recv() {
+                Ok(key) => {
+                    let (_, key) = self.derived.insert((invitation.salt, key?));
+                    self.stage = Stage::netcode(*invitation, key, now)?;
+                }
+                Err(TryRecvError::Empty) => {}
+                Err(TryRecvError::Disconnected) => {
+                    return Err(io::Error::other("the thread that derives the key failed"));
+                }
+            },
+            Stage::Netcode { client, .. } if client.is_disconnected() => {
+                (self.socket, self.stage) = (bind_for(self.host)?, Stage::first());
+            }
+            Stage::Netcode { client, cookie, .. } => {
+                let elapsed = now.saturating_sub(client.current_time());
+                if elapsed >= UPKEEP
+                    && let Some((packet, _)) = client.update(elapsed)
+                {
+                    let cookie = if handshake::is_opening(packet) { &cookie[..] } else { &[] };
+                    _ = self.socket.send_to(&[packet, cookie].concat(), self.host);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes in a packet, and gives the datagram in it, if it has one.
+    fn hear(&mut self, packet: &mut [u8], now: Duration) -> io::Result<Option<Vec<u8>>> {
+        let is_refusal =
+            |nonce: &Nonce| !self.has_connected && handshake::is_refusal(packet, nonce);
+        let refused = |reason| Err(io::Error::new(io::ErrorKind::PermissionDenied, reason));
+        match &mut self.stage {
+            Stage::Querying { nonce, .. } if is_refusal(nonce) => refused(OLDER_HOST),
+            Stage::Querying { nonce, .. } => {
+                let Some(invitation) = Invitation::read(packet, nonce) else { return Ok(None) };
+                self.stage = match self.derived.filter(|(salt, _)| *salt == invitation.salt) {
+                    Some((_, key)) => Stage::netcode(invitation, &key, now)?,
+                    None => Stage::deriving(invitation, &self.key)?,
+                };
+                Ok(None)
+            }
+            Stage::Deriving { .. } => Ok(None),
+            Stage::Netcode { nonce, .. } if is_refusal(nonce) => refused(WRONG_KEY),
+            Stage::Netcode { client, .. } => {
+                let datagram = client.process_packet(packet).map(<[u8]>::to_vec);
+                self.has_connected |= client.is_connected();
+                Ok(datagram)
+            }
+        }
     }
 }
 
-impl Call {
-    fn new(host: SocketAddr, key: &Key, now: Duration) -> io::Result<Self> {
-        let own = match host.ip() {
-            ip if ip.is_loopback() => ip,
-            IpAddr::V4(_) => Ipv4Addr::UNSPECIFIED.into(),
-            IpAddr::V6(_) => Ipv6Addr::UNSPECIFIED.into(),
-        };
-        let (id, hosts) = (u64::from_le_bytes(generate_random_bytes()), vec![ANY_HOST]);
-        let connect_token = ConnectToken::generate(
-            now,
-            PROTOCOL_ID,
-            LIFETIME,
-            id,
-            SILENCE,
-            hosts,
-            None,
-            &key.netcode,
-        )
-        .map_err(io::Error::other)?;
-        let refusal = [REFUSAL, &connect_token.xnonce].concat();
-        let client = NetcodeClient::new(now, ClientAuthentication::Secure { connect_token });
-        let client = Box::new(client.map_err(io::Error::other)?);
-        Ok(Self { socket: super::bind((own, 0).into())?, client, refusal })
-    }
+/// A socket on any free port, from which the host can be reached.
+fn bind_for(host: SocketAddr) -> io::Result<UdpSocket> {
+    let own = match host.ip() {
+        ip if ip.is_loopback() => ip,
+        IpAddr::V4(_) => Ipv4Addr::UNSPECIFIED.into(),
+        IpAddr::V6(_) => Ipv6Addr::UNSPECIFIED.into(),
+    };
+    super::bind((own, 0).into())
 }
 
 impl Transport for GuestSocket {
     fn send(&mut self, _: Address, datagram: &[u8]) {
-        if let Ok((_, packet)) = self.call.client.generate_payload_packet(datagram) {
-            _ = self.call.socket.send_to(packet, self.host);
+        if let Stage::Netcode { client, .. } = &mut self.stage
+            && let Ok((_, packet)) = client.generate_payload_packet(datagram)
+        {
+            _ = self.socket.send_to(packet, self.host);
         }
     }
 
     fn receive(&mut self, now: Duration) -> io::Result<Option<(Address, Vec<u8>)>> {
-        let elapsed = now.saturating_sub(self.call.client.current_time());
-        if elapsed >= UPKEEP {
-            if self.call.client.is_disconnected() {
-                self.call = Call::new(self.host, &self.key, now)?;
-            } else if let Some((packet, _)) = self.call.client.update(elapsed) {
-                _ = self.call.socket.send_to(packet, self.host);
-            }
-        }
-        let (Call { socket, client, refusal }, mut buffer): (_, Packet) = (&mut self.call, [0; _]);
+        self.keep_up(now)?;
+        let mut buffer: Packet = [0; _];
         for _ in 0..MAX_IDLE_PACKETS {
-            let Some((_, packet)) = super::read(socket, &mut buffer) else { break };
-            if packet == &refusal[..] && !self.has_connected {
-                return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the key is wrong"));
-            }
-            let datagram = client.process_packet(packet).map(<[u8]>::to_vec);
-            self.has_connected |= client.is_connected();
-            if let Some(datagram) = datagram {
+            let Some((_, packet)) = super::read(&self.socket, &mut buffer) else { break };
+            if let Some(datagram) = self.hear(packet, now)? {
                 return Ok(Some((Address::HOST, datagram)));
             }
         }
@@ -103,7 +193,7 @@ impl Transport for GuestSocket {
     }
 
     fn fetch(&mut self, directions: &[u8], length: usize) -> Option<Receiver<Vec<u8>>> {
-        courier::fetch(self.host.ip(), &self.key, directions, length)
+        courier::fetch(self.host.ip(), directions, length)
     }
 }
 

@@ -8,12 +8,12 @@ use std::{fmt, io};
 
 use renetcode::{NetcodeServer, ServerAuthentication, ServerConfig, ServerResult};
 
+use super::admission::Admission;
 use super::courier::Courier;
+use super::handshake::{self, Opening, REQUEST_LENGTH};
 use super::outlet::Outlet;
-use super::{
-    ANY_HOST, Key, MAX_IDLE_PACKETS, OVERHEAD, PROTOCOL_ID, Packet, REFUSAL, REQUEST_LENGTH,
-    REQUEST_NONCE, UPKEEP,
-};
+use super::{ANY_HOST, Key, MAX_IDLE_PACKETS, OVERHEAD, PROTOCOL_ID, Packet, UPKEEP};
+use crate::allowance::Allowance;
 use crate::{Address, Transport};
 
 const MAX_CLIENTS: usize = 64;
@@ -26,6 +26,9 @@ pub struct HostSocket {
     outlet: Outlet,
     address: SocketAddr,
     server: Box<NetcodeServer>,
+    admission: Admission,
+    /// Refusals of requests that had no invitation. They say nothing of the key, so all share this.
+    uninvited: Allowance,
     /// When each client last sent a datagram.
     clients: BTreeMap<u64, Duration>,
     courier: Option<Courier>,
@@ -34,22 +37,29 @@ pub struct HostSocket {
 impl HostSocket {
     /// Listens on a UDP port, where 0 means any. Snapshots use the TCP port of the same number, or
     /// another if that is taken, or the UDP port if there is none to be had.
+    ///
+    /// It draws a salt and stretches the key with it, which takes some hundredths of a second. No
+    /// caller can make it do that again.
     pub fn bind(address: SocketAddr, key: &Key) -> io::Result<Self> {
         let socket = super::bind(address)?;
+        let admission = Admission::new();
+        let private_key = key.derive(&admission.salt)?;
         let server = Box::new(NetcodeServer::new(ServerConfig {
             current_time: Duration::ZERO,
             max_clients: MAX_CLIENTS,
             protocol_id: PROTOCOL_ID,
             public_addresses: vec![ANY_HOST],
-            authentication: ServerAuthentication::Secure { private_key: key.netcode },
+            authentication: ServerAuthentication::Secure { private_key },
         }));
         let address = socket.local_addr()?;
-        let courier = Courier::listen(address, key).ok();
+        let courier = Courier::listen(address).ok();
         Ok(Self {
             socket,
             outlet: Outlet::default(),
             address,
             server,
+            admission,
+            uninvited: Allowance::new(Duration::from_secs(1), 4),
             clients: BTreeMap::new(),
             courier,
         })
@@ -76,6 +86,31 @@ impl HostSocket {
             server.is_client_connected(client)
         });
         self.courier.iter_mut().for_each(|courier| courier.tend(now));
+        self.admission.forget_old_guesses(now);
+    }
+
+    /// Answers a packet from a guest that is not yet connected.
+    fn answer_opening(&mut self, from: SocketAddr, packet: &mut [u8]) {
+        // Netcode judges a token's expiry by this clock.
+        let now = self.server.current_time();
+        let answer = match Opening::read(packet).filter(|_| !self.is_client(from)) {
+            Some(Opening::Query(nonce)) => self.admission.invite(from, now).write(&nonce),
+            Some(Opening::Request { nonce, expires_at, cookie })
+                if self.admission.allows(from, expires_at, cookie, now) =>
+            {
+                let result = self.server.process_packet(from, &mut packet[..REQUEST_LENGTH]);
+                if result != ServerResult::None {
+                    return self.outlet.reply(&self.socket, &result);
+                }
+                self.admission.count_wrong_key(from, now);
+                handshake::refusal(&nonce)
+            }
+            Some(Opening::UninvitedRequest(nonce)) if self.uninvited.take(now) => {
+                handshake::refusal(&nonce)
+            }
+            _ => return,
+        };
+        _ = self.socket.send_to(&answer, from);
     }
 
     fn is_client(&self, address: SocketAddr) -> bool {
@@ -97,9 +132,10 @@ impl Transport for HostSocket {
         let mut buffer: Packet = [0; _];
         for _ in 0..MAX_IDLE_PACKETS {
             let Some((from, packet)) = super::read(&self.socket, &mut buffer) else { break };
-            let is_request =
-                packet.len() == REQUEST_LENGTH && packet[0] == 0 && !self.is_client(from);
-            let refusal = is_request.then(|| [REFUSAL, &packet[REQUEST_NONCE]].concat());
+            if handshake::is_opening(packet) {
+                self.answer_opening(from, packet);
+                continue;
+            }
             let result = self.server.process_packet(from, packet);
             self.outlet.reply(&self.socket, &result);
             match result {
@@ -110,7 +146,6 @@ impl Transport for HostSocket {
                 ServerResult::ClientConnected { client_id, .. } => {
                     _ = self.clients.insert(client_id, now)
                 }
-                ServerResult::None => _ = refusal.map(|it| self.socket.send_to(&it, from)),
                 _ => {}
             }
         }

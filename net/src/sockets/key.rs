@@ -1,30 +1,36 @@
 //! The secret that everyone in a match shares.
 
-use std::fmt;
+use std::sync::Arc;
+use std::{fmt, io};
 
 use argon2::Argon2;
+use unicode_normalization::UnicodeNormalization;
 
-/// A match key. Whoever has it can join, and can read the match's traffic.
+/// A host's random number. With it, work on one host's phrase is of no use against another's.
+pub type Salt = [u8; 16];
+/// The key that netcode's tokens are sealed with.
+pub type TokenKey = [u8; 32];
+
+/// A match's pass phrase. Whoever has it can join, and can read the match's traffic.
 #[derive(Clone)]
-pub struct Key {
-    pub(super) netcode: [u8; 32],
-    pub(super) noise: [u8; 32],
-}
+pub struct Key(Arc<str>);
 
 impl Key {
-    /// The key for a pass phrase. Argon2id makes each guess at it cost some hundredths of a second.
-    ///
-    /// # Panics
-    /// If the phrase has 4 GiB or more.
+    /// The key for a pass phrase. Phrases that differ only in how their accents are composed give
+    /// the same key.
     pub fn new(phrase: &str) -> Self {
-        let mut keys = [[0; 32]; 2];
+        Self(phrase.nfc().collect::<String>().into())
+    }
+
+    /// Stretches the phrase for one host. Argon2id makes that cost some hundredths of a second.
+    pub(super) fn derive(&self, salt: &Salt) -> io::Result<TokenKey> {
+        let mut key = TokenKey::default();
         // The costs are spelt out, as every version must reach the same key.
         let costs = argon2::Params::new(19 << 10, 2, 1, None).expect("the costs are valid");
         Argon2::new(argon2::Algorithm::Argon2id, argon2::Version::V0x13, costs)
-            .hash_password_into(phrase.as_bytes(), b"throng match key", keys.as_flattened_mut())
-            .expect("the phrase is under 4 GiB");
-        let [netcode, noise] = keys;
-        Self { netcode, noise }
+            .hash_password_into(self.0.as_bytes(), salt, &mut key)
+            .map_err(|cause| io::Error::other(format!("the pass phrase gives no key: {cause}")))?;
+        Ok(key)
     }
 }
 
@@ -40,13 +46,11 @@ mod tests {
 
     /// The answer is that of Argon2's reference implementation, through `argon2-cffi`.
     #[test]
-    fn a_phrase_gives_the_same_key_in_every_version() {
-        let Key { netcode, noise } = Key::new("open sesame");
-        let hex = |key: [u8; 32]| key.map(|byte| format!("{byte:02x}")).concat();
+    fn a_phrase_and_a_salt_give_the_same_key_in_every_version() {
+        let key = Key::new("open se\u{301}same").derive(b"sixteen of salt.").unwrap();
         assert_eq!(
-            hex(netcode),
-            "8a79787d29db640f4c0a6cdf95b3ff8bcb0081ed9260408d90d31fc4a3770c74"
+            key.map(|byte| format!("{byte:02x}")).concat(),
+            "a35bf41242e60bad558299f558d5b17626f617e2fc5bd26a758180c03d2431ff"
         );
-        assert_eq!(hex(noise), "0b8d3b58303405e98464bb97e3f57530cf2f113960510b45f77be37088ec1f97");
     }
 }

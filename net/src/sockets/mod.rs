@@ -2,8 +2,10 @@
 //!
 //! All the cryptography is that of `renetcode`, `snow` and `argon2`.
 
+mod admission;
 mod courier;
 mod guest;
+mod handshake;
 mod host;
 mod key;
 mod noise;
@@ -11,7 +13,6 @@ mod outlet;
 
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr, SocketAddrV4, UdpSocket};
-use std::ops::Range;
 use std::time::Duration;
 
 pub use guest::GuestSocket;
@@ -30,12 +31,6 @@ const OVERHEAD: usize = 20 + 8 + 1 + 2 + 16;
 const UPKEEP: Duration = Duration::from_millis(10);
 /// So many packets that hold no datagram are read before the session gets its turn again.
 const MAX_IDLE_PACKETS: usize = 256;
-
-/// Netcode ignores a wrong key. So that a user need not guess, the host answers with this word and
-/// the request's nonce, which only someone who saw the request can know.
-const REFUSAL: &[u8] = b"\0wrong key";
-const REQUEST_LENGTH: usize = 1078;
-const REQUEST_NONCE: Range<usize> = 30..54;
 
 type Packet = [u8; NETCODE_MAX_PACKET_BYTES];
 

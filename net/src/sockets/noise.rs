@@ -1,15 +1,17 @@
-//! A TCP stream that is authenticated and encrypted under the match key.
+//! A TCP stream that is authenticated and encrypted under a key that the host has drawn.
 
 use std::io::{self, Read, Write};
 use std::net::TcpStream;
 
 use snow::{Builder, TransportState};
 
-use super::Key;
-
 const PATTERN: &str = "Noise_NNpsk0_25519_ChaChaPoly_BLAKE2s";
 /// Noise's longest message, less its tag.
 pub const MAX_FRAME: usize = u16::MAX as usize - 16;
+
+/// It is random, and reaches guests only in encrypted datagrams. So a TCP caller cannot test guesses
+/// at the pass phrase.
+pub type ChannelKey = [u8; 32];
 
 pub struct Channel {
     stream: TcpStream,
@@ -18,9 +20,9 @@ pub struct Channel {
 
 impl Channel {
     /// Shakes hands, which fails unless the other end has the key.
-    pub fn open(mut stream: TcpStream, key: &Key, is_caller: bool) -> io::Result<Self> {
+    pub fn open(mut stream: TcpStream, key: &ChannelKey, is_caller: bool) -> io::Result<Self> {
         stream.set_nodelay(true)?;
-        let builder = Builder::new(PATTERN.parse().map_err(broken)?).psk(0, &key.noise);
+        let builder = Builder::new(PATTERN.parse().map_err(broken)?).psk(0, key);
         let builder = builder.map_err(broken)?;
         let handshake =
             if is_caller { builder.build_initiator() } else { builder.build_responder() };

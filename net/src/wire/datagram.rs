@@ -57,6 +57,13 @@ pub struct Segment<'a> {
     pub bytes: &'a [u8],
 }
 
+impl Segment<'_> {
+    /// Only its acknowledgement and its times.
+    pub fn without_bytes(&self) -> Self {
+        Self { bytes: &[], offset: 0, ..*self }
+    }
+}
+
 #[derive(Debug)]
 pub enum Unreadable {
     OtherProtocol(u8),

@@ -92,6 +92,18 @@ fn a_slot_that_was_left_is_kept_for_its_name_unless_it_is_asked_for() {
 }
 
 #[test]
+fn a_name_wins_its_slot_back_however_its_accents_are_composed() {
+    let mut table = lobby(&[0, 1], Wish::Play);
+    let gone = table.join(Ledger::new(), named("Zo\u{eb}"));
+    table.until_playing();
+    table.machines[gone].is_dead = true;
+    table.run(seconds(12.0));
+    let back = table.join(Ledger::new(), named("Zoe\u{308}"));
+    table.until_playing();
+    assert_eq!(table[back].slot(), Some(1));
+}
+
+#[test]
 fn the_handshake_names_what_differs() {
     #[derive(Clone, Copy, Fragment)]
     #[channel(sim, name = "test::Mood")]

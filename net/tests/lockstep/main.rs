@@ -3,6 +3,7 @@
 mod bad_guest;
 mod bad_host;
 mod ledger;
+mod loading;
 mod lobby;
 mod mock;
 mod network;

@@ -1,6 +1,7 @@
 //! The real transport, on loopback.
 
 mod detour;
+mod handshake;
 
 use std::io::{Read, Write};
 use std::net::{Ipv6Addr, TcpListener, TcpStream, UdpSocket};
@@ -124,7 +125,17 @@ fn a_wrong_key_is_refused_and_the_match_never_hears_of_it() {
 }
 
 #[test]
-fn only_a_tcp_caller_with_the_key_gets_a_snapshot() {
+fn a_phrase_is_the_same_key_however_its_accents_are_composed() {
+    let socket = HostSocket::bind(LOOPBACK.into(), &Key::new("cr\u{e8}me")).unwrap();
+    let guest = GuestSocket::connect(socket.address(), &Key::new("cre\u{300}me")).unwrap();
+    let mut table = host(socket);
+    let guest = join(&mut table, guest);
+    table.until("an answer", |it| it[guest].slot().is_some() || it[guest].ending().is_some());
+    assert_eq!(table[guest].ending(), None);
+}
+
+#[test]
+fn only_a_tcp_caller_with_the_key_from_the_directions_gets_a_snapshot() {
     let (mut socket, snapshot) = (bind(), Arc::new(vec![7; 1000]));
     let (directions, address) = (socket.publish(&snapshot).unwrap(), socket.address());
     let port = socket.snapshot_port().unwrap();
@@ -136,8 +147,11 @@ fn only_a_tcp_caller_with_the_key_gets_a_snapshot() {
             _ = stream.write_all(garbage).and_then(|()| stream.read_to_end(&mut answer));
             assert_eq!(answer, []);
         }
-        [&WRONG_KEY, &KEY].map(|key| {
-            let mut guest = GuestSocket::connect(address, key).unwrap();
+        // The pass phrase opens nothing here, so it cannot be guessed here.
+        let mut forged = directions.clone();
+        *forged.last_mut().unwrap() ^= 1;
+        [forged, directions].map(|directions| {
+            let mut guest = GuestSocket::connect(address, &KEY).unwrap();
             guest.fetch(&directions, 1000).unwrap().recv().ok()
         })
     });
@@ -155,7 +169,7 @@ fn garbage_packets_disturb_neither_end() {
         // On loopback a packet is there as soon as it is sent.
         table.is_real = false;
         for first in 0..=255 {
-            for length in (0..36).chain([1077, 1078, 1400, 1500]) {
+            for length in (0..36).chain([1077, 1078, 1094, 1400, 1500]) {
                 let packet = Vec::from_iter([first].into_iter().chain([0xff; 1500]).take(length));
                 relay.inject(&packet);
             }
@@ -172,13 +186,18 @@ fn no_two_packets_to_a_guest_share_a_nonce() {
     let mut guest = GuestSocket::connect(middle.local_addr().unwrap(), &KEY).unwrap();
     let (mut packet, mut caller, mut numbers, mut heard) = ([0; 1500], None, Vec::new(), 0);
     for now in (0..2000).map(|stride| STRIDE * stride) {
+        if numbers.is_empty() {
+            // The guest derives its key on a thread, which needs real time.
+            thread::sleep(STRIDE);
+        }
         guest.send(Address::HOST, b"ping");
         heard += usize::from(guest.receive(now).unwrap().is_some());
         while let Ok((length, from)) = middle.recv_from(&mut packet) {
             let to = if from == host.address() {
                 let mut number = packet[1..][..usize::from(packet[0] >> 4)].to_vec();
                 number.resize(8, 0);
-                numbers.push(number);
+                // An invitation is not sealed, and has no number.
+                numbers.extend((packet[0] != 0).then_some(number));
                 caller.unwrap()
             } else {
                 caller = Some(from);

@@ -1,0 +1,132 @@
+//! A machine whose game is busy for longer than the others bear with silence.
+//!
+//! The busy game turns the other machine's clock itself, a step for each datagram that arrives. So
+//! no result depends on how fast the test runs.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::thread;
+use std::time::Duration;
+
+use throng_net::{
+    Digest, Event, Fingerprint, Game, GameError, Order, Session, Settings, StateHash,
+};
+
+use crate::ledger::{Books, Ledger};
+use crate::network::{Network, Weather};
+use crate::table::{STRIDE, Table, fixture, named, seconds};
+
+const TIMEOUT: Duration = Duration::from_secs(1);
+
+/// Lets three timeouts pass for machine 0, which must hear from the busy one in each half of one.
+fn outlast_timeouts(table: &mut Table) {
+    for _ in 0..6 {
+        let (before, now) = (table[0].traffic().received, table.now);
+        let is_heard = (0..10_000).any(|_| {
+            thread::sleep(Duration::from_millis(2));
+            let events = table[0].update(now);
+            table.machines[0].events.extend(events);
+            table[0].traffic().received > before
+        });
+        assert!(is_heard, "the busy machine sends nothing");
+        table.run(TIMEOUT / 2);
+    }
+}
+
+/// A ledger that is slow to restore, and slow in the first tick after that.
+struct SlowLoader {
+    ledger: Ledger,
+    host: Rc<RefCell<Table>>,
+    is_cold: bool,
+}
+
+impl Game for SlowLoader {
+    type State = Books;
+
+    fn fingerprint(&self) -> Fingerprint {
+        self.ledger.fingerprint()
+    }
+
+    fn step(&mut self, orders: &[Order]) -> Result<Digest, GameError> {
+        if std::mem::take(&mut self.is_cold) {
+            outlast_timeouts(&mut self.host.borrow_mut());
+        }
+        self.ledger.step(orders)
+    }
+
+    fn hash(&mut self) -> Result<StateHash, GameError> {
+        self.ledger.hash()
+    }
+
+    fn capture(&mut self) -> Result<Books, GameError> {
+        self.ledger.capture()
+    }
+
+    fn restore(&mut self, books: Books) -> Result<(), GameError> {
+        outlast_timeouts(&mut self.host.borrow_mut());
+        self.is_cold = true;
+        self.ledger.restore(books)
+    }
+}
+
+fn is_lost_link(event: &Event) -> bool {
+    matches!(event, Event::Parted { .. } | Event::Left { .. } | Event::Reconnecting)
+}
+
+#[test]
+fn a_loading_guest_keeps_its_link_also_at_a_resync_and_a_dead_one_is_dropped() {
+    let (network, settings) = (Network::new(1, Weather::delay(0)), named("host").timeout(TIMEOUT));
+    let host = Table::new(network.clone(), Ledger::new(), settings, fixture(&[0, 1]));
+    let host = Rc::new(RefCell::new(host));
+    let game = SlowLoader { ledger: Ledger::new(), host: host.clone(), is_cold: false };
+    let mut guest = Session::join(game, network.plug(), Settings::new("guest"));
+    guest.set_ready(true);
+    let play_until = |guest: &mut Session<SlowLoader>, tick: u64| {
+        while guest.tick() < Some(tick) {
+            // The guest unpacks on a thread, which needs real time.
+            thread::sleep(STRIDE / 8);
+            let now = host.borrow().now;
+            assert!(!guest.update(now).iter().any(is_lost_link) && guest.ending().is_none());
+            host.borrow_mut().stride();
+            assert_eq!(host.borrow().machines[0].count(is_lost_link), 0);
+        }
+    };
+    play_until(&mut guest, 10);
+    guest.game_mut().ledger.faults = 1;
+    while guest.resyncs() == 0 || guest.game().is_cold {
+        let next = guest.tick().unwrap() + 1;
+        play_until(&mut guest, next);
+    }
+    assert_eq!(guest.game().ledger.books.gold, 0);
+
+    let mut host = host.borrow_mut();
+    host.run(TIMEOUT + seconds(0.1));
+    let is_dropped =
+        |it: &Event| matches!(it, Event::Parted { cause, .. } if cause == "it fell silent");
+    assert_eq!(host.machines[0].count(is_dropped), 1);
+}
+
+#[test]
+fn slow_work_between_updates_keeps_the_link_of_a_host_and_of_a_guest() {
+    for busy in [0, 1] {
+        let (network, settings) = (Network::new(1, Weather::delay(0)), Settings::new("player"));
+        let settings = settings.timeout(TIMEOUT);
+        let of = |machine| {
+            if machine == busy { settings.clone() } else { settings.clone().without_threads() }
+        };
+        let mut table = Table::new(network, Ledger::new(), of(0), fixture(&[0, 1]));
+        table.join(Ledger::new(), of(1));
+        table.is_real = true;
+        table.until_playing();
+        table.is_real = false;
+
+        let mut machine = table.machines.remove(busy);
+        machine.session.keep_alive_while(|_| outlast_timeouts(&mut table));
+        table.machines.insert(busy, machine);
+        table[1].give(vec![7]).unwrap();
+        table.run(seconds(1.0));
+        assert!(table.machines.iter().all(|machine| machine.count(is_lost_link) == 0));
+        table.finish();
+        assert_eq!(table[0].game().books.entries.len(), 1);
+    }
+}
