@@ -29,7 +29,14 @@ struct Process {
 
 impl Process {
     fn start(folder: &Folder, arguments: &str) -> Self {
+        Self::start_with(&[], folder, arguments)
+    }
+
+    /// The same, with more in its environment.
+    fn start_with(set: &[(&str, &str)], folder: &Folder, arguments: &str) -> Self {
         let mut command = folder.command(&format!("{arguments} --key sesame --headless --json"));
+        // Seeds of names stay out of the home folder.
+        command.env("XDG_STATE_HOME", env!("CARGO_TARGET_TMPDIR")).envs(set.iter().copied());
         let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         Self { errors: BufReader::new(child.stderr.take().unwrap()), child, said: String::new() }
     }
@@ -165,7 +172,8 @@ fn a_guest_gets_the_map_from_the_host_and_strangers_are_refused() {
         ("--key wrong", "error: the host refused: the key is wrong\n"),
         ("--key sesame --scenario yard.toml", "the content `map` is not the same on both\n"),
     ] {
-        let (json, errors) = there.run(2, &format!("join {address} --json --record r {flags}"));
+        let (json, errors) =
+            there.run(2, &format!("join {address} --name ann --json --record r {flags}"));
         assert!(json.is_empty() && errors.ends_with(error), "{errors}");
     }
     let guest = Process::start(&there, &format!("join localhost:{}", address.port())).finish(0);
@@ -210,6 +218,35 @@ fn when_the_host_is_killed_each_player_keeps_a_save_and_a_replay() {
     let guest = Process::start(&folder, &format!("join {address}")).finish(0);
     let expected = alone(&json!(bob["tick"].as_u64().unwrap() + 50));
     assert_eq!([&host.finish(0)["hash"], &guest["hash"]], [&expected["hash"]; 2]);
+}
+
+#[test]
+fn players_with_no_name_show_no_login_and_get_their_own_slots_back() {
+    let (folder, homes) = (Folder::new(), ["ann", "bob"]);
+    let start = |home: &str, arguments: &str| {
+        let state = folder.path(home);
+        let login = [("USER", "the-login"), ("USERNAME", "the-login")];
+        let set = [login[0], login[1], ("XDG_STATE_HOME", state.to_str().unwrap())];
+        Process::start_with(&set, &folder, arguments)
+    };
+    let mut host =
+        start("host", "host skirmish --units 20 --ticks 100000 --players 3 --timeout 2 --port 0");
+    let join = format!("join {}", host.until("listening on ").split(' ').next().unwrap());
+    let mut guests = homes.map(|home| start(home, &join));
+    let slots = guests.each_mut().map(|guest| guest.until("playing in slot "));
+    drop(guests);
+    homes.iter().for_each(|_| _ = host.until(" has left slot "));
+
+    // The one with the higher slot comes first, so the first free slot is not its own.
+    let mut returning = [0, 1];
+    returning.sort_by_key(|&guest| std::cmp::Reverse(&slots[guest]));
+    let _back = returning.map(|guest| {
+        let mut process = start(homes[guest], &join);
+        assert_eq!(process.until("playing in slot "), slots[guest]);
+        process
+    });
+    assert!(host.said.contains("slot 0, team 0: host (you)"), "{}", host.said);
+    assert!(host.said.contains("player-") && !host.said.contains("the-login"), "{}", host.said);
 }
 
 #[test]
@@ -281,8 +318,9 @@ fn mistakes_are_named_before_anyone_joins() {
         let (_, errors) = folder.run(2, &format!("host skirmish --units 10 --key k {flags}"));
         assert!(errors.contains(error), "{flags}: {errors}");
     }
-    assert!(folder.run(2, "join 127.0.0.1 --key k").1.contains("cannot call `127.0.0.1`"));
-    let silent = format!("join {} --key k --timeout 1", taken.local_addr().unwrap());
+    let (_, errors) = folder.run(2, "join 127.0.0.1:x --key k");
+    assert!(errors.contains("cannot call `127.0.0.1:x`: its port must be a number"), "{errors}");
+    let silent = format!("join {} --key k --name ann --timeout 1", taken.local_addr().unwrap());
     assert!(folder.run(2, &silent).1.contains("no host answers at that address"));
     assert_eq!(files(&folder), [""; 0]);
 }

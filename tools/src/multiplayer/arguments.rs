@@ -8,6 +8,7 @@ use clap::builder::NonEmptyStringValueParser;
 use clap::{Args, value_parser};
 use throng_net::{Settings, Wish};
 
+use super::address::DEFAULT_PORT;
 use crate::arguments::{BattleArguments, HeadlessArguments, PictureArguments};
 use crate::contacts::ContactChoice;
 
@@ -19,7 +20,7 @@ pub struct HostArguments {
     #[arg(long, value_name = "FILE")]
     pub load: Option<PathBuf>,
     /// The UDP port; 0 is any that is free
-    #[arg(long, value_name = "N", default_value_t = 7460)]
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_PORT)]
     pub port: u16,
     /// The address to listen on; 0.0.0.0 lets other machines in
     #[arg(long, value_name = "ADDR", default_value_t = Ipv4Addr::LOCALHOST.into())]
@@ -45,8 +46,8 @@ pub struct HostArguments {
 
 #[derive(Debug, Args)]
 pub struct JoinArguments {
-    /// The host's name or address, and its port
-    #[arg(value_name = "ADDR:PORT")]
+    /// The host's name or address, and its port unless that is 7460
+    #[arg(value_name = "HOST[:PORT]")]
     pub address: String,
     /// Your own copy of the host's scenario, for its models. The host refuses one that differs
     #[arg(long, value_name = "SCENARIO")]
@@ -71,7 +72,7 @@ pub struct SeatArguments {
     #[arg(long, value_name = "TEXT", env = "THRONG_KEY", hide_env_values = true)]
     #[arg(value_parser = NonEmptyStringValueParser::new())]
     pub key: String,
-    /// Your name. After a crash, join with the same one to get your slot back [default: your user name]
+    /// Your name. After a crash, join with the same one to get your slot back [default: "host", or "player-" and a random number]
     #[arg(long, value_name = "TEXT", value_parser = NonEmptyStringValueParser::new())]
     pub name: Option<String>,
     /// Take this slot, counted from 0, even if another player has dropped out of it
@@ -99,12 +100,11 @@ pub struct SeatArguments {
 }
 
 impl SeatArguments {
-    pub fn settings(&self) -> Settings {
-        let user = || ["USER", "USERNAME"].into_iter().find_map(|it| std::env::var(it).ok());
-        let name = self.name.clone().or_else(user).unwrap_or_else(|| "player".to_owned());
+    pub fn settings(&self, default_name: &str) -> Settings {
+        let name = self.name.as_deref().unwrap_or(default_name);
         let wish = (self.slot.map(Wish::Slot).or(self.team.map(Wish::Team)))
             .unwrap_or(if self.spectate { Wish::Watch } else { Wish::Play });
-        Settings::new(&name).wish(wish).timeout(Duration::from_secs(self.timeout.into()))
+        Settings::new(name).wish(wish).timeout(Duration::from_secs(self.timeout.into()))
     }
 }
 

@@ -8,6 +8,7 @@ use throng_net::{Event, Report, Session, Slot, StateHash};
 
 use super::game::SharedBattle;
 use super::keepsakes::Keepsakes;
+use super::pseudonym::Pseudonym;
 use super::{SeatArguments, narration};
 use crate::clock;
 
@@ -39,6 +40,8 @@ pub struct Meeting {
     pub(super) reports: Vec<Report>,
     /// The size of the last snapshot that came, and whether it came over TCP.
     pub(super) snapshot: Option<(usize, bool)>,
+    /// While it is held, no other guest of this user takes the same name.
+    _pseudonym: Option<Pseudonym>,
 }
 
 /// What an update has brought.
@@ -73,11 +76,16 @@ impl Meeting {
             standing,
             reports,
             snapshot,
+            _pseudonym: None,
         }
     }
 
     pub fn hosted(self, wait_for: Option<u8>, is_dedicated: bool) -> Self {
         Self { is_host: true, wait_for, attended_at: is_dedicated.then(clock::now), ..self }
+    }
+
+    pub(super) fn holding(self, pseudonym: Option<Pseudonym>) -> Self {
+        Self { _pseudonym: pseudonym, ..self }
     }
 
     pub fn battle(&self) -> Option<&Battle> {
@@ -153,10 +161,13 @@ impl Meeting {
     fn show_keepsakes(&mut self, is_new: bool) {
         let tick = self.session.tick();
         let is_changed = std::mem::replace(&mut self.shown, tick) != tick && tick.is_some();
-        if let Some(battle) =
-            self.session.game_mut().battle.as_mut().filter(|_| is_new || is_changed)
-        {
-            self.keepsakes.look(battle, is_new);
+        let mut look = |game: &mut SharedBattle| {
+            game.battle.iter_mut().for_each(|battle| self.keepsakes.look(battle, is_new));
+        };
+        if is_new {
+            self.session.keep_alive_while(look);
+        } else if is_changed {
+            look(self.session.game_mut());
         }
     }
 }

@@ -1,5 +1,6 @@
 //! A battle over the network, for the command line and the viewer alike.
 
+mod address;
 mod arguments;
 mod conclusion;
 mod game;
@@ -7,6 +8,7 @@ mod keepsakes;
 mod meeting;
 mod narration;
 mod open;
+mod pseudonym;
 
 pub use arguments::{HostArguments, JoinArguments, SeatArguments};
 pub use meeting::Meeting;

@@ -1,7 +1,7 @@
 //! From the arguments to a meeting. Parallel work runs on the current rayon pool.
 
 use std::collections::BTreeSet;
-use std::net::{SocketAddr, ToSocketAddrs};
+use std::net::SocketAddr;
 use std::path::Path;
 use std::time::Duration;
 
@@ -10,7 +10,8 @@ use throng_battle::rules::Rules;
 use throng_net::{Fixture, GuestSocket, HostSocket, Key, Session, Wish};
 
 use super::game::{Finish, SharedBattle};
-use super::{HostArguments, JoinArguments, Meeting};
+use super::pseudonym::Pseudonym;
+use super::{HostArguments, JoinArguments, Meeting, address};
 use crate::SharedSetUp;
 use crate::arguments::BattleArguments;
 use crate::contacts::Exact;
@@ -58,8 +59,8 @@ impl HostArguments {
             None => Finish::AtAnyOutcome,
         };
         game.battle = Some(battle);
-        let settings =
-            if self.dedicated { seat.settings().wish(Wish::Watch) } else { seat.settings() };
+        let settings = seat.settings("host");
+        let settings = if self.dedicated { settings.wish(Wish::Watch) } else { settings };
         let session = Session::host(game, self.listen()?, settings, fixture).map_err(mistake)?;
         Ok(Meeting::new(session, scenario, seat).hosted(self.wait_for, self.dedicated))
     }
@@ -123,11 +124,12 @@ impl JoinArguments {
         let fault = |cause: std::io::Error| {
             mistake(format!("cannot call `{}`: {cause}", self.address.escape_debug()))
         };
-        // A host listens on IPv4 unless it is told otherwise.
-        let found = self.address.to_socket_addrs().map_err(fault)?.min_by_key(SocketAddr::is_ipv6);
-        let address = found.ok_or_else(|| fault(std::io::Error::other("it has no address")))?;
+        let address = address::resolve(&self.address).map_err(fault)?;
         let socket = GuestSocket::connect(address, &Key::new(&seat.key)).map_err(fault)?;
-        Ok(Meeting::new(Session::join(game, socket, seat.settings()), scenario, seat))
+        let pseudonym = seat.name.is_none().then(|| Pseudonym::for_host(address));
+        let pseudonym = pseudonym.transpose().map_err(fault)?;
+        let settings = seat.settings(pseudonym.as_ref().map_or("", |it| &it.name));
+        Ok(Meeting::new(Session::join(game, socket, settings), scenario, seat).holding(pseudonym))
     }
 }
 
