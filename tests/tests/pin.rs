@@ -1,5 +1,5 @@
 //! The same hashes on every machine, from the start or from another's snapshot. CI also runs this on
-//! aarch64, and `wasm/` does the same on wasm32.
+//! aarch64 and on Windows, and `wasm/` does the same on wasm32.
 //!
 //! `PIN_SNAPSHOTS` names a folder, in which each platform has one of its own for its snapshots.
 //! `PIN_SIMD` names an instruction set that must be among those tried. With `PIN_BEST_ONLY` set,
@@ -12,17 +12,19 @@ use std::path::{Path, PathBuf};
 use throng_battle::{RULES_VERSION, Scenario, Simd};
 use throng_tests::{on_threads, physics_pin, pin, script_pin};
 
-const PLATFORMS: [&str; 3] = ["x86_64", "aarch64", "wasm32"];
+const PLATFORMS: [&str; 4] = ["x86_64", "aarch64", "wasm32", "windows"];
+/// Windows has a name of its own, as it shares its architecture with Linux.
+const PLATFORM: &str = if cfg!(windows) { "windows" } else { ARCH };
 const PHYSICS_SNAPSHOT: &str = "physics.world";
 
 #[test]
 fn each_built_in_scenario_gives_its_pin_with_every_instruction_set() {
-    let folder = env::var_os("PIN_SNAPSHOTS").map(|it| Path::new(&it).join(ARCH));
+    let folder = env::var_os("PIN_SNAPSHOTS").map(|it| Path::new(&it).join(PLATFORM));
     let is_wanted = |simd: &Simd| {
         env::var_os("PIN_BEST_ONLY").is_none() || simd.name() == Simd::detect().name()
     };
     for simd in instruction_sets().into_iter().filter(is_wanted) {
-        assert_pinned(&format!("{ARCH} with SIMD {}", simd.name()), |name| {
+        assert_pinned(&format!("{PLATFORM} with SIMD {}", simd.name()), |name| {
             let (hash, snapshot) = pin::play(name, simd);
             if let Some(folder) = &folder {
                 fs::create_dir_all(folder).unwrap();
@@ -37,12 +39,15 @@ fn each_built_in_scenario_gives_its_pin_with_every_instruction_set() {
 #[ignore = "needs PIN_SNAPSHOTS, which the other platforms have filled"]
 fn the_snapshots_of_the_other_platforms_play_on_to_the_pins() {
     let folder = env::var_os("PIN_SNAPSHOTS").expect("PIN_SNAPSHOTS names the folder of snapshots");
-    for writer in PLATFORMS.into_iter().filter(|&it| it != ARCH) {
+    for writer in PLATFORMS.into_iter().filter(|&it| it != PLATFORM) {
         for simd in instruction_sets() {
-            assert_pinned(&format!("{ARCH} with SIMD {}, from {writer}", simd.name()), |name| {
-                let path = snapshot_path(&Path::new(&folder).join(writer), name);
-                pin::play_on(name, &read(&path), simd)
-            });
+            assert_pinned(
+                &format!("{PLATFORM} with SIMD {}, from {writer}", simd.name()),
+                |name| {
+                    let path = snapshot_path(&Path::new(&folder).join(writer), name);
+                    pin::play_on(name, &read(&path), simd)
+                },
+            );
         }
     }
 }
@@ -50,20 +55,23 @@ fn the_snapshots_of_the_other_platforms_play_on_to_the_pins() {
 #[test]
 fn the_physics_scene_gives_its_pin() {
     let (digest, snapshot) = physics_pin::play();
-    if let Some(folder) = env::var_os("PIN_SNAPSHOTS").map(|it| Path::new(&it).join(ARCH)) {
+    if let Some(folder) = env::var_os("PIN_SNAPSHOTS").map(|it| Path::new(&it).join(PLATFORM)) {
         fs::create_dir_all(&folder).unwrap();
         fs::write(folder.join(PHYSICS_SNAPSHOT), &snapshot).unwrap();
     }
-    assert_physics_pinned(ARCH, digest);
+    assert_physics_pinned(PLATFORM, digest);
 }
 
 #[test]
 #[ignore = "needs PIN_SNAPSHOTS, which the other platforms have filled"]
 fn the_physics_snapshots_of_the_other_platforms_play_on_to_the_pin() {
     let folder = env::var_os("PIN_SNAPSHOTS").expect("PIN_SNAPSHOTS names the folder of snapshots");
-    for writer in PLATFORMS.into_iter().filter(|&it| it != ARCH) {
+    for writer in PLATFORMS.into_iter().filter(|&it| it != PLATFORM) {
         let snapshot = read(&Path::new(&folder).join(writer).join(PHYSICS_SNAPSHOT));
-        assert_physics_pinned(&format!("{ARCH}, from {writer}"), physics_pin::play_on(&snapshot));
+        assert_physics_pinned(
+            &format!("{PLATFORM}, from {writer}"),
+            physics_pin::play_on(&snapshot),
+        );
     }
 }
 
@@ -73,7 +81,7 @@ fn the_script_gives_its_pin() {
     let digest = format!("{:016x}", script_pin::play());
     assert!(
         fs::read_to_string(&path).unwrap_or_default().trim_end() == digest,
-        "{ARCH}: {digest} is not in {path}\n\
+        "{PLATFORM}: {digest} is not in {path}\n\
          If that was meant, raise script_pin::VERSION and RULES_VERSION, and add a file with it."
     );
 }

@@ -57,7 +57,7 @@ if (task === "play") {
     return hash;
   });
 } else if (task === "play-on") {
-  for (const writer of ["x86_64", "aarch64"]) {
+  for (const writer of ["x86_64", "aarch64", "windows"]) {
     load(physicsPath(writer));
     assertPhysicsPinned(`wasm32, from ${writer}`, wasm.play_physics_on());
     assertPinned(`wasm32, from ${writer}`, (name, index) => {
