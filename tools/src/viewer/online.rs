@@ -44,9 +44,13 @@ impl Visit<'_> {
         let art = art.unwrap_or_else(|| built_in_art(|name, _| name == title));
         let saves = QuickSave::new(None, Path::new(SAVE), set_up.clone());
         let mut simulation = pool.install(|| {
-            let driver = Networked::new(meeting, seat, as_json, is_host, saves);
-            let mut presenter = Presenter::new(driver.battle(), art, driver.viewer());
-            presenter.survey(driver.battle());
+            let mut driver = Networked::new(meeting, seat, as_json, is_host, saves);
+            let viewer = driver.viewer();
+            let mut presenter = driver.keep_alive_while(|battle| {
+                let mut presenter = Presenter::new(battle, art, viewer);
+                presenter.survey(battle);
+                presenter
+            });
             presenter.warn_if_led(driver.battle());
             Simulation { driver, presenter }
         });

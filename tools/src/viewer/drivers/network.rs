@@ -76,6 +76,13 @@ impl<'a> Networked<'a> {
         self.team_of(session.lobby().slots().get(usize::from(session.slot()?))?)
     }
 
+    /// Does slow work with the battle, while the other machines still hear from this one.
+    pub fn keep_alive_while<R>(&mut self, work: impl FnOnce(&Battle) -> R) -> R {
+        self.meeting.session.keep_alive_while(|game| {
+            work(game.battle.as_ref().expect("a window opens only once there is a battle"))
+        })
+    }
+
     /// The first of the teams that obey a slot.
     fn team_of(&self, slot: &Slot) -> Option<Team> {
         let (teams, rules) = (self.battle().teams(), self.battle().rules());
@@ -167,11 +174,14 @@ impl Driver for Networked<'_> {
             }
         }
         if news.is_restored {
-            presenter.introduce(self.battle());
+            self.keep_alive_while(|battle| presenter.introduce(battle));
         }
         if (news.is_lobby_changed || news.is_restored) && self.viewer() != presenter.viewer() {
-            presenter.set_viewer(self.battle(), self.viewer());
-            presenter.survey(self.battle());
+            let viewer = self.viewer();
+            self.keep_alive_while(|battle| {
+                presenter.set_viewer(battle, viewer);
+                presenter.survey(battle);
+            });
             presenter.warn_if_led(self.battle());
         }
         let has_ended = self.meeting.session.ending().is_some();
