@@ -46,6 +46,7 @@ pub mod state;
 mod store;
 mod subsystem;
 mod template;
+mod unwind;
 mod world;
 
 pub use borrow::{Ref, RefMut};

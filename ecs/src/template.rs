@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use crate::fragment::{FragmentId, Fragments};
 use crate::store::{Member, Place, Source, Values};
+use crate::unwind::finally;
 use crate::world::Trigger;
 use crate::{Batch, Bundle, Entity, ReflectError, Value, World};
 
@@ -55,8 +56,8 @@ impl Builder {
         let part =
             |part: Part<Values>| ((part.register)(&mut world.fragments), Source::Moved(part.value));
         let values = self.0.drain(..).map(part).collect();
-        let entities =
-            world.stores[0].spawn_parts([()].into_iter(), values, Vec::new(), &mut world.fragments);
+        let (mut entities, World { stores: [store, _], fragments, .. }) = (Vec::new(), &mut *world);
+        store.spawn_parts([()].into_iter(), values, Vec::new(), &mut entities, fragments);
         world.announce(Trigger::Add, &entities, None);
         entities[0]
     }
@@ -223,8 +224,17 @@ impl Template {
             }
         }
         let pooled = self.0.pooled.iter().map(|pooled| (pooled.intern)(world)).collect();
-        let entities = world.stores[0].spawn_parts(overrides, values, pooled, &mut world.fragments);
-        flags.into_iter().for_each(|flag| world.raise_flag(flag, &entities));
+        let mut entities = Vec::new();
+        // If the iterator or a `Clone` panics, the entities made so far still get their flags.
+        finally(
+            &mut (world, &mut entities),
+            |(World { stores: [store, _], fragments, .. }, entities)| {
+                store.spawn_parts(overrides, values, pooled, entities, fragments);
+            },
+            |(world, entities)| flags.iter().for_each(|&flag| world.raise_flag(flag, entities)),
+        );
+        // Rust leaks a returned value if the `Drop` of a local variable panics.
+        drop(named);
         Ok(entities)
     }
 

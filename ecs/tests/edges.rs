@@ -49,6 +49,12 @@ fn batches_get_the_right_ids_and_refuse_a_repeat() {
 }
 
 #[test]
+fn a_batch_ends_at_its_iterators_first_none() {
+    let (mut world, mut items) = (World::new(), [Some((1_u8,)), None, Some((2,))].into_iter());
+    assert_eq!(world.spawn_batch(std::iter::from_fn(|| items.next().flatten())).len(), 1);
+}
+
+#[test]
 fn an_observer_can_spawn_during_a_batch_spawn() {
     let (mut world, batches) = (World::new(), Arc::new(Mutex::new(Vec::new())));
     let seen = batches.clone();

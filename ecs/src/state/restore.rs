@@ -4,7 +4,7 @@ use std::any::TypeId;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
-use super::{Form, Image, List, Part, ResourceImage};
+use super::{Form, Image, List, Part, Place, ResourceImage};
 use crate::declaration::{Declaration, Role};
 use crate::fragment::{FragmentId, Fragments};
 use crate::resource::AnyResource;
@@ -59,7 +59,7 @@ impl Image {
         let resources: Vec<_> =
             parts.resources.iter().map(|it| decode(it, world)).collect::<Result<_, _>>()?;
 
-        // Nothing fails from here on.
+        // No error is returned from here on.
         for schema in parts.schemas.iter().chain(&parts.unused) {
             if is_undefined(schema, &world.fragments) {
                 world.fragments.define(Arc::clone(schema));
@@ -95,19 +95,33 @@ impl Image {
         };
         let is_local = |id: FragmentId| fragments[id].channel == Some(Channel::Local);
 
+        // To make a value may run the caller's code, so all are made before the store changes.
+        let pool = |(place, list): &(Place, List)| (ids[list.schema], *place, decode(list));
+        let pools: Vec<_> = parts.pools.iter().map(pool).collect();
+        let side = |(owners, list): &(Vec<_>, List)| {
+            SideTable::new(ids[list.schema], owners.clone(), decode(list))
+        };
+        let sides: Vec<_> = parts.sides.iter().map(side).collect();
+        let loaded = parts.archetypes.iter().map(|archetype| {
+            let members = archetype.members.iter().map(|it| Member {
+                fragment: ids[it.schema],
+                place: it.place,
+                value: it.value,
+            });
+            Loaded::new(members.collect(), &archetype.tables, fragments)
+        });
+        let loaded = loaded.collect();
+
         let emptied = store.pools.0.iter_mut().map(|pool| {
             std::mem::replace(&mut pool.values, Values::new(&fragments[pool.fragment].element, 0))
         });
         let old_pools: Vec<Values> = emptied.collect();
-        for (place, list) in &parts.pools {
-            *store.pools.values(ids[list.schema], *place, fragments) = decode(list);
+        for (fragment, place, values) in pools {
+            *store.pools.values(fragment, place, fragments) = values;
         }
         let old_sides: Vec<_> =
             store.sides.0.extract_if(.., |table| !is_local(table.fragment)).collect();
-        let side = |(owners, list): &(Vec<_>, List)| {
-            SideTable::new(ids[list.schema], owners.clone(), decode(list))
-        };
-        store.sides.0.extend(parts.sides.iter().map(side));
+        store.sides.0.extend(sides);
         store
             .flags
             .all
@@ -118,16 +132,7 @@ impl Image {
             *store.flags.bits(ids[flag.schema]) =
                 Bits(flag.words.iter().copied().map(AtomicU64::new).collect());
         }
-
-        let loaded = parts.archetypes.iter().map(|archetype| {
-            let members = archetype.members.iter().map(|it| Member {
-                fragment: ids[it.schema],
-                place: it.place,
-                value: it.value,
-            });
-            Loaded { members: members.collect(), tables: &archetype.tables }
-        });
-        (old_pools, old_sides, store.load(&self.ids, parts.chunk_rows, loaded.collect(), fragments))
+        (old_pools, old_sides, store.load(&self.ids, parts.chunk_rows, loaded, fragments))
     }
 }
 

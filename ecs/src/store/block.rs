@@ -11,6 +11,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::column::{Column, copy_values};
 use super::{Element, Values};
 use crate::Entity;
+use crate::unwind::visit_all;
 
 #[derive(Debug, Default)]
 pub struct Block {
@@ -41,6 +42,14 @@ impl Block {
         let columns = elements.map(|element| Column::new(element, capacity)).collect();
         let entities = Vec::with_capacity(capacity);
         Self { entities, columns, singles: Vec::new(), capacity, archetype, reshaped: 0 }
+    }
+
+    /// A full block of these entities, with a value for each in every column. It is in no archetype.
+    pub(super) fn of_columns(entities: &[Entity], columns: impl Iterator<Item = Values>) -> Self {
+        let mut block = Self::new(0, std::iter::empty(), entities.len());
+        block.entities.extend_from_slice(entities);
+        columns.enumerate().for_each(|(position, values)| block.attach(position, values));
+        block
     }
 
     #[inline]
@@ -81,18 +90,26 @@ impl Block {
         self.capacity = capacity;
     }
 
-    /// Drops every row. If a value panics while dropping, the later columns leak.
+    /// Drops every row.
     pub(super) fn clear(&mut self) {
         let len = self.len();
         self.entities.clear();
-        for column in &self.columns {
-            // SAFETY: these rows held values, and no longer count.
-            unsafe { column.drop_rows(0, len) };
-        }
+        // SAFETY: these rows held values, and no longer count.
+        unsafe { self.drop_past_end(len) };
     }
 
-    /// Replaces the rows with these entities and their encoded columns.
-    pub(super) fn load<'a>(
+    /// Drops so many rows from `len` on, in every column even if a value panics.
+    ///
+    /// # Safety
+    /// Those rows hold values, which are not used again.
+    #[inline]
+    pub(super) unsafe fn drop_past_end(&self, count: usize) {
+        // SAFETY: the caller's promise, and each column is visited once.
+        visit_all(&self.columns, |column| unsafe { column.drop_rows(self.len(), count) });
+    }
+
+    /// Replaces the rows with these entities and their encoded columns, which must all be plain.
+    pub(super) fn load_plain<'a>(
         &mut self,
         entities: &[Entity],
         mut columns: impl Iterator<Item = &'a [u8]>,
@@ -102,7 +119,7 @@ impl Block {
             self.resize(entities.len());
         }
         for column in &mut self.columns {
-            column.decode(entities.len(), columns.next().expect("bytes for each column"));
+            column.decode_plain(entities.len(), columns.next().expect("bytes for each column"));
         }
         self.entities.extend_from_slice(entities);
     }

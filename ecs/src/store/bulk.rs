@@ -58,8 +58,8 @@ impl Store {
         left
     }
 
-    /// Despawns every entity of some blocks.
-    pub fn despawn_blocks(&mut self, blocks: &[usize]) {
+    /// Despawns every entity of some blocks. Returns their values, for the caller to drop last.
+    pub fn despawn_blocks(&mut self, blocks: &[usize]) -> (Vec<Block>, Vec<Values>) {
         self.by_archetype(blocks).into_iter().for_each(|group| self.unlist(group));
         let removed: Vec<Block> = blocks.iter().map(|&block| self.release_block(block)).collect();
         let mut beside = Vec::new();
@@ -67,6 +67,7 @@ impl Store {
             self.sides.take_all(entity, &mut beside);
             self.forget(entity);
         }
+        (removed, beside)
     }
 
     /// Cuts blocks that are in walk order into those of each archetype.

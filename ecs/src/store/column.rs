@@ -144,23 +144,12 @@ impl Column {
         scratch
     }
 
-    /// Fills the first `len` rows from what `encode` gave, without dropping what they held.
-    /// Panics if the bytes are not that.
-    pub(super) fn decode(&mut self, len: usize, mut bytes: &[u8]) {
-        assert!(len <= self.capacity);
-        match self.element.encoding {
-            Encoding::Plain => {
-                assert!(bytes.len() == len * self.size);
-                // SAFETY: there is room, and any bytes are plain values.
-                unsafe { ptr::copy_nonoverlapping(bytes.as_ptr(), self.address(0), bytes.len()) }
-            }
-            Encoding::Buffer { write, .. } => (0..len).for_each(|row| {
-                let items = crate::state::take_buffer(&mut bytes).expect("a buffer for each row");
-                // SAFETY: the row is within the capacity.
-                unsafe { write(self.address(row), items) }
-            }),
-            Encoding::None => panic!("the type has no encoding"),
-        }
+    /// Fills the first `len` rows from what `encode` gave. Panics unless the type is plain, and the
+    /// bytes are so many values.
+    pub(super) fn decode_plain(&mut self, len: usize, bytes: &[u8]) {
+        assert!(self.element.is_plain() && len <= self.capacity && bytes.len() == len * self.size);
+        // SAFETY: there is room, and any bytes are plain values.
+        unsafe { ptr::copy_nonoverlapping(bytes.as_ptr(), self.address(0), bytes.len()) }
     }
 }
 

@@ -64,6 +64,11 @@ impl Element {
         Self { encoding, ..Self::of::<T>() }
     }
 
+    /// Whether a value is made, copied and dropped without any of the caller's code.
+    pub(super) fn is_plain(&self) -> bool {
+        matches!(self.encoding, Encoding::Plain)
+    }
+
     /// So many bytes of plain data.
     pub fn bytes(size: usize) -> Self {
         let layout = Layout::array::<u8>(size).expect("definitions are small");

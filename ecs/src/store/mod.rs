@@ -6,7 +6,8 @@
 //! - A block has the columns and singles of its archetype, which lists it unless it is empty.
 //! - New rows go to the end of their archetype, and its last row fills a hole. So the walk order
 //!   follows from the operations alone.
-//! - All of this holds whenever the caller's code runs, as that may panic.
+//! - All of this holds whenever the caller's code runs, as that may panic. So a change makes its new
+//!   values first, then moves rows, and drops the old values last.
 
 mod archetype;
 mod block;

@@ -158,10 +158,8 @@ impl Store {
         self.close_hole(at, last);
         self.forget(entity);
         let _singles = self.retire_if_empty(last);
-        for column in &self.blocks[last].columns {
-            // SAFETY: the entity's values are now just past the end, and a spare keeps its memory.
-            unsafe { column.drop_rows(self.blocks[last].len(), 1) };
-        }
+        // SAFETY: the entity's values are now just past the end, and a spare keeps its memory.
+        unsafe { self.blocks[last].drop_past_end(1) };
     }
 
     /// Frees the id of an entity that no longer has a row.

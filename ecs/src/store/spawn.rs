@@ -73,14 +73,18 @@ impl Store {
     #[inline]
     pub fn spawn_batch<B: Bundle>(
         &mut self,
-        mut bundles: impl Iterator<Item = B>,
+        bundles: impl Iterator<Item = B>,
         fragments: &mut Fragments,
     ) -> Batch {
         let recipe = self.recipe::<B>(fragments);
         let Recipe { archetype, columns, has_sides, .. } = self.recipes.all[recipe];
         if has_sides {
-            return Batch::listing(bundles.map(|bundle| self.spawn(bundle, fragments)).collect());
+            // `collect` would allocate by the iterator's hint, which may be absurd.
+            let mut entities = Vec::new();
+            bundles.for_each(|bundle| entities.push(self.spawn(bundle, fragments)));
+            return Batch::listing(entities);
         }
+        let mut bundles = bundles.fuse();
         self.ids.reserve(bundles.size_hint().0);
         let mut batch = Batch::default();
         while let Some(first) = bundles.next() {
@@ -101,29 +105,29 @@ impl Store {
         batch
     }
 
-    /// Makes an entity for each bundle. It also gets the `pooled` members, and each of `values`
-    /// whose type the bundle lacks. None of those may clash with another.
+    /// Makes an entity for each bundle, and appends it to `entities`. It also gets the `pooled`
+    /// members, and each of `values` whose type the bundle lacks. None of those may clash with another.
     pub fn spawn_parts<B: Bundle>(
         &mut self,
         bundles: impl Iterator<Item = B>,
         mut values: Vec<(FragmentId, Source<'_>)>,
         pooled: Vec<Member>,
+        entities: &mut Vec<Entity>,
         fragments: &mut Fragments,
-    ) -> Vec<Entity> {
+    ) {
         let own = B::register(fragments);
         values.retain(|(fragment, _)| !own.contains(fragment));
         let recipe = self.new_recipe(own, values.iter().map(|it| it.0), pooled, fragments);
         let column = |fragment: FragmentId| self.archetypes[recipe.archetype].column(fragment);
-        let mut values: Vec<_> =
-            values.into_iter().map(|(id, source)| (id, column(id), source)).collect();
+        let columns: Vec<_> = values.iter().map(|&(fragment, _)| column(fragment)).collect();
 
-        let mut entities = Vec::new();
         for bundle in bundles {
             let block = self.make_room(recipe.archetype, 1, fragments);
-            // A `Clone` may panic. The row does not count yet, so what it holds then only leaks.
+            // If a `Clone` panics, `partial` drops the row's values, and `run` retires an empty block.
             let run = Run { store: self, batch: &mut Batch::default(), block, rows: 0 };
             let (rows, mut beside) = (&run.store.blocks[block], Vec::new());
-            for (fragment, column, source) in &mut values {
+            let mut partial = PartialRow { block: rows, columns: &columns, written: 0 };
+            for ((fragment, source), column) in values.iter_mut().zip(&columns) {
                 // SAFETY: the row is past the end, and will count; `Source` says nothing writes it.
                 unsafe {
                     match (source, column.map(|at| &rows.columns[at])) {
@@ -136,7 +140,9 @@ impl Store {
                         }
                     }
                 }
+                partial.written += 1;
             }
+            std::mem::forget(partial);
             let Store { ids, blocks, sides, .. } = &mut *run.store;
             let entity = ids.allocate(Location { block, row: blocks[block].len() });
             // SAFETY: the block has room, and the bundle fills the columns that are left.
@@ -147,7 +153,6 @@ impl Store {
                 .for_each(|(id, value)| sides.table(id, fragments).push_untyped(entity, value));
             entities.push(entity);
         }
-        entities
     }
 
     #[inline(always)]
@@ -229,6 +234,23 @@ impl Drop for Run<'_> {
         self.store.ids.allocate_many(self.block, self.rows, &mut block.entities, self.batch);
         block.reshaped = now;
         self.store.retire_if_empty(self.block);
+    }
+}
+
+/// The row just past the end of a block, which has a value in the first `written` of `columns`.
+struct PartialRow<'a> {
+    block: &'a Block,
+    /// `None` stands for a value that goes to a side table.
+    columns: &'a [Option<usize>],
+    written: usize,
+}
+
+impl Drop for PartialRow<'_> {
+    fn drop(&mut self) {
+        for &column in self.columns[..self.written].iter().flatten() {
+            // SAFETY: what the struct says of its fields, and the row never comes to count.
+            unsafe { self.block.columns[column].drop_rows(self.block.len(), 1) };
+        }
     }
 }
 

@@ -36,7 +36,7 @@ impl Values {
         values
     }
 
-    /// `len` clones of a value, with room for `capacity`. If a clone panics, those before it leak.
+    /// `len` clones of a value, with room for `capacity`.
     pub fn filled<T: Clone + 'static>(
         element: &Arc<Element>,
         capacity: usize,
@@ -46,17 +46,28 @@ impl Values {
         assert!(len <= capacity);
         let mut values = Self::new(element, capacity);
         let first = values.column.first::<T>();
-        // SAFETY: there is room, and `first` checked the type.
-        (0..len).for_each(|row| unsafe { first.add(row).write(value.clone()) });
-        values.len = len;
+        for row in 0..len {
+            // SAFETY: there is room, and `first` checked the type.
+            unsafe { first.add(row).write(value.clone()) };
+            values.len = row + 1;
+        }
         values
     }
 
-    /// `len` values from their encoding.
-    pub fn decode(element: &Arc<Element>, len: usize, bytes: &[u8]) -> Self {
+    /// `len` values from what [`Column::encode`] gave. Panics if the bytes are not that.
+    pub fn decode(element: &Arc<Element>, len: usize, mut bytes: &[u8]) -> Self {
         let mut values = Self::new(element, len);
-        values.column.decode(len, bytes);
-        values.len = len;
+        let Encoding::Buffer { write, .. } = element.encoding else {
+            values.column.decode_plain(len, bytes);
+            values.len = len;
+            return values;
+        };
+        for row in 0..len {
+            let items = crate::state::take_buffer(&mut bytes).expect("a buffer for each row");
+            // SAFETY: the row is within the capacity, and counts once it is written.
+            unsafe { write(values.column.address(row), items) };
+            values.len = row + 1;
+        }
         values
     }
 

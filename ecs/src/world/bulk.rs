@@ -3,6 +3,7 @@
 use std::any::TypeId;
 
 use super::{Trigger, World};
+use crate::unwind::finally;
 use crate::{Entity, Selection};
 
 /// Bulk changes.
@@ -68,10 +69,9 @@ impl World {
             self.prepare_despawn(&mut doomed);
             descendants = doomed.split_off(selected);
         }
-        self.store_mut(sample).0.despawn_blocks(&selection.blocks);
-        for entity in selection.others.into_iter().chain(descendants) {
-            _ = self.store_mut(entity).0.despawn(entity);
-        }
+        let values = self.store_mut(sample).0.despawn_blocks(&selection.blocks);
+        let singly = selection.others.into_iter().chain(descendants);
+        finally(self, |_| drop(values), |world| _ = world.despawn_rows(singly));
         self.settle();
     }
 

@@ -4,6 +4,7 @@
 //! the public ones apply it.
 
 use super::{Trigger, World};
+use crate::unwind::visit_all;
 use crate::{AccessError, Batch, Bundle, Entity, Map, Tag};
 
 /// The tag of an entity that queries pass over, unless they name it or ask for
@@ -80,9 +81,14 @@ impl World {
         &mut self,
         values: impl IntoIterator<Item = (Entity, T)>,
     ) -> Result<(), AccessError> {
-        let (entities, values): (Vec<_>, Vec<_>) = values.into_iter().unzip();
+        // `unzip` would allocate by the iterator's hint, which may be absurd.
+        let (mut entities, mut taken) = (Vec::new(), Vec::new());
+        for (entity, value) in values {
+            entities.push(entity);
+            taken.push(value);
+        }
         self.check_batch(&entities)?;
-        self.insert_each(entities.into_iter().zip(values));
+        self.insert_each(entities.into_iter().zip(taken));
         self.settle();
         Ok(())
     }
@@ -141,15 +147,24 @@ impl World {
     /// Returns how many were dead, or were there twice.
     pub(crate) fn despawn_each(&mut self, entities: &[Entity]) -> usize {
         entities.iter().for_each(|&entity| self.check_change::<Entity>(entity));
-        let despawn = |world: &mut Self, entity: Entity| world.store_mut(entity).0.despawn(entity);
         if !self.is_observed() && !self.fragments.has_links {
-            return entities.iter().filter(|&&entity| despawn(self, entity).is_err()).count();
+            return self.despawn_rows(entities.iter().copied());
         }
         let mut doomed = self.distinct_living(entities);
         let skipped = entities.len() - doomed.len();
         self.prepare_despawn(&mut doomed);
-        doomed.into_iter().for_each(|entity| _ = despawn(self, entity));
+        self.despawn_rows(doomed.into_iter());
         skipped
+    }
+
+    /// Takes entities out of their stores, and returns how many were dead. It takes out all even if
+    /// a `Drop` panics, so that no child outlives its parent.
+    pub(super) fn despawn_rows(&mut self, entities: impl Iterator<Item = Entity>) -> usize {
+        let mut dead = 0;
+        visit_all(entities, |entity| {
+            dead += usize::from(self.store_mut(entity).0.despawn(entity).is_err());
+        });
+        dead
     }
 
     /// Returns how many were dead.

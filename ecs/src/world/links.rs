@@ -1,6 +1,9 @@
 //! Parents and children.
 
-use super::World;
+use super::{Trigger, World};
+use crate::fragment::Fragments;
+use crate::store::Store;
+use crate::unwind::finally;
 use crate::{AccessError, Entity, Fragment, Map};
 
 /// The fragment of an entity that has a parent. Change it with [`World::set_parent`].
@@ -57,15 +60,25 @@ impl World {
         {
             return Err(AccessError::BadParent(child, parent));
         }
-        self.leave_parents(&[child]);
-        match self.siblings(child, parent) {
-            Some(siblings) => siblings.push(child),
-            None if child.is_local() == parent.is_local() => {
-                self.insert_each([(parent, Children(vec![child]))].into_iter());
-            }
-            None => _ = self.insert_each([(parent, LocalChildren(vec![child]))].into_iter()),
+        let mut new_list = None;
+        if self.siblings(child, parent).is_none() {
+            let (store, fragments) = self.store_mut(parent);
+            new_list = if child.is_local() == parent.is_local() {
+                store.insert(parent, Children(Vec::new()), fragments)?;
+                fragments.of::<Children>()
+            } else {
+                store.insert(parent, LocalChildren(Vec::new()), fragments)?;
+                fragments.of::<LocalChildren>()
+            };
         }
-        self.insert(child, Parent(parent))?;
+        let is_new =
+            self.relink(child, |store, fragments| store.insert(child, Parent(parent), fragments))?;
+        if new_list.is_some() {
+            self.notify(Trigger::Add, &[parent], new_list);
+        }
+        if is_new {
+            self.notify(Trigger::Add, &[child], self.fragments.of::<Parent>());
+        }
         self.settle();
         Ok(())
     }
@@ -73,8 +86,29 @@ impl World {
     /// Frees an entity from its parent, and returns that.
     pub fn remove_parent(&mut self, child: Entity) -> Result<Entity, AccessError> {
         self.check_change::<Parent>(child);
+        self.notify_removal::<Parent>(&[child]);
+        let removed = self.relink(child, |store, fragments| store.remove(child, fragments));
+        self.settle();
+        removed.map(Parent::get)
+    }
+
+    /// Lets `change` set or remove a child's [`Parent`], and makes the lists of children agree.
+    /// That moves a row, so a chunk fragment's `Clone` may panic before it, or its `Drop` after it.
+    fn relink<R>(
+        &mut self,
+        child: Entity,
+        change: impl FnOnce(&mut Store, &mut Fragments) -> R,
+    ) -> R {
         self.leave_parents(&[child]);
-        self.remove::<Parent>(child).map(Parent::get)
+        let change = |world: &mut Self| {
+            let (store, fragments) = world.store_mut(child);
+            change(store, fragments)
+        };
+        finally(self, change, |world| {
+            if let Some(siblings) = world.parent(child).and_then(|it| world.siblings(child, it)) {
+                siblings.push(child);
+            }
+        })
     }
 
     /// Appends the descendants of these distinct entities, nearest first.

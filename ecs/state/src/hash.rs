@@ -87,7 +87,9 @@ impl Hasher {
             layouts.push((members, chunks.len()..chunks.len() + own.len()));
             chunks.extend(own);
         }
-        let (resources, then) = (state.resources(), state.clock(self.mark));
+        // If an `encode` panics, `chunks` is left part old and part new. With no mark, none is trusted.
+        let (resources, then) = (state.resources(), state.clock(std::mem::take(&mut self.mark)));
+        self.last = None;
         self.parts.resize_with(resources.len(), Vec::new);
         // One thread encodes a whole resource, so those start first, and the chunks fill in.
         let hash = |(resource, parts)| hash_resource(resource, parts, &self.content);

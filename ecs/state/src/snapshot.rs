@@ -65,6 +65,9 @@ impl Snapshot {
     /// Local entities and `local` and `derived` resources stay: the processor that builds a derived
     /// one must notice when it is out of date. A `local` fragment or flag stays where its entity's
     /// index and generation still match. No observer is called.
+    ///
+    /// If a `decode` panics, the world is as it was. If the `Drop` of an old value panics, the world
+    /// is wholly restored.
     pub fn restore(&self, world: &mut World) -> Result<(), SnapshotError> {
         self.0.restore(world).map_err(SnapshotError::Mismatch)
     }

@@ -3,7 +3,7 @@
 mod sample;
 
 use sample::*;
-use throng_ecs::{Encode, Entity, Parent, Resource, Value, World};
+use throng_ecs::{Encode, Entity, Fragment, Parent, PerChunk, Resource, Template, Value, World};
 use throng_state::{Hasher, Snapshot, SnapshotError, clone_world};
 
 #[test]
@@ -194,4 +194,33 @@ fn a_resource_s_field_that_is_a_keyword_is_saved_under_its_plain_name() {
         Snapshot::of(&world).unwrap()
     });
     assert_eq!(before.diff(&after)[0].to_string(), "Omen.type: 1 != 2");
+}
+
+#[test]
+fn a_restore_is_complete_even_if_a_chunk_fragment_panics_as_it_is_dropped() {
+    #[derive(Clone, PartialEq, Fragment)]
+    #[channel(sim)]
+    struct Fuse(Vec<u8>);
+
+    impl Drop for Fuse {
+        fn drop(&mut self) {
+            assert!(self.0.is_empty());
+        }
+    }
+
+    let (mut world, mut template) = (World::with_chunk_rows(2), Template::new());
+    template.per_chunk(Fuse(Vec::new()));
+    let kept = Vec::from_iter(template.spawn(&mut world, [(); 3]).unwrap());
+    let snapshot = Snapshot::of(&world).unwrap();
+    let later = Vec::from_iter(template.spawn(&mut world, [(); 9]).unwrap());
+    let mut chunks = world.query::<PerChunk<&mut Fuse>>();
+    chunks.chunks().next().unwrap().slices().0.push(1);
+    drop(chunks);
+
+    let restore = std::panic::AssertUnwindSafe(|| snapshot.restore(&mut world));
+    assert!(std::panic::catch_unwind(restore).is_err());
+    world.check_invariants();
+    assert!(kept.iter().all(|&it| world.has::<Fuse>(it)));
+    assert!(!later.iter().any(|&it| world.contains(it)));
+    assert_eq!(Snapshot::of(&world).unwrap().diff(&snapshot), []);
 }

@@ -2,9 +2,11 @@
 //!
 //! The twin gets only the simulation's operations, and is often made anew from a snapshot's file
 //! form. So if local data, capacity or anything outside the snapshot mattered, the hashes would part.
+//! `panics` makes the user's code panic in the middle of each operation that calls it.
 
 mod naive;
 mod operations;
+mod panics;
 mod types;
 
 use naive::{Model, Record};
