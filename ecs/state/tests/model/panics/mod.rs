@@ -131,7 +131,7 @@ fn run(chunk_rows: usize, steps: &[Step]) {
         assert_eq!(LIVING.load(Relaxed), 0, "each value is dropped once, after {operation:?}");
 
         // Most steps stay in the history whole, so that the world grows.
-        history.push((step, if place % 4 == 0 { call } else { i64::MAX }));
+        history.push((step, if place.is_multiple_of(4) { call } else { i64::MAX }));
     }
 }
 

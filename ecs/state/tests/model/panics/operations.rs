@@ -73,7 +73,13 @@ impl Subject {
         world.on_add::<Parent>(observer());
         world.on_remove::<Parent>(observer());
         let snapshot = Snapshot::of(&world).unwrap();
-        Self { world, hasher: Hasher::new(), commands: Commands::new(), snapshot }
+        let mut subject =
+            Self { world, hasher: Hasher::new(), commands: Commands::new(), snapshot };
+        // So every restore meets both the blocks that it reuses and those that it makes anew.
+        for operation in [SpawnPlainTemplate, SpawnTemplate, Capture] {
+            subject.apply(operation, [0, 0], 2);
+        }
+        subject
     }
 
     /// The living entities, simulation ones first.
