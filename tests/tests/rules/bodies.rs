@@ -273,3 +273,26 @@ fn a_spinning_hull_strikes_as_hard_wherever_its_origin_is() {
     };
     assert_near(blow(4.0), blow(0.0), 0.2);
 }
+
+#[test]
+fn hundreds_of_bodies_within_each_other_are_refused_and_as_many_that_touch_are_not() {
+    let start = |step: f32, item: &str| {
+        let at = |number: u16| {
+            [10.0 + step * f32::from(number % 20), 10.0 + step * f32::from(number / 20)]
+        };
+        let items: String = (0..400).map(|it| format!("{item}\nat = {:?}\n", at(it))).collect();
+        let text = format!(
+            "map.size = [64, 64]\nunits.a = {{}}\nstructures.hut.solids = [{{ size = [2, 2, 2] }}]
+            armies = [{{ unit = 'a', team = 0, count = 1, area = [1, 1, 2, 2] }}]\n{items}"
+        );
+        Battle::new(&Scenario::parse(&text, "t.toml").unwrap(), Simd::OFF).map(drop)
+    };
+    for (key, item) in [("bodies", "size = [2, 2, 2]"), ("placements", "structure = 'hut'")] {
+        let item = format!("[[{key}]]\n{item}");
+        assert_eq!(start(2.0, &item), Ok(()));
+        let error = start(0.01, &item).unwrap_err();
+        let cause =
+            format!("`{key}`: pieces and bodies start within each other more than 11600 times");
+        assert!(error.cause().starts_with(&cause) && error.line() > Some(4), "{error}");
+    }
+}

@@ -3,22 +3,26 @@
 use std::collections::BTreeMap;
 use std::error::Error;
 
-use throng_ecs::World;
+use throng_ecs::{Entity, World};
 use throng_math::{Vec2, Vec3, cos, max, min, sin};
-use throng_physics::destruction::{self, AssetId, add_asset};
+use throng_physics::destruction::{self, AssetId, add_asset, read_leaves};
 use throng_physics::fracture::{self, Blueprint, Bounds, DynamicState};
 use throng_physics::{
-    Activity, Body, BodySetup, Motion, PhysicsSettings, Pose, Quat, Shape, Velocity, add_setup,
-    mass_properties,
+    Activity, Body, BodySetup, CollisionWorld, Filter, Motion, PhysicsSettings, Pose, Quat, Shape,
+    Velocity, Volume, add_setup, mass_properties,
 };
 
 use super::block_ways::{self, Survey};
+use super::parts::parts;
 use super::send_fields::Persistent;
 use super::{Building, GROUND, LOOSE, Loose, PIECES, effect, floor, solid};
 use crate::ground::Ground;
 use crate::processors::place_obstacles;
 use crate::rules::{BodyState, Cut, LooseBody, Material, Placement, Rules, Solid, Structure};
 use crate::scenario::Site;
+
+/// The middle of a piece or a body may start within another so often in all, and four times more for each.
+const MAX_OVERLAPS: usize = 10_000;
 
 type Made<T> = Result<T, Box<dyn Error>>;
 
@@ -50,9 +54,43 @@ pub(crate) fn build(world: &mut World, rules: &Rules) -> Result<(), (Site, Strin
     for (number, body) in rules.bodies.iter().enumerate() {
         let_loose(world, body, number as u32).map_err(at(Site::Body(number)))?;
     }
+    refuse_pile(world)?;
     block_ways::survey(world);
     place_obstacles::place(world);
     Ok(())
+}
+
+/// Bodies that start within each other have a contact for each pair, and so take memory by the square of their
+/// number. Those that only touch, or that come together later, do not.
+fn refuse_pile(world: &World) -> Result<(), (Site, String)> {
+    let parts = parts(world, |_| true);
+    let (shapes, filter) = (CollisionWorld::of(world), Filter::objects([PIECES, LOOSE]));
+    let (most, mut overlaps) = (MAX_OVERLAPS + 4 * parts.len(), 0);
+    for part in &parts {
+        let probe = Volume::Sphere(1e-3);
+        let around = shapes.overlap_all(probe, Pose::at(part.centre), &filter).unwrap_or_default();
+        overlaps += around.iter().filter(|it| it.entity != part.body).count();
+        if overlaps > most {
+            let Vec3 { x, y, .. } = part.centre;
+            let cause = format!(
+                "pieces and bodies start within each other more than {most} times, as at [{x:.1}, {y:.1}]"
+            );
+            return Err((site_of(part.body, world), cause));
+        }
+    }
+    Ok(())
+}
+
+fn site_of(body: Entity, world: &World) -> Site {
+    let mut site = world.get::<Loose>(body).map_or(Site::Map, |loose| Site::Body(loose.number()));
+    read_leaves(world, |leaf| {
+        if let Some(building) =
+            world.get::<Building>(leaf.instance()).ok().filter(|_| leaf.body() == body)
+        {
+            site = Site::Placement(building.placement());
+        }
+    });
+    site
 }
 
 fn lay_floor(world: &mut World) -> Made<()> {
