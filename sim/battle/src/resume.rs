@@ -48,6 +48,8 @@ impl Battle {
             return Err(mismatch("its rules or its units are impossible"));
         }
         place_obstacles::catch_up(battle.runner().world());
+        #[cfg(feature = "script")]
+        crate::scripts::drop_folders(battle.runner().world());
         Ok((battle, migrations))
     }
 

@@ -241,8 +241,11 @@ fn a_script_has_one_hash_wherever_and_however_it_is_saved_and_travels_with_a_sav
     let mut loaded = saved_and_loaded(&filed);
     assert_eq!(state(&loaded, "n"), "2");
     (0..3).for_each(|_| assert_eq!(loaded.step(&mut ()), inline.step(&mut ())));
+    (0..3).for_each(|_| _ = filed.step(&mut ()));
     let failure = format!("{}:3: é", path("rules.rhai").display());
-    assert_eq!(loaded.script_failure().unwrap().to_string(), failure);
+    assert_eq!(filed.script_failure().unwrap().to_string(), failure);
+    // A save goes to other players, and a folder may be named for its user.
+    assert_eq!(loaded.script_failure().unwrap().to_string(), "rules.rhai:3: é");
 }
 
 #[test]

@@ -22,6 +22,11 @@ impl Origin {
     pub fn whole(file: String) -> Self {
         Self { file, lines: [1, u32::MAX] }
     }
+
+    /// Leaves only the name of its file. The path may be another system's.
+    pub fn drop_folders(&mut self) {
+        self.file.drain(..self.file.rfind(['/', '\\']).map_or(0, |at| at + 1));
+    }
 }
 
 /// The place of each `text` or `file` in a scenario.

@@ -62,7 +62,7 @@ pub(crate) fn foresee(world: &World, awaited: &Awaited<'_>) -> bool {
     if !world.has_resource::<Forecast>() {
         return false;
     }
-    let (scripts, roster) = (&world.resource::<Compiled>().0, world.resource::<Roster>());
+    let (scripts, roster) = (&world.resource::<Compiled>().scripts, world.resource::<Roster>());
     let may_spawn = roster.rules.teams.iter().any(|team| team.may_spawn > 0);
     let is_possible = scripts.calls("deploy")
         || (scripts.calls("order") && may_spawn)

@@ -19,7 +19,11 @@ use crate::{Battle, InputError};
 
 #[derive(Debug, Resource)]
 #[channel(derived, name = "battle::Scripts")]
-struct Compiled(Scripts);
+struct Compiled {
+    scripts: Scripts,
+    /// With whole paths. A battle that comes from a snapshot has none.
+    origins: Origins,
+}
 
 /// What the scripts have told the battle.
 #[derive(Debug, Default, Encode, Resource)]
@@ -37,8 +41,9 @@ struct Given {
     order: UnitOrder,
 }
 
-/// It is saved, so that any machine can name the file of a failure. No path may change a hash.
-#[derive(Debug, Encode, Resource)]
+/// As a resource it is saved, so that any machine can name the file of a failure. It then has no folders, as
+/// those often hold the user's name. No file's name may change a hash.
+#[derive(Clone, Debug, Encode, Resource)]
 #[channel(net, name = "battle::Origins")]
 struct Origins(Vec<Origin>);
 
@@ -58,13 +63,21 @@ pub(crate) fn install(world: &mut World, origins: Vec<Origin>) -> Result<(), Inp
     let origins = Origins(origins);
     let compiled = compile(&world.resource::<Roster>().rules);
     if let Some(scripts) = compiled.transpose().map_err(|error| origins.locate(&error))? {
-        world.insert_resource(Compiled(scripts));
+        world.insert_resource(Compiled { scripts, origins: origins.clone() });
         world.insert_resource(Memory::default());
         world.insert_resource(Directions::default());
         world.insert_resource(forecast::Forecast::default());
         world.insert_resource(origins);
+        drop_folders(world);
     }
     Ok(())
+}
+
+/// Takes the folders out of the saved origins, wherever those came from.
+pub(crate) fn drop_folders(world: &World) {
+    if world.has_resource::<Origins>() {
+        world.resource_mut::<Origins>().0.iter_mut().for_each(Origin::drop_folders);
+    }
 }
 
 fn compile(rules: &Rules) -> Option<Result<Scripts, ScriptError>> {
@@ -108,7 +121,8 @@ impl Battle {
         let world = self.runner().world();
         let error =
             world.has_resource::<Compiled>().then(|| world.resource::<Memory>().failure())??;
-        Some(world.resource::<Origins>().locate(&error))
+        let (own, saved) = (&world.resource::<Compiled>().origins, &*world.resource::<Origins>());
+        Some(if own.0.is_empty() { saved } else { own }.locate(&error))
     }
 
     /// The line that a script has put on show, such as a score. It is empty if there is none.

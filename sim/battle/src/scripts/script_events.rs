@@ -27,8 +27,9 @@ pub(super) fn add_handlers(library: &mut Library) {
 
 pub(crate) fn run(world: &World, commands: &mut Commands) {
     let (compiled, roster) = (world.resource::<Compiled>(), world.resource::<Roster>());
-    let is_heard = HANDLERS.map(|name| compiled.0.handles(name));
-    let (mut turn, count) = (compiled.0.turn(world, commands), world.resource::<Events>().0.len());
+    let is_heard = HANDLERS.map(|name| compiled.scripts.handles(name));
+    let (mut turn, count) =
+        (compiled.scripts.turn(world, commands), world.resource::<Events>().0.len());
     for at in 0..count {
         // A handler may add to the events, so they are not borrowed while it runs.
         let heard = {

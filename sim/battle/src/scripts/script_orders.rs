@@ -18,11 +18,11 @@ pub(super) fn add_handlers(library: &mut Library) {
 
 pub(crate) fn run(world: &World, commands: &mut Commands) {
     let compiled = world.resource::<Compiled>();
-    let mut turn = compiled.0.turn(world, commands);
+    let mut turn = compiled.scripts.turn(world, commands);
     if world.resource::<Time>().tick() == 0 {
         turn.call("on_start", &[]);
     }
-    if compiled.0.handles("on_order") {
+    if compiled.scripts.handles("on_order") {
         hear_orders(world, &mut turn);
     }
     turn.call("on_tick", &[]);
