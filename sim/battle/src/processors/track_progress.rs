@@ -34,7 +34,7 @@ const AFTERMATH_SECONDS: f32 = 5.0;
 const LEAST_PROGRESS: (u64, u64) = (250, 20);
 /// A way that has grown by this many millimetres for each unit is a new way, and is measured afresh.
 const DETOUR: u64 = 3000;
-/// After so many setbacks, a squad puts off a stalemate only by coming nearer than ever.
+/// After so many setbacks in which no squad has come nearer than ever, a squad's gains put off no stalemate.
 const MAX_SETBACKS: u32 = 4;
 /// A unit has arrived when it is this many metres from its post, or from the edge of a tight crowd.
 const NEAR: f32 = 0.5;
@@ -62,18 +62,18 @@ impl Progress {
         *self = Self { members: self.members, ..Self::default() };
     }
 
-    /// Returns whether the squad has got anywhere since the last count, and not just back to where it has been.
+    /// Returns how far the squad has got since the last count.
     fn update(
         &mut self,
         count: &Count,
         record: &mut Record,
         is_unsettled: bool,
         patience: u32,
-    ) -> bool {
+    ) -> Gain {
         let Count { units, millimetres: left, .. } = *count;
         (self.members, self.huddle) = (units as u32, count.huddle);
         if count.pending > 0 {
-            return false;
+            return Gain::None;
         }
         if self.mark.is_none() {
             *record = Record::default();
@@ -97,8 +97,9 @@ impl Progress {
         let closer = chase.filter(is_closing);
         let closed_to = closer.filter(|_| self.chase_mark.is_some());
         self.chase_mark = closer.or(self.chase_mark);
-        (has_gained && record.way.advance(left, least))
-            | closed_to.is_some_and(|chase| record.chase.advance(chase, LEAST_PROGRESS.0))
+        let on_the_way = has_gained.then(|| record.way.advance(left, least));
+        let in_the_chase = closed_to.map(|chase| record.chase.advance(chase, LEAST_PROGRESS.0));
+        on_the_way.max(in_the_chase).unwrap_or(Gain::None)
     }
 }
 
@@ -118,9 +119,18 @@ struct Approach {
     setbacks: u32,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Gain {
+    /// None, or only what the squad keeps losing again.
+    None,
+    Some,
+    /// It is nearer than ever. That can happen only so often.
+    Record,
+}
+
 impl Approach {
-    /// Notes an advance, and says whether it counts. A gain is at least `margin`.
-    fn advance(&mut self, distance: u64, margin: u64) -> bool {
+    /// Notes an advance. Only a difference of `margin` or more counts.
+    fn advance(&mut self, distance: u64, margin: u64) -> Gain {
         let beats = |mark: Option<u64>| mark.is_none_or(|mark| distance + margin <= mark);
         let is_record = beats(self.least);
         if is_record {
@@ -128,7 +138,11 @@ impl Approach {
         }
         self.setbacks = self.setbacks.saturating_add((!beats(self.latest)).into());
         self.latest = Some(distance);
-        is_record || self.setbacks <= MAX_SETBACKS
+        match is_record {
+            true => Gain::Record,
+            false if self.setbacks <= MAX_SETBACKS => Gain::Some,
+            false => Gain::None,
+        }
     }
 }
 
@@ -151,7 +165,8 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
         records.clear();
     }
     records.resize(squads.len(), Record::default());
-    for ((place, record), number) in squads.iter_mut().zip(records).zip(0..) {
+    let mut best = Gain::None;
+    for ((place, record), number) in squads.iter_mut().zip(&mut *records).zip(0..) {
         let (Some(squad), Some(count)) = (place.as_mut(), counts.get(&Member(number))) else {
             *place = None;
             continue;
@@ -159,9 +174,8 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
         let patience = STALL_SECONDS + (PI / (roster[squad.kind].gait.turn * roster.rate())) as u32;
         // A patrol or an aimless search would keep a battle going for ever.
         let is_endless = squad.is_aimless || squad.march().is_some_and(|march| march.repeats);
-        if squad.progress.update(count, record, fighting, patience) && !is_endless {
-            *last_progress = tick.max(*last_progress);
-        }
+        let gain = squad.progress.update(count, record, fighting, patience);
+        best = if is_endless { best } else { best.max(gain) };
         squad.is_cut_off |= 2 * count.lost > count.units;
         if let Some(march) =
             squad.march().filter(|_| count.has_arrived(squad) && !squad.progress.has_arrived)
@@ -170,6 +184,13 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
             squad.progress.has_arrived = true;
             squad.finish_task();
         }
+    }
+    if best > Gain::None {
+        *last_progress = tick.max(*last_progress);
+    }
+    // One squad's march sets back those that hunt it.
+    if best == Gain::Record {
+        records.iter_mut().for_each(|it| (it.way.setbacks, it.chase.setbacks) = (0, 0));
     }
     squads.truncate(squads.iter().rposition(Option::is_some).map_or(0, |last| last + 1));
 }
