@@ -1,0 +1,146 @@
+//! What makes a scenario a lively battle that is quick to play. A key needs no hint to be generated.
+//!
+//! A hint is for each key whose dotted path ends as its name does. The first that fits counts.
+
+pub type Ranges = &'static [(&'static str, [f64; 2])];
+
+/// How likely a key is to be written, if it is not needed.
+pub const USUAL_CHANCE: f64 = 0.25;
+pub const CHANCES: &[(&str, f64)] = &[
+    ("seed", 1.0),
+    ("map.size", 0.9),
+    ("map.file", 0.08),
+    ("map.heights", 0.08),
+    ("scripts.file", 0.0),
+    ("scripts.text", 1.0),
+    ("look", 0.02),
+    ("structures", 0.02),
+    ("placements", 0.15),
+    ("placements.fields", 0.2),
+    ("fields", 0.05),
+    ("bodies", 0.1),
+    ("physics", 0.1),
+    ("kill_height", 0.1),
+    ("units.attack", 0.8),
+    ("attack.damage", 0.9),
+    ("attack.projectile", 0.4),
+    ("units.speed", 0.7),
+    ("units.sight", 0.6),
+    ("units.sleep", 0.1),
+    ("alliances", 0.1),
+    ("waves", 0.15),
+    ("units.health", 0.7),
+    ("units.fragments", 0.1),
+    ("targeting.only", 0.1),
+    ("damage.normal", 0.8),
+    ("damage.radius", 0.5),
+    ("goal", 0.85),
+    ("stripes", 0.1),
+    ("to", 0.7),
+    ("may_spawn", 0.7),
+    ("actions", 1.0),
+    ("cuts", 0.7),
+];
+
+/// A table that has all of these keys is given just one of them.
+pub const ALTERNATIVES: &[&[&str]] = &[
+    &["unit", "projectile", "item"],
+    &["size", "radius", "points"],
+    &["size", "points"],
+    &["voronoi", "slices"],
+];
+
+/// The range of a number, when it is not drawn from all of its limits.
+pub const RANGES: Ranges = &[
+    ("seed", [0.0, 1e9]),
+    ("tick_rate", [5.0, 30.0]),
+    ("map.size", [12.0, 72.0]),
+    ("map.cell", [0.5, 2.0]),
+    ("rooms.size", [6.0, 32.0]),
+    ("period", [2.0, 8.0]),
+    ("units.radius", [0.2, 1.2]),
+    ("units.speed", [1.0, 20.0]),
+    ("units.health", [5.0, 150.0]),
+    ("units.sight", [5.0, 80.0]),
+    ("cooldown", [0.1, 1.5]),
+    ("aim", [0.05, 1.0]),
+    ("wind_up", [0.05, 1.0]),
+    ("armies.count", [1.0, 60.0]),
+    ("team", [0.0, 1.3]),
+    ("player", [0.0, 2.0]),
+    ("army", [0.0, 2.0]),
+    ("group", [1.0, 2.0]),
+    ("join", [1.0, 2.0]),
+    ("tick", [0.0, 60.0]),
+    ("every", [0.3, 4.0]),
+    ("stalemate", [0.5, 4.0]),
+    ("kill_height", [-2.0, 2.0]),
+    ("may_spawn", [1.0, 100.0]),
+    ("script_steps", [1e3, 1e6]),
+    ("route_budget", [1e3, 1e7]),
+    ("impulse", [10.0, 1e6]),
+    ("magnitude", [1.0, 1e6]),
+    ("field", [1.0, 1e6]),
+    ("slices", [1.0, 3.0]),
+    ("solids.size", [0.5, 5.0]),
+    ("bodies.radius", [0.2, 3.0]),
+    ("count", [1.0, 4.0]),
+];
+
+/// The same, in place of those, for a dense crowd of thousands.
+pub const CROWD_RANGES: Ranges = &[
+    ("map.size", [80.0, 130.0]),
+    ("map.cell", [1.0, 2.0]),
+    ("units.radius", [0.2, 0.6]),
+    ("units.speed", [2.0, 100.0]),
+    ("armies.count", [1000.0, 3000.0]),
+];
+
+/// The same for a scenario with a list of the greatest length, whose items need room.
+pub const ROOMY_RANGES: Ranges =
+    &[("map.size", [200.0, 250.0]), ("map.cell", [2.0, 4.0]), ("armies.count", [1.0, 4.0])];
+
+/// The most that a number is by chance. Its own limit makes so much work that it is tried only when it is
+/// the scenario's aim.
+pub const CEILINGS: &[(&str, f64)] = &[
+    ("map.size", 300.0),
+    ("armies.count", 500.0),
+    ("deploy.count", 100.0),
+    ("count", 30.0),
+    ("growth", 3.0),
+    ("voronoi", 12.0),
+    ("slices", 4.0),
+    ("script_steps", 1e6),
+];
+
+/// The text of a key, or the names of a table's entries.
+pub const USUAL_WORDS: &[&str] = &["a", "b", "c"];
+pub const WORDS: &[(&str, &[&str])] = &[
+    ("controller", &["commander"]),
+    ("tags", &["t", "u"]),
+    ("flags", &["f", "g"]),
+    ("fragments", &["p", "q"]),
+    ("has.name", &["t", "p", "f"]),
+    ("scripts.text", SCRIPTS),
+    ("text", &["tick() % 3 == 0", "random(4) == 0"]),
+];
+
+const SCRIPTS: &[&str] = &[
+    "fn on_tick() { state.ticks = (state.ticks ?? 0) + 1; if state.ticks % 40 == 0 { \
+     deploy(#{ unit: `a`, team: random(2), count: 5, area: [1, 1, 9, 9], goal: `enemy` }); } }",
+    "fn on_died(event) { blast(event.at, #{ normal: 20, radius: 3, knockback: 1 }); }",
+    "fn on_hit(event) { if random() < 0.2 { event.unit.set(`battle::Health`, 50.0); } }",
+    "fn on_tick() { if tick() % 9 == 0 { \
+     order(#{ team: random(2), action: `attack-move`, to: [random(40), random(40)] }); } }",
+    "fn on_order(given) { if given.queued { return `no queues`; } }",
+];
+
+/// Numbers that should differ. They count up, and start again below this.
+pub const COUNTED: &[(&str, u32)] = &[("teams.team", 256), ("alliances", 256), ("armies.team", 3)];
+
+/// The first hint for a key.
+pub fn find<T: Copy>(hints: &[(&str, T)], path: &str) -> Option<T> {
+    let fits =
+        |end: &str| path.strip_suffix(end).is_some_and(|it| it.is_empty() || it.ends_with('.'));
+    hints.iter().find(|(end, _)| fits(end)).map(|&(_, hint)| hint)
+}

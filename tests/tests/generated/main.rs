@@ -1,0 +1,78 @@
+//! Scenarios that are generated from the keys' own declarations, so that a new key joins them.
+//!
+//! Each of the first seeds aims at one limit of one key. The rest mix usual values with wild ones, and every
+//! twentieth is a dense crowd of thousands. `SEEDS=FIRST..END` plays other seeds than the usual share.
+
+mod aims;
+mod generator;
+mod hints;
+mod numbers;
+mod trial;
+mod writer;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+use std::{env, fs};
+
+use crate::generator::Generator;
+use crate::trial::Trial;
+
+/// The limits that no valid scenario can reach, as another rule forbids it.
+const IMPOSSIBLE: &[&str] = &[];
+
+/// It is the only test here, as it measures the heap of the whole process.
+#[test]
+fn generated_scenarios_play_alike_in_every_way_with_no_panic_nan_or_excess_of_memory() {
+    let (mut generator, trial) = (Generator::new(), Trial::new());
+    let (mut faults, mut played, mut fought, mut crowded) = (Vec::new(), 0, 0, 0);
+    for seed in seeds(generator.aims.len() as u64) {
+        let aim = generator.aims.get(seed as usize).map(ToString::to_string).unwrap_or_default();
+        // The file stays if the scenario fails, even by ending the process.
+        let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("generated-{seed}.toml"));
+        let started = std::time::Instant::now();
+        let mut made = std::time::Duration::ZERO;
+        let play = || {
+            let sample = generator.generate(seed, &path);
+            made = started.elapsed();
+            sample.map(|sample| trial.run(sample, seed))
+        };
+        let result = catch_unwind(AssertUnwindSafe(play));
+        eprintln!(
+            "TIME {seed} {:.3} {:.3} {} {aim}",
+            made.as_secs_f64(),
+            started.elapsed().as_secs_f64(),
+            if result.is_ok() { "ok" } else { "FAULT" }
+        );
+        match result {
+            Ok(Some(figures)) => {
+                played += 1;
+                fought += u32::from(figures.has_damage);
+                crowded += u32::from(figures.most_units >= 2000);
+            }
+            Ok(None) if IMPOSSIBLE.contains(&&*aim) => {}
+            Ok(None) => faults.push(format!("no valid scenario has {aim}")),
+            Err(_) => {
+                faults.push(format!("{} {aim}", path.display()));
+                continue;
+            }
+        }
+        if started.elapsed().as_secs_f64() < 1.0 {
+            _ = fs::remove_file(path);
+        }
+    }
+    println!(
+        "{played} scenarios passed: {fought} with damage, and {crowded} with 2,000 units or more"
+    );
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+    if env::var_os("SEEDS").is_none() {
+        assert!(2 * fought > played && crowded >= 5, "the scenarios have become too tame");
+    }
+}
+
+/// The usual share has every aim, and 200 seeds more.
+fn seeds(aims: u64) -> std::ops::Range<u64> {
+    let Ok(range) = env::var("SEEDS") else { return 0..aims + 200 };
+    let ends = range.split_once("..").and_then(|(a, b)| a.parse().ok().zip(b.parse().ok()));
+    let (first, end) = ends.expect("SEEDS is FIRST..END");
+    first..end
+}

@@ -1,0 +1,129 @@
+//! Plays one scenario in four ways, and panics unless all is well.
+
+use peak_alloc::PeakAlloc;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use throng_battle::{Battle, Outcome, Simd};
+use throng_ecs::state::{self, Image};
+use throng_ecs::{Scalar, Value};
+use throng_sim::{FloatMode, Snapshot, StateHash};
+
+use crate::generator::Sample;
+
+#[global_allocator]
+static HEAP: PeakAlloc = PeakAlloc;
+
+const MAX_TICKS: usize = 90;
+/// A battle is cut short once its entities and events, summed over its ticks, are this many.
+const MAX_WORK: usize = 120_000;
+/// The heap that a battle may take in a tick, and what each of its entities adds to that.
+const MAX_BYTES: usize = 64 << 20;
+const BYTES_FOR_ENTITY: usize = 2048;
+
+/// What each way must agree on after each tick.
+type Reading = (StateHash, Option<Outcome>);
+
+pub struct Trial {
+    one_thread: ThreadPool,
+    /// Its threads are in a floating-point mode that changes nearly every result.
+    host_threads: ThreadPool,
+}
+
+/// What a battle came to.
+pub struct Figures {
+    pub most_units: u64,
+    pub has_damage: bool,
+}
+
+impl Trial {
+    pub fn new() -> Self {
+        let lossy = |_| std::mem::forget(FloatMode::lossy());
+        Self {
+            one_thread: ThreadPoolBuilder::new().num_threads(1).build().unwrap(),
+            host_threads: (ThreadPoolBuilder::new().num_threads(3).start_handler(lossy).build())
+                .unwrap(),
+        }
+    }
+
+    pub fn run(&self, Sample { scenario, mut battle }: Sample, seed: u64) -> Figures {
+        let (readings, figures) = self.one_thread.install(|| lead(&mut battle));
+        let (before, after) = readings.split_at(seed as usize % readings.len());
+        let save = self.host_threads.install(|| {
+            let mut scalar = Battle::new(&scenario, Simd::OFF).unwrap();
+            follow(&mut scalar, before, "with no SIMD on the host's threads");
+            let save = Snapshot::of(scalar.runner().world()).unwrap().to_bytes().unwrap();
+            follow(&mut scalar, after, "with no SIMD on the host's threads");
+            Snapshot::from_bytes(&save).unwrap()
+        });
+        self.one_thread.install(|| {
+            battle.runner_mut().restore(&save).unwrap();
+            follow(&mut battle, after, "rolled back");
+            drop(battle);
+        });
+        self.host_threads.install(|| {
+            let all = Simd::available();
+            let simd = all[seed as usize % all.len()];
+            let (mut resumed, migrations) = Battle::resume(save, simd, |_| {}).unwrap();
+            assert_eq!(migrations, []);
+            follow(&mut resumed, after, &format!("resumed with SIMD {}", simd.name()));
+        });
+        figures
+    }
+}
+
+fn lead(battle: &mut Battle) -> (Vec<Reading>, Figures) {
+    let (mut readings, mut work, mut most_units) = (Vec::new(), 0, 0);
+    let (at_start, mut most_entities) = (HEAP.current_usage(), 0);
+    while readings.len() < MAX_TICKS && work < MAX_WORK {
+        most_units = most_units.max(battle.alive());
+        most_entities = most_entities.max(battle.runner().world().len());
+        HEAP.reset_peak_usage();
+        readings.push((battle.step(&mut ()), battle.outcome()));
+        let (bytes, entities) =
+            (HEAP.peak_usage().saturating_sub(at_start), battle.runner().world().len());
+        let cap = MAX_BYTES + BYTES_FOR_ENTITY * most_entities.max(entities);
+        assert!(bytes <= cap, "tick {} took {} MiB", readings.len(), bytes >> 20);
+        work += entities + battle.events().all().len();
+        refuse_nan(battle);
+    }
+    let has_damage = battle.tallies().iter().any(|tally| tally.damage_taken > 0.0);
+    (readings, Figures { most_units, has_damage })
+}
+
+fn follow(battle: &mut Battle, readings: &[Reading], how: &str) {
+    for expected in readings {
+        let found = (battle.step(&mut ()), battle.outcome());
+        assert_eq!(found, *expected, "{how}, it differs after tick {}", battle.runner().tick());
+    }
+}
+
+/// Looks at every field of every fragment, and at the statistics.
+fn refuse_nan(battle: &Battle) {
+    let (mut image, tick) = (Image::default(), battle.runner().tick());
+    image.capture(battle.runner().world()).unwrap();
+    let parts = image.parts();
+    for archetype in &parts.archetypes {
+        let members = archetype.members.iter().filter(|it| it.place == state::Place::Row);
+        for (column, member) in members.enumerate() {
+            let schema = &parts.schemas[member.schema];
+            let floats = schema
+                .fields()
+                .iter()
+                .filter(|it| matches!(it.scalar(), Scalar::F32 | Scalar::F64));
+            for (field, table) in
+                floats.flat_map(|it| archetype.tables.iter().map(move |table| (it, table)))
+            {
+                let values = state::values(schema, &table.columns[column], table.entities.len());
+                let is_nan = |item| match field.read(item) {
+                    Value::F32(number) => number.is_nan(),
+                    Value::F64(number) => number.is_nan(),
+                    _ => false,
+                };
+                let has_nan = values.flat_map(|value| value.chunks(schema.size())).any(is_nan);
+                assert!(!has_nan, "NaN in {}.{} after tick {tick}", schema.name(), field.name());
+            }
+        }
+    }
+    for tally in battle.tallies() {
+        assert!((tally.damage_dealt + tally.damage_taken).is_finite(), "{tally:?}");
+    }
+}
