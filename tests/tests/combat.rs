@@ -3,7 +3,7 @@
 mod field;
 
 use field::{among_walls, army, on_open_ground, positions};
-use throng_battle::{Battle, Health, Outcome, Position, Team};
+use throng_battle::{Battle, Event, Health, Outcome, Position, Team};
 use throng_ecs::{Entity, Processor};
 use throng_math::vec2;
 use throng_sim::Stage;
@@ -174,4 +174,57 @@ fn the_tiles_of_the_flow_fields_favour_neither_side_of_the_map() {
     let wins = on_threads(1, || (0..600).filter(wins_on_the_left).count());
     // Three standard deviations of 600 fair tosses are 36.
     assert!((264..=336).contains(&wins), "{wins} of 600");
+}
+
+#[test]
+fn a_mirrored_fight_favours_no_direction_of_march() {
+    // The low corners of the two armies, along x and along y.
+    for corners in [[[2.0, 18.0], [34.0, 18.0]], [[18.0, 2.0], [18.0, 34.0]]] {
+        let first_wins = |seed: &u32| {
+            let side = |(team, [x, y]): (u8, [f32; 2])| {
+                army("spearman", team, 64, [x, y, x + 12.0, y + 12.0], "'enemy'")
+            };
+            let sides: String = (0..).zip(corners).map(side).collect();
+            let mut battle = field::start(&format!("seed = {seed}\nmap.size = [48, 48]\n{sides}"));
+            finish(&mut battle);
+            battle.outcome() == Some(Outcome::Victory(Team(0)))
+        };
+        let wins = on_threads(1, || (0..200).filter(first_wins).count());
+        // Three standard deviations of 200 fair tosses are 21.
+        assert!((79..=121).contains(&wins), "{wins} of 200 from {corners:?}");
+    }
+}
+
+#[test]
+fn two_that_circle_each_other_for_ever_are_a_stalemate() {
+    let types = "map = { size = [135, 135], boulders = { cover = 0.085, size = 4 } }
+        units.a = { speed = 12, acceleration = 1, braking = 4, attack = { range = 1, damage = 25, cooldown = 1 } }
+        units.b = { radius = 0.2, turn_rate = 90, sight = 0, attack = { range = 0, damage = 25, cooldown = 1 } }\n";
+    let armies = army("a", 0, 1, [3.0, 3.0, 25.0, 25.0], "'enemy'")
+        + &army("b", 1, 1, [110.0, 110.0, 132.0, 132.0], "'enemy'");
+    let mut stalemates = 0;
+    for seed in 150..170 {
+        let mut battle = field::start(&format!("seed = {seed}\ntick_rate = 30\n{types}{armies}"));
+        let mut last_damage = 0;
+        while battle.outcome().is_none() {
+            battle.step(&mut ());
+            if battle.events().all().iter().any(|it| matches!(it, Event::Hit { .. })) {
+                last_damage = battle.runner().tick();
+            }
+            assert!(battle.runner().tick() - last_damage < 30 * 600, "seed {seed}");
+        }
+        stalemates += u32::from(battle.outcome() == Some(Outcome::Stalemate));
+    }
+    assert!(stalemates > 0);
+}
+
+#[test]
+fn a_slow_hunter_that_is_left_far_behind_has_time_to_catch_up() {
+    let types = "[units.hare]\nspeed = 20\n[units.hound]\nspeed = 2\nattack = { range = 1, damage = 100, cooldown = 1 }\n";
+    let text =
+        [types, &one("hound", 0, 10.0, "'enemy'"), &one("hare", 1, 25.0, "[390, 20]")].concat();
+    let mut battle = on_open_ground(400, &text);
+    finish(&mut battle);
+    assert_eq!(battle.outcome(), Some(Outcome::Victory(Team(0))));
+    assert!(battle.runner().tick() > 15 * 180);
 }

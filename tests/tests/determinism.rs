@@ -1,9 +1,11 @@
 //! What must not change a battle's hash, and what must.
 
-use throng_battle::{Battle, Health, Position, Simd, Team};
+use std::hint::black_box;
+
+use throng_battle::{Battle, Health, Position, Scenario, Simd, Team};
 use throng_ecs::{Entity, Fragment, Processor, Resource, Value};
 use throng_math::{Purpose, Random, vec2};
-use throng_sim::StateHash;
+use throng_sim::{FloatMode, StateHash};
 use throng_tests::{built_in, on_threads, run};
 
 #[derive(Fragment)]
@@ -130,4 +132,32 @@ fn changing_any_one_field_of_a_unit_changes_the_hash() {
         }
     }
     assert_eq!(fields, 3 * 28);
+}
+
+#[test]
+fn a_hosts_floating_point_mode_changes_no_hash_and_is_given_back() {
+    let host = rayon::ThreadPoolBuilder::new().num_threads(3);
+    let host = host.start_handler(|_| std::mem::forget(FloatMode::lossy())).build().unwrap();
+    let is_lossy =
+        |_: rayon::BroadcastContext<'_>| (black_box(f32::MIN_POSITIVE) / 2.0).to_bits() == 0;
+    let before = host.broadcast(is_lossy);
+    for (name, units, ticks) in
+        [("combined-arms", 6000, 150), ("valley", 3000, 150), ("siege", 200, 720)]
+    {
+        let play = || {
+            let mut battle = built_in(name, units, Simd::detect());
+            (0..ticks).map(|_| battle.step(&mut ())).last()
+        };
+        assert_eq!(host.install(play), play(), "{name}");
+    }
+    assert_eq!([before, host.broadcast(is_lossy)], [[true; 3]; 2]);
+}
+
+#[test]
+fn a_crowd_too_dense_for_the_simd_solver_has_one_hash_on_every_path() {
+    let text = Scenario::source("siege").unwrap();
+    let scenario = Scenario::parse(&format!("tick_rate = 1\n{text}"), "siege").unwrap();
+    let [mut simd, mut scalar] =
+        [Simd::detect(), Simd::OFF].map(|simd| Battle::new(&scenario, simd).unwrap());
+    (0..60).for_each(|_| assert_eq!(simd.step(&mut ()), scalar.step(&mut ())));
 }

@@ -14,6 +14,7 @@ mod own_game;
 mod picking;
 mod projectiles;
 mod queries;
+mod reinforcements;
 mod routes;
 mod script_language;
 mod script_limits;

@@ -17,6 +17,7 @@ impl Scenario {
                 format!("cannot have {units} units: the limits are 1 and {}", Self::MAX_UNITS);
             return Err(InputError::new(&self.name, None, cause));
         }
+        let _mode = FloatMode::standard();
         let mut rules = self.rules.clone();
         let armies = &mut rules.armies;
         let total: u64 = armies.iter().map(|army| u64::from(army.count)).sum();
@@ -37,7 +38,6 @@ impl Scenario {
 }
 
 fn stretch(rules: &mut Rules, factor: f32) {
-    let _mode = FloatMode::standard();
     rules.map.size =
         rules.map.size.map(|size| size.map(|cells| (cells as f32 * factor).ceil() as u32));
     let (mut areas, mut points) = (Vec::<&mut Area>::new(), Vec::new());
