@@ -14,7 +14,7 @@ const MAX_SIDE: u32 = 8192;
 #[derive(Debug, Parser)]
 #[command(name = "throng", version)]
 #[command(
-    after_help = "Exit status: 0 success, 1 a check found a difference or a match broke off, 2 bad input or a failed script."
+    after_help = "Exit status: 0 success, 1 a check found a difference or a match broke off, 2 bad input, a failed script or an output that cannot be written, 130 or 143 a run or a replay was interrupted."
 )]
 pub struct Arguments {
     #[command(subcommand)]

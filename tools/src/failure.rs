@@ -54,13 +54,38 @@ pub enum Failure {
     Match(String),
     #[error("{0}")]
     Difference(String),
+    /// A signal with this number has ended the run early, at this tick.
+    #[error("interrupted at tick {tick}")]
+    Interrupted { signal: u8, tick: u64 },
+    /// Each is reported as an error of its own.
+    #[error("{}", Vec::from_iter(.0.iter().map(ToString::to_string)).join("\nerror: "))]
+    Several(Vec<Failure>),
 }
 
 impl Failure {
+    /// Fails with every failure among these results.
+    pub fn all(results: impl IntoIterator<Item = Result<(), Self>>) -> Result<(), Self> {
+        let mut failures = Vec::from_iter(results.into_iter().filter_map(Result::err));
+        match failures.len() {
+            0 | 1 => failures.pop().map_or(Ok(()), Err),
+            _ => Err(Self::Several(failures)),
+        }
+    }
+
     pub fn status(&self) -> ExitCode {
-        ExitCode::from(match self {
+        ExitCode::from(self.code())
+    }
+
+    fn code(&self) -> u8 {
+        const FAULT: u8 = 2;
+        match self {
             Self::Difference(_) | Self::Replay(_, ReplayError::Differs { .. }) => 1,
-            _ => 2,
-        })
+            Self::Interrupted { signal, .. } => 128 + signal,
+            // Any status but that of a fault tells a caller that the outputs are there.
+            Self::Several(all) if all.iter().all(|failure| failure.code() != FAULT) => {
+                all.first().map_or(FAULT, Self::code)
+            }
+            _ => FAULT,
+        }
     }
 }

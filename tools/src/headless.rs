@@ -45,29 +45,41 @@ impl HeadlessArguments {
         Ok(())
     }
 
-    /// Writes the outputs, and sums the battle up.
-    pub fn conclude<'a>(
+    /// Writes each output that can be written, and fails with all those that cannot.
+    pub fn write_outputs(&self, battle: &Battle) -> Result<(), Failure> {
+        Failure::all([self.write_save(battle), self.write_tables(battle)])
+    }
+
+    pub fn write_save(&self, battle: &Battle) -> Result<(), Failure> {
+        self.save.as_ref().map_or(Ok(()), |path| save(path, battle))
+    }
+
+    /// Writes the dump, the statistics and the pieces.
+    pub fn write_tables(&self, battle: &Battle) -> Result<(), Failure> {
+        Failure::all([
+            self.dump.as_ref().map_or(Ok(()), |path| dump::write(path, battle)),
+            self.stats.as_ref().map_or(Ok(()), |path| statistics::write(path, battle)),
+            self.pieces.as_ref().map_or(Ok(()), |path| pieces::write(path, battle)),
+        ])
+    }
+
+    /// Sums a battle up, unless a script has failed in it.
+    pub fn summary<'a>(
         &self,
         battle: &'a mut Battle,
         stopwatch: &'a Stopwatch,
     ) -> Result<Summary<'a>, Failure> {
-        if let Some(path) = &self.save {
-            let saved = Snapshot::of(battle.runner().world())?.save(path);
-            saved.map_err(|error| Failure::Snapshot(path.clone(), error))?;
-        }
-        if let Some(path) = &self.dump {
-            dump::write(path, battle)?;
-        }
-        if let Some(path) = &self.stats {
-            statistics::write(path, battle)?;
-        }
-        if let Some(path) = &self.pieces {
-            pieces::write(path, battle)?;
-        }
         battle.script_failure().map_or(Ok(()), Err)?;
         let (hash, threads) = (battle.runner_mut().hash()?, rayon::current_num_threads());
         Ok(Summary { battle, stopwatch, hash, threads, simd: self.simd() })
     }
+}
+
+/// Writes a snapshot.
+pub fn save(path: &Path, battle: &Battle) -> Result<(), Failure> {
+    let bytes = Snapshot::of(battle.runner().world())?.to_bytes();
+    let bytes = bytes.map_err(|error| Failure::Snapshot(path.into(), error))?;
+    outputs::write(path, &bytes).map_err(|error| Failure::Write(path.into(), error))
 }
 
 /// A progress bar, and notes of refused orders.

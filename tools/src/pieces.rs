@@ -1,6 +1,5 @@
 //! The readout of the pieces of structures, for the viewer and as JSON.
 
-use std::fs;
 use std::path::Path;
 
 use glam::Vec3;
@@ -10,6 +9,7 @@ use throng_ecs::Entity;
 use throng_physics::destruction::{PieceState, Readout, read_leaves, read_pieces};
 
 use crate::failure::Failure;
+use crate::outputs;
 
 /// A piece's numbers, apart from the world.
 #[derive(Clone, Copy, Debug)]
@@ -56,7 +56,7 @@ pub fn write(path: &Path, battle: &Battle) -> Result<(), Failure> {
     let lines: Vec<String> = read(battle).iter().map(|it| format!("\n{}", it.json())).collect();
     let text =
         format!("{{\"tick\":{},\"pieces\":[{}\n]}}\n", battle.runner().tick(), lines.join(","));
-    fs::write(path, text).map_err(|error| Failure::Write(path.into(), error))
+    outputs::write(path, text.as_bytes()).map_err(|error| Failure::Write(path.into(), error))
 }
 
 impl Reading {

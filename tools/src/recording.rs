@@ -1,26 +1,35 @@
 //! A replay that is being written to a file.
 
-use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use throng_battle::RULES_VERSION;
 use throng_sim::replay::{Recorder, ReplayError};
 
 use crate::failure::Failure;
+use crate::outputs::GrowingFile;
 
-/// A [`Recorder`] whose failures name its file.
+/// A [`Recorder`] whose failures name its file. It replaces an old file only once it can be played.
 #[derive(Debug)]
 pub struct Recording {
-    path: PathBuf,
     recorder: Recorder,
+    file: GrowingFile,
 }
 
 impl Recording {
-    /// Starts a replay of this build's rules, in place of any file that is there.
+    /// Takes a path for a replay, unless another run has it.
+    pub fn claim(path: &Path) -> Result<GrowingFile, Failure> {
+        GrowingFile::claim(path).map_err(|error| Failure::Write(path.into(), error))
+    }
+
+    /// Starts a replay of this build's rules.
+    pub fn start(file: GrowingFile) -> Result<Self, Failure> {
+        let recorder = file.writer().and_then(|writer| Recorder::new(writer, RULES_VERSION));
+        Ok(Self { recorder: recorder.map_err(|error| failure(file.path(), error.into()))?, file })
+    }
+
+    /// Claims a path, and starts a replay there.
     pub fn create(path: &Path) -> Result<Self, Failure> {
-        let recorder = File::create(path).and_then(|file| Recorder::new(file, RULES_VERSION));
-        let recorder = recorder.map_err(|error| failure(path, error.into()))?;
-        Ok(Self { path: path.into(), recorder })
+        Self::start(Self::claim(path)?)
     }
 
     /// Does something with the recorder.
@@ -28,11 +37,17 @@ impl Recording {
         &mut self,
         record: impl FnOnce(&mut Recorder) -> Result<T, ReplayError>,
     ) -> Result<T, Failure> {
-        record(&mut self.recorder).map_err(|error| failure(&self.path, error))
+        let recorded = record(&mut self.recorder).and_then(|result| {
+            if self.file.needs_commit() && self.recorder.flush()? {
+                self.file.commit()?;
+            }
+            Ok(result)
+        });
+        recorded.map_err(|error| failure(self.file.path(), error))
     }
 
     pub fn finish(self) -> Result<(), Failure> {
-        self.recorder.finish().map_err(|error| failure(&self.path, error))
+        self.recorder.finish().map_err(|error| failure(self.file.path(), error))
     }
 }
 

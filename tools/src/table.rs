@@ -1,10 +1,10 @@
 //! CSV files.
 
-use std::fs::File;
 use std::io;
 use std::path::Path;
 
 use crate::failure::Failure;
+use crate::outputs;
 
 pub fn write(
     path: &Path,
@@ -12,12 +12,13 @@ pub fn write(
     rows: impl Iterator<Item: IntoIterator<Item = String>>,
 ) -> Result<(), Failure> {
     let write = || -> io::Result<()> {
-        let mut csv = csv::Writer::from_writer(File::create(path)?);
+        let mut csv = csv::Writer::from_writer(Vec::new());
         csv.write_record(header)?;
         for row in rows {
             csv.write_record(row)?;
         }
-        csv.flush()
+        csv.flush()?;
+        outputs::write(path, csv.get_ref())
     };
     write().map_err(|error| Failure::Write(path.into(), error))
 }

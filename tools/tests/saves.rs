@@ -1,5 +1,6 @@
 //! Saving, loading, comparing and replaying, each step in a process of its own.
 
+mod outputs;
 mod program;
 
 use std::fs::File;

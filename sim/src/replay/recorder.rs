@@ -28,6 +28,8 @@ pub struct Recorder {
     stretch: Option<Range<u64>>,
     /// The ticks of the snapshots that were given, from the start of that stretch on.
     snapshots: BTreeSet<u64>,
+    /// Whether any snapshot has been given.
+    has_snapshot: bool,
     /// The number and the orders of the tick between `before_tick` and `after_tick`.
     under_way: Option<(u64, Vec<u8>)>,
 }
@@ -45,6 +47,7 @@ impl Recorder {
             period: Self::DEFAULT_PERIOD,
             stretch: None,
             snapshots: BTreeSet::new(),
+            has_snapshot: false,
             under_way: None,
         })
     }
@@ -107,7 +110,17 @@ impl Recorder {
         let playable = stretch.filter(|stretch| self.snapshots.contains(&stretch.start));
         let is_spare = |tick| playable.is_some_and(|it| it.start < tick && tick <= it.end);
         self.packer.add(Job { tick, hash, snapshot }, is_spare);
+        self.has_snapshot = true;
         Ok(self.writer.lock().check()?)
+    }
+
+    /// Waits until the snapshots that were given are written, and says whether there is one. If so,
+    /// the replay can be played from now on, whatever becomes of this program.
+    pub fn flush(&mut self) -> Result<bool, ReplayError> {
+        self.packer.close();
+        self.packer = Packer::new(self.writer.clone());
+        self.writer.lock().check()?;
+        Ok(self.has_snapshot)
     }
 
     /// Waits for the snapshots, marks the replay as whole, and reports any write that failed.

@@ -7,6 +7,7 @@ use crate::arguments::ReplayArguments;
 use crate::failure::Failure;
 use crate::headless::Progress;
 use crate::playback::BattlePlayback;
+use crate::signals::Interrupt;
 use crate::stopwatch::Stopwatch;
 use crate::terminal::{count, note, report};
 use crate::{SharedSetUp, launch};
@@ -21,7 +22,7 @@ pub fn run(arguments: &ReplayArguments, set_up: &SharedSetUp) -> Result<(), Fail
         let mut stopwatch = Stopwatch::new();
         // The state that differs is reported and written, so that it can be looked into.
         let (difference, played) = match play(&mut playback, arguments, &mut stopwatch) {
-            Ok(()) => (None, Ok(())),
+            played @ (Ok(()) | Err(Failure::Interrupted { .. })) => (None, played),
             Err(failure @ Failure::Replay(_, ReplayError::Differs { tick, .. })) => {
                 (Some(tick), Err(failure))
             }
@@ -36,10 +37,12 @@ pub fn run(arguments: &ReplayArguments, set_up: &SharedSetUp) -> Result<(), Fail
         extra["hashes_checked"] = json!(playback.checks_hashes());
         extra["first_difference"] = json!(difference);
 
-        let summary = headless.conclude(playback.battle_mut(), &stopwatch)?;
-        let json = arguments.json.then(|| joined(summary.json(), extra));
-        report(&format!("{verdict}\n{summary}"), json)?;
-        played.and_then(|()| playback.check_intact())
+        let written = headless.write_outputs(playback.battle());
+        let reported = headless.summary(playback.battle_mut(), &stopwatch).and_then(|summary| {
+            let json = arguments.json.then(|| joined(summary.json(), extra));
+            report(&format!("{verdict}\n{summary}"), json)
+        });
+        Failure::all([played.and_then(|()| playback.check_intact()), written, reported])
     })
 }
 
@@ -55,10 +58,15 @@ fn play(
         let cause = format!("`--from {from}` is outside the replay's ticks, {first} to {last}");
         return Err(Failure::Unsuitable(arguments.file.clone(), cause));
     }
+    let interrupt = Interrupt::listen();
     let left = last - playback.seek(from, &mut ())?;
     let ticks = arguments.ticks.map_or(left, |ticks| ticks.min(left));
     let mut progress = Progress::new(playback.battle(), Some(ticks));
-    while stopwatch.ticks() < ticks && playback.step(|battle| Ok(stopwatch.step(battle)?))? {
+    while stopwatch.ticks() < ticks {
+        interrupt.check(playback.battle().runner().tick())?;
+        if !playback.step(|battle| Ok(stopwatch.step(battle)?))? {
+            break;
+        }
         progress.show(playback.battle(), stopwatch.ticks());
     }
     drop(progress);

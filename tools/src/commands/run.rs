@@ -3,12 +3,14 @@
 use std::path::Path;
 
 use throng_battle::Battle;
+use throng_sim::replay::{Recorder, ReplayError};
 
 use crate::arguments::{BattleArguments, RunArguments};
 use crate::contacts::Exact;
 use crate::failure::Failure;
 use crate::headless::Progress;
 use crate::recording::Recording;
+use crate::signals::Interrupt;
 use crate::stopwatch::Stopwatch;
 use crate::terminal::report;
 use crate::trace::{MAX_SLICES, Trace};
@@ -17,22 +19,32 @@ use crate::{SetUp, launch};
 pub fn run(arguments: &RunArguments, set_up: SetUp<'_>) -> Result<(), Failure> {
     launch::pool(arguments.headless.threads)?.install(|| {
         let mut battle = prepare(arguments, set_up)?;
-        let mut recording = arguments.record.as_deref().map(Recording::create).transpose()?;
-        let mut fight = |trace: Option<&mut Trace>| {
-            fight(&mut battle, &arguments.battle, recording.as_mut(), trace)
+        let interrupt = Interrupt::listen();
+        let claimed = arguments.record.as_deref().map(Recording::claim).transpose()?;
+        let mut run = Run {
+            battle: &mut battle,
+            stopwatch: Stopwatch::new(),
+            recording: claimed.map(Recording::start).transpose(),
         };
-        let (stopwatch, traced) = match &arguments.trace {
+        let mut fight = |trace: Option<&mut Trace>| run.fight(&arguments.battle, &interrupt, trace);
+        let (fought, traced) = match &arguments.trace {
             Some(path) => {
-                let (trace, stopwatch) = Trace::of(MAX_SLICES, |trace| fight(Some(trace)));
-                (stopwatch?, trace.write(path))
+                let (trace, fought) = Trace::of(MAX_SLICES, |trace| fight(Some(trace)));
+                (fought, trace.write(path))
             }
-            None => (fight(None)?, Ok(())),
+            None => (fight(None), Ok(())),
         };
-        // A failure of one leaves the others' files whole.
-        let recorded = recording.map_or(Ok(()), Recording::finish);
-        let summary = arguments.headless.conclude(&mut battle, &stopwatch)?;
-        recorded.and(traced)?;
-        report(&summary.to_string(), arguments.battle.json.then(|| summary.json()))
+        let Run { stopwatch, recording, .. } = run;
+        let recorded = recording.and_then(|it| it.map_or(Ok(()), Recording::finish));
+        if matches!(fought, Err(Failure::State(_))) {
+            // The battle has no state to write.
+            return Failure::all([fought, recorded, traced]);
+        }
+        let written = arguments.headless.write_outputs(&battle);
+        let reported = arguments.headless.summary(&mut battle, &stopwatch).and_then(|summary| {
+            report(&summary.to_string(), arguments.battle.json.then(|| summary.json()))
+        });
+        Failure::all([fought, recorded, traced, written, reported])
     })
 }
 
@@ -51,28 +63,47 @@ fn prepare(arguments: &RunArguments, set_up: SetUp<'_>) -> Result<Battle, Failur
     Ok(battle)
 }
 
-fn fight(
-    battle: &mut Battle,
-    arguments: &BattleArguments,
-    mut recording: Option<&mut Recording>,
-    mut trace: Option<&mut Trace>,
-) -> Result<Stopwatch, Failure> {
-    let (mut progress, mut stopwatch) = (Progress::new(battle, arguments.ticks), Stopwatch::new());
-    loop {
-        // Before the test, so that a run of no ticks has its snapshot too.
-        if let Some(recording) = &mut recording {
-            recording.with(|recorder| recorder.before_tick(battle.runner_mut()))?;
+struct Run<'a> {
+    battle: &'a mut Battle,
+    stopwatch: Stopwatch,
+    /// A disk that fails ends the replay, and not the run.
+    recording: Result<Option<Recording>, Failure>,
+}
+
+impl Run<'_> {
+    fn fight(
+        &mut self,
+        arguments: &BattleArguments,
+        interrupt: &Interrupt,
+        mut trace: Option<&mut Trace>,
+    ) -> Result<(), Failure> {
+        let mut progress = Progress::new(self.battle, arguments.ticks);
+        loop {
+            // Before the test, so that a run of no ticks has its snapshot too.
+            self.record(&progress, |recorder, battle| recorder.before_tick(battle.runner_mut()));
+            if arguments.is_done(self.battle, self.stopwatch.ticks()) {
+                return Ok(());
+            }
+            interrupt.check(self.battle.runner().tick())?;
+            let hash = match &mut trace {
+                Some(trace) => trace.step(self.battle, &mut self.stopwatch)?,
+                None => self.stopwatch.step(self.battle)?,
+            };
+            self.record(&progress, |recorder, _| recorder.after_tick(hash));
+            progress.show(self.battle, self.stopwatch.ticks());
         }
-        if arguments.is_done(battle, stopwatch.ticks()) {
-            return Ok(stopwatch);
+    }
+
+    fn record(
+        &mut self,
+        progress: &Progress,
+        write: impl FnOnce(&mut Recorder, &mut Battle) -> Result<(), ReplayError>,
+    ) {
+        if let Ok(Some(recording)) = &mut self.recording
+            && let Err(failure) = recording.with(|recorder| write(recorder, self.battle))
+        {
+            progress.note(&format!("the run goes on with no more replay: {failure}"));
+            self.recording = Err(failure);
         }
-        let hash = match &mut trace {
-            Some(trace) => trace.step(battle, &mut stopwatch)?,
-            None => stopwatch.step(battle)?,
-        };
-        if let Some(recording) = &mut recording {
-            recording.with(|recorder| recorder.after_tick(hash))?;
-        }
-        progress.show(battle, stopwatch.ticks());
     }
 }

@@ -37,7 +37,7 @@ impl Meeting {
             Ending::Refused(_) | Ending::Unreachable => Failure::Match(ending.to_string()),
             _ => Failure::Difference(ending.to_string()),
         };
-        reported.inspect_err(|_| note(&ended.to_string())).and(Err(ended))
+        Failure::all([Err(ended), reported])
     }
 
     /// A file that cannot be kept is a failure only once the rest has been written and reported.
@@ -65,10 +65,12 @@ impl Meeting {
         let SharedBattle { battle: Some(battle), stopwatch, .. } = self.session.game_mut() else {
             return Ok(());
         };
-        let is_unsaved = broke_off && seat.run.save.is_none();
-        let saved = is_unsaved.then(|| keepsakes::save(battle, replay)).transpose();
-        let save = saved.as_ref().ok().and_then(Option::as_deref).or(seat.run.save.as_deref());
-        let summary = seat.run.conclude(battle, stopwatch)?;
+        let saved = seat.run.write_save(battle);
+        let asked_for = seat.run.save.as_deref().filter(|_| saved.is_ok());
+        let is_unsaved = broke_off && asked_for.is_none();
+        let rescued = is_unsaved.then(|| keepsakes::save(battle, replay)).transpose();
+        let save = rescued.as_ref().ok().and_then(Option::as_deref).or(asked_for);
+        let written = seat.run.write_tables(battle);
 
         self.files.extend(save.iter().chain(&replay).map(|&path| path.to_owned()));
         if let Some(path) = replay {
@@ -79,8 +81,10 @@ impl Meeting {
         }
         [json["replay"], json["save"]] =
             [replay, save].map(|it| json!(it.map(Path::to_string_lossy)));
-        report(&format!("{summary}\n{text}"), as_json.then(|| joined(summary.json(), json)))?;
-        saved.and(closed).map(drop)
+        let reported = seat.run.summary(battle, stopwatch).and_then(|summary| {
+            report(&format!("{summary}\n{text}"), as_json.then(|| joined(summary.json(), json)))
+        });
+        Failure::all([closed.map(drop), saved, rescued.map(drop), written, reported])
     }
 
     /// A guest may have run a turn whose hash never came, or have gone astray. The replay has only

@@ -13,6 +13,8 @@ use throng_sim::replay::{Recorder, ReplayError};
 use throng_sim::{Player, Runner, Snapshot, StateHash};
 
 use crate::failure::Failure;
+use crate::headless;
+use crate::outputs::GrowingFile;
 use crate::recording::Recording;
 use crate::terminal::note;
 
@@ -20,11 +22,13 @@ use crate::terminal::note;
 pub struct Keepsakes {
     /// The file that the user asked for.
     wanted: Option<PathBuf>,
+    /// That file, which is held against other runs while the lobby is open.
+    claimed: Option<Result<GrowingFile, Failure>>,
     replay: Replay,
 }
 
 enum Replay {
-    /// No file is touched until the match begins. This is the state that it will begin with.
+    /// Nothing is written until the match begins. This is the state that it will begin with.
     Unopened(Option<Still>),
     Open(PathBuf, Recording),
     /// A disk that fails ends the replay, and not the match.
@@ -35,7 +39,8 @@ type Still = (u64, StateHash, Snapshot);
 
 impl Keepsakes {
     pub fn new(wanted: Option<&Path>) -> Self {
-        Self { wanted: wanted.map(Path::to_owned), replay: Replay::Unopened(None) }
+        let claimed = wanted.map(Recording::claim);
+        Self { wanted: wanted.map(Path::to_owned), claimed, replay: Replay::Unopened(None) }
     }
 
     pub fn turn(&mut self, turn: &Turn) {
@@ -95,8 +100,10 @@ impl Keepsakes {
 
     fn open(&mut self) -> Result<(), Failure> {
         let Replay::Unopened(first) = &mut self.replay else { return Ok(()) };
-        let path = self.wanted.clone().map_or_else(|| fresh_path("replay"), Ok)?;
-        let mut recording = Recording::create(&path)?;
+        let file =
+            self.claimed.take().unwrap_or_else(|| Recording::claim(&fresh_path("replay")?))?;
+        let path = file.path().to_owned();
+        let mut recording = Recording::start(file)?;
         if let Some((tick, hash, snapshot)) = first.take() {
             recording.with(|recorder| recorder.snapshot(tick, hash, snapshot))?;
         }
@@ -109,8 +116,7 @@ impl Keepsakes {
 pub fn save(battle: &Battle, replay: Option<&Path>) -> Result<PathBuf, Failure> {
     let twin = replay.map(|it| it.with_extension("save")).filter(|it| File::create_new(it).is_ok());
     let path = twin.map_or_else(|| fresh_path("save"), Ok)?;
-    let saved = Snapshot::of(battle.runner().world())?.save(&path);
-    saved.map_err(|error| Failure::Snapshot(path.clone(), error))?;
+    headless::save(&path, battle).inspect_err(|_| _ = fs::remove_file(&path))?;
     Ok(path)
 }
 

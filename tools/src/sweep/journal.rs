@@ -1,8 +1,8 @@
 //! The CSV file of a sweep. Rows are only ever appended, so a kill can spoil only the last.
 
 use std::collections::BTreeMap;
-use std::fs::{File, OpenOptions, TryLockError};
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::fs::{File, OpenOptions};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use csv::{ByteRecord, ReaderBuilder, Terminator, Trim};
@@ -10,6 +10,7 @@ use csv::{ByteRecord, ReaderBuilder, Terminator, Trim};
 use super::plan::{Match, Plan};
 use super::row::{self, Row};
 use crate::failure::Failure;
+use crate::outputs::open_exclusive;
 use crate::terminal::note;
 
 const MAX_MIB: u64 = 1024;
@@ -24,11 +25,13 @@ pub struct Journal {
 impl Journal {
     /// Starts a file, or reads one of this sweep. Any other is refused, and left as it is.
     pub fn open(path: &Path, plan: &Plan<'_>) -> Result<Self, Failure> {
-        let file =
-            OpenOptions::new().read(true).write(true).create(true).truncate(false).open(path);
-        let file = file.map_err(|error| Failure::Write(path.into(), error))?;
+        let file = open_exclusive(path, OpenOptions::new().read(true).create(true).truncate(false));
+        let file = file.map_err(|error| match error.kind() {
+            ErrorKind::ResourceBusy => refusal(path, "a run or another sweep is writing it"),
+            _ => Failure::Write(path.into(), error),
+        })?;
         let mut journal = Self { path: path.into(), file, rows: BTreeMap::new() };
-        let (bytes, header) = (journal.take_hold()?, line(&row::header(plan)));
+        let (bytes, header) = (journal.contents()?, line(&row::header(plan)));
         if let Some(rest) = header.strip_prefix(&bytes[..]) {
             journal.write(rest)?;
             return Ok(journal);
@@ -55,12 +58,7 @@ impl Journal {
         self.write(&line(&row.cells(plan, one)))
     }
 
-    /// Locks the file, and gives all that it holds.
-    fn take_hold(&mut self) -> Result<Vec<u8>, Failure> {
-        // Where the file system has no locks, the sweep does without.
-        if matches!(self.file.try_lock(), Err(TryLockError::WouldBlock)) {
-            return Err(self.refusal("another sweep is writing it"));
-        }
+    fn contents(&mut self) -> Result<Vec<u8>, Failure> {
         let fault = |error: io::Error| Failure::Write(self.path.clone(), error);
         let (about, mut bytes) = (self.file.metadata().map_err(fault)?, Vec::new());
         if about.len() > MAX_MIB << 20 {
@@ -115,8 +113,12 @@ impl Journal {
     }
 
     fn refusal(&self, cause: &str) -> Failure {
-        Failure::Unsuitable(self.path.clone(), format!("{cause}. Name another file with --out"))
+        refusal(&self.path, cause)
     }
+}
+
+fn refusal(path: &Path, cause: &str) -> Failure {
+    Failure::Unsuitable(path.into(), format!("{cause}. Name another file with --out"))
 }
 
 /// The cells of a line, unless all are blank. No cell that a sweep writes has a line break.

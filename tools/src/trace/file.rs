@@ -1,13 +1,13 @@
 //! A trace in Chrome's JSON trace event format, which Perfetto opens.
 
-use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::Path;
 use std::time::Duration;
 
 use serde_json::{Value, json};
 
 use super::{Label, Slice, Trace};
+use crate::outputs;
 
 pub fn write(path: &Path, trace: &Trace) -> io::Result<()> {
     let (leader, help) = (trace.workers.leader, trace.help());
@@ -19,7 +19,7 @@ pub fn write(path: &Path, trace: &Trace) -> io::Result<()> {
     let own = trace.slices.iter().map(|slice| event(leader, slice));
     let others = help.iter().map(|(thread, slice)| event(*thread, slice));
 
-    let mut file = BufWriter::new(File::create(path)?);
+    let mut file = Vec::new();
     let process =
         json!({ "name": "process_name", "ph": "M", "pid": 1, "args": { "name": "throng" } });
     write!(file, "{{\"traceEvents\":[\n{process}")?;
@@ -27,7 +27,7 @@ pub fn write(path: &Path, trace: &Trace) -> io::Result<()> {
         write!(file, ",\n{event}")?;
     }
     writeln!(file, "\n]}}")?;
-    file.flush()
+    outputs::write(path, &file)
 }
 
 fn event(thread: usize, Slice { label, time }: &Slice) -> Value {

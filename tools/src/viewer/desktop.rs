@@ -18,6 +18,7 @@ use super::messages::{Report, Request};
 use super::simulation::Simulation;
 use crate::arguments::{PictureArguments, ViewArguments};
 use crate::failure::Failure;
+use crate::signals::Interrupt;
 use crate::{launch, terminal};
 
 const ADVICE: &str = "It needs X11 or Wayland, and OpenGL 3.3; on Debian or Ubuntu, `apt install libgl1 \
@@ -39,6 +40,8 @@ struct Remote {
     /// It hangs up when the simulation fails or panics.
     life: Receiver<()>,
     mailbox: Shared,
+    /// It closes the window, so that the replay and the outputs are finished.
+    interrupt: Interrupt,
 }
 
 pub fn has_display() -> bool {
@@ -78,7 +81,9 @@ pub fn show<D: Driver + Send>(
     let (mailbox, (requests, inbox), report) =
         (Shared::default(), mpsc::channel(), simulation.report());
     let (requests, (living, life)) = (Arc::new(requests), mpsc::channel());
-    let remote = Remote { requests: Arc::downgrade(&requests), life, mailbox: mailbox.clone() };
+    let interrupt = Interrupt::listen();
+    let remote =
+        Remote { requests: Arc::downgrade(&requests), life, mailbox: mailbox.clone(), interrupt };
     let (conf, picture) = (settings(title, picture.size()), picture.clone());
     thread::scope(|scope| {
         let _until_closed = requests;
@@ -173,6 +178,7 @@ impl Link for Remote {
         }
         if self.life.try_recv() == Err(TryRecvError::Disconnected)
             || self.mailbox.with(|it| it.failure.is_some())
+            || self.interrupt.has_come()
         {
             window::order_quit();
         }

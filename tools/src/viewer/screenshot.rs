@@ -1,7 +1,6 @@
 //! Pictures of a battle, drawn with no window.
 
 use std::ffi::OsString;
-use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -116,5 +115,5 @@ pub fn write(path: &Path, image: &Image) -> io::Result<()> {
     let mut writer = encoder.write_header()?;
     writer.write_image_data(colours.as_flattened())?;
     writer.finish()?;
-    fs::write(path, bytes)
+    outputs::write(path, &bytes)
 }
