@@ -62,39 +62,11 @@ impl BattleArguments {
         } else {
             let save = load.unwrap_or(&self.scenario);
             let battle = resume(save, simd, set_up)?;
-            self.check_origin(&battle, save)?;
+            self.check_origin(scenario, &battle, save)?;
             battle
         };
         self.contacts.apply(&mut battle)?;
         Ok(battle)
-    }
-
-    /// Checks that a saved battle is the one that these arguments name.
-    fn check_origin(&self, battle: &Battle, save: &Path) -> Result<(), Failure> {
-        let has_flags = self.has_changes();
-        let cause = if is_snapshot(&self.scenario) {
-            let is_alone = self.scenario == save && !has_flags;
-            (!is_alone).then_some(
-                "a snapshot in place of a scenario takes no --seed, --units, --map, --set, --swap or --load",
-            )
-        } else {
-            let scenario = self.scenario()?;
-            if battle.began_from(&scenario) {
-                None
-            } else if has_flags {
-                Some(
-                    "it began with another scenario, --seed, --units, --map, --set or --swap; leave those flags out",
-                )
-            } else if battle.resembles(&scenario) {
-                note("the save began with other settings than the scenario has, and keeps its own");
-                None
-            } else {
-                Some("it is a save of another scenario; name it in place of the scenario to run it")
-            }
-        };
-        cause.map_or(Ok(()), |cause| {
-            Err(Failure::Snapshot(save.into(), SnapshotError::Mismatch(cause.into())))
-        })
     }
 
     /// Whether a battle that has run this many ticks should stop.

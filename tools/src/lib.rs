@@ -41,6 +41,7 @@ mod inspector;
 mod launch;
 #[cfg(not(target_arch = "wasm32"))]
 mod multiplayer;
+mod origin;
 mod outputs;
 mod overrides;
 mod pieces;

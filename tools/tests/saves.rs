@@ -39,6 +39,41 @@ fn a_run_that_is_saved_and_loaded_ends_on_the_hash_of_one_that_is_not() {
 }
 
 #[test]
+fn a_load_refuses_a_controller_that_is_set_and_names_every_other_difference() {
+    const LED: &str = "teams = [{ team = 1, controller = 'commander' }]";
+    const FIELD: &str = "map.size = [40, 20]\nunits.ox.health = 50
+        armies = [
+            { unit = 'ox', team = 0, count = 2, area = [1, 1, 5, 5] },
+            { unit = 'ox', team = 1, count = 2, area = [30, 1, 35, 5] },
+        ]\n";
+    let folder = Folder::new();
+    folder.write("idle.toml", FIELD);
+    folder.write("led.toml", format!("{FIELD}{LED}"));
+    folder.write("edited.toml", FIELD.replace("50", "60").replace("[30, 1", "[31, 1"));
+    folder.write("rocky.toml", format!("map.boulders.cover = 0.2\n{FIELD}"));
+    folder.run(0, "run idle.toml --ticks 1 --save idle");
+    folder.run(0, "run led.toml --ticks 1 --save led");
+    let lead = "--set teams=[{team=1,controller='commander'}]";
+    for (start, status, said) in [
+        (&*format!("idle.toml {lead} --load idle"), 2, "--set gives it the controller `commander`"),
+        ("led.toml --set teams.0.controller=false --load led", 2, "--set gives it no controller"),
+        ("led.toml --set teams.0.controller=other --load led", 2, "it the controller `other`"),
+        ("idle.toml --seed 9 --load idle", 2, "it differs in `seed`, so"),
+        // The saves of a window are like these two: a player took a team over, or the computer did.
+        ("led.toml --set gravity=9.81 --load idle", 0, "team 1 has no controller in the save"),
+        ("idle.toml --seed 0 --load led", 0, "team 1 has the controller `commander` in the save"),
+        ("edited.toml --load idle", 0, "keeps its own: `armies.1.area`, `units.ox.health`\n"),
+        ("rocky.toml --load idle", 0, "keeps its own: the map's cells\n"),
+    ] {
+        let errors = folder.run(status, &format!("run {start} --ticks 1")).1;
+        assert!(errors.contains(said), "{start}: {errors}");
+    }
+    for same in ["led.toml", &format!("idle.toml {lead}")] {
+        assert_eq!(folder.run(0, &format!("run {same} --load led --ticks 1")).1, "");
+    }
+}
+
+#[test]
 fn diff_names_what_differs_and_sets_the_status() {
     let folder = Folder::new();
     for (name, ticks) in [("a", 5), ("b", 5), ("c", 6)] {
