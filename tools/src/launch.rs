@@ -58,7 +58,13 @@ impl BattleArguments {
         set_up: SetUp<'_>,
     ) -> Result<Battle, Failure> {
         let mut battle = if let (Some(scenario), None) = (scenario, load) {
-            start(scenario, simd, set_up)?
+            let battle = start(scenario, simd, set_up)?;
+            if self.swap
+                && let Some(asymmetry) = swap::asymmetry(scenario)?
+            {
+                note(&format!("this is not the same match from the other side: {asymmetry}"));
+            }
+            battle
         } else {
             let save = load.unwrap_or(&self.scenario);
             let battle = resume(save, simd, set_up)?;

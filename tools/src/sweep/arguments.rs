@@ -28,6 +28,9 @@ pub struct SweepArguments {
     /// Fight each seed only as the scenario is written, and not again with the sides swapped
     #[arg(long)]
     pub no_swap: bool,
+    /// Swap the sides even where that is not the same match from the other side [default: only where it is]
+    #[arg(long, conflicts_with = "no_swap")]
+    pub swap: bool,
     /// A match that is not over after this many ticks is a draw
     #[arg(long, value_name = "N", default_value_t = 54_000, value_parser = value_parser!(u64).range(1..))]
     pub max_ticks: u64,

@@ -29,10 +29,8 @@ pub fn run(arguments: &SweepArguments, set_up: SetUp<'_>) -> Result<(), Failure>
     let mut journal = pool.install(|| Journal::open(&arguments.out, &plan))?;
     let threads = pool.current_num_threads();
     drop(pool);
-    if !arguments.no_swap && plan.settings.iter().any(|it| it.scenarios[0].rules().is_scripted()) {
-        note(
-            "a swap turns no place in a script or a trigger; give --no-swap if one is a side's own",
-        );
+    if let Some(text) = plan.swap_note() {
+        note(&text);
     }
 
     let (done, left): (Vec<Match>, Vec<Match>) =

@@ -13,13 +13,15 @@ use crate::contacts::Exact;
 use crate::failure::Failure;
 use crate::overrides::Override;
 use crate::terminal::{count, program};
-use crate::{SetUp, launch};
+use crate::{SetUp, launch, swap};
 
 const MAX_SETTINGS: u64 = 1000;
 const MAX_MATCHES: u64 = 1_000_000;
 
 pub struct Plan<'a> {
     pub settings: Vec<Setting>,
+    /// Why a swap makes another match, in the first setting where it does. `--no-swap` does not ask.
+    pub asymmetry: Option<&'static str>,
     arguments: &'a SweepArguments,
     set_up: SetUp<'a>,
 }
@@ -44,7 +46,7 @@ pub struct Match {
 impl<'a> Plan<'a> {
     /// Reads every setting and sets a battle of it up, so that a bad value is found at once.
     pub fn new(arguments: &'a SweepArguments, set_up: SetUp<'a>) -> Result<Self, Failure> {
-        let mut plan = Self { settings: Vec::new(), arguments, set_up };
+        let mut plan = Self { settings: Vec::new(), asymmetry: None, arguments, set_up };
         plan.check_flags().map_err(Failure::Usage)?;
         for values in combinations(&arguments.vary) {
             let setting = plan.read(values)?;
@@ -53,7 +55,17 @@ impl<'a> Plan<'a> {
                 let (a, b) = (twin.name(), setting.name());
                 return Err(Failure::Usage(format!("`{a}` and `{b}` give the same battle")));
             }
+            if plan.asymmetry.is_none() && !arguments.no_swap {
+                plan.asymmetry = swap::asymmetry(&setting.scenarios[0])?;
+            }
             plan.settings.push(setting);
+        }
+        let matches = plan.settings.len() * plan.swaps().len();
+        if matches as u64 * u64::from(arguments.seeds) > MAX_MATCHES {
+            let limit = count(MAX_MATCHES);
+            return Err(Failure::Usage(format!(
+                "the sweep has more than the limit of {limit} matches"
+            )));
         }
         Ok(plan)
     }
@@ -65,8 +77,6 @@ impl<'a> Plan<'a> {
             Err("a sweep takes its seeds from --seeds and --first-seed".into())
         } else if settings > MAX_SETTINGS {
             Err(format!("--vary gives more than the limit of {} settings", count(MAX_SETTINGS)))
-        } else if settings * u64::from(*seeds) * self.swaps().len() as u64 > MAX_MATCHES {
-            Err(format!("the sweep has more than the limit of {} matches", count(MAX_MATCHES)))
         } else if first_seed.checked_add(u64::from(seeds - 1)).is_none() {
             Err(format!("the last seed would be more than {}", u64::MAX))
         } else {
@@ -119,9 +129,24 @@ impl<'a> Plan<'a> {
         (0..self.arguments.seeds).map(move |offset| first + u64::from(offset))
     }
 
+    /// Whether each seed is also fought with the sides swapped. All settings are treated alike, so
+    /// that their rates can be compared.
+    pub fn is_swapped(&self) -> bool {
+        self.arguments.swap || (!self.arguments.no_swap && self.asymmetry.is_none())
+    }
+
     /// The ways round that each seed is fought.
     pub fn swaps(&self) -> &'static [bool] {
-        if self.arguments.no_swap { &[false] } else { &[false, true] }
+        if self.is_swapped() { &[false, true] } else { &[false] }
+    }
+
+    /// What the user should know, if a swap makes another match.
+    pub fn swap_note(&self) -> Option<String> {
+        let reason = self.asymmetry?;
+        Some(match self.is_swapped() {
+            true => format!("--swap pools two different matches into each rate: {reason}"),
+            false => format!("the sides are not swapped, as that would be another match: {reason}"),
+        })
     }
 
     /// Seed by seed, so that a sweep which is stopped has as many of one setting as of another.

@@ -18,6 +18,8 @@ pub struct Standings<'p> {
     seeds: usize,
     /// In each setting.
     matches: usize,
+    is_swapped: bool,
+    asymmetry: Option<&'static str>,
     tables: Vec<Table<'p>>,
 }
 
@@ -52,7 +54,13 @@ impl<'p> Standings<'p> {
             Table { setting, draws: wins(None), sides }
         };
         let (seeds, tables) = (plan.seeds().len(), plan.settings.iter().enumerate().map(table));
-        Self { seeds, matches: seeds * plan.swaps().len(), tables: tables.collect() }
+        Self {
+            seeds,
+            matches: seeds * plan.swaps().len(),
+            is_swapped: plan.is_swapped(),
+            asymmetry: plan.asymmetry,
+            tables: tables.collect(),
+        }
     }
 
     /// `fought` is how many of the matches were not in the file before.
@@ -78,6 +86,8 @@ impl<'p> Standings<'p> {
             "seeds": self.seeds,
             "matches": self.matches * self.tables.len(),
             "fought": fought,
+            "swapped": self.is_swapped,
+            "asymmetry": self.asymmetry,
             "settings": self.tables.iter().map(setting).collect::<Value>(),
         })
     }
@@ -117,6 +127,9 @@ impl fmt::Display for Standings<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (seeds, matches) = (count(self.seeds), count(self.matches));
         writeln!(out, "Seeds: {seeds}; matches in each setting: {matches}.")?;
+        if !self.is_swapped {
+            writeln!(out, "Each seed was fought only as written, with no swap of sides.")?;
+        }
         writeln!(out, "In a score, a draw is half a win. The intervals are of 95%.")?;
         for Table { setting, draws, sides } in &self.tables {
             writeln!(out)?;

@@ -1,5 +1,7 @@
 //! `--set`, `--swap` and `throng sweep`.
 
+mod swaps;
+
 use std::collections::BTreeMap;
 use std::fs;
 use std::process::Stdio;
@@ -198,7 +200,7 @@ fn a_script_that_fails_ends_the_sweep_and_is_no_draw() {
     folder.write("rules.rhai", "fn on_tick() {\n  while tick() == 2 {}\n}");
     let flags = "--set scripts=[{file='rules.rhai'}] --set script_steps=5000 --threads 1";
     let errors = folder.run(2, &format!("sweep raid.toml {flags}")).1;
-    for part in ["give --no-swap", "rules.rhai:2: it ran past the limit", "in the match `throng"] {
+    for part in ["are not swapped", "rules.rhai:2: it ran past the limit", "in the match `throng"] {
         assert!(errors.contains(part), "{errors}");
     }
     assert!(rows(&folder, "sweep.csv").is_empty());
@@ -226,7 +228,7 @@ fn a_value_with_a_line_break_stays_on_its_row() {
     let folder = with_raid();
     let flags = r#"--set scripts=[{text='x'}] --vary scripts.0.text="fn\non_tick(){}""#;
     for fought in [2, 0] {
-        let report = folder.json(&format!("sweep raid.toml {flags} --seeds 1 --json"));
+        let report = folder.json(&format!("sweep raid.toml {flags} --seeds 1 --swap --json"));
         assert_eq!(report["fought"], fought);
     }
 }

@@ -1,17 +1,17 @@
 //! `--swap`: the same battle, with each side where the other stood.
 
+mod symmetry;
+
 use glam::Vec2;
-use throng_battle::rules::{Area, Army, Goal};
+pub use symmetry::asymmetry;
+use throng_battle::rules::{Area, Army, Goal, Rules};
 use throng_battle::{InputError, Scenario};
 
 /// Turns all that belongs to a team by half a turn, about the middle of the box that holds the
 /// armies. So none leaves that box. The ground and what is built on it stay, as do teams' numbers.
 pub fn sides(scenario: &Scenario) -> Result<Scenario, InputError> {
     let mut rules = scenario.rules().clone();
-    let areas = || rules.armies.iter().filter(|army| army.count > 0).map(|army| army.area);
-    let low = areas().map(|area| area.low).fold(Vec2::INFINITY, Vec2::min);
-    let high = areas().map(|area| area.high).fold(Vec2::NEG_INFINITY, Vec2::max);
-
+    let turn = HalfTurn::of(&rules);
     let (mut areas, mut points) = (Vec::<&mut Area>::new(), Vec::new());
     for army in &mut rules.armies {
         turn_in_place(army);
@@ -29,8 +29,28 @@ pub fn sides(scenario: &Scenario) -> Result<Scenario, InputError> {
         std::mem::swap(low, high);
         points.extend([low, high]);
     }
-    points.into_iter().for_each(|point| *point = low + high - *point);
+    points.into_iter().for_each(|point| *point = turn.point(*point));
     Scenario::new(rules)
+}
+
+/// Half a turn about the middle of the box that holds the armies.
+#[derive(Clone, Copy)]
+struct HalfTurn {
+    /// Where the origin goes, which is twice that middle.
+    origin: Vec2,
+}
+
+impl HalfTurn {
+    fn of(rules: &Rules) -> Self {
+        let areas = || rules.armies.iter().filter(|army| army.count > 0).map(|army| army.area);
+        let low = areas().map(|area| area.low).fold(Vec2::INFINITY, Vec2::min);
+        let high = areas().map(|area| area.high).fold(Vec2::NEG_INFINITY, Vec2::max);
+        Self { origin: low + high }
+    }
+
+    fn point(self, point: Vec2) -> Vec2 {
+        self.origin - point
+    }
 }
 
 fn turn_in_place(army: &mut Army) {
