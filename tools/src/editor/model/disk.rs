@@ -4,18 +4,17 @@
 //! that names them. So a save is whole or is not made, and no other scenario's map can change.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use throng_battle::Scenario;
-use throng_state::write_atomically;
 
 use super::draft::Draft;
-use super::encoding::Encoding;
 use super::ground::Layer;
 use super::source::Source;
+use crate::encoding::{Encoding, contents};
 use crate::failure::Failure;
-use crate::launch;
+use crate::{launch, outputs};
 
 /// The most that the scenario's own reader takes.
 const MAX_BYTES: u64 = 1 << 20;
@@ -40,17 +39,21 @@ pub enum Unsaved {
 }
 
 impl Disk {
+    /// A file that is not there yet.
+    pub fn new(path: PathBuf) -> Self {
+        Self { path, encoding: Encoding::default(), bytes: None, pictures: Vec::new() }
+    }
+
     /// Reads a file. A built-in name, or a path with nothing at it, starts a new one.
     pub fn open(path: &Path) -> Result<(Self, Source), Failure> {
         let new = |path: PathBuf, text: &str| {
             let source = Source::parse(text.replace("\r\n", "\n")).expect("it is built in");
-            let (encoding, bytes, pictures) = Default::default();
-            Ok((Self { path, encoding, bytes, pictures }, source))
+            Ok((Self::new(path), source))
         };
         if let Some(text) = path.to_str().and_then(Scenario::built_in_text) {
             new(free_path(path, ""), text)
         } else if path.try_exists().is_ok_and(|exists| !exists) {
-            crate::outputs::check(path, &[]).and_then(|()| new(path.into(), NEW))
+            outputs::check(path, &[]).and_then(|()| new(path.into(), NEW))
         } else {
             Self::read(path)
         }
@@ -99,7 +102,7 @@ impl Disk {
         let mut pictures = Vec::new();
         let written = write_pictures(&mut draft, to, &mut pictures).and_then(|()| {
             let bytes = self.encoding.encode(draft.source.text());
-            write_atomically(to, &bytes).map(|()| bytes)
+            outputs::write(to, &bytes).map(|()| bytes)
         });
         let bytes = written.map_err(|error| {
             pictures.iter().for_each(|(path, _)| _ = fs::remove_file(path));
@@ -109,11 +112,29 @@ impl Disk {
             self.pictures.clear();
         }
         (self.path, self.bytes) = (to.into(), Some(bytes));
-        self.pictures.retain(|(path, bytes)| {
-            is_named(path, to) || !holds(path, bytes) || fs::remove_file(path).is_err()
-        });
+        self.remove_unnamed_pictures(to);
         self.pictures.extend(pictures);
         Ok(draft)
+    }
+
+    /// Treats a picture as one that was saved for this file.
+    pub fn adopt_picture(&mut self, path: PathBuf) {
+        self.pictures.extend(fs::read(&path).ok().map(|bytes| (path, bytes)));
+    }
+
+    /// Removes the file unless something else has changed it, and then its pictures. Those that the
+    /// scenario at `heir` names stay.
+    pub fn remove(mut self, heir: &Path) {
+        if self.bytes.as_ref().is_some_and(|known| holds(&self.path, known)) {
+            _ = fs::remove_file(&self.path);
+        }
+        self.remove_unnamed_pictures(heir);
+    }
+
+    fn remove_unnamed_pictures(&mut self, scenario: &Path) {
+        self.pictures.retain(|(path, bytes)| {
+            is_named(path, scenario) || !holds(path, bytes) || fs::remove_file(path).is_err()
+        });
     }
 }
 
@@ -143,7 +164,7 @@ fn write_pictures(
                 Err(error) if error.kind() == ErrorKind::AlreadyExists => continue,
                 claimed => drop(claimed?),
             }
-            let written = write_atomically(&path, &bytes);
+            let written = outputs::write(&path, &bytes);
             made.push((path, bytes));
             written?;
             draft.name_picture(layer, name).ok_or(io::Error::other("`map` is not a table"))?;
@@ -159,9 +180,8 @@ fn is_named(picture: &Path, scenario: &Path) -> bool {
     let name = picture.file_name().unwrap_or_default().to_string_lossy();
     let is_toml =
         |path: &PathBuf| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml"));
-    let others =
-        entries.flatten().map(|entry| entry.path()).filter(|it| is_toml(it) && it.is_file());
-    others.chain([scenario.into()]).any(|path| {
+    let others = entries.flatten().map(|entry| entry.path()).filter(is_toml);
+    others.chain([scenario.into()]).filter(|path| path.is_file()).any(|path| {
         let text = contents(&path, MAX_BYTES).ok().and_then(|bytes| Encoding::decode(&bytes));
         text.is_none_or(|(text, _)| text.contains(&*name))
     })
@@ -169,11 +189,4 @@ fn is_named(picture: &Path, scenario: &Path) -> bool {
 
 fn holds(path: &Path, bytes: &[u8]) -> bool {
     path.is_file() && contents(path, bytes.len() as u64).is_ok_and(|found| found == bytes)
-}
-
-/// It stops one byte past `most`.
-fn contents(path: &Path, most: u64) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    File::open(path)?.take(most + 1).read_to_end(&mut bytes)?;
-    Ok(bytes)
 }

@@ -1,7 +1,6 @@
 //! A scenario that is being edited: its draft, its history and its file.
 
 use std::cell::OnceCell;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use glam::Vec2;
@@ -14,7 +13,8 @@ use super::disk::{self, Disk, Unsaved};
 use super::draft::Draft;
 use super::ground::Ground;
 use super::history::History;
-use super::shapes;
+use super::moving::moved;
+use super::recovery::{Leftover, Recovery};
 use super::tree::Edit;
 use crate::failure::Failure;
 
@@ -28,6 +28,8 @@ pub struct Document {
     /// As it was when the step that is under way began.
     before: Option<Draft>,
     history: History,
+    /// It keeps the changes that are not saved, as of the last autosave.
+    recovery: Option<Recovery>,
     revision: u64,
     /// The last that had no fault, and the same as a tree with every key written out.
     rules: Option<Rules>,
@@ -38,9 +40,17 @@ impl Document {
     pub fn open(name_or_path: &Path) -> Result<Self, Failure> {
         let (disk, source) = Disk::open(name_or_path)?;
         let draft = Draft::new(source, &disk.path);
-        let (before, history, revision, rules, resolved) = Default::default();
-        let mut document =
-            Self { disk, saved: draft.clone(), draft, before, history, revision, rules, resolved };
+        let mut document = Self {
+            disk,
+            saved: draft.clone(),
+            draft,
+            before: None,
+            history: History::default(),
+            recovery: None,
+            revision: 0,
+            rules: None,
+            resolved: OnceCell::new(),
+        };
         document.follow();
         Ok(document)
     }
@@ -131,16 +141,12 @@ impl Document {
     pub fn save(&mut self, to: &Path, may_replace: bool) -> Result<(), Unsaved> {
         self.end_step();
         let from = self.path().to_owned();
-        let moved = |draft: &Draft| {
-            let edits = shapes::moved_paths(draft, &from, to);
-            let source = draft.source.edited(edits).map_or(draft.source.clone(), Into::into);
-            Draft { source, ..draft.clone() }
-        };
-        self.draft = self.disk.save(moved(&self.draft), to, may_replace)?;
+        self.draft = self.disk.save(moved(&self.draft, &from, to), to, may_replace)?;
         if from.parent() != to.parent() {
-            self.history.drafts_mut().for_each(|draft| *draft = moved(draft));
+            self.history.drafts_mut().for_each(|draft| *draft = moved(draft, &from, to));
         }
         self.saved = self.draft.clone();
+        self.remove_recovery();
         self.follow();
         Ok(())
     }
@@ -150,29 +156,51 @@ impl Document {
         disk::free_path(self.path(), "")
     }
 
-    /// Saves it to a new file beside its own, or else in the temporary folder, and says where.
-    pub fn rescue(&mut self) -> Result<PathBuf, Failure> {
-        let own = self.path().to_owned();
-        let spare = std::env::temp_dir().join(own.file_name().unwrap_or_default());
-        let mut save = |like: &Path| {
-            let path = disk::free_path(like, ".unsaved");
-            match self.save(&path, false) {
-                Ok(()) => Ok(path),
-                Err(Unsaved::Taken) => Err(Failure::Write(path, ErrorKind::AlreadyExists.into())),
-                Err(Unsaved::Failed(failure)) => Err(failure),
-            }
-        };
-        save(&own).or_else(|_| save(&spare))
+    /// Keeps any changes in a recovery file, and says where. With no changes there is no such file.
+    pub fn autosave(&mut self) -> Result<Option<&Path>, Failure> {
+        let (draft, path) = (&self.draft, &self.disk.path);
+        if !self.has_changes() {
+            self.remove_recovery();
+        } else if self.recovery.as_mut().is_none_or(|it| it.write(draft, path).is_err()) {
+            let old = self.recovery.replace(Recovery::create(draft, path)?);
+            old.into_iter().for_each(|old| old.remove(path));
+        }
+        Ok(self.recovery.as_ref().map(Recovery::path))
+    }
+
+    /// Removes its own recovery file, as the work in that is saved or given up.
+    pub fn remove_recovery(&mut self) {
+        if let Some(recovery) = self.recovery.take() {
+            recovery.remove(self.path());
+        }
+    }
+
+    /// Takes the work in a leftover, as a step that can be undone. That file is its own from now on.
+    pub fn recover(&mut self, leftover: &Leftover) -> Result<(), Failure> {
+        let (recovery, draft) = Recovery::open(leftover, self.path())?;
+        self.remove_recovery();
+        self.recovery = Some(recovery);
+        self.replace_in_one_step(draft);
+        Ok(())
+    }
+
+    /// Removes a leftover, and its pictures.
+    pub fn discard(&self, leftover: &Leftover) -> Result<(), Failure> {
+        Recovery::open(leftover, self.path()).map(|(recovery, _)| recovery.remove(self.path()))
     }
 
     /// Takes what the file now holds, as a step that can be undone.
     pub fn reload(&mut self) -> Result<(), Failure> {
         let (disk, source) = Disk::read(self.path())?;
         (self.saved, self.disk) = (Draft::new(source, &disk.path), disk);
-        self.end_step();
-        self.change(Some(self.saved.clone()));
-        self.end_step();
+        self.replace_in_one_step(self.saved.clone());
         Ok(())
+    }
+
+    fn replace_in_one_step(&mut self, draft: Draft) {
+        self.end_step();
+        self.change(Some(draft));
+        self.end_step();
     }
 
     fn change(&mut self, draft: Option<Draft>) {

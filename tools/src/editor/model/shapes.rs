@@ -1,14 +1,10 @@
 //! What follows from the declared shape of a key, whichever key it is.
 
-use std::path::Path;
-
 use throng_battle::{Key, Scenario, Shape};
 use toml_edit::{Array, InlineTable, Item, Value};
 
-use super::draft::Draft;
-use super::ground::Layer;
 use super::things::names;
-use super::tree::{Edit, Place, number, real};
+use super::tree::{Place, number, real};
 use crate::toml_items::{entries, items};
 
 /// A first value of a shape. `root` is the file, for the names that it defines.
@@ -80,27 +76,6 @@ pub fn convert(item: &Item, [from, to]: [&Shape; 2], root: &Item) -> Value {
         _ => None,
     };
     kept().unwrap_or_else(|| blank(to, root))
-}
-
-/// The edits with which a scenario that moves to another folder still finds its files.
-pub(super) fn moved_paths(draft: &Draft, from: &Path, to: &Path) -> Vec<Edit> {
-    let (root, mut places) = (draft.source.root(), Vec::new());
-    let folder = |path: &Path| path.with_file_name(".").canonicalize().ok();
-    if folder(from) != folder(to) {
-        walk(root, &mut |shape, place| {
-            places.extend(matches!(shape, Shape::Path).then(|| place.clone()));
-        });
-    }
-    // Paint is saved anew, beside the file.
-    let painted = Layer::ALL.map(|it| draft.ground.name_in(root, it).map(|_| it.place()));
-    places.retain(|place| !painted.iter().flatten().any(|other| other == place));
-    let edit = |place: Place| {
-        let written = place.find(root)?.as_str()?.replace('\\', "/");
-        let path = std::path::absolute(from.parent()?.join(written)).ok()?;
-        let text = path.to_str().filter(|_| path.is_file())?;
-        Some(Edit::Set(place, text.into()))
-    };
-    places.into_iter().filter_map(edit).collect()
 }
 
 /// Visits each value that a scenario has, with each shape that it may have. It stops at nodes.

@@ -158,7 +158,11 @@ impl Editor {
             Command::SaveAs => self.ask_for_path(String::new(), false),
             Command::Undo => self.document.undo(),
             Command::Redo => self.document.redo(),
-            Command::Play => self.wish = Some(Wish::Play),
+            Command::Play => {
+                // A game's own code may hang or crash.
+                self.autosave_now();
+                self.wish = Some(Wish::Play);
+            }
         }
     }
 }

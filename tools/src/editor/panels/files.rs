@@ -1,13 +1,11 @@
-//! Saving and closing, and the questions that keep them from losing anything.
+//! Saving, closing and recovering, and the questions that keep them from losing anything.
 
 use std::path::PathBuf;
 
 use egui::{Context, Id, Key, Modal, TextEdit, Ui};
 
 use super::{Editor, Wish};
-use crate::editor::model::Unsaved;
-use crate::failure::Failure;
-use crate::terminal::note;
+use crate::editor::model::{Document, Leftover, Unsaved};
 use crate::viewer::hud::ALARM;
 
 pub struct Dialog {
@@ -18,10 +16,19 @@ pub struct Dialog {
 
 enum Question {
     Close,
+    Recover(Leftover),
     /// This file holds something else.
     Taken(PathBuf),
     /// With what has been typed, and why the last save failed.
     Path(String, String),
+}
+
+impl Dialog {
+    /// The offer of work that an earlier editor did not save, if there is any.
+    pub fn offering_recovery(document: &Document) -> Option<Self> {
+        let question = Question::Recover(Leftover::find(document.path())?);
+        Some(Self { question, is_closing: false })
+    }
 }
 
 impl Editor {
@@ -48,17 +55,13 @@ impl Editor {
     pub(super) fn close(&mut self) {
         match self.document.has_changes() {
             true => self.dialog = Some(Dialog { question: Question::Close, is_closing: true }),
-            false => self.wish = Some(Wish::Close),
+            false => self.close_without_saving(),
         }
     }
 
-    /// For when the window has gone with no question asked: it keeps any changes in another file.
-    pub fn end(&mut self) -> Result<(), Failure> {
-        if self.document.has_changes() && !self.is_discarded {
-            let path = self.document.rescue()?;
-            note(&format!("the changes that were not saved are in {}", path.display()));
-        }
-        self.failure.take().map_or(Ok(()), Err)
+    fn close_without_saving(&mut self) {
+        self.discard_changes();
+        self.wish = Some(Wish::Close);
     }
 
     pub(super) fn dialog(&mut self, context: &Context) {
@@ -87,11 +90,24 @@ impl Editor {
                 answer = buttons(ui, &["Save", "Discard them"]);
                 match answer {
                     Some("Save") => self.save(own, false, true),
-                    Some("Discard them") => {
-                        (self.is_discarded, self.wish) = (true, Some(Wish::Close))
-                    }
+                    Some("Discard them") => self.close_without_saving(),
                     _ => {}
                 }
+            }
+            Question::Recover(leftover) => {
+                ui.heading("Recover the unsaved work?");
+                ui.label(format!("{} has work that was never saved.", leftover.path.display()));
+                if leftover.is_outdated {
+                    ui.colored_label(ALARM, format!("{} has been changed since.", own.display()));
+                }
+                ui.label("If you recover it, Undo brings the saved version back.");
+                answer = buttons(ui, &["Recover it", "Delete it"]);
+                let done = match answer {
+                    Some("Recover it") => self.document.recover(leftover),
+                    Some("Delete it") => self.document.discard(leftover),
+                    _ => Ok(()),
+                };
+                done.unwrap_or_else(|failure| self.warn(&failure));
             }
             Question::Taken(path) => {
                 let is_own = *path == own;

@@ -1,5 +1,6 @@
 //! What the editor shows. Each panel reads the document, and changes it only through its edits.
 
+mod autosave;
 mod bar;
 mod board;
 mod canvas;
@@ -13,6 +14,7 @@ mod tests;
 mod texture;
 mod values;
 
+use autosave::Autosave;
 use board::Board;
 use canvas::Canvas;
 use egui::{
@@ -24,9 +26,9 @@ use side::{Side, Tab};
 use throng_battle::Scenario;
 
 use super::model::{Ask, Document, Hand, Preview, Previewer};
-use crate::SharedSetUp;
 use crate::arguments::ViewArguments;
 use crate::failure::Failure;
+use crate::{SharedSetUp, clock};
 
 pub const CLOSE: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::Q);
 const BACKDROP: Color32 = Color32::from_rgb(16, 19, 25);
@@ -48,7 +50,7 @@ pub struct Editor {
     message: Option<(bool, String, u64)>,
     /// The box that was being typed in.
     typing: Option<Id>,
-    is_discarded: bool,
+    autosave: Autosave,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -88,6 +90,8 @@ impl Editor {
         Self {
             wish: None,
             failure: None,
+            dialog: Dialog::offering_recovery(&document),
+            autosave: Autosave::new(&document),
             document,
             hand: Hand::default(),
             previewer: Previewer::new(set_up),
@@ -95,16 +99,15 @@ impl Editor {
             canvas: Canvas::default(),
             board: Board::default(),
             side: Side::default(),
-            dialog: None,
             message: None,
             typing: None,
-            is_discarded: false,
         }
     }
 
-    /// Takes in a preview, and says whether there was one.
+    /// Autosaves if that is due, and takes in a preview. It says whether there is news to show.
     pub fn catch_up(&mut self) -> bool {
-        self.previewer.take().map(|preview| self.preview = preview).is_some()
+        let has_warned = self.autosave_if_due(clock::now());
+        self.previewer.take().map(|preview| self.preview = preview).is_some() || has_warned
     }
 
     /// One pass of egui.

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::sync::Arc;
+use std::time::Duration;
 
 use egui::{Context, Event, Key, Modifiers, Pos2, Rect, vec2};
 use miniquad::MouseButton;
@@ -33,8 +34,19 @@ struct Screen {
 
 impl Screen {
     fn new() -> Self {
-        let (folder, context) = (tempfile::tempdir().unwrap(), super::context());
+        let folder = tempfile::tempdir().unwrap();
         fs::write(folder.path().join("field.toml"), TYPES).unwrap();
+        Self::open(folder)
+    }
+
+    /// The next editor of the same file, after this one has been killed.
+    fn reopened(self) -> Self {
+        drop(self.editor);
+        Self::open(self.folder)
+    }
+
+    fn open(folder: TempDir) -> Self {
+        let context = super::context();
         let document = Document::open(&folder.path().join("field.toml")).unwrap();
         let (editor, input) = (Editor::new(document, Arc::new(|_| {})), Input::of(&context));
         let mut screen = Self { folder, editor, context, input, texts: Vec::new() };
@@ -230,4 +242,35 @@ fn a_window_that_goes_unasked_leaves_its_changes_in_another_file() {
         );
         assert_eq!(screen.file("field.toml"), TYPES);
     }
+}
+
+#[test]
+fn work_is_autosaved_and_the_next_editor_offers_it() {
+    const OFFER: &str = "Recover the unsaved work?";
+    let mut screen = Screen::new();
+    let recovery = screen.folder.path().join("field.unsaved.toml");
+    screen.retype("77", "5");
+    for (seconds, is_kept) in [(100.0, false), (100.9, false), (101.0, true)] {
+        screen.editor.autosave_if_due(Duration::from_secs_f64(seconds));
+        assert_eq!(recovery.exists(), is_kept);
+    }
+
+    // An offer that is put off leaves the file alone, whatever that editor does.
+    let mut screen = screen.reopened();
+    screen.find(OFFER);
+    screen.click("Cancel");
+    screen.retype("77", "6");
+    screen.key(Modifiers::COMMAND, Key::P);
+    assert!(screen.file("field.unsaved-2.toml").contains("health = 6\n"));
+    screen.key(Modifiers::COMMAND, Key::Q);
+    screen.click("Discard them");
+
+    let mut screen = screen.reopened();
+    screen.click("Recover it");
+    screen.find("unsaved changes");
+    assert_eq!(screen.file("field.toml"), TYPES);
+    screen.click("Save");
+    assert!(screen.file("field.toml").contains("health = 5\n"));
+    assert_eq!(fs::read_dir(screen.folder.path()).unwrap().count(), 1);
+    assert!(screen.reopened().texts.iter().all(|(text, _)| text != OFFER));
 }

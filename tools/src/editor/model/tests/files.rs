@@ -5,7 +5,7 @@ use std::path::Path;
 
 use throng_battle::Scenario;
 
-use super::super::{Document, Unsaved};
+use super::super::{Document, Leftover, Unsaved};
 use super::{Bench, FIELD, Tool, walls};
 
 const MOVING_AI: &[u8] =
@@ -119,9 +119,100 @@ fn a_save_that_fails_changes_nothing_and_another_folder_will_do() {
     let moved = Scenario::load(elsewhere.path().join("moved.toml")).unwrap();
     let named =
         [bench.path("rooms.map"), elsewhere.path().join("moved.heights.png"), bench.path("ox.glb")];
-    assert!(moved.files().eq(&named) && moved.cells().unwrap().1.is_some());
+    let whole = |path: &Path| path.canonicalize().unwrap();
+    assert!(moved.files().map(whole).eq(named.iter().map(|it| whole(it))));
+    assert!(moved.cells().unwrap().1.is_some());
     bench.document.undo();
     assert_eq!(walls(&bench.save()), [(5, 4)]);
+}
+
+#[test]
+fn a_save_to_another_folder_names_the_files_from_there() {
+    let text = |up: &str| {
+        let look = format!("look = {{ model = \"{up}ox.glb\", team_mask = \"Cloth\" }}");
+        with_file(&format!("{up}rooms.map")).replace("speed = 4.0", &look)
+    };
+    let files: [(_, &[u8]); 2] = [("rooms.map", MOVING_AI), ("ox.glb", b"")];
+    let mut bench = Bench::beside(text(""), &files);
+    bench.set(&["seed"], "4");
+    for (folder, up) in [("a/b", "../../"), ("c", "../"), ("", "")] {
+        fs::create_dir_all(bench.path(folder)).unwrap();
+        let to = bench.path(folder).join("copy.toml");
+        bench.document.save(&to, false).unwrap();
+        assert_eq!(fs::read_to_string(&to).unwrap(), text(up).replace("seed = 3", "seed = 4"));
+        assert_eq!(walls(&Scenario::load(to).unwrap()), [(5, 4)]);
+        bench.document.undo();
+        assert_eq!(bench.text(), text(up));
+        bench.document.redo();
+    }
+
+    bench.document = Document::open(&bench.path("a/b/copy.toml")).unwrap();
+    let absolute = bench.path("ox.glb").to_str().unwrap().replace('\\', "/");
+    bench.set(&["units", "walker", "look", "model"], &format!("'{absolute}'"));
+    let elsewhere = tempfile::tempdir().unwrap();
+    bench.document.save(&elsewhere.path().join("far.toml"), false).unwrap();
+    let name = bench.folder.path().file_name().unwrap().to_str().unwrap();
+    assert!(bench.text().contains(&format!("file = \"../{name}/rooms.map\"")), "{}", bench.text());
+    assert!(bench.text().contains(&format!("model = '{absolute}'")));
+}
+
+#[test]
+fn autosaved_paint_is_recovered_and_then_saved_under_the_scenarios_own_name() {
+    let mut bench = Bench::beside(with_file("rooms.map"), &[("rooms.map", MOVING_AI)]);
+    let own = bench.path("field.toml");
+    bench.drag(Tool::Raise, &[[5.0, 5.0]]);
+    for column in [0, 1, 2] {
+        bench.wall(column);
+        bench.document.autosave().unwrap();
+    }
+    assert!(bench.document.has_changes() && bench.document.path() == own);
+    assert_eq!(bench.files().len(), 5, "pictures do not pile up: {:?}", bench.files());
+    assert!(Leftover::find(&own).is_none(), "its editor is still open");
+
+    let lost = bench.document.draft().clone();
+    bench.document = Document::open(&own).unwrap();
+    bench.document.recover(&Leftover::find(&own).unwrap()).unwrap();
+    assert!(*bench.document.draft() == lost && Leftover::find(&own).is_none());
+    bench.document.undo();
+    assert!(!bench.document.has_changes());
+    bench.document.redo();
+    assert_eq!(walls(&bench.save()), [(0, 0), (1, 0), (2, 0), (5, 4)]);
+    assert_eq!(bench.files(), ["field.costs.png", "field.heights.png", "field.toml", "rooms.map"]);
+}
+
+#[test]
+fn a_recovery_file_goes_when_its_work_is_undone_or_deleted() {
+    let mut bench = Bench::new(FIELD);
+    let own = bench.path("field.toml");
+    bench.wall(3);
+    bench.document.autosave().unwrap();
+    bench.document.undo();
+    assert_eq!(bench.document.autosave().unwrap(), None);
+    assert_eq!(bench.files(), ["field.toml"]);
+
+    bench.document.redo();
+    bench.document.autosave().unwrap();
+    bench.document = Document::open(&own).unwrap();
+    bench.document.discard(&Leftover::find(&own).unwrap()).unwrap();
+    assert_eq!(bench.files(), ["field.toml"]);
+}
+
+#[test]
+fn work_that_cannot_be_kept_beside_its_file_is_recovered_from_the_temporary_folder() {
+    let (mut bench, namesake) = (Bench::new(FIELD), Bench::new(FIELD));
+    let own = bench.path("gone/field.toml");
+    fs::create_dir(bench.path("gone")).unwrap();
+    bench.document.save(&own, false).unwrap();
+    bench.wall(3);
+    fs::remove_dir_all(bench.path("gone")).unwrap();
+    let kept = bench.document.autosave().unwrap().unwrap().to_owned();
+
+    fs::create_dir(bench.path("gone")).unwrap();
+    bench.document = Document::open(&own).unwrap();
+    assert!(Leftover::find(&namesake.path("field.toml")).is_none());
+    bench.document.recover(&Leftover::find(&own).unwrap()).unwrap();
+    assert_eq!(walls(&bench.save()), [(3, 0)]);
+    assert!(!kept.exists());
 }
 
 #[test]

@@ -1,5 +1,9 @@
 //! How a file spells its text, so that it can be saved in the same way.
 
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
 const MARK: char = '\u{feff}';
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -40,4 +44,11 @@ impl Encoding {
             Some(false) => whole.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         }
     }
+}
+
+/// A file's bytes. It stops one byte past `most`.
+pub fn contents(path: &Path, most: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(most + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
