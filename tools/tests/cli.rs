@@ -160,6 +160,43 @@ fn path_gives_lengths_and_null_where_there_is_no_route() {
 }
 
 #[test]
+fn path_scales_the_map_to_each_row_and_routes_on_water_too() {
+    let folder = Folder::new();
+    folder.write("lake.map", "type octile\nheight 3\nwidth 4\nmap\n.WWW\n.W.W\n....\n");
+    let rows = [
+        // Round the headland's corners; onto land; from land; round the lake.
+        ("4 3 1 1 3 1", json!(4.0)),
+        ("4 3 1 1 2 1", json!(null)),
+        ("4 3 0 0 1 0", json!(null)),
+        ("4 3 0 0 2 1", json!(5.0)),
+        // At twice the size the lake is 2 to 7 across, and the bottom rows are 4 and 5.
+        ("8 6 0 5 7 5", json!(7.0)),
+        ("8 6 1 0 1 5", json!(5.0)),
+        ("8 6 2 0 7 0", json!(5.0)),
+        ("8 6 1 0 2 0", json!(null)),
+        ("4 3 0 2 3 2", json!(3.0)),
+    ];
+    let lines = String::from_iter(rows.iter().map(|(row, _)| format!("0 lake.map {row} 0\n")));
+    folder.write("lake.scen", format!("version 1\n{lines}"));
+    assert_eq!(
+        folder.json("path lake.map lake.scen --json")["lengths"],
+        json!(rows.map(|it| it.1))
+    );
+
+    folder.write("off.scen", "version 1\n0 lake.map 2 2 0 0 3 0 3");
+    folder.write("short.map", "type octile\nheight 3\nwidth 4\nmap\n.WW");
+    for (command, message) in [
+        ("path lake.map off.scen", "off.scen:2: the goal's x"),
+        ("check off.scen", "off.scen:2: the goal's x"),
+        ("path short.map lake.scen", "short.map:5: this row has 3 cells"),
+        ("path none.map lake.scen", "none.map: there is no such file"),
+    ] {
+        let errors = folder.run(2, command).1;
+        assert!(errors.contains(message), "{command}: {errors}");
+    }
+}
+
+#[test]
 fn verify_agrees_with_run() {
     let folder = Folder::new();
     let verdict = folder.json("verify clash --units 3000 --ticks 40 --json");

@@ -2,7 +2,7 @@
 //!
 //! A byte-order mark, any line ending, blank lines and spaces around a line make no difference.
 
-use crate::{Cell, CostGrid};
+use crate::{Cell, CostGrid, SizeError};
 
 /// What is wrong with a file, and where.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -28,6 +28,9 @@ impl ParseError {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Route {
+    /// The width and the height of the map that its cells are on. A map of another size must be
+    /// [scaled](Layers::scaled) to this one.
+    pub map_size: [u32; 2],
     /// Where it starts.
     pub start: Cell,
     /// Where it ends.
@@ -36,19 +39,65 @@ pub struct Route {
     pub length: f64,
 }
 
-/// Reads a `.map` file. `.`, `G` and `S` are open ground; `@`, `O`, `T` and `W` are walls.
+/// A map as the benchmarks route across it. No route passes between land and water.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Layers {
+    /// For routes on land, to which water is a wall.
+    pub land: CostGrid,
+    /// For routes on water, to which all else is a wall. It is `None` if the map has no water.
+    pub water: Option<CostGrid>,
+}
+
+impl Layers {
+    /// A map with no water.
+    pub fn dry(land: CostGrid) -> Self {
+        Self { land, water: None }
+    }
+
+    /// The width and the height, in cells.
+    pub fn size(&self) -> [u32; 2] {
+        [self.land.width(), self.land.height()]
+    }
+
+    /// The map at another size. As in the benchmarks' own loader, each new cell is a copy of the
+    /// old cell under its upper left corner.
+    pub fn scaled(&self, [width, height]: [u32; 2]) -> Result<Self, SizeError> {
+        let scale = |old: &CostGrid| {
+            let mut new = CostGrid::new(width, height)?;
+            for cell in new.cells() {
+                let under = Cell::new(cell.x * old.width() / width, cell.y * old.height() / height);
+                new.set(cell, old.cost(under));
+            }
+            Ok(new)
+        };
+        Ok(Self { land: scale(&self.land)?, water: self.water.as_ref().map(scale).transpose()? })
+    }
+}
+
+/// Reads the land of a `.map` file. `.`, `G` and `S` are open; `@`, `O`, `T` and `W` are walls.
 pub fn parse_map(text: &str) -> Result<CostGrid, ParseError> {
+    parse_layers(text).map(|layers| layers.land)
+}
+
+/// Reads a `.map` file: its land, as [`parse_map`] does, and its water, which is `W`.
+pub fn parse_layers(text: &str) -> Result<Layers, ParseError> {
     let mut lines = Lines::new(text);
-    let mut grid = parse_header(&mut lines)?;
-    let (width, height) = (grid.width() as usize, grid.height());
+    let mut map = Layers::dry(parse_header(&mut lines)?);
+    let (width, height) = (map.land.width() as usize, map.land.height());
     for y in 0..height {
         let Some(row) = lines.next() else {
             return Err(lines.error(format!("the map is cut short: it has {y} of {height} rows")));
         };
         for (x, symbol) in row.chars().enumerate().take(width) {
+            let cell = Cell::new(x as u32, y);
             match symbol {
                 '.' | 'G' | 'S' => {}
-                '@' | 'O' | 'T' | 'W' => grid.set(Cell::new(x as u32, y), CostGrid::WALL),
+                '@' | 'O' | 'T' => map.land.set(cell, CostGrid::WALL),
+                'W' => {
+                    map.land.set(cell, CostGrid::WALL);
+                    map.water.get_or_insert_with(|| all_wall(&map.land)).set(cell, CostGrid::OPEN);
+                }
                 _ => {
                     let place = format!("{symbol:?} in column {}", x + 1);
                     return Err(lines.error(format!("{place} is not one of . G S @ O T W")));
@@ -64,8 +113,14 @@ pub fn parse_map(text: &str) -> Result<CostGrid, ParseError> {
     }
     match lines.next() {
         Some(_) => Err(lines.error(format!("there are more rows than the height, {height}"))),
-        None => Ok(grid),
+        None => Ok(map),
     }
+}
+
+fn all_wall(like: &CostGrid) -> CostGrid {
+    let mut grid = like.clone();
+    like.cells().for_each(|cell| grid.set(cell, CostGrid::WALL));
+    grid
 }
 
 fn parse_header(lines: &mut Lines<'_>) -> Result<CostGrid, ParseError> {
@@ -93,17 +148,16 @@ fn parse_header(lines: &mut Lines<'_>) -> Result<CostGrid, ParseError> {
     CostGrid::new(width, height).map_err(|error| lines.error(error.to_string()))
 }
 
-/// Reads a `.scen` file. If `map` is given, every route must lie on it.
+/// Reads a `.scen` file. Each route must lie within the size of map that its row names.
 ///
-/// Rows may name another size of map, as some published sets do; only their cells count.
+/// If `map` is given, a row that names its width as the height and its height as the width is
+/// refused. That is more likely a slip than a wish to scale the map.
 pub fn parse_routes(text: &str, map: Option<&CostGrid>) -> Result<Vec<Route>, ParseError> {
     let mut lines = Lines::new(text);
     let header = lines.next().unwrap_or_default().to_ascii_lowercase();
     if header.strip_prefix("version").and_then(|number| number.trim().parse().ok()) != Some(1.0) {
         return Err(lines.error(format!("expected `version 1`; found {}", quote(&header))));
     }
-    let max = CostGrid::MAX_SIDE;
-    let (width, height) = map.map_or((max, max), |map| (map.width(), map.height()));
     let mut routes = Vec::new();
     while let Some(line) = lines.next() {
         // Counted from the end, because the map's name may have spaces.
@@ -116,8 +170,15 @@ pub fn parse_routes(text: &str, map: Option<&CostGrid>) -> Result<Vec<Route>, Pa
                 lines.error(format!("expected 9 columns ({names}); found {}", columns.len()))
             );
         };
-        lines.whole("the map's width", map_width, 1, u32::MAX)?;
-        lines.whole("the map's height", map_height, 1, u32::MAX)?;
+        let width = lines.whole("the map's width", map_width, 1, CostGrid::MAX_SIDE)?;
+        let height = lines.whole("the map's height", map_height, 1, CostGrid::MAX_SIDE)?;
+        if width != height && map.is_some_and(|map| (map.height(), map.width()) == (width, height))
+        {
+            return Err(lines.error(format!(
+                "this row is for a map of {width} x {height} cells, but the map is \
+                 {height} x {width}; the width comes before the height"
+            )));
+        }
         let cell = |name: &str, x: &str, y: &str| {
             let x = lines.whole(&format!("the {name}'s x"), x, 0, width - 1)?;
             Ok(Cell::new(x, lines.whole(&format!("the {name}'s y"), y, 0, height - 1)?))
@@ -126,7 +187,7 @@ pub fn parse_routes(text: &str, map: Option<&CostGrid>) -> Result<Vec<Route>, Pa
         let Some(length) = length.parse().ok().filter(|length: &f64| length.is_finite()) else {
             return Err(lines.error(format!("the length must be a number, not {}", quote(length))));
         };
-        routes.push(Route { start, goal, length });
+        routes.push(Route { map_size: [width, height], start, goal, length });
     }
     Ok(routes)
 }

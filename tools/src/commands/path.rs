@@ -1,24 +1,41 @@
 //! `throng path`.
 
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use indicatif::ProgressBar;
 use rayon::prelude::*;
 use serde_json::json;
 use throng_battle::files::{read_map, read_routes};
 use throng_flow::Pathfinder;
-use throng_flow::moving_ai::Route;
+use throng_flow::moving_ai::{Layers, Route, parse_layers};
 
 use crate::arguments::PathArguments;
+use crate::encoding::{Encoding, contents};
 use crate::failure::Failure;
-use crate::terminal::{progress_bar, report};
+use crate::terminal::{count, note, progress_bar, report};
+
+/// The most that `read_map` takes of a Moving AI map.
+const MAX_MAP_BYTES: u64 = 40 << 20;
 
 pub fn run(arguments: &PathArguments) -> Result<(), Failure> {
-    let map = read_map(&arguments.map)?;
-    let routes = read_routes(&arguments.scen, Some(&map))?;
-    let bar = progress_bar(routes.len() as u64);
-    let measure = |finder: &mut Pathfinder<'_>, route: &Route| {
-        bar.inc(1);
-        finder.length(route.start, route.goal)
-    };
-    let lengths: Vec<_> = routes.par_iter().map_init(|| Pathfinder::new(&map), measure).collect();
+    let map = read_layers(&arguments.map)?;
+    let routes = read_routes(&arguments.scen, Some(&map.land))?;
+    let mut rows_by_size = BTreeMap::<_, Vec<usize>>::new();
+    for (row, route) in routes.iter().enumerate() {
+        rows_by_size.entry(route.map_size).or_default().push(row);
+    }
+    let (bar, mut lengths) = (progress_bar(routes.len() as u64), vec![None; routes.len()]);
+    for (size, rows) in rows_by_size {
+        if size != map.size() {
+            let ([width, height], rows) = (size, count(rows.len()));
+            let text = format!("rows for which the map is scaled to {width} x {height}: {rows}");
+            bar.suspend(|| note(&format!("{}: {text}", arguments.scen.display())));
+        }
+        let scaled = map.scaled(size).expect("the reader has checked each row's size");
+        let measured = measure(&scaled, &Vec::from_iter(rows.iter().map(|&row| routes[row])), &bar);
+        rows.into_iter().zip(measured).for_each(|(row, length)| lengths[row] = length);
+    }
     drop(bar);
 
     if arguments.json {
@@ -32,4 +49,29 @@ pub fn run(arguments: &PathArguments) -> Result<(), Failure> {
         )
     };
     report(&routes.iter().zip(lengths).map(line).collect::<String>(), None)
+}
+
+/// The shortest length of each route: on water if it starts there, and otherwise on land.
+fn measure(map: &Layers, routes: &[Route], bar: &ProgressBar) -> Vec<Option<f64>> {
+    let finders = || (Pathfinder::new(&map.land), map.water.as_ref().map(Pathfinder::new));
+    let lengths = routes.par_iter().map_init(finders, |(land, water), route| {
+        bar.inc(1);
+        let by_water = water.as_mut().and_then(|water| water.length(route.start, route.goal));
+        by_water.or_else(|| land.length(route.start, route.goal))
+    });
+    lengths.collect()
+}
+
+/// Reads a map with its water, which a battle takes for a wall.
+fn read_layers(path: &Path) -> Result<Layers, Failure> {
+    let is_picture = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("png"));
+    let bytes = (!is_picture).then(|| contents(path, MAX_MAP_BYTES).ok()).flatten();
+    let bytes = bytes.filter(|bytes| bytes.len() as u64 <= MAX_MAP_BYTES);
+    match bytes.and_then(|bytes| Encoding::decode(&bytes)) {
+        Some((text, _)) => parse_layers(&text).map_err(|error| {
+            Failure::Usage(format!("{}:{}: {}", path.display(), error.line(), error.cause()))
+        }),
+        // The battle's reader takes a picture, and says what is wrong with anything else.
+        None => Ok(Layers::dry(read_map(path)?)),
+    }
 }
