@@ -153,10 +153,12 @@ impl Layout {
         (axis(point.y, self.rows) * self.columns + axis(point.x, self.columns)) as usize
     }
 
+    /// The exact middle is often on an edge between cells of the map, and would always count as in the higher.
+    /// That favours one side, so it is moved a little toward the map's centre.
     fn middle(self, index: usize) -> Vec2 {
-        (Vec2::new((index as u32 % self.columns) as f32, (index as u32 / self.columns) as f32)
-            + 0.5)
-            * self.cell
+        let along = |at: u32, cells: u32| at as f32 + if 2 * at < cells { 0.51 } else { 0.49 };
+        let (column, row) = (index as u32 % self.columns, index as u32 / self.columns);
+        Vec2::new(along(column, self.columns), along(row, self.rows)) * self.cell
     }
 
     /// Sets each cell that has a point within `reach` cells of a point of this one.

@@ -57,6 +57,11 @@ impl Crowd {
         (self.method, self.iterations) = (method, iterations);
     }
 
+    /// As [`Solver::set_backward`](crate::Solver::set_backward).
+    pub fn set_backward(&mut self, is_backward: bool) {
+        self.solver.is_backward = is_backward;
+    }
+
     /// Starts a tick for the bodies that `space` was last built from.
     pub fn begin<'a>(&'a mut self, space: &'a Space, walls: &'a Walls) -> Tick<'a> {
         self.strides.clear();

@@ -95,13 +95,18 @@ proptest! {
     }
 
     #[test]
-    fn gauss_seidel_corrects_each_pair_in_turn(seed: u64, count in 0..300_usize, density in 0.1..1.5_f32) {
+    fn gauss_seidel_corrects_each_pair_in_turn(seed: u64, count in 0..300_usize, density in 0.1..1.5_f32, is_backward: bool) {
         let mut crowd = Crowd::random(seed, count, density);
         // Cells so wide that no pair can meet from beyond the next one.
         let grid = crowd.grid(3.0);
-        let (moved, _) = crowd.solve(&grid, &mut Solver::new(Method::GaussSeidel, 2, Simd::OFF));
+        let mut solver = Solver::new(Method::GaussSeidel, 2, Simd::OFF);
+        solver.set_backward(is_backward);
+        let (moved, _) = crowd.solve(&grid, &mut solver);
         let mut order: Vec<_> = (0..count).collect();
         order.sort_by_key(|&ball| grid.sort_key()(crowd.positions[ball]));
+        if is_backward {
+            order.reverse();
+        }
         for (at, &a) in order.iter().enumerate().cycle().take(2 * count) {
             for &b in &order[at + 1..] {
                 if let Some((for_a, for_b)) = crowd.correction(a, b).zip(crowd.correction(b, a)) {

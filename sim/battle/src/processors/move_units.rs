@@ -54,12 +54,14 @@ pub(crate) fn new() -> impl FnMut(&World, &mut Commands) {
 fn run(world: &World, crowd: &mut Crowd, courses: &mut Vec<Course>, balls: &mut Vec<Ball>) {
     let (roster, ground, units) =
         (world.resource::<Roster>(), world.resource::<Ground>(), world.resource::<UnitGrid>());
-    let turns = Turns::new(roster.rules.seed, world.resource::<Time>().tick(), Turns::PERIOD);
+    let number = world.resource::<Time>().tick();
+    let turns = Turns::new(roster.rules.seed, number, Turns::PERIOD);
     let method = match roster.rules.contacts.method {
         ContactMethod::Jacobi => Method::Jacobi,
         ContactMethod::GaussSeidel => Method::GaussSeidel,
     };
     crowd.configure(method, roster.rules.contacts.iterations);
+    crowd.set_backward(number % 2 == 1);
     let tick = crowd.begin(&units.space, &ground.walls);
     set_courses(world, &units, courses);
 

@@ -80,6 +80,7 @@ impl Pressure {
 pub struct Solver {
     method: Method,
     iterations: u32,
+    is_backward: bool,
     simd: Simd,
     balls: Balls,
     /// Where a Jacobi iteration writes its `x` and `y`.
@@ -107,12 +108,28 @@ impl Solver {
     /// A solver that makes `iterations` passes in each call.
     pub fn new(method: Method, iterations: u32, simd: Simd) -> Self {
         let (balls, moved, pressures, plans, is_planned) = Default::default();
-        Self { method, iterations, simd, balls, moved, pressures, plans, is_planned }
+        Self {
+            method,
+            iterations,
+            is_backward: false,
+            simd,
+            balls,
+            moved,
+            pressures,
+            plans,
+            is_planned,
+        }
     }
 
     /// Changes the method and the number of passes.
     pub fn configure(&mut self, method: Method, iterations: u32) {
         (self.method, self.iterations) = (method, iterations);
+    }
+
+    /// Has Gauss-Seidel take the pairs in the opposite order. Either order favours one end of the map, so turn
+    /// this on in every other tick.
+    pub fn set_backward(&mut self, is_backward: bool) {
+        self.is_backward = is_backward;
     }
 
     /// Separates the balls that `ball` describes, one for each index in the grid.
@@ -144,8 +161,11 @@ impl Solver {
     fn iterate(&mut self, grid: &Grid, is_felt: bool) {
         match self.method {
             Method::Jacobi => self.iterate_jacobi(grid, is_felt),
+            Method::GaussSeidel if self.is_backward => {
+                gauss_seidel::backward(grid, &mut self.balls, &mut self.pressures)
+            }
             Method::GaussSeidel => {
-                gauss_seidel::iterate(grid, &mut self.balls, &mut self.pressures)
+                gauss_seidel::forward(grid, &mut self.balls, &mut self.pressures)
             }
         }
     }

@@ -12,6 +12,7 @@ use crate::{Grid, Space};
 #[derive(Debug, Default)]
 pub(crate) struct TieredSolver {
     solvers: Vec<Solver>,
+    pub is_backward: bool,
 }
 
 impl TieredSolver {
@@ -63,6 +64,7 @@ impl TieredSolver {
         self.solvers.resize_with(tiers.len(), || Solver::new(method, 0, space.simd()));
         for (solver, tier) in self.solvers.iter_mut().zip(tiers) {
             solver.simd = space.simd();
+            solver.set_backward(self.is_backward);
             solver.configure(method, iterations.unwrap_or(tier.class.iterations));
             solver.load(
                 &tier.grid,
