@@ -33,8 +33,6 @@ mod contacts;
 mod dump;
 #[cfg(all(feature = "viewer", not(target_arch = "wasm32")))]
 mod editor;
-#[cfg(not(target_arch = "wasm32"))]
-mod encoding;
 mod failure;
 #[cfg(not(target_arch = "wasm32"))]
 mod headless;

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use throng_flow::moving_ai::{self, Route};
+use throng_flow::moving_ai::{self, Layers, Route};
 use throng_flow::{CostGrid, ParseError, Picture};
 
 /// The largest map or route file, in MiB. It holds the largest map even as UTF-16.
@@ -59,13 +59,18 @@ impl std::error::Error for InputError {}
 
 /// Reads a `.png` as costs, and any other file as a Moving AI map.
 pub fn read_map(path: &Path) -> Result<CostGrid, InputError> {
-    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
-        return read_picture(path).map(|picture| picture.costs());
-    }
-    moving_ai::parse_map(&read_text(path, MAX_MAP_MIB)?).map_err(|error| in_file(path, &error))
+    read_layers(path).map(|layers| layers.land)
 }
 
-/// Reads a Moving AI `.scen` file. If `map` is given, every route must lie on it.
+/// The same with its water, which a battle takes for a wall.
+pub fn read_layers(path: &Path) -> Result<Layers, InputError> {
+    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
+        return read_picture(path).map(|picture| Layers::dry(picture.costs()));
+    }
+    moving_ai::parse_layers(&read_text(path, MAX_MAP_MIB)?).map_err(|error| in_file(path, &error))
+}
+
+/// Reads a Moving AI `.scen` file. If `map` is given, a row with its width and height exchanged is refused.
 pub fn read_routes(path: &Path, map: Option<&CostGrid>) -> Result<Vec<Route>, InputError> {
     moving_ai::parse_routes(&read_text(path, MAX_MAP_MIB)?, map)
         .map_err(|error| in_file(path, &error))

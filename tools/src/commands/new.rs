@@ -28,8 +28,10 @@ const CRATES: [(&str, &str); 5] = [
     ("throng-sim", "sim"),
 ];
 /// The engine's other crates, less `throng-`. A lock file cannot hold two of one name and version.
-const OTHERS: [&str; 10] =
-    ["crowd", "derive", "flow", "miniquad", "net", "physics", "render", "scene", "script", "state"];
+const OTHERS: [&str; 11] = [
+    "crowd", "derive", "flow", "miniquad", "net", "physics", "render", "scene", "script", "state",
+    "tasks",
+];
 /// Cargo has folders of these names where it puts a program.
 const RESERVED: [&str; 4] = ["build", "deps", "examples", "incremental"];
 

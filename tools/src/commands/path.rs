@@ -1,22 +1,17 @@
 //! `throng path`.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 use serde_json::json;
-use throng_battle::files::{read_map, read_routes};
+use throng_battle::files::{read_layers, read_routes};
 use throng_flow::Pathfinder;
-use throng_flow::moving_ai::{Layers, Route, parse_layers};
+use throng_flow::moving_ai::{Layers, Route};
 
 use crate::arguments::PathArguments;
-use crate::encoding::{Encoding, contents};
 use crate::failure::Failure;
 use crate::terminal::{count, note, progress_bar, report};
-
-/// The most that `read_map` takes of a Moving AI map.
-const MAX_MAP_BYTES: u64 = 40 << 20;
 
 pub fn run(arguments: &PathArguments) -> Result<(), Failure> {
     let map = read_layers(&arguments.map)?;
@@ -60,18 +55,4 @@ fn measure(map: &Layers, routes: &[Route], bar: &ProgressBar) -> Vec<Option<f64>
         by_water.or_else(|| land.length(route.start, route.goal))
     });
     lengths.collect()
-}
-
-/// Reads a map with its water, which a battle takes for a wall.
-fn read_layers(path: &Path) -> Result<Layers, Failure> {
-    let is_picture = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("png"));
-    let bytes = (!is_picture).then(|| contents(path, MAX_MAP_BYTES).ok()).flatten();
-    let bytes = bytes.filter(|bytes| bytes.len() as u64 <= MAX_MAP_BYTES);
-    match bytes.and_then(|bytes| Encoding::decode(&bytes)) {
-        Some((text, _)) => parse_layers(&text).map_err(|error| {
-            Failure::Usage(format!("{}:{}: {}", path.display(), error.line(), error.cause()))
-        }),
-        // The battle's reader takes a picture, and says what is wrong with anything else.
-        None => Ok(Layers::dry(read_map(path)?)),
-    }
 }

@@ -10,9 +10,9 @@ use std::path::{Path, PathBuf};
 use throng_battle::Scenario;
 
 use super::draft::Draft;
+use super::encoding::{Encoding, contents};
 use super::ground::Layer;
 use super::source::Source;
-use crate::encoding::{Encoding, contents};
 use crate::failure::Failure;
 use crate::{launch, outputs};
 

@@ -7,6 +7,7 @@ mod brush;
 mod disk;
 mod document;
 mod draft;
+mod encoding;
 mod flow;
 mod graph;
 mod ground;
