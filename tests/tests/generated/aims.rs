@@ -28,6 +28,20 @@ impl fmt::Display for Aim {
     }
 }
 
+/// The limits that another rule keeps every valid scenario from.
+const FORBIDDEN: &[(&str, &[Limit])] = &[
+    // It must be after `from`.
+    ("obstacles.until", &[Limit::Lowest]),
+    ("fields.until", &[Limit::Lowest]),
+    // It must be on the map.
+    ("placements.at", &[Limit::Lowest, Limit::Highest]),
+    ("bodies.at", &[Limit::Lowest, Limit::Highest]),
+    // All of the box must be within those limits.
+    ("structures.anchors.centre", &[Limit::Lowest, Limit::Highest]),
+    // A plain number has no radius.
+    ("triggers.actions.blast.damage", &[Limit::Lowest, Limit::Highest]),
+];
+
 /// A table that is used in several places is listed in the first that has the fewest steps.
 pub fn all() -> Vec<Aim> {
     let mut search =
@@ -75,6 +89,8 @@ impl Search {
     }
 
     fn add(&mut self, path: &str, limits: impl IntoIterator<Item = Limit>) {
-        self.aims.extend(limits.into_iter().map(|limit| Aim { path: path.to_owned(), limit }));
+        let forbidden = FORBIDDEN.iter().find(|it| it.0 == path).map_or(&[][..], |it| it.1);
+        let limits = limits.into_iter().filter(|limit| !forbidden.contains(limit));
+        self.aims.extend(limits.map(|limit| Aim { path: path.to_owned(), limit }));
     }
 }

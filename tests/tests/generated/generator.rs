@@ -43,7 +43,7 @@ impl Generator {
             aim,
             wildness: if aim.is_some() { 0.0 } else { wildness },
             ranges: match aim {
-                Some(aim) if aim.limit == Limit::Longest && !aim.path.contains('.') => ROOMY_RANGES,
+                Some(aim) if aim.limit == Limit::Longest => ROOMY_RANGES,
                 None if seed.is_multiple_of(20) => CROWD_RANGES,
                 _ => &[],
             },
@@ -51,8 +51,8 @@ impl Generator {
         };
         let picture = picture(&mut random);
         for _ in 0..MAX_DRAFTS {
-            let Draft { text, addresses, has_met_aim } = writer::write(&recipe, &mut self.tables);
-            assert!(has_met_aim || aim.is_none(), "the writer missed {aim:?}");
+            let Draft { text, addresses, aimed } = writer::write(&recipe, &mut self.tables);
+            assert_eq!(aimed.is_some(), aim.is_some(), "the writer missed {aim:?}");
             match set_up(&text, &picture, path) {
                 Ok(sample) => return Some(sample),
                 Err(error) => {
@@ -60,7 +60,10 @@ impl Generator {
                         eprintln!("WHY {}", error.cause());
                     }
                     let line = error.line().unwrap_or_else(|| panic!("no line: {error}"));
-                    redraw(&mut recipe.redraws, &addresses[line - 1]);
+                    // The aim's own value is the same however often it is drawn.
+                    let address = &addresses[line - 1];
+                    let is_fixed = aimed.is_some_and(|it| it == *address);
+                    redraw(&mut recipe.redraws, &address[..address.len() - usize::from(is_fixed)]);
                 }
             }
         }

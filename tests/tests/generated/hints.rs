@@ -37,6 +37,7 @@ pub const CHANCES: &[(&str, f64)] = &[
     ("goal", 0.85),
     ("stripes", 0.1),
     ("to", 0.7),
+    ("teams", 0.4),
     ("may_spawn", 0.7),
     ("actions", 1.0),
     ("cuts", 0.7),
@@ -49,6 +50,10 @@ pub const ALTERNATIVES: &[&[&str]] = &[
     &["size", "points"],
     &["voronoi", "slices"],
 ];
+
+/// A key, and a top-level key that it cannot do without.
+pub const NEEDS: &[(&str, &str)] =
+    &[("fields.field", "placements"), ("fire.field", "placements"), ("orders.unit", "teams")];
 
 /// The range of a number, when it is not drawn from all of its limits.
 pub const RANGES: Ranges = &[
@@ -97,8 +102,14 @@ pub const CROWD_RANGES: Ranges = &[
 ];
 
 /// The same for a scenario with a list of the greatest length, whose items need room.
-pub const ROOMY_RANGES: Ranges =
-    &[("map.size", [200.0, 250.0]), ("map.cell", [2.0, 4.0]), ("armies.count", [1.0, 4.0])];
+pub const ROOMY_RANGES: Ranges = &[
+    ("map.size", [200.0, 250.0]),
+    ("map.cell", [2.0, 4.0]),
+    ("armies.count", [1.0, 4.0]),
+    ("solids.centre", [-950.0, 950.0]),
+    ("voronoi", [1.0, 2.0]),
+    ("slices", [1.0, 1.6]),
+];
 
 /// The most that a number is by chance. Its own limit makes so much work that it is tried only when it is
 /// the scenario's aim.

@@ -17,9 +17,6 @@ use std::{env, fs};
 use crate::generator::Generator;
 use crate::trial::Trial;
 
-/// The limits that no valid scenario can reach, as another rule forbids it.
-const IMPOSSIBLE: &[&str] = &[];
-
 /// It is the only test here, as it measures the heap of the whole process.
 #[test]
 fn generated_scenarios_play_alike_in_every_way_with_no_panic_nan_or_excess_of_memory() {
@@ -49,7 +46,6 @@ fn generated_scenarios_play_alike_in_every_way_with_no_panic_nan_or_excess_of_me
                 fought += u32::from(figures.has_damage);
                 crowded += u32::from(figures.most_units >= 2000);
             }
-            Ok(None) if IMPOSSIBLE.contains(&&*aim) => {}
             Ok(None) => faults.push(format!("no valid scenario has {aim}")),
             Err(_) => {
                 faults.push(format!("{} {aim}", path.display()));

@@ -2,9 +2,11 @@
 
 use peak_alloc::PeakAlloc;
 use rayon::{ThreadPool, ThreadPoolBuilder};
+use throng_battle::bodies::Loose;
 use throng_battle::{Battle, Outcome, Simd};
 use throng_ecs::state::{self, Image};
 use throng_ecs::{Scalar, Value};
+use throng_physics::destruction::read_leaves;
 use throng_sim::{FloatMode, Snapshot, StateHash};
 
 use crate::generator::Sample;
@@ -15,9 +17,14 @@ static HEAP: PeakAlloc = PeakAlloc;
 const MAX_TICKS: usize = 90;
 /// A battle is cut short once its entities and events, summed over its ticks, are this many.
 const MAX_WORK: usize = 120_000;
-/// The heap that a battle may take in a tick, and what each of its entities adds to that.
+/// Or once it has gained or spawned this many, as what spawns itself grows without end.
+const MAX_GROWTH: usize = 1500;
+/// A piece or a loose body, with its contacts, is about as much work as so many entities.
+const WORK_FOR_BODY: usize = 100;
+/// The heap that a battle may take in a tick, and what each entity and each body adds to that.
 const MAX_BYTES: usize = 64 << 20;
-const BYTES_FOR_ENTITY: usize = 2048;
+const BYTES_FOR_ENTITY: usize = 2 << 10;
+const BYTES_FOR_BODY: usize = 32 << 10;
 
 /// What each way must agree on after each tick.
 type Reading = (StateHash, Option<Outcome>);
@@ -71,22 +78,33 @@ impl Trial {
 }
 
 fn lead(battle: &mut Battle) -> (Vec<Reading>, Figures) {
-    let (mut readings, mut work, mut most_units) = (Vec::new(), 0, 0);
-    let (at_start, mut most_entities) = (HEAP.current_usage(), 0);
-    while readings.len() < MAX_TICKS && work < MAX_WORK {
+    let (mut readings, mut work, mut growth, mut most_units) = (Vec::new(), 0, 0, 0);
+    let (heap_at_start, size_at_start) = (HEAP.current_usage(), battle.runner().world().len());
+    let (mut greatest, mut most_bodies) = (size_at_start, bodies(battle));
+    let spawned_at_start = battle.spawned();
+    while readings.len() < MAX_TICKS && work < MAX_WORK && growth < MAX_GROWTH {
         most_units = most_units.max(battle.alive());
-        most_entities = most_entities.max(battle.runner().world().len());
         HEAP.reset_peak_usage();
         readings.push((battle.step(&mut ()), battle.outcome()));
-        let (bytes, entities) =
-            (HEAP.peak_usage().saturating_sub(at_start), battle.runner().world().len());
-        let cap = MAX_BYTES + BYTES_FOR_ENTITY * most_entities.max(entities);
+        let (bytes, size) =
+            (HEAP.peak_usage().saturating_sub(heap_at_start), battle.runner().world().len());
+        greatest = greatest.max(size);
+        most_bodies = most_bodies.max(bodies(battle));
+        let cap = MAX_BYTES + BYTES_FOR_ENTITY * greatest + BYTES_FOR_BODY * most_bodies;
         assert!(bytes <= cap, "tick {} took {} MiB", readings.len(), bytes >> 20);
-        work += entities + battle.events().all().len();
+        work += size + WORK_FOR_BODY * most_bodies + battle.events().all().len();
+        growth = (greatest - size_at_start).max((battle.spawned() - spawned_at_start) as usize);
         refuse_nan(battle);
     }
     let has_damage = battle.tallies().iter().any(|tally| tally.damage_taken > 0.0);
     (readings, Figures { most_units, has_damage })
+}
+
+/// Its pieces and loose bodies.
+fn bodies(battle: &Battle) -> usize {
+    let mut count = battle.runner().world().query::<&Loose>().count();
+    read_leaves(battle.runner().world(), |_| count += 1);
+    count
 }
 
 fn follow(battle: &mut Battle, readings: &[Reading], how: &str) {

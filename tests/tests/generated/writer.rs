@@ -11,7 +11,7 @@ use throng_math::{Purpose, Random};
 
 use crate::aims::{Aim, Limit, join};
 use crate::hints::{
-    self, ALTERNATIVES, CHANCES, COUNTED, Ranges, USUAL_CHANCE, USUAL_WORDS, WORDS,
+    self, ALTERNATIVES, CHANCES, COUNTED, NEEDS, Ranges, USUAL_CHANCE, USUAL_WORDS, WORDS,
 };
 use crate::numbers::Number;
 
@@ -20,6 +20,8 @@ pub const PICTURE: &str = "picture.png";
 pub const PICTURE_SIDE: u32 = 40;
 /// From this depth on, an `Either` takes its first form, which ends a graph of nodes.
 const MAX_DEPTH: usize = 7;
+/// When what holds the aim has been drawn this often, every other draw of it is wild.
+const STUCK: u64 = 24;
 
 /// The position of each key, entry or item on the way to a value.
 pub type Address = Vec<usize>;
@@ -40,7 +42,8 @@ pub struct Draft {
     pub text: String,
     /// By line, from 0.
     pub addresses: Vec<Address>,
-    pub has_met_aim: bool,
+    /// That of the value that meets the aim.
+    pub aimed: Option<Address>,
 }
 
 /// The keys of each table by the address of its function, as they are slow to list.
@@ -54,6 +57,7 @@ pub fn write(recipe: &Recipe<'_>, tables: &mut Tables) -> Draft {
         key: recipe.seed ^ recipe.redraws.get(&Address::new()).map_or(0, |count| count << 40),
         copy: 0,
         is_aimed: recipe.aim.is_some(),
+        is_stuck: false,
     };
     // An entry that a key names must be there, and may name more.
     let mut named = BTreeSet::new();
@@ -62,11 +66,7 @@ pub fn write(recipe: &Recipe<'_>, tables: &mut Tables) -> Draft {
         let mut writer = Writer {
             recipe,
             tables,
-            draft: Draft {
-                text: String::new(),
-                addresses: vec![Address::new()],
-                has_met_aim: false,
-            },
+            draft: Draft { text: String::new(), addresses: vec![Address::new()], aimed: None },
             map: MapSize { cells: Vec::new(), cell: 1.0 },
             counted: BTreeMap::new(),
             named: &mut named,
@@ -89,6 +89,8 @@ struct Spot {
     copy: u64,
     /// Whether the aim is here, or within.
     is_aimed: bool,
+    /// Whether it is in a table whose usual values do not seem to suit the aim.
+    is_stuck: bool,
 }
 
 impl Spot {
@@ -118,7 +120,7 @@ struct Writer<'a> {
     map: MapSize,
     /// By path, for the numbers that count up.
     counted: BTreeMap<String, u32>,
-    /// The top-level table and the name of each entry that a key refers to.
+    /// Each top-level key that another needs, with the name of any entry that it refers to.
     named: &'a mut BTreeSet<(&'static str, &'static str)>,
 }
 
@@ -179,6 +181,7 @@ impl Writer<'_> {
             };
             let is_named = self.named.iter().any(|&(table, _)| table == spot.path);
             if key.is_needed || spot.is_aimed || is_named || is_drawn {
+                self.named.extend(hints::find(NEEDS, &spot.path).map(|table| (table, "")));
                 self.start_line(&spot);
                 self.put(&format!("{} = ", key.name));
                 self.value(&key.shape, key.default.as_deref(), &spot);
@@ -290,14 +293,16 @@ impl Writer<'_> {
     }
 
     fn is_wild(&self, spot: &Spot) -> bool {
-        spot.happens("wild", self.recipe.wildness)
+        spot.happens("wild", if spot.is_stuck { 0.5 } else { self.recipe.wildness })
     }
 
     /// Whether the aim is this limit of this key. If so, the caller must write it.
     fn meets(&mut self, spot: &Spot, limit: Limit) -> bool {
         let is_aim = |aim: &Aim| spot.is_aimed && aim.limit == limit && aim.path == spot.path;
-        let is_met = !self.draft.has_met_aim && self.recipe.aim.is_some_and(is_aim);
-        self.draft.has_met_aim |= is_met;
+        let is_met = self.draft.aimed.is_none() && self.recipe.aim.is_some_and(is_aim);
+        if is_met {
+            self.draft.aimed = Some(spot.address.clone());
+        }
         is_met
     }
 
@@ -320,7 +325,10 @@ impl Writer<'_> {
             parent.is_aimed && (name.is_some() || at == 0) && self.recipe.aim.is_some_and(leads_to);
         let redraws = self.recipe.redraws.get(&address).copied().unwrap_or(0);
         let key = Random::new(parent.key, at as u64, redraws, Purpose::new("child")).bits();
-        Spot { address, path, key, copy: parent.copy, is_aimed }
+        let is_stuck = (parent.is_stuck
+            || (is_aimed && redraws >= STUCK && redraws.is_multiple_of(2)))
+            && self.recipe.aim.is_some_and(|aim| aim.limit != Limit::Longest);
+        Spot { address, path, key, copy: parent.copy, is_aimed, is_stuck }
     }
 
     fn keys(&mut self, list: fn() -> Vec<Key>) -> Rc<[Key]> {

@@ -4,6 +4,7 @@
 use crate::keys::{Key, Shape};
 
 const MOST: f64 = 1e12;
+const LEAST: f64 = 1e-12;
 const FALLOFFS: [(&str, &str); 5] = [
     ("linear", "t"),
     ("none", "1"),
@@ -37,7 +38,8 @@ fn nodes() -> Vec<Key> {
                 .collect()
         }),
         Key::node("box_falloff", "A scalar that fades toward the sides of a box.", || {
-            let size = needed("half_size", vector(), "[4, 4, 4]", "From its centre to its sides.");
+            let sides = Shape::Row(Box::new(positive("m")), vec!["x", "y", "z"]);
+            let size = needed("half_size", sides, "[4, 4, 4]", "From its centre to its sides.");
             let turn =
                 key("rotation", vector(), "[0, 0, 0]", "Its axis times its angle in radians.");
             [centre(), size, turn].into_iter().chain(ramp()).collect()
@@ -49,11 +51,11 @@ fn nodes() -> Vec<Key> {
         }),
         Key::node("wave", "A scalar that ripples out from a centre.", || {
             let form = key("form", Shape::Choice(WAVEFORMS.into()), "\"cosine\"", "Its shape.");
-            let period = needed("period", number("s"), "1", "The time to go one wavelength.");
+            let period = needed("period", positive("s"), "1", "The time to go one wavelength.");
             vec![centre(), form, magnitude(), length("wavelength", "From crest to crest."), period]
         }),
         Key::node("noise", "A scalar that varies smoothly at random.", || {
-            let cell = key("cell", number("m"), "1", "The size of its features.");
+            let cell = key("cell", positive("m"), "1", "The size of its features.");
             ends().into_iter().chain([cell, seed()]).collect()
         }),
         Key::node("radial_vector", "A vector away from a centre.", || vec![centre(), magnitude()]),
@@ -99,7 +101,7 @@ fn centre() -> Key {
 }
 
 fn length(name: &'static str, about: &'static str) -> Key {
-    needed(name, number("m"), "4", about)
+    needed(name, positive("m"), "4", about)
 }
 
 fn magnitude() -> Key {
@@ -107,11 +109,15 @@ fn magnitude() -> Key {
 }
 
 fn seed() -> Key {
-    key("seed", whole(), "0", "Another gives other draws.")
+    key("seed", Shape::Whole(0.0..=u32::MAX.into(), ""), "0", "Another gives other draws.")
 }
 
 fn number(unit: &'static str) -> Shape {
     Shape::Number(-MOST..=MOST, unit)
+}
+
+fn positive(unit: &'static str) -> Shape {
+    Shape::Number(LEAST..=MOST, unit)
 }
 
 fn whole() -> Shape {
