@@ -129,7 +129,7 @@ table! {
         fog: Option<Fog> = None => Optional(Nested),
         /// Ways to win. The first that is met ends the battle.
         victories: Vec<Victory> = Vec::new() => List(Nested, 64),
-        /// Whether the last alliance with units, or with waves to come, wins.
+        /// Whether the last alliance with units, or with an army to come, wins.
         last_standing: bool = true => Switch,
         /// The battle is a draw after so long with no damage and no progress. 0 is never.
         stalemate: f32 = 60.0 => SECONDS,
