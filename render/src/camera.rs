@@ -1,9 +1,14 @@
 //! Leads from the world to pixels, and back.
+//!
+//! A map's first row is y = 0, and a picture's first row is at its top. So that a map looks as it was
+//! painted, the world is drawn left-handed: from above, x goes right and y goes down. The camera's matrix
+//! alone does that, and picking and culling follow from it.
 
-use glam::camera::rh::{proj, view};
+use glam::camera::lh::{proj, view};
 use glam::{Mat4, Vec2, Vec3, Vec4, vec2};
 
-/// A perspective camera with z up. Pixels are counted from the top left.
+/// A perspective camera with z up. Looking along -y, or straight down, it has +x to its right, and so
+/// shows a map as it was painted. Pixels are counted from the top left.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
     eye: Vec3,
@@ -26,7 +31,7 @@ impl Camera {
         let size = Vec2::from(size.map(|pixels| pixels.max(1) as f32));
         let (ahead, distance) =
             ((target - eye).normalize_or(Vec3::X), eye.distance(target).max(1e-3));
-        let up = if ahead.z.abs() > 0.9999 { Vec3::Y } else { Vec3::Z };
+        let up = if ahead.z.abs() > 0.9999 { Vec3::NEG_Y } else { Vec3::Z };
         let lens =
             proj::opengl::perspective(angle, size.x / size.y, distance / 50.0, distance * 100.0);
         let matrix = lens * view::look_to_mat4(eye, ahead, up);
@@ -55,7 +60,8 @@ impl Camera {
         self.focal_length
     }
 
-    /// From the world to OpenGL's clip space.
+    /// From the world to OpenGL's clip space. The world is left-handed, so a face is clockwise in the
+    /// picture if the cross product of its first two edges points at the eye.
     pub fn matrix(&self) -> Mat4 {
         self.matrix
     }

@@ -5,14 +5,17 @@ use throng_ecs::Entity;
 
 use crate::{Batch, BatchId, Frame, Instance, Pose};
 
-/// The axes of the engine that reads a frame. Both are right-handed, and a model faces along +x.
+/// The axes of the engine that reads a frame. In each, a model faces along +x. An engine of the other
+/// handedness shows the battle as its mirror image.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Up {
-    /// As in the simulation.
+    /// As in the simulation, for a left-handed engine such as Unreal.
     Z,
-    /// The simulation's (x, y, z) is (x, z, -y).
+    /// The simulation's (x, y, z) is (x, z, -y), for a left-handed engine such as Unity.
     Y,
+    /// The simulation's (x, y, z) is (x, z, y), for a right-handed engine such as Bevy or Godot.
+    YRightHanded,
 }
 
 /// Where a model is.
@@ -69,6 +72,7 @@ fn transform(pose: Pose, up: Up) -> Transform {
     let convert = |it: Vec3| match up {
         Up::Z => it,
         Up::Y => vec3(it.x, it.z, -it.y),
+        Up::YRightHanded => vec3(it.x, it.z, it.y),
     };
     // The sum of two unit vectors is at half the angle between them.
     let (forward, halve) =
@@ -77,6 +81,8 @@ fn transform(pose: Pose, up: Up) -> Transform {
     let yaw = if level > 0.0 { halve(forward.truncate()) } else { Vec2::X };
     let pitch = halve(vec2(level, -forward.z));
     let turn = vec4(-yaw.y * pitch.y, yaw.x * pitch.y, yaw.y * pitch.x, yaw.x * pitch.x);
-    let rotation = convert(turn.truncate()).extend(turn.w).to_array();
+    // A change of handedness reverses every turn.
+    let axis = convert(turn.truncate()) * if up == Up::YRightHanded { -1.0 } else { 1.0 };
+    let rotation = axis.extend(turn.w).to_array();
     Transform { position: convert(pose.position()).to_array(), rotation }
 }

@@ -12,7 +12,7 @@ use throng_battle::{Battle, InputError, Scenario, Simd};
 use throng_render::Frame;
 use throng_scene::{Art, Scene};
 
-/// The map, in metres. Throng's (x, y) is Bevy's (x, -z).
+/// The map, in metres. Throng's (x, y) is Bevy's (x, z).
 const FIELD: Vec2 = Vec2::new(300.0, 200.0);
 
 /// The battle, and the scene that turns each of its ticks into a frame.
@@ -57,7 +57,7 @@ fn set_stage(
     mut meshes: ResMut<Assets<Mesh>>,
     mut materials: ResMut<Assets<StandardMaterial>>,
 ) {
-    let middle = Vec3::new(FIELD.x, 0.0, -FIELD.y) / 2.0;
+    let middle = Vec3::new(FIELD.x, 0.0, FIELD.y) / 2.0;
     let eye = Transform::from_translation(middle + Vec3::new(0.0, 170.0, 190.0));
     commands.spawn((Camera3d::default(), Tonemapping::None, eye.looking_at(middle, Vec3::Y)));
     let sun = Transform::default().looking_to(Vec3::new(0.4, -1.0, -0.6), Vec3::Y);

@@ -20,7 +20,7 @@ pub fn send(
         && let Some(distance) = ray.intersect_plane(Vec3::ZERO, InfinitePlane3d::new(Vec3::Y))
     {
         let ground = ray.get_point(distance);
-        let action = Action::AttackMove(throng_math::vec2(ground.x, -ground.z), Formation::Block);
+        let action = Action::AttackMove(throng_math::vec2(ground.x, ground.z), Formation::Block);
         let runner = simulation.battle.runner_mut();
         runner.submit(runner.tick(), Player(0), &UnitOrder::new(Selection::all(), action))?;
     }

@@ -40,7 +40,7 @@ pub fn follow_frame(
         commands.entity(entity).despawn();
     }
     // The local ones are corpses.
-    for unit in latest.0.plain(Up::Y).filter(|unit| !unit.id.is_local()) {
+    for unit in latest.0.plain(Up::YRightHanded).filter(|unit| !unit.id.is_local()) {
         let stride = Stride([unit.previous, unit.current].map(|pose| {
             Transform::from_translation(pose.position.into())
                 .with_rotation(Quat::from_array(pose.rotation))

@@ -12,7 +12,7 @@
 //! let mut offscreen = Offscreen::new()?;
 //! let gl = offscreen.context();
 //! let (mut renderer, target) = (Renderer::new(gl)?, Target::new(gl, [640, 360], 4)?);
-//! let view = View::new(Camera::new(vec3(0.0, -30.0, 20.0), Vec3::ZERO, [640, 360]));
+//! let view = View::new(Camera::new(vec3(0.0, 30.0, 20.0), Vec3::ZERO, [640, 360]));
 //! renderer.draw(gl, Some(target.pass()), &frame, &backdrop, &view)?;
 //! let picture = target.read(gl);
 //! # Ok::<(), throng_miniquad::GlError>(())

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use bytemuck::{Pod, Zeroable};
 use miniquad::{
     BlendFactor, BlendState, BlendValue, BufferLayout, Comparison, Context, CullFace, Equation,
-    Pipeline, PipelineParams, ShaderMeta, ShaderSource, TextureId, UniformBlockLayout, UniformDesc,
-    UniformType, VertexAttribute, VertexFormat, VertexStep,
+    FrontFaceOrder, Pipeline, PipelineParams, ShaderMeta, ShaderSource, TextureId,
+    UniformBlockLayout, UniformDesc, UniformType, VertexAttribute, VertexFormat, VertexStep,
 };
 use throng_render::Array;
 
@@ -208,6 +208,11 @@ impl Pass {
         };
         PipelineParams {
             cull_face: if self.has_vertices() { CullFace::Back } else { CullFace::Nothing },
+            // A model is reflected into the left-handed world, and a rigid piece is made in it.
+            front_face_order: match self {
+                Self::Rigid | Self::RigidShadow => FrontFaceOrder::Clockwise,
+                _ => FrontFaceOrder::CounterClockwise,
+            },
             depth_test: Comparison::LessOrEqual,
             depth_write: true,
             color_blend,

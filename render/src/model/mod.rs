@@ -1,6 +1,7 @@
 //! Meshes whose animation is baked: every vertex's place in every frame, ready to be a texture.
 //!
-//! A model stands on the origin and faces along +x, with z up.
+//! A model stands on the origin and faces along +x, with z up and +y to its left. Those axes are
+//! right-handed and the [world's](crate::Camera) are not, so whatever draws a model reverses its y.
 
 mod bake;
 mod gltf;

@@ -26,7 +26,7 @@ pub struct Face {
 }
 
 impl Face {
-    /// Its corners go anticlockwise, and its colour is in sRGB.
+    /// The cross product of its first two edges points outwards. Its colour is in sRGB.
     pub fn new(corners: impl IntoIterator<Item = Vec3>, colour: [u8; 3], finish: Finish) -> Self {
         Self { corners: corners.into_iter().collect(), colour, finish }
     }

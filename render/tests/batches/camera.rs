@@ -9,13 +9,20 @@ use crate::stage::{in_cube, seeded};
 
 #[test]
 fn a_right_angle_spans_the_picture_from_top_to_bottom() {
-    let camera = Camera::with_angle(Vec3::ZERO, Vec3::Y * 10.0, [400, 200], FRAC_PI_2);
+    let camera = Camera::with_angle(Vec3::ZERO, Vec3::Y * -10.0, [400, 200], FRAC_PI_2);
     for ([x, z], pixel) in [([0, 0], [200, 100]), ([0, 10], [200, 0]), ([20, -5], [400, 150])] {
-        let seen = camera.project(vec3(x as f32, 10.0, z as f32)).unwrap();
+        let seen = camera.project(vec3(x as f32, -10.0, z as f32)).unwrap();
         assert!(seen.distance(pixel.map(|it| it as f32).into()) < 1e-3, "{seen}");
     }
     assert!((camera.focal_length() - 100.0).abs() < 1e-3);
-    assert_eq!(camera.project(-Vec3::Y), None);
+    assert_eq!(camera.project(Vec3::Y), None);
+}
+
+#[test]
+fn from_straight_above_x_goes_right_and_y_goes_down_as_in_a_picture() {
+    let camera = Camera::with_angle(Vec3::Z * 100.0, Vec3::ZERO, [200, 200], FRAC_PI_2);
+    let seen = camera.project(vec3(30.0, 70.0, 0.0)).unwrap();
+    assert!(seen.distance(vec2(130.0, 170.0)) < 1e-3, "{seen}");
 }
 
 #[test]

@@ -6,7 +6,7 @@ use throng_render::{Animation, Instance, Up};
 use crate::stage::{Stage, fin, in_cube, seeded, unit};
 
 #[test]
-fn transforms_turn_a_model_to_its_facing_and_keep_it_upright_in_both_axes() {
+fn transforms_turn_a_model_to_its_facing_and_keep_it_upright_in_all_axes() {
     let (mut stage, random) = (Stage::new(), &mut seeded(1));
     let batch = stage.batches.batch(&fin(), unit());
     let mut last = (Vec3::ONE, Vec3::Y);
@@ -17,8 +17,12 @@ fn transforms_turn_a_model_to_its_facing_and_keep_it_upright_in_both_axes() {
         let now = (in_cube(random, 50.0), forward);
         stage.cast(entity, Some((batch, Instance::new(now.0, now.1))));
         let frame = stage.tick();
-        for up in [Up::Z, Up::Y] {
-            let theirs = |it: Vec3| if up == Up::Z { it } else { vec3(it.x, it.z, -it.y) };
+        for up in [Up::Z, Up::Y, Up::YRightHanded] {
+            let theirs = |it: Vec3| match up {
+                Up::Z => it,
+                Up::Y => vec3(it.x, it.z, -it.y),
+                _ => vec3(it.x, it.z, it.y),
+            };
             let plain = frame.plain(up).next().unwrap();
             for (transform, (place, forward)) in [(plain.previous, last), (plain.current, now)] {
                 let (turn, sky) = (Quat::from_array(transform.rotation), theirs(Vec3::Z));

@@ -13,6 +13,7 @@ use throng_render::{
 };
 
 use super::pour::{Pour, RADIUS, RATE};
+use crate::viewer::Rig;
 
 /// The teams whose colours the bands take, in the order of a rainbow.
 const COLOURS: [u16; 6] = [3, 0, 4, 2, 5, 1];
@@ -21,7 +22,7 @@ const FLOOR: [u8; 4] = [150, 146, 138, 255];
 const ROWS: [u32; 3] = [8, 6, 4];
 
 pub struct Picture {
-    /// Anticlockwise, in degrees. At 0 the camera looks along +y.
+    /// Anticlockwise, in degrees. At 0 the camera looks along -y.
     pub turn: f32,
     extent: Vec3,
     /// An entity for each ball, with its index.
@@ -76,7 +77,7 @@ impl Picture {
         // The last two are shares of the box's height and of its diagonal.
         let (tilt, height, distance) =
             if is_flat(self.extent) { (6.0, 0.44, 0.92) } else { (24.0, 0.27, 1.15) };
-        let [ahead, tilt] = [self.turn + 90.0, tilt].map(|it| Vec2::from_angle(it.to_radians()));
+        let (ahead, tilt) = (Rig::heading(self.turn), Vec2::from_angle(f32::to_radians(tilt)));
         let target = self.extent * Vec3::new(0.5, 0.5, height);
         let eye = target + (-ahead * tilt.x).extend(tilt.y) * distance * self.extent.length();
         let mut view = View::new(Camera::new(eye, target, size));

@@ -1,7 +1,7 @@
 //! A strategy camera: it circles a point on the ground.
 
 use glam::{BVec3, Vec2, Vec3, vec2};
-use throng_math::{max, min};
+use throng_math::{atan2, max, min};
 use throng_render::{Camera, Ground};
 
 use crate::arguments::PictureArguments;
@@ -14,7 +14,7 @@ const TILTS: (f32, f32) = (5.0, 89.0);
 pub struct Rig {
     pub focus: Vec2,
     pub distance: f32,
-    /// Anticlockwise. At 0 it looks along +y.
+    /// Anticlockwise. At 0 it looks along -y, to the top of the map.
     pub turn: f32,
     /// Down from the horizon.
     pub tilt: f32,
@@ -68,7 +68,7 @@ impl Rig {
 
     /// Moves by shares of its distance: to the right, and ahead.
     pub fn pan(&mut self, by: Vec2) {
-        self.focus += (self.ahead() * by.y - self.ahead().perp() * by.x) * self.distance;
+        self.focus += (self.ahead() * by.y + self.ahead().perp() * by.x) * self.distance;
     }
 
     pub fn orbit(&mut self, turn: f32, tilt: f32) {
@@ -104,7 +104,17 @@ impl Rig {
         };
     }
 
+    /// The way along the ground that a camera with this turn looks.
+    pub fn heading(turn: f32) -> Vec2 {
+        -Vec2::from_angle(-turn.to_radians()).perp()
+    }
+
+    /// The turn of a camera that looks this way.
+    pub fn turn_toward(heading: Vec2) -> f32 {
+        atan2(-heading.x, -heading.y).to_degrees()
+    }
+
     fn ahead(&self) -> Vec2 {
-        Vec2::from_angle(self.turn.to_radians()).perp()
+        Self::heading(self.turn)
     }
 }

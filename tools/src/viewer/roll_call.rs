@@ -37,20 +37,18 @@ impl Clerk {
         let ([width, height], scale) = (minimap.size, MINIMAP / ground.extent().max_element());
         if let Some(fog) = &report.backdrop.fog {
             for (at, pixel) in minimap.pixels.iter_mut().enumerate() {
-                let cells = (vec2((at % width) as f32, (height - 1 - at / width) as f32) + 0.5)
-                    / scale
-                    / fog.cell;
+                let cells =
+                    (vec2((at % width) as f32, (at / width) as f32) + 0.5) / scale / fog.cell;
                 let [x, y] = [0, 1].map(|axis| (cells[axis] as u32).min(fog.veil.size()[axis] - 1));
                 *pixel = pixel.blend(Color32::from_black_alpha(fog.veil.pixel(x, y)[3]));
             }
         }
         let side = if battle.alive() < FEW { 3 } else { 1 };
         let mut dot = |place: Vec2, colour: Color32| {
-            let [left, bottom] =
+            let [left, top] =
                 (place * scale).to_array().map(|it| (it as usize).saturating_sub(side / 2));
-            for (x, y) in (0..side * side).map(|at| (left + at % side, bottom + at / side)) {
-                minimap.pixels[(height - 1 - y.min(height - 1)) * width + x.min(width - 1)] =
-                    colour;
+            for (x, y) in (0..side * side).map(|at| (left + at % side, top + at / side)) {
+                minimap.pixels[y.min(height - 1) * width + x.min(width - 1)] = colour;
             }
         };
         let (mut alive, colours) =
@@ -150,7 +148,7 @@ fn bare(ground: &Ground) -> ColorImage {
     let [width, height] =
         (ground.extent() * scale).to_array().map(|it| (it.round() as usize).max(1));
     let pixel = |at: usize| {
-        let place = (vec2((at % width) as f32, (height - 1 - at / width) as f32) + 0.5) / scale;
+        let place = (vec2((at % width) as f32, (at / width) as f32) + 0.5) / scale;
         let rise = if high > low { (ground.height_at(place) - low) / (high - low) } else { 0.5 };
         let [x, y] = [0, 1].map(|axis| {
             ((place[axis] / ground.cell()) as u32).min(ground.paint().size()[axis] - 1)

@@ -3,8 +3,9 @@
 use glam::Vec3;
 use throng_battle::{Battle, Team};
 use throng_ecs::Entity;
-use throng_math::atan2;
 use throng_physics::destruction::read_leaves;
+
+use super::rig::Rig;
 
 /// A siege is seen from this many degrees to the side of the line of fire.
 const ASKEW: f32 = 55.0;
@@ -59,7 +60,7 @@ impl Survey {
         });
         if let Some((from, to)) = engines.zip(walls) {
             let line = to[0].midpoint(to[1]) - from[0].midpoint(from[1]);
-            let turn = atan2(line.y, line.x).to_degrees() - 90.0 + ASKEW;
+            let turn = Rig::turn_toward(line.truncate()) + ASKEW;
             return Self { groups, bounds: [from[0].min(to[0]), from[1].max(to[1])], turn };
         }
         walls.into_iter().for_each(|walls| grow(&mut all, walls));

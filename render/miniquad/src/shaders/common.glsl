@@ -16,7 +16,7 @@ uniform sampler2D t_fog;
 out vec4 o_colour;
 #endif
 
-const vec3 SUN = vec3(-0.5, -0.42, 0.757);
+const vec3 SUN = vec3(-0.5, 0.42, 0.757);
 const vec3 SUNLIGHT = vec3(1.0, 0.88, 0.68);
 const vec3 SKYLIGHT = vec3(0.36, 0.44, 0.58);
 const vec3 BOUNCE = vec3(0.24, 0.25, 0.18);
@@ -74,6 +74,13 @@ vec3 shadow_of(vec3 point, float floor_height) {
 vec3 camera_axis(int row) {
     return normalize(vec3(u_matrix[0][row], u_matrix[1][row], u_matrix[2][row]));
 }
+
+#ifdef FRAGMENT
+// The normal of the side of a triangle that is seen. The order is that of a left-handed world.
+vec3 flat_normal(vec3 from_eye) {
+    return cross(dFdy(from_eye), dFdx(from_eye));
+}
+#endif
 
 float random(vec3 seed) {
     uvec3 bits = floatBitsToUint(seed) * uvec3(0x9E3779B9u, 0x85EBCA6Bu, 0xC2B2AE35u);

@@ -70,14 +70,14 @@ vec3 origin() {
     return is_new() ? a_position : mix(a_last_position, a_position, u_moment.x);
 }
 
-// Its forward, left and up.
+// Its forward, left and up. A model is right-handed and the world is not, so this is a reflection.
 mat3 axes() {
     vec3 now = bytes_of(a_facing).xyz - 128.0;
     vec3 forward = is_new() ? now : mix(bytes_of(a_last_facing).xyz - 128.0, now, min(u_moment.x, 1.0));
     // Half way through an about-turn there is no direction.
     forward = normalize(dot(forward, forward) > 1.0 ? forward : now + vec3(0.01, 0.0, 0.0));
-    vec3 left = normalize(vec3(-forward.y, forward.x + 1e-6, 0.0));
-    return mat3(forward, left, cross(forward, left));
+    vec3 left = normalize(vec3(forward.y, -forward.x - 1e-6, 0.0));
+    return mat3(forward, left, cross(left, forward));
 }
 
 ivec3 frames() {

@@ -76,7 +76,7 @@ void main() {
 uniform sampler2D t_skin;
 
 void main() {
-    vec3 normal = cross(dFdx(v_from_eye), dFdy(v_from_eye)), colour = v_colour.rgb;
+    vec3 normal = flat_normal(v_from_eye), colour = v_colour.rgb;
 #ifdef HAS_SKIN
     vec4 texel = u_scale.w > 0.0 ? texture(t_skin, v_uv) : vec4(1.0, 1.0, 1.0, 0.0);
     colour = in_team(vec4(colour * texel.rgb, min(v_colour.a + texel.a, 1.0)), v_team);

@@ -88,7 +88,7 @@ float grain(float side, float pixel) {
 }
 
 void main() {
-    vec3 normal = normalize(cross(dFdx(v_from_eye), dFdy(v_from_eye))), point = v_from_eye + u_eye.xyz;
+    vec3 normal = normalize(flat_normal(v_from_eye)), point = v_from_eye + u_eye.xyz;
     vec3 across = dFdx(v_rest), up = dFdy(v_rest);
     float pixel = max(length(across), length(up)), shade = 1.0;
     if (v_colour.a == MASONRY) shade = masonry(abs(normalize(cross(across, up))), pixel);

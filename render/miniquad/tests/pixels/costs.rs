@@ -38,7 +38,7 @@ fn an_array_is_uploaded_once_and_only_when_it_has_changed() {
     assert_eq!(cost, whole);
     assert!(sent(&mut studio) == ((0, 0), first.clone()));
 
-    (studio.view.camera, studio.view.fraction) = (camera(vec3(0.3, -1.0, 0.3), 12.0), 0.5);
+    (studio.view.camera, studio.view.fraction) = (camera(vec3(0.3, 1.0, 0.3), 12.0), 0.5);
     let (cost, moved) = sent(&mut studio);
     assert!(cost == (0, 0) && moved != first);
 

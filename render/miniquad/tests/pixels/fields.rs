@@ -72,7 +72,7 @@ fn a_hit_whitens_ice_is_blue_fire_is_red_and_poison_is_green_each_by_its_strengt
     let mut studio = Studio::new();
     let batch = studio.batches.batch(&cube(GREY), unit());
     for detail in [Detail::Mesh(0), Detail::Sprite] {
-        studio.zoom(batch, -Vec3::Y, detail);
+        studio.zoom(batch, Vec3::Y, detail);
         let plain = studio.patch_of(batch, standing(Vec3::ZERO));
         for (byte, channel) in [None, Some(2), Some(0), Some(1)].into_iter().enumerate() {
             let changes = [1, 64, 127, 192, 255].map(|strength: u32| {
@@ -100,7 +100,7 @@ fn every_bit_of_the_team_gives_its_colour_at_every_level() {
     let batch = studio.batches.batch(&cube([200, 200, 200, 255]), unit());
     let white = studio.batches.batch(&cube([200, 200, 200, 0]), unit());
     for detail in DETAILS {
-        studio.zoom(batch, -Vec3::Y, detail);
+        studio.zoom(batch, Vec3::Y, detail);
         let plain = studio.patch_of(white, marked(1023, 0, Flags::NONE));
         for team in (0..10).map(|bit| 1 << bit).chain([0, 777, 1023]) {
             let patch = studio.patch_of(batch, marked(team, 0, Flags::NONE));
@@ -117,7 +117,7 @@ fn every_bit_of_the_team_gives_its_colour_at_every_level() {
 fn dissolve_is_the_share_of_pixels_that_is_gone() {
     let mut studio = Studio::new();
     let batch = studio.batches.batch(&cube(GREY), unit());
-    studio.view.camera = camera(-Vec3::Y, 3.0);
+    studio.view.camera = camera(Vec3::Y, 3.0);
     let whole = studio.patch_of(batch, standing(Vec3::ZERO)).area();
     for dissolve in [0, 1, 128, 256, 511, 512, 768, 1023] {
         for (team, flags) in [(0, Flags::NONE), (1023, Flags::DEBUG)] {
@@ -127,7 +127,7 @@ fn dissolve_is_the_share_of_pixels_that_is_gone() {
         }
     }
     for detail in DETAILS {
-        studio.zoom(batch, -Vec3::Y, detail);
+        studio.zoom(batch, Vec3::Y, detail);
         assert_eq!(studio.patch_of(batch, marked(0, 1023, Flags::NONE)).area(), 0.0);
         assert!(studio.patch_of(batch, marked(0, 1, Flags::NONE)).area() > 0.0);
     }
@@ -141,7 +141,7 @@ fn the_debug_bit_shows_a_colour_for_each_level_whatever_the_other_fields() {
     let mut busy = marked(1023, 3, Flags::DEBUG);
     busy.status = Status { hit: 255, ice: 255, fire: 255, poison: 255 };
     for step in 0..28 {
-        studio.view.camera = camera(-Vec3::Y, 3.0 * 1.25_f32.powi(step));
+        studio.view.camera = camera(Vec3::Y, 3.0 * 1.25_f32.powi(step));
         let colour = studio.patch_of(batch, marked(0, 0, Flags::DEBUG)).colour();
         assert_eq!(studio.patch_of(batch, busy).colour(), colour);
         colours.push(colour);
@@ -173,7 +173,7 @@ fn the_two_bits_of_selection_each_have_a_look_of_their_own() {
 fn a_bar_over_the_hurt_is_filled_by_the_share_of_their_health() {
     let mut studio = Studio::new();
     let batch = studio.batches.batch(&cube(GREY), unit());
-    studio.view.camera = camera(-Vec3::Y, 3.5);
+    studio.view.camera = camera(Vec3::Y, 3.5);
     let mut picture = |health: f32| {
         studio.show(batch, &[with(|it| it.health = health)]);
         studio.picture()

@@ -8,7 +8,7 @@ use throng_render::{Camera, Detail, Flags, Instance, Marks, team_colour};
 
 use crate::studio::{DETAILS, MIDDLE, SIZE, Studio, boxes, camera, cube, rgb, standing, unit};
 
-/// A square that faces along -y. Its texture is red and green above, and blue and the team's below.
+/// A square that faces to the model's right. Its texture is red and green above, and blue and the team's below.
 fn card(normal: Option<Vec3>) -> Arc<Model> {
     let uvs = [[0.0, 1.0], [1.0, 1.0], [1.0, 0.0], [0.0, 0.0]];
     let vertices = uvs.map(|uv| Vertex { colour: [180; 3], team_mask: 0, uv });
@@ -48,7 +48,7 @@ fn normals_turn_with_the_unit_and_decide_its_light() {
     let normals = [None, Some(-Vec3::Y), Some(Vec3::Z), Some(-Vec3::Z)];
     let batches = normals.map(|it| studio.batches.batch(&card(it), unit()));
     for forward in [Vec3::X, Vec3::Y, -Vec3::X, -Vec3::Y] {
-        studio.view.camera = camera(forward.cross(Vec3::Z), 12.0);
+        studio.view.camera = camera(Vec3::Z.cross(forward), 12.0);
         let [flat, same, up, down] =
             batches.map(|it| studio.patch_of(it, Instance::new(Vec3::ZERO, forward)).colour());
         assert!(flat.distance(same) < 1.5, "{forward}: {flat} and {same}");
@@ -63,7 +63,7 @@ fn the_scales_of_the_material_and_of_the_instance_multiply_at_every_level() {
     (surface.scale, instance.scale) = (vec3(1.0, 1.0, 0.5), 3.0);
     let batch = studio.batches.batch(&cube([200, 0, 0, 0]), surface);
     for detail in DETAILS {
-        let metre = 256.0 / studio.zoom(batch, -Vec3::Y, detail);
+        let metre = 256.0 / studio.zoom(batch, Vec3::Y, detail);
         let patch = studio.patch_of(batch, instance);
         studio.assert_at(&patch, Vec3::Z * 1.5);
         let share = patch.area() / (6.0 * 3.0 * metre * metre);

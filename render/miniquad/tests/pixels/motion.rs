@@ -13,7 +13,7 @@ fn a_unit_is_half_way_at_half_a_tick_and_goes_on_past_the_end_up_to_a_limit() {
     let mut studio = Studio::new();
     let batch = studio.batches.batch(&cube(RED), unit());
     for detail in DETAILS {
-        let metres = studio.zoom(batch, -Vec3::Y, detail);
+        let metres = studio.zoom(batch, Vec3::Y, detail);
         let (from, to) = (vec3(-0.3, 0.0, 0.1) * metres, vec3(0.1, 0.0, -0.1) * metres);
         studio.show_step(batch, standing(from), standing(to));
         let limit = View::MAX_FRACTION;
@@ -49,7 +49,7 @@ fn a_unit_is_half_turned_at_half_a_tick() {
 
     let near = studio.batches.batch(&boxes(RED, 1, |_| Vec3::X * 0.8), unit());
     for detail in [Detail::Mesh(0), Detail::Sprite] {
-        let metres = studio.zoom(near, vec3(0.0, -1.0, 0.27), detail);
+        let metres = studio.zoom(near, vec3(0.0, 1.0, 0.27), detail);
         for side in [1.0, -1.0] {
             studio.show_step(near, facing(vec3(side, 1.0, 0.0)), facing(vec3(side, -1.0, 0.0)));
             let shift = (studio.patch().middle().x - 128.0) * metres / 256.0;
@@ -64,7 +64,7 @@ fn a_slot_that_is_reused_snaps_with_no_streak() {
     let mut studio = Studio::new();
     let batch = studio.batches.batch(&cube(RED), unit());
     for detail in DETAILS {
-        let place = Vec3::X * 0.3 * studio.zoom(batch, -Vec3::Y, detail);
+        let place = Vec3::X * 0.3 * studio.zoom(batch, Vec3::Y, detail);
         let dead = studio.show(batch, &[Instance::new(-place, Vec3::Y)])[0];
         let owners = studio.frame.batches()[0].owners().len();
         studio.world.despawn(dead).unwrap();
@@ -87,7 +87,7 @@ fn a_free_slot_draws_nothing() {
     let mut studio = Studio::new();
     let batch = studio.batches.batch(&cube(RED), unit());
     for detail in DETAILS {
-        let place = Vec3::X * 0.3 * studio.zoom(batch, -Vec3::Y, detail);
+        let place = Vec3::X * 0.3 * studio.zoom(batch, Vec3::Y, detail);
         let all = studio.show(batch, &[standing(place); 20]);
         let before = studio.picture();
         studio.world.despawn(all[7]).unwrap();

@@ -30,13 +30,13 @@ pub struct Studio {
 pub struct Patch(pub Vec<(Vec2, Vec3)>);
 
 impl Studio {
-    /// It looks along y at 12 m of sky.
+    /// It looks along -y at 12 m of sky.
     pub fn new() -> Self {
         let mut offscreen = Offscreen::new().unwrap();
         let gl = offscreen.context();
         let (renderer, target) = (Renderer::new(gl).unwrap(), Target::new(gl, SIZE, 1).unwrap());
         let (world, batches, frame, backdrop, statistics) = Default::default();
-        let view = View::new(camera(-Vec3::Y, 12.0));
+        let view = View::new(camera(Vec3::Y, 12.0));
         Self { offscreen, target, renderer, world, batches, frame, backdrop, view, statistics }
     }
 

@@ -28,7 +28,7 @@ pub struct Canvas {
     texture: Option<GroundTexture>,
 }
 
-/// Leads from metres on the map to points on the screen, and back. North is up.
+/// Leads from metres on the map to points on the screen, and back. On both, y goes down.
 #[derive(Clone, Copy)]
 pub struct Lens {
     rect: Rect,
@@ -72,7 +72,7 @@ impl Canvas {
         if response.dragged_by(PointerButton::Middle)
             || response.dragged_by(PointerButton::Secondary)
         {
-            lens.centre -= vec2(response.drag_delta().x, -response.drag_delta().y) / lens.scale;
+            lens.centre -= vec2(response.drag_delta().x, response.drag_delta().y) / lens.scale;
             self.is_fitted = false;
         }
         let turned = ui.input(|input| input.raw_scroll_delta.y);
@@ -90,12 +90,12 @@ impl Canvas {
 impl Lens {
     pub fn point(&self, place: Vec2) -> Pos2 {
         let offset = (place - self.centre) * self.scale;
-        self.rect.center() + egui::vec2(offset.x, -offset.y)
+        self.rect.center() + egui::vec2(offset.x, offset.y)
     }
 
     pub fn place(&self, point: Pos2) -> Vec2 {
         let offset = (point - self.rect.center()) / self.scale;
-        self.centre + vec2(offset.x, -offset.y)
+        self.centre + vec2(offset.x, offset.y)
     }
 
     pub fn area(&self, [a, b]: [Vec2; 2]) -> Rect {
@@ -125,7 +125,7 @@ impl Editor {
     pub(super) fn wanted_flow(&self) -> Option<(usize, Lattice)> {
         let army = self.hand.army().map_or(0, |army| army.index);
         let lens = self.canvas.lens;
-        let corners = [lens.rect.left_bottom(), lens.rect.right_top()].map(|it| lens.place(it));
+        let corners = [lens.rect.left_top(), lens.rect.right_bottom()].map(|it| lens.place(it));
         let spacing = ((ARROWS / lens.scale / self.document.ground().cell).ceil() as u32).max(1);
         self.canvas.shows_flow.then_some((army, Lattice { corners, spacing }))
     }

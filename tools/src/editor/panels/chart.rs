@@ -40,7 +40,7 @@ impl Chart {
         self.painter.image(
             texture,
             rect,
-            Rect::from_min_max(pos2(0.0, 1.0), pos2(1.0, 0.0)),
+            Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)),
             Color32::WHITE,
         );
         if side >= RULED {
@@ -63,7 +63,7 @@ impl Chart {
     pub fn preview(&self, preview: &Preview) {
         let mut mesh = Mesh::default();
         for &(place, way) in &preview.arrows {
-            let (middle, ahead) = (self.lens.point(place), egui::vec2(way.x, -way.y).normalized());
+            let (middle, ahead) = (self.lens.point(place), egui::vec2(way.x, way.y).normalized());
             let (first, across) = (mesh.vertices.len() as u32, 3.0 * ahead.rot90());
             for corner in [6.5 * ahead, across - 5.0 * ahead, -2.5 * ahead, -across - 5.0 * ahead] {
                 mesh.colored_vertex(
@@ -171,7 +171,7 @@ fn solids(rules: &Rules, mark: &Mark) -> Vec<[Vec2; 4]> {
         let points = points.iter().flatten().map(|&[x, y, _]| [vec2(x, y); 2]);
         let bounds = points.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
         let [low, high] = bounds.unwrap_or([-half, half]);
-        [low, vec2(low.x, high.y), high, vec2(high.x, low.y)].map(|it| turn(facing).rotate(it))
+        [low, vec2(high.x, low.y), high, vec2(low.x, high.y)].map(|it| turn(facing).rotate(it))
     };
     let (at, index) = (mark.corners[0], mark.thing.index);
     match (mark.thing.sort, rules.placements.get(index), rules.bodies.get(index)) {

@@ -72,7 +72,7 @@ fn changed_rows<T: PartialEq>(old: &[T], new: &[T], height: usize) -> Option<Ran
 }
 
 fn image(ground: &Ground, closed: &[bool], rows: Range<usize>) -> ColorImage {
-    let (width, cells) = (ground.size.x as usize, ground.costs.len());
+    let width = ground.size.x as usize;
     let pixel = |index: usize| {
         let cost = ground.costs[index];
         if cost == CostGrid::WALL {
@@ -82,7 +82,7 @@ fn image(ground: &Ground, closed: &[bool], rows: Range<usize>) -> ColorImage {
         if let Some(relief) = &ground.relief {
             let here = relief.height(index);
             let west = if index.is_multiple_of(width) { here } else { relief.height(index - 1) };
-            let north = if index + width < cells { relief.height(index + width) } else { here };
+            let north = if index < width { here } else { relief.height(index - width) };
             colour = colour.lerp_to_gamma(
                 if here > 0.0 { PEAK } else { HOLLOW },
                 here.abs() / (here.abs() + 12.0),

@@ -90,8 +90,8 @@ impl Hud {
     pub fn place_at(&self, pixel: Vec2) -> Option<Vec2> {
         let (Inset { rect, extent }, point) =
             (self.inset?, pos2(pixel.x, pixel.y) / self.input.density);
-        let share = vec2(point.x - rect.left(), rect.bottom() - point.y)
-            / vec2(rect.width(), rect.height());
+        let share =
+            vec2(point.x - rect.left(), point.y - rect.top()) / vec2(rect.width(), rect.height());
         rect.contains(point).then(|| share * extent)
     }
 
@@ -151,6 +151,6 @@ impl Inset {
 
     fn point_of(&self, place: Vec2) -> Pos2 {
         let share = (place / self.extent).clamp(Vec2::ZERO, Vec2::ONE);
-        self.rect.lerp_inside(egui::vec2(share.x, 1.0 - share.y))
+        self.rect.lerp_inside(egui::vec2(share.x, share.y))
     }
 }
