@@ -8,7 +8,7 @@ use throng_render::model::{Model, Sprites};
 use throng_render::{Array, Batch, Detail, DrawList, DrawLists, Frame, Surface, View};
 
 use crate::GlError;
-use crate::programs::{Pass, Programs, Textures, Uniforms};
+use crate::programs::{Pass, Textures, Uniforms, Variant};
 use crate::renderer::{Call, Painter};
 use crate::resources::{Indices, Sampling, Stream, table, texture, vertices};
 
@@ -25,7 +25,8 @@ struct Loaded {
     model: Arc<Model>,
     surface: Surface,
     vertices: BufferId,
-    levels: Vec<Indices>,
+    /// By level: its single-sided and its double-sided triangles, where it has any.
+    levels: Vec<Vec<(Indices, Variant)>>,
     frames: TextureId,
     normals: TextureId,
     skin: Option<TextureId>,
@@ -61,7 +62,7 @@ impl Instances {
             }
             let loaded = match slot {
                 Some(loaded) => loaded,
-                None => slot.insert(Loaded::new(painter.gl, painter.programs, batch)?),
+                None => slot.insert(Loaded::new(painter, batch)?),
             };
             upload(&mut loaded.uploads[list.level()], list, painter);
             painter.statistics.count(list);
@@ -110,18 +111,14 @@ fn passes(detail: Detail, surface: &Surface) -> impl Iterator<Item = Pass> + use
 }
 
 impl Loaded {
-    fn new(gl: &mut Context, programs: &mut Programs, batch: &Batch) -> Result<Self, GlError> {
+    fn new(painter: &mut Painter<'_>, batch: &Batch) -> Result<Self, GlError> {
+        let gl = &mut *painter.gl;
         let (model, surface) = (batch.model().clone(), batch.material().clone());
-        // All its shaders are compiled now, so that a zoom never stops for one.
-        for (detail, arrays) in batch.details() {
-            passes(detail, &surface)
-                .try_for_each(|pass| programs.get(gl, pass, arrays, is_plain(&model)).map(drop))?;
-        }
         let sprites = Sprites::new(&model, surface.scale);
         let unwritten = |arrays: &[Array]| arrays.iter().map(|_| Upload::default()).collect();
-        Ok(Self {
+        let loaded = Self {
             vertices: vertices(gl, model.vertices()),
-            levels: model.levels().iter().map(|level| Indices::new(gl, level)).collect(),
+            levels: (0..model.levels().len()).map(|level| load_level(gl, &model, level)).collect(),
             frames: table(gl, model.packed_positions()),
             normals: table(gl, model.packed_normals()),
             skin: model.texture().map(|it| texture(gl, it, Sampling::Smooth(TextureWrap::Repeat))),
@@ -130,7 +127,29 @@ impl Loaded {
             uploads: batch.details().map(|(_, arrays)| unwritten(arrays)).collect(),
             model,
             surface,
-        })
+        };
+        // All its shaders are compiled now, so that a zoom never stops for one.
+        for (level, (detail, arrays)) in batch.details().enumerate() {
+            for pass in passes(detail, &loaded.surface) {
+                for (_, variant) in loaded.parts(level, pass, painter.badge) {
+                    painter.programs.get(gl, pass, arrays, variant)?;
+                }
+            }
+        }
+        Ok(loaded)
+    }
+
+    /// What a pass draws at a level of detail, with one call for each.
+    fn parts(&self, level: usize, pass: Pass, badge: Indices) -> Vec<(Indices, Variant)> {
+        match pass {
+            Pass::Mesh => self.levels[level].clone(),
+            // A shadow shows less than what casts it.
+            Pass::Shadow => (self.levels[(level + 1).min(self.levels.len() - 1)].iter())
+                .map(|&(indices, variant)| (indices, Variant { has_skin: false, ..variant }))
+                .collect(),
+            // Points read no indices, though miniquad needs some to bind.
+            _ => vec![(badge, Variant::default())],
+        }
     }
 
     fn is_for(&self, batch: &Batch) -> bool {
@@ -143,34 +162,29 @@ impl Loaded {
         let (frames, normals, skin) =
             (self.frames, self.normals, skin.unwrap_or(painter.textures.skin));
         let streams = self.uploads[list.level()].iter().filter_map(|it| Some(it.held?.0));
-        let indices = match pass {
-            Pass::Badge => painter.badge,
-            // A shadow shows less than what casts it.
-            Pass::Shadow => self.levels[(list.level() + 1).min(self.levels.len() - 1)],
-            Pass::Mesh => self.levels[list.level()],
-            _ => self.levels[0],
-        };
-        painter.call(&Call {
-            pass,
-            is_plain: is_plain(&self.model),
-            arrays: &list.arrays().map(|(array, ..)| array).collect::<Vec<_>>(),
-            buffers: &pass
-                .has_vertices()
-                .then_some(self.vertices)
-                .into_iter()
-                .chain(streams)
-                .collect::<Vec<_>>(),
-            indices,
-            count: list.len(),
-            uniforms: Uniforms { matrix, eye, moment, map, relief, ..self.uniforms },
-            textures: Textures { frames, normals, skin, ..painter.textures },
-        })
+        let vertices = pass.has_vertices().then_some(self.vertices);
+        let buffers: Vec<_> = vertices.into_iter().chain(streams).collect();
+        let arrays: Vec<_> = list.arrays().map(|(array, ..)| array).collect();
+        for (indices, variant) in self.parts(list.level(), pass, painter.badge) {
+            painter.call(&Call {
+                pass,
+                variant,
+                arrays: &arrays,
+                buffers: &buffers,
+                indices,
+                count: list.len(),
+                uniforms: Uniforms { matrix, eye, moment, map, relief, ..self.uniforms },
+                textures: Textures { frames, normals, skin, ..painter.textures },
+            })?;
+        }
+        Ok(())
     }
 
     fn delete(self, gl: &mut Context) {
         self.levels
             .iter()
-            .map(|level| level.0)
+            .flatten()
+            .map(|(indices, _)| indices.0)
             .chain([self.vertices])
             .for_each(|it| gl.delete_buffer(it));
         [self.frames, self.normals, self.sheet]
@@ -181,9 +195,14 @@ impl Loaded {
     }
 }
 
-/// Whether it is shaded flat, with no texture.
-fn is_plain(model: &Model) -> bool {
-    model.texture().is_none() && model.packed_normals().is_empty()
+fn load_level(gl: &mut Context, model: &Model, level: usize) -> Vec<(Indices, Variant)> {
+    let has_skin = model.texture().is_some() || !model.packed_normals().is_empty();
+    (model.single_and_double_sided(level).into_iter().zip([false, true]))
+        .filter(|(part, _)| !part.is_empty())
+        .map(|(part, is_double_sided)| {
+            (Indices::new(gl, part), Variant { has_skin, is_double_sided })
+        })
+        .collect()
 }
 
 fn describe(model: &Model, surface: &Surface, sprites: &Sprites) -> Uniforms {

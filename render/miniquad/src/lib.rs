@@ -19,6 +19,7 @@
 //! ```
 
 mod effects;
+mod glsl;
 mod instances;
 #[cfg(not(target_arch = "wasm32"))]
 mod offscreen;
@@ -30,9 +31,9 @@ mod rigids;
 mod target;
 mod terrain;
 
+pub use glsl::{compile_shader, shader_header};
 #[cfg(not(target_arch = "wasm32"))]
 pub use offscreen::Offscreen;
-pub use programs::shader_header;
 pub use renderer::{Renderer, Statistics};
 pub use target::Target;
 

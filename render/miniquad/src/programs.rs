@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use bytemuck::{Pod, Zeroable};
 use miniquad::{
     BlendFactor, BlendState, BlendValue, BufferLayout, Comparison, Context, CullFace, Equation,
-    FrontFaceOrder, Pipeline, PipelineParams, ShaderMeta, ShaderSource, TextureId,
-    UniformBlockLayout, UniformDesc, UniformType, VertexAttribute, VertexFormat, VertexStep,
+    FrontFaceOrder, Pipeline, PipelineParams, ShaderMeta, TextureId, UniformBlockLayout,
+    UniformDesc, UniformType, VertexAttribute, VertexFormat, VertexStep,
 };
 use throng_render::Array;
 
-use crate::GlError;
+use crate::{GlError, compile_shader};
 
 /// One way of drawing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -71,59 +71,40 @@ inputs! {
     textures: frames normals skin teams relief paint noise fog;
 }
 
-#[derive(Debug)]
-pub(crate) struct Programs {
-    header: &'static str,
-    compiled: BTreeMap<(Pass, Vec<Array>, bool), Pipeline>,
+/// The ways in which one pass differs from mesh to mesh.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Variant {
+    /// It has a texture or normals.
+    pub has_skin: bool,
+    pub is_double_sided: bool,
 }
 
-/// What a shader for this context starts with, unless the context is too old.
-pub fn shader_header(gl: &Context) -> Result<&'static str, GlError> {
-    let info = gl.info();
-    if info.glsl_support.v330 {
-        Ok("#version 330\n")
-    } else if info.glsl_support.v300es {
-        Ok(
-            "#version 300 es\nprecision highp float;\nprecision highp int;\nprecision highp sampler2D;\n",
-        )
-    } else {
-        Err(GlError(format!(
-            "this needs OpenGL 3.3 or WebGL 2, and has {}. Install a newer graphics driver; on Debian or \
-             Ubuntu, `apt install libgl1-mesa-dri`",
-            info.gl_version_string
-        )))
-    }
+#[derive(Debug, Default)]
+pub(crate) struct Programs {
+    compiled: BTreeMap<(Pass, Vec<Array>, Variant), Pipeline>,
 }
 
 impl Programs {
-    pub fn new(gl: &Context) -> Result<Self, GlError> {
-        Ok(Self { header: shader_header(gl)?, compiled: BTreeMap::new() })
-    }
-
-    /// Its buffers are the mesh's vertices if the pass has any, and then the arrays. A plain mesh has no
-    /// texture and no normals.
+    /// Its buffers are the mesh's vertices if the pass has any, and then the arrays.
     pub fn get(
         &mut self,
         gl: &mut Context,
         pass: Pass,
         arrays: &[Array],
-        is_plain: bool,
+        variant: Variant,
     ) -> Result<Pipeline, GlError> {
-        let is_skinned = pass == Pass::Mesh && !is_plain;
-        let key = (pass, arrays.to_vec(), is_skinned);
+        let key = (pass, arrays.to_vec(), variant);
         if let Some(&pipeline) = self.compiled.get(&key) {
             return Ok(pipeline);
         }
         let names = arrays.iter().map(|array| format!("{array:?}").to_uppercase());
-        let names = names.chain(is_skinned.then(|| "SKIN".to_owned()));
+        let names = names.chain(variant.has_skin.then(|| "SKIN".to_owned()));
         let flags: String = names.map(|name| format!("#define HAS_{name}\n")).collect();
         let [vertex, fragment] = ["VERTEX", "FRAGMENT"].map(|stage| {
             let common = include_str!("shaders/common.glsl");
-            format!("{}#define {stage}\n{flags}{common}{}", self.header, pass.source().concat())
+            format!("#define {stage}\n{flags}{common}{}", pass.source().concat())
         });
-        let shader = gl
-            .new_shader(ShaderSource::Glsl { vertex: &vertex, fragment: &fragment }, meta())
-            .map_err(|cause| GlError(format!("the driver refused the {pass:?} shader: {cause}")))?;
+        let shader = compile_shader(gl, &format!("{pass:?}"), &vertex, &fragment, meta())?;
         let (mut layouts, mut attributes) = (Vec::new(), Vec::new());
         for (step_func, fields) in pass.buffers(arrays) {
             attributes.extend(fields.iter().map(|&(name, format)| VertexAttribute {
@@ -132,7 +113,7 @@ impl Programs {
             }));
             layouts.push(BufferLayout { step_func, ..BufferLayout::default() });
         }
-        let pipeline = gl.new_pipeline(&layouts, &attributes, shader, pass.params());
+        let pipeline = gl.new_pipeline(&layouts, &attributes, shader, pass.params(variant));
         Ok(*self.compiled.entry(key).or_insert(pipeline))
     }
 }
@@ -194,7 +175,7 @@ impl Pass {
         buffers
     }
 
-    fn params(self) -> PipelineParams {
+    fn params(self, variant: Variant) -> PipelineParams {
         use BlendFactor::{One, OneMinusValue, Value, Zero};
         let add = |source, destination| Some(BlendState::new(Equation::Add, source, destination));
         let (color_blend, alpha_blend) = match self {
@@ -206,8 +187,9 @@ impl Pass {
             Self::Effect => (add(One, OneMinusValue(BlendValue::SourceAlpha)), None),
             _ => (None, None),
         };
+        let is_one_sided = self.has_vertices() && !variant.is_double_sided;
         PipelineParams {
-            cull_face: if self.has_vertices() { CullFace::Back } else { CullFace::Nothing },
+            cull_face: if is_one_sided { CullFace::Back } else { CullFace::Nothing },
             // A model is reflected into the left-handed world, and a rigid piece is made in it.
             front_face_order: match self {
                 Self::Rigid | Self::RigidShadow => FrontFaceOrder::Clockwise,

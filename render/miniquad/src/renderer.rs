@@ -1,19 +1,19 @@
 //! One picture, pass by pass.
 
 use miniquad::{
-    BufferId, Context, PassAction, Pipeline, PipelineParams, RenderPass, ShaderMeta, ShaderSource,
-    TextureId, UniformBlockLayout, UniformsSource,
+    BufferId, Context, PassAction, Pipeline, PipelineParams, RenderPass, ShaderMeta, TextureId,
+    UniformBlockLayout, UniformsSource,
 };
 use throng_render::model::Image;
 use throng_render::{Array, Backdrop, Detail, DrawList, Effect, Frame, Marks, View, team_colour};
 
 use crate::effects::Particles;
 use crate::instances::Instances;
-use crate::programs::{Pass, Programs, Textures, Uniforms};
+use crate::programs::{Pass, Programs, Textures, Uniforms, Variant};
 use crate::resources::{Indices, Sampling, texture};
 use crate::rigids::RigidMeshes;
 use crate::terrain::Terrain;
-use crate::{GlError, raw};
+use crate::{GlError, compile_shader, raw};
 
 /// The sky, which is also the colour of distance. `common.glsl` has it too.
 const HAZE: [f32; 3] = [0.72, 0.81, 0.88];
@@ -67,7 +67,7 @@ pub(crate) struct Painter<'a> {
 pub(crate) struct Call<'a> {
     pub pass: Pass,
     pub arrays: &'a [Array],
-    pub is_plain: bool,
+    pub variant: Variant,
     pub buffers: &'a [BufferId],
     pub indices: Indices,
     pub count: usize,
@@ -76,10 +76,11 @@ pub(crate) struct Call<'a> {
 }
 
 impl Renderer {
-    /// It fails if the context is older than OpenGL 3.3 or WebGL 2.
+    /// It fails if the context cannot compile the shaders of OpenGL 3.3 or WebGL 2.
     pub fn new(gl: &mut Context) -> Result<Self, GlError> {
-        let programs = Programs::new(gl)?;
-        if gl.info().glsl_support.v330 {
+        // These are the first shaders, so a driver that is too old is asked for nothing else.
+        let masks = masks(gl)?;
+        if !gl.info().glsl_support.v300es {
             raw::enable_point_sizes(gl);
         }
         let teams = Image::from_fn([u32::from(Marks::MOST) + 1, 1], |team, _| {
@@ -87,7 +88,7 @@ impl Renderer {
             [red, green, blue, u8::MAX]
         });
         Ok(Self {
-            programs,
+            programs: Programs::default(),
             terrain: Terrain::new(gl),
             props: Instances::default(),
             instances: Instances::default(),
@@ -96,7 +97,7 @@ impl Renderer {
             badge: Indices::quads(gl, 2),
             blank: texture(gl, &Image::from_fn([1; 2], |_, _| [0; 4]), Sampling::Exact),
             teams: texture(gl, &teams, Sampling::Exact),
-            masks: masks(gl)?,
+            masks,
         })
     }
 
@@ -107,6 +108,8 @@ impl Renderer {
 
     /// Clears a pass, or the window if there is none, and draws to it. Call `commit_frame` on the
     /// context before the next picture.
+    ///
+    /// Shadows need an alpha channel. For a window, set miniquad's `framebuffer_alpha`.
     pub fn draw(
         &mut self,
         gl: &mut Context,
@@ -179,12 +182,13 @@ impl Painter<'_> {
         count: usize,
     ) -> Call<'b> {
         let Self { uniforms, textures, .. } = *self;
-        Call { pass, arrays: &[], is_plain: true, buffers, indices, count, uniforms, textures }
+        let variant = Variant::default();
+        Call { pass, arrays: &[], variant, buffers, indices, count, uniforms, textures }
     }
 
     pub fn call(&mut self, call: &Call<'_>) -> Result<(), GlError> {
         let (pipeline, Indices(indices, corners)) =
-            (self.programs.get(self.gl, call.pass, call.arrays, call.is_plain)?, call.indices);
+            (self.programs.get(self.gl, call.pass, call.arrays, call.variant)?, call.indices);
         self.gl.apply_pipeline(&pipeline);
         self.gl.apply_bindings_from_slice(call.buffers, indices, &call.textures.list());
         self.gl.apply_uniforms(UniformsSource::table(&call.uniforms));
@@ -210,13 +214,11 @@ impl Statistics {
 }
 
 fn masks(gl: &mut Context) -> Result<[Pipeline; 2], GlError> {
-    let header = crate::shader_header(gl)?;
-    let vertex = &format!("{header}void main() {{ gl_Position = vec4(0.0); }}");
-    let fragment = &format!("{header}out vec4 colour;\nvoid main() {{ colour = vec4(0.0); }}");
+    let vertex = "void main() { gl_Position = vec4(0.0); }";
+    let fragment = "out vec4 colour;\nvoid main() { colour = vec4(0.0); }";
     let meta =
         ShaderMeta { uniforms: UniformBlockLayout { uniforms: Vec::new() }, images: Vec::new() };
-    let shader = gl.new_shader(ShaderSource::Glsl { vertex, fragment }, meta);
-    let shader = shader.map_err(|cause| GlError(cause.to_string()))?;
+    let shader = compile_shader(gl, "Mask", vertex, fragment, meta)?;
     Ok([true, false].map(|all| {
         let params =
             PipelineParams { color_write: (all, all, all, true), ..PipelineParams::default() };

@@ -22,6 +22,8 @@ use super::{Clip, Image, Model, ModelError, Vertex, pack};
 pub struct Baker {
     vertices: Vec<Vertex>,
     levels: Vec<Vec<u32>>,
+    /// By vertex.
+    is_double_sided: Vec<bool>,
     texture: Option<Image>,
     clips: Vec<Clip>,
     positions: Vec<Vec3>,
@@ -32,7 +34,13 @@ impl Baker {
     /// `levels` is as in [`Model::levels`].
     pub fn new(vertices: Vec<Vertex>, levels: Vec<Vec<u32>>) -> Self {
         let (clips, positions, normals) = Default::default();
-        Self { vertices, levels, texture: None, clips, positions, normals }
+        let is_double_sided = vec![false; vertices.len()];
+        Self { vertices, levels, is_double_sided, texture: None, clips, positions, normals }
+    }
+
+    /// Asks of each vertex, by its index, whether the triangles that have it are seen from behind too.
+    pub fn double_sided(&mut self, is_double_sided: impl FnMut(usize) -> bool) {
+        self.is_double_sided = (0..self.vertices.len()).map(is_double_sided).collect();
     }
 
     /// Gives it a texture, as in [`Model::texture`].
@@ -88,7 +96,8 @@ impl Baker {
 
     /// Packs the frames. It needs a clip, and a triangle in every level.
     pub fn bake(self) -> Result<Model, ModelError> {
-        let Self { vertices, levels, texture, clips, positions, normals } = self;
+        let Self { vertices, mut levels, is_double_sided, texture, clips, positions, normals } =
+            self;
         if clips.is_empty() {
             return Err(ModelError("it has no clip".to_owned()));
         }
@@ -98,12 +107,21 @@ impl Baker {
         if let Some(index) = levels.iter().flatten().find(|&&it| it as usize >= vertices.len()) {
             return Err(ModelError(format!("a triangle has vertex {index} of {}", vertices.len())));
         }
+        let is_double =
+            |triangle: &[u32; 3]| triangle.iter().any(|&it| is_double_sided[it as usize]);
+        let sort = |level: &mut Vec<u32>| {
+            let triangles = level.as_chunks_mut().0;
+            triangles.sort_by_key(is_double);
+            3 * triangles.partition_point(|it| !is_double(it))
+        };
+        let first_double_sided = levels.iter_mut().map(sort).collect();
         let corners = [Vec3::INFINITY, Vec3::NEG_INFINITY];
         let [low, high] =
             positions.iter().fold(corners, |[low, high], &it| [low.min(it), high.max(it)]);
         Ok(Model {
             vertices,
             levels,
+            first_double_sided,
             clips,
             texture,
             bounds: [low, high],

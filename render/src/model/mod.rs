@@ -21,6 +21,8 @@ const STEPS: Vec3 = Vec3::new(2047.0, 2047.0, 1023.0);
 pub struct Model {
     vertices: Vec<Vertex>,
     levels: Vec<Vec<u32>>,
+    /// For each level, the index at which its double-sided triangles start.
+    first_double_sided: Vec<usize>,
     clips: Vec<Clip>,
     texture: Option<Image>,
     bounds: [Vec3; 2],
@@ -75,6 +77,15 @@ impl Model {
     /// For each level of detail, finest first: three indices a triangle, anticlockwise from outside.
     pub fn levels(&self) -> &[Vec<u32>] {
         &self.levels
+    }
+
+    /// A level in two parts: the triangles that are seen only from outside, and the double-sided ones.
+    /// From behind, those are lit with their normals reversed.
+    ///
+    /// # Panics
+    /// If there is no such level.
+    pub fn single_and_double_sided(&self, level: usize) -> [&[u32]; 2] {
+        self.levels[level].split_at(self.first_double_sided[level]).into()
     }
 
     /// Its clips, in the order of their frames. There is at least one.

@@ -44,11 +44,14 @@ impl Sprites {
         let rows = model.frames().div_ceil(frame_step) as u32;
         let size = [Self::YAWS * Self::PITCHES, rows].map(|tiles| tiles * Self::TILE);
         let mut sheet = Image::from_fn(size, |_, _| [0; 4]);
-        let corners = &model.levels()[model.levels().len().saturating_sub(2)];
+        let level = model.levels().len().saturating_sub(2);
+        let [single, double] = model.single_and_double_sided(level).map(|it| it.as_chunks().0);
+        let backs: Vec<_> = double.iter().map(|&[a, b, c]| [a, c, b]).collect();
+        let triangles = [single, double, &backs].concat();
         for row in 0..rows {
             let frame = (row as usize * frame_step) as u16;
             let place = |index: u32| (model.position(frame, index) * scale - centre) / side;
-            let faces: Vec<Face> = (corners.as_chunks().0.iter())
+            let faces: Vec<Face> = (triangles.iter())
                 .map(|&indices| Face::new(indices.map(place), model.colour_of(indices)))
                 .collect();
             for tile in 0..Self::YAWS * Self::PITCHES {

@@ -65,7 +65,7 @@ fn check(batch: &Batch, slot: usize, stamp: u32, array: Array, bytes: &[u8]) {
 fn beyond(camera: &Camera, point: Vec3) -> f32 {
     let corners =
         [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y].map(|it| camera.ray(it * camera.size()));
-    let outward = |side: usize| corners[(side + 1) % 4].cross(corners[side]).normalize();
+    let outward = |side: usize| corners[side].cross(corners[(side + 1) % 4]).normalize();
     (0..4).map(|side| outward(side).dot(point - camera.eye())).fold(f32::MIN, f32::max)
 }
 

@@ -138,3 +138,41 @@ fn skins_blend_both_sets_and_carry_rigid_meshes() {
         assert_corner(&model, frame, 6, [3.0, 2.0, 1.0 + 0.25 * rise]);
     }
 }
+
+#[test]
+fn a_primitive_with_no_positions_is_skipped() {
+    let mut file = File::new();
+    let (whole, bare) = (file.primitive().clone(), json!({"attributes": {"NORMAL": 0}}));
+    file.json["meshes"][0]["primitives"] = json!([bare, whole, {"attributes": {}}]);
+    assert_eq!(format!("{:?}", file.bake()), format!("{:?}", File::new().bake()));
+    file.json["meshes"][0]["primitives"] = json!([bare]);
+    let error = bake(&file.glb(), None).unwrap_err().to_string();
+    assert!(error.ends_with("its scene has no triangles"), "{error}");
+}
+
+#[test]
+fn only_the_triangles_of_a_double_sided_material_are_double_sided_at_every_level() {
+    // Two wavy sheets of 800 triangles and many colours, a metre apart. The first is double-sided.
+    let mut file = File::new();
+    file.json["materials"] = json!([{"doubleSided": true}, {}]);
+    let squares = (0..400).map(|at| [at % 20, at / 20]);
+    let corners = squares.flat_map(|[x, y]| {
+        [[0, 0], [1, 0], [1, 1], [0, 0], [1, 1], [0, 1]].map(|[dx, dy]| [x + dx, y + dy])
+    });
+    let corners: Vec<_> = corners.map(|it| it.map(|steps| steps as f32 / 20.0)).collect();
+    let colours = file.floats(&Vec::from_iter(corners.iter().map(|&[x, _]| [x * 7.0 % 1.0; 3])));
+    let sheets = [0_u8, 1].map(|sheet| {
+        let place = |&[x, y]: &[f32; 2]| [x, y, f32::from(sheet) + 0.05 * (9.0 * x * y).sin()];
+        let positions = file.floats(&Vec::from_iter(corners.iter().map(place)));
+        json!({"attributes": {"POSITION": positions, "COLOR_0": colours}, "material": sheet})
+    });
+    file.json["meshes"][0]["primitives"] = json!(sheets);
+    let model = file.bake();
+    assert!(model.vertices().len() > 2 * 21 * 21, "no coarse triangle has vertices of its own");
+    for level in 0..3 {
+        for (part, depth) in model.single_and_double_sided(level).into_iter().zip([1.0, 0.0]) {
+            let is_there = |&vertex: &u32| (model.position(0, vertex).x - depth).abs() < 0.1;
+            assert!(!part.is_empty() && part.iter().all(is_there), "level {level} at {depth}");
+        }
+    }
+}

@@ -80,7 +80,7 @@ void main() {
 #ifdef HAS_SKIN
     vec4 texel = u_scale.w > 0.0 ? texture(t_skin, v_uv) : vec4(1.0, 1.0, 1.0, 0.0);
     colour = in_team(vec4(colour * texel.rgb, min(v_colour.a + texel.a, 1.0)), v_team);
-    if (u_span.w > 0.0) normal = v_normal;
+    if (u_span.w > 0.0) normal = gl_FrontFacing ? v_normal : -v_normal;
 #endif
 #ifdef HAS_MARKS
     // The odd offset keeps a level face from lying just between two layers of grains.

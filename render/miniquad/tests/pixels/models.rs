@@ -6,7 +6,10 @@ use glam::{Vec3, vec3};
 use throng_render::model::{Baker, Image, Model, Vertex};
 use throng_render::{Camera, Detail, Flags, Instance, Marks, team_colour};
 
-use crate::studio::{DETAILS, MIDDLE, SIZE, Studio, boxes, camera, cube, rgb, standing, unit};
+use crate::ground::field;
+use crate::studio::{
+    DETAILS, MIDDLE, Patch, SIZE, Studio, boxes, camera, cube, rgb, standing, unit,
+};
 
 /// A square that faces to the model's right. Its texture is red and green above, and blue and the team's below.
 fn card(normal: Option<Vec3>) -> Arc<Model> {
@@ -84,5 +87,96 @@ fn from_above_a_sprite_faces_its_own_way_all_over_the_picture() {
             assert_eq!(studio.statistics.sprites, 1);
             studio.assert_at(&patch, place + MIDDLE + 0.8 * forward);
         }
+    }
+}
+
+/// Two squares of 2 m that lean back, and face ahead or with `side` -1 behind. The red one, on the model's
+/// left, may be double-sided. The blue one is not.
+fn sheets(side: f32, is_smooth: bool, is_double_sided: bool) -> Arc<Model> {
+    let vertices =
+        [[200, 0, 0], [0, 0, 200]].map(|colour| [Vertex { colour, ..Vertex::default() }; 4]);
+    let square = if side > 0.0 { [0, 1, 2, 0, 2, 3] } else { [0, 2, 1, 0, 3, 2] };
+    let indices = [square, square.map(|it| it + 4)].concat();
+    let mut baker = Baker::new(vertices.concat(), vec![indices; 3]);
+    baker.double_sided(|vertex| is_double_sided && vertex < 4);
+    let pose = |_, positions: &mut Vec<Vec3>, normals: &mut Vec<Vec3>| {
+        for right in [0.0, -2.0] {
+            let corners = [[0.0, 0.0], [2.0, 0.0], [2.0, 2.0], [0.0, 2.0]];
+            positions.extend(corners.map(|[y, z]| vec3(-0.5 * z, right + y, z)));
+        }
+        if is_smooth {
+            normals.extend([side * vec3(1.0, 0.0, 0.5); 8]);
+        }
+    };
+    baker.clip("still", 0.0, 1, pose).unwrap();
+    Arc::new(baker.bake().unwrap())
+}
+
+/// The part of a patch in which one channel is by far the strongest.
+fn hue(patch: &Patch, channel: usize) -> Patch {
+    let has_hue = |(_, colour): &(_, Vec3)| colour[channel] > 0.7 * colour.element_sum();
+    Patch(patch.0.iter().copied().filter(has_hue).collect())
+}
+
+#[test]
+#[ignore = "needs EGL and Mesa"]
+fn a_model_is_not_its_mirror_image() {
+    let mut studio = Studio::new();
+    let batch = studio.batches.batch(&sheets(1.0, false, false), unit());
+    for detail in [Detail::Mesh(0), Detail::Sprite] {
+        for forward in [Vec3::X, Vec3::Y, -Vec3::X, -Vec3::Y] {
+            studio.zoom(batch, forward, detail);
+            let patch = studio.patch_of(batch, Instance::new(Vec3::ZERO, forward));
+            // Face to face, its left is on the right.
+            let [left, right] = [0, 2].map(|channel| hue(&patch, channel).middle().x);
+            assert!(left > 128.0 && right < 128.0, "{detail:?}, {forward}: {left} and {right}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs EGL and Mesa"]
+fn from_behind_a_double_sided_sheet_looks_like_one_that_faces_that_way() {
+    let mut studio = Studio::new();
+    for is_smooth in [false, true] {
+        let [single, double, reversed] =
+            [(1.0, false), (1.0, true), (-1.0, false)].map(|(side, is_double)| {
+                studio.batches.batch(&sheets(side, is_smooth, is_double), unit())
+            });
+        for detail in [Detail::Mesh(0), Detail::Sprite] {
+            let mut seen = |from: Vec3, batches: [_; 2]| {
+                studio.zoom(double, from, detail);
+                batches.map(|it| studio.patch_of(it, standing(Vec3::ZERO)))
+            };
+            let [front, wanted] = seen(Vec3::X, [double, single]);
+            assert!(front.area() > 0.0 && front.0 == wanted.0, "{detail:?}");
+            let [back, wanted] = seen(-Vec3::X, [double, reversed]);
+            assert_eq!(hue(&back, 2).area(), 0.0, "the single-sided sheet shows");
+            let [back, wanted] = [back, wanted].map(|it| hue(&it, 0));
+            assert!(back.area() > 0.0 && back.area() == wanted.area(), "{detail:?}");
+            let (colour, wanted) = (back.colour(), wanted.colour());
+            assert!(colour.distance(wanted) < 1.5, "{detail:?}: {colour} and {wanted}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs EGL and Mesa"]
+fn a_double_sided_sheet_casts_a_shadow_whichever_side_the_sun_is_on() {
+    let mut studio = Studio::new();
+    studio.backdrop.ground = Some(field(None, |_| 0.0));
+    studio.view.camera = camera(Vec3::Z, 12.0);
+    let bare = studio.picture();
+    for forward in [Vec3::X, -Vec3::X] {
+        let [ahead, behind] = [1.0, -1.0].map(|side| {
+            let batch = studio.batches.batch(&sheets(side, false, true), unit());
+            studio.show(batch, &[Instance::new(Vec3::Z * 2.0, forward)]);
+            let mut patch = Patch::between(&bare, &studio.picture());
+            patch.0.retain(|(_, colour)| colour.max_position() == 1);
+            patch.area()
+        });
+        // The single-sided sheet adds a shadow as large, on one side only.
+        let share = ahead.min(behind) / ahead.max(behind);
+        assert!((0.4..0.6).contains(&share), "{forward}: {ahead} and {behind}");
     }
 }

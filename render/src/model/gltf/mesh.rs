@@ -68,7 +68,7 @@ impl Column {
 }
 
 impl Mesh {
-    /// Gives `None` for points and lines. `joints` is the size of the skin, if there is one.
+    /// Gives `None` for points, for lines and if it has no positions. `joints` is the size of the skin, if there is one.
     pub fn read(
         reader: &mut Reader,
         primitive: &Primitive,
@@ -80,7 +80,7 @@ impl Mesh {
             return Ok(None);
         }
         let find = |name: &Semantic| primitive.attributes.get(&Valid(name.clone())).copied();
-        let positions = find(&Semantic::Positions).ok_or("it has no POSITION")?;
+        let Some(positions) = find(&Semantic::Positions) else { return Ok(None) };
         let count = reader.accessor(positions).at("POSITION")?.count.0;
         room.vertices = room.vertices.checked_sub(count).ok_or_else(|| {
             format!("its {count} vertices pass the limit of {MAX_VERTICES} in all")

@@ -115,6 +115,8 @@ impl Gltf {
         rig.copy(repaint::repaint(&mut levels, &places, &mut vertices, &texture));
         let mut baker = Baker::new(vertices, levels);
         baker.texture(texture);
+        let is_double_sided = rig.double_sided(&self.document.root.materials);
+        baker.double_sided(|vertex| is_double_sided[vertex]);
         for index in chosen {
             let name = &self.clip_names[index];
             let animation = Animation::read(&mut reader, index, rig.rest())

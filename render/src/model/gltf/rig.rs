@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::{Mat3, Mat4, Vec3};
 use gltf::json::accessor::Type;
-use gltf::json::{Index, Skin};
+use gltf::json::{Index, Material, Skin};
 
 use super::accessor::Reader;
 use super::document::item;
@@ -65,6 +65,19 @@ impl Rig {
 
     pub fn copy(&mut self, vertices: Vec<usize>) {
         self.copies = vertices;
+    }
+
+    /// For each vertex, whether its material is double-sided.
+    pub fn double_sided(&self, materials: &[Material]) -> Vec<bool> {
+        let mut all = Vec::new();
+        for Part { mesh, .. } in &self.parts {
+            let material = mesh.material.and_then(|it| materials.get(it.value()));
+            all.resize(all.len() + mesh.vertices(), material.is_some_and(|it| it.double_sided));
+        }
+        for &vertex in &self.copies {
+            all.push(all[vertex]);
+        }
+        all
     }
 
     pub fn parts(&self) -> &[Part] {
