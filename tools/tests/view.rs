@@ -2,11 +2,13 @@
 
 mod balls;
 mod contacts;
+mod painted;
 mod program;
 
 use std::fs::File;
 use std::io::BufReader;
 
+use glam::{Vec2, vec2};
 use program::Folder;
 
 const SMALL: &str = "skirmish --units 200";
@@ -269,4 +271,31 @@ fn a_screenshot_has_the_numbers_of_the_piece_in_its_middle() {
     };
     assert!(panel(500, "10,10,20") != panel(1000, "10,10,20"), "its mass is not shown");
     assert!(panel(500, "7,10,20") == panel(1000, "7,10,20"), "it is not in the middle");
+}
+
+#[test]
+#[ignore = "needs EGL and Mesa"]
+fn a_map_looks_as_it_was_painted_in_the_picture_and_in_the_minimap() {
+    let folder = Folder::new();
+    let look = |flags: &str| {
+        folder.run(0, &format!("view a.toml --size 900x400 --screenshot a.png {flags}"));
+        read(&folder, "a.png").1
+    };
+    for name in ["letter.png", "letter.map"] {
+        folder.write("a.toml", painted::write(&folder.path(name)));
+        // From 137 m, a metre is 4 pixels. A camera that turns left has the top of the map on its right.
+        for (turn, right) in [(0, Vec2::X), (90, Vec2::Y)] {
+            let pixel_of =
+                |place| vec2(450.0, 200.0) + 4.0 * right.rotate(place - 0.5 * painted::EXTENT);
+            let pixels = look(&format!("--camera 24,28,137,{turn},89"));
+            assert_eq!(painted::read(&pixels, 900, pixel_of), painted::LETTER, "{name} at {turn}");
+        }
+        // The minimap is 192 pixels high, and 12 from the bottom left corner.
+        let pixels = look("--camera 24,28,500,0,89 --overlay hud");
+        let pixel_of = |place| vec2(12.0, 196.0) + place * 192.0 / painted::EXTENT.y;
+        assert_eq!(painted::read(&pixels, 900, pixel_of), painted::LETTER, "{name}");
+        let [x, y] = pixel_of(vec2(40.0, 48.0)).to_array().map(|it| it as usize);
+        let mut near = pixels.chunks(900).skip(y - 8).take(16).flat_map(|it| &it[x - 8..][..16]);
+        assert!(near.any(|&[red, _, blue]| blue / 2 > red), "the army is elsewhere on the minimap");
+    }
 }

@@ -3,6 +3,8 @@
 mod desk;
 mod editing;
 mod lobby;
+mod painted;
+mod platforms;
 mod timeline;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -63,7 +65,7 @@ fn json_in(folder: &Path, arguments: &str) -> Value {
 fn point_at(place: Vec3) -> String {
     const TAN_OF_HALF_THE_VIEW: f32 = 0.363_97;
     let (sin, cos, middle) = (0.75_f32.sqrt(), 0.5, Vec2::from(SIZE.map(|it| it as f32 / 2.0)));
-    let (ahead, up) = (vec3(0.0, cos, -sin), vec3(0.0, sin, cos));
+    let (ahead, up) = (vec3(0.0, -cos, -sin), vec3(0.0, -sin, cos));
     let offset = place - (vec3(60.0, 40.0, 0.0) - 130.0 * ahead);
     let scale = middle.y / TAN_OF_HALF_THE_VIEW / offset.dot(ahead);
     let pixel = (middle + vec2(offset.x, -offset.dot(up)) * scale).round();
@@ -236,8 +238,8 @@ fn a_digit_selects_a_group_that_the_player_or_the_scenario_made() {
 #[test]
 #[ignore = "needs Xvfb, xdotool and Mesa"]
 fn the_minimap_takes_orders_and_moves_the_camera() {
-    // It is 192 pixels wide, and 12 from the bottom left corner.
-    let on_minimap = |it: Vec2| format!("mousemove {} {}", 12.0 + 1.6 * it.x, 388.0 - 1.6 * it.y);
+    // It is 192 pixels wide, and 12 from the bottom left corner. Its top is y = 0.
+    let on_minimap = |it: Vec2| format!("mousemove {} {}", 12.0 + 1.6 * it.x, 260.0 + 1.6 * it.y);
     let (desk, goal, focus) = (open(FIELD, ""), vec2(100.0, 20.0), vec2(100.0, 65.0));
     let before = places(&desk.save(), 0);
     let east = within(&before, EAST);

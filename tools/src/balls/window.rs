@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::Duration;
 
-use miniquad::{Context, EventHandler, KeyCode, KeyMods, window};
+use miniquad::{Context, KeyCode, KeyMods, window};
 
 use super::command::Show;
 use super::picture::Picture;
@@ -12,6 +12,7 @@ use super::pour::RATE;
 use crate::clock;
 use crate::failure::Failure;
 use crate::viewer::desktop;
+use crate::viewer::platform::{Key, WindowHandler};
 
 const TICK: Duration = Duration::from_nanos(1_000_000_000 / RATE as u64);
 /// In degrees, for one press of an arrow key.
@@ -33,7 +34,7 @@ pub fn run(show: &Rc<RefCell<Show>>, size: [u32; 2]) -> Result<(), Failure> {
     let left = failure.clone();
     desktop::open(desktop::settings("balls", size), move || {
         let gl = window::new_rendering_backend();
-        Box::new(App { gl, show, failure, picture: None, ticked: clock::now() })
+        App { gl, show, failure, picture: None, ticked: clock::now() }
     })?;
     left.take().map_or(Ok(()), Err)
 }
@@ -64,17 +65,15 @@ impl App {
     }
 }
 
-impl EventHandler for App {
-    fn update(&mut self) {}
-
+impl WindowHandler for App {
     fn draw(&mut self) {
         let drawn = self.next_picture();
         self.check(drawn);
     }
 
-    fn key_down_event(&mut self, key: KeyCode, _: KeyMods, _is_repeat: bool) {
+    fn key_down_event(&mut self, key: Key, _: KeyMods, _is_repeat: bool) {
         let Some(picture) = &mut self.picture else { return };
-        match key {
+        match key.place {
             KeyCode::Left => picture.turn -= TURN,
             KeyCode::Right => picture.turn += TURN,
             KeyCode::Escape => window::order_quit(),

@@ -7,6 +7,7 @@ use crate::viewer::hud::Input;
 
 const IS_MAC: bool = cfg!(target_os = "macos");
 
+/// The editor has only shortcuts, so `code` is a key's symbol and not its place.
 pub fn key(input: &mut Input, code: KeyCode, mut held: KeyMods, pressed: bool) {
     // X11 gives the modifiers as they were before the event.
     match code {
@@ -16,7 +17,7 @@ pub fn key(input: &mut Input, code: KeyCode, mut held: KeyMods, pressed: bool) {
         KeyCode::LeftSuper | KeyCode::RightSuper => held.logo = pressed,
         _ => {}
     }
-    let (KeyMods { shift, ctrl, alt, logo }, command) = (held, is_command(held));
+    let (KeyMods { shift, alt, logo, .. }, ctrl, command) = (held, is_ctrl(held), is_command(held));
     let modifiers = Modifiers { alt, ctrl, shift, mac_cmd: IS_MAC && logo, command };
     input.modifiers = modifiers;
     let key = match code {
@@ -62,7 +63,11 @@ pub fn answer(output: PlatformOutput) {
     });
 }
 
-/// Windows gives AltGr as Ctrl and Alt.
 fn is_command(held: KeyMods) -> bool {
-    if IS_MAC { held.logo } else { held.ctrl && !held.alt }
+    if IS_MAC { held.logo } else { is_ctrl(held) }
+}
+
+/// Windows gives AltGr as Ctrl and Alt.
+fn is_ctrl(held: KeyMods) -> bool {
+    held.ctrl && !held.alt
 }

@@ -30,7 +30,7 @@ pub fn run(arguments: &EditArguments, set_up: &SharedSetUp) -> Result<(), Failur
     let editor = Rc::new(RefCell::new(Editor::new(document, set_up.clone())));
     let (lent, set_up) = (editor.clone(), set_up.clone());
     let settings = desktop::settings("editor", arguments.size);
-    let open = || desktop::open(settings, || Box::new(Window::new(lent, set_up)));
+    let open = || desktop::open(settings, || Window::new(lent, set_up));
     let shown = panic::catch_unwind(AssertUnwindSafe(open));
     let ended = editor.borrow_mut().end();
     shown.unwrap_or_else(|payload| panic::resume_unwind(payload)).and(ended)

@@ -7,16 +7,16 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use egui::{ClippedPrimitive, Event, FullOutput, Pos2, Rect};
-use miniquad::{EventHandler, KeyCode, KeyMods, MouseButton, PassAction, window};
+use miniquad::{KeyMods, MouseButton, PassAction, window};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::keyboard;
 use super::panels::{self, Editor, Wish};
 use crate::failure::Failure;
 use crate::terminal::note;
-use crate::viewer::NOTCH;
 use crate::viewer::embedded::Embedded;
 use crate::viewer::hud::{Input, Painter};
+use crate::viewer::platform::{Key, WindowHandler};
 use crate::{SharedSetUp, signals};
 
 /// The wait between two pictures while nothing happens.
@@ -91,14 +91,14 @@ impl Window {
         }
     }
 
-    fn forward(&mut self, event: impl FnOnce(&mut dyn EventHandler)) {
+    fn forward(&mut self, event: impl FnOnce(&mut dyn WindowHandler)) {
         if let Some(app) = self.viewer.app() {
             event(app);
         }
     }
 }
 
-impl EventHandler for Window {
+impl WindowHandler for Window {
     fn update(&mut self) {
         self.forward(|app| app.update());
         if let Err(failure) = self.viewer.check() {
@@ -141,9 +141,9 @@ impl EventHandler for Window {
         self.forward(|app| app.mouse_motion_event(x, y));
     }
 
-    fn mouse_wheel_event(&mut self, x: f32, y: f32) {
-        self.input.scroll(y / NOTCH);
-        self.forward(|app| app.mouse_wheel_event(x, y));
+    fn mouse_wheel_event(&mut self, notches: f32) {
+        self.input.scroll(notches);
+        self.forward(|app| app.mouse_wheel_event(notches));
     }
 
     fn mouse_button_down_event(&mut self, button: MouseButton, x: f32, y: f32) {
@@ -156,23 +156,22 @@ impl EventHandler for Window {
         self.forward(|app| app.mouse_button_up_event(button, x, y));
     }
 
-    fn char_event(&mut self, symbol: char, held: KeyMods, _: bool) {
+    fn char_event(&mut self, symbol: char, held: KeyMods) {
         keyboard::text(&mut self.input, symbol, held);
     }
 
-    fn key_down_event(&mut self, key: KeyCode, held: KeyMods, is_repeat: bool) {
-        keyboard::key(&mut self.input, key, held, true);
+    fn key_down_event(&mut self, key: Key, held: KeyMods, is_repeat: bool) {
+        keyboard::key(&mut self.input, key.symbol, held, true);
         self.forward(|app| app.key_down_event(key, held, is_repeat));
     }
 
-    fn key_up_event(&mut self, key: KeyCode, held: KeyMods) {
-        keyboard::key(&mut self.input, key, held, false);
+    fn key_up_event(&mut self, key: Key, held: KeyMods) {
+        keyboard::key(&mut self.input, key.symbol, held, false);
         self.forward(|app| app.key_up_event(key, held));
     }
 
-    fn quit_requested_event(&mut self) {
+    fn quit_requested_event(&mut self) -> bool {
         // The input that waits may hold edits.
-        window::cancel_quit();
         self.viewer.stop();
         let (key, modifiers) = (panels::CLOSE.logical_key, panels::CLOSE.modifiers);
         for pressed in [true, false] {
@@ -184,11 +183,11 @@ impl EventHandler for Window {
                 modifiers,
             });
         }
+        false
     }
 
-    /// Miniquad also sends this when the window loses the keyboard.
-    fn window_minimized_event(&mut self) {
+    fn focus_lost_event(&mut self) {
         self.input.modifiers = egui::Modifiers::NONE;
-        self.forward(|app| app.window_minimized_event());
+        self.forward(|app| app.focus_lost_event());
     }
 }

@@ -5,20 +5,18 @@ use std::time::Duration;
 
 use glam::vec2;
 use miniquad::conf::{Conf, Platform, WebGLVersion};
-use miniquad::{Context, EventHandler, KeyCode, KeyMods, MouseButton, window};
+use miniquad::{Context, KeyCode, KeyMods, MouseButton, window};
 use throng_render::View;
 
 use super::display::{Display, Settings};
 use super::hud::Input;
 use super::messages::{Report, Request};
+use super::platform::{Key, WindowHandler};
 use super::player::{Player, Sight};
 use super::playhead::Playhead;
 use crate::arguments::PictureArguments;
 use crate::clock;
 use crate::failure::Failure;
-
-/// How far a notch turns the wheel. A touchpad turns it by less.
-pub const NOTCH: f32 = if cfg!(any(target_arch = "wasm32", windows)) { 100.0 } else { 1.0 };
 
 /// The way to the simulation.
 pub trait Link {
@@ -49,6 +47,8 @@ pub struct App<L> {
 pub fn window_settings(title: String, [width, height]: [u32; 2]) -> Conf {
     let platform = Platform {
         webgl_version: WebGLVersion::WebGL2,
+        // Shadows need it, and Wayland has none unasked.
+        framebuffer_alpha: true,
         linux_wm_class: "throng",
         ..Platform::default()
     };
@@ -104,7 +104,7 @@ impl<L: Link> App<L> {
     }
 }
 
-impl<L: Link> EventHandler for App<L> {
+impl<L: Link> WindowHandler for App<L> {
     fn update(&mut self) {
         if let Some(report) = self.link.exchange(std::mem::take(&mut self.player.requests)) {
             if !Arc::ptr_eq(&report.survey, &self.report.survey) {
@@ -141,9 +141,9 @@ impl<L: Link> EventHandler for App<L> {
             .point(vec2(x, y), self.display.as_ref().and_then(|it| it.hud.place_at(vec2(x, y))));
     }
 
-    fn mouse_wheel_event(&mut self, _: f32, amount: f32) {
-        if !self.offer(|input| input.scroll(amount / NOTCH)) {
-            self.input(|player, sight| player.scroll(amount / NOTCH, sight));
+    fn mouse_wheel_event(&mut self, notches: f32) {
+        if !self.offer(|input| input.scroll(notches)) {
+            self.input(|player, sight| player.scroll(notches, sight));
         }
     }
 
@@ -160,25 +160,20 @@ impl<L: Link> EventHandler for App<L> {
         self.input(|player, sight| player.release(button, sight));
     }
 
-    fn key_down_event(&mut self, key: KeyCode, _: KeyMods, is_repeat: bool) {
+    fn key_down_event(&mut self, key: Key, _: KeyMods, is_repeat: bool) {
         // A key that was let go in another window is taken for a repeat when it is next pressed.
-        if !(is_repeat && self.player.holds(key)) || matches!(key, KeyCode::Period | KeyCode::Comma)
+        if !(is_repeat && self.player.holds(key))
+            || matches!(key.symbol, KeyCode::Period | KeyCode::Comma)
         {
             self.input(|player, sight| player.key(key, true, sight));
         }
     }
 
-    fn key_up_event(&mut self, key: KeyCode, _: KeyMods) {
+    fn key_up_event(&mut self, key: Key, _: KeyMods) {
         self.input(|player, sight| player.key(key, false, sight));
     }
 
-    /// There may be no more updates, and a quick save may be waiting.
-    fn quit_requested_event(&mut self) {
-        self.update();
-    }
-
-    /// Miniquad also sends this when the window loses the keyboard.
-    fn window_minimized_event(&mut self) {
+    fn focus_lost_event(&mut self) {
         self.player.let_go();
     }
 }

@@ -1,9 +1,12 @@
 //! What each key does. The help overlay is made from the same table.
+//!
+//! A command goes by a key's symbol. The camera's keys and the digits go by their places.
 
 use miniquad::KeyCode;
 use throng_battle::orders::Action;
 
 use super::messages::{Choice, Control, Report, Seek, Source};
+use super::platform::Key;
 use crate::arguments::Overlay;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,6 +19,7 @@ pub enum Command {
     Centre,
     Ask(Control),
     Toggle(Overlay),
+    Quit,
 }
 
 /// When a control is of use.
@@ -80,6 +84,17 @@ const KEYS: &[(&[KeyCode], When, Row, Command)] = {
     ]
 };
 
+/// The keys for more and for less: right, ahead, turn and tilt.
+const CAMERA_AXES: [[&[KeyCode]; 2]; 4] = {
+    use KeyCode as K;
+    [
+        [&[K::D, K::Right], &[K::A, K::Left]],
+        [&[K::W, K::Up], &[K::S, K::Down]],
+        [&[K::Q], &[K::E]],
+        [&[K::PageUp], &[K::PageDown]],
+    ]
+};
+
 /// The rest of the controls, for the help.
 const GESTURES: &[(When, Row)] = &[
     (When::Slots, ("0 to 7", "Take that slot")),
@@ -91,7 +106,7 @@ const GESTURES: &[(When, Row)] = &[
     (When::Orders, ("Shift + an order", "Do it after the others")),
     (When::Army, ("Ctrl or Shift + 0 to 9", "Make a control group")),
     (When::Army, ("0 to 9", "Select one; twice, look at it")),
-    (When::Always, ("W A S D, arrows", "Move the camera")),
+    (When::Always, ("W A S D, arrows", "Move the camera (QWERTY places)")),
     (When::Always, ("Q E, middle drag", "Turn it")),
     (When::Always, ("Page Up, Page Down", "Tilt it")),
     (When::Always, ("Wheel", "Zoom")),
@@ -141,18 +156,29 @@ fn rows(test: impl Fn(When) -> bool) -> [Vec<Row>; 2] {
 }
 
 /// A key has its command even when that is of no use, so that a driver can say why not.
-pub fn command(key: KeyCode) -> Option<Command> {
-    KEYS.iter().find(|(keys, ..)| keys.contains(&key)).map(|&(.., command)| command)
+///
+/// Some layouts have a command's symbol in the place of a digit or of a camera's key. It then needs Alt
+/// or AltGr, as `[` does anyway on a German keyboard.
+pub fn command(key: Key, held: &Held) -> Option<Command> {
+    // Windows gives AltGr as Ctrl and Alt.
+    if key.symbol == KeyCode::Q && held.control() && !held.alt() {
+        return Some(Command::Quit);
+    }
+    let moves_camera = CAMERA_AXES.as_flattened().iter().any(|keys| keys.contains(&key.place));
+    let is_free = held.alt() || !(moves_camera || digit(key).is_some());
+    KEYS.iter()
+        .find(|(keys, ..)| is_free && keys.contains(&key.symbol))
+        .map(|&(.., command)| command)
 }
 
-pub fn digit(key: KeyCode) -> Option<usize> {
+pub fn digit(key: Key) -> Option<usize> {
     use KeyCode as K;
     [K::Key0, K::Key1, K::Key2, K::Key3, K::Key4, K::Key5, K::Key6, K::Key7, K::Key8, K::Key9]
         .iter()
-        .position(|&it| it == key)
+        .position(|&it| it == key.place)
 }
 
-/// The keys that are down.
+/// The places of the keys that are down.
 #[derive(Debug, Default)]
 pub struct Held(Vec<KeyCode>);
 
@@ -176,14 +202,7 @@ impl Held {
 
     /// From -1 to 1: right, ahead, turn and tilt.
     pub fn camera_axes(&self) -> [f32; 4] {
-        use KeyCode as K;
-        let axis = |more: &[K], less: &[K]| f32::from(self.any(more)) - f32::from(self.any(less));
-        [
-            axis(&[K::D, K::Right], &[K::A, K::Left]),
-            axis(&[K::W, K::Up], &[K::S, K::Down]),
-            axis(&[K::Q], &[K::E]),
-            axis(&[K::PageUp], &[K::PageDown]),
-        ]
+        CAMERA_AXES.map(|[more, less]| f32::from(self.any(more)) - f32::from(self.any(less)))
     }
 
     pub fn any(&self, keys: &[KeyCode]) -> bool {

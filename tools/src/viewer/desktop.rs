@@ -4,17 +4,18 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, TryRecvError};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::thread;
 use std::time::Duration;
-use std::{env, thread};
 
-use miniquad::conf::{Conf, LinuxBackend};
-use miniquad::{EventHandler, window};
+use miniquad::conf::{Conf, LinuxBackend, WaylandDecorations};
+use miniquad::window;
 use rayon::ThreadPool;
 use throng_scene::Art;
 
 use super::app::{App, Link, window_settings};
 use super::drivers::{Driver, Solo};
 use super::messages::{Report, Request};
+use super::platform::{Adapter, Platform, WindowHandler};
 use super::simulation::Simulation;
 use crate::arguments::{PictureArguments, ViewArguments};
 use crate::failure::Failure;
@@ -45,7 +46,7 @@ struct Remote {
 }
 
 pub fn has_display() -> bool {
-    !cfg!(target_os = "linux") || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
+    Platform::current().has_display()
 }
 
 /// Shows a battle or a replay, and reports where it was left.
@@ -91,7 +92,7 @@ pub fn show<D: Driver + Send>(
             let _until_ended = living;
             pool.install(|| serve(simulation, inbox, &mailbox));
         });
-        open(conf, move || Box::new(App::new(remote, &picture, report)))
+        open(conf, move || App::new(remote, &picture, report))
     })?;
     mailbox.with(|it| it.failure.take()).map_or(Ok(()), Err)
 }
@@ -122,15 +123,19 @@ pub(super) fn serve(
 
 pub fn settings(title: &str, size: [u32; 2]) -> Conf {
     let mut conf = window_settings(format!("Throng: {title}"), size);
-    conf.platform.linux_backend =
-        if is_set("DISPLAY") { LinuxBackend::X11Only } else { LinuxBackend::WaylandOnly };
+    conf.platform.linux_backend = match Platform::current() {
+        Platform::X11 => LinuxBackend::X11Only,
+        _ => LinuxBackend::WaylandOnly,
+    };
+    // Miniquad uses libdecor before that is ready, and with its Cairo plugin then opens no window.
+    conf.platform.wayland_decorations = WaylandDecorations::ServerOnly;
     conf
 }
 
 /// Miniquad panics if it cannot make a window, and there is no asking it first.
-pub fn open(
+pub fn open<H: WindowHandler + 'static>(
     conf: Conf,
-    app: impl FnOnce() -> Box<dyn EventHandler> + 'static,
+    app: impl FnOnce() -> H + 'static,
 ) -> Result<(), Failure> {
     static IS_OPEN: AtomicBool = AtomicBool::new(false);
     let (usual, ours) = (panic::take_hook(), thread::current().id());
@@ -142,7 +147,7 @@ pub fn open(
     let result = panic::catch_unwind(AssertUnwindSafe(|| {
         miniquad::start(conf, || {
             IS_OPEN.store(true, Ordering::Relaxed);
-            app()
+            Box::new(Adapter::new(Platform::current(), app()))
         })
     }));
     match (result, IS_OPEN.swap(true, Ordering::Relaxed)) {
@@ -159,10 +164,6 @@ pub fn open(
             )))
         }
     }
-}
-
-fn is_set(variable: &str) -> bool {
-    env::var_os(variable).is_some_and(|value| !value.is_empty())
 }
 
 impl Shared {

@@ -3,7 +3,7 @@
 use std::sync::mpsc::{self, Sender};
 use std::thread::{self, JoinHandle};
 
-use miniquad::{Context, EventHandler, window};
+use miniquad::{Context, window};
 use throng_battle::Scenario;
 
 use super::SharedSetUp;
@@ -11,6 +11,7 @@ use super::app::{App, Link};
 use super::desktop::{Shared, serve};
 use super::display::Display;
 use super::messages::{Report, Request};
+use super::platform::WindowHandler;
 use crate::arguments::ViewArguments;
 use crate::failure::Failure;
 
@@ -35,7 +36,7 @@ impl Embedded {
     }
 
     /// What takes the window's events, while a battle is shown.
-    pub fn app(&mut self) -> Option<&mut impl EventHandler> {
+    pub fn app(&mut self) -> Option<&mut impl WindowHandler> {
         self.playing.as_mut().map(|(app, ..)| app)
     }
 

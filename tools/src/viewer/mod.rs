@@ -19,6 +19,7 @@ pub mod hud;
 mod messages;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod online;
+pub mod platform;
 mod player;
 mod playhead;
 mod presenter;
@@ -33,6 +34,6 @@ mod simulation;
 mod survey;
 
 #[cfg(not(target_arch = "wasm32"))]
-pub use {app::NOTCH, drivers::Solo, rig::Rig, roll_call::colour_of, simulation::Simulation};
+pub use {drivers::Solo, rig::Rig, roll_call::colour_of, simulation::Simulation};
 
 use crate::SharedSetUp;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use glam::{Vec2, vec2};
-use miniquad::{KeyCode, MouseButton, window};
+use miniquad::{MouseButton, window};
 use throng_battle::orders::Action;
 use throng_battle::rules::Formation;
 use throng_ecs::Entity;
@@ -14,6 +14,7 @@ use throng_render::{Flags, Highlights, View};
 use super::controls::{self, Command, Held, When};
 use super::display::{Settings, framing};
 use super::messages::{Choice, Control, Report, Request, Seek};
+use super::platform::Key;
 use super::rig::Rig;
 use super::selection::{self, Sighting};
 use super::survey::Groups;
@@ -94,8 +95,8 @@ impl Player {
         self.settings.pointer.unwrap_or_default()
     }
 
-    pub fn holds(&self, key: KeyCode) -> bool {
-        self.held.any(&[key])
+    pub fn holds(&self, key: Key) -> bool {
+        self.held.any(&[key.place])
     }
 
     /// Moves the camera for a picture.
@@ -127,23 +128,22 @@ impl Player {
             .clone()
     }
 
-    pub fn key(&mut self, key: KeyCode, is_down: bool, sight: &Sight<'_>) {
-        self.held.set(key, is_down);
-        match (is_down, controls::digit(key), controls::command(key)) {
-            (true, Some(slot), _) if When::Slots.holds(sight.report) => {
+    pub fn key(&mut self, key: Key, is_down: bool, sight: &Sight<'_>) {
+        self.held.set(key.place, is_down);
+        match (is_down, controls::command(key, &self.held), controls::digit(key)) {
+            (true, Some(command), _) => self.run(command, sight),
+            (true, _, Some(slot)) if When::Slots.holds(sight.report) => {
                 self.run(Command::Ask(Control::Lobby(Choice::Sit(slot as u8))), sight);
             }
-            (true, Some(group), _) if self.held.control() || self.held.shift() => {
+            (true, _, Some(group)) if self.held.control() || self.held.shift() => {
                 self.groups[group] = self.selection.to_vec();
             }
-            (true, Some(group), _) => {
+            (true, _, Some(group)) => {
                 self.select(self.groups[group].clone());
                 if self.is_double(Pressed::Group(group)) {
                     self.run(Command::Centre, sight);
                 }
             }
-            (true, ..) if key == KeyCode::Q && self.held.control() => window::request_quit(),
-            (true, _, Some(command)) => self.run(command, sight),
             _ => {}
         }
     }
@@ -218,8 +218,7 @@ impl Player {
     }
 
     pub fn scroll(&mut self, notches: f32, sight: &Sight<'_>) {
-        // Some platforms speed a fast wheel up.
-        let factor = exp(-0.16 * notches.clamp(-1.0, 1.0));
+        let factor = exp(-0.16 * notches);
         self.goal.zoom(factor, self.place(sight).unwrap_or(self.goal.focus));
     }
 
@@ -247,6 +246,7 @@ impl Player {
                 self.goal.focus = report.roll_call.selection_centre.unwrap_or(self.goal.focus)
             }
             Command::Ask(control) => self.requests.push(Request::Control(control)),
+            Command::Quit => window::request_quit(),
             Command::Toggle(overlay) => {
                 if !self.settings.overlays.remove(&overlay) {
                     self.settings.overlays.insert(overlay);

@@ -12,14 +12,14 @@ use tempfile::TempDir;
 pub const SCENARIO: &str = "field.toml";
 
 pub struct Desk {
-    game: Process,
-    _server: Process,
+    game: Option<Process>,
+    pub servers: Vec<Process>,
     display: String,
     folder: TempDir,
 }
 
 /// It is ended when a test fails.
-struct Process(Child);
+pub struct Process(Child);
 
 /// Tries for a minute or more, as a busy machine may be very slow.
 pub fn wait_for<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
@@ -30,7 +30,17 @@ pub fn wait_for<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
 
 impl Desk {
     /// Starts the game, and waits for its first picture.
-    pub fn open(mut game: Command, scenario: &str, [width, height]: [u32; 2]) -> Self {
+    pub fn open(game: Command, scenario: &str, size: [u32; 2]) -> Self {
+        Self::open_after(game, scenario, size, |_, _| {})
+    }
+
+    /// The same, with something to do once the X server runs.
+    pub fn open_after(
+        mut game: Command,
+        scenario: &str,
+        [width, height]: [u32; 2],
+        prepare: impl FnOnce(&mut Self, &mut Command),
+    ) -> Self {
         let folder = tempfile::tempdir().unwrap();
         fs::write(folder.path().join(SCENARIO), scenario).unwrap();
         let mut server = Command::new("Xvfb");
@@ -43,9 +53,11 @@ impl Desk {
 
         let display = format!(":{}", number.trim());
         game.current_dir(&folder).env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY");
-        let mut desk = Self { game: Process::start(&mut game), _server: server, display, folder };
+        let mut desk = Self { game: None, servers: vec![server], display, folder };
+        prepare(&mut desk, &mut game);
+        desk.game = Some(Process::start(&mut game));
         wait_for("a picture", || {
-            assert_eq!(desk.game.0.try_wait().unwrap(), None, "the game has ended");
+            assert_eq!(desk.game().try_wait().unwrap(), None, "the game has ended");
             let pixels = desk.pixels();
             pixels.iter().any(|&pixel| pixel != pixels[0]).then_some(())
         });
@@ -58,10 +70,20 @@ impl Desk {
         self.folder.path().join(name)
     }
 
+    /// A program that is to run in the desk's folder and on its X server.
+    pub fn command(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command
+            .current_dir(&self.folder)
+            .env("DISPLAY", &self.display)
+            .env_remove("WAYLAND_DISPLAY");
+        command
+    }
+
     /// Runs commands of xdotool.
     pub fn input(&self, commands: &str) {
-        let mut xdotool = Command::new("xdotool");
-        xdotool.env("DISPLAY", &self.display).args(commands.split_whitespace());
+        let mut xdotool = self.command("xdotool");
+        xdotool.args(commands.split_whitespace());
         assert!(xdotool.status().expect("xdotool is installed").success(), "{commands}");
     }
 
@@ -81,16 +103,20 @@ impl Desk {
 
     /// The same, for any exit status.
     pub fn output_with(&mut self, status: i32) -> String {
-        let ended = wait_for("the game to end", || self.game.0.try_wait().unwrap());
+        let ended = wait_for("the game to end", || self.game().try_wait().unwrap());
         assert_eq!(ended.code(), Some(status));
         let mut text = String::new();
-        self.game.0.stdout.take().unwrap().read_to_string(&mut text).unwrap();
+        self.game().stdout.take().unwrap().read_to_string(&mut text).unwrap();
         text
+    }
+
+    fn game(&mut self) -> &mut Child {
+        &mut self.game.as_mut().expect("the game has started").0
     }
 }
 
 impl Process {
-    fn start(command: &mut Command) -> Self {
+    pub fn start(command: &mut Command) -> Self {
         let child = command.stdout(Stdio::piped()).spawn();
         Self(child.unwrap_or_else(|error| panic!("{command:?}: {error}")))
     }

@@ -8,7 +8,8 @@ use throng_battle::rules::Area;
 use throng_battle::{Battle, Scenario, Simd};
 
 use super::desk::{Desk, SCENARIO, wait_for};
-use super::{FIELD, open, places, point_at};
+use super::platforms::{System, place};
+use super::{FIELD, open, painted, places, point_at};
 
 const SIZE: [u32; 2] = [900, 400];
 const EXTENT: Vec2 = vec2(60.0, 40.0);
@@ -45,19 +46,75 @@ impl Desk {
             grass.iter().map(|&it| [it, it + 1.0]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
         corners.filter(|_| grass.len() > 20_000)
     }
+
+    /// The same, once it has the shape of the map. The screen may be read while it is half drawn.
+    fn whole_map(&self, extent: Vec2) -> [Vec2; 2] {
+        let is_whole = |size: Vec2| (size.x * extent.y / extent.x - size.y).abs() < 2.0;
+        wait_for("the map", || self.map().filter(|[low, high]| is_whole(high - low)))
+    }
+}
+
+fn editor() -> Command {
+    let mut editor = Command::new(env!("CARGO_BIN_EXE_throng"));
+    editor.args(["edit", SCENARIO, "--size", "900x400"]);
+    editor
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and Mesa"]
+fn the_editor_shows_a_map_as_it_was_painted() {
+    let folder = tempfile::tempdir().unwrap();
+    let desk = Desk::open(editor(), &painted::write(&folder.path().join("letter.png")), SIZE);
+    let [low, high] = desk.whole_map(painted::EXTENT);
+    let pixel_of = |place| low + place / painted::EXTENT * (high - low);
+    assert_eq!(painted::read(&desk.pixels(), SIZE[0], pixel_of), painted::LETTER);
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool, setxkbmap and Mesa"]
+fn the_editors_shortcuts_follow_the_letters_of_a_keyboard_or_else_their_places() {
+    const WALL: [u8; 3] = [196, 200, 208];
+    for (layout, w, z) in
+        [("de", place::W, place::Y), ("fr", place::Z, place::W), ("ru", place::W, place::Z)]
+    {
+        let desk = System::X11.open(layout, editor(), MARCH, SIZE);
+        let [low, high] = desk.whole_map(EXTENT);
+        let middle = low.midpoint(high).as_uvec2();
+        let see_wall = |is_there: bool| {
+            let pixel = || desk.pixels()[(middle.y * SIZE[0] + middle.x) as usize];
+            wait_for(layout, || ((pixel() == WALL) == is_there).then_some(()));
+        };
+        desk.input(&format!("key {w} mousemove {} {} click 1", middle.x, middle.y));
+        see_wall(true);
+        desk.input(&format!("key ctrl+{z}"));
+        see_wall(false);
+        desk.input(&format!("key ctrl+shift+{z}"));
+        see_wall(true);
+    }
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool, setxkbmap, Weston and Mesa"]
+fn a_notch_of_the_wheel_zooms_as_far_under_wayland_as_under_x11() {
+    let [x11, wayland] = [System::X11, System::Wayland].map(|system| {
+        let desk = system.open("us", editor(), MARCH, SIZE);
+        let before @ [low, high] = desk.whole_map(EXTENT);
+        let middle = low.midpoint(high).as_uvec2();
+        desk.input(&format!("mousemove {} {} click 5", middle.x, middle.y));
+        let after =
+            wait_for("the zoom", || Some(desk.whole_map(EXTENT)).filter(|it| *it != before));
+        (after[1] - after[0]).x / (high - low).x
+    });
+    assert!(x11 < 0.9 && (wayland - x11).abs() < 0.02, "{x11} and {wayland}");
 }
 
 #[test]
 #[ignore = "needs Xvfb, xdotool and Mesa"]
 fn a_painted_wall_and_a_placed_army_are_played_saved_and_run() {
-    let mut editor = Command::new(env!("CARGO_BIN_EXE_throng"));
-    editor.args(["edit", SCENARIO, "--size", "900x400"]);
-    let mut desk = Desk::open(editor, MARCH, SIZE);
-    // The screen may be read while it is half drawn.
-    let is_whole = |[low, high]: &[Vec2; 2]| ((high - low).x / 1.5 - (high - low).y).abs() < 2.0;
-    let [low, high] = wait_for("the map", || desk.map().filter(is_whole));
+    let mut desk = Desk::open(editor(), MARCH, SIZE);
+    let [low, high] = desk.whole_map(EXTENT);
     let at = |x: f32, y: f32| {
-        let pixel = (low + vec2(x, EXTENT.y - y) / EXTENT * (high - low)).round();
+        let pixel = (low + vec2(x, y) / EXTENT * (high - low)).round();
         format!("mousemove {} {}", pixel.x, pixel.y)
     };
     desk.input(&format!("key w {} mousedown 1 {} mouseup 1", at(31.0, 1.0), at(31.0, 25.0)));

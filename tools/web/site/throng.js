@@ -75,9 +75,17 @@ function claimInput() {
   canvas.addEventListener("pointerdown", (event) => canvas.setPointerCapture(event.pointerId));
 }
 
+// The viewer wants what a key types just before its press. gl.js gives that later, not at all with Ctrl,
+// and for some keys as on a US keyboard. Its own listener is added after this one.
+function reportTyping() {
+  const report = wasm_exports.key_press;
+  wasm_exports.key_press = () => {};
+  canvas.addEventListener("keydown", ({ key }) => [...key].length === 1 && report(key.codePointAt(0)));
+}
+
 async function start() {
-  // gl.js gets this same context. An opaque one keeps the page from showing through effects.
-  if (!canvas.getContext("webgl2", { alpha: false, powerPreference: "high-performance" })) {
+  // gl.js gets this same context. Shadows need its alpha, which each picture leaves opaque.
+  if (!canvas.getContext("webgl2", { alpha: true, powerPreference: "high-performance" })) {
     return fail("there is no WebGL 2 in this browser, or it is turned off");
   }
   canvas.addEventListener("webglcontextlost", () => fail("WebGL has been lost; reload the page"));
@@ -88,6 +96,7 @@ async function start() {
   const { exports } = await WebAssembly.instantiate(module, importsOf(module));
   [wasm_memory, wasm_exports] = [exports.memory, guarded(exports)];
   claimInput();
+  reportTyping();
   followDensity();
   message.hidden = true;
   exports.main();

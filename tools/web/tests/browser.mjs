@@ -63,13 +63,14 @@ const picture = (page) =>
     const copy = new OffscreenCanvas(width, height).getContext("2d");
     copy.drawImage(canvas, 0, 0);
     const { data } = copy.getImageData(0, 0, width, height);
-    const found = { width, height, ground: 0, blue: 0, red: 0, checksum: 0 };
+    const found = { width, height, ground: 0, blue: 0, red: 0, brightness: 0, checksum: 0 };
     // The panels at the top and the bottom have the teams' colours too.
     for (let at = 4 * width * Math.floor(0.25 * height); at < 0.6 * data.length; at += 4) {
       const [red, green, blue] = data.subarray(at, at + 3);
       found.ground += green > red && green > blue;
       found.blue += blue > 2 * red && blue > 1.5 * green;
       found.red += red > 2 * blue && red > 2 * green;
+      found.brightness += red + green + blue;
       found.checksum = (31 * found.checksum + red + green + blue) | 0;
     }
     return found;
@@ -88,6 +89,23 @@ test("it draws the ground and both teams, and they move", () =>
     await until(page, (it) => it.tick > tick + 10);
     notDeepEqual(await picture(page), first);
   }));
+
+test("units cast shadows, which a canvas with no alpha cannot show", async () => {
+  const withNoAlpha = () => {
+    const usual = HTMLCanvasElement.prototype.getContext;
+    HTMLCanvasElement.prototype.getContext = function (type, options) {
+      return usual.call(this, type, { ...options, alpha: false });
+    };
+  };
+  const brightness = [];
+  for (const prepare of [undefined, withNoAlpha]) {
+    await visit(`${SMALL}&paused`, async (page) => {
+      await until(page, (it) => it.paused);
+      brightness.push((await picture(page)).brightness);
+    }, { prepare });
+  }
+  ok(brightness[0] < brightness[1] - 1000, `${brightness}`);
+});
 
 test("the default battle draws with every overlay", () =>
   visit("json&units=600&overlay=flow,grid,times", async (page) => {
@@ -115,6 +133,16 @@ test("keys pause, step, save and load, and the hash is that of the native progra
     equal((await until(page, () => ++frames > 10)).tick, tick);
     await page.keyboard.press("F9");
     deepEqual(await until(page, (it) => it.tick !== tick), saved);
+  }));
+
+test("a key goes by what it types, or else by its place", () =>
+  visit(`${SMALL}&paused`, async (page) => {
+    await until(page, (it) => it.paused);
+    // The full stop of a French keyboard, and the Russian letter in the place of a US one.
+    for (const [at, stroke] of [{ code: "Comma", key: "." }, { code: "Period", key: "ю" }].entries()) {
+      for (const type of ["keydown", "keyup"]) await page.dispatchEvent("canvas", type, stroke);
+      await until(page, (it) => it.tick === at + 1);
+    }
   }));
 
 test("the mouse selects and orders", async () => {

@@ -13,6 +13,7 @@ use throng_battle::Scenario;
 use super::app::{App, Link, window_settings};
 use super::drivers::Local;
 use super::messages::{Report, Request};
+use super::platform::{Adapter, Platform};
 use super::simulation::Simulation;
 use crate::arguments::ViewArguments;
 use crate::failure::Failure;
@@ -53,7 +54,7 @@ fn open(set_up: &SharedSetUp) -> Result<Box<dyn EventHandler>, Failure> {
     let simulation = arguments.start(set_up)?;
     let (report, shows_json) = (simulation.report(), arguments.battle.json);
     let link = Inline { simulation, waiting: Vec::new(), rested_since: clock::now(), shows_json };
-    Ok(Box::new(App::new(link, &arguments.picture, report)))
+    Ok(Box::new(Adapter::new(Platform::current(), App::new(link, &arguments.picture, report))))
 }
 
 /// Reads `scenario=horde&units=500&paused` as `throng view horde --units=500 --paused`.

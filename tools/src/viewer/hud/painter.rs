@@ -7,10 +7,10 @@ use egui::{ClippedPrimitive, Rect, TextureFilter, TexturesDelta};
 use miniquad::{
     BlendFactor, BlendState, BlendValue, BufferLayout, BufferSource, BufferType, BufferUsage,
     Context, Equation, FilterMode, PassAction, Pipeline, PipelineParams, RenderPass, ShaderMeta,
-    ShaderSource, TextureId, UniformBlockLayout, UniformDesc, UniformType, UniformsSource,
-    VertexAttribute, VertexFormat,
+    TextureId, UniformBlockLayout, UniformDesc, UniformType, UniformsSource, VertexAttribute,
+    VertexFormat,
 };
-use throng_miniquad::shader_header;
+use throng_miniquad::compile_shader;
 
 use crate::failure::Failure;
 
@@ -39,17 +39,10 @@ pub struct Painter {
 
 impl Painter {
     pub fn new(gl: &mut Context) -> Result<Self, Failure> {
-        let header = shader_header(gl)?;
-        let source = ShaderSource::Glsl {
-            vertex: &format!("{header}{VERTEX}"),
-            fragment: &format!("{header}{FRAGMENT}"),
-        };
         let uniforms =
             UniformBlockLayout { uniforms: vec![UniformDesc::new("u_size", UniformType::Float2)] };
-        let shader =
-            gl.new_shader(source, ShaderMeta { uniforms, images: vec!["t_image".to_owned()] });
-        let shader = shader
-            .map_err(|cause| Failure::Window(format!("the driver refused a shader: {cause}")))?;
+        let meta = ShaderMeta { uniforms, images: vec!["t_image".to_owned()] };
+        let shader = compile_shader(gl, "Panel", VERTEX, FRAGMENT, meta)?;
         let attributes = [
             ("a_place", VertexFormat::Float2),
             ("a_uv", VertexFormat::Float2),

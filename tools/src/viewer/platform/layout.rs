@@ -1,0 +1,100 @@
+//! Names a key both by its place and by what it types, whatever the keyboard's layout.
+
+use miniquad::{KeyCode, KeyMods};
+
+/// The keys that a layout gives its letters, digits and signs to. Each row has the scan code of its first.
+#[rustfmt::skip]
+const ROWS: [(usize, &[KeyCode]); 4] = {
+    use KeyCode::*;
+    [
+        (2, &[Key1, Key2, Key3, Key4, Key5, Key6, Key7, Key8, Key9, Key0, Minus, Equal]),
+        (16, &[Q, W, E, R, T, Y, U, I, O, P, LeftBracket, RightBracket]),
+        (30, &[A, S, D, F, G, H, J, K, L, Semicolon, Apostrophe, GraveAccent]),
+        (43, &[Backslash, Z, X, C, V, B, N, M, Comma, Period, Slash]),
+    ]
+};
+
+/// A key. Both of its names are those of a US keyboard.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Key {
+    /// Where it is, for controls such as W A S D and the row of digits.
+    pub place: KeyCode,
+    /// The Latin letter or the sign that it types, for shortcuts. If it types neither, this is its
+    /// place, so that a Russian keyboard has every shortcut too.
+    pub symbol: KeyCode,
+}
+
+/// What the window system knows of the keyboard.
+pub trait Keymap {
+    /// By scan code, all that each key can type. First is what it types in the first layout with no
+    /// modifier. A dead key types `'\0'`.
+    fn symbols(&mut self) -> Vec<Vec<char>>;
+
+    /// Whether a key is known to be down at this moment.
+    fn is_down(&self, scan_code: usize) -> bool;
+}
+
+impl Key {
+    /// With a keymap, miniquad's `code` is the key's first symbol. With none, it is its place.
+    pub(super) fn new(
+        code: KeyCode,
+        typed: Option<char>,
+        modifiers: KeyMods,
+        keymap: Option<&mut (dyn Keymap + 'static)>,
+    ) -> Self {
+        if code != KeyCode::Unknown && places().all(|(_, place)| place != code) {
+            return Self { place: code, symbol: code };
+        }
+        let place = keymap.and_then(|it| find_place(&it.symbols(), code, typed)).unwrap_or(code);
+        // Ctrl goes only with letters, and Hebrew has a sign in the place of Q. Ctrl with Alt is AltGr.
+        let takes_signs = !modifiers.ctrl || modifiers.alt;
+        let symbol = typed.and_then(|it| letter(it).or(sign(it).filter(|_| takes_signs)));
+        Self { place, symbol: symbol.unwrap_or(place) }
+    }
+}
+
+pub fn is_down(keymap: &dyn Keymap, place: KeyCode) -> bool {
+    places().any(|(scan_code, other)| other == place && keymap.is_down(scan_code))
+}
+
+/// Each with its scan code.
+fn places() -> impl Iterator<Item = (usize, KeyCode)> {
+    ROWS.into_iter().flat_map(|(first, row)| (first..).zip(row.iter().copied()))
+}
+
+/// The key that has this code for its first symbol. Where miniquad has no code, what was typed decides.
+fn find_place(symbols: &[Vec<char>], code: KeyCode, typed: Option<char>) -> Option<KeyCode> {
+    let is_typed =
+        |it: &char| typed.is_some_and(|typed| typed.to_lowercase().eq(it.to_lowercase()));
+    let keys = || {
+        let all = places().filter_map(|(scan_code, place)| Some((place, symbols.get(scan_code)?)));
+        all.filter(|(_, own)| own.first().is_some_and(|&first| code_of(first) == code))
+    };
+    let found = keys().find(|(_, own)| own.iter().any(is_typed));
+    Some(found.or_else(|| keys().find(|_| code != KeyCode::Unknown))?.0)
+}
+
+/// Miniquad's code for a symbol. Its number is that of the symbol in ASCII, in upper case.
+fn code_of(symbol: char) -> KeyCode {
+    let found = places().find(|&(_, code)| code as u32 == u32::from(symbol.to_ascii_uppercase()));
+    found.map_or(KeyCode::Unknown, |(_, code)| code)
+}
+
+fn letter(typed: char) -> Option<KeyCode> {
+    match typed {
+        'a'..='z' | 'A'..='Z' => Some(code_of(typed)),
+        // On Windows and macOS, Ctrl with a letter types its number in the alphabet.
+        '\u{1}'..='\u{1a}' => Some(code_of(char::from(b'a' - 1 + typed as u8))),
+        _ => None,
+    }
+}
+
+/// The signs that are shortcuts.
+fn sign(typed: char) -> Option<KeyCode> {
+    match typed {
+        '+' => Some(KeyCode::Equal),
+        '?' => Some(KeyCode::Slash),
+        '=' | '-' | '.' | ',' | '[' | ']' | '/' => Some(code_of(typed)),
+        _ => None,
+    }
+}
