@@ -36,7 +36,7 @@ armies = [
 ]
 "#;
 /// Round the first army and the enemy, and round the second army.
-const WEST: [Vec2; 2] = [vec2(25.0, 60.0), vec2(52.0, 41.0)];
+const WEST: [Vec2; 2] = [vec2(25.0, 41.0), vec2(52.0, 60.0)];
 const EAST: [Vec2; 2] = [vec2(70.0, 60.0), vec2(90.0, 41.0)];
 
 type Places = BTreeMap<Entity, Vec2>;
@@ -156,7 +156,7 @@ fn with_no_arguments_a_window_opens_and_the_battle_advances() {
 fn a_box_selects_the_players_units_in_it_and_a_right_click_marches_them() {
     let desk = open(FIELD, "");
     let battle = desk.save();
-    let (before, goal) = (places(&battle, 0), vec2(20.0, 70.0));
+    let (before, goal) = (places(&battle, 0), vec2(20.0, 10.0));
     assert_eq!((within(&before, WEST).len(), within(&places(&battle, 1), WEST).len()), (20, 3));
     desk.drag(WEST);
     desk.right_click(goal);
@@ -231,8 +231,8 @@ fn a_digit_selects_a_group_that_the_player_or_the_scenario_made() {
     desk.right_click(vec2(100.0, 70.0));
     let before = desk.see_march(&before, &within(&before, EAST), vec2(100.0, 70.0));
     desk.input("key 1");
-    desk.right_click(vec2(20.0, 70.0));
-    desk.see_march(&before, &within(&before, WEST), vec2(20.0, 70.0));
+    desk.right_click(vec2(20.0, 10.0));
+    desk.see_march(&before, &within(&before, WEST), vec2(20.0, 10.0));
 }
 
 #[test]

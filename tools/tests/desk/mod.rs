@@ -13,6 +13,7 @@ pub const SCENARIO: &str = "field.toml";
 
 pub struct Desk {
     game: Option<Process>,
+    /// The X server, and any other. They end after the game.
     pub servers: Vec<Process>,
     display: String,
     folder: TempDir,
@@ -53,7 +54,8 @@ impl Desk {
 
         let display = format!(":{}", number.trim());
         game.current_dir(&folder).env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY");
-        let mut desk = Self { game: None, servers: vec![server], display, folder };
+        let mut desk = Self { game: None, servers: Vec::new(), display, folder };
+        desk.servers.push(server);
         prepare(&mut desk, &mut game);
         desk.game = Some(Process::start(&mut game));
         wait_for("a picture", || {

@@ -43,7 +43,7 @@ fn two_windows_pass_through_the_lobby_and_end_on_one_hash_with_an_order_carried_
     host.desk.input("key Return");
     guest.hear("back in step");
 
-    let (before, goal) = (places(&host.desk.save(), 0), vec2(20.0, 70.0));
+    let (before, goal) = (places(&host.desk.save(), 0), vec2(20.0, 10.0));
     host.desk.drag(EAST);
     host.desk.right_click(vec2(100.0, 20.0));
     guest.desk.drag(WEST);

@@ -35,6 +35,9 @@ impl System {
             let set = desk.command("setxkbmap").arg(layout).status();
             assert!(set.expect("setxkbmap is installed").success());
             if self == Self::Wayland {
+                // A window hears where the pointer is only once that moves, and Weston loses track of a
+                // move while it starts.
+                desk.input("mousemove 0 0");
                 let mut weston = desk.command("weston");
                 weston.args(["--backend=x11-backend.so", "--shell=kiosk-shell.so", "--use-pixman"]);
                 weston
@@ -43,8 +46,6 @@ impl System {
                 weston.args([format!("--width={}", size[0]), format!("--height={}", size[1])]);
                 desk.servers.push(Process::start(weston.stderr(Stdio::null())));
                 wait_for("Weston", || desk.path("wayland").exists().then_some(()));
-                // A window hears where the pointer is only once that moves.
-                desk.input("mousemove 0 0");
                 game.env_remove("DISPLAY").env("WAYLAND_DISPLAY", desk.path("wayland"));
                 game.env("XDG_RUNTIME_DIR", desk.path(""));
             }
@@ -107,8 +108,7 @@ fn under_wayland_units_cast_the_shadows_that_they_do_under_x11() {
     "#;
     let [x11, wayland] = [System::X11, System::Wayland].map(|system| {
         let desk = system.open("us", windowed(&format!("view {SCENARIO} --paused")), giants, SIZE);
-        // The screen may be read while it is half drawn.
-        wait_for("a whole picture", || Some(desk.pixels()).filter(|it| *it == desk.pixels()));
+        // By the time that it answers, its first picture is whole.
         desk.save();
         // Grass in shadow has only the blue light of the sky.
         let is_shaded = |[red, green, blue]: [f32; 3]| green < 95.0 && green > 1.2 * red.max(blue);
