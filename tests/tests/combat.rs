@@ -179,19 +179,21 @@ fn the_tiles_of_the_flow_fields_favour_neither_side_of_the_map() {
 #[test]
 fn a_mirrored_fight_favours_no_direction_of_march() {
     // The low corners of the two armies, along x and along y.
-    for corners in [[[2.0, 18.0], [34.0, 18.0]], [[18.0, 2.0], [18.0, 34.0]]] {
+    let (along_x, along_y) = ([[2.0, 18.0], [34.0, 18.0]], [[18.0, 2.0], [18.0, 34.0]]);
+    for (corners, fog) in [(along_x, ""), (along_y, ""), (along_y, "fog = {}")] {
         let first_wins = |seed: &u32| {
             let side = |(team, [x, y]): (u8, [f32; 2])| {
                 army("spearman", team, 64, [x, y, x + 12.0, y + 12.0], "'enemy'")
             };
             let sides: String = (0..).zip(corners).map(side).collect();
-            let mut battle = field::start(&format!("seed = {seed}\nmap.size = [48, 48]\n{sides}"));
+            let mut battle =
+                field::start(&format!("seed = {seed}\n{fog}\nmap.size = [48, 48]\n{sides}"));
             finish(&mut battle);
             battle.outcome() == Some(Outcome::Victory(Team(0)))
         };
         let wins = on_threads(1, || (0..200).filter(first_wins).count());
         // Three standard deviations of 200 fair tosses are 21.
-        assert!((79..=121).contains(&wins), "{wins} of 200 from {corners:?}");
+        assert!((79..=121).contains(&wins), "{wins} of 200 from {corners:?} {fog}");
     }
 }
 

@@ -343,10 +343,15 @@ fn a_quick_load_refuses_another_battle_and_a_played_save_opens_with_its_own_flag
         let mut command = Command::new(env!("CARGO_BIN_EXE_throng"));
         let output =
             command.current_dir(desk.path("")).args(arguments.split(' ')).output().unwrap();
-        assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8(output.stderr).unwrap()
     };
-    throng("run field.toml --seed 4 --load field.quick.save --ticks 1");
-    throng("run skirmish --ticks 0 --save field.quick.save");
+    assert_eq!(
+        throng("run field.toml --seed 4 --load field.quick.save --ticks 1"),
+        "note: team 1 has the controller `commander` in the save, and no controller in the scenario; \
+         the save keeps its own\n"
+    );
+    assert_eq!(throng("run skirmish --ticks 0 --save field.quick.save"), "");
     let foreign = fs::read(desk.path(SAVE)).unwrap();
     desk.input("key F9 F5");
     wait_for("a new save", || (fs::read(desk.path(SAVE)).ok()? != foreign).then_some(()));

@@ -56,9 +56,6 @@ impl Generator {
             match set_up(&text, &picture, path) {
                 Ok(sample) => return Some(sample),
                 Err(error) => {
-                    if std::env::var_os("WHY").is_some() {
-                        eprintln!("WHY {}", error.cause());
-                    }
                     let line = error.line().unwrap_or_else(|| panic!("no line: {error}"));
                     // The aim's own value is the same however often it is drawn.
                     let address = &addresses[line - 1];

@@ -26,21 +26,8 @@ fn generated_scenarios_play_alike_in_every_way_with_no_panic_nan_or_excess_of_me
         let aim = generator.aims.get(seed as usize).map(ToString::to_string).unwrap_or_default();
         // The file stays if the scenario fails, even by ending the process.
         let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("generated-{seed}.toml"));
-        let started = std::time::Instant::now();
-        let mut made = std::time::Duration::ZERO;
-        let play = || {
-            let sample = generator.generate(seed, &path);
-            made = started.elapsed();
-            sample.map(|sample| trial.run(sample, seed))
-        };
-        let result = catch_unwind(AssertUnwindSafe(play));
-        eprintln!(
-            "TIME {seed} {:.3} {:.3} {} {aim}",
-            made.as_secs_f64(),
-            started.elapsed().as_secs_f64(),
-            if result.is_ok() { "ok" } else { "FAULT" }
-        );
-        match result {
+        let play = || generator.generate(seed, &path).map(|sample| trial.run(sample, seed));
+        match catch_unwind(AssertUnwindSafe(play)) {
             Ok(Some(figures)) => {
                 played += 1;
                 fought += u32::from(figures.has_damage);
@@ -52,9 +39,7 @@ fn generated_scenarios_play_alike_in_every_way_with_no_panic_nan_or_excess_of_me
                 continue;
             }
         }
-        if started.elapsed().as_secs_f64() < 1.0 {
-            _ = fs::remove_file(path);
-        }
+        _ = fs::remove_file(path);
     }
     println!(
         "{played} scenarios passed: {fought} with damage, and {crowded} with 2,000 units or more"

@@ -22,8 +22,12 @@ use crate::failure::Failure;
 use crate::signals::Interrupt;
 use crate::{launch, terminal};
 
-const ADVICE: &str = "It needs X11 or Wayland, and OpenGL 3.3; on Debian or Ubuntu, `apt install libgl1 \
-    libgl1-mesa-dri libglx-mesa0 libxi6 libxkbcommon0`. `--screenshot FILE.png` needs no display";
+const ADVICE: &str = if cfg!(any(windows, target_os = "macos")) {
+    "It needs a graphics driver with OpenGL 3.3"
+} else {
+    "It needs X11 or Wayland, and OpenGL 3.3; on Debian or Ubuntu, `apt install libgl1 \
+    libgl1-mesa-dri libglx-mesa0 libxi6 libxkbcommon0`. `--screenshot FILE.png` needs no display"
+};
 
 /// What the two threads leave for each other. A report that is not taken in time is replaced.
 #[derive(Default)]

@@ -32,7 +32,7 @@ table! {
         lob: bool = false => Switch,
         /// Curved: how far above the straight line it is half way.
         arc: f32 = 0.0 => Number(-500.0..=500.0, "m"),
-        /// Curved: how far to the left of that line it is half way.
+        /// Curved: how far to the right of that line it is half way, as the viewer shows it.
         bend: f32 = 0.0 => Number(-500.0..=500.0, "m"),
         /// Homing: how fast it turns.
         turn_rate: f32 = 360.0 => Number(0.0..=100_000.0, "degrees a second"),

@@ -117,7 +117,7 @@ fn the_preview_follows_the_paint_and_has_the_games_own_set_up() {
     bench.drag(Tool::Wall, &[[21.0, 0.0], [21.0, 15.0]]);
     bench.drag(Tool::Raise, &[[1.0, 19.0]]);
     let walled = preview(&bench, &mut previewer);
-    assert!(way(&walled, vec2(17.0, 5.0)).unwrap().y > 0.9, "it leads to the gap in the north");
+    assert!(way(&walled, vec2(17.0, 5.0)).unwrap().y > 0.9, "it leads to the gap in the south");
     assert!(way(&walled, vec2(21.0, 5.0)).is_none() && walled.closed[9 * 20] && !walled.closed[10]);
 
     let mut previewer = Previewer::new(Arc::new(|battle| assert!(battle.alive() > 10)));
