@@ -165,8 +165,11 @@ impl<'a> Lookout<'a> {
         }
         let first = neighbours.len();
         neighbours.extend(sightings.iter().map(|it| self.size_up(it)));
-        // The earliest count most. In the grid's order, that would favour one direction of march.
-        let distance = |it: &Neighbour| it.offset.length_squared() / (it.reach * it.reach);
+        // The earliest count most, so those come first that are nearest to blocking its way. The grid's order
+        // would favour one direction of march.
+        let distance = |it: &Neighbour| {
+            it.offset.distance_squared(self.ahead * it.reach) / (it.reach * it.reach)
+        };
         neighbours[first..].sort_by(|a, b| distance(a).total_cmp(&distance(b)));
         let wanted = self.heading.rotate(lean::rotation(motion.lean)) * self.gait.speed;
         let agent = Agent { wanted, velocity: self.courses[self.index].velocity(self.gait) };

@@ -79,11 +79,9 @@ impl Sightings {
             return;
         }
         let stride = if held <= room { 1 } else { held.div_ceil(room) };
-        // The sample is centred, so that it favours neither end of the grid's order.
-        let mut skip = if stride == 1 { 0 } else { ((held - 1) % stride + index % 2) / 2 };
         // The cells of a tier of giants reach far beyond the square.
         let sight = reach + SIGHT * lookout.speed;
-        let mut count = self.count;
+        let (mut count, mut skip) = (self.count, 0);
         for run in runs {
             while skip < run.len() {
                 let (grid, rank) = (&tier.grid, run.start + skip);
