@@ -198,6 +198,21 @@ fn a_mirrored_fight_favours_no_direction_of_march() {
 }
 
 #[test]
+fn where_the_cells_of_the_grid_fall_favours_neither_of_two_fast_packed_armies() {
+    let types = "map.size = [80, 80]\n[units.racer]\nspeed = 9\nattack = { range = 1, damage = 10, cooldown = 1 }\n";
+    let sides = army("racer", 0, 190, [10.0, 34.0, 22.0, 46.0], "'enemy'")
+        + &army("racer", 1, 190, [58.0, 34.0, 70.0, 46.0], "'enemy'");
+    let first_wins = |seed: &u32| {
+        let mut battle = field::start(&format!("seed = {seed}\n{types}{sides}"));
+        finish(&mut battle);
+        battle.outcome() == Some(Outcome::Victory(Team(0)))
+    };
+    let wins = on_threads(1, || (0..64).filter(first_wins).count());
+    // Three standard deviations of 64 fair tosses are 12.
+    assert!((20..=44).contains(&wins), "{wins} of 64");
+}
+
+#[test]
 fn two_that_circle_each_other_for_ever_are_a_stalemate() {
     let types = "map = { size = [135, 135], boulders = { cover = 0.085, size = 4 } }
         units.a = { speed = 12, acceleration = 1, braking = 4, attack = { range = 1, damage = 25, cooldown = 1 } }

@@ -74,6 +74,7 @@ proptest! {
         // The second build must keep nothing of the first.
         for count in counts {
             let bodies = scatter(random, count);
+            space.set_offset(vec2(random.below(4) as f32, random.below(4) as f32) / 3.0);
             space.build(&bodies);
             for side in (0..3).cycle().take(15) {
                 let (a, b, radius) = (point(random), point(random), random.below(4) as f32 * 3.3);
@@ -142,6 +143,7 @@ fn what_is_not_finite_is_never_found_and_finds_nothing() {
 fn check_rivals(extent: Vec2, bodies: &[Body], centres: &[Vec2], sights: &[f32]) -> usize {
     let spaces = Simd::available().into_iter().map(|simd| {
         let mut space = Space::new(extent, &RADII.map(|radius| Gait::new(radius, 0.2)), simd);
+        space.set_offset(vec2(0.3, 0.8) * (bodies.len() % 2) as f32);
         space.build(bodies);
         (simd.name(), space)
     });

@@ -111,7 +111,8 @@ fn under_wayland_units_cast_the_shadows_that_they_do_under_x11() {
         // By the time that it answers, its first picture is whole.
         desk.save();
         // Grass in shadow has only the blue light of the sky.
-        let is_shaded = |[red, green, blue]: [f32; 3]| green < 95.0 && green > 1.2 * red.max(blue);
+        let is_shaded =
+            |[red, green, blue]: [f32; 3]| green < 95.0 && green > 1.2 * red && green > 1.2 * blue;
         let middle = desk.pixels().into_iter().skip(640 * 100).take(640 * 150);
         let middle = middle.enumerate().filter(|(at, _)| (180..460).contains(&(at % 640)));
         middle.filter(|(_, pixel)| is_shaded(pixel.map(f32::from))).count()

@@ -2,6 +2,7 @@
 
 use throng_crowd::{Body, Simd, Space};
 use throng_ecs::{Census, Commands, Entity, Fetch, Query, Resource, World};
+use throng_math::{Purpose, Random, Vec2};
 use throng_sim::Time;
 
 use super::afflict::Haste;
@@ -69,9 +70,20 @@ impl UnitGrid {
                 *listing = Listing { unit: Identity::new(entity, kind, team), z: elevation.z };
             }
         });
+        self.space.set_offset(offset(roster.rules.seed, world.resource::<Time>().tick()));
         self.space.build(&self.bodies);
         self.is_current = true;
     }
+}
+
+/// So that the edges of cells favour no side. They move along x in every tick. Along y they stay where the seed
+/// puts them, as the world's rows are kept sorted by the grid's.
+fn offset(seed: u64, tick: u64) -> Vec2 {
+    const OFFSET: Purpose = Purpose::new("battle::grid offset");
+    Vec2::new(
+        Random::new(seed, tick, 0, OFFSET).fraction(),
+        Random::new(seed, 0, 1, OFFSET).fraction(),
+    )
 }
 
 pub(crate) fn forget(world: &World, _: &mut Commands) {

@@ -8,6 +8,7 @@ use throng_math::{Vec2, max, min};
 const MAX_SIDE: f32 = 4096.0;
 /// Narrow columns let a search stop close to its edge, and put each row nearly in the order of `x`.
 pub(crate) const COLUMNS_IN_CELL: u32 = 4;
+const PER_CELL: Vec2 = Vec2::new(COLUMNS_IN_CELL as f32, 1.0);
 
 /// A row in the high 16 bits, and a column in the low.
 #[derive(Clone, Copy, Debug, Default)]
@@ -36,16 +37,34 @@ impl Key {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Layout {
     pub cell: f32,
-    /// These two are for columns along `x`, and rows along `y`.
+    /// These three are for columns along `x`, and rows along `y`.
     per_metre: Vec2,
+    /// The offset, less the half that turns rounding to the nearest into rounding down.
+    bias: Vec2,
     last: Vec2,
 }
 
 impl Layout {
     pub fn new(extent: Vec2, cell: f32) -> Self {
         let cell = max(cell, max(extent.x, extent.y) / MAX_SIDE);
-        let per_metre = Vec2::new(COLUMNS_IN_CELL as f32, 1.0) / cell;
-        Self { cell, per_metre, last: (extent * per_metre).floor() }
+        let per_metre = PER_CELL / cell;
+        // One cell more leaves room for any offset.
+        Self {
+            cell,
+            per_metre,
+            bias: Vec2::splat(-0.5),
+            last: (extent * per_metre).floor() + PER_CELL,
+        }
+    }
+
+    /// Has the first cell start this share of a cell before the origin, from 0 to 1.
+    pub fn set_offset(&mut self, offset: Vec2) {
+        self.bias = offset * PER_CELL - 0.5;
+    }
+
+    /// Where the first cell starts.
+    pub fn start(self) -> Vec2 {
+        (self.bias + 0.5) / -self.per_metre
     }
 
     pub fn rows(self) -> usize {
@@ -59,7 +78,7 @@ impl Layout {
 
     #[inline(always)]
     pub fn column(self, x: f32) -> u32 {
-        whole_number(x * self.per_metre.x, self.last.x)
+        whole_number(x * self.per_metre.x + self.bias.x, self.last.x)
     }
 
     /// The number of the cell, along a row.
@@ -70,7 +89,7 @@ impl Layout {
 
     #[inline(always)]
     pub fn row(self, y: f32) -> u32 {
-        whole_number(y * self.per_metre.y, self.last.y)
+        whole_number(y * self.per_metre.y + self.bias.y, self.last.y)
     }
 
     /// The columns of the cells from one `x` to another.
@@ -80,10 +99,10 @@ impl Layout {
     }
 }
 
-/// A distance rounded down, from 0 to `last`. One that is whole already may go either way.
+/// The nearest whole number, from 0 to `last`. A half may go either way.
 #[inline(always)]
 fn whole_number(distance: f32, last: f32) -> u32 {
     // Adding 2²³ rounds to a whole number, in the low bits. That is far quicker than `as u32`.
     const WHOLE: f32 = (1 << 23) as f32;
-    (min(max(0.0, distance - 0.5), last) + WHOLE).to_bits() - WHOLE.to_bits()
+    (min(max(0.0, distance), last) + WHOLE).to_bits() - WHOLE.to_bits()
 }

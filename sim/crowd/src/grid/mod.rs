@@ -65,6 +65,17 @@ impl Grid {
         self.layout.cell
     }
 
+    /// As [`Space::set_offset`](crate::Space::set_offset). The grid must then be built again.
+    pub(crate) fn set_offset(&mut self, offset: Vec2) {
+        self.layout.set_offset(offset);
+    }
+
+    /// The low corner of its first cell.
+    #[inline]
+    pub(crate) fn start(&self) -> Vec2 {
+        self.layout.start()
+    }
+
     /// How many points it holds.
     #[inline]
     pub fn len(&self) -> usize {

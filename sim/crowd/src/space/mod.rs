@@ -69,6 +69,7 @@ impl Label {
 #[derive(Debug)]
 pub struct Space {
     extent: Vec2,
+    offset: Vec2,
     gaits: Vec<Gait>,
     /// By gait.
     used: Vec<Presence>,
@@ -99,6 +100,7 @@ impl Space {
         let (used, tier_of, tiers, labels, members, overview) = Default::default();
         Self {
             extent,
+            offset: Vec2::ZERO,
             gaits: gaits.to_vec(),
             used,
             tier_of,
@@ -115,6 +117,21 @@ impl Space {
         self.tiers.first().map(|tier| tier.grid.cell_size())
     }
 
+    /// Moves the cells of later builds back by this share of their side, from 0 to 1 along each axis.
+    ///
+    /// Searches find the same bodies at any offset. But which far neighbours a fast unit minds or meets depends
+    /// on where the edges of cells fall, and an offset that never changes can favour one side of a battle.
+    ///
+    /// # Panics
+    /// If it is not within those limits.
+    pub fn set_offset(&mut self, offset: Vec2) {
+        assert!(
+            offset.cmpge(Vec2::ZERO).all() && offset.cmple(Vec2::ONE).all(),
+            "an offset of {offset}"
+        );
+        self.offset = offset;
+    }
+
     /// Replaces the bodies. A body's index is its position in this slice.
     ///
     /// # Panics
@@ -125,6 +142,7 @@ impl Space {
             (self.tiers, self.tier_of) = tier::plan(self.extent, &self.gaits, &used);
             self.used = used;
         }
+        self.tiers.iter_mut().for_each(|tier| tier.grid.set_offset(self.offset));
         let describe = |body: &Body| (body.position, Label::of(body).0);
         if let [Tier { grid, .. }] = &mut self.tiers[..] {
             grid.build_from(bodies, |_, indices| indices, describe);

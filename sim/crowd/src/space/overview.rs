@@ -63,9 +63,11 @@ impl Overview {
                 (side_of(tier), tier.class.greatest_radius + 0.01 * tier.grid.cell_size());
             for (corner, sides) in tier.rivals.blocks() {
                 let own = Square { tiers: 1 << number.min(LAST_BIT), sides };
-                for run in
-                    runs(layout, self.across, corner * side - spare, (corner + 1.0) * side + spare)
-                {
+                // The outer blocks hold all beyond them too.
+                let low = tier.grid.start() + corner * side;
+                let high = low + side;
+                let high = Vec2::select(high.cmpge(extent), Vec2::INFINITY, high);
+                for run in runs(layout, self.across, low - spare, high + spare) {
                     self.squares[run].iter_mut().for_each(|square| *square = square.join(own));
                 }
             }

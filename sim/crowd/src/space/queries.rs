@@ -42,15 +42,16 @@ impl Space {
         let point_at = |share: f32| from + line * min(max(0.0, share), 1.0);
         let closest = |point: Vec2| point_at((point - from).dot(line) / line.length_squared());
         for tier @ Tier { grid, class, .. } in &self.tiers {
-            let (cell, last_row) = (grid.cell_size(), grid.rows().len() - 1);
+            let (cell, start, last_row) = (grid.cell_size(), grid.start().y, grid.rows().len() - 1);
             // The spare covers rounding at the edges of rows.
             let reach = radius + class.greatest_radius + 0.01 * cell;
             let rows =
                 grid.row_at(min(from.y, to.y) - reach)..=grid.row_at(max(from.y, to.y) + reach);
             let runs = rows.map(|row| {
                 // The outer rows also hold all that is beyond them.
-                let low = if row == 0 { f32::NEG_INFINITY } else { row as f32 * cell };
-                let high = if row == last_row { f32::INFINITY } else { (row + 1) as f32 * cell };
+                let low = if row == 0 { f32::NEG_INFINITY } else { start + row as f32 * cell };
+                let high =
+                    if row == last_row { f32::INFINITY } else { start + (row + 1) as f32 * cell };
                 let [a, b] = [low - reach, high + reach].map(|y| point_at((y - from.y) / line.y).x);
                 grid.rows()[row]
                     .ranks_in(grid.columns_near(0.5 * (a + b), 0.5 * (a - b).abs() + reach))
