@@ -10,6 +10,7 @@ use throng_ecs::{Commands, World};
 use throng_math::{Purpose, Random};
 
 use crate::error::Fault;
+use crate::functions::reflection::Overwritten;
 use crate::meter::Meter;
 
 scoped_thread_local!(static CONTEXT: RefCell<Context>);
@@ -37,8 +38,8 @@ pub(crate) struct Context {
     pub commands: Commands,
     /// The tick that the scripts take it to be.
     pub tick: u64,
-    /// In a rehearsal, nothing is written to an entity.
-    pub is_rehearsal: bool,
+    /// It is kept only in a rehearsal.
+    pub overwritten: Option<Overwritten>,
     /// The size of `state`, once it has been measured.
     pub kept: Option<u64>,
     /// The line that has been reached.
@@ -57,7 +58,7 @@ impl Context {
             random: Random::new(0, 0, 0, Purpose::new("")),
             commands: Commands::new(),
             tick: 0,
-            is_rehearsal: false,
+            overwritten: None,
             kept: None,
             line: 1,
             fault: None,

@@ -12,6 +12,7 @@ use throng_sim::Time;
 
 use crate::context::{self, Context, Outline};
 use crate::error::Fault;
+use crate::functions::reflection::Overwritten;
 use crate::{Library, Memory, ScriptError, Value, engine, functions, lint};
 
 /// Compiled scripts. They hold no state of their own: that is in the world's [`Memory`].
@@ -95,10 +96,12 @@ impl Scripts {
         work: impl FnOnce(&mut Rehearsal<'_>) -> T,
     ) -> T {
         let (memory, mut context) = (world.resource::<Memory>().clone(), Context::new(max_steps));
-        context.get_mut().is_rehearsal = true;
+        context.get_mut().overwritten = Some(Overwritten::default());
         let commands = &mut Commands::new();
         let turn = Turn { scripts: self, world, commands, context, calls: BTreeMap::new() };
-        let result = work(&mut Rehearsal(turn));
+        let mut rehearsal = Rehearsal(turn);
+        let result = work(&mut rehearsal);
+        rehearsal.0.context.into_inner().overwritten.unwrap_or_default().put_back(world);
         *world.resource_mut() = memory;
         result
     }

@@ -7,15 +7,17 @@ use crate::scripts::state;
 use crate::stage::Stage;
 
 /// Team 1's only unit dies in tick 9.
-const TYPES: &str =
-    "[units.mayfly]\nlifespan = 1\ntags = ['brief']\nfragments = { Mark = { n = 0 } }\n";
+const TYPES: &str = "[units.mayfly]\nlifespan = 1\ntags = ['brief']
+    [flags.Seen]\n[units.clerk]\nfragments = { Mark = { n = 0 } }\n";
 const DEPLOY: &str =
     "{ node = 'deploy', unit = 'mayfly', team = 1, count = 3, area = [90, 90, 99, 99] }";
 const CALL: &str = "deploy(#{ unit: `mayfly`, team: 1, count: 3, area: [90, 90, 99, 99] })";
+const COUNT_IN_FIELD: &str =
+    "let unit = query(`Mark`)[0]; unit.set(`Mark.n`, unit.get(`Mark.n`) + 1);";
 const WON: Outcome = Outcome::Victory(Team(0));
 
 fn stage(text: &str) -> Stage {
-    Stage::new(&format!("{text}\n{TYPES}"), &[("porter", 0, 9.0, 9.0), ("mayfly", 1, 50.0, 50.0)])
+    Stage::new(&format!("{text}\n{TYPES}"), &[("clerk", 0, 9.0, 9.0), ("mayfly", 1, 50.0, 50.0)])
 }
 
 fn trigger(event: &str, more: &str, action: &str) -> String {
@@ -55,6 +57,7 @@ fn a_team_with_an_army_to_come_has_not_lost() {
             )),
             0,
         ),
+        (script(&format!("{COUNT_IN_FIELD} if unit.get(`Mark.n`) == 2001.0 {{ {CALL} }}")), 0),
     ] {
         assert_eq!(end(&text), (WON, 2000 + delay + lifespan, 3), "{text}");
     }
@@ -104,13 +107,15 @@ fn a_victory_by_destruction_and_a_stalemate_wait_too() {
 fn looking_ahead_leaves_no_trace_and_outlasts_a_save() {
     let body = format!(
         "state.n = tick(); caption(tick()); say(tick()); for unit in find(#{{ team: 0 }}) {{ \
-        unit.hurt(1); if tick() > 30 {{ unit.set(`battle::Health`, 1) }} }} if tick() == 40 {{ {CALL} }}"
+        unit.hurt(1); if tick() > 30 {{ unit.set(`battle::Health`, 2); unit.set(`battle::Health.value`, 1); \
+        unit.set_flag(`Seen`, true) }} }} if tick() == 40 {{ {CALL} }}"
     );
     let mut stage = stage(&script(&body));
     stage.run(20);
     let said = stage.events.iter().filter(|it| matches!(it.1, Event::Said { .. })).count();
     assert_eq!((said, stage.unit(0).health, stage.battle.spawned()), (20, 80.0, 2));
     assert_eq!([state(&stage.battle, "n"), stage.battle.caption()], ["19", "19"]);
+    assert_eq!(stage.battle.runner().world().flag_named(stage.ids[0], "Seen"), Ok(false));
 
     let save = Snapshot::of(stage.battle.runner().world()).unwrap();
     let (mut resumed, _) = Battle::resume(save, Simd::OFF, |_| {}).unwrap();

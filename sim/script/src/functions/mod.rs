@@ -3,7 +3,7 @@
 mod collections;
 pub(crate) mod in_place;
 mod maths;
-mod reflection;
+pub(crate) mod reflection;
 
 use throng_sim::Time;
 

@@ -1,5 +1,7 @@
 //! Entities, and their fragments, tags and flags by name.
 
+use std::collections::BTreeMap;
+
 use throng_ecs::{Channel, Entity, ReflectError, Scalar, World};
 
 use crate::{Call, Library, Value, context};
@@ -8,6 +10,39 @@ type Stored = throng_ecs::Value;
 
 /// A walk looks at this many entities in a step.
 const ENTITIES_IN_STEP: u64 = 16;
+
+/// What each field and flag held before a rehearsal first wrote to it, by entity and full name.
+#[derive(Debug, Default)]
+pub(crate) struct Overwritten(BTreeMap<(Entity, String), Original>);
+
+#[derive(Debug)]
+enum Original {
+    Field(Stored),
+    Flag(bool),
+}
+
+impl Overwritten {
+    fn note(entity: Entity, path: &str, original: Original) {
+        context::with(|context| {
+            if let Some(Self(all)) = &mut context.overwritten {
+                // A lone number has two spellings, which must share an entry.
+                let path = path.strip_suffix(".value").unwrap_or(path);
+                all.entry((entity, path.to_owned())).or_insert(original);
+            }
+        });
+    }
+
+    pub fn put_back(self, world: &World) {
+        for ((entity, path), original) in self.0 {
+            let (name, field) = split(&path);
+            // This can fail only where the script's own write did.
+            _ = match original {
+                Original::Field(value) => world.set_field(entity, name, field, value),
+                Original::Flag(was_on) => world.set_flag_named(entity, &path, was_on),
+            };
+        }
+    }
+}
 
 pub(super) fn add(library: &mut Library) {
     let (may_write, may_move) = (library.may_write, library.may_move);
@@ -34,12 +69,15 @@ pub(super) fn add(library: &mut Library) {
             let (name, wanted) = (call.value(1), old.scalar().name());
             format!("`{name}` is {wanted}, and cannot hold {}", call.value(2).quoted())
         })?;
-        write(world, || world.set_field(entity, fragment, field, new))
+        Overwritten::note(entity, call.text(1)?, Original::Field(old));
+        done(world, world.set_field(entity, fragment, field, new))
     });
     library.function("set_flag", 3, move |world, _, call| {
         changeable(world, call.text(1)?, may_write)?;
         let (entity, name, is_on) = (call.entity(0)?, call.text(1)?, call.switch(2)?);
-        write(world, || world.set_flag_named(entity, name, is_on))
+        let was_on = world.flag_named(entity, name).map_err(|it| explain(world, it))?;
+        Overwritten::note(entity, name, Original::Flag(was_on));
+        done(world, world.set_flag_named(entity, name, is_on))
     });
     library.function("insert", 2, move |world, commands, call| {
         movable(world, call.text(1)?, may_move)?;
@@ -98,14 +136,8 @@ fn split(path: &str) -> (&str, &str) {
     path.split_once('.').unwrap_or((path, "value"))
 }
 
-fn write(
-    world: &World,
-    change: impl FnOnce() -> Result<(), ReflectError>,
-) -> Result<Value, String> {
-    if !context::with(|context| context.is_rehearsal) {
-        change().map_err(|error| explain(world, error))?;
-    }
-    Ok(Value::Nothing)
+fn done(world: &World, result: Result<(), ReflectError>) -> Result<Value, String> {
+    result.map(|()| Value::Nothing).map_err(|error| explain(world, error))
 }
 
 fn explain(world: &World, error: ReflectError) -> String {
