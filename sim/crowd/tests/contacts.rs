@@ -258,8 +258,8 @@ fn clumps_that_are_far_apart_give_the_same_bits_on_every_instruction_set() {
 /// The dense part gives a band more than 65,535 steps, and the pile has batches with none.
 #[test]
 fn a_pile_within_a_dense_crowd_gives_the_same_bits_on_every_instruction_set() {
-    let mut positions = Crowd::random(1, 6000, 60.0).positions;
-    positions.extend([vec2(5.0, 1.5); 500]);
+    let mut positions = Crowd::random(1, 8100, 100.0).positions;
+    positions.extend([vec2(0.5, 0.5); 400]);
     let crowd = Crowd::alike(positions, 0.1);
     let grid = crowd.grid(1.0);
     let solve = |simd| bits(&crowd.solve(&grid, &mut Solver::new(Method::Jacobi, 2, simd)));
