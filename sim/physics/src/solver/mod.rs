@@ -8,6 +8,7 @@ mod colliders;
 mod contacts;
 mod joints;
 mod load;
+mod narrow;
 mod saved;
 mod sleep;
 
@@ -42,6 +43,7 @@ impl Scene {
     pub fn new(substep: f32) -> Self {
         let mut rapier = Box::new(PhysicsWorld::new());
         rapier.integration_parameters.dt = substep;
+        rapier.narrow_phase.set_query_dispatcher(narrow::Dispatcher);
         let anchor = rapier.insert_body(RigidBodyBuilder::fixed());
         let (bodies, joints) = Default::default();
         Self { rapier, anchor, bodies, joints, is_edited: false, journeys: Vec::new() }

@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::bodies::KnownBody;
 use super::joints::KnownJoint;
-use super::{Scene, audit};
+use super::{Scene, audit, narrow};
 use crate::error::{Result, require};
 use crate::shapes::Library;
 use crate::table::{Map, Table};
@@ -126,6 +126,7 @@ fn thaw(frozen: &Frozen, library: Library<'_>) -> Result<Scene> {
         (rapier.integration_parameters.dt, rapier.islands, rapier.broad_phase),
         (rapier.narrow_phase, rapier.bodies, rapier.colliders, rapier.impulse_joints),
     ) = postcard::from_bytes(bytes).map_err(|_| unreadable())?;
+    rapier.narrow_phase.set_query_dispatcher(narrow::Dispatcher);
 
     let mut scene = Scene {
         rapier,

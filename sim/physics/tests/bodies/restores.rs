@@ -191,3 +191,24 @@ fn setups_are_in_the_hash() {
     });
     assert_ne!(a, b);
 }
+
+/// Contacts of a shape that covers over a thousand cells are found in a way that rapier does not save.
+#[test]
+fn a_long_beam_comes_to_rest_on_hills_alike_with_a_restore_at_every_tick() {
+    let build = || {
+        let mut yard = Yard::new();
+        let bumps: Vec<f32> = (0..60 * 60).map(|at| (at * 7 % 11) as f32 * 0.02).collect();
+        yard.add(Shape::height_field(60, Vec2::ONE, bumps), Motion::STATIC, Vec3::ZERO);
+        let ends = [vec3(-22.0, -22.0, 0.0), vec3(22.0, 22.0, 0.0)];
+        let corners = [Vec3::X, -Vec3::X, Vec3::X + Vec3::Z, Vec3::Z - Vec3::X];
+        let shape = Shape::hull(ends.map(|end| corners.map(|it| end + it)).concat());
+        let beam = yard.add(shape, Motion::DYNAMIC, vec3(30.0, 30.0, 1.0));
+        (yard, beam)
+    };
+    let ((mut lead, beam), (mut copy, _)) = (build(), build());
+    for tick in 0..20 {
+        copy.0.restore(&Snapshot::of(copy.world()).unwrap()).unwrap();
+        assert_eq!(copy.0.step(&mut ()).unwrap(), lead.0.step(&mut ()).unwrap(), "in tick {tick}");
+    }
+    near(lead.position(beam), vec3(30.0, 30.0, 0.2), 0.1);
+}
