@@ -64,7 +64,7 @@ pub use query::{
 };
 pub use schema::{Field, Scalar, Schema, Value};
 pub use signals::Signals;
-pub use slots::{SlotArrays, Slots};
+pub use slots::{SlotArrays, SlotGroups, SlotId, SlotMut, SlotRows, Slots};
 pub use store::Batch;
 pub use subsystem::{ProcessorId, Subsystem, View};
 pub use template::{Builder, Template, Trait};

@@ -6,6 +6,7 @@ use bytemuck::{cast_ref, cast_slice};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x4};
 use glam::Vec3;
+use rayon::prelude::*;
 use throng_ecs::Entity;
 
 use crate::{Animation, Array, Instance, Marks, Pose, Status};
@@ -70,18 +71,18 @@ impl Layer {
 
     #[inline]
     pub fn set(&mut self, slot: usize, owner: Entity, instance: Instance) {
-        #[inline(always)]
-        fn put<T>(array: &mut [T], slot: usize, value: T) {
-            if let Some(element) = array.get_mut(slot) {
-                *element = value;
-            }
-        }
         (self.owners[slot], self.poses[slot]) = (owner, instance.pose);
-        put(&mut self.animations, slot, instance.animation);
-        put(&mut self.statuses, slot, instance.status);
-        put(&mut self.marks, slot, instance.marks);
-        put(&mut self.healths, slot, instance.health);
-        put(&mut self.scales, slot, instance.scale);
+        write(self.animations.get_mut(slot), instance.animation);
+        write(self.statuses.get_mut(slot), instance.status);
+        write(self.marks.get_mut(slot), instance.marks);
+        write(self.healths.get_mut(slot), instance.health);
+        write(self.scales.get_mut(slot), instance.scale);
+    }
+
+    /// Recomputes the bounding box of every page.
+    pub fn update_bounds(&mut self) {
+        let pages = self.pages.par_iter_mut().zip(self.poses.par_chunks(PAGE)).with_min_len(64);
+        pages.for_each(|(page, poses)| page.update_bounds(poses));
     }
 
     /// Fills each slot from the slot of another layer that `order` gives.
@@ -113,7 +114,7 @@ impl Layer {
 
 impl Page {
     /// Finds the box round the slots that are live.
-    pub fn measure(&mut self, poses: &[Pose]) {
+    fn update_bounds(&mut self, poses: &[Pose]) {
         dispatch!(Level::baseline(), simd => {
             let (mut low, mut high) = (f32x4::splat(simd, f32::MAX), f32x4::splat(simd, f32::MIN));
             // The fourth lane is not a number at all, and is dropped.
@@ -124,6 +125,14 @@ impl Page {
             }
             [self.low, self.high] = [low, high].map(|lanes| Vec3::from_slice(lanes.as_slice()));
         });
+    }
+}
+
+/// Writes an element of an array, if the batch has that array.
+#[inline(always)]
+pub(crate) fn write<T>(element: Option<&mut T>, value: T) {
+    if let Some(element) = element {
+        *element = value;
     }
 }
 

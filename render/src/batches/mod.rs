@@ -1,14 +1,33 @@
 //! Gives each entity a slot in a batch, and fills the slots once a tick.
+//!
+//! A batch is one group of the ECS's [`SlotGroups`]. Its data is a [`Layer`](crate::layer::Layer) for each tick:
+//! parallel arrays, indexed by slot.
+//!
+//! ```text
+//! slot              0     1     2     3   | 64 ...   in pages of 64, each with a live mask and a bounding box
+//! SlotGroups        7v1   9v2   NONE  4v1            who owns each slot
+//! last: Arc<Layer>  owners, poses, animations, ...   published: `fill` reads it, and frames share it
+//! next: Layer       owners, poses, animations, ...   `fill` writes it; it is an old layer, with stale contents
+//! runs              [0..2] [3..4]                    the slots of `next` that were written, in walk order
+//! ```
+//!
+//! `fill` writes the slots that exist, in parallel, and lists the entities that need one. `publish` frees the slots
+//! that are in no run, assigns slots to the listed entities, compacts if that is due, and makes `next` the `last`.
+//!
+//! - Between frames, `last` has the same owners as the batch's group, and `next` has as many slots.
+//! - A published layer never changes. It is reused only once no frame holds it.
+//! - A free slot has token 0, and a slot's token changes with its owner. So a shader can tell whether the two poses
+//!   in a slot belong to one entity.
+//! - An entity keeps its slot until a compaction, which puts the slots in walk order. The walk then writes in
+//!   sequence and needs few look-ups, and the instances in a page are close together.
 
-mod ledger;
-mod seats;
+mod builder;
 mod walk;
 
 use std::sync::Arc;
 
-use ledger::Ledger;
-use seats::{Seat, Seats};
-use throng_ecs::{Entity, Fetch, Query};
+use builder::BatchBuilder;
+use throng_ecs::{Entity, Fetch, Query, SlotGroups, SlotId};
 
 use crate::frame::Recipe;
 use crate::model::Model;
@@ -19,7 +38,7 @@ use crate::{Frame, Instance, Material, Pose, Surface};
 pub struct BatchId(pub(crate) u32);
 
 impl BatchId {
-    /// That position.
+    /// The position as an index.
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -29,10 +48,11 @@ impl BatchId {
 /// [`publish`](Self::publish) them. An entity that is not filled in loses its slot.
 #[derive(Debug)]
 pub struct Batches<M = Surface> {
-    ledgers: Vec<Ledger<M>>,
-    seats: Seats,
-    /// Those that were filled in, and have no slot in their batch yet.
-    newcomers: Vec<(Entity, BatchId, Instance)>,
+    builders: Vec<BatchBuilder<M>>,
+    slots: SlotGroups,
+    /// The instances that were filled in, and have no slot in their batch yet.
+    unassigned: Vec<(Entity, BatchId, Instance)>,
+    /// Whether every entity counts as new until the next `publish`.
     is_cut: bool,
 }
 
@@ -45,22 +65,28 @@ impl<M: Material> Default for Batches<M> {
 impl<M: Material> Batches<M> {
     /// No batches.
     pub fn new() -> Self {
-        Self { ledgers: Vec::new(), seats: Seats::default(), newcomers: Vec::new(), is_cut: false }
+        Self {
+            builders: Vec::new(),
+            slots: SlotGroups::new(),
+            unassigned: Vec::new(),
+            is_cut: false,
+        }
     }
 
-    /// The batch for a model and a material, which is made if need be.
+    /// The batch for a model and a material. The first call for a pair creates it.
     pub fn batch(&mut self, model: &Arc<Model>, material: M) -> BatchId {
-        let known = self.ledgers.iter().position(|ledger| {
-            Arc::ptr_eq(&ledger.recipe.model, model) && ledger.recipe.material == material
+        let known = self.builders.iter().position(|builder| {
+            Arc::ptr_eq(&builder.recipe.model, model) && builder.recipe.material == material
         });
-        BatchId(known.unwrap_or_else(|| {
-            self.ledgers.push(Ledger::new(Recipe::new(model.clone(), material)));
-            self.ledgers.len() - 1
-        }) as u32)
+        let id = BatchId(known.unwrap_or(self.builders.len()) as u32);
+        if known.is_none() {
+            self.builders.push(BatchBuilder::new(id, Recipe::new(model.clone(), material)));
+        }
+        id
     }
 
-    /// Walks a query on the current rayon pool. `describe` is given what the entity was in the last
-    /// frame, if it was there, and says what it is now; `None` hides it.
+    /// Walks a query on the current rayon pool. `describe` gets an entity's instance in the last frame, if it had
+    /// one, and returns its batch and instance in this frame, or `None` to hide it.
     ///
     /// Call it for each query that has something to draw. All of their entities need distinct ids.
     pub fn fill<Q: Fetch>(
@@ -68,32 +94,33 @@ impl<M: Material> Batches<M> {
         query: &mut Query<'_, (Entity, Q)>,
         describe: impl Fn(Entity, Q::Item<'_>, Option<&Instance>) -> Option<(BatchId, Instance)> + Sync,
     ) {
-        let seats = (!self.is_cut).then_some(&self.seats);
-        let (newcomers, runs) = walk::fill(query, seats, &mut self.ledgers, describe);
-        self.newcomers.extend(newcomers);
-        runs.into_iter().for_each(|(batch, run)| self.ledgers[batch.index()].runs.push(run));
+        let slots = if self.is_cut { &SlotGroups::new() } else { &self.slots };
+        let (unassigned, runs) = walk::fill(query, slots, &mut self.builders, describe);
+        self.unassigned.extend(unassigned);
+        runs.into_iter().for_each(|(batch, run)| self.builders[batch.index()].runs.push(run));
     }
 
-    /// What an entity was in the last frame.
+    /// An entity's batch and instance in the last frame.
     pub fn last(&self, entity: Entity) -> Option<(BatchId, Instance)> {
-        let Seat { batch, slot } = self.seats.get(entity)?;
-        Some((batch, self.ledgers[batch.index()].last.get(slot as usize)))
+        let SlotId { group, index } = self.slot_of(entity)?;
+        Some((BatchId(group as u32), self.builders[group].last.get(index)))
     }
 
-    /// Its pose alone, which is quicker to find than [`last`](Self::last).
+    /// An entity's pose in the last frame. This is faster than [`last`](Self::last).
     pub fn last_pose(&self, entity: Entity) -> Option<Pose> {
-        let Seat { batch, slot } = self.seats.get(entity)?;
-        self.ledgers[batch.index()].last.poses.get(slot as usize).copied()
+        let SlotId { group, index } = self.slot_of(entity)?;
+        self.builders[group].last.poses.get(index).copied()
     }
 
-    /// Changes what has been filled in for an entity, all but its pose, unless it is new in this frame.
+    /// Changes the instance that was filled in for an entity, except its pose. It does nothing if the entity is new in
+    /// this frame.
     pub fn edit(&mut self, entity: Entity, change: impl FnOnce(&mut Instance)) {
-        let Some(Seat { batch, slot }) = self.seats.get(entity) else { return };
-        let (layer, slot) = (&mut self.ledgers[batch.index()].next, slot as usize);
-        let mut instance = layer.get(slot);
+        let Some(SlotId { group, index }) = self.slot_of(entity) else { return };
+        let layer = &mut self.builders[group].next;
+        let mut instance = layer.get(index);
         change(&mut instance);
-        instance.pose = layer.poses[slot];
-        layer.set(slot, entity, instance);
+        instance.pose = layer.poses[index];
+        layer.set(index, entity, instance);
     }
 
     /// Ends the frame for a tick. `rate` is the ticks in a second.
@@ -101,38 +128,37 @@ impl<M: Material> Batches<M> {
     /// # Panics
     /// If an entity was put in a batch that another `Batches` made.
     pub fn publish(&mut self, tick: u64, rate: u32) -> Frame<M> {
-        // A panic half way could leave a slot in the free list twice, and so with two owners.
-        let is_ours = |(_, batch, _): &(_, BatchId, _)| batch.index() < self.ledgers.len();
-        assert!(self.newcomers.iter().all(is_ours), "the batch is another `Batches`'s");
-        let (mut spawns, mut deaths) = (Vec::new(), Vec::new());
+        let Self { builders, slots, unassigned, .. } = self;
+        // Checked first, as a panic half way would leave the layers and the slots in disagreement.
+        let is_ours = |(_, batch, _): &(_, BatchId, _)| batch.index() < builders.len();
+        assert!(unassigned.iter().all(is_ours), "the batch is another `Batches`'s");
 
-        for (ledger, batch) in self.ledgers.iter_mut().zip((0..).map(BatchId)) {
-            ledger.sweep(|entity, slot| {
-                self.seats.release(entity, Seat { batch, slot });
-                deaths.push(entity);
-            });
+        let mut deaths = Vec::new();
+        builders.iter_mut().for_each(|builder| builder.release_unfilled(slots, &mut deaths));
+        let spawns = unassigned.iter().map(|&(entity, ..)| entity).collect();
+        for (entity, batch, instance) in std::mem::take(unassigned) {
+            builders[batch.index()].insert(slots, entity, instance);
         }
-        for (entity, batch, instance) in std::mem::take(&mut self.newcomers) {
-            let seat = Seat { batch, slot: self.ledgers[batch.index()].admit(entity, instance) };
-            self.seats.assign(entity, seat);
-            spawns.push(entity);
-        }
-        for (ledger, batch) in self.ledgers.iter_mut().zip((0..).map(BatchId)) {
-            if ledger.reorder() {
-                let owners = ledger.next.owners.iter().zip(0..);
-                owners.for_each(|(&entity, slot)| self.seats.assign(entity, Seat { batch, slot }));
-            }
-        }
+        builders.iter_mut().for_each(|builder| builder.compact_if_due(slots));
+        let batches = builders.iter_mut().map(BatchBuilder::publish).collect();
         self.is_cut = false;
-        let batches =
-            self.ledgers.iter_mut().zip(0..).map(|(it, at)| it.close(BatchId(at))).collect();
-        let (spawns, deaths) = (spawns.into(), deaths.into());
-        Frame { tick, rate: rate.max(1), batches, spawns, deaths, rigids: Vec::new() }
+        Frame {
+            tick,
+            rate: rate.max(1),
+            batches,
+            spawns,
+            deaths: deaths.into(),
+            rigids: Vec::new(),
+        }
     }
 
-    /// Makes every instance in the next frame appear in place. Call it between frames, when time has
-    /// jumped.
+    /// Turns off interpolation into the next frame. Call it between frames, when time has jumped.
     pub fn cut(&mut self) {
-        (self.seats, self.is_cut) = (Seats::default(), true);
+        self.is_cut = true;
+    }
+
+    #[inline]
+    fn slot_of(&self, entity: Entity) -> Option<SlotId> {
+        self.slots.get(entity).filter(|_| !self.is_cut)
     }
 }
