@@ -45,7 +45,6 @@ mod formation;
 mod ground;
 mod guide;
 mod huddle;
-mod keys;
 pub mod orders;
 mod picked;
 mod processors;
@@ -76,7 +75,6 @@ pub use controller::{Controller, Outbox, View};
 pub use elements::Elements;
 pub use events::{Cause, Event, Events};
 pub use files::InputError;
-pub use keys::{Key, Shape};
 pub use processors::apply_damage::Hits;
 pub use processors::attack::Cooldown;
 pub use processors::collect_loot::Loot;
@@ -93,6 +91,7 @@ pub use survey::{AfflictionReport, MapReport};
 pub use throng_crowd::Simd;
 #[cfg(feature = "gpu")]
 pub use throng_crowd::gpu::{Error as GpuError, Gpu};
+pub use throng_schema::{Key, Shape};
 pub use unit::{Activity, Health, Identity, Kind, Position, Team, Timer};
 
 /// Goes up whenever a change to the engine changes the hash of an unchanged scenario.

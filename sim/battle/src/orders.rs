@@ -26,10 +26,10 @@ use throng_ecs::{Encode, Entity};
 use throng_math::Vec2;
 use throng_sim::Order;
 
-use crate::keys::composed;
 use crate::picked::Picked;
 use crate::rules::{Area, Formation};
 use crate::unit::{Kind, Team};
+use throng_schema::text::normal_name;
 
 /// The most ids in one order. Name more units by a group, a region or
 /// [`Battle::select`](crate::Battle::select).
@@ -151,7 +151,7 @@ impl Selection {
 
     /// Only those of the type with this name, or with this tag.
     pub fn only(self, label: &str) -> Self {
-        Self { label: Some(composed(label)), ..self }
+        Self { label: Some(normal_name(label)), ..self }
     }
 }
 

@@ -144,7 +144,7 @@ impl Battle {
 
     /// The unit type with this name.
     pub fn kind(&self, name: &str) -> Option<Kind> {
-        self.roster().kind(&crate::keys::composed(name))
+        self.roster().kind(&throng_schema::text::normal_name(name))
     }
 
     /// The name of a unit type.

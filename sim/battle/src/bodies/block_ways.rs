@@ -7,7 +7,7 @@ use throng_flow::Cell;
 use throng_math::{Vec2, Vec3};
 use throng_physics::{CollisionWorld, Filter, Pose, Volume};
 use throng_sim::Time;
-use xxhash_rust::xxh3::xxh3_64;
+use twox_hash::XxHash3_64;
 
 use super::parts::{Part, by_body, parts};
 use super::{LOOSE, Loose, PIECES};
@@ -46,7 +46,7 @@ pub(super) fn survey(world: &World) {
             pose.encode(&mut bytes);
         }
     }
-    let digest = xxh3_64(&bytes);
+    let digest = XxHash3_64::oneshot(&bytes);
     if std::mem::replace(&mut world.resource_mut::<Survey>().0, digest) != digest {
         let ground = world.resource::<Ground>();
         let closed = closed_cells(&blockers, &CollisionWorld::of(world), &ground, &rules);

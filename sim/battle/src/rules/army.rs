@@ -6,15 +6,15 @@ use throng_math::Vec2;
 use super::area::{Point, Rectangle};
 use super::{Area, COUNT, Formation, GROUP, Rules, SECONDS, TEAM, Timetable};
 use crate::InputError;
-use crate::keys::{
-    Defined, Form, Manual, Needed, Nested, Number, Optional, Shape, Value, Whole, table,
+use throng_schema::{
+    Form, Manual, NameIn, Needed, Nested, Number, Optional, Shape, Value, Whole, table,
 };
 
 table! {
     /// Units of one type and team that take the field together.
     pub struct Army {
         /// Their type.
-        unit: String = String::new() => Needed(Defined("units")),
+        unit: String = String::new() => Needed(NameIn("units")),
         /// Their team.
         team: u8 = 0 => Needed(TEAM),
         /// How many there are, or how many are in the first wave.

@@ -5,7 +5,7 @@ use throng_math::{max, min};
 
 use super::{DISTANCE, SECONDS, SHARE};
 use crate::InputError;
-use crate::keys::{
+use throng_schema::{
     Form, Manual, Needed, Nested, Number, Optional, Shape, Switch, Value, choice, table,
 };
 
@@ -73,6 +73,7 @@ impl Damage {
 
 choice! {
     /// How a hit fades with `d`, the share of the way to its edge.
+    #[derive(throng_ecs::Encode)]
     pub enum Falloff {
         /// It does not.
         None = "none",

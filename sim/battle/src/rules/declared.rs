@@ -6,7 +6,7 @@ use throng_ecs::{Channel, Entity, Scalar, World};
 
 use super::Rules;
 use crate::InputError;
-use crate::keys::{Choice, Named, Needed, Value, table};
+use throng_schema::{Choice, Named, Needed, Value, table};
 
 type Stored = throng_ecs::Value;
 

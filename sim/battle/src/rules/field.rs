@@ -7,9 +7,8 @@ use throng_math::Vec2;
 use super::SECONDS;
 use super::area::Point;
 use crate::InputError;
-use crate::keys::{
-    Form, Manual, Needed, Number, Numbers, Optional, Shape, Switch, Text, Value, quote, table,
-};
+use throng_schema::text::quote;
+use throng_schema::{Form, Manual, Needed, Number, Numbers, Optional, Switch, Text, Value, table};
 
 const MAX_DEPTH: usize = 32;
 const MAX_KEYS: usize = 16;
@@ -126,8 +125,9 @@ impl Form<Graph> for GraphForm {
             .to_owned()
     }
 
-    fn shape(&self) -> Shape {
-        super::field_nodes::input()
+    #[cfg(feature = "physics")]
+    fn shape(&self) -> throng_schema::Shape {
+        throng_physics::fields::graph_shape()
     }
 }
 
@@ -148,9 +148,9 @@ impl Form<String> for Target {
     }
 
     #[cfg(feature = "physics")]
-    fn shape(&self) -> Shape {
+    fn shape(&self) -> throng_schema::Shape {
         let targets = throng_physics::destruction::Effect::TARGETS;
-        Shape::Choice(targets.iter().map(|&name| (name, "")).collect())
+        throng_schema::Shape::Choice(targets.iter().map(|&name| (name, "")).collect())
     }
 }
 

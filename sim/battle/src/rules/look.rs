@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use super::{Rules, SHARE};
 use crate::InputError;
-use crate::keys::{
-    Form, Manual, Nested, Number, Numbers, Optional, Shape, Text, Value, Whole, quote, table,
+use throng_schema::text::quote;
+use throng_schema::{
+    Form, Manual, Nested, Number, Numbers, Optional, Shape, Text, Value, Whole, table,
 };
 
 table! {

@@ -7,7 +7,7 @@ use throng_flow::CostGrid;
 use super::area::Rectangle;
 use super::{Area, HEIGHT, SECONDS};
 use crate::InputError;
-use crate::keys::{File, Needed, Nested, Number, Numbers, Optional, Value, Whole, table};
+use throng_schema::{FilePath, Needed, Nested, Number, Numbers, Optional, Value, Whole, table};
 
 const CELLS: Whole<u32> = Whole(1..=CostGrid::MAX_SIDE, "cells");
 
@@ -16,7 +16,7 @@ table! {
     pub struct Map where Map::check {
         /// A Moving AI map, or a `.png` with a pixel for each cell. There a cell costs 255 less its
         /// grey, and at least 1: white is open, darker is dearer to route across, and black is a wall.
-        file: Option<PathBuf> = None => Optional(File),
+        file: Option<PathBuf> = None => Optional(FilePath),
         /// The size of a generated map.
         size: Option<[u32; 2]> = None => Optional(Numbers(CELLS, "columns, rows")),
         /// The side of a cell.
@@ -81,7 +81,7 @@ table! {
     /// A height map.
     pub struct Heights {
         /// A PNG of 8 or 16 bits, with a pixel for each cell.
-        file: PathBuf = PathBuf::new() => Needed(File),
+        file: PathBuf = PathBuf::new() => Needed(FilePath),
         /// The height of black.
         low: f32 = 0.0 => HEIGHT,
         /// The height of white.

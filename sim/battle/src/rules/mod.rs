@@ -25,8 +25,8 @@ mod body;
 mod damage;
 mod declared;
 mod field;
-mod field_nodes;
 mod filter;
+mod label;
 mod look;
 mod map;
 mod order;
@@ -64,11 +64,11 @@ pub(crate) use timetable::Timetable;
 pub use trigger::{Node, Trigger};
 pub use unit::{Appear, Attack, Patrol, Sleep, Targeting, UnitType};
 
-use crate::keys::{
-    Document, Extensible, Form, List, Named, Needed, Nested, Number, Optional, Switch, Table,
-    Unwritten, Value, Whole, choice, table,
-};
 use crate::{InputError, Scenario};
+use throng_schema::{
+    Document, Extensible, Form, List, Named, Needed, Nested, Number, OmitEmpty, Optional, Switch,
+    Table, Value, Whole, choice, table,
+};
 
 const SECONDS: Number = Number(0.0..=86_400.0, "s");
 const SHARE: Number = Number(0.0..=1.0, "");
@@ -94,15 +94,15 @@ table! {
         /// The types of loot.
         items: BTreeMap<String, ItemType> = BTreeMap::new() => Named(Nested),
         /// Fragments of the scenario's own, for unit types and scripts.
-        fragments: BTreeMap<String, FragmentType> = BTreeMap::new() => Unwritten(Named(Nested)),
+        fragments: BTreeMap<String, FragmentType> = BTreeMap::new() => OmitEmpty(Named(Nested)),
         /// Tags of its own. One that a unit type has and that is not here is in `sim`.
-        tags: BTreeMap<String, MarkType> = BTreeMap::new() => Unwritten(Named(Nested)),
+        tags: BTreeMap<String, MarkType> = BTreeMap::new() => OmitEmpty(Named(Nested)),
         /// Flags of its own.
-        flags: BTreeMap<String, MarkType> = BTreeMap::new() => Unwritten(Named(Nested)),
+        flags: BTreeMap<String, MarkType> = BTreeMap::new() => OmitEmpty(Named(Nested)),
         /// Game logic. The scripts run in this order, and share their `state`.
-        scripts: Vec<Script> = Vec::new() => Unwritten(List(Nested, 16)),
+        scripts: Vec<Script> = Vec::new() => OmitEmpty(List(Nested, 16)),
         /// Game logic with no code. They run in this order, after the scripts.
-        triggers: Vec<Trigger> = Vec::new() => Unwritten(List(Nested, 256)),
+        triggers: Vec<Trigger> = Vec::new() => OmitEmpty(List(Nested, 256)),
         /// The most work that the scripts may do in a turn. With none given, a million steps.
         script_steps: Option<u32> = None => Optional(Whole(1000..=10_000_000, "steps")),
         /// Who takes the field, at the start or in waves.
@@ -116,13 +116,13 @@ table! {
         /// Walls and dear ground that come and go.
         obstacles: Vec<Obstacle> = Vec::new() => List(Nested, 1024),
         /// The types of destructible structure.
-        structures: BTreeMap<String, Structure> = BTreeMap::new() => Unwritten(Named(Nested)),
+        structures: BTreeMap<String, Structure> = BTreeMap::new() => OmitEmpty(Named(Nested)),
         /// Where structures stand.
-        placements: Vec<Placement> = Vec::new() => Unwritten(List(Nested, 1024)),
+        placements: Vec<Placement> = Vec::new() => OmitEmpty(List(Nested, 1024)),
         /// Loose rigid bodies.
-        bodies: Vec<LooseBody> = Vec::new() => Unwritten(List(Nested, 4096)),
+        bodies: Vec<LooseBody> = Vec::new() => OmitEmpty(List(Nested, 4096)),
         /// Fields that strain, push or change structures at set times.
-        fields: Vec<ScriptedField> = Vec::new() => Unwritten(List(Nested, 256)),
+        fields: Vec<ScriptedField> = Vec::new() => OmitEmpty(List(Nested, 256)),
         /// How bodies move and meet units. With none given, a battle with bodies has the defaults.
         physics: Option<Physics> = None => Optional(Nested),
         /// Fog of war.
@@ -159,6 +159,7 @@ table! {
 
 choice! {
     /// How the contact solver combines corrections.
+    #[derive(throng_ecs::Encode)]
     pub enum ContactMethod {
         /// Runs on threads and SIMD.
         Jacobi = "jacobi",
@@ -180,7 +181,7 @@ impl Rules {
 
     /// The rules that a file would give if it said what these do. `name` is for messages.
     pub(crate) fn reread(text: &str, name: &str) -> Result<Self, InputError> {
-        Self::read(&Document::parse(text, name, Path::new(""))?.root())
+        Self::read(&Document::parse(text, Path::new(name))?.root())
     }
 
     /// The whole ticks nearest to a time.

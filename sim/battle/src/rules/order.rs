@@ -5,7 +5,8 @@ use throng_math::Vec2;
 use super::area::{Point, Rectangle};
 use super::{Area, COUNT, GROUP, TEAM};
 use crate::InputError;
-use crate::keys::{Defined, Label, Needed, Optional, Switch, Value, Whole, choice, table};
+use crate::rules::label::Label;
+use throng_schema::{NameIn, Needed, Optional, Switch, Value, Whole, choice, table};
 
 table! {
     /// An order that the scenario gives for a team's player. It is refused where the player's own
@@ -32,7 +33,7 @@ table! {
         /// The group to join, for `"group"` and `"spawn"`.
         join: Option<u16> = None => Optional(GROUP),
         /// The type to spawn.
-        unit: Option<String> = None => Optional(Defined("units")),
+        unit: Option<String> = None => Optional(NameIn("units")),
         /// How many to spawn.
         count: u32 = 1 => COUNT,
     }
@@ -75,6 +76,7 @@ impl ScriptedOrder {
 
 choice! {
     /// What a scripted order does.
+    #[derive(throng_ecs::Encode)]
     pub enum Verb {
         /// Go `to` a point, and fight nobody on the way.
         Move = "move",
@@ -99,6 +101,7 @@ choice! {
 
 choice! {
     /// How units stand at the end of a march. They face the way that they came.
+    #[derive(throng_ecs::Encode)]
     pub enum Formation {
         /// In a round crowd.
         Loose = "loose",

@@ -3,7 +3,7 @@
 use super::damage::DamageForm;
 use super::spawn::SPAWNS;
 use super::{DISTANCE, Damage, Impact, Look, Spawn};
-use crate::keys::{Nested, Number, Optional, Switch, Whole, choice, table};
+use throng_schema::{Nested, Number, Optional, Switch, Whole, choice, table};
 
 table! {
     /// A type of projectile. It passes through allies, unless its damage has `friendly_fire`.
@@ -49,6 +49,7 @@ table! {
 
 choice! {
     /// The path of a projectile.
+    #[derive(throng_ecs::Encode)]
     pub enum Flight {
         /// It lies on the ground where it was aimed, and hits those that touch it.
         Static = "static",

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::Rules;
 use crate::InputError;
-use crate::keys::{File, Optional, Prose, Value, table};
+use throng_schema::{FilePath, Optional, Prose, Value, table};
 
 pub(super) const RHAI: Prose = Prose("text, best between `'''`");
 
@@ -12,7 +12,7 @@ table! {
     /// A [script](scripts.md) in Rhai. Give a `file` or a `text`.
     pub struct Script where Script::check {
         /// Its file, which is read when the battle is set up.
-        file: Option<PathBuf> = None => Optional(File),
+        file: Option<PathBuf> = None => Optional(FilePath),
         /// Its text.
         text: Option<String> = None => Optional(RHAI),
     }

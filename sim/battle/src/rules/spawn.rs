@@ -2,7 +2,7 @@
 
 use super::{DISTANCE, SECONDS, SHARE};
 use crate::InputError;
-use crate::keys::{Defined, List, Nested, Optional, Switch, Value, Whole, table};
+use throng_schema::{List, NameIn, Nested, Optional, Switch, Value, Whole, table};
 
 pub(super) const SPAWNS: List<Nested> = List(Nested, 16);
 
@@ -11,11 +11,11 @@ table! {
     /// `item`.
     pub struct Spawn where Spawn::check {
         /// Units. Those left by a unit take over its orders and its group.
-        unit: Option<String> = None => Optional(Defined("units")),
+        unit: Option<String> = None => Optional(NameIn("units")),
         /// Projectiles, each aimed at its own place within the spread.
-        projectile: Option<String> = None => Optional(Defined("projectiles")),
+        projectile: Option<String> = None => Optional(NameIn("projectiles")),
         /// One heap of `count` items.
-        item: Option<String> = None => Optional(Defined("items")),
+        item: Option<String> = None => Optional(NameIn("items")),
         /// How many.
         count: u32 = 1 => Whole(1..=1000, ""),
         /// How likely it is that any appear.

@@ -6,8 +6,8 @@ use super::area::{Point, Rectangle};
 use super::body::{ANGLE, COLOUR, CORNERS, LIFT, OFFSET, SIZE};
 use super::{Area, FieldEffect, Material, SHARE};
 use crate::InputError;
-use crate::keys::{
-    Defined, List, Needed, Nested, Number, Numbers, Optional, Switch, Value, Whole, choice, table,
+use throng_schema::{
+    List, NameIn, Needed, Nested, Number, Numbers, Optional, Switch, Value, Whole, choice, table,
 };
 
 const MAX_LEVELS: usize = 8;
@@ -132,6 +132,7 @@ table! {
 
 choice! {
     /// How a piece or a body moves.
+    #[derive(throng_ecs::Encode)]
     pub enum BodyState {
         /// It never moves.
         Static = "static",
@@ -148,7 +149,7 @@ table! {
     /// A structure on the map.
     pub struct Placement where Placement::check {
         /// Its type.
-        structure: String = String::new() => Needed(Defined("structures")),
+        structure: String = String::new() => Needed(NameIn("structures")),
         /// Where its foot is.
         at: Vec2 = Vec2::ZERO => Needed(Point),
         /// How far its foot is above the ground there.

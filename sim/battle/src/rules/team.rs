@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use super::area::Rectangle;
 use super::{Area, COUNT, SECONDS, TEAM};
 use crate::InputError;
-use crate::keys::{Label, Named, Needed, Nested, Number, Optional, Text, Value, Whole, table};
+use crate::rules::label::Label;
+use throng_schema::{Named, Needed, Nested, Number, Optional, Text, Value, Whole, table};
 
 table! {
     /// Who commands a team.

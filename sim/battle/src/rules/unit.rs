@@ -8,9 +8,10 @@ use super::damage::DamageForm;
 use super::spawn::SPAWNS;
 use super::{DISTANCE, Damage, Look, Resistances, SECONDS, SHARE, Spawn};
 use crate::InputError;
-use crate::keys::{
-    Defined, Form, Label, List, Manual, Named, Needed, Nested, Number, Optional, Shape, Switch,
-    Text, Unwritten, Value, table,
+use crate::rules::label::Label;
+use throng_schema::{
+    Form, List, Manual, NameIn, Named, Needed, Nested, Number, OmitEmpty, Optional, Shape, Switch,
+    Text, Value, table,
 };
 
 const PHASE: Number = Number(0.0..=3600.0, "s");
@@ -67,7 +68,7 @@ table! {
         /// that none of the game's types has, is defined with `f32` fields. Fields that are left out are 0.
         fragments: BTreeMap<String, BTreeMap<String, f64>> = BTreeMap::new() => Named(Named(AnyNumber)),
         /// The flags that are on when it is new.
-        flags: Vec<String> = Vec::new() => Unwritten(List(Defined("flags"), 32)),
+        flags: Vec<String> = Vec::new() => OmitEmpty(List(NameIn("flags"), 32)),
         /// How it is drawn.
         look: Option<Look> = None => Optional(Nested),
     }
@@ -104,7 +105,7 @@ table! {
         /// What a hit does. It is needed unless there is a projectile.
         damage: Option<Damage> = None => Optional(DamageForm),
         /// What it launches, in place of hitting at once.
-        projectile: Option<String> = None => Optional(Defined("projectiles")),
+        projectile: Option<String> = None => Optional(NameIn("projectiles")),
         /// Whether the attacker dies as it hits.
         suicide: bool = false => Switch,
         /// It stands and turns to its target for this long, and then until it faces it.

@@ -8,8 +8,8 @@ use throng_flow::{CostGrid, HeightMap, Picture};
 use super::{BUILT_IN, Scenario};
 use crate::InputError;
 use crate::files::read_picture;
-use crate::keys::{Key, Table};
 use crate::rules::Rules;
+use throng_schema::{Key, Table};
 
 /// For editors.
 impl Scenario {

@@ -18,12 +18,13 @@ pub(crate) use sites::Site;
 use throng_ecs::Channel;
 use throng_flow::Picture;
 
-use crate::files::read_text;
 use crate::ground::Ground;
-use crate::keys::{Document, Manual, Value, composed};
 use crate::roster::Unfit;
 use crate::rules::{Asset, Rules, TeamRules};
 use crate::{Battle, InputError, Team};
+use throng_schema::text::normal_name;
+use throng_schema::text::read_text;
+use throng_schema::{Document, Manual, Value};
 
 const BUILT_IN: &[(&str, &str)] = &[
     ("skirmish", include_str!("../../scenarios/skirmish.toml")),
@@ -108,7 +109,7 @@ impl Scenario {
             return Err(InputError::new(path.display(), None, cause));
         }
         let text = read_text(path, MAX_FILE_MIB)?;
-        if text.trim_start_matches('\u{feff}').trim_start().starts_with("type octile") {
+        if text.trim_start().starts_with("type octile") {
             let cause = "this is a map, not a scenario: name it in a scenario, or with `--map`";
             return Err(InputError::new(path.display(), Some(1), cause));
         }
@@ -119,7 +120,7 @@ impl Scenario {
     /// names are found beside it.
     pub fn parse(text: &str, path: impl AsRef<Path>) -> Result<Self, InputError> {
         let (path, name) = (path.as_ref(), path.as_ref().display().to_string());
-        let document = Document::parse(text, &name, path.parent().unwrap_or(path))?;
+        let document = Document::parse(text, path)?;
         let (rules, lines) = (Rules::read(&document.root())?, Lines::of(&document.root()));
         Ok(Self { name, rules, lines, pictures: BTreeMap::new() })
     }
@@ -136,7 +137,7 @@ impl Scenario {
 
     /// Gives a team a controller, or takes its controller away.
     pub fn set_controller(&mut self, team: Team, controller: Option<&str>) {
-        let (teams, controller) = (&mut self.rules.teams, controller.map(composed));
+        let (teams, controller) = (&mut self.rules.teams, controller.map(normal_name));
         match teams.iter_mut().find(|rules| rules.team == team.0) {
             Some(rules) => rules.controller = controller,
             None if controller.is_some() => {

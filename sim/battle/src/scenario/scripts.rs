@@ -4,9 +4,10 @@ use throng_ecs::Encode;
 
 use super::Scenario;
 use crate::InputError;
-use crate::files::read_text;
-use crate::keys::{Value, normalised};
 use crate::rules::Script;
+use throng_schema::Value;
+use throng_schema::text::normal_text;
+use throng_schema::text::read_text;
 
 const MAX_FILE_MIB: u64 = 1;
 
@@ -33,7 +34,7 @@ impl Origin {
 pub(super) fn origins(root: &Value<'_>) -> Vec<Origin> {
     let origin = |script: &Value<'_>| {
         let (file, lines) = script.get("text").as_ref().unwrap_or(script).extent();
-        Origin { file: file.to_owned(), lines: lines.map(|line| line as u32) }
+        Origin { file: file.display().to_string(), lines: lines.map(|line| line as u32) }
     };
     let scripts = root.get("scripts").and_then(|list| list.items(usize::MAX).ok());
     scripts.iter().flatten().map(origin).collect()
@@ -49,7 +50,7 @@ impl Scenario {
                     .map_err(|cause| self.named_at(line, "scripts.file", cause))?,
                 None => script.text.clone().unwrap_or_default(),
             };
-            let text = normalised(text.trim_start_matches('\u{feff}').trim_end());
+            let text = normal_text(text.trim_start_matches('\u{feff}').trim_end());
             Ok(Script { file: None, text: Some(text) })
         };
         self.rules.scripts.iter().enumerate().map(read).collect()

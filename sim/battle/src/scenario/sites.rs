@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Scenario;
 use crate::InputError;
-use crate::keys::Value;
+use throng_schema::Value;
 
 /// What is being made.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

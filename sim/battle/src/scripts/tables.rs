@@ -5,8 +5,9 @@ use std::path::Path;
 
 use throng_script::{Call, Value};
 
-use crate::keys::{Document, Form, Nested, Table, quote};
 use crate::rules::Rules;
+use throng_schema::text::quote;
+use throng_schema::{Document, Form, Nested, Table};
 
 /// Reading this many bytes of TOML takes about as long as a step.
 const BYTES_IN_STEP: u64 = 2;
@@ -38,7 +39,7 @@ pub(super) fn read<T: Table>(
         }
     }
     call.spend(text.len() as u64 / BYTES_IN_STEP)?;
-    let read = Document::parse(&text, "", Path::new("")).and_then(|document| {
+    let read = Document::parse(&text, Path::new("")).and_then(|document| {
         Nested.read(&document.root().get(name).expect("it was written above"), None)
     });
     read.map_err(|error| error.cause().to_owned())

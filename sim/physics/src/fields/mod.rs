@@ -12,11 +12,13 @@ mod noise;
 mod operators;
 mod reach;
 mod reader;
+mod schema;
 mod value;
 
 pub use curves::{Falloff, Ramp, Waveform};
 pub use description::{Argument, Description};
 pub use error::FieldError;
 pub use field::{Field, MAX_DEPTH, MAX_NODES, MAX_NUMBER, Sample};
+pub use schema::graph_shape;
 pub use value::FieldValue;
 use value::Kind;

@@ -2,47 +2,13 @@
 
 use glam::Quat;
 use throng_math::Vec3;
+use throng_schema::{Choice, Key, Shape};
 
 use super::field::{too_deep, too_large};
 use super::node::{Conversion, Node, Source};
+use super::schema::{FALLOFFS, KEEP_INSIDE, WAVEFORMS, nodes};
 use super::value::{Operator, Value};
-use super::{
-    Argument, Description, Falloff, FieldError, Kind, MAX_DEPTH, MAX_NODES, Ramp, Waveform,
-};
-
-/// Each node, and its keys.
-const NODES: [(&str, &str); 17] = [
-    ("uniform", "value"),
-    ("radial_mask", "centre, radius, inside, outside"),
-    ("radial_falloff", "centre, radius, falloff, magnitude, low, high, outside"),
-    ("plane_falloff", "point, normal, distance, falloff, magnitude, low, high, outside"),
-    ("box_falloff", "centre, half_size, rotation, falloff, magnitude, low, high, outside"),
-    ("wave", "centre, form, magnitude, wavelength, period"),
-    ("noise", "low, high, cell, seed"),
-    ("radial_vector", "centre, magnitude"),
-    ("random_vector", "magnitude, seed"),
-    ("add", "left, right"),
-    ("subtract", "left, right"),
-    ("multiply", "left, right"),
-    ("divide", "left, right"),
-    ("cull", "input, mask, keep"),
-    ("to_integer", "input"),
-    ("to_scalar", "input"),
-    ("length", "input"),
-];
-const FALLOFFS: [(&str, Falloff); 5] = [
-    ("linear", Falloff::Linear),
-    ("none", Falloff::None),
-    ("squared", Falloff::Squared),
-    ("inverse", Falloff::Inverse),
-    ("logarithmic", Falloff::Logarithmic),
-];
-const WAVEFORMS: [(&str, Waveform); 4] = [
-    ("cosine", Waveform::Cosine),
-    ("gaussian", Waveform::Gaussian),
-    ("falloff", Waveform::Falloff),
-    ("decay", Waveform::Decay),
-];
+use super::{Argument, Description, FieldError, Kind, MAX_DEPTH, MAX_NODES, Ramp};
 
 type Read<T> = Result<T, FieldError>;
 
@@ -72,7 +38,7 @@ impl Reader {
             "cull" => {
                 let kind = self.input(&keys, "input", hint)?;
                 self.input(&keys, "mask", None)?;
-                let keep_inside = keys.choice("keep", &[("inside", true), ("outside", false)])?;
+                let keep_inside = keys.choice("keep", &KEEP_INSIDE)?;
                 (Node::Cull { keep_inside }, kind)
             }
             _ => {
@@ -132,17 +98,24 @@ struct Keys<'a> {
     description: &'a Description,
     place: &'a str,
     depth: usize,
+    /// The keys that this type of node has.
+    schema: Vec<Key>,
 }
 
 impl<'a> Keys<'a> {
     fn new(description: &'a Description, place: &'a str, depth: usize) -> Read<Self> {
-        let (keys, name) = (Self { description, place, depth }, &description.node);
-        let Some((_, known)) = NODES.iter().find(|(node, _)| node == name) else {
-            let nodes = NODES.map(|(node, _)| node).join(", ");
+        let names = |keys: &[Key]| Vec::from_iter(keys.iter().map(|key| key.name)).join(", ");
+        let (nodes, name) = (nodes(), &description.node);
+        let Some(Shape::Table(schema)) =
+            nodes.iter().find(|it| it.name == name).map(|it| &it.shape)
+        else {
+            let nodes = names(&nodes);
             return Err(FieldError::new(place, format!("{name:?} is no node; there are {nodes}")));
         };
+        let keys = Self { description, place, depth, schema: schema() };
         for (at, (key, _)) in description.arguments.iter().enumerate() {
-            if !known.split(", ").any(|known| known == key) {
+            if keys.schema.iter().all(|known| known.name != key) {
+                let known = names(&keys.schema);
                 return Err(keys.fault(key, format!("`{name}` has no such key; it has {known}")));
             }
             if description.arguments[..at].iter().any(|(earlier, _)| earlier == key) {
@@ -153,41 +126,41 @@ impl<'a> Keys<'a> {
     }
 
     fn source(&self, hint: Option<Kind>) -> Read<Source> {
-        let (centre, radius) = (self.vector("centre", None), self.number("radius", None));
-        let (magnitude, seed) = (self.number("magnitude", Some(1.0)), self.whole("seed", 0));
+        let (centre, radius) = (self.vector("centre"), self.number("radius"));
+        let (magnitude, seed) = (self.number("magnitude"), self.whole("seed"));
         Ok(match &*self.description.node {
             "radial_mask" => Source::RadialMask {
                 centre: centre?,
                 radius: radius?,
-                inside: self.whole("inside", 1)?,
-                outside: self.whole("outside", 0)?,
+                inside: self.whole("inside")?,
+                outside: self.whole("outside")?,
             },
             "radial_falloff" => {
                 Source::RadialFalloff { centre: centre?, radius: radius?, ramp: self.ramp()? }
             }
             "plane_falloff" => Source::PlaneFalloff {
-                point: self.vector("point", None)?,
-                normal: self.vector("normal", None)?,
-                distance: self.number("distance", None)?,
+                point: self.vector("point")?,
+                normal: self.vector("normal")?,
+                distance: self.number("distance")?,
                 ramp: self.ramp()?,
             },
             "box_falloff" => Source::BoxFalloff {
                 centre: centre?,
-                rotation: Quat::from_scaled_axis(self.vector("rotation", Some(Vec3::ZERO))?),
-                half_size: self.vector("half_size", None)?,
+                rotation: Quat::from_scaled_axis(self.vector("rotation")?),
+                half_size: self.vector("half_size")?,
                 ramp: self.ramp()?,
             },
             "wave" => Source::Wave {
                 centre: centre?,
                 form: self.choice("form", &WAVEFORMS)?,
                 magnitude: magnitude?,
-                wavelength: self.number("wavelength", None)?,
-                period: self.number("period", None)?,
+                wavelength: self.number("wavelength")?,
+                period: self.number("period")?,
             },
             "noise" => Source::Noise {
-                low: self.number("low", Some(0.0))?,
-                high: self.number("high", Some(1.0))?,
-                cell: self.number("cell", Some(1.0))?,
+                low: self.number("low")?,
+                high: self.number("high")?,
+                cell: self.number("cell")?,
                 seed: seed?,
             },
             "radial_vector" => Source::RadialVector { centre: centre?, magnitude: magnitude? },
@@ -197,56 +170,63 @@ impl<'a> Keys<'a> {
     }
 
     fn ramp(&self) -> Read<Ramp> {
-        Ok(Ramp::new(self.choice("falloff", &FALLOFFS)?, self.number("magnitude", Some(1.0))?)
-            .between(self.number("low", Some(0.0))?, self.number("high", Some(1.0))?)
-            .outside(self.number("outside", Some(0.0))?))
+        Ok(Ramp::new(self.choice("falloff", &FALLOFFS)?, self.number("magnitude")?)
+            .between(self.number("low")?, self.number("high")?)
+            .outside(self.number("outside")?))
     }
 
     fn value(&self, key: &str, hint: Option<Kind>) -> Read<Value> {
         match self.find(key) {
             Some(Argument::Integer(_)) if hint.is_none_or(|kind| kind == Kind::Integer) => {
-                self.whole(key, 0).map(Value::Integer)
+                self.whole(key).map(Value::Integer)
             }
             Some(&Argument::Vector(vector)) => Ok(Value::Vector(vector)),
-            _ => self.number(key, None).map(Value::Scalar),
+            _ => self.number(key).map(Value::Scalar),
         }
     }
 
-    fn number(&self, key: &str, default: Option<f32>) -> Read<f32> {
+    fn number(&self, key: &str) -> Read<f32> {
         match self.find(key) {
             Some(&Argument::Number(number)) => Ok(number as f32),
             Some(&Argument::Integer(number)) => Ok(number as f32),
             Some(_) => Err(self.fault(key, "it must be a number")),
-            None => default.ok_or_else(|| self.fault(key, "it is missing")),
+            None => self.default(key).map(|number| number[0]),
         }
     }
 
-    fn whole<T: TryFrom<i64>>(&self, key: &str, default: T) -> Read<T> {
-        match self.find(key) {
-            Some(&Argument::Integer(number)) => T::try_from(number)
-                .map_err(|_| self.fault(key, format!("{number} is out of range"))),
-            Some(_) => Err(self.fault(key, "it must be a whole number")),
-            None => Ok(default),
-        }
+    fn whole<T: TryFrom<i64>>(&self, key: &str) -> Read<T> {
+        let number = match self.find(key) {
+            Some(&Argument::Integer(number)) => number,
+            Some(_) => return Err(self.fault(key, "it must be a whole number")),
+            None => self.default(key)?[0] as i64,
+        };
+        T::try_from(number).map_err(|_| self.fault(key, format!("{number} is out of range")))
     }
 
-    fn vector(&self, key: &str, default: Option<Vec3>) -> Read<Vec3> {
+    fn vector(&self, key: &str) -> Read<Vec3> {
         match self.find(key) {
             Some(&Argument::Vector(vector)) => Ok(vector),
             Some(_) => Err(self.fault(key, "it must be three numbers")),
-            None => default.ok_or_else(|| self.fault(key, "it is missing")),
+            None => self.default(key).map(|numbers| Vec3::from_slice(&numbers)),
         }
     }
 
-    /// The first choice is the default.
-    fn choice<T: Copy>(&self, key: &str, choices: &[(&str, T)]) -> Read<T> {
+    /// The numbers in the schema's default for a key that was left out.
+    fn default(&self, key: &str) -> Read<Vec<f32>> {
+        let optional = self.schema.iter().find(|known| known.name == key && !known.is_needed);
+        let text = optional.and_then(|key| key.default.as_ref());
+        let text = text.ok_or_else(|| self.fault(key, "it is missing"))?;
+        Ok(text.split(['[', ',', ' ', ']']).filter_map(|number| number.parse().ok()).collect())
+    }
+
+    fn choice<T: Copy>(&self, key: &str, Choice(choices): &Choice<T>) -> Read<T> {
         let chosen = match self.find(key) {
-            Some(Argument::Word(word)) => choices.iter().find(|(name, _)| name == word),
+            Some(Argument::Word(word)) => choices.iter().find(|(name, ..)| name == word),
             Some(_) => None,
             None => choices.first(),
         };
-        chosen.map(|&(_, value)| value).ok_or_else(|| {
-            let names: Vec<_> = choices.iter().map(|&(name, _)| name).collect();
+        chosen.map(|&(_, value, _)| value).ok_or_else(|| {
+            let names: Vec<_> = choices.iter().map(|&(name, ..)| name).collect();
             self.fault(key, format!("it must be one of {}", names.join(", ")))
         })
     }

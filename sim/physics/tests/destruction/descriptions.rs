@@ -78,7 +78,7 @@ fn a_refusal_names_the_place_and_the_cause() {
         (ball().with("radius", 1).with("falloff", "cubic"), "field.falloff: it must be one of lin"),
         (ball().with("radios", 1), "field.radios: `radial_falloff` has no such key; it has centre"),
         (node("noise").with("seed", -1), "field.seed: -1 is out of range"),
-        (node("blast"), "field: \"blast\" is no node; there are uniform, "),
+        (node("blast"), "field: \"blast\" is no node; there are radial_falloff, "),
     ];
     for (description, expected) in cases {
         let error = description.build::<f32>().unwrap_err().to_string();

@@ -1,8 +1,10 @@
 //! What sets a trigger off.
 
 use super::node::{Code, Family, Node, Sort, joined};
-use crate::keys::{Label, Needed, Optional, Whole, quote, table};
+use crate::rules::label::Label;
 use crate::rules::{SECONDS, TEAM};
+use throng_schema::text::quote;
+use throng_schema::{Needed, Optional, Whole, table};
 
 pub(super) const EVENT: Family = Family(sorts, || Family::keys(sorts()));
 

@@ -2,7 +2,8 @@
 
 use super::events::Timer;
 use crate::InputError;
-use crate::keys::{Form, Key, Manual, Nested, Shape, Table, Value, quote};
+use throng_schema::text::quote;
+use throng_schema::{Form, Key, Manual, Nested, Shape, Table, Value};
 
 /// Keys that say when a scenario's own table acts. A node acts at once, and so has none of them.
 const TIMING: [&str; 5] = ["tick", "waves", "from", "until", "persistent"];
@@ -56,7 +57,7 @@ pub(super) struct Sort {
 
 impl Sort {
     /// One whose other keys are those of a table.
-    pub fn new<T: Table + Default + 'static>(
+    pub fn new<T: Table + 'static>(
         name: &'static str,
         about: &'static str,
         code: impl Fn(&T) -> Code + 'static,
@@ -75,7 +76,11 @@ impl Sort {
         };
         let describe =
             |manual: &mut Manual| format!(" See {}.", Form::<T>::describe(&Nested, manual));
-        Self { key: Key::node(name, about, keys_of::<T>), read: Box::new(read), describe }
+        Self {
+            key: Key::new(name, about, Shape::Table(keys_of::<T>)),
+            read: Box::new(read),
+            describe,
+        }
     }
 
     /// One with no other keys.
@@ -83,7 +88,7 @@ impl Sort {
         let node = Node { written: format!("{{ node = {} }}", quote(name)), code };
         let read = move |value: &Value<'_>| value.check_keys(&["node"]).map(|()| node.clone());
         Self {
-            key: Key::node(name, about, Vec::new),
+            key: Key::new(name, about, Shape::Table(Vec::new)),
             read: Box::new(read),
             describe: |_| String::new(),
         }

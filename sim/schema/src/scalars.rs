@@ -4,11 +4,12 @@ use std::fmt::{Debug, Display};
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use super::{Form, Manual, Shape, Value, normalised};
-use crate::InputError;
+use crate::text::{normal_text, quote};
+use crate::{Form, InputError, Manual, Shape, Value};
 
 /// A number with limits, and its unit.
-pub(crate) struct Number(pub RangeInclusive<f32>, pub &'static str);
+#[derive(Debug)]
+pub struct Number(pub RangeInclusive<f32>, pub &'static str);
 
 impl Form<f32> for Number {
     fn read(&self, value: &Value<'_>, _: Option<&f32>) -> Result<f32, InputError> {
@@ -24,12 +25,13 @@ impl Form<f32> for Number {
     }
 
     fn shape(&self) -> Shape {
-        Shape::Number(wide(&self.0), self.1)
+        Shape::Number(as_f64(&self.0), self.1)
     }
 }
 
 /// A whole number with limits, and its unit.
-pub(crate) struct Whole<N>(pub RangeInclusive<N>, pub &'static str);
+#[derive(Debug)]
+pub struct Whole<N>(pub RangeInclusive<N>, pub &'static str);
 
 impl<N: Copy + TryFrom<i128> + PartialOrd + Display> Form<N> for Whole<N> {
     fn read(&self, value: &Value<'_>, _: Option<&N>) -> Result<N, InputError> {
@@ -45,12 +47,13 @@ impl<N: Copy + TryFrom<i128> + PartialOrd + Display> Form<N> for Whole<N> {
     }
 
     fn shape(&self) -> Shape {
-        Shape::Whole(wide(&self.0), self.1)
+        Shape::Whole(as_f64(&self.0), self.1)
     }
 }
 
-/// A fixed count of numbers of one form, and how the manual names them.
-pub(crate) struct Numbers<F>(pub F, pub &'static str);
+/// A list of a fixed length: the form of an item, and the names of the items, such as `"x, y"`.
+#[derive(Debug)]
+pub struct Numbers<F>(pub F, pub &'static str);
 
 impl<T, F: Form<T>, const N: usize> Form<[T; N]> for Numbers<F> {
     fn read(&self, value: &Value<'_>, _: Option<&[T; N]>) -> Result<[T; N], InputError> {
@@ -72,7 +75,8 @@ impl<T, F: Form<T>, const N: usize> Form<[T; N]> for Numbers<F> {
 }
 
 /// `true` or `false`.
-pub(crate) struct Switch;
+#[derive(Debug)]
+pub struct Switch;
 
 impl Form<bool> for Switch {
     fn read(&self, value: &Value<'_>, _: Option<&bool>) -> Result<bool, InputError> {
@@ -93,7 +97,8 @@ impl Form<bool> for Switch {
 }
 
 /// A name that the user makes up.
-pub(crate) struct Text;
+#[derive(Debug)]
+pub struct Text;
 
 impl Form<String> for Text {
     fn read(&self, value: &Value<'_>, _: Option<&String>) -> Result<String, InputError> {
@@ -114,11 +119,12 @@ impl Form<String> for Text {
 }
 
 /// Text of any length, and how the manual describes it.
-pub(crate) struct Prose(pub &'static str);
+#[derive(Debug)]
+pub struct Prose(pub &'static str);
 
 impl Form<String> for Prose {
     fn read(&self, value: &Value<'_>, _: Option<&String>) -> Result<String, InputError> {
-        value.text().map(normalised)
+        value.text().map(normal_text)
     }
 
     fn write(&self, value: &String) -> Option<String> {
@@ -134,10 +140,11 @@ impl Form<String> for Prose {
     }
 }
 
-/// A path, relative to the scenario.
-pub(crate) struct File;
+/// A path, relative to the folder of the file that has it.
+#[derive(Debug)]
+pub struct FilePath;
 
-impl Form<PathBuf> for File {
+impl Form<PathBuf> for FilePath {
     fn read(&self, value: &Value<'_>, _: Option<&PathBuf>) -> Result<PathBuf, InputError> {
         value.file()
     }
@@ -155,8 +162,9 @@ impl Form<PathBuf> for File {
     }
 }
 
-/// Each word, what it stands for, and its meaning.
-pub(crate) struct Choice<T: 'static>(pub &'static [(&'static str, T, &'static str)]);
+/// One of some words. Each entry has the word, its value and its meaning. [`choice!`](crate::choice!) makes one.
+#[derive(Debug)]
+pub struct Choice<T: 'static>(pub &'static [(&'static str, T, &'static str)]);
 
 impl<T: Copy + Debug + PartialEq> Form<T> for Choice<T> {
     fn read(&self, value: &Value<'_>, _: Option<&T>) -> Result<T, InputError> {
@@ -174,7 +182,7 @@ impl<T: Copy + Debug + PartialEq> Form<T> for Choice<T> {
 
     fn describe(&self, _: &mut Manual) -> String {
         let lines: Vec<_> =
-            self.0.iter().map(|(word, _, doc)| format!("`\"{word}\"`:{doc}")).collect();
+            self.0.iter().map(|(word, _, doc)| format!("`\"{word}\"`: {}", doc.trim())).collect();
         lines.join("<br>")
     }
 
@@ -183,21 +191,12 @@ impl<T: Copy + Debug + PartialEq> Form<T> for Choice<T> {
     }
 }
 
-/// Text as a TOML string.
-pub(crate) fn quote(text: &str) -> String {
-    let escape = |symbol: char| match symbol.is_control() || "\"\\".contains(symbol) {
-        true => format!("\\u{:04X}", u32::from(symbol)),
-        false => symbol.to_string(),
-    };
-    format!("\"{}\"", text.chars().map(escape).collect::<String>())
-}
-
 fn limits(range: &RangeInclusive<impl Display>, unit: &str) -> String {
     format!("{} to {} {unit}", range.start(), range.end()).trim_end().to_owned()
 }
 
 /// The limits as they are printed, so that 0.1 does not become 0.10000000149.
-fn wide(range: &RangeInclusive<impl Display>) -> RangeInclusive<f64> {
+fn as_f64(range: &RangeInclusive<impl Display>) -> RangeInclusive<f64> {
     let [low, high] = [range.start(), range.end()].map(|it| it.to_string().parse());
     low.unwrap_or(f64::MIN)..=high.unwrap_or(f64::MAX)
 }

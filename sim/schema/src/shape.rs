@@ -2,9 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::Form;
-
-/// One key of a scenario's table. [`Scenario::keys`](crate::Scenario::keys) lists those at the top.
+/// One key of a table. [`Table::keys`](crate::Table::keys) lists them.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Key {
@@ -26,15 +24,15 @@ pub struct Key {
 pub enum Shape {
     /// A number within these limits, in this unit.
     Number(RangeInclusive<f64>, &'static str),
-    /// The same, with no fraction.
+    /// A whole number within these limits, in this unit.
     Whole(RangeInclusive<f64>, &'static str),
     /// `true` or `false`.
     Switch,
     /// Text that the user makes up.
     Text,
-    /// The same, which may have many lines.
+    /// Text that may have many lines.
     Prose,
-    /// Text that may be a path, relative to the scenario.
+    /// Text that may be a path, relative to the file.
     Path,
     /// One of these words, each with its meaning.
     Choice(Vec<(&'static str, &'static str)>),
@@ -42,38 +40,28 @@ pub enum Shape {
     NameIn(&'static str),
     /// A list with an item for each of these labels.
     Row(Box<Shape>, Vec<&'static str>),
-    /// A list of at most so many items.
+    /// A list of at most this many items.
     List(Box<Shape>, usize),
     /// A table whose keys the user names.
     Named(Box<Shape>),
-    /// A table with the keys that this gives. It is a function, as a table may hold its own sort.
+    /// A table with the keys that this gives. It is a function, as a table may hold its own type.
     Table(fn() -> Vec<Key>),
-    /// The same, and with `extends` it starts as a copy of an entry in this top-level table.
+    /// As `Table`, but with `extends` it starts as a copy of an entry in this top-level table.
     Extensible(fn() -> Vec<Key>, &'static str),
     /// A node of a graph: a table whose `node` is the name of one of the keys that this gives. That
     /// key's shape is the table of the node's other keys.
     Node(fn() -> Vec<Key>),
-    /// This, or no value. `false` takes away an inherited one.
+    /// This shape, or no value. `false` takes away an inherited one.
     Optional(Box<Shape>),
     /// One of two.
     Either(Box<[Shape; 2]>),
-    /// A value that only its reader can judge.
+    /// A value that only its reader can check.
     Any,
 }
 
 impl Key {
-    pub(crate) fn new<T>(
-        name: &'static str,
-        form: &impl Form<T>,
-        default: &T,
-        about: &'static str,
-    ) -> Self {
-        let (shape, default) = (form.shape(), form.spell(default));
-        Self { name, about: about.trim(), shape, default, is_needed: form.is_needed() }
-    }
-
-    /// One of those in a [`Shape::Node`].
-    pub(crate) fn node(name: &'static str, about: &'static str, keys: fn() -> Vec<Key>) -> Self {
-        Self { name, about, shape: Shape::Table(keys), default: None, is_needed: false }
+    /// A key that may be left out, and then has no value.
+    pub fn new(name: &'static str, about: &'static str, shape: Shape) -> Self {
+        Self { name, about, shape, default: None, is_needed: false }
     }
 }

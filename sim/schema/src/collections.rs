@@ -2,16 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use super::{Form, Manual, Nested, Shape, Table, Text, Value, quote};
-use crate::InputError;
+use crate::text::quote;
+use crate::{Form, InputError, Manual, Nested, Shape, Table, Text, Value};
 
 /// The most entries in a table whose keys the user names.
 const MAX_NAMES: usize = 1024;
 /// The longest chain of `extends`.
 const MAX_ANCESTORS: usize = 16;
 
-/// A key with no default.
-pub(crate) struct Needed<F>(pub F);
+/// A key that must be given, or inherited. Its default is only what an editor suggests.
+#[derive(Debug)]
+pub struct Needed<F>(pub F);
 
 impl<T, F: Form<T>> Form<T> for Needed<F> {
     fn read(&self, value: &Value<'_>, inherited: Option<&T>) -> Result<T, InputError> {
@@ -36,7 +37,8 @@ impl<T, F: Form<T>> Form<T> for Needed<F> {
 }
 
 /// A key that may have no value. `false` takes away an inherited one.
-pub(crate) struct Optional<F>(pub F);
+#[derive(Debug)]
+pub struct Optional<F>(pub F);
 
 impl<T, F: Form<T>> Form<Option<T>> for Optional<F> {
     fn read(&self, value: &Value<'_>, old: Option<&Option<T>>) -> Result<Option<T>, InputError> {
@@ -59,11 +61,12 @@ impl<T, F: Form<T>> Form<Option<T>> for Optional<F> {
     }
 }
 
-/// A key that is left out while it is empty. The rules are hashed as text, so this lets a key be
-/// added with no change to the hash of a scenario that does not use it.
-pub(crate) struct Unwritten<F>(pub F);
+/// A key that is not written while it is empty or zero. If a game hashes what it writes, it can add such a key
+/// and change no hash of a file that does not use it.
+#[derive(Debug)]
+pub struct OmitEmpty<F>(pub F);
 
-impl<T: Default + PartialEq, F: Form<T>> Form<T> for Unwritten<F> {
+impl<T: Default + PartialEq, F: Form<T>> Form<T> for OmitEmpty<F> {
     fn read(&self, value: &Value<'_>, inherited: Option<&T>) -> Result<T, InputError> {
         self.0.read(value, inherited)
     }
@@ -72,7 +75,7 @@ impl<T: Default + PartialEq, F: Form<T>> Form<T> for Unwritten<F> {
         self.0.write(value).filter(|_| *value != T::default())
     }
 
-    fn spell(&self, value: &T) -> Option<String> {
+    fn write_always(&self, value: &T) -> Option<String> {
         self.0.write(value)
     }
 
@@ -85,8 +88,9 @@ impl<T: Default + PartialEq, F: Form<T>> Form<T> for Unwritten<F> {
     }
 }
 
-/// A list of at most so many items.
-pub(crate) struct List<F>(pub F, pub usize);
+/// A list: the form of an item, and the most items.
+#[derive(Debug)]
+pub struct List<F>(pub F, pub usize);
 
 impl<T, F: Form<T>> Form<Vec<T>> for List<F> {
     fn read(&self, value: &Value<'_>, _: Option<&Vec<T>>) -> Result<Vec<T>, InputError> {
@@ -108,7 +112,8 @@ impl<T, F: Form<T>> Form<Vec<T>> for List<F> {
 }
 
 /// A table whose keys the user names. Its entries are added to the inherited ones.
-pub(crate) struct Named<F>(pub F);
+#[derive(Debug)]
+pub struct Named<F>(pub F);
 
 impl<T: Clone, F: Form<T>> Form<BTreeMap<String, T>> for Named<F> {
     fn read(
@@ -143,10 +148,11 @@ impl<T: Clone, F: Form<T>> Form<BTreeMap<String, T>> for Named<F> {
     }
 }
 
-/// The name of an entry in a top-level table, such as `units`.
-pub(crate) struct Defined(pub &'static str);
+/// The name of an entry in the top-level table with this name, such as `"units"`.
+#[derive(Debug)]
+pub struct NameIn(pub &'static str);
 
-impl Defined {
+impl NameIn {
     fn entry<'d>(&self, name: &Value<'d>) -> Result<Value<'d>, InputError> {
         let table = name.root().get(self.0);
         if let Some(entry) = table.as_ref().and_then(|table| table.get(name.text().ok()?)) {
@@ -160,7 +166,7 @@ impl Defined {
     }
 }
 
-impl Form<String> for Defined {
+impl Form<String> for NameIn {
     fn read(&self, value: &Value<'_>, _: Option<&String>) -> Result<String, InputError> {
         self.entry(value).and_then(|_| value.name())
     }
@@ -178,39 +184,9 @@ impl Form<String> for Defined {
     }
 }
 
-/// The name of a unit type, or a tag that one carries.
-pub(crate) struct Label;
-
-impl Form<String> for Label {
-    fn read(&self, value: &Value<'_>, _: Option<&String>) -> Result<String, InputError> {
-        let units = value.root().get("units").map(|units| units.entries(MAX_NAMES));
-        let (name, mut known) = (value.name()?, Vec::new());
-        for (unit, table) in units.transpose()?.unwrap_or_default() {
-            let tags = table.get("tags").and_then(|tags| tags.items(MAX_NAMES).ok());
-            known.extend(tags.iter().flatten().filter_map(|tag| tag.name().ok()));
-            known.push(unit);
-        }
-        let unknown = || {
-            value.unknown("unit or tag", &name, &Vec::from_iter(known.iter().map(String::as_str)))
-        };
-        known.contains(&name).then(|| name.clone()).ok_or_else(unknown)
-    }
-
-    fn write(&self, value: &String) -> Option<String> {
-        Text.write(value)
-    }
-
-    fn describe(&self, _: &mut Manual) -> String {
-        "a name in `units`, or a tag".to_owned()
-    }
-
-    fn shape(&self) -> Shape {
-        Shape::Text
-    }
-}
-
-/// An entry of this top-level table. With `extends`, it starts as a copy of another.
-pub(crate) struct Extensible(pub &'static str);
+/// An entry of the top-level table with this name. With `extends`, it starts as a copy of another.
+#[derive(Debug)]
+pub struct Extensible(pub &'static str);
 
 impl<T: Table> Form<T> for Extensible {
     fn read(&self, value: &Value<'_>, _: Option<&T>) -> Result<T, InputError> {
@@ -221,7 +197,7 @@ impl<T: Table> Form<T> for Extensible {
                     format!("leads in a circle, or through more than {MAX_ANCESTORS} types");
                 return Err(value.fault_in("extends", &cause));
             }
-            ancestors.push(Defined(self.0).entry(&parent)?);
+            ancestors.push(NameIn(self.0).entry(&parent)?);
         }
         let read = |table: &Value<'_>, base: Option<T>| {
             table.check_keys(&[T::KEYS, &["extends"]].concat())?;

@@ -1,4 +1,4 @@
-//! TOML values that know their key and line, so that every refusal can give both.
+//! TOML values that know their key and line, so that every error can give both.
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
@@ -7,44 +7,41 @@ use std::path::{Path, PathBuf};
 
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
-use unicode_normalization::UnicodeNormalization;
 
 use crate::InputError;
-use crate::files::line_at;
+use crate::text::{line_at, normal_name};
 
-pub(crate) struct Document<'d> {
-    file: &'d str,
-    /// Where the files that it names are.
-    folder: &'d Path,
+/// A parsed TOML file.
+#[derive(Debug)]
+pub struct Document<'d> {
+    path: &'d Path,
     text: &'d str,
     root: Spanned<DeValue<'d>>,
 }
 
 impl<'d> Document<'d> {
-    pub fn parse(text: &'d str, file: &'d str, folder: &'d Path) -> Result<Self, InputError> {
+    /// `path` names the text in errors, and the paths in it are relative to its folder.
+    pub fn parse(text: &'d str, path: &'d Path) -> Result<Self, InputError> {
         let text = text.trim_start_matches('\u{feff}');
         let table = DeTable::parse(text).map_err(|error| {
             let at = error.span().map_or(0, |span| span.start).min(text.trim_end().len());
             let cause = format!("this is not valid TOML: {}", error.message());
-            InputError::new(file, Some(line_at(text.as_bytes(), at)), cause)
+            InputError::new(path.display(), Some(line_at(text, at)), cause)
         })?;
         // What the top level lacks is missing at the end of the file.
         let end = text.trim_end().len();
-        Ok(Self {
-            file,
-            folder,
-            text,
-            root: Spanned::new(end..end, DeValue::Table(table.into_inner())),
-        })
+        Ok(Self { path, text, root: Spanned::new(end..end, DeValue::Table(table.into_inner())) })
     }
 
+    /// The top-level table.
     pub fn root(&'d self) -> Value<'d> {
         Value { document: self, key: String::new(), value: &self.root }
     }
 }
 
-#[derive(Clone)]
-pub(crate) struct Value<'d> {
+/// A value in a [`Document`]. The methods that read it fail if it has another type, or is out of range.
+#[derive(Clone, Debug)]
+pub struct Value<'d> {
     document: &'d Document<'d>,
     /// The dotted path from the top level.
     key: String,
@@ -52,17 +49,18 @@ pub(crate) struct Value<'d> {
 }
 
 impl<'d> Value<'d> {
+    /// The line on which it starts, from 1.
     pub fn line(&self) -> usize {
-        line_at(self.document.text.as_bytes(), self.value.span().start)
+        line_at(self.document.text, self.value.span().start)
     }
 
-    /// Its file's name, and the lines on which the text of a string begins and ends.
-    pub fn extent(&self) -> (&'d str, [usize; 2]) {
+    /// Its file, and the lines on which the text of a string begins and ends.
+    pub fn extent(&self) -> (&'d Path, [usize; 2]) {
         let (text, span) = (self.document.text, self.value.span());
         // TOML drops a line break that follows three quotes.
         let after_quotes = text.get(span.start + 3..span.end).unwrap_or_default();
         let first = self.line() + usize::from(after_quotes.starts_with(['\r', '\n']));
-        (self.document.file, [first, line_at(text.as_bytes(), span.end)])
+        (self.document.path, [first, line_at(text, span.end)])
     }
 
     /// How many tables it is within.
@@ -80,15 +78,17 @@ impl<'d> Value<'d> {
         self.value.get_ref().as_table()?.get(key).map(|value| self.child(key, value))
     }
 
+    /// Whether it is a table.
     pub fn is_table(&self) -> bool {
         self.value.get_ref().is_table()
     }
 
+    /// An error at its line.
     pub fn error(&self, cause: String) -> InputError {
-        InputError::new(self.document.file, Some(self.line()), cause)
+        InputError::new(self.document.path.display(), Some(self.line()), cause)
     }
 
-    /// An error that starts with this value's key.
+    /// An error that is this value's key followed by `predicate`, such as "must be even".
     pub fn fault(&self, predicate: &str) -> InputError {
         self.error(format!("`{}` {predicate}", self.key))
     }
@@ -121,21 +121,29 @@ impl<'d> Value<'d> {
             })
     }
 
+    /// Text, exactly as it is written.
     pub fn text(&self) -> Result<&'d str, InputError> {
         self.value.get_ref().as_str().ok_or_else(|| self.expected("text in quotes"))
     }
 
+    /// `true` or `false`.
     pub fn switch(&self) -> Result<bool, InputError> {
         self.value.get_ref().as_bool().ok_or_else(|| self.expected("true or false"))
     }
 
+    /// Text, with its accents [normalised](normal_name).
     pub fn name(&self) -> Result<String, InputError> {
-        self.text().map(composed)
+        self.text().map(normal_name)
     }
 
-    /// A path written on Windows must find the same file elsewhere.
+    /// A path, from the document's folder. `\` counts as `/`, so that a file from Windows works everywhere.
     pub fn file(&self) -> Result<PathBuf, InputError> {
-        Ok(self.document.folder.join(self.text()?.replace('\\', "/")))
+        Ok(self
+            .document
+            .path
+            .parent()
+            .unwrap_or(Path::new(""))
+            .join(self.text()?.replace('\\', "/")))
     }
 
     /// The position of this word among the choices.
@@ -154,7 +162,7 @@ impl<'d> Value<'d> {
         items.iter().map(read).collect::<Result<Vec<T>, _>>()?.try_into().map_err(|_| wrong_shape())
     }
 
-    /// The items of a list.
+    /// The items of a list of at most `most`.
     pub fn items(&self, most: usize) -> Result<Vec<Self>, InputError> {
         let advice = || match self.is_table() && !self.key.contains('.') {
             true => self.fault(&format!("must be a list: start each entry with [[{}]]", self.key)),
@@ -171,14 +179,14 @@ impl<'d> Value<'d> {
         self.check_count(table.len(), most)?;
         for (key, value) in table {
             let entry = self.child(key.get_ref(), value);
-            if let Some(twin) = entries.insert(composed(key.get_ref()), entry) {
+            if let Some(twin) = entries.insert(normal_name(key.get_ref()), entry) {
                 return Err(twin.fault("is there twice, with its accents typed in two ways"));
             }
         }
         Ok(entries)
     }
 
-    /// It must be a table with no keys but these.
+    /// Fails unless it is a table with no keys but these.
     pub fn check_keys(&self, keys: &[&str]) -> Result<(), InputError> {
         let entries = self.as_table()?;
         let unknown = entries.keys().filter(|key| !keys.contains(&key.get_ref().as_ref()));
@@ -188,8 +196,8 @@ impl<'d> Value<'d> {
                 self.path(key.get_ref()),
                 suggest(key.get_ref(), keys)
             );
-            let line = line_at(self.document.text.as_bytes(), key.span().start);
-            return Err(InputError::new(self.document.file, Some(line), cause));
+            let line = line_at(self.document.text, key.span().start);
+            return Err(InputError::new(self.document.path.display(), Some(line), cause));
         }
         Ok(())
     }
@@ -219,6 +227,7 @@ impl<'d> Value<'d> {
         i128::from_str_radix(integer.as_str(), integer.radix()).ok()
     }
 
+    /// Any number, with no limits; `None` if it is not one.
     pub fn real(&self) -> Option<f64> {
         let float = || self.value.get_ref().as_float()?.as_str().parse().ok();
         self.integer().map(|integer| integer as f64).or_else(float)
@@ -231,6 +240,7 @@ impl<'d> Value<'d> {
         Ok(())
     }
 
+    /// An error that says what the value must be, and what it is.
     pub fn expected(&self, wanted: &str) -> InputError {
         self.fault(&format!(
             "must be {wanted}, not {}",
@@ -246,16 +256,6 @@ impl<'d> Value<'d> {
     fn child(&self, key: &str, value: &'d Spanned<DeValue<'d>>) -> Self {
         Self { document: self.document, key: self.path(key), value }
     }
-}
-
-/// An accented letter can be typed as one character or as two, and the two look alike.
-pub(crate) fn composed(name: &str) -> String {
-    name.nfc().collect()
-}
-
-/// Text that is the same whatever line endings and accents its file was saved with.
-pub(crate) fn normalised(text: &str) -> String {
-    composed(&text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 /// The end of a message about an unknown name: the nearest of the known ones.

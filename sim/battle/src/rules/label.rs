@@ -1,0 +1,34 @@
+//! The form of a key that picks units by type or by tag.
+
+use throng_schema::{Form, InputError, Manual, Shape, Text, Value};
+
+/// The name of a unit type, or a tag that one carries.
+pub(super) struct Label;
+
+impl Form<String> for Label {
+    fn read(&self, value: &Value<'_>, _: Option<&String>) -> Result<String, InputError> {
+        let units = value.root().get("units").map(|units| units.entries(usize::MAX));
+        let (name, mut known) = (value.name()?, Vec::new());
+        for (unit, table) in units.transpose()?.unwrap_or_default() {
+            let tags = table.get("tags").and_then(|tags| tags.items(usize::MAX).ok());
+            known.extend(tags.iter().flatten().filter_map(|tag| tag.name().ok()));
+            known.push(unit);
+        }
+        let unknown = || {
+            value.unknown("unit or tag", &name, &Vec::from_iter(known.iter().map(String::as_str)))
+        };
+        known.contains(&name).then(|| name.clone()).ok_or_else(unknown)
+    }
+
+    fn write(&self, value: &String) -> Option<String> {
+        Text.write(value)
+    }
+
+    fn describe(&self, _: &mut Manual) -> String {
+        "a name in `units`, or a tag".to_owned()
+    }
+
+    fn shape(&self) -> Shape {
+        Shape::Text
+    }
+}
