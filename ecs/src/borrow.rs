@@ -16,7 +16,7 @@ impl<'w, T: ?Sized> Ref<'w, T> {
     #[inline]
     #[track_caller]
     pub(crate) fn new(cell: &'w AtomicRefCell<T>, name: &str) -> Self {
-        let Ok(borrow) = cell.try_borrow() else { panic!("`{name}` is already borrowed mutably") };
+        let Ok(borrow) = cell.try_borrow() else { conflict(name, " mutably") };
         Self(borrow)
     }
 
@@ -31,7 +31,7 @@ impl<'w, T: ?Sized> RefMut<'w, T> {
     #[inline]
     #[track_caller]
     pub(crate) fn new(cell: &'w AtomicRefCell<T>, name: &str) -> Self {
-        let Ok(borrow) = cell.try_borrow_mut() else { panic!("`{name}` is already borrowed") };
+        let Ok(borrow) = cell.try_borrow_mut() else { conflict(name, "") };
         Self(borrow)
     }
 
@@ -39,6 +39,12 @@ impl<'w, T: ?Sized> RefMut<'w, T> {
     pub(crate) fn map<U: ?Sized>(this: Self, part: impl FnOnce(&mut T) -> &mut U) -> RefMut<'w, U> {
         RefMut(AtomicRefMut::map(this.0, part))
     }
+}
+
+#[cold]
+#[track_caller]
+fn conflict(name: &str, how: &str) -> ! {
+    panic!("`{name}` is already borrowed{how}")
 }
 
 impl<T: ?Sized> Deref for Ref<'_, T> {

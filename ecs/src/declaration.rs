@@ -7,12 +7,12 @@
 use std::any::{Any, TypeId};
 use std::sync::{Arc, LazyLock};
 
-use crate::plain::Buffer;
+use crate::plain::{Buffer, Describe};
 use crate::resource::AnyResource;
 use crate::schema::Form;
 use crate::state::Part;
 use crate::store::Element;
-use crate::{Channel, Encode, Field, Map, Plain, Scalar, Schema};
+use crate::{Channel, Encode, Map, Plain, Scalar, Schema};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Role {
@@ -36,20 +36,44 @@ pub struct Declaration {
 #[derive(Clone, Copy, Debug)]
 struct Data {
     element: fn() -> Element,
-    describe: fn(&str, usize, &mut Vec<Field>),
+    describe: Describe,
     is_buffer: bool,
 }
 
+/// A field's name, and a function that gives its type if it is one number or id.
+type FieldDescription = (&'static str, fn() -> Option<Scalar>);
+
+/// The `Encode` of one resource type, field by field.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Codec {
-    /// Replaces the parts with a value's, reusing their memory.
-    pub encode: fn(&dyn Any, &mut Vec<Part>),
-    /// The same, less the unhashed parts, which are not even encoded.
-    pub encode_hashed: fn(&dyn Any, &mut Vec<Part>),
-    /// Reads all the parts' bytes, joined.
+    field_count: usize,
+    describe_field: fn(usize) -> FieldDescription,
+    encode_field: fn(&dyn Any, usize, &mut Vec<u8>),
+    /// Reads the bytes of all the fields, joined.
     pub decode: fn(&[u8]) -> Option<AnyResource>,
-    /// The name and type of each part.
-    pub parts: fn() -> Vec<(&'static str, Option<Scalar>)>,
+}
+
+impl Codec {
+    /// The name and type of each field.
+    pub fn fields(self) -> Vec<(&'static str, Option<Scalar>)> {
+        (0..self.field_count)
+            .map(self.describe_field)
+            .map(|(name, scalar)| (name, scalar()))
+            .collect()
+    }
+
+    /// Replaces `output` with the fields of `value` whose names are `wanted`, and reuses its memory.
+    pub fn encode(self, value: &dyn Any, output: &mut Vec<Part>, wanted: fn(&str) -> bool) {
+        let positions = (0..self.field_count).filter(|&at| wanted((self.describe_field)(at).0));
+        output.resize_with(positions.clone().count(), Part::default);
+        for (field, position) in output.iter_mut().zip(positions) {
+            let (name, scalar) = (self.describe_field)(position);
+            name.clone_into(&mut field.name);
+            field.scalar = scalar();
+            field.bytes.clear();
+            (self.encode_field)(value, position, &mut field.bytes);
+        }
+    }
 }
 
 inventory::collect!(Declaration);
@@ -101,10 +125,16 @@ impl Declaration {
 
     const fn encoded<T: Encode + Send + Sync>(name: &'static str, channel: Channel) -> Self {
         let codec = Codec {
-            encode: |value, parts| encode_parts::<T>(value, parts, |_| true),
-            encode_hashed: |value, parts| encode_parts::<T>(value, parts, Part::is_hashed),
-            decode: |mut bytes| Some(Arc::new(T::decode(&mut bytes).filter(|_| bytes.is_empty())?)),
-            parts: || T::PARTS.iter().map(|part| (part.name, (part.scalar)())).collect(),
+            field_count: T::PARTS.len(),
+            describe_field: |at| (T::PARTS[at].name, T::PARTS[at].scalar),
+            encode_field: |value, at, output| {
+                let value = value.downcast_ref().expect("declarations are found by type");
+                (T::PARTS[at].encode)(value, output);
+            },
+            decode: |mut bytes| match T::decode(&mut bytes) {
+                Some(value) if bytes.is_empty() => Some(Arc::new(value)),
+                _ => None,
+            },
         };
         Self { codec: Some(codec), ..Self::resource::<T>(name, channel) }
     }
@@ -144,10 +174,10 @@ impl Declaration {
                 if schema.is_buffer() { "buffer" } else { "fragment" },
                 schema.fields().iter().map(|it| field(it.name(), Some(it.scalar()))).collect(),
             ),
-            None => {
-                let parts = (self.codec?.parts)().into_iter();
-                ("resource", parts.map(|(name, scalar)| field(name, scalar)).collect())
-            }
+            None => (
+                "resource",
+                self.codec?.fields().into_iter().map(|(name, it)| field(name, it)).collect(),
+            ),
         };
         let channel = format!("{:?}", self.channel).to_lowercase();
         Some(format!("{channel} {sort} {{{}}}", fields.join(", ")))
@@ -163,17 +193,5 @@ impl Declaration {
         let form = if data.is_buffer { Form::Buffer } else { Form::Plain };
         let fields = fields.iter().map(|field| (field.name(), field.scalar()));
         Some(Schema::new(self.name, self.channel, form, fields))
-    }
-}
-
-fn encode_parts<T: Encode>(value: &dyn Any, parts: &mut Vec<Part>, wanted: fn(&str) -> bool) {
-    let value: &T = value.downcast_ref().expect("declarations are found by type");
-    let sources = T::PARTS.iter().filter(|source| wanted(source.name));
-    parts.resize_with(sources.clone().count(), Part::default);
-    for (part, source) in parts.iter_mut().zip(sources) {
-        source.name.clone_into(&mut part.name);
-        part.scalar = (source.scalar)();
-        part.bytes.clear();
-        (source.encode)(value, &mut part.bytes);
     }
 }

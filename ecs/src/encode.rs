@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::plain::only_scalar;
 use crate::{Plain, Scalar};
 
 /// One encoding per value, the same on every machine. Resources are hashed, and orders kept, in it.
@@ -38,12 +39,19 @@ pub trait Encode: Sized + 'static {
     /// Lets plain data be copied in one piece.
     #[doc(hidden)]
     fn encode_all(values: &[Self], output: &mut Vec<u8>) {
-        values.iter().for_each(|value| value.encode(output));
+        for value in values {
+            value.encode(output);
+        }
     }
 
     #[doc(hidden)]
     fn decode_all(count: usize, input: &mut &[u8]) -> Option<Vec<Self>> {
-        (0..count).map(|_| Self::decode(input)).collect()
+        // `collect` would instantiate much more code for each type.
+        let mut values = Vec::new();
+        for _ in 0..count {
+            values.push(Self::decode(input)?);
+        }
+        Some(values)
     }
 }
 
@@ -60,9 +68,7 @@ pub struct Part<T> {
 
 impl<T: Plain> Encode for T {
     fn scalar() -> Option<Scalar> {
-        let mut fields = Vec::new();
-        T::describe("", 0, &mut fields);
-        fields.pop().filter(|_| fields.is_empty()).map(|only| only.scalar())
+        only_scalar(T::describe)
     }
 
     fn encode(&self, output: &mut Vec<u8>) {
@@ -125,8 +131,7 @@ impl<T: Encode> Encode for Vec<T> {
     }
 
     fn decode(input: &mut &[u8]) -> Option<Self> {
-        let count = u64::decode(input).filter(|&count| count <= input.len() as u64)?;
-        T::decode_all(count as usize, input)
+        T::decode_all(decode_count(input)?, input)
     }
 }
 
@@ -140,7 +145,12 @@ impl Encode for String {
     }
 }
 
-fn encode_counted<T: Encode>(values: &[T], output: &mut Vec<u8>) {
+/// Reads a count of items, and refuses one that is larger than the bytes that are left.
+pub(crate) fn decode_count(input: &mut &[u8]) -> Option<usize> {
+    u64::decode(input).filter(|&count| count <= input.len() as u64).map(|count| count as usize)
+}
+
+pub(crate) fn encode_counted<T: Encode>(values: &[T], output: &mut Vec<u8>) {
     (values.len() as u64).encode(output);
     T::encode_all(values, output);
 }

@@ -81,5 +81,5 @@ pub mod __derive {
 
     pub use crate::declaration::Declaration;
     pub use crate::encode::Part;
-    pub use crate::plain::{Buffer, join, plain_size};
+    pub use crate::plain::{Buffer, describe_member, plain_size};
 }

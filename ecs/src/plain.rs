@@ -1,6 +1,11 @@
 //! Data whose bytes mean the same on every machine.
 
-use crate::Field;
+use std::fmt::Display;
+
+use crate::{Field, Scalar};
+
+/// [`Plain::describe`] of some type. The helpers below take this, so that they are compiled only once.
+pub(crate) type Describe = fn(&str, usize, &mut Vec<Field>);
 
 /// Data with no padding, pointers or `usize`, so that its bytes can be hashed as they lie.
 ///
@@ -69,7 +74,7 @@ pub trait Buffer: Send + Sync + 'static {
 impl<T: Plain, const N: usize> Plain for [T; N] {
     fn describe(name: &str, offset: usize, fields: &mut Vec<Field>) {
         for at in 0..N {
-            T::describe(&join(name, &at.to_string()), offset + at * size_of::<T>(), fields);
+            describe_member(T::describe, name, &at, offset + at * size_of::<T>(), fields);
         }
     }
 }
@@ -80,7 +85,7 @@ macro_rules! vectors {
         impl Plain for glam::$type {
             fn describe(name: &str, offset: usize, fields: &mut Vec<Field>) {
                 for (at, axis) in [$($axis),*].into_iter().enumerate() {
-                    f32::describe(&join(name, axis), offset + at * size_of::<f32>(), fields);
+                    describe_member(f32::describe, name, &axis, offset + at * size_of::<f32>(), fields);
                 }
             }
         }
@@ -89,10 +94,24 @@ macro_rules! vectors {
 #[cfg(feature = "glam")]
 vectors! { Vec2: "x" "y"; Vec3: "x" "y" "z"; Vec4: "x" "y" "z" "w"; Quat: "x" "y" "z" "w"; }
 
-/// The name of a field within another.
-pub fn join(outer: &str, inner: &str) -> String {
+/// Lists the fields of the member `inner` of a value that is called `outer`.
+pub fn describe_member(
+    describe: Describe,
+    outer: &str,
+    inner: &dyn Display,
+    offset: usize,
+    fields: &mut Vec<Field>,
+) {
+    let inner = inner.to_string();
     let dot = if outer.is_empty() || inner.is_empty() { "" } else { "." };
-    format!("{outer}{dot}{inner}")
+    describe(&format!("{outer}{dot}{inner}"), offset, fields);
+}
+
+/// The type of the only field, if there is exactly one.
+pub(crate) fn only_scalar(describe: Describe) -> Option<Scalar> {
+    let mut fields = Vec::new();
+    describe("", 0, &mut fields);
+    if let [only] = &fields[..] { Some(only.scalar()) } else { None }
 }
 
 /// The size of `T`, which must be plain for the call to compile.

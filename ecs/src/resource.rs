@@ -27,15 +27,14 @@ pub(crate) struct Resources {
 }
 
 impl Resources {
-    /// Returns the value that was there.
-    pub fn insert(&mut self, value: AnyResource, name: &'static str) -> Option<Resource> {
+    /// Any earlier value of the type is dropped last, as its `Drop` may panic.
+    pub fn insert(&mut self, value: AnyResource, name: &'static str) {
         let type_id = (*value).type_id();
         let declaration = Declaration::find(type_id, Role::Resource);
         let name = declaration.map_or(name, |declaration| declaration.name);
-        let earlier = self.remove(type_id);
+        let _earlier = self.remove(type_id);
         self.by_type.insert(type_id, self.all.len());
         self.all.push(Resource { type_id, name, declaration, value: AtomicRefCell::new(value) });
-        earlier
     }
 
     pub fn remove(&mut self, type_id: TypeId) -> Option<Resource> {
@@ -46,13 +45,13 @@ impl Resources {
     }
 
     #[track_caller]
-    fn find<T: 'static>(&self, scope: Scope, write: bool) -> Option<&Resource> {
-        if let Some(declaration) = Declaration::find(TypeId::of::<T>(), Role::Resource) {
+    fn find(&self, type_id: TypeId, scope: Scope, write: bool) -> Option<&Resource> {
+        if let Some(declaration) = Declaration::find(type_id, Role::Resource) {
             let Declaration { name, channel, .. } = *declaration;
             scope.check(name, channel.is_per_peer(), write);
             assert!(!write || channel != Channel::Content, "`{name}` is content: it cannot change");
         }
-        Some(&self.all[*self.by_type.get(&TypeId::of::<T>())?])
+        Some(&self.all[*self.by_type.get(&type_id)?])
     }
 }
 
@@ -74,7 +73,7 @@ impl World {
     /// If the running processor may not borrow it.
     #[track_caller]
     pub fn has_resource<T: 'static>(&self) -> bool {
-        self.resources.find::<T>(self.scope, false).is_some()
+        self.resources.find(TypeId::of::<T>(), self.scope, false).is_some()
     }
 
     /// Borrows a resource.
@@ -83,8 +82,7 @@ impl World {
     /// If there is none, it is borrowed mutably, or the running processor may not borrow it.
     #[track_caller]
     pub fn resource<T: 'static>(&self) -> Ref<'_, T> {
-        let resource = self.expect_resource::<T>(false);
-        Ref::map(Ref::new(&resource.value, resource.name), |value| {
+        Ref::map(self.borrow_resource(TypeId::of::<T>(), type_name::<T>()), |value| {
             value.downcast_ref().expect("resources are found by type")
         })
     }
@@ -95,17 +93,30 @@ impl World {
     /// If there is none, it is borrowed, it is content, or the running processor may not change it.
     #[track_caller]
     pub fn resource_mut<T: 'static>(&self) -> RefMut<'_, T> {
-        let resource = self.expect_resource::<T>(true);
-        RefMut::map(RefMut::new(&resource.value, resource.name), |value| {
-            Arc::get_mut(value).and_then(|value| value.downcast_mut()).expect("it is not content")
+        RefMut::map(self.borrow_resource_mut(TypeId::of::<T>(), type_name::<T>()), |value| {
+            value.downcast_mut().expect("resources are found by type")
         })
     }
 
     #[track_caller]
-    fn expect_resource<T: 'static>(&self, write: bool) -> &Resource {
-        match self.resources.find::<T>(self.scope, write) {
+    fn borrow_resource(&self, type_id: TypeId, name: &str) -> Ref<'_, dyn Any> {
+        let resource = self.expect_resource(type_id, name, false);
+        Ref::map(Ref::new(&resource.value, resource.name), |value| &**value as &dyn Any)
+    }
+
+    #[track_caller]
+    fn borrow_resource_mut(&self, type_id: TypeId, name: &str) -> RefMut<'_, dyn Any> {
+        let resource = self.expect_resource(type_id, name, true);
+        RefMut::map(RefMut::new(&resource.value, resource.name), |value| {
+            Arc::get_mut(value).expect("only content is shared") as &mut dyn Any
+        })
+    }
+
+    #[track_caller]
+    fn expect_resource(&self, type_id: TypeId, name: &str, write: bool) -> &Resource {
+        match self.resources.find(type_id, self.scope, write) {
             Some(resource) => resource,
-            None => panic!("the world has no resource `{}`", type_name::<T>()),
+            None => panic!("the world has no resource `{name}`"),
         }
     }
 }

@@ -42,5 +42,5 @@ pub use schedule::{Schedule, ScheduleError};
 pub use stage::Stage;
 pub use sync_test::{Desync, Symptom, SyncError, SyncTest};
 pub use throng_state::{Difference, Digest, Snapshot, SnapshotError, StateHash};
-pub use throng_tasks::{FloatMode, par_tasks};
+pub use throng_tasks::{FloatMode, for_each_task, par_tasks};
 pub use time::Time;

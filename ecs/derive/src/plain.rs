@@ -35,8 +35,10 @@ pub fn implement(input: &DeriveInput) -> Expansion {
         unsafe impl ::throng_ecs::__derive::Pod for #ident {}
         impl ::throng_ecs::Plain for #ident {
             fn describe(_name: &str, _offset: usize, _fields: &mut ::std::vec::Vec<::throng_ecs::Field>) {
-                #(<#types as ::throng_ecs::Plain>::describe(
-                    &::throng_ecs::__derive::join(_name, #names),
+                #(::throng_ecs::__derive::describe_member(
+                    <#types as ::throng_ecs::Plain>::describe,
+                    _name,
+                    &#names,
                     _offset + ::core::mem::offset_of!(Self, #members),
                     _fields,
                 );)*

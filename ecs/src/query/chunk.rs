@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::plan::Finder;
 use super::spans::{Span, Spans};
-use super::{Fetch, Lookup, Query};
+use super::{Fetch, Lookup, Query, RawQuery};
 use crate::store::Store;
 
 /// Walks.
@@ -17,22 +17,47 @@ impl<Q: Fetch> Query<'_, Q> {
     /// The matching chunks, in walk order.
     #[inline]
     pub fn chunks(&mut self) -> Chunks<'_, Q> {
-        let (store, now) = (self.store, self.store.clock.load(Relaxed));
-        Chunks { store, spans: self.spans(), now, walked: 0, query: PhantomData }
+        self.raw.chunks()
     }
 
-    /// The chunks as tasks for threads: cut up, unless the pieces would share a chunk fragment.
-    /// The cuts do not depend on the threads.
+    /// The chunks, cut into tasks for threads.
     pub(crate) fn tasks(&mut self) -> Vec<Chunk<'_, Q>> {
-        const TASK_ROWS: usize = 1024;
-        let most = if self.plan.chunk_writer().is_some() { usize::MAX } else { TASK_ROWS };
-        self.chunks().flat_map(|chunk| chunk.cut(most)).collect()
+        let spans = self.raw.task_spans();
+        let mut chunks = self.raw.chunks();
+        let mut tasks = Vec::with_capacity(spans.len());
+        for span in spans {
+            tasks.push(chunks.lend(span));
+        }
+        tasks
     }
 
     /// The matching entities, in walk order. `for_each` on this is faster than a `for` loop.
     #[inline]
     pub fn iter(&mut self) -> Iter<'_, Q> {
         Iter(self.chunks().flatten())
+    }
+}
+
+impl RawQuery<'_> {
+    /// `Q` must be the query's own type, and the caller must have the query to itself.
+    #[inline]
+    fn chunks<Q: Fetch>(&self) -> Chunks<'_, Q> {
+        let now = self.store.clock.load(Relaxed);
+        Chunks { store: self.store, spans: self.spans(), now, walked: 0, query: PhantomData }
+    }
+
+    /// The cuts do not depend on the threads. A chunk stays whole if its pieces would write one chunk fragment.
+    fn task_spans(&self) -> Vec<Span<'_>> {
+        const TASK_ROWS: usize = 1024;
+        let max_rows = if self.plan.chunk_writer().is_some() { usize::MAX } else { TASK_ROWS };
+        let mut tasks = Vec::new();
+        for span in self.spans() {
+            tasks.extend(span.rows.clone().step_by(max_rows).map(|first| Span {
+                rows: first..span.rows.end.min(first.saturating_add(max_rows)),
+                ..span
+            }));
+        }
+        tasks
     }
 }
 
@@ -104,18 +129,6 @@ impl<'q, Q: Fetch> Chunk<'q, Q> {
     #[inline]
     pub fn span(&self) -> Range<usize> {
         self.start..self.start + self.rows.len()
-    }
-
-    /// Cuts it into chunks of at most this many rows. `Q` must not write a chunk fragment.
-    fn cut(self, most: usize) -> impl Iterator<Item = Self> {
-        let Self { pointers, rows, start, query } = self;
-        let piece = move |first: usize| Self {
-            pointers,
-            rows: first..rows.end.min(first.saturating_add(most)),
-            start: start + first - rows.start,
-            query,
-        };
-        (rows.start..rows.end).step_by(most).map(piece)
     }
 
     /// A slice for each member of `Q`, all of one length.

@@ -4,9 +4,9 @@
 use std::any::{TypeId, type_name};
 
 use super::plan::Address;
-use super::{Fetch, Query, check_term};
+use super::{Fetch, Query, RawQuery, check_term};
 use crate::fragment::FragmentId;
-use crate::store::{Block, Place, bit_of};
+use crate::store::{Block, Place, Store, bit_of};
 use crate::{Bundle, Disabled, Entity, Fragment, Mark};
 
 /// Which rows a query saw at one moment; see [`Query::as_of`].
@@ -27,49 +27,49 @@ impl<Q: Fetch> Query<'_, Q> {
     /// Keeps only entities that have a `T`, without borrowing it.
     #[must_use]
     #[track_caller]
-    pub fn with<T: 'static>(self) -> Self {
-        let fragment = self.filter_on(TypeId::of::<T>(), type_name::<T>());
-        self.having(fragment.as_slice(), true)
+    pub fn with<T: 'static>(mut self) -> Self {
+        self.raw.retain_by_type(TypeId::of::<T>(), type_name::<T>(), true);
+        self
     }
 
     /// Keeps only entities that have no `T`.
     #[must_use]
     #[track_caller]
-    pub fn without<T: 'static>(self) -> Self {
-        let fragment = self.filter_on(TypeId::of::<T>(), type_name::<T>());
-        self.having(fragment.as_slice(), false)
+    pub fn without<T: 'static>(mut self) -> Self {
+        self.raw.retain_by_type(TypeId::of::<T>(), type_name::<T>(), false);
+        self
     }
 
     /// Keeps only entities that have at least one of the types in the tuple `B`.
     #[must_use]
     #[track_caller]
-    pub fn with_any<B: Bundle>(self) -> Self {
-        let known =
-            B::types().into_iter().filter_map(|(type_id, name)| self.filter_on(type_id, name));
-        let fragments: Vec<_> = known.collect();
-        self.having(&fragments, true)
+    pub fn with_any<B: Bundle>(mut self) -> Self {
+        let raw = &mut self.raw;
+        let known = B::types().into_iter().filter_map(|(id, name)| raw.checked_id(id, name));
+        raw.retain_having(&Vec::from_iter(known), true);
+        self
     }
 
     /// The same as [`with`](Self::with), by stable name.
     #[must_use]
     #[track_caller]
-    pub fn with_named(self, name: &str) -> Self {
-        let fragment = self.filter_on_named(name);
-        self.having(fragment.as_slice(), true)
+    pub fn with_named(mut self, name: &str) -> Self {
+        self.raw.retain_by_name(name, true);
+        self
     }
 
     /// The same as [`without`](Self::without), by stable name.
     #[must_use]
     #[track_caller]
-    pub fn without_named(self, name: &str) -> Self {
-        let fragment = self.filter_on_named(name);
-        self.having(fragment.as_slice(), false)
+    pub fn without_named(mut self, name: &str) -> Self {
+        self.raw.retain_by_name(name, false);
+        self
     }
 
     /// Also visits [`Disabled`] entities.
     #[must_use]
     pub fn including_disabled(mut self) -> Self {
-        self.filter.show_disabled = true;
+        self.raw.filter.show_disabled = true;
         self
     }
 
@@ -79,8 +79,9 @@ impl<Q: Fetch> Query<'_, Q> {
     /// If `T` is borrowed mutably, even by this query.
     #[must_use]
     #[track_caller]
-    pub fn where_chunk<T: Sync + 'static>(self, mut test: impl FnMut(&T) -> bool) -> Self {
-        self.retain_by_value(|value, _| value.is_some_and(&mut test))
+    pub fn where_chunk<T: Sync + 'static>(mut self, mut test: impl FnMut(&T) -> bool) -> Self {
+        self.raw.retain_by_value(|value, _| value.is_some_and(&mut test));
+        self
     }
 
     /// Keeps the chunks whose turn it is in this tick.
@@ -89,11 +90,12 @@ impl<Q: Fetch> Query<'_, Q> {
     /// archetype take turns, so that the work is even. One with none has a turn in every tick.
     #[must_use]
     #[track_caller]
-    pub fn due(self, tick: u64) -> Self {
-        self.retain_by_value(|period: Option<&TickPeriod>, position| {
+    pub fn due(mut self, tick: u64) -> Self {
+        self.raw.retain_by_value(|period: Option<&TickPeriod>, position| {
             let period = period.map_or(1, |period| u64::from(period.0.max(1)));
             tick % period == position as u64 % period
-        })
+        });
+        self
     }
 
     /// Keeps only chunks in which `T` may have changed since the mark was taken.
@@ -102,18 +104,9 @@ impl<Q: Fetch> Query<'_, Q> {
     /// after a restore. So use it to skip work that would change nothing, not to decide outcomes.
     #[must_use]
     #[track_caller]
-    pub fn changed_since<T: 'static>(self, mark: Mark) -> Self {
-        let (store, fragment) = (self.store, self.filter_on(TypeId::of::<T>(), type_name::<T>()));
-        let then = mark.clock(self.world, store);
-        self.retain(|block, _| {
-            [Place::Row, Place::Chunk, Place::Shared].into_iter().any(|place| {
-                let address =
-                    fragment.and_then(|id| Address::of(store, block.archetype, id, place));
-                address.is_some_and(|it| {
-                    block.has_changed(it.resolve(place, block, &store.pools).0, then)
-                })
-            })
-        })
+    pub fn changed_since<T: 'static>(mut self, mark: Mark) -> Self {
+        self.raw.retain_changed(TypeId::of::<T>(), type_name::<T>(), mark);
+        self
     }
 
     /// Keeps only entities whose flag `F` is on; see [`World::set_flag`](crate::World::set_flag).
@@ -124,23 +117,113 @@ impl<Q: Fetch> Query<'_, Q> {
     /// If `Q` has a `PerChunk<&mut T>`, which two runs cannot share.
     #[must_use]
     #[track_caller]
-    pub fn flagged<F: 'static>(self) -> Self {
-        let words = self.world.flag_words::<F>(self.store);
-        self.retain_entities(|at| words.get(at).copied().unwrap_or(0))
+    pub fn flagged<F: 'static>(mut self) -> Self {
+        self.raw.retain_entities(&self.raw.world.flag_words::<F>(self.raw.store), true);
+        self
     }
 
     /// Keeps only entities whose flag `F` is off.
     #[must_use]
     #[track_caller]
-    pub fn unflagged<F: 'static>(self) -> Self {
-        let words = self.world.flag_words::<F>(self.store);
-        self.retain_entities(|at| !words.get(at).copied().unwrap_or(0))
+    pub fn unflagged<F: 'static>(mut self) -> Self {
+        self.raw.retain_entities(&self.raw.world.flag_words::<F>(self.raw.store), false);
+        self
     }
 
     /// Keeps only these entities, such as those that a [signal](crate::Signals) woke.
     #[must_use]
     #[track_caller]
     pub fn only(mut self, entities: &[Entity]) -> Self {
+        self.raw.retain_listed(entities);
+        self
+    }
+
+    /// Notes which chunks the query sees now, and how many rows they have.
+    pub fn census(&self) -> Census {
+        self.raw.census()
+    }
+
+    /// Keeps only the rows that a census saw.
+    ///
+    /// Spawns only append rows. So, until a despawn, an archetype move, a sort or a restore, such a
+    /// walk meets each entity at the position in [`Chunk::span`](crate::Chunk::span) that it had
+    /// then, and arrays indexed by that position stay valid.
+    #[must_use]
+    pub fn as_of(mut self, census: &Census) -> Self {
+        self.raw.retain_counted(census);
+        self
+    }
+}
+
+impl RawQuery<'_> {
+    /// The id of a type that the world has met. Panics if the running processor may not filter on the type.
+    #[track_caller]
+    fn checked_id(&self, type_id: TypeId, name: &str) -> Option<FragmentId> {
+        let fragments = &self.world.fragments;
+        check_term(self.world, self.store, name, fragments.is_per_peer(type_id), false);
+        fragments.id(type_id)
+    }
+
+    #[track_caller]
+    fn retain_by_type(&mut self, type_id: TypeId, name: &str, wanted: bool) {
+        self.retain_having(self.checked_id(type_id, name).as_slice(), wanted);
+    }
+
+    #[track_caller]
+    fn retain_by_name(&mut self, name: &str, wanted: bool) {
+        let fragments = &self.world.fragments;
+        let fragment = fragments.named(name);
+        if let Some(id) = fragment {
+            check_term(self.world, self.store, name, fragments[id].is_per_peer(), false);
+        }
+        self.retain_having(fragment.as_slice(), wanted);
+    }
+
+    fn retain_having(&mut self, any: &[FragmentId], wanted: bool) {
+        let disabled = self.world.fragments.of::<Disabled>();
+        self.filter.show_disabled |= wanted && disabled.is_some_and(|id| any.contains(&id));
+        let archetypes = &self.store.archetypes;
+        self.retain(|block, _| any.iter().any(|&id| archetypes[block.archetype].has(id)) == wanted);
+    }
+
+    /// `keep` gets each chunk's value of `T`, and the chunk's position in its archetype.
+    #[track_caller]
+    fn retain_by_value<T: Sync + 'static>(
+        &mut self,
+        mut keep: impl FnMut(Option<&T>, usize) -> bool,
+    ) {
+        let store = self.store;
+        let fragment = self.checked_id(TypeId::of::<T>(), type_name::<T>());
+        let _lock = fragment.map(|id| self.world.fragments[id].read());
+        self.retain(|block, position| {
+            let value = [Place::Chunk, Place::Shared].into_iter().find_map(|place| {
+                let address = Address::of(store, block.archetype, fragment?, place)?;
+                let (column, row) = address.resolve(place, block, &store.pools);
+                // SAFETY: the value exists, `first` checks its type, and `_lock` keeps writers out.
+                Some(unsafe { column.first::<T>().add(row).as_ref() })
+            });
+            keep(value, position)
+        });
+    }
+
+    #[track_caller]
+    fn retain_changed(&mut self, type_id: TypeId, name: &str, mark: Mark) {
+        let store = self.store;
+        let fragment = self.checked_id(type_id, name);
+        let then = mark.clock(self.world, store);
+        self.retain(|block, _| {
+            [Place::Row, Place::Chunk, Place::Shared].into_iter().any(|place| {
+                let address =
+                    fragment.and_then(|id| Address::of(store, block.archetype, id, place));
+                address.is_some_and(|it| {
+                    block.has_changed(it.resolve(place, block, &store.pools).0, then)
+                })
+            })
+        });
+    }
+
+    #[track_caller]
+    fn retain_listed(&mut self, entities: &[Entity]) {
         let mut words = vec![0; self.store.ids.indices().div_ceil(64)];
         let mut limits = vec![0; self.store.blocks.len()];
         for entity in entities {
@@ -151,93 +234,35 @@ impl<Q: Fetch> Query<'_, Q> {
             }
         }
         self.limit(&limits);
-        self.retain_entities(|at| words[at])
+        self.retain_entities(&words, true);
     }
 
-    /// Notes which chunks the query sees now, and how many rows they have.
-    pub fn census(&self) -> Census {
-        let (mut blocks, mut spans) =
-            (vec![(Entity::NONE, 0); self.store.blocks.len()], self.spans());
+    fn census(&self) -> Census {
+        let mut blocks = vec![(Entity::NONE, 0); self.store.blocks.len()];
+        let mut spans = self.spans();
         while let Some(span) = spans.next_block() {
             blocks[span.number] = (span.block.entities()[0], span.rows.len() as u32);
         }
         Census { blocks }
     }
 
-    /// Keeps only the rows that a census saw.
-    ///
-    /// Spawns only append rows. So, until a despawn, an archetype move, a sort or a restore, such a
-    /// walk meets each entity at the position in [`Chunk::span`](crate::Chunk::span) that it had
-    /// then, and arrays indexed by that position stay valid.
-    #[must_use]
-    pub fn as_of(mut self, census: &Census) -> Self {
+    fn retain_counted(&mut self, census: &Census) {
         let seen = |(block, &(first, rows)): (&Block, _)| {
             if block.entities().first() == Some(&first) { rows } else { 0 }
         };
         self.limit(&self.store.blocks.iter().zip(&census.blocks).map(seen).collect::<Vec<_>>());
-        self
     }
 
-    #[track_caller]
-    fn filter_on(&self, type_id: TypeId, name: &str) -> Option<FragmentId> {
-        let fragments = &self.world.fragments;
-        check_term(self.world, self.store, name, fragments.is_per_peer(type_id), false);
-        fragments.id(type_id)
-    }
-
-    #[track_caller]
-    fn filter_on_named(&self, name: &str) -> Option<FragmentId> {
-        let fragment = self.world.fragments.named(name)?;
-        check_term(
-            self.world,
-            self.store,
-            name,
-            self.world.fragments[fragment].is_per_peer(),
-            false,
-        );
-        Some(fragment)
-    }
-
-    fn having(mut self, any: &[FragmentId], wanted: bool) -> Self {
-        let disabled = self.world.fragments.of::<Disabled>();
-        self.filter.show_disabled |= wanted && disabled.is_some_and(|id| any.contains(&id));
-        let archetypes = &self.store.archetypes;
-        self.retain(|block, _| any.iter().any(|&id| archetypes[block.archetype].has(id)) == wanted)
-    }
-
-    /// `keep` gets each chunk's value of `T`, and its position in its archetype.
-    #[track_caller]
-    fn retain_by_value<T: Sync + 'static>(
-        self,
-        mut keep: impl FnMut(Option<&T>, usize) -> bool,
-    ) -> Self {
-        let (store, fragment) = (self.store, self.filter_on(TypeId::of::<T>(), type_name::<T>()));
-        let _lock = fragment.map(|id| self.world.fragments[id].read());
-        self.retain(|block, position| {
-            let value =
-                [Place::Chunk, Place::Shared].into_iter().find_map(|place| {
-                    let (column, row) = Address::of(store, block.archetype, fragment?, place)?
-                        .resolve(place, block, &store.pools);
-                    // SAFETY: the value exists, `first` checks its type, and `_lock` keeps writers out.
-                    Some(unsafe { column.first::<T>().add(row).as_ref() })
-                });
-            keep(value, position)
-        })
-    }
-
-    fn retain(mut self, mut keep: impl FnMut(&Block, usize) -> bool) -> Self {
-        let limits =
-            self.filter.limits.get_or_insert_with(|| vec![u32::MAX; self.store.blocks.len()]);
+    fn retain(&mut self, mut keep: impl FnMut(&Block, usize) -> bool) {
+        let Store { archetypes, blocks, .. } = self.store;
+        let limits = self.filter.limits.get_or_insert_with(|| vec![u32::MAX; blocks.len()]);
         for matched in &self.plan.matches {
-            for (position, &block) in
-                self.store.archetypes[matched.archetype].blocks.iter().enumerate()
-            {
-                if limits[block] > 0 && !keep(&self.store.blocks[block], position) {
+            for (position, &block) in archetypes[matched.archetype].blocks.iter().enumerate() {
+                if limits[block] > 0 && !keep(&blocks[block], position) {
                     limits[block] = 0;
                 }
             }
         }
-        self
     }
 
     fn limit(&mut self, rows: &[u32]) {
@@ -247,14 +272,16 @@ impl<Q: Fetch> Query<'_, Q> {
         limits.iter_mut().zip(rows).for_each(|(limit, &rows)| *limit = rows.min(*limit));
     }
 
+    /// Keeps the entities whose bit in `words` equals `wanted`. Bits past the end are zero.
     #[track_caller]
-    fn retain_entities(mut self, word: impl Fn(usize) -> u64) -> Self {
+    fn retain_entities(&mut self, words: &[u64], wanted: bool) {
         if let Some(name) = self.plan.chunk_writer() {
             panic!("`{name}` cannot be written under a filter by entity");
         }
         let all = || vec![u64::MAX; self.store.ids.indices().div_ceil(64)];
-        let words = self.filter.entities.get_or_insert_with(all);
-        words.iter_mut().enumerate().for_each(|(at, kept)| *kept &= word(at));
-        self
+        for (at, kept) in self.filter.entities.get_or_insert_with(all).iter_mut().enumerate() {
+            let word = words.get(at).copied().unwrap_or(0);
+            *kept &= if wanted { word } else { !word };
+        }
     }
 }

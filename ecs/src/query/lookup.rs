@@ -37,10 +37,11 @@ unsafe impl<Q: Fetch> Sync for Lookup<'_, Q> {}
 
 impl<'w, Q: Fetch> Lookup<'w, Q> {
     pub(crate) fn new(query: Query<'w, Q>) -> Self {
-        let mut pointers = vec![None; query.store.blocks.len()];
-        for span in query.spans() {
+        let store = query.raw.store;
+        let mut pointers = vec![None; store.blocks.len()];
+        for span in query.raw.spans() {
             pointers[span.number] =
-                Q::pointers(&mut Finder::new(query.store, span.block, span.addresses));
+                Q::pointers(&mut Finder::new(store, span.block, span.addresses));
         }
         Self { pointers, query }
     }
@@ -51,14 +52,14 @@ impl<'w, Q: Fetch> Lookup<'w, Q> {
         let (pointers, row) = self.find(entity)?;
         // SAFETY: the row exists, the query holds the locks, and `self` is borrowed exclusively.
         unsafe {
-            Q::touch(pointers, self.query.store.clock.load(Relaxed));
+            Q::touch(pointers, self.query.raw.store.clock.load(Relaxed));
             Some(Q::item(pointers, row))
         }
     }
 
     #[inline]
     fn find(&self, entity: Entity) -> Option<(Q::Pointers, usize)> {
-        let location = self.query.store.ids.locate(entity)?;
+        let location = self.query.raw.store.ids.locate(entity)?;
         Some((self.pointers[location.block]?, location.row))
     }
 }

@@ -8,6 +8,7 @@ mod parallel;
 mod plan;
 mod spans;
 
+use std::any::TypeId;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
@@ -16,8 +17,8 @@ pub use fetch::{Fetch, PerChunk, Shared};
 pub use filters::{Census, TickPeriod};
 pub use lookup::Lookup;
 pub use parallel::Sink;
-use plan::Plan;
 pub(crate) use plan::Plans;
+use plan::{ListTerms, Plan};
 use smallvec::SmallVec;
 use spans::{Filter, Spans};
 
@@ -86,13 +87,18 @@ use crate::{Entity, Mark, Ref, RefMut, World};
 ///
 /// What the compiler cannot see, such as two queries that write one type, panics and names it.
 pub struct Query<'w, Q: Fetch> {
+    raw: RawQuery<'w>,
+    fetch: PhantomData<fn() -> Q>,
+}
+
+/// All of a query that does not depend on its type. Its code is compiled once, and not for each query type.
+struct RawQuery<'w> {
     world: &'w World,
     store: &'w Store,
     plan: Arc<Plan>,
     filter: Filter,
     _reads: SmallVec<[Ref<'w, ()>; 4]>,
     _writes: SmallVec<[RefMut<'w, ()>; 4]>,
-    fetch: PhantomData<fn() -> Q>,
 }
 
 /// The entities that a query matched, kept so that the world can change them a chunk at a time;
@@ -111,7 +117,30 @@ impl<'w, Q: Fetch> Query<'w, Q> {
     #[inline]
     #[track_caller]
     pub(crate) fn new(world: &'w World, store: &'w Store) -> Self {
-        let plan = Plan::of::<Q>(store, &world.fragments);
+        Self { raw: RawQuery::new(world, store, TypeId::of::<Q>(), Q::terms), fetch: PhantomData }
+    }
+
+    /// How many entities match.
+    pub fn count(&self) -> usize {
+        self.raw.count()
+    }
+
+    /// The entities that match, for one bulk change.
+    pub fn select(self) -> Selection {
+        self.raw.select()
+    }
+
+    /// The entities of each chunk, in walk order.
+    pub(crate) fn entities(&self) -> Vec<&'w [Entity]> {
+        let blocks = &self.raw.store.blocks;
+        self.raw.spans().map(|span| &blocks[span.number].entities()[span.rows]).collect()
+    }
+}
+
+impl<'w> RawQuery<'w> {
+    #[track_caller]
+    fn new(world: &'w World, store: &'w Store, query: TypeId, list_terms: ListTerms) -> Self {
+        let plan = Plan::of(query, list_terms, store, &world.fragments);
         let (mut reads, mut writes) = (SmallVec::new(), SmallVec::new());
         for planned in &plan.terms {
             check_term(world, store, planned.term.name, planned.per_peer, planned.term.write);
@@ -121,24 +150,14 @@ impl<'w, Q: Fetch> Query<'w, Q> {
                 None => {}
             }
         }
-        Self {
-            world,
-            store,
-            plan,
-            filter: Filter::default(),
-            _reads: reads,
-            _writes: writes,
-            fetch: PhantomData,
-        }
+        Self { world, store, plan, filter: Filter::default(), _reads: reads, _writes: writes }
     }
 
-    /// How many entities match.
-    pub fn count(&self) -> usize {
+    fn count(&self) -> usize {
         self.spans().map(|span| span.rows.len()).sum()
     }
 
-    /// The entities that match, for one bulk change.
-    pub fn select(self) -> Selection {
+    fn select(self) -> Selection {
         let (mut blocks, mut others) = (Vec::new(), Vec::new());
         for span in self.spans() {
             if span.rows.len() == span.block.len() {
@@ -148,11 +167,6 @@ impl<'w, Q: Fetch> Query<'w, Q> {
             }
         }
         Selection { mark: self.world.mark(), local: self.store.ids.is_local(), blocks, others }
-    }
-
-    /// The entities of each chunk, in walk order.
-    pub(crate) fn entities(&self) -> Vec<&'w [Entity]> {
-        self.spans().map(|span| &self.store.blocks[span.number].entities()[span.rows]).collect()
     }
 
     #[inline]

@@ -1,7 +1,6 @@
 //! Walks on many threads whose results do not depend on the threads.
 
-use rayon::prelude::*;
-use throng_tasks::par_tasks;
+use throng_tasks::for_each_task;
 
 use super::{Chunk, Fetch, Query};
 
@@ -30,7 +29,7 @@ impl<A: Sink, B: Sink> Sink for (A, B) {
 impl<Q: Fetch> Query<'_, Q> {
     /// Visits every chunk.
     pub fn par_for_each(&mut self, visit: impl Fn(Chunk<'_, Q>) + Sync) {
-        par_tasks(self.tasks()).for_each(&visit);
+        for_each_task(self.tasks(), visit);
     }
 
     /// Visits every chunk with a sink of its own, then merges those into `sink` in chunk order.
@@ -53,14 +52,16 @@ impl<Q: Fetch> Query<'_, Q> {
     /// assert_eq!(world.len(), 4);
     /// ```
     pub fn par_emit<S: Sink>(&mut self, sink: &mut S, visit: impl Fn(Chunk<'_, Q>, &mut S) + Sync) {
-        let emit = |chunk| {
+        let chunks = self.tasks();
+        let mut sinks = Vec::new();
+        sinks.resize_with(chunks.len(), || None);
+        for_each_task(chunks.into_iter().zip(&mut sinks), |(chunk, finished)| {
+            // Neighbours in `sinks` share a cache line, so a task writes there only once.
             let mut own = S::default();
             visit(chunk, &mut own);
-            own
-        };
-        let chunks = self.tasks();
-        let sinks: Vec<S> = par_tasks(chunks).map(emit).collect();
-        sinks.into_iter().for_each(|later| sink.merge(later));
+            *finished = Some(own);
+        });
+        sinks.into_iter().flatten().for_each(|later| sink.merge(later));
     }
 
     /// Gives `output` one element per entity, and visits every chunk with the elements of its rows.
@@ -72,9 +73,10 @@ impl<Q: Fetch> Query<'_, Q> {
     ) {
         output.resize_with(self.count(), T::default);
         let mut rest = &mut output[..];
-        let chunks = self.tasks();
-        let parts: Vec<_> =
-            chunks.iter().filter_map(|chunk| rest.split_off_mut(..chunk.span().len())).collect();
-        par_tasks(chunks).zip(parts).for_each(|(chunk, part)| visit(chunk, part));
+        let tasks = self.tasks().into_iter().map(|chunk| {
+            let elements = rest.split_off_mut(..chunk.span().len());
+            (chunk, elements.expect("there is an element for each row"))
+        });
+        for_each_task(tasks, |(chunk, elements)| visit(chunk, elements));
     }
 }

@@ -8,10 +8,12 @@ use std::sync::atomic::AtomicU64;
 
 use parking_lot::RwLock;
 
-use super::Fetch;
 use crate::fragment::{FragmentId, Fragments};
 use crate::store::{Block, Column, Member, Place, Pools, Store};
 use crate::{Disabled, Entity, TypeMap};
+
+/// `Columns::terms` of some query type.
+pub(super) type ListTerms = fn(bool, &mut Vec<Term>);
 
 /// One fragment that a query names.
 #[derive(Debug)]
@@ -120,15 +122,15 @@ pub(super) struct Match {
 pub(crate) struct Plans(RwLock<TypeMap<Arc<Plan>>>);
 
 impl Plan {
-    /// The plan for `Q`, made again only if there are new archetypes.
+    /// The plan for a query type, made again only if there are new archetypes.
     #[inline]
-    pub fn of<Q: Fetch>(store: &Store, fragments: &Fragments) -> Arc<Self> {
-        if let Some(plan) = store.plans.0.read().get(&TypeId::of::<Q>())
+    pub fn of(query: TypeId, list: ListTerms, store: &Store, fragments: &Fragments) -> Arc<Self> {
+        if let Some(plan) = store.plans.0.read().get(&query)
             && plan.archetypes == store.archetypes.walk_order().len()
         {
             return Arc::clone(plan);
         }
-        Self::make(TypeId::of::<Q>(), Q::terms, store, fragments)
+        Self::make(query, list, store, fragments)
     }
 
     /// The name of a chunk fragment that the query writes, which forbids cutting its chunks up.
@@ -138,12 +140,7 @@ impl Plan {
     }
 
     #[cold]
-    fn make(
-        query: TypeId,
-        list: fn(bool, &mut Vec<Term>),
-        store: &Store,
-        fragments: &Fragments,
-    ) -> Arc<Self> {
+    fn make(query: TypeId, list: ListTerms, store: &Store, fragments: &Fragments) -> Arc<Self> {
         let mut terms = Vec::new();
         list(true, &mut terms);
         let terms: Vec<_> = (terms.into_iter())

@@ -153,7 +153,7 @@ impl ResourceImage {
     pub fn parts(&self) -> Cow<'_, [Part]> {
         let Some((value, codec)) = &self.content else { return Cow::Borrowed(&self.parts) };
         let mut parts = Vec::new();
-        (codec.encode)(&*value.0, &mut parts);
+        codec.encode(&*value.0, &mut parts, |_| true);
         Cow::Owned(parts)
     }
 }

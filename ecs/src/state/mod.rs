@@ -16,6 +16,7 @@ pub use view::{ChunkView, ColumnView, ContentId, ResourceView, State};
 
 pub use crate::commands::Phase;
 use crate::declaration::{Declaration, Role};
+use crate::encode::{decode_count, encode_counted};
 pub use crate::schema::Form;
 pub use crate::store::Place;
 use crate::store::Values;
@@ -30,14 +31,13 @@ pub fn layouts() -> Vec<(&'static str, String)> {
 
 /// Appends one buffer to a column's encoding: its length in bytes, and then its items.
 pub fn push_buffer(column: &mut Vec<u8>, items: &[u8]) {
-    column.extend_from_slice(&(items.len() as u64).to_le_bytes());
-    column.extend_from_slice(items);
+    encode_counted(items, column);
 }
 
 /// Takes one buffer's items off the front of a column's encoding.
 pub(crate) fn take_buffer<'a>(column: &mut &'a [u8]) -> Option<&'a [u8]> {
-    let length = u64::from_le_bytes(*column.split_off(..8)?.first_chunk()?);
-    column.split_off(..usize::try_from(length).ok()?)
+    let length = decode_count(column)?;
+    column.split_off(..length)
 }
 
 /// The bytes of each of the `count` values in a column's encoding, or of as many as it holds.

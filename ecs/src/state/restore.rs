@@ -29,10 +29,10 @@ pub fn expected_resource(world: &World, name: &str) -> Option<Expected> {
     let current =
         world.resources.all.iter().find(|it| it.type_id == declaration.type_id).map(|resource| {
             let mut parts = Vec::new();
-            (codec.encode)(&**Ref::new(&resource.value, name), &mut parts);
+            codec.encode(&**Ref::new(&resource.value, name), &mut parts, |_| true);
             parts
         });
-    Some(Expected { channel: declaration.channel, parts: (codec.parts)(), current })
+    Some(Expected { channel: declaration.channel, parts: codec.fields(), current })
 }
 
 /// The world's own resource of this name comes first, in case the program has two.
@@ -83,7 +83,7 @@ impl Image {
         let saved: Vec<TypeId> = saved.map(|resource| resource.type_id).collect();
         let _replaced: Vec<_> =
             saved.into_iter().map(|type_id| world.resources.remove(type_id)).collect();
-        resources.into_iter().for_each(|value| drop(world.resources.insert(value, "")));
+        resources.into_iter().for_each(|value| world.resources.insert(value, ""));
         Ok(())
     }
 
@@ -166,7 +166,7 @@ fn decode(image: &ResourceImage, world: &World) -> Result<AnyResource, String> {
         .and_then(|it| it.codec))
     .ok_or_else(|| format!("this program has no saved resource named {name:?}, or has two"))?;
     let fields_match =
-        image.parts().iter().map(|part| (&*part.name, part.scalar)).eq((codec.parts)());
+        image.parts().iter().map(|part| (&*part.name, part.scalar)).eq(codec.fields());
     (codec.decode)(&image.bytes())
         .filter(|_| fields_match)
         .ok_or_else(|| format!("the resource {name:?} does not fit this program's"))

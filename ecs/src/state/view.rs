@@ -248,12 +248,12 @@ pub struct ResourceView<'w> {
 impl ResourceView<'_> {
     /// Replaces `parts` with those of its encoding.
     pub fn encode(&self, parts: &mut Vec<Part>) {
-        (self.codec.encode)(&**self.value, parts);
+        self.codec.encode(&**self.value, parts, |_| true);
     }
 
     /// Replaces `parts` with those of its encoding that are hashed.
     pub fn encode_hashed(&self, parts: &mut Vec<Part>) {
-        (self.codec.encode_hashed)(&**self.value, parts);
+        self.codec.encode(&**self.value, parts, Part::is_hashed);
     }
 
     /// For content, an id that is equal only for this very value, so that work on it can be kept.

@@ -3,8 +3,7 @@
 use std::mem::swap;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use rayon::prelude::*;
-use throng_tasks::par_tasks;
+use throng_tasks::for_each_task;
 
 /// The bits of a key that one pass sorts by.
 const DIGIT_BITS: u32 = 11;
@@ -58,9 +57,8 @@ impl Radix {
     fn fill<T: Sync>(&mut self, parts: &[&[T]], key: impl Fn(&T) -> u32 + Sync) -> u32 {
         let starts =
             parts.iter().scan(0, |end, part| Some(std::mem::replace(end, *end + part.len())));
-        let parts: Vec<(usize, &&[T])> = starts.zip(parts).collect();
         let (List { keys, origins }, seen) = (&self.list, [0, 0].map(AtomicU32::new));
-        par_tasks(parts).for_each(|(start, values)| {
+        for_each_task(starts.zip(parts), |(start, values)| {
             let (mut ones, mut zeros) = (0, 0);
             let slots = keys[start..].iter().zip(&origins[start..]);
             for ((value, (slot, origin)), at) in values.iter().zip(slots).zip(start as u32..) {
@@ -80,8 +78,8 @@ impl Radix {
         let Self { list, spare, places } = self;
         let digit = move |key: u32| (key >> shift) as usize % DIGITS;
         places.resize(len.div_ceil(TASK), [0; DIGITS]);
-        let keys = list.keys[..len].par_chunks(TASK);
-        keys.clone().zip(&mut *places).for_each(|(keys, counts)| {
+        let keys = list.keys[..len].chunks(TASK);
+        for_each_task(keys.clone().zip(&mut *places), |(keys, counts)| {
             counts.fill(0);
             keys.iter().for_each(|key| counts[digit(key.load(Relaxed))] += 1);
         });
@@ -97,7 +95,8 @@ impl Radix {
             }
         }
 
-        keys.zip(list.origins.par_chunks(TASK)).zip(places).for_each(
+        for_each_task(
+            keys.zip(list.origins.chunks(TASK)).zip(places),
             |((keys, origins), places)| {
                 let (new_keys, new_origins) = (&spare.keys[..len], &spare.origins[..len]);
                 for (key, origin) in keys.iter().zip(origins) {

@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 use std::slice;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use rayon::prelude::*;
+use throng_tasks::for_each_task;
 
 use super::radix::Radix;
 use super::{Block, Location, Store};
@@ -92,13 +92,13 @@ fn permute(parts: Vec<&mut [Byte]>, size: usize, mut origins: &[AtomicU32], copy
     copy.reserve_exact(origins.len() * size);
     let copy = &mut copy.spare_capacity_mut()[..origins.len() * size];
     let mut rest = &mut *copy;
-    let copies: Vec<_> = parts.iter().filter_map(|part| rest.split_off_mut(..part.len())).collect();
-    copies.into_par_iter().zip(&parts).for_each(|(copy, part)| copy.copy_from_slice(part));
+    let copies = parts.iter().filter_map(|part| rest.split_off_mut(..part.len()));
+    for_each_task(copies.zip(&parts), |(copy, part)| copy.copy_from_slice(part));
 
     let origins: Vec<_> =
         parts.iter().filter_map(|part| origins.split_off(..part.len() / size)).collect();
     // Naming the common sizes turns a call into a move or two.
-    parts.into_par_iter().zip(origins).for_each(|(part, origins)| match size {
+    for_each_task(parts.into_iter().zip(origins), |(part, origins)| match size {
         1 => gather::<1>(copy, origins, part),
         2 => gather::<2>(copy, origins, part),
         4 => gather::<4>(copy, origins, part),

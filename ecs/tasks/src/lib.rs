@@ -6,6 +6,8 @@
 
 mod float_mode;
 
+use std::sync::Mutex;
+
 pub use float_mode::FloatMode;
 use rayon::prelude::*;
 
@@ -26,4 +28,30 @@ where
     I: IntoParallelIterator<Iter: IndexedParallelIterator>,
 {
     tasks.into_par_iter().with_max_len(1).map_init(FloatMode::standard, |_, task| task)
+}
+
+/// Does what `par_tasks(tasks).for_each(run)` does, for any iterator.
+///
+/// It compiles much faster, as all callers share one copy of rayon's generic code. Each task costs one more
+/// indirect call and one uncontended lock.
+///
+/// ```
+/// let mut numbers = [1.0, 3.0];
+/// throng_tasks::for_each_task(&mut numbers, |x| *x /= 2.0);
+/// assert_eq!(numbers, [0.5, 1.5]);
+/// ```
+pub fn for_each_task<T: Send>(tasks: impl IntoIterator<Item = T>, run: impl Fn(T) + Sync) {
+    let tasks = tasks.into_iter();
+    let mut waiting = Vec::with_capacity(tasks.size_hint().0);
+    for task in tasks {
+        waiting.push(Mutex::new(Some(task)));
+    }
+    for_each_index(waiting.len(), &|at| {
+        let task = waiting[at].lock().ok().and_then(|mut task| task.take());
+        run(task.expect("each index comes up once"));
+    });
+}
+
+fn for_each_index(count: usize, run: &(dyn Fn(usize) + Sync)) {
+    par_tasks(0..count).for_each(run);
 }
