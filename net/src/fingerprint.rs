@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
+use twox_hash::XxHash3_64;
 
 /// So many differences are named, and the rest are counted.
 const NAMED: usize = 8;
@@ -37,7 +37,7 @@ impl Fingerprint {
     /// Adds content that each machine has its own copy of. It is compared if both have the name, in
     /// the handshake and again once the guest has the host's state.
     pub fn with_content(mut self, name: &str, bytes: &[u8]) -> Self {
-        self.0.content.insert(name.to_owned(), xxh3_64(bytes));
+        self.0.content.insert(name.to_owned(), XxHash3_64::oneshot(bytes));
         self
     }
 }

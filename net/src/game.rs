@@ -55,7 +55,7 @@ pub trait State: Sized + Send + 'static {
 
 impl State for Snapshot {
     fn pack(&self) -> Result<Vec<u8>, GameError> {
-        // The file form is made to be quick. On a network a fifth fewer bytes are worth more.
+        // LZ4, which the file form uses, has no entropy coding. Deflate adds that, and saves a fifth of the bytes.
         Ok(miniz_oxide::deflate::compress_to_vec(&self.to_bytes()?, 1))
     }
 

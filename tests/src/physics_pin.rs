@@ -9,7 +9,7 @@ use throng_physics::{
     Pose, Quat, Velocity, Volume, step_bodies,
 };
 use throng_sim::{Runner, Snapshot, Stage, Time};
-use xxhash_rust::xxh3::xxh3_64;
+use twox_hash::XxHash3_64;
 
 use crate::yard;
 
@@ -152,6 +152,6 @@ impl Ledger {
     fn note(&mut self, value: &impl Encode) {
         let mut bytes = self.digest.to_le_bytes().to_vec();
         value.encode(&mut bytes);
-        self.digest = xxh3_64(&bytes);
+        self.digest = XxHash3_64::oneshot(&bytes);
     }
 }

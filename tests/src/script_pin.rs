@@ -4,7 +4,7 @@
 use throng_ecs::{Encode, Processor, World};
 use throng_script::{Library, Memory, Scripts};
 use throng_sim::{Runner, Stage};
-use xxhash_rust::xxh3::xxh3_64;
+use twox_hash::XxHash3_64;
 
 /// The N of the file whose pin applies.
 pub const VERSION: u32 = 1;
@@ -49,5 +49,5 @@ pub fn play() -> u64 {
         memory.get(&name).expect("the script has set it").encode(&mut bytes);
     }
     (failure.line() as u64).encode(&mut bytes);
-    xxh3_64(&bytes)
+    XxHash3_64::oneshot(&bytes)
 }

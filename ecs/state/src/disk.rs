@@ -1,4 +1,4 @@
-//! Snapshots as files.
+//! Reads and writes whole files.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -6,7 +6,8 @@ use std::path::Path;
 
 use atomic_write_file::AtomicWriteFile;
 
-use crate::envelope::MAGIC;
+use crate::envelope::{Envelope, EnvelopeError};
+use crate::snapshot::ENVELOPE;
 use crate::{Snapshot, SnapshotError};
 
 /// Writes the bytes beside `path`, syncs them, and only then renames them into place. So a crash,
@@ -22,6 +23,22 @@ pub fn write_atomically(path: impl AsRef<Path>, bytes: &[u8]) -> io::Result<()> 
     file.commit()
 }
 
+impl Envelope {
+    /// Reads a file for [`open`](Self::open). A file of another format, or one that is too large, is not read on.
+    pub fn read(&self, path: &Path) -> Result<Vec<u8>, EnvelopeError> {
+        use EnvelopeError::Io;
+        let mut file = File::open(path).map_err(Io)?;
+        let mut bytes = Vec::new();
+        (&mut file).take(self.magic.len() as u64).read_to_end(&mut bytes).map_err(Io)?;
+        if bytes != self.magic {
+            return Err(EnvelopeError::OtherFormat);
+        }
+        self.check_size(file.metadata().map_err(Io)?.len())?;
+        file.take(self.max_bytes as u64).read_to_end(&mut bytes).map_err(Io)?;
+        Ok(bytes)
+    }
+}
+
 /// Files.
 impl Snapshot {
     /// Writes the file form with [`write_atomically`], so a failure leaves any old file whole.
@@ -31,14 +48,6 @@ impl Snapshot {
 
     /// Reads a file that [`save`](Self::save) wrote.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, SnapshotError> {
-        let (mut file, mut bytes) = (File::open(path)?, Vec::new());
-        (&mut file).take(MAGIC.len() as u64).read_to_end(&mut bytes)?;
-        if !Self::is_file_form(&bytes) {
-            return Err(SnapshotError::NotASnapshot);
-        } else if file.metadata()?.len() > Self::MAX_BYTES as u64 {
-            return Err(SnapshotError::TooLarge);
-        }
-        file.take(Self::MAX_BYTES as u64).read_to_end(&mut bytes)?;
-        Self::from_bytes(&bytes)
+        Self::from_bytes(&ENVELOPE.read(path.as_ref()).map_err(SnapshotError::of_envelope)?)
     }
 }

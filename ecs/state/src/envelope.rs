@@ -1,48 +1,90 @@
-//! The outside of a snapshot file: magic, version, lengths, an LZ4 block and a checksum.
-//! `docs/snapshots.md` has the layout.
+//! The outside of a file that is written whole: a snapshot, a collision world or a cooking cache.
+//!
+//! | Bytes | Content, with numbers in little-endian order |
+//! |---|---|
+//! | 8 | The magic bytes |
+//! | 4 | The format version |
+//! | 4 × N | Numbers that the format defines |
+//! | 4 | The length of the body |
+//! | any | The body |
+//! | 8 | The XXH3 hash of all the bytes before |
+//!
+//! This is not part of the public API. A replay has other framing, as it must stay readable when it is cut short.
+
+use std::ops::RangeInclusive;
 
 use throng_ecs::Encode;
 use twox_hash::XxHash3_64;
 
-use crate::{Snapshot, SnapshotError};
-
-pub const MAGIC: &[u8; 8] = b"\x89THRONG\n";
-pub const VERSION: u32 = 1;
-/// LZ4 cannot pack more than this many bytes into one.
-const BEST_RATIO: usize = 255;
-
-pub fn seal(body: &[u8]) -> Result<Vec<u8>, SnapshotError> {
-    let length = |bytes: &[u8]| match bytes.len() {
-        0..=Snapshot::MAX_BYTES => Ok(bytes.len() as u32),
-        _ => Err(SnapshotError::TooLarge),
-    };
-    let (unpacked, packed) = (length(body)?, lz4_flex::compress(body));
-    let mut file = MAGIC.to_vec();
-    [VERSION, unpacked, length(&packed)?].encode(&mut file);
-    file.extend_from_slice(&packed);
-    XxHash3_64::oneshot(&file).encode(&mut file);
-    length(&file).map(|_| file)
+/// The envelope of one file format.
+#[derive(Debug)]
+pub struct Envelope {
+    /// The first bytes of each file.
+    pub magic: &'static [u8; 8],
+    /// The versions that can be read. The last one is written.
+    pub versions: RangeInclusive<u32>,
+    /// The size of the largest file. It must fit in a `u32`.
+    pub max_bytes: usize,
 }
 
-pub fn open(file: &[u8]) -> Result<Vec<u8>, SnapshotError> {
-    let damaged = |cause: &str| SnapshotError::Damaged(cause.to_owned());
-    let cut_short = || damaged("it is cut short");
-    let mut rest = file.strip_prefix(MAGIC).ok_or(SnapshotError::NotASnapshot)?;
-    let [version, unpacked, packed]: [u32; 3] = Encode::decode(&mut rest).ok_or_else(cut_short)?;
-    if version > VERSION {
-        return Err(SnapshotError::Newer(version));
+/// Why a file could not be sealed or opened. Each format turns this into its own error.
+#[derive(Debug)]
+pub enum EnvelopeError {
+    /// The file could not be read.
+    Io(std::io::Error),
+    /// The magic bytes are wrong.
+    OtherFormat,
+    /// The file has this version, which cannot be read.
+    Version(u32),
+    /// The file is larger than [`Envelope::max_bytes`].
+    TooLarge,
+    /// The file is damaged in this way.
+    Damaged(&'static str),
+}
+
+impl EnvelopeError {
+    /// The checksum is right, but a length does not fit the bytes that it describes.
+    pub const WRONG_LENGTHS: Self = Self::Damaged("its lengths are wrong");
+}
+
+impl Envelope {
+    /// Makes a file of the format's own numbers and a body.
+    pub fn seal(&self, numbers: &[u32], body: &[u8]) -> Result<Vec<u8>, EnvelopeError> {
+        let mut file = self.magic.to_vec();
+        self.versions.end().encode(&mut file);
+        u32::encode_all(numbers, &mut file);
+        (body.len() as u32).encode(&mut file);
+        let rest = body.len() + size_of::<u64>();
+        self.check_size(file.len() as u64 + rest as u64)?;
+        file.reserve_exact(rest);
+        file.extend_from_slice(body);
+        XxHash3_64::oneshot(&file).encode(&mut file);
+        Ok(file)
     }
-    let packed = rest.split_off(..packed as usize).ok_or_else(cut_short)?;
-    let covered = &file[..file.len() - rest.len()];
-    if u64::decode(&mut rest).ok_or_else(cut_short)? != XxHash3_64::oneshot(covered) {
-        return Err(damaged("its checksum is wrong"));
+
+    /// Checks a file, reads the format's own numbers into `numbers`, and returns the body.
+    pub fn open<'a>(&self, file: &'a [u8], numbers: &mut [u32]) -> Result<&'a [u8], EnvelopeError> {
+        const CUT_SHORT: EnvelopeError = EnvelopeError::Damaged("it is cut short");
+        let mut rest = file.strip_prefix(self.magic).ok_or(EnvelopeError::OtherFormat)?;
+        self.check_size(file.len() as u64)?;
+        let mut read_number = || u32::decode(&mut rest).ok_or(CUT_SHORT);
+        let version = read_number()?;
+        if !self.versions.contains(&version) {
+            return Err(EnvelopeError::Version(version));
+        }
+        for number in numbers {
+            *number = read_number()?;
+        }
+        let length = read_number()? as usize;
+        let body = rest.split_off(..length).ok_or(CUT_SHORT)?;
+        let checksum = XxHash3_64::oneshot(&file[..file.len() - rest.len()]);
+        if u64::decode(&mut rest).ok_or(CUT_SHORT)? != checksum {
+            return Err(EnvelopeError::Damaged("its checksum is wrong"));
+        }
+        if rest.is_empty() { Ok(body) } else { Err(EnvelopeError::WRONG_LENGTHS) }
     }
-    let unpacked = unpacked as usize;
-    if unpacked > Snapshot::MAX_BYTES {
-        return Err(SnapshotError::TooLarge);
-    } else if !rest.is_empty() || unpacked > packed.len().saturating_mul(BEST_RATIO) {
-        return Err(damaged("its lengths are wrong"));
+
+    pub(crate) fn check_size(&self, bytes: u64) -> Result<(), EnvelopeError> {
+        if bytes > self.max_bytes as u64 { Err(EnvelopeError::TooLarge) } else { Ok(()) }
     }
-    (lz4_flex::decompress(packed, unpacked).ok().filter(|body| body.len() == unpacked))
-        .ok_or_else(|| damaged("it cannot be decompressed"))
 }

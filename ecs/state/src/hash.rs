@@ -4,13 +4,15 @@ use std::fmt;
 use std::hash::Hasher as _;
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use throng_ecs::state::{ChunkView, ColumnView, ContentId, Part, ResourceView, State};
 use throng_ecs::{Mark, StateError, World};
+use throng_tasks::for_each_task;
 use twox_hash::XxHash3_64;
 use twox_hash::xxhash3_64::{DEFAULT_SECRET_LENGTH, RawHasher, SecretBuffer};
 
 use crate::Digest;
+
+const COLUMNS_IN_TASK: usize = 4;
 
 /// The hash of a simulation state. It prints as 16 hexadecimal digits.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -92,11 +94,15 @@ impl Hasher {
         self.last = None;
         self.parts.resize_with(resources.len(), Vec::new);
         // One thread encodes a whole resource, so those start first, and the chunks fill in.
-        let hash = |(resource, parts)| hash_resource(resource, parts, &self.content);
-        let (resource_hashes, bytes_read): (Vec<u64>, _) = rayon::join(
-            || resources.par_iter().with_max_len(1).zip(&mut self.parts).map(hash).collect(),
-            || hash_chunks(&mut self.chunks, &chunks, then),
-        );
+        let mut resource_hashes = vec![0; resources.len()];
+        let tasks = resources.iter().zip(&mut self.parts).zip(&mut resource_hashes);
+        let hash_resources = || {
+            for_each_task(tasks, |((resource, parts), hash)| {
+                *hash = hash_resource(resource, parts, &self.content);
+            });
+        };
+        let ((), bytes_read) =
+            rayon::join(hash_resources, || hash_chunks(&mut self.chunks, &chunks, then));
         self.bytes_read = bytes_read;
         self.mark = world.mark();
 
@@ -180,7 +186,11 @@ fn hash_chunks(known: &mut Vec<Vec<u64>>, chunks: &[ChunkView<'_>], then: u64) -
             .map_or(bytemuck::cast_slice(chunk.entities()), |it| it.bytes(&mut scratch));
         (XxHash3_64::oneshot(bytes), bytes.len() as u64)
     };
-    let hashes: Vec<_> = stale.par_iter().with_max_len(4).map(hash).collect();
+    let mut hashes = vec![(0, 0); stale.len()];
+    let tasks = stale.chunks(COLUMNS_IN_TASK).zip(hashes.chunks_mut(COLUMNS_IN_TASK));
+    for_each_task(tasks, |(columns, hashes)| {
+        columns.iter().zip(hashes).for_each(|(column, result)| *result = hash(column));
+    });
     for ((chunk, position, _), &(hash, _)) in stale.into_iter().zip(&hashes) {
         known[chunk.number][position] = hash;
     }

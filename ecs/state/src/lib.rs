@@ -29,7 +29,8 @@ mod diff;
 mod digest;
 #[cfg(not(target_family = "wasm"))]
 mod disk;
-mod envelope;
+#[doc(hidden)]
+pub mod envelope;
 mod hash;
 mod migrate;
 mod snapshot;

@@ -3,7 +3,15 @@
 use throng_ecs::state::Image;
 use throng_ecs::{Encode, StateError, Template, World};
 
-use crate::{Difference, Migration, body, diff, envelope, migrate};
+use crate::envelope::{Envelope, EnvelopeError};
+use crate::{Difference, Migration, body, diff, migrate};
+
+const VERSION: u32 = 1;
+/// Its one number is the length of the body before LZ4 compressed it. `docs/snapshots.md` has the layout.
+pub(crate) const ENVELOPE: Envelope =
+    Envelope { magic: b"\x89THRONG\n", versions: 0..=VERSION, max_bytes: Snapshot::MAX_BYTES };
+/// LZ4 cannot compress by more than this factor.
+const MAX_COMPRESSION: usize = 255;
 
 /// All that a world has in the `sim`, `net` and `content` channels, with its entity ids, their
 /// generations, the free ids and the walk order.
@@ -26,7 +34,7 @@ pub enum SnapshotError {
     #[error("this is not a Throng snapshot")]
     NotASnapshot,
     /// A later release wrote it, in this format version.
-    #[error("the snapshot has format version {0}; this program reads up to {known}", known = envelope::VERSION)]
+    #[error("the snapshot has format version {0}; this program reads up to {VERSION}")]
     Newer(u32),
     /// It is past [`Snapshot::MAX_BYTES`], or has more than 4096 sorts of fragment.
     #[error("the snapshot is past the limits of 2 GiB and 4096 sorts of fragment")]
@@ -37,6 +45,18 @@ pub enum SnapshotError {
     /// It is whole, but its types are not this program's, in this way.
     #[error("the snapshot does not fit: {0}")]
     Mismatch(String),
+}
+
+impl SnapshotError {
+    pub(crate) fn of_envelope(error: EnvelopeError) -> Self {
+        match error {
+            EnvelopeError::Io(error) => Self::Io(error),
+            EnvelopeError::OtherFormat => Self::NotASnapshot,
+            EnvelopeError::Version(version) => Self::Newer(version),
+            EnvelopeError::TooLarge => Self::TooLarge,
+            EnvelopeError::Damaged(cause) => Self::Damaged(cause.to_owned()),
+        }
+    }
 }
 
 impl Snapshot {
@@ -88,12 +108,12 @@ impl Snapshot {
         if parts.schemas.len() + parts.unused.len() > Image::MAX_FRAGMENTS {
             return Err(SnapshotError::TooLarge);
         }
-        envelope::seal(&body::write(parts))
+        compress(&body::write(parts)).map_err(SnapshotError::of_envelope)
     }
 
     /// Reads the file form, and checks that it is consistent. That needs none of its types.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, SnapshotError> {
-        body::read(&envelope::open(bytes)?)
+        body::read(&decompress(bytes).map_err(SnapshotError::of_envelope)?)
             .and_then(Image::from_parts)
             .map(Self)
             .map_err(SnapshotError::Damaged)
@@ -101,7 +121,7 @@ impl Snapshot {
 
     /// Whether these bytes start as the file form does.
     pub fn is_file_form(start: &[u8]) -> bool {
-        start.starts_with(envelope::MAGIC)
+        start.starts_with(ENVELOPE.magic)
     }
 
     /// Brings a snapshot from an earlier build up to this program's types, and says what it did.
@@ -129,6 +149,23 @@ impl Snapshot {
     pub fn diff(&self, other: &Self) -> Vec<Difference> {
         diff::between(self.0.parts(), other.0.parts())
     }
+}
+
+fn compress(body: &[u8]) -> Result<Vec<u8>, EnvelopeError> {
+    ENVELOPE.check_size(body.len() as u64)?;
+    ENVELOPE.seal(&[body.len() as u32], &lz4_flex::compress(body))
+}
+
+fn decompress(file: &[u8]) -> Result<Vec<u8>, EnvelopeError> {
+    let mut numbers = [0];
+    let compressed = ENVELOPE.open(file, &mut numbers)?;
+    let length = numbers[0] as usize;
+    ENVELOPE.check_size(length as u64)?;
+    if length > compressed.len().saturating_mul(MAX_COMPRESSION) {
+        return Err(EnvelopeError::WRONG_LENGTHS);
+    }
+    (lz4_flex::decompress(compressed, length).ok().filter(|body| body.len() == length))
+        .ok_or(EnvelopeError::Damaged("it cannot be decompressed"))
 }
 
 /// A new world with the same state, and so the same hash and the same future.

@@ -2,6 +2,8 @@
 
 mod sample;
 
+use std::cell::Cell;
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use sample::*;
@@ -45,16 +47,24 @@ fn a_repeated_id_a_huge_count_and_a_later_version_are_errors() {
     assert!(matches!(open(2, body().len()), SnapshotError::Newer(2)));
 }
 
-proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), cases: 20_000, ..ProptestConfig::default() })]
-
-    #[test]
-    fn an_altered_body_is_refused_or_gives_a_sound_world(
-        edits in prop::collection::vec((any::<usize>(), prop_oneof![0..5_u8, any::<u8>()]), 1..4),
-    ) {
-        let mut body = body();
-        let length = body.len();
-        edits.into_iter().for_each(|(at, byte)| body[at % length] = byte);
-        try_body(&body);
-    }
+#[test]
+fn an_altered_body_is_refused_or_gives_a_sound_world() {
+    let config =
+        ProptestConfig { rng_seed: RngSeed::Fixed(7), cases: 20_000, ..ProptestConfig::default() };
+    let edits = prop::collection::vec((any::<usize>(), prop_oneof![0..5_u8, any::<u8>()]), 1..4);
+    let original = body();
+    assert!(try_body(&original));
+    let restored = Cell::new(0);
+    let refused = Cell::new(0);
+    proptest!(config, |(edits in edits)| {
+        let mut body = original.clone();
+        edits.into_iter().for_each(|(at, byte)| body[at % original.len()] = byte);
+        if body != original {
+            (if try_body(&body) { &restored } else { &refused }).update(|count| count + 1);
+        }
+    });
+    assert!(
+        restored.get() > 500 && refused.get() > 500,
+        "{restored:?} restored, {refused:?} refused"
+    );
 }

@@ -2,7 +2,7 @@
 
 use throng_ecs::Encode;
 use throng_net::{Digest, Fingerprint, Game, GameError, Order, State, StateHash};
-use xxhash_rust::xxh3::xxh3_64;
+use twox_hash::XxHash3_64;
 
 #[derive(Clone, Debug, PartialEq, Encode)]
 pub struct Entry {
@@ -56,7 +56,7 @@ impl Ledger {
     fn digest(&self) -> Digest {
         let Books { tick, sum, gold, .. } = self.books;
         let parts = [("tick", tick), ("entries", sum), ("gold", gold)];
-        let hash = StateHash::from_bits(xxh3_64(&bytes_of(&[tick, sum, gold])));
+        let hash = StateHash::from_bits(XxHash3_64::oneshot(&bytes_of(&[tick, sum, gold])));
         Digest::new(hash, parts.map(|(name, hash)| (name.to_owned(), hash)))
     }
 }
@@ -79,7 +79,7 @@ impl Game for Ledger {
         for order in orders {
             let (slot, team, bytes) = (order.slot(), order.team(), order.bytes().to_vec());
             let entry = Entry { tick: books.tick, slot, team, bytes };
-            books.sum = books.sum.rotate_left(5) ^ xxh3_64(&bytes_of(&entry));
+            books.sum = books.sum.rotate_left(5) ^ XxHash3_64::oneshot(&bytes_of(&entry));
             books.entries.push(entry);
         }
         books.tick += 1;

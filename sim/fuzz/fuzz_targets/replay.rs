@@ -29,5 +29,6 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
             _ => body.get_mut(place).into_iter().for_each(|it| *it = byte),
         }
     }
-    try_file(&file(&records));
+    let is_accepted = try_file(&file(&records));
+    assert!(is_accepted || input.len() >= 4, "the good records are refused, so no edit is tested");
 });

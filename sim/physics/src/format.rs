@@ -1,65 +1,50 @@
-//! The outside of this crate's files: magic, version, length, body and checksum.
+//! This crate's file formats: an encoded value in the envelope of `throng-state`.
 
 use throng_ecs::Encode;
-use xxhash_rust::xxh3::xxh3_64;
+use throng_state::envelope::{Envelope, EnvelopeError};
 
 use crate::PhysicsError;
 use crate::error::Result;
 
-/// The most bytes in a file.
-pub const MAX_BYTES: usize = 1 << 30;
-
-/// One sort of file.
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct Format {
-    /// What messages call it.
-    pub name: &'static str,
-    pub magic: &'static [u8; 8],
-    pub version: u32,
+    /// What messages call a file of this format.
+    name: &'static str,
+    pub envelope: Envelope,
 }
 
 impl Format {
-    pub fn seal(self, body: &impl Encode) -> Result<Vec<u8>> {
-        let mut file = self.magic.to_vec();
-        [self.version, 0].encode(&mut file);
-        let start = file.len();
-        body.encode(&mut file);
-        self.check_size(file.len() as u64 + 8)?;
-        let length = (file.len() - start) as u32;
-        file[start - 4..start].copy_from_slice(&length.to_le_bytes());
-        xxh3_64(&file).encode(&mut file);
-        Ok(file)
+    pub const fn new(name: &'static str, magic: &'static [u8; 8], version: u32) -> Self {
+        Self { name, envelope: Envelope { magic, versions: version..=version, max_bytes: 1 << 30 } }
     }
 
-    pub fn open<T: Encode>(self, file: &[u8]) -> Result<T> {
-        let Self { name, version: known, .. } = self;
-        let cut_short = || self.damaged("it is cut short");
-        let mut rest = (file.strip_prefix(self.magic))
-            .ok_or_else(|| PhysicsError::File(format!("this is not a Throng {name}")))?;
-        self.check_size(file.len() as u64)?;
-        let [version, length]: [u32; 2] = Encode::decode(&mut rest).ok_or_else(cut_short)?;
-        if version != known {
-            return Err(PhysicsError::File(format!(
-                "the {name} has format version {version}; this program reads version {known}"
-            )));
-        }
-        let mut body = rest.split_off(..length as usize).ok_or_else(cut_short)?;
-        let covered = &file[..file.len() - rest.len()];
-        if u64::decode(&mut rest).ok_or_else(cut_short)? != xxh3_64(covered) {
-            return Err(self.damaged("its checksum is wrong"));
-        }
-        (T::decode(&mut body).filter(|_| body.is_empty() && rest.is_empty()))
-            .ok_or_else(|| self.damaged("its lengths are wrong"))
+    pub fn seal(&self, value: &impl Encode) -> Result<Vec<u8>> {
+        let mut body = Vec::new();
+        value.encode(&mut body);
+        self.envelope.seal(&[], &body).map_err(|error| self.explain(error))
     }
 
-    pub fn check_size(self, bytes: u64) -> Result<()> {
-        if bytes > MAX_BYTES as u64 {
-            return Err(PhysicsError::File(format!("the {} is larger than 1 GiB", self.name)));
-        }
-        Ok(())
+    pub fn open<T: Encode>(&self, file: &[u8]) -> Result<T> {
+        let mut body = self.envelope.open(file, &mut []).map_err(|error| self.explain(error))?;
+        let value = T::decode(&mut body).filter(|_| body.is_empty());
+        value.ok_or_else(|| self.explain(EnvelopeError::WRONG_LENGTHS))
     }
 
-    pub fn damaged(self, cause: impl std::fmt::Display) -> PhysicsError {
+    pub fn explain(&self, error: EnvelopeError) -> PhysicsError {
+        let name = self.name;
+        PhysicsError::File(match error {
+            EnvelopeError::Io(error) => error.to_string(),
+            EnvelopeError::OtherFormat => format!("this is not a Throng {name}"),
+            EnvelopeError::Version(version) => format!(
+                "the {name} has format version {version}; this program reads version {}",
+                self.envelope.versions.end()
+            ),
+            EnvelopeError::TooLarge => format!("the {name} is larger than 1 GiB"),
+            EnvelopeError::Damaged(cause) => return self.damaged(cause),
+        })
+    }
+
+    pub fn damaged(&self, cause: impl std::fmt::Display) -> PhysicsError {
         PhysicsError::File(format!("the {} is damaged: {cause}", self.name))
     }
 }

@@ -6,7 +6,7 @@
 use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 
 use throng_ecs::Encode;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use twox_hash::XxHash3_64;
 
 use super::record::Record;
 use super::{Damage, ReplayError};
@@ -19,7 +19,7 @@ const CHECKSUM: usize = 4;
 const MAX_BODY: usize = (1 << 24) - 1;
 
 fn checksum(bytes: &[u8], offset: u64) -> u32 {
-    xxh3_64_with_seed(bytes, offset) as u32
+    XxHash3_64::oneshot_with_seed(offset, bytes) as u32
 }
 
 /// What a reader has to keep in memory. The writer counts it too, so all that it writes can be read.

@@ -2,9 +2,9 @@
 
 use std::io::Cursor;
 
-use throng_sim::replay::{Playback, Replay};
+use throng_sim::replay::{Ending, Playback, Replay};
 use throng_sim::{Snapshot, StateHash};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use twox_hash::XxHash3_64;
 
 use crate::game::{RULES, game, orders, submit};
 
@@ -48,7 +48,7 @@ pub fn sample() -> Vec<Record> {
 
 pub fn file(records: &[Record]) -> Vec<u8> {
     let add_checksum = |file: &mut Vec<u8>, start: usize, length: usize| {
-        let checksum = xxh3_64_with_seed(&file[start..], start as u64);
+        let checksum = XxHash3_64::oneshot_with_seed(start as u64, &file[start..]);
         file.extend(&checksum.to_le_bytes()[..length]);
     };
     let mut file = [&b"\x89REPLAY\n"[..], &1_u32.to_le_bytes(), &RULES.to_le_bytes()].concat();
@@ -65,9 +65,14 @@ pub fn file(records: &[Record]) -> Vec<u8> {
 }
 
 /// Any file must be refused, or else be played to an error or to where the reader says it leads.
-pub fn try_file(file: &[u8]) {
+///
+/// Returns whether the file was read to its end mark and played to its last tick, under either rules. So a test can
+/// show that its inputs get past the checksums.
+pub fn try_file(file: &[u8]) -> bool {
+    let mut is_accepted = false;
     for rules in [RULES, RULES + 1] {
-        let Ok(replay) = Replay::open(Cursor::new(file)) else { return };
+        let Ok(replay) = Replay::open(Cursor::new(file)) else { return false };
+        let is_whole = replay.ending() == Ending::Whole;
         let (first, last) = (replay.first_tick(), replay.last_tick());
         let snapshots: Vec<u64> = replay.snapshot_ticks().collect();
         assert!(snapshots[0] == first && snapshots.iter().all(|&tick| tick <= last));
@@ -77,10 +82,12 @@ pub fn try_file(file: &[u8]) {
         let end = std::iter::repeat_with(|| playback.step(&mut runner, &mut ()))
             .find(|step| !matches!(step, Ok(true)));
         assert!(matches!(end, Some(Err(_))) || runner.tick() == last);
+        is_accepted |= is_whole && matches!(end, Some(Ok(false)));
         for goal in [u64::MAX, first + 1, first.midpoint(last), 0] {
             if let Ok(reached) = playback.seek(&mut runner, goal, &mut ()) {
                 assert!(reached == runner.tick() && reached >= goal.min(last));
             }
         }
     }
+    is_accepted
 }

@@ -100,12 +100,16 @@ fn a_newer_format_says_so() {
 #[test]
 fn a_change_behind_right_checksums_is_refused_or_played() {
     let records = sample();
+    assert!(try_file(&file(&records)));
+    let mut outcomes = Vec::new();
     for (at, (_, body)) in records.iter().enumerate() {
-        try_file(&file(&[&records[..at], &records[at + 1..]].concat()));
+        outcomes.push(try_file(&file(&[&records[..at], &records[at + 1..]].concat())));
         for (byte, mask) in (0..body.len().min(16)).flat_map(|byte| [(byte, 1), (byte, 0x3C)]) {
             let mut records = records.clone();
             records[at].1[byte] ^= mask;
-            try_file(&file(&records));
+            outcomes.push(try_file(&file(&records)));
         }
     }
+    let accepted = outcomes.iter().filter(|&&is_accepted| is_accepted).count();
+    assert!(accepted > 100 && outcomes.len() - accepted > 100, "{accepted} of {}", outcomes.len());
 }

@@ -13,5 +13,6 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         let at = usize::from(u16::from_le_bytes([low, high])) % body.len();
         body[at] = byte;
     }
-    sample::try_body(&body);
+    let is_restored = sample::try_body(&body);
+    assert!(is_restored || input.len() >= 3, "the good body is refused, so no edit is tested");
 });

@@ -80,21 +80,24 @@ pub fn seal(body: &[u8], version: u32, length: usize) -> Vec<u8> {
     let (mut file, packed) = (b"\x89THRONG\n".to_vec(), lz4_flex::compress(body));
     [version, length as u32, packed.len() as u32].encode(&mut file);
     file.extend(packed);
-    xxhash_rust::xxh3::xxh3_64(&file).encode(&mut file);
+    twox_hash::XxHash3_64::oneshot(&file).encode(&mut file);
     file
 }
 
-/// Any body must be refused and leave the world as it was, or else give a sound world.
-pub fn try_body(body: &[u8]) {
-    let Ok(mut snapshot) = Snapshot::from_bytes(&seal(body, 1, body.len())) else { return };
+/// Any body must be refused and leave the world as it was, or else give a sound world. Returns whether it was
+/// restored, so that a test can show that its inputs get past the checksum and the validation.
+pub fn try_body(body: &[u8]) -> bool {
+    let Ok(mut snapshot) = Snapshot::from_bytes(&seal(body, 1, body.len())) else { return false };
     let (mut world, _) = world();
     let (before, original) = (hash(&world), Snapshot::of(&world).unwrap());
     let migrated = snapshot.migrate(&world, &[]);
     let same = original.diff(&snapshot).is_empty();
-    if migrated.and_then(|_| snapshot.restore(&mut world)).is_err() || same {
+    let is_restored = migrated.and_then(|_| snapshot.restore(&mut world)).is_ok();
+    if !is_restored || same {
         assert_eq!(hash(&world), before);
     }
     world.check_invariants();
     world.despawn_all(world.query::<()>().including_disabled().select());
     assert!(world.is_empty());
+    is_restored
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use throng_ecs::{Encode, Plain, Resource, World};
-use xxhash_rust::xxh3::xxh3_128;
+use twox_hash::XxHash3_128;
 
 use super::hulls::hull;
 use crate::error::{Result, require};
@@ -44,7 +44,7 @@ pub fn add_asset(world: &World, collection: Collection, material: Material) -> R
     require!((id.0 as usize) < limits::SETUPS, "the world already has {} assets", id.0);
     let mut bytes = assets.digest.to_le_bytes().to_vec();
     asset.encode(&mut bytes);
-    assets.digest = xxh3_128(&bytes);
+    assets.digest = XxHash3_128::oneshot(&bytes);
     assets.list.push(asset);
     Ok(id)
 }

@@ -11,10 +11,10 @@ use crate::format::Format;
 use crate::shapes::{Setup, ShapeCache};
 use crate::{BodySetup, CollisionWorld};
 
-const FORMAT: Format = Format { name: "collision file", magic: b"\x89THRCOL\n", version: 1 };
-/// A small file can ask for many instances of large setups, so what it unfolds to has limits too.
+const FORMAT: Format = Format::new("collision file", b"\x89THRCOL\n", 1);
+/// A small file can ask for many instances of large setups, so the world that it expands to has limits too.
 const MAX_SHAPES: usize = 1 << 20;
-const MAX_BULK: usize = 1 << 25;
+const MAX_POINTS_AND_TRIANGLES: usize = 1 << 25;
 
 #[derive(Encode)]
 struct Contents {
@@ -46,17 +46,17 @@ impl CollisionWorld {
             let (placement, subset) = (entry.placement, entry.subset.clone());
             bodies.push(Record { entity: *entity, setup, placement, subset });
         }
-        check_bulk(&setups, &bodies)?;
+        check_limits(&setups, &bodies)?;
         FORMAT
             .seal(&Contents { setups: setups.iter().map(|it| it.cooked.clone()).collect(), bodies })
     }
 
-    /// Reads the file form. That takes no world and no cooking.
+    /// Reads the file form. This needs no ECS world, and cooks nothing.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        Self::unfold(FORMAT.open(bytes)?).map_err(|error| FORMAT.damaged(error))
+        Self::from_contents(FORMAT.open(bytes)?).map_err(|error| FORMAT.damaged(error))
     }
 
-    fn unfold(Contents { setups, bodies }: Contents) -> Result<Self> {
+    fn from_contents(Contents { setups, bodies }: Contents) -> Result<Self> {
         let check = |(number, setup)| {
             Setup::checked(setup)
                 .map(Arc::new)
@@ -64,7 +64,7 @@ impl CollisionWorld {
         };
         let setups: Vec<_> = setups.into_iter().enumerate().map(check).collect::<Result<_>>()?;
         require!(bodies.is_sorted_by(|a, b| a.entity < b.entity), "its bodies are out of order");
-        check_bulk(&setups, &bodies)?;
+        check_limits(&setups, &bodies)?;
 
         let (mut world, cache) = (Self::default(), ShapeCache::default());
         for Record { entity, setup, placement, subset } in bodies {
@@ -77,8 +77,8 @@ impl CollisionWorld {
     }
 }
 
-/// Also refuses a body whose setup or shapes are not there.
-fn check_bulk(setups: &[Arc<Setup>], bodies: &[Record]) -> Result<()> {
+/// Checks the limits on shapes. It also refuses a body whose setup or shapes are missing.
+fn check_limits(setups: &[Arc<Setup>], bodies: &[Record]) -> Result<()> {
     let (mut shapes, mut bulk, mut fitted) = (0, 0, BTreeSet::new());
     for Record { entity, setup: number, placement, subset } in bodies {
         require!((*number as usize) < setups.len(), "body {entity:?} names no setup");
@@ -91,7 +91,10 @@ fn check_bulk(setups: &[Arc<Setup>], bodies: &[Record]) -> Result<()> {
                 bulk += setup.shape(shape).bulk();
             }
             require!(shapes <= MAX_SHAPES, "its bodies have more than {MAX_SHAPES} shapes");
-            require!(bulk <= MAX_BULK, "its shapes have more than {MAX_BULK} points and triangles");
+            require!(
+                bulk <= MAX_POINTS_AND_TRIANGLES,
+                "its shapes have more than {MAX_POINTS_AND_TRIANGLES} points and triangles"
+            );
         }
     }
     Ok(())
@@ -103,34 +106,17 @@ impl CollisionWorld {
     /// Writes the file form beside `path`, and then renames it into place. So a crash or a full
     /// disk leaves any old file whole.
     pub fn save(&self, path: impl AsRef<std::path::Path>) -> Result<()> {
-        let write =
-            |bytes: Vec<u8>| throng_state::write_atomically(&path, &bytes).map_err(io_error);
+        let write = |bytes: Vec<u8>| {
+            throng_state::write_atomically(&path, &bytes)
+                .map_err(|error| crate::PhysicsError::File(error.to_string()))
+        };
         self.to_bytes().and_then(write).map_err(|error| error.within(path.as_ref().display()))
     }
 
     /// Reads a file that [`save`](Self::save) wrote.
     pub fn load(path: impl AsRef<std::path::Path>) -> Result<Self> {
-        use std::io::Read;
-
-        let read = || {
-            let (mut file, mut bytes) = (std::fs::File::open(&path).map_err(io_error)?, Vec::new());
-            (&mut file)
-                .take(FORMAT.magic.len() as u64)
-                .read_to_end(&mut bytes)
-                .map_err(io_error)?;
-            if bytes == FORMAT.magic {
-                FORMAT.check_size(file.metadata().map_err(io_error)?.len())?;
-                file.take(crate::format::MAX_BYTES as u64)
-                    .read_to_end(&mut bytes)
-                    .map_err(io_error)?;
-            }
-            Self::from_bytes(&bytes)
-        };
-        read().map_err(|error| error.within(path.as_ref().display()))
+        let path = path.as_ref();
+        let bytes = FORMAT.envelope.read(path).map_err(|error| FORMAT.explain(error));
+        bytes.and_then(|it| Self::from_bytes(&it)).map_err(|error| error.within(path.display()))
     }
-}
-
-#[cfg(not(target_family = "wasm"))]
-fn io_error(error: std::io::Error) -> crate::PhysicsError {
-    crate::PhysicsError::File(error.to_string())
 }

@@ -1,4 +1,4 @@
-//! Cooks hulls and meshes, and remembers them by their content.
+//! Cooks hulls and meshes, and caches the results by their content.
 
 use std::collections::BTreeMap;
 
@@ -10,20 +10,20 @@ use crate::error::Result;
 use crate::format::Format;
 use crate::{BodySetup, PhysicsError, Shape};
 
-const FORMAT: Format = Format { name: "cooking cache", magic: b"\x89THRCOK\n", version: 1 };
+const FORMAT: Format = Format::new("cooking cache", b"\x89THRCOK\n", 1);
 /// Changes whenever cooking may give another result, which makes older results stale. Each has a
 /// sample in `tests/formats`, which a test compares with what is cooked now.
 const RECIPE: &str = "2";
 
 /// The resource that cooks the hulls and meshes of [`add_setup`](crate::add_setup).
 ///
-/// A result is kept under the content that it came from, so a changed shape is cooked anew, and
-/// one result serves every scale and both hands. Replace the resource to start from a saved cache.
+/// A result is cached under the hash of its input, so a changed shape is cooked again. One result serves every scale,
+/// mirrored or not. Replace the resource to start from a saved cache.
 #[derive(Clone, Debug, Default, Resource)]
 #[channel(derived, name = "physics::Cooker")]
 pub struct Cooker {
     cache: BTreeMap<u128, Geometry>,
-    is_off: bool,
+    is_disabled: bool,
     cooked: u64,
 }
 
@@ -35,18 +35,17 @@ struct Saved {
 }
 
 impl Cooker {
-    /// One that is switched on, and remembers nothing.
+    /// An enabled cooker with an empty cache.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// While it is off, a hull or mesh that it does not remember is refused. Peers must then have
-    /// the same cache.
+    /// A disabled cooker refuses a hull or mesh that is not in its cache. Peers must then have the same cache.
     pub fn set_enabled(&mut self, enabled: bool) {
-        self.is_off = !enabled;
+        self.is_disabled = !enabled;
     }
 
-    /// How many hulls and meshes it has had to cook, not having remembered them.
+    /// How many hulls and meshes were not in the cache, and had to be cooked.
     pub fn cooked(&self) -> u64 {
         self.cooked
     }
@@ -61,8 +60,7 @@ impl Cooker {
         self.save(RECIPE)
     }
 
-    /// One that is switched on, with a saved cache. What another release cooked in another way is
-    /// stale, and is left out.
+    /// An enabled cooker with a saved cache. Results from a release that cooked in another way are left out.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let Saved { recipe, keys, results } = FORMAT.open(bytes)?;
         if recipe != RECIPE {
@@ -98,7 +96,7 @@ impl Cooker {
         let key = content_key(&shape.geometry);
         shape.geometry = match self.cache.get(&key) {
             Some(cooked) => cooked.clone(),
-            None if self.is_off => return Err(PhysicsError::NotCooked(number)),
+            None if self.is_disabled => return Err(PhysicsError::NotCooked(number)),
             None => {
                 let cooked = shape.geometry.cook()?;
                 self.cooked += 1;

@@ -27,5 +27,5 @@ pub use surfaces::surfaces;
 fn content_key(value: &impl throng_ecs::Encode) -> u128 {
     let mut bytes = Vec::new();
     value.encode(&mut bytes);
-    xxhash_rust::xxh3::xxh3_128(&bytes)
+    twox_hash::XxHash3_128::oneshot(&bytes)
 }

@@ -7,7 +7,7 @@ use rapier3d::prelude::{
     NarrowPhase, PhysicsWorld, RigidBodyHandle, RigidBodySet, SharedShape,
 };
 use throng_ecs::{Encode, Entity, Resource};
-use xxhash_rust::xxh3::xxh3_64;
+use twox_hash::XxHash3_64;
 
 use super::bodies::KnownBody;
 use super::joints::KnownJoint;
@@ -112,11 +112,11 @@ fn freeze(scene: &Scene) -> Frozen {
         (&rapier.narrow_phase, &rapier.bodies, &colliders, &rapier.impulse_joints),
     );
     let bytes = postcard::to_extend(&parts, bytes).expect("all of it can be serialised");
-    Frozen { tag: TAG.to_owned(), checksum: xxh3_64(&bytes), bytes }
+    Frozen { tag: TAG.to_owned(), checksum: XxHash3_64::oneshot(&bytes), bytes }
 }
 
 fn thaw(frozen: &Frozen, library: Library<'_>) -> Result<Scene> {
-    require!(frozen.checksum == xxh3_64(&frozen.bytes), "its checksum is wrong");
+    require!(frozen.checksum == XxHash3_64::oneshot(&frozen.bytes), "its checksum is wrong");
     let unreadable = || PhysicsError::Invalid("it cannot be read".to_owned());
     let mut bytes = &frozen.bytes[..];
     let Records { anchor, body_ids, bodies, joint_ids, joints } =

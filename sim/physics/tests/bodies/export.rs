@@ -1,6 +1,6 @@
 //! The collision file.
 
-use xxhash_rust::xxh3::xxh3_64;
+use twox_hash::XxHash3_64;
 
 use crate::yard::*;
 
@@ -100,7 +100,7 @@ fn a_changed_file_with_a_right_checksum_is_refused_or_can_be_queried() {
     {
         let mut copy = file[..end].to_vec();
         copy[at] = byte;
-        copy.extend(xxh3_64(&copy).to_le_bytes());
+        copy.extend(XxHash3_64::oneshot(&copy).to_le_bytes());
         let loaded = CollisionWorld::from_bytes(&copy);
         outcomes[usize::from(loaded.is_ok())] += 1;
         if let Ok(world) = loaded {

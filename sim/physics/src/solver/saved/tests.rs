@@ -92,7 +92,7 @@ fn bytes_that_cannot_be_used_give_way_to_the_fragments() {
     assert_reported(&play_on_after(|frozen, _| frozen.bytes[40] ^= 1), "its checksum is wrong");
     let cut = |frozen: &mut Frozen, _: &World| {
         frozen.bytes.truncate(frozen.bytes.len() - 50);
-        frozen.checksum = xxh3_64(&frozen.bytes);
+        frozen.checksum = XxHash3_64::oneshot(&frozen.bytes);
     };
     assert_reported(&play_on_after(cut), "it cannot be read");
 }
@@ -145,7 +145,7 @@ fn a_wrong_contact_under_a_right_checksum_is_reported() {
     fn replace(frozen: &mut Frozen, old: &[u8], new: &[u8]) {
         let at = frozen.bytes.windows(old.len()).position(|it| it == old).unwrap();
         frozen.bytes[at..][..new.len()].copy_from_slice(new);
-        frozen.checksum = xxh3_64(&frozen.bytes);
+        frozen.checksum = XxHash3_64::oneshot(&frozen.bytes);
     }
     let pair = |frozen: &Frozen, world: &World| {
         thawed(frozen, world).rapier.narrow_phase.contact_pairs().next().unwrap().clone()
