@@ -1,4 +1,4 @@
-//! What the instances stand on and among. It changes seldom, so it is shared from frame to frame.
+//! The ground, props and fog. They seldom change, so frames share them.
 
 use std::sync::Arc;
 
@@ -15,11 +15,11 @@ pub struct Backdrop {
     pub ground: Option<Arc<Ground>>,
     /// Walls, rocks and trees.
     pub props: Frame,
-    /// It darkens the ground and the props.
+    /// Darkens the ground and the props.
     pub fog: Option<Arc<Fog>>,
 }
 
-/// A field of grass with a height at the middle of each cell. It goes on level beyond its edges.
+/// A height field with a sample at the centre of each cell. Beyond its edges it continues flat.
 #[derive(Clone, Debug)]
 pub struct Ground {
     cell: f32,
@@ -28,18 +28,18 @@ pub struct Ground {
     range: [f32; 2],
 }
 
-/// How well each cell is seen.
+/// The fog of war over each cell.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Fog {
     /// The side of a cell, in metres.
     pub cell: f32,
-    /// A pixel for each cell, with row 0 at y = 0. Its alpha is how much it hides.
+    /// A pixel for each cell, with row 0 at y = 0. Alpha is the fog's opacity.
     pub veil: Image,
 }
 
 impl Fog {
-    /// A veil over cells that are `cell` metres wide.
+    /// Fog over cells that are `cell` metres wide.
     pub fn new(cell: f32, veil: Image) -> Self {
         Self { cell, veil }
     }
@@ -50,7 +50,7 @@ impl Ground {
     /// covers. `heights` has a number for each in the same order, or none if the ground is flat.
     ///
     /// # Panics
-    /// If there are no cells, or the heights are not as many.
+    /// If there are no cells, or `heights` is neither empty nor as long as `paint`.
     pub fn new(cell: f32, paint: Image, heights: Vec<f32>) -> Self {
         let cells = paint.pixels().len();
         assert!(
@@ -67,17 +67,17 @@ impl Ground {
         self.cell
     }
 
-    /// What covers the grass.
+    /// The colours that are blended over the grass.
     pub fn paint(&self) -> &Image {
         &self.paint
     }
 
-    /// Its far corner.
+    /// The size of the ground, in metres.
     pub fn extent(&self) -> Vec2 {
         Vec2::from(self.paint.size().map(|cells| cells as f32)) * self.cell
     }
 
-    /// Its lowest and highest points.
+    /// The lowest and the highest height.
     pub fn range(&self) -> [f32; 2] {
         self.range
     }

@@ -1,4 +1,4 @@
-//! Leads from the world to pixels, and back.
+//! Projects world positions to pixels, and pixels to rays.
 //!
 //! A map's first row is y = 0, and a picture's first row is at its top. So that a map looks as it was
 //! painted, the world is drawn left-handed: from above, x goes right and y goes down. The camera's matrix
@@ -20,13 +20,13 @@ pub struct Camera {
 }
 
 impl Camera {
-    /// It sees 40 degrees from the top of the picture to the bottom.
+    /// A camera with a vertical field of view of 40 degrees.
     pub fn new(eye: Vec3, target: Vec3, size: [u32; 2]) -> Self {
         Self::with_angle(eye, target, size, 40_f32.to_radians())
     }
 
-    /// It sees this many radians from top to bottom. It draws what is from a fiftieth to a hundred
-    /// times as far away as its target.
+    /// A camera with a vertical field of view of `angle` radians. Its near and far planes are at 1/50 and 100 times the
+    /// distance to the target.
     pub fn with_angle(eye: Vec3, target: Vec3, size: [u32; 2], angle: f32) -> Self {
         let size = Vec2::from(size.map(|pixels| pixels.max(1) as f32));
         let (ahead, distance) =
@@ -40,12 +40,12 @@ impl Camera {
         Self { eye, target, size, focal_length: 0.5 * size.y / (0.5 * angle).tan(), matrix, sides }
     }
 
-    /// Where it is.
+    /// The camera's position.
     pub fn eye(&self) -> Vec3 {
         self.eye
     }
 
-    /// What it looks at.
+    /// The point that the camera looks at.
     pub fn target(&self) -> Vec3 {
         self.target
     }
@@ -55,7 +55,7 @@ impl Camera {
         self.size
     }
 
-    /// The pixels that a metre covers, a metre away.
+    /// The size in pixels of a metre at a distance of one metre.
     pub fn focal_length(&self) -> f32 {
         self.focal_length
     }
@@ -86,7 +86,7 @@ impl Camera {
         self.sides().iter().all(|side| side.dot(middle) + side.truncate().abs().dot(half) >= 0.0)
     }
 
-    /// The four sides of what it sees. Each gives a point's distance inside it.
+    /// The frustum's side planes. The dot product with a point is its distance inside that plane.
     pub(crate) fn sides(&self) -> [Vec4; 4] {
         self.sides
     }

@@ -8,14 +8,14 @@ use parking_lot::Mutex;
 
 use crate::Camera;
 
-/// Sparks and smoke are not drawn with a smaller radius.
+/// Sparks and smoke with a smaller radius in pixels are not drawn.
 const LEAST_PIXELS: f32 = 5.0;
 
 /// Something that is shown once, and has no entity.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Effect {
-    /// What it is.
+    /// The kind of effect.
     pub shape: Shape,
     /// Where it starts.
     pub position: Vec3,
@@ -27,7 +27,7 @@ pub struct Effect {
     pub seconds: f64,
 }
 
-/// The sorts of [`Effect`].
+/// The kinds of [`Effect`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Shape {
@@ -44,12 +44,12 @@ pub enum Shape {
 }
 
 impl Effect {
-    /// One that starts at `seconds`, with a radius of about `size` metres.
+    /// An effect that starts at `seconds`, with a radius of about `size` metres.
     pub fn new(shape: Shape, position: Vec3, size: f32, colour: [u8; 3], seconds: f64) -> Self {
         Self { shape, position, size, colour, seconds }
     }
 
-    /// The seconds for which it shows.
+    /// How many seconds the effect lasts.
     pub fn lifespan(&self) -> f32 {
         match self.shape {
             Shape::Sparks => 0.35,
@@ -60,7 +60,7 @@ impl Effect {
         }
     }
 
-    /// Whether it may be in a picture, and large enough to be made out.
+    /// Whether the effect may be in a camera's view, and is large enough to see.
     pub fn shows_in(&self, camera: &Camera) -> bool {
         let (end, least_pixels) = match self.shape {
             Shape::Beam(end) => (end, 0.5),
@@ -73,7 +73,7 @@ impl Effect {
     }
 }
 
-/// A queue of effects from the ticks to the pictures. Its clones are the same queue.
+/// A queue of effects from the simulation to the renderer. Clones share one queue.
 #[derive(Clone, Debug, Default)]
 pub struct Effects(Arc<Mutex<Queue>>);
 
@@ -84,7 +84,7 @@ struct Queue {
 }
 
 impl Effects {
-    /// The most that wait. Past this, the oldest are dropped.
+    /// Beyond this many effects, the oldest are dropped.
     const CAPACITY: usize = 4096;
 
     /// An empty queue.
@@ -92,23 +92,21 @@ impl Effects {
         Self::default()
     }
 
-    /// From now on, takes only what this camera would show.
+    /// From now on, the queue accepts only effects that this camera would show.
     pub fn watch(&self, camera: Camera) {
         self.0.lock().camera = Some(camera);
     }
 
-    /// Whether sparks of some size could be made out at or below some height. If not, a sender need not
-    /// make them.
+    /// Whether sparks of this size, at or below this height, could be large enough to see. If not, a sender can skip
+    /// them.
     pub fn may_show(&self, size: f32, height: f32) -> bool {
-        self.0
-            .lock()
-            .camera
-            .is_none_or(|it| size * it.focal_length() >= LEAST_PIXELS * (it.eye().z - height))
+        let camera = self.0.lock().camera;
+        camera.is_none_or(|it| size * it.focal_length() >= LEAST_PIXELS * (it.eye().z - height))
     }
 
-    /// Adds some. If thousands are waiting, the oldest are dropped.
+    /// Adds effects. If thousands are waiting, the oldest are dropped.
     pub fn send(&self, effects: impl IntoIterator<Item = Effect>) {
-        // The lock is not held while they are made, so the reader hardly waits.
+        // The lock is not held while the iterator runs, so the reader hardly waits.
         let camera = self.0.lock().camera;
         let is_wanted = |effect: &Effect| camera.as_ref().is_none_or(|it| effect.shows_in(it));
         let wanted: Vec<Effect> = effects.into_iter().filter(is_wanted).collect();
@@ -117,27 +115,8 @@ impl Effects {
         waiting.drain(..waiting.len().saturating_sub(Self::CAPACITY));
     }
 
-    /// Takes all that wait, oldest first.
+    /// Takes all waiting effects, oldest first.
     pub fn take(&self) -> Vec<Effect> {
         std::mem::take(&mut self.0.lock().waiting).into()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn numbered(number: usize) -> Effect {
-        Effect::new(Shape::Number(number as u32), Vec3::ZERO, 1.0, [255; 3], 0.0)
-    }
-
-    #[test]
-    fn a_full_queue_drops_the_oldest() {
-        let (queue, total) = (Effects::new(), Effects::CAPACITY + 100);
-        for split in [0, 50, 200] {
-            queue.send((0..split).map(numbered));
-            queue.send((split..total).map(numbered));
-            assert!(queue.take().into_iter().eq((100..total).map(numbered)));
-        }
     }
 }

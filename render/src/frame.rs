@@ -26,35 +26,42 @@ pub struct Frame<M = Surface> {
 #[derive(Clone, Debug)]
 pub struct Batch<M = Surface> {
     pub(crate) id: BatchId,
-    pub(crate) recipe: Arc<Recipe<M>>,
+    pub(crate) info: Arc<BatchInfo<M>>,
     pub(crate) current: Arc<Layer>,
-    /// It has the same slots, but may have fewer or more.
+    /// Indexed by the same slots as `current`, but it may be shorter or longer.
     pub(crate) previous: Arc<Layer>,
 }
 
-/// What a batch learnt from its model and material when it was made.
+/// The constants of a batch, which are derived from its model and material.
 #[derive(Debug)]
-pub(crate) struct Recipe<M> {
+pub(crate) struct BatchInfo<M> {
     pub model: Arc<Model>,
     pub material: M,
     /// Finest first, each with the arrays that it is drawn from.
     pub details: Vec<(Detail, Vec<Array>)>,
-    /// Those of all the levels.
+    /// The arrays that any level reads.
     pub arrays: Vec<Array>,
-    /// In metres: what its level of detail goes by, and the farthest that it gets from its origin.
+    /// The size in metres that selects the level of detail.
     pub size: f32,
+    /// The farthest that any vertex gets from the origin, in metres.
     pub reach: f32,
 }
 
 impl<M> Default for Frame<M> {
     fn default() -> Self {
-        let (batches, spawns, deaths, rigids) = Default::default();
-        Self { tick: 0, rate: 1, batches, spawns, deaths, rigids }
+        Self {
+            tick: 0,
+            rate: 1,
+            batches: Vec::new(),
+            spawns: [].into(),
+            deaths: [].into(),
+            rigids: Vec::new(),
+        }
     }
 }
 
 impl<M> Frame<M> {
-    /// How many ticks were complete.
+    /// The number of ticks that had run when the frame was made.
     pub fn tick(&self) -> u64 {
         self.tick
     }
@@ -85,7 +92,7 @@ impl<M> Frame<M> {
         &self.spawns
     }
 
-    /// Those that have left their batch since then. Apply these before the spawns.
+    /// The entities that have left their batch since the frame before. Apply these before the spawns.
     pub fn deaths(&self) -> &[Entity] {
         &self.deaths
     }
@@ -99,17 +106,17 @@ impl<M> Batch<M> {
 
     /// Its model.
     pub fn model(&self) -> &Arc<Model> {
-        &self.recipe.model
+        &self.info.model
     }
 
     /// Its material.
     pub fn material(&self) -> &M {
-        &self.recipe.material
+        &self.info.material
     }
 
     /// Its levels of detail, finest first, each with the arrays that it is drawn from.
     pub fn details(&self) -> impl Iterator<Item = (Detail, &[Array])> {
-        self.recipe.details.iter().map(|(detail, arrays)| (*detail, &arrays[..]))
+        self.info.details.iter().map(|(detail, arrays)| (*detail, &arrays[..]))
     }
 
     /// The entity in each slot, or [`Entity::NONE`].
@@ -117,13 +124,13 @@ impl<M> Batch<M> {
         &self.current.owners
     }
 
-    /// What is in a slot. If it is free, the pose's token is 0 and the rest means nothing.
+    /// The instance in a slot. If the slot is free, the pose's token is 0 and the rest is meaningless.
     #[inline]
     pub fn instance(&self, slot: usize) -> Instance {
         self.current.get(slot)
     }
 
-    /// The pose of a slot's owner in the tick before, or its present one if it is new.
+    /// The pose of a slot's owner in the tick before, or its present pose if the owner is new.
     #[inline]
     pub fn previous(&self, slot: usize) -> Pose {
         let now = self.instance(slot).pose;
@@ -137,7 +144,7 @@ impl<M> Batch<M> {
     }
 }
 
-impl<M: Material> Recipe<M> {
+impl<M: Material> BatchInfo<M> {
     /// A model's levels past this many are not used.
     const MAX_MESHES: usize = 3;
 

@@ -1,39 +1,56 @@
-//! What is drawn for one entity, packed as a shader reads it.
+//! What is drawn for one entity, packed into 32-bit words as `instance.glsl` in `throng-miniquad` reads them.
+//!
+//! ```text
+//!            word  fields and their widths in bits, from the lowest bit
+//! Pose       0-2   position x, y and z, each an f32
+//!            3     forward x 8 | forward y 8 | forward z 8 | token 8
+//! Animation  0     this tick's frame 16 | last tick's frame 16
+//!            1     fading frame 16 | its weight in the last tick 8 | its weight in this tick 8
+//! Status     0     hit 8 | ice 8 | fire 8 | poison 8
+//! Marks      0     team 10 | dissolve 10 | level of detail 9 | debug 1 | being selected 1 | selected 1
+//! ```
+//!
+//! Only `Batches` sets the token, and only `DrawLists` sets the level of detail.
 
 use std::ops::BitOr;
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-/// One entity in one tick. What its material does not read is dropped.
+/// One entity in one tick. Fields that its material does not read are not stored.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Instance {
-    /// Where it is.
+    /// The position and the facing.
     pub pose: Pose,
-    /// The first two packed words.
+    /// The frames to blend.
     pub animation: Animation,
-    /// The third.
+    /// The glows and tints.
     pub status: Status,
-    /// The fourth.
+    /// The team, the dissolve and the flags.
     pub marks: Marks,
-    /// The share of its health that is left.
+    /// The fraction of health that is left.
     pub health: f32,
-    /// It multiplies the material's scale.
+    /// Multiplies the material's scale.
     pub scale: f32,
 }
 
 impl Instance {
-    /// A whole and healthy one, in its first frame. `forward` is a unit vector.
+    /// An instance at full health, in frame 0 of its model. `forward` is a unit vector.
     #[inline]
     pub fn new(position: Vec3, forward: Vec3) -> Self {
-        let (animation, status, marks) = Default::default();
-        let pose = Pose::new(position, forward);
-        Self { pose, animation, status, marks, health: 1.0, scale: 1.0 }
+        Self {
+            pose: Pose::new(position, forward),
+            animation: Animation::default(),
+            status: Status::default(),
+            marks: Marks::default(),
+            health: 1.0,
+            scale: 1.0,
+        }
     }
 }
 
-/// Three `f32` for the position, three bytes for the way that it faces, and the slot's token.
+/// An instance's position and facing, with its slot's token.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Pose {
@@ -51,7 +68,7 @@ impl Pose {
         Self { position, word: x | y << 8 | z << 16 }
     }
 
-    /// Where its model's origin is.
+    /// The position of the model's origin.
     #[inline]
     pub fn position(self) -> Vec3 {
         self.position
@@ -63,14 +80,14 @@ impl Pose {
         Self { position, ..self }
     }
 
-    /// The way that it faces, to half a degree.
+    /// The facing, accurate to half a degree.
     pub fn forward(self) -> Vec3 {
         let [x, y, z, _] = self.word.to_le_bytes().map(|byte| f32::from(byte) - 128.0);
         Vec3::new(x, y, z).normalize_or(Vec3::X)
     }
 
-    /// It changes when the slot changes hands, and is 0 while the slot is free. Never interpolate
-    /// between poses with different tokens.
+    /// A number that changes when the slot changes owner, and is 0 while the slot is free. Never interpolate between
+    /// poses with different tokens.
     #[inline]
     pub fn token(self) -> u8 {
         (self.word >> 24) as u8
@@ -92,7 +109,7 @@ impl Pose {
 pub struct Animation([u32; 2]);
 
 impl Animation {
-    /// What a fading clip loses in a tick.
+    /// The weight that a fading clip loses in each tick.
     const FADE: u8 = 85;
 
     /// Packs the five fields.
@@ -120,20 +137,20 @@ impl Animation {
         [(self.0[1] >> 16) as u8, (self.0[1] >> 24) as u8]
     }
 
-    /// The next tick's, in the same clip.
+    /// The animation of the next tick, in the same clip.
     #[inline]
     pub fn then(self, frame: u16) -> Self {
         let ([last, _, fading], [_, weight]) = (self.frames(), self.weights());
         Self::new([frame, last, fading], [weight, weight.saturating_sub(Self::FADE)])
     }
 
-    /// The next tick's, in another clip. This one fades out over three ticks.
+    /// The animation of the next tick, in another clip. The present clip fades out over three ticks.
     #[inline]
     pub fn fade_to(self, frame: u16) -> Self {
         Self::new([frame, frame, self.frames()[0]], [u8::MAX, u8::MAX - Self::FADE])
     }
 
-    /// The next tick's, which ends on exactly this frame.
+    /// The animation of the next tick, which ends on exactly this frame, with no fade left.
     #[inline]
     pub fn cut_to(self, frame: u16) -> Self {
         let ([last, _, fading], [_, weight]) = (self.frames(), self.weights());
@@ -159,14 +176,14 @@ pub struct Status {
 pub struct Marks(u32);
 
 impl Marks {
-    /// The highest team, and the dissolve at which nothing is left. More counts as this.
+    /// The highest team, and the dissolve at which an instance is invisible. Larger values are clamped.
     pub const MOST: u16 = 1023;
 
-    /// Its level of detail is 0 until [`DrawLists`](crate::DrawLists) sets it.
+    /// The level of detail is 0 until [`DrawLists`](crate::DrawLists) sets it.
     #[inline]
     pub fn new(team: u16, dissolve: u16, flags: Flags) -> Self {
         let [team, dissolve] = [team, dissolve].map(|field| u32::from(field.min(Self::MOST)));
-        Self(team | dissolve << 10).stamped(0, flags)
+        Self(team | dissolve << 10).or_fields(0, flags)
     }
 
     /// Its team.
@@ -190,7 +207,7 @@ impl Marks {
     }
 
     #[inline]
-    pub(crate) fn stamped(self, level: u16, flags: Flags) -> Self {
+    pub(crate) fn or_fields(self, level: u16, flags: Flags) -> Self {
         Self(self.0 | u32::from(level.min(511)) << 20 | u32::from(flags.0) << 29)
     }
 }
@@ -202,11 +219,11 @@ pub struct Flags(u8);
 impl Flags {
     /// No flag.
     pub const NONE: Self = Self(0);
-    /// It is drawn in a colour that shows its level of detail.
+    /// The instance is drawn in a colour that shows its level of detail.
     pub const DEBUG: Self = Self(1);
-    /// It is in the box that the player is dragging.
+    /// The instance is in the box that the player is dragging.
     pub const BEING_SELECTED: Self = Self(2);
-    /// It is selected.
+    /// The instance is selected.
     pub const SELECTED: Self = Self(4);
 }
 

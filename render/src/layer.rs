@@ -11,10 +11,10 @@ use throng_ecs::Entity;
 
 use crate::{Animation, Array, Instance, Marks, Pose, Status};
 
-/// The slots in a page, which is culled as a whole where it can be.
+/// The number of slots in a page. Culling tests whole pages first.
 pub(crate) const PAGE: usize = 64;
 
-/// An array that the material does not read is empty.
+/// Parallel arrays, indexed by slot. An array that the material does not read is empty.
 #[derive(Debug, Default)]
 pub(crate) struct Layer {
     /// [`Entity::NONE`] in a free slot.
@@ -34,7 +34,7 @@ pub(crate) struct Layer {
 pub(crate) struct Page {
     /// A bit for each slot that has an owner.
     pub live: u64,
-    /// The box that holds their positions.
+    /// The bounding box of the live slots' positions.
     pub low: Vec3,
     pub high: Vec3,
 }
@@ -99,7 +99,7 @@ impl Layer {
         gather(&mut self.scales, &from.scales, order);
     }
 
-    /// The previous poses are the poses of the previous layer.
+    /// For [`Array::Previous`], call this on the previous layer.
     pub fn bytes(&self, array: Array) -> &[u8] {
         match array {
             Array::Pose | Array::Previous => cast_slice(&self.poses),
@@ -113,12 +113,12 @@ impl Layer {
 }
 
 impl Page {
-    /// Finds the box round the slots that are live.
+    /// Finds the bounding box of the live slots.
     fn update_bounds(&mut self, poses: &[Pose]) {
         dispatch!(Level::baseline(), simd => {
             let (mut low, mut high) = (f32x4::splat(simd, f32::MAX), f32x4::splat(simd, f32::MIN));
-            // The fourth lane is not a number at all, and is dropped.
-            for slots in spans(self.live) {
+            // The fourth lane holds the packed facing, and is discarded.
+            for slots in bit_runs(self.live) {
                 for lanes in poses[slots].iter().map(|pose| f32x4::from_slice(simd, cast_ref::<_, [f32; 4]>(pose))) {
                     (low, high) = (lanes.min(low), lanes.max(high));
                 }
@@ -137,12 +137,14 @@ pub(crate) fn write<T>(element: Option<&mut T>, value: T) {
 }
 
 /// Each run of bits that are set, lowest first.
-pub(crate) fn spans(bits: u64) -> impl Iterator<Item = Range<usize>> {
-    ones(bits & !(bits << 1)).zip(ones(bits & !(bits >> 1))).map(|(first, last)| first..last + 1)
+pub(crate) fn bit_runs(bits: u64) -> impl Iterator<Item = Range<usize>> {
+    set_bits(bits & !(bits << 1))
+        .zip(set_bits(bits & !(bits >> 1)))
+        .map(|(first, last)| first..last + 1)
 }
 
-/// The bits of a page for those of some slots that are in it.
-pub(crate) fn mask(page: usize, slots: &Range<usize>) -> u64 {
+/// The bit mask, within one page, of a range of slots.
+pub(crate) fn page_mask(page: usize, slots: &Range<usize>) -> u64 {
     let below = |slot: usize| {
         u64::MAX.unbounded_shr((PAGE - slot.saturating_sub(page * PAGE).min(PAGE)) as u32)
     };
@@ -150,7 +152,7 @@ pub(crate) fn mask(page: usize, slots: &Range<usize>) -> u64 {
 }
 
 /// The position of each bit that is set, lowest first.
-pub(crate) fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
+pub(crate) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let at = (bits != 0).then(|| bits.trailing_zeros() as usize);
         bits &= bits.wrapping_sub(1);

@@ -6,9 +6,9 @@ use glam::Vec3;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Array {
-    /// This tick's [`Pose`](crate::Pose). It is always there.
+    /// This tick's [`Pose`](crate::Pose). Every batch has it.
     Pose,
-    /// The last tick's.
+    /// The last tick's [`Pose`](crate::Pose).
     Previous,
     /// [`Animation`](crate::Animation).
     Animation,
@@ -16,9 +16,9 @@ pub enum Array {
     Status,
     /// [`Marks`](crate::Marks).
     Marks,
-    /// An `f32`.
+    /// [`Instance::health`](crate::Instance::health), an `f32`.
     Health,
-    /// An `f32`.
+    /// [`Instance::scale`](crate::Instance::scale), an `f32`.
     Scale,
 }
 
@@ -48,34 +48,34 @@ impl Array {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Detail {
-    /// One of the model's levels.
+    /// A mesh: one of the model's levels of detail.
     Mesh(u8),
-    /// One of its [`Sprites`](crate::model::Sprites).
+    /// An impostor: one of the model's [`Sprites`](crate::model::Sprites).
     Sprite,
-    /// A dot of its mean colour.
+    /// A dot of the model's mean colour.
     Point,
 }
 
 /// What a back end shades a batch with. Entities with the same model and an equal material share a
 /// batch.
 pub trait Material: Clone + PartialEq + Send + Sync {
-    /// Whether it reads an array at a level of detail. A batch asks when it is made, and neither
-    /// fills nor sends the others.
+    /// Whether the material reads an array at a level of detail. A batch asks once, when it is made, and neither fills
+    /// nor uploads the other arrays.
     fn reads(&self, array: Array, detail: Detail) -> bool;
 
-    /// What it multiplies the model by, along each of the model's axes.
+    /// The model's scale along each of its axes.
     fn scale(&self) -> Vec3 {
         Vec3::ONE
     }
 }
 
-/// The standard material: lit by the sun and the sky. By default it is for what never changes.
+/// The standard material, lit by the sun and the sky. The default suits static props.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Surface {
-    /// What it multiplies the model by, along each of the model's axes.
+    /// The model's scale along each of its axes.
     pub scale: Vec3,
-    /// It multiplies the model's colours, in sRGB.
+    /// Multiplies the model's colours, in sRGB.
     pub tint: [u8; 3],
     /// Whether it shines with its own light, and casts no shadow.
     pub glows: bool,
@@ -87,7 +87,7 @@ pub struct Surface {
     pub is_unit: bool,
     /// Whether each instance has a scale of its own.
     pub varies_in_size: bool,
-    /// It changes nothing that is drawn, but keeps apart the batches of types that look the same.
+    /// Has no effect on drawing. It gives separate batches to types that look the same.
     pub label: u32,
 }
 

@@ -32,9 +32,9 @@ pub struct Transform {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Plain<'a> {
-    /// It names this instance for life, and never another.
+    /// The entity. The id is stable, and is never reused.
     pub id: Entity,
-    /// Its type.
+    /// The batch, which tells the entity's type.
     pub batch: BatchId,
     /// In the tick before, or the same as `current` if it is new.
     pub previous: Transform,
@@ -42,15 +42,14 @@ pub struct Plain<'a> {
     pub current: Transform,
     /// The clip that it plays.
     pub clip: &'a str,
-    /// The share of the way through that.
+    /// The progress through the clip, from 0 to 1.
     pub phase: f32,
     /// Its team, health and the rest.
     pub instance: Instance,
 }
 
 impl<M> Frame<M> {
-    /// Every instance. [`spawns`](Self::spawns) and [`deaths`](Self::deaths) say which have come and
-    /// gone.
+    /// Every instance. [`spawns`](Self::spawns) and [`deaths`](Self::deaths) list the changes since the frame before.
     pub fn plain(&self, up: Up) -> impl Iterator<Item = Plain<'_>> {
         self.batches.iter().flat_map(move |batch| {
             let taken = batch.owners().iter().enumerate().filter(|(_, id)| **id != Entity::NONE);
@@ -81,7 +80,7 @@ fn transform(pose: Pose, up: Up) -> Transform {
     let yaw = if level > 0.0 { halve(forward.truncate()) } else { Vec2::X };
     let pitch = halve(vec2(level, -forward.z));
     let turn = vec4(-yaw.y * pitch.y, yaw.x * pitch.y, yaw.y * pitch.x, yaw.x * pitch.x);
-    // A change of handedness reverses every turn.
+    // A change of handedness reverses every rotation.
     let axis = convert(turn.truncate()) * if up == Up::YRightHanded { -1.0 } else { 1.0 };
     let rotation = axis.extend(turn.w).to_array();
     Transform { position: convert(pose.position()).to_array(), rotation }

@@ -1,7 +1,7 @@
 //! Parallel walks that lend each entity the elements of its own slot.
 #![expect(unsafe_code, reason = "lends each slot to the one entity that owns it")]
 
-use std::{fmt, slice};
+use std::slice;
 
 use super::{SlotArrays, SlotGroups, SlotId, Slots};
 use crate::{Entity, Fetch, Query, Rows, Sink};
@@ -99,6 +99,7 @@ impl<Q: Fetch> Query<'_, Q> {
 }
 
 /// The rows of one task of [`Query::par_slot_groups`], each with its entity's slot.
+#[derive(Debug)]
 pub struct SlotRows<'s, Q: Fetch, A: SlotArrays> {
     rows: Rows<'s, Q>,
     /// The entity of each row. These come from the store, so no other task has any of them.
@@ -129,6 +130,7 @@ impl<'s, Q: Fetch, A: SlotArrays> Iterator for SlotRows<'s, Q, A> {
 }
 
 /// Exclusive access to one slot's element in each array of its group.
+#[derive(Debug)]
 pub struct SlotMut<'s, A: SlotArrays> {
     id: SlotId,
     arrays: &'s A::Raw,
@@ -147,17 +149,5 @@ impl<'s, A: SlotArrays> SlotMut<'s, A> {
         // SAFETY: `SlotRows` made this for the slot's owner, whom the walk meets once, and it is consumed here. The
         // slot is among its group's owners, whose count `into_raw` checked, and those are borrowed for the walk.
         unsafe { A::slot(self.arrays, self.id.index) }
-    }
-}
-
-impl<Q: Fetch, A: SlotArrays> fmt::Debug for SlotRows<'_, Q, A> {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_tuple("SlotRows").field(&self.entities.as_slice()).finish()
-    }
-}
-
-impl<A: SlotArrays> fmt::Debug for SlotMut<'_, A> {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_tuple("SlotMut").field(&self.id).finish()
     }
 }

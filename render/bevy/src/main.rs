@@ -22,7 +22,7 @@ struct Simulation {
 }
 
 #[derive(Resource)]
-struct Latest(Frame);
+struct LatestFrame(Frame);
 
 fn main() -> Result<AppExit, InputError> {
     let scenario = Scenario::parse(include_str!("../battle.toml"), "battle.toml")?;
@@ -31,11 +31,11 @@ fn main() -> Result<AppExit, InputError> {
     Ok(App::new()
         .add_plugins(DefaultPlugins)
         .insert_resource(Time::<Fixed>::from_hz(scenario.rules().tick_rate.into()))
-        .insert_resource(Latest(scene.update(&battle)))
+        .insert_resource(LatestFrame(scene.update(&battle)))
         .insert_non_send_resource(Simulation { battle, scene })
-        .init_resource::<units::Figures>()
-        .add_systems(Startup, (set_stage, units::follow_frame))
-        // Each frame lists only the latest arrivals and deaths, so none may be skipped.
+        .init_resource::<units::UnitVisuals>()
+        .add_systems(Startup, (set_up_scene, units::follow_frame))
+        // Each frame lists only the latest spawns and deaths, so no frame may be skipped.
         .add_systems(FixedUpdate, (step, units::follow_frame).chain())
         .add_systems(Update, (orders::send, units::interpolate, take_screenshot))
         .run())
@@ -43,7 +43,7 @@ fn main() -> Result<AppExit, InputError> {
 
 fn step(
     mut simulation: NonSendMut<Simulation>,
-    mut latest: ResMut<Latest>,
+    mut latest: ResMut<LatestFrame>,
     mut window: Single<&mut Window>,
 ) {
     let Simulation { battle, scene } = &mut *simulation;
@@ -52,7 +52,7 @@ fn step(
     window.title = format!("Throng in Bevy: tick {}, {} alive", latest.0.tick(), battle.alive());
 }
 
-fn set_stage(
+fn set_up_scene(
     mut commands: Commands,
     mut meshes: ResMut<Assets<Mesh>>,
     mut materials: ResMut<Assets<StandardMaterial>>,

@@ -1,4 +1,4 @@
-//! Draws all the effects that are under way, with one call.
+//! Draws all live effects with one call.
 
 use glam::Vec3;
 use miniquad::Context;
@@ -9,11 +9,11 @@ use crate::programs::Pass;
 use crate::renderer::Painter;
 use crate::resources::{Indices, Stream};
 
-/// Each is so many quads, which its shader places.
+/// The number of quads for each effect. The shader places them.
 const QUADS: u32 = 10;
-/// One that starts further ahead than this many seconds is from before a restore.
+/// An effect that starts more than this many seconds ahead is left over from before a restore.
 const MAX_WAIT: f64 = 4.0;
-/// Past this many, the oldest are dropped.
+/// Beyond this many effects, the oldest are dropped.
 const MAX_LIVE: usize = 4096;
 
 #[derive(Debug)]
@@ -47,11 +47,11 @@ impl Particles {
             return Ok(());
         }
         let (buffers, count) = (&[self.stream.write(painter.gl, &packed)], packed.len());
-        painter.call(&painter.plain(Pass::Effect, buffers, self.indices, count))
+        painter.call(&painter.base_call(Pass::Effect, buffers, self.indices, count))
     }
 }
 
-/// As `effect.glsl` reads it.
+/// Packs an effect as `effect.glsl` reads it.
 fn pack(effect: &Effect, now: f64) -> Option<[[f32; 4]; 3]> {
     let (shape, end) = match effect.shape {
         Shape::Sparks => (0.0, Vec3::ZERO),
@@ -63,8 +63,6 @@ fn pack(effect: &Effect, now: f64) -> Option<[[f32; 4]; 3]> {
     };
     let age = (now - effect.seconds) as f32 / effect.lifespan();
     let colour = Vec3::from(effect.colour.map(f32::from)) / 255.0;
-    Some(
-        [effect.position.extend(age), end.extend(effect.size), colour.extend(shape)]
-            .map(Into::into),
-    )
+    let vectors = [effect.position.extend(age), end.extend(effect.size), colour.extend(shape)];
+    Some(vectors.map(Into::into))
 }

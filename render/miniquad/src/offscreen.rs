@@ -25,7 +25,7 @@ pub struct Offscreen {
 }
 
 impl Offscreen {
-    /// It needs no display. The error says what to install.
+    /// Creates a context, which needs no display. The error says what to install.
     pub fn new() -> Result<Self, GlError> {
         let fault = |cause: &str| {
             GlError(format!(
@@ -43,7 +43,7 @@ impl Offscreen {
 
     /// The context, made current. It has no default pass.
     pub fn context(&mut self) -> &mut Context {
-        // It has been current on this thread before, and only a lost device can change that.
+        // The context has been current on this thread before, so this fails only if the device is lost.
         let _ = self.egl.make_current(self.display, None, None, Some(self.context));
         &mut self.gl
     }

@@ -1,4 +1,4 @@
-//! Compiles each pass for each set of arrays, and says what all the shaders are given.
+//! Compiles a pipeline for each pass and set of arrays, and declares the shaders' inputs.
 
 use std::collections::BTreeMap;
 
@@ -16,15 +16,15 @@ use crate::{GlError, compile_shader};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Pass {
     Terrain,
-    /// That of a mesh.
+    /// The shadow of a mesh.
     Shadow,
-    /// The shadow of what is small in the picture.
+    /// The simple shadow of an instance that is small in the picture.
     Blob,
     Mesh,
     Sprite,
     Point,
     /// Health bars and selection rings.
-    Badge,
+    Indicator,
     Effect,
     /// The pieces of a rigid mesh.
     Rigid,
@@ -67,15 +67,15 @@ macro_rules! inputs {
     };
 }
 inputs! {
-    vectors: eye moment map relief low span scale tint body sprite dot;
-    textures: frames normals skin teams relief paint noise fog;
+    vectors: eye picture map heights low span scale tint body sprite dot;
+    textures: frames normals albedo teams heights paint noise fog;
 }
 
 /// The ways in which one pass differs from mesh to mesh.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Variant {
-    /// It has a texture or normals.
-    pub has_skin: bool,
+    /// Whether the mesh has a texture or normals.
+    pub is_smooth_or_textured: bool,
     pub is_double_sided: bool,
 }
 
@@ -85,7 +85,7 @@ pub(crate) struct Programs {
 }
 
 impl Programs {
-    /// Its buffers are the mesh's vertices if the pass has any, and then the arrays.
+    /// The pipeline, compiled at first use. Its buffers are the mesh's vertices if the pass has any, then the arrays.
     pub fn get(
         &mut self,
         gl: &mut Context,
@@ -98,7 +98,8 @@ impl Programs {
             return Ok(pipeline);
         }
         let names = arrays.iter().map(|array| format!("{array:?}").to_uppercase());
-        let names = names.chain(variant.has_skin.then(|| "SKIN".to_owned()));
+        let names =
+            names.chain(variant.is_smooth_or_textured.then(|| "SMOOTH_OR_TEXTURED".to_owned()));
         let flags: String = names.map(|name| format!("#define HAS_{name}\n")).collect();
         let [vertex, fragment] = ["VERTEX", "FRAGMENT"].map(|stage| {
             let common = include_str!("shaders/common.glsl");
@@ -141,7 +142,7 @@ impl Pass {
             Self::Mesh => &[INSTANCE, MESH],
             Self::Sprite => &[INSTANCE, SPRITE],
             Self::Point => &[INSTANCE, include_str!("shaders/point.glsl")],
-            Self::Badge => &[INSTANCE, include_str!("shaders/badge.glsl")],
+            Self::Indicator => &[INSTANCE, include_str!("shaders/indicator.glsl")],
             Self::Effect => &[include_str!("shaders/effect.glsl")],
             Self::Rigid => &[RIGID],
             Self::RigidShadow => &["#define SHADOW\n", RIGID],
@@ -151,6 +152,8 @@ impl Pass {
     fn buffers(self, arrays: &[Array]) -> Vec<(VertexStep, Fields)> {
         use VertexFormat::{Byte4, Float2, Float3, Float4, Int1};
         use VertexStep::{PerInstance, PerVertex};
+        const RIGID: Fields =
+            &[("a_corner", Float3), ("a_pivot", Float3), ("a_colour", Byte4), ("a_piece", Int1)];
         let mut buffers: Vec<(VertexStep, Fields)> = match self {
             Self::Terrain => {
                 vec![(PerVertex, &[("a_corner", Float3)]), (PerInstance, &[("a_patch", Float3)])]
@@ -158,15 +161,7 @@ impl Pass {
             Self::Effect => {
                 vec![(PerInstance, &[("a_start", Float4), ("a_end", Float4), ("a_paint", Float4)])]
             }
-            Self::Rigid | Self::RigidShadow => vec![(
-                PerVertex,
-                &[
-                    ("a_corner", Float3),
-                    ("a_pivot", Float3),
-                    ("a_colour", Byte4),
-                    ("a_piece", Int1),
-                ],
-            )],
+            Self::Rigid | Self::RigidShadow => vec![(PerVertex, RIGID)],
             _ if self.has_vertices() => vec![(PerVertex, &[("a_colour", Byte4), ("a_uv", Float2)])],
             _ => Vec::new(),
         };
@@ -179,8 +174,8 @@ impl Pass {
         use BlendFactor::{One, OneMinusValue, Value, Zero};
         let add = |source, destination| Some(BlendState::new(Equation::Add, source, destination));
         let (color_blend, alpha_blend) = match self {
-            // The ground leaves in alpha what a shadow would dim it to. A shadow multiplies by that and
-            // sets it to 1, so shadows that overlap are no darker than one.
+            // The ground writes its shadow factor to alpha. A shadow multiplies the colour by alpha and sets alpha to
+            // 1, so overlapping shadows are no darker than one.
             Self::Shadow | Self::Blob | Self::RigidShadow => {
                 (add(Zero, Value(BlendValue::DestinationAlpha)), add(One, Zero))
             }

@@ -32,7 +32,7 @@ pub(crate) fn finish(_: &mut Context) {
     unsafe { gl::glFinish() }
 }
 
-/// The longest side of a texture, and the most samples in a pixel.
+/// The device's limits: the longest side of a texture, and the most samples in a pixel.
 pub(crate) fn limits(_: &mut Context) -> [u32; 2] {
     const MAX_SAMPLES: u32 = 0x8D57;
     [gl::GL_MAX_TEXTURE_SIZE, MAX_SAMPLES].map(|name| {

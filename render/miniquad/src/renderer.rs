@@ -15,7 +15,7 @@ use crate::rigids::RigidMeshes;
 use crate::terrain::Terrain;
 use crate::{GlError, compile_shader, raw};
 
-/// The sky, which is also the colour of distance. `common.glsl` has it too.
+/// The colour of the sky and of distant haze. `common.glsl` has the same constant.
 const HAZE: [f32; 3] = [0.72, 0.81, 0.88];
 
 /// Draws frames in one context. What it puts on the GPU lasts as long as that context.
@@ -27,14 +27,14 @@ pub struct Renderer {
     instances: Instances,
     rigids: RigidMeshes,
     particles: Particles,
-    badge: Indices,
+    indicator: Indices,
     blank: TextureId,
     teams: TextureId,
-    /// Miniquad changes the colour mask only with a pipeline. The first has all, and the second alpha.
+    /// Miniquad changes the colour mask only with a pipeline. The first writes all channels, and the second only alpha.
     masks: [Pipeline; 2],
 }
 
-/// What one picture took.
+/// The cost of one picture.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Statistics {
@@ -42,29 +42,29 @@ pub struct Statistics {
     pub draw_calls: usize,
     /// Arrays of instances, and pages of rigid pieces, that were uploaded.
     pub uploads: usize,
-    /// Their bytes.
+    /// The bytes in those uploads.
     pub uploaded_bytes: usize,
     /// Triangles in all passes.
     pub triangles: usize,
     /// Instances and props that were drawn as meshes.
     pub meshes: usize,
-    /// Those drawn as sprites.
+    /// Instances and props that were drawn as sprites.
     pub sprites: usize,
-    /// Those drawn as points.
+    /// Instances and props that were drawn as points.
     pub points: usize,
 }
 
-/// What the parts of one picture share.
+/// The state that the passes of one picture share.
 pub(crate) struct Painter<'a> {
     pub gl: &'a mut Context,
     pub programs: &'a mut Programs,
     pub uniforms: Uniforms,
     pub textures: Textures,
-    pub badge: Indices,
+    pub indicator: Indices,
     pub statistics: Statistics,
 }
 
-pub(crate) struct Call<'a> {
+pub(crate) struct DrawCall<'a> {
     pub pass: Pass,
     pub arrays: &'a [Array],
     pub variant: Variant,
@@ -76,7 +76,7 @@ pub(crate) struct Call<'a> {
 }
 
 impl Renderer {
-    /// It fails if the context cannot compile the shaders of OpenGL 3.3 or WebGL 2.
+    /// Fails if the context cannot compile the shaders of OpenGL 3.3 or WebGL 2.
     pub fn new(gl: &mut Context) -> Result<Self, GlError> {
         // These are the first shaders, so a driver that is too old is asked for nothing else.
         let masks = masks(gl)?;
@@ -94,14 +94,14 @@ impl Renderer {
             instances: Instances::default(),
             rigids: RigidMeshes::default(),
             particles: Particles::new(gl),
-            badge: Indices::quads(gl, 2),
+            indicator: Indices::quads(gl, 2),
             blank: texture(gl, &Image::from_fn([1; 2], |_, _| [0; 4]), Sampling::Exact),
             teams: texture(gl, &teams, Sampling::Exact),
             masks,
         })
     }
 
-    /// Shows each of these when its time comes.
+    /// Queues effects. Each is shown from its start time.
     pub fn add_effects(&mut self, effects: impl IntoIterator<Item = Effect>) {
         self.particles.add(effects);
     }
@@ -127,18 +127,18 @@ impl Renderer {
             uniforms: Uniforms {
                 matrix: camera.matrix().to_cols_array(),
                 eye: camera.eye().extend(camera.focal_length()).into(),
-                moment: [fraction, camera.size().y, range, view.grid.unwrap_or(0.0)],
+                picture: [fraction, camera.size().y, range, view.grid.unwrap_or(0.0)],
                 ..Uniforms::default()
             },
             textures: Textures { teams: self.teams, ..Textures::all_of(self.blank) },
-            badge: self.badge,
+            indicator: self.indicator,
             statistics: Statistics::default(),
         };
-        // The props have a share of the triangles to themselves, so that no battle changes their looks.
-        let mut still = View::new(*camera);
-        still.triangles = view.triangles / 4;
+        // The props have a triangle budget of their own, so that the battle never changes their level of detail.
+        let mut props_view = View::new(*camera);
+        props_view.triangles = view.triangles / 4;
         self.terrain.prepare(&mut painter, backdrop);
-        self.props.prepare(&mut painter, &backdrop.props, &still)?;
+        self.props.prepare(&mut painter, &backdrop.props, &props_view)?;
         self.instances.prepare(&mut painter, frame, view)?;
         self.rigids.prepare(&mut painter, frame.rigids());
 
@@ -146,9 +146,9 @@ impl Renderer {
         painter.gl.begin_pass(pass, PassAction::clear_color(HAZE[0], HAZE[1], HAZE[2], 1.0));
         let mut paint = || {
             let layers = [&self.instances, &self.props];
-            // What hides the most comes first. It leaves alpha at 1, so no shadow falls on it.
+            // The largest occluders come first. They leave alpha at 1, so no shadow falls on them.
             self.rigids.draw(&mut painter, Pass::Rigid, view.marks_pieces)?;
-            for passes in [&[Pass::Mesh, Pass::Badge][..], &[Pass::Sprite, Pass::Point]] {
+            for passes in [&[Pass::Mesh, Pass::Indicator][..], &[Pass::Sprite, Pass::Point]] {
                 layers.iter().try_for_each(|layer| layer.draw(&mut painter, passes))?;
             }
             self.terrain.draw(&mut painter, camera)?;
@@ -163,7 +163,7 @@ impl Renderer {
         };
         let result = paint();
         raw::write_depth(painter.gl, true);
-        // Alpha has served the shadows, and must not make the picture see-through.
+        // Alpha held the shadow factor. Reset it, or the picture would be transparent.
         painter.gl.apply_pipeline(&self.masks[1]);
         painter.gl.clear(Some((0.0, 0.0, 0.0, 1.0)), None, None);
         painter.gl.apply_pipeline(&self.masks[0]);
@@ -174,19 +174,19 @@ impl Renderer {
 
 impl Painter<'_> {
     /// A call that reads no batch, with the picture's own uniforms and textures.
-    pub fn plain<'b>(
+    pub fn base_call<'b>(
         &self,
         pass: Pass,
         buffers: &'b [BufferId],
         indices: Indices,
         count: usize,
-    ) -> Call<'b> {
+    ) -> DrawCall<'b> {
         let Self { uniforms, textures, .. } = *self;
         let variant = Variant::default();
-        Call { pass, arrays: &[], variant, buffers, indices, count, uniforms, textures }
+        DrawCall { pass, arrays: &[], variant, buffers, indices, count, uniforms, textures }
     }
 
-    pub fn call(&mut self, call: &Call<'_>) -> Result<(), GlError> {
+    pub fn call(&mut self, call: &DrawCall<'_>) -> Result<(), GlError> {
         let (pipeline, Indices(indices, corners)) =
             (self.programs.get(self.gl, call.pass, call.arrays, call.variant)?, call.indices);
         self.gl.apply_pipeline(&pipeline);

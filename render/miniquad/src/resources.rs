@@ -1,4 +1,4 @@
-//! Textures, and buffers that are written again and again.
+//! Textures, index buffers and streaming vertex buffers.
 
 use bytemuck::{Pod, cast_slice};
 use miniquad::{
@@ -21,13 +21,13 @@ pub(crate) fn texture(gl: &mut Context, image: &Image, sampling: Sampling) -> Te
         Sampling::Exact => (FilterMode::Nearest, MipmapFilterMode::None, TextureWrap::Clamp),
         Sampling::Smooth(wrap) => (FilterMode::Linear, MipmapFilterMode::Linear, wrap),
     };
-    let (min_filter, mag_filter) = (filter, filter);
+
     let params = TextureParams {
         width,
         height,
         wrap,
-        min_filter,
-        mag_filter,
+        min_filter: filter,
+        mag_filter: filter,
         mipmap_filter,
         ..Default::default()
     };
@@ -38,11 +38,11 @@ pub(crate) fn texture(gl: &mut Context, image: &Image, sampling: Sampling) -> Te
     texture
 }
 
-/// The words in a row of a [`table`].
+/// The number of words in a row of a [`data_texture`].
 pub(crate) const ROW: usize = 4096;
 
-/// Words in rows, which a shader fetches by their position.
-pub(crate) fn table(gl: &mut Context, words: &[u32]) -> TextureId {
+/// Uploads words as a texture, from which a shader fetches them by index.
+pub(crate) fn data_texture(gl: &mut Context, words: &[u32]) -> TextureId {
     let size = [words.len().clamp(1, ROW), words.len().div_ceil(ROW).max(1)].map(|it| it as u32);
     let word = |x: u32, y: u32| words.get(y as usize * ROW + x as usize).copied().unwrap_or(0);
     texture(gl, &Image::from_fn(size, |x, y| word(x, y).to_le_bytes()), Sampling::Exact)
@@ -62,7 +62,7 @@ impl Indices {
         Self(gl.new_buffer(BufferType::IndexBuffer, BufferUsage::Immutable, source), indices.len())
     }
 
-    /// Quads of four vertices each, which a shader tells apart by their numbers.
+    /// Indices for quads of four vertices each. A shader places the vertices by `gl_VertexID`.
     pub fn quads(gl: &mut Context, count: u32) -> Self {
         let corners =
             (0..count).flat_map(|quad| [0, 1, 2, 2, 1, 3].map(|corner| 4 * quad + corner));
@@ -70,8 +70,8 @@ impl Indices {
     }
 }
 
-/// A vertex buffer that is replaced whole. It takes turns among several, so that a write need not
-/// wait for the draws that read the last one.
+/// A vertex buffer that is replaced whole. It rotates among several buffers, so that a write need not wait for the
+/// draws that read the last one.
 #[derive(Debug, Default)]
 pub(crate) struct Stream {
     buffers: [Option<BufferId>; 3],
@@ -87,7 +87,7 @@ impl Stream {
             gl.delete_buffer(small);
         }
         let buffer = *slot.get_or_insert_with(|| {
-            // A driver may keep a stream in main memory and draw across the bus, which only a small one can afford.
+            // A driver may keep a `Stream` buffer in main memory, which is fast enough only for a small one.
             let usage =
                 if bytes.len() < 1 << 17 { BufferUsage::Stream } else { BufferUsage::Immutable };
             let room = BufferSource::empty::<u8>(bytes.len().next_power_of_two().max(4096));

@@ -8,25 +8,26 @@ use throng_render::rigid::{Page, RigidBatch, RigidMesh, Slot};
 
 use crate::GlError;
 use crate::programs::{Pass, Textures, Uniforms};
-use crate::renderer::{Call, Painter};
-use crate::resources::{Indices, ROW, table, vertices};
+use crate::renderer::{DrawCall, Painter};
+use crate::resources::{Indices, ROW, data_texture, vertices};
 
-/// The words in a page, and the pages in a row of a table.
-const WORDS: usize = RigidBatch::PAGE * size_of::<Slot>() / 4;
-const ACROSS: usize = ROW / WORDS;
+/// The number of words in a page.
+const PAGE_WORDS: usize = RigidBatch::PAGE * size_of::<Slot>() / 4;
+/// The number of pages in a row of the data texture.
+const PAGES_PER_ROW: usize = ROW / PAGE_WORDS;
 
-/// By batch. One is loaded when it first has a copy.
+/// By batch. A mesh is uploaded when it first has a copy.
 #[derive(Debug, Default)]
-pub(crate) struct RigidMeshes(Vec<Option<Loaded>>);
+pub(crate) struct RigidMeshes(Vec<Option<GpuMesh>>);
 
 #[derive(Debug)]
-struct Loaded {
+struct GpuMesh {
     mesh: Arc<RigidMesh>,
     corners: BufferId,
     indices: Indices,
     copies: usize,
     slots: TextureId,
-    /// What the texture holds, for each page that it has room for.
+    /// The page that is in each place of the texture.
     held: Vec<Option<Page>>,
 }
 
@@ -36,12 +37,13 @@ impl RigidMeshes {
         self.0.resize_with(self.0.len().max(batches.len()), || None);
         for (at, loaded) in self.0.iter_mut().enumerate() {
             let batch = batches.get(at);
-            let is_stale = |it: &mut Loaded| batch.is_none_or(|batch| !it.is_for(batch));
+            let is_stale = |it: &mut GpuMesh| batch.is_none_or(|batch| !it.is_for(batch));
             if let Some(stale) = loaded.take_if(is_stale) {
                 stale.delete(painter.gl);
             }
             if let Some(batch) = batch.filter(|it| loaded.is_some() || !it.owners().is_empty()) {
-                loaded.get_or_insert_with(|| Loaded::new(painter.gl, batch)).upload(painter, batch);
+                let mesh = loaded.get_or_insert_with(|| GpuMesh::new(painter.gl, batch));
+                mesh.upload(painter, batch);
             }
         }
     }
@@ -49,22 +51,22 @@ impl RigidMeshes {
     pub fn draw(&self, painter: &mut Painter<'_>, pass: Pass, marks: bool) -> Result<(), GlError> {
         for loaded in self.0.iter().flatten().filter(|it| it.copies > 0 && it.indices.1 > 0) {
             let body = [loaded.mesh.pieces() as f32, marks.into(), 0.0, 0.0];
-            painter.call(&Call {
+            painter.call(&DrawCall {
                 uniforms: Uniforms { body, ..painter.uniforms },
                 textures: Textures { frames: loaded.slots, ..painter.textures },
-                ..painter.plain(pass, &[loaded.corners], loaded.indices, loaded.copies)
+                ..painter.base_call(pass, &[loaded.corners], loaded.indices, loaded.copies)
             })?;
         }
         Ok(())
     }
 }
 
-impl Loaded {
+impl GpuMesh {
     fn new(gl: &mut Context, batch: &RigidBatch) -> Self {
         let mesh = batch.mesh().clone();
         let (corners, indices) =
             (vertices(gl, mesh.corners()), Indices::new(gl, mesh.triangles().as_flattened()));
-        Self { mesh, corners, indices, copies: 0, slots: table(gl, &[]), held: Vec::new() }
+        Self { mesh, corners, indices, copies: 0, slots: data_texture(gl, &[]), held: Vec::new() }
     }
 
     fn is_for(&self, batch: &RigidBatch) -> bool {
@@ -76,14 +78,14 @@ impl Loaded {
         if self.held.len() < batch.pages().len() {
             self.held = vec![None; batch.pages().len().next_power_of_two()];
             gl.delete_texture(self.slots);
-            self.slots = table(*gl, &vec![0; self.held.len() * WORDS]);
+            self.slots = data_texture(*gl, &vec![0; self.held.len() * PAGE_WORDS]);
         }
         for (at, (held, page)) in self.held.iter_mut().zip(batch.pages()).enumerate() {
             if !held.replace(page.clone()).is_some_and(|old| Arc::ptr_eq(&old, page)) {
                 let bytes: &[u8] = cast_slice(page);
-                let [x, y, width] =
-                    [at % ACROSS * WORDS, at / ACROSS, bytes.len() / 4].map(|it| it as i32);
-                gl.texture_update_part(self.slots, x, y, width, 1, bytes);
+                let (x, y) = (at % PAGES_PER_ROW * PAGE_WORDS, at / PAGES_PER_ROW);
+                let width = bytes.len() / 4;
+                gl.texture_update_part(self.slots, x as i32, y as i32, width as i32, 1, bytes);
                 statistics.uploads += 1;
                 statistics.uploaded_bytes += bytes.len();
             }

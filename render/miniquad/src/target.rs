@@ -8,7 +8,7 @@ use crate::{GlError, raw};
 /// The most pixels along a side, whatever the device allows.
 const MAX_SIDE: u32 = 16_384;
 
-/// Colour and depth to draw to, on OpenGL. It lasts as long as its context.
+/// An offscreen colour and depth buffer. It lasts as long as its context.
 #[derive(Debug)]
 pub struct Target {
     pass: RenderPass,
@@ -29,14 +29,8 @@ impl Target {
         }
         let samples = samples.min(most_samples).max(1);
         let mut texture = |format: TextureFormat, samples: u32| {
-            let sample_count = samples as i32;
-            gl.new_render_texture(TextureParams {
-                width,
-                height,
-                format,
-                sample_count,
-                ..Default::default()
-            })
+            let params = TextureParams { width, height, format, ..Default::default() };
+            gl.new_render_texture(TextureParams { sample_count: samples as i32, ..params })
         };
         let (resolved, depth) =
             (texture(TextureFormat::RGBA8, 1), texture(TextureFormat::Depth32, samples));

@@ -1,4 +1,4 @@
-//! The ground: one patch of quads, drawn many times over and larger with distance.
+//! The ground: one patch of quads, instanced over a quadtree so that distant patches are larger.
 
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ use crate::resources::{Indices, Sampling, Stream, texture, vertices};
 
 /// The quads along a side of a patch.
 const QUADS: i32 = 16;
-/// A patch is split while it is wider than this share of its distance.
+/// A patch is split while it is wider than this fraction of its distance.
 const SPLIT: f32 = 0.4;
 
 #[derive(Debug)]
@@ -23,14 +23,14 @@ pub(crate) struct Terrain {
     indices: Indices,
     patches: Stream,
     noise: TextureId,
-    /// With its relief and its paint.
+    /// The ground, with its height texture and its paint.
     ground: Option<(Arc<Ground>, [TextureId; 2])>,
     fog: Option<(Arc<Fog>, TextureId)>,
 }
 
 impl Terrain {
     pub fn new(gl: &mut Context) -> Self {
-        // The outermost ring hangs down from the edge, and hides the cracks between sizes of patch.
+        // The outermost ring is a skirt that hangs down, and hides the cracks between patches of different sizes.
         let places =
             (-1..=QUADS + 1).flat_map(|y| (-1..=QUADS + 1).map(move |x| vec2(x as f32, y as f32)));
         let inside = |place: Vec2| place.clamp(Vec2::ZERO, Vec2::splat(QUADS as f32));
@@ -46,7 +46,7 @@ impl Terrain {
         Self { corners, indices, patches: Stream::default(), noise, ground: None, fog: None }
     }
 
-    /// Uploads what has changed, and tells every shader about the ground.
+    /// Uploads what has changed, and sets the ground's uniforms and textures for every shader.
     pub fn prepare(&mut self, painter: &mut Painter<'_>, Backdrop { ground, fog, .. }: &Backdrop) {
         let (gl, smooth) = (&mut *painter.gl, Sampling::Smooth(TextureWrap::Clamp));
         if let Some((_, stale)) = self.ground.take_if(|(own, _)| !is_same(own, ground)) {
@@ -56,22 +56,18 @@ impl Terrain {
             gl.delete_texture(stale);
         }
         if let Some(ground) = ground {
-            let load = || {
-                (
-                    ground.clone(),
-                    [&relief(ground), ground.paint()].map(|it| texture(gl, it, smooth)),
-                )
-            };
-            [painter.textures.relief, painter.textures.paint] =
-                self.ground.get_or_insert_with(load).1;
+            let mut load =
+                || [&height_image(ground), ground.paint()].map(|it| texture(gl, it, smooth));
+            let (_, textures) = self.ground.get_or_insert_with(|| (ground.clone(), load()));
+            [painter.textures.heights, painter.textures.paint] = *textures;
             let ([low, high], extent) = (ground.range(), ground.extent());
             painter.uniforms.map = [extent.x, extent.y, ground.cell(), 1.0];
-            painter.uniforms.relief = [low, high - low, 0.0, 0.0];
+            painter.uniforms.heights = [low, high - low, 0.0, 0.0];
         }
         if let Some(fog) = fog {
             painter.textures.fog =
                 self.fog.get_or_insert_with(|| (fog.clone(), texture(gl, &fog.veil, smooth))).1;
-            painter.uniforms.relief[2..]
+            painter.uniforms.heights[2..]
                 .copy_from_slice(&fog.veil.size().map(|it| it as f32 * fog.cell));
         }
         painter.textures.noise = self.noise;
@@ -85,17 +81,12 @@ impl Terrain {
             ground.cell() * (reach / ground.cell() / QUADS as f32).log2().ceil().exp2().max(1.0);
         let mut patches = Vec::new();
         for quarter in [vec2(0.0, 0.0), vec2(-1.0, 0.0), vec2(0.0, -1.0), vec2(-1.0, -1.0)] {
-            cover(
-                quarter * step * QUADS as f32 + 0.5 * ground.cell(),
-                step,
-                ground,
-                camera,
-                &mut patches,
-            );
+            let corner = quarter * step * QUADS as f32 + 0.5 * ground.cell();
+            add_patches(corner, step, ground, camera, &mut patches);
         }
         let (buffers, count) =
             (&[self.corners, self.patches.write(painter.gl, &patches)], patches.len());
-        painter.call(&painter.plain(Pass::Terrain, buffers, self.indices, count))
+        painter.call(&painter.base_call(Pass::Terrain, buffers, self.indices, count))
     }
 }
 
@@ -103,8 +94,8 @@ fn is_same<T>(own: &Arc<T>, other: &Option<Arc<T>>) -> bool {
     other.as_ref().is_some_and(|other| Arc::ptr_eq(own, other))
 }
 
-/// Adds the corner and the step of each patch that is needed for a square.
-fn cover(corner: Vec2, step: f32, ground: &Ground, camera: &Camera, patches: &mut Vec<Vec3>) {
+/// Splits a square into patches, and adds the corner and the quad size of each visible one.
+fn add_patches(corner: Vec2, step: f32, ground: &Ground, camera: &Camera, patches: &mut Vec<Vec3>) {
     let ([bottom, top], side) = (ground.range(), step * QUADS as f32);
     let (low, high) = (corner.extend(bottom), (corner + side).extend(top));
     if !camera.may_see(low, high) {
@@ -118,12 +109,12 @@ fn cover(corner: Vec2, step: f32, ground: &Ground, camera: &Camera, patches: &mu
         return patches.push(corner.extend(step));
     }
     for quarter in [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE] {
-        cover(corner + quarter * 0.5 * side, 0.5 * step, ground, camera, patches);
+        add_patches(corner + quarter * 0.5 * side, 0.5 * step, ground, camera, patches);
     }
 }
 
 /// For each cell: its height in 16 bits of the range, and the x and y of its normal.
-fn relief(ground: &Ground) -> Image {
+fn height_image(ground: &Ground) -> Image {
     let [low, high] = ground.range();
     Image::from_fn(if high > low { ground.paint().size() } else { [1; 2] }, |x, y| {
         let at = |dx: i32, dy: i32| {

@@ -14,15 +14,15 @@ use crate::figures;
 /// A scenario's looks. The default has none, so that every type gets a built-in model that suits it.
 #[derive(Clone, Debug, Default)]
 pub struct Art {
-    pub(crate) units: BTreeMap<String, Costume>,
-    pub(crate) projectiles: BTreeMap<String, Costume>,
+    pub(crate) units: BTreeMap<String, LoadedLook>,
+    pub(crate) projectiles: BTreeMap<String, LoadedLook>,
     pub(crate) colours: Colours,
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Costume {
+pub(crate) struct LoadedLook {
     pub look: Look,
-    /// If it is from a file.
+    /// The baked model, if the look names a file.
     pub model: Option<Arc<Model>>,
 }
 
@@ -40,8 +40,8 @@ impl Art {
             let Some(look) = look else { continue };
             let model = model_for(look, &mut baked)
                 .map_err(|it| scenario.fault_in_look(table, name, &it))?;
-            let costumes = if table == "units" { &mut art.units } else { &mut art.projectiles };
-            costumes.insert(name.clone(), Costume { look: look.clone(), model });
+            let looks = if table == "units" { &mut art.units } else { &mut art.projectiles };
+            looks.insert(name.clone(), LoadedLook { look: look.clone(), model });
         }
         let placed = rules.placements.iter().map(|it| rules.structures[&it.structure].colour);
         let bodies = rules.bodies.iter().map(|it| it.colour).collect();
@@ -50,7 +50,7 @@ impl Art {
     }
 }
 
-/// Each state's own name, and the clip that a look gives it.
+/// The name of each animation state, and the clip that a look gives it, if any.
 pub(crate) fn states(clips: &Clips) -> [(&'static str, Option<&str>); 7] {
     let Clips { idle, walk, attack, die, appear, sleep, fall, .. } = clips;
     [
@@ -94,22 +94,21 @@ fn bake(path: &Path, look: &Look) -> Result<Model, String> {
 
 fn check_built_in(look: &Look) -> Result<(), String> {
     if let Some(Asset::Named(name)) = &look.model
-        && !figures::NAMES.contains(&&**name)
+        && figures::names().all(|known| known != name)
     {
-        let (name, known) = (name.escape_debug(), figures::NAMES.join(", "));
+        let (name, known) = (name.escape_debug(), Vec::from_iter(figures::names()).join(", "));
         return Err(format!(
             "`{name}` is neither a .glb or .gltf file nor a built-in model: {known}"
         ));
     }
     const CLIPS: [&str; 4] = ["idle", "walk", "attack", "die"];
     let mut given = states(&look.clips).into_iter().filter_map(|(_, clip)| clip);
-    match given.find(|clip| !CLIPS.contains(clip)) {
-        Some(clip) => Err(format!(
-            "a built-in model has no clip `{}`, only {}",
-            clip.escape_debug(),
-            CLIPS.join(", ")
-        )),
-        None if look.team_mask.is_some() => Err("`team_mask` needs a glTF `model`".to_owned()),
+    if let Some(clip) = given.find(|clip| !CLIPS.contains(clip)) {
+        let (clip, known) = (clip.escape_debug(), CLIPS.join(", "));
+        return Err(format!("a built-in model has no clip `{clip}`, only {known}"));
+    }
+    match look.team_mask {
+        Some(_) => Err("`team_mask` needs a glTF `model`".to_owned()),
         None => Ok(()),
     }
 }

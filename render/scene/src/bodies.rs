@@ -11,9 +11,11 @@ use throng_physics::fracture::{Collection, Piece};
 use throng_physics::{Activity, Body, Motion, Pose, SetupId, Subset, surfaces};
 use throng_render::rigid::{Face, Finish, Placing, RigidBatch, RigidId, RigidMesh, Rigids};
 
+use crate::scenery::is_visible;
+
 type Colour = [u8; 3];
 
-/// That of the map's walls.
+/// The colour of the map's walls.
 const MASONRY: Colour = [179, 171, 156];
 const BOULDER: Colour = [140, 134, 124];
 
@@ -24,13 +26,13 @@ pub(crate) struct Colours {
     pub bodies: Vec<Option<Colour>>,
 }
 
-/// The meshes are made as they are first needed.
-#[derive(Debug)]
+/// The rigid meshes of a battle. Each is built when it is first needed.
+#[derive(Debug, Default)]
 pub(crate) struct Bodies {
     colours: Colours,
     rigids: Rigids,
     assets: BTreeMap<(AssetId, Colour), RigidId>,
-    /// By the axes along which it is mirrored too, with how many shapes it has.
+    /// The key includes the mirrored axes. The value includes the number of shapes.
     setups: BTreeMap<(SetupId, Colour, [bool; 3]), (RigidId, u32)>,
 }
 
@@ -47,11 +49,10 @@ pub fn state_colour(state: PieceState) -> [u8; 3] {
 
 impl Bodies {
     pub fn new(colours: Colours) -> Self {
-        let (rigids, assets, setups) = Default::default();
-        Self { colours, rigids, assets, setups }
+        Self { colours, ..Self::default() }
     }
 
-    /// Forgets the meshes too, as an id may stand for another shape after a restore.
+    /// Starts afresh. The meshes go too, as an id may stand for another shape after a restore.
     pub fn cut(&mut self) {
         *self = Self::new(std::mem::take(&mut self.colours));
     }
@@ -62,7 +63,7 @@ impl Bodies {
         self.rigids.publish()
     }
 
-    /// Like walls, they show through fog.
+    /// Places the pieces of structures. Like walls, they show through fog.
     fn place_pieces(&mut self, world: &World) {
         let mut last: Option<(Entity, RigidId)> = None;
         read_leaves(world, |leaf| {
@@ -80,17 +81,18 @@ impl Bodies {
         let colour = given.unwrap_or(MASONRY);
         *self.assets.entry((asset, colour)).or_insert_with(|| {
             let found = destruction::assets(world).into_iter().find(|(id, _)| *id == asset);
-            self.rigids.add(broken(&found.expect("a leaf's asset is the world's").1, colour))
+            self.rigids
+                .add(collection_mesh(&found.expect("a leaf's asset is the world's").1, colour))
         })
     }
 
     fn place_loose(&mut self, world: &World, view: Option<&View<'_>>) {
-        type Parts<'a> = (Option<&'a Subset>, Option<&'a Activity>, Option<&'a Loose>);
-        let mut all = world.query::<(Entity, &Body, &Pose, Parts<'_>)>().without::<Cluster>();
+        type Optional<'a> = (Option<&'a Subset>, Option<&'a Activity>, Option<&'a Loose>);
+        let mut all = world.query::<(Entity, &Body, &Pose, Optional<'_>)>().without::<Cluster>();
         for (entity, body, &pose, (subset, activity, loose)) in &mut all {
             let is_hidden = match body.motion {
                 Motion::STATIC => body.collision.channel == GROUND,
-                _ => view.is_some_and(|view| !view.is_visible(pose.position.truncate())),
+                _ => !is_visible(view, pose.position),
             };
             if is_hidden {
                 continue;
@@ -99,9 +101,9 @@ impl Bodies {
             let (colour, mirrors) = (given.unwrap_or(BOULDER), body.scale.cmplt(Vec3::ZERO));
             let key = (body.setup, colour, mirrors.into());
             if !self.setups.contains_key(&key) {
-                // The step reports a body whose setup is unknown.
+                // The physics step reports a body whose setup is unknown.
                 let Ok(shapes) = surfaces(world, body.setup) else { continue };
-                let mesh = self.rigids.add(whole(&shapes, colour, mirrors));
+                let mesh = self.rigids.add(body_mesh(&shapes, colour, mirrors));
                 self.setups.insert(key, (mesh, shapes.len() as u32));
             }
             let (mesh, shapes) = self.setups[&key];
@@ -129,16 +131,16 @@ fn state_of(body: &Body, activity: Option<&Activity>) -> PieceState {
     }
 }
 
-/// It has the collection's numbers, but only the leaves have faces.
-fn broken(collection: &Collection, colour: Colour) -> RigidMesh {
-    let fresh = colour.map(|it| it + (u8::MAX - it) / 4);
+/// A mesh with the collection's piece numbers. Only the leaves have faces.
+fn collection_mesh(collection: &Collection, colour: Colour) -> RigidMesh {
+    let inner_colour = colour.map(|it| it + (u8::MAX - it) / 4);
     let faces = |piece: &Piece| {
         let (mesh, is_leaf) = (piece.mesh(), piece.is_leaf());
         let faces = mesh.faces().iter().filter(|_| is_leaf).map(|face| {
             let corners = face.corners().iter().map(|&at| mesh.vertices()[at as usize]);
             match face.is_outer() {
                 true => Face::new(corners, colour, Finish::Masonry),
-                false => Face::new(corners, fresh, Finish::Rough),
+                false => Face::new(corners, inner_colour, Finish::Rough),
             }
         });
         faces.collect()
@@ -146,8 +148,8 @@ fn broken(collection: &Collection, colour: Colour) -> RigidMesh {
     RigidMesh::new(collection.pieces().iter().map(faces))
 }
 
-/// It has a piece for each shape.
-fn whole(shapes: &[Vec<[Vec3; 3]>], colour: Colour, mirrors: BVec3) -> RigidMesh {
+/// A mesh with a piece for each shape.
+fn body_mesh(shapes: &[Vec<[Vec3; 3]>], colour: Colour, mirrors: BVec3) -> RigidMesh {
     let signs = Vec3::select(mirrors, Vec3::NEG_ONE, Vec3::ONE);
     let face = |&[a, b, c]: &[Vec3; 3]| {
         let corners = if signs.element_product() < 0.0 { [a, c, b] } else { [a, b, c] };

@@ -1,25 +1,24 @@
-//! The dead fall, lie and dissolve. They are local entities of a world of their own, so the battle
-//! never knows of them.
+//! Corpses fall, lie and dissolve. They are local entities in a separate world, so the battle never sees them.
 
 use std::collections::VecDeque;
 
 use throng_ecs::{Entity, World};
 use throng_render::{BatchId, Batches, Flags, Instance, Marks, Status};
 
-use crate::reel::Reel;
+use crate::playback::Playback;
 
-/// From a death until nothing is left, in seconds.
+/// The seconds from a death until the corpse is gone.
 const LIFESPAN: f32 = 12.0;
 const DISSOLVING: f32 = 2.0;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Corpse {
     pub batch: BatchId,
-    /// As it was last seen alive.
+    /// The unit's last instance while alive.
     pub last: Instance,
-    /// With none, it dissolves at once.
-    pub die: Option<Reel>,
-    /// The height of the ground under it.
+    /// The death clip. With none, the corpse dissolves at once.
+    pub die: Option<Playback>,
+    /// The height of the ground under the corpse.
     pub floor: f32,
     pub tick: u64,
 }
@@ -54,7 +53,7 @@ impl Corpses {
             let still = || last.then(last.frames()[0]);
             now.animation =
                 corpse.die.map_or_else(still, |it| it.play(Some(last), |it| it.once(ticks)));
-            // The least dissolve tells a shader that it is dead.
+            // Any dissolve above 0 tells a shader that the unit is dead.
             let dissolve = ((gone * f32::from(Marks::MOST)) as u16).max(1);
             now.marks = Marks::new(now.marks.team(), dissolve, Flags::NONE);
             (now.status, now.health) = (Status::default(), 0.0);

@@ -17,14 +17,14 @@
 //! # Ok::<(), throng_battle::InputError>(())
 //! ```
 
-mod actor;
+mod animator;
+mod appearance;
 mod art;
 mod bodies;
-mod casting;
 mod corpses;
 mod effects;
 mod figures;
-mod reel;
+mod playback;
 mod scene;
 mod scenery;
 

@@ -8,27 +8,28 @@ use throng_physics::destruction::BreakEvents;
 use throng_render::rigid::RigidBatch;
 use throng_render::{Backdrop, BatchId, Batches, Effects, Frame, Instance, Status};
 
-use crate::actor::{Actor, Unit};
-use crate::art::{Art, Costume};
+use crate::animator::{Animator, Unit};
+use crate::appearance::ModelCache;
+use crate::art::{Art, LoadedLook};
 use crate::bodies::Bodies;
-use crate::casting::Wardrobe;
 use crate::corpses::{Corpse, Corpses};
-use crate::effects::{SPARKS, Witness};
-use crate::reel::{Reel, find};
-use crate::scenery;
+use crate::effects::{EffectBuilder, SPARKS_SIZE};
+use crate::playback::{Playback, find, phase_offset};
+use crate::scenery::{self, is_visible};
 
-/// The picture of the fog is remade once in this many ticks, as the fog is.
+/// The fog's texture is rebuilt once in this many ticks, as the battle's fog is.
 const FOG_PERIOD: u64 = 4;
 
-/// Follows one battle, and says what to draw. It only reads the battle.
+/// Turns the state of one battle into frames. It only reads the battle.
 #[derive(Debug)]
 pub struct Scene {
     batches: Batches,
-    /// These two are in the order of the rules.
-    actors: Vec<Actor>,
-    projectiles: Vec<(BatchId, Reel)>,
+    /// By unit type, in the order of the rules.
+    animators: Vec<Animator>,
+    /// By projectile type, in the order of the rules.
+    projectiles: Vec<(BatchId, Playback)>,
     loot: BatchId,
-    wardrobe: Wardrobe,
+    models: ModelCache,
     corpses: Corpses,
     bodies: Bodies,
     effects: Effects,
@@ -41,41 +42,39 @@ pub struct Scene {
 impl Scene {
     /// A scene in which everything is in view.
     pub fn new(battle: &Battle, art: &Art) -> Self {
-        let (rules, usual) = (battle.rules(), Costume::default());
-        let (mut batches, mut wardrobe) = (Batches::new(), Wardrobe::default());
-        let (mut actors, mut projectiles) = (Vec::new(), Vec::new());
+        let (rules, default) = (battle.rules(), LoadedLook::default());
+        let (mut batches, mut models) = (Batches::new(), ModelCache::default());
+        let (mut animators, mut projectiles) = (Vec::new(), Vec::new());
         for (name, unit) in &rules.units {
-            let costume = art.units.get(name).unwrap_or(&usual);
-            let mut part = wardrobe.unit(unit, costume);
-            part.surface.label = actors.len() as u32;
-            let batch = batches.batch(&part.model, part.surface.clone());
-            actors.push(Actor::new(batch, &part, &costume.look, unit, &rules));
+            let loaded = art.units.get(name).unwrap_or(&default);
+            let mut appearance = models.unit(unit, loaded);
+            appearance.surface.label = animators.len() as u32;
+            let batch = batches.batch(&appearance.model, appearance.surface.clone());
+            animators.push(Animator::new(batch, &appearance, &loaded.look, unit, &rules));
         }
         for name in rules.projectiles.keys() {
-            let costume = art.projectiles.get(name).unwrap_or(&usual);
-            let mut part = wardrobe.projectile(name, &rules, costume);
-            part.surface.label = projectiles.len() as u32;
-            let clip = find(&part.model, "idle", costume.look.clips.idle.as_deref());
-            let reel = clip.map(|clip| Reel::new(clip, rules.tick_rate as f32));
-            let reel = reel.unwrap_or_else(|| Reel::at_rest(&part.model));
-            projectiles.push((batches.batch(&part.model, part.surface), reel));
+            let loaded = art.projectiles.get(name).unwrap_or(&default);
+            let mut appearance = models.projectile(name, &rules, loaded);
+            appearance.surface.label = projectiles.len() as u32;
+            let clip = find(&appearance.model, "idle", loaded.look.clips.idle.as_deref());
+            let playback = Playback::idle(&appearance.model, clip, rules.tick_rate as f32);
+            projectiles.push((batches.batch(&appearance.model, appearance.surface), playback));
         }
-        let heap = wardrobe.fitted("loot", 0.4);
+        let heap = models.fitted("loot", 0.4);
         let loot = batches.batch(&heap.model, heap.surface);
-        let (corpses, effects, backdrop, map_revision, viewer, last_tick) = Default::default();
         Self {
             batches,
-            actors,
+            animators,
             projectiles,
             loot,
-            wardrobe,
-            corpses,
+            models,
+            corpses: Corpses::default(),
             bodies: Bodies::new(art.colours.clone()),
-            effects,
-            backdrop,
-            map_revision,
-            viewer,
-            last_tick,
+            effects: Effects::new(),
+            backdrop: Backdrop::default(),
+            map_revision: None,
+            viewer: None,
+            last_tick: None,
         }
     }
 
@@ -84,17 +83,17 @@ impl Scene {
         (self.viewer, self.backdrop.fog) = (team, None);
     }
 
-    /// Makes everything appear in place at the next update. Call it after a restore.
+    /// Turns off interpolation into the next update. Call it after a restore.
     pub fn cut(&mut self) {
         self.last_tick = None;
     }
 
     /// The batch that a unit type is drawn in. Each type has its own.
     pub fn batch_of(&self, kind: Kind) -> Option<BatchId> {
-        Some(self.actors.get(kind.index())?.batch)
+        Some(self.animators.get(kind.index())?.batch)
     }
 
-    /// The queue that it sends sparks, blasts and damage numbers to.
+    /// The queue that receives the scene's sparks, blasts and damage numbers.
     pub fn effects(&self) -> &Effects {
         &self.effects
     }
@@ -104,8 +103,8 @@ impl Scene {
         &self.backdrop
     }
 
-    /// Reads the battle, on the current rayon pool. Call it after every tick; after a gap,
-    /// everything appears in place. Corpses are in the frame as local entities.
+    /// Reads the battle, on the current rayon pool. Call it after every tick; after a gap, nothing is interpolated.
+    /// Corpses are in the frame as local entities.
     ///
     /// # Panics
     /// If it is not the battle that this was made for.
@@ -121,7 +120,7 @@ impl Scene {
         let map = battle.map();
         if self.map_revision.replace(map.revision()) != Some(map.revision()) {
             let ground = scenery::ground(&map, &rules);
-            self.backdrop.props = scenery::props(&map, &ground, &rules, &mut self.wardrobe);
+            self.backdrop.props = scenery::props(&map, &ground, &rules, &mut self.models);
             self.backdrop.ground = Some(Arc::new(ground));
         }
         let rigids = match self.viewer.filter(|_| rules.fog.is_some()) {
@@ -129,92 +128,93 @@ impl Scene {
                 if !follows || tick.is_multiple_of(FOG_PERIOD) || self.backdrop.fog.is_none() {
                     self.backdrop.fog = scenery::fog(view);
                 }
-                self.read(battle, Some(view), follows)
+                self.fill(battle, Some(view), follows)
             }),
-            None => self.read(battle, None, follows),
+            None => self.fill(battle, None, follows),
         };
         self.corpses.fill(&mut self.batches, tick, rules.tick_rate as f32, rules.gravity);
         self.batches.publish(tick, rules.tick_rate).with_rigids(rigids)
     }
 
-    /// Fills the batches, and gives the rigid pieces.
-    fn read(&mut self, battle: &Battle, view: Option<&View<'_>>, follows: bool) -> Vec<RigidBatch> {
+    /// Fills the batches, and returns the rigid pieces. `follows` is whether the last update was one tick ago.
+    fn fill(&mut self, battle: &Battle, view: Option<&View<'_>>, follows: bool) -> Vec<RigidBatch> {
         let (world, tick) = (battle.runner().world(), battle.runner().tick() as u32);
         self.batches.fill::<Unit<'_>>(
             &mut world.query(),
             #[inline(always)]
             |entity, unit, before| {
                 let ((position, ..), (kind, &team, _), _) = unit;
-                let actor = &self.actors[kind.index()];
-                if view.is_some_and(|view| !view.sees(team, position.0, actor.radius)) {
+                let animator = &self.animators[kind.index()];
+                if view.is_some_and(|view| !view.sees(team, position.0, animator.radius)) {
                     return None;
                 }
-                Some((actor.batch, actor.play(entity, unit, before, tick)))
+                Some((animator.batch, animator.instance(entity, unit, before, tick)))
             },
         );
-        let is_seen = |place: Vec3| view.is_none_or(|view| view.is_visible(place.truncate()));
+
         self.batches.fill::<&Projectile>(&mut world.query(), |entity, shot, before| {
-            let (batch, reel) = self.projectiles[shot.type_index()];
+            let (batch, playback) = self.projectiles[shot.type_index()];
             let mut now = Instance::new(shot.position(), shot.velocity().normalize_or(Vec3::X));
-            let offset = entity.index().wrapping_mul(0x9E37_79B9);
-            now.animation = reel.play(before.map(|it| it.animation), |it| it.looped(tick, offset));
-            is_seen(shot.position()).then_some((batch, now))
+            let offset = phase_offset(entity);
+            now.animation =
+                playback.play(before.map(|it| it.animation), |it| it.looped(tick, offset));
+            is_visible(view, shot.position()).then_some((batch, now))
         });
         let ground = self.backdrop.ground.as_deref();
         self.batches.fill::<&Loot>(&mut world.query(), |_, heap, _| {
             let place = heap.position().extend(ground?.height_at(heap.position()));
-            is_seen(place).then(|| (self.loot, Instance::new(place, Vec3::X)))
+            is_visible(view, place).then(|| (self.loot, Instance::new(place, Vec3::X)))
         });
         battle.for_each_affliction(|it| {
             self.batches.edit(it.unit.entity, |unit| {
-                touch(&mut unit.status, it.elements);
+                add_elements(&mut unit.status, it.elements);
                 unit.status.ice |= if it.slows { u8::MAX } else { 0 };
             });
         });
         if follows {
-            self.react(battle, view);
+            self.apply_events(battle, view);
         }
         self.bodies.update(world, view)
     }
 
-    fn react(&mut self, battle: &Battle, view: Option<&View<'_>>) {
+    fn apply_events(&mut self, battle: &Battle, view: Option<&View<'_>>) {
         let (events, rules, tick) = (battle.events(), battle.rules(), battle.runner().tick());
         for event in events.all() {
             match *event {
                 Event::Hit { unit, elements, .. } if elements != Elements::default() => {
-                    self.batches.edit(unit.entity, |unit| touch(&mut unit.status, elements));
+                    self.batches.edit(unit.entity, |unit| add_elements(&mut unit.status, elements));
                 }
                 Event::Died { unit, position, .. } => {
                     let Some((batch, last)) = self.batches.last(unit.entity) else { continue };
                     let ground = self.backdrop.ground.as_ref();
                     let floor = ground.map_or(0.0, |it| it.height_at(position.truncate()));
-                    let die = self.actors[unit.kind.index()].die;
+                    let die = self.animators[unit.kind.index()].die;
                     self.corpses.add(Corpse { batch, last, die, floor, tick: tick - 1 });
                 }
                 _ => {}
             }
         }
-        // A blow is seen to land at the end of its tick.
+        // The attack clip shows the hit near the end of its tick.
         let seconds = (tick as f64 - 0.25) / f64::from(rules.tick_rate);
         let top = self.backdrop.ground.as_ref().map_or(0.0, |ground| ground.range()[1]);
-        let shows_hits = self.effects.may_show(SPARKS, top);
-        let witness = Witness {
-            shows_hits,
+
+        let builder = EffectBuilder {
+            shows_hits: self.effects.may_show(SPARKS_SIZE, top),
             rules: &rules,
-            actors: &self.actors,
+            animators: &self.animators,
             batches: &self.batches,
             view,
             seconds,
         };
-        self.effects.send(witness.effects(events.all()));
+        self.effects.send(builder.effects(events.all()));
         let world = battle.runner().world();
         if world.has_resource::<BreakEvents>() {
-            self.effects.send(witness.dust(world.resource::<BreakEvents>().all()));
+            self.effects.send(builder.dust(world.resource::<BreakEvents>().all()));
         }
     }
 }
 
-fn touch(status: &mut Status, elements: Elements) {
+fn add_elements(status: &mut Status, elements: Elements) {
     let full = |has: bool| if has { u8::MAX } else { 0 };
     status.fire |= full(elements.has_fire());
     status.ice |= full(elements.has_ice());

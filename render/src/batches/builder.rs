@@ -6,8 +6,8 @@ use std::sync::Arc;
 use throng_ecs::{Entity, SlotGroups, SlotId};
 
 use super::BatchId;
-use crate::frame::Recipe;
-use crate::layer::{Layer, PAGE, mask, ones};
+use crate::frame::BatchInfo;
+use crate::layer::{Layer, PAGE, page_mask, set_bits};
 use crate::{Batch, Instance, Pose};
 
 /// How many old layers are kept, to be written again once no frame holds them.
@@ -23,7 +23,7 @@ const WAIT_AFTER_CHURN: u32 = 48;
 pub(super) struct BatchBuilder<M> {
     /// Its index is also the number of the batch's group of slots.
     id: BatchId,
-    pub recipe: Arc<Recipe<M>>,
+    pub info: Arc<BatchInfo<M>>,
     pub last: Arc<Layer>,
     /// Until `release_unfilled`, only the slots in `runs` are valid.
     pub next: Layer,
@@ -57,10 +57,10 @@ impl Run {
 }
 
 impl<M> BatchBuilder<M> {
-    pub fn new(id: BatchId, recipe: Recipe<M>) -> Self {
+    pub fn new(id: BatchId, info: BatchInfo<M>) -> Self {
         Self {
             id,
-            recipe: Arc::new(recipe),
+            info: Arc::new(info),
             last: Arc::default(),
             next: Layer::default(),
             runs: Vec::new(),
@@ -75,11 +75,12 @@ impl<M> BatchBuilder<M> {
         set_live(&mut self.next, self.runs.iter().map(|run| run.slots.clone()));
         let Layer { owners, poses, pages, .. } = &mut self.next;
         for (at, (page, before)) in pages.iter().zip(&self.last.pages).enumerate() {
-            for slot in ones(!page.live & mask(at, &(0..owners.len()))).map(|slot| at * PAGE + slot)
+            for slot in set_bits(!page.live & page_mask(at, &(0..owners.len())))
+                .map(|slot| at * PAGE + slot)
             {
                 (owners[slot], poses[slot]) = (Entity::NONE, Pose::default());
             }
-            for index in ones(!page.live & before.live).map(|slot| at * PAGE + slot) {
+            for index in set_bits(!page.live & before.live).map(|slot| at * PAGE + slot) {
                 deaths.extend(slots.release(SlotId { group: self.id.index(), index }));
             }
         }
@@ -89,7 +90,7 @@ impl<M> BatchBuilder<M> {
     pub fn insert(&mut self, slots: &mut SlotGroups, entity: Entity, mut instance: Instance) {
         let slot = slots.assign(self.id.index(), entity);
         if slot == self.next.owners.len() {
-            self.next.resize(slot + 1, &self.recipe.arrays);
+            self.next.resize(slot + 1, &self.info.arrays);
         }
         let old = self.last.poses.get(slot).map_or(0, |pose| pose.token());
         instance.pose = instance.pose.with_token(old % u8::MAX + 1);
@@ -144,14 +145,14 @@ impl<M> BatchBuilder<M> {
         // After a compaction the previous layer has only poses, and is not worth keeping.
         self.spares.extend((!previous.owners.is_empty()).then(|| previous.clone()));
         self.spares.drain(..self.spares.len().saturating_sub(SPARES));
-        Batch { id: self.id, recipe: self.recipe.clone(), current, previous }
+        Batch { id: self.id, info: self.info.clone(), current, previous }
     }
 
     fn spare(&mut self, slots: usize) -> Layer {
         let unused = self.spares.iter().rposition(|layer| Arc::strong_count(layer) == 1);
         let unused = unused.and_then(|at| Arc::into_inner(self.spares.remove(at)));
         let mut layer = unused.unwrap_or_default();
-        layer.resize(slots, &self.recipe.arrays);
+        layer.resize(slots, &self.info.arrays);
         layer
     }
 }
@@ -161,6 +162,6 @@ fn set_live(layer: &mut Layer, runs: impl Iterator<Item = Range<usize>>) {
     layer.pages.iter_mut().for_each(|page| page.live = 0);
     for run in runs {
         (run.start / PAGE..run.end.div_ceil(PAGE))
-            .for_each(|at| layer.pages[at].live |= mask(at, &run));
+            .for_each(|at| layer.pages[at].live |= page_mask(at, &run));
     }
 }

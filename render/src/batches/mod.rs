@@ -29,7 +29,7 @@ use std::sync::Arc;
 use builder::BatchBuilder;
 use throng_ecs::{Entity, Fetch, Query, SlotGroups, SlotId};
 
-use crate::frame::Recipe;
+use crate::frame::BatchInfo;
 use crate::model::Model;
 use crate::{Frame, Instance, Material, Pose, Surface};
 
@@ -76,11 +76,11 @@ impl<M: Material> Batches<M> {
     /// The batch for a model and a material. The first call for a pair creates it.
     pub fn batch(&mut self, model: &Arc<Model>, material: M) -> BatchId {
         let known = self.builders.iter().position(|builder| {
-            Arc::ptr_eq(&builder.recipe.model, model) && builder.recipe.material == material
+            Arc::ptr_eq(&builder.info.model, model) && builder.info.material == material
         });
         let id = BatchId(known.unwrap_or(self.builders.len()) as u32);
         if known.is_none() {
-            self.builders.push(BatchBuilder::new(id, Recipe::new(model.clone(), material)));
+            self.builders.push(BatchBuilder::new(id, BatchInfo::new(model.clone(), material)));
         }
         id
     }

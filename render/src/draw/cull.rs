@@ -1,70 +1,71 @@
-//! Decides which slots are in view, and at which level of detail.
+//! Frustum culling, and the choice of a level of detail for each slot.
 
 use std::ops::Range;
 
 use fearless_simd::{Level, dispatch};
 use glam::{Vec3, Vec4};
 
-use super::drift::Drift;
-use crate::layer::{PAGE, Page, spans};
+use super::motion::CameraMotion;
+use crate::layer::{PAGE, Page, bit_runs};
 use crate::{Batch, Detail, Frame, Pose, View};
 
-/// The least height in pixels for the coarsest mesh, the next finer, and the one before that.
+/// The least size in pixels for each level of mesh, coarsest first.
 const MESH_PIXELS: [f32; 3] = [14.0, 28.0, 56.0];
 const SPRITE_PIXELS: f32 = 3.5;
-/// Over the budget, meshes give way in steps of this much, at most so many times. A sprite can be
-/// only so large.
-const THRIFT: (f32, i32) = (0.917, 16);
-/// A shadow reaches this many times as far as what casts it.
-const SHADOW: f32 = 1.5;
+/// Over the triangle budget, the distances at which meshes are drawn shrink by this factor, one step at a time.
+const BUDGET_STEP: f32 = 0.917;
+/// The most such steps. More would show sprites larger than their tiles allow.
+const MAX_BUDGET_STEPS: u32 = 16;
+/// A shadow extends up to this many times as far as its caster.
+const SHADOW_REACH: f32 = 1.5;
 
 /// Runs of slots.
 pub(super) type Runs = Vec<Range<usize>>;
 
 pub(super) struct Culler {
     sides: [Vec4; 4],
-    slack: Drift,
+    camera_margin: CameraMotion,
     eye: Vec3,
     focal_length: f32,
-    /// What the budget leaves of the distances at which meshes are drawn.
-    share: f32,
+    /// The factor by which the triangle budget has shrunk the distances at which meshes are drawn.
+    mesh_range: f32,
 }
 
 impl Culler {
-    pub fn new<M>(frame: &Frame<M>, View { camera, triangles, .. }: &View, slack: Drift) -> Self {
+    pub fn new<M>(frame: &Frame<M>, view: &View, camera_margin: CameraMotion) -> Self {
+        let View { camera, triangles, .. } = view;
         let (sides, eye, focal_length) = (camera.sides(), camera.eye(), camera.focal_length());
-        let mut culler = Self { sides, slack, eye, focal_length, share: 1.0 };
+        let mut culler = Self { sides, camera_margin, eye, focal_length, mesh_range: 1.0 };
         let near: Vec<_> = frame.batches.iter().map(|batch| culler.near_pages(batch)).collect();
-        for _ in 0..THRIFT.1 {
+        for _ in 0..MAX_BUDGET_STEPS {
             let each = frame.batches.iter().zip(&near);
-            if each.map(|(it, near)| culler.triangles(it, near)).sum::<usize>()
-                <= *triangles as usize
-            {
+            let total: usize = each.map(|(batch, near)| culler.triangles(batch, near)).sum();
+            if total <= *triangles as usize {
                 break;
             }
-            culler.share *= THRIFT.0;
+            culler.mesh_range *= BUDGET_STEP;
         }
         culler
     }
 
     /// The slots in view, for each of a batch's levels.
-    pub fn sort<M>(&self, batch: &Batch<M>) -> Vec<Runs> {
-        dispatch!(Level::new(), _ => self.sort_pages(batch))
+    pub fn cull<M>(&self, batch: &Batch<M>) -> Vec<Runs> {
+        dispatch!(Level::new(), _ => self.cull_pages(batch))
     }
 
     #[inline(always)]
-    fn sort_pages<M>(&self, batch: &Batch<M>) -> Vec<Runs> {
+    fn cull_pages<M>(&self, batch: &Batch<M>) -> Vec<Runs> {
         let (limits, layer) = (self.limits(batch), &batch.current);
         let mut levels = vec![Runs::new(); limits.len() + 1];
         for (at, (page, poses)) in layer.pages.iter().zip(layer.poses.chunks(PAGE)).enumerate() {
-            let Some(Placing { distances, margin, is_cut }) = self.place(batch, at) else {
+            let Some(PageView { distances, margin, is_partial }) = self.test_page(batch, at) else {
                 continue;
             };
             let [near, far] =
                 distances.map(|squared| limits.partition_point(|&limit| squared > limit));
-            let columns = (is_cut || near < far).then(|| Columns::new(poses, self.eye));
+            let columns = (is_partial || near < far).then(|| Columns::new(poses, self.eye));
             let mut left = page.live;
-            if let Some(columns) = columns.as_ref().filter(|_| is_cut) {
+            if let Some(columns) = columns.as_ref().filter(|_| is_partial) {
                 let depths = self.sides.map(|side| side.dot(self.eye.extend(1.0)) + margin);
                 for (side, depth) in self.sides.iter().zip(depths) {
                     if depth_range(side, page)[0] < -margin {
@@ -81,18 +82,14 @@ impl Culler {
                 left &= beyond;
             }
         }
-        // Slots follow the rows across the map. From the nearer end, less is drawn only to be hidden.
+        // Slots follow the rows across the map, so starting from the nearer end reduces overdraw.
         let distance =
             |run: &Range<usize>| layer.poses[run.start].position().distance_squared(self.eye);
         for runs in &mut levels {
             let (front, back) = runs.split_at(runs.len() / 2);
-            let total = |half: &[Range<usize>]| {
-                half.iter()
-                    .take(front.len())
-                    .step_by(1 + front.len() / 16)
-                    .map(distance)
-                    .sum::<f32>()
-            };
+            let step = 1 + front.len() / 16;
+            let total =
+                |half: &[_]| half[..front.len()].iter().step_by(step).map(distance).sum::<f32>();
             if total(back) < total(front) {
                 runs.reverse();
             }
@@ -100,70 +97,64 @@ impl Culler {
         levels
     }
 
-    /// Where a page is, unless none of it can be seen.
+    /// Tests a page's bounds against the frustum. Returns `None` if the whole page is outside.
     #[inline(always)]
-    fn place<M>(&self, batch: &Batch<M>, at: usize) -> Option<Placing> {
+    fn test_page<M>(&self, batch: &Batch<M>, at: usize) -> Option<PageView> {
         let page = Some(&batch.current.pages[at]).filter(|page| page.live != 0)?;
         let (low, high) = (page.low - self.eye, self.eye - page.high);
         let distances = [low.max(high).max(Vec3::ZERO), low.min(high)].map(Vec3::length_squared);
         let scales = batch.current.scales.iter().skip(at * PAGE).take(PAGE);
         let reach =
-            SHADOW * batch.recipe.reach * scales.fold(1.0, |most: f32, it| most.max(it.abs()));
-        let slack =
-            self.slack.metres + self.slack.radians * (distances[1].sqrt() + self.slack.metres);
-        let (margin, ranges) = (
-            reach + batch.current.squared_step.sqrt() + slack,
-            self.sides.map(|it| depth_range(&it, page)),
-        );
-        let is_cut = ranges.iter().any(|[least, _]| *least < -margin);
-        ranges.iter().all(|[_, most]| *most >= -margin).then_some(Placing {
-            distances,
-            margin,
-            is_cut,
-        })
+            SHADOW_REACH * batch.info.reach * scales.fold(1.0, |most: f32, it| most.max(it.abs()));
+        let CameraMotion { metres, radians } = self.camera_margin;
+        let camera_margin = metres + radians * (distances[1].sqrt() + metres);
+        let margin = reach + batch.current.squared_step.sqrt() + camera_margin;
+        let ranges = self.sides.map(|it| depth_range(&it, page));
+        let is_partial = ranges.iter().any(|[least, _]| *least < -margin);
+        let is_visible = ranges.iter().all(|[_, most]| *most >= -margin);
+        is_visible.then_some(PageView { distances, margin, is_partial })
     }
 
     /// The square of the distance at which each level but the last ends.
     fn limits<M>(&self, batch: &Batch<M>) -> Vec<f32> {
-        let (details, span) = (&batch.recipe.details, batch.recipe.size * self.focal_length);
-        let meshes = MESH_PIXELS[..details.len() - 2].iter().rev().map(|it| self.share * span / it);
+        let (details, span) = (&batch.info.details, batch.info.size * self.focal_length);
+        let meshes =
+            MESH_PIXELS[..details.len() - 2].iter().rev().map(|it| self.mesh_range * span / it);
         meshes.chain([span / SPRITE_PIXELS]).map(|distance| distance * distance).collect()
     }
 
-    /// The squared distance and the count of each page in view that may be drawn as meshes.
+    /// The squared distance and the instance count of each page in view that may be drawn as meshes.
     fn near_pages<M>(&self, batch: &Batch<M>) -> Vec<(f32, usize)> {
         let limits = self.limits(batch);
         let near = |(at, page): (usize, &Page)| {
             let squared = (0.5 * (page.low + page.high)).distance_squared(self.eye);
-            (squared <= limits[limits.len() - 2] && self.place(batch, at).is_some())
+            (squared <= limits[limits.len() - 2] && self.test_page(batch, at).is_some())
                 .then_some((squared, page.live.count_ones() as usize))
         };
         batch.current.pages.iter().enumerate().filter_map(near).collect()
     }
 
     fn triangles<M>(&self, batch: &Batch<M>, near: &[(f32, usize)]) -> usize {
-        let (limits, recipe) = (self.limits(batch), &batch.recipe);
-        let of_page = |&(squared, count): &(f32, usize)| match recipe.details
-            [limits.partition_point(|&limit| squared > limit)]
-        .0
-        {
-            Detail::Mesh(level) => count * recipe.model.levels()[usize::from(level)].len() / 3,
-            _ => 0,
+        let (limits, info) = (self.limits(batch), &batch.info);
+        let of_page = |&(squared, count): &(f32, usize)| {
+            let level = limits.partition_point(|&limit| squared > limit);
+            let Detail::Mesh(mesh) = info.details[level].0 else { return 0 };
+            count * info.model.levels()[usize::from(mesh)].len() / 3
         };
         near.iter().map(of_page).sum()
     }
 }
 
-struct Placing {
-    /// Squared, to its nearest and its farthest point.
+struct PageView {
+    /// The squared distances from the eye to the page's nearest and farthest points.
     distances: [f32; 2],
-    /// What is this far outside a side may still show.
+    /// An instance this far outside a side plane may still be visible.
     margin: f32,
-    /// Whether some of it is farther out than that.
-    is_cut: bool,
+    /// Whether part of the page is beyond the margin, so that each slot must be tested.
+    is_partial: bool,
 }
 
-/// A page's positions from the eye, an axis to an array, so that a test of all is vectorised.
+/// A page's positions relative to the eye, with an array for each axis so that tests vectorise.
 struct Columns([[f32; PAGE]; 3]);
 
 impl Columns {
@@ -192,7 +183,7 @@ impl Columns {
     }
 }
 
-/// Bounds on how far inside a side the points of a page are.
+/// The least and greatest distance of a page's points inside a side plane.
 fn depth_range(side: &Vec4, page: &Page) -> [f32; 2] {
     let (middle, half) = (0.5 * (page.low + page.high), 0.5 * (page.high - page.low));
     let (depth, spread) = (side.dot(middle.extend(1.0)), side.truncate().abs().dot(half));
@@ -200,7 +191,7 @@ fn depth_range(side: &Vec4, page: &Page) -> [f32; 2] {
 }
 
 fn add_runs(runs: &mut Runs, first: usize, mask: u64) {
-    for slots in spans(mask).map(|span| first + span.start..first + span.end) {
+    for slots in bit_runs(mask).map(|span| first + span.start..first + span.end) {
         match runs.last_mut() {
             Some(last) if last.end == slots.start => last.end = slots.end,
             _ => runs.push(slots),

@@ -18,8 +18,9 @@ pub struct DrawList {
     level: usize,
     detail: Detail,
     runs: Runs,
+    /// The number of slots in `runs`.
     len: usize,
-    /// This tick's layer and the one before.
+    /// The layers of this tick and the last.
     source: Option<[Arc<Layer>; 2]>,
     highlights: Highlights,
     arrays: Vec<Compacted>,
@@ -29,39 +30,37 @@ pub struct DrawList {
 #[derive(Debug)]
 struct Compacted {
     array: Array,
-    /// Empty if the layer's own array will do.
+    /// Empty if the layer's own array can be used with no copy.
     words: Vec<u32>,
     revision: u64,
 }
 
 impl DrawList {
     pub(super) fn new() -> Self {
-        let (runs, highlights, arrays) = Default::default();
-        let (batch, detail) = (BatchId(0), Detail::Point);
         Self {
-            batch,
+            batch: BatchId(0),
             level: 0,
-            detail,
-            runs,
+            detail: Detail::Point,
+            runs: Runs::new(),
             len: 0,
             source: None,
-            highlights,
-            arrays,
+            highlights: Highlights::default(),
+            arrays: Vec::new(),
             carried: None,
         }
     }
 
-    /// Its batch.
+    /// The batch that the list draws.
     pub fn batch(&self) -> BatchId {
         self.batch
     }
 
-    /// Its position in [`Batch::details`].
+    /// The level of detail, as a position in [`Batch::details`].
     pub fn level(&self) -> usize {
         self.level
     }
 
-    /// What its instances are drawn as.
+    /// What the instances are drawn as.
     pub fn detail(&self) -> Detail {
         self.detail
     }
@@ -76,13 +75,13 @@ impl DrawList {
         self.len == 0
     }
 
-    /// Each array that the material reads at this level, with its bytes and a number that changes
-    /// when they do. Upload an array only then.
+    /// Each array that the material reads at this level, with its bytes and a revision that changes when the bytes do.
+    /// Upload an array only when its revision changes.
     pub fn arrays(&self) -> impl Iterator<Item = (Array, &[u8], u64)> {
         self.arrays.iter().map(|Compacted { array, words, revision }| {
             let bytes = match &self.source {
                 Some(layers) if words.is_empty() => {
-                    &whole(layers, *array)[..self.len * array.stride()]
+                    &layer_bytes(layers, *array)[..self.len * array.stride()]
                 }
                 _ => cast_slice(words),
             };
@@ -90,8 +89,8 @@ impl DrawList {
         })
     }
 
-    /// An earlier revision of [`Array::Pose`] that has the bytes of today's [`Array::Previous`], if any
-    /// has. A back end that still holds it can save that upload.
+    /// An earlier revision of [`Array::Pose`] whose bytes equal the present [`Array::Previous`], if there is one. A
+    /// back end that still holds that buffer can skip the upload.
     pub fn carried_poses(&self) -> Option<u64> {
         self.carried
     }
@@ -104,25 +103,22 @@ impl DrawList {
         highlights: &Highlights,
         revision: u64,
     ) {
-        let (detail, arrays) = &batch.recipe.details[level];
+        let (detail, arrays) = &batch.info.details[level];
         let layers = [batch.current.clone(), batch.previous.clone()];
         let count = |runs: &Runs| runs.iter().map(ExactSizeIterator::len).sum::<usize>();
         let live = || layers[0].pages.iter().map(|it| it.live.count_ones() as usize).sum::<usize>();
         let (seen, slots) = (count(&runs), layers[0].owners.len());
-        // Drawing a few free slots as nothing costs less than copying all the rest.
+        // Drawing a few free slots, which the shader discards, costs less than copying all the other slots.
         if !matches!(detail, Detail::Mesh(_)) && 4 * seen > 3 * slots && seen == live() {
             runs = std::iter::once(0..slots).collect();
         }
-        if self.is_of(batch) && runs == self.runs {
+        if self.is_for(batch) && runs == self.runs {
             return self.highlight(highlights, revision);
         }
-        // The poses that are held already will do, if the same slots had them a tick ago.
+        // The last tick's poses can serve as the previous poses, if the list has the same slots.
         let follows = self.source.as_ref().is_some_and(|[it, _]| Arc::ptr_eq(it, &layers[1]));
-        self.carried = self
-            .arrays
-            .first()
-            .filter(|_| follows && runs == self.runs)
-            .map(|poses| poses.revision);
+        let can_reuse = follows && runs == self.runs;
+        self.carried = self.arrays.first().filter(|_| can_reuse).map(|poses| poses.revision);
 
         (self.batch, self.level, self.detail, self.len) = (batch.id, level, *detail, count(&runs));
         (self.runs, self.highlights) = (runs, highlights.clone());
@@ -135,7 +131,7 @@ impl DrawList {
         self.source = Some(layers);
     }
 
-    pub(super) fn is_of<M>(&self, batch: &Batch<M>) -> bool {
+    pub(super) fn is_for<M>(&self, batch: &Batch<M>) -> bool {
         self.source.as_ref().is_some_and(|[current, _]| Arc::ptr_eq(current, &batch.current))
     }
 
@@ -158,9 +154,19 @@ impl Compacted {
         level: usize,
         highlights: &Highlights,
     ) {
-        self.gather(whole(layers, self.array), runs);
-        if self.array == Array::Marks {
-            stamp(cast_slice_mut(&mut self.words), &layers[0], runs, level, highlights);
+        self.gather(layer_bytes(layers, self.array), runs);
+        if self.array != Array::Marks {
+            return;
+        }
+        let marks: &mut [Marks] = cast_slice_mut(&mut self.words);
+        for marks in &mut *marks {
+            *marks = marks.or_fields(level as u16, highlights.everyone);
+        }
+        let Some(table) = &highlights.by_entity else { return };
+        let owners = runs.iter().flat_map(|run| &layers[0].owners[run.clone()]);
+        for (marks, owner) in marks.iter_mut().zip(owners) {
+            let own = table.get(owner.index() as usize).filter(|(entity, _)| entity == owner);
+            *marks = marks.or_fields(0, own.map_or(Flags::NONE, |&(_, flags)| flags));
         }
     }
 
@@ -176,22 +182,12 @@ impl Compacted {
             let end = self.words.len() + run.len() * stride;
             let [from, to] = [run.start, run.end].map(|slot| (slot * stride).min(source.len()));
             self.words.extend_from_slice(&source[from..to]);
-            // A slot that the last frame did not have was free in it.
+            // A slot beyond the end of the previous layer counts as free in it.
             self.words.resize(end, 0);
         }
     }
 }
 
-fn whole([current, previous]: &[Arc<Layer>; 2], array: Array) -> &[u8] {
+fn layer_bytes([current, previous]: &[Arc<Layer>; 2], array: Array) -> &[u8] {
     if array == Array::Previous { previous.bytes(array) } else { current.bytes(array) }
-}
-
-fn stamp(marks: &mut [Marks], layer: &Layer, runs: &Runs, level: usize, lights: &Highlights) {
-    marks.iter_mut().for_each(|marks| *marks = marks.stamped(level as u16, lights.everyone));
-    let Some(table) = &lights.some else { return };
-    let owners = runs.iter().flat_map(|run| &layer.owners[run.clone()]);
-    for (marks, owner) in marks.iter_mut().zip(owners) {
-        let own = table.get(owner.index() as usize).filter(|(entity, _)| entity == owner);
-        *marks = marks.stamped(0, own.map_or(Flags::NONE, |&(_, flags)| flags));
-    }
 }

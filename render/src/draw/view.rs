@@ -1,4 +1,4 @@
-//! What the one who looks decides: the camera, the moment and the selection.
+//! The viewer's choices: the camera, the time between ticks and the selection.
 
 use std::sync::Arc;
 
@@ -6,30 +6,30 @@ use throng_ecs::Entity;
 
 use crate::{Camera, Flags};
 
-/// How a frame is looked at.
+/// The settings with which a frame is drawn.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct View {
-    /// From where.
+    /// The camera to draw with.
     pub camera: Camera,
-    /// From 0 at the tick before to 1 at this one. Past 1 instances carry on as they were going, up
-    /// to [`MAX_FRACTION`](Self::MAX_FRACTION).
+    /// From 0 at the last tick to 1 at this one. Past 1, positions are extrapolated, up to
+    /// [`MAX_FRACTION`](Self::MAX_FRACTION).
     pub fraction: f32,
     /// Flags on top of the frame's own.
     pub highlights: Highlights,
     /// Levels of detail are lowered until the meshes of a frame have about this many triangles.
     pub triangles: u32,
-    /// Lines are drawn on the ground, this many metres apart.
+    /// The spacing in metres of grid lines on the ground, if any.
     pub grid: Option<f32>,
-    /// Rigid pieces are drawn in the colours of their [marks](crate::rigid::Placing::mark).
+    /// Whether rigid pieces are drawn in the colours of their [marks](crate::rigid::Placing::mark).
     pub marks_pieces: bool,
 }
 
 impl View {
-    /// The farthest that a late tick is guessed at.
+    /// The limit of extrapolation when a tick is late.
     pub const MAX_FRACTION: f32 = 1.5;
 
-    /// The usual budget of triangles.
+    /// The default triangle budget.
     pub const TRIANGLES: u32 = 1_000_000;
 
     /// The end of the tick, with no highlights.
@@ -43,29 +43,29 @@ impl View {
 #[derive(Clone, Debug, Default)]
 pub struct Highlights {
     pub(super) everyone: Flags,
-    /// By index; local entities have none.
-    pub(super) some: Option<Arc<[(Entity, Flags)]>>,
+    /// By entity index. Local entities have no entry.
+    pub(super) by_entity: Option<Arc<[(Entity, Flags)]>>,
 }
 
 impl Highlights {
-    /// Flags for everyone, and more for some.
+    /// Sets flags on every instance, and further flags on some entities.
     pub fn new(everyone: Flags, some: impl IntoIterator<Item = (Entity, Flags)>) -> Self {
         let mut table: Vec<(Entity, Flags)> = Vec::new();
         for (entity, flags) in some.into_iter().filter(|(entity, _)| !entity.is_local()) {
             let index = entity.index() as usize;
             table.resize(table.len().max(index + 1), Default::default());
             let (known, old) = table[index];
-            // Of two with one index, the earlier generation is dead.
+            // Of two entities with one index, the earlier generation is dead.
             if known <= entity {
                 table[index] = (entity, if known == entity { old | flags } else { flags });
             }
         }
-        Self { everyone, some: (!table.is_empty()).then(|| table.into()) }
+        Self { everyone, by_entity: (!table.is_empty()).then(|| table.into()) }
     }
 
     /// Whether one is a clone of the other.
     pub(super) fn is_same(&self, other: &Self) -> bool {
-        let table = |it: &Self| it.some.as_ref().map(|table| table.as_ptr());
+        let table = |it: &Self| it.by_entity.as_ref().map(|table| table.as_ptr());
         self.everyone == other.everyone && table(self) == table(other)
     }
 }

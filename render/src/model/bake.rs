@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::{Clip, Image, Model, ModelError, Vertex, pack};
+use super::{Clip, Image, Model, ModelError, Vertex, bounds, pack};
 
 /// Makes a [`Model`] from vertices that the caller poses.
 ///
@@ -33,23 +33,29 @@ pub struct Baker {
 impl Baker {
     /// `levels` is as in [`Model::levels`].
     pub fn new(vertices: Vec<Vertex>, levels: Vec<Vec<u32>>) -> Self {
-        let (clips, positions, normals) = Default::default();
-        let is_double_sided = vec![false; vertices.len()];
-        Self { vertices, levels, is_double_sided, texture: None, clips, positions, normals }
+        Self {
+            is_double_sided: vec![false; vertices.len()],
+            vertices,
+            levels,
+            texture: None,
+            clips: Vec::new(),
+            positions: Vec::new(),
+            normals: Vec::new(),
+        }
     }
 
-    /// Asks of each vertex, by its index, whether the triangles that have it are seen from behind too.
+    /// Calls the function with each vertex's index, to learn whether that vertex's triangles are double-sided.
     pub fn double_sided(&mut self, is_double_sided: impl FnMut(usize) -> bool) {
         self.is_double_sided = (0..self.vertices.len()).map(is_double_sided).collect();
     }
 
-    /// Gives it a texture, as in [`Model::texture`].
+    /// Sets the texture, as in [`Model::texture`].
     pub fn texture(&mut self, image: Image) {
         self.texture = Some(image).filter(|image| !image.pixels().is_empty());
     }
 
-    /// Adds a clip. For each frame, `pose` gets the share of the way through it, and pushes a position
-    /// for every vertex. For smooth shading it pushes a normal for each too, in every clip.
+    /// Adds a clip. For each frame, `pose` gets the phase from 0 to 1, and pushes a position for every vertex. For
+    /// smooth shading it also pushes a normal for each, in every clip.
     ///
     /// A model holds at most [`Model::MAX_FRAMES`] frames, and 2²⁴ vertices times frames.
     pub fn clip(
@@ -115,9 +121,7 @@ impl Baker {
             3 * triangles.partition_point(|it| !is_double(it))
         };
         let first_double_sided = levels.iter_mut().map(sort).collect();
-        let corners = [Vec3::INFINITY, Vec3::NEG_INFINITY];
-        let [low, high] =
-            positions.iter().fold(corners, |[low, high], &it| [low.min(it), high.max(it)]);
+        let [low, high] = bounds(positions.iter().copied());
         Ok(Model {
             vertices,
             levels,

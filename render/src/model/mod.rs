@@ -1,4 +1,4 @@
-//! Meshes whose animation is baked: every vertex's place in every frame, ready to be a texture.
+//! Meshes with baked vertex animation: every vertex's position in every frame, ready to upload as a texture.
 //!
 //! A model stands on the origin and faces along +x, with z up and +y to its left. Those axes are
 //! right-handed and the [world's](crate::Camera) are not, so whatever draws a model reverses its y.
@@ -30,7 +30,7 @@ pub struct Model {
     normals: Vec<u32>,
 }
 
-/// What a vertex keeps in every frame. It is uploaded as it is, so its layout is fixed.
+/// The attributes of a vertex that are the same in every frame. It is uploaded as it is, so its layout is fixed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Vertex {
@@ -38,7 +38,7 @@ pub struct Vertex {
     pub colour: [u8; 3],
     /// How much the team's colour tints it. The texture's alpha is added to this.
     pub team_mask: u8,
-    /// Its place in the texture, which repeats.
+    /// Texture coordinates. The texture repeats.
     pub uv: [f32; 2],
 }
 
@@ -79,8 +79,7 @@ impl Model {
         &self.levels
     }
 
-    /// A level in two parts: the triangles that are seen only from outside, and the double-sided ones.
-    /// From behind, those are lit with their normals reversed.
+    /// A level's single-sided triangles, and its double-sided ones, whose backs are lit with reversed normals.
     ///
     /// # Panics
     /// If there is no such level.
@@ -108,20 +107,19 @@ impl Model {
         self.positions.len() / self.vertices.len()
     }
 
-    /// Its colours in sRGB, with a team mask for alpha.
+    /// The texture: colours in sRGB, with a team mask for alpha.
     pub fn texture(&self) -> Option<&Image> {
         self.texture.as_ref()
     }
 
-    /// The corners of the box that holds it in every frame.
+    /// The bounding box of all frames.
     pub fn bounds(&self) -> [Vec3; 2] {
         self.bounds
     }
 
-    /// The corners of the box that holds its coarsest level in the first frame.
+    /// The bounding box of the coarsest level in the first frame.
     pub fn bounds_at_rest(&self) -> [Vec3; 2] {
-        let corners = self.levels[self.levels.len() - 1].iter().map(|&it| self.position(0, it));
-        corners.fold([Vec3::MAX, Vec3::MIN], |[low, high], it| [low.min(it), high.max(it)])
+        bounds(self.levels[self.levels.len() - 1].iter().map(|&it| self.position(0, it)))
     }
 
     /// Where a vertex is in a frame, to one part in 2,000 of the bounds.
@@ -134,13 +132,13 @@ impl Model {
         low + (high - low) * unpack(row[..self.vertices.len()][vertex as usize])
     }
 
-    /// A word for each vertex, frame after frame. From its lowest bit it holds x, y and z in 11, 11
-    /// and 10 bits, each as a share of the [`bounds`](Self::bounds).
+    /// A word for each vertex, frame after frame. From its lowest bit it holds x, y and z in 11, 11 and 10 bits, each
+    /// as a fraction of the [`bounds`](Self::bounds).
     pub fn packed_positions(&self) -> &[u32] {
         &self.positions
     }
 
-    /// The same for normals, from -1 to 1. It is empty if the model is shaded flat.
+    /// The normals, packed like the positions, from -1 to 1. It is empty if the model is shaded flat.
     pub fn packed_normals(&self) -> &[u32] {
         &self.normals
     }
@@ -148,18 +146,13 @@ impl Model {
     /// A triangle's mean colour and team mask, each from 0 to 1.
     fn colour_of(&self, triangle: [u32; 3]) -> Vec4 {
         let corners = triangle.map(|index| self.vertices[index as usize]);
-        let shares = |bytes: [u8; 4]| Vec4::from(bytes.map(f32::from)) / 255.0;
-        let own =
-            corners.map(|Vertex { colour: [r, g, b], team_mask, .. }| shares([r, g, b, team_mask]));
+        let fractions = |bytes: [u8; 4]| Vec4::from(bytes.map(f32::from)) / 255.0;
+        let own = corners
+            .map(|Vertex { colour: [r, g, b], team_mask, .. }| fractions([r, g, b, team_mask]));
         let uv = corners.iter().map(|it| Vec2::from(it.uv)).sum::<Vec2>() / 3.0;
-        let texel = self.texture.as_ref().map_or([255, 255, 255, 0], |image| {
-            let along = |axis: usize| {
-                ((uv[axis].rem_euclid(1.0) * image.size[axis] as f32) as u32)
-                    .min(image.size[axis] - 1)
-            };
-            image.pixel(along(0), along(1))
-        });
-        let (own, texel) = (own.iter().sum::<Vec4>() / 3.0, shares(texel));
+        let texel =
+            self.texture.as_ref().map_or(Image::NEUTRAL, |image| image.sample(uv.fract_gl()));
+        let (own, texel) = (own.iter().sum::<Vec4>() / 3.0, fractions(texel));
         (own * texel).with_w((own.w + texel.w).min(1.0))
     }
 }
@@ -180,23 +173,26 @@ impl Clip {
         self.frames
     }
 
-    /// How long it lasts at its own speed.
+    /// The clip's length at normal speed.
     pub fn seconds(&self) -> f32 {
         self.seconds
     }
 
-    /// The frame nearest to a share of the way through it.
+    /// The frame nearest to a phase from 0 to 1.
     pub fn frame_at(&self, phase: f32) -> u16 {
         self.first + (phase.clamp(0.0, 1.0) * f32::from(self.frames - 1)).round() as u16
     }
 
-    /// The share of the way through it at which one of its frames is.
+    /// The phase, from 0 to 1, of one of the clip's frames.
     pub fn phase_of(&self, frame: u16) -> f32 {
         (f32::from(frame.saturating_sub(self.first)) / f32::from((self.frames - 1).max(1))).min(1.0)
     }
 }
 
 impl Image {
+    /// White with no team mask: the texel that changes nothing.
+    const NEUTRAL: [u8; 4] = [255, 255, 255, 0];
+
     /// Asks for each pixel by its column and row.
     pub fn from_fn([width, height]: [u32; 2], mut pixel: impl FnMut(u32, u32) -> [u8; 4]) -> Self {
         let places = (0..height).flat_map(|y| (0..width).map(move |x| (x, y)));
@@ -213,8 +209,11 @@ impl Image {
         &self.pixels
     }
 
-    fn pixels_mut(&mut self) -> &mut [[u8; 4]] {
-        &mut self.pixels
+    /// The pixel nearest to coordinates from 0 to 1, which are clamped. The image must not be empty.
+    fn sample(&self, uv: Vec2) -> [u8; 4] {
+        let along =
+            |axis: usize| ((uv[axis] * self.size[axis] as f32) as u32).min(self.size[axis] - 1);
+        self.pixel(along(0), along(1))
     }
 
     /// The pixel in a column and row.
@@ -226,9 +225,14 @@ impl Image {
     }
 }
 
-/// Each share is from 0 to 1.
-fn pack(shares: Vec3) -> u32 {
-    let [x, y, z] = (shares * STEPS + 0.5).to_array().map(|steps| steps as u32);
+/// The lowest and highest corners of the box round some points, of which there must be at least one.
+pub(crate) fn bounds(points: impl Iterator<Item = Vec3>) -> [Vec3; 2] {
+    points.fold([Vec3::MAX, Vec3::MIN], |[low, high], it| [low.min(it), high.max(it)])
+}
+
+/// Packs three fractions from 0 to 1.
+fn pack(fractions: Vec3) -> u32 {
+    let [x, y, z] = (fractions * STEPS + 0.5).to_array().map(|steps| steps as u32);
     x | y << 11 | z << 22
 }
 

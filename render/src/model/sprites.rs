@@ -1,4 +1,4 @@
-//! Small pictures of a model, which stand in for it far away.
+//! Impostors: small pictures of a model, which are drawn in its place far away.
 
 use std::f32::consts::TAU;
 
@@ -6,10 +6,10 @@ use glam::{Vec2, Vec3, Vec4, vec2, vec3};
 
 use super::{Image, Model};
 
-/// Towards the light that is baked in. It is overhead, as a sprite is seen from any side.
+/// The direction of the baked light. It is overhead, as a sprite is seen from any side.
 const LIGHT: Vec3 = Vec3::Z;
 
-/// A model from all round and from above, in some of its frames.
+/// A sheet of impostors: a model seen from 24 directions, in some of its frames.
 ///
 /// The sheet has a row of tiles for each [`frame_step`](Self::frame_step) frames. In a row, tile
 /// `pitch * YAWS + yaw` is seen from `yaw` eighths of a turn anticlockwise from the model's front, and
@@ -26,13 +26,13 @@ pub struct Sprites {
 impl Sprites {
     /// The pixels along a side of a tile.
     pub const TILE: u32 = 24;
-    /// The views round the model.
+    /// The number of views round the model.
     pub const YAWS: u32 = 8;
-    /// The views from low to high.
+    /// The number of views from low to high.
     pub const PITCHES: u32 = 3;
     const MAX_ROWS: usize = 32;
 
-    /// Draws a model, multiplied by `scale`.
+    /// Renders the sheet of a model that is multiplied by `scale`.
     pub fn new(model: &Model, scale: Vec3) -> Self {
         let [low, high] = model.bounds_at_rest().map(|corner| corner * scale);
         let centre = Vec3::Z * 0.5 * (low.z + high.z);
@@ -57,7 +57,7 @@ impl Sprites {
             for tile in 0..Self::YAWS * Self::PITCHES {
                 draw(&faces, tile, |x, y, colour| {
                     let (x, y) = (tile * Self::TILE + x, row * Self::TILE + y);
-                    sheet.pixels_mut()[(y * size[0] + x) as usize] = colour;
+                    sheet.pixels[(y * size[0] + x) as usize] = colour;
                 });
             }
         }
@@ -69,7 +69,7 @@ impl Sprites {
         &self.sheet
     }
 
-    /// The frames that share a row.
+    /// How many frames share a row.
     pub fn frame_step(&self) -> usize {
         self.frame_step
     }
@@ -84,7 +84,7 @@ impl Sprites {
         self.side
     }
 
-    /// The mean colour and team mask of the first row, and the share of it that is covered.
+    /// The mean colour and team mask of the first row, and the fraction of its pixels that are covered.
     pub fn mean(&self) -> ([u8; 4], f32) {
         let row = &self.sheet.pixels()[..(self.sheet.size()[0] * Self::TILE) as usize];
         let covered = row.iter().filter(|pixel| pixel[3] > 0);
@@ -127,10 +127,10 @@ fn draw(faces: &[Face], tile: u32, mut put: impl FnMut(u32, u32, [u8; 4])) {
         for y in low.y as u32..high.y as u32 {
             for x in low.x as u32..high.x as u32 {
                 let [a, b, c] = [a, b, c].map(|corner| corner - vec2(x as f32, y as f32) - 0.5);
-                let shares = vec3(c.perp_dot(b), a.perp_dot(c), b.perp_dot(a)) / area;
+                let fractions = vec3(c.perp_dot(b), a.perp_dot(c), b.perp_dot(a)) / area;
                 let nearest = &mut depths[(y * Sprites::TILE + x) as usize];
-                if shares.min_element() >= 0.0 && shares.dot(depth) > *nearest {
-                    *nearest = shares.dot(depth);
+                if fractions.min_element() >= 0.0 && fractions.dot(depth) > *nearest {
+                    *nearest = fractions.dot(depth);
                     put(x, y, *colour);
                 }
             }

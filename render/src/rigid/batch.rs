@@ -19,15 +19,15 @@ pub struct RigidBatch {
     pub(super) pages: Arc<[Page]>,
 }
 
-/// Where a ray meets a piece.
+/// The result of a ray cast against rigid pieces.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Touch {
-    /// The entity whose copy it is in.
+    /// The entity that owns the piece.
     pub owner: Entity,
-    /// Its number in the mesh.
+    /// The piece's number in the mesh.
     pub piece: u32,
-    /// How far along the ray it is.
+    /// The distance along the ray.
     pub distance: f32,
 }
 

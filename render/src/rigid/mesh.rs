@@ -5,7 +5,7 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-/// The pattern on a face, which keeps to it as it moves.
+/// The procedural pattern on a face, which moves with the face.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Finish {
@@ -13,7 +13,7 @@ pub enum Finish {
     Plain = 0,
     /// Courses of blocks, level in the mesh's frame.
     Masonry = 1,
-    /// The grain of a break.
+    /// The grain of a fractured surface.
     Rough = 2,
 }
 
@@ -39,9 +39,9 @@ impl Face {
 pub struct Corner {
     /// In the mesh's frame.
     pub position: Vec3,
-    /// The middle of its piece there.
+    /// The centre of its piece, in the mesh's frame.
     pub pivot: Vec3,
-    /// Its face's.
+    /// The colour of its face, in sRGB.
     pub colour: [u8; 3],
     /// The number of its face's [`Finish`].
     pub finish: u8,
@@ -54,11 +54,11 @@ pub struct Corner {
 pub struct RigidMesh {
     corners: Vec<Corner>,
     triangles: Vec<[u32; 3]>,
-    pieces: Vec<Extent>,
+    pieces: Vec<PieceInfo>,
 }
 
 #[derive(Debug)]
-struct Extent {
+struct PieceInfo {
     pivot: Vec3,
     radius: f32,
     triangles: Range<usize>,
@@ -82,7 +82,7 @@ impl RigidMesh {
         &self.corners
     }
 
-    /// Positions in [`corners`](Self::corners).
+    /// Three indices into [`corners`](Self::corners) for each triangle.
     pub fn triangles(&self) -> &[[u32; 3]] {
         &self.triangles
     }
@@ -91,9 +91,9 @@ impl RigidMesh {
         self.pieces[piece].pivot
     }
 
-    /// How many times `along` it is to a piece's nearest face, from an offset from its pivot.
+    /// The distance, in lengths of `along`, to a piece's nearest face. `from` is relative to the piece's pivot.
     pub(super) fn cast(&self, piece: usize, from: Vec3, along: Vec3) -> Option<f32> {
-        let Extent { pivot, radius, triangles } = &self.pieces[piece];
+        let PieceInfo { pivot, radius, triangles } = &self.pieces[piece];
         if from.reject_from(along).length() > *radius {
             return None;
         }
@@ -123,6 +123,6 @@ impl RigidMesh {
             let fan = (first + 2..self.corners.len() as u32).map(|last| [first, last - 1, last]);
             self.triangles.extend(fan);
         }
-        self.pieces.push(Extent { pivot, radius, triangles: start..self.triangles.len() });
+        self.pieces.push(PieceInfo { pivot, radius, triangles: start..self.triangles.len() });
     }
 }

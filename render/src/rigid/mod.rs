@@ -12,6 +12,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use batch::{Page, RigidBatch, Touch};
+use bytemuck::Zeroable;
 pub use mesh::{Corner, Face, Finish, RigidMesh};
 pub use slot::{Placing, Slot};
 use throng_ecs::Entity;
@@ -25,11 +26,12 @@ pub struct RigidId(usize);
 /// a new one.
 #[derive(Debug, Default)]
 pub struct Rigids {
-    shelves: Vec<Shelf>,
+    meshes: Vec<MeshCopies>,
 }
 
+/// The copies of one mesh, and their slots for the next frame.
 #[derive(Debug)]
-struct Shelf {
+struct MeshCopies {
     last: RigidBatch,
     next: Vec<Slot>,
     owners: Vec<Entity>,
@@ -47,9 +49,14 @@ impl Rigids {
     /// Adds a mesh, of which there is no copy yet.
     pub fn add(&mut self, mesh: RigidMesh) -> RigidId {
         let last = RigidBatch { mesh: Arc::new(mesh), owners: [].into(), pages: [].into() };
-        let (next, owners, copies, free) = Default::default();
-        self.shelves.push(Shelf { last, next, owners, copies, free });
-        RigidId(self.shelves.len() - 1)
+        self.meshes.push(MeshCopies {
+            last,
+            next: Vec::new(),
+            owners: Vec::new(),
+            copies: BTreeMap::new(),
+            free: Vec::new(),
+        });
+        RigidId(self.meshes.len() - 1)
     }
 
     /// Shows one piece of an entity's copy of a mesh in the next frame.
@@ -57,25 +64,25 @@ impl Rigids {
     /// # Panics
     /// If the mesh is another `Rigids`'s, or has no such piece.
     pub fn place(&mut self, mesh: RigidId, owner: Entity, piece: u32, placing: Placing) {
-        let (shelf, piece) = (&mut self.shelves[mesh.0], piece as usize);
-        let pivot = shelf.last.mesh.pivot(piece);
-        let at = shelf.copy_of(owner) * shelf.last.mesh.pieces() + piece;
-        let before = shelf.last.slot(at).filter(|it| it.is_shown());
-        shelf.next[at] = Slot::new(placing, pivot, before);
+        let (copies, piece) = (&mut self.meshes[mesh.0], piece as usize);
+        let pivot = copies.last.mesh.pivot(piece);
+        let at = copies.copy_of(owner) * copies.last.mesh.pieces() + piece;
+        let before = copies.last.slot(at).filter(|it| it.is_shown());
+        copies.next[at] = Slot::new(placing, pivot, before);
     }
 
     /// Ends a tick. Give the result to [`Frame::with_rigids`](crate::Frame::with_rigids).
     pub fn publish(&mut self) -> Vec<RigidBatch> {
-        self.shelves.iter_mut().map(Shelf::close).collect()
+        self.meshes.iter_mut().map(MeshCopies::publish).collect()
     }
 }
 
-impl Shelf {
+impl MeshCopies {
     fn copy_of(&mut self, owner: Entity) -> usize {
         *self.copies.entry(owner).or_insert_with(|| {
             let copy = self.free.pop().unwrap_or_else(|| {
                 self.owners.push(owner);
-                self.next.resize(self.owners.len() * self.last.mesh.pieces(), Slot::HIDDEN);
+                self.next.resize(self.owners.len() * self.last.mesh.pieces(), Slot::zeroed());
                 self.owners.len() - 1
             });
             self.owners[copy] = owner;
@@ -83,8 +90,8 @@ impl Shelf {
         })
     }
 
-    /// A copy is free only after a frame in which it was hidden, so its heir appears in place.
-    fn close(&mut self) -> RigidBatch {
+    /// A copy is reused only after a frame in which it was hidden, so no pose is interpolated between two owners.
+    fn publish(&mut self) -> RigidBatch {
         let pieces = self.last.mesh.pieces();
         self.copies.retain(|_, &mut copy| {
             let is_shown = self.next[copy * pieces..][..pieces].iter().any(Slot::is_shown);
@@ -104,7 +111,7 @@ impl Shelf {
         };
         self.last.pages = self.next.chunks(RigidBatch::PAGE).enumerate().map(page).collect();
         self.last.owners = self.owners[..].into();
-        self.next.fill(Slot::HIDDEN);
+        self.next.fill(Slot::zeroed());
         self.last.clone()
     }
 }

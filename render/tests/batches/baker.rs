@@ -3,7 +3,7 @@
 use glam::Vec3;
 use throng_render::model::{Baker, Model, Vertex};
 
-use crate::stage::{in_cube, seeded};
+use crate::harness::{in_cube, seeded};
 
 fn baker(levels: &[&[u32]]) -> Baker {
     Baker::new(vec![Vertex::default(); 3], levels.iter().map(|it| it.to_vec()).collect())

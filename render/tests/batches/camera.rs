@@ -5,7 +5,7 @@ use std::f32::consts::FRAC_PI_2;
 use glam::{Vec3, vec2, vec3};
 use throng_render::Camera;
 
-use crate::stage::{in_cube, seeded};
+use crate::harness::{in_cube, seeded};
 
 #[test]
 fn a_right_angle_spans_the_picture_from_top_to_bottom() {

@@ -9,7 +9,9 @@ use throng_render::{
     Array, Batch, Camera, Detail, DrawLists, Flags, Frame, Highlights, Instance, Pose, View,
 };
 
-use crate::stage::{Role, Stage, TRIANGLES, any_instance, fin, in_cube, seeded, unit};
+use crate::harness::{
+    Drawn, Harness, TRIANGLES, any_instance, in_cube, seeded, triangle_model, unit,
+};
 
 /// Checks the bytes of all that is listed, and gives the level of each.
 fn levels(
@@ -71,22 +73,22 @@ fn beyond(camera: &Camera, point: Vec3) -> f32 {
 
 #[test]
 fn what_is_in_view_is_listed_once_with_its_own_bytes_and_what_is_far_outside_is_not() {
-    let (mut stage, mut lists, random) = (Stage::new(), DrawLists::new(), &mut seeded(1));
+    let (mut harness, mut lists, random) = (Harness::new(), DrawLists::new(), &mut seeded(1));
     // The first batch is slow and the second fast, so that neither margin can stand in for the other.
-    let ids = [0; 2].map(|_| stage.batches.batch(&fin(), unit()));
+    let ids = [0; 2].map(|_| harness.batches.batch(&triangle_model(), unit()));
     let (mut alive, mut counts) = (Vec::new(), [0; 6]);
     for tick in 0..70 {
-        alive.retain(|&it| random.below(50) > 0 || stage.world.despawn(it).is_err());
+        alive.retain(|&it| random.below(50) > 0 || harness.world.despawn(it).is_err());
         for &entity in &alive {
-            let (batch, old) = stage.world.get::<Role>(entity).unwrap().0.unwrap();
+            let (batch, old) = harness.world.get::<Drawn>(entity).unwrap().0.unwrap();
             let place = old.pose.position() + in_cube(random, [0.05, 12.0][batch.index()]);
-            stage.cast(entity, Some((batch, any_instance(random, place))));
+            harness.set_drawn(entity, Some((batch, any_instance(random, place))));
         }
         for at in 0..if tick == 0 { 500 } else { random.below(20) } {
             let place = in_cube(random, 15.0) + Vec3::X * (at / 128 * 50) as f32;
-            alive.push(stage.spawn(ids[at as usize % 2], any_instance(random, place)));
+            alive.push(harness.spawn(ids[at as usize % 2], any_instance(random, place)));
         }
-        let frame = stage.tick();
+        let frame = harness.tick();
         for range in [30.0, 300.0, 3000.0] {
             let (eye, target) = (in_cube(random, range), in_cube(random, 60.0));
             let camera = Camera::with_angle(eye, target, [640, 360], random.between(0.2, 1.5));
@@ -117,12 +119,12 @@ fn what_is_in_view_is_listed_once_with_its_own_bytes_and_what_is_far_outside_is_
 }
 
 /// 1,024 that stand in a square, row by row.
-fn square() -> (Stage, Vec<Entity>) {
-    let mut stage = Stage::new();
-    let batch = stage.batches.batch(&fin(), unit());
+fn square() -> (Harness, Vec<Entity>) {
+    let mut harness = Harness::new();
+    let batch = harness.batches.batch(&triangle_model(), unit());
     let place = |at: i32| vec3((at / 32) as f32, (at % 32 - 16) as f32, 0.0);
-    let all = (0..1024).map(|at| stage.spawn(batch, Instance::new(place(at), Vec3::X))).collect();
-    (stage, all)
+    let all = (0..1024).map(|at| harness.spawn(batch, Instance::new(place(at), Vec3::X))).collect();
+    (harness, all)
 }
 
 #[test]
@@ -144,7 +146,7 @@ fn the_budget_of_triangles_is_roughly_kept_and_nobody_is_dropped_for_it() {
 
 #[test]
 fn revisions_change_only_with_the_tick_the_visible_set_or_the_highlights() {
-    let ((mut stage, all), mut lists, mut last) = (square(), DrawLists::new(), Vec::new());
+    let ((mut harness, all), mut lists, mut last) = (square(), DrawLists::new(), Vec::new());
     let mut changed = |frame: &Frame, view: &View| {
         lists.update(frame, view);
         let now: Vec<_> = lists.iter().flat_map(|it| it.arrays()).map(|it| (it.0, it.2)).collect();
@@ -153,7 +155,7 @@ fn revisions_change_only_with_the_tick_the_visible_set_or_the_highlights() {
         new
     };
     let above = |x: f32| Camera::new(vec3(x, 0.0, 60.0), Vec3::X * x, [8000, 8000]);
-    let (frame, mut view) = (stage.tick(), View::new(above(16.0)));
+    let (frame, mut view) = (harness.tick(), View::new(above(16.0)));
     assert_eq!(changed(&frame, &view), Array::ALL);
     (view.camera, view.fraction) = (above(17.0), 0.3);
     assert_eq!(changed(&frame.clone(), &view.clone()), []);
@@ -162,16 +164,16 @@ fn revisions_change_only_with_the_tick_the_visible_set_or_the_highlights() {
     assert_eq!(changed(&frame, &view.clone()), []);
     view.camera = above(40.0);
     assert_eq!(changed(&frame, &view), Array::ALL);
-    assert_eq!(changed(&stage.tick(), &view), Array::ALL);
+    assert_eq!(changed(&harness.tick(), &view), Array::ALL);
 }
 
 #[test]
 fn a_batch_that_one_frame_lacked_repeats_no_revision() {
-    let (mut stage, mut lists) = (Stage::new(), DrawLists::new());
-    let batch = stage.batches.batch(&fin(), unit());
-    stage.spawn(batch, Instance::new(Vec3::ZERO, Vec3::X));
+    let (mut harness, mut lists) = (Harness::new(), DrawLists::new());
+    let batch = harness.batches.batch(&triangle_model(), unit());
+    harness.spawn(batch, Instance::new(Vec3::ZERO, Vec3::X));
     let view = View::new(Camera::new(Vec3::X * 20.0, Vec3::ZERO, [400, 400]));
-    let [first, _, second] = [stage.tick(), Frame::default(), stage.tick()].map(|frame| {
+    let [first, _, second] = [harness.tick(), Frame::default(), harness.tick()].map(|frame| {
         lists.update(&frame, &view);
         lists.iter().flat_map(|it| it.arrays()).map(|it| it.2).collect::<Vec<_>>()
     });
@@ -181,22 +183,23 @@ fn a_batch_that_one_frame_lacked_repeats_no_revision() {
 
 #[test]
 fn flags_for_one_entity_add_up_and_pass_to_no_other_with_its_index() {
-    let mut stage = Stage::new();
-    let batch = stage.batches.batch(&fin(), unit());
+    let mut harness = Harness::new();
+    let batch = harness.batches.batch(&triangle_model(), unit());
     let at = |y: f32| Instance::new(Vec3::Y * y, Vec3::X);
-    let dead = stage.spawn(batch, at(0.0));
-    stage.world.despawn(dead).unwrap();
-    let heir = stage.spawn(batch, at(1.0));
-    let local = stage.world.spawn_local((Role(Some((batch, at(2.0)))),));
-    assert_eq!([heir.index(), local.index()], [dead.index(); 2]);
-    stage.batches.fill::<&Role>(&mut stage.world.query_local(), |_, role, _| role.0);
-    let (frame, mut lists) = (stage.tick(), DrawLists::new());
+    let dead = harness.spawn(batch, at(0.0));
+    harness.world.despawn(dead).unwrap();
+    let successor = harness.spawn(batch, at(1.0));
+    let local = harness.world.spawn_local((Drawn(Some((batch, at(2.0)))),));
+    assert_eq!([successor.index(), local.index()], [dead.index(); 2]);
+    harness.batches.fill::<&Drawn>(&mut harness.world.query_local(), |_, drawn, _| drawn.0);
+    let (frame, mut lists) = (harness.tick(), DrawLists::new());
     let mut view = View::new(Camera::new(Vec3::X * 20.0, Vec3::ZERO, [400, 400]));
 
-    let given = [(dead, Flags::DEBUG), (heir, Flags::SELECTED), (heir, Flags::BEING_SELECTED)];
+    let given =
+        [(dead, Flags::DEBUG), (successor, Flags::SELECTED), (successor, Flags::BEING_SELECTED)];
     for (order, own) in [(&[0][..], 0), (&[0, 1, 2], 6), (&[1, 0, 2], 6)] {
         view.highlights = Highlights::new(Flags::NONE, order.iter().map(|&at| given[at]));
         lists.update(&frame, &view);
-        assert_eq!(levels(&lists, &frame, |id| if id == heir { own } else { 0 }).len(), 2);
+        assert_eq!(levels(&lists, &frame, |id| if id == successor { own } else { 0 }).len(), 2);
     }
 }

@@ -30,3 +30,14 @@ fn a_watched_queue_takes_only_what_the_camera_would_show() {
     queue.send(shown);
     assert_eq!(queue.take(), shown);
 }
+
+#[test]
+fn a_full_queue_drops_the_oldest() {
+    const CAPACITY: usize = 4096;
+    let (queue, total) = (Effects::new(), CAPACITY + 100);
+    for split in [0, 50, 200] {
+        queue.send((0..split).map(numbered));
+        queue.send((split..total).map(numbered));
+        assert!(queue.take().into_iter().eq((100..total).map(numbered)));
+    }
+}

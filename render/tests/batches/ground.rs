@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3, vec2, vec3};
 use throng_render::Ground;
 use throng_render::model::Image;
 
-use crate::stage::seeded;
+use crate::harness::seeded;
 
 /// 80 m by 60, with a height for the middle of each cell.
 fn ground(height: impl Fn(Vec2) -> f32) -> Ground {

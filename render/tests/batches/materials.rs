@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use glam::Vec3;
 use throng_render::{Array, Batches, Camera, Detail, DrawLists, Instance, Material, Surface, View};
 
-use crate::stage::{Stage, any_instance, fin, seeded, unit};
+use crate::harness::{Harness, any_instance, seeded, triangle_model, unit};
 
 /// It reads one array, and only for meshes. It counts the questions.
 #[derive(Clone)]
@@ -27,16 +27,16 @@ impl Material for Only<'_> {
 #[test]
 fn a_batch_asks_once_and_neither_fills_nor_lists_what_is_not_read() {
     for &array in Array::ALL {
-        let (asked, mut stage, model) = (AtomicUsize::new(0), Stage::new(), fin());
-        let batch = stage.batches.batch(&model, Only(array, &asked));
+        let (asked, mut harness, model) = (AtomicUsize::new(0), Harness::new(), triangle_model());
+        let batch = harness.batches.batch(&model, Only(array, &asked));
         assert!(asked.swap(0, Relaxed) > 0);
-        assert_eq!(stage.batches.batch(&model, Only(array, &asked)), batch);
+        assert_eq!(harness.batches.batch(&model, Only(array, &asked)), batch);
         let given = any_instance(&mut seeded(1), Vec3::ZERO);
-        stage.spawn(batch, given);
+        harness.spawn(batch, given);
 
         let mut lists = DrawLists::new();
         for distance in [5.0, 5000.0].repeat(20) {
-            let frame = stage.tick();
+            let frame = harness.tick();
             let kept = frame.batches()[0].instance(0);
             let mut expected = Instance::new(Vec3::ZERO, Vec3::X);
             expected.pose = kept.pose;
@@ -62,7 +62,7 @@ fn a_batch_asks_once_and_neither_fills_nor_lists_what_is_not_read() {
 
 #[test]
 fn a_batch_is_shared_only_by_the_same_model_with_an_equal_material() {
-    let (mut batches, one, other) = (Batches::new(), fin(), fin());
+    let (mut batches, one, other) = (Batches::new(), triangle_model(), triangle_model());
     let pairs = [(&one, unit()), (&one, Surface::default()), (&other, unit()), (&one, unit())];
     assert_eq!(pairs.map(|(model, surface)| batches.batch(model, surface).index()), [0, 1, 2, 0]);
 }

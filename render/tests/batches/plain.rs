@@ -3,20 +3,20 @@
 use glam::{Quat, Vec3, vec3};
 use throng_render::{Animation, Instance, Up};
 
-use crate::stage::{Stage, fin, in_cube, seeded, unit};
+use crate::harness::{Harness, in_cube, seeded, triangle_model, unit};
 
 #[test]
 fn transforms_turn_a_model_to_its_facing_and_keep_it_upright_in_all_axes() {
-    let (mut stage, random) = (Stage::new(), &mut seeded(1));
-    let batch = stage.batches.batch(&fin(), unit());
+    let (mut harness, random) = (Harness::new(), &mut seeded(1));
+    let batch = harness.batches.batch(&triangle_model(), unit());
     let mut last = (Vec3::ONE, Vec3::Y);
-    let entity = stage.spawn(batch, Instance::new(last.0, last.1));
-    stage.tick();
+    let entity = harness.spawn(batch, Instance::new(last.0, last.1));
+    harness.tick();
     let facings: Vec<Vec3> = (0..50).map(|_| in_cube(random, 1.0).normalize()).collect();
     for forward in [-Vec3::X, Vec3::Z, -Vec3::Z].into_iter().chain(facings) {
         let now = (in_cube(random, 50.0), forward);
-        stage.cast(entity, Some((batch, Instance::new(now.0, now.1))));
-        let frame = stage.tick();
+        harness.set_drawn(entity, Some((batch, Instance::new(now.0, now.1))));
+        let frame = harness.tick();
         for up in [Up::Z, Up::Y, Up::YRightHanded] {
             let theirs = |it: Vec3| match up {
                 Up::Z => it,
@@ -38,19 +38,19 @@ fn transforms_turn_a_model_to_its_facing_and_keep_it_upright_in_all_axes() {
 
 #[test]
 fn each_living_entity_has_its_batch_its_clip_and_its_phase() {
-    let mut stage = Stage::new();
-    let ids = [0; 2].map(|_| stage.batches.batch(&fin(), unit()));
+    let mut harness = Harness::new();
+    let ids = [0; 2].map(|_| harness.batches.batch(&triangle_model(), unit()));
     let cases = [(0, "idle", 0.0), (2, "idle", 1.0), (3, "walk", 0.0), (6, "walk", 0.75)];
     let all = [0, 1, 2, 3].map(|at| {
         let ((frame, clip, phase), batch) = (cases[at], ids[at / 2]);
         let mut instance = Instance::new(Vec3::ZERO, Vec3::X);
         instance.animation = Animation::still(1).then(frame);
-        (stage.spawn(batch, instance), batch, clip, phase)
+        (harness.spawn(batch, instance), batch, clip, phase)
     });
     for dead in 0..2 {
-        let frame = stage.tick();
+        let frame = harness.tick();
         let seen = frame.plain(Up::Z).map(|it| (it.id, it.batch, it.clip, it.phase));
         assert_eq!(seen.collect::<Vec<_>>(), all[dead..]);
-        stage.world.despawn(all[dead].0).unwrap();
+        harness.world.despawn(all[dead].0).unwrap();
     }
 }

@@ -4,7 +4,7 @@ use bytemuck::cast;
 use glam::{Vec3, vec3};
 use throng_render::{Animation, Flags, Marks, Pose, Status};
 
-use crate::stage::{in_cube, seeded};
+use crate::harness::{in_cube, seeded};
 
 #[test]
 fn two_words_hold_three_frames_of_16_bits_and_two_weights_of_8() {

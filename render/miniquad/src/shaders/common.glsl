@@ -2,11 +2,11 @@
 
 uniform mat4 u_matrix;
 uniform vec4 u_eye;     // position; focal length in pixels
-uniform vec4 u_moment;  // fraction of the tick; height of the picture; range of the camera; grid
+uniform vec4 u_picture;  // fraction of the tick; height of the picture; range of the camera; grid
 uniform vec4 u_map;     // extent; cell; whether there is ground
-uniform vec4 u_relief;  // lowest height; range of heights; extent of the fog, or 0
+uniform vec4 u_heights;  // lowest height; range of heights; extent of the fog, or 0
 
-uniform sampler2D t_relief;
+uniform sampler2D t_heights;
 uniform sampler2D t_fog;
 
 #ifdef VERTEX
@@ -21,46 +21,46 @@ const vec3 SUNLIGHT = vec3(1.0, 0.88, 0.68);
 const vec3 SKYLIGHT = vec3(0.36, 0.44, 0.58);
 const vec3 BOUNCE = vec3(0.24, 0.25, 0.18);
 const vec3 HAZE = vec3(0.72, 0.81, 0.88);
-// A vertex here is outside the picture, so what it belongs to is not drawn.
-const vec4 NOWHERE = vec4(2.0, 2.0, 2.0, 1.0);
+// A vertex here is clipped, so its primitive is not drawn.
+const vec4 CLIPPED = vec4(2.0, 2.0, 2.0, 1.0);
 
-// What an sRGB colour is multiplied by. The root stands in for the sRGB curve.
+// The light that an sRGB colour is multiplied by. The square root approximates the sRGB curve.
 vec3 light(vec3 normal, float sun) {
     vec3 ambient = mix(BOUNCE, SKYLIGHT, 0.5 + 0.5 * normal.z);
     return sqrt(ambient + SUNLIGHT * sun * max(dot(normal, SUN), 0.0));
 }
 
-// It starts beyond what the camera looks at, so a battle is clear at any zoom.
+// Haze starts beyond the camera's target, so a battle is clear at any zoom.
 float haze(vec3 point) {
-    float beyond = distance(point, u_eye.xyz) / (u_moment.z + 90.0) - 0.8;
+    float beyond = distance(point, u_eye.xyz) / (u_picture.z + 90.0) - 0.8;
     return 1.0 - exp(-0.3 * max(beyond, 0.0));
 }
 
-float veil(vec2 point) {
-    return u_relief.z > 0.0 ? textureLod(t_fog, point / u_relief.zw, 0.0).a : 0.0;
+float fog_at(vec2 point) {
+    return u_heights.z > 0.0 ? textureLod(t_fog, point / u_heights.zw, 0.0).a : 0.0;
 }
 
-vec3 veiled(vec3 colour, float amount) {
+vec3 fogged(vec3 colour, float amount) {
     return mix(colour, vec3(0.05, 0.06, 0.09), amount * 0.85);
 }
 
 float cell_height(ivec2 cell) {
-    vec2 bytes = texelFetch(t_relief, min(cell, textureSize(t_relief, 0) - 1), 0).rg;
+    vec2 bytes = texelFetch(t_heights, min(cell, textureSize(t_heights, 0) - 1), 0).rg;
     return dot(bytes, vec2(65280.0, 255.0) / 65535.0);
 }
 
 // A filter would blend the two bytes of a height too coarsely.
 float ground_height(vec2 point) {
-    if (u_relief.y == 0.0) return u_relief.x;
+    if (u_heights.y == 0.0) return u_heights.x;
     vec2 cells = max(min(point, u_map.xy) / u_map.z - 0.5, 0.0);
     ivec2 cell = ivec2(cells);
     vec2 share = fract(cells);
     float near = mix(cell_height(cell), cell_height(cell + ivec2(1, 0)), share.x);
     float far = mix(cell_height(cell + ivec2(0, 1)), cell_height(cell + ivec2(1, 1)), share.x);
-    return u_relief.x + u_relief.y * mix(near, far, share.y);
+    return u_heights.x + u_heights.y * mix(near, far, share.y);
 }
 
-// The same place in the picture, a little nearer, so that it lies on top of the ground.
+// Projects a point to its own pixel but a little nearer, so that it is drawn over the ground.
 vec4 lifted(vec3 point) {
     return u_matrix * vec4(mix(point, u_eye.xyz, 0.025), 1.0);
 }
@@ -76,11 +76,21 @@ vec3 camera_axis(int row) {
 }
 
 #ifdef FRAGMENT
-// The normal of the side of a triangle that is seen. The order is that of a left-handed world.
+// The normal of a triangle's visible side, in a left-handed world.
 vec3 flat_normal(vec3 from_eye) {
     return cross(dFdy(from_eye), dFdx(from_eye));
 }
 #endif
+
+// A word of a data texture, which has 4,096 in a row.
+uint fetch_word(sampler2D data, int at) {
+    uvec4 bytes = uvec4(texelFetch(data, ivec2(at & 4095, at >> 12), 0) * 255.0 + 0.5);
+    return bytes.x | bytes.y << 8 | bytes.z << 16 | bytes.w << 24;
+}
+
+vec4 bytes_of(uint word) {
+    return vec4((uvec4(word) >> uvec4(0u, 8u, 16u, 24u)) & 255u);
+}
 
 float random(vec3 seed) {
     uvec3 bits = floatBitsToUint(seed) * uvec3(0x9E3779B9u, 0x85EBCA6Bu, 0xC2B2AE35u);

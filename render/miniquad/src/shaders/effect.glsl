@@ -1,9 +1,9 @@
 // Sparks, blasts, dust, beams and numbers. Each is ten quads that face the camera.
 
 VARYING vec2 v_corner;
-// Already multiplied by its alpha. With no alpha, it adds light.
+// Premultiplied by alpha. With an alpha of 0, it is additive.
 flat VARYING vec4 v_paint;
-// A digit's seven strokes as bits, or one of these.
+// A digit's seven segments as bits, or PUFF or STREAK.
 flat VARYING int v_form;
 const int PUFF = -1, STREAK = -2;
 
@@ -19,25 +19,25 @@ const int POWERS[7] = int[7](1, 10, 100, 1000, 10000, 100000, 1000000);
 void main() {
     int quad = gl_VertexID >> 2, shape = int(a_paint.w);
     float age = a_start.w, size = a_end.w, spread = 1.0 - pow(1.0 - age, 3.0);
-    float luck = random(a_start.xyz + float(quad)), angle = 0.628 * (float(quad) + luck);
-    vec3 way = vec3(cos(angle), sin(angle), 0.0), centre = a_start.xyz, colour = a_paint.rgb;
+    float jitter = random(a_start.xyz + float(quad)), angle = 0.628 * (float(quad) + jitter);
+    vec3 direction = vec3(cos(angle), sin(angle), 0.0), centre = a_start.xyz, colour = a_paint.rgb;
     vec3 across = camera_axis(0), up = camera_axis(1);
     vec2 reach;
     v_corner = 2.0 * vec2(gl_VertexID & 1, (gl_VertexID >> 1) & 1) - 1.0;
     v_form = PUFF;
 
     if (shape == SPARKS) {
-        centre += size * (way * (0.6 + 1.6 * luck) * spread + vec3(0.0, 0.0, age * (4.0 * luck - 2.0 * age)));
+        centre += size * (direction * (0.6 + 1.6 * jitter) * spread + vec3(0.0, 0.0, age * (4.0 * jitter - 2.0 * age)));
         reach = vec2((quad & 1) == 0 ? 0.2 * size * (1.0 - age) : 0.0);
         v_paint = vec4(1.6 * colour, 0.4);
     } else if (shape == BLAST) {
-        float heat = 1.0 - smoothstep(0.0, 0.25 + 0.4 * luck, age), height = random(vec3(luck));
-        centre += size * (way * 0.6 * luck * spread + vec3(0.0, 0.0, 0.15 + height * (0.3 * spread + 1.3 * age)));
-        reach = vec2(size * (0.22 + 0.42 * spread) * (0.7 + 0.5 * luck));
+        float heat = 1.0 - smoothstep(0.0, 0.25 + 0.4 * jitter, age), height = random(vec3(jitter));
+        centre += size * (direction * 0.6 * jitter * spread + vec3(0.0, 0.0, 0.15 + height * (0.3 * spread + 1.3 * age)));
+        reach = vec2(size * (0.22 + 0.42 * spread) * (0.7 + 0.5 * jitter));
         float smoke = 0.8 * (1.0 - age * age);
         v_paint = mix(vec4(vec3(0.2 + 0.2 * age), 1.0) * smoke, vec4(colour * (0.9 + 0.6 * heat * heat), 0.8), heat);
     } else if (shape == DUST) {
-        centre += size * (way * (0.3 + 0.8 * spread) + vec3(0.0, 0.0, 0.15 + 0.25 * age * luck));
+        centre += size * (direction * (0.3 + 0.8 * spread) + vec3(0.0, 0.0, 0.15 + 0.25 * age * jitter));
         reach = vec2(size * (0.25 + 0.3 * spread));
         v_paint = vec4(colour, 1.0) * 0.65 * (1.0 - age);
     } else if (shape == BEAM) {
@@ -55,14 +55,14 @@ void main() {
         v_paint = vec4(colour, 1.0) * min(1.0, 3.0 - 3.0 * age);
         v_form = DIGITS[number / POWERS[min(quad, 6)] % 10];
     }
-    // Nearer by its own size, it is not cut off by the ground or by its victim.
+    // The quad moves nearer by its own size, so that the ground or the victim does not cut it off.
     vec3 point = centre + across * v_corner.x * reach.x + up * v_corner.y * reach.y;
     gl_Position = u_matrix * vec4(point + normalize(u_eye.xyz - point) * min(reach.y + 0.3, 3.0), 1.0);
 }
 
 #else
-// The middle of each stroke, clockwise from the top and then the bar.
-const vec2 STROKES[7] = vec2[7](
+// The centre of each segment, clockwise from the top, and then the middle bar.
+const vec2 SEGMENTS[7] = vec2[7](
     vec2(0.0, 0.9), vec2(0.4, 0.45), vec2(0.4, -0.45), vec2(0.0, -0.9),
     vec2(-0.4, -0.45), vec2(-0.4, 0.45), vec2(0.0, 0.0));
 
@@ -74,10 +74,10 @@ void main() {
     }
     vec2 place = v_corner * vec2(0.85, 1.3);
     float gap = 9.0;
-    for (int stroke = 0; stroke < 7; stroke++) {
-        vec2 half_length = STROKES[stroke].x == 0.0 ? vec2(0.32, 0.0) : vec2(0.0, 0.38);
-        float own = length(max(abs(place - STROKES[stroke]) - half_length, 0.0));
-        if (((v_form >> stroke) & 1) == 1) gap = min(gap, own);
+    for (int segment = 0; segment < 7; segment++) {
+        vec2 half_length = SEGMENTS[segment].x == 0.0 ? vec2(0.32, 0.0) : vec2(0.0, 0.38);
+        float own = length(max(abs(place - SEGMENTS[segment]) - half_length, 0.0));
+        if (((v_form >> segment) & 1) == 1) gap = min(gap, own);
     }
     o_colour = v_paint * vec4(vec3(1.0 - smoothstep(0.14, 0.24, gap)), 1.0 - smoothstep(0.28, 0.4, gap));
 }

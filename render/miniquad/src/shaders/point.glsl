@@ -7,11 +7,11 @@ flat VARYING vec3 v_colour;
 #ifdef VERTEX
 void main() {
     vec3 at = origin();
-    // From this far, the team is all that matters.
+    // At this distance, only the team's colour matters.
     vec4 colour = mix(u_dot, vec4(0.9, 0.9, 0.9, 1.0), min(2.2 * u_dot.a, 0.85));
-    v_colour = washed(in_team(colour, team()), wash(at));
+    v_colour = overlaid(team_tinted(colour, team()), overlay(at));
     vec3 centre = at + vec3(0.0, 0.0, u_sprite.x * a_scale);
-    gl_Position = is_free() || dissolve() > 0.5 ? NOWHERE : lifted(centre);
+    gl_Position = is_free() || dissolve() > 0.5 ? CLIPPED : lifted(centre);
     gl_PointSize = max(1.0, u_body.z * a_scale * u_eye.w / gl_Position.w);
 }
 

@@ -2,9 +2,9 @@
 
 #ifndef SHADOW
 VARYING vec3 v_from_eye;
-// In the mesh's frame, so that a pattern keeps to its face.
+// The position in the mesh's frame, so that a pattern moves with its face.
 VARYING vec3 v_rest;
-// The fourth is the finish.
+// Alpha is the number of the finish.
 flat VARYING vec4 v_colour;
 #endif
 
@@ -20,20 +20,15 @@ in uint a_piece;
 // Where each part of a slot starts, in words.
 const int CURRENT = 0, PREVIOUS = 5, SCALE = 10, MARK = 13, SLOT = 16;
 
-vec4 texel(int at) {
-    return texelFetch(t_frames, ivec2(at & 4095, at >> 12), 0);
-}
-
 uint word(int at) {
-    uvec4 bytes = uvec4(texel(at) * 255.0 + 0.5);
-    return bytes.x | bytes.y << 8 | bytes.z << 16 | bytes.w << 24;
+    return fetch_word(t_frames, at);
 }
 
 vec3 vector(int at) {
     return uintBitsToFloat(uvec3(word(at), word(at + 1), word(at + 2)));
 }
 
-// Four signed halves of words. It is not of length 1.
+// A quaternion from four signed 16-bit numbers. It is not normalised.
 vec4 rotation(int at) {
     uvec2 words = uvec2(word(at), word(at + 1));
     return vec4(ivec4(words.xxyy << uvec4(16u, 0u, 16u, 0u)) >> 16);
@@ -41,11 +36,11 @@ vec4 rotation(int at) {
 
 void main() {
     int slot = (gl_InstanceID * int(u_body.x) + int(a_piece)) * SLOT;
-    vec4 mark = texel(slot + MARK);
-    vec3 middle = mix(vector(slot + PREVIOUS), vector(slot + CURRENT), u_moment.x);
+    vec4 mark = bytes_of(word(slot + MARK)) / 255.0;
+    vec3 middle = mix(vector(slot + PREVIOUS), vector(slot + CURRENT), u_picture.x);
     vec4 before = rotation(slot + PREVIOUS + 3), now = rotation(slot + CURRENT + 3);
     // A quaternion and its negative are one rotation, and the nearer is the short way round.
-    vec4 turn = normalize(mix(before, dot(before, now) < 0.0 ? -now : now, u_moment.x));
+    vec4 turn = normalize(mix(before, dot(before, now) < 0.0 ? -now : now, u_picture.x));
     vec3 local = (a_corner - a_pivot) * vector(slot + SCALE);
     vec3 point = middle + local + 2.0 * cross(turn.xyz, cross(turn.xyz, local) + turn.w * local);
 #ifdef SHADOW
@@ -54,11 +49,11 @@ void main() {
     gl_Position = u_matrix * vec4(point, 1.0);
     v_from_eye = point - u_eye.xyz;
     v_rest = a_corner;
-    // Neighbours with one mark differ a little, so that each can be made out.
+    // Neighbours with the same mark differ a little, so that each piece can be seen.
     vec3 marked = mark.rgb * (0.7 + 0.3 * random(a_pivot));
     v_colour = u_body.y > 0.0 ? vec4(marked, 0.0) : vec4(a_colour.rgb / 255.0, a_colour.a);
 #endif
-    if (mark.a == 0.0) gl_Position = NOWHERE;
+    if (mark.a == 0.0) gl_Position = CLIPPED;
 }
 
 #elif defined(SHADOW)
@@ -71,7 +66,7 @@ const float MASONRY = 1.0, ROUGH = 2.0;
 // The length and the height of a block, in metres.
 const vec2 BLOCK = vec2(1.3, 0.65);
 
-// Each pattern is given the metres in a pixel, and fades before it is too fine to be drawn.
+// Each pattern gets the size of a pixel in metres, and fades out before it would alias.
 float masonry(vec3 facing, float pixel) {
     vec2 place = facing.z > 0.8 ? v_rest.xy : vec2(facing.x > facing.y ? v_rest.y : v_rest.x, v_rest.z);
     place /= BLOCK;
@@ -93,7 +88,7 @@ void main() {
     float pixel = max(length(across), length(up)), shade = 1.0;
     if (v_colour.a == MASONRY) shade = masonry(abs(normalize(cross(across, up))), pixel);
     if (v_colour.a == ROUGH) shade += 0.12 * grain(0.31, pixel) + 0.14 * grain(0.09, pixel);
-    vec3 colour = veiled(v_colour.rgb * shade * light(normal, 1.0), veil(point.xy));
+    vec3 colour = fogged(v_colour.rgb * shade * light(normal, 1.0), fog_at(point.xy));
     o_colour = vec4(mix(colour, HAZE, haze(point)), 1.0);
 }
 #endif

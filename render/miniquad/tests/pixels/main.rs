@@ -4,7 +4,7 @@ mod costs;
 mod effects;
 mod fields;
 mod ground;
+mod harness;
 mod models;
 mod motion;
 mod rigids;
-mod studio;

@@ -7,8 +7,8 @@ use throng_render::model::{Baker, Image, Model, Vertex};
 use throng_render::{Camera, Detail, Flags, Instance, Marks, team_colour};
 
 use crate::ground::field;
-use crate::studio::{
-    DETAILS, MIDDLE, Patch, SIZE, Studio, boxes, camera, cube, rgb, standing, unit,
+use crate::harness::{
+    DETAILS, Harness, MIDDLE, Patch, SIZE, boxes, camera, cube, rgb, standing, unit,
 };
 
 /// A square that faces to the model's right. Its texture is red and green above, and blue and the team's below.
@@ -29,13 +29,13 @@ fn card(normal: Option<Vec3>) -> Arc<Model> {
 #[test]
 #[ignore = "needs EGL and Mesa"]
 fn a_texture_is_the_right_way_up_and_only_its_mask_takes_the_team() {
-    let mut studio = Studio::new();
-    let batch = studio.batches.batch(&card(Some(-Vec3::Y)), unit());
+    let mut harness = Harness::new();
+    let batch = harness.batches.batch(&card(Some(-Vec3::Y)), unit());
     for team in [0, 1] {
         let mut instance = standing(Vec3::ZERO);
         instance.marks = Marks::new(team, 0, Flags::NONE);
-        studio.show(batch, &[instance]);
-        let (picture, own) = (studio.picture(), Vec3::from(team_colour(team).map(f32::from)));
+        harness.show(batch, &[instance]);
+        let (picture, own) = (harness.picture(), Vec3::from(team_colour(team).map(f32::from)));
         let quarters = [(118, 118), (138, 118), (118, 138), (138, 138)];
         for ((x, y), hue) in quarters.into_iter().zip([Vec3::X, Vec3::Y, Vec3::Z, own.normalize()])
         {
@@ -47,13 +47,13 @@ fn a_texture_is_the_right_way_up_and_only_its_mask_takes_the_team() {
 #[test]
 #[ignore = "needs EGL and Mesa"]
 fn normals_turn_with_the_unit_and_decide_its_light() {
-    let mut studio = Studio::new();
+    let mut harness = Harness::new();
     let normals = [None, Some(-Vec3::Y), Some(Vec3::Z), Some(-Vec3::Z)];
-    let batches = normals.map(|it| studio.batches.batch(&card(it), unit()));
+    let batches = normals.map(|it| harness.batches.batch(&card(it), unit()));
     for forward in [Vec3::X, Vec3::Y, -Vec3::X, -Vec3::Y] {
-        studio.view.camera = camera(Vec3::Z.cross(forward), 12.0);
+        harness.view.camera = camera(Vec3::Z.cross(forward), 12.0);
         let [flat, same, up, down] =
-            batches.map(|it| studio.patch_of(it, Instance::new(Vec3::ZERO, forward)).colour());
+            batches.map(|it| harness.patch_of(it, Instance::new(Vec3::ZERO, forward)).colour());
         assert!(flat.distance(same) < 1.5, "{forward}: {flat} and {same}");
         assert!(up.length() > 1.2 * down.length());
     }
@@ -62,13 +62,13 @@ fn normals_turn_with_the_unit_and_decide_its_light() {
 #[test]
 #[ignore = "needs EGL and Mesa"]
 fn the_scales_of_the_material_and_of_the_instance_multiply_at_every_level() {
-    let (mut studio, mut surface, mut instance) = (Studio::new(), unit(), standing(Vec3::ZERO));
+    let (mut harness, mut surface, mut instance) = (Harness::new(), unit(), standing(Vec3::ZERO));
     (surface.scale, instance.scale) = (vec3(1.0, 1.0, 0.5), 3.0);
-    let batch = studio.batches.batch(&cube([200, 0, 0, 0]), surface);
+    let batch = harness.batches.batch(&cube([200, 0, 0, 0]), surface);
     for detail in DETAILS {
-        let metre = 256.0 / studio.zoom(batch, Vec3::Y, detail);
-        let patch = studio.patch_of(batch, instance);
-        studio.assert_at(&patch, Vec3::Z * 1.5);
+        let metre = 256.0 / harness.zoom(batch, Vec3::Y, detail);
+        let patch = harness.patch_of(batch, instance);
+        harness.assert_at(&patch, Vec3::Z * 1.5);
         let share = patch.area() / (6.0 * 3.0 * metre * metre);
         assert!((0.6..2.5).contains(&share), "{detail:?}: {share}");
     }
@@ -77,15 +77,15 @@ fn the_scales_of_the_material_and_of_the_instance_multiply_at_every_level() {
 #[test]
 #[ignore = "needs EGL and Mesa"]
 fn from_above_a_sprite_faces_its_own_way_all_over_the_picture() {
-    let mut studio = Studio::new();
-    let batch = studio.batches.batch(&boxes([200, 0, 0, 0], 1, |_| Vec3::X * 0.8), unit());
-    let metres = studio.zoom(batch, Vec3::Z, Detail::Sprite);
-    studio.view.camera = Camera::new(Vec3::Z * 1.4 * metres, Vec3::ZERO, SIZE);
+    let mut harness = Harness::new();
+    let batch = harness.batches.batch(&boxes([200, 0, 0, 0], 1, |_| Vec3::X * 0.8), unit());
+    let metres = harness.zoom(batch, Vec3::Z, Detail::Sprite);
+    harness.view.camera = Camera::new(Vec3::Z * 1.4 * metres, Vec3::ZERO, SIZE);
     for place in [Vec3::X, Vec3::Y, -Vec3::X, -Vec3::Y].map(|it| it * 0.3 * metres) {
         for forward in [Vec3::X, Vec3::Y] {
-            let patch = studio.patch_of(batch, Instance::new(place, forward));
-            assert_eq!(studio.statistics.sprites, 1);
-            studio.assert_at(&patch, place + MIDDLE + 0.8 * forward);
+            let patch = harness.patch_of(batch, Instance::new(place, forward));
+            assert_eq!(harness.statistics.sprites, 1);
+            harness.assert_at(&patch, place + MIDDLE + 0.8 * forward);
         }
     }
 }
@@ -121,12 +121,12 @@ fn hue(patch: &Patch, channel: usize) -> Patch {
 #[test]
 #[ignore = "needs EGL and Mesa"]
 fn a_model_is_not_its_mirror_image() {
-    let mut studio = Studio::new();
-    let batch = studio.batches.batch(&sheets(1.0, false, false), unit());
+    let mut harness = Harness::new();
+    let batch = harness.batches.batch(&sheets(1.0, false, false), unit());
     for detail in [Detail::Mesh(0), Detail::Sprite] {
         for forward in [Vec3::X, Vec3::Y, -Vec3::X, -Vec3::Y] {
-            studio.zoom(batch, forward, detail);
-            let patch = studio.patch_of(batch, Instance::new(Vec3::ZERO, forward));
+            harness.zoom(batch, forward, detail);
+            let patch = harness.patch_of(batch, Instance::new(Vec3::ZERO, forward));
             // Face to face, its left is on the right.
             let [left, right] = [0, 2].map(|channel| hue(&patch, channel).middle().x);
             assert!(left > 128.0 && right < 128.0, "{detail:?}, {forward}: {left} and {right}");
@@ -137,16 +137,16 @@ fn a_model_is_not_its_mirror_image() {
 #[test]
 #[ignore = "needs EGL and Mesa"]
 fn from_behind_a_double_sided_sheet_looks_like_one_that_faces_that_way() {
-    let mut studio = Studio::new();
+    let mut harness = Harness::new();
     for is_smooth in [false, true] {
         let [single, double, reversed] =
             [(1.0, false), (1.0, true), (-1.0, false)].map(|(side, is_double)| {
-                studio.batches.batch(&sheets(side, is_smooth, is_double), unit())
+                harness.batches.batch(&sheets(side, is_smooth, is_double), unit())
             });
         for detail in [Detail::Mesh(0), Detail::Sprite] {
             let mut seen = |from: Vec3, batches: [_; 2]| {
-                studio.zoom(double, from, detail);
-                batches.map(|it| studio.patch_of(it, standing(Vec3::ZERO)))
+                harness.zoom(double, from, detail);
+                batches.map(|it| harness.patch_of(it, standing(Vec3::ZERO)))
             };
             let [front, wanted] = seen(Vec3::X, [double, single]);
             assert!(front.area() > 0.0 && front.0 == wanted.0, "{detail:?}");
@@ -163,15 +163,15 @@ fn from_behind_a_double_sided_sheet_looks_like_one_that_faces_that_way() {
 #[test]
 #[ignore = "needs EGL and Mesa"]
 fn a_double_sided_sheet_casts_a_shadow_whichever_side_the_sun_is_on() {
-    let mut studio = Studio::new();
-    studio.backdrop.ground = Some(field(None, |_| 0.0));
-    studio.view.camera = camera(Vec3::Z, 12.0);
-    let bare = studio.picture();
+    let mut harness = Harness::new();
+    harness.backdrop.ground = Some(field(None, |_| 0.0));
+    harness.view.camera = camera(Vec3::Z, 12.0);
+    let bare = harness.picture();
     for forward in [Vec3::X, -Vec3::X] {
         let [ahead, behind] = [1.0, -1.0].map(|side| {
-            let batch = studio.batches.batch(&sheets(side, false, true), unit());
-            studio.show(batch, &[Instance::new(Vec3::Z * 2.0, forward)]);
-            let mut patch = Patch::between(&bare, &studio.picture());
+            let batch = harness.batches.batch(&sheets(side, false, true), unit());
+            harness.show(batch, &[Instance::new(Vec3::Z * 2.0, forward)]);
+            let mut patch = Patch::between(&bare, &harness.picture());
             patch.0.retain(|(_, colour)| colour.max_position() == 1);
             patch.area()
         });

@@ -10,7 +10,7 @@ pub const HEAD: Bone = Bone::on(&CHEST, [2, 0, 140]);
 pub const CAPE: Bone = Bone::on(&CHEST, [-14, 0, 138]);
 pub const SHOULDER: Bone = Bone::on(&CHEST, [0, 26, 128]);
 pub const ELBOW: Bone = Bone::between(&SHOULDER, &HAND, [-3, 37, 101]);
-/// It hangs from the hips, so that a twist of the chest does not spoil a weapon's aim.
+/// The hand's parent is the hips, so that a twist of the chest does not spoil a weapon's aim.
 pub const HAND: Bone = Bone::on(&HIPS, [25, 34, 97]);
 pub const RIGHT_HAND: Bone = HAND.twin();
 pub const THIGH: Bone = Bone::on(&HIPS, [0, 12, 76]);
@@ -68,7 +68,7 @@ pub fn idle(phase: f32) -> Pose {
     [wave(phase * 2.0, &breath), wave(phase, &glance)].concat()
 }
 
-/// The legs and trunk, with each foot down for `planted` of the cycle.
+/// The motion of the legs and trunk. Each foot is on the ground for the fraction `planted` of the cycle.
 pub fn gait(phase: f32, stride: f32, planted: f32) -> Pose {
     [
         step(FOOT, phase, stride, planted, 24),
@@ -87,9 +87,9 @@ pub fn jog(phase: f32) -> Pose {
     [gait(phase, STRIDE, 0.4), wave(phase + 0.3, &swing), carriage].concat()
 }
 
-/// Reels, and falls flat on its back.
+/// Staggers, and falls flat on its back.
 pub fn die(phase: f32) -> Pose {
-    const REEL: &[Move] = &[
+    const STAGGER: &[Move] = &[
         shift(HIPS, [-8, 0, -14]),
         turn(CHEST, [0, -22, 12]),
         turn(HEAD, [0, -20, 0]),
@@ -109,5 +109,5 @@ pub fn die(phase: f32) -> Pose {
         shift(FOOT.twin(), [-6, 6, 0]),
     ];
     let bounce = keyed(phase, &[(0.75, &[]), (0.85, &[shift(ROOT, [0, 0, 6])]), (1.0, &[])]);
-    [keyed(phase, &[(0.25, REEL), (0.75, FLAT)]), bounce].concat()
+    [keyed(phase, &[(0.25, STAGGER), (0.75, FLAT)]), bounce].concat()
 }

@@ -62,7 +62,7 @@ fn frame(mesh: &mut Mesh) {
     mesh.solid(IRON, FRAME, [5, 0, 0], &[[-82, -46, 16, 11, 11], [-82, 46, 16, 11, 11]]);
     mesh.solid(TEAM_DARK, FRAME, [6, 4, 3], &[[42, -72, 120, 16, 16], [42, 72, 120, 16, 16]]);
 
-    // The mantlet is the largest face, so it carries the team's colour.
+    // The front shield is the largest face, so it carries the team's colour.
     mesh.sheet(TEAM, FRAME, 0..3, &[[54, -62, 124], [54, 62, 124], [128, 66, 14], [128, -66, 14]]);
     mesh.sheet(LINEN, FRAME, 0..2, &[[71, 0, 104], [94, 26, 70], [117, 0, 36], [94, -26, 70]]);
 }

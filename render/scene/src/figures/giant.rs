@@ -65,12 +65,8 @@ fn head(mesh: &mut Mesh) {
     mesh.tube(GIANT_HIDE, HEAD, [3, 0, 0], &[[18, 0, 10, 5, 4], [27, 0, 7, 0, 0]]);
     mesh.pair(|mesh| {
         mesh.sheet(CHARCOAL, HEAD, 0..1, &[[20, 4, 11], [20, 8, 11], [20, 8, 15], [20, 4, 15]]);
-        mesh.tube(
-            LINEN,
-            HEAD,
-            [4, 0, 0],
-            &[[3, 9, 19, 5, 5], [4, 22, 27, 4, 4], [10, 24, 43, 0, 0]],
-        );
+        let horn = [[3, 9, 19, 5, 5], [4, 22, 27, 4, 4], [10, 24, 43, 0, 0]];
+        mesh.tube(LINEN, HEAD, [4, 0, 0], &horn);
         mesh.tube(LINEN, HEAD, [0, 3, 0], &[[3, 11, 19, 5, 5], [8, 26, 41, 0, 0]]);
     });
 }

@@ -32,47 +32,34 @@ pub(crate) struct Figure {
     pub stride: f32,
 }
 
-/// Every name that [`figure`] knows: the units, then the props.
-pub(crate) const NAMES: &[&str] = &[
-    "soldier",
-    "swordsman",
-    "archer",
-    "mage",
-    "rider",
-    "giant",
-    "catapult",
-    "wyvern",
-    "beast",
-    "arrow",
-    "ball",
-    "flame",
-    "loot",
-    "wall",
-    "rock",
-    "pine",
-    "oak",
+type Bake = fn() -> Figure;
+
+/// Every figure, by name: the units, then the props.
+const FIGURES: &[(&str, Bake)] = &[
+    ("soldier", soldier::figure),
+    ("swordsman", swordsman::figure),
+    ("archer", archer::figure),
+    ("mage", mage::figure),
+    ("rider", rider::figure),
+    ("giant", giant::figure),
+    ("catapult", catapult::figure),
+    ("wyvern", wyvern::figure),
+    ("beast", beast::figure),
+    ("arrow", props::arrow),
+    ("ball", props::ball),
+    ("flame", props::flame),
+    ("loot", props::loot),
+    ("wall", scenery::wall),
+    ("rock", scenery::rock),
+    ("pine", scenery::pine),
+    ("oak", scenery::oak),
 ];
+
+pub(crate) fn names() -> impl Iterator<Item = &'static str> {
+    FIGURES.iter().map(|&(name, _)| name)
+}
 
 /// Bakes the figure with this name.
 pub(crate) fn figure(name: &str) -> Option<Figure> {
-    Some(match name {
-        "soldier" => soldier::figure(),
-        "swordsman" => swordsman::figure(),
-        "archer" => archer::figure(),
-        "mage" => mage::figure(),
-        "rider" => rider::figure(),
-        "giant" => giant::figure(),
-        "catapult" => catapult::figure(),
-        "wyvern" => wyvern::figure(),
-        "beast" => beast::figure(),
-        "arrow" => props::arrow(),
-        "ball" => props::ball(),
-        "flame" => props::flame(),
-        "loot" => props::loot(),
-        "wall" => scenery::wall(),
-        "rock" => scenery::rock(),
-        "pine" => scenery::pine(),
-        "oak" => scenery::oak(),
-        _ => return None,
-    })
+    FIGURES.iter().find(|(known, _)| *known == name).map(|(_, bake)| bake())
 }

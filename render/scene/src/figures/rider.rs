@@ -1,4 +1,4 @@
-//! A lancer on a caparisoned horse.
+//! A lancer on a horse that wears the team's cloth.
 
 use super::Figure;
 use super::kit::{paint::*, *};
@@ -78,24 +78,16 @@ fn horse(mesh: &mut Mesh) {
     let head = [[30, 0, 62, 11, 10], [48, 0, 52, 18, 14], [82, 0, 24, 10, 9]];
     mesh.solid(CHESTNUT, NECK, [6, 0, 0], &head);
     mesh.solid(CHESTNUT, NECK, [0, 4, 0], &[[34, 0, 60, 17, 15], [82, 0, 24, 10, 10]]);
-    mesh.tube(
-        CHESTNUT,
-        NECK,
-        [0, 0, 3],
-        &[[-14, 0, -20, 0, 0], [34, 0, 48, 22, 18], [88, 0, 24, 0, 0]],
-    );
+    let coarse_neck = [[-14, 0, -20, 0, 0], [34, 0, 48, 22, 18], [88, 0, 24, 0, 0]];
+    mesh.tube(CHESTNUT, NECK, [0, 0, 3], &coarse_neck);
     mesh.tube(STEEL, NECK, [4, 0, 0], &[[42, 0, 72, 0, 0], [57, 0, 60, 7, 12], [88, 0, 33, 0, 0]]);
     let mane = [[-28, 0, 12, 0, 0], [2, 0, 46, 12, 7], [36, 0, 78, 0, 0]];
     mesh.tube(CHARCOAL, NECK, [4, 3, 0], &mane);
     mesh.pair(|mesh| {
         mesh.tube(CHESTNUT, NECK, [3, 0, 0], &[[36, 8, 64, 5, 4], [34, 12, 86, 0, 0]])
     });
-    mesh.tube(
-        CHARCOAL,
-        TAIL,
-        [5, 3, 0],
-        &[[6, 0, 6, 0, 0], [-22, 0, -12, 12, 10], [-34, 0, -72, 0, 0]],
-    );
+    let tail = [[6, 0, 6, 0, 0], [-22, 0, -12, 12, 10], [-34, 0, -72, 0, 0]];
+    mesh.tube(CHARCOAL, TAIL, [5, 3, 0], &tail);
 }
 
 fn leg(mesh: &mut Mesh, [top, knee, hoof]: [Bone; 3]) {
@@ -106,19 +98,11 @@ fn leg(mesh: &mut Mesh, [top, knee, hoof]: [Bone; 3]) {
 }
 
 fn knight(mesh: &mut Mesh) {
-    mesh.stump(
-        TEAM,
-        SEAT,
-        [6, 0, 0],
-        &[[0, 0, -2, 18, 21], [1, 0, 42, 20, 27], [1, 0, 57, 11, 16]],
-    );
+    let chest = [[0, 0, -2, 18, 21], [1, 0, 42, 20, 27], [1, 0, 57, 11, 16]];
+    mesh.stump(TEAM, SEAT, [6, 0, 0], &chest);
     mesh.stump(TEAM, SEAT, [0, 4, 3], &[[0, 0, -4, 18, 22], [1, 0, 55, 19, 29]]);
-    mesh.sheet(
-        TEAM_DARK,
-        SEAT,
-        0..2,
-        &[[-15, -22, 54], [-15, 22, 54], [-56, 28, 6], [-56, -28, 6]],
-    );
+    let cape = [[-15, -22, 54], [-15, 22, 54], [-56, 28, 6], [-56, -28, 6]];
+    mesh.sheet(TEAM_DARK, SEAT, 0..2, &cape);
     mesh.stump(STEEL, HEAD, [6, 0, 0], &[[1, 0, -2, 16, 15], [1, 0, 25, 17, 16], [0, 0, 38, 0, 0]]);
     mesh.stump(STEEL, HEAD, [0, 4, 0], &[[1, 0, -2, 17, 16], [1, 0, 32, 14, 14]]);
     mesh.tube(STEEL, HEAD, [0, 0, 4], &[[1, 0, -2, 21, 21], [1, 0, 44, 0, 0]]);

@@ -41,12 +41,8 @@ pub fn figure() -> Figure {
 }
 
 fn armour(mesh: &mut Mesh) {
-    mesh.stump(
-        STEEL,
-        HEAD,
-        [6, 0, 0],
-        &[[1, 0, -2, 17, 16], [1, 0, 28, 18, 17], [0, 0, 37, 11, 11]],
-    );
+    let helm = [[1, 0, -2, 17, 16], [1, 0, 28, 18, 17], [0, 0, 37, 11, 11]];
+    mesh.stump(STEEL, HEAD, [6, 0, 0], &helm);
     mesh.stump(STEEL, HEAD, [0, 4, 4], &[[1, 0, -4, 17, 17], [1, 0, 35, 16, 16]]);
     mesh.tube(CHARCOAL, HEAD, [6, 0, 0], &[[4, 0, 16, 16, 17], [4, 0, 21, 16, 17]]);
     mesh.sheet(CHARCOAL, HEAD, 1..2, &[[16, -13, 16], [16, 13, 16], [16, 13, 22], [16, -13, 22]]);
@@ -54,19 +50,11 @@ fn armour(mesh: &mut Mesh) {
     mesh.tube(TEAM, HEAD, [5, 3, 0], &plume);
     mesh.pair(|mesh| {
         mesh.tube(STEEL, SHOULDER, [5, 3, 0], &[[0, 7, -1, 17, 16], [0, 5, 18, 0, 0]]);
-        mesh.sheet(
-            TEAM_DARK,
-            CAPE,
-            0..1,
-            &[[-9, 0, 2], [-2, 22, 0], [-18, 34, -92], [-30, 0, -98]],
-        );
+        let half_cape = [[-9, 0, 2], [-2, 22, 0], [-18, 34, -92], [-30, 0, -98]];
+        mesh.sheet(TEAM_DARK, CAPE, 0..1, &half_cape);
     });
-    mesh.sheet(
-        TEAM_DARK,
-        CAPE,
-        1..2,
-        &[[-5, -22, 0], [-5, 22, 0], [-22, 34, -94], [-22, -34, -94]],
-    );
+    let coarse_cape = [[-5, -22, 0], [-5, 22, 0], [-22, 34, -94], [-22, -34, -94]];
+    mesh.sheet(TEAM_DARK, CAPE, 1..2, &coarse_cape);
 }
 
 fn shield(mesh: &mut Mesh) {

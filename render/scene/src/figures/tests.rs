@@ -3,9 +3,11 @@
 use glam::Vec3;
 use throng_render::model::Model;
 
-use super::{NAMES, figure};
+use super::{figure, names};
 
-const UNITS: &[&str] = NAMES.split_at(9).0;
+fn units() -> impl Iterator<Item = &'static str> {
+    names().take(9)
+}
 
 fn model(name: &str) -> Model {
     figure(name).unwrap().model
@@ -22,10 +24,10 @@ fn furthest_apart(these: &[Vec3], those: &[Vec3]) -> f32 {
 
 #[test]
 fn every_name_bakes_within_its_budget() {
-    for &name in NAMES {
+    for name in names() {
         let budgets: &[usize] = match name {
             "rider" | "giant" | "catapult" | "wyvern" => &[750, 190, 56],
-            _ if UNITS.contains(&name) => &[420, 110, 32],
+            _ if units().any(|unit| unit == name) => &[420, 110, 32],
             "ball" => &[20],
             "arrow" => &[20, 4],
             "wall" => &[36, 10],
@@ -41,7 +43,7 @@ fn every_name_bakes_within_its_budget() {
 
 #[test]
 fn units_have_the_four_clips() {
-    for name in UNITS {
+    for name in units() {
         let model = model(name);
         let clips = Vec::from_iter(model.clips().iter().map(|it| (it.name(), it.frames())));
         assert_eq!(clips, [("idle", 17), ("walk", 33), ("attack", 17), ("die", 13)], "{name}");
@@ -50,7 +52,7 @@ fn units_have_the_four_clips() {
 
 #[test]
 fn clips_join_without_a_jump() {
-    for name in UNITS {
+    for name in units() {
         let model = model(name);
         let stance = points(&model, "idle", 0.0);
         for (clip, phase) in [("idle", 1.0), ("attack", 0.0), ("attack", 1.0), ("die", 0.0)] {
@@ -76,7 +78,7 @@ fn planted_feet_keep_pace_with_the_ground() {
 
 #[test]
 fn the_dead_lie_low_on_the_ground() {
-    for name in UNITS {
+    for name in units() {
         let model = model(name);
         let mean_height = |points: &[Vec3]| points.iter().sum::<Vec3>().z / points.len() as f32;
         let (alive, dead) = (points(&model, "idle", 0.0), points(&model, "die", 1.0));
@@ -89,7 +91,7 @@ fn the_dead_lie_low_on_the_ground() {
 
 #[test]
 fn every_level_of_a_unit_shows_its_team_from_above() {
-    for name in UNITS {
+    for name in units() {
         let model = model(name);
         let points = points(&model, "idle", 0.0);
         for (number, level) in model.levels().iter().enumerate() {

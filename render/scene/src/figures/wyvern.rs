@@ -1,4 +1,4 @@
-//! A wyvern, always on the wing.
+//! A wyvern, which is always flying.
 
 use super::Figure;
 use super::kit::{paint::*, *};
@@ -57,12 +57,8 @@ fn body(mesh: &mut Mesh) {
     mesh.tube(SCALES, TAIL, [6, 3, 0], &[[4, 0, 0, 19, 19], [-99, 0, -8, 11, 11]]);
     mesh.tube(SCALES, TAIL_END, [6, 3, 0], &[[4, 0, 0, 11, 11], [-110, 0, 6, 0, 0]]);
     mesh.sheet(TEAM, TAIL_END, 0..3, &[[-84, 0, 6], [-68, 30, 10], [-140, 0, 8], [-68, -30, 10]]);
-    mesh.tube(
-        SCALES,
-        BODY,
-        [0, 0, 4],
-        &[[-270, 0, -6, 0, 0], [20, 0, 0, 42, 42], [150, 0, 52, 0, 0]],
-    );
+    let coarse = [[-270, 0, -6, 0, 0], [20, 0, 0, 42, 42], [150, 0, 52, 0, 0]];
+    mesh.tube(SCALES, BODY, [0, 0, 4], &coarse);
     let spines = [
         (NECK, 30, 30),
         (BODY, 30, 28),

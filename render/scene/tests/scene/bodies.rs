@@ -12,7 +12,7 @@ use throng_render::rigid::{Corner, Finish};
 use throng_render::{Frame, Up};
 use throng_scene::state_colour;
 
-use crate::show::{RATE, Show};
+use crate::harness::{Harness, RATE};
 
 /// A pier that stands, and a lintel that falls and breaks.
 const RUIN: &str = "[structures.ruin]
@@ -60,13 +60,13 @@ fn measure(triangles: &[Triangle]) -> (f32, Vec3) {
 
 #[test]
 fn each_leaf_is_drawn_where_it_is_with_its_volume_and_its_state() {
-    let (mut show, mut states) = (Show::duel("", 4.0, RUIN).0, Vec::new());
+    let (mut harness, mut states) = (Harness::duel("", 4.0, RUIN).0, Vec::new());
     for _ in 0..3 * RATE {
-        show.step();
-        let mut seen = drawn(&show.frame);
-        let marks = show.frame.rigids()[0].shown().map(|(_, piece, slot)| (piece, slot.mark()));
+        harness.step();
+        let mut seen = drawn(&harness.frame);
+        let marks = harness.frame.rigids()[0].shown().map(|(_, piece, slot)| (piece, slot.mark()));
         let marks: BTreeMap<_, _> = marks.collect();
-        read_leaves(show.battle.runner().world(), |leaf| {
+        read_leaves(harness.battle.runner().world(), |leaf| {
             let (volume, centroid) =
                 measure(&seen.remove(&(leaf.instance(), leaf.number())).unwrap());
             assert!((volume / leaf.piece().volume() - 1.0).abs() < 0.01, "{leaf:?}: {volume}");
@@ -81,8 +81,8 @@ fn each_leaf_is_drawn_where_it_is_with_its_volume_and_its_state() {
 
 #[test]
 fn the_outside_has_the_structures_colour_and_a_break_is_lighter_and_rough() {
-    let (show, mut outside) = (Show::duel("", 4.0, RUIN).0, 0.0);
-    for ([a, b, c], corner) in drawn(&show.frame).into_values().flatten() {
+    let (harness, mut outside) = (Harness::duel("", 4.0, RUIN).0, 0.0);
+    for ([a, b, c], corner) in drawn(&harness.frame).into_values().flatten() {
         if corner.colour == [90, 60, 30] {
             outside += 0.5 * (b - a).cross(c - a).length();
         } else {
@@ -94,17 +94,18 @@ fn the_outside_has_the_structures_colour_and_a_break_is_lighter_and_rough() {
 
 #[test]
 fn ground_that_a_structure_closes_has_no_wall_and_a_break_raises_dust() {
-    let (mut show, mut puffs) = (Show::duel("", 4.0, RUIN).0, 0);
+    let (mut harness, mut puffs) = (Harness::duel("", 4.0, RUIN).0, 0);
     let foot = Vec2::new(50.0, 10.0);
-    assert!(show.battle.is_solid(foot));
-    let paint = show.scene.backdrop().ground.as_ref().unwrap().paint();
+    assert!(harness.battle.is_solid(foot));
+    let paint = harness.scene.backdrop().ground.as_ref().unwrap().paint();
     assert!(paint.pixels().iter().all(|it| it[3] == 0), "the grass is covered");
-    let props = show.scene.backdrop().props.plain(Up::Z).map(|it| Vec3::from(it.current.position));
+    let props =
+        harness.scene.backdrop().props.plain(Up::Z).map(|it| Vec3::from(it.current.position));
     assert_eq!(props.filter(|it| it.truncate().distance(foot) < 10.0).count(), 0);
     for _ in 0..2 * RATE {
-        show.step();
-        let breaks = show.battle.runner().world().resource::<BreakEvents>();
-        let dust = show.scene.effects().take();
+        harness.step();
+        let breaks = harness.battle.runner().world().resource::<BreakEvents>();
+        let dust = harness.scene.effects().take();
         assert_eq!(dust.is_empty(), breaks.all().is_empty());
         assert!(dust.iter().all(|puff| breaks.all().iter().any(|it| it.position == puff.position)));
         puffs += dust.len();
@@ -114,8 +115,8 @@ fn ground_that_a_structure_closes_has_no_wall_and_a_break_raises_dust() {
 
 #[test]
 fn a_body_of_any_shape_is_drawn_right_side_out_even_if_it_is_mirrored() {
-    let mut show = Show::duel("", 4.0, "[physics]").0;
-    assert!(drawn(&show.frame).is_empty(), "the floor is drawn");
+    let mut harness = Harness::duel("", 4.0, "[physics]").0;
+    assert!(drawn(&harness.frame).is_empty(), "the floor is drawn");
     let corners = [Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z];
     let sides = [[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]];
     // A surface with two sides encloses nothing.
@@ -127,7 +128,7 @@ fn a_body_of_any_shape_is_drawn_right_side_out_even_if_it_is_mirrored() {
         (Shape::mesh(corners, sides), 0.0, Vec3::ZERO),
         (Shape::height_field(3, Vec2::ONE, [0.0, 1.0, 0.0, 2.0, 0.0, 1.0]), 0.0, Vec3::ZERO),
     ];
-    let world = show.battle.runner_mut().world_mut();
+    let world = harness.battle.runner_mut().world_mut();
     let setup = add_setup(world, &BodySetup::new(shapes.clone().map(|it| it.0))).unwrap();
     let pose = Pose::new(vec3(40.0, 20.0, 9.0), Quat::from_rotation_x(0.7));
     let bodies = [vec3(1.0, 2.0, 0.5), vec3(2.0, 0.5, 1.0), vec3(-2.0, 0.5, 1.0)].map(|scale| {
@@ -135,7 +136,7 @@ fn a_body_of_any_shape_is_drawn_right_side_out_even_if_it_is_mirrored() {
         body.scale = scale;
         (world.spawn(body.at(pose)), scale)
     });
-    let frame = show.scene.update(&show.battle);
+    let frame = harness.scene.update(&harness.battle);
     assert_eq!(frame.rigids().len(), 2, "only a mirror image needs a mesh of its own");
     let seen = drawn(&frame);
     for (body, scale) in bodies {
@@ -154,11 +155,11 @@ fn a_body_of_any_shape_is_drawn_right_side_out_even_if_it_is_mirrored() {
 #[test]
 fn fog_hides_a_loose_body_but_not_a_structure() {
     let more = format!("{RUIN}\n[fog]\n[[bodies]]\nradius = 1\nat = [78, 2]\ncolour = [1, 2, 3]");
-    let mut show = Show::duel("", 4.0, &more).0;
+    let mut harness = Harness::duel("", 4.0, &more).0;
     let colours = [None, Some(Team(0))].map(|viewer| {
-        show.scene.set_viewer(viewer);
-        show.step();
-        let corners: Vec<_> = drawn(&show.frame).into_values().flatten().collect();
+        harness.scene.set_viewer(viewer);
+        harness.step();
+        let corners: Vec<_> = drawn(&harness.frame).into_values().flatten().collect();
         [[90, 60, 30], [1, 2, 3]].map(|colour| corners.iter().any(|it| it.1.colour == colour))
     });
     assert_eq!(colours, [[true, true], [true, false]]);

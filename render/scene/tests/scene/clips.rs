@@ -3,7 +3,7 @@
 use glam::Vec3;
 use throng_battle::{Activity, Event};
 
-use crate::show::{RATE, Show};
+use crate::harness::{Harness, RATE};
 
 #[test]
 fn the_attack_clip_starts_with_the_wind_up_and_is_at_its_hit_on_the_tick_of_the_blow() {
@@ -16,12 +16,12 @@ fn the_attack_clip_starts_with_the_wind_up_and_is_at_its_hit_on_the_tick_of_the_
                 "aim = {aim}, wind_up = {wind_up}, recover = {recover}, cooldown = {cooldown}"
             );
             let keys = format!("attack = {{ range = 1, damage = 1, {times} }}\nlook.hit = {hit}");
-            let (mut show, hero, _) = Show::duel(&keys, 4.0, "");
+            let (mut harness, hero, _) = Harness::duel(&keys, 4.0, "");
             let (mut blows, mut wound, ticks) = (0, 0.0, (wind_up * RATE as f32).round());
             for _ in 0..8 * RATE {
-                let strikes = show.step().iter().any(|it| matches!(it, Event::Attacked { .. }));
-                let seen = show.seen(hero);
-                let expected = match show.activity(hero) {
+                let strikes = harness.step().iter().any(|it| matches!(it, Event::Attacked { .. }));
+                let seen = harness.seen(hero);
+                let expected = match harness.activity(hero) {
                     _ if strikes => hit,
                     Activity::WINDING_UP => hit * wound / ticks,
                     Activity::RECOVERING => {
@@ -32,7 +32,7 @@ fn the_attack_clip_starts_with_the_wind_up_and_is_at_its_hit_on_the_tick_of_the_
                 };
                 (blows, wound) = if strikes { (blows + 1, 0.0) } else { (blows, wound + 1.0) };
                 assert_eq!(seen.clip, "attack", "{times}");
-                let error = (seen.phase - expected).abs() / show.frame_share(hero);
+                let error = (seen.phase - expected).abs() / harness.frame_share(hero);
                 assert!(error < 0.51, "{times}: {} for {expected}", seen.phase);
                 assert!(!strikes || seen.instance.animation.weights()[1] == 0, "{times}");
             }
@@ -45,16 +45,16 @@ fn the_attack_clip_starts_with_the_wind_up_and_is_at_its_hit_on_the_tick_of_the_
 fn the_walk_clip_makes_one_cycle_for_each_stride_of_ground() {
     for (speed, stride) in [(0.5, 2.0), (3.0, 2.0), (3.0, 5.0), (6.0, 1.5)] {
         let keys = format!("speed = {speed}\nlook.stride = {stride}");
-        let (mut show, hero, _) = Show::duel(&keys, 65.0, "");
-        (0..RATE).for_each(|_| _ = show.step());
-        let (first, mut cycles) = (Vec3::from(show.seen(hero).current.position), 0.0);
+        let (mut harness, hero, _) = Harness::duel(&keys, 65.0, "");
+        (0..RATE).for_each(|_| _ = harness.step());
+        let (first, mut cycles) = (Vec3::from(harness.seen(hero).current.position), 0.0);
         for _ in 0..8 * RATE {
-            let before = show.seen(hero).phase;
-            show.step();
-            assert_eq!(show.seen(hero).clip, "walk");
-            cycles += (show.seen(hero).phase - before).rem_euclid(1.0);
+            let before = harness.seen(hero).phase;
+            harness.step();
+            assert_eq!(harness.seen(hero).clip, "walk");
+            cycles += (harness.seen(hero).phase - before).rem_euclid(1.0);
         }
-        let metres = first.distance(show.seen(hero).current.position.into());
+        let metres = first.distance(harness.seen(hero).current.position.into());
         assert!((cycles * stride / metres - 1.0).abs() < 0.05, "{cycles} cycles in {metres} m");
     }
 }
@@ -70,15 +70,15 @@ fn sleeping_appearing_and_falling_play_their_clips_for_just_as_long_as_they_last
         let keys = format!("{keys}\nlook.clips.{state} = 'die'");
         let thrower = "attack = { range = 1, cooldown = 99, damage = { normal = 1, launch = 12 } }";
         let hero = if state == "fall" { thrower } else { "" };
-        let (mut show, _, dummy) = Show::duel(hero, 10.0, &keys);
+        let (mut harness, _, dummy) = Harness::duel(hero, 10.0, &keys);
         let mut phases = Vec::new();
         for _ in 0..8 * RATE {
-            show.step();
-            let (seen, is_in_state) = (show.seen(dummy), show.activity(dummy) == activity);
+            harness.step();
+            let (seen, is_in_state) = (harness.seen(dummy), harness.activity(dummy) == activity);
             assert_eq!(seen.clip == "die", is_in_state, "{state}");
             phases.extend(is_in_state.then_some(seen.phase));
         }
-        assert!(phases.len() > RATE && show.activity(dummy) != activity, "{state}: {phases:?}");
+        assert!(phases.len() > RATE && harness.activity(dummy) != activity, "{state}: {phases:?}");
         assert!(phases.iter().any(|&it| it < 0.15) && phases.iter().any(|&it| it > 0.85));
         assert_eq!(phases.is_sorted(), state == "appear", "only the others loop");
     }
@@ -86,10 +86,10 @@ fn sleeping_appearing_and_falling_play_their_clips_for_just_as_long_as_they_last
 
 #[test]
 fn with_no_clip_for_it_a_unit_appears_by_dissolving_in() {
-    let (mut show, _, dummy) = Show::duel("", 30.0, "appear.seconds = 2");
+    let (mut harness, _, dummy) = Harness::duel("", 30.0, "appear.seconds = 2");
     let mut dissolve = || {
-        show.step();
-        show.seen(dummy).instance.marks.dissolve()
+        harness.step();
+        harness.seen(dummy).instance.marks.dissolve()
     };
     let all: Vec<u16> = (0..3 * RATE).map(|_| dissolve()).collect();
     assert!(all.is_sorted_by(|a, b| a >= b) && all[0] > 900 && all[2 * RATE + 1] == 0, "{all:?}");
@@ -98,11 +98,12 @@ fn with_no_clip_for_it_a_unit_appears_by_dissolving_in() {
 
 #[test]
 fn a_unit_that_is_dropped_in_plays_its_fall_until_it_lands() {
-    let (mut show, _, dummy) = Show::duel("", 30.0, "appear.drop = 20\nlook.clips.fall = 'die'");
-    while show.seen(dummy).current.position[2] > 1.5 {
-        show.step();
-        assert_eq!(show.seen(dummy).clip, "die");
+    let (mut harness, _, dummy) =
+        Harness::duel("", 30.0, "appear.drop = 20\nlook.clips.fall = 'die'");
+    while harness.seen(dummy).current.position[2] > 1.5 {
+        harness.step();
+        assert_eq!(harness.seen(dummy).clip, "die");
     }
-    (0..5).for_each(|_| _ = show.step());
-    assert!(show.frame.tick() > RATE as u64 && show.seen(dummy).clip == "idle");
+    (0..5).for_each(|_| _ = harness.step());
+    assert!(harness.frame.tick() > RATE as u64 && harness.seen(dummy).clip == "idle");
 }

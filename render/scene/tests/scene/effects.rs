@@ -4,19 +4,19 @@ use glam::Vec3;
 use throng_battle::{Event, Team};
 use throng_render::{Effect, Shape};
 
-use crate::show::Show;
+use crate::harness::Harness;
 
 /// The effects of the first hit, and where the hero and the dummy were.
 fn first_hit(attack: &str, more: &str) -> (Vec<Effect>, [Vec3; 2]) {
     let keys = format!("attack = {{ range = 12, cooldown = 99, {attack} }}");
-    let (mut show, hero, dummy) = Show::duel(&keys, 8.0, more);
-    let places = [hero, dummy].map(|id| Vec3::from(show.seen(id).current.position));
-    show.until(|it| matches!(it, Event::Hit { .. }));
+    let (mut harness, hero, dummy) = Harness::duel(&keys, 8.0, more);
+    let places = [hero, dummy].map(|id| Vec3::from(harness.seen(id).current.position));
+    harness.until(|it| matches!(it, Event::Hit { .. }));
     let (effects, tick) =
-        (show.scene.effects().take(), show.frame.seconds(0.0)..=show.frame.seconds(1.0));
+        (harness.scene.effects().take(), harness.frame.seconds(0.0)..=harness.frame.seconds(1.0));
     assert!(effects.iter().all(|it| tick.contains(&it.seconds)), "{effects:?}");
-    show.step();
-    assert_eq!(show.scene.effects().take(), []);
+    harness.step();
+    assert_eq!(harness.scene.effects().take(), []);
     (effects, places)
 }
 
@@ -64,10 +64,10 @@ fn a_beam_runs_its_length_from_the_attacker_through_the_target() {
 fn what_happens_in_fog_leaves_no_effect_and_no_corpse() {
     let keys = "vision = 40\nattack = { range = 40, cooldown = 99, projectile = 'stone', damage = { normal = 5000, radius = 3 } }";
     for (team, is_seen) in [(0, true), (2, false)] {
-        let (mut show, ..) = Show::duel(keys, 30.0, "[projectiles.stone]\n[fog]");
-        show.scene.set_viewer(Some(Team(team)));
-        show.until(|it| matches!(it, Event::Died { .. }));
-        assert_eq!(show.scene.effects().take().len(), if is_seen { 3 } else { 0 });
-        assert_eq!(show.frame.spawns().len(), usize::from(is_seen));
+        let (mut harness, ..) = Harness::duel(keys, 30.0, "[projectiles.stone]\n[fog]");
+        harness.scene.set_viewer(Some(Team(team)));
+        harness.until(|it| matches!(it, Event::Died { .. }));
+        assert_eq!(harness.scene.effects().take().len(), if is_seen { 3 } else { 0 });
+        assert_eq!(harness.frame.spawns().len(), usize::from(is_seen));
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use throng_battle::Event;
 
-use crate::show::{RATE, Show};
+use crate::harness::{Harness, RATE};
 
 #[test]
 #[ignore = "needs Fox.glb in the folder that GLTF_MODELS names"]
@@ -18,22 +18,22 @@ fn the_fox_runs_attacks_and_surveys_at_the_height_of_its_body() {
         look.clips = {{ idle = 'Survey', walk = 'Run', attack = 'Walk' }}",
         path.display()
     );
-    let (mut show, fox, _) = Show::duel(&keys, 12.0, "");
-    let batch = &show.frame.batches()[show.seen(fox).batch.index()];
+    let (mut harness, fox, _) = Harness::duel(&keys, 12.0, "");
+    let batch = &harness.frame.batches()[harness.seen(fox).batch.index()];
     let [low, high] = batch.model().bounds_at_rest().map(|it| it * batch.material().scale);
     assert!(low.z.abs() < 0.05 && (high.z - 1.2).abs() < 0.05, "{low} {high}");
     assert!(high.x - low.x > 3.0 * (high.y - low.y), "it faces along x");
 
-    assert_eq!(show.seen(fox).clip, "Survey");
-    (0..RATE).for_each(|_| _ = show.step());
-    assert_eq!(show.seen(fox).clip, "Run");
+    assert_eq!(harness.seen(fox).clip, "Survey");
+    (0..RATE).for_each(|_| _ = harness.step());
+    assert_eq!(harness.seen(fox).clip, "Run");
     for _ in 0..3 {
-        show.until(|it| matches!(it, Event::Attacked { .. }));
-        assert_eq!(show.seen(fox).clip, "Walk");
-        assert!((show.seen(fox).phase - 0.6).abs() < 0.51 * show.frame_share(fox));
+        harness.until(|it| matches!(it, Event::Attacked { .. }));
+        assert_eq!(harness.seen(fox).clip, "Walk");
+        assert!((harness.seen(fox).phase - 0.6).abs() < 0.51 * harness.frame_share(fox));
     }
-    (0..5 * RATE).for_each(|_| _ = show.step());
-    let before = show.seen(fox).phase;
-    (0..3).for_each(|_| _ = show.step());
-    assert!(show.seen(fox).clip == "Survey" && show.seen(fox).phase != before);
+    (0..5 * RATE).for_each(|_| _ = harness.step());
+    let before = harness.seen(fox).phase;
+    (0..3).for_each(|_| _ = harness.step());
+    assert!(harness.seen(fox).clip == "Survey" && harness.seen(fox).phase != before);
 }

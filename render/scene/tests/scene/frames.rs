@@ -7,16 +7,16 @@ use throng_battle::Team;
 use throng_render::Up;
 use throng_state::Snapshot;
 
-use crate::show::{Show, built_in};
+use crate::harness::{Harness, built_in};
 
 #[test]
 fn a_frame_has_every_unit_projectile_and_heap_as_the_battle_reports_it() {
     let (mut shots, mut heaps) = (0, 0);
     for name in ["combined-arms", "horde"] {
-        let (mut show, mut last) = (Show::new(&built_in(name, 200)), BTreeMap::new());
+        let (mut harness, mut last) = (Harness::new(&built_in(name, 200)), BTreeMap::new());
         for _ in 0..600 {
-            show.step();
-            let Show { battle, scene, frame } = &show;
+            harness.step();
+            let Harness { battle, scene, frame } = &harness;
             let living = frame.plain(Up::Z).filter(|it| !it.id.is_local());
             let mut drawn: BTreeMap<_, _> = living.map(|it| (it.id, it)).collect();
             assert_eq!(frame.tick(), battle.runner().tick());
@@ -55,14 +55,15 @@ fn a_frame_has_every_unit_projectile_and_heap_as_the_battle_reports_it() {
 
 #[test]
 fn fog_hides_exactly_what_the_team_does_not_see() {
-    let (mut show, mut hidden, mut enemies) = (Show::new(&built_in("choke-point", 400)), 0, 0);
+    let (mut harness, mut hidden, mut enemies) =
+        (Harness::new(&built_in("choke-point", 400)), 0, 0);
     for tick in 0..600 {
         let team = Team((tick / 128 % 2) as u8);
         if tick % 128 == 0 {
-            show.scene.set_viewer(Some(team));
+            harness.scene.set_viewer(Some(team));
         }
-        show.step();
-        let (mut known, battle) = (BTreeSet::new(), &show.battle);
+        harness.step();
+        let (mut known, battle) = (BTreeSet::new(), &harness.battle);
         battle.view(team, |view| {
             view.for_each_unit(|unit| {
                 known.insert(unit.id);
@@ -73,26 +74,26 @@ fn fog_hides_exactly_what_the_team_does_not_see() {
                 known.extend(view.is_visible(it.position.truncate()).then_some(it.id))
             });
         });
-        let drawn = show.frame.plain(Up::Z).map(|it| it.id).filter(|id| !id.is_local());
+        let drawn = harness.frame.plain(Up::Z).map(|it| it.id).filter(|id| !id.is_local());
         assert_eq!(drawn.collect::<BTreeSet<_>>(), known, "tick {tick}");
     }
     assert!(hidden > 0 && enemies > 0);
-    show.scene.set_viewer(None);
-    show.step();
-    show.battle.for_each_unit(|unit| _ = show.seen(unit.id));
-    assert_eq!(show.scene.backdrop().fog, None);
+    harness.scene.set_viewer(None);
+    harness.step();
+    harness.battle.for_each_unit(|unit| _ = harness.seen(unit.id));
+    assert_eq!(harness.scene.backdrop().fog, None);
 }
 
 #[test]
 fn a_wide_unit_comes_out_of_the_fog_before_its_centre_does() {
-    let (mut show, _, dummy) = Show::duel("vision = 6", 30.0, "radius = 6\n[fog]\ncell = 1");
-    let centre = Vec3::from(show.seen(dummy).current.position).truncate();
-    show.scene.set_viewer(Some(Team(0)));
+    let (mut harness, _, dummy) = Harness::duel("vision = 6", 30.0, "radius = 6\n[fog]\ncell = 1");
+    let centre = Vec3::from(harness.seen(dummy).current.position).truncate();
+    harness.scene.set_viewer(Some(Team(0)));
     let mut states = Vec::new();
     for _ in 0..150 {
-        show.step();
-        let is_drawn = show.frame.plain(Up::Z).any(|it| it.id == dummy);
-        states.push((is_drawn, show.battle.view(Team(0), |view| view.is_visible(centre))));
+        harness.step();
+        let is_drawn = harness.frame.plain(Up::Z).any(|it| it.id == dummy);
+        states.push((is_drawn, harness.battle.view(Team(0), |view| view.is_visible(centre))));
     }
     states.dedup();
     assert_eq!(states[..2], [(false, false), (true, false)]);
@@ -100,25 +101,25 @@ fn a_wide_unit_comes_out_of_the_fog_before_its_centre_does() {
 
 #[test]
 fn after_a_restore_or_a_gap_everything_appears_in_place_with_no_corpse_or_effect() {
-    let mut show = Show::new(&built_in("skirmish", 100));
-    (0..20).for_each(|_| _ = show.step());
-    let saved = Snapshot::of(show.battle.runner().world()).unwrap();
+    let mut harness = Harness::new(&built_in("skirmish", 100));
+    (0..20).for_each(|_| _ = harness.step());
+    let saved = Snapshot::of(harness.battle.runner().world()).unwrap();
     for restores in [true, false] {
-        assert!((0..2000).any(|_| !show.step().is_empty() && show.battle.deaths() > 3));
-        assert!(show.frame.plain(Up::Z).any(|it| it.id.is_local()));
-        show.scene.effects().take();
+        assert!((0..2000).any(|_| !harness.step().is_empty() && harness.battle.deaths() > 3));
+        assert!(harness.frame.plain(Up::Z).any(|it| it.id.is_local()));
+        harness.scene.effects().take();
         if restores {
-            show.battle.runner_mut().restore(&saved).unwrap();
+            harness.battle.runner_mut().restore(&saved).unwrap();
         } else {
-            (0..5).for_each(|_| _ = show.battle.step(&mut ()));
+            (0..5).for_each(|_| _ = harness.battle.step(&mut ()));
         }
-        let frame = show.scene.update(&show.battle);
+        let frame = harness.scene.update(&harness.battle);
         assert!(frame.plain(Up::Z).all(|it| it.previous == it.current && !it.id.is_local()));
         assert_eq!(frame.spawns().len(), frame.plain(Up::Z).count());
-        assert_eq!(frame.deaths().len(), show.frame.plain(Up::Z).count());
-        assert_eq!(show.scene.effects().take(), []);
-        show.step();
-        assert!(show.frame.plain(Up::Z).any(|it| it.previous != it.current));
+        assert_eq!(frame.deaths().len(), harness.frame.plain(Up::Z).count());
+        assert_eq!(harness.scene.effects().take(), []);
+        harness.step();
+        assert!(harness.frame.plain(Up::Z).any(|it| it.previous != it.current));
     }
 }
 

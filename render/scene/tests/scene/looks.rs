@@ -3,7 +3,7 @@
 use glam::Vec3;
 use throng_scene::Art;
 
-use crate::show::{Show, duel};
+use crate::harness::{Harness, duel};
 
 #[test]
 fn a_bad_look_is_refused_with_its_line_its_type_and_its_cause() {
@@ -32,9 +32,10 @@ fn a_bad_look_is_refused_with_its_line_its_type_and_its_cause() {
 
 #[test]
 fn a_look_gives_its_own_type_a_scale_and_a_tint() {
-    let (show, hero, dummy) = Show::duel("look = { scale = 2.5, tint = [10, 20, 30] }", 4.0, "");
+    let (harness, hero, dummy) =
+        Harness::duel("look = { scale = 2.5, tint = [10, 20, 30] }", 4.0, "");
     let [own, other] =
-        [hero, dummy].map(|id| show.frame.batches()[show.seen(id).batch.index()].material());
+        [hero, dummy].map(|id| harness.frame.batches()[harness.seen(id).batch.index()].material());
     assert_eq!((own.scale, own.tint), (Vec3::splat(2.5), [10, 20, 30]));
     assert!(other.scale.x < 1.5 && other.tint == [255; 3]);
 }

@@ -1,4 +1,4 @@
-//! The ground, the props and the veil of fog.
+//! The ground, the props and the fog.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -8,11 +8,11 @@ use throng_battle::Team;
 use throng_render::Up;
 use throng_state::Snapshot;
 
-use crate::show::{RATE, Show, built_in};
+use crate::harness::{Harness, RATE, built_in};
 
 /// The cells of a duel's map that have a prop.
-fn propped(show: &Show) -> BTreeSet<[u32; 2]> {
-    let places = show.scene.backdrop().props.plain(Up::Z).map(|it| it.current.position);
+fn cells_with_props(harness: &Harness) -> BTreeSet<[u32; 2]> {
+    let places = harness.scene.backdrop().props.plain(Up::Z).map(|it| it.current.position);
     let on_map = places.filter(|[x, y, _]| (0.0..80.0).contains(x) && (0.0..40.0).contains(y));
     on_map.map(|[x, y, _]| [x as u32, y as u32]).collect()
 }
@@ -20,19 +20,20 @@ fn propped(show: &Show) -> BTreeSet<[u32; 2]> {
 #[test]
 fn props_come_and_go_with_obstacles_and_are_remade_at_no_other_time() {
     let more = "[[obstacles]]\narea = [40, 2, 52, 4]\nuntil = 2\n[[obstacles]]\narea = [5, 5, 7, 7]\nfrom = 1";
-    let (mut show, mut counts, mut grounds) = (Show::duel("", 4.0, more).0, Vec::new(), Vec::new());
-    show.step();
-    let saved = Snapshot::of(show.battle.runner().world()).unwrap();
+    let (mut harness, mut counts, mut grounds) =
+        (Harness::duel("", 4.0, more).0, Vec::new(), Vec::new());
+    harness.step();
+    let saved = Snapshot::of(harness.battle.runner().world()).unwrap();
     for tick in 0..4 * RATE {
         if tick == 3 * RATE {
-            show.battle.runner_mut().restore(&saved).unwrap();
+            harness.battle.runner_mut().restore(&saved).unwrap();
         }
-        show.step();
+        harness.step();
         let cells = (0..80).flat_map(|x| (0..40).map(move |y| [x, y]));
-        let solid = cells.filter(|&[x, y]| show.battle.is_solid(vec2(x as f32, y as f32) + 0.5));
-        assert_eq!(propped(&show), solid.collect(), "tick {tick}");
-        counts.push(propped(&show).len());
-        grounds.extend(show.scene.backdrop().ground.clone());
+        let solid = cells.filter(|&[x, y]| harness.battle.is_solid(vec2(x as f32, y as f32) + 0.5));
+        assert_eq!(cells_with_props(&harness), solid.collect(), "tick {tick}");
+        counts.push(cells_with_props(&harness).len());
+        grounds.extend(harness.scene.backdrop().ground.clone());
     }
     counts.dedup();
     grounds.dedup_by(|a, b| Arc::ptr_eq(a, b));
@@ -42,23 +43,23 @@ fn props_come_and_go_with_obstacles_and_are_remade_at_no_other_time() {
 
 #[test]
 fn units_stand_on_the_ground_that_is_drawn() {
-    let show = Show::new(&built_in("valley", 300));
-    let ground = show.scene.backdrop().ground.clone().unwrap();
+    let harness = Harness::new(&built_in("valley", 300));
+    let ground = harness.scene.backdrop().ground.clone().unwrap();
     assert!(ground.range()[1] > ground.range()[0] + 1.0);
-    show.battle.for_each_unit(|unit| {
-        let altitude = show.battle.rules().units[unit.kind].altitude.unwrap_or(0.0);
+    harness.battle.for_each_unit(|unit| {
+        let altitude = harness.battle.rules().units[unit.kind].altitude.unwrap_or(0.0);
         assert!((ground.height_at(unit.position) + altitude - unit.z).abs() < 0.01, "{unit:?}");
     });
 }
 
 #[test]
 fn the_veil_is_clear_where_a_team_sees_and_thickest_where_it_never_has() {
-    let (mut show, ..) = Show::duel("vision = 6", 60.0, "[fog]\ncell = 2");
-    show.scene.set_viewer(Some(Team(0)));
-    (0..8 * RATE).for_each(|_| _ = show.step());
-    let (fog, mut shades) = (show.scene.backdrop().fog.clone().unwrap(), BTreeSet::new());
+    let (mut harness, ..) = Harness::duel("vision = 6", 60.0, "[fog]\ncell = 2");
+    harness.scene.set_viewer(Some(Team(0)));
+    (0..8 * RATE).for_each(|_| _ = harness.step());
+    let (fog, mut shades) = (harness.scene.backdrop().fog.clone().unwrap(), BTreeSet::new());
     assert_eq!((fog.cell, fog.veil.size()), (2.0, [40, 20]));
-    show.battle.view(Team(0), |view| {
+    harness.battle.view(Team(0), |view| {
         for (x, y) in (0..40).flat_map(|x| (0..20).map(move |y| (x, y))) {
             let middle = vec2(x as f32, y as f32) * 2.0 + 1.0;
             shades.insert((

@@ -8,7 +8,7 @@ use gltf::json::{Accessor, Index, Root};
 use super::document::{Document, item};
 use super::{At, MAX_NUMBERS};
 
-/// Counts what it reads against [`MAX_NUMBERS`].
+/// Reads accessors, and counts the numbers read against [`MAX_NUMBERS`].
 pub struct Reader<'a> {
     document: &'a Document,
     left: usize,
@@ -31,8 +31,8 @@ impl<'a> Reader<'a> {
         &self.document.root
     }
 
-    /// Call it before making room for numbers.
-    pub fn spend(&mut self, numbers: u64) -> Result<(), String> {
+    /// Counts numbers against the limit. Call it before allocating them.
+    pub fn charge(&mut self, numbers: u64) -> Result<(), String> {
         let left = (self.left as u64).checked_sub(numbers);
         let over = || format!("it takes the model past the limit of {MAX_NUMBERS} numbers");
         self.left = left.ok_or_else(over)? as usize;
@@ -43,13 +43,13 @@ impl<'a> Reader<'a> {
         item(&self.root().accessors, index, "accessor")
     }
 
-    /// The components of one element after another. There is at least one element.
+    /// The components of all elements, in order. There is at least one element.
     pub fn numbers(&mut self, index: Index<Accessor>, shape: Type) -> Result<Vec<f32>, String> {
         let accessor = self.accessor(index)?;
         self.read(accessor, shape).at(format_args!("accessor {index}"))
     }
 
-    /// The same for indices. An `f32` holds every index within the limits exactly.
+    /// Like `numbers`, for indices. An `f32` holds every index within the limits exactly.
     pub fn indices(&mut self, index: Index<Accessor>, shape: Type) -> Result<Vec<u32>, String> {
         let numbers = self.numbers(index, shape)?;
         match numbers.iter().find(|&&it| it < 0.0 || it.fract() != 0.0) {
@@ -68,13 +68,12 @@ impl<'a> Reader<'a> {
             return Err("its count is 0".into());
         }
         let width = shape.multiplicity();
-        self.spend(accessor.count.0.saturating_mul(width as u64))?;
+        self.charge(accessor.count.0.saturating_mul(width as u64))?;
         let count = accessor.count.0 as usize;
         let layout = Layout { component: component.0, normalised: accessor.normalized, width };
+        let offset = accessor.byte_offset.map_or(0, |it| it.0);
         let mut numbers = match accessor.buffer_view {
-            Some(view) => {
-                self.run(view, accessor.byte_offset.map_or(0, |it| it.0), count, layout)?
-            }
+            Some(view) => self.decode(view, offset, count, layout)?,
             None => vec![0.0; count * width],
         };
         if let Some(sparse) = &accessor.sparse {
@@ -87,8 +86,8 @@ impl<'a> Reader<'a> {
             }
             let whole = Layout { component: component.0, normalised: false, width: 1 };
             let changes = changes as usize;
-            let places = self.run(indices.buffer_view, indices.byte_offset.0, changes, whole)?;
-            let values = self.run(values.buffer_view, values.byte_offset.0, changes, layout)?;
+            let places = self.decode(indices.buffer_view, indices.byte_offset.0, changes, whole)?;
+            let values = self.decode(values.buffer_view, values.byte_offset.0, changes, layout)?;
             for (place, value) in places.into_iter().zip(values.chunks(width)) {
                 let element = numbers.chunks_mut(width).nth(place as usize);
                 let outside = || format!("it has sparse index {place} of {count}");
@@ -101,8 +100,8 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// `count` is at least 1.
-    fn run(
+    /// Decodes `count` elements from a buffer view. `count` is at least 1.
+    fn decode(
         &self,
         view: Index<View>,
         offset: u64,
@@ -116,11 +115,9 @@ impl<'a> Reader<'a> {
             return Err(format!("buffer view {view} has a stride of {stride} for {size} bytes"));
         }
         let end = u128::from(offset) + stride as u128 * (count - 1) as u128 + size as u128;
-        if end > bytes.len() as u128 {
-            return Err(format!(
-                "it needs {end} bytes, and buffer view {view} has {}",
-                bytes.len()
-            ));
+        let found = bytes.len();
+        if end > found as u128 {
+            return Err(format!("it needs {end} bytes, and buffer view {view} has {found}"));
         }
         let elements = bytes[offset as usize..end as usize].chunks(stride);
         let components = elements.flat_map(|it| it[..size].chunks(layout.component.size()));

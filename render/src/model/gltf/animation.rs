@@ -18,9 +18,9 @@ struct Channel {
     node: usize,
     property: Property,
     interpolation: Interpolation,
-    /// They rise, and there is at least one.
+    /// The times of the keys. They increase, and there is at least one.
     times: Vec<f32>,
-    /// `width` numbers a key. A spline's key has a tangent before them and a tangent after.
+    /// `width` numbers for each key. A spline's key has a tangent before them and a tangent after.
     values: Vec<f32>,
     width: usize,
 }
@@ -36,7 +36,7 @@ impl Animation {
         Ok(Self { channels })
     }
 
-    /// The time of its last key. An animation starts at 0, wherever its first key is.
+    /// The time of the last key. An animation starts at 0, wherever its first key is.
     pub fn seconds(&self) -> f32 {
         self.channels.iter().map(|it| it.times[it.times.len() - 1]).fold(0.0, f32::max)
     }
@@ -58,7 +58,7 @@ impl Animation {
 }
 
 impl Channel {
-    /// Gives `None` if it changes nothing that is baked.
+    /// Returns `None` if the channel changes nothing that is baked.
     fn read(
         reader: &mut Reader,
         channel: &animation::Channel,
@@ -113,9 +113,8 @@ impl Channel {
             let [from, leave, arrive, to] = [1, 2, 3, 4].map(|it| row(3 * key + it));
             let (eased, u) = (t * t * (3.0 - 2.0 * t), 1.0 - t);
             let bend = |at: usize| span * t * u * (u * leave[at] - t * arrive[at]);
-            value.extend(
-                (0..self.width).map(|at| from[at] + (to[at] - from[at]) * eased + bend(at)),
-            );
+            let component = |at: usize| from[at] + (to[at] - from[at]) * eased + bend(at);
+            value.extend((0..self.width).map(component));
         } else if self.property == Property::Rotation {
             value.extend(rotation(row(key)).slerp(rotation(row(next)), t).to_array());
         } else {

@@ -1,6 +1,6 @@
 //! Packs textures and the team mask into one picture.
 //!
-//! A tile cannot repeat, so it holds all of its source that its vertices span, repeats included.
+//! A tile in an atlas cannot wrap, so it holds the whole region that its vertices span, repeats included.
 
 use std::collections::BTreeMap;
 
@@ -10,10 +10,10 @@ use gltf::json::texture::WrappingMode;
 use crate::model::{Image, Vertex};
 
 const SIDE: u32 = 2048;
-/// The pixels around a tile that keep its neighbours out of a filter's reach.
+/// The padding in pixels around a tile, so that filtering does not read its neighbours.
 const GUTTER: u32 = 4;
 
-/// What a tile shows. With no image it is white.
+/// The source of a tile's pixels. With no image, the tile is white.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Source {
     pub image: Option<u32>,
@@ -37,7 +37,7 @@ struct Patch<'a> {
     span: Vec2,
 }
 
-/// Moves the vertices' coordinates from their sources into the atlas.
+/// Builds the atlas, and remaps the vertices' texture coordinates into it.
 pub fn atlas(
     tiles: &[Tile],
     images: &BTreeMap<u32, Image>,
@@ -59,17 +59,17 @@ pub fn atlas(
     let mut scale = 1.0;
     let (sizes, (corners, extent)) = loop {
         let sizes: Vec<_> = patches.iter().map(|patch| patch.size(scale)).collect();
-        match shelve(&sizes) {
+        match pack_shelves(&sizes) {
             Some(layout) => break (sizes, layout),
             // This ends, since `MAX_TEXTURES` tiles of one pixel fit.
             None => scale *= 0.95,
         }
     };
-    let mut atlas = Image::from_fn(extent.into(), |_, _| [255, 255, 255, 0]);
+    let mut atlas = Image::from_fn(extent.into(), |_, _| Image::NEUTRAL);
     for (at, (patch, tile)) in patches.iter().zip(tiles).enumerate() {
         let (size, corner) = (sizes[at], corners[at]);
         for y in 0..size.y + 2 * GUTTER {
-            let row = &mut atlas.pixels_mut()[((corner.y + y) * extent.x + corner.x) as usize..];
+            let row = &mut atlas.pixels[((corner.y + y) * extent.x + corner.x) as usize..];
             for x in 0..size.x + 2 * GUTTER {
                 row[x as usize] = patch.pixel(uvec2(x, y).as_vec2() - GUTTER as f32, size);
             }
@@ -83,7 +83,7 @@ pub fn atlas(
     atlas
 }
 
-/// How white a mask is at a point. A clear pixel counts as black.
+/// The brightness of a mask at a point. A transparent pixel counts as black.
 pub fn coverage(mask: &Image, uv: Vec2, wrap: [WrappingMode; 2]) -> u8 {
     let [red, green, blue, alpha] = sample(mask, uv, wrap).map(u32::from);
     ((red + green + blue) * alpha / (3 * 255)) as u8
@@ -112,7 +112,7 @@ impl<'a> Patch<'a> {
         (full * scale).round().as_uvec2().max(UVec2::ONE)
     }
 
-    /// One pixel of it when it is drawn at a size: the mean of up to 4 x 4 of the source's.
+    /// One pixel of the patch when it is resampled to `size`: the mean of up to 4 x 4 source pixels.
     fn pixel(&self, place: Vec2, size: UVec2) -> [u8; 4] {
         let step = self.span / size.as_vec2();
         let taps = (step * self.density).round().as_uvec2().clamp(UVec2::ONE, UVec2::splat(4));
@@ -128,20 +128,16 @@ impl<'a> Patch<'a> {
 }
 
 /// The nearest pixel of an image that is not empty.
-pub fn sample(image: &Image, uv: Vec2, wrap: [WrappingMode; 2]) -> [u8; 4] {
-    let [x, y] = [0, 1].map(|axis| {
-        let share = match wrap[axis] {
-            WrappingMode::ClampToEdge => uv[axis],
-            WrappingMode::MirroredRepeat => 1.0 - (uv[axis].rem_euclid(2.0) - 1.0).abs(),
-            WrappingMode::Repeat => uv[axis] - uv[axis].floor(),
-        };
-        ((share * image.size()[axis] as f32) as u32).min(image.size()[axis] - 1)
-    });
-    image.pixel(x, y)
+fn sample(image: &Image, uv: Vec2, wrap: [WrappingMode; 2]) -> [u8; 4] {
+    image.sample(Vec2::from([0, 1].map(|axis| match wrap[axis] {
+        WrappingMode::ClampToEdge => uv[axis],
+        WrappingMode::MirroredRepeat => 1.0 - (uv[axis].rem_euclid(2.0) - 1.0).abs(),
+        WrappingMode::Repeat => uv[axis] - uv[axis].floor(),
+    })))
 }
 
-/// Lays tiles in rows, tallest first. Gives the corners of their gutters and the size of the whole.
-fn shelve(sizes: &[UVec2]) -> Option<(Vec<UVec2>, UVec2)> {
+/// Shelf packing, tallest tile first. Returns the corner of each tile's gutter, and the size of the atlas.
+fn pack_shelves(sizes: &[UVec2]) -> Option<(Vec<UVec2>, UVec2)> {
     let mut order: Vec<_> = (0..sizes.len()).collect();
     order.sort_by_key(|&at| std::cmp::Reverse(sizes[at].y));
     let mut corners = vec![UVec2::ZERO; sizes.len()];

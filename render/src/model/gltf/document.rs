@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 use gltf::json::buffer::View;
-use gltf::json::{Index, Root, Value, deserialize};
+use gltf::json::{Index, Root, Value};
 use percent_encoding::percent_decode_str;
 
 use super::{At, MAX_BYTES, MAX_VALUES};
@@ -25,10 +25,10 @@ impl Document {
         let root = parse(json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&json))?;
         let folder = path.parent().unwrap_or(path).to_owned();
         let mut document = Self { root, folder, buffers: Vec::new() };
-        let mut room = MAX_BYTES.saturating_sub(bytes.len());
+        let mut budget = MAX_BYTES.saturating_sub(bytes.len());
         for (at, buffer) in document.root.buffers.iter().enumerate() {
             let data = match &buffer.uri {
-                Some(uri) => document.resolve(uri, room),
+                Some(uri) => document.resolve(uri, budget),
                 None => binary.take().map(Cow::into_owned).ok_or("it has no URI or data".into()),
             };
             let data = data.at(format_args!("buffer {at}"))?;
@@ -37,15 +37,15 @@ impl Document {
                 return Err(format!("buffer {at}: it is cut short, at {found} of {stated} bytes"));
             }
             if buffer.uri.as_ref().is_some_and(|uri| !uri.starts_with("data:")) {
-                room = room.saturating_sub(found);
+                budget = budget.saturating_sub(found);
             }
             document.buffers.push(data);
         }
         Ok(document)
     }
 
-    /// The bytes of a `data:` URI, or of a file of at most `room` bytes.
-    pub fn resolve(&self, uri: &str, room: usize) -> Result<Vec<u8>, String> {
+    /// The bytes of a `data:` URI, or of a file of at most `budget` bytes.
+    pub fn resolve(&self, uri: &str, budget: usize) -> Result<Vec<u8>, String> {
         if let Some(data) = uri.strip_prefix("data:") {
             let (kind, data) = data.split_once(',').ok_or("its data URI has no comma")?;
             let mut data: Vec<u8> = percent_decode_str(data).collect();
@@ -60,7 +60,7 @@ impl Document {
             let uri = uri.escape_debug();
             return Err(format!("`{uri}` is not a relative path; put the file beside the model"));
         }
-        read_file(&self.folder.join(&name), room).at(format_args!("`{}`", name.escape_debug()))
+        read_file(&self.folder.join(&name), budget).at(format_args!("`{}`", name.escape_debug()))
     }
 
     /// A buffer view's bytes, and its stride if it has one.
@@ -77,18 +77,18 @@ impl Document {
     }
 }
 
-/// Follows an index that the file gave.
+/// Looks up an index from the file, with an error if it is out of range.
 pub fn item<'a, T>(list: &'a [T], index: Index<T>, kind: &str) -> Result<&'a T, String> {
     let missing = || format!("there is no {kind} {index}; the count is {}", list.len());
     list.get(index.value()).ok_or_else(missing)
 }
 
-pub fn read_file(path: &Path, room: usize) -> Result<Vec<u8>, String> {
+pub fn read_file(path: &Path, budget: usize) -> Result<Vec<u8>, String> {
     let about = fs::metadata(path).at("cannot read it")?;
     // A pipe or a device may never end.
     if !about.is_file() {
         return Err("it is not a file".into());
-    } else if about.len() > room as u64 {
+    } else if about.len() > budget as u64 {
         return Err(format!("its {} bytes pass the limit of {MAX_BYTES} in all", about.len()));
     }
     fs::read(path).at("cannot read it")
@@ -106,7 +106,7 @@ fn split(bytes: &[u8]) -> Result<(Bytes<'_>, Option<Bytes<'_>>), String> {
     if stated > bytes.len() {
         return Err(format!("it is cut short, at {} of {stated} bytes", bytes.len()));
     }
-    // Cut to its stated length, a header that claims too little fails before it can overflow.
+    // With the bytes cut to the stated length, a header that states too little fails before it can overflow.
     let glb = gltf::Glb::from_slice(&bytes[..stated]).at("it is not a version 2 GLB")?;
     Ok((glb.json, glb.bin))
 }
@@ -132,31 +132,30 @@ fn parse(json: &[u8]) -> Result<Root, String> {
         "EXT_meshopt_compression" | "KHR_meshopt_compression" => "meshopt compression",
         _ => "that extension",
     };
-    Err(format!(
-        "it needs {}, which is not supported; export it without {feature}",
-        name.escape_debug()
-    ))
+    let name = name.escape_debug();
+    Err(format!("it needs {name}, which is not supported; export it without {feature}"))
 }
 
-/// The format allows three things that the `gltf` crate does not: a whole number with a point, a
-/// scene with no nodes and a channel with no node.
+/// The format allows three things that the `gltf` crate does not: an integer with a decimal point, a scene with no
+/// nodes and a channel with no node.
 fn parse_leniently(json: &[u8]) -> Option<Root> {
-    let mut root: Value = deserialize::from_slice(json).ok()?;
-    drop_points(&mut root);
+    let mut root: Value = str::from_utf8(json).ok()?.parse().ok()?;
+    floats_to_integers(&mut root);
     for scene in root.get_mut("scenes").and_then(Value::as_array_mut).into_iter().flatten() {
         scene.as_object_mut()?.entry("nodes").or_insert(Value::Array(Vec::new()));
     }
     for clip in root.get_mut("animations").and_then(Value::as_array_mut).into_iter().flatten() {
         clip.get_mut("channels")?.as_array_mut()?.retain(|it| !it["target"]["node"].is_null());
     }
-    deserialize::from_value(root).ok()
+    // Going through text reuses the parser in `gltf`. `from_value` would compile a second one here.
+    Root::from_slice(root.to_string().as_bytes()).ok()
 }
 
-/// The parser's limit on nesting bounds the recursion.
-fn drop_points(value: &mut Value) {
+/// Rewrites 1.0 as 1. The parser's limit on nesting bounds the recursion.
+fn floats_to_integers(value: &mut Value) {
     match value {
-        Value::Array(items) => items.iter_mut().for_each(drop_points),
-        Value::Object(fields) => fields.values_mut().for_each(drop_points),
+        Value::Array(items) => items.iter_mut().for_each(floats_to_integers),
+        Value::Object(fields) => fields.values_mut().for_each(floats_to_integers),
         _ => {
             if let Some(whole) = value.as_f64().filter(|&it| f64::from(it as u32) == it) {
                 *value = Value::from(whole as u32);

@@ -14,9 +14,9 @@ use super::{At, MAX_TRIANGLES, MAX_VERTICES};
 /// The most sets of joints, or of texture coordinates, that are read.
 const SETS: u32 = 8;
 
-/// The same count of numbers for every vertex.
+/// A vertex attribute, with the same count of numbers for every vertex.
 #[derive(Default)]
-pub struct Column {
+pub struct Attribute {
     numbers: Vec<f32>,
     width: usize,
 }
@@ -26,29 +26,27 @@ pub struct Column {
 pub struct Mesh {
     pub material: Option<Index<Material>>,
     pub triangles: Vec<[u32; 3]>,
-    pub positions: Column,
-    pub normals: Option<Column>,
-    pub colours: Option<Column>,
-    pub uvs: Vec<Column>,
+    pub positions: Attribute,
+    pub normals: Option<Attribute>,
+    pub colours: Option<Attribute>,
+    pub uvs: Vec<Attribute>,
     /// Four joints and their weights in each set.
-    pub influences: Vec<[Column; 2]>,
+    pub influences: Vec<[Attribute; 2]>,
     /// What each morph target adds to the positions and to the normals.
-    pub targets: Vec<[Option<Column>; 2]>,
+    pub targets: Vec<[Option<Attribute>; 2]>,
 }
 
 /// How many more vertices and triangles the scene may have.
-pub struct Room {
+pub struct Budget {
     vertices: u64,
     triangles: usize,
 }
 
-impl Default for Room {
-    fn default() -> Self {
-        Self { vertices: MAX_VERTICES as u64, triangles: MAX_TRIANGLES }
-    }
+impl Budget {
+    pub const FULL: Self = Self { vertices: MAX_VERTICES as u64, triangles: MAX_TRIANGLES };
 }
 
-impl Column {
+impl Attribute {
     pub fn of(&self, vertex: usize) -> &[f32] {
         &self.numbers[vertex * self.width..][..self.width]
     }
@@ -68,12 +66,12 @@ impl Column {
 }
 
 impl Mesh {
-    /// Gives `None` for points, for lines and if it has no positions. `joints` is the size of the skin, if there is one.
+    /// Returns `None` for points, lines and primitives with no positions. `joints` is the size of the skin, if any.
     pub fn read(
         reader: &mut Reader,
         primitive: &Primitive,
         joints: Option<usize>,
-        room: &mut Room,
+        budget: &mut Budget,
     ) -> Result<Option<Self>, String> {
         let Valid(mode) = primitive.mode else { return Err("its mode is unknown".into()) };
         if !matches!(mode, Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan) {
@@ -82,40 +80,41 @@ impl Mesh {
         let find = |name: &Semantic| primitive.attributes.get(&Valid(name.clone())).copied();
         let Some(positions) = find(&Semantic::Positions) else { return Ok(None) };
         let count = reader.accessor(positions).at("POSITION")?.count.0;
-        room.vertices = room.vertices.checked_sub(count).ok_or_else(|| {
+        budget.vertices = budget.vertices.checked_sub(count).ok_or_else(|| {
             format!("its {count} vertices pass the limit of {MAX_VERTICES} in all")
         })?;
         let colours = find(&Semantic::Colors(0)).and_then(|it| reader.accessor(it).ok());
         let opaque = colours.is_some_and(|it| it.type_ == Valid(Type::Vec3));
-        let mut column = |name: Semantic, shape| {
-            let column = find(&name).map(|index| Column::read(reader, index, shape, count));
-            column.transpose().at(name.to_string())
+        let mut attribute = |name: Semantic, shape| {
+            let attribute = find(&name).map(|index| Attribute::read(reader, index, shape, count));
+            attribute.transpose().at(name.to_string())
         };
         let mut mesh = Self {
             material: primitive.material,
-            positions: column(Semantic::Positions, Type::Vec3)?.unwrap_or_default(),
-            normals: column(Semantic::Normals, Type::Vec3)?,
-            colours: column(Semantic::Colors(0), if opaque { Type::Vec3 } else { Type::Vec4 })?,
+            positions: attribute(Semantic::Positions, Type::Vec3)?.unwrap_or_default(),
+            normals: attribute(Semantic::Normals, Type::Vec3)?,
+            colours: attribute(Semantic::Colors(0), if opaque { Type::Vec3 } else { Type::Vec4 })?,
             ..Self::default()
         };
         for set in 0..SETS {
-            let Some(uvs) = column(Semantic::TexCoords(set), Type::Vec2)? else { break };
+            let Some(uvs) = attribute(Semantic::TexCoords(set), Type::Vec2)? else { break };
             mesh.uvs.push(uvs);
         }
         for set in 0..SETS {
             let Some(size) = joints else { break };
-            let Some(joints) = column(Semantic::Joints(set), Type::Vec4)? else { break };
-            let weights = column(Semantic::Weights(set), Type::Vec4)?;
+            let Some(joints) = attribute(Semantic::Joints(set), Type::Vec4)? else { break };
+            let weights = attribute(Semantic::Weights(set), Type::Vec4)?;
             let weights = weights.ok_or_else(|| format!("it has no WEIGHTS_{set}"))?;
             check_influences(&joints, &weights, size).at(format_args!("JOINTS_{set}"))?;
             mesh.influences.push([joints, weights]);
         }
         for (at, target) in primitive.targets.iter().flatten().enumerate() {
             // An empty target takes time for each vertex too.
-            reader.spend(count)?;
+            reader.charge(count)?;
             let [positions, normals] = [target.positions, target.normals].map(|index| {
-                let column = index.map(|index| Column::read(reader, index, Type::Vec3, count));
-                column.transpose().at(format_args!("morph target {at}"))
+                let attribute =
+                    index.map(|index| Attribute::read(reader, index, Type::Vec3, count));
+                attribute.transpose().at(format_args!("morph target {at}"))
             });
             mesh.targets.push([positions?, normals?]);
         }
@@ -126,7 +125,7 @@ impl Mesh {
         if let Some(corner) = corners.iter().find(|&&it| u64::from(it) >= count) {
             return Err(format!("indices: a triangle has vertex {corner} of {count}"));
         }
-        mesh.triangles = triangles(mode, &corners, room)?;
+        mesh.triangles = triangles(mode, &corners, budget)?;
         mesh.weld();
         Ok(Some(mesh).filter(|it| !it.triangles.is_empty()))
     }
@@ -135,32 +134,33 @@ impl Mesh {
         self.positions.numbers.len() / 3
     }
 
-    /// Numbers the vertices in the order in which the triangles first use them.
+    /// Merges equal vertices, and numbers them in the order in which the triangles first use them.
     fn weld(&mut self) {
         let mut renumbered = vec![None; self.vertices()];
-        let mut columns = vec![&mut self.positions];
-        columns.extend(self.normals.iter_mut().chain(&mut self.colours).chain(&mut self.uvs));
-        columns.extend(self.influences.iter_mut().flatten());
-        columns.extend(self.targets.iter_mut().flatten().flatten());
+        let mut attributes = vec![&mut self.positions];
+        attributes.extend(self.normals.iter_mut().chain(&mut self.colours).chain(&mut self.uvs));
+        attributes.extend(self.influences.iter_mut().flatten());
+        attributes.extend(self.targets.iter_mut().flatten().flatten());
         let (mut seen, mut kept) = (HashMap::new(), Vec::new());
         for corner in self.triangles.as_flattened_mut() {
             let old = *corner as usize;
             *corner = *renumbered[old].get_or_insert_with(|| {
                 // Adding zero turns -0 into 0.
-                let bits = columns.iter().flat_map(|it| it.of(old)).map(|it| (it + 0.0).to_bits());
+                let bits =
+                    attributes.iter().flat_map(|it| it.of(old)).map(|it| (it + 0.0).to_bits());
                 *seen.entry(bits.collect::<Vec<_>>()).or_insert_with(|| {
                     kept.push(old);
                     kept.len() as u32 - 1
                 })
             });
         }
-        for column in columns {
-            column.numbers = kept.iter().flat_map(|&old| column.of(old)).copied().collect();
+        for attribute in attributes {
+            attribute.numbers = kept.iter().flat_map(|&old| attribute.of(old)).copied().collect();
         }
     }
 }
 
-fn check_influences(joints: &Column, weights: &Column, size: usize) -> Result<(), String> {
+fn check_influences(joints: &Attribute, weights: &Attribute, size: usize) -> Result<(), String> {
     for (at, (&joint, &weight)) in joints.numbers.iter().zip(&weights.numbers).enumerate() {
         // Exporters leave any joint in a slot that has no weight.
         if weight < 0.0 {
@@ -172,14 +172,14 @@ fn check_influences(joints: &Column, weights: &Column, size: usize) -> Result<()
     Ok(())
 }
 
-fn triangles(mode: Mode, corners: &[u32], room: &mut Room) -> Result<Vec<[u32; 3]>, String> {
+fn triangles(mode: Mode, corners: &[u32], budget: &mut Budget) -> Result<Vec<[u32; 3]>, String> {
     let list = mode == Mode::Triangles;
     if list && !corners.len().is_multiple_of(3) {
         return Err(format!("its {} corners are not whole triangles", corners.len()));
     }
     let count = if list { corners.len() / 3 } else { corners.len().saturating_sub(2) };
     let over = || format!("its {count} triangles pass the limit of {MAX_TRIANGLES} in all");
-    room.triangles = room.triangles.checked_sub(count).ok_or_else(over)?;
+    budget.triangles = budget.triangles.checked_sub(count).ok_or_else(over)?;
     let triangle = |at: usize| match mode {
         Mode::TriangleStrip => [at, at + 1 + at % 2, at + 2 - at % 2].map(|it| corners[it]),
         Mode::TriangleFan => [at + 1, at + 2, 0].map(|it| corners[it]),

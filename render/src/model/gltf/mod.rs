@@ -41,7 +41,7 @@ const MAX_SIDE: u32 = 8192;
 /// The most pixels in all of a model's pictures.
 const MAX_PIXELS: usize = 1 << 27;
 
-const FRAMES_A_SECOND: f32 = 30.0;
+const FRAMES_PER_SECOND: f32 = 30.0;
 const MIN_FRAMES: usize = 17;
 const MAX_FRAMES: usize = 129;
 
@@ -75,12 +75,13 @@ impl Gltf {
     /// Reads a `.glb` or a `.gltf`, and the buffers that it names. Nothing is fetched from a network.
     pub fn load(path: &Path) -> Result<Self, ModelError> {
         let document = Document::load(path).at(path.display()).map_err(ModelError)?;
-        let names = document.root.animations.iter().map(|it| it.name.clone().unwrap_or_default());
-        let or_number = |(at, name): (usize, String)| match name.is_empty() {
-            true => at.to_string(),
-            false => name,
-        };
-        let clip_names = names.enumerate().map(or_number).collect();
+        let names = document
+            .root
+            .animations
+            .iter()
+            .map(|it| it.name.clone().filter(|name| !name.is_empty()));
+        let clip_names =
+            names.enumerate().map(|(at, name)| name.unwrap_or_else(|| at.to_string())).collect();
         Ok(Self { path: path.to_owned(), document, clip_names })
     }
 
@@ -109,29 +110,29 @@ impl Gltf {
         }
         let mut reader = Reader::new(&self.document);
         let mut rig = Rig::read(&mut reader)?;
-        let (mut vertices, texture) = paint::paint(&self.document, rig.parts(), team_mask)?;
-        let (places, triangles) = rig.rest_shape()?;
-        let mut levels = levels::levels(triangles, &places, &vertices);
-        rig.copy(repaint::repaint(&mut levels, &places, &mut vertices, &texture));
+        let (mut vertices, texture) = paint::paint(&self.document, &rig.primitives, team_mask)?;
+        let (positions, triangles) = rig.rest_shape()?;
+        let mut levels = levels::levels(triangles, &positions, &vertices);
+        rig.copies = repaint::repaint(&mut levels, &positions, &mut vertices, &texture);
         let mut baker = Baker::new(vertices, levels);
         baker.texture(texture);
         let is_double_sided = rig.double_sided(&self.document.root.materials);
         baker.double_sided(|vertex| is_double_sided[vertex]);
         for index in chosen {
             let name = &self.clip_names[index];
-            let animation = Animation::read(&mut reader, index, rig.rest())
+            let animation = Animation::read(&mut reader, index, &rig.rest)
                 .at(format_args!("animation `{}`", name.escape_debug()))?;
             let seconds = animation.seconds();
-            let frames = ((seconds * FRAMES_A_SECOND).round() + 1.0) as usize;
-            let mut poses = rig.rest().to_vec();
-            baker
-                .clip(name, seconds, frames.clamp(MIN_FRAMES, MAX_FRAMES), |phase, at, normals| {
-                    animation.apply(phase * seconds, &mut poses);
-                    rig.pose(&poses, at, normals);
-                })
-                .map_err(|error| error.0)?;
+            let frames = ((seconds * FRAMES_PER_SECOND).round() + 1.0) as usize;
+            let frames = frames.clamp(MIN_FRAMES, MAX_FRAMES);
+            let mut poses = rig.rest.clone();
+            let pose = |phase, positions: &mut _, normals: &mut _| {
+                animation.apply(phase * seconds, &mut poses);
+                rig.pose(&poses, positions, normals);
+            };
+            baker.clip(name, seconds, frames, pose).map_err(|error| error.0)?;
         }
-        let rest = baker.clip("", 0.0, 1, |_, at, normals| rig.pose(rig.rest(), at, normals));
+        let rest = baker.clip("", 0.0, 1, |_, at, normals| rig.pose(&rig.rest, at, normals));
         rest.and_then(|()| baker.bake()).map_err(|error| error.0)
     }
 }
@@ -146,7 +147,7 @@ impl fmt::Debug for Gltf {
     }
 }
 
-/// Puts the place before the cause, so that an error reads from the file inwards.
+/// Prefixes an error with its place in the file, so that a message reads from the file inwards.
 trait At<T> {
     fn at(self, place: impl Display) -> Result<T, String>;
 }

@@ -1,4 +1,4 @@
-//! The tree of nodes, and where each stands.
+//! The tree of nodes, and their transforms.
 
 use glam::{Mat4, Quat, Vec3, Vec4};
 use gltf::json::{Index, Node, Root};
@@ -16,7 +16,7 @@ pub struct Tree {
 /// All that an animation can change in a node.
 #[derive(Clone)]
 pub struct Pose {
-    /// It stands in for the next three, which cannot hold a shear.
+    /// If set, it replaces the next three fields, which cannot hold a shear.
     pub matrix: Option<Mat4>,
     pub translation: Vec3,
     pub rotation: Quat,
@@ -45,7 +45,7 @@ impl Tree {
             next += 1;
         }
         if let Some(lost) = reached.iter().position(|it| !it) {
-            // No root is above it, so a long enough climb ends in the cycle.
+            // No root is above this node, so following its parents ends in the cycle.
             let at = nodes.iter().fold(lost, |at, _| parents[at].unwrap_or(at));
             return Err(format!("node {at} is its own ancestor"));
         }
@@ -68,14 +68,14 @@ impl Tree {
     }
 
     /// For each node, the matrix from its own space to the model's.
-    pub fn place(&self, poses: &[Pose]) -> Vec<Mat4> {
+    pub fn transforms(&self, poses: &[Pose]) -> Vec<Mat4> {
         // glTF's x, y and z are the model's y, z and x.
         let axes = Mat4::from_cols(Vec4::Y, Vec4::Z, Vec4::X, Vec4::W);
-        let mut placed = vec![axes; poses.len()];
+        let mut transforms = vec![axes; poses.len()];
         for &at in &self.order {
-            placed[at] = self.parents[at].map_or(axes, |it| placed[it]) * poses[at].local();
+            transforms[at] = self.parents[at].map_or(axes, |it| transforms[it]) * poses[at].local();
         }
-        placed
+        transforms
     }
 }
 
@@ -86,7 +86,7 @@ impl Pose {
             let mesh = item(&reader.root().meshes, mesh, "mesh")?;
             let targets = mesh.primitives.iter().map(|it| it.targets.as_ref().map_or(0, Vec::len));
             let targets = targets.max().unwrap_or(0);
-            reader.spend((targets + mesh.primitives.len()) as u64)?;
+            reader.charge((targets + mesh.primitives.len()) as u64)?;
             let given = node.weights.as_ref().or(mesh.weights.as_ref());
             weights.extend(given.into_iter().flatten().take(targets));
             weights.resize(targets, 0.0);
@@ -100,7 +100,7 @@ impl Pose {
         if pose.local().is_finite() { Ok(pose) } else { Err("its transform is not finite".into()) }
     }
 
-    /// Splits its matrix, if it has one, so that a channel can replace a part.
+    /// Splits the matrix, if there is one, so that a channel can replace one component.
     pub fn decompose(&mut self) -> &mut Self {
         if let Some(matrix) = self.matrix.take() {
             (self.scale, self.rotation, self.translation) = matrix.to_scale_rotation_translation();

@@ -11,17 +11,17 @@ use gltf::json::{self, Index, Root};
 use super::atlas::{self, Source, Tile};
 use super::document::{Document, item, read_file};
 use super::mesh::Mesh;
-use super::rig::Part;
+use super::rig::NodeMesh;
 use super::{At, MAX_BYTES, MAX_PIXELS, MAX_TEXTURES, TeamMask, picture, unknown};
 use crate::model::{Image, Vertex};
 
-/// The texture is empty if nothing needs one.
+/// Returns the vertices and the texture, which is empty if no material needs one.
 pub fn paint(
     document: &Document,
-    parts: &[Part],
+    primitives: &[NodeMesh],
     team_mask: Option<&TeamMask>,
 ) -> Result<(Vec<Vertex>, Image), String> {
-    let (root, mut room) = (&document.root, MAX_PIXELS);
+    let (root, mut budget) = (&document.root, MAX_PIXELS);
     let (mut team, mut mask) = (None, None);
     match team_mask {
         Some(TeamMask::Material(name)) => {
@@ -33,23 +33,22 @@ pub fn paint(
         }
         Some(TeamMask::Picture(path)) => {
             let place = format!("team mask {}", path.display());
-            if parts.iter().all(|part| part.mesh.uvs.is_empty()) {
+            if primitives.iter().all(|primitive| primitive.mesh.uvs.is_empty()) {
                 return Err(format!("{place}: no primitive has TEXCOORD_0"));
             }
-            mask = Some(
-                picture::decode(&read_file(path, MAX_BYTES).at(&place)?, &mut room).at(place)?,
-            );
+            let bytes = read_file(path, MAX_BYTES).at(&place)?;
+            mask = Some(picture::decode(&bytes, &mut budget).at(place)?);
         }
         None => {}
     }
     let (mut vertices, mut tiles, mut images) = (Vec::new(), Vec::<Tile>::new(), BTreeMap::new());
-    for Part { place, mesh, .. } in parts {
+    for NodeMesh { place, mesh, .. } in primitives {
         let first = vertices.len();
         let source = paint_mesh(root, mesh, team, mask.as_ref(), &mut vertices).at(place)?;
         if let Some(index) = source.image
             && let Entry::Vacant(entry) = images.entry(index)
         {
-            let image = read_image(document, Index::new(index), &mut room);
+            let image = read_image(document, Index::new(index), &mut budget);
             entry.insert(image.at(format_args!("{place}: image {index}"))?);
         }
         match tiles.iter_mut().find(|tile| tile.source == source) {
@@ -97,7 +96,7 @@ fn paint_mesh(
             return Err(format!("it has no TEXCOORD_{set} for texture {}", info.index));
         }
     }
-    // A mask that does not lie as the texture does cannot share its pixels, so the vertices take it.
+    // A mask with other coordinates than the texture cannot share its pixels, so it is sampled at the vertices.
     let mask = mask.zip(mesh.uvs.first());
     source.masked = mask.is_some() && set == 0 && transform == Affine2::IDENTITY;
     let mask = mask.filter(|_| !source.masked);
@@ -118,7 +117,7 @@ fn paint_mesh(
     Ok(source)
 }
 
-/// Which texture coordinates a texture uses, and how it moves them.
+/// The set of texture coordinates that a texture uses, and their transform.
 fn mapping(info: &Info) -> (usize, Affine2) {
     let Some(it) = info.extensions.as_ref().and_then(|it| it.texture_transform.as_ref()) else {
         return (info.tex_coord as usize, Affine2::IDENTITY);
@@ -131,12 +130,12 @@ fn mapping(info: &Info) -> (usize, Affine2) {
 fn read_image(
     document: &Document,
     index: Index<json::Image>,
-    room: &mut usize,
+    budget: &mut usize,
 ) -> Result<Image, String> {
     let image = item(&document.root.images, index, "image")?;
     match (image.buffer_view, &image.uri) {
-        (Some(view), _) => picture::decode(document.view(view)?.0, room),
-        (None, Some(uri)) => picture::decode(&document.resolve(uri, MAX_BYTES)?, room),
+        (Some(view), _) => picture::decode(document.view(view)?.0, budget),
+        (None, Some(uri)) => picture::decode(&document.resolve(uri, MAX_BYTES)?, budget),
         (None, None) => Err("it has no URI or buffer view".into()),
     }
 }

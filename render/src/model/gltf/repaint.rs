@@ -1,14 +1,12 @@
 //! Gives a plain colour to each simplified triangle that would show the wrong part of the texture.
 //!
-//! A triangle that spans a seam has corners in unrelated parts, and shows all that lies between.
+//! A triangle that spans a seam has corners in unrelated parts of the texture, and shows all that lies between them.
 
 use glam::{Vec2, Vec3, Vec4, vec3};
-use gltf::json::texture::WrappingMode;
 
-use super::atlas::sample;
 use crate::model::{Image, Vertex};
 
-/// Where a triangle is looked at, as shares of its corners.
+/// The points at which a triangle is sampled, in barycentric coordinates.
 const PROBES: [Vec3; 7] = [
     Vec3::splat(1.0 / 3.0),
     vec3(0.7, 0.15, 0.15),
@@ -18,22 +16,22 @@ const PROBES: [Vec3; 7] = [
     vec3(0.45, 0.1, 0.45),
     vec3(0.45, 0.45, 0.1),
 ];
-/// The most triangles of the whole mesh that are looked at.
+/// The most triangles of the finest level that are sampled.
 const MAX_PROBED: usize = 4096;
-/// How much nearer a plain colour must be, as a share of white, to be worth three more vertices.
+/// The least drop in error, as a fraction of white, for which a plain colour is worth three more vertices.
 const MARGIN: f32 = 0.03;
 
 /// A point on a triangle.
 #[derive(Clone, Copy)]
-struct Spot {
+struct Sample {
     position: Vec3,
     facing: Vec3,
     paint: Vertex,
     /// The colour and the team mask that are drawn there.
-    look: Vec4,
+    shade: Vec4,
 }
 
-/// Adds vertices for the triangles that it repaints. Gives the vertex that each of them moves with.
+/// Adds vertices for the triangles that it repaints. Returns the original of each new vertex.
 pub fn repaint(
     levels: &mut [Vec<u32>],
     positions: &[Vec3],
@@ -44,16 +42,17 @@ pub fn repaint(
     let [whole, simplified @ ..] = levels else { return originals };
     let triangles = whole.as_chunks().0;
     let probed = triangles.iter().step_by(triangles.len().div_ceil(MAX_PROBED));
-    let surface: Vec<_> = probed.flat_map(|&it| spots(it, positions, vertices, texture)).collect();
+    let surface: Vec<_> =
+        probed.flat_map(|&it| samples(it, positions, vertices, texture)).collect();
     for level in simplified.iter_mut().filter(|level| level.len() < whole.len()) {
         for triangle in level.as_chunks_mut().0 {
-            let shown = spots(*triangle, positions, vertices, texture);
-            let wanted = shown.map(|spot| nearest(&surface, spot));
-            let error = |spots: [Spot; 7]| {
-                let errors = spots.iter().zip(&wanted).map(|(a, b)| a.look.distance(b.look));
+            let shown = samples(*triangle, positions, vertices, texture);
+            let wanted = shown.map(|sample| nearest(&surface, sample));
+            let error = |samples: [Sample; 7]| {
+                let errors = samples.iter().zip(&wanted).map(|(a, b)| a.shade.distance(b.shade));
                 errors.sum::<f32>() / PROBES.len() as f32
             };
-            let plain = wanted.iter().map(|&spot| (error([spot; 7]), spot.paint));
+            let plain = wanted.iter().map(|&sample| (error([sample; 7]), sample.paint));
             if let Some((least, paint)) = plain.min_by(|a, b| a.0.total_cmp(&b.0))
                 && least + MARGIN < error(shown)
             {
@@ -68,39 +67,36 @@ pub fn repaint(
     originals
 }
 
-fn nearest(surface: &[Spot], to: Spot) -> Spot {
+fn nearest(surface: &[Sample], to: Sample) -> Sample {
     // The far side of a thin limb may be nearer than this side.
     let gap =
-        |it: &Spot| it.position.distance_squared(to.position) * (1.5 - it.facing.dot(to.facing));
-    *surface
-        .iter()
-        .map(|it| (gap(it), it))
-        .min_by(|a, b| a.0.total_cmp(&b.0))
-        .map_or(&to, |it| it.1)
+        |it: &Sample| it.position.distance_squared(to.position) * (1.5 - it.facing.dot(to.facing));
+    let gaps = surface.iter().map(|it| (gap(it), it));
+    gaps.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(to, |it| *it.1)
 }
 
-fn spots(
+fn samples(
     triangle: [u32; 3],
     positions: &[Vec3],
     vertices: &[Vertex],
     texture: &Image,
-) -> [Spot; 7] {
+) -> [Sample; 7] {
     let [a, b, c] = triangle.map(|at| positions[at as usize]);
     let facing = (b - a).cross(c - a).normalize_or_zero();
     let corners = triangle.map(|at| vertices[at as usize]);
-    PROBES.map(|shares| {
-        let mix = |part: &dyn Fn(Vertex) -> f32| shares.dot(corners.map(part).into());
+    PROBES.map(|weights| {
+        let mix = |part: &dyn Fn(Vertex) -> f32| weights.dot(corners.map(part).into());
         let colour = [0, 1, 2].map(|at| mix(&|it| it.colour[at].into()).round() as u8);
         let team_mask = mix(&|it| it.team_mask.into()).round() as u8;
         let uv = [0, 1].map(|at| mix(&|it| it.uv[at]));
         let pixel = match texture.pixels() {
-            [] => [255, 255, 255, 0],
-            _ => sample(texture, Vec2::from(uv), [WrappingMode::Repeat; 2]),
+            [] => Image::NEUTRAL,
+            _ => texture.sample(Vec2::from(uv).fract_gl()),
         };
         let pixel = Vec4::from(pixel.map(f32::from)) / 255.0;
         let tint = Vec3::from(colour.map(f32::from)) / 255.0;
-        let look = (tint * pixel.truncate()).extend(f32::from(team_mask) / 255.0 + pixel.w);
-        let position = a * shares.x + b * shares.y + c * shares.z;
-        Spot { position, facing, paint: Vertex { colour, team_mask, uv }, look }
+        let shade = (tint * pixel.truncate()).extend(f32::from(team_mask) / 255.0 + pixel.w);
+        let position = a * weights.x + b * weights.y + c * weights.z;
+        Sample { position, facing, paint: Vertex { colour, team_mask, uv }, shade }
     })
 }

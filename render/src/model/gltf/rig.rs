@@ -8,23 +8,23 @@ use gltf::json::{Index, Material, Skin};
 
 use super::accessor::Reader;
 use super::document::item;
-use super::mesh::{Mesh, Room};
+use super::mesh::{Budget, Mesh};
 use super::nodes::{Pose, Tree};
 use super::{At, MAX_PRIMITIVES};
 
 pub struct Rig {
     tree: Tree,
-    rest: Vec<Pose>,
+    pub rest: Vec<Pose>,
     /// Each joint's node and inverse bind matrix, by the skin's number.
     skins: BTreeMap<usize, Vec<(usize, Mat4)>>,
-    parts: Vec<Part>,
-    /// For each vertex after those of the parts, the one that it moves with.
-    copies: Vec<usize>,
+    pub primitives: Vec<NodeMesh>,
+    /// For each vertex that repainting added, the original whose position it takes.
+    pub copies: Vec<usize>,
 }
 
-/// A primitive on a node. The model's vertices are those of one part after another.
-pub struct Part {
-    /// Where it is in the file, for errors.
+/// A primitive on a node. The model's vertices are those of each primitive in turn.
+pub struct NodeMesh {
+    /// The primitive's place in the file, for errors.
     pub place: String,
     pub mesh: Mesh,
     node: usize,
@@ -38,7 +38,7 @@ impl Rig {
         let nodes = root.nodes.iter().enumerate();
         let rest = nodes.map(|(at, node)| Pose::rest(reader, node).at(format_args!("node {at}")));
         let rest = rest.collect::<Result<_, _>>()?;
-        let (mut skins, mut parts, mut room) = (BTreeMap::new(), Vec::new(), Room::default());
+        let (mut skins, mut primitives, mut budget) = (BTreeMap::new(), Vec::new(), Budget::FULL);
         for node in tree.shown(root)? {
             let Some(mesh) = root.nodes[node].mesh else { continue };
             let skin = root.nodes[node].skin;
@@ -50,27 +50,23 @@ impl Rig {
             let joints = skin.map(|it| skins[&it].len());
             for (at, primitive) in item(&root.meshes, mesh, "mesh")?.primitives.iter().enumerate() {
                 let place = format!("node {node}, mesh {mesh}, primitive {at}");
-                let mesh = Mesh::read(reader, primitive, joints, &mut room).at(&place)?;
-                parts.extend(mesh.map(|mesh| Part { place, mesh, node, skin }));
-                if parts.len() > MAX_PRIMITIVES {
+                let mesh = Mesh::read(reader, primitive, joints, &mut budget).at(&place)?;
+                primitives.extend(mesh.map(|mesh| NodeMesh { place, mesh, node, skin }));
+                if primitives.len() > MAX_PRIMITIVES {
                     return Err(format!("it passes the limit of {MAX_PRIMITIVES} primitives"));
                 }
             }
         }
-        if parts.is_empty() {
+        if primitives.is_empty() {
             return Err("its scene has no triangles".into());
         }
-        Ok(Self { tree, rest, skins, parts, copies: Vec::new() })
-    }
-
-    pub fn copy(&mut self, vertices: Vec<usize>) {
-        self.copies = vertices;
+        Ok(Self { tree, rest, skins, primitives, copies: Vec::new() })
     }
 
     /// For each vertex, whether its material is double-sided.
     pub fn double_sided(&self, materials: &[Material]) -> Vec<bool> {
         let mut all = Vec::new();
-        for Part { mesh, .. } in &self.parts {
+        for NodeMesh { mesh, .. } in &self.primitives {
             let material = mesh.material.and_then(|it| materials.get(it.value()));
             all.resize(all.len() + mesh.vertices(), material.is_some_and(|it| it.double_sided));
         }
@@ -80,15 +76,7 @@ impl Rig {
         all
     }
 
-    pub fn parts(&self) -> &[Part] {
-        &self.parts
-    }
-
-    pub fn rest(&self) -> &[Pose] {
-        &self.rest
-    }
-
-    /// The positions at rest, and the triangles, turned over where they are mirrored.
+    /// The positions at rest, and the triangles, with their winding reversed where they are mirrored.
     pub fn rest_shape(&self) -> Result<(Vec<Vec3>, Vec<u32>), String> {
         let (mut positions, mut mirrored, mut corners) = (Vec::new(), Vec::new(), Vec::new());
         self.each_vertex(&self.rest, |matrix, position, _| {
@@ -96,7 +84,7 @@ impl Rig {
             mirrored.push(Mat3::from_mat4(matrix).determinant() < 0.0);
         });
         let mut first = 0;
-        for Part { place, mesh, .. } in &self.parts {
+        for NodeMesh { place, mesh, .. } in &self.primitives {
             let own = &positions[first..][..mesh.vertices()];
             if let Some(far) = own.iter().find(|it| !it.abs().cmplt(Vec3::splat(1e9)).all()) {
                 return Err(format!("{place}: a vertex rests at {far}, which is too far"));
@@ -110,14 +98,14 @@ impl Rig {
         Ok((positions, corners))
     }
 
-    /// Pushes every vertex's position, and its normal if every part has normals.
+    /// Pushes every vertex's position, and its normal if every primitive has normals.
     pub fn pose(&self, poses: &[Pose], positions: &mut Vec<Vec3>, normals: &mut Vec<Vec3>) {
         let first = positions.len();
-        let smooth = self.parts.iter().all(|part| part.mesh.normals.is_some());
+        let smooth = self.primitives.iter().all(|primitive| primitive.mesh.normals.is_some());
         self.each_vertex(poses, |matrix, position, normal| {
             positions.push(matrix.transform_point3(position));
             if smooth {
-                // The inverse transpose but for its scale, which a flattened node does not have.
+                // The inverse transpose, without the division by a determinant that is 0 for a flattened node.
                 let [x, y, z] = [0, 1, 2].map(|at| matrix.col(at).truncate());
                 let cofactors = Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
                 normals.push(cofactors * normal * x.dot(cofactors.x_axis).signum());
@@ -129,13 +117,13 @@ impl Rig {
         }
     }
 
-    /// Gives each vertex's matrix, and its position and normal after morphing.
+    /// Visits each vertex's matrix, and its position and normal after morphing.
     fn each_vertex(&self, poses: &[Pose], mut visit: impl FnMut(Mat4, Vec3, Vec3)) {
-        let placed = self.tree.place(poses);
-        let bound = |&(node, inverse_bind): &(usize, Mat4)| placed[node] * inverse_bind;
+        let transforms = self.tree.transforms(poses);
+        let bound = |&(node, inverse_bind): &(usize, Mat4)| transforms[node] * inverse_bind;
         let palettes: BTreeMap<_, Vec<_>> =
             self.skins.iter().map(|(&at, skin)| (at, skin.iter().map(bound).collect())).collect();
-        for Part { mesh, node, skin, .. } in &self.parts {
+        for NodeMesh { mesh, node, skin, .. } in &self.primitives {
             let palette = skin.map_or(&[][..], |it| &palettes[&it]);
             for vertex in 0..mesh.vertices() {
                 let mut morphed = [Some(&mesh.positions), mesh.normals.as_ref()]
@@ -147,14 +135,14 @@ impl Rig {
                         }
                     }
                 }
-                let matrix = blend(mesh, vertex, palette).unwrap_or(placed[*node]);
+                let matrix = blend(mesh, vertex, palette).unwrap_or(transforms[*node]);
                 visit(matrix, morphed[0], morphed[1]);
             }
         }
     }
 }
 
-/// Gives `None` if no joint holds the vertex.
+/// Blends a vertex's joint matrices. Returns `None` if no joint has a weight.
 fn blend(mesh: &Mesh, vertex: usize, palette: &[Mat4]) -> Option<Mat4> {
     let (mut sum, mut total) = (Mat4::ZERO, 0.0);
     for [joints, weights] in &mesh.influences {
@@ -171,7 +159,7 @@ fn blend(mesh: &Mesh, vertex: usize, palette: &[Mat4]) -> Option<Mat4> {
 fn joints(reader: &mut Reader, skin: Index<Skin>) -> Result<Vec<(usize, Mat4)>, String> {
     let skin = item(&reader.root().skins, skin, "skin")?;
     let count = skin.joints.len();
-    reader.spend(16 * count as u64)?;
+    reader.charge(16 * count as u64)?;
     let mut matrices = vec![Mat4::IDENTITY; count];
     if let Some(index) = skin.inverse_bind_matrices {
         matrices =

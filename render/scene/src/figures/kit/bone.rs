@@ -1,6 +1,6 @@
-//! Bones, and where a pose puts them.
+//! Bones, and their transforms in a pose.
 //!
-//! Poses move hands and feet directly. Elbows and knees follow, so a planted foot stays planted.
+//! Poses move hands and feet directly. Elbows and knees follow by inverse kinematics, so a planted foot stays planted.
 
 use glam::{Affine3A, EulerRot, Mat3, Quat, Vec3};
 
@@ -9,7 +9,7 @@ use super::{Move, vector};
 /// The bone that all others hang from, on the ground.
 pub const ROOT: Bone = Bone { link: Link::Root, pivot: [0; 3], right: false };
 
-/// A pivot that parts ride on. One that is off the centre line is declared on the left, at +y.
+/// A pivot that parts are attached to. A bone off the centre line is declared on the left, at +y.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Bone {
     pivot: [i32; 3],
@@ -45,21 +45,21 @@ impl Bone {
         vector(self.pivot) * self.mirror()
     }
 
-    /// Takes points that are measured from its pivot into the posed model.
-    pub(super) fn place(self, pose: &[Move]) -> Affine3A {
+    /// The transform from offsets from the pivot to the posed model.
+    pub(super) fn transform(self, pose: &[Move]) -> Affine3A {
         let beside = |bone: &Self| if self.right { bone.twin() } else { *bone };
         let carried = match self.link {
             Link::Root => Affine3A::IDENTITY,
             Link::On(parent) => {
                 let offset = self.pivot() - beside(parent).pivot();
-                beside(parent).place(pose) * Affine3A::from_translation(offset)
+                beside(parent).transform(pose) * Affine3A::from_translation(offset)
             }
             Link::Between(top, end) => self.bend(beside(top), beside(end), pose),
         };
         carried * self.own_movement(pose)
     }
 
-    /// As `place`, but aimed at another bone and stretched to reach it.
+    /// Like `transform`, but aimed at another bone and stretched to reach it.
     pub(super) fn reach(self, end: Self, pose: &[Move]) -> Affine3A {
         let (aimed, stretch) = self.aim(end, pose);
         let axis = (end.pivot() - self.pivot()).normalize();
@@ -67,12 +67,12 @@ impl Bone {
         aimed * Affine3A::from_mat3(Mat3::from_cols(x, y, z))
     }
 
-    /// Its place when turned to face `end`, and their distance as a multiple of that at rest.
+    /// The bone's transform when it is rotated to face `end`, and their distance as a multiple of that at rest.
     fn aim(self, end: Self, pose: &[Move]) -> (Affine3A, f32) {
-        let (place, rest) = (self.place(pose), end.pivot() - self.pivot());
-        let posed = place.inverse().transform_point3(end.place(pose).translation.into());
+        let (transform, rest) = (self.transform(pose), end.pivot() - self.pivot());
+        let posed = transform.inverse().transform_point3(end.transform(pose).translation.into());
         let swing = Quat::from_rotation_arc(rest.normalize(), posed.normalize());
-        (place * Affine3A::from_quat(swing), posed.length() / rest.length())
+        (transform * Affine3A::from_quat(swing), posed.length() / rest.length())
     }
 
     fn bend(self, top: Self, end: Self, pose: &[Move]) -> Affine3A {

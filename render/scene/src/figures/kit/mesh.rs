@@ -1,4 +1,4 @@
-//! Painted parts on bones, declared once for every level of detail.
+//! Coloured parts on bones, declared once for every level of detail.
 
 use std::ops::Range;
 
@@ -11,13 +11,13 @@ use super::{Bone, Move};
 /// How many sides a part has in each level, finest first. Zero leaves it out.
 type Sides = [u32; 3];
 
-/// A figure at rest. Each part is measured from the pivot of its bone.
+/// A figure at rest. Each part's points are relative to the pivot of its bone.
 #[derive(Default)]
 pub struct Mesh {
-    parts: Vec<Part>,
+    parts: Vec<MeshPart>,
 }
 
-pub(super) struct Part {
+pub(super) struct MeshPart {
     pub level: usize,
     pub paint: Vertex,
     pub shape: Shape,
@@ -27,24 +27,24 @@ pub(super) struct Part {
 }
 
 impl Mesh {
-    /// A skin over rings, closed at both ends.
+    /// A loft through rings, closed at both ends.
     pub fn solid(&mut self, paint: Vertex, bone: Bone, sides: Sides, rings: &[Ring]) {
         self.add(paint, bone, None, lofts(sides, rings, [true, true]));
     }
 
-    /// The same, open at the first ring, where something else hides it.
+    /// A loft that is open at the first ring, where something else hides it.
     pub fn stump(&mut self, paint: Vertex, bone: Bone, sides: Sides, rings: &[Ring]) {
         self.add(paint, bone, None, lofts(sides, rings, [false, true]));
     }
 
-    /// The same, open at both ends.
+    /// A loft that is open at both ends.
     pub fn tube(&mut self, paint: Vertex, bone: Bone, sides: Sides, rings: &[Ring]) {
         self.add(paint, bone, None, lofts(sides, rings, [false, false]));
     }
 
     /// A tube that joins two bones in every pose, with a radius at each.
     pub fn limb(&mut self, paint: Vertex, [top, end]: [Bone; 2], sides: Sides, radii: [i32; 2]) {
-        // It overlaps what it joins, so that a bend shows no gap.
+        // The limb overlaps what it joins, so that a bend shows no gap.
         let span = end.pivot() - top.pivot();
         let ring = |centre: Vec3, radius: i32| {
             let [x, y, z] = centre.to_array().map(|axis| axis.round() as i32);
@@ -69,7 +69,7 @@ impl Mesh {
     pub fn pair(&mut self, left: impl FnOnce(&mut Self)) {
         let first = self.parts.len();
         left(self);
-        let right = Vec::from_iter(self.parts[first..].iter().map(Part::mirrored));
+        let right = Vec::from_iter(self.parts[first..].iter().map(MeshPart::mirrored));
         self.parts.extend(right);
     }
 
@@ -80,8 +80,8 @@ impl Mesh {
         self.parts[first..].iter_mut().for_each(|part| part.shape.roughen(reach));
     }
 
-    /// Its parts level by level, so that each level's vertices lie together.
-    pub(super) fn parts(&self) -> impl Iterator<Item = &Part> {
+    /// The parts level by level, so that each level's vertices lie together.
+    pub(super) fn parts(&self) -> impl Iterator<Item = &MeshPart> {
         (0..3).flat_map(|level| self.parts.iter().filter(move |part| part.level == level))
     }
 
@@ -92,17 +92,18 @@ impl Mesh {
         end: Option<Bone>,
         shapes: impl Iterator<Item = (usize, Shape)>,
     ) {
-        self.parts.extend(shapes.map(|(level, shape)| Part { level, paint, shape, bone, end }));
+        let part = |(level, shape)| MeshPart { level, paint, shape, bone, end };
+        self.parts.extend(shapes.map(part));
     }
 }
 
-impl Part {
+impl MeshPart {
     pub fn posed(&self, pose: &[Move]) -> impl Iterator<Item = Vec3> {
-        let place = match self.end {
+        let transform = match self.end {
             Some(end) => self.bone.reach(end, pose),
-            None => self.bone.place(pose),
+            None => self.bone.transform(pose),
         };
-        self.shape.points.iter().map(move |&point| place.transform_point3(point))
+        self.shape.points.iter().map(move |&point| transform.transform_point3(point))
     }
 
     fn mirrored(&self) -> Self {
@@ -111,7 +112,7 @@ impl Part {
     }
 }
 
-fn lofts(sides: Sides, rings: &[Ring], lids: [bool; 2]) -> impl Iterator<Item = (usize, Shape)> {
+fn lofts(sides: Sides, rings: &[Ring], caps: [bool; 2]) -> impl Iterator<Item = (usize, Shape)> {
     let shown = sides.into_iter().enumerate().filter(|&(_, sides)| sides > 0);
-    shown.map(move |(level, sides)| (level, Shape::loft(sides, rings, lids)))
+    shown.map(move |(level, sides)| (level, Shape::loft(sides, rings, caps)))
 }

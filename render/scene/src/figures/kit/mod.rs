@@ -1,4 +1,4 @@
-//! A small modelling kit: bones, parts that ride on them, and poses that move them.
+//! A small modelling kit: bones, parts that are attached to them, and poses that move them.
 //!
 //! Lengths are whole centimetres and angles whole degrees, which keeps the tables short.
 
@@ -19,7 +19,7 @@ use super::Figure;
 /// A name, its seconds, its frames and its poses.
 type Clip<'a> = (&'a str, f32, usize, &'a dyn Fn(f32) -> Pose);
 
-/// How a unit moves. Each function takes the share of the way through its clip.
+/// How a unit moves. Each function takes the phase of its clip, from 0 to 1.
 pub(super) struct Motion {
     /// Centimetres covered in one cycle of `walk`.
     pub stride: f32,

@@ -32,9 +32,9 @@ pub const fn vanish(bone: Bone) -> Move {
     Move { vanish: true, ..shift(bone, [0; 3]) }
 }
 
-/// The movements, each made smaller or larger by `share`.
-pub fn scaled(share: f32, moves: &[Move]) -> Pose {
-    moves.iter().map(|it| Move { weight: it.weight * share, ..*it }).collect()
+/// The movements, each multiplied by `factor`.
+pub fn scaled(factor: f32, moves: &[Move]) -> Pose {
+    moves.iter().map(|it| Move { weight: it.weight * factor, ..*it }).collect()
 }
 
 /// Swings to the movements and to their opposite, once a cycle.
@@ -47,16 +47,16 @@ pub fn keyed(phase: f32, keys: &[(f32, &[Move])]) -> Pose {
     let (mut start, mut from): (f32, &[Move]) = (0.0, &[]);
     for &(end, to) in keys {
         if phase < end {
-            let share = ease((phase - start) / (end - start));
-            return [scaled(1.0 - share, from), scaled(share, to)].concat();
+            let factor = ease((phase - start) / (end - start));
+            return [scaled(1.0 - factor, from), scaled(factor, to)].concat();
         }
         (start, from) = (end, to);
     }
     from.to_vec()
 }
 
-/// A foot that keeps pace with the ground for the first `planted` of each cycle, then swings
-/// forwards at a height of `lift`.
+/// A foot that stays fixed to the ground for the first `planted` of each cycle, then swings forwards at a height of
+/// `lift`.
 pub fn step(foot: Bone, cycles: f32, stride: f32, planted: f32, lift: i32) -> Pose {
     let phase = cycles.rem_euclid(1.0);
     let swung = ((phase - planted) / (1.0 - planted)).max(0.0);
@@ -65,6 +65,6 @@ pub fn step(foot: Bone, cycles: f32, stride: f32, planted: f32, lift: i32) -> Po
     [scaled(ahead, &[shift(foot, [1, 0, 0])]), scaled((swung * PI).sin(), &raised)].concat()
 }
 
-fn ease(share: f32) -> f32 {
-    share * share * (3.0 - 2.0 * share)
+fn ease(factor: f32) -> f32 {
+    factor * factor * (3.0 - 2.0 * factor)
 }

@@ -6,8 +6,8 @@ use glam::{Vec3, vec3};
 
 use super::vector;
 
-/// A cross-section: its centre's x, y and z, then two radii. The second lies along y, or along z
-/// in a part that itself runs along y. Radii of zero make a point.
+/// A cross-section: its centre's x, y and z, then two radii. The second lies along y, or along z in a shape that itself
+/// runs along y. Radii of zero make a point.
 pub type Ring = [i32; 5];
 
 #[derive(Clone, Default)]
@@ -17,8 +17,8 @@ pub struct Shape {
 }
 
 impl Shape {
-    /// A skin over rings, with a lid on the first and the last if `lids` says so.
-    pub fn loft(sides: u32, rings: &[Ring], lids: [bool; 2]) -> Self {
+    /// A surface through rings, with a cap on the first and the last if `caps` says so.
+    pub fn loft(sides: u32, rings: &[Ring], caps: [bool; 2]) -> Self {
         let centre = |&[x, y, z, ..]: &Ring| vector([x, y, z]);
         let axis = (centre(&rings[rings.len() - 1]) - centre(&rings[0])).normalize();
         let across = Vec3::Y.reject_from(axis).normalize_or(Vec3::Z);
@@ -41,10 +41,10 @@ impl Shape {
                 shape.face([near[this], near[next], far[next], far[this]]);
             }
         }
-        if lids[0] {
+        if caps[0] {
             shape.face(loops[0].iter().rev().copied());
         }
-        if lids[1] {
+        if caps[1] {
             shape.face(loops[rings.len() - 1].iter().copied());
         }
         shape

@@ -1,4 +1,4 @@
-//! Small models, and entities that are drawn just as they say.
+//! Small models, and entities that hold the instance to draw.
 
 use std::sync::Arc;
 
@@ -10,34 +10,34 @@ use throng_render::{
     Animation, BatchId, Batches, Flags, Frame, Instance, Marks, Material, Status, Surface,
 };
 
-/// The triangles in each level of [`fin`].
+/// The triangles in each level of [`triangle_model`].
 pub const TRIANGLES: [usize; 3] = [100, 20, 4];
 
 /// What an entity is drawn as, unless it is hidden.
 #[derive(Clone, Copy, Debug)]
-pub struct Role(pub Option<(BatchId, Instance)>);
+pub struct Drawn(pub Option<(BatchId, Instance)>);
 
-pub struct Stage<M = Surface> {
+pub struct Harness<M = Surface> {
     pub world: World,
     pub batches: Batches<M>,
     tick: u64,
 }
 
-impl<M: Material> Stage<M> {
+impl<M: Material> Harness<M> {
     pub fn new() -> Self {
         Self { world: World::with_chunk_rows(16), batches: Batches::new(), tick: 0 }
     }
 
     pub fn spawn(&mut self, batch: BatchId, instance: Instance) -> Entity {
-        self.world.spawn((Role(Some((batch, instance))),))
+        self.world.spawn((Drawn(Some((batch, instance))),))
     }
 
-    pub fn cast(&mut self, entity: Entity, role: Option<(BatchId, Instance)>) {
-        self.world.get_mut::<Role>(entity).unwrap().0 = role;
+    pub fn set_drawn(&mut self, entity: Entity, drawn: Option<(BatchId, Instance)>) {
+        self.world.get_mut::<Drawn>(entity).unwrap().0 = drawn;
     }
 
     pub fn fill(&mut self) {
-        self.batches.fill::<&Role>(&mut self.world.query(), |_, role, _| role.0);
+        self.batches.fill::<&Drawn>(&mut self.world.query(), |_, drawn, _| drawn.0);
     }
 
     pub fn publish(&mut self) -> Frame<M> {
@@ -52,7 +52,7 @@ impl<M: Material> Stage<M> {
 }
 
 /// One triangle, 2 m high, many times over. Frames 0 to 2 are "idle", and 3 to 7 are "walk".
-pub fn fin() -> Arc<Model> {
+pub fn triangle_model() -> Arc<Model> {
     let levels = TRIANGLES.map(|count| [0, 1, 2].repeat(count));
     let mut baker = Baker::new(vec![Vertex::default(); 3], levels.into());
     for (name, frames) in [("idle", 3), ("walk", 5)] {

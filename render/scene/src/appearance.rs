@@ -8,88 +8,92 @@ use throng_battle::rules::{Asset, Damage, Flight, ProjectileType, Rules, UnitTyp
 use throng_render::Surface;
 use throng_render::model::Model;
 
-use crate::art::Costume;
+use crate::art::LoadedLook;
 use crate::figures;
 
-/// A model that is ready to use.
+/// A model with its material and scale.
 #[derive(Clone, Debug)]
-pub(crate) struct Part {
+pub(crate) struct Appearance {
     pub model: Arc<Model>,
     pub surface: Surface,
-    /// The metres in one cycle of its walk.
+    /// The metres covered in one cycle of the walk.
     pub stride: f32,
 }
 
-/// The built-in models that have been made, each with the radius that it is built for.
+/// A cache of the built-in models, each with the radius that it is built for.
 #[derive(Debug, Default)]
-pub(crate) struct Wardrobe(BTreeMap<String, (Part, f32)>);
+pub(crate) struct ModelCache(BTreeMap<String, (Appearance, f32)>);
 
-impl Wardrobe {
+impl ModelCache {
     /// A built-in model, scaled to a radius.
-    pub fn fitted(&mut self, name: &str, radius: f32) -> Part {
+    pub fn fitted(&mut self, name: &str, radius: f32) -> Appearance {
         self.built_in(name, |own| radius / own)
     }
 
-    pub fn unit(&mut self, unit: &UnitType, costume: &Costume) -> Part {
+    pub fn unit(&mut self, unit: &UnitType, loaded: &LoadedLook) -> Appearance {
         let fit = |size: Vec3| unit.body_height() / size.z;
-        let mut part = self.dress(costume, suits_unit(unit), unit.radius, fit);
-        (part.surface.moves, part.surface.is_animated, part.surface.is_unit) = (true, true, true);
-        part
+        let mut appearance = self.apply_look(loaded, default_unit_model(unit), unit.radius, fit);
+        let Surface { moves, is_animated, is_unit, .. } = &mut appearance.surface;
+        (*moves, *is_animated, *is_unit) = (true, true, true);
+        appearance
     }
 
-    pub fn projectile(&mut self, name: &str, rules: &Rules, costume: &Costume) -> Part {
+    pub fn projectile(&mut self, name: &str, rules: &Rules, loaded: &LoadedLook) -> Appearance {
         let (shot, colour) = (&rules.projectiles[name], damage_of(name, rules).and_then(glow_of));
-        let usual = suits_projectile(shot, colour);
-        let radius = if usual == "arrow" { 0.05 } else { shot.radius.max(0.15) };
-        let mut part =
-            self.dress(costume, usual, radius, |size| (2.0 * radius).max(1.0) / size.max_element());
-        if costume.look.model.is_none() {
-            part.surface.glows = colour.is_some() && usual != "arrow";
-            let stone = (usual == "ball").then(|| colour.unwrap_or([120, 116, 110]));
-            part.surface.tint = costume.look.tint.or(stone).unwrap_or(part.surface.tint);
+        let default = default_projectile_model(shot, colour);
+        let radius = if default == "arrow" { 0.05 } else { shot.radius.max(0.15) };
+        let fit = |size: Vec3| (2.0 * radius).max(1.0) / size.max_element();
+        let mut appearance = self.apply_look(loaded, default, radius, fit);
+        if loaded.look.model.is_none() {
+            appearance.surface.glows = colour.is_some() && default != "arrow";
+            let stone = (default == "ball").then(|| colour.unwrap_or([120, 116, 110]));
+            appearance.surface.tint = loaded.look.tint.or(stone).unwrap_or(appearance.surface.tint);
         }
-        (part.surface.moves, part.surface.is_animated) = (true, part.model.frames() > 1);
-        part
+        appearance.surface.moves = true;
+        appearance.surface.is_animated = appearance.model.frames() > 1;
+        appearance
     }
 
-    /// `fit` gives the scale for a model from a file, from its size.
-    fn dress(
+    /// Applies a look. `default` names the built-in model to use if the look names none. `fit` maps the size of a model
+    /// from a file to its scale.
+    fn apply_look(
         &mut self,
-        Costume { look, model }: &Costume,
-        usual: &str,
+        LoadedLook { look, model }: &LoadedLook,
+        default: &str,
         radius: f32,
         fit: impl Fn(Vec3) -> f32,
-    ) -> Part {
-        let mut part = match (model, &look.model) {
+    ) -> Appearance {
+        let mut appearance = match (model, &look.model) {
             (Some(model), _) => {
                 let [low, high] = model.bounds_at_rest();
                 let size = (high - low).max(Vec3::splat(1e-6));
                 let scale = look.scale.unwrap_or_else(|| fit(size));
                 let stride = 1.3 * size.x.max(size.z);
-                Part { model: model.clone(), surface: Surface::default(), stride }.scaled(scale)
+                Appearance { model: model.clone(), surface: Surface::default(), stride }
+                    .scaled(scale)
             }
             (None, named) => {
-                let name = if let Some(Asset::Named(name)) = named { name } else { usual };
+                let name = if let Some(Asset::Named(name)) = named { name } else { default };
                 self.built_in(name, |own| look.scale.unwrap_or(radius / own))
             }
         };
-        part.stride = look.stride.unwrap_or(part.stride);
-        part.surface.tint = look.tint.unwrap_or(part.surface.tint);
-        part
+        appearance.stride = look.stride.unwrap_or(appearance.stride);
+        appearance.surface.tint = look.tint.unwrap_or(appearance.surface.tint);
+        appearance
     }
 
     /// `scale` is given the radius that the model is built for.
-    fn built_in(&mut self, name: &str, scale: impl Fn(f32) -> f32) -> Part {
-        let (part, radius) = self.0.entry(name.to_owned()).or_insert_with(|| {
+    fn built_in(&mut self, name: &str, scale: impl Fn(f32) -> f32) -> Appearance {
+        let (appearance, radius) = self.0.entry(name.to_owned()).or_insert_with(|| {
             let figure = figures::figure(name).expect("`Art::load` has checked the name");
             let (model, stride) = (Arc::new(figure.model), figure.stride);
-            (Part { model, surface: Surface::default(), stride }, figure.radius)
+            (Appearance { model, surface: Surface::default(), stride }, figure.radius)
         });
-        part.clone().scaled(scale(*radius))
+        appearance.clone().scaled(scale(*radius))
     }
 }
 
-impl Part {
+impl Appearance {
     fn scaled(mut self, scale: f32) -> Self {
         (self.surface.scale, self.stride) = (Vec3::splat(scale), self.stride * scale);
         self
@@ -105,7 +109,7 @@ pub(crate) fn damage_of(name: &str, rules: &Rules) -> Option<Damage> {
 
 const FIRE: [u8; 3] = [255, 150, 40];
 
-/// The colour of its fire, ice or poison, if it has any.
+/// The colour of the damage's strongest element, if it has fire, ice or poison.
 pub(crate) fn glow_of(damage: Damage) -> Option<[u8; 3]> {
     let lasting = damage.over_time.map_or([0.0; 3], |it| [it.fire, it.ice, it.poison]);
     let amounts = Vec3::new(damage.fire, damage.ice, damage.poison) + Vec3::from(lasting);
@@ -113,7 +117,7 @@ pub(crate) fn glow_of(damage: Damage) -> Option<[u8; 3]> {
     (amounts.max_element() > 0.0).then(|| colours[amounts.max_position()])
 }
 
-fn suits_unit(unit: &UnitType) -> &'static str {
+fn default_unit_model(unit: &UnitType) -> &'static str {
     let attack = unit.attack.as_ref();
     let shoots = attack.is_some_and(|attack| attack.projectile.is_some());
     let has_beam = attack.and_then(|attack| attack.damage).is_some_and(|damage| damage.beam > 0.0);
@@ -128,7 +132,7 @@ fn suits_unit(unit: &UnitType) -> &'static str {
     }
 }
 
-fn suits_projectile(shot: &ProjectileType, glow: Option<[u8; 3]>) -> &'static str {
+fn default_projectile_model(shot: &ProjectileType, glow: Option<[u8; 3]>) -> &'static str {
     match shot.flight {
         Flight::Static if glow == Some(FIRE) => "flame",
         Flight::Static => "ball",

@@ -13,7 +13,7 @@ pub const DETAILS: [Detail; 3] = [Detail::Mesh(0), Detail::Sprite, Detail::Point
 /// The middle of a [`cube`] that stands on the origin.
 pub const MIDDLE: Vec3 = Vec3::Z;
 
-pub struct Studio {
+pub struct Harness {
     offscreen: Offscreen,
     target: Target,
     pub renderer: Renderer,
@@ -29,7 +29,7 @@ pub struct Studio {
 /// The pixels in which one picture differs from another, with their colours.
 pub struct Patch(pub Vec<(Vec2, Vec3)>);
 
-impl Studio {
+impl Harness {
     /// It looks along -y at 12 m of sky.
     pub fn new() -> Self {
         let mut offscreen = Offscreen::new().unwrap();

@@ -1,66 +1,68 @@
-//! Clips, in the form that a walk of every unit can afford.
+//! Clips in a compact form, cheap enough to play for every unit in every tick.
 
 use std::hint::select_unpredictable as select;
 
 use throng_battle::Activity;
 use throng_battle::rules::{Attack, Rules};
+use throng_ecs::Entity;
 use throng_render::Animation;
 use throng_render::model::{Clip, Model};
 
-/// A clip's frames, and its pace at the battle's rate.
+/// A clip's range of frames, and its speed at the battle's tick rate.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Reel {
+pub(crate) struct Playback {
     pub first: u16,
-    /// One less than its frames.
+    /// The number of frames, less one.
     pub steps: u16,
-    /// The share of it that a tick takes, where 2³² is all.
-    pace: u32,
+    /// The fraction of the clip that plays in a tick, where 2³² is all of it.
+    speed: u32,
 }
 
-/// An attack clip, fitted to the attack's times. Those are in ticks.
+/// An attack clip, fitted to the attack's times, which are in ticks.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Swing {
-    /// The frame of the hit, and the frames in a tick before and after it, all times 2¹⁶.
+pub(crate) struct AttackPlayback {
+    /// The frame of the hit, and the frames per tick before and after it, all in 16.16 fixed point.
     hit: u32,
     rising: u32,
     falling: u32,
-    /// It shows for fewer ticks than these before and after the hit. The default never shows.
+    /// The clip shows for fewer ticks than these before and after the hit. The default never shows.
     before: u32,
     after: u32,
     aim: u32,
     wind_up: u32,
     /// The cooldown just after a hit.
-    rest: u32,
+    cooldown_after_hit: u32,
 }
 
-impl Reel {
+impl Playback {
     pub fn new(clip: &Clip, rate: f32) -> Self {
-        let pace = (2_f32.powi(32) / (clip.seconds() * rate)) as u32;
-        Self { first: clip.first(), steps: clip.frames() - 1, pace }
+        let speed = (2_f32.powi(32) / (clip.seconds() * rate)) as u32;
+        Self { first: clip.first(), steps: clip.frames() - 1, speed }
     }
 
-    /// A model from a file ends with its rest pose.
-    pub fn at_rest(model: &Model) -> Self {
-        Self { first: model.clips().last().map_or(0, Clip::first), steps: 0, pace: 0 }
+    /// The idle clip, or else the rest pose, which is the last clip of a model from a file.
+    pub fn idle(model: &Model, clip: Option<&Clip>, rate: f32) -> Self {
+        let rest = Self { first: model.clips().last().map_or(0, Clip::first), steps: 0, speed: 0 };
+        clip.map_or(rest, |clip| Self::new(clip, rate))
     }
 
-    /// The frame after some ticks of playing it once.
+    /// The frame after `ticks` of playing the clip once.
     pub fn once(self, ticks: u32) -> u16 {
-        self.at(ticks as f32 * self.pace as f32 / 2_f32.powi(32))
+        self.at(ticks as f32 * self.speed as f32 / 2_f32.powi(32))
     }
 
     #[inline(always)]
     pub fn looped(self, tick: u32, offset: u32) -> u16 {
-        let phase = tick.wrapping_mul(self.pace).wrapping_add(offset);
+        let phase = tick.wrapping_mul(self.speed).wrapping_add(offset);
         self.first + (((phase >> 16) * u32::from(self.steps)) >> 16) as u16
     }
 
-    /// Goes on from the last tick's animation to the frame that `choose` gives.
+    /// Continues the last tick's animation to the frame that `choose` gives, with a fade if the clip has changed.
     #[inline(always)]
     pub fn play(self, last: Option<Animation>, choose: impl FnOnce(Self) -> u16) -> Animation {
         let frame = choose(self);
         match last {
-            Some(last) if self.holds(last.frames()[0]) => last.then(frame),
+            Some(last) if self.contains(last.frames()[0]) => last.then(frame),
             Some(last) => last.fade_to(frame),
             None => Animation::still(frame),
         }
@@ -72,17 +74,17 @@ impl Reel {
     }
 
     #[inline(always)]
-    pub fn holds(self, frame: u16) -> bool {
+    pub fn contains(self, frame: u16) -> bool {
         frame.wrapping_sub(self.first) <= self.steps
     }
 
-    pub fn held(self, phase: f32) -> Self {
-        Self { first: self.at(phase), steps: 0, pace: 0 }
+    pub fn frozen_at(self, phase: f32) -> Self {
+        Self { first: self.at(phase), steps: 0, speed: 0 }
     }
 }
 
-impl Swing {
-    /// A part that the attack gives no time is played at the clip's own speed, within the cooldown.
+impl AttackPlayback {
+    /// If the attack has no wind-up or no recovery, that part plays at the clip's own speed, within the cooldown.
     pub fn new(clip: &Clip, hit: f32, attack: &Attack, rules: &Rules) -> Self {
         let [aim, wind_up, recover, cooldown] =
             [attack.aim, attack.wind_up, attack.recover, attack.cooldown].map(|it| rules.ticks(it));
@@ -104,14 +106,15 @@ impl Swing {
             after,
             aim,
             wind_up,
-            rest: recover + cooldown,
+            cooldown_after_hit: recover + cooldown,
         }
     }
 
     /// Whether the unit is about to hit or has just done so, and if so its frame.
     #[inline(always)]
     pub fn frame(&self, activity: Activity, timer: u32, cooldown: u32) -> (bool, u16) {
-        let (is_waiting, since) = (activity == Activity::WAITING, self.rest.wrapping_sub(cooldown));
+        let (is_waiting, since) =
+            (activity == Activity::WAITING, self.cooldown_after_hit.wrapping_sub(cooldown));
         let has_hit = (since < self.after) & ((cooldown > 0) | is_waiting);
         let aiming =
             timer.max(1).wrapping_add(select(activity == Activity::AIMING, self.wind_up, 0));
@@ -123,6 +126,12 @@ impl Swing {
         let frame = select(has_hit, self.hit.wrapping_add(past), self.hit.wrapping_sub(coming));
         (has_hit | will_hit, (frame >> 16) as u16)
     }
+}
+
+/// An offset for `looped` that keeps neighbours out of step.
+#[inline(always)]
+pub(crate) fn phase_offset(entity: Entity) -> u32 {
+    entity.index().wrapping_mul(0x9E37_79B9)
 }
 
 /// The clip that a look gives a state, or else the one with the state's own name.

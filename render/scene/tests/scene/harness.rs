@@ -8,13 +8,13 @@ use throng_scene::{Art, Scene};
 /// Ticks in a second.
 pub const RATE: usize = 15;
 
-pub struct Show {
+pub struct Harness {
     pub battle: Battle,
     pub scene: Scene,
     pub frame: Frame,
 }
 
-impl Show {
+impl Harness {
     pub fn new(scenario: &Scenario) -> Self {
         let battle = Battle::new(scenario, Simd::detect()).unwrap();
         let mut scene = Scene::new(&battle, &Art::load(scenario).unwrap());
@@ -23,10 +23,10 @@ impl Show {
 
     /// See [`duel`]. It also gives the hero and the dummy.
     pub fn duel(hero: &str, gap: f32, more: &str) -> (Self, Entity, Entity) {
-        let show = Self::new(&duel(hero, gap, more));
+        let harness = Self::new(&duel(hero, gap, more));
         let mut ids = [Entity::NONE; 2];
-        show.battle.for_each_unit(|unit| ids[usize::from(unit.team.0)] = unit.id);
-        (show, ids[0], ids[1])
+        harness.battle.for_each_unit(|unit| ids[usize::from(unit.team.0)] = unit.id);
+        (harness, ids[0], ids[1])
     }
 
     /// Runs a tick, and gives its events.
