@@ -23,18 +23,6 @@ fn the_first_scenario_format_opens_and_plays() {
     assert_eq!(battle.outcome(), Some(Outcome::Victory(Team(0))));
 }
 
-#[test]
-fn a_battle_in_the_first_snapshot_format_opens_and_plays() {
-    let snapshot = Snapshot::load(format!("{FOLDER}/snapshot-1.battle")).unwrap();
-    let (mut battle, _) = Battle::resume(snapshot, Simd::detect(), |_| {}).unwrap();
-    assert_eq!(
-        (battle.runner().tick(), battle.spawned(), battle.alive() + battle.deaths()),
-        (400, 95, 95)
-    );
-    finish(&mut battle);
-    assert_eq!(battle.outcome(), Some(Outcome::Victory(Team(0))));
-}
-
 /// It is `scripts-1.toml` after 10 ticks. The script checks its own state, and then wins.
 #[test]
 fn the_first_script_formats_open_and_play() {
@@ -66,8 +54,8 @@ impl Playable for Resumed {
 /// towards greater x; without it they would stand still.
 #[test]
 fn the_first_replay_format_opens_and_its_orders_are_obeyed() {
-    let replay = Replay::open(File::open(format!("{FOLDER}/replay-1.replay")).unwrap()).unwrap();
-    assert_eq!((replay.rules_version(), replay.ending()), (4, Ending::Whole));
+    let replay = Replay::open(File::open(format!("{FOLDER}/rules-6/orders.replay")).unwrap()).unwrap();
+    assert_eq!((replay.rules_version(), replay.ending()), (6, Ending::Whole));
     assert!(replay.snapshot_ticks().eq([0, 100]) && replay.last_tick() == 200);
     let orders = |tick| replay.tick(tick).unwrap().orders().map(move |(it, _)| (tick, it.0));
     assert!((0..200).flat_map(orders).eq([(3, 1), (3, 0), (120, 1)]));

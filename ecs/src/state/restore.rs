@@ -42,6 +42,13 @@ fn declaration(world: &World, name: &str) -> Option<&'static Declaration> {
     held.or_else(|| Declaration::only(name, Role::Resource))
 }
 
+impl World {
+    /// Calls `hook` at the end of each restore from a snapshot, to rebuild `derived` resources from the new state.
+    pub fn on_restore(&mut self, hook: fn(&World)) {
+        self.restore_hooks.push(hook);
+    }
+}
+
 impl Image {
     /// A copy of one resource.
     pub fn resource<T: Encode>(&self) -> Option<T> {
@@ -84,6 +91,7 @@ impl Image {
         let _replaced: Vec<_> =
             saved.into_iter().map(|type_id| world.resources.remove(type_id)).collect();
         resources.into_iter().for_each(|value| world.resources.insert(value, ""));
+        world.restore_hooks.iter().for_each(|hook| hook(world));
         Ok(())
     }
 

@@ -43,6 +43,7 @@ pub struct World {
     pub(crate) resources: Resources,
     pub(crate) scope: Scope,
     observers: Observers,
+    pub(crate) restore_hooks: Vec<fn(&World)>,
     /// No other world in the process has this number.
     serial: u64,
 }
@@ -88,6 +89,7 @@ impl World {
             resources: Resources::default(),
             scope: Scope::Owner,
             observers: Observers::default(),
+            restore_hooks: Vec::new(),
             serial: SERIAL.fetch_add(1, Relaxed),
         }
     }

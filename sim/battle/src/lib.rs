@@ -24,75 +24,43 @@
 //!
 //! To see the whole tick in order, read `stages.rs`.
 
-mod ballistics;
-mod battle;
-mod battlefield;
+// Each of these uses only those in the groups above it. `tests/layers.rs` checks that.
+pub mod rules;
+
+mod state;
+
+mod map;
+mod scenario;
+
+mod combat;
+mod command;
+mod movement;
+mod spawning;
+
 #[cfg(feature = "physics")]
 pub mod bodies;
-mod calendar;
-mod camp;
-mod capsule;
-mod commander;
-mod contact_solver;
-mod controller;
-mod deploy;
-mod elements;
-mod events;
-mod extras;
-pub mod files;
-mod fog;
-mod formation;
-mod ground;
-mod guide;
-mod huddle;
-pub mod orders;
-mod picked;
-mod processors;
-mod report;
-mod resume;
-mod roster;
-mod routes;
-pub mod rules;
-mod runs;
-mod scenario;
 #[cfg(feature = "script")]
-mod scripts;
-mod selector;
-mod squads;
-mod stages;
-mod statistics;
-mod survey;
-mod terrain;
-mod turns;
-mod unit;
-mod upgrade;
-mod wounds;
+mod scripting;
 
-pub use battle::Battle;
-pub use battlefield::{Battlefield, Contact, Sector};
-pub use contact_solver::ContactSolver;
-pub use controller::{Controller, Outbox, View};
-pub use elements::Elements;
-pub use events::{Cause, Event, Events};
-pub use files::InputError;
-pub use processors::apply_damage::Hits;
-pub use processors::attack::Cooldown;
-pub use processors::collect_loot::Loot;
-pub use processors::fall::Elevation;
-pub use processors::fly_projectiles::Projectile;
-pub use processors::judge::Outcome;
-pub use processors::move_units::Facing;
-pub use processors::place_obstacles::{ObstacleId, Obstacles};
-pub use processors::spawn::Spawns;
-pub use report::{LootReport, Periods, ProjectileReport, UnitReport};
-pub use scenario::Scenario;
-pub use statistics::Tally;
-pub use survey::{AfflictionReport, MapReport};
+mod victory;
+
+mod stages;
+
+mod host;
+
+pub use command::controller::{Controller, Outbox, View};
+pub use host::{AfflictionReport, Battle, LootReport, MapReport, Periods, ProjectileReport};
+pub use map::{Battlefield, Contact, ObstacleId, Obstacles, Sector};
+pub use movement::contact_solver::ContactSolver;
+pub use scenario::{Scenario, files};
+pub use state::{
+    Activity, Cause, Cooldown, Elements, Elevation, Event, Events, Facing, Health, Hits, Identity,
+    Kind, Loot, Outcome, Position, Projectile, Spawns, Tally, Team, Timer, UnitReport, orders,
+};
 pub use throng_crowd::Simd;
 #[cfg(feature = "gpu")]
 pub use throng_crowd::gpu::{Error as GpuError, Gpu};
-pub use throng_schema::{Key, Shape};
-pub use unit::{Activity, Health, Identity, Kind, Position, Team, Timer};
+pub use throng_schema::{InputError, Key, Shape};
 
 /// Goes up whenever a change to the engine changes the hash of an unchanged scenario.
 pub const RULES_VERSION: u32 = 7;

@@ -1,16 +1,23 @@
-//! The battle's tick, in order.
+//! Puts the areas together: what each installs, and the whole tick in order.
 
-use throng_ecs::Processor;
-use throng_sim::Stage;
+use throng_crowd::Simd;
+use throng_ecs::{Commands, Processor, World};
+use throng_sim::{FloatMode, Runner, Stage};
 
-use crate::commander::Commander;
-use crate::processors::{
-    afflict, apply_damage, attack, build_grid, bury, carry_out_orders, collect_loot, expire, fall,
-    find_targets, fly_projectiles, give_timed_orders, judge, knock_back, lift_fog, march,
-    move_units, pitch_camps, place_obstacles, refresh_routes, rouse, send_waves, sort_rows, spawn,
-    track_progress,
+use crate::combat::{
+    afflict, apply_damage, attack, bury, collect_loot, expire, find_targets, fly_projectiles, rouse,
 };
-use crate::{controller, events};
+use crate::command::commander::Commander;
+use crate::command::{carry_out_orders, controller, give_timed_orders};
+use crate::map::{build_grid, lift_fog, place_obstacles, sort_rows};
+use crate::movement::{
+    fall, knock_back, march, move_units, pitch_camps, refresh_routes, track_progress,
+};
+use crate::rules::Rules;
+use crate::spawning::{send_waves, spawn};
+use crate::state::{Events, Roster, Terrain, Unfit};
+use crate::victory::judge;
+use crate::{combat, command, map, movement, spawning, state, victory};
 
 /// Controllers run before this processor, and a game's own orders after it.
 pub(crate) const CARRY_OUT_ORDERS: &str = "carry_out_orders";
@@ -19,9 +26,56 @@ pub(crate) const SCRIPT_ORDERS: &str = "script_orders";
 /// A game's own orders are carried out just before this.
 pub(crate) const SEND_WAVES: &str = "send_waves";
 
-pub(crate) fn stages() -> Vec<(Stage, Processor)> {
+/// Gives a world the resources of a battle that has not begun.
+pub(crate) fn install(
+    world: &mut World,
+    rules: Rules,
+    terrain: Terrain,
+    simd: Simd,
+) -> Result<(), Unfit> {
+    state::install(world, rules, terrain)?;
+    map::install(world, simd);
+    spawning::install(world);
+    movement::install(world);
+    combat::install(world);
+    command::install(world);
+    #[cfg(feature = "physics")]
+    crate::bodies::install(world);
+    victory::install(world);
+    world.on_restore(after_restore);
+    Ok(())
+}
+
+/// Brings what is not saved up to date with the state. Anything else that is not saved is rebuilt in each tick.
+fn after_restore(world: &World) {
+    let _mode = FloatMode::standard();
+    place_obstacles::update_ground(world);
+    #[cfg(feature = "script")]
+    crate::scripting::drop_folders(world);
+}
+
+/// A runner with the processors that the world's rules need.
+pub(crate) fn runner(world: World) -> Runner {
+    let rate = world.resource::<Roster>().rules.tick_rate;
+    let mut runner = Runner::new(world, rate);
+    for (stage, processor) in processors() {
+        runner.schedule_mut().push(stage, processor).expect("the stage list is valid");
+    }
+    #[cfg(feature = "physics")]
+    if runner.world().resource::<Roster>().rules.has_bodies() {
+        add_bodies(runner.schedule_mut()).expect("the stage list is valid");
+    }
+    #[cfg(feature = "script")]
+    if runner.world().resource::<Roster>().rules.is_scripted() {
+        add_scripts(runner.schedule_mut()).expect("the stage list is valid");
+    }
+    runner
+}
+
+/// The tick of every battle. Games insert their own processors by these names, so a name never changes.
+fn processors() -> Vec<(Stage, Processor)> {
     vec![
-        (Stage::Orders, Processor::new("clear_events", events::clear)),
+        (Stage::Orders, Processor::new("clear_events", clear_events)),
         (Stage::Orders, Processor::new("forget_grid", build_grid::forget)),
         (Stage::Orders, Processor::new("place_obstacles", place_obstacles::run)),
         (Stage::Orders, Processor::new("give_timed_orders", give_timed_orders::run)),
@@ -55,11 +109,13 @@ pub(crate) fn stages() -> Vec<(Stage, Processor)> {
     ]
 }
 
-/// What a battle with bodies has besides. No other pays for these.
+fn clear_events(world: &World, _: &mut Commands) {
+    world.resource_mut::<Events>().0.clear();
+}
+
+/// The further processors of a battle with bodies.
 #[cfg(feature = "physics")]
-pub(crate) fn add_bodies(
-    schedule: &mut throng_sim::Schedule,
-) -> Result<(), throng_sim::ScheduleError> {
+fn add_bodies(schedule: &mut throng_sim::Schedule) -> Result<(), throng_sim::ScheduleError> {
     use crate::bodies::{block_ways, crush_units, send_fields, settle_bodies, strike_bodies};
 
     schedule.replace("fly_projectiles", Processor::new("fly_projectiles", strike_bodies::run))?;
@@ -71,12 +127,10 @@ pub(crate) fn add_bodies(
     schedule.insert_before("judge", Processor::new("block_ways", block_ways::run))
 }
 
-/// What a battle with scripts has besides. No other pays for these.
+/// The further processors of a battle with scripts.
 #[cfg(feature = "script")]
-pub(crate) fn add_scripts(
-    schedule: &mut throng_sim::Schedule,
-) -> Result<(), throng_sim::ScheduleError> {
-    use crate::scripts::{script_events, script_orders};
+fn add_scripts(schedule: &mut throng_sim::Schedule) -> Result<(), throng_sim::ScheduleError> {
+    use crate::scripting::{script_events, script_orders};
 
     schedule.insert_before(CARRY_OUT_ORDERS, Processor::new(SCRIPT_ORDERS, script_orders::run))?;
     schedule.insert_before("spawn_remains", Processor::new("script_events", script_events::run))

@@ -9,12 +9,12 @@ use throng_physics::{CollisionWorld, Filter, Pose, Volume};
 use throng_sim::Time;
 use twox_hash::XxHash3_64;
 
-use super::parts::{Part, by_body, parts};
+use super::solids::{Part, by_body, parts};
 use super::{LOOSE, Loose, PIECES};
-use crate::ground::{Ground, cells};
-use crate::processors::place_obstacles::Obstacles;
-use crate::roster::Roster;
+use crate::map::cells;
+use crate::map::{Ground, Obstacles};
 use crate::rules::{Area, Physics};
+use crate::state::Roster;
 
 /// The seconds from one survey to the next. Each change makes flow fields out of date.
 const PERIOD: f32 = 0.5;

@@ -13,24 +13,31 @@ use throng_physics::{
 };
 
 use super::block_ways::{self, Survey};
-use super::parts::parts;
 use super::send_fields::Persistent;
-use super::{Building, GROUND, LOOSE, Loose, PIECES, effect, floor, solid};
-use crate::ground::Ground;
-use crate::processors::place_obstacles;
+use super::solids::parts;
+use super::{Building, GROUND, LOOSE, Loose, PIECES, floor, solid};
+use crate::map::{Ground, place_obstacles};
+use crate::rules::field_effect::effect;
 use crate::rules::{BodyState, Cut, LooseBody, Material, Placement, Rules, Solid, Structure};
 use crate::scenario::Site;
+use crate::state::Roster;
 
 /// The middle of a piece or a body may start within another so often in all, and four times more for each.
 const MAX_OVERLAPS: usize = 10_000;
 
 type Made<T> = Result<T, Box<dyn Error>>;
 
-/// Adds the resources of physics, but no bodies.
-pub(crate) fn install(world: &mut World, rules: &Rules) {
+/// Adds the resources of physics, if the rules have bodies. [`build`] adds the bodies.
+pub(crate) fn install(world: &mut World) {
+    let roster = world.resource::<Roster>();
+    let rules = &roster.rules;
+    if !rules.has_bodies() {
+        return;
+    }
     let mut settings = PhysicsSettings::default();
     settings.gravity = Vec3::NEG_Z * rules.gravity;
     settings.substeps = rules.physics.unwrap_or_default().substeps;
+    drop(roster);
     throng_physics::install(world, settings)
         .and_then(|()| destruction::install(world))
         .expect("the world is new, and the rules are within the limits");

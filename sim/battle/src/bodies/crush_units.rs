@@ -4,12 +4,12 @@ use throng_ecs::{Commands, World};
 use throng_math::Vec3;
 use throng_physics::{Activity, CollisionWorld, Filter, Forces, Hit, Velocity};
 
-use super::parts::{Part, by_body, parts};
 use super::queries::volume;
+use super::solids::{Part, by_body, parts};
 use super::{LOOSE, PIECES};
-use crate::battlefield::Battlefield;
-use crate::processors::apply_damage::Hits;
+use crate::map::Battlefield;
 use crate::rules::{Damage, Physics};
+use crate::state::Hits;
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
     if !is_astir(world) {

@@ -3,7 +3,7 @@
 use throng_math::{Vec2, Vec3, min};
 use throng_physics::{BodySetup, Pose, Shape};
 
-use crate::ground::Ground;
+use crate::map::Ground;
 
 /// The floor reaches at least this many metres past the map.
 const APRON: f32 = 64.0;

@@ -20,15 +20,13 @@ pub(crate) mod block_ways;
 mod build;
 pub(crate) mod crush_units;
 mod floor;
-mod graph;
-mod parts;
 mod queries;
 pub(crate) mod send_fields;
 pub(crate) mod settle_bodies;
+mod solids;
 pub(crate) mod strike_bodies;
 
 pub(crate) use build::{build, install};
-pub(crate) use graph::effect;
 use throng_ecs::Fragment;
 use throng_physics::{Collision, CollisionChannel, Response, Responses};
 

@@ -1,25 +1,11 @@
 //! Shows the units to the traces, sweeps and overlaps of physics.
 
-use std::sync::Arc;
-
 use throng_math::max;
-use throng_physics::{CollisionWorld, PhysicsSettings, Pose, Region, Thing, Things, Volume};
+use throng_physics::{Pose, Region, Thing, Things, Volume};
 
 use super::{UNITS, solid};
-use crate::capsule::Capsule;
-use crate::{Battle, Battlefield};
-
-impl Battle {
-    /// The bodies as they are now, for traces, sweeps and overlaps. It is empty in a battle that has
-    /// none. To find units too, pass the [`Battlefield`] to `Filter::including`.
-    pub fn collision_world(&self) -> Arc<CollisionWorld> {
-        let world = self.runner().world();
-        match world.has_resource::<PhysicsSettings>() {
-            true => CollisionWorld::of(world),
-            false => Arc::default(),
-        }
-    }
-}
+use crate::map::Battlefield;
+use crate::state::Capsule;
 
 /// Each unit is a capsule of the object type [`UNITS`], and blocks every channel.
 impl Things for Battlefield<'_> {

@@ -4,9 +4,9 @@ use throng_ecs::{Commands, Encode, Resource, World};
 use throng_physics::destruction::{DestructionQueue, FieldId};
 use throng_sim::Time;
 
-use super::effect;
-use crate::ground::Ground;
-use crate::roster::Roster;
+use crate::map::Ground;
+use crate::rules::field_effect::effect;
+use crate::state::Roster;
 
 /// The resource that lists the scenario's fields that act now and are set to end.
 #[derive(Debug, Default, Encode, Resource)]

@@ -5,7 +5,7 @@ use throng_physics::destruction::BreakEvents;
 use throng_physics::{Activity, Pose};
 use throng_sim::Time;
 
-use crate::processors::judge::Lull;
+use crate::state::Lull;
 
 /// No part of a body whose origin is this low can be on the lowest ground that a map may have.
 const ABYSS: f32 = -12_000.0;

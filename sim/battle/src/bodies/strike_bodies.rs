@@ -7,9 +7,9 @@ use throng_physics::fields::{Falloff, Field, Ramp};
 use throng_physics::{Body, CollisionWorld, Filter, Forces, Motion, Pose, Quat, Velocity};
 
 use super::{LOOSE, Loose, PIECES};
-use crate::processors::fly_projectiles::{Cover, Projectile, fly_among};
-use crate::roster::Roster;
+use crate::combat::fly_projectiles::{Cover, fly_among};
 use crate::rules::Impact;
+use crate::state::{Projectile, Roster};
 
 pub(crate) fn run(world: &World, commands: &mut Commands) {
     if world.query::<&Projectile>().iter().next().is_none() {

@@ -3,8 +3,7 @@
 use throng_ecs::Encode;
 use throng_math::Vec2;
 
-use crate::InputError;
-use throng_schema::{Form, Manual, Number, Numbers, Shape, Value};
+use throng_schema::{Form, InputError, Manual, Number, Numbers, Shape, Value};
 
 /// Any point is at most this many metres from the origin, along each axis.
 const REACH: f32 = 1e6;

@@ -5,9 +5,8 @@ use throng_math::Vec2;
 
 use super::area::{Point, Rectangle};
 use super::{Area, COUNT, Formation, GROUP, Rules, SECONDS, TEAM, Timetable};
-use crate::InputError;
 use throng_schema::{
-    Form, Manual, NameIn, Needed, Nested, Number, Optional, Shape, Value, Whole, table,
+    Form, InputError, Manual, NameIn, Needed, Nested, Number, Optional, Shape, Value, Whole, table,
 };
 
 table! {

@@ -4,8 +4,9 @@ use throng_math::Vec2;
 
 use super::area::Point;
 use super::{BodyState, Rules, SHARE};
-use crate::InputError;
-use throng_schema::{List, Needed, Nested, Number, Numbers, Optional, Value, Whole, table};
+use throng_schema::{
+    InputError, List, Needed, Nested, Number, Numbers, Optional, Value, Whole, table,
+};
 
 /// The most pieces in a scenario, at all levels.
 const MAX_PIECES: u64 = 100_000;

@@ -4,9 +4,8 @@ use throng_ecs::Encode;
 use throng_math::{max, min};
 
 use super::{DISTANCE, SECONDS, SHARE};
-use crate::InputError;
 use throng_schema::{
-    Form, Manual, Needed, Nested, Number, Optional, Shape, Switch, Value, choice, table,
+    Form, InputError, Manual, Needed, Nested, Number, Optional, Shape, Switch, Value, choice, table,
 };
 
 const MAX_PUSH: f32 = 100.0;

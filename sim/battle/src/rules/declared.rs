@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 use throng_ecs::{Channel, Entity, Scalar, World};
 
 use super::Rules;
-use crate::InputError;
-use throng_schema::{Choice, Named, Needed, Value, table};
+use throng_schema::{Choice, InputError, Named, Needed, Value, table};
 
 type Stored = throng_ecs::Value;
 

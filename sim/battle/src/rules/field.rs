@@ -6,9 +6,10 @@ use throng_math::Vec2;
 
 use super::SECONDS;
 use super::area::Point;
-use crate::InputError;
 use throng_schema::text::quote;
-use throng_schema::{Form, Manual, Needed, Number, Numbers, Optional, Switch, Text, Value, table};
+use throng_schema::{
+    Form, InputError, Manual, Needed, Number, Numbers, Optional, Switch, Text, Value, table,
+};
 
 const MAX_DEPTH: usize = 32;
 const MAX_KEYS: usize = 16;
@@ -157,7 +158,7 @@ impl Form<String> for Target {
 /// Refuses an unsound graph at the line of the key that is at fault.
 #[cfg(feature = "physics")]
 fn check_graph(target: &str, graph: &Graph, table: &Value<'_>) -> Result<(), InputError> {
-    crate::bodies::effect(target, graph, throng_math::Vec3::ZERO).map(drop).map_err(|error| {
+    super::field_effect::effect(target, graph, throng_math::Vec3::ZERO).map(drop).map_err(|error| {
         let mut place = table.clone();
         for key in error.place().split('.') {
             match place.get(key) {

@@ -4,9 +4,8 @@ use throng_math::Vec2;
 
 use super::area::{Point, Rectangle};
 use super::{Area, GROUP, TEAM};
-use crate::InputError;
 use crate::rules::label::Label;
-use throng_schema::{Number, Optional, Value, table};
+use throng_schema::{InputError, Number, Optional, Value, table};
 
 table! {
     /// Which units to find. They must pass all that is given.

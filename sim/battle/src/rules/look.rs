@@ -3,10 +3,9 @@
 use std::path::PathBuf;
 
 use super::{Rules, SHARE};
-use crate::InputError;
 use throng_schema::text::quote;
 use throng_schema::{
-    Form, Manual, Nested, Number, Numbers, Optional, Shape, Text, Value, Whole, table,
+    Form, InputError, Manual, Nested, Number, Numbers, Optional, Shape, Text, Value, Whole, table,
 };
 
 table! {

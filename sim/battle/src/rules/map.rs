@@ -6,8 +6,9 @@ use throng_flow::CostGrid;
 
 use super::area::Rectangle;
 use super::{Area, HEIGHT, SECONDS};
-use crate::InputError;
-use throng_schema::{FilePath, Needed, Nested, Number, Numbers, Optional, Value, Whole, table};
+use throng_schema::{
+    FilePath, InputError, Needed, Nested, Number, Numbers, Optional, Value, Whole, table,
+};
 
 const CELLS: Whole<u32> = Whole(1..=CostGrid::MAX_SIDE, "cells");
 

@@ -25,6 +25,8 @@ mod body;
 mod damage;
 mod declared;
 mod field;
+#[cfg(feature = "physics")]
+pub(crate) mod field_effect;
 mod filter;
 mod label;
 mod look;
@@ -64,18 +66,20 @@ pub(crate) use timetable::Timetable;
 pub use trigger::{Node, Trigger};
 pub use unit::{Appear, Attack, Patrol, Sleep, Targeting, UnitType};
 
-use crate::{InputError, Scenario};
 use throng_schema::{
-    Document, Extensible, Form, List, Named, Needed, Nested, Number, OmitEmpty, Optional, Switch,
-    Table, Value, Whole, choice, table,
+    Document, Extensible, Form, InputError, List, Named, Needed, Nested, Number, OmitEmpty,
+    Optional, Switch, Table, Value, Whole, choice, table,
 };
+
+/// The most units in a scenario's armies, and alive at one time.
+pub(crate) const MAX_UNITS: u32 = 4_000_000;
 
 const SECONDS: Number = Number(0.0..=86_400.0, "s");
 const SHARE: Number = Number(0.0..=1.0, "");
 const DISTANCE: Number = Number(0.0..=500.0, "m");
 const HEIGHT: Number = Number(-10_000.0..=10_000.0, "m");
 const TEAM: Whole<u8> = Whole(0..=u8::MAX, "");
-const COUNT: Whole<u32> = Whole(0..=Scenario::MAX_UNITS, "");
+const COUNT: Whole<u32> = Whole(0..=MAX_UNITS, "");
 const GROUP: Whole<u16> = Whole(1..=u16::MAX, "");
 
 table! {
@@ -197,8 +201,8 @@ impl Rules {
         };
         let fault = if total == 0 {
             ("armies", "must have at least one unit".to_owned())
-        } else if total > Scenario::MAX_UNITS.into() {
-            ("armies", format!("have {total} units; the limit is {}", Scenario::MAX_UNITS))
+        } else if total > MAX_UNITS.into() {
+            ("armies", format!("have {total} units; the limit is {}", MAX_UNITS))
         } else if let Some(team) = twice(self.alliances.concat()) {
             ("alliances", format!("name team {team} twice"))
         } else if let Some(team) = twice(self.teams.iter().map(|it| it.team).collect()) {

@@ -4,9 +4,8 @@ use throng_math::Vec2;
 
 use super::area::{Point, Rectangle};
 use super::{Area, COUNT, GROUP, TEAM};
-use crate::InputError;
 use crate::rules::label::Label;
-use throng_schema::{NameIn, Needed, Optional, Switch, Value, Whole, choice, table};
+use throng_schema::{InputError, NameIn, Needed, Optional, Switch, Value, Whole, choice, table};
 
 table! {
     /// An order that the scenario gives for a team's player. It is refused where the player's own

@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 
 use super::Rules;
-use crate::InputError;
-use throng_schema::{FilePath, Optional, Prose, Value, table};
+use throng_schema::{FilePath, InputError, Optional, Prose, Value, table};
 
 pub(super) const RHAI: Prose = Prose("text, best between `'''`");
 

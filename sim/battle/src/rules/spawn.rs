@@ -1,8 +1,7 @@
 //! What deaths and projectiles leave behind, and `[items.NAME]`.
 
 use super::{DISTANCE, SECONDS, SHARE};
-use crate::InputError;
-use throng_schema::{List, NameIn, Nested, Optional, Switch, Value, Whole, table};
+use throng_schema::{InputError, List, NameIn, Nested, Optional, Switch, Value, Whole, table};
 
 pub(super) const SPAWNS: List<Nested> = List(Nested, 16);
 

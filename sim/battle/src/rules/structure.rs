@@ -5,9 +5,9 @@ use throng_math::Vec2;
 use super::area::{Point, Rectangle};
 use super::body::{ANGLE, COLOUR, CORNERS, LIFT, OFFSET, SIZE};
 use super::{Area, FieldEffect, Material, SHARE};
-use crate::InputError;
 use throng_schema::{
-    List, NameIn, Needed, Nested, Number, Numbers, Optional, Switch, Value, Whole, choice, table,
+    InputError, List, NameIn, Needed, Nested, Number, Numbers, Optional, Switch, Value, Whole,
+    choice, table,
 };
 
 const MAX_LEVELS: usize = 8;

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use super::area::Rectangle;
 use super::{Area, COUNT, SECONDS, TEAM};
-use crate::InputError;
 use crate::rules::label::Label;
-use throng_schema::{Named, Needed, Nested, Number, Optional, Text, Value, Whole, table};
+use throng_schema::{
+    InputError, Named, Needed, Nested, Number, Optional, Text, Value, Whole, table,
+};
 
 table! {
     /// Who commands a team.

@@ -7,11 +7,10 @@ use throng_math::max;
 use super::damage::DamageForm;
 use super::spawn::SPAWNS;
 use super::{DISTANCE, Damage, Look, Resistances, SECONDS, SHARE, Spawn};
-use crate::InputError;
 use crate::rules::label::Label;
 use throng_schema::{
-    Form, List, Manual, NameIn, Named, Needed, Nested, Number, OmitEmpty, Optional, Shape, Switch,
-    Text, Value, table,
+    Form, InputError, List, Manual, NameIn, Named, Needed, Nested, Number, OmitEmpty, Optional,
+    Shape, Switch, Text, Value, table,
 };
 
 const PHASE: Number = Number(0.0..=3600.0, "s");

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use throng_flow::{CostGrid, HeightMap, Picture};
 
 use super::{BUILT_IN, Scenario};
-use crate::InputError;
-use crate::files::read_picture;
-use crate::rules::Rules;
+use throng_schema::InputError;
 use throng_schema::{Key, Table};
+
+use crate::rules::Rules;
+use crate::scenario::files::read_picture;
 
 /// For editors.
 impl Scenario {

@@ -2,13 +2,13 @@
 
 use throng_ecs::Encode;
 use throng_flow::{CostGrid, HeightMap, generate};
+use throng_schema::InputError;
 use throng_sim::FloatMode;
 
 use super::Scenario;
-use crate::InputError;
-use crate::files::read_map;
 use crate::rules::{Map, Rules};
-use crate::terrain::Terrain;
+use crate::scenario::files::read_map;
+use crate::state::Terrain;
 
 /// Beyond this many metres, an `f32` position is coarser than a millimetre.
 const MAX_EXTENT: f32 = 16_384.0;
@@ -83,13 +83,5 @@ impl Scenario {
             generate::boulders(&mut costs, boulders.cover, boulders.size, self.rules.seed);
         }
         Ok(costs)
-    }
-
-    /// A fault with a whole file is reported at the line that names the file.
-    pub(super) fn named_at(&self, line: Option<usize>, key: &str, cause: InputError) -> InputError {
-        match line.filter(|_| cause.line().is_none()) {
-            Some(_) => InputError::new(&self.name, line, format!("`{key}`: {cause}")),
-            None => cause,
-        }
     }
 }

@@ -1,30 +1,30 @@
 //! A battle as a file or a program describes it.
 
 mod editing;
+mod errors;
+pub mod files;
 mod map;
 mod scale;
 mod scripts;
-#[cfg(feature = "physics")]
-mod sites;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use errors::Lines;
+#[cfg(feature = "physics")]
+pub(crate) use errors::Site;
 #[cfg(feature = "script")]
 pub(crate) use scripts::Origin;
-#[cfg(feature = "physics")]
-pub(crate) use sites::Site;
-use throng_ecs::Channel;
 use throng_flow::Picture;
 
-use crate::ground::Ground;
-use crate::roster::Unfit;
-use crate::rules::{Asset, Rules, TeamRules};
-use crate::{Battle, InputError, Team};
+use throng_schema::InputError;
 use throng_schema::text::normal_name;
 use throng_schema::text::read_text;
-use throng_schema::{Document, Manual, Value};
+use throng_schema::{Document, Manual};
+
+use crate::rules::{Asset, MAX_UNITS, Rules, TeamRules};
+use crate::state::Team;
 
 const BUILT_IN: &[(&str, &str)] = &[
     ("skirmish", include_str!("../../scenarios/skirmish.toml")),
@@ -53,26 +53,9 @@ pub struct Scenario {
     pictures: BTreeMap<PathBuf, Arc<Picture>>,
 }
 
-/// Where the things are that can still fail when the battle is set up.
-#[derive(Clone, Debug, Default)]
-struct Lines {
-    map: Option<usize>,
-    map_file: Option<usize>,
-    heights: Option<usize>,
-    units: BTreeMap<String, usize>,
-    /// By table and name.
-    looks: BTreeMap<(&'static str, String), usize>,
-    armies: Vec<usize>,
-    teams: Vec<usize>,
-    scripts: Vec<scripts::Origin>,
-    triggers: Vec<usize>,
-    #[cfg(feature = "physics")]
-    sites: BTreeMap<Site, usize>,
-}
-
 impl Scenario {
     /// The most units in a scenario's armies, and alive at one time.
-    pub const MAX_UNITS: u32 = 4_000_000;
+    pub const MAX_UNITS: u32 = MAX_UNITS;
 
     /// The names of the built-in scenarios.
     pub fn built_in() -> impl Iterator<Item = &'static str> {
@@ -88,8 +71,8 @@ impl Scenario {
     /// Checks rules that a program has made, against the limits that a file has.
     pub fn new(rules: Rules) -> Result<Self, InputError> {
         let name = "the rules".to_owned();
-        let (lines, pictures) = Default::default();
-        Ok(Self { rules: checked(rules, &name)?, name, lines, pictures })
+        let rules = checked(rules, &name)?;
+        Ok(Self { name, rules, lines: Lines::default(), pictures: BTreeMap::new() })
     }
 
     /// The built-in scenario with this name, or else the file at this path.
@@ -168,101 +151,6 @@ impl Scenario {
             .chain(scripts.iter().flat_map(|it| &it.file))
             .chain(art)
             .map(PathBuf::as_path)
-    }
-
-    /// Fails if it names a controller, or a trigger names a fragment, that a battle made from it lacks.
-    /// A game may add these, so call it once the battle is set up.
-    pub fn check_names(&self, battle: &Battle) -> Result<(), InputError> {
-        self.check_controllers(battle)?;
-        let world = battle.runner().world();
-        let is_usable =
-            |name: &str| world.schema(name).is_some_and(|it| it.channel() == Channel::Sim);
-        for (at, trigger) in self.rules.triggers.iter().enumerate() {
-            if let Some(name) = trigger.marks().find(|name| !is_usable(name)) {
-                let name = name.escape_debug();
-                let cause =
-                    format!("no fragment, tag or flag in the `sim` channel is named `{name}`");
-                return Err(InputError::new(
-                    &self.name,
-                    self.lines.triggers.get(at).copied(),
-                    cause,
-                ));
-            }
-        }
-        Ok(())
-    }
-
-    /// An error at the `look` of a type in `table`, which is `"units"` or `"projectiles"`.
-    pub fn fault_in_look(&self, table: &str, name: &str, cause: &str) -> InputError {
-        let found = self.lines.looks.iter().find(|((key, own), _)| *key == table && own == name);
-        let cause = format!("`{table}.{}.look`: {cause}", name.escape_debug());
-        InputError::new(&self.name, found.map(|(_, &line)| line), cause)
-    }
-
-    fn check_controllers(&self, battle: &Battle) -> Result<(), InputError> {
-        let Some(name) = battle.missing_controller() else { return Ok(()) };
-        let team = self.rules.teams.iter().position(|team| team.controller.as_ref() == Some(&name));
-        let cause = format!(
-            "unknown controller `{}`; the built-in one is `commander`",
-            name.escape_debug()
-        );
-        Err(InputError::new(
-            &self.name,
-            team.and_then(|at| self.lines.teams.get(at).copied()),
-            cause,
-        ))
-    }
-
-    pub(crate) fn no_room(&self, army: usize, ground: &Ground) -> InputError {
-        let name = self
-            .rules
-            .map
-            .file
-            .as_ref()
-            .map_or(String::new(), |path| format!(" {}", path.display()));
-        let ([width, height], count) =
-            (ground.bounds().high.to_array(), self.rules.armies[army].count);
-        let cause =
-            format!("the {width} x {height} m map{name} has no room left for this army of {count}");
-        InputError::new(&self.name, self.lines.armies.get(army).copied(), cause)
-    }
-
-    pub(crate) fn unfit(&self, (unit, cause): Unfit) -> InputError {
-        let line = self.lines.units.get(&unit).copied();
-        InputError::new(&self.name, line, format!("`units.{}` {cause}", unit.escape_debug()))
-    }
-}
-
-impl Lines {
-    fn of(root: &Value<'_>) -> Self {
-        let line = |path: &[&str]| {
-            Some(path.iter().try_fold(root.clone(), |table, key| table.get(key))?.line())
-        };
-        let entries = |key: &str| {
-            root.get(key).and_then(|it| it.entries(usize::MAX).ok()).unwrap_or_default()
-        };
-        let looks = ["units", "projectiles"].into_iter().flat_map(|key| {
-            entries(key)
-                .into_iter()
-                .map(move |(name, it)| ((key, name), it.get("look").unwrap_or(it).line()))
-        });
-        let starts = |key: &str| {
-            let items = root.get(key).and_then(|list| list.items(usize::MAX).ok());
-            items.iter().flatten().map(Value::line).collect()
-        };
-        Self {
-            map: line(&["map"]),
-            map_file: line(&["map", "file"]),
-            heights: line(&["map", "heights", "file"]),
-            looks: looks.collect(),
-            units: entries("units").into_iter().map(|(name, unit)| (name, unit.line())).collect(),
-            armies: starts("armies"),
-            teams: starts("teams"),
-            scripts: scripts::origins(root),
-            triggers: starts("triggers"),
-            #[cfg(feature = "physics")]
-            sites: sites::lines(root),
-        }
     }
 }
 

@@ -1,9 +1,9 @@
 //! The same battle with more or fewer units.
 
+use throng_schema::InputError;
 use throng_sim::FloatMode;
 
 use super::Scenario;
-use crate::InputError;
 use crate::rules::{Area, Goal, Rules};
 
 impl Scenario {

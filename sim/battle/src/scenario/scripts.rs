@@ -3,11 +3,12 @@
 use throng_ecs::Encode;
 
 use super::Scenario;
-use crate::InputError;
-use crate::rules::Script;
+use throng_schema::InputError;
 use throng_schema::Value;
 use throng_schema::text::normal_text;
 use throng_schema::text::read_text;
+
+use crate::rules::Script;
 
 const MAX_FILE_MIB: u64 = 1;
 

@@ -4,12 +4,11 @@ use throng_math::Vec2;
 
 use super::conditions::{AMOUNT, Snippet};
 use super::node::{Code, Family, Sort, add, counter, map};
-use crate::InputError;
 use crate::rules::area::Point;
 use crate::rules::damage::DamageForm;
 use crate::rules::{Army, Damage, ScriptedField, ScriptedOrder, TEAM};
 use throng_schema::text::quote;
-use throng_schema::{Needed, Optional, Prose, Text, Value, table};
+use throng_schema::{InputError, Needed, Optional, Prose, Text, Value, table};
 
 pub(super) const ACTION: Family = Family(sorts, || Family::keys(sorts()));
 

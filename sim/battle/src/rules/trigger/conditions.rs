@@ -2,11 +2,10 @@
 
 use super::MAX_NODES;
 use super::node::{Code, Family, Node, Sort, counter, joined, map};
-use crate::InputError;
 use crate::rules::script::RHAI;
 use crate::rules::{Filter, SHARE};
 use throng_schema::text::quote;
-use throng_schema::{List, Needed, Nested, Optional, Text, Value, Whole, table};
+use throng_schema::{InputError, List, Needed, Nested, Optional, Text, Value, Whole, table};
 
 pub(super) const CONDITION: Family = Family(sorts, || Family::keys(sorts()));
 pub(super) const AMOUNT: Whole<i32> = Whole(-1_000_000_000..=1_000_000_000, "");

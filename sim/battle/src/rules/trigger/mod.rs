@@ -13,8 +13,7 @@ pub use node::Node;
 
 #[cfg(feature = "script")]
 use super::{Rules, Timetable};
-use crate::InputError;
-use throng_schema::{List, Needed, Optional, Text, Value, Whole, table};
+use throng_schema::{InputError, List, Needed, Optional, Text, Value, Whole, table};
 
 /// The most conditions in a list, and the most actions.
 const MAX_NODES: usize = 64;

@@ -1,9 +1,8 @@
 //! How a node of a trigger is read, written and described, whichever it is.
 
 use super::events::Timer;
-use crate::InputError;
 use throng_schema::text::quote;
-use throng_schema::{Form, Key, Manual, Nested, Shape, Table, Value};
+use throng_schema::{Form, InputError, Key, Manual, Nested, Shape, Table, Value};
 
 /// Keys that say when a scenario's own table acts. A node acts at once, and so has none of them.
 const TIMING: [&str; 5] = ["tick", "waves", "from", "until", "persistent"];

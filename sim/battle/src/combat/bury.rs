@@ -1,0 +1,50 @@
+//! Counts the dead, drops their loot, and despawns them.
+
+use throng_ecs::{Commands, Entity, World};
+use throng_sim::Time;
+
+use crate::state::{
+    Casualties, Casualty, Cause, Directory, Event, Events, Facing, Group, Health, Member, Origin,
+    Roster, Spawns, Squads, Statistics, add,
+};
+
+pub(crate) fn run(world: &World, commands: &mut Commands) {
+    let mut casualties = std::mem::take(&mut world.resource_mut::<Casualties>().0);
+    casualties.sort_by_key(|casualty| casualty.entity);
+    casualties.dedup_by_key(|casualty| casualty.entity);
+
+    let (roster, squads) = (world.resource::<Roster>(), world.resource::<Squads>());
+    let (mut statistics, mut events) =
+        (world.resource_mut::<Statistics>(), world.resource_mut::<Events>());
+    let (mut spawns, tick) = (world.resource_mut::<Spawns>(), world.resource::<Time>().tick());
+    let (directory, mut units) =
+        (Directory::new(world, &roster), world.lookup::<(&mut Health, &Member, &Group, &Facing)>());
+    for Casualty { entity, cause } in casualties {
+        let Some(((unit, body), (health, &member, &group, facing))) =
+            directory.find(entity).zip(units.get_mut(entity))
+        else {
+            continue;
+        };
+        health.0 = 0.0;
+        add(&mut statistics.of(unit.team, unit.kind).deaths, 1);
+        if let Cause::Damage(Some(by)) = cause {
+            add(
+                &mut statistics.of(by.team, by.kind).kills,
+                (roster.side(by.team) != roster.side(unit.team)).into(),
+            );
+        }
+        events.0.push(Event::Died { unit, position: body.foot, cause });
+        let (at, forward) = (body.middle(), facing.0.extend(0.0));
+        let origin = Origin {
+            by: unit,
+            key: entity,
+            spared: Entity::NONE,
+            at,
+            forward,
+            tasks: squads.tasks(member),
+            group,
+        };
+        spawns.leave(&roster[unit.kind].spec.loot, &origin, &roster, tick);
+        commands.despawn(entity);
+    }
+}

@@ -1,0 +1,57 @@
+//! Gives loot on the ground to the nearest unit, and removes what has lain too long.
+
+use throng_ecs::{Commands, Entity, World};
+use throng_sim::Time;
+
+use crate::map::Battlefield;
+use crate::rules::ItemType;
+use crate::state::{Event, Events, Health, Identity, Loot, Statistics, Turns};
+
+pub(crate) fn run(world: &World, commands: &mut Commands) {
+    let (field, tick) = (Battlefield::of(world), world.resource::<Time>().tick());
+    let (roster, healths) = (&*field.roster, world.lookup::<&Health>());
+    let turns = Turns::new(roster.rules.seed, tick, Turns::PERIOD);
+    let collector = |loot: &Loot, spec: &ItemType| {
+        let mut best: Option<(Identity, f32)> = None;
+        field.grid.space.touching(loot.position, spec.reach, |index| {
+            let (unit, body) = field.unit(index);
+            let gap = body.position().distance(loot.position) - body.radius;
+            let may = !roster[unit.kind].gait.flies
+                && (spec.allies_collect || !field.are_allies(unit.team, loot.team))
+                && healths.get(unit.entity).is_some_and(|health| health.0 > 0.0);
+            if may && best.is_none_or(|(_, least)| gap < least) {
+                best = Some((unit, gap));
+            }
+        });
+        best.map(|(unit, _)| unit)
+    };
+    let mut gone: Vec<(Entity, Loot, Option<Identity>)> = Vec::new();
+    world.query::<(Entity, &Loot)>().par_emit(&mut gone, |chunk, gone| {
+        for (entity, loot) in chunk {
+            let spec = roster.items.get(usize::from(loot.item)).map(|(_, spec)| spec);
+            match spec
+                .filter(|spec| tick.saturating_sub(loot.dropped) < roster.ticks(spec.lifespan))
+            {
+                None => gone.push((entity, *loot, None)),
+                Some(spec) if turns.include(entity) => {
+                    gone.extend(collector(loot, spec).map(|unit| (entity, *loot, Some(unit))));
+                }
+                Some(_) => {}
+            }
+        }
+    });
+
+    let (mut statistics, mut events) =
+        (world.resource_mut::<Statistics>(), world.resource_mut::<Events>());
+    for (entity, Loot { item, count, .. }, collector) in gone {
+        if let Some(unit) = collector {
+            statistics.collect(unit.team, item, count);
+            events.0.push(Event::Collected {
+                unit,
+                item: roster.items[usize::from(item)].0.clone(),
+                count,
+            });
+        }
+        commands.despawn(entity);
+    }
+}

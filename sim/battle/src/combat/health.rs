@@ -1,0 +1,58 @@
+//! Loss of health, from any source, and all that is noted about it.
+
+use throng_ecs::{Entity, Lookup, RefMut, World};
+use throng_math::max;
+use throng_sim::Time;
+
+use crate::state::{Activity, Casualties, Cause, Health, Identity, Lull, Statistics};
+
+pub(crate) struct Wounds<'w> {
+    units: Lookup<'w, (&'static mut Health, &'static mut Activity)>,
+    statistics: RefMut<'w, Statistics>,
+    casualties: RefMut<'w, Casualties>,
+    lull: RefMut<'w, Lull>,
+    tick: u64,
+}
+
+impl<'w> Wounds<'w> {
+    pub fn new(world: &'w World) -> Self {
+        Self {
+            units: world.lookup(),
+            statistics: world.resource_mut(),
+            casualties: world.resource_mut(),
+            lull: world.resource_mut(),
+            tick: world.resource::<Time>().tick(),
+        }
+    }
+
+    /// Brings some victims into the cache, all at once. One by one, each would wait for memory.
+    pub fn read_ahead(&mut self, victims: impl Iterator<Item = Entity>) {
+        for victim in victims {
+            std::hint::black_box(
+                self.units.get_mut(victim).map(|(health, activity)| (*health, *activity)),
+            );
+        }
+    }
+
+    /// Returns the health that the victim lost; `None` if it was already dead.
+    pub fn deal(&mut self, victim: Identity, by: Option<Identity>, damage: f32) -> Option<f32> {
+        let (health, activity) =
+            self.units.get_mut(victim.entity).filter(|(health, _)| health.0 > 0.0)?;
+        let left = max(0.0, health.0 - max(0.0, damage));
+        let lost = std::mem::replace(&mut health.0, left) - left;
+        if lost > 0.0 {
+            self.lull.last_damage = Some(self.tick);
+            self.statistics.of(victim.team, victim.kind).damage_taken += f64::from(lost);
+            if let Some(by) = by {
+                self.statistics.of(by.team, by.kind).damage_dealt += f64::from(lost);
+            }
+            if *activity == Activity::ASLEEP {
+                *activity = Activity::IDLE;
+            }
+        }
+        if left == 0.0 {
+            self.casualties.add(victim.entity, Cause::Damage(by));
+        }
+        Some(lost)
+    }
+}

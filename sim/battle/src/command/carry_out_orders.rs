@@ -1,0 +1,223 @@
+//! Checks each order for units, and carries it out or refuses it whole.
+
+use std::collections::BTreeMap;
+
+use throng_ecs::{Commands, Encode, Entity, Resource, World};
+use throng_math::Vec2;
+use throng_sim::{Orders, Player};
+
+use crate::command::selector::Selector;
+use crate::map::FogOfWar;
+use crate::rules::{Area, Formation};
+use crate::state::orders::{Action, MAX_QUEUE, Refusal, UnitOrder};
+use crate::state::{
+    Activity, Directory, Event, Events, Group, Identity, Kind, March, Member, Muster, Position,
+    Post, Roster, Spawns, Squads, Target, Task, Team, Troop, entry,
+};
+
+/// How many units each team has spawned by order, by team.
+#[derive(Debug, Default, Encode, Resource)]
+#[channel(sim, name = "battle::Levies")]
+pub(crate) struct Levies(Vec<Levy>);
+
+#[derive(Debug, Encode)]
+struct Levy {
+    team: Team,
+    count: u32,
+}
+
+pub(crate) fn run(world: &World, _: &mut Commands) {
+    let (roster, fog) = (world.resource::<Roster>(), world.resource::<FogOfWar>());
+    let mut staff =
+        Staff { world, roster: &roster, fog: &fog, selector: Selector::new(world, &roster) };
+    for (player, order) in world.resource::<Orders>().read::<UnitOrder>() {
+        if let Err(reason) = staff.carry_out(player, &order) {
+            world.resource_mut::<Events>().0.push(Event::Refused { player, reason });
+        }
+    }
+}
+
+struct Staff<'w> {
+    world: &'w World,
+    roster: &'w Roster,
+    fog: &'w FogOfWar,
+    selector: Selector<'w>,
+}
+
+impl Staff<'_> {
+    fn carry_out(&mut self, player: Player, order: &UnitOrder) -> Result<(), Refusal> {
+        if order.units.team.is_some_and(|team| self.roster.player(team) != player) {
+            return Err(Refusal::NotYours);
+        }
+        let march = |to: Vec2, formation, fights, repeats| {
+            Area::at(to)
+                .is_valid()
+                .then_some(Task::March(March { to, formation, fights, repeats }))
+                .ok_or(Refusal::Malformed)
+        };
+        let task = match order.action {
+            Action::Move(to, formation) => Some(march(to, formation, false, false)?),
+            Action::AttackMove(to, formation) => Some(march(to, formation, true, false)?),
+            Action::Patrol(to) => Some(march(to, Formation::Loose, true, true)?),
+            Action::Attack(target) => Some(Task::Attack(target)),
+            Action::Seek => Some(Task::Seek),
+            Action::Hold => Some(Task::Hold),
+            Action::Stop => None,
+            Action::Group(number) => {
+                return self.selector.regroup(&order.units, player, Group(number));
+            }
+            Action::Spawn { kind, count, at, group } => {
+                return self.spawn(
+                    order.units.team.ok_or(Refusal::Malformed)?,
+                    kind,
+                    count,
+                    at,
+                    group,
+                );
+            }
+        };
+        let units = self.selector.select(&order.units, player)?;
+        if let Some(Task::Attack(target)) = task {
+            self.check_target(target, &units)?;
+        }
+        self.assign(&units, task, order.queued && task.is_some())
+    }
+
+    fn check_target(&self, target: Entity, units: &[Identity]) -> Result<(), Refusal> {
+        let (victim, body) =
+            Directory::new(self.world, self.roster).find(target).ok_or(Refusal::NoTarget)?;
+        let may = |side: u8| {
+            side != self.roster.side(victim.team)
+                && self.fog.shows(side, body.position(), body.radius)
+        };
+        units
+            .iter()
+            .all(|unit| may(self.roster.side(unit.team)))
+            .then_some(())
+            .ok_or(Refusal::NoTarget)
+    }
+
+    fn assign(&self, units: &[Identity], task: Option<Task>, queued: bool) -> Result<(), Refusal> {
+        let mut squads = self.world.resource_mut::<Squads>();
+        let mut own =
+            self.world.lookup::<(&Position, &mut Member, &mut Post, &mut Activity, &mut Target)>();
+        // Those of one squad stay together, so each squad's new orders are worked out once.
+        let (mut plans, mut sum) =
+            (BTreeMap::<(Member, Team, Kind), Vec<Task>>::new(), [0.0_f64; 2]);
+        for unit in units {
+            let Some((position, &mut member, ..)) = own.get_mut(unit.entity) else { continue };
+            plans
+                .entry((member, unit.team, unit.kind))
+                .or_insert_with(|| if queued { squads.tasks(member).to_vec() } else { Vec::new() });
+            sum = [sum[0] + f64::from(position.0.x), sum[1] + f64::from(position.0.y)];
+        }
+        let centre = Vec2::from_array(sum.map(|sum| (sum / units.len() as f64) as f32));
+        let is_fresh = |tasks: &[Task]| matches!(tasks, [] | [Task::Hold | Task::Seek]);
+        let plans: Vec<_> = plans
+            .into_iter()
+            .map(|(key, tasks)| (key, is_fresh(&tasks), extend(tasks, task, centre)))
+            .collect();
+        if plans.iter().any(|(.., tasks)| tasks.len() > MAX_QUEUE) {
+            return Err(Refusal::TooLong);
+        }
+        let enlist = |(key @ (_, team, kind), is_fresh, tasks): (_, bool, Vec<Task>)| {
+            (key, (squads.enlist(team, kind, &tasks), is_fresh))
+        };
+        let moves: BTreeMap<(Member, Team, Kind), (Member, bool)> =
+            plans.into_iter().map(enlist).collect();
+        for unit in units {
+            let Some((position, member, post, activity, target)) = own.get_mut(unit.entity) else {
+                continue;
+            };
+            let Some(&(new, is_fresh)) = moves.get(&(*member, unit.team, unit.kind)) else {
+                continue;
+            };
+            *member = new;
+            // A fight goes on through an order that allows it, or repeating one would undo every wind-up.
+            let breaks_off = is_fresh
+                && match task {
+                    Some(Task::March(march)) => !march.fights,
+                    Some(Task::Attack(quarry)) => quarry != target.entity,
+                    _ => false,
+                };
+            if is_fresh {
+                post.0 = position.0;
+            }
+            // One that is under way would otherwise keep its heading until its turn.
+            if *activity == Activity::APPROACHING && is_fresh {
+                *activity = Activity::IDLE;
+            }
+            if breaks_off {
+                *target = Target::NONE;
+            }
+            if *activity == Activity::ASLEEP || (breaks_off && activity.is_engaged()) {
+                *activity = Activity::IDLE;
+            }
+        }
+        Ok(())
+    }
+
+    fn spawn(
+        &self,
+        team: Team,
+        kind: Kind,
+        count: u32,
+        at: Vec2,
+        group: Option<u16>,
+    ) -> Result<(), Refusal> {
+        let allowed = self.roster.team(team).map_or(0, |rules| rules.may_spawn);
+        let levies = &mut self.world.resource_mut::<Levies>().0;
+        let used = levies.iter().find(|levy| levy.team == team).map_or(0, |levy| levy.count);
+        let total = used
+            .checked_add(count)
+            .filter(|&total| total <= allowed && allowed > 0)
+            .ok_or(Refusal::NoAllowance)?;
+        if usize::from(kind.0) >= self.roster.kinds.len() || !Area::at(at).is_valid() {
+            return Err(Refusal::Malformed);
+        } else if !self.fog.shows(self.roster.side(team), at, 0.0) {
+            return Err(Refusal::Hidden);
+        }
+        entry(levies, Levy { team, count: 0 }, |levy| levy.team).count = total;
+        let troop =
+            Troop { team, kind, tasks: Vec::new(), group: Group(group.unwrap_or(0)), facing: None };
+        self.world.resource_mut::<Spawns>().musters.push(Muster {
+            troop,
+            count,
+            area: Area::at(at),
+            stripes: None,
+        });
+        Ok(())
+    }
+}
+
+/// A queue with one more task.
+fn extend(mut tasks: Vec<Task>, task: Option<Task>, centre: Vec2) -> Vec<Task> {
+    tasks.pop_if(|last| matches!(last, Task::Hold | Task::Seek));
+    let last = tasks
+        .iter()
+        .rev()
+        .find_map(|task| if let Task::March(march) = task { Some(*march) } else { None });
+    match (task, last) {
+        // The last point of a patrol is the one that it set out from, and closes the round.
+        (
+            Some(task @ Task::March(March { repeats: true, .. })),
+            Some(March { repeats: true, .. }),
+        ) => {
+            tasks.insert(tasks.len() - 1, task);
+        }
+        (Some(Task::March(out @ March { repeats: true, .. })), last) => {
+            let back = March { to: last.map_or(centre, |last| last.to), ..out };
+            tasks.extend([out, back].map(Task::March));
+        }
+        _ => {
+            // A patrol that has something after it is walked once more.
+            for task in &mut tasks {
+                if let Task::March(march) = task {
+                    march.repeats = false;
+                }
+            }
+            tasks.extend(task);
+        }
+    }
+    tasks
+}

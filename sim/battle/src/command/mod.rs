@@ -1,0 +1,16 @@
+//! Orders for units, and who gives them: players, the scenario and computer players.
+
+pub(crate) mod carry_out_orders;
+pub(crate) mod commander;
+pub(crate) mod controller;
+pub(crate) mod give_timed_orders;
+pub(crate) mod picked;
+mod run_length;
+pub(crate) mod selector;
+
+use throng_ecs::World;
+
+pub(crate) fn install(world: &mut World) {
+    world.insert_resource(carry_out_orders::Levies::default());
+    world.insert_resource(controller::Minds::default());
+}

@@ -1,0 +1,217 @@
+//! Queries by shape, for game code and for the battle's own damage.
+
+use throng_ecs::{Ref, World};
+use throng_math::{Vec2, Vec3, cos, min};
+
+use crate::map::{Ground, UnitGrid};
+use crate::state::{Capsule, Identity, Roster, Team};
+
+/// The units and the ground, to be asked what is where. Each unit is an upright capsule. Results come
+/// in the same order on every machine.
+///
+/// ```
+/// use throng_battle::{Battle, Scenario, Simd};
+/// use throng_math::vec3;
+///
+/// let mut battle = Battle::new(&Scenario::load("skirmish")?, Simd::detect())?;
+/// let field = battle.battlefield();
+/// let caught = field.sphere(vec3(30.0, 60.0, 0.0), 5.0);
+/// assert!(caught.len() > 20 && caught.iter().all(|unit| unit.team.0 == 0));
+/// # Ok::<(), throng_battle::InputError>(())
+/// ```
+#[derive(Debug)]
+pub struct Battlefield<'w> {
+    pub(crate) grid: Ref<'w, UnitGrid>,
+    pub(crate) roster: Ref<'w, Roster>,
+    pub(crate) ground: Ref<'w, Ground>,
+}
+
+/// A slice of an upright cylinder.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Sector {
+    /// Its point.
+    pub apex: Vec3,
+    /// The direction of its middle.
+    pub facing: Vec2,
+    /// A unit's edge must be this near to the apex, across the ground.
+    pub radius: f32,
+    /// Its whole width in degrees, in which a unit's centre must be.
+    pub angle: f32,
+    /// A unit's feet must be at most this far above or below the apex.
+    pub height: f32,
+}
+
+impl Sector {
+    /// A sector with no limit of height.
+    pub fn new(apex: Vec3, facing: Vec2, radius: f32, angle: f32) -> Self {
+        Self { apex, facing, radius, angle, height: f32::INFINITY }
+    }
+}
+
+/// What a ray or a sweep met.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Contact {
+    /// `None` for a wall or the ground.
+    pub unit: Option<Identity>,
+    /// Where the ray, or the centre of the ball, had got to.
+    pub point: Vec3,
+    /// How far that is from the start.
+    pub distance: f32,
+}
+
+impl<'w> Battlefield<'w> {
+    /// For a processor, or for the code of an order. It has the units as they stood when
+    /// the tick began. Between ticks, use [`Battle::battlefield`](crate::Battle::battlefield).
+    pub fn of(world: &'w World) -> Self {
+        if !world.resource::<UnitGrid>().is_current {
+            world.resource_mut::<UnitGrid>().rebuild(world);
+        }
+        Self { grid: world.resource(), roster: world.resource(), ground: world.resource() }
+    }
+
+    /// The units that touch a ball.
+    pub fn sphere(&self, centre: Vec3, radius: f32) -> Vec<Identity> {
+        let mut found = Vec::new();
+        self.in_sphere(centre, radius, |unit, _, _| found.push(unit));
+        found
+    }
+
+    /// The units in a sector.
+    pub fn sector(&self, sector: Sector) -> Vec<Identity> {
+        let cosine = (sector.angle < 360.0).then(|| cos(0.5 * sector.angle.to_radians()));
+        let (facing, mut found) = (sector.facing.normalize_or_zero(), Vec::new());
+        self.grid.space.touching(sector.apex.truncate(), sector.radius, |index| {
+            let (unit, body) = self.unit(index);
+            let offset = body.foot - sector.apex;
+            if offset.z.abs() <= sector.height && is_ahead(facing, offset.truncate(), cosine) {
+                found.push(unit);
+            }
+        });
+        found
+    }
+
+    /// The units that touch a box whose sides lie along the axes.
+    pub fn cuboid(&self, low: Vec3, high: Vec3) -> Vec<Identity> {
+        let mut found = Vec::new();
+        self.grid.space.in_box(low.truncate(), high.truncate(), |index| {
+            let (unit, body) = self.unit(index);
+            found.extend((body.gap_to_box(low, high) == 0.0).then_some(unit));
+        });
+        found
+    }
+
+    /// The first thing on a line: a unit that `accept` agrees to, a wall or the ground.
+    pub fn ray(
+        &self,
+        from: Vec3,
+        to: Vec3,
+        accept: impl FnMut(Identity) -> bool,
+    ) -> Option<Contact> {
+        self.sweep(from, to, 0.0, accept).into_iter().next()
+    }
+
+    /// The units that `accept` agrees to and that a moving ball touches, in the order in which it
+    /// does. If its centre meets a wall or the ground, that comes last, and it goes no farther.
+    pub fn sweep(
+        &self,
+        from: Vec3,
+        to: Vec3,
+        radius: f32,
+        mut accept: impl FnMut(Identity) -> bool,
+    ) -> Vec<Contact> {
+        let blocked = self.ground.cast(from, to);
+        self.sweep_among([from, to], blocked, radius, 0.0, |unit| {
+            accept(unit).then_some(Vec2::ZERO)
+        })
+    }
+
+    /// The same among units that move meanwhile, by at most `stride`. `step` says how a unit does, or
+    /// that it does not count. `blocked` is the share of the way at which something else stops it.
+    pub(crate) fn sweep_among(
+        &self,
+        [from, to]: [Vec3; 2],
+        blocked: Option<f32>,
+        radius: f32,
+        stride: f32,
+        mut step: impl FnMut(Identity) -> Option<Vec2>,
+    ) -> Vec<Contact> {
+        let travel = to - from;
+        let contact = |unit, share: f32| Contact {
+            unit,
+            point: from + travel * share,
+            distance: travel.length() * share,
+        };
+        let (limit, mut found) = (blocked.unwrap_or(1.0), Vec::new());
+        self.grid.space.along(
+            from.truncate(),
+            (from + travel * limit).truncate(),
+            radius + stride,
+            |index| {
+                let (unit, body) = self.unit(index);
+                // Most of what a projectile passes is far below it.
+                if min(from.z, to.z) - radius <= body.foot.z + body.height {
+                    let share = step(unit)
+                        .and_then(|step| body.sweep(from, travel - step.extend(0.0), radius));
+                    found.extend(
+                        share.filter(|&share| share <= limit).map(|share| (share, Some(unit))),
+                    );
+                }
+            },
+        );
+        found.sort_by(|a, b| a.0.total_cmp(&b.0));
+        found.extend(blocked.map(|share| (share, None)));
+        found.into_iter().map(|(share, unit)| contact(unit, share)).collect()
+    }
+
+    /// Up to `count` units that `accept` agrees to, by the distance across the ground to their edges.
+    pub fn nearest(
+        &self,
+        point: Vec2,
+        count: usize,
+        mut accept: impl FnMut(Identity) -> bool,
+    ) -> Vec<Identity> {
+        let found = self.grid.space.nearest(point, count, |index| accept(self.unit(index).0));
+        found.into_iter().map(|index| self.unit(index).0).collect()
+    }
+
+    /// The height of the ground, walls aside.
+    pub fn height_at(&self, point: Vec2) -> f32 {
+        self.ground.height_at(point)
+    }
+
+    /// Whether two teams are the same or in one alliance.
+    #[inline]
+    pub fn are_allies(&self, a: Team, b: Team) -> bool {
+        self.roster.side(a) == self.roster.side(b)
+    }
+
+    /// Visits each unit that touches a ball, with its gap from the centre.
+    pub(crate) fn in_sphere(
+        &self,
+        centre: Vec3,
+        radius: f32,
+        mut visit: impl FnMut(Identity, Capsule, f32),
+    ) {
+        self.grid.space.touching(centre.truncate(), radius, |index| {
+            let (unit, body) = self.unit(index);
+            let gap = body.gap(centre);
+            if gap <= radius {
+                visit(unit, body, gap);
+            }
+        });
+    }
+
+    #[inline]
+    pub(crate) fn unit(&self, index: usize) -> (Identity, Capsule) {
+        let (listing, position) = (self.grid.units[index], self.grid.bodies[index].position);
+        (listing.unit, self.roster[listing.unit.kind].body_at(position.extend(listing.z)))
+    }
+}
+
+/// Whether an offset is within the angle of `facing` that has this cosine. `None` is all round.
+#[inline]
+pub(crate) fn is_ahead(facing: Vec2, offset: Vec2, cosine: Option<f32>) -> bool {
+    cosine.is_none_or(|cosine| facing.dot(offset) >= cosine * offset.length())
+}

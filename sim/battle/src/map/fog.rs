@@ -1,0 +1,181 @@
+//! The cells that each alliance sees, and has seen.
+
+use rayon::prelude::*;
+use throng_ecs::{Encode, Resource};
+use throng_math::{Purpose, Random, Vec2, max};
+use throng_sim::par_tasks;
+
+use crate::map::{Ground, UnitGrid};
+use crate::state::{Roster, entry};
+
+const MAX_SIDE: f32 = 1024.0;
+
+#[derive(Debug, Default, Encode, Resource)]
+#[channel(sim, name = "battle::FogOfWar")]
+pub(crate) struct FogOfWar {
+    /// `None` if the battle has no fog.
+    layout: Option<Layout>,
+    /// By side.
+    sheets: Vec<Sheet>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Encode)]
+struct Layout {
+    cell: f32,
+    columns: u32,
+    rows: u32,
+}
+
+/// A bit for each cell, row after row.
+#[derive(Debug, Default, Encode)]
+struct Sheet {
+    side: u8,
+    visible: Vec<u64>,
+    explored: Vec<u64>,
+}
+
+impl FogOfWar {
+    pub fn new(roster: &Roster, ground: &Ground) -> Self {
+        let extent = ground.bounds().high;
+        let layout = roster.rules.fog.map(|fog| {
+            let cell = max(fog.cell, max(extent.x, extent.y) / MAX_SIDE);
+            let [columns, rows] = (extent / cell).ceil().to_array().map(|cells| cells as u32);
+            Layout { cell, columns, rows }
+        });
+        Self { layout, sheets: Vec::new() }
+    }
+
+    /// Whether it has the cells that these rules give it.
+    pub fn fits(&self, roster: &Roster, ground: &Ground) -> bool {
+        self.layout == Self::new(roster, ground).layout
+    }
+
+    pub fn cell(&self) -> Option<f32> {
+        self.layout.map(|layout| layout.cell)
+    }
+
+    #[inline]
+    pub fn is_on(&self) -> bool {
+        self.layout.is_some()
+    }
+
+    /// Whether a side sees the middle of a disc, or any of its four outermost points.
+    #[inline]
+    pub fn shows(&self, side: u8, centre: Vec2, radius: f32) -> bool {
+        let Some(layout) = self.layout else { return true };
+        let points = [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y].into_iter();
+        // Vision reaches a whole cell past its edge, which covers a small disc.
+        let mut points = points.take(if 2.0 * radius > layout.cell { 5 } else { 1 });
+        self.sheet(side).is_some_and(|sheet| {
+            points.any(|way| bit(&sheet.visible, layout.index(centre + way * radius)))
+        })
+    }
+
+    pub fn has_shown(&self, side: u8, point: Vec2) -> bool {
+        self.layout.is_none_or(|layout| {
+            self.sheet(side).is_some_and(|sheet| bit(&sheet.explored, layout.index(point)))
+        })
+    }
+
+    /// How many cells have been seen, summed over the sides.
+    pub fn explored_cells(&self) -> u64 {
+        let words = self.sheets.iter().flat_map(|sheet| &sheet.explored);
+        words.map(|word| u64::from(word.count_ones())).sum()
+    }
+
+    /// The free ground that a side has never seen.
+    pub fn unexplored(&self, side: u8, ground: &Ground) -> Vec<Vec2> {
+        let (Some(layout), Some(sheet)) = (self.layout, self.sheet(side)) else {
+            return Vec::new();
+        };
+        let places = (0..layout.cells())
+            .filter(|&index| !bit(&sheet.explored, index))
+            .map(|index| layout.middle(index));
+        places.filter(|&place| !ground.walls.is_solid(place)).collect()
+    }
+
+    /// A free place that a side does not see, chosen anew for each round.
+    pub fn hidden_place(&self, side: u8, ground: &Ground, round: u64) -> Option<Vec2> {
+        const SCOUT: Purpose = Purpose::new("battle::scout");
+        let (layout, mut random) = (self.layout?, Random::new(0, round, side.into(), SCOUT));
+        let mut places =
+            (0..64).map(|_| layout.middle(random.below(layout.cells() as u32) as usize));
+        places.find(|&place| !self.shows(side, place, 0.0) && !ground.walls.is_solid(place))
+    }
+
+    pub fn refresh(&mut self, grid: &UnitGrid, roster: &Roster) {
+        let Some(layout) = self.layout else { return };
+        // The keenest eye in each cell sees for all there.
+        let mut eyes: Vec<(u8, usize, u32)> = Vec::with_capacity(grid.bodies.len());
+        for body in &grid.bodies {
+            let spec = &roster.kinds[usize::from(body.gait)].spec;
+            let cells =
+                ((spec.vision.unwrap_or(spec.sight) + spec.radius) / layout.cell).ceil() as u32;
+            let eye = (body.side, layout.index(body.position), cells);
+            if eyes.last() != Some(&eye) {
+                eyes.push(eye);
+            }
+        }
+        eyes.par_sort_unstable();
+        for own in eyes.chunk_by(|a, b| a.0 == b.0) {
+            entry(&mut self.sheets, Sheet { side: own[0].0, ..Sheet::default() }, |sheet| {
+                sheet.side
+            });
+        }
+        par_tasks(&mut self.sheets).for_each(|Sheet { side, visible, explored }| {
+            *visible = vec![0; layout.cells().div_ceil(64)];
+            let own = &eyes[eyes.partition_point(|eye| eye.0 < *side)
+                ..eyes.partition_point(|eye| eye.0 <= *side)];
+            for &(_, index, reach) in own.chunk_by(|a, b| a.1 == b.1).filter_map(<[_]>::last) {
+                layout.reveal(visible, index, reach);
+            }
+            explored.resize(visible.len(), 0);
+            explored.iter_mut().zip(visible).for_each(|(explored, visible)| *explored |= *visible);
+        });
+    }
+
+    #[inline]
+    fn sheet(&self, side: u8) -> Option<&Sheet> {
+        self.sheets.iter().find(|sheet| sheet.side == side)
+    }
+}
+
+impl Layout {
+    fn cells(self) -> usize {
+        (self.columns * self.rows) as usize
+    }
+
+    #[inline]
+    fn index(self, point: Vec2) -> usize {
+        let axis = |metres: f32, cells: u32| ((metres / self.cell) as u32).min(cells - 1);
+        (axis(point.y, self.rows) * self.columns + axis(point.x, self.columns)) as usize
+    }
+
+    /// The exact middle is often on an edge between cells of the map, and would always count as in the higher.
+    /// That favours one side, so it is moved a little toward the map's centre.
+    fn middle(self, index: usize) -> Vec2 {
+        let along = |at: u32, cells: u32| at as f32 + if 2 * at < cells { 0.51 } else { 0.49 };
+        let (column, row) = (index as u32 % self.columns, index as u32 / self.columns);
+        Vec2::new(along(column, self.columns), along(row, self.rows)) * self.cell
+    }
+
+    /// Sets each cell that has a point within `reach` cells of a point of this one.
+    fn reveal(self, bits: &mut [u64], index: usize, reach: u32) {
+        let (x, y) = (index as u32 % self.columns, index as u32 / self.columns);
+        for row in y.saturating_sub(reach + 1)..=(y + reach + 1).min(self.rows - 1) {
+            let rise = row.abs_diff(y).saturating_sub(1);
+            let half = (reach * reach - rise * rise).isqrt() + 1;
+            let [first, last] = [x.saturating_sub(half), (x + half).min(self.columns - 1)]
+                .map(|x| row * self.columns + x);
+            for word in first / 64..=last / 64 {
+                let (low, high) = (first.saturating_sub(64 * word), (last - 64 * word).min(63));
+                bits[word as usize] |= u64::MAX << low & u64::MAX >> (63 - high);
+            }
+        }
+    }
+}
+
+#[inline]
+fn bit(bits: &[u64], index: usize) -> bool {
+    bits.get(index / 64).is_some_and(|word| word >> (index % 64) & 1 == 1)
+}

@@ -1,0 +1,88 @@
+//! The one spatial index that serves targeting, queries, avoidance and contacts.
+//!
+//! `bodies` and `units` are parallel arrays with a row for each unit, in the order in which the ECS walks them.
+//! `space` sorts those row numbers into cells. A row number is valid for the whole tick: spawns only append rows,
+//! despawns and sorts wait for the flush, and [`UnitGrid::walk`] leaves out the rows that came after the build.
+//! Nothing here is hashed or saved. It is rebuilt in each tick, before anything reads it.
+
+use throng_crowd::{Body, Simd, Space};
+use throng_ecs::{Census, Entity, Fetch, Query, Resource, World};
+use throng_math::{Purpose, Random, Vec2};
+use throng_sim::Time;
+
+use crate::map::Ground;
+use crate::state::{
+    Activity, Elevation, Facing, Haste, Heading, Identity, Kind, Member, Position, Roster, Stride,
+    Team,
+};
+
+/// Where the units stood when the tick began. A unit's index is its position in the walk.
+#[derive(Debug, Resource)]
+#[channel(derived, name = "battle::UnitGrid")]
+pub(crate) struct UnitGrid {
+    pub space: Space,
+    /// These two are by index.
+    pub bodies: Vec<Body>,
+    pub units: Vec<Listing>,
+    census: Census,
+    /// Whether it is of this tick. An older one may differ between peers.
+    pub is_current: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Listing {
+    pub unit: Identity,
+    pub z: f32,
+}
+
+impl UnitGrid {
+    pub fn new(roster: &Roster, ground: &Ground, simd: Simd) -> Self {
+        let (bodies, units, census, is_current) = Default::default();
+        Self {
+            space: Space::new(ground.bounds().high, &roster.gaits(), simd),
+            bodies,
+            units,
+            census,
+            is_current,
+        }
+    }
+
+    /// The units that are in the grid, in the order of their indices.
+    pub fn walk<'w, Q: Fetch>(&'w self, world: &'w World) -> Query<'w, Q> {
+        world.query().as_of(&self.census)
+    }
+
+    pub fn rebuild(&mut self, world: &World) {
+        let roster = world.resource::<Roster>();
+        // The census asks for all that any walk of the grid does, so that they all meet the same rows.
+        let query = world
+            .query::<(Entity, &Position, &Elevation, &Kind, &Team)>()
+            .with::<Activity>()
+            .with::<Member>();
+        let mut query = query.with::<Heading>().with::<Haste>().with::<Stride>().with::<Facing>();
+        self.census = query.census();
+        query.par_fill(&mut self.bodies, |chunk, bodies| {
+            for ((_, position, _, kind, &team), body) in chunk.into_iter().zip(bodies) {
+                *body = Body::new(position.0, kind.0, roster.side(team));
+            }
+        });
+        query.par_fill(&mut self.units, |chunk, units| {
+            for ((entity, _, elevation, &kind, &team), listing) in chunk.into_iter().zip(units) {
+                *listing = Listing { unit: Identity::new(entity, kind, team), z: elevation.z };
+            }
+        });
+        self.space.set_offset(offset(roster.rules.seed, world.resource::<Time>().tick()));
+        self.space.build(&self.bodies);
+        self.is_current = true;
+    }
+}
+
+/// So that the edges of cells favour no side. They move along x in every tick. Along y they stay where the seed
+/// puts them, as the world's rows are kept sorted by the grid's.
+fn offset(seed: u64, tick: u64) -> Vec2 {
+    const OFFSET: Purpose = Purpose::new("battle::grid offset");
+    Vec2::new(
+        Random::new(seed, tick, 0, OFFSET).fraction(),
+        Random::new(seed, 0, 1, OFFSET).fraction(),
+    )
+}

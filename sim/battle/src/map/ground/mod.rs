@@ -1,0 +1,190 @@
+//! The ground as it is now: the terrain with its slopes and obstacles, as costs for routes, as walls
+//! for contacts, and as a surface for sight and projectiles.
+
+mod cast;
+
+use throng_crowd::Walls;
+use throng_ecs::Resource;
+use throng_flow::{Cell, CostGrid, HeightMap};
+use throng_math::{Vec2, cos, max, sin};
+
+use crate::map::Placed;
+use crate::rules::{Area, Rules};
+use crate::state::{KindRules, Terrain};
+
+#[derive(Debug, Resource)]
+#[channel(derived, name = "battle::Ground")]
+pub(crate) struct Ground {
+    pub costs: CostGrid,
+    /// The side of a cell, in metres.
+    pub cell: f32,
+    pub walls: Walls,
+    /// The obstacles that are in the costs.
+    pub obstacles: Vec<Placed>,
+    /// The costs with no regard to the heights. Its walls are built, and rise above the ground.
+    pub built: CostGrid,
+    /// Its walls are the cells that bodies close; `None` until one does.
+    footprints: Option<CostGrid>,
+    pub heights: Option<HeightMap>,
+    /// Counts its changes, for those who draw it. The simulation never reads this.
+    pub revision: u64,
+    wall_height: f32,
+    /// The sine and cosine of the steepest slope that can be walked.
+    max_slope: (f32, f32),
+    kill_height: f32,
+    /// How many cells are not open ground.
+    rough_cells: usize,
+}
+
+impl Ground {
+    pub fn new(terrain: &Terrain, rules: &Rules, obstacles: &[Placed]) -> Self {
+        let (costs, cell, slope) = (&terrain.costs, terrain.cell, rules.map.max_slope.to_radians());
+        let mut ground = Self {
+            costs: costs.clone(),
+            cell,
+            walls: Walls::new(1, 1, cell, |_, _| false),
+            obstacles: obstacles.to_vec(),
+            built: costs.clone(),
+            footprints: None,
+            heights: terrain.heights.clone(),
+            revision: 0,
+            wall_height: rules.map.wall_height,
+            max_slope: (sin(slope), cos(slope)),
+            kill_height: rules.kill_height.unwrap_or(f32::NEG_INFINITY),
+            rough_cells: costs.costs().iter().filter(|&&cost| cost != CostGrid::OPEN).count(),
+        };
+        ground.paint(terrain, [Cell::new(0, 0), Cell::new(costs.width() - 1, costs.height() - 1)]);
+        let is_wall = |x, y| ground.costs.is_wall(Cell::new(x, y));
+        ground.walls = Walls::new(costs.width(), costs.height(), cell, is_wall);
+        ground
+    }
+
+    /// Brings a block of cells up to date with the obstacles.
+    pub fn repaint(&mut self, terrain: &Terrain, [low, high]: [Cell; 2]) {
+        self.revision += 1;
+        self.paint(terrain, [low, high]);
+        self.walls
+            .set((low.x, low.y), (high.x, high.y), |x, y| self.costs.is_wall(Cell::new(x, y)));
+    }
+
+    pub fn bounds(&self) -> Area {
+        let cells = Vec2::new(self.costs.width() as f32, self.costs.height() as f32);
+        Area { low: Vec2::ZERO, high: cells * self.cell }
+    }
+
+    /// The cell under a point, or the nearest one if it is off the map.
+    #[inline]
+    pub fn cell_at(&self, point: Vec2) -> Cell {
+        let axis = |metres: f32, cells: u32| ((metres / self.cell) as u32).min(cells - 1);
+        Cell::new(axis(point.x, self.costs.width()), axis(point.y, self.costs.height()))
+    }
+
+    #[inline]
+    pub fn area_of(&self, cell: Cell) -> Area {
+        let low = Vec2::new(cell.x as f32, cell.y as f32);
+        Area { low: low * self.cell, high: (low + 1.0) * self.cell }
+    }
+
+    /// The first and last of the cells that an area overlaps, unless it is off the map.
+    pub fn block_of(&self, area: Area) -> Option<[Cell; 2]> {
+        let on_map = area.high.cmpgt(Vec2::ZERO) & area.low.cmplt(self.bounds().high);
+        let low = self.cell_at(area.low);
+        let high = self.cell_at(((area.high / self.cell).ceil() - 0.5) * self.cell);
+        on_map.all().then_some([low, Cell::new(high.x.max(low.x), high.y.max(low.y))])
+    }
+
+    /// A copy of the costs in a block, whose first cell is the origin.
+    pub fn window(&self, [low, high]: [Cell; 2]) -> CostGrid {
+        let mut window =
+            CostGrid::new(high.x - low.x + 1, high.y - low.y + 1).expect("it is part of the map");
+        cells([low, high]).for_each(|cell| {
+            window.set(Cell::new(cell.x - low.x, cell.y - low.y), self.costs.cost(cell))
+        });
+        window
+    }
+
+    /// Whether every cell is open ground, so that the best way anywhere is a straight line.
+    #[inline]
+    pub fn is_plain(&self) -> bool {
+        self.rough_cells == 0
+    }
+
+    pub fn is_flat(&self) -> bool {
+        self.heights.is_none()
+    }
+
+    #[inline]
+    pub fn height_at(&self, point: Vec2) -> f32 {
+        self.heights.as_ref().map_or(0.0, |heights| heights.at(point / self.cell))
+    }
+
+    /// Whether a unit of this type can go straight from one point to another.
+    #[inline]
+    pub fn is_open(&self, from: Vec2, to: Vec2, kind: &KindRules) -> bool {
+        let radius = kind.gait.radius;
+        kind.gait.flies
+            || !self.walls.has_obstacles()
+            || (self.walls.is_clear(from, to)
+                && (2.0 * radius <= self.cell || self.is_wide(from, to, radius)))
+    }
+
+    /// Traces lines a cell apart, over most of a unit's width: walls deflect what only grazes them.
+    fn is_wide(&self, from: Vec2, to: Vec2, radius: f32) -> bool {
+        let (across, lines) =
+            ((to - from).normalize_or_zero().perp(), (radius / self.cell).ceil() as i32);
+        (-lines..=lines).all(|line| {
+            let offset = across * (0.9 * radius * line as f32 / lines as f32);
+            self.walls.is_clear(from + offset, to + offset)
+        })
+    }
+
+    fn paint(&mut self, terrain: &Terrain, block: [Cell; 2]) {
+        cells(block).for_each(|cell| self.built.set(cell, terrain.costs.cost(cell)));
+        if let Some(footprints) = &mut self.footprints {
+            cells(block).for_each(|cell| footprints.set(cell, CostGrid::OPEN));
+        }
+        for obstacle in &self.obstacles {
+            let Some([low, high]) = self.block_of(obstacle.area) else { continue };
+            let low = Cell::new(low.x.max(block[0].x), low.y.max(block[0].y));
+            let high = Cell::new(high.x.min(block[1].x), high.y.min(block[1].y));
+            let open = || {
+                CostGrid::new(terrain.costs.width(), terrain.costs.height())
+                    .expect("the map has that size")
+            };
+            let layer = match obstacle.is_footprint() {
+                true => self.footprints.get_or_insert_with(open),
+                false => &mut self.built,
+            };
+            cells([low, high]).for_each(|cell| layer.set(cell, obstacle.cost));
+        }
+        for cell in cells(block) {
+            let (old, new) = (self.costs.cost(cell), self.cost_of(cell));
+            self.rough_cells += usize::from(new != CostGrid::OPEN);
+            self.rough_cells -= usize::from(old != CostGrid::OPEN);
+            self.costs.set(cell, new);
+        }
+    }
+
+    #[inline]
+    fn is_footprint(&self, cell: Cell) -> bool {
+        self.footprints.as_ref().is_some_and(|footprints| footprints.is_wall(cell))
+    }
+
+    fn cost_of(&self, cell: Cell) -> u8 {
+        let ((sine, cosine), cost) = (self.max_slope, self.built.cost(cell));
+        match &self.heights {
+            _ if self.is_footprint(cell) => CostGrid::WALL,
+            // A slope that is on the limit must not fail by rounding.
+            Some(heights) if heights.rise(cell) * max(0.0, cosine) > 1.0001 * self.cell * sine => {
+                CostGrid::WALL
+            }
+            Some(heights) if heights.of(cell) < self.kill_height => cost.max(CostGrid::WALL - 1),
+            _ => cost,
+        }
+    }
+}
+
+/// Every cell from one corner of a block to the other.
+pub(crate) fn cells([low, high]: [Cell; 2]) -> impl Iterator<Item = Cell> {
+    (low.y..=high.y).flat_map(move |y| (low.x..=high.x).map(move |x| Cell::new(x, y)))
+}

@@ -1,0 +1,13 @@
+//! Works out again which cells each alliance sees.
+
+use throng_ecs::{Commands, World};
+use throng_sim::Time;
+
+use crate::map::FogOfWar;
+use crate::state::Turns;
+
+pub(crate) fn run(world: &World, _: &mut Commands) {
+    if world.resource::<Time>().tick().is_multiple_of(Turns::PERIOD.into()) {
+        world.resource_mut::<FogOfWar>().refresh(&world.resource(), &world.resource());
+    }
+}

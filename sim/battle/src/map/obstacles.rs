@@ -1,0 +1,92 @@
+//! The list of obstacles: areas whose cost differs from the terrain's.
+
+use throng_ecs::{Encode, Resource};
+use throng_flow::CostGrid;
+
+use crate::rules::{Area, Placement, Rules};
+
+/// The resource that lists the obstacles. A change takes effect when the next tick begins.
+#[derive(Debug, Default, Encode, Resource)]
+#[channel(sim, name = "battle::Obstacles")]
+pub struct Obstacles {
+    /// Oldest first.
+    pub(super) wanted: Vec<Placed>,
+    /// Those that the routes have been told of.
+    pub(crate) placed: Vec<Placed>,
+    added: u64,
+}
+
+/// Names an obstacle that a game has added.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Encode)]
+pub struct ObstacleId(u64);
+
+#[derive(Clone, Copy, Debug, PartialEq, Encode)]
+pub(crate) struct Placed {
+    id: ObstacleId,
+    pub area: Area,
+    pub cost: u8,
+}
+
+impl Placed {
+    /// Whether it is ground that a body closes, and so no wall of its own.
+    pub fn is_footprint(&self) -> bool {
+        self.id == Obstacles::FOOTPRINT
+    }
+}
+
+impl Obstacles {
+    /// The ids of the scenario's obstacles start here, and a game's own at 0.
+    const SCRIPTED: u64 = 1 << 63;
+    /// All clearings share one id, and all footprints another.
+    const CLEARING: ObstacleId = ObstacleId(u64::MAX - 1);
+    const FOOTPRINT: ObstacleId = ObstacleId(u64::MAX);
+
+    /// Gives every cell that an area overlaps a cost from 1 to 254, or 255 for a wall. Where
+    /// obstacles overlap, the latest counts. An area with NaN or with its corners swapped is empty.
+    pub fn add(&mut self, area: Area, cost: u8) -> ObstacleId {
+        let id = ObstacleId(self.added % Self::SCRIPTED);
+        self.added = id.0 + 1;
+        self.wanted.extend(area.is_valid().then_some(Placed { id, area, cost: cost.max(1) }));
+        id
+    }
+
+    /// Takes one away, and says whether it was there.
+    pub fn remove(&mut self, id: ObstacleId) -> bool {
+        self.wanted.extract_if(.., |obstacle| obstacle.id == id).count() > 0
+    }
+
+    /// Those that are there before the armies deploy.
+    pub(crate) fn at_start(rules: &Rules) -> Self {
+        let mut obstacles = Self::default();
+        obstacles.follow(rules, 0);
+        let clearings = rules.placements.iter().filter_map(Placement::clearing);
+        let open = |area| Placed { id: Self::CLEARING, area, cost: CostGrid::OPEN };
+        obstacles.wanted.extend(clearings.map(open));
+        Self { placed: obstacles.wanted.clone(), ..obstacles }
+    }
+
+    /// Replaces the areas that bodies close.
+    #[cfg(feature = "physics")]
+    pub(crate) fn set_footprints(&mut self, areas: impl Iterator<Item = Area>) {
+        self.wanted.retain(|obstacle| !obstacle.is_footprint());
+        self.wanted.extend(areas.map(|area| Placed {
+            id: Self::FOOTPRINT,
+            area,
+            cost: CostGrid::WALL,
+        }));
+    }
+
+    /// Adds and removes the scenario's obstacles that begin or end in this tick.
+    pub(super) fn follow(&mut self, rules: &Rules, tick: u64) {
+        let is_now = |seconds: f32| u64::from(rules.ticks(seconds)) == tick;
+        for (obstacle, id) in rules.obstacles.iter().zip((Self::SCRIPTED..).map(ObstacleId)) {
+            let is_over = obstacle.until.is_some_and(|until| u64::from(rules.ticks(until)) <= tick);
+            if obstacle.until.is_some_and(is_now) {
+                self.remove(id);
+            } else if is_now(obstacle.from) && !is_over && self.wanted.iter().all(|it| it.id != id)
+            {
+                self.wanted.push(Placed { id, area: obstacle.area, cost: obstacle.cost });
+            }
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! Puts obstacles on the ground and takes them off, and tells the routes.
+
+use throng_ecs::{Commands, World};
+use throng_flow::Cell;
+use throng_sim::Time;
+
+use crate::map::{Fields, Ground, Obstacles, Placed, Routes};
+use crate::state::{Lull, Roster, Squads, Terrain};
+
+pub(crate) fn run(world: &World, _: &mut Commands) {
+    let tick = world.resource::<Time>().tick();
+    world.resource_mut::<Obstacles>().follow(&world.resource::<Roster>().rules, tick);
+    place(world);
+}
+
+/// Puts the obstacles that are wanted in place of those that are there.
+pub(crate) fn place(world: &World) {
+    {
+        let obstacles = &mut *world.resource_mut::<Obstacles>();
+        if obstacles.wanted != obstacles.placed {
+            let (mut fields, routes) = (world.resource_mut::<Fields>(), world.resource::<Routes>());
+            let blocks = changes(&obstacles.placed, &obstacles.wanted, &world.resource());
+            blocks.into_iter().for_each(|block| routes.outdate(&mut fields, block));
+            obstacles.placed.clone_from(&obstacles.wanted);
+            world.resource_mut::<Lull>().records.clear();
+            for squad in world.resource_mut::<Squads>().all_mut() {
+                squad.is_cut_off = false;
+                // With no room, a camp is pitched again.
+                squad.camp.iter_mut().for_each(|camp| camp.room = 0.0);
+            }
+        }
+    }
+    update_ground(world);
+}
+
+/// Brings the ground and the routes' costs, which are not saved, up to date with the placed obstacles.
+pub(crate) fn update_ground(world: &World) {
+    let obstacles = world.resource::<Obstacles>();
+    if world.resource::<Ground>().obstacles == obstacles.placed {
+        return;
+    }
+    let mut ground = world.resource_mut::<Ground>();
+    let (terrain, mut routes) = (world.resource::<Terrain>(), world.resource_mut::<Routes>());
+    let blocks = changes(&ground.obstacles, &obstacles.placed, &ground);
+    ground.obstacles.clone_from(&obstacles.placed);
+    for block in blocks {
+        ground.repaint(&terrain, block);
+        routes.copy_costs(&ground, block);
+    }
+}
+
+/// The cells under each obstacle that is not in both lists, in the same order among the rest.
+fn changes(before: &[Placed], after: &[Placed], ground: &Ground) -> Vec<[Cell; 2]> {
+    let (mut rest, mut changed) = (after, Vec::new());
+    for old in before {
+        match rest.iter().position(|new| new == old) {
+            Some(at) => {
+                changed.extend(&rest[..at]);
+                rest = &rest[at + 1..];
+            }
+            None => changed.push(old),
+        }
+    }
+    changed.into_iter().chain(rest).filter_map(|obstacle| ground.block_of(obstacle.area)).collect()
+}

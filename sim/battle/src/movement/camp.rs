@@ -1,0 +1,64 @@
+//! Where a march comes to rest.
+
+use std::f32::consts::PI;
+
+use throng_flow::{Cell, FlowField};
+use throng_math::{Vec2, max, min};
+
+use crate::map::Ground;
+use crate::state::{Camp, Flow};
+
+/// A camp has this many times the ground that its units need when packed in squares.
+const SLACK: f32 = 1.5;
+/// A camp reaches at most this many times as far as it would on open ground.
+const MAX_STRETCH: u32 = 8;
+
+impl Camp {
+    pub const LEAST_CORE: f32 = 2.0;
+    /// A camp for flyers, which have the whole sky.
+    pub fn aloft(centre: Vec2, room: f32, ground: &Ground) -> Self {
+        let radius = margin((SLACK * room / PI).sqrt() / ground.cell);
+        Self { centre, radius, room, core: Self::LEAST_CORE, flow: Flow::default(), front: None }
+    }
+
+    /// A camp in the cell `end`, as near to `goal` as a unit of this radius can stand.
+    pub fn pitch(goal: Vec2, end: Cell, radius: f32, room: f32, ground: &Ground) -> Self {
+        let inner = ground.area_of(end).grow(-min(radius, 0.49 * ground.cell));
+        let is_there = ground.cell_at(goal) == end && ground.walls.fits(goal, radius);
+        let open = Self::aloft(if is_there { goal } else { inner.clamp(goal) }, room, ground);
+        let needed = (SLACK * room / (ground.cell * ground.cell)) as usize;
+        let mut reach = open.radius.ceil() as u32 + 2;
+        let most = MAX_STRETCH * reach;
+        loop {
+            let (mut distances, last_try) = (distances_near(ground, end, reach), reach >= most);
+            // Only so far is the window sure to hold every cell that is as near.
+            distances.retain(|&distance| {
+                last_try || distance <= reach * u32::from(ground.costs.cost(end)).max(1)
+            });
+            if distances.len() > needed || last_try {
+                let at = needed.min(distances.len().saturating_sub(1));
+                let radius =
+                    if distances.is_empty() { 0 } else { *distances.select_nth_unstable(at).1 };
+                return Self { radius: margin(radius as f32), ..open };
+            }
+            reach *= 2;
+        }
+    }
+}
+
+/// Even a small group can straddle the corner of a cell.
+fn margin(cells: f32) -> f32 {
+    max(cells, 1.0) + 1.0
+}
+
+/// The cost of the way to `end` from each cell within `reach` of it, rounded up.
+fn distances_near(ground: &Ground, end: Cell, reach: u32) -> Vec<u32> {
+    let low = Cell::new(end.x.saturating_sub(reach), end.y.saturating_sub(reach));
+    let high = Cell::new(
+        (end.x + reach).min(ground.costs.width() - 1),
+        (end.y + reach).min(ground.costs.height() - 1),
+    );
+    let window = ground.window([low, high]);
+    let field = FlowField::new(&window, [Cell::new(end.x - low.x, end.y - low.y)]);
+    window.cells().filter_map(|cell| Some(field.distance(cell)?.ceil() as u32)).collect()
+}

@@ -1,0 +1,50 @@
+//! Keeps units on the ground or at their altitude, and brings down those that are in the air.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use throng_ecs::{Commands, World};
+
+use crate::map::Ground;
+use crate::state::{Activity, Elevation, Kind, Position, Roster};
+
+pub(crate) fn run(world: &World, _: &mut Commands) {
+    let (roster, ground) = (world.resource::<Roster>(), world.resource::<Ground>());
+    // Only reading the column saves hashing it again.
+    if ground.is_flat() && !is_any_airborne(world) {
+        return;
+    }
+    let (gravity, seconds) = (roster.rules.gravity, 1.0 / roster.rate());
+    let altitudes: Vec<f32> =
+        roster.kinds.iter().map(|kind| kind.spec.altitude.unwrap_or(0.0)).collect();
+    world.query::<(&Position, &Kind, &mut Elevation, &mut Activity)>().par_for_each(|chunk| {
+        let (positions, kinds, elevations, activities) = chunk.slices();
+        let mut floors = vec![0.0; positions.len()];
+        if let Some(heights) = &ground.heights {
+            heights.at_each(positions.iter().map(|position| position.0 / ground.cell), &mut floors);
+        }
+        for (((floor, kind), elevation), activity) in
+            floors.into_iter().zip(kinds).zip(elevations).zip(activities)
+        {
+            let floor = floor + altitudes[kind.index()];
+            let z = elevation.z + (elevation.climb() - 0.5 * gravity * seconds) * seconds;
+            if elevation.is_airborne() && z > floor {
+                *elevation = Elevation::airborne(z, elevation.climb() - gravity * seconds);
+            } else {
+                *elevation = Elevation::resting(floor);
+                if *activity == Activity::AIRBORNE {
+                    *activity = Activity::IDLE;
+                }
+            }
+        }
+    });
+}
+
+fn is_any_airborne(world: &World) -> bool {
+    let found = AtomicBool::new(false);
+    world.query::<&Elevation>().par_for_each(|chunk| {
+        if chunk.slices().iter().fold(false, |any, it| any | it.is_airborne()) {
+            found.store(true, Relaxed);
+        }
+    });
+    found.into_inner()
+}

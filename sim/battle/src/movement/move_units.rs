@@ -1,0 +1,91 @@
+//! Each unit steers, takes a step, is pushed out of its neighbours, and slides along any wall.
+
+use bytemuck::{cast_ref, cast_slice_mut};
+use throng_crowd::{Ball, Course, Crowd, Look, Method, Motion, Walkers};
+use throng_ecs::{Commands, Entity, World};
+use throng_sim::Time;
+
+use crate::map::{Ground, UnitGrid};
+use crate::movement::contact_solver;
+use crate::rules::ContactMethod;
+use crate::state::{
+    Activity, Facing, Haste, Heading, Member, Position, Roster, Squad, Squads, Stride, Turns,
+    rows_of,
+};
+
+pub(crate) fn new() -> impl FnMut(&World, &mut Commands) {
+    let (mut crowd, mut courses, mut balls) = (Crowd::new(), Vec::new(), Vec::new());
+    move |world, _| run(world, &mut crowd, &mut courses, &mut balls)
+}
+
+fn run(world: &World, crowd: &mut Crowd, courses: &mut Vec<Course>, balls: &mut Vec<Ball>) {
+    let (roster, ground, units) =
+        (world.resource::<Roster>(), world.resource::<Ground>(), world.resource::<UnitGrid>());
+    let number = world.resource::<Time>().tick();
+    let turns = Turns::new(roster.rules.seed, number, Turns::PERIOD);
+    let method = match roster.rules.contacts.method {
+        ContactMethod::Jacobi => Method::Jacobi,
+        ContactMethod::GaussSeidel => Method::GaussSeidel,
+    };
+    crowd.configure(method, roster.rules.contacts.iterations);
+    crowd.set_backward(number % 2 == 1);
+    let tick = crowd.begin(&units.space, &ground.walls);
+    set_courses(world, &units, courses);
+
+    let mut stepping = units.walk::<(Entity, &Activity, &Heading, Moving)>(world);
+    stepping.par_fill(balls, |chunk, balls| {
+        let first = chunk.span().start;
+        let (entities, activities, headings, (positions, facings, strides)) = chunk.slices();
+        let motions: &mut [Motion] = cast_slice_mut(strides);
+        let look = |row: usize| {
+            let charging = activities[row] == Activity::CHASING;
+            Look::new(first + row, positions[row].0, charging, motions[row])
+        };
+        let due = entities
+            .iter()
+            .zip(headings)
+            .map(|(&entity, heading)| turns.include(entity) & heading.is_moving());
+        let mut looks: Vec<Look> = rows_of(due).into_iter().map(look).collect();
+        units.space.read_ahead(first..first + entities.len(), 2, courses);
+        tick.look_round(courses, &mut looks);
+        looks.iter().for_each(|look| motions[look.index - first] = look.motion);
+        tick.step(walkers(first, (positions, facings, strides)), courses, balls);
+    });
+    drop(stepping);
+
+    let solved = contact_solver::solve(world, tick, balls);
+    units
+        .walk::<Moving>(world)
+        .par_for_each(|chunk| solved.settle(walkers(chunk.span().start, chunk.slices())));
+}
+
+fn set_courses(world: &World, units: &UnitGrid, courses: &mut Vec<Course>) {
+    // Those that share a field are bound for the same place.
+    let squads = world.resource::<Squads>();
+    let fields = squads.0.iter().map(|squad| squad.as_ref().and_then(Squad::field));
+    let routes: Vec<u16> =
+        fields.map(|field| field.map_or(u16::MAX, |field| field.to_bits() as u16)).collect();
+    units.walk::<(&Heading, &Haste, &Member, &Stride)>(world).par_fill(
+        courses,
+        |chunk, courses| {
+            for ((heading, haste, member, stride), course) in chunk.into_iter().zip(courses) {
+                let route = routes.get(member.0 as usize).copied().unwrap_or(u16::MAX);
+                *course = Course::new(heading.0 * haste.0, route, cast_ref(stride));
+            }
+        },
+    );
+}
+
+type Moving = (&'static mut Position, &'static mut Facing, &'static mut Stride);
+
+fn walkers<'a>(
+    first: usize,
+    columns: (&'a mut [Position], &'a mut [Facing], &'a mut [Stride]),
+) -> Walkers<'a> {
+    Walkers::new(
+        first,
+        cast_slice_mut(columns.0),
+        cast_slice_mut(columns.1),
+        cast_slice_mut(columns.2),
+    )
+}

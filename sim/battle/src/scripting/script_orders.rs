@@ -1,0 +1,89 @@
+//! The scripts' first turn in a tick. They hear the orders, may refuse them, and give their own.
+
+use throng_ecs::{Commands, World};
+use throng_script::{Library, Turn, Value};
+use throng_sim::{Orders, Player, Time};
+
+use super::{Compiled, Directions, Given, one_line};
+use crate::command::selector::Selector;
+use crate::rules::Area;
+use crate::state::orders::{Action, Refusal, UnitOrder};
+use crate::state::{Event, Events, Identity, Roster};
+
+pub(super) fn add_handlers(library: &mut Library) {
+    library.handler("on_start", 0).handler("on_order", 1).handler("on_tick", 0);
+}
+
+pub(crate) fn run(world: &World, commands: &mut Commands) {
+    let compiled = world.resource::<Compiled>();
+    let mut turn = compiled.scripts.turn(world, commands);
+    if world.resource::<Time>().tick() == 0 {
+        turn.call("on_start", &[]);
+    }
+    if compiled.scripts.handles("on_order") {
+        hear_orders(world, &mut turn);
+    }
+    turn.call("on_tick", &[]);
+    for Given { player, order } in world.resource_mut::<Directions>().orders.drain(..) {
+        world.resource_mut::<Orders>().give(player, &order);
+    }
+}
+
+fn hear_orders(world: &World, turn: &mut Turn<'_>) {
+    let roster = world.resource::<Roster>();
+    let mut selector = Selector::new(world, &roster);
+    // No function that a script can call borrows the orders.
+    world.resource_mut::<Orders>().retain(|player, order: UnitOrder| {
+        let heard = describe(player, &order, world, &mut selector);
+        let Some(reason) = heard.and_then(|heard| turn.call("on_order", &[heard])) else {
+            return true;
+        };
+        let reason = Refusal::Game(one_line(&reason));
+        world.resource_mut::<Events>().0.push(Event::Refused { player, reason });
+        false
+    });
+}
+
+/// No script hears of an order that names what cannot be, so that no player can make one fail with
+/// it. Such an order is refused in its turn.
+fn describe(
+    player: Player,
+    order: &UnitOrder,
+    world: &World,
+    selector: &mut Selector<'_>,
+) -> Option<Value> {
+    let roster = world.resource::<Roster>();
+    let to = |place| Area::at(place).is_valid().then(|| ("to", Value::from(place)));
+    let (action, more) = match order.action {
+        Action::Move(place, _) => ("move", vec![to(place)?]),
+        Action::AttackMove(place, _) => ("attack-move", vec![to(place)?]),
+        Action::Patrol(place) => ("patrol", vec![to(place)?]),
+        Action::Attack(target) if target.is_local() => return None,
+        Action::Attack(target) => {
+            ("attack", vec![("target", Identity::of(world, target)?.entity.into())])
+        }
+        Action::Seek => ("seek", Vec::new()),
+        Action::Hold => ("hold", Vec::new()),
+        Action::Stop => ("stop", Vec::new()),
+        Action::Group(number) => ("group", vec![("join", number.into())]),
+        Action::Spawn { kind, count, at, .. } => {
+            let (unit, team) = (&*roster.kinds.get(kind.index())?.name, order.units.team?.0);
+            let keys = [("unit", unit.into()), ("team", team.into()), ("count", count.into())];
+            ("spawn", keys.into_iter().chain([to(at)?]).collect())
+        }
+    };
+    if order.units.team.is_some_and(|team| roster.player(team) != player) {
+        return None;
+    }
+    let units = match order.action {
+        Action::Spawn { .. } => Vec::new(),
+        _ => selector.select(&order.units, player).ok()?,
+    };
+    let keys = [
+        ("player", player.0.into()),
+        ("action", action.into()),
+        ("units", units.iter().map(|unit| unit.entity).collect()),
+        ("queued", order.queued.into()),
+    ];
+    Some(Value::map(keys.into_iter().chain(more)))
+}

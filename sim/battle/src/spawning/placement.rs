@@ -1,0 +1,225 @@
+//! Finds each unit a place to start: clear of walls, and of the units placed before it.
+
+use throng_crowd::{Body, Simd, Space};
+use throng_flow::{Cell, Regions};
+use throng_math::{Random, Vec2, max, min};
+
+use crate::map::{Ground, cells};
+use crate::rules::{Area, Stripes};
+use crate::state::{Kind, Muster, Roster};
+
+/// Each unit is given this many times its radius. The spare room is used up by a random offset.
+const ELBOW_ROOM: f32 = 1.06;
+/// An area that needs more lattice points than this for each unit is mostly wall, and is left.
+const MAX_TRIES_PER_UNIT: f32 = 256.0;
+
+/// The first muster that, with those before it, surely cannot fit on the map. This is quick.
+pub(crate) fn first_too_large(
+    musters: &[Muster],
+    roster: &Roster,
+    ground: &Ground,
+) -> Option<usize> {
+    let free_cells = ground.costs.cells().filter(|&cell| !ground.costs.is_wall(cell)).count();
+    let mut room = free_cells as f32 * ground.cell * ground.cell;
+    musters.iter().position(|muster| {
+        let radius = roster[muster.troop.kind].gait.radius;
+        room -= muster.count as f32 * 4.0 * radius * radius;
+        room < 0.0
+    })
+}
+
+/// Keeps at most `count`, chosen at random: any pattern would favour one flank.
+fn thin_out(places: &mut Vec<Vec2>, count: usize, random: &mut Random) {
+    let (mut wanted, mut left) = (count as u32, places.len() as u32);
+    places.retain(|_| {
+        let keep = random.below(left) < wanted;
+        (wanted, left) = (wanted - u32::from(keep), left - 1);
+        keep
+    });
+}
+
+/// The stripes of `whole` that are within `area`, or all of that.
+fn parts(whole: Area, stripes: Option<Stripes>, area: Area) -> Vec<Area> {
+    let Some(stripes) = stripes else { return vec![area] };
+    let origin = whole.low.x + stripes.offset;
+    let first = max(0.0, ((area.low.x - origin) / stripes.period).floor()) as u32;
+    (first..)
+        .map(|number| origin + number as f32 * stripes.period)
+        .take_while(|&left| left < area.high.x)
+        .map(|left| Area {
+            low: area.clamp(Vec2::new(left, area.low.y)),
+            high: area.clamp(Vec2::new(left + stripes.width, area.high.y)),
+        })
+        .filter(|stripe| stripe.size().x > 0.0)
+        .collect()
+}
+
+/// The map and the units placed on it so far.
+pub(crate) struct Site<'a> {
+    roster: &'a Roster,
+    ground: &'a Ground,
+    largest_radius: f32,
+    taken: Vec<Body>,
+    /// The part of `taken` that is near the area being searched, and its index.
+    near: Vec<Body>,
+    space: Space,
+}
+
+impl<'a> Site<'a> {
+    pub fn new(roster: &'a Roster, ground: &'a Ground) -> Self {
+        let (taken, near) = Default::default();
+        let largest_radius = roster.kinds.iter().map(|kind| kind.gait.radius).fold(0.0, max);
+        let space = Space::new(ground.bounds().high, &roster.gaits(), Simd::OFF);
+        Self { roster, ground, largest_radius, taken, near, space }
+    }
+
+    pub fn take(&mut self, places: &[Vec2], kind: Kind) {
+        self.taken.extend(places.iter().map(|&position| Body::new(position, kind.0, 0)));
+    }
+
+    /// Places for `count` units in an area or as near to it as can be; fewer if the map is full.
+    pub fn place(
+        &mut self,
+        kind: Kind,
+        count: usize,
+        whole: Area,
+        stripes: Option<Stripes>,
+        random: &mut Random,
+    ) -> Vec<Vec2> {
+        let (ground, radius) = (self.ground, self.roster[kind].gait.radius);
+        let area =
+            Area { low: ground.bounds().clamp(whole.low), high: ground.bounds().clamp(whole.high) };
+        let mut places = self.fill(area, &parts(whole, stripes, area), radius, count);
+        thin_out(&mut places, count, random);
+        self.take(&places, kind);
+        if places.len() < count {
+            // Ground that the area is joined to comes first, so that none start sealed off.
+            let (rest, home) =
+                (count - places.len(), ground.walls.nearest_free(area.centre(), 0.0));
+            let mut around = self.spread(area, radius, rest, home);
+            if around.len() < rest {
+                around = self.spread(area, radius, rest, None);
+            }
+            self.take(&around, kind);
+            places.extend(around);
+        }
+        for place in &mut places {
+            *place += random.direction() * (0.9 * (ELBOW_ROOM - 1.0) * radius * random.fraction());
+        }
+        places
+    }
+
+    /// At least `count` places in `parts` of `area`, as far apart as they can be, or all that fit.
+    fn fill(&mut self, area: Area, parts: &[Area], radius: f32, count: usize) -> Vec<Vec2> {
+        if count == 0 {
+            return Vec::new();
+        }
+        self.look_at(area);
+        let surface: f32 = parts.iter().map(|part| part.size().element_product()).sum();
+        let length: f32 = parts.iter().map(|part| max(part.size().x, part.size().y)).sum();
+        let spacing_for = |points: f32| max((surface / points).sqrt(), length / points);
+        let tightest =
+            max(2.0 * ELBOW_ROOM * radius, spacing_for(MAX_TRIES_PER_UNIT * count as f32));
+        let mut spacing = spacing_for(count as f32);
+        loop {
+            spacing = max(spacing, tightest);
+            let points = parts.iter().flat_map(|&part| lattice(part, spacing));
+            let places: Vec<Vec2> = points.filter(|&point| self.is_free(point, radius)).collect();
+            if places.len() >= count || spacing == tightest {
+                return places;
+            }
+            spacing *= (places.len() as f32 / count as f32).sqrt().clamp(0.5, 0.98);
+        }
+    }
+
+    /// The `count` free places nearest to `area`, or all that there are. With `home`, only those
+    /// that can be walked to from there.
+    fn spread(&mut self, area: Area, radius: f32, count: usize, home: Option<Vec2>) -> Vec<Vec2> {
+        let (ground, spacing) = (self.ground, 2.0 * ELBOW_ROOM * radius);
+        let distance = |point: Vec2| point.distance(area.clamp(point));
+        let mut margin = ground.cell + spacing * (count as f32).sqrt();
+        loop {
+            self.look_at(area.grow(margin + 2.0 * ground.cell));
+            let mut places = Vec::new();
+            let mut far_enough = f32::INFINITY;
+            for (away, cell) in cells_around(ground, area, margin, home) {
+                if away > far_enough {
+                    break;
+                }
+                let points = shared_lattice(ground.area_of(cell), spacing);
+                places.extend(points.filter(|&point| self.is_free(point, radius)));
+                if places.len() >= count {
+                    // Cells a little farther may still hold places that are nearer.
+                    far_enough = min(far_enough, away + 1.5 * ground.cell);
+                }
+            }
+            if places.len() >= count || margin > ground.bounds().high.length() {
+                places.sort_by(|&a, &b| distance(a).total_cmp(&distance(b)));
+                places.truncate(count);
+                return places;
+            }
+            margin *= 2.0;
+        }
+    }
+
+    /// Gets `is_free` ready for points in this area.
+    fn look_at(&mut self, area: Area) {
+        let area = area.grow(2.0 * ELBOW_ROOM * self.largest_radius);
+        self.near.clear();
+        self.near.extend(self.taken.iter().filter(|body| area.contains(body.position)));
+        self.space.build(&self.near);
+    }
+
+    fn is_free(&self, point: Vec2, radius: f32) -> bool {
+        let mut free = self.ground.walls.fits(point, ELBOW_ROOM * radius);
+        let reach = ELBOW_ROOM * radius + (ELBOW_ROOM - 1.0) * self.largest_radius;
+        self.space.touching(point, reach, |other| {
+            let Body { position, gait, .. } = self.near[other];
+            free &= point.distance(position)
+                >= ELBOW_ROOM * (radius + self.roster[Kind(gait)].gait.radius);
+        });
+        free
+    }
+}
+
+/// Points that cover an area evenly, no nearer to each other than `spacing`.
+fn lattice(area: Area, spacing: f32) -> impl Iterator<Item = Vec2> {
+    let counts = (area.size() / spacing).floor().map(|count| max(count, 1.0));
+    let step = area.size() / counts;
+    let point = move |x: u32, y: u32| area.low + (Vec2::new(x as f32, y as f32) + 0.5) * step;
+    (0..counts.y as u32).flat_map(move |y| (0..counts.x as u32).map(move |x| point(x, y)))
+}
+
+/// The points in an area of the one lattice that covers the whole map.
+fn shared_lattice(area: Area, spacing: f32) -> impl Iterator<Item = Vec2> {
+    let [first, end] = [area.low, area.high].map(|corner| (corner / spacing - 0.51).ceil());
+    let point = move |x: u32, y: u32| (Vec2::new(x as f32, y as f32) + 0.51) * spacing;
+    (first.y as u32..end.y as u32)
+        .flat_map(move |y| (first.x as u32..end.x as u32).map(move |x| point(x, y)))
+}
+
+/// The free cells within `margin` of an area, with their distances, nearest first.
+fn cells_around(ground: &Ground, area: Area, margin: f32, home: Option<Vec2>) -> Vec<(f32, Cell)> {
+    let (first, last) = (ground.cell_at(area.low - margin), ground.cell_at(area.high + margin));
+    let measure = |cell: Cell| {
+        let nearest = ground.area_of(cell).clamp(area.centre());
+        (nearest.distance(area.clamp(nearest)), cell)
+    };
+    // A flood of the whole map would take a second on the largest.
+    let window = ground.window([first, last]);
+    let (regions, local) = (Regions::new(&window), |cell: Cell| {
+        Cell::new(cell.x.wrapping_sub(first.x), cell.y.wrapping_sub(first.y))
+    });
+    let home = home.map(|home| regions.of(local(ground.cell_at(home))));
+    let mut found: Vec<_> = cells([first, last])
+        .filter(|&cell| {
+            regions
+                .of(local(cell))
+                .is_some_and(|region| home.is_none_or(|home| home == Some(region)))
+        })
+        .map(measure)
+        .filter(|&(away, _)| away <= margin)
+        .collect();
+    found.sort_by(|a, b| a.0.total_cmp(&b.0));
+    found
+}

@@ -1,0 +1,133 @@
+//! The queues that lead from a hit to its results: hits, then afflictions, knockbacks and casualties.
+
+use std::sync::Arc;
+
+use throng_ecs::{Encode, Entity, Resource};
+use throng_math::{Vec2, Vec3, max};
+
+use crate::rules::Damage;
+use crate::state::{Cause, Elements, Identity};
+
+/// The most slows on one unit, and the most doses of damage over time.
+const MAX_STACK: usize = 32;
+
+/// The resource that queues hits. They land in the next `Damage` stage.
+#[derive(Debug, Default, Encode, Resource)]
+#[channel(sim, name = "battle::Hits")]
+pub struct Hits(pub(crate) Vec<Hit>);
+
+impl Hits {
+    /// Hits one unit, whatever the damage's radius and beam. Knockback is along `direction`.
+    pub fn strike(
+        &mut self,
+        by: Option<Identity>,
+        victim: Entity,
+        direction: Vec2,
+        damage: Damage,
+    ) {
+        let damage = Arc::new(Damage { radius: 0.0, beam: 0.0, ..damage.bounded() });
+        self.0.push(Hit { damage, by, victim, at: Vec3::ZERO, direction: direction.extend(0.0) });
+    }
+
+    /// Hits all within the damage's radius of a point, or on its beam from there along `direction`.
+    /// With no attacker, it spares nobody.
+    pub fn blast(&mut self, by: Option<Identity>, at: Vec3, direction: Vec3, damage: Damage) {
+        self.0.push(Hit {
+            damage: Arc::new(damage.bounded()),
+            by,
+            victim: Entity::NONE,
+            at,
+            direction,
+        });
+    }
+}
+
+#[derive(Clone, Debug, Encode)]
+pub(crate) struct Hit {
+    /// Shared with the weapon, as it is three times the size of all the rest.
+    pub damage: Arc<Damage>,
+    pub by: Option<Identity>,
+    /// For damage with no area.
+    pub victim: Entity,
+    pub at: Vec3,
+    /// Of any length.
+    pub direction: Vec3,
+}
+
+#[derive(Clone, Copy, Debug, Encode)]
+pub(crate) struct Affliction {
+    pub victim: Identity,
+    pub effect: Effect,
+    pub ticks: u32,
+}
+
+/// These have been resisted already.
+#[derive(Clone, Copy, Debug, Encode)]
+pub(crate) enum Effect {
+    Slow(f32),
+    /// The damage in a tick, who caused it, and what it is made of.
+    Harm(f32, Option<Identity>, Elements),
+}
+
+/// Few units have one at any time, so they are a list and not a fragment.
+#[derive(Debug, Default, Encode, Resource)]
+#[channel(sim, name = "battle::Afflictions")]
+pub(crate) struct Afflictions(pub Vec<Affliction>);
+
+impl Afflictions {
+    /// Keeps the latest of each unit's. The list is left in order, so the sort has only the new ones to place.
+    pub fn drop_oldest(&mut self) {
+        let stack = |it: &Affliction| (it.victim.entity, matches!(it.effect, Effect::Slow(_)));
+        self.0.sort_by_key(stack);
+        if self.0.windows(MAX_STACK + 1).any(|run| stack(&run[0]) == stack(&run[MAX_STACK])) {
+            let stacks = self.0.chunk_by(|a, b| stack(a) == stack(b));
+            self.0 = stacks
+                .flat_map(|own| &own[own.len().saturating_sub(MAX_STACK)..])
+                .copied()
+                .collect();
+        }
+    }
+}
+
+/// These have been resisted already.
+#[derive(Clone, Copy, Debug, Encode)]
+pub(crate) struct Shove {
+    pub unit: Entity,
+    pub offset: Vec2,
+    pub launch: f32,
+}
+
+#[derive(Debug, Default, Encode, Resource)]
+#[channel(sim, name = "battle::Shoves")]
+pub(crate) struct Shoves(pub Vec<Shove>);
+
+impl Shoves {
+    /// Leaves one for each unit: the sum of its offsets, with its strongest launch.
+    pub fn sum_by_unit(&mut self) {
+        self.0.sort_by_key(|shove| shove.unit);
+        self.0.dedup_by(|later, sum| {
+            if later.unit == sum.unit {
+                sum.offset += later.offset;
+                sum.launch = max(sum.launch, later.launch);
+            }
+            later.unit == sum.unit
+        });
+    }
+}
+
+#[derive(Clone, Copy, Debug, Encode)]
+pub(crate) struct Casualty {
+    pub entity: Entity,
+    pub cause: Cause,
+}
+
+#[derive(Debug, Default, Encode, Resource)]
+#[channel(sim, name = "battle::Casualties")]
+pub(crate) struct Casualties(pub Vec<Casualty>);
+
+impl Casualties {
+    /// A unit may be added for several causes. The first counts.
+    pub fn add(&mut self, entity: Entity, cause: Cause) {
+        self.0.push(Casualty { entity, cause });
+    }
+}

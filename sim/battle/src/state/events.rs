@@ -1,0 +1,136 @@
+//! What happened in a tick, for the host game.
+
+use throng_ecs::{Encode, Entity, Resource};
+use throng_math::{Vec2, Vec3};
+use throng_sim::Player;
+
+use crate::state::orders::Refusal;
+use crate::state::{Elements, Identity, Kind, Team};
+
+/// The resource that holds the events of the tick under way, or of the last one between ticks.
+///
+/// `Runner::advance` may run several ticks. To hear of them all, read this from a local processor in
+/// `Stage::Network`.
+#[derive(Debug, Default, Encode, Resource)]
+#[channel(sim, name = "battle::Events")]
+pub struct Events(pub(crate) Vec<Event>);
+
+impl Events {
+    /// The events in the order in which they happened.
+    pub fn all(&self) -> &[Event] {
+        &self.0
+    }
+}
+
+/// Something that happened.
+#[derive(Clone, Debug, PartialEq, Encode)]
+#[non_exhaustive]
+pub enum Event {
+    /// A unit has begun its first tick on the field. Those of tick 0 are not announced.
+    #[non_exhaustive]
+    Spawned {
+        /// The unit.
+        unit: Identity,
+    },
+    /// An attack was let go: a blow was struck, or a projectile launched.
+    #[non_exhaustive]
+    Attacked {
+        /// The attacker.
+        unit: Identity,
+        /// What it aimed at.
+        target: Entity,
+    },
+    /// A unit was hit. Damage over time raises no events.
+    ///
+    /// Past 65,536 hits in a tick, and two more for each unit, one event sums each victim's further hits. It
+    /// names the last attacker.
+    #[non_exhaustive]
+    Hit {
+        /// The victim.
+        unit: Identity,
+        /// Who dealt it.
+        by: Option<Identity>,
+        /// The health that it lost.
+        damage: f32,
+        /// Whether it was a critical hit.
+        critical: bool,
+        /// What it was made of.
+        elements: Elements,
+    },
+    /// A unit died. Its entity is gone when the tick ends.
+    #[non_exhaustive]
+    Died {
+        /// The unit.
+        unit: Identity,
+        /// Where its feet were.
+        position: Vec3,
+        /// Why.
+        cause: Cause,
+    },
+    /// A projectile ended.
+    #[non_exhaustive]
+    Impact {
+        /// Its entity, which is gone when the tick ends.
+        projectile: Entity,
+        /// Its type.
+        kind: String,
+        /// Where.
+        position: Vec3,
+    },
+    /// A unit picked up loot.
+    #[non_exhaustive]
+    Collected {
+        /// The unit.
+        unit: Identity,
+        /// The item's type.
+        item: String,
+        /// How many.
+        count: u32,
+    },
+    /// A wave was sent.
+    #[non_exhaustive]
+    Wave {
+        /// The army's position in the scenario, from 0.
+        army: u32,
+        /// Which of its waves, from 0.
+        number: u64,
+    },
+    /// The units of one type that shared a march have finished it.
+    #[non_exhaustive]
+    Arrived {
+        /// Their team.
+        team: Team,
+        /// Their type.
+        kind: Kind,
+        /// Where they were sent.
+        to: Vec2,
+    },
+    /// An order was refused, and did nothing.
+    #[non_exhaustive]
+    Refused {
+        /// Who gave it.
+        player: Player,
+        /// Why.
+        reason: Refusal,
+    },
+    /// A script said something to the players.
+    #[non_exhaustive]
+    Said {
+        /// One line.
+        text: String,
+    },
+}
+
+/// Why a unit died.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Encode)]
+#[non_exhaustive]
+pub enum Cause {
+    /// Damage, from this unit if from any.
+    Damage(Option<Identity>),
+    /// Its own attack.
+    Suicide,
+    /// Its lifespan ran out.
+    Age,
+    /// It was below the kill height.
+    Depth,
+}

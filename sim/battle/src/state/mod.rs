@@ -1,0 +1,60 @@
+//! The fragments and resources that more than one area uses. No processor is here.
+//!
+//! The name in a type's `#[channel]` is hashed and saved, as are the names and order of its fields. Those never
+//! change, so a stable name can differ from the name of its type.
+
+mod attack;
+mod calendar;
+mod capsule;
+mod damage;
+mod elements;
+mod events;
+mod loot;
+mod motion;
+pub mod orders;
+mod outcome;
+mod projectile;
+mod roster;
+mod spawns;
+mod squads;
+mod stagger;
+mod statistics;
+mod terrain;
+mod unit;
+mod unit_lookup;
+mod unit_report;
+
+use throng_ecs::World;
+
+pub use self::attack::*;
+pub(crate) use self::calendar::*;
+pub(crate) use self::capsule::*;
+pub use self::damage::*;
+pub use self::elements::*;
+pub use self::events::*;
+pub use self::loot::*;
+pub use self::motion::*;
+pub use self::outcome::*;
+pub use self::projectile::*;
+pub(crate) use self::roster::*;
+pub use self::spawns::*;
+pub(crate) use self::squads::*;
+pub(crate) use self::stagger::*;
+pub use self::statistics::*;
+pub(crate) use self::terrain::*;
+pub use self::unit::*;
+pub(crate) use self::unit_lookup::*;
+pub use self::unit_report::*;
+use crate::rules::{Rules, RulesInForce};
+
+/// Adds the rules, the terrain, and the resources that no one area owns.
+pub(crate) fn install(world: &mut World, rules: Rules, terrain: Terrain) -> Result<(), Unfit> {
+    rules.declare(world).expect("the rules were checked");
+    let roster = Roster::new(&rules, world)?;
+    world.insert_resource(roster);
+    world.insert_resource(RulesInForce(rules));
+    world.insert_resource(terrain);
+    world.insert_resource(Events::default());
+    world.insert_resource(Statistics::default());
+    Ok(())
+}

@@ -1,0 +1,84 @@
+//! The fragments that say how a unit moves.
+
+use throng_ecs::Fragment;
+use throng_math::Vec2;
+
+/// The way that a unit wants to go, as a share of its full speed.
+#[derive(Clone, Copy, Debug, PartialEq, Fragment)]
+#[channel(sim, name = "battle::Heading")]
+pub(crate) struct Heading(pub Vec2);
+
+impl Heading {
+    pub const STAND: Self = Self(Vec2::ZERO);
+
+    #[inline]
+    pub fn is_moving(self) -> bool {
+        (self.0.x != 0.0) | (self.0.y != 0.0)
+    }
+}
+
+/// The way that a unit faces, as a unit vector.
+#[derive(Clone, Copy, Debug, PartialEq, Fragment)]
+#[channel(sim, name = "battle::Facing")]
+pub struct Facing(pub Vec2);
+
+/// A unit's [`Motion`], field for field: a type of `throng-crowd` cannot be a fragment itself.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Fragment)]
+#[channel(sim, name = "battle::Stride")]
+#[repr(C)]
+pub(crate) struct Stride {
+    pub velocity: Vec2,
+    swerve: Vec2,
+    lean: f32,
+    pub restraint: f32,
+}
+
+/// How high a unit is.
+#[derive(Clone, Copy, Debug, PartialEq, Fragment)]
+#[channel(sim, name = "battle::Elevation")]
+#[repr(C)]
+pub struct Elevation {
+    pub(crate) z: f32,
+    /// Its speed upward, in metres a second. It is exactly 0 only when the unit is not in the air.
+    climb: f32,
+}
+
+impl Elevation {
+    /// The height of its feet.
+    #[inline]
+    pub fn z(self) -> f32 {
+        self.z
+    }
+
+    pub(crate) const fn resting(z: f32) -> Self {
+        Self { z, climb: 0.0 }
+    }
+
+    /// In the air, at this speed upward.
+    pub(crate) fn airborne(z: f32, climb: f32) -> Self {
+        Self { z, climb: if climb == 0.0 { -f32::MIN_POSITIVE } else { climb } }
+    }
+
+    #[inline]
+    pub(crate) fn is_airborne(self) -> bool {
+        self.climb != 0.0
+    }
+
+    pub(crate) fn climb(self) -> f32 {
+        self.climb
+    }
+}
+
+/// The share of its speed that a unit's slows leave it.
+#[derive(Clone, Copy, Debug, PartialEq, Fragment)]
+#[channel(sim, name = "battle::Haste")]
+pub(crate) struct Haste(pub f32);
+
+impl Haste {
+    pub const FULL: Self = Self(1.0);
+}
+
+/// A unit's place in a formation, or the middle of its patrol.
+#[derive(Clone, Copy, Debug, PartialEq, Fragment)]
+#[channel(sim, name = "battle::Post")]
+pub(crate) struct Post(pub Vec2);

@@ -1,0 +1,204 @@
+//! What a player tells units to do.
+//!
+//! ```
+//! use throng_battle::orders::{Action, Selection, UnitOrder};
+//! use throng_battle::rules::Formation;
+//! use throng_battle::{Battle, Scenario, Simd};
+//! use throng_math::vec2;
+//! use throng_sim::Player;
+//!
+//! let mut battle = Battle::new(&Scenario::load("skirmish")?, Simd::detect())?;
+//! let knights = Selection::all().only("knight");
+//! for order in [
+//!     UnitOrder::new(knights, Action::Group(1)),
+//!     UnitOrder::new(Selection::group(1), Action::Move(vec2(70.0, 20.0), Formation::Wedge)),
+//!     UnitOrder::new(Selection::group(1), Action::Seek).queued(),
+//! ] {
+//!     battle.runner_mut().submit(0, Player(0), &order)?;
+//! }
+//! battle.step(&mut ());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+use std::fmt;
+
+use throng_ecs::{Encode, Entity};
+use throng_math::Vec2;
+use throng_sim::Order;
+
+use throng_schema::text::normal_name;
+
+use crate::rules::{Area, Formation};
+use crate::state::{Kind, Team};
+
+/// The most ids in one order. Name more units by a group, a region or
+/// [`Battle::select`](crate::Battle::select).
+pub const MAX_IDS: usize = 1024;
+/// The most bytes in which one selection from [`Battle::select`](crate::Battle::select) lists its
+/// units. An order for it stays under 32 KiB.
+pub const MAX_LIST_BYTES: usize = 32_000;
+/// The most orders that a unit can have waiting, with the one under way.
+pub const MAX_QUEUE: usize = 32;
+
+/// An order for some of a player's units.
+#[derive(Clone, Debug, PartialEq, Encode)]
+pub struct UnitOrder {
+    pub(crate) units: Selection,
+    pub(crate) action: Action,
+    pub(crate) queued: bool,
+}
+
+impl Order for UnitOrder {
+    const NAME: &str = "battle::UnitOrder";
+}
+
+impl UnitOrder {
+    /// An order that replaces all that the units have.
+    pub fn new(units: Selection, action: Action) -> Self {
+        Self { units, action, queued: false }
+    }
+
+    /// An order for new units, round a point that their team can see. The
+    /// scenario must allow it with `may_spawn`.
+    pub fn spawn(team: Team, kind: Kind, count: u32, at: Vec2, group: Option<u16>) -> Self {
+        Self::new(Selection::all().of(team), Action::Spawn { kind, count, at, group })
+    }
+
+    /// The same order, for when the units have finished those that they have. Holding and seeking
+    /// never finish, so it replaces those.
+    pub fn queued(self) -> Self {
+        Self { queued: true, ..self }
+    }
+}
+
+/// What units are told to do.
+#[derive(Clone, Copy, Debug, PartialEq, Encode)]
+#[non_exhaustive]
+pub enum Action {
+    /// Go to a point, and fight nobody on the way.
+    Move(Vec2, Formation),
+    /// Go to a point, fighting what they meet.
+    AttackMove(Vec2, Formation),
+    /// Hunt one enemy, until it is dead or hidden by fog.
+    Attack(Entity),
+    /// March on the nearest enemy, again and again. In fog with none in view, they explore.
+    Seek,
+    /// Stand, and strike what is in range.
+    Hold,
+    /// Forget all orders. They then chase what they see, or patrol if their type does.
+    Stop,
+    /// Attack-move to a point and back, for ever. Queued after a patrol, it adds a point to it.
+    Patrol(Vec2),
+    /// Be the whole of this group, from 1 up; 0 is no group. A unit is in one group at most.
+    Group(u16),
+    /// See [`UnitOrder::spawn`].
+    #[non_exhaustive]
+    Spawn {
+        /// Their type.
+        kind: Kind,
+        /// How many.
+        count: u32,
+        /// Where.
+        at: Vec2,
+        /// The group that they join.
+        group: Option<u16>,
+    },
+}
+
+/// Which units an order is for. It is resolved inside the simulation, in the order's tick, among the
+/// units of the player who gave it.
+#[derive(Clone, Debug, PartialEq, Encode)]
+pub struct Selection {
+    pub(crate) scope: Scope,
+    pub(crate) team: Option<Team>,
+    pub(crate) label: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Encode)]
+pub(crate) enum Scope {
+    All,
+    Group(u16),
+    Ids(Vec<Entity>),
+    Region(Area),
+    Picked(Picked),
+}
+
+impl Selection {
+    /// All of the player's units.
+    pub fn all() -> Self {
+        Self { scope: Scope::All, team: None, label: None }
+    }
+
+    /// Those in a group.
+    pub fn group(number: u16) -> Self {
+        Self { scope: Scope::Group(number), ..Self::all() }
+    }
+
+    /// Up to [`MAX_IDS`] units. The dead are skipped; if any is another player's, the order is refused.
+    pub fn ids(ids: impl IntoIterator<Item = Entity>) -> Self {
+        Self { scope: Scope::Ids(ids.into_iter().collect()), ..Self::all() }
+    }
+
+    /// Those whose centres are in an area.
+    pub fn region(area: Area) -> Self {
+        Self { scope: Scope::Region(area), ..Self::all() }
+    }
+
+    /// Only those of this team.
+    pub fn of(self, team: Team) -> Self {
+        Self { team: Some(team), ..self }
+    }
+
+    /// Only those of the type with this name, or with this tag.
+    pub fn only(self, label: &str) -> Self {
+        Self { label: Some(normal_name(label)), ..self }
+    }
+}
+
+/// Why an order was refused.
+#[derive(Clone, Debug, PartialEq, Eq, Encode)]
+#[non_exhaustive]
+pub enum Refusal {
+    /// It names a unit or a team of another player.
+    NotYours,
+    /// Its target is dead, an ally, or hidden by fog.
+    NoTarget,
+    /// It would spawn in fog.
+    Hidden,
+    /// It would spawn more than the scenario allows.
+    NoAllowance,
+    /// It has more than [`MAX_IDS`] ids or [`MAX_LIST_BYTES`], or would make a queue longer than
+    /// [`MAX_QUEUE`].
+    TooLong,
+    /// It has a point beyond 10⁶ m or at NaN, a type or tag that this battle lacks, or a list of
+    /// units that cannot be read.
+    Malformed,
+    /// A game's own validator refused it, for this reason.
+    Game(String),
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::NotYours => "those are another player's units",
+            Self::NoTarget => "there is no such enemy in view",
+            Self::Hidden => "that place is in fog",
+            Self::NoAllowance => "the scenario does not allow that many to be spawned",
+            Self::TooLong => "it names too many units, or their queue is full",
+            Self::Malformed => "it names a place, type or tag that cannot be",
+            Self::Game(reason) => reason,
+        })
+    }
+}
+
+/// Units that were picked before some tick.
+///
+/// A run of older units may take in indices that were free or another player's. Whatever has such an
+/// index later is younger or is not the player's, so it is left out all the same. Units born in that
+/// very tick may not all have been there yet, so those are listed apart, and one by one.
+#[derive(Clone, Debug, PartialEq, Encode)]
+pub(crate) struct Picked {
+    pub tick: u64,
+    /// The runs, as `command/picked.rs` encodes them.
+    pub code: Vec<u8>,
+}

@@ -1,0 +1,55 @@
+//! What decides the end of a battle.
+
+use throng_ecs::{Encode, Resource};
+
+use crate::state::{Kind, Record, Team};
+
+/// How a battle ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Outcome {
+    /// This team has met a condition of victory, or its alliance is the last of several. It is then
+    /// the lowest team of that alliance.
+    Victory(Team),
+    /// Nobody is left.
+    Annihilation,
+    /// The `stalemate` time has passed with no damage done, nobody nearer to a goal, and nothing still to come.
+    Stalemate,
+    /// The time limit has been reached.
+    TimeUp,
+    /// A script has called it a draw.
+    Draw,
+    /// A script has failed, and there is no result. `Battle::script_failure` says why.
+    ScriptFailed,
+}
+
+/// When something last happened.
+#[derive(Debug, Default, Encode, Resource)]
+#[channel(sim, name = "battle::Lull")]
+pub(crate) struct Lull {
+    pub last_damage: Option<u64>,
+    /// It is in the future while units are appearing, and while scripts have more in store.
+    pub last_progress: u64,
+    /// By squad. They are cleared when the battle changes, so that a way may well be longer than before.
+    pub records: Vec<Record>,
+    /// A count that rises with each spawn, each death and each cell of fog that is explored.
+    pub changes: u64,
+}
+
+#[derive(Debug, Default, Encode, Resource)]
+#[channel(sim, name = "battle::Verdict")]
+pub(crate) struct Verdict {
+    /// The first to have met a condition of victory.
+    pub winner: Option<Team>,
+    /// By condition: the tick since which its area has been held.
+    pub held_since: Vec<Option<u64>>,
+}
+
+/// Units that will take the field.
+#[derive(Clone, Copy, Debug, Encode)]
+pub(crate) struct Arrival {
+    pub team: Team,
+    pub kind: Kind,
+    /// When the last of them does.
+    pub tick: u64,
+}

@@ -1,0 +1,49 @@
+//! The fragments of a projectile.
+
+use throng_ecs::{Entity, Fragment};
+use throng_math::Vec3;
+
+use crate::state::Identity;
+
+/// Something in flight, in metres and seconds.
+#[derive(Clone, Copy, Debug, Fragment)]
+#[channel(sim, name = "battle::Projectile")]
+#[repr(C)]
+pub struct Projectile {
+    pub(crate) position: Vec3,
+    pub(crate) velocity: Vec3,
+    pub(crate) acceleration: Vec3,
+    pub(crate) by: Identity,
+    pub(crate) target: Entity,
+    /// It starts inside this unit, and does not hit it.
+    pub(crate) spared: Entity,
+    /// In ticks.
+    pub(crate) age: u32,
+    /// A position in the roster's projectiles.
+    pub(crate) sort: u32,
+}
+
+impl Projectile {
+    /// Where it is.
+    #[inline]
+    pub fn position(&self) -> Vec3 {
+        self.position
+    }
+
+    /// In metres a second.
+    #[inline]
+    pub fn velocity(&self) -> Vec3 {
+        self.velocity
+    }
+
+    /// The position of its type in `Rules::projectiles`.
+    #[inline]
+    pub fn type_index(&self) -> usize {
+        self.sort as usize
+    }
+}
+
+/// The units that a projectile has passed through.
+#[derive(Clone, Debug, Default, Fragment)]
+#[channel(sim, name = "battle::Pierced")]
+pub(crate) struct Pierced(pub Vec<Entity>);

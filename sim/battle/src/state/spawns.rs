@@ -1,0 +1,152 @@
+//! The queue of units, projectiles and loot that are to be spawned.
+
+use throng_ecs::{Encode, Entity, Resource};
+use throng_math::{Purpose, Random, Vec2, Vec3, cos, sin};
+
+use crate::rules::{Area, Army, MAX_UNITS, Spawn, Stripes};
+use crate::state::{Group, Identity, Kind, Loot, Roster, Task, Team, number};
+
+/// The most heaps of loot at one time. More are not dropped.
+pub(crate) const MAX_LOOT: usize = 1_000_000;
+
+/// The most projectiles at one time. More are not launched.
+pub(crate) const MAX_PROJECTILES: usize = 1_000_000;
+
+/// The resource that queues spawns. They are made at the end of the next of the stages `Orders`,
+/// `Behaviour` and `PostSim`.
+#[derive(Debug, Default, Encode, Resource)]
+#[channel(sim, name = "battle::Spawns")]
+pub struct Spawns {
+    pub(crate) musters: Vec<Muster>,
+    pub(crate) launches: Vec<Launch>,
+    pub(crate) strays: Vec<Stray>,
+    pub(crate) loot: Vec<Loot>,
+    /// Whether any unit has yet to be announced.
+    pub(crate) has_newcomers: bool,
+}
+
+/// What some new units have in common.
+#[derive(Clone, Debug, Encode)]
+pub(crate) struct Troop {
+    pub team: Team,
+    pub kind: Kind,
+    pub tasks: Vec<Task>,
+    pub group: Group,
+    /// With none, they face their goal, or else the middle of the map.
+    pub facing: Option<Vec2>,
+}
+
+/// Units that are spread over an area, clear of walls and of each other.
+#[derive(Clone, Debug, Encode)]
+pub(crate) struct Muster {
+    pub troop: Troop,
+    pub count: u32,
+    pub area: Area,
+    pub stripes: Option<Stripes>,
+}
+
+impl Muster {
+    pub fn of(army: &Army, roster: &Roster) -> Self {
+        let kind = roster.kind(&army.unit).expect("the rules were checked");
+        let troop = Troop {
+            team: Team(army.team),
+            kind,
+            tasks: Task::first_of(army, &roster[kind].spec),
+            group: Group(army.group.unwrap_or(0)),
+            facing: army.facing.map(f32::to_radians).map(|angle| Vec2::new(cos(angle), sin(angle))),
+        };
+        Self { troop, count: army.count, area: army.area, stripes: army.stripes }
+    }
+}
+
+/// A unit that is put down in one place, whoever is there. Contacts make room for it.
+#[derive(Clone, Debug, Encode)]
+pub(crate) struct Stray {
+    pub troop: Troop,
+    pub from: Vec2,
+    pub to: Vec2,
+}
+
+#[derive(Clone, Copy, Debug, Encode)]
+pub(crate) struct Launch {
+    /// A position in the roster's projectiles.
+    pub sort: u16,
+    pub by: Identity,
+    pub from: Vec3,
+    pub aim: Vec3,
+    /// The unit to lead or to home on, if any.
+    pub target: Entity,
+    /// The unit that its parent has just hit, if any.
+    pub spared: Entity,
+}
+
+/// The unit or projectile that leaves something behind.
+pub(crate) struct Origin<'a> {
+    pub by: Identity,
+    /// Its own entity, which keys its rolls.
+    pub key: Entity,
+    /// The unit that it has just hit, if any.
+    pub spared: Entity,
+    pub at: Vec3,
+    pub forward: Vec3,
+    pub tasks: &'a [Task],
+    pub group: Group,
+}
+
+impl Spawns {
+    /// Units with no orders, in an area or as near to it as there is room.
+    pub fn units(&mut self, team: Team, kind: Kind, count: u32, area: Area) {
+        let troop = Troop { team, kind, tasks: Vec::new(), group: Group(0), facing: None };
+        self.musters.push(Muster { troop, count, area, stripes: None });
+    }
+
+    pub(crate) fn leave(
+        &mut self,
+        spawns: &[Spawn],
+        origin: &Origin<'_>,
+        roster: &Roster,
+        tick: u64,
+    ) {
+        const LEAVE: Purpose = Purpose::new("battle::leave");
+        let Origin { by, key, spared, at, forward, tasks, group } = *origin;
+        // One projectile may hit several units in a tick, so the place is part of the key.
+        let place = u64::from(at.x.to_bits()) << 32 | u64::from(at.y.to_bits());
+        let mut random = Random::new(roster.rules.seed ^ place, tick, key.to_bits(), LEAVE);
+        for spawn in spawns {
+            if random.fraction() >= spawn.chance {
+                continue;
+            }
+            let mut place = || at.truncate() + random.in_disc(spawn.spread);
+            if let Some(item) = spawn.item.as_ref().and_then(|name| number(&roster.items, name)) {
+                let (position, count) = (place(), spawn.count);
+                let loot = Loot { dropped: tick, position, count, item, team: by.team, spare: 0 };
+                self.loot.extend((self.loot.len() < MAX_LOOT).then_some(loot));
+            } else if let Some(kind) = spawn.unit.as_ref().and_then(|name| roster.kind(name)) {
+                let facing = forward.truncate().try_normalize();
+                let troop = Troop { team: by.team, kind, tasks: tasks.to_vec(), group, facing };
+                let count = (spawn.count as usize)
+                    .min((MAX_UNITS as usize).saturating_sub(self.strays.len()));
+                self.strays.extend((0..count).map(|_| Stray {
+                    troop: troop.clone(),
+                    from: at.truncate(),
+                    to: place(),
+                }));
+            } else if let Some(sort) =
+                spawn.projectile.as_ref().and_then(|name| number(&roster.projectiles, name))
+            {
+                let count =
+                    (spawn.count as usize).min(MAX_PROJECTILES.saturating_sub(self.launches.len()));
+                let onward = at.truncate() + forward.truncate().normalize_or_zero() * 1e-2;
+                let mut aim = || if spawn.spread > 0.0 { place() } else { onward }.extend(at.z);
+                self.launches.extend((0..count).map(|_| Launch {
+                    sort,
+                    by,
+                    from: at,
+                    aim: aim(),
+                    target: Entity::NONE,
+                    spared,
+                }));
+            }
+        }
+    }
+}
