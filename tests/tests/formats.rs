@@ -54,7 +54,8 @@ impl Playable for Resumed {
 /// towards greater x; without it they would stand still.
 #[test]
 fn the_first_replay_format_opens_and_its_orders_are_obeyed() {
-    let replay = Replay::open(File::open(format!("{FOLDER}/rules-6/orders.replay")).unwrap()).unwrap();
+    let replay =
+        Replay::open(File::open(format!("{FOLDER}/rules-6/orders.replay")).unwrap()).unwrap();
     assert_eq!((replay.rules_version(), replay.ending()), (6, Ending::Whole));
     assert!(replay.snapshot_ticks().eq([0, 100]) && replay.last_tick() == 200);
     let orders = |tick| replay.tick(tick).unwrap().orders().map(move |(it, _)| (tick, it.0));

@@ -15,13 +15,13 @@ use crate::movement::{
 };
 use crate::rules::Rules;
 use crate::spawning::{send_waves, spawn};
-use crate::state::{Events, Roster, Terrain, Unfit};
+use crate::state::{Events, Roster, Terrain, UnitTypeError};
 use crate::victory::judge;
 use crate::{combat, command, map, movement, spawning, state, victory};
 
 /// Controllers run before this processor, and a game's own orders after it.
 pub(crate) const CARRY_OUT_ORDERS: &str = "carry_out_orders";
-/// In a battle with scripts they run before this one, so that the scripts hear their orders.
+/// In a battle with scripts, controllers run before this processor, so that the scripts see their orders.
 pub(crate) const SCRIPT_ORDERS: &str = "script_orders";
 /// A game's own orders are carried out just before this.
 pub(crate) const SEND_WAVES: &str = "send_waves";
@@ -32,7 +32,7 @@ pub(crate) fn install(
     rules: Rules,
     terrain: Terrain,
     simd: Simd,
-) -> Result<(), Unfit> {
+) -> Result<(), UnitTypeError> {
     state::install(world, rules, terrain)?;
     map::install(world, simd);
     spawning::install(world);

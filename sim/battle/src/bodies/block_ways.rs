@@ -1,4 +1,4 @@
-//! Closes the cells in which something stands or heavy rubble rests, and opens the rest again.
+//! Blocks the cells in which a structure stands or heavy rubble rests, and frees the others again.
 
 use std::collections::BTreeSet;
 
@@ -9,7 +9,7 @@ use throng_physics::{CollisionWorld, Filter, Pose, Volume};
 use throng_sim::Time;
 use twox_hash::XxHash3_64;
 
-use super::solids::{Part, by_body, parts};
+use super::pieces::{Piece, by_body, pieces};
 use super::{LOOSE, Loose, PIECES};
 use crate::map::cells;
 use crate::map::{Ground, Obstacles};
@@ -18,14 +18,14 @@ use crate::state::Roster;
 
 /// The seconds from one survey to the next. Each change makes flow fields out of date.
 const PERIOD: f32 = 0.5;
-/// What only touches a cell's edge does not close it. This is the share of its side that counts.
+/// A body that only touches a cell's edge does not block it. This is the share of the cell's side that counts.
 const CORE: f32 = 0.95;
 
 /// The resource that holds a digest of what blocked at the last survey, so that a scene at rest is
 /// not measured again.
 #[derive(Debug, Default, Encode, Resource)]
 #[channel(sim, name = "battle::Survey")]
-pub(super) struct Survey(u64);
+pub(super) struct BlockerDigest(u64);
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
     let period = world.resource::<Roster>().ticks(PERIOD).max(1);
@@ -38,16 +38,16 @@ pub(super) fn survey(world: &World) {
     let rules = world.resource::<Roster>().rules.physics.unwrap_or_default();
     let blockers = blockers(world, &rules);
     let (mut bytes, mut loose) = (Vec::new(), world.lookup::<(&Loose, &Pose)>());
-    for part in &blockers {
-        part.body.encode(&mut bytes);
-        part.bounds.encode(&mut bytes);
+    for piece in &blockers {
+        piece.body.encode(&mut bytes);
+        piece.bounds.encode(&mut bytes);
         // The bounds of a loose body stay the same as it turns.
-        if let Some((_, pose)) = loose.get_mut(part.body) {
+        if let Some((_, pose)) = loose.get_mut(piece.body) {
             pose.encode(&mut bytes);
         }
     }
     let digest = XxHash3_64::oneshot(&bytes);
-    if std::mem::replace(&mut world.resource_mut::<Survey>().0, digest) != digest {
+    if std::mem::replace(&mut world.resource_mut::<BlockerDigest>().0, digest) != digest {
         let ground = world.resource::<Ground>();
         let closed = closed_cells(&blockers, &CollisionWorld::of(world), &ground, &rules);
         let runs = closed.chunk_by(|a, b| Cell::new(a.x + 1, a.y) == *b).map(|run| {
@@ -58,19 +58,19 @@ pub(super) fn survey(world: &World) {
     }
 }
 
-fn blockers(world: &World, rules: &Physics) -> Vec<Part> {
+fn blockers(world: &World, rules: &Physics) -> Vec<Piece> {
     let is_heavy = |mass: f32| mass >= rules.blocking_mass;
-    let is_slow = |part: &Part| part.velocity.linear.length() < rules.resting_speed;
-    let parts = parts(world, |it| !it.is_dynamic || it.lone_mass.is_none_or(is_heavy));
-    let blocks = |&(own, mass): &(&[Part], f32)| {
+    let is_slow = |piece: &Piece| piece.velocity.linear.length() < rules.resting_speed;
+    let pieces = pieces(world, |it| !it.is_dynamic || it.lone_mass.is_none_or(is_heavy));
+    let blocks = |&(own, mass): &(&[Piece], f32)| {
         !own[0].is_dynamic || (is_heavy(mass) && own.iter().all(is_slow))
     };
-    by_body(&parts).filter(blocks).flat_map(|(own, _)| own).copied().collect()
+    by_body(&pieces).filter(blocks).flat_map(|(own, _)| own).copied().collect()
 }
 
 /// The cells in which a blocker reaches into the space that walkers need, row after row.
 fn closed_cells(
-    blockers: &[Part],
+    blockers: &[Piece],
     shapes: &CollisionWorld,
     ground: &Ground,
     rules: &Physics,
@@ -81,13 +81,13 @@ fn closed_cells(
         place.extend(ground.height_at(place) + rules.step_height + half.z)
     };
     let mut near = BTreeSet::new();
-    for Part { bounds, .. } in blockers {
+    for Piece { bounds, .. } in blockers {
         let area = Area { low: bounds.low.truncate(), high: bounds.high.truncate() };
         let heights = bounds.low.z - half.z..bounds.high.z + half.z;
         let under = ground.block_of(area).into_iter().flat_map(cells);
         near.extend(under.filter(|&it| heights.contains(&middle(it).z)).map(|it| (it.y, it.x)));
     }
-    let bodies: BTreeSet<Entity> = blockers.iter().map(|part| part.body).collect();
+    let bodies: BTreeSet<Entity> = blockers.iter().map(|piece| piece.body).collect();
     let filter = Filter::objects([PIECES, LOOSE]);
     let is_closed = |&cell: &Cell| {
         let found = shapes.overlap_all(Volume::Cuboid(half), Pose::at(middle(cell)), &filter);

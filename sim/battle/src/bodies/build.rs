@@ -12,20 +12,20 @@ use throng_physics::{
     Velocity, Volume, add_setup, mass_properties,
 };
 
-use super::block_ways::{self, Survey};
+use super::block_ways::{self, BlockerDigest};
+use super::pieces::pieces;
 use super::send_fields::Persistent;
-use super::solids::parts;
 use super::{Building, GROUND, LOOSE, Loose, PIECES, floor, solid};
 use crate::map::{Ground, place_obstacles};
 use crate::rules::field_effect::effect;
 use crate::rules::{BodyState, Cut, LooseBody, Material, Placement, Rules, Solid, Structure};
-use crate::scenario::Site;
+use crate::scenario::BodyEntry;
 use crate::state::Roster;
 
-/// The middle of a piece or a body may start within another so often in all, and four times more for each.
+/// The most times that the centre of a piece or a body may start inside another. Each piece or body adds four.
 const MAX_OVERLAPS: usize = 10_000;
 
-type Made<T> = Result<T, Box<dyn Error>>;
+type BuildResult<T> = Result<T, Box<dyn Error>>;
 
 /// Adds the resources of physics, if the rules have bodies. [`build`] adds the bodies.
 pub(crate) fn install(world: &mut World) {
@@ -42,65 +42,67 @@ pub(crate) fn install(world: &mut World) {
         .and_then(|()| destruction::install(world))
         .expect("the world is new, and the rules are within the limits");
     world.insert_resource(Persistent::default());
-    world.insert_resource(Survey::default());
+    world.insert_resource(BlockerDigest::default());
 }
 
 /// Spawns the terrain, the structures and the loose bodies, and closes the ground under them.
-pub(crate) fn build(world: &mut World, rules: &Rules) -> Result<(), (Site, String)> {
-    let at = |site: Site| move |error: Box<dyn Error>| (site, error.to_string());
-    lay_floor(world).map_err(at(Site::Map))?;
+pub(crate) fn build(world: &mut World, rules: &Rules) -> Result<(), (BodyEntry, String)> {
+    let at = |entry: BodyEntry| move |error: Box<dyn Error>| (entry, error.to_string());
+    lay_floor(world).map_err(at(BodyEntry::Map))?;
     let mut assets = BTreeMap::new();
     for (name, structure) in &rules.structures {
-        let asset = cut(world, structure, rules.seed).map_err(at(Site::Structure(name.clone())))?;
+        let asset =
+            cut(world, structure, rules.seed).map_err(at(BodyEntry::Structure(name.clone())))?;
         assets.insert(name, asset);
     }
     for (number, placement) in rules.placements.iter().enumerate() {
         place(world, placement, assets[&placement.structure], Building(number as u32))
-            .map_err(at(Site::Placement(number)))?;
+            .map_err(at(BodyEntry::Placement(number)))?;
     }
     for (number, body) in rules.bodies.iter().enumerate() {
-        let_loose(world, body, number as u32).map_err(at(Site::Body(number)))?;
+        add_loose_body(world, body, number as u32).map_err(at(BodyEntry::Body(number)))?;
     }
-    refuse_pile(world)?;
+    refuse_overlaps(world)?;
     block_ways::survey(world);
     place_obstacles::place(world);
     Ok(())
 }
 
 /// Bodies that start within each other have a contact for each pair, and so take memory by the square of their
-/// number. Those that only touch, or that come together later, do not.
-fn refuse_pile(world: &World) -> Result<(), (Site, String)> {
-    let parts = parts(world, |_| true);
+/// number. Bodies that only touch, or that come together later, do not.
+fn refuse_overlaps(world: &World) -> Result<(), (BodyEntry, String)> {
+    let pieces = pieces(world, |_| true);
     let (shapes, filter) = (CollisionWorld::of(world), Filter::objects([PIECES, LOOSE]));
-    let (most, mut overlaps) = (MAX_OVERLAPS + 4 * parts.len(), 0);
-    for part in &parts {
+    let (most, mut overlaps) = (MAX_OVERLAPS + 4 * pieces.len(), 0);
+    for piece in &pieces {
         let probe = Volume::Sphere(1e-3);
-        let around = shapes.overlap_all(probe, Pose::at(part.centre), &filter).unwrap_or_default();
-        overlaps += around.iter().filter(|it| it.entity != part.body).count();
+        let around = shapes.overlap_all(probe, Pose::at(piece.centre), &filter).unwrap_or_default();
+        overlaps += around.iter().filter(|it| it.entity != piece.body).count();
         if overlaps > most {
-            let Vec3 { x, y, .. } = part.centre;
+            let Vec3 { x, y, .. } = piece.centre;
             let cause = format!(
                 "pieces and bodies start within each other more than {most} times, as at [{x:.1}, {y:.1}]"
             );
-            return Err((site_of(part.body, world), cause));
+            return Err((entry_of(piece.body, world), cause));
         }
     }
     Ok(())
 }
 
-fn site_of(body: Entity, world: &World) -> Site {
-    let mut site = world.get::<Loose>(body).map_or(Site::Map, |loose| Site::Body(loose.number()));
+fn entry_of(body: Entity, world: &World) -> BodyEntry {
+    let mut entry =
+        world.get::<Loose>(body).map_or(BodyEntry::Map, |loose| BodyEntry::Body(loose.number()));
     read_leaves(world, |leaf| {
         if let Some(building) =
             world.get::<Building>(leaf.instance()).ok().filter(|_| leaf.body() == body)
         {
-            site = Site::Placement(building.placement());
+            entry = BodyEntry::Placement(building.placement());
         }
     });
-    site
+    entry
 }
 
-fn lay_floor(world: &mut World) -> Made<()> {
+fn lay_floor(world: &mut World) -> BuildResult<()> {
     let setup = floor::setup(&world.resource());
     let mut body = Body::new(add_setup(world, &setup)?, Motion::STATIC);
     body.collision = solid(GROUND);
@@ -108,7 +110,7 @@ fn lay_floor(world: &mut World) -> Made<()> {
     Ok(())
 }
 
-fn cut(world: &World, structure: &Structure, seed: u64) -> Made<AssetId> {
+fn cut(world: &World, structure: &Structure, seed: u64) -> BuildResult<AssetId> {
     let anchors = structure.anchors.iter().map(|anchor| {
         let (centre, half) = (Vec3::from(anchor.centre), 0.5 * Vec3::from(anchor.size));
         Bounds::new(centre - half, centre + half)
@@ -136,7 +138,7 @@ fn shape(solid: &Solid) -> fracture::Solid {
     cuts.fold(whole, fracture::Solid::cut).group(solid.group).state(state(solid.state))
 }
 
-fn place(world: &mut World, rules: &Placement, asset: AssetId, mark: Building) -> Made<()> {
+fn place(world: &mut World, rules: &Placement, asset: AssetId, mark: Building) -> BuildResult<()> {
     let pose = stand(world, rules.at, rules.lift, rules.facing)?;
     let mut placement = destruction::Placement::new(asset, pose)
         .collision(solid(PIECES))
@@ -151,7 +153,7 @@ fn place(world: &mut World, rules: &Placement, asset: AssetId, mark: Building) -
     Ok(world.insert(instance, mark)?)
 }
 
-fn let_loose(world: &mut World, rules: &LooseBody, number: u32) -> Made<()> {
+fn add_loose_body(world: &mut World, rules: &LooseBody, number: u32) -> BuildResult<()> {
     let (shape, reach, bottom) = match (rules.radius, rules.size.map(|it| 0.5 * Vec3::from(it))) {
         (Some(radius), _) => (Shape::sphere(radius), radius, -radius),
         (_, Some(half)) => (Shape::cuboid(half), half.length(), -half.z),
@@ -179,7 +181,7 @@ fn let_loose(world: &mut World, rules: &LooseBody, number: u32) -> Made<()> {
     Ok(())
 }
 
-fn stand(world: &World, at: Vec2, lift: f32, facing: f32) -> Made<Pose> {
+fn stand(world: &World, at: Vec2, lift: f32, facing: f32) -> BuildResult<Pose> {
     let ground = world.resource::<Ground>();
     if !ground.bounds().contains(at) {
         let Vec2 { x, y } = ground.bounds().high;

@@ -4,34 +4,34 @@ use throng_ecs::{Commands, World};
 use throng_math::Vec3;
 use throng_physics::{Activity, CollisionWorld, Filter, Forces, Hit, Velocity};
 
+use super::pieces::{Piece, by_body, pieces};
 use super::queries::volume;
-use super::solids::{Part, by_body, parts};
 use super::{LOOSE, PIECES};
 use crate::map::Battlefield;
 use crate::rules::{Damage, Physics};
 use crate::state::Hits;
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
-    if !is_astir(world) {
+    if !is_any_moving(world) {
         return;
     }
-    let field = Battlefield::of(world);
-    let rules = field.roster.rules.physics.unwrap_or_default();
-    let parts = parts(world, |it| it.is_dynamic && !it.is_asleep);
+    let battlefield = Battlefield::of(world);
+    let rules = battlefield.roster.rules.physics.unwrap_or_default();
+    let pieces = pieces(world, |it| it.is_dynamic && !it.is_asleep);
     let mut shapes = None;
-    for (own, mass) in by_body(&parts) {
-        // What the body has lost to the units before this one.
+    for (own, mass) in by_body(&pieces) {
+        // The momentum that the body has lost to earlier units.
         let mut recoil = Vec3::ZERO;
-        for (index, part) in in_the_way(own, &field, &rules) {
+        for (index, piece) in in_the_way(own, &battlefield, &rules) {
             let shapes = shapes.get_or_insert_with(|| CollisionWorld::of(world));
-            let Some(touch) = touch(part, index, shapes, &field) else { continue };
-            let closing = (part.velocity_at(touch.point) + recoil / mass).dot(touch.normal);
+            let Some(touch) = touch(piece, index, shapes, &battlefield) else { continue };
+            let closing = (piece.velocity_at(touch.point) + recoil / mass).dot(touch.normal);
             if closing < rules.resting_speed {
                 continue;
             }
             // The two meet without a bounce.
-            let unit = field.unit(index).0;
-            let inverse_mass = field.roster[unit.kind].gait.inverse_mass;
+            let unit = battlefield.unit(index).0;
+            let inverse_mass = battlefield.roster[unit.kind].gait.inverse_mass;
             let impulse = closing / (inverse_mass + 1.0 / mass);
             let push = touch.normal.truncate() * (impulse * inverse_mass * rules.stagger);
             let damage =
@@ -47,28 +47,28 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
     }
 }
 
-/// Whether any body moves. It is all that a scene at rest costs.
-fn is_astir(world: &World) -> bool {
+/// Whether any body moves. A scene at rest costs only this test.
+fn is_any_moving(world: &World) -> bool {
     let mut bodies = world.query::<(&Activity, &Velocity)>();
     bodies
         .iter()
         .any(|(&activity, &velocity)| activity == Activity::AWAKE && velocity != Velocity::ZERO)
 }
 
-/// The units that a body may reach in this tick, each once and with the first part that may.
+/// The units that a body may reach in this tick, each once and with the first piece that may.
 fn in_the_way<'p>(
-    own: &'p [Part],
-    field: &Battlefield<'_>,
+    own: &'p [Piece],
+    battlefield: &Battlefield<'_>,
     rules: &Physics,
-) -> Vec<(usize, &'p Part)> {
+) -> Vec<(usize, &'p Piece)> {
     let mut found = Vec::new();
-    for part in own.iter().filter(|it| it.velocity.linear.length() >= rules.resting_speed) {
-        let step = part.velocity.linear / field.roster.rate();
-        let (low, high) = (part.bounds.low, part.bounds.high);
+    for piece in own.iter().filter(|it| it.velocity.linear.length() >= rules.resting_speed) {
+        let step = piece.velocity.linear / battlefield.roster.rate();
+        let (low, high) = (piece.bounds.low, piece.bounds.high);
         let (low, high) = (low.min(low + step), high.max(high + step));
-        field.grid.space.in_box(low.truncate(), high.truncate(), |index| {
-            let is_near = field.unit(index).1.gap_to_box(low, high) == 0.0;
-            found.extend(is_near.then_some((index, part)));
+        battlefield.grid.space.in_box(low.truncate(), high.truncate(), |index| {
+            let is_near = battlefield.unit(index).1.gap_to_box(low, high) == 0.0;
+            found.extend(is_near.then_some((index, piece)));
         });
     }
     found.sort_by_key(|&(index, _)| index);
@@ -76,15 +76,15 @@ fn in_the_way<'p>(
     found
 }
 
-/// Where a part's body meets a unit in this tick. As the body sees it, the unit is what moves.
+/// Where a piece's body meets a unit in this tick. The unit is swept, in the body's frame.
 fn touch(
-    part: &Part,
+    piece: &Piece,
     index: usize,
     shapes: &CollisionWorld,
-    field: &Battlefield<'_>,
+    battlefield: &Battlefield<'_>,
 ) -> Option<Hit> {
-    let (volume, pose) = volume(&field.unit(index).1);
-    let end = pose.position - part.velocity_at(pose.position) / field.roster.rate();
+    let (volume, pose) = volume(&battlefield.unit(index).1);
+    let end = pose.position - piece.velocity_at(pose.position) / battlefield.roster.rate();
     let hits = shapes.sweep_all(volume, pose, end, &Filter::objects([PIECES, LOOSE])).ok()?;
-    hits.into_iter().find(|hit| hit.entity == part.body)
+    hits.into_iter().find(|hit| hit.entity == piece.body)
 }

@@ -6,7 +6,7 @@ use throng_physics::{BodySetup, Pose, Shape};
 use crate::map::Ground;
 
 /// The floor reaches at least this many metres past the map.
-const APRON: f32 = 64.0;
+const MARGIN: f32 = 64.0;
 /// It is made of slabs of this size, as contacts with one huge box would lose precision.
 const SLAB: Vec3 = Vec3::new(256.0, 256.0, 16.0);
 
@@ -14,7 +14,7 @@ const SLAB: Vec3 = Vec3::new(256.0, 256.0, 16.0);
 pub(super) fn setup(ground: &Ground) -> BodySetup {
     let heights = ground.heights.as_ref().map(|it| it.heights());
     let lowest = heights.map_or(0.0, |all| all.iter().copied().fold(f32::INFINITY, min));
-    let area = ground.bounds().grow(APRON);
+    let area = ground.bounds().grow(MARGIN);
     let slabs = (area.size() / SLAB.truncate()).ceil().as_uvec2();
     let places = (0..slabs.y).flat_map(|y| (0..slabs.x).map(move |x| [x, y].map(|it| it as f32)));
     let floor = places.map(|[x, y]| {

@@ -1,4 +1,4 @@
-//! Where the battle meets [`throng_physics`]. A battle whose rules have no bodies has none of this.
+//! Structures and loose rigid bodies, through [`throng_physics`]. A battle whose rules have no bodies has none of this.
 //!
 //! Read the pieces with [`throng_physics::destruction::read_leaves`], from the battle's world.
 //! A query sees the units too if it includes the [`Battlefield`](crate::Battlefield):
@@ -20,10 +20,10 @@ pub(crate) mod block_ways;
 mod build;
 pub(crate) mod crush_units;
 mod floor;
+mod pieces;
 mod queries;
 pub(crate) mod send_fields;
 pub(crate) mod settle_bodies;
-mod solids;
 pub(crate) mod strike_bodies;
 
 pub(crate) use build::{build, install};
@@ -58,7 +58,7 @@ impl Building {
 pub struct Loose {
     number: u32,
     mass: f32,
-    /// From its origin to its farthest point.
+    /// The distance from its origin to its farthest point.
     reach: f32,
 }
 
@@ -69,7 +69,7 @@ impl Loose {
     }
 }
 
-/// A thing of this object type that blocks everything.
+/// The collision of an object of this type that blocks everything.
 const fn solid(channel: CollisionChannel) -> Collision {
     Collision::new(channel, Responses::all(Response::Block))
 }

@@ -5,17 +5,17 @@ use throng_physics::destruction::BreakEvents;
 use throng_physics::{Activity, Pose};
 use throng_sim::Time;
 
-use crate::state::Lull;
+use crate::state::StalemateClock;
 
 /// No part of a body whose origin is this low can be on the lowest ground that a map may have.
-const ABYSS: f32 = -12_000.0;
+const LOWEST_HEIGHT: f32 = -12_000.0;
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
     if !world.resource::<BreakEvents>().all().is_empty() {
-        world.resource_mut::<Lull>().last_damage = Some(world.resource::<Time>().tick());
+        world.resource_mut::<StalemateClock>().last_damage = Some(world.resource::<Time>().tick());
     }
     let is_lost = |(entity, &activity, pose): (Entity, &Activity, &Pose)| {
-        (activity == Activity::AWAKE && pose.position.z < ABYSS).then_some(entity)
+        (activity == Activity::AWAKE && pose.position.z < LOWEST_HEIGHT).then_some(entity)
     };
     let lost =
         Vec::from_iter(world.query::<(Entity, &Activity, &Pose)>().iter().filter_map(is_lost));

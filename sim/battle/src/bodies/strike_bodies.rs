@@ -7,7 +7,7 @@ use throng_physics::fields::{Falloff, Field, Ramp};
 use throng_physics::{Body, CollisionWorld, Filter, Forces, Motion, Pose, Quat, Velocity};
 
 use super::{LOOSE, Loose, PIECES};
-use crate::combat::fly_projectiles::{Cover, fly_among};
+use crate::combat::fly_projectiles::{BodyHit, fly_among};
 use crate::rules::Impact;
 use crate::state::{Projectile, Roster};
 
@@ -19,21 +19,21 @@ pub(crate) fn run(world: &World, commands: &mut Commands) {
     let trace = |from: Vec3, to: Vec3| {
         let hit = shapes.trace(from, to, &Filter::objects([PIECES, LOOSE])).ok()??;
         let share = if hit.distance > 0.0 { hit.distance / from.distance(to) } else { 0.0 };
-        Some(Cover { share, body: hit.entity, shape: hit.shape })
+        Some(BodyHit { share, body: hit.entity, shape: hit.shape })
     };
     let roster = world.resource::<Roster>();
-    for (projectile, cover) in fly_among(world, commands, Some(&trace)) {
+    for (projectile, body_hit) in fly_among(world, commands, Some(&trace)) {
         let Some(impact) = roster.projectiles[projectile.type_index()].1.impact else { continue };
         let (along, speed) = projectile.velocity.normalize_and_length();
-        if let Some(centre) = centroid(world, cover.body, cover.shape) {
+        if let Some(centre) = centroid(world, body_hit.body, body_hit.shape) {
             strain(&mut world.resource_mut(), &impact, centre, along);
-            if impact.grind > 0.0 && is_rubble(world, cover.body, &roster) {
+            if impact.grind > 0.0 && is_rubble(world, body_hit.body, &roster) {
                 grind(&mut world.resource_mut(), centre, impact.grind);
             }
         } else if let Some((loose, forces)) =
-            world.lookup::<(&Loose, &mut Forces)>().get_mut(cover.body)
+            world.lookup::<(&Loose, &mut Forces)>().get_mut(body_hit.body)
         {
-            // It cannot leave faster than what struck it.
+            // The body cannot fly off faster than the projectile came.
             forces.impulse += along * min(impact.impulse, loose.mass * speed);
         }
     }
@@ -68,7 +68,7 @@ fn is_rubble(world: &World, body: Entity, roster: &Roster) -> bool {
         && world.get::<Velocity>(body).is_ok_and(|it| it.linear.length() < resting)
 }
 
-/// No shot could reach what lies under a heap, so that goes too.
+/// Removes rubble near a point. No shot could reach what lies under a heap, so that goes too.
 fn grind(queue: &mut DestructionQueue, centre: Vec3, reach: f32) {
     const DEPTH: f32 = 100.0;
     let (middle, half) = (centre - Vec3::Z * DEPTH, Vec3::new(reach, reach, DEPTH + reach));

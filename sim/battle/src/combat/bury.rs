@@ -4,8 +4,8 @@ use throng_ecs::{Commands, Entity, World};
 use throng_sim::Time;
 
 use crate::state::{
-    Casualties, Casualty, Cause, Directory, Event, Events, Facing, Group, Health, Member, Origin,
-    Roster, Spawns, Squads, Statistics, add,
+    Casualties, Casualty, Cause, Event, Events, Facing, Group, Health, Roster, SpawnSource, Spawns,
+    SquadMember, Squads, Statistics, UnitLookup, add,
 };
 
 pub(crate) fn run(world: &World, commands: &mut Commands) {
@@ -17,11 +17,13 @@ pub(crate) fn run(world: &World, commands: &mut Commands) {
     let (mut statistics, mut events) =
         (world.resource_mut::<Statistics>(), world.resource_mut::<Events>());
     let (mut spawns, tick) = (world.resource_mut::<Spawns>(), world.resource::<Time>().tick());
-    let (directory, mut units) =
-        (Directory::new(world, &roster), world.lookup::<(&mut Health, &Member, &Group, &Facing)>());
+    let (unit_lookup, mut units) = (
+        UnitLookup::new(world, &roster),
+        world.lookup::<(&mut Health, &SquadMember, &Group, &Facing)>(),
+    );
     for Casualty { entity, cause } in casualties {
         let Some(((unit, body), (health, &member, &group, facing))) =
-            directory.find(entity).zip(units.get_mut(entity))
+            unit_lookup.find(entity).zip(units.get_mut(entity))
         else {
             continue;
         };
@@ -35,7 +37,7 @@ pub(crate) fn run(world: &World, commands: &mut Commands) {
         }
         events.0.push(Event::Died { unit, position: body.foot, cause });
         let (at, forward) = (body.middle(), facing.0.extend(0.0));
-        let origin = Origin {
+        let source = SpawnSource {
             by: unit,
             key: entity,
             spared: Entity::NONE,
@@ -44,7 +46,7 @@ pub(crate) fn run(world: &World, commands: &mut Commands) {
             tasks: squads.tasks(member),
             group,
         };
-        spawns.leave(&roster[unit.kind].spec.loot, &origin, &roster, tick);
+        spawns.queue_remains(&roster[unit.kind].spec.loot, &source, &roster, tick);
         commands.despawn(entity);
     }
 }

@@ -5,19 +5,19 @@ use throng_sim::Time;
 
 use crate::map::Battlefield;
 use crate::rules::ItemType;
-use crate::state::{Event, Events, Health, Identity, Loot, Statistics, Turns};
+use crate::state::{Event, Events, Health, Identity, Loot, Stagger, Statistics};
 
 pub(crate) fn run(world: &World, commands: &mut Commands) {
-    let (field, tick) = (Battlefield::of(world), world.resource::<Time>().tick());
-    let (roster, healths) = (&*field.roster, world.lookup::<&Health>());
-    let turns = Turns::new(roster.rules.seed, tick, Turns::PERIOD);
+    let (battlefield, tick) = (Battlefield::of(world), world.resource::<Time>().tick());
+    let (roster, healths) = (&*battlefield.roster, world.lookup::<&Health>());
+    let stagger = Stagger::new(roster.rules.seed, tick, Stagger::PERIOD);
     let collector = |loot: &Loot, spec: &ItemType| {
         let mut best: Option<(Identity, f32)> = None;
-        field.grid.space.touching(loot.position, spec.reach, |index| {
-            let (unit, body) = field.unit(index);
+        battlefield.grid.space.touching(loot.position, spec.reach, |index| {
+            let (unit, body) = battlefield.unit(index);
             let gap = body.position().distance(loot.position) - body.radius;
             let may = !roster[unit.kind].gait.flies
-                && (spec.allies_collect || !field.are_allies(unit.team, loot.team))
+                && (spec.allies_collect || !battlefield.are_allies(unit.team, loot.team))
                 && healths.get(unit.entity).is_some_and(|health| health.0 > 0.0);
             if may && best.is_none_or(|(_, least)| gap < least) {
                 best = Some((unit, gap));
@@ -33,7 +33,7 @@ pub(crate) fn run(world: &World, commands: &mut Commands) {
                 .filter(|spec| tick.saturating_sub(loot.dropped) < roster.ticks(spec.lifespan))
             {
                 None => gone.push((entity, *loot, None)),
-                Some(spec) if turns.include(entity) => {
+                Some(spec) if stagger.include(entity) => {
                     gone.extend(collector(loot, spec).map(|unit| (entity, *loot, Some(unit))));
                 }
                 Some(_) => {}

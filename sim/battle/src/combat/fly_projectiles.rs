@@ -7,53 +7,54 @@ use throng_sim::Time;
 use crate::map::Battlefield;
 use crate::rules::{Damage, Flight, ProjectileType, Spawn};
 use crate::state::{
-    Directory, Event, Events, Group, Hit, Hits, Identity, Origin, Pierced, Projectile, Spawns,
-    Stride,
+    Event, Events, Group, Hit, Hits, Identity, Locomotion, Pierced, Projectile, SpawnSource,
+    Spawns, UnitLookup,
 };
 
 /// A projectile ends this many metres short of a wall or the ground, so that what it spawns is clear.
 const SKIN: f32 = 0.01;
 /// A homing projectile that is spawned with no target takes the nearest enemy within this many metres.
 const HOMING_SIGHT: f32 = 30.0;
-/// The projectiles in flight share this many hits in a tick, but each may have the second number. One that has
-/// used its share goes on from its last victim in the next tick.
+/// The projectiles in flight share this many hits in a tick. A projectile that has used its share goes on from its
+/// last victim in the next tick.
 const HITS_IN_TICK: usize = 1 << 17;
+/// Each projectile may have this many hits in a tick, however many are in flight.
 const LEAST_SHARE_OF_HITS: usize = 8;
 
 /// A projectile, as it was when something happened to it.
-struct Moment {
+struct FlightEvent {
     entity: Entity,
     projectile: Projectile,
-    what: Happening,
+    what: FlightEventKind,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Happening {
+enum FlightEventKind {
     Birth,
     Hit(Entity),
-    Strike(Cover),
-    /// With whether its damage goes off there.
+    Strike(BodyHit),
+    /// It has whether area damage goes off there.
     Removal(bool),
 }
 
-/// Where a line first meets a body.
+/// Where a line first meets a rigid body.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Cover {
-    /// Of the way.
+pub(crate) struct BodyHit {
+    /// How far along the line, from 0 to 1.
     pub share: f32,
     pub body: Entity,
     pub shape: u32,
 }
 
-/// Finds the cover between two points.
-type Trace<'a> = &'a (dyn Fn(Vec3, Vec3) -> Option<Cover> + Sync);
+/// Finds the first rigid body between two points.
+type Trace<'a> = &'a (dyn Fn(Vec3, Vec3) -> Option<BodyHit> + Sync);
 
 /// What projectiles fly through.
-struct Sky<'w> {
-    field: &'w Battlefield<'w>,
-    directory: Directory<'w>,
-    strides: Lookup<'w, &'static Stride>,
-    longest_stride: f32,
+struct FlightContext<'w> {
+    battlefield: &'w Battlefield<'w>,
+    unit_lookup: UnitLookup<'w>,
+    locomotions: Lookup<'w, &'static Locomotion>,
+    longest_step: f32,
     share_of_hits: usize,
     bodies: Option<Trace<'w>>,
 }
@@ -67,36 +68,37 @@ pub(crate) fn fly_among(
     world: &World,
     commands: &mut Commands,
     bodies: Option<Trace<'_>>,
-) -> Vec<(Projectile, Cover)> {
-    let (field, mut moments, mut strikes) = (Battlefield::of(world), Vec::new(), Vec::new());
-    let (roster, flying) = (&*field.roster, world.query::<&Projectile>().count());
-    let sky = Sky {
-        field: &field,
-        directory: Directory::new(world, roster),
-        strides: world.lookup(),
-        longest_stride: roster.kinds.iter().map(|kind| kind.gait.speed).fold(0.0, max),
+) -> Vec<(Projectile, BodyHit)> {
+    let (battlefield, mut flight_events, mut strikes) =
+        (Battlefield::of(world), Vec::new(), Vec::new());
+    let (roster, flying) = (&*battlefield.roster, world.query::<&Projectile>().count());
+    let context = FlightContext {
+        battlefield: &battlefield,
+        unit_lookup: UnitLookup::new(world, roster),
+        locomotions: world.lookup(),
+        longest_step: roster.kinds.iter().map(|kind| kind.gait.speed).fold(0.0, max),
         share_of_hits: LEAST_SHARE_OF_HITS.max(HITS_IN_TICK / flying.max(1)),
         bodies,
     };
     world.query::<(Entity, &mut Projectile, &mut Pierced)>().par_emit(
-        &mut moments,
-        |chunk, moments| {
+        &mut flight_events,
+        |chunk, flight_events| {
             for (entity, projectile, pierced) in chunk {
                 let mut note = |projectile: &Projectile, what| {
-                    moments.push(Moment { entity, projectile: *projectile, what })
+                    flight_events.push(FlightEvent { entity, projectile: *projectile, what })
                 };
-                projectile.fly(&mut pierced.0, &sky, &mut note);
+                projectile.fly(&mut pierced.0, &context, &mut note);
             }
         },
     );
 
     let (mut hits, mut spawns) = (world.resource_mut::<Hits>(), world.resource_mut::<Spawns>());
     let (mut events, tick) = (world.resource_mut::<Events>(), world.resource::<Time>().tick());
-    for Moment { entity, projectile, what } in moments {
+    for FlightEvent { entity, projectile, what } in flight_events {
         let Projectile { position: at, velocity, by, .. } = projectile;
         let (name, spec) = &roster.projectiles[projectile.sort as usize];
         let hit = |victim| {
-            projectile.damage(spec, &field).map(|damage| Hit {
+            projectile.damage(spec, &battlefield).map(|damage| Hit {
                 damage: damage.into(),
                 by: Some(by),
                 victim,
@@ -105,16 +107,16 @@ pub(crate) fn fly_among(
             })
         };
         let left: &[Spawn] = match what {
-            Happening::Birth => &spec.on_birth,
-            Happening::Hit(victim) => {
+            FlightEventKind::Birth => &spec.on_birth,
+            FlightEventKind::Hit(victim) => {
                 hits.0.extend(hit(victim));
                 &spec.on_hit
             }
-            Happening::Strike(cover) => {
-                strikes.push((projectile, cover));
+            FlightEventKind::Strike(body_hit) => {
+                strikes.push((projectile, body_hit));
                 continue;
             }
-            Happening::Removal(goes_off) => {
+            FlightEventKind::Removal(goes_off) => {
                 hits.0.extend(hit(Entity::NONE).filter(|hit| goes_off && hit.damage.has_area()));
                 events.0.push(Event::Impact {
                     projectile: entity,
@@ -125,41 +127,60 @@ pub(crate) fn fly_among(
                 &spec.on_removal
             }
         };
-        let spared = if let Happening::Hit(victim) = what { victim } else { Entity::NONE };
-        let origin =
-            Origin { by, key: entity, spared, at, forward: velocity, tasks: &[], group: Group(0) };
-        spawns.leave(left, &origin, roster, tick);
+        let spared = if let FlightEventKind::Hit(victim) = what { victim } else { Entity::NONE };
+        let source = SpawnSource {
+            by,
+            key: entity,
+            spared,
+            at,
+            forward: velocity,
+            tasks: &[],
+            group: Group(0),
+        };
+        spawns.queue_remains(left, &source, roster, tick);
     }
     strikes
 }
 
 impl Projectile {
-    fn damage(&self, spec: &ProjectileType, field: &Battlefield<'_>) -> Option<Damage> {
-        spec.damage
-            .or_else(|| field.roster[self.by.kind].weapon.as_ref()?.damage.as_deref().copied())
+    fn damage(&self, spec: &ProjectileType, battlefield: &Battlefield<'_>) -> Option<Damage> {
+        spec.damage.or_else(|| {
+            battlefield.roster[self.by.kind].weapon.as_ref()?.damage.as_deref().copied()
+        })
     }
 
     fn fly(
         &mut self,
         pierced: &mut Vec<Entity>,
-        sky: &Sky<'_>,
-        note: &mut impl FnMut(&Self, Happening),
+        context: &FlightContext<'_>,
+        note: &mut impl FnMut(&Self, FlightEventKind),
     ) {
-        let Sky { field, directory, strides, longest_stride, share_of_hits, bodies } = sky;
-        let (spec, seconds) =
-            (&field.roster.projectiles[self.sort as usize].1, 1.0 / field.roster.rate());
+        let FlightContext {
+            battlefield,
+            unit_lookup,
+            locomotions,
+            longest_step,
+            share_of_hits,
+            bodies,
+        } = context;
+        let (spec, seconds) = (
+            &battlefield.roster.projectiles[self.sort as usize].1,
+            1.0 / battlefield.roster.rate(),
+        );
         if self.age == 0 && !spec.on_birth.is_empty() {
-            note(self, Happening::Birth);
+            note(self, FlightEventKind::Birth);
         }
         if self.age == 0 && spec.flight == Flight::Homing && self.target == Entity::NONE {
-            let (at, side) = (self.position.truncate(), field.roster.side(self.by.team));
-            let is_fresh = |index: usize, _| field.grid.units[index].unit.entity != self.spared;
+            let (at, side) = (self.position.truncate(), battlefield.roster.side(self.by.team));
+            let is_fresh =
+                |index: usize, _| battlefield.grid.units[index].unit.entity != self.spared;
             let nearest =
-                field.grid.space.nearest_rival(at, HOMING_SIGHT, side, u32::MAX, is_fresh);
-            self.target = nearest.map_or(Entity::NONE, |index| field.grid.units[index].unit.entity);
+                battlefield.grid.space.nearest_rival(at, HOMING_SIGHT, side, u32::MAX, is_fresh);
+            self.target =
+                nearest.map_or(Entity::NONE, |index| battlefield.grid.units[index].unit.entity);
         }
         if let Some((_, target)) =
-            (spec.flight == Flight::Homing).then(|| directory.find(self.target)).flatten()
+            (spec.flight == Flight::Homing).then(|| unit_lookup.find(self.target)).flatten()
         {
             self.velocity = turn(
                 self.velocity,
@@ -172,41 +193,45 @@ impl Projectile {
         self.velocity += self.acceleration * seconds;
         self.age = self.age.saturating_add(1);
 
-        let hits_allies = self.damage(spec, field).is_some_and(|damage| damage.friendly_fire);
+        let hits_allies = self.damage(spec, battlefield).is_some_and(|damage| damage.friendly_fire);
         let can_hit = |unit: Identity| {
             ![self.by.entity, self.spared].contains(&unit.entity)
-                && (hits_allies || !field.are_allies(unit.team, self.by.team))
+                && (hits_allies || !battlefield.are_allies(unit.team, self.by.team))
                 && !pierced.contains(&unit.entity)
         };
         // A unit will take a step too, and must not step over a projectile.
         let (from, step) = (self.position, |unit| {
-            can_hit(unit).then(|| strides.get(unit.entity))?.map(|it| it.velocity)
+            can_hit(unit).then(|| locomotions.get(unit.entity))?.map(|it| it.velocity)
         });
-        let ground = field.ground.cast_past_bodies(from, end);
-        let cover = bodies.and_then(|trace| trace(from, end));
-        let cover = cover.filter(|cover| ground.is_none_or(|share| cover.share < share));
-        let blocked = cover.map(|cover| cover.share).or(ground);
-        let contacts = field.sweep_among([from, end], blocked, spec.radius, *longest_stride, step);
+        let ground = battlefield.ground.cast_past_bodies(from, end);
+        let body_hit = bodies.and_then(|trace| trace(from, end));
+        let body_hit =
+            body_hit.filter(|body_hit| ground.is_none_or(|share| body_hit.share < share));
+        let blocked = body_hit.map(|body_hit| body_hit.share).or(ground);
+        let contacts =
+            battlefield.sweep_among([from, end], blocked, spec.radius, *longest_step, step);
         for contact in contacts.iter().take(*share_of_hits) {
             self.position = contact.point;
             let Some(unit) = contact.unit else {
                 self.position = contact.point.move_towards(from, SKIN);
-                cover.into_iter().for_each(|cover| note(self, Happening::Strike(cover)));
-                return note(self, Happening::Removal(true));
+                body_hit
+                    .into_iter()
+                    .for_each(|body_hit| note(self, FlightEventKind::Strike(body_hit)));
+                return note(self, FlightEventKind::Removal(true));
             };
-            note(self, Happening::Hit(unit.entity));
+            note(self, FlightEventKind::Hit(unit.entity));
             if pierced.len() >= usize::from(spec.penetration) {
-                return note(self, Happening::Removal(false));
+                return note(self, FlightEventKind::Removal(false));
             }
             pierced.push(unit.entity);
         }
         if contacts.len() <= *share_of_hits {
             self.position = end;
         }
-        if self.age >= field.roster.rules.ticks(spec.lifespan) {
-            note(self, Happening::Removal(spec.bursts));
-        } else if !field.ground.bounds().contains(self.position.truncate()) {
-            note(self, Happening::Removal(false));
+        if self.age >= battlefield.roster.rules.ticks(spec.lifespan) {
+            note(self, FlightEventKind::Removal(spec.bursts));
+        } else if !battlefield.ground.bounds().contains(self.position.truncate()) {
+            note(self, FlightEventKind::Removal(false));
         }
     }
 }

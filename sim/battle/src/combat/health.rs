@@ -1,26 +1,26 @@
-//! Loss of health, from any source, and all that is noted about it.
+//! Takes health from units, and records that in the statistics and the casualties.
 
 use throng_ecs::{Entity, Lookup, RefMut, World};
 use throng_math::max;
 use throng_sim::Time;
 
-use crate::state::{Activity, Casualties, Cause, Health, Identity, Lull, Statistics};
+use crate::state::{Activity, Casualties, Cause, Health, Identity, StalemateClock, Statistics};
 
-pub(crate) struct Wounds<'w> {
+pub(crate) struct HealthWriter<'w> {
     units: Lookup<'w, (&'static mut Health, &'static mut Activity)>,
     statistics: RefMut<'w, Statistics>,
     casualties: RefMut<'w, Casualties>,
-    lull: RefMut<'w, Lull>,
+    clock: RefMut<'w, StalemateClock>,
     tick: u64,
 }
 
-impl<'w> Wounds<'w> {
+impl<'w> HealthWriter<'w> {
     pub fn new(world: &'w World) -> Self {
         Self {
             units: world.lookup(),
             statistics: world.resource_mut(),
             casualties: world.resource_mut(),
-            lull: world.resource_mut(),
+            clock: world.resource_mut(),
             tick: world.resource::<Time>().tick(),
         }
     }
@@ -41,7 +41,7 @@ impl<'w> Wounds<'w> {
         let left = max(0.0, health.0 - max(0.0, damage));
         let lost = std::mem::replace(&mut health.0, left) - left;
         if lost > 0.0 {
-            self.lull.last_damage = Some(self.tick);
+            self.clock.last_damage = Some(self.tick);
             self.statistics.of(victim.team, victim.kind).damage_taken += f64::from(lost);
             if let Some(by) = by {
                 self.statistics.of(by.team, by.kind).damage_dealt += f64::from(lost);

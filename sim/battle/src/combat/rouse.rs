@@ -1,4 +1,4 @@
-//! Ends the appearing of new units, and wakes sleepers that an enemy has come near.
+//! Ends new units' `APPEARING`, and wakes sleeping units when an enemy comes near.
 
 use throng_ecs::{Commands, Entity, World};
 use throng_math::Vec2;
@@ -6,19 +6,23 @@ use throng_sim::Time;
 
 use crate::map::Battlefield;
 use crate::rules::UnitType;
-use crate::state::{Activity, Elevation, Kind, Position, Team, Timer, Turns};
+use crate::state::{Activity, Elevation, Kind, Position, Stagger, Team, Timer};
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
-    let field = Battlefield::of(world);
-    let (roster, tick) = (&*field.roster, world.resource::<Time>().tick());
+    let battlefield = Battlefield::of(world);
+    let (roster, tick) = (&*battlefield.roster, world.resource::<Time>().tick());
     if !roster.any(|unit| unit.sleep.is_some() || unit.appear != Default::default()) {
         return;
     }
-    let turns = Turns::new(roster.rules.seed, tick, Turns::PERIOD);
+    let stagger = Stagger::new(roster.rules.seed, tick, Stagger::PERIOD);
     let is_disturbed = |at: Vec2, spec: &UnitType, team: Team| {
         let gap = spec.sleep.map_or(0.0, |sleep| sleep.wake) + spec.radius;
-        let is_heard = |_, place: Vec2| field.ground.walls.is_clear(at, place);
-        field.grid.space.nearest_rival(at, gap, roster.side(team), u32::MAX, is_heard).is_some()
+        let is_heard = |_, place: Vec2| battlefield.ground.walls.is_clear(at, place);
+        battlefield
+            .grid
+            .space
+            .nearest_rival(at, gap, roster.side(team), u32::MAX, is_heard)
+            .is_some()
     };
     world
         .query::<(Entity, &Position, &Elevation, &Kind, &Team, &mut Activity, &mut Timer)>()
@@ -30,7 +34,7 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
                         *activity = Activity::first_of(&roster[kind].spec)
                     }
                     Activity::ASLEEP
-                        if turns.include(entity)
+                        if stagger.include(entity)
                             && is_disturbed(position.0, &roster[kind].spec, team) =>
                     {
                         *activity = Activity::IDLE;

@@ -11,40 +11,40 @@ use crate::map::FogOfWar;
 use crate::rules::{Area, Formation};
 use crate::state::orders::{Action, MAX_QUEUE, Refusal, UnitOrder};
 use crate::state::{
-    Activity, Directory, Event, Events, Group, Identity, Kind, March, Member, Muster, Position,
-    Post, Roster, Spawns, Squads, Target, Task, Team, Troop, entry,
+    Activity, Deployment, Event, Events, FormationSlot, Group, Identity, Kind, March, Position,
+    Roster, SpawnParams, Spawns, SquadMember, Squads, Target, Task, Team, UnitLookup, entry,
 };
 
 /// How many units each team has spawned by order, by team.
 #[derive(Debug, Default, Encode, Resource)]
 #[channel(sim, name = "battle::Levies")]
-pub(crate) struct Levies(Vec<Levy>);
+pub(crate) struct OrderedSpawns(Vec<TeamCount>);
 
 #[derive(Debug, Encode)]
-struct Levy {
+struct TeamCount {
     team: Team,
     count: u32,
 }
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
     let (roster, fog) = (world.resource::<Roster>(), world.resource::<FogOfWar>());
-    let mut staff =
-        Staff { world, roster: &roster, fog: &fog, selector: Selector::new(world, &roster) };
+    let mut executor =
+        Executor { world, roster: &roster, fog: &fog, selector: Selector::new(world, &roster) };
     for (player, order) in world.resource::<Orders>().read::<UnitOrder>() {
-        if let Err(reason) = staff.carry_out(player, &order) {
+        if let Err(reason) = executor.carry_out(player, &order) {
             world.resource_mut::<Events>().0.push(Event::Refused { player, reason });
         }
     }
 }
 
-struct Staff<'w> {
+struct Executor<'w> {
     world: &'w World,
     roster: &'w Roster,
     fog: &'w FogOfWar,
     selector: Selector<'w>,
 }
 
-impl Staff<'_> {
+impl Executor<'_> {
     fn carry_out(&mut self, player: Player, order: &UnitOrder) -> Result<(), Refusal> {
         if order.units.team.is_some_and(|team| self.roster.player(team) != player) {
             return Err(Refusal::NotYours);
@@ -85,7 +85,7 @@ impl Staff<'_> {
 
     fn check_target(&self, target: Entity, units: &[Identity]) -> Result<(), Refusal> {
         let (victim, body) =
-            Directory::new(self.world, self.roster).find(target).ok_or(Refusal::NoTarget)?;
+            UnitLookup::new(self.world, self.roster).find(target).ok_or(Refusal::NoTarget)?;
         let may = |side: u8| {
             side != self.roster.side(victim.team)
                 && self.fog.shows(side, body.position(), body.radius)
@@ -99,11 +99,16 @@ impl Staff<'_> {
 
     fn assign(&self, units: &[Identity], task: Option<Task>, queued: bool) -> Result<(), Refusal> {
         let mut squads = self.world.resource_mut::<Squads>();
-        let mut own =
-            self.world.lookup::<(&Position, &mut Member, &mut Post, &mut Activity, &mut Target)>();
-        // Those of one squad stay together, so each squad's new orders are worked out once.
+        let mut own = self.world.lookup::<(
+            &Position,
+            &mut SquadMember,
+            &mut FormationSlot,
+            &mut Activity,
+            &mut Target,
+        )>();
+        // Units of one squad stay together, so each squad's new orders are worked out once.
         let (mut plans, mut sum) =
-            (BTreeMap::<(Member, Team, Kind), Vec<Task>>::new(), [0.0_f64; 2]);
+            (BTreeMap::<(SquadMember, Team, Kind), Vec<Task>>::new(), [0.0_f64; 2]);
         for unit in units {
             let Some((position, &mut member, ..)) = own.get_mut(unit.entity) else { continue };
             plans
@@ -120,30 +125,30 @@ impl Staff<'_> {
         if plans.iter().any(|(.., tasks)| tasks.len() > MAX_QUEUE) {
             return Err(Refusal::TooLong);
         }
-        let enlist = |(key @ (_, team, kind), is_fresh, tasks): (_, bool, Vec<Task>)| {
-            (key, (squads.enlist(team, kind, &tasks), is_fresh))
+        let find_or_add = |(key @ (_, team, kind), is_fresh, tasks): (_, bool, Vec<Task>)| {
+            (key, (squads.find_or_add(team, kind, &tasks), is_fresh))
         };
-        let moves: BTreeMap<(Member, Team, Kind), (Member, bool)> =
-            plans.into_iter().map(enlist).collect();
+        let moves: BTreeMap<(SquadMember, Team, Kind), (SquadMember, bool)> =
+            plans.into_iter().map(find_or_add).collect();
         for unit in units {
-            let Some((position, member, post, activity, target)) = own.get_mut(unit.entity) else {
+            let Some((position, member, slot, activity, target)) = own.get_mut(unit.entity) else {
                 continue;
             };
             let Some(&(new, is_fresh)) = moves.get(&(*member, unit.team, unit.kind)) else {
                 continue;
             };
             *member = new;
-            // A fight goes on through an order that allows it, or repeating one would undo every wind-up.
+            // An order that allows fighting does not end a fight. Otherwise repeating it would undo every wind-up.
             let breaks_off = is_fresh
                 && match task {
                     Some(Task::March(march)) => !march.fights,
-                    Some(Task::Attack(quarry)) => quarry != target.entity,
+                    Some(Task::Attack(ordered_target)) => ordered_target != target.entity,
                     _ => false,
                 };
             if is_fresh {
-                post.0 = position.0;
+                slot.0 = position.0;
             }
-            // One that is under way would otherwise keep its heading until its turn.
+            // A marching unit would otherwise keep its heading until its next staggered update.
             if *activity == Activity::APPROACHING && is_fresh {
                 *activity = Activity::IDLE;
             }
@@ -166,8 +171,8 @@ impl Staff<'_> {
         group: Option<u16>,
     ) -> Result<(), Refusal> {
         let allowed = self.roster.team(team).map_or(0, |rules| rules.may_spawn);
-        let levies = &mut self.world.resource_mut::<Levies>().0;
-        let used = levies.iter().find(|levy| levy.team == team).map_or(0, |levy| levy.count);
+        let counts = &mut self.world.resource_mut::<OrderedSpawns>().0;
+        let used = counts.iter().find(|it| it.team == team).map_or(0, |it| it.count);
         let total = used
             .checked_add(count)
             .filter(|&total| total <= allowed && allowed > 0)
@@ -177,11 +182,16 @@ impl Staff<'_> {
         } else if !self.fog.shows(self.roster.side(team), at, 0.0) {
             return Err(Refusal::Hidden);
         }
-        entry(levies, Levy { team, count: 0 }, |levy| levy.team).count = total;
-        let troop =
-            Troop { team, kind, tasks: Vec::new(), group: Group(group.unwrap_or(0)), facing: None };
-        self.world.resource_mut::<Spawns>().musters.push(Muster {
-            troop,
+        entry(counts, TeamCount { team, count: 0 }, |it| it.team).count = total;
+        let params = SpawnParams {
+            team,
+            kind,
+            tasks: Vec::new(),
+            group: Group(group.unwrap_or(0)),
+            facing: None,
+        };
+        self.world.resource_mut::<Spawns>().musters.push(Deployment {
+            params,
             count,
             area: Area::at(at),
             stripes: None,
@@ -198,7 +208,7 @@ fn extend(mut tasks: Vec<Task>, task: Option<Task>, centre: Vec2) -> Vec<Task> {
         .rev()
         .find_map(|task| if let Task::March(march) = task { Some(*march) } else { None });
     match (task, last) {
-        // The last point of a patrol is the one that it set out from, and closes the round.
+        // The last point of a patrol is where it started, which closes the loop.
         (
             Some(task @ Task::March(March { repeats: true, .. })),
             Some(March { repeats: true, .. }),

@@ -20,8 +20,8 @@ const LEAST_GAIN: f32 = 0.2;
 #[derive(Debug, Default, Encode)]
 pub(crate) struct Commander {
     stance: Stance,
-    /// How many units it had ever had, at its last look. A rise means that some have no orders.
-    recruits: u64,
+    /// How many units it had ever had, when it last thought. A rise means that new units have no orders.
+    spawned: u64,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Encode)]
@@ -38,7 +38,7 @@ enum Stance {
     Charging,
 }
 
-/// What it needs to know of both sides.
+/// What the commander needs to know of both sides.
 #[derive(Default)]
 struct Situation {
     own: Vec<Vec2>,
@@ -54,19 +54,19 @@ impl Controller for Commander {
 
     fn think(&mut self, view: &View<'_>, orders: &mut Outbox<'_>) {
         let situation = Situation::of(view);
-        let (stance, recruits) = (
+        let (stance, spawned) = (
             self.stance.next(&situation),
             view.tallies().iter().fold(0, |sum: u64, tally| sum.saturating_add(tally.spawned)),
         );
         let has_changed = std::mem::discriminant(&stance) != std::mem::discriminant(&self.stance);
-        if has_changed || recruits > self.recruits {
+        if has_changed || spawned > self.spawned {
             let action = match stance {
                 Stance::Rallying { at, .. } => Action::AttackMove(at, Formation::Block),
                 _ => Action::Seek,
             };
             orders.give(&UnitOrder::new(Selection::all().of(view.team()), action));
         }
-        *self = Self { stance, recruits };
+        *self = Self { stance, spawned };
     }
 }
 
@@ -110,7 +110,7 @@ impl Situation {
         (sum / self.own.len() as f64) as f32
     }
 
-    /// Short of the enemy whose range the army would enter first, and never a retreat.
+    /// A point just short of the first enemy range that the army would enter. It is never behind the army.
     fn rally_point(&self) -> Option<Vec2> {
         let centre = Vec2::new(self.mean(|unit| unit.x), self.mean(|unit| unit.y));
         let gap = |&(enemy, range): &(Vec2, f32)| enemy.distance(centre) - range;

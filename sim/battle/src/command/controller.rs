@@ -7,10 +7,10 @@ use throng_sim::{Order, Orders, Player, Time};
 use crate::map::{FogOfWar, Ground};
 use crate::rules::Rules;
 use crate::state::{
-    Calendar, Chore, Roster, Statistics, Tally, Team, UnitReport, entry, for_each_unit,
+    Calendar, PeriodicTask, Roster, Statistics, Tally, Team, UnitReport, entry, for_each_unit,
 };
 
-/// A computer player. The value is its whole memory: each team that uses it has one, which starts as
+/// A computer player. The value is its whole memory: each team that uses it has its own, which starts as
 /// the default and is hashed and saved.
 ///
 /// Add one with [`Battle::add_controller`](crate::Battle::add_controller).
@@ -127,10 +127,10 @@ impl Outbox<'_> {
 /// The memory of each team's controller, by team.
 #[derive(Debug, Default, Encode, Resource)]
 #[channel(sim, name = "battle::Minds")]
-pub(crate) struct Minds(Vec<Mind>);
+pub(crate) struct ControllerStates(Vec<ControllerState>);
 
 #[derive(Debug, Encode)]
-struct Mind {
+struct ControllerState {
     team: Team,
     bytes: Vec<u8>,
 }
@@ -139,21 +139,24 @@ struct Mind {
 pub(crate) fn processor<C: Controller>() -> Processor {
     Processor::new(C::NAME, |world, _| {
         let (roster, fog) = (world.resource::<Roster>(), world.resource::<FogOfWar>());
-        if !Calendar::of(world).is_due(Chore::Think) {
+        if !Calendar::of(world).is_due(PeriodicTask::Think) {
             return;
         }
-        let (mut minds, mut orders) =
-            (world.resource_mut::<Minds>(), world.resource_mut::<Orders>());
+        let (mut states, mut orders) =
+            (world.resource_mut::<ControllerStates>(), world.resource_mut::<Orders>());
         for rules in
             roster.rules.teams.iter().filter(|it| it.controller.as_deref() == Some(C::NAME))
         {
             let team = Team(rules.team);
-            let mind = entry(&mut minds.0, Mind { team, bytes: Vec::new() }, |mind| mind.team);
-            let mut controller = C::decode(&mut &mind.bytes[..]).unwrap_or_default();
+            let state =
+                entry(&mut states.0, ControllerState { team, bytes: Vec::new() }, |state| {
+                    state.team
+                });
+            let mut controller = C::decode(&mut &state.bytes[..]).unwrap_or_default();
             let mut outbox = Outbox { orders: &mut orders, player: roster.player(team) };
             controller.think(&View::new(world, &roster, &fog, team), &mut outbox);
-            mind.bytes.clear();
-            controller.encode(&mut mind.bytes);
+            state.bytes.clear();
+            controller.encode(&mut state.bytes);
         }
     })
 }

@@ -28,7 +28,7 @@ pub(crate) fn order_of(script: &ScriptedOrder, world: &World) -> (Player, UnitOr
     (roster.player(team), UnitOrder { units, action, queued: script.queued })
 }
 
-/// The scenario's reader has seen to it that each action has the keys that it needs.
+/// The scenario's reader has checked that each action has the keys that it needs.
 fn action(script: &ScriptedOrder, roster: &Roster, view: &View<'_>) -> Action {
     let to = script.to.unwrap_or_default();
     match script.action {

@@ -11,6 +11,6 @@ pub(crate) mod selector;
 use throng_ecs::World;
 
 pub(crate) fn install(world: &mut World) {
-    world.insert_resource(carry_out_orders::Levies::default());
-    world.insert_resource(controller::Minds::default());
+    world.insert_resource(carry_out_orders::OrderedSpawns::default());
+    world.insert_resource(controller::ControllerStates::default());
 }

@@ -30,7 +30,7 @@ pub(crate) fn select(world: &World, player: Player, units: &[Entity]) -> Vec<Sel
         .filter(|&(.., &team)| roster.player(team) == player)
         .map(|(entity, &born, _)| (entity, born))
         .collect();
-    // In mid-tick, some may count as born in the next.
+    // In mid-tick, some units count as born in the next tick.
     let tick = own.iter().map(|(_, born)| born.0).fold(world.resource::<Time>().tick(), u64::max);
     own.sort_by_key(|&(entity, born)| key(entity, born, tick));
     let mut wanted = units.to_vec();
@@ -53,7 +53,7 @@ pub(crate) fn select(world: &World, player: Player, units: &[Entity]) -> Vec<Sel
 }
 
 impl Picked {
-    /// The units in the runs, whoever's they are. The work does not depend on how long the runs are.
+    /// The units in the runs, of any player. The work does not depend on how long the runs are.
     pub fn find(&self, world: &World) -> Result<Vec<Identity>, Refusal> {
         if self.code.len() > MAX_LIST_BYTES {
             return Err(Refusal::TooLong);

@@ -7,9 +7,9 @@ use throng_math::Vec2;
 use throng_sim::Player;
 
 use crate::state::orders::{MAX_IDS, Refusal, Scope, Selection};
-use crate::state::{Directory, Group, Identity, Kind, Position, Roster, Team};
+use crate::state::{Group, Identity, Kind, Position, Roster, Team, UnitLookup};
 
-/// It serves the orders of one tick.
+/// Resolves the selections of one tick's orders.
 pub(crate) struct Selector<'w> {
     world: &'w World,
     roster: &'w Roster,
@@ -22,7 +22,7 @@ impl<'w> Selector<'w> {
         Self { world, roster, groups: None }
     }
 
-    /// Makes a selection the whole of one of a player's groups.
+    /// Makes a selection's units the only members of one of a player's groups.
     pub fn regroup(
         &mut self,
         selection: &Selection,
@@ -58,8 +58,8 @@ impl<'w> Selector<'w> {
             Scope::Picked(picked) => picked.find(self.world)?,
             Scope::Ids(ids) if ids.len() > MAX_IDS => return Err(Refusal::TooLong),
             Scope::Ids(ids) => {
-                let directory = Directory::new(self.world, self.roster);
-                let units: Vec<_> = ids.iter().filter_map(|&id| directory.identify(id)).collect();
+                let unit_lookup = UnitLookup::new(self.world, self.roster);
+                let units: Vec<_> = ids.iter().filter_map(|&id| unit_lookup.identify(id)).collect();
                 units.iter().all(is_own).then_some(units).ok_or(Refusal::NotYours)?
             }
         };

@@ -32,7 +32,7 @@ impl Battle {
         let _mode = FloatMode::standard();
         let (terrain, mut world) = (scenario.terrain()?, World::new());
         stages::install(&mut world, scenario.rules_on(&terrain)?, terrain, simd)
-            .map_err(|unfit| scenario.unit_error(unfit))?;
+            .map_err(|error| scenario.unit_error(error))?;
         #[cfg(feature = "script")]
         crate::scripting::install(&mut world, scenario.origins())?;
         #[cfg(feature = "physics")]

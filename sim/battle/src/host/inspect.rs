@@ -14,8 +14,8 @@ use crate::scenario::Scenario;
 use crate::stages::CARRY_OUT_ORDERS;
 use crate::state::orders::Selection;
 use crate::state::{
-    Afflictions, Born, Calendar, Effect, Elements, Events, Kind, Loot, Member, Outcome, Projectile,
-    Roster, SORT_PERIOD, Squads, Statistics, Tally, Task, Team, Terrain, Turns, UnitReport,
+    Afflictions, Born, Calendar, Effect, Elements, Events, Kind, Loot, Outcome, Projectile, Roster,
+    SORT_PERIOD, SquadMember, Squads, Stagger, Statistics, Tally, Task, Team, Terrain, UnitReport,
     for_each_unit,
 };
 use crate::victory::judge;
@@ -42,7 +42,7 @@ impl Battle {
         self.world().resource::<Statistics>().total(|tally| tally.spawned, |_| true)
     }
 
-    /// The teams that have taken the field or have an army to come, in order.
+    /// The teams that have had units or have an army to come, in order.
     pub fn teams(&self) -> Vec<Team> {
         let mut teams: Vec<Team> = self.tallies().iter().map(|tally| tally.team).collect();
         let roster = self.roster();
@@ -62,9 +62,9 @@ impl Battle {
     /// How many of each item a team has collected, by name.
     pub fn collected(&self, team: Team) -> Vec<(String, u64)> {
         let (roster, statistics) = (self.roster(), self.world().resource::<Statistics>());
-        let own = statistics.hoards.iter().filter(|hoard| hoard.team == team);
-        own.filter_map(|hoard| {
-            Some((roster.items.get(usize::from(hoard.item))?.0.clone(), hoard.count))
+        let own = statistics.hoards.iter().filter(|collected| collected.team == team);
+        own.filter_map(|collected| {
+            Some((roster.items.get(usize::from(collected.item))?.0.clone(), collected.count))
         })
         .collect()
     }
@@ -84,7 +84,7 @@ impl Battle {
         self.roster()[kind].name.clone()
     }
 
-    /// Calls `visit` for each living unit, in walk order.
+    /// Calls `visit` for each living unit, in iteration order.
     pub fn for_each_unit(&self, visit: impl FnMut(UnitReport<'_>)) {
         for_each_unit(self.world(), &self.roster(), visit);
     }
@@ -115,7 +115,7 @@ impl Battle {
         }
     }
 
-    /// Lends what one team knows: the view that a controller for it would get.
+    /// Calls `look` with what one team knows: the view that a controller for it would get.
     pub fn view<T>(&self, team: Team, look: impl FnOnce(&View<'_>) -> T) -> T {
         look(&View::new(self.world(), &self.roster(), &self.world().resource::<FogOfWar>(), team))
     }
@@ -127,9 +127,9 @@ impl Battle {
 
     /// How often the occasional work is done.
     pub fn periods(&self) -> Periods {
-        let (turns, enemy_routes) =
-            (Turns::PERIOD.into(), Calendar::of(self.world()).hunt_period());
-        Periods { targeting: turns, avoidance: turns, row_sort: SORT_PERIOD, enemy_routes }
+        let (stagger, enemy_routes) =
+            (Stagger::PERIOD.into(), Calendar::of(self.world()).pursuit_period());
+        Periods { targeting: stagger, avoidance: stagger, row_sort: SORT_PERIOD, enemy_routes }
     }
 
     /// The rules in force. They have no looks, and their map is only a size.
@@ -142,7 +142,7 @@ impl Battle {
         MapReport(self.world().resource())
     }
 
-    /// Calls `visit` for each affliction that was felt in the last tick.
+    /// Calls `visit` for each affliction that acted in the last tick.
     pub fn for_each_affliction(&self, mut visit: impl FnMut(AfflictionReport)) {
         for it in &self.world().resource::<Afflictions>().0 {
             let (slows, elements) = match it.effect {
@@ -158,15 +158,15 @@ impl Battle {
         self.world().resource::<UnitGrid>().space.least_cell()
     }
 
-    /// The way that a unit's flow field points at a place, if it follows one and that tile is ready.
+    /// The direction that a unit's flow field points at a place, if it follows one and that tile is ready.
     /// Where the way is a straight line, no tile is needed.
     pub fn flow_at(&self, unit: Entity, place: Vec2) -> Option<Vec2> {
         let world = self.world();
         let (squads, ground) = (world.resource::<Squads>(), world.resource::<Ground>());
-        let squad = squads.get(*world.get::<Member>(unit).ok()?)?;
+        let squad = squads.get(*world.get::<SquadMember>(unit).ok()?)?;
         let goal = match squad.tasks.first()? {
             Task::March(march) => Some(march.to),
-            _ => squad.lure,
+            _ => squad.pursuit_point,
         };
         match goal
             .filter(|_| ground.is_plain() || world.resource::<Roster>()[squad.kind].gait.flies)
@@ -176,8 +176,8 @@ impl Battle {
         }
     }
 
-    /// Those of `units` that are the player's and alive, in few bytes. An order for them can wait any
-    /// number of ticks: it skips those that have died, and takes in none that was spawned since.
+    /// A compact selection of the `units` that are the player's and alive. An order for them can wait any
+    /// number of ticks: it skips units that have died, and includes none that was spawned since.
     ///
     /// It gives no selection if there are no such units, and several only if one would pass
     /// [`MAX_LIST_BYTES`]. Give each the same order.

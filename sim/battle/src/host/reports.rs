@@ -19,7 +19,7 @@ pub struct ProjectileReport<'a> {
     pub by: Identity,
     /// Where it is.
     pub position: Vec3,
-    /// In metres a second.
+    /// Its velocity, in metres a second.
     pub velocity: Vec3,
 }
 
@@ -41,9 +41,9 @@ pub struct LootReport<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Periods {
-    /// Each unit looks for a target this often, unless its type says otherwise.
+    /// Each unit searches for a target this often, unless its type says otherwise.
     pub targeting: u64,
-    /// Each moving unit looks at those in its way. A share of the units does each of these in a tick.
+    /// Each moving unit steers round the units in its way. A share of the units does each of these in a tick.
     pub avoidance: u64,
     /// The rows are put in spatial order.
     pub row_sort: u64,
@@ -85,6 +85,6 @@ pub struct AfflictionReport {
     pub unit: Identity,
     /// Whether it is a slow.
     pub slows: bool,
-    /// What its damage is made of.
+    /// Its types of damage.
     pub elements: Elements,
 }

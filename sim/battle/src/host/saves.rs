@@ -1,4 +1,4 @@
-//! Carries a battle on from a snapshot, which holds its map and rules too.
+//! Resumes a battle from a snapshot, which holds its map and rules too.
 
 use throng_crowd::Simd;
 use throng_ecs::World;
@@ -41,7 +41,7 @@ fn mismatch(cause: &str) -> SnapshotError {
     SnapshotError::Mismatch(cause.to_owned())
 }
 
-/// A checksum finds accidents. This keeps a snapshot of something else from causing a panic.
+/// The checksum only finds damage. This keeps a valid snapshot with impossible values from causing a panic.
 fn is_possible(world: &World) -> bool {
     let (roster, squads) = (world.resource::<Roster>(), world.resource::<Squads>());
     let is_place = |point| Area::at(point).is_valid();

@@ -17,7 +17,7 @@ impl Scenario {
         let is_usable =
             |name: &str| world.schema(name).is_some_and(|it| it.channel() == Channel::Sim);
         for (at, trigger) in self.rules().triggers.iter().enumerate() {
-            if let Some(name) = trigger.marks().find(|name| !is_usable(name)) {
+            if let Some(name) = trigger.fragment_names().find(|name| !is_usable(name)) {
                 return Err(self.trigger_error(at, name));
             }
         }

@@ -3,15 +3,15 @@
 use throng_crowd::Simd;
 use throng_ecs::state::State;
 
-use crate::command::carry_out_orders::Levies;
-use crate::command::controller::Minds;
+use crate::command::carry_out_orders::OrderedSpawns;
+use crate::command::controller::ControllerStates;
 use crate::host::Battle;
-use crate::map::{Fields, FogOfWar, Obstacles};
+use crate::map::{FogOfWar, Obstacles, OpenRoutes};
 use crate::rules::RulesInForce;
 use crate::scenario::Scenario;
 use crate::state::{
-    Afflictions, Casualties, Events, Hits, Lull, Shoves, Spawns, Squads, Statistics, Terrain,
-    Verdict,
+    Afflictions, Casualties, Events, Hits, Knockbacks, Spawns, Squads, StalemateClock, Statistics,
+    Terrain, Verdict,
 };
 use throng_ecs::{Encode, Signals};
 use throng_sim::Time;
@@ -52,15 +52,15 @@ fn changing_any_field_of_any_resource_changes_the_hash() {
         Afflictions,
         Casualties,
         Events,
-        Fields,
+        OpenRoutes,
         FogOfWar,
         Hits,
-        Levies,
-        Lull,
-        Minds,
+        OrderedSpawns,
+        StalemateClock,
+        ControllerStates,
         Obstacles,
         RulesInForce,
-        Shoves,
+        Knockbacks,
         Signals,
         Spawns,
         Squads,

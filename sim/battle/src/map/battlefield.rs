@@ -6,7 +6,7 @@ use throng_math::{Vec2, Vec3, cos, min};
 use crate::map::{Ground, UnitGrid};
 use crate::state::{Capsule, Identity, Roster, Team};
 
-/// The units and the ground, to be asked what is where. Each unit is an upright capsule. Results come
+/// Spatial queries on the units and the ground. Each unit is an upright capsule. Results come
 /// in the same order on every machine.
 ///
 /// ```
@@ -30,7 +30,7 @@ pub struct Battlefield<'w> {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Sector {
-    /// Its point.
+    /// Its apex.
     pub apex: Vec3,
     /// The direction of its middle.
     pub facing: Vec2,
@@ -102,7 +102,7 @@ impl<'w> Battlefield<'w> {
         found
     }
 
-    /// The first thing on a line: a unit that `accept` agrees to, a wall or the ground.
+    /// The first thing on a line: a unit that passes `accept`, a wall or the ground.
     pub fn ray(
         &self,
         from: Vec3,
@@ -112,7 +112,7 @@ impl<'w> Battlefield<'w> {
         self.sweep(from, to, 0.0, accept).into_iter().next()
     }
 
-    /// The units that `accept` agrees to and that a moving ball touches, in the order in which it
+    /// The units that pass `accept` and that a moving ball touches, in the order in which it
     /// does. If its centre meets a wall or the ground, that comes last, and it goes no farther.
     pub fn sweep(
         &self,
@@ -127,14 +127,14 @@ impl<'w> Battlefield<'w> {
         })
     }
 
-    /// The same among units that move meanwhile, by at most `stride`. `step` says how a unit does, or
-    /// that it does not count. `blocked` is the share of the way at which something else stops it.
+    /// As `sweep`, among units that move meanwhile by at most `longest_step`. `step` gives a unit's move, or
+    /// `None` to ignore it. `blocked` is the share of the way at which something else stops it.
     pub(crate) fn sweep_among(
         &self,
         [from, to]: [Vec3; 2],
         blocked: Option<f32>,
         radius: f32,
-        stride: f32,
+        longest_step: f32,
         mut step: impl FnMut(Identity) -> Option<Vec2>,
     ) -> Vec<Contact> {
         let travel = to - from;
@@ -147,7 +147,7 @@ impl<'w> Battlefield<'w> {
         self.grid.space.along(
             from.truncate(),
             (from + travel * limit).truncate(),
-            radius + stride,
+            radius + longest_step,
             |index| {
                 let (unit, body) = self.unit(index);
                 // Most of what a projectile passes is far below it.
@@ -165,7 +165,7 @@ impl<'w> Battlefield<'w> {
         found.into_iter().map(|(share, unit)| contact(unit, share)).collect()
     }
 
-    /// Up to `count` units that `accept` agrees to, by the distance across the ground to their edges.
+    /// Up to `count` units that pass `accept`, by the distance across the ground to their edges.
     pub fn nearest(
         &self,
         point: Vec2,
@@ -176,7 +176,7 @@ impl<'w> Battlefield<'w> {
         found.into_iter().map(|index| self.unit(index).0).collect()
     }
 
-    /// The height of the ground, walls aside.
+    /// The height of the ground, without its walls.
     pub fn height_at(&self, point: Vec2) -> f32 {
         self.ground.height_at(point)
     }
@@ -205,8 +205,8 @@ impl<'w> Battlefield<'w> {
 
     #[inline]
     pub(crate) fn unit(&self, index: usize) -> (Identity, Capsule) {
-        let (listing, position) = (self.grid.units[index], self.grid.bodies[index].position);
-        (listing.unit, self.roster[listing.unit.kind].body_at(position.extend(listing.z)))
+        let (grid_unit, position) = (self.grid.units[index], self.grid.bodies[index].position);
+        (grid_unit.unit, self.roster[grid_unit.unit.kind].body_at(position.extend(grid_unit.z)))
     }
 }
 

@@ -15,8 +15,8 @@ const MAX_SIDE: f32 = 1024.0;
 pub(crate) struct FogOfWar {
     /// `None` if the battle has no fog.
     layout: Option<Layout>,
-    /// By side.
-    sheets: Vec<Sheet>,
+    /// Sorted by side.
+    sheets: Vec<Visibility>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Encode)]
@@ -26,9 +26,9 @@ struct Layout {
     rows: u32,
 }
 
-/// A bit for each cell, row after row.
+/// What one side sees and has seen: a bit for each cell, row after row.
 #[derive(Debug, Default, Encode)]
-struct Sheet {
+struct Visibility {
     side: u8,
     visible: Vec<u64>,
     explored: Vec<u64>,
@@ -66,30 +66,31 @@ impl FogOfWar {
         let points = [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y].into_iter();
         // Vision reaches a whole cell past its edge, which covers a small disc.
         let mut points = points.take(if 2.0 * radius > layout.cell { 5 } else { 1 });
-        self.sheet(side).is_some_and(|sheet| {
-            points.any(|way| bit(&sheet.visible, layout.index(centre + way * radius)))
+        self.visibility(side).is_some_and(|visibility| {
+            points.any(|way| bit(&visibility.visible, layout.index(centre + way * radius)))
         })
     }
 
     pub fn has_shown(&self, side: u8, point: Vec2) -> bool {
         self.layout.is_none_or(|layout| {
-            self.sheet(side).is_some_and(|sheet| bit(&sheet.explored, layout.index(point)))
+            self.visibility(side)
+                .is_some_and(|visibility| bit(&visibility.explored, layout.index(point)))
         })
     }
 
     /// How many cells have been seen, summed over the sides.
     pub fn explored_cells(&self) -> u64 {
-        let words = self.sheets.iter().flat_map(|sheet| &sheet.explored);
+        let words = self.sheets.iter().flat_map(|visibility| &visibility.explored);
         words.map(|word| u64::from(word.count_ones())).sum()
     }
 
     /// The free ground that a side has never seen.
     pub fn unexplored(&self, side: u8, ground: &Ground) -> Vec<Vec2> {
-        let (Some(layout), Some(sheet)) = (self.layout, self.sheet(side)) else {
+        let (Some(layout), Some(visibility)) = (self.layout, self.visibility(side)) else {
             return Vec::new();
         };
         let places = (0..layout.cells())
-            .filter(|&index| !bit(&sheet.explored, index))
+            .filter(|&index| !bit(&visibility.explored, index))
             .map(|index| layout.middle(index));
         places.filter(|&place| !ground.walls.is_solid(place)).collect()
     }
@@ -105,7 +106,7 @@ impl FogOfWar {
 
     pub fn refresh(&mut self, grid: &UnitGrid, roster: &Roster) {
         let Some(layout) = self.layout else { return };
-        // The keenest eye in each cell sees for all there.
+        // Of the units of one side in one cell, only the one that sees farthest is used.
         let mut eyes: Vec<(u8, usize, u32)> = Vec::with_capacity(grid.bodies.len());
         for body in &grid.bodies {
             let spec = &roster.kinds[usize::from(body.gait)].spec;
@@ -118,11 +119,13 @@ impl FogOfWar {
         }
         eyes.par_sort_unstable();
         for own in eyes.chunk_by(|a, b| a.0 == b.0) {
-            entry(&mut self.sheets, Sheet { side: own[0].0, ..Sheet::default() }, |sheet| {
-                sheet.side
-            });
+            entry(
+                &mut self.sheets,
+                Visibility { side: own[0].0, ..Visibility::default() },
+                |visibility| visibility.side,
+            );
         }
-        par_tasks(&mut self.sheets).for_each(|Sheet { side, visible, explored }| {
+        par_tasks(&mut self.sheets).for_each(|Visibility { side, visible, explored }| {
             *visible = vec![0; layout.cells().div_ceil(64)];
             let own = &eyes[eyes.partition_point(|eye| eye.0 < *side)
                 ..eyes.partition_point(|eye| eye.0 <= *side)];
@@ -135,8 +138,8 @@ impl FogOfWar {
     }
 
     #[inline]
-    fn sheet(&self, side: u8) -> Option<&Sheet> {
-        self.sheets.iter().find(|sheet| sheet.side == side)
+    fn visibility(&self, side: u8) -> Option<&Visibility> {
+        self.sheets.iter().find(|visibility| visibility.side == side)
     }
 }
 
@@ -151,7 +154,7 @@ impl Layout {
         (axis(point.y, self.rows) * self.columns + axis(point.x, self.columns)) as usize
     }
 
-    /// The exact middle is often on an edge between cells of the map, and would always count as in the higher.
+    /// The exact middle is often on an edge between cells of the map, and would always count as in the higher cell.
     /// That favours one side, so it is moved a little toward the map's centre.
     fn middle(self, index: usize) -> Vec2 {
         let along = |at: u32, cells: u32| at as f32 + if 2 * at < cells { 0.51 } else { 0.49 };
@@ -159,7 +162,7 @@ impl Layout {
         Vec2::new(along(column, self.columns), along(row, self.rows)) * self.cell
     }
 
-    /// Sets each cell that has a point within `reach` cells of a point of this one.
+    /// Sets the bit of each cell that has a point within `reach` cells of some point of the cell `index`.
     fn reveal(self, bits: &mut [u64], index: usize, reach: u32) {
         let (x, y) = (index as u32 % self.columns, index as u32 / self.columns);
         for row in y.saturating_sub(reach + 1)..=(y + reach + 1).min(self.rows - 1) {

@@ -12,38 +12,36 @@ use throng_sim::Time;
 
 use crate::map::Ground;
 use crate::state::{
-    Activity, Elevation, Facing, Haste, Heading, Identity, Kind, Member, Position, Roster, Stride,
-    Team,
+    Activity, Elevation, Facing, Heading, Identity, Kind, Locomotion, Position, Roster,
+    SpeedFactor, SquadMember, Team,
 };
 
-/// Where the units stood when the tick began. A unit's index is its position in the walk.
+/// Where the units stood when the tick began.
 #[derive(Debug, Resource)]
 #[channel(derived, name = "battle::UnitGrid")]
 pub(crate) struct UnitGrid {
     pub space: Space,
-    /// These two are by index.
     pub bodies: Vec<Body>,
-    pub units: Vec<Listing>,
+    pub units: Vec<GridUnit>,
     census: Census,
-    /// Whether it is of this tick. An older one may differ between peers.
+    /// Whether it was built in this tick. An older grid may differ between peers, and must not be read.
     pub is_current: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Listing {
+pub(crate) struct GridUnit {
     pub unit: Identity,
     pub z: f32,
 }
 
 impl UnitGrid {
     pub fn new(roster: &Roster, ground: &Ground, simd: Simd) -> Self {
-        let (bodies, units, census, is_current) = Default::default();
         Self {
             space: Space::new(ground.bounds().high, &roster.gaits(), simd),
-            bodies,
-            units,
-            census,
-            is_current,
+            bodies: Vec::new(),
+            units: Vec::new(),
+            census: Census::default(),
+            is_current: false,
         }
     }
 
@@ -54,12 +52,13 @@ impl UnitGrid {
 
     pub fn rebuild(&mut self, world: &World) {
         let roster = world.resource::<Roster>();
-        // The census asks for all that any walk of the grid does, so that they all meet the same rows.
+        // The census names every fragment that any walk of the grid asks for, so that all walks meet the same rows.
         let query = world
             .query::<(Entity, &Position, &Elevation, &Kind, &Team)>()
             .with::<Activity>()
-            .with::<Member>();
-        let mut query = query.with::<Heading>().with::<Haste>().with::<Stride>().with::<Facing>();
+            .with::<SquadMember>();
+        let mut query =
+            query.with::<Heading>().with::<SpeedFactor>().with::<Locomotion>().with::<Facing>();
         self.census = query.census();
         query.par_fill(&mut self.bodies, |chunk, bodies| {
             for ((_, position, _, kind, &team), body) in chunk.into_iter().zip(bodies) {
@@ -67,8 +66,8 @@ impl UnitGrid {
             }
         });
         query.par_fill(&mut self.units, |chunk, units| {
-            for ((entity, _, elevation, &kind, &team), listing) in chunk.into_iter().zip(units) {
-                *listing = Listing { unit: Identity::new(entity, kind, team), z: elevation.z };
+            for ((entity, _, elevation, &kind, &team), grid_unit) in chunk.into_iter().zip(units) {
+                *grid_unit = GridUnit { unit: Identity::new(entity, kind, team), z: elevation.z };
             }
         });
         self.space.set_offset(offset(roster.rules.seed, world.resource::<Time>().tick()));
@@ -77,8 +76,8 @@ impl UnitGrid {
     }
 }
 
-/// So that the edges of cells favour no side. They move along x in every tick. Along y they stay where the seed
-/// puts them, as the world's rows are kept sorted by the grid's.
+/// Shifts the cells, so that their edges favour no side. The shift along x changes in every tick. Along y it
+/// depends only on the seed, as the ECS's rows are kept sorted by the grid's rows.
 fn offset(seed: u64, tick: u64) -> Vec2 {
     const OFFSET: Purpose = Purpose::new("battle::grid offset");
     Vec2::new(

@@ -35,5 +35,5 @@ pub(crate) fn install(world: &mut World, simd: Simd) {
     world.insert_resource(fog);
     world.insert_resource(grid);
     world.insert_resource(routes);
-    world.insert_resource(Fields::default());
+    world.insert_resource(OpenRoutes::default());
 }

@@ -9,10 +9,10 @@ use crate::rules::{Area, Placement, Rules};
 #[derive(Debug, Default, Encode, Resource)]
 #[channel(sim, name = "battle::Obstacles")]
 pub struct Obstacles {
-    /// Oldest first.
-    pub(super) wanted: Vec<Placed>,
-    /// Those that the routes have been told of.
-    pub(crate) placed: Vec<Placed>,
+    /// The obstacles as they are to be from the next tick on, oldest first.
+    pub(super) wanted: Vec<PlacedObstacle>,
+    /// The obstacles that are in the ground and the routes now.
+    pub(crate) placed: Vec<PlacedObstacle>,
     added: u64,
 }
 
@@ -21,14 +21,14 @@ pub struct Obstacles {
 pub struct ObstacleId(u64);
 
 #[derive(Clone, Copy, Debug, PartialEq, Encode)]
-pub(crate) struct Placed {
+pub(crate) struct PlacedObstacle {
     id: ObstacleId,
     pub area: Area,
     pub cost: u8,
 }
 
-impl Placed {
-    /// Whether it is ground that a body closes, and so no wall of its own.
+impl PlacedObstacle {
+    /// Whether it only marks ground that a rigid body blocks, and so is not a built wall.
     pub fn is_footprint(&self) -> bool {
         self.id == Obstacles::FOOTPRINT
     }
@@ -46,30 +46,34 @@ impl Obstacles {
     pub fn add(&mut self, area: Area, cost: u8) -> ObstacleId {
         let id = ObstacleId(self.added % Self::SCRIPTED);
         self.added = id.0 + 1;
-        self.wanted.extend(area.is_valid().then_some(Placed { id, area, cost: cost.max(1) }));
+        self.wanted.extend(area.is_valid().then_some(PlacedObstacle {
+            id,
+            area,
+            cost: cost.max(1),
+        }));
         id
     }
 
-    /// Takes one away, and says whether it was there.
+    /// Removes an obstacle, and says whether it was there.
     pub fn remove(&mut self, id: ObstacleId) -> bool {
         self.wanted.extract_if(.., |obstacle| obstacle.id == id).count() > 0
     }
 
-    /// Those that are there before the armies deploy.
+    /// The obstacles that are there before the armies deploy.
     pub(crate) fn at_start(rules: &Rules) -> Self {
         let mut obstacles = Self::default();
         obstacles.follow(rules, 0);
         let clearings = rules.placements.iter().filter_map(Placement::clearing);
-        let open = |area| Placed { id: Self::CLEARING, area, cost: CostGrid::OPEN };
+        let open = |area| PlacedObstacle { id: Self::CLEARING, area, cost: CostGrid::OPEN };
         obstacles.wanted.extend(clearings.map(open));
         Self { placed: obstacles.wanted.clone(), ..obstacles }
     }
 
-    /// Replaces the areas that bodies close.
+    /// Replaces the areas that rigid bodies block.
     #[cfg(feature = "physics")]
     pub(crate) fn set_footprints(&mut self, areas: impl Iterator<Item = Area>) {
         self.wanted.retain(|obstacle| !obstacle.is_footprint());
-        self.wanted.extend(areas.map(|area| Placed {
+        self.wanted.extend(areas.map(|area| PlacedObstacle {
             id: Self::FOOTPRINT,
             area,
             cost: CostGrid::WALL,
@@ -85,7 +89,7 @@ impl Obstacles {
                 self.remove(id);
             } else if is_now(obstacle.from) && !is_over && self.wanted.iter().all(|it| it.id != id)
             {
-                self.wanted.push(Placed { id, area: obstacle.area, cost: obstacle.cost });
+                self.wanted.push(PlacedObstacle { id, area: obstacle.area, cost: obstacle.cost });
             }
         }
     }

@@ -4,8 +4,8 @@ use throng_ecs::{Commands, World};
 use throng_flow::Cell;
 use throng_sim::Time;
 
-use crate::map::{Fields, Ground, Obstacles, Placed, Routes};
-use crate::state::{Lull, Roster, Squads, Terrain};
+use crate::map::{Ground, Obstacles, OpenRoutes, PlacedObstacle, Routes};
+use crate::state::{Roster, Squads, StalemateClock, Terrain};
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
     let tick = world.resource::<Time>().tick();
@@ -13,19 +13,20 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
     place(world);
 }
 
-/// Puts the obstacles that are wanted in place of those that are there.
+/// Replaces the placed obstacles by the wanted ones.
 pub(crate) fn place(world: &World) {
     {
         let obstacles = &mut *world.resource_mut::<Obstacles>();
         if obstacles.wanted != obstacles.placed {
-            let (mut fields, routes) = (world.resource_mut::<Fields>(), world.resource::<Routes>());
+            let (mut fields, routes) =
+                (world.resource_mut::<OpenRoutes>(), world.resource::<Routes>());
             let blocks = changes(&obstacles.placed, &obstacles.wanted, &world.resource());
             blocks.into_iter().for_each(|block| routes.outdate(&mut fields, block));
             obstacles.placed.clone_from(&obstacles.wanted);
-            world.resource_mut::<Lull>().records.clear();
+            world.resource_mut::<StalemateClock>().records.clear();
             for squad in world.resource_mut::<Squads>().all_mut() {
                 squad.is_cut_off = false;
-                // With no room, a camp is pitched again.
+                // A camp with no room is made again.
                 squad.camp.iter_mut().for_each(|camp| camp.room = 0.0);
             }
         }
@@ -50,7 +51,7 @@ pub(crate) fn update_ground(world: &World) {
 }
 
 /// The cells under each obstacle that is not in both lists, in the same order among the rest.
-fn changes(before: &[Placed], after: &[Placed], ground: &Ground) -> Vec<[Cell; 2]> {
+fn changes(before: &[PlacedObstacle], after: &[PlacedObstacle], ground: &Ground) -> Vec<[Cell; 2]> {
     let (mut rest, mut changed) = (after, Vec::new());
     for old in before {
         match rest.iter().position(|new| new == old) {

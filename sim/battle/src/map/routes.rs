@@ -1,7 +1,7 @@
-//! The flow fields, in metres and in the map's own frame.
+//! The flow fields, in metres and in the map's coordinates.
 //!
 //! Tiles start at one corner of the map, and their small errors would favour one side of it. So the
-//! seed decides which corner that is, and over many seeds no side has an edge.
+//! seed decides which corner that is, and over many seeds no side has an advantage.
 
 use throng_ecs::{Encode, Resource};
 use throng_flow::{Cell, FieldId, Ledger, Navigator, Way};
@@ -13,9 +13,9 @@ use crate::state::Roster;
 /// Which fields are open, and which of their tiles are ready.
 #[derive(Debug, Default, Resource)]
 #[channel(sim, name = "battle::Fields")]
-pub(crate) struct Fields(pub Ledger);
+pub(crate) struct OpenRoutes(pub Ledger);
 
-impl Encode for Fields {
+impl Encode for OpenRoutes {
     fn encode(&self, output: &mut Vec<u8>) {
         self.0.encode(output);
     }
@@ -25,7 +25,7 @@ impl Encode for Fields {
     }
 }
 
-/// The tiles themselves, which follow from the [`Fields`] and the ground.
+/// The tiles themselves, which follow from the [`OpenRoutes`] and the ground.
 #[derive(Debug, Resource)]
 #[channel(derived, name = "battle::Routes")]
 pub(crate) struct Routes {
@@ -33,7 +33,7 @@ pub(crate) struct Routes {
     frame: Frame,
 }
 
-/// Leads from the map's cells to the navigator's, and back.
+/// Converts between the map's cells and the navigator's, which may be mirrored.
 #[derive(Clone, Copy, Debug)]
 struct Frame {
     /// For each axis: its last cell, if it is mirrored.
@@ -58,7 +58,7 @@ impl Routes {
         Self { navigator: Navigator::new(costs, &roster.widths), frame }
     }
 
-    /// Its distance is in metres of open ground.
+    /// Samples a flow field. The distance is in metres of open ground.
     #[inline(always)]
     pub fn way(&self, field: FieldId, point: Vec2) -> Way {
         let Frame { origin, sign, cell, .. } = self.frame;
@@ -82,17 +82,22 @@ impl Routes {
         end.map(|end| self.frame.flip(end))
     }
 
-    pub fn open(&self, fields: &mut Fields, class: u8, goal: Cell) -> FieldId {
+    pub fn open(&self, fields: &mut OpenRoutes, class: u8, goal: Cell) -> FieldId {
         fields.0.open(class, self.frame.flip(goal))
     }
 
-    pub fn retarget(&self, fields: &mut Fields, field: FieldId, goals: impl Iterator<Item = Cell>) {
+    pub fn retarget(
+        &self,
+        fields: &mut OpenRoutes,
+        field: FieldId,
+        goals: impl Iterator<Item = Cell>,
+    ) {
         let goals: Vec<Cell> = goals.map(|goal| self.frame.flip(goal)).collect();
         fields.0.retarget(field, &goals);
     }
 
     /// Makes the fields out of date, as the costs in a block are about to change.
-    pub fn outdate(&self, fields: &mut Fields, block: [Cell; 2]) {
+    pub fn outdate(&self, fields: &mut OpenRoutes, block: [Cell; 2]) {
         let [a, b] = block.map(|corner| self.frame.flip(corner));
         fields.0.costs_changed(
             Cell::new(a.x.min(b.x), a.y.min(b.y)),

@@ -1,4 +1,4 @@
-//! Keeps the rows near the grid's order, so that neighbours on the field are neighbours in memory.
+//! Keeps the rows near the grid's order, so that neighbours on the map are neighbours in memory.
 
 use throng_ecs::{Commands, World};
 

@@ -1,4 +1,4 @@
-//! Where a march comes to rest.
+//! Works out where a camp is, and how large.
 
 use std::f32::consts::PI;
 
@@ -6,7 +6,7 @@ use throng_flow::{Cell, FlowField};
 use throng_math::{Vec2, max, min};
 
 use crate::map::Ground;
-use crate::state::{Camp, Flow};
+use crate::state::{Camp, CrowdFlow};
 
 /// A camp has this many times the ground that its units need when packed in squares.
 const SLACK: f32 = 1.5;
@@ -14,11 +14,20 @@ const SLACK: f32 = 1.5;
 const MAX_STRETCH: u32 = 8;
 
 impl Camp {
+    /// The least `core`, in metres.
     pub const LEAST_CORE: f32 = 2.0;
-    /// A camp for flyers, which have the whole sky.
+
+    /// A camp with no walls in its way, as for flyers.
     pub fn aloft(centre: Vec2, room: f32, ground: &Ground) -> Self {
         let radius = margin((SLACK * room / PI).sqrt() / ground.cell);
-        Self { centre, radius, room, core: Self::LEAST_CORE, flow: Flow::default(), front: None }
+        Self {
+            centre,
+            radius,
+            room,
+            core: Self::LEAST_CORE,
+            flow: CrowdFlow::default(),
+            front: None,
+        }
     }
 
     /// A camp in the cell `end`, as near to `goal` as a unit of this radius can stand.
@@ -31,7 +40,7 @@ impl Camp {
         let most = MAX_STRETCH * reach;
         loop {
             let (mut distances, last_try) = (distances_near(ground, end, reach), reach >= most);
-            // Only so far is the window sure to hold every cell that is as near.
+            // Only up to this distance is the window sure to hold every cell.
             distances.retain(|&distance| {
                 last_try || distance <= reach * u32::from(ground.costs.cost(end)).max(1)
             });
@@ -51,7 +60,7 @@ fn margin(cells: f32) -> f32 {
     max(cells, 1.0) + 1.0
 }
 
-/// The cost of the way to `end` from each cell within `reach` of it, rounded up.
+/// The cost of the route to `end` from each cell within `reach` of it, rounded up.
 fn distances_near(ground: &Ground, end: Cell, reach: u32) -> Vec<u32> {
     let low = Cell::new(end.x.saturating_sub(reach), end.y.saturating_sub(reach));
     let high = Cell::new(

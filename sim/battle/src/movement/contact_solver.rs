@@ -1,11 +1,11 @@
-//! Where the units' contacts are solved. It is one machine's choice, and no part of the battle.
+//! Where the units' contacts are solved. It is one machine's choice, and is not part of the battle's state.
 
 use std::fmt;
 
 use throng_crowd::{Ball, Solved, Tick};
 use throng_ecs::World;
 
-/// Where a battle's contacts are solved. Only those of the CPU have the same bits everywhere.
+/// Where a battle's contacts are solved. Only the CPU gives the same bits everywhere.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContactSolver {
@@ -29,7 +29,7 @@ impl fmt::Display for ContactSolver {
     }
 }
 
-/// It is not `local`, as a simulation processor must borrow it. No hash or snapshot has it.
+/// The GPU solver. It is not `local`, as a simulation processor must borrow it. No hash or snapshot has it.
 #[cfg(feature = "gpu")]
 #[derive(Debug, throng_ecs::Resource)]
 #[channel(derived, name = "battle::OnGpu")]

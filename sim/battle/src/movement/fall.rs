@@ -1,4 +1,4 @@
-//! Keeps units on the ground or at their altitude, and brings down those that are in the air.
+//! Keeps units on the ground or at their altitude, and brings down units that are in the air.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -9,7 +9,7 @@ use crate::state::{Activity, Elevation, Kind, Position, Roster};
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
     let (roster, ground) = (world.resource::<Roster>(), world.resource::<Ground>());
-    // Only reading the column saves hashing it again.
+    // A column that is only read is not hashed again.
     if ground.is_flat() && !is_any_airborne(world) {
         return;
     }

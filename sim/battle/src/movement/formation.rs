@@ -1,4 +1,4 @@
-//! The posts of a line, block or wedge, and who takes which.
+//! The formation slots of a line, block or wedge, and which unit takes which.
 
 use rayon::prelude::*;
 use throng_math::Vec2;
@@ -6,7 +6,7 @@ use throng_sim::{FloatMode, par_tasks};
 
 use crate::rules::Formation;
 
-/// Posts are this many times the widest unit's radius apart.
+/// Slots are this many times the widest unit's radius apart.
 pub(crate) const SPACING: f32 = 3.0;
 /// A line is about this many times as wide as it is deep.
 const LINE_ASPECT: f32 = 16.0;
@@ -39,20 +39,20 @@ impl Key {
 }
 
 impl Layout {
-    /// Replaces each unit's position by its post.
+    /// Replaces each unit's position by its slot.
     ///
-    /// The foremost take the front rank, and each rank keeps its order from side to side, so few
-    /// paths cross. Doing it again on the way mends what a gate has mixed up, and closes the gaps that
-    /// the dead leave. A post where nobody `fits` is made up for in further ranks.
+    /// The foremost units take the front rank, and each rank keeps its order from side to side, so few
+    /// paths cross. Repeating this on the march restores the order after a gate, and closes the gaps that
+    /// the dead leave. A slot that fails `fits` is replaced by one in a further rank.
     pub fn assign(&self, units: &mut [Vec2], fits: impl Fn(Vec2) -> bool + Send) {
         let count = units.len();
         let key = |_: &mut FloatMode, unit| Key::new(units, unit, -self.front);
         let mut order: Vec<Key> =
             (0..count).into_par_iter().map_init(FloatMode::standard, key).collect();
-        let (mut posts, mut sizes) = (Vec::with_capacity(count), Vec::new());
-        // The first of the two runs on this thread, and so in its floating-point mode.
+        let (mut slots, mut sizes) = (Vec::with_capacity(count), Vec::new());
+        // The first closure runs on this thread, and so in its floating-point mode.
         rayon::join(
-            || self.lay_out(count, fits, &mut posts, &mut sizes),
+            || self.lay_out(count, fits, &mut slots, &mut sizes),
             || order.par_sort_unstable(),
         );
 
@@ -62,11 +62,11 @@ impl Layout {
             rank.iter_mut().for_each(|key| *key = Key::new(units, key.unit(), self.front.perp()));
             rank.sort_unstable();
         });
-        posts.resize(count, self.centre);
-        order.iter().zip(posts).for_each(|(key, post)| units[key.unit()] = post);
+        slots.resize(count, self.centre);
+        order.iter().zip(slots).for_each(|(key, slot)| units[key.unit()] = slot);
     }
 
-    /// Lists up to `count` posts from front to back and from side to side, and the size of each rank.
+    /// Lists up to `count` slots from front to back and from side to side, and the size of each rank.
     fn lay_out(
         &self,
         count: usize,
@@ -80,17 +80,17 @@ impl Layout {
             let middle = self.centre
                 + self.front * (self.spacing * (0.5 * (depth - 1) as f32 - rank as f32));
             let row = |files: usize| {
-                let post = move |file| {
+                let slot = move |file| {
                     middle + across * (self.spacing * (file as f32 - 0.5 * (files - 1) as f32))
                 };
-                (0..files).map(post).filter(|&post| fits(post)).collect::<Vec<_>>()
+                (0..files).map(slot).filter(|&slot| fits(slot)).collect::<Vec<_>>()
             };
             // The last rank is centred, if all of it fits so.
             let short = (left < files).then(|| row(left)).filter(|it| it.len() == left);
-            let mut posts = short.unwrap_or_else(|| row(files));
-            posts.truncate(left);
-            sizes.push(posts.len());
-            all.extend(posts);
+            let mut slots = short.unwrap_or_else(|| row(files));
+            slots.truncate(left);
+            sizes.push(slots.len());
+            all.extend(slots);
             if all.len() == count {
                 return;
             }

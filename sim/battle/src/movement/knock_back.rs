@@ -1,18 +1,20 @@
-//! Spends the knockback and launches of this tick.
+//! Moves units by the knockback and launches of this tick.
 
 use throng_ecs::{Commands, World};
 use throng_math::max;
 
 use crate::map::Ground;
-use crate::state::{Activity, Elevation, Heading, Kind, Position, Roster, Shove, Shoves, Target};
+use crate::state::{
+    Activity, Elevation, Heading, Kind, Knockback, Knockbacks, Position, Roster, Target,
+};
 
 /// A unit that is knocked more than this many metres down falls, and does not slide.
 const LEDGE: f32 = 1.0;
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
     let (roster, ground) = (world.resource::<Roster>(), world.resource::<Ground>());
-    let mut shoves = std::mem::take(&mut *world.resource_mut::<Shoves>());
-    shoves.sum_by_unit();
+    let mut knockbacks = std::mem::take(&mut *world.resource_mut::<Knockbacks>());
+    knockbacks.sum_by_unit();
     let mut units = world.lookup::<(
         &Kind,
         &mut Position,
@@ -21,7 +23,7 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
         &mut Heading,
         &mut Target,
     )>();
-    for Shove { unit, offset, launch } in shoves.0 {
+    for Knockback { unit, offset, launch } in knockbacks.0 {
         let Some((&kind, position, elevation, activity, heading, target)) = units.get_mut(unit)
         else {
             continue;
@@ -32,7 +34,7 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
             position.0 = to;
             continue;
         }
-        // Nobody walks over a cliff, but one can be pushed over it.
+        // A unit never walks over a cliff, but it can be pushed over one.
         let eye = kind.body_at(from.extend(elevation.z)).eye();
         let is_over_a_ledge = ground.height_at(to) < elevation.z - LEDGE
             && ground.is_unbuilt(from, to)

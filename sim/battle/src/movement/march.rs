@@ -1,4 +1,4 @@
-//! Units with no target approach where their orders send them, or patrol if they have none.
+//! Units with no target follow their orders, or patrol if they have none.
 
 use throng_crowd::Gait;
 use throng_ecs::{Commands, Entity, World};
@@ -6,68 +6,68 @@ use throng_math::{Purpose, Random, Vec2, max, min};
 use throng_sim::Time;
 
 use crate::map::{Ground, Routes};
-use crate::movement::path_following::{Aim, Guide};
+use crate::movement::path_following::{PathFollower, Steering};
 use crate::rules::Patrol;
 use crate::state::{
-    Activity, Camp, Facing, Heading, KindRules, Member, Position, Post, Roster, Squad, Squads,
-    Stride, Task, Turns, rows_where,
+    Activity, Camp, Facing, FormationSlot, Heading, KindRules, Locomotion, Position, Roster, Squad,
+    SquadMember, Squads, Stagger, Task, rows_where,
 };
 
 /// The seconds in which a camp aims to centre itself. It is measured once a second, so a shorter
 /// time would overshoot.
 const CENTRING_SECONDS: f32 = 2.0;
-/// A camper whose pace the crowd has cut to this stops closing in.
-const SNUG: f32 = 0.8;
-/// A unit this many metres from a point is on it.
-const THERE: f32 = 0.02;
+/// A unit in a camp stops moving toward the centre once the crowd has cut its pace to this.
+const MIN_PACE_TO_CLOSE_IN: f32 = 0.8;
+/// A unit within this many metres of a point has reached it.
+const ARRIVAL_DISTANCE: f32 = 0.02;
 /// A heading whose square is more than this is at full speed.
 const FULL_SPEED: f32 = 0.99;
 /// A heading so slight that a unit only turns, by 50 degrees.
-const GLANCE: Vec2 = Vec2::new(0.0064, 0.0077);
+const LOOK_AROUND: Vec2 = Vec2::new(0.0064, 0.0077);
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
     let (roster, ground) = (world.resource::<Roster>(), world.resource::<Ground>());
     let (routes, squads) = (world.resource::<Routes>(), world.resource::<Squads>());
-    let guide = Guide { roster: &roster, ground: &ground, routes: &routes };
+    let paths = PathFollower { roster: &roster, ground: &ground, routes: &routes };
     let tick = world.resource::<Time>().tick();
-    let turns = Turns::new(roster.rules.seed, tick, Turns::PERIOD);
-    let cruise_of = |squad: &Option<Squad>| Cruise::of(squad.as_ref()?, &roster);
-    let cruises: Vec<Option<Cruise>> = squads.0.iter().map(cruise_of).collect();
+    let stagger = Stagger::new(roster.rules.seed, tick, Stagger::PERIOD);
+    let coasting_of = |squad: &Option<Squad>| Coasting::of(squad.as_ref()?, &roster);
+    let coastings: Vec<Option<Coasting>> = squads.0.iter().map(coasting_of).collect();
     let mut units = world.query::<(
         Entity,
         &Position,
-        &Member,
-        &Post,
-        &Stride,
+        &SquadMember,
+        &FormationSlot,
+        &Locomotion,
         &Facing,
         &mut Activity,
         &mut Heading,
     )>();
     units.par_for_each(|chunk| {
-        let (entities, positions, members, posts, strides, facings, activities, headings) =
+        let (entities, positions, members, slots, locomotions, facings, activities, headings) =
             chunk.slices();
         let free = rows_where(entities.len(), |row| activities[row] > Activity::CHASING);
         let due = rows_where(free.len(), |at| {
             let row = free[at];
-            let Some(Some(cruise)) = cruises.get(members[row].0 as usize) else { return true };
-            turns.include(entities[row])
+            let Some(Some(coasting)) = coastings.get(members[row].0 as usize) else { return true };
+            stagger.include(entities[row])
                 | (activities[row] != Activity::APPROACHING)
-                | !cruise.allows(positions[row].0, posts[row].0, headings[row].0, &ground)
+                | !coasting.allows(positions[row].0, slots[row].0, headings[row].0, &ground)
         });
         for row in due.into_iter().map(|at| free[at]) {
             let walker = Walker {
                 entity: entities[row],
                 position: positions[row].0,
-                post: posts[row].0,
-                stride: &strides[row],
+                slot: slots[row].0,
+                locomotion: &locomotions[row],
                 facing: &facings[row],
                 heading: headings[row].0,
             };
             let (doing, way) = match squads.get(members[row]) {
                 Some(squad) if squad.tasks.is_empty() => {
-                    (Activity::PATROLLING, walker.wander(&roster[squad.kind], &guide, tick))
+                    (Activity::PATROLLING, walker.wander(&roster[squad.kind], &paths, tick))
                 }
-                Some(squad) => (Activity::APPROACHING, walker.follow(squad, &guide)),
+                Some(squad) => (Activity::APPROACHING, walker.follow(squad, &paths)),
                 None => (Activity::IDLE, None),
             };
             headings[row] = way.map_or(Heading::STAND, Heading);
@@ -76,36 +76,39 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
     });
 }
 
-/// Where the members of a squad may keep their headings from one turn to the next.
-struct Cruise {
-    /// Where all of them stop, or `None` if each has its post. It is infinitely far for a search.
+/// Where the members of a squad may keep their headings between their staggered updates.
+struct Coasting {
+    /// Where they stop, or `None` if each has its own slot. It is infinitely far for a search.
     goal: Option<Vec2>,
-    /// The least metres from there, and from any wall.
+    /// The least metres from that goal.
     distance: f32,
+    /// The least metres from any wall.
     room: f32,
 }
 
-impl Cruise {
+impl Coasting {
     /// `None` for a squad that is going nowhere.
     fn of(squad: &Squad, roster: &Roster) -> Option<Self> {
         let (goal, crowd) = match (squad.tasks.first()?, &squad.camp) {
             (Task::Hold, _) => return None,
-            _ if squad.has_posts() => (None, 0.0),
+            _ if squad.has_slots() => (None, 0.0),
             (Task::March(_), Some(camp)) => (Some(camp.centre), camp.core),
             (Task::March(march), None) => (Some(march.to), 0.0),
-            (Task::Attack(_) | Task::Seek, _) => (Some(squad.lure.unwrap_or(Vec2::INFINITY)), 0.0),
+            (Task::Attack(_) | Task::Seek, _) => {
+                (Some(squad.pursuit_point.unwrap_or(Vec2::INFINITY)), 0.0)
+            }
         };
         let Gait { radius, speed, braking, turn, .. } = roster[squad.kind].gait;
         // Nearer than this, a unit may have to slow down, to stop or to turn.
         let slowing = speed * max(0.5 * speed / braking + 0.5, 2.0 / turn);
-        let coasting = speed * Turns::PERIOD as f32;
+        let coasting = speed * Stagger::PERIOD as f32;
         Some(Self { goal, distance: crowd + slowing + coasting, room: radius + coasting })
     }
 
     #[inline]
-    fn allows(&self, position: Vec2, post: Vec2, heading: Vec2, ground: &Ground) -> bool {
+    fn allows(&self, position: Vec2, slot: Vec2, heading: Vec2, ground: &Ground) -> bool {
         (heading.length_squared() > FULL_SPEED)
-            & (position.distance_squared(self.goal.unwrap_or(post)) > self.distance * self.distance)
+            & (position.distance_squared(self.goal.unwrap_or(slot)) > self.distance * self.distance)
             & (ground.walls.room(position) > self.room)
     }
 }
@@ -113,39 +116,48 @@ impl Cruise {
 struct Walker<'a> {
     entity: Entity,
     position: Vec2,
-    post: Vec2,
-    stride: &'a Stride,
+    slot: Vec2,
+    locomotion: &'a Locomotion,
     facing: &'a Facing,
     heading: Vec2,
 }
 
 impl Walker<'_> {
     #[inline]
-    fn follow(&self, squad: &Squad, guide: &Guide<'_>) -> Option<Vec2> {
-        let (leg, gait) =
-            (guide.leg(squad, self.position, self.post)?, &guide.roster[squad.kind].gait);
-        match leg.aim {
-            Aim::Post(post) => Some(self.arrive(post, gait)),
-            _ if leg.in_camp && squad.progress.has_stalled => None,
-            Aim::Search if guide.roster[squad.kind].cosine.is_some() => {
-                Some(self.facing.0.rotate(GLANCE))
+    fn follow(&self, squad: &Squad, paths: &PathFollower<'_>) -> Option<Vec2> {
+        let (step, gait) =
+            (paths.step(squad, self.position, self.slot)?, &paths.roster[squad.kind].gait);
+        match step.steering {
+            Steering::Slot(slot) => Some(self.arrive(slot, gait)),
+            _ if step.in_camp && squad.progress.has_stalled => None,
+            Steering::Search if paths.roster[squad.kind].cosine.is_some() => {
+                Some(self.facing.0.rotate(LOOK_AROUND))
             }
-            Aim::Nowhere | Aim::Search => None,
-            Aim::Onward => Some(self.heading),
-            Aim::Along(direction) => Some(direction),
-            Aim::At(point) => Some(self.arrive(point, gait)),
-            Aim::Huddle(camp, way) => Some(self.huddle(camp, way, gait, guide)),
+            Steering::Nowhere | Steering::Search => None,
+            Steering::Onward => Some(self.heading),
+            Steering::Along(direction) => Some(direction),
+            Steering::At(point) => Some(self.arrive(point, gait)),
+            Steering::InCamp(camp, way) => Some(self.move_in_camp(camp, way, gait, paths)),
         }
     }
 
     #[inline]
-    fn huddle(&self, camp: &Camp, way: Option<Vec2>, gait: &Gait, guide: &Guide<'_>) -> Vec2 {
-        let (to_centre, radius) = (camp.centre - self.position, camp.radius * guide.ground.cell);
+    fn move_in_camp(
+        &self,
+        camp: &Camp,
+        way: Option<Vec2>,
+        gait: &Gait,
+        paths: &PathFollower<'_>,
+    ) -> Vec2 {
+        let (to_centre, radius) = (camp.centre - self.position, camp.radius * paths.ground.cell);
         let flow = camp.flow.at(to_centre / radius) * radius;
         let flow = flow
-            / max(flow.length(), max(gait.speed * guide.roster.rate() * CENTRING_SECONDS, 1e-6));
-        // Those with room, and with speed to spare, also close in.
-        let room = max(0.0, (1.0 - self.stride.restraint - SNUG) / (1.0 - SNUG));
+            / max(flow.length(), max(gait.speed * paths.roster.rate() * CENTRING_SECONDS, 1e-6));
+        // A unit with room, and with speed to spare, also moves toward the centre.
+        let room = max(
+            0.0,
+            (1.0 - self.locomotion.restraint - MIN_PACE_TO_CLOSE_IN) / (1.0 - MIN_PACE_TO_CLOSE_IN),
+        );
         // A unit that is alone there gets to the centre by closing in, and must not overshoot it.
         let closing = way.unwrap_or_else(|| self.arrive(camp.centre, gait));
         (flow + closing * (room * (1.0 - flow.length())))
@@ -153,19 +165,19 @@ impl Walker<'_> {
     }
 
     /// The spot follows from the unit and the time, so a patrol needs no state.
-    fn wander(&self, kind: &KindRules, guide: &Guide<'_>, tick: u64) -> Option<Vec2> {
+    fn wander(&self, kind: &KindRules, paths: &PathFollower<'_>, tick: u64) -> Option<Vec2> {
         const WANDER: Purpose = Purpose::new("battle::wander");
-        let (Patrol { radius, every, pace }, rules) = (kind.spec.patrol?, &guide.roster.rules);
+        let (Patrol { radius, every, pace }, rules) = (kind.spec.patrol?, &paths.roster.rules);
         let period = rules.ticks(every).max(1);
-        let round = (tick + u64::from(Turns::new(rules.seed, tick, period).place(self.entity)))
+        let round = (tick + u64::from(Stagger::new(rules.seed, tick, period).place(self.entity)))
             / u64::from(period);
-        let spot = self.post
+        let spot = self.slot
             + Random::new(rules.seed, round, self.entity.to_bits(), WANDER).in_disc(radius);
         let is_open = |point: &Vec2| {
-            guide.ground.bounds().contains(*point)
-                && guide.ground.is_open(self.position, *point, kind)
+            paths.ground.bounds().contains(*point)
+                && paths.ground.is_open(self.position, *point, kind)
         };
-        let spot = [spot, self.post].into_iter().find(is_open)?;
+        let spot = [spot, self.slot].into_iter().find(is_open)?;
         Some(self.arrive(spot, &kind.gait).clamp_length_max(pace))
     }
 
@@ -174,7 +186,7 @@ impl Walker<'_> {
     fn arrive(&self, point: Vec2, gait: &Gait) -> Vec2 {
         let offset = point - self.position;
         let distance = offset.length();
-        if distance <= THERE || gait.speed == 0.0 {
+        if distance <= ARRIVAL_DISTANCE || gait.speed == 0.0 {
             return Vec2::ZERO;
         }
         // Steps of v, v - b, v - 2b and so on add up to the distance.

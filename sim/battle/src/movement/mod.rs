@@ -18,9 +18,9 @@ pub(crate) mod track_progress;
 
 use throng_ecs::World;
 
-use crate::state::{Shoves, Squads};
+use crate::state::{Knockbacks, Squads};
 
 pub(crate) fn install(world: &mut World) {
-    world.insert_resource(Shoves::default());
+    world.insert_resource(Knockbacks::default());
     world.insert_resource(Squads::default());
 }

@@ -9,8 +9,8 @@ use crate::map::{Ground, UnitGrid};
 use crate::movement::contact_solver;
 use crate::rules::ContactMethod;
 use crate::state::{
-    Activity, Facing, Haste, Heading, Member, Position, Roster, Squad, Squads, Stride, Turns,
-    rows_of,
+    Activity, Facing, Heading, Locomotion, Position, Roster, SpeedFactor, Squad, SquadMember,
+    Squads, Stagger, rows_of,
 };
 
 pub(crate) fn new() -> impl FnMut(&World, &mut Commands) {
@@ -22,7 +22,7 @@ fn run(world: &World, crowd: &mut Crowd, courses: &mut Vec<Course>, balls: &mut 
     let (roster, ground, units) =
         (world.resource::<Roster>(), world.resource::<Ground>(), world.resource::<UnitGrid>());
     let number = world.resource::<Time>().tick();
-    let turns = Turns::new(roster.rules.seed, number, Turns::PERIOD);
+    let stagger = Stagger::new(roster.rules.seed, number, Stagger::PERIOD);
     let method = match roster.rules.contacts.method {
         ContactMethod::Jacobi => Method::Jacobi,
         ContactMethod::GaussSeidel => Method::GaussSeidel,
@@ -35,8 +35,8 @@ fn run(world: &World, crowd: &mut Crowd, courses: &mut Vec<Course>, balls: &mut 
     let mut stepping = units.walk::<(Entity, &Activity, &Heading, Moving)>(world);
     stepping.par_fill(balls, |chunk, balls| {
         let first = chunk.span().start;
-        let (entities, activities, headings, (positions, facings, strides)) = chunk.slices();
-        let motions: &mut [Motion] = cast_slice_mut(strides);
+        let (entities, activities, headings, (positions, facings, locomotions)) = chunk.slices();
+        let motions: &mut [Motion] = cast_slice_mut(locomotions);
         let look = |row: usize| {
             let charging = activities[row] == Activity::CHASING;
             Look::new(first + row, positions[row].0, charging, motions[row])
@@ -44,12 +44,12 @@ fn run(world: &World, crowd: &mut Crowd, courses: &mut Vec<Course>, balls: &mut 
         let due = entities
             .iter()
             .zip(headings)
-            .map(|(&entity, heading)| turns.include(entity) & heading.is_moving());
+            .map(|(&entity, heading)| stagger.include(entity) & heading.is_moving());
         let mut looks: Vec<Look> = rows_of(due).into_iter().map(look).collect();
         units.space.read_ahead(first..first + entities.len(), 2, courses);
         tick.look_round(courses, &mut looks);
         looks.iter().for_each(|look| motions[look.index - first] = look.motion);
-        tick.step(walkers(first, (positions, facings, strides)), courses, balls);
+        tick.step(walkers(first, (positions, facings, locomotions)), courses, balls);
     });
     drop(stepping);
 
@@ -60,27 +60,29 @@ fn run(world: &World, crowd: &mut Crowd, courses: &mut Vec<Course>, balls: &mut 
 }
 
 fn set_courses(world: &World, units: &UnitGrid, courses: &mut Vec<Course>) {
-    // Those that share a field are bound for the same place.
+    // Units that share a flow field are going to the same place.
     let squads = world.resource::<Squads>();
     let fields = squads.0.iter().map(|squad| squad.as_ref().and_then(Squad::field));
     let routes: Vec<u16> =
         fields.map(|field| field.map_or(u16::MAX, |field| field.to_bits() as u16)).collect();
-    units.walk::<(&Heading, &Haste, &Member, &Stride)>(world).par_fill(
+    units.walk::<(&Heading, &SpeedFactor, &SquadMember, &Locomotion)>(world).par_fill(
         courses,
         |chunk, courses| {
-            for ((heading, haste, member, stride), course) in chunk.into_iter().zip(courses) {
+            for ((heading, speed_factor, member, locomotion), course) in
+                chunk.into_iter().zip(courses)
+            {
                 let route = routes.get(member.0 as usize).copied().unwrap_or(u16::MAX);
-                *course = Course::new(heading.0 * haste.0, route, cast_ref(stride));
+                *course = Course::new(heading.0 * speed_factor.0, route, cast_ref(locomotion));
             }
         },
     );
 }
 
-type Moving = (&'static mut Position, &'static mut Facing, &'static mut Stride);
+type Moving = (&'static mut Position, &'static mut Facing, &'static mut Locomotion);
 
 fn walkers<'a>(
     first: usize,
-    columns: (&'a mut [Position], &'a mut [Facing], &'a mut [Stride]),
+    columns: (&'a mut [Position], &'a mut [Facing], &'a mut [Locomotion]),
 ) -> Walkers<'a> {
     Walkers::new(
         first,

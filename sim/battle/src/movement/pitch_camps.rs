@@ -1,4 +1,4 @@
-//! Once a second, makes room at each goal for all who march there, and gives formations their posts.
+//! Once a second, makes a camp at each goal for the units that march there, and assigns formation slots.
 
 use std::collections::BTreeMap;
 
@@ -10,37 +10,40 @@ use throng_sim::par_tasks;
 use crate::map::{Ground, Routes};
 use crate::movement::formation::{Layout, SPACING};
 use crate::rules::Formation;
-use crate::state::{Calendar, Camp, Chore, Huddle, Member, Position, Post, Roster, Squad, Squads};
+use crate::state::{
+    Calendar, Camp, CrowdShape, FormationSlot, PeriodicTask, Position, Roster, Squad, SquadMember,
+    Squads,
+};
 
-/// The squads that march to one point in one formation. Enemies share a loose camp, but not ranks.
+/// The squads that march to one point in one formation. Enemies can share a loose camp, but not a formation.
 #[derive(Default)]
-struct Party<'s> {
-    squads: Vec<(Member, &'s mut Squad)>,
+struct MarchGroup<'s> {
+    squads: Vec<(SquadMember, &'s mut Squad)>,
     /// The square metres that they take up.
     room: f32,
-    /// Where its members are, in walk order, if it needs them for a new camp or for posts.
+    /// Where its members are, in iteration order, if it needs them for a new camp or for slots.
     units: Vec<Vec2>,
 }
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
     let (roster, ground) = (world.resource::<Roster>(), world.resource::<Ground>());
-    if !Calendar::of(world).is_due(Chore::PitchCamps) {
+    if !Calendar::of(world).is_due(PeriodicTask::PitchCamps) {
         return;
     }
     let mut squads = world.resource_mut::<Squads>();
     let count = squads.0.len();
-    let mut party_of = vec![None; count];
-    let mut parties = gather(&mut squads, &roster);
-    for (number, party) in parties.iter().enumerate().filter(|(_, party)| party.needs_units()) {
-        party.squads.iter().for_each(|(member, _)| party_of[member.0 as usize] = Some(number));
+    let mut group_of = vec![None; count];
+    let mut groups = gather(&mut squads, &roster);
+    for (number, group) in groups.iter().enumerate().filter(|(_, group)| group.needs_units()) {
+        group.squads.iter().for_each(|(member, _)| group_of[member.0 as usize] = Some(number));
     }
-    let party_of = |member: &Member| *party_of.get(member.0 as usize)?;
+    let group_of = |member: &SquadMember| *group_of.get(member.0 as usize)?;
     let mut starts = vec![None; count];
-    if parties.iter().any(Party::needs_units) {
-        world.query::<(&Member, &Position)>().with::<Post>().iter().for_each(
+    if groups.iter().any(MarchGroup::needs_units) {
+        world.query::<(&SquadMember, &Position)>().with::<FormationSlot>().iter().for_each(
             |(member, position)| {
-                if let Some(party) = party_of(member) {
-                    parties[party].units.push(position.0);
+                if let Some(group) = group_of(member) {
+                    groups[group].units.push(position.0);
                     starts[member.0 as usize].get_or_insert(position.0);
                 }
             },
@@ -48,28 +51,28 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
     }
 
     let (roster, ground, routes) = (&*roster, &*ground, &*world.resource::<Routes>());
-    par_tasks(&mut parties).for_each(|party| {
-        party.pitch(&starts, roster, ground, routes);
-        match party.formation() {
-            Formation::Loose => party.huddle(ground.cell),
-            formation => party.form_up(formation, roster, ground),
+    par_tasks(&mut groups).for_each(|group| {
+        group.pitch(&starts, roster, ground, routes);
+        match group.formation() {
+            Formation::Loose => group.set_flow(ground.cell),
+            formation => group.form_up(formation, roster, ground),
         }
     });
 
-    let mut places: Vec<_> = parties.iter().map(|party| party.units.iter()).collect();
+    let mut places: Vec<_> = groups.iter().map(|group| group.units.iter()).collect();
     if places.iter().any(|places| places.len() > 0) {
-        world.query::<(&Member, &mut Post)>().with::<Position>().iter().for_each(
-            |(member, post)| {
-                if let Some(&place) = party_of(member).and_then(|party| places[party].next()) {
-                    post.0 = place;
+        world.query::<(&SquadMember, &mut FormationSlot)>().with::<Position>().iter().for_each(
+            |(member, slot)| {
+                if let Some(&place) = group_of(member).and_then(|group| places[group].next()) {
+                    slot.0 = place;
                 }
             },
         );
     }
 }
 
-fn gather<'s>(squads: &'s mut Squads, roster: &Roster) -> Vec<Party<'s>> {
-    let mut parties = BTreeMap::<_, Party<'s>>::new();
+fn gather<'s>(squads: &'s mut Squads, roster: &Roster) -> Vec<MarchGroup<'s>> {
+    let mut groups = BTreeMap::<_, MarchGroup<'s>>::new();
     for (place, number) in squads.0.iter_mut().zip(0..) {
         let Some((march, squad)) = place.as_mut().and_then(|squad| Some((*squad.march()?, squad)))
         else {
@@ -78,14 +81,14 @@ fn gather<'s>(squads: &'s mut Squads, roster: &Roster) -> Vec<Party<'s>> {
         let gait = &roster[squad.kind].gait;
         let side = (march.formation != Formation::Loose).then(|| roster.side(squad.team));
         let key = (march.to.to_array().map(f32::to_bits), march.formation as u8, side, gait.flies);
-        let party = parties.entry(key).or_default();
-        party.room += squad.progress.members as f32 * 4.0 * gait.radius * gait.radius;
-        party.squads.push((Member(number), squad));
+        let group = groups.entry(key).or_default();
+        group.room += squad.progress.members as f32 * 4.0 * gait.radius * gait.radius;
+        group.squads.push((SquadMember(number), squad));
     }
-    parties.into_values().collect()
+    groups.into_values().collect()
 }
 
-impl Party<'_> {
+impl MarchGroup<'_> {
     fn formation(&self) -> Formation {
         self.squads[0].1.march().map_or(Formation::Loose, |march| march.formation)
     }
@@ -130,18 +133,18 @@ impl Party<'_> {
         }
     }
 
-    /// Nobody in a loose camp has a post, so this leaves no units.
-    fn huddle(&mut self, cell: f32) {
+    /// Sets the flow of a loose camp. It has no formation slots, so `units` is left empty.
+    fn set_flow(&mut self, cell: f32) {
         self.units.clear();
-        let mut huddle = Huddle::default();
-        self.squads.iter().for_each(|(_, squad)| huddle.merge(&squad.progress.huddle));
+        let mut shape = CrowdShape::default();
+        self.squads.iter().for_each(|(_, squad)| shape.merge(&squad.progress.shape));
         for camp in self.camps() {
             (camp.flow, camp.core) =
-                (huddle.flow(), Camp::LEAST_CORE + huddle.reach() * camp.radius * cell);
+                (shape.flow(), Camp::LEAST_CORE + shape.reach() * camp.radius * cell);
         }
     }
 
-    /// Replaces the position of each unit by its post.
+    /// Replaces the position of each unit by its slot.
     fn form_up(&mut self, formation: Formation, roster: &Roster, ground: &Ground) {
         let centre = self.camps().next().map(|camp| camp.centre);
         let Some(centre) = centre.filter(|_| !self.units.is_empty()) else {
@@ -154,8 +157,8 @@ impl Party<'_> {
         let radius =
             self.squads.iter().map(|(_, squad)| roster[squad.kind].gait.radius).fold(0.0, max);
         let flies = roster[self.squads[0].1.kind].gait.flies;
-        let fits = |post: Vec2| {
-            if flies { ground.bounds().contains(post) } else { ground.walls.fits(post, radius) }
+        let fits = |slot: Vec2| {
+            if flies { ground.bounds().contains(slot) } else { ground.walls.fits(slot, radius) }
         };
         Layout { formation, centre, front, spacing: SPACING * radius }
             .assign(&mut self.units, fits);

@@ -7,33 +7,36 @@ use throng_flow::{Cell, FieldId};
 use throng_math::Vec2;
 use throng_sim::Time;
 
-use crate::map::{Battlefield, Fields, FogOfWar, Routes};
+use crate::map::{Battlefield, FogOfWar, OpenRoutes, Routes};
 use crate::rules::MAX_UNITS;
 use crate::state::{
-    Calendar, Directory, Kind, Member, Position, Squad, Squads, Task, Team, rows_where,
+    Calendar, Kind, Position, Squad, SquadMember, Squads, Task, Team, UnitLookup, rows_where,
 };
 
 /// The nearest goal to a squad is picked from an even sample of about this many.
 const SAMPLE: usize = 4096;
-/// The work that a tick spends on renewing hunts, for each unit, so that it stays a small share.
+/// The work that a tick spends on renewing pursuits, for each unit, so that it stays a small share.
 const RENEWAL_PER_UNIT: u32 = 8;
-/// It may always spend this fraction of the budget.
+/// A tick may always spend the budget divided by this.
 const LEAST_RENEWAL: u32 = 8;
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
-    let (field, fog) = (Battlefield::of(world), world.resource::<FogOfWar>());
-    let (mut fields, mut routes) = (world.resource_mut::<Fields>(), world.resource_mut::<Routes>());
-    let (roster, tick) = (&*field.roster, world.resource::<Time>().tick());
-    let (directory, leaders) = (Directory::new(world, roster), OnceCell::new());
-    let scout = Scout { world, field: &field, fog: &fog, directory, leaders, tick };
-    let (calendar, mut hunts) = (Calendar::of(world), Vec::<Hunt<'_>>::new());
+    let (battlefield, fog) = (Battlefield::of(world), world.resource::<FogOfWar>());
+    let (mut fields, mut routes) =
+        (world.resource_mut::<OpenRoutes>(), world.resource_mut::<Routes>());
+    let (roster, tick) = (&*battlefield.roster, world.resource::<Time>().tick());
+    let (unit_lookup, leaders) = (UnitLookup::new(world, roster), OnceCell::new());
+    let finder =
+        GoalFinder { world, battlefield: &battlefield, fog: &fog, unit_lookup, leaders, tick };
+    let (calendar, mut pursuits) = (Calendar::of(world), Vec::<Pursuit<'_>>::new());
     let mut squads = world.resource_mut::<Squads>();
-    let mut has_changed = tick.is_multiple_of(calendar.hunt_period());
+    let mut has_changed = tick.is_multiple_of(calendar.pursuit_period());
     routes.navigator.sync(&fields.0);
 
     for (place, number) in squads.0.iter_mut().zip(0..) {
         let Some(squad) = place else { continue };
-        while matches!(squad.tasks.first(), Some(Task::Attack(_))) && scout.quarry(squad).is_none()
+        while matches!(squad.tasks.first(), Some(Task::Attack(_)))
+            && finder.ordered_target(squad).is_none()
         {
             squad.finish_task();
         }
@@ -41,36 +44,42 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
         has_changed |= is_new;
         match (squad.tasks.first(), roster[squad.kind].class) {
             (Some(Task::March(march)), Some(class)) if is_new => {
-                squad.set_field(routes.open(&mut fields, class, field.ground.cell_at(march.to)));
+                squad.set_field(routes.open(
+                    &mut fields,
+                    class,
+                    battlefield.ground.cell_at(march.to),
+                ));
             }
-            (Some(Task::Attack(_) | Task::Seek), class) if is_new || calendar.hunts(class) => {
+            (Some(Task::Attack(_) | Task::Seek), class)
+                if is_new || calendar.renews_pursuits(class) =>
+            {
                 has_changed = true;
-                scout.join(&mut hunts, squad, Member(number), &mut fields, &routes);
+                finder.join(&mut pursuits, squad, SquadMember(number), &mut fields, &routes);
             }
             _ => {}
         }
-        squad.lure = scout.quarry(squad).or(squad.lure);
+        squad.pursuit_point = finder.ordered_target(squad).or(squad.pursuit_point);
     }
-    for hunt in hunts {
-        let Some(id) = hunt.field else { continue };
-        let goals = hunt.goals.iter().map(|goal| goal.cell);
-        routes.retarget(&mut fields, id, goals.chain(hunt.approaches));
+    for pursuit in pursuits {
+        let Some(id) = pursuit.field else { continue };
+        let goals = pursuit.goals.iter().map(|goal| goal.cell);
+        routes.retarget(&mut fields, id, goals.chain(pursuit.approaches));
     }
     if has_changed {
         fields.0.keep_only(&squads.all_mut().filter_map(|squad| squad.field()).collect::<Vec<_>>());
     }
-    let (units, budget) = (world.query::<&Member>().count() as u32, roster.rules.route_budget);
+    let (units, budget) = (world.query::<&SquadMember>().count() as u32, roster.rules.route_budget);
     let pace = units.saturating_mul(RENEWAL_PER_UNIT).max(budget.div_ceil(LEAST_RENEWAL));
     routes.navigator.update_evenly(&mut fields.0, budget, pace);
 }
 
 /// Notes which tiles were asked for in this tick, so that the next computes those first.
 pub(crate) fn note_use(world: &World, _: &mut Commands) {
-    world.resource_mut::<Routes>().navigator.note_use(&mut world.resource_mut::<Fields>().0);
+    world.resource_mut::<Routes>().navigator.note_use(&mut world.resource_mut::<OpenRoutes>().0);
 }
 
-/// Squads that agree in their task, class, side and prey share one of these.
-struct Hunt<'a> {
+/// The goals of an `Attack` or a `Seek`. Squads share one if they have the same task, size class, side and targets.
+struct Pursuit<'a> {
     key: (Task, Option<u8>, u8, &'a [bool]),
     field: Option<FieldId>,
     goals: Vec<Goal>,
@@ -86,74 +95,78 @@ struct Goal {
     cell: Cell,
 }
 
-/// Finds where a hunt should lead.
-struct Scout<'a> {
+/// Finds the goals of pursuits.
+struct GoalFinder<'a> {
     world: &'a World,
-    field: &'a Battlefield<'a>,
+    battlefield: &'a Battlefield<'a>,
     fog: &'a FogOfWar,
-    directory: Directory<'a>,
+    unit_lookup: UnitLookup<'a>,
     /// By squad: where its first member is.
     leaders: OnceCell<Vec<Option<Vec2>>>,
     tick: u64,
 }
 
-impl<'a> Scout<'a> {
+impl<'a> GoalFinder<'a> {
     fn join(
         &self,
-        hunts: &mut Vec<Hunt<'a>>,
+        pursuits: &mut Vec<Pursuit<'a>>,
         squad: &mut Squad,
-        member: Member,
-        fields: &mut Fields,
+        member: SquadMember,
+        fields: &mut OpenRoutes,
         routes: &Routes,
     ) {
-        let Battlefield { roster, ground, .. } = self.field;
+        let Battlefield { roster, ground, .. } = self.battlefield;
         let kind = &roster[squad.kind];
-        let key = (squad.tasks[0], kind.class, roster.side(squad.team), &kind.prey[..]);
-        let at = hunts.iter().position(|hunt| hunt.key == key).unwrap_or_else(|| {
+        let key = (squad.tasks[0], kind.class, roster.side(squad.team), &kind.can_target_kind[..]);
+        let at = pursuits.iter().position(|pursuit| pursuit.key == key).unwrap_or_else(|| {
             let field = kind
                 .class
                 .map(|class| squad.field().unwrap_or_else(|| fields.0.open_moving(class)));
             let (goals, is_aimless) = self.goals(squad);
-            hunts.push(Hunt { key, field, goals, is_aimless, approaches: Vec::new() });
-            hunts.len() - 1
+            pursuits.push(Pursuit { key, field, goals, is_aimless, approaches: Vec::new() });
+            pursuits.len() - 1
         });
-        let hunt = &mut hunts[at];
-        squad.is_aimless = hunt.is_aimless;
-        match hunt.field.zip(kind.class) {
-            None => squad.lure = self.nearest(&hunt.goals, member).map(|[_, goal]| goal),
+        let pursuit = &mut pursuits[at];
+        squad.is_aimless = pursuit.is_aimless;
+        match pursuit.field.zip(kind.class) {
+            None => {
+                squad.pursuit_point = self.nearest(&pursuit.goals, member).map(|[_, goal]| goal)
+            }
             Some((field, class)) => {
                 squad.set_field(field);
-                let way = squad.is_cut_off.then(|| self.nearest(&hunt.goals, member)).flatten();
+                let way = squad.is_cut_off.then(|| self.nearest(&pursuit.goals, member)).flatten();
                 let cells = way.map(|way| way.map(|point| ground.cell_at(point)));
-                hunt.approaches.extend(
+                pursuit.approaches.extend(
                     cells.and_then(|[from, goal]| routes.nearest_reachable(class, from, goal)),
                 );
             }
         }
     }
 
-    /// Where the unit is that a squad was told to attack, while it can see it and could target it.
-    fn quarry(&self, squad: &Squad) -> Option<Vec2> {
-        let Some(&Task::Attack(quarry)) = squad.tasks.first() else { return None };
-        let ((unit, body), roster) = (self.directory.find(quarry)?, &self.field.roster);
+    /// The position of the unit that a squad was ordered to attack, while the squad can see and target it.
+    fn ordered_target(&self, squad: &Squad) -> Option<Vec2> {
+        let Some(&Task::Attack(ordered_target)) = squad.tasks.first() else { return None };
+        let ((unit, body), roster) =
+            (self.unit_lookup.find(ordered_target)?, &self.battlefield.roster);
         let is_seen = self.fog.shows(roster.side(squad.team), body.position(), body.radius);
-        (is_seen && roster[squad.kind].preys_on(unit.kind)).then(|| body.position())
+        (is_seen && roster[squad.kind].can_target(unit.kind)).then(|| body.position())
     }
 
-    /// That unit; or every enemy that the squad could target; or with none in view, the fog.
+    /// The ordered target; or else each visible enemy that the squad could target; or else unexplored ground.
     fn goals(&self, squad: &Squad) -> (Vec<Goal>, bool) {
-        let (roster, ground, fog) = (&*self.field.roster, &*self.field.ground, self.fog);
+        let (roster, ground, fog) =
+            (&*self.battlefield.roster, &*self.battlefield.ground, self.fog);
         let goal = |point: Vec2| Goal { point, cell: ground.cell_at(point) };
-        if let Some(quarry) = self.quarry(squad) {
-            return (vec![goal(quarry)], false);
+        if let Some(ordered_target) = self.ordered_target(squad) {
+            return (vec![goal(ordered_target)], false);
         }
         let (side, kind, mut goals) = (roster.side(squad.team), &roster[squad.kind], Vec::new());
-        let mut units = self.world.query::<(&Position, &Kind, &Team)>().with::<Member>();
+        let mut units = self.world.query::<(&Position, &Kind, &Team)>().with::<SquadMember>();
         units.par_emit(&mut goals, |chunk, goals| {
             let (positions, kinds, teams) = chunk.slices();
-            let is_prey =
-                |row: usize| (roster.side(teams[row]) != side) & kind.preys_on(kinds[row]);
-            let seen = rows_where(positions.len(), is_prey)
+            let is_target =
+                |row: usize| (roster.side(teams[row]) != side) & kind.can_target(kinds[row]);
+            let seen = rows_where(positions.len(), is_target)
                 .into_iter()
                 .filter(|&row| fog.shows(side, positions[row].0, roster[kinds[row]].gait.radius));
             let all: Vec<Goal> = seen.map(|row| goal(positions[row].0)).collect();
@@ -172,10 +185,10 @@ impl<'a> Scout<'a> {
     }
 
     /// Where a squad's first member is, and the goal that is nearest to that.
-    fn nearest(&self, goals: &[Goal], member: Member) -> Option<[Vec2; 2]> {
+    fn nearest(&self, goals: &[Goal], member: SquadMember) -> Option<[Vec2; 2]> {
         let leaders = self.leaders.get_or_init(|| {
             let mut leaders = Vec::new();
-            for (member, position) in &mut self.world.query::<(&Member, &Position)>() {
+            for (member, position) in &mut self.world.query::<(&SquadMember, &Position)>() {
                 let at = (member.0 as usize).min(MAX_UNITS as usize);
                 leaders.resize(leaders.len().max(at + 1), None);
                 leaders[at].get_or_insert(position.0);

@@ -1,6 +1,6 @@
 //! Notes, once a second, whether each squad is getting nearer to its goal.
 //!
-//! One that is not makes camp or goes on to its next task, and a battle in which nothing happens is
+//! A squad that is not stops in its camp or starts its next task, and a battle in which nothing happens is
 //! a stalemate.
 
 use std::collections::BTreeMap;
@@ -11,42 +11,43 @@ use throng_math::{Vec2, min};
 use throng_sim::Time;
 
 use crate::map::{FogOfWar, Ground, Routes};
-use crate::movement::path_following::{Aim, Guide};
+use crate::movement::path_following::{PathFollower, Steering};
 use crate::state::{
-    Calendar, Chore, Count, Event, Events, Gain, Lull, Member, Position, Post, Record, Roster,
-    Squad, Squads, Statistics, Target,
+    BestDistances, Calendar, Event, Events, FormationSlot, Gain, PeriodicTask, Position, Roster,
+    Squad, SquadMember, SquadSums, Squads, StalemateClock, Statistics, Target,
 };
 
-/// A squad has stalled after so long with no progress, on top of the time that it takes to turn about.
+/// A squad has stalled after this many seconds with no progress, on top of the time that it takes to turn about.
 const STALL_SECONDS: u32 = 3;
-/// Fighting moves squads, and moves the enemies that they seek. Distances from before do not count
-/// until it has been over for longer than the routes take to catch up.
+/// Fighting moves squads and the enemies that they seek. So distances count again only this many seconds after the
+/// last damage, when the routes are up to date.
 const AFTERMATH_SECONDS: f32 = 5.0;
-/// A unit has arrived when it is this many metres from its post, or from the edge of a tight crowd.
+/// A unit has arrived when it is this many metres from its slot, or from the edge of a tight crowd.
 const NEAR: f32 = 0.5;
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
     let (roster, tick) = (world.resource::<Roster>(), world.resource::<Time>().tick());
-    if !Calendar::of(world).is_due(Chore::CountSquads) {
+    if !Calendar::of(world).is_due(PeriodicTask::CountSquads) {
         return;
     }
     let counts = count(world, &roster);
-    let (mut lull, mut events) = (world.resource_mut::<Lull>(), world.resource_mut::<Events>());
-    let fighting = lull
+    let (mut clock, mut events) =
+        (world.resource_mut::<StalemateClock>(), world.resource_mut::<Events>());
+    let fighting = clock
         .last_damage
         .is_some_and(|then| tick.saturating_sub(then) <= roster.ticks(AFTERMATH_SECONDS));
     let squads = &mut world.resource_mut::<Squads>().0;
     let changes =
         world.resource::<Statistics>().total(|it| it.spawned.saturating_add(it.deaths), |_| true);
     let changes = changes.saturating_add(world.resource::<FogOfWar>().explored_cells());
-    let Lull { last_progress, records, changes: changes_before, .. } = &mut *lull;
+    let StalemateClock { last_progress, records, changes: changes_before, .. } = &mut *clock;
     if std::mem::replace(changes_before, changes) != changes || fighting {
         records.clear();
     }
-    records.resize(squads.len(), Record::default());
+    records.resize(squads.len(), BestDistances::default());
     let mut best = Gain::None;
     for ((place, record), number) in squads.iter_mut().zip(&mut *records).zip(0..) {
-        let (Some(squad), Some(count)) = (place.as_mut(), counts.get(&Member(number))) else {
+        let (Some(squad), Some(count)) = (place.as_mut(), counts.get(&SquadMember(number))) else {
             *place = None;
             continue;
         };
@@ -67,14 +68,14 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
     if best > Gain::None {
         *last_progress = tick.max(*last_progress);
     }
-    // One squad's march sets back those that hunt it.
+    // One squad's advance is a setback for the squads that pursue it.
     if best == Gain::Record {
-        records.iter_mut().for_each(Record::forget_setbacks);
+        records.iter_mut().for_each(BestDistances::forget_setbacks);
     }
     squads.truncate(squads.iter().rposition(Option::is_some).map_or(0, |last| last + 1));
 }
 
-impl Count {
+impl SquadSums {
     fn has_arrived(&self, squad: &Squad) -> bool {
         let has_settled = squad.progress.has_stalled
             && self.chasers == 0
@@ -83,21 +84,21 @@ impl Count {
     }
 
     #[inline]
-    fn add(&mut self, squad: &Squad, position: Vec2, post: Vec2, guide: &Guide<'_>) {
-        let Some(leg) = guide.leg(squad, position, post) else { return };
-        let left = leg.left.unwrap_or(0.0);
+    fn add(&mut self, squad: &Squad, position: Vec2, slot: Vec2, paths: &PathFollower<'_>) {
+        let Some(step) = paths.step(squad, position, slot) else { return };
+        let left = step.left.unwrap_or(0.0);
         self.millimetres += millimetres(left);
-        self.pending += u64::from(leg.left.is_none());
-        self.camped += u64::from(leg.in_camp);
-        match leg.aim {
-            Aim::Nowhere => self.lost += 1,
-            Aim::Post(_) => {
-                self.posted += 1;
+        self.pending += u64::from(step.left.is_none());
+        self.camped += u64::from(step.in_camp);
+        match step.steering {
+            Steering::Nowhere => self.lost += 1,
+            Steering::Slot(_) => {
+                self.near_slot += 1;
                 self.near += u64::from(left <= NEAR);
             }
-            Aim::Huddle(camp, _) => {
+            Steering::InCamp(camp, _) => {
                 self.near += u64::from(left <= NEAR + (camp.room / PI).sqrt());
-                self.huddle.add((camp.centre - position) / (camp.radius * guide.ground.cell));
+                self.shape.add((camp.centre - position) / (camp.radius * paths.ground.cell));
             }
             _ => {}
         }
@@ -110,46 +111,48 @@ impl Count {
         self.near += other.near;
         self.camped += other.camped;
         self.lost += other.lost;
-        self.posted += other.posted;
+        self.near_slot += other.near_slot;
         self.chasers += other.chasers;
         self.to_targets += other.to_targets;
-        self.huddle.merge(&other.huddle);
+        self.shape.merge(&other.shape);
     }
 }
 
 /// The sums for each squad that has members.
-fn count(world: &World, roster: &Roster) -> BTreeMap<Member, Count> {
+fn count(world: &World, roster: &Roster) -> BTreeMap<SquadMember, SquadSums> {
     let (ground, routes, squads) =
         (world.resource::<Ground>(), world.resource::<Routes>(), world.resource::<Squads>());
-    let guide = Guide { roster, ground: &ground, routes: &routes };
-    let (positions, mut parts) = (world.lookup::<&Position>(), Vec::<(Member, Count)>::new());
-    let mut units = world.query::<(&Position, &Member, &Post, &Target)>().including_disabled();
+    let paths = PathFollower { roster, ground: &ground, routes: &routes };
+    let (positions, mut parts) =
+        (world.lookup::<&Position>(), Vec::<(SquadMember, SquadSums)>::new());
+    let mut units =
+        world.query::<(&Position, &SquadMember, &FormationSlot, &Target)>().including_disabled();
     units.par_emit(&mut parts, |chunk, parts| {
-        let (own, members, posts, targets) = chunk.slices();
+        let (own, members, slots, targets) = chunk.slices();
         // In a loop of their own, these loads do not wait for each other's cache misses.
-        let quarries: Vec<Option<Vec2>> =
+        let target_positions: Vec<Option<Vec2>> =
             targets.iter().map(|target| Some(positions.get(target.entity)?.0)).collect();
-        let (mut places, mut recent) = (BTreeMap::<Member, usize>::new(), [0; 16]);
-        for (((&Position(position), &member), post), quarry) in
-            own.iter().zip(members).zip(posts).zip(quarries)
+        let (mut places, mut recent) = (BTreeMap::<SquadMember, usize>::new(), [0; 16]);
+        for (((&Position(position), &member), slot), ordered_target) in
+            own.iter().zip(members).zip(slots).zip(target_positions)
         {
             let Some(squad) = squads.get(member) else { continue };
-            // Neighbours are mostly of a few squads.
+            // Neighbouring rows are mostly of a few squads, so a small cache finds most.
             let place = &mut recent[member.0 as usize % 16];
             if parts.get(*place).is_none_or(|part| part.0 != member) {
                 *place = *places.entry(member).or_insert_with(|| {
-                    parts.push((member, Count::default()));
+                    parts.push((member, SquadSums::default()));
                     parts.len() - 1
                 });
             }
             let count = &mut parts[*place].1;
             count.units += 1;
-            count.add(squad, position, post.0, &guide);
-            count.chasers += u64::from(quarry.is_some());
-            count.to_targets += millimetres(position.distance(quarry.unwrap_or(position)));
+            count.add(squad, position, slot.0, &paths);
+            count.chasers += u64::from(ordered_target.is_some());
+            count.to_targets += millimetres(position.distance(ordered_target.unwrap_or(position)));
         }
     });
-    let mut totals = BTreeMap::<Member, Count>::new();
+    let mut totals = BTreeMap::<SquadMember, SquadSums>::new();
     parts.iter().for_each(|(member, part)| totals.entry(*member).or_default().merge(part));
     totals
 }

@@ -10,7 +10,7 @@ use throng_schema::{
 };
 
 table! {
-    /// Units of one type and team that take the field together.
+    /// Units of one type and team that enter the battle together.
     pub struct Army {
         /// Their type.
         unit: String = String::new() => Needed(NameIn("units")),
@@ -18,14 +18,14 @@ table! {
         team: u8 = 0 => Needed(TEAM),
         /// How many there are, or how many are in the first wave.
         count: u32 = 0 => Needed(COUNT),
-        /// Where they start, evenly spread. Those that do not fit go to the nearest free ground.
+        /// Where they start, evenly spread. Units that do not fit go to the nearest free ground.
         area: Area = Area::default() => Needed(Rectangle),
         /// They start only in stripes of the area.
         stripes: Option<Stripes> = None => Optional(Nested),
-        /// The way that they face, from +x toward +y. With none given, their goal's point
+        /// The direction that they face, from +x toward +y. If left out, their goal's point
         /// or else the middle of the map.
         facing: Option<f32> = None => Optional(Number(-360.0..=360.0, "degrees")),
-        /// Where they go, fighting what they meet. With none they hold, unless their type sleeps or
+        /// Where they go, fighting what they meet. If left out, they hold, unless their type sleeps or
         /// patrols.
         goal: Option<Goal> = None => Optional(GoalForm),
         /// How they stand at the goal.
@@ -48,11 +48,11 @@ table! {
     /// The parts of an area that an army starts in, measured along x from its low side.
     #[derive(Copy, Encode)]
     pub struct Stripes where Stripes::check {
-        /// Of a stripe.
+        /// The width of a stripe.
         width: f32 = 1.0 => Needed(Number(0.1..=1e4, "m")),
-        /// From one stripe to the next; at least the width.
+        /// The distance from one stripe to the next; at least the width.
         period: f32 = 1.0 => Needed(Number(0.1..=1e6, "m")),
-        /// To the first stripe; at most the period.
+        /// The distance to the first stripe; at most the period.
         offset: f32 = 0.0 => Number(0.0..=1e6, "m"),
     }
 }
@@ -75,7 +75,7 @@ table! {
     pub struct Waves {
         /// The time of the first wave.
         start: f32 = 0.0 => SECONDS,
-        /// From one wave to the next; at least a tick.
+        /// The time from one wave to the next; at least a tick.
         every: f32 = 30.0 => SECONDS,
         /// How many waves come. 0 is no end.
         times: u32 = 1 => Whole(0..=1_000_000, ""),

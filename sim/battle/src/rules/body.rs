@@ -36,7 +36,7 @@ table! {
         resting_speed: f32 = 1.5 => Number(0.01..=1000.0, "m/s"),
         /// The normal damage that a unit takes for the momentum that a body gives it.
         harm: f32 = 0.1 => Number(0.0..=1e6, "health for each N·s"),
-        /// It is pushed as far as that momentum would carry it in this time.
+        /// A struck unit is pushed as far as that momentum would carry it in this time.
         stagger: f32 = 0.3 => Number(0.0..=10.0, "s"),
     }
 }
@@ -45,11 +45,11 @@ table! {
     /// What a body is made of.
     #[derive(Copy)]
     pub struct Material {
-        /// Two that touch use the mean of theirs.
+        /// Its friction. Two bodies that touch use the mean of theirs.
         friction: f32 = 0.7 => Number(0.0..=100.0, ""),
         /// The share of speed that a bounce keeps.
         restitution: f32 = 0.0 => SHARE,
-        /// The default is that of stone.
+        /// Its density. The default is that of stone.
         density: f32 = 2400.0 => Number(1.0..=100_000.0, "kg/m³"),
     }
 }

@@ -27,11 +27,11 @@ table! {
         poison: f32 = 0.0 => AMOUNT,
         /// Damage as a part of the victim's full health.
         percent: f32 = 0.0 => Number(0.0..=100.0, "%"),
-        /// A chance of more of those five.
+        /// A chance to multiply the five amounts above.
         critical: Option<Critical> = None => Optional(Nested),
-        /// It harms all that are this near to where it lands, or to its beam.
+        /// It harms all units this near to where it lands, or to its beam.
         radius: f32 = 0.0 => DISTANCE,
-        /// It harms all along a line of this length, or up to the first wall. The line starts at the
+        /// It harms all units along a line of this length, or up to the first wall. The line starts at the
         /// attacker, or where the projectile hit.
         beam: f32 = 0.0 => DISTANCE,
         /// How damage, knockback and launch fade toward the radius, or toward the beam's end.
@@ -55,7 +55,7 @@ impl Damage {
         Self { normal: amount, ..Self::default() }
     }
 
-    /// With each size and share within its limits, so that none can put NaN in a position.
+    /// A copy with each size and share within its limits, so that none can put NaN in a position.
     pub(crate) fn bounded(self) -> Self {
         let bound = |value: f32, most: f32| min(max(0.0, value), most);
         let [radius, beam] = [self.radius, self.beam].map(|size| bound(size, *DISTANCE.0.end()));
@@ -74,7 +74,7 @@ choice! {
     /// How a hit fades with `d`, the share of the way to its edge.
     #[derive(throng_ecs::Encode)]
     pub enum Falloff {
-        /// It does not.
+        /// It does not fade.
         None = "none",
         /// By `1 - d`.
         Linear = "linear",
@@ -123,29 +123,29 @@ table! {
 }
 
 table! {
-    /// The share of each harm that a unit is spared. 1 is immune, and less than 0 is a weakness.
+    /// The share of each type of harm that a unit resists. 1 is immune, and less than 0 is a weakness.
     #[derive(Copy)]
     pub struct Resistances {
-        /// To normal damage.
+        /// Resistance to normal damage.
         normal: f32 = 0.0 => RESISTANCE,
-        /// To fire damage.
+        /// Resistance to fire damage.
         fire: f32 = 0.0 => RESISTANCE,
-        /// To ice damage.
+        /// Resistance to ice damage.
         ice: f32 = 0.0 => RESISTANCE,
-        /// To poison damage.
+        /// Resistance to poison damage.
         poison: f32 = 0.0 => RESISTANCE,
-        /// To damage by percent.
+        /// Resistance to damage by percent.
         percent: f32 = 0.0 => RESISTANCE,
-        /// To knockback and launch.
+        /// Resistance to knockback and launch.
         knockback: f32 = 0.0 => RESISTANCE,
-        /// To the speed that a slow takes away.
+        /// Resistance to slows.
         slow: f32 = 0.0 => SHARE,
     }
 }
 
 impl Resistances {
     /// What is left of some normal, fire, ice and poison damage.
-    pub(crate) fn admit(&self, [normal, fire, ice, poison]: [f32; 4]) -> f32 {
+    pub(crate) fn reduce(&self, [normal, fire, ice, poison]: [f32; 4]) -> f32 {
         normal * (1.0 - self.normal)
             + fire * (1.0 - self.fire)
             + ice * (1.0 - self.ice)

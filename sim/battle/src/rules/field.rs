@@ -170,7 +170,7 @@ fn check_graph(target: &str, graph: &Graph, table: &Value<'_>) -> Result<(), Inp
     })
 }
 
-/// The rules as a whole are refused.
+/// With no physics, `check_bodies` refuses every field.
 #[cfg(not(feature = "physics"))]
 fn check_graph(_: &str, _: &Graph, _: &Value<'_>) -> Result<(), InputError> {
     Ok(())

@@ -8,19 +8,19 @@ use crate::rules::label::Label;
 use throng_schema::{InputError, Number, Optional, Value, table};
 
 table! {
-    /// Which units to find. They must pass all that is given.
+    /// Which units to find. They must pass each key that is given.
     pub struct Filter where Filter::check {
-        /// Those of this team.
+        /// Only units of this team.
         team: Option<u8> = None => Optional(TEAM),
-        /// Those of this type or with this tag.
+        /// Only units of this type or with this tag.
         only: Option<String> = None => Optional(Label),
-        /// Those in this group.
+        /// Only units in this group.
         group: Option<u16> = None => Optional(GROUP),
-        /// Those whose centres are in this area.
+        /// Only units whose centres are in this area.
         region: Option<Area> = None => Optional(Rectangle),
-        /// Those whose centres are within `radius` of this place.
+        /// Only units whose centres are within `radius` of this place.
         near: Option<Vec2> = None => Optional(Point),
-        /// It goes with `near`.
+        /// The distance from `near`.
         radius: Option<f32> = None => Optional(Number(0.0..=1e6, "m")),
     }
 }

@@ -11,9 +11,9 @@ use throng_schema::{
 table! {
     /// How a type is [drawn](art.md). It never changes the hash.
     pub struct Look {
-        /// A built-in model, or a glTF file. With none given, one that suits the type.
+        /// A built-in model, or a glTF file. If left out, one that suits the type.
         model: Option<Asset> = None => Optional(AssetForm(&["glb", "gltf"])),
-        /// What the model's lengths are multiplied by. With none given, it fits the body.
+        /// What the model's lengths are multiplied by. If left out, it fits the body.
         scale: Option<f32> = None => Optional(Number(0.0001..=10_000.0, "")),
         /// It multiplies the model's colours.
         tint: Option<[u8; 3]> = None => Optional(Numbers(Whole(0..=u8::MAX, ""), "red, green, blue")),
@@ -23,13 +23,13 @@ table! {
         clips: Clips = Clips::default() => Nested,
         /// The share of the attack clip that comes before the hit. That part is fitted to the wind-up.
         hit: f32 = 0.5 => SHARE,
-        /// The ground covered in one cycle of the walk clip. With none given, it suits the model.
+        /// The ground covered in one cycle of the walk clip. If left out, it suits the model.
         stride: Option<f32> = None => Optional(Number(0.01..=1000.0, "m")),
     }
 }
 
 table! {
-    /// The names of a model's clips. With none given, a state has the clip with its own name in any
+    /// The names of a model's clips. If left out, a state has the clip with its own name in any
     /// case, or else the idle one.
     pub struct Clips {
         /// Standing. It loops. Failing all else, it is the model at rest.

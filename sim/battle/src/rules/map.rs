@@ -16,7 +16,7 @@ table! {
     /// The ground. Give a `file`, a `size` or `heights`.
     pub struct Map where Map::check {
         /// A Moving AI map, or a `.png` with a pixel for each cell. There a cell costs 255 less its
-        /// grey, and at least 1: white is open, darker is dearer to route across, and black is a wall.
+        /// grey, and at least 1: white is open, darker is costlier to route across, and black is a wall.
         file: Option<PathBuf> = None => Optional(FilePath),
         /// The size of a generated map.
         size: Option<[u32; 2]> = None => Optional(Numbers(CELLS, "columns, rows")),
@@ -24,7 +24,7 @@ table! {
         cell: f32 = 1.0 => Number(0.1..=64.0, "m"),
         /// A generated map is divided into rooms.
         rooms: Option<Rooms> = None => Optional(Nested),
-        /// A generated map is strewn with boulders.
+        /// A generated map is scattered with boulders.
         boulders: Option<Boulders> = None => Optional(Nested),
         /// The height of the ground, from a picture.
         heights: Option<Heights> = None => Optional(Nested),
@@ -60,7 +60,7 @@ table! {
     /// Square rooms, with a door between each two.
     #[derive(Copy)]
     pub struct Rooms {
-        /// From one wall to the next.
+        /// The distance from one wall to the next.
         size: u32 = 32 => Whole(2..=CostGrid::MAX_SIDE, "cells"),
         /// The width of a door.
         door: u32 = 4 => CELLS,
@@ -73,7 +73,7 @@ table! {
     pub struct Boulders {
         /// The share of the map under them.
         cover: f32 = 0.05 => Number(0.0..=0.35, ""),
-        /// The side of one.
+        /// The side of a boulder.
         size: u32 = 2 => CELLS,
     }
 }
@@ -96,7 +96,7 @@ table! {
     pub struct Hills {
         /// The greatest height. The least is 0.
         height: f32 = 8.0 => Number(0.0..=10_000.0, "m"),
-        /// From one hill or hollow to the next.
+        /// The distance from one hill or hollow to the next.
         size: u32 = 32 => CELLS,
     }
 }

@@ -1,6 +1,9 @@
 //! What a scenario sets, as plain structs. Each field is a key of the file, with the same name,
 //! unit and default; `docs/scenario-keys.md` lists them with their limits.
 //!
+//! Rules built in Rust are checked by writing and reading them, and a snapshot holds them as text. So there is one
+//! set of limits, and a save opens for as long as its scenario does.
+//!
 //! ```
 //! use throng_battle::rules::{Area, Army, Rules, UnitType};
 //! use throng_battle::{Battle, Scenario, Simd};
@@ -61,6 +64,7 @@ pub use structure::{Anchor, BodyState, Cut, Placement, Solid, Structure};
 pub use team::{Fog, Occupation, TeamRules, Victory};
 use throng_ecs::{Encode, Resource};
 use throng_flow::Navigator;
+use throng_math::Vec2;
 use throng_sim::{FloatMode, Time};
 pub(crate) use timetable::Timetable;
 pub use trigger::{Node, Trigger};
@@ -97,19 +101,19 @@ table! {
         projectiles: BTreeMap<String, ProjectileType> = BTreeMap::new() => Named(Extensible("projectiles")),
         /// The types of loot.
         items: BTreeMap<String, ItemType> = BTreeMap::new() => Named(Nested),
-        /// Fragments of the scenario's own, for unit types and scripts.
+        /// The scenario's own fragments, for unit types and scripts.
         fragments: BTreeMap<String, FragmentType> = BTreeMap::new() => OmitEmpty(Named(Nested)),
-        /// Tags of its own. One that a unit type has and that is not here is in `sim`.
+        /// The scenario's own tags. A unit type's tag that is not declared here is in the `sim` channel.
         tags: BTreeMap<String, MarkType> = BTreeMap::new() => OmitEmpty(Named(Nested)),
-        /// Flags of its own.
+        /// The scenario's own flags.
         flags: BTreeMap<String, MarkType> = BTreeMap::new() => OmitEmpty(Named(Nested)),
         /// Game logic. The scripts run in this order, and share their `state`.
         scripts: Vec<Script> = Vec::new() => OmitEmpty(List(Nested, 16)),
-        /// Game logic with no code. They run in this order, after the scripts.
+        /// Game logic with no code. Triggers run in this order, after the scripts.
         triggers: Vec<Trigger> = Vec::new() => OmitEmpty(List(Nested, 256)),
-        /// The most work that the scripts may do in a turn. With none given, a million steps.
+        /// The most work that the scripts may do in a turn. If left out, a million steps.
         script_steps: Option<u32> = None => Optional(Whole(1000..=10_000_000, "steps")),
-        /// Who takes the field, at the start or in waves.
+        /// The armies, which come at the start or in waves.
         armies: Vec<Army> = Vec::new() => Needed(List(Nested, 1024)),
         /// Lists of teams that are friends, see together and win together. All others are enemies.
         alliances: Vec<Vec<u8>> = Vec::new() => List(List(TEAM, 256), 128),
@@ -117,7 +121,7 @@ table! {
         teams: Vec<TeamRules> = Vec::new() => List(Nested, 256),
         /// Orders that are given at set ticks.
         orders: Vec<ScriptedOrder> = Vec::new() => List(Nested, 4096),
-        /// Walls and dear ground that come and go.
+        /// Walls and costly ground that come and go.
         obstacles: Vec<Obstacle> = Vec::new() => List(Nested, 1024),
         /// The types of destructible structure.
         structures: BTreeMap<String, Structure> = BTreeMap::new() => OmitEmpty(Named(Nested)),
@@ -127,7 +131,7 @@ table! {
         bodies: Vec<LooseBody> = Vec::new() => OmitEmpty(List(Nested, 4096)),
         /// Fields that strain, push or change structures at set times.
         fields: Vec<ScriptedField> = Vec::new() => OmitEmpty(List(Nested, 256)),
-        /// How bodies move and meet units. With none given, a battle with bodies has the defaults.
+        /// How bodies move and meet units. If left out, a battle with bodies has the defaults.
         physics: Option<Physics> = None => Optional(Nested),
         /// Fog of war.
         fog: Option<Fog> = None => Optional(Nested),
@@ -135,15 +139,15 @@ table! {
         victories: Vec<Victory> = Vec::new() => List(Nested, 64),
         /// Whether the last alliance with units, or with an army to come, wins.
         last_standing: bool = true => Switch,
-        /// The battle is a draw after so long with no damage and no progress. 0 is never.
+        /// The battle is a draw after this long with no damage and no progress. 0 is never.
         stalemate: f32 = 60.0 => SECONDS,
         /// The battle is a draw at this time.
         time_limit: Option<f32> = None => Optional(SECONDS),
-        /// It pulls ballistic projectiles, bodies, and units that are in the air.
+        /// The gravity that pulls ballistic projectiles, bodies, and units that are in the air.
         gravity: f32 = 9.81 => Number(0.1..=1000.0, "m/s²"),
-        /// A unit whose feet are below this dies. Routes shun such ground.
+        /// A unit whose feet are below this dies. Routes avoid such ground.
         kill_height: Option<f32> = None => Optional(HEIGHT),
-        /// How overlapping units are parted.
+        /// How overlapping units are pushed apart.
         contacts: Contacts = Contacts::default() => Nested,
         /// The work spent on flow fields in a tick. More makes new routes ready sooner.
         route_budget: u32 = Navigator::DEFAULT_BUDGET => Whole(1..=1_000_000_000, ""),
@@ -156,7 +160,7 @@ table! {
     pub struct Contacts {
         /// How corrections are combined.
         method: ContactMethod = ContactMethod::Jacobi => ContactMethod::FORM,
-        /// Passes in a tick. With none given, faster units get more, from 2 to 8.
+        /// Passes in a tick. If left out, faster units get more, from 2 to 8.
         iterations: Option<u32> = None => Optional(Whole(1..=32, "")),
     }
 }
@@ -183,7 +187,7 @@ impl Rules {
         Nested.read(root, None)
     }
 
-    /// The rules that a file would give if it said what these do. `name` is for messages.
+    /// Reads rules from text that has no file. `name` is for messages.
     pub(crate) fn reread(text: &str, name: &str) -> Result<Self, InputError> {
         Self::read(&Document::parse(text, Path::new(name))?.root())
     }
@@ -191,6 +195,24 @@ impl Rules {
     /// The whole ticks nearest to a time.
     pub fn ticks(&self, seconds: f32) -> u32 {
         (seconds * self.tick_rate as f32).round() as u32
+    }
+
+    /// The areas and points that belong to a team: those of its armies, orders and victories.
+    pub fn team_places_mut(&mut self) -> (Vec<&mut Area>, Vec<&mut Vec2>) {
+        let (mut areas, mut points) = (Vec::new(), Vec::new());
+        for army in &mut self.armies {
+            areas.push(&mut army.area);
+            if let Some(Goal::Point(point)) = &mut army.goal {
+                points.push(point);
+            }
+        }
+        for order in &mut self.orders {
+            areas.extend(&mut order.region);
+            points.extend(&mut order.to);
+        }
+        areas
+            .extend(self.victories.iter_mut().filter_map(|it| Some(&mut it.occupy.as_mut()?.area)));
+        (areas, points)
     }
 
     fn check(&self, table: &Value<'_>) -> Result<(), InputError> {

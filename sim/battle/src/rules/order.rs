@@ -19,9 +19,9 @@ table! {
         action: Verb = Verb::Stop => Needed(Verb::FORM),
         /// It is for this group.
         group: Option<u16> = None => Optional(GROUP),
-        /// It is for those who are in this area then.
+        /// It is for the units that are in this area at that tick.
         region: Option<Area> = None => Optional(Rectangle),
-        /// It is only for those of this type or with this tag.
+        /// It is only for units of this type or with this tag.
         only: Option<String> = None => Optional(Label),
         /// The place, for the actions that need one.
         to: Option<Vec2> = None => Optional(Point),
@@ -81,7 +81,7 @@ choice! {
         Move = "move",
         /// Go `to` a point, fighting what they meet.
         AttackMove = "attack-move",
-        /// Hunt down the visible enemy that is nearest `to` a point.
+        /// Pursue the visible enemy that is nearest `to` a point.
         Attack = "attack",
         /// March on the nearest enemy, again and again.
         Seek = "seek",
@@ -91,7 +91,7 @@ choice! {
         Stop = "stop",
         /// Attack-move `to` a point and back, for ever.
         Patrol = "patrol",
-        /// Be the whole of the group `join`.
+        /// Become the only members of the group `join`.
         Group = "group",
         /// Make `count` of `unit` round the point `to`.
         Spawn = "spawn",

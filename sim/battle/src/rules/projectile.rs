@@ -14,9 +14,9 @@ table! {
         speed: f32 = 30.0 => Number(0.1..=10_000.0, "m/s"),
         /// Its size.
         radius: f32 = 0.05 => Number(0.0..=50.0, "m"),
-        /// What a hit does. With none given, the damage of the attack that it came from.
+        /// What a hit does. If left out, the damage of the attack that it came from.
         damage: Option<Damage> = None => Optional(DamageForm),
-        /// What a hit does to a structure or a loose body. With none given, it only stops there.
+        /// What a hit does to a structure or a loose body. If left out, it only stops there.
         impact: Option<Impact> = None => Optional(Nested),
         /// How many units it passes through. It hits each once, and is removed by the next.
         penetration: u16 = 0 => Whole(0..=1000, ""),
@@ -51,13 +51,13 @@ choice! {
     /// The path of a projectile.
     #[derive(throng_ecs::Encode)]
     pub enum Flight {
-        /// It lies on the ground where it was aimed, and hits those that touch it.
+        /// It lies on the ground where it was aimed, and hits units that touch it.
         Static = "static",
         /// A parabola through the aim, set by `arc` and `bend`. With neither, a straight line.
         Curved = "curved",
         /// Under gravity. If the aim is too far, it goes at 45°.
         Ballistic = "ballistic",
-        /// It turns toward its target, and flies straight on if that dies. One that is spawned takes the
+        /// It turns toward its target, and flies straight on if that dies. A spawned one takes the
         /// nearest enemy within 30 m.
         Homing = "homing",
     }

@@ -6,10 +6,10 @@ use throng_schema::{InputError, List, NameIn, Nested, Optional, Switch, Value, W
 pub(super) const SPAWNS: List<Nested> = List(Nested, 16);
 
 table! {
-    /// Something that appears, on the team of what left it. Give one of `unit`, `projectile` and
+    /// Something that appears, on the team of the unit or projectile that left it. Give one of `unit`, `projectile` and
     /// `item`.
     pub struct Spawn where Spawn::check {
-        /// Units. Those left by a unit take over its orders and its group.
+        /// Units. Units left by a unit take over its orders and its group.
         unit: Option<String> = None => Optional(NameIn("units")),
         /// Projectiles, each aimed at its own place within the spread.
         projectile: Option<String> = None => Optional(NameIn("projectiles")),

@@ -92,9 +92,9 @@ table! {
     /// One level of fracture. Give `voronoi` or `slices`, for up to 1,024 cells.
     #[derive(Copy)]
     pub struct Cut where Cut::check {
-        /// Into the Voronoi cells of so many sites, which the seed scatters.
+        /// Into the Voronoi cells of this many sites, which the seed scatters.
         voronoi: Option<u32> = None => Optional(CELLS),
-        /// Into so many cells along each axis.
+        /// Into this many cells along each axis.
         slices: Option<[u32; 3]> = None => Optional(Numbers(CELLS, "x, y, z")),
         /// How far the planes between slices are shifted and tilted.
         jitter: f32 = 0.0 => SHARE,
@@ -156,9 +156,9 @@ table! {
         lift: f32 = 0.0 => LIFT,
         /// How it is turned, from +x toward +y.
         facing: f32 = 0.0 => ANGLE,
-        /// The state in which all its pieces start. With none given, that of each solid.
+        /// The state in which all its pieces start. If left out, that of each solid.
         state: Option<BodyState> = None => Optional(BodyState::FORM),
-        /// Its own damage thresholds. With none given, those of its type.
+        /// Its own damage thresholds. If left out, those of its type.
         thresholds: Option<Vec<f32>> = None => Optional(THRESHOLDS),
         /// This area, measured from `at` along the map's axes, is cleared of the walls that the
         /// battle starts with. So the structure can stand in for a stretch of wall at any scale.

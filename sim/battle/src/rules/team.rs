@@ -14,7 +14,7 @@ table! {
     pub struct TeamRules {
         /// The team.
         team: u8 = 0 => Needed(TEAM),
-        /// The player whose orders it obeys. With none given, the one with the team's number.
+        /// The player whose orders it obeys. If left out, the one with the team's number.
         player: Option<u8> = None => Optional(TEAM),
         /// A computer player that gives it orders: `"commander"`, or one that the game registers.
         controller: Option<String> = None => Optional(Text),
@@ -46,7 +46,7 @@ table! {
         destroy: Option<String> = None => Optional(Label),
         /// It has held an area.
         occupy: Option<Occupation> = None => Optional(Nested),
-        /// It has collected at least so many of each of these items.
+        /// It has collected at least this many of each of these items.
         collect: BTreeMap<String, u64> = BTreeMap::new() => Named(Whole(1..=u64::from(u32::MAX), "")),
     }
 }

@@ -12,7 +12,7 @@ pub(crate) struct Timetable {
 }
 
 impl Timetable {
-    /// From seconds. 0 `times` is no end.
+    /// `start` and `every` are in seconds. If `times` is 0, there is no end.
     pub fn new(rules: &Rules, start: f32, every: f32, times: u32) -> Self {
         let (first, period) = (rules.ticks(start).into(), rules.ticks(every).max(1).into());
         let last = u64::from(times).checked_sub(1).map_or(u64::MAX, |more| first + more * period);

@@ -19,21 +19,21 @@ const ACCELERATION: Number = Number(0.01..=1e6, "m/s²");
 table! {
     /// A type of unit. Its body is an upright capsule.
     pub struct UnitType {
-        /// Of its body.
+        /// The radius of its body.
         radius: f32 = 0.4 => Number(0.05..=16.0, "m"),
-        /// Of its body, and at least twice the radius. With none given, 4.5 times the radius.
+        /// The height of its body, which is at least twice the radius. If left out, 4.5 times the radius.
         height: Option<f32> = None => Optional(Number(0.1..=200.0, "m")),
-        /// The lighter of two units gives way more. With none given, 500 times the radius squared.
+        /// The lighter of two units gives way more. If left out, 500 times the radius squared.
         mass: Option<f32> = None => Optional(Number(0.01..=1e6, "kg")),
-        /// When it is new.
+        /// Its health when it is new.
         health: f32 = 100.0 => Number(0.001..=1e9, ""),
         /// Its top speed.
         speed: f32 = 3.0 => Number(0.0..=100.0, "m/s"),
         /// How fast it gains speed.
         acceleration: f32 = 20.0 => ACCELERATION,
-        /// How fast it sheds speed. It brakes in time to stop at its goal.
+        /// How fast it loses speed. It brakes in time to stop at its goal.
         braking: f32 = 40.0 => ACCELERATION,
-        /// How fast it turns. With none given, at once.
+        /// How fast it turns. If left out, at once.
         turn_rate: Option<f32> = None => Optional(Number(0.1..=100_000.0, "degrees a second")),
         /// It flies this high above the ground: over walls, and touching only other flyers.
         altitude: Option<f32> = None => Optional(Number(0.0..=1000.0, "m")),
@@ -41,13 +41,13 @@ table! {
         avoids: bool = true => Switch,
         /// How far it looks for targets, between the two surfaces; never less than its range.
         sight: f32 = 10.0 => DISTANCE,
-        /// How far from its surface it lifts fog. With none given, `sight` as it is written.
+        /// How far from its surface it lifts fog. If left out, `sight` as it is written.
         vision: Option<f32> = None => Optional(DISTANCE),
         /// Which of the enemies in sight it may target.
         targeting: Targeting = Targeting::default() => Nested,
-        /// With none, it never targets or strikes.
+        /// Its attack. If left out, it never targets or strikes.
         attack: Option<Attack> = None => Optional(Nested),
-        /// What it withstands.
+        /// Its resistances.
         resist: Resistances = Resistances::default() => Nested,
         /// The farthest that all the knockback of one tick moves it.
         max_knockback: f32 = 4.0 => Number(0.0..=100.0, "m"),
@@ -78,19 +78,19 @@ table! {
     pub struct Targeting {
         /// The whole width of the sector that it looks in, centred on its facing.
         angle: f32 = 360.0 => Number(0.0..=360.0, "degrees"),
-        /// How far above or below its own feet the enemy's may be. With none given, any way.
+        /// How far above or below its own feet the enemy's may be. If left out, there is no limit.
         height: Option<f32> = None => Optional(Number(0.0..=10_000.0, "m")),
-        /// From one look to the next. With none given, four ticks.
+        /// The time between two searches for a target. If left out, four ticks.
         cooldown: Option<f32> = None => Optional(PHASE),
         /// Whether walls and hills hide enemies. If not, it shoots over them.
         line_of_sight: bool = true => Switch,
         /// Whether it targets units on the ground.
         ground: bool = true => Switch,
-        /// Whether it targets flyers. With none given, it does if it flies or has a projectile.
+        /// Whether it targets flyers. If left out, it does if it flies or has a projectile.
         air: Option<bool> = None => Optional(Switch),
-        /// If any are given, it targets only these.
+        /// If any are given, it targets only these types or tags.
         only: Vec<String> = Vec::new() => List(Label, 16),
-        /// It never targets these.
+        /// It never targets these types or tags.
         ignore: Vec<String> = Vec::new() => List(Label, 16),
     }
 }
@@ -99,7 +99,7 @@ table! {
     /// An attack: aim, wind up, hit, recover, cool down. The four times add up to the time from one
     /// hit to the next, which is at least a tick.
     pub struct Attack where Attack::check {
-        /// Between the two surfaces, across the ground.
+        /// Its range: between the two surfaces, across the ground.
         range: f32 = 1.0 => Needed(DISTANCE),
         /// What a hit does. It is needed unless there is a projectile.
         damage: Option<Damage> = None => Optional(DamageForm),
@@ -109,7 +109,7 @@ table! {
         suicide: bool = false => Switch,
         /// It stands and turns to its target for this long, and then until it faces it.
         aim: f32 = 0.0 => PHASE,
-        /// From then to the hit. If the target dies meanwhile, the attack is dropped.
+        /// The time from the end of the aim to the hit. If the target dies meanwhile, the attack is dropped.
         wind_up: f32 = 0.0 => PHASE,
         /// It stands for this long after the hit.
         recover: f32 = 0.0 => PHASE,
@@ -151,7 +151,7 @@ table! {
     /// Sleep. Damage or an order ends it, for good.
     #[derive(Copy)]
     pub struct Sleep {
-        /// So does an enemy this near, between the two surfaces, with no wall between.
+        /// An enemy also ends it if it is this near, between the two surfaces, with no wall between.
         wake: f32 = 5.0 => DISTANCE,
     }
 }

@@ -24,7 +24,7 @@ impl Scenario {
         BUILT_IN.iter().find(|(own, _)| *own == name).map(|&(_, text)| text)
     }
 
-    /// Has the map use this picture, and read no file, where its rules have this path.
+    /// Makes the map use this picture in place of the file at `path`.
     pub fn supply_picture(&mut self, path: impl Into<PathBuf>, picture: Picture) {
         self.pictures.insert(path.into(), Arc::new(picture));
     }

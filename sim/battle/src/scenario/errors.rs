@@ -8,7 +8,7 @@ use throng_schema::Value;
 use super::scripts;
 use crate::rules::Area;
 use crate::scenario::Scenario;
-use crate::state::Unfit;
+use crate::state::UnitTypeError;
 
 /// The line of each entry that can still fail when the battle is set up.
 #[derive(Clone, Debug, Default)]
@@ -24,7 +24,7 @@ pub(super) struct Lines {
     pub scripts: Vec<scripts::Origin>,
     pub triggers: Vec<usize>,
     #[cfg(feature = "physics")]
-    pub sites: BTreeMap<Site, usize>,
+    pub bodies: BTreeMap<BodyEntry, usize>,
 }
 
 impl Lines {
@@ -55,7 +55,7 @@ impl Lines {
             scripts: scripts::origins(root),
             triggers: starts("triggers"),
             #[cfg(feature = "physics")]
-            sites: site_lines(root),
+            bodies: body_lines(root),
         }
     }
 }
@@ -63,7 +63,7 @@ impl Lines {
 /// The entry of a scenario from which a body is made.
 #[cfg(feature = "physics")]
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Site {
+pub(crate) enum BodyEntry {
     Map,
     Structure(String),
     Placement(usize),
@@ -71,14 +71,14 @@ pub(crate) enum Site {
 }
 
 #[cfg(feature = "physics")]
-fn site_lines(root: &Value<'_>) -> BTreeMap<Site, usize> {
+fn body_lines(root: &Value<'_>) -> BTreeMap<BodyEntry, usize> {
     let items = |key| root.get(key).and_then(|it| it.items(usize::MAX).ok()).unwrap_or_default();
     let structures = root.get("structures").and_then(|it| it.entries(usize::MAX).ok());
-    (structures.into_iter().flatten().map(|(name, table)| (Site::Structure(name), table)))
-        .chain((0..).map(Site::Placement).zip(items("placements")))
-        .chain((0..).map(Site::Body).zip(items("bodies")))
-        .chain(root.get("map").map(|table| (Site::Map, table)))
-        .map(|(site, table)| (site, table.line()))
+    (structures.into_iter().flatten().map(|(name, table)| (BodyEntry::Structure(name), table)))
+        .chain((0..).map(BodyEntry::Placement).zip(items("placements")))
+        .chain((0..).map(BodyEntry::Body).zip(items("bodies")))
+        .chain(root.get("map").map(|table| (BodyEntry::Map, table)))
+        .map(|(entry, table)| (entry, table.line()))
         .collect()
 }
 
@@ -90,7 +90,7 @@ impl Scenario {
         InputError::new(&self.name, found.map(|(_, &line)| line), cause)
     }
 
-    pub(crate) fn unit_error(&self, (unit, cause): Unfit) -> InputError {
+    pub(crate) fn unit_error(&self, (unit, cause): UnitTypeError) -> InputError {
         self.error(self.lines.units.get(&unit), format!("`units.{}` {cause}", unit.escape_debug()))
     }
 
@@ -117,14 +117,14 @@ impl Scenario {
     }
 
     #[cfg(feature = "physics")]
-    pub(crate) fn body_error(&self, (site, cause): (Site, String)) -> InputError {
-        let key = match &site {
-            Site::Map => "map".to_owned(),
-            Site::Structure(name) => format!("structures.{}", name.escape_debug()),
-            Site::Placement(_) => "placements".to_owned(),
-            Site::Body(_) => "bodies".to_owned(),
+    pub(crate) fn body_error(&self, (entry, cause): (BodyEntry, String)) -> InputError {
+        let key = match &entry {
+            BodyEntry::Map => "map".to_owned(),
+            BodyEntry::Structure(name) => format!("structures.{}", name.escape_debug()),
+            BodyEntry::Placement(_) => "placements".to_owned(),
+            BodyEntry::Body(_) => "bodies".to_owned(),
         };
-        self.error(self.lines.sites.get(&site), format!("`{key}`: {cause}"))
+        self.error(self.lines.bodies.get(&entry), format!("`{key}`: {cause}"))
     }
 
     /// An error about a whole file is reported at the line that names the file.

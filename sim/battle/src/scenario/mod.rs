@@ -11,9 +11,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use errors::Lines;
 #[cfg(feature = "physics")]
-pub(crate) use errors::Site;
+pub(crate) use errors::BodyEntry;
+use errors::Lines;
 #[cfg(feature = "script")]
 pub(crate) use scripts::Origin;
 use throng_flow::Picture;
@@ -49,7 +49,7 @@ pub struct Scenario {
     name: String,
     rules: Rules,
     lines: Lines,
-    /// They stand in for the map's files.
+    /// Pictures that an editor supplies in place of the map's files.
     pictures: BTreeMap<PathBuf, Arc<Picture>>,
 }
 
@@ -158,6 +158,6 @@ fn checked(rules: Rules, name: &str) -> Result<Rules, InputError> {
     // The lines would be those of a text that the user has never seen.
     let read = Rules::reread(&rules.to_toml(), name)
         .map_err(|error| InputError::new(name, None, error.cause()))?;
-    // Text cannot hold every path.
+    // TOML cannot hold every path, so the paths are kept as they were given.
     Ok(Rules { map: rules.map, scripts: rules.scripts, ..read })
 }

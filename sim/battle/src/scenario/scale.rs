@@ -4,7 +4,7 @@ use throng_schema::InputError;
 use throng_sim::FloatMode;
 
 use super::Scenario;
-use crate::rules::{Area, Goal, Rules};
+use crate::rules::{Area, Rules};
 
 impl Scenario {
     /// Scales the armies to exactly `units` in all, each keeping its share. An army with waves
@@ -40,24 +40,12 @@ impl Scenario {
 fn stretch(rules: &mut Rules, factor: f32) {
     rules.map.size =
         rules.map.size.map(|size| size.map(|cells| (cells as f32 * factor).ceil() as u32));
-    let (mut areas, mut points) = (Vec::<&mut Area>::new(), Vec::new());
-    for army in &mut rules.armies {
-        areas.push(&mut army.area);
-        if let Some(Goal::Point(point)) = &mut army.goal {
-            points.push(point);
-        }
-    }
-    for order in &mut rules.orders {
-        areas.extend(&mut order.region);
-        points.extend(&mut order.to);
-    }
-    points.extend(rules.placements.iter_mut().map(|placement| &mut placement.at));
-    points.extend(rules.bodies.iter_mut().map(|body| &mut body.at));
-    points.extend(rules.fields.iter_mut().map(|field| &mut field.at));
-    areas.extend(rules.obstacles.iter_mut().map(|obstacle| &mut obstacle.area));
-    areas.extend(
-        rules.victories.iter_mut().filter_map(|victory| Some(&mut victory.occupy.as_mut()?.area)),
-    );
-    points.extend(areas.into_iter().flat_map(|area| [&mut area.low, &mut area.high]));
+    let scale = |area: &mut Area| *area = Area { low: area.low * factor, high: area.high * factor };
+    let (areas, points) = rules.team_places_mut();
+    areas.into_iter().for_each(scale);
     points.into_iter().for_each(|point| *point *= factor);
+    rules.obstacles.iter_mut().for_each(|obstacle| scale(&mut obstacle.area));
+    rules.placements.iter_mut().for_each(|placement| placement.at *= factor);
+    rules.bodies.iter_mut().for_each(|body| body.at *= factor);
+    rules.fields.iter_mut().for_each(|field| field.at *= factor);
 }

@@ -8,22 +8,24 @@ use throng_ecs::{Encode, Resource, World};
 use throng_script::{Rehearsal, Scripts};
 use throng_sim::Time;
 
-use super::{Compiled, Directions, Given, script_events};
+use super::{Compiled, PlayerOrder, ScriptOutput, script_events};
 use crate::rules::Timetable;
 use crate::state::orders::Action;
-use crate::state::{Arrival, Event, Events, Hits, Lull, Roster, Spawns, Statistics, Verdict};
+use crate::state::{
+    Event, Events, Hits, Reinforcement, Roster, Spawns, StalemateClock, Statistics, Verdict,
+};
 
 /// A rehearsal looks this far ahead, or as far as the first time of any trigger or wave.
 const HORIZON_SECONDS: f32 = 3600.0;
 const MAX_STEPS: u32 = 10_000_000;
-/// What is foreseen may never happen. After so many rehearsals with no unit spawned, there are no more.
+/// What is foreseen may never happen. After this many rehearsals with no unit spawned, there are no more.
 const MAX_REHEARSALS: u32 = 16;
 
 #[derive(Debug, Default, Encode, Resource)]
 #[channel(sim, name = "battle::Forecast")]
 pub(super) struct Forecast {
-    arrivals: Vec<Arrival>,
-    /// Whether a rehearsal has found nothing to put off the end that is now due.
+    arrivals: Vec<Reinforcement>,
+    /// Whether a rehearsal has found no reason to delay the end that is now due.
     is_settled: bool,
     /// How many units had been spawned at the last rehearsal, and how many rehearsals have seen that number.
     spawned: u64,
@@ -32,19 +34,20 @@ pub(super) struct Forecast {
 
 /// What a battle waits for.
 pub(crate) struct Awaited<'a> {
-    pub arrival: &'a dyn Fn(&Arrival) -> bool,
+    pub reinforcement: &'a dyn Fn(&Reinforcement) -> bool,
     /// Whether it also waits for a script to name a winner.
     pub win: bool,
 }
 
-/// Those that have been foreseen, and those of the spawn orders that wait for this tick.
-pub(crate) fn arrivals(world: &World, tick: u64) -> Vec<Arrival> {
+/// The reinforcements that have been foreseen, and those of the spawn orders that wait for this tick.
+pub(crate) fn arrivals(world: &World, tick: u64) -> Vec<Reinforcement> {
     if !world.has_resource::<Forecast>() {
         return Vec::new();
     }
-    let (forecast, directions) = (world.resource::<Forecast>(), world.resource::<Directions>());
-    let foreseen = forecast.arrivals.iter().copied().filter(|arrival| arrival.tick >= tick);
-    foreseen.chain(directions.orders.iter().filter_map(|given| spawn_of(given, tick))).collect()
+    let (forecast, output) = (world.resource::<Forecast>(), world.resource::<ScriptOutput>());
+    let foreseen =
+        forecast.arrivals.iter().copied().filter(|reinforcement| reinforcement.tick >= tick);
+    foreseen.chain(output.orders.iter().filter_map(|given| spawn_of(given, tick))).collect()
 }
 
 /// No end is due, so the next one needs a rehearsal of its own.
@@ -71,22 +74,22 @@ pub(crate) fn foresee(world: &World, awaited: &Awaited<'_>) -> bool {
     }
     forecast.rehearsals = forecast.rehearsals.saturating_add(1);
     let play = |rehearsal: &mut Rehearsal<'_>| {
-        Agenda::new(scripts, &roster, now).play(rehearsal, world, &roster, awaited)
+        HandlerSchedule::new(scripts, &roster, now).play(rehearsal, world, &roster, awaited)
     };
     let found = (forecast.rehearsals <= MAX_REHEARSALS)
         .then(|| with_no_effect(world, || scripts.rehearse(world, MAX_STEPS, play)))
         .flatten();
     forecast.is_settled = found.is_none();
-    let Some((tick, arrival)) = found else { return false };
-    forecast.arrivals.retain(|arrival| arrival.tick > now);
-    forecast.arrivals.extend(arrival);
-    let mut lull = world.resource_mut::<Lull>();
-    lull.last_progress = lull.last_progress.max(tick);
+    let Some((tick, reinforcement)) = found else { return false };
+    forecast.arrivals.retain(|reinforcement| reinforcement.tick > now);
+    forecast.arrivals.extend(reinforcement);
+    let mut clock = world.resource_mut::<StalemateClock>();
+    clock.last_progress = clock.last_progress.max(tick);
     true
 }
 
 /// When each handler is due.
-struct Agenda {
+struct HandlerSchedule {
     /// By script, for `on_tick`.
     ticks: Vec<Option<Timetable>>,
     /// By army, for `on_wave`.
@@ -96,7 +99,7 @@ struct Agenda {
     last: u64,
 }
 
-impl Agenda {
+impl HandlerSchedule {
     fn new(scripts: &Scripts, roster: &Roster, now: u64) -> Self {
         let (rules, horizon) = (&roster.rules, now + roster.ticks(HORIZON_SECONDS));
         let always = Timetable { first: 0, period: 1, last: horizon };
@@ -112,14 +115,14 @@ impl Agenda {
         Self { ticks, waves, first: now + 1, last: last.min(limit.saturating_sub(1)) }
     }
 
-    /// The first tick in which the awaited happens, and the arrival if it is one.
+    /// The first tick in which the awaited event happens, and the reinforcement if that is what it is.
     fn play(
         &self,
         rehearsal: &mut Rehearsal<'_>,
         world: &World,
         roster: &Roster,
         awaited: &Awaited<'_>,
-    ) -> Option<(u64, Option<Arrival>)> {
+    ) -> Option<(u64, Option<Reinforcement>)> {
         let mut from = self.first;
         loop {
             let timetables = self.ticks.iter().chain(&self.waves).flatten();
@@ -133,11 +136,13 @@ impl Agenda {
                     rehearsal.call(tick, |_| true, "on_wave", &[event]);
                 }
             }
-            if let Some(arrival) = take_arrivals(world, tick).find(awaited.arrival) {
-                return Some((tick, Some(arrival)));
+            if let Some(reinforcement) =
+                take_reinforcements(world, tick).find(awaited.reinforcement)
+            {
+                return Some((tick, Some(reinforcement)));
             } else if world.resource::<Verdict>().winner.is_some() {
                 return awaited.win.then_some((tick, None));
-            } else if world.resource::<Directions>().is_draw || rehearsal.has_stopped() {
+            } else if world.resource::<ScriptOutput>().is_draw || rehearsal.has_stopped() {
                 return None;
             }
             from = tick + 1;
@@ -146,20 +151,20 @@ impl Agenda {
 }
 
 /// What the scripts have deployed and ordered since the last call.
-fn take_arrivals(world: &World, tick: u64) -> impl Iterator<Item = Arrival> {
+fn take_reinforcements(world: &World, tick: u64) -> impl Iterator<Item = Reinforcement> {
     let musters = std::mem::take(&mut world.resource_mut::<Spawns>().musters);
-    let orders = std::mem::take(&mut world.resource_mut::<Directions>().orders);
-    let deployed = musters.into_iter().filter(|muster| muster.count > 0);
-    (deployed.map(move |it| Arrival { team: it.troop.team, kind: it.troop.kind, tick }))
+    let orders = std::mem::take(&mut world.resource_mut::<ScriptOutput>().orders);
+    let deployed = musters.into_iter().filter(|deployment| deployment.count > 0);
+    (deployed.map(move |it| Reinforcement { team: it.params.team, kind: it.params.kind, tick }))
         .chain(orders.into_iter().filter_map(move |given| spawn_of(&given, tick)))
 }
 
-fn spawn_of(Given { order, .. }: &Given, tick: u64) -> Option<Arrival> {
+fn spawn_of(PlayerOrder { order, .. }: &PlayerOrder, tick: u64) -> Option<Reinforcement> {
     let Action::Spawn { kind, count: 1.., .. } = order.action else { return None };
-    Some(Arrival { team: order.units.team?, kind, tick })
+    Some(Reinforcement { team: order.units.team?, kind, tick })
 }
 
-/// Does some work while an empty one stands in for each resource that `functions` writes to.
+/// Does some work with an empty stand-in for each resource that `functions.rs` writes to.
 fn with_no_effect<T>(world: &World, work: impl FnOnce() -> T) -> T {
     fn set_aside<R: Default + Send + Sync + 'static>(world: &World) -> Box<dyn FnOnce() + '_> {
         let real =
@@ -167,7 +172,7 @@ fn with_no_effect<T>(world: &World, work: impl FnOnce() -> T) -> T {
         Box::new(move || real.into_iter().for_each(|real| *world.resource_mut() = real))
     }
     let undo = [
-        set_aside::<Directions>(world),
+        set_aside::<ScriptOutput>(world),
         set_aside::<Events>(world),
         set_aside::<Hits>(world),
         set_aside::<Spawns>(world),

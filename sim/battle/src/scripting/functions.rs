@@ -6,21 +6,21 @@ use throng_ecs::{Commands, Entity, World};
 use throng_math::{Vec2, Vec3};
 use throng_script::{Call, Library, Value};
 
-use super::{Directions, Given, one_line, tables};
+use super::{PlayerOrder, ScriptOutput, one_line, tables};
 use crate::command::give_timed_orders::order_of;
 use crate::map::Ground;
 use crate::rules::{Army, Damage, Filter, ScriptedField, ScriptedOrder};
 use crate::state::orders::{Action, MAX_IDS, Scope};
 use crate::state::{
-    Born, Event, Events, Group, Health, Hits, Identity, Kind, Muster, Position, Roster, Spawns,
+    Born, Deployment, Event, Events, Group, Health, Hits, Identity, Kind, Position, Roster, Spawns,
     Team, Verdict,
 };
 
 type Answer = Result<Value, String>;
 
-/// A walk looks at this many units in a step.
+/// A search of this many units costs a script one step.
 const UNITS_IN_STEP: u64 = 16;
-/// What is said, or deployed, or hit stays in the state for a while, and costs this much more.
+/// A message, a deployment or a hit stays in the state for a while, and costs this many more steps.
 const QUEUED_STEPS: u64 = 100;
 
 pub(super) fn add(library: &mut Library) {
@@ -50,7 +50,7 @@ pub(super) fn add(library: &mut Library) {
         Ok(Value::Nothing)
     });
     library.function("caption", 1, |world, _, call| {
-        world.resource_mut::<Directions>().caption = one_line(&call.value(0).to_string());
+        world.resource_mut::<ScriptOutput>().caption = one_line(&call.value(0).to_string());
         Ok(Value::Nothing)
     });
     library.function("win", 1, |world, _, call| {
@@ -58,7 +58,8 @@ pub(super) fn add(library: &mut Library) {
         Ok(Value::Nothing)
     });
     library.function("draw", 0, |world, _, _| {
-        world.resource_mut::<Directions>().is_draw |= world.resource::<Verdict>().winner.is_none();
+        world.resource_mut::<ScriptOutput>().is_draw |=
+            world.resource::<Verdict>().winner.is_none();
         Ok(Value::Nothing)
     });
 }
@@ -68,12 +69,12 @@ fn unit(world: &World, call: &Call<'_>) -> Result<Identity, String> {
         .ok_or_else(|| call.expected(0, "a unit that is still there"))
 }
 
-/// Counts a walk of all the units.
+/// Charges the script for a search of all the units.
 fn spend_walk(world: &World, call: &Call<'_>) -> Result<(), String> {
     call.spend(world.query::<&Born>().count() as u64 / UNITS_IN_STEP)
 }
 
-/// In walk order.
+/// The units that pass a filter, in iteration order.
 fn find(world: &World, call: &Call<'_>) -> Result<Vec<Entity>, String> {
     let roster = world.resource::<Roster>();
     let filter: Filter =
@@ -97,7 +98,7 @@ fn deploy(world: &World, _: &mut Commands, call: &Call<'_>) -> Answer {
     let (roster, entries) = (world.resource::<Roster>(), tables::entries(call, 0, &["waves"])?);
     let army: Army = tables::read("deploy", &entries, &roster.rules, call)?;
     call.spend(QUEUED_STEPS + u64::from(army.count))?;
-    world.resource_mut::<Spawns>().musters.push(Muster::of(&army, &roster));
+    world.resource_mut::<Spawns>().musters.push(Deployment::of(&army, &roster));
     Ok(Value::Nothing)
 }
 
@@ -118,7 +119,7 @@ fn order(world: &World, _: &mut Commands, call: &Call<'_>) -> Answer {
         order.units.scope = Scope::Ids(ids);
     }
     call.spend(QUEUED_STEPS)?;
-    world.resource_mut::<Directions>().orders.push(Given { player, order });
+    world.resource_mut::<ScriptOutput>().orders.push(PlayerOrder { player, order });
     Ok(Value::Nothing)
 }
 

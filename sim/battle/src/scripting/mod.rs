@@ -1,4 +1,4 @@
-//! Where the battle meets [`throng_script`]. A battle whose rules have no scripts has none of this.
+//! Runs scripts and triggers with [`throng_script`]. A battle whose rules have no scripts has none of this.
 
 pub(crate) mod forecast;
 mod functions;
@@ -20,28 +20,28 @@ use crate::state::{Outcome, Roster};
 #[channel(derived, name = "battle::Scripts")]
 struct Compiled {
     scripts: Scripts,
-    /// With whole paths. A battle that comes from a snapshot has none.
+    /// The origins with their whole paths. A battle that comes from a snapshot has none.
     origins: Origins,
 }
 
 /// What the scripts have told the battle.
 #[derive(Debug, Default, Encode, Resource)]
 #[channel(sim, name = "battle::Directions")]
-struct Directions {
-    /// They wait for the next `Orders` stage.
-    orders: Vec<Given>,
+struct ScriptOutput {
+    /// These orders wait for the next `Orders` stage.
+    orders: Vec<PlayerOrder>,
     caption: String,
     is_draw: bool,
 }
 
 #[derive(Debug, Encode)]
-struct Given {
+struct PlayerOrder {
     player: Player,
     order: UnitOrder,
 }
 
-/// As a resource it is saved, so that any machine can name the file of a failure. It then has no folders, as
-/// those often hold the user's name. No file's name may change a hash.
+/// Where each script came from. The resource is saved, so that any machine can name the file of a failure. It has no
+/// folders, as those often hold the user's name. No file's name may change a hash.
 #[derive(Clone, Debug, Encode, Resource)]
 #[channel(net, name = "battle::Origins")]
 struct Origins(Vec<Origin>);
@@ -64,7 +64,7 @@ pub(crate) fn install(world: &mut World, origins: Vec<Origin>) -> Result<(), Inp
     if let Some(scripts) = compiled.transpose().map_err(|error| origins.locate(&error))? {
         world.insert_resource(Compiled { scripts, origins: origins.clone() });
         world.insert_resource(Memory::default());
-        world.insert_resource(Directions::default());
+        world.insert_resource(ScriptOutput::default());
         world.insert_resource(forecast::Forecast::default());
         world.insert_resource(origins);
         drop_folders(world);
@@ -97,14 +97,14 @@ fn compile(rules: &Rules) -> Option<Result<Scripts, ScriptError>> {
     })
 }
 
-/// A script's victory is in the `Verdict`, with any other.
+/// A failure or a draw. A victory that a script declares is in the `Verdict`, as any other is.
 pub(crate) fn outcome(world: &World) -> Option<Outcome> {
     if !world.has_resource::<Compiled>() {
         None
     } else if world.resource::<Memory>().failure().is_some() {
         Some(Outcome::ScriptFailed)
     } else {
-        world.resource::<Directions>().is_draw.then_some(Outcome::Draw)
+        world.resource::<ScriptOutput>().is_draw.then_some(Outcome::Draw)
     }
 }
 
@@ -121,6 +121,6 @@ pub(crate) fn failure(world: &World) -> Option<InputError> {
 }
 
 pub(crate) fn caption(world: &World) -> String {
-    let caption = || one_line(&world.resource::<Directions>().caption);
+    let caption = || one_line(&world.resource::<ScriptOutput>().caption);
     if world.has_resource::<Compiled>() { caption() } else { String::new() }
 }

@@ -1,4 +1,4 @@
-//! The scripts' second turn in a tick. They hear what has happened, while the dead are still there.
+//! The scripts' second turn in a tick. They get the tick's events, while dead units still exist.
 
 use throng_ecs::{Commands, World};
 use throng_script::{Library, Value};

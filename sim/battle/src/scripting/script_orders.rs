@@ -1,10 +1,10 @@
-//! The scripts' first turn in a tick. They hear the orders, may refuse them, and give their own.
+//! The scripts' first turn in a tick. They see the orders, may refuse them, and give their own.
 
 use throng_ecs::{Commands, World};
 use throng_script::{Library, Turn, Value};
 use throng_sim::{Orders, Player, Time};
 
-use super::{Compiled, Directions, Given, one_line};
+use super::{Compiled, PlayerOrder, ScriptOutput, one_line};
 use crate::command::selector::Selector;
 use crate::rules::Area;
 use crate::state::orders::{Action, Refusal, UnitOrder};
@@ -24,7 +24,7 @@ pub(crate) fn run(world: &World, commands: &mut Commands) {
         hear_orders(world, &mut turn);
     }
     turn.call("on_tick", &[]);
-    for Given { player, order } in world.resource_mut::<Directions>().orders.drain(..) {
+    for PlayerOrder { player, order } in world.resource_mut::<ScriptOutput>().orders.drain(..) {
         world.resource_mut::<Orders>().give(player, &order);
     }
 }
@@ -44,8 +44,8 @@ fn hear_orders(world: &World, turn: &mut Turn<'_>) {
     });
 }
 
-/// No script hears of an order that names what cannot be, so that no player can make one fail with
-/// it. Such an order is refused in its turn.
+/// `None` for a malformed order, so that no player can make a script fail with one. `carry_out_orders`
+/// then refuses it.
 fn describe(
     player: Player,
     order: &UnitOrder,

@@ -12,12 +12,12 @@ const LEAD_ROUNDS: usize = 4;
 pub(crate) struct Trajectory {
     pub velocity: Vec3,
     pub acceleration: Vec3,
-    /// When it gets to its aim.
+    /// The time that it takes to reach its aim.
     seconds: f32,
 }
 
 impl Trajectory {
-    /// Toward a target at this offset, which moves at `drift`.
+    /// The path to a target at this offset, which moves at `drift`.
     pub fn leading(spec: &ProjectileType, gravity: f32, offset: Vec3, drift: Vec3) -> Self {
         let rounds = if spec.leads && drift != Vec3::ZERO { LEAD_ROUNDS } else { 0 };
         (0..rounds).fold(Self::through(spec, gravity, offset), |path, _| {

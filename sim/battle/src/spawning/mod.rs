@@ -9,8 +9,8 @@ mod units;
 
 use throng_ecs::{Commands, World};
 
-use crate::spawning::units::Recruits;
-use crate::state::{Born, Muster, Roster, Spawns};
+use crate::spawning::units::UnitSpawner;
+use crate::state::{Born, Deployment, Roster, Spawns};
 
 pub(crate) fn install(world: &mut World) {
     world.insert_resource(Spawns::default());
@@ -20,9 +20,9 @@ pub(crate) fn install(world: &mut World) {
 pub(crate) fn deploy_armies(world: &World, commands: &mut Commands) -> Result<(), usize> {
     let roster = world.resource::<Roster>();
     let armies = roster.rules.armies.iter().enumerate().filter(|(_, army)| army.waves.is_none());
-    let (numbers, musters): (Vec<usize>, Vec<Muster>) =
-        armies.map(|(at, army)| (at, Muster::of(army, &roster))).unzip();
-    let short = placement::first_too_large(&musters, &roster, &world.resource())
-        .or_else(|| Recruits::new(world, commands, Born(0)).muster(&musters));
+    let (numbers, deployments): (Vec<usize>, Vec<Deployment>) =
+        armies.map(|(at, army)| (at, Deployment::of(army, &roster))).unzip();
+    let short = placement::first_too_large(&deployments, &roster, &world.resource())
+        .or_else(|| UnitSpawner::new(world, commands, Born(0)).deploy(&deployments));
     short.map_or(Ok(()), |at| Err(numbers[at]))
 }

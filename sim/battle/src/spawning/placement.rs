@@ -6,24 +6,24 @@ use throng_math::{Random, Vec2, max, min};
 
 use crate::map::{Ground, cells};
 use crate::rules::{Area, Stripes};
-use crate::state::{Kind, Muster, Roster};
+use crate::state::{Deployment, Kind, Roster};
 
 /// Each unit is given this many times its radius. The spare room is used up by a random offset.
-const ELBOW_ROOM: f32 = 1.06;
-/// An area that needs more lattice points than this for each unit is mostly wall, and is left.
+const CLEARANCE: f32 = 1.06;
+/// An area that needs more lattice points than this for each unit is mostly wall, and is not searched further.
 const MAX_TRIES_PER_UNIT: f32 = 256.0;
 
-/// The first muster that, with those before it, surely cannot fit on the map. This is quick.
+/// The first deployment that, with the earlier ones, surely cannot fit on the map. This is a quick test by area.
 pub(crate) fn first_too_large(
-    musters: &[Muster],
+    deployments: &[Deployment],
     roster: &Roster,
     ground: &Ground,
 ) -> Option<usize> {
     let free_cells = ground.costs.cells().filter(|&cell| !ground.costs.is_wall(cell)).count();
     let mut room = free_cells as f32 * ground.cell * ground.cell;
-    musters.iter().position(|muster| {
-        let radius = roster[muster.troop.kind].gait.radius;
-        room -= muster.count as f32 * 4.0 * radius * radius;
+    deployments.iter().position(|deployment| {
+        let radius = roster[deployment.params.kind].gait.radius;
+        room -= deployment.count as f32 * 4.0 * radius * radius;
         room < 0.0
     })
 }
@@ -55,26 +55,25 @@ fn parts(whole: Area, stripes: Option<Stripes>, area: Area) -> Vec<Area> {
 }
 
 /// The map and the units placed on it so far.
-pub(crate) struct Site<'a> {
+pub(crate) struct Placer<'a> {
     roster: &'a Roster,
     ground: &'a Ground,
     largest_radius: f32,
-    taken: Vec<Body>,
-    /// The part of `taken` that is near the area being searched, and its index.
+    placed: Vec<Body>,
+    /// The part of `placed` that is near the area being searched, and its index.
     near: Vec<Body>,
     space: Space,
 }
 
-impl<'a> Site<'a> {
+impl<'a> Placer<'a> {
     pub fn new(roster: &'a Roster, ground: &'a Ground) -> Self {
-        let (taken, near) = Default::default();
         let largest_radius = roster.kinds.iter().map(|kind| kind.gait.radius).fold(0.0, max);
         let space = Space::new(ground.bounds().high, &roster.gaits(), Simd::OFF);
-        Self { roster, ground, largest_radius, taken, near, space }
+        Self { roster, ground, largest_radius, placed: Vec::new(), near: Vec::new(), space }
     }
 
     pub fn take(&mut self, places: &[Vec2], kind: Kind) {
-        self.taken.extend(places.iter().map(|&position| Body::new(position, kind.0, 0)));
+        self.placed.extend(places.iter().map(|&position| Body::new(position, kind.0, 0)));
     }
 
     /// Places for `count` units in an area or as near to it as can be; fewer if the map is full.
@@ -93,7 +92,7 @@ impl<'a> Site<'a> {
         thin_out(&mut places, count, random);
         self.take(&places, kind);
         if places.len() < count {
-            // Ground that the area is joined to comes first, so that none start sealed off.
+            // Ground that the area is joined to comes first, so that no unit starts sealed off.
             let (rest, home) =
                 (count - places.len(), ground.walls.nearest_free(area.centre(), 0.0));
             let mut around = self.spread(area, radius, rest, home);
@@ -104,7 +103,7 @@ impl<'a> Site<'a> {
             places.extend(around);
         }
         for place in &mut places {
-            *place += random.direction() * (0.9 * (ELBOW_ROOM - 1.0) * radius * random.fraction());
+            *place += random.direction() * (0.9 * (CLEARANCE - 1.0) * radius * random.fraction());
         }
         places
     }
@@ -119,7 +118,7 @@ impl<'a> Site<'a> {
         let length: f32 = parts.iter().map(|part| max(part.size().x, part.size().y)).sum();
         let spacing_for = |points: f32| max((surface / points).sqrt(), length / points);
         let tightest =
-            max(2.0 * ELBOW_ROOM * radius, spacing_for(MAX_TRIES_PER_UNIT * count as f32));
+            max(2.0 * CLEARANCE * radius, spacing_for(MAX_TRIES_PER_UNIT * count as f32));
         let mut spacing = spacing_for(count as f32);
         loop {
             spacing = max(spacing, tightest);
@@ -132,10 +131,10 @@ impl<'a> Site<'a> {
         }
     }
 
-    /// The `count` free places nearest to `area`, or all that there are. With `home`, only those
+    /// The `count` free places nearest to `area`, or all that there are. With `home`, only places
     /// that can be walked to from there.
     fn spread(&mut self, area: Area, radius: f32, count: usize, home: Option<Vec2>) -> Vec<Vec2> {
-        let (ground, spacing) = (self.ground, 2.0 * ELBOW_ROOM * radius);
+        let (ground, spacing) = (self.ground, 2.0 * CLEARANCE * radius);
         let distance = |point: Vec2| point.distance(area.clamp(point));
         let mut margin = ground.cell + spacing * (count as f32).sqrt();
         loop {
@@ -164,19 +163,19 @@ impl<'a> Site<'a> {
 
     /// Gets `is_free` ready for points in this area.
     fn look_at(&mut self, area: Area) {
-        let area = area.grow(2.0 * ELBOW_ROOM * self.largest_radius);
+        let area = area.grow(2.0 * CLEARANCE * self.largest_radius);
         self.near.clear();
-        self.near.extend(self.taken.iter().filter(|body| area.contains(body.position)));
+        self.near.extend(self.placed.iter().filter(|body| area.contains(body.position)));
         self.space.build(&self.near);
     }
 
     fn is_free(&self, point: Vec2, radius: f32) -> bool {
-        let mut free = self.ground.walls.fits(point, ELBOW_ROOM * radius);
-        let reach = ELBOW_ROOM * radius + (ELBOW_ROOM - 1.0) * self.largest_radius;
+        let mut free = self.ground.walls.fits(point, CLEARANCE * radius);
+        let reach = CLEARANCE * radius + (CLEARANCE - 1.0) * self.largest_radius;
         self.space.touching(point, reach, |other| {
             let Body { position, gait, .. } = self.near[other];
             free &= point.distance(position)
-                >= ELBOW_ROOM * (radius + self.roster[Kind(gait)].gait.radius);
+                >= CLEARANCE * (radius + self.roster[Kind(gait)].gait.radius);
         });
         free
     }

@@ -1,12 +1,12 @@
-//! Makes the units, projectiles and loot that have been asked for. It runs three times in a tick.
+//! Makes the queued units, projectiles and loot. It runs three times in a tick.
 
 use throng_ecs::{Commands, World};
 use throng_sim::Time;
 
 use super::projectiles;
 use crate::map::Ground;
-use crate::spawning::units::Recruits;
-use crate::state::{Born, Loot, MAX_LOOT, Roster, Spawns, Stray};
+use crate::spawning::units::UnitSpawner;
+use crate::state::{Born, DroppedUnit, Loot, MAX_LOOT, Roster, Spawns};
 
 /// For the `Orders` stage, whose units are in this tick's grid.
 pub(crate) fn before_grid(world: &World, commands: &mut Commands) {
@@ -31,16 +31,16 @@ fn run(world: &World, commands: &mut Commands, born: Born) {
     }
 
     if !(spawns.musters.is_empty() && spawns.strays.is_empty()) {
-        let mut recruits = Recruits::new(world, commands, born);
-        recruits.muster(&std::mem::take(&mut spawns.musters));
-        for Stray { troop, from, to } in spawns.strays.drain(..) {
-            let gait = &roster[troop.kind].gait;
+        let mut spawner = UnitSpawner::new(world, commands, born);
+        spawner.deploy(&std::mem::take(&mut spawns.musters));
+        for DroppedUnit { params, from, to } in spawns.strays.drain(..) {
+            let gait = &roster[params.kind].gait;
             let place = if gait.flies {
                 ground.bounds().clamp(to)
             } else {
                 ground.walls.slide(from, to, gait.radius)
             };
-            recruits.add(&troop, &[place]);
+            spawner.add(&params, &[place]);
         }
         spawns.has_newcomers = true;
     }

@@ -5,14 +5,14 @@ use throng_math::{Purpose, Random, Vec2};
 
 use crate::map::Ground;
 use crate::rules::MAX_UNITS;
-use crate::spawning::placement::Site;
+use crate::spawning::placement::Placer;
 use crate::state::{
-    Activity, Born, Elevation, Facing, Kind, Lull, Muster, Position, Post, Roster, Squads,
-    Statistics, Task, Timer, Troop, add,
+    Activity, Born, Deployment, Elevation, Facing, FormationSlot, Kind, Position, Roster,
+    SpawnParams, Squads, StalemateClock, Statistics, Task, Timer, add,
 };
 
 /// Records the spawns of one stage.
-pub(crate) struct Recruits<'w> {
+pub(crate) struct UnitSpawner<'w> {
     world: &'w World,
     commands: &'w mut Commands,
     roster: Ref<'w, Roster>,
@@ -20,11 +20,11 @@ pub(crate) struct Recruits<'w> {
     squads: RefMut<'w, Squads>,
     statistics: RefMut<'w, Statistics>,
     born: Born,
-    /// How many more there may be.
+    /// How many more units the battle may have.
     room: usize,
 }
 
-impl<'w> Recruits<'w> {
+impl<'w> UnitSpawner<'w> {
     pub fn new(world: &'w World, commands: &'w mut Commands, born: Born) -> Self {
         Self {
             world,
@@ -38,48 +38,55 @@ impl<'w> Recruits<'w> {
         }
     }
 
-    /// Returns the position of the first muster for which there was not enough room.
-    pub fn muster(&mut self, musters: &[Muster]) -> Option<usize> {
+    /// Returns the index of the first deployment for which there was not enough room.
+    pub fn deploy(&mut self, deployments: &[Deployment]) -> Option<usize> {
         const DEPLOY: Purpose = Purpose::new("battle::deploy");
-        if musters.is_empty() {
+        if deployments.is_empty() {
             return None;
         }
         let (roster, ground) = (self.world.resource::<Roster>(), self.world.resource::<Ground>());
-        let (mut site, mut short) = (Site::new(&roster, &ground), None);
+        let (mut placer, mut short) = (Placer::new(&roster, &ground), None);
         self.world
             .query::<(&Position, &Kind)>()
             .iter()
-            .for_each(|(at, &kind)| site.take(&[at.0], kind));
-        for (number, muster) in musters.iter().enumerate().filter(|(_, it)| it.area.is_valid()) {
+            .for_each(|(at, &kind)| placer.take(&[at.0], kind));
+        for (number, deployment) in
+            deployments.iter().enumerate().filter(|(_, it)| it.area.is_valid())
+        {
             let mut random = Random::new(roster.rules.seed, self.born.0, number as u64, DEPLOY);
-            let count = (muster.count as usize).min(self.room);
-            let places =
-                site.place(muster.troop.kind, count, muster.area, muster.stripes, &mut random);
-            short = short.or((places.len() < muster.count as usize).then_some(number));
-            self.add(&muster.troop, &places);
+            let count = (deployment.count as usize).min(self.room);
+            let places = placer.place(
+                deployment.params.kind,
+                count,
+                deployment.area,
+                deployment.stripes,
+                &mut random,
+            );
+            short = short.or((places.len() < deployment.count as usize).then_some(number));
+            self.add(&deployment.params, &places);
         }
         short
     }
 
-    pub fn add(&mut self, troop: &Troop, places: &[Vec2]) {
+    pub fn add(&mut self, params: &SpawnParams, places: &[Vec2]) {
         let places = &places[..places.len().min(self.room)];
         let Some(spec) =
-            self.roster.kinds.get(usize::from(troop.kind.0)).filter(|_| !places.is_empty())
+            self.roster.kinds.get(usize::from(params.kind.0)).filter(|_| !places.is_empty())
         else {
             return;
         };
         self.room -= places.len();
-        add(&mut self.statistics.of(troop.team, troop.kind).spawned, places.len() as u64);
-        let member = self.squads.enlist(troop.team, troop.kind, &troop.tasks);
+        add(&mut self.statistics.of(params.team, params.kind).spawned, places.len() as u64);
+        let member = self.squads.find_or_add(params.team, params.kind, &params.tasks);
         let appear = spec.spec.appear;
-        let goal = match troop.tasks.first() {
+        let goal = match params.tasks.first() {
             Some(Task::March(march)) => march.to,
             _ => self.ground.bounds().centre(),
         };
         let timer = Timer(self.roster.rules.ticks(appear.seconds));
         if timer.0 > 0 {
-            let mut lull = self.world.resource_mut::<Lull>();
-            lull.last_progress = lull.last_progress.max(self.born.0 + u64::from(timer.0));
+            let mut clock = self.world.resource_mut::<StalemateClock>();
+            clock.last_progress = clock.last_progress.max(self.born.0 + u64::from(timer.0));
         }
         let activity = match timer.0 > 0 || appear.drop > 0.0 {
             true => Activity::APPEARING,
@@ -93,11 +100,11 @@ impl<'w> Recruits<'w> {
                 Elevation::resting(z)
             };
             let facing =
-                Facing(troop.facing.unwrap_or_else(|| (goal - place).normalize_or(Vec2::X)));
-            let Troop { team, group, .. } = *troop;
+                Facing(params.facing.unwrap_or_else(|| (goal - place).normalize_or(Vec2::X)));
+            let SpawnParams { team, group, .. } = *params;
             let own = (
                 Position(place),
-                Post(place),
+                FormationSlot(place),
                 elevation,
                 facing,
                 team,

@@ -2,6 +2,7 @@
 
 use throng_ecs::{Entity, Fragment};
 
+/// The enemy that a unit chases or attacks.
 #[derive(Clone, Copy, Debug, PartialEq, Fragment)]
 #[channel(sim, name = "battle::Target")]
 #[repr(C)]
@@ -28,7 +29,7 @@ pub struct Cooldown(pub(crate) u32);
 impl Cooldown {
     pub(crate) const READY: Self = Self(0);
 
-    /// That many ticks.
+    /// The ticks that are left.
     #[inline]
     pub fn ticks(self) -> u32 {
         self.0

@@ -16,12 +16,12 @@ impl Capsule {
         self.foot.truncate()
     }
 
-    /// Where others aim.
+    /// The point that attackers aim at.
     pub fn middle(&self) -> Vec3 {
         self.foot + Vec3::Z * (0.5 * self.height)
     }
 
-    /// Where it looks and shoots from.
+    /// The point that the unit sees and shoots from.
     #[inline]
     pub fn eye(&self) -> Vec3 {
         self.foot + Vec3::Z * (0.75 * self.height)

@@ -29,7 +29,7 @@ impl Hits {
         self.0.push(Hit { damage, by, victim, at: Vec3::ZERO, direction: direction.extend(0.0) });
     }
 
-    /// Hits all within the damage's radius of a point, or on its beam from there along `direction`.
+    /// Hits all units within the damage's radius of a point, or on its beam from there along `direction`.
     /// With no attacker, it spares nobody.
     pub fn blast(&mut self, by: Option<Identity>, at: Vec3, direction: Vec3, damage: Damage) {
         self.0.push(Hit {
@@ -44,13 +44,13 @@ impl Hits {
 
 #[derive(Clone, Debug, Encode)]
 pub(crate) struct Hit {
-    /// Shared with the weapon, as it is three times the size of all the rest.
+    /// Shared with the weapon, as it is three times the size of the other fields.
     pub damage: Arc<Damage>,
     pub by: Option<Identity>,
-    /// For damage with no area.
+    /// The victim, if the damage has no area.
     pub victim: Entity,
     pub at: Vec3,
-    /// Of any length.
+    /// It need not be a unit vector.
     pub direction: Vec3,
 }
 
@@ -61,7 +61,7 @@ pub(crate) struct Affliction {
     pub ticks: u32,
 }
 
-/// These have been resisted already.
+/// The victim's resistances have been applied to these numbers.
 #[derive(Clone, Copy, Debug, Encode)]
 pub(crate) enum Effect {
     Slow(f32),
@@ -69,13 +69,13 @@ pub(crate) enum Effect {
     Harm(f32, Option<Identity>, Elements),
 }
 
-/// Few units have one at any time, so they are a list and not a fragment.
+/// All slows and damage over time. Few units have any at one time, so they are a list and not a fragment.
 #[derive(Debug, Default, Encode, Resource)]
 #[channel(sim, name = "battle::Afflictions")]
 pub(crate) struct Afflictions(pub Vec<Affliction>);
 
 impl Afflictions {
-    /// Keeps the latest of each unit's. The list is left in order, so the sort has only the new ones to place.
+    /// Keeps each unit's latest [`MAX_STACK`] of each type. The list stays sorted, so the next sort is quick.
     pub fn drop_oldest(&mut self) {
         let stack = |it: &Affliction| (it.victim.entity, matches!(it.effect, Effect::Slow(_)));
         self.0.sort_by_key(stack);
@@ -89,9 +89,9 @@ impl Afflictions {
     }
 }
 
-/// These have been resisted already.
+/// A push on a unit, with its resistance applied. `knock_back` carries it out.
 #[derive(Clone, Copy, Debug, Encode)]
-pub(crate) struct Shove {
+pub(crate) struct Knockback {
     pub unit: Entity,
     pub offset: Vec2,
     pub launch: f32,
@@ -99,12 +99,12 @@ pub(crate) struct Shove {
 
 #[derive(Debug, Default, Encode, Resource)]
 #[channel(sim, name = "battle::Shoves")]
-pub(crate) struct Shoves(pub Vec<Shove>);
+pub(crate) struct Knockbacks(pub Vec<Knockback>);
 
-impl Shoves {
-    /// Leaves one for each unit: the sum of its offsets, with its strongest launch.
+impl Knockbacks {
+    /// Leaves one knockback for each unit: the sum of its offsets, with its strongest launch.
     pub fn sum_by_unit(&mut self) {
-        self.0.sort_by_key(|shove| shove.unit);
+        self.0.sort_by_key(|knockback| knockback.unit);
         self.0.dedup_by(|later, sum| {
             if later.unit == sum.unit {
                 sum.offset += later.offset;

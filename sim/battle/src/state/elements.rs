@@ -1,4 +1,4 @@
-//! Which sorts of damage a hit or an affliction has.
+//! Which types of damage a hit or an affliction has.
 
 use throng_ecs::Encode;
 

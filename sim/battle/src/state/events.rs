@@ -9,7 +9,7 @@ use crate::state::{Elements, Identity, Kind, Team};
 
 /// The resource that holds the events of the tick under way, or of the last one between ticks.
 ///
-/// `Runner::advance` may run several ticks. To hear of them all, read this from a local processor in
+/// `Runner::advance` may run several ticks. To get the events of all of them, read this from a local processor in
 /// `Stage::Network`.
 #[derive(Debug, Default, Encode, Resource)]
 #[channel(sim, name = "battle::Events")]
@@ -26,13 +26,13 @@ impl Events {
 #[derive(Clone, Debug, PartialEq, Encode)]
 #[non_exhaustive]
 pub enum Event {
-    /// A unit has begun its first tick on the field. Those of tick 0 are not announced.
+    /// A unit has begun its first tick in the battle. The units of tick 0 raise no event.
     #[non_exhaustive]
     Spawned {
         /// The unit.
         unit: Identity,
     },
-    /// An attack was let go: a blow was struck, or a projectile launched.
+    /// A unit attacked: it struck a blow, or launched a projectile.
     #[non_exhaustive]
     Attacked {
         /// The attacker.
@@ -54,7 +54,7 @@ pub enum Event {
         damage: f32,
         /// Whether it was a critical hit.
         critical: bool,
-        /// What it was made of.
+        /// Its types of damage.
         elements: Elements,
     },
     /// A unit died. Its entity is gone when the tick ends.

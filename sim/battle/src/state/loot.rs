@@ -13,7 +13,7 @@ pub struct Loot {
     pub(crate) dropped: u64,
     pub(crate) position: Vec2,
     pub(crate) count: u32,
-    /// A position in the roster's items.
+    /// Its type, as an index into the roster's items.
     pub(crate) item: u16,
     /// Who dropped it.
     pub(crate) team: Team,

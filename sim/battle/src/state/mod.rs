@@ -48,7 +48,11 @@ pub use self::unit_report::*;
 use crate::rules::{Rules, RulesInForce};
 
 /// Adds the rules, the terrain, and the resources that no one area owns.
-pub(crate) fn install(world: &mut World, rules: Rules, terrain: Terrain) -> Result<(), Unfit> {
+pub(crate) fn install(
+    world: &mut World,
+    rules: Rules,
+    terrain: Terrain,
+) -> Result<(), UnitTypeError> {
     rules.declare(world).expect("the rules were checked");
     let roster = Roster::new(&rules, world)?;
     world.insert_resource(roster);

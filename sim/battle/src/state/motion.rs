@@ -3,7 +3,7 @@
 use throng_ecs::Fragment;
 use throng_math::Vec2;
 
-/// The way that a unit wants to go, as a share of its full speed.
+/// The velocity that a unit wants, as a share of its top speed.
 #[derive(Clone, Copy, Debug, PartialEq, Fragment)]
 #[channel(sim, name = "battle::Heading")]
 pub(crate) struct Heading(pub Vec2);
@@ -17,7 +17,7 @@ impl Heading {
     }
 }
 
-/// The way that a unit faces, as a unit vector.
+/// The direction that a unit faces, as a unit vector.
 #[derive(Clone, Copy, Debug, PartialEq, Fragment)]
 #[channel(sim, name = "battle::Facing")]
 pub struct Facing(pub Vec2);
@@ -26,7 +26,7 @@ pub struct Facing(pub Vec2);
 #[derive(Clone, Copy, Debug, Default, PartialEq, Fragment)]
 #[channel(sim, name = "battle::Stride")]
 #[repr(C)]
-pub(crate) struct Stride {
+pub(crate) struct Locomotion {
     pub velocity: Vec2,
     swerve: Vec2,
     lean: f32,
@@ -54,7 +54,7 @@ impl Elevation {
         Self { z, climb: 0.0 }
     }
 
-    /// In the air, at this speed upward.
+    /// The elevation of a unit in the air, with this speed upward.
     pub(crate) fn airborne(z: f32, climb: f32) -> Self {
         Self { z, climb: if climb == 0.0 { -f32::MIN_POSITIVE } else { climb } }
     }
@@ -69,16 +69,16 @@ impl Elevation {
     }
 }
 
-/// The share of its speed that a unit's slows leave it.
+/// What a unit's speed is multiplied by: the product of its slows.
 #[derive(Clone, Copy, Debug, PartialEq, Fragment)]
 #[channel(sim, name = "battle::Haste")]
-pub(crate) struct Haste(pub f32);
+pub(crate) struct SpeedFactor(pub f32);
 
-impl Haste {
+impl SpeedFactor {
     pub const FULL: Self = Self(1.0);
 }
 
-/// A unit's place in a formation, or the middle of its patrol.
+/// A unit's slot in a formation, or the middle of its patrol.
 #[derive(Clone, Copy, Debug, PartialEq, Fragment)]
 #[channel(sim, name = "battle::Post")]
-pub(crate) struct Post(pub Vec2);
+pub(crate) struct FormationSlot(pub Vec2);

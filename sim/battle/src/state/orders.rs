@@ -53,7 +53,7 @@ impl Order for UnitOrder {
 }
 
 impl UnitOrder {
-    /// An order that replaces all that the units have.
+    /// An order that replaces all of the units' orders.
     pub fn new(units: Selection, action: Action) -> Self {
         Self { units, action, queued: false }
     }
@@ -64,8 +64,8 @@ impl UnitOrder {
         Self::new(Selection::all().of(team), Action::Spawn { kind, count, at, group })
     }
 
-    /// The same order, for when the units have finished those that they have. Holding and seeking
-    /// never finish, so it replaces those.
+    /// The same order, to start when the units have finished their other orders. A hold or a seek
+    /// never finishes, so it is replaced.
     pub fn queued(self) -> Self {
         Self { queued: true, ..self }
     }
@@ -79,7 +79,7 @@ pub enum Action {
     Move(Vec2, Formation),
     /// Go to a point, fighting what they meet.
     AttackMove(Vec2, Formation),
-    /// Hunt one enemy, until it is dead or hidden by fog.
+    /// Pursue one enemy, until it is dead or hidden by fog.
     Attack(Entity),
     /// March on the nearest enemy, again and again. In fog with none in view, they explore.
     Seek,
@@ -89,7 +89,7 @@ pub enum Action {
     Stop,
     /// Attack-move to a point and back, for ever. Queued after a patrol, it adds a point to it.
     Patrol(Vec2),
-    /// Be the whole of this group, from 1 up; 0 is no group. A unit is in one group at most.
+    /// Become the only members of this group, from 1 up; 0 is no group. A unit is in one group at most.
     Group(u16),
     /// See [`UnitOrder::spawn`].
     #[non_exhaustive]
@@ -129,7 +129,7 @@ impl Selection {
         Self { scope: Scope::All, team: None, label: None }
     }
 
-    /// Those in a group.
+    /// The units in a group.
     pub fn group(number: u16) -> Self {
         Self { scope: Scope::Group(number), ..Self::all() }
     }
@@ -139,17 +139,17 @@ impl Selection {
         Self { scope: Scope::Ids(ids.into_iter().collect()), ..Self::all() }
     }
 
-    /// Those whose centres are in an area.
+    /// The units whose centres are in an area.
     pub fn region(area: Area) -> Self {
         Self { scope: Scope::Region(area), ..Self::all() }
     }
 
-    /// Only those of this team.
+    /// Keeps only the units of this team.
     pub fn of(self, team: Team) -> Self {
         Self { team: Some(team), ..self }
     }
 
-    /// Only those of the type with this name, or with this tag.
+    /// Keeps only the units of the type with this name, or with this tag.
     pub fn only(self, label: &str) -> Self {
         Self { label: Some(normal_name(label)), ..self }
     }
@@ -191,11 +191,11 @@ impl fmt::Display for Refusal {
     }
 }
 
-/// Units that were picked before some tick.
+/// Any set of units, as runs of entity indices, and the tick in which it was picked.
 ///
-/// A run of older units may take in indices that were free or another player's. Whatever has such an
-/// index later is younger or is not the player's, so it is left out all the same. Units born in that
-/// very tick may not all have been there yet, so those are listed apart, and one by one.
+/// A run may cover indices that were free or another player's. A unit that has such an index later is younger than
+/// the pick, or is not the player's, so it is still left out. Units born in the tick of the pick may not all have
+/// existed yet, so they are listed separately, and exactly.
 #[derive(Clone, Debug, PartialEq, Encode)]
 pub(crate) struct Picked {
     pub tick: u64,

@@ -2,7 +2,7 @@
 
 use throng_ecs::{Encode, Resource};
 
-use crate::state::{Kind, Record, Team};
+use crate::state::{BestDistances, Kind, Team};
 
 /// How a battle ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,15 +23,15 @@ pub enum Outcome {
     ScriptFailed,
 }
 
-/// When something last happened.
+/// When the battle last changed. A long time with no change is a stalemate.
 #[derive(Debug, Default, Encode, Resource)]
 #[channel(sim, name = "battle::Lull")]
-pub(crate) struct Lull {
+pub(crate) struct StalemateClock {
     pub last_damage: Option<u64>,
-    /// It is in the future while units are appearing, and while scripts have more in store.
+    /// This tick is in the future while units are appearing, and while scripts have an army to come.
     pub last_progress: u64,
-    /// By squad. They are cleared when the battle changes, so that a way may well be longer than before.
-    pub records: Vec<Record>,
+    /// By squad. They are cleared when the battle changes, as a route may then be longer than before.
+    pub records: Vec<BestDistances>,
     /// A count that rises with each spawn, each death and each cell of fog that is explored.
     pub changes: u64,
 }
@@ -39,17 +39,17 @@ pub(crate) struct Lull {
 #[derive(Debug, Default, Encode, Resource)]
 #[channel(sim, name = "battle::Verdict")]
 pub(crate) struct Verdict {
-    /// The first to have met a condition of victory.
+    /// The first team to have met a condition of victory.
     pub winner: Option<Team>,
-    /// By condition: the tick since which its area has been held.
+    /// For each entry of `victories`: the tick since which its area has been held.
     pub held_since: Vec<Option<u64>>,
 }
 
-/// Units that will take the field.
+/// Units that have yet to join the battle.
 #[derive(Clone, Copy, Debug, Encode)]
-pub(crate) struct Arrival {
+pub(crate) struct Reinforcement {
     pub team: Team,
     pub kind: Kind,
-    /// When the last of them does.
+    /// The tick in which the last of them does.
     pub tick: u64,
 }

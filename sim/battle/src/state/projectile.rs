@@ -5,7 +5,7 @@ use throng_math::Vec3;
 
 use crate::state::Identity;
 
-/// Something in flight, in metres and seconds.
+/// A projectile in flight. Its numbers are in metres and seconds.
 #[derive(Clone, Copy, Debug, Fragment)]
 #[channel(sim, name = "battle::Projectile")]
 #[repr(C)]
@@ -17,9 +17,9 @@ pub struct Projectile {
     pub(crate) target: Entity,
     /// It starts inside this unit, and does not hit it.
     pub(crate) spared: Entity,
-    /// In ticks.
+    /// Its age in ticks.
     pub(crate) age: u32,
-    /// A position in the roster's projectiles.
+    /// Its type, as an index into the roster's projectiles.
     pub(crate) sort: u32,
 }
 
@@ -30,7 +30,7 @@ impl Projectile {
         self.position
     }
 
-    /// In metres a second.
+    /// Its velocity, in metres a second.
     #[inline]
     pub fn velocity(&self) -> Vec3 {
         self.velocity

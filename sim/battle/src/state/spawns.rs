@@ -6,7 +6,7 @@ use throng_math::{Purpose, Random, Vec2, Vec3, cos, sin};
 use crate::rules::{Area, Army, MAX_UNITS, Spawn, Stripes};
 use crate::state::{Group, Identity, Kind, Loot, Roster, Task, Team, number};
 
-/// The most heaps of loot at one time. More are not dropped.
+/// The most heaps of loot at one time. Any more are not dropped.
 pub(crate) const MAX_LOOT: usize = 1_000_000;
 
 /// The most projectiles at one time. More are not launched.
@@ -17,59 +17,59 @@ pub(crate) const MAX_PROJECTILES: usize = 1_000_000;
 #[derive(Debug, Default, Encode, Resource)]
 #[channel(sim, name = "battle::Spawns")]
 pub struct Spawns {
-    pub(crate) musters: Vec<Muster>,
+    pub(crate) musters: Vec<Deployment>,
     pub(crate) launches: Vec<Launch>,
-    pub(crate) strays: Vec<Stray>,
+    pub(crate) strays: Vec<DroppedUnit>,
     pub(crate) loot: Vec<Loot>,
-    /// Whether any unit has yet to be announced.
+    /// Whether any new unit still needs its `Event::Spawned`.
     pub(crate) has_newcomers: bool,
 }
 
 /// What some new units have in common.
 #[derive(Clone, Debug, Encode)]
-pub(crate) struct Troop {
+pub(crate) struct SpawnParams {
     pub team: Team,
     pub kind: Kind,
     pub tasks: Vec<Task>,
     pub group: Group,
-    /// With none, they face their goal, or else the middle of the map.
+    /// With `None`, they face their goal, or else the middle of the map.
     pub facing: Option<Vec2>,
 }
 
 /// Units that are spread over an area, clear of walls and of each other.
 #[derive(Clone, Debug, Encode)]
-pub(crate) struct Muster {
-    pub troop: Troop,
+pub(crate) struct Deployment {
+    pub params: SpawnParams,
     pub count: u32,
     pub area: Area,
     pub stripes: Option<Stripes>,
 }
 
-impl Muster {
+impl Deployment {
     pub fn of(army: &Army, roster: &Roster) -> Self {
         let kind = roster.kind(&army.unit).expect("the rules were checked");
-        let troop = Troop {
+        let params = SpawnParams {
             team: Team(army.team),
             kind,
             tasks: Task::first_of(army, &roster[kind].spec),
             group: Group(army.group.unwrap_or(0)),
             facing: army.facing.map(f32::to_radians).map(|angle| Vec2::new(cos(angle), sin(angle))),
         };
-        Self { troop, count: army.count, area: army.area, stripes: army.stripes }
+        Self { params, count: army.count, area: army.area, stripes: army.stripes }
     }
 }
 
-/// A unit that is put down in one place, whoever is there. Contacts make room for it.
+/// A unit that is spawned at one point, even if that is taken. Contacts then make room for it.
 #[derive(Clone, Debug, Encode)]
-pub(crate) struct Stray {
-    pub troop: Troop,
+pub(crate) struct DroppedUnit {
+    pub params: SpawnParams,
     pub from: Vec2,
     pub to: Vec2,
 }
 
 #[derive(Clone, Copy, Debug, Encode)]
 pub(crate) struct Launch {
-    /// A position in the roster's projectiles.
+    /// Its type, as an index into the roster's projectiles.
     pub sort: u16,
     pub by: Identity,
     pub from: Vec3,
@@ -80,10 +80,10 @@ pub(crate) struct Launch {
     pub spared: Entity,
 }
 
-/// The unit or projectile that leaves something behind.
-pub(crate) struct Origin<'a> {
+/// A dying unit, or a projectile, that spawns something.
+pub(crate) struct SpawnSource<'a> {
     pub by: Identity,
-    /// Its own entity, which keys its rolls.
+    /// Its own entity, which seeds its random numbers.
     pub key: Entity,
     /// The unit that it has just hit, if any.
     pub spared: Entity,
@@ -94,21 +94,22 @@ pub(crate) struct Origin<'a> {
 }
 
 impl Spawns {
-    /// Units with no orders, in an area or as near to it as there is room.
+    /// Queues units with no orders, in an area or as near to it as there is room.
     pub fn units(&mut self, team: Team, kind: Kind, count: u32, area: Area) {
-        let troop = Troop { team, kind, tasks: Vec::new(), group: Group(0), facing: None };
-        self.musters.push(Muster { troop, count, area, stripes: None });
+        let params = SpawnParams { team, kind, tasks: Vec::new(), group: Group(0), facing: None };
+        self.musters.push(Deployment { params, count, area, stripes: None });
     }
 
-    pub(crate) fn leave(
+    /// Queues what a unit's `loot`, or a projectile's `on_birth`, `on_hit` or `on_removal`, lists.
+    pub(crate) fn queue_remains(
         &mut self,
         spawns: &[Spawn],
-        origin: &Origin<'_>,
+        source: &SpawnSource<'_>,
         roster: &Roster,
         tick: u64,
     ) {
         const LEAVE: Purpose = Purpose::new("battle::leave");
-        let Origin { by, key, spared, at, forward, tasks, group } = *origin;
+        let SpawnSource { by, key, spared, at, forward, tasks, group } = *source;
         // One projectile may hit several units in a tick, so the place is part of the key.
         let place = u64::from(at.x.to_bits()) << 32 | u64::from(at.y.to_bits());
         let mut random = Random::new(roster.rules.seed ^ place, tick, key.to_bits(), LEAVE);
@@ -123,11 +124,12 @@ impl Spawns {
                 self.loot.extend((self.loot.len() < MAX_LOOT).then_some(loot));
             } else if let Some(kind) = spawn.unit.as_ref().and_then(|name| roster.kind(name)) {
                 let facing = forward.truncate().try_normalize();
-                let troop = Troop { team: by.team, kind, tasks: tasks.to_vec(), group, facing };
+                let params =
+                    SpawnParams { team: by.team, kind, tasks: tasks.to_vec(), group, facing };
                 let count = (spawn.count as usize)
                     .min((MAX_UNITS as usize).saturating_sub(self.strays.len()));
-                self.strays.extend((0..count).map(|_| Stray {
-                    troop: troop.clone(),
+                self.strays.extend((0..count).map(|_| DroppedUnit {
+                    params: params.clone(),
                     from: at.truncate(),
                     to: place(),
                 }));

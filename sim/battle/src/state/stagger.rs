@@ -9,8 +9,8 @@ pub(crate) fn rows_where(count: usize, passes: impl Fn(usize) -> bool) -> Vec<us
     rows_of((0..count).map(passes))
 }
 
-/// The rows whose answers are true. Whose turn it is cannot be predicted, so all are asked in a loop
-/// with no branch, which is vectorised if it zips slices. Then the answers are read 64 at a time.
+/// The rows whose answers are true. A branch on the answer would often be mispredicted, so all answers are first
+/// stored by a loop with no branch, which is vectorised if it zips slices. They are then read 64 at a time.
 #[inline]
 pub(crate) fn rows_of(answers: impl Iterator<Item = bool>) -> Vec<usize> {
     /// Brings the low bit of each byte of a word into the top byte.
@@ -32,17 +32,18 @@ pub(crate) fn rows_of(answers: impl Iterator<Item = bool>) -> Vec<usize> {
     rows
 }
 
-/// Whose turn it is in one tick, for work that is done once in some period.
+/// Which units do some periodic work in one tick. Each unit has a fixed random draw, and each tick of the period
+/// takes an equal range of draws.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Turns {
+pub(crate) struct Stagger {
     shuffle: u32,
     period: u32,
-    /// The lots whose turn it is: this, and so many after it.
+    /// This tick's draws are `first..=first + others`.
     first: u32,
     others: u32,
 }
 
-impl Turns {
+impl Stagger {
     /// The usual period, in ticks.
     pub const PERIOD: u32 = 4;
 
@@ -56,18 +57,18 @@ impl Turns {
 
     #[inline]
     pub fn include(self, entity: Entity) -> bool {
-        self.lot(entity).wrapping_sub(self.first) <= self.others
+        self.draw(entity).wrapping_sub(self.first) <= self.others
     }
 
-    /// The tick of each period that is this unit's.
+    /// The tick of each period in which this unit does the work.
     #[inline]
     pub fn place(self, entity: Entity) -> u32 {
-        ((u64::from(self.lot(entity)) * u64::from(self.period)) >> 32) as u32
+        ((u64::from(self.draw(entity)) * u64::from(self.period)) >> 32) as u32
     }
 
-    /// Ids follow the order of deployment, so plain turns by index would favour one flank.
+    /// Ids follow the order of deployment, so staggering by the plain index would favour one flank.
     #[inline]
-    fn lot(self, entity: Entity) -> u32 {
+    fn draw(self, entity: Entity) -> u32 {
         let bits = entity.index().wrapping_mul(self.shuffle);
         (bits ^ bits >> 15).wrapping_mul(self.shuffle)
     }

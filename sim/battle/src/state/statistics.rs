@@ -4,7 +4,7 @@ use throng_ecs::{Encode, Resource};
 
 use crate::state::{Kind, Team};
 
-/// What the units of one type on one team have done and suffered.
+/// What the units of one type on one team have dealt and taken.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Encode)]
 #[non_exhaustive]
 pub struct Tally {
@@ -18,7 +18,7 @@ pub struct Tally {
     pub deaths: u64,
     /// The enemies that they have killed.
     pub kills: u64,
-    /// The attacks that they have let go.
+    /// The attacks that they have made.
     pub attacks: u64,
     /// The health that they have taken from others, allies included.
     pub damage_dealt: f64,
@@ -29,15 +29,15 @@ pub struct Tally {
 #[derive(Debug, Default, Encode, Resource)]
 #[channel(sim, name = "battle::Statistics")]
 pub(crate) struct Statistics {
-    /// By team, then kind.
+    /// Sorted by team, then kind.
     pub tallies: Vec<Tally>,
-    /// By team, then item.
-    pub hoards: Vec<Hoard>,
+    /// The loot collected, sorted by team, then item.
+    pub hoards: Vec<ItemCount>,
 }
 
 /// What a team has collected of one item.
 #[derive(Clone, Copy, Debug, Encode)]
-pub(crate) struct Hoard {
+pub(crate) struct ItemCount {
     pub team: Team,
     pub item: u16,
     pub count: u64,
@@ -50,9 +50,9 @@ impl Statistics {
     }
 
     pub fn collect(&mut self, team: Team, item: u16, count: u32) {
-        let fresh = Hoard { team, item, count: 0 };
+        let fresh = ItemCount { team, item, count: 0 };
         add(
-            &mut entry(&mut self.hoards, fresh, |hoard| (hoard.team, hoard.item)).count,
+            &mut entry(&mut self.hoards, fresh, |collected| (collected.team, collected.item)).count,
             count.into(),
         );
     }
@@ -63,12 +63,12 @@ impl Statistics {
     }
 }
 
-/// Counts come from snapshots too, so they may be anything.
+/// Adds without overflow, as a count from a snapshot may have any value.
 pub(crate) fn add(count: &mut u64, more: u64) {
     *count = count.saturating_add(more);
 }
 
-/// The row of a sorted list with the key of `fresh`, which is put in if there is none.
+/// The row of a sorted list with the key of `fresh`, which is inserted if there is none.
 pub(crate) fn entry<T, K: Ord>(rows: &mut Vec<T>, fresh: T, key: impl Fn(&T) -> K) -> &mut T {
     let at = rows.binary_search_by_key(&key(&fresh), key).unwrap_or_else(|at| {
         rows.insert(at, fresh);

@@ -1,10 +1,13 @@
-//! The fragments that say what a unit is. Those that one processor keeps up are in its file.
+//! The fragments that say what a unit is and does, and the template that gives it all its fragments.
 
 use throng_ecs::{Entity, Fragment, Plain, Template, World};
 use throng_math::Vec2;
 
 use crate::rules::UnitType;
-use crate::state::{Cooldown, Elevation, Facing, Haste, Heading, Member, Post, Stride, Target};
+use crate::state::{
+    Cooldown, Elevation, Facing, FormationSlot, Heading, Locomotion, SpeedFactor, SquadMember,
+    Target,
+};
 
 /// The centre of a unit on the map, in metres.
 #[derive(Clone, Copy, Debug, PartialEq, Fragment)]
@@ -39,7 +42,7 @@ impl Kind {
 #[channel(sim, name = "battle::Group")]
 pub(crate) struct Group(pub u16);
 
-/// The first tick in which a unit is in the grid.
+/// The first tick in which a unit is in the spatial index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Fragment)]
 #[channel(sim, name = "battle::Born")]
 pub(crate) struct Born(pub u64);
@@ -50,7 +53,7 @@ pub(crate) struct Born(pub u64);
 pub struct Timer(pub(crate) u32);
 
 impl Timer {
-    /// That many ticks.
+    /// The ticks that are left.
     #[inline]
     pub fn ticks(self) -> u32 {
         self.0
@@ -88,7 +91,7 @@ impl Activity {
     pub const CHASING: Self = Self(7);
     /// On the way to where its orders send it.
     pub const APPROACHING: Self = Self(8);
-    /// Wandering round its post.
+    /// Wandering round the middle of its patrol.
     pub const PATROLLING: Self = Self(9);
     /// Standing.
     pub const IDLE: Self = Self(10);
@@ -98,9 +101,9 @@ impl Activity {
         if spec.sleep.is_some() { Self::ASLEEP } else { Self::IDLE }
     }
 
-    /// Whether it can neither look, strike nor walk.
+    /// Whether the unit can neither seek a target, attack nor walk.
     #[inline]
-    pub(crate) fn is_helpless(self) -> bool {
+    pub(crate) fn is_unable_to_act(self) -> bool {
         self <= Self::ASLEEP
     }
 
@@ -111,7 +114,7 @@ impl Activity {
     }
 }
 
-/// Who a unit is, or was: this outlives it in its projectiles and in events.
+/// A unit's id, type and team. Projectiles and events hold this, as they can outlive the unit.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Plain)]
 #[repr(C)]
 pub struct Identity {
@@ -125,7 +128,7 @@ pub struct Identity {
 }
 
 impl Identity {
-    /// That of a living unit.
+    /// The identity of a living unit.
     pub fn of(world: &World, entity: Entity) -> Option<Self> {
         Some(Self::new(entity, *world.get(entity).ok()?, *world.get(entity).ok()?))
     }
@@ -136,13 +139,13 @@ impl Identity {
     }
 }
 
-/// The fragments of every unit, with the values of one at rest.
+/// The fragments that every unit has, with the values of an idle unit.
 pub(crate) fn template() -> Template {
     let mut unit = Template::new();
     unit.with(Position(Vec2::ZERO)).with(Elevation::resting(0.0)).with(Facing(Vec2::X));
     unit.with(Health(1.0)).with(Team(0)).with(Kind(0)).with(Born(0));
-    unit.with(Member::default()).with(Group(0)).with(Post(Vec2::ZERO));
+    unit.with(SquadMember::default()).with(Group(0)).with(FormationSlot(Vec2::ZERO));
     unit.with(Activity::IDLE).with(Timer(0)).with(Target::NONE).with(Cooldown::READY);
-    unit.with(Heading::STAND).with(Haste::FULL).with(Stride::default());
+    unit.with(Heading::STAND).with(SpeedFactor::FULL).with(Locomotion::default());
     unit
 }

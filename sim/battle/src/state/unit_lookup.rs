@@ -5,7 +5,7 @@ use throng_ecs::{Entity, Lookup, World};
 use crate::state::{Capsule, Elevation, Identity, Kind, Position, Roster, Team};
 
 /// Finds the identity and body of a unit from its entity.
-pub(crate) struct Directory<'w> {
+pub(crate) struct UnitLookup<'w> {
     roster: &'w Roster,
     pub positions: Lookup<'w, &'static Position>,
     elevations: Lookup<'w, &'static Elevation>,
@@ -13,7 +13,7 @@ pub(crate) struct Directory<'w> {
     teams: Lookup<'w, &'static Team>,
 }
 
-impl<'w> Directory<'w> {
+impl<'w> UnitLookup<'w> {
     pub fn new(world: &'w World, roster: &'w Roster) -> Self {
         let (positions, elevations) = (world.lookup(), world.lookup());
         Self { roster, positions, elevations, kinds: world.lookup(), teams: world.lookup() }

@@ -4,7 +4,7 @@ use throng_ecs::{Entity, World};
 use throng_math::Vec2;
 
 use crate::state::{
-    Activity, Elevation, Facing, Group, Health, Kind, Position, Roster, Stride, Team,
+    Activity, Elevation, Facing, Group, Health, Kind, Locomotion, Position, Roster, Team,
 };
 
 /// One living unit.
@@ -23,9 +23,9 @@ pub struct UnitReport<'a> {
     pub position: Vec2,
     /// The height of its feet.
     pub z: f32,
-    /// The way that it faces, as a unit vector.
+    /// The direction that it faces, as a unit vector.
     pub facing: Vec2,
-    /// Of its own walking or flying, in metres a second.
+    /// The velocity of its own walking or flying, in metres a second.
     pub velocity: Vec2,
     /// Its radius.
     pub radius: f32,
@@ -45,9 +45,9 @@ pub(crate) fn for_each_unit(world: &World, roster: &Roster, mut visit: impl FnMu
         &Group,
         &Health,
         &Activity,
-        (&Position, &Elevation, &Facing, &Stride),
+        (&Position, &Elevation, &Facing, &Locomotion),
     )>();
-    for (id, &team, &kind, group, health, &activity, (position, elevation, facing, stride)) in
+    for (id, &team, &kind, group, health, &activity, (position, elevation, facing, locomotion)) in
         &mut units
     {
         let kind = &roster[kind];
@@ -59,7 +59,7 @@ pub(crate) fn for_each_unit(world: &World, roster: &Roster, mut visit: impl FnMu
             position: position.0,
             z: elevation.z,
             facing: facing.0,
-            velocity: stride.velocity * roster.rate(),
+            velocity: locomotion.velocity * roster.rate(),
             radius: kind.gait.radius,
             health: health.0,
             range: kind.weapon.as_ref().map(|weapon| weapon.range),

@@ -8,8 +8,8 @@ use crate::rules::{Occupation, Victory};
 #[cfg(feature = "script")]
 use crate::scripting::forecast::{self, Awaited, foresee};
 use crate::state::{
-    Arrival, Born, Health, Lull, Outcome, Position, Roster, Statistics, Tally, Team, Verdict,
-    number,
+    Born, Health, Outcome, Position, Reinforcement, Roster, StalemateClock, Statistics, Tally,
+    Team, Verdict, number,
 };
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
@@ -26,10 +26,11 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
         });
         let is_to_come = |label: &String| {
             let is_marked =
-                |it: &Arrival| roster.side(it.team) != side && roster[it.kind].is(label);
+                |it: &Reinforcement| roster.side(it.team) != side && roster[it.kind].is(label);
             let is_known = reinforcements::due_from(tick + 1, world).iter().any(is_marked);
             #[cfg(feature = "script")]
-            let is_known = is_known || foresee(world, &Awaited { arrival: &is_marked, win: false });
+            let is_known =
+                is_known || foresee(world, &Awaited { reinforcement: &is_marked, win: false });
             is_known
         };
         if has_held
@@ -46,7 +47,7 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
     }
 }
 
-/// If the battle would end once `ticks` are complete, asks whether its scripts have more in store.
+/// If the battle would end once `ticks` are complete, asks whether its scripts will still deploy an army or name a winner.
 #[cfg(feature = "script")]
 fn wait_for_scripts(world: &World, roster: &Roster, ticks: u64) {
     // This tick's spawns and deaths are not yet among the entities.
@@ -62,9 +63,11 @@ fn wait_for_scripts(world: &World, roster: &Roster, ticks: u64) {
             Some(_) => return,
             None => return forecast::reopen(world),
         };
-        let arrival = |it: &Arrival| Some(roster.side(it.team)) != winner;
-        if !foresee(world, &Awaited { arrival: &arrival, win: ending == Some(Outcome::Stalemate) })
-        {
+        let reinforcement = |it: &Reinforcement| Some(roster.side(it.team)) != winner;
+        if !foresee(
+            world,
+            &Awaited { reinforcement: &reinforcement, win: ending == Some(Outcome::Stalemate) },
+        ) {
             return;
         }
     }
@@ -84,7 +87,7 @@ pub(crate) fn outcome(world: &World) -> Option<Outcome> {
     natural_end(world, &roster, tick, in_flight.chain(living.chunks().flatten().copied()))
 }
 
-/// How a battle ends that nobody has won by a condition, when `ticks` are complete and these teams have units.
+/// The outcome if no condition of victory is met, when `ticks` are complete and these teams have units.
 fn natural_end(
     world: &World,
     roster: &Roster,
@@ -107,10 +110,10 @@ fn natural_end(
     }
 }
 
-/// The last tick in which something happened, or is set to.
+/// The last tick in which something happened, or is scheduled to happen.
 fn last_event(world: &World, roster: &Roster) -> u64 {
-    let (rules, lull, verdict) =
-        (&roster.rules, world.resource::<Lull>(), world.resource::<Verdict>());
+    let (rules, clock, verdict) =
+        (&roster.rules, world.resource::<StalemateClock>(), world.resource::<Verdict>());
     let waves = rules
         .armies
         .iter()
@@ -128,7 +131,7 @@ fn last_event(world: &World, roster: &Roster) -> u64 {
         .chain(holds)
         .chain(times.map(|it| roster.ticks(it)))
         .chain(rules.orders.iter().map(|it| it.tick));
-    set.chain(lull.last_damage).fold(lull.last_progress, u64::max)
+    set.chain(clock.last_damage).fold(clock.last_progress, u64::max)
 }
 
 fn is_held(occupy: &Occupation, side: u8, world: &World, roster: &Roster) -> bool {
@@ -142,7 +145,7 @@ fn is_held(occupy: &Occupation, side: u8, world: &World, roster: &Roster) -> boo
     counts[0] >= occupy.count && counts[1] == 0
 }
 
-/// All but `occupy` and what is still to come, when `ticks` are complete.
+/// Whether a victory is met when `ticks` are complete, leaving aside `occupy` and reinforcements.
 fn is_met(
     victory: &Victory,
     side: u8,
@@ -158,10 +161,11 @@ fn is_met(
             && statistics.total(alive, is_marked) == 0
     };
     let has_collected = |(name, &least): (&String, &u64)| {
-        let hoards = statistics.hoards.iter().filter(|hoard| roster.side(hoard.team) == side);
+        let hoards =
+            statistics.hoards.iter().filter(|collected| roster.side(collected.team) == side);
         let counts = hoards
-            .filter(|hoard| Some(hoard.item) == number(&roster.items, name))
-            .map(|hoard| hoard.count);
+            .filter(|collected| Some(collected.item) == number(&roster.items, name))
+            .map(|collected| collected.count);
         counts.fold(0, u64::saturating_add) >= least
     };
     victory.survive.is_none_or(|seconds| {

@@ -5,9 +5,9 @@ mod reinforcements;
 
 use throng_ecs::World;
 
-use crate::state::{Lull, Verdict};
+use crate::state::{StalemateClock, Verdict};
 
 pub(crate) fn install(world: &mut World) {
-    world.insert_resource(Lull::default());
+    world.insert_resource(StalemateClock::default());
     world.insert_resource(Verdict::default());
 }

@@ -1,37 +1,39 @@
-//! Drains the queue of hits. All of a tick's hits were struck before any lands, so two units can
+//! Applies the queued hits. All of a tick's attacks are made before any damage is applied, so two units can
 //! kill each other.
 //!
-//! Victims are found in parallel, and wounded on one thread in the order of the queue. With splash there can be
-//! attackers times victims of those, so the two steps take turns in rounds of a bounded size. Where a round ends
+//! Victims are found in parallel, and damaged on one thread in the order of the queue. With splash there can be
+//! attackers times victims of pairs, so the two steps take turns in rounds of a bounded size. Where a round ends
 //! changes no result.
 
-mod landing;
+mod applier;
 
 use rayon::prelude::*;
 use throng_ecs::{Commands, World};
 use throng_math::{Vec2, Vec3, max};
 use throng_sim::par_tasks;
 
-use self::landing::Landing;
+use self::applier::Applier;
 use crate::map::Battlefield;
 use crate::rules::{Damage, Falloff};
-use crate::state::{Affliction, Directory, Effect, Elements, Hit, Hits, Identity, Roster, Shove};
+use crate::state::{
+    Affliction, Effect, Elements, Hit, Hits, Identity, Knockback, Roster, UnitLookup,
+};
 
-/// One victim's part in a hit.
-struct Blow {
+/// How a hit reaches one of its victims.
+struct VictimShare {
     victim: Identity,
-    /// What falloff leaves.
+    /// The share of the damage that falloff leaves.
     strength: f32,
     away: Vec2,
 }
 
-/// A blow, and what it comes to if its victim is still alive.
-struct Wound<'h> {
-    blow: Blow,
+/// The damage that one victim will take, if it is still alive.
+struct PendingDamage<'h> {
+    share: VictimShare,
     by: Option<Identity>,
     amount: f32,
     elements: Elements,
-    /// Its damage, if that may be critical or does more than take health.
+    /// The rules of the damage, if it may be critical or does more than take health.
     more: Option<&'h Damage>,
 }
 
@@ -48,35 +50,36 @@ struct Task<'h> {
 }
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
-    let (mut queue, field) = (world.resource_mut::<Hits>(), Battlefield::of(world));
-    let directory = Directory::new(world, &field.roster);
-    let tasks: Vec<Vec<Task<'_>>> =
-        par_tasks(queue.0.par_chunks(HITS_IN_TASK)).map(|hits| tasks_of(hits, &field)).collect();
+    let (mut queue, battlefield) = (world.resource_mut::<Hits>(), Battlefield::of(world));
+    let unit_lookup = UnitLookup::new(world, &battlefield.roster);
+    let tasks: Vec<Vec<Task<'_>>> = par_tasks(queue.0.par_chunks(HITS_IN_TASK))
+        .map(|hits| tasks_of(hits, &battlefield))
+        .collect();
     let tasks: Vec<Task<'_>> = tasks.into_iter().flatten().collect();
-    let (mut rest, mut landing) = (&tasks[..], Landing::new(world, &field));
+    let (mut rest, mut applier) = (&tasks[..], Applier::new(world, &battlefield));
     while !rest.is_empty() {
         let (round, _) = take_until(&mut rest, VICTIMS_IN_ROUND, |task| task.most_victims);
-        let parts: Vec<Vec<Wound<'_>>> =
-            par_tasks(round).map(|task| wounds_of(task.hits, &field, &directory)).collect();
-        parts.iter().for_each(|wounds| landing.land(wounds));
+        let parts: Vec<Vec<PendingDamage<'_>>> =
+            par_tasks(round).map(|task| damage_of(task.hits, &battlefield, &unit_lookup)).collect();
+        parts.iter().for_each(|pending_damage| applier.apply(pending_damage));
         if !rest.is_empty() {
-            landing.compact();
+            applier.compact();
         }
     }
     queue.0.clear();
 }
 
-fn tasks_of<'h>(mut rest: &'h [Hit], field: &Battlefield<'_>) -> Vec<Task<'h>> {
+fn tasks_of<'h>(mut rest: &'h [Hit], battlefield: &Battlefield<'_>) -> Vec<Task<'h>> {
     let mut tasks = Vec::new();
     while !rest.is_empty() {
         let (hits, most_victims) =
-            take_until(&mut rest, VICTIMS_IN_TASK, |hit| hit.most_victims(field));
+            take_until(&mut rest, VICTIMS_IN_TASK, |hit| hit.most_victims(battlefield));
         tasks.push(Task { hits, most_victims });
     }
     tasks
 }
 
-/// Takes items off the front until their weights add up to `enough`. Gives them, and that sum.
+/// Takes items off the front until their weights add up to `enough`. Returns them, and that sum.
 fn take_until<'a, T>(
     items: &mut &'a [T],
     enough: usize,
@@ -90,50 +93,50 @@ fn take_until<'a, T>(
     (items.split_off(..count).expect("they were counted"), sum)
 }
 
-/// All that can be known of some hits before any lands.
-fn wounds_of<'h>(
+/// The part of the work that needs no order: the victims of some hits, and the damage to each.
+fn damage_of<'h>(
     hits: &'h [Hit],
-    field: &Battlefield<'_>,
-    directory: &Directory<'_>,
-) -> Vec<Wound<'h>> {
+    battlefield: &Battlefield<'_>,
+    unit_lookup: &UnitLookup<'_>,
+) -> Vec<PendingDamage<'h>> {
     // In a loop of their own, these loads do not wait for each other's cache misses.
     let victims: Vec<Option<Identity>> =
-        hits.iter().map(|hit| directory.identify(hit.victim)).collect();
-    let mut wounds = Vec::with_capacity(hits.len());
+        hits.iter().map(|hit| unit_lookup.identify(hit.victim)).collect();
+    let mut pending_damage = Vec::with_capacity(hits.len());
     for (hit @ &Hit { ref damage, by, direction, .. }, victim) in hits.iter().zip(victims) {
         let has_more = damage.critical.is_some()
             || damage.slow.is_some()
             || damage.over_time.is_some()
             || damage.knockback > 0.0
             || damage.launch > 0.0;
-        let wound = |blow: Blow| Wound {
-            amount: blow.amount(damage, &field.roster),
-            blow,
+        let pending = |share: VictimShare| PendingDamage {
+            amount: share.amount(damage, &battlefield.roster),
+            share,
             by,
             elements: Elements::of([damage.fire, damage.ice, damage.poison]),
             more: has_more.then_some(&**damage),
         };
         if damage.has_area() {
-            wounds.extend(hit.spread(field).into_iter().map(wound));
+            pending_damage.extend(hit.spread(battlefield).into_iter().map(pending));
         } else if let Some(victim) = victim {
-            wounds.push(wound(Blow {
+            pending_damage.push(pending(VictimShare {
                 victim,
                 strength: 1.0,
                 away: direction.truncate().normalize_or_zero(),
             }));
         }
     }
-    wounds
+    pending_damage
 }
 
 impl Hit {
-    /// No fewer than its victims.
-    fn most_victims(&self, field: &Battlefield<'_>) -> usize {
+    /// An upper bound on the number of its victims.
+    fn most_victims(&self, battlefield: &Battlefield<'_>) -> usize {
         if !self.damage.has_area() {
             return 1;
         }
         let (start, end, radius) = (self.at.truncate(), self.end().truncate(), self.damage.radius);
-        field.grid.space.most_in_box(start.min(end) - radius, start.max(end) + radius)
+        battlefield.grid.space.most_in_box(start.min(end) - radius, start.max(end) + radius)
     }
 
     /// Where its beam would end, with no wall in the way.
@@ -142,11 +145,12 @@ impl Hit {
     }
 
     /// The victims of damage with an area.
-    fn spread(&self, field: &Battlefield<'_>) -> Vec<Blow> {
+    fn spread(&self, battlefield: &Battlefield<'_>) -> Vec<VictimShare> {
         let Damage { radius, beam, falloff, friendly_fire, .. } = *self.damage;
         let is_harmed = |unit: Identity| {
             self.by.is_none_or(|by| {
-                by.entity != unit.entity && (friendly_fire || !field.are_allies(by.team, unit.team))
+                by.entity != unit.entity
+                    && (friendly_fire || !battlefield.are_allies(by.team, unit.team))
             })
         };
         let strength = |share: f32| match (falloff, max(0.0, 1.0 - share)) {
@@ -154,30 +158,34 @@ impl Hit {
             (Falloff::Linear, left) => left,
             (Falloff::Squared, left) => left * left,
         };
-        let (along, mut blows) = (self.direction.truncate().normalize_or_zero(), Vec::new());
+        let (along, mut shares) = (self.direction.truncate().normalize_or_zero(), Vec::new());
         if beam > 0.0 {
-            for contact in field.sweep(self.at, self.end(), radius, is_harmed) {
+            for contact in battlefield.sweep(self.at, self.end(), radius, is_harmed) {
                 let strength = strength(contact.distance / beam);
-                blows.extend(contact.unit.map(|victim| Blow { victim, strength, away: along }));
+                shares.extend(contact.unit.map(|victim| VictimShare {
+                    victim,
+                    strength,
+                    away: along,
+                }));
             }
         } else if radius > 0.0 {
-            field.in_sphere(self.at, radius, |victim, body, gap| {
+            battlefield.in_sphere(self.at, radius, |victim, body, gap| {
                 let away = (body.position() - self.at.truncate()).normalize_or(along);
-                blows.extend(is_harmed(victim).then(|| Blow {
+                shares.extend(is_harmed(victim).then(|| VictimShare {
                     victim,
                     strength: strength(gap / radius),
                     away,
                 }));
             });
         }
-        blows
+        shares
     }
 }
 
-impl Blow {
+impl VictimShare {
     fn amount(&self, damage: &Damage, roster: &Roster) -> f32 {
         let spec = &roster[self.victim.kind].spec;
-        let typed = spec.resist.admit([damage.normal, damage.fire, damage.ice, damage.poison]);
+        let typed = spec.resist.reduce([damage.normal, damage.fire, damage.ice, damage.poison]);
         (typed + damage.percent * spec.health / 100.0 * (1.0 - spec.resist.percent)) * self.strength
     }
 
@@ -197,17 +205,17 @@ impl Blow {
             lasting(Effect::Slow(slow.factor + (1.0 - slow.factor) * resist.slow), slow.seconds)
         });
         let harm = damage.over_time.map(|rate| {
-            let per_second = resist.admit([rate.normal, rate.fire, rate.ice, rate.poison]);
+            let per_second = resist.reduce([rate.normal, rate.fire, rate.ice, rate.poison]);
             let elements = Elements::of([rate.fire, rate.ice, rate.poison]);
             lasting(Effect::Harm(per_second / roster.rate(), by, elements), rate.seconds)
         });
         [slow, harm]
     }
 
-    fn shove(&self, damage: &Damage, roster: &Roster) -> Option<Shove> {
+    fn knockback(&self, damage: &Damage, roster: &Roster) -> Option<Knockback> {
         let share = self.strength * (1.0 - roster[self.victim.kind].spec.resist.knockback);
         let (distance, launch) = (damage.knockback * share, damage.launch * share);
-        (distance > 0.0 || launch > 0.0).then_some(Shove {
+        (distance > 0.0 || launch > 0.0).then_some(Knockback {
             unit: self.victim.entity,
             offset: self.away * distance,
             launch,

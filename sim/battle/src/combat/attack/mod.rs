@@ -10,21 +10,21 @@ use throng_sim::Time;
 use self::release::{Releases, deliver};
 use crate::map::Ground;
 use crate::state::{
-    Activity, Cooldown, Directory, Elevation, Facing, Heading, Identity, Kind, Member, Position,
-    Roster, Squads, Stride, Target, Task, Team, Timer, Turns, rows_of,
+    Activity, Cooldown, Elevation, Facing, Heading, Identity, Kind, Locomotion, Position, Roster,
+    SquadMember, Squads, Stagger, Target, Task, Team, Timer, UnitLookup, rows_of,
 };
 
-/// An attack starts this far beyond its reach. Contacts keep units apart, so without it one with no
-/// range would start or not by rounding.
-const GRACE: f32 = 0.002;
+/// An attack starts this far beyond its reach. Contacts keep units apart, so without it rounding would
+/// decide whether a unit with no range can attack.
+const RANGE_TOLERANCE: f32 = 0.002;
 /// A unit faces its target when the cosine of the angle between is at least this: 8 degrees.
-const FACES: f32 = 0.99;
+const FACING_COSINE: f32 = 0.99;
 
 /// A chaser that the crowd restrains this much is in a queue, and gets nowhere in a tick or two.
-const QUEUING: f32 = 0.45;
+const QUEUING_RESTRAINT: f32 = 0.45;
 
 /// The columns that an attack changes.
-struct Fighters<'a> {
+struct Attackers<'a> {
     activities: &'a mut [Activity],
     timers: &'a mut [Timer],
     cooldowns: &'a mut [Cooldown],
@@ -33,10 +33,10 @@ struct Fighters<'a> {
     facings: &'a mut [Facing],
 }
 
-impl Fighters<'_> {
+impl Attackers<'_> {
     #[inline]
-    fn at(&mut self, row: usize) -> Fighter<'_> {
-        Fighter {
+    fn at(&mut self, row: usize) -> Attacker<'_> {
+        Attacker {
             activity: &mut self.activities[row],
             timer: &mut self.timers[row],
             cooldown: &mut self.cooldowns[row],
@@ -47,8 +47,8 @@ impl Fighters<'_> {
     }
 }
 
-/// One row of those.
-struct Fighter<'a> {
+/// One row of [`Attackers`].
+struct Attacker<'a> {
     activity: &'a mut Activity,
     timer: &'a mut Timer,
     cooldown: &'a mut Cooldown,
@@ -57,26 +57,26 @@ struct Fighter<'a> {
     facing: &'a mut Facing,
 }
 
-struct Scene<'a> {
+struct AttackContext<'a> {
     roster: &'a Roster,
     ground: &'a Ground,
     squads: &'a Squads,
-    directory: Directory<'a>,
+    unit_lookup: UnitLookup<'a>,
 }
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
     let (roster, ground, squads) =
         (world.resource::<Roster>(), world.resource::<Ground>(), world.resource::<Squads>());
-    let scene = Scene {
+    let context = AttackContext {
         roster: &roster,
         ground: &ground,
         squads: &squads,
-        directory: Directory::new(world, &roster),
+        unit_lookup: UnitLookup::new(world, &roster),
     };
-    let turns = Turns::new(roster.rules.seed, world.resource::<Time>().tick(), Turns::PERIOD);
+    let stagger = Stagger::new(roster.rules.seed, world.resource::<Time>().tick(), Stagger::PERIOD);
     let mut releases = Vec::new();
     let mut units = world.query::<(
-        (Entity, &Position, &Kind, &Member, &Stride),
+        (Entity, &Position, &Kind, &SquadMember, &Locomotion),
         (&Team, &Elevation),
         &mut Activity,
         &mut Timer,
@@ -87,7 +87,7 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
     )>();
     units.par_emit(&mut releases, |chunk, releases| {
         let (
-            (entities, positions, kinds, members, strides),
+            (entities, positions, kinds, members, locomotions),
             (teams, elevations),
             activities,
             timers,
@@ -98,24 +98,26 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
         ) = chunk.slices();
         cooldowns.iter_mut().for_each(|cooldown| cooldown.0 = cooldown.0.saturating_sub(1));
         let states =
-            activities.iter().zip(&*cooldowns).zip(&*targets).zip(entities.iter().zip(strides));
-        let rows = rows_of(states.map(|(((&activity, cooldown), target), (&entity, stride))| {
-            // One that waits or queues looks at its target once in a while, and when it is ready.
-            let waits = (activity == Activity::WAITING) & !cooldown.0.is_multiple_of(Turns::PERIOD);
-            let queues = (activity == Activity::CHASING)
-                & (stride.restraint > QUEUING)
-                & !turns.include(entity);
-            !(waits | queues) & (!target.is_none() | (activity <= Activity::CHASING))
-        }));
+            activities.iter().zip(&*cooldowns).zip(&*targets).zip(entities.iter().zip(locomotions));
+        let rows =
+            rows_of(states.map(|(((&activity, cooldown), target), (&entity, locomotion))| {
+                // A unit that waits or queues checks its target only every few ticks, and when its cooldown ends.
+                let waits =
+                    (activity == Activity::WAITING) & !cooldown.0.is_multiple_of(Stagger::PERIOD);
+                let queues = (activity == Activity::CHASING)
+                    & (locomotion.restraint > QUEUING_RESTRAINT)
+                    & !stagger.include(entity);
+                !(waits | queues) & (!target.is_none() | (activity <= Activity::CHASING))
+            }));
         // In a loop of their own, these loads do not wait for each other's cache misses.
         let offset = |&row: &usize| {
-            Some(scene.directory.positions.get(targets[row].entity)?.0 - positions[row].0)
+            Some(context.unit_lookup.positions.get(targets[row].entity)?.0 - positions[row].0)
         };
         let offsets: Vec<Option<Vec2>> = rows.iter().map(offset).collect();
-        let (mut fighters, mut due) =
-            (Fighters { activities, timers, cooldowns, targets, headings, facings }, Vec::new());
+        let (mut attackers, mut due) =
+            (Attackers { activities, timers, cooldowns, targets, headings, facings }, Vec::new());
         for (row, offset) in rows.into_iter().zip(offsets) {
-            if fighters.at(row).advance(offset, kinds[row], members[row], &scene) {
+            if attackers.at(row).advance(offset, kinds[row], members[row], &context) {
                 due.push(row);
             }
         }
@@ -123,14 +125,14 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
             let body = roster[kinds[row]].body_at(positions[row].0.extend(elevations[row].z));
             Some((
                 (Identity::new(entities[row], kinds[row], teams[row]), body),
-                scene.directory.find(fighters.targets[row].entity)?,
+                context.unit_lookup.find(attackers.targets[row].entity)?,
             ))
         };
         let (pairs, mut own): (Vec<_>, _) =
             (due.iter().map(find).collect(), Releases::with_room_for(due.len()));
         for (row, pair) in due.into_iter().zip(pairs) {
             if let Some((attacker, target)) = pair {
-                fighters.at(row).release(attacker, target, &scene, &mut own);
+                attackers.at(row).release(attacker, target, &context, &mut own);
             }
         }
         releases.push(own);
@@ -138,17 +140,18 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
     deliver(releases, world, &roster);
 }
 
-impl Fighter<'_> {
-    /// `offset` leads to its target, if that is alive. Returns whether its wind-up ends in this tick.
+impl Attacker<'_> {
+    /// Advances the attack by a tick. `offset` leads to the target, if that is alive.
+    /// Returns whether its wind-up ends in this tick.
     #[inline]
     fn advance(
         &mut self,
         offset: Option<Vec2>,
         kind: Kind,
-        member: Member,
-        scene: &Scene<'_>,
+        member: SquadMember,
+        context: &AttackContext<'_>,
     ) -> bool {
-        if self.activity.is_helpless()
+        if self.activity.is_unable_to_act()
             || (*self.activity == Activity::RECOVERING && !self.timer.elapse())
         {
             return false;
@@ -161,8 +164,9 @@ impl Fighter<'_> {
         };
 
         let distance = offset.length();
-        if distance > self.target.reach + GRACE && *self.activity != Activity::WINDING_UP {
-            match scene.squads.task(member) {
+        if distance > self.target.reach + RANGE_TOLERANCE && *self.activity != Activity::WINDING_UP
+        {
+            match context.squads.task(member) {
                 Some(Task::Hold) => self.disengage(),
                 _ => {
                     (*self.activity, *self.heading) =
@@ -172,11 +176,13 @@ impl Fighter<'_> {
             return false;
         }
 
-        let kind = &scene.roster[kind];
+        let kind = &context.roster[kind];
         let Some(weapon) = &kind.weapon else { return false };
         *self.heading = Heading::STAND;
-        // Most that fight are waiting, and face their target well enough.
-        if self.facing.0.dot(offset) < FACES * distance || *self.activity != Activity::WAITING {
+        // Most units in a fight are waiting, and face their target well enough.
+        if self.facing.0.dot(offset) < FACING_COSINE * distance
+            || *self.activity != Activity::WAITING
+        {
             self.facing.0 = turn_toward(self.facing.0, offset, kind.turn);
         }
         match *self.activity {
@@ -189,7 +195,7 @@ impl Fighter<'_> {
         }
         if *self.activity != Activity::AIMING
             || self.timer.0 > 0
-            || self.facing.0.dot(offset) < FACES * distance
+            || self.facing.0.dot(offset) < FACING_COSINE * distance
         {
             return false;
         }

@@ -2,14 +2,14 @@
 
 use throng_ecs::{Entity, World};
 
-use super::{Fighter, GRACE, Scene};
+use super::{AttackContext, Attacker, RANGE_TOLERANCE};
 use crate::combat::find_targets::has_shot;
 use crate::state::{
     Activity, Capsule, Casualties, Cause, Event, Events, Hit, Hits, Identity, Launch, Roster,
     Spawns, Statistics, Weapon, add,
 };
 
-/// What the attacks that are let go in one chunk lead to.
+/// The results of the attacks whose wind-up ends in one chunk.
 pub(super) struct Releases {
     attacks: Vec<(Identity, Entity)>,
     hits: Vec<Hit>,
@@ -26,18 +26,18 @@ impl Releases {
     }
 }
 
-impl Fighter<'_> {
+impl Attacker<'_> {
     /// Turns its attack into a hit or a projectile.
     pub(super) fn release(
         &mut self,
         (by, own): (Identity, Capsule),
         (victim, body): (Identity, Capsule),
-        scene: &Scene<'_>,
+        context: &AttackContext<'_>,
         releases: &mut Releases,
     ) {
-        let kind = &scene.roster[by.kind];
+        let kind = &context.roster[by.kind];
         let Some(weapon) = &kind.weapon else { return };
-        if !has_shot(kind, &own, &body, scene.ground) {
+        if !has_shot(kind, &own, &body, context.ground) {
             return self.disengage();
         }
         (self.cooldown.0, self.timer.0) = (weapon.rest, weapon.recover);
@@ -45,8 +45,8 @@ impl Fighter<'_> {
         let (from, target) = (own.eye(), victim.entity);
         releases.attacks.push((by, target));
         if let Some(sort) = weapon.projectile {
-            let is_covered =
-                kind.spec.targeting.line_of_sight && !scene.ground.is_visible(from, body.middle());
+            let is_covered = kind.spec.targeting.line_of_sight
+                && !context.ground.is_visible(from, body.middle());
             let aim = if is_covered { body.eye() } else { body.middle() };
             releases.launches.push(Launch { sort, by, from, aim, target, spared: Entity::NONE });
         } else {
@@ -64,8 +64,8 @@ fn strike(
 ) -> Option<Hit> {
     let (damage, from) = (weapon.damage.as_ref()?, own.eye());
     let gap = own.position().distance(body.position()) - own.radius - body.radius;
-    let lands =
-        gap <= weapon.range + weapon.leeway + 2.0 * GRACE || (weapon.suicide && damage.has_area());
+    let lands = gap <= weapon.range + weapon.leeway + 2.0 * RANGE_TOLERANCE
+        || (weapon.suicide && damage.has_area());
     // From eye to eye, so that a beam is level between equals.
     let direction = body.eye() - from;
     let at = if damage.beam > 0.0 {
@@ -78,12 +78,12 @@ fn strike(
     lands.then(|| Hit { damage: damage.clone(), by: Some(by), victim, at, direction })
 }
 
-/// Queues what was let go, in the order of the chunks.
+/// Queues the hits, projectiles and events, in the order of the chunks.
 pub(super) fn deliver(releases: Vec<Releases>, world: &World, roster: &Roster) {
     let (mut hits, mut spawns) = (world.resource_mut::<Hits>(), world.resource_mut::<Spawns>());
     let (mut events, mut statistics) =
         (world.resource_mut::<Events>(), world.resource_mut::<Statistics>());
-    // The first blows of a battle fall together, and a queue that doubled for them would stay so.
+    // The first attacks of a battle all come in one tick, and a queue that doubled for them would stay that large.
     hits.0.reserve_exact(releases.iter().map(|own| own.hits.len()).sum());
     events.0.reserve_exact(releases.iter().map(|own| own.attacks.len() + own.hits.len()).sum());
     for mut own in releases {

@@ -1,4 +1,4 @@
-//! Straight lines through the air, against the ground and its walls.
+//! Line of sight and ray casts, against the ground and its walls.
 
 use throng_flow::{Cell, Passage};
 use throng_math::{Vec2, Vec3, max, min};
@@ -23,7 +23,7 @@ impl Ground {
         self.cast_among(from, to, self.passage(from, to, 0.0), |cell| self.is_closed(cell))
     }
 
-    /// The same with no regard to bodies, for what is traced against their own shapes.
+    /// As `cast`, but it ignores bodies. Projectiles are traced against the bodies' own shapes.
     pub fn cast_past_bodies(&self, from: Vec3, to: Vec3) -> Option<f32> {
         self.cast_among(from, to, self.passage(from, to, 0.0), |cell| self.built.is_wall(cell))
     }
@@ -33,7 +33,7 @@ impl Ground {
         self.built.is_wall(cell) || self.is_footprint(cell)
     }
 
-    /// How a line lies to the ground, if that were raised by `lift`.
+    /// Whether a line passes above the ground or through it, with the ground raised by `lift`.
     #[inline]
     fn passage(&self, from: Vec3, to: Vec3, lift: f32) -> Passage {
         let in_cells = |end: Vec3| (end.truncate() / self.cell).extend(end.z - lift);
@@ -44,7 +44,7 @@ impl Ground {
         }
     }
 
-    /// Most lines are well above the ground and near no wall, and need no walk.
+    /// Most lines are well above the ground and near no wall, and need no walk over the cells.
     #[inline]
     fn cast_among(
         &self,

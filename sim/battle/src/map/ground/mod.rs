@@ -8,7 +8,7 @@ use throng_ecs::Resource;
 use throng_flow::{Cell, CostGrid, HeightMap};
 use throng_math::{Vec2, cos, max, sin};
 
-use crate::map::Placed;
+use crate::map::PlacedObstacle;
 use crate::rules::{Area, Rules};
 use crate::state::{KindRules, Terrain};
 
@@ -20,24 +20,24 @@ pub(crate) struct Ground {
     pub cell: f32,
     pub walls: Walls,
     /// The obstacles that are in the costs.
-    pub obstacles: Vec<Placed>,
-    /// The costs with no regard to the heights. Its walls are built, and rise above the ground.
+    pub obstacles: Vec<PlacedObstacle>,
+    /// The costs without slopes. A wall here is a built wall, which rises above the ground and blocks sight.
     pub built: CostGrid,
-    /// Its walls are the cells that bodies close; `None` until one does.
+    /// The cells that rigid bodies block, as walls; `None` until a body blocks one.
     footprints: Option<CostGrid>,
     pub heights: Option<HeightMap>,
-    /// Counts its changes, for those who draw it. The simulation never reads this.
+    /// Counts its changes, for renderers. The simulation never reads this.
     pub revision: u64,
     wall_height: f32,
-    /// The sine and cosine of the steepest slope that can be walked.
-    max_slope: (f32, f32),
+    /// The cosine and sine of the steepest slope that can be walked.
+    max_slope: Vec2,
     kill_height: f32,
     /// How many cells are not open ground.
     rough_cells: usize,
 }
 
 impl Ground {
-    pub fn new(terrain: &Terrain, rules: &Rules, obstacles: &[Placed]) -> Self {
+    pub fn new(terrain: &Terrain, rules: &Rules, obstacles: &[PlacedObstacle]) -> Self {
         let (costs, cell, slope) = (&terrain.costs, terrain.cell, rules.map.max_slope.to_radians());
         let mut ground = Self {
             costs: costs.clone(),
@@ -49,7 +49,7 @@ impl Ground {
             heights: terrain.heights.clone(),
             revision: 0,
             wall_height: rules.map.wall_height,
-            max_slope: (sin(slope), cos(slope)),
+            max_slope: Vec2::new(cos(slope), sin(slope)),
             kill_height: rules.kill_height.unwrap_or(f32::NEG_INFINITY),
             rough_cells: costs.costs().iter().filter(|&&cost| cost != CostGrid::OPEN).count(),
         };
@@ -128,7 +128,7 @@ impl Ground {
                 && (2.0 * radius <= self.cell || self.is_wide(from, to, radius)))
     }
 
-    /// Traces lines a cell apart, over most of a unit's width: walls deflect what only grazes them.
+    /// Traces lines a cell apart, over most of a unit's width: a unit that only grazes a wall slides past it.
     fn is_wide(&self, from: Vec2, to: Vec2, radius: f32) -> bool {
         let (across, lines) =
             ((to - from).normalize_or_zero().perp(), (radius / self.cell).ceil() as i32);
@@ -171,7 +171,7 @@ impl Ground {
     }
 
     fn cost_of(&self, cell: Cell) -> u8 {
-        let ((sine, cosine), cost) = (self.max_slope, self.built.cost(cell));
+        let (Vec2 { x: cosine, y: sine }, cost) = (self.max_slope, self.built.cost(cell));
         match &self.heights {
             _ if self.is_footprint(cell) => CostGrid::WALL,
             // A slope that is on the limit must not fail by rounding.

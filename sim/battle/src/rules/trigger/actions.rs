@@ -3,14 +3,14 @@
 use throng_math::Vec2;
 
 use super::conditions::{AMOUNT, Snippet};
-use super::node::{Code, Family, Sort, add, counter, map};
+use super::node::{Code, NodeForm, NodeType, add, counter, map};
 use crate::rules::area::Point;
 use crate::rules::damage::DamageForm;
 use crate::rules::{Army, Damage, ScriptedField, ScriptedOrder, TEAM};
 use throng_schema::text::quote;
 use throng_schema::{InputError, Needed, Optional, Prose, Text, Value, table};
 
-pub(super) const ACTION: Family = Family(sorts, || Family::keys(sorts()));
+pub(super) const ACTION: NodeForm = NodeForm(node_types, || NodeForm::keys(node_types()));
 
 table! {
     /// What the players are shown.
@@ -43,7 +43,7 @@ table! {
     pub struct Blast where Blast::check {
         /// What it does. It needs a `radius`, and has no `beam`.
         damage: Damage = Damage::default() => Needed(DamageForm),
-        /// The place. With none given, that of the event's unit.
+        /// The place. If left out, that of the event's unit.
         at: Option<Vec2> = None => Optional(Point),
     }
 }
@@ -88,27 +88,27 @@ impl Blast {
     }
 }
 
-fn sorts() -> Vec<Sort> {
+fn node_types() -> Vec<NodeType> {
     vec![
-        Sort::new("say", "Tells the players.", |it: &Message| it.code("say")),
-        Sort::new("caption", "Sets the line that stays on show.", |it: &Message| {
+        NodeType::new("say", "Tells the players.", |it: &Message| it.code("say")),
+        NodeType::new("caption", "Sets the line that stays on show.", |it: &Message| {
             it.code("caption")
         }),
-        Sort::new("add", "Adds to a counter.", |it: &Tally| add(&it.counter, it.amount).into()),
-        Sort::new("set", "Sets a counter.", |it: &Tally| {
+        NodeType::new("add", "Adds to a counter.", |it: &Tally| add(&it.counter, it.amount).into()),
+        NodeType::new("set", "Sets a counter.", |it: &Tally| {
             format!("state[{}] = {}", quote(&it.counter), it.amount).into()
         }),
-        Sort::new("deploy", "Spawns an army, with no `waves`.", |it: &Army| {
+        NodeType::new("deploy", "Spawns an army, with no `waves`.", |it: &Army| {
             format!("deploy({})", map(it)).into()
         }),
-        Sort::new("order", "Gives an order, with no `tick`.", |it: &ScriptedOrder| {
+        NodeType::new("order", "Gives an order, with no `tick`.", |it: &ScriptedOrder| {
             format!("order({})", map(it)).into()
         }),
-        Sort::new("hurt", "Harms the event's unit.", |it: &Hurt| {
+        NodeType::new("hurt", "Harms the event's unit.", |it: &Hurt| {
             Code::of_unit(format!("event.unit.hurt({})", map(&it.damage)))
         }),
-        Sort::new("blast", "Harms all that are near a place.", Blast::code),
-        Sort::new(
+        NodeType::new("blast", "Harms all that are near a place.", Blast::code),
+        NodeType::new(
             "fire",
             "Applies a field once, with no `from`, `until` or `persistent`.",
             |it: &ScriptedField| Code {
@@ -116,10 +116,10 @@ fn sorts() -> Vec<Sort> {
                 ..format!("fire({})", map(it)).into()
             },
         ),
-        Sort::new("win", "Ends the battle with a victory.", |it: &Winner| {
+        NodeType::new("win", "Ends the battle with a victory.", |it: &Winner| {
             format!("win({})", it.team).into()
         }),
-        Sort::bare("draw", "Ends it with a draw.", "draw()".to_owned().into()),
-        Sort::new("script", "Runs statements.", Snippet::code),
+        NodeType::bare("draw", "Ends it with a draw.", "draw()".to_owned().into()),
+        NodeType::new("script", "Runs statements.", Snippet::code),
     ]
 }

@@ -1,13 +1,13 @@
 //! What a trigger can ask.
 
 use super::MAX_NODES;
-use super::node::{Code, Family, Node, Sort, counter, joined, map};
+use super::node::{Code, Node, NodeForm, NodeType, counter, joined, map};
 use crate::rules::script::RHAI;
 use crate::rules::{Filter, SHARE};
 use throng_schema::text::quote;
 use throng_schema::{InputError, List, Needed, Nested, Optional, Text, Value, Whole, table};
 
-pub(super) const CONDITION: Family = Family(sorts, || Family::keys(sorts()));
+pub(super) const CONDITION: NodeForm = NodeForm(node_types, || NodeForm::keys(node_types()));
 pub(super) const AMOUNT: Whole<i32> = Whole(-1_000_000_000..=1_000_000_000, "");
 
 table! {
@@ -82,8 +82,9 @@ impl Several {
     fn code(&self, sign: &str, operator: &str) -> Code {
         let tests = Vec::from_iter(self.of.iter().map(|node| node.code.text.clone()));
         let has_unit = self.of.iter().any(|node| node.code.has_unit);
-        let marks = self.of.iter().flat_map(|node| node.code.marks.clone()).collect();
-        Code { has_unit, marks, ..format!("{sign}{}", joined(&tests, operator)).into() }
+        let fragment_names =
+            self.of.iter().flat_map(|node| node.code.fragment_names.clone()).collect();
+        Code { has_unit, fragment_names, ..format!("{sign}{}", joined(&tests, operator)).into() }
     }
 }
 
@@ -94,25 +95,25 @@ impl Snippet {
     }
 }
 
-fn sorts() -> Vec<Sort> {
+fn node_types() -> Vec<NodeType> {
     vec![
-        Sort::new("count", "So many units are alive.", |it: &Census| {
+        NodeType::new("count", "This many units are alive.", |it: &Census| {
             within(&format!("count({})", map(&it.units)), [it.at_least, it.at_most])
         }),
-        Sort::new("counter", "A counter is within limits.", |it: &Threshold| {
+        NodeType::new("counter", "A counter is within limits.", |it: &Threshold| {
             within(&counter(&it.counter), [it.at_least, it.at_most])
         }),
-        Sort::new("chance", "It passes at random.", |it: &Chance| {
+        NodeType::new("chance", "It passes at random.", |it: &Chance| {
             format!("random() < {}", it.share).into()
         }),
-        Sort::new("has", "The event's unit has a fragment, a tag or a flag.", |it: &Mark| {
+        NodeType::new("has", "The event's unit has a fragment, a tag or a flag.", |it: &Mark| {
             let test = format!("event.unit.has({})", quote(&it.name));
-            Code { marks: vec![it.name.clone()], ..Code::of_unit(test) }
+            Code { fragment_names: vec![it.name.clone()], ..Code::of_unit(test) }
         }),
-        Sort::new("all", "All of some conditions hold.", |it: &Several| it.code("", "&&")),
-        Sort::new("any", "One of them holds, or more.", |it: &Several| it.code("", "||")),
-        Sort::new("none", "None of them holds.", |it: &Several| it.code("!", "||")),
-        Sort::new("script", "An expression is true.", Snippet::code),
+        NodeType::new("all", "All of some conditions hold.", |it: &Several| it.code("", "&&")),
+        NodeType::new("any", "One of them holds, or more.", |it: &Several| it.code("", "||")),
+        NodeType::new("none", "None of them holds.", |it: &Several| it.code("!", "||")),
+        NodeType::new("script", "An expression is true.", Snippet::code),
     ]
 }
 

@@ -1,12 +1,12 @@
 //! What sets a trigger off.
 
-use super::node::{Code, Family, Node, Sort, joined};
+use super::node::{Code, Node, NodeForm, NodeType, joined};
 use crate::rules::label::Label;
 use crate::rules::{SECONDS, TEAM};
 use throng_schema::text::quote;
 use throng_schema::{Needed, Optional, Whole, table};
 
-pub(super) const EVENT: Family = Family(sorts, || Family::keys(sorts()));
+pub(super) const EVENT: NodeForm = NodeForm(node_types, || NodeForm::keys(node_types()));
 
 table! {
     /// When a `time` event comes.
@@ -22,9 +22,9 @@ table! {
 table! {
     /// Which units an event is about.
     pub struct Subject {
-        /// Those of this team.
+        /// Only units of this team.
         team: Option<u8> = None => Optional(TEAM),
-        /// Those of this type or with this tag.
+        /// Only units of this type or with this tag.
         only: Option<String> = None => Optional(Label),
     }
 }
@@ -32,7 +32,7 @@ table! {
 table! {
     /// Which waves an event is about.
     pub struct Wave {
-        /// Those of this entry of `armies`, from 0.
+        /// Only waves of this entry of `armies`, from 0.
         army: Option<u32> = None => Optional(Whole(0..=1023, "")),
     }
 }
@@ -41,27 +41,27 @@ pub(super) fn start() -> Node {
     Node { written: r#"{ node = "start" }"#.to_owned(), code: on("on_start()", []) }
 }
 
-fn sorts() -> Vec<Sort> {
+fn node_types() -> Vec<NodeType> {
     let of_unit = |name, handler, about| {
-        Sort::new(name, about, move |it: &Subject| {
+        NodeType::new(name, about, move |it: &Subject| {
             let team = it.team.map(|team| format!("event.team == {team}"));
             let only = it.only.as_ref().map(|only| format!("event.unit.is_a({})", quote(only)));
             Code { has_unit: true, ..on(handler, team.into_iter().chain(only)) }
         })
     };
     vec![
-        Sort::bare("start", "The battle begins.", start().code),
-        Sort::new("time", "A time has come.", |&timer: &Timer| Code {
+        NodeType::bare("start", "The battle begins.", start().code),
+        NodeType::new("time", "A time has come.", |&timer: &Timer| Code {
             timer: Some(timer),
             ..on("on_tick()", [])
         }),
-        Sort::bare("tick", "Any tick begins.", on("on_tick()", [])),
+        NodeType::bare("tick", "Any tick begins.", on("on_tick()", [])),
         of_unit("spawned", "on_spawned(event)", "A unit appears, after the start."),
         of_unit("attacked", "on_attacked(event)", "A unit attacks."),
         of_unit("hit", "on_hit(event)", "A unit is hit."),
         of_unit("died", "on_died(event)", "A unit dies."),
         of_unit("collected", "on_collected(event)", "A unit picks up loot."),
-        Sort::new("wave", "A wave comes.", |it: &Wave| {
+        NodeType::new("wave", "A wave comes.", |it: &Wave| {
             on("on_wave(event)", it.army.map(|army| format!("event.army == {army}")))
         }),
     ]

@@ -29,7 +29,7 @@ table! {
         conditions: Vec<Node> = Vec::new() => List(CONDITION, MAX_NODES),
         /// They are taken in this order.
         actions: Vec<Node> = Vec::new() => List(ACTION, MAX_NODES),
-        /// It fires at most so often. With none given, there is no limit.
+        /// It fires at most so often. If left out, there is no limit.
         times: Option<u32> = None => Optional(Whole(1..=1_000_000, "")),
     }
 }
@@ -65,8 +65,8 @@ impl Trigger {
     }
 
     /// The fragments, tags and flags that it asks about.
-    pub(crate) fn marks(&self) -> impl Iterator<Item = &str> {
-        self.conditions.iter().flat_map(|node| &node.code.marks).map(String::as_str)
+    pub(crate) fn fragment_names(&self) -> impl Iterator<Item = &str> {
+        self.conditions.iter().flat_map(|node| &node.code.fragment_names).map(String::as_str)
     }
 
     /// The ticks at which it is tried, if its event is a `time`.

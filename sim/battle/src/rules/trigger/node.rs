@@ -6,7 +6,7 @@ use throng_schema::{Form, InputError, Key, Manual, Nested, Shape, Table, Value};
 
 /// Keys that say when a scenario's own table acts. A node acts at once, and so has none of them.
 const TIMING: [&str; 5] = ["tick", "waves", "from", "until", "persistent"];
-/// Of conditions within conditions.
+/// The deepest nesting of conditions.
 const MAX_DEPTH: usize = 8;
 
 /// An event, a condition or an action that has been checked. It is read from a scenario's text.
@@ -24,7 +24,7 @@ pub(super) struct Code {
     /// Whether an event has a unit, or another node needs one that does.
     pub has_unit: bool,
     /// The fragments, tags and flags that it asks about.
-    pub marks: Vec<String>,
+    pub fragment_names: Vec<String>,
     /// Whether it acts on structures.
     pub needs_structures: bool,
     /// For an event, the name and the parameters of its handler.
@@ -47,15 +47,15 @@ impl Code {
 
 type Reader = dyn Fn(&Value<'_>) -> Result<Node, InputError>;
 
-/// What can stand after `node =`.
-pub(super) struct Sort {
+/// A type of node: one of the names that can follow `node =`.
+pub(super) struct NodeType {
     key: Key,
     read: Box<Reader>,
     describe: fn(&mut Manual) -> String,
 }
 
-impl Sort {
-    /// One whose other keys are those of a table.
+impl NodeType {
+    /// A type whose other keys are those of a table.
     pub fn new<T: Table + 'static>(
         name: &'static str,
         about: &'static str,
@@ -82,7 +82,7 @@ impl Sort {
         }
     }
 
-    /// One with no other keys.
+    /// A type with no other keys.
     pub fn bare(name: &'static str, about: &'static str, code: Code) -> Self {
         let node = Node { written: format!("{{ node = {} }}", quote(name)), code };
         let read = move |value: &Value<'_>| value.check_keys(&["node"]).map(|()| node.clone());
@@ -94,25 +94,27 @@ impl Sort {
     }
 }
 
-/// The sorts of node that can stand in one place, and the same as an editor needs them.
-pub(super) struct Family(pub fn() -> Vec<Sort>, pub fn() -> Vec<Key>);
+/// The form of an event, a condition or an action. It lists the types of node, and their keys for an editor.
+pub(super) struct NodeForm(pub fn() -> Vec<NodeType>, pub fn() -> Vec<Key>);
 
-impl Family {
-    pub fn keys(sorts: Vec<Sort>) -> Vec<Key> {
-        sorts.into_iter().map(|sort| sort.key).collect()
+impl NodeForm {
+    pub fn keys(node_types: Vec<NodeType>) -> Vec<Key> {
+        node_types.into_iter().map(|node_type| node_type.key).collect()
     }
 }
 
-impl Form<Node> for Family {
+impl Form<Node> for NodeForm {
     fn read(&self, value: &Value<'_>, _: Option<&Node>) -> Result<Node, InputError> {
         if !value.is_table() {
             return Err(value.expected("a table with the name of a `node`"));
         } else if value.depth() > MAX_DEPTH {
             return Err(value.fault("is within too many other conditions"));
         }
-        let (sorts, name) = (self.0(), value.get("node").ok_or_else(|| value.missing("node"))?);
-        let at = name.choice(&Vec::from_iter(sorts.iter().map(|sort| sort.key.name)))?;
-        (sorts[at].read)(value)
+        let (node_types, name) =
+            (self.0(), value.get("node").ok_or_else(|| value.missing("node"))?);
+        let at =
+            name.choice(&Vec::from_iter(node_types.iter().map(|node_type| node_type.key.name)))?;
+        (node_types[at].read)(value)
     }
 
     fn write(&self, value: &Node) -> Option<String> {
@@ -120,8 +122,13 @@ impl Form<Node> for Family {
     }
 
     fn describe(&self, manual: &mut Manual) -> String {
-        let line = |sort: Sort| {
-            format!("`\"{}\"`: {}{}", sort.key.name, sort.key.about, (sort.describe)(manual))
+        let line = |node_type: NodeType| {
+            format!(
+                "`\"{}\"`: {}{}",
+                node_type.key.name,
+                node_type.key.about,
+                (node_type.describe)(manual)
+            )
         };
         let lines = Vec::from_iter(self.0().into_iter().map(line));
         format!("a table whose `node` is<br>{}", lines.join("<br>"))

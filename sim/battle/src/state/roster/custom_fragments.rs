@@ -6,7 +6,7 @@ use throng_ecs::{Channel, Scalar, Schema, Template, Value, World};
 
 use crate::rules::{Rules, UnitType};
 
-/// Adds them to the type's template, and defines those that the world does not know.
+/// Adds them to a unit type's template, and defines any that the world does not know.
 pub(crate) fn add(
     spec: &UnitType,
     rules: &Rules,

@@ -1,4 +1,4 @@
-//! The rules as the processors need them: numbers for names, and ticks for seconds.
+//! The roster is the rules as the processors need them: numbers for names, and ticks for seconds.
 
 mod custom_fragments;
 
@@ -13,43 +13,44 @@ use throng_math::{Vec3, cos, max};
 use throng_sim::Player;
 
 use crate::rules::{Damage, ItemType, ProjectileType, Rules, TeamRules, UnitType};
-use crate::state::{Capsule, Health, Kind, Team, Turns, template};
+use crate::state::{Capsule, Health, Kind, Stagger, Team, template};
 
-/// Each width of route has a coarse graph of the whole map.
+/// The most size classes of route. Each has a coarse graph of the whole map.
 const MAX_WIDTHS: usize = 32;
 
 #[derive(Debug, Resource)]
 #[channel(derived, name = "battle::Roster")]
 pub(crate) struct Roster {
     pub rules: Rules,
-    /// These three are in the order of their names.
+    /// These three lists are sorted by name.
     pub kinds: Vec<KindRules>,
     pub projectiles: Vec<(String, ProjectileType)>,
     pub items: Vec<(String, ItemType)>,
-    /// The navigator's classes.
+    /// The width of each size class of the navigator.
     pub widths: Vec<u32>,
-    /// By team: the lowest team in its alliance, which stands for all of it.
+    /// By team: its *side*, which is the lowest team in its alliance.
     sides: [u8; 256],
-    /// By team.
+    /// By team: the player that commands it.
     players: [Player; 256],
 }
 
+/// One unit type. Lengths are in metres, and times in ticks.
 #[derive(Debug)]
 pub(crate) struct KindRules {
     pub gait: Gait,
     pub turn: Turn,
     pub height: f32,
-    /// Between the surfaces, and at least its range.
+    /// How far it looks for targets, between the two surfaces. It is at least its range.
     pub sight: f32,
-    pub look_period: u32,
-    /// Of half the sector that it looks in, unless it looks all round.
+    pub targeting_period: u32,
+    /// The cosine of half its angle of view; `None` if it looks all round.
     pub cosine: Option<f32>,
-    /// By kind: whether it may target that.
-    pub prey: Vec<bool>,
+    /// By kind: whether it may target units of that kind.
+    pub can_target_kind: Vec<bool>,
     /// Whether it may target every kind, at any angle and height.
-    pub takes_any: bool,
+    pub targets_any: bool,
     pub weapon: Option<Weapon>,
-    /// A position in [`Roster::widths`], for a type that follows flow fields.
+    /// Its size class, as an index into [`Roster::widths`], for a type that follows flow fields.
     pub class: Option<u8>,
     pub name: String,
     pub spec: UnitType,
@@ -64,7 +65,7 @@ pub(crate) struct Weapon {
     pub aim: u32,
     pub wind_up: u32,
     pub recover: u32,
-    /// From a hit to the next aim.
+    /// The ticks from a hit until it can aim again.
     pub rest: u32,
     pub suicide: bool,
     pub projectile: Option<u16>,
@@ -72,11 +73,11 @@ pub(crate) struct Weapon {
 }
 
 /// The name of a unit type that cannot be used, and why.
-pub(crate) type Unfit = (String, String);
+pub(crate) type UnitTypeError = (String, String);
 
 impl Roster {
     /// Also defines the types' tags and fragments in the world.
-    pub fn new(rules: &Rules, world: &mut World) -> Result<Self, Unfit> {
+    pub fn new(rules: &Rules, world: &mut World) -> Result<Self, UnitTypeError> {
         let mut sides = std::array::from_fn(|team| team as u8);
         for alliance in &rules.alliances {
             let first = alliance.iter().copied().min().unwrap_or(0);
@@ -134,7 +135,7 @@ impl Roster {
         self.rules.ticks(seconds).into()
     }
 
-    /// Whether any unit type passes a test. A processor that none needs is skipped.
+    /// Whether any unit type passes a test. A processor that no type needs returns at once.
     pub fn any(&self, test: impl Fn(&UnitType) -> bool) -> bool {
         self.kinds.iter().any(|kind| test(&kind.spec))
     }
@@ -153,17 +154,19 @@ impl Roster {
         custom_fragments::add(spec, &self.rules, world, &mut template)?;
         let looks = spec.targeting.cooldown.map(|seconds| self.rules.ticks(seconds).max(1));
         let angle = spec.targeting.angle;
-        let prey: Vec<bool> =
-            self.rules.units.iter().map(|(name, other)| preys_on(spec, name, other)).collect();
+        let can_target_kind: Vec<bool> =
+            self.rules.units.iter().map(|(name, other)| can_target(spec, name, other)).collect();
         Ok(KindRules {
             gait,
             turn: Turn::new(gait.turn),
             height: spec.body_height(),
             sight: max(spec.sight, weapon.as_ref().map_or(0.0, |weapon| weapon.range)),
-            look_period: looks.unwrap_or(Turns::PERIOD),
+            targeting_period: looks.unwrap_or(Stagger::PERIOD),
             cosine: (angle < 360.0).then(|| cos(0.5 * angle.to_radians())),
-            takes_any: angle >= 360.0 && spec.targeting.height.is_none() && !prey.contains(&false),
-            prey,
+            targets_any: angle >= 360.0
+                && spec.targeting.height.is_none()
+                && !can_target_kind.contains(&false),
+            can_target_kind,
             weapon,
             class,
             name: name.to_owned(),
@@ -235,8 +238,8 @@ impl KindRules {
     }
 
     #[inline]
-    pub fn preys_on(&self, other: Kind) -> bool {
-        self.prey.get(usize::from(other.0)) == Some(&true)
+    pub fn can_target(&self, other: Kind) -> bool {
+        self.can_target_kind.get(usize::from(other.0)) == Some(&true)
     }
 }
 
@@ -249,10 +252,10 @@ fn has_label(name: &str, spec: &UnitType, label: &str) -> bool {
     name == label || spec.tags.contains(label)
 }
 
-fn preys_on(hunter: &UnitType, name: &str, other: &UnitType) -> bool {
-    let (filter, is) = (&hunter.targeting, |label: &String| has_label(name, other, label));
-    let shoots = hunter.attack.as_ref().is_some_and(|attack| attack.projectile.is_some());
-    let air = filter.air.unwrap_or(shoots || hunter.altitude.is_some());
+fn can_target(seeker: &UnitType, name: &str, other: &UnitType) -> bool {
+    let (filter, is) = (&seeker.targeting, |label: &String| has_label(name, other, label));
+    let shoots = seeker.attack.as_ref().is_some_and(|attack| attack.projectile.is_some());
+    let air = filter.air.unwrap_or(shoots || seeker.altitude.is_some());
     (if other.altitude.is_some() { air } else { filter.ground })
         && (filter.only.is_empty() || filter.only.iter().any(is))
         && !filter.ignore.iter().any(is)

@@ -1,6 +1,6 @@
 //! The shape of the crowd in a camp, and how it must flow to lie round the centre.
 //!
-//! If all made for the centre, they would jam in a heap on its near side. So campers move together.
+//! If all units made for the centre, they would jam on its near side. So they move together.
 //! With their offsets from the centre as complex numbers, the sum of the first powers says how far
 //! the crowd is off centre, that of the squares how oval it is, that of the cubes how triangular,
 //! and so on: only in a centred disc are all zero. Each sum has a flow that shrinks it and changes
@@ -10,20 +10,20 @@ use throng_ecs::Plain;
 use throng_math::{Vec2, max};
 
 const POWERS: usize = 6;
-/// Added to the weight of each higher power, so that a few campers do not chase a perfect shape.
+/// Added to the weight of each higher power, so that a few units do not chase a perfect shape.
 const DAMPING: f32 = 4.0;
 
-/// Sums over the campers' offsets to the centre, which are in units of the camp's radius.
+/// Sums over the units' offsets to the centre, measured in camp radii.
 #[derive(Clone, Copy, Debug, Default, Plain)]
 #[repr(C)]
-pub(crate) struct Huddle {
-    /// Of the first power, the second, and so on.
+pub(crate) struct CrowdShape {
+    /// The sums of the first powers, the second powers, and so on.
     powers: [Vec2; POWERS],
-    /// Of the squared length of the power before each of those.
+    /// For each of those sums, the sum of the squared lengths of the power before.
     weights: [f32; POWERS],
 }
 
-impl Huddle {
+impl CrowdShape {
     #[inline]
     pub fn add(&mut self, offset: Vec2) {
         let mut power = Vec2::X;
@@ -44,20 +44,20 @@ impl Huddle {
         1.7 * (self.weights[1] / max(self.weights[0], 1.0)).sqrt()
     }
 
-    pub fn flow(&self) -> Flow {
-        Flow(std::array::from_fn(|at| match at {
+    pub fn flow(&self) -> CrowdFlow {
+        CrowdFlow(std::array::from_fn(|at| match at {
             0 => self.powers[0] / max(self.weights[0], 1.0),
             _ => self.powers[at] / ((at + 1) as f32 * (self.weights[at] + DAMPING)),
         }))
     }
 }
 
-/// The coefficients of a polynomial in the conjugate of a camper's offset.
+/// The coefficients of a polynomial in the conjugate of a unit's offset.
 #[derive(Clone, Copy, Debug, Default, Plain)]
-pub(crate) struct Flow([Vec2; POWERS]);
+pub(crate) struct CrowdFlow([Vec2; POWERS]);
 
-impl Flow {
-    /// How far the camper at this offset should move, in the same units.
+impl CrowdFlow {
+    /// How far the unit at this offset should move, in camp radii.
     #[inline]
     pub fn at(&self, offset: Vec2) -> Vec2 {
         let conjugate = Vec2::new(offset.x, -offset.y);

@@ -8,8 +8,8 @@ mod crowd_shape;
 mod progress;
 
 pub(crate) use camp::Camp;
-pub(crate) use crowd_shape::{Flow, Huddle};
-pub(crate) use progress::{Count, Gain, Progress, Record};
+pub(crate) use crowd_shape::{CrowdFlow, CrowdShape};
+pub(crate) use progress::{BestDistances, Gain, Progress, SquadSums};
 use throng_ecs::{Encode, Entity, Fragment, Resource};
 use throng_flow::FieldId;
 use throng_math::Vec2;
@@ -17,12 +17,12 @@ use throng_math::Vec2;
 use crate::rules::{Army, Formation, Goal, UnitType};
 use crate::state::{Kind, Team};
 
-/// A position in [`Squads`].
+/// A unit's squad, as an index into [`Squads`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Fragment)]
 #[channel(sim, name = "battle::Member")]
-pub(crate) struct Member(pub u32);
+pub(crate) struct SquadMember(pub u32);
 
-/// A place is empty once its squad has been found to have no members.
+/// An entry is `None` once `track_progress` has found that its squad has no members.
 #[derive(Debug, Default, Encode, Resource)]
 #[channel(sim, name = "battle::Squads")]
 pub(crate) struct Squads(pub Vec<Option<Squad>>);
@@ -31,16 +31,16 @@ pub(crate) struct Squads(pub Vec<Option<Squad>>);
 pub(crate) struct Squad {
     pub team: Team,
     pub kind: Kind,
-    /// The first is under way. With none, the squad is idle.
+    /// The first task is under way. With none, the squad is idle.
     pub tasks: Vec<Task>,
-    /// Whether `field` and `lure` have been set for that task.
+    /// Whether `field` and `pursuit_point` have been set for that task.
     pub is_routed: bool,
     field: Option<u32>,
-    /// For a hunt: where the quarry was last seen, for those that have no field to follow.
-    pub lure: Option<Vec2>,
-    /// For a hunt: whether most of it has been found to have no way to any goal.
+    /// In a pursuit (an `Attack` or a `Seek`): where the enemy was last seen, for units with no flow field to follow.
+    pub pursuit_point: Option<Vec2>,
+    /// In a pursuit: whether most of its units have no route to any goal.
     pub is_cut_off: bool,
-    /// For a hunt: whether it is only wandering in fog that has all been explored.
+    /// In a pursuit: whether it only wanders, as all the fog has been explored.
     pub is_aimless: bool,
     pub camp: Option<Camp>,
     pub progress: Progress,
@@ -51,7 +51,7 @@ pub(crate) enum Task {
     /// Stand, and strike what comes within range.
     Hold,
     March(March),
-    /// Hunt one unit, until it is dead or hidden.
+    /// Pursue one unit, until it is dead or hidden.
     Attack(Entity),
     /// March on the nearest enemy, wherever it is.
     Seek,
@@ -88,16 +88,16 @@ impl Task {
 
 impl Squads {
     #[inline]
-    pub fn get(&self, member: Member) -> Option<&Squad> {
+    pub fn get(&self, member: SquadMember) -> Option<&Squad> {
         self.0.get(member.0 as usize)?.as_ref()
     }
 
     #[inline]
-    pub fn task(&self, member: Member) -> Option<&Task> {
+    pub fn task(&self, member: SquadMember) -> Option<&Task> {
         self.get(member)?.tasks.first()
     }
 
-    pub fn tasks(&self, member: Member) -> &[Task] {
+    pub fn tasks(&self, member: SquadMember) -> &[Task] {
         self.get(member).map_or(&[], |squad| &squad.tasks)
     }
 
@@ -106,7 +106,7 @@ impl Squads {
     }
 
     /// The squad with these orders, which is made if there is none.
-    pub fn enlist(&mut self, team: Team, kind: Kind, tasks: &[Task]) -> Member {
+    pub fn find_or_add(&mut self, team: Team, kind: Kind, tasks: &[Task]) -> SquadMember {
         let is_it =
             |squad: &Squad| (squad.team, squad.kind) == (team, kind) && squad.tasks == tasks;
         let found = self.0.iter().position(|place| place.as_ref().is_some_and(is_it));
@@ -114,16 +114,26 @@ impl Squads {
             self.0.push(None);
             self.0.len() - 1
         });
-        // Newcomers add to the way that is left, so the old measure no longer counts.
+        // New members add to the distance that is left, so the old measurement no longer counts.
         self.0[at].get_or_insert_with(|| Squad::new(team, kind, tasks.to_vec())).progress.restart();
-        Member(at as u32)
+        SquadMember(at as u32)
     }
 }
 
 impl Squad {
     fn new(team: Team, kind: Kind, tasks: Vec<Task>) -> Self {
-        let (is_routed, field, lure, is_cut_off, is_aimless, camp, progress) = Default::default();
-        Self { team, kind, tasks, is_routed, field, lure, is_cut_off, is_aimless, camp, progress }
+        Self {
+            team,
+            kind,
+            tasks,
+            is_routed: false,
+            field: None,
+            pursuit_point: None,
+            is_cut_off: false,
+            is_aimless: false,
+            camp: None,
+            progress: Progress::default(),
+        }
     }
 
     #[inline]
@@ -143,9 +153,9 @@ impl Squad {
         }
     }
 
-    /// Whether each member has its own place in a formation.
+    /// Whether each member has its own formation slot.
     #[inline]
-    pub fn has_posts(&self) -> bool {
+    pub fn has_slots(&self) -> bool {
         self.camp.as_ref().is_some_and(|camp| camp.front.is_some())
             && self.march().is_some_and(|march| march.formation != Formation::Loose)
     }
