@@ -3,17 +3,15 @@
 use serde_json::json;
 use throng_battle::files::{read_map, read_routes};
 use throng_battle::{Scenario, Simd};
+use throng_frontend::{BattlePlayback, Failure, SetUp, count, launch, note, report};
 use throng_scene::Art;
 
-use super::replay::{describe, joined};
+use super::replay::describe;
 use crate::arguments::CheckArguments;
-use crate::failure::Failure;
-use crate::playback::BattlePlayback;
-use crate::terminal::{count, note, report};
-use crate::{SharedSetUp, launch};
+use crate::reports::joined;
 
-pub fn run(arguments: &CheckArguments, shared: &SharedSetUp) -> Result<(), Failure> {
-    let (path, set_up) = (&arguments.file, &**shared);
+pub fn run(arguments: &CheckArguments, set_up: &SetUp) -> Result<(), Failure> {
+    let path = &arguments.file;
     let has_extension =
         |wanted: &str| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(wanted));
     let (text, json) = if launch::is_snapshot(path) {
@@ -24,7 +22,7 @@ pub fn run(arguments: &CheckArguments, shared: &SharedSetUp) -> Result<(), Failu
             json!({ "ok": true, "kind": "snapshot", "tick": tick, "units": alive }),
         )
     } else if launch::is_replay(path) || has_extension("replay") {
-        let playback = BattlePlayback::open(path, Simd::OFF, shared)?;
+        let playback = BattlePlayback::open(path, Simd::OFF, set_up)?;
         playback.check_intact()?;
         playback.notes().iter().for_each(|text| note(text));
         let (first, last) = (playback.replay().first_tick(), playback.replay().last_tick());

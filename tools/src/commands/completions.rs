@@ -2,10 +2,9 @@
 
 use clap::CommandFactory;
 use clap_complete::Shell;
+use throng_frontend::{Failure, program, report};
 
 use crate::arguments::Arguments;
-use crate::failure::Failure;
-use crate::terminal::{program, report};
 
 pub fn run(shell: Shell) -> Result<(), Failure> {
     // The generator would panic at a closed pipe.

@@ -1,12 +1,11 @@
 //! `throng diff`.
 
 use serde_json::{Value, json};
+use throng_frontend::launch::load;
+use throng_frontend::{Failure, count, report};
 use throng_state::Difference;
 
 use crate::arguments::DiffArguments;
-use crate::failure::Failure;
-use crate::launch::load;
-use crate::terminal::{count, report};
 
 pub fn run(arguments: &DiffArguments) -> Result<(), Failure> {
     let differences = load(&arguments.a)?.diff(&load(&arguments.b)?);

@@ -6,10 +6,8 @@ use std::path::{self, Path, PathBuf};
 
 use clap::Args;
 use clap::builder::NonEmptyStringValueParser;
+use throng_frontend::{Failure, report};
 use toml_edit::{DocumentMut, InlineTable};
-
-use crate::failure::Failure;
-use crate::terminal::report;
 
 /// It has another name, as Cargo leaves a folder with a `Cargo.toml` out of a package.
 const MANIFEST: &str = include_str!("../../template/manifest.toml");
@@ -28,9 +26,9 @@ const CRATES: [(&str, &str); 5] = [
     ("throng-sim", "sim"),
 ];
 /// The engine's other crates, less `throng-`. A lock file cannot hold two of one name and version.
-const OTHERS: [&str; 11] = [
-    "crowd", "derive", "flow", "miniquad", "net", "physics", "render", "scene", "script", "state",
-    "tasks",
+const OTHERS: [&str; 15] = [
+    "crowd", "derive", "editor", "flow", "frontend", "miniquad", "net", "physics", "render",
+    "scene", "schema", "script", "state", "tasks", "viewer",
 ];
 /// Cargo has folders of these names where it puts a program.
 const RESERVED: [&str; 4] = ["build", "deps", "examples", "incremental"];
@@ -106,7 +104,7 @@ impl NewArguments {
             return Ok(name);
         };
         let name = name.escape_debug();
-        Err(Failure::Usage(format!(
+        Err(Failure::Other(format!(
             "`{name}` cannot name a game: {cause}. Give another with --name"
         )))
     }

@@ -8,10 +8,9 @@ use serde_json::json;
 use throng_battle::files::{read_layers, read_routes};
 use throng_flow::Pathfinder;
 use throng_flow::moving_ai::{Layers, Route};
+use throng_frontend::{Failure, count, note, progress_bar, report};
 
 use crate::arguments::PathArguments;
-use crate::failure::Failure;
-use crate::terminal::{count, note, progress_bar, report};
 
 pub fn run(arguments: &PathArguments) -> Result<(), Failure> {
     let map = read_layers(&arguments.map)?;

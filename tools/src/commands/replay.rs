@@ -1,25 +1,22 @@
 //! `throng replay`.
 
 use serde_json::{Value, json};
+use throng_frontend::{
+    BattlePlayback, Failure, Interrupt, SetUp, Stopwatch, count, launch, note, report,
+};
 use throng_sim::replay::{Ending, ReplayError};
 
 use crate::arguments::ReplayArguments;
-use crate::failure::Failure;
-use crate::headless::Progress;
-use crate::playback::BattlePlayback;
-use crate::signals::Interrupt;
-use crate::stopwatch::Stopwatch;
-use crate::terminal::{count, note, report};
-use crate::{SharedSetUp, launch};
+use crate::reports::{Progress, joined};
 
-pub fn run(arguments: &ReplayArguments, set_up: &SharedSetUp) -> Result<(), Failure> {
+pub fn run(arguments: &ReplayArguments, set_up: &SetUp) -> Result<(), Failure> {
     let headless = &arguments.headless;
     launch::pool(headless.threads)?.install(|| {
         let mut playback = BattlePlayback::open(&arguments.file, headless.simd(), set_up)?;
         headless.check_outputs(&[&arguments.file], &[], &[])?;
         playback.notes().iter().for_each(|text| note(text));
 
-        let mut stopwatch = Stopwatch::new();
+        let mut stopwatch = Stopwatch::default();
         // The state that differs is reported and written, so that it can be looked into.
         let (difference, played) = match play(&mut playback, arguments, &mut stopwatch) {
             played @ (Ok(()) | Err(Failure::Interrupted { .. })) => (None, played),
@@ -51,15 +48,9 @@ fn play(
     arguments: &ReplayArguments,
     stopwatch: &mut Stopwatch,
 ) -> Result<(), Failure> {
-    let (first, last) = (playback.replay().first_tick(), playback.replay().last_tick());
-    let from = arguments.from.unwrap_or(first);
-    if !(first..=last).contains(&from) {
-        playback.check_intact()?;
-        let cause = format!("`--from {from}` is outside the replay's ticks, {first} to {last}");
-        return Err(Failure::Unsuitable(arguments.file.clone(), cause));
-    }
+    let from = playback.start_tick("--from", arguments.from)?;
     let interrupt = Interrupt::listen();
-    let left = last - playback.seek(from, &mut ())?;
+    let left = playback.replay().last_tick() - playback.seek(from)?;
     let ticks = arguments.ticks.map_or(left, |ticks| ticks.min(left));
     let mut progress = Progress::new(playback.battle(), Some(ticks));
     while stopwatch.ticks() < ticks {
@@ -89,12 +80,4 @@ pub fn describe(playback: &BattlePlayback) -> Value {
         "cut_short": replay.ending() == Ending::CutShort,
         "damaged_at": damage,
     })
-}
-
-/// The keys of two objects.
-pub fn joined(mut object: Value, mut more: Value) -> Value {
-    if let (Some(object), Some(more)) = (object.as_object_mut(), more.as_object_mut()) {
-        object.append(more);
-    }
-    object
 }

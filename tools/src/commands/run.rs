@@ -1,30 +1,24 @@
 //! `throng run`.
 
-use std::path::Path;
-
 use throng_battle::Battle;
+use throng_frontend::{
+    BattleArguments, CpuOnly, Failure, Interrupt, Recording, SetUp, Stopwatch, launch, report,
+};
 use throng_sim::replay::{Recorder, ReplayError};
 
-use crate::arguments::{BattleArguments, RunArguments};
-use crate::contacts::Exact;
-use crate::failure::Failure;
-use crate::headless::Progress;
-use crate::recording::Recording;
-use crate::signals::Interrupt;
-use crate::stopwatch::Stopwatch;
-use crate::terminal::report;
-use crate::trace::{MAX_SLICES, Trace};
-use crate::{SetUp, launch};
+use crate::arguments::RunArguments;
+use crate::reports::Progress;
+use crate::reports::trace::{MAX_SLICES, Trace};
 
-pub fn run(arguments: &RunArguments, set_up: SetUp<'_>) -> Result<(), Failure> {
+pub fn run(arguments: &RunArguments, set_up: &SetUp) -> Result<(), Failure> {
     launch::pool(arguments.headless.threads)?.install(|| {
         let mut battle = prepare(arguments, set_up)?;
         let interrupt = Interrupt::listen();
-        let claimed = arguments.record.as_deref().map(Recording::claim).transpose()?;
+        let recording = arguments.record.as_deref().map(Recording::claim).transpose()?;
         let mut run = Run {
             battle: &mut battle,
-            stopwatch: Stopwatch::new(),
-            recording: claimed.map(Recording::start).transpose(),
+            stopwatch: Stopwatch::default(),
+            recording: recording.map(Recording::start).transpose(),
         };
         let mut fight = |trace: Option<&mut Trace>| run.fight(&arguments.battle, &interrupt, trace);
         let (fought, traced) = match &arguments.trace {
@@ -49,17 +43,15 @@ pub fn run(arguments: &RunArguments, set_up: SetUp<'_>) -> Result<(), Failure> {
 }
 
 /// Starts or resumes the battle, and checks that its outputs can be written.
-fn prepare(arguments: &RunArguments, set_up: SetUp<'_>) -> Result<Battle, Failure> {
-    let replay = arguments.record.as_ref().map(|_| Exact::Replay);
+fn prepare(arguments: &RunArguments, set_up: &SetUp) -> Result<Battle, Failure> {
+    let replay = arguments.record.as_ref().map(|_| CpuOnly::Replay);
     replay.map_or(Ok(()), |it| it.check_flag(arguments.battle.contacts))?;
-    let (named, scenario) = (arguments.battle.scenario.as_path(), arguments.battle.written()?);
+    let scenario = arguments.battle.written()?;
     let (load, simd) = (arguments.load.as_deref(), arguments.headless.simd());
     let battle = arguments.battle.begin(scenario.as_ref(), load, simd, set_up)?;
     replay.map_or(Ok(()), |it| it.check_battle(&battle))?;
-    let inputs: Vec<&Path> = scenario.iter().flat_map(|it| it.files().chain([named])).collect();
-    let saves: Vec<&Path> = load.into_iter().chain([named]).collect();
     let more = [&arguments.record, &arguments.trace].map(Option::as_deref);
-    arguments.headless.check_outputs(&inputs, &saves, &more)?;
+    arguments.headless.check_battle_outputs(&arguments.battle, scenario.as_ref(), load, &more)?;
     Ok(battle)
 }
 

@@ -6,15 +6,13 @@ use indicatif::ProgressBar;
 use serde_json::{Value, json};
 use throng_battle::{Battle, InputError, Scenario, Simd};
 use throng_ecs::StateError;
+use throng_frontend::{
+    BattleArguments, CpuOnly, Failure, SetUp, count, launch, progress_bar, report,
+};
 use throng_sim::{Desync, Symptom, SyncError, SyncTest};
 use throng_state::{SnapshotError, StateHash};
 
 use super::diff;
-use crate::arguments::BattleArguments;
-use crate::contacts::Exact;
-use crate::failure::Failure;
-use crate::terminal::{count, progress_bar, report};
-use crate::{SetUp, launch};
 
 /// One way to run a battle.
 #[derive(Clone, Copy)]
@@ -45,8 +43,8 @@ struct Trial {
     script_failure: Option<InputError>,
 }
 
-pub fn run(arguments: &BattleArguments, set_up: SetUp<'_>) -> Result<(), Failure> {
-    Exact::Verify.check_flag(arguments.contacts)?;
+pub fn run(arguments: &BattleArguments, set_up: &SetUp) -> Result<(), Failure> {
+    CpuOnly::Verify.check_flag(arguments.contacts)?;
     let scenario = arguments.scenario()?;
     let way = |threads, simd, stepping| Way { threads, simd, stepping };
     let (on, off) = (Simd::detect(), Simd::OFF);
@@ -126,7 +124,7 @@ impl Way {
     fn try_out(
         self,
         scenario: &Scenario,
-        set_up: SetUp<'_>,
+        set_up: &SetUp,
         ticks: Option<u64>,
         is_done: impl Fn(&Battle, &[StateHash]) -> bool + Sync,
     ) -> Result<Trial, Failure> {
@@ -145,16 +143,16 @@ impl Way {
     fn sync_test(
         self,
         scenario: &Scenario,
-        set_up: SetUp<'_>,
+        set_up: &SetUp,
         arguments: &BattleArguments,
     ) -> Result<(Trial, Option<Desync>), Failure> {
         let checkers = launch::pool(Some(CHECKER_THREADS))?;
         launch::pool(Some(self.threads))?.install(|| {
             let mut battle = launch::start(scenario, self.simd, set_up)?;
-            Exact::Verify.check_battle(&battle)?;
+            CpuOnly::Verify.check_battle(&battle)?;
             let bar = self.progress_bar(&battle, arguments.ticks);
             let mut hashes = vec![battle.runner_mut().hash()?];
-            let resume = |snapshot| Ok(Battle::resume(snapshot, self.simd, set_up)?.0);
+            let resume = |snapshot| Ok(set_up.resume(snapshot, self.simd)?.0);
             let mut test = SyncTest::resuming(battle, resume).checking_on(checkers);
             let mut run = || {
                 while !arguments.is_done(test.lead(), hashes.len() as u64 - 1) {

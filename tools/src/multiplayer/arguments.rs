@@ -6,11 +6,11 @@ use std::time::Duration;
 
 use clap::builder::NonEmptyStringValueParser;
 use clap::{Args, value_parser};
+use throng_frontend::{BattleArguments, ContactChoice, PictureArguments};
 use throng_net::{Settings, Wish};
 
 use super::address::DEFAULT_PORT;
-use crate::arguments::{BattleArguments, HeadlessArguments, PictureArguments};
-use crate::contacts::ContactChoice;
+use crate::arguments::HeadlessArguments;
 
 #[derive(Debug, Args)]
 pub struct HostArguments {
@@ -41,7 +41,7 @@ pub struct HostArguments {
     #[arg(long, value_name = "X", default_value_t = 1.0, value_parser = speed)]
     pub speed: f64,
     #[command(flatten)]
-    pub seat: SeatArguments,
+    pub options: PeerArguments,
 }
 
 #[derive(Debug, Args)]
@@ -62,12 +62,12 @@ pub struct JoinArguments {
     #[arg(long)]
     pub json: bool,
     #[command(flatten)]
-    pub seat: SeatArguments,
+    pub options: PeerArguments,
 }
 
 /// What a host and a guest both choose.
 #[derive(Debug, Args)]
-pub struct SeatArguments {
+pub struct PeerArguments {
     /// The pass phrase that everyone in the match shares
     #[arg(long, value_name = "TEXT", env = "THRONG_KEY", hide_env_values = true)]
     #[arg(value_parser = NonEmptyStringValueParser::new())]
@@ -99,7 +99,7 @@ pub struct SeatArguments {
     pub picture: PictureArguments,
 }
 
-impl SeatArguments {
+impl PeerArguments {
     pub fn settings(&self, default_name: &str) -> Settings {
         let name = self.name.as_deref().unwrap_or(default_name);
         let wish = (self.slot.map(Wish::Slot).or(self.team.map(Wish::Team)))

@@ -1,14 +1,10 @@
-//! A battle over the network, for the command line and the viewer alike.
+//! The command line's side of a network match: its flags, opening it, and reporting on it.
 
 mod address;
 mod arguments;
 mod conclusion;
-mod game;
-mod keepsakes;
-mod meeting;
-mod narration;
+mod guest_name;
 mod open;
-mod pseudonym;
 
-pub use arguments::{HostArguments, JoinArguments, SeatArguments};
-pub use meeting::Meeting;
+pub use arguments::{HostArguments, JoinArguments, PeerArguments};
+pub use conclusion::conclude;

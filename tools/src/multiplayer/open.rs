@@ -2,42 +2,35 @@
 
 use std::collections::BTreeSet;
 use std::net::SocketAddr;
-use std::path::Path;
 use std::time::Duration;
 
 use throng_battle::Scenario;
 use throng_battle::rules::Rules;
+use throng_frontend::network::{EndCondition, NetworkBattle, Peer};
+use throng_frontend::teams::{self, player_of, with_armies};
+use throng_frontend::{BattleArguments, CpuOnly, Failure, SetUp, note};
 use throng_net::{Fixture, GuestSocket, HostSocket, Key, Session, Wish};
 
-use super::game::{Finish, SharedBattle};
-use super::pseudonym::Pseudonym;
-use super::{HostArguments, JoinArguments, Meeting, address};
-use crate::SharedSetUp;
-use crate::arguments::BattleArguments;
-use crate::contacts::Exact;
-use crate::failure::Failure;
-use crate::seating::{self, fielded, player_of};
-use crate::terminal::note;
+use super::guest_name::GuestName;
+use super::{HostArguments, JoinArguments, address};
 
 impl HostArguments {
     /// Opens the lobby. A host that plays with no window has nobody to give orders, so unless the
     /// match `is_for_people` the scenario stays as it is written, computer players and all.
-    pub fn open(&self, is_for_people: bool, set_up: &SharedSetUp) -> Result<Meeting, Failure> {
-        let (seat, simd, load) = (&self.seat, self.seat.run.simd(), self.load.as_deref());
+    pub fn open(&self, is_for_people: bool, set_up: &SetUp) -> Result<Peer, Failure> {
+        let (options, simd, load) = (&self.options, self.options.run.simd(), self.load.as_deref());
         // A guest's copy is of the scenario as it is written, whatever this match makes of that.
         let BattleArguments { scenario, map, .. } = self.battle.clone();
         let written = BattleArguments { scenario, map, ..BattleArguments::default() }.written()?;
-        let mut game = SharedBattle::new(written.as_ref(), simd, set_up)?;
+        let mut game = NetworkBattle::new(written.as_ref(), simd, set_up)?;
         let mut scenario = self.battle.written()?;
         if let Some(scenario) = scenario.as_mut().filter(|_| is_for_people && load.is_none()) {
-            seating::seat(scenario, &self.slots(scenario.rules())?);
+            teams::assign_controllers(scenario, &self.slots(scenario.rules())?);
         }
-        let mut battle = self.battle.begin(scenario.as_ref(), load, simd, &**set_up)?;
-        Exact::Match.check_battle(&battle)?;
-        let named = self.battle.scenario.as_path();
-        let inputs: Vec<&Path> = scenario.iter().flat_map(|it| it.files().chain([named])).collect();
-        let saves: Vec<&Path> = load.into_iter().chain([named]).collect();
-        seat.run.check_outputs(&inputs, &saves, &[seat.record.as_deref()])?;
+        let mut battle = self.battle.begin(scenario.as_ref(), load, simd, set_up)?;
+        CpuOnly::Match.check_battle(&battle)?;
+        let record = options.record.as_deref();
+        options.run.check_battle_outputs(&self.battle, scenario.as_ref(), load, &[record])?;
 
         let (slots, tick) = (self.slots(&battle.rules())?, battle.runner().tick());
         if is_for_people {
@@ -51,23 +44,23 @@ impl HostArguments {
         let period =
             Duration::from_secs_f64(1.0 / f64::from(battle.rules().tick_rate) / self.speed);
         let period = period.max(Duration::from_millis(1));
-        let title = named.file_stem().unwrap_or_default().to_string_lossy();
+        let title = self.battle.scenario.file_stem().unwrap_or_default().to_string_lossy();
         let fixture = Fixture::new(&slots, period).map_err(mistake)?.title(&title).first_tick(tick);
         game.finish = match self.battle.ticks {
-            Some(ticks) => Finish::AtTick(tick.saturating_add(ticks)),
-            None if is_for_people => Finish::NotAtStalemate,
-            None => Finish::AtAnyOutcome,
+            Some(ticks) => EndCondition::AtTick(tick.saturating_add(ticks)),
+            None if is_for_people => EndCondition::NotAtStalemate,
+            None => EndCondition::AtAnyOutcome,
         };
         game.battle = Some(battle);
-        let settings = seat.settings("host");
+        let settings = options.settings("host");
         let settings = if self.dedicated { settings.wish(Wish::Watch) } else { settings };
         let session = Session::host(game, self.listen()?, settings, fixture).map_err(mistake)?;
-        Ok(Meeting::new(session, scenario, seat).hosted(self.wait_for, self.dedicated))
+        Ok(Peer::new(session, scenario, record).hosted(self.wait_for, self.dedicated))
     }
 
     /// The player that each slot gives orders as.
     fn slots(&self, rules: &Rules) -> Result<Vec<u8>, Failure> {
-        let players = fielded(rules).into_iter().map(|team| player_of(rules, team));
+        let players = with_armies(rules).into_iter().map(|team| player_of(rules, team));
         let players = BTreeSet::from_iter(players);
         let count = self.players.map_or(2, usize::from);
         let slots: Vec<u8> = match &self.teams[..] {
@@ -81,9 +74,9 @@ impl HostArguments {
             "the scenario has no army to play".to_owned()
         } else if let Some(team) = slots.iter().find(|team| !players.contains(team)) {
             format!("there is no team {team} to play, only {}", list(players.iter().collect()))
-        } else if let Some(team) = self.seat.team.filter(|team| !slots.contains(team)) {
+        } else if let Some(team) = self.options.team.filter(|team| !slots.contains(team)) {
             format!("no slot has team {team}; they have {}", list(slots.iter().collect()))
-        } else if self.seat.slot.is_some_and(|slot| usize::from(slot) >= slots.len()) {
+        } else if self.options.slot.is_some_and(|slot| usize::from(slot) >= slots.len()) {
             format!("--slot is counted from 0, and there are {} slots", slots.len())
         } else if self.wait_for.is_some_and(|ready| usize::from(ready) > slots.len()) {
             format!("--wait-for is more than the {} slots", slots.len())
@@ -95,7 +88,7 @@ impl HostArguments {
 
     fn listen(&self) -> Result<HostSocket, Failure> {
         let address = SocketAddr::new(self.bind, self.port);
-        let socket = HostSocket::bind(address, &Key::new(&self.seat.key));
+        let socket = HostSocket::bind(address, &Key::new(&self.options.key));
         let socket =
             socket.map_err(|cause| mistake(format!("cannot listen on {address}: {cause}")))?;
         let snapshots = match socket.snapshot_port() {
@@ -112,24 +105,24 @@ impl HostArguments {
 }
 
 impl JoinArguments {
-    /// Starts to call the host.
-    pub fn open(&self, set_up: &SharedSetUp) -> Result<Meeting, Failure> {
-        let (seat, scenario) =
-            (&self.seat, self.scenario.as_ref().map(Scenario::load).transpose()?);
+    /// Starts to connect to the host. Without `--name`, it leaves a generated name in `name`.
+    pub fn open(&self, name: &mut Option<GuestName>, set_up: &SetUp) -> Result<Peer, Failure> {
+        let (options, scenario) =
+            (&self.options, self.scenario.as_ref().map(Scenario::load).transpose()?);
         let inputs = scenario.iter().flat_map(Scenario::files).chain(self.scenario.as_deref());
-        seat.run.check_outputs(&Vec::from_iter(inputs), &[], &[seat.record.as_deref()])?;
-        let mut game = SharedBattle::new(scenario.as_ref(), seat.run.simd(), set_up)?;
+        options.run.check_outputs(&Vec::from_iter(inputs), &[], &[options.record.as_deref()])?;
+        let mut game = NetworkBattle::new(scenario.as_ref(), options.run.simd(), set_up)?;
         game.corrupt_at = self.corrupt_at;
 
         let fault = |cause: std::io::Error| {
             mistake(format!("cannot call `{}`: {cause}", self.address.escape_debug()))
         };
         let address = address::resolve(&self.address).map_err(fault)?;
-        let socket = GuestSocket::connect(address, &Key::new(&seat.key)).map_err(fault)?;
-        let pseudonym = seat.name.is_none().then(|| Pseudonym::for_host(address));
-        let pseudonym = pseudonym.transpose().map_err(fault)?;
-        let settings = seat.settings(pseudonym.as_ref().map_or("", |it| &it.name));
-        Ok(Meeting::new(Session::join(game, socket, settings), scenario, seat).holding(pseudonym))
+        let socket = GuestSocket::connect(address, &Key::new(&options.key)).map_err(fault)?;
+        let generated = options.name.is_none().then(|| GuestName::for_host(address));
+        *name = generated.transpose().map_err(fault)?;
+        let settings = options.settings(name.as_ref().map_or("", |it| &it.name));
+        Ok(Peer::new(Session::join(game, socket, settings), scenario, options.record.as_deref()))
     }
 }
 

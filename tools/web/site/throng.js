@@ -17,7 +17,7 @@ function fail(cause) {
 const bytes = (address, length) => new Uint8Array(wasm_memory.buffer, address >>> 0, length);
 const text = (address, length) => new TextDecoder().decode(bytes(address, length));
 
-// The other side is tools/src/viewer/browser/page.rs.
+// The other side is tools/viewer/src/browser/page.rs.
 const supplied = {
   throng_query(address, capacity) {
     const json = new TextEncoder().encode(JSON.stringify([...new URLSearchParams(location.search)]));

@@ -1,0 +1,191 @@
+//! A scenario's files.
+//!
+//! A save never changes a picture that is there. It writes new ones, and then replaces the text
+//! that names them. So a save is whole or is not made, and no other scenario's map can change.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use throng_battle::Scenario;
+use throng_frontend::{Failure, launch, outputs};
+
+use super::draft::Draft;
+use super::encoding::{Encoding, contents};
+use super::ground::Layer;
+use super::source::Source;
+
+/// The most that the scenario's own reader takes.
+const MAX_BYTES: u64 = 1 << 20;
+const NEW: &str = include_str!("new.toml");
+
+#[derive(Debug)]
+pub struct Disk {
+    pub path: PathBuf,
+    encoding: Encoding,
+    /// What the file held when it was last read or written. A new one has none.
+    bytes: Option<Vec<u8>>,
+    /// The pictures that were saved for it since then, and their bytes.
+    pictures: Vec<(PathBuf, Vec<u8>)>,
+}
+
+/// Why a save was not made.
+#[derive(Debug)]
+pub enum Unsaved {
+    /// The file holds something that the editor did not read or write.
+    Taken,
+    Failed(Failure),
+}
+
+impl Disk {
+    /// A file that is not there yet.
+    pub fn new(path: PathBuf) -> Self {
+        Self { path, encoding: Encoding::default(), bytes: None, pictures: Vec::new() }
+    }
+
+    /// Reads a file. A built-in name, or a path with nothing at it, starts a new one.
+    pub fn open(path: &Path) -> Result<(Self, Source), Failure> {
+        let new = |path: PathBuf, text: &str| {
+            let source = Source::parse(text.replace("\r\n", "\n")).expect("it is built in");
+            Ok((Self::new(path), source))
+        };
+        if let Some(text) = path.to_str().and_then(Scenario::built_in_text) {
+            new(free_path(path, ""), text)
+        } else if path.try_exists().is_ok_and(|exists| !exists) {
+            outputs::check(path, &[]).and_then(|()| new(path.into(), NEW))
+        } else {
+            Self::read(path)
+        }
+    }
+
+    /// Any TOML will do, so that a scenario with a fault can be mended.
+    pub fn read(path: &Path) -> Result<(Self, Source), Failure> {
+        let unsuitable = |cause: &str| Failure::Unsuitable(path.into(), cause.into());
+        if launch::is_snapshot(path) || launch::is_replay(path) {
+            return Err(unsuitable("this is a saved battle, and only a scenario can be edited"));
+        } else if !path.is_file() {
+            return Err(unsuitable("this is not a file that can be edited"));
+        }
+        // The scenario's own reader has the best words for what is wrong.
+        let refuse =
+            |cause: String| Scenario::load(path).err().map_or(unsuitable(&cause), Failure::from);
+        let bytes = contents(path, MAX_BYTES).map_err(|error| refuse(error.to_string()))?;
+        let decoded = Encoding::decode(&bytes).filter(|_| bytes.len() as u64 <= MAX_BYTES);
+        let (text, encoding) = decoded.ok_or_else(|| refuse("it is not text".into()))?;
+        let source =
+            Source::parse(text).map_err(|error| refuse(format!("cannot be edited: {error}")))?;
+        Ok((Self { path: path.into(), encoding, bytes: Some(bytes), pictures: Vec::new() }, source))
+    }
+
+    pub fn is_new(&self) -> bool {
+        self.bytes.is_none()
+    }
+
+    /// Saves a draft, and gives it back with the names that its pictures got.
+    pub fn save(
+        &mut self,
+        mut draft: Draft,
+        to: &Path,
+        may_replace: bool,
+    ) -> Result<Draft, Unsaved> {
+        let failed = |error| Unsaved::Failed(Failure::Write(to.into(), error));
+        if let Ok(old) = fs::metadata(to) {
+            if !old.is_file() || old.permissions().readonly() {
+                return Err(failed(io::Error::other("it is read-only, or is not a file")));
+            }
+            let known = self.bytes.as_ref().filter(|_| to == self.path);
+            if !may_replace && !known.is_some_and(|known| holds(to, known)) {
+                return Err(Unsaved::Taken);
+            }
+        }
+        let mut pictures = Vec::new();
+        let written = write_pictures(&mut draft, to, &mut pictures).and_then(|()| {
+            let bytes = self.encoding.encode(draft.source.text());
+            outputs::write(to, &bytes).map(|()| bytes)
+        });
+        let bytes = written.map_err(|error| {
+            pictures.iter().for_each(|(path, _)| _ = fs::remove_file(path));
+            failed(error)
+        })?;
+        if to != self.path {
+            self.pictures.clear();
+        }
+        (self.path, self.bytes) = (to.into(), Some(bytes));
+        self.remove_unnamed_pictures(to);
+        self.pictures.extend(pictures);
+        Ok(draft)
+    }
+
+    /// Treats a picture as one that was saved for this file.
+    pub fn adopt_picture(&mut self, path: PathBuf) {
+        self.pictures.extend(fs::read(&path).ok().map(|bytes| (path, bytes)));
+    }
+
+    /// Removes the file unless something else has changed it, and then its pictures. Those that the
+    /// scenario at `heir` names stay.
+    pub fn remove(mut self, heir: &Path) {
+        if self.bytes.as_ref().is_some_and(|known| holds(&self.path, known)) {
+            _ = fs::remove_file(&self.path);
+        }
+        self.remove_unnamed_pictures(heir);
+    }
+
+    fn remove_unnamed_pictures(&mut self, scenario: &Path) {
+        self.pictures.retain(|(path, bytes)| {
+            is_named(path, scenario) || !holds(path, bytes) || fs::remove_file(path).is_err()
+        });
+    }
+}
+
+/// The first of `NAME{suffix}.toml`, `NAME{suffix}-2.toml` and so on that is not taken.
+pub fn free_path(like: &Path, suffix: &str) -> PathBuf {
+    let stem = like.file_stem().unwrap_or_default().to_string_lossy();
+    let numbers = [String::new()].into_iter().chain((2_u32..).map(|number| format!("-{number}")));
+    let mut paths =
+        numbers.map(|number| like.with_file_name(format!("{stem}{suffix}{number}.toml")));
+    paths.find(|path| fs::symlink_metadata(path).is_err()).expect("no folder has them all")
+}
+
+fn write_pictures(
+    draft: &mut Draft,
+    to: &Path,
+    made: &mut Vec<(PathBuf, Vec<u8>)>,
+) -> io::Result<()> {
+    for layer in Layer::ALL {
+        let Some(name) = draft.ground.name_in(draft.source.root(), layer) else { continue };
+        let bytes = draft.ground.png(layer);
+        if holds(&to.with_file_name(name), &bytes) {
+            continue;
+        }
+        for name in (1..).map(|number| layer.file_name(to, number)) {
+            let path = to.with_file_name(&name);
+            match File::create_new(&path) {
+                Err(error) if error.kind() == ErrorKind::AlreadyExists => continue,
+                claimed => drop(claimed?),
+            }
+            let written = outputs::write(&path, &bytes);
+            made.push((path, bytes));
+            written?;
+            draft.name_picture(layer, name).ok_or(io::Error::other("`map` is not a table"))?;
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// Whether a scenario, or any other in its folder, may name a picture.
+fn is_named(picture: &Path, scenario: &Path) -> bool {
+    let Ok(entries) = fs::read_dir(picture.with_file_name(".")) else { return true };
+    let name = picture.file_name().unwrap_or_default().to_string_lossy();
+    let is_toml =
+        |path: &PathBuf| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml"));
+    let others = entries.flatten().map(|entry| entry.path()).filter(is_toml);
+    others.chain([scenario.into()]).filter(|path| path.is_file()).any(|path| {
+        let text = contents(&path, MAX_BYTES).ok().and_then(|bytes| Encoding::decode(&bytes));
+        text.is_none_or(|(text, _)| text.contains(&*name))
+    })
+}
+
+fn holds(path: &Path, bytes: &[u8]) -> bool {
+    path.is_file() && contents(path, bytes.len() as u64).is_ok_and(|found| found == bytes)
+}

@@ -1,0 +1,132 @@
+//! Sets each draft up as a battle, with the game's own set-up, on a thread of its own.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, Sender};
+
+use glam::Vec2;
+use throng_battle::{Battle, Simd, Team};
+use throng_frontend::{SetUp, launch};
+use throng_viewer::inspector::{Focus, Page};
+
+use super::document::Document;
+use super::draft::Draft;
+use super::flow::{Flow, Lattice};
+
+/// Of a larger battle, only a sample of the units is shown.
+const MAX_DOTS: u64 = 8192;
+
+/// What is wanted besides the battle's layout.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Ask {
+    /// The army whose field is wanted, and where.
+    pub flow: Option<(usize, Lattice)>,
+    pub focus: Option<Focus>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Preview {
+    /// Why the battle cannot be set up. All else is then empty.
+    pub fault: Option<String>,
+    pub alive: u64,
+    /// The place, radius and team of each unit.
+    pub units: Arc<[(Vec2, f32, Team)]>,
+    /// For each cell, whether it is closed with no wall on it: by a slope, or by a body.
+    pub closed: Arc<[bool]>,
+    /// Places, and the way that the field points there.
+    pub arrows: Vec<(Vec2, Vec2)>,
+    pub page: Option<Page>,
+}
+
+/// A draft that is not reached before the next one comes is skipped.
+pub struct Previewer {
+    jobs: Sender<Job>,
+    previews: Receiver<Preview>,
+    asked: Option<(u64, Ask)>,
+}
+
+struct Job {
+    revision: u64,
+    draft: Draft,
+    path: PathBuf,
+    ask: Ask,
+}
+
+/// One revision, set up.
+struct Stand {
+    revision: u64,
+    battle: Option<Battle>,
+    layout: Preview,
+    flow: Option<(usize, Option<Flow>)>,
+}
+
+impl Previewer {
+    pub fn new(set_up: SetUp) -> Self {
+        let ((jobs, inbox), (outbox, previews)) = (mpsc::channel::<Job>(), mpsc::channel());
+        std::thread::spawn(move || {
+            let mut stand: Option<Stand> = None;
+            while let Ok(first) = inbox.recv() {
+                let job = inbox.try_iter().last().unwrap_or(first);
+                stand.take_if(|stand| stand.revision != job.revision);
+                let stand = stand.get_or_insert_with(|| Stand::new(&job, &set_up));
+                _ = outbox.send(stand.preview(&job.ask));
+            }
+        });
+        Self { jobs, previews, asked: None }
+    }
+
+    /// Asks for a preview, unless it has already.
+    pub fn ask(&mut self, document: &Document, ask: Ask) {
+        let (revision, path) = (document.revision(), document.path().into());
+        if self.asked.replace((revision, ask.clone())) != self.asked {
+            _ = self.jobs.send(Job { revision, draft: document.draft().clone(), path, ask });
+        }
+    }
+
+    /// The newest that is ready, if there is one since the last call.
+    pub fn take(&self) -> Option<Preview> {
+        self.previews.try_iter().last()
+    }
+}
+
+impl Stand {
+    fn new(job: &Job, set_up: &SetUp) -> Self {
+        let start = || launch::start(&job.draft.scenario(&job.path)?, Simd::detect(), set_up);
+        // A game's set-up may count on something that is being edited.
+        let battle = match catch_unwind(AssertUnwindSafe(start)) {
+            Ok(started) => started.map_err(|failure| failure.to_string()),
+            Err(_) => Err("the game's set-up panicked; the terminal says why".to_owned()),
+        };
+        let layout = match &battle {
+            Ok(battle) => layout(battle),
+            Err(fault) => Preview { fault: Some(fault.clone()), ..Preview::default() },
+        };
+        Self { revision: job.revision, battle: battle.ok(), layout, flow: None }
+    }
+
+    fn preview(&mut self, ask: &Ask) -> Preview {
+        let mut preview = self.layout.clone();
+        let Some(battle) = &self.battle else { return preview };
+        if let Some((army, lattice)) = ask.flow {
+            self.flow.take_if(|(known, _)| *known != army);
+            let (_, flow) = self.flow.get_or_insert_with(|| (army, Flow::of(battle, army)));
+            preview.arrows = flow.as_mut().map(|flow| flow.arrows(lattice)).unwrap_or_default();
+        }
+        preview.page = ask.focus.as_ref().map(|focus| Page::read(battle, focus, &[]));
+        preview
+    }
+}
+
+fn layout(battle: &Battle) -> Preview {
+    let (alive, mut units, mut seen) = (battle.alive(), Vec::new(), 0_u64);
+    battle.for_each_unit(|unit| {
+        // An even stride would follow the ranks, and show as stripes.
+        seen += 1;
+        let lot = (seen.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) % alive.max(1);
+        units.extend((lot < MAX_DOTS).then_some((unit.position, unit.radius, unit.team)));
+    });
+    let map = battle.map();
+    let closed = map.costs().cells().map(|cell| map.costs().is_wall(cell) && !map.is_built(cell));
+    Preview { alive, units: units.into(), closed: closed.collect(), ..Preview::default() }
+}

@@ -1,0 +1,124 @@
+//! Recovery files, which keep unsaved work through a crash or a kill.
+//!
+//! One is a whole scenario with its own pictures: `NAME.unsaved.toml`, beside the scenario or else in
+//! the temporary folder. An editor holds its own file open, so that no other editor offers it.
+
+use std::fs::{self, File, OpenOptions};
+use std::io::ErrorKind;
+use std::path::{self, Path, PathBuf};
+use std::time::SystemTime;
+
+use throng_frontend::Failure;
+use throng_frontend::outputs::{check_is_free, open_exclusive};
+use twox_hash::XxHash3_64;
+
+use super::disk::{self, Disk, Unsaved};
+use super::draft::Draft;
+use super::ground::Layer;
+use super::moving::moved;
+
+const SUFFIX: &str = ".unsaved";
+
+/// The recovery file of one open document.
+#[derive(Debug)]
+pub struct Recovery {
+    disk: Disk,
+    lock: Option<File>,
+}
+
+/// A recovery file that an earlier editor has left.
+#[derive(Clone, Debug)]
+pub struct Leftover {
+    pub path: PathBuf,
+    /// Whether the scenario's own file has been written since.
+    pub is_outdated: bool,
+}
+
+impl Recovery {
+    /// Keeps the draft of the scenario at `scenario` in a new file.
+    pub fn create(draft: &Draft, scenario: &Path) -> Result<Self, Failure> {
+        let create = |like: &Path| {
+            let mut recovery = Self { disk: Disk::new(disk::free_path(like, SUFFIX)), lock: None };
+            recovery.write(draft, scenario).map(|()| recovery)
+        };
+        create(scenario).or_else(|failure| create(&spare(scenario)).map_err(|_| failure))
+    }
+
+    /// Takes a leftover over, and gives its work as a draft of the scenario at `scenario`.
+    pub fn open(leftover: &Leftover, scenario: &Path) -> Result<(Self, Draft), Failure> {
+        let path = &leftover.path;
+        let lock = open_exclusive(path, &mut OpenOptions::new());
+        let lock = lock.map_err(|error| Failure::Write(path.clone(), error))?;
+        let (mut disk, source) = Disk::read(path)?;
+        let mut draft = Draft::new(source, path);
+        // Its own pictures become paint again, which the next save writes under the scenario's name.
+        for layer in Layer::ALL {
+            let name = layer.place().find(draft.source.root()).and_then(|it| it.as_str());
+            let own = layer.file_name(path, 1);
+            let name = name.filter(|name| name.starts_with(own.trim_end_matches(".png")));
+            if let Some(picture) =
+                name.filter(|_| draft.has_ground).map(|it| path.with_file_name(it))
+                && draft.name_picture(layer, layer.file_name(scenario, 1)).is_some()
+            {
+                disk.adopt_picture(picture);
+            }
+        }
+        Ok((Self { disk, lock: Some(lock) }, moved(&draft, path, scenario)))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.disk.path
+    }
+
+    /// Replaces what it keeps.
+    pub fn write(&mut self, draft: &Draft, scenario: &Path) -> Result<(), Failure> {
+        let path = self.path().to_owned();
+        self.lock = None;
+        let saved = self.disk.save(moved(draft, scenario, &path), &path, false);
+        self.lock = open_exclusive(&path, &mut OpenOptions::new()).ok();
+        saved.map(drop).map_err(|unsaved| match unsaved {
+            Unsaved::Taken => Failure::Write(path, ErrorKind::AlreadyExists.into()),
+            Unsaved::Failed(failure) => failure,
+        })
+    }
+
+    /// Removes the file, and its pictures unless the scenario at `scenario` or a neighbour names them.
+    pub fn remove(self, scenario: &Path) {
+        drop(self.lock);
+        self.disk.remove(scenario);
+    }
+}
+
+impl Leftover {
+    /// The newest for a scenario.
+    pub fn find(scenario: &Path) -> Option<Self> {
+        let files = [scenario.into(), spare(scenario)].into_iter().flat_map(recovery_files);
+        let dated = files.filter_map(|path| Some((modified(&path)?, path)));
+        let (time, path) = dated.filter(|(_, path)| check_is_free(path).is_ok()).max()?;
+        Some(Self { path, is_outdated: modified(scenario) > Some(time) })
+    }
+}
+
+/// The files beside `like` that are named as its recovery files are.
+fn recovery_files(like: PathBuf) -> impl Iterator<Item = PathBuf> {
+    let start = format!("{}{SUFFIX}", like.file_stem().unwrap_or_default().to_string_lossy());
+    let entries = fs::read_dir(like.with_file_name(".")).into_iter().flatten().flatten();
+    entries.filter_map(move |entry| {
+        let name = entry.file_name().into_string().ok()?;
+        let number = name.strip_prefix(&start)?.strip_suffix(".toml")?;
+        let is_numbered = number.strip_prefix('-').is_some_and(|it| it.parse::<u32>().is_ok());
+        (number.is_empty() || is_numbered).then(|| like.with_file_name(name))
+    })
+}
+
+/// A stand-in for a scenario in the temporary folder. Its hash tells it from others of its name.
+fn spare(scenario: &Path) -> PathBuf {
+    let whole = path::absolute(scenario).unwrap_or_default();
+    let hash = XxHash3_64::oneshot(whole.as_os_str().as_encoded_bytes()) as u32;
+    let stem = scenario.file_stem().unwrap_or_default().to_string_lossy();
+    std::env::temp_dir().join(format!("{stem}-{hash:08x}.toml"))
+}
+
+fn modified(path: &Path) -> Option<SystemTime> {
+    fs::metadata(path).ok().filter(fs::Metadata::is_file)?.modified().ok()
+}

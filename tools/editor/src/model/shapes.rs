@@ -1,0 +1,110 @@
+//! What follows from the declared shape of a key, whichever key it is.
+
+use throng_battle::{Key, Scenario, Shape};
+use throng_frontend::toml_items::{entries, items};
+use toml_edit::{Array, InlineTable, Item, Value};
+
+use super::things::names;
+use super::tree::{Place, number, real};
+
+/// A first value of a shape. `root` is the file, for the names that it defines.
+pub fn blank(shape: &Shape, root: &Item) -> Value {
+    match shape {
+        Shape::Number(limits, _) | Shape::Whole(limits, _) => {
+            number(1_f64.clamp(*limits.start(), *limits.end()))
+        }
+        Shape::Switch => true.into(),
+        Shape::Text | Shape::Prose | Shape::Path => "".into(),
+        Shape::Choice(words) => words.first().map_or("", |&(word, _)| word).into(),
+        Shape::NameIn(table) => names(root, table).first().copied().unwrap_or("").into(),
+        Shape::Row(item, labels) => labels.iter().map(|_| blank(item, root)).collect(),
+        Shape::List(..) => Array::new().into(),
+        Shape::Named(_) => InlineTable::new().into(),
+        Shape::Table(keys) | Shape::Extensible(keys, _) => {
+            let first = |key: Key| {
+                let default = key.default.filter(|_| !matches!(key.shape, Shape::NameIn(_)));
+                let default = default.and_then(|text| text.parse::<Value>().ok());
+                (key.name, default.unwrap_or_else(|| blank(&key.shape, root)))
+            };
+            keys().into_iter().filter(|key| key.is_needed).map(first).collect()
+        }
+        Shape::Node(sorts) => sorts().first().map_or(0.into(), |sort| blank_node(sort, root)),
+        Shape::Optional(inner) => blank(inner, root),
+        Shape::Either(both) => blank(&both[0], root),
+        _ => 0.into(),
+    }
+}
+
+/// A first node of one of the sorts in a [`Shape::Node`].
+pub fn blank_node(sort: &Key, root: &Item) -> Value {
+    let mut node = InlineTable::from_iter([("node", sort.name)]);
+    node.extend(blank(&sort.shape, root).as_inline_table().cloned().unwrap_or_default());
+    node.into()
+}
+
+/// Whether a value is of the sort that a shape holds. Its limits are not checked.
+pub fn fits(shape: &Shape, item: &Item) -> bool {
+    match shape {
+        Shape::Number(..) | Shape::Whole(..) => real(item).is_some(),
+        Shape::Switch => item.is_bool(),
+        Shape::Text | Shape::Prose | Shape::Path | Shape::Choice(_) | Shape::NameIn(_) => {
+            item.is_str()
+        }
+        Shape::Row(inner, labels) => {
+            item.as_array().is_some_and(|array| array.len() == labels.len())
+                && (0..labels.len()).all(|at| fits(inner, &item[at]))
+        }
+        Shape::List(..) => item.is_array() || item.is_array_of_tables(),
+        Shape::Named(_) | Shape::Table(_) | Shape::Extensible(..) => item.is_table_like(),
+        Shape::Node(_) => item.is_table_like(),
+        Shape::Optional(inner) => fits(inner, item),
+        Shape::Either(both) => both.iter().any(|shape| fits(shape, item)),
+        _ => true,
+    }
+}
+
+/// A value in the other of two shapes. A table and a plain value meet in the table's first key.
+pub fn convert(item: &Item, [from, to]: [&Shape; 2], root: &Item) -> Value {
+    let kept = || match (from, to) {
+        (_, Shape::Table(keys)) => {
+            let key = keys().into_iter().next().filter(|key| fits(&key.shape, item))?;
+            Some(Value::from_iter([(key.name, item.as_value()?.clone().decorated(" ", " "))]))
+        }
+        (Shape::Table(keys), _) => {
+            item.get(keys().first()?.name).filter(|it| fits(to, it))?.as_value().cloned()
+        }
+        _ => None,
+    };
+    kept().unwrap_or_else(|| blank(to, root))
+}
+
+/// Visits each value that a scenario has, with each shape that it may have. It stops at nodes.
+pub(super) fn walk(root: &Item, visit: &mut dyn FnMut(&Shape, &Place)) {
+    descend(&Shape::Table(Scenario::keys), root, Place::default(), visit);
+}
+
+fn descend(shape: &Shape, item: &Item, place: Place, visit: &mut dyn FnMut(&Shape, &Place)) {
+    visit(shape, &place);
+    match shape {
+        Shape::Optional(inner) => descend(inner, item, place, visit),
+        Shape::Either(both) => both.iter().for_each(|it| descend(it, item, place.clone(), visit)),
+        Shape::Row(inner, _) | Shape::List(inner, _) => {
+            for (at, item) in items(Some(item)).enumerate() {
+                descend(inner, item, place.index(at), visit);
+            }
+        }
+        Shape::Named(inner) => {
+            for (name, item) in entries(Some(item)) {
+                descend(inner, item, place.key(name), visit);
+            }
+        }
+        Shape::Table(keys) | Shape::Extensible(keys, _) => {
+            for key in keys() {
+                if let Some(item) = item.get(key.name) {
+                    descend(&key.shape, item, place.key(key.name), visit);
+                }
+            }
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,168 @@
+//! The commands along the top, their keys, and the line of status along the bottom.
+
+use egui::{
+    Align, Align2, Area, Button, Context, Id, Key, KeyboardShortcut, Label, Layout, Modifiers,
+    RichText, Ui,
+};
+use throng_flow::CostGrid;
+use throng_frontend::count;
+use throng_viewer::{ALARM, GOLD};
+
+use super::palette::TOOLS;
+use super::side::Tab;
+use super::{CLOSE, Editor, Wish};
+
+const PLAY: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::P);
+const SHIFTED: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Command {
+    Save,
+    SaveAs,
+    Undo,
+    Redo,
+    Play,
+}
+
+const COMMANDS: [(Command, &str, KeyboardShortcut); 5] = [
+    (Command::Save, "Save", KeyboardShortcut::new(Modifiers::COMMAND, Key::S)),
+    (Command::SaveAs, "Save as…", KeyboardShortcut::new(SHIFTED, Key::S)),
+    (Command::Undo, "Undo", KeyboardShortcut::new(Modifiers::COMMAND, Key::Z)),
+    (Command::Redo, "Redo", KeyboardShortcut::new(SHIFTED, Key::Z)),
+    (Command::Play, "▶ Play", PLAY),
+];
+
+impl Editor {
+    pub(super) fn bar(&mut self, ui: &mut Ui) {
+        ui.horizontal(|ui| {
+            let [can_undo, can_redo] = self.document.has_steps();
+            for (command, label, keys) in COMMANDS {
+                if matches!(command, Command::Undo | Command::Play) {
+                    ui.separator();
+                }
+                let is_on = (can_undo || command != Command::Undo)
+                    && (can_redo || command != Command::Redo);
+                let button = ui.add_enabled(is_on, Button::new(label));
+                if button.on_hover_text(ui.ctx().format_shortcut(&keys)).clicked() {
+                    self.run(command);
+                }
+            }
+            ui.separator();
+            ui.checkbox(&mut self.canvas.shows_flow, "Flow field")
+                .on_hover_text("F2. The way that the selected army takes, or else the first");
+            if ui.button("Whole map").on_hover_text("Home").clicked() {
+                self.canvas.fit();
+            }
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                match (self.document.has_changes(), self.document.is_new()) {
+                    (true, _) => ui.colored_label(GOLD, "unsaved changes"),
+                    (false, true) => ui.weak("a new file"),
+                    (false, false) => ui.weak("saved"),
+                };
+                ui.add(Label::new(self.document.path().display().to_string()).truncate());
+            });
+        });
+    }
+
+    pub(super) fn status(&mut self, ui: &mut Ui) {
+        self.message.take_if(|(.., revision)| *revision != self.document.revision());
+        let (colour, text) = match (&self.message, &self.preview.fault) {
+            (Some((true, text, _)), _) | (None, Some(text)) => (ALARM, text.clone()),
+            (Some((false, text, _)), Some(fault)) => {
+                (ALARM, format!("{text}, but it does not run: {fault}"))
+            }
+            (Some((false, text, _)), None) => (GOLD, text.clone()),
+            (None, None) => (
+                ui.visuals().text_color(),
+                format!("Units at the start: {}", count(self.preview.alive)),
+            ),
+        };
+        let ground = self.document.ground();
+        let under = self.canvas.pointer.and_then(|place| Some((place, ground.at(place)?)));
+        let under = under.map_or(String::new(), |(place, (cost, height))| {
+            let cost =
+                if cost == CostGrid::WALL { "wall".to_owned() } else { format!("cost {cost}") };
+            format!("x {:.1}   y {:.1}   height {height:.1} m   {cost}", place.x, place.y)
+        });
+        // One line, so that the map does not move under a brush when a fault comes or goes.
+        ui.allocate_ui_with_layout(
+            [ui.available_width(), 22.0].into(),
+            Layout::right_to_left(Align::Center),
+            |ui| {
+                ui.weak(under);
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                    ui.add(Label::new(RichText::new(text).color(colour)).truncate());
+                });
+            },
+        );
+    }
+
+    /// All that the editor shows over the viewer.
+    pub(super) fn way_back(&mut self, context: &Context) {
+        let text = format!("■ Back to the editor   {}", context.format_shortcut(&PLAY));
+        let area = Area::new(Id::new("way back")).anchor(Align2::CENTER_BOTTOM, [0.0, -12.0]);
+        // It takes no focus, as Tab and Space are the viewer's.
+        let button =
+            Button::new(text).sense(egui::Sense::CLICK).wrap_mode(egui::TextWrapMode::Extend);
+        let is_clicked = area.fade_in(false).show(context, |ui| ui.add(button).clicked()).inner;
+        if is_clicked || context.input_mut(|input| input.consume_shortcut(&PLAY)) {
+            self.wish = Some(Wish::Edit);
+        }
+    }
+
+    pub(super) fn shortcuts(&mut self, context: &Context) {
+        let is_hit = |keys: KeyboardShortcut| context.input_mut(|it| it.consume_shortcut(&keys));
+        let is_key = |key| is_hit(KeyboardShortcut::new(Modifiers::NONE, key));
+        if is_hit(CLOSE) {
+            self.close();
+        }
+        if self.dialog.is_some() || self.hand.is_gripping() {
+            return;
+        }
+        // A box that is typed in has its own undo.
+        let is_typing = context.wants_keyboard_input();
+        // A shortcut also matches with Shift, so those that need Shift are tried first.
+        for (command, _, keys) in COMMANDS.into_iter().rev() {
+            if !(is_typing && matches!(command, Command::Undo | Command::Redo)) && is_hit(keys) {
+                self.run(command);
+            }
+        }
+        if is_typing {
+            return;
+        }
+        if is_hit(KeyboardShortcut::new(Modifiers::COMMAND, Key::Y)) {
+            self.run(Command::Redo);
+        } else if is_key(Key::Delete) || is_key(Key::Backspace) {
+            match self.side.tab {
+                Tab::Graphs => self.document.edit(self.board.delete()),
+                _ => self.hand.delete(&mut self.document),
+            }
+        } else if is_key(Key::F2) {
+            self.canvas.shows_flow ^= true;
+        } else if is_key(Key::Home) {
+            self.canvas.fit();
+        } else if let Some(tool) =
+            TOOLS.iter().flat_map(|(_, tools)| *tools).find(|it| is_key(it.2))
+        {
+            self.hand.tool = tool.0;
+        } else if let Some(radius) = self.hand.tool.brush().map(|which| &mut self.hand.radii[which])
+        {
+            let change = i32::from(is_key(Key::CloseBracket)) - i32::from(is_key(Key::OpenBracket));
+            *radius = radius.saturating_add_signed(change).min(super::palette::MAX_RADIUS);
+        }
+    }
+
+    fn run(&mut self, command: Command) {
+        match command {
+            Command::Save => self.save(self.document.path().into(), false, false),
+            Command::SaveAs => self.ask_for_path(String::new(), false),
+            Command::Undo => self.document.undo(),
+            Command::Redo => self.document.redo(),
+            Command::Play => {
+                // A game's own code may hang or crash.
+                self.autosave_now();
+                self.wish = Some(Wish::Play);
+            }
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! The node graph: a trigger or a field in the middle, and its selected block on the right.
+
+mod drawing;
+mod layout;
+
+use egui::{ComboBox, ScrollArea, Ui};
+use throng_battle::{Key, Scenario, Shape};
+use throng_frontend::toml_items::items;
+
+use super::form::Form;
+use super::values::plain;
+use crate::model::{Block, Document, Edit, Place, blank, graphs};
+
+#[derive(Default)]
+pub struct Board {
+    /// The root of the graph that is shown, and the selected block in it.
+    graph: Place,
+    selected: Option<Place>,
+}
+
+impl Board {
+    pub fn show(&mut self, ui: &mut Ui, document: &Document) -> Vec<Edit> {
+        let Some(graph) = self.shown(graphs(document.root())) else {
+            ui.centered_and_justified(|ui| ui.weak("There are no triggers or fields yet."));
+            return Vec::new();
+        };
+        let area = ScrollArea::both().id_salt(&graph.place).auto_shrink(false);
+        area.show(ui, |ui| drawing::show(ui, &graph, &mut self.selected, document.root())).inner
+    }
+
+    pub fn side(&mut self, ui: &mut Ui, document: &Document) -> Vec<Edit> {
+        let (all, mut edits) = (graphs(document.root()), Vec::new());
+        ui.horizontal(|ui| {
+            let shown = all.iter().find(|it| it.place == self.graph).or(all.first());
+            let title = shown.map_or("none yet", |it| &it.title);
+            ComboBox::from_id_salt("graph").width(130.0).truncate().selected_text(title).show_ui(
+                ui,
+                |ui| {
+                    for graph in &all {
+                        ui.selectable_value(&mut self.graph, graph.place.clone(), &graph.title);
+                    }
+                },
+            );
+            for (label, list) in [("New trigger", "triggers"), ("New field", "fields")] {
+                if ui.button(label).clicked() {
+                    edits.extend(self.add(list, document));
+                }
+            }
+        });
+        ui.separator();
+        match self.shown(all).filter(|_| edits.is_empty()) {
+            Some(graph) => self.block(ui, &graph, document),
+            None => edits,
+        }
+    }
+
+    pub fn delete(&mut self) -> Vec<Edit> {
+        Vec::from_iter(self.selected.take().map(Edit::Remove))
+    }
+
+    fn shown(&self, mut all: Vec<Block>) -> Option<Block> {
+        let at = all.iter().position(|graph| graph.place == self.graph).unwrap_or(0);
+        (at < all.len()).then(|| all.swap_remove(at))
+    }
+
+    fn add(&mut self, list: &str, document: &Document) -> Option<Edit> {
+        let (root, key) =
+            (document.root(), Scenario::keys().into_iter().find(|it| it.name == list)?);
+        let Shape::List(shape, _) = key.shape else { return None };
+        let count = items(root.get(list)).count();
+        (self.graph, self.selected) = (Place::of(&[list]).index(count), None);
+        Some(Edit::Push(Place::of(&[list]), blank(&shape, root)))
+    }
+
+    /// The selected block, or else the root.
+    fn block(&mut self, ui: &mut Ui, graph: &Block, document: &Document) -> Vec<Edit> {
+        self.selected.take_if(|place| graph.find(place).is_none());
+        let block = self.selected.as_ref().and_then(|place| graph.find(place)).unwrap_or(graph);
+        let (root, mut edits) = (document.root(), Vec::new());
+        ui.horizontal(|ui| {
+            ui.heading(&block.title);
+            edits.extend(menu(ui, "Change to", &block.sorts, |sort| block.changed_to(sort, root)));
+            edits.extend(menu(ui, "Put within", &block.sorts, |sort| block.wrapped_in(sort, root)));
+            if ui.button("Delete").clicked() {
+                self.selected = None;
+                edits.push(Edit::Remove(block.place.clone()));
+            }
+        });
+        if let Some(sort) = block.sorts.iter().find(|sort| sort.name == block.title) {
+            ui.weak(plain(sort.about));
+        }
+        let wired = Vec::from_iter(block.sockets.iter().map(|it| it.key).chain(["node"]));
+        let form =
+            |ui: &mut Ui| Form::show_some(ui, document, &block.keys, &wired, block.place.clone());
+        edits.extend(
+            ScrollArea::vertical().id_salt(&block.place).auto_shrink(false).show(ui, form).inner,
+        );
+        edits
+    }
+}
+
+/// A menu of the sorts that give an edit, unless none does.
+fn menu(
+    ui: &mut Ui,
+    label: &str,
+    sorts: &[Key],
+    edit: impl Fn(&Key) -> Option<Edit>,
+) -> Option<Edit> {
+    let offered = Vec::from_iter(sorts.iter().filter(|sort| edit(sort).is_some()).cloned());
+    if offered.is_empty() {
+        return None;
+    }
+    edit(ui.menu_button(label, |ui| choose(ui, &offered)).inner??)
+}
+
+fn choose<'k>(ui: &mut Ui, sorts: &'k [Key]) -> Option<&'k Key> {
+    let clicked = |sort: &&Key| ui.button(sort.name).on_hover_text(plain(sort.about)).clicked();
+    sorts.iter().filter(clicked).fold(None, |_, sort| Some(sort))
+}

@@ -1,0 +1,192 @@
+//! Draws the map, and what is on it.
+
+use egui::{
+    Align2, Color32, FontId, Mesh, Painter, Pos2, Rect, Shape, Stroke, StrokeKind, TextureId, pos2,
+};
+use glam::{Vec2, Vec3, vec2};
+use throng_battle::Team;
+use throng_battle::rules::Rules;
+use throng_math::max;
+use throng_viewer::{GOLD, colour_of};
+
+use super::canvas::Lens;
+use crate::model::{Document, Ground, Mark, Preview, Sort, Thing, marks};
+
+/// The cells get lines between them once each is this many points wide.
+const RULED: f32 = 14.0;
+/// With more things than this, only the selected one has its label.
+const LABELLED: usize = 60;
+
+pub struct Chart {
+    pub painter: Painter,
+    pub lens: Lens,
+}
+
+pub fn colour(mark: &Mark) -> Color32 {
+    match mark.thing.sort {
+        Sort::Army => colour_of(Team(mark.team.unwrap_or(0))),
+        Sort::Obstacle => Color32::from_rgb(206, 210, 220),
+        Sort::Building => Color32::from_rgb(232, 200, 150),
+        Sort::Body => Color32::from_rgb(150, 220, 230),
+        Sort::Field => Color32::from_rgb(240, 130, 230),
+    }
+}
+
+impl Chart {
+    pub fn ground(&self, ground: &Ground, texture: TextureId) {
+        let (rect, side) =
+            (self.lens.area([Vec2::ZERO, ground.extent()]), ground.cell * self.lens.scale);
+        self.painter.image(
+            texture,
+            rect,
+            Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)),
+            Color32::WHITE,
+        );
+        if side >= RULED {
+            let (seen, line) = (
+                self.painter.clip_rect().intersect(rect),
+                Stroke::new(1.0, Color32::from_black_alpha(36)),
+            );
+            let lines =
+                |from: f32, cells: u32| (1..cells).map(move |cell| from + cell as f32 * side);
+            for x in lines(rect.left(), ground.size.x).filter(|&x| seen.x_range().contains(x)) {
+                self.painter.vline(x, seen.y_range(), line);
+            }
+            for y in lines(rect.top(), ground.size.y).filter(|&y| seen.y_range().contains(y)) {
+                self.painter.hline(seen.x_range(), y, line);
+            }
+        }
+    }
+
+    /// The flow field and the units, as one mesh.
+    pub fn preview(&self, preview: &Preview) {
+        let mut mesh = Mesh::default();
+        for &(place, way) in &preview.arrows {
+            let (middle, ahead) = (self.lens.point(place), egui::vec2(way.x, way.y).normalized());
+            let (first, across) = (mesh.vertices.len() as u32, 3.0 * ahead.rot90());
+            for corner in [6.5 * ahead, across - 5.0 * ahead, -2.5 * ahead, -across - 5.0 * ahead] {
+                mesh.colored_vertex(
+                    middle + corner,
+                    Color32::from_rgba_unmultiplied(255, 250, 200, 130),
+                );
+            }
+            mesh.add_triangle(first, first + 1, first + 2);
+            mesh.add_triangle(first, first + 2, first + 3);
+        }
+        for &(place, radius, team) in preview.units.iter() {
+            let side = egui::Vec2::splat(max(1.7 * radius * self.lens.scale, 1.5));
+            mesh.add_colored_rect(
+                Rect::from_center_size(self.lens.point(place), side),
+                colour_of(team),
+            );
+        }
+        self.painter.add(mesh);
+    }
+
+    pub fn things(&self, document: &Document, selected: Option<Thing>) {
+        let marks = marks(document.root());
+        for mark in &marks {
+            let (rect, colour) = (self.lens.area(mark.corners), colour(mark));
+            let is_selected = selected == Some(mark.thing);
+            let edge = if is_selected { Stroke::new(2.0, GOLD) } else { Stroke::new(1.5, colour) };
+            if let Some(goal) = mark.goal.map(|goal| self.lens.point(goal)) {
+                self.painter.line_segment(
+                    [rect.clamp(goal), goal],
+                    Stroke::new(1.5, colour.gamma_multiply(0.8)),
+                );
+                self.painter.circle(
+                    goal,
+                    6.0,
+                    colour,
+                    Stroke::new(2.0, if is_selected { GOLD } else { Color32::WHITE }),
+                );
+            }
+            if mark.thing.sort.has_area() {
+                let fill =
+                    colour.gamma_multiply(if mark.thing.sort == Sort::Army { 0.2 } else { 0.55 });
+                self.painter.rect(rect, 0, fill, edge, StrokeKind::Middle);
+            } else {
+                for corners in document.rules().into_iter().flat_map(|rules| solids(rules, mark)) {
+                    let corners = corners.map(|corner| self.lens.point(corner)).into();
+                    self.painter.add(Shape::convex_polygon(
+                        corners,
+                        colour.gamma_multiply(0.6),
+                        edge,
+                    ));
+                }
+                self.painter.circle(
+                    rect.center(),
+                    5.0,
+                    colour,
+                    Stroke::new(2.0, if is_selected { GOLD } else { Color32::BLACK }),
+                );
+            }
+            if is_selected && mark.thing.sort.has_area() {
+                for corner in
+                    [rect.left_top(), rect.right_top(), rect.left_bottom(), rect.right_bottom()]
+                {
+                    self.painter.rect_filled(
+                        Rect::from_center_size(corner, egui::Vec2::splat(8.0)),
+                        1,
+                        GOLD,
+                    );
+                }
+            }
+        }
+        // A label that would cover another is left out, and the selected thing's comes first.
+        let (chosen, others): (Vec<_>, Vec<_>) =
+            marks.iter().partition(|it| selected == Some(it.thing));
+        let mut taken = Vec::new();
+        for mark in chosen.into_iter().chain(others.into_iter().filter(|_| marks.len() <= LABELLED))
+        {
+            self.label(self.lens.area(mark.corners).center_top(), &mark.label, &mut taken);
+        }
+    }
+
+    pub fn brush(&self, cell: f32, place: Vec2, radius: u32) {
+        let middle = self.lens.point(((place / cell).floor() + 0.5) * cell);
+        let radius = (radius as f32 + 0.5) * cell * self.lens.scale;
+        self.painter.circle_stroke(middle, radius, Stroke::new(1.5, GOLD));
+    }
+
+    fn label(&self, foot: Pos2, text: &str, taken: &mut Vec<Rect>) {
+        let text =
+            self.painter.layout_no_wrap(text.into(), FontId::proportional(11.5), Color32::WHITE);
+        let rect = Align2::CENTER_BOTTOM.anchor_size(foot - egui::vec2(0.0, 8.0), text.size());
+        let patch = rect.expand2(egui::vec2(3.0, 1.0));
+        if !taken.iter().any(|other| other.intersects(patch)) {
+            taken.push(patch);
+            self.painter.rect_filled(patch, 3, Color32::from_black_alpha(170));
+            self.painter.galley(rect.min, text, Color32::WHITE);
+        }
+    }
+}
+
+/// The box round each solid of a building, or round a loose body, from above.
+fn solids(rules: &Rules, mark: &Mark) -> Vec<[Vec2; 4]> {
+    let turn = |degrees: f32| Vec2::from_angle(degrees.to_radians());
+    let outline = |size: Option<[f32; 3]>, points: &Option<Vec<[f32; 3]>>, facing: f32| {
+        let half = Vec3::from(size.unwrap_or_default()).truncate() / 2.0;
+        let points = points.iter().flatten().map(|&[x, y, _]| [vec2(x, y); 2]);
+        let bounds = points.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+        let [low, high] = bounds.unwrap_or([-half, half]);
+        [low, vec2(high.x, low.y), high, vec2(low.x, high.y)].map(|it| turn(facing).rotate(it))
+    };
+    let (at, index) = (mark.corners[0], mark.thing.index);
+    match (mark.thing.sort, rules.placements.get(index), rules.bodies.get(index)) {
+        (Sort::Building, Some(placement), _) => {
+            (rules.structures[&placement.structure].solids.iter())
+                .map(|solid| {
+                    let centre = Vec3::from(solid.centre).truncate();
+                    let corners = outline(solid.size, &solid.points, solid.facing);
+                    corners.map(|corner| at + turn(placement.facing).rotate(centre + corner))
+                })
+                .collect()
+        }
+        (Sort::Body, _, Some(body)) => {
+            let size = body.size.or(body.radius.map(|radius| [2.0 * radius; 3]));
+            vec![outline(size, &body.points, body.facing).map(|corner| at + corner)]
+        }
+        _ => Vec::new(),
+    }
+}

@@ -1,0 +1,161 @@
+//! Saving, closing and recovering, and the questions that keep them from losing anything.
+
+use std::path::PathBuf;
+
+use egui::{Context, Id, Key, Modal, TextEdit, Ui};
+use throng_viewer::ALARM;
+
+use super::{Editor, Wish};
+use crate::model::{Document, Leftover, Unsaved};
+
+pub struct Dialog {
+    question: Question,
+    /// Whether the window closes once the scenario is saved.
+    is_closing: bool,
+}
+
+enum Question {
+    Close,
+    Recover(Leftover),
+    /// This file holds something else.
+    Taken(PathBuf),
+    /// With what has been typed, and why the last save failed.
+    Path(String, String),
+}
+
+impl Dialog {
+    /// The offer of work that an earlier editor did not save, if there is any.
+    pub fn offering_recovery(document: &Document) -> Option<Self> {
+        let question = Question::Recover(Leftover::find(document.path())?);
+        Some(Self { question, is_closing: false })
+    }
+}
+
+impl Editor {
+    pub(super) fn save(&mut self, to: PathBuf, may_replace: bool, is_closing: bool) {
+        self.dialog = None;
+        match self.document.save(&to, may_replace) {
+            Ok(()) => {
+                self.message =
+                    Some((false, format!("Saved {}", to.display()), self.document.revision()));
+                self.wish = is_closing.then_some(Wish::Close);
+            }
+            Err(Unsaved::Taken) => {
+                self.dialog = Some(Dialog { question: Question::Taken(to), is_closing })
+            }
+            Err(Unsaved::Failed(failure)) => self.ask_for_path(failure.to_string(), is_closing),
+        }
+    }
+
+    pub(super) fn ask_for_path(&mut self, fault: String, is_closing: bool) {
+        let path = self.document.free_path().display().to_string();
+        self.dialog = Some(Dialog { question: Question::Path(path, fault), is_closing });
+    }
+
+    pub(super) fn close(&mut self) {
+        match self.document.has_changes() {
+            true => self.dialog = Some(Dialog { question: Question::Close, is_closing: true }),
+            false => self.close_without_saving(),
+        }
+    }
+
+    fn close_without_saving(&mut self) {
+        self.discard_changes();
+        self.wish = Some(Wish::Close);
+    }
+
+    pub(super) fn dialog(&mut self, context: &Context) {
+        let Some(mut dialog) = self.dialog.take() else { return };
+        let frame = egui::Frame::popup(&context.style()).inner_margin(16);
+        let shown = Modal::new(Id::new("dialog")).frame(frame).show(context, |ui| {
+            ui.set_width(420.0);
+            ui.spacing_mut().item_spacing.y = 10.0;
+            self.ask(ui, &mut dialog)
+        });
+        if !shown.inner && !shown.should_close() {
+            self.dialog = Some(dialog);
+        } else {
+            context.request_repaint();
+        }
+    }
+
+    /// Says whether it has been answered.
+    fn ask(&mut self, ui: &mut Ui, Dialog { question, is_closing }: &mut Dialog) -> bool {
+        let (own, is_closing) = (self.document.path().to_owned(), *is_closing);
+        let answer;
+        match question {
+            Question::Close => {
+                ui.heading("Save the changes?");
+                ui.label(format!("{} has changes that are not saved.", own.display()));
+                answer = buttons(ui, &["Save", "Discard them"]);
+                match answer {
+                    Some("Save") => self.save(own, false, true),
+                    Some("Discard them") => self.close_without_saving(),
+                    _ => {}
+                }
+            }
+            Question::Recover(leftover) => {
+                ui.heading("Recover the unsaved work?");
+                ui.label(format!("{} has work that was never saved.", leftover.path.display()));
+                if leftover.is_outdated {
+                    ui.colored_label(ALARM, format!("{} has been changed since.", own.display()));
+                }
+                ui.label("If you recover it, Undo brings the saved version back.");
+                answer = buttons(ui, &["Recover it", "Delete it"]);
+                let done = match answer {
+                    Some("Recover it") => self.document.recover(leftover),
+                    Some("Delete it") => self.document.discard(leftover),
+                    _ => Ok(()),
+                };
+                done.unwrap_or_else(|failure| self.warn(&failure));
+            }
+            Question::Taken(path) => {
+                let is_own = *path == own;
+                ui.heading(if is_own { "The file has changed" } else { "The file exists" });
+                ui.label(format!(
+                    "{} holds something that did not come from this window.",
+                    path.display()
+                ));
+                if is_own {
+                    ui.label("If you load it, Undo brings your version back.");
+                }
+                answer =
+                    buttons(ui, &["Save as…", "Replace it", "Load it"][..2 + usize::from(is_own)]);
+                match answer {
+                    Some("Save as…") => self.ask_for_path(String::new(), is_closing),
+                    Some("Replace it") => self.save(path.clone(), true, is_closing),
+                    Some("Load it") => self.document.reload().unwrap_or_else(|it| self.warn(&it)),
+                    _ => {}
+                }
+            }
+            Question::Path(path, fault) => {
+                ui.heading("Save as");
+                if !fault.is_empty() {
+                    ui.colored_label(ALARM, &*fault);
+                }
+                let typed = ui.add(TextEdit::singleline(path).desired_width(f32::INFINITY));
+                if ui.memory(|memory| memory.focused().is_none()) {
+                    typed.request_focus();
+                }
+                answer = buttons(ui, &["Save"]);
+                if answer == Some("Save") {
+                    self.save(path.trim().into(), false, is_closing);
+                }
+            }
+        }
+        answer.is_some()
+    }
+}
+
+/// These and `Cancel`, of which it gives the one that is clicked. Enter stands for the first.
+fn buttons(ui: &mut Ui, labels: &[&'static str]) -> Option<&'static str> {
+    let mut answer = ui.input(|input| input.key_pressed(Key::Enter)).then_some(labels[0]);
+    ui.horizontal(|ui| {
+        for &label in labels.iter().chain(&["Cancel"]) {
+            if ui.add(egui::Button::new(label).selected(label == labels[0])).clicked() {
+                answer = Some(label);
+            }
+        }
+    });
+    answer
+}

@@ -1,0 +1,254 @@
+//! A form for any table of a scenario, built from its declared keys. It knows no key by name but
+//! `extends`.
+
+use egui::{Align, Button, Id, Label, Layout, RichText, Ui, vec2};
+use throng_battle::{Key, Shape};
+use throng_frontend::toml_items::keys_in;
+use throng_viewer::ALARM;
+use toml_edit::{Item, Value};
+
+use super::values;
+use crate::model::{Document, Edit, Place, blank, convert, fits};
+
+/// From the left of the form to its values, in points.
+const LABELS: f32 = 134.0;
+const ICON: f32 = 14.0;
+
+pub struct Form<'d> {
+    document: &'d Document,
+    edits: Vec<Edit>,
+    /// Where the values start on the screen.
+    column: f32,
+    /// Whether a table or a list that is written starts out open.
+    opens: bool,
+}
+
+/// One value: what the file has there, and what holds if it has nothing.
+#[derive(Clone)]
+struct Slot<'a> {
+    place: Place,
+    written: Option<&'a Item>,
+    fallback: Option<&'a Item>,
+}
+
+impl<'d> Form<'d> {
+    pub fn show(ui: &mut Ui, document: &'d Document, shape: &Shape, place: Place) -> Vec<Edit> {
+        let (mut form, slot) = Self::at(ui, document, place);
+        form.body(ui, shape, &slot);
+        form.edits
+    }
+
+    /// A form for some of a table's keys. It leaves out the `others`.
+    pub fn show_some(
+        ui: &mut Ui,
+        document: &'d Document,
+        keys: &[Key],
+        others: &[&str],
+        place: Place,
+    ) -> Vec<Edit> {
+        let (mut form, slot) = Self::at(ui, document, place);
+        form.table(ui, keys, &slot, others);
+        form.edits
+    }
+
+    fn at(ui: &Ui, document: &'d Document, place: Place) -> (Self, Slot<'d>) {
+        let (column, opens) = (ui.cursor().left() + LABELS, place != Place::default());
+        let slot = Slot { written: place.find(document.root()), place, fallback: None };
+        (Self { document, edits: Vec::new(), column, opens }, slot)
+    }
+
+    /// The rows within a table or a list.
+    fn body(&mut self, ui: &mut Ui, shape: &Shape, slot: &Slot<'_>) {
+        match shape {
+            Shape::Table(keys) => self.table(ui, &keys(), slot, &[]),
+            Shape::Extensible(keys, table) => {
+                let shape = Shape::Optional(Box::new(Shape::NameIn(table)));
+                let extends = slot.key("extends");
+                self.row(
+                    ui,
+                    "extends".into(),
+                    "It starts as a copy of this type.",
+                    &shape,
+                    &extends,
+                );
+                let parent =
+                    || self.document.resolved()?.get(*table)?.get(extends.written?.as_str()?);
+                self.table(ui, &keys(), &Slot { fallback: parent(), ..slot.clone() }, &["extends"]);
+            }
+            Shape::Named(inner) => {
+                let mut names = Vec::from_iter(keys_in(slot.written));
+                let inherited: Vec<_> =
+                    keys_in(slot.fallback).filter(|it| !names.contains(it)).collect();
+                names.extend(inherited);
+                names
+                    .iter()
+                    .for_each(|&name| self.row(ui, name.into(), "", inner, &slot.key(name)));
+                if let Some(name) = values::new_name(ui, Id::new(&slot.place), &names) {
+                    self.edits
+                        .push(Edit::Set(slot.place.key(&name), blank(inner, self.document.root())));
+                }
+            }
+            Shape::List(inner, most) => self.list(ui, inner, *most, slot),
+            _ => {}
+        }
+    }
+
+    fn table(&mut self, ui: &mut Ui, keys: &[Key], slot: &Slot<'_>, others: &[&str]) {
+        for key in keys {
+            let (inner, default) = (slot.key(key.name), key.default.as_deref());
+            let default = default.and_then(|text| text.parse::<Value>().ok()).map(Item::Value);
+            let inner = Slot { fallback: inner.fallback.or(default.as_ref()), ..inner };
+            self.row(ui, key.name.into(), key.about, &key.shape, &inner);
+        }
+        let is_known =
+            |name: &str| keys.iter().any(|key| key.name == name) || others.contains(&name);
+        for name in keys_in(slot.written).filter(|name| !is_known(name)) {
+            self.row(
+                ui,
+                RichText::new(name).color(ALARM),
+                "There is no such key.",
+                &Shape::Any,
+                &slot.key(name),
+            );
+        }
+    }
+
+    fn list(&mut self, ui: &mut Ui, inner: &Shape, most: usize, slot: &Slot<'_>) {
+        let (first, mut count) = (self.edits.len(), 0);
+        while let Some(item) = slot.shown().and_then(|list| list.get(count)) {
+            let item = Slot { place: slot.place.index(count), written: Some(item), fallback: None };
+            count += 1;
+            self.row(ui, count.to_string().into(), "", inner, &item);
+        }
+        if ui.add_enabled(count < most, Button::new("Add one")).clicked() {
+            self.edits.push(Edit::Push(slot.place.clone(), blank(inner, self.document.root())));
+        }
+        // A list replaces the one that it inherits, so the first change copies that.
+        let inherited = slot.fallback.and_then(Item::as_array).filter(|it| !it.is_empty());
+        if let Some(list) = inherited.filter(|_| slot.written.is_none() && self.edits.len() > first)
+        {
+            self.edits.insert(
+                first,
+                Edit::Set(slot.place.clone(), Value::from(list.clone()).decorated(" ", "")),
+            );
+        }
+    }
+
+    fn row(&mut self, ui: &mut Ui, label: RichText, about: &str, whole: &Shape, slot: &Slot<'_>) {
+        let (shape, is_optional) = match whole {
+            Shape::Optional(inner) => (&**inner, true),
+            other => (other, false),
+        };
+        let is_off =
+            |item: &Item| is_optional && item.as_bool() == Some(false) && !fits(shape, item);
+        let shown = slot.shown().filter(|item| !is_off(item));
+        let (shape, other) = match (shape, shown) {
+            (Shape::Either(both), Some(item)) => {
+                let which = usize::from(fits(&both[1], item));
+                (&both[which], Some(&both[1 - which]))
+            }
+            // What the file has wrong can be mended as text.
+            (_, Some(item)) if !fits(shape, item) => (&Shape::Any, None),
+            _ => (shape, None),
+        };
+        let has_body = shown.is_some()
+            && matches!(
+                shape,
+                Shape::Table(_) | Shape::Extensible(..) | Shape::Named(_) | Shape::List(..)
+            );
+        let (id, root) = (Id::new(&slot.place).with("open"), self.document.root());
+        let was_open =
+            ui.data(|data| data.get_temp(id)).unwrap_or(self.opens && slot.written.is_some());
+        let mut is_open = was_open;
+
+        let line = |ui: &mut Ui| {
+            is_open ^= self.label(ui, label, about, slot, has_body.then_some(was_open));
+            let mut is_on = shown.is_some();
+            if is_optional
+                && ui.checkbox(&mut is_on, ()).on_hover_text("Whether it has a value").changed()
+            {
+                is_open = true;
+                self.edits.push(match (is_on, slot.fallback) {
+                    (true, None) => Edit::Set(slot.place.clone(), blank(shape, root)),
+                    (false, Some(_)) if !matches!(shape, Shape::Switch) => {
+                        Edit::Set(slot.place.clone(), false.into())
+                    }
+                    _ => Edit::Remove(slot.place.clone()),
+                });
+            }
+            let Some(item) = shown else { return };
+            // The button comes first, as a box of text takes all the room that is left.
+            let turned = other.filter(|_| {
+                ui.small_button("↔").on_hover_text("Write it in its other form").clicked()
+            });
+            let mut value = values::show(ui, shape, item, root);
+            if let Some(other) = turned {
+                (value, is_open) = (Some(convert(item, [shape, other], root)), true);
+            }
+            self.edits.extend(value.map(|value| Edit::Set(slot.place.clone(), value)));
+        };
+        let line = |ui: &mut Ui| {
+            ui.horizontal(|ui| {
+                // The button at the right is placed first, and the rest has what it leaves.
+                ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
+                    let remove = Button::new("×").frame(false).min_size(vec2(ICON, ICON));
+                    let removed = ui.add_visible(slot.written.is_some(), remove);
+                    ui.with_layout(Layout::left_to_right(Align::Min), line);
+                    removed.on_hover_text("Take it out of the file").clicked()
+                })
+            })
+        };
+        if ui.push_id(&slot.place, line).inner.inner.inner {
+            self.edits.push(Edit::Remove(slot.place.clone()));
+        }
+        if is_open != was_open {
+            ui.data_mut(|data| data.insert_temp(id, is_open));
+        }
+        if has_body && is_open {
+            ui.indent(id, |ui| self.body(ui, shape, slot));
+        }
+    }
+
+    /// It is dim unless the key is written. Says whether it was clicked, if it can open and close.
+    fn label(
+        &self,
+        ui: &mut Ui,
+        text: RichText,
+        about: &str,
+        slot: &Slot<'_>,
+        is_open: Option<bool>,
+    ) -> bool {
+        let size = vec2(
+            (self.column - ui.cursor().left()).clamp(50.0, LABELS),
+            ui.spacing().interact_size.y,
+        );
+        let (rect, response) = ui.allocate_exact_size(size, egui::Sense::CLICK);
+        if let Some(is_open) = is_open {
+            let icon =
+                egui::Rect::from_center_size(rect.left_center() + vec2(5.0, 0.0), vec2(10.0, 10.0));
+            egui::collapsing_header::paint_default_icon(
+                ui,
+                f32::from(is_open),
+                &response.clone().with_new_rect(icon),
+            );
+        }
+        let within = egui::UiBuilder::new().max_rect(rect.with_min_x(rect.left() + ICON));
+        let text = if slot.written.is_some() { text } else { text.weak() };
+        ui.new_child(within.layout(Layout::left_to_right(Align::Center)))
+            .add(Label::new(text).truncate());
+        let response =
+            if about.is_empty() { response } else { response.on_hover_text(values::plain(about)) };
+        is_open.is_some() && response.clicked()
+    }
+}
+
+impl<'a> Slot<'a> {
+    fn shown(&self) -> Option<&'a Item> {
+        self.written.or(self.fallback)
+    }
+
+    fn key(&self, key: &str) -> Self {
+        let [written, fallback] = [self.written, self.fallback].map(|table| table?.get(key));
+        Self { place: self.place.key(key), written, fallback }
+    }
+}

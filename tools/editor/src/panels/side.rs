@@ -1,0 +1,124 @@
+//! The right panel. Each tab is a function of the document that gives edits.
+
+use egui::{Button, ComboBox, Id, ScrollArea, Ui};
+use throng_battle::{Key, Scenario, Shape};
+use throng_viewer::inspector::{self, Focus};
+use toml_edit::Item;
+
+use super::Editor;
+use super::form::Form;
+use super::values::new_name;
+use crate::model::{Document, Edit, Place, Thing, blank, names};
+
+#[derive(Default)]
+pub struct Side {
+    pub tab: Tab,
+    pub focus: Focus,
+    /// The top-level table of types that is shown, and the name of one in it.
+    table: String,
+    name: String,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Tab {
+    Selection,
+    #[default]
+    Types,
+    Scenario,
+    Graphs,
+    Inspector,
+}
+
+impl Editor {
+    pub(super) fn side(&mut self, ui: &mut Ui) {
+        let (side, document) = (&mut self.side, &self.document);
+        ui.horizontal(|ui| {
+            for tab in [Tab::Selection, Tab::Types, Tab::Scenario, Tab::Graphs, Tab::Inspector] {
+                ui.selectable_value(&mut side.tab, tab, format!("{tab:?}"));
+            }
+        });
+        ui.separator();
+        self.hand.selected.take_if(|thing| thing.mark(document.root()).is_none());
+        let edits = match side.tab {
+            Tab::Selection => selection(ui, document, &mut self.hand.selected),
+            Tab::Types => types(ui, document, side),
+            Tab::Scenario => form(ui, document, &Shape::Table(Scenario::keys), Place::default()),
+            Tab::Graphs => self.board.side(ui, document),
+            Tab::Inspector => {
+                match &self.preview.page {
+                    Some(page) => inspector::show(ui, &side.focus, page).into_iter().for_each(|it| side.focus = it),
+                    None => _ = ui.weak("The inspector shows the battle before its first tick, once it can be set up."),
+                }
+                Vec::new()
+            }
+        };
+        self.document.edit(edits);
+    }
+}
+
+fn selection(ui: &mut Ui, document: &Document, selected: &mut Option<Thing>) -> Vec<Edit> {
+    let key =
+        selected.and_then(|it| Scenario::keys().into_iter().find(|key| key.name == it.sort.key()));
+    let (Some(thing), Some(Key { name, shape: Shape::List(shape, _), .. })) = (*selected, key)
+    else {
+        ui.weak("Select something on the map, or in the list on the left.");
+        return Vec::new();
+    };
+    let heading = ui.horizontal(|ui| {
+        ui.heading(format!("{name}, number {}", thing.index + 1));
+        ui.button("Delete").clicked()
+    });
+    if heading.inner {
+        *selected = None;
+        return vec![Edit::Remove(thing.place())];
+    }
+    form(ui, document, &shape, thing.place())
+}
+
+/// Any top-level table whose entries are tables with names of their own.
+fn types(ui: &mut Ui, document: &Document, side: &mut Side) -> Vec<Edit> {
+    let entries = |key: Key| match key.shape {
+        Shape::Named(shape) if matches!(*shape, Shape::Table(_) | Shape::Extensible(..)) => {
+            Some((key.name, shape))
+        }
+        _ => None,
+    };
+    let (root, tables): (&Item, Vec<_>) =
+        (document.root(), Scenario::keys().into_iter().filter_map(entries).collect());
+    let (table, shape) = tables.iter().find(|(name, _)| *name == side.table).unwrap_or(&tables[0]);
+    let (known, mut edits) = (names(root, table), Vec::new());
+    let name = known.iter().find(|&&name| name == side.name).or(known.first()).copied();
+    ui.horizontal(|ui| {
+        ComboBox::from_id_salt("table").width(90.0).selected_text(*table).show_ui(ui, |ui| {
+            tables
+                .iter()
+                .for_each(|&(name, _)| _ = ui.selectable_value(&mut side.table, name.into(), name));
+        });
+        ComboBox::from_id_salt("name")
+            .width(120.0)
+            .truncate()
+            .selected_text(name.unwrap_or("none yet"))
+            .show_ui(ui, |ui| {
+                known
+                    .iter()
+                    .for_each(|&name| _ = ui.selectable_value(&mut side.name, name.into(), name));
+            });
+        if ui.add_enabled(name.is_some(), Button::new("Delete")).clicked() {
+            edits.extend(name.map(|name| Edit::Remove(Place::of(&[table, name]))));
+        }
+    });
+    if let Some(new) = new_name(ui, Id::new("new type"), &known) {
+        edits.push(Edit::Set(Place::of(&[table, &new]), blank(shape, root)));
+        side.name = new;
+    }
+    ui.separator();
+    match name.filter(|_| edits.is_empty()) {
+        Some(name) => form(ui, document, shape, Place::of(&[table, name])),
+        None => edits,
+    }
+}
+
+fn form(ui: &mut Ui, document: &Document, shape: &Shape, place: Place) -> Vec<Edit> {
+    let area = ScrollArea::vertical().id_salt(&place).auto_shrink(false);
+    area.show(ui, |ui| Form::show(ui, document, shape, place)).inner
+}

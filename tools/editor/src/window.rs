@@ -1,0 +1,181 @@
+//! The window: the editor's panels, or the viewer while the scenario is played.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::time::Duration;
+
+use egui::{ClippedPrimitive, Event, FullOutput, Pos2, Rect};
+use miniquad::{KeyMods, MouseButton, PassAction, window};
+use throng_frontend::{Failure, Interrupt, SetUp, note};
+use throng_viewer::{Embedded, Input, Key, Painter, WindowHandler};
+
+use super::keyboard;
+use super::panels::{self, Editor, Wish};
+
+/// The wait between two pictures while nothing happens.
+const REST: Duration = Duration::from_millis(25);
+
+pub struct Window {
+    editor: Rc<RefCell<Editor>>,
+    set_up: SetUp,
+    viewer: Embedded,
+    context: egui::Context,
+    input: Input,
+    painter: Option<Painter>,
+    /// The last picture, and the screen that it was made for.
+    shapes: Vec<ClippedPrimitive>,
+    screen: Rect,
+    interrupt: Interrupt,
+}
+
+impl Window {
+    pub fn new(editor: Rc<RefCell<Editor>>, set_up: SetUp) -> Self {
+        let (context, mut viewer) = (panels::context(), Embedded::in_current_window());
+        let painter = Painter::new(viewer.gl()).map_err(|failure| {
+            editor.borrow_mut().failure = Some(failure);
+            window::order_quit();
+        });
+        Self {
+            editor,
+            set_up,
+            viewer,
+            input: Input::of(&context),
+            context,
+            painter: painter.ok(),
+            shapes: Vec::new(),
+            screen: Rect::NOTHING,
+            interrupt: Interrupt::listen_with_hangup(),
+        }
+    }
+
+    /// Runs a pass for each event that waits, or one if there is none.
+    fn run(&mut self) -> FullOutput {
+        let mut output = FullOutput::default();
+        loop {
+            let (mut editor, is_playing) = (self.editor.borrow_mut(), self.viewer.app().is_some());
+            let input = self.input.take(self.screen);
+            output.append(self.context.run(input, |context| editor.show(context, is_playing)));
+            if editor.wish.is_some() {
+                self.context.request_repaint();
+            }
+            let granted = match editor.wish.take() {
+                Some(Wish::Play) => editor.trial().and_then(|(arguments, scenario)| {
+                    self.viewer.play(&arguments, scenario, &self.set_up)
+                }),
+                Some(Wish::Edit) => {
+                    self.viewer.stop();
+                    Ok(())
+                }
+                Some(Wish::Close) => {
+                    window::order_quit();
+                    return output;
+                }
+                None => Ok(()),
+            };
+            granted.unwrap_or_else(|failure: Failure| editor.warn(&failure));
+            if self.input.is_empty() {
+                return output;
+            }
+        }
+    }
+
+    fn forward(&mut self, event: impl FnOnce(&mut dyn WindowHandler)) {
+        if let Some(app) = self.viewer.app() {
+            event(app);
+        }
+    }
+}
+
+impl WindowHandler for Window {
+    fn update(&mut self) {
+        self.forward(|app| app.update());
+        if let Err(failure) = self.viewer.check() {
+            self.editor.borrow_mut().warn(&failure);
+            self.context.request_repaint();
+        }
+        if self.interrupt.has_come() {
+            // On some platforms nothing runs after the window has closed.
+            self.editor.borrow_mut().end().unwrap_or_else(|failure| note(&failure.to_string()));
+            window::order_quit();
+        }
+    }
+
+    fn draw(&mut self) {
+        let (density, mut output) = (window::dpi_scale(), FullOutput::default());
+        let screen =
+            Rect::from_min_size(Pos2::ZERO, egui::Vec2::from(window::screen_size()) / density);
+        let has_news = self.editor.borrow_mut().catch_up() || self.context.has_requested_repaint();
+        if has_news || !self.input.is_empty() || screen != self.screen {
+            (self.screen, self.input.density) = (screen, density);
+            output = self.run();
+            self.shapes = self.context.tessellate(output.shapes, density);
+            keyboard::answer(output.platform_output);
+        } else if self.viewer.app().is_none() {
+            std::thread::sleep(REST);
+        }
+        if let Some(app) = self.viewer.app() {
+            app.draw();
+        } else {
+            self.viewer.gl().begin_default_pass(PassAction::clear_color(0.0, 0.0, 0.0, 1.0));
+            self.viewer.gl().end_render_pass();
+        }
+        let (gl, Some(painter)) = (self.viewer.gl(), &mut self.painter) else { return };
+        painter.paint(gl, None, &self.shapes, &output.textures_delta, screen, density);
+        gl.commit_frame();
+    }
+
+    fn mouse_motion_event(&mut self, x: f32, y: f32) {
+        self.input.point([x, y]);
+        self.forward(|app| app.mouse_motion_event(x, y));
+    }
+
+    fn mouse_wheel_event(&mut self, notches: f32) {
+        self.input.scroll(notches);
+        self.forward(|app| app.mouse_wheel_event(notches));
+    }
+
+    fn mouse_button_down_event(&mut self, button: MouseButton, x: f32, y: f32) {
+        self.input.button(button, true, [x, y]);
+        self.forward(|app| app.mouse_button_down_event(button, x, y));
+    }
+
+    fn mouse_button_up_event(&mut self, button: MouseButton, x: f32, y: f32) {
+        self.input.button(button, false, [x, y]);
+        self.forward(|app| app.mouse_button_up_event(button, x, y));
+    }
+
+    fn char_event(&mut self, symbol: char, held: KeyMods) {
+        keyboard::text(&mut self.input, symbol, held);
+    }
+
+    fn key_down_event(&mut self, key: Key, held: KeyMods, is_repeat: bool) {
+        keyboard::key(&mut self.input, key.symbol, held, true);
+        self.forward(|app| app.key_down_event(key, held, is_repeat));
+    }
+
+    fn key_up_event(&mut self, key: Key, held: KeyMods) {
+        keyboard::key(&mut self.input, key.symbol, held, false);
+        self.forward(|app| app.key_up_event(key, held));
+    }
+
+    fn quit_requested_event(&mut self) -> bool {
+        // The input that waits may hold edits.
+        self.viewer.stop();
+        let (key, modifiers) = (panels::CLOSE.logical_key, panels::CLOSE.modifiers);
+        for pressed in [true, false] {
+            self.input.push(Event::Key {
+                key,
+                physical_key: None,
+                pressed,
+                repeat: false,
+                modifiers,
+            });
+        }
+        false
+    }
+
+    fn focus_lost_event(&mut self) {
+        self.input.modifiers = egui::Modifiers::NONE;
+        self.forward(|app| app.focus_lost_event());
+    }
+}

@@ -1,0 +1,123 @@
+//! Draws a report: the battle, and over it the panels.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use glam::Vec2;
+use miniquad::{Context, RenderPass};
+use throng_battle::rules::Formation;
+use throng_frontend::{Failure, Overlay, PictureArguments};
+use throng_miniquad::{Renderer, Statistics};
+use throng_render::{Flags, Highlights, View};
+
+use super::orbit_camera::OrbitCamera;
+use crate::hud::Hud;
+use crate::inspector::Focus;
+use crate::messages::{Report, Request};
+
+/// What the player has set, and is doing.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub rig: OrbitCamera,
+    /// Whether the flags placed the camera, so that a new army does not.
+    pub is_rig_given: bool,
+    pub overlays: BTreeSet<Overlay>,
+    pub triangles: u32,
+    pub formation: Formation,
+    /// What the inspector looks at.
+    pub focus: Focus,
+    /// `None` until the mouse has moved, and in a screenshot.
+    pub pointer: Option<Vec2>,
+    /// The corners of the box that is being dragged.
+    pub dragged: Option<[Vec2; 2]>,
+    /// Where the last order sent them, and when.
+    pub marker: Option<(Vec2, Duration)>,
+    /// The mean time from one picture to the next.
+    pub frame_time: Option<Duration>,
+}
+
+impl Settings {
+    pub fn new(picture: &PictureArguments, report: &Report, is_window: bool) -> Self {
+        let overlays = picture.overlay.iter().copied().chain(is_window.then_some(Overlay::Hud));
+        Self {
+            rig: picture.camera.map_or_else(|| framing(report, picture.size()), OrbitCamera::new),
+            is_rig_given: picture.camera.is_some(),
+            overlays: overlays.collect(),
+            triangles: picture.triangles.unwrap_or(View::TRIANGLES),
+            formation: Formation::Loose,
+            focus: Focus::default(),
+            pointer: None,
+            dragged: None,
+            marker: None,
+            frame_time: None,
+        }
+    }
+
+    pub fn shows(&self, overlay: Overlay) -> bool {
+        self.overlays.contains(&overlay)
+    }
+
+    pub fn view(&self, report: &Report, size: [u32; 2], fraction: f32) -> View {
+        let mut view = View::new(self.rig.camera(report.backdrop.ground.as_deref(), size));
+        (view.fraction, view.triangles) = (fraction, self.triangles);
+        view.grid = report.grid_cell.filter(|_| self.shows(Overlay::Grid));
+        view.marks_pieces = self.shows(Overlay::Pieces);
+        view.highlights = Highlights::new(self.flags(), []);
+        view
+    }
+
+    /// Those that every unit has.
+    pub fn flags(&self) -> Flags {
+        if self.shows(Overlay::Levels) { Flags::DEBUG } else { Flags::NONE }
+    }
+
+    /// What the overlays need of the simulation.
+    pub fn requests(&self) -> [Request; 3] {
+        let inspect = Request::Inspect(self.shows(Overlay::Inspector).then(|| self.focus.clone()));
+        [self.flow_request(), Request::ShowPieces(self.shows(Overlay::Pieces)), inspect]
+    }
+
+    pub fn flow_request(&self) -> Request {
+        Request::ShowFlow(
+            self.shows(Overlay::Flow).then_some((self.rig.focus, 0.6 * self.rig.distance)),
+        )
+    }
+}
+
+/// The camera that a player starts with.
+pub fn framing(report: &Report, size: [u32; 2]) -> OrbitCamera {
+    OrbitCamera::framing(
+        report.survey.bounds,
+        report.survey.turn,
+        report.backdrop.ground.as_deref(),
+        size,
+    )
+}
+
+pub struct Display {
+    renderer: Renderer,
+    pub hud: Hud,
+}
+
+impl Display {
+    pub fn new(gl: &mut Context) -> Result<Self, Failure> {
+        Ok(Self { renderer: Renderer::new(gl).map_err(Failure::window)?, hud: Hud::new(gl)? })
+    }
+
+    pub fn draw(
+        &mut self,
+        gl: &mut Context,
+        pass: Option<RenderPass>,
+        report: &Report,
+        settings: &Settings,
+        view: &View,
+    ) -> Result<Statistics, Failure> {
+        report.effects.watch(view.camera);
+        self.renderer.add_effects(report.effects.take());
+        let drawn = self.renderer.draw(gl, pass, &report.frame, &report.backdrop, view);
+        let statistics = drawn.map_err(Failure::window)?;
+        self.hud.draw(gl, pass, report, settings, view, &statistics);
+        gl.commit_frame();
+        Ok(statistics)
+    }
+}

@@ -1,0 +1,138 @@
+//! A canvas, and the simulation between its frames. `tools/web` has the page.
+
+mod page;
+
+use std::panic;
+use std::time::Duration;
+
+use clap::{Args, FromArgMatches};
+use miniquad::{EventHandler, window};
+use throng_battle::Scenario;
+use throng_frontend::{Failure, SetUp, ViewArguments, clock};
+
+use crate::app::{App, Link, window_settings};
+use crate::messages::{Report, Request};
+use crate::platform::{Adapter, Platform};
+use crate::simulation::drivers::Local;
+use crate::simulation::{Simulation, start};
+
+/// The least and the most time that the simulation has in a frame. A stage is never cut short.
+const BUDGET: (Duration, Duration) = (Duration::from_millis(6), Duration::from_millis(40));
+/// The flags that a page has no use for: it has no files, one thread, and a size of its own.
+const DESKTOP_ONLY: [&str; 9] =
+    ["map", "load", "save", "record", "screenshot", "frames", "fps", "threads", "size"];
+
+struct Inline {
+    simulation: Simulation<Local>,
+    /// The requests that came in the middle of a tick.
+    waiting: Vec<Request>,
+    rested_since: Duration,
+    shows_json: bool,
+}
+
+/// What miniquad is given when there is no battle.
+struct Blank;
+
+/// Opens the viewer on the page's canvas, and returns at once. The page's address names the scenario, or else it is `default`.
+pub fn run_in_browser(default: &'static str, set_up: SetUp) {
+    miniquad::start(window_settings(String::new(), [0, 0]), move || {
+        // Miniquad has just set a hook, which only the console would hear.
+        panic::set_hook(Box::new(|panic| page::fail(&panic.to_string())));
+        open(default, &set_up).unwrap_or_else(|failure| {
+            page::fail(&failure.to_string());
+            Box::new(Blank)
+        })
+    });
+}
+
+fn open(default: &str, set_up: &SetUp) -> Result<Box<dyn EventHandler>, Failure> {
+    let mut arguments = arguments(default, &page::query())?;
+    arguments.picture.size = Some(<[f32; 2]>::from(window::screen_size()).map(|side| side as u32));
+    let simulation = start::battle(&arguments, arguments.written()?, set_up)?;
+    let (report, shows_json) = (simulation.report(), arguments.battle.json);
+    let link = Inline { simulation, waiting: Vec::new(), rested_since: clock::now(), shows_json };
+    Ok(Box::new(Adapter::new(Platform::current(), App::new(link, &arguments.picture, report))))
+}
+
+/// Reads `scenario=horde&units=500&paused` as `throng view horde --units=500 --paused`.
+fn arguments(default: &str, query: &[(String, String)]) -> Result<ViewArguments, Failure> {
+    let (mut scenario, mut words) = (default, Vec::new());
+    for (name, value) in query {
+        match &**name {
+            "scenario" => scenario = value,
+            "" => {}
+            _ if DESKTOP_ONLY.contains(&&**name) => {
+                return Err(Failure::Other(format!("`{name}` cannot be used in a browser")));
+            }
+            _ if value.is_empty() => words.push(format!("--{name}")),
+            _ => words.push(format!("--{name}={value}")),
+        }
+    }
+    if !Scenario::built_in().any(|name| name == scenario) {
+        let known = Vec::from_iter(Scenario::built_in()).join(", ");
+        let cause = format!("there is no scenario `{scenario}`; a browser has only {known}");
+        return Err(Failure::Other(cause));
+    }
+    words.push(scenario.to_owned());
+    let command = ViewArguments::augment_args(clap::Command::new("throng"))
+        .no_binary_name(true)
+        .disable_help_flag(true)
+        .override_usage("?scenario=horde&units=5000&spectate");
+    let matches = command.try_get_matches_from(words);
+    matches
+        .and_then(|it| ViewArguments::from_arg_matches(&it))
+        .map_err(|error| Failure::Other(error.to_string().trim_start_matches("error: ").to_owned()))
+}
+
+impl Inline {
+    /// Says whether there is anything new to report.
+    fn work(&mut self, deadline: Duration) -> Result<bool, Failure> {
+        let mut has_news = false;
+        loop {
+            if !self.simulation.driver.is_in_mid_tick() && !self.waiting.is_empty() {
+                self.simulation.handle(std::mem::take(&mut self.waiting))?;
+                self.show_json()?;
+                has_news = true;
+            }
+            if (has_news && clock::now() > deadline) || !self.simulation.work(deadline)? {
+                return Ok(has_news);
+            }
+            self.show_json()?;
+            has_news = true;
+        }
+    }
+
+    fn show_json(&mut self) -> Result<(), Failure> {
+        if self.shows_json {
+            page::show_json(&self.simulation.summary()?.to_string());
+        }
+        Ok(())
+    }
+}
+
+impl Link for Inline {
+    fn exchange(&mut self, requests: Vec<Request>) -> Option<Report> {
+        self.waiting.extend(requests);
+        // Where drawing is slow, a fixed budget would slow the battle and gain few pictures.
+        let now = clock::now();
+        let budget = (now.saturating_sub(self.rested_since) / 2).clamp(BUDGET.0, BUDGET.1);
+        let has_news = self.work(now + budget).map_err(|failure| self.fail(failure));
+        self.rested_since = clock::now();
+        has_news.ok()?.then(|| self.simulation.report())
+    }
+
+    fn fail(&mut self, failure: Failure) {
+        page::fail(&failure.to_string());
+    }
+
+    /// Miniquad reads it only once, and zooming the page changes it.
+    fn density(&self) -> f32 {
+        page::density()
+    }
+}
+
+impl EventHandler for Blank {
+    fn update(&mut self) {}
+
+    fn draw(&mut self) {}
+}

@@ -1,0 +1,83 @@
+//! A window's events, as egui takes them.
+
+use std::collections::VecDeque;
+
+use egui::{Event, Modifiers, MouseWheelUnit, PointerButton, Pos2, RawInput, Rect, vec2};
+use miniquad::MouseButton;
+use throng_frontend::clock;
+
+/// The largest map, at a pixel for each cell.
+const MAX_TEXTURE_SIDE: usize = 4096;
+
+/// A queue of a window's events, which egui takes one pass at a time.
+#[derive(Debug)]
+pub struct Input {
+    /// The pixels in a point.
+    pub density: f32,
+    /// The modifier keys that are down.
+    pub modifiers: Modifiers,
+    waiting: VecDeque<(Event, Modifiers)>,
+}
+
+impl Input {
+    /// Sets a context up to take its input from here.
+    pub fn of(context: &egui::Context) -> Self {
+        // A slow picture between a press and its release must not turn a click into a drag.
+        context.options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
+        Self { density: 1.0, modifiers: Modifiers::NONE, waiting: VecDeque::new() }
+    }
+
+    /// Queues an event.
+    pub fn push(&mut self, event: Event) {
+        self.waiting.push_back((event, self.modifiers));
+    }
+
+    /// Queues a move of the pointer.
+    pub fn point(&mut self, pixel: [f32; 2]) {
+        self.push(Event::PointerMoved(Pos2::from(pixel) / self.density));
+    }
+
+    /// Queues a press or a release of a mouse button.
+    pub fn button(&mut self, button: MouseButton, pressed: bool, pixel: [f32; 2]) {
+        let button = match button {
+            MouseButton::Left => PointerButton::Primary,
+            MouseButton::Right => PointerButton::Secondary,
+            MouseButton::Middle => PointerButton::Middle,
+            MouseButton::Unknown => return,
+        };
+        let (pos, modifiers) = (Pos2::from(pixel) / self.density, self.modifiers);
+        self.push(Event::PointerButton { pos, button, pressed, modifiers });
+    }
+
+    /// Queues a turn of the wheel.
+    pub fn scroll(&mut self, notches: f32) {
+        let (unit, delta, modifiers) = (MouseWheelUnit::Line, vec2(0.0, notches), self.modifiers);
+        self.push(Event::MouseWheel { unit, delta, modifiers });
+    }
+
+    /// Whether no event is waiting.
+    pub fn is_empty(&self) -> bool {
+        self.waiting.is_empty()
+    }
+
+    /// The input of one pass: one press or release, or else a run of moves. Egui looks only at how
+    /// a pass ends, so it would miss a drag that came whole between two pictures.
+    pub fn take(&mut self, screen: Rect) -> RawInput {
+        let is_move =
+            |event: &Event| matches!(event, Event::PointerMoved(_) | Event::MouseWheel { .. });
+        let moves = self.waiting.iter().take_while(|(event, _)| is_move(event)).count();
+        let modifiers = self.waiting.front().map_or(self.modifiers, |&(_, held)| held);
+        let events = self.waiting.drain(..moves.max(1).min(self.waiting.len()));
+        let mut input = RawInput {
+            screen_rect: Some(screen),
+            max_texture_side: Some(MAX_TEXTURE_SIDE),
+            time: Some(clock::now().as_secs_f64()),
+            events: events.map(|(event, _)| event).collect(),
+            modifiers,
+            ..RawInput::default()
+        };
+        input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point =
+            Some(self.density);
+        input
+    }
+}

@@ -1,0 +1,164 @@
+//! All that is drawn over the battle.
+
+mod input;
+mod marks;
+mod match_status;
+mod painter;
+mod panels;
+mod pieces;
+mod timeline;
+
+use std::sync::Arc;
+
+use egui::{Color32, ColorImage, Pos2, Rect, TextureHandle, TextureOptions, pos2};
+use glam::{Vec2, vec2};
+pub use input::Input;
+use miniquad::{Context, RenderPass};
+pub use painter::Painter;
+use throng_battle::Team;
+use throng_frontend::{Failure, Overlay};
+use throng_miniquad::Statistics;
+use throng_render::{View, team_colour};
+
+use crate::app::display::Settings;
+use crate::inspector::Focus;
+use crate::messages::Report;
+
+/// The longer side of the minimap, and its distance from the corner, in points.
+const MINIMAP: (f32, f32) = (192.0, 12.0);
+/// The colour of headings and hints.
+pub const GOLD: Color32 = Color32::from_rgb(255, 214, 120);
+/// The colour of errors and warnings.
+pub const ALARM: Color32 = Color32::from_rgb(255, 130, 115);
+
+/// A team's colour, for egui.
+pub fn colour_of(team: Team) -> Color32 {
+    let [red, green, blue] = team_colour(team.0.into());
+    Color32::from_rgb(red, green, blue)
+}
+
+pub struct Hud {
+    context: egui::Context,
+    painter: Painter,
+    input: Input,
+    minimap: Option<(Arc<ColorImage>, TextureHandle)>,
+    /// Where it was last drawn.
+    inset: Option<Inset>,
+    timeline: Option<Rect>,
+    inspector: Option<Rect>,
+    /// The link that has been clicked in the inspector.
+    choice: Option<Focus>,
+}
+
+/// The map's place on the screen, in points.
+#[derive(Clone, Copy)]
+struct Inset {
+    rect: Rect,
+    extent: Vec2,
+}
+
+impl Hud {
+    pub fn new(gl: &mut Context) -> Result<Self, Failure> {
+        let context = egui::Context::default();
+        context.set_theme(egui::Theme::Dark);
+        context.style_mut(|style| {
+            style.visuals.override_text_color = Some(Color32::from_gray(235));
+            (style.animation_time, style.wrap_mode) = (0.0, Some(egui::TextWrapMode::Extend));
+            style.spacing.interact_size = egui::Vec2::ZERO;
+            style.interaction.selectable_labels = false;
+        });
+        Ok(Self {
+            input: Input::of(&context),
+            context,
+            painter: Painter::new(gl)?,
+            minimap: None,
+            inset: None,
+            timeline: None,
+            inspector: None,
+            choice: None,
+        })
+    }
+
+    pub fn set_density(&mut self, pixels_in_a_point: f32) {
+        self.input.density = pixels_in_a_point;
+    }
+
+    /// Takes an event while the inspector is open, and says whether a pixel is on that.
+    pub fn offer(&mut self, event: impl FnOnce(&mut Input), pixel: Vec2) -> bool {
+        let Some(rect) = self.inspector else { return false };
+        event(&mut self.input);
+        rect.contains(pos2(pixel.x, pixel.y) / self.input.density)
+    }
+
+    pub fn take_choice(&mut self) -> Option<Focus> {
+        self.choice.take()
+    }
+
+    /// The place on the map that a pixel of the minimap shows.
+    pub fn place_at(&self, pixel: Vec2) -> Option<Vec2> {
+        let (Inset { rect, extent }, point) =
+            (self.inset?, pos2(pixel.x, pixel.y) / self.input.density);
+        let share =
+            vec2(point.x - rect.left(), point.y - rect.top()) / vec2(rect.width(), rect.height());
+        rect.contains(point).then(|| share * extent)
+    }
+
+    /// How far along the timeline a pixel is, if it is on it or just beside it.
+    pub fn share_at(&self, pixel: Vec2) -> Option<f32> {
+        let (bar, point) = (self.timeline?, pos2(pixel.x, pixel.y) / self.input.density);
+        let share = (point.x - bar.left()) / bar.width();
+        bar.expand(8.0).contains(point).then(|| share.clamp(0.0, 1.0))
+    }
+
+    pub fn draw(
+        &mut self,
+        gl: &mut Context,
+        pass: Option<RenderPass>,
+        report: &Report,
+        settings: &Settings,
+        view: &View,
+        statistics: &Statistics,
+    ) {
+        let camera = &view.camera;
+        let screen = Rect::from_min_size(
+            Pos2::ZERO,
+            egui::vec2(camera.size().x, camera.size().y) / self.input.density,
+        );
+        let ground = report.backdrop.ground.as_ref().filter(|_| settings.shows(Overlay::Hud));
+        self.inset = ground.map(|ground| Inset::new(ground.extent(), screen));
+        let image = &report.unit_summary.minimap;
+        if self.minimap.as_ref().is_none_or(|(known, _)| !Arc::ptr_eq(known, image)) {
+            let texture =
+                self.context.load_texture("minimap", image.clone(), TextureOptions::LINEAR);
+            self.minimap = Some((image.clone(), texture));
+        }
+        // A panel is measured unseen in its first pass, and a screenshot has only one picture.
+        let mut passes: u32 = if settings.frame_time.is_none() { 3 } else { 1 };
+        let mut output = egui::FullOutput::default();
+        while passes > 0 || !self.input.is_empty() {
+            output.append(self.context.run(self.input.take(screen), |context| {
+                let minimap =
+                    self.inset.zip(self.minimap.as_ref().map(|(_, texture)| texture.id()));
+                marks::draw(context, report, settings, camera, minimap);
+                self.timeline = panels::draw(context, report, settings, view, statistics);
+                self.inspector = panels::inspector(context, report, settings, &mut self.choice);
+            }));
+            passes = passes.saturating_sub(1);
+        }
+        let shapes = self.context.tessellate(output.shapes, self.input.density);
+        self.painter.paint(gl, pass, &shapes, &output.textures_delta, screen, self.input.density);
+    }
+}
+
+impl Inset {
+    fn new(extent: Vec2, screen: Rect) -> Self {
+        let (size, margin) = (extent * MINIMAP.0 / extent.max_element(), MINIMAP.1);
+        let corner = pos2(margin, screen.bottom() - margin - size.y);
+        Self { rect: Rect::from_min_size(corner, egui::vec2(size.x, size.y)), extent }
+    }
+
+    fn point_of(&self, place: Vec2) -> Pos2 {
+        let share = (place / self.extent).clamp(Vec2::ZERO, Vec2::ONE);
+        self.rect.lerp_inside(egui::vec2(share.x, share.y))
+    }
+}

@@ -1,0 +1,143 @@
+//! Draws egui's meshes to any pass. `egui-miniquad` draws only to a window, which a screenshot lacks.
+
+use std::collections::BTreeMap;
+
+use egui::epaint::{ImageData, Mesh, Primitive};
+use egui::{ClippedPrimitive, Rect, TextureFilter, TexturesDelta};
+use miniquad::{
+    BlendFactor, BlendState, BlendValue, BufferLayout, BufferSource, BufferType, BufferUsage,
+    Context, Equation, FilterMode, PassAction, Pipeline, PipelineParams, RenderPass, ShaderMeta,
+    TextureId, UniformBlockLayout, UniformDesc, UniformType, UniformsSource, VertexAttribute,
+    VertexFormat,
+};
+use throng_frontend::Failure;
+use throng_miniquad::compile_shader;
+
+const VERTEX: &str = "uniform vec2 u_size;
+in vec2 a_place;
+in vec2 a_uv;
+in vec4 a_colour;
+out vec2 v_uv;
+out vec4 v_colour;
+void main() {
+    gl_Position = vec4((2.0 * a_place / u_size - 1.0) * vec2(1.0, -1.0), 0.0, 1.0);
+    v_uv = a_uv;
+    v_colour = a_colour / 255.0;
+}";
+
+const FRAGMENT: &str = "uniform sampler2D t_image;
+in vec2 v_uv;
+in vec4 v_colour;
+out vec4 o_colour;
+void main() { o_colour = v_colour * texture(t_image, v_uv); }";
+
+/// Draws egui's output with miniquad.
+#[derive(Debug)]
+pub struct Painter {
+    pipeline: Pipeline,
+    textures: BTreeMap<egui::TextureId, TextureId>,
+}
+
+impl Painter {
+    /// Compiles its shader.
+    pub fn new(gl: &mut Context) -> Result<Self, Failure> {
+        let uniforms =
+            UniformBlockLayout { uniforms: vec![UniformDesc::new("u_size", UniformType::Float2)] };
+        let meta = ShaderMeta { uniforms, images: vec!["t_image".to_owned()] };
+        let shader =
+            compile_shader(gl, "Panel", VERTEX, FRAGMENT, meta).map_err(Failure::window)?;
+        let attributes = [
+            ("a_place", VertexFormat::Float2),
+            ("a_uv", VertexFormat::Float2),
+            ("a_colour", VertexFormat::Byte4),
+        ];
+        let attributes = attributes.map(|(name, format)| VertexAttribute::new(name, format));
+        let over = BlendState::new(
+            Equation::Add,
+            BlendFactor::One,
+            BlendFactor::OneMinusValue(BlendValue::SourceAlpha),
+        );
+        let params = PipelineParams { color_blend: Some(over), ..PipelineParams::default() };
+        Ok(Self {
+            pipeline: gl.new_pipeline(&[BufferLayout::default()], &attributes, shader, params),
+            textures: BTreeMap::new(),
+        })
+    }
+
+    /// `screen` is in points, and `density` is the pixels in one.
+    pub fn paint(
+        &mut self,
+        gl: &mut Context,
+        pass: Option<RenderPass>,
+        shapes: &[ClippedPrimitive],
+        changes: &TexturesDelta,
+        screen: Rect,
+        density: f32,
+    ) {
+        for (id, change) in &changes.set {
+            let ImageData::Color(image) = &change.image;
+            let pixels: Vec<[u8; 4]> = image.pixels.iter().map(|it| it.to_array()).collect();
+            let ([width, height], bytes) = (image.size, pixels.as_flattened());
+            if let (Some([x, y]), Some(&texture)) = (change.pos, self.textures.get(id)) {
+                gl.texture_update_part(
+                    texture,
+                    x as i32,
+                    y as i32,
+                    width as i32,
+                    height as i32,
+                    bytes,
+                );
+            } else {
+                let texture = gl.new_texture_from_rgba8(width as u16, height as u16, bytes);
+                if change.options.magnification == TextureFilter::Nearest {
+                    gl.texture_set_mag_filter(texture, FilterMode::Nearest);
+                }
+                self.textures
+                    .insert(*id, texture)
+                    .into_iter()
+                    .for_each(|old| gl.delete_texture(old));
+            }
+        }
+        gl.begin_pass(pass, PassAction::Nothing);
+        gl.apply_pipeline(&self.pipeline);
+        gl.apply_uniforms(UniformsSource::table(&[screen.width(), screen.height()]));
+        let clip = |gl: &mut Context, to: Rect| {
+            let to = to.intersect(screen);
+            let [left, right, low, high] =
+                [to.left(), to.right(), screen.bottom() - to.bottom(), screen.bottom() - to.top()]
+                    .map(|points| (points * density).round() as i32);
+            gl.apply_scissor_rect(left, low, (right - left).max(0), (high - low).max(0));
+        };
+        for shape in shapes {
+            if let Primitive::Mesh(mesh) = &shape.primitive {
+                clip(gl, shape.clip_rect);
+                self.draw(gl, mesh);
+            }
+        }
+        // The end of a pass may copy it, and that is clipped too.
+        clip(gl, screen);
+        gl.end_render_pass();
+        changes
+            .free
+            .iter()
+            .filter_map(|id| self.textures.remove(id))
+            .for_each(|it| gl.delete_texture(it));
+    }
+
+    fn draw(&self, gl: &mut Context, Mesh { vertices, indices, texture_id }: &Mesh) {
+        let Some(&texture) = self.textures.get(texture_id) else { return };
+        let corners = gl.new_buffer(
+            BufferType::VertexBuffer,
+            BufferUsage::Stream,
+            BufferSource::slice(vertices),
+        );
+        let triangles = gl.new_buffer(
+            BufferType::IndexBuffer,
+            BufferUsage::Stream,
+            BufferSource::slice(indices),
+        );
+        gl.apply_bindings_from_slice(&[corners], triangles, &[texture]);
+        gl.draw(0, indices.len() as i32, 1);
+        [corners, triangles].into_iter().for_each(|buffer| gl.delete_buffer(buffer));
+    }
+}

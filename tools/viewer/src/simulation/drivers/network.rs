@@ -1,0 +1,249 @@
+//! A battle that is kept in step with other machines, from its lobby to its end.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use throng_battle::orders::Action;
+use throng_battle::{Battle, Outcome, Team};
+use throng_frontend::network::{Conclude, Peer};
+use throng_frontend::teams::player_of;
+use throng_frontend::{Failure, clock, note};
+use throng_net::{Slot, Wish};
+use throng_sim::Order;
+
+use super::Driver;
+use crate::messages::{Choice, Control, MatchStatus, Place, Report, Source};
+use crate::simulation::presenter::{Presenter, REFRESH};
+use crate::simulation::quick_save::QuickSave;
+
+/// A guest is told when a tick is this late, long before the host is given up for lost.
+const LATE: Duration = Duration::from_secs(1);
+
+pub struct NetworkDriver<'a> {
+    /// It has a battle.
+    peer: &'a mut Peer,
+    conclude: Conclude<'a>,
+    is_ready: bool,
+    saves: QuickSave,
+    /// The totals of the match's stopwatch that the presenter has had.
+    timed: Vec<Duration>,
+    reported_at: Duration,
+    /// When it last ran a tick, or was expecting none.
+    content_at: Duration,
+    /// The mean time from tick to tick, which the slowest machine decides.
+    cost: Duration,
+    /// It is concluded as soon as it ends, so that no file waits for the window to close.
+    conclusion: Option<Result<(), Failure>>,
+}
+
+impl<'a> NetworkDriver<'a> {
+    pub fn new(peer: &'a mut Peer, conclude: Conclude<'a>, saves: QuickSave) -> Self {
+        Self {
+            peer,
+            conclude,
+            is_ready: false,
+            saves,
+            timed: Vec::new(),
+            reported_at: Duration::ZERO,
+            content_at: clock::now(),
+            cost: Duration::ZERO,
+            conclusion: None,
+        }
+    }
+
+    /// What came of the match, if it is over.
+    pub fn into_conclusion(self) -> Option<Result<(), Failure>> {
+        self.conclusion
+    }
+
+    /// The team whose fog this machine sees through.
+    pub fn viewer(&self) -> Option<Team> {
+        let session = &self.peer.session;
+        self.team_of(session.lobby().slots().get(usize::from(session.slot()?))?)
+    }
+
+    /// Does slow work with the battle, while the other machines still hear from this one.
+    pub fn keep_alive_while<R>(&mut self, work: impl FnOnce(&Battle) -> R) -> R {
+        self.peer.session.keep_alive_while(|game| {
+            work(game.battle.as_ref().expect("a window opens only once there is a battle"))
+        })
+    }
+
+    /// The first of the teams that obey a slot.
+    fn team_of(&self, slot: &Slot) -> Option<Team> {
+        let (teams, rules) = (self.battle().teams(), self.battle().rules());
+        let mut teams = teams.into_iter().chain([Team(slot.team())]);
+        teams.find(|team| player_of(&rules, team.0) == slot.team())
+    }
+
+    fn standing(&self) -> MatchStatus {
+        let (session, lobby) = (&self.peer.session, self.peer.session.lobby());
+        let place = |(slot, number): (&Slot, u8)| Place {
+            team: self.team_of(slot).unwrap_or(Team(slot.team())),
+            name: slot.name().map(str::to_owned),
+            is_own: session.slot() == Some(number),
+            is_present: slot.is_present(),
+            is_ready: slot.is_ready(),
+            is_awaited: slot.is_awaited(),
+        };
+        let files = self.peer.files.iter().map(|path| format!("Kept: {}", path.display()));
+        let trouble = match &self.conclusion {
+            None | Some(Ok(()) | Err(Failure::Difference(_) | Failure::Match(_))) => None,
+            Some(Err(failure)) => Some(failure.to_string()),
+        };
+        let ending = session.ending().map(|ending| sentence(&ending.to_string()));
+        let patience = session.period().unwrap_or_default() + LATE;
+        MatchStatus {
+            title: lobby.title().to_owned(),
+            places: lobby.slots().iter().zip(0..).map(place).collect(),
+            spectators: lobby.spectators().to_vec(),
+            is_host: self.peer.is_host,
+            has_started: lobby.has_started(),
+            paused_by: lobby.paused_by().map(str::to_owned),
+            round_trip: session.round_trip(),
+            is_host_late: !self.peer.is_host && clock::now() - self.content_at > patience,
+            input_delay: lobby.input_delay(),
+            resyncs: session.resyncs(),
+            ending: ending.into_iter().chain(files).chain(trouble).collect(),
+        }
+    }
+
+    fn time_tick(&mut self, presenter: &mut Presenter) {
+        self.cost = (7 * self.cost + (clock::now() - self.content_at).min(LATE)) / 8;
+        let work = &self.peer.session.game().stopwatch.work;
+        self.timed.resize(work.len(), Duration::ZERO);
+        for (&(name, total), timed) in work.iter().zip(&mut self.timed) {
+            presenter.stopwatch.add(name, total - std::mem::replace(timed, total));
+        }
+    }
+}
+
+impl Driver for NetworkDriver<'_> {
+    fn battle(&self) -> &Battle {
+        self.peer.battle().expect("a window opens only once there is a battle")
+    }
+
+    fn describe(&self, report: Report) -> Report {
+        let usual = Duration::from_secs(1) / report.rate;
+        let period = self.peer.session.period().unwrap_or(usual);
+        let is_over = self.conclusion.is_some();
+        Report {
+            speed: (1000.0 * usual.div_duration_f32(period)).round() / 1000.0,
+            is_paused: self.is_still(),
+            interval: period.max(self.cost),
+            outcome: report.outcome.filter(|&it| it != Outcome::Stalemate || is_over),
+            source: Source::Match(Arc::new(self.standing())),
+            ..report
+        }
+    }
+
+    fn is_still(&self) -> bool {
+        let lobby = self.peer.session.lobby();
+        let is_held = lobby.paused_by().is_some() || lobby.slots().iter().any(Slot::is_awaited);
+        is_held || !lobby.has_started() || self.conclusion.is_some()
+    }
+
+    fn idle_time(&self) -> Duration {
+        if self.conclusion.is_some() { REFRESH } else { self.peer.idle() }
+    }
+
+    fn work(&mut self, presenter: &mut Presenter, _: Duration) -> Result<bool, Failure> {
+        if self.conclusion.is_some() {
+            return Ok(false);
+        }
+        let news = self.peer.update();
+        for line in &news.lines {
+            note(line);
+            // The lobby's own panel says as much.
+            if self.peer.session.lobby().has_started() || !line.contains('\n') {
+                presenter.say(line.lines().next().unwrap_or_default());
+            }
+        }
+        if news.is_restored {
+            self.keep_alive_while(|battle| presenter.introduce(battle));
+        }
+        if (news.is_lobby_changed || news.is_restored) && self.viewer() != presenter.viewer() {
+            let viewer = self.viewer();
+            self.keep_alive_while(|battle| {
+                presenter.set_viewer(battle, viewer);
+                presenter.survey(battle);
+            });
+            presenter.warn_if_led(self.battle());
+        }
+        let has_ended = self.peer.session.ending().is_some();
+        if news.has_ticked {
+            self.time_tick(presenter);
+            presenter.follow(self.battle(), self.is_still());
+        }
+        if news.is_lobby_changed || has_ended {
+            presenter.refresh(self.battle());
+        }
+        if has_ended {
+            self.conclusion = Some((self.conclude)(self.peer));
+        }
+        if news.has_ticked || self.is_still() {
+            self.content_at = clock::now();
+        }
+        // The round trip changes with no word of it.
+        let is_due = clock::now() - self.reported_at >= REFRESH || !news.lines.is_empty();
+        let has_news = is_due || has_ended || news.has_ticked || news.is_lobby_changed;
+        if has_news {
+            self.reported_at = clock::now();
+        }
+        Ok(has_news)
+    }
+
+    fn order(&mut self, action: Action, queued: bool, presenter: &mut Presenter) {
+        let orders = presenter.orders(self.battle(), action, queued);
+        let given = orders.iter().try_for_each(|(_, it)| self.peer.session.give(it.seal()));
+        if let Err(refusal) = given {
+            presenter.say(&format!("Refused: {refusal}"));
+        }
+    }
+
+    fn control(&mut self, control: Control, presenter: &mut Presenter) -> Result<(), Failure> {
+        let session = &mut self.peer.session;
+        let is_running = session.lobby().has_started() && session.ending().is_none();
+        match control {
+            Control::TogglePause
+                if is_running && (self.peer.is_host || session.slot().is_some()) =>
+            {
+                session.set_paused(session.lobby().paused_by().is_none());
+            }
+            Control::TogglePause => {
+                presenter.say("Only the host or a player can pause, and only a running match");
+            }
+            Control::Step => presenter.say("A match has no single step"),
+            Control::Hasten(_) => presenter.say("A match has no change of speed"),
+            Control::Load => presenter.say("A match has no quick load"),
+            Control::Seek(_) => {}
+            Control::Save => {
+                let battle = self.peer.battle().expect("it has had one since the window opened");
+                presenter.tell(self.saves.save(battle));
+            }
+            Control::Lobby(Choice::Sit(number)) => {
+                match session.lobby().slots().get(usize::from(number)) {
+                    None => presenter.say(&format!("There is no slot {number}")),
+                    Some(_) if session.slot() == Some(number) => {}
+                    Some(slot) if slot.is_present() => {
+                        presenter.say(&format!("Slot {number} is taken"));
+                    }
+                    Some(_) => session.choose(Wish::Slot(number)),
+                }
+            }
+            Control::Lobby(_) if session.lobby().has_started() => {}
+            Control::Lobby(Choice::Watch) => session.choose(Wish::Watch),
+            Control::Lobby(Choice::ToggleReady) => {
+                self.is_ready = !self.is_ready;
+                session.set_ready(self.is_ready);
+            }
+            Control::Lobby(Choice::Begin) => session.start(),
+        }
+        Ok(())
+    }
+}
+
+fn sentence(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}

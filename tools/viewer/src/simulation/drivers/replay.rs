@@ -1,0 +1,212 @@
+//! A battle that is played from a replay, and can go back and forth in it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use throng_battle::Battle;
+use throng_battle::orders::Action;
+use throng_frontend::{BattlePlayback, Failure, clock, note};
+use throng_sim::replay::ReplayError;
+
+use super::pace::Pace;
+use super::{Driver, OfflineDriver};
+use crate::messages::{Control, Report, Seek, Source, Timeline};
+use crate::simulation::presenter::Presenter;
+use crate::simulation::quick_save::QuickSave;
+
+/// A seek stops this often to hear requests, which may be for another.
+const SLICE: Duration = Duration::from_millis(50);
+
+pub struct ReplayDriver {
+    playback: BattlePlayback,
+    pace: Pace,
+    saves: QuickSave,
+    notes: Arc<[String]>,
+    /// The tick that a seek is for, and the picture that stays until it arrives.
+    seek: Option<(u64, Report)>,
+    /// The count of the playback's loads that the presenter knows of.
+    loads: u64,
+    /// The first hash that was not the replay's.
+    difference: Option<Failure>,
+}
+
+impl ReplayDriver {
+    pub fn new(playback: BattlePlayback, saves: QuickSave, is_paused: bool) -> Self {
+        let (pace, loads) =
+            (Pace::new(playback.battle().rules().tick_rate, is_paused), playback.loads());
+        let damage = playback.check_intact().err().map(|it| it.to_string());
+        let notes = playback.notes().into_iter().chain(damage).collect();
+        Self { playback, pace, saves, notes, seek: None, loads, difference: None }
+    }
+
+    fn tick(&self) -> u64 {
+        self.battle().runner().tick()
+    }
+
+    fn aim(&mut self, seek: Seek, presenter: &Presenter) {
+        let (replay, rate) = (self.playback.replay(), self.battle().rules().tick_rate);
+        let (first, last) = (replay.first_tick(), replay.last_tick());
+        let from = self.seek.as_ref().map_or(self.tick(), |&(goal, _)| goal);
+        let goal = match seek {
+            Seek::Ticks(ticks) => from.saturating_add_signed(ticks),
+            Seek::Seconds(seconds) => from.saturating_add_signed(seconds * i64::from(rate)),
+            Seek::Share(share) => first + ((last - first) as f64 * f64::from(share)).round() as u64,
+        };
+        let goal = match replay.gaps().find(|gap| gap.start < goal && goal < gap.end) {
+            Some(gap) if goal < from => gap.start,
+            Some(gap) => gap.end,
+            None => goal.clamp(first, last),
+        };
+        let picture = self.seek.take().map_or_else(|| presenter.report(), |(_, picture)| picture);
+        self.seek = Some((goal, picture));
+    }
+
+    /// Goes towards a tick until `deadline` has passed, and says whether it has arrived.
+    fn approach(
+        &mut self,
+        goal: u64,
+        presenter: &mut Presenter,
+        deadline: Duration,
+    ) -> Result<bool, Failure> {
+        // The ticks just before the goal are played even if a snapshot is nearer, for their corpses.
+        let (replay, early) = (self.playback.replay(), goal.saturating_sub(presenter.memory()));
+        let nearest = replay.snapshot_ticks().take_while(|&tick| tick <= early).last();
+        let nearest = nearest.unwrap_or(replay.first_tick());
+        if !(nearest..=goal).contains(&self.tick()) {
+            let sought = self.playback.seek(nearest);
+            self.absorb(sought.map(|_| true), presenter)?;
+        }
+        while self.tick() < goal && self.step(presenter)? {
+            presenter.pass(self.battle(), goal.saturating_sub(self.tick()));
+            if clock::now() > deadline && self.tick() < goal {
+                return Ok(false);
+            }
+        }
+        presenter.refresh(self.battle());
+        Ok(true)
+    }
+
+    /// Goes on with the seek, if there is one.
+    fn pursue(&mut self, presenter: &mut Presenter, deadline: Duration) -> Result<(), Failure> {
+        if let Some((goal, _)) = self.seek
+            && self.approach(goal, presenter, deadline)?
+        {
+            self.seek = None;
+        }
+        Ok(())
+    }
+
+    /// Plays a tick; `false` if there is none.
+    fn step(&mut self, presenter: &mut Presenter) -> Result<bool, Failure> {
+        let played =
+            self.playback.step(|battle| Ok(battle.runner_mut().step(&mut presenter.stopwatch)?));
+        self.absorb(played, presenter)
+    }
+
+    /// Takes in what the playback has done. It pauses at the first hash that differs, and can go on.
+    fn absorb(
+        &mut self,
+        played: Result<bool, Failure>,
+        presenter: &mut Presenter,
+    ) -> Result<bool, Failure> {
+        if std::mem::replace(&mut self.loads, self.playback.loads()) != self.loads {
+            presenter.introduce(self.battle());
+        }
+        let Err(failure @ Failure::Replay(_, ReplayError::Differs { .. })) = played else {
+            return played;
+        };
+        if self.difference.is_none() {
+            note(&failure.to_string());
+            self.pace.set_paused(true);
+            self.difference = Some(failure);
+        }
+        Ok(true)
+    }
+}
+
+impl Driver for ReplayDriver {
+    fn battle(&self) -> &Battle {
+        self.playback.battle()
+    }
+
+    fn describe(&self, report: Report) -> Report {
+        let (replay, seek) = (self.playback.replay(), self.seek.as_ref());
+        let timeline = Timeline {
+            ticks: replay.first_tick()..=replay.last_tick(),
+            at: self.tick(),
+            goal: seek.map(|&(goal, _)| goal),
+            notes: self.notes.clone(),
+            difference: self.difference.as_ref().map(ToString::to_string),
+        };
+        let report = self.pace.describe(seek.map_or(report, |(_, picture)| picture.clone()));
+        Report { source: Source::Replay(Arc::new(timeline)), ..report }
+    }
+
+    fn is_still(&self) -> bool {
+        self.pace.is_still()
+    }
+
+    fn idle_time(&self) -> Duration {
+        if self.seek.is_some() { Duration::ZERO } else { self.pace.idle_time() }
+    }
+
+    fn work(&mut self, presenter: &mut Presenter, _: Duration) -> Result<bool, Failure> {
+        if self.seek.is_some() {
+            self.pursue(presenter, clock::now() + SLICE)?;
+        } else if !self.pace.begin_tick() {
+            return Ok(false);
+        } else if self.step(presenter)? {
+            presenter.follow(self.battle(), self.pace.is_paused());
+            self.pace.end_tick();
+        } else {
+            self.pace.set_paused(true);
+            presenter.refresh(self.battle());
+            presenter.say("The replay ends here");
+        }
+        Ok(true)
+    }
+
+    fn order(&mut self, _: Action, _: bool, presenter: &mut Presenter) {
+        presenter.say("A replay takes no orders");
+    }
+
+    fn control(&mut self, control: Control, presenter: &mut Presenter) -> Result<(), Failure> {
+        match control {
+            Control::TogglePause => self.pace.set_paused(!self.pace.is_paused()),
+            Control::Step => self.pace.step(),
+            Control::Hasten(factor) => self.pace.hasten(factor),
+            Control::Seek(seek) => {
+                if matches!(seek, Seek::Ticks(_)) {
+                    self.pace.set_paused(true);
+                }
+                self.aim(seek, presenter);
+            }
+            Control::Save => {
+                self.pursue(presenter, Duration::MAX)?;
+                presenter.tell(self.saves.save(self.playback.battle()));
+            }
+            Control::Load => presenter.say("A replay has no quick load"),
+            Control::Lobby(_) => {}
+        }
+        Ok(())
+    }
+}
+
+impl OfflineDriver for ReplayDriver {
+    fn battle_mut(&mut self) -> &mut Battle {
+        self.playback.battle_mut()
+    }
+
+    fn last_tick(&self) -> u64 {
+        self.playback.replay().last_tick()
+    }
+
+    fn run_to(&mut self, tick: u64, presenter: &mut Presenter) -> Result<(), Failure> {
+        self.approach(tick.max(self.tick()), presenter, Duration::MAX).map(drop)
+    }
+
+    fn close(self) -> Result<(), Failure> {
+        self.difference.map_or_else(|| self.playback.check_intact(), Err)?;
+        Ok(self.playback.battle().script_failure().map_or(Ok(()), Err)?)
+    }
+}

@@ -1,0 +1,208 @@
+//! Makes reports of a battle, whatever drives it. It only reads the battle.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use glam::Vec2;
+use throng_battle::orders::{Action, UnitOrder};
+use throng_battle::{Battle, Event, Outcome, Team};
+use throng_ecs::{Entity, Probe};
+use throng_frontend::{Failure, Stopwatch, clock, note};
+use throng_scene::{Art, Scene};
+use throng_sim::Player;
+
+use super::initial_view::InitialView;
+use super::pieces;
+use super::unit_summary::Summariser;
+use crate::inspector::{Focus, Page};
+use crate::messages::Report;
+
+/// The roll call and the times are refreshed this often.
+pub const REFRESH: Duration = Duration::from_millis(250);
+/// Of the ticks that are skipped, those in so many last seconds leave corpses and effects.
+const MEMORY: u64 = 15;
+
+pub struct Presenter {
+    pub selection: Arc<[Entity]>,
+    pub flow_area: Option<(Vec2, f32)>,
+    pub focus: Option<Focus>,
+    /// A driver adds the work of each tick to it.
+    pub stopwatch: Stopwatch,
+    art: Art,
+    scene: Scene,
+    viewer: Option<Team>,
+    shows_pieces: bool,
+    timed_ticks: u32,
+    refreshed: Duration,
+    summariser: Summariser,
+    report: Report,
+}
+
+impl Presenter {
+    pub fn new(battle: &Battle, art: Art, viewer: Option<Team>) -> Self {
+        let (scene, stopwatch) = (Scene::new(battle, &art), Stopwatch::default());
+        let (selection, flow_area, timed_ticks, refreshed, summariser, report) = Default::default();
+        let mut presenter = Self {
+            selection,
+            flow_area,
+            focus: None,
+            stopwatch,
+            art,
+            scene,
+            viewer,
+            shows_pieces: false,
+            timed_ticks,
+            refreshed,
+            summariser,
+            report,
+        };
+        presenter.set_viewer(battle, viewer);
+        presenter
+    }
+
+    pub fn report(&self) -> Report {
+        self.report.clone()
+    }
+
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn viewer(&self) -> Option<Team> {
+        self.viewer
+    }
+
+    /// Takes in a battle that has been made from a snapshot.
+    pub fn introduce(&mut self, battle: &Battle) {
+        self.scene = Scene::new(battle, &self.art);
+        self.set_viewer(battle, self.viewer);
+    }
+
+    /// Shows the battle as this team sees it, or else all of it.
+    pub fn set_viewer(&mut self, battle: &Battle, viewer: Option<Team>) {
+        let teams = |test: fn(&throng_battle::View<'_>, Team) -> bool| {
+            let passes =
+                |&team: &Team| viewer.is_some_and(|own| battle.view(own, |it| test(it, team)));
+            (0..=u8::MAX).map(Team).filter(passes).collect()
+        };
+        self.report = Report {
+            rate: battle.rules().tick_rate,
+            own: teams(|view, team| view.commands(team)),
+            friends: teams(|view, team| !view.is_enemy(team)),
+            effects: self.scene.effects().clone(),
+            notice: self.report.notice.take(),
+            survey: self.report.survey.clone(),
+            ..Report::default()
+        };
+        self.viewer = viewer;
+        self.scene.set_viewer(viewer);
+        self.observe(battle);
+        self.refresh(battle);
+    }
+
+    pub fn show_pieces(&mut self, battle: &Battle, is_on: bool) {
+        self.shows_pieces = is_on;
+        self.read_pieces(battle);
+    }
+
+    /// Has the window start afresh with the viewer's army: its groups, and a camera on it.
+    pub fn survey(&mut self, battle: &Battle) {
+        self.report.survey = Arc::new(InitialView::of(battle, self.viewer));
+    }
+
+    /// Takes in the tick that has just ended. If the battle `is_still`, no other may follow soon.
+    pub fn follow(&mut self, battle: &Battle, is_still: bool) {
+        self.pass(battle, 0);
+        if is_still || clock::now().abs_diff(self.refreshed) >= REFRESH {
+            self.refresh(battle);
+        }
+    }
+
+    /// Takes in a tick that is skipped, with so many `left` to come. Refresh after the last.
+    pub fn pass(&mut self, battle: &Battle, left: u64) {
+        self.timed_ticks = self.timed_ticks.saturating_add(1);
+        if left <= self.memory() {
+            self.observe(battle);
+        }
+    }
+
+    /// A picture owes nothing to what was more than this many ticks before it.
+    pub fn memory(&self) -> u64 {
+        MEMORY * u64::from(self.report.rate)
+    }
+
+    pub fn refresh(&mut self, battle: &Battle) {
+        let unit_summary =
+            self.summariser.call(battle, &self.report, &self.selection, self.flow_area);
+        (self.report.unit_summary, self.report.grid_cell) =
+            (Arc::new(unit_summary), battle.grid_cell());
+        if let ticks @ 1.. = std::mem::take(&mut self.timed_ticks) {
+            self.report.times =
+                self.stopwatch.work.drain(..).map(|(name, all)| (name, all / ticks)).collect();
+        }
+        let read = |focus| Arc::new(Page::read(battle, focus, &self.report.times));
+        self.report.page = self.focus.as_ref().map(read);
+        self.refreshed = clock::now();
+    }
+
+    /// The viewer's orders for the selection. Parts that get the same order march as one.
+    pub fn orders(
+        &self,
+        battle: &Battle,
+        action: Action,
+        queued: bool,
+    ) -> Vec<(Player, UnitOrder)> {
+        let Some(player) = self.player(battle) else { return Vec::new() };
+        let orders = battle.select(player, &self.selection).into_iter();
+        let orders = orders.map(|part| UnitOrder::new(part, action));
+        orders.map(|order| (player, if queued { order.queued() } else { order })).collect()
+    }
+
+    pub fn say(&mut self, text: &str) {
+        self.report.notice = Some((clock::now(), text.into()));
+    }
+
+    /// Says how a write went. The window may have closed, so a failure goes to the terminal too.
+    pub fn tell(&mut self, written: Result<String, Failure>) {
+        let said = written.map_err(|it| it.to_string()).inspect_err(|it| note(it));
+        self.say(&said.unwrap_or_else(|failure| failure));
+    }
+
+    /// Warns a player whose orders will not be the only ones.
+    pub fn warn_if_led(&mut self, battle: &Battle) {
+        let is_led = |team: &Team| {
+            battle.rules().teams.iter().any(|it| it.team == team.0 && it.controller.is_some())
+        };
+        if self.report.own.iter().any(is_led) {
+            self.say("In this battle the computer leads your army too");
+        }
+    }
+
+    fn player(&self, battle: &Battle) -> Option<Player> {
+        self.viewer.map(|team| battle.view(team, |view| view.player()))
+    }
+
+    fn read_pieces(&mut self, battle: &Battle) {
+        self.report.pieces =
+            if self.shows_pieces { pieces::read(battle).into() } else { [].into() };
+    }
+
+    fn observe(&mut self, battle: &Battle) {
+        self.stopwatch.begin("render");
+        self.report.frame = self.scene.update(battle);
+        self.stopwatch.end("render");
+        self.report.backdrop = self.scene.backdrop().clone();
+        self.read_pieces(battle);
+        // A player who thinks for a minute has not drawn.
+        self.report.outcome =
+            battle.outcome().filter(|&it| it != Outcome::Stalemate || self.viewer.is_none());
+        let own = self.player(battle);
+        let news = battle.events().all().iter().find_map(|event| match event {
+            Event::Refused { player, reason, .. } if Some(*player) == own => {
+                Some(format!("Refused: {reason}"))
+            }
+            Event::Said { text, .. } => Some(text.clone()),
+            _ => None,
+        });
+        news.into_iter().for_each(|text| self.say(&text));
+        let failure = battle.script_failure().map(|failure| failure.to_string());
+        self.report.caption = failure.unwrap_or_else(|| battle.caption()).into();
+    }
+}
