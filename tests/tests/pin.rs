@@ -2,8 +2,7 @@
 //! aarch64 and on Windows, and `wasm/` does the same on wasm32.
 //!
 //! `PIN_SNAPSHOTS` names a folder, in which each platform has one of its own for its snapshots.
-//! `PIN_SIMD` names an instruction set that must be among those tried. With `PIN_BEST_ONLY` set,
-//! only the machine's best plays from the start, and the others only from snapshots.
+//! `PIN_SIMD` names an instruction set that must be among those tried.
 
 use std::env::{self, consts::ARCH};
 use std::fs;
@@ -20,10 +19,7 @@ const PHYSICS_SNAPSHOT: &str = "physics.world";
 #[test]
 fn each_built_in_scenario_gives_its_pin_with_every_instruction_set() {
     let folder = env::var_os("PIN_SNAPSHOTS").map(|it| Path::new(&it).join(PLATFORM));
-    let is_wanted = |simd: &Simd| {
-        env::var_os("PIN_BEST_ONLY").is_none() || simd.name() == Simd::detect().name()
-    };
-    for simd in instruction_sets().into_iter().filter(is_wanted) {
+    for simd in instruction_sets() {
         assert_pinned(&format!("{PLATFORM} with SIMD {}", simd.name()), |name| {
             let (hash, snapshot) = pin::play(name, simd);
             if let Some(folder) = &folder {
@@ -113,7 +109,7 @@ fn assert_pinned(run: &str, hash: impl Fn(&str) -> u64 + Sync) {
     assert!(
         pins.lines().eq(&found),
         "{run}: these are not in {path}: {unpinned:?}\n\
-         If that was meant, raise RULES_VERSION, and add a file of pins with these lines:\n{}\n",
+         If that was meant, see \"Renew a pin\" in CONTRIBUTING.md. The new lines are:\n{}\n",
         found.join("\n")
     );
     println!("{run}: {} pins", found.len());
