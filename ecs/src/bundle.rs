@@ -8,7 +8,7 @@ use crate::fragment::{FragmentId, Fragments};
 #[diagnostic::on_unimplemented(note = "a bundle is a tuple; write `(value,)` for one fragment")]
 pub trait Bundle: Unpack + Send + Sync + 'static {}
 
-/// The working half of [`Bundle`], which other crates cannot name or implement.
+/// The implementation of [`Bundle`], which other crates cannot name or implement.
 pub trait Unpack {
     /// How many members it has.
     const LEN: usize;

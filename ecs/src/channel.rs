@@ -33,7 +33,7 @@ pub enum Channel {
 }
 
 impl Channel {
-    /// Whether peers may disagree on such data, which therefore lives beside the archetype.
+    /// Whether peers may disagree on such data. It is then kept in a side table, outside the archetypes.
     #[inline]
     pub(crate) fn is_per_peer(self) -> bool {
         matches!(self, Self::Net | Self::Local)

@@ -10,7 +10,7 @@ use std::sync::{Arc, LazyLock};
 use crate::plain::{Buffer, Describe};
 use crate::resource::AnyResource;
 use crate::schema::Form;
-use crate::state::Part;
+use crate::state::EncodedField;
 use crate::store::Element;
 use crate::{Channel, Encode, Map, Plain, Scalar, Schema};
 
@@ -56,16 +56,14 @@ pub(crate) struct Codec {
 impl Codec {
     /// The name and type of each field.
     pub fn fields(self) -> Vec<(&'static str, Option<Scalar>)> {
-        (0..self.field_count)
-            .map(self.describe_field)
-            .map(|(name, scalar)| (name, scalar()))
-            .collect()
+        let fields = (0..self.field_count).map(self.describe_field);
+        fields.map(|(name, scalar)| (name, scalar())).collect()
     }
 
     /// Replaces `output` with the fields of `value` whose names are `wanted`, and reuses its memory.
-    pub fn encode(self, value: &dyn Any, output: &mut Vec<Part>, wanted: fn(&str) -> bool) {
+    pub fn encode(self, value: &dyn Any, output: &mut Vec<EncodedField>, wanted: fn(&str) -> bool) {
         let positions = (0..self.field_count).filter(|&at| wanted((self.describe_field)(at).0));
-        output.resize_with(positions.clone().count(), Part::default);
+        output.resize_with(positions.clone().count(), EncodedField::default);
         for (field, position) in output.iter_mut().zip(positions) {
             let (name, scalar) = (self.describe_field)(position);
             name.clone_into(&mut field.name);
@@ -125,11 +123,11 @@ impl Declaration {
 
     const fn encoded<T: Encode + Send + Sync>(name: &'static str, channel: Channel) -> Self {
         let codec = Codec {
-            field_count: T::PARTS.len(),
-            describe_field: |at| (T::PARTS[at].name, T::PARTS[at].scalar),
+            field_count: T::FIELDS.len(),
+            describe_field: |at| (T::FIELDS[at].name, T::FIELDS[at].scalar),
             encode_field: |value, at, output| {
                 let value = value.downcast_ref().expect("declarations are found by type");
-                (T::PARTS[at].encode)(value, output);
+                (T::FIELDS[at].encode)(value, output);
             },
             decode: |mut bytes| match T::decode(&mut bytes) {
                 Some(value) if bytes.is_empty() => Some(Arc::new(value)),
@@ -140,45 +138,40 @@ impl Declaration {
     }
 
     pub(crate) fn find(type_id: TypeId, role: Role) -> Option<&'static Self> {
-        static BY_TYPE: LazyLock<Map<(TypeId, Role), &Declaration>> = LazyLock::new(|| {
-            let all = inventory::iter::<Declaration>.into_iter();
-            all.map(|each| ((each.type_id, each.role), each)).collect()
-        });
+        static BY_TYPE: LazyLock<Map<(TypeId, Role), &Declaration>> =
+            LazyLock::new(|| Declaration::all().map(|it| ((it.type_id, it.role), it)).collect());
         BY_TYPE.get(&(type_id, role)).copied()
     }
 
     /// Every type in the program that declares this name.
     pub(crate) fn named(name: &str, role: Role) -> impl Iterator<Item = &'static Self> {
-        inventory::iter::<Self>
-            .into_iter()
-            .filter(move |each| each.name == name && each.role == role)
+        Self::all().filter(move |each| each.name == name && each.role == role)
     }
 
-    /// The one such type, unless there are several.
+    /// The type that declares this name, if there is exactly one.
     pub(crate) fn only(name: &str, role: Role) -> Option<&'static Self> {
         let mut all = Self::named(name, role);
         all.next().filter(|_| all.next().is_none())
     }
 
-    /// The name of each type in the program that a snapshot can hold, and its layout in words.
-    pub(crate) fn layouts() -> impl Iterator<Item = (&'static str, String)> {
-        inventory::iter::<Self>.into_iter().filter_map(|each| Some((each.name, each.layout()?)))
+    pub(crate) fn all() -> impl Iterator<Item = &'static Self> {
+        inventory::iter::<Self>.into_iter()
     }
 
-    fn layout(&self) -> Option<String> {
-        let field = |name: &str, scalar: Option<Scalar>| {
-            scalar.map_or(name.to_owned(), |scalar| format!("{name}: {}", scalar.name()))
-        };
-        let (sort, fields): (&str, Vec<String>) = match self.schema() {
+    /// A description of the type's layout, if a snapshot can hold it.
+    pub(crate) fn layout(&self) -> Option<String> {
+        let schema = self.schema();
+        let (sort, fields) = match &schema {
             Some(schema) => (
                 if schema.is_buffer() { "buffer" } else { "fragment" },
-                schema.fields().iter().map(|it| field(it.name(), Some(it.scalar()))).collect(),
+                schema.fields().iter().map(|it| (it.name(), Some(it.scalar()))).collect(),
             ),
-            None => (
-                "resource",
-                self.codec?.fields().into_iter().map(|(name, it)| field(name, it)).collect(),
-            ),
+            None => ("resource", self.codec?.fields()),
         };
+        let describe = |(name, scalar): (&str, Option<Scalar>)| {
+            scalar.map_or(name.to_owned(), |scalar| format!("{name}: {}", scalar.name()))
+        };
+        let fields = Vec::from_iter(fields.into_iter().map(describe));
         let channel = format!("{:?}", self.channel).to_lowercase();
         Some(format!("{channel} {sort} {{{}}}", fields.join(", ")))
     }
@@ -188,7 +181,8 @@ impl Declaration {
     }
 
     pub(crate) fn schema(&self) -> Option<Schema> {
-        let (data, mut fields) = (self.data?, Vec::new());
+        let data = self.data?;
+        let mut fields = Vec::new();
         (data.describe)("", 0, &mut fields);
         let form = if data.is_buffer { Form::Buffer } else { Form::Plain };
         let fields = fields.iter().map(|field| (field.name(), field.scalar()));

@@ -19,10 +19,10 @@ use crate::{Plain, Scalar};
 /// assert_eq!(Scores::decode(&mut &bytes[..]), Some(scores));
 /// ```
 pub trait Encode: Sized + 'static {
-    /// The encoding as named pieces, so that a saved value outlives a change to its fields.
+    /// The encoding field by field, so that a saved value can still be read after its fields have changed.
     #[doc(hidden)]
-    const PARTS: &[Part<Self>] =
-        &[Part { name: "value", encode: Self::encode, scalar: Self::scalar }];
+    const FIELDS: &[FieldCodec<Self>] =
+        &[FieldCodec { name: "value", encode: Self::encode, scalar: Self::scalar }];
 
     /// Appends the value's bytes.
     fn encode(&self, output: &mut Vec<u8>);
@@ -55,9 +55,9 @@ pub trait Encode: Sized + 'static {
     }
 }
 
-/// One field's share of an encoding.
+/// The name and the encoder of one field.
 #[derive(Debug)]
-pub struct Part<T> {
+pub struct FieldCodec<T> {
     /// The field's name.
     pub name: &'static str,
     /// Appends the field's encoding.
@@ -112,7 +112,7 @@ impl<T: Encode> Encode for Option<T> {
     }
 }
 
-/// The value alone, so what was shared is not once it is decoded.
+/// Only the value is encoded, so two `Arc`s of one value are separate after decoding.
 impl<T: Encode> Encode for Arc<T> {
     fn encode(&self, output: &mut Vec<u8>) {
         T::encode(self, output);
@@ -123,11 +123,10 @@ impl<T: Encode> Encode for Arc<T> {
     }
 }
 
-/// A count, then the items. Each item must take at least one byte: that is what lets a false count
-/// be refused before any work is done.
+/// A count, then the items. Each item must take at least one byte, so that a false count can be refused at once.
 impl<T: Encode> Encode for Vec<T> {
     fn encode(&self, output: &mut Vec<u8>) {
-        encode_counted(self, output);
+        encode_list(self, output);
     }
 
     fn decode(input: &mut &[u8]) -> Option<Self> {
@@ -137,7 +136,7 @@ impl<T: Encode> Encode for Vec<T> {
 
 impl Encode for String {
     fn encode(&self, output: &mut Vec<u8>) {
-        encode_counted(self.as_bytes(), output);
+        encode_list(self.as_bytes(), output);
     }
 
     fn decode(input: &mut &[u8]) -> Option<Self> {
@@ -150,7 +149,8 @@ pub(crate) fn decode_count(input: &mut &[u8]) -> Option<usize> {
     u64::decode(input).filter(|&count| count <= input.len() as u64).map(|count| count as usize)
 }
 
-pub(crate) fn encode_counted<T: Encode>(values: &[T], output: &mut Vec<u8>) {
+/// Appends a count and then the items, as a `Vec` does. One buffer in a column is such a list of bytes.
+pub fn encode_list<T: Encode>(values: &[T], output: &mut Vec<u8>) {
     (values.len() as u64).encode(output);
     T::encode_all(values, output);
 }

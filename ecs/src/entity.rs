@@ -1,4 +1,4 @@
-//! The name of an entity.
+//! The id of an entity.
 
 use std::fmt;
 
@@ -41,7 +41,7 @@ impl Entity {
         self.index & !Self::LOCAL
     }
 
-    /// The index if it is of this sort, and otherwise a number past any index.
+    /// The index, if `local` matches the entity. Otherwise a number past any index.
     #[inline]
     pub(crate) fn index_as(self, local: bool) -> usize {
         (self.index ^ (u32::from(local) * Self::LOCAL)) as usize

@@ -1,4 +1,4 @@
-//! The fragment types that a world has met. A tag is a fragment whose size is zero.
+//! The fragment types that a world has registered. A tag is a fragment whose size is zero.
 
 use std::any::{TypeId, type_name};
 use std::borrow::Cow;
@@ -11,7 +11,7 @@ use crate::declaration::{Declaration, Role};
 use crate::store::Element;
 use crate::{Channel, Ref, RefMut, Schema, TypeMap};
 
-/// A position in [`Fragments`]. Peers may number alike types differently.
+/// A position in [`Fragments`]. Peers may give one type different ids.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FragmentId(u32);
 
@@ -30,8 +30,7 @@ pub struct FragmentType {
     pub(crate) channel: Option<Channel>,
     declaration: Option<&'static Declaration>,
     schema: OnceLock<Option<Arc<Schema>>>,
-    /// Stands for every value of this type in the world: whoever reads or writes one through a
-    /// shared world holds this in the same way.
+    /// Guards every value of this type: code that reads or writes one through `&World` holds this lock.
     lock: AtomicRefCell<()>,
 }
 
@@ -82,7 +81,7 @@ impl Fragments {
         (0..self.types.len() as u32).map(FragmentId)
     }
 
-    /// The type with this stable name, among those met.
+    /// The registered type with this stable name.
     pub(crate) fn named(&self, name: &str) -> Option<FragmentId> {
         self.all().find(|&id| self[id].channel.is_some() && self[id].name == name)
     }
@@ -93,7 +92,7 @@ impl Fragments {
             .unwrap_or_else(|| self.add(TypeId::of::<T>(), type_name::<T>(), Element::of::<T>()))
     }
 
-    /// The `sim` or `net` type with this stable name, whether or not the world has met it.
+    /// The `sim` or `net` type with this stable name. It is registered if need be.
     pub(crate) fn register_named(&mut self, name: &str) -> Option<FragmentId> {
         self.named(name).or_else(|| {
             let declaration = Declaration::only(name, Role::Fragment)?;
@@ -101,7 +100,7 @@ impl Fragments {
         })
     }
 
-    /// What [`register_named`](Self::register_named) would find.
+    /// The schema of the type that [`register_named`](Self::register_named) would find.
     pub(crate) fn schema(&self, name: &str) -> Option<Arc<Schema>> {
         match self.named(name) {
             Some(id) => self[id].schema().cloned(),
@@ -121,7 +120,7 @@ impl Fragments {
         })
     }
 
-    /// Whether the type is `net` or `local`. The answer is the same before the world meets it.
+    /// Whether the type is `net` or `local`. It need not be registered.
     #[inline]
     pub(crate) fn is_per_peer(&self, type_id: TypeId) -> bool {
         match self.id(type_id) {
@@ -131,7 +130,7 @@ impl Fragments {
         }
     }
 
-    /// Orders types by stable name, after those that have none, which go by first use.
+    /// Sorts types by stable name. Types with none come first, in the order of their first use.
     pub(crate) fn sort_key(&self, id: FragmentId) -> (Option<&str>, FragmentId) {
         (self[id].channel.map(|_| &*self[id].name), id)
     }

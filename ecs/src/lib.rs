@@ -80,6 +80,6 @@ pub mod __derive {
     pub use inventory::submit;
 
     pub use crate::declaration::Declaration;
-    pub use crate::encode::Part;
+    pub use crate::encode::FieldCodec;
     pub use crate::plain::{Buffer, describe_member, plain_size};
 }

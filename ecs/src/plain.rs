@@ -58,10 +58,9 @@ pub trait Plain: bytemuck::Pod + Send + Sync {
     fn describe(name: &str, offset: usize, fields: &mut Vec<Field>);
 }
 
-/// A fragment that is a list of plain data. Deriving `Fragment` on a struct whose one field is a
-/// `Vec` implements it.
+/// A list of plain data. Deriving `Fragment` on a struct whose one field is a `Vec` implements this.
 pub trait Buffer: Send + Sync + 'static {
-    /// What it is a list of.
+    /// The type of the items.
     type Item: Plain;
 
     /// The list.

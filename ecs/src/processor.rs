@@ -52,8 +52,8 @@ impl fmt::Debug for Processor {
     }
 }
 
-/// Is told when each piece of work starts and ends. The library reads no clock, so this is how a
-/// program times processors. `()` is the probe that does nothing.
+/// Hears when each piece of work starts and ends. The library reads no clock, so this is how a program times
+/// processors. `()` is the probe that does nothing.
 pub trait Probe {
     /// The named work is about to run.
     fn begin(&mut self, name: &'static str);

@@ -153,12 +153,8 @@ impl Schema {
             end += scalar.size();
             Field::new(name, scalar, end - scalar.size())
         };
-        Self {
-            name: name.to_owned(),
-            channel,
-            fields: fields.into_iter().map(place).collect(),
-            form,
-        }
+        let fields = fields.into_iter().map(place).collect();
+        Self { name: name.to_owned(), channel, fields, form }
     }
 
     /// The stable name.

@@ -39,25 +39,19 @@ impl Signals {
     /// Wakes these entities after `delay` ticks; with 0, at the next [`take`](Self::take).
     pub fn raise(&mut self, name: &str, entities: impl IntoIterator<Item = Entity>, delay: u64) {
         let due = self.now.saturating_add(delay);
-        let at = self
-            .waiting
-            .binary_search_by_key(&(name, due), |it| (&it.name, it.due))
-            .unwrap_or_else(|at| {
-                self.waiting
-                    .insert(at, Raised { name: name.to_owned(), due, entities: Vec::new() });
-                at
-            });
+        let found = self.waiting.binary_search_by_key(&(name, due), |it| (&it.name, it.due));
+        let at = found.unwrap_or_else(|at| {
+            self.waiting.insert(at, Raised { name: name.to_owned(), due, entities: Vec::new() });
+            at
+        });
         self.waiting[at].entities.extend(entities);
     }
 
-    /// The entities for which this signal is due, each once, in the order of their ids. Some may
-    /// have been despawned since.
+    /// The entities for which this signal is due, each once, sorted by id. Some may have been despawned since.
     pub fn take(&mut self, name: &str) -> Vec<Entity> {
         let first = self.waiting.partition_point(|it| *it.name < *name);
-        let due = self.waiting[first..]
-            .iter()
-            .take_while(|it| it.name == name && it.due <= self.now)
-            .count();
+        let is_due = |it: &&Raised| it.name == name && it.due <= self.now;
+        let due = self.waiting[first..].iter().take_while(is_due).count();
         let mut woken: Vec<_> =
             self.waiting.drain(first..first + due).flat_map(|it| it.entities).collect();
         woken.sort_unstable();

@@ -90,8 +90,7 @@ impl Subsystem {
         self.commands.waiting(phase)
     }
 
-    /// For the sync test: applies commands of a phase until `subjects` has an entity for `count` of
-    /// them, and counts those skipped.
+    /// For the sync test: applies commands of a phase until `subjects` has `count` entities. Counts those skipped.
     #[doc(hidden)]
     pub fn apply_until(
         &mut self,

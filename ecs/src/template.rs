@@ -7,7 +7,6 @@ use std::sync::Arc;
 use crate::fragment::{FragmentId, Fragments};
 use crate::store::{Member, Place, Source, Values};
 use crate::unwind::finally;
-use crate::world::Trigger;
 use crate::{Batch, Bundle, Entity, ReflectError, Value, World};
 
 /// One entity's fragments, gathered one by one. They need not be `Clone`.
@@ -24,19 +23,23 @@ use crate::{Batch, Bundle, Entity, ReflectError, Value, World};
 /// assert_eq!(*world.get::<u8>(horse).unwrap(), 4);
 /// ```
 #[derive(Debug, Default)]
-pub struct Builder(Vec<Part<Values>>);
+pub struct Builder(Vec<TypedFragment<Values>>);
 
 #[derive(Clone, Debug)]
-struct Part<V> {
+struct TypedFragment<V> {
     type_id: TypeId,
     register: fn(&mut Fragments) -> FragmentId,
     value: V,
 }
 
-/// Adds a part, in place of any of the same type.
-fn put<T: Send + Sync + 'static, V>(parts: &mut Vec<Part<V>>, value: V) {
-    parts.retain(|part| part.type_id != TypeId::of::<T>());
-    parts.push(Part { type_id: TypeId::of::<T>(), register: Fragments::register::<T>, value });
+/// Adds a fragment, in place of any of the same type.
+fn put_fragment<T: Send + Sync + 'static, V>(typed: &mut Vec<TypedFragment<V>>, value: V) {
+    typed.retain(|it| it.type_id != TypeId::of::<T>());
+    typed.push(TypedFragment {
+        type_id: TypeId::of::<T>(),
+        register: Fragments::register::<T>,
+        value,
+    });
 }
 
 impl Builder {
@@ -47,18 +50,19 @@ impl Builder {
 
     /// Adds a fragment or tag, in place of any of the same type.
     pub fn with<T: Send + Sync + 'static>(&mut self, value: T) -> &mut Self {
-        put::<T, _>(&mut self.0, Values::one(value));
+        put_fragment::<T, _>(&mut self.0, Values::one(value));
         self
     }
 
     /// Makes the entity, and leaves the builder empty.
     pub fn spawn(&mut self, world: &mut World) -> Entity {
-        let part =
-            |part: Part<Values>| ((part.register)(&mut world.fragments), Source::Moved(part.value));
-        let values = self.0.drain(..).map(part).collect();
+        let it = |it: TypedFragment<Values>| {
+            ((it.register)(&mut world.fragments), Source::Moved(it.value))
+        };
+        let values = self.0.drain(..).map(it).collect();
         let (mut entities, World { stores: [store, _], fragments, .. }) = (Vec::new(), &mut *world);
-        store.spawn_parts([()].into_iter(), values, Vec::new(), &mut entities, fragments);
-        world.announce(Trigger::Add, &entities, None);
+        store.spawn_composed([()].into_iter(), values, Vec::new(), &mut entities, fragments);
+        world.notify_added(&entities, None);
         entities[0]
     }
 }
@@ -75,7 +79,7 @@ impl<F: Fn(&mut Template)> Trait for F {
     }
 }
 
-/// A sort of entity: fragments with their default values, to be spawned in batches.
+/// A kind of entity: fragments with their default values, to be spawned in batches.
 ///
 /// ```
 /// use throng_ecs::{Template, Trait, World};
@@ -110,7 +114,7 @@ pub struct Template(Arc<Contents>);
 
 #[derive(Clone, Default)]
 struct Contents {
-    parts: Vec<Part<Arc<Values>>>,
+    typed: Vec<TypedFragment<Arc<Values>>>,
     named: Vec<String>,
     /// A named fragment, one of its fields, and the value.
     fields: Vec<(String, String, Value)>,
@@ -123,7 +127,7 @@ struct Pooled {
     type_id: TypeId,
     place: Place,
     intern: Arc<dyn Fn(&mut World) -> Member + Send + Sync>,
-    model: Arc<Values>,
+    prototype: Arc<Values>,
 }
 
 impl Template {
@@ -134,7 +138,7 @@ impl Template {
 
     /// Adds a fragment or tag, with the value that each entity gets a clone of.
     pub fn with<T: Clone + Send + Sync + 'static>(&mut self, value: T) -> &mut Self {
-        put::<T, _>(&mut self.edit().parts, Arc::new(Values::model(value)));
+        put_fragment::<T, _>(&mut self.edit().typed, Arc::new(Values::prototype(value)));
         self
     }
 
@@ -197,12 +201,12 @@ impl Template {
         world: &mut World,
         overrides: impl IntoIterator<Item: Bundle>,
     ) -> Result<Batch, ReflectError> {
-        let entities = self.spawn_unannounced(world, overrides.into_iter())?;
-        world.announce(Trigger::Add, &entities, None);
+        let entities = self.spawn_silently(world, overrides.into_iter())?;
+        world.notify_added(&entities, None);
         Ok(Batch::listing(entities))
     }
 
-    pub(crate) fn spawn_unannounced(
+    pub(crate) fn spawn_silently(
         &self,
         world: &mut World,
         overrides: impl Iterator<Item: Bundle>,
@@ -215,8 +219,8 @@ impl Template {
             world.first_value(name, fields.map(|(_, field, value)| (field.as_str(), *value)))
         };
         let named: Vec<_> = self.0.named.iter().map(first_value).collect::<Result<_, _>>()?;
-        let mut values: Vec<_> = (self.0.parts.iter())
-            .map(|part| ((part.register)(&mut world.fragments), Source::Cloned(&part.value)))
+        let mut values: Vec<_> = (self.0.typed.iter())
+            .map(|it| ((it.register)(&mut world.fragments), Source::Cloned(&it.value)))
             .collect();
         for (fragment, value) in &named {
             if values.iter().all(|(other, _)| other != fragment) {
@@ -229,9 +233,9 @@ impl Template {
         finally(
             &mut (world, &mut entities),
             |(World { stores: [store, _], fragments, .. }, entities)| {
-                store.spawn_parts(overrides, values, pooled, entities, fragments);
+                store.spawn_composed(overrides, values, pooled, entities, fragments);
             },
-            |(world, entities)| flags.iter().for_each(|&flag| world.raise_flag(flag, entities)),
+            |(world, entities)| flags.iter().for_each(|&flag| world.turn_on(flag, entities)),
         );
         // Rust leaks a returned value if the `Drop` of a local variable panics.
         drop(named);
@@ -239,9 +243,9 @@ impl Template {
     }
 
     /// Each typed value, as a list of one.
-    pub(crate) fn models(&self) -> impl Iterator<Item = (TypeId, &Values)> {
-        let pooled = self.0.pooled.iter().map(|pooled| (pooled.type_id, &*pooled.model));
-        self.0.parts.iter().map(|part| (part.type_id, &*part.value)).chain(pooled)
+    pub(crate) fn prototypes(&self) -> impl Iterator<Item = (TypeId, &Values)> {
+        let pooled = self.0.pooled.iter().map(|pooled| (pooled.type_id, &*pooled.prototype));
+        self.0.typed.iter().map(|it| (it.type_id, &*it.value)).chain(pooled)
     }
 
     /// Whether one is an unchanged clone of the other.
@@ -258,21 +262,21 @@ impl Template {
         place: Place,
         value: T,
     ) -> &mut Self {
-        let (type_id, model) = (TypeId::of::<T>(), Arc::new(Values::one(value.clone())));
+        let (type_id, prototype) = (TypeId::of::<T>(), Arc::new(Values::one(value.clone())));
         let intern = Arc::new(move |world: &mut World| world.intern(false, place, &value));
-        let pooled = Pooled { type_id, place, intern, model };
+        let pooled = Pooled { type_id, place, intern, prototype };
         self.edit().pooled.retain(|earlier| earlier.key() != pooled.key());
         self.edit().pooled.push(pooled);
         self
     }
 }
 
-/// So one template can extend another.
+/// Lets one template extend another.
 impl Trait for Template {
     fn apply(&self, template: &mut Template) {
         let (ours, theirs) = (&*self.0, template.edit());
-        theirs.parts.retain(|part| ours.parts.iter().all(|it| it.type_id != part.type_id));
-        theirs.parts.extend_from_slice(&ours.parts);
+        theirs.typed.retain(|old| ours.typed.iter().all(|it| it.type_id != old.type_id));
+        theirs.typed.extend_from_slice(&ours.typed);
         theirs.named.extend_from_slice(&ours.named);
         theirs.fields.extend_from_slice(&ours.fields);
         theirs.flags.extend_from_slice(&ours.flags);
@@ -282,7 +286,7 @@ impl Trait for Template {
 }
 
 impl Pooled {
-    /// An entity has one value for each of these.
+    /// An entity has at most one pooled value for each key.
     fn key(&self) -> (TypeId, bool) {
         (self.type_id, self.place == Place::Chunk)
     }
@@ -290,7 +294,7 @@ impl Pooled {
 
 impl fmt::Debug for Template {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let parts = self.0.parts.len() + self.0.named.len() + self.0.pooled.len();
-        write!(formatter, "Template({parts} fragments)")
+        let typed = self.0.typed.len() + self.0.named.len() + self.0.pooled.len();
+        write!(formatter, "Template({typed} fragments)")
     }
 }

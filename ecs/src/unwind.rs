@@ -1,6 +1,6 @@
 //! Finishes a change that the caller's code has interrupted with a panic.
 //!
-//! These catch the panic and raise it again afterwards. A guard would do the rest of the work while
+//! These functions catch the panic and raise it again afterwards. A drop guard would do the rest of the work while
 //! unwinding, where a second panic aborts the process.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};

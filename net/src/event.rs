@@ -30,14 +30,14 @@ pub enum Event {
         /// The first tick without its player.
         tick: u64,
     },
-    /// This guest's game has just taken on the host's state.
+    /// This guest's game has just restored the host's state.
     #[non_exhaustive]
     Restored {
         /// The ticks that are complete in it.
         tick: u64,
         /// Its hash.
         hash: StateHash,
-        /// How large it was on the way.
+        /// Its size on the network.
         bytes: usize,
         /// Whether it came by [`Transport::fetch`](crate::Transport::fetch), and not in datagrams.
         was_fetched: bool,
@@ -52,18 +52,18 @@ pub enum Event {
     },
     /// This guest is back in step after a mismatch.
     Healed(Report),
-    /// This guest has lost its link, and is calling the host again.
+    /// This guest has lost its link, and is connecting to the host again.
     Reconnecting,
-    /// This guest was away, and another has had its slot since.
+    /// This guest was disconnected, and another player has had its slot since.
     #[non_exhaustive]
     Unseated {
-        /// How many of its orders it had not seen in a turn. They are not sent again.
+        /// How many of its orders were not yet in a turn that it saw. They are not sent again.
         orders: usize,
     },
-    /// The host has lost a guest, or has turned one away.
+    /// The host has lost a guest, or has refused one.
     #[non_exhaustive]
     Parted {
-        /// The guest's name, if it got as far as to give one.
+        /// The guest's name, or an empty string if it had not sent one.
         name: String,
         /// Why.
         cause: String,
@@ -80,8 +80,7 @@ pub struct Report {
     pub fragments: Vec<String>,
     /// The tick of the host's snapshot.
     pub compared_at: u64,
-    /// Up to 1,000 values that differed at that tick, those of `fragments` first. Each has the
-    /// guest's value and then the host's.
+    /// Up to 1,000 values that differed at that tick, those of `fragments` first, each as the guest's and the host's.
     pub differences: Vec<Difference>,
     /// How many there were in all.
     pub count: usize,
@@ -120,10 +119,10 @@ pub enum Ending {
     /// No host ever answered.
     #[error("no host answers at that address")]
     Unreachable,
-    /// The host would not have this guest, for this reason.
+    /// The host refused this guest, for this reason.
     #[error("the host refused: {0}")]
     Refused(String),
-    /// The game went astray again soon after each of three resyncs, last at this tick.
+    /// The game went out of step again soon after each of three resyncs, the last time at this tick.
     #[error(
         "the game went out of step again at tick {0}, after 3 resyncs in a row: it is not \
         deterministic here, and its sync test may say where"

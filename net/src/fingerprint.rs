@@ -5,24 +5,24 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_64;
 
-/// So many differences are named, and the rest are counted.
+/// A message names this many differences, and counts the rest.
 const NAMED: usize = 8;
 
 /// A game's rules version, the layout of its types, and hashes of its content.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Fingerprint(pub(crate) Prints);
+pub struct Fingerprint(pub(crate) FingerprintData);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Prints {
+pub struct FingerprintData {
     rules: u32,
     types: BTreeMap<String, String>,
     content: BTreeMap<String, u64>,
 }
 
 impl Fingerprint {
-    /// That of a rules version, with every `sim`, `net` and `content` type that the program has.
+    /// The fingerprint of a rules version, with every `sim`, `net` and `content` type that the program has.
     pub fn new(rules_version: u32) -> Self {
-        let bare = Self(Prints { rules: rules_version, ..Prints::default() });
+        let bare = Self(FingerprintData { rules: rules_version, ..FingerprintData::default() });
         let layouts = throng_ecs::state::layouts();
         layouts.iter().fold(bare, |all, (name, layout)| all.with_type(name, layout))
     }
@@ -42,9 +42,9 @@ impl Fingerprint {
     }
 }
 
-impl Prints {
-    /// Says what differs between these, which are the host's, and a guest's.
-    pub fn admit(&self, guest: &Self) -> Result<(), String> {
+impl FingerprintData {
+    /// Compares the host's fingerprint, which is `self`, with a guest's. The error says what differs.
+    pub fn check_guest(&self, guest: &Self) -> Result<(), String> {
         let mut all = Vec::new();
         if self.rules != guest.rules {
             let (host, guest) = (self.rules, guest.rules);

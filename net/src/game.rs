@@ -30,7 +30,7 @@ pub trait Game {
     /// Copies the state. This is on the tick's thread, so leave slow work to [`State::pack`].
     fn capture(&mut self) -> Result<Self::State, GameError>;
 
-    /// Takes on the host's state. It may take minutes: another thread keeps the link open.
+    /// Replaces the state with the host's. This may take minutes, as another thread keeps the link open.
     fn restore(&mut self, state: Self::State) -> Result<(), GameError>;
 
     /// Whether the match ends here. Only the host's game is asked.
@@ -39,7 +39,7 @@ pub trait Game {
     }
 }
 
-/// A state that can travel. These methods run off the tick's thread.
+/// A state that can be sent to another machine. These methods do not run on the tick's thread.
 pub trait State: Sized + Send + 'static {
     /// Its bytes, compressed.
     fn pack(&self) -> Result<Vec<u8>, GameError>;

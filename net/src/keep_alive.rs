@@ -1,8 +1,8 @@
 //! Keeps links open while the session's own thread is busy, as when it loads a large map.
 //!
-//! Another thread borrows the transport and the links. It sends their heartbeats and takes in
-//! acknowledgements. It drops all messages, which the other end then sends again. The session reads
-//! no clock, so that thread counts its own rests as the time that has passed.
+//! Another thread borrows the transport and the links, sends heartbeats and takes in acknowledgements. It drops all
+//! messages, which the other end then sends again. The session reads no clock, so that thread counts the time that it
+//! sleeps as the time that has passed.
 
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
@@ -14,8 +14,8 @@ use crate::transport::Port;
 use crate::wire::{Datagram, Link};
 
 /// Work that is done within this time loses no message.
-const FIRST_REST: Duration = Duration::from_millis(200);
-const REST: Duration = Duration::from_millis(10);
+const FIRST_SLEEP: Duration = Duration::from_millis(200);
+const SLEEP: Duration = Duration::from_millis(10);
 /// Work that takes longer has probably hung. The heartbeats stop, so the others drop this machine.
 const MAX_WORK: Duration = Duration::from_secs(300);
 
@@ -24,6 +24,14 @@ pub struct Peer<'a> {
     pub address: Address,
     pub id: u32,
     pub link: &'a mut Link,
+}
+
+impl Peer<'_> {
+    /// Sends the link's segments that are due.
+    pub fn flush(&mut self, now: Duration, port: &mut Port) {
+        let Self { address, id, link } = self;
+        link.flush(now, |segment| port.send(*address, &Datagram::Stream { link: *id, segment }));
+    }
 }
 
 impl<G> Shared<G> {
@@ -38,44 +46,40 @@ impl<G> Shared<G> {
             return work(game);
         }
         thread::scope(|scope| {
-            // The channel hangs up when the work returns or panics.
+            // The channel disconnects when the work returns or panics.
             let (_working, done) = mpsc::channel::<()>();
-            let rest = move |time| done.recv_timeout(time) == Err(RecvTimeoutError::Timeout);
-            let beat = move || port.failure = send_heartbeats(port, peers, now, rest).err();
-            // With no thread to be had, the work is still done.
+            let sleep = move |time| done.recv_timeout(time) == Err(RecvTimeoutError::Timeout);
+            let beat = move || port.failure = send_heartbeats(port, peers, now, sleep).err();
+            // If no thread can be started, the work is still done.
             _ = thread::Builder::new().name("throng-net".to_owned()).spawn_scoped(scope, beat);
             work(game)
         })
     }
 }
 
-/// Serves the links until `rest`, which waits for a time, says that the work is over.
+/// Serves the links until `sleep` returns `false`, which means that the work is over.
 fn send_heartbeats(
     port: &mut Port,
     peers: &mut [Peer<'_>],
     now: &mut Duration,
-    mut rest: impl FnMut(Duration) -> bool,
+    mut sleep: impl FnMut(Duration) -> bool,
 ) -> io::Result<()> {
     if let Some(failure) = port.failure.take() {
         return Err(failure);
     }
-    let (limit, mut time) = (*now + MAX_WORK, FIRST_REST);
-    while *now < limit && rest(time) {
-        *now += std::mem::replace(&mut time, REST);
+    let (limit, mut time) = (*now + MAX_WORK, FIRST_SLEEP);
+    while *now < limit && sleep(time) {
+        *now += std::mem::replace(&mut time, SLEEP);
         for _ in 0..Port::BATCH {
             let Some((from, bytes)) = port.receive(*now)? else { break };
             if let Ok(Datagram::Stream { link: id, segment }) = Datagram::read(&bytes)
                 && let Some(peer) = peers.iter_mut().find(|it| (it.address, it.id) == (from, id))
             {
                 // A peer that breaks the protocol is dealt with once the session listens again.
-                _ = peer.link.hear(*now, &segment.without_bytes());
+                _ = peer.link.receive(*now, &segment.without_bytes());
             }
         }
-        for Peer { address, id, link } in &mut *peers {
-            link.flush(*now, |segment| {
-                port.send(*address, &Datagram::Stream { link: *id, segment })
-            });
-        }
+        peers.iter_mut().for_each(|peer| peer.flush(*now, port));
     }
     Ok(())
 }
@@ -100,11 +104,11 @@ mod tests {
         let (mut port, mut now) = (Port::new(Box::new(Silent)), Duration::ZERO);
         let peer = Peer { address: Address::HOST, id: 1, link: &mut Link::new(now) };
         let mut waited = Duration::ZERO;
-        let rest = |time| {
+        let sleep = |time| {
             waited += time;
             waited < 2 * MAX_WORK
         };
-        send_heartbeats(&mut port, &mut [peer], &mut now, rest).unwrap();
+        send_heartbeats(&mut port, &mut [peer], &mut now, sleep).unwrap();
         assert_eq!([waited, now], [MAX_WORK; 2]);
         assert!(port.traffic.sent > 0);
     }

@@ -7,7 +7,7 @@ use crate::wire::printable;
 /// The most characters in a name.
 pub const MAX_NAME: usize = 32;
 
-/// Where someone would like to sit. Until such a slot is free, they watch.
+/// Which slot a player asks for. Until such a slot is free, the player is a spectator.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Wish {
@@ -60,7 +60,7 @@ impl Slot {
     }
 }
 
-/// The slots and the spectators, and how the match stands. Names hold no control characters.
+/// The slots, the spectators and the status of the match. Names hold no control characters.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Lobby {
     pub(crate) title: String,
@@ -99,13 +99,12 @@ impl Lobby {
         self.paused_by.as_deref()
     }
 
-    /// The ticks from giving an order to carrying it out. It is the same for every player, and
-    /// covers the longest round trip.
+    /// The ticks from giving an order to carrying it out. It is the same for all, and covers the longest round trip.
     pub fn input_delay(&self) -> u32 {
         self.input_delay
     }
 
-    /// A guest does not trust the host to have done this.
+    /// Makes all text safe to print. A guest does not trust the host to have done this.
     pub(crate) fn clean(&mut self) {
         self.title = printable(&self.title, Self::MAX_TITLE);
         let names = self.slots.iter_mut().filter_map(|slot| slot.name.as_mut());

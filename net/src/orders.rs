@@ -25,8 +25,8 @@ pub enum OrderError {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Waiting {
-    /// It rises with each order, so that one that is sent again is known.
+pub struct QueuedOrder {
+    /// The sequence number, by which the host knows an order that is sent again.
     pub number: u64,
     /// The first tick that it may be carried out in.
     pub tick: u64,
@@ -34,14 +34,14 @@ pub struct Waiting {
 }
 
 #[derive(Debug, Default)]
-pub struct Queue {
-    orders: VecDeque<Waiting>,
+pub struct OrderQueue {
+    orders: VecDeque<QueuedOrder>,
     bytes: usize,
-    /// One more than the number of the last order that it took.
+    /// One more than the number of the last order that was pushed.
     next: u64,
 }
 
-impl Queue {
+impl OrderQueue {
     pub fn next_number(&self) -> u64 {
         self.next
     }
@@ -55,12 +55,12 @@ impl Queue {
         self.orders.len()
     }
 
-    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Waiting> {
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &QueuedOrder> {
         self.orders.iter()
     }
 
-    /// Takes an order, unless it has taken that one before.
-    pub fn push(&mut self, order: Waiting) -> Result<(), OrderError> {
+    /// Appends an order, unless it is a duplicate.
+    pub fn push(&mut self, order: QueuedOrder) -> Result<(), OrderError> {
         let length = order.bytes.len();
         if order.number < self.next {
             return Ok(());
@@ -74,7 +74,7 @@ impl Queue {
         Ok(())
     }
 
-    pub fn pop_if(&mut self, test: impl FnOnce(&Waiting) -> bool) -> Option<Waiting> {
+    pub fn pop_if(&mut self, test: impl FnOnce(&QueuedOrder) -> bool) -> Option<QueuedOrder> {
         let order = self.orders.pop_front_if(|order| test(order))?;
         self.bytes -= order.bytes.len();
         Some(order)

@@ -6,19 +6,20 @@ use std::time::Duration;
 use crate::guest::Guest;
 use crate::host::Host;
 use crate::transport::Port;
+use crate::wire::ToHost;
 use crate::{
     Ending, Event, Fixture, Game, GameError, Lobby, OrderError, Settings, Traffic, Transport, Wish,
 };
 
-/// An update counts at most this much time, so a machine that was itself held up blames nobody.
-const MAX_STRIDE: Duration = Duration::from_secs(2);
-/// The transport cannot wake anyone, so it is looked at this often.
+/// An update counts at most this much time, so a machine that was itself stalled does not time the others out.
+const MAX_ELAPSED: Duration = Duration::from_secs(2);
+/// The transport cannot wake the session, so it is polled this often.
 const POLL: Duration = Duration::from_millis(2);
 
 /// A game, kept in step with the same game on other machines.
 ///
-/// Call [`update`](Self::update) in a loop, and rest for [`idle`](Self::idle) in between, until there
-/// is an [`ending`](Self::ending).
+/// Call [`update`](Self::update) in a loop until there is an [`ending`](Self::ending), and sleep for
+/// [`idle`](Self::idle) in between.
 pub struct Session<G: Game> {
     role: Role<G>,
     shared: Shared<G>,
@@ -67,18 +68,17 @@ impl<G: Game> Session<G> {
         Ok(Self { role, shared, updated_at: None, ending: None })
     }
 
-    /// Calls a host, whether or not its match has begun.
+    /// Connects to a host, whether or not its match has begun.
     pub fn join(game: G, transport: impl Transport + 'static, settings: Settings) -> Self {
         let role = Role::Guest(Box::new(Guest::new()));
         let shared = Shared::new(game, Box::new(transport), settings);
         Self { role, shared, updated_at: None, ending: None }
     }
 
-    /// Reads what has arrived, runs at most one tick, and sends what is due. `now` is the time since
-    /// any fixed moment.
+    /// Receives datagrams, runs at most one tick, and sends what is due. `now` is the time since any fixed moment.
     pub fn update(&mut self, now: Duration) -> Vec<Event> {
         let then = self.updated_at.replace(now).unwrap_or(now);
-        self.shared.now += now.saturating_sub(then).min(MAX_STRIDE);
+        self.shared.now += now.saturating_sub(then).min(MAX_ELAPSED);
         if self.ending.is_none() {
             self.ending =
                 self.counting_time(|role, shared| either!(role, it => it.update(shared))).err();
@@ -130,10 +130,12 @@ impl<G: Game> Session<G> {
     /// Asks for another slot. A player cannot move once the match has begun.
     pub fn choose(&mut self, wish: Wish) {
         self.shared.settings.wish = wish;
-        either!(&mut self.role, it => it.choose(wish));
+        if let Role::Guest(guest) = &mut self.role {
+            guest.send_message(&ToHost::Choose(wish));
+        }
     }
 
-    /// Says whether this player wants to start. A guest's word counts once it has the host's state.
+    /// Says whether this player wants to start. For a guest, this counts once it has the host's state.
     pub fn set_ready(&mut self, is_ready: bool) {
         either!(&mut self.role, it => it.is_ready = is_ready);
     }
@@ -145,13 +147,15 @@ impl<G: Game> Session<G> {
         }
     }
 
-    /// Pauses or resumes the match for all. The host and any player can. A guest's pauses last for
-    /// two minutes in all.
+    /// Pauses or resumes the match for all. The host and any player can do so, but a guest for only two minutes in all.
     pub fn set_paused(&mut self, is_paused: bool) {
-        either!(&mut self.role, it => it.set_paused(is_paused));
+        match &mut self.role {
+            Role::Host(host) => host.set_paused(is_paused),
+            Role::Guest(guest) => guest.send_message(&ToHost::Pause(is_paused)),
+        }
     }
 
-    /// Takes leave of the others, which needs up to two seconds of updates.
+    /// Leaves the match and tells the others, which needs up to two seconds of updates.
     pub fn leave(&mut self) {
         either!(&mut self.role, it => it.leave(self.shared.now));
     }
@@ -161,7 +165,7 @@ impl<G: Game> Session<G> {
         self.ending.as_ref()
     }
 
-    /// Who is in the match, and how it stands.
+    /// The players, the spectators and the status of the match.
     pub fn lobby(&self) -> &Lobby {
         &self.shared.lobby
     }
@@ -207,7 +211,7 @@ impl<G: Game> Session<G> {
         &mut self.shared.game
     }
 
-    /// Closes the transport, with no word to the others, and gives the game back.
+    /// Closes the transport without telling the others, and returns the game.
     pub fn into_game(self) -> G {
         self.shared.game
     }

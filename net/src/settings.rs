@@ -1,4 +1,4 @@
-//! The choices of one machine, and of the host for all.
+//! The settings of one machine, and those that the host chooses for the match.
 
 use std::ops::RangeInclusive;
 use std::sync::mpsc::{self, Receiver};
@@ -32,8 +32,8 @@ impl Settings {
         Self { wish, ..self }
     }
 
-    /// Sets how long a host bears with a silent guest: 10 s at first, and from 1 s to an hour. A
-    /// guest bears with a silent host for twice as long, so that it can come back.
+    /// Sets how long a host waits for a silent guest: 10 s by default, and from 1 s to an hour. A guest waits twice as
+    /// long for a silent host, so that it can reconnect.
     pub fn timeout(self, timeout: Duration) -> Self {
         Self { timeout: timeout.clamp(Duration::from_secs(1), Duration::from_secs(3600)), ..self }
     }
@@ -44,7 +44,7 @@ impl Settings {
         Self { has_threads: false, ..self }
     }
 
-    /// Starts slow work. The channel hangs up if the work panics, or no thread can be had.
+    /// Starts slow work. The channel disconnects if the work panics, or if no thread can be started.
     pub(crate) fn start<T: Send + 'static>(
         &self,
         work: impl FnOnce() -> T + Send + 'static,
@@ -88,13 +88,8 @@ impl Fixture {
         if !Self::SLOTS.contains(&teams.len()) || !Self::PERIODS.contains(&period) {
             return Err(FixtureError);
         }
-        Ok(Self {
-            teams: teams.to_vec(),
-            period,
-            title: String::new(),
-            first_tick: 0,
-            history: 2048,
-        })
+        let teams = teams.to_vec();
+        Ok(Self { teams, period, title: String::new(), first_tick: 0, history: 2048 })
     }
 
     /// Names the match, in up to 200 characters.
@@ -107,8 +102,8 @@ impl Fixture {
         Self { first_tick: tick.min(Self::LAST_TICK), ..self }
     }
 
-    /// Sets how many turns the host keeps: 2,048 at first, and at least 32. A guest that is further
-    /// behind than that gets a snapshot.
+    /// Sets how many turns the host keeps: 2,048 by default, and at least 32. A guest that is further behind gets a
+    /// snapshot.
     pub fn history(self, ticks: usize) -> Self {
         Self { history: ticks.max(32), ..self }
     }

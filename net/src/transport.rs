@@ -12,7 +12,7 @@ use crate::wire::Datagram;
 pub struct Address(pub u64);
 
 impl Address {
-    /// What a guest calls the host.
+    /// The address that a guest uses for the host.
     pub const HOST: Self = Self(0);
 }
 
@@ -31,13 +31,13 @@ pub trait Transport: Send {
         0
     }
 
-    /// If it has a faster way for a snapshot, offers one there for as long as others hold the `Arc`,
-    /// and gives a guest's transport directions to it.
+    /// If the transport has a faster way to send a snapshot, offers it there while the `Arc` is alive. Returns the
+    /// directions that a guest's transport needs to [`fetch`](Self::fetch) it.
     fn publish(&mut self, _snapshot: &Arc<Vec<u8>>) -> Option<Vec<u8>> {
         None
     }
 
-    /// Starts to fetch a snapshot of this length. If the channel hangs up, it comes in datagrams.
+    /// Starts to fetch a snapshot of this length. If the channel disconnects, the snapshot comes in datagrams.
     fn fetch(&mut self, _directions: &[u8], _length: usize) -> Option<Receiver<Vec<u8>>> {
         None
     }
@@ -47,9 +47,9 @@ pub trait Transport: Send {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Traffic {
-    /// Those that went out.
+    /// The bytes sent.
     pub sent: u64,
-    /// Those that came in.
+    /// The bytes received.
     pub received: u64,
 }
 
@@ -62,7 +62,7 @@ pub struct Port {
 }
 
 impl Port {
-    /// So many datagrams are read in one update, so that a flood cannot keep a tick from running.
+    /// At most this many datagrams are read in one update, so that a flood cannot keep a tick from running.
     pub const BATCH: usize = 1024;
 
     pub fn new(transport: Box<dyn Transport>) -> Self {

@@ -6,7 +6,7 @@ use throng_state::StateHash;
 use crate::{Event, Lobby};
 
 /// One player's order.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Order {
     pub(crate) slot: u8,
     pub(crate) team: u8,
@@ -32,27 +32,23 @@ impl Order {
 
 /// All that the host decides about a tick.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Input {
+pub struct TurnInput {
     /// A bit for each slot whose player is in the match.
     pub present: u8,
-    /// The slot, the team and the bytes of each order: by slot, and then as they were given.
-    pub orders: Vec<(u8, u8, Vec<u8>)>,
+    /// By slot, and then as they were given.
+    pub orders: Vec<Order>,
 }
 
-impl Input {
-    pub fn orders(&self) -> Vec<Order> {
-        self.orders.iter().cloned().map(|(slot, team, bytes)| Order { slot, team, bytes }).collect()
-    }
-
+impl TurnInput {
     /// Whether each order is from a slot of the lobby, and for that slot's team.
     pub fn fits(&self, lobby: &Lobby) -> bool {
         let team_of = |slot: u8| Some(lobby.slots.get(usize::from(slot))?.team);
-        self.orders.iter().all(|&(slot, team, _)| team_of(slot) == Some(team))
+        self.orders.iter().all(|order| team_of(order.slot) == Some(order.team))
     }
 
-    /// About how much memory it takes.
-    pub fn weight(&self) -> usize {
-        self.orders.iter().map(|order| size_of_val(order) + order.2.len()).sum()
+    /// About how many bytes of memory it takes.
+    pub fn memory(&self) -> usize {
+        self.orders.iter().map(|order| size_of_val(order) + order.bytes.len()).sum()
     }
 }
 
@@ -81,25 +77,23 @@ impl Turn {
     }
 }
 
-/// Tells of each turn in the same way on every machine.
+/// Makes the events of each turn, in the same way on every machine.
 #[derive(Debug, Default)]
-pub struct Herald {
-    /// The tick after the last that it told of, and who was present in that one.
+pub struct TurnReporter {
+    /// The tick after the last reported turn, and the slots that were present in that turn.
     last: Option<(u64, u8)>,
 }
 
-impl Herald {
-    pub fn announce(&mut self, tick: u64, input: &Input, hash: StateHash, to: &mut Vec<Event>) {
+impl TurnReporter {
+    pub fn report(&mut self, tick: u64, input: &TurnInput, hash: StateHash, to: &mut Vec<Event>) {
         let last = self.last.replace((tick + 1, input.present));
         let changed = last.filter(|last| last.0 == tick).map_or(0, |last| last.1 ^ input.present);
         for slot in (0..8).filter(|slot| changed >> slot & 1 == 1) {
-            let is_present = input.present >> slot & 1 == 1;
-            to.push(if is_present {
-                Event::Joined { slot, tick }
-            } else {
-                Event::Left { slot, tick }
+            to.push(match input.present >> slot & 1 {
+                1 => Event::Joined { slot, tick },
+                _ => Event::Left { slot, tick },
             });
         }
-        to.push(Event::Turn(Turn { tick, orders: input.orders(), hash }));
+        to.push(Event::Turn(Turn { tick, orders: input.orders.clone(), hash }));
     }
 }

@@ -22,9 +22,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! A [`Runner`] runs the [`Stage`]s of a [`Schedule`], one tick at a time. [`Order`]s are the only
-//! way in from outside. A [`Pacer`] turns the time between frames into ticks. A [`SyncTest`] finds
-//! the processor that breaks the promise, and a [`replay`] keeps a game in a file.
+//! A [`Runner`] runs the [`Stage`]s of a [`Schedule`], one tick at a time. [`Order`]s are the only input from outside.
+//! A [`Pacer`] turns the time between frames into ticks. A [`SyncTest`] finds the processor that is not deterministic,
+//! and a [`replay`] keeps a game in a file.
 
 mod orders;
 mod pacer;

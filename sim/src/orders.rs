@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use throng_ecs::{Encode, Resource};
 
-/// A type of order. It waits for its tick as bytes, so it acts alike wherever it came from.
+/// A type of order. It is stored as bytes until its tick, so it acts the same wherever it came from.
 pub trait Order: Encode {
     /// A name that no other type of order in the game has.
     const NAME: &'static str;
@@ -29,32 +29,24 @@ pub struct Player(pub u8);
 /// The resource that holds the orders of the tick under way. It is empty between ticks.
 #[derive(Debug, Default, Resource)]
 #[channel(derived, name = "sim::Orders")]
-pub struct Orders(Vec<Envelope>);
+pub struct Orders(pub(crate) Vec<SealedOrder>);
 
 impl Orders {
     /// The orders of one type: by player, and for each player as they were given.
     pub fn read<O: Order>(&self) -> impl Iterator<Item = (Player, O)> {
-        self.0.iter().filter_map(|envelope| Some((envelope.player, envelope.open()?)))
+        self.0.iter().filter_map(|it| Some((it.player, it.open()?)))
     }
 
     /// Adds an order that the simulation itself gives, for a script or a computer player, after the
     /// others of that player. Only processors that run later in this tick see it.
     pub fn give(&mut self, player: Player, order: &impl Order) {
-        let at = self.0.partition_point(|envelope| envelope.player <= player);
-        self.0.insert(at, Envelope { player, sealed: order.seal() });
+        let at = self.0.partition_point(|it| it.player <= player);
+        self.0.insert(at, SealedOrder { player, sealed: order.seal() });
     }
 
-    /// Drops each order of one type that `keep` says no to. They come as in [`read`](Self::read).
+    /// Drops each order of one type for which `keep` returns `false`. The order is that of [`read`](Self::read).
     pub fn retain<O: Order>(&mut self, mut keep: impl FnMut(Player, O) -> bool) {
-        self.0.retain(|envelope| envelope.open().is_none_or(|order| keep(envelope.player, order)));
-    }
-
-    pub(crate) fn sealed(&self) -> Vec<(Player, Vec<u8>)> {
-        self.0.iter().map(|it| (it.player, it.sealed.clone())).collect()
-    }
-
-    pub(crate) fn from_sealed(orders: &[(Player, Vec<u8>)]) -> Self {
-        Self(orders.iter().cloned().map(|(player, sealed)| Envelope { player, sealed }).collect())
+        self.0.retain(|it| it.open().is_none_or(|order| keep(it.player, order)));
     }
 }
 
@@ -66,13 +58,13 @@ pub struct LateOrder {
     pub(crate) first_open: u64,
 }
 
-#[derive(Debug)]
-struct Envelope {
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct SealedOrder {
     player: Player,
     sealed: Vec<u8>,
 }
 
-impl Envelope {
+impl SealedOrder {
     fn open<O: Order>(&self) -> Option<O> {
         let named = self.sealed.strip_prefix(O::NAME.as_bytes())?;
         let mut body = named.strip_prefix(&[END_OF_NAME])?;
@@ -80,13 +72,13 @@ impl Envelope {
     }
 }
 
-/// Orders for ticks to come. They are input, and not yet state: peers learn them at other times.
+/// Orders for future ticks. They are input and not state, as peers receive them at different times.
 #[derive(Debug, Default)]
-pub(crate) struct Inbox(BTreeMap<u64, Vec<Envelope>>);
+pub(crate) struct Inbox(BTreeMap<u64, Vec<SealedOrder>>);
 
 impl Inbox {
     pub fn add(&mut self, tick: u64, player: Player, sealed: Vec<u8>) {
-        self.0.entry(tick).or_default().push(Envelope { player, sealed });
+        self.0.entry(tick).or_default().push(SealedOrder { player, sealed });
     }
 
     pub fn waiting(&self, tick: u64) -> impl Iterator<Item = (Player, &[u8])> {
@@ -98,8 +90,8 @@ impl Inbox {
     }
 
     pub fn take(&mut self, tick: u64) -> Orders {
-        let mut envelopes = self.0.remove(&tick).unwrap_or_default();
-        envelopes.sort_by_key(|envelope| envelope.player);
-        Orders(envelopes)
+        let mut orders = self.0.remove(&tick).unwrap_or_default();
+        orders.sort_by_key(|it| it.player);
+        Orders(orders)
     }
 }

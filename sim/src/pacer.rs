@@ -51,8 +51,8 @@ impl Pacer {
         self.owed as f32 / TICK as f32
     }
 
-    /// Sets the most ticks that one [`advance`](Self::advance) asks for: at least 1, and 4 at
-    /// first. Time beyond that is dropped, so a slow machine runs slowly and does not freeze.
+    /// Sets the most ticks that one [`advance`](Self::advance) asks for: at least 1, and 4 by default. Time beyond that
+    /// is dropped, so a slow machine runs slowly and does not freeze.
     pub fn set_max_catch_up(&mut self, ticks: u32) {
         self.max_catch_up = ticks.max(1);
     }

@@ -82,7 +82,7 @@ impl Runner {
         &mut self.schedule
     }
 
-    /// What [`advance`](Self::advance) follows.
+    /// The pacer that [`advance`](Self::advance) follows.
     pub fn pacer(&self) -> &Pacer {
         &self.pacer
     }
@@ -118,7 +118,7 @@ impl Runner {
         self.submit_sealed(tick, player, order.seal())
     }
 
-    /// Queues what [`Order::seal`] gave. Bytes that are no order do nothing, on every machine alike.
+    /// Queues what [`Order::seal`] gave. Bytes that are not a valid order do nothing, on every machine.
     pub fn submit_sealed(
         &mut self,
         tick: u64,
@@ -192,8 +192,7 @@ impl Runner {
         }
     }
 
-    /// Runs one stage, so that a tick can be spread over frames. Returns the tick's hash if that
-    /// stage was its last.
+    /// Runs one stage, so that a tick can be spread over frames. Returns the tick's hash after its last stage.
     pub fn step_stage(&mut self, probe: &mut dyn Probe) -> Result<Option<StateHash>, StateError> {
         let _mode = FloatMode::standard();
         let hash = self.begin_stage(probe)?;
@@ -202,7 +201,7 @@ impl Runner {
         Ok(hash)
     }
 
-    /// What comes before a stage's processors.
+    /// The work before a stage's processors.
     pub(crate) fn begin_stage(
         &mut self,
         probe: &mut dyn Probe,
@@ -215,14 +214,12 @@ impl Runner {
         Ok(None)
     }
 
-    /// What comes after them.
+    /// The work after a stage's processors.
     pub(crate) fn end_stage(&mut self, probe: &mut dyn Probe) {
-        match self.next_stage {
-            Stage::PostSim => self.close_tick(probe),
-            _ => {
-                self.skipped_commands +=
-                    self.schedule.subsystem.apply_spawns(&mut self.world) as u64
-            }
+        if self.next_stage == Stage::PostSim {
+            self.close_tick(probe);
+        } else {
+            self.skipped_commands += self.schedule.subsystem.apply_spawns(&mut self.world) as u64;
         }
         self.next_stage = self.next_stage.next();
     }

@@ -51,7 +51,7 @@ impl Schedule {
         processor: Processor,
     ) -> Result<Processor, ScheduleError> {
         let (stage, position) = self.find(name)?;
-        self.admit(stage, &processor, processor.name() == name)?;
+        self.check(stage, &processor, processor.name() == name)?;
         Ok(self.subsystem.replace(self.views[stage as usize][position], processor))
     }
 
@@ -87,24 +87,14 @@ impl Schedule {
         Stage::ALL.iter().find_map(place).ok_or_else(|| ScheduleError::Unknown(name.to_owned()))
     }
 
-    fn insert(
-        &mut self,
-        stage: Stage,
-        at: usize,
-        processor: Processor,
-    ) -> Result<(), ScheduleError> {
-        self.admit(stage, &processor, false)?;
-        self.views[stage as usize].insert(at, self.subsystem.add(processor));
+    fn insert(&mut self, stage: Stage, at: usize, new: Processor) -> Result<(), ScheduleError> {
+        self.check(stage, &new, false)?;
+        self.views[stage as usize].insert(at, self.subsystem.add(new));
         Ok(())
     }
 
-    fn admit(
-        &self,
-        stage: Stage,
-        new: &Processor,
-        inherits_name: bool,
-    ) -> Result<(), ScheduleError> {
-        if !inherits_name && self.find(new.name()).is_ok() {
+    fn check(&self, stage: Stage, new: &Processor, same_name: bool) -> Result<(), ScheduleError> {
+        if !same_name && self.find(new.name()).is_ok() {
             Err(ScheduleError::Taken(new.name()))
         } else if stage == Stage::Network && !new.is_local() {
             Err(ScheduleError::AfterHash(new.name()))

@@ -1,6 +1,6 @@
 //! The parts of a tick.
 
-/// A part of a tick: the six stages from `Grid` to `Move`, and the three steps around them.
+/// A part of a tick: the six stages from `Grid` to `Move`, with one step before them and two after.
 ///
 /// Each ends at a spawn boundary, so what one spawns the next sees. Despawns, archetype moves and
 /// row sorts wait for the end of `PostSim`, so a row keeps its place all through the six.
@@ -9,13 +9,13 @@
 pub enum Stage {
     /// Carry out this tick's [`Orders`](crate::Orders).
     Orders,
-    /// Build what later stages look things up in.
+    /// Build the spatial index and other look-up structures.
     Grid,
-    /// Notice things.
+    /// Find targets, and react to what is near.
     Sense,
     /// Decide and act.
     Behaviour,
-    /// Fly and hit.
+    /// Move projectiles, and find what they hit.
     Projectile,
     /// Take damage and die.
     Damage,

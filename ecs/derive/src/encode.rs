@@ -34,13 +34,13 @@ pub fn implement(input: &DeriveInput) -> Expansion {
         }
         _ => return Err(Error::new_spanned(ident, "expected a struct, or at most 256 variants")),
     };
-    let parts = match &input.data {
-        Data::Struct(data) => parts(&data.fields),
+    let field_codecs = match &input.data {
+        Data::Struct(data) => field_codecs(&data.fields),
         _ => TokenStream::new(),
     };
     Ok(quote! {
         impl ::throng_ecs::Encode for #ident {
-            #parts
+            #field_codecs
 
             fn encode(&self, output: &mut ::std::vec::Vec<u8>) {
                 match *self { #arms }
@@ -53,20 +53,20 @@ pub fn implement(input: &DeriveInput) -> Expansion {
     })
 }
 
-/// Names each field's share of a struct's encoding.
-fn parts(fields: &Fields) -> TokenStream {
+/// Lists the name and the encoder of each field of a struct.
+fn field_codecs(fields: &Fields) -> TokenStream {
     let members: Vec<_> = fields.members().collect();
     let names = members.iter().zip(fields).map(|(member, field)| {
         let name = match member {
             Member::Named(name) => name.unraw().to_string(),
             Member::Unnamed(position) => position.index.to_string(),
         };
-        // `throng_ecs::state::Part::is_hashed` reads this mark.
+        // `throng_ecs::state::EncodedField::is_hashed` reads this mark.
         if is_unhashed(field) { format!("~{name}") } else { name }
     });
     let types = fields.iter().map(|field| &field.ty);
     quote! {
-        const PARTS: &[::throng_ecs::__derive::Part<Self>] = &[#(::throng_ecs::__derive::Part {
+        const FIELDS: &[::throng_ecs::__derive::FieldCodec<Self>] = &[#(::throng_ecs::__derive::FieldCodec {
             name: #names,
             encode: |whole, output| ::throng_ecs::Encode::encode(&whole.#members, output),
             scalar: <#types as ::throng_ecs::Encode>::scalar,

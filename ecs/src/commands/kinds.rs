@@ -1,10 +1,10 @@
-//! What each sort of command does to a world. The common ones go in batches.
+//! What each kind of command does to a world. The common kinds are applied in batches.
 
 use std::collections::vec_deque::Drain;
 use std::marker::PhantomData;
 
 use super::queue::{Command, Spawned};
-use super::{Name, Target};
+use super::{Target, TargetKind};
 use crate::world::Trigger;
 use crate::{Bundle, Entity, Template, World};
 
@@ -12,15 +12,15 @@ impl Spawned<'_> {
     /// `Entity::NONE` for a spawn that failed.
     pub(super) fn resolve(&self, target: Target) -> Entity {
         match target.0 {
-            Name::Entity(entity) => entity,
-            Name::Pending(pending) => {
+            TargetKind::Entity(entity) => entity,
+            TargetKind::Pending(pending) => {
                 self.ids.get(self.base + pending.position).copied().unwrap_or(Entity::NONE)
             }
         }
     }
 
-    /// An id that the caller's code will see, and might put in the simulation.
-    pub(super) fn reveal(&self, target: Target, world: &World) -> Entity {
+    /// Resolves an id that the caller's code will see. That code might store it, so it must not be a local entity's.
+    pub(super) fn resolve_checked(&self, target: Target, world: &World) -> Entity {
         let entity = self.resolve(target);
         world.scope.check("the id of a local entity", entity.is_local(), false);
         entity
@@ -42,7 +42,7 @@ impl<B: Bundle, F: FnOnce(Entity) -> B + Send + 'static> Command for SpawnWith<F
     fn apply(run: Drain<'_, Self>, world: &mut World, spawned: Spawned<'_>) -> usize {
         // One at a time, as each may refer to the one before.
         for Self(other, make) in run {
-            let bundle = make(spawned.reveal(other, world));
+            let bundle = make(spawned.resolve_checked(other, world));
             world.spawn_each(false, [bundle].into_iter(), spawned.ids);
         }
         0
@@ -59,7 +59,7 @@ impl<B: Bundle> Command for SpawnFrom<B> {
             let alike = std::iter::from_fn(|| run.next_if(|next| next.0.is(&template)));
             let batch: Vec<B> = std::iter::once(overrides).chain(alike.map(|it| it.1)).collect();
             let count = batch.len();
-            let made = template.spawn_unannounced(world, batch.into_iter());
+            let made = template.spawn_silently(world, batch.into_iter());
             spawned.ids.extend(made.unwrap_or_else(|_| vec![Entity::NONE; count]));
         }
         world.notify(Trigger::Add, &spawned.ids[first..], None);

@@ -42,7 +42,7 @@ pub struct Commands {
     /// How many spawns were recorded since the buffer was last empty, and how many have begun.
     recorded: usize,
     begun: usize,
-    /// The ids of those applied.
+    /// The ids of the spawns that have been applied.
     spawned: Vec<Entity>,
     /// Marks this buffer's pending entities; 0 until there is one.
     serial: u64,
@@ -59,23 +59,23 @@ pub struct Pending {
 
 /// An [`Entity`] or a [`Pending`] one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Target(Name);
+pub struct Target(TargetKind);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Name {
+enum TargetKind {
     Entity(Entity),
     Pending(Pending),
 }
 
 impl From<Entity> for Target {
     fn from(entity: Entity) -> Self {
-        Self(Name::Entity(entity))
+        Self(TargetKind::Entity(entity))
     }
 }
 
 impl From<Pending> for Target {
     fn from(pending: Pending) -> Self {
-        Self(Name::Pending(pending))
+        Self(TargetKind::Pending(pending))
     }
 }
 
@@ -136,7 +136,7 @@ impl Commands {
     ) {
         let [target, other] = [entity.into(), other.into()];
         self.record(&[target, other], move |world, spawned| {
-            let value = make(spawned.reveal(other, world));
+            let value = make(spawned.resolve_checked(other, world));
             world.insert_each([(spawned.resolve(target), value)].into_iter()) == 0
         });
     }
@@ -244,8 +244,8 @@ impl Commands {
         self.record_for_all(|world| world.sort_rows(key));
     }
 
-    /// Applies only the spawns, which append rows and move none. What else observers record in
-    /// answer to them joins the changes that wait here. Returns how many spawns were skipped.
+    /// Applies only the spawns, which append rows and move none. Other commands that observers record meanwhile join
+    /// the changes that wait here. Returns how many spawns were skipped.
     pub fn apply_spawns(&mut self, world: &mut World) -> usize {
         let mut skipped = 0;
         while let Some(run) = self.spawns.runs.pop_front() {
@@ -254,8 +254,7 @@ impl Commands {
         skipped
     }
 
-    /// Applies everything. Returns how many commands were skipped, because their entity, or the
-    /// fragment to remove, was gone by then.
+    /// Applies everything. Returns how many commands were skipped because their entity or fragment was gone.
     pub fn apply(&mut self, world: &mut World) -> usize {
         let mut skipped = self.apply_spawns(world);
         while let Some(run) = self.changes.runs.pop_front() {
@@ -324,8 +323,8 @@ impl Commands {
     /// Whether any target is pending. Panics if one is not this buffer's.
     fn refers(&self, targets: &[Target]) -> bool {
         let is_pending = |target: &&Target| match target.0 {
-            Name::Entity(_) => false,
-            Name::Pending(Pending { buffer, .. }) => {
+            TargetKind::Entity(_) => false,
+            TargetKind::Pending(Pending { buffer, .. }) => {
                 assert!(buffer == self.serial, "the pending entity is not this buffer's");
                 true
             }

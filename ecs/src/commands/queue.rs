@@ -1,4 +1,5 @@
-//! Commands of many types in one order. Each type has a lane of its own, so none needs a box.
+//! Commands of many types in one order. Each type has its own typed queue, a *lane*, so no command needs a box. A *run*
+//! is a number of consecutive commands from one lane, and the list of runs gives the order.
 
 use std::any::{Any, TypeId};
 use std::collections::VecDeque;
@@ -6,7 +7,7 @@ use std::collections::vec_deque::Drain;
 
 use crate::{Entity, Target, World};
 
-/// The ids that a buffer's spawns have got so far, as one run of commands counts them.
+/// The ids that a buffer's spawns have got so far. `base` turns a `Pending` of one run into a position in them.
 pub(super) struct Spawned<'a> {
     pub ids: &'a mut Vec<Entity>,
     /// How many spawns came before those of the buffer in which the run was recorded.
@@ -14,8 +15,7 @@ pub(super) struct Spawned<'a> {
 }
 
 pub(super) trait Command: Send + Sized + 'static {
-    /// Applies commands that were recorded one after another, and counts those skipped. A spawn
-    /// appends one id for each command.
+    /// Applies a run of commands, and counts those skipped. A spawn appends one id for each command.
     fn apply(run: Drain<'_, Self>, world: &mut World, spawned: Spawned<'_>) -> usize;
 
     /// The one entity that it changes, if it names one.

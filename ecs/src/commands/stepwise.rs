@@ -1,4 +1,4 @@
-//! Applies a buffer a part at a time, so that the sync test can tell whose commands did what.
+//! Applies a buffer step by step, so that the sync test can tell which processor's commands did what.
 
 use super::Commands;
 use crate::{Entity, World};
@@ -22,7 +22,7 @@ impl Commands {
 
     /// Adds to `subjects` the entity that each command made or changed, or `Entity::NONE`.
     ///
-    /// It may go past `count`: to split a batch would give another order of rows.
+    /// It may go past `count`, as splitting a batch would change the order of rows.
     pub(crate) fn apply_until(
         &mut self,
         phase: Phase,

@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::plan::Finder;
+use super::plan::ColumnFinder;
 use super::spans::{Span, Spans};
 use super::{Fetch, Lookup, Query, RawQuery};
 use crate::store::Store;
@@ -21,7 +21,7 @@ impl<Q: Fetch> Query<'_, Q> {
     }
 
     /// The chunks, cut into tasks for threads.
-    pub(crate) fn tasks(&mut self) -> Vec<Chunk<'_, Q>> {
+    pub(super) fn tasks(&mut self) -> Vec<Chunk<'_, Q>> {
         let spans = self.raw.task_spans();
         let mut chunks = self.raw.chunks();
         let mut tasks = Vec::with_capacity(spans.len());
@@ -101,7 +101,7 @@ impl<'q, Q: Fetch> Iterator for Chunks<'q, Q> {
 impl<'q, Q: Fetch> Chunks<'q, Q> {
     #[inline(always)]
     fn lend(&mut self, span: Span<'q>) -> Chunk<'q, Q> {
-        let pointers = Q::pointers(&mut Finder::new(self.store, span.block, span.addresses));
+        let pointers = Q::pointers(&mut ColumnFinder::new(self.store, &span));
         let pointers = pointers.expect("the archetype matches");
         // SAFETY: the store is borrowed, so the block keeps its shape.
         unsafe { Q::touch(pointers, self.now) };

@@ -8,7 +8,7 @@ use std::slice;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::plan::{Finder, Term};
+use super::plan::{ColumnFinder, Term};
 use crate::Entity;
 use crate::bundle::for_tuples;
 use crate::store::Place;
@@ -38,7 +38,7 @@ pub struct Shared<T>(PhantomData<T>);
 #[derive(Debug)]
 pub struct PerChunk<R>(PhantomData<R>);
 
-/// The working half of [`Fetch`], which other crates cannot name or implement.
+/// The implementation of [`Fetch`], which other crates cannot name or implement.
 pub trait Columns: 'static {
     type Item<'a>;
     type Slices<'a>;
@@ -49,7 +49,7 @@ pub trait Columns: 'static {
     fn terms(required: bool, terms: &mut Vec<Term>);
 
     /// `None` if the block lacks a required term. The finder must be from a plan for this type.
-    fn pointers(finder: &mut Finder<'_>) -> Option<Self::Pointers>;
+    fn pointers(finder: &mut ColumnFinder<'_>) -> Option<Self::Pointers>;
 
     /// Stamps the columns that may be written.
     ///
@@ -69,6 +69,7 @@ pub trait Columns: 'static {
 }
 
 /// A column's first value, and its stamp.
+#[derive(Debug)]
 pub struct Start<T>(NonNull<T>, *const AtomicU64);
 
 impl<T> Clone for Start<T> {
@@ -78,12 +79,6 @@ impl<T> Clone for Start<T> {
 }
 
 impl<T> Copy for Start<T> {}
-
-impl<T> std::fmt::Debug for Start<T> {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.0.fmt(formatter)
-    }
-}
 
 /// Implements a term. The two bodies make its slices and its item from `$start`.
 macro_rules! term {
@@ -101,7 +96,7 @@ macro_rules! term {
             }
 
             #[inline]
-            fn pointers(finder: &mut Finder<'_>) -> Option<Start<T>> {
+            fn pointers(finder: &mut ColumnFinder<'_>) -> Option<Start<T>> {
                 let (first, stamp) = finder.next(Place::$place)?;
                 Some(Start(first.cast(), stamp))
             }
@@ -157,7 +152,7 @@ impl Columns for Entity {
     fn terms(_: bool, _: &mut Vec<Term>) {}
 
     #[inline]
-    fn pointers(finder: &mut Finder<'_>) -> Option<*const Self> {
+    fn pointers(finder: &mut ColumnFinder<'_>) -> Option<*const Self> {
         Some(finder.entities().as_ptr())
     }
 
@@ -184,7 +179,7 @@ impl<Q: Columns> Columns for Option<Q> {
     }
 
     #[inline]
-    fn pointers(finder: &mut Finder<'_>) -> Option<Self::Pointers> {
+    fn pointers(finder: &mut ColumnFinder<'_>) -> Option<Self::Pointers> {
         Some(Q::pointers(finder))
     }
 
@@ -222,8 +217,8 @@ macro_rules! tuple {
             }
 
             #[inline]
-            fn pointers(finder: &mut Finder<'_>) -> Option<Self::Pointers> {
-                // Every member takes its turn, even after one has failed.
+            fn pointers(finder: &mut ColumnFinder<'_>) -> Option<Self::Pointers> {
+                // Every member must advance the finder, even after one has failed.
                 $(let $member = $member::pointers(finder);)*
                 Some(($($member?,)*))
             }

@@ -16,8 +16,7 @@ pub struct Census {
     blocks: Vec<(Entity, u32)>,
 }
 
-/// A constant fragment for entities that need a turn only once in so many ticks; see
-/// [`Query::due`].
+/// A constant fragment for entities that are updated only once in a number of ticks; see [`Query::due`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Fragment)]
 #[channel(sim, name = "ecs::TickPeriod")]
 pub struct TickPeriod(pub u32);

@@ -4,7 +4,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::fetch::Columns;
-use super::plan::Finder;
+use super::plan::ColumnFinder;
 use super::{Fetch, Query};
 use crate::Entity;
 
@@ -40,8 +40,7 @@ impl<'w, Q: Fetch> Lookup<'w, Q> {
         let store = query.raw.store;
         let mut pointers = vec![None; store.blocks.len()];
         for span in query.raw.spans() {
-            pointers[span.number] =
-                Q::pointers(&mut Finder::new(store, span.block, span.addresses));
+            pointers[span.number] = Q::pointers(&mut ColumnFinder::new(store, &span));
         }
         Self { pointers, query }
     }

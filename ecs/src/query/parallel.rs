@@ -64,8 +64,7 @@ impl<Q: Fetch> Query<'_, Q> {
         sinks.into_iter().flatten().for_each(|later| sink.merge(later));
     }
 
-    /// Gives `output` one element per entity, and visits every chunk with the elements of its rows.
-    /// They keep any values that they had.
+    /// Resizes `output` to one element per entity, keeping its values, and visits each chunk with its own elements.
     pub fn par_fill<T: Default + Send>(
         &mut self,
         output: &mut Vec<T>,

@@ -8,6 +8,7 @@ use std::sync::atomic::AtomicU64;
 
 use parking_lot::RwLock;
 
+use super::spans::Span;
 use crate::fragment::{FragmentId, Fragments};
 use crate::store::{Block, Column, Member, Place, Pools, Store};
 use crate::{Disabled, Entity, TypeMap};
@@ -29,14 +30,14 @@ pub struct Term {
 /// Where a member's values are in the blocks of one archetype.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Address {
-    /// Among the block's columns, its singles or the store's pools, as the place says.
+    /// A position in the block's columns, in its chunk values or in the store's pools, as the place says.
     position: u32,
-    /// Within the pool.
+    /// The position within the pool.
     value: u32,
 }
 
 impl Address {
-    /// Of the archetype's member of this fragment and place.
+    /// The address of the archetype's member with this fragment and place.
     pub fn of(store: &Store, archetype: usize, fragment: FragmentId, place: Place) -> Option<Self> {
         let archetype = &store.archetypes[archetype];
         let at = archetype.position(Member { fragment, place, value: 0 })?;
@@ -59,7 +60,7 @@ impl Address {
     ) -> (&'a Column, usize) {
         match place {
             Place::Row => (&block.columns()[self.position as usize], 0),
-            Place::Chunk => (block.singles[self.position as usize].column(), 0),
+            Place::Chunk => (block.chunk_values[self.position as usize].column(), 0),
             _ => (pools.0[self.position as usize].values.column(), self.value as usize),
         }
     }
@@ -67,20 +68,16 @@ impl Address {
 
 /// Gives each term, in turn, its values in one block.
 #[derive(Debug)]
-pub struct Finder<'a> {
+pub struct ColumnFinder<'a> {
     block: &'a Block,
     pools: &'a Pools,
     addresses: slice::Iter<'a, Option<Address>>,
 }
 
-impl<'a> Finder<'a> {
+impl<'a> ColumnFinder<'a> {
     #[inline]
-    pub(super) fn new(
-        store: &'a Store,
-        block: &'a Block,
-        addresses: &'a [Option<Address>],
-    ) -> Self {
-        Self { block, pools: &store.pools, addresses: addresses.iter() }
+    pub(super) fn new(store: &'a Store, span: &Span<'a>) -> Self {
+        Self { block: span.block, pools: &store.pools, addresses: span.addresses.iter() }
     }
 
     #[inline]
@@ -105,7 +102,7 @@ pub(super) struct Plan {
 
 pub(super) struct PlannedTerm {
     pub term: Term,
-    /// `None` if no archetype can have it, as the world had not met the type.
+    /// `None` if the type was not registered, so that no archetype can have it.
     pub fragment: Option<FragmentId>,
     pub per_peer: bool,
 }
@@ -154,17 +151,14 @@ impl Plan {
         let disabled = fragments.of::<Disabled>().filter(unasked);
         let matching = |&archetype: &usize| {
             let address = |planned: &PlannedTerm| {
-                let address = planned
-                    .fragment
-                    .and_then(|id| Address::of(store, archetype, id, planned.term.place));
+                let place = planned.term.place;
+                let address =
+                    planned.fragment.and_then(|id| Address::of(store, archetype, id, place));
                 (address.is_some() || !planned.term.required).then_some(address)
             };
             let hidden = disabled.is_some_and(|id| store.archetypes[archetype].has(id));
-            Some(Match {
-                archetype,
-                hidden,
-                addresses: terms.iter().map(address).collect::<Option<_>>()?,
-            })
+            let addresses = terms.iter().map(address).collect::<Option<_>>()?;
+            Some(Match { archetype, hidden, addresses })
         };
         let order = store.archetypes.walk_order();
         let matches = order.iter().filter_map(matching).collect();

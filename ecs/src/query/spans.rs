@@ -7,7 +7,7 @@ use super::plan::{Address, Match};
 use crate::Entity;
 use crate::store::{Block, Store, bit_of};
 
-/// What a query's filters came to.
+/// The combined result of a query's filters.
 #[derive(Default)]
 pub(super) struct Filter {
     pub show_disabled: bool,
@@ -30,7 +30,7 @@ pub(super) struct Spans<'q> {
     store: &'q Store,
     filter: &'q Filter,
     matches: slice::Iter<'q, Match>,
-    /// Those of the current match.
+    /// The addresses of the current match.
     addresses: &'q [Option<Address>],
     blocks: slice::Iter<'q, usize>,
     /// What is left of a block that the entity filter cuts up.

@@ -1,4 +1,4 @@
-//! A copy of a world's state that holds no typed value but its content.
+//! A copy of a world's state as bytes. Only content resources are kept as typed values.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -8,18 +8,18 @@ use crate::declaration::Codec;
 use crate::store::Ids;
 use crate::{Channel, Entity, Scalar, Schema, StateError, World};
 
-/// [`Parts`] that are known to be consistent, as they came from a world or were validated.
+/// [`ImageData`] that is known to be consistent, as it came from a world or was validated.
 #[derive(Clone, Debug)]
 pub struct Image {
-    pub(super) parts: Parts,
-    /// Where each entity is, by the tables' numbers.
+    pub(super) data: ImageData,
+    /// Where each entity is, by the chunks' numbers.
     pub(super) ids: Ids,
 }
 
 /// A state as plain lists. Fragments are named by their position in `schemas`, and a column of
 /// values is encoded as [`super::values`] reads it.
 #[derive(Clone, Debug, Default)]
-pub struct Parts {
+pub struct ImageData {
     /// The most rows in a chunk.
     pub chunk_rows: usize,
     /// How many entity indices have ever been handed out.
@@ -28,24 +28,24 @@ pub struct Parts {
     pub free: Vec<Entity>,
     /// The fragments in use, sorted by name.
     pub schemas: Vec<Arc<Schema>>,
-    /// Those defined at run time that are not in use.
+    /// The fragments defined at run time that are not in use.
     pub unused: Vec<Arc<Schema>>,
     /// In walk order.
     pub archetypes: Vec<Archetype>,
     /// The shared, constant and first chunk values, by fragment and place.
-    pub pools: Vec<(Place, List)>,
+    pub pools: Vec<(Place, ValueList)>,
     /// The `net` fragments, by fragment.
-    pub sides: Vec<(Vec<Entity>, List)>,
+    pub sides: Vec<(Vec<Entity>, ValueList)>,
     /// By fragment.
     pub flags: Vec<Flag>,
     /// By name.
     pub resources: Vec<ResourceImage>,
 }
 
-impl Parts {
+impl ImageData {
     /// Every chunk, in walk order.
-    pub fn tables(&self) -> impl Iterator<Item = &Table> + Clone {
-        self.archetypes.iter().flat_map(|archetype| &archetype.tables)
+    pub fn chunks(&self) -> impl Iterator<Item = &ChunkImage> + Clone {
+        self.archetypes.iter().flat_map(|archetype| &archetype.chunks)
     }
 }
 
@@ -55,7 +55,7 @@ pub struct Archetype {
     /// By place, fragment and value.
     pub members: Vec<MemberImage>,
     /// Its chunks, in walk order.
-    pub tables: Vec<Table>,
+    pub chunks: Vec<ChunkImage>,
 }
 
 /// One part of an archetype's identity. They sort in the archetype's order.
@@ -71,7 +71,7 @@ pub struct MemberImage {
 
 /// One chunk.
 #[derive(Clone, Debug, Default)]
-pub struct Table {
+pub struct ChunkImage {
     /// The block that holds it in the world. Validation assigns it.
     pub number: usize,
     /// The entity of each row.
@@ -82,7 +82,7 @@ pub struct Table {
 
 /// Some values of one fragment.
 #[derive(Clone, Debug, Default)]
-pub struct List {
+pub struct ValueList {
     /// Their fragment.
     pub schema: usize,
     /// How many.
@@ -114,14 +114,14 @@ pub struct ResourceImage {
     pub name: String,
     /// Its channel.
     pub channel: Channel,
-    parts: Vec<Part>,
+    fields: Vec<EncodedField>,
     /// Content is shared with the world, and encoded only if that is asked for.
     pub(super) content: Option<(ContentId, Codec)>,
 }
 
-/// One field's share of a resource's encoding.
+/// The encoding of one field of a resource.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Part {
+pub struct EncodedField {
     /// The field's name.
     pub name: String,
     /// Its type, if it is one number or id.
@@ -130,7 +130,7 @@ pub struct Part {
     pub bytes: Vec<u8>,
 }
 
-impl Part {
+impl EncodedField {
     /// Whether the field of this name is in the hash. One that is marked `#[unhashed]` has a `~`
     /// before its name, so a reader of a file needs none of the game's types to tell.
     pub fn is_hashed(name: &str) -> bool {
@@ -140,97 +140,94 @@ impl Part {
 
 impl ResourceImage {
     /// A resource from its encoding.
-    pub fn new(name: String, channel: Channel, parts: Vec<Part>) -> Self {
-        Self { name, channel, parts, content: None }
+    pub fn new(name: String, channel: Channel, fields: Vec<EncodedField>) -> Self {
+        Self { name, channel, fields, content: None }
     }
 
-    /// Its parts, joined.
+    /// Its fields, joined.
     pub(super) fn bytes(&self) -> Vec<u8> {
-        self.parts().iter().map(|part| &part.bytes[..]).collect::<Vec<_>>().concat()
+        self.fields().iter().map(|field| &field.bytes[..]).collect::<Vec<_>>().concat()
     }
 
     /// Its encoding.
-    pub fn parts(&self) -> Cow<'_, [Part]> {
-        let Some((value, codec)) = &self.content else { return Cow::Borrowed(&self.parts) };
-        let mut parts = Vec::new();
-        codec.encode(&*value.0, &mut parts, |_| true);
-        Cow::Owned(parts)
+    pub fn fields(&self) -> Cow<'_, [EncodedField]> {
+        let Some((value, codec)) = &self.content else { return Cow::Borrowed(&self.fields) };
+        let mut fields = Vec::new();
+        codec.encode(&*value.0, &mut fields, |_| true);
+        Cow::Owned(fields)
     }
 }
 
 impl Default for Image {
-    /// That of a new world.
+    /// The image of a new world.
     fn default() -> Self {
         let chunk_rows = World::DEFAULT_CHUNK_ROWS;
-        Self { parts: Parts { chunk_rows, ..Parts::default() }, ids: Ids::new(false, chunk_rows) }
+        Self {
+            data: ImageData { chunk_rows, ..ImageData::default() },
+            ids: Ids::new(false, chunk_rows),
+        }
     }
 }
 
 impl Image {
     /// What it holds.
-    pub fn parts(&self) -> &Parts {
-        &self.parts
+    pub fn data(&self) -> &ImageData {
+        &self.data
     }
 
     /// Copies a world's state over this one, in the same memory.
     pub fn capture(&mut self, world: &World) -> Result<(), StateError> {
         let state = State::new(world, true)?;
         // If a resource's `encode` panics, this image is left empty and not half written.
-        let Self { mut parts, mut ids } = std::mem::take(self);
+        let Self { mut data, mut ids } = std::mem::take(self);
         ids.copy_from(&state.store.ids);
-        (parts.chunk_rows, parts.indices) = (state.chunk_rows(), state.indices());
-        state.free_ids().clone_into(&mut parts.free);
-        parts.schemas.clear();
-        parts.schemas.extend(state.schemas().cloned());
+        (data.chunk_rows, data.indices) = (state.chunk_rows(), state.indices());
+        state.free_ids().clone_into(&mut data.free);
+        data.schemas.clear();
+        data.schemas.extend(state.schemas().cloned());
         let unused = world.fragments.all().filter(|id| !state.fragments.contains(id));
         let unused = unused.filter_map(|id| world.fragments[id].schema());
-        parts.unused = unused.filter(|it| matches!(it.form(), Form::Defined(_))).cloned().collect();
+        data.unused = unused.filter(|it| matches!(it.form(), Form::Defined(_))).cloned().collect();
 
-        parts.archetypes.resize_with(state.archetypes.len(), Archetype::default);
-        for (archetype, (members, chunks)) in parts.archetypes.iter_mut().zip(state.archetypes()) {
+        data.archetypes.resize_with(state.archetypes.len(), Archetype::default);
+        for (archetype, (members, chunks)) in data.archetypes.iter_mut().zip(state.archetypes()) {
             let columns = members.partition_point(|member| member.place <= Place::Chunk);
             archetype.members = members;
-            archetype.tables.resize_with(chunks.len(), Table::default);
-            for (table, chunk) in archetype.tables.iter_mut().zip(chunks) {
-                table.number = chunk.number;
-                chunk.entities().clone_into(&mut table.entities);
-                table.columns.resize_with(columns, Vec::new);
-                table
-                    .columns
-                    .iter_mut()
-                    .zip(chunk.columns(0))
-                    .for_each(|(to, (from, _))| copy(from, to));
+            archetype.chunks.resize_with(chunks.len(), ChunkImage::default);
+            for (image, chunk) in archetype.chunks.iter_mut().zip(chunks) {
+                image.number = chunk.number;
+                chunk.entities().clone_into(&mut image.entities);
+                image.columns.resize_with(columns, Vec::new);
+                for (bytes, (column, _)) in image.columns.iter_mut().zip(chunk.columns(0)) {
+                    copy(column, bytes);
+                }
             }
         }
 
         let list = |schema: usize, values: ColumnView<'_>| {
             let mut bytes = Vec::new();
             copy(values, &mut bytes);
-            List { schema, count: values.len, bytes }
+            ValueList { schema, count: values.len, bytes }
         };
-        parts.pools = state
-            .pools()
-            .into_iter()
-            .map(|(schema, place, values)| (place, list(schema, values)))
-            .collect();
-        parts.sides = state
-            .sides()
-            .map(|(schema, owners, values)| (owners.to_vec(), list(schema, values)))
-            .collect();
-        parts.flags =
+        let pools = state.pools().into_iter();
+        data.pools = pools.map(|(schema, place, values)| (place, list(schema, values))).collect();
+        let sides = state.sides();
+        data.sides =
+            sides.map(|(schema, ids, values)| (ids.to_vec(), list(schema, values))).collect();
+        data.flags =
             state.flags().map(|(schema, words)| Flag { schema, words: words.collect() }).collect();
 
         let blank = || ResourceImage::new(String::new(), Channel::Sim, Vec::new());
-        parts.resources.resize_with(state.resources().len(), blank);
-        for (image, resource) in parts.resources.iter_mut().zip(state.resources()) {
+        data.resources.resize_with(state.resources().len(), blank);
+        for (image, resource) in data.resources.iter_mut().zip(state.resources()) {
             resource.name.clone_into(&mut image.name);
             (image.channel, image.content) =
                 (resource.channel, resource.content_id().map(|id| (id, resource.codec)));
             if image.content.is_none() {
-                resource.encode(&mut image.parts);
+                resource.encode(&mut image.fields, |_| true);
             }
         }
-        *self = Self { parts, ids };
+        *self = Self { data, ids };
         Ok(())
     }
 }

@@ -10,28 +10,28 @@ mod view;
 use std::any::TypeId;
 use std::sync::Arc;
 
-pub use image::{Archetype, Flag, Image, List, MemberImage, Part, Parts, ResourceImage, Table};
-pub use restore::{Expected, expected_resource};
+pub use image::{
+    Archetype, ChunkImage, EncodedField, Flag, Image, ImageData, MemberImage, ResourceImage,
+    ValueList,
+};
+pub use restore::{ExpectedResource, expected_resource};
 pub use view::{ChunkView, ColumnView, ContentId, ResourceView, State};
 
 pub use crate::commands::Phase;
 use crate::declaration::{Declaration, Role};
-use crate::encode::{decode_count, encode_counted};
+use crate::encode::decode_count;
+pub use crate::encode::encode_list;
 pub use crate::schema::Form;
 pub use crate::store::Place;
 use crate::store::Values;
 use crate::{Schema, Template};
 
-/// The name and the layout, in words, of each type in the program that a snapshot can hold, sorted.
+/// The name and a description of the layout of each type in the program that a snapshot can hold, sorted.
 pub fn layouts() -> Vec<(&'static str, String)> {
-    let mut all: Vec<_> = Declaration::layouts().collect();
+    let mut all: Vec<_> =
+        Declaration::all().filter_map(|it| Some((it.name, it.layout()?))).collect();
     all.sort();
     all
-}
-
-/// Appends one buffer to a column's encoding: its length in bytes, and then its items.
-pub fn push_buffer(column: &mut Vec<u8>, items: &[u8]) {
-    encode_counted(items, column);
 }
 
 /// Takes one buffer's items off the front of a column's encoding.
@@ -55,13 +55,13 @@ pub fn values<'a>(
 /// The name and bytes of each `sim` or `net` value in a template. A buffer gives its items.
 #[expect(unsafe_code, reason = "reads a template's values as bytes")]
 pub fn template_values(template: &Template) -> Vec<(&'static str, Vec<u8>)> {
-    let read = |(type_id, model): (TypeId, &Values)| {
+    let read = |(type_id, prototype): (TypeId, &Values)| {
         let declaration = Declaration::find(type_id, Role::Fragment)?;
         // SAFETY: nothing can write a template's values, and the list is not shared.
         unsafe {
-            let typed = model.clone_one(0, &Arc::new(declaration.element()?));
+            let typed = prototype.clone_one(0, &Arc::new(declaration.element()?));
             Some((declaration.name, typed.column().value_bytes(0).to_vec()))
         }
     };
-    template.models().filter_map(read).collect()
+    template.prototypes().filter_map(read).collect()
 }

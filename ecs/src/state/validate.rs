@@ -1,6 +1,6 @@
-//! Checks parts that came from outside, so that a restore can trust them.
+//! Checks data that came from outside, so that a restore can trust it.
 
-use super::{Archetype, Form, Image, List, Parts, Place, values};
+use super::{Archetype, Form, Image, ImageData, Place, ValueList, values};
 use crate::store::Ids;
 use crate::{Channel, Schema, World};
 
@@ -14,54 +14,47 @@ macro_rules! require {
 }
 
 impl Image {
-    /// The most sorts of fragment that [`from_parts`](Self::from_parts) accepts.
+    /// The most sorts of fragment that [`from_data`](Self::from_parts) accepts.
     pub const MAX_FRAGMENTS: usize = 4096;
 
-    /// The image of these parts, or else what is impossible about them.
-    pub fn from_parts(mut parts: Parts) -> Result<Self, String> {
-        let rows = parts.chunk_rows;
+    /// The image of this data. The error says what is inconsistent in it.
+    pub fn from_data(mut data: ImageData) -> Result<Self, String> {
+        let rows = data.chunk_rows;
         require!((1..=World::MAX_CHUNK_ROWS).contains(&rows), "its chunks have {rows} rows");
-        check_schemas(&parts)?;
+        check_schemas(&data)?;
 
-        let pools = parts.pools.iter().map(|(place, list)| (list.schema, *place));
+        let pools = data.pools.iter().map(|(place, list)| (list.schema, *place));
         require!(is_rising(pools), "its pools are out of order");
-        for (place, list) in &parts.pools {
-            check_list(&parts, list, Channel::Sim)?;
-            let is_tag = parts.schemas[list.schema].size() == 0;
+        for (place, list) in &data.pools {
+            check_list(&data, list, Channel::Sim)?;
+            let is_tag = data.schemas[list.schema].size() == 0;
             let most = if is_tag { 1 } else { u32::MAX as usize };
             require!(*place != Place::Row && list.count <= most, "a pool is impossible");
         }
-        require!(
-            is_rising(parts.archetypes.iter().map(|it| &it.members)),
-            "its archetypes are out of order"
-        );
-        parts.archetypes.iter().try_for_each(|archetype| check_archetype(&parts, archetype))?;
+        let archetypes = data.archetypes.iter().map(|it| &it.members);
+        require!(is_rising(archetypes), "its archetypes are out of order");
+        data.archetypes.iter().try_for_each(|archetype| check_archetype(&data, archetype))?;
 
-        let tables = parts.archetypes.iter_mut().flat_map(|archetype| &mut archetype.tables);
-        tables.enumerate().for_each(|(number, table)| table.number = number);
-        let blocks = parts.tables().map(|table| &table.entities[..]);
-        let ids = Ids::rebuild(rows, parts.indices, &parts.free, blocks)?;
-        check_what_is_kept_by_id(&parts, &ids)?;
-        require!(
-            is_rising(parts.resources.iter().map(|it| &it.name)),
-            "its resources are out of order"
-        );
-        Ok(Self { parts, ids })
+        let chunks = data.archetypes.iter_mut().flat_map(|archetype| &mut archetype.chunks);
+        chunks.enumerate().for_each(|(number, chunk)| chunk.number = number);
+        let blocks = data.chunks().map(|chunk| &chunk.entities[..]);
+        let ids = Ids::rebuild(rows, data.indices, &data.free, blocks)?;
+        check_flags_and_sides(&data, &ids)?;
+        let resources = data.resources.iter().map(|it| &it.name);
+        require!(is_rising(resources), "its resources are out of order");
+        Ok(Self { data, ids })
     }
 }
 
-fn check_schemas(parts: &Parts) -> Result<(), String> {
-    let count = parts.schemas.len() + parts.unused.len();
-    require!(
-        count <= Image::MAX_FRAGMENTS,
-        "it has {count} sorts of fragment; the limit is {}",
-        Image::MAX_FRAGMENTS
-    );
-    let mut names: Vec<_> = parts.schemas.iter().chain(&parts.unused).map(|it| it.name()).collect();
-    require!(names[..parts.schemas.len()].is_sorted(), "its fragments are out of order");
+fn check_schemas(data: &ImageData) -> Result<(), String> {
+    let count = data.schemas.len() + data.unused.len();
+    let limit = Image::MAX_FRAGMENTS;
+    require!(count <= limit, "it has {count} sorts of fragment; the limit is {limit}");
+    let mut names: Vec<_> = data.schemas.iter().chain(&data.unused).map(|it| it.name()).collect();
+    require!(names[..data.schemas.len()].is_sorted(), "its fragments are out of order");
     names.sort_unstable();
-    require!(is_rising(names.into_iter()), "it describes a fragment twice");
-    for schema in parts.schemas.iter().chain(&parts.unused) {
+    require!(is_rising(names), "it describes a fragment twice");
+    for schema in data.schemas.iter().chain(&data.unused) {
         let mut fields: Vec<_> = schema.fields().iter().map(|field| field.name()).collect();
         fields.sort_unstable();
         let has_form = match schema.form() {
@@ -72,90 +65,65 @@ fn check_schemas(parts: &Parts) -> Result<(), String> {
             }
         };
         let has_channel = matches!(schema.channel(), Channel::Sim | Channel::Net | Channel::Local);
-        require!(
-            has_form && has_channel && is_rising(fields.into_iter()),
-            "the description of {:?} is impossible",
-            schema.name()
-        );
+        let is_valid = has_form && has_channel && is_rising(fields);
+        require!(is_valid, "the description of {:?} is impossible", schema.name());
     }
     Ok(())
 }
 
-fn check_archetype(parts: &Parts, archetype: &Archetype) -> Result<(), String> {
-    let Archetype { members, tables } = archetype;
+fn check_archetype(data: &ImageData, archetype: &Archetype) -> Result<(), String> {
+    let Archetype { members, chunks } = archetype;
     let mut sorts: Vec<_> =
         members.iter().map(|it| (it.schema, it.place.min(Place::Shared))).collect();
     sorts.sort_unstable();
-    require!(
-        members.is_sorted() && is_rising(sorts.into_iter()),
-        "an archetype's fragments are out of order"
-    );
+    require!(members.is_sorted() && is_rising(sorts), "an archetype's fragments are out of order");
     for member in members {
-        schema(parts, member.schema, Channel::Sim)?;
-        let pool =
-            parts.pools.binary_search_by_key(&(member.schema, member.place), |(place, list)| {
-                (list.schema, *place)
-            });
-        let values = if member.place == Place::Row {
-            1
-        } else {
-            pool.map_or(0, |at| parts.pools[at].1.count)
-        };
-        require!(
-            (member.value as usize) < values,
-            "an archetype names a shared value that is missing"
-        );
+        schema(data, member.schema, Channel::Sim)?;
+        let key = (member.schema, member.place);
+        let pool = data.pools.binary_search_by_key(&key, |(place, list)| (list.schema, *place));
+        let pooled = pool.map_or(0, |at| data.pools[at].1.count);
+        let count = if member.place == Place::Row { 1 } else { pooled };
+        let exists = (member.value as usize) < count;
+        require!(exists, "an archetype names a shared value that is missing");
     }
-    require!(!tables.is_empty(), "an archetype has no chunks");
+    require!(!chunks.is_empty(), "an archetype has no chunks");
     let stored = &members[..members.partition_point(|member| member.place <= Place::Chunk)];
-    for (at, table) in tables.iter().enumerate() {
-        let (rows, least) = (
-            table.entities.len(),
-            if at + 1 < tables.len() { parts.chunk_rows.div_ceil(2) } else { 1 },
-        );
-        require!((least..=parts.chunk_rows).contains(&rows), "a chunk has {rows} rows");
-        require!(table.columns.len() == stored.len(), "a chunk has the wrong columns");
-        for (member, column) in stored.iter().zip(&table.columns) {
-            check_column(
-                &parts.schemas[member.schema],
-                column,
-                if member.place == Place::Row { rows } else { 1 },
-            )?;
+    for (at, chunk) in chunks.iter().enumerate() {
+        let rows = chunk.entities.len();
+        let least = if at + 1 < chunks.len() { data.chunk_rows.div_ceil(2) } else { 1 };
+        require!((least..=data.chunk_rows).contains(&rows), "a chunk has {rows} rows");
+        require!(chunk.columns.len() == stored.len(), "a chunk has the wrong columns");
+        for (member, column) in stored.iter().zip(&chunk.columns) {
+            let count = if member.place == Place::Row { rows } else { 1 };
+            check_column(&data.schemas[member.schema], column, count)?;
         }
     }
     Ok(())
 }
 
-fn check_what_is_kept_by_id(parts: &Parts, ids: &Ids) -> Result<(), String> {
-    require!(
-        is_rising(parts.sides.iter().map(|(_, list)| list.schema)),
-        "its net fragments are out of order"
-    );
-    for (owners, list) in &parts.sides {
-        check_list(parts, list, Channel::Net)?;
+fn check_flags_and_sides(data: &ImageData, ids: &Ids) -> Result<(), String> {
+    let sides = data.sides.iter().map(|(_, list)| list.schema);
+    require!(is_rising(sides), "its net fragments are out of order");
+    for (owners, list) in &data.sides {
+        check_list(data, list, Channel::Net)?;
         let mut sorted = owners.clone();
         sorted.sort_unstable();
         let are_alive = owners.iter().all(|&owner| ids.locate(owner).is_some());
-        require!(
-            owners.len() == list.count && are_alive && is_rising(sorted.into_iter()),
-            "a net fragment has the wrong owners"
-        );
+        let are_valid = owners.len() == list.count && are_alive && is_rising(sorted);
+        require!(are_valid, "a net fragment has the wrong owners");
     }
-    require!(is_rising(parts.flags.iter().map(|flag| flag.schema)), "its flags are out of order");
-    for flag in &parts.flags {
-        schema(parts, flag.schema, Channel::Sim)
-            .or_else(|_| schema(parts, flag.schema, Channel::Net))?;
-        require!(
-            (0..64 * flag.words.len())
-                .all(|index| !flag.is_on(index) || ids.generation(index) != 0),
-            "a flag is on for a dead entity"
-        );
+    require!(is_rising(data.flags.iter().map(|flag| flag.schema)), "its flags are out of order");
+    for flag in &data.flags {
+        schema(data, flag.schema, Channel::Sim)
+            .or_else(|_| schema(data, flag.schema, Channel::Net))?;
+        let mut on = (0..64 * flag.words.len()).filter(|&index| flag.is_on(index));
+        require!(on.all(|index| ids.generation(index) != 0), "a flag is on for a dead entity");
     }
     Ok(())
 }
 
-fn check_list(parts: &Parts, list: &List, channel: Channel) -> Result<(), String> {
-    check_column(schema(parts, list.schema, channel)?, &list.bytes, list.count)
+fn check_list(data: &ImageData, list: &ValueList, channel: Channel) -> Result<(), String> {
+    check_column(schema(data, list.schema, channel)?, &list.bytes, list.count)
 }
 
 fn check_column(schema: &Schema, column: &[u8], count: usize) -> Result<(), String> {
@@ -171,13 +139,13 @@ fn check_column(schema: &Schema, column: &[u8], count: usize) -> Result<(), Stri
     Ok(())
 }
 
-fn schema(parts: &Parts, position: usize, channel: Channel) -> Result<&Schema, String> {
-    let schema = parts.schemas.get(position).filter(|schema| schema.channel() == channel);
-    schema
-        .map(|schema| &**schema)
-        .ok_or_else(|| format!("it uses fragment {position}, which it does not describe"))
+fn schema(data: &ImageData, position: usize, channel: Channel) -> Result<&Schema, String> {
+    match data.schemas.get(position) {
+        Some(schema) if schema.channel() == channel => Ok(schema),
+        _ => Err(format!("it uses fragment {position}, which it does not describe")),
+    }
 }
 
-fn is_rising(values: impl Iterator<Item: Ord>) -> bool {
-    values.is_sorted_by(|a, b| a < b)
+fn is_rising(values: impl IntoIterator<Item: Ord>) -> bool {
+    values.into_iter().is_sorted_by(|a, b| a < b)
 }

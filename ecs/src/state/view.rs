@@ -4,20 +4,20 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{MemberImage, Part};
+use super::{EncodedField, MemberImage};
 use crate::declaration::Codec;
 use crate::fragment::FragmentId;
 use crate::resource::AnyResource;
-use crate::store::{Bits, Block, Column, Place, Store};
+use crate::store::{Bits, Block, Column, Place, Store, Values};
 use crate::{Channel, Entity, Mark, Ref, Schema, StateError, World};
 
 /// All that is in the `sim` and `content` channels, and in `net` if that was asked for.
 pub struct State<'w> {
     pub(super) world: &'w World,
     pub(super) store: &'w Store,
-    /// Those in use, by name. Each has a schema, and is locked for reading.
+    /// The fragments in use, sorted by name. Each has a schema, and is locked for reading.
     pub(super) fragments: Vec<FragmentId>,
-    /// Those with entities, in walk order.
+    /// The archetypes that have entities, in walk order.
     pub(super) archetypes: Vec<usize>,
     flags: Vec<(FragmentId, Ref<'w, Bits>)>,
     resources: Vec<ResourceView<'w>>,
@@ -39,26 +39,19 @@ impl<'w> State<'w> {
         archetypes.retain(|&number| !store.archetypes[number].blocks.is_empty());
         let mut flags: Vec<_> = (store.flags.all.iter().filter(|(id, _)| is_wanted(id)))
             .map(|(id, bits)| (*id, Ref::new(bits, &types[*id].name)))
-            // One that is off everywhere is no part of the hash, but a copy must know of it.
+            // A flag that is off for all entities is not hashed, but a snapshot must still list it.
             .filter(|(id, bits)| {
                 bits.words().len() > 0 || (with_net && types[*id].schema().is_some())
             })
             .collect();
         flags.sort_by_key(|(id, _)| types.sort_key(*id));
 
+        let sides = store.sides.0.iter().filter(|it| it.values().len() > 0);
         let mut fragments: Vec<FragmentId> = (archetypes.iter())
             .flat_map(|&number| store.archetypes[number].members.iter().map(|it| it.fragment))
             .chain(flags.iter().map(|(id, _)| *id))
             .chain(store.pools.0.iter().filter(|it| it.values.len() > 0).map(|it| it.fragment))
-            .chain(
-                store
-                    .sides
-                    .0
-                    .iter()
-                    .filter(|it| it.values().len() > 0)
-                    .map(|it| it.fragment)
-                    .filter(is_wanted),
-            )
+            .chain(sides.map(|it| it.fragment).filter(is_wanted))
             .collect();
         fragments.sort_by_key(|&id| types.sort_key(id));
         fragments.dedup();
@@ -75,13 +68,9 @@ impl<'w> State<'w> {
             let declared =
                 resource.declaration.ok_or_else(|| StateError::NoChannel(resource.name.into()))?;
             if let Some(codec) = declared.codec.filter(|_| wanted(declared.channel)) {
-                let value = Ref::new(&resource.value, resource.name);
-                resources.push(ResourceView {
-                    name: resource.name,
-                    channel: declared.channel,
-                    value,
-                    codec,
-                });
+                let name = resource.name;
+                let value = Ref::new(&resource.value, name);
+                resources.push(ResourceView { name, channel: declared.channel, value, codec });
             }
         }
         resources.sort_by_key(|resource| resource.name);
@@ -133,13 +122,7 @@ impl<'w> State<'w> {
     /// Each pool that has values, by fragment and place.
     pub fn pools(&self) -> Vec<(usize, Place, ColumnView<'_>)> {
         let mut pools: Vec<_> = (self.store.pools.0.iter().filter(|pool| pool.values.len() > 0))
-            .map(|pool| {
-                (
-                    self.position(pool.fragment),
-                    pool.place,
-                    ColumnView { column: pool.values.column(), len: pool.values.len() },
-                )
-            })
+            .map(|pool| (self.position(pool.fragment), pool.place, ColumnView::of(&pool.values)))
             .collect();
         pools.sort_by_key(|&(schema, place, _)| (schema, place));
         pools
@@ -149,11 +132,7 @@ impl<'w> State<'w> {
     pub(super) fn sides(&self) -> impl Iterator<Item = (usize, &[Entity], ColumnView<'_>)> {
         self.fragments.iter().enumerate().filter_map(|(schema, &id)| {
             let table = self.store.sides.get(id).filter(|table| table.values().len() > 0)?;
-            Some((
-                schema,
-                table.entities(),
-                ColumnView { column: table.values().column(), len: table.values().len() },
-            ))
+            Some((schema, table.entities(), ColumnView::of(table.values())))
         })
     }
 
@@ -193,22 +172,17 @@ impl<'s> ChunkView<'s> {
         self.block.entities()
     }
 
-    /// Whether rows came, went or moved after this reading of the clock.
+    /// Whether rows were added, removed or moved after the time `then`.
     pub fn was_reshaped(self, then: u64) -> bool {
         self.block.reshaped > then
     }
 
-    /// The values of its row members and then of its chunk members, each with whether it may have
-    /// changed after this reading of the clock.
+    /// Its row columns and then its chunk values, each with whether it may have changed after the time `then`.
     pub fn columns(self, then: u64) -> impl Iterator<Item = (ColumnView<'s>, bool)> {
-        let rows = self
-            .block
-            .columns()
-            .iter()
-            .map(move |column| ColumnView { column, len: self.block.len() });
-        let singles =
-            self.block.singles.iter().map(|single| ColumnView { column: single.column(), len: 1 });
-        rows.chain(singles).map(move |view| (view, self.block.has_changed(view.column, then)))
+        let len = self.block.len();
+        let rows = self.block.columns().iter().map(move |column| ColumnView { column, len });
+        let chunk_values = self.block.chunk_values.iter().map(ColumnView::of);
+        rows.chain(chunk_values).map(move |view| (view, self.block.has_changed(view.column, then)))
     }
 }
 
@@ -216,11 +190,14 @@ impl<'s> ChunkView<'s> {
 #[derive(Clone, Copy, Debug)]
 pub struct ColumnView<'s> {
     column: &'s Column,
-    /// How many.
     pub(super) len: usize,
 }
 
-impl ColumnView<'_> {
+impl<'s> ColumnView<'s> {
+    fn of(values: &'s Values) -> Self {
+        Self { column: values.column(), len: values.len() }
+    }
+
     /// How many values it has.
     pub fn count(&self) -> usize {
         self.len
@@ -246,17 +223,12 @@ pub struct ResourceView<'w> {
 }
 
 impl ResourceView<'_> {
-    /// Replaces `parts` with those of its encoding.
-    pub fn encode(&self, parts: &mut Vec<Part>) {
-        self.codec.encode(&**self.value, parts, |_| true);
+    /// Replaces `fields` with the resource's encoded fields whose names are `wanted`.
+    pub fn encode(&self, fields: &mut Vec<EncodedField>, wanted: fn(&str) -> bool) {
+        self.codec.encode(&**self.value, fields, wanted);
     }
 
-    /// Replaces `parts` with those of its encoding that are hashed.
-    pub fn encode_hashed(&self, parts: &mut Vec<Part>) {
-        self.codec.encode(&**self.value, parts, Part::is_hashed);
-    }
-
-    /// For content, an id that is equal only for this very value, so that work on it can be kept.
+    /// For content, an id that is equal only for this very value, so that its hash can be cached.
     pub fn content_id(&self) -> Option<ContentId> {
         (self.channel == Channel::Content).then(|| ContentId(Arc::clone(&self.value)))
     }

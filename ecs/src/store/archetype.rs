@@ -34,7 +34,7 @@ impl Member {
         Self { fragment, place: Place::Row, value: 0 }
     }
 
-    /// Whether an entity can have only one of the two.
+    /// Whether the two members exclude each other in one archetype.
     pub fn clashes(self, other: Self) -> bool {
         let sort = |member: Self| (member.fragment, member.place.min(Place::Shared));
         sort(self) == sort(other)
@@ -52,12 +52,12 @@ pub(crate) struct Edge {
 }
 
 pub(crate) struct Archetype {
-    /// By place and then by name. So a row fragment's position is its column, and the chunk
-    /// fragments come next in the order of a block's singles.
+    /// Sorted by place and then by name. So a row fragment's position is its column, and the chunk fragments come next,
+    /// in the order of a block's chunk values.
     pub members: Box<[Member]>,
     /// How many members are in rows.
     pub columns: usize,
-    /// Whether any of those needs dropping.
+    /// Whether any row member needs dropping.
     pub(super) drops: bool,
     /// Its blocks in walk order. None is empty.
     pub blocks: Vec<usize>,
@@ -98,13 +98,12 @@ impl Archetype {
     }
 }
 
-/// Archetypes by number. They are never removed, so a count of them dates a cache.
+/// Archetypes by number. None is ever removed, so a cache is up to date while their count stays the same.
 #[derive(Default)]
 pub(crate) struct Archetypes {
     all: Vec<Archetype>,
     by_members: Map<Box<[Member]>, usize>,
-    /// Sorted by the fragments' stable names, so that it does not depend on which archetypes once
-    /// existed, or in what order they appeared.
+    /// Sorted by the fragments' stable names, so that it does not depend on the order in which archetypes appeared.
     walk_order: Vec<usize>,
     /// Orders the types that have no stable name, by first use in this store.
     ranks: Map<FragmentId, usize>,
@@ -140,10 +139,9 @@ impl Archetypes {
         self.walk_order.insert(place, number);
         self.by_members.insert(members.clone().into(), number);
         let columns = members.partition_point(|member| member.place == Place::Row);
+        let needs_drop = |it: &Member| fragments[it.fragment].element.drop.is_some();
         self.all.push(Archetype {
-            drops: members[..columns]
-                .iter()
-                .any(|it| fragments[it.fragment].element.drop.is_some()),
+            drops: members[..columns].iter().any(needs_drop),
             members: members.into(),
             columns,
             blocks: Vec::new(),

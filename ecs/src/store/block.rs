@@ -18,7 +18,7 @@ pub struct Block {
     pub(super) entities: Vec<Entity>,
     pub(super) columns: Vec<Column>,
     /// One value for each chunk fragment.
-    pub(crate) singles: Vec<Values>,
+    pub(crate) chunk_values: Vec<Values>,
     pub(super) capacity: usize,
     pub(crate) archetype: usize,
     /// The store's clock when a row last came, went or moved.
@@ -41,7 +41,7 @@ impl Block {
     ) -> Self {
         let columns = elements.map(|element| Column::new(element, capacity)).collect();
         let entities = Vec::with_capacity(capacity);
-        Self { entities, columns, singles: Vec::new(), capacity, archetype, reshaped: 0 }
+        Self { entities, columns, chunk_values: Vec::new(), capacity, archetype, reshaped: 0 }
     }
 
     /// A full block of these entities, with a value for each in every column. It is in no archetype.
@@ -84,7 +84,7 @@ impl Block {
         let len = self.len();
         self.entities.reserve_exact(capacity - len);
         self.entities.shrink_to(capacity);
-        // The least of the two holds whatever happens below.
+        // The smaller capacity is valid for every column, even if an allocation below panics.
         self.capacity = self.capacity.min(capacity);
         self.columns.iter_mut().for_each(|column| column.resize(capacity, len));
         self.capacity = capacity;
@@ -98,7 +98,7 @@ impl Block {
         unsafe { self.drop_past_end(len) };
     }
 
-    /// Drops so many rows from `len` on, in every column even if a value panics.
+    /// Drops `count` rows from `len` on, in every column even if a value panics.
     ///
     /// # Safety
     /// Those rows hold values, which are not used again.
@@ -144,14 +144,14 @@ impl Drop for Block {
 
 /// A row that is about to leave its archetype, whose last row will fill the hole.
 #[derive(Clone, Copy)]
-pub(super) struct Departure<'a> {
+pub(super) struct LeavingRow<'a> {
     pub from: &'a Block,
     pub row: usize,
     /// The archetype's last block, which may be `from`.
     pub last: &'a Block,
 }
 
-impl Departure<'_> {
+impl LeavingRow<'_> {
     /// Copies the row's values to the end of `to`, and the last row's over them.
     ///
     /// # Safety

@@ -5,8 +5,7 @@ use crate::Entity;
 use crate::fragment::{FragmentId, Fragments};
 
 impl Store {
-    /// Gives every row of some blocks a clone of `value`. Returns the entities that are better
-    /// moved one by one, which the caller must do.
+    /// Gives every row of some blocks a clone of `value`. Returns the entities that the caller must move one by one.
     pub fn insert_in_blocks<T: Clone + Send + Sync + 'static>(
         &mut self,
         blocks: &[usize],
@@ -22,18 +21,17 @@ impl Store {
                 });
                 continue;
             }
-            let movers = self.worth_moving(group, edge.to, &mut left);
+            let moving = self.blocks_to_move(group, edge.to, &mut left);
             // All the clones are made before anything moves.
             let column = |&block: &usize| {
                 let Block { capacity, entities, .. } = &self.blocks[block];
                 Values::filled(&fragments[fragment].element, *capacity, entities.len(), value)
             };
-            let columns: Vec<_> = movers.iter().map(column).collect();
-            movers
-                .iter()
-                .zip(columns)
-                .for_each(|(&block, values)| self.blocks[block].attach(edge.column, values));
-            self.rehome(&movers, edge.to);
+            let columns: Vec<_> = moving.iter().map(column).collect();
+            for (&block, values) in moving.iter().zip(columns) {
+                self.blocks[block].attach(edge.column, values);
+            }
+            self.move_blocks(&moving, edge.to);
         }
         left
     }
@@ -49,10 +47,10 @@ impl Store {
         for group in self.by_archetype(blocks) {
             let edge = self.archetypes.edge(self.blocks[group[0]].archetype, fragment, fragments);
             if edge.has {
-                let movers = self.worth_moving(group, edge.to, &mut left);
+                let moving = self.blocks_to_move(group, edge.to, &mut left);
                 let _removed: Vec<_> =
-                    movers.iter().map(|&block| self.blocks[block].detach(edge.column)).collect();
-                self.rehome(&movers, edge.to);
+                    moving.iter().map(|&block| self.blocks[block].detach(edge.column)).collect();
+                self.move_blocks(&moving, edge.to);
             }
         }
         left
@@ -62,12 +60,12 @@ impl Store {
     pub fn despawn_blocks(&mut self, blocks: &[usize]) -> (Vec<Block>, Vec<Values>) {
         self.by_archetype(blocks).into_iter().for_each(|group| self.unlist(group));
         let removed: Vec<Block> = blocks.iter().map(|&block| self.release_block(block)).collect();
-        let mut beside = Vec::new();
+        let mut side_values = Vec::new();
         for &entity in removed.iter().flat_map(Block::entities) {
-            self.sides.take_all(entity, &mut beside);
+            self.sides.take_all(entity, &mut side_values);
             self.forget(entity);
         }
-        (removed, beside)
+        (removed, side_values)
     }
 
     /// Cuts blocks that are in walk order into those of each archetype.
@@ -75,14 +73,14 @@ impl Store {
         blocks.chunk_by(|&a, &b| self.blocks[a].archetype == self.blocks[b].archetype).collect()
     }
 
-    /// The blocks to move whole. A small one goes to `left` unless it can start its new archetype,
-    /// so that only an archetype's last chunk is ever less than half full.
-    fn worth_moving(&self, group: &[usize], to: usize, left: &mut Vec<Entity>) -> Vec<usize> {
+    /// The blocks to move whole. The entities of a small block go to `left` instead, unless its new archetype is empty.
+    /// So only an archetype's last chunk is ever less than half full.
+    fn blocks_to_move(&self, group: &[usize], to: usize, left: &mut Vec<Entity>) -> Vec<usize> {
         let starts = self.archetypes[to].blocks.is_empty();
-        let (small, movers): (Vec<usize>, _) =
+        let (small, moving): (Vec<usize>, _) =
             group.iter().partition(|&&block| !starts && self.is_small(block));
         left.extend(small.into_iter().flat_map(|block| self.blocks[block].entities()));
-        movers
+        moving
     }
 
     pub(super) fn is_small(&self, block: usize) -> bool {
@@ -90,25 +88,24 @@ impl Store {
     }
 
     /// Moves blocks of one archetype to another, whose columns they now have.
-    fn rehome(&mut self, movers: &[usize], to: usize) {
-        self.unlist(movers);
+    fn move_blocks(&mut self, moving: &[usize], to: usize) {
+        self.unlist(moving);
         let now = self.now();
-        movers
+        moving
             .iter()
             .for_each(|&at| (self.blocks[at].archetype, self.blocks[at].reshaped) = (to, now));
         let listed = &self.archetypes[to].blocks;
         let end =
             listed.len() - usize::from(listed.last().is_some_and(|&last| self.is_small(last)));
-        self.archetypes[to].blocks.splice(end..end, movers.iter().copied());
+        self.archetypes[to].blocks.splice(end..end, moving.iter().copied());
     }
 
     /// Takes blocks of one archetype, which are in walk order, off its list.
     fn unlist(&mut self, group: &[usize]) {
         if let Some(&first) = group.first() {
             let mut gone = group.iter().peekable();
-            self.archetypes[self.blocks[first].archetype]
-                .blocks
-                .retain(|block| gone.next_if_eq(&block).is_none());
+            let listed = &mut self.archetypes[self.blocks[first].archetype].blocks;
+            listed.retain(|block| gone.next_if_eq(&block).is_none());
         }
     }
 }

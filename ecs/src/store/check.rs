@@ -21,17 +21,15 @@ impl Store {
                 for (column, member) in block.columns.iter().zip(&archetype.members) {
                     assert!(Arc::ptr_eq(column.element(), &fragments[member.fragment].element));
                     assert_eq!(column.capacity(), block.capacity);
-                    assert!(!self.is_beside(member.fragment, fragments));
+                    assert!(!self.is_side(member.fragment, fragments));
                 }
             }
             for &block in &archetype.blocks {
-                let singles =
+                let chunk_values =
                     archetype.members.iter().filter(|member| member.place == Place::Chunk);
-                assert_eq!(self.blocks[block].singles.len(), singles.count());
-                assert!(
-                    !self.is_small(block) || archetype.blocks.last() == Some(&block),
-                    "a small chunk is last"
-                );
+                assert_eq!(self.blocks[block].chunk_values.len(), chunk_values.count());
+                let is_last = archetype.blocks.last() == Some(&block);
+                assert!(is_last || !self.is_small(block), "only the last chunk can be small");
                 for (row, &entity) in self.blocks[block].entities().iter().enumerate() {
                     assert_eq!(self.ids.locate(entity), Some(Location { block, row }));
                     rows += 1;
@@ -44,23 +42,19 @@ impl Store {
         self.unused_blocks.iter().for_each(|&block| uses[block] += 1);
         assert!(uses.iter().all(|&uses| uses == 1), "each block has one use");
         assert_eq!(rows, self.ids.living());
-        self.check_what_is_kept_by_id();
+        self.check_flags_and_sides();
     }
 
-    fn check_what_is_kept_by_id(&self) {
+    fn check_flags_and_sides(&self) {
         let is_free = |index: u32| self.ids.generation(index as usize) == 0;
         let mut free: Vec<u32> = self.ids.free().iter().map(|entity| entity.index()).collect();
         free.sort_unstable();
-        assert!(
-            free.is_sorted_by(|a, b| a < b) && free.into_iter().all(is_free),
-            "free ids are free"
-        );
+        assert!(free.is_sorted_by(|a, b| a < b), "no free id is listed twice");
+        assert!(free.into_iter().all(is_free), "no free id is in use");
         for (_, bits) in &self.flags.all {
             let bits = bits.borrow();
-            assert!(
-                (0..64 * bits.0.len() as u32).all(|at| !(bits.get(at) && is_free(at))),
-                "the dead have no flags"
-            );
+            let mut on = (0..64 * bits.0.len() as u32).filter(|&index| bits.get(index));
+            assert!(!on.any(is_free), "a dead entity has no flags");
         }
         for table in &self.sides.0 {
             assert_eq!(table.entities().len(), table.values().len());

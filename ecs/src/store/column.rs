@@ -18,7 +18,7 @@ const ALIGNMENT: usize = 64;
 #[derive(Debug)]
 pub(crate) struct Column {
     data: NonNull<u8>,
-    /// Of one value.
+    /// The size of one value.
     size: usize,
     capacity: usize,
     /// The store's clock when it was last lent out mutably.
@@ -118,7 +118,7 @@ impl Column {
     pub unsafe fn set_value_bytes(&self, row: usize, bytes: &[u8]) {
         let mut encoding = Vec::new();
         match self.element.encoding {
-            Encoding::Buffer { .. } => crate::state::push_buffer(&mut encoding, bytes),
+            Encoding::Buffer { .. } => crate::state::encode_list(bytes, &mut encoding),
             _ => encoding.extend_from_slice(bytes),
         }
         let other = super::Values::decode(&self.element, 1, &encoding);
@@ -126,8 +126,7 @@ impl Column {
         unsafe { ptr::swap_nonoverlapping(self.address(row), other.column().address(0), self.size) }
     }
 
-    /// The first `len` values: plain ones as they lie, and buffers written to `scratch`, each as
-    /// its length in bytes and then its items.
+    /// The bytes of the first `len` values. Plain ones are borrowed in place, and buffers are encoded in `scratch`.
     ///
     /// # Safety
     /// As for `value_bytes`, for each of those rows.
@@ -139,13 +138,12 @@ impl Column {
         scratch.clear();
         for row in 0..len {
             // SAFETY: the caller's promise.
-            crate::state::push_buffer(scratch, unsafe { self.value_bytes(row) });
+            crate::state::encode_list(unsafe { self.value_bytes(row) }, scratch);
         }
         scratch
     }
 
-    /// Fills the first `len` rows from what `encode` gave. Panics unless the type is plain, and the
-    /// bytes are so many values.
+    /// Fills the first `len` rows from what `encode` gave. Panics unless the bytes are `len` plain values.
     pub(super) fn decode_plain(&mut self, len: usize, bytes: &[u8]) {
         assert!(self.element.is_plain() && len <= self.capacity && bytes.len() == len * self.size);
         // SAFETY: there is room, and any bytes are plain values.

@@ -14,14 +14,14 @@ pub(crate) struct Element {
     /// `None` for a type defined at run time.
     pub(super) type_id: Option<TypeId>,
     pub(super) layout: Layout,
-    /// Drops so many values, which are not used again.
+    /// Drops a number of values, which are not used again.
     pub(super) drop: Option<unsafe fn(*mut u8, usize)>,
     pub(super) encoding: Encoding,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Encoding {
-    /// Its bytes are private.
+    /// The type cannot be read or written as bytes.
     None,
     /// Its bytes are all initialised, and any bytes are a value.
     Plain,
@@ -69,7 +69,7 @@ impl Element {
         matches!(self.encoding, Encoding::Plain)
     }
 
-    /// So many bytes of plain data.
+    /// A type that is `size` bytes of plain data.
     pub fn bytes(size: usize) -> Self {
         let layout = Layout::array::<u8>(size).expect("definitions are small");
         Self { type_id: None, layout, drop: None, encoding: Encoding::Plain }

@@ -25,7 +25,7 @@ impl Bits {
         self.0.get(word).is_some_and(|word| word.load(Relaxed) & bit != 0)
     }
 
-    /// Makes room for so many indices. It grows by a 64th at least, so that it does so seldom.
+    /// Makes room for this many indices. It grows by at least a 64th, so that it seldom reallocates.
     #[inline]
     pub fn cover(&mut self, indices: usize) {
         let (len, wanted) = (self.0.len(), indices.div_ceil(64));

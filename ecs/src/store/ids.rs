@@ -14,7 +14,7 @@ pub(crate) struct Location {
 struct Record {
     /// 0 while the index is free.
     generation: u32,
-    /// The block, above `row_bits` bits of row.
+    /// The block number in the high bits, and the row in the low `row_bits` bits.
     place: u32,
 }
 
@@ -35,15 +35,15 @@ impl Ids {
         Self { local, row_bits: chunk_rows.next_power_of_two().ilog2(), ..Self::default() }
     }
 
-    /// Simulation ids as a snapshot lists them: so many indices, the free ids, and the entities of
-    /// each block. The error says what is impossible about them.
+    /// Rebuilds the simulation's ids from what a snapshot lists: the count of indices, the free ids, and the entities
+    /// of each block. The error says what is inconsistent.
     pub fn rebuild<'a>(
         chunk_rows: usize,
         indices: usize,
         free: &[Entity],
         blocks: impl Iterator<Item = &'a [Entity]> + Clone,
     ) -> Result<Self, String> {
-        /// Each takes 2³² despawns, so more than this is a false count.
+        /// To retire an index takes 2³² despawns, so a larger count than this is false.
         const MAX_RETIRED: usize = 4096;
         let mut ids = Self::new(false, chunk_rows);
         let listed = free.len() + blocks.clone().map(<[Entity]>::len).sum::<usize>();

@@ -1,61 +1,60 @@
 //! Replaces all the simulation's rows with those of a snapshot.
 //!
-//! Between its first change and its last, the store's ids and blocks disagree, so none of the
-//! caller's code may run. Values that need such code are made first, by [`Loaded::new`]. Those that
-//! are replaced are handed back, to be dropped last.
+//! While this runs, the store's ids and blocks disagree, so none of the caller's code may run. Values that need such
+//! code are made first, by [`LoadedArchetype::new`]. The old values are returned, to be dropped last.
 
 use super::{Block, Ids, Member, Place, SideTable, Store, Values};
 use crate::Channel;
 use crate::fragment::Fragments;
-use crate::state::Table;
+use crate::state::ChunkImage;
 
 /// One archetype of a snapshot, with its members as this world knows them.
-pub(crate) struct Loaded<'a> {
+pub(crate) struct LoadedArchetype<'a> {
     members: Vec<Member>,
     chunks: Vec<LoadedChunk<'a>>,
 }
 
 struct LoadedChunk<'a> {
-    table: &'a Table,
+    image: &'a ChunkImage,
     /// `None` if every column is plain. Those are copied later, into an old block if one fits.
     block: Option<Block>,
-    singles: Vec<Values>,
+    chunk_values: Vec<Values>,
 }
 
-impl<'a> Loaded<'a> {
-    pub fn new(members: Vec<Member>, tables: &'a [Table], fragments: &Fragments) -> Self {
+impl<'a> LoadedArchetype<'a> {
+    pub fn new(members: Vec<Member>, images: &'a [ChunkImage], fragments: &Fragments) -> Self {
         let element = |member: &Member| &fragments[member.fragment].element;
         let is_plain = members.iter().all(|it| it.place != Place::Row || element(it).is_plain());
-        let chunk = |table: &'a Table| {
+        let chunk = |image: &'a ChunkImage| {
             let decode = |place: Place, len: usize| {
-                let columns = members.iter().zip(&table.columns);
+                let columns = members.iter().zip(&image.columns);
                 (columns.filter(move |(member, _)| member.place == place))
                     .map(move |(member, bytes)| Values::decode(element(member), len, bytes))
             };
-            let rows = decode(Place::Row, table.entities.len());
-            let block = (!is_plain).then(|| Block::of_columns(&table.entities, rows));
-            LoadedChunk { table, block, singles: decode(Place::Chunk, 1).collect() }
+            let rows = decode(Place::Row, image.entities.len());
+            let block = (!is_plain).then(|| Block::of_columns(&image.entities, rows));
+            LoadedChunk { image, block, chunk_values: decode(Place::Chunk, 1).collect() }
         };
-        let chunks = tables.iter().map(chunk).collect();
+        let chunks = images.iter().map(chunk).collect();
         Self { members, chunks }
     }
 }
 
 impl Store {
-    /// The tables and `ids` must be those of one valid image, in which the columns are in the order
-    /// of `Archetypes::of`. Pools, and flags and side tables that are saved, are left to the caller.
+    /// The chunks and `ids` must come from one valid image, whose columns are in the order of `Archetypes::of`. The
+    /// caller restores the pools, and the flags and side images that are saved.
     ///
-    /// Returns what is no longer wanted, for the caller to drop last.
+    /// Returns the old blocks and values, for the caller to drop last.
     pub fn load(
         &mut self,
         ids: &Ids,
         chunk_rows: usize,
-        loaded: Vec<Loaded<'_>>,
+        loaded: Vec<LoadedArchetype<'_>>,
         fragments: &Fragments,
     ) -> (Vec<Block>, Vec<Values>) {
         let mut unwanted = self.take_local_data_unless_in(ids, fragments);
         let chunks = loaded.iter().flat_map(|it| &it.chunks);
-        let count = chunks.map(|chunk| chunk.table.number + 1).max().unwrap_or(0);
+        let count = chunks.map(|chunk| chunk.image.number + 1).max().unwrap_or(0);
         let mut old = std::mem::take(&mut self.blocks);
         self.blocks.resize_with(count, Block::default);
         for archetype in self.archetypes.iter_mut() {
@@ -64,24 +63,24 @@ impl Store {
         }
         self.chunk_rows = chunk_rows;
         let now = self.now();
-        for Loaded { members, chunks } in loaded {
+        for LoadedArchetype { members, chunks } in loaded {
             let number = self.archetypes.of(members.clone(), fragments);
             assert!(*self.archetypes[number].members == members);
-            for LoadedChunk { table, block, singles } in chunks {
+            for LoadedChunk { image, block, chunk_values } in chunks {
                 let fits = |block: &&mut Block| {
                     block.archetype == number && (1..=chunk_rows).contains(&block.capacity)
                 };
                 let mut block = block.unwrap_or_else(|| {
-                    let reused = old.get_mut(table.number).filter(fits).map(std::mem::take);
+                    let reused = old.get_mut(image.number).filter(fits).map(std::mem::take);
                     let mut block = reused
-                        .unwrap_or_else(|| self.new_block(number, table.entities.len(), fragments));
-                    block.load_plain(&table.entities, table.columns.iter().map(Vec::as_slice));
+                        .unwrap_or_else(|| self.new_block(number, image.entities.len(), fragments));
+                    block.load_plain(&image.entities, image.columns.iter().map(Vec::as_slice));
                     block
                 });
-                unwanted.extend(std::mem::replace(&mut block.singles, singles));
+                unwanted.extend(std::mem::replace(&mut block.chunk_values, chunk_values));
                 (block.archetype, block.reshaped) = (number, now);
-                self.blocks[table.number] = block;
-                self.archetypes[number].blocks.push(table.number);
+                self.blocks[image.number] = block;
+                self.archetypes[number].blocks.push(image.number);
             }
         }
         self.unused_blocks = (0..count).filter(|&number| self.blocks[number].len() == 0).collect();

@@ -1,13 +1,29 @@
-//! Entities in archetypes. This file finds their values and keeps the blocks; `spawn`, `moves`,
-//! `bulk`, `sort` and `load` change the rows.
+//! Entities in archetypes. This file finds values and manages blocks. `spawn`, `moves`, `bulk`, `sort` and `load`
+//! change the rows. A world has two stores: one for simulation entities, and one for local entities.
 //!
-//! A chunk is stored as a [`Block`]. Invariants, which `check` tests:
+//! # Layout
+//!
+//! ```text
+//! ids[index] = (generation, block, row)     archetypes[n] = members, and its blocks in walk order
+//! blocks[block] = entities       [e0 e1 e2 ..]     a Block holds one chunk, of up to `chunk_rows` rows
+//!                 columns[0]     [a0 a1 a2 ..]     one allocation for each row member
+//!                 chunk_values   one value for each chunk member
+//! pools         shared and constant values; a member names one by its position
+//! flags, sides  bits, and `net` and `local` fragments, by entity index; they stay put when a row moves
+//! ```
+//!
+//! # Invariants
+//!
 //! - `ids` and the blocks' entity lists agree on where each entity is.
-//! - A block has the columns and singles of its archetype, which lists it unless it is empty.
-//! - New rows go to the end of their archetype, and its last row fills a hole. So the walk order
-//!   follows from the operations alone.
-//! - All of this holds whenever the caller's code runs, as that may panic. So a change makes its new
-//!   values first, then moves rows, and drops the old values last.
+//! - A block is in its archetype's list, is its empty spare, or is in `unused_blocks`. In the first two cases it has
+//!   the archetype's columns. Only the last block of a list can be less than half full, and none is empty.
+//! - A dead entity has no flag and no row in a side table. `check` tests the invariants up to here.
+//! - New rows go to the end of their archetype, and its last row fills a hole. So the walk order follows from the
+//!   operations alone, and never from block numbers or capacities.
+//! - A column is stamped with `clock` when it is lent out mutably, and a block when its rows change.
+//! - Through `&Store`, values are read or written only under their type's lock in `Fragments`.
+//! - All of this holds whenever the caller's code runs, as that code may panic. So a change makes its new values
+//!   first, then moves rows, and drops the old values last.
 
 mod archetype;
 mod block;
@@ -38,12 +54,12 @@ use flags::Flags;
 pub(crate) use flags::{Bits, bit_of};
 pub use ids::Batch;
 pub(crate) use ids::{Ids, Location};
-pub(crate) use load::Loaded;
+pub(crate) use load::LoadedArchetype;
 pub(crate) use pools::Pools;
 pub(crate) use side::SideTable;
 use side::SideTables;
 use sort::Sorter;
-use spawn::Recipes;
+use spawn::BundleLayouts;
 pub(crate) use spawn::Source;
 pub(crate) use values::Values;
 
@@ -67,7 +83,7 @@ pub(crate) struct Store {
     pub clock: AtomicU64,
     pub chunk_rows: usize,
     unused_blocks: Vec<usize>,
-    recipes: Recipes,
+    layouts: BundleLayouts,
     sorter: Sorter,
 }
 
@@ -84,7 +100,7 @@ impl Store {
             clock: AtomicU64::new(1),
             chunk_rows,
             unused_blocks: Vec::new(),
-            recipes: Recipes::default(),
+            layouts: BundleLayouts::default(),
             sorter: Sorter::default(),
         }
     }
@@ -96,7 +112,7 @@ impl Store {
 
     /// Whether this store keeps the fragment in a side table.
     #[inline]
-    pub fn is_beside(&self, fragment: FragmentId, fragments: &Fragments) -> bool {
+    pub fn is_side(&self, fragment: FragmentId, fragments: &Fragments) -> bool {
         !self.ids.is_local() && fragments[fragment].is_per_peer()
     }
 
@@ -107,10 +123,10 @@ impl Store {
         let block = &self.blocks[block];
         match self.archetypes[block.archetype].column(fragment) {
             Some(column) => Some((&block.columns[column], row)),
-            None => self
-                .sides
-                .get(fragment)
-                .and_then(|table| Some((table.values().column(), table.row(entity)?))),
+            None => {
+                let table = self.sides.get(fragment)?;
+                Some((table.values().column(), table.row(entity)?))
+            }
         }
     }
 
@@ -142,14 +158,12 @@ impl Store {
     pub fn shrink_to_fit(&mut self) {
         let spares: Vec<_> = self.archetypes.iter_mut().filter_map(|it| it.spare.take()).collect();
         spares.into_iter().for_each(|spare| drop(self.release_block(spare)));
-        self.blocks.truncate(
-            self.blocks.iter().rposition(|block| block.len() > 0).map_or(0, |last| last + 1),
-        );
+        let last_used = self.blocks.iter().rposition(|block| block.len() > 0);
+        self.blocks.truncate(last_used.map_or(0, |last| last + 1));
         self.blocks.shrink_to_fit();
-        self.blocks
-            .iter_mut()
-            .filter(|it| it.len() < it.capacity)
-            .for_each(|it| it.resize(it.len()));
+        for block in self.blocks.iter_mut().filter(|it| it.len() < it.capacity) {
+            block.resize(block.len());
+        }
         self.unused_blocks.retain(|&number| number < self.blocks.len());
         self.unused_blocks.shrink_to_fit();
         self.archetypes.iter_mut().for_each(|archetype| archetype.blocks.shrink_to_fit());
@@ -188,7 +202,7 @@ impl Store {
             Some(_) => self.chunk_rows,
             None => FIRST_CAPACITY.max(wanted).min(self.chunk_rows),
         };
-        let singles = self.first_singles(number, fragments);
+        let chunk_values = self.new_chunk_values(number, fragments);
         let block = self.archetypes[number].spare.take().unwrap_or_else(|| {
             let block = self.unused_blocks.pop().unwrap_or_else(|| {
                 assert!(self.blocks.len() < self.ids.max_blocks(), "too many chunks");
@@ -198,7 +212,7 @@ impl Store {
             self.blocks[block] = self.new_block(number, capacity, fragments);
             block
         });
-        self.blocks[block].singles = singles;
+        self.blocks[block].chunk_values = chunk_values;
         self.archetypes[number].blocks.push(block);
         block
     }
@@ -210,7 +224,7 @@ impl Store {
     }
 
     #[expect(unsafe_code, reason = "clones pooled values")]
-    fn first_singles(&mut self, archetype: usize, fragments: &Fragments) -> Vec<Values> {
+    fn new_chunk_values(&mut self, archetype: usize, fragments: &Fragments) -> Vec<Values> {
         let members =
             self.archetypes[archetype].members.iter().filter(|it| it.place == Place::Chunk);
         // SAFETY: the store is borrowed exclusively, so nothing is writing a pool.
@@ -220,7 +234,7 @@ impl Store {
         members.map(clone).collect()
     }
 
-    /// If an archetype's last block has no rows, makes it the spare. Returns its singles, to drop.
+    /// If an archetype's last block has no rows, makes it the spare. Returns its chunk values, for the caller to drop.
     #[inline]
     fn retire_if_empty(&mut self, block: usize) -> Option<Vec<Values>> {
         (self.blocks[block].len() == 0).then(|| self.retire(block))
@@ -233,7 +247,7 @@ impl Store {
         if let Some(earlier) = archetype.spare.replace(block) {
             self.release_block(earlier);
         }
-        std::mem::take(&mut self.blocks[block].singles)
+        std::mem::take(&mut self.blocks[block].chunk_values)
     }
 
     /// Takes out a block that no archetype lists.

@@ -4,7 +4,7 @@
 use std::any::{TypeId, type_name};
 
 use super::archetype::Edge;
-use super::block::{Change, Departure};
+use super::block::{Change, LeavingRow};
 use super::column::copy_values;
 use super::{Location, Member, Place, Store, Values};
 use crate::fragment::{FragmentId, Fragments};
@@ -47,11 +47,8 @@ impl Store {
                 let to = self.make_room(edge.to, 1, fragments);
                 // SAFETY: as in `insert`. The row gives up the value that is read.
                 unsafe {
-                    let value = self.blocks[at.block].columns[edge.column]
-                        .data()
-                        .cast::<T>()
-                        .add(at.row)
-                        .read();
+                    let column = &self.blocks[at.block].columns[edge.column];
+                    let value = column.data().cast::<T>().add(at.row).read();
                     self.transfer(entity, at, to, Change::Removed(edge.column));
                     Ok(value)
                 }
@@ -73,7 +70,7 @@ impl Store {
     ) {
         let at = self.locate(entity).expect("it is alive");
         assert!(self.find(entity, fragment).is_none());
-        if self.is_beside(fragment, fragments) {
+        if self.is_side(fragment, fragments) {
             return self.sides.table(fragment, fragments).push_untyped(entity, value);
         }
         let edge = self.archetypes.edge(self.blocks[at.block].archetype, fragment, fragments);
@@ -93,16 +90,14 @@ impl Store {
         fragments: &Fragments,
     ) -> Option<Values> {
         self.find(entity, fragment)?;
-        if self.is_beside(fragment, fragments) {
+        if self.is_side(fragment, fragments) {
             return self.sides.table(fragment, fragments).remove(entity);
         }
         let at = self.ids.locate(entity)?;
         let edge = self.archetypes.edge(self.blocks[at.block].archetype, fragment, fragments);
         let to = self.make_room(edge.to, 1, fragments);
-        let (from, out) = (
-            &self.blocks[at.block].columns[edge.column],
-            super::Column::new(&fragments[fragment].element, 1),
-        );
+        let from = &self.blocks[at.block].columns[edge.column];
+        let out = super::Column::new(&fragments[fragment].element, 1);
         // SAFETY: as in `add_untyped`. The row gives up the value that is copied out.
         unsafe {
             copy_values(from.size(), [(from.address(at.row), out.address(0))]);
@@ -142,7 +137,7 @@ impl Store {
         }
         let last = self.last_block(at);
         // SAFETY: the row exists, and `close_hole` removes the last.
-        unsafe { self.departure(at, last).fill_hole(false) };
+        unsafe { self.leaving_row(at, last).fill_hole(false) };
         self.close_hole(at, last);
         self.forget(entity);
         self.retire_if_empty(last);
@@ -151,13 +146,13 @@ impl Store {
 
     #[inline(never)]
     fn despawn_dropping(&mut self, entity: Entity, at: Location) {
-        let (last, mut beside) = (self.last_block(at), Vec::new());
-        self.sides.take_all(entity, &mut beside);
+        let (last, mut side_values) = (self.last_block(at), Vec::new());
+        self.sides.take_all(entity, &mut side_values);
         // SAFETY: the row exists, and `close_hole` removes the last.
-        unsafe { self.departure(at, last).fill_hole(true) };
+        unsafe { self.leaving_row(at, last).fill_hole(true) };
         self.close_hole(at, last);
         self.forget(entity);
-        let _singles = self.retire_if_empty(last);
+        let _chunk_values = self.retire_if_empty(last);
         // SAFETY: the entity's values are now just past the end, and a spare keeps its memory.
         unsafe { self.blocks[last].drop_past_end(1) };
     }
@@ -192,8 +187,7 @@ impl Store {
         fragments: &mut Fragments,
     ) -> Option<Edge> {
         self.archetypes[from].known_edge(type_id).or_else(|| {
-            let fragment =
-                Some(register(fragments)).filter(|&id| !self.is_beside(id, fragments))?;
+            let fragment = Some(register(fragments)).filter(|&id| !self.is_side(id, fragments))?;
             let edge = self.archetypes.edge(from, fragment, fragments);
             self.archetypes[from].remember(type_id, edge);
             Some(edge)
@@ -225,7 +219,7 @@ impl Store {
     unsafe fn transfer(&mut self, entity: Entity, at: Location, to: usize, change: Change) {
         let (last, now) = (self.last_block(at), self.now());
         // SAFETY: the caller's promise; the entities move just below.
-        unsafe { self.departure(at, last).move_values(&self.blocks[to], change) };
+        unsafe { self.leaving_row(at, last).move_values(&self.blocks[to], change) };
         let rows = &mut self.blocks[to];
         let arrival = Location { block: to, row: rows.len() };
         rows.entities.push(entity);
@@ -241,8 +235,8 @@ impl Store {
     }
 
     #[inline(always)]
-    fn departure(&self, at: Location, last: usize) -> Departure<'_> {
-        Departure { from: &self.blocks[at.block], row: at.row, last: &self.blocks[last] }
+    fn leaving_row(&self, at: Location, last: usize) -> LeavingRow<'_> {
+        LeavingRow { from: &self.blocks[at.block], row: at.row, last: &self.blocks[last] }
     }
 
     /// Moves the archetype's last entity to `at`, where its values already are. The entity that

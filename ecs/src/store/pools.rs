@@ -51,7 +51,7 @@ impl Pools {
         let values = self.values(fragment, place, fragments);
         let position = values.as_mut_slice::<T>().iter().position(|known| known == value);
         let position = position.unwrap_or_else(|| {
-            values.push_last_of(&mut Values::model(value.clone()));
+            values.push_last_of(&mut Values::prototype(value.clone()));
             values.len() - 1
         });
         Member { fragment, place, value: position as u32 }

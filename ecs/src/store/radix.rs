@@ -13,7 +13,7 @@ const TASK: usize = 8 * DIGITS;
 
 /// Keys, and where each was before the sort. They are atomic so that threads can scatter them.
 #[derive(Default)]
-struct List {
+struct Keys {
     keys: Vec<AtomicU32>,
     origins: Vec<AtomicU32>,
 }
@@ -21,9 +21,9 @@ struct List {
 /// The memory that sorts reuse.
 #[derive(Default)]
 pub(super) struct Radix {
-    list: List,
-    spare: List,
-    /// By task and digit: how many keys have it, and then where the next of those goes.
+    list: Keys,
+    spare: Keys,
+    /// By task and digit: first how many keys have the digit, and then where the next such key goes.
     places: Vec<[u32; DIGITS]>,
 }
 
@@ -31,34 +31,36 @@ impl Radix {
     /// Sorts the values of some slices as one list. Returns their positions in it, by rising key.
     pub fn order<T: Sync>(
         &mut self,
-        parts: &[&[T]],
+        slices: &[&[T]],
         key: impl Fn(&T) -> u32 + Sync,
     ) -> &[AtomicU32] {
-        let len = parts.iter().map(|part| part.len()).sum();
-        for List { keys, origins } in [&mut self.list, &mut self.spare] {
+        let len = slices.iter().map(|slice| slice.len()).sum();
+        for Keys { keys, origins } in [&mut self.list, &mut self.spare] {
             for numbers in [keys, origins].into_iter().filter(|numbers| numbers.len() < len) {
                 numbers.reserve_exact(len - numbers.len());
                 numbers.resize_with(len, AtomicU32::default);
             }
         }
         // Bits that all keys share need no pass, so a key of two small fields takes only two.
-        let mut unsorted = self.fill(parts, key);
+        let mut unsorted = self.fill(slices, key);
         while unsorted != 0 {
             let shift = unsorted.trailing_zeros();
             self.pass(len, shift);
             unsorted &= !((DIGITS as u32 - 1) << shift);
         }
         // Moving the rows takes more memory, and this would add to its peak.
-        self.spare = List::default();
+        self.spare = Keys::default();
         &self.list.origins[..len]
     }
 
     /// Returns the bits in which the keys differ.
-    fn fill<T: Sync>(&mut self, parts: &[&[T]], key: impl Fn(&T) -> u32 + Sync) -> u32 {
+    fn fill<T: Sync>(&mut self, slices: &[&[T]], key: impl Fn(&T) -> u32 + Sync) -> u32 {
         let starts =
-            parts.iter().scan(0, |end, part| Some(std::mem::replace(end, *end + part.len())));
-        let (List { keys, origins }, seen) = (&self.list, [0, 0].map(AtomicU32::new));
-        for_each_task(starts.zip(parts), |(start, values)| {
+            slices.iter().scan(0, |end, slice| Some(std::mem::replace(end, *end + slice.len())));
+        let Keys { keys, origins } = &self.list;
+        let any_ones = AtomicU32::new(0);
+        let any_zeros = AtomicU32::new(0);
+        for_each_task(starts.zip(slices), |(start, values)| {
             let (mut ones, mut zeros) = (0, 0);
             let slots = keys[start..].iter().zip(&origins[start..]);
             for ((value, (slot, origin)), at) in values.iter().zip(slots).zip(start as u32..) {
@@ -67,11 +69,10 @@ impl Radix {
                 slot.store(key, Relaxed);
                 origin.store(at, Relaxed);
             }
-            seen[0].fetch_or(ones, Relaxed);
-            seen[1].fetch_or(zeros, Relaxed);
+            any_ones.fetch_or(ones, Relaxed);
+            any_zeros.fetch_or(zeros, Relaxed);
         });
-        let [ones, zeros] = seen.map(AtomicU32::into_inner);
-        ones & zeros
+        any_ones.into_inner() & any_zeros.into_inner()
     }
 
     fn pass(&mut self, len: usize, shift: u32) {

@@ -108,7 +108,7 @@ impl SideTables {
         &mut self.0[position]
     }
 
-    /// Takes out all that an entity has, for the caller to drop when the store is in order.
+    /// Removes all of an entity's values, for the caller to drop once the store is consistent.
     pub fn take_all(&mut self, entity: Entity, taken: &mut Vec<Values>) {
         taken.extend(self.0.iter_mut().filter_map(|table| table.remove(entity)));
     }

@@ -68,8 +68,8 @@ impl Store {
                     let values = |block: &Block| unsafe {
                         bytes(block.columns[at].address(0), block.len() * size)
                     };
-                    let parts = numbers.iter().map(|&number| values(&blocks[number]));
-                    permute(parts.collect(), size, origins, copy);
+                    let slices = numbers.iter().map(|&number| values(&blocks[number]));
+                    permute(slices.collect(), size, origins, copy);
                 }
             };
             rayon::join(relocate, move_values);
@@ -84,29 +84,29 @@ unsafe fn bytes<'a>(first: *mut u8, len: usize) -> &'a mut [Byte] {
     unsafe { slice::from_raw_parts_mut(first.cast(), len) }
 }
 
-/// Counting through the parts, value `n` becomes what value `origins[n]` was.
-fn permute(parts: Vec<&mut [Byte]>, size: usize, mut origins: &[AtomicU32], copy: &mut Vec<u8>) {
+/// With the slices taken as one list, value `n` becomes what value `origins[n]` was.
+fn permute(slices: Vec<&mut [Byte]>, size: usize, mut origins: &[AtomicU32], copy: &mut Vec<u8>) {
     if size == 0 {
         return;
     }
     copy.reserve_exact(origins.len() * size);
     let copy = &mut copy.spare_capacity_mut()[..origins.len() * size];
     let mut rest = &mut *copy;
-    let copies = parts.iter().filter_map(|part| rest.split_off_mut(..part.len()));
-    for_each_task(copies.zip(&parts), |(copy, part)| copy.copy_from_slice(part));
+    let copies = slices.iter().filter_map(|slice| rest.split_off_mut(..slice.len()));
+    for_each_task(copies.zip(&slices), |(copy, slice)| copy.copy_from_slice(slice));
 
     let origins: Vec<_> =
-        parts.iter().filter_map(|part| origins.split_off(..part.len() / size)).collect();
+        slices.iter().filter_map(|slice| origins.split_off(..slice.len() / size)).collect();
     // Naming the common sizes turns a call into a move or two.
-    for_each_task(parts.into_iter().zip(origins), |(part, origins)| match size {
-        1 => gather::<1>(copy, origins, part),
-        2 => gather::<2>(copy, origins, part),
-        4 => gather::<4>(copy, origins, part),
-        8 => gather::<8>(copy, origins, part),
-        12 => gather::<12>(copy, origins, part),
-        16 => gather::<16>(copy, origins, part),
-        24 => gather::<24>(copy, origins, part),
-        _ => part.chunks_exact_mut(size).zip(origins).for_each(|(value, origin)| {
+    for_each_task(slices.into_iter().zip(origins), |(slice, origins)| match size {
+        1 => gather::<1>(copy, origins, slice),
+        2 => gather::<2>(copy, origins, slice),
+        4 => gather::<4>(copy, origins, slice),
+        8 => gather::<8>(copy, origins, slice),
+        12 => gather::<12>(copy, origins, slice),
+        16 => gather::<16>(copy, origins, slice),
+        24 => gather::<24>(copy, origins, slice),
+        _ => slice.chunks_exact_mut(size).zip(origins).for_each(|(value, origin)| {
             value.copy_from_slice(&copy[origin.load(Relaxed) as usize * size..][..size]);
         }),
     });

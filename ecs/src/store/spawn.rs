@@ -11,19 +11,19 @@ use crate::fragment::{FragmentId, Fragments};
 use crate::{Bundle, Entity, TypeMap};
 
 /// Where the members of one bundle type go.
-struct Recipe {
+struct BundleLayout {
     archetype: usize,
     fragments: Vec<FragmentId>,
-    /// `BESIDE` for a member that goes to a side table.
+    /// `SIDE_TABLE` for a member that goes to a side table.
     columns: [u32; MAX_MEMBERS],
     has_sides: bool,
 }
 
-const BESIDE: u32 = u32::MAX;
+const SIDE_TABLE: u32 = u32::MAX;
 
 #[derive(Default)]
-pub(super) struct Recipes {
-    all: Vec<Recipe>,
+pub(super) struct BundleLayouts {
+    all: Vec<BundleLayout>,
     by_type: TypeMap<usize>,
     /// The entry of `by_type` last used.
     recent: Option<(TypeId, usize)>,
@@ -33,15 +33,15 @@ pub(super) struct Recipes {
 pub(crate) enum Source<'a> {
     /// Cloned for each entity. Nothing can write it, as it is in no world.
     Cloned(&'a Values),
-    /// Moved to the first.
+    /// Moved into the first entity.
     Moved(Values),
 }
 
 impl Store {
     #[inline]
     pub fn spawn<B: Bundle>(&mut self, bundle: B, fragments: &mut Fragments) -> Entity {
-        let recipe = self.recipe::<B>(fragments);
-        let Recipe { archetype, columns, has_sides, .. } = self.recipes.all[recipe];
+        let layout = self.layout::<B>(fragments);
+        let BundleLayout { archetype, columns, has_sides, .. } = self.layouts.all[layout];
         if has_sides {
             return self.spawn_with_sides(bundle, fragments);
         }
@@ -57,13 +57,13 @@ impl Store {
 
     #[inline(never)]
     fn spawn_with_sides<B: Bundle>(&mut self, bundle: B, fragments: &mut Fragments) -> Entity {
-        let recipe = self.recipe::<B>(fragments);
-        let block = self.make_room(self.recipes.all[recipe].archetype, 1, fragments);
-        let (now, recipe) = (self.now(), &self.recipes.all[recipe]);
+        let layout = self.layout::<B>(fragments);
+        let block = self.make_room(self.layouts.all[layout].archetype, 1, fragments);
+        let (now, layout) = (self.now(), &self.layouts.all[layout]);
         let rows = &mut self.blocks[block];
         let entity = self.ids.allocate(Location { block, row: rows.len() });
-        // SAFETY: the block has room, and the bundle fills every column of the recipe's archetype.
-        unsafe { write_row(bundle, recipe, rows, entity, &mut self.sides, fragments) };
+        // SAFETY: the block has room, and the bundle fills every column of the layout's archetype.
+        unsafe { write_row(bundle, layout, rows, entity, &mut self.sides, fragments) };
         rows.entities.push(entity);
         rows.reshaped = now;
         entity
@@ -76,8 +76,8 @@ impl Store {
         bundles: impl Iterator<Item = B>,
         fragments: &mut Fragments,
     ) -> Batch {
-        let recipe = self.recipe::<B>(fragments);
-        let Recipe { archetype, columns, has_sides, .. } = self.recipes.all[recipe];
+        let layout = self.layout::<B>(fragments);
+        let BundleLayout { archetype, columns, has_sides, .. } = self.layouts.all[layout];
         if has_sides {
             // `collect` would allocate by the iterator's hint, which may be absurd.
             let mut entities = Vec::new();
@@ -93,10 +93,10 @@ impl Store {
             let rows = &self.blocks[block];
             let (start, end) = (rows.len(), rows.capacity);
             let columns = starts::<B>(rows, columns);
-            let mut run = Run { store: self, batch: &mut batch, block, rows: 1 };
-            // Each row is within the capacity, and `run` makes those written count.
+            let mut run = WrittenRows { store: self, batch: &mut batch, block, rows: 1 };
+            // Each row is within the capacity. When `run` is dropped, the written rows get their ids.
             first.unpack(&mut BatchRow { columns: columns.iter(), row: start });
-            let mut written = Count(&mut run.rows, 1);
+            let mut written = RowCounter(&mut run.rows, 1);
             for (row, bundle) in (start + 1..end).zip(&mut bundles) {
                 bundle.unpack(&mut BatchRow { columns: columns.iter(), row });
                 written.1 += 1;
@@ -107,7 +107,7 @@ impl Store {
 
     /// Makes an entity for each bundle, and appends it to `entities`. It also gets the `pooled`
     /// members, and each of `values` whose type the bundle lacks. None of those may clash with another.
-    pub fn spawn_parts<B: Bundle>(
+    pub fn spawn_composed<B: Bundle>(
         &mut self,
         bundles: impl Iterator<Item = B>,
         mut values: Vec<(FragmentId, Source<'_>)>,
@@ -117,26 +117,30 @@ impl Store {
     ) {
         let own = B::register(fragments);
         values.retain(|(fragment, _)| !own.contains(fragment));
-        let recipe = self.new_recipe(own, values.iter().map(|it| it.0), pooled, fragments);
-        let column = |fragment: FragmentId| self.archetypes[recipe.archetype].column(fragment);
+        let layout = self.new_layout(own, values.iter().map(|it| it.0), pooled, fragments);
+        let column = |fragment: FragmentId| self.archetypes[layout.archetype].column(fragment);
         let columns: Vec<_> = values.iter().map(|&(fragment, _)| column(fragment)).collect();
 
         for bundle in bundles {
-            let block = self.make_room(recipe.archetype, 1, fragments);
+            let block = self.make_room(layout.archetype, 1, fragments);
             // If a `Clone` panics, `partial` drops the row's values, and `run` retires an empty block.
-            let run = Run { store: self, batch: &mut Batch::default(), block, rows: 0 };
-            let (rows, mut beside) = (&run.store.blocks[block], Vec::new());
+            let run = WrittenRows { store: self, batch: &mut Batch::default(), block, rows: 0 };
+            let (rows, mut side_values) = (&run.store.blocks[block], Vec::new());
             let mut partial = PartialRow { block: rows, columns: &columns, written: 0 };
             for ((fragment, source), column) in values.iter_mut().zip(&columns) {
                 // SAFETY: the row is past the end, and will count; `Source` says nothing writes it.
                 unsafe {
                     match (source, column.map(|at| &rows.columns[at])) {
-                        (Source::Cloned(model), Some(to)) => model.clone_to(0, to, rows.len()),
+                        (Source::Cloned(prototype), Some(to)) => {
+                            prototype.clone_to(0, to, rows.len())
+                        }
                         (Source::Moved(value), Some(to)) => value.pop_to(to, rows.len()),
-                        (Source::Cloned(model), None) => beside
-                            .push((*fragment, model.clone_one(0, &fragments[*fragment].element))),
+                        (Source::Cloned(prototype), None) => side_values.push((
+                            *fragment,
+                            prototype.clone_one(0, &fragments[*fragment].element),
+                        )),
                         (Source::Moved(value), None) => {
-                            beside.push((*fragment, value.swap_remove(0)))
+                            side_values.push((*fragment, value.swap_remove(0)))
                         }
                     }
                 }
@@ -146,9 +150,9 @@ impl Store {
             let Store { ids, blocks, sides, .. } = &mut *run.store;
             let entity = ids.allocate(Location { block, row: blocks[block].len() });
             // SAFETY: the block has room, and the bundle fills the columns that are left.
-            unsafe { write_row(bundle, &recipe, &blocks[block], entity, sides, fragments) };
+            unsafe { write_row(bundle, &layout, &blocks[block], entity, sides, fragments) };
             blocks[block].entities.push(entity);
-            beside
+            side_values
                 .into_iter()
                 .for_each(|(id, value)| sides.table(id, fragments).push_untyped(entity, value));
             entities.push(entity);
@@ -156,56 +160,48 @@ impl Store {
     }
 
     #[inline(always)]
-    fn recipe<B: Bundle>(&mut self, fragments: &mut Fragments) -> usize {
-        match self.recipes.recent {
-            Some((recent, recipe)) if recent == TypeId::of::<B>() => recipe,
-            _ => self.find_recipe(TypeId::of::<B>(), B::register, fragments),
+    fn layout<B: Bundle>(&mut self, fragments: &mut Fragments) -> usize {
+        match self.layouts.recent {
+            Some((recent, layout)) if recent == TypeId::of::<B>() => layout,
+            _ => self.find_layout(TypeId::of::<B>(), B::register, fragments),
         }
     }
 
     #[inline(never)]
-    fn find_recipe(
+    fn find_layout(
         &mut self,
         bundle: TypeId,
         register: fn(&mut Fragments) -> Vec<FragmentId>,
         fragments: &mut Fragments,
     ) -> usize {
-        let number = self.recipes.by_type.get(&bundle).copied().unwrap_or_else(|| {
-            let recipe =
-                self.new_recipe(register(fragments), std::iter::empty(), Vec::new(), fragments);
-            self.recipes.by_type.insert(bundle, self.recipes.all.len());
-            self.recipes.all.push(recipe);
-            self.recipes.all.len() - 1
+        let number = self.layouts.by_type.get(&bundle).copied().unwrap_or_else(|| {
+            let layout =
+                self.new_layout(register(fragments), std::iter::empty(), Vec::new(), fragments);
+            self.layouts.by_type.insert(bundle, self.layouts.all.len());
+            self.layouts.all.push(layout);
+            self.layouts.all.len() - 1
         });
-        self.recipes.recent.insert((bundle, number)).1
+        self.layouts.recent.insert((bundle, number)).1
     }
 
-    fn new_recipe(
+    fn new_layout(
         &mut self,
         own: Vec<FragmentId>,
         others: impl Iterator<Item = FragmentId>,
         mut members: Vec<Member>,
         fragments: &Fragments,
-    ) -> Recipe {
+    ) -> BundleLayout {
         let all: Vec<_> = own.iter().copied().chain(others).collect();
         for (at, fragment) in all.iter().enumerate() {
-            assert!(
-                !all[..at].contains(fragment),
-                "the bundle has `{}` twice",
-                fragments[*fragment].name
-            );
+            let name = &fragments[*fragment].name;
+            assert!(!all[..at].contains(fragment), "the bundle has `{name}` twice");
         }
-        members
-            .extend(all.into_iter().filter(|&id| !self.is_beside(id, fragments)).map(Member::row));
+        members.extend(all.into_iter().filter(|&id| !self.is_side(id, fragments)).map(Member::row));
         let archetype = self.archetypes.of(members, fragments);
         let column = |at: usize| Some(self.archetypes[archetype].column(*own.get(at)?)? as u32);
-        let columns = std::array::from_fn(|at| column(at).unwrap_or(BESIDE));
-        Recipe {
-            archetype,
-            has_sides: columns[..own.len()].contains(&BESIDE),
-            fragments: own,
-            columns,
-        }
+        let columns = std::array::from_fn(|at| column(at).unwrap_or(SIDE_TABLE));
+        let has_sides = columns[..own.len()].contains(&SIDE_TABLE);
+        BundleLayout { archetype, fragments: own, columns, has_sides }
     }
 }
 
@@ -219,15 +215,15 @@ fn starts<B: Bundle>(block: &Block, columns: [u32; MAX_MEMBERS]) -> [NonNull<u8>
     starts
 }
 
-/// Rows written past the end of a block. When dropped, even by a panic, it gives them ids.
-struct Run<'a> {
+/// Rows written past the end of a block. When this is dropped, even by a panic, it gives them ids.
+struct WrittenRows<'a> {
     store: &'a mut Store,
     batch: &'a mut Batch,
     block: usize,
     rows: usize,
 }
 
-impl Drop for Run<'_> {
+impl Drop for WrittenRows<'_> {
     fn drop(&mut self) {
         let now = self.store.now();
         let block = &mut self.store.blocks[self.block];
@@ -255,9 +251,9 @@ impl Drop for PartialRow<'_> {
 }
 
 /// A count that can stay in a register, and is stored when dropped.
-struct Count<'a>(&'a mut usize, usize);
+struct RowCounter<'a>(&'a mut usize, usize);
 
-impl Drop for Count<'_> {
+impl Drop for RowCounter<'_> {
     #[inline]
     fn drop(&mut self) {
         *self.0 = self.1;
@@ -283,11 +279,11 @@ impl Receiver for BatchRow<'_> {
 /// Writes a bundle past the end of a block, and its side members to their tables.
 ///
 /// # Safety
-/// The recipe was made for `B`, and the block is of its archetype and not full.
+/// The layout was made for `B`, and the block is of its archetype and not full.
 #[inline]
 unsafe fn write_row<B: Bundle>(
     bundle: B,
-    recipe: &Recipe,
+    layout: &BundleLayout,
     block: &Block,
     entity: Entity,
     sides: &mut SideTables,
@@ -295,7 +291,7 @@ unsafe fn write_row<B: Bundle>(
 ) {
     struct Row<'a> {
         member: usize,
-        recipe: &'a Recipe,
+        layout: &'a BundleLayout,
         block: &'a Block,
         entity: Entity,
         sides: &'a mut SideTables,
@@ -305,19 +301,19 @@ unsafe fn write_row<B: Bundle>(
     impl Receiver for Row<'_> {
         #[inline]
         fn receive<T: Send + Sync + 'static>(&mut self, value: T) {
-            match self.block.columns.get(self.recipe.columns[self.member] as usize) {
+            match self.block.columns.get(self.layout.columns[self.member] as usize) {
                 // SAFETY: the promise made to `write_row`.
                 Some(column) => unsafe {
                     column.data().cast::<T>().add(self.block.len()).write(value)
                 },
                 None => self
                     .sides
-                    .table(self.recipe.fragments[self.member], self.fragments)
+                    .table(self.layout.fragments[self.member], self.fragments)
                     .push(self.entity, value),
             }
             self.member += 1;
         }
     }
 
-    bundle.unpack(&mut Row { member: 0, recipe, block, entity, sides, fragments });
+    bundle.unpack(&mut Row { member: 0, layout, block, entity, sides, fragments });
 }

@@ -28,7 +28,7 @@ impl Values {
     }
 
     /// The same, for a value that will be cloned.
-    pub fn model<T: Clone + Send + Sync + 'static>(value: T) -> Self {
+    pub fn prototype<T: Clone + Send + Sync + 'static>(value: T) -> Self {
         let mut values = Self::one(value);
         // SAFETY: `clone_to` passes a value of this list's type, and room for one.
         values.clone =
@@ -77,7 +77,7 @@ impl Values {
         Self { column, len, clone: None }
     }
 
-    /// Gives up the values along with their memory.
+    /// Passes the ownership of the values, and their memory, to the caller.
     pub(super) fn into_column(mut self) -> Column {
         self.len = 0;
         let empty = Column::new(self.column.element(), 0);

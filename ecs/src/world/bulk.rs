@@ -2,7 +2,7 @@
 
 use std::any::TypeId;
 
-use super::{Trigger, World};
+use super::World;
 use crate::unwind::finally;
 use crate::{Entity, Selection};
 
@@ -22,8 +22,7 @@ use crate::{Entity, Selection};
 /// assert_eq!(world.query::<&Wet>().count(), 5000);
 /// ```
 ///
-/// Each of these panics if the selection is from another world, or if rows have come to, left or
-/// moved in its chunks since it was made.
+/// Each of these panics if the selection is from another world, or if the rows of its chunks have changed since.
 impl World {
     /// Gives every selected entity a clone of `value`, in place of any that it has.
     pub fn insert_all<T: Clone + Send + Sync + 'static>(&mut self, selection: Selection, value: T) {
@@ -32,14 +31,14 @@ impl World {
         let fragment = self.fragments.register::<T>();
         added.retain(|&entity| self.store(entity).find(entity, fragment).is_none());
 
-        let beside = self.selected_beside::<T>(&selection);
+        let side_values = self.selected_side::<T>(&selection);
         let (store, fragments) = self.store_mut(sample);
-        let singly = beside.unwrap_or_else(|| {
+        let one_by_one = side_values.unwrap_or_else(|| {
             [store.insert_in_blocks(&selection.blocks, &value, fragments), selection.others]
                 .concat()
         });
-        singly.iter().for_each(|&entity| _ = store.insert(entity, value.clone(), fragments));
-        self.announce(Trigger::Add, &added, Some(fragment));
+        one_by_one.iter().for_each(|&entity| _ = store.insert(entity, value.clone(), fragments));
+        self.notify_added(&added, Some(fragment));
     }
 
     /// Drops the `T` of every selected entity that has one.
@@ -48,15 +47,15 @@ impl World {
         if self.is_observed() {
             self.notify_removal::<T>(&self.selected(&selection));
         }
-        let (fragment, beside) =
-            (self.fragments.register::<T>(), self.selected_beside::<T>(&selection));
+        let (fragment, side_values) =
+            (self.fragments.register::<T>(), self.selected_side::<T>(&selection));
         let (store, fragments) = self.store_mut(sample);
-        let singly = beside.unwrap_or_else(|| {
+        let one_by_one = side_values.unwrap_or_else(|| {
             [store.remove_in_blocks(&selection.blocks, fragment, fragments), selection.others]
                 .concat()
         });
-        singly.iter().for_each(|&entity| _ = store.remove::<T>(entity, fragments));
-        self.settle();
+        one_by_one.iter().for_each(|&entity| _ = store.remove::<T>(entity, fragments));
+        self.apply_reactions();
     }
 
     /// Despawns every selected entity, and its descendants.
@@ -64,18 +63,18 @@ impl World {
         let sample = self.check_selection::<Entity>(&selection);
         let mut descendants = Vec::new();
         if self.is_observed() || self.fragments.has_links {
-            let mut doomed = self.selected(&selection);
-            let selected = doomed.len();
-            self.prepare_despawn(&mut doomed);
-            descendants = doomed.split_off(selected);
+            let mut targets = self.selected(&selection);
+            let selected = targets.len();
+            self.prepare_despawn(&mut targets);
+            descendants = targets.split_off(selected);
         }
         let values = self.store_mut(sample).0.despawn_blocks(&selection.blocks);
-        let singly = selection.others.into_iter().chain(descendants);
-        finally(self, |_| drop(values), |world| _ = world.despawn_rows(singly));
-        self.settle();
+        let one_by_one = selection.others.into_iter().chain(descendants);
+        finally(self, |_| drop(values), |world| _ = world.despawn_rows(one_by_one));
+        self.apply_reactions();
     }
 
-    /// Returns an id that leads to the selection's store.
+    /// Panics if the selection is out of date. Returns a dummy id that selects the same store.
     fn check_selection<T: 'static>(&self, selection: &Selection) -> Entity {
         let sample = Entity::first(0, selection.local);
         self.check_change::<T>(sample);
@@ -92,14 +91,12 @@ impl World {
     fn selected(&self, selection: &Selection) -> Vec<Entity> {
         let store = &self.stores[usize::from(selection.local)];
         let whole = selection.blocks.iter().flat_map(|&block| store.blocks[block].entities());
-        whole
-            .chain(selection.others.iter().filter(|&&it| store.locate(it).is_ok()))
-            .copied()
-            .collect()
+        let others = selection.others.iter().filter(|&&it| store.locate(it).is_ok());
+        whole.chain(others).copied().collect()
     }
 
     /// The same, if `T` is in a side table, which has no chunks.
-    fn selected_beside<T: 'static>(&self, selection: &Selection) -> Option<Vec<Entity>> {
+    fn selected_side<T: 'static>(&self, selection: &Selection) -> Option<Vec<Entity>> {
         (!selection.local && self.fragments.is_per_peer(TypeId::of::<T>()))
             .then(|| self.selected(selection))
     }

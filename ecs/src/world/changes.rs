@@ -1,7 +1,7 @@
 //! Spawns, despawns, inserts and removes, singly and in batches.
 //!
-//! Each tells the observers. The `pub(crate)` forms leave what those record to their caller, and
-//! the public ones apply it.
+//! Each change notifies the observers. The public methods then apply the commands that the observers recorded, and the
+//! `pub(crate)` ones leave that to their caller.
 
 use super::{Trigger, World};
 use crate::unwind::visit_all;
@@ -22,7 +22,7 @@ impl World {
     #[inline]
     pub fn spawn(&mut self, bundle: impl Bundle) -> Entity {
         let entity = self.stores[0].spawn(bundle, &mut self.fragments);
-        self.announce(Trigger::Add, &[entity], None);
+        self.notify_added(&[entity], None);
         entity
     }
 
@@ -31,7 +31,7 @@ impl World {
     /// It has its own ids and chunks, and no effect on the hash or on other entities.
     pub fn spawn_local(&mut self, bundle: impl Bundle) -> Entity {
         let entity = self.stores[1].spawn(bundle, &mut self.fragments);
-        self.announce(Trigger::Add, &[entity], None);
+        self.notify_added(&[entity], None);
         entity
     }
 
@@ -40,7 +40,7 @@ impl World {
     pub fn spawn_batch(&mut self, bundles: impl IntoIterator<Item: Bundle>) -> Batch {
         let batch = self.stores[0].spawn_batch(bundles.into_iter(), &mut self.fragments);
         if self.is_observed() {
-            self.announce(Trigger::Add, &batch.clone().collect::<Vec<_>>(), None);
+            self.notify_added(&batch.clone().collect::<Vec<_>>(), None);
         }
         batch
     }
@@ -58,7 +58,7 @@ impl World {
     pub fn despawn_batch(&mut self, entities: &[Entity]) -> Result<(), AccessError> {
         self.check_batch(entities)?;
         self.despawn_each(entities);
-        self.settle();
+        self.apply_reactions();
         Ok(())
     }
 
@@ -71,7 +71,7 @@ impl World {
     ) -> Result<(), AccessError> {
         let (store, fragments) = self.store_mut(entity);
         if store.insert(entity, value, fragments)? && self.is_observed() {
-            self.announce(Trigger::Add, &[entity], self.fragments.of::<T>());
+            self.notify_added(&[entity], self.fragments.of::<T>());
         }
         Ok(())
     }
@@ -89,7 +89,7 @@ impl World {
         }
         self.check_batch(&entities)?;
         self.insert_each(entities.into_iter().zip(taken));
-        self.settle();
+        self.apply_reactions();
         Ok(())
     }
 
@@ -150,10 +150,10 @@ impl World {
         if !self.is_observed() && !self.fragments.has_links {
             return self.despawn_rows(entities.iter().copied());
         }
-        let mut doomed = self.distinct_living(entities);
-        let skipped = entities.len() - doomed.len();
-        self.prepare_despawn(&mut doomed);
-        self.despawn_rows(doomed.into_iter());
+        let mut targets = self.distinct_living(entities);
+        let skipped = entities.len() - targets.len();
+        self.prepare_despawn(&mut targets);
+        self.despawn_rows(targets.into_iter());
         skipped
     }
 
@@ -196,16 +196,15 @@ impl World {
         entities.iter().filter(fails).count()
     }
 
-    /// Adds the descendants to some living entities, tells the observers, and cuts the links to
-    /// those that will stay.
-    pub(super) fn prepare_despawn(&mut self, doomed: &mut Vec<Entity>) {
-        let roots = doomed.len();
-        self.add_descendants(doomed);
-        self.notify(Trigger::Remove, doomed, None);
-        self.leave_parents(&doomed[..roots]);
+    /// Adds the descendants to a list of living entities, notifies the observers, and unlinks them from their parents.
+    pub(super) fn prepare_despawn(&mut self, targets: &mut Vec<Entity>) {
+        let roots = targets.len();
+        self.add_descendants(targets);
+        self.notify(Trigger::Remove, targets, None);
+        self.leave_parents(&targets[..roots]);
     }
 
-    /// Tells the observers of `T` about those that have their own.
+    /// Notifies the observers of `T` about those entities that have a `T` of their own.
     pub(super) fn notify_removal<T: 'static>(&mut self, entities: &[Entity]) {
         if let Some(fragment) = self.fragments.of::<T>().filter(|_| self.is_observed()) {
             let mut losing = self.distinct_living(entities);
@@ -222,7 +221,7 @@ impl World {
         self.notify_removal::<T>(&[entity]);
         let (store, fragments) = self.store_mut(entity);
         let removed = store.remove(entity, fragments);
-        self.settle();
+        self.apply_reactions();
         removed
     }
 

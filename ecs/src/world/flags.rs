@@ -88,8 +88,7 @@ impl World {
     }
 }
 
-/// Flags by name, for simulation entities. The name is that of a tag, which may have been
-/// [defined](World::define) at run time.
+/// Flags of simulation entities, by the name of a tag. The tag may have been [defined](World::define) at run time.
 ///
 /// ```
 /// # use throng_ecs::{Channel, World};
@@ -130,7 +129,7 @@ impl World {
     }
 
     /// Turns a flag on for entities that have just been made, in whatever channel it is.
-    pub(crate) fn raise_flag(&mut self, flag: FragmentId, entities: &[Entity]) {
+    pub(crate) fn turn_on(&mut self, flag: FragmentId, entities: &[Entity]) {
         let Store { flags, ids, .. } = &mut self.stores[0];
         let bits = flags.bits(flag);
         bits.cover(ids.indices());
@@ -149,8 +148,7 @@ impl World {
 
 /// One flag of all simulation entities; see [`World::flag_mut`].
 ///
-/// The threads of a parallel walk can share it. Its results are repeatable if each uses it only on
-/// the entities of its own chunk.
+/// The tasks of a parallel walk can share it. The result is repeatable if each touches only its own entities.
 #[derive(Debug)]
 pub struct FlagMut<'w> {
     bits: RefMut<'w, Bits>,

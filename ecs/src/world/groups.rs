@@ -110,11 +110,8 @@ impl World {
         value: &T,
     ) -> Member {
         let allowed = local || !self.fragments.is_per_peer(TypeId::of::<T>());
-        assert!(
-            allowed,
-            "`{}` is net or local, so it cannot group simulation entities",
-            type_name::<T>()
-        );
+        let name = type_name::<T>();
+        assert!(allowed, "`{name}` is net or local, so it cannot group simulation entities");
         self.stores[usize::from(local)].pools.intern(place, value, &mut self.fragments)
     }
 
@@ -131,7 +128,7 @@ impl World {
         let (store, fragments) = self.store_mut(entity);
         store.regroup(entity, member, Some(member), fragments)?;
         if is_new {
-            self.announce(Trigger::Add, &[entity], Some(member.fragment));
+            self.notify_added(&[entity], Some(member.fragment));
         }
         Ok(())
     }
@@ -142,7 +139,7 @@ impl World {
         self.notify(Trigger::Remove, &[entity], Some(member.fragment));
         let (store, fragments) = self.store_mut(entity);
         store.regroup(entity, member, None, fragments)?;
-        self.settle();
+        self.apply_reactions();
         Ok(())
     }
 

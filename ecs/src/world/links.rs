@@ -53,7 +53,7 @@ impl World {
         self.check_change::<Parent>(child);
         self.store(child).locate(child)?;
         self.store(parent).locate(parent)?;
-        // Only one with children can be an ancestor, so a chain is built in linear time.
+        // Only an entity with children can be an ancestor. This check lets a long chain be built in linear time.
         let may_loop = child == parent || self.get_mut::<Children>(child).is_ok();
         if (parent.is_local() && !child.is_local())
             || (may_loop && self.descends_from(parent, child))
@@ -79,16 +79,16 @@ impl World {
         if is_new {
             self.notify(Trigger::Add, &[child], self.fragments.of::<Parent>());
         }
-        self.settle();
+        self.apply_reactions();
         Ok(())
     }
 
-    /// Frees an entity from its parent, and returns that.
+    /// Unlinks an entity from its parent, and returns the parent.
     pub fn remove_parent(&mut self, child: Entity) -> Result<Entity, AccessError> {
         self.check_change::<Parent>(child);
         self.notify_removal::<Parent>(&[child]);
         let removed = self.relink(child, |store, fragments| store.remove(child, fragments));
-        self.settle();
+        self.apply_reactions();
         removed.map(Parent::get)
     }
 

@@ -167,7 +167,7 @@ impl World {
         Lookup::new(self.query().including_disabled())
     }
 
-    /// Now, as a moment to find changes since.
+    /// The present moment, for [`Query::changed_since`].
     pub fn mark(&self) -> Mark {
         Mark {
             world: self.serial,
@@ -218,8 +218,8 @@ impl World {
         }
     }
 
-    /// Guards the commands of local processors. Those of simulation processors may write anywhere,
-    /// as nothing that they do can be read back.
+    /// Guards the commands of local processors. The commands of simulation processors may write any channel, as the
+    /// simulation cannot read the result back.
     #[inline]
     pub(crate) fn check_change<T: 'static>(&self, entity: Entity) {
         if self.scope == Scope::Local {

@@ -96,7 +96,7 @@ impl World {
         !self.observers.all.is_empty()
     }
 
-    /// Calls the observers of `only`, or of every fragment, with those entities that have theirs.
+    /// Calls the observers of `only`, or of every fragment. Each gets the entities that have its fragment.
     pub(crate) fn notify(
         &mut self,
         trigger: Trigger,
@@ -122,22 +122,17 @@ impl World {
         }
     }
 
-    /// Notifies, and then settles.
+    /// Notifies the observers of an addition, and then applies what they recorded.
     #[inline]
-    pub(crate) fn announce(
-        &mut self,
-        trigger: Trigger,
-        entities: &[Entity],
-        only: Option<FragmentId>,
-    ) {
+    pub(crate) fn notify_added(&mut self, entities: &[Entity], only: Option<FragmentId>) {
         if self.is_observed() {
-            self.notify(trigger, entities, only);
-            self.settle();
+            self.notify(Trigger::Add, entities, only);
+            self.apply_reactions();
         }
     }
 
     /// Applies all that observers have recorded.
-    pub(crate) fn settle(&mut self) {
+    pub(crate) fn apply_reactions(&mut self) {
         if self.is_observed() {
             let scope = if self.scope == Scope::Local { Scope::Local } else { Scope::Simulation };
             let mut reactions = self.take_reactions();
@@ -145,7 +140,7 @@ impl World {
         }
     }
 
-    /// Takes away what a panic left unapplied.
+    /// Takes out the observers' commands that a panic left unapplied.
     pub(crate) fn forget_reactions(&mut self) -> impl Sized + use<> {
         std::mem::take(&mut self.observers.recorded)
     }

@@ -40,9 +40,8 @@ impl World {
         let types = fields.iter().map(|&(name, value)| (name, value.scalar()));
         let schema = Schema::new(name, channel, Form::Defined(first), types);
         let known = self.fragments.named(name);
-        let reason = if known
-            .is_some_and(|id| self.fragments[id].schema().is_some_and(|it| **it == schema))
-        {
+        let known_schema = known.and_then(|id| self.fragments[id].schema());
+        let reason = if known_schema.is_some_and(|it| **it == schema) {
             return Ok(());
         } else if known.is_some() || Declaration::named(name, Role::Fragment).next().is_some() {
             "another fragment has that name"
@@ -90,7 +89,7 @@ impl World {
         store.locate(entity)?;
         if store.find(entity, id).is_none() {
             store.add_untyped(entity, id, value, fragments);
-            self.announce(Trigger::Add, &[entity], Some(id));
+            self.notify_added(&[entity], Some(id));
         }
         Ok(())
     }
@@ -102,12 +101,11 @@ impl World {
         self.notify(Trigger::Remove, &[entity], Some(id));
         let (store, fragments) = self.store_mut(entity);
         store.remove_untyped(entity, id, fragments);
-        self.settle();
+        self.apply_reactions();
         Ok(())
     }
 
-    /// Reads one field; see [`Field`] for the names. In a buffer, the item's position comes first,
-    /// as in `3.x`.
+    /// Reads one field; see [`Field`] for the names. In a buffer, the item's index comes first, as in `3.x`.
     #[track_caller]
     pub fn field(
         &self,
@@ -157,7 +155,7 @@ impl World {
         let mut bytes = Vec::new();
         match schema.form() {
             Form::Plain => bytes.resize(schema.size(), 0),
-            Form::Buffer => crate::state::push_buffer(&mut bytes, &[]),
+            Form::Buffer => crate::state::encode_list::<u8>(&[], &mut bytes),
             Form::Defined(first) => bytes.clone_from(first),
         }
         for (field, value) in fields {

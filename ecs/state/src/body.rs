@@ -1,241 +1,175 @@
-//! The inside of a snapshot file, in format version 1.
+//! The body of a snapshot file, in format version 1. Any change to this layout is a new version.
 //!
-//! These structs are the format: each is written field by field, as `Encode` derives it. To change
-//! one is to make a new version, which needs a new file beside this one.
+//! Values are written as `Encode` writes them. `[x]` is a `u64` count and then the items, and a string is a `[u8]`.
+//!
+//! ```text
+//! body      = chunk_rows: u32, indices: u32, free: [Entity], in use: [schema], unused: [schema],
+//!             [archetype], [pool], [side], [flag], [resource]
+//! schema    = name, channel: u8, is_buffer: bool, default: Option<[u8]>, [field name, type name]
+//! archetype = [schema: u32, place: u8, value: u32], [entities: [Entity], columns: [[u8]]]
+//! pool      = schema: u32, place: u8, count: u32, values: [u8]
+//! side      = schema: u32, entities: [Entity], values: [u8]
+//! flag      = schema: u32, words: [u64]
+//! resource  = name, channel: u8, [field name, type name or "", bytes: [u8]]
+//! ```
+//!
+//! Only a fragment that was defined at run time has a default. A type name is one such as `f32` or `Entity`.
 
 use std::sync::Arc;
 
-use throng_ecs::state::{self, Form, Parts, Place};
-use throng_ecs::{Channel, Encode, Entity, Scalar};
+use throng_ecs::state::{
+    Archetype, ChunkImage, EncodedField, Flag, Form, ImageData, MemberImage, Place, ResourceImage,
+    ValueList,
+};
+use throng_ecs::{Channel, Encode, Entity, Scalar, Schema};
 
 /// A channel or a place is written as its position here.
 const CHANNELS: [Channel; 4] = [Channel::Sim, Channel::Net, Channel::Local, Channel::Content];
 const PLACES: [Place; 4] = [Place::Row, Place::Chunk, Place::Shared, Place::Constant];
 
-#[derive(Encode)]
-struct Body {
-    chunk_rows: u32,
-    indices: u32,
-    free: Vec<Entity>,
-    schemas: Vec<Schema>,
-    unused: Vec<Schema>,
-    archetypes: Vec<Archetype>,
-    pools: Vec<Pool>,
-    sides: Vec<Side>,
-    flags: Vec<Flag>,
-    resources: Vec<Resource>,
+const MALFORMED: &str = "a count or a name in it is wrong";
+const UNKNOWN: &str = "it has an unknown channel, place or type of field";
+
+pub fn write(data: &ImageData) -> Vec<u8> {
+    let mut out = Writer(Vec::new());
+    out.number(data.chunk_rows).number(data.indices).value(&data.free);
+    out.list(&data.schemas, write_schema).list(&data.unused, write_schema);
+    out.list(&data.archetypes, |out, archetype| {
+        out.list(&archetype.members, |out, member| {
+            out.number(member.schema).code(&PLACES, member.place).value(&member.value)
+        })
+        .list(&archetype.chunks, |out, chunk| out.value(&chunk.entities).value(&chunk.columns))
+    });
+    out.list(&data.pools, |out, (place, list)| {
+        out.number(list.schema).code(&PLACES, *place).number(list.count).value(&list.bytes)
+    });
+    out.list(&data.sides, |out, (ids, list)| out.number(list.schema).value(ids).value(&list.bytes));
+    out.list(&data.flags, |out, flag| out.number(flag.schema).value(&flag.words));
+    out.list(&data.resources, |out, resource| {
+        out.text(&resource.name).code(&CHANNELS, resource.channel);
+        out.list(&resource.fields(), |out, field| {
+            out.text(&field.name).text(field.scalar.map_or("", Scalar::name)).value(&field.bytes)
+        })
+    });
+    out.0
 }
 
-#[derive(Encode)]
-struct Schema {
-    name: String,
-    channel: u8,
-    is_buffer: bool,
-    /// The bytes of a new value, if it was defined at run time.
-    first: Option<Vec<u8>>,
-    fields: Vec<Field>,
+fn write_schema<'w>(out: &'w mut Writer, schema: &Arc<Schema>) -> &'w mut Writer {
+    let default = if let Form::Defined(bytes) = schema.form() { Some(bytes.clone()) } else { None };
+    out.text(schema.name()).code(&CHANNELS, schema.channel());
+    out.value(&schema.is_buffer()).value(&default);
+    out.list(schema.fields(), |out, field| out.text(field.name()).text(field.scalar().name()))
 }
 
-#[derive(Encode)]
-struct Field {
-    name: String,
-    /// Such as `f32` or `Entity`.
-    scalar: String,
-}
-
-#[derive(Encode)]
-struct Archetype {
-    members: Vec<Member>,
-    chunks: Vec<Chunk>,
-}
-
-#[derive(Encode)]
-struct Member {
-    schema: u32,
-    place: u8,
-    value: u32,
-}
-
-#[derive(Encode)]
-struct Chunk {
-    entities: Vec<Entity>,
-    columns: Vec<Vec<u8>>,
-}
-
-#[derive(Encode)]
-struct Pool {
-    schema: u32,
-    place: u8,
-    count: u32,
-    values: Vec<u8>,
-}
-
-#[derive(Encode)]
-struct Side {
-    schema: u32,
-    entities: Vec<Entity>,
-    values: Vec<u8>,
-}
-
-#[derive(Encode)]
-struct Flag {
-    schema: u32,
-    words: Vec<u64>,
-}
-
-#[derive(Encode)]
-struct Resource {
-    name: String,
-    channel: u8,
-    parts: Vec<Part>,
-}
-
-#[derive(Encode)]
-struct Part {
-    name: String,
-    /// Empty unless it is one number or id.
-    scalar: String,
-    bytes: Vec<u8>,
-}
-
-pub fn write(parts: &Parts) -> Vec<u8> {
-    let schema = |it: &Arc<throng_ecs::Schema>| Schema {
-        name: it.name().into(),
-        channel: code(&CHANNELS, it.channel()),
-        is_buffer: it.is_buffer(),
-        first: if let Form::Defined(first) = it.form() { Some(first.clone()) } else { None },
-        fields: each(it.fields(), |it| Field {
-            name: it.name().into(),
-            scalar: it.scalar().name().into(),
-        }),
-    };
-    let body = Body {
-        chunk_rows: parts.chunk_rows as u32,
-        indices: parts.indices as u32,
-        free: parts.free.clone(),
-        schemas: each(&parts.schemas, schema),
-        unused: each(&parts.unused, schema),
-        archetypes: each(&parts.archetypes, |it| Archetype {
-            members: each(&it.members, |it| Member {
-                schema: it.schema as u32,
-                place: code(&PLACES, it.place),
-                value: it.value,
-            }),
-            chunks: each(&it.tables, |it| Chunk {
-                entities: it.entities.clone(),
-                columns: it.columns.clone(),
-            }),
-        }),
-        pools: each(&parts.pools, |(place, it)| Pool {
-            schema: it.schema as u32,
-            place: code(&PLACES, *place),
-            count: it.count as u32,
-            values: it.bytes.clone(),
-        }),
-        sides: each(&parts.sides, |(owners, it)| Side {
-            schema: it.schema as u32,
-            entities: owners.clone(),
-            values: it.bytes.clone(),
-        }),
-        flags: each(&parts.flags, |it| Flag { schema: it.schema as u32, words: it.words.clone() }),
-        resources: each(&parts.resources, |it| Resource {
-            name: it.name.clone(),
-            channel: code(&CHANNELS, it.channel),
-            parts: each(it.parts().into_owned(), |it| Part {
-                name: it.name,
-                scalar: it.scalar.map_or("", Scalar::name).into(),
-                bytes: it.bytes,
-            }),
-        }),
-    };
-    let mut bytes = Vec::new();
-    body.encode(&mut bytes);
-    bytes
-}
-
-/// The parts as written, which are not yet known to be consistent.
-pub fn read(mut bytes: &[u8]) -> Result<Parts, String> {
-    let body = Body::decode(&mut bytes)
-        .filter(|_| bytes.is_empty())
-        .ok_or("a count or a name in it is wrong")?;
-    Ok(convert(body).ok_or("it has an unknown channel, place or type of field")?)
-}
-
-fn convert(body: Body) -> Option<Parts> {
-    let schema = |it: Schema| {
-        let form =
-            it.first.map_or(if it.is_buffer { Form::Buffer } else { Form::Plain }, Form::Defined);
-        let fields =
-            try_each(&it.fields, |field| Some((&*field.name, Scalar::named(&field.scalar)?)))?;
-        Some(Arc::new(throng_ecs::Schema::new(
-            &it.name,
-            *CHANNELS.get(usize::from(it.channel))?,
-            form,
-            fields,
-        )))
-    };
-    let place = |code: u8| PLACES.get(usize::from(code)).copied();
-    Some(Parts {
-        chunk_rows: body.chunk_rows as usize,
-        indices: body.indices as usize,
-        free: body.free,
-        schemas: try_each(body.schemas, schema)?,
-        unused: try_each(body.unused, schema)?,
-        archetypes: try_each(body.archetypes, |it| {
-            let member = |it: Member| {
-                Some(state::MemberImage {
-                    schema: it.schema as usize,
-                    place: place(it.place)?,
-                    value: it.value,
-                })
-            };
-            let table = |Chunk { entities, columns }| state::Table { number: 0, entities, columns };
-            Some(state::Archetype {
-                members: try_each(it.members, member)?,
-                tables: each(it.chunks, table),
-            })
+/// The data as it was written, which is not yet known to be consistent.
+pub fn read(bytes: &[u8]) -> Result<ImageData, String> {
+    let mut input = Reader(bytes);
+    let data = ImageData {
+        chunk_rows: input.number()?,
+        indices: input.number()?,
+        free: input.value()?,
+        schemas: input.list(read_schema)?,
+        unused: input.list(read_schema)?,
+        archetypes: input.list(read_archetype)?,
+        pools: input.list(|input| {
+            let schema = input.number()?;
+            let place = input.code(&PLACES)?;
+            Ok((place, ValueList { schema, count: input.number()?, bytes: input.value()? }))
         })?,
-        pools: try_each(body.pools, |it| {
-            Some((
-                place(it.place)?,
-                state::List {
-                    schema: it.schema as usize,
-                    count: it.count as usize,
-                    bytes: it.values,
-                },
-            ))
+        sides: input.list(|input| {
+            let schema = input.number()?;
+            let entities: Vec<Entity> = input.value()?;
+            let list = ValueList { schema, count: entities.len(), bytes: input.value()? };
+            Ok((entities, list))
         })?,
-        sides: each(body.sides, |Side { schema, entities, values }| {
-            let list =
-                state::List { schema: schema as usize, count: entities.len(), bytes: values };
-            (entities, list)
-        }),
-        flags: each(body.flags, |it| state::Flag { schema: it.schema as usize, words: it.words }),
-        resources: try_each(body.resources, |it| {
-            let part = |Part { name, scalar, bytes }| {
-                let scalar = Scalar::named(&scalar).filter(|scalar| scalar.size() == bytes.len());
-                state::Part { name, scalar, bytes }
-            };
-            Some(state::ResourceImage::new(
-                it.name,
-                *CHANNELS.get(usize::from(it.channel))?,
-                each(it.parts, part),
-            ))
+        flags: input.list(|input| Ok(Flag { schema: input.number()?, words: input.value()? }))?,
+        resources: input.list(|input| {
+            Ok(ResourceImage::new(input.value()?, input.code(&CHANNELS)?, input.list(read_field)?))
         })?,
-    })
+    };
+    if input.0.is_empty() { Ok(data) } else { Err(MALFORMED.to_owned()) }
 }
 
-fn code<T: PartialEq>(all: &[T], value: T) -> u8 {
-    all.iter().position(|known| *known == value).expect("a snapshot holds no other") as u8
+fn read_schema(input: &mut Reader<'_>) -> Read<Arc<Schema>> {
+    let name: String = input.value()?;
+    let channel = input.code(&CHANNELS)?;
+    let declared_form = if input.value()? { Form::Buffer } else { Form::Plain };
+    let form = input.value::<Option<_>>()?.map_or(declared_form, Form::Defined);
+    let fields = input.list(|it| Ok((it.value::<String>()?, it.scalar()?.ok_or(UNKNOWN)?)))?;
+    Ok(Arc::new(Schema::new(&name, channel, form, fields.iter().map(|it| (&*it.0, it.1)))))
 }
 
-fn each<A, B>(items: impl IntoIterator<Item = A>, convert: impl FnMut(A) -> B) -> Vec<B> {
-    items.into_iter().map(convert).collect()
+fn read_archetype(input: &mut Reader<'_>) -> Read<Archetype> {
+    let members = input.list(|it| {
+        Ok(MemberImage { schema: it.number()?, place: it.code(&PLACES)?, value: it.value()? })
+    })?;
+    let chunk = |it: &mut Reader<'_>| {
+        Ok(ChunkImage { number: 0, entities: it.value()?, columns: it.value()? })
+    };
+    Ok(Archetype { members, chunks: input.list(chunk)? })
 }
 
-fn try_each<A, B>(
-    items: impl IntoIterator<Item = A>,
-    convert: impl FnMut(A) -> Option<B>,
-) -> Option<Vec<B>> {
-    items.into_iter().map(convert).collect()
+fn read_field(input: &mut Reader<'_>) -> Read<EncodedField> {
+    let mut field =
+        EncodedField { name: input.value()?, scalar: input.scalar()?, bytes: input.value()? };
+    field.scalar.take_if(|scalar| scalar.size() != field.bytes.len());
+    Ok(field)
+}
+
+struct Writer(Vec<u8>);
+
+type WriteItem<T> = for<'w> fn(&'w mut Writer, &T) -> &'w mut Writer;
+
+impl Writer {
+    fn value(&mut self, value: &impl Encode) -> &mut Self {
+        value.encode(&mut self.0);
+        self
+    }
+
+    fn number(&mut self, number: usize) -> &mut Self {
+        self.value(&(number as u32))
+    }
+
+    fn text(&mut self, text: &str) -> &mut Self {
+        self.value(&text.to_owned())
+    }
+
+    fn code<T: PartialEq>(&mut self, all: &[T], value: T) -> &mut Self {
+        let position = all.iter().position(|known| *known == value);
+        self.value(&(position.expect("a snapshot holds no other") as u8))
+    }
+
+    fn list<T>(&mut self, items: &[T], write: WriteItem<T>) -> &mut Self {
+        items.iter().fold(self.value(&(items.len() as u64)), write)
+    }
+}
+
+struct Reader<'a>(&'a [u8]);
+
+type Read<T> = Result<T, &'static str>;
+
+impl Reader<'_> {
+    fn value<T: Encode>(&mut self) -> Read<T> {
+        T::decode(&mut self.0).ok_or(MALFORMED)
+    }
+
+    fn number(&mut self) -> Read<usize> {
+        Ok(self.value::<u32>()? as usize)
+    }
+
+    fn code<T: Copy>(&mut self, all: &[T]) -> Read<T> {
+        all.get(usize::from(self.value::<u8>()?)).copied().ok_or(UNKNOWN)
+    }
+
+    fn scalar(&mut self) -> Read<Option<Scalar>> {
+        Ok(Scalar::named(&self.value::<String>()?))
+    }
+
+    /// Each item takes at least one byte, so a false count is refused before any item is read.
+    fn list<T>(&mut self, read: fn(&mut Reader<'_>) -> Read<T>) -> Read<Vec<T>> {
+        match self.value::<u64>()? {
+            count if count > self.0.len() as u64 => Err(MALFORMED),
+            count => (0..count).map(|_| read(self)).collect(),
+        }
+    }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use throng_ecs::state::{self, Archetype, MemberImage, Part, Parts, Place};
+use throng_ecs::state::{self, Archetype, EncodedField, ImageData, MemberImage, Place, ValueList};
 use throng_ecs::{Entity, Field, Schema};
 
 use crate::Digest;
@@ -15,7 +15,7 @@ const MAX_DIFFERENCES: usize = 1_000_000;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Difference {
-    /// Whose it is; `None` for a resource, or for the world's own bookkeeping.
+    /// The entity that has the value; `None` for a resource, or for the world's own bookkeeping.
     pub entity: Option<Entity>,
     /// The stable name of the fragment or resource; empty if a whole entity is missing.
     pub fragment: String,
@@ -32,18 +32,14 @@ impl fmt::Display for Difference {
         }
         if !self.fragment.is_empty() {
             let dot = if self.field.is_empty() { "" } else { "." };
-            write!(
-                formatter,
-                "{}{dot}{}: ",
-                self.fragment.escape_debug(),
-                self.field.escape_debug()
-            )?;
+            let [fragment, field] = [&self.fragment, &self.field].map(|it| it.escape_debug());
+            write!(formatter, "{fragment}{dot}{field}: ")?;
         }
         write!(formatter, "{} != {}", self.values[0], self.values[1])
     }
 }
 
-pub fn between(a: &Parts, b: &Parts) -> Vec<Difference> {
+pub fn between(a: &ImageData, b: &ImageData) -> Vec<Difference> {
     let mut report = Report { entity: None, all: Vec::new() };
     let [ours, theirs] = [a, b].map(Index::new);
     for (entity, pair) in join(&ours.rows, &theirs.rows) {
@@ -51,7 +47,7 @@ pub fn between(a: &Parts, b: &Parts) -> Vec<Difference> {
         match pair {
             _ if report.all.len() >= MAX_DIFFERENCES => break,
             [Some(&a), Some(&b)] => {
-                report.fragments(&ours.held(entity, a), &theirs.held(entity, b))
+                report.fragments(&ours.values_of(entity, a), &theirs.values_of(entity, b))
             }
             missing => report.presence("", "", missing),
         }
@@ -64,24 +60,24 @@ pub fn between(a: &Parts, b: &Parts) -> Vec<Difference> {
     report.all
 }
 
-/// A fragment's name, and in what way an entity or pool has it.
+/// A fragment's name, a suffix that says how it is stored, and its number in a pool or else 0.
 type Key<'a> = (&'a str, &'static str, usize);
 /// Sorted by key.
-type Held<'a> = Vec<(Key<'a>, (&'a Schema, &'a [u8]))>;
+type FragmentValues<'a> = Vec<(Key<'a>, (&'a Schema, &'a [u8]))>;
 
 /// Finds any entity's values in a snapshot.
 struct Index<'a> {
-    parts: &'a Parts,
-    /// Sorted by id: a position in `tables`, and a row.
+    data: &'a ImageData,
+    /// Sorted by id: a position in `chunks`, and a row.
     rows: Vec<(Entity, (usize, usize))>,
     /// The members of each chunk, and its columns.
-    tables: Vec<(&'a [MemberImage], Vec<Column<'a>>)>,
+    chunks: Vec<(&'a [MemberImage], Vec<Column<'a>>)>,
     pools: BTreeMap<(usize, Place), Column<'a>>,
     /// The fragment, the row of each owner, and the values.
     sides: Vec<(usize, BTreeMap<Entity, usize>, Column<'a>)>,
 }
 
-/// Values that can be had by position.
+/// Values that can be read by position.
 enum Column<'a> {
     Plain(&'a [u8], usize),
     Buffers(Vec<&'a [u8]>),
@@ -104,69 +100,67 @@ impl<'a> Column<'a> {
 }
 
 impl<'a> Index<'a> {
-    fn new(parts: &'a Parts) -> Self {
-        let column = |schema: usize, bytes: &'a Vec<u8>| Column::new(&parts.schemas[schema], bytes);
-        let (mut rows, mut tables) = (Vec::new(), Vec::new());
-        for Archetype { members, tables: own } in &parts.archetypes {
-            for table in own {
-                rows.extend(
-                    table.entities.iter().zip(0..).map(|(&id, row)| (id, (tables.len(), row))),
-                );
+    fn new(data: &'a ImageData) -> Self {
+        let column = |schema: usize, bytes: &'a Vec<u8>| Column::new(&data.schemas[schema], bytes);
+        let (mut rows, mut chunks) = (Vec::new(), Vec::new());
+        for Archetype { members, chunks: own } in &data.archetypes {
+            for chunk in own {
+                let number = chunks.len();
+                rows.extend(chunk.entities.iter().zip(0..).map(|(&id, row)| (id, (number, row))));
                 let columns =
-                    members.iter().zip(&table.columns).map(|(it, bytes)| column(it.schema, bytes));
-                tables.push((&members[..], columns.collect()));
+                    members.iter().zip(&chunk.columns).map(|(it, bytes)| column(it.schema, bytes));
+                chunks.push((&members[..], columns.collect()));
             }
         }
         rows.sort_unstable();
-        let pools = parts
-            .pools
-            .iter()
-            .map(|(place, it)| ((it.schema, *place), column(it.schema, &it.bytes)));
-        let sides = parts.sides.iter().map(|(owners, it)| {
+        let pool = |(place, it): &'a (Place, ValueList)| {
+            ((it.schema, *place), column(it.schema, &it.bytes))
+        };
+        let sides = data.sides.iter().map(|(owners, it)| {
             (it.schema, owners.iter().copied().zip(0..).collect(), column(it.schema, &it.bytes))
         });
-        Self { parts, rows, tables, pools: pools.collect(), sides: sides.collect() }
+        Self {
+            data,
+            rows,
+            chunks,
+            pools: data.pools.iter().map(pool).collect(),
+            sides: sides.collect(),
+        }
     }
 
-    fn held(&self, entity: Entity, (table, row): (usize, usize)) -> Held<'a> {
-        let (members, columns) = &self.tables[table];
-        let own = members.iter().enumerate().map(|(at, it)| match it.place {
-            Place::Row => (it.schema, "", columns[at].get(row)),
-            Place::Chunk => (it.schema, manner(it.place), columns[at].get(0)),
-            _ => (
-                it.schema,
-                manner(it.place),
-                self.pools[&(it.schema, it.place)].get(it.value as usize),
-            ),
-        });
-        let sides = self.sides.iter().filter_map(|(schema, rows, values)| {
-            Some((*schema, "", values.get(*rows.get(&entity)?)))
-        });
-        let flags = self.parts.flags.iter().filter(|flag| flag.is_on(entity.index() as usize));
-        let named = |(schema, manner, bytes): (usize, &'static str, &'a [u8])| {
-            let schema = &*self.parts.schemas[schema];
-            ((schema.name(), manner, 0), (schema, bytes))
+    fn values_of(&self, entity: Entity, (chunk, row): (usize, usize)) -> FragmentValues<'a> {
+        let (members, columns) = &self.chunks[chunk];
+        let mut found = FragmentValues::new();
+        let mut add = |schema: usize, suffix, bytes| {
+            let schema = &*self.data.schemas[schema];
+            found.push(((schema.name(), suffix, 0), (schema, bytes)));
         };
-        let mut held: Held<'a> = own
-            .chain(sides)
-            .chain(flags.map(|flag| (flag.schema, FLAG, &[][..])))
-            .map(named)
-            .collect();
-        held.sort_by_key(|(key, _)| *key);
-        held
+        for (at, member) in members.iter().enumerate() {
+            let bytes = match member.place {
+                Place::Row => columns[at].get(row),
+                Place::Chunk => columns[at].get(0),
+                place => self.pools[&(member.schema, place)].get(member.value as usize),
+            };
+            add(member.schema, suffix(member.place), bytes);
+        }
+        for (schema, rows, values) in &self.sides {
+            rows.get(&entity).into_iter().for_each(|&row| add(*schema, "", values.get(row)));
+        }
+        let flags = self.data.flags.iter().filter(|flag| flag.is_on(entity.index() as usize));
+        flags.for_each(|flag| add(flag.schema, FLAG, &[]));
+        found.sort_by_key(|(key, _)| *key);
+        found
     }
 }
 
-/// Every pooled value, as entities may have left some behind.
-fn pools(parts: &Parts) -> Held<'_> {
-    let mut all = Held::new();
-    for (place, list) in &parts.pools {
-        let schema = &*parts.schemas[list.schema];
-        let values = state::values(schema, &list.bytes, list.count).zip(1..);
-        all.extend(
-            values
-                .map(|(bytes, number)| ((schema.name(), manner(*place), number), (schema, bytes))),
-        );
+/// Every pooled value, including those that no entity uses any more.
+fn pools(data: &ImageData) -> FragmentValues<'_> {
+    let mut all = FragmentValues::new();
+    for (place, list) in &data.pools {
+        let schema = &*data.schemas[list.schema];
+        for (bytes, number) in state::values(schema, &list.bytes, list.count).zip(1..) {
+            all.push(((schema.name(), suffix(*place), number), (schema, bytes)));
+        }
     }
     all.sort_by_key(|(key, _)| *key);
     all
@@ -174,7 +168,7 @@ fn pools(parts: &Parts) -> Held<'_> {
 
 const FLAG: &str = " (flag)";
 
-fn manner(place: Place) -> &'static str {
+fn suffix(place: Place) -> &'static str {
     match place {
         Place::Row => "",
         Place::Chunk => " (per chunk)",
@@ -202,8 +196,9 @@ struct Report {
 
 impl Report {
     fn add(&mut self, fragment: &str, field: &str, values: [String; 2]) {
+        let entity = self.entity;
         self.all.push(Difference {
-            entity: self.entity,
+            entity,
             fragment: fragment.into(),
             field: field.into(),
             values,
@@ -211,23 +206,18 @@ impl Report {
     }
 
     fn presence<T>(&mut self, fragment: &str, field: &str, pair: [Option<T>; 2]) {
-        self.add(
-            fragment,
-            field,
-            pair.map(|it| if it.is_some() { "present" } else { "absent" }.into()),
-        );
+        let values = pair.map(|it| if it.is_some() { "present" } else { "absent" }.into());
+        self.add(fragment, field, values);
     }
 
-    fn fragments(&mut self, a: &Held<'_>, b: &Held<'_>) {
-        for ((name, manner, number), pair) in join(a, b) {
-            let label = || {
-                format!(
-                    "{name}{manner}{}",
-                    if number > 0 { format!(" #{number}") } else { String::new() }
-                )
+    fn fragments(&mut self, a: &FragmentValues<'_>, b: &FragmentValues<'_>) {
+        for ((name, suffix, number), pair) in join(a, b) {
+            let label = || match number {
+                0 => format!("{name}{suffix}"),
+                _ => format!("{name}{suffix} #{number}"),
             };
             match pair {
-                [Some(a), Some(b)] if a == b || manner == FLAG => {}
+                [Some(a), Some(b)] if a == b || suffix == FLAG => {}
                 [Some(a), Some(b)] => self.values(&label(), [*a, *b]),
                 missing => self.presence(&label(), "", missing),
             }
@@ -239,24 +229,19 @@ impl Report {
             let mut fields = Vec::new();
             for (item, bytes) in bytes.chunks(schema.size().max(1)).enumerate() {
                 let item = schema.is_buffer().then_some(item);
-                fields.extend(
-                    schema.fields().iter().map(|field| ((item, field.name()), (field, bytes))),
-                );
+                fields.extend(schema.fields().iter().map(|it| ((item, it.name()), (it, bytes))));
             }
             fields.sort_by_key(|(key, _)| *key);
             fields
         });
+        let text = |(field, bytes): &(&Field, &[u8])| field.read(bytes).to_string();
         for ((item, name), pair) in join(&a, &b) {
             let name = item.map_or(name.to_owned(), |item| format!("{item}.{name}"));
             match pair {
                 [Some(a), Some(b)] => self.field(label, &name, [*a, *b]),
-                missing => self.add(
-                    label,
-                    &name,
-                    missing.map(|it| {
-                        it.map_or("absent".into(), |(field, bytes)| field.read(bytes).to_string())
-                    }),
-                ),
+                missing => {
+                    self.add(label, &name, missing.map(|it| it.map_or("absent".into(), text)))
+                }
             }
         }
     }
@@ -271,66 +256,57 @@ impl Report {
         }
     }
 
-    fn resources(&mut self, a: &Parts, b: &Parts) {
-        let [a, b] = [a, b].map(|parts| {
-            parts.resources.iter().map(|it| (&*it.name, it.parts())).collect::<Vec<_>>()
+    fn resources(&mut self, a: &ImageData, b: &ImageData) {
+        let [a, b] = [a, b].map(|data| {
+            data.resources.iter().map(|it| (&*it.name, it.fields())).collect::<Vec<_>>()
         });
         for (name, pair) in join(&a, &b) {
             let [Some(a), Some(b)] = pair else {
                 self.presence(name, "", pair);
                 continue;
             };
-            let [a, b] = [a, b].map(|parts| {
-                let mut parts: Vec<_> = parts.iter().map(|part| (&*part.name, part)).collect();
-                parts.retain(|(name, _)| Part::is_hashed(name));
-                parts.sort_by_key(|(name, _)| *name);
-                parts
+            let [a, b] = [a, b].map(|fields| {
+                let mut fields: Vec<_> = fields.iter().map(|it| (&*it.name, it)).collect();
+                fields.retain(|(name, _)| EncodedField::is_hashed(name));
+                fields.sort_by_key(|(name, _)| *name);
+                fields
             });
             for (field, pair) in join(&a, &b) {
                 match pair {
-                    [Some(a), Some(b)] => self.part(name, field, [a, b]),
+                    [Some(a), Some(b)] => self.resource_field(name, field, [a, b]),
                     missing => self.presence(name, field, missing),
                 }
             }
         }
     }
 
-    fn part(&mut self, resource: &str, name: &str, [a, b]: [&Part; 2]) {
+    fn resource_field(&mut self, resource: &str, name: &str, [a, b]: [&EncodedField; 2]) {
         if let (Some(ours), Some(theirs)) = (a.scalar, b.scalar) {
             let [ours, theirs] = [ours, theirs].map(|scalar| Field::new(name, scalar, 0));
             self.field(resource, name, [(&ours, &a.bytes), (&theirs, &b.bytes)]);
         } else if let Some(at) = first_difference(&a.bytes, &b.bytes) {
             let excerpt = |bytes: &[u8]| {
-                format!(
-                    "{:02x?} at byte {at} of {}",
-                    &bytes[at..bytes.len().min(at + 8)],
-                    bytes.len()
-                )
+                let length = bytes.len();
+                format!("{:02x?} at byte {at} of {length}", &bytes[at..length.min(at + 8)])
             };
             self.add(resource, name, [excerpt(&a.bytes), excerpt(&b.bytes)]);
         }
     }
 
-    /// What decides the future without being any entity's value. Each list gives its first difference.
-    fn bookkeeping(&mut self, a: &Parts, b: &Parts) {
-        let rows = |parts: &Parts| {
-            parts.tables().flat_map(|table| table.entities.iter().copied()).collect()
+    /// Compares the ids and the order of rows. Only the first difference in each list is reported.
+    fn bookkeeping(&mut self, a: &ImageData, b: &ImageData) {
+        let rows = |data: &ImageData| {
+            data.chunks().flat_map(|chunk| chunk.entities.iter().copied()).collect()
         };
-        self.list("chunk_rows", [a, b].map(|parts| vec![parts.chunk_rows]));
-        self.list("indices", [a, b].map(|parts| vec![parts.indices]));
-        self.list("free_ids", [a, b].map(|parts| parts.free.clone()));
+        self.list("chunk_rows", [a, b].map(|data| vec![data.chunk_rows]));
+        self.list("indices", [a, b].map(|data| vec![data.indices]));
+        self.list("free_ids", [a, b].map(|data| data.free.clone()));
         self.list("walk_order", [a, b].map(rows));
-        self.list(
-            "chunk_lengths",
-            [a, b].map(|parts| parts.tables().map(|it| it.entities.len()).collect()),
-        );
-        let groups = |parts: &Parts| {
-            let pooled = parts
-                .archetypes
-                .iter()
-                .flat_map(|it| &it.members)
-                .filter(|it| it.place != Place::Row);
-            pooled.map(|member| member.value).collect()
+        let lengths = |data: &ImageData| data.chunks().map(|it| it.entities.len()).collect();
+        self.list("chunk_lengths", [a, b].map(lengths));
+        let groups = |data: &ImageData| {
+            let members = data.archetypes.iter().flat_map(|it| &it.members);
+            members.filter(|it| it.place != Place::Row).map(|it| it.value).collect()
         };
         self.list("groups", [a, b].map(groups));
     }
@@ -339,11 +315,8 @@ impl Report {
         if let Some(at) = first_difference(&a, &b) {
             let name =
                 if a.len() == 1 && b.len() == 1 { name.to_owned() } else { format!("{name}.{at}") };
-            self.add(
-                Digest::WORLD,
-                &name,
-                [a, b].map(|list| list.get(at).map_or("absent".into(), |it| format!("{it:?}"))),
-            );
+            let text = |list: Vec<T>| list.get(at).map_or("absent".into(), |it| format!("{it:?}"));
+            self.add(Digest::WORLD, &name, [a, b].map(text));
         }
     }
 }

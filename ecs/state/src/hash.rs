@@ -4,7 +4,7 @@ use std::fmt;
 use std::hash::Hasher as _;
 use std::sync::Arc;
 
-use throng_ecs::state::{ChunkView, ColumnView, ContentId, Part, ResourceView, State};
+use throng_ecs::state::{ChunkView, ColumnView, ContentId, EncodedField, ResourceView, State};
 use throng_ecs::{Mark, StateError, World};
 use throng_tasks::for_each_task;
 use twox_hash::XxHash3_64;
@@ -53,8 +53,8 @@ pub struct Hasher {
     /// By chunk number: the hash of its entities, and then of each column.
     chunks: Vec<Vec<u64>>,
     content: Vec<(ContentId, u64)>,
-    /// By resource: the buffers for its encoding.
-    parts: Vec<Vec<Part>>,
+    /// By resource: the buffers for its encoded fields.
+    fields: Vec<Vec<EncodedField>>,
     bytes_read: u64,
     /// The last hash, and the name and the hash of each of its parts.
     last: Option<StateHash>,
@@ -74,31 +74,31 @@ impl Hasher {
     /// If any of that state is borrowed mutably.
     pub fn hash(&mut self, world: &World) -> Result<StateHash, StateError> {
         let state = State::new(world, false)?;
-        let mut outline = Outline::new();
-        outline.numbers([state.chunk_rows(), state.indices(), state.schemas().len()]);
-        outline.bytes(bytemuck::cast_slice(state.free_ids()));
-        state.schemas().for_each(|schema| outline.bytes(schema.name().as_bytes()));
+        let mut root = RootHash::new();
+        root.numbers([state.chunk_rows(), state.indices(), state.schemas().len()]);
+        root.bytes(bytemuck::cast_slice(state.free_ids()));
+        state.schemas().for_each(|schema| root.bytes(schema.name().as_bytes()));
 
         let (mut chunks, mut layouts) = (Vec::new(), Vec::new());
-        outline.numbers([state.archetypes().len()]);
+        root.numbers([state.archetypes().len()]);
         for (members, own) in state.archetypes() {
-            outline.numbers([members.len(), own.len()]);
+            root.numbers([members.len(), own.len()]);
             members
                 .iter()
-                .for_each(|it| outline.numbers([it.schema, it.place as usize, it.value as usize]));
+                .for_each(|it| root.numbers([it.schema, it.place as usize, it.value as usize]));
             layouts.push((members, chunks.len()..chunks.len() + own.len()));
             chunks.extend(own);
         }
-        // If an `encode` panics, `chunks` is left part old and part new. With no mark, none is trusted.
+        // If an `encode` panics, `chunks` is left half updated. The mark is taken away first, so none of it is trusted.
         let (resources, then) = (state.resources(), state.clock(std::mem::take(&mut self.mark)));
         self.last = None;
-        self.parts.resize_with(resources.len(), Vec::new);
+        self.fields.resize_with(resources.len(), Vec::new);
         // One thread encodes a whole resource, so those start first, and the chunks fill in.
         let mut resource_hashes = vec![0; resources.len()];
-        let tasks = resources.iter().zip(&mut self.parts).zip(&mut resource_hashes);
+        let tasks = resources.iter().zip(&mut self.fields).zip(&mut resource_hashes);
         let hash_resources = || {
-            for_each_task(tasks, |((resource, parts), hash)| {
-                *hash = hash_resource(resource, parts, &self.content);
+            for_each_task(tasks, |((resource, fields), hash)| {
+                *hash = hash_resource(resource, fields, &self.content);
             });
         };
         let ((), bytes_read) =
@@ -108,41 +108,41 @@ impl Hasher {
 
         // The parts are the world's own bookkeeping, each fragment, and each resource.
         self.sums.clear();
-        self.sums.push(outline.0.finish());
+        self.sums.push(root.0.finish());
         self.sums.resize(1 + state.schemas().len(), 0);
         for (members, own) in layouts {
             for chunk in &chunks[own] {
                 let hashes = &self.chunks[chunk.number];
-                outline.bytes(bytemuck::cast_slice(hashes));
-                let parts = [0].into_iter().chain(members.iter().map(|it| 1 + it.schema));
-                parts.zip(hashes).for_each(|(part, &hash)| fold(&mut self.sums[part], hash));
+                root.bytes(bytemuck::cast_slice(hashes));
+                let sums = [0].into_iter().chain(members.iter().map(|it| 1 + it.schema));
+                sums.zip(hashes).for_each(|(at, &hash)| fold(&mut self.sums[at], hash));
             }
         }
 
         let pools = state.pools();
-        outline.numbers([pools.len(), state.flags().len()]);
-        let mut add = |outline: &mut Outline, schema: usize, bytes: &[u8]| {
-            outline.bytes(bytes);
+        root.numbers([pools.len(), state.flags().len()]);
+        let mut add = |root: &mut RootHash, schema: usize, bytes: &[u8]| {
+            root.bytes(bytes);
             fold(&mut self.sums[1 + schema], XxHash3_64::oneshot(bytes));
         };
         for (schema, place, values) in pools {
-            outline.numbers([schema, place as usize, values.count()]);
-            add(&mut outline, schema, values.bytes(&mut Vec::new()));
+            root.numbers([schema, place as usize, values.count()]);
+            add(&mut root, schema, values.bytes(&mut Vec::new()));
         }
         for (schema, words) in state.flags() {
-            outline.numbers([schema]);
-            add(&mut outline, schema, bytemuck::cast_slice(&words.collect::<Vec<u64>>()));
+            root.numbers([schema]);
+            add(&mut root, schema, bytemuck::cast_slice(&words.collect::<Vec<u64>>()));
         }
 
         self.content.clear();
         for (resource, hash) in resources.iter().zip(resource_hashes) {
             self.content.extend(resource.content_id().map(|id| (id, hash)));
-            outline.bytes(resource.name.as_bytes());
-            outline.bytes(&hash.to_le_bytes());
+            root.bytes(resource.name.as_bytes());
+            root.bytes(&hash.to_le_bytes());
             self.sums.push(hash);
         }
-        self.name_parts(&state);
-        Ok(*self.last.insert(StateHash(outline.0.finish())))
+        self.update_names(&state);
+        Ok(*self.last.insert(StateHash(root.0.finish())))
     }
 
     /// The last hash, with one for each fragment and resource. It costs no more reading.
@@ -155,7 +155,7 @@ impl Hasher {
         self.bytes_read
     }
 
-    fn name_parts(&mut self, state: &State<'_>) {
+    fn update_names(&mut self, state: &State<'_>) {
         let names = || {
             let fragments = state.schemas().map(|schema| schema.name());
             let resources = state.resources().iter().map(|resource| resource.name);
@@ -181,9 +181,8 @@ fn hash_chunks(known: &mut Vec<Vec<u64>>, chunks: &[ChunkView<'_>], then: u64) -
     }
     let hash = |(chunk, _, column): &(ChunkView<'_>, usize, Option<ColumnView<'_>>)| {
         let mut scratch = Vec::new();
-        let bytes = column
-            .as_ref()
-            .map_or(bytemuck::cast_slice(chunk.entities()), |it| it.bytes(&mut scratch));
+        let entities = bytemuck::cast_slice(chunk.entities());
+        let bytes = column.as_ref().map_or(entities, |it| it.bytes(&mut scratch));
         (XxHash3_64::oneshot(bytes), bytes.len() as u64)
     };
     let mut hashes = vec![(0, 0); stale.len()];
@@ -199,16 +198,16 @@ fn hash_chunks(known: &mut Vec<Vec<u64>>, chunks: &[ChunkView<'_>], then: u64) -
 
 fn hash_resource(
     resource: &ResourceView<'_>,
-    parts: &mut Vec<Part>,
+    fields: &mut Vec<EncodedField>,
     known: &[(ContentId, u64)],
 ) -> u64 {
-    let hash_with = |parts: &mut Vec<Part>| {
-        resource.encode_hashed(parts);
-        let mut outline = Outline::new();
-        parts.iter().for_each(|part| outline.bytes(&part.bytes));
-        outline.0.finish()
+    let hash_with = |fields: &mut Vec<EncodedField>| {
+        resource.encode(fields, EncodedField::is_hashed);
+        let mut root = RootHash::new();
+        fields.iter().for_each(|field| root.bytes(&field.bytes));
+        root.0.finish()
     };
-    let Some(id) = resource.content_id() else { return hash_with(parts) };
+    let Some(id) = resource.content_id() else { return hash_with(fields) };
     match known.iter().find(|(seen, _)| *seen == id) {
         Some(&(_, digest)) => digest,
         // Content can be large, so its buffers are not kept.
@@ -220,10 +219,10 @@ fn fold(sum: &mut u64, hash: u64) {
     *sum = XxHash3_64::oneshot_with_seed(*sum, &hash.to_le_bytes());
 }
 
-/// The top of the hash tree. Each part carries its length, so no two states share an outline.
-struct Outline(RawHasher<&'static [u8; DEFAULT_SECRET_LENGTH]>);
+/// The root of the hash tree. Each piece is written with its length, so no two states give the same input.
+struct RootHash(RawHasher<&'static [u8; DEFAULT_SECRET_LENGTH]>);
 
-impl Outline {
+impl RootHash {
     fn new() -> Self {
         Self(RawHasher::new(SecretBuffer::default()))
     }

@@ -5,7 +5,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use throng_ecs::state::{self, Form, Parts, Place, ResourceImage, State};
+use throng_ecs::state::{self, Form, ImageData, Place, ResourceImage, State};
 use throng_ecs::{Channel, Schema, StateError, Template, World};
 
 /// One thing that [`Snapshot::migrate`](crate::Snapshot::migrate) did. It prints as a sentence.
@@ -13,7 +13,7 @@ use throng_ecs::{Channel, Schema, StateError, Template, World};
 pub struct Migration(String);
 
 impl Migration {
-    /// One that a game has made by its own code, described in a sentence.
+    /// A migration that a game has made with its own code, described in a sentence.
     pub fn new(what: &str) -> Self {
         Self(what.to_owned())
     }
@@ -32,60 +32,55 @@ type Defaults = Vec<(&'static str, Vec<u8>)>;
 struct Log(BTreeSet<Migration>);
 
 impl Log {
-    fn say(&mut self, owner: &str, field: &str, what: &str) {
-        self.0.insert(Migration(format!(
-            "`{}.{}` {what}",
-            owner.escape_debug(),
-            field.escape_debug()
-        )));
+    fn add(&mut self, owner: &str, field: &str, what: &str) {
+        let [owner, field] = [owner, field].map(str::escape_debug);
+        self.0.insert(Migration(format!("`{owner}.{field}` {what}")));
     }
 }
 
-const FRESH: &str = "is new since the save, and took the value that a new game has";
+const ADDED: &str = "is new since the save, and took the value that a new game has";
 const KEPT: &str = "is described differently now; every value was kept";
 const DROPPED: &str = "no longer exists, and its saved values were dropped";
 
-/// The list is empty only if the parts are as they were.
+/// Returns what was changed. The list is empty only if the data is unchanged.
 pub fn run(
-    parts: &mut Parts,
+    data: &mut ImageData,
     world: &World,
     templates: &[Template],
 ) -> Result<Vec<Migration>, String> {
-    let (templates, mut log) =
-        (templates.iter().map(state::template_values).collect::<Vec<_>>(), Log::default());
-    for position in 0..parts.schemas.len() {
-        let old = Arc::clone(&parts.schemas[position]);
+    let templates: Vec<_> = templates.iter().map(state::template_values).collect();
+    let mut log = Log::default();
+    for position in 0..data.schemas.len() {
+        let old = Arc::clone(&data.schemas[position]);
         if let Some(new) = world.schema(old.name()).filter(|new| *new != old) {
             let change = Change::new(&old, &new, &mut log)?;
-            change.apply(parts, position, &templates, &mut log);
-            parts.schemas[position] = new;
+            change.apply(data, position, &templates, &mut log);
+            data.schemas[position] = new;
         }
     }
-    for resource in &mut parts.resources {
+    for resource in &mut data.resources {
         migrate_resource(resource, world, &mut log)?;
     }
-    add_new_resources(parts, world, &mut log).map_err(|error| error.to_string())?;
+    add_new_resources(data, world, &mut log).map_err(|error| error.to_string())?;
     Ok(log.0.into_iter().collect())
 }
 
-/// Content is what a game was played on, so another game's cannot stand in for it.
-fn add_new_resources(parts: &mut Parts, world: &World, log: &mut Log) -> Result<(), StateError> {
-    for resource in
-        State::new(world, true)?.resources().iter().filter(|it| it.channel != Channel::Content)
-    {
-        if let Err(at) = parts.resources.binary_search_by_key(&resource.name, |it| &it.name) {
-            let mut value = Vec::new();
-            resource.encode(&mut value);
-            parts
-                .resources
-                .insert(at, ResourceImage::new(resource.name.into(), resource.channel, value));
-            log.say(resource.name, "*", FRESH);
+/// Content is left out: it is the map that a game was played on, and another game's cannot replace it.
+fn add_new_resources(data: &mut ImageData, world: &World, log: &mut Log) -> Result<(), StateError> {
+    let state = State::new(world, true)?;
+    for resource in state.resources().iter().filter(|it| it.channel != Channel::Content) {
+        if let Err(at) = data.resources.binary_search_by_key(&resource.name, |it| &it.name) {
+            let mut fields = Vec::new();
+            resource.encode(&mut fields, |_| true);
+            let image = ResourceImage::new(resource.name.into(), resource.channel, fields);
+            data.resources.insert(at, image);
+            log.add(resource.name, "*", ADDED);
         }
     }
     Ok(())
 }
 
-/// From one layout of a fragment to another.
+/// The conversion from one layout of a fragment to another.
 struct Change<'a> {
     old: &'a Schema,
     new: &'a Schema,
@@ -102,45 +97,38 @@ impl<'a> Change<'a> {
         let mut kept = Vec::new();
         for was in old.fields() {
             match new.field(was.name()) {
-                None => log.say(name, was.name(), DROPPED),
+                None => log.add(name, was.name(), DROPPED),
                 Some(now) if now.scalar() == was.scalar() => kept.push((was.bytes(), now.bytes())),
                 Some(now) => {
-                    let (was, is) = (was.scalar().name(), now.scalar().name());
-                    return Err(format!(
-                        "`{name}.{}` was saved as {was}, and is now {is}",
-                        now.name()
-                    ));
+                    let field = now.name();
+                    let [was, is] = [was, now].map(|it| it.scalar().name());
+                    return Err(format!("`{name}.{field}` was saved as {was}, and is now {is}"));
                 }
             }
         }
         if kept.len() == old.fields().len() && kept.len() == new.fields().len() {
-            log.say(name, "*", KEPT);
+            log.add(name, "*", KEPT);
         }
         Ok(Self { old, new, kept })
     }
 
-    fn apply(&self, parts: &mut Parts, position: usize, templates: &[Defaults], log: &mut Log) {
-        for archetype in &mut parts.archetypes {
+    fn apply(&self, data: &mut ImageData, position: usize, templates: &[Defaults], log: &mut Log) {
+        for archetype in &mut data.archetypes {
             let names: Vec<_> =
-                archetype.members.iter().map(|it| parts.schemas[it.schema].name()).collect();
-            let stored = archetype
-                .members
-                .iter()
-                .enumerate()
-                .filter(|(_, it)| it.schema == position && it.place <= Place::Chunk);
+                archetype.members.iter().map(|it| data.schemas[it.schema].name()).collect();
+            let members = archetype.members.iter().enumerate();
+            let stored =
+                members.filter(|(_, it)| it.schema == position && it.place <= Place::Chunk);
             for (column, member) in stored {
                 let default = self.default(templates, &names, log);
-                for table in &mut archetype.tables {
-                    let count = if member.place == Place::Row { table.entities.len() } else { 1 };
-                    self.rewrite(&mut table.columns[column], count, &default);
+                for chunk in &mut archetype.chunks {
+                    let count = if member.place == Place::Row { chunk.entities.len() } else { 1 };
+                    self.rewrite(&mut chunk.columns[column], count, &default);
                 }
             }
         }
-        let lists = parts
-            .pools
-            .iter_mut()
-            .map(|it| &mut it.1)
-            .chain(parts.sides.iter_mut().map(|it| &mut it.1));
+        let pools = data.pools.iter_mut().map(|it| &mut it.1);
+        let lists = pools.chain(data.sides.iter_mut().map(|it| &mut it.1));
         for list in lists.filter(|list| list.schema == position) {
             self.rewrite(&mut list.bytes, list.count, &self.default(templates, &[], log));
         }
@@ -151,23 +139,19 @@ impl<'a> Change<'a> {
         let value = |template: &Defaults| {
             let (_, bytes) = template.iter().find(|(name, _)| *name == self.new.name())?;
             let shared = template.iter().filter(|(name, _)| names.contains(name)).count();
-            Some((
-                std::cmp::Reverse(shared),
-                template.len() - shared,
-                bytes.get(..self.new.size())?.to_vec(),
-            ))
+            let distance = (std::cmp::Reverse(shared), template.len() - shared);
+            Some((distance, bytes.get(..self.new.size())?.to_vec()))
         };
-        let nearest =
-            templates.iter().filter_map(value).min_by_key(|(shared, others, _)| (*shared, *others));
+        let nearest = templates.iter().filter_map(value).min_by_key(|(distance, _)| *distance);
         let (bytes, source) = match (nearest, self.new.form()) {
-            (Some((.., bytes)), _) => (bytes, "its template's default"),
+            (Some((_, bytes)), _) => (bytes, "its template's default"),
             (None, Form::Defined(first)) => (first.clone(), "its definition's default"),
             (None, _) => (vec![0; self.new.size()], "zero, as no template has it"),
         };
         for added in self.new.fields().iter().filter(|field| self.old.field(field.name()).is_none())
         {
             let what = format!("is new since the save, and took {source}: {}", added.read(&bytes));
-            log.say(self.new.name(), added.name(), &what);
+            log.add(self.new.name(), added.name(), &what);
         }
         bytes
     }
@@ -185,7 +169,7 @@ impl<'a> Change<'a> {
             if self.old.is_buffer() {
                 let mut items = Vec::new();
                 value.chunks(self.old.size()).for_each(|item| append(&mut items, item));
-                state::push_buffer(&mut output, &items);
+                state::encode_list(&items, &mut output);
             } else {
                 append(&mut output, value);
             }
@@ -200,17 +184,17 @@ fn migrate_resource(
     log: &mut Log,
 ) -> Result<(), String> {
     let Some(expected) = state::expected_resource(world, &resource.name) else { return Ok(()) };
-    let (name, saved) = (resource.name.clone(), resource.parts());
-    if saved.iter().map(|part| (&*part.name, part.scalar)).eq(expected.parts.iter().copied()) {
+    let (name, saved) = (resource.name.clone(), resource.fields());
+    if saved.iter().map(|it| (&*it.name, it.scalar)).eq(expected.fields.iter().copied()) {
         return Ok(());
     }
-    let (before, mut parts) = (log.0.len(), Vec::new());
-    for (at, &(field, scalar)) in expected.parts.iter().enumerate() {
-        parts.push(match (saved.iter().find(|part| part.name == field), &expected.current) {
-            (Some(part), _) if part.scalar == scalar => part.clone(),
+    let (before, mut fields) = (log.0.len(), Vec::new());
+    for (at, &(field, scalar)) in expected.fields.iter().enumerate() {
+        fields.push(match (saved.iter().find(|it| it.name == field), &expected.current) {
+            (Some(it), _) if it.scalar == scalar => it.clone(),
             (Some(_), _) => return Err(format!("`{name}.{field}` was saved as another type")),
             (None, Some(current)) => {
-                log.say(&name, field, FRESH);
+                log.add(&name, field, ADDED);
                 current[at].clone()
             }
             (None, None) => {
@@ -220,13 +204,12 @@ fn migrate_resource(
             }
         });
     }
-    saved
-        .iter()
-        .filter(|part| expected.parts.iter().all(|it| it.0 != part.name))
-        .for_each(|part| log.say(&name, &part.name, DROPPED));
-    if log.0.len() == before {
-        log.say(&name, "*", KEPT);
+    for field in saved.iter().filter(|saved| expected.fields.iter().all(|it| it.0 != saved.name)) {
+        log.add(&name, &field.name, DROPPED);
     }
-    *resource = ResourceImage::new(name, resource.channel, parts);
+    if log.0.len() == before {
+        log.add(&name, "*", KEPT);
+    }
+    *resource = ResourceImage::new(name, resource.channel, fields);
     Ok(())
 }

@@ -42,7 +42,7 @@ pub enum SnapshotError {
     /// It is cut short, altered or impossible, in this way.
     #[error("the snapshot is damaged: {0}")]
     Damaged(String),
-    /// It is whole, but its types are not this program's, in this way.
+    /// It is intact, but its types differ from this program's in this way.
     #[error("the snapshot does not fit: {0}")]
     Mismatch(String),
 }
@@ -73,28 +73,25 @@ impl Snapshot {
         Ok(snapshot)
     }
 
-    /// Makes this the state of a world, in the memory that it already has. Keep a ring of these for
-    /// rollback.
+    /// Copies a world's state into this snapshot, and reuses its memory. Keep a ring of snapshots for rollback.
     pub fn capture(&mut self, world: &World) -> Result<(), StateError> {
         self.0.capture(world)
     }
 
-    /// Makes a world's state this one. It can be any world, and a snapshot can be restored any
-    /// number of times.
+    /// Replaces a world's state with this one. It can be any world, and a snapshot can be restored many times.
     ///
     /// Local entities and `local` and `derived` resources stay: the processor that builds a derived
     /// one must notice when it is out of date. A `local` fragment or flag stays where its entity's
     /// index and generation still match. No observer is called.
     ///
-    /// If a `decode` panics, the world is as it was. If the `Drop` of an old value panics, the world
-    /// is wholly restored.
+    /// If a `decode` panics, the world is unchanged. If the `Drop` of an old value panics, the world is fully restored.
     pub fn restore(&self, world: &mut World) -> Result<(), SnapshotError> {
         self.0.restore(world).map_err(SnapshotError::Mismatch)
     }
 
     /// How many entities it has.
     pub fn entities(&self) -> usize {
-        self.0.parts().tables().map(|it| it.entities.len()).sum()
+        self.0.data().chunks().map(|it| it.entities.len()).sum()
     }
 
     /// A copy of one of its resources; `None` if it has none that this program can read as a `T`.
@@ -104,19 +101,17 @@ impl Snapshot {
 
     /// The file form: versioned, checksummed and compressed. It describes its own fragments.
     pub fn to_bytes(&self) -> Result<Vec<u8>, SnapshotError> {
-        let parts = self.0.parts();
-        if parts.schemas.len() + parts.unused.len() > Image::MAX_FRAGMENTS {
+        let data = self.0.data();
+        if data.schemas.len() + data.unused.len() > Image::MAX_FRAGMENTS {
             return Err(SnapshotError::TooLarge);
         }
-        compress(&body::write(parts)).map_err(SnapshotError::of_envelope)
+        compress(&body::write(data)).map_err(SnapshotError::of_envelope)
     }
 
     /// Reads the file form, and checks that it is consistent. That needs none of its types.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, SnapshotError> {
-        body::read(&decompress(bytes).map_err(SnapshotError::of_envelope)?)
-            .and_then(Image::from_parts)
-            .map(Self)
-            .map_err(SnapshotError::Damaged)
+        let body = decompress(bytes).map_err(SnapshotError::of_envelope)?;
+        body::read(&body).and_then(Image::from_data).map(Self).map_err(SnapshotError::Damaged)
     }
 
     /// Whether these bytes start as the file form does.
@@ -135,10 +130,10 @@ impl Snapshot {
         world: &World,
         templates: &[Template],
     ) -> Result<Vec<Migration>, SnapshotError> {
-        let mut parts = self.0.parts().clone();
-        let done = migrate::run(&mut parts, world, templates).map_err(SnapshotError::Mismatch)?;
+        let mut data = self.0.data().clone();
+        let done = migrate::run(&mut data, world, templates).map_err(SnapshotError::Mismatch)?;
         if !done.is_empty() {
-            self.0 = Image::from_parts(parts).map_err(SnapshotError::Mismatch)?;
+            self.0 = Image::from_data(data).map_err(SnapshotError::Mismatch)?;
         }
         Ok(done)
     }
@@ -147,7 +142,7 @@ impl Snapshot {
     /// No more entities are compared once there are a million differences. The `#[unhashed]` fields
     /// of resources are left out.
     pub fn diff(&self, other: &Self) -> Vec<Difference> {
-        diff::between(self.0.parts(), other.0.parts())
+        diff::between(self.0.data(), other.0.data())
     }
 }
 

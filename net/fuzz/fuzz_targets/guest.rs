@@ -2,14 +2,14 @@
 #![no_main]
 
 #[expect(dead_code, reason = "the tests use the rest")]
-#[path = "../../tests/lockstep/ledger.rs"]
-mod ledger;
+#[path = "../../tests/lockstep/log_game.rs"]
+mod log_game;
 #[expect(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/lockstep/mock.rs"]
 mod mock;
 mod script;
 
-use ledger::Ledger;
+use log_game::LogGame;
 use mock::{Mock, datagram, to_guest, wire};
 use script::Script;
 use throng_net::{Address, Game, Session, Settings, State};
@@ -22,20 +22,20 @@ const SEAT: u8 = Script::MOVES + 4;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let (mut script, [host, guest]) = (Script::new(input), script::pipes());
-    let mut guest = Session::join(Ledger::new(), guest, Settings::new("guest").without_threads());
+    let mut guest = Session::join(LogGame::new(), guest, Settings::new("guest").without_threads());
     let history = u64::from(script.byte());
-    let welcome = wire![to_guest::WELCOME, mock::secret(1), 0, 64_000_000, history, mock::prints()];
+    let welcome = wire![to_guest::WELCOME, mock::secret(1), 0, 64_000_000, history, mock::fingerprint()];
     let mut host = Mock::new(host, Address(1), if history == 255 { Vec::new() } else { welcome });
-    let (mut game, mut snapshot) = (Ledger::new(), Vec::new());
+    let (mut game, mut snapshot) = (LogGame::new(), Vec::new());
 
     while !script.is_over() && guest.ending().is_none() {
         script.update(&mut guest);
         script::check(&guest);
         host.poll();
-        let (tick, hash) = (game.books.tick, game.hash().unwrap().to_bits());
+        let (tick, hash) = (game.state.tick, game.hash().unwrap().to_bits());
         match script.byte() % (SEAT + 1) {
             OFFER => {
-                snapshot = game.books.pack().unwrap();
+                snapshot = game.state.pack().unwrap();
                 host.say(wire![to_guest::OFFER, 1, tick, hash, 1, 1, "gold", 0]);
                 host.say(wire![to_guest::PACKED, 1, snapshot.len() as u64, 0]);
             }

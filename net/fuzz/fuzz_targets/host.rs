@@ -1,8 +1,8 @@
 //! Fuzzes a host, through two guests that are already past the handshake.
 #![no_main]
 
-#[path = "../../tests/lockstep/ledger.rs"]
-mod ledger;
+#[path = "../../tests/lockstep/log_game.rs"]
+mod log_game;
 #[expect(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/lockstep/mock.rs"]
 mod mock;
@@ -10,7 +10,7 @@ mod script;
 
 use std::time::Duration;
 
-use ledger::Ledger;
+use log_game::LogGame;
 use mock::{Mock, datagram, to_host, wire};
 use script::Script;
 use throng_net::{Address, Fixture, Session, Settings};
@@ -24,7 +24,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let (mut script, [host, first, second]) = (Script::new(input), script::pipes());
     let settings = Settings::new("host").without_threads().wish(script.wish());
     let fixture = Fixture::new(&TEAMS, Duration::from_millis(64)).unwrap().history(32);
-    let mut host = Session::host(Ledger::with_ballast(1200), host, settings, fixture).unwrap();
+    let mut host = Session::host(LogGame::with_padding(1200), host, settings, fixture).unwrap();
     let mut guests = [(first, 0), (second, 1)]
         .map(|(pipe, pass)| Mock::new(pipe, Address::HOST, mock::hello(pass)));
     guests.iter_mut().for_each(Mock::dial);
@@ -52,6 +52,6 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
             choice => script.act(choice, guest, &mut host),
         }
     }
-    let entries = &host.game().books.entries;
+    let entries = &host.game().state.entries;
     assert!(entries.iter().all(|it| it.team == TEAMS[usize::from(it.slot)]));
 });

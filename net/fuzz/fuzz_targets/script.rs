@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use throng_net::{Address, Session, Transport, Wish};
 
-use crate::ledger::Ledger;
+use crate::log_game::LogGame;
 use crate::mock::{Mock, wire};
 
 type Datagram = (Address, Vec<u8>);
@@ -81,7 +81,7 @@ impl<'a> Script<'a> {
         [Wish::Play, Wish::Team(byte / 4), Wish::Slot(byte / 4), Wish::Watch][usize::from(byte % 4)]
     }
 
-    pub fn act(&mut self, choice: u8, mock: &mut Mock<Pipe>, session: &mut Session<Ledger>) {
+    pub fn act(&mut self, choice: u8, mock: &mut Mock<Pipe>, session: &mut Session<LogGame>) {
         match choice {
             0 => self.wait(),
             1 => mock.say(wire![u64::from(self.byte() % 10), self.numbers()]),
@@ -110,7 +110,7 @@ impl<'a> Script<'a> {
         self.now += time;
     }
 
-    pub fn update(&mut self, session: &mut Session<Ledger>) {
+    pub fn update(&mut self, session: &mut Session<LogGame>) {
         self.now += Duration::from_millis(32);
         session.update(self.now);
         session.idle(self.now);
@@ -118,7 +118,7 @@ impl<'a> Script<'a> {
 }
 
 /// Checks what a game and its owner rely on.
-pub fn check(session: &Session<Ledger>) {
+pub fn check(session: &Session<LogGame>) {
     let slots = session.lobby().slots();
     assert!(slots.len() <= 8 && session.slot().is_none_or(|slot| usize::from(slot) < slots.len()));
     assert!(session.orders_waiting() <= 256);

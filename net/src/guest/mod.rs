@@ -1,43 +1,43 @@
-//! A machine that calls the host, and calls again if its link is lost.
+//! A guest: it connects to the host, and connects again if its link is lost.
 
 mod download;
 mod follower;
-mod listen;
-mod track;
+mod receive;
 mod transfer;
+mod turn_buffer;
 
 use std::time::Duration;
 
 use follower::Follower;
 
-use crate::allowance::Allowance;
 use crate::host::LINGER;
 use crate::keep_alive::Peer;
-use crate::orders::{Queue, Waiting};
+use crate::orders::{OrderQueue, QueuedOrder};
+use crate::rate_limit::RateLimit;
 use crate::session::Shared;
-use crate::wire::{Datagram, Link, Secret, Tenure, ToHost, Welcome, secret};
-use crate::{Address, Ending, Game, OrderError, State, Wish};
+use crate::wire::{Datagram, Link, Secret, SlotClaim, ToHost, Welcome, secret};
+use crate::{Address, Ending, Game, OrderError, State};
 
-const REDIAL: Duration = Duration::from_millis(100);
+const RETRY_PERIOD: Duration = Duration::from_millis(100);
 
 pub struct Guest<S> {
-    pass: Secret,
+    token: Secret,
     attempt: Secret,
-    dial_at: Duration,
+    connect_at: Duration,
     connection: Option<Connection>,
     heard_at: Duration,
     host: Option<Welcome>,
-    tenure: Option<Tenure>,
+    claim: Option<SlotClaim>,
     pub is_ready: bool,
-    /// They are kept until the host has put them in turns, so that a lost link loses none.
-    orders: Queue,
+    /// Orders are kept until the host has put them in turns, so that a lost link loses none.
+    orders: OrderQueue,
     follower: Follower<S>,
-    /// Each may take a thread. Past this, a snapshot comes in datagrams.
-    fetches: Allowance,
-    /// Once the host has sent its last turn: why.
+    /// Each fetch may take a thread. Past this limit, a snapshot comes in datagrams.
+    fetches: RateLimit,
+    /// Why the match ends, once the host has sent its last turn.
     end: Option<Ending>,
-    /// Once it is taking its leave: why, and until when it waits for an answer.
-    parting: Option<(Ending, Duration)>,
+    /// Once this guest is leaving: why, and until when it waits for the host's answer.
+    leaving: Option<(Ending, Duration)>,
 }
 
 /// One link, and what the host has been told over it.
@@ -45,7 +45,7 @@ struct Connection {
     id: u32,
     link: Link,
     is_welcome: bool,
-    /// Unknown after news of a seat, which may be ready from an earlier link or an earlier word.
+    /// What the host thinks. It is unknown after a new claim, as the slot may be ready from an earlier message.
     is_ready: Option<bool>,
     /// The number of the next order to send, once the guest knows that it still has its slot.
     next_order: Option<u64>,
@@ -66,28 +66,28 @@ impl Connection {
 impl<S: State> Guest<S> {
     pub fn new() -> Self {
         Self {
-            pass: secret(),
+            token: secret(),
             attempt: secret(),
-            dial_at: Duration::ZERO,
+            connect_at: Duration::ZERO,
             connection: None,
             heard_at: Duration::ZERO,
             host: None,
-            tenure: None,
+            claim: None,
             is_ready: false,
-            orders: Queue::default(),
+            orders: OrderQueue::default(),
             follower: Follower::new(),
-            fetches: Allowance::new(Duration::from_secs(1), 4),
+            fetches: RateLimit::new(Duration::from_secs(1), 4),
             end: None,
-            parting: None,
+            leaving: None,
         }
     }
 
     pub fn update<G: Game<State = S>>(&mut self, shared: &mut Shared<G>) -> Result<(), Ending> {
-        if let Err(ending) = self.listen(shared).and_then(|()| self.play(shared)) {
-            self.parting.get_or_insert((ending, shared.now + LINGER));
+        if let Err(ending) = self.receive(shared).and_then(|()| self.play(shared)) {
+            self.leaving.get_or_insert((ending, shared.now + LINGER));
         }
         self.send(shared);
-        match &self.parting {
+        match &self.leaving {
             Some((ending, until)) if self.connection.is_none() || shared.now > *until => {
                 Err(ending.clone())
             }
@@ -96,7 +96,7 @@ impl<S: State> Guest<S> {
     }
 
     fn play<G: Game<State = S>>(&mut self, shared: &mut Shared<G>) -> Result<(), Ending> {
-        if self.parting.is_some() {
+        if self.leaving.is_some() {
             return Ok(());
         }
         let (now, due) = (shared.now, self.next_tick_at());
@@ -104,21 +104,21 @@ impl<S: State> Guest<S> {
         if let Some(host) = &self.host {
             follower.check(shared)?;
             let mut peer = self.connection.as_mut().map(Connection::peer);
-            let is_restored = follower.mend(host, peer.as_mut_slice(), shared)?;
-            // After a restore, its owner is first shown the game as the event describes it.
+            let is_restored = follower.try_restore(host, peer.as_mut_slice(), shared)?;
+            // No tick runs in the update of a restore, so the caller sees the state that the event describes.
             if due.is_some_and(|due| due <= now) && !is_restored {
                 follower.step(host, peer.as_mut_slice(), shared)?;
-                // A little faster than the host, so that it holds only the turns that jitter needs.
+                // Run a little faster than the host, to buffer only as many turns as jitter needs.
                 let last = follower.due.clamp(now.saturating_sub(host.period / 2), now);
                 follower.due = last + host.period * 15 / 16;
             }
         }
         let silence = now - self.heard_at;
-        // The time that the game was busy is not held against the host.
+        // Time in which our own game was busy does not count as the host's silence.
         self.heard_at += shared.now - now;
         let is_alone = silence > 2 * shared.settings.timeout && follower.backlog() == 0;
         match &self.end {
-            Some(ending) if follower.is_level() => Err(ending.clone()),
+            Some(ending) if follower.is_caught_up() => Err(ending.clone()),
             Some(Ending::HostLeft) if silence > LINGER && follower.backlog() == 0 => {
                 Err(Ending::HostLeft)
             }
@@ -134,9 +134,9 @@ impl<S: State> Guest<S> {
         let (now, port) = (shared.now, &mut shared.port);
         let messages = std::mem::take(&mut self.follower.outbox);
         let Some(connection) = &mut self.connection else {
-            if now >= self.dial_at && self.parting.is_none() {
-                port.send(Address::HOST, &Datagram::Dial { attempt: self.attempt });
-                self.dial_at = now + REDIAL;
+            if now >= self.connect_at && self.leaving.is_none() {
+                port.send(Address::HOST, &Datagram::Connect { attempt: self.attempt });
+                self.connect_at = now + RETRY_PERIOD;
             }
             return;
         };
@@ -154,21 +154,17 @@ impl<S: State> Guest<S> {
             }
             if let Some(transfer) = &mut self.follower.transfer
                 && let Some(download) = &mut transfer.download
-                && let pieces = download.advance(now, link.round_trip().bound() + REDIAL)
+                && let pieces = download.advance(now, link.round_trip().bound() + RETRY_PERIOD)
                 && !pieces.is_empty()
             {
-                port.send(
-                    Address::HOST,
-                    &Datagram::Want { link: id, parcel: transfer.parcel, pieces },
-                );
+                let request = Datagram::Want { link: id, snapshot: transfer.snapshot, pieces };
+                port.send(Address::HOST, &request);
             }
         }
-        if self.parting.is_some() && !std::mem::replace(&mut connection.has_left, true) {
+        if self.leaving.is_some() && !std::mem::replace(&mut connection.has_left, true) {
             link.send(&ToHost::Leave);
         }
-        link.flush(now, |segment| {
-            port.send(Address::HOST, &Datagram::Stream { link: id, segment })
-        });
+        connection.peer().flush(now, port);
     }
 
     pub fn keep_alive_while<G, R>(
@@ -183,42 +179,34 @@ impl<S: State> Guest<S> {
     }
 
     pub fn next_tick_at(&self) -> Option<Duration> {
-        let period = self.host.as_ref().filter(|_| self.parting.is_none())?.period;
+        let period = self.host.as_ref().filter(|_| self.leaving.is_none())?.period;
         let jitter = self.connection.as_ref().map(|it| it.link.round_trip().jitter());
-        let cushion = 1 + jitter.unwrap_or_default().as_nanos() / (2 * period.as_nanos());
+        let jitter_turns = 1 + jitter.unwrap_or_default().as_nanos() / (2 * period.as_nanos());
         match self.follower.backlog() {
             0 => None,
-            backlog if u128::from(backlog) > cushion => Some(Duration::ZERO),
+            backlog if u128::from(backlog) > jitter_turns => Some(Duration::ZERO),
             _ => Some(self.follower.due),
         }
     }
 
     pub fn give(&mut self, bytes: Vec<u8>, delay: u32) -> Result<(), OrderError> {
-        if self.tenure.is_none() || self.end.is_some() || self.parting.is_some() {
+        if self.claim.is_none() || self.end.is_some() || self.leaving.is_some() {
             return Err(OrderError::NotPlaying);
         }
-        let tick = self.follower.tick.unwrap_or(self.follower.track.end()) + u64::from(delay);
-        self.orders.push(Waiting { number: self.orders.next_number(), tick, bytes })
+        let tick = self.follower.tick.unwrap_or(self.follower.turns.end()) + u64::from(delay);
+        self.orders.push(QueuedOrder { number: self.orders.next_number(), tick, bytes })
     }
 
     pub fn orders_waiting(&self) -> usize {
         self.orders.len()
     }
 
-    pub fn choose(&mut self, wish: Wish) {
-        self.tell(&ToHost::Choose(wish));
-    }
-
-    pub fn set_paused(&mut self, is_paused: bool) {
-        self.tell(&ToHost::Pause(is_paused));
-    }
-
     pub fn leave(&mut self, now: Duration) {
-        self.parting.get_or_insert((Ending::Left, now + LINGER));
+        self.leaving.get_or_insert((Ending::Left, now + LINGER));
     }
 
     pub fn slot(&self) -> Option<u8> {
-        Some(self.tenure?.slot)
+        Some(self.claim?.slot)
     }
 
     pub fn tick(&self) -> Option<u64> {
@@ -233,7 +221,7 @@ impl<S: State> Guest<S> {
         self.connection.as_ref()?.link.round_trip().mean()
     }
 
-    fn tell(&mut self, message: &ToHost) {
+    pub fn send_message(&mut self, message: &ToHost) {
         self.connection.iter_mut().filter(|it| !it.has_left).for_each(|it| it.link.send(message));
     }
 }

@@ -11,10 +11,10 @@ use crate::{Ending, GameError, Report, Settings, State};
 const MAX_DIFFERENCES: usize = 1000;
 
 pub struct Transfer<S> {
-    pub parcel: u32,
+    pub snapshot: u32,
     pub tick: u64,
     pub hash: StateHash,
-    /// What is known of the mismatch that it mends, before the two states are compared.
+    /// The report of the mismatch that this snapshot repairs. Its differences are added after unpacking.
     report: Option<Report>,
     /// This machine's state of the same tick.
     pub own: Option<S>,
@@ -32,7 +32,7 @@ pub struct Unpacked<S> {
 impl<S: State> Transfer<S> {
     /// `mismatch` is the first bad tick, and this machine's digest of it.
     pub fn new(offer: Offer, mismatch: Option<&(u64, Digest)>) -> Self {
-        let Offer { parcel, tick, parts, .. } = offer;
+        let Offer { snapshot, tick, parts, .. } = offer;
         let hash = StateHash::from_bits(offer.hash);
         let report = mismatch.map(|(first_bad, ours)| {
             let differing = parts.map(|parts| ours.differing(&Digest::new(hash, parts)));
@@ -40,15 +40,15 @@ impl<S: State> Transfer<S> {
             let differences = Vec::new();
             Report { tick: *first_bad, fragments, compared_at: tick, differences, count: 0 }
         });
-        Self { parcel, tick, hash, report, own: None, download: None, unpacking: None }
+        Self { snapshot, tick, hash, report, own: None, download: None, unpacking: None }
     }
 
-    /// Whether it is still to be given this machine's state.
+    /// Whether this machine's state has yet to be captured for the comparison.
     pub fn wants_own(&self) -> bool {
         self.own.is_none() && self.unpacking.is_none()
     }
 
-    /// Unpacks and compares once the bytes are here, and gives the result once that is done.
+    /// Starts to unpack and compare once the download is done. Returns the result once that has finished.
     pub fn unpack(&mut self, settings: &Settings) -> Result<Option<Unpacked<S>>, Ending> {
         let done = self.download.take_if(|it| matches!(it, Download::Done { .. }));
         if let Some(Download::Done { bytes, was_fetched }) = done {
@@ -56,7 +56,7 @@ impl<S: State> Transfer<S> {
             self.unpacking = Some(settings.start(move || {
                 let state = S::unpack(&bytes)?;
                 if let Some((own, report)) = own.zip(report.as_mut()) {
-                    list(own.differences(&state), report);
+                    add_differences(own.differences(&state), report);
                 }
                 Ok(Unpacked { state, report, bytes: bytes.len(), was_fetched })
             }));
@@ -74,11 +74,11 @@ pub fn failed(cause: GameError) -> Ending {
 }
 
 /// Puts the fragments that differed first ahead of those that the fault has spread to since.
-fn list(mut differences: Vec<Difference>, report: &mut Report) {
+fn add_differences(mut differences: Vec<Difference>, report: &mut Report) {
     let was_first = |difference: &Difference| {
-        // A flag or a shared value has a remark after its name.
-        let remark = |name: &String| difference.fragment.strip_prefix(name.as_str());
-        report.fragments.iter().filter_map(remark).any(|it| it.is_empty() || it.starts_with(" ("))
+        // A flag or a shared value has a suffix after its name.
+        let suffix = |name: &String| difference.fragment.strip_prefix(name.as_str());
+        report.fragments.iter().filter_map(suffix).any(|it| it.is_empty() || it.starts_with(" ("))
     };
     differences.sort_by_cached_key(|difference| !was_first(difference));
     report.count = differences.len();

@@ -1,7 +1,7 @@
 //! Decides which connection requests the host tries its key on.
 //!
-//! Wrong keys are counted by source address. A request counts only if its cookie shows that the
-//! address is real, so nobody can use up the allowance of another.
+//! Wrong keys are counted by source address. A request counts only if its cookie shows that the address is real, so
+//! nobody can use up the guesses of another.
 
 use std::collections::BTreeMap;
 use std::net::{IpAddr, Ipv6Addr, SocketAddr};
@@ -13,9 +13,9 @@ use snow::resolvers::{CryptoResolver, DefaultResolver};
 
 use super::handshake::{Cookie, Invitation};
 use super::key::Salt;
-use crate::allowance::Allowance;
+use crate::rate_limit::RateLimit;
 
-/// Netcode forgets a handshake that is not complete so many seconds after its invitation.
+/// Netcode forgets a handshake that is not complete this many seconds after its invitation.
 const HANDSHAKE_SECONDS: u64 = 15;
 /// A source may give this many wrong keys at once, and then one in each period.
 const WRONG_KEY_BURST: u32 = 8;
@@ -27,7 +27,7 @@ pub struct Admission {
     pub salt: Salt,
     cookie_key: [u8; 32],
     /// The sources that have lately given a wrong key.
-    wrong_keys: BTreeMap<IpAddr, Allowance>,
+    wrong_keys: BTreeMap<IpAddr, RateLimit>,
 }
 
 impl Admission {
@@ -64,11 +64,11 @@ impl Admission {
         if self.wrong_keys.len() == MAX_SOURCES && !self.wrong_keys.contains_key(&source(guest)) {
             self.wrong_keys.pop_first();
         }
-        let fresh = Allowance::new(WRONG_KEY_PERIOD, WRONG_KEY_BURST);
+        let fresh = RateLimit::new(WRONG_KEY_PERIOD, WRONG_KEY_BURST);
         self.wrong_keys.entry(source(guest)).or_insert(fresh).take(now);
     }
 
-    /// Forgets the sources that have their whole allowance again.
+    /// Forgets the sources that have all their guesses again.
     pub fn forget_old_guesses(&mut self, now: Duration) {
         self.wrong_keys.retain(|_, guesses| !guesses.is_full(now));
     }

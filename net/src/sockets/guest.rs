@@ -1,4 +1,4 @@
-//! The socket that calls a host.
+//! The socket that connects to a host.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 use std::sync::mpsc::{self, Receiver, TryRecvError};
@@ -9,10 +9,12 @@ use renetcode::{ClientAuthentication, ConnectToken, NetcodeClient, generate_rand
 
 use super::handshake::{self, Cookie, Invitation, Nonce};
 use super::key::{Salt, TokenKey};
-use super::{ANY_HOST, Key, MAX_IDLE_PACKETS, OVERHEAD, PROTOCOL_ID, Packet, UPKEEP, courier};
+use super::{
+    ANY_HOST, Key, MAX_IDLE_PACKETS, OVERHEAD, PROTOCOL_ID, Packet, UPDATE_PERIOD, snapshot_server,
+};
 use crate::{Address, Transport};
 
-/// After so many seconds of silence it calls again from a new port, in case its address has changed.
+/// After this many seconds of silence the guest reconnects from a new port, in case its address has changed.
 const SILENCE: i32 = 5;
 /// A query is repeated this often, as netcode repeats its own packets.
 const QUERY_PERIOD: Duration = Duration::from_millis(250);
@@ -20,19 +22,19 @@ const QUERY_PERIOD: Duration = Duration::from_millis(250);
 const WRONG_KEY: &str = "the key is wrong";
 const OLDER_HOST: &str = "it runs an older release, with another handshake";
 
-/// A guest's [`Transport`]. It only ever calls out, so it needs no open port.
+/// A guest's [`Transport`]. It only makes outgoing connections, so it needs no open port.
 pub struct GuestSocket {
     host: SocketAddr,
     key: Key,
-    /// The host's last salt and the key for it, so that a second call needs no derivation.
+    /// The host's last salt and the key for it, so that a reconnection need not derive the key again.
     derived: Option<(Salt, TokenKey)>,
     socket: UdpSocket,
     stage: Stage,
-    /// Once it has been let in, a refusal cannot be about the key.
+    /// Once the guest has connected, a refusal cannot be about the key.
     has_connected: bool,
 }
 
-/// How far a call has got; see [`handshake`].
+/// The progress of the [`handshake`].
 enum Stage {
     Querying {
         nonce: Nonce,
@@ -85,7 +87,7 @@ impl Stage {
 }
 
 impl GuestSocket {
-    /// Starts to call a host.
+    /// Starts to connect to a host.
     pub fn connect(host: SocketAddr, key: &Key) -> io::Result<Self> {
         Ok(Self {
             host,
@@ -97,8 +99,8 @@ impl GuestSocket {
         })
     }
 
-    /// Moves the call on, and sends what is due.
-    fn keep_up(&mut self, now: Duration) -> io::Result<()> {
+    /// Advances the handshake, and sends what is due.
+    fn update(&mut self, now: Duration) -> io::Result<()> {
         match &mut self.stage {
             Stage::Querying { nonce, send_at } if now >= *send_at => {
                 _ = self.socket.send_to(&handshake::query(nonce), self.host);
@@ -120,7 +122,7 @@ impl GuestSocket {
             }
             Stage::Netcode { client, cookie, .. } => {
                 let elapsed = now.saturating_sub(client.current_time());
-                if elapsed >= UPKEEP
+                if elapsed >= UPDATE_PERIOD
                     && let Some((packet, _)) = client.update(elapsed)
                 {
                     let cookie = if handshake::is_opening(packet) { &cookie[..] } else { &[] };
@@ -131,8 +133,8 @@ impl GuestSocket {
         Ok(())
     }
 
-    /// Takes in a packet, and gives the datagram in it, if it has one.
-    fn hear(&mut self, packet: &mut [u8], now: Duration) -> io::Result<Option<Vec<u8>>> {
+    /// Handles a packet, and returns the datagram in it, if it has one.
+    fn handle_packet(&mut self, packet: &mut [u8], now: Duration) -> io::Result<Option<Vec<u8>>> {
         let is_refusal =
             |nonce: &Nonce| !self.has_connected && handshake::is_refusal(packet, nonce);
         let refused = |reason| Err(io::Error::new(io::ErrorKind::PermissionDenied, reason));
@@ -177,11 +179,11 @@ impl Transport for GuestSocket {
     }
 
     fn receive(&mut self, now: Duration) -> io::Result<Option<(Address, Vec<u8>)>> {
-        self.keep_up(now)?;
+        self.update(now)?;
         let mut buffer: Packet = [0; _];
         for _ in 0..MAX_IDLE_PACKETS {
             let Some((_, packet)) = super::read(&self.socket, &mut buffer) else { break };
-            if let Some(datagram) = self.hear(packet, now)? {
+            if let Some(datagram) = self.handle_packet(packet, now)? {
                 return Ok(Some((Address::HOST, datagram)));
             }
         }
@@ -193,7 +195,7 @@ impl Transport for GuestSocket {
     }
 
     fn fetch(&mut self, directions: &[u8], length: usize) -> Option<Receiver<Vec<u8>>> {
-        courier::fetch(self.host.ip(), directions, length)
+        snapshot_server::fetch(self.host.ip(), directions, length)
     }
 }
 

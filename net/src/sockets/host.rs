@@ -1,4 +1,4 @@
-//! The socket that guests call.
+//! The socket that guests connect to.
 
 use std::collections::BTreeMap;
 use std::net::{SocketAddr, UdpSocket};
@@ -9,11 +9,11 @@ use std::{fmt, io};
 use renetcode::{NetcodeServer, ServerAuthentication, ServerConfig, ServerResult};
 
 use super::admission::Admission;
-use super::courier::Courier;
 use super::handshake::{self, Opening, REQUEST_LENGTH};
-use super::outlet::Outlet;
-use super::{ANY_HOST, Key, MAX_IDLE_PACKETS, OVERHEAD, PROTOCOL_ID, Packet, UPKEEP};
-use crate::allowance::Allowance;
+use super::nonce_filter::NonceFilter;
+use super::snapshot_server::SnapshotServer;
+use super::{ANY_HOST, Key, MAX_IDLE_PACKETS, OVERHEAD, PROTOCOL_ID, Packet, UPDATE_PERIOD};
+use crate::rate_limit::RateLimit;
 use crate::{Address, Transport};
 
 const MAX_CLIENTS: usize = 64;
@@ -23,23 +23,23 @@ const MAX_SILENCE: Duration = Duration::from_secs(15);
 /// A host's [`Transport`]: UDP for the match, and TCP for snapshots.
 pub struct HostSocket {
     socket: UdpSocket,
-    outlet: Outlet,
+    sender: NonceFilter,
     address: SocketAddr,
     server: Box<NetcodeServer>,
     admission: Admission,
     /// Refusals of requests that had no invitation. They say nothing of the key, so all share this.
-    uninvited: Allowance,
+    uninvited: RateLimit,
     /// When each client last sent a datagram.
     clients: BTreeMap<u64, Duration>,
-    courier: Option<Courier>,
+    snapshots: Option<SnapshotServer>,
 }
 
 impl HostSocket {
-    /// Listens on a UDP port, where 0 means any. Snapshots use the TCP port of the same number, or
-    /// another if that is taken, or the UDP port if there is none to be had.
+    /// Listens on a UDP port, where 0 means any. Snapshots use the TCP port of the same number, or another if that is
+    /// taken, or the UDP port if no TCP port can be opened.
     ///
-    /// It draws a salt and stretches the key with it, which takes some hundredths of a second. No
-    /// caller can make it do that again.
+    /// It draws a salt and stretches the key with it, which takes some hundredths of a second. No guest can make it do
+    /// that again.
     pub fn bind(address: SocketAddr, key: &Key) -> io::Result<Self> {
         let socket = super::bind(address)?;
         let admission = Admission::new();
@@ -52,16 +52,16 @@ impl HostSocket {
             authentication: ServerAuthentication::Secure { private_key },
         }));
         let address = socket.local_addr()?;
-        let courier = Courier::listen(address).ok();
+        let snapshots = SnapshotServer::listen(address).ok();
         Ok(Self {
             socket,
-            outlet: Outlet::default(),
+            sender: NonceFilter::default(),
             address,
             server,
             admission,
-            uninvited: Allowance::new(Duration::from_secs(1), 4),
+            uninvited: RateLimit::new(Duration::from_secs(1), 4),
             clients: BTreeMap::new(),
-            courier,
+            snapshots,
         })
     }
 
@@ -72,20 +72,20 @@ impl HostSocket {
 
     /// The TCP port for snapshots. Guests are told of it.
     pub fn snapshot_port(&self) -> Option<u16> {
-        Some(self.courier.as_ref()?.port)
+        Some(self.snapshots.as_ref()?.port)
     }
 
-    fn keep_up(&mut self, now: Duration) {
+    fn update(&mut self, now: Duration) {
         self.server.update(now - self.server.current_time());
         self.clients.retain(|&client, heard_at| {
             let is_silent = now - *heard_at > MAX_SILENCE;
             let server = &mut self.server;
             let result =
                 if is_silent { server.disconnect(client) } else { server.update_client(client) };
-            self.outlet.reply(&self.socket, &result);
+            self.sender.reply(&self.socket, &result);
             server.is_client_connected(client)
         });
-        self.courier.iter_mut().for_each(|courier| courier.tend(now));
+        self.snapshots.iter_mut().for_each(|snapshots| snapshots.update(now));
         self.admission.forget_old_guesses(now);
     }
 
@@ -100,7 +100,7 @@ impl HostSocket {
             {
                 let result = self.server.process_packet(from, &mut packet[..REQUEST_LENGTH]);
                 if result != ServerResult::None {
-                    return self.outlet.reply(&self.socket, &result);
+                    return self.sender.reply(&self.socket, &result);
                 }
                 self.admission.count_wrong_key(from, now);
                 handshake::refusal(&nonce)
@@ -121,13 +121,13 @@ impl HostSocket {
 impl Transport for HostSocket {
     fn send(&mut self, to: Address, datagram: &[u8]) {
         if let Ok((address, packet)) = self.server.generate_payload_packet(to.0, datagram) {
-            self.outlet.send(&self.socket, packet, address);
+            self.sender.send(&self.socket, packet, address);
         }
     }
 
     fn receive(&mut self, now: Duration) -> io::Result<Option<(Address, Vec<u8>)>> {
-        if now >= self.server.current_time() + UPKEEP {
-            self.keep_up(now);
+        if now >= self.server.current_time() + UPDATE_PERIOD {
+            self.update(now);
         }
         let mut buffer: Packet = [0; _];
         for _ in 0..MAX_IDLE_PACKETS {
@@ -137,14 +137,14 @@ impl Transport for HostSocket {
                 continue;
             }
             let result = self.server.process_packet(from, packet);
-            self.outlet.reply(&self.socket, &result);
+            self.sender.reply(&self.socket, &result);
             match result {
                 ServerResult::Payload { client_id, payload } => {
                     self.clients.insert(client_id, now);
                     return Ok(Some((Address(client_id), payload.to_vec())));
                 }
-                ServerResult::ClientConnected { client_id, .. } => {
-                    _ = self.clients.insert(client_id, now)
+                ServerResult::ClientConnected { client_id: id, .. } => {
+                    _ = self.clients.insert(id, now)
                 }
                 _ => {}
             }
@@ -157,7 +157,7 @@ impl Transport for HostSocket {
     }
 
     fn publish(&mut self, snapshot: &Arc<Vec<u8>>) -> Option<Vec<u8>> {
-        self.courier.as_mut()?.publish(snapshot)
+        self.snapshots.as_mut()?.publish(snapshot)
     }
 }
 

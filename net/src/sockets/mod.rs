@@ -3,13 +3,13 @@
 //! All the cryptography is that of `renetcode`, `snow` and `argon2`.
 
 mod admission;
-mod courier;
 mod guest;
 mod handshake;
 mod host;
 mod key;
 mod noise;
-mod outlet;
+mod nonce_filter;
+mod snapshot_server;
 
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr, SocketAddrV4, UdpSocket};
@@ -27,9 +27,9 @@ const PROTOCOL_ID: u64 = u64::from_be_bytes(*b"THRONG\0\0");
 const ANY_HOST: SocketAddr = SocketAddr::V4(SocketAddrV4::new(Ipv4Addr::UNSPECIFIED, 0));
 /// IPv4, UDP, and netcode's prefix, sequence number and tag.
 const OVERHEAD: usize = 20 + 8 + 1 + 2 + 16;
-/// Netcode's timers are moved on this often.
-const UPKEEP: Duration = Duration::from_millis(10);
-/// So many packets that hold no datagram are read before the session gets its turn again.
+/// Netcode's timers are updated this often.
+const UPDATE_PERIOD: Duration = Duration::from_millis(10);
+/// At most this many packets that hold no datagram are read in one `receive`.
 const MAX_IDLE_PACKETS: usize = 256;
 
 type Packet = [u8; NETCODE_MAX_PACKET_BYTES];

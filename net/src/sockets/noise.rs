@@ -9,8 +9,7 @@ const PATTERN: &str = "Noise_NNpsk0_25519_ChaChaPoly_BLAKE2s";
 /// Noise's longest message, less its tag.
 pub const MAX_FRAME: usize = u16::MAX as usize - 16;
 
-/// It is random, and reaches guests only in encrypted datagrams. So a TCP caller cannot test guesses
-/// at the pass phrase.
+/// The key is random, and reaches guests only in encrypted datagrams. So TCP cannot be used to guess the pass phrase.
 pub type ChannelKey = [u8; 32];
 
 pub struct Channel {
@@ -19,13 +18,13 @@ pub struct Channel {
 }
 
 impl Channel {
-    /// Shakes hands, which fails unless the other end has the key.
-    pub fn open(mut stream: TcpStream, key: &ChannelKey, is_caller: bool) -> io::Result<Self> {
+    /// Performs the handshake, which fails unless the other end has the key.
+    pub fn open(mut stream: TcpStream, key: &ChannelKey, is_initiator: bool) -> io::Result<Self> {
         stream.set_nodelay(true)?;
         let builder = Builder::new(PATTERN.parse().map_err(broken)?).psk(0, key);
         let builder = builder.map_err(broken)?;
         let handshake =
-            if is_caller { builder.build_initiator() } else { builder.build_responder() };
+            if is_initiator { builder.build_initiator() } else { builder.build_responder() };
         let (mut handshake, mut buffer) = (handshake.map_err(broken)?, [0; 128]);
         while !handshake.is_handshake_finished() {
             if handshake.is_my_turn() {

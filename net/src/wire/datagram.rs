@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Secret;
 
-/// The first byte of every datagram, in every version. Alone, it answers one of another version.
+/// The first byte of every datagram, in every version. A datagram of another version is answered with it alone.
 pub const PROTOCOL: u8 = 1;
 /// The most bytes of a stream or a snapshot in one datagram.
 pub const PAYLOAD: usize = 1100;
@@ -12,9 +12,8 @@ const MAX_BYTES: usize = 1200;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Datagram<'a> {
-    /// A guest asks for a link. The host numbers links, so nothing left of an old one can be taken
-    /// for part of a new one.
-    Dial {
+    /// A guest asks for a link. The host numbers links, so a late datagram of an old one is not taken for a new one's.
+    Connect {
         attempt: Secret,
     },
     Accept {
@@ -30,15 +29,15 @@ pub enum Datagram<'a> {
         #[serde(borrow)]
         segment: Segment<'a>,
     },
-    /// A guest asks for pieces of a snapshot. They pass the stream, so they never hold up a turn.
+    /// A guest asks for pieces of a snapshot. Pieces bypass the stream, so they never delay a turn.
     Want {
         link: u32,
-        parcel: u32,
+        snapshot: u32,
         pieces: Vec<u32>,
     },
     Piece {
         link: u32,
-        parcel: u32,
+        snapshot: u32,
         index: u32,
         bytes: &'a [u8],
     },
@@ -49,9 +48,9 @@ pub enum Datagram<'a> {
 pub struct Segment<'a> {
     /// The sender's clock, in milliseconds that wrap.
     pub stamp: u16,
-    /// The last stamp that the sender heard, plus the time since.
+    /// The last stamp that the sender received, plus the time since.
     pub echo: Option<u16>,
-    /// How many bytes the sender has had of the other stream.
+    /// How many bytes the sender has received of the other stream.
     pub ack: u64,
     pub offset: u64,
     pub bytes: &'a [u8],

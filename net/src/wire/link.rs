@@ -16,9 +16,9 @@ use super::{PAYLOAD, Segment};
 const WINDOW: u64 = 32 << 10;
 const REPEATED: u64 = 96;
 const MAX_MESSAGE: usize = 512 << 10;
-/// The most segments that are kept for a gap before them to fill.
+/// The most out-of-order segments that are kept.
 const MAX_EARLY: usize = 64;
-/// A segment goes out at least this often, and takes along what could wait.
+/// A segment goes out at least this often, with any messages that were not urgent.
 const HEARTBEAT: Duration = Duration::from_millis(100);
 /// Messages that come faster than this share a segment.
 const SPACING: Duration = Duration::from_millis(4);
@@ -29,21 +29,21 @@ pub struct Malformed;
 
 #[derive(Debug, Default)]
 pub struct Link {
-    /// From offset `acked` on.
+    /// The bytes to send, from offset `acked` on.
     outgoing: VecDeque<u8>,
     acked: u64,
     /// The next offset to send. It goes back if the other end falls silent.
     sent: u64,
     is_urgent: bool,
     flushed_at: Duration,
-    /// When the oldest byte that is on its way set out, or the last acknowledgement came.
+    /// When the oldest byte in flight was sent, or the last acknowledgement arrived.
     progress_at: Duration,
 
-    /// Up to offset `received`.
+    /// The bytes not yet read as messages, up to offset `received`.
     incoming: VecDeque<u8>,
     received: u64,
     early: BTreeMap<u64, Vec<u8>>,
-    /// The bytes heard since the last segment went out.
+    /// How many bytes have arrived since the last segment went out.
     unanswered: usize,
     last_stamp: Option<u16>,
     heard_at: Duration,
@@ -92,8 +92,8 @@ impl Link {
             (self.sent, self.progress_at, self.is_urgent) = (self.acked, now, true);
         }
         let end = self.acked + (self.outgoing.len() as u64).min(WINDOW);
-        let is_pressing = (self.is_urgent && self.sent < end) || self.unanswered >= PAYLOAD;
-        if now < self.flushed_at + if is_pressing { SPACING } else { HEARTBEAT } {
+        let is_due_soon = (self.is_urgent && self.sent < end) || self.unanswered >= PAYLOAD;
+        if now < self.flushed_at + if is_due_soon { SPACING } else { HEARTBEAT } {
             return;
         }
         let echo = self.last_stamp.map(|it| it.wrapping_add(stamp(now - self.heard_at)));
@@ -113,7 +113,7 @@ impl Link {
         (self.sent, self.flushed_at, self.unanswered) = (end, now, 0);
     }
 
-    pub fn hear(&mut self, now: Duration, segment: &Segment<'_>) -> Result<(), Malformed> {
+    pub fn receive(&mut self, now: Duration, segment: &Segment<'_>) -> Result<(), Malformed> {
         let Segment { ack, offset, bytes, .. } = *segment;
         if ack > self.acked + self.outgoing.len() as u64 || offset > self.received + WINDOW {
             return Err(Malformed);

@@ -7,9 +7,9 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::Secret;
-use crate::fingerprint::Prints;
-use crate::orders::Waiting;
-use crate::turn::Input;
+use crate::fingerprint::FingerprintData;
+use crate::orders::QueuedOrder;
+use crate::turn::TurnInput;
 use crate::{Lobby, Wish};
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -25,13 +25,13 @@ pub enum ToHost {
         mismatch: Option<u64>,
     },
     Restored {
-        parcel: u32,
+        snapshot: u32,
     },
     Ran {
         tick: u64,
         hash: u64,
     },
-    Order(Waiting),
+    Order(QueuedOrder),
     Choose(Wish),
     Ready(bool),
     Pause(bool),
@@ -40,10 +40,10 @@ pub enum ToHost {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Hello {
-    pub prints: Prints,
+    pub fingerprint: FingerprintData,
     pub name: String,
-    /// It stays the same when the guest reconnects, and wins its slot back.
-    pub pass: Secret,
+    /// The token stays the same when the guest reconnects, and gets it its slot back.
+    pub token: Secret,
     pub wish: Wish,
 }
 
@@ -53,26 +53,26 @@ pub enum ToGuest {
     /// The last message.
     Refused(String),
     Lobby(Lobby),
-    Seat(Option<Tenure>),
+    Claim(Option<SlotClaim>),
     /// All the guest's orders with a lower number are in turns.
     Placed(u64),
     Turn {
         tick: u64,
-        input: Input,
+        input: TurnInput,
     },
     /// The hash after the turn of this tick. It comes before the next turn.
     Hash {
         tick: u64,
         hash: u64,
     },
-    /// It comes just before the turn of its tick, so a guest can keep its own state of that tick.
+    /// An offer comes just before the turn of its tick, so a guest can capture its own state of that tick.
     Offer(Offer),
     Packed {
-        parcel: u32,
+        snapshot: u32,
         length: u32,
         directions: Option<Vec<u8>>,
     },
-    /// It follows the last hash.
+    /// The end follows the last hash.
     End {
         is_abandoned: bool,
     },
@@ -80,16 +80,16 @@ pub enum ToGuest {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Welcome {
-    /// It tells this match from a later one at the same address.
+    /// The id tells this match from a later one at the same address.
     pub id: Secret,
     pub period: Duration,
     pub history: u32,
-    pub prints: Prints,
+    pub fingerprint: FingerprintData,
 }
 
 /// One player's unbroken claim to a slot. Orders are numbered within it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Tenure {
+pub struct SlotClaim {
     pub slot: u8,
     pub serial: u32,
 }
@@ -97,7 +97,7 @@ pub struct Tenure {
 /// A snapshot that the host has taken, and is packing.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Offer {
-    pub parcel: u32,
+    pub snapshot: u32,
     pub tick: u64,
     pub hash: u64,
     /// The host's hash of each fragment in the state where the guest found a mismatch.

@@ -10,7 +10,7 @@ mod round_trip;
 
 pub use datagram::{Datagram, PAYLOAD, PROTOCOL, Segment, Unreadable};
 pub use link::{Link, Malformed};
-pub use message::{Hello, Offer, Tenure, ToGuest, ToHost, Welcome};
+pub use message::{Hello, Offer, SlotClaim, ToGuest, ToHost, Welcome};
 
 /// A number that nobody else can guess.
 pub type Secret = [u8; 16];

@@ -8,12 +8,12 @@ use std::time::Duration;
 
 use throng_net::{Address, Ending, Session, Transport};
 
-use crate::ledger::Ledger;
+use crate::harness::named;
+use crate::log_game::LogGame;
 use crate::mock::to_guest::*;
 use crate::mock::{self, datagram, to_host, wire};
-use crate::network::Plug;
+use crate::network::Endpoint;
 use crate::protocol::{Pair, first_state};
-use crate::table::named;
 
 /// A guest with the first of two slots, and the state of tick 0.
 fn playing() -> Pair {
@@ -79,7 +79,7 @@ fn nonsense_in_a_match_ends_the_session() {
 fn a_bad_snapshot_ends_the_session() {
     let (snapshot, hash) = first_state();
     let cases = [
-        (&snapshot[..9], hash, "these are not books"),
+        (&snapshot[..9], hash, "this is not a state"),
         (&snapshot, !hash, "restored, it does not have the host's hash"),
     ];
     for (snapshot, hash, cause) in cases {
@@ -99,7 +99,7 @@ fn a_refusal_cannot_steer_a_terminal() {
 fn a_guests_slot_is_always_one_of_its_lobby() {
     let mut pair = Pair::with_real_guest(mock::welcome());
     pair.run(0.1);
-    // Any host's lobby may be a datagram behind its seat.
+    // Any host's lobby may be a datagram behind its slot claim.
     for (message, slot) in [(wire![SEAT, 1, 1, 1], None), (mock::lobby(2), Some(1))] {
         pair.mock.say(message);
         pair.run(0.1);
@@ -119,7 +119,7 @@ fn a_guest_that_comes_back_says_that_it_is_no_longer_ready() {
 }
 
 /// It counts fetches, each of which would cost a real transport a thread and a connection.
-struct Fetcher(Plug, Arc<AtomicU32>);
+struct Fetcher(Endpoint, Arc<AtomicU32>);
 
 impl Transport for Fetcher {
     fn send(&mut self, to: Address, datagram: &[u8]) {
@@ -139,12 +139,12 @@ impl Transport for Fetcher {
 #[test]
 fn a_flood_of_offers_starts_few_fetches() {
     let (mut pair, fetches) = (Pair::with_real_guest(mock::welcome()), Arc::default());
-    let fetcher = Fetcher(pair.table.network.plug_at(1), Arc::clone(&fetches));
-    pair.table[0] = Session::join(Ledger::new(), fetcher, named("guest"));
+    let fetcher = Fetcher(pair.harness.network.plug_at(1), Arc::clone(&fetches));
+    pair.harness[0] = Session::join(LogGame::new(), fetcher, named("guest"));
     pair.run(0.1);
-    for parcel in 0..500 {
-        pair.mock.say(wire![OFFER, parcel, 0, 0, 0]);
-        pair.mock.say(wire![PACKED, parcel, 10, 1, "there"]);
+    for snapshot_id in 0..500 {
+        pair.mock.say(wire![OFFER, snapshot_id, 0, 0, 0]);
+        pair.mock.say(wire![PACKED, snapshot_id, 10, 1, "there"]);
     }
     pair.run(0.1);
     assert_eq!((fetches.load(Ordering::Relaxed), pair.guest().ending()), (4, None));

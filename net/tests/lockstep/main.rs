@@ -2,16 +2,16 @@
 
 mod bad_guest;
 mod bad_host;
-mod ledger;
+mod chaos;
+mod harness;
 mod loading;
 mod lobby;
+mod log_game;
 mod mock;
+mod mock_match;
 mod network;
 mod play;
 mod protocol;
 mod resync;
-mod siege;
 #[cfg(feature = "sockets")]
 mod sockets;
-mod storm;
-mod table;

@@ -96,7 +96,7 @@ pub fn secret(number: u64) -> Vec<u8> {
 }
 
 /// Those of `Fingerprint::new(1)`.
-pub fn prints() -> Vec<u8> {
+pub fn fingerprint() -> Vec<u8> {
     let layouts = throng_ecs::state::layouts();
     let types = layouts.iter().flat_map(|(name, layout)| wire![*name, layout.as_str()]);
     wire![1, layouts.len() as u64, Vec::from_iter(types), 0]
@@ -104,12 +104,12 @@ pub fn prints() -> Vec<u8> {
 
 /// From someone who will take any slot.
 pub fn hello(pass: u64) -> Vec<u8> {
-    wire![to_host::HELLO, prints(), "mock", secret(pass), 0]
+    wire![to_host::HELLO, fingerprint(), "mock", secret(pass), 0]
 }
 
 /// To a match with a tick in 64 ms, and a history of 2,048.
 pub fn welcome() -> Vec<u8> {
-    wire![to_guest::WELCOME, secret(1), 0, 64_000_000, 2048, prints()]
+    wire![to_guest::WELCOME, secret(1), 0, 64_000_000, 2048, fingerprint()]
 }
 
 /// That of a running match with so many empty slots.

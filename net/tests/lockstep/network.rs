@@ -9,7 +9,7 @@ use throng_math::{Purpose, Random};
 use throng_net::{Address, Transport};
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Weather {
+pub struct Conditions {
     /// In hundredths.
     pub loss: u32,
     pub duplicates: u32,
@@ -17,7 +17,7 @@ pub struct Weather {
     pub delay: [u32; 2],
 }
 
-impl Weather {
+impl Conditions {
     pub fn delay(milliseconds: u32) -> Self {
         Self { delay: [milliseconds; 2], ..Self::default() }
     }
@@ -28,7 +28,7 @@ type Inbox = BTreeMap<(Duration, u64), (Address, Vec<u8>)>;
 
 pub struct Wires {
     pub now: Duration,
-    pub weather: Weather,
+    pub conditions: Conditions,
     /// For each machine, until when nothing gets out, and until when nothing gets in.
     pub cuts: Vec<[Duration; 2]>,
     inboxes: Vec<Inbox>,
@@ -40,7 +40,7 @@ pub struct Wires {
 pub struct Network(Arc<Mutex<Wires>>);
 
 /// One machine's end. The first is the host's.
-pub struct Plug {
+pub struct Endpoint {
     network: Network,
     own: usize,
 }
@@ -50,9 +50,9 @@ pub fn random(seed: u64, stream: u64) -> Random {
 }
 
 impl Network {
-    pub fn new(seed: u64, weather: Weather) -> Self {
+    pub fn new(seed: u64, conditions: Conditions) -> Self {
         let (now, cuts, inboxes, sent) = Default::default();
-        let wires = Wires { now, weather, cuts, inboxes, random: random(seed, 0), sent };
+        let wires = Wires { now, conditions, cuts, inboxes, random: random(seed, 0), sent };
         Self(Arc::new(Mutex::new(wires)))
     }
 
@@ -60,7 +60,7 @@ impl Network {
         self.0.lock().unwrap()
     }
 
-    pub fn plug(&self) -> Plug {
+    pub fn endpoint(&self) -> Endpoint {
         let mut wires = self.wires();
         wires.inboxes.push(Inbox::new());
         wires.cuts.push(Default::default());
@@ -68,16 +68,16 @@ impl Network {
     }
 
     /// Another program on a machine that is already there.
-    pub fn plug_at(&self, own: usize) -> Plug {
-        Plug { network: self.clone(), own }
+    pub fn plug_at(&self, own: usize) -> Endpoint {
+        Endpoint { network: self.clone(), own }
     }
 }
 
-impl Transport for Plug {
+impl Transport for Endpoint {
     fn send(&mut self, to: Address, datagram: &[u8]) {
         assert!(datagram.len() <= 1200, "a datagram of {} bytes", datagram.len());
         let (wires, to) = (&mut *self.network.wires(), to.0 as usize);
-        let Weather { loss, duplicates, delay: [least, most] } = wires.weather;
+        let Conditions { loss, duplicates, delay: [least, most] } = wires.conditions;
         let is_cut = wires.now < wires.cuts[self.own][0].max(wires.cuts[to][1]);
         for _ in 0..1 + u32::from(wires.random.below(100) < duplicates) {
             if wires.random.below(100) >= loss && !is_cut {

@@ -2,37 +2,37 @@
 
 use throng_net::{Address, Ending, Event, Game, Session, State, Wish};
 
-use crate::ledger::Ledger;
+use crate::harness::{Harness, TIME_STEP, fixture, named, seconds};
+use crate::log_game::LogGame;
 use crate::mock::{self, Mock, datagram, to_guest, to_host, wire};
-use crate::network::{Network, Plug, Weather};
-use crate::table::{STRIDE, Table, fixture, named, seconds};
+use crate::network::{Conditions, Endpoint, Network};
 
 /// One real machine, and a mock at the other end.
 pub struct Pair {
-    pub table: Table,
-    pub mock: Mock<Plug>,
+    pub harness: Harness,
+    pub mock: Mock<Endpoint>,
 }
 
 impl Pair {
     fn with_real_host() -> Self {
-        let (network, settings) = (Network::new(1, Weather::delay(0)), named("host"));
+        let (network, settings) = (Network::new(1, Conditions::delay(0)), named("host"));
         let fixture = fixture(&[7]).title("Fields");
-        let table = Table::new(network, Ledger::new(), settings.wish(Wish::Watch), fixture);
-        let mock = Mock::new(table.network.plug(), Address::HOST, mock::hello(1));
-        Self { table, mock }
+        let harness = Harness::new(network, LogGame::new(), settings.wish(Wish::Watch), fixture);
+        let mock = Mock::new(harness.network.endpoint(), Address::HOST, mock::hello(1));
+        Self { harness, mock }
     }
 
     pub fn with_real_guest(greeting: Vec<u8>) -> Self {
-        let mut table = Table::empty(Network::new(1, Weather::delay(0)));
-        let mock = Mock::new(table.network.plug(), Address(1), greeting);
-        table.join(Ledger::new(), named("guest"));
-        Self { table, mock }
+        let mut harness = Harness::empty(Network::new(1, Conditions::delay(0)));
+        let mock = Mock::new(harness.network.endpoint(), Address(1), greeting);
+        harness.join(LogGame::new(), named("guest"));
+        Self { harness, mock }
     }
 
     /// Lets time pass, and gives the messages that came in it.
     pub fn run(&mut self, time: f32) -> Vec<Vec<u8>> {
-        for _ in 0..seconds(time).div_duration_f32(STRIDE) as u32 {
-            self.table.stride();
+        for _ in 0..seconds(time).div_duration_f32(TIME_STEP) as u32 {
+            self.harness.advance();
             self.mock.poll();
         }
         std::mem::take(&mut self.mock.messages)
@@ -46,14 +46,14 @@ impl Pair {
         self.mock.send_on_link(datagram::PIECE, wire![1, 0, snapshot]);
     }
 
-    pub fn guest(&mut self) -> &mut Session<Ledger> {
-        &mut self.table[0]
+    pub fn guest(&mut self) -> &mut Session<LogGame> {
+        &mut self.harness[0]
     }
 }
 
 /// The snapshot and the hash of a game that has not begun.
 pub fn first_state() -> (Vec<u8>, u64) {
-    (Ledger::new().books.pack().unwrap(), Ledger::new().hash().unwrap().to_bits())
+    (LogGame::new().state.pack().unwrap(), LogGame::new().hash().unwrap().to_bits())
 }
 
 #[test]
@@ -72,11 +72,11 @@ fn a_host_speaks_protocol_1() {
     pair.run(0.2);
     assert_eq!(pair.mock.datagrams, [wire![1, datagram::PIECE, 1, 1, 0, &snapshot[..]]]);
 
-    pair.table[0].game_mut().last_tick = 1;
-    pair.table[0].start();
+    pair.harness[0].game_mut().last_tick = 1;
+    pair.harness[0].start();
     pair.mock.say(wire![to_host::ORDER, 0, 0, "go"]);
     let said = pair.run(0.2);
-    let hash = pair.table[0].game_mut().hash().unwrap().to_bits();
+    let hash = pair.harness[0].game_mut().hash().unwrap().to_bits();
     let expected = [
         wire![to_guest::PLACED, 1],
         wire![to_guest::TURN, 0, 1, 1, 0, 7, "go"],
@@ -92,7 +92,7 @@ fn a_host_speaks_protocol_1() {
 fn a_guest_speaks_protocol_1() {
     let (mut pair, (snapshot, hash)) = (Pair::with_real_guest(mock::welcome()), first_state());
     let mut said = pair.run(0.2);
-    let hello = wire![to_host::HELLO, mock::prints(), "guest"];
+    let hello = wire![to_host::HELLO, mock::fingerprint(), "guest"];
     said[0].splice(hello.len()..hello.len() + 16, []);
     assert_eq!(said, [wire![hello, 0], wire![to_host::NEED_STATE, 0]]);
 
@@ -122,14 +122,14 @@ fn a_host_names_both_protocols_and_tells_the_guest_its_own() {
     assert_eq!(pair.mock.datagrams, [[1]]);
     let expected = "the protocol is 1 on the host and 2 on the guest";
     let is_told = |it: &Event| matches!(it, Event::Parted { cause, .. } if cause == expected);
-    assert_eq!(pair.table.machines[0].count(is_told), 1);
+    assert_eq!(pair.harness.machines[0].count(is_told), 1);
 }
 
 #[test]
 fn a_guest_names_both_protocols() {
     let mut pair = Pair::with_real_guest(mock::welcome());
     pair.mock.send(&[2]);
-    pair.table.stride();
+    pair.harness.advance();
     let expected = "the protocol is 2 on the host and 1 on the guest";
     assert_eq!(pair.guest().ending(), Some(&Ending::Refused(expected.into())));
 }

@@ -5,9 +5,9 @@ use throng_net::{Digest, Ending, Event, Fingerprint, Game, GameError, Order, Sta
 use throng_sim::{Runner, Stage};
 use throng_state::Snapshot;
 
-use crate::ledger::Ledger;
-use crate::network::{Network, Weather};
-use crate::table::{Table, fixture, named, seconds};
+use crate::harness::{Harness, fixture, named, seconds};
+use crate::log_game::LogGame;
+use crate::network::{Conditions, Network};
 
 #[derive(Clone, Copy, Fragment)]
 #[channel(sim)]
@@ -72,17 +72,17 @@ impl Game for Race {
 
 #[test]
 fn the_report_names_the_first_bad_tick_and_puts_its_fragment_first() {
-    let network = Network::new(1, Weather::delay(120));
-    let mut table = Table::new(network, Race::new(2000, None), named("host"), fixture(&[0, 1]));
-    table.join(Race::new(2000, Some(40)), named("guest"));
-    table.until("a resync", |table| table[1].resyncs() == 1);
-    table.run(seconds(2.0));
-    table[0].leave();
-    table.until("the end", |table| table[1].ending().is_some());
-    assert_eq!(table[1].game_mut().hash().unwrap(), table[0].game_mut().hash().unwrap());
+    let network = Network::new(1, Conditions::delay(120));
+    let mut harness = Harness::new(network, Race::new(2000, None), named("host"), fixture(&[0, 1]));
+    harness.join(Race::new(2000, Some(40)), named("guest"));
+    harness.until("a resync", |harness| harness[1].resyncs() == 1);
+    harness.run(seconds(2.0));
+    harness[0].leave();
+    harness.until("the end", |harness| harness[1].ending().is_some());
+    assert_eq!(harness[1].game_mut().hash().unwrap(), harness[0].game_mut().hash().unwrap());
 
     let is_news = |it: &&Event| !matches!(it, Event::Turn(_) | Event::Lobby);
-    let news: Vec<_> = table.machines[1].events.iter().filter(is_news).collect();
+    let news: Vec<_> = harness.machines[1].events.iter().filter(is_news).collect();
     let [_, Event::Mismatch { tick: 40, .. }, Event::Restored { tick, .. }, Event::Healed(report)] =
         news[..]
     else {
@@ -99,51 +99,51 @@ fn the_report_names_the_first_bad_tick_and_puts_its_fragment_first() {
     );
     let is_told =
         |it: &Event| matches!(it, Event::Mismatch { name, tick: 40, .. } if name == "guest");
-    assert_eq!((table.machines[0].count(is_told), table[0].resyncs()), (1, 1));
-    assert!(table.machines[1].turns().eq(table.machines[0].turns()));
+    assert_eq!((harness.machines[0].count(is_told), harness[0].resyncs()), (1, 1));
+    assert!(harness.machines[1].turns().eq(harness.machines[0].turns()));
 }
 
 #[test]
 fn a_game_that_keeps_going_astray_ends_and_the_others_play_on() {
-    let mut table = Table::playing(3, Weather::delay(24));
-    table[2].game_mut().faults = u32::MAX;
-    table.until("the end", |table| table[2].ending().is_some());
-    assert!(matches!(table[2].ending(), Some(Ending::Desynced(_))));
-    assert_eq!(table[2].resyncs(), 3);
-    table.machines[2].is_dead = true;
-    table.finish();
+    let mut harness = Harness::playing(3, Conditions::delay(24));
+    harness[2].game_mut().faults = u32::MAX;
+    harness.until("the end", |harness| harness[2].ending().is_some());
+    assert!(matches!(harness[2].ending(), Some(Ending::Desynced(_))));
+    assert_eq!(harness[2].resyncs(), 3);
+    harness.machines[2].is_dead = true;
+    harness.finish();
 }
 
 #[test]
 fn rare_faults_are_mended_for_ever() {
-    let mut table = Table::playing(2, Weather::delay(24));
+    let mut harness = Harness::playing(2, Conditions::delay(24));
     for _ in 0..6 {
-        table[1].game_mut().faults = 1;
-        table.run(seconds(62.0));
+        harness[1].game_mut().faults = 1;
+        harness.run(seconds(62.0));
     }
-    table.finish();
-    assert_eq!(table[1].resyncs(), 6);
+    harness.finish();
+    assert_eq!(harness[1].resyncs(), 6);
 }
 
 #[test]
 fn a_fault_in_the_last_tick_is_mended_before_the_end() {
-    let mut table = Table::playing(2, Weather::delay(24));
-    table[0].game_mut().last_tick = 30;
-    table.until("the last turn", |table| table[1].tick() == Some(29));
-    table[1].game_mut().faults = 1;
-    table.until("the host's end", |table| table[0].ending().is_some());
-    table.finish();
-    assert_eq!((table[1].resyncs(), table[1].tick()), (1, Some(30)));
+    let mut harness = Harness::playing(2, Conditions::delay(24));
+    harness[0].game_mut().last_tick = 30;
+    harness.until("the last turn", |harness| harness[1].tick() == Some(29));
+    harness[1].game_mut().faults = 1;
+    harness.until("the host's end", |harness| harness[0].ending().is_some());
+    harness.finish();
+    assert_eq!((harness[1].resyncs(), harness[1].tick()), (1, Some(30)));
 }
 
 #[test]
 fn a_large_snapshot_in_datagrams_holds_up_no_turn() {
-    let network = Network::new(1, Weather { loss: 10, duplicates: 10, delay: [20, 60] });
-    let game = Ledger::with_ballast(4 << 20);
-    let mut table = Table::new(network, game, named("host"), fixture(&[0]));
-    table.join(Ledger::new(), named("late"));
-    table.until("the state", |table| table[1].tick().is_some());
-    let newest = table.machines[1].turns().last().unwrap().tick();
-    assert!(newest > 30 && table[0].tick().unwrap() - newest < 8);
-    table.finish();
+    let network = Network::new(1, Conditions { loss: 10, duplicates: 10, delay: [20, 60] });
+    let game = LogGame::with_padding(4 << 20);
+    let mut harness = Harness::new(network, game, named("host"), fixture(&[0]));
+    harness.join(LogGame::new(), named("late"));
+    harness.until("the state", |harness| harness[1].tick().is_some());
+    let newest = harness.machines[1].turns().last().unwrap().tick();
+    assert!(newest > 30 && harness[0].tick().unwrap() - newest < 8);
+    harness.finish();
 }

@@ -1,4 +1,4 @@
-//! Stand-ins for the `f32` methods whose results depend on the platform.
+//! Portable replacements for the `f32` methods whose results depend on the platform.
 
 /// The sine of an angle in radians.
 #[inline]

@@ -1,4 +1,4 @@
-//! Random numbers that depend on a key and not on who drew before.
+//! Random numbers that depend on a key, and not on the order of draws.
 
 use std::f32::consts::TAU;
 

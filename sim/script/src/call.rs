@@ -8,7 +8,7 @@ use crate::{Value, context};
 /// The arguments of a call, by position from 0. Each getter's error is the message for the script.
 ///
 /// # Panics
-/// A getter does if the function was not given that many parameters.
+/// A getter panics if the function has no parameter at that position.
 #[derive(Debug)]
 pub struct Call<'a> {
     pub(crate) name: &'a str,
@@ -74,8 +74,8 @@ impl Call<'_> {
         format!("argument {} of `{name}` must be {wanted}, not {found}", at + 1)
     }
 
-    /// Counts work against the turn's limit. A function whose time does not follow from the size of its
-    /// arguments and its result should, before it begins.
+    /// Counts work against the turn's limit. A function should call this first if its time does not follow from the
+    /// size of its arguments and its result.
     pub fn spend(&self, steps: u64) -> Result<(), String> {
         context::with(|context| context.meter.spend(steps))
     }

@@ -10,7 +10,7 @@ use throng_ecs::{Commands, World};
 use throng_math::{Purpose, Random};
 
 use crate::error::Fault;
-use crate::functions::reflection::Overwritten;
+use crate::functions::reflection::UndoLog;
 use crate::meter::Meter;
 
 scoped_thread_local!(static CONTEXT: RefCell<Context>);
@@ -20,7 +20,7 @@ pub(crate) type RhaiResult<T> = Result<T, Box<EvalAltResult>>;
 
 /// What is known of a script besides its syntax tree.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Outline {
+pub(crate) struct ScriptInfo {
     pub constants: BTreeMap<String, Dynamic>,
     /// The statements that are only an expression. Rhai's debugger shows them as expressions.
     pub bare_statements: BTreeSet<Position>,
@@ -32,42 +32,42 @@ pub(crate) struct Outline {
 
 #[derive(Debug)]
 pub(crate) struct Context {
-    pub outline: Arc<Outline>,
+    pub info: Arc<ScriptInfo>,
     pub meter: Meter,
     pub random: Random,
     pub commands: Commands,
-    /// The tick that the scripts take it to be.
+    /// The tick that the scripts see.
     pub tick: u64,
-    /// It is kept only in a rehearsal.
-    pub overwritten: Option<Overwritten>,
+    /// The log is kept only in a rehearsal.
+    pub undo_log: Option<UndoLog>,
     /// The size of `state`, once it has been measured.
-    pub kept: Option<u64>,
+    pub state_bytes: Option<u64>,
     /// The line that has been reached.
     pub line: u32,
     /// Rhai ignores an error in some places, so the first is kept here, and ends the script.
     pub fault: Option<Fault>,
-    /// Constants are worked out with no world.
+    /// Constants are evaluated with no world.
     has_world: bool,
 }
 
 impl Context {
     pub fn new(max_steps: u32) -> RefCell<Self> {
         RefCell::new(Self {
-            outline: Arc::default(),
+            info: Arc::default(),
             meter: Meter::new(max_steps),
             random: Random::new(0, 0, 0, Purpose::new("")),
             commands: Commands::new(),
             tick: 0,
-            overwritten: None,
-            kept: None,
+            undo_log: None,
+            state_bytes: None,
             line: 1,
             fault: None,
             has_world: false,
         })
     }
 
-    /// Passes a result on to Rhai.
-    pub fn pass<T>(&mut self, result: Result<T, String>) -> RhaiResult<T> {
+    /// Converts a result for Rhai, and records the first error.
+    pub fn report<T>(&mut self, result: Result<T, String>) -> RhaiResult<T> {
         result.map_err(|cause| {
             self.fault.get_or_insert_with(|| Fault::new(self.line, &cause));
             cause.into()

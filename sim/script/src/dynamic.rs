@@ -1,4 +1,4 @@
-//! Rhai's own values: their sizes, and the way to and from a [`Value`].
+//! Rhai's own values: their sizes, and conversion to and from a [`Value`].
 
 use rhai::Dynamic;
 use throng_ecs::Entity;
@@ -6,8 +6,8 @@ use throng_ecs::Entity;
 use crate::Value;
 use crate::meter::{ENTRY_BYTES, MAP_BYTES, MAX_NESTING, VALUE_BYTES};
 
-/// The bytes that it counts as, as in [`Value::size`]. Rhai copies and drops values by recursion, so
-/// this also refuses one that is nested too deep.
+/// The size that the meter charges, as in [`Value::size`]. Rhai copies and drops values by recursion, so this also
+/// refuses a value that is nested too deep.
 pub(crate) fn size(value: &Dynamic) -> Result<u64, String> {
     size_within(value, MAX_NESTING).ok_or_else(too_deep)
 }

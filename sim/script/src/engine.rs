@@ -24,9 +24,9 @@ pub(crate) const BANNED: &[(&[&str], &str)] = &[
     (&["**", "**="], "use `pow`"),
     (&["print", "debug"], "scripts have no terminal"),
     (&["eval", "import", "export"], "a script cannot load code"),
-    // No message may reach the state, and no limit may be outlived.
+    // A script could store an error's text, which may differ between builds, or go on past a limit.
     (&["try"], "an error ends the scripts"),
-    // The meter sees no use of these.
+    // The meter cannot see what these copy.
     (&["this"], "keep what lasts in `state`"),
     (&["Fn", "call", "curry", "is_def_fn", "is_def_var"], "functions are not values"),
 ];
@@ -44,7 +44,7 @@ pub(crate) fn new(functions: BTreeMap<(&'static str, usize), Body>) -> Engine {
     memory::register(&mut engine);
     functions::in_place::register(&mut engine);
     functions.into_iter().for_each(|(signature, body)| register(&mut engine, signature, body));
-    watch(&mut engine);
+    add_meter_hooks(&mut engine);
     engine
 }
 
@@ -57,28 +57,28 @@ fn register(engine: &mut Engine, (name, parameters): (&'static str, usize), body
         let arguments = arguments.iter().map(|it| dynamic::to_value(it)).collect::<Result<_, _>>();
         let result = arguments.and_then(|arguments| body(&Call { name, arguments }));
         context::with(|context| {
-            let result = result.and_then(|value| hand_over(&value, context));
-            context.pass(result)
+            let result = result.and_then(|value| copy_to_script(&value, context));
+            context.report(result)
         })
     });
 }
 
-pub(crate) fn hand_over(value: &Value, context: &mut Context) -> Result<Dynamic, String> {
+pub(crate) fn copy_to_script(value: &Value, context: &mut Context) -> Result<Dynamic, String> {
     context.meter.copy(value.size()).map(|()| dynamic::from_value(value))
 }
 
 /// Tells the meter of each step, each variable and each literal.
-fn watch(engine: &mut Engine) {
+fn add_meter_hooks(engine: &mut Engine) {
     engine.on_progress(|_| {
         context::with(|context| {
             let spent = context.meter.spend(1);
-            (context.pass(spent).is_err() || context.fault.is_some()).then_some(Dynamic::UNIT)
+            (context.report(spent).is_err() || context.fault.is_some()).then_some(Dynamic::UNIT)
         })
     });
     engine.on_var(|name, index, site| {
         context::with(|context| {
             let result = read_variable(name, index > 0, &site, context);
-            context.pass(result)
+            context.report(result)
         })
     });
     engine.register_debugger(
@@ -87,7 +87,7 @@ fn watch(engine: &mut Engine) {
             if matches!(event, DebuggerEvent::Start | DebuggerEvent::Step) {
                 context::with(|context| {
                     let result = visit(node, position, &site, context);
-                    context.pass(result)
+                    context.report(result)
                 })?;
             }
             Ok(DebuggerCommand::StepInto)
@@ -102,7 +102,7 @@ fn read_variable(
     site: &EvalContext<'_, '_, '_, '_, '_, '_>,
     context: &mut Context,
 ) -> Result<Option<Dynamic>, String> {
-    let found = if is_local { site.scope().get(name) } else { context.outline.constants.get(name) };
+    let found = if is_local { site.scope().get(name) } else { context.info.constants.get(name) };
     let Some(value) = found else { return Ok(None) };
     context.meter.copy(dynamic::size(value)?)?;
     Ok((!is_local).then(|| value.clone()))
@@ -115,12 +115,12 @@ fn visit(
     context: &mut Context,
 ) -> Result<(), String> {
     context.line = line_of(position).unwrap_or(context.line);
-    context.meter.reach(site.call_level());
-    if node.is_stmt() || context.outline.bare_statements.contains(&position) {
-        context.meter.settle(site.scope())?;
+    context.meter.set_call_level(site.call_level());
+    if node.is_stmt() || context.info.bare_statements.contains(&position) {
+        context.meter.remeasure(site.scope())?;
     }
-    if let Some(&depth) = context.outline.call_depths.get(&position) {
-        context.meter.descend(depth)?;
+    if let Some(&depth) = context.info.call_depths.get(&position) {
+        context.meter.enter_call(depth)?;
     }
     if let ASTNode::Expr(literal @ (Expr::Array(..) | Expr::Map(..) | Expr::StringConstant(..))) =
         node

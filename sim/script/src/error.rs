@@ -28,7 +28,7 @@ impl ScriptError {
     }
 }
 
-/// A fault in the script at hand.
+/// A fault in one script, whose position in the list is not yet known.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Fault {
     pub line: u32,

@@ -8,8 +8,10 @@ use throng_ecs::{Commands, World};
 use crate::{Call, Value, context};
 
 pub(crate) type Body = Box<dyn Fn(&Call<'_>) -> Result<Value, String> + Send + Sync>;
+type WorldBody =
+    Box<dyn Fn(&World, &mut Commands, &Call<'_>) -> Result<Value, String> + Send + Sync>;
 
-/// What any call that reaches the world costs.
+/// The steps that any call that uses the world costs.
 const WORLD_STEPS: u64 = 8;
 
 /// The handlers that a game calls, and the functions that it adds to the built-in ones.
@@ -23,14 +25,18 @@ pub struct Library {
 }
 
 impl Library {
-    /// One with no handlers, in which scripts may change any `sim` fragment but those of the ECS.
+    /// A library with no handlers, in which scripts may change any `sim` fragment but those of the ECS.
     pub fn new() -> Self {
-        let (handlers, functions) = Default::default();
-        Self { handlers, functions, may_write: |_| true, may_move: |_| true }
+        Self {
+            handlers: BTreeMap::new(),
+            functions: BTreeMap::new(),
+            may_write: |_| true,
+            may_move: |_| true,
+        }
     }
 
-    /// Lets scripts define a handler. Its name should start with `on_`: any other function whose name
-    /// does is taken for a slip, and refused.
+    /// Lets scripts define a handler. Its name should start with `on_`: any other function with such a name is refused
+    /// as a typing mistake.
     pub fn handler(&mut self, name: &'static str, parameters: usize) -> &mut Self {
         self.handlers.insert(name, parameters);
         self
@@ -43,7 +49,7 @@ impl Library {
         parameters: usize,
         body: impl Fn(&World, &mut Commands, &Call<'_>) -> Result<Value, String> + Send + Sync + 'static,
     ) -> &mut Self {
-        self.add_worldly(name, parameters, Box::new(body))
+        self.add_boxed(name, parameters, Box::new(body))
     }
 
     /// Lets scripts write only the fragments and flags whose names pass a test.
@@ -64,26 +70,20 @@ impl Library {
         name: &'static str,
         parameters: usize,
         body: fn(&Call<'_>) -> Result<Value, String>,
-    ) -> &mut Self {
+    ) {
         self.functions.insert((name, parameters), Box::new(body));
-        self
     }
 
-    #[expect(clippy::type_complexity, reason = "it is boxed so that this is compiled once")]
-    fn add_worldly(
-        &mut self,
-        name: &'static str,
-        parameters: usize,
-        body: Box<dyn Fn(&World, &mut Commands, &Call<'_>) -> Result<Value, String> + Send + Sync>,
-    ) -> &mut Self {
-        let lent = move |call: &Call<'_>| {
+    /// `body` is boxed so that this is compiled only once.
+    fn add_boxed(&mut self, name: &'static str, parameters: usize, body: WorldBody) -> &mut Self {
+        let with_world = move |call: &Call<'_>| {
             call.spend(WORLD_STEPS)?;
             let mut commands = context::with(|context| std::mem::take(&mut context.commands));
             let result = context::with_world(name, |world| body(world, &mut commands, call));
             context::with(|context| context.commands = commands);
             result
         };
-        self.functions.insert((name, parameters), Box::new(lent));
+        self.functions.insert((name, parameters), Box::new(with_world));
         self
     }
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rhai::{AST, ASTFlags, ASTNode, Engine, Expr, FnCallExpr, LexError, ParseErrorType, Stmt};
 
-use crate::context::Outline;
+use crate::context::ScriptInfo;
 use crate::engine::BANNED;
 use crate::error::{Fault, line_of};
 use crate::memory::STATE;
@@ -40,27 +40,26 @@ pub(crate) fn parse(engine: &Engine, text: &str) -> Result<AST, Fault> {
     })
 }
 
-/// Gives its outline, less the constants.
+/// Returns the script's `ScriptInfo`, without the constants.
 ///
-/// Rhai walks functions and cases in the order of their hashes, so the walk goes on past a fault, and
-/// the first in the text is given.
+/// Rhai visits functions and cases in hash order. So the walk goes on past a fault, to find the first in the text.
 pub(crate) fn check(
     ast: &AST,
     text: &str,
     handlers: &BTreeMap<&str, usize>,
     built_in: &Signatures<'_>,
-) -> Result<Outline, Fault> {
+) -> Result<ScriptInfo, Fault> {
     let own: Signatures<'_> = ast.iter_functions().map(|it| (it.name, it.params.len())).collect();
     let constants = ast.statements().iter().filter_map(|statement| match statement {
         Stmt::Var(variable, ..) => Some(variable.0.as_str()),
         _ => None,
     });
-    let known = Known { own: &own, built_in, globals: constants.chain([STATE]).collect() };
-    let mut first = (ast.statements().iter().find_map(check_outside))
+    let known = KnownNames { own: &own, built_in, globals: constants.chain([STATE]).collect() };
+    let mut first = (ast.statements().iter().find_map(check_top_level))
         .or_else(|| own.iter().find_map(|&signature| check_handler(signature, text, handlers)));
-    let (mut outline, mut nodes) = (Outline::default(), 0);
+    let (mut info, mut nodes) = (ScriptInfo::default(), 0);
     let is_walked = ast.walk(&mut |path: &[ASTNode<'_>]| {
-        known.note(path, &mut outline);
+        known.note(path, &mut info);
         let line = path.last().and_then(|node| line_of(node.position())).unwrap_or(1);
         if first.as_ref().is_none_or(|first| line <= first.line)
             && let Err(cause) = known.check(path)
@@ -73,10 +72,10 @@ pub(crate) fn check(
     if !is_walked {
         return Err(Fault::new(1, "its `switch`es have too many cases within each other"));
     }
-    first.map_or(Ok(outline), Err)
+    first.map_or(Ok(info), Err)
 }
 
-fn check_outside(statement: &Stmt) -> Option<Fault> {
+fn check_top_level(statement: &Stmt) -> Option<Fault> {
     let Stmt::Var(_, flags, position) = statement else { return None };
     let cause = "outside a function use `const`, and keep what changes in `state`";
     (!flags.contains(ASTFlags::CONSTANT))
@@ -103,28 +102,28 @@ fn check_handler(
     Some(Fault::new(text.lines().position(defines).unwrap_or(0) as u32 + 1, &cause))
 }
 
-struct Known<'a> {
+struct KnownNames<'a> {
     own: &'a Signatures<'a>,
     built_in: &'a Signatures<'a>,
     globals: BTreeSet<&'a str>,
 }
 
-impl Known<'_> {
-    fn note(&self, path: &[ASTNode<'_>], outline: &mut Outline) {
+impl KnownNames<'_> {
+    fn note(&self, path: &[ASTNode<'_>], info: &mut ScriptInfo) {
         match path.last() {
             Some(ASTNode::Stmt(Stmt::Expr(expression))) => {
-                outline.bare_statements.insert(expression.position());
+                info.bare_statements.insert(expression.position());
             }
             Some(
                 ASTNode::Expr(Expr::FnCall(call, position) | Expr::MethodCall(call, position))
                 | ASTNode::Stmt(Stmt::FnCall(call, position)),
             ) => {
                 if self.is_own(&call.name) {
-                    let depth = outline.call_depths.entry(*position).or_default();
+                    let depth = info.call_depths.entry(*position).or_default();
                     *depth = (*depth).max(path.len() as u32);
                 }
                 if self.built_in.iter().any(|&(name, _)| name == call.name) {
-                    outline.library_calls.insert(call.name.to_string());
+                    info.library_calls.insert(call.name.to_string());
                 }
             }
             _ => {}

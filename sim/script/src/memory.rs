@@ -8,11 +8,11 @@ use throng_ecs::{Encode, Resource};
 use crate::context::{self, with_world};
 use crate::meter::{ENTRY_BYTES, MAX_NESTING};
 use crate::value::{decode_entries, encode_entries};
-use crate::{ScriptError, Value, dynamic};
+use crate::{ScriptError, Value, dynamic, engine};
 
 /// The name by which every function knows the entries.
 pub(crate) const STATE: &str = "state";
-/// All of it is hashed in every tick.
+/// The limit on `state`, all of which is hashed in every tick.
 const MAX_MIB: u64 = 1;
 
 /// The resource that holds the scripts' `state`, and their failure. A world needs one for a
@@ -21,8 +21,8 @@ const MAX_MIB: u64 = 1;
 #[channel(sim, name = "script::Memory")]
 pub struct Memory {
     state: Entries,
-    stopped_at: Option<Place>,
-    /// The wording may differ between two builds that agree.
+    stopped_at: Option<SourceLine>,
+    /// The wording may differ between two builds that give the same hashes.
     #[unhashed]
     cause: String,
 }
@@ -31,7 +31,7 @@ pub struct Memory {
 struct Entries(BTreeMap<String, Value>);
 
 #[derive(Clone, Copy, Debug, Encode)]
-struct Place {
+struct SourceLine {
     script: u32,
     line: u32,
 }
@@ -44,12 +44,12 @@ impl Memory {
 
     /// Why the scripts have stopped, if they have. None of them runs again.
     pub fn failure(&self) -> Option<ScriptError> {
-        let Place { script, line } = self.stopped_at?;
+        let SourceLine { script, line } = self.stopped_at?;
         Some(ScriptError { script, line, cause: self.cause.clone() })
     }
 
     pub(crate) fn stop(&mut self, ScriptError { script, line, cause }: ScriptError) {
-        (self.stopped_at, self.cause) = (Some(Place { script, line }), cause);
+        (self.stopped_at, self.cause) = (Some(SourceLine { script, line }), cause);
     }
 }
 
@@ -74,11 +74,11 @@ pub(crate) fn register(engine: &mut Engine) {
     engine.register_global_module(module.into()).register_type_with_name::<Handle>(STATE);
     engine.register_indexer_get(|_: &mut Handle, name: ImmutableString| {
         let result = read(&name);
-        context::with(|context| context.pass(result))
+        context::with(|context| context.report(result))
     });
     engine.register_indexer_set(|_: &mut Handle, name: ImmutableString, value: Dynamic| {
         let result = dynamic::to_value(&value).and_then(|value| write(&name, value));
-        context::with(|context| context.pass(result))
+        context::with(|context| context.report(result))
     });
 }
 
@@ -86,8 +86,7 @@ fn read(name: &str) -> Result<Dynamic, String> {
     with_world(STATE, |world| {
         let memory = world.resource::<Memory>();
         let value = memory.get(name).unwrap_or(&Value::Nothing);
-        context::with(|context| context.meter.copy(value.size()))?;
-        Ok(dynamic::from_value(value))
+        context::with(|context| engine::copy_to_script(value, context))
     })
 }
 
@@ -97,14 +96,14 @@ fn write(name: &str, value: Value) -> Result<(), String> {
     let value = Some(value).filter(|value| *value != Value::Nothing);
     with_world(STATE, |world| {
         let entries = &mut world.resource_mut::<Memory>().state.0;
-        let before = context::with(|context| context.kept)
+        let before = context::with(|context| context.state_bytes)
             .unwrap_or_else(|| entries.iter().map(|(name, value)| size(name, value)).sum());
         let [old, new] = [entries.get(name), value.as_ref()].map(|it| it.map(|it| size(name, it)));
         let after = before - old.unwrap_or(0) + new.unwrap_or(0);
         if after > MAX_MIB << 20 {
             return Err(format!("`state` would pass the limit of {MAX_MIB} MiB of memory"));
         }
-        context::with(|context| context.kept = Some(after));
+        context::with(|context| context.state_bytes = Some(after));
         match value {
             Some(value) => entries.insert(name.to_owned(), value),
             None => entries.remove(name),

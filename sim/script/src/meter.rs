@@ -1,14 +1,14 @@
 //! Counts a turn's work and memory, in units that are the same on every machine.
 //!
-//! A script comes by data in three ways: it reads a variable, writes a literal, or is handed a value.
-//! Each is taken for a copy, and costs steps by its size. So the steps bound both the time and all
-//! that can be allocated. The limit on memory is tighter, and is on what is held at one time.
+//! A script gets data in three ways: it reads a variable, evaluates a literal, or receives a value from Rust. Each
+//! counts as a copy, and costs steps by its size. So the steps bound both the time and all that can be allocated. The
+//! limit on memory is tighter, and applies to what is held at one time.
 
 use rhai::Scope;
 
 use crate::dynamic;
 
-/// What any value counts as, and what a map and each of its entries add.
+/// The size that is charged for any value, and what a map and each of its entries add.
 pub(crate) const VALUE_BYTES: u64 = 16;
 pub(crate) const MAP_BYTES: u64 = 256;
 pub(crate) const ENTRY_BYTES: u64 = 48;
@@ -18,7 +18,7 @@ const BYTES_IN_STEP: u64 = 256;
 const MAX_MIB: u64 = 16;
 /// Rhai runs a script by recursion. This keeps it within a stack of 1 MiB, even unoptimised.
 const MAX_LEVELS: u32 = 64;
-/// What a call counts as, besides the syntax that it is within.
+/// The levels that a call counts as, besides the depth of the syntax around it.
 const LEVELS_IN_CALL: u32 = 2;
 /// A call's variables are not measured again until it has copied at least this much.
 const SLACK: u64 = 64 << 10;
@@ -33,11 +33,11 @@ pub(crate) struct Meter {
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Frame {
-    /// Its variables, when they were last measured.
+    /// The size of its variables, when they were last measured.
     held: u64,
-    /// With `held`, it is no less than what the call holds.
+    /// The bytes copied since then. Added to `held`, this is an upper bound on what the call holds.
     copied_since: u64,
-    /// Those that its latest call of another adds.
+    /// The levels that its latest inner call adds.
     levels: u32,
 }
 
@@ -69,7 +69,7 @@ impl Meter {
     }
 
     /// Notes how many calls are under way. One that has ended may have returned what it last copied.
-    pub fn reach(&mut self, level: usize) {
+    pub fn set_call_level(&mut self, level: usize) {
         let kept = self.frames.len().min(level + 1);
         let returned: u64 = self.frames.drain(kept..).map(|it| it.copied_since).sum();
         self.frames.resize(level + 1, Frame::default());
@@ -77,7 +77,7 @@ impl Meter {
     }
 
     /// Notes that the innermost call is about to make another, from this deep in its syntax.
-    pub fn descend(&mut self, depth: u32) -> Result<(), String> {
+    pub fn enter_call(&mut self, depth: u32) -> Result<(), String> {
         self.innermost().levels = depth + LEVELS_IN_CALL;
         if self.frames.iter().map(|it| it.levels).sum::<u32>() > MAX_LEVELS {
             return Err(format!("calls are nested past the limit of {MAX_LEVELS} levels"));
@@ -85,8 +85,8 @@ impl Meter {
         Ok(())
     }
 
-    /// Between two statements, a call holds only its variables.
-    pub fn settle(&mut self, variables: &Scope<'_>) -> Result<(), String> {
+    /// Measures the variables again if much has been copied. Between two statements, a call holds nothing else.
+    pub fn remeasure(&mut self, variables: &Scope<'_>) -> Result<(), String> {
         let frame = self.innermost();
         if frame.copied_since <= SLACK.max(frame.held / 4) {
             return Ok(());

@@ -10,9 +10,9 @@ use throng_ecs::{Commands, World};
 use throng_math::{Purpose, Random};
 use throng_sim::Time;
 
-use crate::context::{self, Context, Outline};
+use crate::context::{self, Context, ScriptInfo};
 use crate::error::Fault;
-use crate::functions::reflection::Overwritten;
+use crate::functions::reflection::UndoLog;
 use crate::{Library, Memory, ScriptError, Value, engine, functions, lint};
 
 /// Compiled scripts. They hold no state of their own: that is in the world's [`Memory`].
@@ -25,7 +25,7 @@ pub struct Scripts {
 
 struct Script {
     ast: AST,
-    outline: Arc<Outline>,
+    info: Arc<ScriptInfo>,
     handlers: BTreeSet<&'static str>,
 }
 
@@ -33,8 +33,8 @@ impl Scripts {
     /// The usual limit on the steps in a turn.
     pub const DEFAULT_STEPS: u32 = 1_000_000;
 
-    /// Checks some scripts, and works their constants out. `seed` decides their random numbers, and
-    /// `max_steps` limits each turn.
+    /// Checks some scripts, and evaluates their constants. `seed` decides their random numbers, and `max_steps` limits
+    /// each turn.
     pub fn new(
         mut library: Library,
         texts: &[&str],
@@ -51,11 +51,11 @@ impl Scripts {
 
         let compile = |text: &str| {
             let ast = lint::parse(&engine, text)?;
-            let outline = lint::check(&ast, text, &handlers, &built_in)?;
-            let outline = Arc::new(with_constants(outline, &engine, &ast, max_steps)?);
+            let info = lint::check(&ast, text, &handlers, &built_in)?;
+            let info = Arc::new(with_constants(info, &engine, &ast, max_steps)?);
             let is_defined = |name: &&str| ast.iter_functions().any(|it| it.name == *name);
             let handlers = handlers.keys().copied().filter(is_defined).collect();
-            Ok::<_, Fault>(Script { ast, outline, handlers })
+            Ok::<_, Fault>(Script { ast, info, handlers })
         };
         let all = texts.iter().enumerate();
         let all = all.map(|(at, text)| compile(text).map_err(|fault| fault.in_script(at)));
@@ -75,7 +75,7 @@ impl Scripts {
 
     /// Whether any script has a call of this function of the library.
     pub fn calls(&self, function: &str) -> bool {
-        self.all.iter().any(|script| script.outline.library_calls.contains(function))
+        self.all.iter().any(|script| script.info.library_calls.contains(function))
     }
 
     /// Begins a turn, within a simulation processor.
@@ -96,12 +96,12 @@ impl Scripts {
         work: impl FnOnce(&mut Rehearsal<'_>) -> T,
     ) -> T {
         let (memory, mut context) = (world.resource::<Memory>().clone(), Context::new(max_steps));
-        context.get_mut().overwritten = Some(Overwritten::default());
+        context.get_mut().undo_log = Some(UndoLog::default());
         let commands = &mut Commands::new();
         let turn = Turn { scripts: self, world, commands, context, calls: BTreeMap::new() };
         let mut rehearsal = Rehearsal(turn);
         let result = work(&mut rehearsal);
-        rehearsal.0.context.into_inner().overwritten.unwrap_or_default().put_back(world);
+        rehearsal.0.context.into_inner().undo_log.unwrap_or_default().undo(world);
         *world.resource_mut() = memory;
         result
     }
@@ -109,17 +109,17 @@ impl Scripts {
 
 /// Runs what is outside the functions.
 fn with_constants(
-    outline: Outline,
+    info: ScriptInfo,
     engine: &Engine,
     ast: &AST,
     max_steps: u32,
-) -> Result<Outline, Fault> {
+) -> Result<ScriptInfo, Fault> {
     let (context, mut scope) = (Context::new(max_steps), Scope::new());
-    context.borrow_mut().outline = Arc::new(outline.clone());
+    context.borrow_mut().info = Arc::new(info.clone());
     context::enter(&context, None, || engine.run_ast_with_scope(&mut scope, ast))?;
     let latest = |name: &str| Some((name.to_owned(), scope.get(name)?.clone()));
     let constants = scope.iter_raw().filter_map(|(name, ..)| latest(name)).collect();
-    Ok(Outline { constants, ..outline })
+    Ok(ScriptInfo { constants, ..info })
 }
 
 impl fmt::Debug for Scripts {
@@ -185,25 +185,20 @@ impl Turn<'_> {
         arguments: &[Value],
     ) -> Result<Dynamic, Fault> {
         let context = self.context.get_mut();
-        // The steps may run out between two calls of one handler, whose last line then takes the blame.
-        if !Arc::ptr_eq(&context.outline, &script.outline) {
-            (context.outline, context.line) = (Arc::clone(&script.outline), 1);
+        // The steps may run out between two calls of one handler. The error then names that handler's last line.
+        if !Arc::ptr_eq(&context.info, &script.info) {
+            (context.info, context.line) = (Arc::clone(&script.info), 1);
         }
         context.meter.clear_frames();
         std::mem::swap(&mut context.commands, self.commands);
         let result = context::enter(&self.context, Some(self.world), || {
             let arguments: Vec<Dynamic> = context::with(|context| {
-                let all = arguments.iter().map(|it| engine::hand_over(it, context)).collect();
-                context.pass(all)
+                let all = arguments.iter().map(|it| engine::copy_to_script(it, context)).collect();
+                context.report(all)
             })?;
-            let (options, scope) = (CallFnOptions::new().eval_ast(false), &mut Scope::new());
-            self.scripts.engine.call_fn_with_options(
-                options,
-                scope,
-                &script.ast,
-                handler,
-                arguments,
-            )
+            let options = CallFnOptions::new().eval_ast(false);
+            let engine = &self.scripts.engine;
+            engine.call_fn_with_options(options, &mut Scope::new(), &script.ast, handler, arguments)
         });
         std::mem::swap(&mut self.context.get_mut().commands, self.commands);
         result

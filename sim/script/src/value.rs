@@ -44,7 +44,7 @@ impl Value {
         }
     }
 
-    /// `3.0` will do for `3`.
+    /// Accepts `3.0` as `3`.
     pub(crate) fn whole(&self) -> Option<i64> {
         match *self {
             Self::Whole(whole) => Some(whole),
@@ -55,7 +55,7 @@ impl Value {
         }
     }
 
-    /// The bytes that it counts as.
+    /// The size in bytes that the meter charges for it.
     pub(crate) fn size(&self) -> u64 {
         let entry = |(key, value): (&String, &Self)| ENTRY_BYTES + key.len() as u64 + value.size();
         VALUE_BYTES
@@ -139,8 +139,7 @@ pub(crate) fn decode_entries(
     entries.is_sorted_by(|a, b| a.0 < b.0).then(|| entries.into_iter().collect())
 }
 
-/// The text that a script makes of it. Rust writes a float as the shortest digits that read back to
-/// it, with no help from the platform.
+/// The value as a script prints it. Rust formats a float without the platform's help, so all machines agree.
 impl fmt::Display for Value {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

@@ -51,7 +51,7 @@ pub enum ReplayError {
     },
 }
 
-/// Where a replay's bytes are not those that were written, and how that shows.
+/// Where a replay's bytes have been altered, and which check found it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("the replay is damaged at byte {offset}: {cause}")]
 pub struct Damage {

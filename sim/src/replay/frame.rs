@@ -1,7 +1,7 @@
 //! The outside of a replay: its header, and the length and checksums round each record.
 //!
-//! A length has a checksum of its own, or a damaged one that pointed past the end of the file would
-//! pass for a cut. Checksums are seeded with the record's offset, so one that has moved is damage.
+//! A length has its own checksum, or a damaged length that pointed past the end would look like a file that was cut
+//! short. Checksums are seeded with the record's offset, so a record that has moved counts as damage.
 
 use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 
@@ -22,14 +22,14 @@ fn checksum(bytes: &[u8], offset: u64) -> u32 {
     XxHash3_64::oneshot_with_seed(offset, bytes) as u32
 }
 
-/// What a reader has to keep in memory. The writer counts it too, so all that it writes can be read.
+/// Counts what a reader must keep in memory. The writer counts too, so that it writes nothing that cannot be read.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Tally {
+pub struct MemoryUse {
     records: u32,
     order_bytes: usize,
 }
 
-impl Tally {
+impl MemoryUse {
     const MAX_RECORDS: u32 = 1 << 24;
     const MAX_ORDER_BYTES: usize = 1 << 30;
 
@@ -46,7 +46,7 @@ impl Tally {
 pub struct FrameWriter {
     writer: Box<dyn Write + Send>,
     offset: u64,
-    tally: Tally,
+    memory: MemoryUse,
     buffer: Vec<u8>,
     /// Nothing is written after a failure, so the file is left cut short and not damaged.
     failure: Option<(io::ErrorKind, String)>,
@@ -59,24 +59,30 @@ impl FrameWriter {
         checksum(&buffer, 0).encode(&mut buffer);
         writer.write_all(&buffer)?;
         writer.flush()?;
-        Ok(Self { writer, offset: HEADER as u64, tally: Tally::default(), buffer, failure: None })
+        Ok(Self {
+            writer,
+            offset: HEADER as u64,
+            memory: MemoryUse::default(),
+            buffer,
+            failure: None,
+        })
     }
 
     /// Writes and flushes some records. If they are past a limit, none is written.
     pub fn put(&mut self, records: &[Record<'_>]) -> Result<(), ReplayError> {
         self.check()?;
-        let mut tally = self.tally;
+        let mut memory = self.memory;
         self.buffer.clear();
         for record in records {
             self.frame(record)?;
-            tally.add(record)?;
+            memory.add(record)?;
         }
         if let Err(error) = self.writer.write_all(&self.buffer).and_then(|()| self.writer.flush()) {
             self.fail(error.kind(), &error);
             return Err(error.into());
         }
         self.offset += self.buffer.len() as u64;
-        self.tally = tally;
+        self.memory = memory;
         Ok(())
     }
 
@@ -143,7 +149,7 @@ impl<R: Read + Seek> FrameReader<R> {
         Ok(())
     }
 
-    /// Whether any byte is left. It uses that byte up.
+    /// Whether any byte is left. This consumes that byte.
     pub fn has_more(&mut self) -> io::Result<bool> {
         self.buffer.clear();
         self.fill(1)

@@ -9,7 +9,7 @@ use throng_state::{Snapshot, StateHash};
 use super::record::Record;
 
 #[derive(Debug)]
-pub struct Entry {
+pub struct SnapshotEntry {
     pub hash: StateHash,
     /// The offset of each of its pieces.
     pub pieces: Vec<u64>,
@@ -17,7 +17,7 @@ pub struct Entry {
 
 /// Ticks with no gap between them.
 #[derive(Debug)]
-pub struct Stretch {
+pub struct TickRun {
     pub ticks: Range<u64>,
     /// Where the first of them is in [`Ticks::rows`].
     row: usize,
@@ -26,7 +26,7 @@ pub struct Stretch {
 #[derive(Debug, Default)]
 pub struct Ticks {
     /// In rising order, with a gap after each.
-    pub stretches: Vec<Stretch>,
+    pub runs: Vec<TickRun>,
     /// The hash after each tick, and where its orders end.
     rows: Vec<(StateHash, usize)>,
     orders: Vec<u8>,
@@ -35,24 +35,24 @@ pub struct Ticks {
 impl Ticks {
     /// The hash after a tick, and its orders.
     pub fn get(&self, tick: u64) -> Option<(StateHash, &[u8])> {
-        let stretch = self.onwards(tick).filter(|it| it.ticks.contains(&tick))?;
-        let row = stretch.row + (tick - stretch.ticks.start) as usize;
+        let run = self.run_from(tick).filter(|it| it.ticks.contains(&tick))?;
+        let row = run.row + (tick - run.ticks.start) as usize;
         let start = row.checked_sub(1).map_or(0, |before| self.rows[before].1);
         let (hash, end) = self.rows[row];
         Some((hash, &self.orders[start..end]))
     }
 
-    /// The stretch that has this state, or else the next.
-    pub fn onwards(&self, tick: u64) -> Option<&Stretch> {
-        self.stretches.get(self.stretches.partition_point(|it| it.ticks.end < tick))
+    /// The run of ticks that includes this state, or else the next run.
+    pub fn run_from(&self, tick: u64) -> Option<&TickRun> {
+        self.runs.get(self.runs.partition_point(|it| it.ticks.end < tick))
     }
 }
 
-/// Every snapshot and stretch in it can be played, and each stretch starts at a snapshot.
+/// Every snapshot and run of ticks in the index can be played, and each run starts at a snapshot.
 #[derive(Debug)]
 pub struct Index {
     pub ticks: Ticks,
-    pub snapshots: BTreeMap<u64, Entry>,
+    pub snapshots: BTreeMap<u64, SnapshotEntry>,
     /// How many recorded ticks no snapshot leads to.
     pub stranded: u64,
 }
@@ -60,7 +60,7 @@ pub struct Index {
 #[derive(Debug, Default)]
 pub struct IndexBuilder {
     ticks: Ticks,
-    snapshots: Vec<(u64, Entry)>,
+    snapshots: Vec<(u64, SnapshotEntry)>,
     /// The pieces of the snapshot to come, and the sum of their lengths.
     pieces: Vec<u64>,
     piece_bytes: usize,
@@ -69,16 +69,16 @@ pub struct IndexBuilder {
 impl IndexBuilder {
     /// Takes the next record, or says why it cannot be there.
     pub fn add(&mut self, offset: u64, record: Record<'_>) -> Result<(), &'static str> {
-        let Ticks { stretches, rows, orders: all_orders } = &mut self.ticks;
+        let Ticks { runs, rows, orders: all_orders } = &mut self.ticks;
         match record {
             Record::Jump(tick) => {
-                if stretches.last().is_some_and(|last| tick <= last.ticks.end) {
+                if runs.last().is_some_and(|last| tick <= last.ticks.end) {
                     return Err("the ticks do not rise");
                 }
-                stretches.push(Stretch { ticks: tick..tick, row: rows.len() });
+                runs.push(TickRun { ticks: tick..tick, row: rows.len() });
             }
             Record::Tick { hash, orders } => {
-                stretches.last_mut().ok_or("the first tick has no number")?.ticks.end += 1;
+                runs.last_mut().ok_or("the first tick has no number")?.ticks.end += 1;
                 all_orders.extend_from_slice(orders);
                 rows.push((hash, all_orders.len()));
             }
@@ -90,7 +90,8 @@ impl IndexBuilder {
                 self.pieces.push(offset);
             }
             Record::Snapshot { tick, hash } => {
-                self.snapshots.push((tick, Entry { hash, pieces: mem::take(&mut self.pieces) }));
+                self.snapshots
+                    .push((tick, SnapshotEntry { hash, pieces: mem::take(&mut self.pieces) }));
                 self.piece_bytes = 0;
             }
             Record::End => {}
@@ -101,7 +102,7 @@ impl IndexBuilder {
     /// Keeps what can be played; `None` if nothing can.
     pub fn build(self) -> Option<Index> {
         let Self { mut ticks, snapshots: all, .. } = self;
-        // Of two snapshots of one tick that no hash speaks against, the later is a correction.
+        // A snapshot must match the recorded hash, if there is one. Of two such snapshots of one tick, the later wins.
         let mut snapshots = BTreeMap::new();
         snapshots.extend(all.into_iter().filter(|(tick, entry)| {
             let recorded = tick.checked_sub(1).and_then(|before| ticks.get(before));
@@ -109,19 +110,19 @@ impl IndexBuilder {
         }));
         let &earliest = snapshots.keys().next()?;
 
-        ticks.stretches.retain_mut(|stretch| {
-            let Some((&start, _)) = snapshots.range(stretch.ticks.clone()).next() else {
+        ticks.runs.retain_mut(|run| {
+            let Some((&start, _)) = snapshots.range(run.ticks.clone()).next() else {
                 return false;
             };
-            stretch.row += (start - stretch.ticks.start) as usize;
-            stretch.ticks.start = start;
+            run.row += (start - run.ticks.start) as usize;
+            run.ticks.start = start;
             true
         });
-        if ticks.stretches.is_empty() {
-            ticks.stretches.push(Stretch { ticks: earliest..earliest, row: 0 });
+        if ticks.runs.is_empty() {
+            ticks.runs.push(TickRun { ticks: earliest..earliest, row: 0 });
         }
-        snapshots.retain(|&tick, _| ticks.onwards(tick).is_some_and(|it| it.ticks.start <= tick));
-        let playable: u64 = ticks.stretches.iter().map(|it| it.ticks.end - it.ticks.start).sum();
+        snapshots.retain(|&tick, _| ticks.run_from(tick).is_some_and(|it| it.ticks.start <= tick));
+        let playable: u64 = ticks.runs.iter().map(|it| it.ticks.end - it.ticks.start).sum();
         Some(Index { stranded: ticks.rows.len() as u64 - playable, ticks, snapshots })
     }
 }

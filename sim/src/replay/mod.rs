@@ -34,11 +34,11 @@
 mod error;
 mod frame;
 mod index;
-mod packer;
 mod playback;
 mod reader;
 mod record;
 mod recorder;
+mod snapshot_writer;
 
 pub use error::{Damage, ReplayError};
 pub use playback::{Playable, Playback};

@@ -27,10 +27,10 @@ impl Playable for Runner {
     }
 }
 
-/// A place in a replay. Give it the same game at every call, and give that game no other orders.
+/// A position in a replay. Give it the same game at every call, and give that game no other orders.
 ///
-/// Under the rules that recorded the replay, it checks every hash. Under others no hash can match:
-/// the game may drift, and is put right at each snapshot.
+/// Under the rules that recorded the replay, it checks every hash. Under other rules no hash can match: the game may
+/// drift, and is corrected at each snapshot.
 #[derive(Debug)]
 pub struct Playback<R> {
     replay: Replay<R>,
@@ -38,14 +38,14 @@ pub struct Playback<R> {
     /// The game's last whole state, once it has had one from the replay.
     at: Option<u64>,
     /// Whether a seek can go on from there: not in mid-tick, nor after a difference.
-    is_sound: bool,
+    can_go_on: bool,
 }
 
 impl<R: Read + Seek> Playback<R> {
     /// A playback at the start, for a game with these rules.
     pub fn new(replay: Replay<R>, rules_version: u32) -> Self {
         let checks_hashes = replay.rules_version() == rules_version;
-        Self { replay, checks_hashes, at: None, is_sound: false }
+        Self { replay, checks_hashes, at: None, can_go_on: false }
     }
 
     /// The replay.
@@ -82,14 +82,14 @@ impl<R: Read + Seek> Playback<R> {
     ) -> Result<u64, ReplayError> {
         let goal = self.replay.state_from(tick);
         let nearest = self.replay.snapshot_tick(goal);
-        if !(self.is_sound && self.at.is_some_and(|at| (nearest..=goal).contains(&at))) {
+        if !(self.can_go_on && self.at.is_some_and(|at| (nearest..=goal).contains(&at))) {
             self.load(game, nearest)?;
         }
         while self.at < Some(goal) && self.step(game, probe)? {}
         Ok(goal)
     }
 
-    /// Readies the game for the next tick, so that it can be run by stages; `false` if there is none.
+    /// Prepares the game for the next tick, so that it can be run by stages; `false` if there is none.
     ///
     /// # Panics
     /// In mid-tick.
@@ -105,54 +105,53 @@ impl<R: Read + Seek> Playback<R> {
         let Some(recorded) = self.replay.tick(tick) else { return Ok(false) };
         let runner = game.runner();
         assert!(!runner.is_in_mid_tick(), "a tick is under way");
-        // A restore keeps waiting orders, so those of a tick that was readied and not run are there.
+        // A restore keeps waiting orders, so a tick that was prepared but not run has its orders already.
         if runner.waiting(tick).next().is_none() {
             for (player, sealed) in recorded.orders() {
-                runner
-                    .submit_sealed(tick, player, sealed.to_vec())
-                    .expect("only playback steps it");
+                let submitted = runner.submit_sealed(tick, player, sealed.to_vec());
+                submitted.expect("only the playback steps the game");
             }
         }
-        self.is_sound = false;
+        self.can_go_on = false;
         Ok(true)
     }
 
     /// Checks the tick that has just ended with this hash.
     ///
     /// # Panics
-    /// If [`before_tick`](Self::before_tick) did not ready it.
+    /// If [`before_tick`](Self::before_tick) was not called for it.
     pub fn after_tick(
         &mut self,
         game: &mut impl Playable,
         hash: StateHash,
     ) -> Result<(), ReplayError> {
-        let readied = self.at.and_then(|at| Some((at + 1, self.replay.tick(at)?.hash())));
-        let (tick, recorded) = readied.expect("`before_tick` comes first");
+        let prepared = self.at.and_then(|at| Some((at + 1, self.replay.tick(at)?.hash())));
+        let (tick, recorded) = prepared.expect("`before_tick` comes first");
         if !self.checks_hashes && self.replay.snapshot_tick(tick) == tick {
             self.at = Some(tick);
             return self.load(game, tick);
         }
-        self.arrive(tick, recorded, hash)
+        self.check_hash(tick, recorded, hash)
     }
 
     fn load(&mut self, game: &mut impl Playable, tick: u64) -> Result<(), ReplayError> {
         let RecordedSnapshot { tick, hash, snapshot } = self.replay.snapshot(tick)?;
-        let unfit = |error| ReplayError::Snapshot(tick, error);
+        let load_error = |error| ReplayError::Snapshot(tick, error);
         if snapshot.resource::<Time>().is_some_and(|time| time.tick() != tick) {
-            return Err(unfit(SnapshotError::Mismatch("it is that of another tick".into())));
+            return Err(load_error(SnapshotError::Mismatch("it is that of another tick".into())));
         }
-        game.load(snapshot).map_err(unfit)?;
-        self.arrive(tick, hash, game.runner().hash()?)
+        game.load(snapshot).map_err(load_error)?;
+        self.check_hash(tick, hash, game.runner().hash()?)
     }
 
-    fn arrive(
+    fn check_hash(
         &mut self,
         tick: u64,
         recorded: StateHash,
         played: StateHash,
     ) -> Result<(), ReplayError> {
         self.at = Some(tick);
-        self.is_sound = !self.checks_hashes || played == recorded;
-        if self.is_sound { Ok(()) } else { Err(ReplayError::Differs { tick, recorded, played }) }
+        self.can_go_on = !self.checks_hashes || played == recorded;
+        if self.can_go_on { Ok(()) } else { Err(ReplayError::Differs { tick, recorded, played }) }
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use throng_state::{Snapshot, StateHash};
 
-use super::frame::{FrameReader, MAGIC, Tally};
+use super::frame::{FrameReader, MAGIC, MemoryUse};
 use super::index::{Index, IndexBuilder};
 use super::record::{Record, each_order};
 use super::{Damage, ReplayError};
@@ -28,7 +28,7 @@ pub enum Ending {
     Damaged(Damage),
 }
 
-/// What went into a tick, and what came of it.
+/// The orders of a tick, and the hash after it.
 #[derive(Clone, Copy, Debug)]
 pub struct RecordedTick<'a> {
     hash: StateHash,
@@ -120,18 +120,18 @@ impl<R> Replay<R> {
 
     /// The tick of the first state.
     pub fn first_tick(&self) -> u64 {
-        self.index.ticks.stretches[0].ticks.start
+        self.index.ticks.runs[0].ticks.start
     }
 
     /// The tick of the last state: one more than the number of the last recorded tick.
     pub fn last_tick(&self) -> u64 {
-        let stretches = &self.index.ticks.stretches;
-        stretches[stretches.len() - 1].ticks.end
+        let runs = &self.index.ticks.runs;
+        runs[runs.len() - 1].ticks.end
     }
 
     /// The ticks between the first and the last that cannot be played. Each gap ends at a snapshot.
     pub fn gaps(&self) -> impl Iterator<Item = Range<u64>> {
-        self.index.ticks.stretches.windows(2).map(|pair| pair[0].ticks.end..pair[1].ticks.start)
+        self.index.ticks.runs.windows(2).map(|pair| pair[0].ticks.end..pair[1].ticks.start)
     }
 
     /// How many ticks were recorded but are left out, as no snapshot leads to them.
@@ -151,7 +151,7 @@ impl<R> Replay<R> {
 
     /// The first state at or after a tick, or else the last.
     pub(super) fn state_from(&self, tick: u64) -> u64 {
-        self.index.ticks.onwards(tick).map_or(self.last_tick(), |it| tick.max(it.ticks.start))
+        self.index.ticks.run_from(tick).map_or(self.last_tick(), |it| tick.max(it.ticks.start))
     }
 
     /// The tick of what [`snapshot`](Self::snapshot) gives.
@@ -164,14 +164,14 @@ fn scan<R: Read + Seek>(
     frames: &mut FrameReader<R>,
     builder: &mut IndexBuilder,
 ) -> Result<Ending, ReplayError> {
-    let mut tally = Tally::default();
+    let mut memory = MemoryUse::default();
     loop {
         let offset = frames.offset();
         match frames.read()? {
             None => return Ok(Ending::CutShort),
             Some(Record::End) => break,
             Some(record) => {
-                tally.add(&record)?;
+                memory.add(&record)?;
                 builder.add(offset, record).map_err(|cause| Damage { offset, cause })?;
             }
         }

@@ -11,14 +11,14 @@ use crate::{Player, Runner};
 pub enum Record<'a> {
     /// The number of the next tick. Without one, a tick follows the last.
     Jump(u64),
-    /// `orders` is what [`push_order`] wrote.
+    /// `orders` is what [`pack_orders`] wrote.
     Tick {
         hash: StateHash,
         orders: &'a [u8],
     },
     /// Some of a snapshot's file form. It goes in pieces so that ticks can be written between them.
     Piece(&'a [u8]),
-    /// The pieces since the last of these make a snapshot.
+    /// The pieces since the previous `Snapshot` record make a snapshot.
     Snapshot {
         tick: u64,
         hash: StateHash,
@@ -73,10 +73,14 @@ impl<'a> Record<'a> {
 }
 
 /// An order too long for its length is also too long for its record, which is then refused.
-pub fn push_order(orders: &mut Vec<u8>, player: Player, sealed: &[u8]) {
-    player.encode(orders);
-    (sealed.len() as u32).encode(orders);
-    orders.extend_from_slice(sealed);
+pub fn pack_orders<'a>(orders: impl IntoIterator<Item = (Player, &'a [u8])>) -> Vec<u8> {
+    let mut packed = Vec::new();
+    for (player, sealed) in orders {
+        player.encode(&mut packed);
+        (sealed.len() as u32).encode(&mut packed);
+        packed.extend_from_slice(sealed);
+    }
+    packed
 }
 
 pub fn each_order(mut orders: &[u8]) -> impl Iterator<Item = (Player, &[u8])> {

@@ -12,8 +12,8 @@ use throng_state::{Snapshot, StateHash};
 
 use super::ReplayError;
 use super::frame::FrameWriter;
-use super::packer::{Job, Packer, SharedWriter};
-use super::record::{Record, each_order, push_order};
+use super::record::{Record, each_order, pack_orders};
+use super::snapshot_writer::{Job, SharedWriter, SnapshotWriter};
 use crate::{Player, Runner};
 
 /// Appends ticks and snapshots to a replay.
@@ -22,11 +22,11 @@ use crate::{Player, Runner};
 /// recorder waits for its snapshots, but leaves the replay cut short.
 pub struct Recorder {
     writer: SharedWriter,
-    packer: Packer,
+    snapshot_writer: SnapshotWriter,
     period: u64,
     /// The ticks since the last gap.
-    stretch: Option<Range<u64>>,
-    /// The ticks of the snapshots that were given, from the start of that stretch on.
+    current_run: Option<Range<u64>>,
+    /// The ticks of the snapshots that were given, from the start of `current_run` on.
     snapshots: BTreeSet<u64>,
     /// Whether any snapshot has been given.
     has_snapshot: bool,
@@ -42,18 +42,17 @@ impl Recorder {
     pub fn new(writer: impl Write + Send + 'static, rules_version: u32) -> io::Result<Self> {
         let writer = Arc::new(Mutex::new(FrameWriter::new(Box::new(writer), rules_version)?));
         Ok(Self {
-            packer: Packer::new(writer.clone()),
+            snapshot_writer: SnapshotWriter::new(writer.clone()),
             writer,
             period: Self::DEFAULT_PERIOD,
-            stretch: None,
+            current_run: None,
             snapshots: BTreeSet::new(),
             has_snapshot: false,
             under_way: None,
         })
     }
 
-    /// Sets the ticks between snapshots: 900 at first. Fewer make seeking quicker, and the file
-    /// larger.
+    /// Sets the ticks between snapshots: 900 by default. Fewer make seeking quicker, and the file larger.
     pub fn set_period(&mut self, ticks: u64) {
         self.period = ticks.max(1);
     }
@@ -69,15 +68,15 @@ impl Recorder {
         hash: StateHash,
     ) -> Result<(), ReplayError> {
         self.check_order(tick)?;
-        let record = Record::Tick { hash, orders: &pack(orders) };
-        match &mut self.stretch {
-            Some(stretch) if stretch.end == tick => {
+        let record = Record::Tick { hash, orders: &pack_orders(orders) };
+        match &mut self.current_run {
+            Some(run) if run.end == tick => {
                 self.writer.lock().put(&[record])?;
-                stretch.end += 1;
+                run.end += 1;
             }
             _ => {
                 self.writer.lock().put(&[Record::Jump(tick), record])?;
-                self.stretch = Some(tick..tick + 1);
+                self.current_run = Some(tick..tick + 1);
                 self.snapshots = self.snapshots.split_off(&tick);
             }
         }
@@ -89,11 +88,10 @@ impl Recorder {
         self.snapshots.last().is_none_or(|&last| tick.saturating_sub(last) >= self.period)
     }
 
-    /// Takes a state and its hash, before or after the ticks round it. Another thread compresses and
-    /// writes it, where there are threads.
+    /// Adds a state and its hash, before or after the ticks near it. Another thread writes it, if there are threads.
     ///
-    /// If two are waiting already, one that the recorded ticks lead to is skipped. If there is none
-    /// such, this blocks: the first snapshot and one after a gap are never lost.
+    /// If two snapshots are waiting already, one that can be reached by playing the recorded ticks is skipped. If there
+    /// is no such snapshot, this blocks: the first snapshot and one after a gap are never lost.
     pub fn snapshot(
         &mut self,
         tick: u64,
@@ -103,34 +101,34 @@ impl Recorder {
         if tick >= Runner::LAST_TICK {
             return Err(ReplayError::OutOfOrder(tick));
         }
-        let stretch = self.stretch.as_ref();
-        if stretch.is_none_or(|stretch| tick >= stretch.start) {
+        let run = self.current_run.as_ref();
+        if run.is_none_or(|run| tick >= run.start) {
             self.snapshots.insert(tick);
         }
-        let playable = stretch.filter(|stretch| self.snapshots.contains(&stretch.start));
-        let is_spare = |tick| playable.is_some_and(|it| it.start < tick && tick <= it.end);
-        self.packer.add(Job { tick, hash, snapshot }, is_spare);
+        let playable = run.filter(|run| self.snapshots.contains(&run.start));
+        let is_optional = |tick| playable.is_some_and(|it| it.start < tick && tick <= it.end);
+        self.snapshot_writer.add(Job { tick, hash, snapshot }, is_optional);
         self.has_snapshot = true;
         Ok(self.writer.lock().check()?)
     }
 
-    /// Waits until the snapshots that were given are written, and says whether there is one. If so,
-    /// the replay can be played from now on, whatever becomes of this program.
+    /// Waits until the snapshots that were given are written, and returns whether there is one. If so, the replay can
+    /// be played from now on, even if this program crashes.
     pub fn flush(&mut self) -> Result<bool, ReplayError> {
-        self.packer.close();
-        self.packer = Packer::new(self.writer.clone());
+        self.snapshot_writer.close();
+        self.snapshot_writer = SnapshotWriter::new(self.writer.clone());
         self.writer.lock().check()?;
         Ok(self.has_snapshot)
     }
 
     /// Waits for the snapshots, marks the replay as whole, and reports any write that failed.
     pub fn finish(mut self) -> Result<(), ReplayError> {
-        self.packer.close();
+        self.snapshot_writer.close();
         self.writer.lock().put(&[Record::End])
     }
 
     fn check_order(&self, tick: u64) -> Result<(), ReplayError> {
-        let open = self.stretch.as_ref().map_or(0, |stretch| stretch.end)..Runner::LAST_TICK;
+        let open = self.current_run.as_ref().map_or(0, |run| run.end)..Runner::LAST_TICK;
         if open.contains(&tick) { Ok(()) } else { Err(ReplayError::OutOfOrder(tick)) }
     }
 }
@@ -158,13 +156,13 @@ impl Recorder {
         assert!(!runner.is_in_mid_tick(), "a tick is under way");
         let tick = runner.tick();
         self.check_order(tick)?;
-        let is_start = self.stretch.as_ref().is_none_or(|stretch| stretch.end != tick);
+        let is_start = self.current_run.as_ref().is_none_or(|run| run.end != tick);
         if self.wants_snapshot(tick) || (is_start && !self.snapshots.contains(&tick)) {
             let mut snapshot = Snapshot::default();
             runner.capture(&mut snapshot)?;
             self.snapshot(tick, runner.hash()?, snapshot)?;
         }
-        self.under_way = Some((tick, pack(runner.waiting(tick))));
+        self.under_way = Some((tick, pack_orders(runner.waiting(tick))));
         Ok(())
     }
 
@@ -180,12 +178,6 @@ impl Recorder {
 
 impl fmt::Debug for Recorder {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("Recorder").field("stretch", &self.stretch).finish_non_exhaustive()
+        formatter.debug_struct("Recorder").field("ticks", &self.current_run).finish_non_exhaustive()
     }
-}
-
-fn pack<'a>(orders: impl IntoIterator<Item = (Player, &'a [u8])>) -> Vec<u8> {
-    let mut packed = Vec::new();
-    orders.into_iter().for_each(|(player, sealed)| push_order(&mut packed, player, sealed));
-    packed
 }

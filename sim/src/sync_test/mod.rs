@@ -1,6 +1,6 @@
 //! Finds the processor and the field at which a game stops being deterministic.
 
-mod ledger;
+mod authors;
 mod report;
 mod stepper;
 
@@ -9,11 +9,11 @@ use std::num::NonZeroU64;
 
 use rayon::ThreadPool;
 pub use report::{Desync, Symptom, SyncError};
-use stepper::{Reading, Step, Stepper};
+use stepper::{Checkpoint, Step, Stepper};
 
 use crate::{Runner, Snapshot, SnapshotError, Stage, StateHash};
 
-type Trail = Vec<(Step, Reading)>;
+type Trace = Vec<(Step, Checkpoint)>;
 type Resume<'a, G> = dyn FnMut(Snapshot) -> Result<G, SnapshotError> + 'a;
 
 /// Runs each tick of a game three times, and compares the state after every processor.
@@ -51,11 +51,11 @@ type Resume<'a, G> = dyn FnMut(Snapshot) -> Result<G, SnapshotError> + 'a;
 /// ```
 pub struct SyncTest<'a, G = Runner> {
     lead: G,
-    /// The one whose turn is next comes first.
+    /// The checker whose turn is next comes first.
     checkers: [Option<G>; 2],
     follower: Option<G>,
-    /// The tick that the follower has yet to run, as the lead ran it.
-    trail: Trail,
+    /// The steps of the tick that the follower has yet to run, each with the lead's result.
+    trace: Trace,
     resume: Box<Resume<'a, G>>,
     rebuild_period: NonZeroU64,
     pool: Option<ThreadPool>,
@@ -82,7 +82,7 @@ impl<'a, G: AsMut<Runner>> SyncTest<'a, G> {
             lead,
             checkers: [None, None],
             follower: None,
-            trail: Vec::new(),
+            trace: Vec::new(),
             resume: Box::new(resume),
             rebuild_period: const { NonZeroU64::new(100).unwrap() },
             pool: None,
@@ -91,7 +91,7 @@ impl<'a, G: AsMut<Runner>> SyncTest<'a, G> {
         }
     }
 
-    /// Builds a checker anew once in this many ticks, and not once in 100.
+    /// Sets how many ticks pass before a checker is built again. The default is 100.
     pub fn rebuilding_every(self, ticks: NonZeroU64) -> Self {
         Self { rebuild_period: ticks, ..self }
     }
@@ -111,15 +111,13 @@ impl<'a, G: AsMut<Runner>> SyncTest<'a, G> {
         &mut self.lead
     }
 
-    /// Takes so many [`step`](Self::step)s, and then lets the follower
-    /// [`catch_up`](Self::catch_up).
+    /// Takes `ticks` [`step`](Self::step)s, and then lets the follower [`catch_up`](Self::catch_up).
     pub fn run(&mut self, ticks: u64) -> Result<(), SyncError> {
         (0..ticks).try_for_each(|_| self.step().map(drop))?;
         self.catch_up()
     }
 
-    /// Runs one tick, and returns its hash. A panic in the tick is a [`Desync`] too, in a program
-    /// that unwinds.
+    /// Runs one tick, and returns its hash. A panic in the tick is a [`Desync`] too, unless panics abort.
     ///
     /// # Panics
     /// If the test has already failed, which leaves the game in mid-tick.
@@ -128,10 +126,10 @@ impl<'a, G: AsMut<Runner>> SyncTest<'a, G> {
             if test.follower.is_none() {
                 return test.run_beside_checker(start);
             }
-            let trail = std::mem::take(&mut test.trail);
+            let trace = std::mem::take(&mut test.trace);
             let result = test.run_beside_checker(start);
             // The follower's tick is the earlier, so its fault comes first.
-            test.run_follower(trail, start).and(result)
+            test.run_follower(trace, start).and(result)
         })
     }
 
@@ -139,25 +137,25 @@ impl<'a, G: AsMut<Runner>> SyncTest<'a, G> {
     /// panics as [`step`](Self::step) does.
     pub fn catch_up(&mut self) -> Result<(), SyncError> {
         self.attempt(|test, start| {
-            let trail = std::mem::take(&mut test.trail);
-            test.run_follower(trail, start)
+            let trace = std::mem::take(&mut test.trace);
+            test.run_follower(trace, start)
         })
     }
 
-    /// Takes the lead's snapshot, and does some work with a reading of the same state.
+    /// Takes the lead's snapshot, and does some work with a checkpoint of the same state.
     fn attempt<T>(
         &mut self,
-        work: impl FnOnce(&mut Self, &Reading) -> Result<T, SyncError>,
+        work: impl FnOnce(&mut Self, &Checkpoint) -> Result<T, SyncError>,
     ) -> Result<T, SyncError> {
         let lead = self.lead.as_mut();
         assert!(!self.has_failed, "a sync test cannot go on once it has failed");
         assert!(lead.next_stage() == Stage::Orders, "a sync test cannot take over in mid-tick");
         lead.capture(&mut self.snapshot)?;
-        let start = Reading::of(lead)?;
+        let start = Checkpoint::of(lead)?;
         work(self, &start).inspect_err(|_| self.has_failed = true)
     }
 
-    fn run_beside_checker(&mut self, start: &Reading) -> Result<StateHash, SyncError> {
+    fn run_beside_checker(&mut self, start: &Checkpoint) -> Result<StateHash, SyncError> {
         self.restore_checker()?;
         let checker = self.checkers[0].as_mut().expect("it has been restored").as_mut();
         compare_between_ticks(start, &self.snapshot, checker, Symptom::Restore)?;
@@ -171,10 +169,10 @@ impl<'a, G: AsMut<Runner>> SyncTest<'a, G> {
             let theirs = if let Some(pool) = pool { pool.install(take) } else { take() }?;
             if !ours.agrees_with(&theirs) {
                 let desync = Desync::new(tick, step, Symptom::Checker);
-                let state = Snapshot::of(lead.world())?;
-                return Err(desync.explained([&ours, &theirs], &state, checker.world()));
+                let state = Snapshot::of(lead.runner.world())?;
+                return Err(desync.explained([&ours, &theirs], &state, checker.runner.world()));
             }
-            self.trail.push((step, ours));
+            self.trace.push((step, ours));
         }
         self.checkers.swap(0, 1);
         Ok(self.lead.as_mut().hash()?)
@@ -193,13 +191,13 @@ impl<'a, G: AsMut<Runner>> SyncTest<'a, G> {
         }
     }
 
-    /// Runs the tick that led to the snapshot, of which `end` is the reading.
-    fn run_follower(&mut self, trail: Trail, end: &Reading) -> Result<(), SyncError> {
+    /// Runs the tick that led to the snapshot. `end` is the lead's checkpoint of that state.
+    fn run_follower(&mut self, trace: Trace, end: &Checkpoint) -> Result<(), SyncError> {
         let Some(follower) = self.follower.as_mut().map(G::as_mut) else { return Ok(()) };
         let (tick, mut first) = (follower.tick(), None);
         let mut stepper = Stepper::new(follower);
         // Fields can be compared only with the snapshot, so it goes on to the end of the tick.
-        for (step, ours) in trail {
+        for (step, ours) in trace {
             match stepper.take(step, Some(&ours)) {
                 Ok(theirs) if first.is_none() && !ours.agrees_with(&theirs) => {
                     first = Some((step, ours, theirs));
@@ -218,12 +216,12 @@ impl<'a, G: AsMut<Runner>> SyncTest<'a, G> {
 }
 
 fn compare_between_ticks(
-    ours: &Reading,
+    ours: &Checkpoint,
     lead: &Snapshot,
     copy: &mut Runner,
     symptom: Symptom,
 ) -> Result<(), SyncError> {
-    let theirs = Reading::of(copy)?;
+    let theirs = Checkpoint::of(copy)?;
     if ours.agrees_with(&theirs) {
         return Ok(());
     }

@@ -4,8 +4,8 @@ use std::fmt;
 
 use throng_ecs::{StateError, World};
 
-use super::ledger::blame;
-use super::stepper::{Reading, Step};
+use super::authors::blame;
+use super::stepper::{Checkpoint, Step};
 use crate::{Difference, Digest, Snapshot, SnapshotError, Stage};
 
 /// Why a [`SyncTest`](super::SyncTest) failed.
@@ -73,15 +73,21 @@ impl Desync {
             Step::Run(stage, name) => (stage, Some(name)),
             Step::Begin(stage) | Step::End(stage) => (stage, None),
         };
-        let through_commands = matches!(step, Step::End(_));
-        let (fragments, differences) = Default::default();
-        Self { tick, stage, processor, through_commands, symptom, fragments, differences }
+        Self {
+            tick,
+            stage,
+            processor,
+            through_commands: matches!(step, Step::End(_)),
+            symptom,
+            fragments: Vec::new(),
+            differences: Vec::new(),
+        }
     }
 
     /// Adds what differs between the lead and a copy.
     pub(super) fn explained(
         mut self,
-        [ours, theirs]: [&Reading; 2],
+        [ours, theirs]: [&Checkpoint; 2],
         lead: &Snapshot,
         copy: &World,
     ) -> SyncError {
@@ -96,13 +102,13 @@ impl Desync {
         // A snapshot also holds `net` data, which may differ.
         self.differences.retain(|it| self.fragments.iter().any(|name| is_within(it, name)));
         if self.through_commands {
-            self.processor = blame([&ours.portions, &theirs.portions], &self.differences);
+            self.processor = blame([&ours.commands, &theirs.commands], &self.differences);
         }
         SyncError::Desync(Box::new(self))
     }
 }
 
-/// Whether a difference is in this part of a digest. A remark such as " (flag)" may follow the name.
+/// Whether a difference is in this part of a digest. A suffix such as " (flag)" may follow the name.
 fn is_within(difference: &Difference, part: &str) -> bool {
     let fragment =
         if difference.fragment.is_empty() { Digest::WORLD } else { &difference.fragment };

@@ -2,12 +2,13 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use throng_ecs::StateError;
 use throng_ecs::state::Phase;
-use throng_ecs::{StateError, World};
 
-use super::ledger::{Ledger, Portion};
+use super::authors::{AppliedCommands, CommandAuthors};
 use super::{Desync, Symptom, SyncError};
-use crate::{Digest, FloatMode, Orders, Player, Runner, Schedule, Stage};
+use crate::orders::SealedOrder;
+use crate::{Digest, FloatMode, Orders, Runner, Schedule, Stage};
 
 #[derive(Clone, Copy)]
 pub(super) enum Step {
@@ -18,7 +19,7 @@ pub(super) enum Step {
 }
 
 impl Step {
-    /// Those of one tick.
+    /// The steps of one tick.
     pub fn all(schedule: &Schedule) -> Vec<Self> {
         let steps = |&stage: &Stage| {
             let runs = schedule.names(stage).map(move |name| Self::Run(stage, name));
@@ -28,27 +29,27 @@ impl Step {
     }
 }
 
-/// What a step left behind.
-pub(super) struct Reading {
+/// The result of a step.
+pub(super) struct Checkpoint {
     pub digest: Digest,
-    /// They are not hashed, but a processor that gives one must give it on every machine.
-    pub orders: Vec<(Player, Vec<u8>)>,
+    /// Orders are not hashed, but a processor that gives one must give it on every machine.
+    pub orders: Vec<SealedOrder>,
     /// The commands that it applied.
-    pub portions: Vec<Portion>,
+    pub commands: Vec<AppliedCommands>,
 }
 
-impl Reading {
+impl Checkpoint {
     pub fn of(runner: &mut Runner) -> Result<Self, StateError> {
         runner.hash()?;
         Ok(Self::of_hashed(runner, Vec::new()))
     }
 
-    fn of_hashed(runner: &Runner, portions: Vec<Portion>) -> Self {
+    fn of_hashed(runner: &Runner, commands: Vec<AppliedCommands>) -> Self {
         let digest = runner.digest().expect("it has been hashed");
-        Self { digest, orders: runner.world.resource::<Orders>().sealed(), portions }
+        Self { digest, orders: runner.world.resource::<Orders>().0.clone(), commands }
     }
 
-    /// Commands may differ, as long as they come to the same.
+    /// The commands may differ, as long as their results are the same.
     pub fn agrees_with(&self, other: &Self) -> bool {
         self.digest.hash() == other.digest.hash() && self.orders == other.orders
     }
@@ -56,26 +57,21 @@ impl Reading {
 
 /// A runner, for the length of one tick.
 pub(super) struct Stepper<'r> {
-    runner: &'r mut Runner,
-    ledger: Ledger,
+    pub runner: &'r mut Runner,
+    authors: CommandAuthors,
 }
 
 impl<'r> Stepper<'r> {
     pub fn new(runner: &'r mut Runner) -> Self {
-        Self { runner, ledger: Ledger::default() }
+        Self { runner, authors: CommandAuthors::default() }
     }
 
-    pub fn world(&self) -> &World {
-        self.runner.world()
-    }
-
-    /// A copy is given the lead's reading of this step. It takes its orders from that, and runs no
-    /// local processor.
-    pub fn take(&mut self, step: Step, lead: Option<&Reading>) -> Result<Reading, SyncError> {
+    /// A copy is given the lead's checkpoint of this step. It takes its orders from that, and runs no local processor.
+    pub fn take(&mut self, step: Step, lead: Option<&Checkpoint>) -> Result<Checkpoint, SyncError> {
         let tick = self.runner.tick();
         // The test ends at a panic, so nothing relies on what that left half done.
         match catch_unwind(AssertUnwindSafe(|| self.perform(step, lead))) {
-            Ok(portions) => Ok(Reading::of_hashed(self.runner, portions?)),
+            Ok(commands) => Ok(Checkpoint::of_hashed(self.runner, commands?)),
             Err(payload) => {
                 let text = payload.downcast_ref::<String>().map(String::as_str);
                 let text = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
@@ -85,15 +81,19 @@ impl<'r> Stepper<'r> {
     }
 
     /// Leaves the runner's last hash up to date.
-    fn perform(&mut self, step: Step, lead: Option<&Reading>) -> Result<Vec<Portion>, StateError> {
+    fn perform(
+        &mut self,
+        step: Step,
+        lead: Option<&Checkpoint>,
+    ) -> Result<Vec<AppliedCommands>, StateError> {
         let _mode = FloatMode::standard();
-        let (runner, mut portions) = (&mut *self.runner, Vec::new());
+        let (runner, mut commands) = (&mut *self.runner, Vec::new());
         match step {
             Step::Begin(stage) => {
                 runner.begin_stage(&mut ())?;
                 if stage == Stage::Orders {
                     if let Some(lead) = lead {
-                        *runner.world.resource_mut() = Orders::from_sealed(&lead.orders);
+                        *runner.world.resource_mut() = Orders(lead.orders.clone());
                     }
                     runner.hash()?;
                 }
@@ -105,20 +105,20 @@ impl<'r> Stepper<'r> {
                     processor.name() == name && (lead.is_none() || !processor.is_local())
                 });
                 schedule.subsystem.run(found.as_slice(), world, &mut ());
-                self.ledger.credit(Some(name), runner);
+                self.authors.attribute(Some(name), runner);
                 runner.hash()?;
             }
             Step::End(stage) => {
-                self.ledger.apply(Phase::Spawns, runner, &mut portions)?;
+                self.authors.apply(Phase::Spawns, runner, &mut commands)?;
                 if stage == Stage::PostSim {
-                    self.ledger.apply(Phase::Changes, runner, &mut portions)?;
+                    self.authors.apply(Phase::Changes, runner, &mut commands)?;
                     runner.end_stage(&mut ());
-                    return runner.hash().map(|_| portions);
+                    return runner.hash().map(|_| commands);
                 }
                 runner.end_stage(&mut ());
-                self.ledger.credit(None, runner);
+                self.authors.attribute(None, runner);
             }
         }
-        Ok(portions)
+        Ok(commands)
     }
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use throng_net::{GuestSocket, HostSocket, Key, Transport};
 
 use super::{KEY, WRONG_KEY, bind, pair, play};
-use crate::table::{STRIDE, seconds};
+use crate::harness::{TIME_STEP, seconds};
 
 const REFUSAL: &[u8] = b"\0wrong key";
 /// Netcode's connection request, and where its nonce is.
@@ -53,8 +53,8 @@ impl Caller {
                 self.guest_address = Some(from);
                 return packet[..length].to_vec();
             }
-            thread::sleep(STRIDE);
-            self.now += STRIDE;
+            thread::sleep(TIME_STEP);
+            self.now += TIME_STEP;
         }
     }
 
@@ -136,16 +136,16 @@ fn after_eight_wrong_keys_an_address_gets_one_try_in_four_seconds() {
 fn wrong_keys_from_a_players_own_address_do_not_disturb_its_match() {
     let (mut socket, mut guesser) = (bind(), Caller::new(&WRONG_KEY));
     let (wrong, address) = (guesser.exchange(&mut socket, 0.0), socket.address());
-    let mut table = pair(socket);
-    table.until_playing();
-    let first_tick = table[1].tick().unwrap();
+    let mut harness = pair(socket);
+    harness.until_playing();
+    let first_tick = harness[1].tick().unwrap();
     for _ in 0..100 {
         (0..20).for_each(|_| _ = guesser.middle.send_to(&wrong, address).unwrap());
-        table.stride();
+        harness.advance();
     }
     let answers = std::iter::from_fn(|| guesser.middle.recv(&mut [0; 1500]).ok()).count();
-    assert!(answers <= 8 && table[1].tick().unwrap() >= first_tick + 10, "{answers}");
-    play(table);
+    assert!(answers <= 8 && harness[1].tick().unwrap() >= first_tick + 10, "{answers}");
+    play(harness);
 }
 
 #[test]

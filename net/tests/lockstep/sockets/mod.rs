@@ -1,21 +1,21 @@
 //! The real transport, on loopback.
 
-mod detour;
 mod handshake;
+mod proxy;
 
 use std::io::{Read, Write};
 use std::net::{Ipv6Addr, TcpListener, TcpStream, UdpSocket};
 use std::sync::{Arc, LazyLock};
 use std::thread;
 
-use detour::{LOOPBACK, Relay};
+use proxy::{LOOPBACK, Relay};
 use throng_net::{
     Address, Ending, Event, GuestSocket, HostSocket, Key, Session, Settings, Transport,
 };
 
-use crate::ledger::Ledger;
-use crate::network::{Network, Weather};
-use crate::table::{STRIDE, Table, fixture};
+use crate::harness::{Harness, TIME_STEP, fixture};
+use crate::log_game::LogGame;
+use crate::network::{Conditions, Network};
 
 static KEY: LazyLock<Key> = LazyLock::new(|| Key::new("open sesame"));
 static WRONG_KEY: LazyLock<Key> = LazyLock::new(|| Key::new("open barley"));
@@ -28,35 +28,36 @@ fn bind() -> HostSocket {
     HostSocket::bind(LOOPBACK.into(), &KEY).unwrap()
 }
 
-fn host(socket: HostSocket) -> Table {
-    let mut table = Table { is_real: true, ..Table::empty(Network::new(1, Weather::default())) };
-    let game = Ledger::with_ballast(BALLAST);
-    table.add(Session::host(game, socket, Settings::new("host"), fixture(&[0, 1])).unwrap());
-    table
+fn host(socket: HostSocket) -> Harness {
+    let mut harness =
+        Harness { is_real: true, ..Harness::empty(Network::new(1, Conditions::default())) };
+    let game = LogGame::with_padding(BALLAST);
+    harness.add(Session::host(game, socket, Settings::new("host"), fixture(&[0, 1])).unwrap());
+    harness
 }
 
-fn join(table: &mut Table, transport: impl Transport + 'static) -> usize {
-    table.add(Session::join(Ledger::new(), transport, Settings::new("guest")))
+fn join(harness: &mut Harness, transport: impl Transport + 'static) -> usize {
+    harness.add(Session::join(LogGame::new(), transport, Settings::new("guest")))
 }
 
 /// Plays to the end, and says whether machine 1 had its snapshot by TCP.
-fn play(mut table: Table) -> bool {
-    table.until_playing();
-    table[1].give(ORDER.to_vec()).unwrap();
-    table.finish();
-    assert_eq!(table[1].game().books.entries[0].bytes, ORDER);
-    table.machines[1].count(|it| matches!(it, Event::Restored { was_fetched: true, .. })) == 1
+fn play(mut harness: Harness) -> bool {
+    harness.until_playing();
+    harness[1].give(ORDER.to_vec()).unwrap();
+    harness.finish();
+    assert_eq!(harness[1].game().state.entries[0].bytes, ORDER);
+    harness.machines[1].count(|it| matches!(it, Event::Restored { was_fetched: true, .. })) == 1
 }
 
-fn pair(socket: HostSocket) -> Table {
+fn pair(socket: HostSocket) -> Harness {
     let guest = GuestSocket::connect(socket.address(), &KEY).unwrap();
-    let mut table = host(socket);
-    join(&mut table, guest);
-    table
+    let mut harness = host(socket);
+    join(&mut harness, guest);
+    harness
 }
 
 /// A match through a relay. Unless TCP `is_open`, the guest is sent to a port where nobody listens.
-fn relayed(is_open: bool, meddle: impl FnOnce(&mut Table, &Relay)) -> (bool, Vec<u8>) {
+fn relayed(is_open: bool, meddle: impl FnOnce(&mut Harness, &Relay)) -> (bool, Vec<u8>) {
     // The calling end of a connection holds a port that nothing else can take.
     let listener = TcpListener::bind(LOOPBACK).unwrap();
     let deaf = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
@@ -66,11 +67,11 @@ fn relayed(is_open: bool, meddle: impl FnOnce(&mut Table, &Relay)) -> (bool, Vec
         true => relay.forward(socket.snapshot_port().unwrap()),
         false => deaf.local_addr().unwrap().port(),
     };
-    let mut table = host(socket);
-    join(&mut table, relay.detour(port));
-    table.until_playing();
-    meddle(&mut table, &relay);
-    (play(table), relay.seen.lock().unwrap().clone())
+    let mut harness = host(socket);
+    join(&mut harness, relay.proxy(port));
+    harness.until_playing();
+    meddle(&mut harness, &relay);
+    (play(harness), relay.seen.lock().unwrap().clone())
 }
 
 #[test]
@@ -99,13 +100,13 @@ fn if_the_tcp_port_is_taken_the_snapshot_comes_on_another() {
 
 #[test]
 fn a_snapshot_comes_in_datagrams_if_tcp_cannot_connect_and_nothing_is_ever_in_clear() {
-    let ballast = Ledger::with_ballast(16).books.ballast;
+    let padding = LogGame::with_padding(16).state.padding;
     for is_open in [true, false] {
         let (was_fetched, seen) = relayed(is_open, |_, _| {});
         assert_eq!(was_fetched, is_open);
         assert!(seen.len() > BALLAST as usize);
         let shows = |secret: &[u8]| seen.windows(secret.len()).any(|it| it == secret);
-        assert!(shows(b"NETCODE") && !shows(ORDER) && !shows(&ballast));
+        assert!(shows(b"NETCODE") && !shows(ORDER) && !shows(&padding));
     }
 }
 
@@ -113,25 +114,25 @@ fn a_snapshot_comes_in_datagrams_if_tcp_cannot_connect_and_nothing_is_ever_in_cl
 fn a_wrong_key_is_refused_and_the_match_never_hears_of_it() {
     let socket = bind();
     let stranger = GuestSocket::connect(socket.address(), &WRONG_KEY).unwrap();
-    let mut table = pair(socket);
-    table.until_playing();
-    let stranger = join(&mut table, stranger);
-    table.until("a refusal", |table| table[stranger].ending().is_some());
-    assert_eq!(table[stranger].ending(), Some(&Ending::Refused("the key is wrong".into())));
-    assert_eq!(table.machines[0].count(|it| matches!(it, Event::Parted { .. })), 0);
-    assert!(table[0].lobby().spectators().is_empty());
-    table.machines.pop();
-    play(table);
+    let mut harness = pair(socket);
+    harness.until_playing();
+    let stranger = join(&mut harness, stranger);
+    harness.until("a refusal", |harness| harness[stranger].ending().is_some());
+    assert_eq!(harness[stranger].ending(), Some(&Ending::Refused("the key is wrong".into())));
+    assert_eq!(harness.machines[0].count(|it| matches!(it, Event::Parted { .. })), 0);
+    assert!(harness[0].lobby().spectators().is_empty());
+    harness.machines.pop();
+    play(harness);
 }
 
 #[test]
 fn a_phrase_is_the_same_key_however_its_accents_are_composed() {
     let socket = HostSocket::bind(LOOPBACK.into(), &Key::new("cr\u{e8}me")).unwrap();
     let guest = GuestSocket::connect(socket.address(), &Key::new("cre\u{300}me")).unwrap();
-    let mut table = host(socket);
-    let guest = join(&mut table, guest);
-    table.until("an answer", |it| it[guest].slot().is_some() || it[guest].ending().is_some());
-    assert_eq!(table[guest].ending(), None);
+    let mut harness = host(socket);
+    let guest = join(&mut harness, guest);
+    harness.until("an answer", |it| it[guest].slot().is_some() || it[guest].ending().is_some());
+    assert_eq!(harness[guest].ending(), None);
 }
 
 #[test]
@@ -155,9 +156,9 @@ fn only_a_tcp_caller_with_the_key_from_the_directions_gets_a_snapshot() {
             guest.fetch(&directions, 1000).unwrap().recv().ok()
         })
     });
-    for stride in (0..20_000).take_while(|_| !callers.is_finished()) {
-        assert!(socket.receive(STRIDE * stride).unwrap().is_none());
-        thread::sleep(STRIDE / 4);
+    for advance in (0..20_000).take_while(|_| !callers.is_finished()) {
+        assert!(socket.receive(TIME_STEP * advance).unwrap().is_none());
+        thread::sleep(TIME_STEP / 4);
     }
     assert!(callers.is_finished());
     assert_eq!(callers.join().unwrap(), [None, Some(snapshot.to_vec())]);
@@ -165,17 +166,17 @@ fn only_a_tcp_caller_with_the_key_from_the_directions_gets_a_snapshot() {
 
 #[test]
 fn garbage_packets_disturb_neither_end() {
-    relayed(true, |table, relay| {
+    relayed(true, |harness, relay| {
         // On loopback a packet is there as soon as it is sent.
-        table.is_real = false;
+        harness.is_real = false;
         for first in 0..=255 {
             for length in (0..36).chain([1077, 1078, 1094, 1400, 1500]) {
                 let packet = Vec::from_iter([first].into_iter().chain([0xff; 1500]).take(length));
                 relay.inject(&packet);
             }
-            table.stride();
+            harness.advance();
         }
-        table.is_real = true;
+        harness.is_real = true;
     });
 }
 
@@ -185,10 +186,10 @@ fn no_two_packets_to_a_guest_share_a_nonce() {
     middle.set_nonblocking(true).unwrap();
     let mut guest = GuestSocket::connect(middle.local_addr().unwrap(), &KEY).unwrap();
     let (mut packet, mut caller, mut numbers, mut heard) = ([0; 1500], None, Vec::new(), 0);
-    for now in (0..2000).map(|stride| STRIDE * stride) {
+    for now in (0..2000).map(|advance| TIME_STEP * advance) {
         if numbers.is_empty() {
             // The guest derives its key on a thread, which needs real time.
-            thread::sleep(STRIDE);
+            thread::sleep(TIME_STEP);
         }
         guest.send(Address::HOST, b"ping");
         heard += usize::from(guest.receive(now).unwrap().is_some());

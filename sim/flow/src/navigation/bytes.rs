@@ -1,4 +1,5 @@
-//! The pieces that a ledger's encoding is made of.
+//! The encoding of the navigation state. Unlike the ECS's `Encode`, it writes a number in as few bytes as it needs.
+//! These bytes are hashed and saved, so they cannot change.
 
 use std::sync::Arc;
 

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use crate::{Call, Library, Value};
 
 pub(super) fn add(library: &mut Library) {
-    // Rhai comes to these three only for types that it has no operator for.
+    // Rhai calls these three only for types that have no built-in operator.
     library.pure("==", 2, |call| Ok((call.value(0) == call.value(1)).into()));
     library.pure("!=", 2, |call| Ok((call.value(0) != call.value(1)).into()));
     library.pure("+", 2, |call| match (call.value(0), call.value(1)) {

@@ -4,7 +4,7 @@ use rhai::{Array, Dynamic, Engine, FuncRegistration, ImmutableString, Map};
 
 use crate::context::RhaiResult;
 
-/// Those below, and the one that is part of the language.
+/// The functions below, and `type_of`, which is part of the language.
 pub(crate) const SIGNATURES: &[(&str, usize)] =
     &[("len", 1), ("push", 2), ("pop", 1), ("remove", 2), ("type_of", 1)];
 

@@ -8,12 +8,12 @@ use crate::{Call, Library, Value, context};
 
 type Stored = throng_ecs::Value;
 
-/// A walk looks at this many entities in a step.
+/// A query costs one step for this many entities.
 const ENTITIES_IN_STEP: u64 = 16;
 
 /// What each field and flag held before a rehearsal first wrote to it, by entity and full name.
 #[derive(Debug, Default)]
-pub(crate) struct Overwritten(BTreeMap<(Entity, String), Original>);
+pub(crate) struct UndoLog(BTreeMap<(Entity, String), Original>);
 
 #[derive(Debug)]
 enum Original {
@@ -21,10 +21,10 @@ enum Original {
     Flag(bool),
 }
 
-impl Overwritten {
+impl UndoLog {
     fn note(entity: Entity, path: &str, original: Original) {
         context::with(|context| {
-            if let Some(Self(all)) = &mut context.overwritten {
+            if let Some(Self(all)) = &mut context.undo_log {
                 // A lone number has two spellings, which must share an entry.
                 let path = path.strip_suffix(".value").unwrap_or(path);
                 all.entry((entity, path.to_owned())).or_insert(original);
@@ -32,7 +32,7 @@ impl Overwritten {
         });
     }
 
-    pub fn put_back(self, world: &World) {
+    pub fn undo(self, world: &World) {
         for ((entity, path), original) in self.0 {
             let (name, field) = split(&path);
             // This can fail only where the script's own write did.
@@ -52,41 +52,41 @@ pub(super) fn add(library: &mut Library) {
     });
     library.function("has", 2, |world, _, call| {
         let (entity, name) = (call.entity(0)?, call.text(1)?);
-        readable(world, name)?;
-        let is_carried = || world.fragment_names(entity).is_ok_and(|all| all.contains(&name));
-        Ok((world.flag_named(entity, name) == Ok(true) || is_carried()).into())
+        check_readable(world, name)?;
+        let has_fragment = || world.fragment_names(entity).is_ok_and(|all| all.contains(&name));
+        Ok((world.flag_named(entity, name) == Ok(true) || has_fragment()).into())
     });
     library.function("get", 2, |world, _, call| {
         let (fragment, field) = split(call.text(1)?);
-        readable(world, fragment)?;
+        check_readable(world, fragment)?;
         load(world.field(call.entity(0)?, fragment, field).map_err(|it| explain(world, it))?)
     });
     library.function("set", 3, move |world, _, call| {
         let (entity, (fragment, field)) = (call.entity(0)?, split(call.text(1)?));
-        changeable(world, fragment, may_write)?;
+        check_writable(world, fragment, may_write)?;
         let old = world.field(entity, fragment, field).map_err(|it| explain(world, it))?;
         let new = store(call.value(2), old.scalar()).ok_or_else(|| {
             let (name, wanted) = (call.value(1), old.scalar().name());
             format!("`{name}` is {wanted}, and cannot hold {}", call.value(2).quoted())
         })?;
-        Overwritten::note(entity, call.text(1)?, Original::Field(old));
+        UndoLog::note(entity, call.text(1)?, Original::Field(old));
         done(world, world.set_field(entity, fragment, field, new))
     });
     library.function("set_flag", 3, move |world, _, call| {
-        changeable(world, call.text(1)?, may_write)?;
+        check_writable(world, call.text(1)?, may_write)?;
         let (entity, name, is_on) = (call.entity(0)?, call.text(1)?, call.switch(2)?);
         let was_on = world.flag_named(entity, name).map_err(|it| explain(world, it))?;
-        Overwritten::note(entity, name, Original::Flag(was_on));
+        UndoLog::note(entity, name, Original::Flag(was_on));
         done(world, world.set_flag_named(entity, name, is_on))
     });
     library.function("insert", 2, move |world, commands, call| {
-        movable(world, call.text(1)?, may_move)?;
+        check_structural(world, call.text(1)?, may_move)?;
         commands.insert_named(call.entity(0)?, call.text(1)?);
         Ok(Value::Nothing)
     });
     library.function("remove", 2, move |world, commands, call| {
         let entity = call.entity(0)?;
-        movable(world, call.text(1)?, may_move)?;
+        check_structural(world, call.text(1)?, may_move)?;
         commands.remove_named(entity, call.text(1)?);
         Ok(Value::Nothing)
     });
@@ -95,19 +95,19 @@ pub(super) fn add(library: &mut Library) {
 /// In walk order.
 fn query(world: &World, call: &Call<'_>) -> Result<Value, String> {
     let name = call.text(0)?;
-    readable(world, name)?;
+    check_readable(world, name)?;
     if is_flag(world, name) {
         let mut all = world.query::<Entity>();
         call.spend(all.count() as u64 / 2)?;
         return Ok(all.iter().filter(|&it| world.flag_named(it, name) == Ok(true)).collect());
     }
-    let mut carriers = world.query::<Entity>().with_named(name);
-    call.spend(carriers.count() as u64 / ENTITIES_IN_STEP)?;
-    Ok(carriers.iter().collect())
+    let mut matching = world.query::<Entity>().with_named(name);
+    call.spend(matching.count() as u64 / ENTITIES_IN_STEP)?;
+    Ok(matching.iter().collect())
 }
 
 /// The ECS would panic at a name in another channel.
-fn readable(world: &World, name: &str) -> Result<(), String> {
+fn check_readable(world: &World, name: &str) -> Result<(), String> {
     match world.schema(name).map(|schema| schema.channel()) {
         Some(Channel::Sim) => Ok(()),
         Some(_) => Err(format!("`{name}` is not in the `sim` channel, so a script cannot use it")),
@@ -115,15 +115,15 @@ fn readable(world: &World, name: &str) -> Result<(), String> {
     }
 }
 
-fn changeable(world: &World, name: &str, may: fn(&str) -> bool) -> Result<(), String> {
+fn check_writable(world: &World, name: &str, may: fn(&str) -> bool) -> Result<(), String> {
     match may(name) && !name.starts_with("ecs::") {
-        true => readable(world, name),
+        true => check_readable(world, name),
         false => Err(format!("a script cannot change `{name}` in that way")),
     }
 }
 
-fn movable(world: &World, name: &str, may: fn(&str) -> bool) -> Result<(), String> {
-    changeable(world, name, may)?;
+fn check_structural(world: &World, name: &str, may: fn(&str) -> bool) -> Result<(), String> {
+    check_writable(world, name, may)?;
     if is_flag(world, name) { Err(format!("`{name}` is a flag: use `set_flag`")) } else { Ok(()) }
 }
 

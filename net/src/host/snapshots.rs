@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, TryRecvError};
 use std::time::Duration;
 
-use crate::allowance::Allowance;
+use crate::rate_limit::RateLimit;
 use crate::session::Shared;
 use crate::wire::{PAYLOAD, ToGuest};
 use crate::{Ending, Game, GameError, State, Transport};
@@ -13,7 +13,7 @@ use crate::{Ending, Game, GameError, State, Transport};
 pub const MAX_BYTES: usize = 1 << 30;
 
 #[derive(Debug)]
-struct Parcel {
+struct OutgoingSnapshot {
     serial: u32,
     tick: u64,
     contents: Contents,
@@ -26,26 +26,26 @@ enum Contents {
 }
 
 #[derive(Debug)]
-pub struct Parcels {
-    all: Vec<Parcel>,
+pub struct Snapshots {
+    all: Vec<OutgoingSnapshot>,
     serial: u32,
-    /// However many ask, the tick's thread copies its state only so often.
-    captures: Allowance,
+    /// Limits how often the tick's thread copies its state, however many guests ask.
+    captures: RateLimit,
 }
 
-impl Parcels {
+impl Snapshots {
     pub fn new() -> Self {
-        Self { all: Vec::new(), serial: 0, captures: Allowance::new(Duration::from_secs(1), 2) }
+        Self { all: Vec::new(), serial: 0, captures: RateLimit::new(Duration::from_secs(1), 2) }
     }
 
-    /// A parcel of the game as it is now, unless it is too soon for another.
+    /// The id of a snapshot of the current state, unless it is too soon for another.
     pub fn current<G: Game>(
         &mut self,
         tick: u64,
         shared: &mut Shared<G>,
     ) -> Result<Option<u32>, Ending> {
-        if let Some(parcel) = self.all.iter().find(|it| it.tick == tick) {
-            return Ok(Some(parcel.serial));
+        if let Some(snapshot) = self.all.iter().find(|it| it.tick == tick) {
+            return Ok(Some(snapshot.serial));
         }
         let is_busy = self.all.iter().any(|it| matches!(it.contents, Contents::Packing(_)));
         if is_busy || !self.captures.take(shared.now) {
@@ -54,12 +54,12 @@ impl Parcels {
         let state = shared.game.capture().map_err(failed)?;
         let contents = Contents::Packing(shared.settings.start(move || state.pack()));
         self.serial = self.serial.wrapping_add(1);
-        self.all.push(Parcel { serial: self.serial, tick, contents });
+        self.all.push(OutgoingSnapshot { serial: self.serial, tick, contents });
         Ok(Some(self.serial))
     }
 
-    /// Publishes what has been packed, and forgets what is out of date and not wanted.
-    pub fn tend(
+    /// Publishes the snapshots that have been packed, and drops old ones that no guest wants.
+    pub fn update(
         &mut self,
         tick: u64,
         transport: &mut dyn Transport,
@@ -68,8 +68,8 @@ impl Parcels {
         self.all.retain(|it| {
             it.tick == tick || is_wanted(it.serial) || matches!(it.contents, Contents::Packing(_))
         });
-        for parcel in &mut self.all {
-            let Contents::Packing(packing) = &parcel.contents else { continue };
+        for snapshot in &mut self.all {
+            let Contents::Packing(packing) = &snapshot.contents else { continue };
             let bytes = match packing.try_recv() {
                 Ok(packed) => Arc::new(packed.map_err(failed)?),
                 Err(TryRecvError::Empty) => continue,
@@ -78,24 +78,28 @@ impl Parcels {
             if bytes.len() > MAX_BYTES {
                 return Err(failed("it is past the limit of 1 GiB".into()));
             }
-            parcel.contents = Contents::Packed { directions: transport.publish(&bytes), bytes };
+            snapshot.contents = Contents::Packed { directions: transport.publish(&bytes), bytes };
         }
         Ok(())
     }
 
-    /// The message that says where a parcel is, once it is packed.
-    pub fn announcement(&self, parcel: u32) -> Option<ToGuest> {
-        let Contents::Packed { bytes, directions } = self.find(parcel)? else { return None };
-        Some(ToGuest::Packed { parcel, length: bytes.len() as u32, directions: directions.clone() })
+    /// The message that says where a snapshot is, once it is packed.
+    pub fn announcement(&self, snapshot: u32) -> Option<ToGuest> {
+        let Contents::Packed { bytes, directions } = self.find(snapshot)? else { return None };
+        Some(ToGuest::Packed {
+            snapshot,
+            length: bytes.len() as u32,
+            directions: directions.clone(),
+        })
     }
 
-    pub fn piece(&self, parcel: u32, index: u32) -> Option<&[u8]> {
-        let Contents::Packed { bytes, .. } = self.find(parcel)? else { return None };
+    pub fn piece(&self, snapshot: u32, index: u32) -> Option<&[u8]> {
+        let Contents::Packed { bytes, .. } = self.find(snapshot)? else { return None };
         bytes.chunks(PAYLOAD).nth(index as usize)
     }
 
-    fn find(&self, parcel: u32) -> Option<&Contents> {
-        self.all.iter().find(|it| it.serial == parcel).map(|it| &it.contents)
+    fn find(&self, snapshot: u32) -> Option<&Contents> {
+        self.all.iter().find(|it| it.serial == snapshot).map(|it| &it.contents)
     }
 }
 

@@ -15,7 +15,7 @@ use crate::mock::{take_number, wire};
 pub const LOOPBACK: (Ipv4Addr, u16) = (Ipv4Addr::LOCALHOST, 0);
 
 /// A guest's socket whose datagrams go through a relay, and which fetches from another TCP port.
-pub struct Detour {
+pub struct Proxy {
     socket: GuestSocket,
     relay: Arc<Relay>,
     snapshot_port: u16,
@@ -36,9 +36,9 @@ impl Relay {
         Arc::new(Self { socket, host, guest: OnceLock::new(), seen: Mutex::default() })
     }
 
-    pub fn detour(self: &Arc<Self>, snapshot_port: u16) -> Detour {
+    pub fn proxy(self: &Arc<Self>, snapshot_port: u16) -> Proxy {
         let socket = GuestSocket::connect(self.socket.local_addr().unwrap(), &KEY).unwrap();
-        Detour { socket, relay: self.clone(), snapshot_port }
+        Proxy { socket, relay: self.clone(), snapshot_port }
     }
 
     /// Sends a packet to each end, from the address at which it knows the other.
@@ -84,7 +84,7 @@ impl Relay {
     }
 }
 
-impl Transport for Detour {
+impl Transport for Proxy {
     fn send(&mut self, to: Address, datagram: &[u8]) {
         self.socket.send(to, datagram);
     }

@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use throng_net::{Ending, Event, Fixture, Game, Session, Settings, Turn};
 
-use crate::ledger::Ledger;
-use crate::network::{Network, Weather};
+use crate::log_game::LogGame;
+use crate::network::{Conditions, Network};
 
 pub const PERIOD: Duration = Duration::from_millis(64);
-pub const STRIDE: Duration = Duration::from_millis(8);
+pub const TIME_STEP: Duration = Duration::from_millis(8);
 
 pub struct Machine<G: Game> {
     pub session: Session<G>,
@@ -21,11 +21,11 @@ pub struct Machine<G: Game> {
     busy_until: Duration,
 }
 
-pub struct Table<G: Game = Ledger> {
+pub struct Harness<G: Game = LogGame> {
     pub network: Network,
     pub machines: Vec<Machine<G>>,
     pub now: Duration,
-    /// Real sockets and threads need real time to pass in each stride.
+    /// Real sockets and threads need real time to pass in each step.
     pub is_real: bool,
 }
 
@@ -41,39 +41,39 @@ pub fn seconds(seconds: f32) -> Duration {
     Duration::from_secs_f32(seconds)
 }
 
-impl Table {
+impl Harness {
     /// A running match of so many players, the host among them.
-    pub fn playing(players: u8, weather: Weather) -> Self {
-        let (network, teams) = (Network::new(1, weather), Vec::from_iter(0..players));
-        let mut table = Self::new(network, Ledger::new(), named("0"), fixture(&teams));
+    pub fn playing(players: u8, conditions: Conditions) -> Self {
+        let (network, teams) = (Network::new(1, conditions), Vec::from_iter(0..players));
+        let mut harness = Self::new(network, LogGame::new(), named("0"), fixture(&teams));
         for player in 1..players {
-            let machine = table.join(Ledger::new(), named(&player.to_string()));
-            table.until("a seat", |table| table[machine].slot().is_some());
+            let machine = harness.join(LogGame::new(), named(&player.to_string()));
+            harness.until("a slot", |harness| harness[machine].slot().is_some());
         }
-        table.until_playing();
-        table
+        harness.until_playing();
+        harness
     }
 
-    /// Ends the game, and checks that all who are alive finish with the host's books.
+    /// Ends the game, and checks that all who are alive finish with the host's state.
     pub fn finish(&mut self) {
-        self.until("the last orders", |table| {
-            table.living().all(|it| it.session.orders_waiting() == 0)
+        self.until("the last orders", |harness| {
+            harness.living().all(|it| it.session.orders_waiting() == 0)
         });
         self[0].game_mut().last_tick = 0;
-        self.until("the end", |table| table.living().all(|it| it.session.ending().is_some()));
+        self.until("the end", |harness| harness.living().all(|it| it.session.ending().is_some()));
         for machine in self.living() {
             assert_eq!(machine.session.ending(), Some(&Ending::Finished));
-            assert!(machine.session.game().books == self[0].game().books);
+            assert!(machine.session.game().state == self[0].game().state);
         }
     }
 }
 
-impl<G: Game> Table<G> {
+impl<G: Game> Harness<G> {
     pub fn new(network: Network, game: G, settings: Settings, fixture: Fixture) -> Self {
-        let session = Session::host(game, network.plug(), settings, fixture).unwrap();
-        let mut table = Self::empty(network);
-        table.add(session);
-        table
+        let session = Session::host(game, network.endpoint(), settings, fixture).unwrap();
+        let mut harness = Self::empty(network);
+        harness.add(session);
+        harness
     }
 
     pub fn empty(network: Network) -> Self {
@@ -82,13 +82,18 @@ impl<G: Game> Table<G> {
 
     /// Adds a guest who is ready, and gives its number.
     pub fn join(&mut self, game: G, settings: Settings) -> usize {
-        self.add(Session::join(game, self.network.plug(), settings))
+        self.add(Session::join(game, self.network.endpoint(), settings))
     }
 
     pub fn add(&mut self, mut session: Session<G>) -> usize {
         session.set_ready(true);
-        let (events, is_dead, tick_cost, busy_until) = Default::default();
-        self.machines.push(Machine { session, events, is_dead, tick_cost, busy_until });
+        self.machines.push(Machine {
+            session,
+            events: Vec::new(),
+            is_dead: false,
+            tick_cost: Duration::ZERO,
+            busy_until: Duration::ZERO,
+        });
         self.machines.len() - 1
     }
 
@@ -101,14 +106,14 @@ impl<G: Game> Table<G> {
         self.network.wires().cuts[machine] = [self.now + time; 2];
     }
 
-    pub fn stride(&mut self) {
+    pub fn advance(&mut self) {
         if self.is_real {
-            std::thread::sleep(STRIDE);
+            std::thread::sleep(TIME_STEP);
         }
-        self.now += STRIDE;
+        self.now += TIME_STEP;
         self.network.wires().now = self.now;
         for machine in self.machines.iter_mut().filter(|it| !it.is_dead) {
-            // A machine gets through only so many ticks in a stride.
+            // A machine gets through only so many ticks in a step.
             for _ in 0..4 {
                 let before = machine.session.tick();
                 if self.now < machine.busy_until {
@@ -128,7 +133,7 @@ impl<G: Game> Table<G> {
     pub fn run(&mut self, time: Duration) {
         let until = self.now + time;
         while self.now < until {
-            self.stride();
+            self.advance();
         }
     }
 
@@ -138,14 +143,16 @@ impl<G: Game> Table<G> {
         while !is_done(self) {
             let sessions = || Vec::from_iter(self.living().map(|it| &it.session));
             assert!(self.now < limit, "waited in vain for {what}: {:#?}", sessions());
-            self.stride();
+            self.advance();
         }
     }
 
     #[track_caller]
     pub fn until_playing(&mut self) {
-        self.until("the start", |table| {
-            table.living().all(|it| it.session.lobby().has_started() && it.session.tick().is_some())
+        self.until("the start", |harness| {
+            harness
+                .living()
+                .all(|it| it.session.lobby().has_started() && it.session.tick().is_some())
         });
     }
 }
@@ -162,7 +169,7 @@ impl<G: Game> Machine<G> {
     }
 }
 
-impl<G: Game> Index<usize> for Table<G> {
+impl<G: Game> Index<usize> for Harness<G> {
     type Output = Session<G>;
 
     fn index(&self, machine: usize) -> &Session<G> {
@@ -170,7 +177,7 @@ impl<G: Game> Index<usize> for Table<G> {
     }
 }
 
-impl<G: Game> IndexMut<usize> for Table<G> {
+impl<G: Game> IndexMut<usize> for Harness<G> {
     fn index_mut(&mut self, machine: usize) -> &mut Session<G> {
         &mut self.machines[machine].session
     }

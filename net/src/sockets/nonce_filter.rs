@@ -14,16 +14,16 @@ const MAX_REMEMBERED: usize = 1 << 16;
 const HANDSHAKE: [u8; 2] = [1, 2];
 
 #[derive(Debug, Default)]
-pub struct Outlet {
+pub struct NonceFilter {
     /// Where the handshake packet of each number went.
     handshakes: BTreeMap<u64, SocketAddr>,
 }
 
-impl Outlet {
+impl NonceFilter {
     pub fn send(&mut self, socket: &UdpSocket, packet: &[u8], to: SocketAddr) {
-        let (sort, length) = (packet[0] & 0xF, usize::from(packet[0] >> 4));
+        let (kind, length) = (packet[0] & 0xF, usize::from(packet[0] >> 4));
         let number = packet[1..][..length].iter().rfold(0, |sum, &byte| sum << 8 | u64::from(byte));
-        if HANDSHAKE.contains(&sort) {
+        if HANDSHAKE.contains(&kind) {
             self.handshakes.insert(number, to);
             if self.handshakes.len() > MAX_REMEMBERED {
                 self.handshakes.pop_first();

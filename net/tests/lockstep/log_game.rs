@@ -13,7 +13,7 @@ pub struct Entry {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Encode)]
-pub struct Books {
+pub struct LogState {
     pub tick: u64,
     pub entries: Vec<Entry>,
     /// A running hash of the entries.
@@ -21,11 +21,11 @@ pub struct Books {
     /// What the tests corrupt. It stays wrong.
     pub gold: u64,
     /// It makes a snapshot take many datagrams.
-    pub ballast: Vec<u8>,
+    pub padding: Vec<u8>,
 }
 
-pub struct Ledger {
-    pub books: Books,
+pub struct LogGame {
+    pub state: LogState,
     pub fingerprint: Fingerprint,
     pub last_tick: u64,
     /// The next so many ticks go wrong.
@@ -35,11 +35,11 @@ pub struct Ledger {
     pub captures: u32,
 }
 
-impl Ledger {
+impl LogGame {
     pub fn new() -> Self {
-        let (books, fingerprint) = (Books::default(), Fingerprint::new(1));
+        let (state, fingerprint) = (LogState::default(), Fingerprint::new(1));
         Self {
-            books,
+            state,
             fingerprint,
             last_tick: u64::MAX,
             faults: 0,
@@ -48,13 +48,13 @@ impl Ledger {
         }
     }
 
-    pub fn with_ballast(bytes: u32) -> Self {
-        let ballast = (0..bytes).map(|at| (at % 251) as u8).collect();
-        Self { books: Books { ballast, ..Books::default() }, ..Self::new() }
+    pub fn with_padding(bytes: u32) -> Self {
+        let padding = (0..bytes).map(|at| (at % 251) as u8).collect();
+        Self { state: LogState { padding, ..LogState::default() }, ..Self::new() }
     }
 
     fn digest(&self) -> Digest {
-        let Books { tick, sum, gold, .. } = self.books;
+        let LogState { tick, sum, gold, .. } = self.state;
         let parts = [("tick", tick), ("entries", sum), ("gold", gold)];
         let hash = StateHash::from_bits(XxHash3_64::oneshot(&bytes_of(&[tick, sum, gold])));
         Digest::new(hash, parts.map(|(name, hash)| (name.to_owned(), hash)))
@@ -67,25 +67,25 @@ fn bytes_of(value: &impl Encode) -> Vec<u8> {
     bytes
 }
 
-impl Game for Ledger {
-    type State = Books;
+impl Game for LogGame {
+    type State = LogState;
 
     fn fingerprint(&self) -> Fingerprint {
         self.fingerprint.clone()
     }
 
     fn step(&mut self, orders: &[Order]) -> Result<Digest, GameError> {
-        let books = &mut self.books;
+        let state = &mut self.state;
         for order in orders {
             let (slot, team, bytes) = (order.slot(), order.team(), order.bytes().to_vec());
-            let entry = Entry { tick: books.tick, slot, team, bytes };
-            books.sum = books.sum.rotate_left(5) ^ XxHash3_64::oneshot(&bytes_of(&entry));
-            books.entries.push(entry);
+            let entry = Entry { tick: state.tick, slot, team, bytes };
+            state.sum = state.sum.rotate_left(5) ^ XxHash3_64::oneshot(&bytes_of(&entry));
+            state.entries.push(entry);
         }
-        books.tick += 1;
+        state.tick += 1;
         if self.faults > 0 {
-            (self.faults, books.gold) = (self.faults - 1, books.gold + 1);
-            self.corrupted.push(books.tick);
+            (self.faults, state.gold) = (self.faults - 1, state.gold + 1);
+            self.corrupted.push(state.tick);
         }
         Ok(self.digest())
     }
@@ -94,27 +94,27 @@ impl Game for Ledger {
         Ok(self.digest().hash())
     }
 
-    fn capture(&mut self) -> Result<Books, GameError> {
+    fn capture(&mut self) -> Result<LogState, GameError> {
         self.captures += 1;
-        Ok(self.books.clone())
+        Ok(self.state.clone())
     }
 
-    fn restore(&mut self, books: Books) -> Result<(), GameError> {
-        self.books = books;
+    fn restore(&mut self, state: LogState) -> Result<(), GameError> {
+        self.state = state;
         Ok(())
     }
 
     fn is_over(&self) -> bool {
-        self.books.tick >= self.last_tick
+        self.state.tick >= self.last_tick
     }
 }
 
-impl State for Books {
+impl State for LogState {
     fn pack(&self) -> Result<Vec<u8>, GameError> {
         Ok(bytes_of(self))
     }
 
     fn unpack(mut bytes: &[u8]) -> Result<Self, GameError> {
-        Ok(Self::decode(&mut bytes).ok_or("these are not books")?)
+        Ok(Self::decode(&mut bytes).ok_or("this is not a state")?)
     }
 }

@@ -6,129 +6,139 @@ use std::time::Duration;
 use throng_math::Random;
 use throng_net::{Address, Event, Transport, Wish};
 
-use crate::ledger::Ledger;
+use crate::harness::{Harness, fixture, named, seconds};
+use crate::log_game::LogGame;
 use crate::mock::{datagram, wire};
-use crate::network::{Network, Weather, random};
-use crate::table::{Table, fixture, named, seconds};
+use crate::network::{Conditions, Network, random};
 
 #[test]
 fn some_matches_survive_a_storm() {
-    storms(0..40);
+    run_matches(0..40);
 }
 
 #[test]
 #[ignore = "takes a while"]
 fn a_thousand_matches_survive_a_storm() {
-    storms(0..1000);
+    run_matches(0..1000);
 }
 
-/// What happened in all the matches, to show that the storm was one.
-type Tally = BTreeMap<&'static str, usize>;
+/// What happened in all the matches, to show that every kind of fault came up.
+type Counts = BTreeMap<&'static str, usize>;
 
-fn storms(seeds: std::ops::Range<u64>) {
-    let mut tally = Tally::new();
+fn run_matches(seeds: std::ops::Range<u64>) {
+    let mut counts = Counts::new();
     for seed in seeds {
-        let storm = std::panic::catch_unwind(|| Storm::new(seed).blow());
-        let counts = storm.unwrap_or_else(|_| panic!("that was seed {seed}"));
-        counts.into_iter().for_each(|(what, count)| *tally.entry(what).or_default() += count);
+        let chaos = std::panic::catch_unwind(|| Chaos::new(seed).blow());
+        let own = chaos.unwrap_or_else(|_| panic!("that was seed {seed}"));
+        own.into_iter().for_each(|(what, count)| *counts.entry(what).or_default() += count);
     }
-    println!("{tally:#?}");
-    assert!(tally.values().all(|&count| count > 0));
+    println!("{counts:#?}");
+    assert!(counts.values().all(|&count| count > 0));
 }
 
-struct Storm {
-    table: Table,
+struct Chaos {
+    harness: Harness,
     random: Random,
     /// For each machine: its name, the orders that it has accepted, and when it may next suffer.
-    parts: Vec<Part>,
-    tally: Tally,
+    participants: Vec<Participant>,
+    counts: Counts,
 }
 
-struct Part {
+struct Participant {
     name: String,
     wish: Wish,
     accepted: Vec<Vec<u8>>,
     spared_until: Duration,
 }
 
-impl Storm {
+impl Chaos {
     fn new(seed: u64) -> Self {
         let mut random = random(seed, 1);
         // A third of the matches have the worst of each.
         let mut up_to = |most: u32| random.below(most * 3 / 2).min(most);
         let (loss, duplicates, most) = (up_to(30), up_to(20), up_to(300));
-        let weather = Weather { loss, duplicates, delay: [up_to(most + 1).min(most), most] };
+        let conditions = Conditions { loss, duplicates, delay: [up_to(most + 1).min(most), most] };
         let teams = Vec::from_iter((0..2 + random.below(7)).map(|slot| slot as u8 % 3));
         let history = [64, 2048][random.below(2) as usize];
         let wish = if random.below(4) == 0 { Wish::Watch } else { Wish::Play };
-        let game = Ledger::with_ballast(random.below(40_000));
-        let (network, fixture) = (Network::new(seed, weather), fixture(&teams).history(history));
-        let table = Table::new(network, game, named("host").wish(wish), fixture);
-        let host =
-            Part { name: "host".into(), wish, accepted: vec![], spared_until: Duration::ZERO };
-        let mut storm = Self { table, random, parts: vec![host], tally: Tally::new() };
+        let game = LogGame::with_padding(random.below(40_000));
+        let (network, fixture) = (Network::new(seed, conditions), fixture(&teams).history(history));
+        let harness = Harness::new(network, game, named("host").wish(wish), fixture);
+        let host = Participant {
+            name: "host".into(),
+            wish,
+            accepted: vec![],
+            spared_until: Duration::ZERO,
+        };
+        let mut chaos = Self { harness, random, participants: vec![host], counts: Counts::new() };
 
-        let late = storm.random.below(2) as usize;
+        let late = chaos.random.below(2) as usize;
         for player in usize::from(wish == Wish::Play)..teams.len() - late {
-            storm.join(format!("player {player}"), Wish::Play);
+            chaos.join(format!("player {player}"), Wish::Play);
         }
-        storm
-            .table
-            .until("the lobby", |table| table.living().all(|it| it.session.tick().is_some()));
+        chaos
+            .harness
+            .until("the lobby", |harness| harness.living().all(|it| it.session.tick().is_some()));
         if late > 0 {
-            storm.table[0].start();
+            chaos.harness[0].start();
         }
-        storm.table.until_playing();
-        storm
+        chaos.harness.until_playing();
+        chaos
     }
 
     fn join(&mut self, name: String, wish: Wish) {
-        self.table.join(Ledger::new(), named(&name).wish(wish));
-        self.parts.push(Part { name, wish, accepted: vec![], spared_until: Duration::ZERO });
+        self.harness.join(LogGame::new(), named(&name).wish(wish));
+        self.participants.push(Participant {
+            name,
+            wish,
+            accepted: vec![],
+            spared_until: Duration::ZERO,
+        });
     }
 
-    fn blow(mut self) -> Tally {
+    fn blow(mut self) -> Counts {
         for _ in 0..600 {
-            self.table.run(seconds(0.1));
-            let machine = self.random.below(self.parts.len() as u32) as usize;
-            if !self.table.machines[machine].is_dead {
+            self.harness.run(seconds(0.1));
+            let machine = self.random.below(self.participants.len() as u32) as usize;
+            if !self.harness.machines[machine].is_dead {
                 self.order(machine);
                 self.afflict(machine);
             }
         }
-        let calm = self.parts.iter().map(|part| part.spared_until).max().unwrap();
-        self.table.run(calm.saturating_sub(self.table.now));
-        self.table[0].set_paused(false);
-        self.table
-            .until("late guests", |table| table.living().all(|it| it.session.tick().is_some()));
-        self.table.finish();
+        let calm =
+            self.participants.iter().map(|participant| participant.spared_until).max().unwrap();
+        self.harness.run(calm.saturating_sub(self.harness.now));
+        self.harness[0].set_paused(false);
+        self.harness
+            .until("late guests", |harness| harness.living().all(|it| it.session.tick().is_some()));
+        self.harness.finish();
         self.check_orders();
         self.check_alarms();
         self.check_turns();
-        self.tally
+        self.counts
     }
 
     fn order(&mut self, machine: usize) {
         for _ in 0..self.random.below(4) {
-            let number = self.parts[machine].accepted.len() as u16;
+            let number = self.participants[machine].accepted.len() as u16;
             let mut order = [&[machine as u8][..], &number.to_le_bytes()].concat();
             order.resize(if self.random.below(50) == 0 { 3000 } else { 3 }, 7);
-            if self.table[machine].give(order.clone()).is_ok() {
-                self.parts[machine].accepted.push(order);
+            if self.harness[machine].give(order.clone()).is_ok() {
+                self.participants[machine].accepted.push(order);
             }
         }
     }
 
     /// One thing at a time happens to a machine, and it is given time to get over it.
     fn afflict(&mut self, machine: usize) {
-        let (now, roll) = (self.table.now, self.random.below(200));
-        if now < self.parts[machine].spared_until || self.table[machine].tick().is_none() {
+        let (now, roll) = (self.harness.now, self.random.below(200));
+        if now < self.participants[machine].spared_until || self.harness[machine].tick().is_none() {
             return;
         }
         let is_guest = machine > 0;
         let (what, rest) = match roll {
-            0..3 if is_guest && self.table[machine].game().corrupted.len() < 3 => {
-                self.table[machine].game_mut().faults = 1;
+            0..3 if is_guest && self.harness[machine].game().corrupted.len() < 3 => {
+                self.harness[machine].game_mut().faults = 1;
                 // It may also be cut off or killed while it is being mended.
                 ("corruptions", 0.0)
             }
@@ -136,32 +146,35 @@ impl Storm {
                 // The longer ones outlast the host's timeout. Some go only one way.
                 let (time, ways) = (self.random.between(0.2, 14.0), self.random.below(4) as usize);
                 let cut = |way: usize| if ways == way { now } else { now + seconds(time) };
-                self.table.network.wires().cuts[machine] = [cut(0), cut(1)];
+                self.harness.network.wires().cuts[machine] = [cut(0), cut(1)];
                 ("partitions", time + 8.0)
             }
             6 if is_guest => {
-                self.table.machines[machine].is_dead = true;
+                self.harness.machines[machine].is_dead = true;
                 if self.random.below(3) > 0 {
-                    self.join(self.parts[machine].name.clone(), self.parts[machine].wish);
+                    self.join(
+                        self.participants[machine].name.clone(),
+                        self.participants[machine].wish,
+                    );
                 }
                 ("kills", 0.0)
             }
-            7 if self.parts.len() < 14 => {
+            7 if self.participants.len() < 14 => {
                 let wish = [Wish::Play, Wish::Watch][self.random.below(2) as usize];
-                self.join(format!("latecomer {}", self.parts.len()), wish);
+                self.join(format!("latecomer {}", self.participants.len()), wish);
                 ("late joins", 0.0)
             }
             8 => {
-                self.table[machine].set_paused(true);
-                self.table.run(seconds(1.0));
-                self.table[0].set_paused(false);
+                self.harness[machine].set_paused(true);
+                self.harness.run(seconds(1.0));
+                self.harness[0].set_paused(false);
                 ("pauses", 0.0)
             }
             9 if is_guest => {
                 // Its link is closed while the host still holds orders, which it then sends again.
                 (0..100).for_each(|_| self.order(machine));
-                self.table.run(seconds(0.3));
-                let mut host = self.table.network.plug_at(0);
+                self.harness.run(seconds(0.3));
+                let mut host = self.harness.network.plug_at(0);
                 for link in 0..64 {
                     host.send(Address(machine as u64), &wire![1, datagram::CLOSE, link]);
                 }
@@ -169,28 +182,37 @@ impl Storm {
             }
             _ => return,
         };
-        *self.tally.entry(what).or_default() += 1;
-        self.parts[machine].spared_until = now + seconds(rest);
+        *self.counts.entry(what).or_default() += 1;
+        self.participants[machine].spared_until = now + seconds(rest);
     }
 
-    /// What a machine accepted is in the books once and in order. One that was killed can have taken
+    /// What a machine accepted is in the log once and in order. One that was killed can have taken
     /// its last orders with it.
     fn check_orders(&mut self) {
-        for (number, (part, machine)) in self.parts.iter().zip(&self.table.machines).enumerate() {
-            let entries = self.table[0].game().books.entries.iter();
+        for (number, (participant, machine)) in
+            self.participants.iter().zip(&self.harness.machines).enumerate()
+        {
+            let entries = self.harness[0].game().state.entries.iter();
             let own: Vec<_> = entries.filter(|it| it.bytes[0] == number as u8).collect();
-            let expected =
-                if machine.is_dead { &part.accepted[..own.len()] } else { &part.accepted };
-            assert!(own.iter().map(|it| &it.bytes).eq(expected), "the orders of {}", part.name);
+            let expected = if machine.is_dead {
+                &participant.accepted[..own.len()]
+            } else {
+                &participant.accepted
+            };
+            assert!(
+                own.iter().map(|it| &it.bytes).eq(expected),
+                "the orders of {}",
+                participant.name
+            );
             assert!(own.iter().all(|it| Some(it.slot) == machine.session.slot()));
             assert!(own.iter().all(|it| it.team == it.slot % 3));
-            *self.tally.entry("orders").or_default() += own.len();
+            *self.counts.entry("orders").or_default() += own.len();
         }
     }
 
     /// Each alarm names a state that was corrupted on that machine, and what was corrupted.
     fn check_alarms(&mut self) {
-        for machine in &self.table.machines[1..] {
+        for machine in &self.harness.machines[1..] {
             for event in &machine.events {
                 let corrupted = &machine.session.game().corrupted;
                 match event {
@@ -205,7 +227,7 @@ impl Storm {
                 }
             }
             let mut count = |what, test: fn(&Event) -> bool| {
-                *self.tally.entry(what).or_default() += machine.count(test);
+                *self.counts.entry(what).or_default() += machine.count(test);
             };
             count(
                 "resyncs",
@@ -218,9 +240,9 @@ impl Storm {
 
     /// Each guest was told of the host's turns, comings and goings, and of none twice.
     fn check_turns(&self) {
-        let host = &self.table.machines[0];
+        let host = &self.harness.machines[0];
         let turns: Vec<_> = host.turns().collect();
-        for guest in &self.table.machines[1..] {
+        for guest in &self.harness.machines[1..] {
             assert!(guest.turns().all(|turn| turn == turns[turn.tick() as usize]));
             assert!(guest.turns().map(|turn| turn.tick()).is_sorted_by(|a, b| a < b));
             let is_move = |it: &&Event| matches!(it, Event::Left { .. } | Event::Joined { .. });

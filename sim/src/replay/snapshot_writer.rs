@@ -12,7 +12,7 @@ use throng_state::{Snapshot, StateHash};
 use super::frame::FrameWriter;
 use super::record::Record;
 
-/// The most bytes of a snapshot that a tick can have to wait for.
+/// Snapshots are written in pieces of this size, so a tick waits for at most one piece.
 const PIECE: usize = 64 << 10;
 /// The most snapshots that wait, besides the one being written.
 const MAX_WAITING: usize = 2;
@@ -25,13 +25,13 @@ pub struct Job {
     pub snapshot: Snapshot,
 }
 
-pub struct Packer {
+pub struct SnapshotWriter {
     writer: SharedWriter,
     queue: Arc<Queue>,
     thread: Option<JoinHandle<()>>,
 }
 
-impl Packer {
+impl SnapshotWriter {
     pub fn new(writer: SharedWriter) -> Self {
         let queue = Arc::new(Queue::default());
         let work = {
@@ -49,9 +49,8 @@ impl Packer {
         Self { writer, queue, thread }
     }
 
-    /// Queues a snapshot. If too many wait, it drops one whose tick `is_spare`; and if none is, it
-    /// blocks until there is room.
-    pub fn add(&mut self, job: Job, is_spare: impl Fn(u64) -> bool) {
+    /// Queues a snapshot. If too many wait, it drops one whose tick `is_optional`, or else blocks until there is room.
+    pub fn add(&mut self, job: Job, is_optional: impl Fn(u64) -> bool) {
         if self.thread.is_none() {
             return job.write(&self.writer);
         }
@@ -59,7 +58,7 @@ impl Packer {
         waiting.jobs.push_back(job);
         self.queue.changed.notify_all();
         while waiting.jobs.len() > MAX_WAITING {
-            match waiting.jobs.iter().position(|job| is_spare(job.tick)) {
+            match waiting.jobs.iter().position(|job| is_optional(job.tick)) {
                 Some(at) => drop(waiting.jobs.remove(at)),
                 None => self.queue.changed.wait(&mut waiting),
             }
@@ -77,7 +76,7 @@ impl Packer {
     }
 }
 
-impl Drop for Packer {
+impl Drop for SnapshotWriter {
     fn drop(&mut self) {
         self.close();
     }
@@ -98,7 +97,7 @@ impl Job {
             if let Err(error) = writer.put(&[record]) {
                 return writer.fail(ErrorKind::Other, &error);
             }
-            // A tick that waits goes next.
+            // Let a waiting tick be written first.
             MutexGuard::bump(&mut writer);
         }
     }
