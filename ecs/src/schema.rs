@@ -37,6 +37,11 @@ macro_rules! scalars {
                 [$(Self::$variant),*].into_iter().find(|scalar| scalar.name() == name)
             }
 
+            /// 0 as this type, or no entity.
+            pub fn zero(self) -> Value {
+                match self { $(Self::$variant => Value::$variant(<$type>::default()),)* }
+            }
+
             fn read(self, bytes: &[u8]) -> Value {
                 match self { $(Self::$variant => Value::$variant(bytemuck::pod_read_unaligned(bytes)),)* }
             }
@@ -80,6 +85,17 @@ scalars! {
     U8 u8, U16 u16, U32 u32, U64 u64, U128 u128,
     I8 i8, I16 i16, I32 i32, I64 i64, I128 i128,
     F32 f32, F64 f64, Entity Entity,
+}
+
+impl Scalar {
+    /// A whole number as this type; `None` unless the type is an integer that can hold it.
+    pub fn whole(self, number: i64) -> Option<Value> {
+        let is_integer = !matches!(self, Self::F32 | Self::F64 | Self::Entity);
+        let is_signed = matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64 | Self::I128);
+        let (number, bits) = (i128::from(number), 8 * self.size().min(9) - usize::from(is_signed));
+        let fits = (if is_signed { -1 << bits } else { 0 }..1 << bits).contains(&number);
+        (is_integer && fits).then(|| self.read(&number.to_le_bytes()[..self.size()]))
+    }
 }
 
 /// One number or id in a fragment.

@@ -176,3 +176,20 @@ fn a_selection_that_is_out_of_date_is_refused() {
     assert!(panics(|| world.despawn_all(stale)) && panics(|| world.despawn_all(foreign)));
     assert_eq!(world.len(), 2);
 }
+
+#[test]
+fn a_whole_number_becomes_each_integer_type_that_can_hold_it() {
+    use throng_ecs::{Scalar, Value};
+    let near_limits =
+        [7, 8, 15, 16, 31, 32].into_iter().flat_map(|bits| [1_i64 << bits, -1 << bits]);
+    for number in near_limits.flat_map(|it| [it - 1, it]).chain([0, -1, i64::MIN, i64::MAX]) {
+        macro_rules! check {
+            ($($variant:ident $type:ty),*) => {$(
+                assert_eq!(Scalar::$variant.whole(number), <$type>::try_from(i128::from(number)).ok().map(Value::$variant));
+            )*};
+        }
+        check!(U8 u8, U16 u16, U32 u32, U64 u64, U128 u128, I8 i8, I16 i16, I32 i32, I64 i64);
+        assert_eq!(Scalar::I128.whole(number), Some(Value::I128(number.into())));
+        assert_eq!([Scalar::F32.whole(number), Scalar::Entity.whole(number)], [None; 2]);
+    }
+}

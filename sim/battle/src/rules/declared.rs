@@ -2,12 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use throng_ecs::{Channel, Entity, Scalar, World};
+use throng_ecs::{Channel, Scalar, World};
 
 use super::Rules;
 use throng_schema::{Choice, InputError, Named, Needed, Value, table};
-
-type Stored = throng_ecs::Value;
 
 /// The crates of the engine start their names with these.
 const RESERVED: [&str; 5] = ["battle::", "ecs::", "physics::", "script::", "sim::"];
@@ -68,7 +66,7 @@ impl Rules {
     /// Defines the scenario's fragments, tags and flags in a new world.
     pub(crate) fn declare(&self, world: &mut World) -> Result<(), Undeclared<'_>> {
         for (name, fragment) in &self.fragments {
-            let fields = fragment.fields.iter().map(|(field, &it)| (field.as_str(), zero(it)));
+            let fields = fragment.fields.iter().map(|(field, &it)| (field.as_str(), it.zero()));
             define(world, "fragments", name, fragment.channel, &Vec::from_iter(fields))?;
         }
         for (name, tag) in &self.tags {
@@ -95,7 +93,7 @@ fn define<'a>(
     table: &'static str,
     name: &'a str,
     channel: Channel,
-    fields: &[(&str, Stored)],
+    fields: &[(&str, throng_ecs::Value)],
 ) -> Result<(), Undeclared<'a>> {
     let cause = if Rules::is_reserved(name) {
         "that name is the engine's"
@@ -107,16 +105,4 @@ fn define<'a>(
         return Ok(());
     };
     Err((table, name, cause))
-}
-
-fn zero(scalar: Scalar) -> Stored {
-    match scalar {
-        Scalar::F64 => Stored::F64(0.0),
-        Scalar::U8 => Stored::U8(0),
-        Scalar::U32 => Stored::U32(0),
-        Scalar::I32 => Stored::I32(0),
-        Scalar::I64 => Stored::I64(0),
-        Scalar::Entity => Stored::Entity(Entity::NONE),
-        _ => Stored::F32(0.0),
-    }
 }

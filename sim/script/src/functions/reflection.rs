@@ -168,9 +168,6 @@ fn load(stored: Stored) -> Result<Value, String> {
 }
 
 fn store(value: &Value, scalar: Scalar) -> Option<Stored> {
-    fn whole<N: TryFrom<i64> + Into<Stored>>(value: &Value) -> Option<Stored> {
-        N::try_from(value.whole()?).ok().map(N::into)
-    }
     match (scalar, value) {
         (Scalar::Entity, Value::Entity(entity)) => Some(Stored::Entity(*entity)),
         (Scalar::Entity, Value::Nothing) => Some(Stored::Entity(Entity::NONE)),
@@ -178,16 +175,6 @@ fn store(value: &Value, scalar: Scalar) -> Option<Stored> {
             Some(value.number()? as f32).filter(|it| it.is_finite()).map(Stored::F32)
         }
         (Scalar::F64, _) => value.number().map(Stored::F64),
-        (Scalar::U8, _) => whole::<u8>(value),
-        (Scalar::U16, _) => whole::<u16>(value),
-        (Scalar::U32, _) => whole::<u32>(value),
-        (Scalar::U64, _) => whole::<u64>(value),
-        (Scalar::U128, _) => whole::<u128>(value),
-        (Scalar::I8, _) => whole::<i8>(value),
-        (Scalar::I16, _) => whole::<i16>(value),
-        (Scalar::I32, _) => whole::<i32>(value),
-        (Scalar::I64, _) => whole::<i64>(value),
-        (Scalar::I128, _) => whole::<i128>(value),
-        _ => None,
+        _ => scalar.whole(value.whole()?),
     }
 }

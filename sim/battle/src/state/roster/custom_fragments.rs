@@ -46,9 +46,6 @@ fn define(name: &str, rules: &Rules, world: &mut World) -> Result<(), String> {
 }
 
 fn convert(schema: &Schema, field: &str, number: f64) -> Result<Value, String> {
-    fn whole<N: TryFrom<i64> + Into<Value>>(number: f64) -> Option<Value> {
-        N::try_from(number as i64).ok().filter(|_| number.fract() == 0.0).map(N::into)
-    }
     let name = format!("{}.{}", schema.name().escape_debug(), field.escape_debug());
     let Some(place) = schema.field(field).filter(|_| !schema.is_buffer()) else {
         let known: Vec<&str> = schema.fields().iter().map(|field| field.name()).collect();
@@ -57,17 +54,7 @@ fn convert(schema: &Schema, field: &str, number: f64) -> Result<Value, String> {
     let value = match place.scalar() {
         Scalar::F32 => Some(Value::F32(number as f32)),
         Scalar::F64 => Some(Value::F64(number)),
-        Scalar::U8 => whole::<u8>(number),
-        Scalar::U16 => whole::<u16>(number),
-        Scalar::U32 => whole::<u32>(number),
-        Scalar::U64 => whole::<u64>(number),
-        Scalar::U128 => whole::<u128>(number),
-        Scalar::I8 => whole::<i8>(number),
-        Scalar::I16 => whole::<i16>(number),
-        Scalar::I32 => whole::<i32>(number),
-        Scalar::I64 => whole::<i64>(number),
-        Scalar::I128 => whole::<i128>(number),
-        _ => None,
+        integer => integer.whole(number as i64).filter(|_| number.fract() == 0.0),
     };
     value.ok_or(format!("sets `{name}` to {number}, which is no {}", place.scalar().name()))
 }
