@@ -195,16 +195,16 @@ fn the_replay_of_a_killed_run_plays_up_to_its_last_whole_tick() {
 #[test]
 fn a_replay_from_older_rules_plays_and_says_so() {
     let folder = Folder::new();
-    let old = include_bytes!("../../tests/formats/snapshot-1.battle");
-    let mut recorder = Recorder::new(File::create(folder.path("game")).unwrap(), 1).unwrap();
-    recorder.snapshot(400, StateHash::from_bits(0), Snapshot::from_bytes(old).unwrap()).unwrap();
-    (400..430).for_each(|tick| recorder.tick(tick, [], StateHash::from_bits(tick)).unwrap());
+    let old = include_bytes!("../../tests/formats/rules-6/skirmish.battle");
+    let mut recorder = Recorder::new(File::create(folder.path("game")).unwrap(), 6).unwrap();
+    recorder.snapshot(250, StateHash::from_bits(0), Snapshot::from_bytes(old).unwrap()).unwrap();
+    (250..280).for_each(|tick| recorder.tick(tick, [], StateHash::from_bits(tick)).unwrap());
     recorder.finish().unwrap();
 
     let (text, notes) = folder.run(0, "replay game --json");
     let played: Value = serde_json::from_str(&text).unwrap();
-    assert!(notes.contains("older rules (version 1;"), "{notes}");
-    assert!(played["hashes_checked"] == false && played["recorded_rules_version"] == 1);
+    assert!(notes.contains("older rules (version 6;"), "{notes}");
+    assert!(played["hashes_checked"] == false && played["recorded_rules_version"] == 6);
     folder.write("old", old);
     assert_same_state(&played, &folder.json("run old --ticks 30 --json"));
 }

@@ -45,7 +45,7 @@ pub struct ImageData {
 impl ImageData {
     /// Every chunk, in walk order.
     pub fn chunks(&self) -> impl Iterator<Item = &ChunkImage> + Clone {
-        self.archetypes.iter().flat_map(|archetype| &archetype.tables)
+        self.archetypes.iter().flat_map(|archetype| &archetype.chunks)
     }
 }
 
@@ -55,7 +55,7 @@ pub struct Archetype {
     /// By place, fragment and value.
     pub members: Vec<MemberImage>,
     /// Its chunks, in walk order.
-    pub tables: Vec<ChunkImage>,
+    pub chunks: Vec<ChunkImage>,
 }
 
 /// One part of an archetype's identity. They sort in the archetype's order.
@@ -171,7 +171,7 @@ impl Default for Image {
 
 impl Image {
     /// What it holds.
-    pub fn parts(&self) -> &ImageData {
+    pub fn data(&self) -> &ImageData {
         &self.data
     }
 
@@ -193,8 +193,8 @@ impl Image {
         for (archetype, (members, chunks)) in data.archetypes.iter_mut().zip(state.archetypes()) {
             let columns = members.partition_point(|member| member.place <= Place::Chunk);
             archetype.members = members;
-            archetype.tables.resize_with(chunks.len(), ChunkImage::default);
-            for (image, chunk) in archetype.tables.iter_mut().zip(chunks) {
+            archetype.chunks.resize_with(chunks.len(), ChunkImage::default);
+            for (image, chunk) in archetype.chunks.iter_mut().zip(chunks) {
                 image.number = chunk.number;
                 chunk.entities().clone_into(&mut image.entities);
                 image.columns.resize_with(columns, Vec::new);

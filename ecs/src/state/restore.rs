@@ -110,7 +110,7 @@ impl Image {
                 place: it.place,
                 value: it.value,
             });
-            LoadedArchetype::new(members.collect(), &archetype.tables, fragments)
+            LoadedArchetype::new(members.collect(), &archetype.chunks, fragments)
         });
         let loaded = loaded.collect();
 

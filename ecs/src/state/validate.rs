@@ -35,7 +35,7 @@ impl Image {
         require!(is_rising(archetypes), "its archetypes are out of order");
         data.archetypes.iter().try_for_each(|archetype| check_archetype(&data, archetype))?;
 
-        let chunks = data.archetypes.iter_mut().flat_map(|archetype| &mut archetype.tables);
+        let chunks = data.archetypes.iter_mut().flat_map(|archetype| &mut archetype.chunks);
         chunks.enumerate().for_each(|(number, chunk)| chunk.number = number);
         let blocks = data.chunks().map(|chunk| &chunk.entities[..]);
         let ids = Ids::rebuild(rows, data.indices, &data.free, blocks)?;
@@ -72,7 +72,7 @@ fn check_schemas(data: &ImageData) -> Result<(), String> {
 }
 
 fn check_archetype(data: &ImageData, archetype: &Archetype) -> Result<(), String> {
-    let Archetype { members, tables: chunks } = archetype;
+    let Archetype { members, chunks } = archetype;
     let mut sorts: Vec<_> =
         members.iter().map(|it| (it.schema, it.place.min(Place::Shared))).collect();
     sorts.sort_unstable();

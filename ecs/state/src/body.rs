@@ -38,7 +38,7 @@ pub fn write(data: &ImageData) -> Vec<u8> {
         out.list(&archetype.members, |out, member| {
             out.number(member.schema).code(&PLACES, member.place).value(&member.value)
         })
-        .list(&archetype.tables, |out, chunk| out.value(&chunk.entities).value(&chunk.columns))
+        .list(&archetype.chunks, |out, chunk| out.value(&chunk.entities).value(&chunk.columns))
     });
     out.list(&data.pools, |out, (place, list)| {
         out.number(list.schema).code(&PLACES, *place).number(list.count).value(&list.bytes)
@@ -106,7 +106,7 @@ fn read_archetype(input: &mut Reader<'_>) -> Read<Archetype> {
     let chunk = |it: &mut Reader<'_>| {
         Ok(ChunkImage { number: 0, entities: it.value()?, columns: it.value()? })
     };
-    Ok(Archetype { members, tables: input.list(chunk)? })
+    Ok(Archetype { members, chunks: input.list(chunk)? })
 }
 
 fn read_field(input: &mut Reader<'_>) -> Read<EncodedField> {

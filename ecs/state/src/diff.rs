@@ -103,7 +103,7 @@ impl<'a> Index<'a> {
     fn new(data: &'a ImageData) -> Self {
         let column = |schema: usize, bytes: &'a Vec<u8>| Column::new(&data.schemas[schema], bytes);
         let (mut rows, mut chunks) = (Vec::new(), Vec::new());
-        for Archetype { members, tables: own } in &data.archetypes {
+        for Archetype { members, chunks: own } in &data.archetypes {
             for chunk in own {
                 let number = chunks.len();
                 rows.extend(chunk.entities.iter().zip(0..).map(|(&id, row)| (id, (number, row))));

@@ -121,7 +121,7 @@ impl<'a> Change<'a> {
                 members.filter(|(_, it)| it.schema == position && it.place <= Place::Chunk);
             for (column, member) in stored {
                 let default = self.default(templates, &names, log);
-                for chunk in &mut archetype.tables {
+                for chunk in &mut archetype.chunks {
                     let count = if member.place == Place::Row { chunk.entities.len() } else { 1 };
                     self.rewrite(&mut chunk.columns[column], count, &default);
                 }

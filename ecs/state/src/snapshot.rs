@@ -91,7 +91,7 @@ impl Snapshot {
 
     /// How many entities it has.
     pub fn entities(&self) -> usize {
-        self.0.parts().chunks().map(|it| it.entities.len()).sum()
+        self.0.data().chunks().map(|it| it.entities.len()).sum()
     }
 
     /// A copy of one of its resources; `None` if it has none that this program can read as a `T`.
@@ -101,7 +101,7 @@ impl Snapshot {
 
     /// The file form: versioned, checksummed and compressed. It describes its own fragments.
     pub fn to_bytes(&self) -> Result<Vec<u8>, SnapshotError> {
-        let data = self.0.parts();
+        let data = self.0.data();
         if data.schemas.len() + data.unused.len() > Image::MAX_FRAGMENTS {
             return Err(SnapshotError::TooLarge);
         }
@@ -130,7 +130,7 @@ impl Snapshot {
         world: &World,
         templates: &[Template],
     ) -> Result<Vec<Migration>, SnapshotError> {
-        let mut data = self.0.parts().clone();
+        let mut data = self.0.data().clone();
         let done = migrate::run(&mut data, world, templates).map_err(SnapshotError::Mismatch)?;
         if !done.is_empty() {
             self.0 = Image::from_data(data).map_err(SnapshotError::Mismatch)?;
@@ -142,7 +142,7 @@ impl Snapshot {
     /// No more entities are compared once there are a million differences. The `#[unhashed]` fields
     /// of resources are left out.
     pub fn diff(&self, other: &Self) -> Vec<Difference> {
-        diff::between(self.0.parts(), other.0.parts())
+        diff::between(self.0.data(), other.0.data())
     }
 }
 

@@ -213,6 +213,27 @@ impl<'d> Value<'d> {
         place.error(format!("`{}` {predicate}", self.path(key)))
     }
 
+    /// Fails with [`fault_in`](Self::fault_in) if `is_wrong`. It suits a table's `check`.
+    pub fn refuse_if(&self, is_wrong: bool, key: &str, predicate: &str) -> Result<(), InputError> {
+        if is_wrong { Err(self.fault_in(key, predicate)) } else { Ok(()) }
+    }
+
+    /// Fails unless exactly one of these keys of a table has a value, as `given` says.
+    pub fn need_one_of(&self, keys: &str, given: &[bool]) -> Result<(), InputError> {
+        let is_one = given.iter().filter(|&&it| it).count() == 1;
+        if is_one { Ok(()) } else { Err(self.fault(&format!("needs {keys}"))) }
+    }
+
+    /// The items of the list under a key of a table; none if there is no such list.
+    pub fn items_in(&self, key: &str) -> Vec<Self> {
+        self.get(key).and_then(|list| list.items(usize::MAX).ok()).unwrap_or_default()
+    }
+
+    /// The entries of the table under a key of a table; none if there is no such table.
+    pub fn entries_in(&self, key: &str) -> BTreeMap<String, Self> {
+        self.get(key).and_then(|table| table.entries(usize::MAX).ok()).unwrap_or_default()
+    }
+
     /// An error for a name that is none of the known ones.
     pub fn unknown(&self, what: &str, name: &str, known: &[&str]) -> InputError {
         self.error(format!("unknown {what} `{}`{}", name.escape_debug(), suggest(name, known)))
@@ -234,10 +255,8 @@ impl<'d> Value<'d> {
     }
 
     fn check_count(&self, count: usize, most: usize) -> Result<(), InputError> {
-        if count > most {
-            return Err(self.fault(&format!("has {count} entries; the limit is {most}")));
-        }
-        Ok(())
+        let too_many = || self.fault(&format!("has {count} entries; the limit is {most}"));
+        if count > most { Err(too_many()) } else { Ok(()) }
     }
 
     /// An error that says what the value must be, and what it is.

@@ -38,7 +38,7 @@ pub(crate) struct Context {
     pub commands: Commands,
     /// The tick that the scripts see.
     pub tick: u64,
-    /// The log is kept only in a rehearsal.
+    /// The log is kept only in a look-ahead.
     pub undo_log: Option<UndoLog>,
     /// The size of `state`, once it has been measured.
     pub state_bytes: Option<u64>,

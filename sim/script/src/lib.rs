@@ -54,5 +54,5 @@ pub use call::Call;
 pub use error::ScriptError;
 pub use library::Library;
 pub use memory::Memory;
-pub use scripts::{Rehearsal, Scripts, Turn};
+pub use scripts::{LookAhead, Scripts, Turn};
 pub use value::Value;

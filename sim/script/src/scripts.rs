@@ -89,19 +89,19 @@ impl Scripts {
     /// them shares `max_steps`.
     ///
     /// It leaves `state` and the entities as they were. What a game's own functions do is for the game to undo.
-    pub fn rehearse<T>(
+    pub fn look_ahead<T>(
         &self,
         world: &World,
         max_steps: u32,
-        work: impl FnOnce(&mut Rehearsal<'_>) -> T,
+        work: impl FnOnce(&mut LookAhead<'_>) -> T,
     ) -> T {
         let (memory, mut context) = (world.resource::<Memory>().clone(), Context::new(max_steps));
         context.get_mut().undo_log = Some(UndoLog::default());
         let commands = &mut Commands::new();
         let turn = Turn { scripts: self, world, commands, context, calls: BTreeMap::new() };
-        let mut rehearsal = Rehearsal(turn);
-        let result = work(&mut rehearsal);
-        rehearsal.0.context.into_inner().undo_log.unwrap_or_default().undo(world);
+        let mut look_ahead = LookAhead(turn);
+        let result = work(&mut look_ahead);
+        look_ahead.0.context.into_inner().undo_log.unwrap_or_default().undo(world);
         *world.resource_mut() = memory;
         result
     }
@@ -205,11 +205,11 @@ impl Turn<'_> {
     }
 }
 
-/// Calls of handlers for ticks that have not come; see [`Scripts::rehearse`].
+/// Calls of handlers for ticks that have not come; see [`Scripts::look_ahead`].
 #[derive(Debug)]
-pub struct Rehearsal<'a>(Turn<'a>);
+pub struct LookAhead<'a>(Turn<'a>);
 
-impl Rehearsal<'_> {
+impl LookAhead<'_> {
     /// Calls a handler as it would be called in that tick, in the scripts whose positions pass a test.
     pub fn call(
         &mut self,

@@ -118,19 +118,19 @@ fn follow(battle: &mut Battle, readings: &[Reading], how: &str) {
 fn refuse_nan(battle: &Battle) {
     let (mut image, tick) = (Image::default(), battle.runner().tick());
     image.capture(battle.runner().world()).unwrap();
-    let parts = image.parts();
-    for archetype in &parts.archetypes {
+    let data = image.data();
+    for archetype in &data.archetypes {
         let members = archetype.members.iter().filter(|it| it.place == state::Place::Row);
         for (column, member) in members.enumerate() {
-            let schema = &parts.schemas[member.schema];
+            let schema = &data.schemas[member.schema];
             let floats = schema
                 .fields()
                 .iter()
                 .filter(|it| matches!(it.scalar(), Scalar::F32 | Scalar::F64));
-            for (field, table) in
-                floats.flat_map(|it| archetype.tables.iter().map(move |table| (it, table)))
+            for (field, chunk) in
+                floats.flat_map(|it| archetype.chunks.iter().map(move |chunk| (it, chunk)))
             {
-                let values = state::values(schema, &table.columns[column], table.entities.len());
+                let values = state::values(schema, &chunk.columns[column], chunk.entities.len());
                 let is_nan = |item| match field.read(item) {
                     Value::F32(number) => number.is_nan(),
                     Value::F64(number) => number.is_nan(),

@@ -12,7 +12,7 @@ use crate::rules::{Area, Formation};
 use crate::state::orders::{Action, MAX_QUEUE, Refusal, UnitOrder};
 use crate::state::{
     Activity, Deployment, Event, Events, FormationSlot, Group, Identity, Kind, March, Position,
-    Roster, SpawnParams, Spawns, SquadMember, Squads, Target, Task, Team, UnitLookup, entry,
+    Roster, Spawns, SquadMember, Squads, Target, Task, Team, UnitLookup, entry,
 };
 
 /// How many units each team has spawned by order, by team.
@@ -67,13 +67,8 @@ impl Executor<'_> {
                 return self.selector.regroup(&order.units, player, Group(number));
             }
             Action::Spawn { kind, count, at, group } => {
-                return self.spawn(
-                    order.units.team.ok_or(Refusal::Malformed)?,
-                    kind,
-                    count,
-                    at,
-                    group,
-                );
+                let team = order.units.team.ok_or(Refusal::Malformed)?;
+                return self.spawn(team, kind, count, at, group);
             }
         };
         let units = self.selector.select(&order.units, player)?;
@@ -90,11 +85,8 @@ impl Executor<'_> {
             side != self.roster.side(victim.team)
                 && self.fog.shows(side, body.position(), body.radius)
         };
-        units
-            .iter()
-            .all(|unit| may(self.roster.side(unit.team)))
-            .then_some(())
-            .ok_or(Refusal::NoTarget)
+        let all_may = units.iter().all(|unit| may(self.roster.side(unit.team)));
+        if all_may { Ok(()) } else { Err(Refusal::NoTarget) }
     }
 
     fn assign(&self, units: &[Identity], task: Option<Task>, queued: bool) -> Result<(), Refusal> {
@@ -183,19 +175,9 @@ impl Executor<'_> {
             return Err(Refusal::Hidden);
         }
         entry(counts, TeamCount { team, count: 0 }, |it| it.team).count = total;
-        let params = SpawnParams {
-            team,
-            kind,
-            tasks: Vec::new(),
-            group: Group(group.unwrap_or(0)),
-            facing: None,
-        };
-        self.world.resource_mut::<Spawns>().musters.push(Deployment {
-            params,
-            count,
-            area: Area::at(at),
-            stripes: None,
-        });
+        let mut deployment = Deployment::idle(team, kind, count, Area::at(at));
+        deployment.params.group = Group(group.unwrap_or(0));
+        self.world.resource_mut::<Spawns>().musters.push(deployment);
         Ok(())
     }
 }

@@ -92,16 +92,10 @@ impl Battle {
     /// Calls `visit` for each projectile.
     pub fn for_each_projectile(&self, mut visit: impl FnMut(ProjectileReport<'_>)) {
         let roster = self.roster();
-        for (id, &Projectile { position, velocity, by, sort, .. }) in
-            &mut self.world().query::<(Entity, &Projectile)>()
-        {
-            visit(ProjectileReport {
-                id,
-                kind: &roster.projectiles[sort as usize].0,
-                by,
-                position,
-                velocity,
-            });
+        for (id, projectile) in &mut self.world().query::<(Entity, &Projectile)>() {
+            let Projectile { position, velocity, by, .. } = *projectile;
+            let kind = &roster.projectiles[projectile.type_index()].0;
+            visit(ProjectileReport { id, kind, by, position, velocity });
         }
     }
 

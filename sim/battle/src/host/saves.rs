@@ -55,19 +55,11 @@ fn is_possible(world: &World) -> bool {
     goals_are_places
         && roster.rules.tick_rate == world.resource::<Time>().rate()
         && world.resource::<FogOfWar>().fits(&roster, &world.resource())
-        && world
-            .query::<&Kind>()
-            .including_disabled()
-            .iter()
-            .all(|kind| usize::from(kind.0) < roster.kinds.len())
-        && world
-            .query::<&Projectile>()
-            .including_disabled()
-            .iter()
-            .all(|it| (it.sort as usize) < roster.projectiles.len())
-        && world
-            .query::<&Loot>()
-            .including_disabled()
-            .iter()
-            .all(|it| usize::from(it.item) < roster.items.len())
+        && all::<Kind>(world, |kind| kind.index() < roster.kinds.len())
+        && all::<Projectile>(world, |it| it.type_index() < roster.projectiles.len())
+        && all::<Loot>(world, |it| usize::from(it.item) < roster.items.len())
+}
+
+fn all<T: Send + Sync + 'static>(world: &World, test: impl Fn(&T) -> bool) -> bool {
+    world.query::<&T>().including_disabled().iter().all(test)
 }

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use throng_ecs::{Encode, Resource};
 use throng_math::{Purpose, Random, Vec2, max};
-use throng_sim::par_tasks;
+use throng_sim::for_each_task;
 
 use crate::map::{Ground, UnitGrid};
 use crate::state::{Roster, entry};
@@ -125,7 +125,7 @@ impl FogOfWar {
                 |visibility| visibility.side,
             );
         }
-        par_tasks(&mut self.sheets).for_each(|Visibility { side, visible, explored }| {
+        for_each_task(&mut self.sheets, |Visibility { side, visible, explored }| {
             *visible = vec![0; layout.cells().div_ceil(64)];
             let own = &eyes[eyes.partition_point(|eye| eye.0 < *side)
                 ..eyes.partition_point(|eye| eye.0 <= *side)];

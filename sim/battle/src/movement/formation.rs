@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 use throng_math::Vec2;
-use throng_sim::{FloatMode, par_tasks};
+use throng_sim::{FloatMode, for_each_task};
 
 use crate::rules::Formation;
 
@@ -58,7 +58,7 @@ impl Layout {
 
         let mut rest = &mut order[..];
         let ranks: Vec<_> = sizes.iter().filter_map(|&size| rest.split_off_mut(..size)).collect();
-        par_tasks(ranks).for_each(|rank| {
+        for_each_task(ranks, |rank| {
             rank.iter_mut().for_each(|key| *key = Key::new(units, key.unit(), self.front.perp()));
             rank.sort_unstable();
         });

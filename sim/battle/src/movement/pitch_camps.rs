@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
 use throng_ecs::{Commands, World};
 use throng_math::{Vec2, max};
-use throng_sim::par_tasks;
+use throng_sim::for_each_task;
 
 use crate::map::{Ground, Routes};
 use crate::movement::formation::{Layout, SPACING};
@@ -51,7 +50,7 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
     }
 
     let (roster, ground, routes) = (&*roster, &*ground, &*world.resource::<Routes>());
-    par_tasks(&mut groups).for_each(|group| {
+    for_each_task(&mut groups, |group| {
         group.pitch(&starts, roster, ground, routes);
         match group.formation() {
             Formation::Loose => group.set_flow(ground.cell),

@@ -59,13 +59,8 @@ table! {
 
 impl Stripes {
     fn check(&self, table: &Value<'_>) -> Result<(), InputError> {
-        if self.period < self.width {
-            Err(table.fault_in("period", "must be at least the width"))
-        } else if self.offset > self.period {
-            Err(table.fault_in("offset", "must be at most the period"))
-        } else {
-            Ok(())
-        }
+        table.refuse_if(self.period < self.width, "period", "must be at least the width")?;
+        table.refuse_if(self.offset > self.period, "offset", "must be at most the period")
     }
 }
 

@@ -83,10 +83,7 @@ table! {
 impl LooseBody {
     fn check(&self, table: &Value<'_>) -> Result<(), InputError> {
         let given = [self.size.is_some(), self.radius.is_some(), self.points.is_some()];
-        match given.into_iter().filter(|&it| it).count() {
-            1 => Ok(()),
-            _ => Err(table.fault("needs just one of `size`, `radius` and `points`")),
-        }
+        table.need_one_of("just one of `size`, `radius` and `points`", &given)
     }
 }
 
@@ -131,13 +128,9 @@ impl Rules {
             structure.pieces() * placed.max(1) as u64
         });
         let pieces: u64 = pieces.sum();
-        if pieces > MAX_PIECES {
-            let cause = format!("have {pieces} pieces on the map; the limit is {MAX_PIECES}");
-            Err(table.fault_in("structures", &cause))
-        } else if !self.fields.is_empty() && self.placements.is_empty() {
-            Err(table.fault_in("fields", "act on structures, but there are no [[placements]]"))
-        } else {
-            Ok(())
-        }
+        let cause = format!("have {pieces} pieces on the map; the limit is {MAX_PIECES}");
+        table.refuse_if(pieces > MAX_PIECES, "structures", &cause)?;
+        let is_useless = !self.fields.is_empty() && self.placements.is_empty();
+        table.refuse_if(is_useless, "fields", "act on structures, but there are no [[placements]]")
     }
 }

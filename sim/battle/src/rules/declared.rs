@@ -38,10 +38,8 @@ table! {
 
 impl FragmentType {
     fn check(&self, table: &Value<'_>) -> Result<(), InputError> {
-        match self.fields.is_empty() {
-            true => Err(table.fault_in("fields", "must have a field; with none, declare a tag")),
-            false => Ok(()),
-        }
+        let cause = "must have a field; with none, declare a tag";
+        table.refuse_if(self.fields.is_empty(), "fields", cause)
     }
 }
 
@@ -81,8 +79,7 @@ impl Rules {
 
     pub(super) fn check_declared(&self, root: &Value<'_>) -> Result<(), InputError> {
         self.declare(&mut World::new()).map_err(|(key, name, cause)| {
-            let entry =
-                root.get(key).and_then(|table| table.entries(usize::MAX).ok()?.remove(name));
+            let entry = root.entries_in(key).remove(name);
             entry.as_ref().unwrap_or(root).fault(&format!("cannot be declared: {cause}"))
         })
     }

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use throng_math::Vec2;
 
-use super::SECONDS;
 use super::area::Point;
+use super::{SECONDS, check_period};
 use throng_schema::text::quote;
 use throng_schema::{
     Form, InputError, Manual, Needed, Number, Numbers, Optional, Switch, Text, Value, table,
@@ -36,15 +36,10 @@ table! {
 
 impl ScriptedField {
     fn check(&self, table: &Value<'_>) -> Result<(), InputError> {
-        match self.until {
-            Some(_) if !self.persistent => {
-                Err(table.fault_in("until", "needs `persistent = true`"))
-            }
-            Some(until) if until <= self.from => {
-                Err(table.fault_in("until", "must be after `from`"))
-            }
-            _ => check_graph(&self.target, &self.field, table),
-        }
+        let cannot_end = self.until.is_some() && !self.persistent;
+        table.refuse_if(cannot_end, "until", "needs `persistent = true`")?;
+        check_period(self.from, self.until, table)?;
+        check_graph(&self.target, &self.field, table)
     }
 }
 

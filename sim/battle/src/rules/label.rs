@@ -7,11 +7,9 @@ pub(super) struct Label;
 
 impl Form<String> for Label {
     fn read(&self, value: &Value<'_>, _: Option<&String>) -> Result<String, InputError> {
-        let units = value.root().get("units").map(|units| units.entries(usize::MAX));
         let (name, mut known) = (value.name()?, Vec::new());
-        for (unit, table) in units.transpose()?.unwrap_or_default() {
-            let tags = table.get("tags").and_then(|tags| tags.items(usize::MAX).ok());
-            known.extend(tags.iter().flatten().filter_map(|tag| tag.name().ok()));
+        for (unit, table) in value.root().entries_in("units") {
+            known.extend(table.items_in("tags").iter().filter_map(|tag| tag.name().ok()));
             known.push(unit);
         }
         let unknown = || {

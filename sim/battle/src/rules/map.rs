@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use throng_flow::CostGrid;
 
 use super::area::Rectangle;
-use super::{Area, HEIGHT, SECONDS};
+use super::{Area, HEIGHT, SECONDS, check_period};
 use throng_schema::{
     FilePath, InputError, Needed, Nested, Number, Numbers, Optional, Value, Whole, table,
 };
@@ -48,10 +48,9 @@ impl Map {
             Err(table.fault_in(key, "is for a generated map, but this one has a `file`"))
         } else if self.file.is_none() && self.size.is_none() && self.heights.is_none() {
             Err(table.fault("needs a `file` or a `size`"))
-        } else if self.heights.is_some() && self.hills.is_some() {
-            Err(table.fault_in("hills", "cannot go with `heights`"))
         } else {
-            Ok(())
+            let has_both = self.heights.is_some() && self.hills.is_some();
+            table.refuse_if(has_both, "hills", "cannot go with `heights`")
         }
     }
 }
@@ -118,9 +117,6 @@ table! {
 
 impl Obstacle {
     fn check(&self, table: &Value<'_>) -> Result<(), InputError> {
-        match self.until.is_some_and(|until| until <= self.from) {
-            true => Err(table.fault_in("until", "must be after `from`")),
-            false => Ok(()),
-        }
+        check_period(self.from, self.until, table)
     }
 }

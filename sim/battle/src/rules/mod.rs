@@ -217,24 +217,22 @@ impl Rules {
 
     fn check(&self, table: &Value<'_>) -> Result<(), InputError> {
         let total: u64 = self.armies.iter().map(|army| u64::from(army.count)).sum();
+        table.refuse_if(total == 0, "armies", "must have at least one unit")?;
+        let cause = format!("have {total} units; the limit is {MAX_UNITS}");
+        table.refuse_if(total > MAX_UNITS.into(), "armies", &cause)?;
         let twice = |mut teams: Vec<u8>| {
             teams.sort();
             teams.windows(2).find(|pair| pair[0] == pair[1]).map(|pair| pair[0])
         };
-        let fault = if total == 0 {
-            ("armies", "must have at least one unit".to_owned())
-        } else if total > MAX_UNITS.into() {
-            ("armies", format!("have {total} units; the limit is {}", MAX_UNITS))
-        } else if let Some(team) = twice(self.alliances.concat()) {
-            ("alliances", format!("name team {team} twice"))
+        if let Some(team) = twice(self.alliances.concat()) {
+            return Err(table.fault_in("alliances", &format!("name team {team} twice")));
         } else if let Some(team) = twice(self.teams.iter().map(|it| it.team).collect()) {
-            ("teams", format!("has team {team} twice"))
-        } else {
-            self.check_teams(table)?;
-            self.check_declared(table)?;
-            return self.check_scripts(table).and_then(|()| self.check_bodies(table));
-        };
-        Err(table.fault_in(fault.0, &fault.1))
+            return Err(table.fault_in("teams", &format!("has team {team} twice")));
+        }
+        self.check_teams(table)?;
+        self.check_declared(table)?;
+        self.check_scripts(table)?;
+        self.check_bodies(table)
     }
 
     /// Refuses an order or a victory that could never do anything.
@@ -244,20 +242,19 @@ impl Rules {
             // A script may deploy any team.
             may_spawn(team) || self.armies.iter().any(|it| it.team == team) || self.is_scripted()
         };
-        let items =
-            |key: &str| table.get(key).map_or(Ok(Vec::new()), |list| list.items(usize::MAX));
-        let orders =
-            self.orders.iter().map(|it| (it.team, it.action == Verb::Spawn)).zip(items("orders")?);
-        let victories = self.victories.iter().map(|it| (it.team, false)).zip(items("victories")?);
-        for ((team, spawns), item) in orders.chain(victories) {
-            if spawns && !may_spawn(team) {
-                return Err(item.fault_in("team", "has no `may_spawn` in [[teams]]"));
-            } else if !is_fielded(team) {
-                return Err(item.fault_in("team", "has no army"));
-            }
+        let orders = self.orders.iter().map(|it| (it.team, it.action == Verb::Spawn));
+        let victories = self.victories.iter().map(|it| (it.team, false));
+        let items = [table.items_in("orders"), table.items_in("victories")].concat();
+        for ((team, spawns), item) in orders.chain(victories).zip(items) {
+            item.refuse_if(spawns && !may_spawn(team), "team", "has no `may_spawn` in [[teams]]")?;
+            item.refuse_if(!is_fielded(team), "team", "has no army")?;
         }
         Ok(())
     }
+}
+
+fn check_period(from: f32, until: Option<f32>, table: &Value<'_>) -> Result<(), InputError> {
+    table.refuse_if(until.is_some_and(|until| until <= from), "until", "must be after `from`")
 }
 
 /// The rules of the battle under way. Its map is only a size, as the terrain holds the cells.

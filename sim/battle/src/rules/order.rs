@@ -42,34 +42,21 @@ impl ScriptedOrder {
     fn check(&self, table: &Value<'_>) -> Result<(), InputError> {
         use Verb::{Attack, AttackMove, Group, Move, Patrol, Spawn};
         let is_placed = matches!(self.action, Move | AttackMove | Attack | Patrol | Spawn);
+        let (is_march, is_spawn) = (matches!(self.action, Move | AttackMove), self.action == Spawn);
         // Whether each key is given, needed and allowed.
         for (key, given, needed, allowed) in [
             ("to", self.to.is_some(), is_placed, is_placed),
-            (
-                "formation",
-                self.formation != Formation::Loose,
-                false,
-                matches!(self.action, Move | AttackMove),
-            ),
-            ("count", self.count != 1, false, self.action == Spawn),
-            ("unit", self.unit.is_some(), self.action == Spawn, self.action == Spawn),
-            (
-                "join",
-                self.join.is_some(),
-                self.action == Group,
-                matches!(self.action, Group | Spawn),
-            ),
+            ("formation", self.formation != Formation::Loose, false, is_march),
+            ("count", self.count != 1, false, is_spawn),
+            ("unit", self.unit.is_some(), is_spawn, is_spawn),
+            ("join", self.join.is_some(), self.action == Group, self.action == Group || is_spawn),
         ] {
             if needed && !given {
                 return Err(table.missing(key));
-            } else if given && !allowed {
-                return Err(table.fault_in(key, "has no meaning for this action"));
             }
+            table.refuse_if(given && !allowed, key, "has no meaning for this action")?;
         }
-        match self.group.and(self.region) {
-            Some(_) => Err(table.fault_in("region", "cannot go with `group`")),
-            None => Ok(()),
-        }
+        table.refuse_if(self.group.and(self.region).is_some(), "region", "cannot go with `group`")
     }
 }
 

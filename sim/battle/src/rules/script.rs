@@ -19,10 +19,8 @@ table! {
 
 impl Script {
     fn check(&self, table: &Value<'_>) -> Result<(), InputError> {
-        match self.file.is_some() == self.text.is_some() {
-            true => Err(table.fault("needs either a `file` or a `text`")),
-            false => Ok(()),
-        }
+        table
+            .need_one_of("either a `file` or a `text`", &[self.file.is_some(), self.text.is_some()])
     }
 }
 
@@ -35,9 +33,6 @@ impl Rules {
     pub(super) fn check_scripts(&self, table: &Value<'_>) -> Result<(), InputError> {
         let cause = "cannot run, as throng-battle was built without its `script` feature";
         let key = if self.scripts.is_empty() { "triggers" } else { "scripts" };
-        match self.is_scripted() && !cfg!(feature = "script") {
-            true => Err(table.fault_in(key, cause)),
-            false => Ok(()),
-        }
+        table.refuse_if(self.is_scripted() && !cfg!(feature = "script"), key, cause)
     }
 }

@@ -26,10 +26,8 @@ table! {
 
 impl Spawn {
     fn check(&self, table: &Value<'_>) -> Result<(), InputError> {
-        match [&self.unit, &self.projectile, &self.item].into_iter().flatten().count() {
-            1 => Ok(()),
-            _ => Err(table.fault("needs exactly one of `unit`, `projectile` and `item`")),
-        }
+        let given = [&self.unit, &self.projectile, &self.item].map(Option::is_some);
+        table.need_one_of("exactly one of `unit`, `projectile` and `item`", &given)
     }
 }
 

@@ -46,16 +46,15 @@ impl Structure {
     }
 
     fn check(&self, table: &Value<'_>) -> Result<(), InputError> {
-        if self.solids.is_empty() {
-            Err(table.fault_in("solids", "must have at least one solid"))
-        } else if self.thresholds.is_empty() {
-            Err(table.fault_in("thresholds", "must have at least one number"))
-        } else if self.pieces() > MAX_PIECES {
-            let pieces = self.pieces();
-            Err(table.fault(&format!("is cut into {pieces} pieces; the limit is {MAX_PIECES}")))
-        } else {
-            Ok(())
-        }
+        table.refuse_if(self.solids.is_empty(), "solids", "must have at least one solid")?;
+        table.refuse_if(
+            self.thresholds.is_empty(),
+            "thresholds",
+            "must have at least one number",
+        )?;
+        let pieces = self.pieces();
+        let too_many = || format!("is cut into {pieces} pieces; the limit is {MAX_PIECES}");
+        if pieces > MAX_PIECES { Err(table.fault(&too_many())) } else { Ok(()) }
     }
 }
 
@@ -81,10 +80,10 @@ table! {
 
 impl Solid {
     fn check(&self, table: &Value<'_>) -> Result<(), InputError> {
-        match self.size.is_some() == self.points.is_some() {
-            true => Err(table.fault("needs either a `size` or `points`")),
-            false => Ok(()),
-        }
+        table.need_one_of(
+            "either a `size` or `points`",
+            &[self.size.is_some(), self.points.is_some()],
+        )
     }
 }
 
@@ -108,14 +107,10 @@ impl Cut {
     }
 
     fn check(&self, table: &Value<'_>) -> Result<(), InputError> {
-        let (cells, most) = (self.cells(), *CELLS.0.end());
-        if self.voronoi.is_some() == self.slices.is_some() {
-            Err(table.fault("needs either `voronoi` or `slices`"))
-        } else if cells > most.into() {
-            Err(table.fault_in("slices", &format!("make {cells} cells; the limit is {most}")))
-        } else {
-            Ok(())
-        }
+        let given = [self.voronoi.is_some(), self.slices.is_some()];
+        table.need_one_of("either `voronoi` or `slices`", &given)?;
+        let (cells, most) = (self.cells(), u64::from(*CELLS.0.end()));
+        table.refuse_if(cells > most, "slices", &format!("make {cells} cells; the limit is {most}"))
     }
 }
 
@@ -175,9 +170,7 @@ impl Placement {
     }
 
     fn check(&self, table: &Value<'_>) -> Result<(), InputError> {
-        match self.thresholds.as_ref().is_some_and(Vec::is_empty) {
-            true => Err(table.fault_in("thresholds", "must have at least one number")),
-            false => Ok(()),
-        }
+        let is_empty = self.thresholds.as_ref().is_some_and(Vec::is_empty);
+        table.refuse_if(is_empty, "thresholds", "must have at least one number")
     }
 }

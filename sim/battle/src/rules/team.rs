@@ -56,8 +56,7 @@ impl Victory {
         if *self == (Self { team: self.team, ..Self::default() }) {
             return Err(table.fault("needs `survive`, `kills`, `destroy`, `occupy` or `collect`"));
         }
-        let items = table.root().get("items").map(|items| items.entries(usize::MAX));
-        let items = items.transpose()?.unwrap_or_default();
+        let items = table.root().entries_in("items");
         match self.collect.keys().find(|&item| !items.contains_key(item)) {
             Some(item) => {
                 let known: Vec<&str> = items.keys().map(String::as_str).collect();

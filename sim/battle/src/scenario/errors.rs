@@ -32,24 +32,22 @@ impl Lines {
         let line = |path: &[&str]| {
             Some(path.iter().try_fold(root.clone(), |table, key| table.get(key))?.line())
         };
-        let entries = |key: &str| {
-            root.get(key).and_then(|it| it.entries(usize::MAX).ok()).unwrap_or_default()
-        };
         let looks = ["units", "projectiles"].into_iter().flat_map(|key| {
-            entries(key)
+            root.entries_in(key)
                 .into_iter()
                 .map(move |(name, it)| ((key, name), it.get("look").unwrap_or(it).line()))
         });
-        let starts = |key: &str| {
-            let items = root.get(key).and_then(|list| list.items(usize::MAX).ok());
-            items.iter().flatten().map(Value::line).collect()
-        };
+        let starts = |key| root.items_in(key).iter().map(Value::line).collect();
         Self {
             map: line(&["map"]),
             map_file: line(&["map", "file"]),
             heights: line(&["map", "heights", "file"]),
             looks: looks.collect(),
-            units: entries("units").into_iter().map(|(name, unit)| (name, unit.line())).collect(),
+            units: root
+                .entries_in("units")
+                .into_iter()
+                .map(|(name, unit)| (name, unit.line()))
+                .collect(),
             armies: starts("armies"),
             teams: starts("teams"),
             scripts: scripts::origins(root),
@@ -72,14 +70,15 @@ pub(crate) enum BodyEntry {
 
 #[cfg(feature = "physics")]
 fn body_lines(root: &Value<'_>) -> BTreeMap<BodyEntry, usize> {
-    let items = |key| root.get(key).and_then(|it| it.items(usize::MAX).ok()).unwrap_or_default();
-    let structures = root.get("structures").and_then(|it| it.entries(usize::MAX).ok());
-    (structures.into_iter().flatten().map(|(name, table)| (BodyEntry::Structure(name), table)))
-        .chain((0..).map(BodyEntry::Placement).zip(items("placements")))
-        .chain((0..).map(BodyEntry::Body).zip(items("bodies")))
-        .chain(root.get("map").map(|table| (BodyEntry::Map, table)))
-        .map(|(entry, table)| (entry, table.line()))
-        .collect()
+    (root
+        .entries_in("structures")
+        .into_iter()
+        .map(|(name, table)| (BodyEntry::Structure(name), table)))
+    .chain((0..).map(BodyEntry::Placement).zip(root.items_in("placements")))
+    .chain((0..).map(BodyEntry::Body).zip(root.items_in("bodies")))
+    .chain(root.get("map").map(|table| (BodyEntry::Map, table)))
+    .map(|(entry, table)| (entry, table.line()))
+    .collect()
 }
 
 impl Scenario {

@@ -37,8 +37,7 @@ pub(super) fn origins(root: &Value<'_>) -> Vec<Origin> {
         let (file, lines) = script.get("text").as_ref().unwrap_or(script).extent();
         Origin { file: file.display().to_string(), lines: lines.map(|line| line as u32) }
     };
-    let scripts = root.get("scripts").and_then(|list| list.items(usize::MAX).ok());
-    scripts.iter().flatten().map(origin).collect()
+    root.items_in("scripts").iter().map(origin).collect()
 }
 
 impl Scenario {

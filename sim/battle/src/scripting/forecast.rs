@@ -1,11 +1,11 @@
 //! Finds the armies that scripts and triggers will yet deploy, so that a battle does not end before they come.
 //!
 //! A script's timer is ordinary code, such as a test of `tick()` or a count in `state`. So when the battle is
-//! about to end, the ticks ahead are rehearsed: the handlers run as they would if no unit moved, and all that
+//! about to end, it looks ahead: the handlers run as they would if no unit moved, and all that
 //! they do is undone.
 
 use throng_ecs::{Encode, Resource, World};
-use throng_script::{Rehearsal, Scripts};
+use throng_script::{LookAhead, Scripts};
 use throng_sim::Time;
 
 use super::{Compiled, PlayerOrder, ScriptOutput, script_events};
@@ -15,19 +15,19 @@ use crate::state::{
     Event, Events, Hits, Reinforcement, Roster, Spawns, StalemateClock, Statistics, Verdict,
 };
 
-/// A rehearsal looks this far ahead, or as far as the first time of any trigger or wave.
+/// A look-ahead goes this far, or as far as the first time of any trigger or wave.
 const HORIZON_SECONDS: f32 = 3600.0;
 const MAX_STEPS: u32 = 10_000_000;
-/// What is foreseen may never happen. After this many rehearsals with no unit spawned, there are no more.
-const MAX_REHEARSALS: u32 = 16;
+/// What is foreseen may never happen. After this many look-aheads with no unit spawned, there are no more.
+const MAX_LOOK_AHEADS: u32 = 16;
 
 #[derive(Debug, Default, Encode, Resource)]
 #[channel(sim, name = "battle::Forecast")]
 pub(super) struct Forecast {
     arrivals: Vec<Reinforcement>,
-    /// Whether a rehearsal has found no reason to delay the end that is now due.
+    /// Whether a look-ahead has found no reason to delay the end that is now due.
     is_settled: bool,
-    /// How many units had been spawned at the last rehearsal, and how many rehearsals have seen that number.
+    /// How many units had been spawned at the last look-ahead, and how many look-aheads have seen that number.
     spawned: u64,
     rehearsals: u32,
 }
@@ -50,7 +50,7 @@ pub(crate) fn arrivals(world: &World, tick: u64) -> Vec<Reinforcement> {
     foreseen.chain(output.orders.iter().filter_map(|given| spawn_of(given, tick))).collect()
 }
 
-/// No end is due, so the next one needs a rehearsal of its own.
+/// No end is due, so the next one needs a look-ahead of its own.
 pub(crate) fn reopen(world: &World) {
     world.resource_mut::<Forecast>().is_settled = false;
 }
@@ -73,11 +73,11 @@ pub(crate) fn foresee(world: &World, awaited: &Awaited<'_>) -> bool {
         forecast.rehearsals = 0;
     }
     forecast.rehearsals = forecast.rehearsals.saturating_add(1);
-    let play = |rehearsal: &mut Rehearsal<'_>| {
-        HandlerSchedule::new(scripts, &roster, now).play(rehearsal, world, &roster, awaited)
+    let play = |look_ahead: &mut LookAhead<'_>| {
+        HandlerSchedule::new(scripts, &roster, now).play(look_ahead, world, &roster, awaited)
     };
-    let found = (forecast.rehearsals <= MAX_REHEARSALS)
-        .then(|| with_no_effect(world, || scripts.rehearse(world, MAX_STEPS, play)))
+    let found = (forecast.rehearsals <= MAX_LOOK_AHEADS)
+        .then(|| with_no_effect(world, || scripts.look_ahead(world, MAX_STEPS, play)))
         .flatten();
     forecast.is_settled = found.is_none();
     let Some((tick, reinforcement)) = found else { return false };
@@ -94,7 +94,7 @@ struct HandlerSchedule {
     ticks: Vec<Option<Timetable>>,
     /// By army, for `on_wave`.
     waves: Vec<Option<Timetable>>,
-    /// The first and the last tick to rehearse.
+    /// The first and the last tick to look at.
     first: u64,
     last: u64,
 }
@@ -118,7 +118,7 @@ impl HandlerSchedule {
     /// The first tick in which the awaited event happens, and the reinforcement if that is what it is.
     fn play(
         &self,
-        rehearsal: &mut Rehearsal<'_>,
+        look_ahead: &mut LookAhead<'_>,
         world: &World,
         roster: &Roster,
         awaited: &Awaited<'_>,
@@ -129,11 +129,11 @@ impl HandlerSchedule {
             let tick = timetables.filter_map(|it| it.next_from(from)).min();
             let tick = tick.filter(|&tick| tick <= self.last)?;
             let is_due = |script: usize| self.ticks[script].and_then(|it| it.number_at(tick));
-            rehearsal.call(tick, |script| is_due(script).is_some(), "on_tick", &[]);
+            look_ahead.call(tick, |script| is_due(script).is_some(), "on_tick", &[]);
             for (waves, army) in self.waves.iter().zip(0..) {
                 if let Some(number) = waves.and_then(|it| it.number_at(tick)) {
                     let event = script_events::describe(&Event::Wave { army, number }, roster);
-                    rehearsal.call(tick, |_| true, "on_wave", &[event]);
+                    look_ahead.call(tick, |_| true, "on_wave", &[event]);
                 }
             }
             if let Some(reinforcement) =
@@ -142,7 +142,7 @@ impl HandlerSchedule {
                 return Some((tick, Some(reinforcement)));
             } else if world.resource::<Verdict>().winner.is_some() {
                 return awaited.win.then_some((tick, None));
-            } else if world.resource::<ScriptOutput>().is_draw || rehearsal.has_stopped() {
+            } else if world.resource::<ScriptOutput>().is_draw || look_ahead.has_stopped() {
                 return None;
             }
             from = tick + 1;

@@ -37,16 +37,9 @@ pub(super) fn launch(launches: &[Launch], world: &World, commands: &mut Commands
             }
             _ => from,
         };
-        let projectile = Projectile {
-            position,
-            velocity,
-            acceleration,
-            by,
-            target,
-            spared,
-            age: 0,
-            sort: sort.into(),
-        };
+        let sort = u32::from(sort);
+        let projectile =
+            Projectile { position, velocity, acceleration, by, target, spared, age: 0, sort };
         commands.spawn((projectile, Pierced::default()));
     }
 }

@@ -46,6 +46,12 @@ pub(crate) struct Deployment {
 }
 
 impl Deployment {
+    /// Units with no orders and no group.
+    pub fn idle(team: Team, kind: Kind, count: u32, area: Area) -> Self {
+        let params = SpawnParams { team, kind, tasks: Vec::new(), group: Group(0), facing: None };
+        Self { params, count, area, stripes: None }
+    }
+
     pub fn of(army: &Army, roster: &Roster) -> Self {
         let kind = roster.kind(&army.unit).expect("the rules were checked");
         let params = SpawnParams {
@@ -96,8 +102,7 @@ pub(crate) struct SpawnSource<'a> {
 impl Spawns {
     /// Queues units with no orders, in an area or as near to it as there is room.
     pub fn units(&mut self, team: Team, kind: Kind, count: u32, area: Area) {
-        let params = SpawnParams { team, kind, tasks: Vec::new(), group: Group(0), facing: None };
-        self.musters.push(Deployment { params, count, area, stripes: None });
+        self.musters.push(Deployment::idle(team, kind, count, area));
     }
 
     /// Queues what a unit's `loot`, or a projectile's `on_birth`, `on_hit` or `on_removal`, lists.

@@ -11,7 +11,7 @@ type Stored = throng_ecs::Value;
 /// A query costs one step for this many entities.
 const ENTITIES_IN_STEP: u64 = 16;
 
-/// What each field and flag held before a rehearsal first wrote to it, by entity and full name.
+/// What each field and flag held before a look-ahead first wrote to it, by entity and full name.
 #[derive(Debug, Default)]
 pub(crate) struct UndoLog(BTreeMap<(Entity, String), Original>);
 

@@ -74,10 +74,8 @@ impl Message {
 
 impl Blast {
     fn check(&self, table: &Value<'_>) -> Result<(), InputError> {
-        match self.damage.radius > 0.0 && self.damage.beam == 0.0 {
-            true => Ok(()),
-            false => Err(table.fault_in("damage", "needs a `radius`, and no `beam`")),
-        }
+        let is_round = self.damage.radius > 0.0 && self.damage.beam == 0.0;
+        table.refuse_if(!is_round, "damage", "needs a `radius`, and no `beam`")
     }
 
     fn code(&self) -> Code {

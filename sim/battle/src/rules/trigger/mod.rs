@@ -40,8 +40,7 @@ impl Trigger {
             let cause = "is about the event's unit, but this event has none";
             self.refuse_any(table, |code| code.has_unit, cause)?;
         }
-        let placements = table.root().get("placements").and_then(|it| it.items(usize::MAX).ok());
-        if placements.is_none_or(|all| all.is_empty()) {
+        if table.root().items_in("placements").is_empty() {
             let cause = "acts on structures, but there are no [[placements]]";
             self.refuse_any(table, |code| code.needs_structures, cause)?;
         }

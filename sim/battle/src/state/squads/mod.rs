@@ -27,7 +27,7 @@ pub(crate) struct SquadMember(pub u32);
 #[channel(sim, name = "battle::Squads")]
 pub(crate) struct Squads(pub Vec<Option<Squad>>);
 
-#[derive(Clone, Debug, Encode)]
+#[derive(Clone, Debug, Default, Encode)]
 pub(crate) struct Squad {
     pub team: Team,
     pub kind: Kind,
@@ -122,18 +122,7 @@ impl Squads {
 
 impl Squad {
     fn new(team: Team, kind: Kind, tasks: Vec<Task>) -> Self {
-        Self {
-            team,
-            kind,
-            tasks,
-            is_routed: false,
-            field: None,
-            pursuit_point: None,
-            is_cut_off: false,
-            is_aimless: false,
-            camp: None,
-            progress: Progress::default(),
-        }
+        Self { team, kind, tasks, ..Self::default() }
     }
 
     #[inline]
