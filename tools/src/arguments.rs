@@ -1,4 +1,4 @@
-//! The command line's spelling. The doc comments here are its help text.
+//! The commands and their flags. The doc comments of the fields and the variants are their help text.
 
 use std::path::PathBuf;
 
@@ -18,7 +18,7 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    /// Those of this program, whose `default` scenario the help names. It exits if they are wrong.
+    /// Parses the program's arguments, and exits if they are wrong. The help names the `default` scenario.
     pub fn read(default: &str) -> Self {
         let about = format!(
             "A deterministic mass-battle engine. With no command, it opens `{default}` in a window, \

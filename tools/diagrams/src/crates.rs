@@ -1,4 +1,4 @@
-//! The published crates, each to the left of all that it uses.
+//! The diagram of the published crates. Each crate is to the left of its dependencies.
 
 use crate::Error;
 use crate::diagram::{Diagram, Edge, Node, Role};
@@ -21,7 +21,7 @@ pub fn diagram(workspace: &Workspace, reference: &Reference) -> Result<Diagram, 
         depths[..before].iter().filter(|&&other| other == depth).count() as f32
     };
     for (from, (each, &depth)) in crates.iter().zip(&depths).enumerate() {
-        // Columns are out of line with each other, so that few arrows pass behind a box.
+        // Neighbouring columns are offset, so that few arrows pass behind a box.
         let row = peers(depth, from) - peers(depth, crates.len()) / 2.0 + (depth % 3) as f32 / 3.0;
         diagram.add(Node {
             label: each.name.clone(),

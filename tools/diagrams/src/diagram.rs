@@ -1,13 +1,13 @@
 //! Boxes on a grid, and the arrows between them.
 
 pub struct Diagram {
-    /// Its anchor in the page.
+    /// The diagram's anchor in the page.
     pub id: &'static str,
     pub title: &'static str,
     pub caption: &'static str,
     /// The pixels from one column to the next, and from one row to the next.
     pub pitch: [f32; 2],
-    /// Of a box, in pixels.
+    /// The size of a box, in pixels.
     pub size: [f32; 2],
     pub nodes: Vec<Node>,
     pub edges: Vec<Edge>,
@@ -15,12 +15,12 @@ pub struct Diagram {
 
 pub struct Node {
     pub label: String,
-    /// A second line, or nothing.
+    /// A second line of text, which may be empty.
     pub note: &'static str,
     pub role: Role,
-    /// Its column and its row.
+    /// The node's column and row.
     pub at: [f32; 2],
-    /// Relative to the API reference.
+    /// A path relative to the API reference.
     pub link: String,
 }
 
@@ -31,14 +31,14 @@ pub enum Role {
     Heading,
 }
 
-/// An arrow, between positions in the list of nodes.
+/// An arrow between two nodes, given by their indices.
 pub struct Edge {
     pub from: usize,
     pub to: usize,
 }
 
 impl Diagram {
-    /// Gives the node's position in the list.
+    /// Adds a node, and returns its index.
     pub fn add(&mut self, node: Node) -> usize {
         self.nodes.push(node);
         self.nodes.len() - 1

@@ -1,4 +1,4 @@
-//! The two diagrams that no program holds, written out. Only their links can be checked.
+//! The rendering and lockstep diagrams. They are written out here, so only their links can be checked.
 
 use crate::Error;
 use crate::diagram::Role::{Data, Work};

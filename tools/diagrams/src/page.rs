@@ -2,7 +2,7 @@
 
 use crate::diagram::{Diagram, Edge, Node, Role};
 
-/// Pixels round a diagram.
+/// The margin around a diagram, in pixels.
 const MARGIN: f32 = 8.0;
 
 pub fn html(diagrams: &[Diagram]) -> String {
@@ -37,7 +37,7 @@ fn centre(diagram: &Diagram, node: &Node) -> [f32; 2] {
     [0, 1].map(|axis| node.at[axis] * diagram.pitch[axis])
 }
 
-/// Straight within a column, and otherwise a curve between the sides that face each other.
+/// An arrow: straight within a column, and otherwise a curve between the sides that face each other.
 fn arrow(diagram: &Diagram, &Edge { from, to }: &Edge) -> String {
     let [[x0, y0], [x1, y1]] = [from, to].map(|end| centre(diagram, &diagram.nodes[end]));
     let [half_width, half_height] = diagram.size.map(|side| side / 2.0);

@@ -1,5 +1,4 @@
-//! Finds pages in the API reference. What is private has no page of its own, and gets that of its
-//! source.
+//! Finds pages in the API reference. A private item has no page, so it links to its source.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,7 +8,7 @@ use crate::workspace::Workspace;
 
 pub struct Reference {
     folder: PathBuf,
-    /// Each is relative to the folder.
+    /// The path of each page, relative to the folder.
     pages: Vec<String>,
     /// The page and the text of each source file.
     sources: Vec<(String, String)>,
@@ -30,7 +29,7 @@ impl Reference {
         Ok(Self { folder: workspace.docs.clone(), pages, sources })
     }
 
-    /// The link as it is, if its page is there.
+    /// Returns the link unchanged, or fails if its page does not exist.
     pub fn checked(&self, link: &str) -> Result<String, Error> {
         let page = self.folder.join(link.split_once('#').map_or(link, |(page, _)| page));
         if page.is_file() {
@@ -40,7 +39,7 @@ impl Reference {
         }
     }
 
-    /// The function that makes a processor, or its file, or the line that names it.
+    /// A link to the function that makes a processor, or else to its file, or else to the line that names it.
     pub fn processor(&self, name: &str) -> Result<String, Error> {
         let endings = [format!("/{name}.rs.html"), format!("/{name}/mod.rs.html")];
         let is_own = |page: &&String| {
@@ -53,7 +52,7 @@ impl Reference {
         self.checked(&link.ok_or_else(|| format!("no source names the processor `{name}`"))?)
     }
 
-    /// The type with a stable name such as `battle::Position`, or the line that gives the name.
+    /// A link to the type with a stable name such as `battle::Position`, or else to the line that gives the name.
     pub fn data(&self, name: &str) -> Result<String, Error> {
         let (home, short) = name.split_once("::").unwrap_or(("", name));
         let link = (self.page(&format!("throng_{home}/"), &format!("struct.{short}.html")))
@@ -61,7 +60,7 @@ impl Reference {
         self.checked(&link.ok_or_else(|| format!("no source names the type `{name}`"))?)
     }
 
-    /// Rustdoc also leaves a page in each private module, which only leads on to the real one.
+    /// The shortest matching path. Rustdoc also leaves a redirect to the real page in each private module.
     fn page(&self, start: &str, file: &str) -> Option<String> {
         let fits = |page: &&String| page.starts_with(start) && page.ends_with(&format!("/{file}"));
         self.pages.iter().filter(fits).min_by_key(|page| page.len()).cloned()

@@ -1,4 +1,4 @@
-//! The processors of a real battle, and what each is seen to change.
+//! The diagram of a tick: the processors of a real battle, and the state that each one was seen to change.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -12,7 +12,7 @@ use crate::Error;
 use crate::diagram::{Diagram, Edge, Node, Role};
 use crate::reference::Reference;
 
-/// The first has every processor. Between them they have every kind of fighting.
+/// The first scenario has every processor. Together they have every kind of fighting.
 const SCENARIOS: [&str; 2] = ["siege", "combined-arms"];
 const UNITS: u32 = 200;
 const TICKS: u32 = 600;
@@ -38,7 +38,7 @@ pub fn diagram(reference: &Reference) -> Result<Diagram, Error> {
     let mut data: Vec<(String, Vec<usize>)> = (writers()?.into_iter())
         .map(|(name, all)| (name, all.iter().filter_map(|it| places.get(it).copied()).collect()))
         .collect();
-    // In the order of their writers, fewest arrows cross.
+    // Sorting the data by its writers makes the fewest arrows cross.
     data.sort_by_key(|(_, writers)| writers.iter().sum::<usize>().checked_div(writers.len()));
     let spacing = last_row / (data.len().max(2) - 1) as f32;
     for (row, (name, writers)) in data.into_iter().enumerate() {
@@ -49,7 +49,7 @@ pub fn diagram(reference: &Reference) -> Result<Diagram, Error> {
     Ok(diagram)
 }
 
-/// Gives the position of each in the list of nodes.
+/// Adds a node for each processor, and returns their indices by name.
 fn add_processors(
     diagram: &mut Diagram,
     battle: &Battle,
@@ -105,7 +105,7 @@ struct Watch {
 }
 
 impl Watch {
-    /// Puts all that has changed since the last look down to a processor, or to none.
+    /// Records `writer` as the cause of all changes since the last call.
     fn look(&mut self, world: &World, writer: Option<&'static str>) {
         let before = self.hasher.digest();
         self.hasher.hash(world).expect("the battle's types have channels");

@@ -15,9 +15,9 @@ pub struct Workspace {
 
 pub struct Crate {
     pub name: String,
-    /// The folder of its `lib.rs`.
+    /// The folder of the crate's `lib.rs`.
     pub source: PathBuf,
-    /// All that it needs to build, with any feature and for any platform.
+    /// The crate's normal dependencies, with any feature and for any platform.
     pub dependencies: Vec<String>,
 }
 
@@ -39,7 +39,7 @@ impl Workspace {
 }
 
 impl Crate {
-    /// Its folder in the API reference.
+    /// The crate's folder in the API reference.
     pub fn folder(&self) -> String {
         self.name.replace('-', "_")
     }
@@ -57,7 +57,7 @@ impl Crate {
     }
 }
 
-/// Runs Cargo on this workspace, and gives its output. Its progress and errors go to the terminal.
+/// Runs Cargo on this workspace, and returns its output. Progress and errors go to the terminal.
 pub fn cargo(arguments: &[&str]) -> Result<Vec<u8>, Error> {
     let output = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
         .args(arguments)

@@ -1,4 +1,4 @@
-//! The keyboard, the clipboard and the pointer's shape, between miniquad and egui.
+//! Passes the keyboard, the clipboard and the cursor's shape between miniquad and egui.
 
 use egui::{Event, Key, Modifiers, OutputCommand, PlatformOutput};
 use miniquad::{CursorIcon, KeyCode, KeyMods, window};
@@ -6,7 +6,7 @@ use throng_viewer::Input;
 
 const IS_MAC: bool = cfg!(target_os = "macos");
 
-/// The editor has only shortcuts, so `code` is a key's symbol and not its place.
+/// Queues a key event. The editor has only shortcuts, so `code` is the key's symbol and not its position.
 pub fn key(input: &mut Input, code: KeyCode, mut held: KeyMods, pressed: bool) {
     // X11 gives the modifiers as they were before the event.
     match code {
@@ -66,7 +66,7 @@ fn is_command(held: KeyMods) -> bool {
     if IS_MAC { held.logo } else { is_ctrl(held) }
 }
 
-/// Windows gives AltGr as Ctrl and Alt.
+/// Windows reports AltGr as Ctrl and Alt.
 fn is_ctrl(held: KeyMods) -> bool {
     held.ctrl && !held.alt
 }

@@ -25,7 +25,7 @@ pub fn edit(scenario: &Path, size: [u32; 2], set_up: &SetUp) -> Result<(), Failu
     if !has_display() {
         return Err(Failure::Window("there is no display to open the editor on".to_owned()));
     }
-    // Shared, as some platforms never drop the window.
+    // The editor is shared, as some platforms never drop the window.
     let editor = Rc::new(RefCell::new(Editor::new(document, set_up.clone())));
     let (lent, set_up) = (editor.clone(), set_up.clone());
     let open = || open_window("editor", size, || Window::new(lent, set_up));

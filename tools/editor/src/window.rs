@@ -12,7 +12,7 @@ use throng_viewer::{Embedded, Input, Key, Painter, WindowHandler};
 use super::keyboard;
 use super::panels::{self, Editor, Wish};
 
-/// The wait between two pictures while nothing happens.
+/// The sleep between two frames while nothing changes.
 const REST: Duration = Duration::from_millis(25);
 
 pub struct Window {
@@ -22,7 +22,7 @@ pub struct Window {
     context: egui::Context,
     input: Input,
     painter: Option<Painter>,
-    /// The last picture, and the screen that it was made for.
+    /// The last frame's shapes, and the screen that they were made for.
     shapes: Vec<ClippedPrimitive>,
     screen: Rect,
     interrupt: Interrupt,
@@ -48,7 +48,7 @@ impl Window {
         }
     }
 
-    /// Runs a pass for each event that waits, or one if there is none.
+    /// Runs a pass of egui for each queued event, or one pass if there is none.
     fn run(&mut self) -> FullOutput {
         let mut output = FullOutput::default();
         loop {
@@ -159,7 +159,7 @@ impl WindowHandler for Window {
     }
 
     fn quit_requested_event(&mut self) -> bool {
-        // The input that waits may hold edits.
+        // Send the close shortcut through the queue, as earlier events in it may still make edits.
         self.viewer.stop();
         let (key, modifiers) = (panels::CLOSE.logical_key, panels::CLOSE.modifiers);
         for pressed in [true, false] {

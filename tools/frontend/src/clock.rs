@@ -1,4 +1,4 @@
-//! The clock, which is read here and nowhere else.
+//! The wall clock, which the tools read only through this module.
 
 use std::time::Duration;
 

@@ -1,4 +1,4 @@
-//! `--contacts`: puts a battle's contacts on the GPU, and keeps such a battle to one machine.
+//! `--contacts`: moves a battle's contacts to the GPU, and refuses that where results must be reproducible.
 
 use clap::ValueEnum;
 use serde_json::{Value, json};
@@ -15,7 +15,7 @@ pub enum ContactChoice {
     Gpu,
 }
 
-/// What needs the same bits on every machine.
+/// A use that needs the same bits on every machine, and so cannot have contacts solved on a GPU.
 #[derive(Clone, Copy, Debug)]
 pub enum CpuOnly {
     /// A network match.
@@ -41,7 +41,7 @@ impl ContactChoice {
 }
 
 impl CpuOnly {
-    /// Refuses the flag. It needs no adapter.
+    /// Refuses `--contacts gpu`, without opening a GPU adapter.
     pub fn check_flag(self, choice: ContactChoice) -> Result<(), Failure> {
         self.check(choice, "leave `--contacts gpu` out")
     }

@@ -59,7 +59,7 @@ pub enum Failure {
         /// The tick that the battle had reached.
         tick: u64,
     },
-    /// Each is reported as an error of its own.
+    /// Several failures, each of which is printed as an error of its own.
     #[error("{}", Vec::from_iter(.0.iter().map(ToString::to_string)).join("\nerror: "))]
     Several(Vec<Failure>),
 }
@@ -93,7 +93,7 @@ impl Failure {
         match self {
             Self::Difference(_) | Self::Replay(_, ReplayError::Differs { .. }) => 1,
             Self::Interrupted { signal, .. } => 128 + signal,
-            // Any status but that of a fault tells a caller that the outputs are there.
+            // Any status but 2 tells a caller that the outputs were written.
             Self::Several(all) if all.iter().all(|failure| failure.code() != FAULT) => {
                 all.first().map_or(FAULT, Self::code)
             }

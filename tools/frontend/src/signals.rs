@@ -1,4 +1,4 @@
-//! Lets a command end in good order when it is interrupted.
+//! Lets a command finish its outputs when it is interrupted.
 
 use std::ffi::c_int;
 use std::sync::Arc;
@@ -11,7 +11,7 @@ use signal_hook::flag;
 
 use crate::Failure;
 
-/// Signals that are nearer than this count as one. `timeout`, for one, sends each signal twice.
+/// Signals that are closer together than this count as one. For example, `timeout` sends each signal twice.
 const GRACE: Duration = Duration::from_millis(500);
 
 /// Catches Ctrl-C, on Windows too, and a request to terminate. A second signal ends the program at once.
@@ -61,7 +61,7 @@ impl Interrupt {
         self.signal.load(Ordering::Relaxed) != 0
     }
 
-    /// Fails if it has come. `tick` is the one that the battle has reached.
+    /// Fails if a signal has arrived. `tick` is the tick that the battle has reached.
     pub fn check(&self, tick: u64) -> Result<(), Failure> {
         match self.signal.load(Ordering::Relaxed) {
             0 => Ok(()),

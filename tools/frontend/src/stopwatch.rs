@@ -11,7 +11,7 @@ use crate::clock;
 /// The time of each tick, and the total time of each processor.
 #[derive(Debug, Default)]
 pub struct Stopwatch {
-    /// The total for each piece of work, in the order in which they run.
+    /// The total time of each processor, in the order in which they run.
     pub work: Vec<(&'static str, Duration)>,
     /// The sum over all ticks of the units alive at their start.
     unit_ticks: u64,
@@ -25,7 +25,7 @@ impl Stopwatch {
         self.step_by(battle, |runner, stopwatch| runner.step(stopwatch))
     }
 
-    /// Times a tick that `step` runs. That must tell this stopwatch of each processor.
+    /// Times a tick that `step` runs. `step` must pass this stopwatch to the runner as its probe.
     pub fn step_by(
         &mut self,
         battle: &mut Battle,
@@ -38,7 +38,7 @@ impl Stopwatch {
         Ok(hash)
     }
 
-    /// Counts some time towards a piece of work.
+    /// Adds to the total of a processor.
     pub fn add(&mut self, name: &'static str, elapsed: Duration) {
         match self.work.iter_mut().find(|(known, _)| *known == name) {
             Some((_, total)) => *total += elapsed,
@@ -66,7 +66,7 @@ impl Stopwatch {
         })
     }
 
-    /// Some time, shared out over every living unit in every tick.
+    /// Divides a time by the number of living units, summed over all ticks.
     pub fn nanoseconds_per_unit_tick(&self, time: Duration) -> f64 {
         if self.unit_ticks == 0 { 0.0 } else { time.as_nanos() as f64 / self.unit_ticks as f64 }
     }

@@ -1,4 +1,4 @@
-//! Which teams people play, and which the computer does.
+//! Decides which teams people play, and which the computer plays.
 
 use std::collections::BTreeSet;
 
@@ -15,7 +15,7 @@ pub fn player_of(rules: &Rules, team: u8) -> u8 {
     rules.teams.iter().find(|it| it.team == team).and_then(|it| it.player).unwrap_or(team)
 }
 
-/// Takes these players' teams from the computer, and gives it every team that would only stand there.
+/// Removes the controllers of these players' teams, and gives the computer each team that would otherwise be idle.
 pub fn assign_controllers(scenario: &mut Scenario, players: &[u8]) {
     let rules = scenario.rules().clone();
     let has_a_mind = |army: &Army| {
@@ -23,7 +23,7 @@ pub fn assign_controllers(scenario: &mut Scenario, players: &[u8]) {
         army.goal.is_some() || unit.sleep.is_some() || unit.patrol.is_some()
     };
     for team in with_armies(&rules) {
-        // Nothing here can tell what orders a script gives.
+        // A script may give orders to any team.
         let is_led = rules.is_scripted()
             || rules.teams.iter().any(|it| it.team == team && it.controller.is_some())
             || rules.orders.iter().any(|order| order.team == team)

@@ -1,4 +1,4 @@
-//! Where results and progress go.
+//! Prints results, notes and progress.
 
 use std::env;
 use std::io::{self, Write};
@@ -8,11 +8,11 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::Failure;
 
-/// Prints `text`; or, if there is `json`, prints that and sends `text` to standard error.
+/// Prints `text` on standard output. With `json`, prints that instead, and sends `text` to standard error.
 pub fn report(text: &str, json: Option<serde_json::Value>) -> Result<(), Failure> {
     let written = match json {
         Some(json) => {
-            // The JSON must get out even if standard error is closed.
+            // The JSON must be printed even if standard error is closed.
             let _ = io::stderr().write_all(text.as_bytes());
             writeln!(io::stdout(), "{json}")
         }
@@ -25,12 +25,12 @@ pub fn report(text: &str, json: Option<serde_json::Value>) -> Result<(), Failure
     }
 }
 
-/// Says something on standard error, if that can be written.
+/// Prints a note on standard error. Write errors are ignored.
 pub fn note(text: &str) {
     let _ = writeln!(io::stderr(), "note: {text}");
 }
 
-/// The name that this program was started by, which is a game's own if it has called the library.
+/// The name that this program was started by. For a game, that is the game's name.
 pub fn program() -> String {
     let path = PathBuf::from(env::args_os().next().unwrap_or_default());
     let name = path.file_name().map_or("throng".into(), |name| name.to_string_lossy());
@@ -51,7 +51,7 @@ pub fn game_time(tick: u64, rate: u32) -> String {
     format!("{}:{:02}", seconds / 60, seconds % 60)
 }
 
-/// A count with its thousands marked.
+/// A number with commas between its thousands.
 pub fn count(number: impl TryInto<u64>) -> String {
     indicatif::HumanCount(number.try_into().unwrap_or(u64::MAX)).to_string()
 }

@@ -1,4 +1,4 @@
-//! Walks TOML tables and lists, whichever way they are written. Anything else is empty.
+//! Iterates over TOML tables and lists, whether inline or not. A value of any other type counts as empty.
 
 use toml_edit::Item;
 

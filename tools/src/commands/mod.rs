@@ -45,7 +45,7 @@ pub fn run(default: &str, set_up: &SetUp) -> ExitCode {
     };
     result.map_or_else(
         |failure| {
-            // If this cannot be written either, the status is all that is left.
+            // If the message cannot be written, the exit status still reports the failure.
             let _ = writeln!(std::io::stderr(), "error: {failure}");
             failure.status()
         },

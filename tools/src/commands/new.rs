@@ -9,7 +9,7 @@ use clap::builder::NonEmptyStringValueParser;
 use throng_frontend::{Failure, report};
 use toml_edit::{DocumentMut, InlineTable};
 
-/// It has another name, as Cargo leaves a folder with a `Cargo.toml` out of a package.
+/// The template's `Cargo.toml`. It has another name, as Cargo leaves a folder with that file out of a package.
 const MANIFEST: &str = include_str!("../../template/manifest.toml");
 const FILES: [(&str, &str); 4] = [
     (".gitignore", "/target\n"),
@@ -17,7 +17,7 @@ const FILES: [(&str, &str); 4] = [
     ("src/main.rs", include_str!("../../template/src/main.rs")),
     ("src/regenerate.rs", include_str!("../../template/src/regenerate.rs")),
 ];
-/// What the game depends on, and the folder of each in a checkout.
+/// The game's dependencies, and the folder of each in a checkout.
 const CRATES: [(&str, &str); 5] = [
     ("throng", "tools"),
     ("throng-battle", "sim/battle"),
@@ -25,12 +25,12 @@ const CRATES: [(&str, &str); 5] = [
     ("throng-math", "sim/math"),
     ("throng-sim", "sim"),
 ];
-/// The engine's other crates, less `throng-`. A lock file cannot hold two of one name and version.
+/// The engine's other crates, without `throng-`. A lock file cannot hold two crates of one name and version.
 const OTHERS: [&str; 15] = [
     "crowd", "derive", "editor", "flow", "frontend", "miniquad", "net", "physics", "render",
     "scene", "schema", "script", "state", "tasks", "viewer",
 ];
-/// Cargo has folders of these names where it puts a program.
+/// Cargo has folders with these names beside a built program.
 const RESERVED: [&str; 4] = ["build", "deps", "examples", "incremental"];
 
 #[derive(Debug, Args)]
@@ -123,7 +123,7 @@ impl NewArguments {
     }
 }
 
-/// The whole path of a folder, if that has the engine's crates.
+/// The absolute path of a folder, if the folder has the engine's crates.
 fn checkout(folder: &Path) -> Option<String> {
     let has_crates = CRATES.iter().all(|it| folder.join(it.1).join("Cargo.toml").is_file());
     // On Windows a canonical path has a prefix that Cargo does not take.
@@ -131,7 +131,7 @@ fn checkout(folder: &Path) -> Option<String> {
     whole.ok().filter(|_| has_crates)?.into_os_string().into_string().ok()
 }
 
-/// Whether it is not there, or holds nothing but a new repository.
+/// Whether a folder does not exist, or holds nothing but `.git`.
 fn is_vacant(folder: &Path) -> io::Result<bool> {
     match fs::read_dir(folder) {
         Ok(mut entries) => Ok(entries.all(|it| it.is_ok_and(|it| it.file_name() == ".git"))),
@@ -144,7 +144,7 @@ fn write(folder: &Path, name: &str, engine: &Engine) -> io::Result<()> {
     fs::create_dir_all(folder.join("src"))?;
     fs::write(folder.join("Cargo.toml"), manifest(name, engine))?;
     FILES.iter().try_for_each(|(file, text)| fs::write(folder.join(file), text))?;
-    // So the game starts with the versions that the engine is tested with. Cargo drops the rest.
+    // With this lock file, the game starts with the versions that the engine is tested with. Cargo drops the rest.
     if let Engine::Path(root) = engine
         && let Ok(lock) = fs::read(Path::new(root).join("Cargo.lock"))
     {

@@ -17,7 +17,7 @@ pub fn run(arguments: &ReplayArguments, set_up: &SetUp) -> Result<(), Failure> {
         playback.notes().iter().for_each(|text| note(text));
 
         let mut stopwatch = Stopwatch::default();
-        // The state that differs is reported and written, so that it can be looked into.
+        // If a hash differs, the state is still reported and written, so that the user can examine it.
         let (difference, played) = match play(&mut playback, arguments, &mut stopwatch) {
             played @ (Ok(()) | Err(Failure::Interrupted { .. })) => (None, played),
             Err(failure @ Failure::Replay(_, ReplayError::Differs { tick, .. })) => {
@@ -67,7 +67,7 @@ fn play(
     Ok(())
 }
 
-/// The keys that `replay` and `check` both give.
+/// The JSON keys that `replay` and `check` share.
 pub fn describe(playback: &BattlePlayback) -> Value {
     let replay = playback.replay();
     let damage = if let Ending::Damaged(it) = replay.ending() { Some(it.offset()) } else { None };

@@ -58,7 +58,7 @@ fn prepare(arguments: &RunArguments, set_up: &SetUp) -> Result<Battle, Failure> 
 struct Run<'a> {
     battle: &'a mut Battle,
     stopwatch: Stopwatch,
-    /// A disk that fails ends the replay, and not the run.
+    /// A write error ends the replay, but not the run.
     recording: Result<Option<Recording>, Failure>,
 }
 
@@ -71,7 +71,7 @@ impl Run<'_> {
     ) -> Result<(), Failure> {
         let mut progress = Progress::new(self.battle, arguments.ticks);
         loop {
-            // Before the test, so that a run of no ticks has its snapshot too.
+            // Record before testing for the end, so that a run of no ticks still has a snapshot.
             self.record(&progress, |recorder, battle| recorder.before_tick(battle.runner_mut()));
             if arguments.is_done(self.battle, self.stopwatch.ticks()) {
                 return Ok(());

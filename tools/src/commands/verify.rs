@@ -25,18 +25,18 @@ struct Way {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Stepping {
     Whole,
-    /// A stage at a time, with a hash between stages, as a viewer might look between frames.
+    /// One stage at a time, with a hash between stages, as a viewer might read the world between frames.
     ByStages,
-    /// Beside copies that are restored at every tick, and compared after every processor.
+    /// Alongside copies that are restored from a snapshot at every tick, and compared after every processor.
     SyncTest,
 }
 
-/// The sync test's checkers have these, so that it finds a processor that depends on the threads.
+/// The threads of the sync test's copies. The lead has one, so a processor that depends on the count is found.
 const CHECKER_THREADS: u16 = 7;
-/// The JSON lists no more of a desync's differences than this.
+/// The most differences of a desync that the JSON lists.
 const LISTED: usize = 100;
 
-/// What one way gave: the hash at the start and after each tick, up to the first that differs.
+/// The result of one run: the hash at the start and after each tick, up to the first that differs.
 struct Trial {
     way: Way,
     hashes: Vec<StateHash>,
@@ -48,7 +48,7 @@ pub fn run(arguments: &BattleArguments, set_up: &SetUp) -> Result<(), Failure> {
     let scenario = arguments.scenario()?;
     let way = |threads, simd, stepping| Way { threads, simd, stepping };
     let (on, off) = (Simd::detect(), Simd::OFF);
-    // It goes first, as it alone outlives a panic. The others then stop short of that tick.
+    // The sync test goes first, as only it survives a panic. The other runs then stop before that tick.
     let (mut tested, desync) =
         way(1, on, Stepping::SyncTest).sync_test(&scenario, set_up, arguments)?;
     let panic = desync.as_ref().filter(|it| matches!(it.symptom, Symptom::Panic(_)));
@@ -115,7 +115,7 @@ fn desync_json(desync: &Desync) -> Value {
     })
 }
 
-/// In ticks if their number is known, and otherwise in deaths.
+/// The progress bar's position: ticks if their number is known, and otherwise deaths.
 fn progress(battle: &Battle, ticks: Option<u64>) -> u64 {
     ticks.map_or(battle.deaths(), |_| battle.runner().tick())
 }

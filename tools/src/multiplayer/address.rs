@@ -5,8 +5,8 @@ use std::net::{SocketAddr, ToSocketAddrs};
 
 pub const DEFAULT_PORT: u16 = 7460;
 
-/// Finds `HOST` or `HOST:PORT`, where the host is a name or an address. An IPv6 address needs its
-/// brackets only before a port.
+/// Resolves `HOST` or `HOST:PORT`, where the host is a name or an address. An IPv6 address needs brackets only before a
+/// port.
 pub fn resolve(text: &str) -> io::Result<SocketAddr> {
     let (host, port) = match text.rsplit_once(':') {
         Some((host, port)) if host.ends_with(']') || !host.contains(':') => {
@@ -19,7 +19,7 @@ pub fn resolve(text: &str) -> io::Result<SocketAddr> {
     if host.is_empty() {
         return Err(io::Error::other("it names no host"));
     }
-    // A host listens on IPv4 unless it is told otherwise.
+    // Prefer IPv4, on which a host listens by default.
     let found = (host, port).to_socket_addrs()?.min_by_key(SocketAddr::is_ipv6);
     found.ok_or_else(|| io::Error::other("it has no address"))
 }

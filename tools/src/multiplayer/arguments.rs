@@ -1,4 +1,4 @@
-//! The spelling of `host` and `join`. The doc comments here are their help text.
+//! The flags of `host` and `join`. The doc comments of the fields are their help text.
 
 use std::net::{IpAddr, Ipv4Addr};
 use std::path::PathBuf;
@@ -65,7 +65,7 @@ pub struct JoinArguments {
     pub options: PeerArguments,
 }
 
-/// What a host and a guest both choose.
+/// The flags that a host and a guest both take.
 #[derive(Debug, Args)]
 pub struct PeerArguments {
     /// The pass phrase that everyone in the match shares

@@ -1,4 +1,4 @@
-//! The end of a match: what is kept, what is printed, and the exit status.
+//! The end of a match: its output files, its report and the exit status.
 
 use std::path::Path;
 
@@ -32,7 +32,7 @@ pub fn conclude(
     Failure::all([Err(ended), reported])
 }
 
-/// A file that cannot be kept is a failure only once the rest has been written and reported.
+/// A file that cannot be written fails the command, but only after the other files and the report are out.
 fn write_and_report(
     peer: &mut Peer,
     ending: &Ending,

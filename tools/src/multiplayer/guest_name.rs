@@ -1,8 +1,8 @@
-//! The name of a guest who gives none.
+//! Generates a name for a guest who gives no `--name`.
 //!
-//! A host gives a slot back by name, so the name must outlast a crash. It must also say nothing of
-//! the user or the machine. It is a hash of the host's address and a random seed, which is kept in
-//! the user's state folder. A running guest locks its seed's file, so two at once have two names.
+//! A host gives a slot back by name, so the name must survive a crash. It must also reveal nothing about the user or
+//! the machine. So it is a hash of the host's address and a random seed, which is kept in the user's state folder. A
+//! running guest locks its seed's file, so two guests at once get different names.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Seek, Write};
@@ -20,7 +20,7 @@ pub struct GuestName {
 }
 
 impl GuestName {
-    /// The name for a host. If no seed can be kept, the name lasts only for this run.
+    /// The name to use with this host. If no seed can be stored, the name lasts only for this run.
     pub fn for_host(host: SocketAddr) -> io::Result<Self> {
         Self::kept_in(state_folder().as_deref(), host)
     }

@@ -1,4 +1,4 @@
-//! From the arguments to a meeting. Parallel work runs on the current rayon pool.
+//! Opens or joins a match, from the flags. Parallel work runs on the current rayon pool.
 
 use std::collections::BTreeSet;
 use std::net::SocketAddr;
@@ -15,11 +15,11 @@ use super::guest_name::GuestName;
 use super::{HostArguments, JoinArguments, address};
 
 impl HostArguments {
-    /// Opens the lobby. A host that plays with no window has nobody to give orders, so unless the
-    /// match `is_for_people` the scenario stays as it is written, computer players and all.
+    /// Opens the lobby. A host that plays with no window has nobody to give orders. So unless the match
+    /// `is_for_people`, the scenario keeps its own controllers.
     pub fn open(&self, is_for_people: bool, set_up: &SetUp) -> Result<Peer, Failure> {
         let (options, simd, load) = (&self.options, self.options.run.simd(), self.load.as_deref());
-        // A guest's copy is of the scenario as it is written, whatever this match makes of that.
+        // A guest's copy is compared with the scenario as written, before this match's flags change it.
         let BattleArguments { scenario, map, .. } = self.battle.clone();
         let written = BattleArguments { scenario, map, ..BattleArguments::default() }.written()?;
         let mut game = NetworkBattle::new(written.as_ref(), simd, set_up)?;
@@ -34,7 +34,7 @@ impl HostArguments {
 
         let (slots, tick) = (self.slots(&battle.rules())?, battle.runner().tick());
         if is_for_people {
-            // A save has not been through `seat`.
+            // A loaded save has not been through `assign_controllers`.
             for team in battle.teams() {
                 if slots.contains(&player_of(&battle.rules(), team.0)) {
                     battle.remove_controller(team);
@@ -58,7 +58,7 @@ impl HostArguments {
         Ok(Peer::new(session, scenario, record).hosted(self.wait_for, self.dedicated))
     }
 
-    /// The player that each slot gives orders as.
+    /// The player number that each slot gives orders as.
     fn slots(&self, rules: &Rules) -> Result<Vec<u8>, Failure> {
         let players = with_armies(rules).into_iter().map(|team| player_of(rules, team));
         let players = BTreeSet::from_iter(players);

@@ -26,8 +26,8 @@ impl HeadlessArguments {
         }
     }
 
-    /// Checks that each output, and each of `more`, can be written and is no other file of the run.
-    /// Only the save may replace one of `saves`, which the run began from.
+    /// Checks that each output, and each of `more`, can be written and is not another file of the run. Only `--save`
+    /// may replace one of `saves`, the snapshots that the run began from.
     pub fn check_outputs(
         &self,
         inputs: &[&Path],
@@ -60,7 +60,7 @@ impl HeadlessArguments {
         self.check_outputs(&inputs, &Vec::from_iter(load.into_iter().chain([named])), more)
     }
 
-    /// Writes each output that can be written, and fails with all those that cannot.
+    /// Writes every output that it can, and fails with the errors of the rest.
     pub fn write_outputs(&self, battle: &Battle) -> Result<(), Failure> {
         Failure::all([self.write_save(battle), self.write_tables(battle)])
     }
@@ -78,7 +78,7 @@ impl HeadlessArguments {
         ])
     }
 
-    /// Sums a battle up, unless a script has failed in it.
+    /// The summary of a battle. It fails if a script has failed in the battle.
     pub fn summary<'a>(
         &self,
         battle: &'a mut Battle,

@@ -7,7 +7,7 @@ use throng_battle::Battle;
 use throng_frontend::{Failure, PIECE_STATES, outputs};
 use throng_physics::destruction::{Readout, read_leaves, read_pieces};
 
-/// How many leaves are in each state that has any.
+/// The number of leaf pieces in each state. States with none are left out.
 pub fn counts(battle: &Battle) -> Value {
     let mut states = Vec::new();
     read_leaves(battle.runner().world(), |leaf| states.push(leaf.state()));
@@ -17,7 +17,7 @@ pub fn counts(battle: &Battle) -> Value {
     present.map(|(state, count)| (state.to_string(), count.into())).collect::<Map<_, _>>().into()
 }
 
-/// Each piece has a line to itself.
+/// Writes the file of `--pieces`, with one piece on each line.
 pub fn write(path: &Path, battle: &Battle) -> Result<(), Failure> {
     let mut pieces = Vec::new();
     read_pieces(battle.runner().world(), |piece| {

@@ -4,13 +4,13 @@ use indicatif::ProgressBar;
 use throng_battle::{Battle, Event};
 use throng_frontend::{count, note, progress_bar};
 
-/// Only so many refused orders are reported, as a controller may repeat one every second.
+/// The most refused orders that are printed, as a controller may repeat one every second.
 const MAX_REFUSALS: u32 = 20;
 
 /// A progress bar, and notes of refused orders.
 pub struct Progress {
     bar: ProgressBar,
-    /// With no set number of ticks, the bar counts the fallen.
+    /// With no set number of ticks, the bar counts deaths.
     counts_ticks: bool,
     refusals: u32,
 }
@@ -21,12 +21,12 @@ impl Progress {
         Self { bar, counts_ticks: ticks.is_some(), refusals: 0 }
     }
 
-    /// Says something above the bar.
+    /// Prints a note above the bar.
     pub fn note(&self, text: &str) {
         self.bar.suspend(|| note(text));
     }
 
-    /// Shows the tick that has just ended, which makes `ticks` in this run.
+    /// Shows the tick that has just ended. `ticks` is the number of ticks that this run has done.
     pub fn show(&mut self, battle: &Battle, ticks: u64) {
         for event in battle.events().all() {
             if let Event::Refused { player, reason, .. } = event

@@ -15,7 +15,7 @@ use crate::inspector::{Focus, Page};
 use crate::simulation::initial_view::InitialView;
 use crate::simulation::pieces::PieceInfo;
 
-/// From the window. Each is dealt with between two ticks.
+/// A request from the window. The simulation handles it between two ticks.
 #[derive(Clone, Debug)]
 pub enum Request {
     /// The units that later orders are for.
@@ -25,15 +25,15 @@ pub enum Request {
         queued: bool,
     },
     Control(Control),
-    /// The middle and the half width of the ground on which the flow field is wanted.
+    /// The centre and the half width of the area in which the flow field is wanted.
     ShowFlow(Option<(Vec2, f32)>),
-    /// Whether reports are to have the readout of the pieces.
+    /// Whether reports should list the pieces of structures.
     ShowPieces(bool),
-    /// What reports are to have a page of.
+    /// The inspector's page that reports should have.
     Inspect(Option<Focus>),
 }
 
-/// What each driver answers in its own way.
+/// A request that each driver handles in its own way.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Control {
     TogglePause,
@@ -49,10 +49,10 @@ pub enum Control {
 /// Where to go in a replay.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Seek {
-    /// So far on, and pause there.
+    /// Moves by this many ticks, and pauses there.
     Ticks(i64),
     Seconds(i64),
-    /// From 0 at its start to 1 at its end.
+    /// From 0 at the replay's start to 1 at its end.
     Share(f32),
 }
 
@@ -76,21 +76,21 @@ pub struct Report {
     /// The real time from one tick to the next, which is longer than it should be if ticks are slow.
     pub interval: Duration,
     pub outcome: Option<Outcome>,
-    /// What a script has put on show, or else why it has failed.
+    /// The text that a script shows, or else the script's error.
     pub caption: Arc<str>,
     /// The teams that the player commands, and those on the player's side.
     pub own: Arc<[Team]>,
     pub friends: Arc<[Team]>,
     pub unit_summary: Arc<UnitSummary>,
-    /// Empty unless it has been asked for.
+    /// Empty unless [`Request::ShowPieces`] has asked for them.
     pub pieces: Arc<[PieceInfo]>,
     pub page: Option<Arc<Page>>,
     pub grid_cell: Option<f32>,
     /// The mean time of each processor in a recent tick.
     pub times: Arc<[(&'static str, Duration)]>,
-    /// The latest thing to tell the player, and when it was said.
+    /// The latest message for the player, and its time.
     pub notice: Option<(Duration, Arc<str>)>,
-    /// It is another value only when the player has another army.
+    /// This is replaced only when the player gets another army.
     pub survey: Arc<InitialView>,
     pub source: Source,
 }
@@ -108,16 +108,16 @@ pub enum Source {
 #[derive(Debug)]
 pub struct Timeline {
     pub ticks: RangeInclusive<u64>,
-    /// How far it has been played. In a seek, the frame is still that from before.
+    /// The tick that has been reached. During a seek, the report's frame is still the one from before.
     pub at: u64,
-    /// The tick that is being sought.
+    /// The target of the seek that is under way.
     pub goal: Option<u64>,
     pub notes: Arc<[String]>,
-    /// What is said of the first hash that differed.
+    /// The message about the first hash that differed.
     pub difference: Option<String>,
 }
 
-/// How a match stands. Its text is from other machines, and is only ever shown.
+/// The state of a network match. Its text comes from other machines, and is only ever displayed.
 #[derive(Debug)]
 pub struct MatchStatus {
     pub title: String,
@@ -126,13 +126,13 @@ pub struct MatchStatus {
     pub is_host: bool,
     pub has_started: bool,
     pub paused_by: Option<String>,
-    /// A guest has none while it has no link, and a host while it has no guest.
+    /// `None` for a guest that is not connected, and for a host that has no guest.
     pub round_trip: Option<Duration>,
     /// Whether this guest has waited a while for a tick that is due.
     pub is_host_late: bool,
     pub input_delay: u32,
     pub resyncs: u32,
-    /// Once it is over: why, and then what has been kept.
+    /// Once the match is over: why it ended, and then the files that were kept.
     pub ending: Vec<String>,
 }
 
@@ -163,15 +163,15 @@ impl MatchStatus {
     }
 }
 
-/// What takes a walk of all the units, and so is refreshed only a few times a second.
+/// The data that needs a pass over all units, and so is refreshed only a few times a second.
 #[derive(Debug, Default)]
 pub struct UnitSummary {
     /// The units in view, by team.
     pub alive: Vec<(Team, u64)>,
-    /// The living among the selected, by type, and their middle.
+    /// The number of selected living units of each type.
     pub selected: Vec<(String, u64)>,
     pub selection_centre: Option<Vec2>,
-    /// Places, and the way that the field points there.
+    /// Positions, and the flow field's direction at each.
     pub flow: Vec<(Vec2, Vec2)>,
     pub minimap: Arc<ColorImage>,
 }

@@ -12,7 +12,7 @@ use crate::File;
 const TARGET: &str = "wasm32-unknown-unknown";
 const PACKAGE: &str = env!("CARGO_MANIFEST_DIR");
 
-/// Writes the site into the target folder, and gives its place and its files.
+/// Writes the site into the target folder, and returns the site's folder and its files.
 pub fn site() -> Result<(PathBuf, Vec<File>), String> {
     check_target()?;
     output(cargo("build --release --package throng --bin throng --target").arg(TARGET))?;
@@ -24,7 +24,7 @@ pub fn site() -> Result<(PathBuf, Vec<File>), String> {
     let sources = [
         ("index.html", "text/html; charset=utf-8", own.clone()),
         ("throng.js", "text/javascript; charset=utf-8", own),
-        // It must be of the same version as the crate.
+        // The script must be of the same version as the miniquad crate.
         ("gl.js", "text/javascript; charset=utf-8", miniquad.join("js")),
         ("throng.wasm", "application/wasm", target.join(TARGET).join("release")),
     ];
@@ -66,7 +66,7 @@ fn tool(variable: &str, usual: &str) -> OsString {
     env::var_os(variable).unwrap_or_else(|| usual.into())
 }
 
-/// Its progress and its errors go to the terminal.
+/// Runs a command, and returns its output. Progress and errors go to the terminal.
 fn output(command: &mut Command) -> Result<String, String> {
     match command.stderr(Stdio::inherit()).output() {
         Ok(output) if output.status.success() => Ok(String::from_utf8_lossy(&output.stdout).into()),

@@ -32,7 +32,7 @@ fn main() -> ExitCode {
 }
 
 fn run(arguments: &Arguments) -> Result<(), String> {
-    // A port that is taken should not come to light only after a long build.
+    // Listen first, so that a port in use is reported before the long build.
     let server = (!arguments.build_only).then(|| serve::listen(arguments.port)).transpose()?;
     let (folder, files) = build::site()?;
     match server {

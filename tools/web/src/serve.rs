@@ -16,7 +16,7 @@ pub fn run(server: &Server, files: &[File]) {
     println!("The viewer is at http://{}/ until Ctrl+C", server.server_addr());
     for request in server.incoming_requests() {
         let response = answer(request.method(), request.url(), files);
-        // A browser that stops reading must not hold up the others.
+        // A browser that stops reading must not block the others.
         std::thread::spawn(|| request.respond(response));
     }
 }

@@ -10,16 +10,16 @@ use super::ground::{Ground, Layer, MAX_HEIGHT, Relief};
 #[derive(Clone, Copy, Debug)]
 pub struct Brush {
     pub ink: Ink,
-    /// In cells, round the one under the pointer.
+    /// In cells, around the cell under the pointer.
     pub radius: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub enum Ink {
     Cost(u8),
-    /// Adds so many metres in the middle, and less toward the rim.
+    /// Adds this many metres at the centre, and less toward the edge.
     Lift(f32),
-    /// Brings the ground to this height, and blends it in at the rim.
+    /// Sets the ground to this height, and blends it in at the edge.
     Level(f32),
 }
 
@@ -28,8 +28,8 @@ impl Brush {
         if matches!(self.ink, Ink::Cost(_)) { Layer::Costs } else { Layer::Heights }
     }
 
-    /// Says whether it changed a cell. `before` is the ground when the stroke began. Heights are
-    /// measured from it, so a stroke does the same however often it passes over a cell.
+    /// Paints along a line, and returns whether any cell changed. Heights are measured from `before`, the ground at the
+    /// start of the stroke, so passing over a cell twice changes it only once.
     pub fn paint(self, ground: &mut Ground, before: &Ground, line: [Vec2; 2]) -> bool {
         let mut cells = self.cells(ground, line);
         if let Ink::Cost(cost) = self.ink {
@@ -58,7 +58,7 @@ impl Brush {
         !changes.is_empty()
     }
 
-    /// Each cell that it covers, and how deep in it is: 1 on the line, and 0 at the rim.
+    /// The index of each cell under the brush, and its weight: 1 on the line, and 0 at the edge.
     fn cells(self, ground: &Ground, line: [Vec2; 2]) -> Vec<(usize, f32)> {
         let [from, to] = line.map(|place| (place / ground.cell).floor());
         let (reach, along) = (self.radius as f32 + 0.5, to - from);

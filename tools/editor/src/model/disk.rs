@@ -1,7 +1,7 @@
-//! A scenario's files.
+//! Reads and saves a scenario's files: its text, and the PNG pictures of its painted ground.
 //!
-//! A save never changes a picture that is there. It writes new ones, and then replaces the text
-//! that names them. So a save is whole or is not made, and no other scenario's map can change.
+//! A save never changes an existing picture. It writes new pictures, and then replaces the text that names them. So a
+//! save is atomic, and cannot change another scenario's map.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
@@ -15,7 +15,7 @@ use super::encoding::{Encoding, contents};
 use super::ground::Layer;
 use super::source::Source;
 
-/// The most that the scenario's own reader takes.
+/// The size limit of the engine's scenario reader.
 const MAX_BYTES: u64 = 1 << 20;
 const NEW: &str = include_str!("new.toml");
 
@@ -23,27 +23,27 @@ const NEW: &str = include_str!("new.toml");
 pub struct Disk {
     pub path: PathBuf,
     encoding: Encoding,
-    /// What the file held when it was last read or written. A new one has none.
+    /// The file's contents when it was last read or written, or `None` for a new file.
     bytes: Option<Vec<u8>>,
-    /// The pictures that were saved for it since then, and their bytes.
+    /// The pictures that this editor has saved for the file, and their bytes.
     pictures: Vec<(PathBuf, Vec<u8>)>,
 }
 
 /// Why a save was not made.
 #[derive(Debug)]
 pub enum Unsaved {
-    /// The file holds something that the editor did not read or write.
+    /// The file has contents that this editor did not read or write.
     Taken,
     Failed(Failure),
 }
 
 impl Disk {
-    /// A file that is not there yet.
+    /// A file that does not exist yet.
     pub fn new(path: PathBuf) -> Self {
         Self { path, encoding: Encoding::default(), bytes: None, pictures: Vec::new() }
     }
 
-    /// Reads a file. A built-in name, or a path with nothing at it, starts a new one.
+    /// Reads a file. A built-in name, or a path that does not exist, starts a new file.
     pub fn open(path: &Path) -> Result<(Self, Source), Failure> {
         let new = |path: PathBuf, text: &str| {
             let source = Source::parse(text.replace("\r\n", "\n")).expect("it is built in");
@@ -58,7 +58,7 @@ impl Disk {
         }
     }
 
-    /// Any TOML will do, so that a scenario with a fault can be mended.
+    /// Reads any valid TOML, so that a scenario with an error can be repaired.
     pub fn read(path: &Path) -> Result<(Self, Source), Failure> {
         let unsuitable = |cause: &str| Failure::Unsuitable(path.into(), cause.into());
         if launch::is_snapshot(path) || launch::is_replay(path) {
@@ -66,7 +66,7 @@ impl Disk {
         } else if !path.is_file() {
             return Err(unsuitable("this is not a file that can be edited"));
         }
-        // The scenario's own reader has the best words for what is wrong.
+        // The engine's scenario reader gives the best error message.
         let refuse =
             |cause: String| Scenario::load(path).err().map_or(unsuitable(&cause), Failure::from);
         let bytes = contents(path, MAX_BYTES).map_err(|error| refuse(error.to_string()))?;
@@ -81,7 +81,7 @@ impl Disk {
         self.bytes.is_none()
     }
 
-    /// Saves a draft, and gives it back with the names that its pictures got.
+    /// Saves a draft, and returns it with the file names that its pictures were given.
     pub fn save(
         &mut self,
         mut draft: Draft,
@@ -116,13 +116,13 @@ impl Disk {
         Ok(draft)
     }
 
-    /// Treats a picture as one that was saved for this file.
+    /// Treats a picture as if this editor had saved it, so that it is removed once nothing names it.
     pub fn adopt_picture(&mut self, path: PathBuf) {
         self.pictures.extend(fs::read(&path).ok().map(|bytes| (path, bytes)));
     }
 
-    /// Removes the file unless something else has changed it, and then its pictures. Those that the
-    /// scenario at `heir` names stay.
+    /// Removes the file, unless another program has changed it. Then removes its pictures, except those that the
+    /// scenario at `successor` names.
     pub fn remove(mut self, heir: &Path) {
         if self.bytes.as_ref().is_some_and(|known| holds(&self.path, known)) {
             _ = fs::remove_file(&self.path);
@@ -173,7 +173,7 @@ fn write_pictures(
     Ok(())
 }
 
-/// Whether a scenario, or any other in its folder, may name a picture.
+/// Whether a scenario, or any other in the picture's folder, may name the picture.
 fn is_named(picture: &Path, scenario: &Path) -> bool {
     let Ok(entries) = fs::read_dir(picture.with_file_name(".")) else { return true };
     let name = picture.file_name().unwrap_or_default().to_string_lossy();

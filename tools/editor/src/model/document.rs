@@ -18,20 +18,20 @@ use super::moving::moved;
 use super::recovery::{Leftover, Recovery};
 use super::tree::Edit;
 
-/// All changes up to the next [`end_step`](Self::end_step) are undone as one.
+/// An open scenario. All changes up to the next [`end_step`](Self::end_step) are undone as one.
 #[derive(Debug)]
 pub struct Document {
     disk: Disk,
     draft: Draft,
-    /// As it was opened, or last saved.
+    /// The draft as it was opened, or last saved.
     saved: Draft,
-    /// As it was when the step that is under way began.
+    /// The draft at the start of the current undo step.
     before: Option<Draft>,
     history: History,
-    /// It keeps the changes that are not saved, as of the last autosave.
+    /// The file that holds the unsaved changes, as of the last autosave.
     recovery: Option<Recovery>,
     revision: u64,
-    /// The last that had no fault, and the same as a tree with every key written out.
+    /// The last valid rules. `resolved` has them as a TOML tree, with every key written out.
     rules: Option<Rules>,
     resolved: OnceCell<Option<DocumentMut>>,
 }
@@ -59,7 +59,7 @@ impl Document {
         &self.disk.path
     }
 
-    /// Whether it has no file yet.
+    /// Whether the document has no file yet.
     pub fn is_new(&self) -> bool {
         self.disk.is_new()
     }
@@ -68,7 +68,7 @@ impl Document {
         self.draft != self.saved
     }
 
-    /// It goes up with each change.
+    /// A counter that goes up with each change.
     pub fn revision(&self) -> u64 {
         self.revision
     }
@@ -81,12 +81,12 @@ impl Document {
         &self.draft.ground
     }
 
-    /// The last rules that had no fault.
+    /// The last valid rules.
     pub fn rules(&self) -> Option<&Rules> {
         self.rules.as_ref()
     }
 
-    /// Those, with each default and inherited value written out.
+    /// The last valid rules, with each default and inherited value written out.
     pub fn resolved(&self) -> Option<&Item> {
         let tree = self.resolved.get_or_init(|| self.rules.as_ref()?.to_toml().parse().ok());
         tree.as_ref().map(DocumentMut::as_item)
@@ -100,7 +100,7 @@ impl Document {
         &self.draft
     }
 
-    /// Makes all of the edits, or none if one does not fit what is there.
+    /// Makes all of the edits, or none if any of them does not fit the tree.
     pub fn edit(&mut self, edits: Vec<Edit>) {
         if !edits.is_empty() {
             self.change(self.draft.edited(edits, self.path()));
@@ -108,7 +108,7 @@ impl Document {
     }
 
     pub fn paint(&mut self, brush: Brush, line: [Vec2; 2]) {
-        // An edit in the same step may have made another map.
+        // An edit in the same step may have changed the map's size.
         let before = self.before.as_ref().filter(|it| it.ground.size == self.ground().size);
         let before = &before.unwrap_or(&self.draft).ground;
         self.change(self.draft.painted(brush, line, before, self.path()));
@@ -137,7 +137,7 @@ impl Document {
         self.follow();
     }
 
-    /// Saves it, and from then on `to` is its file. If that fails, nothing has changed.
+    /// Saves the document, and makes `to` its file. If the save fails, nothing has changed.
     pub fn save(&mut self, to: &Path, may_replace: bool) -> Result<(), Unsaved> {
         self.end_step();
         let from = self.path().to_owned();
@@ -151,12 +151,12 @@ impl Document {
         Ok(())
     }
 
-    /// A path beside its own that is not taken.
+    /// An unused path beside the document's own.
     pub fn free_path(&self) -> PathBuf {
         disk::free_path(self.path(), "")
     }
 
-    /// Keeps any changes in a recovery file, and says where. With no changes there is no such file.
+    /// Writes any unsaved changes to a recovery file, and returns its path. With no changes, it removes that file.
     pub fn autosave(&mut self) -> Result<Option<&Path>, Failure> {
         let (draft, path) = (&self.draft, &self.disk.path);
         if !self.has_changes() {
@@ -168,14 +168,14 @@ impl Document {
         Ok(self.recovery.as_ref().map(Recovery::path))
     }
 
-    /// Removes its own recovery file, as the work in that is saved or given up.
+    /// Removes the document's recovery file, as the changes have been saved or discarded.
     pub fn remove_recovery(&mut self) {
         if let Some(recovery) = self.recovery.take() {
             recovery.remove(self.path());
         }
     }
 
-    /// Takes the work in a leftover, as a step that can be undone. That file is its own from now on.
+    /// Loads an orphaned recovery file, as a step that can be undone. The document takes that file over.
     pub fn recover(&mut self, leftover: &Leftover) -> Result<(), Failure> {
         let (recovery, draft) = Recovery::open(leftover, self.path())?;
         self.remove_recovery();
@@ -184,12 +184,12 @@ impl Document {
         Ok(())
     }
 
-    /// Removes a leftover, and its pictures.
+    /// Removes an orphaned recovery file, and its pictures.
     pub fn discard(&self, leftover: &Leftover) -> Result<(), Failure> {
         Recovery::open(leftover, self.path()).map(|(recovery, _)| recovery.remove(self.path()))
     }
 
-    /// Takes what the file now holds, as a step that can be undone.
+    /// Reads the file again, as a step that can be undone.
     pub fn reload(&mut self) -> Result<(), Failure> {
         let (disk, source) = Disk::read(self.path())?;
         (self.saved, self.disk) = (Draft::new(source, &disk.path), disk);

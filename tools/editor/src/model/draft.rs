@@ -11,13 +11,13 @@ use super::ground::{Ground, Layer};
 use super::source::Source;
 use super::tree::{Edit, Place, number};
 
-/// Clones are cheap. Each `path` here is that of the scenario, beside which its files are found.
+/// Clones are cheap. In each method, `path` is the scenario's own path, which its other files are relative to.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Draft {
     pub source: Arc<Source>,
-    /// The last that could be read.
+    /// The last ground that could be read.
     pub ground: Ground,
-    /// Whether that is the one in the text.
+    /// Whether `ground` matches the current text.
     pub has_ground: bool,
 }
 
@@ -28,7 +28,7 @@ impl Draft {
         draft
     }
 
-    /// What `throng run` would read, were this saved.
+    /// The scenario that `throng run` would read if this draft were saved.
     pub fn scenario(&self, path: &Path) -> Result<Scenario, InputError> {
         let mut scenario = Scenario::parse(self.source.text(), path)?;
         self.ground.supply(&mut scenario, path);
@@ -43,7 +43,7 @@ impl Draft {
         Some(next)
     }
 
-    /// With one more stretch of a stroke, unless that changes nothing.
+    /// The draft with one more segment of a stroke, or `None` if that changes nothing.
     pub fn painted(
         &self,
         brush: Brush,
@@ -63,14 +63,14 @@ impl Draft {
         Some(next)
     }
 
-    /// Has the text name a picture for a layer, in place of whatever made that layer before.
+    /// Makes the text name a picture for a layer, and removes the keys that generated that layer before.
     pub fn name_picture(&mut self, layer: Layer, name: String) -> Option<()> {
         let (map, mut edits) =
             (Place::of(&["map"]), vec![Edit::Set(layer.place(), name.as_str().into())]);
         let replaced: &[&str] = match (layer, &self.ground.relief) {
             (Layer::Heights, Some(relief)) => {
                 for (key, height) in ["low", "high"].into_iter().zip(relief.range) {
-                    // By way of text, so that 0.1 does not become 0.10000000149.
+                    // Convert through text, so that 0.1 does not become 0.10000000149.
                     let height = number(height.to_string().parse().ok()?);
                     edits.push(Edit::Set(map.key("heights").key(key), height));
                 }
@@ -85,7 +85,7 @@ impl Draft {
         Some(())
     }
 
-    /// About the bytes that it does not share with another.
+    /// An estimate of the bytes that this draft does not share with `other`.
     pub fn weight_beside(&self, other: &Self) -> usize {
         // A tree is many times the size of its text.
         const TREE: usize = 40;

@@ -1,4 +1,4 @@
-//! How a file spells its text, so that it can be saved in the same way.
+//! A file's encoding, byte-order mark and line ends, so that a save can keep them.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -46,7 +46,7 @@ impl Encoding {
     }
 }
 
-/// A file's bytes. It stops one byte past `most`.
+/// Reads a file, but at most `limit + 1` bytes of it.
 pub fn contents(path: &Path, most: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     File::open(path)?.take(most + 1).read_to_end(&mut bytes)?;

@@ -1,17 +1,17 @@
-//! The way that an army would go from anywhere, by the battle's own navigator.
+//! An army's flow field for the preview, computed by the engine's own navigator.
 
 use glam::Vec2;
 use throng_battle::rules::Goal;
 use throng_battle::{Battle, Team};
 use throng_flow::{Cell, FieldId, Ledger, Navigator, Way};
 
-/// A tile is ready a round after it is asked for, unless the budget runs out.
+/// A tile is ready one update after it is requested, unless the budget runs out.
 const MAX_ROUNDS: usize = 64;
 
-/// The middles of some cells, evenly spaced.
+/// The centres of evenly spaced cells.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Lattice {
-    /// The corners of the ground that it covers, in metres.
+    /// The corners of the area that the grid covers, in metres.
     pub corners: [Vec2; 2],
     /// In cells.
     pub spacing: u32,
@@ -28,7 +28,7 @@ pub struct Flow {
 }
 
 impl Flow {
-    /// An army with no goal is shown the way to the enemy. One that flies follows no field.
+    /// The field to an army's goal, or to the enemy if it has no goal. A flying army has no field.
     pub fn of(battle: &Battle, army: usize) -> Option<Self> {
         let (rules, costs) = (battle.rules(), battle.map().costs().clone());
         let (army, cell) = (rules.armies.get(army)?, rules.map.cell);
@@ -61,7 +61,7 @@ impl Flow {
         Some(Self { navigator, ledger, field, cell, last })
     }
 
-    /// Each point of a lattice from which there is a way, and its direction there.
+    /// Each point of the grid that has a route, and the field's direction there.
     pub fn arrows(&mut self, Lattice { corners, spacing }: Lattice) -> Vec<(Vec2, Vec2)> {
         let [low, high] =
             corners.map(|it| (it / self.cell).clamp(Vec2::ZERO, self.last).as_uvec2());

@@ -1,5 +1,5 @@
-//! A trigger or a field as blocks and sockets, and the edits that rewire it. It knows them only by
-//! their shapes.
+//! A trigger or a field as a graph of blocks and sockets, and the edits that rewire it. The code knows no node by name,
+//! only by its declared shape.
 
 use throng_battle::{Key, Shape};
 use throng_frontend::toml_items::items;
@@ -15,20 +15,20 @@ type Sorts = fn() -> Vec<Key>;
 pub struct Block {
     pub place: Place,
     pub title: String,
-    /// What else could stand here. A root has none.
+    /// The kinds of node that could replace this one. A root has none.
     pub sorts: Vec<Key>,
-    /// Those that hold no node at present.
+    /// The keys that do not hold a node at present.
     pub keys: Vec<Key>,
-    /// Each of those that is written, with its value.
+    /// `key = value` for each of `keys` that the file sets.
     pub lines: Vec<String>,
     pub sockets: Vec<Socket>,
 }
 
-/// Where a node is, or can be put.
+/// A key or a list item that holds a node, or can be given one.
 #[derive(Debug)]
 pub struct Socket {
     pub key: &'static str,
-    /// For the spare socket of a list, that list.
+    /// For the spare socket at the end of a list, this is the path of the list.
     place: Place,
     pub is_spare: bool,
     pub sorts: Sorts,
@@ -89,20 +89,20 @@ impl Block {
         block
     }
 
-    /// One of an unknown sort has no keys, and can be changed to another.
+    /// The block of a node. A node of an unknown kind has no keys, but can still be changed to another kind.
     fn node(place: Place, sorts: Sorts, item: &Item) -> Option<Self> {
         let name = item.as_table_like()?.get("node").and_then(Item::as_str).unwrap_or("?");
         let keys = sorts().iter().find(|sort| sort.name == name).map_or(Vec::new(), keys_of);
         Some(Self::new(place, name.to_owned(), sorts(), keys, item))
     }
 
-    /// Itself, or one that leads into it.
+    /// The block with this key path: this block, or any block below it.
     pub fn find(&self, place: &Place) -> Option<&Self> {
         let mut inputs = self.sockets.iter().filter_map(|socket| socket.input.as_ref());
         if self.place == *place { Some(self) } else { inputs.find_map(|it| it.find(place)) }
     }
 
-    /// Makes it another sort of node, with those of its values that fit that.
+    /// The edit that changes this node to another kind. It keeps the values that fit the new kind.
     pub fn changed_to(&self, sort: &Key, root: &Item) -> Option<Edit> {
         let (old, mut new) = (self.place.find(root)?, blank_node(sort, root));
         for key in keys_of(sort) {
@@ -114,7 +114,7 @@ impl Block {
         Some(Edit::Set(self.place.clone(), new))
     }
 
-    /// Puts a node in its place, and it into that node's first socket, if it can go there.
+    /// The edit that replaces this node with a new one, and plugs this node into the first socket that takes it.
     pub fn wrapped_in(&self, sort: &Key, root: &Item) -> Option<Edit> {
         let takes_it = |key: &Key| sorts_in(&key.shape).is_some_and(|it| self.is_among(it));
         let (key, old) =
@@ -126,7 +126,7 @@ impl Block {
         Some(Edit::Set(self.place.clone(), new))
     }
 
-    /// Moves it to a socket. A node that is there takes its old place, unless that is within it.
+    /// The edits that move this node to a socket. A node in that socket swaps with this one, unless it contains it.
     pub fn moved_to(&self, socket: &Socket, root: &Item) -> Option<Vec<Edit>> {
         if !self.is_among(socket.sorts) || socket.place.is_within(&self.place) {
             return None;
@@ -145,7 +145,7 @@ impl Block {
 }
 
 impl Socket {
-    /// Puts a new node in, and says where that will be.
+    /// The edit that puts a new node in this socket, and the new node's key path.
     pub fn filled_with(&self, sort: &Key, root: &Item) -> (Edit, Place) {
         let end = || self.place.index(items(self.place.find(root)).count());
         (self.put(blank_node(sort, root)), if self.is_spare { end() } else { self.place.clone() })
@@ -156,7 +156,7 @@ impl Socket {
     }
 }
 
-/// The nodes that a key can hold, alone or in a list.
+/// The kinds of node that a key can hold, alone or in a list.
 fn sorts_in(shape: &Shape) -> Option<Sorts> {
     match shape {
         Shape::Node(sorts) => Some(*sorts),
@@ -170,7 +170,7 @@ fn keys_of(sort: &Key) -> Vec<Key> {
     if let Shape::Table(keys) = sort.shape { keys() } else { Vec::new() }
 }
 
-/// With no space or comment round it.
+/// An item as a value, with no space or comment around it.
 fn value(item: &Item) -> Option<Value> {
     let mut value = item.clone().into_value().ok()?;
     value.decor_mut().clear();

@@ -13,7 +13,7 @@ use super::tree::Place;
 
 /// The heights of black and white in a new picture. Level ground is then exactly 0.
 const FIRST_RANGE: [f32; 2] = [-20.0, 80.0];
-/// The scenario's limit on those two.
+/// The scenario's limit on the heights of black and white.
 pub const MAX_HEIGHT: f32 = 10_000.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,7 +22,7 @@ pub enum Layer {
     Heights,
 }
 
-/// Clones are cheap.
+/// The cost and the height of each cell. Clones are cheap.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Ground {
     /// In cells.
@@ -31,7 +31,7 @@ pub struct Ground {
     pub cell: f32,
     pub costs: Arc<Vec<u8>>,
     pub relief: Option<Relief>,
-    /// For each layer that has been painted, the name that the text has for its picture.
+    /// For each painted layer, the file name that the text gives its picture.
     pub(super) painted: [Option<String>; 2],
 }
 
@@ -46,7 +46,7 @@ pub struct Relief {
 impl Layer {
     pub const ALL: [Self; 2] = [Self::Costs, Self::Heights];
 
-    /// The key that names its picture.
+    /// The scenario key that names the layer's picture.
     pub fn place(self) -> Place {
         match self {
             Self::Costs => Place::of(&["map", "file"]),
@@ -54,7 +54,7 @@ impl Layer {
         }
     }
 
-    /// A name for its picture, beside a scenario. The first is number 1.
+    /// A file name for the layer's picture, beside a scenario. Numbers start at 1.
     pub fn file_name(self, scenario: &Path, number: u32) -> String {
         let stem = scenario.file_stem().unwrap_or_default().to_string_lossy().replace('\\', "-");
         let word = if self == Self::Costs { "costs" } else { "heights" };
@@ -67,13 +67,13 @@ impl Layer {
 }
 
 impl Ground {
-    /// What is shown until a map can be read.
+    /// The ground that is shown until a map can be read.
     pub fn blank() -> Self {
         let costs = Arc::new(vec![CostGrid::OPEN; 64 * 64]);
         Self { size: UVec2::splat(64), cell: 1.0, costs, relief: None, painted: [None, None] }
     }
 
-    /// A scenario with the map and the seed of this one, and none of its other faults.
+    /// The text of a scenario with only the map and the seed of `root`, so that errors in other keys do not matter.
     pub fn recipe(root: &Item) -> String {
         let line = |key| Some(format!("{key} ={}\n", root.get(key)?.clone().into_value().ok()?));
         let rest =
@@ -81,7 +81,7 @@ impl Ground {
         ["seed", "map"].into_iter().filter_map(line).collect::<String>() + rest
     }
 
-    /// The ground that a file describes. It keeps the paint that the file still names.
+    /// The ground that `root` describes. Painted layers are kept if the text still names their pictures.
     pub fn reread(&self, root: &Item, path: &Path) -> Result<Self, InputError> {
         let mut scenario = Scenario::parse(&Self::recipe(root), path)?;
         self.supply(&mut scenario, path);
@@ -96,12 +96,12 @@ impl Ground {
         Ok(Self { size, cell: map.cell, costs: Arc::new(costs.costs().to_vec()), relief, painted })
     }
 
-    /// In metres.
+    /// The map's size in metres.
     pub fn extent(&self) -> Vec2 {
         self.size.as_vec2() * self.cell
     }
 
-    /// The cost and the height at a place, if it is on the map.
+    /// The cost and the height at a position, if that is on the map.
     pub fn at(&self, place: Vec2) -> Option<(u8, f32)> {
         let cell = (place / self.cell).as_uvec2();
         (place.cmpge(Vec2::ZERO).all() && cell.cmplt(self.size).all()).then(|| {
@@ -116,7 +116,7 @@ impl Ground {
         self.painted[layer as usize].as_deref().filter(|&name| name == written)
     }
 
-    /// Gives a scenario that was read from `path` the painted pictures, just as they would be saved.
+    /// Gives the painted pictures to a scenario that was read from `path`, exactly as they would be saved.
     pub fn supply(&self, scenario: &mut Scenario, path: &Path) {
         for (layer, name) in Layer::ALL.into_iter().zip(&self.painted) {
             if let Some(name) = name {
@@ -177,7 +177,7 @@ fn level([low, high]: [f32; 2], height: f32) -> u16 {
     ((height - low) / (high - low) * f32::from(u16::MAX)).round() as u16
 }
 
-/// It grows by more than is needed, as each change rounds every height again.
+/// A range that holds all the heights. It has room to spare, as each change of range rounds every height again.
 fn widened([a, b]: [f32; 2], heights: impl Iterator<Item = f32>) -> [f32; 2] {
     let [mut low, mut high] = [min(a, b), max(a, b)];
     for height in heights {

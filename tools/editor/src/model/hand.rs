@@ -1,4 +1,4 @@
-//! What a press, a drag and a release on the map do, with each tool. Places are in metres.
+//! What a press, a drag and a release on the map do, with each tool. Positions are in metres.
 
 use glam::{Vec2, vec2};
 use throng_flow::CostGrid;
@@ -10,7 +10,7 @@ use super::document::Document;
 use super::things::{Mark, Sort, Thing, marks, names};
 use super::tree::{Edit, Place};
 
-/// The types that are made for the first army and the first building, if the file has none.
+/// The types that are added for the first army and the first building, if the file has none.
 const SOLDIER: &str = "{ attack = { range = 1.0, damage = 12, cooldown = 1.2 } }";
 const WALL: &str = "{ solids = [{ size = [2, 12, 5], centre = [0, 0, 2.5], cuts = [{ slices = \
     [1, 3, 2] }, { voronoi = 4 }] }], anchors = [{ size = [2, 12, 0.2] }], thresholds = [80000, 60000] }";
@@ -34,12 +34,12 @@ pub enum Tool {
 #[derive(Debug)]
 pub struct Hand {
     pub tool: Tool,
-    /// In cells: of the brushes for costs, and of those for heights.
+    /// The radius in cells of the cost brushes, and of the height brushes.
     pub radii: [u32; 2],
     pub cost: u8,
-    /// In metres, for one stroke.
+    /// The metres that one stroke raises or lowers the ground.
     pub lift: f32,
-    /// With a name that the file lacks, its first type is used.
+    /// The type of a new army. If the file has no such type, its first type is used.
     pub unit: String,
     pub structure: String,
     pub team: u8,
@@ -50,11 +50,11 @@ pub struct Hand {
 
 #[derive(Clone, Copy, Debug)]
 enum Grip {
-    /// With where it last was.
+    /// A brush stroke, and its last position.
     Stroke(Brush, Vec2),
-    /// With the thing's corners, and the place, at the press.
+    /// Moving an object: its corners and the pointer's position, both at the press.
     Whole(Thing, [Vec2; 2], Vec2),
-    /// With the corner that stays.
+    /// Resizing an object, and the corner that stays fixed.
     Corner(Thing, Vec2),
     Goal(Thing),
 }
@@ -68,7 +68,7 @@ impl Default for Hand {
 }
 
 impl Tool {
-    /// Which of the radii it has, if it is a brush.
+    /// The tool's index in `ToolState::radii`, if it is a brush.
     pub fn brush(self) -> Option<usize> {
         match self {
             Self::Wall | Self::Cost | Self::Erase => Some(0),
@@ -79,7 +79,7 @@ impl Tool {
 }
 
 impl Hand {
-    /// A handle that is within `reach` is taken.
+    /// Starts to use the tool. `reach` is the distance within which a handle is picked.
     pub fn press(&mut self, document: &mut Document, place: Vec2, reach: f32) {
         document.end_step();
         let radius = self.tool.brush().map_or(0, |which| self.radii[which]);
@@ -134,7 +134,7 @@ impl Hand {
         self.grip.is_some()
     }
 
-    /// The selected thing, if it is an army.
+    /// The selected object, if it is an army.
     pub fn army(&self) -> Option<Thing> {
         self.selected.filter(|thing| thing.sort == Sort::Army)
     }
@@ -156,7 +156,7 @@ impl Hand {
         document.end_step();
     }
 
-    /// Takes a handle of the selected thing, or else selects the smallest thing that is there.
+    /// Picks a handle of the selected object, or else selects the smallest object at the position.
     fn take(&mut self, document: &Document, place: Vec2, reach: f32) -> Option<Grip> {
         let (marks, is_near) = (marks(document.root()), |it: Vec2| it.distance(place) <= reach);
         let selected = marks.iter().find(|mark| Some(mark.thing) == self.selected);
@@ -181,7 +181,7 @@ impl Hand {
         mark.map(|mark| Grip::Whole(mark.thing, mark.corners, place))
     }
 
-    /// Adds a thing of a usual size, which a drag then changes.
+    /// Adds an object of a default size, which the drag then changes.
     fn add(&mut self, document: &mut Document, sort: Sort, place: Vec2) -> Option<Grip> {
         document.ground().at(place)?;
         let (root, mut edits) = (document.root(), Vec::new());
@@ -229,7 +229,7 @@ impl Hand {
     }
 }
 
-/// Obstacles keep to the cells, and all else to metres if those are finer.
+/// The spacing of the snap grid: a cell for obstacles, and for other objects a cell or a metre, whichever is less.
 fn step(document: &Document, sort: Sort) -> f32 {
     let cell = document.ground().cell;
     if sort == Sort::Obstacle { cell } else { min(cell, 1.0) }

@@ -1,4 +1,4 @@
-//! The drafts that undo and redo lead to.
+//! The undo and redo stacks, which hold whole drafts.
 
 use std::collections::VecDeque;
 use std::mem::replace;
@@ -12,12 +12,12 @@ const MAX_BYTES: usize = 512 << 20;
 pub struct History {
     /// Oldest first.
     past: VecDeque<Draft>,
-    /// Nearest last.
+    /// The next draft to redo is last.
     future: Vec<Draft>,
 }
 
 impl History {
-    /// Notes one step, and forgets the oldest if there are too many.
+    /// Records one step, and drops the oldest steps if there are too many.
     pub fn record(&mut self, before: Draft, now: &Draft) {
         self.future.clear();
         self.past.push_back(before);

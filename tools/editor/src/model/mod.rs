@@ -1,7 +1,7 @@
-//! What is edited, and how. Nothing here needs a window.
+//! The scenario that is being edited, and its edits. Nothing here needs a window.
 //!
-//! The file's own text is the truth: an [`Edit`] changes it, and all else is read from it. So it can
-//! hold keys that this code has never heard of, and can be wrong for a while.
+//! The file's text is the single source of truth: an [`Edit`] changes it, and everything else is read from it. So the
+//! text can hold keys that this code does not know, and can be invalid for a while.
 
 mod brush;
 mod disk;

@@ -1,4 +1,4 @@
-//! A scenario that moves to another folder must still find its files.
+//! Rewrites a scenario's relative paths when it is saved to another folder.
 
 use std::path::{self, Component, Path, PathBuf};
 
@@ -9,7 +9,7 @@ use super::ground::Layer;
 use super::shapes::walk;
 use super::tree::{Edit, Place};
 
-/// The draft of a scenario at `from`, for one at `to`. A path that is absolute stays as it was typed.
+/// The draft of a scenario at `from`, changed to work at `to`. Absolute paths stay as they were typed.
 pub fn moved(draft: &Draft, from: &Path, to: &Path) -> Draft {
     let folder = |path: &Path| path.with_file_name(".").canonicalize().ok();
     let Some((old, new)) = folder(from).zip(folder(to)).filter(|(old, new)| old != new) else {
@@ -19,13 +19,13 @@ pub fn moved(draft: &Draft, from: &Path, to: &Path) -> Draft {
     walk(root, &mut |shape, place| {
         places.extend(matches!(shape, Shape::Path).then(|| place.clone()));
     });
-    // Paint is saved anew, beside the file.
+    // Painted pictures are written again, beside the new file.
     let painted = Layer::ALL.map(|it| draft.ground.name_in(root, it).map(|_| it.place()));
     places.retain(|place| !painted.iter().flatten().any(|other| other == place));
     let edit = |place: Place| {
         let written = PathBuf::from(place.find(root)?.as_str()?.replace('\\', "/"));
         let file = from.parent()?.join(&written);
-        // What is no file is the name of a built-in model or of a material.
+        // A value that names no file is a built-in model or a material.
         if written.has_root() || !file.is_file() {
             return None;
         }
@@ -36,8 +36,8 @@ pub fn moved(draft: &Draft, from: &Path, to: &Path) -> Draft {
     Draft { source: source.map_or(draft.source.clone(), Into::into), ..draft.clone() }
 }
 
-/// The way from the folder `new` to what is at `written` from the folder `old`. Both folders are
-/// canonical, so `..` leads to their parents. There is no way to another drive.
+/// Converts `written`, a path relative to the folder `old`, to one relative to the folder `new`. Both folders are
+/// canonical, so `..` leads to their parents. It is `None` across drives.
 fn relative(old: &Path, written: &Path, new: &Path) -> Option<PathBuf> {
     let mut rest = written.components().filter(|part| *part != Component::CurDir).peekable();
     let mut folder = old.to_owned();

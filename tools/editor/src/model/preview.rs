@@ -1,4 +1,4 @@
-//! Sets each draft up as a battle, with the game's own set-up, on a thread of its own.
+//! Builds a battle from each draft, with the game's own set-up, on a background thread.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
@@ -14,32 +14,32 @@ use super::document::Document;
 use super::draft::Draft;
 use super::flow::{Flow, Lattice};
 
-/// Of a larger battle, only a sample of the units is shown.
+/// A larger battle shows only a sample of its units.
 const MAX_DOTS: u64 = 8192;
 
-/// What is wanted besides the battle's layout.
+/// What a preview should have besides the battle's layout.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Ask {
-    /// The army whose field is wanted, and where.
+    /// The army whose flow field is wanted, and where to sample it.
     pub flow: Option<(usize, Lattice)>,
     pub focus: Option<Focus>,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Preview {
-    /// Why the battle cannot be set up. All else is then empty.
+    /// Why the battle cannot be set up. All other fields are then empty.
     pub fault: Option<String>,
     pub alive: u64,
-    /// The place, radius and team of each unit.
+    /// The position, radius and team of each unit.
     pub units: Arc<[(Vec2, f32, Team)]>,
-    /// For each cell, whether it is closed with no wall on it: by a slope, or by a body.
+    /// For each cell, whether a slope or a body blocks it. Walls do not count.
     pub closed: Arc<[bool]>,
-    /// Places, and the way that the field points there.
+    /// Positions, and the flow field's direction at each.
     pub arrows: Vec<(Vec2, Vec2)>,
     pub page: Option<Page>,
 }
 
-/// A draft that is not reached before the next one comes is skipped.
+/// The handle of the preview thread. If drafts come faster than it can build them, it skips to the newest.
 pub struct Previewer {
     jobs: Sender<Job>,
     previews: Receiver<Preview>,
@@ -53,7 +53,7 @@ struct Job {
     ask: Ask,
 }
 
-/// One revision, set up.
+/// The battle of one revision of the document.
 struct Stand {
     revision: u64,
     battle: Option<Battle>,
@@ -76,7 +76,7 @@ impl Previewer {
         Self { jobs, previews, asked: None }
     }
 
-    /// Asks for a preview, unless it has already.
+    /// Requests a preview, unless the last request was the same.
     pub fn ask(&mut self, document: &Document, ask: Ask) {
         let (revision, path) = (document.revision(), document.path().into());
         if self.asked.replace((revision, ask.clone())) != self.asked {
@@ -84,7 +84,7 @@ impl Previewer {
         }
     }
 
-    /// The newest that is ready, if there is one since the last call.
+    /// The newest preview that has been finished since the last call.
     pub fn take(&self) -> Option<Preview> {
         self.previews.try_iter().last()
     }
@@ -93,7 +93,7 @@ impl Previewer {
 impl Stand {
     fn new(job: &Job, set_up: &SetUp) -> Self {
         let start = || launch::start(&job.draft.scenario(&job.path)?, Simd::detect(), set_up);
-        // A game's set-up may count on something that is being edited.
+        // A game's set-up may panic if it relies on something that is being edited.
         let battle = match catch_unwind(AssertUnwindSafe(start)) {
             Ok(started) => started.map_err(|failure| failure.to_string()),
             Err(_) => Err("the game's set-up panicked; the terminal says why".to_owned()),
@@ -121,7 +121,7 @@ impl Stand {
 fn layout(battle: &Battle) -> Preview {
     let (alive, mut units, mut seen) = (battle.alive(), Vec::new(), 0_u64);
     battle.for_each_unit(|unit| {
-        // An even stride would follow the ranks, and show as stripes.
+        // Sample by a hash: a fixed stride would follow the ranks, and show as stripes.
         seen += 1;
         let lot = (seen.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) % alive.max(1);
         units.extend((lot < MAX_DOTS).then_some((unit.position, unit.radius, unit.team)));

@@ -1,7 +1,7 @@
 //! Recovery files, which keep unsaved work through a crash or a kill.
 //!
-//! One is a whole scenario with its own pictures: `NAME.unsaved.toml`, beside the scenario or else in
-//! the temporary folder. An editor holds its own file open, so that no other editor offers it.
+//! A recovery file is a whole scenario with its own pictures: `NAME.unsaved.toml`, beside the scenario or else in the
+//! temporary folder. An editor locks its own file, so that no other editor offers to recover it.
 
 use std::fs::{self, File, OpenOptions};
 use std::io::ErrorKind;
@@ -30,12 +30,12 @@ pub struct Recovery {
 #[derive(Clone, Debug)]
 pub struct Leftover {
     pub path: PathBuf,
-    /// Whether the scenario's own file has been written since.
+    /// Whether the scenario's own file is newer than the recovery file.
     pub is_outdated: bool,
 }
 
 impl Recovery {
-    /// Keeps the draft of the scenario at `scenario` in a new file.
+    /// Writes the draft of the scenario at `scenario` to a new recovery file.
     pub fn create(draft: &Draft, scenario: &Path) -> Result<Self, Failure> {
         let create = |like: &Path| {
             let mut recovery = Self { disk: Disk::new(disk::free_path(like, SUFFIX)), lock: None };
@@ -44,14 +44,14 @@ impl Recovery {
         create(scenario).or_else(|failure| create(&spare(scenario)).map_err(|_| failure))
     }
 
-    /// Takes a leftover over, and gives its work as a draft of the scenario at `scenario`.
+    /// Takes over an orphaned file, and returns its contents as a draft of the scenario at `scenario`.
     pub fn open(leftover: &Leftover, scenario: &Path) -> Result<(Self, Draft), Failure> {
         let path = &leftover.path;
         let lock = open_exclusive(path, &mut OpenOptions::new());
         let lock = lock.map_err(|error| Failure::Write(path.clone(), error))?;
         let (mut disk, source) = Disk::read(path)?;
         let mut draft = Draft::new(source, path);
-        // Its own pictures become paint again, which the next save writes under the scenario's name.
+        // The file's pictures become painted layers again, which the next save writes under the scenario's name.
         for layer in Layer::ALL {
             let name = layer.place().find(draft.source.root()).and_then(|it| it.as_str());
             let own = layer.file_name(path, 1);
@@ -70,7 +70,7 @@ impl Recovery {
         &self.disk.path
     }
 
-    /// Replaces what it keeps.
+    /// Replaces the file's contents with this draft.
     pub fn write(&mut self, draft: &Draft, scenario: &Path) -> Result<(), Failure> {
         let path = self.path().to_owned();
         self.lock = None;
@@ -90,7 +90,7 @@ impl Recovery {
 }
 
 impl Leftover {
-    /// The newest for a scenario.
+    /// The newest orphaned recovery file of a scenario.
     pub fn find(scenario: &Path) -> Option<Self> {
         let files = [scenario.into(), spare(scenario)].into_iter().flat_map(recovery_files);
         let dated = files.filter_map(|path| Some((modified(&path)?, path)));
@@ -99,7 +99,7 @@ impl Leftover {
     }
 }
 
-/// The files beside `like` that are named as its recovery files are.
+/// The files in the folder of `like` whose names are those of its recovery files.
 fn recovery_files(like: PathBuf) -> impl Iterator<Item = PathBuf> {
     let start = format!("{}{SUFFIX}", like.file_stem().unwrap_or_default().to_string_lossy());
     let entries = fs::read_dir(like.with_file_name(".")).into_iter().flatten().flatten();
@@ -111,7 +111,7 @@ fn recovery_files(like: PathBuf) -> impl Iterator<Item = PathBuf> {
     })
 }
 
-/// A stand-in for a scenario in the temporary folder. Its hash tells it from others of its name.
+/// A path in the temporary folder that stands for a scenario. A hash separates scenarios with the same file name.
 fn spare(scenario: &Path) -> PathBuf {
     let whole = path::absolute(scenario).unwrap_or_default();
     let hash = XxHash3_64::oneshot(whole.as_os_str().as_encoded_bytes()) as u32;

@@ -1,4 +1,4 @@
-//! What follows from the declared shape of a key, whichever key it is.
+//! Generic operations on a value, driven by its key's declared shape.
 
 use throng_battle::{Key, Scenario, Shape};
 use throng_frontend::toml_items::{entries, items};
@@ -7,7 +7,7 @@ use toml_edit::{Array, InlineTable, Item, Value};
 use super::things::names;
 use super::tree::{Place, number, real};
 
-/// A first value of a shape. `root` is the file, for the names that it defines.
+/// An initial value of a shape. `root` is the file, which defines the names that a value may refer to.
 pub fn blank(shape: &Shape, root: &Item) -> Value {
     match shape {
         Shape::Number(limits, _) | Shape::Whole(limits, _) => {
@@ -35,14 +35,14 @@ pub fn blank(shape: &Shape, root: &Item) -> Value {
     }
 }
 
-/// A first node of one of the sorts in a [`Shape::Node`].
+/// An initial node of one of the kinds in a [`Shape::Node`].
 pub fn blank_node(sort: &Key, root: &Item) -> Value {
     let mut node = InlineTable::from_iter([("node", sort.name)]);
     node.extend(blank(&sort.shape, root).as_inline_table().cloned().unwrap_or_default());
     node.into()
 }
 
-/// Whether a value is of the sort that a shape holds. Its limits are not checked.
+/// Whether a value has the type that a shape needs. Limits are not checked.
 pub fn fits(shape: &Shape, item: &Item) -> bool {
     match shape {
         Shape::Number(..) | Shape::Whole(..) => real(item).is_some(),
@@ -63,7 +63,7 @@ pub fn fits(shape: &Shape, item: &Item) -> bool {
     }
 }
 
-/// A value in the other of two shapes. A table and a plain value meet in the table's first key.
+/// Converts a value between the two shapes of a key. A plain value corresponds to the table's first key.
 pub fn convert(item: &Item, [from, to]: [&Shape; 2], root: &Item) -> Value {
     let kept = || match (from, to) {
         (_, Shape::Table(keys)) => {
@@ -78,7 +78,7 @@ pub fn convert(item: &Item, [from, to]: [&Shape; 2], root: &Item) -> Value {
     kept().unwrap_or_else(|| blank(to, root))
 }
 
-/// Visits each value that a scenario has, with each shape that it may have. It stops at nodes.
+/// Visits each value of a scenario, once for each shape that it may have. It does not go inside nodes.
 pub(super) fn walk(root: &Item, visit: &mut dyn FnMut(&Shape, &Place)) {
     descend(&Shape::Table(Scenario::keys), root, Place::default(), visit);
 }

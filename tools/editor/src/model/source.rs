@@ -1,4 +1,4 @@
-//! A scenario's text, and the same as a tree. No edit drops a comment.
+//! A scenario's text, and its parsed TOML tree. No edit drops a comment.
 
 use toml_edit::{DocumentMut, Item, TomlError};
 use toml_parser::lexer::TokenKind;
@@ -7,7 +7,7 @@ use super::tree::Edit;
 
 #[derive(Debug)]
 pub struct Source {
-    /// Its lines end in `\n`.
+    /// Lines end in `\n`.
     text: String,
     tree: DocumentMut,
 }
@@ -25,7 +25,7 @@ impl Source {
         self.tree.as_item()
     }
 
-    /// The text after some edits, unless one of them does not fit.
+    /// The source after some edits, or `None` if any of them does not fit the tree.
     pub fn edited(&self, edits: impl IntoIterator<Item = Edit>) -> Option<Self> {
         let (mut tree, mut edits) = (self.tree.clone(), edits.into_iter().peekable());
         if edits.peek().is_none() {
@@ -46,7 +46,7 @@ impl PartialEq for Source {
     }
 }
 
-/// Puts the comments that `new` has lost back, above the first line that has changed.
+/// Restores the comments of `old` that `new` has lost, above the first line that has changed.
 fn with_comments_of(old: &str, mut new: String) -> String {
     let comments = |text| tokens(text, TokenKind::Comment).map(move |span| &text[span]);
     let (mut kept, mut lost) = (Vec::from_iter(comments(&new)), String::new());
@@ -57,7 +57,7 @@ fn with_comments_of(old: &str, mut new: String) -> String {
         }
     }
     let same = old.bytes().zip(new.bytes()).take_while(|(a, b)| a == b).count();
-    // A line end within a string is no token, so the comments cannot land in one.
+    // A line end inside a string is not a token, so the comments cannot land inside a string.
     let starts = tokens(&new, TokenKind::Newline).map(|span| span.end);
     let line = starts.take_while(|&start| start <= same).last().unwrap_or(0);
     new.insert_str(line, &lost);

@@ -1,4 +1,4 @@
-//! What stands on the map. It is read from the text, so it shows even while that has a fault.
+//! The objects on the map. They are read from the TOML tree, so they show even while the scenario is invalid.
 
 use glam::{Vec2, vec2};
 use throng_frontend::toml_items::{items, keys_in};
@@ -22,11 +22,11 @@ pub struct Thing {
     pub index: usize,
 }
 
-/// Where a thing is, and what it is called.
+/// An object's position and label, for drawing and picking.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Mark {
     pub thing: Thing,
-    /// The corners of its area. For a thing at a point, both are that.
+    /// The corners of the object's area. For an object at a point, both are that point.
     pub corners: [Vec2; 2],
     pub goal: Option<Vec2>,
     pub team: Option<u8>,
@@ -38,7 +38,7 @@ impl Sort {
     pub const ALL: [Self; 5] =
         [Self::Obstacle, Self::Army, Self::Building, Self::Body, Self::Field];
 
-    /// The key of its list.
+    /// The scenario key of the list of such objects.
     pub fn key(self) -> &'static str {
         match self {
             Self::Obstacle => "obstacles",
@@ -53,7 +53,7 @@ impl Sort {
         matches!(self, Self::Obstacle | Self::Army)
     }
 
-    /// How many the file has.
+    /// How many such objects the file has.
     pub fn count(self, root: &Item) -> usize {
         items(root.get(self.key())).count()
     }
@@ -93,7 +93,7 @@ impl Thing {
         Some(Mark { thing: self, corners: [a.min(b), a.max(b)], goal, team, label })
     }
 
-    /// The edit that puts it between two corners, or at the first.
+    /// The edit that puts the object between two corners, or at the first corner if it has no area.
     pub fn put(self, [a, b]: [Vec2; 2]) -> Edit {
         match self.sort.has_area() {
             true => Edit::Set(self.place().key("area"), points(&[a.min(b), a.max(b)])),
@@ -116,7 +116,7 @@ pub fn names<'a>(root: &'a Item, table: &str) -> Vec<&'a str> {
     keys_in(root.get(table)).collect()
 }
 
-/// To the millimetre.
+/// Points as a flat TOML list, rounded to millimetres.
 fn points(points: &[Vec2]) -> Value {
     let rounded = |metres: f32| number((f64::from(metres) * 1e3).round() / 1e3);
     points.iter().flat_map(Vec2::to_array).map(rounded).collect()

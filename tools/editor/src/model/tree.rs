@@ -4,7 +4,7 @@ use std::fmt;
 
 use toml_edit::{Array, ArrayOfTables, InlineTable, Item, RawString, Table, Value};
 
-/// The way from the top of a file to one value.
+/// The keys and list indices that lead from the root of a file to one value.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Place(Vec<Step>);
 
@@ -16,9 +16,9 @@ enum Step {
 
 #[derive(Clone, Debug)]
 pub enum Edit {
-    /// It makes the tables that lead there.
+    /// Sets a value, and creates any missing tables on the way.
     Set(Place, Value),
-    /// Adds to the end of a list, which it makes if need be.
+    /// Appends to a list, and creates the list if it is missing.
     Push(Place, Value),
     Remove(Place),
 }
@@ -36,7 +36,7 @@ impl Place {
         Self([&self.0[..], &[Step::Index(index)]].concat())
     }
 
-    /// Whether it is the other, or leads through it.
+    /// Whether this path is `other`, or starts with it.
     pub fn is_within(&self, other: &Self) -> bool {
         self.0.starts_with(&other.0)
     }
@@ -49,7 +49,7 @@ impl Place {
     }
 }
 
-/// Its keys, and the numbers of its items from 1.
+/// The keys, and the list indices counted from 1.
 impl fmt::Display for Place {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let word = |step: &Step| match step {
@@ -61,7 +61,7 @@ impl fmt::Display for Place {
 }
 
 impl Edit {
-    /// Gives `None` if what is there has another shape than the place needs.
+    /// Applies the edit, or returns `None` if the tree has another shape than the key path needs.
     pub fn apply(self, root: &mut Item) -> Option<()> {
         match self {
             Self::Set(place, value) => set(root, &place.0, value, true),
@@ -89,7 +89,7 @@ pub fn number(value: f64) -> Value {
     if value.fract() == 0.0 && value.abs() < 9e15 { (value as i64).into() } else { value.into() }
 }
 
-/// A number, however it is written.
+/// An integer or a float, as a float.
 pub fn real(item: &Item) -> Option<f64> {
     item.as_value().and_then(real_value)
 }
@@ -109,7 +109,7 @@ fn set(parent: &mut Item, steps: &[Step], value: Value, is_top: bool) -> Option<
     let Some((step, rest)) = steps.split_first() else {
         match (parent, value) {
             (Item::Value(old), value) => replace(old, value),
-            // It keeps its header, without which a list of tables would lose it.
+            // The table keeps its header, without which a list of tables would lose it.
             (Item::Table(old), Value::InlineTable(new)) => {
                 old.clear();
                 old.extend(new.into_table());
@@ -193,7 +193,7 @@ fn remove(parent: &mut Item, step: &Step) -> Option<()> {
         (Step::Index(index), Item::ArrayOfTables(tables)) => drop(tables.remove(*index)),
         (Step::Index(index), list) => drop(list.as_array_mut()?.remove(*index)),
     }
-    // A table that had only the headers of others would go with the last of them.
+    // An implicit table would vanish from the text with its last entry.
     if let Some(table) = parent.as_table_mut().filter(|it| it.is_empty()) {
         table.set_implicit(false);
         table.set_dotted(false);

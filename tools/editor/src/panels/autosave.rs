@@ -1,4 +1,4 @@
-//! When unsaved work is written to the recovery file.
+//! Decides when unsaved work is written to the recovery file.
 
 use std::time::Duration;
 
@@ -7,14 +7,14 @@ use throng_frontend::{Failure, note};
 use super::Editor;
 use crate::model::Document;
 
-/// From a change to its autosave. The changes that follow within this time share that autosave.
+/// The time from a change to its autosave. Later changes within this time share that autosave.
 const DELAY: Duration = Duration::from_secs(1);
 
 pub struct Autosave {
     /// The document's revision at the last autosave.
     revision: u64,
     due_at: Option<Duration>,
-    /// Whether the work has been given up, or kept for the last time.
+    /// Whether the work has been discarded, or autosaved for the last time.
     has_ended: bool,
 }
 
@@ -25,7 +25,7 @@ impl Autosave {
 }
 
 impl Editor {
-    /// Says whether an autosave has failed. It waits for the end of a drag, which it would hold up.
+    /// Returns whether an autosave has failed. An autosave waits for the end of a drag, which it would stall.
     pub(super) fn autosave_if_due(&mut self, now: Duration) -> bool {
         self.autosave.revision != self.document.revision()
             && now >= *self.autosave.due_at.get_or_insert(now + DELAY)
@@ -33,7 +33,7 @@ impl Editor {
             && self.autosave_now()
     }
 
-    /// Says whether it has failed, which the line of status then shows.
+    /// Returns whether the autosave has failed. The status bar then shows why.
     pub(super) fn autosave_now(&mut self) -> bool {
         if self.autosave.has_ended {
             return false;
@@ -44,13 +44,13 @@ impl Editor {
         true
     }
 
-    /// Gives the unsaved work up.
+    /// Discards the unsaved work.
     pub(super) fn discard_changes(&mut self) {
         self.autosave.has_ended = true;
         self.document.remove_recovery();
     }
 
-    /// For when the window has gone. Any changes that the user was not asked about are kept.
+    /// Call it when the window has closed. It autosaves any changes that the user was not asked about.
     pub fn end(&mut self) -> Result<(), Failure> {
         if !self.autosave.has_ended {
             if let Some(path) = self.document.autosave()? {

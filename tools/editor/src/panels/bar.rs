@@ -1,4 +1,4 @@
-//! The commands along the top, their keys, and the line of status along the bottom.
+//! The toolbar, its keyboard shortcuts, and the status bar.
 
 use egui::{
     Align, Align2, Area, Button, Context, Id, Key, KeyboardShortcut, Label, Layout, Modifiers,
@@ -84,7 +84,7 @@ impl Editor {
                 if cost == CostGrid::WALL { "wall".to_owned() } else { format!("cost {cost}") };
             format!("x {:.1}   y {:.1}   height {height:.1} m   {cost}", place.x, place.y)
         });
-        // One line, so that the map does not move under a brush when a fault comes or goes.
+        // Keep to one line, so that the map does not move under a brush when an error appears or goes.
         ui.allocate_ui_with_layout(
             [ui.available_width(), 22.0].into(),
             Layout::right_to_left(Align::Center),
@@ -97,11 +97,11 @@ impl Editor {
         );
     }
 
-    /// All that the editor shows over the viewer.
+    /// The button that returns to the editor. Nothing else is drawn over the viewer.
     pub(super) fn way_back(&mut self, context: &Context) {
         let text = format!("■ Back to the editor   {}", context.format_shortcut(&PLAY));
         let area = Area::new(Id::new("way back")).anchor(Align2::CENTER_BOTTOM, [0.0, -12.0]);
-        // It takes no focus, as Tab and Space are the viewer's.
+        // The button takes no focus, as the viewer needs Tab and Space.
         let button =
             Button::new(text).sense(egui::Sense::CLICK).wrap_mode(egui::TextWrapMode::Extend);
         let is_clicked = area.fade_in(false).show(context, |ui| ui.add(button).clicked()).inner;
@@ -119,7 +119,7 @@ impl Editor {
         if self.dialog.is_some() || self.hand.is_gripping() {
             return;
         }
-        // A box that is typed in has its own undo.
+        // A text box that has the focus has its own undo.
         let is_typing = context.wants_keyboard_input();
         // A shortcut also matches with Shift, so those that need Shift are tried first.
         for (command, _, keys) in COMMANDS.into_iter().rev() {
@@ -159,7 +159,7 @@ impl Editor {
             Command::Undo => self.document.undo(),
             Command::Redo => self.document.redo(),
             Command::Play => {
-                // A game's own code may hang or crash.
+                // Autosave first, as a game's own code may hang or crash.
                 self.autosave_now();
                 self.wish = Some(Wish::Play);
             }

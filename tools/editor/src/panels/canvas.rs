@@ -1,4 +1,4 @@
-//! The map in the middle: where it is on the screen, and what the pointer does to it.
+//! The map in the middle of the window: panning, zooming, and using a tool on it.
 
 use egui::{CursorIcon, Event, PointerButton, Pos2, Rect, Response, Sense, Ui};
 use glam::{Vec2, vec2};
@@ -20,20 +20,20 @@ const SCALES: (f32, f32) = (0.01, 400.0);
 
 pub struct Canvas {
     pub shows_flow: bool,
-    /// The place under the pointer.
+    /// The map position under the pointer.
     pub pointer: Option<Vec2>,
-    /// Whether the whole map is kept in view, as it is until the view is moved.
+    /// Whether the whole map is kept in view. It is true until the user pans or zooms.
     is_fitted: bool,
     lens: Lens,
     texture: Option<GroundTexture>,
 }
 
-/// Leads from metres on the map to points on the screen, and back. On both, y goes down.
+/// Converts between metres on the map and points on the screen. On both, y goes down.
 #[derive(Clone, Copy)]
 pub struct Lens {
     rect: Rect,
     centre: Vec2,
-    /// The points in a metre.
+    /// Points per metre.
     pub scale: f32,
 }
 
@@ -49,7 +49,7 @@ impl Canvas {
         self.is_fitted = true;
     }
 
-    /// The viewer's camera for what is in view, unless that is the whole map.
+    /// A camera for the viewer that shows the same area, or `None` if the whole map is in view.
     pub fn camera(&self) -> Option<[f32; 5]> {
         let Lens { rect, centre, scale } = self.lens;
         (!self.is_fitted).then_some([
@@ -121,7 +121,7 @@ impl Editor {
         }
     }
 
-    /// The selected army, or else the first; and the ground that is in view.
+    /// The army whose flow field is shown (the selected one, or else the first), and a grid over the visible ground.
     pub(super) fn wanted_flow(&self) -> Option<(usize, Lattice)> {
         let army = self.hand.army().map_or(0, |army| army.index);
         let lens = self.canvas.lens;
@@ -152,7 +152,7 @@ impl Editor {
                 Event::PointerMoved(point) => Some(lens.place(*point)),
                 _ => None,
             });
-            // A brush follows every turn of the pointer. A click that shakes must move nothing.
+            // A brush follows every move of the pointer. Other tools ignore a small shake during a click.
             if hand.tool.brush().is_some() {
                 moves.for_each(|place| hand.drag(document, place));
             } else if let Some(place) =

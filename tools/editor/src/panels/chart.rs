@@ -12,9 +12,9 @@ use throng_viewer::{GOLD, colour_of};
 use super::canvas::Lens;
 use crate::model::{Document, Ground, Mark, Preview, Sort, Thing, marks};
 
-/// The cells get lines between them once each is this many points wide.
+/// Grid lines are drawn once a cell is this many points wide.
 const RULED: f32 = 14.0;
-/// With more things than this, only the selected one has its label.
+/// With more objects than this, only the selected one has a label.
 const LABELLED: usize = 60;
 
 pub struct Chart {
@@ -58,7 +58,7 @@ impl Chart {
         }
     }
 
-    /// The flow field and the units, as one mesh.
+    /// Draws the flow field and the units, as one mesh.
     pub fn preview(&self, preview: &Preview) {
         let mut mesh = Mesh::default();
         for &(place, way) in &preview.arrows {
@@ -133,7 +133,7 @@ impl Chart {
                 }
             }
         }
-        // A label that would cover another is left out, and the selected thing's comes first.
+        // A label that would cover another is left out. The selected object's label has priority.
         let (chosen, others): (Vec<_>, Vec<_>) =
             marks.iter().partition(|it| selected == Some(it.thing));
         let mut taken = Vec::new();
@@ -162,7 +162,7 @@ impl Chart {
     }
 }
 
-/// The box round each solid of a building, or round a loose body, from above.
+/// The bounding box of each solid of a building, or of a loose body, seen from above.
 fn solids(rules: &Rules, mark: &Mark) -> Vec<[Vec2; 4]> {
     let turn = |degrees: f32| Vec2::from_angle(degrees.to_radians());
     let outline = |size: Option<[f32; 3]>, points: &Option<Vec<[f32; 3]>>, facing: f32| {

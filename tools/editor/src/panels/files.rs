@@ -1,4 +1,4 @@
-//! Saving, closing and recovering, and the questions that keep them from losing anything.
+//! Saving, closing and recovering, and the dialogs that keep them from losing work.
 
 use std::path::PathBuf;
 
@@ -17,14 +17,14 @@ pub struct Dialog {
 enum Question {
     Close,
     Recover(Leftover),
-    /// This file holds something else.
+    /// This file has contents that a save would overwrite.
     Taken(PathBuf),
-    /// With what has been typed, and why the last save failed.
+    /// The path that has been typed, and why the last save failed.
     Path(String, String),
 }
 
 impl Dialog {
-    /// The offer of work that an earlier editor did not save, if there is any.
+    /// A dialog that offers the work that an earlier editor did not save, if there is any.
     pub fn offering_recovery(document: &Document) -> Option<Self> {
         let question = Question::Recover(Leftover::find(document.path())?);
         Some(Self { question, is_closing: false })
@@ -79,7 +79,7 @@ impl Editor {
         }
     }
 
-    /// Says whether it has been answered.
+    /// Shows the dialog's contents, and returns whether the user has answered.
     fn ask(&mut self, ui: &mut Ui, Dialog { question, is_closing }: &mut Dialog) -> bool {
         let (own, is_closing) = (self.document.path().to_owned(), *is_closing);
         let answer;
@@ -147,7 +147,7 @@ impl Editor {
     }
 }
 
-/// These and `Cancel`, of which it gives the one that is clicked. Enter stands for the first.
+/// Shows these buttons and `Cancel`, and returns the one that is clicked. Enter clicks the first.
 fn buttons(ui: &mut Ui, labels: &[&'static str]) -> Option<&'static str> {
     let mut answer = ui.input(|input| input.key_pressed(Key::Enter)).then_some(labels[0]);
     ui.horizontal(|ui| {

@@ -1,5 +1,4 @@
-//! A form for any table of a scenario, built from its declared keys. It knows no key by name but
-//! `extends`.
+//! A form for any table of a scenario, built from its declared keys. The only key that it knows by name is `extends`.
 
 use egui::{Align, Button, Id, Label, Layout, RichText, Ui, vec2};
 use throng_battle::{Key, Shape};
@@ -10,7 +9,7 @@ use toml_edit::{Item, Value};
 use super::values;
 use crate::model::{Document, Edit, Place, blank, convert, fits};
 
-/// From the left of the form to its values, in points.
+/// The width of the column of labels, in points.
 const LABELS: f32 = 134.0;
 const ICON: f32 = 14.0;
 
@@ -19,11 +18,11 @@ pub struct Form<'d> {
     edits: Vec<Edit>,
     /// Where the values start on the screen.
     column: f32,
-    /// Whether a table or a list that is written starts out open.
+    /// Whether a table or a list that the file sets starts expanded.
     opens: bool,
 }
 
-/// One value: what the file has there, and what holds if it has nothing.
+/// One value of the form: what the file sets, and the default or inherited value that applies otherwise.
 #[derive(Clone)]
 struct Slot<'a> {
     place: Place,
@@ -38,7 +37,7 @@ impl<'d> Form<'d> {
         form.edits
     }
 
-    /// A form for some of a table's keys. It leaves out the `others`.
+    /// Shows a form for some of a table's keys. The keys in `others` are left out.
     pub fn show_some(
         ui: &mut Ui,
         document: &'d Document,
@@ -123,7 +122,7 @@ impl<'d> Form<'d> {
         if ui.add_enabled(count < most, Button::new("Add one")).clicked() {
             self.edits.push(Edit::Push(slot.place.clone(), blank(inner, self.document.root())));
         }
-        // A list replaces the one that it inherits, so the first change copies that.
+        // A list replaces the inherited list as a whole, so the first change copies the inherited one.
         let inherited = slot.fallback.and_then(Item::as_array).filter(|it| !it.is_empty());
         if let Some(list) = inherited.filter(|_| slot.written.is_none() && self.edits.len() > first)
         {
@@ -147,7 +146,7 @@ impl<'d> Form<'d> {
                 let which = usize::from(fits(&both[1], item));
                 (&both[which], Some(&both[1 - which]))
             }
-            // What the file has wrong can be mended as text.
+            // A value of the wrong type can be repaired as text.
             (_, Some(item)) if !fits(shape, item) => (&Shape::Any, None),
             _ => (shape, None),
         };
@@ -177,7 +176,7 @@ impl<'d> Form<'d> {
                 });
             }
             let Some(item) = shown else { return };
-            // The button comes first, as a box of text takes all the room that is left.
+            // The button comes first, as a text box takes all the space that is left.
             let turned = other.filter(|_| {
                 ui.small_button("↔").on_hover_text("Write it in its other form").clicked()
             });
@@ -189,7 +188,7 @@ impl<'d> Form<'d> {
         };
         let line = |ui: &mut Ui| {
             ui.horizontal(|ui| {
-                // The button at the right is placed first, and the rest has what it leaves.
+                // The button at the right is placed first, and the rest of the row takes the space that is left.
                 ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
                     let remove = Button::new("×").frame(false).min_size(vec2(ICON, ICON));
                     let removed = ui.add_visible(slot.written.is_some(), remove);
@@ -209,7 +208,7 @@ impl<'d> Form<'d> {
         }
     }
 
-    /// It is dim unless the key is written. Says whether it was clicked, if it can open and close.
+    /// Draws a row's label, dimmed unless the file sets the key. Returns whether a click expanded or collapsed the row.
     fn label(
         &self,
         ui: &mut Ui,

@@ -1,4 +1,4 @@
-//! What the editor shows. Each panel reads the document, and changes it only through its edits.
+//! The editor's user interface. Each panel reads the document, and changes it only through edits.
 
 mod autosave;
 mod bar;
@@ -44,9 +44,9 @@ pub struct Editor {
     board: Board,
     side: Side,
     dialog: Option<Dialog>,
-    /// It shows until the next change: whether it is a warning, its text and the revision.
+    /// The status bar's message, which shows until the next change.
     message: Option<(bool, String, u64)>,
-    /// The box that was being typed in.
+    /// The text box that had the focus in the last pass.
     typing: Option<Id>,
     autosave: Autosave,
 }
@@ -102,13 +102,13 @@ impl Editor {
         }
     }
 
-    /// Autosaves if that is due, and takes in a preview. It says whether there is news to show.
+    /// Autosaves if that is due, and receives any finished preview. Returns whether to redraw.
     pub fn catch_up(&mut self) -> bool {
         let has_warned = self.autosave_if_due(clock::now());
         self.previewer.take().map(|preview| self.preview = preview).is_some() || has_warned
     }
 
-    /// One pass of egui.
+    /// Runs one pass of egui.
     pub fn show(&mut self, context: &Context, is_playing: bool) {
         if is_playing {
             return self.way_back(context);
@@ -162,7 +162,7 @@ impl Editor {
         self.message = Some((true, failure.to_string(), self.document.revision()));
     }
 
-    /// One drag, or all that is typed in one box, is one step to undo.
+    /// Ends the undo step, unless a drag or the typing in one text box is still going on.
     fn end_step(&mut self, context: &Context) {
         let typing = context.memory(|memory| memory.focused());
         let is_same_box = std::mem::replace(&mut self.typing, typing) == typing && typing.is_some();

@@ -10,7 +10,7 @@ use super::chart::colour;
 use super::side::Tab;
 use crate::model::{Hand, Sort, Thing, Tool, names};
 
-/// In cells.
+/// The largest radius of a brush, in cells.
 pub const MAX_RADIUS: u32 = 64;
 
 /// A tool, its label, its key, and what it does.

@@ -1,4 +1,4 @@
-//! The right panel. Each tab is a function of the document that gives edits.
+//! The right panel. Each tab is a function that reads the document and returns edits.
 
 use egui::{Button, ComboBox, Id, ScrollArea, Ui};
 use throng_battle::{Key, Scenario, Shape};
@@ -75,7 +75,7 @@ fn selection(ui: &mut Ui, document: &Document, selected: &mut Option<Thing>) -> 
     form(ui, document, &shape, thing.place())
 }
 
-/// Any top-level table whose entries are tables with names of their own.
+/// The tab of types. It edits any top-level table whose entries are named tables.
 fn types(ui: &mut Ui, document: &Document, side: &mut Side) -> Vec<Edit> {
     let entries = |key: Key| match key.shape {
         Shape::Named(shape) if matches!(*shape, Shape::Table(_) | Shape::Extensible(..)) => {

@@ -1,4 +1,4 @@
-//! The panels with no window. A widget is found by its text, in what egui would draw.
+//! Tests of the panels, with no window. A widget is found by its text in egui's output.
 
 use std::fs;
 use std::time::Duration;
@@ -39,7 +39,7 @@ impl Screen {
         Self::open(folder)
     }
 
-    /// The next editor of the same file, after this one has been killed.
+    /// A new editor of the same file, as after a crash of this one.
     fn reopened(self) -> Self {
         drop(self.editor);
         Self::open(self.folder)
@@ -54,7 +54,7 @@ impl Screen {
         screen
     }
 
-    /// Runs a pass for each event, and two in which to measure and to show what they led to.
+    /// Runs a pass for each event, and then two more: one to measure the result and one to draw it.
     fn settle(&mut self) {
         let mut idle = 0;
         while idle < 2 {
@@ -71,7 +71,7 @@ impl Screen {
         }
     }
 
-    /// The last that is drawn, which is the one on top.
+    /// The position of the last text drawn with these words, which is the one on top.
     fn find(&self, text: &str) -> Pos2 {
         let found = self.texts.iter().rfind(|(shown, _)| shown == text);
         found.unwrap_or_else(|| panic!("no `{text}` in {:?}", self.texts)).1
@@ -135,7 +135,7 @@ fn a_form_has_every_declared_key_and_writes_only_what_is_changed() {
     );
     assert!(!screen.editor.document.has_changes());
 
-    // These two are inherited. What is being typed is saved too.
+    // These two values are inherited. A value that is still being typed is saved too.
     screen.retype("77", "250");
     screen.click("attack");
     screen.retype("1.25 m", "9999");
@@ -171,7 +171,7 @@ fn a_trigger_that_is_wired_with_the_pointer_plays_as_it_reads() {
         battle.step(&mut ());
         battle.script_failure().ok_or(battle.outcome()).unwrap_err()
     };
-    // The two change places.
+    // The two actions swap places.
     screen.drag(screen.find("draw"), screen.find("actions"));
     assert!(screen.find("win").y < screen.find("draw").y);
     screen.click("win");
@@ -255,7 +255,7 @@ fn work_is_autosaved_and_the_next_editor_offers_it() {
         assert_eq!(recovery.exists(), is_kept);
     }
 
-    // An offer that is put off leaves the file alone, whatever that editor does.
+    // After `Cancel`, the recovery file stays, whatever this editor then does.
     let mut screen = screen.reopened();
     screen.find(OFFER);
     screen.click("Cancel");

@@ -1,4 +1,4 @@
-//! The ground from above, at a pixel for each cell. Only the rows that change are drawn again.
+//! A texture of the ground from above, with a pixel for each cell. Only the rows that change are redrawn.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -17,7 +17,7 @@ const CLOSED: Color32 = Color32::from_rgb(176, 64, 48);
 
 pub struct GroundTexture {
     handle: TextureHandle,
-    /// What it shows.
+    /// The ground that the texture shows.
     ground: Ground,
     closed: Arc<[bool]>,
 }
@@ -29,7 +29,7 @@ impl GroundTexture {
         ground: &Ground,
         closed: &Arc<[bool]>,
     ) -> Self {
-        // A preview may be of an earlier map.
+        // The preview may still be of an earlier map.
         let closed = if closed.len() == ground.costs.len() { closed.clone() } else { [].into() };
         let outline = |it: &Ground| (it.size, it.cell, it.relief.as_ref().map(|it| it.range));
         let (height, options) = (ground.size.y as usize, TextureOptions::NEAREST);

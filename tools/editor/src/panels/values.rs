@@ -11,7 +11,7 @@ use toml_edit::{Item, Value};
 
 use crate::model::{names, number, real};
 
-/// Shows a value that fits its shape, and gives a new one if it is changed.
+/// Shows a value that fits its shape, and returns the new value if the user changes it.
 pub fn show(ui: &mut Ui, shape: &Shape, item: &Item, root: &Item) -> Option<Value> {
     match shape {
         Shape::Number(limits, unit) => drag(ui, real(item)?, limits, unit, false),
@@ -46,7 +46,7 @@ pub fn show(ui: &mut Ui, shape: &Shape, item: &Item, root: &Item) -> Option<Valu
     }
 }
 
-/// A box for the name of a new entry. Gives the name when it is entered.
+/// A text box for the name of a new entry. Returns the name once it is entered.
 pub fn new_name(ui: &mut Ui, id: Id, taken: &[&str]) -> Option<String> {
     let mut text: String = ui.data_mut(|data| data.remove_temp(id)).unwrap_or_default();
     let row = ui.horizontal(|ui| {
@@ -63,7 +63,7 @@ pub fn new_name(ui: &mut Ui, id: Id, taken: &[&str]) -> Option<String> {
     Some(text.trim().to_owned())
 }
 
-/// The manual's Markdown, less its marks and the targets of its links.
+/// The manual's Markdown as plain text, without backticks or link targets.
 pub fn plain(markdown: &str) -> String {
     let (mut text, mut rest) = (String::new(), markdown);
     while let Some((start, after)) = rest.split_once("](")
@@ -108,7 +108,7 @@ fn choose<'w>(ui: &mut Ui, old: &str, words: &[(&'w str, &str)]) -> Option<&'w s
     chosen
 }
 
-/// Its items go two to a line, as the panel is narrow.
+/// Shows a fixed-length list with two items on each line, as the panel is narrow.
 fn row(ui: &mut Ui, inner: &Shape, labels: &[&str], item: &Item, root: &Item) -> Option<Value> {
     let mut changed = None;
     ui.vertical(|ui| {
@@ -128,7 +128,7 @@ fn row(ui: &mut Ui, inner: &Shape, labels: &[&str], item: &Item, root: &Item) ->
     Some(array.into())
 }
 
-/// What is typed is kept aside until it is TOML.
+/// Edits a value as TOML text. The typed text is not applied until it parses.
 fn toml(ui: &mut Ui, item: &Item) -> Option<Value> {
     let id = ui.id().with("toml");
     let typed = ui.data_mut(|data| data.remove_temp::<String>(id));

@@ -1,4 +1,4 @@
-//! The spelling of `throng balls`. The doc comments here are its help text.
+//! The flags of `throng balls`. The doc comments of the fields are their help text.
 
 use std::path::PathBuf;
 

@@ -52,7 +52,7 @@ pub struct ViewArguments {
     pub fps: Option<u32>,
 }
 
-/// What every window takes.
+/// The flags that every window takes.
 #[derive(Clone, Debug, Default, Args)]
 pub struct PictureArguments {
     /// The picture's size in pixels [default: 1280x720]
@@ -70,7 +70,7 @@ pub struct PictureArguments {
 }
 
 impl PictureArguments {
-    /// In degrees down from the horizon.
+    /// The camera's default tilt, in degrees down from the horizon.
     pub const USUAL_TILT: f32 = 42.0;
 
     /// The size in pixels, or the default.

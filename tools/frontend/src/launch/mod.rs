@@ -31,7 +31,7 @@ impl BattleArguments {
         if let Some(seed) = self.seed {
             scenario.set_seed(seed);
         }
-        // The map first: only a generated one is scaled.
+        // Set the map first, as only a generated map is scaled.
         if let Some(map) = &self.map {
             scenario.set_map(map);
         }
@@ -47,12 +47,12 @@ impl BattleArguments {
         seed.is_some() || units.is_some() || map.is_some() || !set.is_empty() || *swap
     }
 
-    /// The scenario, unless a snapshot stands in for it.
+    /// The scenario, unless a snapshot is named in its place.
     pub fn written(&self) -> Result<Option<Scenario>, Failure> {
         (!is_snapshot(&self.scenario)).then(|| self.scenario()).transpose()
     }
 
-    /// Starts that scenario, or resumes the snapshot that stands in for it or is in `load`.
+    /// Starts `scenario`, or resumes the snapshot that is named in its place or in `load`.
     pub fn begin(
         &self,
         scenario: Option<&Scenario>,
@@ -107,7 +107,7 @@ pub fn start(scenario: &Scenario, simd: Simd, set_up: &SetUp) -> Result<Battle, 
     Ok(battle)
 }
 
-/// A built-in name comes before a file of that name.
+/// A built-in name has priority over a file of that name.
 fn is_built_in(path: &Path) -> bool {
     Scenario::built_in().any(|name| path.as_os_str() == name)
 }
@@ -122,7 +122,7 @@ pub fn is_replay(path: &Path) -> bool {
     starts_as(path, replay::is_file_form)
 }
 
-/// A pipe is not read, as that would use it up.
+/// Tests a file's first bytes. A pipe is not read, as that would consume them.
 fn starts_as(path: &Path, is_form: fn(&[u8]) -> bool) -> bool {
     let mut start = Vec::new();
     path.is_file()
@@ -155,7 +155,7 @@ pub fn save(path: &Path, battle: &Battle) -> Result<(), Failure> {
     outputs::write(path, &bytes).map_err(|error| Failure::Write(path.into(), error))
 }
 
-/// The battle in a snapshot file. Anything done to bring it up to date is said.
+/// Resumes the battle in a snapshot file, and prints a note for each migration.
 pub fn resume(path: &Path, simd: Simd, set_up: &SetUp) -> Result<Battle, Failure> {
     let resumed = restore(load(path)?, simd, set_up);
     let (battle, migrations) = resumed.map_err(|error| Failure::Snapshot(path.into(), error))?;
@@ -163,7 +163,7 @@ pub fn resume(path: &Path, simd: Simd, set_up: &SetUp) -> Result<Battle, Failure
     Ok(battle)
 }
 
-/// The battle in a snapshot, if this program can play it, and what brought it up to date.
+/// Resumes the battle in a snapshot, if this program has its controllers. Also returns the migrations.
 pub(crate) fn restore(
     snapshot: Snapshot,
     simd: Simd,

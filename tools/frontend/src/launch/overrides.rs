@@ -1,6 +1,6 @@
 //! `--set KEY=VALUE`: changes a scenario's text before it is read.
 //!
-//! So a value has the limits that it has in a file, and reaches the types that extend its own.
+//! So a value has the same limits as in a file, and is inherited by the types that extend its type.
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -12,13 +12,13 @@ use toml_edit::{DocumentMut, Item, Key, Value};
 use crate::Failure;
 use crate::toml_items::{entries, keys_in};
 
-/// No key of a scenario has nearly so many parts.
+/// A limit on the parts of a dotted key. No real key comes near it.
 const MAX_PARTS: usize = 64;
 
 /// A key of a scenario, and its new value.
 #[derive(Clone, Debug)]
 pub struct Override {
-    /// As it was typed.
+    /// The key as it was typed.
     key: String,
     path: Vec<String>,
     value: Value,
@@ -51,7 +51,7 @@ impl Override {
         &self.key
     }
 
-    /// The value as one line of TOML, but with no quotes if it is one line of text.
+    /// The value as one line of TOML. A string of one line has no quotes.
     pub fn value(&self) -> String {
         let line = self.value.as_str().filter(|text| !text.contains(['\n', '\r']));
         line.map_or_else(|| self.value.to_string(), str::to_owned)
@@ -77,7 +77,7 @@ impl Override {
         Ok(())
     }
 
-    /// A slip in the name of a type would make a new one that nothing uses, and so change nothing.
+    /// Refuses an unknown type name. A typo would add a type that nothing uses, and so would change nothing.
     fn check_names(&self, root: &Item) -> Result<(), String> {
         let check = |table: &str, name: &str, known: BTreeSet<&str>| {
             let fault = || format!("`{name}` is not among the {table}: {known:?}");
@@ -110,7 +110,7 @@ impl fmt::Display for Override {
 /// The built-in scenario or the file at `path`, with these changes made in order.
 pub fn load(path: &Path, overrides: &[Override]) -> Result<Scenario, Failure> {
     let text = Scenario::source(path)?;
-    // The file's own faults come first, as they have lines that the user can find.
+    // Report the file's own errors first, as their line numbers match the user's file.
     let written = Scenario::parse(&text, path)?;
     if overrides.is_empty() {
         return Ok(written);
@@ -125,13 +125,13 @@ pub fn load(path: &Path, overrides: &[Override]) -> Result<Scenario, Failure> {
         let applied = one.apply(document.as_item_mut());
         applied.map_err(|cause| fault(std::slice::from_ref(one), &cause))?;
     }
-    // Later errors give lines of the changed text, so they must not pass for the file's.
+    // Later errors have line numbers of the changed text, so they must not carry the file's name.
     let mut name = path.as_os_str().to_owned();
     name.push(" as changed");
     Scenario::parse(&document.to_string(), name).map_err(|error| fault(overrides, error.cause()))
 }
 
-/// An item of a list, or a key of a table. A key that is not there is added.
+/// An item of a list, or a value of a table. A missing key is added.
 fn child<'i>(item: &'i mut Item, part: &str) -> Result<&'i mut Item, String> {
     let tables = item.as_array_of_tables().map(|list| list.len());
     match tables.or(item.as_array().map(|list| list.len())) {
@@ -142,7 +142,7 @@ fn child<'i>(item: &'i mut Item, part: &str) -> Result<&'i mut Item, String> {
     }
 }
 
-/// The key, its parts, and what follows its `=`.
+/// Splits `KEY=REST` into the key, the key's parts, and the rest.
 fn split(text: &str) -> Result<(String, Vec<String>, &str), String> {
     if text.contains(['\n', '\r']) {
         return Err("it must be on one line".into());

@@ -1,7 +1,7 @@
 //! `--load`: compares a save with the scenario and the flags that it is loaded with.
 //!
-//! A save carries on with its own rules and map. So a flag that disagrees with it is refused, and
-//! any other difference is named in a note.
+//! A save keeps its own rules and map. So a flag that disagrees with the save is refused, and any other difference is
+//! printed as a note.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -19,8 +19,8 @@ use crate::{BattleArguments, Failure, note};
 const MAX_NAMED: usize = 5;
 
 impl BattleArguments {
-    /// Checks that the battle from `save` is the one that these arguments name. `scenario` is
-    /// theirs, with the flags applied, unless a snapshot stands in for it.
+    /// Checks that the battle from `save` is the one that these arguments name. `scenario` has the flags applied, and
+    /// is `None` if a snapshot is named in its place.
     pub(super) fn check_save_matches(
         &self,
         scenario: Option<&Scenario>,
@@ -52,7 +52,7 @@ impl BattleArguments {
                 "the save began with other settings than the scenario has, and keeps its own: {keys}"
             ));
         }
-        // A window or a match changes controllers, so only one that `--set` asks for must agree.
+        // A window or a match changes controllers, so a controller must agree only if `--set` asks for it.
         let (saved, wanted) = (controllers(&battle.rules()), controllers(scenario.rules()));
         for team in BTreeSet::from_iter(saved.keys().chain(wanted.keys())) {
             let (saved, wanted) = (saved.get(team), wanted.get(team));
@@ -88,7 +88,7 @@ fn described(controller: Option<&String>) -> String {
         .map_or("no controller".into(), |it| format!("the controller `{}`", it.escape_debug()))
 }
 
-/// Names what differs, controllers apart, between a battle and a scenario that it did not begin from.
+/// Names the keys, other than controllers, in which a battle differs from a scenario that it did not start from.
 fn differing_keys(battle: &Battle, scenario: &Scenario) -> Result<String, Failure> {
     let (saved, mut scenario) = (battle.rules(), scenario.clone());
     saved
@@ -97,7 +97,7 @@ fn differing_keys(battle: &Battle, scenario: &Scenario) -> Result<String, Failur
         .for_each(|it| scenario.set_controller(Team(it.team), it.controller.as_deref()));
     let [wanted, _] = scenario.content()?;
     let trees = [saved.to_toml(), String::from_utf8_lossy(&wanted).into_owned()];
-    // A seed past 2^63 is no TOML integer, so such rules cannot be compared by key.
+    // A seed past 2^63 is not a TOML integer, so such rules cannot be compared by key.
     let [Ok(saved), Ok(wanted)] = trees.map(|text| text.parse::<DocumentMut>()) else {
         return Ok("the rules or the map's cells".to_owned());
     };
@@ -112,7 +112,7 @@ fn differing_keys(battle: &Battle, scenario: &Scenario) -> Result<String, Failur
     })
 }
 
-/// Adds each key under `key` whose value differs, spelt as for `--set`.
+/// Adds to `found` each key under `key` whose value differs, written as for `--set`.
 fn compare(a: &Item, b: &Item, key: &str, found: &mut Vec<String>) {
     let within = |part: &str| format!("{key}.{part}").trim_start_matches('.').to_owned();
     let holds_tables = |list: &Item| items(Some(list)).all(Item::is_table_like);

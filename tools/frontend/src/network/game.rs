@@ -1,4 +1,4 @@
-//! The battle, as the network sees a game.
+//! The adapter between a battle and the lockstep session.
 
 use std::path::Path;
 
@@ -15,11 +15,11 @@ const NUDGE: f32 = 0.125;
 /// A battle as a [`Game`] that a session can run.
 #[derive(Debug)]
 pub struct NetworkBattle {
-    /// A guest has none until the host's has come.
+    /// A guest has no battle until the host's snapshot arrives.
     pub battle: Option<Battle>,
     /// Times the ticks that the session runs.
     pub stopwatch: Stopwatch,
-    /// Only the host's is used.
+    /// When the match ends. Only the host's value is used.
     pub finish: EndCondition,
     /// The tick of `--corrupt-at`, until it has been run.
     pub corrupt_at: Option<u64>,
@@ -33,14 +33,14 @@ pub struct NetworkBattle {
 pub enum EndCondition {
     /// At the tick that `--ticks` gives.
     AtTick(u64),
-    /// As `throng run` would.
+    /// At any outcome, as in `throng run`.
     AtAnyOutcome,
-    /// People who think for a minute have not drawn.
+    /// At any outcome but a stalemate, as people may do nothing for a minute while they think.
     NotAtStalemate,
 }
 
 impl NetworkBattle {
-    /// `written` is this machine's copy of the scenario, if it has one.
+    /// Creates a game with no battle yet. `written` is this machine's copy of the scenario, if it has one.
     pub fn new(written: Option<&Scenario>, simd: Simd, set_up: &SetUp) -> Result<Self, Failure> {
         let mut base = Fingerprint::new(RULES_VERSION);
         if let Some([rules, map]) = written.map(Scenario::content).transpose()? {
@@ -51,7 +51,7 @@ impl NetworkBattle {
         Ok(Self { battle: None, stopwatch, finish, corrupt_at: None, base, simd, set_up })
     }
 
-    /// Goes to the last state of a replay.
+    /// Replaces the battle with the last state of a replay.
     pub(super) fn seek_to_end(&mut self, replay: &Path) -> Result<(), Failure> {
         let mut playback = BattlePlayback::open(replay, self.simd, &self.set_up)?;
         playback.seek(playback.replay().last_tick())?;
@@ -98,7 +98,7 @@ impl Game for NetworkBattle {
         Ok(Snapshot::of(present(&mut self.battle)?.runner().world())?)
     }
 
-    /// The snapshot holds the map and the rules themselves, so no file is opened for it.
+    /// The snapshot holds the map and the rules, so no file is opened for it.
     fn restore(&mut self, state: Snapshot) -> Result<(), GameError> {
         let (battle, _) = launch::restore(state, self.simd, &self.set_up)?;
         CpuOnly::Match.check_battle(&battle)?;

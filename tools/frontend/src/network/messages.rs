@@ -1,10 +1,10 @@
-//! What a player is told of a match.
+//! The messages that tell a player what happens in a match.
 
 use throng_net::{Event, Lobby, Slot};
 
 use crate::count;
 
-/// A line about an event, if it is worth one.
+/// A line about an event, unless the player need not know of it.
 pub fn of_event(event: &Event, lobby: &Lobby) -> Option<String> {
     let name = |slot: u8| lobby.slots().get(usize::from(slot)).and_then(Slot::name).unwrap_or("?");
     Some(match event {
@@ -32,7 +32,7 @@ pub fn of_event(event: &Event, lobby: &Lobby) -> Option<String> {
     })
 }
 
-/// How the match stands, for someone with this slot. It changes only with what is worth telling.
+/// The state of the lobby or the match, for the player in slot `own`. Minor changes leave the text the same.
 pub fn of_lobby(lobby: &Lobby, own: Option<u8>) -> Option<String> {
     let slots = || lobby.slots().iter().zip(0_u8..);
     if !lobby.has_started() {

@@ -1,4 +1,4 @@
-//! A match from one machine's side: its session, and what is said and kept of it as it goes.
+//! One machine's side of a match: its session, its replay, and its messages for the player.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -11,11 +11,11 @@ use super::messages;
 use super::recorder::MatchRecorder;
 use crate::{Failure, clock, note};
 
-/// A host with no player of its own leaves a match that has had none for this long.
+/// A dedicated host leaves a match that has had no player for this long.
 const DESERTED: Duration = Duration::from_secs(60);
-/// A guest says so when the host has been silent for this long.
+/// A guest prints a warning when the host has been silent for this long.
 const WORRY: Duration = Duration::from_secs(3);
-/// So many reports, and so many differences of each, are kept for the JSON.
+/// The most resync reports, and the most differences in each, that `--json` lists.
 pub const MAX_REPORTED: usize = 100;
 
 /// Ends a match: writes its files, and reports on it.
@@ -51,12 +51,12 @@ pub struct Peer {
     silent_since: Option<Duration>,
 }
 
-/// What an update has brought.
+/// The result of one [`Peer::update`].
 #[derive(Debug, Default)]
 pub struct PeerUpdate {
     /// Whether a tick was run.
     pub has_ticked: bool,
-    /// Whether the battle is another value now, made from the host's snapshot.
+    /// Whether the battle has been replaced by one made from the host's snapshot.
     pub is_restored: bool,
     /// Whether a slot, the pause or the start has changed.
     pub is_lobby_changed: bool,
@@ -89,22 +89,22 @@ impl Peer {
         }
     }
 
-    /// Makes it the host, which starts the match once `wait_for` players are ready.
+    /// Makes this peer the host, which starts the match once `wait_for` players are ready.
     pub fn hosted(self, wait_for: Option<u8>, is_dedicated: bool) -> Self {
         Self { is_host: true, wait_for, attended_at: is_dedicated.then(clock::now), ..self }
     }
 
-    /// A guest has none until the host's snapshot arrives.
+    /// The battle. A guest has none until the host's snapshot arrives.
     pub fn battle(&self) -> Option<&Battle> {
         self.session.game().battle.as_ref()
     }
 
-    /// How long there is nothing to do.
+    /// How long the caller can sleep before the next update.
     pub fn idle(&self) -> Duration {
         self.session.idle(clock::now())
     }
 
-    /// Runs at most one tick.
+    /// Exchanges packets, and runs at most one tick.
     pub fn update(&mut self) -> PeerUpdate {
         self.preside();
         self.show_keepsakes(false);
@@ -168,8 +168,8 @@ impl Peer {
         std::mem::take(&mut self.recorder).discard();
     }
 
-    /// A guest may have run a turn whose hash never came, or have gone astray. The replay has only
-    /// what the host confirmed, so the battle is made again from that.
+    /// A guest may have run a turn whose hash never arrived, or may have desynced. The replay has only the turns that
+    /// the host confirmed, so the battle is rebuilt from it.
     fn return_to_confirmed(&mut self, replay: Option<&Path>) {
         let game = self.session.game_mut();
         if self.confirmed.is_none_or(|confirmed| game.hash().is_ok_and(|own| own == confirmed)) {
@@ -193,7 +193,7 @@ impl Peer {
         Some("no word from the host; still trying".to_owned())
     }
 
-    /// What a host decides by itself.
+    /// On a host: starts the match once enough players are ready, and leaves a match that stays empty.
     fn preside(&mut self) {
         let (now, lobby) = (clock::now(), self.session.lobby());
         let ready = lobby.slots().iter().filter(|slot| slot.is_ready()).count();

@@ -1,6 +1,6 @@
-//! The replay and the save that a machine is left with if a match breaks off.
+//! The replay and the save that a machine keeps if a match breaks off.
 //!
-//! Every name here comes from the command line or from a count, and none from the network.
+//! Every file name here comes from the command line or from a counter, and never from the network.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
@@ -18,9 +18,9 @@ use crate::{Failure, Recording, launch, note};
 /// Records every match, as nobody knows beforehand which will break off.
 #[derive(Debug, Default)]
 pub struct MatchRecorder {
-    /// The file that the user asked for.
+    /// The path of `--record`.
     wanted: Option<PathBuf>,
-    /// That file, which is held against other runs while the lobby is open.
+    /// That file, locked against other runs while the lobby is open.
     claimed: Option<Result<GrowingFile, Failure>>,
     replay: Replay,
 }
@@ -32,7 +32,7 @@ enum Replay {
     /// Nothing is written until the match begins. This is the state that it will begin with.
     Unopened(Checkpoint),
     Open(PathBuf, Recording),
-    /// A disk that fails ends the replay, and not the match.
+    /// A write error ends the replay, but not the match.
     Failed(Failure),
 }
 
@@ -49,7 +49,7 @@ impl MatchRecorder {
         self.record(|recorder| recorder.tick(turn.tick(), orders, turn.hash()));
     }
 
-    /// Takes a snapshot of the battle if that is new to it, or if one is due.
+    /// Takes a snapshot if the battle `is_new`, or if a periodic snapshot is due.
     pub fn look(&mut self, battle: &mut Battle, is_new: bool) {
         let runner = battle.runner_mut();
         match self.replay {
@@ -68,8 +68,7 @@ impl MatchRecorder {
         }
     }
 
-    /// Closes the replay, and gives its path. One that nobody asked for is kept only if the match
-    /// `broke_off`.
+    /// Closes the replay, and returns its path. Without `--record`, the replay is kept only if the match `broke_off`.
     pub fn close(mut self, broke_off: bool) -> Result<Option<PathBuf>, Failure> {
         if !broke_off && self.wanted.is_none() {
             self.discard();
@@ -83,7 +82,7 @@ impl MatchRecorder {
         }
     }
 
-    /// Removes the replay, if nobody asked for it.
+    /// Removes the replay, unless `--record` asked for it.
     pub fn discard(self) {
         if let (None, Replay::Open(path, recording)) = (self.wanted, self.replay) {
             drop(recording);
@@ -130,7 +129,7 @@ fn still(runner: &mut Runner) -> Result<Checkpoint, StateError> {
     Ok((runner.tick(), runner.hash()?, Snapshot::of(runner.world())?))
 }
 
-/// Creates a file with a name that was free: in the current folder, or else among temporary files.
+/// Creates a file with an unused name, in the current folder or else in the temporary folder.
 fn fresh_path(extension: &str) -> Result<PathBuf, Failure> {
     let create_in = |folder: PathBuf| -> io::Result<PathBuf> {
         let mut paths = (1_u32..).map(|it| folder.join(format!("throng-match-{it}.{extension}")));

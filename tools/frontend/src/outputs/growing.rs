@@ -1,4 +1,4 @@
-//! An output that is written as a run goes, and that is of use even if the run is killed.
+//! An output that is written during a run, and is usable even if the run is killed.
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
@@ -7,23 +7,23 @@ use std::path::{Path, PathBuf};
 use super::target::Target;
 use super::{open_exclusive, temporary_beside};
 
-/// Holds a path against other runs, from its creation until it is dropped.
+/// Locks a path against other runs, from its creation until it is dropped.
 ///
 /// An old file at the path stays until the first commit; the new one grows beside it until
 /// then. Without a commit, the disk is left as it was.
 #[derive(Debug)]
 pub struct GrowingFile {
     path: PathBuf,
-    /// It is `None` for a stream.
+    /// `None` for a stream.
     held: Option<Held>,
 }
 
 #[derive(Debug)]
 struct Held {
     file: File,
-    /// Where `file` is, until the commit, if it was made for this claim.
+    /// Until the commit: the path of `file`, if this claim created it.
     uncommitted: Option<PathBuf>,
-    /// The file that it is to replace, and where that is.
+    /// The old file that `file` will replace, and its path.
     old: Option<(File, PathBuf)>,
 }
 
@@ -63,13 +63,13 @@ impl GrowingFile {
         self.held.as_ref().is_some_and(|held| held.uncommitted.is_some())
     }
 
-    /// Keeps what has been written and all that follows, in place of any old file.
+    /// Replaces any old file with this one. Later writes still go to it.
     pub(crate) fn commit(&mut self) -> io::Result<()> {
         let Some(held) = &mut self.held else { return Ok(()) };
         if let (Some(temporary), Some((_, place))) = (&held.uncommitted, &held.old) {
             let place = place.clone();
-            // Windows may not replace an open file. Elsewhere the lock stays, for a run that has
-            // just opened the old file and is about to try it.
+            // Windows may refuse to replace an open file. Elsewhere the lock stays, to stop a run that has just opened
+            // the old file and is about to lock it.
             if cfg!(windows) {
                 held.old = None;
             }

@@ -1,7 +1,7 @@
-//! The files that commands write. None is harmed by a write that fails, or by another run.
+//! Writes output files, so that neither a failed write nor another run can damage them.
 //!
-//! A regular file is written beside its place and then renamed into it. A pipe, a device or an open
-//! descriptor is written directly. A file that grows during a run is held with [`open_exclusive`].
+//! A regular file is written under a temporary name and then renamed. A pipe, a device or an open descriptor is written
+//! directly. A file that grows during a run is locked with [`open_exclusive`].
 
 mod growing;
 mod target;
@@ -22,7 +22,7 @@ pub fn check(path: &Path, others: &[&Path]) -> Result<(), Failure> {
     let try_out = || {
         let is_taken = match Target::of(path)? {
             Target::File(file) => probe(&file, others)?,
-            // To open a pipe and close it would end its reader.
+            // Opening and closing a pipe would end its reader, so only compare paths.
             _ => path.canonicalize().is_ok_and(|stream| {
                 others.iter().any(|other| other.canonicalize().is_ok_and(|other| other == stream))
             }),
@@ -32,7 +32,7 @@ pub fn check(path: &Path, others: &[&Path]) -> Result<(), Failure> {
     try_out().map_err(|error| Failure::Write(path.into(), error))
 }
 
-/// Makes `bytes` the whole of a file. If that fails, an old file is left as it was.
+/// Replaces a file's contents with `bytes`. If that fails, an old file is left as it was.
 pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     match Target::of(path)? {
         Target::File(file) => check_is_free(&file).and_then(|()| write_atomically(file, bytes)),
@@ -47,7 +47,7 @@ pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
 /// here refuse that file, in any process, with [`ErrorKind::ResourceBusy`].
 pub fn open_exclusive(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
     let busy = || io::Error::new(ErrorKind::ResourceBusy, "another program is writing it");
-    // A lock on Windows would keep readers out too.
+    // On Windows a lock would block readers too, so use a share mode.
     #[cfg(windows)]
     {
         const FILE_SHARE_READ: u32 = 1;
@@ -62,7 +62,7 @@ pub fn open_exclusive(path: &Path, options: &mut OpenOptions) -> io::Result<File
         Err(error) if cfg!(windows) && error.raw_os_error() == Some(ERROR_SHARING_VIOLATION) => {
             Err(busy())
         }
-        // Where the file system has no locks, a run does without.
+        // If the file system has no locks, go on without one.
         Ok(file) if !cfg!(windows) && matches!(file.try_lock(), Err(TryLockError::WouldBlock)) => {
             Err(busy())
         }
@@ -70,7 +70,7 @@ pub fn open_exclusive(path: &Path, options: &mut OpenOptions) -> io::Result<File
     }
 }
 
-/// Fails if a file is there, and is read-only or is being written.
+/// Fails if the file exists, and is read-only or is being written.
 pub fn check_is_free(file: &Path) -> io::Result<()> {
     match open_exclusive(file, &mut OpenOptions::new()) {
         Err(error) if error.kind() != ErrorKind::NotFound => Err(error),
@@ -78,10 +78,10 @@ pub fn check_is_free(file: &Path) -> io::Result<()> {
     }
 }
 
-/// Tests that `file` can be replaced, and says whether one of `others` is the same file.
+/// Tests that `file` can be replaced, and returns whether one of `others` is the same file.
 ///
-/// Two paths name one file if their temporary files are one. So the file system decides, by its own
-/// rules for capitals and accents, and neither file has to exist yet.
+/// Two paths name the same file if their temporary files are the same. So the file system decides, by its own rules for
+/// case and accents, and neither file has to exist yet.
 fn probe(file: &Path, others: &[&Path]) -> io::Result<bool> {
     check_is_free(file)?;
     let temporary = temporary_beside(file);
@@ -92,7 +92,7 @@ fn probe(file: &Path, others: &[&Path]) -> io::Result<bool> {
     fs::remove_file(temporary).map(|()| is_taken)
 }
 
-/// A hidden name of this process's own. It is as long as the one that `write_atomically` makes.
+/// A hidden file name that is unique to this process. It is as long as the one that `write_atomically` makes.
 fn temporary_beside(file: &Path) -> PathBuf {
     let mut name = std::ffi::OsString::from(".");
     name.push(file.file_name().unwrap_or_default());

@@ -1,4 +1,4 @@
-//! What an output's path leads to.
+//! Finds whether an output's path leads to a file or to a stream.
 
 use std::fs::{self, OpenOptions};
 use std::io::{self, ErrorKind, Write};
@@ -8,7 +8,7 @@ use std::path::{self, Component, Path, PathBuf, Prefix};
 const MAX_LINKS: usize = 40;
 
 pub enum Target {
-    /// A regular file, or nothing yet. The path is the end of any symbolic links.
+    /// A regular file, or one that does not exist yet. Symbolic links in the path are resolved.
     File(PathBuf),
     StandardOutput,
     StandardError,
@@ -23,7 +23,7 @@ impl Target {
         if is_windows_device(&path) {
             return Ok(Self::Stream);
         }
-        // One link at a time, as the last may lead nowhere yet, and a descriptor is a link too.
+        // Follow one link at a time, as the last may point to no file yet, and a descriptor is a link too.
         for _ in 0..MAX_LINKS {
             if descriptors.is_some() && path.with_file_name(".").canonicalize().ok() == descriptors
             {
@@ -48,10 +48,10 @@ impl Target {
         }
     }
 
-    /// Opens the target of `path` to add to what it has. It is for all but a [`File`](Self::File).
+    /// Opens the target of `path` for appending. Do not call it for a [`File`](Self::File).
     pub fn open_stream(&self, path: &Path) -> io::Result<Box<dyn Write + Send>> {
-        // A second opening of a standard stream would have its own offset, and overwrite the first.
-        // A pipe on Windows cannot be opened to append.
+        // Opening a standard stream again would give it a second offset, and overwrite earlier output. A pipe on
+        // Windows cannot be opened to append.
         Ok(match self {
             Self::StandardOutput => Box::new(io::stdout()),
             Self::StandardError => Box::new(io::stderr()),

@@ -12,7 +12,7 @@ use crate::{CpuOnly, Failure, SetUp, count, launch, program};
 
 /// A [`Playback`] with its battle. Parallel work runs on the current rayon pool.
 ///
-/// Each snapshot that it goes to makes a new [`Battle`], so keep nothing in the old one's world.
+/// Each snapshot that it loads makes a new [`Battle`], so keep nothing in the old one's world.
 #[derive(Debug)]
 pub struct BattlePlayback {
     path: PathBuf,
@@ -43,7 +43,7 @@ impl BattlePlayback {
         self.playback.checks_hashes()
     }
 
-    /// How many times the battle has been made anew.
+    /// How many times the battle has been replaced by one from a snapshot.
     pub fn loads(&self) -> u64 {
         self.game.loads
     }
@@ -58,12 +58,12 @@ impl BattlePlayback {
         self.game.battle.expect(LOADED)
     }
 
-    /// The battle, to hash it. Give it no orders.
+    /// The battle, for hashing. Do not give it orders.
     pub fn battle_mut(&mut self) -> &mut Battle {
         self.game.battle.as_mut().expect(LOADED)
     }
 
-    /// Plays the next tick with `run`, which gives its hash; `false` if there is none.
+    /// Plays the next tick with `run`, which returns the hash. Returns `false` at the end of the replay.
     pub fn step(
         &mut self,
         run: impl FnOnce(&mut Battle) -> Result<StateHash, Failure>,
@@ -93,7 +93,7 @@ impl BattlePlayback {
         self.playback.seek(&mut self.game, tick, &mut ()).map_err(|error| self.failure(error))
     }
 
-    /// What its viewer should be told of the replay, damage apart.
+    /// Warnings for the user about the replay. Damage is reported by [`check_intact`](Self::check_intact).
     pub fn notes(&self) -> Vec<String> {
         let (replay, mut notes) = (self.replay(), Vec::new());
         if !self.checks_hashes() {
@@ -118,7 +118,7 @@ impl BattlePlayback {
         notes.iter().map(|note| format!("{}: {note}", self.path.display())).collect()
     }
 
-    /// Fails if the replay is damaged, though it plays up to there.
+    /// Fails if the replay is damaged. It still plays up to the damage.
     pub fn check_intact(&self) -> Result<(), Failure> {
         let Ending::Damaged(damage) = self.replay().ending() else { return Ok(()) };
         let cause = format!("{damage}; it plays up to tick {}", self.replay().last_tick());
@@ -130,7 +130,7 @@ impl BattlePlayback {
     }
 }
 
-/// Says what a file is, if it is something other than a replay.
+/// The failure for a file that did not open as a replay. It says what the file is, if that is known.
 fn unopened(path: &Path, error: ReplayError) -> Failure {
     if matches!(&error, ReplayError::Io(it) if it.kind() == ErrorKind::NotSeekable) {
         return Failure::Unsuitable(path.into(), "a replay cannot be read from a pipe".into());
@@ -156,7 +156,7 @@ struct Game {
     loads: u64,
     simd: Simd,
     set_up: SetUp,
-    /// What was done to bring the last snapshot up to date.
+    /// The migrations that were applied to the last snapshot.
     migrations: Vec<String>,
 }
 

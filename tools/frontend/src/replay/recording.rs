@@ -16,7 +16,7 @@ pub struct Recording {
 }
 
 impl Recording {
-    /// Takes a path for a replay, unless another run has it.
+    /// Locks a path for a replay, or fails if another run is writing it.
     pub fn claim(path: &Path) -> Result<GrowingFile, Failure> {
         GrowingFile::claim(path).map_err(|error| Failure::Write(path.into(), error))
     }
@@ -32,7 +32,7 @@ impl Recording {
         Self::start(Self::claim(path)?)
     }
 
-    /// Does something with the recorder.
+    /// Calls the recorder, and replaces any old file as soon as the new one can be played.
     pub fn with<T>(
         &mut self,
         record: impl FnOnce(&mut Recorder) -> Result<T, ReplayError>,
@@ -52,7 +52,7 @@ impl Recording {
     }
 }
 
-/// What an error of the recorder for `path` is to the user.
+/// Converts an error of the recorder to a failure that names `path`.
 fn failure(path: &Path, error: ReplayError) -> Failure {
     match error {
         ReplayError::Io(error) => Failure::Write(path.into(), error),

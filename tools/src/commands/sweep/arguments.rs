@@ -1,4 +1,4 @@
-//! The spelling of `throng sweep`. The doc comments here are its help text.
+//! The flags of `throng sweep`. The doc comments of the fields are their help text.
 
 use std::path::PathBuf;
 

@@ -1,4 +1,4 @@
-//! The CSV file of a sweep. Rows are only ever appended, so a kill can spoil only the last.
+//! The CSV file of a sweep. Rows are only ever appended, so a kill can damage only the last row.
 
 use std::collections::BTreeMap;
 use std::fs::{File, OpenOptions};
@@ -16,13 +16,13 @@ const MAX_MIB: u64 = 1024;
 
 pub struct Journal {
     path: PathBuf,
-    /// It is locked for as long as it is open.
+    /// The file is locked for as long as it is open.
     file: File,
     rows: BTreeMap<Match, Row>,
 }
 
 impl Journal {
-    /// Starts a file, or reads one of this sweep. Any other is refused, and left as it is.
+    /// Creates the file, or reads an earlier file of this sweep. Any other file is refused, and left unchanged.
     pub fn open(path: &Path, plan: &Plan<'_>) -> Result<Self, Failure> {
         let file = open_exclusive(path, OpenOptions::new().read(true).create(true).truncate(false));
         let file = file.map_err(|error| match error.kind() {
@@ -63,14 +63,14 @@ impl Journal {
         if about.len() > MAX_MIB << 20 {
             return Err(self.refusal(&format!("it is larger than the limit of {MAX_MIB} MiB")));
         }
-        // To read a pipe or a terminal would be to wait for ever.
+        // Reading a pipe or a terminal would block.
         if about.is_file() {
             self.file.read_to_end(&mut bytes).map_err(fault)?;
         }
         Ok(bytes)
     }
 
-    /// Takes in the rows, and says where the last starts if it is torn.
+    /// Reads the rows. If the last row is incomplete, returns its offset.
     fn read(&mut self, bytes: &[u8], plan: &Plan<'_>) -> Result<Option<u64>, Failure> {
         let (mut lines, header) = (bytes.split_inclusive(|&it| it == b'\n'), row::header(plan));
         if lines.next().and_then(cells).is_none_or(|first| first != header) {
@@ -92,8 +92,8 @@ impl Journal {
         Ok(None)
     }
 
-    /// No row says what a game's code was, but another result shows that it has changed. The two
-    /// are of the first setting and the last, as either may be one that turns a rule off.
+    /// Runs two recorded matches again, as only a different result can show that the game's code has changed. They come
+    /// from the first setting and the last, as either may turn a rule off.
     fn fight_two_again(&self, plan: &Plan<'_>) -> Result<(), Failure> {
         let mut rows = self.rows.iter();
         for (&one, row) in [rows.next(), rows.next_back()].into_iter().flatten() {

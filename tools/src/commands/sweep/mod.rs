@@ -1,8 +1,8 @@
 //! `throng sweep`: one battle over many seeds and values.
 //!
-//! A *setting* is one choice of the varied values. A *match* is a setting, a seed and a way round.
-//! The [`Plan`] lists the matches, the [`Journal`] keeps a [`Row`](row::Row) for each that has been
-//! fought, and the [`Standings`] are worked out from the rows alone.
+//! A *setting* is one choice of the varied values. A *match* is a setting and a seed, with the sides swapped or not.
+//! The [`Plan`] lists the matches, the [`Journal`] keeps a [`Row`](row::Row) for each finished match, and the
+//! [`Standings`] are computed from the rows alone.
 
 mod arguments;
 mod journal;
@@ -43,7 +43,7 @@ pub fn run(arguments: &SweepArguments, set_up: &SetUp) -> Result<(), Failure> {
     report(&text, arguments.json.then(|| standings.json(left.len())))
 }
 
-/// Gives each match a thread to itself, and keeps its row as soon as it ends.
+/// Runs each match on one thread, and appends its row as soon as it ends.
 fn fight(
     plan: &Plan<'_>,
     matches: &[Match],
@@ -54,7 +54,7 @@ fn fight(
     thread::scope(|scope| {
         let (sender, receiver) = mpsc::channel();
         for _ in 0..threads.min(matches.len()) {
-            // In a shared pool, a match that waited for a part of its tick would start another.
+            // Each thread has its own pool. In a shared pool, a match that waited for a task would start another match.
             let (pool, sender) = (launch::pool(Some(1))?, sender.clone());
             scope.spawn(move || {
                 while let Some(&one) = matches.get(next.fetch_add(1, Ordering::Relaxed))

@@ -1,4 +1,4 @@
-//! The matches of a sweep, and how one is fought.
+//! Lists the matches of a sweep, and runs one.
 
 use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
@@ -15,31 +15,31 @@ const MAX_MATCHES: u64 = 1_000_000;
 
 pub struct Plan<'a> {
     pub settings: Vec<Setting>,
-    /// Why a swap makes another match, in the first setting where it does. `--no-swap` does not ask.
+    /// Why a swap gives a different match, in the first setting where it does. It is `None` with `--no-swap`.
     pub asymmetry: Option<&'static str>,
     arguments: &'a SweepArguments,
     set_up: &'a SetUp,
 }
 
 pub struct Setting {
-    /// One for each varied key.
+    /// A value for each varied key.
     pub values: Vec<Override>,
-    /// A hash of all that decides its matches, but for the seed, the swap and the program's code.
+    /// A hash of everything that decides the setting's matches, except the seed, the swap and the program's code.
     pub fingerprint: u64,
-    /// As written, and swapped. The files that they name are read again for each match.
+    /// The scenario as written, and swapped. The files that it names are read again for each match.
     pub scenarios: [Scenario; 2],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Match {
-    /// Its place in [`Plan::settings`].
+    /// An index into [`Plan::settings`].
     pub setting: usize,
     pub seed: u64,
     pub is_swapped: bool,
 }
 
 impl<'a> Plan<'a> {
-    /// Reads every setting and sets a battle of it up, so that a bad value is found at once.
+    /// Reads every setting and builds its battle once, so that a bad value is found before any match is run.
     pub fn new(arguments: &'a SweepArguments, set_up: &'a SetUp) -> Result<Self, Failure> {
         let mut plan = Self { settings: Vec::new(), asymmetry: None, arguments, set_up };
         plan.check_flags().map_err(Failure::Other)?;
@@ -79,7 +79,7 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// By way of the flags of `run`, so that [`command`](Self::command) gives the same battle.
+    /// Builds a setting through the flags of `run`, so that [`command`](Self::command) gives the same battle.
     fn read(&self, values: Vec<Override>) -> Result<Setting, Failure> {
         let SweepArguments { scenario, set, units, map, first_seed, .. } = self.arguments;
         let flags = BattleArguments {
@@ -131,12 +131,12 @@ impl<'a> Plan<'a> {
         self.arguments.swap || (!self.arguments.no_swap && self.asymmetry.is_none())
     }
 
-    /// The ways round that each seed is fought.
+    /// The values of `is_swapped` that each seed is run with.
     pub fn swaps(&self) -> &'static [bool] {
         if self.is_swapped() { &[false, true] } else { &[false] }
     }
 
-    /// What the user should know, if a swap makes another match.
+    /// A note for the user, if a swap gives a different match.
     pub fn swap_note(&self) -> Option<String> {
         let reason = self.asymmetry?;
         Some(match self.is_swapped() {
@@ -145,7 +145,7 @@ impl<'a> Plan<'a> {
         })
     }
 
-    /// Seed by seed, so that a sweep which is stopped has as many of one setting as of another.
+    /// All matches, seed by seed, so that a stopped sweep has about as many matches of each setting.
     pub fn matches(&self) -> impl Iterator<Item = Match> + use<> {
         let (settings, swaps) = (self.settings.len(), self.swaps());
         let pairs = self.seeds().flat_map(move |seed| (0..settings).map(move |it| (it, seed)));
@@ -154,7 +154,7 @@ impl<'a> Plan<'a> {
         })
     }
 
-    /// Fights a match on the current rayon pool. A failure says which it was.
+    /// Runs a match on the current rayon pool. A failure names the match.
     pub fn fight(&self, one: Match) -> Result<Row, Failure> {
         let setting = &self.settings[one.setting];
         let mut scenario = setting.scenarios[usize::from(one.is_swapped)].clone();
@@ -176,7 +176,7 @@ impl<'a> Plan<'a> {
         Err(Failure::Other(format!("{cause}\n  in the match `{}`", self.command(one))))
     }
 
-    /// What fights this match again, quoted for a POSIX shell.
+    /// The command that runs this match again, quoted for a POSIX shell.
     pub fn command(&self, one: Match) -> String {
         let SweepArguments { scenario, set, units, map, .. } = self.arguments;
         let text = |path: &Path| path.to_string_lossy().into_owned();
@@ -195,7 +195,7 @@ impl<'a> Plan<'a> {
 }
 
 impl Setting {
-    /// Its keys and values, which is nothing if no key is varied.
+    /// The setting's keys and values. It is empty if no key is varied.
     pub fn name(&self) -> String {
         Vec::from_iter(self.values.iter().map(Override::to_string)).join(" ")
     }

@@ -10,8 +10,7 @@ use throng_sim::StateHash;
 use super::plan::{Match, Plan};
 use crate::reports::table::as_text;
 
-/// These follow a column for each varied key. The hash is last, so that a row which is cut short
-/// anywhere cannot be read.
+/// The columns that follow one column for each varied key. The hash is last, so that a truncated row never parses.
 const COLUMNS: [&str; 10] = [
     "seed",
     "swapped",
@@ -40,7 +39,7 @@ pub fn header(plan: &Plan<'_>) -> Vec<String> {
     plan.keys().chain(COLUMNS).map(as_text).collect()
 }
 
-/// Whether a line goes on to the end of its hash.
+/// Whether a line is complete, up to the end of its hash.
 pub fn is_whole(record: &ByteRecord, plan: &Plan<'_>) -> bool {
     let hash = record.get(plan.keys().count() + COLUMNS.len() - 1).unwrap_or_default();
     hash.len() == 16 && hash.iter().all(u8::is_ascii_hexdigit)

@@ -11,12 +11,12 @@ use throng_frontend::teams::with_armies;
 use super::journal::Journal;
 use super::plan::{Match, Plan, Setting};
 
-/// A normal variable is within so many deviations of its mean 95% of the time.
+/// A normal variable is within this many standard deviations of its mean 95% of the time.
 const Z: f64 = 1.959_963_984_540_054;
 
 pub struct Standings<'p> {
     seeds: usize,
-    /// In each setting.
+    /// The number of matches in each setting.
     matches: usize,
     is_swapped: bool,
     asymmetry: Option<&'static str>,
@@ -30,7 +30,7 @@ struct Table<'p> {
     sides: Vec<(u8, usize)>,
 }
 
-/// A share of the matches, and the ends of its interval.
+/// A fraction of the matches, and the ends of its confidence interval.
 struct Rate(f64, [f64; 2]);
 
 impl<'p> Standings<'p> {
@@ -106,9 +106,9 @@ fn side(rules: &Rules, team: u8) -> u8 {
 
 /// Wilson's interval, with a seed as one trial.
 ///
-/// The two matches of a seed share their ground and their rolls, so they are not two trials. A
-/// seed's mean result is between 0 and 1, and so varies no more than one toss of a coin with the
-/// same mean does. The interval is therefore wide enough however the two are related.
+/// The two matches of a seed share their map and their random numbers, so they are not independent trials. A seed's
+/// mean result is between 0 and 1, so its variance is at most that of a coin with the same mean. The interval is
+/// therefore wide enough, however the two matches are correlated.
 fn wilson(share: f64, seeds: usize) -> Rate {
     let doubt = Z * Z / seeds as f64;
     let reach = (doubt * (share * (1.0 - share) + doubt / 4.0)).sqrt();

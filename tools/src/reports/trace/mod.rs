@@ -1,4 +1,4 @@
-//! Notes when each tick, stage and processor ran, and when each thread helped.
+//! `--trace`: records when each tick, stage and processor ran, and when each worker thread ran a job.
 
 mod file;
 mod workers;
@@ -20,7 +20,7 @@ pub const MAX_SLICES: usize = 500_000;
 /// The slices so far. They stay in memory until the end, so that no tick waits for the disk.
 #[derive(Debug)]
 pub struct Trace {
-    /// Those of the thread that runs the ticks, in the order in which they ended.
+    /// The slices of the thread that runs the ticks, in the order in which they ended.
     slices: Vec<Slice>,
     workers: Workers,
     limit: usize,
@@ -38,13 +38,13 @@ struct Slice {
 enum Label {
     Tick(u64),
     Stage(Stage),
-    /// Or `flush`, or `hash`.
+    /// A processor's name, or `flush`, or `hash`.
     Processor(&'static str),
 }
 
 impl Trace {
-    /// Lends a trace of about `limit` slices at most to some work, and gives it back with the result.
-    /// It must be called on a thread of a rayon pool.
+    /// Runs `work` with a trace of at most about `limit` slices, and returns the trace and the result. Call it on a
+    /// thread of a rayon pool.
     pub fn of<T>(limit: usize, work: impl FnOnce(&mut Self) -> T) -> (Self, T) {
         let workers = Workers::of_this_pool();
         let mut trace = Self { slices: Vec::new(), workers: workers.clone(), limit, cut_at: None };
@@ -68,7 +68,7 @@ impl Trace {
         stopwatch.step_by(battle, |runner, stopwatch| self.tick(runner, stopwatch))
     }
 
-    /// Writes the file, and says so if ticks were left out.
+    /// Writes the file, and prints a note if ticks were left out.
     pub fn write(&self, path: &Path) -> Result<(), Failure> {
         file::write(path, self).map_err(|error| Failure::Write(path.into(), error))?;
         if let Some(tick) = self.cut_at {
@@ -99,7 +99,7 @@ impl Trace {
         self.slices.push(Slice { label, time: started..clock::now() });
     }
 
-    /// Each job, with its thread, as a slice of the processor that was running when it was taken.
+    /// Each worker's job, with its thread, labelled with the processor that was running when the job started.
     fn help(&self) -> Vec<(usize, Slice)> {
         let processors: Vec<&Slice> =
             self.slices.iter().filter(|slice| matches!(slice.label, Label::Processor(_))).collect();
@@ -115,7 +115,7 @@ impl Trace {
     }
 }
 
-/// Tells both the trace and the stopwatch of each processor.
+/// A probe that passes each processor's times to both the trace and the stopwatch.
 struct Tracer<'a> {
     trace: &'a mut Trace,
     stopwatch: &'a mut Stopwatch,

@@ -1,4 +1,4 @@
-//! What needs a game's own processors, or a small limit. `tests/cli.rs` has the rest.
+//! The tests that need a game's own processors, or a small limit. `tests/cli` has the rest.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Barrier, Mutex};
@@ -35,7 +35,7 @@ fn a_job_shows_on_the_thread_that_ran_it_under_its_processors_name() {
     let witnessed = Arc::new(Mutex::new(Vec::new()));
     let witness = witnessed.clone();
     let pair = Processor::new(NAME, move |_, _| {
-        // After this, no thread is still held up in a look for a job that began in another processor.
+        // After this, no thread is still in a search for work that began during an earlier processor.
         rayon::broadcast(|_| ());
         // Neither half can end until another thread has taken the second.
         let peer = Barrier::new(2);

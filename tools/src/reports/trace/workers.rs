@@ -1,7 +1,7 @@
 //! Times the jobs that a pool's other threads take, with no hook in the code that makes the jobs.
 //!
-//! Rayon does not say when a thread is at work. So each thread is given one long job, a loop that
-//! asks rayon for other jobs and reads the clock around each.
+//! Rayon does not report when a thread is busy. So each thread is given one long job: a loop that asks rayon for other
+//! jobs, and reads the clock around each.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -12,9 +12,9 @@ use std::time::Duration;
 use rayon::Yield;
 use throng_frontend::clock;
 
-/// As in rayon's own loop, a thread that finds no job this many times in a row gives up its core.
+/// As in rayon's own loop, a thread that finds no job this many times in a row goes to sleep.
 const LOOKS_BEFORE_NAP: u32 = 32;
-/// Of the order of the time that rayon takes to wake a thread.
+/// About the time that rayon takes to wake a thread.
 const NAP: Duration = Duration::from_micros(30);
 
 /// The threads of a pool. Clones share one list of jobs.
@@ -40,9 +40,9 @@ impl Workers {
         Self { count: rayon::current_num_threads(), leader, jobs, released }
     }
 
-    /// Does some work on this thread, and lists the jobs that the others take meanwhile.
+    /// Runs `work` on this thread, and records the jobs that the other threads run meanwhile.
     pub fn watch<T>(&self, work: impl FnOnce() -> T) -> T {
-        // A thread that began its loop while it waited inside another job would never finish that one.
+        // Wait until all loops have begun. A thread that began its loop inside another job would never finish that job.
         let in_place = Barrier::new(self.count);
         rayon::in_place_scope(|scope| {
             scope.spawn_broadcast(|_, context| {

@@ -1,6 +1,6 @@
 //! What each key does. The help overlay is made from the same table.
 //!
-//! A command goes by a key's symbol. The camera's keys and the digits go by their places.
+//! A command is bound to a key's symbol. The camera's keys and the digits are bound to physical positions.
 
 use miniquad::KeyCode;
 use throng_battle::orders::Action;
@@ -22,7 +22,7 @@ pub enum Command {
     Quit,
 }
 
-/// When a control is of use.
+/// When a control applies.
 #[derive(Clone, Copy, PartialEq)]
 pub enum When {
     Always,
@@ -30,9 +30,9 @@ pub enum When {
     Army,
     /// The army takes orders.
     Orders,
-    /// Ticks are run, or are paused.
+    /// The battle is running or paused, and this player may pause it.
     Pause,
-    /// The player sets the pace.
+    /// The player controls the speed.
     Pace,
     Local,
     Replay,
@@ -42,7 +42,7 @@ pub enum When {
     HostsLobby,
 }
 
-/// A control as the help spells it, and what it does.
+/// A row of the help: a control's name, and what it does.
 pub type Row = (&'static str, &'static str);
 
 #[rustfmt::skip]
@@ -84,7 +84,7 @@ const KEYS: &[(&[KeyCode], When, Row, Command)] = {
     ]
 };
 
-/// The keys for more and for less: right, ahead, turn and tilt.
+/// The positive and the negative keys of each axis: right, ahead, turn and tilt.
 const CAMERA_AXES: [[&[KeyCode]; 2]; 4] = {
     use KeyCode as K;
     [
@@ -139,12 +139,12 @@ impl When {
     }
 }
 
-/// The gestures and the keys that are of use now.
+/// The gestures and the keys that apply now.
 pub fn help(report: &Report) -> [Vec<Row>; 2] {
     rows(|when| when.holds(report))
 }
 
-/// Those of them that only a lobby has.
+/// The controls that apply now, and only in a lobby.
 pub fn lobby_keys(report: &Report) -> Vec<Row> {
     let is_special = |when| matches!(when, When::Slots | When::Lobby | When::HostsLobby);
     rows(|when| is_special(when) && when.holds(report)).concat()
@@ -155,12 +155,12 @@ fn rows(test: impl Fn(When) -> bool) -> [Vec<Row>; 2] {
     [GESTURES.iter().filter_map(|&(when, row)| test(when).then_some(row)).collect(), keys.collect()]
 }
 
-/// A key has its command even when that is of no use, so that a driver can say why not.
+/// The command of a key. It is returned even when it does not apply, so that a driver can tell the player why not.
 ///
-/// Some layouts have a command's symbol in the place of a digit or of a camera's key. It then needs Alt
-/// or AltGr, as `[` does anyway on a German keyboard.
+/// Some layouts put a command's symbol on a digit's key or a camera key. The command then needs Alt or AltGr, as `[`
+/// does anyway on a German keyboard.
 pub fn command(key: Key, held: &Held) -> Option<Command> {
-    // Windows gives AltGr as Ctrl and Alt.
+    // Windows reports AltGr as Ctrl and Alt.
     if key.symbol == KeyCode::Q && held.control() && !held.alt() {
         return Some(Command::Quit);
     }
@@ -178,7 +178,7 @@ pub fn digit(key: Key) -> Option<usize> {
         .position(|&it| it == key.place)
 }
 
-/// The places of the keys that are down.
+/// The physical positions of the keys that are down.
 #[derive(Debug, Default)]
 pub struct Held(Vec<KeyCode>);
 

@@ -1,4 +1,4 @@
-//! Draws a report: the battle, and over it the panels.
+//! Draws a report: the battle, and the panels over it.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -15,24 +15,24 @@ use crate::hud::Hud;
 use crate::inspector::Focus;
 use crate::messages::{Report, Request};
 
-/// What the player has set, and is doing.
+/// The player's view settings, and the state of the pointer.
 #[derive(Clone, Debug)]
 pub struct Settings {
     pub rig: OrbitCamera,
-    /// Whether the flags placed the camera, so that a new army does not.
+    /// Whether `--camera` placed the camera. If so, a change of army does not move it.
     pub is_rig_given: bool,
     pub overlays: BTreeSet<Overlay>,
     pub triangles: u32,
     pub formation: Formation,
-    /// What the inspector looks at.
+    /// What the inspector shows.
     pub focus: Focus,
     /// `None` until the mouse has moved, and in a screenshot.
     pub pointer: Option<Vec2>,
     /// The corners of the box that is being dragged.
     pub dragged: Option<[Vec2; 2]>,
-    /// Where the last order sent them, and when.
+    /// The position and the time of the last order.
     pub marker: Option<(Vec2, Duration)>,
-    /// The mean time from one picture to the next.
+    /// The mean time between two frames.
     pub frame_time: Option<Duration>,
 }
 
@@ -66,12 +66,12 @@ impl Settings {
         view
     }
 
-    /// Those that every unit has.
+    /// The highlight flags that every unit has.
     pub fn flags(&self) -> Flags {
         if self.shows(Overlay::Levels) { Flags::DEBUG } else { Flags::NONE }
     }
 
-    /// What the overlays need of the simulation.
+    /// The requests that ask the simulation for the overlays' data.
     pub fn requests(&self) -> [Request; 3] {
         let inspect = Request::Inspect(self.shows(Overlay::Inspector).then(|| self.focus.clone()));
         [self.flow_request(), Request::ShowPieces(self.shows(Overlay::Pieces)), inspect]

@@ -1,4 +1,4 @@
-//! The window: it hands input to the player, and draws the newest report.
+//! The window's side of the viewer: it turns input into requests, and draws the newest report.
 
 pub mod controls;
 pub mod display;
@@ -23,15 +23,15 @@ use crate::hud::Input;
 use crate::messages::{Report, Request};
 use crate::platform::{Key, WindowHandler};
 
-/// The way to the simulation.
+/// The connection to the simulation.
 pub trait Link {
-    /// Passes requests on, and gives a report if there is a new one. It must not wait for a tick.
+    /// Sends requests, and returns a report if there is a new one. It must not wait for a tick.
     fn exchange(&mut self, requests: Vec<Request>) -> Option<Report>;
 
     /// Ends the viewer, as it cannot draw.
     fn fail(&mut self, failure: Failure);
 
-    /// The pixels in a point.
+    /// Pixels per point.
     fn density(&self) -> f32 {
         window::dpi_scale()
     }
@@ -52,7 +52,7 @@ pub struct App<L> {
 pub fn window_settings(title: String, [width, height]: [u32; 2]) -> Conf {
     let platform = Platform {
         webgl_version: WebGLVersion::WebGL2,
-        // Shadows need it, and Wayland has none unasked.
+        // Shadows need an alpha channel, which Wayland gives only on request.
         framebuffer_alpha: true,
         linux_wm_class: "throng",
         ..Platform::default()
@@ -75,7 +75,7 @@ impl<L: Link> App<L> {
         Self::with(link, picture, report, window::new_rendering_backend(), None)
     }
 
-    /// In a context that is in use, and may have a display from an earlier battle.
+    /// Creates an app in an existing OpenGL context. `display` may be left over from an earlier battle.
     pub fn with(
         mut link: L,
         picture: &PictureArguments,
@@ -93,7 +93,7 @@ impl<L: Link> App<L> {
         Self { link, gl, display, player, report, view, playhead, drawn_at: clock::now() }
     }
 
-    /// Gives the panels an event, and says whether the pointer is over one that takes it.
+    /// Offers an event to the panels, and returns whether the pointer is over a panel that takes it.
     fn offer(&mut self, event: impl FnOnce(&mut Input)) -> bool {
         self.display.as_mut().is_some_and(|it| it.hud.offer(event, self.player.pointer()))
     }
@@ -166,7 +166,7 @@ impl<L: Link> WindowHandler for App<L> {
     }
 
     fn key_down_event(&mut self, key: Key, _: KeyMods, is_repeat: bool) {
-        // A key that was let go in another window is taken for a repeat when it is next pressed.
+        // A key that was released in another window is reported as a repeat when it is next pressed.
         if !(is_repeat && self.player.holds(key))
             || matches!(key.symbol, KeyCode::Period | KeyCode::Comma)
         {

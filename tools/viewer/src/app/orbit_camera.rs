@@ -1,4 +1,4 @@
-//! A strategy camera: it circles a point on the ground.
+//! A strategy camera, which orbits a point on the ground.
 
 use glam::{BVec3, Vec2, Vec3, vec2};
 use throng_frontend::PictureArguments;
@@ -8,14 +8,14 @@ use throng_render::{Camera, Ground};
 const DISTANCES: (f32, f32) = (4.0, 40_000.0);
 const TILTS: (f32, f32) = (5.0, 89.0);
 
-/// In metres and degrees.
+/// Distances are in metres, and angles in degrees.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct OrbitCamera {
     pub focus: Vec2,
     pub distance: f32,
-    /// Anticlockwise. At 0 it looks along -y, to the top of the map.
+    /// The yaw, anticlockwise. At 0 the camera looks along -y, to the top of the map.
     pub turn: f32,
-    /// Down from the horizon.
+    /// The pitch, down from the horizon.
     pub tilt: f32,
 }
 
@@ -28,7 +28,7 @@ impl OrbitCamera {
         Self { focus: vec2(x, y), distance, turn, tilt }
     }
 
-    /// As near as it can be with all of a box in the picture.
+    /// The nearest camera that has the whole of a box in view.
     pub fn framing(
         [low, high]: [Vec3; 2],
         turn: f32,
@@ -37,7 +37,7 @@ impl OrbitCamera {
     ) -> Self {
         let middle = low.midpoint(high);
         let mut rig = Self::new([middle.x, middle.y, 30.0, turn, Self::USUAL_TILT]);
-        // The near edge looms larger than the far one.
+        // In perspective, the near edge looks larger than the far one.
         rig.focus -= 0.1 * (high - low).truncate() * rig.ahead();
         let is_framed = |camera: Camera| {
             let is_inside = |pixel: Vec2| (pixel / camera.size() - 0.5).abs().max_element() < 0.47;
@@ -54,7 +54,7 @@ impl OrbitCamera {
 
     pub fn camera(&self, ground: Option<&Ground>, size: [u32; 2]) -> Camera {
         let height = |place: Vec2| ground.map_or(0.0, |ground| ground.height_at(place));
-        // The mean of a few places keeps a cliff from jolting it.
+        // Average a few heights, so that a cliff does not jolt the camera.
         let around = [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y]
             .map(|way| height(self.focus + way * 0.05 * self.distance));
         let (target, tilt) = (
@@ -65,7 +65,7 @@ impl OrbitCamera {
         Camera::new(eye.with_z(max(eye.z, height(eye.truncate()) + 1.0)), target, size)
     }
 
-    /// Moves by shares of its distance: to the right, and ahead.
+    /// Moves the focus to the right and ahead, by fractions of the camera's distance.
     pub fn pan(&mut self, by: Vec2) {
         self.focus += (self.ahead() * by.y + self.ahead().perp() * by.x) * self.distance;
     }
@@ -74,7 +74,7 @@ impl OrbitCamera {
         (self.turn, self.tilt) = (self.turn + turn, (self.tilt + tilt).clamp(TILTS.0, TILTS.1));
     }
 
-    /// Multiplies its distance, and keeps a place where it is in the picture.
+    /// Multiplies the distance, and keeps the position `toward` at the same spot on the screen.
     pub fn zoom(&mut self, factor: f32, toward: Vec2) {
         let distance = (self.distance * factor).clamp(DISTANCES.0, DISTANCES.1);
         (self.focus, self.distance) = (toward.lerp(self.focus, distance / self.distance), distance);
@@ -85,7 +85,7 @@ impl OrbitCamera {
         self.distance = min(self.distance, 100.0 + 3.0 * extent.max_element());
     }
 
-    /// Goes a share of the way to another.
+    /// Moves a fraction of the way to `goal`.
     pub fn approach(&mut self, goal: &Self, share: f32) {
         let mix = |from: f32, to: f32| from + (to - from) * share;
         let (distance, turn, tilt) = (
@@ -94,7 +94,7 @@ impl OrbitCamera {
             mix(self.tilt, goal.tilt),
         );
         let next = Self { focus: self.focus.lerp(goal.focus, share), distance, turn, tilt };
-        // Coming to rest lets a paused picture stop uploading.
+        // Snap to the goal at the end, so that a paused battle stops uploading to the GPU.
         let gap = (next.focus.distance(goal.focus) + (distance - goal.distance).abs()) / distance;
         *self = if gap < 1e-4 && (turn - goal.turn).abs() + (tilt - goal.tilt).abs() < 0.01 {
             *goal
@@ -103,12 +103,12 @@ impl OrbitCamera {
         };
     }
 
-    /// The way along the ground that a camera with this turn looks.
+    /// The horizontal direction in which a camera with this turn looks.
     pub fn heading(turn: f32) -> Vec2 {
         -Vec2::from_angle(-turn.to_radians()).perp()
     }
 
-    /// The turn of a camera that looks this way.
+    /// The turn of a camera that looks in this direction.
     pub fn turn_toward(heading: Vec2) -> f32 {
         atan2(-heading.x, -heading.y).to_degrees()
     }

@@ -24,12 +24,12 @@ use crate::simulation::initial_view::Groups;
 /// A press that moves this many pixels is a drag.
 const DRAG: f32 = 5.0;
 const DOUBLE_PRESS: Duration = Duration::from_millis(350);
-/// A larger force that is sent at an enemy marches there, as so many cannot all reach one unit.
+/// A larger selection that is sent at an enemy marches to its position, as so many cannot all reach one unit.
 const MAX_HUNTERS: usize = 24;
 
 pub struct Player {
     pub settings: Settings,
-    /// For the simulation, oldest first.
+    /// The requests that wait to be sent to the simulation, oldest first.
     pub requests: Vec<Request>,
     /// Where the camera is heading.
     goal: OrbitCamera,
@@ -38,7 +38,7 @@ pub struct Player {
     last_press: Option<(Pressed, Duration)>,
     selection: Arc<[Entity]>,
     groups: Groups,
-    /// With the flags of everyone that it was made for.
+    /// The cached highlights of the selection, and the flags of all units that they were made with.
     highlights: Option<(Flags, Highlights)>,
 }
 
@@ -55,13 +55,13 @@ enum Pressed {
     Group(usize),
 }
 
-/// What the player saw in the last picture.
+/// What the last frame showed, which input is interpreted against.
 pub struct Sight<'a> {
     pub report: &'a Report,
     pub view: &'a View,
-    /// The place on the map that the pointer is over in the minimap.
+    /// The map position under the pointer, if the pointer is over the minimap.
     pub on_minimap: Option<Vec2>,
-    /// How far along the timeline it is, if it is over that.
+    /// The pointer's fraction along the timeline, if it is over the timeline.
     pub on_timeline: Option<f32>,
 }
 
@@ -81,7 +81,7 @@ impl Player {
         }
     }
 
-    /// Starts afresh with another army.
+    /// Resets the groups, the selection and the camera for another army.
     pub fn reseat(&mut self, report: &Report, size: [u32; 2]) {
         self.groups = report.survey.groups.clone();
         self.select(Vec::new());
@@ -98,7 +98,7 @@ impl Player {
         self.held.any(&[key.place])
     }
 
-    /// Moves the camera for a picture.
+    /// Moves the camera by one frame.
     pub fn advance(&mut self, elapsed: Duration, report: &Report) {
         let ([right, ahead, turn, tilt], seconds) =
             (self.held.camera_axes(), elapsed.as_secs_f32().clamp(0.0, 0.25));
@@ -147,7 +147,7 @@ impl Player {
         }
     }
 
-    /// Keys that are let go in another window are never heard of.
+    /// Releases all keys and buttons, as this window gets no event for a release in another window.
     pub fn let_go(&mut self) {
         (self.held, self.press, self.settings.dragged) = (Held::default(), None, None);
     }
@@ -278,7 +278,7 @@ impl Player {
         self.run(Command::Order(action), sight);
     }
 
-    /// The place on the map that the pointer is over, or the nearest.
+    /// The map position under the pointer, clamped to the map.
     fn place(&self, Sight { report, view, on_minimap, .. }: &Sight<'_>) -> Option<Vec2> {
         let ground = report.backdrop.ground.as_ref()?;
         let hit =

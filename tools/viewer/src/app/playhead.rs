@@ -1,13 +1,13 @@
-//! Decides which moment of the newest frame is drawn, though frames arrive unevenly.
+//! Chooses the interpolation fraction between two ticks, so that motion is smooth though ticks arrive unevenly.
 
 use std::time::Duration;
 
 use throng_render::View;
 
-/// A frame should arrive when the one before has been drawn this far, a little past its end. Then one
-/// that comes early still has somewhere to start from.
+/// The fraction at which the next tick should arrive. It is a little past 1, so that a tick that comes early still
+/// starts at a fraction above 0.
 const AIM: f32 = 1.1;
-/// The share of a frame's earliness or lateness that is made up for when it arrives.
+/// The part of the timing error that is corrected each time a tick arrives.
 const GAIN: f32 = 0.25;
 
 #[derive(Clone, Copy, Debug)]
@@ -21,7 +21,7 @@ impl Playhead {
         Self { tick, fraction: 1.0 }
     }
 
-    /// The fraction to draw, `elapsed` after the last. `interval` is the time from tick to tick.
+    /// The fraction to draw, `elapsed` after the last frame. `interval` is the time from tick to tick.
     pub fn advance(
         &mut self,
         elapsed: Duration,
@@ -35,7 +35,7 @@ impl Playhead {
             Some(0) => self.fraction,
             Some(1) if is_paused => 0.0,
             Some(ticks) if !is_paused => {
-                // A frame that is first seen now arrived, on average, half of `elapsed` ago.
+                // A tick that is first seen now arrived, on average, half of `elapsed` ago.
                 let due = AIM - 1.0 + 0.5 * elapsed.div_duration_f32(interval).clamp(0.0, 1.0);
                 let carried = self.fraction - ticks as f32;
                 carried + GAIN * (due - carried)
@@ -53,7 +53,7 @@ mod tests {
 
     const INTERVAL: Duration = Duration::from_micros(66_667);
 
-    /// The game time in ticks of each picture, when each tick is late by up to `jitter` ticks.
+    /// The game time in ticks of each frame, when each tick is late by up to `jitter` ticks.
     fn play(fps: u32, jitter: f64) -> Vec<f64> {
         let late = |tick: u64| jitter * ((tick * 7919) % 13) as f64 / 12.0;
         let (mut playhead, mut tick) = (Playhead::new(0), 0);

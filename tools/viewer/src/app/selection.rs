@@ -6,22 +6,22 @@ use throng_ecs::Entity;
 use throng_math::max;
 use throng_render::{Batch, BatchId, Frame, View};
 
-/// A click this many pixels from a unit hits it, however small it is.
+/// A click within this many pixels of a unit hits it, however small the unit is.
 const LEEWAY: f32 = 6.0;
 
-/// A living unit, where it is seen.
+/// A living unit, projected onto the screen.
 #[derive(Clone, Copy, Debug)]
 pub struct Sighting {
     pub id: Entity,
     pub team: Team,
     pub batch: BatchId,
-    /// Of the middle of its body.
+    /// The centre of the unit's body.
     pub pixel: Vec2,
-    /// Half of its height, in pixels.
+    /// Half of the unit's height, in pixels.
     radius: f32,
 }
 
-/// The slot of each living unit. Corpses are local entities.
+/// The batch, slot and id of each living unit. Corpses are local entities, and are left out.
 pub fn units(frame: &Frame) -> impl Iterator<Item = (&Batch, usize, Entity)> {
     frame.batches().iter().filter(|batch| batch.material().is_unit).flat_map(living)
 }
@@ -44,13 +44,13 @@ pub fn sightings<'a>(frame: &'a Frame, view: &'a View) -> impl Iterator<Item = S
     })
 }
 
-/// The one whose middle is nearest to a pixel, for its size.
+/// The unit whose centre is nearest to a pixel, relative to its size.
 pub fn under(sightings: impl Iterator<Item = Sighting>, pixel: Vec2) -> Option<Sighting> {
     let misses = sightings.map(|it| (it.pixel.distance(pixel) / max(it.radius, LEEWAY), it));
     misses.filter(|(miss, _)| *miss <= 1.0).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, it)| it)
 }
 
-/// Those in the box between two corners.
+/// The units in the box between two corners.
 pub fn within(
     sightings: impl Iterator<Item = Sighting>,
     [a, b]: [Vec2; 2],

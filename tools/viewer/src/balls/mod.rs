@@ -18,7 +18,7 @@ use self::renderer::BallRenderer;
 use self::scene::{BallScene, RADIUS};
 use crate::desktop::{self, screenshot};
 
-/// With no window: by then the usual tower has just fallen.
+/// The default of `--ticks` with no window. By then the default tower has just fallen.
 const USUAL_TICKS: u64 = 45;
 
 /// Runs `throng balls`.

@@ -57,7 +57,7 @@ impl BallRenderer {
         Ok(renderer)
     }
 
-    /// Takes in the tick that has just ended.
+    /// Updates the instances from the tick that has just ended.
     pub fn follow(&mut self, scene: &BallScene) {
         let (colours, positions, bands) = (self.colours, &scene.positions, &scene.bands);
         self.batches.fill::<&usize>(&mut self.world.query(), |_, &index, _| {
@@ -67,7 +67,7 @@ impl BallRenderer {
         self.frame = self.batches.publish(scene.tick, RATE);
     }
 
-    /// Draws the moment that is a fraction of the way from the tick before to this one.
+    /// Draws the scene, interpolated by `fraction` from the previous tick to this one.
     pub fn draw(
         &mut self,
         gl: &mut Context,
@@ -75,7 +75,7 @@ impl BallRenderer {
         size: [u32; 2],
         fraction: f32,
     ) -> Result<(), GlError> {
-        // The last two are shares of the box's height and of its diagonal.
+        // `height` is a fraction of the box's height, and `distance` of its diagonal.
         let (tilt, height, distance) =
             if is_flat(self.extent) { (6.0, 0.44, 0.92) } else { (24.0, 0.27, 1.15) };
         let (ahead, tilt) =

@@ -1,4 +1,4 @@
-//! The scene: where the balls start, and how they go on. It has z up, and flat balls lie at one y.
+//! The balls' start positions and their simulation. The z axis is up, and with `--flat` all balls have the same y.
 
 use std::time::Duration;
 
@@ -9,26 +9,26 @@ use throng_frontend::{BallsArguments, Failure, GroupMethod, clock};
 use throng_math::{Purpose, Random, min, pow};
 
 pub const RADIUS: f32 = 0.5;
-/// Ticks in a second.
+/// Ticks per second.
 pub const RATE: u32 = 15;
 const STEPS_IN_A_TICK: u32 = 6;
 const ITERATIONS: u32 = 4;
 const CELL: f32 = 2.5 * RADIUS;
 /// The distance between balls at the start.
 const SPACING: f32 = 2.2 * RADIUS;
-/// In metres a second squared. A heap that is deeper than `DEPTH` gets less, or it would be crushed.
+/// In metres per second squared. A heap that is deeper than `DEPTH` gets less, or it would be crushed.
 const GRAVITY: f32 = 9.8;
 const DEPTH: f32 = 30.0;
 const KEEP: f32 = 0.998;
 
-/// Runs a tick, and gives the positions after it.
+/// Runs a tick, and writes the new positions.
 type Advance = Box<dyn FnMut(&mut Vec<Vec3>) -> Result<(), Error>>;
 
 pub struct BallScene {
     /// The far corner of the box.
     pub extent: Vec3,
     pub positions: Vec<Vec3>,
-    /// For each ball, a number that those near it at the start have too.
+    /// Each ball's colour band, which it shares with the balls that start near it.
     pub bands: Vec<u32>,
     pub tick: u64,
     /// The time that all ticks have taken.
@@ -36,7 +36,7 @@ pub struct BallScene {
     advance: Advance,
 }
 
-/// How the solver's points lie in the scene.
+/// Converts between the solver's points, in two or three dimensions, and the scene's.
 trait Plane: Point + 'static {
     fn from_scene(point: Vec3) -> Self;
     fn to_scene(self) -> Vec3;
@@ -52,9 +52,9 @@ impl BallScene {
         let (count, group) = (arguments.count, MAX_GROUP as u32);
         let tower = Tower::new(count, arguments.flat);
         let start = |index: u32| match arguments.groups {
-            // On an exact lattice they would stand for ever.
+            // On an exact lattice the balls would never topple.
             None => (tower.place(index) + stray(0.1 * RADIUS), tower.band(index)),
-            // They overlap, and being parted sets them flying.
+            // The balls of a group overlap, so the solver throws them apart.
             Some(_) => (tower.place(index / group * group) + stray(2.0 * RADIUS), index / group),
         };
         let (positions, bands): (Vec<Vec3>, _) = (0..count).map(start).unzip();
@@ -79,7 +79,7 @@ impl BallScene {
     }
 }
 
-/// Uploads the balls. From then on they are only read.
+/// Uploads the balls. After that, their positions are only read back.
 fn begin<P: Plane>(
     gpu: &Gpu,
     tower: &Tower,
@@ -132,7 +132,7 @@ struct Tower {
 }
 
 impl Tower {
-    /// How many times wider the box is.
+    /// How many times wider the box is than the tower.
     const ROOM: f32 = 3.0;
     const BANDS: u32 = 6;
 
@@ -152,7 +152,7 @@ impl Tower {
         if across == 1 { extent.with_y(2.0 * RADIUS) } else { extent }
     }
 
-    /// About that of the heap that it makes.
+    /// The approximate depth of the heap that the tower falls into.
     fn depth(&self) -> f32 {
         self.size().element_product() / self.extent().xy().element_product()
     }

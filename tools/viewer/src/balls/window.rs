@@ -1,4 +1,4 @@
-//! Shows the balls in a window, in real time or as near to it as the GPU allows.
+//! Shows the balls in a window, in real time if the GPU is fast enough.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -13,7 +13,7 @@ use crate::desktop;
 use crate::platform::{Key, WindowHandler};
 
 const TICK: Duration = Duration::from_nanos(1_000_000_000 / RATE as u64);
-/// In degrees, for one press of an arrow key.
+/// The degrees that one press of an arrow key turns the camera.
 const TURN: f32 = 5.0;
 
 struct App {

@@ -1,4 +1,4 @@
-//! A canvas, and the simulation between its frames. `tools/web` has the page.
+//! The viewer in a browser, where the simulation runs between frames. `tools/web` has the page.
 
 mod page;
 
@@ -18,7 +18,7 @@ use crate::simulation::{Simulation, start};
 
 /// The least and the most time that the simulation has in a frame. A stage is never cut short.
 const BUDGET: (Duration, Duration) = (Duration::from_millis(6), Duration::from_millis(40));
-/// The flags that a page has no use for: it has no files, one thread, and a size of its own.
+/// The flags that a page refuses: it has no files, one thread, and a size of its own.
 const DESKTOP_ONLY: [&str; 9] =
     ["map", "load", "save", "record", "screenshot", "frames", "fps", "threads", "size"];
 
@@ -30,13 +30,13 @@ struct Inline {
     shows_json: bool,
 }
 
-/// What miniquad is given when there is no battle.
+/// The event handler after a failure, when there is no battle to show.
 struct Blank;
 
 /// Opens the viewer on the page's canvas, and returns at once. The page's address names the scenario, or else it is `default`.
 pub fn run_in_browser(default: &'static str, set_up: SetUp) {
     miniquad::start(window_settings(String::new(), [0, 0]), move || {
-        // Miniquad has just set a hook, which only the console would hear.
+        // Replace miniquad's panic hook, which writes only to the console.
         panic::set_hook(Box::new(|panic| page::fail(&panic.to_string())));
         open(default, &set_up).unwrap_or_else(|failure| {
             page::fail(&failure.to_string());
@@ -85,7 +85,7 @@ fn arguments(default: &str, query: &[(String, String)]) -> Result<ViewArguments,
 }
 
 impl Inline {
-    /// Says whether there is anything new to report.
+    /// Runs the simulation until `deadline`, and returns whether there is anything new to report.
     fn work(&mut self, deadline: Duration) -> Result<bool, Failure> {
         let mut has_news = false;
         loop {
@@ -113,7 +113,7 @@ impl Inline {
 impl Link for Inline {
     fn exchange(&mut self, requests: Vec<Request>) -> Option<Report> {
         self.waiting.extend(requests);
-        // Where drawing is slow, a fixed budget would slow the battle and gain few pictures.
+        // Where drawing is slow, a fixed budget would slow the battle and gain few frames.
         let now = clock::now();
         let budget = (now.saturating_sub(self.rested_since) / 2).clamp(BUDGET.0, BUDGET.1);
         let has_news = self.work(now + budget).map_err(|failure| self.fail(failure));
@@ -125,7 +125,7 @@ impl Link for Inline {
         page::fail(&failure.to_string());
     }
 
-    /// Miniquad reads it only once, and zooming the page changes it.
+    /// Miniquad reads the scale only once, but zooming the page changes it.
     fn density(&self) -> f32 {
         page::density()
     }

@@ -3,7 +3,7 @@
 
 #[link(wasm_import_module = "env")]
 unsafe extern "C" {
-    /// Gives the length of the query, and copies it out if it fits.
+    /// Returns the length of the query, and copies it out if it fits.
     fn throng_query(buffer: *mut u8, capacity: usize) -> usize;
     fn throng_fail(text: *const u8, length: usize);
     fn throng_show_json(text: *const u8, length: usize);
@@ -31,7 +31,7 @@ pub fn show_json(text: &str) {
     unsafe { throng_show_json(text.as_ptr(), text.len()) }
 }
 
-/// The pixels in a point.
+/// Pixels per point.
 pub fn density() -> f32 {
     throng_density()
 }

@@ -1,4 +1,4 @@
-//! The viewer in a window that another program owns, for one battle after another.
+//! The viewer inside the editor's window, for one battle after another.
 
 use std::fmt;
 use std::sync::mpsc::{self, Sender};
@@ -15,14 +15,14 @@ use crate::messages::{Report, Request};
 use crate::platform::WindowHandler;
 use crate::simulation::start;
 
-/// A window has one context, so this holds it, and lends it to whoever draws.
+/// A viewer that can be started and stopped. It owns the window's only OpenGL context, and lends it to the editor.
 pub struct Embedded {
-    /// While no battle is shown. What a display puts on the GPU is never freed, so it is used again.
+    /// Set while no battle is shown. A display never frees its GPU resources, so it is kept for the next battle.
     idle: Option<(Box<Context>, Option<Display>)>,
     playing: Option<(App<Line>, JoinHandle<()>, Shared)>,
 }
 
-/// The battle's thread ends when this is dropped.
+/// The link to the battle's thread, which ends when this is dropped.
 struct Line(Sender<Request>, Shared);
 
 impl Embedded {
@@ -37,7 +37,7 @@ impl Embedded {
         lent.or(self.idle.as_mut().map(|(gl, _)| gl)).expect("one of the two has it").as_mut()
     }
 
-    /// What takes the window's events, while a battle is shown.
+    /// The handler for the window's events, while a battle is shown.
     pub fn app(&mut self) -> Option<&mut dyn WindowHandler> {
         Some(&mut self.playing.as_mut()?.0)
     }
@@ -63,13 +63,13 @@ impl Embedded {
     /// Closes the battle, if one is shown.
     pub fn stop(&mut self) {
         if let Some((mut app, ..)) = self.playing.take() {
-            // A quick save may be waiting.
+            // Send the last requests, as a quick save may be among them.
             app.update();
             self.idle = Some((app.gl, app.display));
         }
     }
 
-    /// Stops a battle that has failed, and says why.
+    /// If the battle has failed, stops it and returns the failure.
     pub fn check(&mut self) -> Result<(), Failure> {
         let Some((_, thread, mailbox)) = &self.playing else { return Ok(()) };
         let panic = || Failure::Other("the battle panicked; the terminal says why".to_owned());

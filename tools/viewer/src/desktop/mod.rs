@@ -1,4 +1,4 @@
-//! A window on this thread, and the simulation on another.
+//! The viewer on a desktop: a window on this thread, and the simulation on another.
 
 mod embedded;
 mod network;
@@ -35,7 +35,7 @@ const ADVICE: &str = if cfg!(any(windows, target_os = "macos")) {
     libgl1-mesa-dri libglx-mesa0 libxi6 libxkbcommon0`. `--screenshot FILE.png` needs no display"
 };
 
-/// What the two threads leave for each other. A report that is not taken in time is replaced.
+/// What the two threads pass to each other. A report that is not taken in time is replaced.
 #[derive(Default)]
 struct Mailbox {
     pub report: Option<Report>,
@@ -46,12 +46,12 @@ struct Mailbox {
 struct Shared(Arc<Mutex<Mailbox>>);
 
 struct Remote {
-    /// Weak, as some platforms never drop the app, and the simulation ends when this hangs up.
+    /// The simulation ends when this channel closes. It is weak, as some platforms never drop the app.
     requests: Weak<Sender<Request>>,
-    /// It hangs up when the simulation fails or panics.
+    /// This channel closes when the simulation fails or panics.
     life: Receiver<()>,
     mailbox: Shared,
-    /// It closes the window, so that the replay and the outputs are finished.
+    /// A signal closes the window, so that the replay and the outputs are finished.
     interrupt: Interrupt,
 }
 
@@ -71,7 +71,7 @@ pub fn view(arguments: &ViewArguments, set_up: &SetUp) -> Result<(), Failure> {
     }
 }
 
-/// Shows a battle or a replay, and reports where it was left.
+/// Shows a battle or a replay, and reports the tick at which it was closed.
 fn run<D: OfflineDriver + Send>(
     arguments: &ViewArguments,
     start: impl FnOnce() -> Result<Simulation<D>, Failure> + Send,
@@ -81,7 +81,7 @@ fn run<D: OfflineDriver + Send>(
     }
     let pool = launch::pool(arguments.threads)?;
     if !has_display() {
-        // A fault in the scenario is still worth more than this one.
+        // An error in the scenario is more useful to report than the missing display.
         arguments.written()?.as_ref().map(Art::load).transpose()?;
         return Err(Failure::Window(format!("there is no display to open a window on. {ADVICE}")));
     }
@@ -90,14 +90,14 @@ fn run<D: OfflineDriver + Send>(
     show(&mut simulation, &title, &arguments.picture, &pool)?;
 
     let json = simulation.summary()?;
-    // The report gets out whatever became of a recording or a replay.
+    // Print the report even if the recording or the replay has failed.
     let closed = simulation.driver.close();
     let (tick, hash) = (&json["tick"], json["hash"].as_str().unwrap_or_default());
     let text = format!("Closed at tick {tick}, with the hash {hash}.\n");
     report(&text, arguments.battle.json.then_some(json)).and(closed)
 }
 
-/// Opens a window, and serves it until it is closed.
+/// Opens a window, and runs the simulation until the window is closed.
 fn show<D: Driver + Send>(
     simulation: &mut Simulation<D>,
     title: &str,
@@ -122,7 +122,7 @@ fn show<D: Driver + Send>(
     mailbox.with(|it| it.failure.take()).map_or(Ok(()), Err)
 }
 
-/// Runs the battle until the window has gone, and its last request has been carried out.
+/// Runs the battle until the window has closed, and its last request has been carried out.
 fn serve(simulation: &mut Simulation<impl Driver>, inbox: Receiver<Request>, mailbox: &Shared) {
     loop {
         let first = match inbox.recv_timeout(simulation.driver.idle_time()) {
@@ -148,7 +148,7 @@ fn settings(title: &str, size: [u32; 2]) -> Conf {
         Platform::X11 => LinuxBackend::X11Only,
         _ => LinuxBackend::WaylandOnly,
     };
-    // Miniquad uses libdecor before that is ready, and with its Cairo plugin then opens no window.
+    // Miniquad uses libdecor before libdecor is ready, and with its Cairo plugin then opens no window.
     conf.platform.wayland_decorations = WaylandDecorations::ServerOnly;
     conf
 }

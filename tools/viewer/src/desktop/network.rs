@@ -1,7 +1,7 @@
 //! A network match in a window.
 //!
-//! Reading models, opening the window and drawing are each done on another thread than the one that
-//! updates the session, so however slow they are, the other machines are not left without a word.
+//! The session has its own thread, apart from loading models, opening the window and drawing. So however slow those
+//! are, the other machines still get packets from this one.
 
 use std::path::Path;
 use std::{panic, thread};
@@ -18,7 +18,7 @@ use crate::simulation::drivers::{Driver, NetworkDriver};
 use crate::simulation::presenter::Presenter;
 use crate::simulation::quick_save::QuickSave;
 
-/// Names the quick save, as nothing that a host says may.
+/// The stem of the quick save's name. It is fixed, as a host must not choose a file name on a guest's machine.
 const SAVE: &str = "match";
 
 /// Shows a match until the window is closed, and concludes it. If no window can be opened, it prints why and
@@ -59,8 +59,8 @@ pub fn show_match(
     }
 }
 
-/// Attends the match until it has a battle and a lobby or has ended, and meanwhile bakes the art of
-/// this machine's copy of the scenario, if it has one.
+/// Updates the match until it has a battle and a lobby, or has ended. Meanwhile another thread bakes the art of this
+/// machine's copy of the scenario, if it has one.
 fn prepare(peer: &mut Peer) -> Result<Option<Art>, Failure> {
     let scenario = peer.scenario.take();
     let baker = thread::spawn(move || scenario.as_ref().map(Art::load).transpose());

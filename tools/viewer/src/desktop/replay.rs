@@ -11,7 +11,7 @@ use crate::simulation::drivers::ReplayDriver;
 use crate::simulation::quick_save::QuickSave;
 use crate::simulation::start::{check_team, present};
 
-/// Opens a replay, and goes to its first picture on the current rayon pool.
+/// Opens a replay, and seeks to the first tick to show, on the current rayon pool.
 pub fn start(
     arguments: &ViewArguments,
     path: &Path,

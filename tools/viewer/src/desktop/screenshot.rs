@@ -56,7 +56,7 @@ pub fn run<D: OfflineDriver + Send>(
 
     let (bar, mut statistics) = (progress_bar(frames.into()), Default::default());
     for number in 0..frames {
-        // In ticks times `fps`, from the end of the first tick.
+        // `moment` is in ticks times `fps`, from the end of the first tick.
         let moment = u64::from(number) * u64::from(first.rate);
         let ticks = moment.div_ceil(fps);
         pool.install(|| simulation.run_to(first.frame.tick() + ticks))?;
@@ -98,7 +98,7 @@ pub fn check_name(path: &Path) -> Result<(), Failure> {
     Ok(())
 }
 
-/// All the numbers have the same width, so that the names sort in order.
+/// The file name of one frame. All numbers have the same width, so that the names sort in order.
 fn numbered(path: &Path, number: u32, last: u32) -> PathBuf {
     let mut name = OsString::from(path.file_stem().unwrap_or_default());
     name.push(format!("-{number:0width$}.png", width = last.to_string().len().max(4)));

@@ -1,4 +1,4 @@
-//! A window's events, as egui takes them.
+//! Converts a window's events for egui.
 
 use std::collections::VecDeque;
 
@@ -6,13 +6,13 @@ use egui::{Event, Modifiers, MouseWheelUnit, PointerButton, Pos2, RawInput, Rect
 use miniquad::MouseButton;
 use throng_frontend::clock;
 
-/// The largest map, at a pixel for each cell.
+/// The side of the largest map, at a pixel for each cell.
 const MAX_TEXTURE_SIDE: usize = 4096;
 
 /// A queue of a window's events, which egui takes one pass at a time.
 #[derive(Debug)]
 pub struct Input {
-    /// The pixels in a point.
+    /// Pixels per point.
     pub density: f32,
     /// The modifier keys that are down.
     pub modifiers: Modifiers,
@@ -20,9 +20,9 @@ pub struct Input {
 }
 
 impl Input {
-    /// Sets a context up to take its input from here.
+    /// Creates an empty queue, and sets `context` up to take its input from it.
     pub fn of(context: &egui::Context) -> Self {
-        // A slow picture between a press and its release must not turn a click into a drag.
+        // A slow frame between a press and its release must not turn a click into a drag.
         context.options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
         Self { density: 1.0, modifiers: Modifiers::NONE, waiting: VecDeque::new() }
     }
@@ -60,8 +60,8 @@ impl Input {
         self.waiting.is_empty()
     }
 
-    /// The input of one pass: one press or release, or else a run of moves. Egui looks only at how
-    /// a pass ends, so it would miss a drag that came whole between two pictures.
+    /// The input of one pass: one press or release, or else a run of moves. Egui looks only at the state at the end of
+    /// a pass, so it would miss a drag that began and ended between two frames.
     pub fn take(&mut self, screen: Rect) -> RawInput {
         let is_move =
             |event: &Event| matches!(event, Event::PointerMoved(_) | Event::MouseWheel { .. });

@@ -1,4 +1,4 @@
-//! What is drawn at places in the battle: the flow field, the selection box, an order's mark, the minimap.
+//! Draws the flow field, the selection box, the marker of the last order, and the minimap.
 
 use std::f32::consts::TAU;
 
@@ -12,7 +12,7 @@ use crate::app::display::Settings;
 use crate::messages::Report;
 
 const GREEN: Color32 = Color32::from_rgb(150, 255, 170);
-/// The seconds for which an order's mark shows.
+/// The seconds for which an order's marker shows.
 const MARK: f32 = 0.6;
 
 pub fn draw(

@@ -1,4 +1,4 @@
-//! A network match: its lobby, its link, and its end.
+//! The panels of a network match: its lobby, its connection, and its end.
 
 use egui::{Color32, Grid, Label, RichText, Ui};
 
@@ -51,7 +51,7 @@ pub fn lobby(ui: &mut Ui, standing: &MatchStatus, report: &Report) {
     control_table(ui, "lobby keys", &lobby_keys(report));
 }
 
-/// What goes under the armies.
+/// The state of the connection, which goes under the list of teams.
 pub fn link(ui: &mut Ui, standing: &MatchStatus) {
     if !standing.ending.is_empty() {
         return;

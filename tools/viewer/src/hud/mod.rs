@@ -1,4 +1,4 @@
-//! All that is drawn over the battle.
+//! The HUD: everything that is drawn over the battle.
 
 mod input;
 mod marks;
@@ -42,7 +42,7 @@ pub struct Hud {
     painter: Painter,
     input: Input,
     minimap: Option<(Arc<ColorImage>, TextureHandle)>,
-    /// Where it was last drawn.
+    /// Where the minimap, the timeline and the inspector were last drawn.
     inset: Option<Inset>,
     timeline: Option<Rect>,
     inspector: Option<Rect>,
@@ -50,7 +50,7 @@ pub struct Hud {
     choice: Option<Focus>,
 }
 
-/// The map's place on the screen, in points.
+/// The minimap's rectangle on the screen, in points, and the map's size in metres.
 #[derive(Clone, Copy)]
 struct Inset {
     rect: Rect,
@@ -83,7 +83,7 @@ impl Hud {
         self.input.density = pixels_in_a_point;
     }
 
-    /// Takes an event while the inspector is open, and says whether a pixel is on that.
+    /// Queues an event if the inspector is open, and returns whether the pixel is over the inspector.
     pub fn offer(&mut self, event: impl FnOnce(&mut Input), pixel: Vec2) -> bool {
         let Some(rect) = self.inspector else { return false };
         event(&mut self.input);
@@ -94,7 +94,7 @@ impl Hud {
         self.choice.take()
     }
 
-    /// The place on the map that a pixel of the minimap shows.
+    /// The map position that a pixel of the minimap shows.
     pub fn place_at(&self, pixel: Vec2) -> Option<Vec2> {
         let (Inset { rect, extent }, point) =
             (self.inset?, pos2(pixel.x, pixel.y) / self.input.density);
@@ -103,7 +103,7 @@ impl Hud {
         rect.contains(point).then(|| share * extent)
     }
 
-    /// How far along the timeline a pixel is, if it is on it or just beside it.
+    /// A pixel's fraction along the timeline, if the pixel is on it or just beside it.
     pub fn share_at(&self, pixel: Vec2) -> Option<f32> {
         let (bar, point) = (self.timeline?, pos2(pixel.x, pixel.y) / self.input.density);
         let share = (point.x - bar.left()) / bar.width();
@@ -132,7 +132,7 @@ impl Hud {
                 self.context.load_texture("minimap", image.clone(), TextureOptions::LINEAR);
             self.minimap = Some((image.clone(), texture));
         }
-        // A panel is measured unseen in its first pass, and a screenshot has only one picture.
+        // Egui uses a panel's first pass only to measure it, and a screenshot has just one frame.
         let mut passes: u32 = if settings.frame_time.is_none() { 3 } else { 1 };
         let mut output = egui::FullOutput::default();
         while passes > 0 || !self.input.is_empty() {

@@ -39,7 +39,7 @@ pub struct Painter {
 }
 
 impl Painter {
-    /// Compiles its shader.
+    /// Compiles the painter's shader.
     pub fn new(gl: &mut Context) -> Result<Self, Failure> {
         let uniforms =
             UniformBlockLayout { uniforms: vec![UniformDesc::new("u_size", UniformType::Float2)] };
@@ -64,7 +64,7 @@ impl Painter {
         })
     }
 
-    /// `screen` is in points, and `density` is the pixels in one.
+    /// Updates the textures, and draws the shapes. `screen` is in points, and `dpi_scale` is pixels per point.
     pub fn paint(
         &mut self,
         gl: &mut Context,
@@ -114,7 +114,7 @@ impl Painter {
                 self.draw(gl, mesh);
             }
         }
-        // The end of a pass may copy it, and that is clipped too.
+        // Ending a pass may copy its image, and the scissor would clip that copy too.
         clip(gl, screen);
         gl.end_render_pass();
         changes

@@ -20,7 +20,7 @@ const LISTED: usize = 8;
 /// The inspector's width, and the height that it leaves to the selection, in points.
 const INSPECTOR: egui::Vec2 = egui::vec2(380.0, 130.0);
 
-/// Gives the place of the timeline, if there is one.
+/// Draws the panels, and returns the timeline's rectangle if there is one.
 pub fn draw(
     context: &Context,
     report: &Report,
@@ -66,7 +66,7 @@ pub fn draw(
     bar
 }
 
-/// Gives its place, if it is open. It leaves a link that is clicked in `choice`.
+/// Draws the inspector if it is open, and returns its rectangle. A link that is clicked is stored in `clicked_link`.
 pub fn inspector(
     context: &Context,
     report: &Report,

@@ -1,4 +1,4 @@
-//! The key to the colours of the pieces, and the numbers of the one under the pointer.
+//! The overlay of pieces: a legend of their colours, and the values of the piece under the pointer.
 
 use egui::{Color32, Grid, LayerId, RichText, Stroke, Ui, pos2};
 use glam::Vec3;

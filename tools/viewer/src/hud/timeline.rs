@@ -1,4 +1,4 @@
-//! A replay's timeline, and what its viewer should know of it.
+//! A replay's timeline, and the warnings about the replay.
 
 use egui::{Color32, Label, Rect, RichText, Sense, Ui, vec2};
 use throng_frontend::{count, game_time};
@@ -12,7 +12,7 @@ const WIDTHS: (f32, f32) = (160.0, 720.0);
 /// The most notes that are listed.
 const LISTED: usize = 4;
 
-/// Gives the place of the bar.
+/// Draws the timeline, and returns the rectangle of its bar.
 pub fn draw(ui: &mut Ui, timeline: &Timeline, rate: u32) -> Rect {
     let width = (ui.ctx().content_rect().width() - 2.0 * MARGIN).clamp(WIDTHS.0, WIDTHS.1);
     ui.set_width(width);

@@ -16,12 +16,12 @@ pub type Fields = Vec<(String, Value)>;
 pub struct Catalogue<'s> {
     pub world: &'s World,
     pub state: &'s State<'s>,
-    /// In walk order, and the local ones last.
+    /// In iteration order, with the local archetypes last.
     pub archetypes: Vec<Archetype<'s>>,
 }
 
 pub struct Archetype<'s> {
-    /// What a [`Focus`] knows it by.
+    /// The key by which a [`Focus`] names the archetype.
     pub key: String,
     pub title: String,
     /// The fragments and tags that each row has.
@@ -32,7 +32,7 @@ pub struct Archetype<'s> {
 
 pub struct Chunk<'s> {
     pub entities: Cow<'s, [Entity]>,
-    /// Its chunk fragments.
+    /// The chunk's own fragments.
     pub own: Vec<(&'s str, Fields)>,
 }
 
@@ -69,7 +69,7 @@ impl<'s> Catalogue<'s> {
         catalogue
     }
 
-    /// An entity's own value of a fragment. One that has no reflection has no fields.
+    /// The fields of an entity's own fragment. A fragment with no reflection has none.
     pub fn fields(&self, entity: Entity, fragment: &str) -> Fields {
         let Some(schema) = self.world.schema(fragment) else { return Vec::new() };
         let items = if schema.is_buffer() { MAX_ITEMS } else { 1 };
@@ -113,7 +113,7 @@ impl Archetype<'_> {
     }
 }
 
-/// One of a column's values.
+/// The fields of one value in a column.
 fn read(schema: &Schema, column: &ColumnView<'_>, position: usize) -> Fields {
     let mut scratch = Vec::new();
     let bytes = state::values(schema, column.bytes(&mut scratch), column.count()).nth(position);

@@ -1,7 +1,7 @@
 //! The inspector, which the viewer and the editor both have.
 //!
-//! A [`Page`] is text and links. It is read through the store's reflection, so it knows no type by
-//! name, and from a shared borrow of the battle, so it changes nothing.
+//! A [`Page`] is text and links. It is read through the store's reflection, so it also shows a game's own types. It
+//! only borrows the battle, so it changes nothing.
 
 mod catalogue;
 mod entity;
@@ -19,8 +19,7 @@ use throng_battle::Battle;
 use throng_ecs::Entity;
 use throng_ecs::state::State;
 
-/// What is looked at. An archetype is known by its members, as its number changes when others
-/// come and go.
+/// What the inspector shows. An archetype's key lists its members, as its index changes when others come and go.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Focus {
     /// The list of all archetypes.
@@ -51,7 +50,7 @@ pub enum Focus {
 #[derive(Clone, Debug, Default)]
 pub struct Page {
     title: String,
-    /// Each has a heading, and rows of entries.
+    /// Each section has a heading, and rows of entries.
     sections: Vec<(String, Vec<Row>)>,
 }
 
@@ -64,7 +63,7 @@ struct Entry {
 }
 
 impl Page {
-    /// Call it only between ticks. `times` has the mean time of each processor that has run.
+    /// Reads a page. Call it only between ticks. `times` has the mean time of each processor that has run.
     pub fn read(battle: &Battle, focus: &Focus, times: &[(&'static str, Duration)]) -> Self {
         let (world, schedule) = (battle.runner().world(), battle.runner().schedule());
         let state = match State::new(world, true) {
@@ -89,7 +88,7 @@ impl Page {
         Self { title: title.into(), sections: Vec::new() }
     }
 
-    /// With one more section, unless that has no rows.
+    /// Adds a section, unless it has no rows.
     fn with(mut self, heading: &str, rows: impl IntoIterator<Item = Row>) -> Self {
         let rows = Vec::from_iter(rows);
         self.sections.extend((!rows.is_empty()).then(|| (heading.to_owned(), rows)));

@@ -5,7 +5,7 @@ use egui::{Grid, Label, RichText, ScrollArea, TextWrapMode, Ui};
 use super::{Entry, Focus, Page};
 use crate::hud::GOLD;
 
-/// Gives the link that was clicked, if one was.
+/// Draws a page, and returns the link that was clicked, if any.
 pub fn show(ui: &mut Ui, focus: &Focus, page: &Page) -> Option<Focus> {
     let mut chosen = None;
     let is_schedule = matches!(focus, Focus::Processors | Focus::Processor(_));

@@ -13,7 +13,7 @@ const PAGE: usize = 32;
 pub fn archetypes(catalogue: &Catalogue<'_>) -> Page {
     let all = &catalogue.archetypes;
     let row = |archetype: &Archetype<'_>| {
-        // Most have much in common, so each is described by what the fewest others have.
+        // Most archetypes have much in common, so describe each by its rarest members.
         let mut names = archetype.columns.clone();
         names.sort_by_key(|name| all.iter().filter(|it| it.columns.contains(name)).count());
         let shared = archetype.shared.iter().map(|(name, fields)| match fields.first() {

@@ -43,7 +43,7 @@ armies = [
 ]
 "#;
 
-/// With a unit, the second of two wands, and a local entity.
+/// A battle, and in it a unit, the second of two wands, and a local entity.
 fn game() -> (Battle, [Entity; 3]) {
     let mut battle = Battle::new(&Scenario::parse(FIELD, "").unwrap(), Simd::OFF).unwrap();
     let mut owner = Entity::NONE;
@@ -73,13 +73,13 @@ fn lines(battle: &Battle, focus: &Focus) -> String {
     [page.title.clone()].into_iter().chain(rows).map(|line| line + "\n").collect()
 }
 
-/// Every page that links lead to from these.
+/// Every page that can be reached through links from the two top pages.
 fn crawl(battle: &Battle) -> Vec<Focus> {
     let (mut found, mut next) = (vec![Focus::Archetypes, Focus::Processors], 0);
     while let Some(focus) = found.get(next) {
         let rows = Page::read(battle, focus, &[]).sections.into_iter().flat_map(|(_, rows)| rows);
         for link in rows.flatten().filter_map(|entry| entry.link) {
-            // A page for each row to start at would be the same few pages many times.
+            // Skip links to a row in the middle of a page, which would repeat that page many times.
             if !found.contains(&link)
                 && !matches!(link, Focus::Chunk { first, .. } if first % 32 > 0)
             {

@@ -17,7 +17,7 @@ impl<H: WindowHandler> Adapter<H> {
         Self { handler, keyboard: Keyboard::new(platform), platform, is_closing: false }
     }
 
-    /// The handler, once it has had every earlier press of a key.
+    /// The handler, after any pending key press has been delivered to it.
     fn handler(&mut self) -> &mut H {
         self.keyboard.flush(&mut self.handler);
         &mut self.handler
@@ -71,8 +71,8 @@ impl<H: WindowHandler> EventHandler for Adapter<H> {
         self.keyboard.release_all();
     }
 
-    /// If a quit is granted or ordered in here, macOS ends the process at once, and no replay or save is
-    /// finished. One that is ordered in an update makes `miniquad::start` return.
+    /// If the quit is granted or ordered in this callback, macOS ends the process at once, and no replay or save is
+    /// finished. A quit that is ordered in an update makes `miniquad::start` return.
     fn quit_requested_event(&mut self) {
         window::cancel_quit();
         self.is_closing |= self.handler().quit_requested_event();

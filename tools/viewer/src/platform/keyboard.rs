@@ -7,9 +7,9 @@ use super::{Platform, WindowHandler};
 
 pub struct Keyboard {
     platform: Platform,
-    /// It is opened at the first press, when there is sure to be a keyboard.
+    /// The keymap is opened at the first key press, when there is sure to be a keyboard.
     pub(super) keymap: Option<Box<dyn Keymap>>,
-    /// The two halves of a press, which come in either order.
+    /// A pending press and the character that it types, which arrive in either order.
     press: Option<Press>,
     typed: Option<char>,
     /// The keys that are down, each with miniquad's code for it.
@@ -51,7 +51,7 @@ impl Keyboard {
         }
     }
 
-    /// Passes on the press that waits, if there is one. It types nothing more.
+    /// Delivers the pending press, if there is one. A later character will not be paired with it.
     pub fn flush(&mut self, handler: &mut impl WindowHandler) {
         let Some(Press { code, modifiers, is_repeat }) = self.press.take() else { return };
         self.keymap = self.keymap.take().or_else(|| self.platform.keymap());
@@ -67,7 +67,7 @@ impl Keyboard {
         self.flush(handler);
         let alike = self.held.iter().filter(|(other, _)| *other == code).count();
         if alike == 0 {
-            // It was pressed in another window.
+            // The key was pressed in another window.
             return handler.key_up_event(Key { place: code, symbol: code }, modifiers);
         }
         // On Linux all Cyrillic keys have one code, so only the keymap can tell which are still down.
@@ -78,7 +78,7 @@ impl Keyboard {
         }
     }
 
-    /// Forgets the keys that are down, and tells nobody.
+    /// Forgets the keys that are down, and sends no release events.
     pub fn release_all(&mut self) {
         self.held.clear();
     }

@@ -1,8 +1,8 @@
-//! Names a key both by its place and by what it types, whatever the keyboard's layout.
+//! Names a key both by its physical position and by what it types, whatever the keyboard's layout.
 
 use miniquad::{KeyCode, KeyMods};
 
-/// The keys that a layout gives its letters, digits and signs to. Each row has the scan code of its first.
+/// The keys that a layout assigns its letters, digits and signs to. Each row has the scan code of its first key.
 #[rustfmt::skip]
 const ROWS: [(usize, &[KeyCode]); 4] = {
     use KeyCode::*;
@@ -17,17 +17,17 @@ const ROWS: [(usize, &[KeyCode]); 4] = {
 /// A key. Both of its names are those of a US keyboard.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Key {
-    /// Where it is, for controls such as W A S D and the row of digits.
+    /// The key's physical position, for controls such as W A S D and the row of digits.
     pub place: KeyCode,
-    /// The Latin letter or the sign that it types, for shortcuts. If it types neither, this is its
-    /// place, so that a Russian keyboard has every shortcut too.
+    /// The Latin letter or the sign that the key types, for shortcuts. If it types neither, this is its position, so
+    /// that a Russian keyboard has every shortcut too.
     pub symbol: KeyCode,
 }
 
 /// What the window system knows of the keyboard.
 pub trait Keymap {
-    /// By scan code, all that each key can type. First is what it types in the first layout with no
-    /// modifier. A dead key types `'\0'`.
+    /// For each scan code, all that the key can type. The first entry is for the first layout with no modifier. A dead
+    /// key types `'\0'`.
     fn symbols(&mut self) -> Vec<Vec<char>>;
 
     /// Whether a key is known to be down at this moment.
@@ -35,7 +35,7 @@ pub trait Keymap {
 }
 
 impl Key {
-    /// With a keymap, miniquad's `code` is the key's first symbol. With none, it is its place.
+    /// With a keymap, miniquad's `code` is the key's first symbol. With none, it is the key's position.
     pub(super) fn new(
         code: KeyCode,
         typed: Option<char>,
@@ -57,12 +57,12 @@ pub fn is_down(keymap: &dyn Keymap, place: KeyCode) -> bool {
     places().any(|(scan_code, other)| other == place && keymap.is_down(scan_code))
 }
 
-/// Each with its scan code.
+/// The scan code and the position of each key in `ROWS`.
 fn places() -> impl Iterator<Item = (usize, KeyCode)> {
     ROWS.into_iter().flat_map(|(first, row)| (first..).zip(row.iter().copied()))
 }
 
-/// The key that has this code for its first symbol. Where miniquad has no code, what was typed decides.
+/// The position of the key whose first symbol has this code. If miniquad has no code, the typed character decides.
 fn find_place(symbols: &[Vec<char>], code: KeyCode, typed: Option<char>) -> Option<KeyCode> {
     let is_typed =
         |it: &char| typed.is_some_and(|typed| typed.to_lowercase().eq(it.to_lowercase()));
@@ -83,7 +83,7 @@ fn code_of(symbol: char) -> KeyCode {
 fn letter(typed: char) -> Option<KeyCode> {
     match typed {
         'a'..='z' | 'A'..='Z' => Some(code_of(typed)),
-        // On Windows and macOS, Ctrl with a letter types its number in the alphabet.
+        // On Windows and macOS, Ctrl with a letter types the letter's number in the alphabet.
         '\u{1}'..='\u{1a}' => Some(code_of(char::from(b'a' - 1 + typed as u8))),
         _ => None,
     }

@@ -22,7 +22,7 @@ pub use layout::Key;
 use layout::Keymap;
 use miniquad::{KeyMods, MouseButton};
 
-/// What a window does with its events. Places are in pixels from the top left.
+/// Handles a window's events. Positions are in pixels from the top left.
 pub trait WindowHandler {
     /// Called once a frame, before `draw`.
     fn update(&mut self) {}
@@ -33,7 +33,7 @@ pub trait WindowHandler {
     /// The pointer has moved.
     fn mouse_motion_event(&mut self, _x: f32, _y: f32) {}
 
-    /// Away from the user is positive. A trackpad gives fractions of a notch.
+    /// The wheel has turned. Away from the user is positive, and a trackpad gives fractions of a notch.
     fn mouse_wheel_event(&mut self, _notches: f32) {}
 
     /// A mouse button was pressed.
@@ -42,7 +42,7 @@ pub trait WindowHandler {
     /// A mouse button was released.
     fn mouse_button_up_event(&mut self, _: MouseButton, _x: f32, _y: f32) {}
 
-    /// It comes after the press of the key that typed it.
+    /// A character was typed. This comes after the press of its key.
     fn char_event(&mut self, _: char, _: KeyMods) {}
 
     /// A key was pressed, or has repeated.
@@ -51,10 +51,10 @@ pub trait WindowHandler {
     /// A key was released.
     fn key_up_event(&mut self, _: Key, _: KeyMods) {}
 
-    /// The keys that are down will get no release.
+    /// The window has lost the keyboard. The keys that are down will get no release event.
     fn focus_lost_event(&mut self) {}
 
-    /// Says whether to close the window. If so, there is one more update.
+    /// Returns whether to close the window. If so, there is one more update.
     fn quit_requested_event(&mut self) -> bool {
         true
     }
@@ -71,7 +71,7 @@ pub enum Platform {
 }
 
 impl Platform {
-    /// The one that a window opens on. Where Linux has both, that is X11.
+    /// The window system that a window will open on. Where Linux has both, that is X11.
     pub fn current() -> Self {
         if cfg!(target_arch = "wasm32") {
             Self::Browser
@@ -86,8 +86,8 @@ impl Platform {
         }
     }
 
-    /// The notches in one of miniquad's wheel events. That is at most one, as some platforms speed a
-    /// fast wheel up, and some Wayland compositors give 15 for a notch.
+    /// Converts miniquad's wheel amount to notches. The result is at most one, as some platforms accelerate a fast
+    /// wheel, and some Wayland compositors give 15 for a notch.
     fn notches(self, amount: f32) -> f32 {
         let notch = match self {
             Self::X11 => 1.0,
@@ -98,12 +98,12 @@ impl Platform {
         (amount / notch).clamp(-1.0, 1.0)
     }
 
-    /// Whether miniquad gives what a key types before its press, and not after.
+    /// Whether miniquad sends the typed character before the key press, and not after it.
     fn types_before_press(self) -> bool {
         matches!(self, Self::X11 | Self::Browser)
     }
 
-    /// The keymap, where miniquad names a key by its first symbol and not by its place.
+    /// The keymap, on the platforms where miniquad names a key by its first symbol and not by its position.
     fn keymap(self) -> Option<Box<dyn Keymap>> {
         match self {
             #[cfg(target_os = "linux")]

@@ -30,7 +30,7 @@ const US_AND_GERMAN: Layout = &[(21, "yYzZ"), (44, "zZyY")];
 
 #[derive(Debug, PartialEq)]
 enum Seen {
-    /// A place and a symbol.
+    /// A key's position and its symbol.
     Down(KeyCode, KeyCode),
     Up(KeyCode, KeyCode),
     Text(char),
@@ -62,7 +62,7 @@ impl WindowHandler for Vec<Seen> {
     }
 }
 
-/// With the scan codes that are down.
+/// A layout, and the scan codes that are down.
 struct FakeKeymap(Layout, &'static [usize]);
 
 impl Keymap for FakeKeymap {

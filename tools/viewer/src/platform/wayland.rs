@@ -1,5 +1,5 @@
-//! Gets the keymap from the Wayland compositor. Miniquad does not share its connection, so this has its
-//! own. It has no window, and so hears of no key.
+//! Gets the keymap from the Wayland compositor. Miniquad does not share its connection, so this opens another. That
+//! connection has no window, and so gets no key events.
 #![expect(unsafe_code, reason = "calls libwayland")]
 
 use std::cell::Cell;
@@ -22,7 +22,7 @@ const KEYBOARD_KEYMAP: u32 = 0;
 
 const SEAT: &CStr = c"wl_seat";
 const SEAT_VERSION: u32 = 1;
-/// It stands for the object that a request makes.
+/// A placeholder for the id of the object that a request creates.
 const NEW_ID: *const c_void = null();
 
 type Proxy = *mut c_void;
@@ -63,10 +63,10 @@ struct Inbox {
 pub struct Connection {
     client: Client,
     xkb: Xkb,
-    /// These are alive until this is dropped.
+    /// The display and the proxies are alive until this is dropped.
     display: Proxy,
     proxies: Vec<Proxy>,
-    /// The dispatchers have its address.
+    /// The dispatchers hold the inbox's address.
     inbox: Rc<Inbox>,
     symbols: Vec<Vec<char>>,
 }

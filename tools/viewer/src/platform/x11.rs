@@ -1,4 +1,4 @@
-//! Asks the X server about the keyboard. Miniquad does not share its connection, so this has its own.
+//! Asks the X server about the keyboard. Miniquad does not share its connection, so this opens another.
 #![expect(unsafe_code, reason = "calls Xlib")]
 #![expect(non_snake_case, reason = "the names are Xlib's")]
 
@@ -26,7 +26,7 @@ miniquad::declare_module! {
 pub struct Connection {
     xlib: Xlib,
     xkb: Xkb,
-    /// It is open until this is dropped.
+    /// The display is open until this is dropped.
     display: Display,
 }
 

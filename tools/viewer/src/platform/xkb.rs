@@ -35,7 +35,7 @@ impl Xkb {
         char::from_u32(unsafe { (self.xkb_keysym_to_utf32)(keysym) }).unwrap_or_default()
     }
 
-    /// The [symbols](super::Keymap::symbols) of a keymap's text, unless that is faulty.
+    /// The [symbols](super::Keymap::symbols) of a keymap's text, or `None` if the text is invalid.
     pub fn parse(&self, text: &CStr) -> Option<Vec<Vec<char>>> {
         // SAFETY: each handle is checked before it is used, and is freed once. The keymap keeps its own
         // reference to the context.

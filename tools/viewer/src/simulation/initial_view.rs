@@ -1,4 +1,4 @@
-//! What a player starts with: control groups, and ground to look at.
+//! What a player starts with: control groups, and the area that the camera shows.
 
 use glam::Vec3;
 use throng_battle::{Battle, Team};
@@ -17,8 +17,8 @@ pub type Groups = [Vec<Entity>; 10];
 pub struct InitialView {
     /// The scenario's groups among the viewer's units.
     pub groups: Groups,
-    /// Round all that is in view, unless the viewer's own army would be lost in that. In a siege,
-    /// round the structures and the units that can break them.
+    /// The box to show: all visible units, or only the viewer's army if that would be too small to see. In a siege, it
+    /// holds the structures and the units that can break them.
     pub bounds: [Vec3; 2],
     /// The camera's turn.
     pub turn: f32,

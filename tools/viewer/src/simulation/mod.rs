@@ -1,4 +1,4 @@
-//! A battle's driver and its presenter, behind requests and reports.
+//! The simulation's side of the viewer: a driver and a presenter, which take requests and give reports.
 
 pub mod drivers;
 pub mod initial_view;
@@ -27,19 +27,19 @@ impl<D: Driver> Simulation<D> {
         self.driver.describe(self.presenter.report())
     }
 
-    /// Does the work that is due, or some of it if `deadline` passes. Says whether there is news.
+    /// Does the work that is due, or some of it if `deadline` passes. Returns whether there is anything new to report.
     pub fn work(&mut self, deadline: Duration) -> Result<bool, Failure> {
         self.driver.work(&mut self.presenter, deadline)
     }
 
-    /// Call it only between ticks.
+    /// Handles the window's requests. Call it only between ticks.
     pub fn handle(&mut self, requests: Vec<Request>) -> Result<(), Failure> {
         let (Self { driver, presenter }, mut is_stale) = (self, false);
         for request in requests {
             match request {
                 Request::Select(units) => (presenter.selection, is_stale) = (units, true),
                 Request::ShowFlow(area) => {
-                    // A moving camera asks in every picture, so this waits for a tick if one is coming.
+                    // A moving camera asks in every frame, so wait for the next tick if one is coming.
                     (presenter.flow_area, is_stale) = (area, is_stale || driver.is_still());
                 }
                 Request::ShowPieces(is_on) => presenter.show_pieces(driver.battle(), is_on),

@@ -5,7 +5,7 @@ use throng_battle::Battle;
 use throng_ecs::Entity;
 use throng_physics::destruction::{PieceState, Readout, read_pieces};
 
-/// A piece's numbers, apart from the world.
+/// A copy of one piece's values.
 #[derive(Clone, Copy, Debug)]
 pub struct PieceInfo {
     pub instance: Entity,

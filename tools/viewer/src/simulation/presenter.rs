@@ -17,16 +17,16 @@ use super::unit_summary::Summariser;
 use crate::inspector::{Focus, Page};
 use crate::messages::Report;
 
-/// The roll call and the times are refreshed this often.
+/// The unit summary and the times are refreshed this often.
 pub const REFRESH: Duration = Duration::from_millis(250);
-/// Of the ticks that are skipped, those in so many last seconds leave corpses and effects.
+/// Skipped ticks leave corpses and effects only if they are among the last this many seconds.
 const MEMORY: u64 = 15;
 
 pub struct Presenter {
     pub selection: Arc<[Entity]>,
     pub flow_area: Option<(Vec2, f32)>,
     pub focus: Option<Focus>,
-    /// A driver adds the work of each tick to it.
+    /// A driver adds the times of each tick to this.
     pub stopwatch: Stopwatch,
     art: Art,
     scene: Scene,
@@ -69,13 +69,13 @@ impl Presenter {
         self.viewer
     }
 
-    /// Takes in a battle that has been made from a snapshot.
+    /// Starts again with a battle that has been made from a snapshot.
     pub fn introduce(&mut self, battle: &Battle) {
         self.scene = Scene::new(battle, &self.art);
         self.set_viewer(battle, self.viewer);
     }
 
-    /// Shows the battle as this team sees it, or else all of it.
+    /// Shows the battle as this team sees it, or with `None` shows everything.
     pub fn set_viewer(&mut self, battle: &Battle, viewer: Option<Team>) {
         let teams = |test: fn(&throng_battle::View<'_>, Team) -> bool| {
             let passes =
@@ -102,12 +102,12 @@ impl Presenter {
         self.read_pieces(battle);
     }
 
-    /// Has the window start afresh with the viewer's army: its groups, and a camera on it.
+    /// Makes the window reset its groups and its camera for the viewer's army.
     pub fn survey(&mut self, battle: &Battle) {
         self.report.survey = Arc::new(InitialView::of(battle, self.viewer));
     }
 
-    /// Takes in the tick that has just ended. If the battle `is_still`, no other may follow soon.
+    /// Reads the tick that has just ended. If the battle `is_stopped`, everything is refreshed at once.
     pub fn follow(&mut self, battle: &Battle, is_still: bool) {
         self.pass(battle, 0);
         if is_still || clock::now().abs_diff(self.refreshed) >= REFRESH {
@@ -115,7 +115,7 @@ impl Presenter {
         }
     }
 
-    /// Takes in a tick that is skipped, with so many `left` to come. Refresh after the last.
+    /// Reads a tick that is skipped, with `left` more to come. Call `refresh` after the last.
     pub fn pass(&mut self, battle: &Battle, left: u64) {
         self.timed_ticks = self.timed_ticks.saturating_add(1);
         if left <= self.memory() {
@@ -123,7 +123,7 @@ impl Presenter {
         }
     }
 
-    /// A picture owes nothing to what was more than this many ticks before it.
+    /// The number of past ticks that can affect what a frame shows.
     pub fn memory(&self) -> u64 {
         MEMORY * u64::from(self.report.rate)
     }
@@ -142,7 +142,7 @@ impl Presenter {
         self.refreshed = clock::now();
     }
 
-    /// The viewer's orders for the selection. Parts that get the same order march as one.
+    /// The viewer's orders for the selection. A large selection is split into several orders, and still marches as one.
     pub fn orders(
         &self,
         battle: &Battle,
@@ -159,13 +159,13 @@ impl Presenter {
         self.report.notice = Some((clock::now(), text.into()));
     }
 
-    /// Says how a write went. The window may have closed, so a failure goes to the terminal too.
+    /// Shows the result of a save. The window may have closed, so a failure goes to the terminal too.
     pub fn tell(&mut self, written: Result<String, Failure>) {
         let said = written.map_err(|it| it.to_string()).inspect_err(|it| note(it));
         self.say(&said.unwrap_or_else(|failure| failure));
     }
 
-    /// Warns a player whose orders will not be the only ones.
+    /// Warns the player if a controller also gives orders to the player's army.
     pub fn warn_if_led(&mut self, battle: &Battle) {
         let is_led = |team: &Team| {
             battle.rules().teams.iter().any(|it| it.team == team.0 && it.controller.is_some())
@@ -190,7 +190,7 @@ impl Presenter {
         self.stopwatch.end("render");
         self.report.backdrop = self.scene.backdrop().clone();
         self.read_pieces(battle);
-        // A player who thinks for a minute has not drawn.
+        // A player who thinks for a minute should not be shown a draw by stalemate.
         self.report.outcome =
             battle.outcome().filter(|&it| it != Outcome::Stalemate || self.viewer.is_none());
         let own = self.player(battle);

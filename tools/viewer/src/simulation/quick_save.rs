@@ -1,4 +1,4 @@
-//! One saved battle: in a file, or in a browser in memory.
+//! The quick save: a file on a desktop, and a buffer in memory in a browser.
 
 use std::path::{Path, PathBuf};
 
@@ -26,7 +26,7 @@ impl QuickSave {
         &self.path
     }
 
-    /// Says where it went.
+    /// Saves the battle, and returns a message that says where.
     pub fn save(&mut self, battle: &Battle) -> Result<String, Failure> {
         let snapshot = Snapshot::of(battle.runner().world())?;
         let fault = |error| Failure::Snapshot(self.path.clone(), error);
@@ -43,7 +43,8 @@ impl QuickSave {
         Ok(format!("Saved to {}", self.path.display()))
     }
 
-    /// It must have the map and the types of the present battle, as the art and the camera are for those.
+    /// Loads the save. It must have the current battle's map size and unit types, as the art and the camera depend on
+    /// them.
     pub fn load(&self, present: &Battle) -> Result<Battle, Failure> {
         let mut saved = self.read()?;
         let outline = |battle: &Battle| {

@@ -16,12 +16,12 @@ use crate::messages::{Report, UnitSummary};
 
 /// The pixels along the minimap's longer side.
 const MINIMAP: f32 = 192.0;
-/// Fewer units than this get larger dots on it.
+/// With fewer units than this, the minimap's dots are larger.
 const FEW: u64 = 1000;
 /// The arrows from the middle of the flow overlay to its edge.
 const ARROWS: i16 = 24;
 
-/// It keeps the minimap of the bare ground.
+/// Makes each [`UnitSummary`]. It caches the minimap of the bare ground.
 #[derive(Default)]
 pub struct Summariser(Option<(Arc<Ground>, ColorImage)>);
 
@@ -101,8 +101,8 @@ fn units(frame: &Frame) -> impl Iterator<Item = (Entity, Team, Vec2)> {
     })
 }
 
-/// The field of the first selected unit that follows one, or else of the nearest unit that does. A
-/// player is not shown an enemy's.
+/// The arrows of the flow field of the first selected unit that follows one, or else of the nearest unit that does. A
+/// player is never shown an enemy's field.
 fn flow(
     battle: &Battle,
     report: &Report,

@@ -54,7 +54,7 @@ fn painting_never_changes_a_map_that_is_there() {
     assert_eq!(walls(&bench.save()), [(4, 0), (5, 4)]);
     assert_eq!(fs::read(bench.path("rooms.map")).unwrap(), MOVING_AI);
 
-    // A copy now shares the picture, which must outlive later saves. Their own do not pile up.
+    // A copy now shares the picture, which must outlive later saves. The later pictures do not pile up.
     fs::copy(bench.path("field.toml"), bench.path("copy.toml")).unwrap();
     for column in [0, 1, 2] {
         bench.wall(column);
@@ -105,7 +105,7 @@ fn a_save_that_fails_changes_nothing_and_another_folder_will_do() {
     let mut permissions = fs::metadata(&own).unwrap().permissions();
     permissions.set_readonly(true);
     fs::set_permissions(&own, permissions).unwrap();
-    // The last has a name that is too long, though that of its picture is not.
+    // The last path's name is too long, though the name of its picture is not.
     let long = bench.path(&format!("a.{}", "b".repeat(300)));
     for path in [own.clone(), bench.path("missing/field.toml"), bench.path(""), long] {
         assert!(matches!(bench.document.save(&path, true), Err(Unsaved::Failed(_))), "{path:?}");

@@ -1,4 +1,4 @@
-//! Rewiring, and the field nodes that are offered against those that physics reads.
+//! Tests of rewiring, and that the editor offers the field nodes that physics reads.
 
 use throng_battle::{Scenario, Shape};
 use throng_math::Vec3;
@@ -22,7 +22,7 @@ fn after(source: &Source, edits: impl IntoIterator<Item = Edit>) -> Source {
     source.edited(edits).unwrap()
 }
 
-/// As `add(noise _)`, with `_` for an empty socket.
+/// A graph as text such as `add(noise _)`, with `_` for an empty socket.
 fn outline(block: &Block) -> String {
     let input = |socket: &super::super::Socket| socket.input.as_ref().map_or("_".into(), outline);
     let inputs = Vec::from_iter(block.sockets.iter().map(input)).join(" ");

@@ -73,7 +73,7 @@ fn each_sort_of_thing_is_placed_moved_and_deleted() {
     (bench.hand.team, bench.hand.count) = (1, 7);
     bench.drag(Tool::Add(Sort::Army), &[[36.2, 18.1], [30.4, 11.8]]);
     bench.drag(Tool::Goal, &[[3.0, 15.0]]);
-    // Its corner, its goal, and then all of it, as far as the map allows.
+    // Drag the army's corner, its goal, and then the whole army, as far as the map allows.
     bench.drag(Tool::Select, &[[30.0, 12.0], [28.0, 13.0]]);
     bench.drag(Tool::Select, &[[3.0, 15.0], [4.0, 16.0]]);
     bench.drag(Tool::Select, &[[32.0, 15.0], [33.0, 95.0]]);

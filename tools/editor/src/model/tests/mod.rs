@@ -1,4 +1,4 @@
-//! The model, with no window. What was saved is judged by the battle's own reader.
+//! Tests of the model, with no window. The engine's scenario reader checks what was saved.
 
 mod files;
 mod graphs;
@@ -45,7 +45,7 @@ impl Bench {
         Self::beside(contents, &[])
     }
 
-    /// With other files in its folder.
+    /// Opens a scenario that has other files in its folder.
     fn beside(contents: impl AsRef<[u8]>, others: &[(&str, &[u8])]) -> Self {
         let folder = tempfile::tempdir().unwrap();
         others.iter().for_each(|(name, bytes)| fs::write(folder.path().join(name), bytes).unwrap());
@@ -79,7 +79,7 @@ impl Bench {
         self.step(Edit::Set(Place::of(keys), value.parse().unwrap()));
     }
 
-    /// Presses at the first place, and drags through the rest.
+    /// Presses at the first position, and drags through the rest.
     fn drag(&mut self, tool: Tool, places: &[[f32; 2]]) {
         self.hand.tool = tool;
         self.hand.press(&mut self.document, places[0].into(), 0.5);

@@ -53,7 +53,7 @@ fn no_edit_drops_a_comment() {
     assert_eq!(comments, ["# A field.", "# In cells.", "# Brisk.", "# The only army."]);
     assert!(["seed", "speed", "size", "armies"].iter().all(|key| !bench.text().contains(key)));
 
-    // The two entries are alike until well into their text, where a comment would become text.
+    // The two entries differ only inside a string, where a restored comment would become part of the string.
     let entry = |end: &str| format!("[[notes]]\ntext = '''\nsame\n{end}'''");
     let mut bench = Bench::new(format!("{} # Kept.\n{}\n", entry("one"), entry("two")));
     bench.step(Edit::Remove(Place::of(&["notes"]).index(0)));
@@ -69,7 +69,7 @@ fn undo_and_redo_go_by_whole_gestures_through_text_and_paint() {
         bench.drag(tool, &[[12.0, 4.0], [15.0, 9.0], [20.0, 15.0]]);
         drafts.push(bench.document.draft().clone());
     }
-    // These change nothing, so they are no steps.
+    // These change nothing, so they add no undo step.
     bench.drag(Tool::Erase, &[[35.0, 2.0]]);
     bench.drag(Tool::Select, &[[5.0, 5.0], [9.0, 9.0], [5.0, 5.0]]);
     for draft in drafts.iter().rev().skip(1) {

@@ -1,4 +1,4 @@
-//! Draws a graph's blocks and wires, and follows the pointer over them.
+//! Draws a graph's blocks and wires, and handles clicks and drags on them.
 
 use egui::epaint::CubicBezierShape;
 use egui::text::{LayoutJob, TextWrapping};
@@ -16,7 +16,7 @@ const MARGIN: f32 = 28.0;
 const BODY: Color32 = Color32::from_rgb(38, 44, 56);
 const WIRE: Color32 = Color32::from_rgb(140, 160, 190);
 const DIM: Color32 = Color32::from_gray(170);
-/// For the titles of a root, and of a node.
+/// The colours of the title bars of a root, and of any other node.
 const BANDS: [Color32; 2] = [Color32::from_rgb(120, 78, 44), Color32::from_rgb(44, 92, 160)];
 
 pub fn show(ui: &mut Ui, graph: &Block, selected: &mut Option<Place>, root: &Item) -> Vec<Edit> {
@@ -90,7 +90,7 @@ fn draw(painter: &Painter, placed: &Placed<'_>, is_selected: bool) {
     }
 }
 
-/// On one line, cut short if need be, against one side of a row.
+/// Draws text on one line, truncated if necessary, aligned to one side of a row.
 fn write(painter: &Painter, row: Rect, side: f32, text: &str, colour: Color32) {
     let room = row.shrink2(vec2(10.0, 0.0));
     let mut job = LayoutJob::simple_singleline(text.to_owned(), FontId::proportional(13.0), colour);

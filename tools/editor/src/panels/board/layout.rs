@@ -1,4 +1,4 @@
-//! Where each block goes. A file holds no positions, so they follow from the tree alone.
+//! Lays out a graph's blocks. A file holds no positions, so they follow from the tree alone.
 
 use egui::{Pos2, Rect, Vec2, pos2, vec2};
 use throng_math::max;
@@ -13,20 +13,20 @@ pub const GAP: Vec2 = vec2(56.0, 14.0);
 pub struct Placed<'b> {
     pub block: &'b Block,
     pub rect: Rect,
-    /// Which way its inputs lie: -1 for left, or 1.
+    /// The side that the block's inputs are on: -1 for left, or 1 for right.
     side: f32,
-    /// Its parent's socket.
+    /// The position of the parent's socket.
     pub wired_to: Option<Pos2>,
 }
 
-/// A root comes before its inputs, and has its top left corner at the origin.
+/// Lays out a graph. The root comes first, with its top left corner at the origin.
 pub fn arrange(root: &Block) -> Vec<Placed<'_>> {
     let mut all = Vec::new();
     place(root, Pos2::ZERO, -1.0, None, &mut all);
     all
 }
 
-/// Gives the lowest that it, or any input, reaches.
+/// Lays out a block and its inputs, and returns the largest y that any of them reaches.
 fn place<'b>(
     block: &'b Block,
     corner: Pos2,
@@ -50,19 +50,19 @@ fn place<'b>(
 }
 
 impl<'b> Placed<'b> {
-    /// The title is row 0, and the lines follow.
+    /// The rectangle of a row. The title is row 0, and the lines follow.
     pub fn row(&self, at: usize) -> Rect {
         Rect::from_min_size(self.rect.min + vec2(0.0, ROW * at as f32), vec2(WIDTH, ROW))
     }
 
-    /// Each with its row and its side. A trigger reads from left to right.
+    /// Each socket, with its row and its side. A trigger reads from left to right.
     pub fn sockets(&self) -> impl Iterator<Item = (&'b Socket, Rect, f32)> {
         self.block.sockets.iter().zip(1 + self.block.lines.len()..).map(|(socket, at)| {
             (socket, self.row(at), if socket.key == "actions" { 1.0 } else { self.side })
         })
     }
 
-    /// Where the wire to its parent starts, and which way it leaves.
+    /// Where the wire to the parent starts, and its direction.
     pub fn plug(&self) -> (Pos2, f32) {
         (edge(self.row(0), -self.side), -self.side)
     }

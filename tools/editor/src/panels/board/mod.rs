@@ -1,4 +1,4 @@
-//! The node graph: a trigger or a field in the middle, and its selected block on the right.
+//! The node graph editor: a trigger or a field in the middle, and its selected block's form on the right.
 
 mod drawing;
 mod layout;
@@ -72,7 +72,7 @@ impl Board {
         Some(Edit::Push(Place::of(&[list]), blank(&shape, root)))
     }
 
-    /// The selected block, or else the root.
+    /// The form of the selected block, or else of the root.
     fn block(&mut self, ui: &mut Ui, graph: &Block, document: &Document) -> Vec<Edit> {
         self.selected.take_if(|place| graph.find(place).is_none());
         let block = self.selected.as_ref().and_then(|place| graph.find(place)).unwrap_or(graph);
@@ -99,7 +99,7 @@ impl Board {
     }
 }
 
-/// A menu of the sorts that give an edit, unless none does.
+/// A menu of the node kinds for which `edit` gives an edit. It is hidden if there are none.
 fn menu(
     ui: &mut Ui,
     label: &str,

@@ -7,8 +7,8 @@ pub use symmetry::asymmetry;
 use throng_battle::rules::{Area, Army, Goal, Rules};
 use throng_battle::{InputError, Scenario};
 
-/// Turns all that belongs to a team by half a turn, about the middle of the box that holds the
-/// armies. So none leaves that box. The ground and what is built on it stay, as do teams' numbers.
+/// Rotates everything that belongs to a team by 180 degrees, about the centre of the armies' bounding box. So no army
+/// leaves that box. The ground, the structures and the teams' numbers do not change.
 pub fn sides(scenario: &Scenario) -> Result<Scenario, InputError> {
     let mut rules = scenario.rules().clone();
     let turn = HalfTurn::of(&rules);
@@ -33,10 +33,10 @@ pub fn sides(scenario: &Scenario) -> Result<Scenario, InputError> {
     Scenario::new(rules)
 }
 
-/// Half a turn about the middle of the box that holds the armies.
+/// A rotation by 180 degrees about the centre of the armies' bounding box.
 #[derive(Clone, Copy)]
 struct HalfTurn {
-    /// Where the origin goes, which is twice that middle.
+    /// Where the origin goes, which is twice that centre.
     origin: Vec2,
 }
 
@@ -56,7 +56,7 @@ impl HalfTurn {
 fn turn_in_place(army: &mut Army) {
     army.facing = army.facing.map(|angle| if angle > 0.0 { angle - 180.0 } else { angle + 180.0 });
     if let Some(stripes) = &mut army.stripes {
-        // They are measured from the low side, which was the high one.
+        // Stripes are measured from the area's low side, which was its high side.
         let rest = army.area.high.x - army.area.low.x - stripes.offset - stripes.width;
         stripes.offset = rest.rem_euclid(stripes.period);
     }

@@ -1,7 +1,7 @@
 //! Whether a swap gives the same match from the other side.
 //!
-//! It does if all that the swap leaves in place looks the same after half a turn. Boulders and hills
-//! pass as they are: each seed draws new ones, which favour one side as often as the other.
+//! It does if everything that the swap leaves in place is symmetric under a rotation by 180 degrees. Boulders and hills
+//! always pass: each seed generates new ones, which favour one side as often as the other.
 
 use glam::Vec2;
 use throng_battle::rules::{Area, LooseBody, Obstacle, Placement, Rules};
@@ -11,10 +11,10 @@ use toml_edit::{DocumentMut, Item};
 use super::HalfTurn;
 use crate::toml_items::{entries, items};
 
-/// Places and angles that are nearer than this, in metres or degrees, differ only by rounding.
+/// Positions and angles that are closer than this, in metres or degrees, count as equal.
 const ROUNDING: f32 = 0.01;
 
-/// Why a swap makes another match of this scenario, if it does.
+/// Why a swap would give a different match in this scenario, or `None` if it is symmetric.
 pub fn asymmetry(scenario: &Scenario) -> Result<Option<&'static str>, InputError> {
     let (rules, (costs, heights)) = (scenario.rules(), scenario.cells()?);
     let (map, turn) = (&rules.map, HalfTurn::of(rules));
@@ -34,7 +34,7 @@ pub fn asymmetry(scenario: &Scenario) -> Result<Option<&'static str>, InputError
             !has_twins(&rules.bodies, |a, b| is_turned_body(a, b, turn)),
             "the loose bodies are not the same for both sides",
         ),
-        // A map is whole cells, so `--units` may make it up to one too large.
+        // A map has a whole number of cells, so `--units` may make it up to one cell too large.
         (
             !turn.origin.abs_diff_eq(extent, map.cell + ROUNDING),
             "the armies are not centred on the map, so its edges are not the same for both sides",
@@ -85,7 +85,7 @@ fn is_turned_placement(a: &Placement, b: &Placement, turn: HalfTurn) -> bool {
 }
 
 fn is_turned_body(a: &LooseBody, b: &LooseBody, turn: HalfTurn) -> bool {
-    // A box looks the same after half a turn, and a ball after any.
+    // A box looks the same after half a turn, and a ball after any turn.
     let is_alike = a.radius.is_some() || (a.size.is_some() && a.facing == b.facing);
     is_near(turn.point(a.at), b.at) && (is_alike || face_apart(a.facing, b.facing)) && {
         let (mut turned, [x, y, z]) = (a.clone(), a.velocity);
@@ -114,7 +114,7 @@ fn obstacles_are_symmetric(all: &[Obstacle], turn: HalfTurn, extent: Vec2, cell:
         })
     };
     let Some(twins) = all.iter().map(twin_of).collect::<Option<Vec<usize>>>() else { return false };
-    // Where two overlap, the later one decides the cost. So their twins must be in the same order.
+    // Where two obstacles overlap, the later one sets the cost. So their mirror images must be in the same order.
     let clash = |a: &Obstacle, b: &Obstacle| {
         let ([a_low, a_high], [b_low, b_high]) = (cover(a), cover(b));
         a.cost != b.cost && a_low.cmplt(b_high).all() && b_low.cmplt(a_high).all()
@@ -125,7 +125,8 @@ fn obstacles_are_symmetric(all: &[Obstacle], turn: HalfTurn, extent: Vec2, cell:
     })
 }
 
-/// A trigger's nodes can be read only as text. There a place is a list of numbers.
+/// Whether a trigger names a position or runs a script. Nodes can be read only as TOML, where a position is a list of
+/// numbers.
 fn has_placed_trigger(rules: &Rules) -> bool {
     fn is_placed(item: &Item) -> bool {
         item.get("node").and_then(Item::as_str) == Some("script")

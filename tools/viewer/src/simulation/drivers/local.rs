@@ -1,4 +1,4 @@
-//! A battle on this machine alone, which may be recorded.
+//! Runs a battle on this machine alone, and may record it.
 
 use std::time::Duration;
 
@@ -22,9 +22,9 @@ pub struct Local {
     /// The tick of the last order.
     ordered_for: Option<u64>,
     recording: Option<Recording>,
-    /// A disk that fails ends the recording, and not the game.
+    /// A write error ends the recording, but not the game. It is reported at the end.
     failure: Option<Failure>,
-    /// As it was when the player last knew.
+    /// The solver that the player was last told of.
     contact_solver: ContactSolver,
 }
 
@@ -40,12 +40,12 @@ impl Local {
         Self { battle, pace, saves, ordered_for: None, recording, failure: None, contact_solver }
     }
 
-    /// Requests must wait while this is so.
+    /// Requests must wait until the tick has ended.
     pub fn is_in_mid_tick(&self) -> bool {
         self.battle.runner().next_stage() != Stage::Orders
     }
 
-    /// Runs the stages of a tick, until it ends or `deadline` has passed. Says whether it ended.
+    /// Runs the stages of a tick, until it ends or `deadline` has passed. Returns whether it ended.
     fn run(&mut self, presenter: &mut Presenter, deadline: Duration) -> Result<bool, Failure> {
         if !self.is_in_mid_tick() {
             self.record(presenter, Recorder::before_tick);
@@ -61,7 +61,7 @@ impl Local {
         }
     }
 
-    /// Says so if the GPU has failed, or is back after a load.
+    /// Tells the player if the GPU has failed, or is in use again after a load.
     fn follow_contacts(&mut self, presenter: &mut Presenter) {
         let solver = self.battle.contact_solver();
         if solver != self.contact_solver {
@@ -86,12 +86,12 @@ impl Local {
 
     fn end_recording(&mut self) -> Result<(), Failure> {
         let Some(mut recording) = self.recording.take() else { return Ok(()) };
-        // So that a game of no ticks has its snapshot too.
+        // This gives a game of no ticks a snapshot too.
         recording.with(|recorder| recorder.before_tick(self.battle.runner_mut()))?;
         recording.finish()
     }
 
-    /// A replay's ticks only rise, so a load ends the recording.
+    /// Loads the quick save. That ends the recording, as a replay's ticks can only increase.
     fn load(&mut self, presenter: &mut Presenter) {
         let battle = match self.saves.load(&self.battle) {
             Ok(battle) => battle,
@@ -153,7 +153,7 @@ impl Driver for Local {
             Control::Step => self.pace.step(),
             Control::Hasten(factor) => self.pace.hasten(factor),
             Control::Save => {
-                // A snapshot does not hold the orders that wait for a tick, so that tick is run first.
+                // A snapshot does not hold pending orders, so run their tick first.
                 if let Some(tick) = self.ordered_for.filter(|&it| it == self.battle.runner().tick())
                 {
                     self.run_to(tick + 1, presenter)?;

@@ -1,4 +1,4 @@
-//! What makes a battle go on: the player's own pace, a replay, or a network match.
+//! The drivers, which run a battle's ticks: at the player's own pace, from a replay, or in a network match.
 
 mod local;
 #[cfg(not(target_arch = "wasm32"))]
@@ -21,22 +21,21 @@ use throng_frontend::Failure;
 use super::presenter::Presenter;
 use crate::messages::{Control, Report};
 
-/// It runs a battle's ticks, and shows the presenter each of them, and each battle that is new.
+/// Runs a battle's ticks. It shows the presenter each tick, and each battle that replaces the last.
 pub trait Driver {
     fn battle(&self) -> &Battle;
 
     /// Adds the pace and the source to the presenter's report.
     fn describe(&self, report: Report) -> Report;
 
-    /// Whether no tick is on its way.
+    /// Whether no tick will run until something changes, as in a pause.
     fn is_still(&self) -> bool;
 
-    /// How long there is nothing to do, unless a request comes.
+    /// How long the caller can sleep, unless a request comes.
     #[cfg(not(target_arch = "wasm32"))]
     fn idle_time(&self) -> Duration;
 
-    /// Does the work that is due. It may stop in mid-tick if `deadline` passes. Says whether there
-    /// is news.
+    /// Does the work that is due, and returns whether to report. It may stop in mid-tick if `deadline` passes.
     fn work(&mut self, presenter: &mut Presenter, deadline: Duration) -> Result<bool, Failure>;
 
     /// Gives the selection an order.
@@ -45,19 +44,19 @@ pub trait Driver {
     fn control(&mut self, control: Control, presenter: &mut Presenter) -> Result<(), Failure>;
 }
 
-/// A driver that waits for nobody.
+/// A driver that waits for no other machine, and so can run ticks at any speed.
 pub trait OfflineDriver: Driver {
-    /// The battle, to hash it.
+    /// The battle, for hashing.
     fn battle_mut(&mut self) -> &mut Battle;
 
-    /// The tick that it cannot go past.
+    /// The last tick that the driver can reach.
     #[cfg(not(target_arch = "wasm32"))]
     fn last_tick(&self) -> u64;
 
     /// Runs the ticks up to this one at once.
     fn run_to(&mut self, tick: u64, presenter: &mut Presenter) -> Result<(), Failure>;
 
-    /// Closes its files, and gives any failure that it has carried on past.
+    /// Closes the driver's files, and returns any failure that it has put off reporting.
     #[cfg(not(target_arch = "wasm32"))]
     fn close(self) -> Result<(), Failure>;
 }

@@ -1,4 +1,4 @@
-//! A battle that is kept in step with other machines, from its lobby to its end.
+//! Runs a battle in lockstep with other machines, from the lobby to the end of the match.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -16,23 +16,23 @@ use crate::messages::{Choice, Control, MatchStatus, Place, Report, Source};
 use crate::simulation::presenter::{Presenter, REFRESH};
 use crate::simulation::quick_save::QuickSave;
 
-/// A guest is told when a tick is this late, long before the host is given up for lost.
+/// A guest is told when a tick is this late, long before the connection times out.
 const LATE: Duration = Duration::from_secs(1);
 
 pub struct NetworkDriver<'a> {
-    /// It has a battle.
+    /// The peer always has a battle.
     peer: &'a mut Peer,
     conclude: Conclude<'a>,
     is_ready: bool,
     saves: QuickSave,
-    /// The totals of the match's stopwatch that the presenter has had.
+    /// The totals of the match's stopwatch that have already been passed to the presenter.
     timed: Vec<Duration>,
     reported_at: Duration,
-    /// When it last ran a tick, or was expecting none.
+    /// When a tick last ran, or when none was last expected.
     content_at: Duration,
     /// The mean time from tick to tick, which the slowest machine decides.
     cost: Duration,
-    /// It is concluded as soon as it ends, so that no file waits for the window to close.
+    /// The match is concluded as soon as it ends, so that no file waits for the window to close.
     conclusion: Option<Result<(), Failure>>,
 }
 
@@ -51,7 +51,7 @@ impl<'a> NetworkDriver<'a> {
         }
     }
 
-    /// What came of the match, if it is over.
+    /// The result of concluding the match, if it is over.
     pub fn into_conclusion(self) -> Option<Result<(), Failure>> {
         self.conclusion
     }
@@ -62,7 +62,7 @@ impl<'a> NetworkDriver<'a> {
         self.team_of(session.lobby().slots().get(usize::from(session.slot()?))?)
     }
 
-    /// Does slow work with the battle, while the other machines still hear from this one.
+    /// Does slow work with the battle, while packets still go to the other machines.
     pub fn keep_alive_while<R>(&mut self, work: impl FnOnce(&Battle) -> R) -> R {
         self.peer.session.keep_alive_while(|game| {
             work(game.battle.as_ref().expect("a window opens only once there is a battle"))
@@ -154,7 +154,7 @@ impl Driver for NetworkDriver<'_> {
         let news = self.peer.update();
         for line in &news.lines {
             note(line);
-            // The lobby's own panel says as much.
+            // The lobby's panel already shows the list of slots.
             if self.peer.session.lobby().has_started() || !line.contains('\n') {
                 presenter.say(line.lines().next().unwrap_or_default());
             }
@@ -184,7 +184,7 @@ impl Driver for NetworkDriver<'_> {
         if news.has_ticked || self.is_still() {
             self.content_at = clock::now();
         }
-        // The round trip changes with no word of it.
+        // Report at intervals too, as the round trip time changes with no event.
         let is_due = clock::now() - self.reported_at >= REFRESH || !news.lines.is_empty();
         let has_news = is_due || has_ended || news.has_ticked || news.is_lobby_changed;
         if has_news {

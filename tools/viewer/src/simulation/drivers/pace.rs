@@ -1,4 +1,4 @@
-//! When ticks are due, for a player who can pause, step and change the speed.
+//! Decides when ticks are due, for a player who can pause, step and change the speed.
 
 use std::time::Duration;
 
@@ -8,7 +8,7 @@ use throng_sim::Pacer;
 use crate::messages::Report;
 
 const SPEEDS: (f32, f32) = (0.125, 16.0);
-/// The most ticks that can be due at once. A browser asks only once in a picture.
+/// The most ticks that can be due at once. A browser asks only once a frame.
 const CATCH_UP: u32 = if cfg!(target_arch = "wasm32") { 4 } else { 1 };
 
 pub struct Pace {
@@ -30,7 +30,7 @@ impl Pace {
         Self { pacer, rate, paced_at, due, began, cost }
     }
 
-    /// Keeps the speed and the pause.
+    /// Changes the tick rate, and keeps the speed and the pause.
     pub fn set_rate(&mut self, rate: u32) {
         let mut pacer = Self::new(rate, self.is_paused()).pacer;
         pacer.set_speed(self.pacer.speed());
@@ -41,7 +41,7 @@ impl Pace {
         self.pacer.is_paused()
     }
 
-    /// Whether it is paused, or has never been asked for a tick, as in a screenshot.
+    /// Whether the battle is paused, or no tick has been asked for yet, as in a screenshot.
     pub fn is_still(&self) -> bool {
         self.is_paused() || self.paced_at.is_none()
     }
@@ -62,7 +62,7 @@ impl Pace {
         self.pacer.set_speed((self.pacer.speed() * factor).clamp(SPEEDS.0, SPEEDS.1));
     }
 
-    /// Says whether a tick is due, which must then be run.
+    /// Returns whether a tick is due. If so, the caller must run it.
     pub fn begin_tick(&mut self) -> bool {
         let now = clock::now();
         if self.due == 0 {

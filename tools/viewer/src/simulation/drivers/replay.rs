@@ -1,4 +1,4 @@
-//! A battle that is played from a replay, and can go back and forth in it.
+//! Plays a battle from a replay, and seeks back and forth in it.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -14,7 +14,7 @@ use crate::messages::{Control, Report, Seek, Source, Timeline};
 use crate::simulation::presenter::Presenter;
 use crate::simulation::quick_save::QuickSave;
 
-/// A seek stops this often to hear requests, which may be for another.
+/// A seek stops this often to handle requests, which may change its target.
 const SLICE: Duration = Duration::from_millis(50);
 
 pub struct ReplayDriver {
@@ -22,11 +22,11 @@ pub struct ReplayDriver {
     pace: Pace,
     saves: QuickSave,
     notes: Arc<[String]>,
-    /// The tick that a seek is for, and the picture that stays until it arrives.
+    /// The target tick of a seek, and the report that stays on the screen until the seek ends.
     seek: Option<(u64, Report)>,
-    /// The count of the playback's loads that the presenter knows of.
+    /// The playback's count of loads when the presenter was last reset.
     loads: u64,
-    /// The first hash that was not the replay's.
+    /// The first hash that differed from the replay's.
     difference: Option<Failure>,
 }
 
@@ -61,14 +61,14 @@ impl ReplayDriver {
         self.seek = Some((goal, picture));
     }
 
-    /// Goes towards a tick until `deadline` has passed, and says whether it has arrived.
+    /// Plays toward a tick until `deadline` has passed, and returns whether it has arrived.
     fn approach(
         &mut self,
         goal: u64,
         presenter: &mut Presenter,
         deadline: Duration,
     ) -> Result<bool, Failure> {
-        // The ticks just before the goal are played even if a snapshot is nearer, for their corpses.
+        // Play the ticks just before the target even if a snapshot is nearer, so that their corpses are shown.
         let (replay, early) = (self.playback.replay(), goal.saturating_sub(presenter.memory()));
         let nearest = replay.snapshot_ticks().take_while(|&tick| tick <= early).last();
         let nearest = nearest.unwrap_or(replay.first_tick());
@@ -86,7 +86,7 @@ impl ReplayDriver {
         Ok(true)
     }
 
-    /// Goes on with the seek, if there is one.
+    /// Continues the seek, if there is one.
     fn pursue(&mut self, presenter: &mut Presenter, deadline: Duration) -> Result<(), Failure> {
         if let Some((goal, _)) = self.seek
             && self.approach(goal, presenter, deadline)?
@@ -96,14 +96,14 @@ impl ReplayDriver {
         Ok(())
     }
 
-    /// Plays a tick; `false` if there is none.
+    /// Plays a tick. Returns `false` at the end of the replay.
     fn step(&mut self, presenter: &mut Presenter) -> Result<bool, Failure> {
         let played =
             self.playback.step(|battle| Ok(battle.runner_mut().step(&mut presenter.stopwatch)?));
         self.absorb(played, presenter)
     }
 
-    /// Takes in what the playback has done. It pauses at the first hash that differs, and can go on.
+    /// Handles the result of a step or a seek. The first hash that differs pauses the replay, which can then go on.
     fn absorb(
         &mut self,
         played: Result<bool, Failure>,
