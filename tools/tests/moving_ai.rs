@@ -1,6 +1,7 @@
 //! The published Moving AI benchmarks. Their files are not in this repository, so these tests run
 //! only on request; `docs/testing.md` says how.
 
+#[path = "support/program.rs"]
 mod program;
 
 use program::Folder;

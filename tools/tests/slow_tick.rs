@@ -3,17 +3,18 @@
 //! This test has no harness: given `STALLS` it is the game, and otherwise it runs itself so. It needs
 //! Xvfb, xdotool and Mesa, so it runs only with `--ignored`.
 
-mod desk;
+#[path = "support/x_session.rs"]
+mod x_session;
 
 use std::path::Path;
 use std::process::{Command, ExitCode};
 use std::{env, fs};
 
-use desk::{Desk, SCENARIO, wait_for};
 use throng_battle::Battle;
 use throng_ecs::Processor;
 use throng_sim::Stage;
 use throng_state::Snapshot;
+use x_session::{SCENARIO, XSession, wait_for};
 
 const FIELD: &str = r#"
 map = { size = [60, 40], cell = 2, boulders = { cover = 0.2 } }
@@ -40,26 +41,27 @@ fn main() -> ExitCode {
     let mut game = Command::new(env::current_exe().unwrap());
     game.env("STALLS", "1").args(["view", SCENARIO]);
     game.args("--size 320x240 --camera 60,40,40 --paused --save a.save --json".split(' '));
-    let mut desk = Desk::open(game, FIELD, [320, 240]);
-    desk.input("key period");
-    wait_for("the tick to begin", || desk.path("stalled").exists().then_some(()));
+    let mut session = XSession::open(game, FIELD, [320, 240]);
+    session.input("key period");
+    wait_for("the tick to begin", || session.path("stalled").exists().then_some(()));
 
-    desk.input("keydown e");
+    session.input("keydown e");
     for _ in 0..5 {
-        let before = desk.pixels();
+        let before = session.pixels();
         wait_for("the camera to turn", || {
-            let changed = desk.pixels().iter().zip(&before).filter(|(new, old)| new != old).count();
+            let changed =
+                session.pixels().iter().zip(&before).filter(|(new, old)| new != old).count();
             (changed > before.len() / 10).then_some(())
         });
     }
-    desk.input("keyup e key F5 ctrl+q");
-    wait_for("the window to go", || desk.pixels().iter().all(|&it| it == [0; 3]).then_some(()));
-    assert!(!desk.path("a.save").exists());
+    session.input("keyup e key F5 ctrl+q");
+    wait_for("the window to go", || session.pixels().iter().all(|&it| it == [0; 3]).then_some(()));
+    assert!(!session.path("a.save").exists());
 
-    fs::write(desk.path("go"), "").unwrap();
-    let closed: serde_json::Value = serde_json::from_str(&desk.output()).unwrap();
+    fs::write(session.path("go"), "").unwrap();
+    let closed: serde_json::Value = serde_json::from_str(&session.output()).unwrap();
     assert_eq!(closed["tick"], 1);
-    Snapshot::load(desk.path("a.save")).unwrap();
+    Snapshot::load(session.path("a.save")).unwrap();
     println!("a slow tick stalls no picture: ok");
     ExitCode::SUCCESS
 }

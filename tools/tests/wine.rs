@@ -2,20 +2,20 @@
 //!
 //! `WINDOWS_THRONG` names the Windows program. `.ci/with-wine` sets up Wine for these tests.
 
-#[allow(dead_code, reason = "other tests use the rest")]
-mod desk;
-#[allow(dead_code, reason = "other tests use the rest")]
+#[path = "support/program.rs"]
 mod program;
+#[path = "support/x_session.rs"]
+mod x_session;
 
 use std::process::{Child, Command};
 use std::{env, fs};
 
-use desk::{Desk, SCENARIO, wait_for};
 use program::Folder;
 use serde_json::Value;
 use tempfile::NamedTempFile;
 use throng_battle::{Battle, Simd, Team};
 use throng_state::Snapshot;
+use x_session::{SCENARIO, XSession, wait_for};
 
 /// The wall of this siege falls before `LAST_TICK`, so rigid bodies are in play beside the crowd.
 const BATTLE: &str = "siege --units 500";
@@ -102,8 +102,7 @@ impl Drop for Process {
 
 /// Fails unless each report ends as a run of `BATTLE` does on Linux, with no save and no peer.
 fn assert_end_as_an_unbroken_run(folder: &Folder, reports: &[Value]) {
-    let run = format!("run {BATTLE} --ticks {LAST_TICK}");
-    let unbroken = Process::start(&mut System::Linux.command(folder, &run)).finish();
+    let unbroken = folder.json(&format!("run {BATTLE} --ticks {LAST_TICK} --json"));
     assert!(unbroken["hash"].is_string() && unbroken["deaths"].as_u64() > Some(0), "{unbroken}");
     for report in reports {
         assert_eq!((&report["tick"], &report["hash"]), (&LAST_TICK.into(), &unbroken["hash"]));
@@ -182,7 +181,7 @@ armies = [
 
 /// Waits until the left, middle and right thirds of the picture show just these teams. It reads only
 /// the rows round the middle, which no panel covers.
-fn see_teams(desk: &Desk, wanted: [&[Team]; 3]) {
+fn wait_for_teams(session: &XSession, wanted: [&[Team]; 3]) {
     let [width, height] = WINDOW_SIZE.map(|side| side as usize);
     let team_of = |[red, green, blue]: [u8; 3]| {
         let is_blue = blue / 2 > red && blue > green;
@@ -190,7 +189,7 @@ fn see_teams(desk: &Desk, wanted: [&[Team]; 3]) {
         is_blue.then_some(Team(0)).or(is_red.then_some(Team(1)))
     };
     wait_for(&format!("a picture of {wanted:?}"), || {
-        let pixels = desk.pixels();
+        let pixels = session.pixels();
         let rows = pixels.chunks(width).skip(height / 2 - 50).take(100);
         let is_shown = |team, third: usize| {
             let part = rows.clone().flat_map(|row| &row[third * width / 3..][..width / 3]);
@@ -209,16 +208,16 @@ fn a_window_draws_the_battle_takes_an_order_and_closes_with_its_save_written() {
     let [width, height] = WINDOW_SIZE;
     let picture = format!("--size {width}x{height} --camera 60,40,65,0,60 --triangles 5000");
     let game = windows_program(&format!("view {SCENARIO} {picture} --save last.save --json"));
-    let mut desk = Desk::open(game, FIELD, WINDOW_SIZE);
-    see_teams(&desk, [&[Team(0)], &[], &[Team(1)]]);
+    let mut session = XSession::open(game, FIELD, WINDOW_SIZE);
+    wait_for_teams(&session, [&[Team(0)], &[], &[Team(1)]]);
 
     // Selects the whole army, and sends it to about the middle.
-    desk.input(&format!("key Tab mousemove {} {} click 3", width / 2, height / 2 + 10));
-    see_teams(&desk, [&[], &[Team(0)], &[Team(1)]]);
+    session.input(&format!("key Tab mousemove {} {} click 3", width / 2, height / 2 + 10));
+    wait_for_teams(&session, [&[], &[Team(0)], &[Team(1)]]);
 
-    desk.input("key space F5 ctrl+q");
-    let closed: Value = serde_json::from_str(&desk.output()).unwrap();
-    let snapshot = Snapshot::load(desk.path("last.save")).unwrap();
+    session.input("key space F5 ctrl+q");
+    let closed: Value = serde_json::from_str(&session.output()).unwrap();
+    let snapshot = Snapshot::load(session.path("last.save")).unwrap();
     let (mut saved, _) = Battle::resume(snapshot, Simd::detect(), |_| {}).unwrap();
     assert_eq!(closed["paused"], true);
     assert_eq!(closed["hash"], saved.runner_mut().hash().unwrap().to_string());

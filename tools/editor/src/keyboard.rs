@@ -47,7 +47,7 @@ pub fn text(input: &mut Input, symbol: char, held: KeyMods) {
 }
 
 /// Does what egui asks of the platform.
-pub fn answer(output: PlatformOutput) {
+pub fn apply_output(output: PlatformOutput) {
     for command in output.commands {
         if let OutputCommand::CopyText(text) = command {
             window::clipboard_set(&text);

@@ -27,8 +27,8 @@ pub fn edit(scenario: &Path, size: [u32; 2], set_up: &SetUp) -> Result<(), Failu
     }
     // The editor is shared, as some platforms never drop the window.
     let editor = Rc::new(RefCell::new(Editor::new(document, set_up.clone())));
-    let (lent, set_up) = (editor.clone(), set_up.clone());
-    let open = || open_window("editor", size, || Window::new(lent, set_up));
+    let lent = editor.clone();
+    let open = || open_window("editor", size, || Window::new(lent));
     let shown = panic::catch_unwind(AssertUnwindSafe(open));
     let ended = editor.borrow_mut().end();
     shown.unwrap_or_else(|payload| panic::resume_unwind(payload)).and(ended)

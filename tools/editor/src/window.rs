@@ -4,20 +4,19 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::Duration;
 
-use egui::{ClippedPrimitive, Event, FullOutput, Pos2, Rect};
+use egui::{ClippedPrimitive, FullOutput, Pos2, Rect};
 use miniquad::{KeyMods, MouseButton, PassAction, window};
-use throng_frontend::{Failure, Interrupt, SetUp, note};
+use throng_frontend::{Failure, Interrupt, note};
 use throng_viewer::{Embedded, Input, Key, Painter, WindowHandler};
 
 use super::keyboard;
-use super::panels::{self, Editor, Wish};
+use super::panels::{self, Editor, WindowRequest};
 
 /// The sleep between two frames while nothing changes.
-const REST: Duration = Duration::from_millis(25);
+const IDLE_SLEEP: Duration = Duration::from_millis(25);
 
 pub struct Window {
     editor: Rc<RefCell<Editor>>,
-    set_up: SetUp,
     viewer: Embedded,
     context: egui::Context,
     input: Input,
@@ -29,7 +28,7 @@ pub struct Window {
 }
 
 impl Window {
-    pub fn new(editor: Rc<RefCell<Editor>>, set_up: SetUp) -> Self {
+    pub fn new(editor: Rc<RefCell<Editor>>) -> Self {
         let (context, mut viewer) = (panels::context(), Embedded::in_current_window());
         let painter = Painter::new(viewer.gl()).map_err(|failure| {
             editor.borrow_mut().failure = Some(failure);
@@ -37,7 +36,6 @@ impl Window {
         });
         Self {
             editor,
-            set_up,
             viewer,
             input: Input::of(&context),
             context,
@@ -55,24 +53,22 @@ impl Window {
             let (mut editor, is_playing) = (self.editor.borrow_mut(), self.viewer.app().is_some());
             let input = self.input.take(self.screen);
             output.append(self.context.run(input, |context| editor.show(context, is_playing)));
-            if editor.wish.is_some() {
+            if editor.request.is_some() {
                 self.context.request_repaint();
             }
-            let granted = match editor.wish.take() {
-                Some(Wish::Play) => editor.trial().and_then(|(arguments, scenario)| {
-                    self.viewer.play(&arguments, scenario, &self.set_up)
-                }),
-                Some(Wish::Edit) => {
+            let handled = match editor.request.take() {
+                Some(WindowRequest::Play) => editor.play(&mut self.viewer),
+                Some(WindowRequest::Edit) => {
                     self.viewer.stop();
                     Ok(())
                 }
-                Some(Wish::Close) => {
+                Some(WindowRequest::Close) => {
                     window::order_quit();
                     return output;
                 }
                 None => Ok(()),
             };
-            granted.unwrap_or_else(|failure: Failure| editor.warn(&failure));
+            handled.unwrap_or_else(|failure: Failure| editor.warn(&failure));
             if self.input.is_empty() {
                 return output;
             }
@@ -93,7 +89,7 @@ impl WindowHandler for Window {
             self.editor.borrow_mut().warn(&failure);
             self.context.request_repaint();
         }
-        if self.interrupt.has_come() {
+        if self.interrupt.has_arrived() {
             // On some platforms nothing runs after the window has closed.
             self.editor.borrow_mut().end().unwrap_or_else(|failure| note(&failure.to_string()));
             window::order_quit();
@@ -101,17 +97,17 @@ impl WindowHandler for Window {
     }
 
     fn draw(&mut self) {
-        let (density, mut output) = (window::dpi_scale(), FullOutput::default());
+        let (dpi_scale, mut output) = (window::dpi_scale(), FullOutput::default());
         let screen =
-            Rect::from_min_size(Pos2::ZERO, egui::Vec2::from(window::screen_size()) / density);
-        let has_news = self.editor.borrow_mut().catch_up() || self.context.has_requested_repaint();
-        if has_news || !self.input.is_empty() || screen != self.screen {
-            (self.screen, self.input.density) = (screen, density);
+            Rect::from_min_size(Pos2::ZERO, egui::Vec2::from(window::screen_size()) / dpi_scale);
+        let has_changed = self.editor.borrow_mut().poll() || self.context.has_requested_repaint();
+        if has_changed || !self.input.is_empty() || screen != self.screen {
+            (self.screen, self.input.dpi_scale) = (screen, dpi_scale);
             output = self.run();
-            self.shapes = self.context.tessellate(output.shapes, density);
-            keyboard::answer(output.platform_output);
+            self.shapes = self.context.tessellate(output.shapes, dpi_scale);
+            keyboard::apply_output(output.platform_output);
         } else if self.viewer.app().is_none() {
-            std::thread::sleep(REST);
+            std::thread::sleep(IDLE_SLEEP);
         }
         if let Some(app) = self.viewer.app() {
             app.draw();
@@ -120,7 +116,7 @@ impl WindowHandler for Window {
             self.viewer.gl().end_render_pass();
         }
         let (gl, Some(painter)) = (self.viewer.gl(), &mut self.painter) else { return };
-        painter.paint(gl, None, &self.shapes, &output.textures_delta, screen, density);
+        painter.paint(gl, None, &self.shapes, &output.textures_delta, screen, dpi_scale);
         gl.commit_frame();
     }
 
@@ -161,16 +157,7 @@ impl WindowHandler for Window {
     fn quit_requested_event(&mut self) -> bool {
         // Send the close shortcut through the queue, as earlier events in it may still make edits.
         self.viewer.stop();
-        let (key, modifiers) = (panels::CLOSE.logical_key, panels::CLOSE.modifiers);
-        for pressed in [true, false] {
-            self.input.push(Event::Key {
-                key,
-                physical_key: None,
-                pressed,
-                repeat: false,
-                modifiers,
-            });
-        }
+        self.input.tap(panels::CLOSE.modifiers, panels::CLOSE.logical_key);
         false
     }
 

@@ -52,7 +52,7 @@ impl CpuOnly {
     }
 
     fn check(self, choice: ContactChoice, advice: &str) -> Result<(), Failure> {
-        let (what, harm) = match (choice, self) {
+        let (what, consequence) = match (choice, self) {
             (ContactChoice::Cpu, _) => return Ok(()),
             (_, Self::Match) => ("a network match", "the players' battles would drift apart"),
             (_, Self::Replay) => ("a replay", "its hashes would not match"),
@@ -61,7 +61,7 @@ impl CpuOnly {
         };
         Err(Failure::Other(format!(
             "{what} cannot have contacts solved on the GPU: each GPU rounds in its own way, so \
-            {harm}; {advice}"
+            {consequence}; {advice}"
         )))
     }
 }

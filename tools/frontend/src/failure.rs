@@ -89,15 +89,15 @@ impl Failure {
     }
 
     fn code(&self) -> u8 {
-        const FAULT: u8 = 2;
+        const ERROR: u8 = 2;
         match self {
             Self::Difference(_) | Self::Replay(_, ReplayError::Differs { .. }) => 1,
             Self::Interrupted { signal, .. } => 128 + signal,
             // Any status but 2 tells a caller that the outputs were written.
-            Self::Several(all) if all.iter().all(|failure| failure.code() != FAULT) => {
-                all.first().map_or(FAULT, Self::code)
+            Self::Several(all) if all.iter().all(|failure| failure.code() != ERROR) => {
+                all.first().map_or(ERROR, Self::code)
             }
-            _ => FAULT,
+            _ => ERROR,
         }
     }
 }

@@ -47,7 +47,7 @@ impl Interrupt {
         }
         let watched = Self { signal: signal.clone() };
         _ = thread::Builder::new().name("signals".into()).spawn(move || {
-            while !watched.has_come() {
+            while !watched.has_arrived() {
                 thread::sleep(GRACE);
             }
             thread::sleep(GRACE);
@@ -57,7 +57,7 @@ impl Interrupt {
     }
 
     /// Whether a signal has arrived.
-    pub fn has_come(&self) -> bool {
+    pub fn has_arrived(&self) -> bool {
         self.signal.load(Ordering::Relaxed) != 0
     }
 

@@ -12,7 +12,7 @@ use crate::clock;
 #[derive(Debug, Default)]
 pub struct Stopwatch {
     /// The total time of each processor, in the order in which they run.
-    pub work: Vec<(&'static str, Duration)>,
+    pub totals: Vec<(&'static str, Duration)>,
     /// The sum over all ticks of the units alive at their start.
     unit_ticks: u64,
     ticks: Vec<Duration>,
@@ -40,9 +40,9 @@ impl Stopwatch {
 
     /// Adds to the total of a processor.
     pub fn add(&mut self, name: &'static str, elapsed: Duration) {
-        match self.work.iter_mut().find(|(known, _)| *known == name) {
+        match self.totals.iter_mut().find(|(known, _)| *known == name) {
             Some((_, total)) => *total += elapsed,
-            None => self.work.push((name, elapsed)),
+            None => self.totals.push((name, elapsed)),
         }
     }
 

@@ -18,19 +18,19 @@ pub fn player_of(rules: &Rules, team: u8) -> u8 {
 /// Removes the controllers of these players' teams, and gives the computer each team that would otherwise be idle.
 pub fn assign_controllers(scenario: &mut Scenario, players: &[u8]) {
     let rules = scenario.rules().clone();
-    let has_a_mind = |army: &Army| {
+    let acts_alone = |army: &Army| {
         let unit = &rules.units[&army.unit];
         army.goal.is_some() || unit.sleep.is_some() || unit.patrol.is_some()
     };
     for team in with_armies(&rules) {
         // A script may give orders to any team.
-        let is_led = rules.is_scripted()
+        let is_controlled = rules.is_scripted()
             || rules.teams.iter().any(|it| it.team == team && it.controller.is_some())
             || rules.orders.iter().any(|order| order.team == team)
-            || rules.armies.iter().any(|army| army.team == team && has_a_mind(army));
+            || rules.armies.iter().any(|army| army.team == team && acts_alone(army));
         if players.contains(&player_of(&rules, team)) {
             scenario.set_controller(Team(team), None);
-        } else if !is_led {
+        } else if !is_controlled {
             scenario.set_controller(Team(team), Some("commander"));
         }
     }

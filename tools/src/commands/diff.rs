@@ -12,26 +12,15 @@ pub fn run(arguments: &DiffArguments) -> Result<(), Failure> {
     let shown = &differences[..differences.len().min(arguments.limit.unwrap_or(usize::MAX))];
     if arguments.json {
         let (same, total) = (differences.is_empty(), differences.len());
-        report(
-            "",
-            Some(
-                json!({ "same": same, "count": total, "differences": shown.iter().map(json).collect::<Value>() }),
-            ),
-        )?;
+        let shown: Value = shown.iter().map(json).collect();
+        report("", Some(json!({ "same": same, "count": total, "differences": shown })))?;
     } else if differences.is_empty() {
         report("The two snapshots are the same.\n", None)?;
     } else {
-        report(
-            &shown.iter().map(|difference| format!("{difference}\n")).collect::<String>(),
-            None,
-        )?;
+        report(&String::from_iter(shown.iter().map(|it| format!("{it}\n"))), None)?;
     }
-    match differences.len() {
-        0 => Ok(()),
-        total => {
-            Err(Failure::Difference(format!("the snapshots differ; differences: {}", count(total))))
-        }
-    }
+    let cause = format!("the snapshots differ; differences: {}", count(differences.len()));
+    if differences.is_empty() { Ok(()) } else { Err(Failure::Difference(cause)) }
 }
 
 pub fn json(Difference { entity, fragment, field, values: [a, b], .. }: &Difference) -> Value {

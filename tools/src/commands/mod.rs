@@ -43,12 +43,8 @@ pub fn run(default: &str, set_up: &SetUp) -> ExitCode {
         Some(Command::New(arguments)) => new::run(&arguments),
         Some(Command::Completions { shell }) => completions::run(shell),
     };
-    result.map_or_else(
-        |failure| {
-            // If the message cannot be written, the exit status still reports the failure.
-            let _ = writeln!(std::io::stderr(), "error: {failure}");
-            failure.status()
-        },
-        |()| ExitCode::SUCCESS,
-    )
+    let Err(failure) = result else { return ExitCode::SUCCESS };
+    // If the message cannot be written, the exit status still reports the failure.
+    let _ = writeln!(std::io::stderr(), "error: {failure}");
+    failure.status()
 }

@@ -64,7 +64,7 @@ enum Engine {
 pub fn run(arguments: &NewArguments) -> Result<(), Failure> {
     let (folder, name, engine) = (&arguments.folder, arguments.name()?, arguments.engine()?);
     let fault = |error| Failure::Write(folder.clone(), error);
-    if !is_vacant(folder).map_err(fault)? {
+    if !is_new_or_empty(folder).map_err(fault)? {
         return Err(Failure::Unsuitable(folder.clone(), "the folder is not empty".into()));
     }
     write(folder, &name, &engine).map_err(fault)?;
@@ -104,9 +104,8 @@ impl NewArguments {
             return Ok(name);
         };
         let name = name.escape_debug();
-        Err(Failure::Other(format!(
-            "`{name}` cannot name a game: {cause}. Give another with --name"
-        )))
+        let message = format!("`{name}` cannot name a game: {cause}. Give another with --name");
+        Err(Failure::Other(message))
     }
 
     fn engine(&self) -> Result<Engine, Failure> {
@@ -132,7 +131,7 @@ fn checkout(folder: &Path) -> Option<String> {
 }
 
 /// Whether a folder does not exist, or holds nothing but `.git`.
-fn is_vacant(folder: &Path) -> io::Result<bool> {
+fn is_new_or_empty(folder: &Path) -> io::Result<bool> {
     match fs::read_dir(folder) {
         Ok(mut entries) => Ok(entries.all(|it| it.is_ok_and(|it| it.file_name() == ".git"))),
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(true),

@@ -37,10 +37,8 @@ pub fn run(arguments: &PathArguments) -> Result<(), Failure> {
     }
     let line = |(Route { start, goal, length: given, .. }, length): (&Route, Option<f64>)| {
         let length = length.map_or("no route".to_owned(), |length| format!("{length:.5}"));
-        format!(
-            "({}, {}) to ({}, {}): {length} (the file says {given})\n",
-            start.x, start.y, goal.x, goal.y
-        )
+        let [start, goal] = [start, goal].map(|cell| format!("({}, {})", cell.x, cell.y));
+        format!("{start} to {goal}: {length} (the file says {given})\n")
     };
     report(&routes.iter().zip(lengths).map(line).collect::<String>(), None)
 }

@@ -69,12 +69,12 @@ impl Play<'_> {
         let mut progress: Option<Progress> = None;
         peer.session.set_ready(true);
         let interrupt = Interrupt::listen();
-        while peer.session.ending().is_none() && !interrupt.has_come() {
-            let news = peer.update();
-            for line in &news.lines {
+        while peer.session.ending().is_none() && !interrupt.has_arrived() {
+            let update = peer.update();
+            for line in &update.lines {
                 progress.as_ref().map_or_else(|| note(line), |progress| progress.note(line));
             }
-            if let Some(battle) = peer.battle().filter(|_| news.has_ticked) {
+            if let Some(battle) = peer.battle().filter(|_| update.has_ticked) {
                 let progress = progress.get_or_insert_with(|| Progress::new(battle, self.ticks));
                 progress.show(battle, peer.session.game().stopwatch.ticks());
             }

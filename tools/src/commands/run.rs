@@ -20,25 +20,26 @@ pub fn run(arguments: &RunArguments, set_up: &SetUp) -> Result<(), Failure> {
             stopwatch: Stopwatch::default(),
             recording: recording.map(Recording::start).transpose(),
         };
-        let mut fight = |trace: Option<&mut Trace>| run.fight(&arguments.battle, &interrupt, trace);
-        let (fought, traced) = match &arguments.trace {
+        let mut run_ticks =
+            |trace: Option<&mut Trace>| run.run_ticks(&arguments.battle, &interrupt, trace);
+        let (ran, traced) = match &arguments.trace {
             Some(path) => {
-                let (trace, fought) = Trace::of(MAX_SLICES, |trace| fight(Some(trace)));
-                (fought, trace.write(path))
+                let (trace, ran) = Trace::of(MAX_SLICES, |trace| run_ticks(Some(trace)));
+                (ran, trace.write(path))
             }
-            None => (fight(None), Ok(())),
+            None => (run_ticks(None), Ok(())),
         };
         let Run { stopwatch, recording, .. } = run;
         let recorded = recording.and_then(|it| it.map_or(Ok(()), Recording::finish));
-        if matches!(fought, Err(Failure::State(_))) {
+        if matches!(ran, Err(Failure::State(_))) {
             // The battle has no state to write.
-            return Failure::all([fought, recorded, traced]);
+            return Failure::all([ran, recorded, traced]);
         }
         let written = arguments.headless.write_outputs(&battle);
         let reported = arguments.headless.summary(&mut battle, &stopwatch).and_then(|summary| {
             report(&summary.to_string(), arguments.battle.json.then(|| summary.json()))
         });
-        Failure::all([fought, recorded, traced, written, reported])
+        Failure::all([ran, recorded, traced, written, reported])
     })
 }
 
@@ -46,9 +47,9 @@ pub fn run(arguments: &RunArguments, set_up: &SetUp) -> Result<(), Failure> {
 fn prepare(arguments: &RunArguments, set_up: &SetUp) -> Result<Battle, Failure> {
     let replay = arguments.record.as_ref().map(|_| CpuOnly::Replay);
     replay.map_or(Ok(()), |it| it.check_flag(arguments.battle.contacts))?;
-    let scenario = arguments.battle.written()?;
+    let scenario = arguments.battle.optional_scenario()?;
     let (load, simd) = (arguments.load.as_deref(), arguments.headless.simd());
-    let battle = arguments.battle.begin(scenario.as_ref(), load, simd, set_up)?;
+    let battle = arguments.battle.start_or_resume(scenario.as_ref(), load, simd, set_up)?;
     replay.map_or(Ok(()), |it| it.check_battle(&battle))?;
     let more = [&arguments.record, &arguments.trace].map(Option::as_deref);
     arguments.headless.check_battle_outputs(&arguments.battle, scenario.as_ref(), load, &more)?;
@@ -63,7 +64,7 @@ struct Run<'a> {
 }
 
 impl Run<'_> {
-    fn fight(
+    fn run_ticks(
         &mut self,
         arguments: &BattleArguments,
         interrupt: &Interrupt,

@@ -16,7 +16,7 @@ use super::diff;
 
 /// One way to run a battle.
 #[derive(Clone, Copy)]
-struct Way {
+struct Variant {
     threads: u16,
     simd: Simd,
     stepping: Stepping,
@@ -34,11 +34,11 @@ enum Stepping {
 /// The threads of the sync test's copies. The lead has one, so a processor that depends on the count is found.
 const CHECKER_THREADS: u16 = 7;
 /// The most differences of a desync that the JSON lists.
-const LISTED: usize = 100;
+const MAX_DIFFERENCES: usize = 100;
 
 /// The result of one run: the hash at the start and after each tick, up to the first that differs.
 struct Trial {
-    way: Way,
+    variant: Variant,
     hashes: Vec<StateHash>,
     script_failure: Option<InputError>,
 }
@@ -46,18 +46,18 @@ struct Trial {
 pub fn run(arguments: &BattleArguments, set_up: &SetUp) -> Result<(), Failure> {
     CpuOnly::Verify.check_flag(arguments.contacts)?;
     let scenario = arguments.scenario()?;
-    let way = |threads, simd, stepping| Way { threads, simd, stepping };
+    let variant = |threads, simd, stepping| Variant { threads, simd, stepping };
     let (on, off) = (Simd::detect(), Simd::OFF);
     // The sync test goes first, as only it survives a panic. The other runs then stop before that tick.
     let (mut tested, desync) =
-        way(1, on, Stepping::SyncTest).sync_test(&scenario, set_up, arguments)?;
+        variant(1, on, Stepping::SyncTest).sync_test(&scenario, set_up, arguments)?;
     let panic = desync.as_ref().filter(|it| matches!(it.symptom, Symptom::Panic(_)));
     let is_done = |battle: &Battle, hashes: &[StateHash]| {
         let ticks = hashes.len() as u64 - 1;
         arguments.is_done(battle, ticks) || panic.is_some_and(|it| it.tick == ticks)
     };
     let expected =
-        way(1, off, Stepping::Whole).try_out(&scenario, set_up, arguments.ticks, is_done)?;
+        variant(1, off, Stepping::Whole).run(&scenario, set_up, arguments.ticks, is_done)?;
     let (ticks, hash) = (expected.tick(), expected.hash());
 
     let is_done = |_: &Battle, hashes: &[StateHash]| {
@@ -66,21 +66,24 @@ pub fn run(arguments: &BattleArguments, set_up: &SetUp) -> Result<(), Failure> {
     };
     let agreed = tested.hashes.iter().zip(&expected.hashes).take_while(|(a, b)| a == b).count();
     tested.hashes.truncate(agreed + 1);
-    let others =
-        [way(2, on, Stepping::Whole), way(7, off, Stepping::Whole), way(7, on, Stepping::ByStages)];
-    let others = others.map(|way| way.try_out(&scenario, set_up, Some(ticks), is_done));
+    let others = [
+        variant(2, on, Stepping::Whole),
+        variant(7, off, Stepping::Whole),
+        variant(7, on, Stepping::ByStages),
+    ];
+    let others = others.map(|variant| variant.run(&scenario, set_up, Some(ticks), is_done));
     let mut others = others.into_iter().collect::<Result<Vec<_>, _>>()?;
     others.insert(0, tested);
 
     let trials = || std::iter::once(&expected).chain(&others);
     let differs = |trial: &&Trial| trial.hashes.iter().zip(&expected.hashes).any(|(a, b)| a != b);
     let line =
-        |trial: &Trial| format!("  {}  tick {}  {}\n", trial.hash(), trial.tick(), trial.way);
+        |trial: &Trial| format!("  {}  tick {}  {}\n", trial.hash(), trial.tick(), trial.variant);
     let mut text: String = trials().map(line).collect();
-    let stray = trials().filter(differs).min_by_key(|trial| trial.tick());
+    let divergent = trials().filter(differs).min_by_key(|trial| trial.tick());
     // A fault in tick N shows in the hash after N + 1 ticks.
-    let spoiled = desync.as_ref().map(|desync| desync.tick + 1);
-    let first_difference = stray.map(Trial::tick).into_iter().chain(spoiled).min();
+    let desync_tick = desync.as_ref().map(|desync| desync.tick + 1);
+    let first_difference = divergent.map(Trial::tick).into_iter().chain(desync_tick).min();
     if first_difference.is_none() {
         expected.script_failure.clone().map_or(Ok(()), Err)?;
         text +=
@@ -95,12 +98,13 @@ pub fn run(arguments: &BattleArguments, set_up: &SetUp) -> Result<(), Failure> {
         "runs": trials().map(Trial::json).collect::<Value>(),
     });
     report(&text, arguments.json.then_some(json))?;
-    let stray = stray.filter(|_| first_difference != spoiled).map(|trial| {
-        let (tick, way, reference) = (trial.tick(), trial.way, expected.way);
-        format!("at tick {tick}, the run on {way} differs from that on {reference}")
+    let divergent = divergent.filter(|_| first_difference != desync_tick).map(|trial| {
+        let (tick, variant, reference) = (trial.tick(), trial.variant, expected.variant);
+        format!("at tick {tick}, the run on {variant} differs from that on {reference}")
     });
-    let faults: Vec<String> = stray.into_iter().chain(desync.map(|it| it.to_string())).collect();
-    if faults.is_empty() { Ok(()) } else { Err(Failure::Difference(faults.join("\n"))) }
+    let messages: Vec<String> =
+        divergent.into_iter().chain(desync.map(|it| it.to_string())).collect();
+    if messages.is_empty() { Ok(()) } else { Err(Failure::Difference(messages.join("\n"))) }
 }
 
 fn desync_json(desync: &Desync) -> Value {
@@ -110,7 +114,7 @@ fn desync_json(desync: &Desync) -> Value {
         "processor": desync.processor,
         "fragments": desync.fragments,
         "count": desync.differences.len(),
-        "differences": desync.differences.iter().take(LISTED).map(diff::json).collect::<Value>(),
+        "differences": desync.differences.iter().take(MAX_DIFFERENCES).map(diff::json).collect::<Value>(),
         "message": desync.to_string(),
     })
 }
@@ -120,8 +124,8 @@ fn progress(battle: &Battle, ticks: Option<u64>) -> u64 {
     ticks.map_or(battle.deaths(), |_| battle.runner().tick())
 }
 
-impl Way {
-    fn try_out(
+impl Variant {
+    fn run(
         self,
         scenario: &Scenario,
         set_up: &SetUp,
@@ -136,7 +140,7 @@ impl Way {
                 hashes.push(self.step(&mut battle)?);
                 bar.set_position(progress(&battle, ticks));
             }
-            Ok(Trial { way: self, hashes, script_failure: battle.script_failure() })
+            Ok(Trial { variant: self, hashes, script_failure: battle.script_failure() })
         })
     }
 
@@ -169,7 +173,8 @@ impl Way {
                     return Err(Failure::Difference(format!("a restore failed: {error}")));
                 }
             };
-            Ok((Trial { way: self, hashes, script_failure: test.lead().script_failure() }, desync))
+            let script_failure = test.lead().script_failure();
+            Ok((Trial { variant: self, hashes, script_failure }, desync))
         })
     }
 
@@ -191,7 +196,7 @@ impl Way {
     }
 }
 
-impl fmt::Display for Way {
+impl fmt::Display for Variant {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let plural = if self.threads == 1 { "" } else { "s" };
         let stages = match self.stepping {
@@ -214,10 +219,10 @@ impl Trial {
 
     fn json(&self) -> Value {
         json!({
-            "threads": self.way.threads,
-            "simd": self.way.simd.name(),
-            "by_stages": self.way.stepping == Stepping::ByStages,
-            "restoring": self.way.stepping == Stepping::SyncTest,
+            "threads": self.variant.threads,
+            "simd": self.variant.simd.name(),
+            "by_stages": self.variant.stepping == Stepping::ByStages,
+            "restoring": self.variant.stepping == Stepping::SyncTest,
             "tick": self.tick(),
             "hash": self.hash().to_string(),
         })

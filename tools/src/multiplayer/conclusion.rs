@@ -56,8 +56,8 @@ fn write_and_report(
     let saved = outputs.write_save(battle);
     let asked_for = outputs.save.as_deref().filter(|_| saved.is_ok());
     let is_unsaved = broke_off && asked_for.is_none();
-    let rescued = is_unsaved.then(|| save_beside_replay(battle, replay)).transpose();
-    let save = rescued.as_ref().ok().and_then(Option::as_deref).or(asked_for);
+    let emergency_save = is_unsaved.then(|| save_beside_replay(battle, replay)).transpose();
+    let save = emergency_save.as_ref().ok().and_then(Option::as_deref).or(asked_for);
     let written = outputs.write_tables(battle);
 
     peer.files.extend(save.iter().chain(&replay).map(|&path| path.to_owned()));
@@ -71,7 +71,7 @@ fn write_and_report(
     let reported = outputs.summary(battle, stopwatch).and_then(|summary| {
         report(&format!("{summary}\n{text}"), as_json.then(|| joined(summary.json(), json)))
     });
-    Failure::all([closed.map(drop), saved, rescued.map(drop), written, reported])
+    Failure::all([closed.map(drop), saved, emergency_save.map(drop), written, reported])
 }
 
 fn to_text(peer: &Peer) -> String {

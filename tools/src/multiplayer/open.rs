@@ -21,13 +21,14 @@ impl HostArguments {
         let (options, simd, load) = (&self.options, self.options.run.simd(), self.load.as_deref());
         // A guest's copy is compared with the scenario as written, before this match's flags change it.
         let BattleArguments { scenario, map, .. } = self.battle.clone();
-        let written = BattleArguments { scenario, map, ..BattleArguments::default() }.written()?;
+        let written =
+            BattleArguments { scenario, map, ..BattleArguments::default() }.optional_scenario()?;
         let mut game = NetworkBattle::new(written.as_ref(), simd, set_up)?;
-        let mut scenario = self.battle.written()?;
+        let mut scenario = self.battle.optional_scenario()?;
         if let Some(scenario) = scenario.as_mut().filter(|_| is_for_people && load.is_none()) {
             teams::assign_controllers(scenario, &self.slots(scenario.rules())?);
         }
-        let mut battle = self.battle.begin(scenario.as_ref(), load, simd, set_up)?;
+        let mut battle = self.battle.start_or_resume(scenario.as_ref(), load, simd, set_up)?;
         CpuOnly::Match.check_battle(&battle)?;
         let record = options.record.as_deref();
         options.run.check_battle_outputs(&self.battle, scenario.as_ref(), load, &[record])?;
@@ -45,8 +46,9 @@ impl HostArguments {
             Duration::from_secs_f64(1.0 / f64::from(battle.rules().tick_rate) / self.speed);
         let period = period.max(Duration::from_millis(1));
         let title = self.battle.scenario.file_stem().unwrap_or_default().to_string_lossy();
-        let fixture = Fixture::new(&slots, period).map_err(mistake)?.title(&title).first_tick(tick);
-        game.finish = match self.battle.ticks {
+        let fixture =
+            Fixture::new(&slots, period).map_err(match_failure)?.title(&title).first_tick(tick);
+        game.end_condition = match self.battle.ticks {
             Some(ticks) => EndCondition::AtTick(tick.saturating_add(ticks)),
             None if is_for_people => EndCondition::NotAtStalemate,
             None => EndCondition::AtAnyOutcome,
@@ -54,7 +56,8 @@ impl HostArguments {
         game.battle = Some(battle);
         let settings = options.settings("host");
         let settings = if self.dedicated { settings.wish(Wish::Watch) } else { settings };
-        let session = Session::host(game, self.listen()?, settings, fixture).map_err(mistake)?;
+        let session =
+            Session::host(game, self.listen()?, settings, fixture).map_err(match_failure)?;
         Ok(Peer::new(session, scenario, record).hosted(self.wait_for, self.dedicated))
     }
 
@@ -65,9 +68,11 @@ impl HostArguments {
         let count = self.players.map_or(2, usize::from);
         let slots: Vec<u8> = match &self.teams[..] {
             [] => players.iter().copied().cycle().take(count).collect(),
-            teams if teams.len() > 8 => return Err(mistake("--teams can name at most 8 slots")),
+            teams if teams.len() > 8 => {
+                return Err(match_failure("--teams can name at most 8 slots"));
+            }
             teams if self.players.is_none() || teams.len() == count => teams.to_vec(),
-            _ => return Err(mistake("--teams must give a team for each of --players")),
+            _ => return Err(match_failure("--teams must give a team for each of --players")),
         };
         let list = |all: Vec<&u8>| Vec::from_iter(all.iter().map(ToString::to_string)).join(", ");
         let cause = if players.is_empty() {
@@ -83,14 +88,14 @@ impl HostArguments {
         } else {
             return Ok(slots);
         };
-        Err(mistake(cause))
+        Err(match_failure(cause))
     }
 
     fn listen(&self) -> Result<HostSocket, Failure> {
         let address = SocketAddr::new(self.bind, self.port);
         let socket = HostSocket::bind(address, &Key::new(&self.options.key));
-        let socket =
-            socket.map_err(|cause| mistake(format!("cannot listen on {address}: {cause}")))?;
+        let socket = socket
+            .map_err(|cause| match_failure(format!("cannot listen on {address}: {cause}")))?;
         let snapshots = match socket.snapshot_port() {
             Some(port) if port == socket.address().port() => format!("TCP port {port}"),
             Some(port) => format!("TCP port {port}, as the usual one is taken"),
@@ -114,18 +119,18 @@ impl JoinArguments {
         let mut game = NetworkBattle::new(scenario.as_ref(), options.run.simd(), set_up)?;
         game.corrupt_at = self.corrupt_at;
 
-        let fault = |cause: std::io::Error| {
-            mistake(format!("cannot call `{}`: {cause}", self.address.escape_debug()))
+        let to_failure = |cause: std::io::Error| {
+            match_failure(format!("cannot call `{}`: {cause}", self.address.escape_debug()))
         };
-        let address = address::resolve(&self.address).map_err(fault)?;
-        let socket = GuestSocket::connect(address, &Key::new(&options.key)).map_err(fault)?;
+        let address = address::resolve(&self.address).map_err(to_failure)?;
+        let socket = GuestSocket::connect(address, &Key::new(&options.key)).map_err(to_failure)?;
         let generated = options.name.is_none().then(|| GuestName::for_host(address));
-        *name = generated.transpose().map_err(fault)?;
+        *name = generated.transpose().map_err(to_failure)?;
         let settings = options.settings(name.as_ref().map_or("", |it| &it.name));
         Ok(Peer::new(Session::join(game, socket, settings), scenario, options.record.as_deref()))
     }
 }
 
-fn mistake(cause: impl ToString) -> Failure {
+fn match_failure(cause: impl ToString) -> Failure {
     Failure::Match(cause.to_string())
 }

@@ -30,7 +30,7 @@ impl Summary<'_> {
                 battle.collected(team).into_iter().map(|(item, count)| (item, count.into()));
             json!({ "team": team.0, "alive": alive, "collected": collected.collect::<Map<_, _>>() })
         };
-        let work = stopwatch.work.iter();
+        let work = stopwatch.totals.iter();
         let work = work
             .map(|&(name, time)| (name.into(), stopwatch.nanoseconds_per_unit_tick(time).into()));
         let ([p50, p99, max], periods) = (stopwatch.percentiles(), battle.periods());
@@ -100,20 +100,13 @@ impl Summary<'_> {
             "  periods  targeting {}, avoidance {}, row sort {}, routes to enemies {} (in ticks)",
             periods.targeting, periods.avoidance, periods.row_sort, periods.enemy_routes
         )?;
-        let width = stopwatch.work.iter().map(|(name, _)| name.len()).fold(16, usize::max);
-        writeln!(
-            out,
-            "\n  {:<width$} {:>9} {:>9} {:>6}",
-            "processor", "ms/tick", "ns/unit", "share"
-        )?;
-        for &(name, time) in stopwatch.work.iter().chain(&[("whole tick", stopwatch.total())]) {
-            let milliseconds = time.as_secs_f64() * 1e3 / stopwatch.ticks() as f64;
-            let nanoseconds = stopwatch.nanoseconds_per_unit_tick(time);
+        let width = stopwatch.totals.iter().map(|(name, _)| name.len()).fold(16, usize::max);
+        writeln!(out, "\n  {:<width$}   ms/tick   ns/unit  share", "processor")?;
+        for &(name, time) in stopwatch.totals.iter().chain(&[("whole tick", stopwatch.total())]) {
+            let millis = time.as_secs_f64() * 1e3 / stopwatch.ticks() as f64;
+            let nanos = stopwatch.nanoseconds_per_unit_tick(time);
             let percent = 100.0 * time.div_duration_f64(stopwatch.total());
-            writeln!(
-                out,
-                "  {name:<width$} {milliseconds:>9.3} {nanoseconds:>9.1} {percent:>5.0}%"
-            )?;
+            writeln!(out, "  {name:<width$} {millis:>9.3} {nanos:>9.1} {percent:>5.0}%")?;
         }
         Ok(())
     }

@@ -39,11 +39,11 @@ pub enum Control {
     TogglePause,
     Step,
     /// Multiplies the speed.
-    Hasten(f32),
+    ScaleSpeed(f32),
     Save,
     Load,
     Seek(Seek),
-    Lobby(Choice),
+    Lobby(LobbyAction),
 }
 
 /// Where to go in a replay.
@@ -53,12 +53,12 @@ pub enum Seek {
     Ticks(i64),
     Seconds(i64),
     /// From 0 at the replay's start to 1 at its end.
-    Share(f32),
+    Fraction(f32),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Choice {
-    Sit(u8),
+pub enum LobbyAction {
+    TakeSlot(u8),
     Watch,
     ToggleReady,
     Begin,
@@ -91,7 +91,7 @@ pub struct Report {
     /// The latest message for the player, and its time.
     pub notice: Option<(Duration, Arc<str>)>,
     /// This is replaced only when the player gets another army.
-    pub survey: Arc<InitialView>,
+    pub initial_view: Arc<InitialView>,
     pub source: Source,
 }
 
@@ -121,7 +121,7 @@ pub struct Timeline {
 #[derive(Debug)]
 pub struct MatchStatus {
     pub title: String,
-    pub places: Vec<Place>,
+    pub slots: Vec<SlotStatus>,
     pub spectators: Vec<String>,
     pub is_host: bool,
     pub has_started: bool,
@@ -138,7 +138,7 @@ pub struct MatchStatus {
 
 /// A slot of a match.
 #[derive(Debug)]
-pub struct Place {
+pub struct SlotStatus {
     pub team: Team,
     pub name: Option<String>,
     pub is_own: bool,
@@ -148,8 +148,8 @@ pub struct Place {
 }
 
 impl Report {
-    pub fn standing(&self) -> Option<&MatchStatus> {
-        if let Source::Match(standing) = &self.source { Some(standing) } else { None }
+    pub fn match_status(&self) -> Option<&MatchStatus> {
+        if let Source::Match(status) = &self.source { Some(status) } else { None }
     }
 }
 
@@ -159,7 +159,7 @@ impl MatchStatus {
     }
 
     pub fn is_seated(&self) -> bool {
-        self.places.iter().any(|place| place.is_own)
+        self.slots.iter().any(|slot| slot.is_own)
     }
 }
 

@@ -10,18 +10,18 @@ use throng_frontend::Failure;
 use toml_edit::{DocumentMut, Item};
 
 use super::brush::Brush;
-use super::disk::{self, Disk, Unsaved};
 use super::draft::Draft;
 use super::ground::Ground;
 use super::history::History;
-use super::moving::moved;
-use super::recovery::{Leftover, Recovery};
+use super::recovery::{OrphanedRecovery, Recovery};
+use super::relocation::relocated;
+use super::scenario_file::{self, SaveError, ScenarioFile};
 use super::tree::Edit;
 
 /// An open scenario. All changes up to the next [`end_step`](Self::end_step) are undone as one.
 #[derive(Debug)]
 pub struct Document {
-    disk: Disk,
+    file: ScenarioFile,
     draft: Draft,
     /// The draft as it was opened, or last saved.
     saved: Draft,
@@ -38,10 +38,10 @@ pub struct Document {
 
 impl Document {
     pub fn open(name_or_path: &Path) -> Result<Self, Failure> {
-        let (disk, source) = Disk::open(name_or_path)?;
-        let draft = Draft::new(source, &disk.path);
+        let (file, source) = ScenarioFile::open(name_or_path)?;
+        let draft = Draft::new(source, &file.path);
         let mut document = Self {
-            disk,
+            file,
             saved: draft.clone(),
             draft,
             before: None,
@@ -51,17 +51,17 @@ impl Document {
             rules: None,
             resolved: OnceCell::new(),
         };
-        document.follow();
+        document.after_change();
         Ok(document)
     }
 
     pub fn path(&self) -> &Path {
-        &self.disk.path
+        &self.file.path
     }
 
     /// Whether the document has no file yet.
     pub fn is_new(&self) -> bool {
-        self.disk.is_new()
+        self.file.is_new()
     }
 
     pub fn has_changes(&self) -> bool {
@@ -128,37 +128,37 @@ impl Document {
     pub fn undo(&mut self) {
         self.end_step();
         self.history.undo(&mut self.draft);
-        self.follow();
+        self.after_change();
     }
 
     pub fn redo(&mut self) {
         self.end_step();
         self.history.redo(&mut self.draft);
-        self.follow();
+        self.after_change();
     }
 
     /// Saves the document, and makes `to` its file. If the save fails, nothing has changed.
-    pub fn save(&mut self, to: &Path, may_replace: bool) -> Result<(), Unsaved> {
+    pub fn save(&mut self, to: &Path, may_replace: bool) -> Result<(), SaveError> {
         self.end_step();
         let from = self.path().to_owned();
-        self.draft = self.disk.save(moved(&self.draft, &from, to), to, may_replace)?;
+        self.draft = self.file.save(relocated(&self.draft, &from, to), to, may_replace)?;
         if from.parent() != to.parent() {
-            self.history.drafts_mut().for_each(|draft| *draft = moved(draft, &from, to));
+            self.history.drafts_mut().for_each(|draft| *draft = relocated(draft, &from, to));
         }
         self.saved = self.draft.clone();
         self.remove_recovery();
-        self.follow();
+        self.after_change();
         Ok(())
     }
 
     /// An unused path beside the document's own.
     pub fn free_path(&self) -> PathBuf {
-        disk::free_path(self.path(), "")
+        scenario_file::free_path(self.path(), "")
     }
 
     /// Writes any unsaved changes to a recovery file, and returns its path. With no changes, it removes that file.
     pub fn autosave(&mut self) -> Result<Option<&Path>, Failure> {
-        let (draft, path) = (&self.draft, &self.disk.path);
+        let (draft, path) = (&self.draft, &self.file.path);
         if !self.has_changes() {
             self.remove_recovery();
         } else if self.recovery.as_mut().is_none_or(|it| it.write(draft, path).is_err()) {
@@ -176,8 +176,8 @@ impl Document {
     }
 
     /// Loads an orphaned recovery file, as a step that can be undone. The document takes that file over.
-    pub fn recover(&mut self, leftover: &Leftover) -> Result<(), Failure> {
-        let (recovery, draft) = Recovery::open(leftover, self.path())?;
+    pub fn recover(&mut self, orphan: &OrphanedRecovery) -> Result<(), Failure> {
+        let (recovery, draft) = Recovery::open(orphan, self.path())?;
         self.remove_recovery();
         self.recovery = Some(recovery);
         self.replace_in_one_step(draft);
@@ -185,14 +185,14 @@ impl Document {
     }
 
     /// Removes an orphaned recovery file, and its pictures.
-    pub fn discard(&self, leftover: &Leftover) -> Result<(), Failure> {
-        Recovery::open(leftover, self.path()).map(|(recovery, _)| recovery.remove(self.path()))
+    pub fn discard(&self, orphan: &OrphanedRecovery) -> Result<(), Failure> {
+        Recovery::open(orphan, self.path()).map(|(recovery, _)| recovery.remove(self.path()))
     }
 
     /// Reads the file again, as a step that can be undone.
     pub fn reload(&mut self) -> Result<(), Failure> {
-        let (disk, source) = Disk::read(self.path())?;
-        (self.saved, self.disk) = (Draft::new(source, &disk.path), disk);
+        let (file, source) = ScenarioFile::read(self.path())?;
+        (self.saved, self.file) = (Draft::new(source, &file.path), file);
         self.replace_in_one_step(self.saved.clone());
         Ok(())
     }
@@ -207,11 +207,11 @@ impl Document {
         if let Some(draft) = draft.filter(|draft| *draft != self.draft) {
             let old = std::mem::replace(&mut self.draft, draft);
             self.before.get_or_insert(old);
-            self.follow();
+            self.after_change();
         }
     }
 
-    fn follow(&mut self) {
+    fn after_change(&mut self) {
         self.revision += 1;
         if let Ok(scenario) = Scenario::parse(self.draft.source.text(), self.path())
             && self.rules() != Some(scenario.rules())

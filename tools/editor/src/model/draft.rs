@@ -9,7 +9,7 @@ use throng_battle::{InputError, Scenario};
 use super::brush::Brush;
 use super::ground::{Ground, Layer};
 use super::source::Source;
-use super::tree::{Edit, Place, number};
+use super::tree::{Edit, KeyPath, number};
 
 /// Clones are cheap. In each method, `path` is the scenario's own path, which its other files are relative to.
 #[derive(Clone, Debug, PartialEq)]
@@ -37,7 +37,7 @@ impl Draft {
 
     pub fn edited(&self, edits: Vec<Edit>, path: &Path) -> Option<Self> {
         let mut next = Self { source: self.source.edited(edits)?.into(), ..self.clone() };
-        if Ground::recipe(next.source.root()) != Ground::recipe(self.source.root()) {
+        if Ground::map_only_text(next.source.root()) != Ground::map_only_text(self.source.root()) {
             next.read_ground(path);
         }
         Some(next)
@@ -65,8 +65,8 @@ impl Draft {
 
     /// Makes the text name a picture for a layer, and removes the keys that generated that layer before.
     pub fn name_picture(&mut self, layer: Layer, name: String) -> Option<()> {
-        let (map, mut edits) =
-            (Place::of(&["map"]), vec![Edit::Set(layer.place(), name.as_str().into())]);
+        let map = KeyPath::of(&["map"]);
+        let mut edits = vec![Edit::Set(layer.key_path(), name.as_str().into())];
         let replaced: &[&str] = match (layer, &self.ground.relief) {
             (Layer::Heights, Some(relief)) => {
                 for (key, height) in ["low", "high"].into_iter().zip(relief.range) {
@@ -78,15 +78,16 @@ impl Draft {
             }
             _ => &["size", "rooms", "boulders"],
         };
-        let places = replaced.iter().map(|key| map.key(key));
-        edits.extend(places.filter(|it| it.find(self.source.root()).is_some()).map(Edit::Remove));
+        let key_paths = replaced.iter().map(|key| map.key(key));
+        edits
+            .extend(key_paths.filter(|it| it.find(self.source.root()).is_some()).map(Edit::Remove));
         self.source = self.source.edited(edits)?.into();
         self.ground.painted[layer as usize] = Some(name);
         Some(())
     }
 
     /// An estimate of the bytes that this draft does not share with `other`.
-    pub fn weight_beside(&self, other: &Self) -> usize {
+    pub fn unshared_bytes(&self, other: &Self) -> usize {
         // A tree is many times the size of its text.
         const TREE: usize = 40;
         let [ours, theirs] = [self, other].map(|it| it.ground.relief.as_ref().map(|it| &it.levels));

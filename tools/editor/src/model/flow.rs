@@ -10,7 +10,7 @@ const MAX_ROUNDS: usize = 64;
 
 /// The centres of evenly spaced cells.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Lattice {
+pub struct SampleGrid {
     /// The corners of the area that the grid covers, in metres.
     pub corners: [Vec2; 2],
     /// In cells.
@@ -34,8 +34,8 @@ impl Flow {
         let (army, cell) = (rules.armies.get(army)?, rules.map.cell);
         let unit = Some(&rules.units[&army.unit]).filter(|unit| unit.altitude.is_none())?;
         let last = Vec2::new(costs.width() as f32, costs.height() as f32) - 1.0;
-        let cell_at = |place: Vec2| {
-            let at = (place / cell).clamp(Vec2::ZERO, last).as_uvec2();
+        let cell_at = |position: Vec2| {
+            let at = (position / cell).clamp(Vec2::ZERO, last).as_uvec2();
             Cell::new(at.x, at.y)
         };
         let mut ledger = Ledger::default();
@@ -47,10 +47,8 @@ impl Flow {
                     battle.for_each_unit(|it| {
                         goals.extend(view.is_enemy(it.team).then(|| cell_at(it.position)))
                     });
-                    let waves = rules
-                        .armies
-                        .iter()
-                        .filter(|it| it.waves.is_some() && view.is_enemy(Team(it.team)));
+                    let enemies = rules.armies.iter().filter(|it| view.is_enemy(Team(it.team)));
+                    let waves = enemies.filter(|it| it.waves.is_some());
                     goals.extend(waves.map(|it| cell_at(it.area.low.midpoint(it.area.high))));
                 });
                 ledger.retarget(field, &goals);
@@ -62,7 +60,7 @@ impl Flow {
     }
 
     /// Each point of the grid that has a route, and the field's direction there.
-    pub fn arrows(&mut self, Lattice { corners, spacing }: Lattice) -> Vec<(Vec2, Vec2)> {
+    pub fn arrows(&mut self, SampleGrid { corners, spacing }: SampleGrid) -> Vec<(Vec2, Vec2)> {
         let [low, high] =
             corners.map(|it| (it / self.cell).clamp(Vec2::ZERO, self.last).as_uvec2());
         let along =

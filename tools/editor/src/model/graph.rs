@@ -5,18 +5,18 @@ use throng_battle::{Key, Shape};
 use throng_frontend::toml_items::items;
 use toml_edit::{Item, Value};
 
-use super::shapes::{blank_node, fits, walk};
-use super::tree::{Edit, Place};
+use super::shapes::{fits, initial_node, walk};
+use super::tree::{Edit, KeyPath};
 
-type Sorts = fn() -> Vec<Key>;
+type NodeKinds = fn() -> Vec<Key>;
 
 /// A node, or the table at the root of a graph.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Block {
-    pub place: Place,
+    pub key_path: KeyPath,
     pub title: String,
     /// The kinds of node that could replace this one. A root has none.
-    pub sorts: Vec<Key>,
+    pub kinds: Vec<Key>,
     /// The keys that do not hold a node at present.
     pub keys: Vec<Key>,
     /// `key = value` for each of `keys` that the file sets.
@@ -29,145 +29,145 @@ pub struct Block {
 pub struct Socket {
     pub key: &'static str,
     /// For the spare socket at the end of a list, this is the path of the list.
-    place: Place,
+    key_path: KeyPath,
     pub is_spare: bool,
-    pub sorts: Sorts,
+    pub kinds: NodeKinds,
     pub input: Option<Block>,
 }
 
 /// Each table of a scenario that holds nodes, in the order of the declared keys.
 pub fn graphs(root: &Item) -> Vec<Block> {
     let mut found = Vec::new();
-    walk(root, &mut |shape, place| {
-        if let (Shape::Table(keys), Some(item)) = (shape, place.find(root))
-            && keys().iter().any(|key| sorts_in(&key.shape).is_some())
+    walk(root, &mut |shape, key_path| {
+        if let (Shape::Table(keys), Some(item)) = (shape, key_path.find(root))
+            && keys().iter().any(|key| kinds_in(&key.shape).is_some())
             && item.is_table_like()
         {
             let name = item.get("name").and_then(Item::as_str);
-            let title = name.map_or_else(|| place.to_string(), str::to_owned);
-            found.push(Block::new(place.clone(), title, Vec::new(), keys(), item));
+            let title = name.map_or_else(|| key_path.to_string(), str::to_owned);
+            found.push(Block::new(key_path.clone(), title, Vec::new(), keys(), item));
         }
     });
     found
 }
 
 impl Block {
-    fn new(place: Place, title: String, sorts: Vec<Key>, all: Vec<Key>, item: &Item) -> Self {
-        let (keys, lines, sockets) = Default::default();
-        let mut block = Self { place, title, sorts, keys, lines, sockets };
+    fn new(key_path: KeyPath, title: String, kinds: Vec<Key>, all: Vec<Key>, item: &Item) -> Self {
+        let mut block = Self { key_path, title, kinds, ..Self::default() };
         for key in all {
-            let (place, written) = (block.place.key(key.name), item.get(key.name));
-            let Some(sorts) = sorts_in(&key.shape) else {
-                block
-                    .lines
-                    .extend(written.and_then(value).map(|it| format!("{} = {it}", key.name)));
-                block.keys.push(key);
+            let (key_path, written) = (block.key_path.key(key.name), item.get(key.name));
+            let Some(kinds) = kinds_in(&key.shape) else {
+                block.add_plain_key(key, written);
                 continue;
             };
-            let socket = |place: Place, item: Option<&Item>, is_spare: bool| {
-                let input = item.and_then(|item| Self::node(place.clone(), sorts, item));
-                Socket { key: key.name, place, is_spare, sorts, input }
+            let socket = |key_path: KeyPath, item: Option<&Item>, is_spare: bool| {
+                let input = item.and_then(|item| Self::node(key_path.clone(), kinds, item));
+                Socket { key: key.name, key_path, is_spare, kinds, input }
             };
             if let Shape::List(_, most) = key.shape {
                 let items = Vec::from_iter(items(written));
-                let filled = items.iter().enumerate();
-                block
-                    .sockets
-                    .extend(filled.map(|(at, it)| socket(place.index(at), Some(it), false)));
-                block.sockets.extend((items.len() < most).then(|| socket(place, None, true)));
+                for (at, item) in items.iter().enumerate() {
+                    block.sockets.push(socket(key_path.index(at), Some(item), false));
+                }
+                block.sockets.extend((items.len() < most).then(|| socket(key_path, None, true)));
                 continue;
             }
-            let socket = socket(place, written, false);
+            let socket = socket(key_path, written, false);
             if socket.input.is_none() && matches!(key.shape, Shape::Either(_)) {
-                block
-                    .lines
-                    .extend(written.and_then(value).map(|it| format!("{} = {it}", key.name)));
-                block.keys.push(key);
+                block.add_plain_key(key, written);
             }
             block.sockets.push(socket);
         }
         block
     }
 
+    fn add_plain_key(&mut self, key: Key, written: Option<&Item>) {
+        self.lines.extend(written.and_then(value).map(|it| format!("{} = {it}", key.name)));
+        self.keys.push(key);
+    }
+
     /// The block of a node. A node of an unknown kind has no keys, but can still be changed to another kind.
-    fn node(place: Place, sorts: Sorts, item: &Item) -> Option<Self> {
+    fn node(key_path: KeyPath, kinds: NodeKinds, item: &Item) -> Option<Self> {
         let name = item.as_table_like()?.get("node").and_then(Item::as_str).unwrap_or("?");
-        let keys = sorts().iter().find(|sort| sort.name == name).map_or(Vec::new(), keys_of);
-        Some(Self::new(place, name.to_owned(), sorts(), keys, item))
+        let keys = kinds().iter().find(|kind| kind.name == name).map_or(Vec::new(), keys_of);
+        Some(Self::new(key_path, name.to_owned(), kinds(), keys, item))
     }
 
     /// The block with this key path: this block, or any block below it.
-    pub fn find(&self, place: &Place) -> Option<&Self> {
+    pub fn find(&self, key_path: &KeyPath) -> Option<&Self> {
         let mut inputs = self.sockets.iter().filter_map(|socket| socket.input.as_ref());
-        if self.place == *place { Some(self) } else { inputs.find_map(|it| it.find(place)) }
+        (self.key_path == *key_path)
+            .then_some(self)
+            .or_else(|| inputs.find_map(|it| it.find(key_path)))
     }
 
     /// The edit that changes this node to another kind. It keeps the values that fit the new kind.
-    pub fn changed_to(&self, sort: &Key, root: &Item) -> Option<Edit> {
-        let (old, mut new) = (self.place.find(root)?, blank_node(sort, root));
-        for key in keys_of(sort) {
+    pub fn changed_to(&self, kind: &Key, root: &Item) -> Option<Edit> {
+        let (old, mut new) = (self.key_path.find(root)?, initial_node(kind, root));
+        for key in keys_of(kind) {
             if let Some(kept) = old.get(key.name).filter(|it| fits(&key.shape, it)).and_then(value)
             {
                 new.as_inline_table_mut()?.insert(key.name, kept);
             }
         }
-        Some(Edit::Set(self.place.clone(), new))
+        Some(Edit::Set(self.key_path.clone(), new))
     }
 
     /// The edit that replaces this node with a new one, and plugs this node into the first socket that takes it.
-    pub fn wrapped_in(&self, sort: &Key, root: &Item) -> Option<Edit> {
-        let takes_it = |key: &Key| sorts_in(&key.shape).is_some_and(|it| self.is_among(it));
-        let (key, old) =
-            (keys_of(sort).into_iter().find(takes_it)?, value(self.place.find(root)?)?);
+    pub fn wrapped_in(&self, kind: &Key, root: &Item) -> Option<Edit> {
+        let takes_it = |key: &Key| kinds_in(&key.shape).is_some_and(|it| self.is_among(it));
+        let key = keys_of(kind).into_iter().find(takes_it)?;
+        let old = value(self.key_path.find(root)?)?;
         let inner =
             if matches!(key.shape, Shape::List(..)) { Value::from_iter([old]) } else { old };
-        let mut new = blank_node(sort, root);
+        let mut new = initial_node(kind, root);
         new.as_inline_table_mut()?.insert(key.name, inner);
-        Some(Edit::Set(self.place.clone(), new))
+        Some(Edit::Set(self.key_path.clone(), new))
     }
 
     /// The edits that move this node to a socket. A node in that socket swaps with this one, unless it contains it.
     pub fn moved_to(&self, socket: &Socket, root: &Item) -> Option<Vec<Edit>> {
-        if !self.is_among(socket.sorts) || socket.place.is_within(&self.place) {
+        if !self.is_among(socket.kinds) || socket.key_path.is_within(&self.key_path) {
             return None;
         }
-        let put = socket.put(value(self.place.find(root)?)?);
-        Some(match socket.place.find(root).filter(|_| !socket.is_spare) {
-            Some(_) if self.place.is_within(&socket.place) => vec![put],
-            Some(other) => vec![put, Edit::Set(self.place.clone(), value(other)?)],
-            None => vec![put, Edit::Remove(self.place.clone())],
+        let put = socket.put(value(self.key_path.find(root)?)?);
+        Some(match socket.key_path.find(root).filter(|_| !socket.is_spare) {
+            Some(_) if self.key_path.is_within(&socket.key_path) => vec![put],
+            Some(other) => vec![put, Edit::Set(self.key_path.clone(), value(other)?)],
+            None => vec![put, Edit::Remove(self.key_path.clone())],
         })
     }
 
-    fn is_among(&self, sorts: Sorts) -> bool {
-        self.sorts.iter().map(|it| it.name).eq(sorts().iter().map(|it| it.name))
+    fn is_among(&self, kinds: NodeKinds) -> bool {
+        self.kinds.iter().map(|it| it.name).eq(kinds().iter().map(|it| it.name))
     }
 }
 
 impl Socket {
     /// The edit that puts a new node in this socket, and the new node's key path.
-    pub fn filled_with(&self, sort: &Key, root: &Item) -> (Edit, Place) {
-        let end = || self.place.index(items(self.place.find(root)).count());
-        (self.put(blank_node(sort, root)), if self.is_spare { end() } else { self.place.clone() })
+    pub fn filled_with(&self, kind: &Key, root: &Item) -> (Edit, KeyPath) {
+        let end = || self.key_path.index(items(self.key_path.find(root)).count());
+        let key_path = if self.is_spare { end() } else { self.key_path.clone() };
+        (self.put(initial_node(kind, root)), key_path)
     }
 
     fn put(&self, node: Value) -> Edit {
-        (if self.is_spare { Edit::Push } else { Edit::Set })(self.place.clone(), node)
+        (if self.is_spare { Edit::Push } else { Edit::Set })(self.key_path.clone(), node)
     }
 }
 
 /// The kinds of node that a key can hold, alone or in a list.
-fn sorts_in(shape: &Shape) -> Option<Sorts> {
+fn kinds_in(shape: &Shape) -> Option<NodeKinds> {
     match shape {
-        Shape::Node(sorts) => Some(*sorts),
-        Shape::List(inner, _) => sorts_in(inner),
-        Shape::Either(both) => both.iter().find_map(sorts_in),
+        Shape::Node(kinds) => Some(*kinds),
+        Shape::List(inner, _) => kinds_in(inner),
+        Shape::Either(both) => both.iter().find_map(kinds_in),
         _ => None,
     }
 }
 
-fn keys_of(sort: &Key) -> Vec<Key> {
-    if let Shape::Table(keys) = sort.shape { keys() } else { Vec::new() }
+fn keys_of(kind: &Key) -> Vec<Key> {
+    if let Shape::Table(keys) = kind.shape { keys() } else { Vec::new() }
 }
 
 /// An item as a value, with no space or comment around it.

@@ -9,7 +9,7 @@ use throng_flow::{CostGrid, HeightMap, Picture};
 use throng_math::{max, min};
 use toml_edit::Item;
 
-use super::tree::Place;
+use super::tree::KeyPath;
 
 /// The heights of black and white in a new picture. Level ground is then exactly 0.
 const FIRST_RANGE: [f32; 2] = [-20.0, 80.0];
@@ -30,14 +30,14 @@ pub struct Ground {
     /// The side of a cell, in metres.
     pub cell: f32,
     pub costs: Arc<Vec<u8>>,
-    pub relief: Option<Relief>,
+    pub relief: Option<HeightLayer>,
     /// For each painted layer, the file name that the text gives its picture.
     pub(super) painted: [Option<String>; 2],
 }
 
 /// Heights as a 16-bit picture holds them.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Relief {
+pub struct HeightLayer {
     /// The heights of black and of white.
     pub range: [f32; 2],
     pub levels: Arc<Vec<u16>>,
@@ -47,10 +47,10 @@ impl Layer {
     pub const ALL: [Self; 2] = [Self::Costs, Self::Heights];
 
     /// The scenario key that names the layer's picture.
-    pub fn place(self) -> Place {
+    pub fn key_path(self) -> KeyPath {
         match self {
-            Self::Costs => Place::of(&["map", "file"]),
-            Self::Heights => Place::of(&["map", "heights", "file"]),
+            Self::Costs => KeyPath::of(&["map", "file"]),
+            Self::Heights => KeyPath::of(&["map", "heights", "file"]),
         }
     }
 
@@ -58,11 +58,8 @@ impl Layer {
     pub fn file_name(self, scenario: &Path, number: u32) -> String {
         let stem = scenario.file_stem().unwrap_or_default().to_string_lossy().replace('\\', "-");
         let word = if self == Self::Costs { "costs" } else { "heights" };
-        if number == 1 {
-            format!("{stem}.{word}.png")
-        } else {
-            format!("{stem}.{word}-{number}.png")
-        }
+        let suffix = if number == 1 { String::new() } else { format!("-{number}") };
+        format!("{stem}.{word}{suffix}.png")
     }
 }
 
@@ -74,7 +71,7 @@ impl Ground {
     }
 
     /// The text of a scenario with only the map and the seed of `root`, so that errors in other keys do not matter.
-    pub fn recipe(root: &Item) -> String {
+    pub fn map_only_text(root: &Item) -> String {
         let line = |key| Some(format!("{key} ={}\n", root.get(key)?.clone().into_value().ok()?));
         let rest =
             "units.a = {}\narmies = [{ unit = 'a', team = 0, count = 1, area = [0, 0, 1, 1] }]";
@@ -83,14 +80,14 @@ impl Ground {
 
     /// The ground that `root` describes. Painted layers are kept if the text still names their pictures.
     pub fn reread(&self, root: &Item, path: &Path) -> Result<Self, InputError> {
-        let mut scenario = Scenario::parse(&Self::recipe(root), path)?;
+        let mut scenario = Scenario::parse(&Self::map_only_text(root), path)?;
         self.supply(&mut scenario, path);
         let ((costs, heights), map) = (scenario.cells()?, &scenario.rules().map);
         let painted = Layer::ALL.map(|layer| self.name_in(root, layer).map(str::to_owned));
         let range = map.heights.as_ref().map(|it| [it.low, it.high]);
         let relief = match (&self.relief, range, &painted[Layer::Heights as usize]) {
-            (Some(old), Some(range), Some(_)) => Some(Relief { range, ..old.clone() }),
-            _ => heights.map(|heights| Relief::of(&heights, range)),
+            (Some(old), Some(range), Some(_)) => Some(HeightLayer { range, ..old.clone() }),
+            _ => heights.map(|heights| HeightLayer::of(&heights, range)),
         };
         let size = UVec2::new(costs.width(), costs.height());
         Ok(Self { size, cell: map.cell, costs: Arc::new(costs.costs().to_vec()), relief, painted })
@@ -102,9 +99,9 @@ impl Ground {
     }
 
     /// The cost and the height at a position, if that is on the map.
-    pub fn at(&self, place: Vec2) -> Option<(u8, f32)> {
-        let cell = (place / self.cell).as_uvec2();
-        (place.cmpge(Vec2::ZERO).all() && cell.cmplt(self.size).all()).then(|| {
+    pub fn at(&self, position: Vec2) -> Option<(u8, f32)> {
+        let cell = (position / self.cell).as_uvec2();
+        (position.cmpge(Vec2::ZERO).all() && cell.cmplt(self.size).all()).then(|| {
             let index = (cell.y * self.size.x + cell.x) as usize;
             (self.costs[index], self.relief.as_ref().map_or(0.0, |it| it.height(index)))
         })
@@ -112,7 +109,7 @@ impl Ground {
 
     /// The name of a layer's picture, if it is painted and the file names it.
     pub fn name_in(&self, root: &Item, layer: Layer) -> Option<&str> {
-        let written = layer.place().find(root)?.as_str()?;
+        let written = layer.key_path().find(root)?.as_str()?;
         self.painted[layer as usize].as_deref().filter(|&name| name == written)
     }
 
@@ -127,16 +124,14 @@ impl Ground {
     }
 
     pub fn png(&self, layer: Layer) -> Vec<u8> {
-        let (depth, pixels): (_, Vec<u8>) = match self.relief.as_ref() {
-            Some(relief) if layer == Layer::Heights => (
-                png::BitDepth::Sixteen,
-                relief.levels.iter().flat_map(|it| it.to_be_bytes()).collect(),
-            ),
-            _ => (png::BitDepth::Eight, self.costs.iter().map(|cost| !cost).collect()),
+        let heights = self.relief.as_ref().filter(|_| layer == Layer::Heights);
+        let pixels: Vec<u8> = match heights {
+            Some(heights) => heights.levels.iter().flat_map(|it| it.to_be_bytes()).collect(),
+            None => self.costs.iter().map(|cost| !cost).collect(),
         };
         let mut bytes = Vec::new();
         let mut encoder = png::Encoder::new(&mut bytes, self.size.x, self.size.y);
-        encoder.set_depth(depth);
+        encoder.set_depth(heights.map_or(png::BitDepth::Eight, |_| png::BitDepth::Sixteen));
         encoder.set_compression(png::Compression::Fast);
         let written = encoder.write_header().and_then(|mut it| it.write_image_data(&pixels));
         written.expect("there is a pixel for each cell");
@@ -144,7 +139,7 @@ impl Ground {
     }
 }
 
-impl Relief {
+impl HeightLayer {
     pub fn flat(cells: usize) -> Self {
         Self { range: FIRST_RANGE, levels: Arc::new(vec![level(FIRST_RANGE, 0.0); cells]) }
     }

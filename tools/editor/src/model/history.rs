@@ -23,7 +23,7 @@ impl History {
         self.past.push_back(before);
         let (mut later, mut bytes) = (now, 0);
         let fitting = self.past.iter().rev().take(MAX_STEPS).take_while(|&draft| {
-            bytes += draft.weight_beside(replace(&mut later, draft));
+            bytes += draft.unshared_bytes(replace(&mut later, draft));
             bytes <= MAX_BYTES
         });
         let kept = fitting.count();

@@ -4,33 +4,33 @@
 //! text can hold keys that this code does not know, and can be invalid for a while.
 
 mod brush;
-mod disk;
 mod document;
 mod draft;
-mod encoding;
 mod flow;
 mod graph;
 mod ground;
-mod hand;
 mod history;
-mod moving;
+mod objects;
 mod preview;
 mod recovery;
+mod relocation;
+mod scenario_file;
 mod shapes;
 mod source;
 #[cfg(test)]
 mod tests;
-mod things;
+mod text_format;
+mod tools;
 mod tree;
 
-pub use disk::Unsaved;
 pub use document::Document;
-pub use flow::Lattice;
+pub use flow::SampleGrid;
 pub use graph::{Block, Socket, graphs};
 pub use ground::Ground;
-pub use hand::{Hand, Tool};
-pub use preview::{Ask, Preview, Previewer};
-pub use recovery::Leftover;
-pub use shapes::{blank, convert, fits};
-pub use things::{Mark, Sort, Thing, marks, names};
-pub use tree::{Edit, Place, number, real};
+pub use objects::{MapObject, Marker, ObjectKind, markers, names};
+pub use preview::{Preview, PreviewRequest, Previewer};
+pub use recovery::OrphanedRecovery;
+pub use scenario_file::SaveError;
+pub use shapes::{convert, fits, initial_value};
+pub use tools::{Tool, ToolState};
+pub use tree::{Edit, KeyPath, as_number, number};

@@ -12,23 +12,23 @@ use throng_viewer::inspector::{Focus, Page};
 
 use super::document::Document;
 use super::draft::Draft;
-use super::flow::{Flow, Lattice};
+use super::flow::{Flow, SampleGrid};
 
 /// A larger battle shows only a sample of its units.
 const MAX_DOTS: u64 = 8192;
 
 /// What a preview should have besides the battle's layout.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Ask {
+pub struct PreviewRequest {
     /// The army whose flow field is wanted, and where to sample it.
-    pub flow: Option<(usize, Lattice)>,
+    pub flow: Option<(usize, SampleGrid)>,
     pub focus: Option<Focus>,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Preview {
     /// Why the battle cannot be set up. All other fields are then empty.
-    pub fault: Option<String>,
+    pub error: Option<String>,
     pub alive: u64,
     /// The position, radius and team of each unit.
     pub units: Arc<[(Vec2, f32, Team)]>,
@@ -43,18 +43,18 @@ pub struct Preview {
 pub struct Previewer {
     jobs: Sender<Job>,
     previews: Receiver<Preview>,
-    asked: Option<(u64, Ask)>,
+    asked: Option<(u64, PreviewRequest)>,
 }
 
 struct Job {
     revision: u64,
     draft: Draft,
     path: PathBuf,
-    ask: Ask,
+    request: PreviewRequest,
 }
 
 /// The battle of one revision of the document.
-struct Stand {
+struct PreviewBattle {
     revision: u64,
     battle: Option<Battle>,
     layout: Preview,
@@ -63,24 +63,25 @@ struct Stand {
 
 impl Previewer {
     pub fn new(set_up: SetUp) -> Self {
-        let ((jobs, inbox), (outbox, previews)) = (mpsc::channel::<Job>(), mpsc::channel());
+        let (jobs, inbox) = mpsc::channel::<Job>();
+        let (outbox, previews) = mpsc::channel();
         std::thread::spawn(move || {
-            let mut stand: Option<Stand> = None;
+            let mut built: Option<PreviewBattle> = None;
             while let Ok(first) = inbox.recv() {
                 let job = inbox.try_iter().last().unwrap_or(first);
-                stand.take_if(|stand| stand.revision != job.revision);
-                let stand = stand.get_or_insert_with(|| Stand::new(&job, &set_up));
-                _ = outbox.send(stand.preview(&job.ask));
+                built.take_if(|built| built.revision != job.revision);
+                let built = built.get_or_insert_with(|| PreviewBattle::new(&job, &set_up));
+                _ = outbox.send(built.preview(&job.request));
             }
         });
         Self { jobs, previews, asked: None }
     }
 
     /// Requests a preview, unless the last request was the same.
-    pub fn ask(&mut self, document: &Document, ask: Ask) {
+    pub fn request(&mut self, document: &Document, request: PreviewRequest) {
         let (revision, path) = (document.revision(), document.path().into());
-        if self.asked.replace((revision, ask.clone())) != self.asked {
-            _ = self.jobs.send(Job { revision, draft: document.draft().clone(), path, ask });
+        if self.asked.replace((revision, request.clone())) != self.asked {
+            _ = self.jobs.send(Job { revision, draft: document.draft().clone(), path, request });
         }
     }
 
@@ -90,7 +91,7 @@ impl Previewer {
     }
 }
 
-impl Stand {
+impl PreviewBattle {
     fn new(job: &Job, set_up: &SetUp) -> Self {
         let start = || launch::start(&job.draft.scenario(&job.path)?, Simd::detect(), set_up);
         // A game's set-up may panic if it relies on something that is being edited.
@@ -100,20 +101,20 @@ impl Stand {
         };
         let layout = match &battle {
             Ok(battle) => layout(battle),
-            Err(fault) => Preview { fault: Some(fault.clone()), ..Preview::default() },
+            Err(error) => Preview { error: Some(error.clone()), ..Preview::default() },
         };
         Self { revision: job.revision, battle: battle.ok(), layout, flow: None }
     }
 
-    fn preview(&mut self, ask: &Ask) -> Preview {
+    fn preview(&mut self, request: &PreviewRequest) -> Preview {
         let mut preview = self.layout.clone();
         let Some(battle) = &self.battle else { return preview };
-        if let Some((army, lattice)) = ask.flow {
+        if let Some((army, grid)) = request.flow {
             self.flow.take_if(|(known, _)| *known != army);
             let (_, flow) = self.flow.get_or_insert_with(|| (army, Flow::of(battle, army)));
-            preview.arrows = flow.as_mut().map(|flow| flow.arrows(lattice)).unwrap_or_default();
+            preview.arrows = flow.as_mut().map(|flow| flow.arrows(grid)).unwrap_or_default();
         }
-        preview.page = ask.focus.as_ref().map(|focus| Page::read(battle, focus, &[]));
+        preview.page = request.focus.as_ref().map(|focus| Page::read(battle, focus, &[]));
         preview
     }
 }
@@ -123,8 +124,8 @@ fn layout(battle: &Battle) -> Preview {
     battle.for_each_unit(|unit| {
         // Sample by a hash: a fixed stride would follow the ranks, and show as stripes.
         seen += 1;
-        let lot = (seen.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) % alive.max(1);
-        units.extend((lot < MAX_DOTS).then_some((unit.position, unit.radius, unit.team)));
+        let draw = (seen.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) % alive.max(1);
+        units.extend((draw < MAX_DOTS).then_some((unit.position, unit.radius, unit.team)));
     });
     let map = battle.map();
     let closed = map.costs().cells().map(|cell| map.costs().is_wall(cell) && !map.is_built(cell));

@@ -4,11 +4,11 @@ use throng_battle::{Key, Scenario, Shape};
 use throng_frontend::toml_items::{entries, items};
 use toml_edit::{Array, InlineTable, Item, Value};
 
-use super::things::names;
-use super::tree::{Place, number, real};
+use super::objects::names;
+use super::tree::{KeyPath, as_number, number};
 
 /// An initial value of a shape. `root` is the file, which defines the names that a value may refer to.
-pub fn blank(shape: &Shape, root: &Item) -> Value {
+pub fn initial_value(shape: &Shape, root: &Item) -> Value {
     match shape {
         Shape::Number(limits, _) | Shape::Whole(limits, _) => {
             number(1_f64.clamp(*limits.start(), *limits.end()))
@@ -17,35 +17,35 @@ pub fn blank(shape: &Shape, root: &Item) -> Value {
         Shape::Text | Shape::Prose | Shape::Path => "".into(),
         Shape::Choice(words) => words.first().map_or("", |&(word, _)| word).into(),
         Shape::NameIn(table) => names(root, table).first().copied().unwrap_or("").into(),
-        Shape::Row(item, labels) => labels.iter().map(|_| blank(item, root)).collect(),
+        Shape::Row(item, labels) => labels.iter().map(|_| initial_value(item, root)).collect(),
         Shape::List(..) => Array::new().into(),
         Shape::Named(_) => InlineTable::new().into(),
         Shape::Table(keys) | Shape::Extensible(keys, _) => {
             let first = |key: Key| {
                 let default = key.default.filter(|_| !matches!(key.shape, Shape::NameIn(_)));
                 let default = default.and_then(|text| text.parse::<Value>().ok());
-                (key.name, default.unwrap_or_else(|| blank(&key.shape, root)))
+                (key.name, default.unwrap_or_else(|| initial_value(&key.shape, root)))
             };
             keys().into_iter().filter(|key| key.is_needed).map(first).collect()
         }
-        Shape::Node(sorts) => sorts().first().map_or(0.into(), |sort| blank_node(sort, root)),
-        Shape::Optional(inner) => blank(inner, root),
-        Shape::Either(both) => blank(&both[0], root),
+        Shape::Node(kinds) => kinds().first().map_or(0.into(), |kind| initial_node(kind, root)),
+        Shape::Optional(inner) => initial_value(inner, root),
+        Shape::Either(both) => initial_value(&both[0], root),
         _ => 0.into(),
     }
 }
 
 /// An initial node of one of the kinds in a [`Shape::Node`].
-pub fn blank_node(sort: &Key, root: &Item) -> Value {
-    let mut node = InlineTable::from_iter([("node", sort.name)]);
-    node.extend(blank(&sort.shape, root).as_inline_table().cloned().unwrap_or_default());
+pub fn initial_node(kind: &Key, root: &Item) -> Value {
+    let mut node = InlineTable::from_iter([("node", kind.name)]);
+    node.extend(initial_value(&kind.shape, root).as_inline_table().cloned().unwrap_or_default());
     node.into()
 }
 
 /// Whether a value has the type that a shape needs. Limits are not checked.
 pub fn fits(shape: &Shape, item: &Item) -> bool {
     match shape {
-        Shape::Number(..) | Shape::Whole(..) => real(item).is_some(),
+        Shape::Number(..) | Shape::Whole(..) => as_number(item).is_some(),
         Shape::Switch => item.is_bool(),
         Shape::Text | Shape::Prose | Shape::Path | Shape::Choice(_) | Shape::NameIn(_) => {
             item.is_str()
@@ -75,33 +75,35 @@ pub fn convert(item: &Item, [from, to]: [&Shape; 2], root: &Item) -> Value {
         }
         _ => None,
     };
-    kept().unwrap_or_else(|| blank(to, root))
+    kept().unwrap_or_else(|| initial_value(to, root))
 }
 
 /// Visits each value of a scenario, once for each shape that it may have. It does not go inside nodes.
-pub(super) fn walk(root: &Item, visit: &mut dyn FnMut(&Shape, &Place)) {
-    descend(&Shape::Table(Scenario::keys), root, Place::default(), visit);
+pub(super) fn walk(root: &Item, visit: &mut dyn FnMut(&Shape, &KeyPath)) {
+    descend(&Shape::Table(Scenario::keys), root, KeyPath::default(), visit);
 }
 
-fn descend(shape: &Shape, item: &Item, place: Place, visit: &mut dyn FnMut(&Shape, &Place)) {
-    visit(shape, &place);
+fn descend(shape: &Shape, item: &Item, key_path: KeyPath, visit: &mut dyn FnMut(&Shape, &KeyPath)) {
+    visit(shape, &key_path);
     match shape {
-        Shape::Optional(inner) => descend(inner, item, place, visit),
-        Shape::Either(both) => both.iter().for_each(|it| descend(it, item, place.clone(), visit)),
+        Shape::Optional(inner) => descend(inner, item, key_path, visit),
+        Shape::Either(both) => {
+            both.iter().for_each(|it| descend(it, item, key_path.clone(), visit))
+        }
         Shape::Row(inner, _) | Shape::List(inner, _) => {
             for (at, item) in items(Some(item)).enumerate() {
-                descend(inner, item, place.index(at), visit);
+                descend(inner, item, key_path.index(at), visit);
             }
         }
         Shape::Named(inner) => {
             for (name, item) in entries(Some(item)) {
-                descend(inner, item, place.key(name), visit);
+                descend(inner, item, key_path.key(name), visit);
             }
         }
         Shape::Table(keys) | Shape::Extensible(keys, _) => {
             for key in keys() {
                 if let Some(item) = item.get(key.name) {
-                    descend(&key.shape, item, place.key(key.name), visit);
+                    descend(&key.shape, item, key_path.key(key.name), visit);
                 }
             }
         }

@@ -6,7 +6,7 @@ use toml_edit::{Array, ArrayOfTables, InlineTable, Item, RawString, Table, Value
 
 /// The keys and list indices that lead from the root of a file to one value.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Place(Vec<Step>);
+pub struct KeyPath(Vec<Step>);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Step {
@@ -17,13 +17,13 @@ enum Step {
 #[derive(Clone, Debug)]
 pub enum Edit {
     /// Sets a value, and creates any missing tables on the way.
-    Set(Place, Value),
+    Set(KeyPath, Value),
     /// Appends to a list, and creates the list if it is missing.
-    Push(Place, Value),
-    Remove(Place),
+    Push(KeyPath, Value),
+    Remove(KeyPath),
 }
 
-impl Place {
+impl KeyPath {
     pub fn of(keys: &[&str]) -> Self {
         Self(keys.iter().map(|&key| Step::Key(key.into())).collect())
     }
@@ -50,7 +50,7 @@ impl Place {
 }
 
 /// The keys, and the list indices counted from 1.
-impl fmt::Display for Place {
+impl fmt::Display for KeyPath {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let word = |step: &Step| match step {
             Step::Key(key) => key.clone(),
@@ -64,11 +64,11 @@ impl Edit {
     /// Applies the edit, or returns `None` if the tree has another shape than the key path needs.
     pub fn apply(self, root: &mut Item) -> Option<()> {
         match self {
-            Self::Set(place, value) => set(root, &place.0, value, true),
-            Self::Push(place, value) if place.find(root).is_some() => {
-                push(place.0.iter().try_fold(root, child)?, value)
+            Self::Set(key_path, value) => set(root, &key_path.0, value, true),
+            Self::Push(key_path, value) if key_path.find(root).is_some() => {
+                push(key_path.0.iter().try_fold(root, child)?, value)
             }
-            Self::Push(Place(steps), value) => match (&steps[..], value) {
+            Self::Push(KeyPath(steps), value) => match (&steps[..], value) {
                 ([Step::Key(key)], Value::InlineTable(table)) => {
                     let list = ArrayOfTables::from_iter([table.into_table()]);
                     root.as_table_mut()?.insert(key, Item::ArrayOfTables(list));
@@ -76,9 +76,9 @@ impl Edit {
                 }
                 (_, value) => set(root, &steps, Array::from_iter([value]).into(), true),
             },
-            Self::Remove(Place(steps)) => {
-                let (last, way) = steps.split_last()?;
-                remove(way.iter().try_fold(root, child)?, last)
+            Self::Remove(KeyPath(steps)) => {
+                let (last, parents) = steps.split_last()?;
+                remove(parents.iter().try_fold(root, child)?, last)
             }
         }
     }
@@ -90,11 +90,11 @@ pub fn number(value: f64) -> Value {
 }
 
 /// An integer or a float, as a float.
-pub fn real(item: &Item) -> Option<f64> {
-    item.as_value().and_then(real_value)
+pub fn as_number(item: &Item) -> Option<f64> {
+    item.as_value().and_then(value_as_number)
 }
 
-fn real_value(value: &Value) -> Option<f64> {
+fn value_as_number(value: &Value) -> Option<f64> {
     value.as_float().or(value.as_integer().map(|whole| whole as f64))
 }
 
@@ -149,8 +149,8 @@ fn replace(old: &mut Value, mut new: Value) {
     {
         return old.iter_mut().zip(new.iter()).for_each(|(old, new)| replace(old, new.clone()));
     }
-    match real_value(&new) {
-        same @ Some(_) if same == real_value(old) => return,
+    match value_as_number(&new) {
+        same @ Some(_) if same == value_as_number(old) => return,
         Some(number) if old.is_float() => new = number.into(),
         _ => {}
     }

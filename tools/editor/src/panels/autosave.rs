@@ -29,7 +29,7 @@ impl Editor {
     pub(super) fn autosave_if_due(&mut self, now: Duration) -> bool {
         self.autosave.revision != self.document.revision()
             && now >= *self.autosave.due_at.get_or_insert(now + DELAY)
-            && !self.hand.is_gripping()
+            && !self.tools.is_dragging()
             && self.autosave_now()
     }
 

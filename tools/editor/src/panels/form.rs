@@ -7,10 +7,10 @@ use throng_viewer::ALARM;
 use toml_edit::{Item, Value};
 
 use super::values;
-use crate::model::{Document, Edit, Place, blank, convert, fits};
+use crate::model::{Document, Edit, KeyPath, convert, fits, initial_value};
 
 /// The width of the column of labels, in points.
-const LABELS: f32 = 134.0;
+const LABEL_WIDTH: f32 = 134.0;
 const ICON: f32 = 14.0;
 
 pub struct Form<'d> {
@@ -25,14 +25,14 @@ pub struct Form<'d> {
 /// One value of the form: what the file sets, and the default or inherited value that applies otherwise.
 #[derive(Clone)]
 struct Slot<'a> {
-    place: Place,
+    key_path: KeyPath,
     written: Option<&'a Item>,
     fallback: Option<&'a Item>,
 }
 
 impl<'d> Form<'d> {
-    pub fn show(ui: &mut Ui, document: &'d Document, shape: &Shape, place: Place) -> Vec<Edit> {
-        let (mut form, slot) = Self::at(ui, document, place);
+    pub fn show(ui: &mut Ui, document: &'d Document, shape: &Shape, table: KeyPath) -> Vec<Edit> {
+        let (mut form, slot) = Self::at(ui, document, table);
         form.body(ui, shape, &slot);
         form.edits
     }
@@ -43,16 +43,16 @@ impl<'d> Form<'d> {
         document: &'d Document,
         keys: &[Key],
         others: &[&str],
-        place: Place,
+        key_path: KeyPath,
     ) -> Vec<Edit> {
-        let (mut form, slot) = Self::at(ui, document, place);
+        let (mut form, slot) = Self::at(ui, document, key_path);
         form.table(ui, keys, &slot, others);
         form.edits
     }
 
-    fn at(ui: &Ui, document: &'d Document, place: Place) -> (Self, Slot<'d>) {
-        let (column, opens) = (ui.cursor().left() + LABELS, place != Place::default());
-        let slot = Slot { written: place.find(document.root()), place, fallback: None };
+    fn at(ui: &Ui, document: &'d Document, key_path: KeyPath) -> (Self, Slot<'d>) {
+        let (column, opens) = (ui.cursor().left() + LABEL_WIDTH, key_path != KeyPath::default());
+        let slot = Slot { written: key_path.find(document.root()), key_path, fallback: None };
         (Self { document, edits: Vec::new(), column, opens }, slot)
     }
 
@@ -63,13 +63,8 @@ impl<'d> Form<'d> {
             Shape::Extensible(keys, table) => {
                 let shape = Shape::Optional(Box::new(Shape::NameIn(table)));
                 let extends = slot.key("extends");
-                self.row(
-                    ui,
-                    "extends".into(),
-                    "It starts as a copy of this type.",
-                    &shape,
-                    &extends,
-                );
+                let about = "It starts as a copy of this type.";
+                self.row(ui, "extends".into(), about, &shape, &extends);
                 let parent =
                     || self.document.resolved()?.get(*table)?.get(extends.written?.as_str()?);
                 self.table(ui, &keys(), &Slot { fallback: parent(), ..slot.clone() }, &["extends"]);
@@ -79,12 +74,12 @@ impl<'d> Form<'d> {
                 let inherited: Vec<_> =
                     keys_in(slot.fallback).filter(|it| !names.contains(it)).collect();
                 names.extend(inherited);
-                names
-                    .iter()
-                    .for_each(|&name| self.row(ui, name.into(), "", inner, &slot.key(name)));
-                if let Some(name) = values::new_name(ui, Id::new(&slot.place), &names) {
-                    self.edits
-                        .push(Edit::Set(slot.place.key(&name), blank(inner, self.document.root())));
+                for &name in &names {
+                    self.row(ui, name.into(), "", inner, &slot.key(name));
+                }
+                if let Some(name) = values::new_name(ui, Id::new(&slot.key_path), &names) {
+                    let value = initial_value(inner, self.document.root());
+                    self.edits.push(Edit::Set(slot.key_path.key(&name), value));
                 }
             }
             Shape::List(inner, most) => self.list(ui, inner, *most, slot),
@@ -102,34 +97,29 @@ impl<'d> Form<'d> {
         let is_known =
             |name: &str| keys.iter().any(|key| key.name == name) || others.contains(&name);
         for name in keys_in(slot.written).filter(|name| !is_known(name)) {
-            self.row(
-                ui,
-                RichText::new(name).color(ALARM),
-                "There is no such key.",
-                &Shape::Any,
-                &slot.key(name),
-            );
+            let label = RichText::new(name).color(ALARM);
+            self.row(ui, label, "There is no such key.", &Shape::Any, &slot.key(name));
         }
     }
 
     fn list(&mut self, ui: &mut Ui, inner: &Shape, most: usize, slot: &Slot<'_>) {
         let (first, mut count) = (self.edits.len(), 0);
         while let Some(item) = slot.shown().and_then(|list| list.get(count)) {
-            let item = Slot { place: slot.place.index(count), written: Some(item), fallback: None };
+            let item =
+                Slot { key_path: slot.key_path.index(count), written: Some(item), fallback: None };
             count += 1;
             self.row(ui, count.to_string().into(), "", inner, &item);
         }
         if ui.add_enabled(count < most, Button::new("Add one")).clicked() {
-            self.edits.push(Edit::Push(slot.place.clone(), blank(inner, self.document.root())));
+            let value = initial_value(inner, self.document.root());
+            self.edits.push(Edit::Push(slot.key_path.clone(), value));
         }
         // A list replaces the inherited list as a whole, so the first change copies the inherited one.
         let inherited = slot.fallback.and_then(Item::as_array).filter(|it| !it.is_empty());
         if let Some(list) = inherited.filter(|_| slot.written.is_none() && self.edits.len() > first)
         {
-            self.edits.insert(
-                first,
-                Edit::Set(slot.place.clone(), Value::from(list.clone()).decorated(" ", "")),
-            );
+            let copy = Value::from(list.clone()).decorated(" ", "");
+            self.edits.insert(first, Edit::Set(slot.key_path.clone(), copy));
         }
     }
 
@@ -150,12 +140,9 @@ impl<'d> Form<'d> {
             (_, Some(item)) if !fits(shape, item) => (&Shape::Any, None),
             _ => (shape, None),
         };
-        let has_body = shown.is_some()
-            && matches!(
-                shape,
-                Shape::Table(_) | Shape::Extensible(..) | Shape::Named(_) | Shape::List(..)
-            );
-        let (id, root) = (Id::new(&slot.place).with("open"), self.document.root());
+        let is_table = matches!(shape, Shape::Table(_) | Shape::Extensible(..) | Shape::Named(_));
+        let has_body = shown.is_some() && (is_table || matches!(shape, Shape::List(..)));
+        let (id, root) = (Id::new(&slot.key_path).with("open"), self.document.root());
         let was_open =
             ui.data(|data| data.get_temp(id)).unwrap_or(self.opens && slot.written.is_some());
         let mut is_open = was_open;
@@ -168,11 +155,11 @@ impl<'d> Form<'d> {
             {
                 is_open = true;
                 self.edits.push(match (is_on, slot.fallback) {
-                    (true, None) => Edit::Set(slot.place.clone(), blank(shape, root)),
+                    (true, None) => Edit::Set(slot.key_path.clone(), initial_value(shape, root)),
                     (false, Some(_)) if !matches!(shape, Shape::Switch) => {
-                        Edit::Set(slot.place.clone(), false.into())
+                        Edit::Set(slot.key_path.clone(), false.into())
                     }
-                    _ => Edit::Remove(slot.place.clone()),
+                    _ => Edit::Remove(slot.key_path.clone()),
                 });
             }
             let Some(item) = shown else { return };
@@ -184,7 +171,7 @@ impl<'d> Form<'d> {
             if let Some(other) = turned {
                 (value, is_open) = (Some(convert(item, [shape, other], root)), true);
             }
-            self.edits.extend(value.map(|value| Edit::Set(slot.place.clone(), value)));
+            self.edits.extend(value.map(|value| Edit::Set(slot.key_path.clone(), value)));
         };
         let line = |ui: &mut Ui| {
             ui.horizontal(|ui| {
@@ -197,8 +184,8 @@ impl<'d> Form<'d> {
                 })
             })
         };
-        if ui.push_id(&slot.place, line).inner.inner.inner {
-            self.edits.push(Edit::Remove(slot.place.clone()));
+        if ui.push_id(&slot.key_path, line).inner.inner.inner {
+            self.edits.push(Edit::Remove(slot.key_path.clone()));
         }
         if is_open != was_open {
             ui.data_mut(|data| data.insert_temp(id, is_open));
@@ -217,19 +204,14 @@ impl<'d> Form<'d> {
         slot: &Slot<'_>,
         is_open: Option<bool>,
     ) -> bool {
-        let size = vec2(
-            (self.column - ui.cursor().left()).clamp(50.0, LABELS),
-            ui.spacing().interact_size.y,
-        );
+        let width = (self.column - ui.cursor().left()).clamp(50.0, LABEL_WIDTH);
+        let size = vec2(width, ui.spacing().interact_size.y);
         let (rect, response) = ui.allocate_exact_size(size, egui::Sense::CLICK);
         if let Some(is_open) = is_open {
             let icon =
                 egui::Rect::from_center_size(rect.left_center() + vec2(5.0, 0.0), vec2(10.0, 10.0));
-            egui::collapsing_header::paint_default_icon(
-                ui,
-                f32::from(is_open),
-                &response.clone().with_new_rect(icon),
-            );
+            let icon = response.clone().with_new_rect(icon);
+            egui::collapsing_header::paint_default_icon(ui, f32::from(is_open), &icon);
         }
         let within = egui::UiBuilder::new().max_rect(rect.with_min_x(rect.left() + ICON));
         let text = if slot.written.is_some() { text } else { text.weak() };
@@ -248,6 +230,6 @@ impl<'a> Slot<'a> {
 
     fn key(&self, key: &str) -> Self {
         let [written, fallback] = [self.written, self.fallback].map(|table| table?.get(key));
-        Self { place: self.place.key(key), written, fallback }
+        Self { key_path: self.key_path.key(key), written, fallback }
     }
 }

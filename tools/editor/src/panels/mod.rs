@@ -1,58 +1,65 @@
 //! The editor's user interface. Each panel reads the document, and changes it only through edits.
 
 mod autosave;
-mod bar;
-mod board;
 mod canvas;
-mod chart;
-mod files;
+mod dialogs;
 mod form;
+mod graph_editor;
+mod map_painter;
 mod palette;
 mod side;
 #[cfg(test)]
 mod tests;
 mod texture;
+mod toolbar;
 mod values;
 
 use autosave::Autosave;
-use board::Board;
 use canvas::Canvas;
+use dialogs::Dialog;
 use egui::{
     CentralPanel, Color32, Context, Frame, Id, Key, KeyboardShortcut, Modifiers, SidePanel,
     TopBottomPanel,
 };
-use files::Dialog;
+use graph_editor::GraphEditor;
 use side::{Side, Tab};
-use throng_battle::Scenario;
 use throng_frontend::{Failure, SetUp, ViewArguments, clock};
+use throng_viewer::Embedded;
 
-use super::model::{Ask, Document, Hand, Preview, Previewer};
+use super::model::{Document, Preview, PreviewRequest, Previewer, ToolState};
 
 pub const CLOSE: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::Q);
 const BACKDROP: Color32 = Color32::from_rgb(16, 19, 25);
 
 pub struct Editor {
     /// What the window is to do next.
-    pub wish: Option<Wish>,
+    pub request: Option<WindowRequest>,
     /// Why the window had to close.
     pub failure: Option<Failure>,
     document: Document,
-    hand: Hand,
+    tools: ToolState,
+    set_up: SetUp,
     previewer: Previewer,
     preview: Preview,
     canvas: Canvas,
-    board: Board,
+    graph_editor: GraphEditor,
     side: Side,
     dialog: Option<Dialog>,
     /// The status bar's message, which shows until the next change.
-    message: Option<(bool, String, u64)>,
+    message: Option<Message>,
     /// The text box that had the focus in the last pass.
     typing: Option<Id>,
     autosave: Autosave,
 }
 
+struct Message {
+    text: String,
+    is_warning: bool,
+    revision: u64,
+}
+
 #[derive(Clone, Copy, Debug)]
-pub enum Wish {
+pub enum WindowRequest {
     Play,
     Edit,
     Close,
@@ -86,16 +93,17 @@ pub fn context() -> Context {
 impl Editor {
     pub fn new(document: Document, set_up: SetUp) -> Self {
         Self {
-            wish: None,
+            request: None,
             failure: None,
             dialog: Dialog::offering_recovery(&document),
             autosave: Autosave::new(&document),
             document,
-            hand: Hand::default(),
-            previewer: Previewer::new(set_up),
+            tools: ToolState::default(),
+            previewer: Previewer::new(set_up.clone()),
+            set_up,
             preview: Preview::default(),
             canvas: Canvas::default(),
-            board: Board::default(),
+            graph_editor: GraphEditor::default(),
             side: Side::default(),
             message: None,
             typing: None,
@@ -103,7 +111,7 @@ impl Editor {
     }
 
     /// Autosaves if that is due, and receives any finished preview. Returns whether to redraw.
-    pub fn catch_up(&mut self) -> bool {
+    pub fn poll(&mut self) -> bool {
         let has_warned = self.autosave_if_due(clock::now());
         self.previewer.take().map(|preview| self.preview = preview).is_some() || has_warned
     }
@@ -111,7 +119,7 @@ impl Editor {
     /// Runs one pass of egui.
     pub fn show(&mut self, context: &Context, is_playing: bool) {
         if is_playing {
-            return self.way_back(context);
+            return self.back_button(context);
         }
         let revision = self.document.revision();
         self.end_step(context);
@@ -119,47 +127,43 @@ impl Editor {
         let frame = Frame::side_top_panel(&context.style()).inner_margin(8);
         TopBottomPanel::top("bar").frame(frame).show(context, |ui| self.bar(ui));
         TopBottomPanel::bottom("status").show(context, |ui| self.status(ui));
-        let (left, right) = (SidePanel::left("palette"), SidePanel::right("side"));
         let shows_map = self.side.tab != Tab::Graphs;
         if shows_map {
-            left.frame(frame)
-                .resizable(false)
-                .exact_width(190.0)
-                .show(context, |ui| self.palette(ui));
+            let left = SidePanel::left("palette").frame(frame).resizable(false).exact_width(190.0);
+            left.show(context, |ui| self.palette(ui));
         }
-        right
-            .frame(frame)
-            .default_width(350.0)
-            .width_range(300.0..=700.0)
-            .show(context, |ui| self.side(ui));
+        let right = SidePanel::right("side").frame(frame).default_width(350.0);
+        right.width_range(300.0..=700.0).show(context, |ui| self.side(ui));
         CentralPanel::default().frame(Frame::new().fill(BACKDROP)).show(context, |ui| {
-            match shows_map {
-                true => self.map(ui),
-                false => {
-                    let edits = self.board.show(ui, &self.document);
-                    self.document.edit(edits);
-                }
+            if shows_map {
+                return self.map(ui);
             }
+            let edits = self.graph_editor.show(ui, &self.document);
+            self.document.edit(edits);
         });
         self.dialog(context);
 
         let focus = (self.side.tab == Tab::Inspector).then(|| self.side.focus.clone());
-        self.previewer.ask(&self.document, Ask { flow: self.wanted_flow(), focus });
+        self.previewer.request(&self.document, PreviewRequest { flow: self.wanted_flow(), focus });
         if revision != self.document.revision() {
             context.request_repaint();
         }
     }
 
-    /// The unsaved scenario, and the flags with which the viewer shows it.
-    pub fn trial(&self) -> Result<(ViewArguments, Scenario), Failure> {
+    /// Plays the unsaved scenario in the viewer.
+    pub fn play(&self, viewer: &mut Embedded) -> Result<(), Failure> {
         let mut arguments = ViewArguments::default();
         arguments.battle.scenario = self.document.path().into();
         arguments.picture.camera = self.canvas.camera();
-        Ok((arguments, self.document.scenario()?))
+        viewer.play(&arguments, self.document.scenario()?, &self.set_up)
     }
 
     pub fn warn(&mut self, failure: &Failure) {
-        self.message = Some((true, failure.to_string(), self.document.revision()));
+        self.set_message(failure.to_string(), true);
+    }
+
+    fn set_message(&mut self, text: String, is_warning: bool) {
+        self.message = Some(Message { text, is_warning, revision: self.document.revision() });
     }
 
     /// Ends the undo step, unless a drag or the typing in one text box is still going on.
@@ -168,7 +172,7 @@ impl Editor {
         let is_same_box = std::mem::replace(&mut self.typing, typing) == typing && typing.is_some();
         let (is_down, is_new) =
             context.input(|it| (it.pointer.any_down(), it.pointer.any_pressed()));
-        if !self.hand.is_gripping() && (is_new || !(is_down || is_same_box)) {
+        if !self.tools.is_dragging() && (is_new || !(is_down || is_same_box)) {
             self.document.end_step();
         }
     }

@@ -3,12 +3,14 @@
 use egui::{Button, ComboBox, Id, ScrollArea, Ui};
 use throng_battle::{Key, Scenario, Shape};
 use throng_viewer::inspector::{self, Focus};
-use toml_edit::Item;
 
 use super::Editor;
 use super::form::Form;
 use super::values::new_name;
-use crate::model::{Document, Edit, Place, Thing, blank, names};
+use crate::model::{Document, Edit, KeyPath, MapObject, initial_value, names};
+
+const NO_PAGE: &str =
+    "The inspector shows the battle before its first tick, once it can be set up.";
 
 #[derive(Default)]
 pub struct Side {
@@ -38,16 +40,20 @@ impl Editor {
             }
         });
         ui.separator();
-        self.hand.selected.take_if(|thing| thing.mark(document.root()).is_none());
+        self.tools.selected.take_if(|object| object.marker(document.root()).is_none());
         let edits = match side.tab {
-            Tab::Selection => selection(ui, document, &mut self.hand.selected),
+            Tab::Selection => selection(ui, document, &mut self.tools.selected),
             Tab::Types => types(ui, document, side),
-            Tab::Scenario => form(ui, document, &Shape::Table(Scenario::keys), Place::default()),
-            Tab::Graphs => self.board.side(ui, document),
+            Tab::Scenario => form(ui, document, &Shape::Table(Scenario::keys), KeyPath::default()),
+            Tab::Graphs => self.graph_editor.side(ui, document),
             Tab::Inspector => {
                 match &self.preview.page {
-                    Some(page) => inspector::show(ui, &side.focus, page).into_iter().for_each(|it| side.focus = it),
-                    None => _ = ui.weak("The inspector shows the battle before its first tick, once it can be set up."),
+                    Some(page) => {
+                        if let Some(focus) = inspector::show(ui, &side.focus, page) {
+                            side.focus = focus;
+                        }
+                    }
+                    None => _ = ui.weak(NO_PAGE),
                 }
                 Vec::new()
             }
@@ -56,23 +62,23 @@ impl Editor {
     }
 }
 
-fn selection(ui: &mut Ui, document: &Document, selected: &mut Option<Thing>) -> Vec<Edit> {
+fn selection(ui: &mut Ui, document: &Document, selected: &mut Option<MapObject>) -> Vec<Edit> {
     let key =
-        selected.and_then(|it| Scenario::keys().into_iter().find(|key| key.name == it.sort.key()));
-    let (Some(thing), Some(Key { name, shape: Shape::List(shape, _), .. })) = (*selected, key)
+        selected.and_then(|it| Scenario::keys().into_iter().find(|key| key.name == it.kind.key()));
+    let (Some(object), Some(Key { name, shape: Shape::List(shape, _), .. })) = (*selected, key)
     else {
         ui.weak("Select something on the map, or in the list on the left.");
         return Vec::new();
     };
     let heading = ui.horizontal(|ui| {
-        ui.heading(format!("{name}, number {}", thing.index + 1));
+        ui.heading(format!("{name}, number {}", object.index + 1));
         ui.button("Delete").clicked()
     });
     if heading.inner {
         *selected = None;
-        return vec![Edit::Remove(thing.place())];
+        return vec![Edit::Remove(object.key_path())];
     }
-    form(ui, document, &shape, thing.place())
+    form(ui, document, &shape, object.key_path())
 }
 
 /// The tab of types. It edits any top-level table whose entries are named tables.
@@ -83,42 +89,39 @@ fn types(ui: &mut Ui, document: &Document, side: &mut Side) -> Vec<Edit> {
         }
         _ => None,
     };
-    let (root, tables): (&Item, Vec<_>) =
-        (document.root(), Scenario::keys().into_iter().filter_map(entries).collect());
+    let root = document.root();
+    let tables = Vec::from_iter(Scenario::keys().into_iter().filter_map(entries));
     let (table, shape) = tables.iter().find(|(name, _)| *name == side.table).unwrap_or(&tables[0]);
     let (known, mut edits) = (names(root, table), Vec::new());
     let name = known.iter().find(|&&name| name == side.name).or(known.first()).copied();
     ui.horizontal(|ui| {
         ComboBox::from_id_salt("table").width(90.0).selected_text(*table).show_ui(ui, |ui| {
-            tables
-                .iter()
-                .for_each(|&(name, _)| _ = ui.selectable_value(&mut side.table, name.into(), name));
+            for &(name, _) in &tables {
+                ui.selectable_value(&mut side.table, name.into(), name);
+            }
         });
-        ComboBox::from_id_salt("name")
-            .width(120.0)
-            .truncate()
-            .selected_text(name.unwrap_or("none yet"))
-            .show_ui(ui, |ui| {
-                known
-                    .iter()
-                    .for_each(|&name| _ = ui.selectable_value(&mut side.name, name.into(), name));
-            });
+        let list = ComboBox::from_id_salt("name").width(120.0).truncate();
+        list.selected_text(name.unwrap_or("none yet")).show_ui(ui, |ui| {
+            for &name in &known {
+                ui.selectable_value(&mut side.name, name.into(), name);
+            }
+        });
         if ui.add_enabled(name.is_some(), Button::new("Delete")).clicked() {
-            edits.extend(name.map(|name| Edit::Remove(Place::of(&[table, name]))));
+            edits.extend(name.map(|name| Edit::Remove(KeyPath::of(&[table, name]))));
         }
     });
     if let Some(new) = new_name(ui, Id::new("new type"), &known) {
-        edits.push(Edit::Set(Place::of(&[table, &new]), blank(shape, root)));
+        edits.push(Edit::Set(KeyPath::of(&[table, &new]), initial_value(shape, root)));
         side.name = new;
     }
     ui.separator();
     match name.filter(|_| edits.is_empty()) {
-        Some(name) => form(ui, document, shape, Place::of(&[table, name])),
+        Some(name) => form(ui, document, shape, KeyPath::of(&[table, name])),
         None => edits,
     }
 }
 
-fn form(ui: &mut Ui, document: &Document, shape: &Shape, place: Place) -> Vec<Edit> {
-    let area = ScrollArea::vertical().id_salt(&place).auto_shrink(false);
-    area.show(ui, |ui| Form::show(ui, document, shape, place)).inner
+fn form(ui: &mut Ui, document: &Document, shape: &Shape, key_path: KeyPath) -> Vec<Edit> {
+    let area = ScrollArea::vertical().id_salt(&key_path).auto_shrink(false);
+    area.show(ui, |ui| Form::show(ui, document, shape, key_path)).inner
 }

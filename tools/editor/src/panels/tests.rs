@@ -10,7 +10,7 @@ use throng_battle::{Battle, Outcome, Scenario, Shape, Simd, Team};
 use throng_frontend::SetUp;
 use throng_viewer::Input;
 
-use super::{Editor, Wish};
+use super::{Editor, WindowRequest};
 use crate::model::Document;
 
 const TYPES: &str = r#"map.size = [30, 30]
@@ -79,9 +79,8 @@ impl Screen {
 
     fn click_at(&mut self, point: Pos2) {
         self.input.point(point.into());
-        [true, false]
-            .into_iter()
-            .for_each(|it| self.input.button(MouseButton::Left, it, point.into()));
+        self.input.button(MouseButton::Left, true, point.into());
+        self.input.button(MouseButton::Left, false, point.into());
         self.settle();
     }
 
@@ -100,15 +99,7 @@ impl Screen {
     }
 
     fn key(&mut self, modifiers: Modifiers, key: Key) {
-        for pressed in [true, false] {
-            self.input.push(Event::Key {
-                key,
-                physical_key: None,
-                pressed,
-                repeat: false,
-                modifiers,
-            });
-        }
+        self.input.tap(modifiers, key);
         self.settle();
     }
 
@@ -216,13 +207,11 @@ fn closing_asks_until_the_work_is_safe() {
     screen.click("Save");
     screen.find("The file has changed");
     screen.click("Save as…");
-    assert!(screen.editor.wish.is_none());
+    assert!(screen.editor.request.is_none());
     screen.key(Modifiers::NONE, Key::Enter);
-    assert!(matches!(screen.editor.wish, Some(Wish::Close)));
-    assert!(
-        screen.file("field.toml") == "# Another's.\n"
-            && screen.file("field-2.toml").contains("health = 5\n")
-    );
+    assert!(matches!(screen.editor.request, Some(WindowRequest::Close)));
+    assert_eq!(screen.file("field.toml"), "# Another's.\n");
+    assert!(screen.file("field-2.toml").contains("health = 5\n"));
 }
 
 #[test]

@@ -43,10 +43,8 @@ impl GroundTexture {
                     reliefs.and_then(|(old, new)| changed_rows(&old.levels, &new.levels, height)),
                 ];
                 // A height shades the rows beside it too.
-                let rows = changes
-                    .into_iter()
-                    .flatten()
-                    .map(|it| it.start.saturating_sub(1)..height.min(it.end + 1));
+                let widen = |it: Range<usize>| it.start.saturating_sub(1)..height.min(it.end + 1);
+                let rows = changes.into_iter().flatten().map(widen);
                 if let Some(rows) = rows.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)) {
                     old.handle.set_partial([0, rows.start], image(ground, &closed, rows), options);
                 }
@@ -83,10 +81,8 @@ fn image(ground: &Ground, closed: &[bool], rows: Range<usize>) -> ColorImage {
             let here = relief.height(index);
             let west = if index.is_multiple_of(width) { here } else { relief.height(index - 1) };
             let north = if index < width { here } else { relief.height(index - width) };
-            colour = colour.lerp_to_gamma(
-                if here > 0.0 { PEAK } else { HOLLOW },
-                here.abs() / (here.abs() + 12.0),
-            );
+            let tint = if here > 0.0 { PEAK } else { HOLLOW };
+            colour = colour.lerp_to_gamma(tint, here.abs() / (here.abs() + 12.0));
             // The light is from the north-west.
             let slope = (2.0 * here - west - north) / ground.cell;
             let light = if slope > 0.0 { Color32::WHITE } else { Color32::BLACK };
@@ -98,8 +94,6 @@ fn image(ground: &Ground, closed: &[bool], rows: Range<usize>) -> ColorImage {
         }
         if closed.get(index) == Some(&true) { colour.lerp_to_gamma(CLOSED, 0.6) } else { colour }
     };
-    ColorImage::new(
-        [width, rows.len()],
-        (rows.start * width..rows.end * width).map(pixel).collect(),
-    )
+    let pixels = (rows.start * width..rows.end * width).map(pixel).collect();
+    ColorImage::new([width, rows.len()], pixels)
 }

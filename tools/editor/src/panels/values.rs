@@ -9,13 +9,13 @@ use throng_math::max;
 use throng_viewer::ALARM;
 use toml_edit::{Item, Value};
 
-use crate::model::{names, number, real};
+use crate::model::{as_number, names, number};
 
 /// Shows a value that fits its shape, and returns the new value if the user changes it.
 pub fn show(ui: &mut Ui, shape: &Shape, item: &Item, root: &Item) -> Option<Value> {
     match shape {
-        Shape::Number(limits, unit) => drag(ui, real(item)?, limits, unit, false),
-        Shape::Whole(limits, unit) => drag(ui, real(item)?, limits, unit, true),
+        Shape::Number(limits, unit) => drag(ui, as_number(item)?, limits, unit, false),
+        Shape::Whole(limits, unit) => drag(ui, as_number(item)?, limits, unit, true),
         Shape::Switch => {
             let is_on = item.as_bool()?;
             choose(ui, &is_on.to_string(), &[("true", ""), ("false", "")])

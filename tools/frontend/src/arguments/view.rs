@@ -71,7 +71,7 @@ pub struct PictureArguments {
 
 impl PictureArguments {
     /// The camera's default tilt, in degrees down from the horizon.
-    pub const USUAL_TILT: f32 = 42.0;
+    pub const DEFAULT_TILT: f32 = 42.0;
 
     /// The size in pixels, or the default.
     pub fn size(&self) -> [u32; 2] {
@@ -112,7 +112,7 @@ fn parse_camera(text: &str) -> Result<[f32; 5], String> {
     let number = |text: &str| text.trim().parse().ok().filter(|it: &f32| it.abs() <= 1e6);
     match text.split(',').map(number).collect::<Option<Vec<f32>>>().as_deref() {
         Some(given @ [_, _, distance, ..]) if given.len() <= 5 && *distance > 0.0 => {
-            let usual = [0.0, 0.0, 0.0, 0.0, PictureArguments::USUAL_TILT];
+            let usual = [0.0, 0.0, 0.0, 0.0, PictureArguments::DEFAULT_TILT];
             Ok(std::array::from_fn(|at| *given.get(at).unwrap_or(&usual[at])))
         }
         _ => Err("give three to five numbers, with a distance above 0, like 100,60,80".to_owned()),

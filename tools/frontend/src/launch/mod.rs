@@ -48,12 +48,12 @@ impl BattleArguments {
     }
 
     /// The scenario, unless a snapshot is named in its place.
-    pub fn written(&self) -> Result<Option<Scenario>, Failure> {
+    pub fn optional_scenario(&self) -> Result<Option<Scenario>, Failure> {
         (!is_snapshot(&self.scenario)).then(|| self.scenario()).transpose()
     }
 
     /// Starts `scenario`, or resumes the snapshot that is named in its place or in `load`.
-    pub fn begin(
+    pub fn start_or_resume(
         &self,
         scenario: Option<&Scenario>,
         load: Option<&Path>,
@@ -93,9 +93,9 @@ impl ViewArguments {
     }
 
     /// The scenario, unless a snapshot or a replay is named in its place.
-    pub fn written(&self) -> Result<Option<Scenario>, Failure> {
+    pub fn optional_scenario(&self) -> Result<Option<Scenario>, Failure> {
         let is_replaced = self.load.is_none() && self.replay().is_some();
-        if is_replaced { Ok(None) } else { self.battle.written() }
+        if is_replaced { Ok(None) } else { self.battle.optional_scenario() }
     }
 }
 
@@ -131,10 +131,9 @@ fn starts_as(path: &Path, is_form: fn(&[u8]) -> bool) -> bool {
 }
 
 fn refuse_replay(path: &Path) -> Result<(), Failure> {
-    let cause = format!(
-        "this is a replay: `{} replay` plays it, and can `--save` a snapshot from it",
-        program()
-    );
+    let name = program();
+    let cause =
+        format!("this is a replay: `{name} replay` plays it, and can `--save` a snapshot from it");
     if is_replay(path) { Err(Failure::Unsuitable(path.into(), cause)) } else { Ok(()) }
 }
 

@@ -80,8 +80,8 @@ impl Override {
     /// Refuses an unknown type name. A typo would add a type that nothing uses, and so would change nothing.
     fn check_names(&self, root: &Item) -> Result<(), String> {
         let check = |table: &str, name: &str, known: BTreeSet<&str>| {
-            let fault = || format!("`{name}` is not among the {table}: {known:?}");
-            known.contains(name).then_some(()).ok_or_else(fault)
+            let to_failure = || format!("`{name}` is not among the {table}: {known:?}");
+            known.contains(name).then_some(()).ok_or_else(to_failure)
         };
         let path = Vec::from_iter(self.path.iter().map(String::as_str));
         if let [
@@ -115,20 +115,21 @@ pub fn load(path: &Path, overrides: &[Override]) -> Result<Scenario, Failure> {
     if overrides.is_empty() {
         return Ok(written);
     }
-    let fault = |blamed: &[Override], cause: &str| {
+    let to_failure = |blamed: &[Override], cause: &str| {
         let flags = Vec::from_iter(blamed.iter().map(|it| format!("`{it}`"))).join(", ");
         Failure::Unsuitable(path.into(), format!("with {flags}: {cause}"))
     };
     let document = text.trim_start_matches('\u{feff}').parse::<DocumentMut>();
-    let mut document = document.map_err(|error| fault(overrides, error.message()))?;
+    let mut document = document.map_err(|error| to_failure(overrides, error.message()))?;
     for one in overrides {
         let applied = one.apply(document.as_item_mut());
-        applied.map_err(|cause| fault(std::slice::from_ref(one), &cause))?;
+        applied.map_err(|cause| to_failure(std::slice::from_ref(one), &cause))?;
     }
     // Later errors have line numbers of the changed text, so they must not carry the file's name.
     let mut name = path.as_os_str().to_owned();
     name.push(" as changed");
-    Scenario::parse(&document.to_string(), name).map_err(|error| fault(overrides, error.cause()))
+    Scenario::parse(&document.to_string(), name)
+        .map_err(|error| to_failure(overrides, error.cause()))
 }
 
 /// An item of a list, or a value of a table. A missing key is added.

@@ -91,10 +91,9 @@ fn described(controller: Option<&String>) -> String {
 /// Names the keys, other than controllers, in which a battle differs from a scenario that it did not start from.
 fn differing_keys(battle: &Battle, scenario: &Scenario) -> Result<String, Failure> {
     let (saved, mut scenario) = (battle.rules(), scenario.clone());
-    saved
-        .teams
-        .iter()
-        .for_each(|it| scenario.set_controller(Team(it.team), it.controller.as_deref()));
+    for team in &saved.teams {
+        scenario.set_controller(Team(team.team), team.controller.as_deref());
+    }
     let [wanted, _] = scenario.content()?;
     let trees = [saved.to_toml(), String::from_utf8_lossy(&wanted).into_owned()];
     // A seed past 2^63 is not a TOML integer, so such rules cannot be compared by key.

@@ -20,7 +20,7 @@ pub struct NetworkBattle {
     /// Times the ticks that the session runs.
     pub stopwatch: Stopwatch,
     /// When the match ends. Only the host's value is used.
-    pub finish: EndCondition,
+    pub end_condition: EndCondition,
     /// The tick of `--corrupt-at`, until it has been run.
     pub corrupt_at: Option<u64>,
     base: Fingerprint,
@@ -46,9 +46,15 @@ impl NetworkBattle {
         if let Some([rules, map]) = written.map(Scenario::content).transpose()? {
             base = base.with_content("scenario", &rules).with_content("map", &map);
         }
-        let (stopwatch, finish, set_up) =
-            (Stopwatch::default(), EndCondition::AtAnyOutcome, set_up.clone());
-        Ok(Self { battle: None, stopwatch, finish, corrupt_at: None, base, simd, set_up })
+        Ok(Self {
+            battle: None,
+            stopwatch: Stopwatch::default(),
+            end_condition: EndCondition::AtAnyOutcome,
+            corrupt_at: None,
+            base,
+            simd,
+            set_up: set_up.clone(),
+        })
     }
 
     /// Replaces the battle with the last state of a replay.
@@ -73,15 +79,12 @@ impl Game for NetworkBattle {
     }
 
     fn step(&mut self, orders: &[Order]) -> Result<Digest, GameError> {
-        let battle = present(&mut self.battle)?;
+        let battle = existing(&mut self.battle)?;
         let tick = battle.runner().tick();
         for order in orders {
             // The battle refuses an order for units that are not this player's.
-            battle.runner_mut().submit_sealed(
-                tick,
-                Player(order.team()),
-                order.bytes().to_vec(),
-            )?;
+            let (player, bytes) = (Player(order.team()), order.bytes().to_vec());
+            battle.runner_mut().submit_sealed(tick, player, bytes)?;
         }
         self.stopwatch.step(battle)?;
         if self.corrupt_at.take_if(|at| *at <= tick + 1).is_some() {
@@ -91,11 +94,11 @@ impl Game for NetworkBattle {
     }
 
     fn hash(&mut self) -> Result<StateHash, GameError> {
-        Ok(present(&mut self.battle)?.runner_mut().hash()?)
+        Ok(existing(&mut self.battle)?.runner_mut().hash()?)
     }
 
     fn capture(&mut self) -> Result<Snapshot, GameError> {
-        Ok(Snapshot::of(present(&mut self.battle)?.runner().world())?)
+        Ok(Snapshot::of(existing(&mut self.battle)?.runner().world())?)
     }
 
     /// The snapshot holds the map and the rules, so no file is opened for it.
@@ -107,7 +110,7 @@ impl Game for NetworkBattle {
     }
 
     fn is_over(&self) -> bool {
-        self.battle.as_ref().is_some_and(|battle| match self.finish {
+        self.battle.as_ref().is_some_and(|battle| match self.end_condition {
             EndCondition::AtTick(tick) => {
                 battle.runner().tick() >= tick || battle.script_failure().is_some()
             }
@@ -119,7 +122,7 @@ impl Game for NetworkBattle {
     }
 }
 
-fn present(battle: &mut Option<Battle>) -> Result<&mut Battle, GameError> {
+fn existing(battle: &mut Option<Battle>) -> Result<&mut Battle, GameError> {
     Ok(battle.as_mut().ok_or("there is no battle yet")?)
 }
 
@@ -128,8 +131,8 @@ fn corrupt(battle: &mut Battle) -> Result<(), GameError> {
     let runner = battle.runner_mut();
     let mut units = runner.world().query::<(Entity, &Health, &mut Position)>();
     match units.iter().max_by(|(_, a, _), (_, b, _)| a.0.total_cmp(&b.0)) {
-        Some((unit, _, Position(place))) => {
-            place.x += if place.x < 1.0 { NUDGE } else { -NUDGE };
+        Some((unit, _, Position(position))) => {
+            position.x += if position.x < 1.0 { NUDGE } else { -NUDGE };
             note(&format!("tick {}: moved entity {unit:?} on this machine only", runner.tick()));
         }
         None => note("--corrupt-at found no unit to move"),

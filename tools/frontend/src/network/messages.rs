@@ -5,7 +5,7 @@ use throng_net::{Event, Lobby, Slot};
 use crate::count;
 
 /// A line about an event, unless the player need not know of it.
-pub fn of_event(event: &Event, lobby: &Lobby) -> Option<String> {
+pub fn describe_event(event: &Event, lobby: &Lobby) -> Option<String> {
     let name = |slot: u8| lobby.slots().get(usize::from(slot)).and_then(Slot::name).unwrap_or("?");
     Some(match event {
         Event::Joined { slot, tick, .. } => {
@@ -33,7 +33,7 @@ pub fn of_event(event: &Event, lobby: &Lobby) -> Option<String> {
 }
 
 /// The state of the lobby or the match, for the player in slot `own`. Minor changes leave the text the same.
-pub fn of_lobby(lobby: &Lobby, own: Option<u8>) -> Option<String> {
+pub fn describe_lobby(lobby: &Lobby, own: Option<u8>) -> Option<String> {
     let slots = || lobby.slots().iter().zip(0_u8..);
     if !lobby.has_started() {
         let line = |(slot, number): (&Slot, u8)| {

@@ -12,9 +12,9 @@ use super::recorder::MatchRecorder;
 use crate::{Failure, clock, note};
 
 /// A dedicated host leaves a match that has had no player for this long.
-const DESERTED: Duration = Duration::from_secs(60);
+const EMPTY_MATCH_TIMEOUT: Duration = Duration::from_secs(60);
 /// A guest prints a warning when the host has been silent for this long.
-const WORRY: Duration = Duration::from_secs(3);
+const SILENCE_WARNING: Duration = Duration::from_secs(3);
 /// The most resync reports, and the most differences in each, that `--json` lists.
 pub const MAX_REPORTED: usize = 100;
 
@@ -43,9 +43,9 @@ pub struct Peer {
     shown: Option<u64>,
     wait_for: Option<u8>,
     /// For a dedicated host: when a player was last present.
-    attended_at: Option<Duration>,
+    occupied_at: Option<Duration>,
     /// The last description of the lobby that was printed.
-    standing: Option<String>,
+    lobby_text: Option<String>,
     bytes_received: u64,
     /// When the last bytes arrived. It is `None` once the user has been warned of the silence.
     silent_since: Option<Duration>,
@@ -82,8 +82,8 @@ impl Peer {
             confirmed: None,
             shown: None,
             wait_for: None,
-            attended_at: None,
-            standing: None,
+            occupied_at: None,
+            lobby_text: None,
             bytes_received: 0,
             silent_since: Some(clock::now()),
         }
@@ -91,7 +91,7 @@ impl Peer {
 
     /// Makes this peer the host, which starts the match once `wait_for` players are ready.
     pub fn hosted(self, wait_for: Option<u8>, is_dedicated: bool) -> Self {
-        Self { is_host: true, wait_for, attended_at: is_dedicated.then(clock::now), ..self }
+        Self { is_host: true, wait_for, occupied_at: is_dedicated.then(clock::now), ..self }
     }
 
     /// The battle. A guest has none until the host's snapshot arrives.
@@ -106,19 +106,19 @@ impl Peer {
 
     /// Exchanges packets, and runs at most one tick.
     pub fn update(&mut self) -> PeerUpdate {
-        self.preside();
-        self.show_keepsakes(false);
-        let (before, mut news) = (self.session.game().stopwatch.ticks(), PeerUpdate::default());
+        self.run_host_duties();
+        self.show_recorder(false);
+        let (before, mut update) = (self.session.game().stopwatch.ticks(), PeerUpdate::default());
         for event in self.session.update(clock::now()) {
-            news.lines.extend(messages::of_event(&event, self.session.lobby()));
+            update.lines.extend(messages::describe_event(&event, self.session.lobby()));
             match event {
                 Event::Turn(turn) => {
                     self.recorder.turn(&turn);
                     self.confirmed = Some(turn.hash());
                 }
-                Event::Lobby => news.is_lobby_changed = true,
+                Event::Lobby => update.is_lobby_changed = true,
                 Event::Restored { bytes, was_fetched, .. } => {
-                    (self.snapshot, news.is_restored) = (Some((bytes, was_fetched)), true);
+                    (self.snapshot, update.is_restored) = (Some((bytes, was_fetched)), true);
                 }
                 Event::Healed(report) if self.reports.len() < MAX_REPORTED => {
                     self.reports.push(report)
@@ -126,19 +126,19 @@ impl Peer {
                 _ => {}
             }
         }
-        news.has_ticked = self.session.game().stopwatch.ticks() > before;
-        if news.is_restored {
-            self.show_keepsakes(true);
+        update.has_ticked = self.session.game().stopwatch.ticks() > before;
+        if update.is_restored {
+            self.show_recorder(true);
         }
-        if news.is_lobby_changed {
-            let standing = messages::of_lobby(self.session.lobby(), self.session.slot());
-            if standing != self.standing {
-                news.lines.extend(standing.clone());
-                self.standing = standing;
+        if update.is_lobby_changed {
+            let lobby_text = messages::describe_lobby(self.session.lobby(), self.session.slot());
+            if lobby_text != self.lobby_text {
+                update.lines.extend(lobby_text.clone());
+                self.lobby_text = lobby_text;
             }
         }
-        news.lines.extend(self.worry());
-        news
+        update.lines.extend(self.warn_of_silence());
+        update
     }
 
     /// Leaves the match unless it is over, and waits for the session to end.
@@ -176,31 +176,31 @@ impl Peer {
             return;
         }
         note("going back to the last tick that the host confirmed");
-        let wound = replay.ok_or(Failure::Match("there is no replay".to_owned()));
-        if let Err(failure) = wound.and_then(|replay| game.seek_to_end(replay)) {
+        let replay = replay.ok_or(Failure::Match("there is no replay".to_owned()));
+        if let Err(failure) = replay.and_then(|replay| game.seek_to_end(replay)) {
             note(&format!(
                 "that failed, so this machine's own state stands, unconfirmed: {failure}"
             ));
         }
     }
 
-    fn worry(&mut self) -> Option<String> {
+    fn warn_of_silence(&mut self) -> Option<String> {
         let (now, received) = (clock::now(), self.session.traffic().received);
         if std::mem::replace(&mut self.bytes_received, received) != received {
             self.silent_since = Some(now);
         }
-        self.silent_since.take_if(|since| !self.is_host && now - *since > WORRY)?;
+        self.silent_since.take_if(|since| !self.is_host && now - *since > SILENCE_WARNING)?;
         Some("no word from the host; still trying".to_owned())
     }
 
     /// On a host: starts the match once enough players are ready, and leaves a match that stays empty.
-    fn preside(&mut self) {
+    fn run_host_duties(&mut self) {
         let (now, lobby) = (clock::now(), self.session.lobby());
         let ready = lobby.slots().iter().filter(|slot| slot.is_ready()).count();
-        let is_attended = !lobby.has_started() || lobby.slots().iter().any(Slot::is_present);
-        match &mut self.attended_at {
-            Some(then) if is_attended => *then = now,
-            Some(then) if now - *then > DESERTED => self.session.leave(),
+        let is_occupied = !lobby.has_started() || lobby.slots().iter().any(Slot::is_present);
+        match &mut self.occupied_at {
+            Some(then) if is_occupied => *then = now,
+            Some(then) if now - *then > EMPTY_MATCH_TIMEOUT => self.session.leave(),
             _ => {}
         }
         if self.wait_for.is_some_and(|enough| ready >= enough.into()) {
@@ -208,16 +208,16 @@ impl Peer {
         }
     }
 
-    fn show_keepsakes(&mut self, is_new: bool) {
+    fn show_recorder(&mut self, is_new: bool) {
         let tick = self.session.tick();
         let is_changed = std::mem::replace(&mut self.shown, tick) != tick && tick.is_some();
-        let mut look = |game: &mut NetworkBattle| {
-            game.battle.iter_mut().for_each(|battle| self.recorder.look(battle, is_new));
+        let mut observe = |game: &mut NetworkBattle| {
+            game.battle.iter_mut().for_each(|battle| self.recorder.observe(battle, is_new));
         };
         if is_new {
-            self.session.keep_alive_while(look);
+            self.session.keep_alive_while(observe);
         } else if is_changed {
-            look(self.session.game_mut());
+            observe(self.session.game_mut());
         }
     }
 }

@@ -19,7 +19,7 @@ use crate::{Failure, Recording, launch, note};
 #[derive(Debug, Default)]
 pub struct MatchRecorder {
     /// The path of `--record`.
-    wanted: Option<PathBuf>,
+    requested: Option<PathBuf>,
     /// That file, locked against other runs while the lobby is open.
     claimed: Option<Result<GrowingFile, Failure>>,
     replay: Replay,
@@ -39,9 +39,9 @@ enum Replay {
 type Checkpoint = (u64, StateHash, Snapshot);
 
 impl MatchRecorder {
-    pub fn new(wanted: Option<&Path>) -> Self {
-        let claimed = wanted.map(Recording::claim);
-        Self { wanted: wanted.map(Path::to_owned), claimed, replay: Replay::Empty }
+    pub fn new(requested: Option<&Path>) -> Self {
+        let claimed = requested.map(Recording::claim);
+        Self { requested: requested.map(Path::to_owned), claimed, replay: Replay::Empty }
     }
 
     pub fn turn(&mut self, turn: &Turn) {
@@ -50,18 +50,18 @@ impl MatchRecorder {
     }
 
     /// Takes a snapshot if the battle `is_new`, or if a periodic snapshot is due.
-    pub fn look(&mut self, battle: &mut Battle, is_new: bool) {
+    pub fn observe(&mut self, battle: &mut Battle, is_new: bool) {
         let runner = battle.runner_mut();
         match self.replay {
             Replay::Unopened(_) if !is_new => {}
             Replay::Empty | Replay::Unopened(_) => {
-                self.replay = still(runner).map_or(Replay::Empty, Replay::Unopened)
+                self.replay = checkpoint(runner).map_or(Replay::Empty, Replay::Unopened)
             }
             Replay::Open(..) => self.record(|recorder| {
                 if !is_new && !recorder.wants_snapshot(runner.tick()) {
                     return Ok(());
                 }
-                let (tick, hash, snapshot) = still(runner)?;
+                let (tick, hash, snapshot) = checkpoint(runner)?;
                 recorder.snapshot(tick, hash, snapshot)
             }),
             Replay::Failed(_) => {}
@@ -70,7 +70,7 @@ impl MatchRecorder {
 
     /// Closes the replay, and returns its path. Without `--record`, the replay is kept only if the match `broke_off`.
     pub fn close(mut self, broke_off: bool) -> Result<Option<PathBuf>, Failure> {
-        if !broke_off && self.wanted.is_none() {
+        if !broke_off && self.requested.is_none() {
             self.discard();
             return Ok(None);
         }
@@ -84,7 +84,7 @@ impl MatchRecorder {
 
     /// Removes the replay, unless `--record` asked for it.
     pub fn discard(self) {
-        if let (None, Replay::Open(path, recording)) = (self.wanted, self.replay) {
+        if let (None, Replay::Open(path, recording)) = (self.requested, self.replay) {
             drop(recording);
             _ = fs::remove_file(path);
         }
@@ -105,8 +105,8 @@ impl MatchRecorder {
         if matches!(self.replay, Replay::Open(..) | Replay::Failed(_)) {
             return Ok(());
         }
-        let file =
-            self.claimed.take().unwrap_or_else(|| Recording::claim(&fresh_path("replay")?))?;
+        let claim_unused = || Recording::claim(&create_unused_path("replay")?);
+        let file = self.claimed.take().unwrap_or_else(claim_unused)?;
         let path = file.path().to_owned();
         let mut recording = Recording::start(file)?;
         if let Replay::Unopened((tick, hash, snapshot)) = std::mem::take(&mut self.replay) {
@@ -119,18 +119,19 @@ impl MatchRecorder {
 
 /// Saves a battle in a new file, with its replay's name if that is free.
 pub fn save_beside_replay(battle: &Battle, replay: Option<&Path>) -> Result<PathBuf, Failure> {
-    let twin = replay.map(|it| it.with_extension("save")).filter(|it| File::create_new(it).is_ok());
-    let path = twin.map_or_else(|| fresh_path("save"), Ok)?;
+    let beside =
+        replay.map(|it| it.with_extension("save")).filter(|it| File::create_new(it).is_ok());
+    let path = beside.map_or_else(|| create_unused_path("save"), Ok)?;
     launch::save(&path, battle).inspect_err(|_| _ = fs::remove_file(&path))?;
     Ok(path)
 }
 
-fn still(runner: &mut Runner) -> Result<Checkpoint, StateError> {
+fn checkpoint(runner: &mut Runner) -> Result<Checkpoint, StateError> {
     Ok((runner.tick(), runner.hash()?, Snapshot::of(runner.world())?))
 }
 
 /// Creates a file with an unused name, in the current folder or else in the temporary folder.
-fn fresh_path(extension: &str) -> Result<PathBuf, Failure> {
+fn create_unused_path(extension: &str) -> Result<PathBuf, Failure> {
     let create_in = |folder: PathBuf| -> io::Result<PathBuf> {
         let mut paths = (1_u32..).map(|it| folder.join(format!("throng-match-{it}.{extension}")));
         let created = paths.find_map(|path| match File::create_new(&path) {

@@ -29,20 +29,20 @@ struct Held {
 
 impl GrowingFile {
     pub(crate) fn claim(path: &Path) -> io::Result<Self> {
-        let Target::File(place) = Target::of(path)? else {
+        let Target::File(destination) = Target::of(path)? else {
             return Ok(Self { path: path.into(), held: None });
         };
-        let is_new = !place.exists();
-        let first = open_exclusive(&place, OpenOptions::new().create(true).truncate(false))?;
+        let is_new = !destination.exists();
+        let first = open_exclusive(&destination, OpenOptions::new().create(true).truncate(false))?;
         let found = first.metadata()?;
         let held = if found.len() == 0 {
-            Held { file: first, uncommitted: is_new.then_some(place), old: None }
+            Held { file: first, uncommitted: is_new.then_some(destination), old: None }
         } else {
-            let temporary = temporary_beside(&place);
+            let temporary = temporary_beside(&destination);
             let file = open_exclusive(&temporary, OpenOptions::new().create(true).truncate(true))?;
             // Some file systems have no permissions to set.
             _ = file.set_permissions(found.permissions());
-            Held { file, uncommitted: Some(temporary), old: Some((first, place)) }
+            Held { file, uncommitted: Some(temporary), old: Some((first, destination)) }
         };
         Ok(Self { path: path.into(), held: Some(held) })
     }
@@ -66,15 +66,15 @@ impl GrowingFile {
     /// Replaces any old file with this one. Later writes still go to it.
     pub(crate) fn commit(&mut self) -> io::Result<()> {
         let Some(held) = &mut self.held else { return Ok(()) };
-        if let (Some(temporary), Some((_, place))) = (&held.uncommitted, &held.old) {
-            let place = place.clone();
+        if let (Some(temporary), Some((_, destination))) = (&held.uncommitted, &held.old) {
+            let destination = destination.clone();
             // Windows may refuse to replace an open file. Elsewhere the lock stays, to stop a run that has just opened
             // the old file and is about to lock it.
             if cfg!(windows) {
                 held.old = None;
             }
             held.file.sync_data()?;
-            fs::rename(temporary, place)?;
+            fs::rename(temporary, destination)?;
         }
         held.uncommitted = None;
         Ok(())

@@ -19,7 +19,7 @@ use crate::Failure;
 
 /// Fails if `path` cannot be written, or is one of `others`. It leaves the disk as it was.
 pub fn check(path: &Path, others: &[&Path]) -> Result<(), Failure> {
-    let try_out = || {
+    let test = || {
         let is_taken = match Target::of(path)? {
             Target::File(file) => probe(&file, others)?,
             // Opening and closing a pipe would end its reader, so only compare paths.
@@ -29,7 +29,7 @@ pub fn check(path: &Path, others: &[&Path]) -> Result<(), Failure> {
         };
         if is_taken { Err(io::Error::other("it is one of this run's other files")) } else { Ok(()) }
     };
-    try_out().map_err(|error| Failure::Write(path.into(), error))
+    test().map_err(|error| Failure::Write(path.into(), error))
 }
 
 /// Replaces a file's contents with `bytes`. If that fails, an old file is left as it was.
@@ -50,12 +50,10 @@ pub fn open_exclusive(path: &Path, options: &mut OpenOptions) -> io::Result<File
     // On Windows a lock would block readers too, so use a share mode.
     #[cfg(windows)]
     {
+        use std::os::windows::fs::OpenOptionsExt;
         const FILE_SHARE_READ: u32 = 1;
         const FILE_SHARE_DELETE: u32 = 4;
-        std::os::windows::fs::OpenOptionsExt::share_mode(
-            options,
-            FILE_SHARE_READ | FILE_SHARE_DELETE,
-        );
+        options.share_mode(FILE_SHARE_READ | FILE_SHARE_DELETE);
     }
     const ERROR_SHARING_VIOLATION: i32 = 32;
     match options.write(true).open(path) {

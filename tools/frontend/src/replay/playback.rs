@@ -24,7 +24,7 @@ impl BattlePlayback {
     /// Opens a file, at its first tick.
     pub fn open(path: &Path, simd: Simd, set_up: &SetUp) -> Result<Self, Failure> {
         let replay = File::open(path).map_err(ReplayError::from).and_then(Replay::open);
-        let replay = replay.map_err(|error| unopened(path, error))?;
+        let replay = replay.map_err(|error| open_failure(path, error))?;
         let game =
             Game { battle: None, loads: 0, simd, set_up: set_up.clone(), migrations: Vec::new() };
         let playback = Playback::new(replay, RULES_VERSION);
@@ -108,9 +108,8 @@ impl BattlePlayback {
         if replay.ending() == Ending::CutShort {
             notes.push(format!("it is cut short, and plays up to tick {}", replay.last_tick()));
         }
-        notes.extend(
-            replay.gaps().map(|it| format!("it skips from tick {} to {}", it.start, it.end)),
-        );
+        let gaps = replay.gaps().map(|it| format!("it skips from tick {} to {}", it.start, it.end));
+        notes.extend(gaps);
         if let stranded @ 1.. = replay.stranded_ticks() {
             notes
                 .push(format!("ticks left out, as no snapshot leads to them: {}", count(stranded)));
@@ -131,7 +130,7 @@ impl BattlePlayback {
 }
 
 /// The failure for a file that did not open as a replay. It says what the file is, if that is known.
-fn unopened(path: &Path, error: ReplayError) -> Failure {
+fn open_failure(path: &Path, error: ReplayError) -> Failure {
     if matches!(&error, ReplayError::Io(it) if it.kind() == ErrorKind::NotSeekable) {
         return Failure::Unsuitable(path.into(), "a replay cannot be read from a pipe".into());
     }

@@ -36,9 +36,9 @@ impl Journal {
             return Ok(journal);
         }
 
-        let torn_at = journal.read(&bytes, plan)?;
-        journal.fight_two_again(plan)?;
-        if let Some(end) = torn_at {
+        let truncated_at = journal.read(&bytes, plan)?;
+        journal.check_game_is_unchanged(plan)?;
+        if let Some(end) = truncated_at {
             note(&format!("{}: the last row was cut short, and is dropped", path.display()));
             let cut = journal.file.set_len(end).and_then(|()| journal.file.seek(SeekFrom::End(0)));
             cut.map_err(|error| Failure::Write(path.into(), error))?;
@@ -59,12 +59,12 @@ impl Journal {
 
     fn contents(&mut self) -> Result<Vec<u8>, Failure> {
         let fault = |error: io::Error| Failure::Write(self.path.clone(), error);
-        let (about, mut bytes) = (self.file.metadata().map_err(fault)?, Vec::new());
-        if about.len() > MAX_MIB << 20 {
+        let (metadata, mut bytes) = (self.file.metadata().map_err(fault)?, Vec::new());
+        if metadata.len() > MAX_MIB << 20 {
             return Err(self.refusal(&format!("it is larger than the limit of {MAX_MIB} MiB")));
         }
         // Reading a pipe or a terminal would block.
-        if about.is_file() {
+        if metadata.is_file() {
             self.file.read_to_end(&mut bytes).map_err(fault)?;
         }
         Ok(bytes)
@@ -82,7 +82,7 @@ impl Journal {
             let cause = match Row::read(&record, plan) {
                 Ok((one, row)) if self.rows.insert(one, row).is_none_or(|it| it == row) => continue,
                 Ok(_) => "an earlier row has another result for its match".to_owned(),
-                Err(_) if !line.ends_with(b"\n") && !row::is_whole(&record, plan) => {
+                Err(_) if !line.ends_with(b"\n") && !row::is_complete(&record, plan) => {
                     return Ok(Some((bytes.len() - line.len()) as u64));
                 }
                 Err(cause) => cause,
@@ -94,10 +94,10 @@ impl Journal {
 
     /// Runs two recorded matches again, as only a different result can show that the game's code has changed. They come
     /// from the first setting and the last, as either may turn a rule off.
-    fn fight_two_again(&self, plan: &Plan<'_>) -> Result<(), Failure> {
+    fn check_game_is_unchanged(&self, plan: &Plan<'_>) -> Result<(), Failure> {
         let mut rows = self.rows.iter();
         for (&one, row) in [rows.next(), rows.next_back()].into_iter().flatten() {
-            if plan.fight(one)? != *row {
+            if plan.run_match(one)? != *row {
                 let command = plan.command(one);
                 let cause =
                     format!("`{command}` no longer ends as its row says, so the game has changed");

@@ -36,7 +36,7 @@ pub fn run(arguments: &SweepArguments, set_up: &SetUp) -> Result<(), Failure> {
         let (done, left, path) = (count(done.len()), count(left.len()), arguments.out.display());
         note(&format!("{path}: matches already fought: {done}; still to fight: {left}"));
     }
-    fight(&plan, &left, threads, &mut journal)?;
+    run_matches(&plan, &left, threads, &mut journal)?;
 
     let standings = Standings::new(&plan, &journal);
     let text = format!("{standings}\nThe matches are in {}.\n", arguments.out.display());
@@ -44,7 +44,7 @@ pub fn run(arguments: &SweepArguments, set_up: &SetUp) -> Result<(), Failure> {
 }
 
 /// Runs each match on one thread, and appends its row as soon as it ends.
-fn fight(
+fn run_matches(
     plan: &Plan<'_>,
     matches: &[Match],
     threads: usize,
@@ -58,7 +58,7 @@ fn fight(
             let (pool, sender) = (launch::pool(Some(1))?, sender.clone());
             scope.spawn(move || {
                 while let Some(&one) = matches.get(next.fetch_add(1, Ordering::Relaxed))
-                    && sender.send((one, pool.install(|| plan.fight(one)))).is_ok()
+                    && sender.send((one, pool.install(|| plan.run_match(one)))).is_ok()
                 {
                 }
             });

@@ -46,8 +46,8 @@ impl<'a> Plan<'a> {
         for values in combinations(&arguments.vary) {
             let setting = plan.read(values)?;
             let mut earlier = plan.settings.iter();
-            if let Some(twin) = earlier.find(|it| it.fingerprint == setting.fingerprint) {
-                let (a, b) = (twin.name(), setting.name());
+            if let Some(duplicate) = earlier.find(|it| it.fingerprint == setting.fingerprint) {
+                let (a, b) = (duplicate.name(), setting.name());
                 return Err(Failure::Other(format!("`{a}` and `{b}` give the same battle")));
             }
             if plan.asymmetry.is_none() && !arguments.no_swap {
@@ -57,10 +57,9 @@ impl<'a> Plan<'a> {
         }
         let matches = plan.settings.len() * plan.swaps().len();
         if matches as u64 * u64::from(arguments.seeds) > MAX_MATCHES {
-            let limit = count(MAX_MATCHES);
-            return Err(Failure::Other(format!(
-                "the sweep has more than the limit of {limit} matches"
-            )));
+            let cause =
+                format!("the sweep has more than the limit of {} matches", count(MAX_MATCHES));
+            return Err(Failure::Other(cause));
         }
         Ok(plan)
     }
@@ -101,9 +100,8 @@ impl<'a> Plan<'a> {
         let mut scenario = written.clone();
         scenario.set_seed(0);
         let [rules, map] = scenario.content()?;
-        Ok(XxHash3_64::oneshot(
-            &[&rules[..], &map, &self.arguments.max_ticks.to_le_bytes()].concat(),
-        ))
+        let max_ticks = self.arguments.max_ticks.to_le_bytes();
+        Ok(XxHash3_64::oneshot(&[&rules[..], &map, &max_ticks].concat()))
     }
 
     /// Fails if a map or a script has been edited, as a row would then have the wrong fingerprint.
@@ -154,12 +152,20 @@ impl<'a> Plan<'a> {
         })
     }
 
+    /// The matches of one setting.
+    pub fn matches_of(&self, setting: usize) -> impl Iterator<Item = Match> + use<> {
+        let swaps = self.swaps();
+        self.seeds().flat_map(move |seed| {
+            swaps.iter().map(move |&is_swapped| Match { setting, seed, is_swapped })
+        })
+    }
+
     /// Runs a match on the current rayon pool. A failure names the match.
-    pub fn fight(&self, one: Match) -> Result<Row, Failure> {
+    pub fn run_match(&self, one: Match) -> Result<Row, Failure> {
         let setting = &self.settings[one.setting];
         let mut scenario = setting.scenarios[usize::from(one.is_swapped)].clone();
         scenario.set_seed(one.seed);
-        let fight = || -> Result<Row, Failure> {
+        let run_match = || -> Result<Row, Failure> {
             let mut battle = launch::start(&scenario, Simd::detect(), self.set_up)?;
             self.check_files(setting)?;
             while battle.outcome().is_none() && battle.runner().tick() < self.arguments.max_ticks {
@@ -168,7 +174,7 @@ impl<'a> Plan<'a> {
             battle.script_failure().map_or(Ok(()), Err)?;
             Ok(Row::of(&mut battle)?)
         };
-        let cause = match panic::catch_unwind(AssertUnwindSafe(fight)) {
+        let cause = match panic::catch_unwind(AssertUnwindSafe(run_match)) {
             Ok(Ok(row)) => return Ok(row),
             Ok(Err(failure)) => failure.to_string(),
             Err(_) => "the game panicked".to_owned(),

@@ -40,7 +40,7 @@ pub fn header(plan: &Plan<'_>) -> Vec<String> {
 }
 
 /// Whether a line is complete, up to the end of its hash.
-pub fn is_whole(record: &ByteRecord, plan: &Plan<'_>) -> bool {
+pub fn is_complete(record: &ByteRecord, plan: &Plan<'_>) -> bool {
     let hash = record.get(plan.keys().count() + COLUMNS.len() - 1).unwrap_or_default();
     hash.len() == 16 && hash.iter().all(u8::is_ascii_hexdigit)
 }
@@ -86,13 +86,13 @@ impl Row {
             return Err(format!("it has {} cells, not {}", record.len(), keys + COLUMNS.len()));
         }
         let cells = Cells { record, keys };
-        let number = |name| cells.get(name, whole::<u64>);
+        let number = |name| cells.get(name, parse_integer::<u64>);
         let bits = |name| {
             cells.get(name, |text| u64::from_str_radix(text, 16).ok().filter(|_| text.len() == 16))
         };
         let outcome = cells.get("outcome", |text| OUTCOMES.into_iter().find(|it| *it == text))?;
         let winner = cells.get("winner", |text| match outcome {
-            "victory" => whole(text).map(Some),
+            "victory" => parse_integer(text).map(Some),
             _ => text.is_empty().then_some(None),
         })?;
         let (ticks, alive) = (number("ticks")?, number("alive")?);
@@ -112,7 +112,7 @@ impl Row {
 }
 
 /// Some programs save a column of whole numbers as `3.0`.
-fn whole<N: FromStr>(text: &str) -> Option<N> {
+fn parse_integer<N: FromStr>(text: &str) -> Option<N> {
     text.strip_suffix(".0").unwrap_or(text).parse().ok()
 }
 

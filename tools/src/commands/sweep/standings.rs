@@ -9,7 +9,7 @@ use throng_frontend::count;
 use throng_frontend::teams::with_armies;
 
 use super::journal::Journal;
-use super::plan::{Match, Plan, Setting};
+use super::plan::{Plan, Setting};
 
 /// A normal variable is within this many standard deviations of its mean 95% of the time.
 const Z: f64 = 1.959_963_984_540_054;
@@ -31,21 +31,17 @@ struct Table<'p> {
 }
 
 /// A fraction of the matches, and the ends of its confidence interval.
-struct Rate(f64, [f64; 2]);
+struct Rate {
+    fraction: f64,
+    interval: [f64; 2],
+}
 
 impl<'p> Standings<'p> {
     /// Rows of seeds that are not in the plan are not counted.
     pub fn new(plan: &'p Plan<'_>, journal: &Journal) -> Self {
         let table = |(index, setting): (usize, &'p Setting)| {
             let rules = setting.scenarios[0].rules();
-            let pair = |seed| {
-                plan.swaps().iter().map(move |&is_swapped| Match {
-                    setting: index,
-                    seed,
-                    is_swapped,
-                })
-            };
-            let rows = plan.seeds().flat_map(pair).filter_map(|one| journal.row(one));
+            let rows = plan.matches_of(index).filter_map(|one| journal.row(one));
             let winners = Vec::from_iter(rows.map(|row| row.winner.map(|team| side(rules, team))));
             let wins = |side: Option<u8>| winners.iter().filter(|&&it| it == side).count();
             let sides = with_armies(rules).into_iter().map(|team| side(rules, team));
@@ -70,8 +66,8 @@ impl<'p> Standings<'p> {
                 let [won, score] = self.rates(wins, table.draws);
                 json!({
                     "team": team, "wins": wins, "losses": self.matches - wins - table.draws,
-                    "win_rate": won.0, "win_rate_interval": won.1,
-                    "score": score.0, "score_interval": score.1,
+                    "win_rate": won.fraction, "win_rate_interval": won.interval,
+                    "score": score.fraction, "score_interval": score.interval,
                 })
             };
             let values = table.setting.values.iter().map(|it| (it.key().into(), it.value().into()));
@@ -109,17 +105,19 @@ fn side(rules: &Rules, team: u8) -> u8 {
 /// The two matches of a seed share their map and their random numbers, so they are not independent trials. A seed's
 /// mean result is between 0 and 1, so its variance is at most that of a coin with the same mean. The interval is
 /// therefore wide enough, however the two matches are correlated.
-fn wilson(share: f64, seeds: usize) -> Rate {
-    let doubt = Z * Z / seeds as f64;
-    let reach = (doubt * (share * (1.0 - share) + doubt / 4.0)).sqrt();
-    let end = |reach: f64| (share + doubt / 2.0 + reach) / (1.0 + doubt);
-    Rate(share, [end(-reach).clamp(0.0, share), end(reach).clamp(share, 1.0)])
+fn wilson(fraction: f64, seeds: usize) -> Rate {
+    let z2_over_n = Z * Z / seeds as f64;
+    let half_width = (z2_over_n * (fraction * (1.0 - fraction) + z2_over_n / 4.0)).sqrt();
+    let end = |half_width: f64| (fraction + z2_over_n / 2.0 + half_width) / (1.0 + z2_over_n);
+    let interval = [end(-half_width).clamp(0.0, fraction), end(half_width).clamp(fraction, 1.0)];
+    Rate { fraction, interval }
 }
 
 impl fmt::Display for Rate {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [share, low, high] = [self.0, self.1[0], self.1[1]].map(|it| 100.0 * it);
-        out.pad(&format!("{share:.1}% ({low:.1} to {high:.1})"))
+        let fraction = 100.0 * self.fraction;
+        let [low, high] = self.interval.map(|it| 100.0 * it);
+        out.pad(&format!("{fraction:.1}% ({low:.1} to {high:.1})"))
     }
 }
 

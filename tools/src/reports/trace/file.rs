@@ -10,14 +10,14 @@ use throng_frontend::outputs;
 use super::{Label, Slice, Trace};
 
 pub fn write(path: &Path, trace: &Trace) -> io::Result<()> {
-    let (leader, help) = (trace.workers.leader, trace.help());
+    let (leader, worker_slices) = (trace.workers.leader, trace.worker_slices());
     let tracks = (0..trace.workers.count).map(|thread| {
         let role = if thread == leader { ", which runs the ticks" } else { "" };
         let name = json!({ "name": format!("worker {thread}{role}") });
         json!({ "name": "thread_name", "ph": "M", "pid": 1, "tid": thread + 1, "args": name })
     });
     let own = trace.slices.iter().map(|slice| event(leader, slice));
-    let others = help.iter().map(|(thread, slice)| event(*thread, slice));
+    let others = worker_slices.iter().map(|(thread, slice)| event(*thread, slice));
 
     let mut file = Vec::new();
     let process =

@@ -100,7 +100,7 @@ impl Trace {
     }
 
     /// Each worker's job, with its thread, labelled with the processor that was running when the job started.
-    fn help(&self) -> Vec<(usize, Slice)> {
+    fn worker_slices(&self) -> Vec<(usize, Slice)> {
         let processors: Vec<&Slice> =
             self.slices.iter().filter(|slice| matches!(slice.label, Label::Processor(_))).collect();
         let jobs = self.workers.jobs();

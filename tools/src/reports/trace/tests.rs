@@ -32,24 +32,24 @@ fn events(limit: usize, processor: Processor) -> Vec<Value> {
 #[test]
 fn a_job_shows_on_the_thread_that_ran_it_under_its_processors_name() {
     const NAME: &str = "a \"pair\"\\\n\u{1}é";
-    let witnessed = Arc::new(Mutex::new(Vec::new()));
-    let witness = witnessed.clone();
+    let observed = Arc::new(Mutex::new(Vec::new()));
+    let observer = observed.clone();
     let pair = Processor::new(NAME, move |_, _| {
         // After this, no thread is still in a search for work that began during an earlier processor.
         rayon::broadcast(|_| ());
         // Neither half can end until another thread has taken the second.
-        let peer = Barrier::new(2);
+        let barrier = Barrier::new(2);
         let second = || {
             let moment = clock::now().as_nanos() as f64 / 1e3;
-            witness.lock().unwrap().push((rayon::current_thread_index().unwrap() + 1, moment));
-            peer.wait();
+            observer.lock().unwrap().push((rayon::current_thread_index().unwrap() + 1, moment));
+            barrier.wait();
         };
-        rayon::join(|| peer.wait(), second);
+        rayon::join(|| barrier.wait(), second);
     });
     let events = events(MAX_SLICES, pair);
-    let witnessed = witnessed.lock().unwrap();
-    assert_eq!(witnessed.len(), 5);
-    for &(track, moment) in witnessed.iter() {
+    let observed = observed.lock().unwrap();
+    assert_eq!(observed.len(), 5);
+    for &(track, moment) in observed.iter() {
         let covers = |event: &&Value| {
             let [start, length] = ["ts", "dur"].map(|key| event[key].as_f64().unwrap_or(0.0));
             event["tid"] == track && (start..=start + length).contains(&moment)

@@ -13,9 +13,9 @@ use rayon::Yield;
 use throng_frontend::clock;
 
 /// As in rayon's own loop, a thread that finds no job this many times in a row goes to sleep.
-const LOOKS_BEFORE_NAP: u32 = 32;
+const TRIES_BEFORE_SLEEP: u32 = 32;
 /// About the time that rayon takes to wake a thread.
-const NAP: Duration = Duration::from_micros(30);
+const SLEEP: Duration = Duration::from_micros(30);
 
 /// The threads of a pool. Clones share one list of jobs.
 #[derive(Clone, Debug)]
@@ -36,8 +36,8 @@ pub struct Job {
 impl Workers {
     pub fn of_this_pool() -> Self {
         let leader = rayon::current_thread_index().expect("battles are fought in a pool");
-        let (jobs, released) = Default::default();
-        Self { count: rayon::current_num_threads(), leader, jobs, released }
+        let count = rayon::current_num_threads();
+        Self { count, leader, jobs: Arc::default(), released: Arc::default() }
     }
 
     /// Runs `work` on this thread, and records the jobs that the other threads run meanwhile.
@@ -67,18 +67,18 @@ impl Workers {
     }
 
     fn serve(&self, thread: usize) {
-        let mut looks = 0;
+        let mut tries = 0;
         while !self.released.load(Relaxed) {
             let started = clock::now();
             if rayon::yield_now() == Some(Yield::Executed) {
                 let time = started..clock::now();
                 self.jobs().push(Job { thread, time });
-                looks = 0;
-            } else if looks < LOOKS_BEFORE_NAP {
-                looks += 1;
+                tries = 0;
+            } else if tries < TRIES_BEFORE_SLEEP {
+                tries += 1;
                 thread::yield_now();
             } else {
-                thread::sleep(NAP);
+                thread::sleep(SLEEP);
             }
         }
     }

@@ -6,7 +6,7 @@ use miniquad::KeyCode;
 use throng_battle::orders::Action;
 use throng_frontend::Overlay;
 
-use crate::messages::{Choice, Control, Report, Seek, Source};
+use crate::messages::{Control, LobbyAction, Report, Seek, Source};
 use crate::platform::Key;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,7 +17,7 @@ pub enum Command {
     /// Closes the help, or else clears the selection.
     Cancel,
     Centre,
-    Ask(Control),
+    Send(Control),
     Toggle(Overlay),
     Quit,
 }
@@ -47,14 +47,14 @@ pub type Row = (&'static str, &'static str);
 
 #[rustfmt::skip]
 const KEYS: &[(&[KeyCode], When, Row, Command)] = {
-    use Command::{Ask, Order, Toggle};
+    use Command::{Send, Order, Toggle};
     use KeyCode as K;
-    const fn seek(to: Seek) -> Command { Ask(Control::Seek(to)) }
-    const fn choose(choice: Choice) -> Command { Ask(Control::Lobby(choice)) }
+    const fn seek(to: Seek) -> Command { Send(Control::Seek(to)) }
+    const fn choose(choice: LobbyAction) -> Command { Send(Control::Lobby(choice)) }
     &[
-        (&[K::V], When::Lobby, ("V", "Give up the slot, and watch"), choose(Choice::Watch)),
-        (&[K::Enter, K::KpEnter], When::Lobby, ("Enter", "Ready, or not"), choose(Choice::ToggleReady)),
-        (&[K::B], When::HostsLobby, ("B", "Begin without the rest"), choose(Choice::Begin)),
+        (&[K::V], When::Lobby, ("V", "Give up the slot, and watch"), choose(LobbyAction::Watch)),
+        (&[K::Enter, K::KpEnter], When::Lobby, ("Enter", "Ready, or not"), choose(LobbyAction::ToggleReady)),
+        (&[K::B], When::HostsLobby, ("B", "Begin without the rest"), choose(LobbyAction::Begin)),
         (&[K::G], When::Orders, ("G", "Go and find the enemy"), Order(Action::Seek)),
         (&[K::H], When::Orders, ("H", "Hold"), Order(Action::Hold)),
         (&[K::X], When::Orders, ("X", "Stop"), Order(Action::Stop)),
@@ -62,17 +62,17 @@ const KEYS: &[(&[KeyCode], When, Row, Command)] = {
         (&[K::Tab], When::Army, ("Tab", "Select the whole army"), Command::SelectAll),
         (&[K::Escape], When::Army, ("Esc", "Select nobody"), Command::Cancel),
         (&[K::C], When::Army, ("C", "Look at the selection"), Command::Centre),
-        (&[K::Space, K::Pause], When::Pause, ("Space", "Pause"), Ask(Control::TogglePause)),
-        (&[K::Period], When::Pace, ("Full stop", "Run one tick"), Ask(Control::Step)),
+        (&[K::Space, K::Pause], When::Pause, ("Space", "Pause"), Send(Control::TogglePause)),
+        (&[K::Period], When::Pace, ("Full stop", "Run one tick"), Send(Control::Step)),
         (&[K::Comma], When::Replay, ("Comma", "Go back one tick"), seek(Seek::Ticks(-1))),
         (&[K::LeftBracket], When::Replay, ("[", "Go back 10 seconds"), seek(Seek::Seconds(-10))),
         (&[K::RightBracket], When::Replay, ("]", "Go on 10 seconds"), seek(Seek::Seconds(10))),
-        (&[K::Home], When::Replay, ("Home", "Go to the start"), seek(Seek::Share(0.0))),
-        (&[K::End], When::Replay, ("End", "Go to the end"), seek(Seek::Share(1.0))),
-        (&[K::Equal, K::KpAdd], When::Pace, ("+", "Faster"), Ask(Control::Hasten(2.0))),
-        (&[K::Minus, K::KpSubtract], When::Pace, ("-", "Slower"), Ask(Control::Hasten(0.5))),
-        (&[K::F5], When::Always, ("F5", "Quick save"), Ask(Control::Save)),
-        (&[K::F9], When::Local, ("F9", "Quick load"), Ask(Control::Load)),
+        (&[K::Home], When::Replay, ("Home", "Go to the start"), seek(Seek::Fraction(0.0))),
+        (&[K::End], When::Replay, ("End", "Go to the end"), seek(Seek::Fraction(1.0))),
+        (&[K::Equal, K::KpAdd], When::Pace, ("+", "Faster"), Send(Control::ScaleSpeed(2.0))),
+        (&[K::Minus, K::KpSubtract], When::Pace, ("-", "Slower"), Send(Control::ScaleSpeed(0.5))),
+        (&[K::F5], When::Always, ("F5", "Quick save"), Send(Control::Save)),
+        (&[K::F9], When::Local, ("F9", "Quick load"), Send(Control::Load)),
         (&[K::F1, K::Slash], When::Always, ("F1", "This help"), Toggle(Overlay::Help)),
         (&[K::F2], When::Always, ("F2", "Flow field"), Toggle(Overlay::Flow)),
         (&[K::F3], When::Always, ("F3", "Spatial grid"), Toggle(Overlay::Grid)),
@@ -118,20 +118,20 @@ const GESTURES: &[(When, Row)] = &[
 
 impl When {
     pub fn holds(self, report: &Report) -> bool {
-        let (standing, has_army) = (report.standing(), !report.own.is_empty());
+        let (status, has_army) = (report.match_status(), !report.own.is_empty());
         let is_replay = matches!(report.source, Source::Replay(_));
-        let lobby = standing.filter(|it| it.is_in_lobby());
-        let is_running = standing.is_none_or(|it| it.has_started && it.ending.is_empty());
+        let lobby = status.filter(|it| it.is_in_lobby());
+        let is_running = status.is_none_or(|it| it.has_started && it.ending.is_empty());
         match self {
             Self::Always => true,
             Self::Army => has_army && lobby.is_none(),
             Self::Orders => has_army && is_running && !is_replay,
-            Self::Pause => is_running && standing.is_none_or(|it| it.is_host || it.is_seated()),
-            Self::Pace => standing.is_none(),
-            Self::Local => standing.is_none() && !is_replay,
+            Self::Pause => is_running && status.is_none_or(|it| it.is_host || it.is_seated()),
+            Self::Pace => status.is_none(),
+            Self::Local => status.is_none() && !is_replay,
             Self::Replay => is_replay,
             Self::Slots => {
-                lobby.is_some() || (is_running && standing.is_some_and(|it| !it.is_seated()))
+                lobby.is_some() || (is_running && status.is_some_and(|it| !it.is_seated()))
             }
             Self::Lobby => lobby.is_some(),
             Self::HostsLobby => lobby.is_some_and(|it| it.is_host),
@@ -159,12 +159,12 @@ fn rows(test: impl Fn(When) -> bool) -> [Vec<Row>; 2] {
 ///
 /// Some layouts put a command's symbol on a digit's key or a camera key. The command then needs Alt or AltGr, as `[`
 /// does anyway on a German keyboard.
-pub fn command(key: Key, held: &Held) -> Option<Command> {
+pub fn command(key: Key, held: &HeldKeys) -> Option<Command> {
     // Windows reports AltGr as Ctrl and Alt.
     if key.symbol == KeyCode::Q && held.control() && !held.alt() {
         return Some(Command::Quit);
     }
-    let moves_camera = CAMERA_AXES.as_flattened().iter().any(|keys| keys.contains(&key.place));
+    let moves_camera = CAMERA_AXES.as_flattened().iter().any(|keys| keys.contains(&key.position));
     let is_free = held.alt() || !(moves_camera || digit(key).is_some());
     KEYS.iter()
         .find(|(keys, ..)| is_free && keys.contains(&key.symbol))
@@ -175,14 +175,14 @@ pub fn digit(key: Key) -> Option<usize> {
     use KeyCode as K;
     [K::Key0, K::Key1, K::Key2, K::Key3, K::Key4, K::Key5, K::Key6, K::Key7, K::Key8, K::Key9]
         .iter()
-        .position(|&it| it == key.place)
+        .position(|&it| it == key.position)
 }
 
 /// The physical positions of the keys that are down.
 #[derive(Debug, Default)]
-pub struct Held(Vec<KeyCode>);
+pub struct HeldKeys(Vec<KeyCode>);
 
-impl Held {
+impl HeldKeys {
     pub fn set(&mut self, key: KeyCode, is_down: bool) {
         self.0.retain(|&other| other != key);
         self.0.extend(is_down.then_some(key));

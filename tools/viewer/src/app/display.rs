@@ -18,9 +18,9 @@ use crate::messages::{Report, Request};
 /// The player's view settings, and the state of the pointer.
 #[derive(Clone, Debug)]
 pub struct Settings {
-    pub rig: OrbitCamera,
+    pub camera: OrbitCamera,
     /// Whether `--camera` placed the camera. If so, a change of army does not move it.
-    pub is_rig_given: bool,
+    pub is_camera_given: bool,
     pub overlays: BTreeSet<Overlay>,
     pub triangles: u32,
     pub formation: Formation,
@@ -38,10 +38,11 @@ pub struct Settings {
 
 impl Settings {
     pub fn new(picture: &PictureArguments, report: &Report, is_window: bool) -> Self {
+        let given = picture.camera.map(OrbitCamera::new);
         let overlays = picture.overlay.iter().copied().chain(is_window.then_some(Overlay::Hud));
         Self {
-            rig: picture.camera.map_or_else(|| framing(report, picture.size()), OrbitCamera::new),
-            is_rig_given: picture.camera.is_some(),
+            camera: given.unwrap_or_else(|| framing(report, picture.size())),
+            is_camera_given: given.is_some(),
             overlays: overlays.collect(),
             triangles: picture.triangles.unwrap_or(View::TRIANGLES),
             formation: Formation::Loose,
@@ -58,7 +59,7 @@ impl Settings {
     }
 
     pub fn view(&self, report: &Report, size: [u32; 2], fraction: f32) -> View {
-        let mut view = View::new(self.rig.camera(report.backdrop.ground.as_deref(), size));
+        let mut view = View::new(self.camera.to_camera(report.backdrop.ground.as_deref(), size));
         (view.fraction, view.triangles) = (fraction, self.triangles);
         view.grid = report.grid_cell.filter(|_| self.shows(Overlay::Grid));
         view.marks_pieces = self.shows(Overlay::Pieces);
@@ -78,20 +79,15 @@ impl Settings {
     }
 
     pub fn flow_request(&self) -> Request {
-        Request::ShowFlow(
-            self.shows(Overlay::Flow).then_some((self.rig.focus, 0.6 * self.rig.distance)),
-        )
+        let area = (self.camera.focus, 0.6 * self.camera.distance);
+        Request::ShowFlow(self.shows(Overlay::Flow).then_some(area))
     }
 }
 
 /// The camera that a player starts with.
 pub fn framing(report: &Report, size: [u32; 2]) -> OrbitCamera {
-    OrbitCamera::framing(
-        report.survey.bounds,
-        report.survey.turn,
-        report.backdrop.ground.as_deref(),
-        size,
-    )
+    let (view, ground) = (&report.initial_view, report.backdrop.ground.as_deref());
+    OrbitCamera::framing(view.bounds, view.turn, ground, size)
 }
 
 pub struct Display {

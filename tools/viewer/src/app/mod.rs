@@ -17,7 +17,7 @@ use throng_frontend::{Failure, PictureArguments, clock};
 use throng_render::View;
 
 use crate::app::display::{Display, Settings};
-use crate::app::player_input::{Player, Sight};
+use crate::app::player_input::{FrameContext, PlayerInput};
 use crate::app::playhead::Playhead;
 use crate::hud::Input;
 use crate::messages::{Report, Request};
@@ -32,7 +32,7 @@ pub trait Link {
     fn fail(&mut self, failure: Failure);
 
     /// Pixels per point.
-    fn density(&self) -> f32 {
+    fn dpi_scale(&self) -> f32 {
         window::dpi_scale()
     }
 }
@@ -42,7 +42,7 @@ pub struct App<L> {
     pub gl: Box<Context>,
     /// `None` once drawing has failed.
     pub display: Option<Display>,
-    player: Player,
+    player: PlayerInput,
     report: Report,
     view: View,
     playhead: Playhead,
@@ -83,13 +83,13 @@ impl<L: Link> App<L> {
         mut gl: Box<Context>,
         display: Option<Display>,
     ) -> Self {
-        let mut player =
-            Player::new(Settings::new(picture, &report, true), report.survey.groups.clone());
+        let settings = Settings::new(picture, &report, true);
+        let mut player = PlayerInput::new(settings, report.initial_view.groups.clone());
         let display =
             display.or_else(|| Display::new(&mut *gl).map_err(|error| link.fail(error)).ok());
         player.requests.extend(player.settings.requests());
-        let (view, playhead) =
-            (player.settings.view(&report, size(), 1.0), Playhead::new(report.frame.tick()));
+        let view = player.settings.view(&report, size(), 1.0);
+        let playhead = Playhead::new(report.frame.tick());
         Self { link, gl, display, player, report, view, playhead, drawn_at: clock::now() }
     }
 
@@ -98,22 +98,21 @@ impl<L: Link> App<L> {
         self.display.as_mut().is_some_and(|it| it.hud.offer(event, self.player.pointer()))
     }
 
-    fn input(&mut self, act: impl FnOnce(&mut Player, &Sight<'_>)) {
+    fn input(&mut self, act: impl FnOnce(&mut PlayerInput, &FrameContext<'_>)) {
         let (hud, pointer) = (self.display.as_ref().map(|it| &it.hud), self.player.pointer());
-        let on_minimap = hud.and_then(|hud| hud.place_at(pointer));
-        let on_timeline = hud.and_then(|hud| hud.share_at(pointer));
-        act(
-            &mut self.player,
-            &Sight { report: &self.report, view: &self.view, on_minimap, on_timeline },
-        );
+        let on_minimap = hud.and_then(|hud| hud.minimap_position(pointer));
+        let on_timeline = hud.and_then(|hud| hud.timeline_fraction(pointer));
+        let context =
+            FrameContext { report: &self.report, view: &self.view, on_minimap, on_timeline };
+        act(&mut self.player, &context);
     }
 }
 
 impl<L: Link> WindowHandler for App<L> {
     fn update(&mut self) {
         if let Some(report) = self.link.exchange(std::mem::take(&mut self.player.requests)) {
-            if !Arc::ptr_eq(&report.survey, &self.report.survey) {
-                self.player.reseat(&report, size());
+            if !Arc::ptr_eq(&report.initial_view, &self.report.initial_view) {
+                self.player.reset_for_army(&report, size());
             }
             self.report = report;
         }
@@ -130,39 +129,39 @@ impl<L: Link> WindowHandler for App<L> {
             self.playhead.advance(elapsed, report.frame.tick(), report.interval, report.is_paused);
         self.view = player.settings.view(report, size(), fraction);
         self.view.highlights = player.highlights(report, &self.view);
-        display.hud.set_density(self.link.density());
+        display.hud.set_dpi_scale(self.link.dpi_scale());
         if let Err(error) = display.draw(&mut *self.gl, None, report, &player.settings, &self.view)
         {
             self.display = None;
             self.link.fail(error);
-        } else if let Some(focus) = display.hud.take_choice() {
+        } else if let Some(focus) = display.hud.take_clicked_link() {
             player.inspect(focus);
         }
     }
 
     fn mouse_motion_event(&mut self, x: f32, y: f32) {
         self.offer(|input| input.point([x, y]));
-        self.player
-            .point(vec2(x, y), self.display.as_ref().and_then(|it| it.hud.place_at(vec2(x, y))));
+        let on_minimap = self.display.as_ref().and_then(|it| it.hud.minimap_position(vec2(x, y)));
+        self.player.point(vec2(x, y), on_minimap);
     }
 
     fn mouse_wheel_event(&mut self, notches: f32) {
         if !self.offer(|input| input.scroll(notches)) {
-            self.input(|player, sight| player.scroll(notches, sight));
+            self.input(|player, context| player.scroll(notches, context));
         }
     }
 
     fn mouse_button_down_event(&mut self, button: MouseButton, x: f32, y: f32) {
         self.mouse_motion_event(x, y);
         if !self.offer(|input| input.button(button, true, [x, y])) {
-            self.input(|player, sight| player.press(button, sight));
+            self.input(|player, context| player.press(button, context));
         }
     }
 
     fn mouse_button_up_event(&mut self, button: MouseButton, x: f32, y: f32) {
         self.mouse_motion_event(x, y);
         self.offer(|input| input.button(button, false, [x, y]));
-        self.input(|player, sight| player.release(button, sight));
+        self.input(|player, context| player.release(button, context));
     }
 
     fn key_down_event(&mut self, key: Key, _: KeyMods, is_repeat: bool) {
@@ -170,16 +169,16 @@ impl<L: Link> WindowHandler for App<L> {
         if !(is_repeat && self.player.holds(key))
             || matches!(key.symbol, KeyCode::Period | KeyCode::Comma)
         {
-            self.input(|player, sight| player.key(key, true, sight));
+            self.input(|player, context| player.key(key, true, context));
         }
     }
 
     fn key_up_event(&mut self, key: Key, _: KeyMods) {
-        self.input(|player, sight| player.key(key, false, sight));
+        self.input(|player, context| player.key(key, false, context));
     }
 
     fn focus_lost_event(&mut self) {
-        self.player.let_go();
+        self.player.release_all();
     }
 }
 

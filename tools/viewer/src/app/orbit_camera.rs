@@ -5,8 +5,10 @@ use throng_frontend::PictureArguments;
 use throng_math::{atan2, max, min};
 use throng_render::{Camera, Ground};
 
-const DISTANCES: (f32, f32) = (4.0, 40_000.0);
-const TILTS: (f32, f32) = (5.0, 89.0);
+const MIN_DISTANCE: f32 = 4.0;
+const MAX_DISTANCE: f32 = 40_000.0;
+const MIN_TILT: f32 = 5.0;
+const MAX_TILT: f32 = 89.0;
 
 /// Distances are in metres, and angles in degrees.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,12 +22,9 @@ pub struct OrbitCamera {
 }
 
 impl OrbitCamera {
-    pub const USUAL_TILT: f32 = PictureArguments::USUAL_TILT;
-
     pub fn new([x, y, distance, turn, tilt]: [f32; 5]) -> Self {
-        let (distance, tilt) =
-            (distance.clamp(DISTANCES.0, DISTANCES.1), tilt.clamp(TILTS.0, TILTS.1));
-        Self { focus: vec2(x, y), distance, turn, tilt }
+        let distance = distance.clamp(MIN_DISTANCE, MAX_DISTANCE);
+        Self { focus: vec2(x, y), distance, turn, tilt: tilt.clamp(MIN_TILT, MAX_TILT) }
     }
 
     /// The nearest camera that has the whole of a box in view.
@@ -36,9 +35,9 @@ impl OrbitCamera {
         size: [u32; 2],
     ) -> Self {
         let middle = low.midpoint(high);
-        let mut rig = Self::new([middle.x, middle.y, 30.0, turn, Self::USUAL_TILT]);
+        let mut orbit = Self::new([middle.x, middle.y, 30.0, turn, PictureArguments::DEFAULT_TILT]);
         // In perspective, the near edge looks larger than the far one.
-        rig.focus -= 0.1 * (high - low).truncate() * rig.ahead();
+        orbit.focus -= 0.1 * (high - low).truncate() * orbit.ahead();
         let is_framed = |camera: Camera| {
             let is_inside = |pixel: Vec2| (pixel / camera.size() - 0.5).abs().max_element() < 0.47;
             let mut corners = (0..8).map(|bits| {
@@ -46,21 +45,19 @@ impl OrbitCamera {
             });
             corners.all(|corner| camera.project(corner).is_some_and(is_inside))
         };
-        while !is_framed(rig.camera(ground, size)) && rig.distance < DISTANCES.1 {
-            rig.distance *= 1.03;
+        while !is_framed(orbit.to_camera(ground, size)) && orbit.distance < MAX_DISTANCE {
+            orbit.distance *= 1.03;
         }
-        rig
+        orbit
     }
 
-    pub fn camera(&self, ground: Option<&Ground>, size: [u32; 2]) -> Camera {
-        let height = |place: Vec2| ground.map_or(0.0, |ground| ground.height_at(place));
+    pub fn to_camera(self, ground: Option<&Ground>, size: [u32; 2]) -> Camera {
+        let height = |position: Vec2| ground.map_or(0.0, |ground| ground.height_at(position));
         // Average a few heights, so that a cliff does not jolt the camera.
         let around = [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y]
-            .map(|way| height(self.focus + way * 0.05 * self.distance));
-        let (target, tilt) = (
-            self.focus.extend(around.iter().sum::<f32>() / 4.0),
-            Vec2::from_angle(self.tilt.to_radians()),
-        );
+            .map(|direction| height(self.focus + direction * 0.05 * self.distance));
+        let target = self.focus.extend(around.iter().sum::<f32>() / 4.0);
+        let tilt = Vec2::from_angle(self.tilt.to_radians());
         let eye = target + Vec3::from((-self.ahead() * tilt.x, tilt.y)) * self.distance;
         Camera::new(eye.with_z(max(eye.z, height(eye.truncate()) + 1.0)), target, size)
     }
@@ -71,36 +68,33 @@ impl OrbitCamera {
     }
 
     pub fn orbit(&mut self, turn: f32, tilt: f32) {
-        (self.turn, self.tilt) = (self.turn + turn, (self.tilt + tilt).clamp(TILTS.0, TILTS.1));
+        self.turn += turn;
+        self.tilt = (self.tilt + tilt).clamp(MIN_TILT, MAX_TILT);
     }
 
     /// Multiplies the distance, and keeps the position `toward` at the same spot on the screen.
     pub fn zoom(&mut self, factor: f32, toward: Vec2) {
-        let distance = (self.distance * factor).clamp(DISTANCES.0, DISTANCES.1);
-        (self.focus, self.distance) = (toward.lerp(self.focus, distance / self.distance), distance);
+        let distance = (self.distance * factor).clamp(MIN_DISTANCE, MAX_DISTANCE);
+        self.focus = toward.lerp(self.focus, distance / self.distance);
+        self.distance = distance;
     }
 
-    pub fn confine(&mut self, extent: Vec2) {
+    pub fn clamp_to_map(&mut self, extent: Vec2) {
         self.focus = self.focus.clamp(Vec2::ZERO, extent);
         self.distance = min(self.distance, 100.0 + 3.0 * extent.max_element());
     }
 
     /// Moves a fraction of the way to `goal`.
-    pub fn approach(&mut self, goal: &Self, share: f32) {
-        let mix = |from: f32, to: f32| from + (to - from) * share;
-        let (distance, turn, tilt) = (
-            mix(self.distance, goal.distance),
-            mix(self.turn, goal.turn),
-            mix(self.tilt, goal.tilt),
-        );
-        let next = Self { focus: self.focus.lerp(goal.focus, share), distance, turn, tilt };
+    pub fn approach(&mut self, goal: &Self, fraction: f32) {
+        let mix = |from: f32, to: f32| from + (to - from) * fraction;
+        let distance = mix(self.distance, goal.distance);
+        let turn = mix(self.turn, goal.turn);
+        let tilt = mix(self.tilt, goal.tilt);
+        let next = Self { focus: self.focus.lerp(goal.focus, fraction), distance, turn, tilt };
         // Snap to the goal at the end, so that a paused battle stops uploading to the GPU.
         let gap = (next.focus.distance(goal.focus) + (distance - goal.distance).abs()) / distance;
-        *self = if gap < 1e-4 && (turn - goal.turn).abs() + (tilt - goal.tilt).abs() < 0.01 {
-            *goal
-        } else {
-            next
-        };
+        let angle_gap = (turn - goal.turn).abs() + (tilt - goal.tilt).abs();
+        *self = if gap < 1e-4 && angle_gap < 0.01 { *goal } else { next };
     }
 
     /// The horizontal direction in which a camera with this turn looks.

@@ -12,12 +12,12 @@ use throng_frontend::{Overlay, clock};
 use throng_math::exp;
 use throng_render::{Flags, Highlights, View};
 
-use super::controls::{self, Command, Held, When};
+use super::controls::{self, Command, HeldKeys, When};
 use super::display::{Settings, framing};
 use super::orbit_camera::OrbitCamera;
-use super::selection::{self, Sighting};
+use super::selection::{self, ScreenUnit};
 use crate::inspector::Focus;
-use crate::messages::{Choice, Control, Report, Request, Seek};
+use crate::messages::{Control, LobbyAction, Report, Request, Seek};
 use crate::platform::Key;
 use crate::simulation::initial_view::Groups;
 
@@ -25,15 +25,15 @@ use crate::simulation::initial_view::Groups;
 const DRAG: f32 = 5.0;
 const DOUBLE_PRESS: Duration = Duration::from_millis(350);
 /// A larger selection that is sent at an enemy marches to its position, as so many cannot all reach one unit.
-const MAX_HUNTERS: usize = 24;
+const MAX_ATTACKERS: usize = 24;
 
-pub struct Player {
+pub struct PlayerInput {
     pub settings: Settings,
     /// The requests that wait to be sent to the simulation, oldest first.
     pub requests: Vec<Request>,
     /// Where the camera is heading.
     goal: OrbitCamera,
-    held: Held,
+    held: HeldKeys,
     press: Option<Press>,
     last_press: Option<(Pressed, Duration)>,
     selection: Arc<[Entity]>,
@@ -56,7 +56,7 @@ enum Pressed {
 }
 
 /// What the last frame showed, which input is interpreted against.
-pub struct Sight<'a> {
+pub struct FrameContext<'a> {
     pub report: &'a Report,
     pub view: &'a View,
     /// The map position under the pointer, if the pointer is over the minimap.
@@ -65,27 +65,26 @@ pub struct Sight<'a> {
     pub on_timeline: Option<f32>,
 }
 
-impl Player {
+impl PlayerInput {
     pub fn new(settings: Settings, groups: Groups) -> Self {
-        let (requests, held, press, last_press, selection, highlights) = Default::default();
         Self {
-            goal: settings.rig,
+            goal: settings.camera,
             settings,
-            requests,
-            held,
-            press,
-            last_press,
-            selection,
+            requests: Vec::new(),
+            held: HeldKeys::default(),
+            press: None,
+            last_press: None,
+            selection: Arc::default(),
             groups,
-            highlights,
+            highlights: None,
         }
     }
 
     /// Resets the groups, the selection and the camera for another army.
-    pub fn reseat(&mut self, report: &Report, size: [u32; 2]) {
-        self.groups = report.survey.groups.clone();
+    pub fn reset_for_army(&mut self, report: &Report, size: [u32; 2]) {
+        self.groups = report.initial_view.groups.clone();
         self.select(Vec::new());
-        if !self.settings.is_rig_given {
+        if !self.settings.is_camera_given {
             self.goal = framing(report, size);
         }
     }
@@ -95,19 +94,19 @@ impl Player {
     }
 
     pub fn holds(&self, key: Key) -> bool {
-        self.held.any(&[key.place])
+        self.held.any(&[key.position])
     }
 
     /// Moves the camera by one frame.
     pub fn advance(&mut self, elapsed: Duration, report: &Report) {
-        let ([right, ahead, turn, tilt], seconds) =
-            (self.held.camera_axes(), elapsed.as_secs_f32().clamp(0.0, 0.25));
+        let [right, ahead, turn, tilt] = self.held.camera_axes();
+        let seconds = elapsed.as_secs_f32().clamp(0.0, 0.25);
         self.goal.pan(vec2(right, ahead) * 0.9 * seconds);
         self.goal.orbit(100.0 * turn * seconds, 50.0 * tilt * seconds);
-        report.backdrop.ground.iter().for_each(|ground| self.goal.confine(ground.extent()));
-        let before = self.settings.rig;
-        self.settings.rig.approach(&self.goal, 1.0 - exp(-14.0 * seconds));
-        if self.settings.shows(Overlay::Flow) && self.settings.rig != before {
+        report.backdrop.ground.iter().for_each(|ground| self.goal.clamp_to_map(ground.extent()));
+        let before = self.settings.camera;
+        self.settings.camera.approach(&self.goal, 1.0 - exp(-14.0 * seconds));
+        if self.settings.shows(Overlay::Flow) && self.settings.camera != before {
             self.requests.push(self.settings.flow_request());
         }
     }
@@ -121,18 +120,16 @@ impl Player {
             return Highlights::new(everyone, selected.chain(boxed));
         }
         self.highlights.take_if(|(flags, _)| *flags != everyone);
-        self.highlights
-            .get_or_insert_with(|| (everyone, Highlights::new(everyone, selected)))
-            .1
-            .clone()
+        let build = || (everyone, Highlights::new(everyone, selected));
+        self.highlights.get_or_insert_with(build).1.clone()
     }
 
-    pub fn key(&mut self, key: Key, is_down: bool, sight: &Sight<'_>) {
-        self.held.set(key.place, is_down);
+    pub fn key(&mut self, key: Key, is_down: bool, context: &FrameContext<'_>) {
+        self.held.set(key.position, is_down);
         match (is_down, controls::command(key, &self.held), controls::digit(key)) {
-            (true, Some(command), _) => self.run(command, sight),
-            (true, _, Some(slot)) if When::Slots.holds(sight.report) => {
-                self.run(Command::Ask(Control::Lobby(Choice::Sit(slot as u8))), sight);
+            (true, Some(command), _) => self.run(command, context),
+            (true, _, Some(slot)) if When::Slots.holds(context.report) => {
+                self.send(Control::Lobby(LobbyAction::TakeSlot(slot as u8)));
             }
             (true, _, Some(group)) if self.held.control() || self.held.shift() => {
                 self.groups[group] = self.selection.to_vec();
@@ -140,7 +137,7 @@ impl Player {
             (true, _, Some(group)) => {
                 self.select(self.groups[group].clone());
                 if self.is_double(Pressed::Group(group)) {
-                    self.run(Command::Centre, sight);
+                    self.run(Command::Centre, context);
                 }
             }
             _ => {}
@@ -148,8 +145,10 @@ impl Player {
     }
 
     /// Releases all keys and buttons, as this window gets no event for a release in another window.
-    pub fn let_go(&mut self) {
-        (self.held, self.press, self.settings.dragged) = (Held::default(), None, None);
+    pub fn release_all(&mut self) {
+        self.held = HeldKeys::default();
+        self.press = None;
+        self.settings.dragged = None;
     }
 
     pub fn point(&mut self, pixel: Vec2, on_minimap: Option<Vec2>) {
@@ -166,24 +165,25 @@ impl Player {
         }
     }
 
-    pub fn press(&mut self, button: MouseButton, sight: &Sight<'_>) {
-        match (button, sight.on_minimap) {
-            (MouseButton::Left, Some(place)) => {
-                (self.press, self.goal.focus) = (Some(Press::Minimap), place)
+    pub fn press(&mut self, button: MouseButton, context: &FrameContext<'_>) {
+        match (button, context.on_minimap) {
+            (MouseButton::Left, Some(position)) => {
+                (self.press, self.goal.focus) = (Some(Press::Minimap), position)
             }
-            (MouseButton::Left, None) => match sight.on_timeline {
-                Some(share) => self.run(Command::Ask(Control::Seek(Seek::Share(share))), sight),
+            (MouseButton::Left, None) => match context.on_timeline {
+                Some(fraction) => self.send(Control::Seek(Seek::Fraction(fraction))),
                 None => self.press = Some(Press::Select(self.pointer())),
             },
             (MouseButton::Middle, _) => {
                 (self.press, self.settings.dragged) = (Some(Press::Orbit), None)
             }
-            (MouseButton::Right, _) => self.send(sight),
+            (MouseButton::Right, _) => self.order_to_pointer(context),
             _ => {}
         }
     }
 
-    pub fn release(&mut self, button: MouseButton, Sight { report, view, .. }: &Sight<'_>) {
+    pub fn release(&mut self, button: MouseButton, context: &FrameContext<'_>) {
+        let FrameContext { report, view, .. } = context;
         let ended = self.press.take_if(|press| match press {
             Press::Select(_) | Press::Minimap => button == MouseButton::Left,
             Press::Orbit => button == MouseButton::Middle,
@@ -194,7 +194,7 @@ impl Player {
         if self.settings.shows(Overlay::Inspector)
             && self.settings.dragged.is_none()
             && let Some(unit) =
-                selection::under(selection::sightings(&report.frame, view), self.pointer())
+                selection::under(selection::screen_units(&report.frame, view), self.pointer())
         {
             self.inspect(Focus::Entity(unit.id));
         }
@@ -216,12 +216,12 @@ impl Player {
         self.requests.extend(self.settings.requests());
     }
 
-    pub fn scroll(&mut self, notches: f32, sight: &Sight<'_>) {
+    pub fn scroll(&mut self, notches: f32, context: &FrameContext<'_>) {
         let factor = exp(-0.16 * notches);
-        self.goal.zoom(factor, self.place(sight).unwrap_or(self.goal.focus));
+        self.goal.zoom(factor, self.position(context).unwrap_or(self.goal.focus));
     }
 
-    fn run(&mut self, command: Command, Sight { report, .. }: &Sight<'_>) {
+    fn run(&mut self, command: Command, FrameContext { report, .. }: &FrameContext<'_>) {
         const FORMATIONS: [Formation; 4] =
             [Formation::Loose, Formation::Line, Formation::Block, Formation::Wedge];
         match command {
@@ -244,7 +244,7 @@ impl Player {
             Command::Centre => {
                 self.goal.focus = report.unit_summary.selection_centre.unwrap_or(self.goal.focus)
             }
-            Command::Ask(control) => self.requests.push(Request::Control(control)),
+            Command::Send(control) => self.send(control),
             Command::Quit => window::request_quit(),
             Command::Toggle(overlay) => {
                 if !self.settings.overlays.remove(&overlay) {
@@ -255,31 +255,37 @@ impl Player {
         }
     }
 
+    fn send(&mut self, control: Control) {
+        self.requests.push(Request::Control(control));
+    }
+
     /// Orders the selection to what is under the pointer.
-    fn send(&mut self, sight @ Sight { report, view, on_minimap, .. }: &Sight<'_>) {
-        let Some(place) = self.place(sight).filter(|_| !self.selection.is_empty()) else { return };
-        let quarry = || {
-            let enemies = selection::sightings(&report.frame, view)
+    fn order_to_pointer(&mut self, context: &FrameContext<'_>) {
+        let FrameContext { report, view, on_minimap, .. } = context;
+        let Some(position) = self.position(context).filter(|_| !self.selection.is_empty()) else {
+            return;
+        };
+        let target = || {
+            let enemies = selection::screen_units(&report.frame, view)
                 .filter(|it| !report.friends.contains(&it.team));
             selection::under(enemies, self.pointer()).map(|enemy| Action::Attack(enemy.id))
         };
         let action = if self.held.alt() {
-            Action::Patrol(place)
+            Action::Patrol(position)
         } else if self.held.control() {
-            Action::Move(place, self.settings.formation)
+            Action::Move(position, self.settings.formation)
         } else {
-            let may_hunt = on_minimap.is_none() && self.selection.len() <= MAX_HUNTERS;
-            may_hunt
-                .then(quarry)
-                .flatten()
-                .unwrap_or(Action::AttackMove(place, self.settings.formation))
+            let may_target = on_minimap.is_none() && self.selection.len() <= MAX_ATTACKERS;
+            let attack = may_target.then(target).flatten();
+            attack.unwrap_or(Action::AttackMove(position, self.settings.formation))
         };
-        self.settings.marker = When::Orders.holds(report).then(|| (place, clock::now()));
-        self.run(Command::Order(action), sight);
+        self.settings.marker = When::Orders.holds(report).then(|| (position, clock::now()));
+        self.run(Command::Order(action), context);
     }
 
     /// The map position under the pointer, clamped to the map.
-    fn place(&self, Sight { report, view, on_minimap, .. }: &Sight<'_>) -> Option<Vec2> {
+    fn position(&self, context: &FrameContext<'_>) -> Option<Vec2> {
+        let FrameContext { report, view, on_minimap, .. } = context;
         let ground = report.backdrop.ground.as_ref()?;
         let hit =
             || Some(ground.cast(view.camera.eye(), view.camera.ray(self.pointer()))?.truncate());
@@ -294,13 +300,12 @@ impl Player {
     }
 
     fn is_double(&mut self, pressed: Pressed) -> bool {
-        let last = self.last_press.replace((pressed, clock::now()));
-        last.is_some_and(|(what, when)| {
-            what == pressed && clock::now().abs_diff(when) < DOUBLE_PRESS
-        })
+        let now = clock::now();
+        let last = self.last_press.replace((pressed, now));
+        last.is_some_and(|(what, when)| what == pressed && now.abs_diff(when) < DOUBLE_PRESS)
     }
 }
 
-fn own<'a>(report: &'a Report, view: &'a View) -> impl Iterator<Item = Sighting> + 'a {
-    selection::sightings(&report.frame, view).filter(|unit| report.own.contains(&unit.team))
+fn own<'a>(report: &'a Report, view: &'a View) -> impl Iterator<Item = ScreenUnit> + 'a {
+    selection::screen_units(&report.frame, view).filter(|unit| report.own.contains(&unit.team))
 }

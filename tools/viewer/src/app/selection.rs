@@ -7,11 +7,11 @@ use throng_math::max;
 use throng_render::{Batch, BatchId, Frame, View};
 
 /// A click within this many pixels of a unit hits it, however small the unit is.
-const LEEWAY: f32 = 6.0;
+const MIN_PICK_RADIUS: f32 = 6.0;
 
 /// A living unit, projected onto the screen.
 #[derive(Clone, Copy, Debug)]
-pub struct Sighting {
+pub struct ScreenUnit {
     pub id: Entity,
     pub team: Team,
     pub batch: BatchId,
@@ -26,39 +26,34 @@ pub fn units(frame: &Frame) -> impl Iterator<Item = (&Batch, usize, Entity)> {
     frame.batches().iter().filter(|batch| batch.material().is_unit).flat_map(living)
 }
 
-pub fn sightings<'a>(frame: &'a Frame, view: &'a View) -> impl Iterator<Item = Sighting> + 'a {
+pub fn screen_units<'a>(frame: &'a Frame, view: &'a View) -> impl Iterator<Item = ScreenUnit> + 'a {
     frame.batches().iter().filter(|batch| batch.material().is_unit).flat_map(move |batch| {
         let half = 0.5 * batch.model().bounds_at_rest()[1].z * batch.material().scale.z;
         living(batch).filter_map(move |(_, slot, id)| {
             let middle = batch.position(slot, view.fraction) + Vec3::Z * half;
             let radius = half * view.camera.focal_length() / middle.distance(view.camera.eye());
             let team = Team(batch.instance(slot).marks.team() as u8);
-            Some(Sighting {
-                id,
-                team,
-                batch: batch.id(),
-                pixel: view.camera.project(middle)?,
-                radius,
-            })
+            let pixel = view.camera.project(middle)?;
+            Some(ScreenUnit { id, team, batch: batch.id(), pixel, radius })
         })
     })
 }
 
 /// The unit whose centre is nearest to a pixel, relative to its size.
-pub fn under(sightings: impl Iterator<Item = Sighting>, pixel: Vec2) -> Option<Sighting> {
-    let misses = sightings.map(|it| (it.pixel.distance(pixel) / max(it.radius, LEEWAY), it));
+pub fn under(screen_units: impl Iterator<Item = ScreenUnit>, pixel: Vec2) -> Option<ScreenUnit> {
+    let misses =
+        screen_units.map(|it| (it.pixel.distance(pixel) / max(it.radius, MIN_PICK_RADIUS), it));
     misses.filter(|(miss, _)| *miss <= 1.0).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, it)| it)
 }
 
 /// The units in the box between two corners.
 pub fn within(
-    sightings: impl Iterator<Item = Sighting>,
+    screen_units: impl Iterator<Item = ScreenUnit>,
     [a, b]: [Vec2; 2],
 ) -> impl Iterator<Item = Entity> {
     let (low, high) = (a.min(b), a.max(b));
-    sightings
-        .filter(move |it| it.pixel.cmpge(low).all() && it.pixel.cmple(high).all())
-        .map(|it| it.id)
+    let is_inside = move |pixel: Vec2| pixel.cmpge(low).all() && pixel.cmple(high).all();
+    screen_units.filter(move |it| is_inside(it.pixel)).map(|it| it.id)
 }
 
 fn living(batch: &Batch) -> impl Iterator<Item = (&Batch, usize, Entity)> {

@@ -19,7 +19,7 @@ use self::scene::{BallScene, RADIUS};
 use crate::desktop::{self, screenshot};
 
 /// The default of `--ticks` with no window. By then the default tower has just fallen.
-const USUAL_TICKS: u64 = 45;
+const DEFAULT_TICKS: u64 = 45;
 
 /// Runs `throng balls`.
 pub fn balls(arguments: &BallsArguments) -> Result<(), Failure> {
@@ -28,16 +28,12 @@ pub fn balls(arguments: &BallsArguments) -> Result<(), Failure> {
         outputs::check(path, &[])?;
     }
     let gpu = Gpu::new().map_err(Failure::other)?;
-    let canvas = arguments
-        .screenshot
-        .as_ref()
-        .map(|_| Offscreen::new())
-        .transpose()
-        .map_err(Failure::window)?;
+    let canvas = arguments.screenshot.as_ref().map(|_| Offscreen::new());
+    let canvas = canvas.transpose().map_err(Failure::window)?;
     let is_window = canvas.is_none() && desktop::has_display();
 
     let mut scene = BallScene::new(&gpu, arguments).map_err(Failure::other)?;
-    let ticks = arguments.ticks.unwrap_or(if is_window { 0 } else { USUAL_TICKS });
+    let ticks = arguments.ticks.unwrap_or(if is_window { 0 } else { DEFAULT_TICKS });
     let bar = progress_bar(ticks);
     (0..ticks).try_for_each(|_| scene.advance().map(|()| bar.inc(1)))?;
     drop(bar);

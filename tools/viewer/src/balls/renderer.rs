@@ -53,12 +53,12 @@ impl BallRenderer {
         let (frame, renderer) = (Frame::default(), Renderer::new(gl)?);
         let mut renderer =
             Self { turn, extent, world, batches, colours, frame, backdrop, renderer };
-        renderer.follow(scene);
+        renderer.update(scene);
         Ok(renderer)
     }
 
     /// Updates the instances from the tick that has just ended.
-    pub fn follow(&mut self, scene: &BallScene) {
+    pub fn update(&mut self, scene: &BallScene) {
         let (colours, positions, bands) = (self.colours, &scene.positions, &scene.bands);
         self.batches.fill::<&usize>(&mut self.world.query(), |_, &index, _| {
             let batch = colours[bands[index] as usize % colours.len()];

@@ -19,7 +19,7 @@ const SPACING: f32 = 2.2 * RADIUS;
 /// In metres per second squared. A heap that is deeper than `DEPTH` gets less, or it would be crushed.
 const GRAVITY: f32 = 9.8;
 const DEPTH: f32 = 30.0;
-const KEEP: f32 = 0.998;
+const DAMPING: f32 = 0.998;
 
 /// Runs a tick, and writes the new positions.
 type Advance = Box<dyn FnMut(&mut Vec<Vec3>) -> Result<(), Error>>;
@@ -45,7 +45,7 @@ trait Plane: Point + 'static {
 impl BallScene {
     pub fn new(gpu: &Gpu, arguments: &BallsArguments) -> Result<Self, Error> {
         let mut random = Random::new(0, 0, 0, Purpose::new("balls"));
-        let mut stray = |most: f32| {
+        let mut jitter = |most: f32| {
             let [x, y, z] = [(); 3].map(|()| random.between(-most, most));
             vec3(x, if arguments.flat { 0.0 } else { y }, z)
         };
@@ -53,9 +53,11 @@ impl BallScene {
         let tower = Tower::new(count, arguments.flat);
         let start = |index: u32| match arguments.groups {
             // On an exact lattice the balls would never topple.
-            None => (tower.place(index) + stray(0.1 * RADIUS), tower.band(index)),
+            None => (tower.position(index) + jitter(0.1 * RADIUS), tower.band(index)),
             // The balls of a group overlap, so the solver throws them apart.
-            Some(_) => (tower.place(index / group * group) + stray(2.0 * RADIUS), index / group),
+            Some(_) => {
+                (tower.position(index / group * group) + jitter(2.0 * RADIUS), index / group)
+            }
         };
         let (positions, bands): (Vec<Vec3>, _) = (0..count).map(start).unzip();
         let begin = if arguments.flat { begin::<Vec2> } else { begin::<Vec3> };
@@ -89,7 +91,7 @@ fn begin<P: Plane>(
     let steps = (RATE * STEPS_IN_A_TICK) as f32;
     let gravity = Vec3::NEG_Z * GRAVITY * min(1.0, DEPTH / tower.depth()) / (steps * steps);
     let extent = P::from_scene(tower.extent());
-    let arena = Some(Arena::new(extent, P::from_scene(gravity), KEEP)?);
+    let arena = Some(Arena::new(extent, P::from_scene(gravity), DAMPING)?);
     let balls: Vec<Ball<P>> =
         positions.iter().map(|&it| Ball::new(P::from_scene(it), RADIUS, 1.0)).collect();
     let Some(method) = groups else {
@@ -157,7 +159,7 @@ impl Tower {
         self.size().element_product() / self.extent().xy().element_product()
     }
 
-    fn place(&self, index: u32) -> Vec3 {
+    fn position(&self, index: u32) -> Vec3 {
         let ([width, across, _], room) = (self.sides, self.extent() - self.size());
         let at = [index % width, index / width % across, index / (width * across)];
         room * vec3(0.5, 0.5, 0.75) + (Vec3::from(at.map(|it| it as f32)) + 0.5) * SPACING

@@ -38,7 +38,7 @@ pub fn run(scene: &Rc<RefCell<BallScene>>, size: [u32; 2]) -> Result<(), Failure
 }
 
 impl App {
-    fn next_picture(&mut self) -> Result<(), Failure> {
+    fn draw_frame(&mut self) -> Result<(), Failure> {
         let (gl, scene, now) = (&mut *self.gl, &mut *self.scene.borrow_mut(), clock::now());
         let renderer = match &mut self.renderer {
             Some(renderer) => renderer,
@@ -48,7 +48,7 @@ impl App {
             // Time that a slow GPU has lost is not made up.
             self.ticked = (self.ticked + TICK).max(now - TICK);
             scene.advance()?;
-            renderer.follow(scene);
+            renderer.update(scene);
         }
         let ((width, height), fraction) =
             (window::screen_size(), (now - self.ticked).div_duration_f32(TICK));
@@ -65,13 +65,13 @@ impl App {
 
 impl WindowHandler for App {
     fn draw(&mut self) {
-        let drawn = self.next_picture();
+        let drawn = self.draw_frame();
         self.check(drawn);
     }
 
     fn key_down_event(&mut self, key: Key, _: KeyMods, _is_repeat: bool) {
         let Some(renderer) = &mut self.renderer else { return };
-        match key.place {
+        match key.position {
             KeyCode::Left => renderer.turn -= TURN,
             KeyCode::Right => renderer.turn += TURN,
             KeyCode::Escape => window::order_quit(),

@@ -13,27 +13,28 @@ use throng_frontend::{Failure, SetUp, ViewArguments, clock};
 use crate::app::{App, Link, window_settings};
 use crate::messages::{Report, Request};
 use crate::platform::{Adapter, Platform};
-use crate::simulation::drivers::Local;
+use crate::simulation::drivers::LocalDriver;
 use crate::simulation::{Simulation, start};
 
-/// The least and the most time that the simulation has in a frame. A stage is never cut short.
-const BUDGET: (Duration, Duration) = (Duration::from_millis(6), Duration::from_millis(40));
+/// The limits on the simulation's time in one frame. A stage is never cut short.
+const MIN_BUDGET: Duration = Duration::from_millis(6);
+const MAX_BUDGET: Duration = Duration::from_millis(40);
 /// The flags that a page refuses: it has no files, one thread, and a size of its own.
 const DESKTOP_ONLY: [&str; 9] =
     ["map", "load", "save", "record", "screenshot", "frames", "fps", "threads", "size"];
 
-struct Inline {
-    simulation: Simulation<Local>,
+struct InlineLink {
+    simulation: Simulation<LocalDriver>,
     /// The requests that came in the middle of a tick.
     waiting: Vec<Request>,
-    rested_since: Duration,
+    worked_at: Duration,
     shows_json: bool,
 }
 
 /// The event handler after a failure, when there is no battle to show.
 struct Blank;
 
-/// Opens the viewer on the page's canvas, and returns at once. The page's address names the scenario, or else it is `default`.
+/// Opens the viewer on the page's canvas, and returns at once. It shows `default` unless the address names a scenario.
 pub fn run_in_browser(default: &'static str, set_up: SetUp) {
     miniquad::start(window_settings(String::new(), [0, 0]), move || {
         // Replace miniquad's panic hook, which writes only to the console.
@@ -48,9 +49,9 @@ pub fn run_in_browser(default: &'static str, set_up: SetUp) {
 fn open(default: &str, set_up: &SetUp) -> Result<Box<dyn EventHandler>, Failure> {
     let mut arguments = arguments(default, &page::query())?;
     arguments.picture.size = Some(<[f32; 2]>::from(window::screen_size()).map(|side| side as u32));
-    let simulation = start::battle(&arguments, arguments.written()?, set_up)?;
+    let simulation = start::battle(&arguments, arguments.optional_scenario()?, set_up)?;
     let (report, shows_json) = (simulation.report(), arguments.battle.json);
-    let link = Inline { simulation, waiting: Vec::new(), rested_since: clock::now(), shows_json };
+    let link = InlineLink { simulation, waiting: Vec::new(), worked_at: clock::now(), shows_json };
     Ok(Box::new(Adapter::new(Platform::current(), App::new(link, &arguments.picture, report))))
 }
 
@@ -84,21 +85,21 @@ fn arguments(default: &str, query: &[(String, String)]) -> Result<ViewArguments,
         .map_err(|error| Failure::Other(error.to_string().trim_start_matches("error: ").to_owned()))
 }
 
-impl Inline {
+impl InlineLink {
     /// Runs the simulation until `deadline`, and returns whether there is anything new to report.
     fn work(&mut self, deadline: Duration) -> Result<bool, Failure> {
-        let mut has_news = false;
+        let mut has_changed = false;
         loop {
             if !self.simulation.driver.is_in_mid_tick() && !self.waiting.is_empty() {
                 self.simulation.handle(std::mem::take(&mut self.waiting))?;
                 self.show_json()?;
-                has_news = true;
+                has_changed = true;
             }
-            if (has_news && clock::now() > deadline) || !self.simulation.work(deadline)? {
-                return Ok(has_news);
+            if (has_changed && clock::now() > deadline) || !self.simulation.work(deadline)? {
+                return Ok(has_changed);
             }
             self.show_json()?;
-            has_news = true;
+            has_changed = true;
         }
     }
 
@@ -110,15 +111,15 @@ impl Inline {
     }
 }
 
-impl Link for Inline {
+impl Link for InlineLink {
     fn exchange(&mut self, requests: Vec<Request>) -> Option<Report> {
         self.waiting.extend(requests);
         // Where drawing is slow, a fixed budget would slow the battle and gain few frames.
         let now = clock::now();
-        let budget = (now.saturating_sub(self.rested_since) / 2).clamp(BUDGET.0, BUDGET.1);
-        let has_news = self.work(now + budget).map_err(|failure| self.fail(failure));
-        self.rested_since = clock::now();
-        has_news.ok()?.then(|| self.simulation.report())
+        let budget = (now.saturating_sub(self.worked_at) / 2).clamp(MIN_BUDGET, MAX_BUDGET);
+        let has_changed = self.work(now + budget).map_err(|failure| self.fail(failure));
+        self.worked_at = clock::now();
+        has_changed.ok()?.then(|| self.simulation.report())
     }
 
     fn fail(&mut self, failure: Failure) {
@@ -126,8 +127,8 @@ impl Link for Inline {
     }
 
     /// Miniquad reads the scale only once, but zooming the page changes it.
-    fn density(&self) -> f32 {
-        page::density()
+    fn dpi_scale(&self) -> f32 {
+        page::dpi_scale()
     }
 }
 

@@ -32,6 +32,6 @@ pub fn show_json(text: &str) {
 }
 
 /// Pixels per point.
-pub fn density() -> f32 {
+pub fn dpi_scale() -> f32 {
     throng_density()
 }

@@ -8,7 +8,7 @@ use miniquad::{Context, window};
 use throng_battle::Scenario;
 use throng_frontend::{Failure, SetUp, ViewArguments};
 
-use super::{Shared, serve};
+use super::{SharedMailbox, serve};
 use crate::app::display::Display;
 use crate::app::{App, Link};
 use crate::messages::{Report, Request};
@@ -19,11 +19,11 @@ use crate::simulation::start;
 pub struct Embedded {
     /// Set while no battle is shown. A display never frees its GPU resources, so it is kept for the next battle.
     idle: Option<(Box<Context>, Option<Display>)>,
-    playing: Option<(App<Line>, JoinHandle<()>, Shared)>,
+    playing: Option<(App<EmbeddedLink>, JoinHandle<()>, SharedMailbox)>,
 }
 
 /// The link to the battle's thread, which ends when this is dropped.
-struct Line(Sender<Request>, Shared);
+struct EmbeddedLink(Sender<Request>, SharedMailbox);
 
 impl Embedded {
     /// Takes the OpenGL context of the window that is open.
@@ -51,9 +51,9 @@ impl Embedded {
     ) -> Result<(), Failure> {
         self.stop();
         let mut simulation = start::battle(arguments, Some(scenario), set_up)?;
-        let (report, mailbox, (requests, inbox)) =
-            (simulation.report(), Shared::default(), mpsc::channel());
-        let (line, theirs) = (Line(requests, mailbox.clone()), mailbox.clone());
+        let (report, mailbox) = (simulation.report(), SharedMailbox::default());
+        let (requests, inbox) = mpsc::channel();
+        let (line, theirs) = (EmbeddedLink(requests, mailbox.clone()), mailbox.clone());
         let thread = thread::spawn(move || serve(&mut simulation, inbox, &theirs));
         let app = |(gl, display)| App::with(line, &arguments.picture, report, gl, display);
         self.playing = self.idle.take().map(app).map(|app| (app, thread, mailbox));
@@ -86,7 +86,7 @@ impl fmt::Debug for Embedded {
     }
 }
 
-impl Link for Line {
+impl Link for EmbeddedLink {
     fn exchange(&mut self, requests: Vec<Request>) -> Option<Report> {
         requests.into_iter().for_each(|request| _ = self.0.send(request));
         self.1.with(|it| it.report.take())

@@ -38,19 +38,19 @@ const ADVICE: &str = if cfg!(any(windows, target_os = "macos")) {
 /// What the two threads pass to each other. A report that is not taken in time is replaced.
 #[derive(Default)]
 struct Mailbox {
-    pub report: Option<Report>,
-    pub failure: Option<Failure>,
+    report: Option<Report>,
+    failure: Option<Failure>,
 }
 
 #[derive(Clone, Default)]
-struct Shared(Arc<Mutex<Mailbox>>);
+struct SharedMailbox(Arc<Mutex<Mailbox>>);
 
-struct Remote {
+struct ThreadLink {
     /// The simulation ends when this channel closes. It is weak, as some platforms never drop the app.
     requests: Weak<Sender<Request>>,
     /// This channel closes when the simulation fails or panics.
-    life: Receiver<()>,
-    mailbox: Shared,
+    alive: Receiver<()>,
+    mailbox: SharedMailbox,
     /// A signal closes the window, so that the replay and the outputs are finished.
     interrupt: Interrupt,
 }
@@ -67,7 +67,7 @@ pub fn view(arguments: &ViewArguments, set_up: &SetUp) -> Result<(), Failure> {
     }
     match arguments.replay() {
         Some(path) => run(arguments, || replay::start(arguments, path, set_up)),
-        None => run(arguments, || start::battle(arguments, arguments.written()?, set_up)),
+        None => run(arguments, || start::battle(arguments, arguments.optional_scenario()?, set_up)),
     }
 }
 
@@ -82,7 +82,7 @@ fn run<D: OfflineDriver + Send>(
     let pool = launch::pool(arguments.threads)?;
     if !has_display() {
         // An error in the scenario is more useful to report than the missing display.
-        arguments.written()?.as_ref().map(Art::load).transpose()?;
+        arguments.optional_scenario()?.as_ref().map(Art::load).transpose()?;
         return Err(Failure::Window(format!("there is no display to open a window on. {ADVICE}")));
     }
     let mut simulation = pool.install(start)?;
@@ -98,32 +98,37 @@ fn run<D: OfflineDriver + Send>(
 }
 
 /// Opens a window, and runs the simulation until the window is closed.
-fn show<D: Driver + Send>(
-    simulation: &mut Simulation<D>,
+fn show(
+    simulation: &mut Simulation<dyn Driver + Send + '_>,
     title: &str,
     picture: &PictureArguments,
     pool: &ThreadPool,
 ) -> Result<(), Failure> {
-    let (mailbox, (requests, inbox), report) =
-        (Shared::default(), mpsc::channel(), simulation.report());
-    let (requests, (living, life)) = (Arc::new(requests), mpsc::channel());
+    let (mailbox, report) = (SharedMailbox::default(), simulation.report());
+    let (requests, inbox) = mpsc::channel();
+    let requests = Arc::new(requests);
+    let (alive_sender, alive) = mpsc::channel();
     let interrupt = Interrupt::listen();
-    let remote =
-        Remote { requests: Arc::downgrade(&requests), life, mailbox: mailbox.clone(), interrupt };
+    let weak_sender = Arc::downgrade(&requests);
+    let link = ThreadLink { requests: weak_sender, alive, mailbox: mailbox.clone(), interrupt };
     let picture = picture.clone();
     thread::scope(|scope| {
         let _until_closed = requests;
         scope.spawn(|| {
-            let _until_ended = living;
+            let _until_ended = alive_sender;
             pool.install(|| serve(simulation, inbox, &mailbox));
         });
-        open_window(title, picture.size(), move || App::new(remote, &picture, report))
+        open_window(title, picture.size(), move || App::new(link, &picture, report))
     })?;
     mailbox.with(|it| it.failure.take()).map_or(Ok(()), Err)
 }
 
 /// Runs the battle until the window has closed, and its last request has been carried out.
-fn serve(simulation: &mut Simulation<impl Driver>, inbox: Receiver<Request>, mailbox: &Shared) {
+fn serve(
+    simulation: &mut Simulation<dyn Driver + Send + '_>,
+    inbox: Receiver<Request>,
+    mailbox: &SharedMailbox,
+) {
     loop {
         let first = match inbox.recv_timeout(simulation.driver.idle_time()) {
             Err(RecvTimeoutError::Disconnected) => return,
@@ -132,7 +137,7 @@ fn serve(simulation: &mut Simulation<impl Driver>, inbox: Receiver<Request>, mai
         let is_asked = first.is_some();
         let handled = simulation.handle(first.into_iter().chain(inbox.try_iter()).collect());
         match handled.and_then(|()| simulation.work(Duration::MAX)) {
-            Ok(has_news) if has_news || is_asked => {
+            Ok(has_changed) if has_changed || is_asked => {
                 let report = simulation.report();
                 drop(mailbox.with(|it| it.report.replace(report)));
             }
@@ -178,32 +183,27 @@ pub fn open_window<H: WindowHandler + 'static>(
         (Ok(()), _) => Ok(()),
         (Err(payload), true) => panic::resume_unwind(payload),
         (Err(payload), false) => {
-            let cause = payload
-                .downcast_ref::<String>()
-                .map(String::as_str)
-                .or(payload.downcast_ref().copied());
-            Err(Failure::Window(format!(
-                "cannot open a window ({}). {ADVICE}",
-                cause.unwrap_or("no reason given")
-            )))
+            let owned = payload.downcast_ref::<String>().map(String::as_str);
+            let cause = owned.or(payload.downcast_ref().copied()).unwrap_or("no reason given");
+            Err(Failure::Window(format!("cannot open a window ({cause}). {ADVICE}")))
         }
     }
 }
 
-impl Shared {
+impl SharedMailbox {
     pub fn with<T>(&self, act: impl FnOnce(&mut Mailbox) -> T) -> T {
         act(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
     }
 }
 
-impl Link for Remote {
+impl Link for ThreadLink {
     fn exchange(&mut self, requests: Vec<Request>) -> Option<Report> {
         if let Some(sender) = self.requests.upgrade() {
             requests.into_iter().for_each(|request| _ = sender.send(request));
         }
-        if self.life.try_recv() == Err(TryRecvError::Disconnected)
+        if self.alive.try_recv() == Err(TryRecvError::Disconnected)
             || self.mailbox.with(|it| it.failure.is_some())
-            || self.interrupt.has_come()
+            || self.interrupt.has_arrived()
         {
             window::order_quit();
         }

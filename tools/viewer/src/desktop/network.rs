@@ -43,10 +43,10 @@ pub fn show_match(
         let viewer = driver.viewer();
         let mut presenter = driver.keep_alive_while(|battle| {
             let mut presenter = Presenter::new(battle, art, viewer);
-            presenter.survey(battle);
+            presenter.reset_view(battle);
             presenter
         });
-        presenter.warn_if_led(driver.battle());
+        presenter.warn_if_controlled(driver.battle());
         Simulation { driver, presenter }
     });
     let shown = desktop::show(&mut simulation, &title, picture, pool);
@@ -65,14 +65,14 @@ fn prepare(peer: &mut Peer) -> Result<Option<Art>, Failure> {
     let scenario = peer.scenario.take();
     let baker = thread::spawn(move || scenario.as_ref().map(Art::load).transpose());
     let is_open = |it: &Peer| it.battle().is_some() && !it.session.lobby().slots().is_empty();
-    let attend_until = |peer: &mut Peer, is_done: &dyn Fn(&Peer) -> bool| {
+    let update_until = |peer: &mut Peer, is_done: &dyn Fn(&Peer) -> bool| {
         while peer.session.ending().is_none() && !is_done(peer) {
             thread::sleep(peer.idle());
             peer.update().lines.iter().for_each(|line| note(line));
         }
     };
-    attend_until(peer, &|_| baker.is_finished());
+    update_until(peer, &|_| baker.is_finished());
     let art = baker.join().unwrap_or_else(|payload| panic::resume_unwind(payload))?;
-    attend_until(peer, &is_open);
+    update_until(peer, &is_open);
     Ok(art)
 }

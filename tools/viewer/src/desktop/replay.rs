@@ -24,7 +24,7 @@ pub fn start(
     }
     let playback = BattlePlayback::open(path, Simd::detect(), set_up)?;
     let (battle, viewer) = (playback.battle(), arguments.team.map(Team));
-    let art = match arguments.written()? {
+    let art = match arguments.optional_scenario()? {
         Some(scenario) if battle.resembles(&scenario) => Art::load(&scenario)?,
         None if arguments.load.is_none() => built_in_art(|_, scenario| battle.resembles(scenario)),
         _ => {

@@ -8,7 +8,7 @@ use serde_json::json;
 use throng_frontend::{
     Failure, ViewArguments, contacts_json, count, launch, outputs, progress_bar, report,
 };
-use throng_miniquad::{Offscreen, Target};
+use throng_miniquad::{Offscreen, Statistics, Target};
 use throng_render::model::Image;
 
 use crate::app::display::{Display, Settings};
@@ -23,15 +23,13 @@ pub fn run<D: OfflineDriver + Send>(
     start: impl FnOnce() -> Result<Simulation<D>, Failure> + Send,
 ) -> Result<(), Failure> {
     check_name(path)?;
-    let (frames, fps, size) = (
-        arguments.frames.unwrap_or(1),
-        u64::from(arguments.fps.unwrap_or(30)),
-        arguments.picture.size(),
-    );
+    let frames = arguments.frames.unwrap_or(1);
+    let fps = u64::from(arguments.fps.unwrap_or(30));
+    let size = arguments.picture.size();
     let file = |number: u32| {
         arguments.frames.map_or(path.into(), |frames| numbered(path, number + 1, frames))
     };
-    let scenario = arguments.written()?;
+    let scenario = arguments.optional_scenario()?;
     let inputs: Vec<&Path> =
         scenario.iter().flat_map(|it| it.files()).chain(arguments.replay()).collect();
     (0..frames)
@@ -54,14 +52,15 @@ pub fn run<D: OfflineDriver + Send>(
     let target = Target::new(gl, size, SAMPLES).map_err(Failure::window)?;
     simulation.handle(settings.requests().into())?;
 
-    let (bar, mut statistics) = (progress_bar(frames.into()), Default::default());
+    let bar = progress_bar(frames.into());
+    let mut statistics = Statistics::default();
     for number in 0..frames {
         // `moment` is in ticks times `fps`, from the end of the first tick.
         let moment = u64::from(number) * u64::from(first.rate);
         let ticks = moment.div_ceil(fps);
         pool.install(|| simulation.run_to(first.frame.tick() + ticks))?;
-        let (report, fraction) =
-            (simulation.report(), 1.0 - (ticks * fps - moment) as f32 / fps as f32);
+        let report = simulation.report();
+        let fraction = 1.0 - (ticks * fps - moment) as f32 / fps as f32;
         let view = settings.view(&report, size, fraction);
         statistics = display.draw(gl, Some(target.pass()), &report, &settings, &view)?;
         write(&file(number), &target.read(gl))?;
@@ -90,10 +89,8 @@ pub fn run<D: OfflineDriver + Send>(
 
 pub fn check_name(path: &Path) -> Result<(), Failure> {
     if !path.extension().is_some_and(|it| it.eq_ignore_ascii_case("png")) {
-        return Err(Failure::Write(
-            path.into(),
-            io::Error::other("a screenshot's name must end in .png"),
-        ));
+        let error = io::Error::other("a screenshot's name must end in .png");
+        return Err(Failure::Write(path.into(), error));
     }
     Ok(())
 }

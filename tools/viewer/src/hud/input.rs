@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use egui::{Event, Modifiers, MouseWheelUnit, PointerButton, Pos2, RawInput, Rect, vec2};
+use egui::{Event, Key, Modifiers, MouseWheelUnit, PointerButton, Pos2, RawInput, Rect, vec2};
 use miniquad::MouseButton;
 use throng_frontend::clock;
 
@@ -13,7 +13,7 @@ const MAX_TEXTURE_SIDE: usize = 4096;
 #[derive(Debug)]
 pub struct Input {
     /// Pixels per point.
-    pub density: f32,
+    pub dpi_scale: f32,
     /// The modifier keys that are down.
     pub modifiers: Modifiers,
     waiting: VecDeque<(Event, Modifiers)>,
@@ -24,7 +24,7 @@ impl Input {
     pub fn of(context: &egui::Context) -> Self {
         // A slow frame between a press and its release must not turn a click into a drag.
         context.options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
-        Self { density: 1.0, modifiers: Modifiers::NONE, waiting: VecDeque::new() }
+        Self { dpi_scale: 1.0, modifiers: Modifiers::NONE, waiting: VecDeque::new() }
     }
 
     /// Queues an event.
@@ -32,9 +32,16 @@ impl Input {
         self.waiting.push_back((event, self.modifiers));
     }
 
+    /// Queues a press and a release of a key.
+    pub fn tap(&mut self, modifiers: Modifiers, key: Key) {
+        for pressed in [true, false] {
+            self.push(Event::Key { key, physical_key: None, pressed, repeat: false, modifiers });
+        }
+    }
+
     /// Queues a move of the pointer.
     pub fn point(&mut self, pixel: [f32; 2]) {
-        self.push(Event::PointerMoved(Pos2::from(pixel) / self.density));
+        self.push(Event::PointerMoved(Pos2::from(pixel) / self.dpi_scale));
     }
 
     /// Queues a press or a release of a mouse button.
@@ -45,7 +52,7 @@ impl Input {
             MouseButton::Middle => PointerButton::Middle,
             MouseButton::Unknown => return,
         };
-        let (pos, modifiers) = (Pos2::from(pixel) / self.density, self.modifiers);
+        let (pos, modifiers) = (Pos2::from(pixel) / self.dpi_scale, self.modifiers);
         self.push(Event::PointerButton { pos, button, pressed, modifiers });
     }
 
@@ -77,7 +84,7 @@ impl Input {
             ..RawInput::default()
         };
         input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point =
-            Some(self.density);
+            Some(self.dpi_scale);
         input
     }
 }

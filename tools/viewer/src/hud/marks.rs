@@ -7,76 +7,57 @@ use glam::{Vec2, Vec3, vec2};
 use throng_frontend::{Overlay, clock};
 use throng_render::Camera;
 
-use super::Inset;
+use super::{GREEN, MinimapArea};
 use crate::app::display::Settings;
 use crate::messages::Report;
 
-const GREEN: Color32 = Color32::from_rgb(150, 255, 170);
 /// The seconds for which an order's marker shows.
-const MARK: f32 = 0.6;
+const MARKER_SECONDS: f32 = 0.6;
 
 pub fn draw(
     context: &Context,
     report: &Report,
     settings: &Settings,
     camera: &Camera,
-    minimap: Option<(Inset, TextureId)>,
+    minimap: Option<(MinimapArea, TextureId)>,
 ) {
-    let (painter, Some(ground)) =
-        (context.layer_painter(LayerId::background()), &report.backdrop.ground)
-    else {
-        return;
-    };
+    let Some(ground) = &report.backdrop.ground else { return };
+    let painter = context.layer_painter(LayerId::background());
     let to_point = |pixel: Vec2| pos2(pixel.x, pixel.y) / context.pixels_per_point();
     let on_screen =
-        |place: Vec2| camera.project(place.extend(ground.height_at(place))).map(to_point);
+        |position: Vec2| camera.project(position.extend(ground.height_at(position))).map(to_point);
 
-    for &(place, way) in report.unit_summary.flow.iter().filter(|_| settings.shows(Overlay::Flow)) {
-        if let (Some(from), Some(to)) = (on_screen(place - 0.5 * way), on_screen(place + 0.5 * way))
+    let arrows = report.unit_summary.flow.iter().filter(|_| settings.shows(Overlay::Flow));
+    for &(position, direction) in arrows {
+        if let [Some(from), Some(to)] = [-0.5, 0.5].map(|end| on_screen(position + end * direction))
         {
             painter.arrow(from, to - from, Stroke::new(1.2, Color32::from_rgb(255, 250, 200)));
         }
     }
-    if let Some((place, when)) = settings.marker {
-        let left = 1.0 - clock::now().abs_diff(when).as_secs_f32() / MARK;
-        let rim = |step: u8| {
-            place
-                + Vec2::from_angle(TAU * f32::from(step) / 32.0)
-                    * 0.03
-                    * settings.rig.distance
-                    * left
-        };
+    if let Some((position, when)) = settings.marker {
+        let left = 1.0 - clock::now().abs_diff(when).as_secs_f32() / MARKER_SECONDS;
+        let radius = 0.03 * settings.camera.distance * left;
+        let rim = |step: u8| position + Vec2::from_angle(TAU * f32::from(step) / 32.0) * radius;
         let ring: Option<Vec<Pos2>> = (0..32).map(|step| on_screen(rim(step))).collect();
-        painter.extend(
-            ring.filter(|_| left > 0.0)
-                .map(|ring| Shape::closed_line(ring, Stroke::new(2.5, GREEN))),
-        );
+        if let Some(ring) = ring.filter(|_| left > 0.0) {
+            painter.add(Shape::closed_line(ring, Stroke::new(2.5, GREEN)));
+        }
     }
     if let Some([a, b]) = settings.dragged {
         let rect = Rect::from_two_pos(to_point(a), to_point(b));
-        painter.rect(
-            rect,
-            0,
-            GREEN.gamma_multiply(0.1),
-            Stroke::new(1.0, GREEN),
-            StrokeKind::Inside,
-        );
+        let fill = GREEN.gamma_multiply(0.1);
+        painter.rect(rect, 0, fill, Stroke::new(1.0, GREEN), StrokeKind::Inside);
     }
-    if let Some((inset, texture)) = minimap {
-        painter.rect_filled(inset.rect.expand(3.0), 3, Color32::from_black_alpha(190));
-        painter.image(
-            texture,
-            inset.rect,
-            Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)),
-            Color32::WHITE,
-        );
+    if let Some((minimap_area, texture)) = minimap {
+        painter.rect_filled(minimap_area.rect.expand(3.0), 3, Color32::from_black_alpha(190));
+        let uv = Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0));
+        painter.image(texture, minimap_area.rect, uv, Color32::WHITE);
         let corners =
             [vec2(0.0, 0.0), vec2(1.0, 0.0), vec2(1.0, 1.0), vec2(0.0, 1.0)].map(|corner| {
                 // A ray that passes over the horizon is taken as one that just meets the ground.
                 let ray = camera.ray(corner * camera.size()).min(Vec3::new(1.0, 1.0, -0.02));
-                inset.point_of(
-                    (camera.eye() + ray * (camera.target().z - camera.eye().z) / ray.z).truncate(),
-                )
+                let hit = camera.eye() + ray * (camera.target().z - camera.eye().z) / ray.z;
+                minimap_area.point_of(hit.truncate())
             });
         for (at, &corner) in corners.iter().enumerate() {
             painter.line_segment([corner, corners[(at + 1) % 4]], Stroke::new(1.0, Color32::WHITE));

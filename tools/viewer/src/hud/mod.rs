@@ -24,8 +24,10 @@ use crate::app::display::Settings;
 use crate::inspector::Focus;
 use crate::messages::Report;
 
-/// The longer side of the minimap, and its distance from the corner, in points.
-const MINIMAP: (f32, f32) = (192.0, 12.0);
+/// The minimap's longer side, in points on the screen and in pixels of its texture.
+pub const MINIMAP_SIDE: f32 = 192.0;
+const MINIMAP_MARGIN: f32 = 12.0;
+const GREEN: Color32 = Color32::from_rgb(150, 255, 170);
 /// The colour of headings and hints.
 pub const GOLD: Color32 = Color32::from_rgb(255, 214, 120);
 /// The colour of errors and warnings.
@@ -43,16 +45,16 @@ pub struct Hud {
     input: Input,
     minimap: Option<(Arc<ColorImage>, TextureHandle)>,
     /// Where the minimap, the timeline and the inspector were last drawn.
-    inset: Option<Inset>,
+    minimap_area: Option<MinimapArea>,
     timeline: Option<Rect>,
     inspector: Option<Rect>,
     /// The link that has been clicked in the inspector.
-    choice: Option<Focus>,
+    clicked_link: Option<Focus>,
 }
 
 /// The minimap's rectangle on the screen, in points, and the map's size in metres.
 #[derive(Clone, Copy)]
-struct Inset {
+struct MinimapArea {
     rect: Rect,
     extent: Vec2,
 }
@@ -63,7 +65,8 @@ impl Hud {
         context.set_theme(egui::Theme::Dark);
         context.style_mut(|style| {
             style.visuals.override_text_color = Some(Color32::from_gray(235));
-            (style.animation_time, style.wrap_mode) = (0.0, Some(egui::TextWrapMode::Extend));
+            style.animation_time = 0.0;
+            style.wrap_mode = Some(egui::TextWrapMode::Extend);
             style.spacing.interact_size = egui::Vec2::ZERO;
             style.interaction.selectable_labels = false;
         });
@@ -72,42 +75,45 @@ impl Hud {
             context,
             painter: Painter::new(gl)?,
             minimap: None,
-            inset: None,
+            minimap_area: None,
             timeline: None,
             inspector: None,
-            choice: None,
+            clicked_link: None,
         })
     }
 
-    pub fn set_density(&mut self, pixels_in_a_point: f32) {
-        self.input.density = pixels_in_a_point;
+    pub fn set_dpi_scale(&mut self, dpi_scale: f32) {
+        self.input.dpi_scale = dpi_scale;
     }
 
     /// Queues an event if the inspector is open, and returns whether the pixel is over the inspector.
     pub fn offer(&mut self, event: impl FnOnce(&mut Input), pixel: Vec2) -> bool {
         let Some(rect) = self.inspector else { return false };
         event(&mut self.input);
-        rect.contains(pos2(pixel.x, pixel.y) / self.input.density)
+        rect.contains(self.to_point(pixel))
     }
 
-    pub fn take_choice(&mut self) -> Option<Focus> {
-        self.choice.take()
+    pub fn take_clicked_link(&mut self) -> Option<Focus> {
+        self.clicked_link.take()
     }
 
     /// The map position that a pixel of the minimap shows.
-    pub fn place_at(&self, pixel: Vec2) -> Option<Vec2> {
-        let (Inset { rect, extent }, point) =
-            (self.inset?, pos2(pixel.x, pixel.y) / self.input.density);
-        let share =
+    pub fn minimap_position(&self, pixel: Vec2) -> Option<Vec2> {
+        let (MinimapArea { rect, extent }, point) = (self.minimap_area?, self.to_point(pixel));
+        let fraction =
             vec2(point.x - rect.left(), point.y - rect.top()) / vec2(rect.width(), rect.height());
-        rect.contains(point).then(|| share * extent)
+        rect.contains(point).then(|| fraction * extent)
     }
 
     /// A pixel's fraction along the timeline, if the pixel is on it or just beside it.
-    pub fn share_at(&self, pixel: Vec2) -> Option<f32> {
-        let (bar, point) = (self.timeline?, pos2(pixel.x, pixel.y) / self.input.density);
-        let share = (point.x - bar.left()) / bar.width();
-        bar.expand(8.0).contains(point).then(|| share.clamp(0.0, 1.0))
+    pub fn timeline_fraction(&self, pixel: Vec2) -> Option<f32> {
+        let (bar, point) = (self.timeline?, self.to_point(pixel));
+        let fraction = (point.x - bar.left()) / bar.width();
+        bar.expand(8.0).contains(point).then(|| fraction.clamp(0.0, 1.0))
+    }
+
+    fn to_point(&self, pixel: Vec2) -> Pos2 {
+        pos2(pixel.x, pixel.y) / self.input.dpi_scale
     }
 
     pub fn draw(
@@ -120,12 +126,10 @@ impl Hud {
         statistics: &Statistics,
     ) {
         let camera = &view.camera;
-        let screen = Rect::from_min_size(
-            Pos2::ZERO,
-            egui::vec2(camera.size().x, camera.size().y) / self.input.density,
-        );
+        let size = egui::vec2(camera.size().x, camera.size().y) / self.input.dpi_scale;
+        let screen = Rect::from_min_size(Pos2::ZERO, size);
         let ground = report.backdrop.ground.as_ref().filter(|_| settings.shows(Overlay::Hud));
-        self.inset = ground.map(|ground| Inset::new(ground.extent(), screen));
+        self.minimap_area = ground.map(|ground| MinimapArea::new(ground.extent(), screen));
         let image = &report.unit_summary.minimap;
         if self.minimap.as_ref().is_none_or(|(known, _)| !Arc::ptr_eq(known, image)) {
             let texture =
@@ -138,27 +142,28 @@ impl Hud {
         while passes > 0 || !self.input.is_empty() {
             output.append(self.context.run(self.input.take(screen), |context| {
                 let minimap =
-                    self.inset.zip(self.minimap.as_ref().map(|(_, texture)| texture.id()));
+                    self.minimap_area.zip(self.minimap.as_ref().map(|(_, texture)| texture.id()));
                 marks::draw(context, report, settings, camera, minimap);
                 self.timeline = panels::draw(context, report, settings, view, statistics);
-                self.inspector = panels::inspector(context, report, settings, &mut self.choice);
+                self.inspector =
+                    panels::inspector(context, report, settings, &mut self.clicked_link);
             }));
             passes = passes.saturating_sub(1);
         }
-        let shapes = self.context.tessellate(output.shapes, self.input.density);
-        self.painter.paint(gl, pass, &shapes, &output.textures_delta, screen, self.input.density);
+        let shapes = self.context.tessellate(output.shapes, self.input.dpi_scale);
+        self.painter.paint(gl, pass, &shapes, &output.textures_delta, screen, self.input.dpi_scale);
     }
 }
 
-impl Inset {
+impl MinimapArea {
     fn new(extent: Vec2, screen: Rect) -> Self {
-        let (size, margin) = (extent * MINIMAP.0 / extent.max_element(), MINIMAP.1);
-        let corner = pos2(margin, screen.bottom() - margin - size.y);
+        let size = extent * MINIMAP_SIDE / extent.max_element();
+        let corner = pos2(MINIMAP_MARGIN, screen.bottom() - MINIMAP_MARGIN - size.y);
         Self { rect: Rect::from_min_size(corner, egui::vec2(size.x, size.y)), extent }
     }
 
-    fn point_of(&self, place: Vec2) -> Pos2 {
-        let share = (place / self.extent).clamp(Vec2::ZERO, Vec2::ONE);
-        self.rect.lerp_inside(egui::vec2(share.x, share.y))
+    fn point_of(&self, position: Vec2) -> Pos2 {
+        let fraction = (position / self.extent).clamp(Vec2::ZERO, Vec2::ONE);
+        self.rect.lerp_inside(egui::vec2(fraction.x, fraction.y))
     }
 }

@@ -52,16 +52,11 @@ impl Painter {
             ("a_colour", VertexFormat::Byte4),
         ];
         let attributes = attributes.map(|(name, format)| VertexAttribute::new(name, format));
-        let over = BlendState::new(
-            Equation::Add,
-            BlendFactor::One,
-            BlendFactor::OneMinusValue(BlendValue::SourceAlpha),
-        );
+        let behind = BlendFactor::OneMinusValue(BlendValue::SourceAlpha);
+        let over = BlendState::new(Equation::Add, BlendFactor::One, behind);
         let params = PipelineParams { color_blend: Some(over), ..PipelineParams::default() };
-        Ok(Self {
-            pipeline: gl.new_pipeline(&[BufferLayout::default()], &attributes, shader, params),
-            textures: BTreeMap::new(),
-        })
+        let pipeline = gl.new_pipeline(&[BufferLayout::default()], &attributes, shader, params);
+        Ok(Self { pipeline, textures: BTreeMap::new() })
     }
 
     /// Updates the textures, and draws the shapes. `screen` is in points, and `dpi_scale` is pixels per point.
@@ -72,30 +67,23 @@ impl Painter {
         shapes: &[ClippedPrimitive],
         changes: &TexturesDelta,
         screen: Rect,
-        density: f32,
+        dpi_scale: f32,
     ) {
         for (id, change) in &changes.set {
             let ImageData::Color(image) = &change.image;
             let pixels: Vec<[u8; 4]> = image.pixels.iter().map(|it| it.to_array()).collect();
             let ([width, height], bytes) = (image.size, pixels.as_flattened());
             if let (Some([x, y]), Some(&texture)) = (change.pos, self.textures.get(id)) {
-                gl.texture_update_part(
-                    texture,
-                    x as i32,
-                    y as i32,
-                    width as i32,
-                    height as i32,
-                    bytes,
-                );
+                let [x, y, width, height] = [x, y, width, height].map(|it| it as i32);
+                gl.texture_update_part(texture, x, y, width, height, bytes);
             } else {
                 let texture = gl.new_texture_from_rgba8(width as u16, height as u16, bytes);
                 if change.options.magnification == TextureFilter::Nearest {
                     gl.texture_set_mag_filter(texture, FilterMode::Nearest);
                 }
-                self.textures
-                    .insert(*id, texture)
-                    .into_iter()
-                    .for_each(|old| gl.delete_texture(old));
+                if let Some(old) = self.textures.insert(*id, texture) {
+                    gl.delete_texture(old);
+                }
             }
         }
         gl.begin_pass(pass, PassAction::Nothing);
@@ -105,7 +93,7 @@ impl Painter {
             let to = to.intersect(screen);
             let [left, right, low, high] =
                 [to.left(), to.right(), screen.bottom() - to.bottom(), screen.bottom() - to.top()]
-                    .map(|points| (points * density).round() as i32);
+                    .map(|points| (points * dpi_scale).round() as i32);
             gl.apply_scissor_rect(left, low, (right - left).max(0), (high - low).max(0));
         };
         for shape in shapes {
@@ -117,25 +105,16 @@ impl Painter {
         // Ending a pass may copy its image, and the scissor would clip that copy too.
         clip(gl, screen);
         gl.end_render_pass();
-        changes
-            .free
-            .iter()
-            .filter_map(|id| self.textures.remove(id))
-            .for_each(|it| gl.delete_texture(it));
+        for texture in changes.free.iter().filter_map(|id| self.textures.remove(id)) {
+            gl.delete_texture(texture);
+        }
     }
 
     fn draw(&self, gl: &mut Context, Mesh { vertices, indices, texture_id }: &Mesh) {
         let Some(&texture) = self.textures.get(texture_id) else { return };
-        let corners = gl.new_buffer(
-            BufferType::VertexBuffer,
-            BufferUsage::Stream,
-            BufferSource::slice(vertices),
-        );
-        let triangles = gl.new_buffer(
-            BufferType::IndexBuffer,
-            BufferUsage::Stream,
-            BufferSource::slice(indices),
-        );
+        let mut upload = |kind, source| gl.new_buffer(kind, BufferUsage::Stream, source);
+        let corners = upload(BufferType::VertexBuffer, BufferSource::slice(vertices));
+        let triangles = upload(BufferType::IndexBuffer, BufferSource::slice(indices));
         gl.apply_bindings_from_slice(&[corners], triangles, &[texture]);
         gl.draw(0, indices.len() as i32, 1);
         [corners, triangles].into_iter().for_each(|buffer| gl.delete_buffer(buffer));

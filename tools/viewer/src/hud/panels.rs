@@ -16,9 +16,10 @@ use crate::messages::{Report, Source};
 
 const NOTICE: Duration = Duration::from_secs(5);
 /// The most teams, and the most types in a selection, that are listed.
-const LISTED: usize = 8;
-/// The inspector's width, and the height that it leaves to the selection, in points.
-const INSPECTOR: egui::Vec2 = egui::vec2(380.0, 130.0);
+const MAX_LISTED: usize = 8;
+const INSPECTOR_WIDTH: f32 = 380.0;
+/// The height that the inspector leaves to the selection's panel, in points.
+const SELECTION_HEIGHT: f32 = 130.0;
 
 /// Draws the panels, and returns the timeline's rectangle if there is one.
 pub fn draw(
@@ -30,7 +31,7 @@ pub fn draw(
 ) -> Option<Rect> {
     let mut bar = None;
     if settings.shows(Overlay::Hud) {
-        panel(context, Align2::LEFT_TOP, |ui| status(ui, report));
+        panel(context, Align2::LEFT_TOP, |ui| clock_and_teams(ui, report));
         panel(context, Align2::RIGHT_BOTTOM, |ui| selection(ui, report, settings));
         if let Source::Replay(line) = &report.source {
             panel(context, Align2::CENTER_BOTTOM, |ui| {
@@ -42,7 +43,7 @@ pub fn draw(
         if notice.is_some() || report.outcome.is_some() {
             panel(context, Align2::CENTER_TOP, |ui| {
                 report.outcome.into_iter().for_each(|it| {
-                    _ = ui.label(RichText::new(verdict(it, report)).size(28.0).color(GOLD))
+                    _ = ui.label(RichText::new(outcome_text(it, report)).size(28.0).color(GOLD))
                 });
                 notice.into_iter().for_each(|(_, text)| _ = ui.label(&**text));
             });
@@ -56,7 +57,7 @@ pub fn draw(
     }
     if settings.shows(Overlay::Help) {
         panel(context, Align2::CENTER_CENTER, |ui| help(ui, report));
-    } else if let Some(it) = report.standing().filter(|_| settings.shows(Overlay::Hud)) {
+    } else if let Some(it) = report.match_status().filter(|_| settings.shows(Overlay::Hud)) {
         if it.is_in_lobby() {
             panel(context, Align2::CENTER_CENTER, |ui| match_status::lobby(ui, it, report));
         } else if !it.ending.is_empty() {
@@ -71,29 +72,30 @@ pub fn inspector(
     context: &Context,
     report: &Report,
     settings: &Settings,
-    choice: &mut Option<Focus>,
+    clicked_link: &mut Option<Focus>,
 ) -> Option<Rect> {
     let page = report.page.as_ref().filter(|_| settings.shows(Overlay::Inspector))?;
     let (screen, id) = (context.content_rect().size(), egui::Id::new("inspector"));
-    let size = egui::vec2(INSPECTOR.x, screen.y - INSPECTOR.y).min(egui::vec2(0.5, 1.0) * screen);
+    let size =
+        egui::vec2(INSPECTOR_WIDTH, screen.y - SELECTION_HEIGHT).min(egui::vec2(0.5, 1.0) * screen);
     let area = Area::new(id).anchor(Align2::RIGHT_TOP, [-10.0, 10.0]).fade_in(false);
     let contents = |ui: &mut Ui| {
-        if report.standing().is_some() && report.backdrop.fog.is_some() {
+        if report.match_status().is_some() && report.backdrop.fog.is_some() {
             ui.label("A player in a match with fog has no inspector");
             return;
         }
         ui.set_width(size.x);
         ui.set_height(size.y.clamp(50.0, f32::MAX));
-        *choice = inspector::show(ui, &settings.focus, page).or(choice.take());
+        *clicked_link = inspector::show(ui, &settings.focus, page).or(clicked_link.take());
     };
     Some(area.show(context, |ui| frame(240).show(ui, contents)).response.rect)
 }
 
 pub fn swatch(ui: &mut Ui, team: Team) {
-    patch(ui, colour_of(team));
+    colour_patch(ui, colour_of(team));
 }
 
-pub fn patch(ui: &mut Ui, colour: Color32) {
+pub fn colour_patch(ui: &mut Ui, colour: Color32) {
     let (swatch, _) = ui.allocate_exact_size(egui::vec2(11.0, 14.0), Sense::empty());
     ui.painter().rect_filled(swatch.shrink2(egui::vec2(0.0, 1.5)), 2, colour);
 }
@@ -113,24 +115,24 @@ fn frame(opacity: u8) -> Frame {
     Frame::new().fill(fill).corner_radius(5).inner_margin(9)
 }
 
-fn panel(context: &Context, place: Align2, contents: impl FnOnce(&mut Ui)) {
+fn panel(context: &Context, anchor: Align2, contents: impl FnOnce(&mut Ui)) {
     let area =
-        Area::new(egui::Id::new(place)).anchor(place, -10.0 * place.to_sign()).fade_in(false);
+        Area::new(egui::Id::new(anchor)).anchor(anchor, -10.0 * anchor.to_sign()).fade_in(false);
     area.interactable(false).show(context, |ui| frame(205).show(ui, contents));
 }
 
-fn status(ui: &mut Ui, report: &Report) {
-    let (time, standing) = (game_time(report.frame.tick(), report.rate), report.standing());
+fn clock_and_teams(ui: &mut Ui, report: &Report) {
+    let (time, status) = (game_time(report.frame.tick(), report.rate), report.match_status());
     let reached = 1.0 / (report.interval.as_secs_f32() * report.rate as f32);
     let pace = match report.speed {
-        _ if standing.is_some_and(|it| it.is_in_lobby()) => "not begun".to_owned(),
-        _ if standing.is_some_and(|it| !it.ending.is_empty()) => "over".to_owned(),
+        _ if status.is_some_and(|it| it.is_in_lobby()) => "not begun".to_owned(),
+        _ if status.is_some_and(|it| !it.ending.is_empty()) => "over".to_owned(),
         _ if report.is_paused => "paused".to_owned(),
         speed if reached < 0.9 * speed => format!("×{reached:.2} of ×{speed}"),
         speed => format!("×{speed}"),
     };
     ui.label(RichText::new(format!("{time}   {pace}")).size(16.0));
-    for &(team, alive) in report.unit_summary.alive.iter().take(LISTED) {
+    for &(team, alive) in report.unit_summary.alive.iter().take(MAX_LISTED) {
         ui.horizontal(|ui| {
             swatch(ui, team);
             let is_hidden = report.backdrop.fog.is_some() && !report.friends.contains(&team);
@@ -148,12 +150,12 @@ fn status(ui: &mut Ui, report: &Report) {
         ui.set_max_width(340.0);
         ui.add(egui::Label::new(RichText::new(&*report.caption).size(16.0).color(GOLD)).wrap());
     }
-    standing.into_iter().for_each(|it| match_status::link(ui, it));
+    status.into_iter().for_each(|it| match_status::connection(ui, it));
 }
 
 fn selection(ui: &mut Ui, report: &Report, settings: &Settings) {
     let selected = &report.unit_summary.selected;
-    for (name, number) in selected.iter().take(LISTED) {
+    for (name, number) in selected.iter().take(MAX_LISTED) {
         ui.label(format!("{} {name}", count(*number)));
     }
     let hint = match selected.len() {
@@ -164,7 +166,7 @@ fn selection(ui: &mut Ui, report: &Report, settings: &Settings) {
     ui.label(RichText::new(hint).color(GOLD));
 }
 
-fn verdict(outcome: Outcome, report: &Report) -> String {
+fn outcome_text(outcome: Outcome, report: &Report) -> String {
     match outcome {
         Outcome::Victory(team) if report.friends.contains(&team) => "Victory".to_owned(),
         Outcome::Victory(team) => format!("Team {} has won", team.0),
@@ -176,14 +178,11 @@ fn verdict(outcome: Outcome, report: &Report) -> String {
 fn times(ui: &mut Ui, report: &Report, settings: &Settings, statistics: &Statistics) {
     const LONGEST: usize = 16;
     let milliseconds = |time: Duration| format!("{:.2} ms", time.as_secs_f64() * 1e3);
-    let (mut times, total) =
-        (report.times.to_vec(), report.times.iter().map(|(_, time)| *time).sum::<Duration>());
+    let mut times = report.times.to_vec();
+    let total: Duration = times.iter().map(|(_, time)| *time).sum();
     times.sort_by_key(|&(_, time)| std::cmp::Reverse(time));
     let others = times.split_off(times.len().min(LONGEST)).iter().map(|(_, time)| *time).sum();
-    ui.label(
-        RichText::new(format!("Tick {}: {}", count(report.frame.tick()), milliseconds(total)))
-            .color(GOLD),
-    );
+    ui.colored_label(GOLD, format!("Tick {}: {}", count(report.frame.tick()), milliseconds(total)));
     Grid::new("times").show(ui, |ui| {
         for (name, time) in times.into_iter().chain([("all others", others)]) {
             ui.label(name);

@@ -7,7 +7,7 @@ use throng_render::View;
 use throng_scene::state_colour;
 
 use super::GOLD;
-use super::panels::patch;
+use super::panels::colour_patch;
 use crate::app::display::Settings;
 use crate::messages::Report;
 use crate::simulation::pieces::PieceInfo;
@@ -17,7 +17,7 @@ pub fn draw(ui: &mut Ui, report: &Report, settings: &Settings, view: &View) {
         let leaves = report.pieces.iter().filter(|it| it.is_leaf && it.state == state).count();
         ui.horizontal(|ui| {
             let [red, green, blue] = state_colour(state);
-            patch(ui, Color32::from_rgb(red, green, blue));
+            colour_patch(ui, Color32::from_rgb(red, green, blue));
             ui.label(format!("{} {state}", count(leaves as u64)));
         });
     }

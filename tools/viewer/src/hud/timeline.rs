@@ -8,15 +8,16 @@ use crate::messages::Timeline;
 
 /// The points on each side that are left to the minimap and the selection.
 const MARGIN: f32 = 230.0;
-const WIDTHS: (f32, f32) = (160.0, 720.0);
+const MIN_WIDTH: f32 = 160.0;
+const MAX_WIDTH: f32 = 720.0;
 /// The most notes that are listed.
-const LISTED: usize = 4;
+const MAX_LISTED: usize = 4;
 
 /// Draws the timeline, and returns the rectangle of its bar.
 pub fn draw(ui: &mut Ui, timeline: &Timeline, rate: u32) -> Rect {
-    let width = (ui.ctx().content_rect().width() - 2.0 * MARGIN).clamp(WIDTHS.0, WIDTHS.1);
+    let width = (ui.ctx().content_rect().width() - 2.0 * MARGIN).clamp(MIN_WIDTH, MAX_WIDTH);
     ui.set_width(width);
-    let notes = timeline.notes.iter().take(LISTED).map(|text| (text, GOLD));
+    let notes = timeline.notes.iter().take(MAX_LISTED).map(|text| (text, GOLD));
     for (text, colour) in notes.chain(timeline.difference.iter().map(|text| (text, ALARM))) {
         ui.add(Label::new(RichText::new(text).color(colour)).wrap());
     }
@@ -28,8 +29,8 @@ pub fn draw(ui: &mut Ui, timeline: &Timeline, rate: u32) -> Rect {
 
     let (bar, _) = ui.allocate_exact_size(vec2(width, 14.0), Sense::empty());
     let along = |tick: u64| {
-        let share = tick.saturating_sub(first) as f32 / (last - first).max(1) as f32;
-        bar.left() + width * share
+        let fraction = tick.saturating_sub(first) as f32 / (last - first).max(1) as f32;
+        bar.left() + width * fraction
     };
     let track = bar.shrink2(vec2(0.0, 4.0));
     ui.painter().rect_filled(track, 3, Color32::from_gray(90));

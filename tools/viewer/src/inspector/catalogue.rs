@@ -20,6 +20,7 @@ pub struct Catalogue<'s> {
     pub archetypes: Vec<Archetype<'s>>,
 }
 
+#[derive(Default)]
 pub struct Archetype<'s> {
     /// The key by which a [`Focus`] names the archetype.
     pub key: String,
@@ -90,8 +91,7 @@ impl<'s> Catalogue<'s> {
             let key = format!("local\n{}", columns.join("\n"));
             let at = self.archetypes.iter().position(|it| it.key == key).unwrap_or_else(|| {
                 let title = format!("Local archetype {}", self.archetypes.len() - first);
-                let (shared, chunks) = Default::default();
-                self.archetypes.push(Archetype { key, title, columns, shared, chunks });
+                self.archetypes.push(Archetype { key, title, columns, ..Archetype::default() });
                 self.archetypes.len() - 1
             });
             self.archetypes[at].chunks.push(Chunk { entities: entities.into(), own: Vec::new() });

@@ -22,6 +22,7 @@ pub fn show(ui: &mut Ui, focus: &Focus, page: &Page) -> Option<Focus> {
     area.show(ui, |ui| {
         ui.style_mut().wrap_mode = Some(TextWrapMode::Extend);
         ui.spacing_mut().interact_size.y = 0.0;
+        let link_colour = ui.visuals().hyperlink_color;
         for (heading, rows) in &page.sections {
             if !heading.is_empty() {
                 ui.add_space(6.0);
@@ -32,10 +33,7 @@ pub fn show(ui: &mut Ui, focus: &Focus, page: &Page) -> Option<Focus> {
                     for Entry { text, link } in row {
                         if link.is_none() {
                             ui.label(text);
-                        } else if ui
-                            .link(RichText::new(text).color(ui.visuals().hyperlink_color))
-                            .clicked()
-                        {
+                        } else if ui.link(RichText::new(text).color(link_colour)).clicked() {
                             chosen.clone_from(link);
                         }
                     }

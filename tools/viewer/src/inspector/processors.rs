@@ -20,20 +20,18 @@ pub fn one(schedule: &Schedule, times: &Times, name: &'static str) -> Option<Pag
     let in_stage = |&stage: &Stage| schedule.names(stage).map(move |name| (stage, name));
     let order: Vec<_> = Stage::ALL.iter().flat_map(in_stage).collect();
     let at = order.iter().position(|&(_, other)| other == name)?;
-    let sort = if schedule.is_local(name).ok()? { "local: it only reads" } else { "simulation" };
+    let kind = if schedule.is_local(name).ok()? { "local: it only reads" } else { "simulation" };
     let neighbour = |at: Option<usize>| Some(named(order.get(at?)?.1));
     let total: Duration = order.iter().filter_map(|&(_, name)| time(times, name)).sum();
     let spent = time(times, name).filter(|_| !total.is_zero());
+    let percent = |time: Duration| text(format!("{:.1}%", 100.0 * time.div_duration_f32(total)));
     let facts = [
         ("stage", Some(text(format!("{:?}", order[at].0)))),
-        ("sort", Some(text(sort))),
+        ("sort", Some(text(kind))),
         ("runs after", neighbour(at.checked_sub(1))),
         ("runs before", neighbour(Some(at + 1))),
         ("mean time", spent.map(milliseconds)),
-        (
-            "share of all",
-            spent.map(|it| text(format!("{:.1}%", 100.0 * it.div_duration_f32(total)))),
-        ),
+        ("share of all", spent.map(percent)),
     ];
     let rows = facts.into_iter().filter_map(|(label, value)| Some(vec![text(label), value?]));
     Some(Page::titled(name).with("", rows))

@@ -39,11 +39,8 @@ pub fn archetype(catalogue: &Catalogue<'_>, key: &str) -> Option<Page> {
         archetype.columns.iter().map(|&name| vec![text(name), text(size(catalogue, name))]);
     let page =
         Page::titled(format!("{}: {} entities", archetype.title, count(archetype.entities())));
-    Some(
-        page.with("Chunks", chunks)
-            .with("Shared", rows(&archetype.shared))
-            .with("Columns", columns),
-    )
+    let page = page.with("Chunks", chunks).with("Shared", rows(&archetype.shared));
+    Some(page.with("Columns", columns))
 }
 
 pub fn chunk(

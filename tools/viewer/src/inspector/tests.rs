@@ -48,11 +48,8 @@ fn game() -> (Battle, [Entity; 3]) {
     let mut battle = Battle::new(&Scenario::parse(FIELD, "").unwrap(), Simd::OFF).unwrap();
     let mut owner = Entity::NONE;
     battle.for_each_unit(|unit| owner = unit.id);
-    battle
-        .runner_mut()
-        .schedule_mut()
-        .push(Stage::Move, Processor::new("weather", |_, _| {}))
-        .unwrap();
+    let weather = Processor::new("weather", |_, _| {});
+    battle.runner_mut().schedule_mut().push(Stage::Move, weather).unwrap();
     let world = battle.runner_mut().world_mut();
     let [_, wand] = [1, 2].map(|school| {
         let wand = world.spawn((Wand { owner, charges: [3, 4] }, Spells(vec![11, 12]), Glint));
@@ -100,14 +97,10 @@ fn a_games_own_types_are_shown_wherever_they_are_kept() {
     );
     let [wand, owner, spark] = [wand, owner, spark].map(|it| lines(&battle, &Focus::Entity(it)));
     assert!(wand.ends_with(&expected), "{wand}");
-    assert!(
-        owner.contains(": mage\n") && owner.contains("Mana points 6.5\n") && !owner.contains("Lit"),
-        "{owner}"
-    );
-    assert!(
-        spark.contains("Local archetype 0") && spark.contains("game::School value 9\n"),
-        "{spark}"
-    );
+    assert!(owner.contains(": mage\n") && owner.contains("Mana points 6.5\n"), "{owner}");
+    assert!(!owner.contains("Lit"), "{owner}");
+    assert!(spark.contains("Local archetype 0"), "{spark}");
+    assert!(spark.contains("game::School value 9\n"), "{spark}");
     let weather = lines(&battle, &Focus::Processor("weather"));
     assert!(weather.contains("stage Move\n") && weather.contains("runs after fall\n"), "{weather}");
     assert_eq!(lines(&battle, &Focus::Entity(Entity::NONE)), "It is no longer there\n");

@@ -57,7 +57,7 @@ impl Keyboard {
         self.keymap = self.keymap.take().or_else(|| self.platform.keymap());
         let typed = self.typed.take();
         let key = Key::new(code, typed, modifiers, self.keymap.as_deref_mut());
-        self.held.retain(|(other, it)| (*other, it.place) != (code, key.place));
+        self.held.retain(|(other, it)| (*other, it.position) != (code, key.position));
         self.held.push((code, key));
         handler.key_down_event(key, modifiers, is_repeat);
         typed.into_iter().for_each(|typed| handler.char_event(typed, modifiers));
@@ -68,11 +68,11 @@ impl Keyboard {
         let alike = self.held.iter().filter(|(other, _)| *other == code).count();
         if alike == 0 {
             // The key was pressed in another window.
-            return handler.key_up_event(Key { place: code, symbol: code }, modifiers);
+            return handler.key_up_event(Key { position: code, symbol: code }, modifiers);
         }
         // On Linux all Cyrillic keys have one code, so only the keymap can tell which are still down.
         let keymap = self.keymap.as_deref().filter(|_| alike > 1);
-        let is_down = |key: &Key| keymap.is_some_and(|it| layout::is_down(it, key.place));
+        let is_down = |key: &Key| keymap.is_some_and(|it| layout::is_down(it, key.position));
         for (_, key) in self.held.extract_if(.., |(other, key)| *other == code && !is_down(key)) {
             handler.key_up_event(key, modifiers);
         }

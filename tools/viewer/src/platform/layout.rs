@@ -18,7 +18,7 @@ const ROWS: [(usize, &[KeyCode]); 4] = {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Key {
     /// The key's physical position, for controls such as W A S D and the row of digits.
-    pub place: KeyCode,
+    pub position: KeyCode,
     /// The Latin letter or the sign that the key types, for shortcuts. If it types neither, this is its position, so
     /// that a Russian keyboard has every shortcut too.
     pub symbol: KeyCode,
@@ -42,32 +42,34 @@ impl Key {
         modifiers: KeyMods,
         keymap: Option<&mut (dyn Keymap + 'static)>,
     ) -> Self {
-        if code != KeyCode::Unknown && places().all(|(_, place)| place != code) {
-            return Self { place: code, symbol: code };
+        if code != KeyCode::Unknown && positions().all(|(_, position)| position != code) {
+            return Self { position: code, symbol: code };
         }
-        let place = keymap.and_then(|it| find_place(&it.symbols(), code, typed)).unwrap_or(code);
+        let position =
+            keymap.and_then(|it| find_position(&it.symbols(), code, typed)).unwrap_or(code);
         // Ctrl goes only with letters, and Hebrew has a sign in the place of Q. Ctrl with Alt is AltGr.
         let takes_signs = !modifiers.ctrl || modifiers.alt;
         let symbol = typed.and_then(|it| letter(it).or(sign(it).filter(|_| takes_signs)));
-        Self { place, symbol: symbol.unwrap_or(place) }
+        Self { position, symbol: symbol.unwrap_or(position) }
     }
 }
 
-pub fn is_down(keymap: &dyn Keymap, place: KeyCode) -> bool {
-    places().any(|(scan_code, other)| other == place && keymap.is_down(scan_code))
+pub fn is_down(keymap: &dyn Keymap, position: KeyCode) -> bool {
+    positions().any(|(scan_code, other)| other == position && keymap.is_down(scan_code))
 }
 
 /// The scan code and the position of each key in `ROWS`.
-fn places() -> impl Iterator<Item = (usize, KeyCode)> {
+fn positions() -> impl Iterator<Item = (usize, KeyCode)> {
     ROWS.into_iter().flat_map(|(first, row)| (first..).zip(row.iter().copied()))
 }
 
 /// The position of the key whose first symbol has this code. If miniquad has no code, the typed character decides.
-fn find_place(symbols: &[Vec<char>], code: KeyCode, typed: Option<char>) -> Option<KeyCode> {
+fn find_position(symbols: &[Vec<char>], code: KeyCode, typed: Option<char>) -> Option<KeyCode> {
     let is_typed =
         |it: &char| typed.is_some_and(|typed| typed.to_lowercase().eq(it.to_lowercase()));
     let keys = || {
-        let all = places().filter_map(|(scan_code, place)| Some((place, symbols.get(scan_code)?)));
+        let all = positions()
+            .filter_map(|(scan_code, position)| Some((position, symbols.get(scan_code)?)));
         all.filter(|(_, own)| own.first().is_some_and(|&first| code_of(first) == code))
     };
     let found = keys().find(|(_, own)| own.iter().any(is_typed));
@@ -76,7 +78,8 @@ fn find_place(symbols: &[Vec<char>], code: KeyCode, typed: Option<char>) -> Opti
 
 /// Miniquad's code for a symbol. Its number is that of the symbol in ASCII, in upper case.
 fn code_of(symbol: char) -> KeyCode {
-    let found = places().find(|&(_, code)| code as u32 == u32::from(symbol.to_ascii_uppercase()));
+    let found =
+        positions().find(|&(_, code)| code as u32 == u32::from(symbol.to_ascii_uppercase()));
     found.map_or(KeyCode::Unknown, |(_, code)| code)
 }
 

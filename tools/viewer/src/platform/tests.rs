@@ -54,11 +54,11 @@ impl WindowHandler for Vec<Seen> {
     }
 
     fn key_down_event(&mut self, key: Key, _: KeyMods, _: bool) {
-        self.push(Seen::Down(key.place, key.symbol));
+        self.push(Seen::Down(key.position, key.symbol));
     }
 
     fn key_up_event(&mut self, key: Key, _: KeyMods) {
-        self.push(Seen::Up(key.place, key.symbol));
+        self.push(Seen::Up(key.position, key.symbol));
     }
 }
 
@@ -99,14 +99,14 @@ fn assert_key(
     platform: Platform,
     layout: Option<Layout>,
     stroke: Stroke,
-    [place, symbol]: [KeyCode; 2],
+    [position, symbol]: [KeyCode; 2],
 ) {
     let mut adapter = adapter(platform, layout.map(|it| FakeKeymap(it, &[])));
     press(&mut adapter, [Platform::X11, Platform::Browser].contains(&platform), stroke);
     adapter.key_up_event(stroke.0, NONE);
-    let mut wanted = vec![Seen::Down(place, symbol)];
+    let mut wanted = vec![Seen::Down(position, symbol)];
     wanted.extend(stroke.2.map(Seen::Text));
-    wanted.push(Seen::Up(place, symbol));
+    wanted.push(Seen::Up(position, symbol));
     assert_eq!(adapter.handler, wanted, "{platform:?}: {stroke:?}");
 }
 

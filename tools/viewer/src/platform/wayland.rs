@@ -78,8 +78,14 @@ impl Connection {
         // SAFETY: null asks for the compositor that `WAYLAND_DISPLAY` names.
         let display =
             Some(unsafe { (client.wl_display_connect)(null()) }).filter(|it| !it.is_null())?;
-        let (proxies, inbox, symbols) = (Vec::new(), Rc::default(), Vec::new());
-        let mut this = Self { client: client.clone(), xkb, display, proxies, inbox, symbols };
+        let mut this = Self {
+            client: client.clone(),
+            xkb,
+            display,
+            proxies: Vec::new(),
+            inbox: Rc::default(),
+            symbols: Vec::new(),
+        };
         let (request, inbox) = (client.wl_proxy_marshal_constructor, Rc::as_ptr(&this.inbox));
         // SAFETY: each request has the arguments that the protocol gives it, and goes to a proxy that
         // `keep` has checked. Each dispatcher suits its proxy, and the inbox outlives the proxies.

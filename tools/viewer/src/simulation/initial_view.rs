@@ -8,7 +8,7 @@ use throng_physics::destruction::read_leaves;
 use crate::app::orbit_camera::OrbitCamera;
 
 /// A siege is seen from this many degrees to the side of the line of fire.
-const ASKEW: f32 = 55.0;
+const SIEGE_ANGLE: f32 = 55.0;
 
 /// The members of control groups 0 to 9.
 pub type Groups = [Vec<Entity>; 10];
@@ -26,8 +26,9 @@ pub struct InitialView {
 
 impl InitialView {
     pub fn of(battle: &Battle, viewer: Option<Team>) -> Self {
-        let (mut groups, [mut all, mut own, mut engines, mut walls]) =
-            (Groups::default(), [None; 4]);
+        let mut groups = Groups::default();
+        // The bounding boxes of all visible units, the viewer's, the siege engines, and the structures.
+        let [mut all, mut own, mut engines, mut walls] = [None; 4];
         let rules = battle.rules();
         read_leaves(battle.runner().world(), |leaf| {
             let bounds = leaf.bounds();
@@ -49,25 +50,23 @@ impl InitialView {
                 }
                 if viewer == Some(unit.team) {
                     grow(&mut own, body);
-                    groups
-                        .get_mut(usize::from(unit.group))
-                        .filter(|_| unit.group > 0)
-                        .into_iter()
-                        .for_each(|it| it.push(unit.id));
+                    if let Some(group) = groups.get_mut(usize::from(unit.group))
+                        && unit.group > 0
+                    {
+                        group.push(unit.id);
+                    }
                 }
             });
             view.extent()
         });
         if let Some((from, to)) = engines.zip(walls) {
             let line = to[0].midpoint(to[1]) - from[0].midpoint(from[1]);
-            let turn = OrbitCamera::turn_toward(line.truncate()) + ASKEW;
+            let turn = OrbitCamera::turn_toward(line.truncate()) + SIEGE_ANGLE;
             return Self { groups, bounds: [from[0].min(to[0]), from[1].max(to[1])], turn };
         }
         walls.into_iter().for_each(|walls| grow(&mut all, walls));
-        let (all, across) =
-            (all.unwrap_or([Vec3::ZERO, extent.extend(0.0)]), |[low, high]: [Vec3; 2]| {
-                low.distance(high)
-            });
+        let all = all.unwrap_or([Vec3::ZERO, extent.extend(0.0)]);
+        let across = |[low, high]: [Vec3; 2]| low.distance(high);
         let bounds = own.filter(|&own| 2.5 * across(own) < across(all)).unwrap_or(all);
         Self { groups, bounds, turn: 0.0 }
     }

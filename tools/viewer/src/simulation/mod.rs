@@ -17,12 +17,12 @@ use crate::messages::{Report, Request};
 use crate::simulation::drivers::{Driver, OfflineDriver};
 use crate::simulation::presenter::Presenter;
 
-pub struct Simulation<D> {
-    pub driver: D,
+pub struct Simulation<D: ?Sized> {
     pub presenter: Presenter,
+    pub driver: D,
 }
 
-impl<D: Driver> Simulation<D> {
+impl<D: Driver + ?Sized> Simulation<D> {
     pub fn report(&self) -> Report {
         self.driver.describe(self.presenter.report())
     }
@@ -40,7 +40,7 @@ impl<D: Driver> Simulation<D> {
                 Request::Select(units) => (presenter.selection, is_stale) = (units, true),
                 Request::ShowFlow(area) => {
                     // A moving camera asks in every frame, so wait for the next tick if one is coming.
-                    (presenter.flow_area, is_stale) = (area, is_stale || driver.is_still());
+                    (presenter.flow_area, is_stale) = (area, is_stale || driver.is_stopped());
                 }
                 Request::ShowPieces(is_on) => presenter.show_pieces(driver.battle(), is_on),
                 Request::Inspect(focus) => {

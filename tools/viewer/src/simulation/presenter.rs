@@ -20,7 +20,7 @@ use crate::messages::Report;
 /// The unit summary and the times are refreshed this often.
 pub const REFRESH: Duration = Duration::from_millis(250);
 /// Skipped ticks leave corpses and effects only if they are among the last this many seconds.
-const MEMORY: u64 = 15;
+const HISTORY_SECONDS: u64 = 15;
 
 pub struct Presenter {
     pub selection: Arc<[Entity]>,
@@ -40,21 +40,19 @@ pub struct Presenter {
 
 impl Presenter {
     pub fn new(battle: &Battle, art: Art, viewer: Option<Team>) -> Self {
-        let (scene, stopwatch) = (Scene::new(battle, &art), Stopwatch::default());
-        let (selection, flow_area, timed_ticks, refreshed, summariser, report) = Default::default();
         let mut presenter = Self {
-            selection,
-            flow_area,
+            selection: Arc::default(),
+            flow_area: None,
             focus: None,
-            stopwatch,
+            stopwatch: Stopwatch::default(),
+            scene: Scene::new(battle, &art),
             art,
-            scene,
             viewer,
             shows_pieces: false,
-            timed_ticks,
-            refreshed,
-            summariser,
-            report,
+            timed_ticks: 0,
+            refreshed: Duration::ZERO,
+            summariser: Summariser::default(),
+            report: Report::default(),
         };
         presenter.set_viewer(battle, viewer);
         presenter
@@ -70,7 +68,7 @@ impl Presenter {
     }
 
     /// Starts again with a battle that has been made from a snapshot.
-    pub fn introduce(&mut self, battle: &Battle) {
+    pub fn reset(&mut self, battle: &Battle) {
         self.scene = Scene::new(battle, &self.art);
         self.set_viewer(battle, self.viewer);
     }
@@ -88,7 +86,7 @@ impl Presenter {
             friends: teams(|view, team| !view.is_enemy(team)),
             effects: self.scene.effects().clone(),
             notice: self.report.notice.take(),
-            survey: self.report.survey.clone(),
+            initial_view: self.report.initial_view.clone(),
             ..Report::default()
         };
         self.viewer = viewer;
@@ -103,39 +101,39 @@ impl Presenter {
     }
 
     /// Makes the window reset its groups and its camera for the viewer's army.
-    pub fn survey(&mut self, battle: &Battle) {
-        self.report.survey = Arc::new(InitialView::of(battle, self.viewer));
+    pub fn reset_view(&mut self, battle: &Battle) {
+        self.report.initial_view = Arc::new(InitialView::of(battle, self.viewer));
     }
 
     /// Reads the tick that has just ended. If the battle `is_stopped`, everything is refreshed at once.
-    pub fn follow(&mut self, battle: &Battle, is_still: bool) {
-        self.pass(battle, 0);
-        if is_still || clock::now().abs_diff(self.refreshed) >= REFRESH {
+    pub fn after_tick(&mut self, battle: &Battle, is_stopped: bool) {
+        self.after_skipped_tick(battle, 0);
+        if is_stopped || clock::now().abs_diff(self.refreshed) >= REFRESH {
             self.refresh(battle);
         }
     }
 
     /// Reads a tick that is skipped, with `left` more to come. Call `refresh` after the last.
-    pub fn pass(&mut self, battle: &Battle, left: u64) {
+    pub fn after_skipped_tick(&mut self, battle: &Battle, left: u64) {
         self.timed_ticks = self.timed_ticks.saturating_add(1);
-        if left <= self.memory() {
+        if left <= self.history_ticks() {
             self.observe(battle);
         }
     }
 
     /// The number of past ticks that can affect what a frame shows.
-    pub fn memory(&self) -> u64 {
-        MEMORY * u64::from(self.report.rate)
+    pub fn history_ticks(&self) -> u64 {
+        HISTORY_SECONDS * u64::from(self.report.rate)
     }
 
     pub fn refresh(&mut self, battle: &Battle) {
         let unit_summary =
-            self.summariser.call(battle, &self.report, &self.selection, self.flow_area);
-        (self.report.unit_summary, self.report.grid_cell) =
-            (Arc::new(unit_summary), battle.grid_cell());
+            self.summariser.summarise(battle, &self.report, &self.selection, self.flow_area);
+        self.report.unit_summary = Arc::new(unit_summary);
+        self.report.grid_cell = battle.grid_cell();
         if let ticks @ 1.. = std::mem::take(&mut self.timed_ticks) {
             self.report.times =
-                self.stopwatch.work.drain(..).map(|(name, all)| (name, all / ticks)).collect();
+                self.stopwatch.totals.drain(..).map(|(name, all)| (name, all / ticks)).collect();
         }
         let read = |focus| Arc::new(Page::read(battle, focus, &self.report.times));
         self.report.page = self.focus.as_ref().map(read);
@@ -155,23 +153,23 @@ impl Presenter {
         orders.map(|order| (player, if queued { order.queued() } else { order })).collect()
     }
 
-    pub fn say(&mut self, text: &str) {
+    pub fn notify(&mut self, text: &str) {
         self.report.notice = Some((clock::now(), text.into()));
     }
 
     /// Shows the result of a save. The window may have closed, so a failure goes to the terminal too.
-    pub fn tell(&mut self, written: Result<String, Failure>) {
+    pub fn notify_saved(&mut self, written: Result<String, Failure>) {
         let said = written.map_err(|it| it.to_string()).inspect_err(|it| note(it));
-        self.say(&said.unwrap_or_else(|failure| failure));
+        self.notify(&said.unwrap_or_else(|failure| failure));
     }
 
     /// Warns the player if a controller also gives orders to the player's army.
-    pub fn warn_if_led(&mut self, battle: &Battle) {
-        let is_led = |team: &Team| {
+    pub fn warn_if_controlled(&mut self, battle: &Battle) {
+        let is_controlled = |team: &Team| {
             battle.rules().teams.iter().any(|it| it.team == team.0 && it.controller.is_some())
         };
-        if self.report.own.iter().any(is_led) {
-            self.say("In this battle the computer leads your army too");
+        if self.report.own.iter().any(is_controlled) {
+            self.notify("In this battle the computer leads your army too");
         }
     }
 
@@ -194,14 +192,14 @@ impl Presenter {
         self.report.outcome =
             battle.outcome().filter(|&it| it != Outcome::Stalemate || self.viewer.is_none());
         let own = self.player(battle);
-        let news = battle.events().all().iter().find_map(|event| match event {
+        let message = battle.events().all().iter().find_map(|event| match event {
             Event::Refused { player, reason, .. } if Some(*player) == own => {
                 Some(format!("Refused: {reason}"))
             }
             Event::Said { text, .. } => Some(text.clone()),
             _ => None,
         });
-        news.into_iter().for_each(|text| self.say(&text));
+        message.into_iter().for_each(|text| self.notify(&text));
         let failure = battle.script_failure().map(|failure| failure.to_string());
         self.report.caption = failure.unwrap_or_else(|| battle.caption()).into();
     }

@@ -43,8 +43,7 @@ impl QuickSave {
         Ok(format!("Saved to {}", self.path.display()))
     }
 
-    /// Loads the save. It must have the current battle's map size and unit types, as the art and the camera depend on
-    /// them.
+    /// Loads the save. The art and the camera need it to have the current battle's map size and unit types.
     pub fn load(&self, present: &Battle) -> Result<Battle, Failure> {
         let mut saved = self.read()?;
         let outline = |battle: &Battle| {
@@ -53,10 +52,8 @@ impl QuickSave {
         if outline(&saved) != outline(present) {
             let cause =
                 "it is a save of another battle; name it in place of the scenario to open it";
-            return Err(Failure::Snapshot(
-                self.path.clone(),
-                SnapshotError::Mismatch(cause.into()),
-            ));
+            let error = SnapshotError::Mismatch(cause.into());
+            return Err(Failure::Snapshot(self.path.clone(), error));
         }
         ContactChoice::of(present).apply(&mut saved)?;
         Ok(saved)

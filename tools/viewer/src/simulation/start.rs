@@ -7,7 +7,7 @@ use throng_frontend::{CpuOnly, Failure, Recording, SetUp, ViewArguments, outputs
 use throng_scene::Art;
 
 use super::Simulation;
-use super::drivers::{Driver, Local, OfflineDriver};
+use super::drivers::{Driver, LocalDriver, OfflineDriver};
 use super::presenter::Presenter;
 use super::quick_save::QuickSave;
 
@@ -16,7 +16,7 @@ pub fn battle(
     arguments: &ViewArguments,
     mut scenario: Option<Scenario>,
     set_up: &SetUp,
-) -> Result<Simulation<Local>, Failure> {
+) -> Result<Simulation<LocalDriver>, Failure> {
     let art = scenario.as_ref().map(Art::load).transpose()?.unwrap_or_default();
     let is_played = arguments.screenshot.is_none() && !arguments.spectate;
     if let Some(scenario) = scenario.as_mut().filter(|_| is_played && arguments.load.is_none()) {
@@ -25,12 +25,9 @@ pub fn battle(
         let player = team.map(|team| teams::player_of(rules, team));
         teams::assign_controllers(scenario, player.as_slice());
     }
-    let battle = arguments.battle.begin(
-        scenario.as_ref(),
-        arguments.load.as_deref(),
-        Simd::detect(),
-        set_up,
-    )?;
+    let load = arguments.load.as_deref();
+    let battle =
+        arguments.battle.start_or_resume(scenario.as_ref(), load, Simd::detect(), set_up)?;
     let teams = battle.teams();
     let is_free = |team: &&Team| {
         battle.rules().teams.iter().all(|it| it.team != team.0 || it.controller.is_none())
@@ -43,14 +40,14 @@ pub fn battle(
     let record = |path: &Path| {
         CpuOnly::Replay.check_battle(&battle)?;
         let mut taken = vec![&*arguments.battle.scenario, saves.path()];
-        taken.extend(scenario.iter().flat_map(Scenario::files).chain(arguments.load.as_deref()));
+        taken.extend(scenario.iter().flat_map(Scenario::files).chain(load));
         outputs::check(path, &taken).and_then(|()| Recording::create(path))
     };
     let recording = arguments.record.as_deref().map(record).transpose()?;
     let tick = battle.runner().tick().saturating_add(arguments.battle.ticks.unwrap_or(0));
-    let driver = Local::new(battle, saves, recording, arguments.paused);
+    let driver = LocalDriver::new(battle, saves, recording, arguments.paused);
     let mut simulation = present(driver, art, viewer, tick)?;
-    simulation.presenter.warn_if_led(simulation.driver.battle());
+    simulation.presenter.warn_if_controlled(simulation.driver.battle());
     Ok(simulation)
 }
 
@@ -63,7 +60,7 @@ pub fn present<D: OfflineDriver>(
     let presenter = Presenter::new(driver.battle(), art, viewer);
     let mut simulation = Simulation { driver, presenter };
     simulation.run_to(tick)?;
-    simulation.presenter.survey(simulation.driver.battle());
+    simulation.presenter.reset_view(simulation.driver.battle());
     Ok(simulation)
 }
 

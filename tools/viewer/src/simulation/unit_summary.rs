@@ -11,13 +11,11 @@ use throng_math::max;
 use throng_render::{Frame, Ground};
 
 use crate::app::selection;
-use crate::hud::colour_of;
+use crate::hud::{MINIMAP_SIDE, colour_of};
 use crate::messages::{Report, UnitSummary};
 
-/// The pixels along the minimap's longer side.
-const MINIMAP: f32 = 192.0;
 /// With fewer units than this, the minimap's dots are larger.
-const FEW: u64 = 1000;
+const FEW_UNITS: u64 = 1000;
 /// The arrows from the middle of the flow overlay to its edge.
 const ARROWS: i16 = 24;
 
@@ -26,7 +24,7 @@ const ARROWS: i16 = 24;
 pub struct Summariser(Option<(Arc<Ground>, ColorImage)>);
 
 impl Summariser {
-    pub fn call(
+    pub fn summarise(
         &mut self,
         battle: &Battle,
         report: &Report,
@@ -35,8 +33,9 @@ impl Summariser {
     ) -> UnitSummary {
         let Some(ground) = &report.backdrop.ground else { return UnitSummary::default() };
         self.0.take_if(|(known, _)| !Arc::ptr_eq(known, ground));
-        let mut minimap = self.0.get_or_insert_with(|| (ground.clone(), bare(ground))).1.clone();
-        let ([width, height], scale) = (minimap.size, MINIMAP / ground.extent().max_element());
+        let mut minimap =
+            self.0.get_or_insert_with(|| (ground.clone(), ground_image(ground))).1.clone();
+        let ([width, height], scale) = (minimap.size, MINIMAP_SIDE / ground.extent().max_element());
         if let Some(fog) = &report.backdrop.fog {
             for (at, pixel) in minimap.pixels.iter_mut().enumerate() {
                 let cells =
@@ -45,19 +44,19 @@ impl Summariser {
                 *pixel = pixel.blend(Color32::from_black_alpha(fog.veil.pixel(x, y)[3]));
             }
         }
-        let side = if battle.alive() < FEW { 3 } else { 1 };
-        let mut dot = |place: Vec2, colour: Color32| {
+        let side = if battle.alive() < FEW_UNITS { 3 } else { 1 };
+        let mut dot = |position: Vec2, colour: Color32| {
             let [left, top] =
-                (place * scale).to_array().map(|it| (it as usize).saturating_sub(side / 2));
+                (position * scale).to_array().map(|it| (it as usize).saturating_sub(side / 2));
             for (x, y) in (0..side * side).map(|at| (left + at % side, top + at / side)) {
                 minimap.pixels[y.min(height - 1) * width + x.min(width - 1)] = colour;
             }
         };
-        let (mut alive, colours) =
-            ([0; 256], std::array::from_fn::<_, 256, _>(|team| colour_of(Team(team as u8))));
-        for (_, team, place) in units(&report.frame) {
+        let mut alive = [0; 256];
+        let colours: [Color32; 256] = std::array::from_fn(|team| colour_of(Team(team as u8)));
+        for (_, team, position) in units(&report.frame) {
             alive[usize::from(team.0)] += 1;
-            dot(place, colours[usize::from(team.0)]);
+            dot(position, colours[usize::from(team.0)]);
         }
 
         let (world, mut selection) = (battle.runner().world(), selection.to_vec());
@@ -66,28 +65,22 @@ impl Summariser {
         selection.retain(|&unit| teams.get(unit).is_some_and(|team| report.own.contains(team)));
         let (kinds, positions) = (world.lookup::<&Kind>(), world.lookup::<&Position>());
         let (mut selected, mut sum) = (BTreeMap::<Kind, u64>::new(), Vec2::ZERO);
-        for (&kind, position) in
+        for (&kind, at) in
             selection.iter().filter_map(|&unit| kinds.get(unit).zip(positions.get(unit)))
         {
             *selected.entry(kind).or_default() += 1;
-            dot(position.0, Color32::WHITE);
-            sum += position.0;
+            dot(at.0, Color32::WHITE);
+            sum += at.0;
         }
         let count: u64 = selected.values().sum();
+        let alive = battle.teams().into_iter().map(|team| (team, alive[usize::from(team.0)]));
+        let selected = selected.into_iter().map(|(kind, count)| (battle.name_of(kind), count));
+        let flow = flow_area.and_then(|area| flow(battle, report, &selection, area));
         UnitSummary {
-            alive: battle
-                .teams()
-                .into_iter()
-                .map(|team| (team, alive[usize::from(team.0)]))
-                .collect(),
-            selected: selected
-                .into_iter()
-                .map(|(kind, count)| (battle.name_of(kind), count))
-                .collect(),
+            alive: alive.collect(),
+            selected: selected.collect(),
             selection_centre: (count > 0).then(|| sum / count as f32),
-            flow: flow_area
-                .and_then(|area| flow(battle, report, &selection, area))
-                .unwrap_or_default(),
+            flow: flow.unwrap_or_default(),
             minimap: Arc::new(minimap),
         }
     }
@@ -109,15 +102,16 @@ fn flow(
     selection: &[Entity],
     (centre, reach): (Vec2, f32),
 ) -> Option<Vec<(Vec2, Vec2)>> {
-    let place_of = |unit: Entity| Some(battle.runner().world().get::<Position>(unit).ok()?.0);
-    let is_routed =
-        |unit: &Entity| place_of(*unit).and_then(|place| battle.flow_at(*unit, place)).is_some();
+    let position_of = |unit: Entity| Some(battle.runner().world().get::<Position>(unit).ok()?.0);
+    let is_routed = |unit: &Entity| {
+        position_of(*unit).and_then(|position| battle.flow_at(*unit, position)).is_some()
+    };
     let nearest = || {
         let (mut best, mut least) = (None, f32::MAX);
-        for (unit, team, place) in units(&report.frame) {
+        for (unit, team, position) in units(&report.frame) {
             let is_known = report.friends.is_empty() || report.friends.contains(&team);
-            if place.distance(centre) < least && is_known && is_routed(&unit) {
-                (best, least) = (Some(unit), place.distance(centre));
+            if position.distance(centre) < least && is_known && is_routed(&unit) {
+                (best, least) = (Some(unit), position.distance(centre));
             }
         }
         best
@@ -129,26 +123,22 @@ fn flow(
     let middle = (centre / spacing).round() * spacing + 0.5 * ground.cell();
     let steps =
         (-ARROWS..=ARROWS).flat_map(|y| (-ARROWS..=ARROWS).map(move |x| vec2(x.into(), y.into())));
-    let places = steps
-        .map(|step| middle + step * spacing)
-        .filter(|&it| it.clamp(Vec2::ZERO, ground.extent()) == it);
-    Some(
-        places
-            .filter_map(|place| Some((place, battle.flow_at(unit, place)? * 0.7 * spacing)))
-            .collect(),
-    )
+    let positions = steps.map(|step| middle + step * spacing);
+    let on_map = positions.filter(|&it| it.clamp(Vec2::ZERO, ground.extent()) == it);
+    let arrow = |position| Some((position, battle.flow_at(unit, position)? * 0.7 * spacing));
+    Some(on_map.filter_map(arrow).collect())
 }
 
 /// The ground from above, lighter where it is higher.
-fn bare(ground: &Ground) -> ColorImage {
-    let (scale, [low, high]) = (MINIMAP / ground.extent().max_element(), ground.range());
+fn ground_image(ground: &Ground) -> ColorImage {
+    let (scale, [low, high]) = (MINIMAP_SIDE / ground.extent().max_element(), ground.range());
     let [width, height] =
         (ground.extent() * scale).to_array().map(|it| (it.round() as usize).max(1));
     let pixel = |at: usize| {
-        let place = (vec2((at % width) as f32, (at / width) as f32) + 0.5) / scale;
-        let rise = if high > low { (ground.height_at(place) - low) / (high - low) } else { 0.5 };
+        let position = (vec2((at % width) as f32, (at / width) as f32) + 0.5) / scale;
+        let rise = if high > low { (ground.height_at(position) - low) / (high - low) } else { 0.5 };
         let [x, y] = [0, 1].map(|axis| {
-            ((place[axis] / ground.cell()) as u32).min(ground.paint().size()[axis] - 1)
+            ((position[axis] / ground.cell()) as u32).min(ground.paint().size()[axis] - 1)
         });
         let [red, green, blue, alpha] = ground.paint().pixel(x, y);
         let grass =

@@ -5,7 +5,7 @@ use throng_math::Vec3;
 use throng_physics::fields::Description;
 
 use crate::model::source::Source;
-use crate::model::{Block, Edit, Place, graphs};
+use crate::model::{Block, Edit, KeyPath, graphs};
 
 const SITE: &str = r#"map.size = [30, 30]
 units.a = {}
@@ -33,22 +33,22 @@ fn outline(block: &Block) -> String {
 fn every_field_node_is_offered_with_the_keys_and_defaults_that_physics_has() {
     let start = source("[[fields]]\ntarget = 'kill'\nfield = 1\n");
     let graph = graphs(start.root()).remove(0);
-    let sorts = (graph.sockets[0].sorts)();
+    let kinds = (graph.sockets[0].kinds)();
     let refusal = |node: Description| node.build::<Vec3>().unwrap_err().to_string();
-    let mut known = Vec::from_iter(sorts.iter().map(|it| it.name));
+    let mut known = Vec::from_iter(kinds.iter().map(|it| it.name));
     let listed = refusal(Description::new("?"));
     let mut listed = Vec::from_iter(listed.split_once("there are ").unwrap().1.split(", "));
     [&mut known, &mut listed].into_iter().for_each(|names| names.sort());
     assert_eq!(known, listed);
 
-    for sort in sorts {
-        let Shape::Table(keys) = sort.shape else { panic!("{sort:?}") };
+    for kind in kinds {
+        let Shape::Table(keys) = kind.shape else { panic!("{kind:?}") };
         let names = Vec::from_iter(keys().iter().map(|key| key.name)).join(", ");
-        let unknown = refusal(Description::new(sort.name).with("?", 1));
+        let unknown = refusal(Description::new(kind.name).with("?", 1));
         assert!(unknown.ends_with(&format!("it has {names}")), "{unknown}");
 
-        let fresh = after(&start, [graph.sockets[0].filled_with(&sort, start.root()).0]);
-        let node = Place::of(&["fields"]).index(0).key("field");
+        let fresh = after(&start, [graph.sockets[0].filled_with(&kind, start.root()).0]);
+        let node = KeyPath::of(&["fields"]).index(0).key("field");
         let spell = |key: &throng_battle::Key| {
             Edit::Set(node.key(key.name), key.default.as_ref().unwrap().parse().unwrap())
         };
@@ -108,16 +108,16 @@ field = { node = "add", left = { node = "noise" }, right = 2 }
             "t(tick any(chance _) script _ draw fire(noise) _)",
         ),
     ] {
-        let moved = after(&start, edits.unwrap());
-        assert_eq!(outline(&graphs(moved.root())[0]), expected);
-        assert!(moved.text().contains("# The first."));
-        Scenario::parse(moved.text(), "site.toml").unwrap();
+        let relocated = after(&start, edits.unwrap());
+        assert_eq!(outline(&graphs(relocated.root())[0]), expected);
+        assert!(relocated.text().contains("# The first."));
+        Scenario::parse(relocated.text(), "site.toml").unwrap();
     }
     assert!(any.moved_to(&any.sockets[1], root).is_none());
     assert!(any.moved_to(&graph.sockets[6], root).is_none());
     assert!(noise.moved_to(&graph.sockets[0], root).is_none());
 
-    let multiply = add.sorts.iter().find(|sort| sort.name == "multiply").unwrap();
+    let multiply = add.kinds.iter().find(|kind| kind.name == "multiply").unwrap();
     let changed = after(&start, add.changed_to(multiply, root));
     assert_eq!(changed.text(), start.text().replace("\"add\"", "\"multiply\""));
 }

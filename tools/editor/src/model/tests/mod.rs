@@ -12,7 +12,7 @@ use glam::Vec2;
 use tempfile::TempDir;
 use throng_battle::{Battle, Scenario, Simd};
 
-use super::{Document, Edit, Hand, Place, Tool};
+use super::{Document, Edit, KeyPath, Tool, ToolState};
 
 /// Level ground of 40 by 20 m.
 const FIELD: &str = r#"# A field.
@@ -34,13 +34,13 @@ area = [2, 2, 8, 8]
 goal = [37, 5]
 "#;
 
-struct Bench {
+struct Fixture {
     folder: TempDir,
     document: Document,
-    hand: Hand,
+    tools: ToolState,
 }
 
-impl Bench {
+impl Fixture {
     fn new(contents: impl AsRef<[u8]>) -> Self {
         Self::beside(contents, &[])
     }
@@ -51,7 +51,7 @@ impl Bench {
         others.iter().for_each(|(name, bytes)| fs::write(folder.path().join(name), bytes).unwrap());
         fs::write(folder.path().join("field.toml"), contents).unwrap();
         let document = Document::open(&folder.path().join("field.toml")).unwrap();
-        Self { folder, document, hand: Hand::default() }
+        Self { folder, document, tools: ToolState::default() }
     }
 
     fn path(&self, name: &str) -> PathBuf {
@@ -76,15 +76,15 @@ impl Bench {
     }
 
     fn set(&mut self, keys: &[&str], value: &str) {
-        self.step(Edit::Set(Place::of(keys), value.parse().unwrap()));
+        self.step(Edit::Set(KeyPath::of(keys), value.parse().unwrap()));
     }
 
     /// Presses at the first position, and drags through the rest.
-    fn drag(&mut self, tool: Tool, places: &[[f32; 2]]) {
-        self.hand.tool = tool;
-        self.hand.press(&mut self.document, places[0].into(), 0.5);
-        places[1..].iter().for_each(|&it| self.hand.drag(&mut self.document, Vec2::from(it)));
-        self.hand.release(&mut self.document);
+    fn drag(&mut self, tool: Tool, positions: &[[f32; 2]]) {
+        self.tools.tool = tool;
+        self.tools.press(&mut self.document, positions[0].into(), 0.5);
+        positions[1..].iter().for_each(|&it| self.tools.drag(&mut self.document, Vec2::from(it)));
+        self.tools.release(&mut self.document);
     }
 
     fn save(&mut self) -> Scenario {

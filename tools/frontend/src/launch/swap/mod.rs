@@ -4,7 +4,7 @@ mod symmetry;
 
 use glam::Vec2;
 pub use symmetry::asymmetry;
-use throng_battle::rules::{Area, Army, Goal, Rules};
+use throng_battle::rules::{Area, Army, Rules};
 use throng_battle::{InputError, Scenario};
 
 /// Rotates everything that belongs to a team by 180 degrees, about the centre of the armies' bounding box. So no army
@@ -12,19 +12,8 @@ use throng_battle::{InputError, Scenario};
 pub fn sides(scenario: &Scenario) -> Result<Scenario, InputError> {
     let mut rules = scenario.rules().clone();
     let turn = HalfTurn::of(&rules);
-    let (mut areas, mut points) = (Vec::<&mut Area>::new(), Vec::new());
-    for army in &mut rules.armies {
-        turn_in_place(army);
-        areas.push(&mut army.area);
-        if let Some(Goal::Point(point)) = &mut army.goal {
-            points.push(point);
-        }
-    }
-    for order in &mut rules.orders {
-        areas.extend(&mut order.region);
-        points.extend(&mut order.to);
-    }
-    areas.extend(rules.victories.iter_mut().filter_map(|it| Some(&mut it.occupy.as_mut()?.area)));
+    rules.armies.iter_mut().for_each(turn_in_place);
+    let (areas, mut points) = rules.team_places_mut();
     for Area { low, high } in areas {
         std::mem::swap(low, high);
         points.extend([low, high]);

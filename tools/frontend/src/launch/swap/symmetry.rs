@@ -24,14 +24,14 @@ pub fn asymmetry(scenario: &Scenario) -> Result<Option<&'static str>, InputError
     let fixed_heights = map.heights.as_ref().and(heights.as_ref()).map(|it| it.heights());
     let reasons = [
         (!rules.scripts.is_empty(), "a script may name places, which are not turned"),
-        (has_placed_trigger(rules), "a trigger names a place or runs a script"),
+        (has_trigger_with_position(rules), "a trigger names a place or runs a script"),
         (!rules.fields.is_empty(), "the fields are not turned"),
         (
-            !has_twins(&rules.placements, |a, b| is_turned_placement(a, b, turn)),
+            !has_mirrors(&rules.placements, |a, b| is_turned_placement(a, b, turn)),
             "the structures are not the same for both sides",
         ),
         (
-            !has_twins(&rules.bodies, |a, b| is_turned_body(a, b, turn)),
+            !has_mirrors(&rules.bodies, |a, b| is_turned_body(a, b, turn)),
             "the loose bodies are not the same for both sides",
         ),
         // A map has a whole number of cells, so `--units` may make it up to one cell too large.
@@ -66,16 +66,16 @@ fn is_symmetric<T: PartialEq>(cells: &[T], is_centred: bool) -> bool {
         || (is_centred && cells.iter().eq(cells.iter().rev()))
 }
 
-fn has_twins<T>(all: &[T], is_turned: impl Fn(&T, &T) -> bool) -> bool {
+fn has_mirrors<T>(all: &[T], is_turned: impl Fn(&T, &T) -> bool) -> bool {
     all.iter().all(|one| all.iter().any(|other| is_turned(one, other)))
 }
 
-fn face_apart(a: f32, b: f32) -> bool {
+fn are_opposite(a: f32, b: f32) -> bool {
     ((a - b).rem_euclid(360.0) - 180.0).abs() < ROUNDING
 }
 
 fn is_turned_placement(a: &Placement, b: &Placement, turn: HalfTurn) -> bool {
-    is_near(turn.point(a.at), b.at) && face_apart(a.facing, b.facing) && a.fields.is_empty() && {
+    is_near(turn.point(a.at), b.at) && are_opposite(a.facing, b.facing) && a.fields.is_empty() && {
         let mut turned = a.clone();
         turned.at = b.at;
         turned.facing = b.facing;
@@ -87,7 +87,7 @@ fn is_turned_placement(a: &Placement, b: &Placement, turn: HalfTurn) -> bool {
 fn is_turned_body(a: &LooseBody, b: &LooseBody, turn: HalfTurn) -> bool {
     // A box looks the same after half a turn, and a ball after any turn.
     let is_alike = a.radius.is_some() || (a.size.is_some() && a.facing == b.facing);
-    is_near(turn.point(a.at), b.at) && (is_alike || face_apart(a.facing, b.facing)) && {
+    is_near(turn.point(a.at), b.at) && (is_alike || are_opposite(a.facing, b.facing)) && {
         let (mut turned, [x, y, z]) = (a.clone(), a.velocity);
         turned.at = b.at;
         turned.facing = b.facing;
@@ -104,37 +104,39 @@ fn obstacles_are_symmetric(all: &[Obstacle], turn: HalfTurn, extent: Vec2, cell:
         let high = (area.high / cell).ceil().max(low + 1.0);
         [low, high].map(|corner| (corner * cell).clamp(Vec2::ZERO, extent))
     };
-    let twin_of = |a: &Obstacle| {
+    let mirror_of = |a: &Obstacle| {
         let [high, low] = cover(a).map(|corner| turn.point(corner));
         all.iter().position(|b| {
-            let [twin_low, twin_high] = cover(b);
+            let [mirror_low, mirror_high] = cover(b);
             (a.cost, a.from, a.until) == (b.cost, b.from, b.until)
-                && is_near(low, twin_low)
-                && is_near(high, twin_high)
+                && is_near(low, mirror_low)
+                && is_near(high, mirror_high)
         })
     };
-    let Some(twins) = all.iter().map(twin_of).collect::<Option<Vec<usize>>>() else { return false };
+    let Some(mirrors) = all.iter().map(mirror_of).collect::<Option<Vec<usize>>>() else {
+        return false;
+    };
     // Where two obstacles overlap, the later one sets the cost. So their mirror images must be in the same order.
-    let clash = |a: &Obstacle, b: &Obstacle| {
+    let conflicts = |a: &Obstacle, b: &Obstacle| {
         let ([a_low, a_high], [b_low, b_high]) = (cover(a), cover(b));
         a.cost != b.cost && a_low.cmplt(b_high).all() && b_low.cmplt(a_high).all()
     };
     (0..all.len()).all(|later| {
-        (0..later)
-            .all(|earlier| twins[earlier] < twins[later] || !clash(&all[earlier], &all[later]))
+        (0..later).all(|earlier| {
+            mirrors[earlier] < mirrors[later] || !conflicts(&all[earlier], &all[later])
+        })
     })
 }
 
-/// Whether a trigger names a position or runs a script. Nodes can be read only as TOML, where a position is a list of
-/// numbers.
-fn has_placed_trigger(rules: &Rules) -> bool {
-    fn is_placed(item: &Item) -> bool {
+/// Whether a trigger names a position or runs a script. In a node's TOML, a position is a list of numbers.
+fn has_trigger_with_position(rules: &Rules) -> bool {
+    fn has_position(item: &Item) -> bool {
         item.get("node").and_then(Item::as_str) == Some("script")
-            || items(Some(item)).any(|it| it.is_integer() || it.is_float() || is_placed(it))
-            || entries(Some(item)).any(|(_, value)| is_placed(value))
+            || items(Some(item)).any(|it| it.is_integer() || it.is_float() || has_position(it))
+            || entries(Some(item)).any(|(_, value)| has_position(value))
     }
     let mut only_triggers = Rules::default();
     only_triggers.triggers.clone_from(&rules.triggers);
     let tree = only_triggers.to_toml().parse::<DocumentMut>().ok();
-    tree.is_none_or(|tree| tree.get("triggers").is_some_and(is_placed))
+    tree.is_none_or(|tree| tree.get("triggers").is_some_and(has_position))
 }

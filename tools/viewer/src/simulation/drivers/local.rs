@@ -5,9 +5,8 @@ use std::time::Duration;
 use throng_battle::orders::Action;
 use throng_battle::{Battle, ContactSolver};
 use throng_frontend::{Failure, Recording, clock, note};
-use throng_sim::Runner;
-use throng_sim::Stage;
 use throng_sim::replay::{Recorder, ReplayError};
+use throng_sim::{Runner, Stage};
 
 use super::pace::Pace;
 use super::{Driver, OfflineDriver};
@@ -15,7 +14,7 @@ use crate::messages::{Control, Report};
 use crate::simulation::presenter::Presenter;
 use crate::simulation::quick_save::QuickSave;
 
-pub struct Local {
+pub struct LocalDriver {
     battle: Battle,
     pace: Pace,
     saves: QuickSave,
@@ -28,7 +27,7 @@ pub struct Local {
     contact_solver: ContactSolver,
 }
 
-impl Local {
+impl LocalDriver {
     pub fn new(
         battle: Battle,
         saves: QuickSave,
@@ -67,7 +66,7 @@ impl Local {
         if solver != self.contact_solver {
             let text = format!("Contacts are now solved {solver}");
             note(&text);
-            presenter.say(&text);
+            presenter.notify(&text);
             self.contact_solver = solver;
         }
     }
@@ -79,7 +78,7 @@ impl Local {
     ) {
         let Some(recording) = &mut self.recording else { return };
         if let Err(failure) = recording.with(|it| write(it, self.battle.runner_mut())) {
-            presenter.say(&format!("The recording has ended: {failure}"));
+            presenter.notify(&format!("The recording has ended: {failure}"));
             (self.recording, self.failure) = (None, Some(failure));
         }
     }
@@ -95,23 +94,23 @@ impl Local {
     fn load(&mut self, presenter: &mut Presenter) {
         let battle = match self.saves.load(&self.battle) {
             Ok(battle) => battle,
-            Err(failure) => return presenter.say(&failure.to_string()),
+            Err(failure) => return presenter.notify(&failure.to_string()),
         };
         let (was_recorded, tick) = (self.recording.is_some(), self.battle.runner().tick());
         self.failure = self.end_recording().err().or(self.failure.take());
         self.pace.set_rate(battle.rules().tick_rate);
         (self.battle, self.ordered_for) = (battle, None);
-        presenter.introduce(&self.battle);
-        presenter.say("Loaded");
-        presenter.warn_if_led(&self.battle);
+        presenter.reset(&self.battle);
+        presenter.notify("Loaded");
+        presenter.warn_if_controlled(&self.battle);
         if was_recorded {
             note(&format!("a quick load has ended the recording, at tick {tick}"));
-            presenter.say("Loaded. The recording ends before the load");
+            presenter.notify("Loaded. The recording ends before the load");
         }
     }
 }
 
-impl Driver for Local {
+impl Driver for LocalDriver {
     fn battle(&self) -> &Battle {
         &self.battle
     }
@@ -120,8 +119,8 @@ impl Driver for Local {
         self.pace.describe(report)
     }
 
-    fn is_still(&self) -> bool {
-        self.pace.is_still()
+    fn is_stopped(&self) -> bool {
+        self.pace.is_stopped()
     }
 
     #[cfg(not(target_arch = "wasm32"))]
@@ -133,7 +132,7 @@ impl Driver for Local {
         let is_due = self.is_in_mid_tick() || self.pace.begin_tick();
         let has_ticked = is_due && self.run(presenter, deadline)?;
         if has_ticked {
-            presenter.follow(&self.battle, self.pace.is_paused());
+            presenter.after_tick(&self.battle, self.pace.is_paused());
             self.pace.end_tick();
         }
         Ok(has_ticked)
@@ -149,25 +148,22 @@ impl Driver for Local {
 
     fn control(&mut self, control: Control, presenter: &mut Presenter) -> Result<(), Failure> {
         match control {
-            Control::TogglePause => self.pace.set_paused(!self.pace.is_paused()),
-            Control::Step => self.pace.step(),
-            Control::Hasten(factor) => self.pace.hasten(factor),
             Control::Save => {
                 // A snapshot does not hold pending orders, so run their tick first.
                 if let Some(tick) = self.ordered_for.filter(|&it| it == self.battle.runner().tick())
                 {
                     self.run_to(tick + 1, presenter)?;
                 }
-                presenter.tell(self.saves.save(&self.battle));
+                presenter.notify_saved(self.saves.save(&self.battle));
             }
             Control::Load => self.load(presenter),
-            Control::Seek(_) | Control::Lobby(_) => {}
+            _ => self.pace.control(control),
         }
         Ok(())
     }
 }
 
-impl OfflineDriver for Local {
+impl OfflineDriver for LocalDriver {
     fn battle_mut(&mut self) -> &mut Battle {
         &mut self.battle
     }
@@ -180,7 +176,7 @@ impl OfflineDriver for Local {
     fn run_to(&mut self, tick: u64, presenter: &mut Presenter) -> Result<(), Failure> {
         for left in (0..tick.saturating_sub(self.battle.runner().tick())).rev() {
             self.run(presenter, Duration::MAX)?;
-            presenter.pass(&self.battle, left);
+            presenter.after_skipped_tick(&self.battle, left);
         }
         presenter.refresh(&self.battle);
         Ok(())

@@ -9,7 +9,7 @@ mod replay;
 
 use std::time::Duration;
 
-pub use local::Local;
+pub use local::LocalDriver;
 #[cfg(not(target_arch = "wasm32"))]
 pub use network::NetworkDriver;
 #[cfg(not(target_arch = "wasm32"))]
@@ -29,7 +29,7 @@ pub trait Driver {
     fn describe(&self, report: Report) -> Report;
 
     /// Whether no tick will run until something changes, as in a pause.
-    fn is_still(&self) -> bool;
+    fn is_stopped(&self) -> bool;
 
     /// How long the caller can sleep, unless a request comes.
     #[cfg(not(target_arch = "wasm32"))]

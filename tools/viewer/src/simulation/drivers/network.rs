@@ -12,7 +12,7 @@ use throng_net::{Slot, Wish};
 use throng_sim::Order;
 
 use super::Driver;
-use crate::messages::{Choice, Control, MatchStatus, Place, Report, Source};
+use crate::messages::{Control, LobbyAction, MatchStatus, Report, SlotStatus, Source};
 use crate::simulation::presenter::{Presenter, REFRESH};
 use crate::simulation::quick_save::QuickSave;
 
@@ -29,7 +29,7 @@ pub struct NetworkDriver<'a> {
     timed: Vec<Duration>,
     reported_at: Duration,
     /// When a tick last ran, or when none was last expected.
-    content_at: Duration,
+    on_time_at: Duration,
     /// The mean time from tick to tick, which the slowest machine decides.
     cost: Duration,
     /// The match is concluded as soon as it ends, so that no file waits for the window to close.
@@ -45,7 +45,7 @@ impl<'a> NetworkDriver<'a> {
             saves,
             timed: Vec::new(),
             reported_at: Duration::ZERO,
-            content_at: clock::now(),
+            on_time_at: clock::now(),
             cost: Duration::ZERO,
             conclusion: None,
         }
@@ -76,9 +76,9 @@ impl<'a> NetworkDriver<'a> {
         teams.find(|team| player_of(&rules, team.0) == slot.team())
     }
 
-    fn standing(&self) -> MatchStatus {
+    fn match_status(&self) -> MatchStatus {
         let (session, lobby) = (&self.peer.session, self.peer.session.lobby());
-        let place = |(slot, number): (&Slot, u8)| Place {
+        let slot_status = |(slot, number): (&Slot, u8)| SlotStatus {
             team: self.team_of(slot).unwrap_or(Team(slot.team())),
             name: slot.name().map(str::to_owned),
             is_own: session.slot() == Some(number),
@@ -87,30 +87,30 @@ impl<'a> NetworkDriver<'a> {
             is_awaited: slot.is_awaited(),
         };
         let files = self.peer.files.iter().map(|path| format!("Kept: {}", path.display()));
-        let trouble = match &self.conclusion {
+        let failure_text = match &self.conclusion {
             None | Some(Ok(()) | Err(Failure::Difference(_) | Failure::Match(_))) => None,
             Some(Err(failure)) => Some(failure.to_string()),
         };
         let ending = session.ending().map(|ending| sentence(&ending.to_string()));
-        let patience = session.period().unwrap_or_default() + LATE;
+        let late_after = session.period().unwrap_or_default() + LATE;
         MatchStatus {
             title: lobby.title().to_owned(),
-            places: lobby.slots().iter().zip(0..).map(place).collect(),
+            slots: lobby.slots().iter().zip(0..).map(slot_status).collect(),
             spectators: lobby.spectators().to_vec(),
             is_host: self.peer.is_host,
             has_started: lobby.has_started(),
             paused_by: lobby.paused_by().map(str::to_owned),
             round_trip: session.round_trip(),
-            is_host_late: !self.peer.is_host && clock::now() - self.content_at > patience,
+            is_host_late: !self.peer.is_host && clock::now() - self.on_time_at > late_after,
             input_delay: lobby.input_delay(),
             resyncs: session.resyncs(),
-            ending: ending.into_iter().chain(files).chain(trouble).collect(),
+            ending: ending.into_iter().chain(files).chain(failure_text).collect(),
         }
     }
 
     fn time_tick(&mut self, presenter: &mut Presenter) {
-        self.cost = (7 * self.cost + (clock::now() - self.content_at).min(LATE)) / 8;
-        let work = &self.peer.session.game().stopwatch.work;
+        self.cost = (7 * self.cost + (clock::now() - self.on_time_at).min(LATE)) / 8;
+        let work = &self.peer.session.game().stopwatch.totals;
         self.timed.resize(work.len(), Duration::ZERO);
         for (&(name, total), timed) in work.iter().zip(&mut self.timed) {
             presenter.stopwatch.add(name, total - std::mem::replace(timed, total));
@@ -129,15 +129,15 @@ impl Driver for NetworkDriver<'_> {
         let is_over = self.conclusion.is_some();
         Report {
             speed: (1000.0 * usual.div_duration_f32(period)).round() / 1000.0,
-            is_paused: self.is_still(),
+            is_paused: self.is_stopped(),
             interval: period.max(self.cost),
             outcome: report.outcome.filter(|&it| it != Outcome::Stalemate || is_over),
-            source: Source::Match(Arc::new(self.standing())),
+            source: Source::Match(Arc::new(self.match_status())),
             ..report
         }
     }
 
-    fn is_still(&self) -> bool {
+    fn is_stopped(&self) -> bool {
         let lobby = self.peer.session.lobby();
         let is_held = lobby.paused_by().is_some() || lobby.slots().iter().any(Slot::is_awaited);
         is_held || !lobby.has_started() || self.conclusion.is_some()
@@ -151,53 +151,53 @@ impl Driver for NetworkDriver<'_> {
         if self.conclusion.is_some() {
             return Ok(false);
         }
-        let news = self.peer.update();
-        for line in &news.lines {
+        let update = self.peer.update();
+        for line in &update.lines {
             note(line);
             // The lobby's panel already shows the list of slots.
             if self.peer.session.lobby().has_started() || !line.contains('\n') {
-                presenter.say(line.lines().next().unwrap_or_default());
+                presenter.notify(line.lines().next().unwrap_or_default());
             }
         }
-        if news.is_restored {
-            self.keep_alive_while(|battle| presenter.introduce(battle));
+        if update.is_restored {
+            self.keep_alive_while(|battle| presenter.reset(battle));
         }
-        if (news.is_lobby_changed || news.is_restored) && self.viewer() != presenter.viewer() {
+        if (update.is_lobby_changed || update.is_restored) && self.viewer() != presenter.viewer() {
             let viewer = self.viewer();
             self.keep_alive_while(|battle| {
                 presenter.set_viewer(battle, viewer);
-                presenter.survey(battle);
+                presenter.reset_view(battle);
             });
-            presenter.warn_if_led(self.battle());
+            presenter.warn_if_controlled(self.battle());
         }
         let has_ended = self.peer.session.ending().is_some();
-        if news.has_ticked {
+        if update.has_ticked {
             self.time_tick(presenter);
-            presenter.follow(self.battle(), self.is_still());
+            presenter.after_tick(self.battle(), self.is_stopped());
         }
-        if news.is_lobby_changed || has_ended {
+        if update.is_lobby_changed || has_ended {
             presenter.refresh(self.battle());
         }
         if has_ended {
             self.conclusion = Some((self.conclude)(self.peer));
         }
-        if news.has_ticked || self.is_still() {
-            self.content_at = clock::now();
+        if update.has_ticked || self.is_stopped() {
+            self.on_time_at = clock::now();
         }
         // Report at intervals too, as the round trip time changes with no event.
-        let is_due = clock::now() - self.reported_at >= REFRESH || !news.lines.is_empty();
-        let has_news = is_due || has_ended || news.has_ticked || news.is_lobby_changed;
-        if has_news {
+        let is_due = clock::now() - self.reported_at >= REFRESH || !update.lines.is_empty();
+        let has_changed = is_due || has_ended || update.has_ticked || update.is_lobby_changed;
+        if has_changed {
             self.reported_at = clock::now();
         }
-        Ok(has_news)
+        Ok(has_changed)
     }
 
     fn order(&mut self, action: Action, queued: bool, presenter: &mut Presenter) {
         let orders = presenter.orders(self.battle(), action, queued);
         let given = orders.iter().try_for_each(|(_, it)| self.peer.session.give(it.seal()));
         if let Err(refusal) = given {
-            presenter.say(&format!("Refused: {refusal}"));
+            presenter.notify(&format!("Refused: {refusal}"));
         }
     }
 
@@ -211,33 +211,33 @@ impl Driver for NetworkDriver<'_> {
                 session.set_paused(session.lobby().paused_by().is_none());
             }
             Control::TogglePause => {
-                presenter.say("Only the host or a player can pause, and only a running match");
+                presenter.notify("Only the host or a player can pause, and only a running match");
             }
-            Control::Step => presenter.say("A match has no single step"),
-            Control::Hasten(_) => presenter.say("A match has no change of speed"),
-            Control::Load => presenter.say("A match has no quick load"),
+            Control::Step => presenter.notify("A match has no single step"),
+            Control::ScaleSpeed(_) => presenter.notify("A match has no change of speed"),
+            Control::Load => presenter.notify("A match has no quick load"),
             Control::Seek(_) => {}
             Control::Save => {
                 let battle = self.peer.battle().expect("it has had one since the window opened");
-                presenter.tell(self.saves.save(battle));
+                presenter.notify_saved(self.saves.save(battle));
             }
-            Control::Lobby(Choice::Sit(number)) => {
+            Control::Lobby(LobbyAction::TakeSlot(number)) => {
                 match session.lobby().slots().get(usize::from(number)) {
-                    None => presenter.say(&format!("There is no slot {number}")),
+                    None => presenter.notify(&format!("There is no slot {number}")),
                     Some(_) if session.slot() == Some(number) => {}
                     Some(slot) if slot.is_present() => {
-                        presenter.say(&format!("Slot {number} is taken"));
+                        presenter.notify(&format!("Slot {number} is taken"));
                     }
                     Some(_) => session.choose(Wish::Slot(number)),
                 }
             }
             Control::Lobby(_) if session.lobby().has_started() => {}
-            Control::Lobby(Choice::Watch) => session.choose(Wish::Watch),
-            Control::Lobby(Choice::ToggleReady) => {
+            Control::Lobby(LobbyAction::Watch) => session.choose(Wish::Watch),
+            Control::Lobby(LobbyAction::ToggleReady) => {
                 self.is_ready = !self.is_ready;
                 session.set_ready(self.is_ready);
             }
-            Control::Lobby(Choice::Begin) => session.start(),
+            Control::Lobby(LobbyAction::Begin) => session.start(),
         }
         Ok(())
     }

@@ -5,9 +5,10 @@ use std::time::Duration;
 use throng_frontend::clock;
 use throng_sim::Pacer;
 
-use crate::messages::Report;
+use crate::messages::{Control, Report};
 
-const SPEEDS: (f32, f32) = (0.125, 16.0);
+const MIN_SPEED: f32 = 0.125;
+const MAX_SPEED: f32 = 16.0;
 /// The most ticks that can be due at once. A browser asks only once a frame.
 const CATCH_UP: u32 = if cfg!(target_arch = "wasm32") { 4 } else { 1 };
 
@@ -24,10 +25,10 @@ pub struct Pace {
 
 impl Pace {
     pub fn new(rate: u32, is_paused: bool) -> Self {
-        let (mut pacer, (paced_at, due, began, cost)) = (Pacer::new(rate), Default::default());
+        let mut pacer = Pacer::new(rate);
         pacer.set_max_catch_up(CATCH_UP);
         pacer.set_paused(is_paused);
-        Self { pacer, rate, paced_at, due, began, cost }
+        Self { pacer, rate, paced_at: None, due: 0, began: Duration::ZERO, cost: Duration::ZERO }
     }
 
     /// Changes the tick rate, and keeps the speed and the pause.
@@ -42,7 +43,7 @@ impl Pace {
     }
 
     /// Whether the battle is paused, or no tick has been asked for yet, as in a screenshot.
-    pub fn is_still(&self) -> bool {
+    pub fn is_stopped(&self) -> bool {
         self.is_paused() || self.paced_at.is_none()
     }
 
@@ -51,15 +52,21 @@ impl Pace {
         self.due = 0;
     }
 
-    pub fn step(&mut self) {
-        if !self.is_paused() {
-            self.set_paused(true);
+    /// Handles a pause, a single step or a change of speed.
+    pub fn control(&mut self, control: Control) {
+        match control {
+            Control::TogglePause => self.set_paused(!self.is_paused()),
+            Control::Step => {
+                if !self.is_paused() {
+                    self.set_paused(true);
+                }
+                self.pacer.single_step();
+            }
+            Control::ScaleSpeed(factor) => {
+                self.pacer.set_speed((self.pacer.speed() * factor).clamp(MIN_SPEED, MAX_SPEED));
+            }
+            _ => {}
         }
-        self.pacer.single_step();
-    }
-
-    pub fn hasten(&mut self, factor: f32) {
-        self.pacer.set_speed((self.pacer.speed() * factor).clamp(SPEEDS.0, SPEEDS.1));
     }
 
     /// Returns whether a tick is due. If so, the caller must run it.

@@ -32,8 +32,8 @@ pub struct ReplayDriver {
 
 impl ReplayDriver {
     pub fn new(playback: BattlePlayback, saves: QuickSave, is_paused: bool) -> Self {
-        let (pace, loads) =
-            (Pace::new(playback.battle().rules().tick_rate, is_paused), playback.loads());
+        let pace = Pace::new(playback.battle().rules().tick_rate, is_paused);
+        let loads = playback.loads();
         let damage = playback.check_intact().err().map(|it| it.to_string());
         let notes = playback.notes().into_iter().chain(damage).collect();
         Self { playback, pace, saves, notes, seek: None, loads, difference: None }
@@ -43,41 +43,44 @@ impl ReplayDriver {
         self.battle().runner().tick()
     }
 
-    fn aim(&mut self, seek: Seek, presenter: &Presenter) {
+    fn start_seek(&mut self, seek: Seek, presenter: &Presenter) {
         let (replay, rate) = (self.playback.replay(), self.battle().rules().tick_rate);
         let (first, last) = (replay.first_tick(), replay.last_tick());
         let from = self.seek.as_ref().map_or(self.tick(), |&(goal, _)| goal);
         let goal = match seek {
             Seek::Ticks(ticks) => from.saturating_add_signed(ticks),
             Seek::Seconds(seconds) => from.saturating_add_signed(seconds * i64::from(rate)),
-            Seek::Share(share) => first + ((last - first) as f64 * f64::from(share)).round() as u64,
+            Seek::Fraction(fraction) => {
+                first + ((last - first) as f64 * f64::from(fraction)).round() as u64
+            }
         };
         let goal = match replay.gaps().find(|gap| gap.start < goal && goal < gap.end) {
             Some(gap) if goal < from => gap.start,
             Some(gap) => gap.end,
             None => goal.clamp(first, last),
         };
-        let picture = self.seek.take().map_or_else(|| presenter.report(), |(_, picture)| picture);
-        self.seek = Some((goal, picture));
+        let shown = self.seek.take().map_or_else(|| presenter.report(), |(_, shown)| shown);
+        self.seek = Some((goal, shown));
     }
 
     /// Plays toward a tick until `deadline` has passed, and returns whether it has arrived.
-    fn approach(
+    fn play_toward(
         &mut self,
         goal: u64,
         presenter: &mut Presenter,
         deadline: Duration,
     ) -> Result<bool, Failure> {
         // Play the ticks just before the target even if a snapshot is nearer, so that their corpses are shown.
-        let (replay, early) = (self.playback.replay(), goal.saturating_sub(presenter.memory()));
+        let (replay, early) =
+            (self.playback.replay(), goal.saturating_sub(presenter.history_ticks()));
         let nearest = replay.snapshot_ticks().take_while(|&tick| tick <= early).last();
         let nearest = nearest.unwrap_or(replay.first_tick());
         if !(nearest..=goal).contains(&self.tick()) {
             let sought = self.playback.seek(nearest);
-            self.absorb(sought.map(|_| true), presenter)?;
+            self.handle_result(sought.map(|_| true), presenter)?;
         }
         while self.tick() < goal && self.step(presenter)? {
-            presenter.pass(self.battle(), goal.saturating_sub(self.tick()));
+            presenter.after_skipped_tick(self.battle(), goal.saturating_sub(self.tick()));
             if clock::now() > deadline && self.tick() < goal {
                 return Ok(false);
             }
@@ -87,9 +90,13 @@ impl ReplayDriver {
     }
 
     /// Continues the seek, if there is one.
-    fn pursue(&mut self, presenter: &mut Presenter, deadline: Duration) -> Result<(), Failure> {
+    fn continue_seek(
+        &mut self,
+        presenter: &mut Presenter,
+        deadline: Duration,
+    ) -> Result<(), Failure> {
         if let Some((goal, _)) = self.seek
-            && self.approach(goal, presenter, deadline)?
+            && self.play_toward(goal, presenter, deadline)?
         {
             self.seek = None;
         }
@@ -100,17 +107,17 @@ impl ReplayDriver {
     fn step(&mut self, presenter: &mut Presenter) -> Result<bool, Failure> {
         let played =
             self.playback.step(|battle| Ok(battle.runner_mut().step(&mut presenter.stopwatch)?));
-        self.absorb(played, presenter)
+        self.handle_result(played, presenter)
     }
 
     /// Handles the result of a step or a seek. The first hash that differs pauses the replay, which can then go on.
-    fn absorb(
+    fn handle_result(
         &mut self,
         played: Result<bool, Failure>,
         presenter: &mut Presenter,
     ) -> Result<bool, Failure> {
         if std::mem::replace(&mut self.loads, self.playback.loads()) != self.loads {
-            presenter.introduce(self.battle());
+            presenter.reset(self.battle());
         }
         let Err(failure @ Failure::Replay(_, ReplayError::Differs { .. })) = played else {
             return played;
@@ -138,12 +145,12 @@ impl Driver for ReplayDriver {
             notes: self.notes.clone(),
             difference: self.difference.as_ref().map(ToString::to_string),
         };
-        let report = self.pace.describe(seek.map_or(report, |(_, picture)| picture.clone()));
+        let report = self.pace.describe(seek.map_or(report, |(_, shown)| shown.clone()));
         Report { source: Source::Replay(Arc::new(timeline)), ..report }
     }
 
-    fn is_still(&self) -> bool {
-        self.pace.is_still()
+    fn is_stopped(&self) -> bool {
+        self.pace.is_stopped()
     }
 
     fn idle_time(&self) -> Duration {
@@ -152,41 +159,38 @@ impl Driver for ReplayDriver {
 
     fn work(&mut self, presenter: &mut Presenter, _: Duration) -> Result<bool, Failure> {
         if self.seek.is_some() {
-            self.pursue(presenter, clock::now() + SLICE)?;
+            self.continue_seek(presenter, clock::now() + SLICE)?;
         } else if !self.pace.begin_tick() {
             return Ok(false);
         } else if self.step(presenter)? {
-            presenter.follow(self.battle(), self.pace.is_paused());
+            presenter.after_tick(self.battle(), self.pace.is_paused());
             self.pace.end_tick();
         } else {
             self.pace.set_paused(true);
             presenter.refresh(self.battle());
-            presenter.say("The replay ends here");
+            presenter.notify("The replay ends here");
         }
         Ok(true)
     }
 
     fn order(&mut self, _: Action, _: bool, presenter: &mut Presenter) {
-        presenter.say("A replay takes no orders");
+        presenter.notify("A replay takes no orders");
     }
 
     fn control(&mut self, control: Control, presenter: &mut Presenter) -> Result<(), Failure> {
         match control {
-            Control::TogglePause => self.pace.set_paused(!self.pace.is_paused()),
-            Control::Step => self.pace.step(),
-            Control::Hasten(factor) => self.pace.hasten(factor),
             Control::Seek(seek) => {
                 if matches!(seek, Seek::Ticks(_)) {
                     self.pace.set_paused(true);
                 }
-                self.aim(seek, presenter);
+                self.start_seek(seek, presenter);
             }
             Control::Save => {
-                self.pursue(presenter, Duration::MAX)?;
-                presenter.tell(self.saves.save(self.playback.battle()));
+                self.continue_seek(presenter, Duration::MAX)?;
+                presenter.notify_saved(self.saves.save(self.playback.battle()));
             }
-            Control::Load => presenter.say("A replay has no quick load"),
-            Control::Lobby(_) => {}
+            Control::Load => presenter.notify("A replay has no quick load"),
+            _ => self.pace.control(control),
         }
         Ok(())
     }
@@ -202,7 +206,7 @@ impl OfflineDriver for ReplayDriver {
     }
 
     fn run_to(&mut self, tick: u64, presenter: &mut Presenter) -> Result<(), Failure> {
-        self.approach(tick.max(self.tick()), presenter, Duration::MAX).map(drop)
+        self.play_toward(tick.max(self.tick()), presenter, Duration::MAX).map(drop)
     }
 
     fn close(self) -> Result<(), Failure> {
