@@ -4,11 +4,10 @@ use fearless_simd::dispatch;
 
 use crate::avoidance::look_round;
 use crate::contacts::TieredSolver;
-use crate::legs::Legs;
-use crate::stride::Stride;
+use crate::locomotion::{GaitParams, Locomotion};
 use crate::{Ball, Course, Look, Method, Space, Walkers, Walls};
 
-/// Moves the bodies of a [`Space`]. It keeps memory from tick to tick, and no state.
+/// Moves the bodies of a [`Space`]. It keeps its buffers from tick to tick, but no simulation state.
 ///
 /// A tick is three passes over the units, with one solve before the last. Within a pass, units are
 /// independent, so the caller may cut them into runs in any way, and take those on any threads.
@@ -32,11 +31,9 @@ use crate::{Ball, Course, Look, Method, Space, Walkers, Walls};
 /// ```
 #[derive(Debug)]
 pub struct Crowd {
-    method: Method,
-    iterations: Option<u32>,
     solver: TieredSolver,
     /// By gait, for those in use.
-    strides: Vec<Option<Stride>>,
+    params: Vec<Option<GaitParams>>,
 }
 
 impl Default for Crowd {
@@ -48,13 +45,12 @@ impl Default for Crowd {
 impl Crowd {
     /// A crowd whose contacts are solved by Jacobi's method.
     pub fn new() -> Self {
-        let (solver, strides) = Default::default();
-        Self { method: Method::Jacobi, iterations: None, solver, strides }
+        Self { solver: TieredSolver::JACOBI, params: Vec::new() }
     }
 
     /// Sets the contact method and iterations. With `None`, each tier gets what its speed needs.
     pub fn configure(&mut self, method: Method, iterations: Option<u32>) {
-        (self.method, self.iterations) = (method, iterations);
+        (self.solver.method, self.solver.iterations) = (method, iterations);
     }
 
     /// As [`Solver::set_backward`](crate::Solver::set_backward).
@@ -64,52 +60,44 @@ impl Crowd {
 
     /// Starts a tick for the bodies that `space` was last built from.
     pub fn begin<'a>(&'a mut self, space: &'a Space, walls: &'a Walls) -> Tick<'a> {
-        self.strides.clear();
-        self.strides.extend(space.gaits().iter().enumerate().map(|(number, &gait)| {
-            space
-                .tier_of(number)
-                .map(|tier| Stride::new(gait, &space.tiers()[tier].class, self.method))
+        self.params.clear();
+        self.params.extend(space.gaits.iter().enumerate().map(|(number, &gait)| {
+            let tier = &space.tiers[space.tier_of(number)?];
+            Some(GaitParams::new(gait, &tier.params, self.solver.method))
         }));
-        let Self { method, iterations, solver, strides } = self;
-        Tick {
-            legs: Legs { space, walls, strides },
-            method: *method,
-            iterations: *iterations,
-            solver,
-        }
+        let locomotion = Locomotion { space, walls, params: &self.params };
+        Tick { locomotion, solver: &mut self.solver }
     }
 }
 
 /// A tick of a [`Crowd`], up to its contacts. Its first pass makes a [`Course`] for each unit.
 #[derive(Debug)]
 pub struct Tick<'a> {
-    legs: Legs<'a>,
-    method: Method,
-    iterations: Option<u32>,
+    locomotion: Locomotion<'a>,
     solver: &'a mut TieredSolver,
 }
 
 impl<'a> Tick<'a> {
-    /// The start of the second pass: some units choose how to avoid their neighbours. Each should have
-    /// a turn at least once in four ticks, and holds its swerve in between. `courses` is by index.
+    /// The start of the second pass: some units choose how to avoid their neighbours. Each unit should have a turn at
+    /// least once in four ticks, and keeps its swerve in between. `courses` is by index.
     pub fn look_round(&self, courses: &[Course], looks: &mut [Look]) {
-        look_round((self.legs.space, self.legs.walls), courses, looks);
+        look_round(self.locomotion, courses, looks);
     }
 
-    /// The rest of the second pass: some units turn and take their steps. Each ends as one of the
-    /// `balls`, and keeps its position until it settles. `courses` is by index.
+    /// The rest of the second pass: a run of units turn and step. The end of each step is written to `balls`, and the
+    /// unit's position changes only in [`Solved::settle`]. `courses` is by index.
     ///
     /// # Panics
     /// Unless there are as many balls as walkers.
     pub fn step(&self, walkers: Walkers<'_>, courses: &[Course], balls: &mut [Ball]) {
-        dispatch!(self.legs.space.simd().level(), simd => self.legs.step(simd, walkers, courses, balls));
+        dispatch!(self.locomotion.space.simd.level(), simd => self.locomotion.step(simd, walkers, courses, balls));
     }
 
     /// Pushes the balls of the second pass apart. They are by index.
     pub fn solve(self, balls: &[Ball]) -> Solved<'a> {
-        let Self { legs, method, iterations, solver } = self;
-        solver.solve(legs.space, balls, method, iterations);
-        Solved { legs, solver }
+        let Self { locomotion, solver } = self;
+        solver.solve(locomotion.space, balls);
+        Solved { locomotion, solver }
     }
 
     /// The same, with Jacobi's iterations within each tier on a GPU, and so [with other bits](crate::gpu).
@@ -118,24 +106,27 @@ impl<'a> Tick<'a> {
     /// the rest, and `contacts` says why.
     #[cfg(feature = "gpu")]
     pub fn solve_on(self, contacts: &mut crate::gpu::Contacts, balls: &[Ball]) -> Solved<'a> {
-        let Self { legs, method: Method::Jacobi, iterations, solver } = self else {
-            return self.solve(balls);
-        };
-        solver.solve_on((contacts, legs.walls.extent()), legs.space, balls, iterations);
-        Solved { legs, solver }
+        let Self { locomotion, solver } = self;
+        match solver.method {
+            Method::Jacobi => {
+                solver.solve_on(contacts, locomotion.walls.extent(), locomotion.space, balls)
+            }
+            Method::GaussSeidel => solver.solve(locomotion.space, balls),
+        }
+        Solved { locomotion, solver }
     }
 }
 
 /// A tick of a [`Crowd`], after its contacts.
 #[derive(Debug)]
 pub struct Solved<'a> {
-    legs: Legs<'a>,
+    locomotion: Locomotion<'a>,
     solver: &'a TieredSolver,
 }
 
 impl Solved<'_> {
     /// The last pass: moves some units to where they end the tick.
     pub fn settle(&self, walkers: Walkers<'_>) {
-        dispatch!(self.legs.space.simd().level(), simd => self.legs.settle(simd, walkers, self.solver));
+        dispatch!(self.locomotion.space.simd.level(), simd => self.locomotion.settle(simd, walkers, self.solver));
     }
 }

@@ -23,7 +23,7 @@ pub struct Gait {
     pub turn: f32,
     /// Flyers pass over walls and walkers.
     pub flies: bool,
-    /// Whether it steers round others. They steer round it in any case.
+    /// Whether it steers around other units. They steer around it in any case.
     pub avoids: bool,
 }
 
@@ -49,9 +49,9 @@ impl Gait {
 #[repr(C)]
 #[non_exhaustive]
 pub struct Motion {
-    /// Its last step, in metres, before neighbours and walls had their say.
+    /// Its last step, in metres, before contacts and walls changed it.
     pub velocity: Vec2,
-    /// What avoidance adds to its heading, in headings: `x` along it and `y` to its left.
+    /// What avoidance adds to its heading, in the heading's own frame: `x` along it and `y` to its left.
     pub swerve: Vec2,
     /// How hard it keeps to the right of oncoming traffic, from 0 to 1.
     pub lean: f32,
@@ -59,7 +59,7 @@ pub struct Motion {
     pub restraint: f32,
 }
 
-/// A limit on turning, in the form that is quick to apply.
+/// A limit on turning, stored as its cosine and sine.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Turn {
     pub(crate) cosine: f32,
@@ -85,7 +85,7 @@ impl Turn {
         }
         let sine = if facing.perp_dot(wanted) > 0.0 { self.sine } else { -self.sine };
         let turned = facing.rotate(Vec2::new(self.cosine, sine));
-        // One of Newton's steps toward unit length, so that rounding does not build up.
+        // One Newton step toward unit length, so that rounding errors do not build up.
         turned * (1.5 - 0.5 * turned.length_squared())
     }
 }

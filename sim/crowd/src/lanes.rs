@@ -10,9 +10,9 @@ use throng_math::Vec2;
 
 pub(crate) const LANES: usize = 8;
 
-/// The elements of a slice from `first` on. At its end, `spare` makes up the number.
+/// Eight elements of a slice from `first` on. Near the end they are copied to `spare`, with the last one repeated.
 #[inline(always)]
-pub(crate) fn eight<'a, T: Copy>(
+pub(crate) fn load_eight<'a, T: Copy>(
     values: &'a [T],
     first: usize,
     spare: &'a mut Option<[T; LANES]>,
@@ -106,6 +106,14 @@ impl<S: Simd> Vectors<S> {
     #[inline(always)]
     pub fn length_squared(self) -> f32x8<S> {
         self.dot(self)
+    }
+
+    #[inline(always)]
+    pub fn is_between(self, low: Self, high: Self) -> mask32x8<S> {
+        self.x.simd_gt(low.x)
+            & self.y.simd_gt(low.y)
+            & self.x.simd_lt(high.x)
+            & self.y.simd_lt(high.y)
     }
 
     /// The product of two complex numbers.

@@ -2,6 +2,18 @@
 
 use fearless_simd::Level;
 
+/// `dispatch!` for a kernel whose caller has its own scalar path. It keeps the compiler from building the kernel
+/// for the fallback level, which is never chosen here and is the slowest to compile.
+macro_rules! dispatch_vector {
+    ($level:expr, $simd:ident => $kernel:expr) => {
+        fearless_simd::dispatch!($level, $simd => match fearless_simd::Simd::level($simd) {
+            fearless_simd::Level::Fallback(_) => unreachable!("`Simd` holds no fallback level"),
+            _ => $kernel,
+        })
+    };
+}
+pub(crate) use dispatch_vector;
+
 /// Which instructions the kernels use. The choice changes speed and never a result.
 #[derive(Clone, Copy, Debug)]
 pub struct Simd(pub(crate) Option<Level>);
@@ -34,7 +46,7 @@ impl Simd {
         levels.into_iter().map(Self).collect()
     }
 
-    /// The level to dispatch to. [`OFF`](Self::OFF) has one whose lanes are plain arrays.
+    /// The level to dispatch to. For [`OFF`](Self::OFF) it is the fallback, whose vectors are plain arrays.
     #[inline]
     pub(crate) fn level(self) -> Level {
         self.0.unwrap_or(Level::fallback())

@@ -15,7 +15,8 @@ fn vector(most: f32) -> impl Strategy<Value = Vec2> {
 
 fn agent() -> impl Strategy<Value = (Agent, Vec<Neighbour>)> {
     let share = prop_oneof![Just(0.0), Just(0.5), Just(1.0), 0.0..1.0_f32];
-    let neighbour = (vector(4.0), vector(0.3), 0.1..2.0_f32, share).prop_map(
+    // With a lower bound such as 0.1, which is no multiple of the upper bound's ulp, proptest's sampler can panic.
+    let neighbour = (vector(4.0), vector(0.3), 0.0625..2.0_f32, share).prop_map(
         |(offset, velocity, reach, share)| Neighbour::new(offset, velocity, reach, share),
     );
     (vector(0.3), vector(0.3), vec(neighbour, 0..30))

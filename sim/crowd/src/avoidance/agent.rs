@@ -1,18 +1,17 @@
 //! One agent's choice of velocity, with a neighbour in each lane.
 //!
-//! It starts from the velocity that it wants, and moves that into each neighbour's half-plane in
-//! turn, a fixed number of times. Unlike a linear program this cannot be infeasible, so a dense
-//! crowd takes no other path through the code.
+//! The agent starts from its preferred velocity, and projects that onto each neighbour's half-plane in turn, a fixed
+//! number of times. Unlike a linear program this cannot be infeasible, so a dense crowd needs no special case.
 
-use fearless_simd::dispatch;
 use throng_math::Vec2;
 
-use super::plane::{Neighbours, Planes, length, limit};
+use super::half_plane::{HalfPlanes, Neighbours, length, limit};
 use crate::Simd;
+use crate::simd::dispatch_vector;
 
-/// No more neighbours are minded, however dense the pile.
-pub(super) const MOST: usize = 24;
-/// How many times a velocity is moved into each half-plane.
+/// Any further neighbours are ignored, however dense the crowd.
+pub(super) const MAX_NEIGHBOURS: usize = 24;
+/// How many times a velocity is projected onto each half-plane.
 pub(super) const PASSES: usize = 2;
 const LANES: usize = 8;
 
@@ -36,8 +35,8 @@ pub struct Neighbour {
     pub velocity: Vec2,
     /// The sum of the two radii.
     pub reach: f32,
-    /// The agent's share of the work of missing it: a half between equals, all if it will not give
-    /// way, and next to none if it is light enough to push aside.
+    /// The agent's share of the avoidance: a half between equals, 1 if the neighbour will not give way, and almost 0 if
+    /// the neighbour is light enough to push aside.
     pub share: f32,
 }
 
@@ -61,33 +60,34 @@ impl Agent {
     /// does this for its units.
     #[inline]
     pub fn avoid(&self, neighbours: impl Iterator<Item = Neighbour>, simd: Simd) -> Vec2 {
-        let (mut seen, mut count) = ([Neighbours::NONE; MOST / LANES], 0);
-        for neighbour in neighbours.take(MOST) {
+        let (mut seen, mut count) = ([Neighbours::NONE; MAX_NEIGHBOURS / LANES], 0);
+        for neighbour in neighbours.take(MAX_NEIGHBOURS) {
             seen[count / LANES].set(count % LANES, neighbour);
             count += 1;
         }
         match simd.0 {
-            Some(level) => dispatch!(level, _simd => self.choose(&seen, count)),
+            Some(level) => dispatch_vector!(level, simd => self.choose(&seen, count)),
             None => self.choose(&seen, count),
         }
     }
 
     /// This must be inlined, to be compiled for the chosen instructions.
     #[inline(always)]
-    fn choose(&self, seen: &[Neighbours<LANES>; MOST / LANES], count: usize) -> Vec2 {
-        let (mut planes, speed) = ([Planes::<LANES>::NONE; MOST / LANES], length(self.wanted));
+    fn choose(&self, seen: &[Neighbours<LANES>; MAX_NEIGHBOURS / LANES], count: usize) -> Vec2 {
+        let (mut planes, speed) =
+            ([HalfPlanes::<LANES>::NONE; MAX_NEIGHBOURS / LANES], length(self.wanted));
         for (planes, seen) in planes.iter_mut().zip(seen).take(count.div_ceil(LANES)) {
             *planes = seen.planes(|_| self.velocity, |_| speed, |_| true);
         }
         let planes = (0..count).rev().map(|at| planes[at / LANES].get(at % LANES));
-        // Most find their way clear, and the passes would change only the sign of a zero.
-        if !planes.clone().any(|plane| plane.shortfall(self.wanted) > 0.0) {
+        // Most agents have a clear path, and the passes would change only the sign of a zero.
+        if !planes.clone().any(|plane| plane.violation(self.wanted) > 0.0) {
             return self.wanted + 0.0;
         }
         let mut velocity = self.wanted;
         for _ in 0..PASSES {
             for plane in planes.clone() {
-                velocity = plane.admit(velocity);
+                velocity = plane.project(velocity);
             }
             velocity = limit(velocity, speed);
         }

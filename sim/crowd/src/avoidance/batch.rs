@@ -5,17 +5,17 @@
 use fearless_simd::dispatch;
 use throng_math::{Vec2, vec2};
 
-use super::agent::{MOST, PASSES};
-use super::plane::{Neighbours, Planes, length, limit};
+use super::agent::{MAX_NEIGHBOURS, PASSES};
+use super::half_plane::{HalfPlanes, Neighbours, length, limit};
 use super::{Agent, Neighbour};
 use crate::Simd;
 
-/// Each step of a pass waits for the last, so it takes several vectors to keep a processor busy.
+/// Each projection depends on the last, so it takes several vectors at once to keep the processor busy.
 const LANES: usize = 32;
 
 impl Agent {
-    /// Appends to `velocities` what [`avoid`](Self::avoid) gives for each agent among its
-    /// neighbours. The bits are the same, and come sooner.
+    /// Appends to `velocities` what [`avoid`](Self::avoid) gives for each agent and its neighbours. It gives the same
+    /// bits, and is faster.
     pub fn avoid_all<N: Iterator<Item = Neighbour>>(
         mut agents: impl Iterator<Item = (Self, N)>,
         simd: Simd,
@@ -38,14 +38,14 @@ impl Agent {
     }
 }
 
-/// Row `n` has the `n`th neighbour of each agent. Places past its count are stale, and not used.
+/// Row `n` has the `n`th neighbour of each agent. Entries past an agent's count are stale, and are not used.
 struct Batch {
     /// At first, the wanted velocities.
     chosen: Vectors,
     velocities: Vectors,
     counts: [i32; LANES],
-    seen: [Neighbours<LANES>; MOST],
-    planes: [Planes<LANES>; MOST],
+    seen: [Neighbours<LANES>; MAX_NEIGHBOURS],
+    planes: [HalfPlanes<LANES>; MAX_NEIGHBOURS],
 }
 
 impl Batch {
@@ -53,8 +53,8 @@ impl Batch {
         chosen: Vectors::ZERO,
         velocities: Vectors::ZERO,
         counts: [0; LANES],
-        seen: [Neighbours::NONE; MOST],
-        planes: [Planes::NONE; MOST],
+        seen: [Neighbours::NONE; MAX_NEIGHBOURS],
+        planes: [HalfPlanes::NONE; MAX_NEIGHBOURS],
     };
 
     #[inline(always)]
@@ -81,7 +81,7 @@ impl Batch {
         for (lane, speed) in speeds.iter_mut().enumerate() {
             *speed = length(chosen.get(lane));
         }
-        for row in 0..rows.min(MOST) {
+        for row in 0..rows.min(MAX_NEIGHBOURS) {
             self.planes[row] = self.seen[row].planes(
                 |lane| self.velocities.get(lane),
                 |lane| speeds[lane],
@@ -91,7 +91,7 @@ impl Batch {
         for _ in 0..PASSES {
             for planes in self.planes[..rows].iter().rev() {
                 for lane in 0..LANES {
-                    chosen.set(lane, planes.get(lane).admit(chosen.get(lane)));
+                    chosen.set(lane, planes.get(lane).project(chosen.get(lane)));
                 }
             }
             for (lane, &speed) in speeds.iter().enumerate() {

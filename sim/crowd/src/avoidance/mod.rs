@@ -1,27 +1,31 @@
-//! How a marching unit bends its heading round other units and walls.
+//! Local avoidance: how a moving unit adjusts its heading for other units and for walls.
+//!
+//! `neighbours` finds the nearby units. `keep_right` turns whole crowds aside, which sets a unit's *lean*. `agent` and
+//! `batch` choose a velocity from one `half_plane` for each neighbour, and `swerve` softens that into its *swerve*.
 
 mod agent;
 mod batch;
-mod dodge;
-mod lean;
+mod half_plane;
+mod keep_right;
 mod neighbours;
-mod plane;
+mod swerve;
 
 use std::ops::Range;
 
 use throng_math::{Vec2, min};
 
 pub use self::agent::{Agent, Neighbour};
-use self::neighbours::{Sighting, Sightings};
+use self::neighbours::{Nearby, NearbyUnits};
+use crate::locomotion::Locomotion;
 use crate::{Gait, Motion, Space, Walls};
 
 /// A heading shorter than this is taken as zero.
-pub(crate) const LEAST_HEADING: f32 = 1e-6;
+pub(crate) const MIN_HEADING: f32 = 1e-6;
 
-/// Above this restraint a unit has no room to dodge, and avoids only by keeping right.
-const HEMMED_IN: f32 = 0.3;
+/// Above this restraint a unit has no room to swerve, and avoids others only by keeping right.
+const PACKED_RESTRAINT: f32 = 0.3;
 /// The share of its radius that a unit tries to keep from walls. Below 1, so that it can follow one.
-const WALL_BERTH: f32 = 0.88;
+const WALL_CLEARANCE: f32 = 0.88;
 
 /// Where a unit means to go, as others see it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -42,17 +46,17 @@ impl Course {
         Self { heading, swerve: motion.swerve, lean: motion.lean, route }
     }
 
-    /// What it has chosen, not what the crowd lets it do. So a queue is not an obstacle to those
-    /// who join it, and a jam does not hide the way that each wants out of it.
+    /// The velocity that the unit has chosen, not the one that the crowd allows. So a queue is no obstacle to the units
+    /// that join it, and the units in a jam still see where their neighbours want to go.
     #[inline(always)]
     fn velocity(&self, gait: &Gait) -> Vec2 {
         (self.heading + self.heading.rotate(self.swerve)) * gait.speed
     }
 }
 
-/// One unit whose turn it is to look round, and all that it can see.
+/// One unit that is updating its avoidance, and the data that it reads.
 #[derive(Debug)]
-struct Lookout<'a> {
+struct Avoider<'a> {
     space: &'a Space,
     walls: &'a Walls,
     courses: &'a [Course],
@@ -67,7 +71,7 @@ struct Lookout<'a> {
     speed: f32,
 }
 
-/// A unit whose turn it is to look round.
+/// A unit whose turn it is to update its avoidance.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Look {
@@ -89,30 +93,30 @@ impl Look {
     }
 }
 
-/// A unit that has neighbours to dodge. All of these are solved together.
-struct Dodger<'a> {
-    lookout: Lookout<'a>,
+/// A unit that has neighbours to avoid. All such units are solved in one batch.
+struct PendingAgent<'a> {
+    avoider: Avoider<'a>,
     motion: &'a mut Motion,
     agent: Agent,
-    /// Its part of the list of neighbours.
+    /// Its range in the shared list of neighbours.
     neighbours: Range<usize>,
 }
 
-/// Sets the swerve and the lean of those that are moving, and give way.
+/// Sets the swerve and the lean of each unit that is moving and whose gait avoids others.
 pub(crate) fn look_round<'a>(
-    (space, walls): (&'a Space, &'a Walls),
+    Locomotion { space, walls, .. }: Locomotion<'a>,
     courses: &'a [Course],
     looks: &'a mut [Look],
 ) {
-    let (mut dodgers, mut neighbours) = (Vec::new(), Vec::new());
+    let (mut pending, mut neighbours) = (Vec::new(), Vec::new());
     for &mut Look { index, position, charging, ref mut motion } in looks {
-        let (label, heading) = (space.labels()[index], courses[index].heading);
-        let (gait, side, length) = (&space.gaits()[label.gait()], label.side(), heading.length());
-        if !(length > LEAST_HEADING && gait.avoids && gait.speed > 0.0) {
+        let (label, heading) = (space.labels[index], courses[index].heading);
+        let (gait, side, length) = (&space.gaits[label.gait()], label.side(), heading.length());
+        if !(length > MIN_HEADING && gait.avoids && gait.speed > 0.0) {
             continue;
         }
         let (ahead, speed) = (heading / length, length * gait.speed);
-        let lookout = Lookout {
+        let avoider = Avoider {
             space,
             walls,
             courses,
@@ -125,62 +129,65 @@ pub(crate) fn look_round<'a>(
             ahead,
             speed,
         };
-        dodgers.extend(lookout.look(motion, &mut neighbours));
+        pending.extend(avoider.look(motion, &mut neighbours));
     }
-    if dodgers.is_empty() {
+    if pending.is_empty() {
         return;
     }
-    let mut chosen = Vec::with_capacity(dodgers.len());
+    let mut chosen = Vec::with_capacity(pending.len());
     let agents =
-        dodgers.iter().map(|it| (it.agent, neighbours[it.neighbours.clone()].iter().copied()));
-    Agent::avoid_all(agents, space.simd(), &mut chosen);
-    for (Dodger { lookout, motion, agent, neighbours }, chosen) in dodgers.into_iter().zip(chosen) {
-        lookout.swerve(
-            motion,
-            dodge::round_units(agent.wanted, chosen, neighbours.len()),
-            neighbours.len(),
-        );
+        pending.iter().map(|it| (it.agent, neighbours[it.neighbours.clone()].iter().copied()));
+    Agent::avoid_all(agents, space.simd, &mut chosen);
+    for (PendingAgent { avoider, motion, agent, neighbours }, chosen) in
+        pending.into_iter().zip(chosen)
+    {
+        let seen = neighbours.len();
+        avoider.swerve(motion, swerve::around_units(agent.wanted, chosen, seen), seen);
     }
 }
 
-impl<'a> Lookout<'a> {
-    /// Sets its lean, and its swerve too unless it has neighbours to dodge.
+impl<'a> Avoider<'a> {
+    /// Sets the unit's lean. Also sets its swerve, unless it has neighbours to avoid and so is returned.
     #[inline]
-    fn look(self, motion: &'a mut Motion, neighbours: &mut Vec<Neighbour>) -> Option<Dodger<'a>> {
-        let is_hemmed_in = motion.restraint > HEMMED_IN;
-        if is_hemmed_in && motion.lean == 0.0 && lean::is_calm_ahead(&self) {
+    fn look(
+        self,
+        motion: &'a mut Motion,
+        neighbours: &mut Vec<Neighbour>,
+    ) -> Option<PendingAgent<'a>> {
+        let is_packed = motion.restraint > PACKED_RESTRAINT;
+        if is_packed && motion.lean == 0.0 && keep_right::is_undisturbed(&self) {
             motion.swerve = Vec2::ZERO;
             return None;
         }
-        let mut sightings = Sightings::default();
-        sightings.gather(&self);
-        let sightings = sightings.as_slice();
-        motion.lean = lean::choose(&self, sightings);
-        if is_hemmed_in {
-            motion.swerve = lean::rotation(motion.lean) - Vec2::X;
+        let mut nearby = NearbyUnits::default();
+        nearby.gather(&self);
+        let nearby = nearby.as_slice();
+        motion.lean = keep_right::choose(&self, nearby);
+        if is_packed {
+            motion.swerve = keep_right::rotation(motion.lean) - Vec2::X;
             return None;
-        } else if dodge::firmness(sightings.len()) <= 0.0 {
-            self.swerve(motion, Vec2::X, sightings.len());
+        } else if swerve::strength(nearby.len()) <= 0.0 {
+            self.swerve(motion, Vec2::X, nearby.len());
             return None;
         }
         let first = neighbours.len();
-        neighbours.extend(sightings.iter().map(|it| self.size_up(it)));
-        // The earliest count most, so those come first that are nearest to blocking its way. The grid's order
-        // would favour one direction of march.
+        neighbours.extend(nearby.iter().map(|it| self.as_neighbour(it)));
+        // Earlier neighbours count more, so sort them by how nearly they block the way. The grid's order would favour
+        // one direction of travel.
         let distance = |it: &Neighbour| {
             it.offset.distance_squared(self.ahead * it.reach) / (it.reach * it.reach)
         };
         neighbours[first..].sort_by(|a, b| distance(a).total_cmp(&distance(b)));
-        let wanted = self.heading.rotate(lean::rotation(motion.lean)) * self.gait.speed;
+        let wanted = self.heading.rotate(keep_right::rotation(motion.lean)) * self.gait.speed;
         let agent = Agent { wanted, velocity: self.courses[self.index].velocity(self.gait) };
-        Some(Dodger { lookout: self, motion, agent, neighbours: first..neighbours.len() })
+        Some(PendingAgent { avoider: self, motion, agent, neighbours: first..neighbours.len() })
     }
 
-    /// Sets its swerve from its lean, its way round so many other units, and the walls.
+    /// Sets the unit's swerve from its lean, its `way` around the `seen` other units, and the walls.
     #[inline]
     fn swerve(&self, motion: &mut Motion, way: Vec2, seen: usize) {
-        let rightward = lean::rotation(motion.lean);
-        let way = dodge::round_walls(self, self.heading.rotate(rightward), way, seen);
+        let rightward = keep_right::rotation(motion.lean);
+        let way = swerve::around_walls(self, self.heading.rotate(rightward), way, seen);
         motion.swerve = way.rotate(rightward) - Vec2::X;
     }
 
@@ -189,12 +196,12 @@ impl<'a> Lookout<'a> {
     fn has_room(&self, heading: Vec2, ticks: f32) -> bool {
         let from = self.position;
         let to = from + heading * (self.gait.speed * ticks);
-        self.gait.flies || self.walls.leads_to_room(from, to, WALL_BERTH * self.gait.radius)
+        self.gait.flies || self.walls.is_path_free(from, to, WALL_CLEARANCE * self.gait.radius)
     }
 
     #[inline(always)]
-    fn size_up(&self, &Sighting { offset, index, gait }: &Sighting) -> Neighbour {
-        let (own, other) = (self.gait, &self.space.gaits()[gait as usize]);
+    fn as_neighbour(&self, &Nearby { offset, index, gait }: &Nearby) -> Neighbour {
+        let (own, other) = (self.gait, &self.space.gaits[gait as usize]);
         let velocity = self.courses[index as usize].velocity(other);
         let gives_way = other.avoids & (velocity.length_squared() > 0.0);
         let by_mass = if own.inverse_mass == other.inverse_mass {

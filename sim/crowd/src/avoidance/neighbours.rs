@@ -1,29 +1,28 @@
-//! Finds the neighbours that a unit must mind.
+//! Finds the neighbours that a unit must avoid.
 //!
-//! It looks at a square ahead of it that grows until it holds a few, so it sees far on open ground,
-//! and only those next to it in a crowd. Nothing is sorted.
+//! The unit searches a square ahead of it, which grows until it holds a few units. So it sees far on open ground, and
+//! only its closest neighbours in a crowd. Nothing is sorted.
 
 use throng_math::{Vec2, min};
 
-use super::Lookout;
-use super::agent::MOST;
+use super::Avoider;
+use super::agent::MAX_NEIGHBOURS;
 use crate::space::{Label, Tier};
 
-/// A square that holds this many, the unit among them, grows no more.
+/// The square stops growing when it holds this many units, including the one that searches.
 const ENOUGH: usize = 5;
 /// The centre of the square is this share of its half side ahead of the unit.
 const LEAD: f32 = 0.8;
-/// Its half side starts at the distance at which two units touch, and grows by at most this many
-/// ticks' walk.
-const GROWTH: f32 = 9.0;
-/// Nobody is minded whose edge is more than this many ticks' walk away.
-const SIGHT: f32 = 24.0;
-/// Those who are farther behind than this share of that distance must look out for themselves.
+/// The half side starts at the distance at which two units touch, and grows by at most this many ticks of travel.
+const GROWTH_TICKS: f32 = 9.0;
+/// A unit whose edge is more than this many ticks of travel away is ignored.
+const SIGHT_TICKS: f32 = 24.0;
+/// A unit that is behind by more than this fraction of the touching distance is ignored.
 const BEHIND: f32 = 0.55;
 
 /// A unit in sight.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Sighting {
+pub(super) struct Nearby {
     /// From the centre of the unit that looks.
     pub offset: Vec2,
     pub index: u32,
@@ -31,71 +30,72 @@ pub(super) struct Sighting {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Sightings {
-    list: [Sighting; MOST],
+pub(super) struct NearbyUnits {
+    list: [Nearby; MAX_NEIGHBOURS],
     count: usize,
 }
 
-impl Sightings {
-    /// Adds those whom a unit sees. Larger ones come first, so they are never crowded out.
+impl NearbyUnits {
+    /// Adds the units that the avoider sees. Tiers of larger units come first, so that they always have room in the
+    /// list.
     #[inline]
-    pub fn gather(&mut self, lookout: &Lookout<'_>) {
-        // Of a tier with no edge in sight, none would be minded.
+    pub fn gather(&mut self, avoider: &Avoider<'_>) {
+        // A tier with no edge in sight is skipped.
         let near =
-            lookout.space.near(lookout.position, lookout.gait.radius + SIGHT * lookout.speed);
-        for (number, tier) in lookout.space.tiers().iter().enumerate().rev() {
-            if near.has_tier(number) && tier.class.flies == lookout.gait.flies {
-                self.gather_in(tier, lookout);
+            avoider.space.near(avoider.position, avoider.gait.radius + SIGHT_TICKS * avoider.speed);
+        for (number, tier) in avoider.space.tiers.iter().enumerate().rev() {
+            if near.has_tier(number) && tier.params.flies == avoider.gait.flies {
+                self.gather_in(tier, avoider);
             }
         }
     }
 
     #[inline]
-    pub fn as_slice(&self) -> &[Sighting] {
+    pub fn as_slice(&self) -> &[Nearby] {
         &self.list[..self.count]
     }
 
     #[inline]
-    fn gather_in(&mut self, tier: &Tier, lookout: &Lookout<'_>) {
-        let &Lookout { index, side, position, charging, ahead, .. } = lookout;
-        let reach = lookout.gait.radius + tier.class.greatest_radius;
+    fn gather_in(&mut self, tier: &Tier, avoider: &Avoider<'_>) {
+        let &Avoider { index, side, position, charging, ahead, .. } = avoider;
+        let reach = avoider.gait.radius + tier.params.greatest_radius;
         let square = |half: f32| {
             let centre = position + ahead * (LEAD * half);
             let runs = tier.grid.cells_in(centre - half, centre + half);
             (runs.clone().map(|run| run.len()).sum::<usize>(), runs)
         };
-        let farthest = reach + GROWTH * lookout.speed;
+        let farthest = reach + GROWTH_TICKS * avoider.speed;
         // Growing by a little is not worth a second count.
         let mut half = if farthest < 1.5 * reach { farthest } else { reach };
-        let (mut held, mut runs) = square(half);
-        while held < ENOUGH && half < farthest {
+        let (mut in_square, mut runs) = square(half);
+        while in_square < ENOUGH && half < farthest {
             half = min(2.0 * half, farthest);
-            (held, runs) = square(half);
+            (in_square, runs) = square(half);
         }
 
-        // Of too many it takes an even sample, and leaves some room for the tiers to come.
-        let room = (MOST - self.count) * 3 / 4;
-        if held == 0 || room == 0 {
+        // If there are too many, take an even sample, and leave room for the remaining tiers.
+        let room = (MAX_NEIGHBOURS - self.count) * 3 / 4;
+        if in_square == 0 || room == 0 {
             return;
         }
-        let stride = if held <= room { 1 } else { held.div_ceil(room) };
+        let step = if in_square <= room { 1 } else { in_square.div_ceil(room) };
         // The cells of a tier of giants reach far beyond the square.
-        let sight = reach + SIGHT * lookout.speed;
+        let sight = reach + SIGHT_TICKS * avoider.speed;
         let (mut count, mut skip) = (self.count, 0);
         for run in runs {
             while skip < run.len() {
                 let (grid, rank) = (&tier.grid, run.start + skip);
                 let (offset, other) = (grid.position(rank) - position, grid.index(rank));
                 let label = Label(grid.points.labels[rank]);
-                let is_quarry = charging & (label.side() != side);
+                let is_target = charging & (label.side() != side);
                 let is_seen = (offset.dot(ahead) > -BEHIND * reach)
                     & (offset.length_squared() < sight * sight);
-                let is_minded = is_seen & (other != index) & !is_quarry;
+                let is_kept = is_seen & (other != index) & !is_target;
                 // Always written and seldom kept, as a branch here could not be predicted.
                 self.list[count] =
-                    Sighting { offset, index: other as u32, gait: label.gait() as u32 };
-                count += usize::from(is_minded);
-                skip += stride;
+                    Nearby { offset, index: other as u32, gait: label.gait() as u32 };
+                count += usize::from(is_kept);
+                skip += step;
             }
             skip -= run.len();
         }

@@ -7,31 +7,31 @@ use crate::Grid;
 pub(super) fn forward(grid: &Grid, balls: &mut Balls, pressures: &mut [Pressure]) {
     pressures.fill(Pressure::default());
     for rank in 0..grid.len() {
-        // Each pair once: from its lower rank, which is never in a later row.
+        // Each pair is visited once, from its lower rank, which is never in a later row.
         for rows in [0, 1] {
             let candidates = balls.candidates(grid, rank, rows);
             for other in candidates.start.max(rank + 1)..candidates.end {
-                part(balls, pressures, rank, other);
+                separate(balls, pressures, rank, other);
             }
         }
     }
 }
 
-/// What [`forward`] would do on the map turned by half a turn.
+/// The same as [`forward`] on the map rotated by 180°.
 pub(super) fn backward(grid: &Grid, balls: &mut Balls, pressures: &mut [Pressure]) {
     pressures.fill(Pressure::default());
     for rank in (0..grid.len()).rev() {
         for rows in [0, -1] {
             let candidates = balls.candidates(grid, rank, rows);
             for other in (candidates.start..candidates.end.min(rank)).rev() {
-                part(balls, pressures, rank, other);
+                separate(balls, pressures, rank, other);
             }
         }
     }
 }
 
 #[inline]
-fn part(balls: &mut Balls, pressures: &mut [Pressure], rank: usize, other: usize) {
+fn separate(balls: &mut Balls, pressures: &mut [Pressure], rank: usize, other: usize) {
     if let Some(contact) = balls.contact(rank, other) {
         correct(balls, pressures, rank, &contact, 1.0);
         correct(balls, pressures, other, &contact, -1.0);

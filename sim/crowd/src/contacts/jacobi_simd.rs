@@ -1,9 +1,8 @@
 //! One Jacobi iteration, eight balls at a time.
 //!
-//! Each lane is a ball, and eight candidates in a row slide past them one rank at a time. Rows of a
-//! crowd are about equally dense, so the lanes meet their own candidates at about the same time. A
-//! lane adds zero for a candidate that is not its own or does not touch it. So it adds the same
-//! numbers in the same order as the scalar path, and there is no sum across lanes.
+//! Each lane is a ball. A window of eight consecutive candidates slides past the lanes, one rank at a time. Rows of a
+//! crowd are about equally dense, so the lanes reach their own candidates at about the same time. A lane adds zero for
+//! a ball that is not its candidate or does not touch it.
 
 use std::ops::Range;
 
@@ -18,9 +17,9 @@ use crate::Grid;
 use crate::grid::{COLUMNS_IN_CELL, Key};
 use crate::lanes::{LANES, Vectors, max, store};
 
-/// Solves the balls of a band. `FELT` says whether the output has pressures.
+/// Solves the balls of a band. `WITH_PRESSURE` says whether the output has pressures.
 #[inline(always)]
-pub(super) fn solve_band<S: Simd, const FELT: bool>(
+pub(super) fn solve_band<S: Simd, const WITH_PRESSURE: bool>(
     simd: S,
     grid: &Grid,
     ranks: Range<usize>,
@@ -28,7 +27,7 @@ pub(super) fn solve_band<S: Simd, const FELT: bool>(
     plan: &Plan,
     output: &mut Output<'_>,
 ) {
-    // With one length, a step checks its bounds only once.
+    // With slices of one length, a load needs only one bounds check.
     let (keys, length) = (&grid.points.keys[..], grid.points.keys.len());
     let Balls { x, y, radius, inverse_mass, .. } = balls;
     let [x, y, radius, inverse_mass] = [x, y, radius, inverse_mass].map(|all| &all[..length]);
@@ -37,11 +36,8 @@ pub(super) fn solve_band<S: Simd, const FELT: bool>(
         let (batch, own) = (first..ranks.end.min(first + LANES), columns.load(simd, first));
         let mut sums = Sums::new(simd);
         for &step in steps.unwrap_or_default() {
-            sums.meet::<FELT>(
-                simd,
-                &own,
-                &columns.load(simd, first.wrapping_add_signed(step.into())),
-            );
+            let other = columns.load(simd, first.wrapping_add_signed(step.into()));
+            sums.add_contacts::<WITH_PRESSURE>(simd, &own, &other);
         }
         // Piles, fixed balls and balls on one point are rare, and are left to the scalar path.
         if steps.is_some() && sums.are_regular(&own, batch.len()) {
@@ -60,7 +56,7 @@ struct Columns<'a> {
     keys: &'a [i32],
 }
 
-/// Eight balls in a row.
+/// Eight balls with consecutive ranks.
 struct Batch<S: Simd> {
     position: Vectors<S>,
     radius: f32x8<S>,
@@ -100,11 +96,16 @@ impl<S: Simd> Sums<S> {
         Self { push, lengths: zero, depth: zero, contacts: i32x8::splat(simd, 0) }
     }
 
-    /// `Contact::between`, in every lane that is shown one of its candidates.
+    /// `Contact::between`, in each lane where `other` is one of the ball's candidates.
     #[inline(always)]
     #[expect(clippy::disallowed_methods, reason = "the least of two integers is portable")]
-    fn meet<const FELT: bool>(&mut self, simd: S, own: &Batch<S>, other: &Batch<S>) {
-        // From the lowest key around, a candidate's is at most two rows and two cells on.
+    fn add_contacts<const WITH_PRESSURE: bool>(
+        &mut self,
+        simd: S,
+        own: &Batch<S>,
+        other: &Batch<S>,
+    ) {
+        // A candidate's key is at most two rows and two cells past the lowest key of the neighbourhood.
         let (corner, span) = (Key::new(1, COLUMNS_IN_CELL).0, Key::new(2, 2 * COLUMNS_IN_CELL).0);
         let apart = other.keys - (own.keys - corner);
         let within =
@@ -119,7 +120,7 @@ impl<S: Simd> Sums<S> {
         let scale = depth / (length * (own.inverse_mass + other.inverse_mass));
         let scale = f32x8::from_bits(scale.to_bits() & mask);
         self.push = self.push + offset * scale;
-        if FELT {
+        if WITH_PRESSURE {
             self.depth += f32x8::from_bits(depth.to_bits() & mask);
             self.lengths += length * scale;
         }
@@ -127,8 +128,8 @@ impl<S: Simd> Sums<S> {
         self.contacts -= touching;
     }
 
-    /// Whether the sums of the first `lanes` lanes stand. Two balls on one point divide by zero,
-    /// which shows in the push, and `meet` does not look for pairs that cannot move.
+    /// Whether the sums of the first `lanes` lanes are valid. Two balls on one point divide by zero, which shows in the
+    /// push, and `add_contacts` does not skip pairs that cannot move.
     #[inline(always)]
     fn are_regular(&self, own: &Batch<S>, lanes: usize) -> bool {
         let regular =

@@ -1,26 +1,47 @@
 //! Position-based contacts between balls.
 //!
-//! Each pair must keep `|pi - pj| >= ri + rj`. Where it does not, ball `i` takes the share
-//! `wi / (wi + wj)` of the correction, with `w` the inverse mass.
+//! Each pair must keep `|pi - pj| >= ri + rj`. Where it does not, ball `i` takes the share `wi / (wi + wj)` of the
+//! correction, with `w` the inverse mass.
+//!
+//! # Memory and threads
+//!
+//! A [`Solver`] copies the balls into arrays in the [`Grid`]'s order, and keeps the arrays between calls. There is no
+//! list of pairs: a ball's *candidates* are three runs of ranks, one in its own row and one in each adjacent row.
+//!
+//! ```text
+//!                               band 0   band 1   band 2
+//! balls: x, y, radius, 1/mass  [------------------------]   every task reads any rank
+//!                                  |        |        |      one Jacobi iteration, one task for each band
+//! moved: x, y; pressures       [------] [------] [------]   each task writes its own ranks
+//! ```
+//!
+//! `moved` and the balls' positions are then swapped. Gauss-Seidel updates the balls in place, on one thread. `tiered`
+//! runs one solver for each tier of sizes, with the pairs of `cross_tier` between their iterations.
+//!
+//! # Why the bits are always the same
+//!
+//! - Threads: a Jacobi iteration reads only the previous one, and each ball sums its own contacts in rank order. Pairs
+//!   between tiers are found in parallel, but are joined in band order and corrected on one thread.
+//! - SIMD: a lane is one ball. It adds the same terms in the same order as `jacobi`, and zeros in between. Nothing is
+//!   summed across lanes, and no operation is fused or approximate. Unusual batches take the scalar path.
+//! - Random choices, for piles and for balls on one point, are keyed by ranks and positions.
 
+mod cross_tier;
 mod gauss_seidel;
 mod jacobi;
 mod jacobi_simd;
-mod links;
 mod pair;
 mod plan;
 mod tiered;
 
-use fearless_simd::dispatch;
-use rayon::prelude::*;
 use throng_math::{Vec2, max, min};
-use throng_tasks::par_tasks;
 
 use self::jacobi_simd::solve_band;
 use self::plan::Plan;
 pub(crate) use self::tiered::TieredSolver;
-use crate::grid::PADDING;
-
+use crate::grid::{PADDING, resize_padded};
+use crate::simd::dispatch_vector;
+use crate::tasks::{for_each_task, take};
 use crate::{Grid, Simd};
 
 /// How corrections are combined.
@@ -53,9 +74,9 @@ impl Ball {
 /// How a ball was being squeezed in the last iteration.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Pressure {
-    /// Toward where it is pushed; as long as `load` if all its contacts push one way.
+    /// The direction in which the ball is pushed. Its length equals `load` if all contacts push the same way.
     pub(crate) push: Vec2,
-    /// Half the sum of its overlaps. Mass plays no part, so a heavy ball feels what it crushes.
+    /// Half the sum of the ball's overlaps. Mass plays no part, so a heavy ball also senses the balls that it crushes.
     pub(crate) load: f32,
 }
 
@@ -86,7 +107,7 @@ pub struct Solver {
     /// Where a Jacobi iteration writes its `x` and `y`.
     moved: [Vec<f32>; 2],
     pressures: Vec<Pressure>,
-    /// By band. The first iteration of a call makes them.
+    /// One plan for each band. The first iteration after a load makes them.
     plans: Vec<Plan>,
     is_planned: bool,
 }
@@ -98,26 +119,24 @@ struct Balls {
     y: Vec<f32>,
     radius: Vec<f32>,
     inverse_mass: Vec<f32>,
-
-    /// More candidates in one row than this is a pile, of which only this many are
-    /// looked at. Otherwise thousands of balls on one point would take quadratic time.
-    pile: usize,
+    /// A ball tests at most this many candidates in a row. A row with more is a *pile*, and is only sampled. Otherwise
+    /// thousands of balls on one point would take quadratic time.
+    max_candidates: usize,
 }
 
 impl Solver {
     /// A solver that makes `iterations` passes in each call.
     pub fn new(method: Method, iterations: u32, simd: Simd) -> Self {
-        let (balls, moved, pressures, plans, is_planned) = Default::default();
         Self {
             method,
             iterations,
             is_backward: false,
             simd,
-            balls,
-            moved,
-            pressures,
-            plans,
-            is_planned,
+            balls: Balls::default(),
+            moved: Default::default(),
+            pressures: Vec::new(),
+            plans: Vec::new(),
+            is_planned: false,
         }
     }
 
@@ -126,8 +145,8 @@ impl Solver {
         (self.method, self.iterations) = (method, iterations);
     }
 
-    /// Has Gauss-Seidel take the pairs in the opposite order. Either order favours one end of the map, so turn
-    /// this on in every other tick.
+    /// Makes Gauss-Seidel take the pairs in the opposite order. Either order favours one end of the map, so turn this
+    /// on in every other tick.
     pub fn set_backward(&mut self, is_backward: bool) {
         self.is_backward = is_backward;
     }
@@ -142,14 +161,14 @@ impl Solver {
         ball: impl Fn(usize) -> Ball + Sync,
     ) -> Solution<'a> {
         self.load(grid, ball, self.iterations == 0);
-        (1..=self.iterations).for_each(|number| self.iterate(grid, number == self.iterations));
+        self.run(grid, self.iterations);
         Solution { grid, solver: self }
     }
 
-    /// With `clear`, there is no pressure until an iteration finds some.
+    /// Copies the balls into rank order. With `clear`, it also zeroes the pressures.
     fn load(&mut self, grid: &Grid, ball: impl Fn(usize) -> Ball + Sync, clear: bool) {
         self.balls.gather(grid, ball);
-        self.plans.resize_with(grid.bands().len(), Plan::default);
+        self.plans.resize_with(grid.bands.len(), Plan::default);
         self.is_planned = false;
         self.pressures.resize(grid.len() + PADDING, Pressure::default());
         if clear {
@@ -157,37 +176,40 @@ impl Solver {
         }
     }
 
-    /// Without `is_felt`, it may leave the pressures as they were.
-    fn iterate(&mut self, grid: &Grid, is_felt: bool) {
-        match self.method {
-            Method::Jacobi => self.iterate_jacobi(grid, is_felt),
-            Method::GaussSeidel if self.is_backward => {
-                gauss_seidel::backward(grid, &mut self.balls, &mut self.pressures)
-            }
-            Method::GaussSeidel => {
-                gauss_seidel::forward(grid, &mut self.balls, &mut self.pressures)
+    /// Makes `count` iterations, and leaves the pressures of the last.
+    fn run(&mut self, grid: &Grid, count: u32) {
+        for number in 1..=count {
+            let Self { balls, pressures, .. } = self;
+            match self.method {
+                Method::Jacobi => self.iterate_jacobi(grid, number == count),
+                Method::GaussSeidel if self.is_backward => {
+                    gauss_seidel::backward(grid, balls, pressures)
+                }
+                Method::GaussSeidel => gauss_seidel::forward(grid, balls, pressures),
             }
         }
     }
 
-    fn iterate_jacobi(&mut self, grid: &Grid, is_felt: bool) {
-        let [x, y] = self.moved.each_mut().map(|axis| grid.split_by_band(axis, 0.0));
-        let pressures = grid.split_by_band(&mut self.pressures, Pressure::default());
-        let bands = (grid.bands(), x, y, pressures, &mut self.plans[..]);
-        par_tasks(bands).for_each(|(band, x, y, pressures, plan)| {
-            let (ranks, balls) = (grid.span(band), &self.balls);
-            let pressures = is_felt.then_some(pressures);
-            let out = &mut jacobi::Output { first: ranks.start, x, y, pressures };
+    fn iterate_jacobi(&mut self, grid: &Grid, with_pressure: bool) {
+        let mut axes = self.moved.each_mut().map(|axis| resize_padded(axis, grid.len(), 0.0));
+        let mut pressures = resize_padded(&mut self.pressures, grid.len(), Pressure::default());
+        let outputs = grid.band_ranks().map(|ranks| {
+            let [x, y] = axes.each_mut().map(|axis| take(axis, ranks.len()));
+            let pressures = with_pressure.then_some(take(&mut pressures, ranks.len()));
+            (jacobi::Output { first: ranks.start, x, y, pressures }, ranks)
+        });
+        for_each_task(outputs.zip(&mut self.plans), |((mut output, ranks), plan)| {
+            let (out, balls) = (&mut output, &self.balls);
             let Some(level) = self.simd.0 else {
                 return jacobi::solve_balls(grid, ranks, balls, out);
             };
             if !self.is_planned {
-                dispatch!(level, simd => plan.make(simd, grid, ranks.clone(), balls.pile));
+                dispatch_vector!(level, simd => plan.make(simd, grid, ranks.clone(), balls.max_candidates));
             }
-            if is_felt {
-                dispatch!(level, simd => solve_band::<_, true>(simd, grid, ranks, balls, plan, out))
+            if with_pressure {
+                dispatch_vector!(level, simd => solve_band::<_, true>(simd, grid, ranks, balls, plan, out))
             } else {
-                dispatch!(level, simd => solve_band::<_, false>(simd, grid, ranks, balls, plan, out))
+                dispatch_vector!(level, simd => solve_band::<_, false>(simd, grid, ranks, balls, plan, out))
             }
         });
         self.is_planned = true;
@@ -212,28 +234,26 @@ impl Balls {
 
     fn gather(&mut self, grid: &Grid, ball: impl Fn(usize) -> Ball + Sync) {
         let Self { x, y, radius, inverse_mass, .. } = self;
-        let [x, y, radius, inverse_mass] =
-            [x, y, radius, inverse_mass].map(|values| grid.split_by_band(values, 0.0));
-        let smallest: Vec<f32> = par_tasks((grid.bands(), x, y, radius, inverse_mass))
-            .map(|(band, x, y, radius, inverse_mass)| {
-                let places = x.iter_mut().zip(y).zip(radius.iter_mut().zip(inverse_mass));
-                let mut smallest = f32::INFINITY;
-                for (&index, ((x, y), (radius, inverse_mass))) in
-                    grid.points.indices[grid.span(band)].iter().zip(places)
-                {
-                    Ball {
-                        position: Vec2 { x: *x, y: *y },
-                        radius: *radius,
-                        inverse_mass: *inverse_mass,
-                    } = ball(index as usize);
-                    smallest = min(smallest, *radius);
-                }
-                smallest
-            })
-            .collect();
+        let mut columns = [x, y, radius, inverse_mass].map(|it| resize_padded(it, grid.len(), 0.0));
+        let bands = grid
+            .band_ranks()
+            .map(|ranks| (columns.each_mut().map(|it| take(it, ranks.len())), ranks));
+        let mut smallest = vec![0.0; bands.len()];
+        for_each_task(bands.zip(&mut smallest), |((columns, ranks), smallest)| {
+            let [x, y, radius, inverse_mass] = columns;
+            let slots = x.iter_mut().zip(y).zip(radius.iter_mut().zip(inverse_mass));
+            let (indices, mut least) = (&grid.points.indices[ranks], f32::INFINITY);
+            for (&index, ((x, y), (radius, inverse_mass))) in indices.iter().zip(slots) {
+                let ball = ball(index as usize);
+                (*x, *y) = ball.position.into();
+                (*radius, *inverse_mass) = (ball.radius, ball.inverse_mass);
+                least = min(least, ball.radius);
+            }
+            *smallest = least;
+        });
         // About four times as many of the smallest ball as three cells can hold without overlap.
         let across = grid.cell_size() / smallest.into_iter().fold(f32::INFINITY, min);
-        self.pile = max(64.0, 3.5 * across * across) as usize;
+        self.max_candidates = max(64.0, 3.5 * across * across) as usize;
     }
 }
 

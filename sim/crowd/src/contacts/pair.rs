@@ -1,4 +1,4 @@
-//! Which balls are compared, and what one pair's contact is. Both methods are built on this.
+//! Selects a ball's candidates, and computes the contact of one pair. Both methods use this.
 
 use std::ops::Range;
 
@@ -22,28 +22,25 @@ pub(super) struct Contact {
 }
 
 impl Balls {
-    /// The ranks to compare a ball with, so many rows from its own.
+    /// The candidates of a ball in the row that is `rows` from its own.
     #[inline]
     pub(super) fn candidates(&self, grid: &Grid, rank: usize, rows: isize) -> Range<usize> {
         let (key, reach) = (grid.key(rank), COLUMNS_IN_CELL as i32);
-        self.sample(
-            grid.first_from(key, rows, -reach)..grid.first_from(key, rows, reach + 1),
-            self.pile,
-            rank,
-        )
+        let all = grid.first_from(key, rows, -reach)..grid.first_from(key, rows, reach + 1);
+        self.sample(all, self.max_candidates, rank)
     }
 
-    /// At most `most` of some ranks. Each ball of a pile samples another stretch of it, so that all
-    /// of it is felt.
+    /// At most `limit` of some ranks. Each ball of a pile samples a different range, so that the whole pile has an
+    /// effect.
     #[inline]
-    pub(super) fn sample(&self, all: Range<usize>, most: usize, rank: usize) -> Range<usize> {
-        if all.len() <= most {
+    pub(super) fn sample(&self, all: Range<usize>, limit: usize, rank: usize) -> Range<usize> {
+        if all.len() <= limit {
             return all;
         }
         const SAMPLE: Purpose = Purpose::new("crowd::sample");
         let mut random = Random::new(0, self.x[rank].to_bits().into(), rank as u64, SAMPLE);
-        let start = all.start + random.below((all.len() - most + 1) as u32) as usize;
-        start..start + most
+        let start = all.start + random.below((all.len() - limit + 1) as u32) as usize;
+        start..start + limit
     }
 
     #[inline]
@@ -55,7 +52,7 @@ impl Balls {
 impl Contact {
     /// The SIMD kernel does this arithmetic in this order. Change both or neither.
     ///
-    /// The two numbers tell the balls apart, and choose the way to part them if they coincide.
+    /// The two numbers identify the balls, and seed the direction in which to separate them if they coincide.
     #[inline]
     pub fn between(one: Ball, another: Ball, [rank, other]: [usize; 2]) -> Option<Self> {
         let offset = one.position - another.position;
@@ -70,19 +67,15 @@ impl Contact {
         Some(if scale.is_finite() {
             Contact { offset, length, depth: reach - length, scale }
         } else {
-            Contact {
-                offset: parting(rank, other),
-                length: 1.0,
-                depth: reach,
-                scale: reach / inverse_masses,
-            }
+            let offset = separation_direction(rank, other);
+            Contact { offset, length: 1.0, depth: reach, scale: reach / inverse_masses }
         })
     }
 }
 
-/// A unit vector along which to part two balls on one point; the opposite for the other ball.
+/// A unit vector along which to separate two balls on one point. The other ball gets the opposite vector.
 #[cold]
-fn parting(rank: usize, other: usize) -> Vec2 {
+fn separation_direction(rank: usize, other: usize) -> Vec2 {
     const PARTING: Purpose = Purpose::new("crowd::parting");
     let (low, high) = (rank.min(other) as u64, rank.max(other) as u64);
     let direction = Random::new(0, low, high, PARTING).direction();

@@ -1,4 +1,4 @@
-//! Which candidates the SIMD kernel shows to each batch of balls. It is the same in every iteration.
+//! Lists the windows of candidates that the SIMD kernel loads for each batch. They are the same in every iteration.
 
 use std::ops::Range;
 
@@ -9,29 +9,34 @@ use crate::Grid;
 use crate::grid::{COLUMNS_IN_CELL, Key};
 use crate::lanes::LANES;
 
-/// The steps of each batch in a band. A step is the rank that lane 0 is shown, and each other lane is
-/// shown the one that many places on. A batch's steps rise, and leave out its own first rank.
+/// The steps of each batch of eight balls in a band. A *step* is the first rank of a window: lane `n` tests that rank
+/// plus `n`. A batch's steps ascend, and skip its own first rank.
 #[derive(Debug, Default)]
 pub(super) struct Plan {
-    /// Each is counted from its batch's first rank. Those past the last batch's are left from earlier
-    /// ticks, and are never read.
+    /// Relative to each batch's first rank. Entries after the last batch's are stale, and are never read.
     steps: Vec<i16>,
     /// By batch: how many steps it has, or [`IRREGULAR`].
     counts: Vec<u16>,
 }
 
 const IRREGULAR: u16 = u16::MAX;
-/// Steps are written this many at a time, and those too many are written over.
-const STRIDE: usize = 16;
+/// Steps are written this many at a time, and the excess is overwritten later.
+const WRITE_WIDTH: usize = 16;
 /// The most ranks between a batch and a step.
-const FARTHEST: usize = i16::MAX as usize;
+const MAX_DISTANCE: usize = i16::MAX as usize;
 const REACH: i32 = COLUMNS_IN_CELL as i32;
 
 impl Plan {
-    /// Plans the batches of some ranks. One that would see more than a `pile` in a row is irregular.
+    /// Plans the batches of some ranks. A batch with more than `max_candidates` steps in a row is irregular.
     #[inline(always)]
-    pub fn make<S: Simd>(&mut self, simd: S, grid: &Grid, ranks: Range<usize>, pile: usize) {
-        let (pile, mut end) = (pile.min(usize::from(IRREGULAR) / 4), 0);
+    pub fn make<S: Simd>(
+        &mut self,
+        simd: S,
+        grid: &Grid,
+        ranks: Range<usize>,
+        max_candidates: usize,
+    ) {
+        let (max_candidates, mut end) = (max_candidates.min(usize::from(IRREGULAR) / 4), 0);
         self.counts.clear();
         for first in ranks.clone().step_by(LANES) {
             let batch = first..ranks.end.min(first + LANES);
@@ -42,9 +47,9 @@ impl Plan {
                 self.counts.push(IRREGULAR);
                 continue;
             };
-            let is_far =
-                (first - below.start.min(first)).max(above.end.saturating_sub(first)) > FARTHEST;
-            if is_far || below.len().max(own.len()).max(above.len()) > pile {
+            let is_far = (first - below.start.min(first)).max(above.end.saturating_sub(first))
+                > MAX_DISTANCE;
+            if is_far || below.len().max(own.len()).max(above.len()) > max_candidates {
                 self.counts.push(IRREGULAR);
                 continue;
             }
@@ -71,17 +76,17 @@ impl Plan {
     #[inline(always)]
     fn add(&mut self, end: &mut usize, first: usize, steps: Range<usize>) {
         let count = steps.len();
-        if self.steps.len() < *end + count + STRIDE {
-            let length = *end + count + 32 * STRIDE;
+        if self.steps.len() < *end + count + WRITE_WIDTH {
+            let length = *end + count + 32 * WRITE_WIDTH;
             self.steps.reserve_exact(length - self.steps.len());
             self.steps.resize(length, 0);
         }
         let mut done = 0;
         loop {
-            for (step, ahead) in self.steps[*end + done..][..STRIDE].iter_mut().zip(0..) {
+            for (step, ahead) in self.steps[*end + done..][..WRITE_WIDTH].iter_mut().zip(0..) {
                 *step = ((steps.start + done).wrapping_sub(first) as i16).wrapping_add(ahead);
             }
-            done += STRIDE;
+            done += WRITE_WIDTH;
             if done >= count {
                 break;
             }
@@ -90,8 +95,8 @@ impl Plan {
     }
 }
 
-/// The steps at which any ball of a batch is shown a candidate so many rows away; `None` if those
-/// could start before the first rank.
+/// The steps at which any ball of a batch meets a candidate in the row that is `rows` from its own; `None` if they
+/// could start before rank 0.
 #[inline(always)]
 fn window<S: Simd>(simd: S, grid: &Grid, batch: Range<usize>, rows: isize) -> Option<Range<usize>> {
     const SLACK: usize = LANES - 1;
@@ -100,7 +105,7 @@ fn window<S: Simd>(simd: S, grid: &Grid, batch: Range<usize>, rows: isize) -> Op
     if end <= start {
         return Some(batch.start..batch.start);
     }
-    // The candidates of each lane lie between those two, but it is shown them up to `SLACK` steps sooner.
+    // Each lane's candidates lie in `start..end`, but a lane reaches them up to `SLACK` steps sooner.
     let (earliest, keys) = (start.checked_sub(SLACK)?, &grid.points.keys);
     let (before, after) =
         (&keys[earliest..][..SLACK + LANES], &keys[end - SLACK..][..SLACK + LANES]);

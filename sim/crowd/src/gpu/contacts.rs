@@ -25,8 +25,14 @@ pub(crate) type Shape = (Vec2, f32);
 impl Contacts {
     /// Contacts that are to be solved on this GPU.
     pub fn new(gpu: &Gpu) -> Self {
-        let (failure, solvers, balls, positions, pressures) = Default::default();
-        Self { gpu: gpu.clone(), failure, solvers, balls, positions, pressures }
+        Self {
+            gpu: gpu.clone(),
+            failure: None,
+            solvers: Vec::new(),
+            balls: Vec::new(),
+            positions: Vec::new(),
+            pressures: Vec::new(),
+        }
     }
 
     /// The GPU that it was given.
@@ -78,7 +84,7 @@ mod tests {
     use crate::{Body, Crowd, Gait, Motion, Simd, Space, Walkers, Walls};
 
     /// Where a row of balls that overlap is after one tick.
-    fn part(contacts: Option<&mut Contacts>) -> [Vec2; 3] {
+    fn separate(contacts: Option<&mut Contacts>) -> [Vec2; 3] {
         let walls = Walls::new(10, 10, 1.0, |_, _| false);
         let mut space = Space::new(walls.extent(), &[Gait::new(0.5, 0.2)], Simd::detect());
         let mut positions = [4.1, 5.0, 5.8].map(|x| vec2(x, 5.0));
@@ -98,10 +104,10 @@ mod tests {
     #[ignore = "needs a GPU adapter"]
     fn the_cpu_takes_over_from_a_lost_device_in_the_same_tick() {
         let mut contacts = Contacts::new(&Gpu::new().unwrap());
-        assert!(part(Some(&mut contacts))[0].x < 4.09 && contacts.failure().is_none());
+        assert!(separate(Some(&mut contacts))[0].x < 4.09 && contacts.failure().is_none());
         contacts.gpu.device.destroy();
         for _ in 0..2 {
-            assert_eq!(part(Some(&mut contacts)), part(None));
+            assert_eq!(separate(Some(&mut contacts)), separate(None));
             assert!(matches!(contacts.failure(), Some(Error::Failed(_))), "{contacts:?}");
         }
     }

@@ -8,10 +8,10 @@ use wgpu::{DownlevelFlags, Limits, SubmissionIndex};
 
 use super::Error;
 
-/// A device that takes longer than this over its work is given up.
-const PATIENCE: Duration = Duration::from_secs(60);
+/// A device that takes longer than this for its work counts as failed.
+const TIMEOUT: Duration = Duration::from_secs(60);
 
-/// A graphics card, or a driver that stands in for one. Clones share it.
+/// A graphics card, or a software driver. Clones share the device.
 #[derive(Clone, Debug)]
 pub struct Gpu {
     pub(super) device: wgpu::Device,
@@ -41,10 +41,13 @@ impl Gpu {
 
         let name = adapter.get_info().name;
         let unsuitable = |cause| Error::Unsuitable(name.clone(), cause);
-        if let Some(lack) = lack(adapter.get_downlevel_capabilities().flags, &adapter.limits()) {
-            return Err(unsuitable(lack));
+        if let Some(cause) =
+            missing_feature(adapter.get_downlevel_capabilities().flags, &adapter.limits())
+        {
+            return Err(unsuitable(cause));
         }
-        let wanted = wgpu::DeviceDescriptor { required_limits: needs(), ..Default::default() };
+        let wanted =
+            wgpu::DeviceDescriptor { required_limits: required_limits(), ..Default::default() };
         let (device, queue) = pollster::block_on(adapter.request_device(&wanted))
             .map_err(|error| unsuitable(error.to_string()))?;
 
@@ -70,7 +73,7 @@ impl Gpu {
     /// Waits for one submission, or for all.
     pub(super) fn wait_for(&self, submission_index: Option<SubmissionIndex>) -> Result<(), Error> {
         self.check()?;
-        let wait = wgpu::PollType::Wait { submission_index, timeout: Some(PATIENCE) };
+        let wait = wgpu::PollType::Wait { submission_index, timeout: Some(TIMEOUT) };
         // This is the one call in which wgpu reports a lost device by a panic.
         match catch_unwind(AssertUnwindSafe(|| self.device.poll(wait))) {
             Ok(Ok(_)) => self.check(),
@@ -84,26 +87,26 @@ impl Gpu {
         self.fault.get().map_or(Ok(()), |fault| Err(Error::Failed(fault.clone())))
     }
 
-    /// Gives the device up. An earlier cause is the better one, and is kept.
+    /// Marks the device as failed. If it has already failed, the first cause is kept.
     pub(super) fn fail(&self, cause: impl ToString) -> Error {
         Error::Failed(self.fault.get_or_init(|| cause.to_string()).clone())
     }
 }
 
-fn needs() -> Limits {
+fn required_limits() -> Limits {
     Limits { max_storage_buffers_per_shader_stage: 6, ..Limits::downlevel_defaults() }
 }
 
 /// The first thing that the solver needs and an adapter does not have.
-fn lack(flags: DownlevelFlags, limits: &Limits) -> Option<String> {
+fn missing_feature(flags: DownlevelFlags, limits: &Limits) -> Option<String> {
     if !flags.contains(DownlevelFlags::COMPUTE_SHADERS) {
         return Some("it has no compute shaders".to_owned());
     }
-    let mut lack = None;
-    needs().check_limits_with_fail_fn(limits, true, |name, needed, has| {
-        lack = Some(format!("its {name} is {has}, and must be {needed}"));
+    let mut missing = None;
+    required_limits().check_limits_with_fail_fn(limits, true, |name, needed, has| {
+        missing = Some(format!("its {name} is {has}, and must be {needed}"));
     });
-    lack
+    missing
 }
 
 #[cfg(test)]
@@ -117,12 +120,13 @@ mod tests {
     #[test]
     fn a_weak_adapter_is_told_what_it_lacks() {
         let (all, enough) = (DownlevelFlags::all(), Limits::default());
-        assert_eq!(lack(all, &enough), None);
-        let none = lack(all - DownlevelFlags::COMPUTE_SHADERS, &enough);
+        assert_eq!(missing_feature(all, &enough), None);
+        let none = missing_feature(all - DownlevelFlags::COMPUTE_SHADERS, &enough);
         assert_eq!(none.unwrap(), "it has no compute shaders");
 
         let few = Limits { max_storage_buffers_per_shader_stage: 4, ..enough };
-        let message = Error::Unsuitable("Old".into(), lack(all, &few).unwrap()).to_string();
+        let message =
+            Error::Unsuitable("Old".into(), missing_feature(all, &few).unwrap()).to_string();
         let cause = "Old: its max_storage_buffers_per_shader_stage is 4, and must be 6.";
         assert!(message.contains(cause) && message.contains("apt install"), "{message}");
     }

@@ -13,8 +13,9 @@ use super::{Error, Gpu, Point};
 /// The most cells along a side, and in all. On larger ground the cells grow.
 const MAX_SIDE: f32 = 4096.0;
 const MAX_CELLS: u64 = 1 << 24;
-/// The least and the most candidates that a ball looks at in a row of three cells, if they are there.
-const PILE: (f32, f32) = (64.0, 1024.0);
+/// The range of the limit on how many candidates a ball tests in a row of three cells.
+const MIN_PILE: f32 = 64.0;
+const MAX_PILE: f32 = 1024.0;
 
 /// As in `common.wgsl`.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -67,7 +68,7 @@ impl Grid {
         // About four times as many of the smallest ball as three cells can hold without overlap.
         let across = self.cell / least_radius;
         let pile = across * across * if P::DIMENSIONS == 2 { 3.5 } else { 2.1 * across };
-        let pile = pile.clamp(PILE.0, PILE.1) as u32;
+        let pile = pile.clamp(MIN_PILE, MAX_PILE) as u32;
         gpu.write(&self.cells, &[Cells { sides: self.sides, per_metre: 1.0 / self.cell, pile }]);
     }
 

@@ -1,4 +1,4 @@
-//! Buffers, compute shaders, and the pass that runs the one over the other.
+//! Helpers for buffers, compute shaders and compute passes.
 
 use bytemuck::Pod;
 use wgpu::{Buffer, BufferUsages, ComputePipeline};
@@ -19,7 +19,7 @@ pub(super) struct Kernel {
     layout: wgpu::BindGroupLayout,
 }
 
-/// A run of kernels. Each sees what those before it wrote.
+/// A sequence of kernels. Each sees the writes of the earlier ones.
 pub(super) struct Pass<'a> {
     gpu: &'a Gpu,
     pass: wgpu::ComputePass<'a>,

@@ -47,8 +47,7 @@ impl<P: Point> Solver<P> {
         self.grid.cell
     }
 
-    /// Has later steps move the balls in an arena. With none, which is how it starts, only contacts
-    /// move them.
+    /// Makes later steps move the balls in an arena. With none, the default, only contacts move them.
     pub fn set_arena(&mut self, arena: Option<Arena<P>>) {
         self.store.arena = arena;
     }

@@ -1,4 +1,4 @@
-//! The balls on the GPU, in the caller's order: how they get there, fall, and come back.
+//! The balls on the GPU, in the caller's order: upload, gravity and readback.
 
 use bytemuck::{Pod, Zeroable};
 use throng_math::Vec3;
@@ -37,7 +37,7 @@ pub(super) struct Store<P> {
     has_fallen: bool,
     fall: Kernel,
     staging: Buffer,
-    /// What is uploaded passes through these.
+    /// Scratch space for an upload.
     packed: (Vec<Vector>, Vec<f32>),
     last_step: Option<wgpu::SubmissionIndex>,
 }
@@ -114,7 +114,7 @@ impl<P: Point> Store<P> {
         }
         drop(pass);
 
-        // The GPU always has the next step at hand, but a backlog cannot grow.
+        // Wait for the previous step only. The GPU stays busy, and no backlog can grow.
         match std::mem::replace(&mut self.last_step, self.gpu.queue.submit([encoder.finish()])) {
             Some(before) => self.gpu.wait_for(Some(before)),
             None => self.gpu.check(),
@@ -146,7 +146,7 @@ impl<P: Point> Store<P> {
         let (sender, mapping) = std::sync::mpsc::channel();
         self.staging.map_async(wgpu::MapMode::Read, ..size, move |it| _ = sender.send(it));
         gpu.wait()?;
-        // A thread that waits on the same device may be the one that makes the call.
+        // Another thread that waits on the same device may be the one that runs the callback.
         mapping.recv().map_err(|it| gpu.fail(it))?.map_err(|it| gpu.fail(it))?;
         let view = self.staging.get_mapped_range(..size).map_err(|it| gpu.fail(it))?;
         let vectors = view.chunks_exact(size_of::<Vector>()).map(bytemuck::pod_read_unaligned);

@@ -1,28 +1,30 @@
-//! The sort: parts of the input by row, and then each row by column. Both steps are parallel.
+//! Builds a grid with two stable counting sorts, both parallel: chunks of the input by row, then each row by column.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use rayon::prelude::*;
 use throng_math::Vec2;
-use throng_tasks::par_tasks;
 
-use super::row::{Item, accumulate};
-use super::{Grid, Key, Points, span, split, split_by_band};
+use super::row::{Item, prefix_sum};
+use super::{Grid, Key, Points, ranks_of, resize_padded};
+use crate::tasks::{for_each_task, take};
 
-/// The points are first sorted by row in at most this many independent parts.
-const MAX_PARTS: usize = 16;
-/// A task with fewer points than this costs more to hand over than to do.
+/// The input is cut into at most this many chunks.
+const MAX_CHUNKS: usize = 16;
+/// A task with fewer points than this costs more to schedule than to run.
 const MIN_TASK: usize = 2048;
 
-/// How many of so many points are in each part.
-pub(crate) fn part_size(count: usize) -> usize {
-    count.div_ceil(MAX_PARTS).max(MIN_TASK)
+/// The length of each chunk of an input of `count` points.
+pub(crate) fn chunk_size(count: usize) -> usize {
+    count.div_ceil(MAX_CHUNKS).max(MIN_TASK)
 }
+
+/// Given the indices of a band's points, writes their `x`, `y` and labels.
+type Gather<'a> = dyn Fn(&[u32], [&mut [f32]; 2], &mut [u32]) + Sync + 'a;
 
 /// A run of the caller's points, sorted by row.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Part {
+pub(super) struct InputChunk {
     items: Vec<Item>,
     /// Where each row starts in `items`, and then the end.
     starts: Vec<u32>,
@@ -37,8 +39,8 @@ impl Grid {
         self.build_from(points, |_, indices| indices, |&point| (point, 0));
     }
 
-    /// Replaces the points by some of `all`, whose indices they keep. `choose` picks from each part, given
-    /// its number and its indices. `describe` gives a position and a label.
+    /// Replaces the points by a subset of `all`, which keep their indices. `choose` gets a chunk's number and indices,
+    /// and returns those to include, in ascending order. `describe` gives a position and a label.
     pub(crate) fn build_from<T: Sync, I: Iterator<Item = usize> + Clone>(
         &mut self,
         all: &[T],
@@ -46,28 +48,32 @@ impl Grid {
         describe: impl Fn(&T) -> (Vec2, u32) + Sync,
     ) {
         assert!(i32::try_from(all.len()).is_ok(), "too many points");
-        let (layout, size) = (self.layout, part_size(all.len()));
-        self.parts.resize_with(all.len().div_ceil(size), Part::default);
-        par_tasks(&mut self.parts).enumerate().for_each(|(number, part)| {
+        let (layout, size) = (self.layout, chunk_size(all.len()));
+        self.chunks.resize_with(all.len().div_ceil(size), InputChunk::default);
+        for_each_task(self.chunks.iter_mut().enumerate(), |(number, chunk)| {
             let item = |index: usize| Item {
                 key: layout.key(describe(&all[index]).0),
                 index: index as u32,
             };
             let chosen = choose(number, number * size..all.len().min((number + 1) * size));
             let row = |index: usize| layout.row(describe(&all[index]).0.y) as usize;
-            part.fill(layout.rows(), chosen.clone().map(row), chosen.map(item));
+            chunk.fill(layout.rows(), chosen.clone().map(row), chosen.map(item));
         });
-        self.measure_rows();
+        self.assign_ranks();
         self.ranks.resize_with(all.len(), AtomicU32::default);
-        self.fill_rows(|index| describe(&all[index]));
+        self.fill_rows(&|indices, [x, y], labels| {
+            for (((&index, x), y), label) in indices.iter().zip(x).zip(y).zip(labels) {
+                (Vec2 { x: *x, y: *y }, *label) = describe(&all[index as usize]);
+            }
+        });
     }
 
     /// Gives each row its ranks, and groups the rows into bands.
-    fn measure_rows(&mut self) {
+    fn assign_ranks(&mut self) {
         self.bands.clear();
         let (mut band_start, mut band_rank, mut rank, last) = (0, 0, 0, self.rows.len() - 1);
         for (number, row) in self.rows.iter_mut().enumerate() {
-            let end = self.parts.iter().map(|part| part.starts[number + 1] as usize).sum();
+            let end = self.chunks.iter().map(|chunk| chunk.starts[number + 1] as usize).sum();
             row.ranks = std::mem::replace(&mut rank, end)..end;
             if end - band_rank >= MIN_TASK || number == last {
                 self.bands.push(band_start..number + 1);
@@ -76,36 +82,37 @@ impl Grid {
         }
     }
 
-    fn fill_rows(&mut self, describe: impl Fn(usize) -> (Vec2, u32) + Sync) {
-        let Self {
-            rows, bands, points: Points { x, y, keys, indices, labels }, ranks, parts, ..
-        } = self;
-        let (shape, ranks) = ((&rows[..], &bands[..]), &ranks[..]);
-        let [x, y] = [x, y].map(|axis| split_by_band(shape, axis, f32::NAN));
-        let [indices, labels] = [indices, labels].map(|words| split_by_band(shape, words, 0));
-        let keys = split_by_band(shape, keys, Key::NOWHERE.0);
-        let rows = split(rows, bands.iter().map(Range::len));
-        let tasks = par_tasks((&bands[..], rows, x, y, keys, indices, labels));
-        tasks.for_each(|(band, rows, x, y, keys, indices, labels)| {
-            let first = span(rows, &(0..band.len())).start;
+    fn fill_rows(&mut self, gather: &Gather<'_>) {
+        let (count, Points { x, y, keys, indices, labels }) = (self.len(), &mut self.points);
+        let mut axes = [x, y].map(|axis| resize_padded(axis, count, f32::NAN));
+        let mut words = [indices, labels].map(|words| resize_padded(words, count, 0));
+        let mut keys = resize_padded(keys, count, Key::NOWHERE.0);
+        let (mut rows, ranks, chunks) = (&mut self.rows[..], &self.ranks[..], &self.chunks[..]);
+        let tasks = self.bands.iter().map(|band| {
+            let rows = take(&mut rows, band.len());
+            let count = ranks_of(rows).len();
+            let axes = axes.each_mut().map(|axis| take(axis, count));
+            let words = words.each_mut().map(|words| take(words, count));
+            (band, rows, take(&mut keys, count), axes, words)
+        });
+        for_each_task(tasks, |(band, rows, keys, axes, [indices, labels])| {
+            let first = rows[0].ranks.start;
             for (number, row) in band.clone().zip(rows) {
                 let (start, own) =
                     (row.ranks.start, row.ranks.start - first..row.ranks.end - first);
-                let parts = if own.is_empty() { &[] } else { &parts[..] };
+                let chunks = if own.is_empty() { &[] } else { chunks };
                 let (keys, indices) = (&mut keys[own.clone()], &mut indices[own]);
-                row.fill(parts.iter().flat_map(|part| part.row(number)), |at, item| {
+                row.fill(chunks.iter().flat_map(|chunk| chunk.row(number)), |at, item| {
                     (keys[at], indices[at]) = (item.key.0, item.index);
                     ranks[item.index as usize].store((start + at) as u32, Relaxed);
                 });
             }
-            for (((&index, x), y), label) in indices.iter().zip(x).zip(y).zip(labels) {
-                (Vec2 { x: *x, y: *y }, *label) = describe(index as usize);
-            }
+            gather(indices, axes, labels);
         });
     }
 }
 
-impl Part {
+impl InputChunk {
     /// `rows` has the row of each item.
     #[inline]
     fn fill(
@@ -114,12 +121,13 @@ impl Part {
         rows: impl Iterator<Item = usize>,
         items: impl Iterator<Item = Item>,
     ) {
-        // Counts go two places on, so that moving each cursor along leaves the starts behind.
+        // Each count is stored two slots ahead. Slot `row + 1` is then the row's cursor, and ends as the next row's
+        // start.
         self.starts.clear();
         self.starts.resize(count + 2, 0);
         let starts = &mut self.starts[..];
         rows.for_each(|row| starts[row + 2] += 1);
-        accumulate(starts);
+        prefix_sum(starts);
         self.items.resize(starts[count + 1] as usize, Item::default());
         let sorted = &mut self.items[..];
         items.for_each(|item| {

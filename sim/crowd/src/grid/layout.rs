@@ -37,7 +37,7 @@ impl Key {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Layout {
     pub cell: f32,
-    /// These three are for columns along `x`, and rows along `y`.
+    /// In this field and the next two, `x` is in columns and `y` in rows.
     per_metre: Vec2,
     /// The offset, less the half that turns rounding to the nearest into rounding down.
     bias: Vec2,
@@ -57,7 +57,7 @@ impl Layout {
         }
     }
 
-    /// Has the first cell start this share of a cell before the origin, from 0 to 1.
+    /// Starts the first cell before the origin by this fraction of a cell, from 0 to 1. The grid must then be rebuilt.
     pub fn set_offset(&mut self, offset: Vec2) {
         self.bias = offset * PER_CELL - 0.5;
     }
@@ -78,7 +78,7 @@ impl Layout {
 
     #[inline(always)]
     pub fn column(self, x: f32) -> u32 {
-        whole_number(x * self.per_metre.x + self.bias.x, self.last.x)
+        round_clamped(x * self.per_metre.x + self.bias.x, self.last.x)
     }
 
     /// The number of the cell, along a row.
@@ -89,7 +89,7 @@ impl Layout {
 
     #[inline(always)]
     pub fn row(self, y: f32) -> u32 {
-        whole_number(y * self.per_metre.y + self.bias.y, self.last.y)
+        round_clamped(y * self.per_metre.y + self.bias.y, self.last.y)
     }
 
     /// The columns of the cells from one `x` to another.
@@ -101,7 +101,7 @@ impl Layout {
 
 /// The nearest whole number, from 0 to `last`. A half may go either way.
 #[inline(always)]
-fn whole_number(distance: f32, last: f32) -> u32 {
+fn round_clamped(distance: f32, last: f32) -> u32 {
     // Adding 2²³ rounds to a whole number, in the low bits. That is far quicker than `as u32`.
     const WHOLE: f32 = (1 << 23) as f32;
     (min(max(0.0, distance), last) + WHOLE).to_bits() - WHOLE.to_bits()

@@ -1,7 +1,27 @@
-//! Sorts points into square cells, row by row.
+//! A uniform grid: the broad phase of contacts, avoidance and searches.
 //!
-//! The order is by row, then column, then index, so the points of a row that lie between two values
-//! of `x` are one run of ranks. A column is a [quarter](COLUMNS_IN_CELL) of a cell.
+//! # Layout
+//!
+//! Each cell is cut into [four](COLUMNS_IN_CELL) columns. A point's [`Key`] is its row and column. The points are
+//! sorted by key, and a point's place in that order is its *rank*. [`Points`] has one array by rank for each property.
+//!
+//! ```text
+//!         cell 0    cell 1
+//! row 1  | . d . . | e . . . |    rank   0  1  2 | 3  4 | padding
+//! row 0  | b . . a | . c . . |    point  b  a  c | d  e |
+//!                                        row 0     row 1
+//! ```
+//!
+//! So the points of a row between two values of `x` are one run of ranks, which the [`Row`] finds with two table
+//! look-ups. A *band* is a run of whole rows with at least 2,048 points, or all that remain. It is one parallel task.
+//!
+//! # Invariants
+//!
+//! - Points with equal keys are in the order of their indices. Ranks and bands follow from the input alone, whatever
+//!   the number of threads and whatever was built before.
+//! - Every point has a key. A point outside the grid goes to the nearest cell.
+//! - After a build, each array by rank ends in [`PADDING`] elements. Their positions are NaN and their key is
+//!   [`Key::NOWHERE`], so a SIMD load can start at any rank and a scan by key always ends.
 
 mod build;
 mod layout;
@@ -12,9 +32,8 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use throng_math::Vec2;
 
-use self::build::Part;
-pub(crate) use self::build::part_size;
-
+use self::build::InputChunk;
+pub(crate) use self::build::chunk_size;
 pub(crate) use self::layout::{COLUMNS_IN_CELL, Key, Layout};
 pub(crate) use self::row::{COLUMNS_IN_SECTION, Row};
 
@@ -24,25 +43,25 @@ pub(crate) const PADDING: usize = 16;
 /// A spatial index of points, built again whenever they have moved.
 #[derive(Debug)]
 pub struct Grid {
-    layout: Layout,
-    rows: Vec<Row>,
-    /// Runs of rows with a few thousand points each: the units of parallel work.
-    bands: Vec<Range<usize>>,
+    pub(crate) layout: Layout,
+    pub(crate) rows: Vec<Row>,
+    /// The rows of each band.
+    pub(crate) bands: Vec<Range<usize>>,
     pub(crate) points: Points,
-    /// By index. Atomic only so that threads can each write their own.
+    /// The rank of each index. Atomic only so that tasks can write their own elements in parallel.
     ranks: Vec<AtomicU32>,
-    parts: Vec<Part>,
+    chunks: Vec<InputChunk>,
 }
 
-/// The points by rank, with [`PADDING`] that is nowhere.
+/// The points by rank, followed by [`PADDING`].
 #[derive(Debug, Default)]
 pub(crate) struct Points {
     pub x: Vec<f32>,
     pub y: Vec<f32>,
-    /// The bits of each [`Key`]. They never fall.
+    /// The bits of each [`Key`], in ascending order.
     pub keys: Vec<i32>,
     pub indices: Vec<u32>,
-    /// A word that the caller gave each.
+    /// A word of the caller's for each point.
     pub labels: Vec<u32>,
 }
 
@@ -54,26 +73,21 @@ impl Grid {
     pub fn new(extent: Vec2, cell: f32) -> Self {
         let valid = [extent.x, extent.y, cell].iter().all(|&size| size > 0.0 && size.is_finite());
         assert!(valid, "a grid of {extent} with cells of {cell}");
-        let (layout, (bands, points, ranks, parts)) =
-            (Layout::new(extent, cell), Default::default());
-        Self { layout, rows: vec![Row::default(); layout.rows()], bands, points, ranks, parts }
+        let layout = Layout::new(extent, cell);
+        Self {
+            layout,
+            rows: vec![Row::default(); layout.rows()],
+            bands: Vec::new(),
+            points: Points::default(),
+            ranks: Vec::new(),
+            chunks: Vec::new(),
+        }
     }
 
     /// The side of a cell: as asked for, or more if the grid would pass 4096 cells a side.
     #[inline]
     pub fn cell_size(&self) -> f32 {
         self.layout.cell
-    }
-
-    /// As [`Space::set_offset`](crate::Space::set_offset). The grid must then be built again.
-    pub(crate) fn set_offset(&mut self, offset: Vec2) {
-        self.layout.set_offset(offset);
-    }
-
-    /// The low corner of its first cell.
-    #[inline]
-    pub(crate) fn start(&self) -> Vec2 {
-        self.layout.start()
     }
 
     /// How many points it holds.
@@ -108,7 +122,7 @@ impl Grid {
         self.runs([low.y, high.y], self.layout.column(low.x)..=self.layout.column(high.x))
     }
 
-    /// The same for the whole cells that it touches, so that neither axis is cut more finely.
+    /// The ranks in the whole cells that a box touches, so that both axes have the same resolution.
     #[inline]
     pub(crate) fn cells_in(&self, low: Vec2, high: Vec2) -> impl Runs {
         self.runs([low.y, high.y], self.layout.whole_cells(low.x, high.x))
@@ -126,7 +140,7 @@ impl Grid {
         self.rows[self.row_at(point.y)].ranks_in(self.layout.whole_cells(point.x, point.x))
     }
 
-    /// The first rank whose key is at least this one, moved by some rows and columns.
+    /// The first rank at or after a key that is offset by some rows and columns.
     #[inline(always)]
     pub(crate) fn first_from(&self, key: Key, rows: isize, columns: i32) -> usize {
         match key.row().checked_add_signed(rows).map(|row| self.rows.get(row)) {
@@ -147,11 +161,6 @@ impl Grid {
     }
 
     #[inline]
-    pub(crate) fn key_at(&self, point: Vec2) -> Key {
-        self.layout.key(point)
-    }
-
-    #[inline]
     pub(crate) fn index(&self, rank: usize) -> usize {
         self.points.indices[rank] as usize
     }
@@ -161,28 +170,9 @@ impl Grid {
         self.ranks[index].load(Relaxed) as usize
     }
 
-    #[inline]
-    pub(crate) fn rows(&self) -> &[Row] {
-        &self.rows
-    }
-
-    /// The rows of each band.
-    pub(crate) fn bands(&self) -> &[Range<usize>] {
-        &self.bands
-    }
-
-    /// The ranks in a band of rows.
-    pub(crate) fn span(&self, band: &Range<usize>) -> Range<usize> {
-        span(&self.rows, band)
-    }
-
-    /// Makes an array fit the ranks and the padding, and cuts it into the part of each band.
-    pub(crate) fn split_by_band<'a, T: Copy>(
-        &self,
-        values: &'a mut Vec<T>,
-        padding: T,
-    ) -> Vec<&'a mut [T]> {
-        split_by_band((&self.rows, &self.bands), values, padding)
+    /// The ranks of each band.
+    pub(crate) fn band_ranks(&self) -> impl ExactSizeIterator<Item = Range<usize>> {
+        self.bands.iter().map(|band| ranks_of(&self.rows[band.clone()]))
     }
 
     #[inline]
@@ -201,21 +191,14 @@ pub(crate) trait Runs: Iterator<Item = Range<usize>> + Clone {}
 
 impl<I: Iterator<Item = Range<usize>> + Clone> Runs for I {}
 
-fn span(rows: &[Row], band: &Range<usize>) -> Range<usize> {
-    rows[band.start].ranks.start..rows[band.end - 1].ranks.end
+/// The ranks in one or more adjacent rows.
+fn ranks_of(rows: &[Row]) -> Range<usize> {
+    rows[0].ranks.start..rows[rows.len() - 1].ranks.end
 }
 
-fn split_by_band<'a, T: Copy>(
-    (rows, bands): (&[Row], &[Range<usize>]),
-    values: &'a mut Vec<T>,
-    padding: T,
-) -> Vec<&'a mut [T]> {
-    let count = rows[rows.len() - 1].ranks.end;
+/// Resizes an array to `count` ranks and the padding. The caller must write every rank.
+pub(crate) fn resize_padded<T: Copy>(values: &mut Vec<T>, count: usize, padding: T) -> &mut [T] {
     values.resize(count + PADDING, padding);
     values[count..].fill(padding);
-    split(values, bands.iter().map(|band| span(rows, band).len()))
-}
-
-fn split<T>(mut values: &mut [T], lengths: impl Iterator<Item = usize>) -> Vec<&mut [T]> {
-    lengths.map(|length| values.split_off_mut(..length).expect("the parts fit")).collect()
+    values
 }

@@ -1,6 +1,6 @@
 //! One row of a grid: where each of its columns starts.
 //!
-//! Only the sections that hold a point have a table of their columns, so empty ground costs next to
+//! A *section* is 16 cells of a row. Only occupied sections have a table of their columns, so empty ground costs almost
 //! nothing, even between two armies.
 
 use std::ops::{Range, RangeInclusive};
@@ -12,9 +12,9 @@ pub(crate) const COLUMNS_IN_SECTION: u32 = 16 * COLUMNS_IN_CELL;
 #[derive(Clone, Debug)]
 pub(crate) struct Row {
     pub ranks: Range<usize>,
-    /// From column 0. The last is empty, and stands for all that follow.
+    /// From column 0. The last section is empty, and stands for all later columns.
     sections: Vec<Section>,
-    /// For each column of the sections that hold a point, how many come before it. Then their number.
+    /// For each column of the occupied sections, the number of the row's points before it. Then the total.
     starts: Vec<u32>,
 }
 
@@ -25,7 +25,7 @@ struct Section {
     mask: u16,
 }
 
-/// A point on its way to its rank.
+/// A point that is being sorted.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Item {
     pub key: Key,
@@ -43,7 +43,7 @@ impl Row {
     #[inline(always)]
     pub fn first_from(&self, column: u32) -> usize {
         let section = ((column / COLUMNS_IN_SECTION) as usize).min(self.sections.len() - 1);
-        self.ranks.start + self.starts[self.sections[section].place(column)] as usize
+        self.ranks.start + self.starts[self.sections[section].slot(column)] as usize
     }
 
     /// The ranks of the points in these columns.
@@ -68,7 +68,7 @@ impl Row {
         })
     }
 
-    /// A counting sort of the row's points. `place` is told of each, and of its place in the row.
+    /// A counting sort of the row's points. `place` gets each point and its position in the row.
     #[inline]
     pub(super) fn fill<'a>(
         &mut self,
@@ -76,17 +76,17 @@ impl Row {
         mut place: impl FnMut(usize, Item),
     ) {
         let columns = self.find_sections(items.clone());
-        // Counts go two places on, so that moving each cursor along leaves the starts behind.
+        // Each count is stored two slots ahead, as in `InputChunk::fill`.
         self.starts.clear();
         self.starts.reserve_exact(columns + 2);
         self.starts.resize(columns + 2, 0);
         let (sections, starts) = (&self.sections[..], &mut self.starts[..]);
         let column = |item: &Item| {
             let column = item.key.column();
-            sections[(column / COLUMNS_IN_SECTION) as usize].place(column)
+            sections[(column / COLUMNS_IN_SECTION) as usize].slot(column)
         };
         items.clone().for_each(|item| starts[column(item) + 2] += 1);
-        accumulate(starts);
+        prefix_sum(starts);
         items.for_each(|item| {
             let cursor = &mut starts[column(item) + 1];
             let at = std::mem::replace(cursor, *cursor + 1);
@@ -94,7 +94,7 @@ impl Row {
         });
     }
 
-    /// Returns how many columns are in those that hold a point.
+    /// Marks the occupied sections, and returns the number of their columns.
     #[inline]
     fn find_sections<'a>(&mut self, items: impl Iterator<Item = &'a Item>) -> usize {
         let sections = &mut self.sections;
@@ -118,14 +118,14 @@ impl Row {
 
 impl Section {
     #[inline(always)]
-    fn place(self, column: u32) -> usize {
+    fn slot(self, column: u32) -> usize {
         usize::from(self.first) + (column & u32::from(self.mask)) as usize
     }
 }
 
-/// Replaces each count by the sum of those up to it.
+/// An inclusive prefix sum, in place.
 #[inline]
-pub(super) fn accumulate(counts: &mut [u32]) {
+pub(super) fn prefix_sum(counts: &mut [u32]) {
     // Two counts in a word share an addition. No sum reaches 2³², so nothing carries between them.
     let (pairs, last) = counts.as_chunks_mut::<2>();
     let mut sum = 0;

@@ -1,23 +1,39 @@
 //! A spatial index of discs of many sizes.
 //!
-//! A grid's cells must be as wide as its largest disc, so each tier of sizes has its own. The tiers
-//! follow from the bodies of the last build alone, never from those before.
+//! # Layout
+//!
+//! A grid's cells must be as wide as its largest disc. So the gaits are grouped into *tiers* of similar size and speed,
+//! and each tier has its own [`Grid`].
+//!
+//! ```text
+//! Space   labels     by index   each body's gait and side
+//!         tier_map   by square  which tiers and sides are near; a search skips the others
+//!         tiers[n]   params     the extremes of the tier's gaits
+//!                    grid       by rank: positions, keys, indices, labels
+//!                    sides      by rank: radii, ends of runs of one side; by block of 16 x 16 cells: the sides present
+//! ```
+//!
+//! # Invariants
+//!
+//! - Each body is in exactly one tier. Its index is the same everywhere, and its rank is within that tier's grid.
+//! - Tiers are in order of their least radius. None mixes flyers and walkers.
+//! - All of it follows from the offset and the bodies of the last build, so a snapshot needs none of it.
+//! - The coarse maps are conservative: they may report a tier or a side that is not there, but never miss one.
 
-mod hunt;
-mod overview;
+mod nearest_rival;
 mod queries;
 mod read_ahead;
-mod rivals;
+mod sides;
 mod tier;
+mod tier_map;
 
-use rayon::prelude::*;
 use throng_math::Vec2;
-use throng_tasks::par_tasks;
 
-use self::overview::{Overview, Square};
 use self::tier::Presence;
-pub(crate) use self::tier::{Class, Tier};
-use crate::grid::part_size;
+pub(crate) use self::tier::{Tier, TierParams};
+use self::tier_map::{Occupancy, TierMap};
+use crate::grid::chunk_size;
+use crate::tasks::for_each_task;
 use crate::{Gait, Grid, Simd};
 
 /// A unit, as the index sees it.
@@ -26,7 +42,7 @@ use crate::{Gait, Grid, Simd};
 pub struct Body {
     /// Its centre.
     pub position: Vec2,
-    /// A position in the list that [`Space::new`] was given.
+    /// An index into the gaits that [`Space::new`] was given.
     pub gait: u16,
     /// Bodies of other sides are its rivals.
     pub side: u8,
@@ -70,19 +86,18 @@ impl Label {
 pub struct Space {
     extent: Vec2,
     offset: Vec2,
-    gaits: Vec<Gait>,
+    pub(crate) gaits: Vec<Gait>,
     /// By gait.
     used: Vec<Presence>,
     /// By gait, for those in use.
     tier_of: Vec<usize>,
-    /// In order of their least radius.
-    tiers: Vec<Tier>,
+    pub(crate) tiers: Vec<Tier>,
     /// By index.
-    labels: Vec<Label>,
-    /// By part of the input, and then by tier: the indices of its bodies. One tier needs none.
+    pub(crate) labels: Vec<Label>,
+    /// By chunk of the input and then by tier: the indices of the bodies. Unused if there is only one tier.
     members: Vec<Vec<Vec<u32>>>,
-    overview: Overview,
-    simd: Simd,
+    tier_map: TierMap,
+    pub(crate) simd: Simd,
 }
 
 impl Space {
@@ -97,17 +112,16 @@ impl Space {
             let is_finite = (2.0 * gait.radius + gait.speed).is_finite();
             assert!(gait.radius > 0.0 && gait.speed >= 0.0 && is_finite, "{gait:?}");
         }
-        let (used, tier_of, tiers, labels, members, overview) = Default::default();
         Self {
             extent,
             offset: Vec2::ZERO,
             gaits: gaits.to_vec(),
-            used,
-            tier_of,
-            tiers,
-            labels,
-            members,
-            overview,
+            used: Vec::new(),
+            tier_of: Vec::new(),
+            tiers: Vec::new(),
+            labels: Vec::new(),
+            members: Vec::new(),
+            tier_map: TierMap::default(),
             simd,
         }
     }
@@ -119,16 +133,14 @@ impl Space {
 
     /// Moves the cells of later builds back by this share of their side, from 0 to 1 along each axis.
     ///
-    /// Searches find the same bodies at any offset. But which far neighbours a fast unit minds or meets depends
-    /// on where the edges of cells fall, and an offset that never changes can favour one side of a battle.
+    /// Searches find the same bodies at any offset. But the cell edges decide which distant neighbours a fast unit
+    /// avoids or collides with, so an offset that never changes can favour one side of a battle.
     ///
     /// # Panics
     /// If it is not within those limits.
     pub fn set_offset(&mut self, offset: Vec2) {
-        assert!(
-            offset.cmpge(Vec2::ZERO).all() && offset.cmple(Vec2::ONE).all(),
-            "an offset of {offset}"
-        );
+        let is_valid = offset.cmpge(Vec2::ZERO).all() && offset.cmple(Vec2::ONE).all();
+        assert!(is_valid, "an offset of {offset}");
         self.offset = offset;
     }
 
@@ -137,25 +149,25 @@ impl Space {
     /// # Panics
     /// If a body's gait is not in the list, or there are 2³¹ bodies or more.
     pub fn build(&mut self, bodies: &[Body]) {
-        let used = self.label(bodies);
+        let used = self.store_labels(bodies);
         if used != self.used {
             (self.tiers, self.tier_of) = tier::plan(self.extent, &self.gaits, &used);
             self.used = used;
         }
-        self.tiers.iter_mut().for_each(|tier| tier.grid.set_offset(self.offset));
+        self.tiers.iter_mut().for_each(|tier| tier.grid.layout.set_offset(self.offset));
         let describe = |body: &Body| (body.position, Label::of(body).0);
         if let [Tier { grid, .. }] = &mut self.tiers[..] {
             grid.build_from(bodies, |_, indices| indices, describe);
         } else {
             self.find_members();
-            par_tasks(&mut self.tiers).enumerate().for_each(|(tier, Tier { grid, .. })| {
+            for_each_task(self.tiers.iter_mut().enumerate(), |(tier, Tier { grid, .. })| {
                 let members =
-                    |part: usize, _| self.members[part][tier].iter().map(|&index| index as usize);
+                    |chunk: usize, _| self.members[chunk][tier].iter().map(|&index| index as usize);
                 grid.build_from(bodies, members, describe);
             });
         }
-        par_tasks(&mut self.tiers).for_each(|tier| tier.rivals.build(&tier.grid, &self.gaits));
-        self.overview.build(self.extent, &self.tiers);
+        for_each_task(self.tiers.iter_mut(), |tier| tier.sides.build(&tier.grid, &self.gaits));
+        self.tier_map.build(self.extent, &self.tiers);
     }
 
     /// A function that numbers positions in the order of the fullest tier. Bodies sorted by it are
@@ -167,72 +179,52 @@ impl Space {
         }
     }
 
-    /// Keeps the labels of the bodies, and says how many have each gait.
-    fn label(&mut self, bodies: &[Body]) -> Vec<Presence> {
+    /// Stores the bodies' labels, and returns how common each gait is.
+    fn store_labels(&mut self, bodies: &[Body]) -> Vec<Presence> {
         self.labels.resize(bodies.len(), Label::default());
-        let (gaits, size) = (self.gaits.len(), part_size(bodies.len()));
-        let parts = par_tasks(self.labels.par_chunks_mut(size)).zip(bodies.par_chunks(size));
-        let label = |(labels, bodies): (&mut [Label], &[Body])| {
+        let (gaits, size) = (self.gaits.len(), chunk_size(bodies.len()));
+        let mut chunk_counts = vec![Vec::new(); bodies.len().div_ceil(size)];
+        let tasks = self.labels.chunks_mut(size).zip(bodies.chunks(size)).zip(&mut chunk_counts);
+        for_each_task(tasks, |((labels, bodies), counts)| {
             labels.iter_mut().zip(bodies).for_each(|(label, body)| *label = Label::of(body));
-            let mut counts = vec![0; gaits];
+            *counts = vec![0; gaits];
+            let counts = &mut counts[..];
             for run in labels.chunks(64) {
-                // Most runs are of one gait, and a vector loop shows that.
+                // Most runs have one gait, which this vectorised loop detects.
                 let first = run[0].gait();
                 match run.iter().fold(0, |others, label| others | (label.0 ^ run[0].0)) as u16 {
                     0 => counts[first] += run.len(),
                     _ => run.iter().for_each(|label| counts[label.gait()] += 1),
                 }
             }
-            counts
-        };
-        let parts: Vec<Vec<usize>> = parts.map(label).collect();
-        let count = |gait: usize| parts.iter().map(|counts| counts[gait]).sum();
+        });
+        let count = |gait: usize| chunk_counts.iter().map(|counts| counts[gait]).sum();
         (0..gaits).map(|gait| Presence::of(count(gait), bodies.len())).collect()
     }
 
     fn find_members(&mut self) {
         let (size, tiers, tier_of) =
-            (part_size(self.labels.len()), self.tiers.len(), &self.tier_of);
+            (chunk_size(self.labels.len()), self.tiers.len(), &self.tier_of);
         self.members.resize_with(self.labels.len().div_ceil(size), Vec::new);
-        let parts = par_tasks(&mut self.members).zip(self.labels.par_chunks(size)).enumerate();
-        parts.for_each(|(part, (members, labels))| {
+        let tasks = self.members.iter_mut().zip(self.labels.chunks(size)).enumerate();
+        for_each_task(tasks, |(chunk, (members, labels))| {
             members.resize_with(tiers, Vec::new);
             members.iter_mut().for_each(Vec::clear);
-            for (label, index) in labels.iter().zip((part * size) as u32..) {
+            for (label, index) in labels.iter().zip((chunk * size) as u32..) {
                 members[tier_of[label.gait()]].push(index);
             }
         });
     }
 
-    /// What may have an edge within `gap` of a point.
+    /// The tiers and sides that may have a body's edge within `gap` of a point.
     #[inline]
-    pub(crate) fn near(&self, centre: Vec2, gap: f32) -> Square {
-        self.overview.near(centre, gap)
-    }
-
-    #[inline]
-    pub(crate) fn simd(&self) -> Simd {
-        self.simd
-    }
-
-    #[inline]
-    pub(crate) fn tiers(&self) -> &[Tier] {
-        &self.tiers
-    }
-
-    #[inline]
-    pub(crate) fn gaits(&self) -> &[Gait] {
-        &self.gaits
+    pub(crate) fn near(&self, centre: Vec2, gap: f32) -> Occupancy {
+        self.tier_map.near(centre, gap)
     }
 
     /// The number of the tier of a gait; `None` if no body has it.
     #[inline]
     pub(crate) fn tier_of(&self, gait: usize) -> Option<usize> {
         (*self.used.get(gait)? != Presence::None).then(|| self.tier_of[gait])
-    }
-
-    #[inline]
-    pub(crate) fn labels(&self) -> &[Label] {
-        &self.labels
     }
 }

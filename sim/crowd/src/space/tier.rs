@@ -2,7 +2,7 @@
 
 use throng_math::{Vec2, max, min};
 
-use super::rivals::Rivals;
+use super::sides::SideIndex;
 use crate::{Gait, Grid};
 
 /// Within a tier, radii differ by no more than this factor, and so do the cells that they need.
@@ -10,7 +10,7 @@ const SPREAD: f32 = 2.0;
 
 /// A gait is rare if fewer than one body in this many have it.
 const RARE: usize = 32;
-/// Rare gaits widen the cells of common ones by no more than this factor. One king must not slow an army.
+/// Rare gaits widen the cells of common gaits by at most this factor, so that one large unit cannot slow an army.
 const WIDENING: f32 = 1.1;
 
 /// How many bodies have a gait.
@@ -34,16 +34,16 @@ impl Presence {
 /// The bodies of some gaits.
 #[derive(Debug)]
 pub(crate) struct Tier {
-    pub class: Class,
+    pub params: TierParams,
     pub grid: Grid,
-    pub(super) rivals: Rivals,
+    pub(super) sides: SideIndex,
 }
 
 /// What the gaits of a tier have in common, and their extremes.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Class {
+pub(crate) struct TierParams {
     pub flies: bool,
-    /// The contact iterations that each of them needs.
+    /// The number of contact iterations, which is the same for all of the gaits.
     pub iterations: u32,
     pub least_radius: f32,
     pub greatest_radius: f32,
@@ -56,9 +56,9 @@ pub(crate) struct Class {
     common_cell: f32,
 }
 
-impl Class {
+impl TierParams {
     fn of(gait: &Gait, presence: Presence) -> Self {
-        // Contacts are solved after a step, so a cell has a step to spare.
+        // Contacts are solved after a step, so a cell needs room for one step.
         let cell = 2.0 * gait.radius + gait.speed;
         // A longer step makes a deeper overlap, which takes more iterations to undo.
         let needed = (4.0 * gait.speed / gait.radius).round() as u32;
@@ -75,7 +75,7 @@ impl Class {
         }
     }
 
-    /// One class for both, unless either would pay too much for the other.
+    /// The parameters of a tier with the gaits of both; `None` if they differ too much.
     fn join(self, other: Self) -> Option<Self> {
         let both = Self {
             least_radius: min(self.least_radius, other.least_radius),
@@ -95,25 +95,25 @@ impl Class {
     }
 }
 
-/// Empty tiers for the gaits that are `used`, and the number of each such gait's tier.
+/// Makes empty tiers for the gaits that are `used`. Also returns the tier number of each of those gaits.
 pub(super) fn plan(extent: Vec2, gaits: &[Gait], used: &[Presence]) -> (Vec<Tier>, Vec<usize>) {
     let mut by_size: Vec<usize> =
         (0..gaits.len()).filter(|&gait| used[gait] != Presence::None).collect();
     by_size.sort_by(|&a, &b| gaits[a].radius.total_cmp(&gaits[b].radius));
-    let (mut classes, mut tier_of) = (Vec::<Class>::new(), vec![0; gaits.len()]);
+    let (mut tiers, mut tier_of) = (Vec::<TierParams>::new(), vec![0; gaits.len()]);
     for gait in by_size {
-        let own = Class::of(&gaits[gait], used[gait]);
-        let fit = classes.iter().enumerate().find_map(|(at, class)| Some((at, class.join(own)?)));
-        tier_of[gait] = fit.map_or(classes.len(), |(at, _)| at);
+        let own = TierParams::of(&gaits[gait], used[gait]);
+        let fit = tiers.iter().enumerate().find_map(|(at, params)| Some((at, params.join(own)?)));
+        tier_of[gait] = fit.map_or(tiers.len(), |(at, _)| at);
         match fit {
-            Some((at, both)) => classes[at] = both,
-            None => classes.push(own),
+            Some((at, both)) => tiers[at] = both,
+            None => tiers.push(own),
         }
     }
-    let tier = |class: Class| Tier {
-        class,
-        grid: Grid::new(extent, class.greatest_cell),
-        rivals: Rivals::default(),
+    let tier = |params: TierParams| Tier {
+        params,
+        grid: Grid::new(extent, params.greatest_cell),
+        sides: SideIndex::default(),
     };
-    (classes.into_iter().map(tier).collect(), tier_of)
+    (tiers.into_iter().map(tier).collect(), tier_of)
 }

@@ -4,14 +4,14 @@ use throng_math::Vec2;
 
 use super::Cell;
 
-/// Eight bytes hold so many bits, wherever in the first byte those start.
+/// A load of eight bytes gives at least this many bits, wherever in the first byte they start.
 const RUN: usize = 56;
 
-/// Row after row. Every cell that it is asked about must be on the map.
+/// The bits, row after row. Callers must pass only cells that are on the map.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Mask {
     columns: usize,
-    /// With room to read eight from any cell.
+    /// Padded, so that eight bytes can be read at any cell.
     bytes: Vec<u8>,
 }
 

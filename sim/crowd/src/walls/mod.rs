@@ -1,4 +1,4 @@
-//! Square cells that no ball's centre ever enters.
+//! Static obstacles: solid square cells, which no ball's centre ever enters.
 
 mod mask;
 
@@ -11,7 +11,7 @@ pub struct Walls {
     columns: i32,
     rows: i32,
     cell: f32,
-    /// By cell: how many king's moves away the nearest solid cell is, up to [`FAR`]. 0 is solid.
+    /// By cell: the Chebyshev distance to the nearest solid cell, up to [`MAX_CLEARANCE`]. 0 is solid.
     clearance: Vec<u8>,
     /// The solid cells, and the same with rows and columns swapped.
     masks: [Mask; 2],
@@ -20,10 +20,10 @@ pub struct Walls {
 
 type Cell = (i32, i32);
 
-/// A ball is wedged by at most this many walls at once.
+/// In each substep, a ball is pushed out of at most this many walls.
 const MAX_PUSHES: usize = 3;
-/// The greatest clearance that is recorded, and so how many cells away a change can be felt.
-const FAR: u8 = 32;
+/// The greatest clearance that is recorded, and so how many cells away a change has an effect.
+const MAX_CLEARANCE: u8 = 32;
 
 impl Walls {
     /// A map of cells `cell` wide, where `is_solid(column, row)` says which are walls.
@@ -33,7 +33,7 @@ impl Walls {
     pub fn new(columns: u32, rows: u32, cell: f32, is_solid: impl Fn(u32, u32) -> bool) -> Self {
         let sides_fit = [columns, rows].iter().all(|side| (1..=1 << 15).contains(side));
         assert!(sides_fit && cell > 0.0 && cell.is_finite(), "{columns} x {rows} cells of {cell}");
-        let clearance = vec![FAR; (columns * rows) as usize];
+        let clearance = vec![MAX_CLEARANCE; (columns * rows) as usize];
         let masks = [Mask::new(columns, rows), Mask::new(rows, columns)];
         let mut walls = Self {
             columns: columns as i32,
@@ -56,26 +56,26 @@ impl Walls {
             return;
         }
         let around = |low: u32, high: u32, last: u32| {
-            low.saturating_sub(FAR.into())..last.min(high + u32::from(FAR)) + 1
+            low.saturating_sub(MAX_CLEARANCE.into())..last.min(high + u32::from(MAX_CLEARANCE)) + 1
         };
         let (columns, rows) = (around(low.0, high.0, last.0), around(low.1, high.1, last.1));
-        let felt = rows.flat_map(|y| columns.clone().map(move |x| (x, y)));
-        for (x, y) in felt.clone() {
+        let affected = rows.flat_map(|y| columns.clone().map(move |x| (x, y)));
+        for (x, y) in affected.clone() {
             let clearance = &mut self.clearance[(y * self.columns as u32 + x) as usize];
             let is_asked = (low.0..=high.0).contains(&x) && (low.1..=high.1).contains(&y);
             let was_solid = *clearance == 0;
             let solid = if is_asked { is_solid(x, y) } else { was_solid };
             self.solid_cells = self.solid_cells + u32::from(solid) - u32::from(was_solid);
-            *clearance = if solid { 0 } else { FAR };
+            *clearance = if solid { 0 } else { MAX_CLEARANCE };
             if solid != was_solid {
                 self.masks[0].set(x, y, solid);
                 self.masks[1].set(y, x, solid);
             }
         }
-        // The cells just outside are still right, and bring in what lies beyond them.
-        let felt = felt.map(|(x, y)| (x as i32, y as i32));
-        felt.clone().for_each(|cell| self.spread_clearance(cell, -1));
-        felt.rev().for_each(|cell| self.spread_clearance(cell, 1));
+        // The cells just outside this area are still right, and account for the walls beyond them.
+        let affected = affected.map(|(x, y)| (x as i32, y as i32));
+        affected.clone().for_each(|cell| self.spread_clearance(cell, -1));
+        affected.rev().for_each(|cell| self.spread_clearance(cell, 1));
     }
 
     /// The far corner of the map.
@@ -92,7 +92,8 @@ impl Walls {
     /// Whether a point is in a wall or off the map.
     #[inline]
     pub fn is_solid(&self, point: Vec2) -> bool {
-        self.clearance_at(point) == 0
+        let cell = ((point.x / self.cell) as i32, (point.y / self.cell) as i32);
+        !(point.x >= 0.0 && point.y >= 0.0 && self.clearance(cell) > 0)
     }
 
     /// A distance along either axis within which there is surely no wall, nor the edge of the map.
@@ -115,10 +116,12 @@ impl Walls {
             || (!self.is_solid(centre) && self.nearest_wall(centre, radius).is_none())
     }
 
-    /// Whether the straight line between two points on the map meets no wall.
+    /// Line of sight: whether the straight line between two points on the map meets no wall.
     #[inline]
     pub fn is_clear(&self, from: Vec2, to: Vec2) -> bool {
-        !self.has_obstacles() || king_length(to - from) < self.room(from) || self.trace(from, to)
+        !self.has_obstacles()
+            || chebyshev_length(to - from) < self.room(from)
+            || self.trace(from, to)
     }
 
     /// Where a ball that tries to move in a straight line ends up, sliding along the walls that it
@@ -147,11 +150,11 @@ impl Walls {
             if best_distance < (ring - 1) as f32 * self.cell {
                 break;
             }
-            for cell in ring_around(home, ring).filter(|&cell| self.clearance(cell) > 0) {
+            for cell in cells_in_ring(home, ring).filter(|&cell| self.clearance(cell) > 0) {
                 let (low, high) = self.corners(cell);
-                let offer = clamp(point, low + inset, high - inset);
-                if offer.distance(point) < best_distance {
-                    (best, best_distance) = (Some(offer), offer.distance(point));
+                let candidate = clamp(point, low + inset, high - inset);
+                if candidate.distance(point) < best_distance {
+                    (best, best_distance) = (Some(candidate), candidate.distance(point));
                 }
             }
         }
@@ -160,7 +163,7 @@ impl Walls {
 
     /// Whether the line from one point to another meets no wall, and a ball fits at its end.
     #[inline]
-    pub(crate) fn leads_to_room(&self, from: Vec2, to: Vec2, radius: f32) -> bool {
+    pub(crate) fn is_path_free(&self, from: Vec2, to: Vec2, radius: f32) -> bool {
         self.is_far_from_walls(from, to, radius)
             || self.is_box_free(from, to, radius)
             || (self.fits(to, radius) && self.is_clear(from, to))
@@ -177,7 +180,7 @@ impl Walls {
     #[inline(always)]
     fn is_far_from_walls(&self, from: Vec2, to: Vec2, radius: f32) -> bool {
         if self.has_obstacles() {
-            king_length(to - from) + radius < self.room(from) && to.is_finite()
+            chebyshev_length(to - from) + radius < self.room(from) && to.is_finite()
         } else {
             let far = self.extent() - radius;
             let is_inside =
@@ -192,7 +195,7 @@ impl Walls {
         let low = (Vec2::new(min(from.x, to.x), min(from.y, to.y)) - radius) / self.cell;
         let high = (Vec2::new(max(from.x, to.x), max(from.y, to.y)) + radius) / self.cell;
         let cell = |point: Vec2| (point.x as i32, point.y as i32);
-        (self.holds(low) & self.holds(high) & low.cmple(high).all() & to.is_finite())
+        (self.contains(low) & self.contains(high) & low.cmple(high).all() & to.is_finite())
             && self.masks[0].is_block_free(cell(low), cell(high))
     }
 
@@ -202,13 +205,13 @@ impl Walls {
         }
         let Some(mut centre) = self.nearest_free(from, radius) else { return from };
         let travel = if centre == from && to.is_finite() { to - from } else { Vec2::ZERO };
-        let travel = travel * min(1.0, king_length(self.extent()) / king_length(travel));
-        let steps = max(1.0, (king_length(travel) / (0.5 * self.cell)).ceil());
+        let travel = travel * min(1.0, chebyshev_length(self.extent()) / chebyshev_length(travel));
+        let steps = max(1.0, (chebyshev_length(travel) / (0.5 * self.cell)).ceil());
         for _ in 0..steps as u32 {
-            centre = self.nudge(centre, travel / steps);
+            centre = self.step_by_axis(centre, travel / steps);
             for _ in 0..MAX_PUSHES {
                 let Some((away, distance)) = self.nearest_wall(centre, radius) else { break };
-                centre = self.nudge(centre, away * min(radius - distance, 0.5 * self.cell));
+                centre = self.step_by_axis(centre, away * min(radius - distance, 0.5 * self.cell));
             }
         }
         centre
@@ -216,7 +219,7 @@ impl Walls {
 
     /// Moves a point by at most half a cell, one axis at a time, unless that would enter a wall.
     /// Every move near a wall goes through here, which is what makes walls solid.
-    fn nudge(&self, point: Vec2, step: Vec2) -> Vec2 {
+    fn step_by_axis(&self, point: Vec2, step: Vec2) -> Vec2 {
         [Vec2::new(step.x, 0.0), Vec2::new(0.0, step.y)].into_iter().fold(point, |point, step| {
             if self.is_solid(point + step) { point } else { point + step }
         })
@@ -248,13 +251,13 @@ impl Walls {
         let (from, to) = (from / self.cell, to / self.cell);
         let is_steep = (to.y - from.y).abs() > (to.x - from.x).abs();
         let turn = |point: Vec2| if is_steep { Vec2::new(point.y, point.x) } else { point };
-        (self.holds(from) & self.holds(to))
+        (self.contains(from) & self.contains(to))
             && self.masks[usize::from(is_steep)].is_line_free(turn(from), turn(to))
     }
 
     /// Whether a point that is given in cells is on the map.
     #[inline]
-    fn holds(&self, point: Vec2) -> bool {
+    fn contains(&self, point: Vec2) -> bool {
         (point.x >= 0.0)
             & (point.y >= 0.0)
             & (point.x < self.columns as f32)
@@ -265,14 +268,9 @@ impl Walls {
     fn spread_clearance(&mut self, (x, y): Cell, toward: i32) {
         let at = y * self.columns + x;
         let done = [(x + toward, y), (x - 1, y + toward), (x, y + toward), (x + 1, y + toward)];
-        let offers = done.map(|cell| self.clearance(cell).saturating_add(1));
-        self.clearance[at as usize] = offers.into_iter().fold(self.clearance[at as usize], u8::min);
-    }
-
-    #[inline]
-    fn clearance_at(&self, point: Vec2) -> u8 {
-        let cell = ((point.x / self.cell) as i32, (point.y / self.cell) as i32);
-        if point.x >= 0.0 && point.y >= 0.0 { self.clearance(cell) } else { 0 }
+        let candidates = done.map(|cell| self.clearance(cell).saturating_add(1));
+        self.clearance[at as usize] =
+            candidates.into_iter().fold(self.clearance[at as usize], u8::min);
     }
 
     #[inline]
@@ -294,9 +292,9 @@ impl Walls {
     }
 }
 
-/// The longer of a vector's two sides.
+/// The larger of a vector's two absolute components.
 #[inline]
-fn king_length(vector: Vec2) -> f32 {
+fn chebyshev_length(vector: Vec2) -> f32 {
     max(vector.x.abs(), vector.y.abs())
 }
 
@@ -306,10 +304,10 @@ pub(crate) fn clamp(point: Vec2, low: Vec2, high: Vec2) -> Vec2 {
     Vec2::new(min(max(low.x, point.x), high.x), min(max(low.y, point.y), high.y))
 }
 
-/// The cells exactly `ring` king's moves from `centre`.
-fn ring_around(centre: Cell, ring: i32) -> impl Iterator<Item = Cell> {
+/// The cells at a Chebyshev distance of exactly `ring` from `centre`.
+fn cells_in_ring(centre: Cell, ring: i32) -> impl Iterator<Item = Cell> {
     (-ring..=ring).flat_map(move |dy| {
-        let stride = if dy.abs() == ring { 1 } else { 2 * ring as usize };
-        (-ring..=ring).step_by(stride).map(move |dx| (centre.0 + dx, centre.1 + dy))
+        let step = if dy.abs() == ring { 1 } else { 2 * ring as usize };
+        (-ring..=ring).step_by(step).map(move |dx| (centre.0 + dx, centre.1 + dy))
     })
 }

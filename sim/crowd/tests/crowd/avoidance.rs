@@ -3,23 +3,23 @@
 use throng_crowd::Gait;
 use throng_math::{Vec2, max, min, vec2};
 
-use crate::troop::{Troop, Unit, by_side, soldier};
+use crate::harness::{Harness, Unit, by_side, soldier};
 
 /// Two units on one line, with the second of this side. Returns the least gap between their edges,
 /// and how far each ends from the line.
 fn meet(gaits: [Gait; 2], side: u8, charging: bool) -> (f32, [f32; 2]) {
-    let mut troop = Troop::in_the_open(&gaits);
-    troop.add(0, 0, vec2(70.0, 50.0));
-    troop.add(1, side, vec2(100.0, 50.0));
-    troop.units[1].facing = Vec2::NEG_X;
-    troop.units.iter_mut().for_each(|unit| unit.charging = charging);
+    let mut harness = Harness::in_the_open(&gaits);
+    harness.add(0, 0, vec2(70.0, 50.0));
+    harness.add(1, side, vec2(100.0, 50.0));
+    harness.units[1].facing = Vec2::NEG_X;
+    harness.units.iter_mut().for_each(|unit| unit.charging = charging);
     let mut gap = f32::INFINITY;
     for _ in 0..300 {
-        troop.tick(by_side);
-        let distance = troop.units[0].position.distance(troop.units[1].position);
+        harness.tick(by_side);
+        let distance = harness.units[0].position.distance(harness.units[1].position);
         gap = min(gap, distance - gaits[0].radius - gaits[1].radius);
     }
-    (gap, [0, 1].map(|at| troop.units[at].position.y - 50.0))
+    (gap, [0, 1].map(|at| harness.units[at].position.y - 50.0))
 }
 
 #[test]
@@ -54,13 +54,13 @@ fn units_that_charge_run_into_each_other() {
 
 #[test]
 fn a_unit_swerves_round_a_corner_but_walks_up_to_a_wall_that_it_is_sent_at() {
-    let mut troop = Troop::new(&[soldier()], |x, y| x == 20 && y >= 25);
-    troop.add(0, 0, vec2(30.0, 50.05));
-    troop.add(0, 0, vec2(30.0, 70.0));
-    troop.run(100, by_side);
-    assert!(troop.units[0].position.x > 48.0, "{:?}", troop.units[0]);
+    let mut harness = Harness::new(&[soldier()], |x, y| x == 20 && y >= 25);
+    harness.add(0, 0, vec2(30.0, 50.05));
+    harness.add(0, 0, vec2(30.0, 70.0));
+    harness.run(100, by_side);
+    assert!(harness.units[0].position.x > 48.0, "{:?}", harness.units[0]);
     // It may first sidestep by as much as it looks ahead.
-    let miss = (troop.units[1].position - vec2(39.6, 70.0)).abs();
+    let miss = (harness.units[1].position - vec2(39.6, 70.0)).abs();
     assert!(miss.x < 1e-3 && miss.y < 0.9, "{miss}");
 }
 
@@ -74,18 +74,18 @@ fn a_deep_crowd_passes_a_two_metre_door_at_five_and_a_half_a_second() {
         if centre.y == 51.0 { Vec2::X } else { vec2(59.0, 51.0) - centre }
     };
     for (number, approach) in [to_the_gap, to_its_middle, cell_by_cell].into_iter().enumerate() {
-        let mut troop = Troop::new(&[soldier()], |x, y| x == 30 && y != 25);
-        troop.add_block(0, 0, vec2(36.0, 29.0), [25, 50], 0.9);
+        let mut harness = Harness::new(&[soldier()], |x, y| x == 30 && y != 25);
+        harness.add_block(0, 0, vec2(36.0, 29.0), [25, 50], 0.9);
         let heading = |&Unit { position: at, .. }: &Unit| match at.x {
             ..60.0 => approach(at).normalize(),
             ..62.0 => Vec2::X,
             _ => Vec2::ONE.normalize(),
         };
         let mut pass = |ticks| {
-            let before = troop.units.len();
-            troop.run(ticks, heading);
-            troop.units.retain(|unit| unit.position.x < 62.0);
-            ((before - troop.units.len()) as f32 * 15.0 / ticks as f32, troop.crushed())
+            let before = harness.units.len();
+            harness.run(ticks, heading);
+            harness.units.retain(|unit| unit.position.x < 62.0);
+            ((before - harness.units.len()) as f32 * 15.0 / ticks as f32, harness.crushed())
         };
         pass(150);
         let spells = [(); 8].map(|()| pass(150));

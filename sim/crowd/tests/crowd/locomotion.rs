@@ -5,12 +5,12 @@ use std::f32::consts::PI;
 use throng_crowd::{Gait, Motion, Turn, turn_toward};
 use throng_math::{Vec2, cos, max, min, sin, vec2};
 
-use crate::troop::{Troop, by_side, soldier};
+use crate::harness::{Harness, by_side, soldier};
 
-fn alone(gait: Gait) -> Troop {
-    let mut troop = Troop::in_the_open(&[gait]);
-    troop.add(0, 0, vec2(20.0, 50.0));
-    troop
+fn alone(gait: Gait) -> Harness {
+    let mut harness = Harness::in_the_open(&[gait]);
+    harness.add(0, 0, vec2(20.0, 50.0));
+    harness
 }
 
 fn direction(angle: f32) -> Vec2 {
@@ -21,21 +21,21 @@ fn direction(angle: f32) -> Vec2 {
 fn speed_rises_by_the_acceleration_and_falls_by_the_braking() {
     let mut gait = Gait::new(0.3, 0.9);
     (gait.acceleration, gait.braking) = (0.07, 0.2);
-    let (mut troop, mut x) = (alone(gait), 20.0);
+    let (mut harness, mut x) = (alone(gait), 20.0);
     for tick in 1..=30 {
-        troop.tick(|_| if tick <= 20 { Vec2::X } else { Vec2::ZERO });
+        harness.tick(|_| if tick <= 20 { Vec2::X } else { Vec2::ZERO });
         let tick = tick as f32;
         x += min(0.07 * tick, 0.9 - 0.2 * max(0.0, tick - 20.0)).clamp(0.0, 0.9);
-        assert!(troop.units[0].position.distance(vec2(x, 50.0)) < 1e-4, "tick {tick}");
+        assert!(harness.units[0].position.distance(vec2(x, 50.0)) < 1e-4, "tick {tick}");
     }
-    assert_eq!(troop.units[0].motion, Motion::default());
+    assert_eq!(harness.units[0].motion, Motion::default());
 }
 
 #[test]
 fn a_short_heading_asks_for_that_share_of_the_speed() {
-    let mut troop = alone(soldier());
-    troop.run(10, |_| vec2(0.3, 0.4));
-    assert!(troop.units[0].motion.velocity.distance(vec2(0.06, 0.08)) < 1e-6);
+    let mut harness = alone(soldier());
+    harness.run(10, |_| vec2(0.3, 0.4));
+    assert!(harness.units[0].motion.velocity.distance(vec2(0.06, 0.08)) < 1e-6);
 }
 
 #[test]
@@ -43,13 +43,13 @@ fn a_unit_turns_the_short_way_at_its_rate_and_walks_the_way_that_it_faces() {
     for (rate, wanted) in [(0.1, 2.5), (0.3, -2.9), (PI, 3.0), (0.0, 1.0_f32)] {
         let mut gait = soldier();
         (gait.turn, gait.acceleration, gait.braking) = (rate, 1.0, 1.0);
-        let mut troop = alone(gait);
+        let mut harness = alone(gait);
         for tick in 1..40 {
-            troop.tick(|_| direction(wanted));
+            harness.tick(|_| direction(wanted));
             let angle = min(rate * tick as f32, wanted.abs()).copysign(wanted);
             let velocity = direction(angle) * 0.2 * max(0.0, cos(wanted - angle));
-            assert!(troop.units[0].facing.distance(direction(angle)) < 1e-4);
-            assert!(troop.units[0].motion.velocity.distance(velocity) < 1e-4);
+            assert!(harness.units[0].facing.distance(direction(angle)) < 1e-4);
+            assert!(harness.units[0].motion.velocity.distance(velocity) < 1e-4);
         }
     }
 }
@@ -65,26 +65,29 @@ fn a_facing_keeps_its_length_however_long_it_turns() {
 fn a_tower_turns_but_neither_walks_nor_is_pushed() {
     let mut tower = Gait::new(2.0, 0.0);
     tower.inverse_mass = 0.0;
-    let mut troop = Troop::in_the_open(&[soldier(), tower]);
-    troop.add(1, 1, vec2(40.0, 50.0));
-    troop.add_block(0, 0, vec2(10.0, 41.0), [20, 20], 0.9);
-    troop.run(400, by_side);
-    assert_eq!((troop.units[0].position, troop.units[0].facing), (vec2(40.0, 50.0), Vec2::NEG_X));
-    assert!(troop.units[1..].iter().all(|unit| unit.position.x > 45.0));
+    let mut harness = Harness::in_the_open(&[soldier(), tower]);
+    harness.add(1, 1, vec2(40.0, 50.0));
+    harness.add_block(0, 0, vec2(10.0, 41.0), [20, 20], 0.9);
+    harness.run(400, by_side);
+    assert_eq!(
+        (harness.units[0].position, harness.units[0].facing),
+        (vec2(40.0, 50.0), Vec2::NEG_X)
+    );
+    assert!(harness.units[1..].iter().all(|unit| unit.position.x > 45.0));
 }
 
 #[test]
 fn a_flyer_passes_over_walls_and_walkers_but_not_off_the_map_or_through_a_flyer() {
     let mut bird = soldier();
     bird.flies = true;
-    let mut troop = Troop::new(&[soldier(), bird], |x, _| x == 90);
-    troop.add(1, 0, vec2(160.0, 50.0));
-    troop.add(0, 2, vec2(170.0, 50.0));
-    troop.add(1, 2, vec2(181.0, 20.0));
-    troop.add(1, 2, vec2(181.2, 20.0));
-    troop.run(300, by_side);
+    let mut harness = Harness::new(&[soldier(), bird], |x, _| x == 90);
+    harness.add(1, 0, vec2(160.0, 50.0));
+    harness.add(0, 2, vec2(170.0, 50.0));
+    harness.add(1, 2, vec2(181.0, 20.0));
+    harness.add(1, 2, vec2(181.2, 20.0));
+    harness.run(300, by_side);
     let expected = [vec2(199.6, 50.0), vec2(170.0, 50.0), vec2(180.7, 20.0), vec2(181.5, 20.0)];
-    for (unit, expected) in troop.units.iter().zip(expected) {
+    for (unit, expected) in harness.units.iter().zip(expected) {
         assert!(unit.position.distance(expected) < 1e-3, "{unit:?}");
     }
 }

@@ -6,10 +6,10 @@ use throng_crowd::Method;
 use throng_crowd::gpu::{Ball, Groups};
 use throng_math::{Vec2, Vec3, vec2};
 
-use crate::{GPU, Place, TOLERANCE, model, moved_to, scatter};
+use crate::{GPU, TOLERANCE, TestPoint, model, moved_to, scatter};
 
 /// Groups of every size, all in the same place; and the indices of each.
-fn heaps<P: Place>(extent: P) -> (Vec<Ball<P>>, Vec<u8>, Vec<Range<usize>>) {
+fn heaps<P: TestPoint>(extent: P) -> (Vec<Ball<P>>, Vec<u8>, Vec<Range<usize>>) {
     let (sizes, mut end) = ((0..=16).cycle().take(100).collect::<Vec<u8>>(), 0);
     let span = |&size: &u8| {
         end += usize::from(size);
@@ -19,7 +19,7 @@ fn heaps<P: Place>(extent: P) -> (Vec<Ball<P>>, Vec<u8>, Vec<Range<usize>>) {
     (scatter(1, end, extent), sizes, spans)
 }
 
-fn follow_jacobi<P: Place>(extent: P) {
+fn follow_jacobi<P: TestPoint>(extent: P) {
     let (mut groups, mut after) = (Groups::new(&GPU, Method::Jacobi).unwrap(), Vec::new());
     let (balls, sizes, spans) = heaps(extent);
     let mut before = balls.clone();
@@ -32,7 +32,7 @@ fn follow_jacobi<P: Place>(extent: P) {
     }
 }
 
-fn follow_gauss_seidel<P: Place>(extent: P) {
+fn follow_gauss_seidel<P: TestPoint>(extent: P) {
     let (mut groups, mut after) = (Groups::new(&GPU, Method::GaussSeidel).unwrap(), Vec::new());
     let (balls, sizes, spans) = heaps(extent);
     groups.upload(&balls, &sizes).unwrap();

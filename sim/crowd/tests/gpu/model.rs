@@ -2,15 +2,15 @@
 
 use throng_crowd::gpu::Ball;
 
-use crate::{Place, TOLERANCE};
+use crate::{TOLERANCE, TestPoint};
 
 type Vector = [f64; 3];
 
 /// A pair this near to touching may or may not count as a contact in `f32`.
 const GRAZE: f64 = 1e-6;
 
-fn centre(ball: &Ball<impl Place>) -> Vector {
-    ball.position().solid().to_array().map(f64::from)
+fn centre(ball: &Ball<impl TestPoint>) -> Vector {
+    ball.position().to_vec3().to_array().map(f64::from)
 }
 
 fn plus(a: Vector, times: f64, b: Vector) -> Vector {
@@ -21,12 +21,12 @@ fn distance(a: Vector, b: Vector) -> f64 {
     plus(a, -1.0, b).iter().map(|it| it * it).sum::<f64>().sqrt()
 }
 
-fn depth<P: Place>([a, b]: [&Ball<P>; 2], [at, other]: [Vector; 2]) -> f64 {
+fn depth<P: TestPoint>([a, b]: [&Ball<P>; 2], [at, other]: [Vector; 2]) -> f64 {
     f64::from(a.radius()) + f64::from(b.radius()) - distance(at, other)
 }
 
 /// What the first of two balls must move by, if they are at these places and either can move.
-fn correction<P: Place>([a, b]: [&Ball<P>; 2], [at, other]: [Vector; 2]) -> Option<Vector> {
+fn correction<P: TestPoint>([a, b]: [&Ball<P>; 2], [at, other]: [Vector; 2]) -> Option<Vector> {
     let (own, depth) = (f64::from(a.inverse_mass()), depth([a, b], [at, other]));
     let both = own + f64::from(b.inverse_mass());
     let length = if depth > 0.0 { depth * own / both } else { 0.0 };
@@ -36,7 +36,7 @@ fn correction<P: Place>([a, b]: [&Ball<P>; 2], [at, other]: [Vector; 2]) -> Opti
 /// Checks that `after` is one Jacobi iteration on from `balls`, and gives the number of contacts.
 ///
 /// A mean jumps when a contact is added, however slight, so any count of the grazes is accepted.
-pub fn check_jacobi<P: Place>(balls: &[Ball<P>], after: &[P]) -> usize {
+pub fn check_jacobi<P: TestPoint>(balls: &[Ball<P>], after: &[P]) -> usize {
     assert_eq!(balls.len(), after.len());
     let (centres, mut total) = (balls.iter().map(centre).collect::<Vec<_>>(), 0);
     for (index, ball) in balls.iter().enumerate() {
@@ -58,7 +58,7 @@ pub fn check_jacobi<P: Place>(balls: &[Ball<P>], after: &[P]) -> usize {
 }
 
 /// Checks that `after` is so many sweeps on from `balls`, each over the pairs in order.
-pub fn check_gauss_seidel<P: Place>(balls: &[Ball<P>], sweeps: u32, after: &[P]) {
+pub fn check_gauss_seidel<P: TestPoint>(balls: &[Ball<P>], sweeps: u32, after: &[P]) {
     assert_eq!(balls.len(), after.len());
     let mut centres: Vec<Vector> = balls.iter().map(centre).collect();
     for _ in 0..sweeps {
@@ -77,7 +77,7 @@ pub fn check_gauss_seidel<P: Place>(balls: &[Ball<P>], sweeps: u32, after: &[P])
 }
 
 /// The depth of each overlap.
-pub fn overlaps<P: Place>(balls: &[Ball<P>]) -> impl Iterator<Item = f64> {
+pub fn overlaps<P: TestPoint>(balls: &[Ball<P>]) -> impl Iterator<Item = f64> {
     let pairs = pairs(balls.len()).map(|(a, b)| [&balls[a], &balls[b]]);
     pairs.map(|pair| depth(pair, pair.map(centre))).filter(|&depth| depth > 0.0)
 }
@@ -86,6 +86,6 @@ fn pairs(count: usize) -> impl Iterator<Item = (usize, usize)> {
     (0..count).flat_map(move |a| (a + 1..count).map(move |b| (a, b)))
 }
 
-fn is_near(position: impl Place, expected: Vector) -> bool {
-    distance(position.solid().to_array().map(f64::from), expected) <= f64::from(TOLERANCE)
+fn is_near(position: impl TestPoint, expected: Vector) -> bool {
+    distance(position.to_vec3().to_array().map(f64::from), expected) <= f64::from(TOLERANCE)
 }

@@ -1,4 +1,4 @@
-//! The least caller of a [`Crowd`].
+//! A minimal caller of a [`Crowd`].
 
 use std::ops::Range;
 
@@ -22,24 +22,24 @@ pub struct Unit {
     id: usize,
 }
 
-pub struct Troop {
+pub struct Harness {
     pub units: Vec<Unit>,
     pub walls: Walls,
     pub gaits: Vec<Gait>,
     pub space: Space,
     pub crowd: Crowd,
     /// The lengths of the runs into which the units are cut, over and over.
-    pub cuts: &'static [usize],
+    pub run_lengths: &'static [usize],
     ticks: usize,
 }
 
-impl Troop {
+impl Harness {
     /// On 200 m by 100 m, in cells of 2 m.
     pub fn new(gaits: &[Gait], is_solid: impl Fn(u32, u32) -> bool) -> Self {
         let walls = Walls::new(100, 50, 2.0, is_solid);
         let (space, crowd) = (Space::new(walls.extent(), gaits, Simd::detect()), Crowd::new());
         let (units, gaits) = (Vec::new(), gaits.to_vec());
-        Self { units, walls, gaits, space, crowd, cuts: &[usize::MAX], ticks: 0 }
+        Self { units, walls, gaits, space, crowd, run_lengths: &[usize::MAX], ticks: 0 }
     }
 
     pub fn in_the_open(gaits: &[Gait]) -> Self {
@@ -86,11 +86,12 @@ impl Troop {
             self.units.iter().map(|it| (it.position, it.facing, it.motion)).collect();
         let mut balls = vec![Ball::default(); self.units.len()];
         let mut columns = (&mut positions[..], &mut facings[..], &mut motions[..]);
-        for run in runs(self.cuts, balls.len()) {
+        for run in runs(self.run_lengths, balls.len()) {
             tick.step(walkers(&mut columns, run.clone()), &courses, &mut balls[run]);
         }
         let solved = tick.solve(&balls);
-        runs(self.cuts, balls.len()).for_each(|run| solved.settle(walkers(&mut columns, run)));
+        runs(self.run_lengths, balls.len())
+            .for_each(|run| solved.settle(walkers(&mut columns, run)));
         for (at, unit) in self.units.iter_mut().enumerate() {
             (unit.position, unit.facing, unit.motion) = (positions[at], facings[at], motions[at]);
         }
@@ -120,8 +121,8 @@ impl Troop {
     }
 }
 
-fn runs(cuts: &[usize], count: usize) -> impl Iterator<Item = Range<usize>> {
-    cuts.iter().cycle().scan(0, move |end, &length| {
+fn runs(run_lengths: &[usize], count: usize) -> impl Iterator<Item = Range<usize>> {
+    run_lengths.iter().cycle().scan(0, move |end, &length| {
         let start = *end;
         *end += length.min(count - start);
         (start < count).then_some(start..*end)

@@ -1,79 +1,79 @@
 //! Contacts between the balls of two tiers.
 //!
-//! The tier with fewer balls looks them up in the other's grid, once a tick. So a few giants cost
-//! the crowd round them nothing but the contacts themselves.
+//! Once a tick, each ball of the less numerous tier looks for its pairs in the other tier's grid. So a few giants cost
+//! the crowd around them only the contacts themselves.
 
-use rayon::prelude::*;
 use throng_math::{Vec2, max, min};
-use throng_tasks::par_tasks;
 
 use super::pair::Contact;
 use super::{Ball, Pressure, Solver};
-
 use crate::space::Tier;
+use crate::tasks::for_each_task;
 
-/// Balls are linked if the gap between them is less than this share of the larger radius. That is
-/// the depth of a bow wave, and covers the gaps that corrections may yet close.
+/// Two balls are a pair if their gap is less than this fraction of the larger radius. That is the depth of a bow wave,
+/// and covers the gaps that corrections may still close.
 const MARGIN: f32 = 0.4;
-/// A light ball starts to resist a heavy one when its load is the first of these shares of its
-/// radius, and cannot be moved at the second. A bow wave lets go of it by then.
-const JAMMED: (f32, f32) = (0.3, 0.5);
+/// A light ball starts to resist a heavy ball when its load is this fraction of its radius.
+const JAM_START: f32 = 0.3;
+/// At this fraction the light ball is jammed: neither a heavy ball nor its bow wave moves it.
+const JAM_FULL: f32 = 0.5;
 
 /// The pairs that may touch, between two tiers.
 #[derive(Debug)]
-pub(super) struct Links {
+pub(super) struct CrossTierPairs {
     /// The numbers of the tier with the larger balls, and of the other.
     pub tiers: [usize; 2],
-    /// A rank in each.
+    /// A rank in each of the two tiers.
     pairs: Vec<[u32; 2]>,
 }
 
-impl Links {
+impl CrossTierPairs {
     pub fn find(tiers: &[Tier], solvers: &[Solver], [large, small]: [usize; 2]) -> Self {
-        let large_seek = tiers[large].grid.len() <= tiers[small].grid.len();
-        let numbers = if large_seek { [large, small] } else { [small, large] };
+        let is_large_fewer = tiers[large].grid.len() <= tiers[small].grid.len();
+        let numbers = if is_large_fewer { [large, small] } else { [small, large] };
         let [few, many] = numbers.map(|number| &tiers[number]);
         let [seekers, others] = numbers.map(|number| &solvers[number].balls);
-        let margin = MARGIN * tiers[large].class.least_radius;
+        let margin = MARGIN * tiers[large].params.least_radius;
         // The grid has the others where they were before their step.
-        let beyond = many.class.greatest_radius + many.class.greatest_speed + margin;
-        let in_band = |band| {
+        let beyond = many.params.greatest_radius + many.params.greatest_speed + margin;
+        let mut by_band = vec![Vec::new(); few.grid.bands.len()];
+        for_each_task(few.grid.band_ranks().zip(&mut by_band), |(ranks, found)| {
             let mut pairs = Vec::new();
-            for rank in few.grid.span(band) {
+            for rank in ranks {
                 let ball = seekers.get(rank);
                 let reach = ball.radius + beyond;
-                let pile = others.pile as f32 * max(1.0, reach / many.grid.cell_size());
+                let max_candidates =
+                    others.max_candidates as f32 * max(1.0, reach / many.grid.cell_size());
                 let is_near = |&other: &usize| {
                     let other = others.get(other);
                     let near = ball.radius + other.radius + margin;
                     ball.position.distance_squared(other.position) < near * near
                 };
-                let pair = |other| if large_seek { [rank, other] } else { [other, rank] };
+                let pair = |other| if is_large_fewer { [rank, other] } else { [other, rank] };
                 for run in many.grid.runs_in(ball.position - reach, ball.position + reach) {
-                    let near = seekers.sample(run, pile as usize, rank).filter(is_near);
+                    let near = seekers.sample(run, max_candidates as usize, rank).filter(is_near);
                     pairs.extend(near.map(|other| pair(other).map(|rank| rank as u32)));
                 }
             }
-            pairs
-        };
-        let parts: Vec<Vec<[u32; 2]>> = par_tasks(few.grid.bands()).map(in_band).collect();
-        Self { tiers: [large, small], pairs: parts.concat() }
+            *found = pairs;
+        });
+        Self { tiers: [large, small], pairs: by_band.concat() }
     }
 
-    /// Carries the packed balls ahead of each heavy one round it, as water goes round a post.
+    /// Moves the packed balls in front of each heavy ball around it, like the bow wave of a ship.
     ///
-    /// A push crosses one contact in an iteration, so without this a giant could walk no faster than
-    /// the heap in front of it drains. Balls that touch nothing are left for the giant to reach.
+    /// A push crosses one contact in an iteration, so without this a giant could walk only as fast as the crowd in
+    /// front of it disperses. Balls that touch nothing are not moved.
     pub fn make_bow_waves(&self, [large, small]: [&mut Solver; 2], tier: &Tier) {
         for [a, b] in self.ranks() {
             let (heavy, light, load) =
                 (large.balls.get(a), small.balls.get(b), small.pressures[b].load);
-            let slack = 1.0 - load / (JAMMED.1 * light.radius);
+            let slack = 1.0 - load / (JAM_FULL * light.radius);
             if load == 0.0 || slack <= 0.0 || light.inverse_mass <= heavy.inverse_mass {
                 continue;
             }
             let step = heavy.position - tier.grid.position(a);
-            let step = step.clamp_length_max(tier.class.greatest_speed);
+            let step = step.clamp_length_max(tier.params.greatest_speed);
             let (out, distance) = (light.position - heavy.position).normalize_and_length();
             if step.dot(out) > 0.0 {
                 let gap = max(0.0, distance - heavy.radius - light.radius);
@@ -97,8 +97,8 @@ impl Links {
                 1.0 - share_of_heavy(other, one, large.pressures[a])
             };
             let away = contact.offset / contact.length;
-            give_way(large, a, away, contact.depth, share);
-            give_way(small, b, -away, contact.depth, 1.0 - share);
+            apply_correction(large, a, away, contact.depth, share);
+            apply_correction(small, b, -away, contact.depth, 1.0 - share);
         }
     }
 
@@ -112,19 +112,19 @@ fn share_by_mass(ball: Ball, other: Ball) -> f32 {
     ball.inverse_mass / (ball.inverse_mass + other.inverse_mass)
 }
 
-/// The heavier ball's share of a correction. A light ball that is jammed against others has their
-/// weight behind it, or a giant would crush all that cannot get out of its way in time.
+/// The heavier ball's share of a correction. A light ball that is jammed against others counts as heavier. Otherwise a
+/// giant would crush every ball that cannot get out of its way in time.
 #[inline]
 fn share_of_heavy(heavy: Ball, light: Ball, on_light: Pressure) -> f32 {
-    let jam = (on_light.load / light.radius - JAMMED.0) / (JAMMED.1 - JAMMED.0);
+    let jam = (on_light.load / light.radius - JAM_START) / (JAM_FULL - JAM_START);
     if heavy.inverse_mass > 0.0 { max(share_by_mass(heavy, light), min(jam, 1.0)) } else { 0.0 }
 }
 
-/// A ball feels an overlap only as far as it gives way to it, so what is light does not slow it.
+/// Moves a ball by its share of an overlap. Its pressure rises by that share too, so light balls do not slow it.
 #[inline]
-fn give_way(solver: &mut Solver, rank: usize, away: Vec2, depth: f32, share: f32) {
+fn apply_correction(solver: &mut Solver, rank: usize, away: Vec2, depth: f32, share: f32) {
     solver.balls.shift(rank, away * (depth * share));
-    let felt = depth * min(share, 0.5);
-    solver.pressures[rank].push += away * felt;
-    solver.pressures[rank].load += felt;
+    let load = depth * min(share, 0.5);
+    solver.pressures[rank].push += away * load;
+    solver.pressures[rank].load += load;
 }

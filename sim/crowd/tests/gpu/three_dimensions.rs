@@ -3,9 +3,9 @@
 use throng_crowd::gpu::{Ball, Solver};
 use throng_math::{Vec2, Vec3, vec3};
 
-use crate::{GPU, Place, TOLERANCE, model, moved_to, scatter};
+use crate::{GPU, TOLERANCE, TestPoint, model, moved_to, scatter};
 
-fn solve<P: Place>(solver: &mut Solver<P>, balls: &[Ball<P>], iterations: u32) -> Vec<P> {
+fn solve<P: TestPoint>(solver: &mut Solver<P>, balls: &[Ball<P>], iterations: u32) -> Vec<P> {
     let mut positions = Vec::new();
     solver.solve(balls, iterations, &mut positions).unwrap();
     positions
@@ -57,10 +57,10 @@ fn a_result_repeats_to_the_bit_even_in_a_pile() {
     assert!(first == second && first.len() == balls.len());
 }
 
-fn part_from_one_point<P: Place>(middle: P) {
-    let mut solver = Solver::new(&GPU, P::from_solid(2.0 * middle.solid()), 1.0).unwrap();
+fn separate_from_one_point<P: TestPoint>(middle: P) {
+    let mut solver = Solver::new(&GPU, P::from_vec3(2.0 * middle.to_vec3()), 1.0).unwrap();
     let pair = solve(&mut solver, &[1.0, 3.0].map(|light| Ball::new(middle, 0.4, light)), 1);
-    let [heavy, light] = [0, 1].map(|index| pair[index].solid() - middle.solid());
+    let [heavy, light] = [0, 1].map(|index| pair[index].to_vec3() - middle.to_vec3());
     assert!((heavy.length() - 0.2).abs() < TOLERANCE, "{heavy}");
     assert!(light.distance(-3.0 * heavy) < TOLERANCE, "{light} beside {heavy}");
 
@@ -73,8 +73,8 @@ fn part_from_one_point<P: Place>(middle: P) {
 #[test]
 #[ignore = "needs a GPU adapter"]
 fn balls_on_one_point_part() {
-    part_from_one_point(Vec2::splat(8.0));
-    part_from_one_point(Vec3::splat(8.0));
+    separate_from_one_point(Vec2::splat(8.0));
+    separate_from_one_point(Vec3::splat(8.0));
 }
 
 #[test]

@@ -1,35 +1,35 @@
-//! A coarse map of all tiers at once, so that a search leaves out those that have nobody near.
+//! A coarse map of all tiers, so that a search skips the tiers that have no body nearby.
 
 use std::ops::Range;
 
 use throng_math::{Vec2, max};
 
 use super::Tier;
-use super::rivals::{ROWS_IN_BLOCK, is_rival};
+use super::sides::{ROWS_IN_BLOCK, is_rival};
 use crate::grid::Layout;
 
 /// Tiers from this one on share a bit.
 const LAST_BIT: usize = u16::BITS as usize - 1;
 
-/// It is empty for a space of one tier, whose own blocks serve.
+/// Empty if the space has one tier, whose own blocks then do this job.
 #[derive(Debug, Default)]
-pub(super) struct Overview {
+pub(super) struct TierMap {
     layout: Option<Layout>,
     across: usize,
     /// By rows.
-    squares: Vec<Square>,
+    squares: Vec<Occupancy>,
 }
 
-/// What may touch a square.
+/// The tiers and sides whose bodies may touch a square of the map.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Square {
+pub(crate) struct Occupancy {
     /// A bit for each tier.
     tiers: u16,
-    /// The union of the marks of their sides.
+    /// The union of their side bits.
     sides: u16,
 }
 
-impl Square {
+impl Occupancy {
     const ANYTHING: Self = Self { tiers: u16::MAX, sides: u16::MAX };
 
     #[inline(always)]
@@ -48,7 +48,7 @@ impl Square {
     }
 }
 
-impl Overview {
+impl TierMap {
     pub fn build(&mut self, extent: Vec2, tiers: &[Tier]) {
         self.squares.clear();
         let side_of = |tier: &Tier| tier.grid.cell_size() * ROWS_IN_BLOCK as f32;
@@ -56,32 +56,32 @@ impl Overview {
         self.layout = least.map(|side| Layout::new(extent, side));
         let Some(layout) = self.layout else { return };
         self.across = layout.cell_column(f32::INFINITY) + 1;
-        self.squares.resize(self.across * layout.rows(), Square::default());
+        self.squares.resize(self.across * layout.rows(), Occupancy::default());
         for (number, tier) in tiers.iter().enumerate() {
-            // The spare covers rounding at the edges of blocks. The outer squares hold all beyond them.
-            let (side, spare) =
-                (side_of(tier), tier.class.greatest_radius + 0.01 * tier.grid.cell_size());
-            for (corner, sides) in tier.rivals.blocks() {
-                let own = Square { tiers: 1 << number.min(LAST_BIT), sides };
-                // The outer blocks hold all beyond them too.
-                let low = tier.grid.start() + corner * side;
+            // The margin covers rounding at the edges of blocks. The outermost squares extend to infinity.
+            let (side, margin) =
+                (side_of(tier), tier.params.greatest_radius + 0.01 * tier.grid.cell_size());
+            for (corner, sides) in tier.sides.blocks() {
+                let own = Occupancy { tiers: 1 << number.min(LAST_BIT), sides };
+                // The outermost blocks extend to infinity too.
+                let low = tier.grid.layout.start() + corner * side;
                 let high = low + side;
                 let high = Vec2::select(high.cmpge(extent), Vec2::INFINITY, high);
-                for run in runs(layout, self.across, low - spare, high + spare) {
+                for run in runs(layout, self.across, low - margin, high + margin) {
                     self.squares[run].iter_mut().for_each(|square| *square = square.join(own));
                 }
             }
         }
     }
 
-    /// What may have an edge within `gap` of a point.
+    /// The tiers and sides that may have a body's edge within `gap` of a point.
     #[inline]
-    pub fn near(&self, centre: Vec2, gap: f32) -> Square {
-        let Some(layout) = self.layout else { return Square::ANYTHING };
+    pub fn near(&self, centre: Vec2, gap: f32) -> Occupancy {
+        let Some(layout) = self.layout else { return Occupancy::ANYTHING };
         let gap = max(0.0, gap);
         let squares = runs(layout, self.across, centre - gap, centre + gap)
             .flat_map(|run| &self.squares[run]);
-        squares.fold(Square::default(), |all, &square| all.join(square))
+        squares.fold(Occupancy::default(), |all, &square| all.join(square))
     }
 }
 
