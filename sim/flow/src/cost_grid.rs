@@ -1,5 +1,7 @@
 //! What it costs to cross each cell of a map.
 
+use throng_math::Vec2;
+
 /// A column and a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Cell {
@@ -14,6 +16,12 @@ impl Cell {
     #[inline]
     pub const fn new(x: u32, y: u32) -> Self {
         Self { x, y }
+    }
+
+    /// Its corner with the least coordinates, in cells.
+    #[inline]
+    pub(crate) fn corner(self) -> Vec2 {
+        Vec2::new(self.x as f32, self.y as f32)
     }
 }
 
@@ -90,7 +98,7 @@ impl CostGrid {
         self.cost(cell) == Self::WALL
     }
 
-    /// Sets the cost of a cell. One that is off the map stays a wall.
+    /// Sets the cost of a cell. A cell off the map stays a wall.
     pub fn set(&mut self, cell: Cell, cost: u8) {
         if self.contains(cell) {
             let index = self.index(cell);

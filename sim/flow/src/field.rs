@@ -1,4 +1,4 @@
-//! The way from every cell to the nearest goal.
+//! An exact flow field over a whole grid.
 
 use crate::search::{NO_STEP, STEPS};
 use crate::{Cell, CostGrid, Pathfinder};
@@ -13,7 +13,7 @@ pub struct FlowField {
 }
 
 impl FlowField {
-    /// The field toward these goals. Those in a wall or off the map are ignored.
+    /// The field toward these goals. Goals in a wall or off the map are ignored.
     pub fn new(grid: &CostGrid, goals: impl IntoIterator<Item = Cell>) -> Self {
         let mut finder = Pathfinder::new(grid);
         finder.search(goals, None);

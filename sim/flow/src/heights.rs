@@ -2,7 +2,7 @@
 
 use throng_math::{Purpose, Random, Vec2, Vec3, max, min};
 
-use crate::bends::Bends;
+use crate::curvature::Curvature;
 use crate::{Cell, CostGrid};
 
 /// A height at the middle of each cell, and a smooth surface between them.
@@ -11,17 +11,17 @@ pub struct HeightMap {
     columns: u32,
     rows: u32,
     heights: Vec<f32>,
-    bends: Bends,
+    curvature: Curvature,
 }
 
-/// How a straight line lies to the ground.
+/// Whether the ground blocks a line of sight.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Passage {
-    /// None of it is below.
+    /// No part of the line is below the ground.
     Above,
-    /// Some of it is below.
+    /// Some part of the line is below the ground.
     Through,
-    /// It is too near to tell quickly.
+    /// The line is too near the ground for the quick test to decide.
     Unsure,
 }
 
@@ -31,7 +31,7 @@ impl HeightMap {
         let (columns, rows) = (grid.width(), grid.height());
         let heights: Vec<f32> = grid.cells().map(height).collect();
         let of = |Cell { x, y }| heights[(y.min(rows - 1) * columns + x.min(columns - 1)) as usize];
-        Self { columns, rows, bends: Bends::new(columns, rows, of), heights }
+        Self { columns, rows, curvature: Curvature::new(columns, rows, of), heights }
     }
 
     /// Rolling ground from 0 to `height`, with a hill or hollow every `size` cells.
@@ -65,70 +65,64 @@ impl HeightMap {
     /// The height at a point that is given in cells.
     #[inline]
     pub fn at(&self, point: Vec2) -> f32 {
-        let (corner, share) = self.square(point);
-        self.within(corner, share)
+        let (corner, share) = self.locate(point);
+        self.interpolate(corner, share)
     }
 
-    /// The same for many points, and faster. It fills `heights` until either runs out.
+    /// [`at`](Self::at) for many points, and faster. It fills `heights` until either list ends.
     #[inline]
     pub fn at_each(&self, mut points: impl Iterator<Item = Vec2>, heights: &mut [f32]) {
         const BATCH: usize = 64;
         for heights in heights.chunks_mut(BATCH) {
             let (mut batch, mut corners) = ([Vec2::ZERO; BATCH], [0; BATCH]);
-            let count = batch[..heights.len()]
-                .iter_mut()
-                .zip(&mut points)
-                .map(|(slot, point)| *slot = point)
-                .count();
-            // With the look-ups apart, this is a vector loop.
+            let slots = batch[..heights.len()].iter_mut().zip(&mut points);
+            let count = slots.map(|(slot, point)| *slot = point).count();
+            // This loop has no look-ups, so it is vectorised.
             for (point, corner) in batch.iter_mut().zip(&mut corners) {
-                (*corner, *point) = self.square(*point);
+                (*corner, *point) = self.locate(*point);
             }
             for ((height, &corner), &share) in heights[..count].iter_mut().zip(&corners).zip(&batch)
             {
-                *height = self.within(corner, share);
+                *height = self.interpolate(corner, share);
             }
         }
     }
 
-    /// How a line lies to the ground, from a few samples. Its `x` and `y` are in cells.
+    /// A quick test of a line of sight, from a few samples. `x` and `y` are in cells.
     #[inline]
     pub fn passage(&self, from: Vec3, to: Vec3) -> Passage {
         let gaps = [from, to].map(|end| end.z - self.at(end.truncate()));
         // This is false for NaN too.
         match (to - from).truncate().abs().element_sum() <= (self.columns + self.rows) as f32 {
-            true => self.passage_between([from, to], gaps, 0),
+            true => self.bisect([from, to], gaps, 0),
             false => Passage::Unsure,
         }
     }
 
-    /// Halves a line until each part is higher at both ends than the ground between can bulge.
-    fn passage_between(
-        &self,
-        [from, to]: [Vec3; 2],
-        [first, last]: [f32; 2],
-        depth: u32,
-    ) -> Passage {
+    /// Halves a line until both ends of each part are higher than the ground between them can bulge.
+    fn bisect(&self, [from, to]: [Vec3; 2], [first, last]: [f32; 2], depth: u32) -> Passage {
         const MAX_DEPTH: u32 = 12;
         let (middle, span) = (0.5 * (from + to), (to - from).truncate().abs());
         let (gap, length) = (min(first, last), max(span.x, span.y));
         if gap < 0.0 {
             return Passage::Through;
-        } else if length <= Bends::REACH && gap >= self.bends.hump(middle.truncate(), span) {
+        } else if length <= Curvature::REACH
+            && gap >= self.curvature.max_bulge(middle.truncate(), span)
+        {
             return Passage::Above;
         } else if length <= 0.5 || depth == MAX_DEPTH {
             return Passage::Unsure;
         }
         let gap = middle.z - self.at(middle.truncate());
-        match self.passage_between([from, middle], [first, gap], depth + 1) {
-            Passage::Above => self.passage_between([middle, to], [gap, last], depth + 1),
+        match self.bisect([from, middle], [first, gap], depth + 1) {
+            Passage::Above => self.bisect([middle, to], [gap, last], depth + 1),
             other => other,
         }
     }
 
-    /// The first of the four cells round a point, and how far the point is toward the last.
+    /// The index of the first of the four cells around a point, and the point's interpolation weights.
     #[inline]
-    fn square(&self, point: Vec2) -> (u32, Vec2) {
+    fn locate(&self, point: Vec2) -> (u32, Vec2) {
         let axis = |cells: f32, count: u32| {
             // Adding this rounds to a whole number, which it leaves in the low bits.
             const ROUND: f32 = 8_388_608.0;
@@ -142,23 +136,23 @@ impl HeightMap {
     }
 
     #[inline]
-    fn within(&self, corner: u32, share: Vec2) -> f32 {
+    fn interpolate(&self, corner: u32, share: Vec2) -> f32 {
         let (corner, columns) = (corner as usize, self.columns as usize);
         match self.heights.get(corner..corner + columns + 2) {
             // In the last column the share is 0, so what follows it has no weight.
             Some(rows) => blend(|dx, dy| rows[dy as usize * columns + dx as usize], share),
-            None => self.within_last(corner, share),
+            None => self.interpolate_at_edge(corner, share),
         }
     }
 
     #[cold]
-    fn within_last(&self, corner: usize, share: Vec2) -> f32 {
+    fn interpolate_at_edge(&self, corner: usize, share: Vec2) -> f32 {
         let (x, y) = (corner as u32 % self.columns, corner as u32 / self.columns);
         blend(|dx, dy| self.of(Cell::new(x + dx, y + dy)), share)
     }
 
-    /// How much the ground rises across a cell: along each axis, the larger of its steps to the two
-    /// neighbours. So both the brink and the foot of a cliff are steep.
+    /// How much the ground rises across a cell: along each axis, the larger of its steps to the two neighbours. So both
+    /// the top and the foot of a cliff are steep.
     pub fn rise(&self, cell: Cell) -> f32 {
         let Cell { x, y } = cell;
         let step = |x: u32, y: u32| (self.of(Cell::new(x, y)) - self.of(cell)).abs();

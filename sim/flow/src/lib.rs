@@ -36,8 +36,8 @@
 //! Their routes step to any of eight neighbours, and never past the corner of a wall. A step costs
 //! its length (1 or √2) times the mean cost of its two cells.
 
-mod bends;
 mod cost_grid;
+mod curvature;
 mod field;
 pub mod generate;
 mod heights;

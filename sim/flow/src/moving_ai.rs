@@ -150,8 +150,8 @@ fn parse_header(lines: &mut Lines<'_>) -> Result<CostGrid, ParseError> {
 
 /// Reads a `.scen` file. Each route must lie within the size of map that its row names.
 ///
-/// If `map` is given, a row that names its width as the height and its height as the width is
-/// refused. That is more likely a slip than a wish to scale the map.
+/// If `map` is given, a row whose width and height are the map's but swapped is refused. That is more likely a mistake
+/// than a request to scale the map.
 pub fn parse_routes(text: &str, map: Option<&CostGrid>) -> Result<Vec<Route>, ParseError> {
     let mut lines = Lines::new(text);
     let header = lines.next().unwrap_or_default().to_ascii_lowercase();

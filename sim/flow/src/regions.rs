@@ -1,4 +1,4 @@
-//! The parts of a map that walls seal off from each other.
+//! The connected regions of a map.
 
 use crate::{Cell, CostGrid};
 
@@ -13,7 +13,7 @@ pub struct Regions<'g> {
 }
 
 impl<'g> Regions<'g> {
-    /// Finds the regions. Routes cut no corners, so four neighbours decide what eight can reach.
+    /// Finds the regions. Routes cut no corners, so a flood fill over four neighbours is enough.
     pub fn new(grid: &'g CostGrid) -> Self {
         let (mut labels, mut sizes) = (vec![IN_WALL; grid.costs().len()], Vec::new());
         let mut frontier = Vec::new();
@@ -28,9 +28,8 @@ impl<'g> Regions<'g> {
             };
             claim(seed, &mut frontier);
             while let Some(Cell { x, y }) = frontier.pop() {
-                for (x, y) in
-                    [(x + 1, y), (x.wrapping_sub(1), y), (x, y + 1), (x, y.wrapping_sub(1))]
-                {
+                let (left, above) = (x.wrapping_sub(1), y.wrapping_sub(1));
+                for (x, y) in [(x + 1, y), (left, y), (x, y + 1), (x, above)] {
                     claim(Cell::new(x, y), &mut frontier);
                 }
             }

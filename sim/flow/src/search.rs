@@ -16,7 +16,7 @@ const HALF_DIAGONAL: u64 = 23_726_566;
 /// A bucket is one such step wide, so none of its cells can improve another across ground that
 /// costs 1 or more. Across free ground one can, and the improved cell is simply queued again.
 const BUCKET: u64 = 2 * HALF_STRAIGHT;
-/// More buckets than the dearest step spans (254 √2), so the ring never laps itself.
+/// More buckets than the costliest step spans (254 √2), so the ring never wraps onto itself.
 const RING: usize = 512;
 const UNREACHED: u64 = u64::MAX;
 
@@ -62,8 +62,8 @@ impl<'g> Pathfinder<'g> {
         (length != UNREACHED).then(|| (length as f64 / BUCKET as f64, self.steps[index]))
     }
 
-    /// Searches until every cell's length is final, or that of `enough` is.
-    pub(crate) fn search(&mut self, goals: impl IntoIterator<Item = Cell>, enough: Option<usize>) {
+    /// Searches until every cell's length is final, or that of `stop_at` is.
+    pub(crate) fn search(&mut self, goals: impl IntoIterator<Item = Cell>, stop_at: Option<usize>) {
         self.lengths.fill(UNREACHED);
         self.buckets.iter_mut().for_each(Vec::clear);
         for goal in goals.into_iter().filter(|&goal| !self.grid.is_wall(goal)) {
@@ -72,7 +72,7 @@ impl<'g> Pathfinder<'g> {
             self.buckets[0].push(index as u32);
         }
         let (mut bucket, mut waiting, mut batch) = (0, self.buckets[0].len(), Vec::new());
-        while waiting > 0 && enough.is_none_or(|index| self.lengths[index] / BUCKET >= bucket) {
+        while waiting > 0 && stop_at.is_none_or(|index| self.lengths[index] / BUCKET >= bucket) {
             std::mem::swap(&mut batch, &mut self.buckets[bucket as usize % RING]);
             if batch.is_empty() {
                 bucket += 1;
@@ -87,7 +87,7 @@ impl<'g> Pathfinder<'g> {
         }
     }
 
-    /// Offers each neighbour the route through this cell. Returns how many it queued.
+    /// Relaxes the steps from a cell to its neighbours. Returns how many it queued.
     #[inline]
     fn expand(&mut self, index: usize) -> usize {
         let stride = self.grid.width() as isize + 2;
@@ -96,11 +96,11 @@ impl<'g> Pathfinder<'g> {
         for (step, (dx, dy)) in STEPS.into_iter().enumerate() {
             let next = at(dx, dy);
             let half = if dx != 0 && dy != 0 { HALF_DIAGONAL } else { HALF_STRAIGHT };
-            let offer = length + half * (cost + u64::from(self.costs[next]));
+            let candidate = length + half * (cost + u64::from(self.costs[next]));
             let open = |index: usize| self.costs[index] != CostGrid::WALL;
-            if offer < self.lengths[next] && open(next) && open(at(dx, 0)) && open(at(0, dy)) {
-                (self.lengths[next], self.steps[next]) = (offer, step as u8 ^ 1);
-                self.buckets[(offer / BUCKET) as usize % RING].push(next as u32);
+            if candidate < self.lengths[next] && open(next) && open(at(dx, 0)) && open(at(0, dy)) {
+                (self.lengths[next], self.steps[next]) = (candidate, step as u8 ^ 1);
+                self.buckets[(candidate / BUCKET) as usize % RING].push(next as u32);
                 queued += 1;
             }
         }

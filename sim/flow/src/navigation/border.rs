@@ -1,42 +1,41 @@
-//! The cost left along a tile's border, filled in between its nodes.
+//! Interpolates the cost to the goal along a tile's border, between its nodes.
 //!
-//! Two neighbours work out the same whole number for each cell of their border. A tile takes it as
-//! the value of a cell in its ring, and as the most that a cell of its own can have. So a step that
-//! looks downhill from one tile is downhill in the next.
+//! Two neighbouring tiles compute the same integer for each cell of their border. A tile uses it as the value of a cell
+//! in its ring, and as an upper bound for a cell of its own. So a step that is downhill in one tile is downhill in both.
 
-use super::ground::{Ground, UNREACHED, whole};
+use super::eikonal::{FIXED_ONE, Potential, weight};
 use super::portals::Node;
 use super::seeds::Border;
-use super::sweep::{PARTS, Potential, price};
 use super::tile::CellSet;
+use super::tile_graph::{TileGraph, UNREACHED, to_fixed};
 
-/// Costs between nodes are in this many parts of a whole cost's unit, so that slopes are even.
+/// Interpolated costs have this many times the resolution of fixed-point costs, so that slopes are even.
 const FINE: i64 = 1024;
 
 /// Sets the border of `potential`.
 ///
 /// Values are measured from the lowest in their patch, so that they keep their precision however
 /// far away the goal is. Returns those bases, by patch.
-pub(super) fn seed(potential: &mut Potential, ground: &Ground, border: &Border) -> Vec<u32> {
+pub(super) fn seed(potential: &mut Potential, tile_graph: &TileGraph, border: &Border) -> Vec<u32> {
     let Border { costs, ends, has_goal, by_goal } = border;
     let base = |patch: &CellSet| if patch.and(ends).is_empty() { UNREACHED } else { 0 };
-    let mut bases: Vec<u32> = ground.patches.iter().map(base).collect();
-    for (&patch, &[own, twin]) in ground.patch_of.iter().zip(costs) {
+    let mut bases: Vec<u32> = tile_graph.patches.iter().map(base).collect();
+    for (&patch, &[own, twin]) in tile_graph.patch_of.iter().zip(costs) {
         bases[usize::from(patch)] = bases[usize::from(patch)].min(own).min(twin);
     }
     let mut first = 0;
-    for nodes in ground.nodes.chunk_by(|a, b| (a.side, &a.portal) == (b.side, &b.portal)) {
-        let (base, costs) = (bases[usize::from(ground.patch_of[first])], &costs[first..]);
+    for nodes in tile_graph.nodes.chunk_by(|a, b| (a.side, &a.portal) == (b.side, &b.portal)) {
+        let (base, costs) = (bases[usize::from(tile_graph.patch_of[first])], &costs[first..]);
         first += nodes.len();
         if costs[0].contains(&UNREACHED) {
             continue;
         }
         let (side, base) = (nodes[0].side, i64::from(base) * FINE);
-        let value = |cost: i64| (cost - base) as f32 * (1.0 / (PARTS * FINE as f32));
+        let value = |cost: i64| (cost - base) as f32 * (1.0 / (FIXED_ONE * FINE as f32));
         let by_goal = by_goal.iter().find(|it| it.0 == side as u8).map(|it| &it.1);
-        // Around a goal's tile true costs are known, so a guess had better be too high.
+        // Near a goal's tile the exact costs are known, so an estimate should err on the high side.
         let may_sag = !has_goal && by_goal.is_none();
-        fill(nodes, costs, 0, may_sag, |at, cost| potential.lower(side.spot(at), value(cost)));
+        fill(nodes, costs, 0, may_sag, |at, cost| potential.lower(side.local(at), value(cost)));
         fill(nodes, costs, 1, may_sag, |at, cost| {
             let known = by_goal.and_then(|known| known.get(at));
             let cost = known.map_or(cost, |&known| cost.min(i64::from(known) * FINE));
@@ -46,7 +45,7 @@ pub(super) fn seed(potential: &mut Potential, ground: &Ground, border: &Border) 
     bases
 }
 
-/// Gives `set` each cell of a portal and its fine cost, on the nodes' side (0) or their twins' (1).
+/// Calls `set` with each cell of a portal and its interpolated cost, on the nodes' side (0) or their twins' (1).
 fn fill(
     nodes: &[Node],
     costs: &[[u32; 2]],
@@ -55,7 +54,7 @@ fn fill(
     mut set: impl FnMut(usize, i64),
 ) {
     let sample = |node: usize| (i64::from(nodes[node].along), i64::from(costs[node][layer]) * FINE);
-    let rate = i64::from(whole(price(nodes[0].costs[layer]))) * FINE;
+    let rate = i64::from(to_fixed(weight(nodes[0].costs[layer]))) * FINE;
     if let [only] = nodes {
         let (place, cost) = sample(0);
         for at in only.portal.clone() {
@@ -67,20 +66,23 @@ fn fill(
         let ((start, from), (end, to)) = (sample(node), sample(node + 1));
         (to - from) / (end - start)
     };
-    // Straight pieces would meet in a crease at each node, and creases draw units into files. So
-    // each piece is a parabola, bent as at its gentler end: a sharp turn is where two fronts meet.
-    let bow_at = |node: usize| {
+    // Linear pieces would meet in a crease at each node, and creases draw units into single file. So each piece is a
+    // parabola with the smaller curvature of its two ends. A sharp turn is where two wavefronts meet, and counts as 0.
+    let curvature_at = |node: usize| {
         let turn = (node > 0 && node + 1 < nodes.len()).then(|| slope(node) - slope(node - 1))?;
         let is_even = nodes[node - 1].costs == nodes[node + 1].costs && turn.abs() < rate * 5 / 4;
         Some(if is_even { turn / (sample(node + 1).0 - sample(node - 1).0) } else { 0 })
     };
     for node in 0..nodes.len() - 1 {
-        let bow = (node..=node + 1).filter_map(bow_at).min_by_key(|bow| bow.abs()).unwrap_or(0);
-        let bow = if may_sag { bow } else { bow.min(0) };
+        let curvature = (node..=node + 1)
+            .filter_map(curvature_at)
+            .min_by_key(|curvature| curvature.abs())
+            .unwrap_or(0);
+        let curvature = if may_sag { curvature } else { curvature.min(0) };
         let ((start, from), (end, to), slope) = (sample(node), sample(node + 1), slope(node));
         for at in start..end {
             // No cell may be lower than both nodes, or it might have no way down.
-            let cost = from + (at - start) * (slope - bow * (end - at));
+            let cost = from + (at - start) * (slope - curvature * (end - at));
             set(at as usize, cost.max(from.min(to)));
         }
         set(end as usize, to);

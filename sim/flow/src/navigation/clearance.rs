@@ -20,14 +20,14 @@ pub(super) fn reach(key: u32) -> u32 {
     key.isqrt().div_ceil(2)
 }
 
-/// From a cell's centre to the near side of a cell this many further on.
+/// The squared distance, in half cells, from a cell's centre to the near side of a cell this many further on.
 fn square_gap(cells: u32) -> u32 {
     (2 * cells).saturating_sub(1).pow(2)
 }
 
 /// Where one class can stand in one tile.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Footing {
+pub(super) struct Clearance {
     /// The cells that are not walls.
     pub free: CellSet,
     pub fits: CellSet,
@@ -35,17 +35,15 @@ pub(super) struct Footing {
     pub is_unobstructed: bool,
 }
 
-impl Footing {
+impl Clearance {
     pub fn new(costs: &CostGrid, tile: Tile, key: u32) -> Self {
         let (first, last, reach) = (tile.first_cell(), tile.last_cell(), reach(key));
-        let inset =
-            |inset: u32| {
-                let row = columns(tile, inset.into(), i64::from(costs.width()) - i64::from(inset));
-                let rows = inset..costs.height().saturating_sub(inset);
-                CellSet(std::array::from_fn(|y| {
-                    if rows.contains(&tile.cell((0, y)).y) { row } else { 0 }
-                }))
-            };
+        let inset = |inset: u32| {
+            let row = columns(tile, inset.into(), i64::from(costs.width()) - i64::from(inset));
+            let rows = inset..costs.height().saturating_sub(inset);
+            let bits = |y| if rows.contains(&tile.cell((0, y)).y) { row } else { 0 };
+            CellSet(std::array::from_fn(bits))
+        };
         let (mut free, inside) = (inset(0), inset(reach));
         let mut fits = inside;
         let (left, right) = (first.x.saturating_sub(reach), costs.width().min(last.x + reach + 1));
@@ -62,8 +60,8 @@ impl Footing {
                     continue;
                 }
                 for near in first.y.max(y.saturating_sub(reach))..=last.y.min(y + reach) {
-                    let shadow = i64::from(self::reach(key - square_gap(near.abs_diff(y))));
-                    fits.0[near as usize % SIDE] &= !columns(tile, start - shadow, end + shadow);
+                    let margin = i64::from(self::reach(key - square_gap(near.abs_diff(y))));
+                    fits.0[near as usize % SIDE] &= !columns(tile, start - margin, end + margin);
                     if near == y {
                         free.0[near as usize % SIDE] &= !columns(tile, start, end);
                     }

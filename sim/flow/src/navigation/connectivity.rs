@@ -21,11 +21,11 @@ impl Connectivity {
         let mut found = Self::default();
         for tile in graph.tiling.tiles() {
             found.first_patch.push(found.regions.len() as u32);
-            found.regions.extend(graph.ground(tile).patches.iter().map(|_| UNSEEN));
+            found.regions.extend(graph.tile_graph(tile).patches.iter().map(|_| UNSEEN));
         }
         let mut frontier = Vec::new();
         for start in graph.tiling.tiles() {
-            for patch in 0..graph.ground(start).patches.len() as u8 {
+            for patch in 0..graph.tile_graph(start).patches.len() as u8 {
                 let (region, mut tiles) = (found.tiles.len() as u32, Vec::new());
                 let mut claim = |tile: Tile, patch: u8, frontier: &mut Vec<(Tile, u8)>| {
                     let at = found.first_patch[graph.tiling.index(tile)] + u32::from(patch);
@@ -37,10 +37,10 @@ impl Connectivity {
                 };
                 claim(start, patch, &mut frontier);
                 while let Some((tile, patch)) = frontier.pop() {
-                    let patch_of = &graph.ground(tile).patch_of;
+                    let patch_of = &graph.tile_graph(tile).patch_of;
                     for node in (0..patch_of.len()).filter(|&node| patch_of[node] == patch) {
                         let (next, twin) = graph.twin(tile, node);
-                        claim(next, graph.ground(next).patch_of[twin], &mut frontier);
+                        claim(next, graph.tile_graph(next).patch_of[twin], &mut frontier);
                     }
                 }
                 found.tiles.extend((!tiles.is_empty()).then_some(tiles));
@@ -58,19 +58,19 @@ impl Graph {
     /// The region and the cells of each patch of a tile.
     pub fn patches(&self, tile: Tile) -> impl Iterator<Item = (u32, &CellSet)> {
         let first = self.connectivity.first_patch[self.tiling.index(tile)] as usize;
-        self.connectivity.regions[first..].iter().copied().zip(&self.ground(tile).patches)
+        self.connectivity.regions[first..].iter().copied().zip(&self.tile_graph(tile).patches)
     }
 
     pub fn region_of_node(&self, tile: Tile, node: usize) -> u32 {
         let first = self.connectivity.first_patch[self.tiling.index(tile)] as usize;
-        self.connectivity.regions[first + usize::from(self.ground(tile).patch_of[node])]
+        self.connectivity.regions[first + usize::from(self.tile_graph(tile).patch_of[node])]
     }
 
     pub fn pockets(&self, tile: Tile) -> impl Iterator<Item = CellSet> {
-        let patches = self.ground(tile).patches.iter();
-        let mut left = patches.fold(self.footing(tile).fits, |left, patch| left.without(patch));
+        let patches = self.tile_graph(tile).patches.iter();
+        let mut left = patches.fold(self.clearance(tile).fits, |left, patch| left.without(patch));
         std::iter::from_fn(move || {
-            let pocket = left.joined_to(left.spots().next()?);
+            let pocket = left.flood_fill(left.cells().next()?);
             left = left.without(&pocket);
             Some(pocket)
         })

@@ -2,25 +2,25 @@
 
 use throng_math::Vec2;
 
+use super::eikonal::{FIXED_ONE, Potential, Weights, weight};
 use super::graph::Graph;
 use super::heading::Heading;
 use super::seeds::{Border, Seeds};
-use super::sweep::{PARTS, Potential, Prices, price};
-use super::tile::{CellSet, SIDE, Spot, Tile, spot_of};
-use super::{border, drain, work};
+use super::tile::{CellSet, LocalCell, SIDE, Tile, local_of};
+use super::{border, pits, work};
 use crate::{Cell, CostGrid};
 
-/// The way on from one cell.
+/// Which way to go from one cell, and the cost to the goal.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Arrow {
+pub(super) struct FlowCell {
     pub heading: Heading,
     pub distance: f32,
 }
 
 #[derive(Debug)]
-pub(super) struct Flow(Box<[[Arrow; SIDE]; SIDE]>);
+pub(super) struct TileFlow(Box<[[FlowCell; SIDE]; SIDE]>);
 
-impl Flow {
+impl TileFlow {
     /// `None` if the seeds are from before a change of costs, and no longer suit the tile.
     pub fn new(
         costs: &CostGrid,
@@ -31,7 +31,7 @@ impl Flow {
     ) -> Option<Self> {
         let mut spent = work::DIRECTIONS;
         let flow = match seeds {
-            Seeds::InSight(goal) => Self::straight(graph, tile, *goal),
+            Seeds::LineOfSight(goal) => Self::straight(graph, tile, *goal),
             Seeds::Border(border) => Self::downhill(costs, graph, tile, border, &mut spent),
         };
         *work = work.saturating_add(spent);
@@ -39,24 +39,21 @@ impl Flow {
     }
 
     #[inline]
-    pub fn at(&self, (x, y): Spot) -> Arrow {
+    pub fn at(&self, (x, y): LocalCell) -> FlowCell {
         self.0[y][x]
     }
 
     fn straight(graph: &Graph, tile: Tile, goal: Cell) -> Option<Self> {
-        let price = price(graph.ground(tile).plain?);
-        let point = |cell: Cell| Vec2::new(cell.x as f32, cell.y as f32);
-        let from_corner = point(goal) - point(tile.first_cell());
+        let weight = weight(graph.tile_graph(tile).plain?);
+        let from_corner = goal.corner() - tile.first_cell().corner();
         let mut flow = Self::from_fn(|x, y| {
             let line = from_corner - Vec2::new((x as u8).into(), (y as u8).into());
-            Arrow { heading: Heading::along(line.x, line.y), distance: line.length() * price }
+            FlowCell { heading: Heading::along(line.x, line.y), distance: line.length() * weight }
         });
-        let mut ends = CellSet::default();
         if Tile::of(goal) == tile {
-            ends.insert(spot_of(goal));
+            flow.mark(&CellSet::only(local_of(goal)), Heading::END);
         }
-        flow.mark(&ends, Heading::END);
-        flow.mark(&graph.footing(tile).fits.others(), Heading::UNREACHED);
+        flow.mark(&graph.clearance(tile).fits.complement(), Heading::UNREACHED);
         Some(flow)
     }
 
@@ -67,26 +64,28 @@ impl Flow {
         border: &Border,
         work: &mut u32,
     ) -> Option<Self> {
-        let (ground, fits) = (graph.ground(tile), &graph.footing(tile).fits);
-        if border.costs.len() != ground.nodes.len() {
+        let (tile_graph, fits) = (graph.tile_graph(tile), &graph.clearance(tile).fits);
+        if border.costs.len() != tile_graph.nodes.len() {
             return None;
         }
         let (mut potential, ends) = (Potential::unreached(), border.ends.and(fits));
-        let bases = border::seed(&mut potential, ground, border);
-        ends.spots().for_each(|end| potential.lower(end, 0.0));
-        *work += potential.spread(&Prices::new(costs, tile, fits));
-        let channels = drain::drain(&mut potential, &ends, work);
+        let bases = border::seed(&mut potential, tile_graph, border);
+        ends.cells().for_each(|end| potential.lower(end, 0.0));
+        *work += potential.solve(&Weights::new(costs, tile, fits));
+        let channels = pits::cut_channels(&mut potential, &ends, work);
 
-        // Most tiles are one patch, so its base goes to every cell, and the others are put right.
-        let base = |patch: usize| bases.get(patch).map_or(0.0, |&base| base as f32 / PARTS);
+        // Most tiles have one patch. So every cell gets the first patch's base, and the other cells are corrected
+        // after.
+        let base = |patch: usize| bases.get(patch).map_or(0.0, |&base| base as f32 / FIXED_ONE);
         let (rows, first_base) = (&potential.0, base(0));
         let mut flow = Self::from_fn(|x, y| {
             let three = |y: usize| [rows[y][x], rows[y][x + 1], rows[y][x + 2]];
             let heading = Heading::downhill([three(y), three(y + 1), three(y + 2)]);
-            Arrow { heading, distance: potential.at((x, y)) + first_base }
+            FlowCell { heading, distance: potential.at((x, y)) + first_base }
         });
-        for (x, y) in ground.patches.first().map_or(*fits, |first| fits.without(first)).spots() {
-            let patch = ground.patches.iter().position(|patch| patch.contains((x, y)));
+        for (x, y) in tile_graph.patches.first().map_or(*fits, |first| fits.without(first)).cells()
+        {
+            let patch = tile_graph.patches.iter().position(|patch| patch.contains((x, y)));
             flow.0[y][x].distance = potential.at((x, y)) + patch.map_or(0.0, base);
         }
         for ((x, y), side) in channels.into_iter().rev() {
@@ -99,17 +98,17 @@ impl Flow {
     }
 
     #[inline]
-    fn from_fn(arrow: impl Fn(usize, usize) -> Arrow) -> Self {
-        let mut rows = Box::new([[Arrow { heading: Heading::PIT, distance: 0.0 }; SIDE]; SIDE]);
+    fn from_fn(flow_cell: impl Fn(usize, usize) -> FlowCell) -> Self {
+        let mut rows = Box::new([[FlowCell { heading: Heading::PIT, distance: 0.0 }; SIDE]; SIDE]);
         for (y, row) in rows.iter_mut().enumerate() {
             for (x, slot) in row.iter_mut().enumerate() {
-                *slot = arrow(x, y);
+                *slot = flow_cell(x, y);
             }
         }
         Self(rows)
     }
 
     fn mark(&mut self, cells: &CellSet, heading: Heading) {
-        cells.spots().for_each(|(x, y)| self.0[y][x].heading = heading);
+        cells.cells().for_each(|(x, y)| self.0[y][x].heading = heading);
     }
 }

@@ -1,7 +1,7 @@
-//! What a field leads to.
+//! The goal cells of a field.
 
 use super::bytes::{Code, Packed};
-use super::tile::{CellSet, Tile, spot_of};
+use super::tile::{CellSet, Tile, local_of};
 use crate::{Cell, CostGrid};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -26,7 +26,7 @@ impl Goals {
                 *place = sets.len() as u16;
                 sets.push((tile, CellSet::default()));
             }
-            sets[usize::from(*place)].1.insert(spot_of(cell));
+            sets[usize::from(*place)].1.insert(local_of(cell));
         }
         sets.sort_by_cached_key(|&(tile, _)| tile);
         if sets.is_empty() { Self::None } else { Self::Many(sets.pack()) }

@@ -2,40 +2,39 @@
 
 use throng_math::{Vec2, max, min};
 
-use super::sweep::FAR;
+use super::eikonal::FAR;
 use super::tile::Side;
 
-/// A direction as two signed 16-bit fractions, or one of a few other orders.
+/// A direction as two signed 16-bit fractions, or one of a few special values.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Heading(u32);
 
 const SCALE: f32 = i16::MAX as f32;
 /// The low half of a heading that is not a direction. No fraction is this low.
-const ORDER: u32 = 0x8000;
+const SPECIAL: u32 = 0x8000;
 
 impl Heading {
     /// A route ends here.
-    pub const END: Self = Self::order(4);
+    pub const END: Self = Self::special(4);
     /// The class does not fit here, or no route was found.
-    pub const UNREACHED: Self = Self::order(5);
+    pub const UNREACHED: Self = Self::special(5);
     /// There is no way down. Only seeds from before a change of costs can leave a cell so.
-    pub const PIT: Self = Self::order(6);
+    pub const PIT: Self = Self::special(6);
 
-    const fn order(number: u32) -> Self {
-        Self(number << 16 | ORDER)
+    const fn special(number: u32) -> Self {
+        Self(number << 16 | SPECIAL)
     }
 
-    /// Make for the centre of the neighbour on this side.
+    /// Head for the centre of the neighbour on this side.
     #[inline]
     pub const fn through(side: Side) -> Self {
-        Self::order(side as u32)
+        Self::special(side as u32)
     }
 
-    /// Leave by the side with this number, round the post of a door on the lower or the higher of the
-    /// two sides next to it.
+    /// Leave by the side with this number, around a doorpost. `is_higher` says which adjacent side the door is on.
     #[inline]
     const fn round_post(side: u32, is_higher: bool) -> Self {
-        Self::order(8 + 2 * side + is_higher as u32)
+        Self::special(8 + 2 * side + is_higher as u32)
     }
 
     /// Go along a vector that is not zero.
@@ -47,9 +46,8 @@ impl Heading {
 
     /// The way down from the middle of three rows of three values.
     ///
-    /// It leads only across sides with lower ground beyond them, so a unit that follows it never
-    /// comes back. Where it could run into the corner of a wall or of higher ground, it makes for
-    /// a cell's centre.
+    /// The heading crosses only sides with a lower cell beyond them, so a unit that follows it never comes back. Where
+    /// it could run into the corner of a wall or of a higher cell, it points at a cell's centre instead.
     #[inline]
     pub fn downhill([above, [west, here, east], below]: [[f32; 3]; 3]) -> Self {
         let (north, south) = (above[1], below[1]);
@@ -66,8 +64,8 @@ impl Heading {
         let side = if is_across { u32::from(!is_west) } else { 2 + u32::from(!is_north) };
 
         let heading = Self::along(pick(is_west, -x, x), pick(is_north, -y, y));
-        let heading = if is_blocked { Self::order(side) } else { heading };
-        // A column that comes out of a door and turns must not cut the corner, or its files merge.
+        let heading = if is_blocked { Self::special(side) } else { heading };
+        // A column of units that turns out of a door must not cut the corner, or its lanes merge.
         let is_door = |[a, door, b]: [f32; 3]| (min(a, b) >= FAR) & (door < FAR) & (door > here);
         let column = |at: usize, middle: f32| [above[at], middle, below[at]];
         let lower = if is_across { is_door(above) } else { is_door(column(0, west)) };
@@ -80,7 +78,7 @@ impl Heading {
     #[inline]
     pub fn direction(self) -> Option<Vec2> {
         let fraction = |bits: u32| f32::from(bits as i16) * (1.0 / SCALE);
-        (self.0 & 0xffff != ORDER).then(|| Vec2::new(fraction(self.0), fraction(self.0 >> 16)))
+        (self.0 & 0xffff != SPECIAL).then(|| Vec2::new(fraction(self.0), fraction(self.0 >> 16)))
     }
 
     /// The side of a heading made by [`through`](Self::through). It must not be a direction.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::bytes::Code;
 use super::goals::Goals;
-use super::record::Record;
+use super::record::FieldRecord;
 use super::schedule::Turns;
 use super::tile::Tile;
 use crate::Cell;
@@ -56,10 +56,10 @@ impl Code for FieldId {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Ledger {
     /// By slot.
-    pub(super) records: Vec<Option<Record>>,
+    pub(super) records: Vec<Option<FieldRecord>>,
     pub(super) turns: Turns,
     serial: u32,
-    /// The shared fields that nobody keeps, oldest first.
+    /// The shared fields that are no longer in use, oldest first.
     spare: Vec<FieldId>,
     /// The shared fields by class, column and row. It follows from `records`, and is not encoded.
     shared: BTreeMap<(u8, u32, u32), FieldId>,
@@ -76,16 +76,16 @@ impl Ledger {
         id
     }
 
-    /// A field that is shared with nobody, and has no goals until it is retargeted.
+    /// A field that is not shared, and has no goals until it is retargeted.
     pub fn open_moving(&mut self, class: u8) -> FieldId {
         self.add(class, Goals::None)
     }
 
     /// Turns a moving field toward the nearest of some cells, in any order and with any repeats.
     ///
-    /// Old directions serve until new ones are ready, and the same cells again cause no work. A
-    /// goal where the class does not fit counts as the nearest cell close by where it does. A
-    /// region with no goal has no route. Shared fields cannot be retargeted.
+    /// The old directions are used until new ones are ready, and the same cells again cause no work. A goal where the
+    /// class does not fit counts as the nearest cell close by where it does. A region with no goal has no route. Shared
+    /// fields cannot be retargeted.
     pub fn retarget(&mut self, field: FieldId, goals: &[Cell]) {
         let record = self.records.get_mut(field.slot()).and_then(Option::as_mut);
         let Some(record) = record.filter(|it| it.id == field && shared_key(it).is_none()) else {
@@ -93,7 +93,7 @@ impl Ledger {
         };
         let goals = Goals::many(goals);
         if goals == Goals::None || record.goals == Goals::None {
-            *record = Record::new(field, record.class, goals);
+            *record = FieldRecord::new(field, record.class, goals);
         } else {
             record.next_goals = (goals != record.goals).then_some(goals);
         }
@@ -143,7 +143,7 @@ impl Ledger {
 
     /// Reads a ledger from the front of `input`; `None` if the bytes are not one.
     pub fn decode(input: &mut &[u8]) -> Option<Self> {
-        let records: Vec<Option<Record>> = Code::take(input)?;
+        let records: Vec<Option<FieldRecord>> = Code::take(input)?;
         let (turns, (serial, spare)) = Code::take(input)?;
         let mut shared = BTreeMap::new();
         for (slot, record) in records.iter().enumerate() {
@@ -167,11 +167,11 @@ impl Ledger {
         self.serial = self.serial % SERIALS + 1;
         let id = FieldId(self.serial << SLOT_BITS | slot as u32);
         self.records.resize(self.records.len().max(slot + 1), None);
-        self.records[slot] = Some(Record::new(id, class, goals));
+        self.records[slot] = Some(FieldRecord::new(id, class, goals));
         id
     }
 }
 
-fn shared_key(record: &Record) -> Option<(u8, u32, u32)> {
+fn shared_key(record: &FieldRecord) -> Option<(u8, u32, u32)> {
     record.goals.only().map(|goal| (record.class, goal.x, goal.y))
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::cache::Cache;
+use super::cache::FieldCache;
 use super::clearance;
 use super::goals::Goals;
 use super::graph::Graph;
@@ -21,8 +21,8 @@ pub struct Navigator {
     /// By class.
     pub(super) graphs: Vec<Graph>,
     /// By slot. A field with no goals, or of a class that does not exist, has none.
-    pub(super) caches: Vec<Option<Cache>>,
-    /// By tile: the corners of the cells whose costs the graphs have yet to follow.
+    pub(super) caches: Vec<Option<FieldCache>>,
+    /// By tile: the bounds of the cells whose costs have changed since the last sync.
     changes: BTreeMap<Tile, (Cell, Cell)>,
 }
 
@@ -43,8 +43,8 @@ impl Navigator {
         Self { costs, tiling, graphs, caches: Vec::new(), changes: BTreeMap::new() }
     }
 
-    /// Sets the cost of a cell, from the next sync on. If this is news to the simulation, and not a
-    /// restore, also call [`Ledger::costs_changed`].
+    /// Sets the cost of a cell, from the next sync on. Unless this is part of a restore, also call
+    /// [`Ledger::costs_changed`].
     pub fn set_cost(&mut self, cell: Cell, cost: u8) {
         if self.costs.contains(cell) && self.costs.cost(cell) != cost {
             self.costs.set(cell, cost);
@@ -54,8 +54,8 @@ impl Navigator {
         }
     }
 
-    /// Catches up with the costs and the ledger, computing only what differs. It forgets the marks
-    /// of calls to [`way`](Self::way) that were not noted.
+    /// Brings the cache up to date with the costs and the ledger, computing only what differs. It forgets the marks of
+    /// calls to [`way`](Self::way) that were not noted.
     pub fn sync(&mut self, ledger: &Ledger) {
         let changes: Vec<_> = std::mem::take(&mut self.changes).into_values().collect();
         let repair = |graph: &mut Graph| {
@@ -70,7 +70,7 @@ impl Navigator {
             cache.take_if(|cache| record.is_none_or(|record| record.class != cache.class));
             if let Some(record) = record {
                 let class = usize::from(record.class);
-                let cache = cache.get_or_insert_with(|| Cache::new(record, self.tiling));
+                let cache = cache.get_or_insert_with(|| FieldCache::new(record, self.tiling));
                 cache.sync(&self.costs, &self.graphs[class], record, &rebuilt[class]);
             }
         }
@@ -83,7 +83,7 @@ impl Navigator {
             if let (Some(cache), Some(record)) = (cache, record)
                 && cache.id == record.id
             {
-                record.note_use(cache.take_asked(self.tiling));
+                record.note_use(cache.take_requested(self.tiling));
             }
         }
     }

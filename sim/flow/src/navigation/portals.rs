@@ -1,14 +1,13 @@
-//! Where the nodes of the coarse graph stand.
+//! Places the nodes of the coarse graph.
 //!
-//! A portal is a stretch of a tile's side where the class fits on both sides of the border. Its
-//! nodes are samples of the cost left, and units cross anywhere between them. The two tiles of a
-//! border place their nodes alike, so each node has a twin one step away.
+//! A portal is a stretch of a tile's side where the class fits on both sides of the border. Its nodes are samples of
+//! the cost to the goal, and units cross anywhere between them.
 
 use std::ops::Range;
 
-use super::clearance::Footing;
-use super::sweep::price;
-use super::tile::{SIDE, Side, Spot, Tile};
+use super::clearance::Clearance;
+use super::eikonal::weight;
+use super::tile::{LocalCell, SIDE, Side, Tile};
 use crate::CostGrid;
 
 /// The most cells from one node of a portal to the next.
@@ -28,55 +27,53 @@ pub(super) struct Node {
 
 impl Node {
     #[inline]
-    pub fn spot(&self) -> Spot {
-        self.side.spot(self.along.into())
+    pub fn local(&self) -> LocalCell {
+        self.side.local(self.along.into())
     }
 }
 
-/// Adds the nodes of one side, in order along it. `footings` are for the tile and for its neighbour.
+/// Adds the nodes of one side, in order along it. `clearances` are for the tile and for its neighbour.
 pub(super) fn place(
     costs: &CostGrid,
     tile: Tile,
     side: Side,
-    footings: [&Footing; 2],
+    clearances: [&Clearance; 2],
     nodes: &mut Vec<Node>,
 ) {
     let crossings: [Option<[u8; 2]>; SIDE] = std::array::from_fn(|along| {
-        let (own, other) = (side.spot(along), side.opposite().spot(along));
-        (footings[0].fits.contains(own) && footings[1].fits.contains(other))
+        let (own, other) = (side.local(along), side.opposite().local(along));
+        (clearances[0].fits.contains(own) && clearances[1].fits.contains(other))
             .then(|| [tile.cell(own), tile.beyond(side).cell(other)].map(|cell| costs.cost(cell)))
     });
     let mut end = 0;
     for stretch in crossings.chunk_by(|a, b| a.is_some() == b.is_some()) {
         let start = end;
         end += stretch.len();
-        let prices: Vec<f32> =
-            stretch.iter().flatten().map(|&[a, b]| price(a) + price(b)).collect();
-        // Beside a lone obstacle its shadow must be placed well, or units keep too far from it.
-        let is_shaded =
-            prices.len() > SIDE * 3 / 4 && footings.iter().any(|it| !it.is_unobstructed);
-        let spacing = if is_shaded { SPACING / 2 } else { SPACING };
-        nodes.extend(samples(&prices, spacing).into_iter().filter_map(|(at, portal)| {
+        let weights: Vec<f32> =
+            stretch.iter().flatten().map(|&[a, b]| weight(a) + weight(b)).collect();
+        // Near a lone obstacle the nodes must be denser, or units keep too far from it.
+        let is_near_obstacle =
+            weights.len() > SIDE * 3 / 4 && clearances.iter().any(|it| !it.is_unobstructed);
+        let spacing = if is_near_obstacle { SPACING / 2 } else { SPACING };
+        nodes.extend(samples(&weights, spacing).into_iter().filter_map(|(at, portal)| {
             let portal = (start + portal.start) as u8..(start + portal.end) as u8;
             Some(Node { side, along: (start + at) as u8, portal, costs: stretch[at]? })
         }));
     }
 }
 
-/// Which crossings of an open stretch get nodes, each with its portal. There are enough that the
-/// cost left is smooth between them.
-fn samples(prices: &[f32], spacing: usize) -> Vec<(usize, Range<usize>)> {
-    let width = prices.len();
+/// Chooses the crossings of an open stretch that get nodes, each with its portal. There are enough of them that the
+/// cost to the goal is smooth in between.
+fn samples(weights: &[f32], spacing: usize) -> Vec<(usize, Range<usize>)> {
+    let width = weights.len();
     let is_change = |&at: &usize| {
-        let (before, after) = (prices[at - 1], prices[at]);
+        let (before, after) = (weights[at - 1], weights[at]);
         2.0 * before >= 3.0 * after || 2.0 * after >= 3.0 * before
     };
     let changes = (1..width).filter(is_change);
     if width <= NARROW || changes.clone().count() > width.div_ceil(NARROW + 2) {
-        let pieces = (0..width).step_by(NARROW + 1);
-        return pieces
-            .map(|start| cheapest(prices, start..width.min(start + NARROW + 1)))
-            .collect();
+        let piece = |start: usize| cheapest(weights, start..width.min(start + NARROW + 1));
+        return (0..width).step_by(NARROW + 1).map(piece).collect();
     }
     let mut chosen = vec![0];
     chosen.extend(changes.flat_map(|at| [at - 1, at]).chain([width - 1]));
@@ -87,13 +84,13 @@ fn samples(prices: &[f32], spacing: usize) -> Vec<(usize, Range<usize>)> {
     chosen.into_iter().map(|at| (at, 0..width)).collect()
 }
 
-/// The cheapest crossing of a piece, and those beside it that are as cheap. Where costs are
-/// speckled, nothing can be guessed about the others, so they are left closed.
-fn cheapest(prices: &[f32], piece: Range<usize>) -> (usize, Range<usize>) {
+/// The cheapest crossing of a piece, and the adjacent ones of equal cost. Where costs vary from cell to cell, nothing
+/// can be interpolated, so the other crossings stay closed.
+fn cheapest(weights: &[f32], piece: Range<usize>) -> (usize, Range<usize>) {
     let middle = piece.start.midpoint(piece.end);
-    let rank = |&at: &usize| (prices[at].to_bits(), at.abs_diff(middle));
+    let rank = |&at: &usize| (weights[at].to_bits(), at.abs_diff(middle));
     let best = piece.clone().min_by_key(rank).unwrap_or(middle);
-    let is_as_cheap = |&at: &usize| prices[at] == prices[best];
+    let is_as_cheap = |&at: &usize| weights[at] == weights[best];
     let before = (piece.start..best).rev().take_while(is_as_cheap).count();
     (best, best - before..best + (best..piece.end).take_while(is_as_cheap).count())
 }

@@ -1,5 +1,5 @@
-//! A priority queue for a search whose keys seldom fall: a ring of buckets, with a heap for the few
-//! keys that lie beyond it. A heap alone would take half of the search's time.
+//! A bucket queue for a search whose keys seldom fall: a ring of buckets, with a heap for the few keys beyond it. A
+//! heap alone would take half of the search's time.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -16,7 +16,7 @@ struct Link {
 #[derive(Debug)]
 pub(super) struct Queue {
     /// The key of the last item taken.
-    now: u64,
+    last_key: u64,
     /// By key, round the ring: the first link of a list.
     buckets: Vec<u32>,
     /// A bit for each bucket that has items.
@@ -25,32 +25,32 @@ pub(super) struct Queue {
     /// The first link of the list of unused ones.
     unused: u32,
     in_ring: u32,
-    beyond: BinaryHeap<Reverse<(u64, u32)>>,
+    overflow: BinaryHeap<Reverse<(u64, u32)>>,
 }
 
 impl Queue {
     pub fn new() -> Self {
         Self {
-            now: 0,
+            last_key: 0,
             buckets: vec![NO_LINK; RING],
             filled: [0; RING / 64],
             links: Vec::new(),
             unused: NO_LINK,
             in_ring: 0,
-            beyond: BinaryHeap::new(),
+            overflow: BinaryHeap::new(),
         }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.in_ring == 0 && self.beyond.is_empty()
+        self.in_ring == 0 && self.overflow.is_empty()
     }
 
     /// A key below that of the last item taken counts as equal to it.
     #[inline]
     pub fn push(&mut self, key: u64, item: u32) {
-        let key = key.max(self.now);
-        if key - self.now >= RING as u64 {
-            return self.beyond.push(Reverse((key, item)));
+        let key = key.max(self.last_key);
+        if key - self.last_key >= RING as u64 {
+            return self.overflow.push(Reverse((key, item)));
         }
         let bucket = (key % RING as u64) as usize;
         let link = Link { item, next: self.buckets[bucket] };
@@ -69,19 +69,19 @@ impl Queue {
     #[inline]
     pub fn pop(&mut self) -> Option<u32> {
         if self.in_ring == 0 {
-            self.now = self.beyond.peek()?.0.0;
+            self.last_key = self.overflow.peek()?.0.0;
         }
         loop {
-            while let Some(&Reverse((key, item))) = self.beyond.peek()
-                && key - self.now < RING as u64
+            while let Some(&Reverse((key, item))) = self.overflow.peek()
+                && key - self.last_key < RING as u64
             {
-                self.beyond.pop();
+                self.overflow.pop();
                 self.push(key, item);
             }
-            let bucket = (self.now % RING as u64) as usize;
+            let bucket = (self.last_key % RING as u64) as usize;
             match self.filled[bucket / 64] >> (bucket % 64) {
-                0 => self.now += 64 - self.now % 64,
-                ahead if ahead & 1 == 0 => self.now += u64::from(ahead.trailing_zeros()),
+                0 => self.last_key += 64 - self.last_key % 64,
+                ahead if ahead & 1 == 0 => self.last_key += u64::from(ahead.trailing_zeros()),
                 _ => return Some(self.unlink(bucket)),
             }
         }
@@ -108,17 +108,17 @@ mod tests {
     #[test]
     fn keys_come_out_as_from_a_heap() {
         let mut random = Random::new(1, 0, 0, Purpose::new("tests::queue"));
-        let (mut queue, mut heap, mut now) = (Queue::new(), BinaryHeap::new(), 0);
+        let (mut queue, mut heap, mut last_key) = (Queue::new(), BinaryHeap::new(), 0);
         for _ in 0..20_000 {
             if random.below(2) == 0 {
-                let spread = 1 << random.below(15);
-                let key = now + random.below(spread);
+                let solve = 1 << random.below(15);
+                let key = last_key + random.below(solve);
                 queue.push(key.into(), key);
                 heap.push(Reverse(key));
             } else {
                 let lowest = heap.pop().map(|Reverse(key)| key);
                 assert_eq!(queue.pop(), lowest);
-                now = lowest.unwrap_or(now);
+                last_key = lowest.unwrap_or(last_key);
             }
             assert_eq!(queue.is_empty(), heap.is_empty());
         }

@@ -8,28 +8,27 @@ use super::ledger::FieldId;
 use super::search::Progress;
 use super::tile::Tile;
 
-/// A tile is in use for this many ticks after a unit asks for it, since units may take turns to.
-const IN_USE: u8 = 8;
+/// A tile is in use for this many ticks after a unit asks for it, as a unit may not ask in every tick.
+const IN_USE_TICKS: u8 = 8;
 /// A tile is dropped after this many ticks in which no unit asks for it.
-const KEPT: u8 = 150;
+const KEEP_TICKS: u8 = 150;
 
-/// The packed seeds of each ready tile, in the order of the tiles. A navigator that holds the same
-/// allocation knows at a glance that it is up to date.
-pub(super) type Ready = Arc<Vec<(Tile, Packed)>>;
+/// The packed seeds of each ready tile, in tile order. A navigator that holds the same `Arc` is up to date.
+pub(super) type ReadyTiles = Arc<Vec<(Tile, Packed)>>;
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Record {
+pub(super) struct FieldRecord {
     pub id: FieldId,
     pub class: u8,
     pub goals: Goals,
-    /// Goals that wait for the field's next turn, so that they cut short no search.
+    /// New goals wait here for the field's next turn, so that they do not interrupt a search.
     pub next_goals: Option<Goals>,
     pub progress: Option<Progress>,
     /// Counts changes of goals and costs, from 1.
-    pub edition: u32,
+    pub version: u32,
     /// The tiles that units have asked for, in order.
     pub requests: Vec<Request>,
-    pub ready: Ready,
+    pub ready: ReadyTiles,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,14 +36,14 @@ pub(super) struct Request {
     pub tile: Tile,
     /// The ticks since a unit last asked.
     pub idle: u8,
-    /// The edition that the tile was computed for, or 0.
-    pub edition: u32,
+    /// The version that the tile was computed for, or 0.
+    pub version: u32,
 }
 
-code_fields!(Record { id, class, goals, next_goals, progress, edition, requests, ready });
-code_fields!(Request { tile, idle, edition });
+code_fields!(FieldRecord { id, class, goals, next_goals, progress, version, requests, ready });
+code_fields!(Request { tile, idle, version });
 
-impl Code for Ready {
+impl Code for ReadyTiles {
     fn put(&self, output: &mut Vec<u8>) {
         Vec::put(self, output);
     }
@@ -56,14 +55,14 @@ impl Code for Ready {
 
 impl Request {
     pub fn is_in_use(&self) -> bool {
-        self.idle < IN_USE
+        self.idle < IN_USE_TICKS
     }
 }
 
-impl Record {
+impl FieldRecord {
     pub fn new(id: FieldId, class: u8, goals: Goals) -> Self {
-        let (requests, ready) = Default::default();
-        Self { id, class, goals, next_goals: None, progress: None, edition: 1, requests, ready }
+        let (requests, ready) = (Vec::new(), ReadyTiles::default());
+        Self { id, class, goals, next_goals: None, progress: None, version: 1, requests, ready }
     }
 
     /// Whether the lists are in the order that everything else relies on.
@@ -72,25 +71,25 @@ impl Record {
             && self.ready.is_sorted_by(|a, b| a.0 < b.0)
     }
 
-    /// Makes every tile stale. They serve until they are computed again.
+    /// Makes every tile stale. Stale tiles are still used until they are computed again.
     pub fn outdate(&mut self) {
-        self.edition = self.edition.wrapping_add(1).max(1);
+        self.version = self.version.wrapping_add(1).max(1);
         self.progress = None;
     }
 
-    /// The requests to meet, by position: first those with no directions, then the stalest.
+    /// The indices of the requests to serve: first the tiles with no directions, then the stalest.
     pub fn due(&self) -> Vec<usize> {
-        let is_due = |request: &Request| request.is_in_use() && request.edition != self.edition;
+        let is_due = |request: &Request| request.is_in_use() && request.version != self.version;
         let mut due: Vec<usize> =
             (0..self.requests.len()).filter(|&at| is_due(&self.requests[at])).collect();
-        due.sort_by_key(|&at| self.requests[at].edition);
+        due.sort_by_key(|&at| self.requests[at].version);
         due
     }
 
-    /// Whether the field moves, and the request at this position was met for its last edition.
+    /// Whether this is a moving field, and the request at this index is exactly one version behind.
     pub fn is_nearly_fresh(&self, at: usize) -> bool {
-        let edition = self.requests[at].edition;
-        self.goals.only().is_none() && edition != 0 && edition.wrapping_add(1) == self.edition
+        let version = self.requests[at].version;
+        self.goals.only().is_none() && version != 0 && version.wrapping_add(1) == self.version
     }
 
     /// Records a tile's seeds. Returns whether they differ from those that it had.
@@ -111,13 +110,13 @@ impl Record {
             at += self.requests[at..known].iter().take_while(|request| request.tile < tile).count();
             match self.requests[..known].get_mut(at).filter(|request| request.tile == tile) {
                 Some(request) => request.idle = 0,
-                None => self.requests.push(Request { tile, idle: 0, edition: 0 }),
+                None => self.requests.push(Request { tile, idle: 0, version: 0 }),
             }
         }
         if self.requests.len() > known {
             self.requests.sort_by_key(|request| request.tile);
         }
-        self.drop_tiles(|request| request.idle > KEPT);
+        self.drop_tiles(|request| request.idle > KEEP_TICKS);
     }
 
     pub fn drop_tiles(&mut self, is_dropped: impl Fn(&Request) -> bool) {

@@ -1,15 +1,14 @@
 //! Shares a tick's budget among the fields.
 //!
-//! Up to half goes round in small slices, which is all that a marching army needs for its next
-//! tile. The rest goes to one field at a time, since finishing searches in turn makes the mean wait
-//! half of what advancing them together would.
+//! Up to half goes round-robin in small slices, which is all that a marching army needs for its next tile. The rest
+//! goes to one field at a time, as finishing searches one by one halves the mean wait.
 
 use super::bytes::{Code, code_fields};
-use super::flow::Flow;
+use super::flow::TileFlow;
 use super::goals::Goals;
 use super::ledger::Ledger;
 use super::navigator::Navigator;
-use super::record::Record;
+use super::record::FieldRecord;
 use super::search::Search;
 use super::seeds::Seeds;
 use super::tile::Tile;
@@ -22,7 +21,7 @@ const MAX_KEPT_STEPS: u64 = 1 << 22;
 /// What a search's table of tiles counts for against that limit.
 const STEPS_PER_TABLE: u64 = 1 << 12;
 
-/// Whose turn it is.
+/// Which fields get work next.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Turns {
     /// The slot that gets the next slice.
@@ -52,14 +51,13 @@ impl Navigator {
     /// Syncs, then spends about `budget` on the tiles that units have asked for. Returns the work
     /// done. Call it once a tick, before the first [`way`](Self::way).
     ///
-    /// A search that new costs keep interrupting is at last finished in one call, whatever that
-    /// takes, or it might never finish.
+    /// A search that new costs keep restarting is finished in one call, over the budget, or it might never finish.
     pub fn update(&mut self, ledger: &mut Ledger, budget: u32) -> u32 {
         self.update_evenly(ledger, budget, u32::MAX)
     }
 
-    /// The same, but tiles of moving fields that are only one change behind get no work past `pace`.
-    /// Their old directions still serve, so renewing them can be spread over more ticks.
+    /// The same, but tiles of moving fields that are only one change behind get no work past `pace`. Their old
+    /// directions are still usable, so their renewal can be spread over more ticks.
     pub fn update_evenly(&mut self, ledger: &mut Ledger, budget: u32, pace: u32) -> u32 {
         self.sync(ledger);
         let (slots, mut work) = (ledger.records.len() as u32, 0_u32);
@@ -106,7 +104,7 @@ impl Navigator {
     /// does not count toward the limit.
     fn serve(
         &mut self,
-        record: &mut Record,
+        record: &mut FieldRecord,
         work: &mut u32,
         mut limit: u32,
         pace: u32,
@@ -135,7 +133,9 @@ impl Navigator {
                 (false, false) => limit,
             };
             let seeds = match record.goals {
-                Goals::One(goal) if graph.is_in_sight(tile, goal) => Some(Seeds::InSight(goal)),
+                Goals::One(goal) if graph.has_line_of_sight(tile, goal) => {
+                    Some(Seeds::LineOfSight(goal))
+                }
                 _ => search
                     .get_or_insert_with(|| match &record.progress {
                         Some(to) => {
@@ -146,17 +146,17 @@ impl Navigator {
                     .seeds(costs, graph, tile, work, search_limit),
             };
             let Some(seeds) = seeds else {
-                // A search that is in no hurry must not hold up the other fields.
+                // A search that can wait must not hold up the other fields.
                 pause = if can_wait { Pause::BetweenTiles } else { Pause::InSearch };
                 break;
             };
             if must_finish {
                 limit = limit.saturating_add(*work - before);
             }
-            record.requests[at].edition = record.edition;
+            record.requests[at].version = record.version;
             *work = work.saturating_add(2 * work::QUEUE);
             if record.set_seeds(tile, &seeds.pack()) {
-                cache.set_flow(self.tiling, tile, Flow::new(costs, graph, tile, &seeds, work));
+                cache.set_flow(self.tiling, tile, TileFlow::new(costs, graph, tile, &seeds, work));
             }
             if *work >= limit {
                 break;
@@ -171,14 +171,14 @@ impl Navigator {
     }
 }
 
-fn take_next_goals(record: &mut Record) {
+fn take_next_goals(record: &mut FieldRecord) {
     if let Some(goals) = record.next_goals.take() {
         record.goals = goals;
         record.outdate();
     }
 }
 
-/// Keeps searches within their limit, dropping first those whose long turn is furthest away.
+/// Limits the memory of stored searches. It first drops those whose next long turn is furthest away.
 fn forget_searches(ledger: &mut Ledger) {
     let (later, sooner) = ledger.records.split_at_mut(ledger.turns.long as usize);
     let mut kept = 0;

@@ -1,19 +1,19 @@
 //! One field's coarse search, run only as far as its tiles need.
 //!
-//! A search is a pure function of the graph, the goals and a [`Progress`]. The ledger holds only
-//! the last, and any navigator can replay it.
+//! A search is a pure function of the graph, the goals and a [`Progress`]. The ledger stores the progress and not the
+//! search, and any navigator can replay it.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::bytes::{Code, code_fields};
+use super::eikonal::{Potential, Weights};
 use super::frontier::Frontier;
 use super::goals::Goals;
 use super::graph::Graph;
-use super::ground::{UNREACHED, whole};
 use super::nearest::nearest_in;
 use super::seeds::{Border, Seeds};
-use super::sweep::{Potential, Prices};
-use super::tile::{CellSet, SIDE, Side, Tile, spot_of};
+use super::tile::{CellSet, SIDE, Side, Tile, local_of};
+use super::tile_graph::{UNREACHED, to_fixed};
 use super::work;
 use crate::{Cell, CostGrid};
 
@@ -51,10 +51,10 @@ impl Search {
         };
         *work += work::SCAN;
         for (tile, cells) in goals.sets().into_iter().filter(|it| graph.tiling.contains(it.0)) {
-            let fits = &graph.footing(tile).fits;
+            let fits = &graph.clearance(tile).fits;
             search.add_ends(tile, &cells.and(fits));
-            for spot in cells.without(fits).spots() {
-                graph.room_near(tile.cell(spot)).into_iter().for_each(|end| search.add_end(end));
+            for local in cells.without(fits).cells() {
+                graph.nearest_fit(tile.cell(local)).into_iter().for_each(|end| search.add_end(end));
                 *work = work.saturating_add(4 * work::LOOK * (1 + graph.reach().min(1024)).pow(2));
             }
             *work = work.saturating_add(2 * work::QUEUE);
@@ -67,8 +67,8 @@ impl Search {
         search
     }
 
-    /// The search that has made this progress, carried on from `cached` if that was on the way.
-    /// It counts as no work, since the ledger has already paid for it.
+    /// Replays a search up to `progress`, continuing from `cached` if that is an earlier state of it. This counts as no
+    /// work, as the work was counted when the progress was first made.
     pub fn resume(
         cached: Option<Self>,
         costs: &CostGrid,
@@ -76,7 +76,7 @@ impl Search {
         goals: &Goals,
         progress: &Progress,
     ) -> Self {
-        let is_on_the_way = |search: &Self| {
+        let is_earlier_state = |search: &Self| {
             let so_far = &search.progress;
             let next_stop =
                 progress.joins.get(so_far.joins.len()).map_or(progress.steps, |it| it.0);
@@ -85,7 +85,7 @@ impl Search {
                 && so_far.steps <= next_stop
         };
         let mut search = cached
-            .filter(is_on_the_way)
+            .filter(is_earlier_state)
             .unwrap_or_else(|| Self::new(graph, goals, progress.aim, &mut 0));
         let run_to = |search: &mut Self, steps: u32| {
             while search.progress.steps < steps && !search.frontier.is_exhausted() {
@@ -113,7 +113,7 @@ impl Search {
     ) -> Option<Seeds> {
         let mut may_step = true;
         self.join(graph, tile, work);
-        let mut border = vec![[UNREACHED; 2]; graph.ground(tile).nodes.len()];
+        let mut border = vec![[UNREACHED; 2]; graph.tile_graph(tile).nodes.len()];
         for (node, pair) in border.iter_mut().enumerate() {
             if !self.regions.contains(&graph.region_of_node(tile, node)) {
                 continue;
@@ -135,7 +135,7 @@ impl Search {
         let mut ends = self.ends.get(&tile).copied().unwrap_or_default();
         if let Goals::One(goal) = self.goals {
             for end in graph.pockets(tile).filter_map(|pocket| nearest_in(tile, &pocket, goal)) {
-                ends.insert(spot_of(end));
+                ends.insert(local_of(end));
                 *work = work.saturating_add(2 * work::QUEUE);
             }
         }
@@ -152,9 +152,7 @@ impl Search {
     /// The goals that were asked for in a tile, if it has any.
     fn goals_in(&self, graph: &Graph, tile: Tile) -> Option<CellSet> {
         let Goals::One(goal) = self.goals else { return self.ends.get(&tile).copied() };
-        let mut cells = CellSet::default();
-        cells.insert(spot_of(goal));
-        (Tile::of(goal) == tile && graph.fits(goal)).then_some(cells)
+        (Tile::of(goal) == tile && graph.fits(goal)).then(|| CellSet::only(local_of(goal)))
     }
 
     /// Gives an end to each region in a tile that has none. A map can have thousands of regions,
@@ -182,7 +180,7 @@ impl Search {
     }
 
     fn add_end(&mut self, end: Cell) {
-        self.ends.entry(Tile::of(end)).or_default().insert(spot_of(end));
+        self.ends.entry(Tile::of(end)).or_default().insert(local_of(end));
     }
 
     fn add_ends(&mut self, tile: Tile, cells: &CellSet) {
@@ -202,9 +200,9 @@ fn by_goal(
     goals: &CellSet,
     work: &mut u32,
 ) -> Vec<u32> {
-    let (next, mut potential) = (tile.beyond(side), Potential::unreached());
-    goals.spots().for_each(|goal| potential.lower(goal, 0.0));
-    *work =
-        work.saturating_add(potential.spread(&Prices::new(costs, next, &graph.footing(next).fits)));
-    (0..SIDE).map(|along| whole(potential.at(side.opposite().spot(along)))).collect()
+    let next = tile.beyond(side);
+    let weights = Weights::new(costs, next, &graph.clearance(next).fits);
+    let (potential, spent) = Potential::toward(goals.cells(), &weights);
+    *work = work.saturating_add(spent);
+    (0..SIDE).map(|along| to_fixed(potential.at(side.opposite().local(along)))).collect()
 }

@@ -6,30 +6,29 @@ use crate::Cell;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Seeds {
-    /// The way is a straight line to this cell.
-    InSight(Cell),
+    /// The tile has a line of sight to this goal.
+    LineOfSight(Cell),
     Border(Border),
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Border {
-    /// The whole cost left at each node and at its twin.
+    /// The fixed-point cost to the goal at each node and at its twin.
     pub costs: Vec<[u32; 2]>,
     /// The cells where routes end.
     pub ends: CellSet,
     /// Whether a goal is in this tile.
     pub has_goal: bool,
-    /// For each next tile that holds a goal: that side, and the whole cost left from each cell
-    /// across it. So near a goal, costs turn too sharply for nodes to follow.
+    /// For each adjacent tile that holds a goal: that side, and the cost to the goal from each cell across it. So close
+    /// to a goal, costs curve too sharply to be interpolated between nodes.
     pub by_goal: Vec<(u8, Vec<u32>)>,
 }
 
-/// Neighbouring costs are alike, so each is written as its difference from the last, with the sign
-/// in the lowest bit. Most then take one or two bytes.
+/// Neighbouring costs are similar, so they are written as zigzag-coded differences. Most then take one or two bytes.
 impl Code for Seeds {
     fn put(&self, output: &mut Vec<u8>) {
         match self {
-            Self::InSight(goal) => (0_u8, *goal).put(output),
+            Self::LineOfSight(goal) => (0_u8, *goal).put(output),
             Self::Border(Border { costs, ends, has_goal, by_goal }) => {
                 (1_u8, (*ends, costs.len() as u32)).put(output);
                 u8::from(*has_goal).put(output);
@@ -46,7 +45,7 @@ impl Code for Seeds {
 
     fn take(input: &mut &[u8]) -> Option<Self> {
         if u8::take(input)? == 0 {
-            return Cell::take(input).map(Self::InSight);
+            return Cell::take(input).map(Self::LineOfSight);
         }
         let (ends, count) = <(CellSet, u32)>::take(input)?;
         let (has_goal, by_goal) = (u8::take(input)? != 0, Code::take(input)?);

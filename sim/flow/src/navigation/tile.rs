@@ -29,7 +29,7 @@ impl Tile {
     }
 
     #[inline]
-    pub fn cell(self, (x, y): Spot) -> Cell {
+    pub fn cell(self, (x, y): LocalCell) -> Cell {
         let axis = |tile: u8, at: usize| (usize::from(tile) * SIDE + at) as u32;
         Cell::new(axis(self.x, x), axis(self.y, y))
     }
@@ -51,11 +51,11 @@ impl Tile {
 }
 
 /// A column and a row within a tile.
-pub(super) type Spot = (usize, usize);
+pub(super) type LocalCell = (usize, usize);
 
 /// Where a cell is within its tile.
 #[inline]
-pub(super) fn spot_of(cell: Cell) -> Spot {
+pub(super) fn local_of(cell: Cell) -> LocalCell {
     (cell.x as usize % SIDE, cell.y as usize % SIDE)
 }
 
@@ -83,7 +83,7 @@ impl Side {
 
     /// The cell of a tile that lies `along` this side.
     #[inline]
-    pub fn spot(self, along: usize) -> Spot {
+    pub fn local(self, along: usize) -> LocalCell {
         [(0, along), (SIDE - 1, along), (along, 0), (along, SIDE - 1)][self as usize]
     }
 }
@@ -129,13 +129,17 @@ impl Tiling {
 pub(super) struct CellSet(pub [u32; SIDE]);
 
 impl CellSet {
+    pub fn only(local: LocalCell) -> Self {
+        Self(std::array::from_fn(|y| u32::from(y == local.1) << local.0))
+    }
+
     #[inline]
-    pub fn contains(&self, (x, y): Spot) -> bool {
+    pub fn contains(&self, (x, y): LocalCell) -> bool {
         self.0[y] >> x & 1 == 1
     }
 
     #[inline]
-    pub fn insert(&mut self, (x, y): Spot) {
+    pub fn insert(&mut self, (x, y): LocalCell) {
         self.0[y] |= 1 << x;
     }
 
@@ -144,7 +148,7 @@ impl CellSet {
     }
 
     /// The rest of the tile.
-    pub fn others(&self) -> Self {
+    pub fn complement(&self) -> Self {
         Self(self.0.map(|row| !row))
     }
 
@@ -162,18 +166,17 @@ impl CellSet {
 
     /// The cells, row after row.
     #[inline]
-    pub fn spots(&self) -> impl Iterator<Item = Spot> {
+    pub fn cells(&self) -> impl Iterator<Item = LocalCell> {
         self.0.iter().enumerate().flat_map(|(y, &row)| ones(row.into()).map(move |x| (x, y)))
     }
 
-    /// The cells that steps across sides can reach from `start`, which is one of them.
-    pub fn joined_to(&self, start: Spot) -> Self {
-        let mut found = Self::default();
-        found.insert(start);
-        let mut unspread = 1_u32 << start.1;
-        while unspread != 0 {
-            let y = unspread.trailing_zeros() as usize;
-            unspread &= unspread - 1;
+    /// A flood fill: the cells of this set that are 4-connected to `start`, which is one of them.
+    pub fn flood_fill(&self, start: LocalCell) -> Self {
+        let mut found = Self::only(start);
+        let mut pending_rows = 1_u32 << start.1;
+        while pending_rows != 0 {
+            let y = pending_rows.trailing_zeros() as usize;
+            pending_rows &= pending_rows - 1;
             // A carry runs from each found bit to the end of its stretch of ones.
             let upward = |seeds: u32, row: u32| (row.wrapping_add(seeds) ^ row) & row | seeds;
             let (seeds, row) = (found.0[y], self.0[y]);
@@ -182,7 +185,7 @@ impl CellSet {
             for next in [y.wrapping_sub(1), y + 1].into_iter().filter(|&next| next < SIDE) {
                 let new = found.0[y] & self.0[next] & !found.0[next];
                 found.0[next] |= new;
-                unspread |= u32::from(new != 0) << next;
+                pending_rows |= u32::from(new != 0) << next;
             }
         }
         found

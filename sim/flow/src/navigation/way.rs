@@ -1,13 +1,13 @@
-//! Answers a unit that asks which way to go.
+//! Looks up a unit's direction in a field.
 
 use throng_math::Vec2;
 
-use super::cache::Cache;
-use super::flow::Arrow;
+use super::cache::FieldCache;
+use super::flow::FlowCell;
 use super::heading::{Heading, round};
 use super::ledger::FieldId;
 use super::navigator::Navigator;
-use super::tile::{SIDE, spot_of};
+use super::tile::{SIDE, local_of};
 use crate::Cell;
 
 /// A unit also asks for the tile this many cells ahead of it, so that it is ready in time.
@@ -21,7 +21,7 @@ pub enum Way {
     Toward {
         /// Of unit length, to one part in 10,000.
         direction: Vec2,
-        /// About the cost that is left, in cells of ordinary ground.
+        /// An estimate of the remaining cost, in cells of ordinary ground.
         distance: f32,
     },
     /// The unit is in the cell where its route ends.
@@ -42,7 +42,7 @@ impl Navigator {
         let cache = self.caches.get(field.slot()).and_then(Option::as_ref);
         let Some(cache) = cache.filter(|cache| cache.id == field) else { return Way::NoRoute };
         let cell = self.cell_at(point);
-        let Some(Arrow { heading, distance }) = self.arrow(cache, cell) else {
+        let Some(FlowCell { heading, distance }) = self.flow_cell(cache, cell) else {
             return Way::Pending;
         };
         let direction = match (heading.direction(), heading.side()) {
@@ -60,7 +60,7 @@ impl Navigator {
         let (x, y) = (round(step.x), round(step.y));
         let ahead = Cell::new(cell.x.wrapping_add_signed(x), cell.y.wrapping_add_signed(y));
         if self.costs.contains(ahead) {
-            cache.ask_for(self.tile_index(ahead));
+            cache.request(self.tile_index(ahead));
         }
         Way::Toward { direction, distance }
     }
@@ -70,47 +70,47 @@ impl Navigator {
     pub fn peek(&self, field: FieldId, point: Vec2) -> Option<Vec2> {
         let cache = self.caches.get(field.slot())?.as_ref().filter(|cache| cache.id == field)?;
         let cell = self.cell_at(point);
-        let heading = cache.flow(self.tile_index(cell))?.at(spot_of(cell)).heading;
+        let heading = cache.flow(self.tile_index(cell))?.at(local_of(cell)).heading;
         let step = heading.side().map(|side| side.step());
         (heading.direction().or(step.map(|(dx, dy)| Vec2::new(dx.into(), dy.into()))))
             .or(heading.post().map(|[out, _]| out))
     }
 
     #[inline(never)]
-    fn way_without_heading(&self, cache: &Cache, cell: Cell, point: Vec2) -> Way {
-        let Some(room) = self.graphs[usize::from(cache.class)].room_near(cell) else {
+    fn way_without_heading(&self, cache: &FieldCache, cell: Cell, point: Vec2) -> Way {
+        let Some(fit) = self.graphs[usize::from(cache.class)].nearest_fit(cell) else {
             return Way::NoRoute;
         };
-        let Some(Arrow { heading, distance }) = self.arrow(cache, room) else {
+        let Some(FlowCell { heading, distance }) = self.flow_cell(cache, fit) else {
             return Way::Pending;
         };
         match heading {
-            Heading::UNREACHED if !cache.leads_everyone => Way::NoRoute,
+            Heading::UNREACHED if !cache.reaches_all_regions => Way::NoRoute,
             Heading::UNREACHED | Heading::PIT => Way::Pending,
-            _ if room == cell => Way::Arrived,
+            _ if fit == cell => Way::Arrived,
             _ => Way::Toward {
-                direction: toward(centre(room), point),
-                distance: distance + centre(room).distance(centre(cell)),
+                direction: toward(centre(fit), point),
+                distance: distance + centre(fit).distance(centre(cell)),
             },
         }
     }
 
     #[inline]
-    fn arrow(&self, cache: &Cache, cell: Cell) -> Option<Arrow> {
+    fn flow_cell(&self, cache: &FieldCache, cell: Cell) -> Option<FlowCell> {
         let index = self.tile_index(cell);
-        cache.ask_for(index);
-        Some(cache.flow(index)?.at(spot_of(cell)))
+        cache.request(index);
+        Some(cache.flow(index)?.at(local_of(cell)))
     }
 
     /// The cell of the map that is nearest to a point. NaN counts as 0.
     #[inline]
     fn cell_at(&self, point: Vec2) -> Cell {
         let cell = Cell::new(point.x as u32, point.y as u32);
-        if self.costs.contains(cell) { cell } else { self.edge_near(cell) }
+        if self.costs.contains(cell) { cell } else { self.clamp_to_map(cell) }
     }
 
     #[cold]
-    fn edge_near(&self, cell: Cell) -> Cell {
+    fn clamp_to_map(&self, cell: Cell) -> Cell {
         Cell::new(cell.x.min(self.costs.width() - 1), cell.y.min(self.costs.height() - 1))
     }
 
@@ -122,10 +122,10 @@ impl Navigator {
 
 #[inline]
 fn centre(cell: Cell) -> Vec2 {
-    Vec2::new(cell.x as f32, cell.y as f32) + 0.5
+    cell.corner() + 0.5
 }
 
-/// Along the circle round a corner of the cell, up to the cell's middle line, and then straight out.
+/// The direction along a circle around a corner of the cell, as far as the cell's middle line, and then straight out.
 /// So a unit leaves by no other side.
 fn round_post(from_centre: Vec2, [out, door]: [Vec2; 2]) -> Vec2 {
     if from_centre.dot(door) <= 0.0 {

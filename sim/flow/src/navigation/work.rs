@@ -5,7 +5,7 @@
 
 /// Relaxing one row of a tile.
 pub(super) const ROW: u32 = 12;
-/// Turning a tile for the next pair of sweeps.
+/// Transposing a tile for the next pair of sweeps.
 pub(super) const TRANSPOSE: u32 = 400;
 /// Looking at every cell of a tile once.
 pub(super) const SCAN: u32 = 1000;
