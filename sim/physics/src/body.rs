@@ -13,11 +13,11 @@ use crate::{Collision, Forces, Pose, SetupId, Velocity, limits};
 pub struct Motion(u8);
 
 impl Motion {
-    /// Nothing does.
+    /// It never moves.
     pub const STATIC: Self = Self(0);
-    /// Its [`KinematicTarget`](crate::KinematicTarget) does. It pushes, and is never pushed.
+    /// It follows its [`KinematicTarget`](crate::KinematicTarget). It pushes, and is never pushed.
     pub const KINEMATIC: Self = Self(1);
-    /// Gravity, forces, contacts and joints do.
+    /// Gravity, forces, contacts and joints move it.
     pub const DYNAMIC: Self = Self(2);
 }
 
@@ -47,7 +47,7 @@ impl BodyFlags {
     pub const NONE: Self = Self(0);
     /// It raises a [`Trigger`](crate::Trigger) when it starts or stops overlapping another body.
     pub const TRIGGER: Self = Self(1);
-    /// It is swept against moving bodies, as every fast body is against static ones.
+    /// Continuous collision detection against moving bodies. Every fast body already has it against static ones.
     pub const BULLET: Self = Self(2);
 
     /// Whether all of these are on.
@@ -86,8 +86,8 @@ pub struct Body {
     pub flags: BodyFlags,
     /// Its channel and responses.
     pub collision: Collision,
-    /// Bodies in two different positive groups pass through each other. Group 0, the default,
-    /// meets any but a negative one, which meets nothing. Queries take no notice of it.
+    /// Bodies in two different positive groups pass through each other. Group 0, the default, collides with any group
+    /// that is not negative. A negative group collides with nothing. Queries ignore groups.
     pub group: i32,
     /// Its mass; or 0, the default, to take that from its materials.
     pub mass: f32,
@@ -160,8 +160,8 @@ impl Body {
     }
 }
 
-/// The fragment that makes a body of only some of its setup's simple shapes, by their numbers in
-/// rising order. So the parts of a broken thing need no setups of their own.
+/// The fragment that limits a body to some of its setup's simple shapes, given by number in ascending order. So the
+/// pieces of a broken object need no setups of their own.
 ///
 /// When it changes, the shapes that stay keep their contacts.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Fragment)]

@@ -1,4 +1,4 @@
-//! Who blocks, overlaps or ignores whom.
+//! Collision channels, and the responses of objects to each other.
 
 use throng_ecs::Plain;
 
@@ -100,7 +100,7 @@ impl Default for Collision {
 }
 
 impl Collision {
-    /// One with no mask.
+    /// A channel and its responses, with no mask.
     pub const fn new(channel: CollisionChannel, responses: Responses) -> Self {
         Self { channel, responses, mask: 0 }
     }

@@ -1,4 +1,4 @@
-//! Bodies that are only for show.
+//! Cosmetic bodies, outside the simulation.
 
 use std::collections::VecDeque;
 use std::fmt;
@@ -29,7 +29,7 @@ struct Piece {
     seconds_left: f32,
 }
 
-/// A scene of one machine's own, in which cosmetic pieces bounce off the world's static bodies.
+/// A local scene, in which cosmetic pieces bounce off the world's static bodies.
 ///
 /// It only ever reads the world, and only in [`follow`](Self::follow). So it cannot change the
 /// hash, and it can be advanced on any thread, at any pace.
@@ -43,13 +43,13 @@ pub struct DebrisScene {
     capacity: usize,
     spawned: u64,
     /// The seconds that have passed and have not been stepped.
-    owed: f32,
+    unstepped: f32,
 }
 
 impl DebrisScene {
     const STEP: f32 = 1.0 / 60.0;
-    /// A machine that is slow drops time, and does not fall ever further behind.
-    const MOST_OWED: f32 = 0.25;
+    /// A slow machine drops the time beyond this, so that it does not fall further and further behind.
+    const MAX_UNSTEPPED: f32 = 0.25;
 
     /// An empty scene. Past `capacity` pieces, the oldest makes way for a new one.
     pub fn new(capacity: usize) -> Self {
@@ -61,7 +61,7 @@ impl DebrisScene {
             pieces: VecDeque::new(),
             capacity,
             spawned: 0,
-            owed: 0.0,
+            unstepped: 0.0,
         }
     }
 
@@ -124,9 +124,10 @@ impl DebrisScene {
 
     /// Lets time pass, in steps of 1/60 s and by at most 0.25 s.
     pub fn advance(&mut self, seconds: f32) {
-        self.owed = throng_math::min(self.owed + throng_math::max(0.0, seconds), Self::MOST_OWED);
-        while self.owed >= Self::STEP {
-            self.owed -= Self::STEP;
+        self.unstepped =
+            throng_math::min(self.unstepped + throng_math::max(0.0, seconds), Self::MAX_UNSTEPPED);
+        while self.unstepped >= Self::STEP {
+            self.unstepped -= Self::STEP;
             self.pieces.retain_mut(|piece| {
                 piece.seconds_left -= Self::STEP;
                 if piece.seconds_left < 0.0 {
@@ -134,16 +135,16 @@ impl DebrisScene {
                 }
                 piece.seconds_left >= 0.0
             });
-            let unheard = &mut PhysicsEvents::default();
-            self.scene.step(&self.settings, &self.setups, Self::STEP, unheard);
+            let ignored_events = &mut PhysicsEvents::default();
+            self.scene.step(&self.settings, &self.setups, Self::STEP, ignored_events);
         }
     }
 
     /// Each piece and where it is, the oldest first.
     pub fn pieces(&self) -> impl Iterator<Item = (DebrisId, &Body, Pose)> {
         self.pieces.iter().filter_map(|piece| {
-            let known = self.scene.body(piece.id.key())?;
-            Some((piece.id, &known.body, known.pose))
+            let record = self.scene.body(piece.id.key())?;
+            Some((piece.id, &record.body, record.pose))
         })
     }
 }
@@ -175,8 +176,8 @@ mod tests {
         world.spawn((body, Pose::IDENTITY));
         let (setups, cache) =
             (world.resource::<Setups>().clone(), world.resource::<ShapeCache>().clone());
-        let fitted = cache.fit(setups.get(setup).unwrap(), 0, Vec3::ONE).unwrap();
-        let holders = || Arc::strong_count(&fitted.shape.0);
+        let scaled = cache.scaled(setups.get(setup).unwrap(), 0, Vec3::ONE).unwrap();
+        let holders = || Arc::strong_count(&scaled.shape.0);
         let before = holders();
         runner.step(&mut ()).unwrap();
         assert_eq!(holders(), before + 1);

@@ -1,4 +1,4 @@
-//! What can be refused.
+//! The crate's error type.
 
 /// Something was refused, and nothing has changed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -16,7 +16,11 @@ pub enum PhysicsError {
 }
 
 impl PhysicsError {
-    /// Says where the fault lies.
+    pub(crate) fn invalid(cause: impl std::fmt::Display) -> Self {
+        Self::Invalid(cause.to_string())
+    }
+
+    /// Puts the place of the error before its text.
     pub(crate) fn within(self, place: impl std::fmt::Display) -> Self {
         match self {
             Self::Invalid(cause) => Self::Invalid(format!("{place}: {cause}")),

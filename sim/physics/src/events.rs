@@ -4,6 +4,7 @@ use glam::Vec3;
 use throng_ecs::{Encode, Entity, Plain, Resource};
 
 use crate::PhysicsError;
+use crate::sort::sort_by;
 
 /// Two shapes pressed on each other harder than the lower of their bodies' contact thresholds.
 #[derive(Clone, Copy, Debug, PartialEq, Plain)]
@@ -28,7 +29,7 @@ pub struct Contact {
 pub struct Trigger {
     /// The body with the flag.
     pub trigger: Entity,
-    /// The other one. Either may be gone, if this is the end of the overlap.
+    /// The other body. If this is the end of the overlap, either may have been despawned.
     pub other: Entity,
     /// Whether the overlap began.
     pub entered: bool,
@@ -40,9 +41,9 @@ pub struct Trigger {
 pub struct JointBreak {
     /// The joint's entity.
     pub joint: Entity,
-    /// The force that it bore.
+    /// The force on the joint when it broke.
     pub force: f32,
-    /// The torque that it bore.
+    /// The torque on the joint when it broke.
     pub torque: f32,
 }
 
@@ -50,7 +51,7 @@ pub struct JointBreak {
 #[derive(Clone, Debug, PartialEq, Eq, Encode)]
 #[non_exhaustive]
 pub struct Refusal {
-    /// Whose fault it is; [`Entity::NONE`] for the settings, which stop the whole step, or for a
+    /// The entity that was refused. It is [`Entity::NONE`] for invalid settings, which stop the whole step, and for a
     /// damaged snapshot of the solver, which is rebuilt.
     pub entity: Entity,
     /// What is wrong.
@@ -118,9 +119,9 @@ impl PhysicsEvents {
     }
 
     pub(crate) fn sort(&mut self) {
-        self.woken.sort();
-        self.slept.sort();
-        self.broken.sort_by_key(|it| it.joint);
-        self.refused.sort_by_key(|it| it.entity);
+        sort_by(&mut self.woken, Entity::cmp);
+        sort_by(&mut self.slept, Entity::cmp);
+        sort_by(&mut self.broken, |a, b| a.joint.cmp(&b.joint));
+        sort_by(&mut self.refused, |a, b| a.entity.cmp(&b.entity));
     }
 }

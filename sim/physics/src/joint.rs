@@ -10,7 +10,7 @@ use crate::{Pose, limits};
 pub struct JointKind(u16);
 
 impl JointKind {
-    /// Not at all.
+    /// They are locked together.
     pub const FIXED: Self = Self(0);
     /// They turn freely about their common origin.
     pub const BALL: Self = Self(1);
@@ -76,7 +76,7 @@ impl Joint {
         self.broken != 0
     }
 
-    /// Breaks or mends it.
+    /// Breaks or repairs the joint.
     pub fn set_broken(&mut self, broken: bool) {
         self.broken = broken.into();
     }

@@ -45,6 +45,7 @@ mod query;
 mod settings;
 mod shapes;
 mod solver;
+mod sort;
 mod step;
 mod table;
 mod triggers;

@@ -64,7 +64,7 @@ impl Pose {
 #[channel(sim, name = "physics::Velocity")]
 #[repr(C)]
 pub struct Velocity {
-    /// That of its centre of mass.
+    /// The velocity of its centre of mass.
     pub linear: Vec3,
     /// In radians a second, about the world's axes.
     pub angular: Vec3,
@@ -74,7 +74,7 @@ impl Velocity {
     /// At rest.
     pub const ZERO: Self = Self::linear(Vec3::ZERO);
 
-    /// One with no spin.
+    /// A velocity with no spin.
     pub const fn linear(linear: Vec3) -> Self {
         Self { linear, angular: Vec3::ZERO }
     }
@@ -84,7 +84,7 @@ impl Velocity {
         self.linear + self.angular.cross(arm)
     }
 
-    /// The nearest that the step accepts.
+    /// This velocity, clamped to the limits of the step.
     pub(crate) fn limited(self) -> Self {
         let limit = |part: f32| part.clamp(-limits::SPEED, limits::SPEED);
         Self { linear: self.linear.map(limit), angular: self.angular.map(limit) }

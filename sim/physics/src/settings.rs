@@ -1,4 +1,4 @@
-//! What holds for every body.
+//! The settings that apply to every body.
 
 use glam::Vec3;
 use throng_ecs::{Encode, Resource};

@@ -7,7 +7,7 @@ use crate::error::{Result, require};
 use crate::query::Index;
 use crate::shapes::{Library, Setups, ShapeCache};
 use crate::solver::{BodyState, Scene, Solver};
-use crate::table::same;
+use crate::table::same_bits;
 use crate::{
     Activity, Attached, Body, BodyFlags, Cooker, Forces, Joint, KinematicTarget, Motion,
     PhysicsEvents, PhysicsSettings, Pose, Subset, Velocity, triggers,
@@ -62,9 +62,9 @@ fn step(world: &World, events: &mut PhysicsEvents) -> Result<()> {
     Ok(())
 }
 
-/// Shows the scene every body, and returns those that are triggers.
+/// Declares every body to the scene, and returns the bodies that are triggers.
 ///
-/// The scene compares values, and so cannot be misled by a restore as change marks would be.
+/// The scene compares values and not change stamps, which a restore would make wrong.
 fn declare_bodies(
     world: &World,
     scene: &mut Scene,
@@ -79,7 +79,7 @@ fn declare_bodies(
         (Option<&KinematicTarget>, Option<&Attached>, Option<&Parent>),
     )>();
     for ((entity, body, subset), (pose, velocity, activity, forces), steering) in &mut bodies {
-        let mut forces = forces.filter(|it| !same(*it, &Forces::default()));
+        let mut forces = forces.filter(|it| !same_bits(*it, &Forces::default()));
         pushed.extend(forces.map(|_| entity));
         if activity == Some(&Activity::DISABLED) {
             continue;

@@ -1,4 +1,4 @@
-//! A copy of some entities' data, kept in step with the world by roll call.
+//! A table that mirrors some entities, and drops stale rows by mark and sweep.
 
 use std::collections::HashMap;
 
@@ -7,18 +7,18 @@ use throng_ecs::Entity;
 /// For look-up only.
 pub type Map<K, V> = HashMap<K, V, std::hash::BuildHasherDefault<ahash::AHasher>>;
 
-/// The order of its rows depends only on the history of calls.
+/// The order of the rows depends only on the history of insertions and removals.
 #[derive(Clone, Debug)]
 pub struct Table<T> {
     rows: Vec<(Entity, T)>,
-    /// Which rows have answered the roll call under way.
-    present: Vec<bool>,
+    /// By row: whether it has been marked since the last sweep.
+    marks: Vec<bool>,
     places: Map<Entity, usize>,
 }
 
 impl<T> Default for Table<T> {
     fn default() -> Self {
-        Self { rows: Vec::new(), present: Vec::new(), places: Map::default() }
+        Self { rows: Vec::new(), marks: Vec::new(), places: Map::default() }
     }
 }
 
@@ -39,47 +39,42 @@ impl<T> Table<T> {
         Some(&mut self.rows[*self.places.get(&entity)?].1)
     }
 
-    /// Marks a row as present, and lends it.
-    pub fn call(&mut self, entity: Entity) -> Option<&mut T> {
+    /// Marks an entity's row, and returns it.
+    pub fn mark(&mut self, entity: Entity) -> Option<&mut T> {
         let place = *self.places.get(&entity)?;
-        self.present[place] = true;
+        self.marks[place] = true;
         Some(&mut self.rows[place].1)
     }
 
-    /// Adds a row, marked as present, for an entity that has none.
+    /// Adds a marked row for an entity that has none.
     pub fn insert(&mut self, entity: Entity, row: T) {
         self.places.insert(entity, self.rows.len());
         self.rows.push((entity, row));
-        self.present.push(true);
+        self.marks.push(true);
     }
 
     pub fn remove(&mut self, entity: Entity) -> Option<T> {
         let place = self.places.remove(&entity)?;
-        self.present.swap_remove(place);
+        self.marks.swap_remove(place);
         let (_, row) = self.rows.swap_remove(place);
         self.places.extend(self.rows.get(place).map(|(moved, _)| (*moved, place)));
         Some(row)
     }
 
-    /// Ends a roll call: takes out the rows that did not answer it.
-    pub fn take_absent(&mut self) -> Vec<T> {
-        let absent = self.present.iter().zip(&self.rows).filter(|(present, _)| !**present);
-        let absent: Vec<Entity> = absent.map(|(_, (entity, _))| *entity).collect();
-        self.present.fill(false);
-        absent.into_iter().filter_map(|entity| self.remove(entity)).collect()
+    pub fn clear_marks(&mut self) {
+        self.marks.fill(false);
     }
-}
 
-impl<T> FromIterator<(Entity, T)> for Table<T> {
-    fn from_iter<I: IntoIterator<Item = (Entity, T)>>(rows: I) -> Self {
-        let mut table = Self::default();
-        rows.into_iter().for_each(|(entity, row)| table.insert(entity, row));
-        table.present.fill(false);
-        table
+    /// The sweep: removes and returns the unmarked rows, and clears the marks.
+    pub fn remove_unmarked(&mut self) -> Vec<T> {
+        let unmarked = self.marks.iter().zip(&self.rows).filter(|(is_marked, _)| !**is_marked);
+        let unmarked: Vec<Entity> = unmarked.map(|(_, (entity, _))| *entity).collect();
+        self.clear_marks();
+        unmarked.into_iter().filter_map(|entity| self.remove(entity)).collect()
     }
 }
 
 /// Whether two values have the same bits. Unlike `==`, it tells 0.0 from -0.0.
-pub fn same<T: bytemuck::Pod>(a: &T, b: &T) -> bool {
+pub fn same_bits<T: bytemuck::Pod>(a: &T, b: &T) -> bool {
     bytemuck::bytes_of(a) == bytemuck::bytes_of(b)
 }

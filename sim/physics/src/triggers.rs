@@ -2,6 +2,7 @@
 
 use throng_ecs::{Entity, World};
 
+use crate::sort::sort_by;
 use crate::{CollisionWorld, PhysicsEvents, Trigger};
 
 /// Overlaps come from queries and not from the solver, so that they also hold between bodies that
@@ -14,18 +15,15 @@ pub fn update(world: &World, triggers: &[Entity], events: &mut PhysicsEvents) {
             collision.overlapping(trigger, |other| now.push([trigger, other]));
         }
     }
-    now.sort();
+    sort_by(&mut now, Ord::cmp);
     now.dedup();
 
-    for (these, those, entered) in [(&now, &events.overlaps, true), (&events.overlaps, &now, false)]
-    {
+    let before = &events.overlaps;
+    for (these, those, entered) in [(&now, before, true), (before, &now, false)] {
         let changed = these.iter().filter(|pair| those.binary_search(pair).is_err());
-        events.triggers.extend(changed.map(|&[trigger, other]| Trigger {
-            trigger,
-            other,
-            entered,
-        }));
+        let event = |&[trigger, other]: &[Entity; 2]| Trigger { trigger, other, entered };
+        events.triggers.extend(changed.map(event));
     }
-    events.triggers.sort_by_key(|it| (it.trigger, it.other));
+    sort_by(&mut events.triggers, |a, b| (a.trigger, a.other).cmp(&(b.trigger, b.other)));
     events.overlaps = now;
 }

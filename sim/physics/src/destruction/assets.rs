@@ -68,7 +68,7 @@ pub(super) struct Asset {
     pub leaves: Vec<u32>,
     /// By piece, and one more: how many leaves come before it. For a leaf, that is its shape.
     pub shapes_before: Vec<u32>,
-    /// Around all its pieces.
+    /// The box around all its pieces.
     bounds: Bounds,
 }
 
@@ -92,17 +92,17 @@ impl Asset {
         shapes.iter().all(|&shape| (shape as usize) < self.leaves.len())
     }
 
-    /// A box in the world around some shapes, which are in rising order. It is that of the smallest
-    /// piece that holds them all, so it takes no longer for many shapes than for one.
+    /// A box in the world around some shapes, which are in ascending order. It is the box of the smallest piece that
+    /// holds them all, so many shapes take no longer than one.
     pub fn bounds_of(&self, shapes: &[u32], pose: Pose) -> Bounds {
         let piece = |number: u32| &self.collection.pieces()[number as usize];
         let [first, last] =
             [shapes.first(), shapes.last()].map(|it| self.leaves.get(*it? as usize).copied());
-        let holder = std::iter::successors(first.map(piece), |it| it.parent().map(piece))
+        let enclosing = std::iter::successors(first.map(piece), |it| it.parent().map(piece))
             .find(|it| last.is_some_and(|last| it.span().contains(&last)));
-        let Bounds { low, high } = holder.map_or(self.bounds, Piece::bounds);
-        let arms = Vec3::AXES.map(|axis| (pose.rotation * (axis * (high - low) / 2.0)).abs());
-        Bounds::safely_around(pose.transform(low.midpoint(high)), arms.iter().sum())
+        let Bounds { low, high } = enclosing.map_or(self.bounds, Piece::bounds);
+        let half_axes = Vec3::AXES.map(|axis| (pose.rotation * (axis * (high - low) / 2.0)).abs());
+        Bounds::safely_around(pose.transform(low.midpoint(high)), half_axes.iter().sum())
     }
 
     /// The mass of some shapes, and its centre in the collection's frame.

@@ -20,7 +20,7 @@ macro_rules! effects {
             /// The names of the targets, as [`described`](Self::described) takes them.
             pub const TARGETS: &[&str] = &[$($name),*];
 
-            /// The effect on a named target, if the graph is sound and of that target's type.
+            /// The effect on a named target, if the graph is valid and of that target's type.
             pub fn described(target: &str, graph: &Description) -> Result<Self, FieldError> {
                 match target {
                     $($name => graph.build().map(Self::$variant),)*

@@ -37,13 +37,12 @@ impl Destructible {
 #[channel(sim, name = "physics::Pieces")]
 pub(super) struct Records(pub Vec<Record>);
 
-/// What has happened to one piece. A cluster's has only its strains and `is_released`.
+/// The state of one piece. A cluster uses only its strains and `is_released`.
 #[derive(Clone, Copy, Debug, PartialEq, Plain)]
 #[repr(C)]
 pub(super) struct Record {
-    /// This tick's.
+    /// This field and the next are reset in every tick.
     pub collision_impulse: f32,
-    /// This tick's.
     pub external_strain: f32,
     pub internal_strain: f32,
     pub group: i32,
@@ -57,7 +56,7 @@ pub(super) struct Record {
 }
 
 impl Record {
-    /// Returns the state that it stands for, which is never the user-defined one.
+    /// Sets the motion from a state. Returns that state, with the user-defined one replaced by the piece's own.
     pub fn set_state(&mut self, state: DynamicState, piece: &Piece) -> DynamicState {
         let state = if state == DynamicState::UserDefined { piece.initial_state() } else { state };
         self.motion = match state {
@@ -95,8 +94,7 @@ impl Cluster {
         self.instance
     }
 
-    /// Where it must go while it is kinematic. If the instance's pose is unsound, so is this, and
-    /// the step says so.
+    /// The body's target while it is kinematic. An invalid pose of the instance is passed on, for the step to report.
     pub(super) fn target(&self, instance: Pose) -> KinematicTarget {
         KinematicTarget(instance.check().map_or(instance, |()| instance.then(self.offset)))
     }

@@ -5,7 +5,7 @@ use throng_math::{max, min};
 use crate::fracture::{Face, Piece};
 use crate::{Material, Pose, Shape};
 
-/// How far a hull is drawn in, in metres, unless that would scale it below `LEAST_SCALE`.
+/// How far a hull is shrunk, in metres, unless that would scale it below `LEAST_SCALE`.
 const INSET: f32 = 1e-3;
 const LEAST_SCALE: f32 = 0.98;
 

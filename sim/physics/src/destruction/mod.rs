@@ -2,23 +2,23 @@
 //!
 //! [`install`] adds the resources, [`add_asset`] a collection, and a [`Placement`] an instance of
 //! it. Each set of leaves that still hold together is one body. [`break_collections`] applies the
-//! [`DestructionQueue`] and the last step's collisions, and [`read_leaves`] says where all is.
+//! [`DestructionQueue`] and the last step's collisions, and [`read_leaves`] reports the pieces.
 
-mod assembly;
 mod assets;
 mod effect;
 mod events;
+mod forces;
 mod fragments;
 mod hulls;
+mod maintenance;
 mod placement;
 mod processor;
-mod pushes;
 mod queue;
 mod readout;
 mod regroup;
 mod strain;
 mod targets;
-mod upkeep;
+mod working_copy;
 
 pub use assets::{AssetId, add_asset, assets};
 pub use effect::Effect;

@@ -3,9 +3,9 @@
 use throng_ecs::{Commands, Entity, Pending, World};
 use throng_math::min;
 
-use super::assembly::{Acting, Assembly, Causes, Rigid, Wish};
 use super::assets::{Asset, Assets};
 use super::fragments::{Record, Records};
+use super::working_copy::{ActiveField, ActivityRequest, BodyCopy, TickInputs, WorkingCopy};
 use super::{AssetId, Cluster, Destructible, Effect};
 use crate::error::{Result, require};
 use crate::fracture::{DynamicState, MAX_LEVELS, Piece};
@@ -13,7 +13,7 @@ use crate::{Body, Collision, Motion, PhysicsError, Pose, limits};
 
 /// A collision is recorded if its impulse in one substep is above this share of the least damage
 /// threshold. Without a floor, each resting contact would be an event.
-const FAINTEST_COLLISION: f32 = 1.0 / 16.0;
+const MIN_COLLISION_SHARE: f32 = 1.0 / 16.0;
 
 /// How to place an instance of an asset in the world.
 #[derive(Clone, Debug)]
@@ -102,7 +102,7 @@ impl Placement {
     pub fn spawn(&self, world: &mut World) -> Result<Entity> {
         let (instance, bodies) = self.construct(world)?;
         let entity = world.spawn(instance);
-        world.spawn_batch(bodies.into_iter().map(|rigid| rigid.bundle(entity, self.pose)));
+        world.spawn_batch(bodies.into_iter().map(|copy| copy.bundle(entity, self.pose)));
         Ok(entity)
     }
 
@@ -113,14 +113,14 @@ impl Placement {
     pub fn record(&self, world: &World, commands: &mut Commands) -> Result<Pending> {
         let ((instance, bodies), pose) = (self.construct(world)?, self.pose);
         let pending = commands.spawn(instance);
-        for rigid in bodies {
-            commands.spawn_with(pending, move |entity| rigid.bundle(entity, pose));
+        for copy in bodies {
+            commands.spawn_with(pending, move |entity| copy.bundle(entity, pose));
         }
         Ok(pending)
     }
 
-    /// Starts with all the leaves in one body, and lets a tick's own steps sort them out.
-    fn construct(&self, world: &World) -> Result<(Instance, Vec<Rigid>)> {
+    /// Starts with all the leaves in one body, and runs one tick's passes to split it.
+    fn construct(&self, world: &World) -> Result<(Instance, Vec<BodyCopy>)> {
         self.check()?;
         let assets = world.resource::<Assets>();
         let asset = assets.get(self.asset)?;
@@ -128,23 +128,26 @@ impl Placement {
             Some(own) => own[level.min(own.len() - 1)],
             None => asset.collection.threshold(level as u32),
         });
-        let whole = self.whole(asset, thresholds.into_iter().fold(f32::INFINITY, min))?;
+        let unbroken = self.unbroken(asset, thresholds.into_iter().fold(f32::INFINITY, min))?;
         let pieces = asset.collection.pieces().iter();
-        let (records, wishes) = pieces.map(|piece| self.start(asset, piece, &whole.body)).unzip();
-        let mut assembly = Assembly {
+        let (records, requests) =
+            pieces.map(|piece| self.initial_record(asset, piece, &unbroken.body)).unzip();
+        let mut working_copy = WorkingCopy {
             asset,
             entity: Entity::NONE,
             instance: Destructible { asset: self.asset, thresholds, is_unsettled: 0 },
             pose: self.pose,
             records,
-            bodies: vec![whole],
-            wishes,
-            is_cracked: true,
+            bodies: vec![unbroken],
+            requests,
+            may_split: true,
         };
-        let fields: Vec<_> = self.fields.iter().map(|effect| Acting::new(effect, 0.0)).collect();
-        assembly.advance(Causes { fields: &fields, ..Causes::default() }, &mut Vec::new());
-        let Assembly { instance, records, mut bodies, .. } = assembly;
-        bodies.retain(|rigid| !rigid.shapes.is_empty());
+        let fields: Vec<_> =
+            self.fields.iter().map(|effect| ActiveField::new(effect, 0.0)).collect();
+        working_copy
+            .advance(TickInputs { fields: &fields, ..TickInputs::default() }, &mut Vec::new());
+        let WorkingCopy { instance, records, mut bodies, .. } = working_copy;
+        bodies.retain(|copy| !copy.shapes.is_empty());
         Ok(((instance, self.pose, Records(records)), bodies))
     }
 
@@ -153,23 +156,20 @@ impl Placement {
         if let Some(thresholds) = &self.thresholds {
             limits::count("damage thresholds", thresholds.len(), [1, MAX_LEVELS])?;
             for &it in thresholds {
-                require!(
-                    it > 0.0 && it.is_finite(),
-                    "a damage threshold is {it}, not finite and above 0"
-                );
+                let is_valid = it > 0.0 && it.is_finite();
+                require!(is_valid, "a damage threshold is {it}, not finite and above 0");
             }
         }
         for threshold in self.disable_thresholds {
             limits::number("a disable threshold", threshold, [0.0, f32::INFINITY])?;
         }
-        let checked = self.fields.iter().try_for_each(Effect::check);
-        checked.map_err(|error| PhysicsError::Invalid(error.to_string()))
+        self.fields.iter().try_for_each(Effect::check).map_err(PhysicsError::invalid)
     }
 
-    fn whole(&self, asset: &Asset, least_threshold: f32) -> Result<Rigid> {
+    fn unbroken(&self, asset: &Asset, least_threshold: f32) -> Result<BodyCopy> {
         let mut body = Body::new(asset.setup, Motion::DYNAMIC);
         body.collision = self.collision;
-        body.contact_threshold = least_threshold * FAINTEST_COLLISION;
+        body.contact_threshold = least_threshold * MIN_COLLISION_SHARE;
         [body.linear_damping, body.angular_damping] = self.damping;
         [body.linear_sleep_threshold, body.angular_sleep_threshold] = self.sleep_thresholds;
         body.check()?;
@@ -181,10 +181,15 @@ impl Placement {
             rested: 0.0,
         };
         let shapes = (0..asset.leaves.len() as u32).collect();
-        Ok(Rigid { entity: None, body, pose, velocity, activity, forces, cluster, shapes })
+        Ok(BodyCopy { entity: None, body, pose, velocity, activity, forces, cluster, shapes })
     }
 
-    fn start(&self, asset: &Asset, piece: &Piece, body: &Body) -> (Record, Wish) {
+    fn initial_record(
+        &self,
+        asset: &Asset,
+        piece: &Piece,
+        body: &Body,
+    ) -> (Record, ActivityRequest) {
         // With clustering off, only an anchor is left to break away from.
         let is_loose = !(asset.collection.is_clustered() || piece.is_leaf() && piece.is_anchored());
         let mut record = Record {
@@ -200,6 +205,6 @@ impl Placement {
             is_killed: 0,
         };
         let is_asleep = record.set_state(self.state, piece) == DynamicState::Sleeping;
-        (record, if is_asleep { Wish::Sleep } else { Wish::None })
+        (record, if is_asleep { ActivityRequest::Sleep } else { ActivityRequest::None })
     }
 }

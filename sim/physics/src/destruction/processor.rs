@@ -5,11 +5,13 @@ use std::collections::BTreeMap;
 use throng_ecs::{Commands, Entity, Processor, World};
 use throng_sim::Time;
 
-use super::assembly::{Acting, Assembly, Causes, Hit};
 use super::assets::Assets;
-use super::upkeep::look_after_bodies;
+use super::maintenance::maintain_bodies;
+use super::working_copy::{ActiveField, Impact, TickInputs, WorkingCopy};
 use super::{BreakEvents, Cluster, Destructible, DestructionQueue};
 use crate::error::{Result, require};
+use crate::sort::sort_by;
+use crate::table::Map;
 use crate::{Body, Motion, PhysicsEvents, PhysicsSettings, Pose, Subset, mass_properties};
 
 /// Adds the resources of destruction to a world that has [physics](crate::install).
@@ -30,7 +32,7 @@ pub fn install(world: &mut World) -> Result<()> {
 pub fn break_collections() -> Processor {
     Processor::new("break_collections", |world, commands| {
         if world.has_resource::<Assets>() {
-            look_after_bodies(world, commands, world.resource::<Time>().seconds_per_tick());
+            maintain_bodies(world, commands, world.resource::<Time>().seconds_per_tick());
             advance_instances(world, commands);
         }
     })
@@ -39,7 +41,7 @@ pub fn break_collections() -> Processor {
 /// One instance's share of a tick.
 #[derive(Default)]
 struct Work {
-    hits: Vec<Hit>,
+    impacts: Vec<Impact>,
     releases: Vec<u32>,
     bodies: Vec<Entity>,
 }
@@ -49,15 +51,21 @@ fn advance_instances(world: &World, commands: &mut Commands) {
     let mut queue = world.resource_mut::<DestructionQueue>();
     let mut events = world.resource_mut::<BreakEvents>();
     events.breaks.clear();
-    let in_seconds = |(effect, age)| Acting::new(effect, age as f32 * time.seconds_per_tick());
+    let in_seconds = |(effect, age)| ActiveField::new(effect, age as f32 * time.seconds_per_tick());
     let fields: Vec<_> = queue.fields().map(in_seconds).collect();
-    for (entity, Work { hits, mut releases, bodies }) in find_work(world, &queue, &fields) {
-        let Some(mut assembly) = Assembly::load(world, &assets, entity, &bodies) else { continue };
-        releases.sort_unstable();
-        let causes =
-            Causes { tick: time.tick(), fields: &fields, hits: &hits, releases: &releases };
-        assembly.advance(causes, &mut events.breaks);
-        assembly.store(world, commands);
+    for (entity, Work { impacts, mut releases, bodies }) in find_work(world, &queue, &fields) {
+        let Some(mut working_copy) = WorkingCopy::load(world, &assets, entity, &bodies) else {
+            continue;
+        };
+        sort_by(&mut releases, u32::cmp);
+        let inputs = TickInputs {
+            tick: time.tick(),
+            fields: &fields,
+            impacts: &impacts,
+            releases: &releases,
+        };
+        working_copy.advance(inputs, &mut events.breaks);
+        working_copy.store(world, commands);
     }
     queue.end_tick();
 }
@@ -65,11 +73,11 @@ fn advance_instances(world: &World, commands: &mut Commands) {
 fn find_work(
     world: &World,
     queue: &DestructionQueue,
-    fields: &[Acting<'_>],
+    fields: &[ActiveField<'_>],
 ) -> BTreeMap<Entity, Work> {
     let mut work = BTreeMap::<_, Work>::new();
     if !fields.is_empty() {
-        reached(world, fields, |instance| _ = work.entry(instance).or_default());
+        for_each_reached(world, fields, |instance| _ = work.entry(instance).or_default());
     }
     for (entity, instance) in &mut world.query::<(Entity, &Destructible)>() {
         if instance.is_unsettled != 0 {
@@ -79,8 +87,8 @@ fn find_work(
     for release in queue.releases() {
         work.entry(release.instance).or_default().releases.push(release.piece);
     }
-    for (instance, hit) in hits(world) {
-        work.entry(instance).or_default().hits.push(hit);
+    for (instance, impact) in impacts(world) {
+        work.entry(instance).or_default().impacts.push(impact);
     }
     if !work.is_empty() {
         for (entity, cluster) in &mut world.query::<(Entity, &Cluster)>() {
@@ -90,8 +98,8 @@ fn find_work(
     work
 }
 
-/// Passes on the instance of each body that a field may reach.
-fn reached(world: &World, fields: &[Acting<'_>], mut found: impl FnMut(Entity)) {
+/// Calls `found` with the instance of each body that a field may reach.
+fn for_each_reached(world: &World, fields: &[ActiveField<'_>], mut found: impl FnMut(Entity)) {
     let (assets, instances) = (world.resource::<Assets>(), world.lookup::<&Destructible>());
     for (cluster, Subset(shapes), &pose) in &mut world.query::<(&Cluster, &Subset, &Pose)>() {
         if let Some(Ok(asset)) = instances.get(cluster.instance).map(|it| assets.get(it.asset)) {
@@ -104,25 +112,28 @@ fn reached(world: &World, fields: &[Acting<'_>], mut found: impl FnMut(Entity)) 
 }
 
 /// The last step's collisions with leaves, each with its instance.
-fn hits(world: &World) -> Vec<(Entity, Hit)> {
+fn impacts(world: &World) -> Vec<(Entity, Impact)> {
     let (clusters, bodies) = (world.lookup::<&Cluster>(), world.lookup::<&Body>());
-    let (subsets, mut masses) = (world.lookup::<&Subset>(), BTreeMap::new());
+    let (subsets, mut masses) = (world.lookup::<&Subset>(), Map::default());
     let dynamic = |entity| bodies.get(entity).filter(|body| body.motion == Motion::DYNAMIC);
     let mass = |entity| {
         let subset = subsets.get(entity).map(|subset| &subset.0[..]);
         mass_properties(world, dynamic(entity)?, subset).ok().map(|it| it.mass)
     };
-    let mut hits = Vec::new();
+    let mut impacts = Vec::new();
     for contact in world.resource::<PhysicsEvents>().contacts() {
         for (side, sign) in [(0, -1.0), (1, 1.0)] {
             let (own, other) = (contact.bodies[side], contact.bodies[1 - side]);
             let Some(cluster) = clusters.get(own) else { continue };
             let is_held = dynamic(own).is_none();
-            let striker = is_held.then(|| *masses.entry(other).or_insert_with(|| mass(other)));
+            let other_mass = is_held.then(|| *masses.entry(other).or_insert_with(|| mass(other)));
             let (shape, impulse) =
                 (contact.shapes[side], contact.normal * (sign * contact.impulse));
-            hits.push((cluster.instance, Hit { shape, impulse, striker: striker.flatten() }));
+            impacts.push((
+                cluster.instance,
+                Impact { shape, impulse, other_mass: other_mass.flatten() },
+            ));
         }
     }
-    hits
+    impacts
 }

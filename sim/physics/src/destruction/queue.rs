@@ -42,14 +42,14 @@ impl DestructionQueue {
 
     /// Applies a field once.
     pub fn apply(&mut self, effect: Effect) -> Result<()> {
-        admit(&effect, self.transient.len(), "transient")?;
+        check_new_field(&effect, self.transient.len(), "transient")?;
         self.transient.push(effect);
         Ok(())
     }
 
     /// Applies a field in every tick, until it is removed.
     pub fn add_persistent(&mut self, effect: Effect) -> Result<FieldId> {
-        admit(&effect, self.persistent.len(), "persistent")?;
+        check_new_field(&effect, self.persistent.len(), "persistent")?;
         let id = FieldId(self.next_id);
         self.next_id = self.next_id.wrapping_add(1);
         self.persistent.push(Persistent { id, age: 0, effect });
@@ -84,7 +84,7 @@ impl DestructionQueue {
     }
 }
 
-fn admit(effect: &Effect, count: usize, sort: &str) -> Result<()> {
-    require!(count < DestructionQueue::MAX_FIELDS, "there are already {count} {sort} fields");
-    effect.check().map_err(|error| PhysicsError::Invalid(error.to_string()))
+fn check_new_field(effect: &Effect, count: usize, kind: &str) -> Result<()> {
+    require!(count < DestructionQueue::MAX_FIELDS, "there are already {count} {kind} fields");
+    effect.check().map_err(PhysicsError::invalid)
 }

@@ -1,13 +1,13 @@
-//! Says where each piece is and what it bears. It only reads, and works out only what is asked.
+//! Reports the pose, state and strain of each piece. It only reads, and computes each value on demand.
 
 use std::fmt;
 
 use glam::Vec3;
 use throng_ecs::{Entity, World};
 
-use super::assembly::Flow;
 use super::assets::{Asset, Assets};
 use super::fragments::{Record, Records};
+use super::working_copy::RigidVelocity;
 use super::{AssetId, Cluster, Destructible};
 use crate::fracture::{Bounds, Piece};
 use crate::{Activity, Body, Motion, Pose, Subset, Velocity};
@@ -43,12 +43,12 @@ impl fmt::Display for PieceState {
 /// One piece of one instance, as it is now.
 #[derive(Clone, Copy)]
 pub struct Readout<'a> {
-    home: &'a Home<'a>,
+    view: &'a BodyView<'a>,
     number: u32,
 }
 
 /// What the pieces of one body have in common.
-struct Home<'a> {
+struct BodyView<'a> {
     body: Entity,
     entity: Entity,
     instance: &'a Destructible,
@@ -56,7 +56,7 @@ struct Home<'a> {
     records: &'a [Record],
     shapes: &'a [u32],
     pose: Pose,
-    flow: Flow,
+    rigid_velocity: RigidVelocity,
     state: PieceState,
 }
 
@@ -64,33 +64,35 @@ struct Home<'a> {
 ///
 /// The pieces that `break_collections` has just freed are missing until the end of its stage.
 pub fn read_leaves(world: &World, mut visit: impl FnMut(Readout<'_>)) {
-    read_bodies(world, |home| {
-        for &shape in home.shapes {
-            visit(Readout { home, number: home.asset.leaves[shape as usize] });
+    read_bodies(world, |view| {
+        for &shape in view.shapes {
+            visit(Readout { view, number: view.asset.leaves[shape as usize] });
         }
     });
 }
 
 /// Visits the leaves, and also each cluster whose leaves are all still in one body.
 pub fn read_pieces(world: &World, mut visit: impl FnMut(Readout<'_>)) {
-    read_bodies(world, |home| {
-        let Asset { collection, leaves, shapes_before, .. } = home.asset;
-        for (at, &shape) in home.shapes.iter().enumerate() {
+    read_bodies(world, |view| {
+        let Asset { collection, leaves, shapes_before, .. } = view.asset;
+        for (at, &shape) in view.shapes.iter().enumerate() {
             // A piece's shapes are a run of numbers, and the body's are in rising order.
             let is_whole_from_here = |&number: &u32| {
                 let span = collection.pieces()[number as usize].span();
                 let [first, end] = [span.start, span.end].map(|it| shapes_before[it as usize]);
                 first == shape
-                    && home.shapes.get(at + (end - 1 - first) as usize) == Some(&(end - 1))
+                    && view.shapes.get(at + (end - 1 - first) as usize) == Some(&(end - 1))
             };
             let parent = |&number: &u32| collection.pieces()[number as usize].parent();
-            let line = std::iter::successors(Some(leaves[shape as usize]), parent);
-            line.take_while(is_whole_from_here).for_each(|number| visit(Readout { home, number }));
+            let ancestors = std::iter::successors(Some(leaves[shape as usize]), parent);
+            ancestors
+                .take_while(is_whole_from_here)
+                .for_each(|number| visit(Readout { view, number }));
         }
     });
 }
 
-fn read_bodies(world: &World, mut visit: impl FnMut(&Home<'_>)) {
+fn read_bodies(world: &World, mut visit: impl FnMut(&BodyView<'_>)) {
     if !world.has_resource::<Assets>() {
         return;
     }
@@ -112,8 +114,18 @@ fn read_bodies(world: &World, mut visit: impl FnMut(&Home<'_>)) {
                 (_, Activity::ASLEEP) => PieceState::Sleeping,
                 _ => PieceState::Dynamic,
             };
-            let flow = Flow::new(asset, settings, pose, velocity, shapes);
-            visit(&Home { body, entity, instance, asset, records, shapes, pose, flow, state });
+            let rigid_velocity = RigidVelocity::new(asset, settings, pose, velocity, shapes);
+            visit(&BodyView {
+                body,
+                entity,
+                instance,
+                asset,
+                records,
+                shapes,
+                pose,
+                rigid_velocity,
+                state,
+            });
         }
     }
 }
@@ -121,12 +133,12 @@ fn read_bodies(world: &World, mut visit: impl FnMut(&Home<'_>)) {
 impl<'a> Readout<'a> {
     /// Its instance.
     pub fn instance(&self) -> Entity {
-        self.home.entity
+        self.view.entity
     }
 
     /// Its instance's asset.
     pub fn asset(&self) -> AssetId {
-        self.home.instance.asset
+        self.view.instance.asset
     }
 
     /// Its number in the collection.
@@ -136,44 +148,43 @@ impl<'a> Readout<'a> {
 
     /// Its level, mesh, volume and the rest that never changes.
     pub fn piece(&self) -> &'a Piece {
-        &self.home.asset.collection.pieces()[self.number as usize]
+        &self.view.asset.collection.pieces()[self.number as usize]
     }
 
     /// The body that it is part of, which can change when something breaks.
     pub fn body(&self) -> Entity {
-        self.home.body
+        self.view.body
     }
 
     /// What it is doing.
     pub fn state(&self) -> PieceState {
-        self.home.state
+        self.view.state
     }
 
-    /// What takes its mesh from the collection's frame to the world's.
+    /// The transform of its mesh, from the collection's frame to the world's.
     pub fn pose(&self) -> Pose {
-        self.home.pose
+        self.view.pose
     }
 
     /// Where its centroid is.
     pub fn position(&self) -> Vec3 {
-        self.home.pose.transform(self.piece().centroid())
+        self.view.pose.transform(self.piece().centroid())
     }
 
     /// The least box around it in the world. It takes a pass over its vertices.
     pub fn bounds(&self) -> Bounds {
-        Bounds::around(
-            self.piece().mesh().vertices().iter().map(|&it| self.home.pose.transform(it)),
-        )
+        let vertices = self.piece().mesh().vertices().iter();
+        Bounds::around(vertices.map(|&it| self.view.pose.transform(it)))
     }
 
     /// The velocity of its centroid, and its spin.
     pub fn velocity(&self) -> Velocity {
-        self.home.flow.at(self.piece().centroid())
+        self.view.rigid_velocity.at(self.piece().centroid())
     }
 
     /// Its own mass, not its body's.
     pub fn mass(&self) -> f32 {
-        self.piece().volume() * self.home.asset.density
+        self.piece().volume() * self.view.asset.density
     }
 
     /// The sum of the impulses that it took in the step before this tick's `break_collections`.
@@ -186,14 +197,14 @@ impl<'a> Readout<'a> {
         self.record().strain()
     }
 
-    /// What has been taken off its threshold.
+    /// Its internal strain, which lowers its threshold.
     pub fn internal_strain(&self) -> f32 {
         self.record().internal_strain
     }
 
     /// The damage threshold of its level in its instance.
     pub fn threshold(&self) -> f32 {
-        self.home.instance.threshold(self.piece().level())
+        self.view.instance.threshold(self.piece().level())
     }
 
     /// Whether it has broken off itself, and not only as part of a cluster.
@@ -202,7 +213,7 @@ impl<'a> Readout<'a> {
     }
 
     fn record(&self) -> &Record {
-        &self.home.records[self.number as usize]
+        &self.view.records[self.number as usize]
     }
 }
 

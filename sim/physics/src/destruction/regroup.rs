@@ -1,53 +1,54 @@
-//! Makes one body of each set of leaves that hold together, in the state that they ask for.
-
-use std::collections::BTreeMap;
+//! Makes one body of each connected set of leaves, in the state that its leaves ask for.
 
 use throng_math::min;
 
-use super::assembly::{Assembly, Rigid, Wish};
 use super::fragments::Record;
+use super::working_copy::{ActivityRequest, BodyCopy, WorkingCopy};
+use crate::sort::sort_by;
 use crate::{Activity, Forces, Motion, Pose, Velocity};
 
-impl Assembly<'_> {
+impl WorkingCopy<'_> {
     pub(super) fn regroup(&mut self) {
-        let islands = self.is_cracked.then(|| self.islands());
+        let islands = self.may_split.then(|| self.islands());
         for old in std::mem::take(&mut self.bodies) {
             let parts = match &islands {
                 Some(islands) => self.split(&old, islands),
                 None => vec![old.shapes.clone()],
             };
-            let flow = old.flow(self.asset);
+            let rigid_velocity = old.rigid_velocity(self.asset);
             for (at, shapes) in parts.into_iter().enumerate() {
-                let mut rigid = Rigid { shapes, ..old };
+                let mut copy = BodyCopy { shapes, ..old };
                 if at > 0 {
-                    (rigid.entity, rigid.forces) = (None, Forces::default());
+                    (copy.entity, copy.forces) = (None, Forces::default());
                 }
-                self.set_properties(&mut rigid);
-                let is_changed = rigid.body.motion != old.body.motion || rigid.shapes != old.shapes;
+                self.set_properties(&mut copy);
+                let is_changed = copy.body.motion != old.body.motion || copy.shapes != old.shapes;
                 if is_changed {
-                    rigid.velocity = match rigid.body.motion {
-                        Motion::DYNAMIC => flow.at(self.asset.mass_of(&rigid.shapes).1).limited(),
+                    copy.velocity = match copy.body.motion {
+                        Motion::DYNAMIC => {
+                            rigid_velocity.at(self.asset.mass_of(&copy.shapes).1).limited()
+                        }
                         _ => Velocity::ZERO,
                     };
                 }
-                if rigid.body.motion == Motion::KINEMATIC && old.body.motion != Motion::KINEMATIC {
-                    rigid.cluster.offset = offset(self.pose, rigid.pose);
+                if copy.body.motion == Motion::KINEMATIC && old.body.motion != Motion::KINEMATIC {
+                    copy.cluster.offset = offset(self.pose, copy.pose);
                 }
-                self.set_activity(&mut rigid, is_changed);
-                self.bodies.push(rigid);
+                self.set_activity(&mut copy, is_changed);
+                self.bodies.push(copy);
             }
         }
-        self.instance.is_unsettled |= u32::from(self.wishes.iter().any(|wish| wish.wakes()));
+        self.instance.is_unsettled |=
+            u32::from(self.requests.iter().any(|request| request.wakes()));
     }
 
     /// By piece: a number that two living leaves share only if they hold together.
     fn islands(&self) -> Vec<u32> {
-        // A connection is whole if no piece has broken off that holds only one of its ends. That
-        // is so when the smallest released piece around each end is the same.
+        // A connection is intact unless a released piece holds just one of its ends. So it is intact if both ends have
+        // the same smallest released piece around them.
         let mut released: Vec<Option<u32>> = Vec::new();
-        for ((number, piece), record) in
-            (0..).zip(self.asset.collection.pieces()).zip(&self.records)
-        {
+        let pieces = self.asset.collection.pieces().iter().zip(&self.records);
+        for (number, (piece, record)) in (0..).zip(pieces) {
             let above = piece.parent().and_then(|parent| released[parent as usize]);
             released.push(if record.is_released == 1 { Some(number) } else { above });
         }
@@ -57,27 +58,28 @@ impl Assembly<'_> {
             if released[a] == released[b]
                 && [a, b].iter().all(|&it| self.records[it].is_killed == 0)
             {
-                let [a, b] = connection.pieces().map(|piece| root(&mut roots, piece));
+                let [a, b] = connection.pieces().map(|piece| find_root(&mut roots, piece));
                 roots[a.max(b) as usize] = a.min(b);
             }
         }
-        (0..roots.len() as u32).map(|piece| root(&mut roots, piece)).collect()
+        (0..roots.len() as u32).map(|piece| find_root(&mut roots, piece)).collect()
     }
 
-    /// The shapes of each part. The first keeps the entity, and with it its contacts: it is the
-    /// largest of those that move as before. It is empty if no leaf is left.
-    fn split(&self, old: &Rigid, islands: &[u32]) -> Vec<Vec<u32>> {
-        let mut parts: BTreeMap<u32, Vec<u32>> = BTreeMap::new();
-        for (&shape, (number, _)) in old.shapes.iter().zip(self.asset.leaves_of(&old.shapes)) {
-            if self.records[number].is_killed == 0 {
-                parts.entry(islands[number]).or_default().push(shape);
-            }
-        }
-        let mut parts: Vec<_> = parts.into_values().collect();
+    /// The shapes of each connected part. The first part keeps the entity, and so its contacts: it is the largest part
+    /// whose motion is unchanged. It is empty if no leaf is left.
+    fn split(&self, old: &BodyCopy, islands: &[u32]) -> Vec<Vec<u32>> {
+        let island = |&shape: &u32| islands[self.asset.leaves[shape as usize] as usize];
+        let mut shapes = old.shapes.clone();
+        shapes.retain(|&shape| {
+            self.records[self.asset.leaves[shape as usize] as usize].is_killed == 0
+        });
+        sort_by(&mut shapes, |a, b| island(a).cmp(&island(b)));
+        let mut parts: Vec<_> =
+            shapes.chunk_by(|a, b| island(a) == island(b)).map(<[u32]>::to_vec).collect();
         parts.resize(parts.len().max(1), Vec::new());
         let rank = |&at: &usize| (self.motion(&parts[at]) == old.body.motion, parts[at].len());
-        let heir = (0..parts.len()).max_by_key(rank).unwrap_or(0);
-        parts.swap(0, heir);
+        let kept = (0..parts.len()).max_by_key(rank).unwrap_or(0);
+        parts.swap(0, kept);
         parts
     }
 
@@ -85,7 +87,7 @@ impl Assembly<'_> {
         self.asset.leaves_of(shapes).map(|(number, _)| &self.records[number])
     }
 
-    /// One leaf that is held, holds all.
+    /// One static or kinematic leaf makes the whole body so.
     fn motion(&self, shapes: &[u32]) -> Motion {
         let own = |record: &Record| match record.motion {
             Motion::DYNAMIC if record.is_anchored == 1 => Motion::STATIC,
@@ -95,7 +97,7 @@ impl Assembly<'_> {
         [Motion::STATIC, Motion::KINEMATIC].into_iter().find(is_asked).unwrap_or(Motion::DYNAMIC)
     }
 
-    fn set_properties(&self, Rigid { body, cluster, shapes, .. }: &mut Rigid) {
+    fn set_properties(&self, BodyCopy { body, cluster, shapes, .. }: &mut BodyCopy) {
         let leaves = self.asset.leaves_of(shapes);
         let Some((largest, _)) = leaves.max_by(|a, b| a.1.volume().total_cmp(&b.1.volume())) else {
             return;
@@ -110,27 +112,28 @@ impl Assembly<'_> {
         cluster.disable_thresholds = least(|it| it.disable_thresholds);
     }
 
-    fn set_activity(&self, rigid: &mut Rigid, is_changed: bool) {
-        let wishes = || self.asset.leaves_of(&rigid.shapes).map(|(number, _)| self.wishes[number]);
-        let is_activated = wishes().any(|wish| wish == Wish::Activate);
-        if rigid.activity == Activity::DISABLED && !is_activated {
+    fn set_activity(&self, copy: &mut BodyCopy, is_changed: bool) {
+        let requests =
+            || self.asset.leaves_of(&copy.shapes).map(|(number, _)| self.requests[number]);
+        let is_activated = requests().any(|request| request == ActivityRequest::Activate);
+        if copy.activity == Activity::DISABLED && !is_activated {
             return;
         }
-        let is_dynamic = rigid.body.motion == Motion::DYNAMIC;
-        let is_woken = is_activated || is_dynamic && wishes().any(Wish::wakes);
+        let is_dynamic = copy.body.motion == Motion::DYNAMIC;
+        let is_woken = is_activated || is_dynamic && requests().any(ActivityRequest::wakes);
         if is_woken {
-            // Or a body that is held awake could still end each step asleep.
-            rigid.body.linear_sleep_threshold = 0.0;
+            // Otherwise a body that a field keeps awake could still end each step asleep.
+            copy.body.linear_sleep_threshold = 0.0;
         }
-        if is_dynamic && wishes().all(|wish| wish == Wish::Sleep) {
-            (rigid.activity, rigid.velocity) = (Activity::ASLEEP, Velocity::ZERO);
+        if is_dynamic && requests().all(|request| request == ActivityRequest::Sleep) {
+            (copy.activity, copy.velocity) = (Activity::ASLEEP, Velocity::ZERO);
         } else if is_changed || is_woken {
-            (rigid.activity, rigid.cluster.rested) = (Activity::AWAKE, 0.0);
+            (copy.activity, copy.cluster.rested) = (Activity::AWAKE, 0.0);
         }
     }
 }
 
-fn root(roots: &mut [u32], mut piece: u32) -> u32 {
+fn find_root(roots: &mut [u32], mut piece: u32) -> u32 {
     while roots[piece as usize] != piece {
         roots[piece as usize] = roots[roots[piece as usize] as usize];
         piece = roots[piece as usize];

@@ -3,17 +3,17 @@
 use throng_math::max;
 
 use super::Break;
-use super::assembly::{Assembly, Hit};
+use super::working_copy::{Impact, WorkingCopy};
 
-impl Assembly<'_> {
+impl WorkingCopy<'_> {
     /// Forgets the last tick's strains, and records the collisions since.
-    pub(super) fn record_hits(&mut self, hits: &[Hit]) {
+    pub(super) fn record_impacts(&mut self, impacts: &[Impact]) {
         for record in &mut self.records {
             (record.collision_impulse, record.external_strain) = (0.0, 0.0);
         }
-        for hit in hits {
-            if let Some(&leaf) = self.asset.leaves.get(hit.shape as usize) {
-                self.records[leaf as usize].collision_impulse += hit.impulse.length();
+        for impact in impacts {
+            if let Some(&leaf) = self.asset.leaves.get(impact.shape as usize) {
+                self.records[leaf as usize].collision_impulse += impact.impulse.length();
             }
         }
     }
@@ -35,12 +35,14 @@ impl Assembly<'_> {
             let breaks_off =
                 record.is_released == 0 && (is_forced || is_exposed && is_overstrained);
             if breaks_off {
-                (self.records[number as usize].is_released, self.is_cracked) = (1, true);
+                (self.records[number as usize].is_released, self.may_split) = (1, true);
                 broken.push((number, is_forced));
             }
             let is_smallest = piece.is_leaf() || level == collection.max_level();
             if is_forced || breaks_off && is_smallest {
-                piece.span().for_each(|held| self.records[held as usize].is_anchored = 0);
+                piece
+                    .span()
+                    .for_each(|descendant| self.records[descendant as usize].is_anchored = 0);
             }
         }
         if !broken.is_empty() {
@@ -48,8 +50,8 @@ impl Assembly<'_> {
         }
     }
 
-    /// A cluster bears the sum of its leaves' collisions, and the greatest of their other strains.
-    /// It is killed when all of them are.
+    /// A cluster gets the sum of its leaves' collision impulses, and the greatest of their other strains. It is killed
+    /// when all of its leaves are.
     fn gather_strains(&mut self) {
         let pieces = self.asset.collection.pieces();
         for (record, _) in self.records.iter_mut().zip(pieces).filter(|(_, it)| !it.is_leaf()) {
@@ -69,20 +71,21 @@ impl Assembly<'_> {
     }
 
     fn report(&self, broken: &[(u32, bool)], breaks: &mut Vec<Break>) {
-        let mut homes = vec![None; self.records.len()];
-        for rigid in &self.bodies {
-            let home = Some((rigid.pose, rigid.flow(self.asset)));
-            self.asset.leaves_of(&rigid.shapes).for_each(|(number, _)| homes[number] = home);
+        let mut body_of_piece = vec![None; self.records.len()];
+        for copy in &self.bodies {
+            let body = Some((copy.pose, copy.rigid_velocity(self.asset)));
+            self.asset.leaves_of(&copy.shapes).for_each(|(number, _)| body_of_piece[number] = body);
         }
         breaks.extend(broken.iter().filter_map(|&(number, is_forced)| {
             let piece = &self.asset.collection.pieces()[number as usize];
-            let (pose, flow) = piece.span().find_map(|held| homes[held as usize])?;
+            let (pose, rigid_velocity) =
+                piece.span().find_map(|descendant| body_of_piece[descendant as usize])?;
             Some(Break {
                 instance: self.entity,
                 piece: number,
                 level: piece.level(),
                 position: pose.transform(piece.centroid()),
-                velocity: flow.at(piece.centroid()).linear,
+                velocity: rigid_velocity.at(piece.centroid()).linear,
                 mass: piece.volume() * self.asset.density,
                 strain: self.records[number as usize].strain(),
                 is_forced,

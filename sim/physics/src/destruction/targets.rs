@@ -1,27 +1,27 @@
-//! The fields that set something on a leaf. Those that push it are in `pushes`.
+//! The fields that set a property of a leaf. The fields that push it are in `forces`.
 
 use throng_math::{max, min};
 
 use super::Effect;
-use super::assembly::{Assembly, Sampler, Wish};
 use super::fragments::Record;
+use super::working_copy::{ActivityRequest, Sampler, WorkingCopy};
 use crate::fields::{Field, FieldValue, MAX_NUMBER};
 use crate::fracture::{DynamicState, Piece};
 
 struct Leaf<'a> {
     piece: &'a Piece,
     record: &'a mut Record,
-    wish: &'a mut Wish,
-    is_cracked: &'a mut bool,
+    request: &'a mut ActivityRequest,
+    may_split: &'a mut bool,
 }
 
-impl Assembly<'_> {
+impl WorkingCopy<'_> {
     pub(super) fn set_targets(&mut self, effect: &Effect, sampler: Sampler) {
         match effect {
             Effect::DynamicState(field) => self.sample(field, sampler, set_state),
             Effect::Activation(field) => self.sample(field, sampler, |leaf, value| {
                 if value != 0 {
-                    *leaf.wish = Wish::Activate;
+                    *leaf.request = ActivityRequest::Activate;
                 }
             }),
             Effect::CollisionGroup(field) => {
@@ -36,7 +36,7 @@ impl Assembly<'_> {
             }),
             Effect::Kill(field) => self.sample(field, sampler, |leaf, value| {
                 if value > 0.0 {
-                    (leaf.record.is_killed, *leaf.is_cracked) = (1, true);
+                    (leaf.record.is_killed, *leaf.may_split) = (1, true);
                 }
             }),
             Effect::LinearSleepThreshold(field) => {
@@ -75,13 +75,12 @@ impl Assembly<'_> {
         sampler: Sampler,
         set: impl Fn(Leaf<'_>, T),
     ) {
-        for rigid in self.bodies.iter().filter(|it| sampler.may_reach(self.asset, it)) {
-            for (number, piece) in self.asset.leaves_of(&rigid.shapes) {
-                if let Some(value) =
-                    field.at(sampler.at(number, rigid.pose.transform(piece.centroid())))
-                {
-                    let (record, wish) = (&mut self.records[number], &mut self.wishes[number]);
-                    set(Leaf { piece, record, wish, is_cracked: &mut self.is_cracked }, value);
+        for copy in self.bodies.iter().filter(|it| sampler.may_reach(self.asset, it)) {
+            for (number, piece) in self.asset.leaves_of(&copy.shapes) {
+                let sample = sampler.at(number, copy.pose.transform(piece.centroid()));
+                if let Some(value) = field.at(sample) {
+                    let (record, request) = (&mut self.records[number], &mut self.requests[number]);
+                    set(Leaf { piece, record, request, may_split: &mut self.may_split }, value);
                 }
             }
         }
@@ -92,10 +91,10 @@ fn set_state(leaf: Leaf<'_>, number: i32) {
     let Some(state) = DynamicState::from_number(number) else { return };
     let is_held = leaf.piece.is_anchored() && leaf.record.is_released == 0;
     leaf.record.is_anchored = u8::from(state == DynamicState::UserDefined && is_held);
-    *leaf.wish = match leaf.record.set_state(state, leaf.piece) {
-        _ if *leaf.wish == Wish::Activate => Wish::Activate,
-        DynamicState::Sleeping => Wish::Sleep,
-        DynamicState::Dynamic => Wish::Wake,
-        _ => Wish::None,
+    *leaf.request = match leaf.record.set_state(state, leaf.piece) {
+        _ if *leaf.request == ActivityRequest::Activate => ActivityRequest::Activate,
+        DynamicState::Sleeping => ActivityRequest::Sleep,
+        DynamicState::Dynamic => ActivityRequest::Wake,
+        _ => ActivityRequest::None,
     };
 }

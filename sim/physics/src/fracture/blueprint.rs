@@ -38,7 +38,7 @@ impl Blueprint {
     /// The damage threshold unless others are given, in newton seconds.
     const DEFAULT_THRESHOLD: f32 = 5_000.0;
 
-    /// One with no solids yet. The seed decides the sites and the jitter.
+    /// A blueprint with no solids yet. The seed decides the sites and the jitter.
     pub fn new(seed: u64) -> Self {
         let thresholds = vec![Self::DEFAULT_THRESHOLD];
         let rules = Rules { thresholds, max_level: MAX_LEVELS as u32 - 1, clustering: true };
@@ -78,20 +78,20 @@ impl Blueprint {
 
     /// Cuts the solids and connects the leaves.
     pub fn build(&self) -> Result<Collection, FractureError> {
-        let mut forest = Forest { blueprint: self, pieces: Vec::new(), leaves: Vec::new() };
+        let mut builder = Builder { blueprint: self, pieces: Vec::new(), leaves: Vec::new() };
         for (solid, shape) in self.shapes()?.into_iter().enumerate() {
-            for piece in forest.cut(solid, 0, &shape).unwrap_or_else(|| vec![shape]) {
-                forest.add(solid, None, 0, piece)?;
+            for piece in builder.cut(solid, 0, &shape).unwrap_or_else(|| vec![shape]) {
+                builder.add(solid, None, 0, piece)?;
             }
         }
-        let Forest { pieces, leaves, .. } = forest;
+        let Builder { pieces, leaves, .. } = builder;
         let mut connections = if self.rules.clustering { connect(&leaves) } else { Vec::new() };
         let group = |number: u32| pieces[number as usize].group;
         connections.retain(|it| group(it.pieces[0]) == group(it.pieces[1]));
         Ok(Collection { pieces, connections, rules: self.rules.clone() })
     }
 
-    /// The uncut solids, if all that can be checked before cutting is sound.
+    /// The uncut solids, after every check that needs no cutting.
     fn shapes(&self) -> Result<Vec<Polytope>, FractureError> {
         let refuse = |place: &str, cause: String| Err(FractureError::new(place, cause));
         if !(1..=MAX_SOLIDS).contains(&self.solids.len()) {
@@ -129,13 +129,13 @@ impl Blueprint {
 }
 
 /// The pieces so far, and the exact shapes of the leaves among them.
-struct Forest<'a> {
+struct Builder<'a> {
     blueprint: &'a Blueprint,
     pieces: Vec<Piece>,
     leaves: Vec<(u32, Polytope)>,
 }
 
-impl Forest<'_> {
+impl Builder<'_> {
     /// The pieces of a level, if the solid has that level and the shape comes apart.
     fn cut(&self, solid: usize, level: u32, shape: &Polytope) -> Option<Vec<Polytope>> {
         let Blueprint { seed, solids, .. } = self.blueprint;

@@ -1,9 +1,9 @@
-//! Boxes along the axes.
+//! Axis-aligned bounding boxes.
 
 use throng_ecs::Encode;
 use throng_math::Vec3;
 
-/// A box along the axes.
+/// An axis-aligned box.
 #[derive(Clone, Copy, Debug, PartialEq, Encode)]
 pub struct Bounds {
     /// The corner with the least x, y and z.
@@ -31,7 +31,7 @@ impl Bounds {
         points.into_iter().fold(empty, |all, it| Self::new(all.low.min(it), all.high.max(it)))
     }
 
-    /// A box of this half size, and so much more that rounding can put no point of it outside.
+    /// A box of this half size, plus a margin so that rounding can put no point of it outside.
     pub(crate) fn safely_around(centre: Vec3, half_size: Vec3) -> Self {
         let margin = 0.01 + 1e-3 * half_size.max_element() + 1e-5 * centre.abs().max_element();
         Self::new(centre - half_size, centre + half_size).grow(margin)

@@ -4,6 +4,7 @@ use throng_ecs::Encode;
 
 use super::Bounds;
 use super::polytope::{Plane, Polygon, Polytope, edges};
+use crate::sort::sort_by;
 
 /// Faces this many metres apart, or into each other, still touch.
 const GAP: f64 = 1e-3;
@@ -51,18 +52,18 @@ pub(super) fn find_overlap(solids: &[Polytope]) -> Option<[usize; 2]> {
     })
 }
 
-/// Sweeps along the axis on which the shapes are most spread out.
+/// The broad phase: sweep and prune along the axis on which the shapes are most spread out.
 fn near_pairs<'a>(shapes: impl Iterator<Item = &'a Polytope>) -> Vec<[usize; 2]> {
     let mut boxes: Vec<_> = shapes.map(|it| it.bounds().grow(GAP as f32)).enumerate().collect();
     let spread = Bounds::around(boxes.iter().map(|(_, bounds)| bounds.low));
     let axis = (spread.high - spread.low).max_position();
-    boxes.sort_by(|a, b| a.1.low[axis].total_cmp(&b.1.low[axis]));
+    sort_by(&mut boxes, |a, b| a.1.low[axis].total_cmp(&b.1.low[axis]));
     let mut pairs = Vec::new();
     for (at, &(a, bounds)) in boxes.iter().enumerate() {
         let ahead = boxes[at + 1..].iter().take_while(|it| it.1.low[axis] <= bounds.high[axis]);
         pairs.extend(ahead.filter(|it| it.1.touches(bounds)).map(|&(b, _)| [a.min(b), a.max(b)]));
     }
-    pairs.sort_unstable();
+    sort_by(&mut pairs, Ord::cmp);
     pairs
 }
 

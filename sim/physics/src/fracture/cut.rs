@@ -7,6 +7,7 @@ use throng_math::{Random, Vec3};
 
 use super::polytope::{Plane, Polytope};
 use super::{MAX_CELLS, MAX_REACH, is_in_reach};
+use crate::sort::sort_by;
 
 /// A site this near to an earlier one, in metres, is left out.
 const SAME_SITE: f64 = 1e-3;
@@ -57,7 +58,7 @@ impl Cut {
         }
     }
 
-    /// At least one piece.
+    /// Cuts a piece. The result has at least one piece.
     pub(super) fn apply(
         &self,
         piece: &Polytope,
@@ -93,7 +94,7 @@ fn scatter(piece: &Polytope, count: u32, random: &mut Random) -> Vec<DVec3> {
         });
         let ([a, b, c, d], _) = tetrahedra[passed.count().min(tetrahedra.len() - 1)];
         let mut marks = [(); 3].map(|()| f64::from(random.fraction()));
-        marks.sort_by(f64::total_cmp);
+        sort_by(&mut marks, f64::total_cmp);
         let [x, y, z] = marks;
         a * x + b * (y - x) + c * (z - y) + d * (1.0 - z)
     };

@@ -67,11 +67,8 @@ impl Polygon {
         let centre = near - plane.normal * plane.height(near);
         let u = plane.normal.any_orthonormal_vector() * radius;
         let v = plane.normal.cross(u);
-        Self {
-            plane,
-            corners: [u + v, v - u, -u - v, u - v].map(|it| centre + it).into(),
-            is_outer,
-        }
+        let corners = [u + v, v - u, -u - v, u - v].map(|it| centre + it).into();
+        Self { plane, corners, is_outer }
     }
 
     pub fn area(&self) -> f64 {
@@ -155,7 +152,7 @@ impl Polytope {
         self.tetrahedra().map(|(_, volume)| volume).sum()
     }
 
-    /// It must not be empty.
+    /// The solid must not be empty.
     pub fn centroid(&self) -> DVec3 {
         let moments = self.tetrahedra().map(|([a, b, c, d], volume)| (a + b + c + d) * volume);
         moments.sum::<DVec3>() / (4.0 * self.volume())

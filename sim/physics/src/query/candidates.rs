@@ -1,4 +1,4 @@
-//! The first half of every query: the shapes that it may touch, in an order of their own.
+//! The broad phase of every query: the shapes that it may touch, in a deterministic order.
 
 use rapier3d::math::Pose;
 use rapier3d::parry::bounding_volume::BoundingVolume;
@@ -11,40 +11,40 @@ use crate::{CollisionWorld, Filter, Material, Region, Response, Thing};
 
 /// A shape of a body, or a thing.
 pub struct Candidate<'a> {
-    /// The share of the way at which the query meets its box.
+    /// The fraction of the query's path at which it enters this candidate's box.
     pub entry: f32,
     pub entity: Entity,
     pub owner: Entity,
     pub number: u32,
     pub blocks: bool,
     pub pose: Pose,
-    form: Form<'a>,
+    kind: CandidateShape<'a>,
 }
 
-enum Form<'a> {
+enum CandidateShape<'a> {
     Body(&'a dyn Shape, &'a crate::Shape),
     Thing(Thing),
 }
 
 impl Candidate<'_> {
-    pub fn lend<T>(&self, work: impl FnOnce(&dyn Shape) -> T) -> T {
-        match self.form {
-            Form::Body(shape, _) => work(shape),
-            Form::Thing(thing) => thing.volume.lend(work),
+    pub fn with_shape<T>(&self, work: impl FnOnce(&dyn Shape) -> T) -> T {
+        match self.kind {
+            CandidateShape::Body(shape, _) => work(shape),
+            CandidateShape::Thing(thing) => thing.volume.with_shape(work),
         }
     }
 
     /// The material of one of the solver's triangles and, in a mesh, our number for it.
     pub fn surface(&self, triangle: u32) -> (Material, Option<u32>) {
-        match self.form {
-            Form::Body(_, source) => source.surface(triangle),
-            Form::Thing(thing) => (thing.material, None),
+        match self.kind {
+            CandidateShape::Body(_, source) => source.surface(triangle),
+            CandidateShape::Thing(thing) => (thing.material, None),
         }
     }
 }
 
 impl CollisionWorld {
-    /// Those that the filter does not ignore, by entry and then by id.
+    /// The candidates that the filter does not ignore, sorted by entry and then by id.
     pub(super) fn candidates(
         &self,
         region: &Region,
@@ -60,8 +60,8 @@ impl CollisionWorld {
             if leaf.serves[usize::from(filter.is_complex)]
                 && let Some(blocks) = blocks([entity, owner], body.placement.collision)
             {
-                let form = Form::Body(&*leaf.shape, body.setup.shape(number));
-                all.push(Candidate { entry, entity, owner, number, blocks, pose: leaf.pose, form });
+                let kind = CandidateShape::Body(&*leaf.shape, body.setup.shape(number));
+                all.push(Candidate { entry, entity, owner, number, blocks, pose: leaf.pose, kind });
             }
         }
 
@@ -73,10 +73,10 @@ impl CollisionWorld {
                 outcome = Err(error.within(format_args!("the thing {entity:?}")));
                 return;
             }
-            let (pose, form) = (thing.pose.to_solver(), Form::Thing(thing));
-            let bounds = volume.lend(|shape| shape.compute_aabb(&pose)).loosened(MARGIN);
+            let (pose, kind) = (thing.pose.to_solver(), CandidateShape::Thing(thing));
+            let bounds = volume.with_shape(|shape| shape.compute_aabb(&pose)).loosened(MARGIN);
             if let Some(entry) = region.entry(bounds.mins, bounds.maxs) {
-                all.push(Candidate { entry, entity, owner: entity, number: 0, blocks, pose, form });
+                all.push(Candidate { entry, entity, owner: entity, number: 0, blocks, pose, kind });
             }
         };
         filter.things.inspect(|things| things.near(region, &mut add));

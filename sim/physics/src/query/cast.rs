@@ -9,6 +9,7 @@ use super::candidates::Candidate;
 use super::overlap::deepest;
 use super::rays;
 use crate::error::Result;
+use crate::sort::sort_by;
 use crate::{CollisionWorld, Filter, Material, Pose, Region, Volume, limits};
 
 /// Where a trace or a sweep first meets a body or a thing.
@@ -23,7 +24,7 @@ pub struct Hit {
     pub shape: u32,
     /// The number of the triangle, if the shape is a mesh.
     pub triangle: Option<u32>,
-    /// That of the triangle or of the shape.
+    /// The material of the triangle or of the shape.
     pub material: Material,
     /// Whether it blocks, and does not just overlap. Every hit of an object query does.
     pub blocks: bool,
@@ -31,7 +32,7 @@ pub struct Hit {
     pub distance: f32,
     /// Where they touch.
     pub point: Vec3,
-    /// Out of what was hit. For a trace that starts inside, it points back along the trace.
+    /// The surface normal. For a trace that starts inside, it points back along the trace.
     pub normal: Vec3,
 }
 
@@ -42,8 +43,8 @@ impl CollisionWorld {
         Ok(self.cast(None, Pose::at(from), to, filter, false)?.pop())
     }
 
-    /// What overlaps a line, by distance, as far as the nearest blocker; and then that. An object
-    /// query gives all that is on the line. No body is listed twice.
+    /// The overlaps along a line, nearest first, and then the nearest blocker. An object query gives every hit on the
+    /// line. No body is listed twice.
     pub fn trace_all(&self, from: Vec3, to: Vec3, filter: &Filter<'_>) -> Result<Vec<Hit>> {
         self.cast(None, Pose::at(from), to, filter, true)
     }
@@ -57,7 +58,7 @@ impl CollisionWorld {
         filter: &Filter<'_>,
     ) -> Result<Option<Hit>> {
         volume.check()?;
-        Ok(volume.lend(|shape| self.cast(Some(shape), from, to, filter, false))?.pop())
+        Ok(volume.with_shape(|shape| self.cast(Some(shape), from, to, filter, false))?.pop())
     }
 
     /// As [`trace_all`](Self::trace_all), for a volume that moves without turning.
@@ -69,7 +70,7 @@ impl CollisionWorld {
         filter: &Filter<'_>,
     ) -> Result<Vec<Hit>> {
         volume.check()?;
-        volume.lend(|shape| self.cast(Some(shape), from, to, filter, true))
+        volume.with_shape(|shape| self.cast(Some(shape), from, to, filter, true))
     }
 
     fn cast(
@@ -94,7 +95,7 @@ impl CollisionWorld {
             if candidate.entry * length > reach {
                 break;
             } else if (wants_all || candidate.blocks)
-                && let Some(hit) = path.meet(shape, &candidate)
+                && let Some(hit) = path.cast_at(shape, &candidate)
             {
                 if hit.blocks && stops {
                     reach = throng_math::min(reach, hit.distance);
@@ -103,9 +104,9 @@ impl CollisionWorld {
             }
         }
 
-        hits.sort_by(|a, b| a.entity.cmp(&b.entity).then(a.distance.total_cmp(&b.distance)));
+        sort_by(&mut hits, |a, b| a.entity.cmp(&b.entity).then(a.distance.total_cmp(&b.distance)));
         hits.dedup_by_key(|hit| hit.entity);
-        hits.sort_by(|a, b| a.distance.total_cmp(&b.distance).then(a.blocks.cmp(&b.blocks)));
+        sort_by(&mut hits, |a, b| a.distance.total_cmp(&b.distance).then(a.blocks.cmp(&b.blocks)));
         if let Some(blocker) = hits.iter().position(|hit| hit.blocks).filter(|_| stops) {
             hits.truncate(blocker + 1);
         }
@@ -120,15 +121,15 @@ struct Path {
 }
 
 /// The distance, the point, the normal and the solver's triangle.
-type Meeting = (f32, Vec3, Vec3, u32);
+type RawHit = (f32, Vec3, Vec3, u32);
 
 impl Path {
-    fn meet(&self, shape: Option<&dyn Shape>, candidate: &Candidate<'_>) -> Option<Hit> {
+    fn cast_at(&self, shape: Option<&dyn Shape>, candidate: &Candidate<'_>) -> Option<Hit> {
         // Starting from near the target keeps a long cast as exact as a short one.
         let skipped = throng_math::max(0.0, candidate.entry * self.length - 1.0);
         let start = self.start.append_translation(self.direction * skipped);
         let rest = Self { start, length: self.length - skipped, ..*self };
-        let (distance, point, normal, triangle) = candidate.lend(|target| match shape {
+        let (distance, point, normal, triangle) = candidate.with_shape(|target| match shape {
             None => rest.trace(target, candidate),
             Some(shape) => rest.sweep(shape, target, candidate),
         })?;
@@ -138,7 +139,7 @@ impl Path {
         Some(Hit { entity, owner, shape, triangle, material, blocks, distance, point, normal })
     }
 
-    fn trace(&self, target: &dyn Shape, candidate: &Candidate<'_>) -> Option<Meeting> {
+    fn trace(&self, target: &dyn Shape, candidate: &Candidate<'_>) -> Option<RawHit> {
         let ray = Ray::new(self.start.translation, self.direction);
         let hit = rays::cast(target, &ray.inverse_transform_by(&candidate.pose), self.length)?;
         let (point, normal) =
@@ -151,10 +152,10 @@ impl Path {
         shape: &dyn Shape,
         target: &dyn Shape,
         candidate: &Candidate<'_>,
-    ) -> Option<Meeting> {
+    ) -> Option<RawHit> {
         let pose = &candidate.pose;
-        if let Some(touch) = deepest(pose, target, &self.start, shape) {
-            return Some((0.0, touch.point1, touch.normal1, touch.subshape1));
+        if let Some(contact) = deepest(pose, target, &self.start, shape) {
+            return Some((0.0, contact.point1, contact.normal1, contact.subshape1));
         }
         let options = ShapeCastOptions::with_max_time_of_impact(self.length);
         let hit =

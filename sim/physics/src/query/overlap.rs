@@ -20,7 +20,7 @@ pub struct Overlap {
     pub owner: Entity,
     /// The number of the shape in its setup.
     pub shape: u32,
-    /// That of the shape, or of its deepest triangle.
+    /// The material of the shape, or of its deepest triangle.
     pub material: Material,
     /// Whether its response is to block. In an object query it always is.
     pub blocks: bool,
@@ -54,13 +54,13 @@ impl CollisionWorld {
     ) -> Result<Vec<Overlap>> {
         volume.check()?;
         pose.check()?;
-        volume.lend(|own| {
+        volume.with_shape(|own| {
             let placed = pose.to_solver();
             let half_size = own.compute_aabb(&placed).half_extents();
             let region = Region { from: pose.position, to: pose.position, half_size };
             let test = |candidate: &Candidate<'_>| {
                 let touch =
-                    candidate.lend(|other| deepest(&candidate.pose, other, &placed, own))?;
+                    candidate.with_shape(|other| deepest(&candidate.pose, other, &placed, own))?;
                 let Candidate { entity, owner, number: shape, blocks, .. } = *candidate;
                 let (material, _) = candidate.surface(touch.subshape1);
                 let (depth, point, normal) = (touch.dist.abs(), touch.point1, touch.normal1);
@@ -70,7 +70,7 @@ impl CollisionWorld {
         })
     }
 
-    /// Passes on each body that touches this one with the response overlap, once or more.
+    /// Calls `found`, once or more, for each body that touches this one with the response overlap.
     pub(crate) fn overlapping(&self, entity: Entity, mut found: impl FnMut(Entity)) {
         let Some(body) = self.bodies.get(entity) else { return };
         for own in self.leaves_of(body).filter(|leaf| leaf.serves[0]) {

@@ -1,4 +1,4 @@
-//! A ray against one shape. Parry does it, but for two cases in which it errs.
+//! A ray against one shape. Parry does the work, except in two cases that it gets wrong.
 
 use glam::Vec3;
 use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
@@ -8,7 +8,7 @@ use throng_math::min;
 
 use super::world::MARGIN;
 
-/// All is in the shape's frame, and the ray's direction has a length of 1.
+/// The ray and the result are in the shape's frame. The ray's direction has a length of 1.
 pub fn cast(shape: &dyn Shape, ray: &Ray, length: f32) -> Option<RayIntersection> {
     let mut hit = match shape.as_heightfield() {
         Some(field) => march(field, ray, length)?,
@@ -45,7 +45,7 @@ fn march(field: &HeightField, ray: &Ray, length: f32) -> Option<RayIntersection>
     nearest
 }
 
-/// That of the face on which a point lies. Parry's normal is only where its search happened to end.
+/// The normal of the face on which a point lies. Parry's normal is only the direction in which its search ended.
 fn face_normal(hull: &ConvexPolyhedron, point: Vec3) -> Vec3 {
     let heights = hull.faces().iter().map(|face| {
         let corner = hull.vertices_adj_to_face()[face.first_vertex_or_edge as usize];

@@ -1,4 +1,4 @@
-//! Simple volumes, and the things of a game's own that queries find beside the bodies.
+//! Simple volumes, and the objects without a body that a game adds to queries.
 
 use glam::Vec3;
 use rapier3d::parry::shape::{Ball, Capsule, Cuboid, Shape};
@@ -29,10 +29,10 @@ impl Volume {
     pub(crate) fn check(self) -> Result<()> {
         match self {
             Self::Sphere(radius) => limits::number("the radius", radius, SIZE),
-            Self::Cuboid(half) => half
-                .to_array()
-                .into_iter()
-                .try_for_each(|it| limits::number("a half size", it, SIZE)),
+            Self::Cuboid(half) => {
+                let check = |size| limits::number("a half size", size, SIZE);
+                half.to_array().into_iter().try_for_each(check)
+            }
             Self::Capsule { radius, half_height } => {
                 limits::number("the radius", radius, SIZE)?;
                 limits::number("the half height", half_height, [0.0, SIZE[1]])
@@ -40,7 +40,7 @@ impl Volume {
         }
     }
 
-    pub(super) fn lend<T>(self, work: impl FnOnce(&dyn Shape) -> T) -> T {
+    pub(super) fn with_shape<T>(self, work: impl FnOnce(&dyn Shape) -> T) -> T {
         match self {
             Self::Sphere(radius) | Self::Capsule { radius, half_height: 0.0 } => {
                 work(&Ball::new(radius))
@@ -69,7 +69,7 @@ impl Region {
         [self.from.min(self.to) - self.half_size, self.from.max(self.to) + self.half_size]
     }
 
-    /// The share of the way at which it first meets a box. It is never later for a larger box.
+    /// The fraction of the path at which the region first meets a box. It is never later for a larger box.
     pub(super) fn entry(&self, low: Vec3, high: Vec3) -> Option<f32> {
         let (low, high) = (low - self.half_size - self.from, high + self.half_size - self.from);
         let (path, mut enter, mut leave) = (self.to - self.from, 0.0, 1.0);
@@ -86,7 +86,7 @@ impl Region {
     }
 }
 
-/// Something that is no body, but that queries treat as one with a single shape.
+/// An object that is not a body, such as a unit. Queries treat it as a body with a single shape.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Thing {
@@ -103,7 +103,7 @@ pub struct Thing {
 }
 
 impl Thing {
-    /// One of the default material.
+    /// A thing of the default material.
     pub fn new(entity: Entity, volume: Volume, pose: Pose, collision: Collision) -> Self {
         Self { entity, volume, pose, collision, material: Material::default() }
     }
@@ -112,7 +112,7 @@ impl Thing {
 /// A game's own index of things, such as its grid of units; see
 /// [`Filter::including`](crate::Filter::including).
 pub trait Things: Sync {
-    /// Passes on each thing that may reach into the region. Others, and any order, do no harm.
+    /// Calls `found` for each thing that may reach into the region. Extra things do no harm, and the order is free.
     fn near(&self, region: &Region, found: &mut dyn FnMut(Thing));
 }
 

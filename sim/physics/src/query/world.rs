@@ -1,4 +1,4 @@
-//! The shapes that queries can find, in a tree that follows the fragments.
+//! A bounding volume hierarchy of the shapes that queries can find, kept up to date from the fragments.
 
 use std::sync::Arc;
 
@@ -12,7 +12,7 @@ use throng_ecs::{Entity, Parent, Plain, Resource, World};
 
 use crate::error::Result;
 use crate::shapes::{Setup, Setups, ShapeCache};
-use crate::table::{Table, same};
+use crate::table::{Table, same_bits};
 use crate::{Activity, Body, Collision, Pose, Region, Subset, Usage, limits};
 
 /// What is added around each shape's box, so that rounding hides no hit.
@@ -30,10 +30,10 @@ pub struct CollisionWorld {
     leaves: Vec<Option<Leaf>>,
     free: Vec<u32>,
     tree: Bvh,
-    /// The leaves that have come, gone or moved, and that the tree has yet to hear of.
+    /// The leaves that were added, removed or moved since the tree was last updated.
     changed: Vec<u32>,
     /// How many changes the tree has taken since it was built. Each makes it a little worse.
-    wear: usize,
+    changes_since_build: usize,
 }
 
 /// All that a query needs to know of a body, but for its shapes. It is part of the collision file.
@@ -68,9 +68,8 @@ pub(super) struct Leaf {
 }
 
 impl CollisionWorld {
-    /// The bodies as their fragments have them now, less those that are disabled, physics-only or
-    /// unsound. It looks at every body, so call it once for many queries. Drop the result before
-    /// the next call, or that has to copy it.
+    /// The bodies as their fragments have them now, except those that are disabled, physics-only or invalid. It visits
+    /// every body, so call it once for many queries. Drop the result before the next call, or that call must copy it.
     ///
     /// # Panics
     /// If physics is not installed in the world, or a body's fragments are borrowed mutably.
@@ -126,11 +125,11 @@ impl CollisionWorld {
         cache: &ShapeCache,
     ) -> Result<()> {
         let check = || placement.pose.check().and_then(|()| placement.collision.check());
-        if let Some(entry) = self.bodies.call(entity) {
+        if let Some(entry) = self.bodies.mark(entity) {
             let keeps_shapes = entry.setup.key == setup.key
-                && same(&entry.placement.scale, &placement.scale)
+                && same_bits(&entry.placement.scale, &placement.scale)
                 && entry.subset.as_deref() == subset;
-            if keeps_shapes && same(&entry.placement, &placement) {
+            if keeps_shapes && same_bits(&entry.placement, &placement) {
                 return Ok(());
             } else if keeps_shapes && check().is_ok() {
                 entry.placement = placement;
@@ -147,15 +146,15 @@ impl CollisionWorld {
 
         let complex = setup.complex(subset);
         let simple = setup.simple(subset)?.into_iter().map(|it| (it, [true, complex.is_empty()]));
-        let grow = |(number, serves)| {
-            let fitted = cache.fit(setup, number, placement.scale)?;
-            let (shape, local, bounds) = (fitted.shape, fitted.pose, Aabb::new_invalid());
+        let make_leaf = |(number, serves)| {
+            let scaled = cache.scaled(setup, number, placement.scale)?;
+            let (shape, local, bounds) = (scaled.shape, scaled.pose, Aabb::new_invalid());
             let mut leaf = Leaf { entity, number, shape, pose: local, bounds, serves, local };
             leaf.place(placement.pose);
             Ok(leaf)
         };
         let leaves: Result<Vec<Leaf>> =
-            simple.chain(complex.clone().map(|it| (it, [false, true]))).map(grow).collect();
+            simple.chain(complex.clone().map(|it| (it, [false, true]))).map(make_leaf).collect();
         let leaves = leaves?.into_iter().map(|leaf| self.store(leaf)).collect();
         let (setup, subset) = (Arc::clone(setup), subset.map(<[u32]>::to_vec));
         self.bodies.insert(entity, Entry { placement, setup, subset, leaves });
@@ -164,11 +163,11 @@ impl CollisionWorld {
 
     /// Removes the bodies that were not declared, and brings the tree up to date.
     pub(super) fn settle(&mut self) {
-        self.bodies.take_absent().into_iter().for_each(|entry| self.release(entry));
-        self.wear += self.changed.len();
+        self.bodies.remove_unmarked().into_iter().for_each(|entry| self.release(entry));
+        self.changes_since_build += self.changed.len();
         let count = self.leaves.len() - self.free.len();
-        if self.wear > 4 * count || 2 * self.changed.len() > count {
-            (self.tree, self.wear) = (build_tree(&self.leaves), 0);
+        if self.changes_since_build > 4 * count || 2 * self.changed.len() > count {
+            (self.tree, self.changes_since_build) = (build_tree(&self.leaves), 0);
             self.changed.clear();
         }
         for id in self.changed.drain(..) {
@@ -179,16 +178,13 @@ impl CollisionWorld {
         }
     }
 
-    /// The leaves whose boxes the region meets, each with its body and when, in no set order.
+    /// The leaves whose boxes the region meets, each with its entry fraction and its body, in no defined order.
     pub(super) fn near(&self, region: &Region) -> impl Iterator<Item = (f32, &Leaf, &Entry)> {
         let ids = self.tree.leaves(|node| region.entry(node.mins(), node.maxs()).is_some());
         ids.filter_map(|id| {
             let leaf = self.leaves[id as usize].as_ref()?;
-            Some((
-                region.entry(leaf.bounds.mins, leaf.bounds.maxs)?,
-                leaf,
-                self.bodies.get(leaf.entity)?,
-            ))
+            let entry = region.entry(leaf.bounds.mins, leaf.bounds.maxs)?;
+            Some((entry, leaf, self.bodies.get(leaf.entity)?))
         })
     }
 

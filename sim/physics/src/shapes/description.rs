@@ -18,7 +18,7 @@ pub struct Material {
     pub restitution: f32,
     /// In kg/m³; 1,000 by default.
     pub density: f32,
-    /// Means what a game wishes, such as which sound to play.
+    /// A number for the game's own use, such as which sound to play.
     pub surface: u32,
 }
 
@@ -135,21 +135,21 @@ impl Shape {
         self.geometry.bulk()
     }
 
-    /// Checks what cooking leaves alone.
-    pub(super) fn check_dressing(&self) -> Result<()> {
+    /// Checks the pose and the materials, which cooking does not change.
+    pub(super) fn check_pose_and_materials(&self) -> Result<()> {
         self.pose.check()?;
         self.palette.iter().chain([&self.material]).try_for_each(Material::check)?;
         let is_turned = self.pose.rotation != Quat::IDENTITY;
         require!(!(self.is_height_field() && is_turned), "a height field cannot turn");
         let known = self.palette.len();
-        let stray = self.painted.iter().position(|&choice| usize::from(choice) >= known);
-        require!(stray.is_none(), "triangle {} names no material", stray.unwrap_or(0));
+        let unknown = self.painted.iter().position(|&choice| usize::from(choice) >= known);
+        require!(unknown.is_none(), "triangle {} names no material", unknown.unwrap_or(0));
         Ok(())
     }
 
     /// Checks a shape that has not been cooked.
     pub(super) fn check_raw(&self) -> Result<()> {
-        self.check_dressing()?;
+        self.check_pose_and_materials()?;
         let triangles = match &self.geometry {
             Geometry::Mesh { triangles, .. } => triangles.len(),
             _ => 0,

@@ -54,7 +54,7 @@ impl Geometry {
     pub fn cook(&self) -> Result<Self> {
         let cooked = match self {
             Self::Hull { points, .. } => {
-                let (points, faces) = hull::wrap(points)?;
+                let (points, faces) = hull::compute(points)?;
                 Self::Hull { points, faces }
             }
             Self::Mesh { vertices, triangles, .. } => {
@@ -97,14 +97,13 @@ impl Geometry {
                 require!(is_grid, "{count} heights do not make two or more rows of {columns}");
                 limits::number("the width of a cell", cell.x, SIZE)?;
                 limits::number("the depth of a cell", cell.y, SIZE)?;
-                heights
-                    .iter()
-                    .try_for_each(|&it| limits::number("a height", it, [-SIZE[1], SIZE[1]]))
+                let check = |&height| limits::number("a height", height, [-SIZE[1], SIZE[1]]);
+                heights.iter().try_for_each(check)
             }
         }
     }
 
-    /// Holds what a file says is cooked to all that the solver assumes.
+    /// Checks geometry that a file says is cooked, for all that the solver assumes.
     pub fn check_cooked(&self) -> Result<()> {
         self.check_raw()?;
         match self {
@@ -126,7 +125,7 @@ fn has_area(vertices: &[Vec3], triangle: &[u32; 3]) -> bool {
 }
 
 fn check_corners(triangles: &[[u32; 3]], points: usize) -> Result<()> {
-    let stray = triangles.iter().position(|it| it.iter().any(|&at| at as usize >= points));
-    require!(stray.is_none(), "triangle {} names a vertex past the last", stray.unwrap_or(0));
+    let invalid = triangles.iter().position(|it| it.iter().any(|&at| at as usize >= points));
+    require!(invalid.is_none(), "triangle {} names a vertex past the last", invalid.unwrap_or(0));
     Ok(())
 }

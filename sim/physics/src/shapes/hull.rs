@@ -6,15 +6,16 @@ use super::quickhull;
 use crate::PhysicsError;
 use crate::error::{Result, require};
 use crate::limits;
+use crate::sort::sort_by;
 
 const FLAT: &str = "the points of its hull lie in a plane";
 
 /// The corners and the faces of the hull of some finite points.
-pub fn wrap(points: &[Vec3]) -> Result<(Vec<Vec3>, Vec<[u32; 3]>)> {
-    let start = tetrahedron(points).ok_or_else(|| PhysicsError::Invalid(FLAT.to_owned()))?;
+pub fn compute(points: &[Vec3]) -> Result<(Vec<Vec3>, Vec<[u32; 3]>)> {
+    let start = tetrahedron(points).ok_or_else(|| PhysicsError::invalid(FLAT))?;
     let faces = quickhull::faces(points, start, limits::HULL_CORNERS);
     let mut used = faces.concat();
-    used.sort_unstable();
+    sort_by(&mut used, Ord::cmp);
     used.dedup();
     let most = limits::HULL_CORNERS;
     require!(used.len() <= most, "its hull has more than {most} corners");
@@ -30,7 +31,7 @@ pub fn check(points: &[Vec3], faces: &[[u32; 3]]) -> Result<()> {
     require!(faces.len() == 2 * points.len() - 4, "its hull is not closed");
     let mut edges: Vec<[u32; 2]> =
         faces.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]).collect();
-    edges.sort_unstable();
+    sort_by(&mut edges, Ord::cmp);
     let is_closed = edges.windows(2).all(|pair| pair[0] != pair[1])
         && edges.iter().all(|&[a, b]| a != b && edges.binary_search(&[b, a]).is_ok())
         && edges.chunk_by(|a, b| a[0] == b[0]).count() == points.len();

@@ -1,7 +1,7 @@
 //! Moments of inertia, from arithmetic and square roots alone.
 //!
 //! Parry finds principal axes with the platform's `acos` and `cos`, whose last bits differ between
-//! machines. So it must never weigh a hull, or add two masses.
+//! machines. So it must never compute a hull's inertia, or add two masses.
 
 use glam::{DMat3, DQuat, DVec3};
 use rapier3d::dynamics::MassProperties;
@@ -22,10 +22,11 @@ pub fn of_shape(shape: &SharedShape, density: f32) -> MassProperties {
         let (own, sum) = (a.dot(b.cross(c)) / 6.0, a + b + c);
         volume += own;
         first += sum * (own / 4.0);
-        second += (square(a) + square(b) + square(c) + square(sum)) * (own / 20.0);
+        second += (outer_product(a) + outer_product(b) + outer_product(c) + outer_product(sum))
+            * (own / 20.0);
     }
     let (centre, density) = (first / volume, f64::from(density));
-    let spread = (second - square(centre) * volume) * density;
+    let spread = (second - outer_product(centre) * volume) * density;
     principal(volume * density, centre, inertia_of(spread))
 }
 
@@ -36,12 +37,12 @@ pub fn sum(parts: impl Iterator<Item = MassProperties> + Clone) -> MassPropertie
     let centre = parts.clone().map(|(mass, centre, _)| centre * mass).sum::<DVec3>() / mass;
     let inertia = parts.fold(DMat3::ZERO, |all, (mass, own_centre, part)| {
         let own = part.reconstruct_inertia_matrix().as_dmat3();
-        all + own + inertia_of(square(own_centre - centre) * mass)
+        all + own + inertia_of(outer_product(own_centre - centre) * mass)
     });
     principal(mass, centre, inertia)
 }
 
-fn square(vector: DVec3) -> DMat3 {
+fn outer_product(vector: DVec3) -> DMat3 {
     DMat3::from_cols(vector * vector.x, vector * vector.y, vector * vector.z)
 }
 
@@ -54,7 +55,7 @@ fn diagonal(matrix: DMat3) -> DVec3 {
     DVec3::new(matrix.x_axis.x, matrix.y_axis.y, matrix.z_axis.z)
 }
 
-/// Turns the axes, a pair at a time, until the products of inertia vanish.
+/// Jacobi's eigenvalue method: rotates the axes, a pair at a time, until the products of inertia vanish.
 fn principal(mass: f64, centre: DVec3, mut inertia: DMat3) -> MassProperties {
     if mass <= 0.0 {
         return MassProperties::default();

@@ -1,4 +1,4 @@
-//! Hands out shapes at the scales of their instances, and shares each among all who use it.
+//! Caches shapes at the scales of their instances, and shares each among all its users.
 
 use std::sync::Arc;
 
@@ -7,43 +7,42 @@ use parking_lot::Mutex;
 use rapier3d::dynamics::MassProperties as SolverMass;
 use throng_ecs::{Resource, World};
 
-use super::fit::{Fitted, fit};
+use super::scale::{ScaledShape, scale_shape};
 use super::{Setup, Setups};
 use crate::Body;
 use crate::error::Result;
 
-/// The resource that remembers fitted shapes by content and scale, so it is never out of date.
-/// Its clones share one memory.
+/// The resource that caches scaled shapes by content and scale, so it is never out of date. Its clones share one cache.
 #[derive(Clone, Debug, Default, Resource)]
 #[channel(derived, name = "physics::ShapeCache")]
-pub struct ShapeCache(Arc<Mutex<Shelf>>);
+pub struct ShapeCache(Arc<Mutex<Entries>>);
 
 #[derive(Debug, Default)]
-struct Shelf {
-    shapes: std::collections::BTreeMap<(u128, [u32; 3]), Fitted>,
+struct Entries {
+    shapes: crate::table::Map<(u128, [u32; 3]), ScaledShape>,
     /// How many were in use when the rest were last dropped.
     in_use: usize,
 }
 
 impl ShapeCache {
     /// The shape must be one of the setup's, and the scale within its limits.
-    pub fn fit(&self, setup: &Setup, number: u32, scale: Vec3) -> Result<Fitted> {
+    pub fn scaled(&self, setup: &Setup, number: u32, scale: Vec3) -> Result<ScaledShape> {
         let key = (setup.keys[number as usize], scale.to_array().map(f32::to_bits));
-        let mut shelf = self.0.lock();
-        if let Some(fitted) = shelf.shapes.get(&key) {
-            return Ok(fitted.clone());
+        let mut entries = self.0.lock();
+        if let Some(scaled) = entries.shapes.get(&key) {
+            return Ok(scaled.clone());
         }
-        let fitted = fit(setup.shape(number), scale)
+        let scaled = scale_shape(setup.shape(number), scale)
             .map_err(|error| error.within(format_args!("shape {number} at scale {scale}")))?;
-        if shelf.shapes.len() > 2 * shelf.in_use + 4096 {
-            shelf.shapes.retain(|_, it| Arc::strong_count(&it.shape.0) > 1);
-            shelf.in_use = shelf.shapes.len();
+        if entries.shapes.len() > 2 * entries.in_use + 4096 {
+            entries.shapes.retain(|_, it| Arc::strong_count(&it.shape.0) > 1);
+            entries.in_use = entries.shapes.len();
         }
-        Ok(shelf.shapes.entry(key).or_insert(fitted).clone())
+        Ok(entries.shapes.entry(key).or_insert(scaled).clone())
     }
 }
 
-/// All that it takes to give a body its shapes.
+/// The resources that give a body its shapes.
 #[derive(Clone, Copy, Debug)]
 pub struct Library<'a> {
     pub setups: &'a Setups,
@@ -51,16 +50,16 @@ pub struct Library<'a> {
 }
 
 impl Library<'_> {
-    /// The simple shapes of a sound body, with their numbers.
-    pub fn shapes(self, body: &Body, subset: Option<&[u32]>) -> Result<Vec<(u32, Fitted)>> {
+    /// The simple shapes of a valid body, with their numbers.
+    pub fn shapes(self, body: &Body, subset: Option<&[u32]>) -> Result<Vec<(u32, ScaledShape)>> {
         let setup = self.setups.get(body.setup)?;
-        let fit = |number| Ok((number, self.cache.fit(setup, number, body.scale)?));
-        setup.simple(subset)?.into_iter().map(fit).collect()
+        let scale_shape = |number| Ok((number, self.cache.scaled(setup, number, body.scale)?));
+        setup.simple(subset)?.into_iter().map(scale_shape).collect()
     }
 }
 
 /// The mass of a body with these shapes.
-pub fn total_mass(body: &Body, shapes: &[(u32, Fitted)]) -> SolverMass {
+pub fn total_mass(body: &Body, shapes: &[(u32, ScaledShape)]) -> SolverMass {
     let mut total = match shapes {
         [(_, only)] => only.mass,
         _ => super::inertia::sum(shapes.iter().map(|(_, it)| it.mass)),

@@ -1,11 +1,11 @@
 //! Quickhull, on a grid of whole numbers.
 //!
-//! Parry's own starts from the platform's `acos` and `cos`, so two machines could get two hulls. On
-//! the grid each test of a side is exact, so the faces also always close up.
-
-use std::collections::BTreeSet;
+//! Parry's version uses the platform's `acos` and `cos`, so two machines could get different hulls. On the grid each
+//! orientation test is exact, so the faces also always close up.
 
 use glam::Vec3;
+
+use crate::sort::sort_by;
 
 /// The steps of the grid from the first point to the farthest along any axis.
 const STEPS: f64 = (1_u64 << 24) as f64;
@@ -33,12 +33,15 @@ pub fn faces(points: &[Vec3], start: [usize; 4], most: usize) -> Vec<[usize; 3]>
     let farthest =
         |face: &Face| face.outside.iter().copied().max_by_key(|&it| face.height(it, &grid));
     while let Some(apex) = faces.iter().find_map(farthest).filter(|_| faces.len() / 2 + 2 <= most) {
-        let seen: Vec<Face> = faces.extract_if(.., |face| face.height(apex, &grid) > 0).collect();
+        let visible: Vec<Face> =
+            faces.extract_if(.., |face| face.height(apex, &grid) > 0).collect();
         let edges =
-            seen.iter().flat_map(|&Face { corners: [a, b, c], .. }| [[a, b], [b, c], [c, a]]);
-        let edges = BTreeSet::from_iter(edges);
-        let horizon = edges.iter().filter(|&&[a, b]| !edges.contains(&[b, a]));
-        let orphans = seen.into_iter().flat_map(|face| face.outside);
+            visible.iter().flat_map(|&Face { corners: [a, b, c], .. }| [[a, b], [b, c], [c, a]]);
+        let mut edges: Vec<_> = edges.collect();
+        sort_by(&mut edges, Ord::cmp);
+        edges.dedup();
+        let horizon = edges.iter().filter(|&&[a, b]| edges.binary_search(&[b, a]).is_err());
+        let orphans = visible.into_iter().flat_map(|face| face.outside);
         add(&mut faces, horizon.map(|&[a, b]| [a, b, apex]), orphans, &grid);
     }
     faces.iter().map(|face| face.corners).collect()

@@ -31,12 +31,12 @@ pub fn add_setup(world: &World, setup: &BodySetup) -> Result<SetupId> {
     Ok(id)
 }
 
-/// A setup whose shapes are cooked and sound.
+/// A setup whose shapes are cooked and valid.
 #[derive(Debug)]
 pub struct Setup {
     pub key: u128,
     pub cooked: BodySetup,
-    /// That of each shape.
+    /// The content key of each shape.
     pub(super) keys: Vec<u128>,
 }
 
@@ -50,7 +50,7 @@ impl Setup {
     pub fn checked(cooked: BodySetup) -> Result<Self> {
         cooked.check_count()?;
         for (number, shape) in cooked.shapes().enumerate() {
-            (shape.check_dressing().and_then(|()| shape.geometry.check_cooked()))
+            (shape.check_pose_and_materials().and_then(|()| shape.geometry.check_cooked()))
                 .map_err(|error| error.within(format_args!("shape {number}")))?;
         }
         Ok(Self::new(cooked))

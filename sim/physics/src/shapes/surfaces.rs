@@ -1,4 +1,4 @@
-//! A setup's shapes as triangles, for those who draw them.
+//! A setup's shapes as triangles, for rendering.
 
 use glam::Vec3;
 use rapier3d::parry::shape::{Ball, Capsule, Cuboid};

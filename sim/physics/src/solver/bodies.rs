@@ -7,7 +7,7 @@ use throng_ecs::{Encode, Entity};
 use super::{Scene, colliders, sleep};
 use crate::error::{Result, require};
 use crate::shapes::Library;
-use crate::table::same;
+use crate::table::same_bits;
 use crate::{
     Activity, Body, BodyFlags, Forces, Motion, PhysicsError, Pose, Subset, Velocity, limits,
 };
@@ -20,7 +20,7 @@ pub struct BodyState<'a> {
     pub pose: &'a Pose,
     pub velocity: &'a Velocity,
     pub activity: Activity,
-    /// Sound, if there are any.
+    /// The forces have already been checked.
     pub forces: Option<&'a Forces>,
     pub target: Option<Pose>,
     /// The body to which it is attached, and which it therefore must not push.
@@ -45,16 +45,8 @@ impl<'a> BodyState<'a> {
             ),
         };
         let (pose, subset) = (pose.ok_or_else(|| lacks("Pose"))?, subset.map(|it| &it.0[..]));
-        Ok(Self {
-            body,
-            subset,
-            pose,
-            velocity,
-            activity,
-            forces: None,
-            target: None,
-            carrier: None,
-        })
+        let (forces, target, carrier) = (None, None, None);
+        Ok(Self { body, subset, pose, velocity, activity, forces, target, carrier })
     }
 
     fn check(&self) -> Result<()> {
@@ -68,7 +60,7 @@ impl<'a> BodyState<'a> {
 
 /// A body as its fragments had it after the last step.
 #[derive(Clone, Debug, Encode)]
-pub struct KnownBody {
+pub struct BodyRecord {
     pub body: Body,
     pub pose: Pose,
     pub velocity: Velocity,
@@ -85,16 +77,16 @@ pub struct KnownBody {
     pub(super) has_moved: bool,
 }
 
-impl KnownBody {
+impl BodyRecord {
     pub(super) fn handle(&self) -> RigidBodyHandle {
         RigidBodyHandle::from_raw_parts(self.handle[0], self.handle[1])
     }
 
     #[inline]
     fn is_current(&self, state: &BodyState<'_>) -> bool {
-        same(&self.body, state.body)
-            && same(&self.pose, state.pose)
-            && same(&self.velocity, state.velocity)
+        same_bits(&self.body, state.body)
+            && same_bits(&self.pose, state.pose)
+            && same_bits(&self.velocity, state.velocity)
             && self.activity == state.activity
             && self.subset.as_deref() == state.subset
             && self.carrier == state.carrier
@@ -114,7 +106,7 @@ impl Scene {
         state: &BodyState<'_>,
         library: Library<'_>,
     ) -> Result<()> {
-        if self.bodies.call(entity).is_some_and(|known| known.is_current(state)) {
+        if self.bodies.mark(entity).is_some_and(|record| record.is_current(state)) {
             return Ok(());
         }
         self.update_body(entity, state, library).inspect_err(|_| self.remove_body(entity))
@@ -122,21 +114,21 @@ impl Scene {
 
     /// Declares a body to be as the last step left it.
     pub fn keep_body(&mut self, entity: Entity) {
-        self.bodies.call(entity);
+        self.bodies.mark(entity);
     }
 
     pub fn remove_body(&mut self, entity: Entity) {
-        if let Some(known) = self.bodies.remove(entity) {
-            self.forget(&known);
+        if let Some(record) = self.bodies.remove(entity) {
+            self.remove_from_rapier(&record);
         }
     }
 
     pub fn remove_undeclared_bodies(&mut self) {
-        self.bodies.take_absent().iter().for_each(|known| self.forget(known));
+        self.bodies.remove_unmarked().iter().for_each(|record| self.remove_from_rapier(record));
     }
 
-    fn forget(&mut self, known: &KnownBody) {
-        self.rapier.remove_body(known.handle());
+    fn remove_from_rapier(&mut self, record: &BodyRecord) {
+        self.rapier.remove_body(record.handle());
         self.is_edited = true;
     }
 
@@ -150,17 +142,19 @@ impl Scene {
         let before = self.bodies.get(entity);
         let was_asleep = before.is_some_and(|it| it.activity == Activity::ASLEEP);
         let is_new = before.is_none_or(|it| {
-            !same(&build_of(&it.body), &build_of(state.body)) || it.carrier != state.carrier
+            !same_bits(&structural_fields(&it.body), &structural_fields(state.body))
+                || it.carrier != state.carrier
         });
         let is_reshaped = is_new || before.is_some_and(|it| it.subset.as_deref() != state.subset);
-        let is_moved = before.is_some_and(|it| !same(&it.pose, state.pose));
-        let is_sped = is_new || before.is_some_and(|it| !same(&it.velocity, state.velocity));
+        let is_moved = before.is_some_and(|it| !same_bits(&it.pose, state.pose));
+        let is_velocity_set =
+            is_new || before.is_some_and(|it| !same_bits(&it.velocity, state.velocity));
         let is_dynamic = state.body.motion == Motion::DYNAMIC;
         let forces = state.forces.filter(|_| is_dynamic);
         // An order to sleep wins over all that would wake it.
         let must_sleep = state.activity == Activity::ASLEEP && !was_asleep;
         let must_wake = (state.activity == Activity::AWAKE && was_asleep)
-            || (is_reshaped || is_moved || is_sped || forces.is_some());
+            || (is_reshaped || is_moved || is_velocity_set || forces.is_some());
 
         let shapes = is_reshaped.then(|| library.shapes(state.body, state.subset)).transpose()?;
         let mass = shapes.as_ref().map(|it| crate::shapes::total_mass(state.body, it));
@@ -176,12 +170,12 @@ impl Scene {
             self.insert_body(entity, state);
         }
         self.is_edited = true;
-        let known = self.bodies.get_mut(entity).expect("it was there, or has been inserted");
-        let handle = known.handle();
+        let record = self.bodies.get_mut(entity).expect("it was there, or has been inserted");
+        let handle = record.handle();
         if let Some((shapes, mass)) = shapes.zip(mass) {
             let setup = library.setups.get(state.body.setup)?;
             colliders::replace(&mut self.rapier, handle, entity, state, setup, shapes);
-            known.subset = state.subset.map(<[u32]>::to_vec);
+            record.subset = state.subset.map(<[u32]>::to_vec);
             if is_dynamic {
                 let body = &mut self.rapier.bodies[handle];
                 body.set_additional_mass_properties(mass, false);
@@ -196,28 +190,29 @@ impl Scene {
         if is_moved {
             body.set_position(state.pose.to_solver(), false);
         }
-        if is_sped && is_dynamic {
+        if is_velocity_set && is_dynamic {
             body.set_linvel(state.velocity.linear, false);
             body.set_angvel(state.velocity.angular, false);
         }
-        if std::mem::take(&mut known.is_forced) {
+        if std::mem::take(&mut record.is_forced) {
             body.reset_forces(false);
             body.reset_torques(false);
         }
         if must_sleep {
-            sleep::order(body);
+            sleep::force(body);
         } else if must_wake && state.body.motion != Motion::STATIC {
-            known.is_forced = forces.is_some_and(|forces| push(body, forces));
-            known.rested = 0.0;
+            record.is_forced = forces.is_some_and(|forces| apply_forces(body, forces));
+            record.rested = 0.0;
             body.wake_up(true);
             if is_dynamic {
                 sleep::forbid(body);
             }
         }
         let is_away = |target: &Pose| Pose::from_solver(&target.to_solver()) != *state.pose;
-        self.journeys.extend(state.target.filter(is_away).map(|to| (handle, [*state.pose, to])));
-        (known.body, known.pose, known.velocity) = (*state.body, *state.pose, *state.velocity);
-        (known.activity, known.is_touched) = (state.activity, true);
+        self.kinematic_moves
+            .extend(state.target.filter(is_away).map(|to| (handle, [*state.pose, to])));
+        (record.body, record.pose, record.velocity) = (*state.body, *state.pose, *state.velocity);
+        (record.activity, record.is_touched) = (state.activity, true);
         Ok(())
     }
 
@@ -229,7 +224,7 @@ impl Scene {
         };
         let is_bullet = state.body.flags.contains(BodyFlags::BULLET);
         let builder = builder.pose(state.pose.to_solver()).ccd_enabled(is_bullet);
-        let known = KnownBody {
+        let record = BodyRecord {
             body: *state.body,
             pose: *state.pose,
             velocity: *state.velocity,
@@ -242,12 +237,12 @@ impl Scene {
             is_touched: true,
             has_moved: false,
         };
-        self.bodies.insert(entity, known);
+        self.bodies.insert(entity, record);
     }
 }
 
-/// A body less the fields that can change without its being built anew.
-fn build_of(body: &Body) -> Body {
+/// A body with only the fields whose change makes rapier build it again.
+fn structural_fields(body: &Body) -> Body {
     Body {
         gravity_scale: 0.0,
         linear_damping: 0.0,
@@ -258,14 +253,14 @@ fn build_of(body: &Body) -> Body {
     }
 }
 
-/// Applies pushes, cut down to what keeps the body within its limits, and says whether any lasts.
-fn push(body: &mut RigidBody, forces: &Forces) -> bool {
+/// Applies forces and impulses, clamped to keep the body within its limits. Returns whether a force stays applied.
+fn apply_forces(body: &mut RigidBody, forces: &Forces) -> bool {
     let mass = body.mass();
     let inertia = body.mass_properties().local_mprops.principal_inertia().max_element();
-    let cut = |push: Vec3, most: f32| push.clamp_length_max(most);
-    body.apply_impulse(cut(forces.impulse, mass * limits::SPEED), false);
-    body.apply_torque_impulse(cut(forces.angular_impulse, inertia * limits::SPEED), false);
-    body.add_force(cut(forces.force, mass * limits::ACCELERATION), false);
-    body.add_torque(cut(forces.torque, inertia * limits::ACCELERATION), false);
+    let clamp = |vector: Vec3, most: f32| vector.clamp_length_max(most);
+    body.apply_impulse(clamp(forces.impulse, mass * limits::SPEED), false);
+    body.apply_torque_impulse(clamp(forces.angular_impulse, inertia * limits::SPEED), false);
+    body.add_force(clamp(forces.force, mass * limits::ACCELERATION), false);
+    body.add_torque(clamp(forces.torque, inertia * limits::ACCELERATION), false);
     forces.force != Vec3::ZERO || forces.torque != Vec3::ZERO
 }

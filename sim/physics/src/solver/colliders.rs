@@ -7,10 +7,10 @@ use rapier3d::prelude::{
 use throng_ecs::Entity;
 
 use super::BodyState;
-use crate::shapes::{Fitted, Setup};
+use crate::shapes::{ScaledShape, Setup};
 use crate::{Body, Shape, Usage};
 
-/// What a collider carries to say whose it is.
+/// A collider's user data: its body, its shape's number and its collision group.
 #[derive(Clone, Copy, Debug)]
 pub struct Label {
     pub entity: Entity,
@@ -37,14 +37,14 @@ pub fn are_needed(body: &Body) -> bool {
     body.usage.has(Usage::PHYSICS) && body.group >= 0
 }
 
-/// Makes these, which are in rising order, a body's shapes. Those that it has already stay.
+/// Gives a body these shapes, which are in ascending order. Colliders that it already has are kept.
 pub fn replace(
     rapier: &mut PhysicsWorld,
     handle: RigidBodyHandle,
     entity: Entity,
     state: &BodyState<'_>,
     setup: &Setup,
-    shapes: Vec<(u32, Fitted)>,
+    shapes: Vec<(u32, ScaledShape)>,
 ) {
     let body = state.body;
     if !are_needed(body) {
@@ -59,9 +59,9 @@ pub fn replace(
         }
     }
     let substep = rapier.integration_parameters.dt;
-    for ((shape, fitted), _) in shapes.into_iter().zip(is_there).filter(|(_, there)| !there) {
+    for ((shape, scaled), _) in shapes.into_iter().zip(is_there).filter(|(_, there)| !there) {
         let label = Label { entity, shape, group: body.group.unsigned_abs() };
-        let collider = describe(state, setup.shape(shape), fitted, substep);
+        let collider = describe(state, setup.shape(shape), scaled, substep);
         rapier.insert_collider(collider.user_data(label.to_bits()), Some(handle));
     }
 }
@@ -69,7 +69,7 @@ pub fn replace(
 fn describe(
     state: &BodyState<'_>,
     source: &Shape,
-    fitted: Fitted,
+    scaled: ScaledShape,
     substep: f32,
 ) -> ColliderBuilder {
     let body = state.body;
@@ -83,12 +83,12 @@ fn describe(
     let mut hooks = ActiveHooks::empty();
     hooks.set(ActiveHooks::FILTER_CONTACT_PAIRS, body.group != 0 || state.carrier.is_some());
     hooks.set(ActiveHooks::MODIFY_SOLVER_CONTACTS, source.is_painted());
-    let builder = ColliderBuilder::new(fitted.shape)
-        .position(fitted.pose)
+    let builder = ColliderBuilder::new(scaled.shape)
+        .position(scaled.pose)
         // The body carries the mass, since it needs that even when it has no colliders.
         // Rapier adds this one to it, with the platform's `acos`, unless it is all zeroes once placed.
         // Rounding would spoil that if the pose were turned.
-        .mass_properties(MassProperties::default().transform_by(&fitted.pose.inverse()))
+        .mass_properties(MassProperties::default().transform_by(&scaled.pose.inverse()))
         .friction(source.material.friction)
         .restitution(source.material.restitution)
         .collision_groups(groups)

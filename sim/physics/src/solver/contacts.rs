@@ -1,4 +1,4 @@
-//! What rapier asks and tells about contacts during a substep.
+//! The hooks and the event handler that rapier calls during a substep.
 
 use glam::Vec3;
 use parking_lot::Mutex;
@@ -8,15 +8,16 @@ use rapier3d::prelude::{
     SolverFlags,
 };
 
-use super::bodies::KnownBody;
+use super::bodies::BodyRecord;
 use super::colliders::Label;
 use crate::shapes::Setups;
+use crate::sort::sort_by;
 use crate::table::Table;
 use crate::{Contact, Material};
 
-/// Applies collision groups and the materials of single triangles, and parts a body from its carrier.
+/// Applies collision groups and per-triangle materials, and keeps an attached body from colliding with its carrier.
 pub struct Hooks<'a> {
-    pub bodies: &'a Table<KnownBody>,
+    pub bodies: &'a Table<BodyRecord>,
     pub setups: &'a Setups,
 }
 
@@ -64,7 +65,7 @@ impl Recorder {
     pub fn finish(self) -> Vec<Contact> {
         let mut all = self.0.into_inner();
         let key = |contact: &Contact| (contact.bodies, contact.shapes);
-        all.sort_by_key(key);
+        sort_by(&mut all, |a, b| key(a).cmp(&key(b)));
         let merge = |substeps: &[Contact]| {
             let hardest = substeps.iter().max_by(|a, b| a.impulse.total_cmp(&b.impulse))?;
             Some(Contact { impulse: substeps.iter().map(|it| it.impulse).sum(), ..*hardest })

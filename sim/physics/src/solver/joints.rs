@@ -1,4 +1,4 @@
-//! Passes joints on to rapier, and breaks those that bear too much.
+//! Passes joints on to rapier, and breaks overloaded ones.
 
 use rapier3d::prelude::{
     GenericJoint, GenericJointBuilder, ImpulseJointHandle, JointAxesMask, JointAxis,
@@ -6,19 +6,19 @@ use rapier3d::prelude::{
 };
 use throng_ecs::{Encode, Entity};
 
-use super::{Scene, load};
+use super::{Scene, joint_load};
 use crate::error::Result;
-use crate::table::same;
+use crate::table::same_bits;
 use crate::{Joint, JointBreak, JointKind, PhysicsEvents};
 
 /// A joint as rapier was given it.
 #[derive(Clone, Debug, Encode)]
-pub struct KnownJoint {
+pub struct JointRecord {
     pub(super) joint: Joint,
     handle: [u32; 2],
 }
 
-impl KnownJoint {
+impl JointRecord {
     pub(super) fn handle(&self) -> ImpulseJointHandle {
         ImpulseJointHandle::from_raw_parts(self.handle[0], self.handle[1])
     }
@@ -30,25 +30,27 @@ impl Scene {
         if joint.is_broken() {
             return Ok(());
         }
-        if let Some(known) = self.joints.call(entity) {
+        if let Some(record) = self.joints.mark(entity) {
             // Rapier drops a joint along with either of its bodies.
-            if same(&known.joint, joint) && self.rapier.impulse_joints.contains(known.handle()) {
+            if same_bits(&record.joint, joint)
+                && self.rapier.impulse_joints.contains(record.handle())
+            {
                 return Ok(());
             }
-            self.is_edited |= self.rapier.remove_impulse_joint(known.handle()).is_some();
+            self.is_edited |= self.rapier.remove_impulse_joint(record.handle()).is_some();
             self.joints.remove(entity);
         }
         joint.check()?;
         if let [Some(first), Some(second)] = self.ends_of(joint) {
             let handle = self.rapier.impulse_joints.insert(first, second, describe(joint), true);
             let handle = handle.into_raw_parts().into();
-            self.joints.insert(entity, KnownJoint { joint: *joint, handle });
+            self.joints.insert(entity, JointRecord { joint: *joint, handle });
             self.is_edited = true;
         }
         Ok(())
     }
 
-    /// Those of a joint's bodies that are in the scene.
+    /// The handles of a joint's bodies; `None` for a body that is not in the scene.
     pub(super) fn ends_of(&self, joint: &Joint) -> [Option<RigidBodyHandle>; 2] {
         joint.bodies.map(|body| match body {
             Entity::NONE => Some(self.anchor),
@@ -57,27 +59,27 @@ impl Scene {
     }
 
     pub(super) fn remove_undeclared_joints(&mut self) {
-        for known in self.joints.take_absent() {
-            self.is_edited |= self.rapier.remove_impulse_joint(known.handle()).is_some();
+        for record in self.joints.remove_unmarked() {
+            self.is_edited |= self.rapier.remove_impulse_joint(record.handle()).is_some();
         }
     }
 
-    /// One that breaks in the last substep is removed by the next step, to which it is undeclared.
+    /// A joint that breaks in the last substep is removed by the next step, which does not declare it.
     pub(super) fn break_joints(&mut self, has_next_substep: bool, events: &mut PhysicsEvents) {
         // Rapier keeps the impulses of its last iteration, which is a share of the substep.
         let parameters = &self.rapier.integration_parameters;
         let rate = parameters.num_solver_iterations as f32 / parameters.dt;
-        for (entity, known) in self.joints.iter_mut() {
-            if !known.joint.is_breakable() {
+        for (entity, record) in self.joints.iter_mut() {
+            if !record.joint.is_breakable() {
                 continue;
             }
-            let Some(held) = self.rapier.impulse_joints.get(known.handle()) else { continue };
+            let Some(held) = self.rapier.impulse_joints.get(record.handle()) else { continue };
             let [force, torque] =
-                load::impulses(held, &self.rapier.bodies).map(|it| it.length() * rate);
-            if force > known.joint.break_force || torque > known.joint.break_torque {
+                joint_load::impulses(held, &self.rapier.bodies).map(|it| it.length() * rate);
+            if force > record.joint.break_force || torque > record.joint.break_torque {
                 events.broken.push(JointBreak { joint: entity, force, torque });
                 if has_next_substep {
-                    self.rapier.remove_impulse_joint(known.handle());
+                    self.rapier.remove_impulse_joint(record.handle());
                 }
             }
         }
@@ -106,7 +108,7 @@ pub(super) fn describe(joint: &Joint) -> GenericJoint {
         }
     }
     if joint.is_breakable() {
-        load::make_readable(&mut described);
+        joint_load::make_readable(&mut described);
     }
     described.set_local_frame1(first);
     described.set_local_frame2(joint.frames[1].to_solver());

@@ -1,41 +1,42 @@
-//! Rapier's world, and our record of what it has been told.
+//! Rapier's world, and a record of what it has been told.
 //!
-//! Every edit is made just before a substep, since rapier does not save all that is pending.
+//! A step runs one way: fragments -> records -> rapier -> records -> fragments. Each body and joint is *declared* from
+//! its fragments and compared with its record, and only a difference is passed to rapier. Every edit is made just
+//! before a substep, since rapier does not save all pending edits.
 
-mod audit;
 mod bodies;
 mod colliders;
 mod contacts;
+mod joint_load;
 mod joints;
-mod load;
-mod narrow;
+mod narrow_phase;
 mod saved;
 mod sleep;
+mod validate;
 
 use rapier3d::prelude::{PhysicsWorld, RigidBodyBuilder, RigidBodyHandle};
 use throng_ecs::Entity;
 
+use self::bodies::BodyRecord;
 pub use self::bodies::BodyState;
-use self::bodies::KnownBody;
 use self::contacts::{Hooks, Recorder};
-use self::joints::KnownJoint;
+use self::joints::JointRecord;
 pub use self::saved::Solver;
 use crate::shapes::Setups;
 use crate::table::Table;
 use crate::{Activity, Motion, PhysicsEvents, PhysicsSettings, Pose, Velocity};
 
-/// Its owner declares every body and then every joint before each step. What differs from the last
-/// time is passed on to rapier, and what is not declared is removed.
+/// The owner must declare every body and then every joint before each step. All that is not declared is removed.
 pub struct Scene {
     rapier: Box<PhysicsWorld>,
-    /// What a joint to the world holds on to.
+    /// The fixed body that a joint to the world is attached to.
     anchor: RigidBodyHandle,
-    bodies: Table<KnownBody>,
-    joints: Table<KnownJoint>,
-    /// Whether rapier has edits to take in.
+    bodies: Table<BodyRecord>,
+    joints: Table<JointRecord>,
+    /// Whether rapier has been edited since the last step.
     is_edited: bool,
     /// The kinematic bodies that the next step moves: from where, and to where.
-    journeys: Vec<(RigidBodyHandle, [Pose; 2])>,
+    kinematic_moves: Vec<(RigidBodyHandle, [Pose; 2])>,
 }
 
 impl Scene {
@@ -43,10 +44,10 @@ impl Scene {
     pub fn new(substep: f32) -> Self {
         let mut rapier = Box::new(PhysicsWorld::new());
         rapier.integration_parameters.dt = substep;
-        rapier.narrow_phase.set_query_dispatcher(narrow::Dispatcher);
+        rapier.narrow_phase.set_query_dispatcher(narrow_phase::Dispatcher);
         let anchor = rapier.insert_body(RigidBodyBuilder::fixed());
-        let (bodies, joints) = Default::default();
-        Self { rapier, anchor, bodies, joints, is_edited: false, journeys: Vec::new() }
+        let (bodies, joints) = (Table::default(), Table::default());
+        Self { rapier, anchor, bodies, joints, is_edited: false, kinematic_moves: Vec::new() }
     }
 
     /// Advances by `seconds`, which is all the substeps. Says whether there was anything to do.
@@ -64,27 +65,27 @@ impl Scene {
         self.rapier.gravity = settings.gravity;
         let recorder = Recorder::default();
         for done in 1..=settings.substeps {
-            self.steer(done as f32 / settings.substeps as f32);
+            self.move_kinematic_bodies(done as f32 / settings.substeps as f32);
             self.rapier.step_with_events(&Hooks { bodies: &self.bodies, setups }, &recorder);
             self.break_joints(done < settings.substeps, events);
         }
-        self.journeys.clear();
+        self.kinematic_moves.clear();
         events.contacts = recorder.finish();
         self.read_bodies(settings, seconds, events);
         true
     }
 
-    pub fn body(&self, entity: Entity) -> Option<&KnownBody> {
+    pub fn body(&self, entity: Entity) -> Option<&BodyRecord> {
         self.bodies.get(entity)
     }
 
     /// The bodies that the last step may have changed.
-    pub fn moved(&self) -> impl Iterator<Item = (Entity, &KnownBody)> {
+    pub fn moved(&self) -> impl Iterator<Item = (Entity, &BodyRecord)> {
         self.bodies.rows().iter().filter(|(_, it)| it.has_moved).map(|(entity, it)| (*entity, it))
     }
 
-    fn steer(&mut self, progress: f32) {
-        for &(handle, [from, to]) in &self.journeys {
+    fn move_kinematic_bodies(&mut self, progress: f32) {
+        for &(handle, [from, to]) in &self.kinematic_moves {
             let position = from.position.lerp(to.position, progress);
             let between = Pose::new(position, from.rotation.slerp(to.rotation, progress));
             let next = if progress < 1.0 { between } else { to };
@@ -105,30 +106,30 @@ impl Scene {
             active.resize(active.len().max(index + 1), false);
             active[index] = true;
         }
-        for (entity, known) in self.bodies.iter_mut() {
-            let is_active = active.get(known.handle[0] as usize) == Some(&true);
-            known.has_moved = known.body.motion != Motion::STATIC
-                && (is_active || known.activity == Activity::AWAKE || known.is_touched);
-            known.is_touched = false;
-            if !known.has_moved {
+        for (entity, record) in self.bodies.iter_mut() {
+            let is_active = active.get(record.handle[0] as usize) == Some(&true);
+            record.has_moved = record.body.motion != Motion::STATIC
+                && (is_active || record.activity == Activity::AWAKE || record.is_touched);
+            record.is_touched = false;
+            if !record.has_moved {
                 continue;
             }
-            let body = &bodies[known.handle()];
-            known.pose = Pose::from_solver(body.position());
-            known.velocity = Velocity { linear: body.linvel(), angular: body.angvel() };
+            let body = &bodies[record.handle()];
+            record.pose = Pose::from_solver(body.position());
+            record.velocity = Velocity { linear: body.linvel(), angular: body.angvel() };
             let activity = match (body.is_enabled(), is_active) {
                 // Rapier disables a body rather than let a NaN spread from it.
                 (false, _) => Activity::DISABLED,
                 (true, true) => Activity::AWAKE,
                 (true, false) => Activity::ASLEEP,
             };
-            if std::mem::replace(&mut known.activity, activity) != activity {
-                known.rested = 0.0;
+            if std::mem::replace(&mut record.activity, activity) != activity {
+                record.rested = 0.0;
                 events.woken.extend((activity == Activity::AWAKE).then_some(entity));
                 events.slept.extend((activity == Activity::ASLEEP).then_some(entity));
             }
-            if known.body.motion == Motion::DYNAMIC {
-                sleep::watch(known, bodies, settings.sleep_delay, seconds);
+            if record.body.motion == Motion::DYNAMIC {
+                sleep::update(record, bodies, settings.sleep_delay, seconds);
             }
         }
     }

@@ -9,9 +9,9 @@ use rapier3d::prelude::{
 use throng_ecs::{Encode, Entity, Resource};
 use twox_hash::XxHash3_64;
 
-use super::bodies::KnownBody;
-use super::joints::KnownJoint;
-use super::{Scene, audit, narrow};
+use super::bodies::BodyRecord;
+use super::joints::JointRecord;
+use super::{Scene, narrow_phase, validate};
 use crate::error::{Result, require};
 use crate::shapes::Library;
 use crate::table::{Map, Table};
@@ -30,13 +30,13 @@ pub struct Solver {
 }
 
 enum Stored {
-    /// Fresh from a snapshot. It takes the world's setups to make a scene of it.
-    Frozen(Frozen),
+    /// Just read from a snapshot. Making a scene of it needs the world's setups.
+    Serialised(Serialised),
     Live(Scene),
 }
 
 #[derive(Default, Encode)]
-struct Frozen {
+struct Serialised {
     tag: String,
     checksum: u64,
     bytes: Vec<u8>,
@@ -47,29 +47,30 @@ struct Frozen {
 struct Records {
     anchor: [u32; 2],
     body_ids: Vec<Entity>,
-    bodies: Vec<KnownBody>,
+    bodies: Vec<BodyRecord>,
     joint_ids: Vec<Entity>,
-    joints: Vec<KnownJoint>,
+    joints: Vec<JointRecord>,
 }
 
 impl Solver {
-    /// If the saved scene cannot be used, this is an empty one, which the fragments then fill. If
-    /// that is for damage, and not for its version, the events say so.
+    /// The live scene. If the saved one cannot be used, this is an empty scene, which the fragments then fill. Damage
+    /// is reported in the events, and another version is not.
     pub fn scene(
         &mut self,
         library: Library<'_>,
         substep: f32,
         events: &mut PhysicsEvents,
     ) -> &mut Scene {
-        if let Stored::Frozen(frozen) = &self.scene {
-            let thawed = (frozen.tag == TAG).then(|| thaw(frozen, library)).transpose();
-            let scene = thawed.unwrap_or_else(|error| {
+        if let Stored::Serialised(serialised) = &self.scene {
+            let deserialised =
+                (serialised.tag == TAG).then(|| deserialise(serialised, library)).transpose();
+            let scene = deserialised.unwrap_or_else(|error| {
                 events.refuse(Entity::NONE, Err(error.within(DAMAGED)));
                 None
             });
             self.scene = Stored::Live(scene.unwrap_or_else(|| Scene::new(substep)));
         }
-        let Stored::Live(scene) = &mut self.scene else { unreachable!("it has been thawed") };
+        let Stored::Live(scene) = &mut self.scene else { unreachable!("it has been restored") };
         // Each collider's contact threshold depends on the length of a substep.
         if scene.rapier.integration_parameters.dt != substep {
             *scene = Scene::new(substep);
@@ -80,24 +81,24 @@ impl Solver {
 
 impl Default for Stored {
     fn default() -> Self {
-        Self::Frozen(Frozen::default())
+        Self::Serialised(Serialised::default())
     }
 }
 
 impl Encode for Stored {
     fn encode(&self, output: &mut Vec<u8>) {
         match self {
-            Self::Frozen(frozen) => frozen.encode(output),
-            Self::Live(scene) => freeze(scene).encode(output),
+            Self::Serialised(serialised) => serialised.encode(output),
+            Self::Live(scene) => serialise(scene).encode(output),
         }
     }
 
     fn decode(input: &mut &[u8]) -> Option<Self> {
-        Frozen::decode(input).map(Self::Frozen)
+        Serialised::decode(input).map(Self::Serialised)
     }
 }
 
-fn freeze(scene: &Scene) -> Frozen {
+fn serialise(scene: &Scene) -> Serialised {
     let (body_ids, bodies) = scene.bodies.rows().iter().cloned().unzip();
     let (joint_ids, joints) = scene.joints.rows().iter().cloned().unzip();
     let (anchor, mut bytes) = (scene.anchor.into_raw_parts().into(), Vec::new());
@@ -112,13 +113,16 @@ fn freeze(scene: &Scene) -> Frozen {
         (&rapier.narrow_phase, &rapier.bodies, &colliders, &rapier.impulse_joints),
     );
     let bytes = postcard::to_extend(&parts, bytes).expect("all of it can be serialised");
-    Frozen { tag: TAG.to_owned(), checksum: XxHash3_64::oneshot(&bytes), bytes }
+    Serialised { tag: TAG.to_owned(), checksum: XxHash3_64::oneshot(&bytes), bytes }
 }
 
-fn thaw(frozen: &Frozen, library: Library<'_>) -> Result<Scene> {
-    require!(frozen.checksum == XxHash3_64::oneshot(&frozen.bytes), "its checksum is wrong");
-    let unreadable = || PhysicsError::Invalid("it cannot be read".to_owned());
-    let mut bytes = &frozen.bytes[..];
+fn deserialise(serialised: &Serialised, library: Library<'_>) -> Result<Scene> {
+    require!(
+        serialised.checksum == XxHash3_64::oneshot(&serialised.bytes),
+        "its checksum is wrong"
+    );
+    let unreadable = || PhysicsError::invalid("it cannot be read");
+    let mut bytes = &serialised.bytes[..];
     let Records { anchor, body_ids, bodies, joint_ids, joints } =
         Records::decode(&mut bytes).ok_or_else(unreadable)?;
     let mut rapier = Box::new(PhysicsWorld::new());
@@ -126,7 +130,7 @@ fn thaw(frozen: &Frozen, library: Library<'_>) -> Result<Scene> {
         (rapier.integration_parameters.dt, rapier.islands, rapier.broad_phase),
         (rapier.narrow_phase, rapier.bodies, rapier.colliders, rapier.impulse_joints),
     ) = postcard::from_bytes(bytes).map_err(|_| unreadable())?;
-    rapier.narrow_phase.set_query_dispatcher(narrow::Dispatcher);
+    rapier.narrow_phase.set_query_dispatcher(narrow_phase::Dispatcher);
 
     let mut scene = Scene {
         rapier,
@@ -134,39 +138,33 @@ fn thaw(frozen: &Frozen, library: Library<'_>) -> Result<Scene> {
         bodies: table(body_ids, bodies)?,
         joints: table(joint_ids, joints)?,
         is_edited: false,
-        journeys: Vec::new(),
+        kinematic_moves: Vec::new(),
     };
-    let shapes = audit::check(&scene, library)?;
+    let shapes = validate::check(&scene, library)?;
     restore_shapes(&mut scene.rapier.colliders, &shapes);
     Ok(scene)
 }
 
 fn table<T>(ids: Vec<Entity>, rows: Vec<T>) -> Result<Table<T>> {
-    let is_paired = ids.len() == rows.len() && audit::are_distinct(ids.iter());
+    let is_paired = ids.len() == rows.len() && validate::are_distinct(ids.clone());
     require!(is_paired, "its records do not have one entity each");
-    Ok(ids.into_iter().zip(rows).collect())
+    let mut table = Table::default();
+    ids.into_iter().zip(rows).for_each(|(entity, row)| table.insert(entity, row));
+    table.clear_marks();
+    Ok(table)
 }
 
-/// Gives each collider its shape, and leaves no mark of a change: that would wake its body and
-/// drop its contacts. Only a step clears such marks, so each takes one, alone in an empty world.
+/// Gives each collider its shape without a change flag, which would wake its body and drop its contacts. Only a step
+/// clears such flags, so each collider takes one step, alone in an empty world.
 fn restore_shapes(colliders: &mut ColliderSet, shapes: &Map<ColliderHandle, SharedShape>) {
-    let (mut pipeline, mut islands) = (CollisionPipeline::new(), IslandManager::new());
-    let (mut broad, mut narrow) = (BroadPhaseBvh::new(), NarrowPhase::new());
-    let (mut bodies, mut alone) = (RigidBodySet::new(), ColliderSet::new());
+    let (mut pipeline, islands) = (CollisionPipeline::new(), &mut IslandManager::new());
+    let (broad, narrow) = (&mut BroadPhaseBvh::new(), &mut NarrowPhase::new());
+    let (bodies, mut alone) = (&mut RigidBodySet::new(), ColliderSet::new());
     let slot = alone.insert(ColliderBuilder::ball(1.0));
     for (handle, collider) in colliders.iter_mut() {
         alone[slot] = collider.clone();
         alone[slot].set_shape(shapes[&handle].clone());
-        pipeline.step(
-            0.0,
-            &mut islands,
-            &mut broad,
-            &mut narrow,
-            &mut bodies,
-            &mut alone,
-            &(),
-            &(),
-        );
+        pipeline.step(0.0, islands, broad, narrow, bodies, &mut alone, &(), &());
         *collider = alone[slot].clone();
     }
     colliders.take_modified();

@@ -1,16 +1,16 @@
 //! Decides which dynamic bodies may sleep.
 //!
-//! Rapier folds spin into one linear threshold. So its own test is set to always fail or always
-//! pass, as ours does. It still puts an island to sleep only when every body in it may.
+//! Rapier folds spin into one linear threshold. So this module makes the test, and sets rapier's to always fail or
+//! always pass. Rapier still puts an island to sleep only when every body in it may.
 
 use std::f32::consts::FRAC_PI_2;
 
 use rapier3d::prelude::{RigidBody, RigidBodySet};
 
-use super::bodies::KnownBody;
+use super::bodies::BodyRecord;
 use crate::Activity;
 
-/// Keeps a body awake until [`watch`] finds it at rest.
+/// Keeps a body awake until [`update`] finds it at rest.
 pub fn forbid(body: &mut RigidBody) {
     let activation = body.activation_mut();
     (activation.normalized_linear_threshold, activation.time_until_sleep) = (-1.0, 1.0);
@@ -18,9 +18,9 @@ pub fn forbid(body: &mut RigidBody) {
 
 /// Stops a body, and lets it sleep in the next substep, unless it touches one that may not.
 ///
-/// Rapier's own mark of sleep would not do: a new contact lifts it, and a body that has it among
-/// moving ones falls through the floor.
-pub fn order(body: &mut RigidBody) {
+/// Rapier's own sleep flag would not work: a new contact clears it, and a flagged body among moving ones falls through
+/// the floor.
+pub fn force(body: &mut RigidBody) {
     body.set_vels(Default::default(), false);
     let wait = if body.is_dynamic() { 0.0 } else { body.activation().time_until_sleep };
     allow(body, wait);
@@ -32,15 +32,15 @@ fn allow(body: &mut RigidBody, wait: f32) {
     (activation.time_until_sleep, activation.time_since_can_sleep) = (wait, wait);
 }
 
-/// Takes note of a step of this many seconds.
-pub fn watch(known: &mut KnownBody, bodies: &mut RigidBodySet, delay: f32, seconds: f32) {
-    let (speed, spin) = (known.velocity.linear.length(), known.velocity.angular.length());
-    let is_awake = known.activity == Activity::AWAKE;
+/// Updates a body's rest timer after a step of `seconds`, and allows or forbids its sleep.
+pub fn update(record: &mut BodyRecord, bodies: &mut RigidBodySet, delay: f32, seconds: f32) {
+    let (speed, spin) = (record.velocity.linear.length(), record.velocity.angular.length());
+    let is_awake = record.activity == Activity::AWAKE;
     let is_slow =
-        speed < known.body.linear_sleep_threshold && spin < known.body.angular_sleep_threshold;
-    known.rested = if is_awake && is_slow { known.rested + seconds } else { 0.0 };
+        speed < record.body.linear_sleep_threshold && spin < record.body.angular_sleep_threshold;
+    record.rested = if is_awake && is_slow { record.rested + seconds } else { 0.0 };
 
-    let handle = known.handle();
+    let handle = record.handle();
     // Rapier restarts its timer when a body loses a support. The wait outlasts a step, so that we
     // see the body fall before it can sleep. Only no wait at all gets past rapier's limit on spin.
     let wait = if spin < FRAC_PI_2 { 1.5 * seconds } else { 0.0 };
@@ -48,7 +48,7 @@ pub fn watch(known: &mut KnownBody, bodies: &mut RigidBodySet, delay: f32, secon
     let granted =
         (activation.normalized_linear_threshold > 0.0).then_some(activation.time_until_sleep);
     let wanted = match is_awake {
-        true => (is_slow && known.rested >= delay).then_some(wait),
+        true => (is_slow && record.rested >= delay).then_some(wait),
         false => granted.filter(|&it| it == wait),
     };
     // Any write makes rapier rebuild some of its tables.

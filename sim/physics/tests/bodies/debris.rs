@@ -1,13 +1,13 @@
 //! The local scene.
 
-use crate::yard::*;
+use crate::harness::*;
 
 #[test]
 fn debris_meets_only_statics_and_leaves_the_hash_alone() {
-    let [mut watched, mut unwatched] = [(); 2].map(|()| Yard::new());
-    let [(floor, chip), _] = [&mut watched, &mut unwatched].map(|yard| {
-        yard.add(cube(), Motion::DYNAMIC, Vec3::Z * 0.5);
-        (yard.floor(Material::default()), yard.body(Shape::sphere(0.1), Motion::DYNAMIC))
+    let [mut watched, mut unwatched] = [(); 2].map(|()| Harness::new());
+    let [(floor, chip), _] = [&mut watched, &mut unwatched].map(|harness| {
+        harness.add(cube(), Motion::DYNAMIC, Vec3::Z * 0.5);
+        (harness.floor(Material::default()), harness.body(Shape::sphere(0.1), Motion::DYNAMIC))
     });
     let mut debris = DebrisScene::new(10);
     debris.follow(watched.world());
@@ -30,9 +30,9 @@ fn debris_meets_only_statics_and_leaves_the_hash_alone() {
 
 #[test]
 fn debris_goes_when_its_time_is_up_or_the_scene_is_full() {
-    let yard = Yard::new();
-    let (chip, mut debris) = (yard.body(cube(), Motion::DYNAMIC), DebrisScene::new(2));
-    debris.follow(yard.world());
+    let harness = Harness::new();
+    let (chip, mut debris) = (harness.body(cube(), Motion::DYNAMIC), DebrisScene::new(2));
+    debris.follow(harness.world());
     let [_, brief, lasting] = [9.0, 0.1, 9.0]
         .map(|seconds| debris.spawn(&chip, None, Pose::IDENTITY, Velocity::ZERO, seconds).unwrap());
     assert!(debris.spawn(&chip, None, Pose::at(Vec3::NAN), Velocity::ZERO, 1.0).is_err());

@@ -2,7 +2,7 @@
 
 use twox_hash::XxHash3_64;
 
-use crate::yard::*;
+use crate::harness::*;
 
 const SAMPLE: &str =
     concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/formats/collision-1.collision");
@@ -10,8 +10,8 @@ const SAMPLE: &str =
 const TOPS: [(f32, u32); 7] =
     [(0.25, 0), (1.5, 0), (1.0, 0), (0.75, 0), (0.0, 8), (2.0, 0), (0.5, 3)];
 
-fn sample() -> Yard {
-    let mut yard = Yard::new();
+fn sample() -> Harness {
+    let mut harness = Harness::new();
     let over = Pose::at(Vec3::X * 0.25);
     let palette = [7, 8].map(|surface| Material::default().with_surface(surface));
     let marked = cube().made_of(Material::default().with_surface(3));
@@ -25,13 +25,13 @@ fn sample() -> Yard {
         BodySetup::new([cube().at(Pose::at(Vec3::Z)), marked]),
     ];
     let bodies = Vec::from_iter(setups.iter().zip(0..).map(|(setup, number)| {
-        let body = Body::new(add_setup(yard.world(), setup).unwrap(), Motion::STATIC);
-        yard.put(body, Vec3::X * 10.0 * number as f32)
+        let body = Body::new(add_setup(harness.world(), setup).unwrap(), Motion::STATIC);
+        harness.put(body, Vec3::X * 10.0 * number as f32)
     }));
-    yard.edit::<Body>(bodies[1]).scale = vec3(-1.0, 2.0, 3.0);
-    yard.edit::<Body>(bodies[2]).collision.channel = channel(31);
-    yard.world_mut().insert(bodies[6], Subset(vec![1])).unwrap();
-    yard
+    harness.edit::<Body>(bodies[1]).scale = vec3(-1.0, 2.0, 3.0);
+    harness.edit::<Body>(bodies[2]).collision.channel = channel(31);
+    harness.world_mut().insert(bodies[6], Subset(vec![1])).unwrap();
+    harness
 }
 
 fn tops(world: &CollisionWorld, filter: &Filter<'_>) -> [Option<Hit>; 7] {

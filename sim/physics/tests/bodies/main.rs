@@ -2,6 +2,7 @@
 
 mod debris;
 mod export;
+mod harness;
 mod hulls;
 mod joints;
 mod motion;
@@ -11,4 +12,3 @@ mod responses;
 mod restores;
 mod shapes;
 mod sleep;
-mod yard;

@@ -2,7 +2,7 @@
 
 use throng_math::{max, min};
 
-use crate::yard::*;
+use crate::harness::*;
 
 #[derive(Clone, Copy)]
 struct Solid {
@@ -52,10 +52,10 @@ impl Solid {
 }
 
 /// Bodies and things, some of which have moved or gone since the first query.
-fn field(dice: &mut Random) -> (Yard, Vec<Thing>, Vec<Solid>) {
-    let (mut yard, mut things, mut solids) = (Yard::new(), Vec::new(), Vec::new());
+fn field(random: &mut Random) -> (Harness, Vec<Thing>, Vec<Solid>) {
+    let (mut harness, mut things, mut solids) = (Harness::new(), Vec::new(), Vec::new());
     for number in 0..160 {
-        let size = point(dice, 1.0).abs() + 0.3;
+        let size = point(random, 1.0).abs() + 0.3;
         let (radius, half_height) = (size.x, size.y);
         let corner = |at: u32| {
             size * (vec3((at & 1) as f32, (at >> 1 & 1) as f32, (at >> 2) as f32) * 2.0 - 1.0)
@@ -67,35 +67,35 @@ fn field(dice: &mut Random) -> (Yard, Vec<Thing>, Vec<Solid>) {
             _ => (Volume::Capsule { radius, half_height }, Shape::capsule(radius, half_height)),
         };
         let response = [Response::Ignore, Response::Overlap, Response::Block][number % 3];
-        let pose = Pose::new(point(dice, 10.0), turn(dice));
-        let mut body = yard.body(shape, Motion::STATIC);
+        let pose = Pose::new(point(random, 10.0), turn(random));
+        let mut body = harness.body(shape, Motion::STATIC);
         body.collision.responses = Responses::all(response);
-        let entity = yard.world_mut().spawn((pose,));
+        let entity = harness.world_mut().spawn((pose,));
         if number % 5 == 0 {
             things.push(Thing::new(entity, volume, pose, body.collision));
         } else {
-            yard.world_mut().insert(entity, body).unwrap();
+            harness.world_mut().insert(entity, body).unwrap();
         }
         solids.push(Solid { entity, volume, pose, response });
-        yard.collision();
+        harness.collision();
     }
     for number in (1..160).step_by(5).rev() {
-        solids[number].pose = Pose::new(point(dice, 10.0), turn(dice));
-        *yard.edit(solids[number].entity) = solids[number].pose;
-        yard.world_mut().despawn(solids.remove(number + 1).entity).unwrap();
-        yard.collision();
+        solids[number].pose = Pose::new(point(random, 10.0), turn(random));
+        *harness.edit(solids[number].entity) = solids[number].pose;
+        harness.world_mut().despawn(solids.remove(number + 1).entity).unwrap();
+        harness.collision();
     }
-    (yard, things, solids)
+    (harness, things, solids)
 }
 
 #[test]
 fn traces_and_sweeps_find_what_brute_force_does() {
-    let mut dice = dice(2);
-    let (yard, things, solids) = field(&mut dice);
-    let (world, mut checked) = (yard.collision(), 0);
+    let mut random = random(2);
+    let (harness, things, solids) = field(&mut random);
+    let (world, mut checked) = (harness.collision(), 0);
     for round in 0..600 {
-        let (from, to) = (point(&mut dice, 12.0), point(&mut dice, 12.0));
-        let radius = if round % 2 == 0 { 0.0 } else { 0.1 + dice.fraction() };
+        let (from, to) = (point(&mut random, 12.0), point(&mut random, 12.0));
+        let radius = if round % 2 == 0 { 0.0 } else { 0.1 + random.fraction() };
         let casts: Vec<_> = solids.iter().map(|it| (it, it.cast(radius, from, to))).collect();
         let mut all: Vec<_> = casts.iter().filter_map(|&(it, (at, _))| Some((it, at?))).collect();
         all.sort_by(|a, b| a.1.total_cmp(&b.1));
@@ -140,11 +140,11 @@ fn traces_and_sweeps_find_what_brute_force_does() {
 
 #[test]
 fn overlaps_find_what_brute_force_does() {
-    let mut dice = dice(3);
-    let (yard, things, solids) = field(&mut dice);
-    let (world, mut checked) = (yard.collision(), 0);
+    let mut random = random(3);
+    let (harness, things, solids) = field(&mut random);
+    let (world, mut checked) = (harness.collision(), 0);
     for _ in 0..500 {
-        let (centre, radius) = (point(&mut dice, 10.0), 0.2 + 3.0 * dice.fraction());
+        let (centre, radius) = (point(&mut random, 10.0), 0.2 + 3.0 * random.fraction());
         let filter = any().including(&things);
         let found = world.overlap_all(Volume::Sphere(radius), Pose::at(centre), &filter).unwrap();
         assert!(found.is_sorted_by_key(|it| it.entity));
@@ -165,28 +165,28 @@ fn overlaps_find_what_brute_force_does() {
 /// Each step also takes the solver's own tree through the same counts.
 #[test]
 fn overlaps_find_what_brute_force_does_as_bodies_are_removed_down_to_none() {
-    let (mut dice, mut yard) = (dice(4), Yard::weightless());
+    let (mut random, mut harness) = (random(4), Harness::weightless());
     let mut balls: Vec<(Entity, Vec3)> = Vec::new();
     let mut times_with_few = [0; 3];
     for _ in 0..300 {
         let count = balls.len() as u32;
-        let wanted = match dice.below(4) {
-            0 => count + dice.below(24),
+        let wanted = match random.below(4) {
+            0 => count + random.below(24),
             1 => count.saturating_sub(1),
-            _ => dice.below(4),
+            _ => random.below(4),
         } as usize;
         while balls.len() > wanted {
-            let (entity, _) = balls.swap_remove(dice.below(balls.len() as u32) as usize);
-            yard.world_mut().despawn(entity).unwrap();
+            let (entity, _) = balls.swap_remove(random.below(balls.len() as u32) as usize);
+            harness.world_mut().despawn(entity).unwrap();
         }
         while balls.len() < wanted {
-            let centre = point(&mut dice, 10.0);
-            balls.push((yard.add(Shape::sphere(1.0), Motion::STATIC, centre), centre));
+            let centre = point(&mut random, 10.0);
+            balls.push((harness.add(Shape::sphere(1.0), Motion::STATIC, centre), centre));
         }
         times_with_few.get_mut(wanted).into_iter().for_each(|times| *times += 1);
-        yard.run(1);
+        harness.run(1);
 
-        let world = yard.collision();
+        let world = harness.collision();
         let reopened = CollisionWorld::from_bytes(&world.to_bytes().unwrap()).unwrap();
         let probes = balls.iter().map(|&(_, centre)| (centre, 2.0)).chain([(Vec3::ZERO, 30.0)]);
         for (probe, radius) in probes {
@@ -211,14 +211,14 @@ fn boxes_and_capsules_sweep_and_overlap_every_sort_of_ground() {
     let flat =
         Shape::height_field(3, Vec2::splat(5.0), [0.0; 9]).at(Pose::at(vec3(-5.0, -5.0, 0.0)));
     for ground in [flat, square(5.0), Shape::cuboid(vec3(5.0, 5.0, 1.0)).at(Pose::at(-Vec3::Z))] {
-        let mut yard = Yard::new();
-        yard.add(ground, Motion::STATIC, Vec3::Z);
+        let mut harness = Harness::new();
+        harness.add(ground, Motion::STATIC, Vec3::Z);
         let tilt = Quat::from_rotation_y(std::f32::consts::FRAC_PI_3);
         let capsule = Volume::Capsule { radius: 0.3, half_height: 1.0 };
         for (volume, reach) in [(capsule, 0.8), (Volume::Cuboid(Vec3::ONE), 0.5 + 0.75_f32.sqrt())]
         {
             let at = |height| Pose::new(vec3(2.5, 0.5, 1.0 + height), tilt);
-            let world = yard.collision();
+            let world = harness.collision();
             let hit = world.sweep(volume, at(9.0), at(-9.0).position, &any()).unwrap().unwrap();
             close(hit.distance, 9.0 - reach, 0.005);
             close(hit.point.z, 1.0, 0.005);

@@ -1,12 +1,12 @@
 //! Bad input is refused with its cause, and harms nothing else.
 
-use crate::yard::*;
+use crate::harness::*;
 
 const NAN: f32 = f32::NAN;
 
 #[test]
 fn a_bad_shape_is_refused_by_its_number() {
-    let yard = Yard::new();
+    let harness = Harness::new();
     let flat = [Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::ONE.with_z(0.0)];
     for (shape, cause) in [
         (Shape::sphere(NAN), "the radius is NaN"),
@@ -32,92 +32,99 @@ fn a_bad_shape_is_refused_by_its_number() {
         (cube().at(Pose::new(Vec3::ZERO, Quat::NAN)), "the rotation is [NaN"),
     ] {
         let error =
-            add_setup(yard.world(), &BodySetup::new([cube(), shape])).unwrap_err().to_string();
+            add_setup(harness.world(), &BodySetup::new([cube(), shape])).unwrap_err().to_string();
         assert!(error.starts_with(&format!("shape 1: {cause}")), "{error}");
     }
-    assert!(add_setup(yard.world(), &BodySetup::new([])).is_err());
+    assert!(add_setup(harness.world(), &BodySetup::new([])).is_err());
 }
 
 #[test]
 fn a_bad_body_is_left_out_and_the_rest_go_on() {
-    type Spoil = fn(&mut Yard, Entity);
-    let cases: [(Spoil, &str); 12] = [
-        (|yard, it| yard.edit::<Pose>(it).position.x = NAN, "the position is [NaN"),
-        (|yard, it| yard.edit::<Pose>(it).rotation *= 0.0, "the rotation is [0"),
-        (|yard, it| yard.edit::<Velocity>(it).angular.y = 1e30, "the angular velocity is"),
-        (|yard, it| yard.edit::<Body>(it).scale.z = 0.0, "the size of a scale is 0"),
-        (|yard, it| yard.edit::<Body>(it).mass = -1.0, "the mass is -1"),
-        (|yard, it| yard.edit::<Body>(it).linear_damping = NAN, "the linear damping is NaN"),
-        (|yard, it| yard.edit::<Forces>(it).impulse.x = NAN, "the impulse is [NaN"),
-        (|yard, it| *yard.edit(it) = yard.body(square(1.0), Motion::DYNAMIC), "it is dynamic, but"),
+    type Corrupt = fn(&mut Harness, Entity);
+    let cases: [(Corrupt, &str); 12] = [
+        (|harness, it| harness.edit::<Pose>(it).position.x = NAN, "the position is [NaN"),
+        (|harness, it| harness.edit::<Pose>(it).rotation *= 0.0, "the rotation is [0"),
+        (|harness, it| harness.edit::<Velocity>(it).angular.y = 1e30, "the angular velocity is"),
+        (|harness, it| harness.edit::<Body>(it).scale.z = 0.0, "the size of a scale is 0"),
+        (|harness, it| harness.edit::<Body>(it).mass = -1.0, "the mass is -1"),
+        (|harness, it| harness.edit::<Body>(it).linear_damping = NAN, "the linear damping is NaN"),
+        (|harness, it| harness.edit::<Forces>(it).impulse.x = NAN, "the impulse is [NaN"),
         (
-            |yard, it| {
+            |harness, it| *harness.edit(it) = harness.body(square(1.0), Motion::DYNAMIC),
+            "it is dynamic, but",
+        ),
+        (
+            |harness, it| {
                 let setup = BodySetup::new([cube(), Shape::height_field(2, Vec2::ONE, [0.0; 4])]);
-                yard.edit::<Body>(it).setup = add_setup(yard.world(), &setup).unwrap();
+                harness.edit::<Body>(it).setup = add_setup(harness.world(), &setup).unwrap();
             },
             "it is dynamic, but has a height field",
         ),
         (
-            |yard, it| _ = yard.world_mut().insert(it, Subset(vec![1])),
+            |harness, it| _ = harness.world_mut().insert(it, Subset(vec![1])),
             "its subset names shape 1, of 1",
         ),
-        (|yard, it| _ = yard.world_mut().remove::<Velocity>(it), "it has no Velocity"),
+        (|harness, it| _ = harness.world_mut().remove::<Velocity>(it), "it has no Velocity"),
         (
-            |yard, it| yard.world_mut().set_field(it, "physics::Body", "setup", 9_u32).unwrap(),
+            |harness, it| {
+                harness.world_mut().set_field(it, "physics::Body", "setup", 9_u32).unwrap()
+            },
             "the world has no setup 9",
         ),
     ];
-    for (spoil, cause) in cases {
-        let mut yard = Yard::new();
-        let [bad, good] = [0.0, 5.0].map(|x| yard.add(cube(), Motion::DYNAMIC, Vec3::X * x));
-        yard.run(1);
-        spoil(&mut yard, bad);
-        yard.0.step(&mut ()).unwrap();
-        let refused = yard.events().refused().to_vec();
+    for (corrupt, cause) in cases {
+        let mut harness = Harness::new();
+        let [bad, good] = [0.0, 5.0].map(|x| harness.add(cube(), Motion::DYNAMIC, Vec3::X * x));
+        harness.run(1);
+        corrupt(&mut harness, bad);
+        harness.0.step(&mut ()).unwrap();
+        let refused = harness.events().refused().to_vec();
         assert!(
             matches!(&refused[..], [it] if it.entity == bad && it.cause.starts_with(cause)),
             "{refused:?}"
         );
-        close(yard.get::<Velocity>(good).linear.z, -2.0 * TICK * G, 1e-4);
-        assert!(!yard.collision().is_empty());
+        close(harness.get::<Velocity>(good).linear.z, -2.0 * TICK * G, 1e-4);
+        assert!(!harness.collision().is_empty());
     }
 }
 
 #[test]
 fn the_largest_pushes_on_the_smallest_and_largest_bodies_stay_finite() {
-    let mut yard = Yard::new();
-    yard.floor(Material::default());
+    let mut harness = Harness::new();
+    harness.floor(Material::default());
     let bodies = [1e-3, 1.0, 1e3].map(|scale| {
-        let body = yard.add(wedge(), Motion::DYNAMIC, Vec3::ZERO);
-        yard.edit::<Body>(body).scale = Vec3::splat(scale * 0.999 + 1e-5);
+        let body = harness.add(wedge(), Motion::DYNAMIC, Vec3::ZERO);
+        harness.edit::<Body>(body).scale = Vec3::splat(scale * 0.999 + 1e-5);
         body
     });
     for _ in 0..10 {
         for body in bodies {
-            let (forces, most) = (yard.edit::<Forces>(body), Vec3::splat(1e15));
+            let (forces, most) = (harness.edit::<Forces>(body), Vec3::splat(1e15));
             (forces.force, forces.torque, forces.impulse, forces.angular_impulse) =
                 (most, most, most, -most);
         }
-        yard.run(1);
+        harness.run(1);
     }
     for body in bodies {
-        assert!(yard.position(body).is_finite() && yard.get::<Velocity>(body).angular.is_finite());
+        assert!(
+            harness.position(body).is_finite() && harness.get::<Velocity>(body).angular.is_finite()
+        );
     }
 }
 
 #[test]
 fn bad_joints_settings_and_queries_are_refused() {
-    let mut yard = Yard::new();
-    let body = yard.add(cube(), Motion::DYNAMIC, Vec3::ZERO);
+    let mut harness = Harness::new();
+    let body = harness.add(cube(), Motion::DYNAMIC, Vec3::ZERO);
     let joint =
-        yard.world_mut().spawn((Joint::new(JointKind::BALL, [body; 2], [Pose::IDENTITY; 2]),));
-    yard.0.step(&mut ()).unwrap();
-    assert_eq!(yard.events().refused()[0].entity, joint);
-    yard.world().resource_mut::<PhysicsSettings>().substeps = 0;
-    yard.0.step(&mut ()).unwrap();
-    assert_eq!(yard.events().refused()[0].cause, "it has 0 substeps, not from 1 to 64");
+        harness.world_mut().spawn((Joint::new(JointKind::BALL, [body; 2], [Pose::IDENTITY; 2]),));
+    harness.0.step(&mut ()).unwrap();
+    assert_eq!(harness.events().refused()[0].entity, joint);
+    harness.world().resource_mut::<PhysicsSettings>().substeps = 0;
+    harness.0.step(&mut ()).unwrap();
+    assert_eq!(harness.events().refused()[0].cause, "it has 0 substeps, not from 1 to 64");
 
-    let world = yard.collision();
+    let world = harness.collision();
     assert!(world.trace(Vec3::NAN, Vec3::ZERO, &any()).is_err());
     assert!(world.trace_all(Vec3::ZERO, Vec3::splat(1e30), &any()).is_err());
     assert!(world.sweep(Volume::Sphere(0.0), Pose::IDENTITY, Vec3::X, &any()).is_err());

@@ -2,7 +2,7 @@
 
 use Response::{Block, Ignore, Overlap};
 
-use crate::yard::*;
+use crate::harness::*;
 
 const TABLE: [(Response, Response, Response); 9] = [
     (Ignore, Ignore, Ignore),
@@ -31,15 +31,15 @@ fn cases() -> impl Iterator<Item = ([Collision; 2], Response)> {
 
 /// Drops a ball on a static trigger, and says what became of it.
 fn drop_ball(change: impl Fn(&mut Body, &mut Body)) -> Response {
-    let mut yard = Yard::new();
-    let mut block = yard.body(cube(), Motion::STATIC);
-    let mut ball = yard.body(Shape::sphere(0.25), Motion::DYNAMIC);
+    let mut harness = Harness::new();
+    let mut block = harness.body(cube(), Motion::STATIC);
+    let mut ball = harness.body(Shape::sphere(0.25), Motion::DYNAMIC);
     block.flags = BodyFlags::TRIGGER;
     change(&mut block, &mut ball);
-    let (block, ball) = (yard.put(block, Vec3::ZERO), yard.put(ball, Vec3::Z));
-    let events = yard.gather(12, PhysicsEvents::triggers);
+    let (block, ball) = (harness.put(block, Vec3::ZERO), harness.put(ball, Vec3::Z));
+    let events = harness.gather(12, PhysicsEvents::triggers);
     let events: Vec<_> = events.iter().map(|it| (it.trigger, it.other, it.entered)).collect();
-    match (yard.position(ball).z > 0.7, events.is_empty()) {
+    match (harness.position(ball).z > 0.7, events.is_empty()) {
         (true, true) => Block,
         (false, true) => Ignore,
         (is_held, false) => {
@@ -59,11 +59,11 @@ fn the_weaker_response_wins_between_bodies() {
 
 #[test]
 fn the_weaker_response_wins_in_queries_and_an_object_query_takes_no_notice() {
-    let mut yard = Yard::new();
-    let block = yard.add(cube(), Motion::STATIC, Vec3::ZERO);
+    let mut harness = Harness::new();
+    let block = harness.add(cube(), Motion::STATIC, Vec3::ZERO);
     let (from, to, ball) = (Vec3::X * -3.0, Vec3::X * 3.0, Volume::Sphere(0.2));
     for ([own, target], expected) in cases() {
-        yard.edit::<Body>(block).collision = target;
+        harness.edit::<Body>(block).collision = target;
         let things = vec![Thing::new(block, Volume::Sphere(0.5), Pose::IDENTITY, target)];
         let filters = [
             (Filter::responding(own.channel, own.responses), expected),
@@ -74,7 +74,7 @@ fn the_weaker_response_wins_in_queries_and_an_object_query_takes_no_notice() {
         for (filter, expected) in filters {
             let empty = CollisionWorld::default();
             for (world, filter) in
-                [(&*yard.collision(), filter), (&empty, filter.including(&things))]
+                [(&*harness.collision(), filter), (&empty, filter.including(&things))]
             {
                 let singles = [
                     world.trace(from, to, &filter).unwrap().is_some(),
@@ -102,7 +102,7 @@ fn the_weaker_response_wins_in_queries_and_an_object_query_takes_no_notice() {
 }
 
 #[test]
-fn groups_part_bodies() {
+fn groups_keep_bodies_from_colliding() {
     let cases = [
         (0, 0, Block),
         (0, 2, Block),
@@ -122,20 +122,23 @@ fn usage_decides_between_the_solver_and_queries() {
         [(Usage::BOTH, Block, true), (Usage::PHYSICS, Block, false), (Usage::QUERY, Ignore, true)]
     {
         assert_eq!(drop_ball(|block, _| block.usage = usage), holds);
-        let mut yard = Yard::new();
-        let block = yard.add(cube(), Motion::STATIC, Vec3::ZERO);
-        yard.edit::<Body>(block).usage = usage;
-        assert_eq!(yard.collision().trace(Vec3::Z, -Vec3::Z, &any()).unwrap().is_some(), is_found);
+        let mut harness = Harness::new();
+        let block = harness.add(cube(), Motion::STATIC, Vec3::ZERO);
+        harness.edit::<Body>(block).usage = usage;
+        assert_eq!(
+            harness.collision().trace(Vec3::Z, -Vec3::Z, &any()).unwrap().is_some(),
+            is_found
+        );
     }
 }
 
 #[test]
 fn an_ignore_mask_skips_what_shares_a_bit_with_it() {
-    let mut yard = Yard::new();
-    let block = yard.add(cube(), Motion::STATIC, Vec3::ZERO);
-    yard.edit::<Body>(block).collision.mask = 0b0110;
+    let mut harness = Harness::new();
+    let block = harness.add(cube(), Motion::STATIC, Vec3::ZERO);
+    harness.edit::<Body>(block).collision.mask = 0b0110;
     for (mask, is_found) in [(0, true), (0b1001, true), (0b0011, false)] {
-        let hit = yard.collision().trace(Vec3::Z, -Vec3::Z, &any().ignoring_mask(mask)).unwrap();
+        let hit = harness.collision().trace(Vec3::Z, -Vec3::Z, &any().ignoring_mask(mask)).unwrap();
         assert_eq!(hit.is_some(), is_found);
     }
 }

@@ -5,55 +5,55 @@ use std::num::NonZeroU64;
 use throng_ecs::{Commands, Processor};
 use throng_sim::{Snapshot, SyncTest, Time};
 
-use crate::yard::*;
+use crate::harness::*;
 
 /// Every sort of body and joint, on a box, a painted mesh and a height field.
-fn busy_yard() -> Yard {
-    let mut yard = Yard::new();
-    yard.floor(Material::default());
+fn busy_scene() -> Harness {
+    let mut harness = Harness::new();
+    harness.floor(Material::default());
     let ice = [Material::new(0.0, 0.3, 1.0), Material::default()];
-    yard.add(square(2.0).painted(ice, [0, 1]), Motion::STATIC, vec3(4.0, 0.0, 0.2));
+    harness.add(square(2.0).painted(ice, [0, 1]), Motion::STATIC, vec3(4.0, 0.0, 0.2));
     let bumps: Vec<f32> = (0..36).map(|at| (at * 7 % 5) as f32 * 0.05).collect();
-    yard.add(Shape::height_field(6, Vec2::ONE, bumps), Motion::STATIC, vec3(-7.0, -2.5, 0.1));
+    harness.add(Shape::height_field(6, Vec2::ONE, bumps), Motion::STATIC, vec3(-7.0, -2.5, 0.1));
     for at in 0..6 {
-        yard.add(
+        harness.add(
             cube(),
             Motion::DYNAMIC,
             vec3(20.0 + (at / 2 * 3) as f32, 0.0, 0.5 + (at % 2) as f32),
         );
     }
 
-    let mut gate = yard.body(Shape::cuboid(vec3(8.0, 3.0, 0.2)), Motion::STATIC);
+    let mut gate = harness.body(Shape::cuboid(vec3(8.0, 3.0, 0.2)), Motion::STATIC);
     gate.collision.responses = Responses::all(Response::Overlap);
     gate.flags = BodyFlags::TRIGGER;
-    yard.put(gate, vec3(0.0, 0.0, 2.0));
-    let paddle = yard.add(cube(), Motion::KINEMATIC, vec3(0.0, 0.0, 0.5));
-    yard.world_mut().insert(paddle, KinematicTarget(Pose::IDENTITY)).unwrap();
+    harness.put(gate, vec3(0.0, 0.0, 2.0));
+    let paddle = harness.add(cube(), Motion::KINEMATIC, vec3(0.0, 0.0, 0.5));
+    harness.world_mut().insert(paddle, KinematicTarget(Pose::IDENTITY)).unwrap();
 
     let mut above = Entity::NONE;
     for (link, kind) in
         [JointKind::BALL, JointKind::HINGE, JointKind::FIXED].into_iter().enumerate()
     {
-        let body = yard.add(cube(), Motion::DYNAMIC, vec3(1.0 + 2.0 * link as f32, 10.0, 9.0));
+        let body = harness.add(cube(), Motion::DYNAMIC, vec3(1.0 + 2.0 * link as f32, 10.0, 9.0));
         let hook = if link == 0 { vec3(0.0, 10.0, 9.0) } else { Vec3::X };
         let mut joint = Joint::new(kind, [above, body], [Pose::at(hook), Pose::at(-Vec3::X)]);
         joint.break_force = 40_000.0 / (link + 1) as f32;
-        yard.world_mut().spawn((joint,));
+        harness.world_mut().spawn((joint,));
         above = body;
     }
-    yard.0.schedule_mut().push(Stage::Behaviour, Processor::new("meddle", meddle)).unwrap();
-    yard
+    harness.0.schedule_mut().push(Stage::Behaviour, Processor::new("meddle", edit_bodies)).unwrap();
+    harness
 }
 
-fn meddle(world: &World, commands: &mut Commands) {
+fn edit_bodies(world: &World, commands: &mut Commands) {
     let tick = world.resource::<Time>().tick();
-    let mut dice = dice(tick);
+    let mut random = random(tick);
     for target in &mut world.query::<&mut KinematicTarget>() {
         target.0 = Pose::at(vec3((tick % 40).abs_diff(20) as f32 * 0.1 - 2.0, 0.0, 0.5));
     }
     let shapes = match tick % 4 {
         0 => vec![Shape::sphere(0.4)],
-        1 => vec![Shape::hull([(); 12].map(|()| point(&mut dice, 0.6)))],
+        1 => vec![Shape::hull([(); 12].map(|()| point(&mut random, 0.6)))],
         2 => vec![Shape::capsule(0.3, 0.3)],
         _ => vec![wedge(), cube().at(Pose::at(-Vec3::X)), Shape::sphere(0.3)],
     };
@@ -63,7 +63,7 @@ fn meddle(world: &World, commands: &mut Commands) {
     body.group = (tick % 5 / 3 * (tick % 3)) as i32;
     body.scale = if tick.is_multiple_of(7) { vec3(-1.0, 0.8, 1.2) } else { Vec3::ONE };
     let pose =
-        Pose::new(point(&mut dice, 1.0) * vec3(6.0, 1.5, 0.5) + Vec3::Z * 3.0, turn(&mut dice));
+        Pose::new(point(&mut random, 1.0) * vec3(6.0, 1.5, 0.5) + Vec3::Z * 3.0, turn(&mut random));
     if tick < 45 {
         commands.spawn((body, pose, Velocity::ZERO, Activity::AWAKE, Forces::default(), subset));
     }
@@ -72,17 +72,17 @@ fn meddle(world: &World, commands: &mut Commands) {
         world
             .query::<(Entity, &mut Body, &mut Velocity, &mut Activity, &mut Forces, &mut Subset)>();
     for (entity, body, velocity, activity, forces, subset) in &mut loose {
-        match (dice.fraction() * 300.0) as u32 {
+        match (random.fraction() * 300.0) as u32 {
             0 => commands.despawn(entity),
             1 => body.motion = Motion::STATIC,
             2 => body.motion = Motion::KINEMATIC,
             3..=6 => body.motion = Motion::DYNAMIC,
-            7 => velocity.linear = point(&mut dice, 3.0),
+            7 => velocity.linear = point(&mut random, 3.0),
             8 => *activity = Activity::ASLEEP,
             9 => *activity = Activity::DISABLED,
             10..=12 => *activity = Activity::AWAKE,
-            13 => forces.force = point(&mut dice, 5e3),
-            14 => forces.add_impulse_at(point(&mut dice, 300.0), Vec3::X * 0.1),
+            13 => forces.force = point(&mut random, 5e3),
+            14 => forces.add_impulse_at(point(&mut random, 300.0), Vec3::X * 0.1),
             15..=25 if subset.0.len() > 1 => _ = subset.0.remove(0),
             _ => {}
         }
@@ -96,7 +96,7 @@ fn meddle(world: &World, commands: &mut Commands) {
 
 #[test]
 fn a_restore_from_the_file_form_at_every_tick_gives_the_same_hashes() {
-    let mut test = SyncTest::new(|| busy_yard().0).rebuilding_every(NonZeroU64::MIN);
+    let mut test = SyncTest::new(|| busy_scene().0).rebuilding_every(NonZeroU64::MIN);
     let mut seen = [0; 5];
     for _ in 0..100 {
         test.step().unwrap_or_else(|error| panic!("{error}"));
@@ -116,25 +116,25 @@ fn a_restore_from_the_file_form_at_every_tick_gives_the_same_hashes() {
 #[test]
 fn a_large_collapse_with_chains_survives_a_restore_at_every_tick() {
     let build = || {
-        let (mut yard, mut dice, mut last) = (Yard::new(), dice(8), Entity::NONE);
-        yard.add(
+        let (mut harness, mut random, mut last) = (Harness::new(), random(8), Entity::NONE);
+        harness.add(
             Shape::height_field(9, Vec2::splat(5.0), [0.0; 81]),
             Motion::STATIC,
             vec3(-15.0, -15.0, 0.0),
         );
         for at in 0..400 {
-            let shape = Shape::hull([(); 10].map(|()| point(&mut dice, 0.5)));
+            let shape = Shape::hull([(); 10].map(|()| point(&mut random, 0.5)));
             let place = Vec3::from_array([at % 8, at / 8 % 8, at / 64 + 1].map(|it| it as f32));
-            let body = yard.add(shape, Motion::DYNAMIC, place);
+            let body = harness.add(shape, Motion::DYNAMIC, place);
             if at % 8 > 0 && at < 256 {
                 let frames = [0.5, -0.5].map(|x| Pose::at(Vec3::X * x));
                 let mut joint = Joint::new(JointKind::BALL, [last, body], frames);
                 joint.break_force = if at % 5 == 0 { 20_000.0 } else { f32::INFINITY };
-                yard.world_mut().spawn((joint,));
+                harness.world_mut().spawn((joint,));
             }
             last = body;
         }
-        yard.0
+        harness.0
     };
     let (mut lead, mut copy) = (build(), build());
     for tick in 0..30 {
@@ -146,10 +146,10 @@ fn a_large_collapse_with_chains_survives_a_restore_at_every_tick() {
 /// The sync test's copies live for a tick. These must not drift later either.
 #[test]
 fn a_copy_keeps_in_step_for_long_after_its_restore() {
-    let (mut lead, mut copies) = (busy_yard().0, Vec::<Runner>::new());
+    let (mut lead, mut copies) = (busy_scene().0, Vec::<Runner>::new());
     for tick in 0..150 {
         if tick % 16 == 5 {
-            let mut copy = busy_yard().0;
+            let mut copy = busy_scene().0;
             copy.restore(&Snapshot::of(lead.world()).unwrap()).unwrap();
             copies.push(copy);
         }
@@ -163,15 +163,15 @@ fn a_copy_keeps_in_step_for_long_after_its_restore() {
 #[test]
 fn a_snapshot_holds_a_shared_shape_once() {
     let size = |shape: Shape| {
-        let mut yard = Yard::new();
-        let body = yard.body(shape, Motion::STATIC);
-        (0..20).for_each(|at| _ = yard.put(body, Vec3::Z * 10.0 * at as f32));
-        let before = Snapshot::of(yard.world()).unwrap().to_bytes().unwrap().len();
-        yard.run(1);
-        Snapshot::of(yard.world()).unwrap().to_bytes().unwrap().len() - before
+        let mut harness = Harness::new();
+        let body = harness.body(shape, Motion::STATIC);
+        (0..20).for_each(|at| _ = harness.put(body, Vec3::Z * 10.0 * at as f32));
+        let before = Snapshot::of(harness.world()).unwrap().to_bytes().unwrap().len();
+        harness.run(1);
+        Snapshot::of(harness.world()).unwrap().to_bytes().unwrap().len() - before
     };
-    let mut dice = dice(1);
-    let heights: Vec<f32> = (0..200 * 200).map(|_| dice.fraction()).collect();
+    let mut random = random(1);
+    let heights: Vec<f32> = (0..200 * 200).map(|_| random.fraction()).collect();
     assert!(size(Shape::height_field(200, Vec2::ONE, heights)) < 2 * size(cube()));
 }
 
@@ -185,9 +185,9 @@ fn the_step_leaves_a_world_without_physics_alone() {
 #[test]
 fn setups_are_in_the_hash() {
     let [a, b] = [1.0, 2.0].map(|radius| {
-        let mut yard = Yard::new();
-        yard.body(Shape::sphere(radius), Motion::STATIC);
-        yard.0.hash().unwrap()
+        let mut harness = Harness::new();
+        harness.body(Shape::sphere(radius), Motion::STATIC);
+        harness.0.hash().unwrap()
     });
     assert_ne!(a, b);
 }
@@ -196,14 +196,14 @@ fn setups_are_in_the_hash() {
 #[test]
 fn a_long_beam_comes_to_rest_on_hills_alike_with_a_restore_at_every_tick() {
     let build = || {
-        let mut yard = Yard::new();
+        let mut harness = Harness::new();
         let bumps: Vec<f32> = (0..60 * 60).map(|at| (at * 7 % 11) as f32 * 0.02).collect();
-        yard.add(Shape::height_field(60, Vec2::ONE, bumps), Motion::STATIC, Vec3::ZERO);
+        harness.add(Shape::height_field(60, Vec2::ONE, bumps), Motion::STATIC, Vec3::ZERO);
         let ends = [vec3(-22.0, -22.0, 0.0), vec3(22.0, 22.0, 0.0)];
         let corners = [Vec3::X, -Vec3::X, Vec3::X + Vec3::Z, Vec3::Z - Vec3::X];
         let shape = Shape::hull(ends.map(|end| corners.map(|it| end + it)).concat());
-        let beam = yard.add(shape, Motion::DYNAMIC, vec3(30.0, 30.0, 1.0));
-        (yard, beam)
+        let beam = harness.add(shape, Motion::DYNAMIC, vec3(30.0, 30.0, 1.0));
+        (harness, beam)
     };
     let ((mut lead, beam), (mut copy, _)) = (build(), build());
     for tick in 0..20 {

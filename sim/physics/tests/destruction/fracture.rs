@@ -5,8 +5,8 @@ use throng_ecs::Encode;
 use throng_math::{Vec3, vec3};
 use throng_physics::fracture::{Blueprint, Bounds, Collection, Cut, Face, Piece, Solid};
 
+use crate::harness::footing;
 use crate::nodes::points;
-use crate::yard::footing;
 
 fn cube() -> Solid {
     Solid::cuboid(Vec3::ZERO, Vec3::splat(2.0))

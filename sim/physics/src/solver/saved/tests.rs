@@ -28,15 +28,16 @@ fn restored() -> (Runner, [Entity; 3]) {
     (runner, bodies)
 }
 
-fn thawed(frozen: &Frozen, world: &World) -> Scene {
-    thaw(frozen, Library { setups: &world.resource(), cache: &world.resource() }).unwrap()
+fn deserialised(serialised: &Serialised, world: &World) -> Scene {
+    deserialise(serialised, Library { setups: &world.resource(), cache: &world.resource() })
+        .unwrap()
 }
 
 /// Passes a spoilt scene through a file and plays on. Gives what the first step refused.
-fn play_on_after(spoil: impl FnOnce(&mut Frozen, &World)) -> String {
+fn play_on_after(spoil: impl FnOnce(&mut Serialised, &World)) -> String {
     let (mut runner, bodies) = restored();
     match &mut runner.world().resource_mut::<Solver>().scene {
-        Stored::Frozen(frozen) => spoil(frozen, runner.world()),
+        Stored::Serialised(serialised) => spoil(serialised, runner.world()),
         Stored::Live(_) => panic!("it has been stepped"),
     }
     let file = Snapshot::of(runner.world()).unwrap().to_bytes().unwrap();
@@ -58,7 +59,7 @@ fn assert_reported(refused: &str, cause: &str) {
     assert!(refused.starts_with(DAMAGED) && refused.ends_with(cause), "{refused:?} for {cause:?}");
 }
 
-fn first(scene: &mut Scene) -> &mut KnownBody {
+fn first(scene: &mut Scene) -> &mut BodyRecord {
     scene.bodies.iter_mut().map(|it| it.1).find(|it| it.body.motion == Motion::DYNAMIC).unwrap()
 }
 
@@ -80,19 +81,22 @@ fn joint(scene: &mut Scene) -> &mut rapier3d::prelude::ImpulseJoint {
 fn shapes_are_shared_again_after_a_restore() {
     let (runner, _) = restored();
     let solver = runner.world().resource::<Solver>();
-    let Stored::Frozen(frozen) = &solver.scene else { panic!("it has been stepped") };
-    let scene = thawed(frozen, runner.world());
+    let Stored::Serialised(serialised) = &solver.scene else { panic!("it has been stepped") };
+    let scene = deserialised(serialised, runner.world());
     let shapes: Vec<_> = scene.rapier.colliders.iter().map(|it| it.1.shared_shape()).collect();
     assert!(shapes.len() == 5 && shapes.iter().all(|it| Arc::ptr_eq(&it.0, &shapes[0].0)));
 }
 
 #[test]
 fn bytes_that_cannot_be_used_give_way_to_the_fragments() {
-    assert_eq!(play_on_after(|frozen, _| frozen.tag.push('0')), "");
-    assert_reported(&play_on_after(|frozen, _| frozen.bytes[40] ^= 1), "its checksum is wrong");
-    let cut = |frozen: &mut Frozen, _: &World| {
-        frozen.bytes.truncate(frozen.bytes.len() - 50);
-        frozen.checksum = XxHash3_64::oneshot(&frozen.bytes);
+    assert_eq!(play_on_after(|serialised, _| serialised.tag.push('0')), "");
+    assert_reported(
+        &play_on_after(|serialised, _| serialised.bytes[40] ^= 1),
+        "its checksum is wrong",
+    );
+    let cut = |serialised: &mut Serialised, _: &World| {
+        serialised.bytes.truncate(serialised.bytes.len() - 50);
+        serialised.checksum = XxHash3_64::oneshot(&serialised.bytes);
     };
     assert_reported(&play_on_after(cut), "it cannot be read");
 }
@@ -100,10 +104,10 @@ fn bytes_that_cannot_be_used_give_way_to_the_fragments() {
 #[test]
 fn wrong_contents_under_a_right_checksum_are_reported_and_give_way_to_the_fragments() {
     let edited = |edit: fn(&mut Scene)| {
-        play_on_after(|frozen, world| {
-            let mut scene = thawed(frozen, world);
+        play_on_after(|serialised, world| {
+            let mut scene = deserialised(serialised, world);
             edit(&mut scene);
-            *frozen = freeze(&scene);
+            *serialised = serialise(&scene);
         })
     };
     assert_eq!(edited(|_| {}), "");
@@ -116,8 +120,8 @@ fn wrong_contents_under_a_right_checksum_are_reported_and_give_way_to_the_fragme
         (|it| it.anchor = RigidBodyHandle::invalid(), "its anchor is lost"),
         (
             |it| {
-                let (entity, known) = it.bodies.rows()[0].clone();
-                it.bodies.insert(entity, known);
+                let (entity, record) = it.bodies.rows()[0].clone();
+                it.bodies.insert(entity, record);
             },
             "its records do not have one entity each",
         ),
@@ -142,23 +146,27 @@ fn wrong_contents_under_a_right_checksum_are_reported_and_give_way_to_the_fragme
 /// Rapier lends no contact to be changed, so these change its bytes.
 #[test]
 fn a_wrong_contact_under_a_right_checksum_is_reported() {
-    fn replace(frozen: &mut Frozen, old: &[u8], new: &[u8]) {
-        let at = frozen.bytes.windows(old.len()).position(|it| it == old).unwrap();
-        frozen.bytes[at..][..new.len()].copy_from_slice(new);
-        frozen.checksum = XxHash3_64::oneshot(&frozen.bytes);
+    fn replace(serialised: &mut Serialised, old: &[u8], new: &[u8]) {
+        let at = serialised.bytes.windows(old.len()).position(|it| it == old).unwrap();
+        serialised.bytes[at..][..new.len()].copy_from_slice(new);
+        serialised.checksum = XxHash3_64::oneshot(&serialised.bytes);
     }
-    let pair = |frozen: &Frozen, world: &World| {
-        thawed(frozen, world).rapier.narrow_phase.contact_pairs().next().unwrap().clone()
+    let pair = |serialised: &Serialised, world: &World| {
+        deserialised(serialised, world).rapier.narrow_phase.contact_pairs().next().unwrap().clone()
     };
-    let lost = play_on_after(|frozen, world| {
-        let old = postcard::to_extend(&pair(frozen, world), Vec::new()).unwrap();
+    let lost = play_on_after(|serialised, world| {
+        let old = postcard::to_extend(&pair(serialised, world), Vec::new()).unwrap();
         // It starts with the number of its first collider.
-        replace(frozen, &old, &[99]);
+        replace(serialised, &old, &[99]);
     });
     assert_reported(&lost, "a contact names what is not there");
-    let endless = play_on_after(|frozen, world| {
-        let point = pair(frozen, world).solver_manifolds()[0].points[0];
-        replace(frozen, &postcard::to_extend(&point, Vec::new()).unwrap(), &f32::NAN.to_le_bytes());
+    let endless = play_on_after(|serialised, world| {
+        let point = pair(serialised, world).solver_manifolds()[0].points[0];
+        replace(
+            serialised,
+            &postcard::to_extend(&point, Vec::new()).unwrap(),
+            &f32::NAN.to_le_bytes(),
+        );
     });
     assert_reported(&endless, "a contact is not finite");
 }

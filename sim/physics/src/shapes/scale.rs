@@ -19,16 +19,16 @@ use crate::{PhysicsError, Shape};
 
 /// A shape at the scale of an instance.
 #[derive(Clone, Debug)]
-pub struct Fitted {
+pub struct ScaledShape {
     pub shape: SharedShape,
-    /// In the body's frame, as is the mass. Only a height field's is turned: rapier would weigh a
-    /// dynamic body with a turned shape anew, with the platform's `acos`.
+    /// The pose and the mass are in the body's frame. Only a height field's pose is rotated: for a dynamic body with a
+    /// rotated shape, rapier would compute the mass again, with the platform's `acos`.
     pub pose: Pose,
     pub mass: MassProperties,
 }
 
-pub fn fit(source: &Shape, scale: Vec3) -> Result<Fitted> {
-    let (shape, pose) = stretch(source, scale)?;
+pub fn scale_shape(source: &Shape, scale: Vec3) -> Result<ScaledShape> {
+    let (shape, pose) = solver_shape(source, scale)?;
     let bounds = shape.compute_aabb(&pose);
     limits::vector("its lowest corner", bounds.mins, SIZE[1])?;
     limits::vector("its highest corner", bounds.maxs, SIZE[1])?;
@@ -39,10 +39,10 @@ pub fn fit(source: &Shape, scale: Vec3) -> Result<Fitted> {
     } else {
         MassProperties::default()
     };
-    Ok(Fitted { shape, pose, mass })
+    Ok(ScaledShape { shape, pose, mass })
 }
 
-fn stretch(source: &Shape, scale: Vec3) -> Result<(SharedShape, Pose)> {
+fn solver_shape(source: &Shape, scale: Vec3) -> Result<(SharedShape, Pose)> {
     let (local, size) = (source.pose.to_solver(), scale.abs());
     let is_uniform = size.x == size.y && size.y == size.z;
     let is_mirrored = scale.signum().element_product() < 0.0;
@@ -50,8 +50,8 @@ fn stretch(source: &Shape, scale: Vec3) -> Result<(SharedShape, Pose)> {
     let wind = |triangles: &[[u32; 3]]| -> Vec<[u32; 3]> {
         triangles.iter().map(|&[a, b, c]| if is_mirrored { [a, c, b] } else { [a, b, c] }).collect()
     };
-    let wrap = |points: &[Vec3]| {
-        let (corners, faces) = hull::wrap(points)?;
+    let hull_of = |points: &[Vec3]| {
+        let (corners, faces) = hull::compute(points)?;
         polyhedron(place(&corners), &wind(&faces))
     };
     let centre = Pose::from_translation(scale * local.translation);
@@ -66,21 +66,19 @@ fn stretch(source: &Shape, scale: Vec3) -> Result<(SharedShape, Pose)> {
             let half = half * size;
             (SharedShape::cuboid(half.x, half.y, half.z), centre)
         }
-        Geometry::Sphere(radius) => wrap(&rounded(radius, 0.0))?,
-        Geometry::Capsule { radius, half_height } => wrap(&rounded(radius, half_height))?,
+        Geometry::Sphere(radius) => hull_of(&capsule_points(radius, 0.0))?,
+        Geometry::Capsule { radius, half_height } => hull_of(&capsule_points(radius, half_height))?,
         Geometry::Cuboid(half) => {
             let sign = |corner: u32, axis: u32| if corner >> axis & 1 == 0 { -1.0 } else { 1.0 };
-            wrap(
-                &[0, 1, 2, 3, 4, 5, 6, 7]
-                    .map(|it| half * Vec3::from_array([0, 1, 2].map(|axis| sign(it, axis)))),
-            )?
+            let corner = |it| half * Vec3::from_array([0, 1, 2].map(|axis| sign(it, axis)));
+            hull_of(&[0, 1, 2, 3, 4, 5, 6, 7].map(corner))?
         }
         Geometry::Hull { ref points, ref faces } => polyhedron(place(points), &wind(faces))?,
         Geometry::Mesh { ref vertices, ref triangles, .. } => {
-            // Not `ORIENTED`, under which parry reads normals that it weighs with the platform's `acos`.
+            // Not `ORIENTED`, with which parry reads normals that it weights with the platform's `acos`.
             let flags = TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED;
             let mesh = SharedShape::trimesh_with_flags(place(vertices), wind(triangles), flags);
-            (mesh.map_err(|error| PhysicsError::Invalid(error.to_string()))?, Pose::IDENTITY)
+            (mesh.map_err(PhysicsError::invalid)?, Pose::IDENTITY)
         }
         Geometry::HeightField { columns, cell, ref heights } => {
             height_field(columns as usize, cell, heights, local.translation, scale)
@@ -89,7 +87,7 @@ fn stretch(source: &Shape, scale: Vec3) -> Result<(SharedShape, Pose)> {
 }
 
 /// Points on a capsule, whose hull lies within 4% of the radius of it.
-fn rounded(radius: f32, half_height: f32) -> Vec<Vec3> {
+fn capsule_points(radius: f32, half_height: f32) -> Vec<Vec3> {
     const AROUND: u32 = 16;
     const RINGS: u32 = 4;
     let mut points = vec![Vec3::Z * (half_height + radius), Vec3::Z * -(half_height + radius)];
@@ -109,7 +107,7 @@ fn polyhedron(mut corners: Vec<Vec3>, faces: &[[u32; 3]]) -> Result<(SharedShape
     let centre = corners.iter().sum::<Vec3>() / corners.len() as f32;
     corners.iter_mut().for_each(|corner| *corner -= centre);
     let shape = SharedShape::convex_mesh(corners, faces)
-        .ok_or_else(|| PhysicsError::Invalid("its hull is too thin".to_owned()))?;
+        .ok_or_else(|| PhysicsError::invalid("its hull is too thin"))?;
     Ok((shape, Pose::from_translation(centre)))
 }
 
@@ -163,8 +161,8 @@ mod tests {
             for case in 0..20 {
                 shape.pose = crate::Pose::new(point(), Quat::from_scaled_axis(point()));
                 let scale = point().signum() * if case < 15 { Vec3::ONE } else { point() + 3.0 };
-                let (Fitted { pose, .. }, none) =
-                    (fit(&shape, scale).unwrap(), MassProperties::default());
+                let (ScaledShape { pose, .. }, none) =
+                    (scale_shape(&shape, scale).unwrap(), MassProperties::default());
                 assert_eq!(none.transform_by(&pose.inverse()).transform_by(&pose), none);
             }
         }

@@ -17,9 +17,9 @@ use throng_sim::{Runner, Stage};
 /// The seconds in a tick.
 pub const TICK: f32 = 1.0 / 15.0;
 
-pub struct Yard(pub Runner);
+pub struct Harness(pub Runner);
 
-impl Yard {
+impl Harness {
     /// With no gravity and no ground.
     pub fn in_space() -> Self {
         let mut settings = PhysicsSettings::default();
@@ -29,11 +29,11 @@ impl Yard {
 
     /// With ground at a height of 0.
     pub fn on_ground() -> Self {
-        let mut yard = Self::new(PhysicsSettings::default());
+        let mut harness = Self::new(PhysicsSettings::default());
         let slab = BodySetup::new([Shape::cuboid(vec3(200.0, 200.0, 1.0))]);
-        let slab = add_setup(yard.world(), &slab).unwrap();
-        yard.0.world_mut().spawn(Body::new(slab, Motion::STATIC).at(Pose::at(-Vec3::Z)));
-        yard
+        let slab = add_setup(harness.world(), &slab).unwrap();
+        harness.0.world_mut().spawn(Body::new(slab, Motion::STATIC).at(Pose::at(-Vec3::Z)));
+        harness
     }
 
     fn new(settings: PhysicsSettings) -> Self {

@@ -3,12 +3,12 @@
 use throng_ecs::{Commands, Entity, World};
 
 use super::Cluster;
-use super::assembly::write;
+use super::working_copy::write;
 use crate::{Activity, Body, Motion, PhysicsSettings, Pose, Subset, Velocity};
 
 /// Removes the bodies whose instance is gone, steers the kinematic ones, and disables those that
 /// have stayed under their disable thresholds for the sleep delay.
-pub(super) fn look_after_bodies(world: &World, commands: &mut Commands, seconds: f32) {
+pub(super) fn maintain_bodies(world: &World, commands: &mut Commands, seconds: f32) {
     let (mut orphans, mut steered, mut timed) = (Vec::new(), Vec::new(), Vec::new());
     let mut bodies = world.query::<(Entity, &Cluster, &Body, &Velocity, &Activity)>();
     for (entity, cluster, body, velocity, &activity) in &mut bodies {

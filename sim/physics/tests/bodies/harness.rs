@@ -9,9 +9,9 @@ pub const G: f32 = 9.81;
 pub const RATE: u32 = 15;
 pub const TICK: f32 = 1.0 / RATE as f32;
 
-pub struct Yard(pub Runner);
+pub struct Harness(pub Runner);
 
-impl Yard {
+impl Harness {
     pub fn new() -> Self {
         let mut runner = Runner::new(World::new(), RATE);
         install(runner.world_mut(), PhysicsSettings::default()).unwrap();
@@ -20,9 +20,9 @@ impl Yard {
     }
 
     pub fn weightless() -> Self {
-        let yard = Self::new();
-        yard.world().resource_mut::<PhysicsSettings>().gravity = Vec3::ZERO;
-        yard
+        let harness = Self::new();
+        harness.world().resource_mut::<PhysicsSettings>().gravity = Vec3::ZERO;
+        harness
     }
 
     pub fn world(&self) -> &World {
@@ -111,17 +111,17 @@ pub fn any() -> Filter<'static> {
     Filter::channel(channel(0))
 }
 
-pub fn dice(seed: u64) -> Random {
+pub fn random(seed: u64) -> Random {
     Random::new(seed, 0, 0, Purpose::new("test"))
 }
 
 /// A point within `reach` of the origin on each axis.
-pub fn point(dice: &mut Random, reach: f32) -> Vec3 {
-    (vec3(dice.fraction(), dice.fraction(), dice.fraction()) * 2.0 - 1.0) * reach
+pub fn point(random: &mut Random, reach: f32) -> Vec3 {
+    (vec3(random.fraction(), random.fraction(), random.fraction()) * 2.0 - 1.0) * reach
 }
 
-pub fn turn(dice: &mut Random) -> Quat {
-    Quat::from_scaled_axis(point(dice, 2.0))
+pub fn turn(random: &mut Random) -> Quat {
+    Quat::from_scaled_axis(point(random, 2.0))
 }
 
 #[track_caller]

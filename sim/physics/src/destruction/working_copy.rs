@@ -15,23 +15,23 @@ use crate::{Activity, Body, Forces, Motion, Pose, Subset, Velocity};
 
 const SAMPLE: Purpose = Purpose::new("field sample");
 
-pub(super) struct Assembly<'a> {
+pub(super) struct WorkingCopy<'a> {
     pub asset: &'a Asset,
     /// [`Entity::NONE`] during construction.
     pub entity: Entity,
     pub instance: Destructible,
     pub pose: Pose,
     pub records: Vec<Record>,
-    pub bodies: Vec<Rigid>,
+    pub bodies: Vec<BodyCopy>,
     /// By piece: what this tick's fields ask of its body.
-    pub wishes: Vec<Wish>,
+    pub requests: Vec<ActivityRequest>,
     /// Whether a leaf may have lost a connection.
-    pub is_cracked: bool,
+    pub may_split: bool,
 }
 
 /// The fragments of one body.
 #[derive(Clone, Debug)]
-pub(super) struct Rigid {
+pub(super) struct BodyCopy {
     /// `None` until it is spawned.
     pub entity: Option<Entity>,
     pub body: Body,
@@ -44,7 +44,7 @@ pub(super) struct Rigid {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Wish {
+pub(super) enum ActivityRequest {
     #[default]
     None,
     Sleep,
@@ -53,7 +53,7 @@ pub(super) enum Wish {
     Activate,
 }
 
-impl Wish {
+impl ActivityRequest {
     pub fn wakes(self) -> bool {
         matches!(self, Self::Wake | Self::Activate)
     }
@@ -61,41 +61,41 @@ impl Wish {
 
 /// A collision of the last step.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Hit {
+pub(super) struct Impact {
     pub shape: u32,
-    /// What the leaf received.
+    /// The impulse on the leaf.
     pub impulse: Vec3,
-    /// The mass of what struck it, if the leaf was held fast and the striker was dynamic.
-    pub striker: Option<f32>,
+    /// The mass of the other body, if that was dynamic and the leaf was not.
+    pub other_mass: Option<f32>,
 }
 
 /// A field as it is in one tick.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Acting<'a> {
+pub(super) struct ActiveField<'a> {
     effect: &'a Effect,
-    /// Its age.
+    /// The field's age.
     seconds: f32,
-    /// It changes nothing outside this.
+    /// The field changes nothing outside this box.
     pub reach: Bounds,
 }
 
-impl<'a> Acting<'a> {
+impl<'a> ActiveField<'a> {
     pub fn new(effect: &'a Effect, seconds: f32) -> Self {
         Self { effect, seconds, reach: effect.reach() }
     }
 }
 
-/// All that acts on an instance in one tick.
+/// The fields, impacts and releases that act on an instance in one tick.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Causes<'a> {
+pub(super) struct TickInputs<'a> {
     pub tick: u64,
-    pub fields: &'a [Acting<'a>],
-    pub hits: &'a [Hit],
+    pub fields: &'a [ActiveField<'a>],
+    pub impacts: &'a [Impact],
     pub releases: &'a [u32],
 }
 
-impl<'a> Assembly<'a> {
-    /// `None` if it is no instance, or a game or a damaged file has left it unsound.
+impl<'a> WorkingCopy<'a> {
+    /// `None` if the entity is not an instance, or a game or a damaged file has made it invalid.
     pub fn load(
         world: &World,
         assets: &'a Assets,
@@ -104,60 +104,63 @@ impl<'a> Assembly<'a> {
     ) -> Option<Self> {
         let instance: Destructible = read(world, entity)?;
         let (asset, Records(records)) = (assets.get(instance.asset).ok()?, read(world, entity)?);
-        let bodies = bodies.iter().filter_map(|&body| Rigid::load(world, body));
+        let bodies = bodies.iter().filter_map(|&body| BodyCopy::load(world, body));
         let bodies = bodies.filter(|body| asset.has_shapes(&body.shapes)).collect();
-        let (pose, wishes) = (read(world, entity)?, vec![Wish::None; records.len()]);
-        (records.len() == asset.collection.pieces().len()).then_some(Self {
+        let (pose, requests) = (read(world, entity)?, vec![ActivityRequest::None; records.len()]);
+        let is_valid = records.len() == asset.collection.pieces().len();
+        let may_split = false;
+        is_valid.then_some(Self {
             asset,
             entity,
             instance,
             pose,
             records,
             bodies,
-            wishes,
-            is_cracked: false,
+            requests,
+            may_split,
         })
     }
 
-    /// Pushes come last, so that a blast throws the pieces that it frees.
-    pub fn advance(&mut self, causes: Causes<'_>, breaks: &mut Vec<Break>) {
-        let key = Random::new(0, causes.tick, self.entity.to_bits(), SAMPLE).bits();
-        let sampler = |&Acting { seconds, reach, .. }: &Acting<'_>| Sampler { seconds, key, reach };
-        self.record_hits(causes.hits);
-        causes.fields.iter().for_each(|it| self.set_targets(it.effect, sampler(it)));
-        self.break_pieces(causes.releases, breaks);
+    /// Forces come last, so that a blast throws the pieces that it frees.
+    pub fn advance(&mut self, inputs: TickInputs<'_>, breaks: &mut Vec<Break>) {
+        let key = Random::new(0, inputs.tick, self.entity.to_bits(), SAMPLE).bits();
+        let sampler =
+            |&ActiveField { seconds, reach, .. }: &ActiveField<'_>| Sampler { seconds, key, reach };
+        self.record_impacts(inputs.impacts);
+        inputs.fields.iter().for_each(|it| self.set_targets(it.effect, sampler(it)));
+        self.break_pieces(inputs.releases, breaks);
         self.regroup();
-        self.hand_on(causes.hits);
-        causes.fields.iter().for_each(|it| self.push(it.effect, sampler(it)));
+        self.transfer_impacts(inputs.impacts);
+        inputs.fields.iter().for_each(|it| self.push(it.effect, sampler(it)));
     }
 
     pub fn store(self, world: &World, commands: &mut Commands) {
         write(world, self.entity, self.instance);
         write(world, self.entity, Records(self.records));
-        for mut rigid in self.bodies {
-            let Some(entity) = rigid.entity else {
-                commands.spawn(rigid.bundle(self.entity, self.pose));
+        for mut copy in self.bodies {
+            let Some(entity) = copy.entity else {
+                commands.spawn(copy.bundle(self.entity, self.pose));
                 continue;
             };
-            if rigid.shapes.is_empty() {
+            if copy.shapes.is_empty() {
                 // A despawn waits for the end of the tick, and the step comes before that.
-                rigid.activity = Activity::DISABLED;
+                copy.activity = Activity::DISABLED;
                 commands.despawn(entity);
             }
-            write(world, entity, rigid.body);
-            write(world, entity, rigid.velocity);
-            write(world, entity, rigid.activity);
-            write(world, entity, rigid.forces);
-            write(world, entity, rigid.cluster);
-            if rigid.body.motion == Motion::KINEMATIC {
-                write(world, entity, rigid.cluster.target(self.pose));
+            write(world, entity, copy.body);
+            write(world, entity, copy.velocity);
+            write(world, entity, copy.activity);
+            write(world, entity, copy.forces);
+            write(world, entity, copy.cluster);
+            if copy.body.motion == Motion::KINEMATIC {
+                write(world, entity, copy.cluster.target(self.pose));
             }
-            write(world, entity, Subset(rigid.shapes));
+            write(world, entity, Subset(copy.shapes));
         }
     }
 }
 
-impl Rigid {
+impl BodyCopy {
     fn load(world: &World, entity: Entity) -> Option<Self> {
         Some(Self {
             entity: Some(entity),
@@ -182,21 +185,21 @@ impl Rigid {
         self.body.motion == Motion::DYNAMIC && self.activity != Activity::DISABLED
     }
 
-    pub fn flow(&self, asset: &Asset) -> Flow {
-        Flow::new(asset, &self.body, self.pose, self.velocity, &self.shapes)
+    pub fn rigid_velocity(&self, asset: &Asset) -> RigidVelocity {
+        RigidVelocity::new(asset, &self.body, self.pose, self.velocity, &self.shapes)
     }
 }
 
 /// The velocity of every point of a body.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Flow {
+pub(super) struct RigidVelocity {
     pose: Pose,
     velocity: Velocity,
     /// The point whose velocity that is, in the collection's frame.
     centre: Vec3,
 }
 
-impl Flow {
+impl RigidVelocity {
     pub fn new(asset: &Asset, body: &Body, pose: Pose, velocity: Velocity, shapes: &[u32]) -> Self {
         // Only a dynamic body has a centre of mass.
         let needs_centre = body.motion == Motion::DYNAMIC && velocity.angular != Vec3::ZERO;
@@ -220,8 +223,8 @@ pub(super) struct Sampler {
 }
 
 impl Sampler {
-    pub fn may_reach(self, asset: &Asset, rigid: &Rigid) -> bool {
-        self.reach.touches(asset.bounds_of(&rigid.shapes, rigid.pose))
+    pub fn may_reach(self, asset: &Asset, copy: &BodyCopy) -> bool {
+        self.reach.touches(asset.bounds_of(&copy.shapes, copy.pose))
     }
 
     pub fn at(self, piece: usize, position: Vec3) -> Sample {

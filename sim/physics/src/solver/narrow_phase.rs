@@ -1,24 +1,31 @@
 //! Contacts between a height field and a shape that spans much of it.
 //!
-//! Parry keeps some 400 bytes for each triangle within a shape's upright bounds, touched or not. That speeds up a
-//! small shape, but a long beam that lies aslant would take them for most of a map. Here, only the triangles that
-//! touch are kept.
+//! Parry keeps about 400 bytes for each triangle within a shape's axis-aligned bounds, touched or not. That speeds up a
+//! small shape, but a long diagonal beam would need them for most of a map. Here only touching triangles are kept.
 
-use rapier3d::geometry::{ContactData, ContactManifold, ContactManifoldData};
+use std::sync::LazyLock;
+
+use rapier3d::geometry::{ContactData, ContactManifold, ContactManifoldData, NarrowPhase};
 use rapier3d::math::{Pose, Vector};
 use rapier3d::parry::bounding_volume::BoundingVolume;
 use rapier3d::parry::query::details::NormalConstraints;
 use rapier3d::parry::query::{
-    ClosestPoints, Contact, ContactManifoldsWorkspace, DefaultQueryDispatcher as Parry,
-    NonlinearRigidMotion, PersistentQueryDispatcher, QueryDispatcher, ShapeCastHit,
-    ShapeCastOptions, ShapeDistance, ShapeIntersection, Unsupported,
+    ClosestPoints, Contact, ContactManifoldsWorkspace, NonlinearRigidMotion,
+    PersistentQueryDispatcher, QueryDispatcher, ShapeCastHit, ShapeCastOptions, ShapeDistance,
+    ShapeIntersection, Unsupported,
 };
 use rapier3d::parry::shape::{HeightField, Shape};
 
 /// A shape is wide if its bounds cover more cells than this.
 const WIDE: usize = 1024;
 
-/// Parry's dispatcher, but for that one case. Rapier does not save it.
+/// Parry's own dispatcher, as rapier has compiled it. To name its type here would compile all its generic code again.
+fn parry() -> &'static dyn PersistentQueryDispatcher<ContactManifoldData, ContactData> {
+    static DEFAULT: LazyLock<NarrowPhase> = LazyLock::new(NarrowPhase::new);
+    DEFAULT.query_dispatcher()
+}
+
+/// Parry's dispatcher, except for that one case. Rapier does not save it.
 pub(super) struct Dispatcher;
 
 /// A height field and a convex shape.
@@ -42,13 +49,13 @@ impl<'a> Pair<'a> {
         (cells > WIDE as f32).then_some(Self { field, shape, pose, is_field_first })
     }
 
-    /// Brings the manifolds up to date. Those that go on keep their impulses.
-    fn touch(&self, margin: f32, manifolds: &mut Vec<ContactManifold>) {
+    /// Updates the manifolds. Those that persist keep their impulses.
+    fn update_manifolds(&self, margin: f32, manifolds: &mut Vec<ContactManifold>) {
         let Self { field, shape, pose, is_field_first } = *self;
         let triangle_of =
             |it: &ContactManifold| if is_field_first { it.subshape1 } else { it.subshape2 };
         let mut old = std::mem::take(manifolds);
-        old.sort_by_key(triangle_of);
+        crate::sort::sort_by(&mut old, |a, b| triangle_of(a).cmp(&triangle_of(b)));
         let (inverse, own_bounds) = (pose.inverse(), shape.compute_local_aabb().loosened(margin));
         let bounds = shape.compute_aabb(&pose).loosened(margin);
         field.map_elements_in_local_aabb(&bounds, &mut |id, triangle| {
@@ -66,8 +73,15 @@ impl<'a> Pair<'a> {
                 true => (&pose, [triangle, shape], [normals, None]),
                 false => (&inverse, [shape, triangle], [None, normals]),
             };
-            let found =
-                Parry.contact_manifold_convex_convex(pose, a, b, on_a, on_b, margin, &mut manifold);
+            let found = parry().contact_manifold_convex_convex(
+                pose,
+                a,
+                b,
+                on_a,
+                on_b,
+                margin,
+                &mut manifold,
+            );
             if found.is_ok() && !manifold.points.is_empty() {
                 manifolds.push(manifold);
             }
@@ -76,10 +90,10 @@ impl<'a> Pair<'a> {
 }
 
 /// Hands each of these methods on to parry.
-macro_rules! as_parry {
+macro_rules! forward_to_parry {
     ($($name:ident($($argument:ident: $type:ty),*) -> $answer:ty;)*) => {$(
         fn $name(&self, $($argument: $type),*) -> Result<$answer, Unsupported> {
-            Parry.$name($($argument),*)
+            parry().$name($($argument),*)
         }
     )*};
 }
@@ -95,17 +109,24 @@ impl PersistentQueryDispatcher<ContactManifoldData, ContactData> for Dispatcher 
         workspace: &mut Option<ContactManifoldsWorkspace>,
     ) -> Result<(), Unsupported> {
         let Some(pair) = Pair::if_wide(pose, a, b) else {
-            return Parry.contact_manifolds(pose, a, b, margin, manifolds, workspace);
+            return parry().contact_manifolds(pose, a, b, margin, manifolds, workspace);
         };
-        pair.touch(margin, manifolds);
-        // Rapier knows by the workspace that manifolds come and go, and parry must find no stale entry in it. Its
-        // type is private, so an empty one is had from the same shapes far apart.
+        pair.update_manifolds(margin, manifolds);
+        // The workspace tells rapier that manifolds come and go, and parry must find no stale entry in it. Its type is
+        // private, so an empty one is made by testing the same shapes far apart.
         let apart = Pose::from_translation(Vector::splat(1e30));
         *workspace = None;
-        Parry.contact_manifolds(&apart, a, b, margin, &mut Vec::<ContactManifold>::new(), workspace)
+        parry().contact_manifolds(
+            &apart,
+            a,
+            b,
+            margin,
+            &mut Vec::<ContactManifold>::new(),
+            workspace,
+        )
     }
 
-    as_parry! {
+    forward_to_parry! {
         contact_manifold_convex_convex(
             pose: &Pose, a: &dyn Shape, b: &dyn Shape, on_a: Option<&dyn NormalConstraints>,
             on_b: Option<&dyn NormalConstraints>, margin: f32, manifold: &mut ContactManifold
@@ -114,7 +135,7 @@ impl PersistentQueryDispatcher<ContactManifoldData, ContactData> for Dispatcher 
 }
 
 impl QueryDispatcher for Dispatcher {
-    as_parry! {
+    forward_to_parry! {
         intersection_test(pose: &Pose, a: &dyn Shape, b: &dyn Shape) -> ShapeIntersection;
         distance(pose: &Pose, a: &dyn Shape, b: &dyn Shape) -> ShapeDistance;
         contact(pose: &Pose, a: &dyn Shape, b: &dyn Shape, margin: f32) -> Option<Contact>;
@@ -158,7 +179,7 @@ mod tests {
                     false => (pose.inverse(), [&beam, &field]),
                 };
                 let mut theirs = Vec::<ContactManifold>::new();
-                Parry.contact_manifolds(&pose, a, b, 0.02, &mut theirs, &mut None).unwrap();
+                parry().contact_manifolds(&pose, a, b, 0.02, &mut theirs, &mut None).unwrap();
                 Dispatcher.contact_manifolds(&pose, a, b, 0.02, &mut ours, &mut workspace).unwrap();
                 let (found, expected) = (depths(&ours), depths(&theirs));
                 assert!(expected.len() > 100 && found.len() == expected.len(), "at {turn}");

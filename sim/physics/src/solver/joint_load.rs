@@ -1,7 +1,7 @@
-//! The force and the torque that a joint bore.
+//! Computes the force and the torque on a joint.
 //!
-//! Rapier makes a joint's constraints orthogonal before it solves them, and keeps the impulse of
-//! each of those mixtures. Making the same mixtures turns the impulses back into a real load.
+//! Rapier makes a joint's constraints orthogonal before it solves them, and keeps the impulse of each of those linear
+//! combinations. Repeating the same Gram-Schmidt process turns the impulses back into a real load.
 
 use glam::Vec3;
 use rapier3d::prelude::{GenericJoint, ImpulseJoint, JointAxesMask, RigidBodySet};
@@ -9,7 +9,7 @@ use rapier3d::prelude::{GenericJoint, ImpulseJoint, JointAxesMask, RigidBodySet}
 /// A force, and a torque about the joint.
 type Wrench = [Vec3; 2];
 
-/// Keeps a joint off rapier's SIMD path, which mixes in another order when joints are many. That
+/// Keeps a joint off rapier's SIMD path, which combines constraints in another order when there are many joints. That
 /// path takes no joint with a coupled limit, and a limit on a locked axis does nothing.
 pub fn make_readable(joint: &mut GenericJoint) {
     let idle = joint.locked_axes & JointAxesMask::LIN_Y;
@@ -22,7 +22,7 @@ pub fn impulses(joint: &ImpulseJoint, bodies: &RigidBodySet) -> Wrench {
     let (data, ends) = (&joint.data, [&bodies[joint.body1()], &bodies[joint.body2()]]);
     let axes = ends[0].rotation() * data.local_frame1.rotation;
     let centre = ends[1].position() * data.local_frame2.translation;
-    // How fast one wrench makes the two bodies part along another.
+    // How fast one wrench makes the two bodies separate along another.
     let product = |a: Wrench, b: Wrench| -> f32 {
         let shares = ends.map(|body| {
             let (mass, arm) = (body.mass_properties(), centre - body.center_of_mass());
