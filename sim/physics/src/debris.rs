@@ -174,8 +174,8 @@ mod tests {
         let setup = add_setup(world, &BodySetup::new([Shape::cuboid(Vec3::ONE)])).unwrap();
         let body = Body::new(setup, Motion::STATIC);
         world.spawn((body, Pose::IDENTITY));
-        let (setups, cache) =
-            (world.resource::<Setups>().clone(), world.resource::<ShapeCache>().clone());
+        let setups = world.resource::<Setups>().clone();
+        let cache = world.resource::<ShapeCache>().clone();
         let scaled = cache.scaled(setups.get(setup).unwrap(), 0, Vec3::ONE).unwrap();
         let holders = || Arc::strong_count(&scaled.shape.0);
         let before = holders();

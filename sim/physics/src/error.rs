@@ -16,10 +16,6 @@ pub enum PhysicsError {
 }
 
 impl PhysicsError {
-    pub(crate) fn invalid(cause: impl std::fmt::Display) -> Self {
-        Self::Invalid(cause.to_string())
-    }
-
     /// Puts the place of the error before its text.
     pub(crate) fn within(self, place: impl std::fmt::Display) -> Self {
         match self {
@@ -28,6 +24,10 @@ impl PhysicsError {
             Self::NotCooked(_) => self,
         }
     }
+}
+
+pub(crate) fn invalid(cause: impl std::fmt::Display) -> PhysicsError {
+    PhysicsError::Invalid(cause.to_string())
 }
 
 pub(crate) type Result<T> = std::result::Result<T, PhysicsError>;

@@ -61,15 +61,11 @@ impl<T> Table<T> {
         Some(row)
     }
 
-    pub fn clear_marks(&mut self) {
-        self.marks.fill(false);
-    }
-
     /// The sweep: removes and returns the unmarked rows, and clears the marks.
     pub fn remove_unmarked(&mut self) -> Vec<T> {
         let unmarked = self.marks.iter().zip(&self.rows).filter(|(is_marked, _)| !**is_marked);
         let unmarked: Vec<Entity> = unmarked.map(|(_, (entity, _))| *entity).collect();
-        self.clear_marks();
+        self.marks.fill(false);
         unmarked.into_iter().filter_map(|entity| self.remove(entity)).collect()
     }
 }

@@ -74,8 +74,8 @@ impl Agent {
     /// This must be inlined, to be compiled for the chosen instructions.
     #[inline(always)]
     fn choose(&self, seen: &[Neighbours<LANES>; MAX_NEIGHBOURS / LANES], count: usize) -> Vec2 {
-        let (mut planes, speed) =
-            ([HalfPlanes::<LANES>::NONE; MAX_NEIGHBOURS / LANES], length(self.wanted));
+        let mut planes = [HalfPlanes::<LANES>::NONE; MAX_NEIGHBOURS / LANES];
+        let speed = length(self.wanted);
         for (planes, seen) in planes.iter_mut().zip(seen).take(count.div_ceil(LANES)) {
             *planes = seen.planes(|_| self.velocity, |_| speed, |_| true);
         }

@@ -68,8 +68,8 @@ pub(super) fn choose(avoider: &Avoider<'_>, nearby: &[Nearby]) -> f32 {
 pub(super) fn is_undisturbed(avoider: &Avoider<'_>) -> bool {
     let &Avoider { space, index, gait, side, position, charging, ahead, courses, .. } = avoider;
     space.tiers.iter().filter(|tier| tier.params.flies == gait.flies).all(|tier| {
-        let (grid, point) =
-            (&tier.grid, position + ahead * (gait.radius + tier.params.greatest_radius));
+        let grid = &tier.grid;
+        let point = position + ahead * (gait.radius + tier.params.greatest_radius);
         let is_harmless = |rank: usize| {
             let is_target = charging & (Label(grid.points.labels[rank]).side() != side);
             is_target | !may_cause_lean(&courses[grid.index(rank)], courses[index].route)

@@ -32,8 +32,8 @@ pub(super) fn strength(seen: usize) -> f32 {
 /// The way to go round other units, with `x` along the wanted velocity and `y` to its left.
 #[inline]
 pub(super) fn around_units(wanted: Vec2, chosen: Vec2, seen: usize) -> Vec2 {
-    let (change, scale) =
-        (chosen - wanted, strength(seen) / max(f32::MIN_POSITIVE, wanted.length_squared()));
+    let change = chosen - wanted;
+    let scale = strength(seen) / max(f32::MIN_POSITIVE, wanted.length_squared());
     vec2(max(MIN_FORWARD, 1.0 + wanted.dot(change) * scale), wanted.perp_dot(change) * scale)
 }
 

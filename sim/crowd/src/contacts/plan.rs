@@ -107,8 +107,8 @@ fn window<S: Simd>(simd: S, grid: &Grid, batch: Range<usize>, rows: isize) -> Op
     }
     // Each lane's candidates lie in `start..end`, but a lane reaches them up to `SLACK` steps sooner.
     let (earliest, keys) = (start.checked_sub(SLACK)?, &grid.points.keys);
-    let (before, after) =
-        (&keys[earliest..][..SLACK + LANES], &keys[end - SLACK..][..SLACK + LANES]);
+    let before = &keys[earliest..][..SLACK + LANES];
+    let after = &keys[end - SLACK..][..SLACK + LANES];
     let middle =
         i32x8::from_slice(simd, &keys[batch.start..][..LANES]) + rows as i32 * Key::new(1, 0).0;
     let (mut sooner, mut later) = (i32x8::splat(simd, 0), i32x8::splat(simd, 0));

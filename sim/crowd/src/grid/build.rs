@@ -98,8 +98,8 @@ impl Grid {
         for_each_task(tasks, |(band, rows, keys, axes, [indices, labels])| {
             let first = rows[0].ranks.start;
             for (number, row) in band.clone().zip(rows) {
-                let (start, own) =
-                    (row.ranks.start, row.ranks.start - first..row.ranks.end - first);
+                let start = row.ranks.start;
+                let own = row.ranks.start - first..row.ranks.end - first;
                 let chunks = if own.is_empty() { &[] } else { chunks };
                 let (keys, indices) = (&mut keys[own.clone()], &mut indices[own]);
                 row.fill(chunks.iter().flat_map(|chunk| chunk.row(number)), |at, item| {

@@ -70,8 +70,8 @@ impl<'a> Locomotion<'a> {
             let from = Vectors::from_array(simd, load_eight(positions, at, &mut None));
             let spare = &mut None;
             let own = load_eight(motions, at, spare);
-            let (velocity, swerve) =
-                (Vectors::of(simd, own, |it| it.velocity), Vectors::of(simd, own, |it| it.swerve));
+            let velocity = Vectors::of(simd, own, |it| it.velocity);
+            let swerve = Vectors::of(simd, own, |it| it.swerve);
             let Vectors { x: lean, y: restraint } =
                 Vectors::of(simd, own, |it| Vec2::new(it.lean, it.restraint));
 
@@ -80,8 +80,8 @@ impl<'a> Locomotion<'a> {
             let facing = Vectors::pick(is_moving, params.turn(facing, bent), facing);
             let share = Vectors::pick(is_moving, params.share(facing, bent), still);
             let velocity = params.accelerate(share, velocity, restraint);
-            let (swerve, lean) =
-                (Vectors::pick(is_moving, swerve, still), is_moving.select(lean, still.x));
+            let swerve = Vectors::pick(is_moving, swerve, still);
+            let lean = is_moving.select(lean, still.x);
 
             let to = from + velocity;
             let near_walls = self.may_meet_walls(simd, from, to, params.radius)

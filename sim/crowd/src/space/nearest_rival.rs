@@ -92,8 +92,8 @@ impl TierSearch<'_> {
     /// whether the result is final.
     #[inline(always)]
     fn scan_near_cells(&self, scan: &mut impl Scan) -> bool {
-        let (Tier { grid, params, sides }, home) =
-            (self.tier, self.tier.grid.layout.key(self.centre));
+        let Tier { grid, params, sides } = self.tier;
+        let home = self.tier.grid.layout.key(self.centre);
         if !sides.has_rival_in_block(home, self.side) {
             return false;
         }

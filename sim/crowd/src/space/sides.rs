@@ -84,8 +84,8 @@ impl SideIndex {
     /// Whether the block with this key may hold a rival.
     #[inline(always)]
     pub fn has_rival_in_block(&self, key: Key, side: u8) -> bool {
-        let (row, section) =
-            (key.row() / ROWS_IN_BLOCK, (key.column() / COLUMNS_IN_SECTION) as usize);
+        let row = key.row() / ROWS_IN_BLOCK;
+        let section = (key.column() / COLUMNS_IN_SECTION) as usize;
         is_rival(self.blocks[row * self.across + section].load(Relaxed), side)
     }
 

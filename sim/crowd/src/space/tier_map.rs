@@ -59,8 +59,8 @@ impl TierMap {
         self.squares.resize(self.across * layout.rows(), Occupancy::default());
         for (number, tier) in tiers.iter().enumerate() {
             // The margin covers rounding at the edges of blocks. The outermost squares extend to infinity.
-            let (side, margin) =
-                (side_of(tier), tier.params.greatest_radius + 0.01 * tier.grid.cell_size());
+            let side = side_of(tier);
+            let margin = tier.params.greatest_radius + 0.01 * tier.grid.cell_size();
             for (corner, sides) in tier.sides.blocks() {
                 let own = Occupancy { tiers: 1 << number.min(LAST_BIT), sides };
                 // The outermost blocks extend to infinity too.

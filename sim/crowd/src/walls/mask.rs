@@ -52,8 +52,8 @@ impl Mask {
 
     #[inline]
     fn is_run_free(&self, row: i32, first: i32, last: i32) -> bool {
-        let (mut at, mut left) =
-            (row as usize * self.columns + first as usize, (last - first + 1) as usize);
+        let mut at = row as usize * self.columns + first as usize;
+        let mut left = (last - first + 1) as usize;
         while left > RUN {
             if self.bits_from(at) << (64 - RUN) != 0 {
                 return false;

@@ -106,8 +106,8 @@ impl Graph {
     pub fn twin(&self, tile: Tile, node: usize) -> (Tile, usize) {
         let tile_graph = self.tile_graph(tile);
         let side = tile_graph.nodes[node].side;
-        let (next, along) =
-            (tile.beyond(side), node - usize::from(tile_graph.first_node[side as usize]));
+        let next = tile.beyond(side);
+        let along = node - usize::from(tile_graph.first_node[side as usize]);
         (next, along + usize::from(self.tile_graph(next).first_node[side.opposite() as usize]))
     }
 

@@ -55,8 +55,8 @@ impl Heading {
         let (x, y) = (max(here - min(west, east), 0.0), max(here - min(north, south), 0.0));
         let pick = |first: bool, a: f32, b: f32| if first { a } else { b };
         let (upper, lower) = (pick(is_west, above[0], above[2]), pick(is_west, below[0], below[2]));
-        let (left, right) =
-            (pick(is_north, above[0], below[0]), pick(is_north, above[2], below[2]));
+        let left = pick(is_north, above[0], below[0]);
+        let right = pick(is_north, above[2], below[2]);
         let (corner, is_across) = (pick(is_north, upper, lower), x >= y);
         let either_corner = pick(is_across, max(upper, lower), max(left, right));
         let is_straight = min(x, y) < 0.05 * max(x, y);

@@ -45,14 +45,12 @@ impl WorkingCopy<'_> {
     /// A fixed piece takes an impact without moving. If the impact freed it, it gets the velocity of an inelastic
     /// collision with the other body.
     pub(super) fn transfer_impacts(&mut self, impacts: &[Impact]) {
-        for (impact, other_mass) in
-            impacts.iter().filter_map(|impact| Some((impact, impact.other_mass?)))
-        {
+        for &Impact { shape, impulse, other_mass } in impacts {
+            let Some(other_mass) = other_mass else { continue };
             let mut loose = self.bodies.iter_mut().filter(|copy| copy.is_pushable());
-            if let Some(copy) = loose.find(|copy| copy.shapes.binary_search(&impact.shape).is_ok())
-            {
+            if let Some(copy) = loose.find(|copy| copy.shapes.binary_search(&shape).is_ok()) {
                 let (mass, _) = self.asset.mass_of(&copy.shapes);
-                add(&mut copy.velocity.linear, impact.impulse / (mass + other_mass), SPEED);
+                add(&mut copy.velocity.linear, impulse / (mass + other_mass), SPEED);
             }
         }
     }
@@ -60,8 +58,8 @@ impl WorkingCopy<'_> {
     fn total(&mut self, field: &Field<Vec3>, sampler: Sampler, apply: fn(&mut BodyCopy, Totals)) {
         let pushable = self.bodies.iter_mut().filter(|copy| copy.is_pushable());
         for copy in pushable.filter(|copy| sampler.may_reach(self.asset, copy)) {
-            let ((mass, centre), mut totals) =
-                (self.asset.mass_of(&copy.shapes), Totals::default());
+            let (mass, centre) = self.asset.mass_of(&copy.shapes);
+            let mut totals = Totals::default();
             for (number, leaf) in self.asset.leaves_of(&copy.shapes) {
                 let sample = sampler.at(number, copy.pose.transform(leaf.centroid()));
                 let Some(value) = field.at(sample) else { continue };

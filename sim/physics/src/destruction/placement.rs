@@ -5,11 +5,11 @@ use throng_math::min;
 
 use super::assets::{Asset, Assets};
 use super::fragments::{Record, Records};
-use super::working_copy::{ActiveField, ActivityRequest, BodyCopy, TickInputs, WorkingCopy};
+use super::working_copy::{ActiveField, BodyCopy, Request, TickInputs, WorkingCopy};
 use super::{AssetId, Cluster, Destructible, Effect};
-use crate::error::{Result, require};
+use crate::error::{Result, invalid, require};
 use crate::fracture::{DynamicState, MAX_LEVELS, Piece};
-use crate::{Body, Collision, Motion, PhysicsError, Pose, limits};
+use crate::{Body, Collision, Motion, Pose, limits};
 
 /// A collision is recorded if its impulse in one substep is above this share of the least damage
 /// threshold. Without a floor, each resting contact would be an event.
@@ -132,7 +132,7 @@ impl Placement {
         let pieces = asset.collection.pieces().iter();
         let (records, requests) =
             pieces.map(|piece| self.initial_record(asset, piece, &unbroken.body)).unzip();
-        let mut working_copy = WorkingCopy {
+        let mut copy = WorkingCopy {
             asset,
             entity: Entity::NONE,
             instance: Destructible { asset: self.asset, thresholds, is_unsettled: 0 },
@@ -144,10 +144,9 @@ impl Placement {
         };
         let fields: Vec<_> =
             self.fields.iter().map(|effect| ActiveField::new(effect, 0.0)).collect();
-        working_copy
-            .advance(TickInputs { fields: &fields, ..TickInputs::default() }, &mut Vec::new());
-        let WorkingCopy { instance, records, mut bodies, .. } = working_copy;
-        bodies.retain(|copy| !copy.shapes.is_empty());
+        copy.advance(TickInputs { fields: &fields, ..TickInputs::default() }, &mut Vec::new());
+        let WorkingCopy { instance, records, mut bodies, .. } = copy;
+        bodies.retain(|body| !body.shapes.is_empty());
         Ok(((instance, self.pose, Records(records)), bodies))
     }
 
@@ -163,7 +162,7 @@ impl Placement {
         for threshold in self.disable_thresholds {
             limits::number("a disable threshold", threshold, [0.0, f32::INFINITY])?;
         }
-        self.fields.iter().try_for_each(Effect::check).map_err(PhysicsError::invalid)
+        self.fields.iter().try_for_each(Effect::check).map_err(invalid)
     }
 
     fn unbroken(&self, asset: &Asset, least_threshold: f32) -> Result<BodyCopy> {
@@ -184,12 +183,7 @@ impl Placement {
         Ok(BodyCopy { entity: None, body, pose, velocity, activity, forces, cluster, shapes })
     }
 
-    fn initial_record(
-        &self,
-        asset: &Asset,
-        piece: &Piece,
-        body: &Body,
-    ) -> (Record, ActivityRequest) {
+    fn initial_record(&self, asset: &Asset, piece: &Piece, body: &Body) -> (Record, Request) {
         // With clustering off, only an anchor is left to break away from.
         let is_loose = !(asset.collection.is_clustered() || piece.is_leaf() && piece.is_anchored());
         let mut record = Record {
@@ -205,6 +199,6 @@ impl Placement {
             is_killed: 0,
         };
         let is_asleep = record.set_state(self.state, piece) == DynamicState::Sleeping;
-        (record, if is_asleep { ActivityRequest::Sleep } else { ActivityRequest::None })
+        (record, if is_asleep { Request::Sleep } else { Request::None })
     }
 }

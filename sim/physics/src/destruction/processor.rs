@@ -54,18 +54,14 @@ fn advance_instances(world: &World, commands: &mut Commands) {
     let in_seconds = |(effect, age)| ActiveField::new(effect, age as f32 * time.seconds_per_tick());
     let fields: Vec<_> = queue.fields().map(in_seconds).collect();
     for (entity, Work { impacts, mut releases, bodies }) in find_work(world, &queue, &fields) {
-        let Some(mut working_copy) = WorkingCopy::load(world, &assets, entity, &bodies) else {
+        let Some(mut copy) = WorkingCopy::load(world, &assets, entity, &bodies) else {
             continue;
         };
         sort_by(&mut releases, u32::cmp);
-        let inputs = TickInputs {
-            tick: time.tick(),
-            fields: &fields,
-            impacts: &impacts,
-            releases: &releases,
-        };
-        working_copy.advance(inputs, &mut events.breaks);
-        working_copy.store(world, commands);
+        let (impacts, releases) = (&impacts[..], &releases[..]);
+        let inputs = TickInputs { tick: time.tick(), fields: &fields, impacts, releases };
+        copy.advance(inputs, &mut events.breaks);
+        copy.store(world, commands);
     }
     queue.end_tick();
 }
@@ -126,13 +122,11 @@ fn impacts(world: &World) -> Vec<(Entity, Impact)> {
             let (own, other) = (contact.bodies[side], contact.bodies[1 - side]);
             let Some(cluster) = clusters.get(own) else { continue };
             let is_held = dynamic(own).is_none();
-            let other_mass = is_held.then(|| *masses.entry(other).or_insert_with(|| mass(other)));
-            let (shape, impulse) =
-                (contact.shapes[side], contact.normal * (sign * contact.impulse));
-            impacts.push((
-                cluster.instance,
-                Impact { shape, impulse, other_mass: other_mass.flatten() },
-            ));
+            let other_mass =
+                is_held.then(|| *masses.entry(other).or_insert_with(|| mass(other))).flatten();
+            let impulse = contact.normal * (sign * contact.impulse);
+            let impact = Impact { shape: contact.shapes[side], impulse, other_mass };
+            impacts.push((cluster.instance, impact));
         }
     }
     impacts

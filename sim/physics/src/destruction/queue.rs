@@ -3,8 +3,7 @@
 use throng_ecs::{Encode, Entity, Plain, Resource};
 
 use super::Effect;
-use crate::PhysicsError;
-use crate::error::{Result, require};
+use crate::error::{Result, invalid, require};
 
 /// The name of a persistent field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Plain)]
@@ -86,5 +85,5 @@ impl DestructionQueue {
 
 fn check_new_field(effect: &Effect, count: usize, kind: &str) -> Result<()> {
     require!(count < DestructionQueue::MAX_FIELDS, "there are already {count} {kind} fields");
-    effect.check().map_err(PhysicsError::invalid)
+    effect.check().map_err(invalid)
 }

@@ -56,7 +56,7 @@ struct BodyView<'a> {
     records: &'a [Record],
     shapes: &'a [u32],
     pose: Pose,
-    rigid_velocity: RigidVelocity,
+    movement: RigidVelocity,
     state: PieceState,
 }
 
@@ -77,7 +77,7 @@ pub fn read_pieces(world: &World, mut visit: impl FnMut(Readout<'_>)) {
         let Asset { collection, leaves, shapes_before, .. } = view.asset;
         for (at, &shape) in view.shapes.iter().enumerate() {
             // A piece's shapes are a run of numbers, and the body's are in rising order.
-            let is_whole_from_here = |&number: &u32| {
+            let is_whole = |&number: &u32| {
                 let span = collection.pieces()[number as usize].span();
                 let [first, end] = [span.start, span.end].map(|it| shapes_before[it as usize]);
                 first == shape
@@ -85,9 +85,7 @@ pub fn read_pieces(world: &World, mut visit: impl FnMut(Readout<'_>)) {
             };
             let parent = |&number: &u32| collection.pieces()[number as usize].parent();
             let ancestors = std::iter::successors(Some(leaves[shape as usize]), parent);
-            ancestors
-                .take_while(is_whole_from_here)
-                .for_each(|number| visit(Readout { view, number }));
+            ancestors.take_while(is_whole).for_each(|number| visit(Readout { view, number }));
         }
     });
 }
@@ -114,7 +112,7 @@ fn read_bodies(world: &World, mut visit: impl FnMut(&BodyView<'_>)) {
                 (_, Activity::ASLEEP) => PieceState::Sleeping,
                 _ => PieceState::Dynamic,
             };
-            let rigid_velocity = RigidVelocity::new(asset, settings, pose, velocity, shapes);
+            let movement = RigidVelocity::new(asset, settings, pose, velocity, shapes);
             visit(&BodyView {
                 body,
                 entity,
@@ -123,7 +121,7 @@ fn read_bodies(world: &World, mut visit: impl FnMut(&BodyView<'_>)) {
                 records,
                 shapes,
                 pose,
-                rigid_velocity,
+                movement,
                 state,
             });
         }
@@ -179,7 +177,7 @@ impl<'a> Readout<'a> {
 
     /// The velocity of its centroid, and its spin.
     pub fn velocity(&self) -> Velocity {
-        self.view.rigid_velocity.at(self.piece().centroid())
+        self.view.movement.at(self.piece().centroid())
     }
 
     /// Its own mass, not its body's.

@@ -3,7 +3,7 @@
 use throng_math::min;
 
 use super::fragments::Record;
-use super::working_copy::{ActivityRequest, BodyCopy, WorkingCopy};
+use super::working_copy::{BodyCopy, Request, WorkingCopy};
 use crate::sort::sort_by;
 use crate::{Activity, Forces, Motion, Pose, Velocity};
 
@@ -15,7 +15,7 @@ impl WorkingCopy<'_> {
                 Some(islands) => self.split(&old, islands),
                 None => vec![old.shapes.clone()],
             };
-            let rigid_velocity = old.rigid_velocity(self.asset);
+            let movement = old.movement(self.asset);
             for (at, shapes) in parts.into_iter().enumerate() {
                 let mut copy = BodyCopy { shapes, ..old };
                 if at > 0 {
@@ -26,7 +26,7 @@ impl WorkingCopy<'_> {
                 if is_changed {
                     copy.velocity = match copy.body.motion {
                         Motion::DYNAMIC => {
-                            rigid_velocity.at(self.asset.mass_of(&copy.shapes).1).limited()
+                            movement.at(self.asset.mass_of(&copy.shapes).1).limited()
                         }
                         _ => Velocity::ZERO,
                     };
@@ -38,8 +38,7 @@ impl WorkingCopy<'_> {
                 self.bodies.push(copy);
             }
         }
-        self.instance.is_unsettled |=
-            u32::from(self.requests.iter().any(|request| request.wakes()));
+        self.instance.is_unsettled |= u32::from(self.requests.iter().any(|it| it.wakes()));
     }
 
     /// By piece: a number that two living leaves share only if they hold together.
@@ -68,14 +67,12 @@ impl WorkingCopy<'_> {
     /// The shapes of each connected part. The first part keeps the entity, and so its contacts: it is the largest part
     /// whose motion is unchanged. It is empty if no leaf is left.
     fn split(&self, old: &BodyCopy, islands: &[u32]) -> Vec<Vec<u32>> {
-        let island = |&shape: &u32| islands[self.asset.leaves[shape as usize] as usize];
+        let leaf = |shape: u32| self.asset.leaves[shape as usize] as usize;
         let mut shapes = old.shapes.clone();
-        shapes.retain(|&shape| {
-            self.records[self.asset.leaves[shape as usize] as usize].is_killed == 0
-        });
-        sort_by(&mut shapes, |a, b| island(a).cmp(&island(b)));
-        let mut parts: Vec<_> =
-            shapes.chunk_by(|a, b| island(a) == island(b)).map(<[u32]>::to_vec).collect();
+        shapes.retain(|&shape| self.records[leaf(shape)].is_killed == 0);
+        sort_by(&mut shapes, |&a, &b| islands[leaf(a)].cmp(&islands[leaf(b)]));
+        let parts = shapes.chunk_by(|&a, &b| islands[leaf(a)] == islands[leaf(b)]);
+        let mut parts: Vec<_> = parts.map(<[u32]>::to_vec).collect();
         parts.resize(parts.len().max(1), Vec::new());
         let rank = |&at: &usize| (self.motion(&parts[at]) == old.body.motion, parts[at].len());
         let kept = (0..parts.len()).max_by_key(rank).unwrap_or(0);
@@ -115,17 +112,17 @@ impl WorkingCopy<'_> {
     fn set_activity(&self, copy: &mut BodyCopy, is_changed: bool) {
         let requests =
             || self.asset.leaves_of(&copy.shapes).map(|(number, _)| self.requests[number]);
-        let is_activated = requests().any(|request| request == ActivityRequest::Activate);
+        let is_activated = requests().any(|request| request == Request::Activate);
         if copy.activity == Activity::DISABLED && !is_activated {
             return;
         }
         let is_dynamic = copy.body.motion == Motion::DYNAMIC;
-        let is_woken = is_activated || is_dynamic && requests().any(ActivityRequest::wakes);
+        let is_woken = is_activated || is_dynamic && requests().any(Request::wakes);
         if is_woken {
             // Otherwise a body that a field keeps awake could still end each step asleep.
             copy.body.linear_sleep_threshold = 0.0;
         }
-        if is_dynamic && requests().all(|request| request == ActivityRequest::Sleep) {
+        if is_dynamic && requests().all(|request| request == Request::Sleep) {
             (copy.activity, copy.velocity) = (Activity::ASLEEP, Velocity::ZERO);
         } else if is_changed || is_woken {
             (copy.activity, copy.cluster.rested) = (Activity::AWAKE, 0.0);

@@ -40,9 +40,7 @@ impl WorkingCopy<'_> {
             }
             let is_smallest = piece.is_leaf() || level == collection.max_level();
             if is_forced || breaks_off && is_smallest {
-                piece
-                    .span()
-                    .for_each(|descendant| self.records[descendant as usize].is_anchored = 0);
+                piece.span().for_each(|inner| self.records[inner as usize].is_anchored = 0);
             }
         }
         if !broken.is_empty() {
@@ -73,19 +71,18 @@ impl WorkingCopy<'_> {
     fn report(&self, broken: &[(u32, bool)], breaks: &mut Vec<Break>) {
         let mut body_of_piece = vec![None; self.records.len()];
         for copy in &self.bodies {
-            let body = Some((copy.pose, copy.rigid_velocity(self.asset)));
+            let body = Some((copy.pose, copy.movement(self.asset)));
             self.asset.leaves_of(&copy.shapes).for_each(|(number, _)| body_of_piece[number] = body);
         }
         breaks.extend(broken.iter().filter_map(|&(number, is_forced)| {
             let piece = &self.asset.collection.pieces()[number as usize];
-            let (pose, rigid_velocity) =
-                piece.span().find_map(|descendant| body_of_piece[descendant as usize])?;
+            let (pose, movement) = piece.span().find_map(|inner| body_of_piece[inner as usize])?;
             Some(Break {
                 instance: self.entity,
                 piece: number,
                 level: piece.level(),
                 position: pose.transform(piece.centroid()),
-                velocity: rigid_velocity.at(piece.centroid()).linear,
+                velocity: movement.at(piece.centroid()).linear,
                 mass: piece.volume() * self.asset.density,
                 strain: self.records[number as usize].strain(),
                 is_forced,

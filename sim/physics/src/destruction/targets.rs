@@ -4,14 +4,14 @@ use throng_math::{max, min};
 
 use super::Effect;
 use super::fragments::Record;
-use super::working_copy::{ActivityRequest, Sampler, WorkingCopy};
+use super::working_copy::{Request, Sampler, WorkingCopy};
 use crate::fields::{Field, FieldValue, MAX_NUMBER};
 use crate::fracture::{DynamicState, Piece};
 
 struct Leaf<'a> {
     piece: &'a Piece,
     record: &'a mut Record,
-    request: &'a mut ActivityRequest,
+    request: &'a mut Request,
     may_split: &'a mut bool,
 }
 
@@ -21,7 +21,7 @@ impl WorkingCopy<'_> {
             Effect::DynamicState(field) => self.sample(field, sampler, set_state),
             Effect::Activation(field) => self.sample(field, sampler, |leaf, value| {
                 if value != 0 {
-                    *leaf.request = ActivityRequest::Activate;
+                    *leaf.request = Request::Activate;
                 }
             }),
             Effect::CollisionGroup(field) => {
@@ -92,9 +92,9 @@ fn set_state(leaf: Leaf<'_>, number: i32) {
     let is_held = leaf.piece.is_anchored() && leaf.record.is_released == 0;
     leaf.record.is_anchored = u8::from(state == DynamicState::UserDefined && is_held);
     *leaf.request = match leaf.record.set_state(state, leaf.piece) {
-        _ if *leaf.request == ActivityRequest::Activate => ActivityRequest::Activate,
-        DynamicState::Sleeping => ActivityRequest::Sleep,
-        DynamicState::Dynamic => ActivityRequest::Wake,
-        _ => ActivityRequest::None,
+        _ if *leaf.request == Request::Activate => Request::Activate,
+        DynamicState::Sleeping => Request::Sleep,
+        DynamicState::Dynamic => Request::Wake,
+        _ => Request::None,
     };
 }

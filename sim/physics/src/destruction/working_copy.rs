@@ -24,7 +24,7 @@ pub(super) struct WorkingCopy<'a> {
     pub records: Vec<Record>,
     pub bodies: Vec<BodyCopy>,
     /// By piece: what this tick's fields ask of its body.
-    pub requests: Vec<ActivityRequest>,
+    pub requests: Vec<Request>,
     /// Whether a leaf may have lost a connection.
     pub may_split: bool,
 }
@@ -43,8 +43,9 @@ pub(super) struct BodyCopy {
     pub shapes: Vec<u32>,
 }
 
+/// What a field asks of the activity of a leaf's body.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum ActivityRequest {
+pub(super) enum Request {
     #[default]
     None,
     Sleep,
@@ -53,7 +54,7 @@ pub(super) enum ActivityRequest {
     Activate,
 }
 
-impl ActivityRequest {
+impl Request {
     pub fn wakes(self) -> bool {
         matches!(self, Self::Wake | Self::Activate)
     }
@@ -106,19 +107,11 @@ impl<'a> WorkingCopy<'a> {
         let (asset, Records(records)) = (assets.get(instance.asset).ok()?, read(world, entity)?);
         let bodies = bodies.iter().filter_map(|&body| BodyCopy::load(world, body));
         let bodies = bodies.filter(|body| asset.has_shapes(&body.shapes)).collect();
-        let (pose, requests) = (read(world, entity)?, vec![ActivityRequest::None; records.len()]);
-        let is_valid = records.len() == asset.collection.pieces().len();
-        let may_split = false;
-        is_valid.then_some(Self {
-            asset,
-            entity,
-            instance,
-            pose,
-            records,
-            bodies,
-            requests,
-            may_split,
-        })
+        let (pose, requests) = (read(world, entity)?, vec![Request::None; records.len()]);
+        if records.len() != asset.collection.pieces().len() {
+            return None;
+        }
+        Some(Self { asset, entity, instance, pose, records, bodies, requests, may_split: false })
     }
 
     /// Forces come last, so that a blast throws the pieces that it frees.
@@ -185,7 +178,7 @@ impl BodyCopy {
         self.body.motion == Motion::DYNAMIC && self.activity != Activity::DISABLED
     }
 
-    pub fn rigid_velocity(&self, asset: &Asset) -> RigidVelocity {
+    pub fn movement(&self, asset: &Asset) -> RigidVelocity {
         RigidVelocity::new(asset, &self.body, self.pose, self.velocity, &self.shapes)
     }
 }

@@ -5,7 +5,7 @@ use std::f32::consts::{LN_2, TAU};
 use throng_ecs::Encode;
 use throng_math::{cos, exp, ln};
 
-/// How a value fades over a region. Each is a curve of `t`, which is 1 at the heart of the region
+/// How a value fades over a region. Each is a curve of `t`, which is 1 at the centre of the region
 /// and 0 at its edge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Encode)]
 #[non_exhaustive]
@@ -33,12 +33,12 @@ pub struct Ramp {
 }
 
 impl Ramp {
-    /// From `magnitude` at the heart of the region to 0 at its edge, and 0 outside it.
+    /// From `magnitude` at the centre of the region to 0 at its edge, and 0 outside it.
     pub fn new(falloff: Falloff, magnitude: f32) -> Self {
         Self { falloff, magnitude, low: 0.0, high: 1.0, outside: 0.0 }
     }
 
-    /// Makes it run from `high` times the magnitude at the heart to `low` times it at the edge.
+    /// Makes it run from `high` times the magnitude at the centre to `low` times it at the edge.
     pub fn between(self, low: f32, high: f32) -> Self {
         Self { low, high, ..self }
     }
@@ -48,7 +48,7 @@ impl Ramp {
         Self { outside, ..self }
     }
 
-    /// The value at a point that is this share of the way from the heart to the edge.
+    /// The value at a point that is this share of the way from the centre to the edge.
     pub(super) fn at(self, share: f32) -> f32 {
         if !(0.0..1.0).contains(&share) {
             return self.outside;

@@ -1,4 +1,4 @@
-//! A graph as a list in which each node follows its inputs, so nothing here recurses.
+//! A graph as a list of nodes in postfix order, so that nothing here recurses.
 
 use std::marker::PhantomData;
 
@@ -73,43 +73,51 @@ impl<T: FieldValue> Field<T> {
 
     /// Its value, or `None` where it is culled.
     pub fn at(&self, sample: Sample) -> Option<T> {
-        let mut stack = SmallVec::<[Option<Value>; 8]>::new();
-        for &node in &self.nodes {
-            let value = match node {
-                Node::Source(source) => Some(source.at(sample)),
-                Node::Convert(_) => stack.pop()?.map(Conversion::apply),
-                Node::Arithmetic(operator) => {
-                    let right = stack.pop()?;
-                    operator.apply(stack.pop()?, right)
-                }
-                Node::Cull { keep_inside } => {
-                    let is_inside = stack.pop()?.is_some_and(|mask| !mask.is_zero());
-                    stack.pop()?.filter(|_| is_inside == keep_inside)
-                }
-            };
-            stack.push(value.map(Value::bounded));
-        }
-        T::unwrap(stack.pop()??)
+        T::unwrap(evaluate(&self.nodes, sample)?)
     }
 
     /// Checks its size, its depth and each number in it. Only a graph that passes can be decoded,
     /// or sent to the simulation.
     pub fn check(&self) -> Result<(), FieldError> {
-        let refuse = |cause: String| Err(FieldError::new("field", cause));
-        if self.nodes.len() > MAX_NODES {
-            return refuse(too_large());
-        }
-        for node in &self.nodes {
-            if let Node::Source(source) = node {
-                let place = |key| format!("{}.{key}", source.name());
-                source.check().map_err(|(key, cause)| FieldError::new(place(key), cause))?;
+        check(&self.nodes, T::KIND)
+    }
+}
+
+fn evaluate(nodes: &[Node], sample: Sample) -> Option<Value> {
+    let mut stack = SmallVec::<[Option<Value>; 8]>::new();
+    for &node in nodes {
+        let value = match node {
+            Node::Source(source) => Some(source.at(sample)),
+            Node::Convert(_) => stack.pop()?.map(Conversion::apply),
+            Node::Arithmetic(operator) => {
+                let right = stack.pop()?;
+                operator.apply(stack.pop()?, right)
             }
+            Node::Cull { keep_inside } => {
+                let is_inside = stack.pop()?.is_some_and(|mask| !mask.is_zero());
+                stack.pop()?.filter(|_| is_inside == keep_inside)
+            }
+        };
+        stack.push(value.map(Value::bounded));
+    }
+    stack.pop()?
+}
+
+fn check(nodes: &[Node], wanted: Kind) -> Result<(), FieldError> {
+    let refuse = |cause: String| Err(FieldError::new("field", cause));
+    if nodes.len() > MAX_NODES {
+        return refuse(too_large());
+    }
+    for node in nodes {
+        if let Node::Source(source) = node {
+            let place = |key| format!("{}.{key}", source.name());
+            source.check().map_err(|(key, cause)| FieldError::new(place(key), cause))?;
         }
-        match outline(&self.nodes) {
-            Some((_, depth)) if depth > MAX_DEPTH => refuse(too_deep()),
-            Some((kind, _)) if kind == T::KIND => Ok(()),
-            _ => refuse(format!("its nodes do not give {}", T::KIND)),
-        }
+    }
+    match kind_and_depth(nodes) {
+        Some((_, depth)) if depth > MAX_DEPTH => refuse(too_deep()),
+        Some((kind, _)) if kind == wanted => Ok(()),
+        _ => refuse(format!("its nodes do not give {wanted}")),
     }
 }
 
@@ -122,7 +130,7 @@ pub(super) fn too_deep() -> String {
 }
 
 /// The type and depth of the graph, if the nodes make exactly one.
-fn outline(nodes: &[Node]) -> Option<(Kind, usize)> {
+fn kind_and_depth(nodes: &[Node]) -> Option<(Kind, usize)> {
     let mut stack: Vec<(Kind, usize)> = Vec::new();
     for &node in nodes {
         let (kind, depth) = match node {

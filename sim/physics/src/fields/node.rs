@@ -68,19 +68,19 @@ impl Source {
                 vector("centre", centre).and(positive("radius", radius))
             }
             Self::RadialFalloff { centre, radius, ramp } => {
-                vector("centre", centre).and(positive("radius", radius)).and(levels(ramp))
+                vector("centre", centre).and(positive("radius", radius)).and(check_ramp(ramp))
             }
             Self::PlaneFalloff { point, normal, distance, ramp } => {
                 vector("point", point).and(vector("normal", normal))?;
                 normal.try_normalize().ok_or(("normal", "it must have a length".to_owned()))?;
-                positive("distance", distance).and(levels(ramp))
+                positive("distance", distance).and(check_ramp(ramp))
             }
             Self::BoxFalloff { centre, rotation, half_size, ramp } => {
                 if !rotation.is_normalized() {
                     return Err(("rotation", "it is not a rotation".to_owned()));
                 }
                 half_size.to_array().into_iter().try_for_each(|it| positive("half_size", it))?;
-                vector("centre", centre).and(levels(ramp))
+                vector("centre", centre).and(check_ramp(ramp))
             }
             Self::Wave { centre, magnitude, wavelength, period, .. } => {
                 vector("centre", centre).and(number("magnitude", magnitude))?;
@@ -173,7 +173,7 @@ fn vector(key: &'static str, value: Vec3) -> Result<(), Fault> {
     value.to_array().into_iter().try_for_each(|part| number(key, part))
 }
 
-fn levels(Ramp { magnitude, low, high, outside, .. }: Ramp) -> Result<(), Fault> {
+fn check_ramp(Ramp { magnitude, low, high, outside, .. }: Ramp) -> Result<(), Fault> {
     number("magnitude", magnitude).and(number("outside", outside))?;
     number("low", low).and(number("high", high))
 }

@@ -1,4 +1,4 @@
-//! Works out from a graph alone where it can have a value, so that the rest need not be sampled.
+//! Finds conservative bounds on where a graph has a value, so that nothing outside them needs sampling.
 
 use throng_math::Vec3;
 
@@ -15,6 +15,12 @@ pub(crate) struct Reach {
     pub nonzero: Bounds,
 }
 
+impl<T> Field<T> {
+    pub(crate) fn reach(&self) -> Reach {
+        Reach::of(&self.nodes)
+    }
+}
+
 impl Reach {
     const ALL: Self = Self { present: Bounds::ALL, nonzero: Bounds::ALL };
 
@@ -22,12 +28,10 @@ impl Reach {
         let present = join(self.present, other.present);
         Self { present, nonzero: join(self.nonzero, other.nonzero) }
     }
-}
 
-impl<T> Field<T> {
-    pub(crate) fn reach(&self) -> Reach {
+    fn of(nodes: &[Node]) -> Self {
         let mut stack = Vec::new();
-        for &node in &self.nodes {
+        for &node in nodes {
             let mut input = || stack.pop().unwrap_or(Reach::ALL);
             let reach = match node {
                 Node::Source(source) => Reach { nonzero: support(source), ..Reach::ALL },
@@ -68,17 +72,17 @@ mod tests {
     use super::*;
     use crate::fields::{Falloff, Ramp, Sample};
 
-    fn point(dice: &mut Random, reach: f32) -> Vec3 {
-        Vec3::from_array([(); 3].map(|()| dice.between(-reach, reach)))
+    fn point(random: &mut Random, reach: f32) -> Vec3 {
+        Vec3::from_array([(); 3].map(|()| random.between(-reach, reach)))
     }
 
-    fn graph(dice: &mut Random, depth: u32) -> Field<f32> {
-        let (centre, radius) = (point(dice, 3.0), dice.between(0.5, 3.0));
-        let outside = i32::from(dice.fraction() < 0.2);
+    fn graph(random: &mut Random, depth: u32) -> Field<f32> {
+        let (centre, radius) = (point(random, 3.0), random.between(0.5, 3.0));
+        let outside = i32::from(random.fraction() < 0.2);
         let ramp = Ramp::new(Falloff::None, 2.0).outside(outside as f32);
-        let turn = Quat::from_scaled_axis(point(dice, 2.0));
-        let choice = dice.bits() % if depth == 0 { 4 } else { 11 };
-        let mut input = || graph(dice, depth - 1);
+        let turn = Quat::from_scaled_axis(point(random, 2.0));
+        let choice = random.bits() % if depth == 0 { 4 } else { 11 };
+        let mut input = || graph(random, depth - 1);
         match choice {
             0 => Field::radial_mask(centre, radius, 1, outside).to_scalar(),
             1 => Field::radial_falloff(centre, radius, ramp),
@@ -96,11 +100,11 @@ mod tests {
 
     #[test]
     fn no_graph_has_a_value_beyond_its_reach() {
-        let (mut dice, mut ruled_out) = (Random::new(1, 0, 0, Purpose::new("test")), [0; 2]);
+        let (mut random, mut ruled_out) = (Random::new(1, 0, 0, Purpose::new("test")), [0; 2]);
         for _ in 0..1000 {
-            let field = graph(&mut dice, 3);
+            let field = graph(&mut random, 3);
             let Reach { present, nonzero } = field.reach();
-            for at in [(); 100].map(|()| point(&mut dice, 6.0)) {
+            for at in [(); 100].map(|()| point(&mut random, 6.0)) {
                 let value = field.at(Sample::new(at));
                 let is_beyond = [present, nonzero].map(|it| !it.touches(Bounds::new(at, at)));
                 assert!(!is_beyond[0] || value.is_none(), "{field:?} at {at}");

@@ -142,8 +142,8 @@ impl Path {
     fn trace(&self, target: &dyn Shape, candidate: &Candidate<'_>) -> Option<RawHit> {
         let ray = Ray::new(self.start.translation, self.direction);
         let hit = rays::cast(target, &ray.inverse_transform_by(&candidate.pose), self.length)?;
-        let (point, normal) =
-            (ray.point_at(hit.time_of_impact), candidate.pose.rotation * hit.normal);
+        let point = ray.point_at(hit.time_of_impact);
+        let normal = candidate.pose.rotation * hit.normal;
         Some((hit.time_of_impact, point, normal, hit.subshape))
     }
 

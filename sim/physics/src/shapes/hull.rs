@@ -3,8 +3,7 @@
 use glam::Vec3;
 
 use super::quickhull;
-use crate::PhysicsError;
-use crate::error::{Result, require};
+use crate::error::{Result, invalid, require};
 use crate::limits;
 use crate::sort::sort_by;
 
@@ -12,7 +11,7 @@ const FLAT: &str = "the points of its hull lie in a plane";
 
 /// The corners and the faces of the hull of some finite points.
 pub fn compute(points: &[Vec3]) -> Result<(Vec<Vec3>, Vec<[u32; 3]>)> {
-    let start = tetrahedron(points).ok_or_else(|| PhysicsError::invalid(FLAT))?;
+    let start = tetrahedron(points).ok_or_else(|| invalid(FLAT))?;
     let faces = quickhull::faces(points, start, limits::HULL_CORNERS);
     let mut used = faces.concat();
     sort_by(&mut used, Ord::cmp);

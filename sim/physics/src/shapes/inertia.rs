@@ -22,11 +22,10 @@ pub fn of_shape(shape: &SharedShape, density: f32) -> MassProperties {
         let (own, sum) = (a.dot(b.cross(c)) / 6.0, a + b + c);
         volume += own;
         first += sum * (own / 4.0);
-        second += (outer_product(a) + outer_product(b) + outer_product(c) + outer_product(sum))
-            * (own / 20.0);
+        second += (outer(a) + outer(b) + outer(c) + outer(sum)) * (own / 20.0);
     }
     let (centre, density) = (first / volume, f64::from(density));
-    let spread = (second - outer_product(centre) * volume) * density;
+    let spread = (second - outer(centre) * volume) * density;
     principal(volume * density, centre, inertia_of(spread))
 }
 
@@ -37,12 +36,12 @@ pub fn sum(parts: impl Iterator<Item = MassProperties> + Clone) -> MassPropertie
     let centre = parts.clone().map(|(mass, centre, _)| centre * mass).sum::<DVec3>() / mass;
     let inertia = parts.fold(DMat3::ZERO, |all, (mass, own_centre, part)| {
         let own = part.reconstruct_inertia_matrix().as_dmat3();
-        all + own + inertia_of(outer_product(own_centre - centre) * mass)
+        all + own + inertia_of(outer(own_centre - centre) * mass)
     });
     principal(mass, centre, inertia)
 }
 
-fn outer_product(vector: DVec3) -> DMat3 {
+fn outer(vector: DVec3) -> DMat3 {
     DMat3::from_cols(vector * vector.x, vector * vector.y, vector * vector.z)
 }
 

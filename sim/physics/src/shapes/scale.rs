@@ -13,9 +13,9 @@ use throng_math::{cos, sin};
 
 use super::geometry::Geometry;
 use super::{hull, inertia};
-use crate::error::Result;
+use crate::Shape;
+use crate::error::{Result, invalid};
 use crate::limits::{self, SIZE};
-use crate::{PhysicsError, Shape};
 
 /// A shape at the scale of an instance.
 #[derive(Clone, Debug)]
@@ -78,7 +78,7 @@ fn solver_shape(source: &Shape, scale: Vec3) -> Result<(SharedShape, Pose)> {
             // Not `ORIENTED`, with which parry reads normals that it weights with the platform's `acos`.
             let flags = TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED;
             let mesh = SharedShape::trimesh_with_flags(place(vertices), wind(triangles), flags);
-            (mesh.map_err(PhysicsError::invalid)?, Pose::IDENTITY)
+            (mesh.map_err(invalid)?, Pose::IDENTITY)
         }
         Geometry::HeightField { columns, cell, ref heights } => {
             height_field(columns as usize, cell, heights, local.translation, scale)
@@ -92,8 +92,8 @@ fn capsule_points(radius: f32, half_height: f32) -> Vec<Vec3> {
     const RINGS: u32 = 4;
     let mut points = vec![Vec3::Z * (half_height + radius), Vec3::Z * -(half_height + radius)];
     for (ring, step) in (0..RINGS).flat_map(|ring| (0..AROUND).map(move |step| (ring, step))) {
-        let (up, around) =
-            (FRAC_PI_2 * ring as f32 / RINGS as f32, TAU * step as f32 / AROUND as f32);
+        let up = FRAC_PI_2 * ring as f32 / RINGS as f32;
+        let around = TAU * step as f32 / AROUND as f32;
         let level = Vec2::new(cos(around), sin(around)) * radius * cos(up);
         let height = half_height + radius * sin(up);
         points.push(level.extend(height));
@@ -106,8 +106,8 @@ fn capsule_points(radius: f32, half_height: f32) -> Vec<Vec3> {
 fn polyhedron(mut corners: Vec<Vec3>, faces: &[[u32; 3]]) -> Result<(SharedShape, Pose)> {
     let centre = corners.iter().sum::<Vec3>() / corners.len() as f32;
     corners.iter_mut().for_each(|corner| *corner -= centre);
-    let shape = SharedShape::convex_mesh(corners, faces)
-        .ok_or_else(|| PhysicsError::invalid("its hull is too thin"))?;
+    let shape =
+        SharedShape::convex_mesh(corners, faces).ok_or_else(|| invalid("its hull is too thin"))?;
     Ok((shape, Pose::from_translation(centre)))
 }
 
@@ -161,8 +161,8 @@ mod tests {
             for case in 0..20 {
                 shape.pose = crate::Pose::new(point(), Quat::from_scaled_axis(point()));
                 let scale = point().signum() * if case < 15 { Vec3::ONE } else { point() + 3.0 };
-                let (ScaledShape { pose, .. }, none) =
-                    (scale_shape(&shape, scale).unwrap(), MassProperties::default());
+                let ScaledShape { pose, .. } = scale_shape(&shape, scale).unwrap();
+                let none = MassProperties::default();
                 assert_eq!(none.transform_by(&pose.inverse()).transform_by(&pose), none);
             }
         }

@@ -32,9 +32,8 @@ impl Scene {
         }
         if let Some(record) = self.joints.mark(entity) {
             // Rapier drops a joint along with either of its bodies.
-            if same_bits(&record.joint, joint)
-                && self.rapier.impulse_joints.contains(record.handle())
-            {
+            let is_present = self.rapier.impulse_joints.contains(record.handle());
+            if is_present && same_bits(&record.joint, joint) {
                 return Ok(());
             }
             self.is_edited |= self.rapier.remove_impulse_joint(record.handle()).is_some();

@@ -62,7 +62,7 @@ impl<'a> Pair<'a> {
             if !triangle.aabb(&inverse).intersects(&own_bounds) {
                 return;
             }
-            let mut manifold = match old.binary_search_by_key(&id, triangle_of) {
+            let mut pair = match old.binary_search_by_key(&id, triangle_of) {
                 Ok(at) => old[at].take(),
                 Err(_) if is_field_first => ContactManifold::with_data(id, 0, Default::default()),
                 Err(_) => ContactManifold::with_data(0, id, Default::default()),
@@ -73,17 +73,10 @@ impl<'a> Pair<'a> {
                 true => (&pose, [triangle, shape], [normals, None]),
                 false => (&inverse, [shape, triangle], [None, normals]),
             };
-            let found = parry().contact_manifold_convex_convex(
-                pose,
-                a,
-                b,
-                on_a,
-                on_b,
-                margin,
-                &mut manifold,
-            );
-            if found.is_ok() && !manifold.points.is_empty() {
-                manifolds.push(manifold);
+            let found =
+                parry().contact_manifold_convex_convex(pose, a, b, on_a, on_b, margin, &mut pair);
+            if found.is_ok() && !pair.points.is_empty() {
+                manifolds.push(pair);
             }
         });
     }
@@ -116,14 +109,7 @@ impl PersistentQueryDispatcher<ContactManifoldData, ContactData> for Dispatcher 
         // private, so an empty one is made by testing the same shapes far apart.
         let apart = Pose::from_translation(Vector::splat(1e30));
         *workspace = None;
-        parry().contact_manifolds(
-            &apart,
-            a,
-            b,
-            margin,
-            &mut Vec::<ContactManifold>::new(),
-            workspace,
-        )
+        parry().contact_manifolds(&apart, a, b, margin, &mut Vec::new(), workspace)
     }
 
     forward_to_parry! {

@@ -4,7 +4,7 @@
 
 use rapier3d::prelude::{
     BroadPhaseBvh, ColliderBuilder, ColliderHandle, ColliderSet, CollisionPipeline, IslandManager,
-    NarrowPhase, PhysicsWorld, RigidBodyHandle, RigidBodySet, SharedShape,
+    NarrowPhase, RigidBodyHandle, RigidBodySet, SharedShape,
 };
 use throng_ecs::{Encode, Entity, Resource};
 use twox_hash::XxHash3_64;
@@ -12,10 +12,10 @@ use twox_hash::XxHash3_64;
 use super::bodies::BodyRecord;
 use super::joints::JointRecord;
 use super::{Scene, narrow_phase, validate};
-use crate::error::{Result, require};
+use crate::PhysicsEvents;
+use crate::error::{Result, invalid, require};
 use crate::shapes::Library;
 use crate::table::{Map, Table};
-use crate::{PhysicsError, PhysicsEvents};
 
 /// Names the form of the bytes: our own part's version, and rapier's.
 const TAG: &str = "3, rapier3d 0.36.1";
@@ -61,9 +61,8 @@ impl Solver {
         substep: f32,
         events: &mut PhysicsEvents,
     ) -> &mut Scene {
-        if let Stored::Serialised(serialised) = &self.scene {
-            let deserialised =
-                (serialised.tag == TAG).then(|| deserialise(serialised, library)).transpose();
+        if let Stored::Serialised(saved) = &self.scene {
+            let deserialised = (saved.tag == TAG).then(|| deserialise(saved, library)).transpose();
             let scene = deserialised.unwrap_or_else(|error| {
                 events.refuse(Entity::NONE, Err(error.within(DAMAGED)));
                 None
@@ -88,7 +87,7 @@ impl Default for Stored {
 impl Encode for Stored {
     fn encode(&self, output: &mut Vec<u8>) {
         match self {
-            Self::Serialised(serialised) => serialised.encode(output),
+            Self::Serialised(saved) => saved.encode(output),
             Self::Live(scene) => serialise(scene).encode(output),
         }
     }
@@ -116,30 +115,22 @@ fn serialise(scene: &Scene) -> Serialised {
     Serialised { tag: TAG.to_owned(), checksum: XxHash3_64::oneshot(&bytes), bytes }
 }
 
-fn deserialise(serialised: &Serialised, library: Library<'_>) -> Result<Scene> {
-    require!(
-        serialised.checksum == XxHash3_64::oneshot(&serialised.bytes),
-        "its checksum is wrong"
-    );
-    let unreadable = || PhysicsError::invalid("it cannot be read");
-    let mut bytes = &serialised.bytes[..];
+fn deserialise(saved: &Serialised, library: Library<'_>) -> Result<Scene> {
+    require!(saved.checksum == XxHash3_64::oneshot(&saved.bytes), "its checksum is wrong");
+    let unreadable = || invalid("it cannot be read");
+    let mut bytes = &saved.bytes[..];
     let Records { anchor, body_ids, bodies, joint_ids, joints } =
         Records::decode(&mut bytes).ok_or_else(unreadable)?;
-    let mut rapier = Box::new(PhysicsWorld::new());
+    let mut scene = Scene::new(0.0);
+    let rapier = &mut *scene.rapier;
     (
         (rapier.integration_parameters.dt, rapier.islands, rapier.broad_phase),
         (rapier.narrow_phase, rapier.bodies, rapier.colliders, rapier.impulse_joints),
     ) = postcard::from_bytes(bytes).map_err(|_| unreadable())?;
     rapier.narrow_phase.set_query_dispatcher(narrow_phase::Dispatcher);
 
-    let mut scene = Scene {
-        rapier,
-        anchor: RigidBodyHandle::from_raw_parts(anchor[0], anchor[1]),
-        bodies: table(body_ids, bodies)?,
-        joints: table(joint_ids, joints)?,
-        is_edited: false,
-        kinematic_moves: Vec::new(),
-    };
+    scene.anchor = RigidBodyHandle::from_raw_parts(anchor[0], anchor[1]);
+    (scene.bodies, scene.joints) = (table(body_ids, bodies)?, table(joint_ids, joints)?);
     let shapes = validate::check(&scene, library)?;
     restore_shapes(&mut scene.rapier.colliders, &shapes);
     Ok(scene)
@@ -150,7 +141,8 @@ fn table<T>(ids: Vec<Entity>, rows: Vec<T>) -> Result<Table<T>> {
     require!(is_paired, "its records do not have one entity each");
     let mut table = Table::default();
     ids.into_iter().zip(rows).for_each(|(entity, row)| table.insert(entity, row));
-    table.clear_marks();
+    // Every row is marked, so this only clears the marks.
+    table.remove_unmarked();
     Ok(table)
 }
 

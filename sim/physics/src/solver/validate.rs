@@ -13,11 +13,11 @@ use super::Scene;
 use super::bodies::BodyRecord;
 use super::colliders::{self, Label};
 use super::joints::{self, JointRecord};
-use crate::error::{Result, require};
+use crate::error::{Result, invalid, require};
 use crate::shapes::{Library, ScaledShape};
 use crate::sort::sort_by;
 use crate::table::{Map, same_bits};
-use crate::{Motion, PhysicsError, Pose, Shape};
+use crate::{Motion, Pose, Shape};
 
 /// Returns the shape that each collider should have.
 pub fn check(scene: &Scene, library: Library<'_>) -> Result<Map<ColliderHandle, SharedShape>> {
@@ -61,10 +61,7 @@ pub fn are_distinct<T: Ord>(mut all: Vec<T>) -> bool {
 fn check_body(record: &BodyRecord, rapier: &PhysicsWorld) -> Result<()> {
     record.body.check()?;
     record.activity.check()?;
-    let body = rapier
-        .bodies
-        .get(record.handle())
-        .ok_or_else(|| PhysicsError::invalid("it is not there"))?;
+    let body = rapier.bodies.get(record.handle()).ok_or_else(|| invalid("it is not there"))?;
     let motion = match body.body_type() {
         RigidBodyType::Fixed => Some(Motion::STATIC),
         RigidBodyType::KinematicPositionBased => Some(Motion::KINEMATIC),
@@ -111,10 +108,7 @@ fn find_shapes(
     wanted.retain(|_| colliders::are_needed(&record.body));
     let (body, mut own) = (&rapier.bodies[record.handle()], Vec::new());
     for &handle in body.colliders() {
-        let collider = rapier
-            .colliders
-            .get(handle)
-            .ok_or_else(|| PhysicsError::invalid("a collider is lost"))?;
+        let collider = rapier.colliders.get(handle).ok_or_else(|| invalid("a collider is lost"))?;
         own.push((handle, collider));
     }
     require!(own.len() == wanted.len(), "it has {} shapes, not {}", own.len(), wanted.len());

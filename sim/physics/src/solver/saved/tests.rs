@@ -28,16 +28,15 @@ fn restored() -> (Runner, [Entity; 3]) {
     (runner, bodies)
 }
 
-fn deserialised(serialised: &Serialised, world: &World) -> Scene {
-    deserialise(serialised, Library { setups: &world.resource(), cache: &world.resource() })
-        .unwrap()
+fn deserialised(saved: &Serialised, world: &World) -> Scene {
+    deserialise(saved, Library { setups: &world.resource(), cache: &world.resource() }).unwrap()
 }
 
 /// Passes a spoilt scene through a file and plays on. Gives what the first step refused.
 fn play_on_after(spoil: impl FnOnce(&mut Serialised, &World)) -> String {
     let (mut runner, bodies) = restored();
     match &mut runner.world().resource_mut::<Solver>().scene {
-        Stored::Serialised(serialised) => spoil(serialised, runner.world()),
+        Stored::Serialised(saved) => spoil(saved, runner.world()),
         Stored::Live(_) => panic!("it has been stepped"),
     }
     let file = Snapshot::of(runner.world()).unwrap().to_bytes().unwrap();
@@ -81,22 +80,19 @@ fn joint(scene: &mut Scene) -> &mut rapier3d::prelude::ImpulseJoint {
 fn shapes_are_shared_again_after_a_restore() {
     let (runner, _) = restored();
     let solver = runner.world().resource::<Solver>();
-    let Stored::Serialised(serialised) = &solver.scene else { panic!("it has been stepped") };
-    let scene = deserialised(serialised, runner.world());
+    let Stored::Serialised(saved) = &solver.scene else { panic!("it has been stepped") };
+    let scene = deserialised(saved, runner.world());
     let shapes: Vec<_> = scene.rapier.colliders.iter().map(|it| it.1.shared_shape()).collect();
     assert!(shapes.len() == 5 && shapes.iter().all(|it| Arc::ptr_eq(&it.0, &shapes[0].0)));
 }
 
 #[test]
 fn bytes_that_cannot_be_used_give_way_to_the_fragments() {
-    assert_eq!(play_on_after(|serialised, _| serialised.tag.push('0')), "");
-    assert_reported(
-        &play_on_after(|serialised, _| serialised.bytes[40] ^= 1),
-        "its checksum is wrong",
-    );
-    let cut = |serialised: &mut Serialised, _: &World| {
-        serialised.bytes.truncate(serialised.bytes.len() - 50);
-        serialised.checksum = XxHash3_64::oneshot(&serialised.bytes);
+    assert_eq!(play_on_after(|saved, _| saved.tag.push('0')), "");
+    assert_reported(&play_on_after(|saved, _| saved.bytes[40] ^= 1), "its checksum is wrong");
+    let cut = |saved: &mut Serialised, _: &World| {
+        saved.bytes.truncate(saved.bytes.len() - 50);
+        saved.checksum = XxHash3_64::oneshot(&saved.bytes);
     };
     assert_reported(&play_on_after(cut), "it cannot be read");
 }
@@ -104,10 +100,10 @@ fn bytes_that_cannot_be_used_give_way_to_the_fragments() {
 #[test]
 fn wrong_contents_under_a_right_checksum_are_reported_and_give_way_to_the_fragments() {
     let edited = |edit: fn(&mut Scene)| {
-        play_on_after(|serialised, world| {
-            let mut scene = deserialised(serialised, world);
+        play_on_after(|saved, world| {
+            let mut scene = deserialised(saved, world);
             edit(&mut scene);
-            *serialised = serialise(&scene);
+            *saved = serialise(&scene);
         })
     };
     assert_eq!(edited(|_| {}), "");
@@ -146,27 +142,23 @@ fn wrong_contents_under_a_right_checksum_are_reported_and_give_way_to_the_fragme
 /// Rapier lends no contact to be changed, so these change its bytes.
 #[test]
 fn a_wrong_contact_under_a_right_checksum_is_reported() {
-    fn replace(serialised: &mut Serialised, old: &[u8], new: &[u8]) {
-        let at = serialised.bytes.windows(old.len()).position(|it| it == old).unwrap();
-        serialised.bytes[at..][..new.len()].copy_from_slice(new);
-        serialised.checksum = XxHash3_64::oneshot(&serialised.bytes);
+    fn replace(saved: &mut Serialised, old: &[u8], new: &[u8]) {
+        let at = saved.bytes.windows(old.len()).position(|it| it == old).unwrap();
+        saved.bytes[at..][..new.len()].copy_from_slice(new);
+        saved.checksum = XxHash3_64::oneshot(&saved.bytes);
     }
-    let pair = |serialised: &Serialised, world: &World| {
-        deserialised(serialised, world).rapier.narrow_phase.contact_pairs().next().unwrap().clone()
+    let pair = |saved: &Serialised, world: &World| {
+        deserialised(saved, world).rapier.narrow_phase.contact_pairs().next().unwrap().clone()
     };
-    let lost = play_on_after(|serialised, world| {
-        let old = postcard::to_extend(&pair(serialised, world), Vec::new()).unwrap();
+    let lost = play_on_after(|saved, world| {
+        let old = postcard::to_extend(&pair(saved, world), Vec::new()).unwrap();
         // It starts with the number of its first collider.
-        replace(serialised, &old, &[99]);
+        replace(saved, &old, &[99]);
     });
     assert_reported(&lost, "a contact names what is not there");
-    let endless = play_on_after(|serialised, world| {
-        let point = pair(serialised, world).solver_manifolds()[0].points[0];
-        replace(
-            serialised,
-            &postcard::to_extend(&point, Vec::new()).unwrap(),
-            &f32::NAN.to_le_bytes(),
-        );
+    let endless = play_on_after(|saved, world| {
+        let point = pair(saved, world).solver_manifolds()[0].points[0];
+        replace(saved, &postcard::to_extend(&point, Vec::new()).unwrap(), &f32::NAN.to_le_bytes());
     });
     assert_reported(&endless, "a contact is not finite");
 }
