@@ -32,7 +32,7 @@ use crate::{Ball, Course, Look, Method, Space, Walkers, Walls};
 #[derive(Debug)]
 pub struct Crowd {
     solver: TieredSolver,
-    /// By gait, for those in use.
+    /// By gait. Only the entries of gaits in use are valid.
     params: Vec<Option<GaitParams>>,
 }
 

@@ -44,6 +44,11 @@ pub fn count(name: &str, count: usize, [least, most]: [usize; 2]) -> Result<()> 
     Ok(())
 }
 
+/// Refuses the first of some numbers that is outside a range.
+pub fn each(name: &str, values: &[f32], range: [f32; 2]) -> Result<()> {
+    values.iter().try_for_each(|&value| number(name, value, range))
+}
+
 pub fn scale(scale: Vec3) -> Result<()> {
-    scale.abs().to_array().into_iter().try_for_each(|it| number("the size of a scale", it, SCALE))
+    each("the size of a scale", &scale.abs().to_array(), SCALE)
 }

@@ -1,6 +1,5 @@
 //! One Gauss-Seidel iteration: each pair moves at once, so later pairs see the result.
 
-use super::pair::Contact;
 use super::{Balls, Pressure};
 use crate::Grid;
 
@@ -32,21 +31,10 @@ pub(super) fn backward(grid: &Grid, balls: &mut Balls, pressures: &mut [Pressure
 
 #[inline]
 fn separate(balls: &mut Balls, pressures: &mut [Pressure], rank: usize, other: usize) {
-    if let Some(contact) = balls.contact(rank, other) {
-        correct(balls, pressures, rank, &contact, 1.0);
-        correct(balls, pressures, other, &contact, -1.0);
+    let Some(contact) = balls.contact(rank, other) else { return };
+    for (rank, sign) in [(rank, 1.0), (other, -1.0)] {
+        balls.shift(rank, contact.offset * (contact.scale * balls.inverse_mass[rank] * sign));
+        pressures[rank].push += contact.offset * (0.5 * contact.depth / contact.length * sign);
+        pressures[rank].load += 0.5 * contact.depth;
     }
-}
-
-#[inline]
-fn correct(
-    balls: &mut Balls,
-    pressures: &mut [Pressure],
-    rank: usize,
-    contact: &Contact,
-    sign: f32,
-) {
-    balls.shift(rank, contact.offset * (contact.scale * balls.inverse_mass[rank] * sign));
-    pressures[rank].push += contact.offset * (0.5 * contact.depth / contact.length * sign);
-    pressures[rank].load += 0.5 * contact.depth;
 }

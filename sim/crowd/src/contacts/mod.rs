@@ -87,9 +87,8 @@ impl Pressure {
         Self { push: push * (0.5 * depth / max(lengths, f32::MIN_POSITIVE)), load: 0.5 * depth }
     }
 
-    /// How much is in the way of a step along the unit vector `direction`: half the sum of the
-    /// ball's overlaps, with those straight ahead counted whole, at the side half, and behind not
-    /// at all.
+    /// The resistance to a step along the unit vector `direction`: half the sum of the ball's overlaps, weighted 1
+    /// straight ahead, a half at the side and 0 behind.
     #[inline]
     pub fn against(self, direction: Vec2) -> f32 {
         0.5 * (self.load - self.push.dot(direction))

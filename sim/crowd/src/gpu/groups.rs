@@ -59,8 +59,7 @@ impl<P: Point> Groups<P> {
         self.store.gpu.check()
     }
 
-    /// Makes so many iterations. It returns once the step before is done, and does not wait for
-    /// this one.
+    /// Starts a step of `iterations`. It waits for the previous step, but not for this one.
     pub fn step(&mut self, iterations: u32) -> Result<(), Error> {
         self.store.step(iterations, |Store { settings, inverse_masses, balls, .. }, pass| {
             let buffers = [(0, settings), (1, &self.table), (2, inverse_masses), (3, balls)];

@@ -102,8 +102,7 @@ impl<'a> Pass<'a> {
         self.run(kernel, count.div_ceil(THREADS), buffers);
     }
 
-    /// Runs at least this many workgroups. `buffers` are just those that the kernel uses, each with
-    /// the number of its binding.
+    /// Runs at least this many workgroups. `buffers` must be exactly the kernel's bindings, with their numbers.
     pub fn run(&mut self, kernel: &Kernel, workgroups: u32, buffers: &[(u32, &Buffer)]) {
         let entries: Vec<_> = (buffers.iter())
             .map(|&(binding, it)| wgpu::BindGroupEntry {

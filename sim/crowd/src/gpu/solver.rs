@@ -41,8 +41,7 @@ impl<P: Point> Solver<P> {
         gpu.check().map(|()| solver)
     }
 
-    /// The side of a cell: as asked for, or more if the grid would pass 4096 cells a side or 2²⁴ in
-    /// all.
+    /// The side of a cell: as asked for, or more if the grid would pass 4096 cells a side or 2²⁴ in all.
     pub fn cell_size(&self) -> f32 {
         self.grid.cell
     }
@@ -65,8 +64,7 @@ impl<P: Point> Solver<P> {
         gpu.check()
     }
 
-    /// Builds the grid, and makes so many iterations. It returns once the step before is done, and
-    /// does not wait for this one.
+    /// Starts a step: a grid build, then `iterations`. It waits for the previous step, but not for this one.
     pub fn step(&mut self, iterations: u32) -> Result<(), Error> {
         let (grid, [iterate, finish]) = (&self.grid, &self.kernels);
         self.store.step(iterations, |store, pass| {

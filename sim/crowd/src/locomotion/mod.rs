@@ -19,7 +19,7 @@ use crate::{Ball, Course, Motion, Pressure, Space, Walls};
 pub(crate) struct Locomotion<'a> {
     pub space: &'a Space,
     pub walls: &'a Walls,
-    /// By gait, for those in use.
+    /// By gait. Only the entries of gaits in use are valid.
     pub params: &'a [Option<GaitParams>],
 }
 

@@ -13,7 +13,7 @@ use crate::{Gait, Method, Turn};
 
 /// A unit stands when the pressure against it reaches this share of the least radius in its tier.
 const STOP_PRESSURE: f32 = 0.22;
-/// Gauss-Seidel leaves less overlap under the same load, and passes the rest on to those at a wall.
+/// Gauss-Seidel leaves less overlap under the same load, and passes the rest on to the units at a wall.
 const GAUSS_SEIDEL_STIFFNESS: f32 = 1.5;
 /// A unit keeps its full speed up to this restraint. Without some pushing, a door would run half empty.
 const FULL_SPEED_RESTRAINT: f32 = 0.45;

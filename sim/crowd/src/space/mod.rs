@@ -89,7 +89,7 @@ pub struct Space {
     pub(crate) gaits: Vec<Gait>,
     /// By gait.
     used: Vec<Presence>,
-    /// By gait, for those in use.
+    /// By gait. Only the entries of gaits in use are valid.
     tier_of: Vec<usize>,
     pub(crate) tiers: Vec<Tier>,
     /// By index.

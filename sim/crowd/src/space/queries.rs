@@ -1,4 +1,4 @@
-//! The discs that touch a shape, and those nearest to a point.
+//! Range queries by disc, box and capsule, and the k-nearest-neighbour search.
 
 use std::ops::Range;
 

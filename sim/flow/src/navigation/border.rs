@@ -1,7 +1,7 @@
 //! Interpolates the cost to the goal along a tile's border, between its nodes.
 //!
-//! Two neighbouring tiles compute the same integer for each cell of their border. A tile uses it as the value of a cell
-//! in its ring, and as an upper bound for a cell of its own. So a step that is downhill in one tile is downhill in both.
+//! Two neighbouring tiles compute the same integer for each cell of their border. A tile uses it as the value of a ring
+//! cell, and as an upper bound for a cell of its own. So a step that is downhill in one tile is downhill in both.
 
 use super::eikonal::{FIXED_ONE, Potential, weight};
 use super::portals::Node;

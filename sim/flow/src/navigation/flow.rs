@@ -44,11 +44,11 @@ impl TileFlow {
     }
 
     fn straight(graph: &Graph, tile: Tile, goal: Cell) -> Option<Self> {
-        let weight = weight(graph.tile_graph(tile).plain?);
+        let per_cell = weight(graph.tile_graph(tile).plain?);
         let from_corner = goal.corner() - tile.first_cell().corner();
         let mut flow = Self::from_fn(|x, y| {
             let line = from_corner - Vec2::new((x as u8).into(), (y as u8).into());
-            FlowCell { heading: Heading::along(line.x, line.y), distance: line.length() * weight }
+            FlowCell { heading: Heading::along(line.x, line.y), distance: line.length() * per_cell }
         });
         if Tile::of(goal) == tile {
             flow.mark(&CellSet::only(local_of(goal)), Heading::END);

@@ -27,7 +27,7 @@ impl FieldId {
         self.0
     }
 
-    /// The id with this number. One that names no field has no route anywhere.
+    /// The id with this number. An id that names no field has no route anywhere.
     #[inline]
     pub const fn from_bits(bits: u32) -> Self {
         Self(bits)
@@ -66,8 +66,7 @@ pub struct Ledger {
 }
 
 impl Ledger {
-    /// The field that leads each region to its cell nearest the goal. The same class and goal give
-    /// the same field.
+    /// The field that leads each region to its cell nearest the goal. Equal classes and goals share a field.
     pub fn open(&mut self, class: u8, goal: Cell) -> FieldId {
         let known = self.shared.get(&(class, goal.x, goal.y)).copied();
         let id = known.unwrap_or_else(|| self.add(class, Goals::One(goal)));

@@ -76,8 +76,8 @@ impl Navigator {
         }
     }
 
-    /// Tells the ledger which tiles [`way`](Self::way) was asked about, and drops those that have
-    /// long been idle. Call it once a tick, after the last `way`.
+    /// Records in the ledger which tiles [`way`](Self::way) used, and drops tiles that have long been idle. Call it
+    /// once a tick, after the last `way`.
     pub fn note_use(&mut self, ledger: &mut Ledger) {
         for (cache, record) in self.caches.iter_mut().zip(&mut ledger.records) {
             if let (Some(cache), Some(record)) = (cache, record)

@@ -7,12 +7,9 @@ use throng_ecs::{Encode, Plain, Resource, World};
 use twox_hash::XxHash3_128;
 
 use super::hulls::hull;
-use crate::error::{Result, require};
+use crate::error::{Result, invalid, require};
 use crate::fracture::{Bounds, Collection, Piece};
-use crate::{
-    Body, BodySetup, Material, Motion, PhysicsError, Pose, SetupId, add_setup, limits,
-    mass_properties,
-};
+use crate::{Body, BodySetup, Material, Motion, Pose, SetupId, add_setup, limits, mass_properties};
 
 const DENSITY: [f32; 2] = [1.0, 1e5];
 
@@ -141,7 +138,7 @@ pub(super) struct Assets {
 
 impl Assets {
     pub fn get(&self, id: AssetId) -> Result<&Asset> {
-        let unknown = || PhysicsError::Invalid(format!("the world has no asset {}", id.0));
+        let unknown = || invalid(format!("the world has no asset {}", id.0));
         self.list.get(id.0 as usize).ok_or_else(unknown)
     }
 }

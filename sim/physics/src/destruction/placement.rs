@@ -88,8 +88,7 @@ impl Placement {
         Self { disable_thresholds: [linear, angular], ..self }
     }
 
-    /// Adds a field that acts once, on this instance alone, as it is constructed. What it breaks
-    /// raises no event.
+    /// Adds a field that acts once, on this instance alone, during construction. Its breaks raise no events.
     pub fn field(mut self, effect: Effect) -> Self {
         self.fields.push(effect);
         self
@@ -159,9 +158,7 @@ impl Placement {
                 require!(is_valid, "a damage threshold is {it}, not finite and above 0");
             }
         }
-        for threshold in self.disable_thresholds {
-            limits::number("a disable threshold", threshold, [0.0, f32::INFINITY])?;
-        }
+        limits::each("a disable threshold", &self.disable_thresholds, [0.0, f32::INFINITY])?;
         self.fields.iter().try_for_each(Effect::check).map_err(invalid)
     }
 

@@ -24,18 +24,18 @@ enum Pattern {
 }
 
 impl Cut {
-    /// Into the Voronoi cells of so many sites, scattered evenly over the piece.
+    /// Cuts into the Voronoi cells of `sites` points, scattered evenly over the piece.
     pub fn voronoi(sites: u32) -> Self {
         Self(Pattern::Scattered(sites))
     }
 
-    /// Into the Voronoi cells of these sites, in the collection's frame.
+    /// Cuts into the Voronoi cells of these sites, in the collection's frame.
     pub fn voronoi_at(sites: impl IntoIterator<Item = Vec3>) -> Self {
         Self(Pattern::Sites(sites.into_iter().collect()))
     }
 
-    /// Into so many cells along each of the solid's own axes. `jitter`, from 0 to 1, shifts each
-    /// plane by up to half a cell and tilts it.
+    /// Cuts into `cells` along each of the solid's own axes. `jitter`, from 0 to 1, shifts each plane by up to half a
+    /// cell and tilts it.
     pub fn slices(cells: [u32; 3], jitter: f32) -> Self {
         Self(Pattern::Slices { cells, jitter })
     }

@@ -29,10 +29,7 @@ impl Volume {
     pub(crate) fn check(self) -> Result<()> {
         match self {
             Self::Sphere(radius) => limits::number("the radius", radius, SIZE),
-            Self::Cuboid(half) => {
-                let check = |size| limits::number("a half size", size, SIZE);
-                half.to_array().into_iter().try_for_each(check)
-            }
+            Self::Cuboid(half) => limits::each("a half size", &half.to_array(), SIZE),
             Self::Capsule { radius, half_height } => {
                 limits::number("the radius", radius, SIZE)?;
                 limits::number("the half height", half_height, [0.0, SIZE[1]])

@@ -115,7 +115,7 @@ impl CollisionWorld {
         self.settle();
     }
 
-    /// Adds or updates a body. One that is refused is removed.
+    /// Adds or updates a body. A body that is refused is removed.
     pub(super) fn declare(
         &mut self,
         entity: Entity,

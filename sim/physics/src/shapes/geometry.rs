@@ -97,8 +97,7 @@ impl Geometry {
                 require!(is_grid, "{count} heights do not make two or more rows of {columns}");
                 limits::number("the width of a cell", cell.x, SIZE)?;
                 limits::number("the depth of a cell", cell.y, SIZE)?;
-                let check = |&height| limits::number("a height", height, [-SIZE[1], SIZE[1]]);
-                heights.iter().try_for_each(check)
+                limits::each("a height", heights, [-SIZE[1], SIZE[1]])
             }
         }
     }

@@ -5,12 +5,10 @@ use rapier3d::prelude::{RigidBody, RigidBodyBuilder, RigidBodyHandle};
 use throng_ecs::{Encode, Entity};
 
 use super::{Scene, colliders, sleep};
-use crate::error::{Result, require};
+use crate::error::{Result, invalid, require};
 use crate::shapes::Library;
 use crate::table::same_bits;
-use crate::{
-    Activity, Body, BodyFlags, Forces, Motion, PhysicsError, Pose, Subset, Velocity, limits,
-};
+use crate::{Activity, Body, BodyFlags, Forces, Motion, Pose, Subset, Velocity, limits};
 
 /// A body as its fragments have it.
 #[derive(Clone, Copy, Debug)]
@@ -36,7 +34,7 @@ impl<'a> BodyState<'a> {
         velocity: Option<&'a Velocity>,
         activity: Option<&Activity>,
     ) -> Result<Self> {
-        let lacks = |fragment| PhysicsError::Invalid(format!("it has no {fragment}"));
+        let lacks = |fragment| invalid(format!("it has no {fragment}"));
         let (velocity, &activity) = match body.motion {
             Motion::STATIC => (&Velocity::ZERO, &Activity::AWAKE),
             _ => (

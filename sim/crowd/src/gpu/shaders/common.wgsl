@@ -50,8 +50,8 @@ fn hash(key: u32) -> u32 {
     return (word >> 22u) ^ word;
 }
 
-// A unit vector along which to part two balls on one point; the opposite for the other ball.
-fn parting(numbers: vec2u) -> vec3f {
+// A unit vector along which to separate two balls on one point; the opposite for the other ball.
+fn separation_direction(numbers: vec2u) -> vec3f {
     let bits = hash(hash(min(numbers.x, numbers.y)) + max(numbers.x, numbers.y));
     let way = vec3f((vec3u(bits) >> vec3u(0u, 10u, 20u)) & vec3u(1023u)) - 511.5;
     return normalize(way * AXES) * select(-1.0, 1.0, numbers.x < numbers.y);
@@ -73,7 +73,7 @@ fn contact(one: vec4f, other: vec4f, inverse_masses: f32, numbers: vec2u) -> Con
     let reach = one.w + other.w;
     if squared < SAME_POINT {
         let size = reach / inverse_masses;
-        return Contact(parting(numbers) * size, size, reach, 1.0);
+        return Contact(separation_direction(numbers) * size, size, reach, 1.0);
     }
     let apart = sqrt(squared);
     let scale = (reach - apart) / (apart * inverse_masses);

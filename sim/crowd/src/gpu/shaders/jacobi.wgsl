@@ -10,7 +10,7 @@
 @group(0) @binding(7) var<storage, read_write> pressures: array<vec4f>;
 
 // At most a pile of the ranks from x up to y. Each ball of a pile samples another stretch of it, so
-// that all of it is felt.
+// that the whole pile has an effect.
 fn candidates(ranks: vec2u, rank: u32) -> vec2u {
     let count = ranks.y - ranks.x;
     if count <= cells.pile {

@@ -139,7 +139,7 @@ fn wrong_contents_under_a_right_checksum_are_reported_and_give_way_to_the_fragme
     cases.into_iter().for_each(|(edit, cause)| assert_reported(&edited(edit), cause));
 }
 
-/// Rapier lends no contact to be changed, so these change its bytes.
+/// Rapier gives no mutable access to a contact, so this test changes its bytes.
 #[test]
 fn a_wrong_contact_under_a_right_checksum_is_reported() {
     fn replace(saved: &mut Serialised, old: &[u8], new: &[u8]) {
