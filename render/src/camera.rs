@@ -82,12 +82,19 @@ impl Camera {
 
     /// Whether any of a box may be in the picture.
     pub fn may_see(&self, low: Vec3, high: Vec3) -> bool {
-        let (middle, half) = ((0.5 * (low + high)).extend(1.0), 0.5 * (high - low));
-        self.sides().iter().all(|side| side.dot(middle) + side.truncate().abs().dot(half) >= 0.0)
+        self.sides.iter().all(|side| depth_range(side, low, high)[1] >= 0.0)
     }
 
     /// The frustum's side planes. The dot product with a point is its distance inside that plane.
     pub(crate) fn sides(&self) -> [Vec4; 4] {
         self.sides
     }
+}
+
+/// The least and greatest distance of a box's points inside a side plane.
+#[inline]
+pub(crate) fn depth_range(side: &Vec4, low: Vec3, high: Vec3) -> [f32; 2] {
+    let (middle, half) = (0.5 * (low + high), 0.5 * (high - low));
+    let (depth, spread) = (side.dot(middle.extend(1.0)), side.truncate().abs().dot(half));
+    [depth - spread, depth + spread]
 }

@@ -25,16 +25,17 @@ pub struct Frame<M = Surface> {
 /// The instances in a [`Frame`] that share a model and a material.
 #[derive(Clone, Debug)]
 pub struct Batch<M = Surface> {
-    pub(crate) id: BatchId,
     pub(crate) info: Arc<BatchInfo<M>>,
     pub(crate) current: Arc<Layer>,
     /// Indexed by the same slots as `current`, but it may be shorter or longer.
     pub(crate) previous: Arc<Layer>,
 }
 
-/// The constants of a batch, which are derived from its model and material.
+/// The constants of a batch.
 #[derive(Debug)]
 pub(crate) struct BatchInfo<M> {
+    /// Its index is also the number of the batch's group of slots.
+    pub id: BatchId,
     pub model: Arc<Model>,
     pub material: M,
     /// Finest first, each with the arrays that it is drawn from.
@@ -101,7 +102,7 @@ impl<M> Frame<M> {
 impl<M> Batch<M> {
     /// Which batch it is.
     pub fn id(&self) -> BatchId {
-        self.id
+        self.info.id
     }
 
     /// Its model.
@@ -148,7 +149,7 @@ impl<M: Material> BatchInfo<M> {
     /// A model's levels past this many are not used.
     const MAX_MESHES: usize = 3;
 
-    pub fn new(model: Arc<Model>, material: M) -> Self {
+    pub fn new(id: BatchId, model: Arc<Model>, material: M) -> Self {
         let meshes = (0..model.levels().len().min(Self::MAX_MESHES) as u8).map(Detail::Mesh);
         let read = |detail: Detail| {
             let is_read = |&array: &Array| array == Array::Pose || material.reads(array, detail);
@@ -161,6 +162,6 @@ impl<M: Material> BatchInfo<M> {
         let reach = (low.abs().max(high.abs()) * scale).length();
         let [low, high] = model.bounds_at_rest();
         let size = ((high - low) * scale).max_element();
-        Self { model, material, details, arrays, size, reach }
+        Self { id, model, material, details, arrays, size, reach }
     }
 }

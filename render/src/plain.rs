@@ -64,7 +64,7 @@ fn unpack<M>(batch: &Batch<M>, slot: usize, id: Entity, up: Up) -> Plain<'_> {
     let clip = batch.model().clip_at(frame);
     let [previous, current] = [batch.previous(slot), instance.pose].map(|it| transform(it, up));
     let (clip, phase) = (clip.name(), clip.phase_of(frame));
-    Plain { id, batch: batch.id, previous, current, clip, phase, instance }
+    Plain { id, batch: batch.id(), previous, current, clip, phase, instance }
 }
 
 fn transform(pose: Pose, up: Up) -> Transform {

@@ -6,9 +6,9 @@
 //!   9 -> (group 0, slot 2)      group 1: [4v1, 5v3,  7v1]      [a, a, a]  [b, b, b]
 //! ```
 //!
-//! The owners alone say who has a slot. A hint is never cleared and may be stale, so it counts only if the slot's
-//! owner agrees. A slot has one owner, and a walk meets each entity once, so no two tasks can reach one element,
-//! whatever calls came before.
+//! The owners alone say who has a slot. A hint may be stale or unset, so it counts only if the slot's owner agrees. A
+//! slot has one owner, and a walk meets each entity once, so no two tasks can reach one element, whatever calls came
+//! before.
 
 mod arrays;
 mod walk;
@@ -122,8 +122,6 @@ struct Group {
 }
 
 impl SlotGroups {
-    const NO_HINT: [u32; 2] = [u32::MAX; 2];
-
     /// No slots.
     pub fn new() -> Self {
         Self::default()
@@ -155,9 +153,7 @@ impl SlotGroups {
     /// For [`Entity::NONE`].
     pub fn assign(&mut self, group: usize, entity: Entity) -> usize {
         assert!(entity != Entity::NONE, "`Entity::NONE` cannot have a slot");
-        if self.groups.len() <= group {
-            self.groups.resize_with(group + 1, Group::default);
-        }
+        self.groups.resize_with(self.groups.len().max(group + 1), Group::default);
         let Group { owners, free } = &mut self.groups[group];
         let index = free.pop().unwrap_or(owners.len());
         match owners.get_mut(index) {
@@ -165,9 +161,7 @@ impl SlotGroups {
             None => owners.push(entity),
         }
         let hints = &mut self.hints[usize::from(entity.is_local())];
-        if hints.len() <= entity.index() as usize {
-            hints.resize(entity.index() as usize + 1, Self::NO_HINT);
-        }
+        hints.resize(hints.len().max(entity.index() as usize + 1), [0; 2]);
         hints[entity.index() as usize] = [group as u32, index as u32];
         index
     }
@@ -190,8 +184,8 @@ impl SlotGroups {
 
     #[inline]
     fn hint(&self, entity: Entity) -> Option<SlotId> {
-        let hint = *self.hints[usize::from(entity.is_local())].get(entity.index() as usize)?;
-        (hint != Self::NO_HINT)
-            .then_some(SlotId { group: hint[0] as usize, index: hint[1] as usize })
+        let [group, index] =
+            *self.hints[usize::from(entity.is_local())].get(entity.index() as usize)?;
+        Some(SlotId { group: group as usize, index: index as usize })
     }
 }

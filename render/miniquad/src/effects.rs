@@ -5,7 +5,7 @@ use miniquad::Context;
 use throng_render::{Camera, Effect, Shape};
 
 use crate::GlError;
-use crate::programs::Pass;
+use crate::programs::{Pass, Program};
 use crate::renderer::Painter;
 use crate::resources::{Indices, Stream};
 
@@ -46,8 +46,8 @@ impl Particles {
         if packed.is_empty() {
             return Ok(());
         }
-        let (buffers, count) = (&[self.stream.write(painter.gl, &packed)], packed.len());
-        painter.call(&painter.base_call(Pass::Effect, buffers, self.indices, count))
+        let buffer = self.stream.write(painter.gl, &packed);
+        painter.draw(&Program::new(Pass::Effect), &[buffer], self.indices, packed.len())
     }
 }
 

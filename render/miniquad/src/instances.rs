@@ -8,8 +8,8 @@ use throng_render::model::{Model, Sprites};
 use throng_render::{Array, Batch, Detail, DrawList, DrawLists, Frame, Surface, View};
 
 use crate::GlError;
-use crate::programs::{Pass, Textures, Uniforms, Variant};
-use crate::renderer::{DrawCall, Painter};
+use crate::programs::{Pass, Program, Uniforms};
+use crate::renderer::Painter;
 use crate::resources::{Indices, Sampling, Stream, data_texture, texture, vertices};
 
 /// The GPU resources for the frames of one `Batches`.
@@ -25,16 +25,25 @@ struct GpuBatch {
     model: Arc<Model>,
     surface: Surface,
     vertices: BufferId,
-    /// By level: its single-sided and its double-sided triangles, where it has any.
-    levels: Vec<Vec<(Indices, Variant)>>,
+    /// By level of mesh: its single-sided and its double-sided triangles, where it has any.
+    triangles: Vec<[Option<Indices>; 2]>,
+    /// The quads of an indicator. Points bind them too, as miniquad needs some indices.
+    quads: Indices,
     frames: TextureId,
     normals: TextureId,
     albedo: Option<TextureId>,
     sheet: TextureId,
     /// Only the uniforms that describe the batch are set.
     uniforms: Uniforms,
-    /// By level and then by array.
-    uploads: Vec<Vec<Upload>>,
+    levels: Vec<Level>,
+}
+
+/// One level of detail of a batch.
+#[derive(Debug)]
+struct Level {
+    calls: Vec<(Program, Indices)>,
+    /// By array.
+    uploads: Vec<Upload>,
 }
 
 #[derive(Debug, Default)]
@@ -64,8 +73,12 @@ impl Instances {
                 Some(loaded) => loaded,
                 None => slot.insert(GpuBatch::new(painter, batch)?),
             };
-            upload(&mut loaded.uploads[list.level()], list, painter);
-            painter.statistics.count(list);
+            upload(&mut loaded.levels[list.level()].uploads, list, painter);
+            match list.detail() {
+                Detail::Mesh(_) => painter.statistics.meshes += list.len(),
+                Detail::Sprite => painter.statistics.sprites += list.len(),
+                _ => painter.statistics.points += list.len(),
+            }
         }
         Ok(())
     }
@@ -74,9 +87,10 @@ impl Instances {
     pub fn draw(&self, painter: &mut Painter<'_>, wanted: &[Pass]) -> Result<(), GlError> {
         for list in self.lists.iter() {
             let Some(loaded) = &self.batches[list.batch().index()] else { continue };
-            for pass in passes(list.detail(), &loaded.surface).filter(|pass| wanted.contains(pass))
-            {
-                loaded.draw(painter, list, pass)?;
+            let calls = loaded.levels[list.level()].calls.iter();
+            for (program, indices) in calls.filter(|it| wanted.contains(&it.0.pass)) {
+                let buffers = loaded.bind(painter, list.level(), program.pass);
+                painter.draw(program, &buffers, *indices, list.len())?;
             }
         }
         Ok(())
@@ -116,92 +130,70 @@ impl GpuBatch {
         let gl = &mut *painter.gl;
         let (model, surface) = (batch.model().clone(), batch.material().clone());
         let sprites = Sprites::new(&model, surface.scale);
-        let unwritten = |arrays: &[Array]| arrays.iter().map(|_| Upload::default()).collect();
-        let loaded = Self {
+        let mut indices = |part: &[u32]| (!part.is_empty()).then(|| Indices::new(gl, part));
+        let triangles = (0..model.levels().len())
+            .map(|level| model.single_and_double_sided(level).map(&mut indices));
+        let smooth = Sampling::Smooth(TextureWrap::Repeat);
+        let mut loaded = Self {
+            triangles: triangles.collect(),
             vertices: vertices(gl, model.vertices()),
-            levels: (0..model.levels().len()).map(|level| load_level(gl, &model, level)).collect(),
+            quads: Indices::quads(gl, 2),
             frames: data_texture(gl, model.packed_positions()),
             normals: data_texture(gl, model.packed_normals()),
-            albedo: model
-                .texture()
-                .map(|it| texture(gl, it, Sampling::Smooth(TextureWrap::Repeat))),
+            albedo: model.texture().map(|it| texture(gl, it, smooth)),
             sheet: texture(gl, sprites.sheet(), Sampling::Exact),
             uniforms: batch_uniforms(&model, &surface, &sprites),
-            uploads: batch.details().map(|(_, arrays)| unwritten(arrays)).collect(),
+            levels: Vec::new(),
             model,
             surface,
         };
-        // All of the batch's shaders are compiled now, so that a zoom never stalls on one.
         for (level, (detail, arrays)) in batch.details().enumerate() {
-            for pass in passes(detail, &loaded.surface) {
-                for (_, variant) in loaded.calls(level, pass, painter.indicator) {
-                    painter.programs.get(gl, pass, arrays, variant)?;
-                }
-            }
+            let passes = passes(detail, &loaded.surface);
+            let calls: Vec<_> = passes.flat_map(|pass| loaded.calls(level, pass, arrays)).collect();
+            // All of the batch's shaders are compiled now, so that a zoom never stalls on one.
+            calls.iter().try_for_each(|(program, _)| painter.pipeline(program).map(drop))?;
+            let uploads = arrays.iter().map(|_| Upload::default()).collect();
+            loaded.levels.push(Level { calls, uploads });
         }
         Ok(loaded)
     }
 
     /// The draw calls of a pass at a level of detail.
-    fn calls(&self, level: usize, pass: Pass, indicator: Indices) -> Vec<(Indices, Variant)> {
-        match pass {
-            Pass::Mesh => self.levels[level].clone(),
+    fn calls(&self, level: usize, pass: Pass, arrays: &[Array]) -> Vec<(Program, Indices)> {
+        let mut program = Program { arrays: arrays.to_vec(), ..Program::new(pass) };
+        let [single, double] = match pass {
+            Pass::Mesh => self.triangles[level],
             // A shadow shows less detail than its caster, so it uses the next coarser level.
-            Pass::Shadow => (self.levels[(level + 1).min(self.levels.len() - 1)].iter())
-                .map(|&(indices, variant)| {
-                    (indices, Variant { is_smooth_or_textured: false, ..variant })
-                })
-                .collect(),
-            // Points read no indices, though miniquad needs some to bind.
-            _ => vec![(indicator, Variant::default())],
-        }
+            Pass::Shadow => self.triangles[(level + 1).min(self.triangles.len() - 1)],
+            _ => [Some(self.quads), None],
+        };
+        program.is_smooth_or_textured = pass == Pass::Mesh
+            && (self.model.texture().is_some() || !self.model.packed_normals().is_empty());
+        let double = double.map(|it| (Program { is_double_sided: true, ..program.clone() }, it));
+        single.map(|it| (program, it)).into_iter().chain(double).collect()
     }
 
     fn is_for(&self, batch: &Batch) -> bool {
         Arc::ptr_eq(&self.model, batch.model()) && self.surface == *batch.material()
     }
 
-    fn draw(&self, painter: &mut Painter<'_>, list: &DrawList, pass: Pass) -> Result<(), GlError> {
+    /// Sets the batch's uniforms and textures, and returns its vertex buffers.
+    fn bind(&self, painter: &mut Painter<'_>, level: usize, pass: Pass) -> Vec<BufferId> {
         let Uniforms { matrix, eye, picture, map, heights, .. } = painter.uniforms;
-        let albedo = if pass.is_points() { Some(self.sheet) } else { self.albedo };
-        let (frames, normals, albedo) =
-            (self.frames, self.normals, albedo.unwrap_or(painter.textures.albedo));
-        let streams = self.uploads[list.level()].iter().filter_map(|it| Some(it.held?.0));
-        let vertices = pass.has_vertices().then_some(self.vertices);
-        let buffers: Vec<_> = vertices.into_iter().chain(streams).collect();
-        let arrays: Vec<_> = list.arrays().map(|(array, ..)| array).collect();
-        for (indices, variant) in self.calls(list.level(), pass, painter.indicator) {
-            painter.call(&DrawCall {
-                pass,
-                variant,
-                arrays: &arrays,
-                buffers: &buffers,
-                indices,
-                count: list.len(),
-                uniforms: Uniforms { matrix, eye, picture, map, heights, ..self.uniforms },
-                textures: Textures { frames, normals, albedo, ..painter.textures },
-            })?;
-        }
-        Ok(())
+        painter.uniforms = Uniforms { matrix, eye, picture, map, heights, ..self.uniforms };
+        (painter.textures.frames, painter.textures.normals) = (self.frames, self.normals);
+        painter.textures.albedo = self.albedo.filter(|_| !pass.is_points()).unwrap_or(self.sheet);
+        let streams = self.levels[level].uploads.iter().filter_map(|it| Some(it.held?.0));
+        pass.has_vertices().then_some(self.vertices).into_iter().chain(streams).collect()
     }
 
     fn delete(self, gl: &mut Context) {
-        let indices = self.levels.iter().flatten().map(|(indices, _)| indices.0);
-        indices.chain([self.vertices]).for_each(|it| gl.delete_buffer(it));
+        let indices = self.triangles.iter().flatten().flatten().map(|it| it.0);
+        indices.chain([self.vertices, self.quads.0]).for_each(|it| gl.delete_buffer(it));
         let textures = [self.frames, self.normals, self.sheet].into_iter().chain(self.albedo);
         textures.for_each(|it| gl.delete_texture(it));
-        self.uploads.into_iter().flatten().for_each(|it| it.stream.delete(gl));
+        self.levels.into_iter().flat_map(|it| it.uploads).for_each(|it| it.stream.delete(gl));
     }
-}
-
-fn load_level(gl: &mut Context, model: &Model, level: usize) -> Vec<(Indices, Variant)> {
-    let is_smooth_or_textured = model.texture().is_some() || !model.packed_normals().is_empty();
-    (model.single_and_double_sided(level).into_iter().zip([false, true]))
-        .filter(|(part, _)| !part.is_empty())
-        .map(|(part, is_double_sided)| {
-            (Indices::new(gl, part), Variant { is_smooth_or_textured, is_double_sided })
-        })
-        .collect()
 }
 
 fn batch_uniforms(model: &Model, surface: &Surface, sprites: &Sprites) -> Uniforms {

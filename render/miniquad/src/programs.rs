@@ -1,7 +1,5 @@
 //! Compiles a pipeline for each pass and set of arrays, and declares the shaders' inputs.
 
-use std::collections::BTreeMap;
-
 use bytemuck::{Pod, Zeroable};
 use miniquad::{
     BlendFactor, BlendState, BlendValue, BufferLayout, Comparison, Context, CullFace, Equation,
@@ -71,35 +69,27 @@ inputs! {
     textures: frames normals albedo teams heights paint noise fog;
 }
 
-/// The ways in which one pass differs from mesh to mesh.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Variant {
+/// All that selects a pipeline.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Program {
+    pub pass: Pass,
+    pub arrays: Vec<Array>,
     /// Whether the mesh has a texture or normals.
     pub is_smooth_or_textured: bool,
     pub is_double_sided: bool,
 }
 
-#[derive(Debug, Default)]
-pub(crate) struct Programs {
-    compiled: BTreeMap<(Pass, Vec<Array>, Variant), Pipeline>,
-}
+impl Program {
+    /// A program that reads no batch.
+    pub fn new(pass: Pass) -> Self {
+        Self { pass, arrays: Vec::new(), is_smooth_or_textured: false, is_double_sided: false }
+    }
 
-impl Programs {
-    /// The pipeline, compiled at first use. Its buffers are the mesh's vertices if the pass has any, then the arrays.
-    pub fn get(
-        &mut self,
-        gl: &mut Context,
-        pass: Pass,
-        arrays: &[Array],
-        variant: Variant,
-    ) -> Result<Pipeline, GlError> {
-        let key = (pass, arrays.to_vec(), variant);
-        if let Some(&pipeline) = self.compiled.get(&key) {
-            return Ok(pipeline);
-        }
+    /// The pipeline's buffers are the mesh's vertices if the pass has any, then the arrays.
+    pub fn compile(&self, gl: &mut Context) -> Result<Pipeline, GlError> {
+        let Self { pass, arrays, is_smooth_or_textured, is_double_sided } = self;
         let names = arrays.iter().map(|array| format!("{array:?}").to_uppercase());
-        let names =
-            names.chain(variant.is_smooth_or_textured.then(|| "SMOOTH_OR_TEXTURED".to_owned()));
+        let names = names.chain(is_smooth_or_textured.then(|| "SMOOTH_OR_TEXTURED".to_owned()));
         let flags: String = names.map(|name| format!("#define HAS_{name}\n")).collect();
         let [vertex, fragment] = ["VERTEX", "FRAGMENT"].map(|stage| {
             let common = include_str!("shaders/common.glsl");
@@ -114,8 +104,7 @@ impl Programs {
             }));
             layouts.push(BufferLayout { step_func, ..BufferLayout::default() });
         }
-        let pipeline = gl.new_pipeline(&layouts, &attributes, shader, pass.params(variant));
-        Ok(*self.compiled.entry(key).or_insert(pipeline))
+        Ok(gl.new_pipeline(&layouts, &attributes, shader, pass.params(*is_double_sided)))
     }
 }
 
@@ -170,7 +159,7 @@ impl Pass {
         buffers
     }
 
-    fn params(self, variant: Variant) -> PipelineParams {
+    fn params(self, is_double_sided: bool) -> PipelineParams {
         use BlendFactor::{One, OneMinusValue, Value, Zero};
         let add = |source, destination| Some(BlendState::new(Equation::Add, source, destination));
         let (color_blend, alpha_blend) = match self {
@@ -182,7 +171,7 @@ impl Pass {
             Self::Effect => (add(One, OneMinusValue(BlendValue::SourceAlpha)), None),
             _ => (None, None),
         };
-        let is_one_sided = self.has_vertices() && !variant.is_double_sided;
+        let is_one_sided = self.has_vertices() && !is_double_sided;
         PipelineParams {
             cull_face: if is_one_sided { CullFace::Back } else { CullFace::Nothing },
             // A model is reflected into the left-handed world, and a rigid piece is made in it.

@@ -1,15 +1,17 @@
 //! One picture, pass by pass.
 
+use std::collections::BTreeMap;
+
 use miniquad::{
     BufferId, Context, PassAction, Pipeline, PipelineParams, RenderPass, ShaderMeta, TextureId,
     UniformBlockLayout, UniformsSource,
 };
 use throng_render::model::Image;
-use throng_render::{Array, Backdrop, Detail, DrawList, Effect, Frame, Marks, View, team_colour};
+use throng_render::{Backdrop, Effect, Frame, Marks, View, team_colour};
 
 use crate::effects::Particles;
 use crate::instances::Instances;
-use crate::programs::{Pass, Programs, Textures, Uniforms, Variant};
+use crate::programs::{Pass, Program, Textures, Uniforms};
 use crate::resources::{Indices, Sampling, texture};
 use crate::rigids::RigidMeshes;
 use crate::terrain::Terrain;
@@ -21,13 +23,12 @@ const HAZE: [f32; 3] = [0.72, 0.81, 0.88];
 /// Draws frames in one context. What it puts on the GPU lasts as long as that context.
 #[derive(Debug)]
 pub struct Renderer {
-    programs: Programs,
+    pipelines: BTreeMap<Program, Pipeline>,
     terrain: Terrain,
     props: Instances,
     instances: Instances,
     rigids: RigidMeshes,
     particles: Particles,
-    indicator: Indices,
     blank: TextureId,
     teams: TextureId,
     /// Miniquad changes the colour mask only with a pipeline. The first writes all channels, and the second only alpha.
@@ -54,25 +55,13 @@ pub struct Statistics {
     pub points: usize,
 }
 
-/// The state that the passes of one picture share.
+/// The state that the passes of one picture share. A pass sets its own uniforms and textures before it draws.
 pub(crate) struct Painter<'a> {
     pub gl: &'a mut Context,
-    pub programs: &'a mut Programs,
+    pipelines: &'a mut BTreeMap<Program, Pipeline>,
     pub uniforms: Uniforms,
     pub textures: Textures,
-    pub indicator: Indices,
     pub statistics: Statistics,
-}
-
-pub(crate) struct DrawCall<'a> {
-    pub pass: Pass,
-    pub arrays: &'a [Array],
-    pub variant: Variant,
-    pub buffers: &'a [BufferId],
-    pub indices: Indices,
-    pub count: usize,
-    pub uniforms: Uniforms,
-    pub textures: Textures,
 }
 
 impl Renderer {
@@ -88,13 +77,12 @@ impl Renderer {
             [red, green, blue, u8::MAX]
         });
         Ok(Self {
-            programs: Programs::default(),
+            pipelines: BTreeMap::new(),
             terrain: Terrain::new(gl),
             props: Instances::default(),
             instances: Instances::default(),
             rigids: RigidMeshes::default(),
             particles: Particles::new(gl),
-            indicator: Indices::quads(gl, 2),
             blank: texture(gl, &Image::from_fn([1; 2], |_, _| [0; 4]), Sampling::Exact),
             teams: texture(gl, &teams, Sampling::Exact),
             masks,
@@ -123,7 +111,7 @@ impl Renderer {
         let range = camera.eye().distance(camera.target());
         let mut painter = Painter {
             gl,
-            programs: &mut self.programs,
+            pipelines: &mut self.pipelines,
             uniforms: Uniforms {
                 matrix: camera.matrix().to_cols_array(),
                 eye: camera.eye().extend(camera.focal_length()).into(),
@@ -131,7 +119,6 @@ impl Renderer {
                 ..Uniforms::default()
             },
             textures: Textures { teams: self.teams, ..Textures::all_of(self.blank) },
-            indicator: self.indicator,
             statistics: Statistics::default(),
         };
         // The props have a triangle budget of their own, so that the battle never changes their level of detail.
@@ -173,43 +160,34 @@ impl Renderer {
 }
 
 impl Painter<'_> {
-    /// A call that reads no batch, with the picture's own uniforms and textures.
-    pub fn base_call<'b>(
-        &self,
-        pass: Pass,
-        buffers: &'b [BufferId],
-        indices: Indices,
-        count: usize,
-    ) -> DrawCall<'b> {
-        let Self { uniforms, textures, .. } = *self;
-        let variant = Variant::default();
-        DrawCall { pass, arrays: &[], variant, buffers, indices, count, uniforms, textures }
+    /// A program's pipeline, which is compiled at its first use.
+    pub fn pipeline(&mut self, program: &Program) -> Result<Pipeline, GlError> {
+        if !self.pipelines.contains_key(program) {
+            self.pipelines.insert(program.clone(), program.compile(self.gl)?);
+        }
+        Ok(self.pipelines[program])
     }
 
-    pub fn call(&mut self, call: &DrawCall<'_>) -> Result<(), GlError> {
-        let (pipeline, Indices(indices, corners)) =
-            (self.programs.get(self.gl, call.pass, call.arrays, call.variant)?, call.indices);
+    /// Draws `count` instances with one call.
+    pub fn draw(
+        &mut self,
+        program: &Program,
+        buffers: &[BufferId],
+        Indices(indices, corners): Indices,
+        count: usize,
+    ) -> Result<(), GlError> {
+        let pipeline = self.pipeline(program)?;
         self.gl.apply_pipeline(&pipeline);
-        self.gl.apply_bindings_from_slice(call.buffers, indices, &call.textures.list());
-        self.gl.apply_uniforms(UniformsSource::table(&call.uniforms));
+        self.gl.apply_bindings_from_slice(buffers, indices, &self.textures.list());
+        self.gl.apply_uniforms(UniformsSource::table(&self.uniforms));
         self.statistics.draw_calls += 1;
-        if call.pass.is_points() {
-            raw::draw_points(self.gl, call.count);
+        if program.pass.is_points() {
+            raw::draw_points(self.gl, count);
         } else {
-            self.gl.draw(0, corners as i32, call.count as i32);
-            self.statistics.triangles += call.count * corners / 3;
+            self.gl.draw(0, corners as i32, count as i32);
+            self.statistics.triangles += count * corners / 3;
         }
         Ok(())
-    }
-}
-
-impl Statistics {
-    pub(crate) fn count(&mut self, list: &DrawList) {
-        *match list.detail() {
-            Detail::Mesh(_) => &mut self.meshes,
-            Detail::Sprite => &mut self.sprites,
-            _ => &mut self.points,
-        } += list.len();
     }
 }
 

@@ -7,8 +7,8 @@ use miniquad::{BufferId, Context, TextureId};
 use throng_render::rigid::{Page, RigidBatch, RigidMesh, Slot};
 
 use crate::GlError;
-use crate::programs::{Pass, Textures, Uniforms};
-use crate::renderer::{DrawCall, Painter};
+use crate::programs::{Pass, Program};
+use crate::renderer::Painter;
 use crate::resources::{Indices, ROW, data_texture, vertices};
 
 /// The number of words in a page.
@@ -37,7 +37,8 @@ impl RigidMeshes {
         self.0.resize_with(self.0.len().max(batches.len()), || None);
         for (at, loaded) in self.0.iter_mut().enumerate() {
             let batch = batches.get(at);
-            let is_stale = |it: &mut GpuMesh| batch.is_none_or(|batch| !it.is_for(batch));
+            let is_stale =
+                |it: &mut GpuMesh| batch.is_none_or(|new| !Arc::ptr_eq(&it.mesh, new.mesh()));
             if let Some(stale) = loaded.take_if(is_stale) {
                 stale.delete(painter.gl);
             }
@@ -50,12 +51,9 @@ impl RigidMeshes {
 
     pub fn draw(&self, painter: &mut Painter<'_>, pass: Pass, marks: bool) -> Result<(), GlError> {
         for loaded in self.0.iter().flatten().filter(|it| it.copies > 0 && it.indices.1 > 0) {
-            let body = [loaded.mesh.pieces() as f32, marks.into(), 0.0, 0.0];
-            painter.call(&DrawCall {
-                uniforms: Uniforms { body, ..painter.uniforms },
-                textures: Textures { frames: loaded.slots, ..painter.textures },
-                ..painter.base_call(pass, &[loaded.corners], loaded.indices, loaded.copies)
-            })?;
+            painter.uniforms.body = [loaded.mesh.pieces() as f32, marks.into(), 0.0, 0.0];
+            painter.textures.frames = loaded.slots;
+            painter.draw(&Program::new(pass), &[loaded.corners], loaded.indices, loaded.copies)?;
         }
         Ok(())
     }
@@ -67,10 +65,6 @@ impl GpuMesh {
         let (corners, indices) =
             (vertices(gl, mesh.corners()), Indices::new(gl, mesh.triangles().as_flattened()));
         Self { mesh, corners, indices, copies: 0, slots: data_texture(gl, &[]), held: Vec::new() }
-    }
-
-    fn is_for(&self, batch: &RigidBatch) -> bool {
-        Arc::ptr_eq(&self.mesh, batch.mesh())
     }
 
     fn upload(&mut self, Painter { gl, statistics, .. }: &mut Painter<'_>, batch: &RigidBatch) {

@@ -8,7 +8,7 @@ use throng_render::model::Image;
 use throng_render::{Backdrop, Camera, Fog, Ground};
 
 use crate::GlError;
-use crate::programs::Pass;
+use crate::programs::{Pass, Program};
 use crate::renderer::Painter;
 use crate::resources::{Indices, Sampling, Stream, texture, vertices};
 
@@ -84,9 +84,8 @@ impl Terrain {
             let corner = quarter * step * QUADS as f32 + 0.5 * ground.cell();
             add_patches(corner, step, ground, camera, &mut patches);
         }
-        let (buffers, count) =
-            (&[self.corners, self.patches.write(painter.gl, &patches)], patches.len());
-        painter.call(&painter.base_call(Pass::Terrain, buffers, self.indices, count))
+        let buffers = [self.corners, self.patches.write(painter.gl, &patches)];
+        painter.draw(&Program::new(Pass::Terrain), &buffers, self.indices, patches.len())
     }
 }
 

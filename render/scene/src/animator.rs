@@ -164,10 +164,10 @@ impl Animator {
             let left = timer as f32 / self.appear_ticks as f32;
             let dissolve = if self.appear.is_some() { 0.0 } else { left * f32::from(Marks::MOST) };
             let playback = self.appear.unwrap_or(self.idle.frozen_at(0.0));
-            return (playback.play(last, |playback| playback.at(1.0 - left)), dissolve as u16);
+            return (playback.play(last, playback.at(1.0 - left)), dissolve as u16);
         }
         let playback = if activity == Activity::ASLEEP { self.sleep } else { self.fall };
-        (playback.play(last, |playback| playback.looped(tick, offset)), 0)
+        (playback.play(last, playback.looped(tick, offset)), 0)
     }
 
     /// The walk frame after `shown`. It advances with the distance covered, so that feet do not slide.

@@ -9,10 +9,10 @@ use throng_render::Surface;
 use throng_render::model::Model;
 
 use crate::art::LoadedLook;
-use crate::figures;
+use crate::figures::{self, Figure};
 
 /// A model with its material and scale.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Appearance {
     pub model: Arc<Model>,
     pub surface: Surface,
@@ -20,9 +20,9 @@ pub(crate) struct Appearance {
     pub stride: f32,
 }
 
-/// A cache of the built-in models, each with the radius that it is built for.
+/// A cache of the built-in models.
 #[derive(Debug, Default)]
-pub(crate) struct ModelCache(BTreeMap<String, (Appearance, f32)>);
+pub(crate) struct ModelCache(BTreeMap<String, Figure>);
 
 impl ModelCache {
     /// A built-in model, scaled to a radius.
@@ -68,9 +68,7 @@ impl ModelCache {
                 let [low, high] = model.bounds_at_rest();
                 let size = (high - low).max(Vec3::splat(1e-6));
                 let scale = look.scale.unwrap_or_else(|| fit(size));
-                let stride = 1.3 * size.x.max(size.z);
-                Appearance { model: model.clone(), surface: Surface::default(), stride }
-                    .scaled(scale)
+                Appearance::new(model, 1.3 * size.x.max(size.z), scale)
             }
             (None, named) => {
                 let name = if let Some(Asset::Named(name)) = named { name } else { default };
@@ -84,19 +82,18 @@ impl ModelCache {
 
     /// `scale` is given the radius that the model is built for.
     fn built_in(&mut self, name: &str, scale: impl Fn(f32) -> f32) -> Appearance {
-        let (appearance, radius) = self.0.entry(name.to_owned()).or_insert_with(|| {
-            let figure = figures::figure(name).expect("`Art::load` has checked the name");
-            let (model, stride) = (Arc::new(figure.model), figure.stride);
-            (Appearance { model, surface: Surface::default(), stride }, figure.radius)
-        });
-        appearance.clone().scaled(scale(*radius))
+        let bake = || figures::figure(name).expect("`Art::load` has checked the name");
+        let figure = self.0.entry(name.to_owned()).or_insert_with(bake);
+        Appearance::new(&figure.model, figure.stride, scale(figure.radius))
     }
 }
 
 impl Appearance {
-    fn scaled(mut self, scale: f32) -> Self {
-        (self.surface.scale, self.stride) = (Vec3::splat(scale), self.stride * scale);
-        self
+    /// `stride` is that of the model before it is scaled.
+    fn new(model: &Arc<Model>, stride: f32, scale: f32) -> Self {
+        let mut surface = Surface::default();
+        surface.scale = Vec3::splat(scale);
+        Self { model: model.clone(), surface, stride: stride * scale }
     }
 }
 

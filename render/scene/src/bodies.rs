@@ -81,8 +81,8 @@ impl Bodies {
         let colour = given.unwrap_or(MASONRY);
         *self.assets.entry((asset, colour)).or_insert_with(|| {
             let found = destruction::assets(world).into_iter().find(|(id, _)| *id == asset);
-            self.rigids
-                .add(collection_mesh(&found.expect("a leaf's asset is the world's").1, colour))
+            let (_, collection) = found.expect("a leaf's asset is the world's");
+            self.rigids.add(collection_mesh(&collection, colour))
         })
     }
 

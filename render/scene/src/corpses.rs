@@ -51,8 +51,7 @@ impl Corpses {
             now.pose = now.pose.moved_to(place.with_z(height));
             let last = before.unwrap_or(&corpse.last).animation;
             let still = || last.then(last.frames()[0]);
-            now.animation =
-                corpse.die.map_or_else(still, |it| it.play(Some(last), |it| it.once(ticks)));
+            now.animation = corpse.die.map_or_else(still, |it| it.play(Some(last), it.once(ticks)));
             // Any dissolve above 0 tells a shader that the unit is dead.
             let dissolve = ((gone * f32::from(Marks::MOST)) as u16).max(1);
             now.marks = Marks::new(now.marks.team(), dissolve, Flags::NONE);

@@ -57,10 +57,9 @@ impl Playback {
         self.first + (((phase >> 16) * u32::from(self.steps)) >> 16) as u16
     }
 
-    /// Continues the last tick's animation to the frame that `choose` gives, with a fade if the clip has changed.
+    /// Continues the last tick's animation to a frame of this clip, with a fade if the clip has changed.
     #[inline(always)]
-    pub fn play(self, last: Option<Animation>, choose: impl FnOnce(Self) -> u16) -> Animation {
-        let frame = choose(self);
+    pub fn play(self, last: Option<Animation>, frame: u16) -> Animation {
         match last {
             Some(last) if self.contains(last.frames()[0]) => last.then(frame),
             Some(last) => last.fade_to(frame),

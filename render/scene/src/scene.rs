@@ -155,9 +155,8 @@ impl Scene {
         self.batches.fill::<&Projectile>(&mut world.query(), |entity, shot, before| {
             let (batch, playback) = self.projectiles[shot.type_index()];
             let mut now = Instance::new(shot.position(), shot.velocity().normalize_or(Vec3::X));
-            let offset = phase_offset(entity);
-            now.animation =
-                playback.play(before.map(|it| it.animation), |it| it.looped(tick, offset));
+            let frame = playback.looped(tick, phase_offset(entity));
+            now.animation = playback.play(before.map(|it| it.animation), frame);
             is_visible(view, shot.position()).then_some((batch, now))
         });
         let ground = self.backdrop.ground.as_deref();

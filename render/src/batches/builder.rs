@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use throng_ecs::{Entity, SlotGroups, SlotId};
 
-use super::BatchId;
 use crate::frame::BatchInfo;
 use crate::layer::{Layer, PAGE, page_mask, set_bits};
 use crate::{Batch, Instance, Pose};
@@ -21,8 +20,6 @@ const WAIT_AFTER_CHURN: u32 = 48;
 
 #[derive(Debug)]
 pub(super) struct BatchBuilder<M> {
-    /// Its index is also the number of the batch's group of slots.
-    id: BatchId,
     pub info: Arc<BatchInfo<M>>,
     pub last: Arc<Layer>,
     /// Until `release_unfilled`, only the slots in `runs` are valid.
@@ -57,9 +54,8 @@ impl Run {
 }
 
 impl<M> BatchBuilder<M> {
-    pub fn new(id: BatchId, info: BatchInfo<M>) -> Self {
+    pub fn new(info: BatchInfo<M>) -> Self {
         Self {
-            id,
             info: Arc::new(info),
             last: Arc::default(),
             next: Layer::default(),
@@ -75,20 +71,19 @@ impl<M> BatchBuilder<M> {
         set_live(&mut self.next, self.runs.iter().map(|run| run.slots.clone()));
         let Layer { owners, poses, pages, .. } = &mut self.next;
         for (at, (page, before)) in pages.iter().zip(&self.last.pages).enumerate() {
-            for slot in set_bits(!page.live & page_mask(at, &(0..owners.len())))
-                .map(|slot| at * PAGE + slot)
-            {
+            let slots_in = |mask: u64| set_bits(mask).map(|slot| at * PAGE + slot);
+            for slot in slots_in(!page.live & page_mask(at, &(0..owners.len()))) {
                 (owners[slot], poses[slot]) = (Entity::NONE, Pose::default());
             }
-            for index in set_bits(!page.live & before.live).map(|slot| at * PAGE + slot) {
-                deaths.extend(slots.release(SlotId { group: self.id.index(), index }));
+            for index in slots_in(!page.live & before.live) {
+                deaths.extend(slots.release(SlotId { group: self.info.id.index(), index }));
             }
         }
     }
 
     /// Gives an entity a slot, with a token that the slot did not have in the last frame.
     pub fn insert(&mut self, slots: &mut SlotGroups, entity: Entity, mut instance: Instance) {
-        let slot = slots.assign(self.id.index(), entity);
+        let slot = slots.assign(self.info.id.index(), entity);
         if slot == self.next.owners.len() {
             self.next.resize(slot + 1, &self.info.arrays);
         }
@@ -106,7 +101,7 @@ impl<M> BatchBuilder<M> {
     /// with them.
     pub fn compact_if_due(&mut self, slots: &mut SlotGroups) {
         self.frames_since_compaction = self.frames_since_compaction.saturating_add(1);
-        let (group, len) = (self.id.index(), self.next.owners.len());
+        let (group, len) = (self.info.id.index(), self.next.owners.len());
         let (runs, max_runs) = (self.runs.len(), 1 + len / MIN_MEAN_RUN);
         let was_sorted = runs > std::mem::replace(&mut self.last_run_count, runs) + max_runs;
         let is_fragmented = runs > max_runs || 4 * slots.free_count(group) > len;
@@ -117,10 +112,7 @@ impl<M> BatchBuilder<M> {
         }
         let order: Vec<usize> = self.runs.iter().flat_map(|run| run.slots.clone()).collect();
         let (mut next, mut last) = (self.spare(order.len()), Layer::default());
-        last.poses = order
-            .iter()
-            .map(|&old| self.last.poses.get(old).copied().unwrap_or_default())
-            .collect();
+        last.poses = order.iter().map(|&old| self.last.get(old).pose).collect();
         next.gather(&self.next, &order);
         set_live(&mut next, std::iter::once(0..order.len()));
         slots.clear(group);
@@ -145,7 +137,7 @@ impl<M> BatchBuilder<M> {
         // After a compaction the previous layer has only poses, and is not worth keeping.
         self.spares.extend((!previous.owners.is_empty()).then(|| previous.clone()));
         self.spares.drain(..self.spares.len().saturating_sub(SPARES));
-        Batch { id: self.id, info: self.info.clone(), current, previous }
+        Batch { info: self.info.clone(), current, previous }
     }
 
     fn spare(&mut self, slots: usize) -> Layer {

@@ -80,7 +80,7 @@ impl<M: Material> Batches<M> {
         });
         let id = BatchId(known.unwrap_or(self.builders.len()) as u32);
         if known.is_none() {
-            self.builders.push(BatchBuilder::new(id, BatchInfo::new(model.clone(), material)));
+            self.builders.push(BatchBuilder::new(BatchInfo::new(id, model.clone(), material)));
         }
         id
     }
@@ -142,14 +142,7 @@ impl<M: Material> Batches<M> {
         builders.iter_mut().for_each(|builder| builder.compact_if_due(slots));
         let batches = builders.iter_mut().map(BatchBuilder::publish).collect();
         self.is_cut = false;
-        Frame {
-            tick,
-            rate: rate.max(1),
-            batches,
-            spawns,
-            deaths: deaths.into(),
-            rigids: Vec::new(),
-        }
+        Frame { tick, rate: rate.max(1), batches, spawns, deaths: deaths.into(), rigids: vec![] }
     }
 
     /// Turns off interpolation into the next frame. Call it between frames, when time has jumped.

@@ -6,6 +6,7 @@ use fearless_simd::{Level, dispatch};
 use glam::{Vec3, Vec4};
 
 use super::motion::CameraMotion;
+use crate::camera::depth_range;
 use crate::layer::{PAGE, Page, bit_runs};
 use crate::{Batch, Detail, Frame, Pose, View};
 
@@ -68,7 +69,7 @@ impl Culler {
             if let Some(columns) = columns.as_ref().filter(|_| is_partial) {
                 let depths = self.sides.map(|side| side.dot(self.eye.extend(1.0)) + margin);
                 for (side, depth) in self.sides.iter().zip(depths) {
-                    if depth_range(side, page)[0] < -margin {
+                    if depth_range(side, page.low, page.high)[0] < -margin {
                         left &=
                             columns.bits(|x, y, z| x * side.x + y * side.y + z * side.z >= -depth);
                     }
@@ -109,7 +110,7 @@ impl Culler {
         let CameraMotion { metres, radians } = self.camera_margin;
         let camera_margin = metres + radians * (distances[1].sqrt() + metres);
         let margin = reach + batch.current.squared_step.sqrt() + camera_margin;
-        let ranges = self.sides.map(|it| depth_range(&it, page));
+        let ranges = self.sides.map(|it| depth_range(&it, page.low, page.high));
         let is_partial = ranges.iter().any(|[least, _]| *least < -margin);
         let is_visible = ranges.iter().all(|[_, most]| *most >= -margin);
         is_visible.then_some(PageView { distances, margin, is_partial })
@@ -181,13 +182,6 @@ impl Columns {
             |bytes: &[u8; 8]| u64::from_le_bytes(*bytes).wrapping_mul(0x0102_0408_1020_4080) >> 56;
         passes.as_chunks().0.iter().rev().fold(0, |bits, bytes| bits << 8 | eight(bytes))
     }
-}
-
-/// The least and greatest distance of a page's points inside a side plane.
-fn depth_range(side: &Vec4, page: &Page) -> [f32; 2] {
-    let (middle, half) = (0.5 * (page.low + page.high), 0.5 * (page.high - page.low));
-    let (depth, spread) = (side.dot(middle.extend(1.0)), side.truncate().abs().dot(half));
-    [depth - spread, depth + spread]
 }
 
 fn add_runs(runs: &mut Runs, first: usize, mask: u64) {

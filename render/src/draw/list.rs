@@ -21,7 +21,7 @@ pub struct DrawList {
     /// The number of slots in `runs`.
     len: usize,
     /// The layers of this tick and the last.
-    source: Option<[Arc<Layer>; 2]>,
+    layers: [Arc<Layer>; 2],
     highlights: Highlights,
     arrays: Vec<Compacted>,
     carried: Option<u64>,
@@ -43,7 +43,7 @@ impl DrawList {
             detail: Detail::Point,
             runs: Runs::new(),
             len: 0,
-            source: None,
+            layers: Default::default(),
             highlights: Highlights::default(),
             arrays: Vec::new(),
             carried: None,
@@ -79,12 +79,8 @@ impl DrawList {
     /// Upload an array only when its revision changes.
     pub fn arrays(&self) -> impl Iterator<Item = (Array, &[u8], u64)> {
         self.arrays.iter().map(|Compacted { array, words, revision }| {
-            let bytes = match &self.source {
-                Some(layers) if words.is_empty() => {
-                    &layer_bytes(layers, *array)[..self.len * array.stride()]
-                }
-                _ => cast_slice(words),
-            };
+            let whole = || &layer_bytes(&self.layers, *array)[..self.len * array.stride()];
+            let bytes = if words.is_empty() { whole() } else { cast_slice(words) };
             (*array, bytes, *revision)
         })
     }
@@ -116,11 +112,11 @@ impl DrawList {
             return self.highlight(highlights, revision);
         }
         // The last tick's poses can serve as the previous poses, if the list has the same slots.
-        let follows = self.source.as_ref().is_some_and(|[it, _]| Arc::ptr_eq(it, &layers[1]));
-        let can_reuse = follows && runs == self.runs;
+        let can_reuse = Arc::ptr_eq(&self.layers[0], &batch.previous) && runs == self.runs;
         self.carried = self.arrays.first().filter(|_| can_reuse).map(|poses| poses.revision);
 
-        (self.batch, self.level, self.detail, self.len) = (batch.id, level, *detail, count(&runs));
+        (self.batch, self.level, self.detail, self.len) =
+            (batch.id(), level, *detail, count(&runs));
         (self.runs, self.highlights) = (runs, highlights.clone());
         let blank = || Compacted { array: Array::Pose, words: Vec::new(), revision: 0 };
         self.arrays.resize_with(arrays.len(), blank);
@@ -128,19 +124,17 @@ impl DrawList {
             (own.array, own.revision) = (array, revision);
             own.fill(&layers, &self.runs, level, highlights);
         }
-        self.source = Some(layers);
+        self.layers = layers;
     }
 
     pub(super) fn is_for<M>(&self, batch: &Batch<M>) -> bool {
-        self.source.as_ref().is_some_and(|[current, _]| Arc::ptr_eq(current, &batch.current))
+        Arc::ptr_eq(&self.layers[0], &batch.current)
     }
 
     pub(super) fn highlight(&mut self, highlights: &Highlights, revision: u64) {
         let marks = self.arrays.iter_mut().find(|own| own.array == Array::Marks);
-        if let Some((marks, layers)) = marks.zip(self.source.as_ref())
-            && !self.highlights.is_same(highlights)
-        {
-            marks.fill(layers, &self.runs, self.level, highlights);
+        if let Some(marks) = marks.filter(|_| !self.highlights.is_same(highlights)) {
+            marks.fill(&self.layers, &self.runs, self.level, highlights);
             (marks.revision, self.highlights) = (revision, highlights.clone());
         }
     }

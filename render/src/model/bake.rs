@@ -24,7 +24,7 @@ pub struct Baker {
     levels: Vec<Vec<u32>>,
     /// By vertex.
     is_double_sided: Vec<bool>,
-    texture: Option<Image>,
+    texture: Image,
     clips: Vec<Clip>,
     positions: Vec<Vec3>,
     normals: Vec<Vec3>,
@@ -37,7 +37,7 @@ impl Baker {
             is_double_sided: vec![false; vertices.len()],
             vertices,
             levels,
-            texture: None,
+            texture: Image::default(),
             clips: Vec::new(),
             positions: Vec::new(),
             normals: Vec::new(),
@@ -51,7 +51,7 @@ impl Baker {
 
     /// Sets the texture, as in [`Model::texture`].
     pub fn texture(&mut self, image: Image) {
-        self.texture = Some(image).filter(|image| !image.pixels().is_empty());
+        self.texture = image;
     }
 
     /// Adds a clip. For each frame, `pose` gets the phase from 0 to 1, and pushes a position for every vertex. For

@@ -24,7 +24,8 @@ pub struct Model {
     /// For each level, the index at which its double-sided triangles start.
     first_double_sided: Vec<usize>,
     clips: Vec<Clip>,
-    texture: Option<Image>,
+    /// Empty if there is none.
+    texture: Image,
     bounds: [Vec3; 2],
     positions: Vec<u32>,
     normals: Vec<u32>,
@@ -109,7 +110,7 @@ impl Model {
 
     /// The texture: colours in sRGB, with a team mask for alpha.
     pub fn texture(&self) -> Option<&Image> {
-        self.texture.as_ref()
+        Some(&self.texture).filter(|image| !image.pixels.is_empty())
     }
 
     /// The bounding box of all frames.
@@ -146,14 +147,17 @@ impl Model {
     /// A triangle's mean colour and team mask, each from 0 to 1.
     fn colour_of(&self, triangle: [u32; 3]) -> Vec4 {
         let corners = triangle.map(|index| self.vertices[index as usize]);
-        let fractions = |bytes: [u8; 4]| Vec4::from(bytes.map(f32::from)) / 255.0;
-        let own = corners
-            .map(|Vertex { colour: [r, g, b], team_mask, .. }| fractions([r, g, b, team_mask]));
-        let uv = corners.iter().map(|it| Vec2::from(it.uv)).sum::<Vec2>() / 3.0;
+        let own = corners.iter().map(|it| it.colour_and_mask()).sum::<Vec4>() / 3.0;
         let texel =
-            self.texture.as_ref().map_or(Image::NEUTRAL, |image| image.sample(uv.fract_gl()));
-        let (own, texel) = (own.iter().sum::<Vec4>() / 3.0, fractions(texel));
+            self.texture.texel(corners.iter().map(|it| Vec2::from(it.uv)).sum::<Vec2>() / 3.0);
         (own * texel).with_w((own.w + texel.w).min(1.0))
+    }
+}
+
+impl Vertex {
+    /// Each from 0 to 1.
+    fn colour_and_mask(self) -> Vec4 {
+        Vec3::from(self.colour.map(f32::from)).extend(self.team_mask.into()) / 255.0
     }
 }
 
@@ -207,6 +211,12 @@ impl Image {
     /// All of its pixels.
     pub fn pixels(&self) -> &[[u8; 4]] {
         &self.pixels
+    }
+
+    /// The colour and team mask of a repeating texture, each from 0 to 1. An empty texture is neutral.
+    fn texel(&self, uv: Vec2) -> Vec4 {
+        let pixel = if self.pixels.is_empty() { Self::NEUTRAL } else { self.sample(uv.fract_gl()) };
+        Vec4::from(pixel.map(f32::from)) / 255.0
     }
 
     /// The pixel nearest to coordinates from 0 to 1, which are clamped. The image must not be empty.

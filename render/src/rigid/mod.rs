@@ -34,7 +34,6 @@ pub struct Rigids {
 struct MeshCopies {
     last: RigidBatch,
     next: Vec<Slot>,
-    owners: Vec<Entity>,
     copies: BTreeMap<Entity, usize>,
     /// The copies that have no owner, the lowest last.
     free: Vec<usize>,
@@ -49,13 +48,7 @@ impl Rigids {
     /// Adds a mesh, of which there is no copy yet.
     pub fn add(&mut self, mesh: RigidMesh) -> RigidId {
         let last = RigidBatch { mesh: Arc::new(mesh), owners: [].into(), pages: [].into() };
-        self.meshes.push(MeshCopies {
-            last,
-            next: Vec::new(),
-            owners: Vec::new(),
-            copies: BTreeMap::new(),
-            free: Vec::new(),
-        });
+        self.meshes.push(MeshCopies { last, next: vec![], copies: BTreeMap::new(), free: vec![] });
         RigidId(self.meshes.len() - 1)
     }
 
@@ -79,38 +72,32 @@ impl Rigids {
 
 impl MeshCopies {
     fn copy_of(&mut self, owner: Entity) -> usize {
+        let count = self.copies.len();
         *self.copies.entry(owner).or_insert_with(|| {
-            let copy = self.free.pop().unwrap_or_else(|| {
-                self.owners.push(owner);
-                self.next.resize(self.owners.len() * self.last.mesh.pieces(), Slot::zeroed());
-                self.owners.len() - 1
-            });
-            self.owners[copy] = owner;
-            copy
+            self.free.pop().unwrap_or_else(|| {
+                self.next.resize((count + 1) * self.last.mesh.pieces(), Slot::zeroed());
+                count
+            })
         })
     }
 
     /// A copy is reused only after a frame in which it was hidden, so no pose is interpolated between two owners.
     fn publish(&mut self) -> RigidBatch {
         let pieces = self.last.mesh.pieces();
-        self.copies.retain(|_, &mut copy| {
-            let is_shown = self.next[copy * pieces..][..pieces].iter().any(Slot::is_shown);
-            if !is_shown {
-                self.owners[copy] = Entity::NONE;
-            }
-            is_shown
-        });
-        let used = self.owners.iter().rposition(|&it| it != Entity::NONE).map_or(0, |at| at + 1);
-        self.owners.truncate(used);
+        let slots_of = |copy: usize| &self.next[copy * pieces..][..pieces];
+        self.copies.retain(|_, &mut copy| slots_of(copy).iter().any(Slot::is_shown));
+        let used = self.copies.values().max().map_or(0, |last| last + 1);
+        let mut owners = vec![Entity::NONE; used];
+        self.copies.iter().for_each(|(&owner, &copy)| owners[copy] = owner);
+        self.free = (0..used).rev().filter(|&copy| owners[copy] == Entity::NONE).collect();
         self.next.truncate(used * pieces);
-        self.free = (0..used).rev().filter(|&copy| self.owners[copy] == Entity::NONE).collect();
 
         let page = |(at, slots): (usize, &[Slot])| match self.last.pages.get(at) {
             Some(known) if **known == *slots => known.clone(),
             _ => slots.into(),
         };
         self.last.pages = self.next.chunks(RigidBatch::PAGE).enumerate().map(page).collect();
-        self.last.owners = self.owners[..].into();
+        self.last.owners = owners.into();
         self.next.fill(Slot::zeroed());
         self.last.clone()
     }

@@ -1,6 +1,5 @@
 //! A hooded archer with a longbow and a quiver.
 
-use super::Figure;
 use super::biped::*;
 use super::kit::{paint::*, *};
 
@@ -22,17 +21,16 @@ const PULL: &[Move] = &[shift(RIGHT_HAND, [-46, 10, -14]), turn(CHEST, [0, -6, 0
 const TAUT: &[Move] = &[shift(NOCK, [-48, -8, 0])];
 const LOOSED: &[Move] = &[vanish(ARROW)];
 
-pub fn figure() -> Figure {
-    let mut mesh = Mesh::default();
-    legs(&mut mesh, DARK_WOOD, LEATHER);
-    tunic(&mut mesh);
+pub fn figure(mesh: &mut Mesh) -> Figure {
+    legs(mesh, DARK_WOOD, LEATHER);
+    tunic(mesh);
     // With no shield, it can afford to keep its belt in the middle level.
     mesh.tube(LEATHER, CHEST, [0, 4, 0], &[[0, 0, -4, 21, 24], [0, 0, 5, 20, 24]]);
-    arms(&mut mesh, LINEN, SKIN);
-    face(&mut mesh);
-    hood(&mut mesh);
-    quiver(&mut mesh);
-    bow(&mut mesh);
+    arms(mesh, LINEN, SKIN);
+    face(mesh);
+    hood(mesh);
+    quiver(mesh);
+    bow(mesh);
     mesh.unit(0.4, 1.0, &Motion { stride: STRIDE, idle, walk: jog, attack, die })
 }
 

@@ -1,6 +1,5 @@
 //! A hunched ghoul with long claws.
 
-use super::Figure;
 use super::biped::{CHEST, FOOT, HIPS, STRIDE, THIGH, gait};
 use super::kit::{paint::*, *};
 
@@ -46,10 +45,9 @@ const SPRAWL: &[Move] = &[
     shift(FOOT, [0, 16, 8]),
 ];
 
-pub fn figure() -> Figure {
-    let mut mesh = Mesh::default();
-    trunk(&mut mesh);
-    head(&mut mesh);
+pub fn figure(mesh: &mut Mesh) -> Figure {
+    trunk(mesh);
+    head(mesh);
     mesh.pair(limbs);
     mesh.unit(0.4, 1.0, &Motion { stride: STRIDE, idle, walk, attack, die })
 }

@@ -2,7 +2,6 @@
 
 use std::f32::consts::TAU;
 
-use super::Figure;
 use super::kit::{paint::*, *};
 
 const WHEEL_RADIUS: i32 = 44;
@@ -35,11 +34,10 @@ const WRECK: &[Move] = &[
     turn(BACK_WHEEL.twin(), [-90, 0, 0]),
 ];
 
-pub fn figure() -> Figure {
-    let mut mesh = Mesh::default();
-    frame(&mut mesh);
+pub fn figure(mesh: &mut Mesh) -> Figure {
+    frame(mesh);
     mesh.pair(|mesh| [FRONT_WHEEL, BACK_WHEEL].into_iter().for_each(|hub| wheel(mesh, hub)));
-    arm(&mut mesh);
+    arm(mesh);
     mesh.tube(DARK_WOOD, MAST, [4, 3, 3], &[[0, 0, -10, 5, 5], [0, 0, 135, 0, 0]]);
     mesh.sheet(TEAM, MAST, 0..3, &[[0, 0, 126], [0, 0, 52], [-130, 14, 86]]);
     let stride = TAU * WHEEL_RADIUS as f32;

@@ -1,6 +1,5 @@
 //! A hulking giant with a club, modelled at a man's size.
 
-use super::Figure;
 use super::biped::{self, CHEST, FOOT, HIPS, KNEE, THIGH, gait};
 use super::kit::{paint::*, *};
 
@@ -32,12 +31,11 @@ const SMASH: &[Move] = &[
     shift(FOOT, [34, 4, 0]),
 ];
 
-pub fn figure() -> Figure {
-    let mut mesh = Mesh::default();
-    trunk(&mut mesh);
-    head(&mut mesh);
+pub fn figure(mesh: &mut Mesh) -> Figure {
+    trunk(mesh);
+    head(mesh);
     mesh.pair(limbs);
-    club(&mut mesh);
+    club(mesh);
     mesh.unit(2.5, SCALE, &Motion { stride: STRIDE, idle, walk, attack, die })
 }
 

@@ -1,6 +1,5 @@
 //! A bearded mage with a robe, a pointed hat and a staff.
 
-use super::Figure;
 use super::biped::*;
 use super::kit::{paint::*, *};
 
@@ -23,14 +22,13 @@ const CAST: &[Move] = &[
     shift(FOOT.twin(), [30, 0, 0]),
 ];
 
-pub fn figure() -> Figure {
-    let mut mesh = Mesh::default();
-    robe(&mut mesh);
-    arms(&mut mesh, LINEN, SKIN);
-    face(&mut mesh);
+pub fn figure(mesh: &mut Mesh) -> Figure {
+    robe(mesh);
+    arms(mesh, LINEN, SKIN);
+    face(mesh);
     mesh.tube(LINEN, HEAD, [4, 3, 0], &[[9, 0, 9, 11, 15], [26, 0, -30, 0, 0]]);
-    hat(&mut mesh);
-    staff(&mut mesh);
+    hat(mesh);
+    staff(mesh);
     mesh.unit(0.4, 1.0, &Motion { stride: STRIDE, idle, walk: jog, attack, die })
 }
 

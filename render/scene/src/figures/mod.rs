@@ -19,20 +19,11 @@ mod swordsman;
 mod tests;
 mod wyvern;
 
-use throng_render::model::Model;
+pub(crate) use kit::Figure;
+use kit::Mesh;
 
-/// A built-in model, in metres.
-#[derive(Debug)]
-pub(crate) struct Figure {
-    /// Its mesh and clips.
-    pub model: Model,
-    /// The body radius that it is built for.
-    pub radius: f32,
-    /// Metres covered in one cycle of "walk".
-    pub stride: f32,
-}
-
-type Bake = fn() -> Figure;
+/// Adds a figure's parts to an empty mesh, and bakes it.
+type Bake = fn(&mut Mesh) -> Figure;
 
 /// Every figure, by name: the units, then the props.
 const FIGURES: &[(&str, Bake)] = &[
@@ -61,5 +52,5 @@ pub(crate) fn names() -> impl Iterator<Item = &'static str> {
 
 /// Bakes the figure with this name.
 pub(crate) fn figure(name: &str) -> Option<Figure> {
-    FIGURES.iter().find(|(known, _)| *known == name).map(|(_, bake)| bake())
+    FIGURES.iter().find(|(known, _)| *known == name).map(|(_, bake)| bake(&mut Mesh::default()))
 }

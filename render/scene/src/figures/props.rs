@@ -1,6 +1,5 @@
 //! The small things that a battle makes: missiles, fire and loot.
 
-use super::Figure;
 use super::kit::{paint::*, *};
 
 /// The root and the tip of each tongue of a flame.
@@ -12,8 +11,7 @@ const TONGUES: [[Bone; 2]; 5] = [
     [Bone::on(&ROOT, [12, -50, 5]), Bone::on(&ROOT, [14, -58, 90])],
 ];
 
-pub fn arrow() -> Figure {
-    let mut mesh = Mesh::default();
+pub fn arrow(mesh: &mut Mesh) -> Figure {
     mesh.tube(WOOD, ROOT, [3, 0, 0], &[[-48, 0, 0, 2, 2], [34, 0, 0, 2, 2]]);
     mesh.solid(STEEL, ROOT, [3, 0, 0], &[[32, 0, 0, 5, 5], [50, 0, 0, 0, 0]]);
     mesh.sheet(LINEN, ROOT, 0..1, &[[-20, 0, 0], [-50, 9, 0], [-50, -9, 0]]);
@@ -22,15 +20,13 @@ pub fn arrow() -> Figure {
     mesh.prop(0.05)
 }
 
-pub fn ball() -> Figure {
-    let mut mesh = Mesh::default();
+pub fn ball(mesh: &mut Mesh) -> Figure {
     let sphere = [[0, 0, -100, 0, 0], [0, 0, -46, 86, 86], [0, 0, 46, 86, 86], [0, 0, 100, 0, 0]];
     mesh.rough(8.0, |mesh| mesh.tube(WHITE, ROOT, [5, 0, 0], &sphere));
     mesh.prop(1.0)
 }
 
-pub fn flame() -> Figure {
-    let mut mesh = Mesh::default();
+pub fn flame(mesh: &mut Mesh) -> Figure {
     mesh.limb(BLAZE, TONGUES[0], [5, 3, 0], [44, 0]);
     for tongue in &TONGUES[1..] {
         mesh.limb(EMBER, *tongue, [4, 3, 0], [34, 0]);
@@ -46,8 +42,7 @@ fn flicker(phase: f32) -> Pose {
     tongues.flatten().collect()
 }
 
-pub fn loot() -> Figure {
-    let mut mesh = Mesh::default();
+pub fn loot(mesh: &mut Mesh) -> Figure {
     mesh.block(DARK_WOOD, ROOT, 0..2, [[-22, -32, 0], [22, 32, 30]]);
     mesh.solid(WOOD, ROOT, [4, 0, 0], &[[-22, 0, 30, 6, 41], [-36, 0, 68, 6, 41]]);
     mesh.pair(|mesh| mesh.block(GOLD, ROOT, 0..1, [[-24, 16, 0], [24, 23, 31]]));

@@ -1,6 +1,5 @@
 //! A lancer on a horse that wears the team's cloth.
 
-use super::Figure;
 use super::kit::{paint::*, *};
 
 const STRIDE: f32 = 420.0;
@@ -54,15 +53,14 @@ const FALLEN: &[Move] = &[
     shift(HIND_HOOF.twin(), [-24, -26, 8]),
 ];
 
-pub fn figure() -> Figure {
-    let mut mesh = Mesh::default();
-    horse(&mut mesh);
+pub fn figure(mesh: &mut Mesh) -> Figure {
+    horse(mesh);
     mesh.pair(|mesh| {
         leg(mesh, [FORE_TOP, FORE_KNEE, FORE_HOOF]);
         leg(mesh, [HIND_TOP, HOCK, HIND_HOOF]);
     });
-    knight(&mut mesh);
-    lance(&mut mesh);
+    knight(mesh);
+    lance(mesh);
     mesh.unit(0.7, 1.0, &Motion { stride: STRIDE, idle, walk, attack, die })
 }
 

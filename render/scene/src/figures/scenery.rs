@@ -2,11 +2,9 @@
 
 use throng_render::model::Vertex;
 
-use super::Figure;
 use super::kit::{paint::*, *};
 
-pub fn wall() -> Figure {
-    let mut mesh = Mesh::default();
+pub fn wall(mesh: &mut Mesh) -> Figure {
     mesh.block(STONE, ROOT, 0..1, [[-50, -50, -50], [50, 50, 82]]);
     mesh.block(PALE_STONE, ROOT, 0..1, [[-50, -50, 82], [50, 50, 90]]);
     mesh.block(STONE, ROOT, 0..1, [[-27, -27, 90], [27, 27, 108]]);
@@ -14,8 +12,7 @@ pub fn wall() -> Figure {
     mesh.prop(0.5)
 }
 
-pub fn rock() -> Figure {
-    let mut mesh = Mesh::default();
+pub fn rock(mesh: &mut Mesh) -> Figure {
     mesh.rough(7.0, |mesh| {
         let boulder = [[0, 0, -30, 54, 54], [-2, 2, 26, 54, 51], [-7, 4, 64, 28, 31]];
         mesh.stump(GRANITE, ROOT, [7, 0, 0], &boulder);
@@ -24,8 +21,7 @@ pub fn rock() -> Figure {
     mesh.prop(0.5)
 }
 
-pub fn pine() -> Figure {
-    let mut mesh = Mesh::default();
+pub fn pine(mesh: &mut Mesh) -> Figure {
     mesh.tube(LEATHER, ROOT, [5, 0, 0], &[[0, 0, -50, 34, 34], [0, 0, 190, 22, 22]]);
     mesh.tube(LEATHER, ROOT, [0, 3, 0], &[[0, 0, -50, 36, 36], [0, 0, 420, 0, 0]]);
     let tiers = [
@@ -43,8 +39,7 @@ pub fn pine() -> Figure {
     mesh.prop(1.0)
 }
 
-pub fn oak() -> Figure {
-    let mut mesh = Mesh::default();
+pub fn oak(mesh: &mut Mesh) -> Figure {
     mesh.tube(LEATHER, ROOT, [5, 0, 0], &[[0, 0, -50, 56, 56], [10, 0, 340, 30, 30]]);
     mesh.tube(LEATHER, ROOT, [0, 3, 0], &[[0, 0, -50, 58, 58], [10, 0, 600, 0, 0]]);
     mesh.rough(26.0, |mesh| {

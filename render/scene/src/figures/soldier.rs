@@ -1,6 +1,5 @@
 //! A spearman with a round shield and a crested helmet.
 
-use super::Figure;
 use super::biped::*;
 use super::kit::{paint::*, *};
 
@@ -25,15 +24,14 @@ const THRUST: &[Move] = &[
     shift(FOOT, [50, 0, 0]),
 ];
 
-pub fn figure() -> Figure {
-    let mut mesh = Mesh::default();
-    legs(&mut mesh, CHARCOAL, LEATHER);
-    tunic(&mut mesh);
-    arms(&mut mesh, SKIN, SKIN);
-    face(&mut mesh);
-    helmet(&mut mesh);
-    shield(&mut mesh);
-    spear(&mut mesh);
+pub fn figure(mesh: &mut Mesh) -> Figure {
+    legs(mesh, CHARCOAL, LEATHER);
+    tunic(mesh);
+    arms(mesh, SKIN, SKIN);
+    face(mesh);
+    helmet(mesh);
+    shield(mesh);
+    spear(mesh);
     mesh.unit(0.4, 1.0, &Motion { stride: STRIDE, idle, walk: jog, attack, die })
 }
 

@@ -1,6 +1,5 @@
 //! A knight on foot, with a great helm, a cape and a broadsword.
 
-use super::Figure;
 use super::biped::*;
 use super::kit::{paint::*, *};
 
@@ -29,14 +28,13 @@ const CUT: &[Move] = &[
 const FOLLOW_THROUGH: &[Move] =
     &[shift(RIGHT_HAND, [-14, -14, -28]), turn(RIGHT_HAND, [0, 28, -25])];
 
-pub fn figure() -> Figure {
-    let mut mesh = Mesh::default();
-    legs(&mut mesh, CHARCOAL, IRON);
-    tunic(&mut mesh);
-    arms(&mut mesh, IRON, LEATHER);
-    armour(&mut mesh);
-    shield(&mut mesh);
-    sword(&mut mesh);
+pub fn figure(mesh: &mut Mesh) -> Figure {
+    legs(mesh, CHARCOAL, IRON);
+    tunic(mesh);
+    arms(mesh, IRON, LEATHER);
+    armour(mesh);
+    shield(mesh);
+    sword(mesh);
     mesh.unit(0.4, 1.0, &Motion { stride: STRIDE, idle, walk: jog, attack, die })
 }
 

@@ -1,5 +1,7 @@
 //! What the renderer and the scene rely on in every figure.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 use throng_render::model::Model;
 
@@ -9,7 +11,7 @@ fn units() -> impl Iterator<Item = &'static str> {
     names().take(9)
 }
 
-fn model(name: &str) -> Model {
+fn model(name: &str) -> Arc<Model> {
     figure(name).unwrap().model
 }
 

@@ -1,6 +1,5 @@
 //! A wyvern, which is always flying.
 
-use super::Figure;
 use super::kit::{paint::*, *};
 
 const BODY: Bone = Bone::on(&ROOT, [0, 0, 120]);
@@ -42,10 +41,9 @@ const FALLEN: &[Move] = &[
     turn(WRIST.twin(), [-30, 0, 0]),
 ];
 
-pub fn figure() -> Figure {
-    let mut mesh = Mesh::default();
-    body(&mut mesh);
-    head(&mut mesh);
+pub fn figure(mesh: &mut Mesh) -> Figure {
+    body(mesh);
+    head(mesh);
     mesh.pair(wing);
     mesh.unit(1.2, 1.0, &Motion { stride: 700.0, idle, walk, attack, die })
 }

@@ -6,12 +6,14 @@ use gltf::json::validation::Checked::Valid;
 use gltf::json::{Accessor, Index, Root};
 
 use super::document::{Document, item};
-use super::{At, MAX_NUMBERS};
+use super::{At, MAX_NUMBERS, MAX_TRIANGLES, MAX_VERTICES};
 
-/// Reads accessors, and counts the numbers read against [`MAX_NUMBERS`].
+/// Reads accessors, and counts what is read against the limits of one bake.
 pub struct Reader<'a> {
     document: &'a Document,
-    left: usize,
+    numbers_left: u64,
+    pub vertices_left: u64,
+    pub triangles_left: usize,
 }
 
 /// How the elements of an accessor lie in a buffer view.
@@ -24,7 +26,12 @@ struct Layout {
 
 impl<'a> Reader<'a> {
     pub fn new(document: &'a Document) -> Self {
-        Self { document, left: MAX_NUMBERS }
+        Self {
+            document,
+            numbers_left: MAX_NUMBERS,
+            vertices_left: MAX_VERTICES,
+            triangles_left: MAX_TRIANGLES,
+        }
     }
 
     pub fn root(&self) -> &'a Root {
@@ -33,9 +40,8 @@ impl<'a> Reader<'a> {
 
     /// Counts numbers against the limit. Call it before allocating them.
     pub fn charge(&mut self, numbers: u64) -> Result<(), String> {
-        let left = (self.left as u64).checked_sub(numbers);
         let over = || format!("it takes the model past the limit of {MAX_NUMBERS} numbers");
-        self.left = left.ok_or_else(over)? as usize;
+        self.numbers_left = self.numbers_left.checked_sub(numbers).ok_or_else(over)?;
         Ok(())
     }
 

@@ -18,10 +18,9 @@ const WEIGHTS: [f32; 6] = [0.02, 0.02, 0.02, 0.05, 0.02, 0.02];
 
 /// A mesh that is small enough for the last level is left whole in all three.
 pub fn levels(finest: Vec<u32>, positions: &[Vec3], vertices: &[Vertex]) -> Vec<Vec<u32>> {
-    let of_vertex = |&Vertex { colour: [red, green, blue], team_mask, uv }| {
-        let [red, green, blue, team] =
-            [red, green, blue, team_mask].map(|it| f32::from(it) / 255.0);
-        [red, green, blue, team, uv[0], uv[1]]
+    let of_vertex = |vertex: &Vertex| {
+        let [red, green, blue, team] = vertex.colour_and_mask().to_array();
+        [red, green, blue, team, vertex.uv[0], vertex.uv[1]]
     };
     let paint: Vec<_> = vertices.iter().map(of_vertex).collect();
     let [middle, far] = [(finest.len() / 3 / 4).clamp(FAR, MIDDLE), FAR]

@@ -36,16 +36,6 @@ pub struct Mesh {
     pub targets: Vec<[Option<Attribute>; 2]>,
 }
 
-/// How many more vertices and triangles the scene may have.
-pub struct Budget {
-    vertices: u64,
-    triangles: usize,
-}
-
-impl Budget {
-    pub const FULL: Self = Self { vertices: MAX_VERTICES as u64, triangles: MAX_TRIANGLES };
-}
-
 impl Attribute {
     pub fn of(&self, vertex: usize) -> &[f32] {
         &self.numbers[vertex * self.width..][..self.width]
@@ -71,7 +61,6 @@ impl Mesh {
         reader: &mut Reader,
         primitive: &Primitive,
         joints: Option<usize>,
-        budget: &mut Budget,
     ) -> Result<Option<Self>, String> {
         let Valid(mode) = primitive.mode else { return Err("its mode is unknown".into()) };
         if !matches!(mode, Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan) {
@@ -80,9 +69,8 @@ impl Mesh {
         let find = |name: &Semantic| primitive.attributes.get(&Valid(name.clone())).copied();
         let Some(positions) = find(&Semantic::Positions) else { return Ok(None) };
         let count = reader.accessor(positions).at("POSITION")?.count.0;
-        budget.vertices = budget.vertices.checked_sub(count).ok_or_else(|| {
-            format!("its {count} vertices pass the limit of {MAX_VERTICES} in all")
-        })?;
+        let over = || format!("its {count} vertices pass the limit of {MAX_VERTICES} in all");
+        reader.vertices_left = reader.vertices_left.checked_sub(count).ok_or_else(over)?;
         let colours = find(&Semantic::Colors(0)).and_then(|it| reader.accessor(it).ok());
         let opaque = colours.is_some_and(|it| it.type_ == Valid(Type::Vec3));
         let mut attribute = |name: Semantic, shape| {
@@ -125,7 +113,7 @@ impl Mesh {
         if let Some(corner) = corners.iter().find(|&&it| u64::from(it) >= count) {
             return Err(format!("indices: a triangle has vertex {corner} of {count}"));
         }
-        mesh.triangles = triangles(mode, &corners, budget)?;
+        mesh.triangles = triangles(mode, &corners, reader)?;
         mesh.weld();
         Ok(Some(mesh).filter(|it| !it.triangles.is_empty()))
     }
@@ -172,14 +160,14 @@ fn check_influences(joints: &Attribute, weights: &Attribute, size: usize) -> Res
     Ok(())
 }
 
-fn triangles(mode: Mode, corners: &[u32], budget: &mut Budget) -> Result<Vec<[u32; 3]>, String> {
+fn triangles(mode: Mode, corners: &[u32], reader: &mut Reader) -> Result<Vec<[u32; 3]>, String> {
     let list = mode == Mode::Triangles;
     if list && !corners.len().is_multiple_of(3) {
         return Err(format!("its {} corners are not whole triangles", corners.len()));
     }
     let count = if list { corners.len() / 3 } else { corners.len().saturating_sub(2) };
     let over = || format!("its {count} triangles pass the limit of {MAX_TRIANGLES} in all");
-    budget.triangles = budget.triangles.checked_sub(count).ok_or_else(over)?;
+    reader.triangles_left = reader.triangles_left.checked_sub(count).ok_or_else(over)?;
     let triangle = |at: usize| match mode {
         Mode::TriangleStrip => [at, at + 1 + at % 2, at + 2 - at % 2].map(|it| corners[it]),
         Mode::TriangleFan => [at + 1, at + 2, 0].map(|it| corners[it]),

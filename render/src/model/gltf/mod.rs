@@ -30,9 +30,9 @@ const MAX_BYTES: usize = 256 << 20;
 const MAX_VALUES: usize = 1 << 21;
 /// The most numbers that one bake reads. Accessors may share bytes or have none, so the size of the
 /// file does not bound this.
-const MAX_NUMBERS: usize = 1 << 25;
+const MAX_NUMBERS: u64 = 1 << 25;
 /// The most vertices in a scene, before equal ones are merged.
-const MAX_VERTICES: usize = 1 << 20;
+const MAX_VERTICES: u64 = 1 << 20;
 const MAX_TRIANGLES: usize = 1 << 19;
 const MAX_PRIMITIVES: usize = 4096;
 const MAX_TEXTURES: usize = 256;
@@ -75,11 +75,8 @@ impl Gltf {
     /// Reads a `.glb` or a `.gltf`, and the buffers that it names. Nothing is fetched from a network.
     pub fn load(path: &Path) -> Result<Self, ModelError> {
         let document = Document::load(path).at(path.display()).map_err(ModelError)?;
-        let names = document
-            .root
-            .animations
-            .iter()
-            .map(|it| it.name.clone().filter(|name| !name.is_empty()));
+        let animations = document.root.animations.iter();
+        let names = animations.map(|it| it.name.clone().filter(|name| !name.is_empty()));
         let clip_names =
             names.enumerate().map(|(at, name)| name.unwrap_or_else(|| at.to_string())).collect();
         Ok(Self { path: path.to_owned(), document, clip_names })

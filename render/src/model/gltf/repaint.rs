@@ -2,7 +2,7 @@
 //!
 //! A triangle that spans a seam has corners in unrelated parts of the texture, and shows all that lies between them.
 
-use glam::{Vec2, Vec3, Vec4, vec3};
+use glam::{Vec3, Vec4, vec3};
 
 use crate::model::{Image, Vertex};
 
@@ -89,14 +89,9 @@ fn samples(
         let colour = [0, 1, 2].map(|at| mix(&|it| it.colour[at].into()).round() as u8);
         let team_mask = mix(&|it| it.team_mask.into()).round() as u8;
         let uv = [0, 1].map(|at| mix(&|it| it.uv[at]));
-        let pixel = match texture.pixels() {
-            [] => Image::NEUTRAL,
-            _ => texture.sample(Vec2::from(uv).fract_gl()),
-        };
-        let pixel = Vec4::from(pixel.map(f32::from)) / 255.0;
-        let tint = Vec3::from(colour.map(f32::from)) / 255.0;
-        let shade = (tint * pixel.truncate()).extend(f32::from(team_mask) / 255.0 + pixel.w);
+        let paint = Vertex { colour, team_mask, uv };
+        let (own, texel) = (paint.colour_and_mask(), texture.texel(uv.into()));
         let position = a * weights.x + b * weights.y + c * weights.z;
-        Sample { position, facing, paint: Vertex { colour, team_mask, uv }, shade }
+        Sample { position, facing, paint, shade: (own * texel).with_w(own.w + texel.w) }
     })
 }

@@ -8,7 +8,7 @@ use gltf::json::{Index, Material, Skin};
 
 use super::accessor::Reader;
 use super::document::item;
-use super::mesh::{Budget, Mesh};
+use super::mesh::Mesh;
 use super::nodes::{Pose, Tree};
 use super::{At, MAX_PRIMITIVES};
 
@@ -38,7 +38,7 @@ impl Rig {
         let nodes = root.nodes.iter().enumerate();
         let rest = nodes.map(|(at, node)| Pose::rest(reader, node).at(format_args!("node {at}")));
         let rest = rest.collect::<Result<_, _>>()?;
-        let (mut skins, mut primitives, mut budget) = (BTreeMap::new(), Vec::new(), Budget::FULL);
+        let (mut skins, mut primitives) = (BTreeMap::new(), Vec::new());
         for node in tree.shown(root)? {
             let Some(mesh) = root.nodes[node].mesh else { continue };
             let skin = root.nodes[node].skin;
@@ -50,7 +50,7 @@ impl Rig {
             let joints = skin.map(|it| skins[&it].len());
             for (at, primitive) in item(&root.meshes, mesh, "mesh")?.primitives.iter().enumerate() {
                 let place = format!("node {node}, mesh {mesh}, primitive {at}");
-                let mesh = Mesh::read(reader, primitive, joints, &mut budget).at(&place)?;
+                let mesh = Mesh::read(reader, primitive, joints).at(&place)?;
                 primitives.extend(mesh.map(|mesh| NodeMesh { place, mesh, node, skin }));
                 if primitives.len() > MAX_PRIMITIVES {
                     return Err(format!("it passes the limit of {MAX_PRIMITIVES} primitives"));

@@ -8,13 +8,23 @@ pub(super) mod paint;
 mod pose;
 mod shape;
 
+use std::sync::Arc;
+
 pub(super) use bone::{Bone, ROOT};
 use glam::Vec3;
 pub(super) use mesh::Mesh;
 pub(super) use pose::{Move, Pose, keyed, scaled, shift, step, turn, vanish, wave};
-use throng_render::model::{Baker, ModelError, Vertex};
+use throng_render::model::{Baker, Model, Vertex};
 
-use super::Figure;
+/// A built-in model, in metres.
+#[derive(Debug)]
+pub(crate) struct Figure {
+    pub model: Arc<Model>,
+    /// The body radius that it is built for.
+    pub radius: f32,
+    /// Metres covered in one cycle of "walk".
+    pub stride: f32,
+}
 
 /// A name, its seconds, its frames and its poses.
 type Clip<'a> = (&'a str, f32, usize, &'a dyn Fn(f32) -> Pose);
@@ -55,19 +65,16 @@ impl Mesh {
     }
 
     fn bake(&self, radius: f32, stride: f32, clips: &[Clip], fit: impl Fn(Vec3) -> Vec3) -> Figure {
-        let model = || -> Result<_, ModelError> {
-            let mut baker = self.baker();
-            for &(name, seconds, frames, pose) in clips {
-                baker.clip(name, seconds, frames, |phase, positions, _normals| {
-                    let pose = pose(phase);
-                    for part in self.parts() {
-                        positions.extend(part.posed(&pose).map(|point| fit(point) / 100.0));
-                    }
-                })?;
-            }
-            baker.bake()
-        };
-        Figure { model: model().expect("built-in models are valid"), radius, stride }
+        let mut baker = self.baker();
+        for &(name, seconds, frames, pose) in clips {
+            let added = baker.clip(name, seconds, frames, |phase, positions, _normals| {
+                let pose = pose(phase);
+                let points = self.parts().flat_map(|part| part.posed(&pose));
+                positions.extend(points.map(|point| fit(point) / 100.0));
+            });
+            added.expect("built-in clips are valid");
+        }
+        Figure { model: Arc::new(baker.bake().expect("built-in models are valid")), radius, stride }
     }
 
     fn baker(&self) -> Baker {

@@ -10,7 +10,7 @@ use super::vector;
 /// runs along y. Radii of zero make a point.
 pub type Ring = [i32; 5];
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Shape {
     pub points: Vec<Vec3>,
     pub triangles: Vec<[u32; 3]>,
