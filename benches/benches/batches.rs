@@ -50,19 +50,7 @@ fn main() -> ExitCode {
                 compacting += time(|| lists.update(&frame, &view));
                 scene.effects().take();
 
-                let (alive, all) = (
-                    battle.alive() as usize,
-                    frame
-                        .batches()
-                        .iter()
-                        .flat_map(|it| it.owners())
-                        .filter(|&&it| it != Entity::NONE)
-                        .count(),
-                );
-                let moved = alive * READ
-                    + (all - alive) * CORPSE
-                    + all * WRITTEN
-                    + 2 * compacted(&lists, &frame);
+                let moved = filled(battle.alive() as usize, &frame) + 2 * compacted(&lists, &frame);
                 for ((total, len), (source, copy)) in
                     copying.iter_mut().zip([moved, moved / 2]).zip(&mut buffers)
                 {
@@ -77,14 +65,18 @@ fn main() -> ExitCode {
             );
             // A copy both reads and writes its bytes, so one of half as many makes the same traffic.
             println!("{name}: {:.2} times a copy of half as many", (filling + compacting) / half);
-            targets.at_most(
-                &format!("{name}: batches / memcpy of the bytes read and written"),
-                (filling + compacting) / whole,
-                3.0,
-            );
+            let name = format!("{name}: batches / memcpy of the bytes read and written");
+            targets.at_most(&name, (filling + compacting) / whole, 3.0);
         }
     });
     targets.status()
+}
+
+/// The bytes that the walk read and wrote. The instances beyond `alive` are corpses.
+fn filled(alive: usize, frame: &Frame) -> usize {
+    let owners = frame.batches().iter().flat_map(|it| it.owners());
+    let all = owners.filter(|&&it| it != Entity::NONE).count();
+    alive * READ + (all - alive) * CORPSE + all * WRITTEN
 }
 
 /// The bytes that were copied into the lists. One that has a whole batch copies only the marks.

@@ -63,22 +63,15 @@ fn memory(entities: usize) -> Targets {
     let unit = || (Part::<0>([0.0; 4]), Part::<1>([0.0; 4]));
     let (mut targets, fragments) = (Targets::default(), size_of_val(&unit()) as f64);
     let per_entity = |since: f64| (bytes_in_use() - since) / entities as f64;
+    let overhead = |since: f64| per_entity(since) - fragments;
 
     let (start, mut world) = (bytes_in_use(), World::new());
     (0..entities).for_each(|_| _ = world.spawn(unit()));
-    targets.at_most(
-        "bytes beyond its fragments, spawned singly",
-        per_entity(start) - fragments,
-        24.0,
-    );
+    targets.at_most("bytes beyond its fragments, spawned singly", overhead(start), 24.0);
 
     let (start, mut world) = (bytes_in_use(), World::new());
     let batch = world.spawn_batch((0..entities).map(|_| unit()));
-    targets.at_most(
-        "bytes beyond its fragments, spawned in a batch",
-        per_entity(start) - fragments,
-        24.0,
-    );
+    targets.at_most("bytes beyond its fragments, spawned in a batch", overhead(start), 24.0);
 
     let start = bytes_in_use();
     batch.for_each(|entity| world.set_flag::<Part<2>>(entity, true).expect("it is alive"));

@@ -44,9 +44,8 @@ fn main() -> Result<ExitCode, GlError> {
                 assert!(at > 0 || frame.plain(Up::Z).all(is_seen), "a unit is out of view");
                 for screen in &mut screens {
                     screen.renderer.add_effects(effects.iter().copied());
-                    for fraction in (0..PICTURES_IN_A_TICK)
-                        .map(|it| f32::from(it) / f32::from(PICTURES_IN_A_TICK))
-                    {
+                    for picture in 0..PICTURES_IN_A_TICK {
+                        let fraction = f32::from(picture) / f32::from(PICTURES_IN_A_TICK);
                         let mut view = View::new(flyover.camera(extent, frame.seconds(fraction)));
                         view.fraction = fraction;
                         screen.draw(gl, &frame, scene.backdrop(), &view)?;
@@ -54,15 +53,10 @@ fn main() -> Result<ExitCode, GlError> {
                 }
             }
             for (screen, samples) in screens.iter_mut().zip(SAMPLES) {
-                let (name, pictures) = (
-                    format!("{units} units, {name}, {samples}x"),
-                    std::mem::take(&mut screen.pictures),
-                );
-                let mean = describe(
-                    &name,
-                    &pictures[TICKS.0 * usize::from(PICTURES_IN_A_TICK)..],
-                    battle.alive(),
-                );
+                let name = format!("{units} units, {name}, {samples}x");
+                let warm_up = TICKS.0 * usize::from(PICTURES_IN_A_TICK);
+                let mean = describe(&name, &screen.pictures[warm_up..], battle.alive());
+                screen.pictures.clear();
                 if at < judged && samples == 1 {
                     targets.at_most(&format!("{name}: mean ms a picture"), mean, limit);
                 }

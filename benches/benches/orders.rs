@@ -32,11 +32,8 @@ fn main() -> ExitCode {
         println!(
             "{name}: a tick is {usual:.1} ms before; the longest after is {longest:.1} ms, {when} ticks on"
         );
-        targets.at_most(
-            &format!("{name}: longest tick after the orders / usual tick"),
-            longest / usual,
-            2.0,
-        );
+        let name = format!("{name}: longest tick after the orders / usual tick");
+        targets.at_most(&name, longest / usual, 2.0);
     }
     targets.status()
 }

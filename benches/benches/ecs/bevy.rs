@@ -1,45 +1,25 @@
 //! The rows in `bevy_ecs`.
 //!
-//! Every query state is built once, and every write bypasses change detection. The world is used
+//! No timed query builds its state, and every write bypasses change detection. The world is used
 //! directly, because commands and schedules only add to the same calls.
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::storage::Table;
 use bevy_tasks::{ComputeTaskPool, TaskPool};
-use bytemuck::{Pod, Zeroable, cast_slice};
+use bytemuck::cast_slice;
 
 use crate::columns::Columns;
+use crate::fragments::{Extra, Health, Kind, Position, Tag, Velocity, digest_unit, unit};
 use crate::row::Row;
 use crate::scene::{
-    self, ENTITIES, EXTRA, PER_KIND, REPLACED, advance, checksum, digest, for_each_kind, glance,
-    replacements, sequence, shuffled, steer,
+    self, ENTITIES, EXTRA, PER_KIND, advance, checksum, for_each_kind, glance, shuffled, steer,
 };
+use crate::shared::{UnitWorld, churn, reading, restore, snapshot, spawn, there_and_back};
 use crate::workload::Workload;
-
-#[derive(Component, Clone, Copy, Pod, Zeroable)]
-#[repr(transparent)]
-struct Position([f32; 3]);
-
-#[derive(Component, Clone, Copy, Pod, Zeroable)]
-#[repr(transparent)]
-struct Velocity([f32; 3]);
-
-#[derive(Component, Clone, Copy, Pod, Zeroable)]
-#[repr(transparent)]
-struct Health(f32);
-
-#[derive(Component, Clone, Copy, PartialEq)]
-struct Extra(u32);
-
-#[derive(Component, Clone, Copy, PartialEq)]
-struct Tag;
 
 #[derive(Component, Clone, Copy, PartialEq)]
 #[component(storage = "SparseSet")]
 struct Marker;
-
-#[derive(Component)]
-struct Kind<const KIND: u32>;
 
 type Movers = QueryState<(&'static mut Position, &'static Velocity)>;
 
@@ -47,47 +27,73 @@ pub fn prepare(row: Row) -> Option<Workload> {
     Some(match row {
         Row::BatchSpawn => spawn(spawn_batch),
         Row::SingleSpawn => spawn(spawn_singly),
-        Row::IterateSmall | Row::IterateLarge => iterate(row, advance_all),
+        Row::IterateSmall | Row::IterateLarge => iterate(row, advance_movers),
         Row::IterateFragmented => iterate_fragmented(),
-        Row::IterateParallel => iterate(row, steer_all),
+        Row::IterateParallel => iterate(row, steer_movers),
         Row::AddRemoveFragment => add_remove(Extra(EXTRA), add_each, remove_each::<Extra>),
         Row::AddRemoveTag => add_remove(Tag, add_each, remove_each::<Tag>),
         Row::BulkFragment => add_remove(Extra(EXTRA), add_to_all, remove_from_all::<Extra>),
         Row::BulkTag => add_remove(Tag, add_to_all, remove_from_all::<Tag>),
         Row::Toggle => add_remove(Marker, add_each, remove_each::<Marker>),
         Row::RandomAccess => random_access(),
-        Row::Churn => churn(),
-        Row::Snapshot => snapshot(),
-        Row::Restore => restore(),
+        Row::Churn => churn::<World>(),
+        Row::Snapshot => snapshot::<World>(),
+        Row::Restore => restore::<World>(),
     })
 }
 
-fn unit(index: u32) -> (Position, Velocity, Health) {
-    (
-        Position(scene::position(index)),
-        Velocity(scene::velocity(index)),
-        Health(scene::health(index)),
-    )
-}
+impl UnitWorld for World {
+    type Id = Entity;
+    type Saved = Columns<Entity>;
 
-fn populated(count: u32) -> (World, Vec<Entity>) {
-    let mut world = World::new();
-    let ids = world.spawn_batch((0..count).map(unit)).collect();
-    (world, ids)
-}
+    fn populated(count: u32) -> (Self, Vec<Entity>) {
+        let mut world = Self::new();
+        let ids = world.spawn_batch((0..count).map(unit)).collect();
+        (world, ids)
+    }
 
-fn world_checksum(world: &mut World) -> u64 {
-    let mut query = world.query::<(&Position, &Velocity, &Health)>();
-    let units = query.iter(world);
-    checksum(units.map(|(position, velocity, health)| digest(&position.0, &velocity.0, health.0)))
-}
+    fn checksum(&mut self) -> u64 {
+        checksum(self.query::<(&Position, &Velocity, &Health)>().iter(self).map(digest_unit))
+    }
 
-fn spawn(fill: fn(&mut World)) -> Workload {
-    Workload::new(move |sample| {
-        let mut world = World::new();
-        sample.time(|| fill(&mut world));
-        sample.check(|| world_checksum(&mut world));
-    })
+    fn position(&self, id: Entity) -> [f32; 3] {
+        self.get::<Position>(id).unwrap().0
+    }
+
+    fn advance_all(&mut self) {
+        let mut movers = self.query();
+        advance_movers(self, &mut movers);
+    }
+
+    #[inline]
+    fn replace(&mut self, id: Entity, index: u32) -> Entity {
+        self.despawn(id);
+        self.spawn(unit(index)).id()
+    }
+
+    /// Copies whole columns, without their change ticks.
+    fn save(&mut self, saved: &mut Columns<Entity>) {
+        let units = units(self);
+        units.entities().clone_into(&mut saved.ids);
+        cast_slice(column::<Position>(self, units)).clone_into(&mut saved.positions);
+        cast_slice(column::<Velocity>(self, units)).clone_into(&mut saved.velocities);
+        cast_slice(column::<Health>(self, units)).clone_into(&mut saved.healths);
+    }
+
+    /// A despawned id comes back only when clearing the world restarts the allocator. That gives the
+    /// saved ids only if nothing was despawned before the snapshot, as here, so this is a best case.
+    fn load(&mut self, saved: &Columns<Entity>) {
+        self.clear_entities();
+        let rows = saved.positions.iter().zip(&saved.velocities).zip(&saved.healths);
+        self.spawn_batch(rows.map(|((&position, &velocity), &health)| {
+            (Position(position), Velocity(velocity), Health(health))
+        }));
+    }
+
+    /// The log of removals would otherwise grow for ever.
+    fn end_frame(&mut self) {
+        self.clear_trackers();
+    }
 }
 
 /// `spawn_batch` reserves room and finds the table once.
@@ -102,17 +108,17 @@ fn spawn_singly(world: &mut World) {
 }
 
 fn iterate(row: Row, pass: fn(&mut World, &mut Movers)) -> Workload {
-    let (mut world, _) = populated(row.entities());
+    let (mut world, _) = World::populated(row.entities());
     let mut movers = world.query();
     Workload::new(move |sample| {
         sample.time(|| pass(&mut world, &mut movers));
-        sample.check(|| world_checksum(&mut world));
+        sample.check(|| world.checksum());
     })
 }
 
 /// A loop over the table's columns beats a query, even with `for_each`.
 #[expect(unsafe_code, reason = "only the table gives a whole column")]
-fn advance_all(world: &mut World, movers: &mut Movers) {
+fn advance_movers(world: &mut World, movers: &mut Movers) {
     movers.update_archetypes(world);
     let id = world.component_id::<Position>().unwrap();
     for table in movers.matched_tables().map(|table| &world.storages().tables[table]) {
@@ -126,7 +132,7 @@ fn advance_all(world: &mut World, movers: &mut Movers) {
 }
 
 /// Smaller batches than the default gain nothing.
-fn steer_all(world: &mut World, movers: &mut Movers) {
+fn steer_movers(world: &mut World, movers: &mut Movers) {
     ComputeTaskPool::get_or_init(TaskPool::new);
     movers.par_iter_mut(world).for_each(|(mut position, goal)| {
         steer(&mut position.bypass_change_detection().0, &goal.0);
@@ -157,20 +163,12 @@ fn add_remove<T: Component + Copy + PartialEq>(
     add: fn(&mut World, &[Entity], T),
     remove: fn(&mut World, &[Entity]),
 ) -> Workload {
-    let (mut world, ids) = populated(ENTITIES);
-    let holders = move |world: &mut World| {
-        world.query::<&T>().iter(world).filter(|&&held| held == value).count() as u64
-    };
-    Workload::new(move |sample| {
-        sample.time(|| add(&mut world, &ids, value));
-        sample.check(|| holders(&mut world));
-        sample.check(|| world_checksum(&mut world));
-        sample.time(|| remove(&mut world, &ids));
-        sample.check(|| holders(&mut world));
-        sample.check(|| world_checksum(&mut world));
-        // As at the end of a frame. The log of removals would otherwise grow for ever.
-        world.clear_trackers();
-    })
+    there_and_back(
+        World::populated(ENTITIES),
+        move |world, ids| add(world, ids, value),
+        remove,
+        move |world| world.query::<&T>().iter(world).filter(|&&held| held == value).count(),
+    )
 }
 
 fn add_each<T: Component + Copy>(world: &mut World, ids: &[Entity], value: T) {
@@ -203,33 +201,12 @@ fn units(world: &World) -> &Table {
 
 /// A query keeps the fragment's id, which `World::get` looks up on every call.
 fn random_access() -> Workload {
-    let (mut world, ids) = populated(ENTITIES);
+    let (mut world, ids) = World::populated(ENTITIES);
     let ids = shuffled(ids);
     let mut state = world.query::<&Position>();
-    Workload::new(move |sample| {
-        let mut sum = 0;
-        sample.time(|| {
-            let query = state.query(&world);
-            sum = checksum(ids.iter().map(|&id| glance(&query.get(id).unwrap().0)));
-        });
-        sample.check(|| sum);
-    })
-}
-
-fn replace(world: &mut World, ids: &mut [Entity], which: impl Iterator<Item = (usize, u32)>) {
-    for (place, index) in which {
-        world.despawn(ids[place]);
-        ids[place] = world.spawn(unit(index)).id();
-    }
-}
-
-fn churn() -> Workload {
-    let (mut world, mut ids) = populated(ENTITIES);
-    let mut which = replacements();
-    Workload::new(move |sample| {
-        sample.time(|| replace(&mut world, &mut ids, which.by_ref().take(ENTITIES as usize)));
-        sample.check(|| world_checksum(&mut world));
-        world.clear_trackers();
+    reading(move || {
+        let query = state.query(&world);
+        checksum(ids.iter().map(|&id| glance(&query.get(id).unwrap().0)))
     })
 }
 
@@ -242,48 +219,4 @@ fn column<'a, T: Component>(world: &World, table: &'a Table) -> &'a [T] {
         let cells = table.get_data_slice_for::<T>(id).unwrap();
         std::slice::from_raw_parts(cells.as_ptr().cast(), cells.len())
     }
-}
-
-/// Copies whole columns, without their change ticks.
-fn save(world: &World, saved: &mut Columns<Entity>) {
-    let units = units(world);
-    units.entities().clone_into(&mut saved.ids);
-    cast_slice(column::<Position>(world, units)).clone_into(&mut saved.positions);
-    cast_slice(column::<Velocity>(world, units)).clone_into(&mut saved.velocities);
-    cast_slice(column::<Health>(world, units)).clone_into(&mut saved.healths);
-}
-
-/// A despawned id comes back only when clearing the world restarts the allocator. That gives the
-/// saved ids only if nothing was despawned before the snapshot, as here, so this is a best case.
-fn load(world: &mut World, saved: &Columns<Entity>) {
-    world.clear_entities();
-    let rows = saved.positions.iter().zip(&saved.velocities).zip(&saved.healths);
-    world.spawn_batch(rows.map(|((&position, &velocity), &health)| {
-        (Position(position), Velocity(velocity), Health(health))
-    }));
-}
-
-fn snapshot() -> Workload {
-    let ((world, _), mut saved) = (populated(ENTITIES), Columns::new());
-    Workload::new(move |sample| {
-        sample.time(|| save(&world, &mut saved));
-        sample.check(|| saved.ids.len() as u64);
-        sample.check(|| saved.checksum());
-    })
-}
-
-fn restore() -> Workload {
-    let ((mut world, ids), mut saved) = (populated(ENTITIES), Columns::new());
-    let mut movers = world.query();
-    Workload::new(move |sample| {
-        save(&world, &mut saved);
-        advance_all(&mut world, &mut movers);
-        replace(&mut world, &mut ids.clone(), replacements().take(REPLACED));
-        sample.check(|| world_checksum(&mut world));
-        sample.time(|| load(&mut world, &saved));
-        sample.check(|| world_checksum(&mut world));
-        let positions = ids.iter().map(|&id| glance(&world.get::<Position>(id).unwrap().0));
-        sample.check(|| sequence(positions));
-        world.clear_trackers();
-    })
 }

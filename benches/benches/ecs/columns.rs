@@ -1,6 +1,7 @@
 //! Entities as plain columns: the baseline's world, and every contender's snapshot.
 
 use crate::scene::{checksum, digest};
+use crate::shared::Saved;
 
 pub struct Columns<Id> {
     pub ids: Vec<Id>,
@@ -9,16 +10,24 @@ pub struct Columns<Id> {
     pub healths: Vec<f32>,
 }
 
-impl<Id: Copy + PartialEq> Columns<Id> {
-    pub fn new() -> Self {
+impl<Id> Default for Columns<Id> {
+    fn default() -> Self {
         Self { ids: Vec::new(), positions: Vec::new(), velocities: Vec::new(), healths: Vec::new() }
     }
+}
 
-    pub fn checksum(&self) -> u64 {
+impl<Id> Saved for Columns<Id> {
+    fn count(&self) -> usize {
+        self.ids.len()
+    }
+
+    fn checksum(&self) -> u64 {
         let rows = self.positions.iter().zip(&self.velocities).zip(&self.healths);
         checksum(rows.map(|((position, velocity), &health)| digest(position, velocity, health)))
     }
+}
 
+impl<Id: Copy + PartialEq> Columns<Id> {
     /// Compares a table's ids with these, row by row. Returns the table's entities that are not in
     /// their saved row, and the saved rows whose entity is not there. All other rows can be
     /// restored by copying columns.

@@ -10,31 +10,20 @@
 
 use std::ptr::null_mut;
 
-use bytemuck::{Pod, Zeroable, cast_slice};
+use bytemuck::{Pod, cast_slice};
 use flecs_ecs::prelude::*;
 use flecs_ecs::sys;
 
 use crate::columns::{Columns, overwrite};
+use crate::fragments::{Health, Position, Velocity, digest_unit};
 use crate::row::Row;
 use crate::scene::{
-    self, ENTITIES, EXTRA, KINDS, PER_KIND, REPLACED, advance, checksum, digest, glance,
-    replacements, sequence, shuffled, steer,
+    self, ENTITIES, EXTRA, KINDS, PER_KIND, advance, checksum, glance, shuffled, steer,
 };
+use crate::shared::{UnitWorld, churn, reading, restore, snapshot, spawn, there_and_back};
 use crate::workload::Workload;
 
-// None of these has `Default`, which would make flecs call a constructor for every new row.
-
-#[derive(Component, Clone, Copy, Pod, Zeroable)]
-#[repr(transparent)]
-struct Position([f32; 3]);
-
-#[derive(Component, Clone, Copy, Pod, Zeroable)]
-#[repr(transparent)]
-struct Velocity([f32; 3]);
-
-#[derive(Component, Clone, Copy, Pod, Zeroable)]
-#[repr(transparent)]
-struct Health(f32);
+// The shared `Extra` and `Tag` have `Clone` and `PartialEq`, for which flecs would register hooks.
 
 #[derive(Component)]
 struct Extra(u32);
@@ -44,8 +33,10 @@ struct Tag;
 
 pub fn prepare(row: Row) -> Option<Workload> {
     Some(match row {
-        Row::BatchSpawn => spawn(|units| units.spawn_batch(ENTITIES)),
-        Row::SingleSpawn => spawn(|units| (0..ENTITIES).for_each(|index| _ = units.spawn(index))),
+        Row::BatchSpawn => spawn::<Units>(|units| units.spawn_batch(ENTITIES)),
+        Row::SingleSpawn => {
+            spawn::<Units>(|units| (0..ENTITIES).for_each(|at| _ = units.spawn(at)))
+        }
         Row::IterateSmall | Row::IterateLarge => iterate(row),
         Row::IterateFragmented => iterate_fragmented(),
         Row::IterateParallel => iterate_parallel(row),
@@ -64,9 +55,9 @@ pub fn prepare(row: Row) -> Option<Workload> {
         }),
         Row::Toggle => toggle(),
         Row::RandomAccess => random_access(),
-        Row::Churn => churn(),
-        Row::Snapshot => snapshot(),
-        Row::Restore => restore(),
+        Row::Churn => churn::<Units>(),
+        Row::Snapshot => snapshot::<Units>(),
+        Row::Restore => restore::<Units>(),
     })
 }
 
@@ -80,8 +71,8 @@ struct Units {
     tag: u64,
 }
 
-impl Units {
-    fn new() -> Self {
+impl Default for Units {
+    fn default() -> Self {
         let world = World::new();
         let fragments = [
             *world.component::<Position>().id(),
@@ -94,13 +85,9 @@ impl Units {
         let table = unsafe { sys::ecs_table_find(world.ptr_mut(), fragments.as_ptr(), 3) };
         Self { world, fragments, table, extra, tag }
     }
+}
 
-    fn populated(count: u32) -> Self {
-        let mut units = Self::new();
-        units.spawn_batch(count);
-        units
-    }
-
+impl Units {
     /// The entities that have just the three fragments, in row order.
     fn ids(&self) -> &[u64] {
         // SAFETY: the table has this many ids, and whatever moves them borrows `self` mutably.
@@ -159,6 +146,24 @@ impl Units {
         // SAFETY: the world is alive, and flecs ignores an id that is not.
         unsafe { sys::ecs_delete(self.world.ptr_mut(), id) }
     }
+}
+
+impl UnitWorld for Units {
+    type Id = u64;
+    type Saved = Columns<u64>;
+
+    fn populated(count: u32) -> (Self, Vec<u64>) {
+        let mut units = Self::default();
+        units.spawn_batch(count);
+        let ids = units.ids().to_vec();
+        (units, ids)
+    }
+
+    fn checksum(&mut self) -> u64 {
+        let mut digests = Vec::new();
+        self.world.each::<(&Position, &Velocity, &Health)>(|unit| digests.push(digest_unit(unit)));
+        checksum(digests)
+    }
 
     fn position(&self, id: u64) -> [f32; 3] {
         assert!(self.world.is_alive(id));
@@ -169,12 +174,45 @@ impl Units {
         }
     }
 
-    fn checksum(&self) -> u64 {
-        let mut digests = Vec::new();
-        self.world.each::<(&Position, &Velocity, &Health)>(|(position, velocity, health)| {
-            digests.push(digest(&position.0, &velocity.0, health.0));
-        });
-        checksum(digests)
+    fn advance_all(&mut self) {
+        advance_movers(&self.world.new_query());
+    }
+
+    #[inline]
+    fn replace(&mut self, id: u64, index: u32) -> u64 {
+        self.despawn(id);
+        self.spawn(index)
+    }
+
+    /// Copies whole columns.
+    fn save(&mut self, saved: &mut Columns<u64>) {
+        self.ids().clone_into(&mut saved.ids);
+        let (positions, velocities, healths) = self.columns();
+        cast_slice(positions).clone_into(&mut saved.positions);
+        cast_slice(velocities).clone_into(&mut saved.velocities);
+        cast_slice(healths).clone_into(&mut saved.healths);
+    }
+
+    /// Overwrites the columns in place, then respawns only the rows that held another entity. That
+    /// beats clearing the table and refilling it, but restores neither row order nor the free list.
+    fn load(&mut self, saved: &Columns<u64>) {
+        fn pick<T: Pod, U: Pod>(column: &[T], rows: &[usize]) -> Vec<U> {
+            rows.iter().map(|&row| bytemuck::cast(column[row])).collect()
+        }
+        let (strays, lost) = saved.compare(self.ids().iter().copied());
+        let (positions, velocities, healths) = self.columns();
+        overwrite(positions, cast_slice(&saved.positions));
+        overwrite(velocities, cast_slice(&saved.velocities));
+        overwrite(healths, cast_slice(&saved.healths));
+
+        strays.into_iter().for_each(|id| self.despawn(id));
+        let ids: Vec<u64> = pick(&saved.ids, &lost);
+        self.world
+            .entity_bulk_w_entity_ids(&ids)
+            .set::<Position>(&pick(&saved.positions, &lost))
+            .set::<Velocity>(&pick(&saved.velocities, &lost))
+            .set::<Health>(&pick(&saved.healths, &lost))
+            .build();
     }
 }
 
@@ -189,29 +227,21 @@ unsafe fn fill<T>(table: *mut sys::ecs_table_t, column: i32, values: impl Iterat
     }
 }
 
-fn spawn(fill: fn(&mut Units)) -> Workload {
-    Workload::new(move |sample| {
-        let mut units = Units::new();
-        sample.time(|| fill(&mut units));
-        sample.check(|| units.checksum());
-    })
-}
-
 type Movers = Query<(&'static mut Position, &'static Velocity)>;
 
 fn iterate(row: Row) -> Workload {
-    let units = Units::populated(row.entities());
+    let (units, _) = Units::populated(row.entities());
     // A query must be dropped before its world, and a closure drops its captures in no set order.
-    let both = (units.world.query().set_cached().build(), units);
+    let mut both = (units.world.query().set_cached().build(), units);
     Workload::new(move |sample| {
-        let (movers, units) = &both;
-        sample.time(|| advance_all(movers));
+        let (movers, units) = &mut both;
+        sample.time(|| advance_movers(movers));
         sample.check(|| units.checksum());
     })
 }
 
 /// A cached query knows its tables, and `run` hands over whole columns.
-fn advance_all(movers: &Movers) {
+fn advance_movers(movers: &Movers) {
     movers.run(|mut table| {
         while table.next() {
             let (mut positions, velocities) =
@@ -245,7 +275,7 @@ fn iterate_fragmented() -> Workload {
 
 /// Only a system in the pipeline runs on the worker threads.
 fn iterate_parallel(row: Row) -> Workload {
-    let units = Units::populated(row.entities());
+    let (mut units, _) = Units::populated(row.entities());
     units.world.set_threads(rayon::current_num_threads() as i32);
     units
         .world
@@ -259,29 +289,17 @@ fn iterate_parallel(row: Row) -> Workload {
 
 type Half = fn(&mut Units, &[u64]);
 
-fn add_remove(holders: fn(&Units) -> u64, add: Half, remove: Half) -> Workload {
-    there_and_back(Units::populated(ENTITIES), holders, [add, remove])
+fn add_remove(holders: fn(&mut Units) -> usize, add: Half, remove: Half) -> Workload {
+    there_and_back(Units::populated(ENTITIES), add, remove, holders)
 }
 
-fn there_and_back(mut units: Units, holders: fn(&Units) -> u64, halves: [Half; 2]) -> Workload {
-    let mut ids = Vec::new();
-    units.world.each_entity::<&Position>(|entity, _| ids.push(*entity.id()));
-    Workload::new(move |sample| {
-        for half in halves {
-            sample.time(|| half(&mut units, &ids));
-            sample.check(|| holders(&units));
-            sample.check(|| units.checksum());
-        }
-    })
-}
-
-fn extra_holders(units: &Units) -> u64 {
+fn extra_holders(units: &mut Units) -> usize {
     let mut count = 0;
-    units.world.each::<&Extra>(|extra| count += u64::from(extra.0 == EXTRA));
+    units.world.each::<&Extra>(|extra| count += usize::from(extra.0 == EXTRA));
     count
 }
 
-fn tag_holders(units: &Units) -> u64 {
+fn tag_holders(units: &mut Units) -> usize {
     let mut count = 0;
     units.world.query::<&Position>().with(Tag::id()).build().each(|_| count += 1);
     count
@@ -316,8 +334,8 @@ fn remove_each(units: &Units, ids: &[u64], fragment: u64) {
 ///
 /// If `fragment` has a value, the caller initialises column 3 of the table returned.
 unsafe fn widen(units: &mut Units, fragment: u64) -> *mut sys::ecs_table_t {
-    let (world, mut saved) = (units.world.ptr_mut(), Columns::new());
-    save(units, &mut saved);
+    let (world, mut saved) = (units.world.ptr_mut(), Columns::default());
+    units.save(&mut saved);
     // SAFETY: the ids are dead once the table is cleared. The wider table is empty until then, and
     // starts with the same three columns.
     unsafe {
@@ -353,104 +371,29 @@ fn toggle() -> Workload {
             unsafe { sys::ecs_enable_id(units.world.ptr_mut(), id, units.tag, on) };
         }
     }
-    let mut units = Units::populated(ENTITIES);
+    let (mut units, ids) = Units::populated(ENTITIES);
     units.world.component::<Tag>().add_trait::<flecs::CanToggle>();
-    let ids = units.ids().to_vec();
     tag_each(&mut units, &ids);
     enable(&units, &ids, false);
     let on: Half = |units, ids| enable(units, ids, true);
     let off: Half = |units, ids| enable(units, ids, false);
-    there_and_back(units, tag_holders, [on, off])
+    there_and_back((units, ids), on, off, tag_holders)
 }
 
 /// A ref remembers where the fragment is, so it skips the entity index. It takes 48 bytes where an
 /// id takes 8, and making it is not timed.
 fn random_access() -> Workload {
-    let units = Units::populated(ENTITIES);
-    let mut refs: Vec<_> = shuffled(units.ids().to_vec())
+    let (units, ids) = Units::populated(ENTITIES);
+    let mut refs: Vec<_> = shuffled(ids)
         .into_iter()
         // SAFETY: the entity is alive and has the fragment.
         .map(|id| unsafe { sys::ecs_ref_init_id(units.world.ptr_mut(), id, units.fragments[0]) })
         .collect();
-    Workload::new(move |sample| {
-        let (world, fragment, mut sum) = (units.world.ptr_mut(), units.fragments[0], 0);
-        sample.time(|| {
-            sum = checksum(refs.iter_mut().map(|cached| {
-                // SAFETY: the ref is to the `Position` of a living entity of this world.
-                glance(unsafe { &*sys::ecs_ref_get_id(world, cached, fragment).cast() })
-            }));
-        });
-        sample.check(|| sum);
-    })
-}
-
-fn replace(units: &mut Units, ids: &mut [u64], which: impl Iterator<Item = (usize, u32)>) {
-    for (place, index) in which {
-        units.despawn(ids[place]);
-        ids[place] = units.spawn(index);
-    }
-}
-
-fn churn() -> Workload {
-    let mut units = Units::populated(ENTITIES);
-    let (mut ids, mut which) = (units.ids().to_vec(), replacements());
-    Workload::new(move |sample| {
-        sample.time(|| replace(&mut units, &mut ids, which.by_ref().take(ENTITIES as usize)));
-        sample.check(|| units.checksum());
-    })
-}
-
-/// Copies whole columns.
-fn save(units: &mut Units, saved: &mut Columns<u64>) {
-    units.ids().clone_into(&mut saved.ids);
-    let (positions, velocities, healths) = units.columns();
-    cast_slice(positions).clone_into(&mut saved.positions);
-    cast_slice(velocities).clone_into(&mut saved.velocities);
-    cast_slice(healths).clone_into(&mut saved.healths);
-}
-
-/// Overwrites the columns in place, then respawns only the rows that held another entity. That
-/// beats clearing the table and refilling it, but restores neither row order nor the free list.
-fn load(units: &mut Units, saved: &Columns<u64>) {
-    fn pick<T: Pod, U: Pod>(column: &[T], rows: &[usize]) -> Vec<U> {
-        rows.iter().map(|&row| bytemuck::cast(column[row])).collect()
-    }
-    let (strays, lost) = saved.compare(units.ids().iter().copied());
-    let (positions, velocities, healths) = units.columns();
-    overwrite(positions, cast_slice(&saved.positions));
-    overwrite(velocities, cast_slice(&saved.velocities));
-    overwrite(healths, cast_slice(&saved.healths));
-
-    strays.into_iter().for_each(|id| units.despawn(id));
-    let ids: Vec<u64> = pick(&saved.ids, &lost);
-    units
-        .world
-        .entity_bulk_w_entity_ids(&ids)
-        .set::<Position>(&pick(&saved.positions, &lost))
-        .set::<Velocity>(&pick(&saved.velocities, &lost))
-        .set::<Health>(&pick(&saved.healths, &lost))
-        .build();
-}
-
-fn snapshot() -> Workload {
-    let (mut units, mut saved) = (Units::populated(ENTITIES), Columns::new());
-    Workload::new(move |sample| {
-        sample.time(|| save(&mut units, &mut saved));
-        sample.check(|| saved.ids.len() as u64);
-        sample.check(|| saved.checksum());
-    })
-}
-
-fn restore() -> Workload {
-    let (mut units, mut saved) = (Units::populated(ENTITIES), Columns::new());
-    let ids = units.ids().to_vec();
-    Workload::new(move |sample| {
-        save(&mut units, &mut saved);
-        advance_all(&units.world.new_query());
-        replace(&mut units, &mut ids.clone(), replacements().take(REPLACED));
-        sample.check(|| units.checksum());
-        sample.time(|| load(&mut units, &saved));
-        sample.check(|| units.checksum());
-        sample.check(|| sequence(ids.iter().map(|&id| glance(&units.position(id)))));
+    reading(move || {
+        let (world, fragment) = (units.world.ptr_mut(), units.fragments[0]);
+        checksum(refs.iter_mut().map(|cached| {
+            // SAFETY: the ref is to the `Position` of a living entity of this world.
+            glance(unsafe { &*sys::ecs_ref_get_id(world, cached, fragment).cast() })
+        }))
     })
 }

@@ -1,46 +1,25 @@
 //! The rows in hecs. It has no storage outside archetypes, so it has no toggle.
 
-use bytemuck::{Pod, Zeroable, cast_slice};
+use bytemuck::cast_slice;
 use hecs::{
     Archetype, ColumnBatchBuilder, ColumnBatchType, Component, Entity, PreparedQuery, World,
 };
 use rayon::prelude::*;
 
 use crate::columns::{Columns, overwrite};
+use crate::fragments::{Extra, Health, Kind, Position, Tag, Unit, Velocity, digest_unit, unit};
 use crate::row::Row;
 use crate::scene::{
-    self, ENTITIES, EXTRA, PER_KIND, REPLACED, advance, checksum, digest, for_each_kind, glance,
-    replacements, sequence, shuffled, steer,
+    self, ENTITIES, EXTRA, PER_KIND, advance, checksum, for_each_kind, glance, shuffled, steer,
 };
+use crate::shared::{UnitWorld, churn, iterate, reading, restore, snapshot, spawn, there_and_back};
 use crate::workload::Workload;
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(transparent)]
-struct Position([f32; 3]);
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(transparent)]
-struct Velocity([f32; 3]);
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(transparent)]
-struct Health(f32);
-
-#[derive(Clone, Copy, PartialEq)]
-struct Extra(u32);
-
-#[derive(Clone, Copy, PartialEq)]
-struct Tag;
-
-struct Kind<const KIND: u32>;
-
-type Unit = (Position, Velocity, Health);
 
 pub fn prepare(row: Row) -> Option<Workload> {
     Some(match row {
         Row::BatchSpawn => spawn(spawn_batch),
         Row::SingleSpawn => spawn(spawn_singly),
-        Row::IterateSmall | Row::IterateLarge => iterate(row, advance_all),
+        Row::IterateSmall | Row::IterateLarge => iterate(row, World::advance_all),
         Row::IterateFragmented => iterate_fragmented(),
         Row::IterateParallel => iterate(row, steer_all),
         Row::AddRemoveFragment => add_remove(Extra(EXTRA), add_each, remove_each::<Extra>),
@@ -49,37 +28,75 @@ pub fn prepare(row: Row) -> Option<Workload> {
         Row::BulkTag => add_remove(Tag, add_to_all, remove_from_all),
         Row::Toggle => return None,
         Row::RandomAccess => random_access(),
-        Row::Churn => churn(),
-        Row::Snapshot => snapshot(),
-        Row::Restore => restore(),
+        Row::Churn => churn::<World>(),
+        Row::Snapshot => snapshot::<World>(),
+        Row::Restore => restore::<World>(),
     })
 }
 
-fn unit(index: u32) -> Unit {
-    (
-        Position(scene::position(index)),
-        Velocity(scene::velocity(index)),
-        Health(scene::health(index)),
-    )
-}
+impl UnitWorld for World {
+    type Id = Entity;
+    type Saved = Columns<Entity>;
 
-fn populated(count: u32) -> (World, Vec<Entity>) {
-    let mut world = World::new();
-    let ids = world.spawn_batch((0..count).map(unit)).collect();
-    (world, ids)
-}
+    fn populated(count: u32) -> (Self, Vec<Entity>) {
+        let mut world = Self::new();
+        let ids = world.spawn_batch((0..count).map(unit)).collect();
+        (world, ids)
+    }
 
-fn world_checksum(world: &mut World) -> u64 {
-    let units = world.query_mut::<(&Position, &Velocity, &Health)>().into_iter();
-    checksum(units.map(|(position, velocity, health)| digest(&position.0, &velocity.0, health.0)))
-}
+    fn checksum(&mut self) -> u64 {
+        checksum(self.query_mut::<(&Position, &Velocity, &Health)>().into_iter().map(digest_unit))
+    }
 
-fn spawn(fill: fn(&mut World)) -> Workload {
-    Workload::new(move |sample| {
-        let mut world = World::new();
-        sample.time(|| fill(&mut world));
-        sample.check(|| world_checksum(&mut world));
-    })
+    fn position(&self, id: Entity) -> [f32; 3] {
+        self.get::<&Position>(id).unwrap().0
+    }
+
+    /// `query_mut` skips the borrow checks, and `for_each` runs one tight loop for each archetype.
+    fn advance_all(&mut self) {
+        let query = self.query_mut::<(&mut Position, &Velocity)>();
+        query.into_iter().for_each(|(position, velocity)| advance(&mut position.0, &velocity.0));
+    }
+
+    #[inline]
+    fn replace(&mut self, id: Entity, index: u32) -> Entity {
+        self.despawn(id).unwrap();
+        self.spawn(unit(index))
+    }
+
+    /// Copies whole columns. The ids come from a query, because an archetype lacks their generations.
+    fn save(&mut self, saved: &mut Columns<Entity>) {
+        saved.ids.resize(self.len() as usize, Entity::DANGLING);
+        let mut slots = saved.ids.iter_mut();
+        self.query_mut::<Entity>().into_iter().for_each(|id| *slots.next().unwrap() = id);
+        let units = units(self);
+        cast_slice(&units.get::<&Position>().unwrap()).clone_into(&mut saved.positions);
+        cast_slice(&units.get::<&Velocity>().unwrap()).clone_into(&mut saved.velocities);
+        cast_slice(&units.get::<&Health>().unwrap()).clone_into(&mut saved.healths);
+    }
+
+    /// Overwrites the columns in place, then respawns only the rows that held another entity. That
+    /// beats `spawn_column_batch_at` on everything, but restores neither row order nor the free list.
+    fn load(&mut self, saved: &Columns<Entity>) {
+        let (strays, lost) = saved.compare(self.query_mut::<Entity>().into_iter());
+        let units = units(self);
+        overwrite(&mut units.get::<&mut Position>().unwrap(), cast_slice(&saved.positions));
+        overwrite(&mut units.get::<&mut Velocity>().unwrap(), cast_slice(&saved.velocities));
+        overwrite(&mut units.get::<&mut Health>().unwrap(), cast_slice(&saved.healths));
+
+        // `spawn_at` searches the free list, so a stray whose slot is wanted is left for it to evict.
+        let slots = lost.iter().map(|&row| saved.ids[row].id() as usize);
+        let mut wanted = vec![false; slots.clone().max().map_or(0, |last| last + 1)];
+        slots.for_each(|slot| wanted[slot] = true);
+        for id in strays.into_iter().filter(|id| wanted.get(id.id() as usize) != Some(&true)) {
+            self.despawn(id).unwrap();
+        }
+        for row in lost {
+            let (position, velocity) =
+                (Position(saved.positions[row]), Velocity(saved.velocities[row]));
+            self.spawn_at(saved.ids[row], (position, velocity, Health(saved.healths[row])));
+        }
+    }
 }
 
 /// A column batch becomes the archetype without a copy, where `spawn_batch` goes row by row.
@@ -107,20 +124,6 @@ fn spawn_singly(world: &mut World) {
     for index in 0..ENTITIES {
         world.spawn(unit(index));
     }
-}
-
-fn iterate(row: Row, pass: fn(&mut World)) -> Workload {
-    let (mut world, _) = populated(row.entities());
-    Workload::new(move |sample| {
-        sample.time(|| pass(&mut world));
-        sample.check(|| world_checksum(&mut world));
-    })
-}
-
-/// `query_mut` skips the borrow checks, and `for_each` runs one tight loop for each archetype.
-fn advance_all(world: &mut World) {
-    let query = world.query_mut::<(&mut Position, &Velocity)>();
-    query.into_iter().for_each(|(position, velocity)| advance(&mut position.0, &velocity.0));
 }
 
 /// hecs has no threads. Its batches are made for handing to rayon.
@@ -151,18 +154,12 @@ fn add_remove<T: Component + Copy + PartialEq>(
     add: fn(&mut World, &[Entity], T),
     remove: fn(&mut World, &[Entity]),
 ) -> Workload {
-    let (mut world, ids) = populated(ENTITIES);
-    let holders = move |world: &mut World| {
-        world.query_mut::<&T>().into_iter().filter(|&&held| held == value).count() as u64
-    };
-    Workload::new(move |sample| {
-        sample.time(|| add(&mut world, &ids, value));
-        sample.check(|| holders(&mut world));
-        sample.check(|| world_checksum(&mut world));
-        sample.time(|| remove(&mut world, &ids));
-        sample.check(|| holders(&mut world));
-        sample.check(|| world_checksum(&mut world));
-    })
+    there_and_back(
+        World::populated(ENTITIES),
+        move |world, ids| add(world, ids, value),
+        remove,
+        move |world| world.query_mut::<&T>().into_iter().filter(|&&held| held == value).count(),
+    )
 }
 
 fn add_each<T: Component + Copy>(world: &mut World, ids: &[Entity], value: T) {
@@ -205,87 +202,10 @@ fn units(world: &World) -> &Archetype {
 
 /// A view finds each archetype's column once, where `World::get` does so on every call.
 fn random_access() -> Workload {
-    let (mut world, ids) = populated(ENTITIES);
+    let (mut world, ids) = World::populated(ENTITIES);
     let ids = shuffled(ids);
-    Workload::new(move |sample| {
-        let mut sum = 0;
-        sample.time(|| {
-            let view = world.view_mut::<&Position>();
-            sum = checksum(ids.iter().map(|&id| glance(&view.get(id).unwrap().0)));
-        });
-        sample.check(|| sum);
-    })
-}
-
-fn replace(world: &mut World, ids: &mut [Entity], which: impl Iterator<Item = (usize, u32)>) {
-    for (place, index) in which {
-        world.despawn(ids[place]).unwrap();
-        ids[place] = world.spawn(unit(index));
-    }
-}
-
-fn churn() -> Workload {
-    let (mut world, mut ids) = populated(ENTITIES);
-    let mut which = replacements();
-    Workload::new(move |sample| {
-        sample.time(|| replace(&mut world, &mut ids, which.by_ref().take(ENTITIES as usize)));
-        sample.check(|| world_checksum(&mut world));
-    })
-}
-
-/// Copies whole columns. The ids come from a query, because an archetype lacks their generations.
-fn save(world: &mut World, saved: &mut Columns<Entity>) {
-    saved.ids.resize(world.len() as usize, Entity::DANGLING);
-    let mut slots = saved.ids.iter_mut();
-    world.query_mut::<Entity>().into_iter().for_each(|id| *slots.next().unwrap() = id);
-    let units = units(world);
-    cast_slice(&units.get::<&Position>().unwrap()).clone_into(&mut saved.positions);
-    cast_slice(&units.get::<&Velocity>().unwrap()).clone_into(&mut saved.velocities);
-    cast_slice(&units.get::<&Health>().unwrap()).clone_into(&mut saved.healths);
-}
-
-/// Overwrites the columns in place, then respawns only the rows that held another entity. That
-/// beats `spawn_column_batch_at` on everything, but restores neither row order nor the free list.
-fn load(world: &mut World, saved: &Columns<Entity>) {
-    let (strays, lost) = saved.compare(world.query_mut::<Entity>().into_iter());
-    let units = units(world);
-    overwrite(&mut units.get::<&mut Position>().unwrap(), cast_slice(&saved.positions));
-    overwrite(&mut units.get::<&mut Velocity>().unwrap(), cast_slice(&saved.velocities));
-    overwrite(&mut units.get::<&mut Health>().unwrap(), cast_slice(&saved.healths));
-
-    // `spawn_at` searches the free list, so a stray whose slot is wanted is left for it to evict.
-    let slots = lost.iter().map(|&row| saved.ids[row].id() as usize);
-    let mut wanted = vec![false; slots.clone().max().map_or(0, |last| last + 1)];
-    slots.for_each(|slot| wanted[slot] = true);
-    for id in strays.into_iter().filter(|id| wanted.get(id.id() as usize) != Some(&true)) {
-        world.despawn(id).unwrap();
-    }
-    for row in lost {
-        let (position, velocity) =
-            (Position(saved.positions[row]), Velocity(saved.velocities[row]));
-        world.spawn_at(saved.ids[row], (position, velocity, Health(saved.healths[row])));
-    }
-}
-
-fn snapshot() -> Workload {
-    let ((mut world, _), mut saved) = (populated(ENTITIES), Columns::new());
-    Workload::new(move |sample| {
-        sample.time(|| save(&mut world, &mut saved));
-        sample.check(|| saved.ids.len() as u64);
-        sample.check(|| saved.checksum());
-    })
-}
-
-fn restore() -> Workload {
-    let ((mut world, ids), mut saved) = (populated(ENTITIES), Columns::new());
-    Workload::new(move |sample| {
-        save(&mut world, &mut saved);
-        advance_all(&mut world);
-        replace(&mut world, &mut ids.clone(), replacements().take(REPLACED));
-        sample.check(|| world_checksum(&mut world));
-        sample.time(|| load(&mut world, &saved));
-        sample.check(|| world_checksum(&mut world));
+    reading(move || {
         let view = world.view_mut::<&Position>();
-        sample.check(|| sequence(ids.iter().map(|&id| glance(&view.get(id).unwrap().0))));
+        checksum(ids.iter().map(|&id| glance(&view.get(id).unwrap().0)))
     })
 }

@@ -7,9 +7,11 @@
 mod bevy;
 mod columns;
 mod flecs;
+mod fragments;
 mod hecs;
 mod row;
 mod scene;
+mod shared;
 mod table;
 mod targets;
 mod throng;
@@ -32,7 +34,7 @@ const CONTENDERS: &[Contender] = &[
 fn main() -> ExitCode {
     // Cargo passes `--bench`.
     let word = std::env::args().skip(1).find(|word| !word.starts_with('-')).unwrap_or_default();
-    let rows = Row::ALL.into_iter().filter(|row| row.name().contains(&word));
+    let rows = Row::all().filter(|row| row.name().contains(&word));
     let figures = Figures::measure(CONTENDERS, rows);
     figures.print();
     println!();

@@ -1,7 +1,7 @@
 //! The rows of the table: what each one times, and what it checks.
 //!
 //! Names in backticks are from `scene.rs`. "The checksum" is the `checksum` of the `digest` of
-//! every entity. A contender makes a row's checks in the order given here.
+//! every entity. A row's checks are made in the order given here.
 
 use crate::scene::{ENTITIES, KINDS, LARGE, PER_KIND, SMALL};
 
@@ -47,42 +47,30 @@ pub enum Row {
 }
 
 impl Row {
-    pub const ALL: [Self; 15] = [
-        Self::BatchSpawn,
-        Self::SingleSpawn,
-        Self::IterateSmall,
-        Self::IterateLarge,
-        Self::IterateFragmented,
-        Self::IterateParallel,
-        Self::AddRemoveFragment,
-        Self::AddRemoveTag,
-        Self::BulkFragment,
-        Self::BulkTag,
-        Self::Toggle,
-        Self::RandomAccess,
-        Self::Churn,
-        Self::Snapshot,
-        Self::Restore,
+    const NAMES: [(Self, &str); 15] = [
+        (Self::BatchSpawn, "batch spawn"),
+        (Self::SingleSpawn, "single spawn"),
+        (Self::IterateSmall, "iteration, 10,000"),
+        (Self::IterateLarge, "iteration, 1,000,000"),
+        (Self::IterateFragmented, "fragmented iteration"),
+        (Self::IterateParallel, "parallel iteration"),
+        (Self::AddRemoveFragment, "add and remove a fragment"),
+        (Self::AddRemoveTag, "add and remove a tag"),
+        (Self::BulkFragment, "add and remove a fragment, bulk"),
+        (Self::BulkTag, "add and remove a tag, bulk"),
+        (Self::Toggle, "toggle on and off"),
+        (Self::RandomAccess, "random access"),
+        (Self::Churn, "churn"),
+        (Self::Snapshot, "snapshot"),
+        (Self::Restore, "restore"),
     ];
 
+    pub fn all() -> impl Iterator<Item = Self> {
+        Self::NAMES.into_iter().map(|(row, _)| row)
+    }
+
     pub fn name(self) -> &'static str {
-        match self {
-            Self::BatchSpawn => "batch spawn",
-            Self::SingleSpawn => "single spawn",
-            Self::IterateSmall => "iteration, 10,000",
-            Self::IterateLarge => "iteration, 1,000,000",
-            Self::IterateFragmented => "fragmented iteration",
-            Self::IterateParallel => "parallel iteration",
-            Self::AddRemoveFragment => "add and remove a fragment",
-            Self::AddRemoveTag => "add and remove a tag",
-            Self::BulkFragment => "add and remove a fragment, bulk",
-            Self::BulkTag => "add and remove a tag, bulk",
-            Self::Toggle => "toggle on and off",
-            Self::RandomAccess => "random access",
-            Self::Churn => "churn",
-            Self::Snapshot => "snapshot",
-            Self::Restore => "restore",
-        }
+        Self::NAMES.iter().find(|(row, _)| *row == self).expect("every row is listed").1
     }
 
     /// The size of the world, which is also what one pass is divided by.

@@ -7,7 +7,7 @@ use crate::table::Figures;
 
 pub fn judge(figures: &Figures) -> Targets {
     let mut targets = Targets::default();
-    for row in Row::ALL {
+    for row in Row::all() {
         let Some(ours) = figures.get(row, "throng") else { continue };
         let peers = ["hecs", "bevy", "flecs"].into_iter().filter_map(|peer| figures.get(row, peer));
         let (name, best) = (row.name(), peers.min_by(f64::total_cmp).expect("each row has a peer"));

@@ -4,83 +4,70 @@ use rayon::prelude::*;
 
 use crate::columns::Columns;
 use crate::row::Row;
-use crate::scene::{self, ENTITIES, REPLACED, advance, glance, replacements, sequence, steer};
+use crate::scene::{self, ENTITIES, advance, steer};
+use crate::shared::{Saved, UnitWorld, iterate, restore, snapshot, spawn};
 use crate::workload::Workload;
+
+type World = Columns<u64>;
 
 pub fn prepare(row: Row) -> Option<Workload> {
     Some(match row {
-        Row::BatchSpawn => spawn(),
-        Row::IterateSmall | Row::IterateLarge => iterate(row, |positions, velocities| {
-            positions.iter_mut().zip(velocities).for_each(|(at, velocity)| advance(at, velocity));
+        Row::BatchSpawn => spawn(|world| fill(world, ENTITIES)),
+        Row::IterateSmall | Row::IterateLarge => iterate(row, World::advance_all),
+        Row::IterateParallel => iterate(row, |World { positions, velocities, .. }| {
+            positions.par_iter_mut().zip(&*velocities).for_each(|(at, goal)| steer(at, goal));
         }),
-        Row::IterateParallel => iterate(row, |positions, velocities| {
-            positions.par_iter_mut().zip(velocities).for_each(|(at, goal)| steer(at, goal));
-        }),
-        Row::Snapshot => snapshot(),
-        Row::Restore => restore(),
+        Row::Snapshot => snapshot::<World>(),
+        Row::Restore => restore::<World>(),
         _ => return None,
     })
 }
 
-fn fill(world: &mut Columns<u64>, count: u32) {
+impl UnitWorld for World {
+    /// The row.
+    type Id = usize;
+    type Saved = Self;
+
+    fn populated(count: u32) -> (Self, Vec<usize>) {
+        let mut world = Self { ids: (0..u64::from(count)).collect(), ..Self::default() };
+        fill(&mut world, count);
+        (world, (0..count as usize).collect())
+    }
+
+    fn checksum(&mut self) -> u64 {
+        Saved::checksum(self)
+    }
+
+    fn position(&self, row: usize) -> [f32; 3] {
+        self.positions[row]
+    }
+
+    fn advance_all(&mut self) {
+        self.positions.iter_mut().zip(&self.velocities).for_each(|(at, by)| advance(at, by));
+    }
+
+    fn replace(&mut self, row: usize, index: u32) -> usize {
+        self.ids[row] = index.into();
+        self.positions[row] = scene::position(index);
+        self.velocities[row] = scene::velocity(index);
+        self.healths[row] = scene::health(index);
+        row
+    }
+
+    fn save(&mut self, saved: &mut Self) {
+        saved.load(self);
+    }
+
+    fn load(&mut self, saved: &Self) {
+        self.ids.clone_from(&saved.ids);
+        self.positions.clone_from(&saved.positions);
+        self.velocities.clone_from(&saved.velocities);
+        self.healths.clone_from(&saved.healths);
+    }
+}
+
+fn fill(world: &mut World, count: u32) {
     world.positions.extend((0..count).map(scene::position));
     world.velocities.extend((0..count).map(scene::velocity));
     world.healths.extend((0..count).map(scene::health));
-}
-
-fn populated(count: u32) -> Columns<u64> {
-    let mut world = Columns::new();
-    world.ids.extend(0..u64::from(count));
-    fill(&mut world, count);
-    world
-}
-
-fn copy(from: &Columns<u64>, to: &mut Columns<u64>) {
-    to.ids.clone_from(&from.ids);
-    to.positions.clone_from(&from.positions);
-    to.velocities.clone_from(&from.velocities);
-    to.healths.clone_from(&from.healths);
-}
-
-fn spawn() -> Workload {
-    Workload::new(|sample| {
-        let mut world = Columns::new();
-        sample.time(|| fill(&mut world, ENTITIES));
-        sample.check(|| world.checksum());
-    })
-}
-
-fn iterate(row: Row, pass: fn(&mut [[f32; 3]], &[[f32; 3]])) -> Workload {
-    let mut world = populated(row.entities());
-    Workload::new(move |sample| {
-        sample.time(|| pass(&mut world.positions, &world.velocities));
-        sample.check(|| world.checksum());
-    })
-}
-
-fn snapshot() -> Workload {
-    let (world, mut saved) = (populated(ENTITIES), Columns::new());
-    Workload::new(move |sample| {
-        sample.time(|| copy(&world, &mut saved));
-        sample.check(|| saved.ids.len() as u64);
-        sample.check(|| saved.checksum());
-    })
-}
-
-fn restore() -> Workload {
-    let (mut world, mut saved) = (populated(ENTITIES), Columns::new());
-    Workload::new(move |sample| {
-        copy(&world, &mut saved);
-        world.positions.iter_mut().zip(&world.velocities).for_each(|(at, by)| advance(at, by));
-        for (place, index) in replacements().take(REPLACED) {
-            world.ids[place] = index.into();
-            world.positions[place] = scene::position(index);
-            world.velocities[place] = scene::velocity(index);
-            world.healths[place] = scene::health(index);
-        }
-        sample.check(|| world.checksum());
-        sample.time(|| copy(&saved, &mut world));
-        sample.check(|| world.checksum());
-        sample.check(|| sequence(world.positions.iter().map(glance)));
-    })
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use glam::Vec3;
-use throng_ecs::Entity;
+use throng_ecs::{Entity, World};
 use throng_math::Random;
 use throng_render::{BatchId, Batches, Frame, Instance, Pose};
 
@@ -53,12 +53,8 @@ fn mutate(
     let death_odds = if random.below(20) == 0 { 2 } else { 25 };
     alive.retain(|&it| random.below(death_odds) > 0 || harness.world.despawn(it).is_err());
     for _ in 0..if alive.is_empty() { 250 } else { random.below(30) } {
-        let (drawn, is_local) = ((Drawn(None),), random.below(4) == 0);
-        alive.push(if is_local {
-            harness.world.spawn_local(drawn)
-        } else {
-            harness.world.spawn(drawn)
-        });
+        let spawn = if random.below(4) == 0 { World::spawn_local } else { World::spawn };
+        alive.push(spawn(&mut harness.world, (Drawn(None),)));
     }
     let mut expected = Expected::new();
     for &entity in &*alive {
@@ -70,9 +66,8 @@ fn mutate(
         expected.extend(drawn.map(|drawn| (entity, drawn)));
     }
     if random.below(4) == 0 {
-        harness
-            .world
-            .sort_rows(|drawn: &Drawn| drawn.0.map_or(0, |(_, it)| 1 + u32::from(it.status.hit)));
+        let key = |drawn: &Drawn| drawn.0.map_or(0, |(_, it)| 1 + u32::from(it.status.hit));
+        harness.world.sort_rows(key);
     }
     expected
 }
@@ -111,15 +106,12 @@ fn follow(seed: u64) -> Vec<BTreeMap<Entity, InSlot>> {
         assert!(now.keys().eq(expected.keys()), "tick {tick}");
         for (id, in_slot) in &now {
             assert_eq!((in_slot.batch, tokenless(in_slot.instance)), expected[id]);
-            assert_eq!(
-                bare(in_slot.previous),
-                if stays(id) { last[id] } else { expected[id] }.1.pose
-            );
+            let (_, previous) = if stays(id) { last[id] } else { expected[id] };
+            assert_eq!(bare(in_slot.previous), previous.pose);
             assert_eq!(harness.batches.last(*id), Some((in_slot.batch, in_slot.instance)));
         }
-        assert!(
-            last.keys().all(|id| expected.contains_key(id) || harness.batches.last(*id).is_none())
-        );
+        let mut gone = last.keys().filter(|id| !expected.contains_key(id));
+        assert!(gone.all(|&id| harness.batches.last(id).is_none()));
         for batch in frame.batches() {
             let own = now.iter().filter(|(_, it)| it.batch == batch.id());
             if own.clone().any(|(id, it)| stays(id) && before[id].slot != it.slot) {

@@ -131,7 +131,8 @@ fn the_fox_matches_direct_skinning() {
     let half_step = (high - low) / glam::vec3(2047.0, 2047.0, 1023.0) / 2.0;
     let mut worst = 0.0f64;
     for clip in model.clips() {
-        let animation = list(&fox.json["animations"]).iter().find(|it| it["name"] == clip.name());
+        let name = clip.name();
+        let animation = list(&fox.json["animations"]).iter().find(|it| it["name"] == name);
         let animation = animation.unwrap_or(&Value::Null);
         let times = list(&animation["samplers"]).iter().flat_map(|it| fox.rows(&it["input"], 1));
         let seconds = times.flatten().fold(0.0, f64::max);
@@ -145,11 +146,7 @@ fn the_fox_matches_direct_skinning() {
                 for (axis, wanted) in [z, x, y].into_iter().enumerate() {
                     let error = (f64::from(found[axis]) - wanted).abs();
                     let slack = f64::from(half_step[axis]) + 1e-3;
-                    assert!(
-                        error <= slack,
-                        "{} frame {frame}, vertex {vertex}: {error}",
-                        clip.name()
-                    );
+                    assert!(error <= slack, "{name} frame {frame}, vertex {vertex}: {error}");
                     worst = worst.max(error);
                 }
             }

@@ -48,41 +48,14 @@ fn changed_bytes_never_panic() {
 
 #[test]
 fn changed_json_never_panics() {
-    let values = json!([
-        0,
-        1,
-        2,
-        3,
-        4,
-        5,
-        6,
-        9,
-        -1,
-        0.5,
-        1e-40,
-        1e30,
-        1e39,
-        5120,
-        5123,
-        5125,
-        5126,
-        u32::MAX,
-        u64::MAX,
-        null,
-        true,
-        "",
-        "SCALAR",
-        "VEC4",
-        "MAT3",
-        "weights",
-        "scale",
-        "STEP",
-        [],
-        {},
-        [0],
-        [0, 0]
-    ]);
-    let values = values.as_array().unwrap();
+    let integers = json!([0, 1, 2, 3, 4, 5, 6, 9, -1]);
+    let floats = json!([0.5, 1e-40, 1e30, 1e39]);
+    let component_types = json!([5120, 5123, 5125, 5126]);
+    let extremes = json!([u32::MAX, u64::MAX, null, true]);
+    let words = json!(["", "SCALAR", "VEC4", "MAT3", "weights", "scale", "STEP"]);
+    let containers = json!([[], {}, [0], [0, 0]]);
+    let kinds = [integers, floats, component_types, extremes, words, containers];
+    let values: Vec<_> = kinds.iter().flat_map(|it| it.as_array().unwrap().clone()).collect();
     let (original, mut paths, mut random, mut baked) = (File::rich(), Vec::new(), Random(2), 0);
     pointers(&original.json, "", &mut paths);
     for _ in 0..ROUNDS {

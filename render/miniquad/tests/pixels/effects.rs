@@ -35,13 +35,8 @@ fn a_number_is_as_wide_as_its_digits_and_stops_at_six_nines() {
     let patches = [8, 88, 88_888, 999_999, u32::MAX, 18, 81].map(|number| {
         (0..30).for_each(|_| harness.tick());
         let now = harness.frame.seconds(1.0);
-        harness.renderer.add_effects([Effect::new(
-            Shape::Number(number),
-            MIDDLE,
-            0.7,
-            [255; 3],
-            now,
-        )]);
+        let effect = Effect::new(Shape::Number(number), MIDDLE, 0.7, [255; 3], now);
+        harness.renderer.add_effects([effect]);
         harness.patch()
     });
     let [one, two, five, ..] = patches.each_ref().map(|it| it.size().x);

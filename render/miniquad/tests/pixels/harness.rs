@@ -12,6 +12,9 @@ pub const SIZE: [u32; 2] = [256; 2];
 pub const DETAILS: [Detail; 3] = [Detail::Mesh(0), Detail::Sprite, Detail::Point];
 /// The middle of a [`cube`] that stands on the origin.
 pub const MIDDLE: Vec3 = Vec3::Z;
+/// The corners of each side of a box. Bits 0 to 2 of a corner's number are its x, y and z.
+pub const BOX_SIDES: [[u32; 4]; 6] =
+    [[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5]];
 
 pub struct Harness {
     offscreen: Offscreen,
@@ -155,9 +158,7 @@ pub fn unit() -> Surface {
 pub fn boxes(paint: [u8; 4], frames: usize, shift: impl Fn(usize) -> Vec3) -> Arc<Model> {
     let [red, green, blue, team_mask] = paint;
     let vertices = vec![Vertex { colour: [red, green, blue], team_mask, uv: [0.0; 2] }; 8];
-    let sides =
-        [[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5]];
-    let indices = sides.map(|[a, b, c, d]| [a, b, c, a, c, d]).concat();
+    let indices = BOX_SIDES.map(|[a, b, c, d]| [a, b, c, a, c, d]).concat();
     let corner = |at: u8| Vec3::from([1, 2, 4].map(|bit| f32::from(at & bit > 0))) * 2.0;
     let (mut baker, mut frame) = (Baker::new(vertices, vec![indices; 3]), 0);
     let pose = |_, positions: &mut Vec<Vec3>, _: &mut Vec<Vec3>| {

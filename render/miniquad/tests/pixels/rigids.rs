@@ -10,7 +10,7 @@ use throng_render::model::Image;
 use throng_render::rigid::{Face, Finish, Placing, RigidBatch, RigidId, RigidMesh, Rigids, Slot};
 
 use crate::ground::field;
-use crate::harness::{Harness, MIDDLE, Patch, camera, cube, standing, unit};
+use crate::harness::{BOX_SIDES, Harness, MIDDLE, Patch, camera, cube, standing, unit};
 
 const RED: [u8; 3] = [200, 0, 0];
 
@@ -46,14 +46,12 @@ impl RigidHarness {
     }
 }
 
-fn corner(at: u8, middle: Vec3, half: Vec3) -> Vec3 {
+fn corner(at: u32, middle: Vec3, half: Vec3) -> Vec3 {
     middle + Vec3::select(BVec3::from([1, 2, 4].map(|bit| at & bit > 0)), half, -half)
 }
 
 fn block(middle: Vec3, half: Vec3, finish: Finish) -> Vec<Face> {
-    let sides =
-        [[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5]];
-    sides.map(|side| Face::new(side.map(|at| corner(at, middle, half)), RED, finish)).into()
+    BOX_SIDES.map(|side| Face::new(side.map(|at| corner(at, middle, half)), RED, finish)).into()
 }
 
 fn coloured_cube(middle: Vec3) -> Vec<Face> {
@@ -68,11 +66,8 @@ fn at(position: Vec3) -> Placing {
 #[ignore = "needs EGL and Mesa"]
 fn a_piece_fills_the_outline_of_its_corners_and_is_picked_there() {
     let (middle, half) = (vec3(1.0, -2.0, 0.5), vec3(2.0, 0.7, 0.4));
-    let mut harness = RigidHarness::new([
-        coloured_cube(Vec3::ZERO),
-        Vec::new(),
-        block(middle, half, Finish::Plain),
-    ]);
+    let pieces = [coloured_cube(Vec3::ZERO), Vec::new(), block(middle, half, Finish::Plain)];
+    let mut harness = RigidHarness::new(pieces);
     for axis in [Vec3::X, Vec3::Y, -Vec3::Z, vec3(-1.0, 2.0, -3.0)] {
         let mut placing = Placing::new(MIDDLE, Quat::from_axis_angle(axis.normalize(), 0.9));
         placing.scale = vec3(1.1, 0.6, 1.5);
@@ -177,12 +172,8 @@ fn a_piece_is_lit_shadowed_and_fogged_like_a_unit() {
         assert!(piece.area() > 1.8 * (2.0_f32 * 256.0 / 12.0).powi(2), "it has no shadow");
         assert!((piece.area() / unit.area() - 1.0).abs() < 0.02);
         assert!(piece.middle().distance(unit.middle()) < 1.0);
-        assert!(
-            piece.colour().distance(unit.colour()) < 6.0,
-            "{} {}",
-            piece.colour(),
-            unit.colour()
-        );
+        let (own, wanted) = (piece.colour(), unit.colour());
+        assert!(own.distance(wanted) < 6.0, "{own} {wanted}");
     }
 }
 

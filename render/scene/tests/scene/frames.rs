@@ -35,16 +35,13 @@ fn a_frame_has_every_unit_projectile_and_heap_as_the_battle_reports_it() {
             battle.for_each_projectile(|shot| {
                 let pose = drawn.remove(&shot.id).unwrap().instance.pose;
                 assert_eq!(pose.position(), shot.position);
-                assert!(
-                    shot.velocity.try_normalize().is_none_or(|it| it.dot(pose.forward()) > 0.99)
-                );
+                let heading = shot.velocity.try_normalize();
+                assert!(heading.is_none_or(|it| it.dot(pose.forward()) > 0.99));
                 shots += 1;
             });
             battle.for_each_loot(|heap| {
-                assert_eq!(
-                    drawn.remove(&heap.id).unwrap().current.position[..2],
-                    heap.position.to_array()
-                );
+                let seen = drawn.remove(&heap.id).unwrap();
+                assert_eq!(seen.current.position[..2], heap.position.to_array());
                 heaps += 1;
             });
             assert!(drawn.is_empty(), "{name}: {drawn:?}");

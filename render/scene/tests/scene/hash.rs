@@ -54,11 +54,8 @@ fn looks_reach_neither_the_hash_nor_a_save() {
             Battle::new(&with_looks(&with_fast_obstacles(name), None), Simd::detect()).unwrap();
         for tick in 0..300 {
             harness.step();
-            assert_eq!(
-                harness.battle.runner_mut().hash().unwrap(),
-                bare.step(&mut ()),
-                "{name}, {tick}"
-            );
+            let hash = harness.battle.runner_mut().hash().unwrap();
+            assert_eq!(hash, bare.step(&mut ()), "{name}, {tick}");
         }
         let save = |it: &Battle| Snapshot::of(it.runner().world()).unwrap().to_bytes().unwrap();
         assert!(save(&harness.battle) == save(&bare), "{name}");

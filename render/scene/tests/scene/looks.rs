@@ -15,13 +15,11 @@ fn a_bad_look_is_refused_with_its_line_its_type_and_its_cause() {
     ];
     for (keys, cause) in cases {
         let (good, bad) = ("look = { model = 'giant' }", format!("look = {{ {keys} }}"));
+        let bad_unit = duel(&format!("speed = 2\n{bad}"), 4.0, good);
+        let bad_projectile = duel(good, 4.0, &format!("[projectiles.dart]\n{bad}"));
         let scenarios = [
-            (duel(&format!("speed = 2\n{bad}"), 4.0, good), "duel.toml:5", "units.hero"),
-            (
-                duel(good, 4.0, &format!("[projectiles.dart]\n{bad}")),
-                "duel.toml:8",
-                "projectiles.dart",
-            ),
+            (bad_unit, "duel.toml:5", "units.hero"),
+            (bad_projectile, "duel.toml:8", "projectiles.dart"),
         ];
         for (scenario, line, name) in scenarios {
             let message = Art::load(&scenario).unwrap_err().to_string();

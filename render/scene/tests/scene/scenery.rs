@@ -62,16 +62,11 @@ fn the_veil_is_clear_where_a_team_sees_and_thickest_where_it_never_has() {
     harness.battle.view(Team(0), |view| {
         for (x, y) in (0..40).flat_map(|x| (0..20).map(move |y| (x, y))) {
             let middle = vec2(x as f32, y as f32) * 2.0 + 1.0;
-            shades.insert((
-                fog.veil.pixel(x, y)[3],
-                view.is_visible(middle),
-                view.is_explored(middle),
-            ));
+            let opacity = fog.veil.pixel(x, y)[3];
+            shades.insert((opacity, view.is_visible(middle), view.is_explored(middle)));
         }
     });
     assert_eq!(shades.first().unwrap().0, 0);
-    assert!(
-        shades.iter().map(|it| (it.1, it.2)).eq([(true, true), (false, true), (false, false)]),
-        "{shades:?}"
-    );
+    let states = shades.iter().map(|it| (it.1, it.2));
+    assert!(states.eq([(true, true), (false, true), (false, false)]), "{shades:?}");
 }
