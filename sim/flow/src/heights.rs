@@ -16,13 +16,13 @@ pub struct HeightMap {
 
 /// Whether the ground blocks a line of sight.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Passage {
+pub enum LineOfSight {
     /// No part of the line is below the ground.
-    Above,
+    Clear,
     /// Some part of the line is below the ground.
-    Through,
+    Blocked,
     /// The line is too near the ground for the quick test to decide.
-    Unsure,
+    Unknown,
 }
 
 impl HeightMap {
@@ -90,32 +90,32 @@ impl HeightMap {
 
     /// A quick test of a line of sight, from a few samples. `x` and `y` are in cells.
     #[inline]
-    pub fn passage(&self, from: Vec3, to: Vec3) -> Passage {
+    pub fn line_of_sight(&self, from: Vec3, to: Vec3) -> LineOfSight {
         let gaps = [from, to].map(|end| end.z - self.at(end.truncate()));
         // This is false for NaN too.
         match (to - from).truncate().abs().element_sum() <= (self.columns + self.rows) as f32 {
             true => self.bisect([from, to], gaps, 0),
-            false => Passage::Unsure,
+            false => LineOfSight::Unknown,
         }
     }
 
     /// Halves a line until both ends of each part are higher than the ground between them can bulge.
-    fn bisect(&self, [from, to]: [Vec3; 2], [first, last]: [f32; 2], depth: u32) -> Passage {
+    fn bisect(&self, [from, to]: [Vec3; 2], [first, last]: [f32; 2], depth: u32) -> LineOfSight {
         const MAX_DEPTH: u32 = 12;
         let (middle, span) = (0.5 * (from + to), (to - from).truncate().abs());
         let (gap, length) = (min(first, last), max(span.x, span.y));
         if gap < 0.0 {
-            return Passage::Through;
+            return LineOfSight::Blocked;
         } else if length <= Curvature::REACH
             && gap >= self.curvature.max_bulge(middle.truncate(), span)
         {
-            return Passage::Above;
+            return LineOfSight::Clear;
         } else if length <= 0.5 || depth == MAX_DEPTH {
-            return Passage::Unsure;
+            return LineOfSight::Unknown;
         }
         let gap = middle.z - self.at(middle.truncate());
         match self.bisect([from, middle], [first, gap], depth + 1) {
-            Passage::Above => self.bisect([middle, to], [gap, last], depth + 1),
+            LineOfSight::Clear => self.bisect([middle, to], [gap, last], depth + 1),
             other => other,
         }
     }
@@ -212,10 +212,10 @@ mod tests {
                 .map(|end| end.extend(map.at(end) + 2.0 * random.fraction()));
             let samples = (0..=400).map(|at| from.lerp(to, at as f32 / 400.0));
             let least = samples.map(|at| at.z - map.at(at.truncate())).fold(f32::MAX, min);
-            let passage = map.passage(from, to);
-            assert!(passage != Passage::Above || least > -1e-4, "{from} to {to}");
-            assert!(passage != Passage::Through || least < 0.1, "{from} to {to}");
-            counts[passage as usize] += 1;
+            let line_of_sight = map.line_of_sight(from, to);
+            assert!(line_of_sight != LineOfSight::Clear || least > -1e-4, "{from} to {to}");
+            assert!(line_of_sight != LineOfSight::Blocked || least < 0.1, "{from} to {to}");
+            counts[line_of_sight as usize] += 1;
         }
         // A spike leaves the low lines in nine blocks unsure.
         assert!(counts[0] > 5000 && counts[1] > 1000, "{counts:?}");

@@ -49,7 +49,7 @@ mod search;
 
 pub use cost_grid::{Cell, CostGrid, SizeError};
 pub use field::FlowField;
-pub use heights::{HeightMap, Passage};
+pub use heights::{HeightMap, LineOfSight};
 pub use moving_ai::ParseError;
 pub use navigation::{FieldId, Ledger, Navigator, Way};
 pub use picture::{Picture, PictureError};

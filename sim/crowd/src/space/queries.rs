@@ -27,7 +27,7 @@ impl Space {
     }
 
     /// An upper bound on the number of bodies that touch a box. It reads no body, so it is fast.
-    pub fn most_in_box(&self, low: Vec2, high: Vec2) -> usize {
+    pub fn max_in_box(&self, low: Vec2, high: Vec2) -> usize {
         let in_tier = |Tier { grid, params, .. }: &Tier| -> usize {
             let reach = params.greatest_radius;
             grid.runs_in(low - reach, high + reach).map(|run| run.len()).sum()

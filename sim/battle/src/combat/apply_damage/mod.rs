@@ -136,7 +136,7 @@ impl Hit {
             return 1;
         }
         let (start, end, radius) = (self.at.truncate(), self.end().truncate(), self.damage.radius);
-        battlefield.grid.space.most_in_box(start.min(end) - radius, start.max(end) + radius)
+        battlefield.grid.space.max_in_box(start.min(end) - radius, start.max(end) + radius)
     }
 
     /// Where its beam would end, with no wall in the way.

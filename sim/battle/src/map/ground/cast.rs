@@ -1,6 +1,6 @@
 //! Line of sight and ray casts, against the ground and its walls.
 
-use throng_flow::{Cell, Passage};
+use throng_flow::{Cell, LineOfSight};
 use throng_math::{Vec2, Vec3, max, min};
 
 use super::Ground;
@@ -12,20 +12,22 @@ impl Ground {
         if self.is_flat() && max(from.z, to.z) < self.wall_height {
             return self.walls.is_clear(from.truncate(), to.truncate());
         }
-        let passage = self.passage(from, to, 0.0);
-        passage != Passage::Through
-            && self.cast_among(from, to, passage, |cell| self.is_closed(cell)).is_none()
+        let line_of_sight = self.line_of_sight(from, to, 0.0);
+        line_of_sight != LineOfSight::Blocked
+            && self.cast_among(from, to, line_of_sight, |cell| self.is_closed(cell)).is_none()
     }
 
     /// The share of the way at which a line first meets a wall or the ground. There is nothing to
     /// meet off the map. A cell that a body closes counts as a wall.
     pub fn cast(&self, from: Vec3, to: Vec3) -> Option<f32> {
-        self.cast_among(from, to, self.passage(from, to, 0.0), |cell| self.is_closed(cell))
+        self.cast_among(from, to, self.line_of_sight(from, to, 0.0), |cell| self.is_closed(cell))
     }
 
     /// As `cast`, but it ignores bodies. Projectiles are traced against the bodies' own shapes.
     pub fn cast_past_bodies(&self, from: Vec3, to: Vec3) -> Option<f32> {
-        self.cast_among(from, to, self.passage(from, to, 0.0), |cell| self.built.is_wall(cell))
+        self.cast_among(from, to, self.line_of_sight(from, to, 0.0), |cell| {
+            self.built.is_wall(cell)
+        })
     }
 
     #[inline]
@@ -35,12 +37,12 @@ impl Ground {
 
     /// Whether a line passes above the ground or through it, with the ground raised by `lift`.
     #[inline]
-    fn passage(&self, from: Vec3, to: Vec3, lift: f32) -> Passage {
+    fn line_of_sight(&self, from: Vec3, to: Vec3, lift: f32) -> LineOfSight {
         let in_cells = |end: Vec3| (end.truncate() / self.cell).extend(end.z - lift);
         match &self.heights {
-            Some(heights) => heights.passage(in_cells(from), in_cells(to)),
-            None if min(from.z, to.z) >= lift => Passage::Above,
-            None => Passage::Through,
+            Some(heights) => heights.line_of_sight(in_cells(from), in_cells(to)),
+            None if min(from.z, to.z) >= lift => LineOfSight::Clear,
+            None => LineOfSight::Blocked,
         }
     }
 
@@ -50,13 +52,13 @@ impl Ground {
         &self,
         from: Vec3,
         to: Vec3,
-        passage: Passage,
+        line_of_sight: LineOfSight,
         is_wall: impl Fn(Cell) -> bool,
     ) -> Option<f32> {
-        let is_above = passage == Passage::Above;
+        let is_above = line_of_sight == LineOfSight::Clear;
         let is_free = is_above
             && (self.walls.is_clear(from.truncate(), to.truncate())
-                || self.passage(from, to, self.wall_height) == Passage::Above);
+                || self.line_of_sight(from, to, self.wall_height) == LineOfSight::Clear);
         if is_free { None } else { self.first_hit(from, to, is_above, is_wall) }
     }
 
