@@ -76,52 +76,34 @@ impl Codec {
 
 inventory::collect!(Declaration);
 
-/// The constructors that the derives call, one for each channel that a role can have.
-macro_rules! constructors {
-    ($($name:ident <$($bound:path),*> $make:ident $channel:ident;)*) => {$(
-        #[doc = concat!("A declaration in the channel `", stringify!($channel), "`.")]
-        pub const fn $name<T: $($bound +)* Send + Sync + 'static>(name: &'static str) -> Self {
-            Self::$make::<T>(name, Channel::$channel)
-        }
-    )*};
-}
-
 impl Declaration {
-    constructors! {
-        sim_fragment<Plain> plain Sim;
-        net_fragment<Plain> plain Net;
-        sim_buffer<Buffer> buffer Sim;
-        net_buffer<Buffer> buffer Net;
-        local_fragment<> fragment Local;
-        sim_resource<Encode> encoded Sim;
-        net_resource<Encode> encoded Net;
-        content_resource<Encode> encoded Content;
-        local_resource<> resource Local;
-        derived_resource<> resource Derived;
-    }
-
-    const fn fragment<T: Any>(name: &'static str, channel: Channel) -> Self {
+    /// Declares a `local` fragment.
+    pub const fn fragment<T: Any + Send + Sync>(name: &'static str, channel: Channel) -> Self {
         let type_id = TypeId::of::<T>();
         Self { type_id, name, channel, role: Role::Fragment, data: None, codec: None }
     }
 
-    const fn plain<T: Plain>(name: &'static str, channel: Channel) -> Self {
+    /// Declares a `sim` or `net` fragment of plain data.
+    pub const fn plain<T: Plain>(name: &'static str, channel: Channel) -> Self {
         let data = Data { element: Element::plain::<T>, describe: T::describe, is_buffer: false };
         Self { data: Some(data), ..Self::fragment::<T>(name, channel) }
     }
 
-    const fn buffer<T: Buffer>(name: &'static str, channel: Channel) -> Self {
+    /// Declares a `sim` or `net` buffer.
+    pub const fn buffer<T: Buffer>(name: &'static str, channel: Channel) -> Self {
         assert!(size_of::<T::Item>() > 0, "the items of a buffer must have a size");
         let describe = <T::Item>::describe;
         let data = Data { element: Element::buffer::<T>, describe, is_buffer: true };
         Self { data: Some(data), ..Self::fragment::<T>(name, channel) }
     }
 
-    const fn resource<T: Any>(name: &'static str, channel: Channel) -> Self {
+    /// Declares a `local` or `derived` resource.
+    pub const fn resource<T: Any + Send + Sync>(name: &'static str, channel: Channel) -> Self {
         Self { role: Role::Resource, ..Self::fragment::<T>(name, channel) }
     }
 
-    const fn encoded<T: Encode + Send + Sync>(name: &'static str, channel: Channel) -> Self {
+    /// Declares a `sim`, `net` or `content` resource.
+    pub const fn encoded<T: Encode + Send + Sync>(name: &'static str, channel: Channel) -> Self {
         let codec = Codec {
             field_count: T::FIELDS.len(),
             describe_field: |at| (T::FIELDS[at].name, T::FIELDS[at].scalar),

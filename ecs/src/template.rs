@@ -34,12 +34,9 @@ struct TypedFragment<V> {
 
 /// Adds a fragment, in place of any of the same type.
 fn put_fragment<T: Send + Sync + 'static, V>(typed: &mut Vec<TypedFragment<V>>, value: V) {
-    typed.retain(|it| it.type_id != TypeId::of::<T>());
-    typed.push(TypedFragment {
-        type_id: TypeId::of::<T>(),
-        register: Fragments::register::<T>,
-        value,
-    });
+    let type_id = TypeId::of::<T>();
+    typed.retain(|it| it.type_id != type_id);
+    typed.push(TypedFragment { type_id, register: Fragments::register::<T>, value });
 }
 
 impl Builder {
@@ -56,10 +53,10 @@ impl Builder {
 
     /// Makes the entity, and leaves the builder empty.
     pub fn spawn(&mut self, world: &mut World) -> Entity {
-        let it = |it: TypedFragment<Values>| {
-            ((it.register)(&mut world.fragments), Source::Moved(it.value))
+        let register = |TypedFragment { register, value, .. }| {
+            (register(&mut world.fragments), Source::Moved(value))
         };
-        let values = self.0.drain(..).map(it).collect();
+        let values = self.0.drain(..).map(register).collect();
         let (mut entities, World { stores: [store, _], fragments, .. }) = (Vec::new(), &mut *world);
         store.spawn_composed([()].into_iter(), values, Vec::new(), &mut entities, fragments);
         world.notify_added(&entities, None);
@@ -294,7 +291,7 @@ impl Pooled {
 
 impl fmt::Debug for Template {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let typed = self.0.typed.len() + self.0.named.len() + self.0.pooled.len();
-        write!(formatter, "Template({typed} fragments)")
+        let count = self.0.typed.len() + self.0.named.len() + self.0.pooled.len();
+        write!(formatter, "Template({count} fragments)")
     }
 }

@@ -31,16 +31,10 @@ fn batches_get_the_right_ids_and_refuse_a_repeat() {
     let singles = [world.spawn((0_u32,)), world.spawn((1_u32,)), world.spawn((2_u32,))];
     world.despawn(singles[1]).unwrap();
     let batch: Vec<_> = world.spawn_batch((10..20_u32).filter(|_| true).map(|n| (n,))).collect();
-    assert_eq!(
-        batch.iter().map(|id| id.index()).collect::<Vec<_>>(),
-        [1, 3, 4, 5, 6, 7, 8, 9, 10, 11]
-    );
-    assert!(
-        batch
-            .iter()
-            .zip(10..)
-            .all(|(&id, n)| *world.get::<u32>(Entity::from_bits(id.to_bits())).unwrap() == n)
-    );
+    assert!(batch.iter().map(|id| id.index()).eq([1, 3, 4, 5, 6, 7, 8, 9, 10, 11]));
+    for (id, n) in batch.iter().zip(10..) {
+        assert_eq!(*world.get::<u32>(Entity::from_bits(id.to_bits())).unwrap(), n);
+    }
 
     let repeated = Err(AccessError::Repeated(batch[0]));
     assert_eq!(world.despawn_batch(&[batch[0], batch[1], batch[0]]), repeated);
@@ -141,8 +135,11 @@ fn zero_sized_over_aligned_and_huge_fragments_work() {
     struct Huge([u8; 200_000]);
 
     let mut world = World::with_chunk_rows(2);
-    let ids: Vec<_> =
-        world.spawn_batch((0..5).map(|n| (Page(n), Nothing, Huge([n; 200_000])))).collect();
+    let spawn = || world.spawn_batch((0..5).map(|n| (Page(n), Nothing, Huge([n; 200_000]))));
+    // Unoptimised code keeps a copy of the bundle on the stack for each move, and a test has only 2 MiB.
+    let thread = std::thread::Builder::new().stack_size(16 << 20);
+    let batch = std::thread::scope(|scope| thread.spawn_scoped(scope, spawn).unwrap().join());
+    let ids: Vec<_> = batch.unwrap().collect();
     world.despawn(ids[0]).unwrap();
     world.insert(ids[1], ()).unwrap();
     world.sort_rows(|page: &Page| 9 - page.0);
@@ -159,10 +156,8 @@ fn a_long_line_of_descendants_is_despawned_without_recursion() {
     let mut world = World::new();
     let line: Vec<_> = world.spawn_batch(vec![(); 50_000]).collect();
     line.windows(2).for_each(|pair| world.set_parent(pair[1], pair[0]).unwrap());
-    assert_eq!(
-        world.set_parent(line[0], line[49_999]),
-        Err(AccessError::BadParent(line[0], line[49_999]))
-    );
+    let [first, last] = [line[0], line[49_999]];
+    assert_eq!(world.set_parent(first, last), Err(AccessError::BadParent(first, last)));
     world.despawn(line[1]).unwrap();
     assert_eq!(world.len(), 1);
 }

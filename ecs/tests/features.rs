@@ -31,12 +31,9 @@ fn slow_chunks_take_turns_and_each_entity_has_one_turn_in_a_period() {
     for tick in 0..12 {
         assert_eq!(world.query::<&mut u32>().due(tick).iter().map(|turns| *turns += 1).count(), 21);
     }
-    assert!(
-        world
-            .query::<(Entity, &u32)>()
-            .iter()
-            .all(|(id, &turns)| turns == if id == eager { 12 } else { 3 })
-    );
+    for (id, &turns) in &mut world.query::<(Entity, &u32)>() {
+        assert_eq!(turns, if id == eager { 12 } else { 3 });
+    }
 }
 
 #[test]
@@ -44,12 +41,8 @@ fn chunk_fragments_filter_chunks_and_changes_are_known_by_chunk_and_column() {
     #[derive(Clone, PartialEq)]
     struct Highest(u32);
     let mut world = World::with_chunk_rows(10);
-    let first = Template::new()
-        .per_chunk(Highest(0))
-        .spawn(&mut world, (0..30_u32).map(|n| (n, 0_u8)))
-        .unwrap()
-        .next()
-        .unwrap();
+    let rows = (0..30_u32).map(|n| (n, 0_u8));
+    let mut batch = Template::new().per_chunk(Highest(0)).spawn(&mut world, rows).unwrap();
     world.query::<(&u32, PerChunk<&mut Highest>)>().par_for_each(|chunk| {
         let (numbers, highest) = chunk.slices();
         highest.0 = *numbers.iter().max().unwrap();
@@ -59,7 +52,7 @@ fn chunk_fragments_filter_chunks_and_changes_are_known_by_chunk_and_column() {
     );
 
     let mark = world.mark();
-    *world.get_mut::<u8>(first).unwrap() = 1;
+    *world.get_mut::<u8>(batch.next().unwrap()).unwrap() = 1;
     let changed =
         [world.query::<()>().changed_since::<u8>(mark), world.query().changed_since::<u32>(mark)];
     assert_eq!(changed.map(|query| query.count()), [10, 0]);
@@ -83,40 +76,27 @@ fn fields_are_read_and_written_by_name() {
     let dog = world.spawn(());
     world.insert_named(dog, "Leash").unwrap();
     let schema = world.schema("Leash").unwrap();
-    assert!(
-        schema
-            .fields()
-            .iter()
-            .map(|it| it.name())
-            .eq(["owner", "ends.0.0", "ends.0.1", "ends.1.0", "ends.1.1", "type"])
-    );
+    let names: Vec<_> = schema.fields().iter().map(|it| it.name()).collect();
+    assert_eq!(names, ["owner", "ends.0.0", "ends.0.1", "ends.1.0", "ends.1.1", "type"]);
     world.set_field(dog, "Leash", "ends.1.0", 2.5_f32).unwrap();
     world.get_mut::<Leash>(dog).unwrap().owner = dog;
-    assert_eq!(
-        (world.get::<Leash>(dog).unwrap().ends[1].0, world.field(dog, "Leash", "owner")),
-        (2.5, Ok(Value::Entity(dog)))
-    );
+    assert_eq!(world.get::<Leash>(dog).unwrap().ends[1].0, 2.5);
+    assert_eq!(world.field(dog, "Leash", "owner"), Ok(Value::Entity(dog)));
     assert_eq!(world.fragment_names(dog).unwrap(), ["Leash"]);
 
     let wrong_type = ReflectError::WrongType("Leash.type".into(), Scalar::U32, Scalar::F32);
     assert_eq!(world.set_field(dog, "Leash", "type", 1.0_f32), Err(wrong_type));
-    assert_eq!(
-        world.field(dog, "Leash", "ends").unwrap_err().to_string(),
-        "`Leash` has no field `ends`"
-    );
+    let unknown = world.field(dog, "Leash", "ends").unwrap_err();
+    assert_eq!(unknown.to_string(), "`Leash` has no field `ends`");
     assert_eq!(world.insert_named(dog, "Lead"), Err(ReflectError::UnknownFragment("Lead".into())));
     assert!(world.define("Leash", Channel::Sim, &[]).is_err());
-    assert!(
-        world.define("Twice", Channel::Sim, &[("a", Value::U8(0)), ("a", Value::U8(0))]).is_err()
-    );
+    assert!(world.define("Twice", Channel::Sim, &[("a", Value::U8(0)); 2]).is_err());
 
     world.define("Good", Channel::Sim, &[]).unwrap();
     world.define("Petted", Channel::Local, &[("times", Value::U16(1))]).unwrap();
     ["Good", "Petted"].into_iter().for_each(|name| world.insert_named(dog, name).unwrap());
-    assert_eq!(
-        (world.query::<()>().with_named("Good").count(), world.field(dog, "Petted", "times")),
-        (1, Ok(Value::U16(1)))
-    );
+    assert_eq!(world.query::<()>().with_named("Good").count(), 1);
+    assert_eq!(world.field(dog, "Petted", "times"), Ok(Value::U16(1)));
 }
 
 #[test]
@@ -127,10 +107,8 @@ fn a_slot_stays_with_its_entity_and_is_then_reused() {
     world.despawn(a).unwrap();
     let [heir, other] = [world.spawn(()), world.spawn(())];
     assert_eq!((slots.get(heir), slots.assign(heir), slots.get(a)), (None, 0, None));
-    assert_eq!(
-        (slots.release(b), slots.assign(other), slots.get(b), slots.len()),
-        (Some(1), 1, None, 2)
-    );
+    assert_eq!(slots.release(b), Some(1));
+    assert_eq!((slots.assign(other), slots.get(b), slots.len()), (1, None, 2));
 }
 
 #[test]
@@ -159,14 +137,9 @@ fn every_deferred_change_reaches_a_pending_entity() {
             world.query::<()>().with_named("Mana").count() == 1,
         ]
     };
-    assert_eq!(
-        (
-            *world.get::<u8>(new).unwrap(),
-            *world.get::<u32>(new).unwrap(),
-            *world.shared::<&str>(new).unwrap()
-        ),
-        (3, 5, "b")
-    );
+    assert_eq!(*world.get::<u8>(new).unwrap(), 3);
+    assert_eq!(*world.get::<u32>(new).unwrap(), 5);
+    assert_eq!(*world.shared::<&str>(new).unwrap(), "b");
     assert!(held(&world) == [true; 4] && !world.has::<u16>(new) && !world.contains(doomed));
     commands.unshare::<char>(new);
     commands.remove_per_chunk::<i8>(new);
@@ -179,9 +152,8 @@ fn every_deferred_change_reaches_a_pending_entity() {
 #[test]
 fn a_template_sets_fields_by_name_and_deferred_spawns_keep_their_order() {
     let (mut world, mut commands) = (World::new(), throng_ecs::Commands::new());
-    world
-        .define("Mana", Channel::Sim, &[("left", Value::F32(1.0)), ("most", 9_u8.into())])
-        .unwrap();
+    let fields = [("left", Value::F32(1.0)), ("most", 9_u8.into())];
+    world.define("Mana", Channel::Sim, &fields).unwrap();
     let [mut weak, mut strong, mut wrong] = [(); 3].map(|()| Template::new());
     weak.with_named("Mana");
     strong.with_trait(&weak).with_field("Mana", "left", 7.0_f32);

@@ -126,22 +126,18 @@ impl Pair {
     }
 
     fn sort(&mut self) {
+        // Which of the other columns an entity has tells its archetype.
         let rows = |world: &World| -> Vec<_> {
-            let mut query =
-                world
-                    .query::<(Entity, &Small, Option<&Marked>, Option<&Aligned>, Option<&Owning>)>(
-                    );
-            query
-                .iter()
-                .map(|(id, small, a, b, c)| {
-                    ([a.is_some(), b.is_some(), c.is_some()], small.0 / 16, id)
-                })
-                .collect()
+            let row = |(id, small): (Entity, &Small)| {
+                let has = [World::has::<Marked>, World::has::<Aligned>, World::has::<Owning>];
+                (has.map(|has| has(world, id)), small.0 / 16, id)
+            };
+            world.query::<(Entity, &Small)>().iter().map(row).collect()
         };
         let mut expected = rows(&self.world);
-        expected
-            .chunk_by_mut(|a, b| a.0 == b.0)
-            .for_each(|archetype| archetype.sort_by_key(|row| row.1));
+        for archetype in expected.chunk_by_mut(|a, b| a.0 == b.0) {
+            archetype.sort_by_key(|row| row.1);
+        }
         self.world.sort_rows(|small: &Small| small.0 / 16);
         assert_eq!(rows(&self.world), expected);
     }
@@ -179,27 +175,22 @@ impl Pair {
             let numbers: Numbers = std::array::from_fn(|kind| by_kind!(kind, self.read(entity)));
             assert_eq!(self.world.contains(entity), self.model.contains_key(&entity));
             assert_eq!(numbers, self.model.get(&entity).copied().unwrap_or_default());
-            assert_eq!(
-                lookup.get(entity).map(|it| it.0),
-                numbers[0].filter(|_| !entity.is_local())
-            );
+            let small = lookup.get(entity).map(|it| it.0);
+            assert_eq!(small, numbers[0].filter(|_| !entity.is_local()));
         }
         type Asked = (Entity, &'static Small, Option<&'static Owning>);
         for (query, local) in
             [(self.world.query::<Asked>(), false), (self.world.query_local(), true)]
         {
             let mut query = query.without::<Marked>();
-            let mut found: Vec<_> = query
-                .iter()
-                .map(|(id, small, more)| (id, small.0, more.map(Owning::number)))
-                .collect();
+            let rows =
+                query.iter().map(|(id, small, more)| (id, small.0, more.map(Owning::number)));
+            let mut found: Vec<_> = rows.collect();
             found.sort();
             let unmarked =
                 self.model.iter().filter(|(id, it)| id.is_local() == local && it[1].is_none());
-            assert_eq!(
-                found,
-                unmarked.filter_map(|(&id, it)| Some((id, it[0]?, it[3]))).collect::<Vec<_>>()
-            );
+            let expected = unmarked.filter_map(|(&id, it)| Some((id, it[0]?, it[3])));
+            assert_eq!(found, Vec::from_iter(expected));
         }
         assert_eq!(self.world.len(), self.model.keys().filter(|id| !id.is_local()).count());
         let owned = self.model.values().flat_map(|it| &it[3..]).flatten().count();

@@ -116,8 +116,6 @@ fn a_local_processor_cannot_change_the_simulation() {
         commands.remove::<Glow>(entity);
     });
     run(allowed, &mut world);
-    assert_eq!(
-        (world.query_local::<&Mass>().count(), world.side::<Glow>().unwrap().iter().len()),
-        (1, 0)
-    );
+    assert_eq!(world.query_local::<&Mass>().count(), 1);
+    assert_eq!(world.side::<Glow>().unwrap().iter().len(), 0);
 }

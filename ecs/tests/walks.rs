@@ -21,9 +21,8 @@ fn chunks_are_aligned_slices_of_the_set_size() {
     let mut query = world.query::<(&Age, &mut u8, Option<&Bulk>)>();
     let spans = query.chunks().map(|chunk| {
         let (span, (ages, bytes, bulks)) = (chunk.span(), chunk.slices());
-        assert!(
-            ages.as_ptr().addr() % 64 == 0 && bytes.as_ptr().addr() % 64 == 0 && bulks.is_none()
-        );
+        assert!(ages.as_ptr().addr() % 64 == 0 && bytes.as_ptr().addr() % 64 == 0);
+        assert!(bulks.is_none());
         assert!(ages.iter().map(|age| age.0 as usize).eq(span.clone()));
         span
     });
@@ -61,12 +60,9 @@ fn what_a_parallel_walk_writes_is_in_walk_order_on_any_threads() {
             });
             assert_eq!(output.1, ages(&world));
             output.0.apply(&mut world);
-            assert!(
-                world
-                    .query::<(Entity, &Bulk)>()
-                    .iter()
-                    .all(|(id, bulk)| id.index() == 3000 + bulk.0)
-            );
+            for (id, bulk) in &mut world.query::<(Entity, &Bulk)>() {
+                assert_eq!(id.index(), 3000 + bulk.0);
+            }
             assert_eq!(world.len(), 6000);
         });
     }

@@ -36,7 +36,6 @@ pub struct QueuedOrder {
 #[derive(Debug, Default)]
 pub struct OrderQueue {
     orders: VecDeque<QueuedOrder>,
-    bytes: usize,
     /// One more than the number of the last order that was pushed.
     next: u64,
 }
@@ -62,21 +61,20 @@ impl OrderQueue {
     /// Appends an order, unless it is a duplicate.
     pub fn push(&mut self, order: QueuedOrder) -> Result<(), OrderError> {
         let length = order.bytes.len();
+        let waiting_bytes: usize = self.orders.iter().map(|order| order.bytes.len()).sum();
         if order.number < self.next {
             return Ok(());
         } else if length > MAX_BYTES {
             return Err(OrderError::TooLarge);
-        } else if self.len() == MAX_WAITING || self.bytes + length > MAX_WAITING_BYTES {
+        } else if self.len() == MAX_WAITING || waiting_bytes + length > MAX_WAITING_BYTES {
             return Err(OrderError::TooMany);
         }
-        (self.next, self.bytes) = (order.number.saturating_add(1), self.bytes + length);
+        self.next = order.number.saturating_add(1);
         self.orders.push_back(order);
         Ok(())
     }
 
     pub fn pop_if(&mut self, test: impl FnOnce(&QueuedOrder) -> bool) -> Option<QueuedOrder> {
-        let order = self.orders.pop_front_if(|order| test(order))?;
-        self.bytes -= order.bytes.len();
-        Some(order)
+        self.orders.pop_front_if(|order| test(order))
     }
 }

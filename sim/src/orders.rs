@@ -1,7 +1,5 @@
 //! What players tell the simulation to do.
 
-use std::collections::BTreeMap;
-
 use throng_ecs::{Encode, Resource};
 
 /// A type of order. It is stored as bytes until its tick, so it acts the same wherever it came from.
@@ -60,8 +58,8 @@ pub struct LateOrder {
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct SealedOrder {
-    player: Player,
-    sealed: Vec<u8>,
+    pub player: Player,
+    pub sealed: Vec<u8>,
 }
 
 impl SealedOrder {
@@ -69,29 +67,5 @@ impl SealedOrder {
         let named = self.sealed.strip_prefix(O::NAME.as_bytes())?;
         let mut body = named.strip_prefix(&[END_OF_NAME])?;
         O::decode(&mut body).filter(|_| body.is_empty())
-    }
-}
-
-/// Orders for future ticks. They are input and not state, as peers receive them at different times.
-#[derive(Debug, Default)]
-pub(crate) struct Inbox(BTreeMap<u64, Vec<SealedOrder>>);
-
-impl Inbox {
-    pub fn add(&mut self, tick: u64, player: Player, sealed: Vec<u8>) {
-        self.0.entry(tick).or_default().push(SealedOrder { player, sealed });
-    }
-
-    pub fn waiting(&self, tick: u64) -> impl Iterator<Item = (Player, &[u8])> {
-        self.0.get(&tick).into_iter().flatten().map(|it| (it.player, &it.sealed[..]))
-    }
-
-    pub fn discard_before(&mut self, tick: u64) {
-        self.0 = self.0.split_off(&tick);
-    }
-
-    pub fn take(&mut self, tick: u64) -> Orders {
-        let mut orders = self.0.remove(&tick).unwrap_or_default();
-        orders.sort_by_key(|it| it.player);
-        Orders(orders)
     }
 }

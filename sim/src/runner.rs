@@ -1,11 +1,12 @@
 //! Runs ticks.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use throng_ecs::{Probe, Resource, Signals, StateError, World};
 use throng_state::{Digest, Hasher, Snapshot, SnapshotError, StateHash};
 
-use crate::orders::Inbox;
+use crate::orders::SealedOrder;
 use crate::{FloatMode, LateOrder, Order, Orders, Pacer, Player, Schedule, Stage, Time};
 
 /// The resource that tells the processors of [`Stage::Network`] the hash of the tick just ended.
@@ -30,7 +31,8 @@ pub struct Runner {
     pub(crate) world: World,
     pub(crate) schedule: Schedule,
     pacer: Pacer,
-    inbox: Inbox,
+    /// The orders for future ticks, by tick. They are input and not state, as peers receive them at different times.
+    inbox: BTreeMap<u64, Vec<SealedOrder>>,
     hasher: Hasher,
     next_stage: Stage,
     pub(crate) skipped_commands: u64,
@@ -54,7 +56,7 @@ impl Runner {
             world,
             schedule: Schedule::default(),
             pacer: Pacer::new(rate),
-            inbox: Inbox::default(),
+            inbox: BTreeMap::new(),
             hasher: Hasher::new(),
             next_stage: Stage::Orders,
             skipped_commands: 0,
@@ -129,13 +131,13 @@ impl Runner {
         if tick < first_open {
             return Err(LateOrder { tick, first_open });
         }
-        self.inbox.add(tick, player, sealed);
+        self.inbox.entry(tick).or_default().push(SealedOrder { player, sealed });
         Ok(())
     }
 
     /// The sealed orders that wait for a tick, as they were submitted.
     pub fn waiting(&self, tick: u64) -> impl Iterator<Item = (Player, &[u8])> {
-        self.inbox.waiting(tick)
+        self.inbox.get(&tick).into_iter().flatten().map(|it| (it.player, &it.sealed[..]))
     }
 
     /// The hash of the state as it is now.
@@ -169,7 +171,7 @@ impl Runner {
         self.world.remove_resource::<TickHash>();
         self.schedule.subsystem.discard_commands();
         self.pacer.rate = time.rate;
-        self.inbox.discard_before(time.tick);
+        self.inbox.retain(|&tick, _| tick >= time.tick);
         self.next_stage = Stage::Orders;
         Ok(())
     }
@@ -207,7 +209,11 @@ impl Runner {
         probe: &mut dyn Probe,
     ) -> Result<Option<StateHash>, StateError> {
         match self.next_stage {
-            Stage::Orders => *self.world.resource_mut() = self.inbox.take(self.tick()),
+            Stage::Orders => {
+                let mut orders = self.inbox.remove(&self.tick()).unwrap_or_default();
+                orders.sort_by_key(|it| it.player);
+                *self.world.resource_mut() = Orders(orders);
+            }
             Stage::Network => return self.publish_hash(probe).map(Some),
             _ => {}
         }

@@ -278,12 +278,8 @@ fn state_outside_the_snapshot_is_found() {
         world.resource_mut::<Total>().0 += 1;
         world.resource_mut::<Farm>().luck = world.resource::<Total>().0;
     };
-    assert_at(
-        &desync(SyncTest::new(|| farm(not_derived)).run(9)),
-        1,
-        Stage::Behaviour,
-        "Farm.luck",
-    );
+    let found = desync(SyncTest::new(|| farm(not_derived)).run(9));
+    assert_at(&found, 1, Stage::Behaviour, "Farm.luck");
 }
 
 #[test]
@@ -346,10 +342,8 @@ fn a_load_that_changes_the_state_is_found() {
         Ok(runner)
     };
     let found = desync(SyncTest::resuming(farm(|_, _| {}), resume).run(5));
-    assert_eq!(
-        (found.tick, found.symptom, &*found.differences[0].field),
-        (0, Symptom::Restore, "luck")
-    );
+    assert_eq!((found.tick, found.symptom), (0, Symptom::Restore));
+    assert_eq!(found.differences[0].field, "luck");
 }
 
 #[test]

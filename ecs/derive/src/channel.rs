@@ -8,12 +8,12 @@ use crate::{Expansion, plain};
 
 pub fn fragment(input: &DeriveInput) -> Expansion {
     let attribute = Attribute::parse(input, &["sim", "net", "local"])?;
-    let (role, traits) = match buffer(input) {
+    let (constructor, traits) = match buffer(input) {
         _ if attribute.channel == "local" => ("fragment", TokenStream::new()),
         Some(buffer) => ("buffer", buffer),
-        None => ("fragment", plain::implement(input)?),
+        None => ("plain", plain::implement(input)?),
     };
-    let declaration = attribute.declare(input, role);
+    let declaration = attribute.declare(input, constructor);
     Ok(quote!(#declaration #traits))
 }
 
@@ -49,7 +49,8 @@ pub fn tag(input: &DeriveInput) -> Expansion {
 
 pub fn resource(input: &DeriveInput) -> Expansion {
     let attribute = Attribute::parse(input, &["sim", "net", "local", "content", "derived"])?;
-    Ok(attribute.declare(input, "resource"))
+    let is_saved = !matches!(attribute.channel, "local" | "derived");
+    Ok(attribute.declare(input, if is_saved { "encoded" } else { "resource" }))
 }
 
 struct Attribute {
@@ -77,12 +78,13 @@ impl Attribute {
         Ok(Self { channel, name })
     }
 
-    fn declare(&self, input: &DeriveInput, role: &str) -> TokenStream {
+    fn declare(&self, input: &DeriveInput, constructor: &str) -> TokenStream {
         let (ident, name) = (&input.ident, &self.name);
-        let constructor = format_ident!("{}_{role}", self.channel);
+        let constructor = format_ident!("{constructor}");
+        let channel = format_ident!("{}{}", self.channel[..1].to_uppercase(), &self.channel[1..]);
         quote! {
             ::throng_ecs::__derive::submit! {
-                ::throng_ecs::__derive::Declaration::#constructor::<#ident>(#name)
+                ::throng_ecs::__derive::Declaration::#constructor::<#ident>(#name, ::throng_ecs::Channel::#channel)
             }
         }
     }

@@ -9,10 +9,11 @@ use crate::Expansion;
 
 pub fn implement(input: &DeriveInput) -> Expansion {
     let ident = &input.ident;
-    let (arms, decode) = match &input.data {
+    let (field_codecs, arms, decode) = match &input.data {
         Data::Struct(data) => {
             let Shape { pattern, encode, decode } = Shape::new(&quote!(Self), &data.fields);
-            (quote!(#pattern => { #encode }), quote!(::core::option::Option::Some(#decode)))
+            let decode = quote!(::core::option::Option::Some(#decode));
+            (field_codecs(&data.fields), quote!(#pattern => { #encode }), decode)
         }
         Data::Enum(data) if data.variants.len() <= 256 => {
             let (mut encode_arms, mut decode_arms) = (TokenStream::new(), TokenStream::new());
@@ -27,16 +28,10 @@ pub fn implement(input: &DeriveInput) -> Expansion {
                 decode_arms.extend(quote!(#position => ::core::option::Option::Some(#decode),));
             }
             let position = quote!(<u8 as ::throng_ecs::Encode>::decode(input)?);
-            (
-                encode_arms,
-                quote!(match #position { #decode_arms _ => ::core::option::Option::None }),
-            )
+            let decode = quote!(match #position { #decode_arms _ => ::core::option::Option::None });
+            (TokenStream::new(), encode_arms, decode)
         }
         _ => return Err(Error::new_spanned(ident, "expected a struct, or at most 256 variants")),
-    };
-    let field_codecs = match &input.data {
-        Data::Struct(data) => field_codecs(&data.fields),
-        _ => TokenStream::new(),
     };
     Ok(quote! {
         impl ::throng_ecs::Encode for #ident {

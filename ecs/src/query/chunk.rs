@@ -9,21 +9,27 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::plan::ColumnFinder;
 use super::spans::{Span, Spans};
-use super::{Fetch, Lookup, Query, RawQuery};
+use super::{Fetch, Lookup, Query};
 use crate::store::Store;
+
+/// The most rows in one task of a parallel walk. It is fixed, so that the tasks do not depend on the threads.
+const TASK_ROWS: usize = 1024;
 
 /// Walks.
 impl<Q: Fetch> Query<'_, Q> {
     /// The matching chunks, in walk order.
     #[inline]
     pub fn chunks(&mut self) -> Chunks<'_, Q> {
-        self.raw.chunks()
+        let store = self.raw.store;
+        let now = store.clock.load(Relaxed);
+        Chunks { store, spans: self.raw.spans(), now, walked: 0, query: PhantomData }
     }
 
-    /// The chunks, cut into tasks for threads.
+    /// The chunks, cut into tasks for threads. A chunk stays whole if its pieces would write one chunk fragment.
     pub(super) fn tasks(&mut self) -> Vec<Chunk<'_, Q>> {
-        let spans = self.raw.task_spans();
-        let mut chunks = self.raw.chunks();
+        let max_rows = if self.raw.plan.chunk_writer().is_some() { usize::MAX } else { TASK_ROWS };
+        let mut chunks = self.chunks();
+        let spans = cut(chunks.spans.clone(), max_rows);
         let mut tasks = Vec::with_capacity(spans.len());
         for span in spans {
             tasks.push(chunks.lend(span));
@@ -38,27 +44,15 @@ impl<Q: Fetch> Query<'_, Q> {
     }
 }
 
-impl RawQuery<'_> {
-    /// `Q` must be the query's own type, and the caller must have the query to itself.
-    #[inline]
-    fn chunks<Q: Fetch>(&self) -> Chunks<'_, Q> {
-        let now = self.store.clock.load(Relaxed);
-        Chunks { store: self.store, spans: self.spans(), now, walked: 0, query: PhantomData }
-    }
-
-    /// The cuts do not depend on the threads. A chunk stays whole if its pieces would write one chunk fragment.
-    fn task_spans(&self) -> Vec<Span<'_>> {
-        const TASK_ROWS: usize = 1024;
-        let max_rows = if self.plan.chunk_writer().is_some() { usize::MAX } else { TASK_ROWS };
-        let mut tasks = Vec::new();
-        for span in self.spans() {
-            tasks.extend(span.rows.clone().step_by(max_rows).map(|first| Span {
-                rows: first..span.rows.end.min(first.saturating_add(max_rows)),
-                ..span
-            }));
+fn cut(spans: Spans<'_>, max_rows: usize) -> Vec<Span<'_>> {
+    let mut pieces = Vec::new();
+    for span in spans {
+        for first in span.rows.clone().step_by(max_rows) {
+            let rows = first..span.rows.end.min(first.saturating_add(max_rows));
+            pieces.push(Span { rows, ..span });
         }
-        tasks
     }
+    pieces
 }
 
 impl<'q, Q: Fetch> IntoIterator for &'q mut Query<'_, Q> {

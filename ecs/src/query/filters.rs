@@ -211,13 +211,12 @@ impl RawQuery<'_> {
         let fragment = self.checked_id(type_id, name);
         let then = mark.clock(self.world, store);
         self.retain(|block, _| {
-            [Place::Row, Place::Chunk, Place::Shared].into_iter().any(|place| {
-                let address =
-                    fragment.and_then(|id| Address::of(store, block.archetype, id, place));
-                address.is_some_and(|it| {
-                    block.has_changed(it.resolve(place, block, &store.pools).0, then)
-                })
-            })
+            let column = |place| {
+                let address = Address::of(store, block.archetype, fragment?, place)?;
+                Some(address.resolve(place, block, &store.pools).0)
+            };
+            let places = [Place::Row, Place::Chunk, Place::Shared];
+            places.into_iter().filter_map(column).any(|column| block.has_changed(column, then))
         });
     }
 

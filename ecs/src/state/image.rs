@@ -54,22 +54,19 @@ impl ImageData {
 pub struct Archetype {
     /// By place, fragment and value.
     pub members: Vec<MemberImage>,
-    /// Its chunks, in walk order.
+    /// In walk order.
     pub chunks: Vec<ChunkImage>,
 }
 
 /// One part of an archetype's identity. They sort in the archetype's order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct MemberImage {
-    /// How many values the archetype has of it.
     pub place: Place,
-    /// Its fragment.
     pub schema: usize,
     /// Which value of the pool; 0 for a row.
     pub value: u32,
 }
 
-/// One chunk.
 #[derive(Clone, Debug, Default)]
 pub struct ChunkImage {
     /// The block that holds it in the world. Validation assigns it.
@@ -83,15 +80,11 @@ pub struct ChunkImage {
 /// Some values of one fragment.
 #[derive(Clone, Debug, Default)]
 pub struct ValueList {
-    /// Their fragment.
     pub schema: usize,
-    /// How many.
     pub count: usize,
-    /// Their encoding.
     pub bytes: Vec<u8>,
 }
 
-/// One flag.
 #[derive(Clone, Debug, Default)]
 pub struct Flag {
     /// The fragment that names it.
@@ -107,12 +100,9 @@ impl Flag {
     }
 }
 
-/// One resource.
 #[derive(Clone, Debug)]
 pub struct ResourceImage {
-    /// Its stable name.
     pub name: String,
-    /// Its channel.
     pub channel: Channel,
     fields: Vec<EncodedField>,
     /// Content is shared with the world, and encoded only if that is asked for.
@@ -122,11 +112,9 @@ pub struct ResourceImage {
 /// The encoding of one field of a resource.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct EncodedField {
-    /// The field's name.
     pub name: String,
     /// Its type, if it is one number or id.
     pub scalar: Option<Scalar>,
-    /// Its encoding.
     pub bytes: Vec<u8>,
 }
 
@@ -139,7 +127,6 @@ impl EncodedField {
 }
 
 impl ResourceImage {
-    /// A resource from its encoding.
     pub fn new(name: String, channel: Channel, fields: Vec<EncodedField>) -> Self {
         Self { name, channel, fields, content: None }
     }
@@ -149,7 +136,6 @@ impl ResourceImage {
         self.fields().iter().map(|field| &field.bytes[..]).collect::<Vec<_>>().concat()
     }
 
-    /// Its encoding.
     pub fn fields(&self) -> Cow<'_, [EncodedField]> {
         let Some((value, codec)) = &self.content else { return Cow::Borrowed(&self.fields) };
         let mut fields = Vec::new();
@@ -170,7 +156,6 @@ impl Default for Image {
 }
 
 impl Image {
-    /// What it holds.
     pub fn data(&self) -> &ImageData {
         &self.data
     }

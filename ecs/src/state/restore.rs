@@ -14,7 +14,6 @@ use crate::{Channel, Encode, Ref, Scalar, Schema, World};
 /// What the program now expects of a resource.
 #[derive(Debug)]
 pub struct ExpectedResource {
-    /// Its channel.
     pub channel: Channel,
     /// The name of each field, and its type if it is one number or id.
     pub fields: Vec<(&'static str, Option<Scalar>)>,

@@ -14,7 +14,7 @@ macro_rules! require {
 }
 
 impl Image {
-    /// The most sorts of fragment that [`from_data`](Self::from_parts) accepts.
+    /// The most sorts of fragment that [`from_data`](Self::from_data) accepts.
     pub const MAX_FRAGMENTS: usize = 4096;
 
     /// The image of this data. The error says what is inconsistent in it.

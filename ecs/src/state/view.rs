@@ -198,7 +198,6 @@ impl<'s> ColumnView<'s> {
         Self { column: values.column(), len: values.len() }
     }
 
-    /// How many values it has.
     pub fn count(&self) -> usize {
         self.len
     }
@@ -211,12 +210,9 @@ impl<'s> ColumnView<'s> {
     }
 }
 
-/// One resource.
 #[derive(Debug)]
 pub struct ResourceView<'w> {
-    /// Its stable name.
     pub name: &'static str,
-    /// Its channel.
     pub channel: Channel,
     value: Ref<'w, AnyResource>,
     pub(super) codec: Codec,

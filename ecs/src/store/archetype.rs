@@ -51,6 +51,7 @@ pub(crate) struct Edge {
     pub column: usize,
 }
 
+#[derive(Default)]
 pub(crate) struct Archetype {
     /// Sorted by place and then by name. So a row fragment's position is its column, and the chunk fragments come next,
     /// in the order of a block's chunk values.
@@ -63,7 +64,7 @@ pub(crate) struct Archetype {
     pub blocks: Vec<usize>,
     /// An emptied block, kept so that churn at a chunk's edge does not allocate.
     pub(super) spare: Option<usize>,
-    edges: TypeMap<Edge>,
+    pub(super) edges: TypeMap<Edge>,
     /// The edge last used.
     recent: Option<(TypeId, Edge)>,
 }
@@ -91,10 +92,6 @@ impl Archetype {
 
     pub(super) fn known_edge(&mut self, type_id: TypeId) -> Option<Edge> {
         Some(self.recent.insert((type_id, *self.edges.get(&type_id)?)).1)
-    }
-
-    pub(super) fn remember(&mut self, type_id: TypeId, edge: Edge) {
-        self.edges.insert(type_id, edge);
     }
 }
 
@@ -140,15 +137,9 @@ impl Archetypes {
         self.by_members.insert(members.clone().into(), number);
         let columns = members.partition_point(|member| member.place == Place::Row);
         let needs_drop = |it: &Member| fragments[it.fragment].element.drop.is_some();
-        self.all.push(Archetype {
-            drops: members[..columns].iter().any(needs_drop),
-            members: members.into(),
-            columns,
-            blocks: Vec::new(),
-            spare: None,
-            edges: TypeMap::default(),
-            recent: None,
-        });
+        let drops = members[..columns].iter().any(needs_drop);
+        let members = members.into();
+        self.all.push(Archetype { members, columns, drops, ..Archetype::default() });
         number
     }
 

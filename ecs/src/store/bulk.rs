@@ -16,9 +16,9 @@ impl Store {
         for group in self.by_archetype(blocks) {
             let edge = self.archetypes.edge(self.blocks[group[0]].archetype, fragment, fragments);
             if edge.has {
-                group.iter().for_each(|&block| {
-                    self.blocks[block].values_mut(edge.column, now).fill(value.clone())
-                });
+                for &block in group {
+                    self.blocks[block].values_mut(edge.column, now).fill(value.clone());
+                }
                 continue;
             }
             let moving = self.blocks_to_move(group, edge.to, &mut left);
@@ -91,9 +91,9 @@ impl Store {
     fn move_blocks(&mut self, moving: &[usize], to: usize) {
         self.unlist(moving);
         let now = self.now();
-        moving
-            .iter()
-            .for_each(|&at| (self.blocks[at].archetype, self.blocks[at].reshaped) = (to, now));
+        for &block in moving {
+            (self.blocks[block].archetype, self.blocks[block].reshaped) = (to, now);
+        }
         let listed = &self.archetypes[to].blocks;
         let end =
             listed.len() - usize::from(listed.last().is_some_and(|&last| self.is_small(last)));

@@ -42,7 +42,7 @@ impl<'a> LoadedArchetype<'a> {
 
 impl Store {
     /// The chunks and `ids` must come from one valid image, whose columns are in the order of `Archetypes::of`. The
-    /// caller restores the pools, and the flags and side images that are saved.
+    /// caller restores the pools, and the flags and side tables that are saved.
     ///
     /// Returns the old blocks and values, for the caller to drop last.
     pub fn load(

@@ -70,6 +70,7 @@ use crate::{AccessError, Entity};
 /// An archetype's first block starts this small and doubles, as many archetypes hold few entities.
 const FIRST_CAPACITY: usize = 4;
 
+#[derive(Default)]
 pub(crate) struct Store {
     pub ids: Ids,
     pub archetypes: Archetypes,
@@ -89,20 +90,8 @@ pub(crate) struct Store {
 
 impl Store {
     pub fn new(local: bool, chunk_rows: usize) -> Self {
-        Self {
-            ids: Ids::new(local, chunk_rows),
-            archetypes: Archetypes::default(),
-            blocks: Vec::new(),
-            pools: Pools::default(),
-            flags: Flags::default(),
-            sides: SideTables::default(),
-            plans: Plans::default(),
-            clock: AtomicU64::new(1),
-            chunk_rows,
-            unused_blocks: Vec::new(),
-            layouts: BundleLayouts::default(),
-            sorter: Sorter::default(),
-        }
+        let ids = Ids::new(local, chunk_rows);
+        Self { ids, clock: AtomicU64::new(1), chunk_rows, ..Self::default() }
     }
 
     #[inline]

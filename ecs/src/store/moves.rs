@@ -189,7 +189,7 @@ impl Store {
         self.archetypes[from].known_edge(type_id).or_else(|| {
             let fragment = Some(register(fragments)).filter(|&id| !self.is_side(id, fragments))?;
             let edge = self.archetypes.edge(from, fragment, fragments);
-            self.archetypes[from].remember(type_id, edge);
+            self.archetypes[from].edges.insert(type_id, edge);
             Some(edge)
         })
     }

@@ -96,19 +96,17 @@ impl Radix {
             }
         }
 
-        for_each_task(
-            keys.zip(list.origins.chunks(TASK)).zip(places),
-            |((keys, origins), places)| {
-                let (new_keys, new_origins) = (&spare.keys[..len], &spare.origins[..len]);
-                for (key, origin) in keys.iter().zip(origins) {
-                    let key = key.load(Relaxed);
-                    let place = places[digit(key)];
-                    places[digit(key)] = place + 1;
-                    new_keys[place as usize].store(key, Relaxed);
-                    new_origins[place as usize].store(origin.load(Relaxed), Relaxed);
-                }
-            },
-        );
+        let tasks = keys.zip(list.origins.chunks(TASK)).zip(places);
+        for_each_task(tasks, |((keys, origins), places)| {
+            let (new_keys, new_origins) = (&spare.keys[..len], &spare.origins[..len]);
+            for (key, origin) in keys.iter().zip(origins) {
+                let key = key.load(Relaxed);
+                let place = places[digit(key)];
+                places[digit(key)] = place + 1;
+                new_keys[place as usize].store(key, Relaxed);
+                new_origins[place as usize].store(origin.load(Relaxed), Relaxed);
+            }
+        });
         swap(list, spare);
     }
 }

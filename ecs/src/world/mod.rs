@@ -27,6 +27,7 @@ use crate::channel::Scope;
 use crate::fragment::Fragments;
 use crate::resource::Resources;
 use crate::store::Store;
+use crate::unwind::finally;
 use crate::{AccessError, Entity, Fetch, Lookup, Query, Ref};
 
 /// Entities, their fragments and tags, and resources.
@@ -169,10 +170,8 @@ impl World {
 
     /// The present moment, for [`Query::changed_since`].
     pub fn mark(&self) -> Mark {
-        Mark {
-            world: self.serial,
-            clocks: self.stores.each_ref().map(|it| it.clock.fetch_add(1, Relaxed)),
-        }
+        let clocks = self.stores.each_ref().map(|store| store.clock.fetch_add(1, Relaxed));
+        Mark { world: self.serial, clocks }
     }
 
     /// Gives back the memory that holds nothing. Ids, walk order and the hash stay as they are.
@@ -190,13 +189,8 @@ impl World {
 
     /// Does some work under the rules of a scope, which end with it even if it panics.
     pub(crate) fn in_scope<R>(&mut self, scope: Scope, work: impl FnOnce(&mut Self) -> R) -> R {
-        struct Scoped<'w>(Scope, &'w mut World);
-        impl Drop for Scoped<'_> {
-            fn drop(&mut self) {
-                self.1.scope = self.0;
-            }
-        }
-        work(Scoped(std::mem::replace(&mut self.scope, scope), self).1)
+        let outer = std::mem::replace(&mut self.scope, scope);
+        finally(self, work, |world| world.scope = outer)
     }
 
     #[inline]

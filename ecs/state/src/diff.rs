@@ -119,13 +119,8 @@ impl<'a> Index<'a> {
         let sides = data.sides.iter().map(|(owners, it)| {
             (it.schema, owners.iter().copied().zip(0..).collect(), column(it.schema, &it.bytes))
         });
-        Self {
-            data,
-            rows,
-            chunks,
-            pools: data.pools.iter().map(pool).collect(),
-            sides: sides.collect(),
-        }
+        let pools = data.pools.iter().map(pool).collect();
+        Self { data, rows, chunks, pools, sides: sides.collect() }
     }
 
     fn values_of(&self, entity: Entity, (chunk, row): (usize, usize)) -> FragmentValues<'a> {
@@ -196,13 +191,8 @@ struct Report {
 
 impl Report {
     fn add(&mut self, fragment: &str, field: &str, values: [String; 2]) {
-        let entity = self.entity;
-        self.all.push(Difference {
-            entity,
-            fragment: fragment.into(),
-            field: field.into(),
-            values,
-        });
+        let [fragment, field] = [fragment, field].map(str::to_owned);
+        self.all.push(Difference { entity: self.entity, fragment, field, values });
     }
 
     fn presence<T>(&mut self, fragment: &str, field: &str, pair: [Option<T>; 2]) {

@@ -24,7 +24,7 @@ pub fn write_atomically(path: impl AsRef<Path>, bytes: &[u8]) -> io::Result<()> 
 }
 
 impl Envelope {
-    /// Reads a file for [`open`](Self::open). A file of another format, or one that is too large, is not read on.
+    /// Reads a file for [`open`](Self::open). A file of another format, or one that is too large, is refused early.
     pub fn read(&self, path: &Path) -> Result<Vec<u8>, EnvelopeError> {
         use EnvelopeError::Io;
         let mut file = File::open(path).map_err(Io)?;
@@ -48,6 +48,6 @@ impl Snapshot {
 
     /// Reads a file that [`save`](Self::save) wrote.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, SnapshotError> {
-        Self::from_bytes(&ENVELOPE.read(path.as_ref()).map_err(SnapshotError::of_envelope)?)
+        Self::from_bytes(&ENVELOPE.read(path.as_ref())?)
     }
 }

@@ -23,6 +23,7 @@ impl StateHash {
     pub fn from_bits(bits: u64) -> Self {
         Self(bits)
     }
+
     /// The hash as a number.
     pub fn to_bits(self) -> u64 {
         self.0
@@ -83,9 +84,9 @@ impl Hasher {
         root.numbers([state.archetypes().len()]);
         for (members, own) in state.archetypes() {
             root.numbers([members.len(), own.len()]);
-            members
-                .iter()
-                .for_each(|it| root.numbers([it.schema, it.place as usize, it.value as usize]));
+            for member in &members {
+                root.numbers([member.schema, member.place as usize, member.value as usize]);
+            }
             layouts.push((members, chunks.len()..chunks.len() + own.len()));
             chunks.extend(own);
         }
@@ -209,7 +210,7 @@ fn hash_resource(
     };
     let Some(id) = resource.content_id() else { return hash_with(fields) };
     match known.iter().find(|(seen, _)| *seen == id) {
-        Some(&(_, digest)) => digest,
+        Some(&(_, hash)) => hash,
         // Content can be large, so its buffers are not kept.
         None => hash_with(&mut Vec::new()),
     }

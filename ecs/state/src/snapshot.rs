@@ -47,8 +47,8 @@ pub enum SnapshotError {
     Mismatch(String),
 }
 
-impl SnapshotError {
-    pub(crate) fn of_envelope(error: EnvelopeError) -> Self {
+impl From<EnvelopeError> for SnapshotError {
+    fn from(error: EnvelopeError) -> Self {
         match error {
             EnvelopeError::Io(error) => Self::Io(error),
             EnvelopeError::OtherFormat => Self::NotASnapshot,
@@ -105,12 +105,14 @@ impl Snapshot {
         if data.schemas.len() + data.unused.len() > Image::MAX_FRAGMENTS {
             return Err(SnapshotError::TooLarge);
         }
-        compress(&body::write(data)).map_err(SnapshotError::of_envelope)
+        let body = body::write(data);
+        ENVELOPE.check_size(body.len() as u64)?;
+        Ok(ENVELOPE.seal(&[body.len() as u32], &lz4_flex::compress(&body))?)
     }
 
     /// Reads the file form, and checks that it is consistent. That needs none of its types.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, SnapshotError> {
-        let body = decompress(bytes).map_err(SnapshotError::of_envelope)?;
+        let body = decompress(bytes)?;
         body::read(&body).and_then(Image::from_data).map(Self).map_err(SnapshotError::Damaged)
     }
 
@@ -144,11 +146,6 @@ impl Snapshot {
     pub fn diff(&self, other: &Self) -> Vec<Difference> {
         diff::between(self.0.data(), other.0.data())
     }
-}
-
-fn compress(body: &[u8]) -> Result<Vec<u8>, EnvelopeError> {
-    ENVELOPE.check_size(body.len() as u64)?;
-    ENVELOPE.seal(&[body.len() as u32], &lz4_flex::compress(body))
 }
 
 fn decompress(file: &[u8]) -> Result<Vec<u8>, EnvelopeError> {

@@ -75,19 +75,12 @@ fn a_new_field_takes_its_templates_default_and_the_load_says_so() {
     light.with(after::Vitals { armour: 1, health: 99 });
     heavy.with(after::Vitals { armour: 50, health: 99 }).with(after::Knight);
     assert!(snapshot.restore(&mut world).is_err(), "a plain restore changes no layout silently");
-    let said: Vec<_> = snapshot
-        .migrate(&world, &[heavy, light])
-        .unwrap()
-        .iter()
-        .map(ToString::to_string)
-        .collect();
+    let said = snapshot.migrate(&world, &[heavy, light]).unwrap();
     snapshot.restore(&mut world).unwrap();
 
     let vitals = |armour, health| after::Vitals { armour, health };
-    assert_eq!(
-        [peasant, knight].map(|id| *world.get::<after::Vitals>(id).unwrap()),
-        [vitals(1, 3), vitals(50, 4)]
-    );
+    let found = [peasant, knight].map(|id| *world.get::<after::Vitals>(id).unwrap());
+    assert_eq!(found, [vitals(1, 3), vitals(50, 4)]);
     assert_eq!(world.get::<after::Trail>(peasant).unwrap().0, [vitals(0, 8)]);
     let weather = world.resource::<after::Weather>();
     assert_eq!((weather.wind, weather.rain), (2.5, 7));
@@ -97,7 +90,7 @@ fn a_new_field_takes_its_templates_default_and_the_load_says_so() {
         "`Trail.armour` is new since the save, and took zero, as no template has it: 0",
         "`Weather.wind` is new since the save, and took the value that a new game has",
     ] {
-        assert!(said.iter().any(|it| it == line), "{line} is not in {said:#?}");
+        assert!(said.iter().any(|it| it.to_string() == line), "{line} is not in {said:#?}");
     }
     assert_eq!(snapshot.migrate(&world, &[]).unwrap(), []);
 }
@@ -119,10 +112,8 @@ fn a_fragment_defined_at_run_time_migrates_unless_a_field_changed_its_type() {
     let mut world = defining(&[("school", Value::I64(-2)), ("points", Value::U8(0))]);
     assert_eq!(snapshot.migrate(&world, &[]).unwrap().len(), 1);
     snapshot.restore(&mut world).unwrap();
-    assert_eq!(
-        ["school", "points"].map(|it| world.field(wizard, "Mana", it).unwrap()),
-        [Value::I64(-2), Value::U8(5)]
-    );
+    assert_eq!(world.field(wizard, "Mana", "school"), Ok(Value::I64(-2)));
+    assert_eq!(world.field(wizard, "Mana", "points"), Ok(Value::U8(5)));
 }
 
 #[test]
@@ -130,8 +121,7 @@ fn a_resource_that_is_new_since_the_save_keeps_the_loading_worlds_value() {
     let (mut snapshot, mut world) = (Snapshot::default(), later_world());
     let said = snapshot.migrate(&world, &[]).unwrap();
     snapshot.restore(&mut world).unwrap();
-    assert!(
-        said.len() == 1 && said[0].to_string().starts_with("`Weather.*` is new since the save")
-    );
+    assert_eq!(said.len(), 1);
+    assert!(said[0].to_string().starts_with("`Weather.*` is new since the save"));
     assert_eq!(world.resource::<after::Weather>().wind, 2.5);
 }

@@ -2,9 +2,22 @@
 
 mod sample;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use sample::*;
 use throng_ecs::{Encode, Entity, Fragment, Parent, PerChunk, Resource, Template, Value, World};
 use throng_state::{Hasher, Snapshot, SnapshotError, clone_world};
+
+/// It panics when it is dropped, unless it is empty.
+#[derive(Clone, PartialEq, Fragment)]
+#[channel(sim)]
+struct Trap(Vec<u8>);
+
+impl Drop for Trap {
+    fn drop(&mut self) {
+        assert!(self.0.is_empty());
+    }
+}
 
 #[test]
 fn spawns_after_each_restore_get_the_same_ids_and_walk_order() {
@@ -33,10 +46,8 @@ fn the_first_file_format_opens_whole() {
     assert_eq!(hash(&loaded), hash(&original));
     assert_eq!(loaded.field(ids[8], "Mana", "points"), Ok(Value::F32(5.0)));
     assert_eq!(loaded.get::<Path>(ids[7]).unwrap().0, [[1, 2], [3, 4]]);
-    assert_eq!(
-        (loaded.get::<Owner>(ids[6]).unwrap().0, loaded.get::<Parent>(ids[3]).unwrap().get()),
-        (1, ids[4])
-    );
+    assert_eq!(loaded.get::<Owner>(ids[6]).unwrap().0, 1);
+    assert_eq!(loaded.get::<Parent>(ids[3]).unwrap().get(), ids[4]);
     assert_eq!(loaded.resource::<Level>().0, "marsh");
 }
 
@@ -131,31 +142,19 @@ fn hashing_reads_only_the_columns_that_were_lent_mutably() {
 
 #[test]
 fn a_drop_that_panics_during_a_restore_finds_the_world_already_whole() {
-    #[derive(throng_ecs::Fragment)]
-    #[channel(sim)]
-    struct Trap(Vec<u8>);
-    impl Drop for Trap {
-        fn drop(&mut self) {
-            assert!(self.0.is_empty());
-        }
-    }
-
     let (mut world, _) = world();
     let trap = world.spawn((Trap(vec![]),));
     let (snapshot, expected) = (Snapshot::of(&world).unwrap(), hash(&world));
     world.get_mut::<Trap>(trap).unwrap().0.push(1);
     world.spawn((Path(vec![[0, 0]]),));
-    assert!(
-        std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| snapshot.restore(&mut world)))
-            .is_err()
-    );
+    assert!(catch_unwind(AssertUnwindSafe(|| snapshot.restore(&mut world))).is_err());
     world.check_invariants();
     assert_eq!(hash(&world), expected);
 }
 
 #[test]
 fn an_unhashed_field_is_saved_but_neither_hashed_nor_compared() {
-    #[derive(throng_ecs::Encode, throng_ecs::Resource)]
+    #[derive(Encode, Resource)]
     #[channel(sim)]
     struct Tide {
         #[unhashed]
@@ -198,29 +197,18 @@ fn a_resource_s_field_that_is_a_keyword_is_saved_under_its_plain_name() {
 
 #[test]
 fn a_restore_is_complete_even_if_a_chunk_fragment_panics_as_it_is_dropped() {
-    #[derive(Clone, PartialEq, Fragment)]
-    #[channel(sim)]
-    struct Fuse(Vec<u8>);
-
-    impl Drop for Fuse {
-        fn drop(&mut self) {
-            assert!(self.0.is_empty());
-        }
-    }
-
     let (mut world, mut template) = (World::with_chunk_rows(2), Template::new());
-    template.per_chunk(Fuse(Vec::new()));
+    template.per_chunk(Trap(Vec::new()));
     let kept = Vec::from_iter(template.spawn(&mut world, [(); 3]).unwrap());
     let snapshot = Snapshot::of(&world).unwrap();
     let later = Vec::from_iter(template.spawn(&mut world, [(); 9]).unwrap());
-    let mut chunks = world.query::<PerChunk<&mut Fuse>>();
+    let mut chunks = world.query::<PerChunk<&mut Trap>>();
     chunks.chunks().next().unwrap().slices().0.push(1);
     drop(chunks);
 
-    let restore = std::panic::AssertUnwindSafe(|| snapshot.restore(&mut world));
-    assert!(std::panic::catch_unwind(restore).is_err());
+    assert!(catch_unwind(AssertUnwindSafe(|| snapshot.restore(&mut world))).is_err());
     world.check_invariants();
-    assert!(kept.iter().all(|&it| world.has::<Fuse>(it)));
+    assert!(kept.iter().all(|&it| world.has::<Trap>(it)));
     assert!(!later.iter().any(|&it| world.contains(it)));
     assert_eq!(Snapshot::of(&world).unwrap().diff(&snapshot), []);
 }

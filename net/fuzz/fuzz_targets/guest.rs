@@ -18,7 +18,7 @@ const OFFER: u8 = Script::MOVES;
 const PIECE: u8 = Script::MOVES + 1;
 const TURN: u8 = Script::MOVES + 2;
 const HASH: u8 = Script::MOVES + 3;
-const SEAT: u8 = Script::MOVES + 4;
+const CLAIM: u8 = Script::MOVES + 4;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let (mut script, [host, guest]) = (Script::new(input), script::pipes());
@@ -33,7 +33,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         script::check(&guest);
         host.poll();
         let (tick, hash) = (game.state.tick, game.hash().unwrap().to_bits());
-        match script.byte() % (SEAT + 1) {
+        match script.byte() % (CLAIM + 1) {
             OFFER => {
                 snapshot = game.state.pack().unwrap();
                 host.say(wire![to_guest::OFFER, 1, tick, hash, 1, 1, "gold", 0]);
@@ -51,8 +51,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
                 }
             }
             HASH => host.say(wire![to_guest::HASH, tick.wrapping_sub(1), hash]),
-            SEAT => {
-                host.say(wire![to_guest::SEAT, 1, 0, u64::from(script.byte() % 2)]);
+            CLAIM => {
+                host.say(wire![to_guest::CLAIM, 1, 0, u64::from(script.byte() % 2)]);
                 host.say(mock::lobby(2));
             }
             choice => script.act(choice, &mut host, &mut guest),

@@ -16,7 +16,7 @@ use script::Script;
 use throng_net::{Address, Fixture, Session, Settings};
 
 const TEAMS: [u8; 3] = [2, 0, 1];
-const DIAL: u8 = Script::MOVES;
+const CONNECT: u8 = Script::MOVES;
 const ORDER: u8 = Script::MOVES + 1;
 const WANT: u8 = Script::MOVES + 2;
 
@@ -27,7 +27,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let mut host = Session::host(LogGame::with_padding(1200), host, settings, fixture).unwrap();
     let mut guests = [(first, 0), (second, 1)]
         .map(|(pipe, pass)| Mock::new(pipe, Address::HOST, mock::hello(pass)));
-    guests.iter_mut().for_each(Mock::dial);
+    guests.iter_mut().for_each(Mock::connect);
 
     while !script.is_over() && host.ending().is_none() {
         script.update(&mut host);
@@ -36,10 +36,10 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         let byte = script.byte();
         let guest = &mut guests[usize::from(byte >> 7)];
         match byte % (WANT + 1) {
-            DIAL => {
+            CONNECT => {
                 let pass = script.byte() % 4;
                 guest.greeting = if pass == 3 { Vec::new() } else { mock::hello(pass.into()) };
-                guest.dial();
+                guest.connect();
             }
             ORDER => {
                 let [number, tick] = [script.byte(), script.byte()].map(u64::from);

@@ -86,7 +86,7 @@ impl<'a> Script<'a> {
             0 => self.wait(),
             1 => mock.say(wire![u64::from(self.byte() % 10), self.numbers()]),
             2 => mock.say(self.bytes().to_vec()),
-            3 => mock.pour(self.bytes()),
+            3 => mock.send_raw(self.bytes()),
             4 => mock.send_on_link((self.byte() % 6).into(), self.numbers()),
             5 => mock.send_on_link((self.byte() % 6).into(), self.bytes().to_vec()),
             6 => mock.send(self.bytes()),

@@ -5,7 +5,6 @@ use std::io;
 use super::download::Download;
 use super::{Connection, Guest};
 use crate::host::MAX_SNAPSHOT;
-use crate::orders::OrderQueue;
 use crate::session::Shared;
 use crate::transport::Port;
 use crate::wire::{
@@ -62,9 +61,9 @@ impl<S: State> Guest<S> {
             }
             Datagram::Stream { link, segment } if own == Some(link) => {
                 self.heard_at = shared.now;
-                self.connection
-                    .iter_mut()
-                    .try_for_each(|it| it.link.receive(shared.now, &segment))?;
+                if let Some(connection) = &mut self.connection {
+                    connection.link.receive(shared.now, &segment)?;
+                }
                 while let Some(connection) = &mut self.connection
                     && let Some(message) = connection.link.next()?
                 {
@@ -142,7 +141,7 @@ impl<S: State> Guest<S> {
         let former = std::mem::replace(&mut self.claim, claim);
         if former != claim {
             // The host no longer knows which orders it has received, and none may be carried out twice.
-            let orders = std::mem::take::<OrderQueue>(&mut self.orders).len();
+            let orders = std::mem::take(&mut self.orders).len();
             if former.is_some() && shared.lobby.has_started {
                 shared.events.push(Event::Unseated { orders });
             }

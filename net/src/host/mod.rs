@@ -35,7 +35,6 @@ pub struct Host {
     id: Secret,
     fingerprint: FingerprintData,
     title: String,
-    history: usize,
     /// The token of the host's own player, who gets a slot as a guest does.
     token: Secret,
     pub is_ready: bool,
@@ -67,7 +66,6 @@ impl Host {
             id: secret(),
             fingerprint: shared.game.fingerprint().0,
             title,
-            history,
             token: secret(),
             is_ready: false,
             slots: SlotTable::new(&teams),

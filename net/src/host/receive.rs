@@ -142,7 +142,7 @@ impl Host {
             }
         }
         let (id, period, fingerprint) = (self.id, self.pace.period, self.fingerprint.clone());
-        let history = u32::try_from(self.history).unwrap_or(u32::MAX);
+        let history = u32::try_from(self.log.capacity).unwrap_or(u32::MAX);
         self.connections.all.entry(link).and_modify(|conn| {
             conn.link.send(&ToGuest::Welcome(Welcome { id, period, history, fingerprint }));
             conn.phase = Phase::Admitted(Box::new(RemoteGuest::new(token, name, wish, shared.now)));

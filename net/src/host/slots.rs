@@ -15,7 +15,7 @@ const BYTES_PER_TURN: usize = 1024;
 const OVERLAP: Duration = Duration::from_secs(1);
 const PAUSE: Duration = Duration::from_secs(120);
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct SlotState {
     /// What the lobby shows.
     pub info: Slot,
@@ -41,12 +41,9 @@ impl SlotTable {
     pub fn new(teams: &[u8]) -> Self {
         let slot = |&team: &u8| SlotState {
             info: Slot { team, ..Slot::default() },
-            token: None,
-            serial: 0,
-            heard_at: Duration::ZERO,
-            orders: OrderQueue::default(),
             credit: orders::MAX_BYTES,
             pause_left: PAUSE,
+            ..SlotState::default()
         };
         Self { all: teams.iter().map(slot).collect(), has_started: false }
     }

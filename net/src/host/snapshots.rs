@@ -86,11 +86,8 @@ impl Snapshots {
     /// The message that says where a snapshot is, once it is packed.
     pub fn announcement(&self, snapshot: u32) -> Option<ToGuest> {
         let Contents::Packed { bytes, directions } = self.find(snapshot)? else { return None };
-        Some(ToGuest::Packed {
-            snapshot,
-            length: bytes.len() as u32,
-            directions: directions.clone(),
-        })
+        let length = bytes.len() as u32;
+        Some(ToGuest::Packed { snapshot, length, directions: directions.clone() })
     }
 
     pub fn piece(&self, snapshot: u32, index: u32) -> Option<&[u8]> {

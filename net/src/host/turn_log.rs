@@ -16,7 +16,7 @@ pub struct TurnLog {
     /// Only the newest can lack its digest, and only while it is being run.
     turns: VecDeque<(TurnInput, Option<Digest>)>,
     memory: usize,
-    capacity: usize,
+    pub capacity: usize,
 }
 
 impl TurnLog {

@@ -36,21 +36,12 @@ pub struct GuestSocket {
 
 /// The progress of the [`handshake`].
 enum Stage {
-    Querying {
-        nonce: Nonce,
-        send_at: Duration,
-    },
+    /// The guest is asking for an invitation.
+    Querying { nonce: Nonce, send_at: Duration },
     /// Another thread stretches the pass phrase, as a transport must not block.
-    Deriving {
-        invitation: Invitation,
-        key: Receiver<io::Result<TokenKey>>,
-    },
+    Deriving { invitation: Invitation, key: Receiver<io::Result<TokenKey>> },
     /// Netcode is connecting, or has connected.
-    Netcode {
-        client: Box<NetcodeClient>,
-        nonce: Nonce,
-        cookie: Cookie,
-    },
+    Netcode { client: Box<NetcodeClient>, nonce: Nonce, cookie: Cookie },
 }
 
 impl Stage {
@@ -89,14 +80,9 @@ impl Stage {
 impl GuestSocket {
     /// Starts to connect to a host.
     pub fn connect(host: SocketAddr, key: &Key) -> io::Result<Self> {
-        Ok(Self {
-            host,
-            key: key.clone(),
-            derived: None,
-            socket: bind_for(host)?,
-            stage: Stage::first(),
-            has_connected: false,
-        })
+        let socket = bind_for(host)?;
+        let stage = Stage::first();
+        Ok(Self { host, key: key.clone(), derived: None, socket, stage, has_connected: false })
     }
 
     /// Advances the handshake, and sends what is due.

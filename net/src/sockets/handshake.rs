@@ -40,12 +40,10 @@ pub struct Invitation {
 
 /// A packet from a guest that is not yet connected.
 pub enum Opening {
+    /// The guest asks for an invitation.
     Query(Nonce),
-    Request {
-        nonce: Nonce,
-        expires_at: u64,
-        cookie: Cookie,
-    },
+    /// Netcode's request, with the cookie of an invitation.
+    Request { nonce: Nonce, expires_at: u64, cookie: Cookie },
     /// A request from a guest that has sent no query.
     UninvitedRequest(Nonce),
 }

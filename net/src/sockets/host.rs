@@ -143,8 +143,8 @@ impl Transport for HostSocket {
                     self.clients.insert(client_id, now);
                     return Ok(Some((Address(client_id), payload.to_vec())));
                 }
-                ServerResult::ClientConnected { client_id: id, .. } => {
-                    _ = self.clients.insert(id, now)
+                ServerResult::ClientConnected { client_id, .. } => {
+                    self.clients.insert(client_id, now);
                 }
                 _ => {}
             }

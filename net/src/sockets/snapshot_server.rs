@@ -20,14 +20,13 @@ const READ_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// The port, the number of a snapshot, and the key. The address is always that of the guest's own host.
 type Directions = (u16, u64, ChannelKey);
-type Offered = Vec<(u64, Weak<Vec<u8>>)>;
 
 /// The host's end.
 pub struct SnapshotServer {
     listener: TcpListener,
     pub port: u16,
     key: ChannelKey,
-    offered: Offered,
+    offered: Vec<(u64, Weak<Vec<u8>>)>,
     published: u64,
     clients: Vec<Client>,
 }
@@ -48,7 +47,7 @@ impl SnapshotServer {
             TcpListener::bind(address).or_else(|_| TcpListener::bind((address.ip(), 0)))?;
         listener.set_nonblocking(true)?;
         let (port, key) = (listener.local_addr()?.port(), renetcode::generate_random_bytes());
-        Ok(Self { listener, port, key, offered: Offered::new(), published: 0, clients: Vec::new() })
+        Ok(Self { listener, port, key, offered: Vec::new(), published: 0, clients: Vec::new() })
     }
 
     pub fn publish(&mut self, snapshot: &Arc<Vec<u8>>) -> Option<Vec<u8>> {

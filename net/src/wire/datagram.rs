@@ -13,34 +13,17 @@ const MAX_BYTES: usize = 1200;
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Datagram<'a> {
     /// A guest asks for a link. The host numbers links, so a late datagram of an old one is not taken for a new one's.
-    Connect {
-        attempt: Secret,
-    },
-    Accept {
-        attempt: Secret,
-        link: u32,
-    },
+    Connect { attempt: Secret },
+    /// The host gives that attempt a link.
+    Accept { attempt: Secret, link: u32 },
     /// The host has no such link.
-    Close {
-        link: u32,
-    },
-    Stream {
-        link: u32,
-        #[serde(borrow)]
-        segment: Segment<'a>,
-    },
+    Close { link: u32 },
+    /// Either end sends a segment of its messages.
+    Stream { link: u32, segment: Segment<'a> },
     /// A guest asks for pieces of a snapshot. Pieces bypass the stream, so they never delay a turn.
-    Want {
-        link: u32,
-        snapshot: u32,
-        pieces: Vec<u32>,
-    },
-    Piece {
-        link: u32,
-        snapshot: u32,
-        index: u32,
-        bytes: &'a [u8],
-    },
+    Want { link: u32, snapshot: u32, pieces: Vec<u32> },
+    /// The host sends one of those pieces.
+    Piece { link: u32, snapshot: u32, index: u32, bytes: &'a [u8] },
 }
 
 /// Part of a link's stream.

@@ -17,24 +17,22 @@ pub enum ToHost {
     /// The first message, and only the first.
     Hello(Hello),
     /// The guest has a state, and wants the turns from this one on.
-    Follow {
-        tick: u64,
-    },
+    Follow { tick: u64 },
     /// The guest wants a snapshot: to begin, to catch up, or after a mismatch in this state.
-    NeedState {
-        mismatch: Option<u64>,
-    },
-    Restored {
-        snapshot: u32,
-    },
-    Ran {
-        tick: u64,
-        hash: u64,
-    },
+    NeedState { mismatch: Option<u64> },
+    /// The guest no longer needs this snapshot.
+    Restored { snapshot: u32 },
+    /// The guest's game has reached this state.
+    Ran { tick: u64, hash: u64 },
+    /// An order for the queue of the guest's slot.
     Order(QueuedOrder),
+    /// The guest asks for another slot.
     Choose(Wish),
+    /// Whether the guest wants to start.
     Ready(bool),
+    /// The guest pauses or resumes the match.
     Pause(bool),
+    /// The last message.
     Leave,
 }
 
@@ -49,33 +47,26 @@ pub struct Hello {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum ToGuest {
+    /// The first message to a guest that is admitted.
     Welcome(Welcome),
     /// The last message.
     Refused(String),
+    /// The lobby has changed.
     Lobby(Lobby),
+    /// The guest's slot has changed.
     Claim(Option<SlotClaim>),
     /// All the guest's orders with a lower number are in turns.
     Placed(u64),
-    Turn {
-        tick: u64,
-        input: TurnInput,
-    },
+    /// The turn that leads on from the state of this tick.
+    Turn { tick: u64, input: TurnInput },
     /// The hash after the turn of this tick. It comes before the next turn.
-    Hash {
-        tick: u64,
-        hash: u64,
-    },
+    Hash { tick: u64, hash: u64 },
     /// An offer comes just before the turn of its tick, so a guest can capture its own state of that tick.
     Offer(Offer),
-    Packed {
-        snapshot: u32,
-        length: u32,
-        directions: Option<Vec<u8>>,
-    },
+    /// The offered snapshot can now be downloaded.
+    Packed { snapshot: u32, length: u32, directions: Option<Vec<u8>> },
     /// The end follows the last hash.
-    End {
-        is_abandoned: bool,
-    },
+    End { is_abandoned: bool },
 }
 
 #[derive(Debug, Serialize, Deserialize)]

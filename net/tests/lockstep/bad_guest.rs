@@ -4,7 +4,7 @@ use crate::harness::named;
 use crate::log_game::LogGame;
 use crate::mock::to_host::*;
 use crate::mock::{self, Mock, datagram, wire};
-use crate::mock_match::{MockMatch, STRIDES, survive};
+use crate::mock_match::{MockMatch, STEPS, survive};
 use crate::network::{Endpoint, random};
 
 #[test]
@@ -33,7 +33,7 @@ fn malformed_messages_are_refused() {
     let (mut streams, mut last) = (streams.iter(), None);
     let mock_match = survive(|mock, _| {
         if mock.link.is_some() && std::mem::replace(&mut last, mock.link) != mock.link {
-            streams.next().into_iter().for_each(|bytes| mock.pour(bytes));
+            streams.next().into_iter().for_each(|bytes| mock.send_raw(bytes));
         }
     });
     assert_eq!(mock_match.refusals, ["it sent a malformed message"; 7]);
@@ -41,10 +41,10 @@ fn malformed_messages_are_refused() {
 
 #[test]
 fn a_guest_cannot_speak_on_the_link_of_another() {
-    let mock_match = survive(|mock, advance| {
-        let forged = wire![&wire![ORDER, 1000 + advance, 0, "forged"][..]];
+    let mock_match = survive(|mock, step| {
+        let forged = wire![&wire![ORDER, 1000 + step, 0, "forged"][..]];
         // The honest guest has link 1, and one of these is the next offset in its stream.
-        for offset in (0..64).map(|it| advance * 64 % 4096 + it) {
+        for offset in (0..64).map(|it| step * 64 % 4096 + it) {
             mock.send(&wire![1, datagram::STREAM, 1, 0, 0, 0, offset, &forged[..]]);
         }
         mock.send(&wire![1, datagram::CLOSE, 1]);
@@ -54,12 +54,12 @@ fn a_guest_cannot_speak_on_the_link_of_another() {
 
 #[test]
 fn a_guest_cannot_take_the_slot_of_one_who_is_there() {
-    let mock_match = survive(|mock, advance| {
-        mock.greeting = wire![HELLO, mock::fingerprint(), "honest", mock::secret(advance), 2, 1];
-        mock.say(wire![CHOOSE, 2, advance % 2]);
-        mock.say(wire![ORDER, advance / 16, 0, "forged"]);
-        if advance % 400 == 399 {
-            mock.dial();
+    let mock_match = survive(|mock, step| {
+        mock.greeting = wire![HELLO, mock::fingerprint(), "honest", mock::secret(step), 2, 1];
+        mock.say(wire![CHOOSE, 2, step % 2]);
+        mock.say(wire![ORDER, step / 16, 0, "forged"]);
+        if step % 400 == 399 {
+            mock.connect();
         }
     });
     assert!(mock_match.harness[0].game().state.entries.len() > mock_match.honest_orders);
@@ -69,21 +69,21 @@ fn a_guest_cannot_take_the_slot_of_one_who_is_there() {
 fn a_flood_of_dials_leaves_room_for_others() {
     let mut mock_match = MockMatch::new();
     let late = mock_match.harness.join(LogGame::new(), named("late"));
-    mock_match.run(200, |mock, _| (0..200).for_each(|_| mock.dial()));
+    mock_match.run(200, |mock, _| (0..200).for_each(|_| mock.connect()));
     assert!(mock_match.harness[late].tick().is_some());
-    survive(|mock, _| (0..200).for_each(|_| mock.dial()));
+    survive(|mock, _| (0..200).for_each(|_| mock.connect()));
 }
 
 #[test]
 fn calling_again_does_not_lift_the_limits() {
     let (all, mut links) = (Vec::from_iter((0..256).flat_map(|it| wire![it])), Vec::new());
-    survive(|mock, advance| {
+    survive(|mock, step| {
         links.extend(mock.link.filter(|link| links.last() != Some(link)));
-        if advance % 2 == 0 {
+        if step % 2 == 0 {
             (0..8).for_each(|_| mock.say(wire![NEED_STATE, 1, 1]));
         } else {
             (1..16).for_each(|it| mock.send_on_link(datagram::WANT, wire![it, 256, all.clone()]));
-            mock.dial();
+            mock.connect();
         }
     });
     assert!(links.len() <= 4 + 13, "{} links", links.len());
@@ -95,18 +95,18 @@ fn huge_hellos_are_refused() {
     let hello = wire![HELLO, 1, 5000, Vec::from_iter(types), 0, "mock", mock::secret(0), 0];
     let mock_match = survive(|mock, _| {
         mock.greeting = hello.clone();
-        mock.dial();
+        mock.connect();
     });
     assert!(mock_match.refusals.iter().any(|it| it.ends_with(" more") && it.len() < 1000));
 }
 
 #[test]
 fn a_message_that_never_ends_and_a_gap_that_never_fills_take_little_room() {
-    let mock_match = survive(|mock, advance| {
-        if advance == 0 {
-            mock.pour(&wire![512 << 10, vec![0; 500 << 10]]);
+    let mock_match = survive(|mock, step| {
+        if step == 0 {
+            mock.send_raw(&wire![512 << 10, vec![0; 500 << 10]]);
         }
-        for offset in (0..8).map(|it| (510 << 10) + advance * 8 + it) {
+        for offset in (0..8).map(|it| (510 << 10) + step * 8 + it) {
             mock.send_on_link(datagram::STREAM, wire![0, 0, 0, offset, &[0; 1100][..]]);
         }
     });
@@ -133,13 +133,13 @@ fn too_many_orders_and_too_large_ones_are_refused() {
 
 #[test]
 fn ticks_from_the_far_future_hold_nothing_up() {
-    let mock_match = survive(|mock, advance| {
-        let far = u64::MAX - advance % 2;
+    let mock_match = survive(|mock, step| {
+        let far = u64::MAX - step % 2;
         mock.say(wire![FOLLOW, far]);
         mock.say(wire![RAN, far, 0]);
-        if advance % 400 == 0 {
+        if step % 400 == 0 {
             mock.say(wire![NEED_STATE, 1, far]);
-            mock.say(wire![ORDER, advance, far, "some day"]);
+            mock.say(wire![ORDER, step, far, "some day"]);
         }
     });
     assert_eq!(mock_match.harness[0].game().state.entries.len(), mock_match.honest_orders + 4);
@@ -157,8 +157,8 @@ fn snapshots_are_taken_only_so_often() {
 
 #[test]
 fn pieces_are_sent_only_so_fast() {
-    let mock_match = survive(|mock, advance| {
-        if advance == 0 {
+    let mock_match = survive(|mock, step| {
+        if step == 0 {
             mock.say(wire![NEED_STATE, 0]);
         }
         mock.send_on_link(datagram::WANT, wire![2, 1000, vec![7; 1000]]);
@@ -175,16 +175,16 @@ fn a_flood_of_datagrams_is_refused() {
 
 #[test]
 fn a_guest_that_keeps_changing_the_lobby_does_not_flood_the_others() {
-    survive(|mock, advance| mock.say(wire![READY, advance % 2]));
+    survive(|mock, step| mock.say(wire![READY, step % 2]));
 }
 
 #[test]
 fn a_guest_that_never_acknowledges_costs_only_a_window() {
-    let mock_match = survive(|mock, advance| {
+    let mock_match = survive(|mock, step| {
         mock.acknowledges = false;
         mock.say(wire![FOLLOW, 0]);
-        if advance % 8 == 0 {
-            mock.say(wire![ORDER, advance, 0, &[0; 1000][..]]);
+        if step % 8 == 0 {
+            mock.say(wire![ORDER, step, 0, &[0; 1000][..]]);
         }
     });
     // Its 32 KiB are sent again about three times a second.
@@ -196,8 +196,8 @@ fn a_guest_that_never_acknowledges_costs_only_a_window() {
 fn a_guest_that_never_advances_halves_the_speed_at_most() {
     let mut mock_match = MockMatch::new();
     let act = |mock: &mut Mock<Endpoint>, _| mock.say(wire![RAN, 0, 0]);
-    mock_match.run(STRIDES, act);
-    let ticks = mock_match.run(STRIDES, act);
+    mock_match.run(STEPS, act);
+    let ticks = mock_match.run(STEPS, act);
     assert!((99..=101).contains(&ticks), "{ticks}");
     mock_match.finish();
 }
@@ -205,16 +205,16 @@ fn a_guest_that_never_advances_halves_the_speed_at_most() {
 #[test]
 fn a_guest_that_keeps_pausing_has_two_minutes_under_any_pass() {
     let mut mock_match = MockMatch::new();
-    let act = |mock: &mut Mock<Endpoint>, advance| {
+    let act = |mock: &mut Mock<Endpoint>, step| {
         mock.say(wire![PAUSE, 0]);
         mock.say(wire![PAUSE, 1]);
-        if advance % 500 == 499 {
-            mock.greeting = mock::hello(advance);
-            mock.dial();
+        if step % 500 == 499 {
+            mock.greeting = mock::hello(step);
+            mock.connect();
         }
     };
-    assert!(mock_match.run(9 * STRIDES, act) < 100);
-    mock_match.run(STRIDES / 2, act);
-    assert_eq!(mock_match.run(STRIDES, act), 200);
+    assert!(mock_match.run(9 * STEPS, act) < 100);
+    mock_match.run(STEPS / 2, act);
+    assert_eq!(mock_match.run(STEPS, act), 200);
     mock_match.finish();
 }

@@ -19,7 +19,7 @@ use crate::protocol::{Pair, first_state};
 fn playing() -> Pair {
     let (mut pair, (snapshot, hash)) = (Pair::with_real_guest(mock::welcome()), first_state());
     pair.run(0.1);
-    pair.mock.say(wire![SEAT, 1, 0, 1]);
+    pair.mock.say(wire![CLAIM, 1, 0, 1]);
     pair.mock.say(mock::lobby(2));
     pair.hand_over(&snapshot, hash);
     pair.run(0.1);
@@ -100,7 +100,7 @@ fn a_guests_slot_is_always_one_of_its_lobby() {
     let mut pair = Pair::with_real_guest(mock::welcome());
     pair.run(0.1);
     // Any host's lobby may be a datagram behind its slot claim.
-    for (message, slot) in [(wire![SEAT, 1, 1, 1], None), (mock::lobby(2), Some(1))] {
+    for (message, slot) in [(wire![CLAIM, 1, 1, 1], None), (mock::lobby(2), Some(1))] {
         pair.mock.say(message);
         pair.run(0.1);
         assert_eq!(pair.guest().slot(), slot);
@@ -114,7 +114,7 @@ fn a_guest_that_comes_back_says_that_it_is_no_longer_ready() {
     pair.guest().set_ready(false);
     pair.run(0.2);
     // A host that never saw the old link fail still has the slot as ready.
-    pair.mock.say(wire![SEAT, 1, 0, 1]);
+    pair.mock.say(wire![CLAIM, 1, 0, 1]);
     assert_eq!(pair.run(0.1), [wire![to_host::READY, 0]]);
 }
 

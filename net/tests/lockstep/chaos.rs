@@ -28,7 +28,7 @@ type Counts = BTreeMap<&'static str, usize>;
 fn run_matches(seeds: std::ops::Range<u64>) {
     let mut counts = Counts::new();
     for seed in seeds {
-        let chaos = std::panic::catch_unwind(|| Chaos::new(seed).blow());
+        let chaos = std::panic::catch_unwind(|| Chaos::new(seed).play());
         let own = chaos.unwrap_or_else(|_| panic!("that was seed {seed}"));
         own.into_iter().for_each(|(what, count)| *counts.entry(what).or_default() += count);
     }
@@ -39,15 +39,18 @@ fn run_matches(seeds: std::ops::Range<u64>) {
 struct Chaos {
     harness: Harness,
     random: Random,
-    /// For each machine: its name, the orders that it has accepted, and when it may next suffer.
+    /// One for each machine.
     participants: Vec<Participant>,
     counts: Counts,
 }
 
+#[derive(Default)]
 struct Participant {
     name: String,
     wish: Wish,
+    /// The orders that its session has accepted.
     accepted: Vec<Vec<u8>>,
+    /// It gets no new fault before this time.
     spared_until: Duration,
 }
 
@@ -64,21 +67,14 @@ impl Chaos {
         let game = LogGame::with_padding(random.below(40_000));
         let (network, fixture) = (Network::new(seed, conditions), fixture(&teams).history(history));
         let harness = Harness::new(network, game, named("host").wish(wish), fixture);
-        let host = Participant {
-            name: "host".into(),
-            wish,
-            accepted: vec![],
-            spared_until: Duration::ZERO,
-        };
+        let host = Participant { name: "host".into(), wish, ..Participant::default() };
         let mut chaos = Self { harness, random, participants: vec![host], counts: Counts::new() };
 
         let late = chaos.random.below(2) as usize;
         for player in usize::from(wish == Wish::Play)..teams.len() - late {
             chaos.join(format!("player {player}"), Wish::Play);
         }
-        chaos
-            .harness
-            .until("the lobby", |harness| harness.living().all(|it| it.session.tick().is_some()));
+        chaos.harness.until_all("the lobby", |it| it.tick().is_some());
         if late > 0 {
             chaos.harness[0].start();
         }
@@ -88,29 +84,23 @@ impl Chaos {
 
     fn join(&mut self, name: String, wish: Wish) {
         self.harness.join(LogGame::new(), named(&name).wish(wish));
-        self.participants.push(Participant {
-            name,
-            wish,
-            accepted: vec![],
-            spared_until: Duration::ZERO,
-        });
+        self.participants.push(Participant { name, wish, ..Participant::default() });
     }
 
-    fn blow(mut self) -> Counts {
+    fn play(mut self) -> Counts {
         for _ in 0..600 {
             self.harness.run(seconds(0.1));
             let machine = self.random.below(self.participants.len() as u32) as usize;
             if !self.harness.machines[machine].is_dead {
                 self.order(machine);
-                self.afflict(machine);
+                self.inject_fault(machine);
             }
         }
         let calm =
             self.participants.iter().map(|participant| participant.spared_until).max().unwrap();
         self.harness.run(calm.saturating_sub(self.harness.now));
         self.harness[0].set_paused(false);
-        self.harness
-            .until("late guests", |harness| harness.living().all(|it| it.session.tick().is_some()));
+        self.harness.until_all("late guests", |it| it.tick().is_some());
         self.harness.finish();
         self.check_orders();
         self.check_alarms();
@@ -130,7 +120,7 @@ impl Chaos {
     }
 
     /// One thing at a time happens to a machine, and it is given time to get over it.
-    fn afflict(&mut self, machine: usize) {
+    fn inject_fault(&mut self, machine: usize) {
         let (now, roll) = (self.harness.now, self.random.below(200));
         if now < self.participants[machine].spared_until || self.harness[machine].tick().is_none() {
             return;
@@ -152,10 +142,8 @@ impl Chaos {
             6 if is_guest => {
                 self.harness.machines[machine].is_dead = true;
                 if self.random.below(3) > 0 {
-                    self.join(
-                        self.participants[machine].name.clone(),
-                        self.participants[machine].wish,
-                    );
+                    let Participant { name, wish, .. } = &self.participants[machine];
+                    self.join(name.clone(), *wish);
                 }
                 ("kills", 0.0)
             }
@@ -189,21 +177,12 @@ impl Chaos {
     /// What a machine accepted is in the log once and in order. One that was killed can have taken
     /// its last orders with it.
     fn check_orders(&mut self) {
-        for (number, (participant, machine)) in
-            self.participants.iter().zip(&self.harness.machines).enumerate()
-        {
+        for (number, machine) in self.harness.machines.iter().enumerate() {
+            let Participant { name, accepted, .. } = &self.participants[number];
             let entries = self.harness[0].game().state.entries.iter();
             let own: Vec<_> = entries.filter(|it| it.bytes[0] == number as u8).collect();
-            let expected = if machine.is_dead {
-                &participant.accepted[..own.len()]
-            } else {
-                &participant.accepted
-            };
-            assert!(
-                own.iter().map(|it| &it.bytes).eq(expected),
-                "the orders of {}",
-                participant.name
-            );
+            let expected = if machine.is_dead { &accepted[..own.len()] } else { accepted };
+            assert!(own.iter().map(|it| &it.bytes).eq(expected), "the orders of {name}");
             assert!(own.iter().all(|it| Some(it.slot) == machine.session.slot()));
             assert!(own.iter().all(|it| it.team == it.slot % 3));
             *self.counts.entry("orders").or_default() += own.len();

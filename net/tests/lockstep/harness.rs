@@ -56,11 +56,9 @@ impl Harness {
 
     /// Ends the game, and checks that all who are alive finish with the host's state.
     pub fn finish(&mut self) {
-        self.until("the last orders", |harness| {
-            harness.living().all(|it| it.session.orders_waiting() == 0)
-        });
+        self.until_all("the last orders", |it| it.orders_waiting() == 0);
         self[0].game_mut().last_tick = 0;
-        self.until("the end", |harness| harness.living().all(|it| it.session.ending().is_some()));
+        self.until_all("the end", |it| it.ending().is_some());
         for machine in self.living() {
             assert_eq!(machine.session.ending(), Some(&Ending::Finished));
             assert!(machine.session.game().state == self[0].game().state);
@@ -74,6 +72,11 @@ impl<G: Game> Harness<G> {
         let mut harness = Self::empty(network);
         harness.add(session);
         harness
+    }
+
+    /// A match whose host is named "host".
+    pub fn hosting(conditions: Conditions, game: G, fixture: Fixture) -> Self {
+        Self::new(Network::new(1, conditions), game, named("host"), fixture)
     }
 
     pub fn empty(network: Network) -> Self {
@@ -148,12 +151,13 @@ impl<G: Game> Harness<G> {
     }
 
     #[track_caller]
+    pub fn until_all(&mut self, what: &str, is_done: impl Fn(&Session<G>) -> bool) {
+        self.until(what, |harness| harness.living().all(|it| is_done(&it.session)));
+    }
+
+    #[track_caller]
     pub fn until_playing(&mut self) {
-        self.until("the start", |harness| {
-            harness
-                .living()
-                .all(|it| it.session.lobby().has_started() && it.session.tick().is_some())
-        });
+        self.until_all("the start", |it| it.lobby().has_started() && it.tick().is_some());
     }
 }
 

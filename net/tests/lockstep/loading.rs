@@ -35,7 +35,7 @@ fn outlast_timeouts(harness: &mut Harness) {
 
 /// A game that is slow to restore, and slow in the first tick after that.
 struct SlowLoader {
-    ledger: LogGame,
+    inner: LogGame,
     host: Rc<RefCell<Harness>>,
     is_cold: bool,
 }
@@ -44,28 +44,28 @@ impl Game for SlowLoader {
     type State = LogState;
 
     fn fingerprint(&self) -> Fingerprint {
-        self.ledger.fingerprint()
+        self.inner.fingerprint()
     }
 
     fn step(&mut self, orders: &[Order]) -> Result<Digest, GameError> {
         if std::mem::take(&mut self.is_cold) {
             outlast_timeouts(&mut self.host.borrow_mut());
         }
-        self.ledger.step(orders)
+        self.inner.step(orders)
     }
 
     fn hash(&mut self) -> Result<StateHash, GameError> {
-        self.ledger.hash()
+        self.inner.hash()
     }
 
     fn capture(&mut self) -> Result<LogState, GameError> {
-        self.ledger.capture()
+        self.inner.capture()
     }
 
     fn restore(&mut self, state: LogState) -> Result<(), GameError> {
         outlast_timeouts(&mut self.host.borrow_mut());
         self.is_cold = true;
-        self.ledger.restore(state)
+        self.inner.restore(state)
     }
 }
 
@@ -79,7 +79,7 @@ fn a_loading_guest_keeps_its_link_also_at_a_resync_and_a_dead_one_is_dropped() {
         (Network::new(1, Conditions::delay(0)), named("host").timeout(TIMEOUT));
     let host = Harness::new(network.clone(), LogGame::new(), settings, fixture(&[0, 1]));
     let host = Rc::new(RefCell::new(host));
-    let game = SlowLoader { ledger: LogGame::new(), host: host.clone(), is_cold: false };
+    let game = SlowLoader { inner: LogGame::new(), host: host.clone(), is_cold: false };
     let mut guest = Session::join(game, network.endpoint(), Settings::new("guest"));
     guest.set_ready(true);
     let play_until = |guest: &mut Session<SlowLoader>, tick: u64| {
@@ -93,12 +93,12 @@ fn a_loading_guest_keeps_its_link_also_at_a_resync_and_a_dead_one_is_dropped() {
         }
     };
     play_until(&mut guest, 10);
-    guest.game_mut().ledger.faults = 1;
+    guest.game_mut().inner.faults = 1;
     while guest.resyncs() == 0 || guest.game().is_cold {
         let next = guest.tick().unwrap() + 1;
         play_until(&mut guest, next);
     }
-    assert_eq!(guest.game().ledger.state.gold, 0);
+    assert_eq!(guest.game().inner.state.gold, 0);
 
     let mut host = host.borrow_mut();
     host.run(TIMEOUT + seconds(0.1));

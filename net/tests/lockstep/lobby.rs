@@ -122,9 +122,8 @@ fn the_handshake_names_what_differs() {
         (print(1, "u8", b"hill").with_type("test::Mood", "u8"), "a sim fragment {cheer: f32} on"),
     ];
     let game = |fingerprint| LogGame { fingerprint, ..LogGame::new() };
-    let network = Network::new(1, Conditions { loss: 20, ..Conditions::delay(20) });
-    let host = game(print(1, "u8", b"hill"));
-    let mut harness = Harness::new(network, host, named("host"), fixture(&[0, 1]));
+    let conditions = Conditions { loss: 20, ..Conditions::delay(20) };
+    let mut harness = Harness::hosting(conditions, game(print(1, "u8", b"hill")), fixture(&[0, 1]));
     for (fingerprint, expected) in cases {
         let guest = harness.join(game(fingerprint), named("guest"));
         harness.until("a refusal", |harness| harness[guest].ending().is_some());

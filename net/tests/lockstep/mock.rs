@@ -7,7 +7,7 @@ use throng_net::{Address, Transport};
 
 /// The second byte of a datagram.
 pub mod datagram {
-    pub const DIAL: u64 = 0;
+    pub const CONNECT: u64 = 0;
     pub const ACCEPT: u64 = 1;
     pub const CLOSE: u64 = 2;
     pub const STREAM: u64 = 3;
@@ -34,7 +34,7 @@ pub mod to_guest {
     pub const WELCOME: u64 = 0;
     pub const REFUSED: u64 = 1;
     pub const LOBBY: u64 = 2;
-    pub const SEAT: u64 = 3;
+    pub const CLAIM: u64 = 3;
     pub const PLACED: u64 = 4;
     pub const TURN: u64 = 5;
     pub const HASH: u64 = 6;
@@ -136,20 +136,18 @@ pub struct Mock<T> {
 
 impl<T: Transport> Mock<T> {
     pub fn new(transport: T, peer: Address, greeting: Vec<u8>) -> Self {
-        let (link, messages, datagrams, calls, sent, received, incoming) = Default::default();
-        let acknowledges = true;
         Self {
             transport,
             peer,
-            link,
+            link: None,
             greeting,
-            acknowledges,
-            messages,
-            datagrams,
-            calls,
-            sent,
-            received,
-            incoming,
+            acknowledges: true,
+            messages: Vec::new(),
+            datagrams: Vec::new(),
+            calls: 0,
+            sent: 0,
+            received: 0,
+            incoming: Vec::new(),
         }
     }
 
@@ -163,17 +161,17 @@ impl<T: Transport> Mock<T> {
         }
     }
 
-    pub fn dial(&mut self) {
+    pub fn connect(&mut self) {
         self.calls += 1;
-        self.send(&wire![1, datagram::DIAL, secret(self.calls)]);
+        self.send(&wire![1, datagram::CONNECT, secret(self.calls)]);
     }
 
     pub fn say(&mut self, message: Vec<u8>) {
-        self.pour(&wire![&message[..]]);
+        self.send_raw(&wire![&message[..]]);
     }
 
     /// Adds bytes to the stream, whether or not they are messages.
-    pub fn pour(&mut self, bytes: &[u8]) {
+    pub fn send_raw(&mut self, bytes: &[u8]) {
         bytes.chunks(1100).for_each(|chunk| self.send_segment(chunk));
     }
 
@@ -194,7 +192,7 @@ impl<T: Transport> Mock<T> {
     fn read(&mut self, whole: &[u8]) -> Option<()> {
         let rest = &mut whole.strip_prefix(&[1])?;
         match take_number(rest) {
-            Some(datagram::DIAL) => {
+            Some(datagram::CONNECT) => {
                 self.calls += 1;
                 self.send(&wire![1, datagram::ACCEPT, rest.to_vec(), self.calls]);
                 self.open(self.calls);

@@ -5,10 +5,10 @@ use throng_net::{Address, Event};
 use crate::harness::{Harness, fixture, named};
 use crate::log_game::LogGame;
 use crate::mock::{self, Mock, to_guest};
-use crate::network::{Conditions, Endpoint, Network};
+use crate::network::{Conditions, Endpoint};
 
 /// 12.8 s, or 200 ticks.
-pub const STRIDES: u64 = 1600;
+pub const STEPS: u64 = 1600;
 
 /// The host has slot 0, the honest guest slot 1, and the mock slot 2.
 pub struct MockMatch {
@@ -23,25 +23,24 @@ pub struct MockMatch {
 
 impl MockMatch {
     pub fn new() -> Self {
-        let (network, game) =
-            (Network::new(1, Conditions::delay(0)), LogGame::with_padding(300_000));
-        let mut harness = Harness::new(network, game, named("host"), fixture(&[10, 11, 12]));
+        let game = LogGame::with_padding(300_000);
+        let mut harness = Harness::hosting(Conditions::delay(0), game, fixture(&[10, 11, 12]));
         harness.join(LogGame::new(), named("honest"));
         harness.until("a state", |harness| harness[1].tick().is_some());
         harness[0].start();
         let mock = Mock::new(harness.network.endpoint(), Address::HOST, mock::hello(0));
         let mut mock_match =
             Self { harness, mock, honest_orders: 0, refusals: Vec::new(), sent: 0 };
-        mock_match.mock.dial();
+        mock_match.mock.connect();
         mock_match.run(16, |_, _| {});
         assert!(mock_match.harness[0].lobby().slots()[2].is_present());
         mock_match
     }
 
     /// Gives the ticks that the host has run. The mock calls again whenever it has no link.
-    pub fn run(&mut self, strides: u64, mut act: impl FnMut(&mut Mock<Endpoint>, u64)) -> u64 {
+    pub fn run(&mut self, steps: u64, mut act: impl FnMut(&mut Mock<Endpoint>, u64)) -> u64 {
         let (before, sent) = (self.harness[0].tick().unwrap(), self.harness[0].traffic().sent);
-        for advance in 0..strides {
+        for step in 0..steps {
             self.harness.advance();
             self.mock.poll();
             let messages = self.mock.messages.drain(..);
@@ -49,10 +48,10 @@ impl MockMatch {
             self.refusals.extend(refusals.map(|it| String::from_utf8_lossy(&it[2..]).into()));
             self.mock.datagrams.clear();
             if self.mock.link.is_none() {
-                self.mock.dial();
+                self.mock.connect();
             }
-            act(&mut self.mock, advance);
-            if advance % 100 == 99 {
+            act(&mut self.mock, step);
+            if step % 100 == 99 {
                 self.harness[1].give(b"honest".to_vec()).unwrap();
                 self.honest_orders += 1;
             }
@@ -85,7 +84,7 @@ pub fn survive(act: impl FnMut(&mut Mock<Endpoint>, u64)) -> MockMatch {
     let (mut mock_match, mut ticks) = (MockMatch::new(), 0);
     let before = mock_match.harness[1].traffic().received;
     // It counts this thread alone, which runs both machines, the mock and the network.
-    let memory = allocation_counter::measure(|| ticks = mock_match.run(STRIDES, act)).bytes_max;
+    let memory = allocation_counter::measure(|| ticks = mock_match.run(STEPS, act)).bytes_max;
     let (sent, honest) = (mock_match.sent, mock_match.harness[1].traffic().received - before);
     let entries = mock_match.harness[0].game().state.entries.iter();
     let orders: u64 = entries.map(|it| it.bytes.len() as u64 + 4).sum();

@@ -115,8 +115,7 @@ fn a_slow_player_slows_the_match_by_half_at_most_and_a_spectator_not_at_all() {
     for (cost, wish, expected) in
         [(0.08, Wish::Play, 790..810), (1.0, Wish::Play, 450..550), (1.0, Wish::Watch, 1000..1001)]
     {
-        let network = Network::new(1, Conditions::delay(8));
-        let mut harness = Harness::new(network, LogGame::new(), named("host"), fixture(&[0, 1]));
+        let mut harness = Harness::hosting(Conditions::delay(8), LogGame::new(), fixture(&[0, 1]));
         harness.join(LogGame::new(), named("slow").wish(wish));
         harness[0].start();
         harness.until_playing();
@@ -129,9 +128,8 @@ fn a_slow_player_slows_the_match_by_half_at_most_and_a_spectator_not_at_all() {
 
 #[test]
 fn a_guest_too_far_behind_skips_ahead() {
-    let network = Network::new(1, Conditions::delay(8));
-    let mut harness =
-        Harness::new(network, LogGame::new(), named("host"), fixture(&[0]).history(64));
+    let fixture = fixture(&[0]).history(64);
+    let mut harness = Harness::hosting(Conditions::delay(8), LogGame::new(), fixture);
     harness.join(LogGame::new(), named("slow"));
     harness.machines[1].tick_cost = seconds(0.5);
     harness.run(seconds(60.0));
@@ -186,8 +184,7 @@ fn when_the_host_goes_anyone_can_host_from_their_state() {
         harness.run(seconds(2.0));
         harness[0].leave();
         harness.machines[0].is_dead = is_killed;
-        harness
-            .until("the end", |harness| harness.living().all(|it| it.session.ending().is_some()));
+        harness.until_all("the end", |it| it.ending().is_some());
         assert_eq!([harness[1].ending(), harness[2].ending()], [Some(&ending); 2]);
         assert_eq!(harness[1].game().state, harness[0].game().state);
 

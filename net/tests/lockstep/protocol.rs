@@ -59,11 +59,11 @@ pub fn first_state() -> (Vec<u8>, u64) {
 #[test]
 fn a_host_speaks_protocol_1() {
     let (mut pair, (snapshot, hash)) = (Pair::with_real_host(), first_state());
-    pair.mock.dial();
+    pair.mock.connect();
     let mut said = pair.run(0.2);
     said[0].splice(1..17, mock::secret(1));
     let lobby = wire![to_guest::LOBBY, "Fields", 1, 7, 1, "mock", 1, 0, 0, 0, 0, 0, 1];
-    assert_eq!(said, [mock::welcome(), wire![to_guest::SEAT, 1, 0, 1], lobby]);
+    assert_eq!(said, [mock::welcome(), wire![to_guest::CLAIM, 1, 0, 1], lobby]);
 
     pair.mock.say(wire![to_host::NEED_STATE, 0]);
     let packed = wire![to_guest::PACKED, 1, snapshot.len() as u64, 0];
@@ -96,7 +96,7 @@ fn a_guest_speaks_protocol_1() {
     said[0].splice(hello.len()..hello.len() + 16, []);
     assert_eq!(said, [wire![hello, 0], wire![to_host::NEED_STATE, 0]]);
 
-    pair.mock.say(wire![to_guest::SEAT, 1, 0, 1]);
+    pair.mock.say(wire![to_guest::CLAIM, 1, 0, 1]);
     pair.mock.say(mock::lobby(1));
     pair.hand_over(&snapshot, hash);
     assert_eq!(pair.mock.datagrams, [wire![1, datagram::WANT, 1, 1, 1, 0]]);

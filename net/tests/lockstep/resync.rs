@@ -7,7 +7,7 @@ use throng_state::Snapshot;
 
 use crate::harness::{Harness, fixture, named, seconds};
 use crate::log_game::LogGame;
-use crate::network::{Conditions, Network};
+use crate::network::Conditions;
 
 #[derive(Clone, Copy, Fragment)]
 #[channel(sim)]
@@ -72,8 +72,8 @@ impl Game for Race {
 
 #[test]
 fn the_report_names_the_first_bad_tick_and_puts_its_fragment_first() {
-    let network = Network::new(1, Conditions::delay(120));
-    let mut harness = Harness::new(network, Race::new(2000, None), named("host"), fixture(&[0, 1]));
+    let race = Race::new(2000, None);
+    let mut harness = Harness::hosting(Conditions::delay(120), race, fixture(&[0, 1]));
     harness.join(Race::new(2000, Some(40)), named("guest"));
     harness.until("a resync", |harness| harness[1].resyncs() == 1);
     harness.run(seconds(2.0));
@@ -138,9 +138,8 @@ fn a_fault_in_the_last_tick_is_mended_before_the_end() {
 
 #[test]
 fn a_large_snapshot_in_datagrams_holds_up_no_turn() {
-    let network = Network::new(1, Conditions { loss: 10, duplicates: 10, delay: [20, 60] });
-    let game = LogGame::with_padding(4 << 20);
-    let mut harness = Harness::new(network, game, named("host"), fixture(&[0]));
+    let conditions = Conditions { loss: 10, duplicates: 10, delay: [20, 60] };
+    let mut harness = Harness::hosting(conditions, LogGame::with_padding(4 << 20), fixture(&[0]));
     harness.join(LogGame::new(), named("late"));
     harness.until("the state", |harness| harness[1].tick().is_some());
     let newest = harness.machines[1].turns().last().unwrap().tick();

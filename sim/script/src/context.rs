@@ -65,14 +65,6 @@ impl Context {
             has_world: false,
         })
     }
-
-    /// Converts a result for Rhai, and records the first error.
-    pub fn report<T>(&mut self, result: Result<T, String>) -> RhaiResult<T> {
-        result.map_err(|cause| {
-            self.fault.get_or_insert_with(|| Fault::new(self.line, &cause));
-            cause.into()
-        })
-    }
 }
 
 /// Does some work in which Rhai runs a script.
@@ -95,6 +87,16 @@ pub(crate) fn enter<T>(
 
 pub(crate) fn with<T>(work: impl FnOnce(&mut Context) -> T) -> T {
     CONTEXT.with(|context| work(&mut context.borrow_mut()))
+}
+
+/// The same as [`with`], for work that can fail. It converts the result for Rhai, and records the first error.
+pub(crate) fn try_with<T>(work: impl FnOnce(&mut Context) -> Result<T, String>) -> RhaiResult<T> {
+    with(|context| {
+        work(context).map_err(|cause| {
+            context.fault.get_or_insert_with(|| Fault::new(context.line, &cause));
+            cause.into()
+        })
+    })
 }
 
 /// `what` is for the message, if there is no world.

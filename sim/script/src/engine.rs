@@ -56,10 +56,7 @@ fn register(engine: &mut Engine, (name, parameters): (&'static str, usize), body
         });
         let arguments = arguments.iter().map(|it| dynamic::to_value(it)).collect::<Result<_, _>>();
         let result = arguments.and_then(|arguments| body(&Call { name, arguments }));
-        context::with(|context| {
-            let result = result.and_then(|value| copy_to_script(&value, context));
-            context.report(result)
-        })
+        context::try_with(|context| copy_to_script(&result?, context))
     });
 }
 
@@ -70,25 +67,18 @@ pub(crate) fn copy_to_script(value: &Value, context: &mut Context) -> Result<Dyn
 /// Tells the meter of each step, each variable and each literal.
 fn add_meter_hooks(engine: &mut Engine) {
     engine.on_progress(|_| {
-        context::with(|context| {
-            let spent = context.meter.spend(1);
-            (context.report(spent).is_err() || context.fault.is_some()).then_some(Dynamic::UNIT)
-        })
+        let has_fault =
+            context::try_with(|context| context.meter.spend(1).map(|()| context.fault.is_some()));
+        has_fault.unwrap_or(true).then_some(Dynamic::UNIT)
     });
     engine.on_var(|name, index, site| {
-        context::with(|context| {
-            let result = read_variable(name, index > 0, &site, context);
-            context.report(result)
-        })
+        context::try_with(|context| read_variable(name, index > 0, &site, context))
     });
     engine.register_debugger(
         |_, debugger| debugger,
         |site, event, node, _, position| {
             if matches!(event, DebuggerEvent::Start | DebuggerEvent::Step) {
-                context::with(|context| {
-                    let result = visit(node, position, &site, context);
-                    context.report(result)
-                })?;
+                context::try_with(|context| visit(node, position, &site, context))?;
             }
             Ok(DebuggerCommand::StepInto)
         },

@@ -74,11 +74,11 @@ pub(crate) fn register(engine: &mut Engine) {
     engine.register_global_module(module.into()).register_type_with_name::<Handle>(STATE);
     engine.register_indexer_get(|_: &mut Handle, name: ImmutableString| {
         let result = read(&name);
-        context::with(|context| context.report(result))
+        context::try_with(|_| result)
     });
     engine.register_indexer_set(|_: &mut Handle, name: ImmutableString, value: Dynamic| {
         let result = dynamic::to_value(&value).and_then(|value| write(&name, value));
-        context::with(|context| context.report(result))
+        context::try_with(|_| result)
     });
 }
 

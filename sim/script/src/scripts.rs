@@ -192,9 +192,8 @@ impl Turn<'_> {
         context.meter.clear_frames();
         std::mem::swap(&mut context.commands, self.commands);
         let result = context::enter(&self.context, Some(self.world), || {
-            let arguments: Vec<Dynamic> = context::with(|context| {
-                let all = arguments.iter().map(|it| engine::copy_to_script(it, context)).collect();
-                context.report(all)
+            let arguments: Vec<Dynamic> = context::try_with(|context| {
+                arguments.iter().map(|it| engine::copy_to_script(it, context)).collect()
             })?;
             let options = CallFnOptions::new().eval_ast(false);
             let engine = &self.scripts.engine;

@@ -59,13 +59,8 @@ impl FrameWriter {
         checksum(&buffer, 0).encode(&mut buffer);
         writer.write_all(&buffer)?;
         writer.flush()?;
-        Ok(Self {
-            writer,
-            offset: HEADER as u64,
-            memory: MemoryUse::default(),
-            buffer,
-            failure: None,
-        })
+        let memory = MemoryUse::default();
+        Ok(Self { writer, offset: HEADER as u64, memory, buffer, failure: None })
     }
 
     /// Writes and flushes some records. If they are past a limit, none is written.

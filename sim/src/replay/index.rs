@@ -90,8 +90,8 @@ impl IndexBuilder {
                 self.pieces.push(offset);
             }
             Record::Snapshot { tick, hash } => {
-                self.snapshots
-                    .push((tick, SnapshotEntry { hash, pieces: mem::take(&mut self.pieces) }));
+                let pieces = mem::take(&mut self.pieces);
+                self.snapshots.push((tick, SnapshotEntry { hash, pieces }));
                 self.piece_bytes = 0;
             }
             Record::End => {}

@@ -12,17 +12,12 @@ pub enum Record<'a> {
     /// The number of the next tick. Without one, a tick follows the last.
     Jump(u64),
     /// `orders` is what [`pack_orders`] wrote.
-    Tick {
-        hash: StateHash,
-        orders: &'a [u8],
-    },
+    Tick { hash: StateHash, orders: &'a [u8] },
     /// Some of a snapshot's file form. It goes in pieces so that ticks can be written between them.
     Piece(&'a [u8]),
     /// The pieces since the previous `Snapshot` record make a snapshot.
-    Snapshot {
-        tick: u64,
-        hash: StateHash,
-    },
+    Snapshot { tick: u64, hash: StateHash },
+    /// The recorder has finished.
     End,
 }
 

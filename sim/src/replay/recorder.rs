@@ -10,10 +10,10 @@ use parking_lot::Mutex;
 use throng_ecs::Probe;
 use throng_state::{Snapshot, StateHash};
 
-use super::ReplayError;
 use super::frame::FrameWriter;
 use super::record::{Record, each_order, pack_orders};
-use super::snapshot_writer::{Job, SharedWriter, SnapshotWriter};
+use super::snapshot_writer::{SharedWriter, SnapshotWriter};
+use super::{RecordedSnapshot, ReplayError};
 use crate::{Player, Runner};
 
 /// Appends ticks and snapshots to a replay.
@@ -107,7 +107,7 @@ impl Recorder {
         }
         let playable = run.filter(|run| self.snapshots.contains(&run.start));
         let is_optional = |tick| playable.is_some_and(|it| it.start < tick && tick <= it.end);
-        self.snapshot_writer.add(Job { tick, hash, snapshot }, is_optional);
+        self.snapshot_writer.add(RecordedSnapshot { tick, hash, snapshot }, is_optional);
         self.has_snapshot = true;
         Ok(self.writer.lock().check()?)
     }

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
-use throng_state::{Snapshot, StateHash};
 
+use super::RecordedSnapshot;
 use super::frame::FrameWriter;
 use super::record::Record;
 
@@ -18,12 +18,6 @@ const PIECE: usize = 64 << 10;
 const MAX_WAITING: usize = 2;
 
 pub type SharedWriter = Arc<Mutex<FrameWriter>>;
-
-pub struct Job {
-    pub tick: u64,
-    pub hash: StateHash,
-    pub snapshot: Snapshot,
-}
 
 pub struct SnapshotWriter {
     writer: SharedWriter,
@@ -39,7 +33,7 @@ impl SnapshotWriter {
             move || {
                 while let Some(job) = queue.pop() {
                     // If this thread died, `add` would wait for room for ever.
-                    if panic::catch_unwind(AssertUnwindSafe(|| job.write(&writer))).is_err() {
+                    if panic::catch_unwind(AssertUnwindSafe(|| write(job, &writer))).is_err() {
                         writer.lock().fail(ErrorKind::Other, &"writing a snapshot panicked");
                     }
                 }
@@ -50,9 +44,9 @@ impl SnapshotWriter {
     }
 
     /// Queues a snapshot. If too many wait, it drops one whose tick `is_optional`, or else blocks until there is room.
-    pub fn add(&mut self, job: Job, is_optional: impl Fn(u64) -> bool) {
+    pub fn add(&mut self, job: RecordedSnapshot, is_optional: impl Fn(u64) -> bool) {
         if self.thread.is_none() {
-            return job.write(&self.writer);
+            return write(job, &self.writer);
         }
         let mut waiting = self.queue.waiting.lock();
         waiting.jobs.push_back(job);
@@ -82,24 +76,19 @@ impl Drop for SnapshotWriter {
     }
 }
 
-impl Job {
-    fn write(self, writer: &Mutex<FrameWriter>) {
-        let Self { tick, hash, snapshot } = self;
-        let bytes = match snapshot.to_bytes() {
-            Ok(bytes) => bytes,
-            Err(error) => return writer.lock().fail(ErrorKind::Other, &error),
-        };
-        drop(snapshot);
-        let mut writer = writer.lock();
-        for record in
-            bytes.chunks(PIECE).map(Record::Piece).chain([Record::Snapshot { tick, hash }])
-        {
-            if let Err(error) = writer.put(&[record]) {
-                return writer.fail(ErrorKind::Other, &error);
-            }
-            // Let a waiting tick be written first.
-            MutexGuard::bump(&mut writer);
+fn write(RecordedSnapshot { tick, hash, snapshot }: RecordedSnapshot, writer: &Mutex<FrameWriter>) {
+    let bytes = match snapshot.to_bytes() {
+        Ok(bytes) => bytes,
+        Err(error) => return writer.lock().fail(ErrorKind::Other, &error),
+    };
+    drop(snapshot);
+    let mut writer = writer.lock();
+    for record in bytes.chunks(PIECE).map(Record::Piece).chain([Record::Snapshot { tick, hash }]) {
+        if let Err(error) = writer.put(&[record]) {
+            return writer.fail(ErrorKind::Other, &error);
         }
+        // Let a waiting tick be written first.
+        MutexGuard::bump(&mut writer);
     }
 }
 
@@ -111,13 +100,13 @@ struct Queue {
 
 #[derive(Default)]
 struct Waiting {
-    jobs: VecDeque<Job>,
+    jobs: VecDeque<RecordedSnapshot>,
     is_closed: bool,
 }
 
 impl Queue {
     /// Waits for a job; `None` once the queue is closed and empty.
-    fn pop(&self) -> Option<Job> {
+    fn pop(&self) -> Option<RecordedSnapshot> {
         let mut waiting = self.waiting.lock();
         self.changed.wait_while(&mut waiting, |it| it.jobs.is_empty() && !it.is_closed);
         self.changed.notify_all();

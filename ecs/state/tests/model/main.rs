@@ -16,6 +16,7 @@ use throng_ecs::{Entity, Observer, PerChunk, Query, Shared, Slots, World};
 use throng_state::{Hasher, Snapshot, clone_world};
 use types::*;
 
+#[derive(Default)]
 struct Trial {
     world: World,
     twin: World,
@@ -44,14 +45,8 @@ impl Trial {
                     assert!(was == model.records[&entity].small || noticed.contains(&entity));
                 }
             }
-            Some(0) => assert_eq!(
-                world.insert(a, Note(n)).is_ok(),
-                model.change(a, |it| it.note = Some(n))
-            ),
-            Some(1) => assert_eq!(
-                world.set_flag::<Hovered>(a, true).is_ok(),
-                model.change(a, |it| it.hovered = true)
-            ),
+            Some(0) => model.follow(world.insert(a, Note(n)), a, |it| it.note = Some(n)),
+            Some(1) => model.follow(world.set_flag::<Hovered>(a, true), a, |it| it.hovered = true),
             Some(2) => {
                 let spark = world.spawn_local((Small(n), Note(n)));
                 model.born(spark, Record { small: Some(n), note: Some(n), ..Record::default() });
@@ -99,41 +94,30 @@ impl Trial {
 
         let query = || world.query::<Entity>();
         assert_eq!(found(query().including_disabled()), model.select(|id, _| !id.is_local()));
-        assert_eq!(
-            found(query().with::<Small>().without::<Marked>()),
-            model.visible(|it| it.small.is_some() && !it.marked)
-        );
-        assert_eq!(
-            found(query().with_any::<(List, Heat)>()),
-            model.visible(|it| it.list.is_some() || it.heated)
-        );
-        assert_eq!(
-            found(query().with_named("Mana").unflagged::<Alert>()),
-            model.visible(|it| it.mana.is_some() && !it.alert)
-        );
-        assert_eq!(
-            found(query().where_chunk(|it: &Fixed| it.0 == 1)),
-            model.visible(|it| it.fixed == Some(1))
-        );
-        assert_eq!(found(query().without_named("Mana")), model.visible(|it| it.mana.is_none()));
+        type Test = fn(&Record) -> bool;
+        let filters: [(_, Test); _] = [
+            (query().with::<Small>().without::<Marked>(), |it| it.small.is_some() && !it.marked),
+            (query().with_any::<(List, Heat)>(), |it| it.list.is_some() || it.heated),
+            (query().with_named("Mana").unflagged::<Alert>(), |it| it.mana.is_some() && !it.alert),
+            (query().where_chunk(|it: &Fixed| it.0 == 1), |it| it.fixed == Some(1)),
+            (query().without_named("Mana"), |it| it.mana.is_none()),
+        ];
+        for (number, (query, test)) in filters.into_iter().enumerate() {
+            assert_eq!(found(query), model.visible(test), "filter {number}");
+        }
         for (entity, group, heat) in
             &mut world.query::<(Entity, Shared<Group>, Option<PerChunk<&Heat>>)>()
         {
             let record = &model.records[&entity];
-            assert_eq!(
-                (group.0, heat.is_some()),
-                (model.groups[record.group.unwrap()], record.heated)
-            );
+            assert_eq!(group.0, model.groups[record.group.unwrap()]);
+            assert_eq!(heat.is_some(), record.heated);
         }
 
         let mut slots = Slots::new();
         holders.iter().rev().for_each(|&entity| _ = slots.assign(entity));
         let mut written = vec![None; slots.len()];
-        world.query::<&Small>().including_disabled().par_slots(
-            &slots,
-            &mut written[..],
-            |small, slot| *slot = Some(small.0),
-        );
+        let mut smalls = world.query::<&Small>().including_disabled();
+        smalls.par_slots(&slots, &mut written[..], |small, slot| *slot = Some(small.0));
         assert!(slots.owners().iter().map(|id| model.records[id].small).eq(written));
     }
 }
@@ -159,8 +143,7 @@ proptest! {
             commands.despawn(puff);
         }));
         let saved = (Snapshot::of(&world).unwrap(), Model::default());
-        let (model, ids, hasher) = Default::default();
-        let mut trial = Trial { world, twin: new_world(chunk_rows), model, ids, saved, hasher };
+        let mut trial = Trial { world, twin: new_world(chunk_rows), saved, ..Trial::default() };
         for step in steps {
             trial.apply(step);
             trial.check();

@@ -49,12 +49,18 @@ impl Model {
         self.records.get_mut(&entity).map(change).is_some()
     }
 
+    /// Makes the change that the world was asked for, and checks that both accept it or both refuse it.
+    #[track_caller]
+    pub fn follow<E>(&mut self, done: Result<(), E>, id: Entity, change: impl FnOnce(&mut Record)) {
+        assert_eq!(done.is_ok(), self.change(id, change));
+    }
+
     pub fn kill(&mut self, entity: Entity) -> bool {
         let was_alive = self.records.remove(&entity).is_some();
         if was_alive {
-            self.select(|_, it| it.parent == Some(entity))
-                .into_iter()
-                .for_each(|child| _ = self.kill(child));
+            for child in self.select(|_, it| it.parent == Some(entity)) {
+                self.kill(child);
+            }
         }
         was_alive
     }
@@ -88,20 +94,16 @@ impl Model {
         let expected = self.records.get(&entity);
         assert_eq!(world.contains(entity), expected.is_some());
         let expected = expected.cloned().unwrap_or_default();
-        assert_eq!(
-            world.shared::<Group>(entity).ok().map(|it| it.0),
-            expected.group.map(|at| self.groups[at])
-        );
+        let group = world.shared::<Group>(entity).ok().map(|it| it.0);
+        assert_eq!(group, expected.group.map(|at| self.groups[at]));
+        let byte = |value| if let Value::U8(byte) = value { byte } else { panic!() };
         let found = Record {
             small: world.get::<Small>(entity).ok().map(|it| it.0),
             list: world.get::<List>(entity).ok().map(|it| it.0.clone()),
             marked: world.has::<Marked>(entity),
             disabled: world.has::<Disabled>(entity),
             alert: world.flag::<Alert>(entity),
-            mana: world
-                .field(entity, "Mana", "points")
-                .ok()
-                .map(|it| if let Value::U8(points) = it { points } else { panic!() }),
+            mana: world.field(entity, "Mana", "points").ok().map(byte),
             group: expected.group,
             fixed: world.shared::<Fixed>(entity).ok().map(|it| it.0),
             heated: world.has::<Heat>(entity),

@@ -22,21 +22,12 @@ pub fn apply(world: &mut World, model: &mut Model, operation: u8, [a, b]: [Entit
     let list = || (0..u16::from(n % 5)).collect::<Vec<_>>();
     let small = |n| Record { small: Some(n), ..Record::default() };
     let alive = model.records.contains_key(&a);
-    macro_rules! both {
-        ($done:expr, $change:expr) => {
-            assert_eq!($done.is_ok(), model.change(a, $change))
-        };
-    }
+    let is_valid_batch = a != b && alive && model.records.contains_key(&b);
     macro_rules! taken {
-        ($done:expr, $field:ident) => {
-            assert_eq!(
-                $done.is_ok(),
-                model
-                    .records
-                    .get_mut(&a)
-                    .is_some_and(|it| std::mem::take(&mut it.$field) != Record::default().$field)
-            )
-        };
+        ($done:expr, $field:ident) => {{
+            let old = model.records.get_mut(&a).map(|it| std::mem::take(&mut it.$field));
+            assert_eq!($done.is_ok(), old.is_some_and(|it| it != Record::default().$field))
+        }};
     }
     match operation {
         0 => model.born(world.spawn((Small(n), Ping(n))), Record { ping: Some(n), ..small(n) }),
@@ -51,108 +42,78 @@ pub fn apply(world: &mut World, model: &mut Model, operation: u8, [a, b]: [Entit
         }
         4 => {
             let mut template = Template::new();
-            template.with_trait(&|it: &mut Template| {
-                _ = it.with(List(list())).with(Small(0)).with(Marked)
-            });
-            template
-                .shared(Group(n % 3))
-                .constant(Fixed(n % 2))
-                .per_chunk(Heat(0))
-                .with_named("Mana");
+            let basics = |it: &mut Template| _ = it.with(List(list())).with(Small(0)).with(Marked);
+            template.with_trait(&basics).with_named("Mana");
+            template.shared(Group(n % 3)).constant(Fixed(n % 2)).per_chunk(Heat(0));
             let (group, fixed) = (Some(model.group(n % 3)), Some(n % 2));
-            for (entity, at) in
-                template.spawn(world, (0..n % 7).map(|at| (Small(at),))).unwrap().zip(0..)
-            {
-                let base = Record {
-                    list: Some(list()),
-                    marked: true,
-                    alert: true,
-                    mana: Some(9),
-                    ..small(at)
-                };
-                model.born(entity, Record { group, fixed, heated: true, ..base });
+            let batch = template.spawn(world, (0..n % 7).map(|at| (Small(at),))).unwrap();
+            for (entity, at) in batch.zip(0..) {
+                let mut record = Record { list: Some(list()), mana: Some(9), ..small(at) };
+                record.mark();
+                model.born(entity, Record { group, fixed, heated: true, ..record });
             }
         }
         5 => assert_eq!(world.despawn(a).is_ok(), model.kill(a)),
         6 => {
-            let valid = a != b && alive && model.records.contains_key(&b);
-            assert_eq!(world.despawn_batch(&[a, b]).is_ok(), valid);
-            [a, b].into_iter().filter(|_| valid).for_each(|entity| _ = model.kill(entity));
+            assert_eq!(world.despawn_batch(&[a, b]).is_ok(), is_valid_batch);
+            [a, b].into_iter().filter(|_| is_valid_batch).for_each(|entity| _ = model.kill(entity));
         }
-        7 => both!(world.insert(a, Small(n)), |it| it.small = Some(n)),
-        8 => both!(world.insert(a, List(list())), |it| it.list = Some(list())),
-        9 => both!(world.insert(a, Marked), Record::mark),
-        10 => both!(world.insert(a, Ping(n)), |it| it.ping = Some(n)),
+        7 => model.follow(world.insert(a, Small(n)), a, |it| it.small = Some(n)),
+        8 => model.follow(world.insert(a, List(list())), a, |it| it.list = Some(list())),
+        9 => model.follow(world.insert(a, Marked), a, Record::mark),
+        10 => model.follow(world.insert(a, Ping(n)), a, |it| it.ping = Some(n)),
         11 => taken!(world.remove::<Small>(a), small),
         12 => taken!(world.remove::<List>(a), list),
         13 => taken!(world.remove::<Ping>(a), ping),
         14 => {
-            let valid = a != b && alive && model.records.contains_key(&b);
-            assert_eq!(world.insert_batch([(a, Small(n)), (b, Small(n))]).is_ok(), valid);
-            [a, b]
-                .into_iter()
-                .filter(|_| valid)
-                .for_each(|id| _ = model.change(id, |it| it.small = Some(n)));
+            assert_eq!(world.insert_batch([(a, Small(n)), (b, Small(n))]).is_ok(), is_valid_batch);
+            for entity in [a, b].into_iter().filter(|_| is_valid_batch) {
+                model.change(entity, |it| it.small = Some(n));
+            }
         }
-        15 => both!(world.set_flag::<Alert>(a, n < 170), |it| it.alert = n < 170),
-        16 => both!(if n < 128 { world.disable(a) } else { world.enable(a) }, |it| it.disabled =
-            n < 128),
+        15 => model.follow(world.set_flag::<Alert>(a, n < 170), a, |it| it.alert = n < 170),
+        16 if n < 128 => model.follow(world.disable(a), a, |it| it.disabled = true),
+        16 => model.follow(world.enable(a), a, |it| it.disabled = false),
         17 => {
             let group = alive.then(|| model.group(n % 3));
-            both!(world.share(a, Group(n % 3)), |it| it.group = group);
+            model.follow(world.share(a, Group(n % 3)), a, |it| it.group = group);
         }
         18 => taken!(world.unshare::<Group>(a), group),
         19 => {
             let group = model.records.get(&a).and_then(|it| it.group);
-            assert_eq!(
-                world.shared_mut::<Group>(a).map(|mut it| it.0 = n % 4).is_ok(),
-                group.is_some()
-            );
+            let written = world.shared_mut::<Group>(a).map(|mut it| it.0 = n % 4);
+            assert_eq!(written.is_ok(), group.is_some());
             group.into_iter().for_each(|group| model.groups[group] = n % 4);
         }
-        20 => both!(world.share_constant(a, Fixed(n % 2)), |it| it.fixed = Some(n % 2)),
-        21 if n < 170 => both!(world.add_per_chunk(a, Heat(0)), |it| it.heated = true),
+        20 => model.follow(world.share_constant(a, Fixed(n % 2)), a, |it| it.fixed = Some(n % 2)),
+        21 if n < 170 => model.follow(world.add_per_chunk(a, Heat(0)), a, |it| it.heated = true),
         21 => taken!(world.remove_per_chunk::<Heat>(a), heated),
         22 | 23 => assert_eq!(world.set_parent(a, b).is_ok(), model.adopt(a, b)),
         24 => taken!(world.remove_parent(a), parent),
-        25 if n < 170 => both!(
-            world.insert_named(a, "Mana").and_then(|()| world.set_field(a, "Mana", "points", n)),
-            |it| it.mana = Some(n)
-        ),
+        25 if n < 170 => {
+            let inserted = world.insert_named(a, "Mana");
+            let written = inserted.and_then(|()| world.set_field(a, "Mana", "points", n));
+            model.follow(written, a, |it| it.mana = Some(n));
+        }
         25 => taken!(world.remove_named(a, "Mana"), mana),
         26..=30 => {
             let (selection, entities) = select(world, model, n);
-            let change: fn(&mut Model, Entity, u8) -> bool = match operation {
-                26 => {
-                    (world.insert_all(selection, Marked), |model: &mut Model, id, _| {
-                        model.change(id, Record::mark)
-                    })
-                        .1
-                }
-                27 => {
-                    (
-                        world.insert_all(selection, List(vec![n.into()])),
-                        |model: &mut Model, id, n: u8| {
-                            model.change(id, |it| it.list = Some(vec![n.into()]))
-                        },
-                    )
-                        .1
-                }
-                28 => {
-                    (world.remove_all::<Marked>(selection), |model: &mut Model, id, _| {
-                        model.change(id, |it| it.marked = false)
-                    })
-                        .1
-                }
-                29 => {
-                    (world.remove_all::<List>(selection), |model: &mut Model, id, _| {
-                        model.change(id, |it| it.list = None)
-                    })
-                        .1
-                }
-                _ => (world.despawn_all(selection), |model: &mut Model, id, _| model.kill(id)).1,
-            };
-            entities.into_iter().for_each(|entity| _ = change(model, entity, n));
+            match operation {
+                26 => world.insert_all(selection, Marked),
+                27 => world.insert_all(selection, List(vec![n.into()])),
+                28 => world.remove_all::<Marked>(selection),
+                29 => world.remove_all::<List>(selection),
+                _ => world.despawn_all(selection),
+            }
+            for entity in entities {
+                match operation {
+                    26 => model.change(entity, Record::mark),
+                    27 => model.change(entity, |it| it.list = Some(vec![n.into()])),
+                    28 => model.change(entity, |it| it.marked = false),
+                    29 => model.change(entity, |it| it.list = None),
+                    _ => model.kill(entity),
+                };
+            }
         }
         31 => world.sort_rows(|small: &Small| small.0 % 4),
         32 => breed_in_parallel(world, model, n),
@@ -163,10 +124,9 @@ pub fn apply(world: &mut World, model: &mut Model, operation: u8, [a, b]: [Entit
                 smalls.iter_mut().for_each(|it| it.0 ^= n);
                 heat.into_iter().for_each(|it| it.0 = it.0.wrapping_add(smalls[0].0));
             });
-            model
-                .visible(|_| true)
-                .into_iter()
-                .for_each(|id| _ = model.change(id, |it| it.small = it.small.map(|it| it ^ n)));
+            for entity in model.visible(|_| true) {
+                model.change(entity, |it| it.small = it.small.map(|small| small ^ n));
+            }
         }
         34 => {
             world.resource_mut::<Signals>().raise("wake", [a, b], u64::from(n % 3));
@@ -176,10 +136,8 @@ pub fn apply(world: &mut World, model: &mut Model, operation: u8, [a, b]: [Entit
             let woken = world.resource_mut::<Signals>().take("wake");
             world.resource_mut::<Signals>().advance();
             let alert = world.flag_mut::<Alert>();
-            world
-                .query::<Entity>()
-                .only(&woken)
-                .par_for_each(|chunk| chunk.into_iter().for_each(|id| alert.set(id, false)));
+            let mut query = world.query::<Entity>().only(&woken);
+            query.par_for_each(|chunk| chunk.into_iter().for_each(|id| alert.set(id, false)));
             let due: Vec<_> = model.alarms.extract_if(.., |it| it.0 == 0).map(|it| it.1).collect();
             model.alarms.iter_mut().for_each(|it| it.0 -= 1);
             for entity in model.visible(|_| true).into_iter().filter(|id| due.contains(id)) {

@@ -47,11 +47,8 @@ pub fn world() -> (World, Vec<Entity>) {
     let body = |at: u32| (Body { place: [at as f32, 0.5], health: 10 },);
     let mut ids: Vec<_> = world.spawn_batch((0..7).map(body)).collect();
     let mut scout = Template::new();
-    scout
-        .with(Path(vec![[1, 2], [3, 4]]))
-        .with_named("Mana")
-        .shared(Banner(6))
-        .per_chunk(Banner(1));
+    scout.with(Path(vec![[1, 2], [3, 4]])).with_named("Mana");
+    scout.shared(Banner(6)).per_chunk(Banner(1));
     ids.extend(scout.spawn(&mut world, (7..9).map(body)).unwrap());
     world.despawn(ids[1]).unwrap();
     world.share_constant(ids[2], Banner(2)).unwrap();

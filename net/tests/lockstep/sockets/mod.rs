@@ -21,7 +21,7 @@ static KEY: LazyLock<Key> = LazyLock::new(|| Key::new("open sesame"));
 static WRONG_KEY: LazyLock<Key> = LazyLock::new(|| Key::new("open barley"));
 
 /// More than two of Noise's frames.
-const BALLAST: u32 = 150_000;
+const PADDING: u32 = 150_000;
 const ORDER: &[u8] = b"take the mill at dawn";
 
 fn bind() -> HostSocket {
@@ -31,7 +31,7 @@ fn bind() -> HostSocket {
 fn host(socket: HostSocket) -> Harness {
     let mut harness =
         Harness { is_real: true, ..Harness::empty(Network::new(1, Conditions::default())) };
-    let game = LogGame::with_padding(BALLAST);
+    let game = LogGame::with_padding(PADDING);
     harness.add(Session::host(game, socket, Settings::new("host"), fixture(&[0, 1])).unwrap());
     harness
 }
@@ -104,7 +104,7 @@ fn a_snapshot_comes_in_datagrams_if_tcp_cannot_connect_and_nothing_is_ever_in_cl
     for is_open in [true, false] {
         let (was_fetched, seen) = relayed(is_open, |_, _| {});
         assert_eq!(was_fetched, is_open);
-        assert!(seen.len() > BALLAST as usize);
+        assert!(seen.len() > PADDING as usize);
         let shows = |secret: &[u8]| seen.windows(secret.len()).any(|it| it == secret);
         assert!(shows(b"NETCODE") && !shows(ORDER) && !shows(&padding));
     }
@@ -156,8 +156,8 @@ fn only_a_tcp_caller_with_the_key_from_the_directions_gets_a_snapshot() {
             guest.fetch(&directions, 1000).unwrap().recv().ok()
         })
     });
-    for advance in (0..20_000).take_while(|_| !callers.is_finished()) {
-        assert!(socket.receive(TIME_STEP * advance).unwrap().is_none());
+    for step in (0..20_000).take_while(|_| !callers.is_finished()) {
+        assert!(socket.receive(TIME_STEP * step).unwrap().is_none());
         thread::sleep(TIME_STEP / 4);
     }
     assert!(callers.is_finished());
@@ -186,7 +186,7 @@ fn no_two_packets_to_a_guest_share_a_nonce() {
     middle.set_nonblocking(true).unwrap();
     let mut guest = GuestSocket::connect(middle.local_addr().unwrap(), &KEY).unwrap();
     let (mut packet, mut caller, mut numbers, mut heard) = ([0; 1500], None, Vec::new(), 0);
-    for now in (0..2000).map(|advance| TIME_STEP * advance) {
+    for now in (0..2000).map(|step| TIME_STEP * step) {
         if numbers.is_empty() {
             // The guest derives its key on a thread, which needs real time.
             thread::sleep(TIME_STEP);

@@ -4,7 +4,7 @@ use std::panic::resume_unwind;
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 
 use throng_ecs::__derive::{Buffer, Declaration, submit};
-use throng_ecs::{Encode, Fragment, Resource};
+use throng_ecs::{Channel, Encode, Fragment, Resource};
 
 /// How many more calls of [`may_panic`] return. It is negative when none is to panic.
 pub static FUSE: AtomicI64 = AtomicI64::new(-1);
@@ -53,7 +53,7 @@ impl Drop for Counted {
 
 /// Buffers are declared by hand, as the derive's `items` and `from_items` cannot panic.
 macro_rules! buffers {
-    ($($name:ident $declare:ident;)*) => {$(
+    ($($name:ident $channel:ident;)*) => {$(
         #[derive(Clone, PartialEq)]
         pub struct $name(pub Counted);
 
@@ -70,15 +70,15 @@ macro_rules! buffers {
             }
         }
 
-        submit!(Declaration::$declare::<$name>(stringify!($name)));
+        submit!(Declaration::buffer::<$name>(stringify!($name), Channel::$channel));
     )*};
 }
 buffers! {
-    FirstRow sim_buffer;
-    SecondRow sim_buffer;
-    OfChunk sim_buffer;
-    OfGroup sim_buffer;
-    NetSide net_buffer;
+    FirstRow Sim;
+    SecondRow Sim;
+    OfChunk Sim;
+    OfGroup Sim;
+    NetSide Net;
 }
 
 /// It has no encoding, so the store copies it with its `Clone`.
