@@ -10,7 +10,7 @@ use std::net::{SocketAddr, UdpSocket};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use fight::Fight;
+use fight::LockstepBattle;
 use throng_battle::Simd;
 use throng_battle::orders::{Action, Selection, UnitOrder};
 use throng_battle::rules::Formation;
@@ -78,13 +78,13 @@ fn traffic(units: u32, players: u8, round_trip: Duration) -> [f64; 2] {
     let (address, teams) = (socket.address(), Vec::from_iter((0..players).map(|slot| slot % 2)));
     let mut relay = Relay::new(address, round_trip / 2);
     let fixture = Fixture::new(&teams, Duration::from_secs(1) / RATE).expect("it is within limits");
-    let game = Fight(Some(built_in("clash", units, Simd::detect())));
+    let game = LockstepBattle(Some(built_in("clash", units, Simd::detect())));
     let mut all =
         vec![Session::host(game, socket, settings.clone(), fixture).expect("it can be hashed")];
     for guest in 1..players {
         let address = if guest == 1 { relay.address() } else { address };
         let socket = GuestSocket::connect(address, &key).expect("a port is free");
-        all.push(Session::join(Fight(None), socket, settings.clone()));
+        all.push(Session::join(LockstepBattle(None), socket, settings.clone()));
     }
     let (mut now, first) = (Duration::ZERO, 2 * u64::from(RATE));
     while all[0].tick() < Some(first + SECONDS * u64::from(RATE)) {

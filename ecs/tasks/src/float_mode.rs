@@ -1,5 +1,8 @@
 //! Reads and writes the register that controls floating-point arithmetic.
-#![expect(unsafe_code, reason = "only assembly reaches the register")]
+#![cfg_attr(
+    any(target_arch = "x86_64", target_arch = "aarch64"),
+    expect(unsafe_code, reason = "only assembly reaches the register")
+)]
 
 use std::marker::PhantomData;
 

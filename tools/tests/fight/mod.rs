@@ -5,15 +5,15 @@ use throng_net::{Digest, Fingerprint, Game, GameError, Order, StateHash};
 use throng_sim::{Player, Runner, Snapshot};
 
 /// A guest's has no battle until the host's has come.
-pub struct Fight(pub Option<Battle>);
+pub struct LockstepBattle(pub Option<Battle>);
 
-impl Fight {
+impl LockstepBattle {
     fn runner(&mut self) -> &mut Runner {
         self.0.as_mut().expect("it has been restored").runner_mut()
     }
 }
 
-impl Game for Fight {
+impl Game for LockstepBattle {
     type State = Snapshot;
 
     fn fingerprint(&self) -> Fingerprint {

@@ -11,7 +11,7 @@ use std::net::{SocketAddr, TcpListener, UdpSocket};
 use std::process::{Child, ChildStderr, Stdio};
 use std::time::Duration;
 
-use fight::Fight;
+use fight::LockstepBattle;
 use program::Folder;
 use serde_json::{Value, json};
 use throng_battle::orders::{Action, Selection, UnitOrder};
@@ -269,7 +269,7 @@ fn a_guest_commands_its_own_units_and_no_others() {
     let (mut host, address) = Process::host(&folder, &format!("two.toml {flags}"));
     let socket = GuestSocket::connect(address, &Key::new("sesame")).unwrap();
     let (mut session, mut now) =
-        (Session::join(Fight(None), socket, Settings::new("eve")), Duration::ZERO);
+        (Session::join(LockstepBattle(None), socket, Settings::new("eve")), Duration::ZERO);
     session.set_ready(true);
     while session.ending().is_none() {
         if session.update(now).iter().any(|it| matches!(it, Event::Turn(turn) if turn.tick() == 0))

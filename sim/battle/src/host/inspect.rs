@@ -174,7 +174,7 @@ impl Battle {
     /// number of ticks: it skips units that have died, and includes none that was spawned since.
     ///
     /// It gives no selection if there are no such units, and several only if one would pass
-    /// [`MAX_LIST_BYTES`]. Give each the same order.
+    /// [`MAX_LIST_BYTES`](crate::orders::MAX_LIST_BYTES). Give each the same order.
     pub fn select(&self, player: Player, units: &[Entity]) -> Vec<Selection> {
         picked::select(self.world(), player, units)
     }
