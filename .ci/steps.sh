@@ -1,10 +1,5 @@
 # What the scripts in this folder share. They source it.
 
-# Nothing here is built twice or debugged, and both cost time.
-export CARGO_INCREMENTAL=0 CARGO_PROFILE_DEV_DEBUG=0
-# One unit for each crate is less work in all, and the kernels need it to inline their SIMD.
-export CARGO_PROFILE_DEV_CODEGEN_UNITS=1
-
 export CI_STARTED=${CI_STARTED:-$EPOCHSECONDS}
 step() { printf '\n== %4d s  %s\n' $((EPOCHSECONDS - CI_STARTED)) "$*"; }
 

@@ -46,12 +46,16 @@ impl Resources {
 
     #[track_caller]
     fn find(&self, type_id: TypeId, scope: Scope, write: bool) -> Option<&Resource> {
-        if let Some(declaration) = Declaration::find(type_id, Role::Resource) {
-            let Declaration { name, channel, .. } = *declaration;
+        let resource = self.by_type.get(&type_id).map(|&at| &self.all[at]);
+        // To learn that a resource is missing is also to read it.
+        let missing = || Declaration::find(type_id, Role::Resource);
+        if let Some(&Declaration { name, channel, .. }) =
+            resource.map_or_else(missing, |it| it.declaration)
+        {
             scope.check(name, channel.is_per_peer(), write);
             assert!(!write || channel != Channel::Content, "`{name}` is content: it cannot change");
         }
-        Some(&self.all[*self.by_type.get(&type_id)?])
+        resource
     }
 }
 

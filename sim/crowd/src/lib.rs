@@ -33,7 +33,6 @@ mod lanes;
 mod locomotion;
 mod simd;
 mod space;
-mod tasks;
 mod walls;
 
 pub use avoidance::{Agent, Course, Look, Neighbour};
@@ -45,3 +44,8 @@ pub use locomotion::Walkers;
 pub use simd::Simd;
 pub use space::{Body, Space};
 pub use walls::Walls;
+
+/// Splits the first `count` values off a slice, as one task's share.
+fn take<'a, T>(values: &mut &'a mut [T], count: usize) -> &'a mut [T] {
+    values.split_off_mut(..count).expect("the shares fit in the slice")
+}

@@ -46,7 +46,7 @@ pub fn decode(bytes: &[u8]) -> Result<(String, &'static Encoding), (usize, Strin
 
 /// A name in Unicode's form NFC. An accented letter can be typed as one character or as two, which look alike.
 pub fn normal_name(name: &str) -> String {
-    name.nfc().collect()
+    if name.is_ascii() { name.to_owned() } else { name.nfc().collect() }
 }
 
 /// Text in NFC, with `\n` for each line end.
@@ -54,13 +54,16 @@ pub fn normal_text(text: &str) -> String {
     normal_name(&text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
-/// Text as a TOML string.
+/// Text as a TOML string. It has no quotation mark but the first and the last.
 pub fn quote(text: &str) -> String {
-    let escape = |symbol: char| match symbol.is_control() || "\"\\".contains(symbol) {
-        true => format!("\\u{:04X}", u32::from(symbol)),
-        false => symbol.to_string(),
-    };
-    format!("\"{}\"", text.chars().map(escape).collect::<String>())
+    let mut quoted = String::with_capacity(text.len() + 2) + "\"";
+    for symbol in text.chars() {
+        match symbol.is_control() || matches!(symbol, '"' | '\\') {
+            true => quoted += &format!("\\u{:04X}", u32::from(symbol)),
+            false => quoted.push(symbol),
+        }
+    }
+    quoted + "\""
 }
 
 /// The line that holds a byte, counted from 1.

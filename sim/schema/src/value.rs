@@ -268,8 +268,9 @@ impl<'d> Value<'d> {
     }
 
     fn path(&self, key: &str) -> String {
-        let dot = if self.key.is_empty() { "" } else { "." };
-        format!("{}{dot}{}", self.key, key.escape_debug())
+        let mut path = String::with_capacity(self.key.len() + 1 + key.len()) + &self.key;
+        path.extend((!path.is_empty()).then_some('.').into_iter().chain(key.escape_debug()));
+        path
     }
 
     fn child(&self, key: &str, value: &'d Spanned<DeValue<'d>>) -> Self {

@@ -4,11 +4,11 @@
 //! the crowd around them only the contacts themselves.
 
 use throng_math::{Vec2, max, min};
+use throng_tasks::for_each_task;
 
 use super::pair::Contact;
 use super::{Ball, Pressure, Solver};
 use crate::space::Tier;
-use crate::tasks::for_each_task;
 
 /// Two balls are a pair if their gap is less than this fraction of the larger radius. That is the depth of a bow wave,
 /// and covers the gaps that corrections may still close.

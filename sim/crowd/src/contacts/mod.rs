@@ -35,13 +35,14 @@ mod plan;
 mod tiered;
 
 use throng_math::{Vec2, max, min};
+use throng_tasks::for_each_task;
 
 use self::jacobi_simd::solve_band;
 use self::plan::Plan;
 pub(crate) use self::tiered::TieredSolver;
 use crate::grid::{PADDING, resize_padded};
 use crate::simd::dispatch_vector;
-use crate::tasks::{for_each_task, take};
+use crate::take;
 use crate::{Grid, Simd};
 
 /// How corrections are combined.

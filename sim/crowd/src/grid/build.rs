@@ -4,10 +4,11 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use throng_math::Vec2;
+use throng_tasks::for_each_task;
 
 use super::row::{Item, prefix_sum};
 use super::{Grid, Key, Points, ranks_of, resize_padded};
-use crate::tasks::{for_each_task, take};
+use crate::take;
 
 /// The input is cut into at most this many chunks.
 const MAX_CHUNKS: usize = 16;

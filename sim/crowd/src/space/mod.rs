@@ -28,12 +28,12 @@ mod tier;
 mod tier_map;
 
 use throng_math::Vec2;
+use throng_tasks::for_each_task;
 
 use self::tier::Presence;
 pub(crate) use self::tier::{Tier, TierParams};
 use self::tier_map::{Occupancy, TierMap};
 use crate::grid::chunk_size;
-use crate::tasks::for_each_task;
 use crate::{Gait, Grid, Simd};
 
 /// A unit, as the index sees it.

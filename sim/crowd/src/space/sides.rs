@@ -4,10 +4,11 @@ use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
 
 use throng_math::Vec2;
+use throng_tasks::for_each_task;
 
 use super::Label;
 use crate::grid::{COLUMNS_IN_CELL, COLUMNS_IN_SECTION, Key, resize_padded};
-use crate::tasks::{for_each_task, take};
+use crate::take;
 use crate::{Gait, Grid};
 
 /// A block is one section wide and this many rows high, which makes it square.
