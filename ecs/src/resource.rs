@@ -22,26 +22,35 @@ pub(crate) struct Resource {
 
 #[derive(Default)]
 pub(crate) struct Resources {
+    /// Sorted by name, which is the order of the hash.
     pub all: Vec<Resource>,
     by_type: Map<TypeId, usize>,
 }
 
 impl Resources {
-    /// Any earlier value of the type is dropped last, as its `Drop` may panic.
+    /// An earlier value of the type is replaced, even if its `Drop` panics.
     pub fn insert(&mut self, value: AnyResource, name: &'static str) {
         let type_id = (*value).type_id();
         let declaration = Declaration::find(type_id, Role::Resource);
         let name = declaration.map_or(name, |declaration| declaration.name);
-        let _earlier = self.remove(type_id);
-        self.by_type.insert(type_id, self.all.len());
-        self.all.push(Resource { type_id, name, declaration, value: AtomicRefCell::new(value) });
+        if let Some(&at) = self.by_type.get(&type_id) {
+            return *self.all[at].value.get_mut() = value;
+        }
+        let at = self.all.partition_point(|other| other.name <= name);
+        self.all
+            .insert(at, Resource { type_id, name, declaration, value: AtomicRefCell::new(value) });
+        self.renumber_from(at);
     }
 
     pub fn remove(&mut self, type_id: TypeId) -> Option<Resource> {
         let position = self.by_type.remove(&type_id)?;
-        let removed = self.all.swap_remove(position);
-        self.by_type.extend(self.all.get(position).map(|moved| (moved.type_id, position)));
+        let removed = self.all.remove(position);
+        self.renumber_from(position);
         Some(removed)
+    }
+
+    fn renumber_from(&mut self, first: usize) {
+        self.by_type.extend(self.all[first..].iter().map(|moved| moved.type_id).zip(first..));
     }
 
     #[track_caller]

@@ -1,8 +1,10 @@
 //! What must not change a battle's hash, and what must.
 
+use std::collections::BTreeSet;
 use std::hint::black_box;
 
 use throng_battle::{Battle, Health, Position, Scenario, Simd, Team};
+use throng_ecs::state::{Image, ResourceImage};
 use throng_ecs::{Entity, Fragment, Processor, Resource, Value};
 use throng_math::{Purpose, Random, vec2};
 use throng_sim::{FloatMode, StateHash};
@@ -132,6 +134,41 @@ fn changing_any_one_field_of_a_unit_changes_the_hash() {
         }
     }
     assert_eq!(fields, 3 * 28);
+}
+
+/// Flips a bit in up to 500 bytes of each field in turn, where that leaves another valid value.
+#[test]
+fn changing_any_field_of_any_resource_changes_the_hash() {
+    let mut battle = built_in("choke-point", 100, Simd::detect());
+    while battle.deaths() == 0 {
+        battle.step(&mut ());
+    }
+    let (runner, mut original, mut now) = (battle.runner_mut(), Image::default(), Image::default());
+    let before = runner.hash().unwrap();
+    original.capture(runner.world()).unwrap();
+    let mut changed_resources = BTreeSet::new();
+    for (number, resource) in original.data().resources.iter().enumerate() {
+        let fields = resource.fields();
+        for (field, length) in fields.iter().map(|it| it.bytes.len()).enumerate() {
+            for at in (0..length).step_by(1 + length / 500) {
+                let (mut data, mut flipped) = (original.data().clone(), fields.to_vec());
+                flipped[field].bytes[at] ^= 1;
+                let name = &resource.name;
+                data.resources[number] =
+                    ResourceImage::new(name.clone(), resource.channel, flipped);
+                let is_valid = Image::from_data(data).unwrap().restore(runner.world_mut()).is_ok();
+                now.capture(runner.world()).unwrap();
+                if is_valid && now.data().resources[number].fields() != fields {
+                    assert_ne!(runner.hash().unwrap(), before, "{name}, field {field}, byte {at}");
+                    changed_resources.insert(name);
+                }
+            }
+        }
+    }
+    // The others are empty lists, and a flipped length is not valid.
+    assert!(changed_resources.len() >= 10, "{changed_resources:?}");
+    original.restore(runner.world_mut()).unwrap();
+    assert_eq!(runner.hash().unwrap(), before);
 }
 
 #[test]

@@ -82,7 +82,7 @@ impl Image {
         let saved: Vec<TypeId> =
             declarations.filter_map(|it| it.codec.and(Some(it.type_id))).collect();
         let _replaced: Vec<_> =
-            saved.into_iter().map(|type_id| world.resources.remove(type_id)).collect();
+            saved.into_iter().rev().map(|type_id| world.resources.remove(type_id)).collect();
         resources.into_iter().for_each(|value| world.resources.insert(value, ""));
         world.restore_hooks.iter().for_each(|hook| hook(world));
         Ok(())

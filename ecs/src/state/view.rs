@@ -73,7 +73,6 @@ impl<'w> State<'w> {
                 resources.push(ResourceView { name, channel: declared.channel, value, codec });
             }
         }
-        resources.sort_by_key(|resource| resource.name);
         if let Some(pair) = resources.windows(2).find(|pair| pair[0].name == pair[1].name) {
             return Err(StateError::SameName(pair[0].name.into()));
         }

@@ -212,3 +212,18 @@ fn a_restore_is_complete_even_if_a_chunk_fragment_panics_as_it_is_dropped() {
     assert!(!later.iter().any(|&it| world.contains(it)));
     assert_eq!(Snapshot::of(&world).unwrap().diff(&snapshot), []);
 }
+
+#[test]
+fn a_restore_calls_its_hooks_once_the_state_is_in_place() {
+    #[derive(Resource)]
+    #[channel(derived)]
+    struct Counts(Vec<usize>);
+
+    let (mut world, _) = world();
+    let (snapshot, before) = (Snapshot::of(&world).unwrap(), world.len());
+    world.insert_resource(Counts(Vec::new()));
+    world.on_restore(|world| world.resource_mut::<Counts>().0.push(world.len()));
+    world.spawn(());
+    snapshot.restore(&mut world).unwrap();
+    assert_eq!(world.resource::<Counts>().0, [before]);
+}

@@ -6,8 +6,6 @@ mod inspect;
 mod reports;
 mod saves;
 mod scenario_names;
-#[cfg(test)]
-mod tests;
 
 pub use self::battle::Battle;
 pub use self::reports::*;
