@@ -1,4 +1,4 @@
-//! Borrows that are checked at run time, so that a shared world can lend out disjoint parts.
+//! Borrows that are checked at run time, so that disjoint parts of a shared world can be borrowed.
 
 use std::ops::{Deref, DerefMut};
 

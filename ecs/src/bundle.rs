@@ -4,13 +4,13 @@ use std::any::{TypeId, type_name};
 
 use crate::fragment::{FragmentId, Fragments};
 
-/// A tuple of up to 16 fragments and tags, each of a different type. One alone is `(value,)`.
+/// A tuple of up to 16 fragments and tags, each of a different type. A bundle of one is `(value,)`.
 #[diagnostic::on_unimplemented(note = "a bundle is a tuple; write `(value,)` for one fragment")]
 pub trait Bundle: Unpack + Send + Sync + 'static {}
 
 /// The implementation of [`Bundle`], which other crates cannot name or implement.
 pub trait Unpack {
-    /// How many members it has.
+    /// How many fragments and tags (*members*) the bundle has.
     const LEN: usize;
 
     /// The id of each member's type.
@@ -19,7 +19,7 @@ pub trait Unpack {
     /// Each member's type and its name.
     fn types() -> Vec<(TypeId, &'static str)>;
 
-    /// Hands over each member, once, in order.
+    /// Passes each member to `receiver`, once, in order.
     fn unpack(self, receiver: &mut impl Receiver);
 }
 

@@ -1,4 +1,4 @@
-//! A chunked archetype ECS whose ids and walk order are the same on every machine.
+//! A chunked archetype ECS whose ids and iteration order are the same on every machine.
 //!
 //! ```
 //! use throng_ecs::World;

@@ -26,7 +26,7 @@
 //!
 //! - Only the host decides what is in a turn, and a turn never changes. A late order goes into a later turn.
 //! - A guest gets turns in order, each followed by its hash. There is a gap only before a restore.
-//! - Orders are numbered within a claim to a slot. So one that is sent again on a new link is carried out once.
+//! - Orders are numbered within a claim to a slot. So an order that is sent again on a new link is carried out once.
 //! - The host's state is always right. A guest never sends state, and never talks to another guest.
 //! - Neither side trusts the other: every queue has a limit, and a malformed message ends the link.
 //!

@@ -36,9 +36,9 @@ pub struct Plain<'a> {
     pub id: Entity,
     /// The batch, which tells the entity's type.
     pub batch: BatchId,
-    /// In the tick before, or the same as `current` if it is new.
+    /// The transform in the tick before, or the same as `current` if it is new.
     pub previous: Transform,
-    /// In this tick.
+    /// The transform in this tick.
     pub current: Transform,
     /// The clip that it plays.
     pub clip: &'a str,

@@ -33,7 +33,7 @@ pub struct Figure {
 }
 
 impl Figure {
-    /// The living units of a battle, in walk order.
+    /// The living units of a battle, in iteration order.
     pub fn all_in(battle: &Battle) -> Vec<Self> {
         let mut figures = Vec::new();
         battle.for_each_unit(|unit| {

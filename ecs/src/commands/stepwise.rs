@@ -1,4 +1,4 @@
-//! Applies a buffer step by step, so that the sync test can tell which processor's commands did what.
+//! Applies a command buffer step by step, so that the sync test can tell which processor's commands did what.
 
 use super::Commands;
 use crate::{Entity, World};
@@ -20,9 +20,9 @@ impl Commands {
         }
     }
 
-    /// Adds to `subjects` the entity that each command made or changed, or `Entity::NONE`.
+    /// Applies commands until `subjects` has `count` entries: the entity that each made or changed, or `Entity::NONE`.
     ///
-    /// It may go past `count`, as splitting a batch would change the order of rows.
+    /// Returns how many were skipped. It may pass `count`, as splitting a batch would change the order of rows.
     pub(crate) fn apply_until(
         &mut self,
         phase: Phase,

@@ -17,7 +17,7 @@ const TASK_ROWS: usize = 1024;
 
 /// Walks.
 impl<Q: Fetch> Query<'_, Q> {
-    /// The matching chunks, in walk order.
+    /// The matching chunks, in iteration order.
     #[inline]
     pub fn chunks(&mut self) -> Chunks<'_, Q> {
         let store = self.raw.store;
@@ -37,7 +37,7 @@ impl<Q: Fetch> Query<'_, Q> {
         tasks
     }
 
-    /// The matching entities, in walk order. `for_each` on this is faster than a `for` loop.
+    /// The matching entities, in iteration order. `for_each` on this is faster than a `for` loop.
     #[inline]
     pub fn iter(&mut self) -> Iter<'_, Q> {
         Iter(self.chunks().flatten())
@@ -105,7 +105,7 @@ impl<'q, Q: Fetch> Chunks<'q, Q> {
     }
 }
 
-/// Entities of one archetype that lie side by side, lent by a [`Query`].
+/// Entities of one archetype that lie side by side, borrowed from a [`Query`].
 pub struct Chunk<'q, Q: Fetch> {
     pointers: Q::Pointers,
     /// Within the block.
@@ -128,7 +128,7 @@ impl<'q, Q: Fetch> Chunk<'q, Q> {
     /// A slice for each member of `Q`, all of one length.
     #[inline]
     pub fn slices(self) -> Q::Slices<'q> {
-        // SAFETY: see `Chunks`; taking `self` lends the rows only once. A block is cut into several
+        // SAFETY: see `Chunks`; as this takes `self`, the rows are borrowed only once. A block is cut into several
         // chunks only if no term writes a chunk fragment.
         unsafe { Q::slices(self.pointers, self.rows.start, self.rows.len()) }
     }

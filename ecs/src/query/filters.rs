@@ -99,8 +99,8 @@ impl<Q: Fetch> Query<'_, Q> {
 
     /// Keeps only chunks in which `T` may have changed since the mark was taken.
     ///
-    /// It counts as changed when it was lent out mutably, when a row came, went or moved, and
-    /// after a restore. So use it to skip work that would change nothing, not to decide outcomes.
+    /// It counts as changed when it was borrowed mutably, when a row came, went or moved, and after a restore. So use
+    /// it to skip work that would change nothing, not to decide outcomes.
     #[must_use]
     #[track_caller]
     pub fn changed_since<T: 'static>(mut self, mark: Mark) -> Self {

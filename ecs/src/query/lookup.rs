@@ -26,7 +26,7 @@ use crate::Entity;
 /// assert_eq!(world.get::<Follows>(follower).unwrap().seen_at, 5.0);
 /// ```
 pub struct Lookup<'w, Q: Fetch> {
-    /// By block; `None` for one that does not match.
+    /// Indexed by block; `None` for a block that does not match.
     pointers: Vec<Option<Q::Pointers>>,
     query: Query<'w, Q>,
 }

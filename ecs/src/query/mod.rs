@@ -54,7 +54,7 @@ use crate::{Entity, Mark, Ref, RefMut, World};
 /// }
 /// ```
 ///
-/// And nothing that a query lends outlives it:
+/// And nothing that is borrowed from a query outlives it:
 ///
 /// ```compile_fail,E0716
 /// # let world = throng_ecs::World::new();
@@ -107,7 +107,7 @@ struct RawQuery<'w> {
 pub struct Selection {
     pub(crate) mark: Mark,
     pub(crate) local: bool,
-    /// Those that matched whole, in walk order.
+    /// The blocks in which every row matched, in iteration order.
     pub(crate) blocks: Vec<usize>,
     /// The entities that matched in other blocks.
     pub(crate) others: Vec<Entity>,
@@ -130,7 +130,7 @@ impl<'w, Q: Fetch> Query<'w, Q> {
         self.raw.select()
     }
 
-    /// The entities of each chunk, in walk order.
+    /// The entities of each chunk, in iteration order.
     pub(crate) fn entities(&self) -> Vec<&'w [Entity]> {
         let blocks = &self.raw.store.blocks;
         self.raw.spans().map(|span| &blocks[span.number].entities()[span.rows]).collect()

@@ -94,7 +94,7 @@ impl<'a> ColumnFinder<'a> {
 
 pub(super) struct Plan {
     pub terms: Vec<PlannedTerm>,
-    /// In walk order.
+    /// The matches, in iteration order.
     pub matches: Vec<Match>,
     /// How many archetypes there were.
     archetypes: usize,
@@ -123,7 +123,7 @@ impl Plan {
     #[inline]
     pub fn of(query: TypeId, list: ListTerms, store: &Store, fragments: &Fragments) -> Arc<Self> {
         if let Some(plan) = store.plans.0.read().get(&query)
-            && plan.archetypes == store.archetypes.walk_order().len()
+            && plan.archetypes == store.archetypes.iteration_order().len()
         {
             return Arc::clone(plan);
         }
@@ -160,7 +160,7 @@ impl Plan {
             let addresses = terms.iter().map(address).collect::<Option<_>>()?;
             Some(Match { archetype, hidden, addresses })
         };
-        let order = store.archetypes.walk_order();
+        let order = store.archetypes.iteration_order();
         let matches = order.iter().filter_map(matching).collect();
         let plan = Arc::new(Self { terms, matches, archetypes: order.len() });
         store.plans.0.write().insert(query, Arc::clone(&plan));

@@ -1,4 +1,4 @@
-//! The runs of rows that pass a query's filters, in walk order.
+//! The runs of rows that pass a query's filters, in iteration order.
 
 use std::ops::Range;
 use std::slice;

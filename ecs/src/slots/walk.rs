@@ -1,4 +1,4 @@
-//! Parallel walks that lend each entity the elements of its own slot.
+//! Parallel walks in which each entity borrows the elements of its own slot.
 #![expect(unsafe_code, reason = "lends each slot to the one entity that owns it")]
 
 use std::slice;

@@ -30,7 +30,7 @@ pub struct ImageData {
     pub schemas: Vec<Arc<Schema>>,
     /// The fragments defined at run time that are not in use.
     pub unused: Vec<Arc<Schema>>,
-    /// In walk order.
+    /// In iteration order.
     pub archetypes: Vec<Archetype>,
     /// The shared, constant and first chunk values, by fragment and place.
     pub pools: Vec<(Place, ValueList)>,
@@ -43,7 +43,7 @@ pub struct ImageData {
 }
 
 impl ImageData {
-    /// Every chunk, in walk order.
+    /// Every chunk, in iteration order.
     pub fn chunks(&self) -> impl Iterator<Item = &ChunkImage> + Clone {
         self.archetypes.iter().flat_map(|archetype| &archetype.chunks)
     }
@@ -54,7 +54,7 @@ impl ImageData {
 pub struct Archetype {
     /// By place, fragment and value.
     pub members: Vec<MemberImage>,
-    /// In walk order.
+    /// In iteration order.
     pub chunks: Vec<ChunkImage>,
 }
 
@@ -119,8 +119,8 @@ pub struct EncodedField {
 }
 
 impl EncodedField {
-    /// Whether the field of this name is in the hash. One that is marked `#[unhashed]` has a `~`
-    /// before its name, so a reader of a file needs none of the game's types to tell.
+    /// Whether the field of this name is in the hash. A field that is marked `#[unhashed]` has a `~` before its name,
+    /// so a reader of a file needs none of the game's types to tell.
     pub fn is_hashed(name: &str) -> bool {
         !name.starts_with('~')
     }

@@ -17,7 +17,7 @@ pub struct State<'w> {
     pub(super) store: &'w Store,
     /// The fragments in use, sorted by name. Each has a schema, and is locked for reading.
     pub(super) fragments: Vec<FragmentId>,
-    /// The archetypes that have entities, in walk order.
+    /// The archetypes that have entities, in iteration order.
     pub(super) archetypes: Vec<usize>,
     flags: Vec<(FragmentId, Ref<'w, Bits>)>,
     resources: Vec<ResourceView<'w>>,
@@ -35,7 +35,7 @@ impl<'w> State<'w> {
         };
         let is_wanted = |id: &FragmentId| types[*id].channel.is_none_or(wanted);
 
-        let mut archetypes = store.archetypes.walk_order().to_vec();
+        let mut archetypes = store.archetypes.iteration_order().to_vec();
         archetypes.retain(|&number| !store.archetypes[number].blocks.is_empty());
         let mut flags: Vec<_> = (store.flags.all.iter().filter(|(id, _)| is_wanted(id)))
             .map(|(id, bits)| (*id, Ref::new(bits, &types[*id].name)))
@@ -101,7 +101,7 @@ impl<'w> State<'w> {
         self.fragments.iter().map(|&id| self.world.fragments[id].schema().expect("`new` checked"))
     }
 
-    /// Each archetype that has entities, in walk order: its members, and its chunks.
+    /// Each archetype that has entities, in iteration order: its members, and its chunks.
     pub fn archetypes(
         &self,
     ) -> impl ExactSizeIterator<Item = (Vec<MemberImage>, impl ExactSizeIterator<Item = ChunkView<'_>>)>

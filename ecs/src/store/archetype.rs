@@ -60,7 +60,7 @@ pub(crate) struct Archetype {
     pub columns: usize,
     /// Whether any row member needs dropping.
     pub(super) drops: bool,
-    /// Its blocks in walk order. None is empty.
+    /// Its blocks in iteration order. None is empty.
     pub blocks: Vec<usize>,
     /// An emptied block, kept so that churn at a chunk's edge does not allocate.
     pub(super) spare: Option<usize>,
@@ -101,15 +101,15 @@ pub(crate) struct Archetypes {
     all: Vec<Archetype>,
     by_members: Map<Box<[Member]>, usize>,
     /// Sorted by the fragments' stable names, so that it does not depend on the order in which archetypes appeared.
-    walk_order: Vec<usize>,
+    iteration_order: Vec<usize>,
     /// Orders the types that have no stable name, by first use in this store.
     ranks: Map<FragmentId, usize>,
 }
 
 impl Archetypes {
     #[inline]
-    pub fn walk_order(&self) -> &[usize] {
-        &self.walk_order
+    pub fn iteration_order(&self) -> &[usize] {
+        &self.iteration_order
     }
 
     pub(super) fn iter_mut(&mut self) -> impl Iterator<Item = &mut Archetype> {
@@ -129,11 +129,11 @@ impl Archetypes {
         if let Some(&known) = self.by_members.get(&members[..]) {
             return known;
         }
-        let place = self.walk_order.partition_point(|&other| {
+        let place = self.iteration_order.partition_point(|&other| {
             self.all[other].members.iter().map(key).lt(members.iter().map(key))
         });
         let number = self.all.len();
-        self.walk_order.insert(place, number);
+        self.iteration_order.insert(place, number);
         self.by_members.insert(members.clone().into(), number);
         let columns = members.partition_point(|member| member.place == Place::Row);
         let needs_drop = |it: &Member| fragments[it.fragment].element.drop.is_some();

@@ -68,7 +68,7 @@ impl Store {
         (removed, side_values)
     }
 
-    /// Cuts blocks that are in walk order into those of each archetype.
+    /// Cuts blocks that are in iteration order into those of each archetype.
     fn by_archetype<'a>(&self, blocks: &'a [usize]) -> Vec<&'a [usize]> {
         blocks.chunk_by(|&a, &b| self.blocks[a].archetype == self.blocks[b].archetype).collect()
     }
@@ -100,7 +100,7 @@ impl Store {
         self.archetypes[to].blocks.splice(end..end, moving.iter().copied());
     }
 
-    /// Takes blocks of one archetype, which are in walk order, off its list.
+    /// Takes blocks of one archetype, which are in iteration order, off its list.
     fn unlist(&mut self, group: &[usize]) {
         if let Some(&first) = group.first() {
             let mut gone = group.iter().peekable();

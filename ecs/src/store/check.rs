@@ -9,7 +9,7 @@ impl Store {
     /// Panics at the first invariant that does not hold.
     pub fn check(&self, fragments: &Fragments) {
         let (mut uses, mut rows) = (vec![0; self.blocks.len()], 0);
-        for &number in self.archetypes.walk_order() {
+        for &number in self.archetypes.iteration_order() {
             let archetype = &self.archetypes[number];
             for &at in archetype.blocks.iter().chain(&archetype.spare) {
                 let block = &self.blocks[at];

@@ -21,7 +21,7 @@ pub(crate) struct Column {
     /// The size of one value.
     size: usize,
     capacity: usize,
-    /// The store's clock when it was last lent out mutably.
+    /// The store's clock when it was last borrowed mutably.
     pub changed: AtomicU64,
     element: Arc<Element>,
 }

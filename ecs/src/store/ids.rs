@@ -155,7 +155,7 @@ impl Ids {
         batch.fresh = fresh.start - batch.fresh.len() as u32..fresh.end;
     }
 
-    /// Frees a living entity's index. One whose generations are used up is never reused.
+    /// Frees a living entity's index. An index whose generations are used up is never reused.
     #[inline]
     pub fn release(&mut self, entity: Entity) {
         self.records[entity.index() as usize].generation = 0;

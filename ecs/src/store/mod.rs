@@ -4,7 +4,7 @@
 //! # Layout
 //!
 //! ```text
-//! ids[index] = (generation, block, row)     archetypes[n] = members, and its blocks in walk order
+//! ids[index] = (generation, block, row)     archetypes[n] = members, and its blocks in iteration order
 //! blocks[block] = entities       [e0 e1 e2 ..]     a Block holds one chunk, of up to `chunk_rows` rows
 //!                 columns[0]     [a0 a1 a2 ..]     one allocation for each row member
 //!                 chunk_values   one value for each chunk member
@@ -18,9 +18,9 @@
 //! - A block is in its archetype's list, is its empty spare, or is in `unused_blocks`. In the first two cases it has
 //!   the archetype's columns. Only the last block of a list can be less than half full, and none is empty.
 //! - A dead entity has no flag and no row in a side table. `check` tests the invariants up to here.
-//! - New rows go to the end of their archetype, and its last row fills a hole. So the walk order follows from the
+//! - New rows go to the end of their archetype, and its last row fills a hole. So the iteration order follows from the
 //!   operations alone, and never from block numbers or capacities.
-//! - A column is stamped with `clock` when it is lent out mutably, and a block when its rows change.
+//! - A column is stamped with `clock` when it is borrowed mutably, and a block when its rows change.
 //! - Through `&Store`, values are read or written only under their type's lock in `Fragments`.
 //! - All of this holds whenever the caller's code runs, as that code may panic. So a change makes its new values
 //!   first, then moves rows, and drops the old values last.

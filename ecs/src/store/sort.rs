@@ -32,7 +32,7 @@ impl Store {
     ) {
         let now = self.now();
         let Self { archetypes, blocks, ids, sorter: Sorter { radix, copy }, .. } = self;
-        for archetype in archetypes.walk_order().iter().map(|&number| &archetypes[number]) {
+        for archetype in archetypes.iteration_order().iter().map(|&number| &archetypes[number]) {
             let numbers = &archetype.blocks;
             let Some(column) = archetype.column(fragment).filter(|_| !numbers.is_empty()) else {
                 continue;

@@ -32,8 +32,8 @@ use crate::{AccessError, Entity, Fetch, Lookup, Query, Ref};
 
 /// Entities, their fragments and tags, and resources.
 ///
-/// Any `Send + Sync + 'static` type can be a fragment, and one of no size is a tag. Ids and walk
-/// order depend only on the operations done to simulation entities.
+/// Any `Send + Sync + 'static` type can be a fragment, and one of no size is a tag. Ids and iteration order depend only
+/// on the operations done to simulation entities.
 ///
 /// Methods that take `&self` check borrows at run time, type by type, and panic on a conflict.
 /// They also panic if the running [`Processor`](crate::Processor) may not touch that channel.
@@ -174,7 +174,7 @@ impl World {
         Mark { world: self.serial, clocks }
     }
 
-    /// Gives back the memory that holds nothing. Ids, walk order and the hash stay as they are.
+    /// Gives back the memory that holds nothing. Ids, iteration order and the hash stay as they are.
     ///
     /// An index that has been used keeps 16 bytes, so that its old ids stay dead.
     pub fn shrink_to_fit(&mut self) {

@@ -80,8 +80,8 @@ impl World {
         Ok(names)
     }
 
-    /// Gives an entity the named fragment, unless it has it. One that was defined at run time
-    /// starts with the values given then, a buffer empty, and any other as zeroes.
+    /// Gives an entity the named fragment, unless it has it. A fragment that was defined at run time starts with the
+    /// values given then. A buffer starts empty, and any other fragment as zeroes.
     pub fn insert_named(&mut self, entity: Entity, fragment: &str) -> Result<(), ReflectError> {
         let (id, value) = self.first_value(fragment, [])?;
         self.check_named(entity, id);

@@ -44,9 +44,9 @@ impl fmt::Debug for StateHash {
 
 /// Hashes worlds with XXH3.
 ///
-/// The hash covers the `sim` and `content` channels, entity ids with their generations, the free
-/// ids, and the order of rows. Keep a hasher between ticks: it skips the columns that have not been
-/// lent out mutably since its last hash, and hashes content only once.
+/// The hash covers the `sim` and `content` channels, entity ids with their generations, the free ids, and the order of
+/// rows. Keep a hasher between ticks: it skips the columns that have not been borrowed mutably since its last hash, and
+/// hashes content only once.
 #[derive(Debug, Default)]
 pub struct Hasher {
     /// When `chunks` was brought up to date.

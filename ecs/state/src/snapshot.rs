@@ -13,8 +13,8 @@ pub(crate) const ENVELOPE: Envelope =
 /// LZ4 cannot compress by more than this factor.
 const MAX_COMPRESSION: usize = 255;
 
-/// All that a world has in the `sim`, `net` and `content` channels, with its entity ids, their
-/// generations, the free ids and the walk order.
+/// All that a world has in the `sim`, `net` and `content` channels, with its entity ids, their generations, the free
+/// ids and the iteration order.
 ///
 /// Content is shared with the world and not copied. The default is the state of a new world.
 #[derive(Clone, Debug, Default)]
@@ -123,10 +123,10 @@ impl Snapshot {
 
     /// Brings a snapshot from an earlier build up to this program's types, and says what it did.
     ///
-    /// Fields are matched by name. A fragment's new field takes its value from the template that
-    /// has the most fragments in common with the entity, or from its run-time definition, or else
-    /// is zero. A new resource, or a resource's new field, takes its value from `world`.
-    /// A field that is gone is dropped, and one whose type has changed is an error.
+    /// Fields are matched by name. A fragment's new field takes its value from the template that has the most fragments
+    /// in common with the entity, or from its run-time definition, or else is zero. A new resource, or a resource's new
+    /// field, takes its value from `world`. A field that is gone is dropped, and a field whose type has changed is an
+    /// error.
     pub fn migrate(
         &mut self,
         world: &World,

@@ -45,7 +45,7 @@ pub struct Host {
     pace: Pace,
     pause: Option<Pause>,
     reporter: TurnReporter,
-    /// Limits events about guests, so that one that keeps reconnecting cannot fill the host's screen.
+    /// Limits events about guests, so that a guest that keeps reconnecting cannot fill the host's screen.
     reports: RateLimit,
     /// Limits changes to the lobby, as each is sent to every guest.
     lobby_changes: RateLimit,

@@ -24,7 +24,7 @@ pub(super) struct BatchBuilder<M> {
     pub last: Arc<Layer>,
     /// Until `release_unfilled`, only the slots in `runs` are valid.
     pub next: Layer,
-    /// The slots of `next` that have been filled, in walk order.
+    /// The slots of `next` that have been filled, in iteration order.
     pub runs: Vec<Run>,
     spares: Vec<Arc<Layer>>,
     frames_since_compaction: u32,
@@ -97,7 +97,7 @@ impl<M> BatchBuilder<M> {
         }
     }
 
-    /// Reassigns the slots in walk order if they are out of order, or a quarter are free. The previous poses move
+    /// Reassigns the slots in iteration order if they are out of order, or a quarter are free. The previous poses move
     /// with them.
     pub fn compact_if_due(&mut self, slots: &mut SlotGroups) {
         self.frames_since_compaction = self.frames_since_compaction.saturating_add(1);

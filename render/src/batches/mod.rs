@@ -8,7 +8,7 @@
 //! SlotGroups        7v1   9v2   NONE  4v1            who owns each slot
 //! last: Arc<Layer>  owners, poses, animations, ...   published: `fill` reads it, and frames share it
 //! next: Layer       owners, poses, animations, ...   `fill` writes it; it is an old layer, with stale contents
-//! runs              [0..2] [3..4]                    the slots of `next` that were written, in walk order
+//! runs              [0..2] [3..4]                    the slots of `next` that were written, in iteration order
 //! ```
 //!
 //! `fill` writes the slots that exist, in parallel, and lists the entities that need one. `publish` frees the slots
@@ -18,7 +18,7 @@
 //! - A published layer never changes. It is reused only once no frame holds it.
 //! - A free slot has token 0, and a slot's token changes with its owner. So a shader can tell whether the two poses
 //!   in a slot belong to one entity.
-//! - An entity keeps its slot until a compaction, which puts the slots in walk order. The walk then writes in
+//! - An entity keeps its slot until a compaction, which puts the slots in iteration order. The walk then writes in
 //!   sequence and needs few look-ups, and the instances in a page are close together.
 
 mod builder;

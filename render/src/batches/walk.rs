@@ -7,7 +7,7 @@ use super::builder::{BatchBuilder, Run};
 use crate::Instance;
 use crate::layer::{Layer, write};
 
-/// The results of a walk, in walk order: the instances that need a slot, and the runs of slots that were written.
+/// The results of a walk, in iteration order: the instances that need a slot, and the runs of slots that were written.
 type Output = (Vec<(Entity, BatchId, Instance)>, Vec<(BatchId, Run)>);
 
 pub(super) fn fill<Q: Fetch, M>(

@@ -8,7 +8,7 @@
 //! ```
 //!
 //! - A list has one array for each that the material reads at its level. All have the same slots in the same order.
-//! - A list that is one run from slot 0 lends the layer's own arrays. Marks are always copied, as the level and the
+//! - A list that is one run from slot 0 borrows the layer's own arrays. Marks are always copied, as the level and the
 //!   highlights are added to them.
 //! - An array's revision changes whenever its bytes do, and is never used again.
 

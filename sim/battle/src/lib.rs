@@ -24,7 +24,7 @@
 //!
 //! To see the whole tick in order, read `stages.rs`.
 
-// Each of these uses only those in the groups above it. `tests/layers.rs` checks that.
+// Each module uses only the modules in the groups above it. `tests/layers.rs` checks that.
 pub mod rules;
 
 mod state;

@@ -1,4 +1,4 @@
-//! Puts the areas together: what each installs, and the whole tick in order.
+//! Puts the crate's modules together: the resources that each installs, and the whole tick in order.
 
 use throng_crowd::Simd;
 use throng_ecs::{Commands, Processor, World};

@@ -100,7 +100,7 @@ impl<'a> Tick<'a> {
         Solved { locomotion, solver }
     }
 
-    /// The same, with Jacobi's iterations within each tier on a GPU, and so [with other bits](crate::gpu).
+    /// As `solve`, but with Jacobi's iterations within each tier on a GPU, and so [with other bits](crate::gpu).
     ///
     /// The CPU still solves contacts between tiers, and Gauss-Seidel. If the GPU fails, the CPU does
     /// the rest, and `contacts` says why.

@@ -1,7 +1,7 @@
 //! Maths and random numbers that give the same bits on every machine.
 //!
-//! `+ - * /` and `sqrt` are exact to the last bit everywhere, so use them freely. The functions
-//! here stand in for those of the standard library that are not.
+//! `+ - * /` and `sqrt` are exact to the last bit everywhere, so use them freely. The functions here replace the
+//! standard library's, whose results can differ between machines.
 
 mod float;
 mod random;

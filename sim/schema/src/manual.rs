@@ -24,7 +24,7 @@ impl Manual {
         defaults: &[Field<'_>],
     ) -> String {
         if self.sections.iter().all(|(other, _)| *other != name) {
-            // The place is taken first, as a table may hold its own type.
+            // The section is added before its rows are written, as a table may hold its own type.
             let at = self.sections.len();
             self.sections.push((name, String::new()));
             let rows: String = defaults.iter().map(|field| self.row(field)).collect();

@@ -172,7 +172,7 @@ impl<T: Copy + Debug + PartialEq> Form<T> for Choice<T> {
         Ok(self.0[value.choice(&words)?].1)
     }
 
-    /// A value that has no word is written all the same, so that the reader refuses it.
+    /// A value that has no word is still written, so that the reader refuses it.
     fn write(&self, value: &T) -> Option<String> {
         Some(match self.0.iter().find(|(_, choice, _)| choice == value) {
             Some((word, ..)) => quote(word),

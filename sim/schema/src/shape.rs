@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Key {
-    /// As a file spells it.
+    /// The key's name, as a file spells it.
     pub name: &'static str,
     /// Its meaning, as Markdown.
     pub about: &'static str,
@@ -44,16 +44,16 @@ pub enum Shape {
     List(Box<Shape>, usize),
     /// A table whose keys the user names.
     Named(Box<Shape>),
-    /// A table with the keys that this gives. It is a function, as a table may hold its own type.
+    /// A table with the keys that this function returns. A function is needed, as a table may hold its own type.
     Table(fn() -> Vec<Key>),
     /// As `Table`, but with `extends` it starts as a copy of an entry in this top-level table.
     Extensible(fn() -> Vec<Key>, &'static str),
-    /// A node of a graph: a table whose `node` is the name of one of the keys that this gives. That
-    /// key's shape is the table of the node's other keys.
+    /// A node of a graph: a table whose `node` names a key from this function. That key's shape lists the node's other
+    /// keys.
     Node(fn() -> Vec<Key>),
     /// This shape, or no value. `false` takes away an inherited one.
     Optional(Box<Shape>),
-    /// One of two.
+    /// Either of two shapes.
     Either(Box<[Shape; 2]>),
     /// A value that only its reader can check.
     Any,

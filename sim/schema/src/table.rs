@@ -1,7 +1,7 @@
 //! Tables of keys, and the macros that declare them.
 //!
-//! A macro expands to two things for each key: a call of [`read_key`], and a [`Field`]. All else is written once
-//! over fields and is not generic, which keeps a game with hundreds of keys quick to compile.
+//! A macro expands to two things for each key: a call of [`read_key`], and a [`Field`]. The rest of the code works on
+//! [`Field`]s and is not generic, which keeps a game with hundreds of keys quick to compile.
 
 use std::path::Path;
 

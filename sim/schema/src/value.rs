@@ -28,7 +28,7 @@ impl<'d> Document<'d> {
             let cause = format!("this is not valid TOML: {}", error.message());
             InputError::new(path.display(), Some(line_at(text, at)), cause)
         })?;
-        // What the top level lacks is missing at the end of the file.
+        // A key that is missing from the top level is reported at the end of the file.
         let end = text.trim_end().len();
         Ok(Self { path, text, root: Spanned::new(end..end, DeValue::Table(table.into_inner())) })
     }
@@ -146,7 +146,7 @@ impl<'d> Value<'d> {
             .join(self.text()?.replace('\\', "/")))
     }
 
-    /// The position of this word among the choices.
+    /// The index of this word among the choices.
     pub fn choice(&self, choices: &[&str]) -> Result<usize, InputError> {
         (self.text().ok().and_then(|text| choices.iter().position(|&choice| choice == text)))
             .ok_or_else(|| self.expected(&format!("\"{}\"", choices.join("\" or \""))))
@@ -248,7 +248,7 @@ impl<'d> Value<'d> {
         i128::from_str_radix(integer.as_str(), integer.radix()).ok()
     }
 
-    /// Any number, with no limits; `None` if it is not one.
+    /// Any number, with no limits; `None` if the value is not a number.
     pub fn real(&self) -> Option<f64> {
         let float = || self.value.get_ref().as_float()?.as_str().parse().ok();
         self.integer().map(|integer| integer as f64).or_else(float)
@@ -280,7 +280,7 @@ impl<'d> Value<'d> {
 
 /// The end of a message about an unknown name: the nearest of the known ones.
 fn suggest(unknown: &str, known: &[&str]) -> String {
-    // Comparing takes the product of the lengths, and names can be very long.
+    // The time to compare two names is the product of their lengths, and names can be very long.
     let start = |name: &str| name.chars().take(64).collect::<String>().to_lowercase();
     let nearest =
         known.iter().min_by_key(|name| strsim::osa_distance(&start(unknown), &start(name)));

@@ -68,7 +68,7 @@ impl Meter {
         self.spend(bytes / BYTES_IN_STEP)
     }
 
-    /// Notes how many calls are under way. One that has ended may have returned what it last copied.
+    /// Notes how many calls are under way. A call that has ended may have returned what it last copied.
     pub fn set_call_level(&mut self, level: usize) {
         let kept = self.frames.len().min(level + 1);
         let returned: u64 = self.frames.drain(kept..).map(|it| it.copied_since).sum();

@@ -8,7 +8,7 @@ use throng_math::Vec2;
 
 use crate::meter::{ENTRY_BYTES, MAP_BYTES, MAX_NESTING, VALUE_BYTES};
 
-/// A script's value. One that comes from a script has only finite numbers.
+/// A script's value. A value that comes from a script has only finite numbers.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Value {

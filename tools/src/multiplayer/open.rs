@@ -1,4 +1,4 @@
-//! Opens or joins a match, from the flags. Parallel work runs on the current rayon pool.
+//! Opens or joins a match, as the command line asks. Parallel work runs on the current rayon pool.
 
 use std::collections::BTreeSet;
 use std::net::SocketAddr;
@@ -19,7 +19,7 @@ impl HostArguments {
     /// `is_for_people`, the scenario keeps its own controllers.
     pub fn open(&self, is_for_people: bool, set_up: &SetUp) -> Result<Peer, Failure> {
         let (options, simd, load) = (&self.options, self.options.run.simd(), self.load.as_deref());
-        // A guest's copy is compared with the scenario as written, before this match's flags change it.
+        // A guest's copy of the scenario is compared with the scenario as written, before this match's flags change it.
         let BattleArguments { scenario, map, .. } = self.battle.clone();
         let written =
             BattleArguments { scenario, map, ..BattleArguments::default() }.optional_scenario()?;
@@ -61,7 +61,7 @@ impl HostArguments {
         Ok(Peer::new(session, scenario, record).hosted(self.wait_for, self.dedicated))
     }
 
-    /// The player number that each slot gives orders as.
+    /// For each slot of the lobby, the player number that its orders carry.
     fn slots(&self, rules: &Rules) -> Result<Vec<u8>, Failure> {
         let players = with_armies(rules).into_iter().map(|team| player_of(rules, team));
         let players = BTreeSet::from_iter(players);
@@ -110,7 +110,7 @@ impl HostArguments {
 }
 
 impl JoinArguments {
-    /// Starts to connect to the host. Without `--name`, it leaves a generated name in `name`.
+    /// Starts to connect to the host. Without `--name`, a name is generated and stored in `name`.
     pub fn open(&self, name: &mut Option<GuestName>, set_up: &SetUp) -> Result<Peer, Failure> {
         let (options, scenario) =
             (&self.options, self.scenario.as_ref().map(Scenario::load).transpose()?);

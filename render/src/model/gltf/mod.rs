@@ -82,7 +82,7 @@ impl Gltf {
         Ok(Self { path: path.to_owned(), document, clip_names })
     }
 
-    /// The names of its animations. One that has no name is called by its number, from "0".
+    /// The names of its animations. An animation with no name is called by its number, from "0".
     pub fn clip_names(&self) -> impl Iterator<Item = &str> {
         self.clip_names.iter().map(String::as_str)
     }

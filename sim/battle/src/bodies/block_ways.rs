@@ -16,13 +16,12 @@ use crate::map::{Ground, Obstacles};
 use crate::rules::{Area, Physics};
 use crate::state::Roster;
 
-/// The seconds from one survey to the next. Each change makes flow fields out of date.
+/// The seconds between two *surveys*, which find the blocked cells. Each change makes flow fields out of date.
 const PERIOD: f32 = 0.5;
 /// A body that only touches a cell's edge does not block it. This is the share of the cell's side that counts.
 const CORE: f32 = 0.95;
 
-/// The resource that holds a digest of what blocked at the last survey, so that a scene at rest is
-/// not measured again.
+/// A hash of the blocking pieces at the last survey, so that a scene at rest is not measured again.
 #[derive(Debug, Default, Encode, Resource)]
 #[channel(sim, name = "battle::Survey")]
 pub(super) struct BlockerDigest(u64);

@@ -45,10 +45,10 @@ pub(crate) fn install(world: &mut World) {
     world.insert_resource(BlockerDigest::default());
 }
 
-/// Spawns the terrain, the structures and the loose bodies, and closes the ground under them.
+/// Spawns the terrain, the structures and the loose bodies, and blocks the cells under them.
 pub(crate) fn build(world: &mut World, rules: &Rules) -> Result<(), (BodyEntry, String)> {
     let at = |entry: BodyEntry| move |error: Box<dyn Error>| (entry, error.to_string());
-    lay_floor(world).map_err(at(BodyEntry::Map))?;
+    spawn_floor(world).map_err(at(BodyEntry::Map))?;
     let mut assets = BTreeMap::new();
     for (name, structure) in &rules.structures {
         let asset =
@@ -68,7 +68,7 @@ pub(crate) fn build(world: &mut World, rules: &Rules) -> Result<(), (BodyEntry, 
     Ok(())
 }
 
-/// Bodies that start within each other have a contact for each pair, and so take memory by the square of their
+/// Bodies that start within each other have a contact for each pair, so their memory grows with the square of their
 /// number. Bodies that only touch, or that come together later, do not.
 fn refuse_overlaps(world: &World) -> Result<(), (BodyEntry, String)> {
     let pieces = pieces(world, |_| true);
@@ -102,7 +102,7 @@ fn entry_of(body: Entity, world: &World) -> BodyEntry {
     entry
 }
 
-fn lay_floor(world: &mut World) -> BuildResult<()> {
+fn spawn_floor(world: &mut World) -> BuildResult<()> {
     let setup = floor::setup(&world.resource());
     let mut body = Body::new(add_setup(world, &setup)?, Motion::STATIC);
     body.collision = solid(GROUND);
@@ -125,7 +125,7 @@ fn cut(world: &World, structure: &Structure, seed: u64) -> BuildResult<AssetId> 
 }
 
 fn shape(solid: &Solid) -> fracture::Solid {
-    let pose = Pose::new(solid.centre.into(), turned(solid.facing));
+    let pose = Pose::new(solid.centre.into(), yaw(solid.facing));
     let points = solid.points.iter().flatten().map(|&point| pose.transform(point.into()));
     let whole = match solid.size.map(Vec3::from) {
         Some(size) => fracture::Solid::rotated_cuboid(pose.position, pose.rotation, 0.5 * size),
@@ -187,10 +187,10 @@ fn stand(world: &World, at: Vec2, lift: f32, facing: f32) -> BuildResult<Pose> {
         let Vec2 { x, y } = ground.bounds().high;
         return Err(format!("`at` is {at}, which is off the {x} x {y} m map").into());
     }
-    Ok(Pose::new(at.extend(ground.height_at(at) + lift), turned(facing)))
+    Ok(Pose::new(at.extend(ground.height_at(at) + lift), yaw(facing)))
 }
 
-fn turned(degrees: f32) -> Quat {
+fn yaw(degrees: f32) -> Quat {
     let half = 0.5 * degrees.to_radians();
     Quat::from_xyzw(0.0, 0.0, sin(half), cos(half))
 }

@@ -7,7 +7,7 @@ use crate::map::Ground;
 
 /// The floor reaches at least this many metres past the map.
 const MARGIN: f32 = 64.0;
-/// It is made of slabs of this size, as contacts with one huge box would lose precision.
+/// The floor is made of slabs of this size, as contacts with one huge box would lose precision.
 const SLAB: Vec3 = Vec3::new(256.0, 256.0, 16.0);
 
 /// A level floor at the lowest height, and on it any hills.
@@ -22,7 +22,7 @@ pub(super) fn setup(ground: &Ground) -> BodySetup {
         Shape::cuboid(0.5 * SLAB).at(Pose::at(centre))
     });
 
-    // A height is that of the middle of its cell.
+    // Each height is sampled at the middle of its cell.
     let (columns, cell) = (ground.costs.width(), Vec2::splat(ground.cell));
     let hills = heights.filter(|_| columns.min(ground.costs.height()) > 1).map(|heights| {
         Shape::height_field(columns, cell, heights).at(Pose::at((0.5 * cell).extend(0.0)))

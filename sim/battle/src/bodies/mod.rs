@@ -39,13 +39,13 @@ pub const LOOSE: CollisionChannel = CollisionChannel::new(2).unwrap();
 /// The object type of units.
 pub const UNITS: CollisionChannel = CollisionChannel::new(3).unwrap();
 
-/// The fragment of the instance that a placement made.
+/// The fragment of a structure that one of the scenario's placements made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Fragment)]
 #[channel(sim, name = "battle::Building")]
 pub struct Building(u32);
 
 impl Building {
-    /// Its position in `Rules::placements`, which names its structure.
+    /// Its index in `Rules::placements`, which names its structure.
     pub fn placement(self) -> usize {
         self.0 as usize
     }
@@ -63,7 +63,7 @@ pub struct Loose {
 }
 
 impl Loose {
-    /// Its position in `Rules::bodies`.
+    /// Its index in `Rules::bodies`.
     pub fn number(self) -> usize {
         self.number as usize
     }

@@ -39,8 +39,8 @@ pub(crate) fn run(world: &World, commands: &mut Commands) {
     }
 }
 
-/// Where the middle of a body's shape is, if that is a piece. Fields are sampled there, so one that
-/// is centred on it strains even a large piece in full.
+/// The centroid of a body's shape, if the shape is a piece. Fields are sampled there, so a field with that centre
+/// strains even a large piece in full.
 fn centroid(world: &World, body: Entity, shape: u32) -> Option<Vec3> {
     let instance = world.get::<Cluster>(body).ok()?.instance();
     let asset = world.get::<Destructible>(instance).ok()?.asset();
@@ -68,7 +68,7 @@ fn is_rubble(world: &World, body: Entity, roster: &Roster) -> bool {
         && world.get::<Velocity>(body).is_ok_and(|it| it.linear.length() < resting)
 }
 
-/// Removes rubble near a point. No shot could reach what lies under a heap, so that goes too.
+/// Removes rubble near a point. No shot could reach what lies under a heap, so that is removed too.
 fn grind(queue: &mut DestructionQueue, centre: Vec3, reach: f32) {
     const DEPTH: f32 = 100.0;
     let (middle, half) = (centre - Vec3::Z * DEPTH, Vec3::new(reach, reach, DEPTH + reach));

@@ -14,10 +14,10 @@ use crate::state::{
 
 /// Within this many metres, a search tries every enemy.
 const NEAR: f32 = 16.0;
-/// Beyond that, it ends after this many enemies that the ground hides. Otherwise each archer facing a wall would
-/// trace a line of sight to every unit of the army behind it.
+/// Beyond `NEAR`, a search ends after this many enemies that the ground hides. Otherwise each archer facing a wall
+/// would trace a line of sight to every unit of the army behind it.
 const MAX_HIDDEN: u32 = 32;
-/// It also ends after this many enemies that fail for any reason, such as fog or a filter.
+/// That search also ends after this many enemies that fail for any reason, such as fog or a filter.
 const MAX_REFUSALS: u32 = 512;
 /// In a melee, a search reaches about this many cells.
 const USUAL_SEARCH: usize = 5;
@@ -51,7 +51,7 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
             !activity.is_unable_to_act() & (!keeps_target(activity, target) | is_foggy)
         };
         let states = entities.iter().zip(activities).zip(&*targets);
-        // Most chunks have one kind, and then the test is a vector loop.
+        // Most chunks have one kind, and then the test is vectorised.
         let own = |kind: &Kind| stagger[kind.index()];
         let rows = match kinds
             .first()
@@ -142,7 +142,7 @@ impl TargetSearch<'_> {
     #[inline]
     fn nearest(&self, sight: f32, range: f32) -> Option<(Identity, Capsule)> {
         let (space, position) = (&self.battlefield.grid.space, self.body.position());
-        if self.is_unhindered() {
+        if self.accepts_any_enemy() {
             let found =
                 space.nearest_rival(position, sight + self.body.radius, self.side, 1, |_, _| true);
             return found.map(|index| self.battlefield.unit(index));
@@ -178,7 +178,7 @@ impl TargetSearch<'_> {
 
     /// Whether every enemy would pass every test, so that the tests can be skipped.
     #[inline]
-    fn is_unhindered(&self) -> bool {
+    fn accepts_any_enemy(&self) -> bool {
         let ground = &self.battlefield.ground;
         self.kind.targets_any
             && !self.fog.is_on()
@@ -186,7 +186,7 @@ impl TargetSearch<'_> {
             && !ground.walls.has_obstacles()
     }
 
-    /// Whether it can attack from here, or go straight to where it can.
+    /// Whether the unit can attack `other` from here, or can move into range in a straight line.
     #[inline]
     fn can_engage(&self, other: &Capsule, range: f32) -> bool {
         let ground = &*self.battlefield.ground;

@@ -11,7 +11,7 @@ use crate::state::{
     Spawns, UnitLookup,
 };
 
-/// A projectile ends this many metres short of a wall or the ground, so that what it spawns is clear.
+/// A projectile ends this many metres short of a wall or the ground, so that what it spawns is not inside them.
 const SKIN: f32 = 0.01;
 /// A homing projectile that is spawned with no target takes the nearest enemy within this many metres.
 const HOMING_SIGHT: f32 = 30.0;
@@ -33,7 +33,7 @@ enum FlightEventKind {
     Birth,
     Hit(Entity),
     Strike(BodyHit),
-    /// It has whether area damage goes off there.
+    /// The flag says whether area damage is dealt there.
     Removal(bool),
 }
 
@@ -106,7 +106,7 @@ pub(crate) fn fly_among(
                 direction: velocity,
             })
         };
-        let left: &[Spawn] = match what {
+        let remains: &[Spawn] = match what {
             FlightEventKind::Birth => &spec.on_birth,
             FlightEventKind::Hit(victim) => {
                 hits.0.extend(hit(victim));
@@ -137,7 +137,7 @@ pub(crate) fn fly_among(
             tasks: &[],
             group: Group(0),
         };
-        spawns.queue_remains(left, &source, roster, tick);
+        spawns.queue_remains(remains, &source, roster, tick);
     }
     strikes
 }

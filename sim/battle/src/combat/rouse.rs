@@ -17,11 +17,11 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
     let stagger = Stagger::new(roster.rules.seed, tick, Stagger::PERIOD);
     let is_disturbed = |at: Vec2, spec: &UnitType, team: Team| {
         let gap = spec.sleep.map_or(0.0, |sleep| sleep.wake) + spec.radius;
-        let is_heard = |_, place: Vec2| battlefield.ground.walls.is_clear(at, place);
+        let is_in_view = |_, place: Vec2| battlefield.ground.walls.is_clear(at, place);
         battlefield
             .grid
             .space
-            .nearest_rival(at, gap, roster.side(team), u32::MAX, is_heard)
+            .nearest_rival(at, gap, roster.side(team), u32::MAX, is_in_view)
             .is_some()
     };
     world

@@ -202,7 +202,7 @@ fn extend(mut tasks: Vec<Task>, task: Option<Task>, centre: Vec2) -> Vec<Task> {
             tasks.extend([out, back].map(Task::March));
         }
         _ => {
-            // A patrol that has something after it is walked once more.
+            // A patrol with a task queued after it runs once more, and then ends.
             for task in &mut tasks {
                 if let Task::March(march) = task {
                     march.repeats = false;

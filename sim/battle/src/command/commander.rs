@@ -1,7 +1,7 @@
 //! The built-in computer player.
 //!
-//! It scouts until it sees an enemy, draws its army up in a block just out of that enemy's range,
-//! and then charges, so that its units arrive together and not one by one.
+//! It scouts until it sees an enemy, forms its army into a block just out of that enemy's range, and then charges, so
+//! that its units arrive together and not one by one.
 
 use throng_ecs::Encode;
 use throng_math::{Vec2, max};
@@ -12,7 +12,7 @@ use crate::state::orders::{Action, Selection, UnitOrder};
 
 /// The front of the block forms up this many metres beyond the enemy's range.
 const STAND_OFF: f32 = 15.0;
-/// It charges once its army has got no nearer to the rally point for this many seconds.
+/// The commander charges once its army has got no nearer to the rally point for this many seconds.
 const PATIENCE: u32 = 4;
 /// Getting nearer takes at least this many metres in a second, on average.
 const LEAST_GAIN: f32 = 0.2;
@@ -20,7 +20,7 @@ const LEAST_GAIN: f32 = 0.2;
 #[derive(Debug, Default, Encode)]
 pub(crate) struct Commander {
     stance: Stance,
-    /// How many units it had ever had, when it last thought. A rise means that new units have no orders.
+    /// The team's total of spawned units at the last `think`. A rise means that new units have no orders.
     spawned: u64,
 }
 
@@ -42,7 +42,7 @@ enum Stance {
 #[derive(Default)]
 struct Situation {
     own: Vec<Vec2>,
-    /// The square metres that they take up in a block.
+    /// The square metres that the team's units take up in a block.
     room: f32,
     /// The position and range of each visible enemy.
     enemies: Vec<(Vec2, f32)>,

@@ -18,8 +18,7 @@ pub trait Controller: Encode + Default {
     /// What a scenario calls it, in `teams.controller`.
     const NAME: &'static str;
 
-    /// Called once a second. The orders are carried out in the same tick, or refused as a player's
-    /// would be.
+    /// Called once a second. The orders are carried out in the same tick, or refused like a player's.
     fn think(&mut self, view: &View<'_>, orders: &mut Outbox<'_>);
 }
 
@@ -74,7 +73,7 @@ impl<'w> View<'w> {
         self.fog.shows(self.roster.side(self.team), point, 0.0)
     }
 
-    /// Whether it has ever seen a point.
+    /// Whether the alliance has ever seen a point.
     pub fn is_explored(&self, point: Vec2) -> bool {
         self.fog.has_shown(self.roster.side(self.team), point)
     }
@@ -84,7 +83,7 @@ impl<'w> View<'w> {
         self.fog.cell()
     }
 
-    /// Whether it knows of a unit of some team, with this centre and radius.
+    /// Whether the alliance sees a unit of `team` with this centre and radius. Allies are always seen.
     #[inline]
     pub fn sees(&self, team: Team, centre: Vec2, radius: f32) -> bool {
         !self.is_enemy(team) || self.fog.shows(self.roster.side(self.team), centre, radius)

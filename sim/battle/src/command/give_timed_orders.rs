@@ -12,37 +12,37 @@ use crate::state::{Roster, Team};
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
     let (roster, tick) = (world.resource::<Roster>(), world.resource::<Time>().tick());
-    for script in roster.rules.orders.iter().filter(|script| script.tick == tick) {
-        let (player, order) = order_of(script, world);
+    for timed in roster.rules.orders.iter().filter(|timed| timed.tick == tick) {
+        let (player, order) = order_of(timed, world);
         world.resource_mut::<Orders>().give(player, &order);
     }
 }
 
-pub(crate) fn order_of(script: &ScriptedOrder, world: &World) -> (Player, UnitOrder) {
+pub(crate) fn order_of(timed: &ScriptedOrder, world: &World) -> (Player, UnitOrder) {
     let (roster, fog) = (world.resource::<Roster>(), world.resource::<FogOfWar>());
-    let team = Team(script.team);
-    let action = action(script, &roster, &View::new(world, &roster, &fog, team));
-    let units = script.group.map(Selection::group).or(script.region.map(Selection::region));
+    let team = Team(timed.team);
+    let action = action(timed, &roster, &View::new(world, &roster, &fog, team));
+    let units = timed.group.map(Selection::group).or(timed.region.map(Selection::region));
     let units =
-        Selection { label: script.only.clone(), ..units.unwrap_or_else(Selection::all).of(team) };
-    (roster.player(team), UnitOrder { units, action, queued: script.queued })
+        Selection { label: timed.only.clone(), ..units.unwrap_or_else(Selection::all).of(team) };
+    (roster.player(team), UnitOrder { units, action, queued: timed.queued })
 }
 
 /// The scenario's reader has checked that each action has the keys that it needs.
-fn action(script: &ScriptedOrder, roster: &Roster, view: &View<'_>) -> Action {
-    let to = script.to.unwrap_or_default();
-    match script.action {
-        Verb::Move => Action::Move(to, script.formation),
-        Verb::AttackMove => Action::AttackMove(to, script.formation),
+fn action(timed: &ScriptedOrder, roster: &Roster, view: &View<'_>) -> Action {
+    let to = timed.to.unwrap_or_default();
+    match timed.action {
+        Verb::Move => Action::Move(to, timed.formation),
+        Verb::AttackMove => Action::AttackMove(to, timed.formation),
         Verb::Attack => Action::Attack(enemy_nearest(to, view)),
         Verb::Seek => Action::Seek,
         Verb::Hold => Action::Hold,
         Verb::Stop => Action::Stop,
         Verb::Patrol => Action::Patrol(to),
-        Verb::Group => Action::Group(script.join.unwrap_or(0)),
+        Verb::Group => Action::Group(timed.join.unwrap_or(0)),
         Verb::Spawn => {
-            let kind = script.unit.as_ref().and_then(|name| roster.kind(name)).unwrap_or_default();
-            Action::Spawn { kind, count: script.count, at: to, group: script.join }
+            let kind = timed.unit.as_ref().and_then(|name| roster.kind(name)).unwrap_or_default();
+            Action::Spawn { kind, count: timed.count, at: to, group: timed.join }
         }
     }
 }

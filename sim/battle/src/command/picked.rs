@@ -1,4 +1,4 @@
-//! Names any set of a player's units in few bytes, as runs of entity indices.
+//! Encodes any set of a player's units in few bytes, as runs of entity indices.
 
 use std::cmp::Ordering;
 use std::ops::Range;
@@ -10,9 +10,10 @@ use super::run_length;
 use crate::state::orders::{MAX_LIST_BYTES, Picked, Refusal, Scope, Selection};
 use crate::state::{Born, Identity, Kind, Roster, Team};
 
-/// Added to the index of a unit born in the tick of the picking. No index is as large.
+/// Added to the index of a unit spawned in the tick in which the set was picked. It exceeds every entity index.
 const NEWBORN: u64 = 1 << 31;
 
+/// The number that stands for a unit in the runs; `None` if the unit was spawned after `tick`.
 fn key(entity: Entity, born: Born, tick: u64) -> Option<u64> {
     match born.0.cmp(&tick) {
         Ordering::Less => Some(entity.index().into()),
@@ -36,16 +37,16 @@ pub(crate) fn select(world: &World, player: Player, units: &[Entity]) -> Vec<Sel
     let mut wanted = units.to_vec();
     wanted.sort_unstable();
 
-    let (mut found, mut is_open) = (Vec::<Range<u64>>::new(), false);
+    let (mut found, mut is_in_run) = (Vec::<Range<u64>>::new(), false);
     for (entity, born) in own {
         let key = key(entity, born, tick).filter(|_| wanted.binary_search(&entity).is_ok());
         match (key, found.last_mut()) {
-            (Some(key), Some(run)) if run.end == key || (is_open && key < NEWBORN) => {
+            (Some(key), Some(run)) if run.end == key || (is_in_run && key < NEWBORN) => {
                 run.end = key + 1;
             }
             (key, _) => found.extend(key.map(|key| key..key + 1)),
         }
-        is_open = key.is_some();
+        is_in_run = key.is_some();
     }
     let selection =
         |code| Selection { scope: Scope::Picked(Picked { tick, code }), ..Selection::all() };

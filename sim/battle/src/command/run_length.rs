@@ -1,4 +1,4 @@
-//! Rising ranges of numbers in few bits: each gap and each length is an Elias gamma code.
+//! Packs ascending ranges of numbers into few bits: each gap and each length is an Elias gamma code.
 
 use std::ops::Range;
 
@@ -21,7 +21,7 @@ pub(crate) fn pack(runs: &[Range<u64>], limit: usize) -> Vec<Vec<u8>> {
     codes
 }
 
-/// The runs in one code; `None` if it is not one. There are at most four for each byte.
+/// The runs in one code; `None` if the code is malformed. There are at most four runs for each byte.
 pub(crate) fn unpack(bytes: &[u8]) -> Option<Vec<Range<u64>>> {
     let (mut reader, mut runs, mut earliest) = (Reader { bytes, bits: 0 }, Vec::new(), 0);
     while !reader.is_at_padding() {

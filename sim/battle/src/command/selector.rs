@@ -13,7 +13,7 @@ use crate::state::{Group, Identity, Kind, Position, Roster, Team, UnitLookup};
 pub(crate) struct Selector<'w> {
     world: &'w World,
     roster: &'w Roster,
-    /// The members of each group. One walk finds them for all the orders.
+    /// The members of each group. One query finds them for all the orders.
     groups: Option<BTreeMap<u16, Vec<Identity>>>,
 }
 

@@ -45,7 +45,7 @@ impl Battle {
             .map_err(|army| scenario.no_room_error(army, world.resource::<Ground>().bounds()))?;
         commands.apply(&mut world);
         let mut battle = Self { runner: stages::runner(world) };
-        // The first tick's orders are checked before its fog is lifted, and need to know what is in view.
+        // The first tick's orders are checked before the fog is updated, and need to know what is in view.
         if scenario.rules().fog.is_some() {
             battle.battlefield();
             let world = battle.runner.world();
@@ -54,11 +54,11 @@ impl Battle {
         Ok(battle)
     }
 
-    /// The battle in a snapshot, and what had to be done to bring it up to this build. To roll back within one
-    /// battle, use `Runner::capture` and `Runner::restore`.
+    /// The battle in a snapshot, and the migrations that this build applied to it. To roll back within one battle, use
+    /// `Runner::capture` and `Runner::restore`.
     ///
-    /// `set_up` makes a game's own changes, as it would to a new battle, though this one has no units
-    /// yet. The snapshot then replaces any state that `set_up` has changed.
+    /// `set_up` makes a game's own changes, as it would to a new battle, though the resumed battle has no units yet.
+    /// The snapshot then replaces any state that `set_up` has changed.
     pub fn resume(
         snapshot: Snapshot,
         simd: Simd,
@@ -114,7 +114,7 @@ impl Battle {
         carry_out: impl Fn(&World, &mut Commands, Player, O) + Send + Sync + 'static,
     ) -> Result<(), ScheduleError> {
         let processor = Processor::new(O::NAME, move |world, commands| {
-            // They are copied out, so that carrying one out may give another.
+            // The orders are copied out, so that carrying one out may give another.
             let orders: Vec<(Player, O)> = world.resource::<Orders>().read().collect();
             for (player, order) in orders {
                 match validate(world, player, &order).map_err(Refusal::Game) {

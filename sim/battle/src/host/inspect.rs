@@ -21,7 +21,7 @@ use crate::state::{
 use crate::victory::judge;
 
 impl Battle {
-    /// How the battle has ended, if it has. It can be stepped further all the same.
+    /// How the battle has ended, if it has. A battle that has ended can still be stepped.
     pub fn outcome(&self) -> Option<Outcome> {
         let _mode = FloatMode::standard();
         judge::outcome(self.world())
@@ -119,7 +119,7 @@ impl Battle {
         self.world().resource::<Ground>().walls.is_solid(point)
     }
 
-    /// How often the occasional work is done.
+    /// How often each periodic task runs.
     pub fn periods(&self) -> Periods {
         let (stagger, enemy_routes) =
             (Stagger::PERIOD.into(), Calendar::of(self.world()).pursuit_period());
@@ -189,14 +189,14 @@ impl Battle {
         }
     }
 
-    /// The file, line and cause of the failure that has stopped the scripts, if one has. The scripts' `state` is in
-    /// the resource [`throng_script::Memory`].
+    /// The file, line and cause of the failure that has stopped the scripts, if any. The scripts' `state` is in the
+    /// resource [`throng_script::Memory`].
     #[cfg(feature = "script")]
     pub fn script_failure(&self) -> Option<crate::InputError> {
         crate::scripting::failure(self.world())
     }
 
-    /// The line that a script has put on show, such as a score. It is empty if there is none.
+    /// The line that a script has put on screen, such as a score. It is empty if there is none.
     #[cfg(feature = "script")]
     pub fn caption(&self) -> String {
         crate::scripting::caption(self.world())

@@ -1,5 +1,5 @@
-//! All that a game calls. The methods of [`Battle`] that change it are in `battle.rs`, and those that only read it
-//! in `inspect.rs`. They are thin: the work is done by the areas below.
+//! The API for the game that hosts a battle. The methods that change a [`Battle`] are in `battle.rs`, and the read-only
+//! methods in `inspect.rs`. They are thin wrappers: the crate's other folders do the work.
 
 mod battle;
 mod inspect;

@@ -41,7 +41,7 @@ fn mismatch(cause: &str) -> SnapshotError {
     SnapshotError::Mismatch(cause.to_owned())
 }
 
-/// The checksum only finds damage. This keeps a valid snapshot with impossible values from causing a panic.
+/// The checksum only detects corruption. This keeps a valid snapshot with impossible values from causing a panic.
 fn is_possible(world: &World) -> bool {
     let (roster, squads) = (world.resource::<Roster>(), world.resource::<Squads>());
     let is_place = |point| Area::at(point).is_valid();

@@ -62,8 +62,8 @@ pub struct Contact {
 }
 
 impl<'w> Battlefield<'w> {
-    /// For a processor, or for the code of an order. It has the units as they stood when
-    /// the tick began. Between ticks, use [`Battle::battlefield`](crate::Battle::battlefield).
+    /// For a processor, or for the code of an order. The battlefield has the units as they stood when the tick began.
+    /// Between ticks, use [`Battle::battlefield`](crate::Battle::battlefield).
     pub fn of(world: &'w World) -> Self {
         if !world.resource::<UnitGrid>().is_current {
             world.resource_mut::<UnitGrid>().rebuild(world);
@@ -112,8 +112,8 @@ impl<'w> Battlefield<'w> {
         self.sweep(from, to, 0.0, accept).into_iter().next()
     }
 
-    /// The units that pass `accept` and that a moving ball touches, in the order in which it
-    /// does. If its centre meets a wall or the ground, that comes last, and it goes no farther.
+    /// The units that pass `accept` and that a moving ball touches, in order of contact. If the ball's centre meets a
+    /// wall or the ground, that contact comes last, and the sweep ends there.
     pub fn sweep(
         &self,
         from: Vec3,
@@ -127,8 +127,8 @@ impl<'w> Battlefield<'w> {
         })
     }
 
-    /// As `sweep`, among units that move meanwhile by at most `longest_step`. `step` gives a unit's move, or
-    /// `None` to ignore it. `blocked` is the share of the way at which something else stops it.
+    /// As `sweep`, among units that move meanwhile by at most `longest_step`. `step` gives a unit's move, or `None` to
+    /// ignore it. `blocked` is the share of the way at which something else stops the ball.
     pub(crate) fn sweep_among(
         &self,
         [from, to]: [Vec3; 2],

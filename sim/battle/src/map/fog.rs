@@ -8,6 +8,7 @@ use throng_sim::for_each_task;
 use crate::map::{Ground, UnitGrid};
 use crate::state::{Roster, entry};
 
+/// The most cells of fog along each axis.
 const MAX_SIDE: f32 = 1024.0;
 
 #[derive(Debug, Default, Encode, Resource)]
@@ -45,7 +46,7 @@ impl FogOfWar {
         Self { layout, sheets: Vec::new() }
     }
 
-    /// Whether it has the cells that these rules give it.
+    /// Whether the fog has the cells that these rules give it.
     pub fn fits(&self, roster: &Roster, ground: &Ground) -> bool {
         self.layout == Self::new(roster, ground).layout
     }

@@ -1,9 +1,9 @@
 //! The one spatial index that serves targeting, queries, avoidance and contacts.
 //!
-//! `bodies` and `units` are parallel arrays with a row for each unit, in the order in which the ECS walks them.
-//! `space` sorts those row numbers into cells. A row number is valid for the whole tick: spawns only append rows,
-//! despawns and sorts wait for the flush, and [`UnitGrid::walk`] leaves out the rows that came after the build.
-//! Nothing here is hashed or saved. It is rebuilt in each tick, before anything reads it.
+//! `bodies` and `units` are parallel arrays with a row for each unit, in the ECS's iteration order. `space` sorts those
+//! row numbers into cells. A row number is valid for the whole tick: spawns only append rows, despawns and sorts wait
+//! for the flush, and [`UnitGrid::walk`] leaves out the rows that came after the build. Nothing here is hashed or
+//! saved. It is rebuilt in each tick, before anything reads it.
 
 use throng_crowd::{Body, Simd, Space};
 use throng_ecs::{Census, Entity, Fetch, Query, Resource, World};
@@ -24,7 +24,7 @@ pub(crate) struct UnitGrid {
     pub bodies: Vec<Body>,
     pub units: Vec<GridUnit>,
     census: Census,
-    /// Whether it was built in this tick. An older grid may differ between peers, and must not be read.
+    /// Whether the grid was built in this tick. An older grid may differ between peers, and must not be read.
     pub is_current: bool,
 }
 
@@ -52,7 +52,7 @@ impl UnitGrid {
 
     pub fn rebuild(&mut self, world: &World) {
         let roster = world.resource::<Roster>();
-        // The census names every fragment that any walk of the grid asks for, so that all walks meet the same rows.
+        // The census names every fragment that any caller of `walk` asks for, so that all get the same rows.
         let query = world
             .query::<(Entity, &Position, &Elevation, &Kind, &Team)>()
             .with::<Activity>()

@@ -1,4 +1,4 @@
-//! Works out again which cells each alliance sees.
+//! Updates the fog of war every few ticks: which cells each alliance sees.
 
 use throng_ecs::{Commands, World};
 use throng_sim::Time;

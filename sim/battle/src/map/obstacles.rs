@@ -41,8 +41,8 @@ impl Obstacles {
     const CLEARING: ObstacleId = ObstacleId(u64::MAX - 1);
     const FOOTPRINT: ObstacleId = ObstacleId(u64::MAX);
 
-    /// Gives every cell that an area overlaps a cost from 1 to 254, or 255 for a wall. Where
-    /// obstacles overlap, the latest counts. An area with NaN or with its corners swapped is empty.
+    /// Gives every cell that an area overlaps a cost from 1 to 254, or 255 for a wall. Where obstacles overlap, the
+    /// newest sets the cost. An area with NaN or with its corners swapped is empty.
     pub fn add(&mut self, area: Area, cost: u8) -> ObstacleId {
         let id = ObstacleId(self.added % Self::SCRIPTED);
         self.added = id.0 + 1;

@@ -36,7 +36,7 @@ pub(crate) struct Routes {
 /// Converts between the map's cells and the navigator's, which may be mirrored.
 #[derive(Clone, Copy, Debug)]
 struct Frame {
-    /// For each axis: its last cell, if it is mirrored.
+    /// For each axis: the index of the last cell, if that axis is mirrored.
     mirrors: [Option<u32>; 2],
     /// A point is at `origin + point * sign / cell`.
     origin: Vec2,

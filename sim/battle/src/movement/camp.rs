@@ -1,4 +1,4 @@
-//! Works out where a camp is, and how large.
+//! Computes the centre and size of a [`Camp`]: the ground round a goal where the units that march there stop.
 
 use std::f32::consts::PI;
 
@@ -18,7 +18,7 @@ impl Camp {
     pub const LEAST_CORE: f32 = 2.0;
 
     /// A camp with no walls in its way, as for flyers.
-    pub fn aloft(centre: Vec2, room: f32, ground: &Ground) -> Self {
+    pub fn unwalled(centre: Vec2, room: f32, ground: &Ground) -> Self {
         let radius = margin((SLACK * room / PI).sqrt() / ground.cell);
         Self {
             centre,
@@ -34,7 +34,7 @@ impl Camp {
     pub fn pitch(goal: Vec2, end: Cell, radius: f32, room: f32, ground: &Ground) -> Self {
         let inner = ground.area_of(end).grow(-min(radius, 0.49 * ground.cell));
         let is_there = ground.cell_at(goal) == end && ground.walls.fits(goal, radius);
-        let open = Self::aloft(if is_there { goal } else { inner.clamp(goal) }, room, ground);
+        let open = Self::unwalled(if is_there { goal } else { inner.clamp(goal) }, room, ground);
         let needed = (SLACK * room / (ground.cell * ground.cell)) as usize;
         let mut reach = open.radius.ceil() as u32 + 2;
         let most = MAX_STRETCH * reach;

@@ -39,7 +39,7 @@ impl Key {
 }
 
 impl Layout {
-    /// Replaces each unit's position by its slot.
+    /// Replaces each unit's position by its formation slot.
     ///
     /// The foremost units take the front rank, and each rank keeps its order from side to side, so few
     /// paths cross. Repeating this on the march restores the order after a gate, and closes the gaps that
@@ -85,7 +85,7 @@ impl Layout {
                 };
                 (0..files).map(slot).filter(|&slot| fits(slot)).collect::<Vec<_>>()
             };
-            // The last rank is centred, if all of it fits so.
+            // The last rank is centred, if all its slots then fit.
             let short = (left < files).then(|| row(left)).filter(|it| it.len() == left);
             let mut slots = short.unwrap_or_else(|| row(files));
             slots.truncate(left);

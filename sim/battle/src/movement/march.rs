@@ -20,7 +20,7 @@ const CENTRING_SECONDS: f32 = 2.0;
 const MIN_PACE_TO_CLOSE_IN: f32 = 0.8;
 /// A unit within this many metres of a point has reached it.
 const ARRIVAL_DISTANCE: f32 = 0.02;
-/// A heading whose square is more than this is at full speed.
+/// A heading whose squared length is more than this is at full speed.
 const FULL_SPEED: f32 = 0.99;
 /// A heading so slight that a unit only turns, by 50 degrees.
 const LOOK_AROUND: Vec2 = Vec2::new(0.0064, 0.0077);
@@ -78,11 +78,11 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
 
 /// Where the members of a squad may keep their headings between their staggered updates.
 struct Coasting {
-    /// Where they stop, or `None` if each has its own slot. It is infinitely far for a search.
+    /// Where they stop, or `None` if each has its own formation slot. It is infinitely far for a search.
     goal: Option<Vec2>,
-    /// The least metres from that goal.
+    /// The least distance from that goal, in metres.
     distance: f32,
-    /// The least metres from any wall.
+    /// The least distance from any wall, in metres.
     room: f32,
 }
 
@@ -181,7 +181,7 @@ impl Walker<'_> {
         Some(self.arrive(spot, &kind.gait).clamp_length_max(pace))
     }
 
-    /// The heading that takes it to a point as fast as it can still stop there.
+    /// The heading that takes the unit to a point, at the highest speed from which it can still stop there.
     #[inline]
     fn arrive(&self, point: Vec2, gait: &Gait) -> Vec2 {
         let offset = point - self.position;
@@ -189,7 +189,7 @@ impl Walker<'_> {
         if distance <= ARRIVAL_DISTANCE || gait.speed == 0.0 {
             return Vec2::ZERO;
         }
-        // Steps of v, v - b, v - 2b and so on add up to the distance.
+        // With speed v and braking b, the steps v, v - b, v - 2b and so on add up to the distance.
         let stoppable = 2.0 * distance / (0.5 + (0.25 + 2.0 * distance / gait.braking).sqrt());
         // Any faster, and its turning circle would take it round and round the point.
         let turnable =

@@ -1,4 +1,4 @@
-//! Once a second, makes a camp at each goal for the units that march there, and assigns formation slots.
+//! Once a second, makes a [`Camp`] (the ground where marching units stop) at each goal, and assigns formation slots.
 
 use std::collections::BTreeMap;
 
@@ -18,9 +18,9 @@ use crate::state::{
 #[derive(Default)]
 struct MarchGroup<'s> {
     squads: Vec<(SquadMember, &'s mut Squad)>,
-    /// The square metres that they take up.
+    /// The square metres that the squads' units take up.
     room: f32,
-    /// Where its members are, in iteration order, if it needs them for a new camp or for slots.
+    /// The members' positions, in iteration order. It is filled only for a new camp or for formation slots.
     units: Vec<Vec2>,
 }
 
@@ -123,7 +123,7 @@ impl MarchGroup<'_> {
             });
             let camp = match end {
                 Some(end) => Camp::pitch(goal, end, kind.gait.radius, room, ground),
-                None => Camp::aloft(goal, room, ground),
+                None => Camp::unwalled(goal, room, ground),
             };
             if squad.camp.is_some_and(|old| old.centre != camp.centre) {
                 squad.progress.restart();
@@ -143,7 +143,7 @@ impl MarchGroup<'_> {
         }
     }
 
-    /// Replaces the position of each unit by its slot.
+    /// Replaces the position of each unit by its formation slot.
     fn form_up(&mut self, formation: Formation, roster: &Roster, ground: &Ground) {
         let centre = self.camps().next().map(|camp| camp.centre);
         let Some(centre) = centre.filter(|_| !self.units.is_empty()) else {

@@ -17,7 +17,7 @@ use crate::state::{
 const SAMPLE: usize = 4096;
 /// The work that a tick spends on renewing pursuits, for each unit, so that it stays a small share.
 const RENEWAL_PER_UNIT: u32 = 8;
-/// A tick may always spend the budget divided by this.
+/// However few the units, a tick may spend `route_budget` divided by this on renewing pursuits.
 const LEAST_RENEWAL: u32 = 8;
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
@@ -73,7 +73,7 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
     routes.navigator.update_evenly(&mut fields.0, budget, pace);
 }
 
-/// Notes which tiles were asked for in this tick, so that the next computes those first.
+/// Notes which tiles were asked for in this tick, so that the next tick computes them first.
 pub(crate) fn note_use(world: &World, _: &mut Commands) {
     world.resource_mut::<Routes>().navigator.note_use(&mut world.resource_mut::<OpenRoutes>().0);
 }

@@ -1,7 +1,6 @@
 //! Notes, once a second, whether each squad is getting nearer to its goal.
 //!
-//! A squad that is not stops in its camp or starts its next task, and a battle in which nothing happens is
-//! a stalemate.
+//! A stalled squad stops in its camp or starts its next task. A battle in which nothing happens is a stalemate.
 
 use std::collections::BTreeMap;
 use std::f32::consts::PI;
@@ -22,7 +21,7 @@ const STALL_SECONDS: u32 = 3;
 /// Fighting moves squads and the enemies that they seek. So distances count again only this many seconds after the
 /// last damage, when the routes are up to date.
 const AFTERMATH_SECONDS: f32 = 5.0;
-/// A unit has arrived when it is this many metres from its slot, or from the edge of a tight crowd.
+/// A unit has arrived when it is this many metres from its formation slot, or from the edge of a tight crowd.
 const NEAR: f32 = 0.5;
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
@@ -133,7 +132,7 @@ fn count(world: &World, roster: &Roster) -> BTreeMap<SquadMember, SquadSums> {
         let target_positions: Vec<Option<Vec2>> =
             targets.iter().map(|target| Some(positions.get(target.entity)?.0)).collect();
         let (mut places, mut recent) = (BTreeMap::<SquadMember, usize>::new(), [0; 16]);
-        for (((&Position(position), &member), slot), ordered_target) in
+        for (((&Position(position), &member), slot), target_at) in
             own.iter().zip(members).zip(slots).zip(target_positions)
         {
             let Some(squad) = squads.get(member) else { continue };
@@ -148,8 +147,8 @@ fn count(world: &World, roster: &Roster) -> BTreeMap<SquadMember, SquadSums> {
             let count = &mut parts[*place].1;
             count.units += 1;
             count.add(squad, position, slot.0, &paths);
-            count.chasers += u64::from(ordered_target.is_some());
-            count.to_targets += millimetres(position.distance(ordered_target.unwrap_or(position)));
+            count.chasers += u64::from(target_at.is_some());
+            count.to_targets += millimetres(position.distance(target_at.unwrap_or(position)));
         }
     });
     let mut totals = BTreeMap::<SquadMember, SquadSums>::new();
@@ -157,7 +156,7 @@ fn count(world: &World, roster: &Roster) -> BTreeMap<SquadMember, SquadSums> {
     totals
 }
 
-/// Bounded, so that no sum of them overflows.
+/// The result is clamped, so that no sum of distances overflows.
 #[inline]
 fn millimetres(metres: f32) -> u64 {
     (min(metres * 1000.0, 1e12) as i64).max(0) as u64

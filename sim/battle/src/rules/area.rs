@@ -14,7 +14,7 @@ const COORDINATE: Number = Number(-REACH..=REACH, "m");
 pub struct Area {
     /// The corner with the least x and y.
     pub low: Vec2,
-    /// The corner with the greatest.
+    /// The corner with the greatest x and y.
     pub high: Vec2,
 }
 
@@ -48,7 +48,7 @@ impl Area {
         (self.low + self.high) * 0.5
     }
 
-    /// Its nearest point.
+    /// The point of the area that is nearest to `point`.
     #[inline]
     pub(crate) fn clamp(self, point: Vec2) -> Vec2 {
         Vec2::new(point.x.clamp(self.low.x, self.high.x), point.y.clamp(self.low.y, self.high.y))

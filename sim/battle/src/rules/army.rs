@@ -1,4 +1,4 @@
-//! `[[armies]]`.
+//! The scenario's `[[armies]]`: the units that enter the battle, where and when.
 
 use throng_ecs::Encode;
 use throng_math::Vec2;

@@ -1,4 +1,4 @@
-//! `[physics]`, `[[bodies]]` and a projectile's `impact`.
+//! The scenario's keys for rigid bodies: `[physics]`, `[[bodies]]` and a projectile's `impact`.
 
 use throng_math::Vec2;
 
@@ -122,7 +122,7 @@ impl Rules {
             let cause = "needs physics, but throng-battle was built without its `physics` feature";
             return Err(table.fault_in(key, cause));
         }
-        // A type is cut even if it is never placed.
+        // A structure type is fractured even if it is never placed.
         let pieces = self.structures.iter().map(|(name, structure)| {
             let placed = self.placements.iter().filter(|it| it.structure == *name).count();
             structure.pieces() * placed.max(1) as u64

@@ -1,4 +1,4 @@
-//! `[fragments.NAME]`, `[tags.NAME]` and `[flags.NAME]`.
+//! The scenario's own ECS types: the tables `[fragments.NAME]`, `[tags.NAME]` and `[flags.NAME]`.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +7,7 @@ use throng_ecs::{Channel, Scalar, World};
 use super::Rules;
 use throng_schema::{Choice, InputError, Named, Needed, Value, table};
 
-/// The crates of the engine start their names with these.
+/// The prefixes of the engine's own fragment names. A scenario cannot use them.
 const RESERVED: [&str; 5] = ["battle::", "ecs::", "physics::", "script::", "sim::"];
 
 const CHANNEL: Choice<Channel> = Choice(&[
@@ -52,8 +52,8 @@ table! {
     }
 }
 
-/// The table and the name of what cannot be declared, and why.
-pub(crate) type Undeclared<'a> = (&'static str, &'a str, &'static str);
+/// A declaration that failed: its table, its name and the cause.
+pub(crate) type DeclareError<'a> = (&'static str, &'a str, &'static str);
 
 impl Rules {
     /// Whether the name of a fragment is one of the engine's.
@@ -62,7 +62,7 @@ impl Rules {
     }
 
     /// Defines the scenario's fragments, tags and flags in a new world.
-    pub(crate) fn declare(&self, world: &mut World) -> Result<(), Undeclared<'_>> {
+    pub(crate) fn declare(&self, world: &mut World) -> Result<(), DeclareError<'_>> {
         for (name, fragment) in &self.fragments {
             let fields = fragment.fields.iter().map(|(field, &it)| (field.as_str(), it.zero()));
             define(world, "fragments", name, fragment.channel, &Vec::from_iter(fields))?;
@@ -91,7 +91,7 @@ fn define<'a>(
     name: &'a str,
     channel: Channel,
     fields: &[(&str, throng_ecs::Value)],
-) -> Result<(), Undeclared<'a>> {
+) -> Result<(), DeclareError<'a>> {
     let cause = if Rules::is_reserved(name) {
         "that name is the engine's"
     } else if name.is_empty() || name.contains('.') {

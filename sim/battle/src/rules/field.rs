@@ -1,4 +1,4 @@
-//! `[[fields]]`, and the graphs that they and placements hold.
+//! The scenario's `[[fields]]`, which act on structures, and the node graph that defines a field.
 
 use std::collections::BTreeMap;
 
@@ -127,7 +127,7 @@ impl Form<Graph> for GraphForm {
     }
 }
 
-/// Any name is read, as the graph's check says which there are.
+/// The form of a field's `target`. It accepts any name, as `check_graph` refuses an unknown target.
 struct Target;
 
 impl Form<String> for Target {
@@ -150,7 +150,7 @@ impl Form<String> for Target {
     }
 }
 
-/// Refuses an unsound graph at the line of the key that is at fault.
+/// Refuses an invalid graph at the line of the key that is at fault.
 #[cfg(feature = "physics")]
 fn check_graph(target: &str, graph: &Graph, table: &Value<'_>) -> Result<(), InputError> {
     super::field_effect::effect(target, graph, throng_math::Vec3::ZERO).map(drop).map_err(|error| {

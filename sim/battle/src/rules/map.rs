@@ -1,4 +1,4 @@
-//! `[map]` and `[[obstacles]]`.
+//! The scenario's ground: `[map]` and `[[obstacles]]`.
 
 use std::path::PathBuf;
 

@@ -1,4 +1,4 @@
-//! `[[orders]]`.
+//! The scenario's `[[orders]]`, which are given at set ticks.
 
 use throng_math::Vec2;
 

@@ -1,4 +1,4 @@
-//! `[projectiles.NAME]`.
+//! The scenario's projectile types, `[projectiles.NAME]`.
 
 use super::damage::DamageForm;
 use super::spawn::SPAWNS;

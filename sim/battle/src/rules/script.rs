@@ -1,4 +1,4 @@
-//! `[[scripts]]`.
+//! The scenario's `[[scripts]]`: game logic in Rhai.
 
 use std::path::PathBuf;
 

@@ -1,4 +1,4 @@
-//! `[structures.NAME]` and `[[placements]]`.
+//! The scenario's destructible structures: `[structures.NAME]` and `[[placements]]`.
 
 use throng_math::Vec2;
 

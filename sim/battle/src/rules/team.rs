@@ -1,4 +1,4 @@
-//! `[[teams]]`, `[fog]` and `[[victories]]`.
+//! The scenario's `[[teams]]`, `[fog]` and `[[victories]]`.
 
 use std::collections::BTreeMap;
 

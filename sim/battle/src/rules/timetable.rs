@@ -1,4 +1,4 @@
-//! The ticks at which something comes again and again.
+//! The ticks at which a repeating event, such as a wave, happens.
 
 use super::Rules;
 
@@ -19,12 +19,12 @@ impl Timetable {
         Self { first, period, last }
     }
 
-    /// How many times it has come before, if it comes in this tick.
+    /// How many times the event has happened before, if it happens in this tick.
     pub fn number_at(self, tick: u64) -> Option<u64> {
         (self.next_from(tick) == Some(tick)).then(|| (tick - self.first) / self.period)
     }
 
-    /// The first tick, from this one on, in which it comes.
+    /// The first tick, from this one on, in which the event happens.
     pub fn next_from(self, tick: u64) -> Option<u64> {
         let next = self.first + tick.saturating_sub(self.first).next_multiple_of(self.period);
         (next <= self.last).then_some(next)

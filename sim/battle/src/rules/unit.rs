@@ -1,4 +1,4 @@
-//! `[units.NAME]`.
+//! The scenario's unit types, `[units.NAME]`.
 
 use std::collections::{BTreeMap, BTreeSet};
 

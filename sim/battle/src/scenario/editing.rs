@@ -12,7 +12,6 @@ use throng_schema::{Key, Table};
 use crate::rules::Rules;
 use crate::scenario::files::read_picture;
 
-/// For editors.
 impl Scenario {
     /// The keys at the top level of a file. Their shapes lead to all the rest.
     pub fn keys() -> Vec<Key> {
@@ -29,8 +28,8 @@ impl Scenario {
         self.pictures.insert(path.into(), Arc::new(picture));
     }
 
-    /// Reads or generates the map's costs, and its heights unless it is flat. Obstacles and steep
-    /// slopes are not yet in the costs.
+    /// Reads or generates the map's costs, and its heights unless it is flat. The costs do not include obstacles or
+    /// steep slopes.
     pub fn cells(&self) -> Result<(CostGrid, Option<HeightMap>), InputError> {
         self.terrain().map(|terrain| (terrain.costs, terrain.heights))
     }

@@ -17,7 +17,7 @@ pub fn read_map(path: &Path) -> Result<CostGrid, InputError> {
     read_layers(path).map(|layers| layers.land)
 }
 
-/// The same with its water, which a battle takes for a wall.
+/// As [`read_map`], but also returns the map's water, which a battle treats as a wall.
 pub fn read_layers(path: &Path) -> Result<Layers, InputError> {
     if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
         return read_picture(path).map(|picture| Layers::dry(picture.costs()));

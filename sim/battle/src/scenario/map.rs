@@ -60,8 +60,7 @@ impl Scenario {
         Ok(Terrain { costs, cell: map.cell, heights: painted.or(hills) })
     }
 
-    /// The rules without the paths of the terrain and the scripts, and without looks. None of those
-    /// may change a hash.
+    /// The rules without the terrain's paths, the scripts' paths and the looks, which must not change a hash.
     pub(crate) fn rules_on(&self, terrain: &Terrain) -> Result<Rules, InputError> {
         let Map { cell, max_slope, wall_height, .. } = self.rules.map;
         let size = Some([terrain.costs.width(), terrain.costs.height()]);

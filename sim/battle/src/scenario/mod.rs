@@ -99,8 +99,7 @@ impl Scenario {
         Ok(text)
     }
 
-    /// Reads a scenario's text. `path` names it in messages, and the files that it
-    /// names are found beside it.
+    /// Reads a scenario's text. `path` names the text in errors, and the paths in it are relative to its folder.
     pub fn parse(text: &str, path: impl AsRef<Path>) -> Result<Self, InputError> {
         let (path, name) = (path.as_ref(), path.as_ref().display().to_string());
         let document = Document::parse(text, path)?;
@@ -155,7 +154,7 @@ impl Scenario {
 }
 
 fn checked(rules: Rules, name: &str) -> Result<Rules, InputError> {
-    // The lines would be those of a text that the user has never seen.
+    // The error's line number is dropped: it refers to generated text that the user has never seen.
     let read = Rules::reread(&rules.to_toml(), name)
         .map_err(|error| InputError::new(name, None, error.cause()))?;
     // TOML cannot hold every path, so the paths are kept as they were given.

@@ -7,10 +7,10 @@ use super::Scenario;
 use crate::rules::{Area, Rules};
 
 impl Scenario {
-    /// Scales the armies to exactly `units` in all, each keeping its share. An army with waves
-    /// counts once. A generated map is scaled with them, and so is every area and point on it, so
-    /// that the density stays the same. Structures and loose bodies move with it, and keep their size.
-    /// With scripts or triggers the map stays as it is, as the places in them cannot be moved.
+    /// Scales the armies to exactly `units` in all, each keeping its share. An army with waves counts as its first
+    /// wave. A generated map is scaled with them, and so is every area and point on it, so that the density stays the
+    /// same. Structures and loose bodies move, and keep their size. The map is not scaled if there are scripts or
+    /// triggers, as their coordinates cannot be changed.
     pub fn scale_to(&mut self, units: u32) -> Result<(), InputError> {
         if !(1..=Self::MAX_UNITS).contains(&units) {
             let cause =
@@ -22,11 +22,11 @@ impl Scenario {
         let armies = &mut rules.armies;
         let total: u64 = armies.iter().map(|army| u64::from(army.count)).sum();
         // Rounding the running total, and not each army, makes the counts add up.
-        let (mut before, mut given) = (0, 0);
+        let (mut old_sum, mut new_sum) = (0, 0);
         for army in armies.iter_mut() {
-            before += u64::from(army.count);
-            army.count = ((before * u64::from(units) + total / 2) / total) as u32 - given;
-            given += army.count;
+            old_sum += u64::from(army.count);
+            army.count = ((old_sum * u64::from(units) + total / 2) / total) as u32 - new_sum;
+            new_sum += army.count;
         }
 
         if rules.map.heights.is_none() && rules.map.size.is_some() && !rules.is_scripted() {

@@ -1,8 +1,7 @@
 //! Finds the armies that scripts and triggers will yet deploy, so that a battle does not end before they come.
 //!
-//! A script's timer is ordinary code, such as a test of `tick()` or a count in `state`. So when the battle is
-//! about to end, it looks ahead: the handlers run as they would if no unit moved, and all that
-//! they do is undone.
+//! A script's timer is ordinary code, such as a test of `tick()` or a count in `state`. So when the battle is about to
+//! end, this module looks ahead: the handlers run as they would if no unit moved, and all that they do is undone.
 
 use throng_ecs::{Encode, Resource, World};
 use throng_script::{LookAhead, Scripts};
@@ -15,7 +14,7 @@ use crate::state::{
     Event, Events, Hits, Reinforcement, Roster, Spawns, StalemateClock, Statistics, Verdict,
 };
 
-/// A look-ahead goes this far, or as far as the first time of any trigger or wave.
+/// A look-ahead goes this far, or until every timed trigger and every army's waves have started.
 const HORIZON_SECONDS: f32 = 3600.0;
 const MAX_STEPS: u32 = 10_000_000;
 /// What is foreseen may never happen. After this many look-aheads with no unit spawned, there are no more.
@@ -35,7 +34,7 @@ pub(super) struct Forecast {
 /// What a battle waits for.
 pub(crate) struct Awaited<'a> {
     pub reinforcement: &'a dyn Fn(&Reinforcement) -> bool,
-    /// Whether it also waits for a script to name a winner.
+    /// Whether the battle also waits for a script to name a winner.
     pub win: bool,
 }
 

@@ -70,7 +70,7 @@ fn unit(world: &World, call: &Call<'_>) -> Result<Identity, String> {
 }
 
 /// Charges the script for a search of all the units.
-fn spend_walk(world: &World, call: &Call<'_>) -> Result<(), String> {
+fn charge_search(world: &World, call: &Call<'_>) -> Result<(), String> {
     call.spend(world.query::<&Born>().count() as u64 / UNITS_IN_STEP)
 }
 
@@ -79,7 +79,7 @@ fn find(world: &World, call: &Call<'_>) -> Result<Vec<Entity>, String> {
     let roster = world.resource::<Roster>();
     let filter: Filter =
         tables::read("find", &tables::entries(call, 0, &[])?, &roster.rules, call)?;
-    spend_walk(world, call)?;
+    charge_search(world, call)?;
     let kinds = roster.kinds.iter().map(|kind| filter.only.as_ref().is_none_or(|it| kind.is(it)));
     let (kinds, disc) = (Vec::from_iter(kinds), filter.near.zip(filter.radius));
     let mut units = world.query::<(Entity, &Kind, &Team, &Group, &Position, &Health)>();
@@ -110,7 +110,7 @@ fn order(world: &World, _: &mut Commands, call: &Call<'_>) -> Answer {
         tables::read("order", &entries, &world.resource::<Roster>().rules, call)?;
     let (player, mut order) = order_of(&scripted, world);
     if ids.is_none() || matches!(order.action, Action::Attack(_)) {
-        spend_walk(world, call)?;
+        charge_search(world, call)?;
     }
     if let Some(ids) = ids {
         if order.units.scope != Scope::All {
@@ -143,7 +143,7 @@ fn blast(world: &World, _: &mut Commands, call: &Call<'_>) -> Answer {
     if damage.radius == 0.0 || damage.beam > 0.0 {
         return Err("a blast needs a `radius`, and no `beam`".to_owned());
     }
-    spend_walk(world, call)?;
+    charge_search(world, call)?;
     let at = place.extend(world.resource::<Ground>().height_at(place));
     world.resource_mut::<Hits>().blast(None, at, Vec3::ZERO, damage);
     Ok(Value::Nothing)

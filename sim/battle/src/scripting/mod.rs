@@ -40,8 +40,8 @@ struct PlayerOrder {
     order: UnitOrder,
 }
 
-/// Where each script came from. The resource is saved, so that any machine can name the file of a failure. It has no
-/// folders, as those often hold the user's name. No file's name may change a hash.
+/// Where each script came from. The resource is saved, so that any machine can name the file of a failure. The paths
+/// have no folders, which often hold the user's name. No file's name may change a hash.
 #[derive(Clone, Debug, Encode, Resource)]
 #[channel(net, name = "battle::Origins")]
 struct Origins(Vec<Origin>);
@@ -52,7 +52,7 @@ impl Origins {
         let Origin { file, lines: [first, last] } = self.0.get(error.script()).unwrap_or(&unknown);
         // A string in TOML can hold more lines than it takes up.
         let line = first.saturating_add((error.line() as u32).saturating_sub(1)).min(*last);
-        // These may have come from another machine.
+        // The file name and the cause may have come from another machine.
         InputError::new(one_line(file), Some(line as usize), one_line(error.cause()))
     }
 }
@@ -108,7 +108,7 @@ pub(crate) fn outcome(world: &World) -> Option<Outcome> {
     }
 }
 
-/// Text that is safe to show in a terminal, and of a size to be read.
+/// Text that is safe to show in a terminal, and short enough to read.
 fn one_line(text: &str) -> String {
     text.chars().take(400).map(|symbol| if symbol.is_control() { ' ' } else { symbol }).collect()
 }

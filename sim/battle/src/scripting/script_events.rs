@@ -25,14 +25,14 @@ pub(super) fn add_handlers(library: &mut Library) {
 
 pub(crate) fn run(world: &World, commands: &mut Commands) {
     let (compiled, roster) = (world.resource::<Compiled>(), world.resource::<Roster>());
-    let is_heard = HANDLERS.map(|name| compiled.scripts.handles(name));
+    let is_handled = HANDLERS.map(|name| compiled.scripts.handles(name));
     let (mut turn, count) =
         (compiled.scripts.turn(world, commands), world.resource::<Events>().0.len());
     for at in 0..count {
         // A handler may add to the events, so they are not borrowed while it runs.
         let heard = {
             let event = &world.resource::<Events>().0[at];
-            let handler = handler_of(event).filter(|&handler| is_heard[handler]);
+            let handler = handler_of(event).filter(|&handler| is_handled[handler]);
             handler.map(|handler| (HANDLERS[handler], describe(event, &roster)))
         };
         if let Some((handler, event)) = heard {

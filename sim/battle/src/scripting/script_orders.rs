@@ -21,7 +21,7 @@ pub(crate) fn run(world: &World, commands: &mut Commands) {
         turn.call("on_start", &[]);
     }
     if compiled.scripts.handles("on_order") {
-        hear_orders(world, &mut turn);
+        review_orders(world, &mut turn);
     }
     turn.call("on_tick", &[]);
     for PlayerOrder { player, order } in world.resource_mut::<ScriptOutput>().orders.drain(..) {
@@ -29,7 +29,7 @@ pub(crate) fn run(world: &World, commands: &mut Commands) {
     }
 }
 
-fn hear_orders(world: &World, turn: &mut Turn<'_>) {
+fn review_orders(world: &World, turn: &mut Turn<'_>) {
     let roster = world.resource::<Roster>();
     let mut selector = Selector::new(world, &roster);
     // No function that a script can call borrows the orders.
@@ -44,8 +44,7 @@ fn hear_orders(world: &World, turn: &mut Turn<'_>) {
     });
 }
 
-/// `None` for a malformed order, so that no player can make a script fail with one. `carry_out_orders`
-/// then refuses it.
+/// `None` for a malformed order, so that no player can make a script fail. `carry_out_orders` then refuses the order.
 fn describe(
     player: Player,
     order: &UnitOrder,

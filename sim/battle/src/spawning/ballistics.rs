@@ -4,7 +4,7 @@ use throng_math::{Vec3, max};
 
 use crate::rules::{Flight, ProjectileType};
 
-/// Each round of leading a target cuts the error by its speed over the projectile's.
+/// Each round of leading a target multiplies the error by the target's speed divided by the projectile's.
 const LEAD_ROUNDS: usize = 4;
 
 /// A path with a constant acceleration.
@@ -46,15 +46,15 @@ impl Trajectory {
     fn thrown(spec: &ProjectileType, gravity: f32, offset: Vec3) -> Self {
         let acceleration = Vec3::NEG_Z * gravity;
         let energy = spec.speed * spec.speed - gravity * offset.z;
-        let spare = energy * energy - gravity * gravity * offset.length_squared();
-        if spare < 0.0 || energy <= 0.0 {
+        let discriminant = energy * energy - gravity * gravity * offset.length_squared();
+        if discriminant < 0.0 || energy <= 0.0 {
             let direction = offset.truncate().normalize_or_zero().extend(1.0).normalize();
             let velocity = direction * spec.speed;
             return Self { velocity, acceleration, seconds: 2.0 * velocity.z / gravity };
         }
-        let slow = 2.0 * (energy + spare.sqrt()) / (gravity * gravity);
+        let slow = 2.0 * (energy + discriminant.sqrt()) / (gravity * gravity);
         // From the product of the roots, as their difference would cancel at high speed.
-        let quick = 2.0 * offset.length_squared() / (energy + spare.sqrt());
+        let quick = 2.0 * offset.length_squared() / (energy + discriminant.sqrt());
         let seconds = max(if spec.lob { slow } else { quick }.sqrt(), 1e-6);
         Self { velocity: offset / seconds - acceleration * (0.5 * seconds), acceleration, seconds }
     }

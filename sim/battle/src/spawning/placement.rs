@@ -38,7 +38,7 @@ fn thin_out(places: &mut Vec<Vec2>, count: usize, random: &mut Random) {
     });
 }
 
-/// The stripes of `whole` that are within `area`, or all of that.
+/// The stripes of `whole` that are within `area`. With no stripes, all of `area`.
 fn parts(whole: Area, stripes: Option<Stripes>, area: Area) -> Vec<Area> {
     let Some(stripes) = stripes else { return vec![area] };
     let origin = whole.low.x + stripes.offset;
@@ -60,7 +60,7 @@ pub(crate) struct Placer<'a> {
     ground: &'a Ground,
     largest_radius: f32,
     placed: Vec<Body>,
-    /// The part of `placed` that is near the area being searched, and its index.
+    /// The part of `placed` that is near the area being searched, and its spatial index.
     near: Vec<Body>,
     space: Space,
 }
@@ -113,7 +113,7 @@ impl<'a> Placer<'a> {
         if count == 0 {
             return Vec::new();
         }
-        self.look_at(area);
+        self.index_area(area);
         let surface: f32 = parts.iter().map(|part| part.size().element_product()).sum();
         let length: f32 = parts.iter().map(|part| max(part.size().x, part.size().y)).sum();
         let spacing_for = |points: f32| max((surface / points).sqrt(), length / points);
@@ -138,7 +138,7 @@ impl<'a> Placer<'a> {
         let distance = |point: Vec2| point.distance(area.clamp(point));
         let mut margin = ground.cell + spacing * (count as f32).sqrt();
         loop {
-            self.look_at(area.grow(margin + 2.0 * ground.cell));
+            self.index_area(area.grow(margin + 2.0 * ground.cell));
             let mut places = Vec::new();
             let mut far_enough = f32::INFINITY;
             for (away, cell) in cells_around(ground, area, margin, home) {
@@ -162,7 +162,7 @@ impl<'a> Placer<'a> {
     }
 
     /// Gets `is_free` ready for points in this area.
-    fn look_at(&mut self, area: Area) {
+    fn index_area(&mut self, area: Area) {
         let area = area.grow(2.0 * CLEARANCE * self.largest_radius);
         self.near.clear();
         self.near.extend(self.placed.iter().filter(|body| area.contains(body.position)));

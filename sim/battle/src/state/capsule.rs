@@ -2,7 +2,8 @@
 
 use throng_math::{Vec2, Vec3, max};
 
-/// All points within `radius` of an upright line. It stands on `foot`, and is `height` tall.
+/// All points within `radius` of a vertical line segment. The capsule's lowest point is `foot`, and it is `height`
+/// tall.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Capsule {
     pub foot: Vec3,
@@ -27,7 +28,7 @@ impl Capsule {
         self.foot + Vec3::Z * (0.75 * self.height)
     }
 
-    /// How far a point is from its surface; 0 inside.
+    /// How far a point is from the capsule's surface; 0 inside.
     pub fn gap(&self, point: Vec3) -> f32 {
         self.gap_to_box(point, point)
     }
@@ -38,15 +39,15 @@ impl Capsule {
         max(0.0, (outside(low - top) + outside(bottom - high)).length() - self.radius)
     }
 
-    /// The share of `travel` after which a ball first touches it.
+    /// The share of `travel` after which a ball that starts at `from` first touches the capsule.
     pub fn sweep(&self, from: Vec3, travel: Vec3, radius: f32) -> Option<f32> {
         if self.gap(from) <= radius {
             return Some(0.0);
         }
         let ([bottom, top], reach) = (self.ends(), self.radius + radius);
-        let side = entry((from - bottom).with_z(0.0), travel.with_z(0.0), reach)
+        let side = ray_sphere((from - bottom).with_z(0.0), travel.with_z(0.0), reach)
             .filter(|&share| (bottom.z..=top.z).contains(&(from.z + travel.z * share)));
-        let caps = [bottom, top].map(|end| entry(from - end, travel, reach));
+        let caps = [bottom, top].map(|end| ray_sphere(from - end, travel, reach));
         caps.into_iter().chain([side]).flatten().min_by(f32::total_cmp)
     }
 
@@ -55,9 +56,9 @@ impl Capsule {
     }
 }
 
-/// The share of `travel` after which a point comes within `reach` of the origin. Working back from
-/// the nearest approach keeps its precision on a long path.
-fn entry(from: Vec3, travel: Vec3, reach: f32) -> Option<f32> {
+/// The share of `travel` after which a point comes within `reach` of the origin. Working back from the nearest approach
+/// keeps the result precise on a long path.
+fn ray_sphere(from: Vec3, travel: Vec3, reach: f32) -> Option<f32> {
     let nearest = -from.dot(travel) / travel.length_squared();
     let inside = reach * reach - (from + travel * nearest).length_squared();
     // A miss, or no travel, gives NaN.

@@ -50,7 +50,7 @@ pub(crate) struct Hit {
     /// The victim, if the damage has no area.
     pub victim: Entity,
     pub at: Vec3,
-    /// It need not be a unit vector.
+    /// The direction of the beam or the knockback. It need not be a unit vector.
     pub direction: Vec3,
 }
 
@@ -126,7 +126,7 @@ pub(crate) struct Casualty {
 pub(crate) struct Casualties(pub Vec<Casualty>);
 
 impl Casualties {
-    /// A unit may be added for several causes. The first counts.
+    /// A unit may be added for several causes. The first cause is the one reported.
     pub fn add(&mut self, entity: Entity, cause: Cause) {
         self.0.push(Casualty { entity, cause });
     }

@@ -90,7 +90,7 @@ pub enum Event {
     /// A wave was sent.
     #[non_exhaustive]
     Wave {
-        /// The army's position in the scenario, from 0.
+        /// The army's index in the scenario, from 0.
         army: u32,
         /// Which of its waves, from 0.
         number: u64,

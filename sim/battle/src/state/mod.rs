@@ -1,7 +1,7 @@
-//! The fragments and resources that more than one area uses. No processor is here.
+//! The fragments and resources that more than one *area* (a folder of this crate) uses. No processor is here.
 //!
-//! The name in a type's `#[channel]` is hashed and saved, as are the names and order of its fields. Those never
-//! change, so a stable name can differ from the name of its type.
+//! The name in a type's `#[channel]` is hashed and saved, as are the names and order of its fields. None of these ever
+//! changes, so a stable name can differ from the name of its type.
 
 mod attack;
 mod calendar;

@@ -31,8 +31,7 @@ use throng_schema::text::normal_name;
 use crate::rules::{Area, Formation};
 use crate::state::{Kind, Team};
 
-/// The most ids in one order. Name more units by a group, a region or
-/// [`Battle::select`](crate::Battle::select).
+/// The most ids in one order. To select more units, use a group, a region or [`Battle::select`](crate::Battle::select).
 pub const MAX_IDS: usize = 1024;
 /// The most bytes in which one selection from [`Battle::select`](crate::Battle::select) lists its
 /// units. An order for it stays under 32 KiB.
@@ -64,8 +63,8 @@ impl UnitOrder {
         Self::new(Selection::all().of(team), Action::Spawn { kind, count, at, group })
     }
 
-    /// The same order, to start when the units have finished their other orders. A hold or a seek
-    /// never finishes, so it is replaced.
+    /// The same order, to start when the units have finished their other orders. A hold or a seek never finishes, so
+    /// this order replaces it.
     pub fn queued(self) -> Self {
         Self { queued: true, ..self }
     }
@@ -170,8 +169,7 @@ pub enum Refusal {
     /// It has more than [`MAX_IDS`] ids or [`MAX_LIST_BYTES`], or would make a queue longer than
     /// [`MAX_QUEUE`].
     TooLong,
-    /// It has a point beyond 10⁶ m or at NaN, a type or tag that this battle lacks, or a list of
-    /// units that cannot be read.
+    /// It has a point beyond 10⁶ m or at NaN, a type or tag that this battle lacks, or an unreadable list of units.
     Malformed,
     /// A game's own validator refused it, for this reason.
     Game(String),

@@ -8,8 +8,7 @@ use crate::state::{BestDistances, Kind, Team};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Outcome {
-    /// This team has met a condition of victory, or its alliance is the last of several. It is then
-    /// the lowest team of that alliance.
+    /// This team has met a condition of victory, or it is the lowest team of the only alliance that is left.
     Victory(Team),
     /// Nobody is left.
     Annihilation,
@@ -30,7 +29,7 @@ pub(crate) struct StalemateClock {
     pub last_damage: Option<u64>,
     /// This tick is in the future while units are appearing, and while scripts have an army to come.
     pub last_progress: u64,
-    /// By squad. They are cleared when the battle changes, as a route may then be longer than before.
+    /// Indexed by squad. The records are cleared when the battle changes, as a route may then be longer than before.
     pub records: Vec<BestDistances>,
     /// A count that rises with each spawn, each death and each cell of fog that is explored.
     pub changes: u64,
@@ -50,6 +49,6 @@ pub(crate) struct Verdict {
 pub(crate) struct Reinforcement {
     pub team: Team,
     pub kind: Kind,
-    /// The tick in which the last of them does.
+    /// The tick in which the last of them joins.
     pub tick: u64,
 }

@@ -15,7 +15,7 @@ pub struct Projectile {
     pub(crate) acceleration: Vec3,
     pub(crate) by: Identity,
     pub(crate) target: Entity,
-    /// It starts inside this unit, and does not hit it.
+    /// The projectile starts inside this unit, and does not hit it.
     pub(crate) spared: Entity,
     /// Its age in ticks.
     pub(crate) age: u32,
@@ -36,7 +36,7 @@ impl Projectile {
         self.velocity
     }
 
-    /// The position of its type in `Rules::projectiles`.
+    /// The index of its type in `Rules::projectiles`.
     #[inline]
     pub fn type_index(&self) -> usize {
         self.sort as usize

@@ -12,8 +12,7 @@ pub(crate) const MAX_LOOT: usize = 1_000_000;
 /// The most projectiles at one time. More are not launched.
 pub(crate) const MAX_PROJECTILES: usize = 1_000_000;
 
-/// The resource that queues spawns. They are made at the end of the next of the stages `Orders`,
-/// `Behaviour` and `PostSim`.
+/// The resource that queues spawns. They are made when the next `Orders`, `Behaviour` or `PostSim` stage ends.
 #[derive(Debug, Default, Encode, Resource)]
 #[channel(sim, name = "battle::Spawns")]
 pub struct Spawns {
@@ -65,7 +64,7 @@ impl Deployment {
     }
 }
 
-/// A unit that is spawned at one point, even if that is taken. Contacts then make room for it.
+/// A unit that is spawned at one point, even if another unit is there. Contacts then make room for it.
 #[derive(Clone, Debug, Encode)]
 pub(crate) struct DroppedUnit {
     pub params: SpawnParams,

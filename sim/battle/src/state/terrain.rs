@@ -12,7 +12,7 @@ pub(crate) struct Terrain {
     pub heights: Option<HeightMap>,
 }
 
-/// The heights come last, and a flat map ends without them.
+/// The heights come last, and are left out for a flat map.
 impl Encode for Terrain {
     fn encode(&self, output: &mut Vec<u8>) {
         [self.costs.width(), self.costs.height()].encode(output);

@@ -30,7 +30,7 @@ pub struct Team(pub u8);
 pub struct Kind(pub(crate) u16);
 
 impl Kind {
-    /// Its position in `Rules::units`.
+    /// Its index in `Rules::units`.
     #[inline]
     pub fn index(self) -> usize {
         self.0.into()

@@ -1,4 +1,4 @@
-//! One Gauss-Seidel iteration: each pair moves at once, so later pairs see the result.
+//! One Gauss-Seidel iteration: each pair is corrected in place, so later pairs see the result.
 
 use super::{Balls, Pressure};
 use crate::Grid;
@@ -6,7 +6,7 @@ use crate::Grid;
 pub(super) fn forward(grid: &Grid, balls: &mut Balls, pressures: &mut [Pressure]) {
     pressures.fill(Pressure::default());
     for rank in 0..grid.len() {
-        // Each pair is visited once, from its lower rank, which is never in a later row.
+        // Each pair is visited once, from its lower rank (index in the grid's order), which is never in a later row.
         for rows in [0, 1] {
             let candidates = balls.candidates(grid, rank, rows);
             for other in candidates.start.max(rank + 1)..candidates.end {

@@ -65,7 +65,7 @@ pub struct Ball {
 }
 
 impl Ball {
-    /// A ball. One whose inverse mass is 0 never moves, and less than 0 counts as 0.
+    /// A ball. With an inverse mass of 0 it never moves. A negative inverse mass counts as 0.
     #[inline]
     pub fn new(position: Vec2, radius: f32, inverse_mass: f32) -> Self {
         Self { position, radius, inverse_mass: max(0.0, inverse_mass) }

@@ -63,7 +63,7 @@ impl Plan {
         }
     }
 
-    /// The steps of each batch; `None` for one that is left to the scalar path.
+    /// The steps of each batch; `None` for a batch that is left to the scalar path.
     #[inline(always)]
     pub fn batches(&self) -> impl Iterator<Item = Option<&[i16]>> {
         let mut steps = &self.steps[..];

@@ -19,7 +19,7 @@ use crate::{Ball, Course, Motion, Pressure, Space, Walls};
 pub(crate) struct Locomotion<'a> {
     pub space: &'a Space,
     pub walls: &'a Walls,
-    /// By gait. Only the entries of gaits in use are valid.
+    /// Indexed by gait. Only the entries of gaits in use are valid.
     pub params: &'a [Option<GaitParams>],
 }
 
@@ -36,7 +36,7 @@ impl<'a> Walkers<'a> {
     /// The units from the index `first` on. Their positions may differ from those in the [`Space`].
     ///
     /// # Panics
-    /// Unless the slices have one length.
+    /// If the slices differ in length.
     pub fn new(
         first: usize,
         positions: &'a mut [Vec2],
@@ -166,7 +166,7 @@ impl<'a> Locomotion<'a> {
         &cached.as_ref().expect("it was just set").1
     }
 
-    /// A bit for each lane, unless the map is open and its move is well within it.
+    /// A bit for each lane that needs a wall test: every lane if the map has obstacles, or else the lanes at its edge.
     #[inline(always)]
     fn may_meet_walls<S: Simd>(
         self,

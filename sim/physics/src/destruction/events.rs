@@ -7,11 +7,11 @@ use throng_ecs::{Encode, Entity, Resource};
 #[derive(Clone, Copy, Debug, PartialEq, Encode)]
 #[non_exhaustive]
 pub struct Break {
-    /// Its instance.
+    /// The entity of the placed collection that the piece belongs to.
     pub instance: Entity,
-    /// Its number in the collection.
+    /// The piece's index in that collection.
     pub piece: u32,
-    /// Its level.
+    /// The piece's depth in the tree of clusters; 0 is the top.
     pub level: u32,
     /// Where its centroid was.
     pub position: Vec3,
@@ -25,8 +25,7 @@ pub struct Break {
     pub is_forced: bool,
 }
 
-/// The resource that says what the last run of [`break_collections`](super::break_collections)
-/// broke.
+/// The resource that lists the breaks of the last run of [`break_collections`](super::break_collections).
 #[derive(Debug, Default, Encode, Resource)]
 #[channel(sim, name = "physics::BreakEvents")]
 pub struct BreakEvents {
@@ -34,7 +33,7 @@ pub struct BreakEvents {
 }
 
 impl BreakEvents {
-    /// Sorted by instance, and then by piece.
+    /// The breaks, sorted by instance, and then by piece.
     pub fn all(&self) -> &[Break] {
         &self.breaks
     }

@@ -7,9 +7,9 @@ use throng_math::Vec3;
 
 use super::{Bounds, Connection, ConvexMesh, DynamicState, MAX_LEVELS, MAX_PIECES, is_in_reach};
 
-/// Fractured solids, with the rules by which they break. It never changes.
+/// Fractured solids, with the rules by which they break. A collection is immutable.
 ///
-/// Pieces are numbered depth first: a cluster is followed by all that it holds.
+/// Pieces are numbered depth first: a cluster is followed by all its descendants.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Collection {
     pub(super) pieces: Vec<Piece>,
@@ -35,7 +35,7 @@ impl Rules {
 #[derive(Clone, Debug, PartialEq, Encode)]
 pub struct Piece {
     pub(super) parent: Option<u32>,
-    /// Itself and all that it holds.
+    /// The start and end of the range of piece numbers that covers this piece and its descendants.
     pub(super) span: [u32; 2],
     pub(super) level: u32,
     pub(super) solid: u32,
@@ -122,7 +122,7 @@ impl Piece {
         self.parent
     }
 
-    /// The numbers of itself and of all that it holds.
+    /// The numbers of this piece and of its descendants.
     pub fn span(&self) -> Range<u32> {
         self.span[0]..self.span[1]
     }
@@ -137,7 +137,7 @@ impl Piece {
         self.level
     }
 
-    /// The position of its solid in the blueprint.
+    /// The index of its solid in the blueprint.
     pub fn solid(&self) -> u32 {
         self.solid
     }
@@ -157,7 +157,7 @@ impl Piece {
         self.is_anchored
     }
 
-    /// In cubic metres.
+    /// Its volume, in cubic metres.
     pub fn volume(&self) -> f32 {
         self.volume
     }
@@ -167,7 +167,7 @@ impl Piece {
         self.centroid
     }
 
-    /// In the collection's frame.
+    /// Its bounding box, in the collection's frame.
     pub fn bounds(&self) -> Bounds {
         self.bounds
     }

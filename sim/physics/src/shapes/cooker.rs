@@ -1,4 +1,4 @@
-//! Cooks hulls and meshes, and caches the results by their content.
+//! *Cooks* shapes (builds convex hulls and cleans meshes), and caches the results by the shapes' content.
 
 use std::collections::BTreeMap;
 
@@ -11,8 +11,8 @@ use crate::format::Format;
 use crate::{BodySetup, PhysicsError, Shape};
 
 const FORMAT: Format = Format::new("cooking cache", b"\x89THRCOK\n", 1);
-/// Changes whenever cooking may give another result, which makes older results stale. Each has a
-/// sample in `tests/formats`, which a test compares with what is cooked now.
+/// The version of the cooking algorithm. It changes whenever cooking may give another result, which makes older results
+/// stale. Each version has a sample in `tests/formats`, which a test compares with what is cooked now.
 const RECIPE: &str = "2";
 
 /// The resource that cooks the hulls and meshes of [`add_setup`](crate::add_setup).

@@ -33,7 +33,7 @@ impl Label {
 }
 
 /// Whether a body can collide with anything.
-pub fn are_needed(body: &Body) -> bool {
+pub fn can_collide(body: &Body) -> bool {
     body.usage.has(Usage::PHYSICS) && body.group >= 0
 }
 
@@ -47,7 +47,7 @@ pub fn replace(
     shapes: Vec<(u32, ScaledShape)>,
 ) {
     let body = state.body;
-    if !are_needed(body) {
+    if !can_collide(body) {
         return;
     }
     let mut is_there = vec![false; shapes.len()];
@@ -79,15 +79,15 @@ fn describe(
         Group::from_bits_retain(body.collision.responses.blocked()),
         InteractionTestMode::And,
     );
-    // A hook stops rapier from reusing a pair's contacts, so only those that need one have it.
+    // A hook stops rapier from reusing a pair's contacts, so a collider has only the hooks that it needs.
     let mut hooks = ActiveHooks::empty();
     hooks.set(ActiveHooks::FILTER_CONTACT_PAIRS, body.group != 0 || state.carrier.is_some());
     hooks.set(ActiveHooks::MODIFY_SOLVER_CONTACTS, source.is_painted());
     let builder = ColliderBuilder::new(scaled.shape)
         .position(scaled.pose)
-        // The body carries the mass, since it needs that even when it has no colliders.
-        // Rapier adds this one to it, with the platform's `acos`, unless it is all zeroes once placed.
-        // Rounding would spoil that if the pose were turned.
+        // The body carries the mass, since it needs that even when it has no colliders. Rapier adds the collider's mass
+        // properties to the body's, using the platform's `acos`, unless they are all zero in the body's frame. The
+        // inverse pose keeps them zero; rounding would spoil that for a rotated pose.
         .mass_properties(MassProperties::default().transform_by(&scaled.pose.inverse()))
         .friction(source.material.friction)
         .restitution(source.material.restitution)

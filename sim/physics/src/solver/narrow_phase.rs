@@ -32,7 +32,7 @@ pub(super) struct Dispatcher;
 struct Pair<'a> {
     field: &'a HeightField,
     shape: &'a dyn Shape,
-    /// Of the shape, in the field's frame.
+    /// The shape's pose, in the field's frame.
     pose: Pose,
     is_field_first: bool,
 }
@@ -49,7 +49,7 @@ impl<'a> Pair<'a> {
         (cells > WIDE as f32).then_some(Self { field, shape, pose, is_field_first })
     }
 
-    /// Updates the manifolds. Those that persist keep their impulses.
+    /// Updates the manifolds. Manifolds that persist keep their impulses.
     fn update_manifolds(&self, margin: f32, manifolds: &mut Vec<ContactManifold>) {
         let Self { field, shape, pose, is_field_first } = *self;
         let triangle_of =

@@ -105,7 +105,7 @@ fn find_shapes(
 ) -> Result<()> {
     let setup = library.setups.get(record.body.setup)?;
     let mut wanted = library.shapes(&record.body, record.subset.as_deref())?;
-    wanted.retain(|_| colliders::are_needed(&record.body));
+    wanted.retain(|_| colliders::can_collide(&record.body));
     let (body, mut own) = (&rapier.bodies[record.handle()], Vec::new());
     for &handle in body.colliders() {
         let collider = rapier.colliders.get(handle).ok_or_else(|| invalid("a collider is lost"))?;

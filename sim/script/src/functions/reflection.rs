@@ -92,7 +92,7 @@ pub(super) fn add(library: &mut Library) {
     });
 }
 
-/// In walk order.
+/// The matching entities, in iteration order.
 fn query(world: &World, call: &Call<'_>) -> Result<Value, String> {
     let name = call.text(0)?;
     check_readable(world, name)?;

@@ -118,7 +118,7 @@ impl Editor {
         }
         // A text box that has the focus has its own undo.
         let is_typing = context.wants_keyboard_input();
-        // A shortcut also matches with Shift, so those that need Shift are tried first.
+        // A shortcut also matches with Shift, so the shortcuts that need Shift are tried first.
         for (command, _, keys) in COMMANDS.into_iter().rev() {
             if !(is_typing && matches!(command, Command::Undo | Command::Redo)) && is_hit(keys) {
                 self.run(command);

@@ -1,4 +1,4 @@
-//! Shows the balls in a window, in real time if the GPU is fast enough.
+//! Shows the GPU contact solver's scene in a window, in real time if the GPU is fast enough.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -29,12 +29,12 @@ struct App {
 /// Opens a window, and returns when it is closed.
 pub fn run(scene: &Rc<RefCell<BallScene>>, size: [u32; 2]) -> Result<(), Failure> {
     let (scene, failure) = (scene.clone(), Rc::new(RefCell::new(None)));
-    let left = failure.clone();
+    let reported = failure.clone();
     desktop::open_window("balls", size, move || {
         let gl = window::new_rendering_backend();
         App { gl, scene, failure, renderer: None, ticked: clock::now() }
     })?;
-    left.take().map_or(Ok(()), Err)
+    reported.take().map_or(Ok(()), Err)
 }
 
 impl App {

@@ -15,7 +15,7 @@ use crate::messages::{Report, Request};
 use crate::platform::WindowHandler;
 use crate::simulation::start;
 
-/// A viewer that can be started and stopped. It owns the window's only OpenGL context, and lends it to the editor.
+/// A viewer that can be started and stopped. It owns the window's only OpenGL context, which the editor borrows.
 pub struct Embedded {
     /// Set while no battle is shown. A display never frees its GPU resources, so it is kept for the next battle.
     idle: Option<(Box<Context>, Option<Display>)>,

@@ -35,11 +35,11 @@ pub fn draw(
         }
     }
     if let Some((position, when)) = settings.marker {
-        let left = 1.0 - clock::now().abs_diff(when).as_secs_f32() / MARKER_SECONDS;
-        let radius = 0.03 * settings.camera.distance * left;
+        let remaining = 1.0 - clock::now().abs_diff(when).as_secs_f32() / MARKER_SECONDS;
+        let radius = 0.03 * settings.camera.distance * remaining;
         let rim = |step: u8| position + Vec2::from_angle(TAU * f32::from(step) / 32.0) * radius;
         let ring: Option<Vec<Pos2>> = (0..32).map(|step| on_screen(rim(step))).collect();
-        if let Some(ring) = ring.filter(|_| left > 0.0) {
+        if let Some(ring) = ring.filter(|_| remaining > 0.0) {
             painter.add(Shape::closed_line(ring, Stroke::new(2.5, GREEN)));
         }
     }
@@ -54,7 +54,7 @@ pub fn draw(
         painter.image(texture, minimap_area.rect, uv, Color32::WHITE);
         let corners =
             [vec2(0.0, 0.0), vec2(1.0, 0.0), vec2(1.0, 1.0), vec2(0.0, 1.0)].map(|corner| {
-                // A ray that passes over the horizon is taken as one that just meets the ground.
+                // A ray that passes over the horizon is tilted down until it meets the ground.
                 let ray = camera.ray(corner * camera.size()).min(Vec3::new(1.0, 1.0, -0.02));
                 let hit = camera.eye() + ray * (camera.target().z - camera.eye().z) / ray.z;
                 minimap_area.point_of(hit.truncate())

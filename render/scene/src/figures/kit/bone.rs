@@ -6,7 +6,7 @@ use glam::{Affine3A, EulerRot, Mat3, Quat, Vec3};
 
 use super::{Move, vector};
 
-/// The bone that all others hang from, on the ground.
+/// The root of the skeleton. Its pivot is on the ground.
 pub const ROOT: Bone = Bone { link: Link::Root, pivot: [0; 3], right: false };
 
 /// A pivot that parts are attached to. A bone off the centre line is declared on the left, at +y.
@@ -35,26 +35,26 @@ impl Bone {
         Self { link: Link::Between(top, end), pivot, right: false }
     }
 
-    /// Its mirror image. A bone on the centre line is its own twin.
+    /// The bone's mirror image. A bone on the centre line is its own twin.
     pub const fn twin(self) -> Self {
         Self { right: !self.right && self.pivot[1] != 0, ..self }
     }
 
-    /// Its place in the model at rest.
+    /// The pivot's position in the model at rest.
     pub(super) fn pivot(self) -> Vec3 {
         vector(self.pivot) * self.mirror()
     }
 
-    /// The transform from offsets from the pivot to the posed model.
+    /// The transform from the bone's space, whose origin is the pivot, to the posed model.
     pub(super) fn transform(self, pose: &[Move]) -> Affine3A {
-        let beside = |bone: &Self| if self.right { bone.twin() } else { *bone };
+        let same_side = |bone: &Self| if self.right { bone.twin() } else { *bone };
         let carried = match self.link {
             Link::Root => Affine3A::IDENTITY,
             Link::On(parent) => {
-                let offset = self.pivot() - beside(parent).pivot();
-                beside(parent).transform(pose) * Affine3A::from_translation(offset)
+                let offset = self.pivot() - same_side(parent).pivot();
+                same_side(parent).transform(pose) * Affine3A::from_translation(offset)
             }
-            Link::Between(top, end) => self.bend(beside(top), beside(end), pose),
+            Link::Between(top, end) => self.bend(same_side(top), same_side(end), pose),
         };
         carried * self.own_movement(pose)
     }
@@ -67,7 +67,7 @@ impl Bone {
         aimed * Affine3A::from_mat3(Mat3::from_cols(x, y, z))
     }
 
-    /// The bone's transform when it is rotated to face `end`, and their distance as a multiple of that at rest.
+    /// The bone's transform when it is rotated to face `end`, and their distance divided by their rest distance.
     fn aim(self, end: Self, pose: &[Move]) -> (Affine3A, f32) {
         let (transform, rest) = (self.transform(pose), end.pivot() - self.pivot());
         let posed = transform.inverse().transform_point3(end.transform(pose).translation.into());
@@ -75,6 +75,7 @@ impl Bone {
         (transform * Affine3A::from_quat(swing), posed.length() / rest.length())
     }
 
+    /// Two-bone inverse kinematics: the transform of the elbow or knee between `top` and `end`.
     fn bend(self, top: Self, end: Self, pose: &[Move]) -> Affine3A {
         let (aimed, stretch) = top.aim(end, pose);
         let (upper, whole) = (self.pivot() - top.pivot(), end.pivot() - top.pivot());
@@ -94,7 +95,7 @@ impl Bone {
             turn += vector(movement.turn) * movement.weight;
             size -= f32::from(movement.vanish) * movement.weight;
         }
-        // A mirror reverses turns about the two axes that lie in it.
+        // Mirroring y reverses the rotations about x and z.
         let turn = (turn * self.mirror() * self.mirror().y).map(f32::to_radians);
         let turn = Quat::from_euler(EulerRot::ZYX, turn.z, turn.y, turn.x);
         Affine3A::from_scale_rotation_translation(Vec3::splat(size), turn, shift * self.mirror())

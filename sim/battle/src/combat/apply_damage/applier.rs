@@ -9,7 +9,7 @@ use crate::combat::health::HealthWriter;
 use crate::map::Battlefield;
 use crate::state::{Afflictions, Event, Events, Knockbacks, Roster};
 
-/// This many hits in a tick have an event each, and the second number more for each unit. Later hits are summed.
+/// This many hits in a tick, plus `SEPARATE_EVENTS_FOR_UNIT` for each unit, have an event each. Later hits are summed.
 const SEPARATE_EVENTS: usize = 65_536;
 const SEPARATE_EVENTS_FOR_UNIT: usize = 2;
 
@@ -23,7 +23,7 @@ pub(super) struct Applier<'w> {
     /// How many hits have been applied so far. It seeds the rolls for critical hits.
     count: u64,
     separate_events_left: usize,
-    /// By entity index: the position of the event that sums a victim's further hits.
+    /// By entity index: the index of the event that sums a victim's further hits.
     sums: Vec<Option<u32>>,
     /// How many afflictions and knockbacks the last `compact` left.
     compacted: usize,

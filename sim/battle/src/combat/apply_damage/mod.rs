@@ -1,9 +1,8 @@
 //! Applies the queued hits. All of a tick's attacks are made before any damage is applied, so two units can
 //! kill each other.
 //!
-//! Victims are found in parallel, and damaged on one thread in the order of the queue. With splash there can be
-//! attackers times victims of pairs, so the two steps take turns in rounds of a bounded size. Where a round ends
-//! changes no result.
+//! Victims are found in parallel, and damaged on one thread in the order of the queue. With area damage, every attacker
+//! may hit every victim, so the two steps take turns in rounds of a bounded size. Where a round ends changes no result.
 
 mod applier;
 

@@ -14,8 +14,8 @@ use crate::state::{
     SquadMember, Squads, Stagger, Target, Task, Team, Timer, UnitLookup, rows_of,
 };
 
-/// An attack starts this far beyond its reach. Contacts keep units apart, so without it rounding would
-/// decide whether a unit with no range can attack.
+/// An attack starts this far beyond its reach. Contacts keep units apart, so without this margin rounding would decide
+/// whether a unit with no range can attack.
 const RANGE_TOLERANCE: f32 = 0.002;
 /// A unit faces its target when the cosine of the angle between is at least this: 8 degrees.
 const FACING_COSINE: f32 = 0.99;
@@ -141,8 +141,7 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
 }
 
 impl Attacker<'_> {
-    /// Advances the attack by a tick. `offset` leads to the target, if that is alive.
-    /// Returns whether its wind-up ends in this tick.
+    /// Advances the attack by a tick. `offset` leads to the target, if alive. Returns whether the wind-up ends now.
     #[inline]
     fn advance(
         &mut self,

@@ -66,7 +66,7 @@ fn strike(
     let gap = own.position().distance(body.position()) - own.radius - body.radius;
     let lands = gap <= weapon.range + weapon.leeway + 2.0 * RANGE_TOLERANCE
         || (weapon.suicide && damage.has_area());
-    // From eye to eye, so that a beam is level between equals.
+    // From eye to eye, so that a beam is level between units of the same height.
     let direction = body.eye() - from;
     let at = if damage.beam > 0.0 {
         from + direction.normalize_or_zero() * own.radius

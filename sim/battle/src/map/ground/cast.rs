@@ -17,8 +17,8 @@ impl Ground {
             && self.cast_among(from, to, line_of_sight, |cell| self.is_closed(cell)).is_none()
     }
 
-    /// The share of the way at which a line first meets a wall or the ground. There is nothing to
-    /// meet off the map. A cell that a body closes counts as a wall.
+    /// The share of the way at which a line first meets a wall or the ground. There is nothing to meet off the map. A
+    /// cell that a body blocks counts as a wall.
     pub fn cast(&self, from: Vec3, to: Vec3) -> Option<f32> {
         self.cast_among(from, to, self.line_of_sight(from, to, 0.0), |cell| self.is_closed(cell))
     }
@@ -73,10 +73,10 @@ impl Ground {
         if self.is_flat() && (!self.walls.has_obstacles() || min(from.z, to.z) >= self.wall_height)
         {
             let (start, end) = self.clip(from, to - from)?;
-            return sinks([start, end], [at(start).z, at(end).z]);
+            return zero_crossing([start, end], [at(start).z, at(end).z]);
         }
         let gap = |share: f32| at(share).z - self.height_at(at(share).truncate());
-        // One stretch starts where the last ended, so they share a sample.
+        // One segment starts where the last ended, so they share a sample.
         let mut last_gap = None;
         self.walk(from, to, |cell, enter, leave| {
             let (is_wall, known) = (is_wall(cell), last_gap.take());
@@ -85,7 +85,7 @@ impl Ground {
             }
             let top = if is_wall { self.wall_height } else { 0.0 };
             let gaps = [known.unwrap_or_else(|| gap(enter)), *last_gap.insert(gap(leave))];
-            sinks([enter, leave], gaps.map(|gap| gap - top))
+            zero_crossing([enter, leave], gaps.map(|gap| gap - top))
         })
     }
 
@@ -97,8 +97,8 @@ impl Ground {
         .is_none()
     }
 
-    /// Calls `visit` for each stretch of a line, until it gives an answer. It is told the
-    /// cell, and the shares of the line at which the stretch starts and ends.
+    /// Calls `visit` for each segment of a line, until it returns `Some`. `visit` gets the cell, and the shares of the
+    /// line at which the segment starts and ends.
     fn walk(
         &self,
         from: Vec3,
@@ -146,7 +146,7 @@ impl Ground {
 
 /// Where a height that is nearly linear from `start` to `end` falls below zero.
 #[inline]
-fn sinks([start, end]: [f32; 2], [before, after]: [f32; 2]) -> Option<f32> {
+fn zero_crossing([start, end]: [f32; 2], [before, after]: [f32; 2]) -> Option<f32> {
     if before < 0.0 {
         return Some(start);
     }

@@ -89,7 +89,7 @@ impl Several {
 }
 
 impl Snippet {
-    /// The line ends close any comment in it.
+    /// The added line breaks end any `//` comment in the snippet.
     pub(super) fn code(&self) -> Code {
         format!("{{\n{}\n}}", self.text).into()
     }

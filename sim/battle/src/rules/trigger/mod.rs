@@ -76,7 +76,7 @@ impl Trigger {
         Some(Timetable::new(rules, timer.at, timer.every.unwrap_or(0.0), times))
     }
 
-    /// Its script. `number` sets its count of firings apart in `state`.
+    /// The trigger as a script. `number` gives its count of firings a key of its own in `state`.
     #[cfg(feature = "script")]
     pub(crate) fn script(&self, number: usize, rules: &Rules) -> String {
         let (handler, fired) = (self.event.code.handler, format!("trigger {number}"));

@@ -12,7 +12,7 @@ const MAX_DEPTH: usize = 8;
 /// An event, a condition or an action that has been checked. It is read from a scenario's text.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Node {
-    /// As TOML, with every default written out.
+    /// The node as TOML, with every default written out.
     pub(super) written: String,
     pub(super) code: Code,
 }
@@ -21,7 +21,7 @@ pub struct Node {
 pub(super) struct Code {
     /// A statement in Rhai for an action, and otherwise a test.
     pub text: String,
-    /// Whether an event has a unit, or another node needs one that does.
+    /// For an event, whether it has a unit. For a condition or an action, whether it needs the event's unit.
     pub has_unit: bool,
     /// The fragments, tags and flags that it asks about.
     pub fragment_names: Vec<String>,

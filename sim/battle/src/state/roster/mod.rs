@@ -152,7 +152,7 @@ impl Roster {
         let mut template = template();
         template.with(Health(spec.health)).with(Kind(self.kinds.len() as u16));
         custom_fragments::add(spec, &self.rules, world, &mut template)?;
-        let looks = spec.targeting.cooldown.map(|seconds| self.rules.ticks(seconds).max(1));
+        let period = spec.targeting.cooldown.map(|seconds| self.rules.ticks(seconds).max(1));
         let angle = spec.targeting.angle;
         let can_target_kind: Vec<bool> =
             self.rules.units.iter().map(|(name, other)| can_target(spec, name, other)).collect();
@@ -161,7 +161,7 @@ impl Roster {
             turn: Turn::new(gait.turn),
             height: spec.body_height(),
             sight: max(spec.sight, weapon.as_ref().map_or(0.0, |weapon| weapon.range)),
-            targeting_period: looks.unwrap_or(Stagger::PERIOD),
+            targeting_period: period.unwrap_or(Stagger::PERIOD),
             cosine: (angle < 360.0).then(|| cos(0.5 * angle.to_radians())),
             targets_any: angle >= 360.0
                 && spec.targeting.height.is_none()
@@ -243,7 +243,7 @@ impl KindRules {
     }
 }
 
-/// The position of a name in a sorted list.
+/// The index of a name in a sorted list.
 pub(crate) fn number<T>(named: &[(String, T)], name: &str) -> Option<u16> {
     named.binary_search_by_key(&name, |(name, _)| name).ok().map(|at| at as u16)
 }

@@ -11,7 +11,7 @@ pub(crate) struct Camp {
     pub centre: Vec2,
     /// The distance along the flow field, in cells, within which all its units fit.
     pub radius: f32,
-    /// The square metres that its units take up. It is made again when they need more.
+    /// The square metres that its units take up. The camp is made again when they need more.
     pub room: f32,
     /// The radius of its crowd so far, in metres. `flow` is valid only within that.
     pub core: f32,

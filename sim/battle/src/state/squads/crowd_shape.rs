@@ -1,10 +1,9 @@
 //! The shape of the crowd in a camp, and how it must flow to lie round the centre.
 //!
-//! If all units made for the centre, they would jam on its near side. So they move together.
-//! With their offsets from the centre as complex numbers, the sum of the first powers says how far
-//! the crowd is off centre, that of the squares how oval it is, that of the cubes how triangular,
-//! and so on: only in a centred disc are all zero. Each sum has a flow that shrinks it and changes
-//! no area, so nobody is packed any tighter.
+//! If all units walked toward the centre, they would jam on its near side. So they move together. With their offsets
+//! from the centre as complex numbers, the sum of the first powers says how far the crowd is off centre, that of the
+//! squares how oval it is, that of the cubes how triangular, and so on: only in a centred disc are all zero. Each sum
+//! has a flow that shrinks it and changes no area, so nobody is packed any tighter.
 
 use throng_ecs::Plain;
 use throng_math::{Vec2, max};

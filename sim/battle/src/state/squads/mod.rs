@@ -61,9 +61,9 @@ pub(crate) enum Task {
 pub(crate) struct March {
     pub to: Vec2,
     pub formation: Formation,
-    /// Whether they stop for enemies on the way.
+    /// Whether the units stop for enemies on the way.
     pub fights: bool,
-    /// Whether it goes to the back of the queue when it is done.
+    /// Whether the march goes to the back of the queue when it is done.
     pub repeats: bool,
 }
 

@@ -6,7 +6,7 @@ use crate::state::CrowdShape;
 
 /// The least advance that counts as progress, in millimetres summed over the squad.
 const MIN_PROGRESS: u64 = 250;
-/// Each unit adds this many millimetres to that.
+/// Each unit adds this many millimetres to `MIN_PROGRESS`.
 const MIN_PROGRESS_PER_UNIT: u64 = 20;
 
 /// A route that has grown by this many millimetres for each unit counts as a new route.
