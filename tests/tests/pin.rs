@@ -105,10 +105,11 @@ fn assert_pinned(run: &str, hash: impl Fn(&str) -> u64 + Sync) {
     let pins = fs::read_to_string(&path).unwrap_or_default();
     let line = |name| format!("{name} {:016x}", hash(name));
     let found: Vec<String> = on_threads(2, || Scenario::built_in().map(line).collect());
-    let unpinned: Vec<_> = found.iter().filter(|&it| !pins.lines().any(|pin| pin == it)).collect();
+    let unpinned = found.iter().filter(|&it| !pins.lines().any(|pin| pin == it));
+    let unpinned = Vec::from_iter(unpinned.filter_map(|line| line.split(' ').next()));
     assert!(
         pins.lines().eq(&found),
-        "{run}: these are not in {path}: {unpinned:?}\n\
+        "{run}: these differ from {path}: {unpinned:?}\n\
          If that was meant, see \"Renew a pin\" in CONTRIBUTING.md. The new lines are:\n{}\n",
         found.join("\n")
     );

@@ -31,7 +31,7 @@ impl Arguments {
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
-    /// LockstepBattle a battle and report on it
+    /// Fight a battle and report on it
     Run(RunArguments),
     /// Play a replay, and check the hash of every tick
     Replay(ReplayArguments),
@@ -45,7 +45,7 @@ pub enum Command {
     Join(JoinArguments),
     /// Check that threads, SIMD, stepping by stages and restoring change no tick's hash
     Verify(BattleArguments),
-    /// LockstepBattle a battle over many seeds and values, from both sides, and report the win rates
+    /// Fight a battle over many seeds and values, from both sides, and report the win rates
     Sweep(crate::commands::sweep::SweepArguments),
     /// Validate a scenario, a snapshot, a replay, a Moving AI map, a PNG of costs or a .scen file
     Check(CheckArguments),

@@ -5,7 +5,7 @@ use throng_battle::rules::Formation;
 use throng_battle::{Activity, Cause, Event};
 use throng_math::{Vec2, vec2};
 
-use crate::stage::{Role, Stage, assert_near};
+use crate::arena::{Arena, Role, assert_near};
 
 const KNIGHT: &str = "[units.knight]
     attack = { range = 1, damage = 10, aim = 0.3, wind_up = 0.5, recover = 0.2, cooldown = 1 }";
@@ -15,14 +15,14 @@ fn struck(keys: &str, more: &str, others: &[Role]) -> Option<usize> {
     let text = format!(
         "{more}\n[units.hunter]\nattack = {{ range = 30, damage = 1, cooldown = 99 }}\n{keys}"
     );
-    let mut stage = Stage::new(&text, &[&[("hunter", 0, 40.0, 100.0)], others].concat());
-    stage.run(8);
-    (1..=others.len()).find(|&role| !stage.hits(role).is_empty())
+    let mut arena = Arena::new(&text, &[&[("hunter", 0, 40.0, 100.0)], others].concat());
+    arena.run(8);
+    (1..=others.len()).find(|&role| !arena.hits(role).is_empty())
 }
 
 #[test]
 fn the_phases_of_an_attack_take_their_own_times() {
-    let mut stage = Stage::new(KNIGHT, &[("knight", 0, 50.0, 50.0), ("dummy", 1, 51.5, 50.0)]);
+    let mut arena = Arena::new(KNIGHT, &[("knight", 0, 50.0, 50.0), ("dummy", 1, 51.5, 50.0)]);
     let cycle = [
         (Activity::AIMING, 3),
         (Activity::WINDING_UP, 5),
@@ -31,36 +31,36 @@ fn the_phases_of_an_attack_take_their_own_times() {
     ];
     for (activity, ticks) in [cycle; 3].concat() {
         (0..ticks).for_each(|_| {
-            assert_eq!(stage.run(1).unit(0).activity, activity, "tick {}", stage.tick())
+            assert_eq!(arena.run(1).unit(0).activity, activity, "tick {}", arena.tick())
         });
     }
-    assert_eq!(stage.hits(1), [(8, 10.0), (28, 10.0), (48, 10.0)]);
+    assert_eq!(arena.hits(1), [(8, 10.0), (28, 10.0), (48, 10.0)]);
 }
 
 #[test]
 fn a_unit_turns_at_its_rate_before_it_winds_up() {
     let text = "[units.tank]\nturn_rate = 45\nattack = { range = 9, damage = 1, cooldown = 99 }";
-    let mut stage = Stage::new(text, &[("tank", 0, 50.0, 100.0), ("dummy", 1, 50.0, 105.0)]);
+    let mut arena = Arena::new(text, &[("tank", 0, 50.0, 100.0), ("dummy", 1, 50.0, 105.0)]);
     // It faces the middle of the map. Of the 90 degrees to go, 82 take 19 ticks.
-    assert_eq!(stage.until(|it| !it.hits(1).is_empty()), 18);
+    assert_eq!(arena.until(|it| !it.hits(1).is_empty()), 18);
 }
 
 #[test]
 fn an_attack_is_dropped_if_its_target_dies_in_the_wind_up() {
     let roles = [("knight", 0, 50.0, 50.0), ("dummy", 1, 51.3, 50.0), ("dummy", 1, 48.4, 50.0)];
-    let mut stage = Stage::new(KNIGHT, &roles);
-    stage.run(6).strike(1, Vec2::X, "percent = 100").run(14);
+    let mut arena = Arena::new(KNIGHT, &roles);
+    arena.run(6).strike(1, Vec2::X, "percent = 100").run(14);
     // It next looks in tick 8, and starts afresh with no cooldown.
-    assert_eq!((stage.is_dead(1), stage.hits(2)), (true, vec![(16, 10.0)]));
-    assert_eq!(stage.battle.tallies()[0].attacks, 1);
+    assert_eq!((arena.is_dead(1), arena.hits(2)), (true, vec![(16, 10.0)]));
+    assert_eq!(arena.battle.tallies()[0].attacks, 1);
 }
 
 #[test]
 fn a_blow_misses_a_target_that_has_left_its_leeway() {
     for (knockback, hits) in [(1.2, 1), (1.4, 0)] {
-        let mut stage = Stage::new(KNIGHT, &[("knight", 0, 50.0, 50.0), ("porter", 1, 51.5, 50.0)]);
-        stage.run(5).strike(1, Vec2::X, &format!("knockback = {knockback}")).run(5);
-        assert_eq!(stage.hits(1).iter().filter(|hit| hit.1 > 0.0).count(), hits);
+        let mut arena = Arena::new(KNIGHT, &[("knight", 0, 50.0, 50.0), ("porter", 1, 51.5, 50.0)]);
+        arena.run(5).strike(1, Vec2::X, &format!("knockback = {knockback}")).run(5);
+        assert_eq!(arena.hits(1).iter().filter(|hit| hit.1 > 0.0).count(), hits);
     }
 }
 
@@ -73,13 +73,13 @@ fn a_suicide_attacker_dies_in_its_own_blast() {
         ("dummy", 1, 53.0, 52.0),
         ("dummy", 1, 56.0, 50.0),
     ];
-    let mut stage = Stage::new(sapper, &roles);
-    let tick = stage.tell(0, Action::Stop).until(|it| it.is_dead(0));
+    let mut arena = Arena::new(sapper, &roles);
+    let tick = arena.tell(0, Action::Stop).until(|it| it.is_dead(0));
     assert_eq!(
-        [1, 2, 3].map(|role| stage.hits(role)),
+        [1, 2, 3].map(|role| arena.hits(role)),
         [vec![(tick, 70.0)], vec![(tick, 70.0)], vec![]]
     );
-    assert!(matches!(stage.events.last(), Some((_, Event::Died { cause: Cause::Suicide, .. }))));
+    assert!(matches!(arena.events.last(), Some((_, Event::Died { cause: Cause::Suicide, .. }))));
 }
 
 #[test]
@@ -149,10 +149,10 @@ fn allies_are_never_targets() {
 fn a_unit_looks_for_targets_once_in_its_cooldown() {
     let text =
         "[units.owl]\ntargeting.cooldown = 3\nattack = { range = 5, damage = 1, cooldown = 99 }";
-    let mut stage = Stage::new(text, &[("owl", 0, 50.0, 50.0), ("dummy", 1, 58.0, 50.0)]);
-    stage.tell(1, Action::Move(vec2(53.0, 50.0), Formation::Loose));
-    assert_eq!(stage.until(|it| !it.hits(1).is_empty()), 30);
-    assert_near(stage.at(1).x, 53.0, 0.1);
+    let mut arena = Arena::new(text, &[("owl", 0, 50.0, 50.0), ("dummy", 1, 58.0, 50.0)]);
+    arena.tell(1, Action::Move(vec2(53.0, 50.0), Formation::Loose));
+    assert_eq!(arena.until(|it| !it.hits(1).is_empty()), 30);
+    assert_near(arena.at(1).x, 53.0, 0.1);
 }
 
 #[test]
@@ -172,12 +172,12 @@ fn an_attack_that_is_let_go_at_the_edge_of_its_range_lands() {
         ),
     ] {
         let text = format!("projectiles.dart.flight = 'curved'\n[units.hunter]\n{keys}");
-        let mut stage = Stage::on(
+        let mut arena = Arena::on(
             &format!("size = [99, 99]\n{map}"),
             &text,
             &[("hunter", 0, 50.0, 50.0), ("dummy", 1, x, 50.0)],
         );
-        assert_eq!(stage.run(10).hits(1).len(), 1, "{keys}");
+        assert_eq!(arena.run(10).hits(1).len(), 1, "{keys}");
     }
 }
 
@@ -185,10 +185,10 @@ fn an_attack_that_is_let_go_at_the_edge_of_its_range_lands() {
 fn a_seeker_with_a_narrow_view_turns_to_find_an_enemy_behind_it() {
     let text =
         "[units.owl]\ntargeting.angle = 60\nattack = { range = 3, damage = 1, cooldown = 9 }";
-    let mut stage = Stage::on(
+    let mut arena = Arena::on(
         "size = [20, 20]\ncell = 10",
         text,
         &[("owl", 0, 56.0, 105.0), ("dummy", 1, 53.0, 105.0)],
     );
-    assert_eq!(stage.tell(0, Action::Seek).run(60).hits(1).len(), 1);
+    assert_eq!(arena.tell(0, Action::Seek).run(60).hits(1).len(), 1);
 }

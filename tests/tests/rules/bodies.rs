@@ -7,9 +7,9 @@ use throng_flow::Cell;
 use throng_math::{Vec3, vec2, vec3};
 use throng_physics::destruction::{PieceState, read_leaves};
 use throng_physics::{Filter, PhysicsSettings, Pose, Quat, Velocity, Volume};
-use throng_sim::{Snapshot, Stage as TickStage};
+use throng_sim::{Snapshot, Stage};
 
-use crate::stage::{Stage, assert_near};
+use crate::arena::{Arena, assert_near};
 
 const BYSTANDER: (&str, u8, f32, f32) = ("dummy", 0, 5.0, 5.0);
 /// It runs from (49, 40) to (51, 60), is 3 m high, and has ten pieces.
@@ -23,8 +23,8 @@ const WALL: &str = "
     at = [50, 50]
 ";
 
-fn closed(stage: &Stage) -> Vec<(u32, u32)> {
-    let map = stage.battle.map();
+fn closed(arena: &Arena) -> Vec<(u32, u32)> {
+    let map = arena.battle.map();
     map.costs().cells().filter(|&cell| map.costs().is_wall(cell)).map(|it| (it.x, it.y)).collect()
 }
 
@@ -33,9 +33,9 @@ fn block(xs: std::ops::Range<u32>, ys: std::ops::Range<u32>) -> Vec<(u32, u32)> 
 }
 
 /// Each piece's internal strain and state, from south to north.
-fn pieces(stage: &Stage) -> Vec<(f32, PieceState)> {
+fn pieces(arena: &Arena) -> Vec<(f32, PieceState)> {
     let mut all = Vec::new();
-    read_leaves(stage.battle.runner().world(), |leaf| {
+    read_leaves(arena.battle.runner().world(), |leaf| {
         all.push((leaf.piece().centroid().y, leaf.internal_strain(), leaf.state()));
     });
     all.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -43,8 +43,8 @@ fn pieces(stage: &Stage) -> Vec<(f32, PieceState)> {
 }
 
 /// The place and the velocity of the only loose body.
-fn loose(stage: &Stage) -> (Vec3, Vec3) {
-    let mut all = stage.battle.runner().world().query::<(&bodies::Loose, &Pose, &Velocity)>();
+fn loose(arena: &Arena) -> (Vec3, Vec3) {
+    let mut all = arena.battle.runner().world().query::<(&bodies::Loose, &Pose, &Velocity)>();
     all.iter().map(|(_, pose, velocity)| (pose.position, velocity.linear)).next().unwrap()
 }
 
@@ -58,10 +58,10 @@ fn gun(impact: &str) -> String {
 
 #[test]
 fn a_battle_with_no_bodies_has_no_physics() {
-    let has_physics = |stage: Stage| {
-        let (runner, text) = (stage.battle.runner(), stage.battle.rules().to_toml());
-        let steps = runner.schedule().names(TickStage::Move).any(|name| name == "step_bodies");
-        let has_shapes = !stage.battle.collision_world().is_empty();
+    let has_physics = |arena: Arena| {
+        let (runner, text) = (arena.battle.runner(), arena.battle.rules().to_toml());
+        let steps = runner.schedule().names(Stage::Move).any(|name| name == "step_bodies");
+        let has_shapes = !arena.battle.collision_world().is_empty();
         [
             runner.world().has_resource::<PhysicsSettings>(),
             steps,
@@ -69,34 +69,34 @@ fn a_battle_with_no_bodies_has_no_physics() {
             text.contains("placements"),
         ]
     };
-    assert_eq!(has_physics(Stage::new("", &[BYSTANDER])), [false; 4]);
-    assert_eq!(has_physics(Stage::new(WALL, &[BYSTANDER])), [true; 4]);
+    assert_eq!(has_physics(Arena::new("", &[BYSTANDER])), [false; 4]);
+    assert_eq!(has_physics(Arena::new(WALL, &[BYSTANDER])), [true; 4]);
 }
 
 #[test]
 fn a_standing_structure_closes_just_the_cells_under_it_and_units_go_round() {
-    let mut stage = Stage::new(WALL, &[("porter", 0, 45.0, 50.0)]);
-    assert_eq!(closed(&stage), block(49..51, 40..60));
-    assert!(!stage.battle.map().is_built(Cell::new(49, 50)));
-    stage.tell(0, Action::Move(vec2(55.0, 50.0), Formation::Loose));
-    stage.until(|it| it.at(0).x > 50.0);
-    assert!((stage.at(0).y - 50.0).abs() > 10.0, "{}", stage.at(0));
+    let mut arena = Arena::new(WALL, &[("porter", 0, 45.0, 50.0)]);
+    assert_eq!(closed(&arena), block(49..51, 40..60));
+    assert!(!arena.battle.map().is_built(Cell::new(49, 50)));
+    arena.tell(0, Action::Move(vec2(55.0, 50.0), Formation::Loose));
+    arena.until(|it| it.at(0).x > 50.0);
+    assert!((arena.at(0).y - 50.0).abs() > 10.0, "{}", arena.at(0));
 
-    let turned = Stage::new(&format!("{WALL}facing = 90"), &[BYSTANDER]);
+    let turned = Arena::new(&format!("{WALL}facing = 90"), &[BYSTANDER]);
     assert_eq!(closed(&turned), block(40..60, 49..51));
     for lift in ["2.6", "-2.6"] {
-        assert_eq!(closed(&Stage::new(&format!("{WALL}lift = {lift}"), &[BYSTANDER])), []);
+        assert_eq!(closed(&Arena::new(&format!("{WALL}lift = {lift}"), &[BYSTANDER])), []);
     }
 }
 
 #[test]
 fn a_loose_body_blocks_only_if_it_is_heavy_and_at_rest() {
     let cube = |more| format!("[[bodies]]\nsize = [2, 2, 2]\nat = [50, 50]\n{more}");
-    let after = |more| closed(Stage::new(&cube(more), &[BYSTANDER]).run(2));
+    let after = |more| closed(Arena::new(&cube(more), &[BYSTANDER]).run(2));
     assert_eq!(after("material.density = 1300"), block(49..51, 49..51));
     assert_eq!(after("material.density = 1200"), []);
     assert_eq!(after("material.density = 1\nstate = 'static'"), block(49..51, 49..51));
-    let mut sliding = Stage::new(&cube("velocity = [12, 0, 0]"), &[BYSTANDER]);
+    let mut sliding = Arena::new(&cube("velocity = [12, 0, 0]"), &[BYSTANDER]);
     assert_eq!(closed(sliding.run(2)), []);
     let end = loose(sliding.run(60)).0;
     assert!(end.x > 55.0 && closed(&sliding).contains(&(end.x as u32, 50)), "{end}");
@@ -105,10 +105,10 @@ fn a_loose_body_blocks_only_if_it_is_heavy_and_at_rest() {
 #[test]
 fn bodies_land_on_the_hills() {
     let map = "size = [200, 200]\nhills = { height = 6, size = 60 }";
-    let mut stage =
-        Stage::on(map, "[[bodies]]\nsize = [1, 1, 1]\nat = [70, 90]\nlift = 3", &[BYSTANDER]);
-    let (place, velocity) = loose(stage.run(40));
-    let ground = stage.battle.battlefield().height_at(place.truncate());
+    let mut arena =
+        Arena::on(map, "[[bodies]]\nsize = [1, 1, 1]\nat = [70, 90]\nlift = 3", &[BYSTANDER]);
+    let (place, velocity) = loose(arena.run(40));
+    let ground = arena.battle.battlefield().height_at(place.truncate());
     assert!(ground > 0.5 && velocity == Vec3::ZERO, "{ground} {velocity}");
     assert_near(place.z, ground + 0.5, 0.05);
 }
@@ -120,14 +120,14 @@ fn a_moving_body_hurts_and_pushes_a_unit_by_the_momentum_that_it_gives() {
             "gravity = 0.1\n[[bodies]]\nsize = [1, 1, 1]\nat = [47, 50]\nlift = 0.4\n\
              velocity = [{speed}, 0, 0]\nmaterial.density = {density}"
         );
-        let mut stage = Stage::new(&text, &[("dummy", 0, 50.0, 50.0), ("dummy", 0, 50.0, 51.2)]);
-        stage.until(|it| !it.hits(0).is_empty());
+        let mut arena = Arena::new(&text, &[("dummy", 0, 50.0, 50.0), ("dummy", 0, 50.0, 51.2)]);
+        arena.until(|it| !it.hits(0).is_empty());
         // A unit of 80 kg and the box would go on together at this speed.
         let shared = speed * density / (density + 80.0);
-        assert_near(stage.hits(0)[0].1, 0.1 * 80.0 * shared, 0.1);
-        assert_near(stage.at(0).x - 50.0, 0.3 * shared, 0.02);
-        assert_near(loose(&stage).1.x, shared, 0.02);
-        assert_eq!(stage.run(10).hits(1), []);
+        assert_near(arena.hits(0)[0].1, 0.1 * 80.0 * shared, 0.1);
+        assert_near(arena.at(0).x - 50.0, 0.3 * shared, 0.02);
+        assert_near(loose(&arena).1.x, shared, 0.02);
+        assert_eq!(arena.run(10).hits(1), []);
     }
 }
 
@@ -135,21 +135,21 @@ fn a_moving_body_hurts_and_pushes_a_unit_by_the_momentum_that_it_gives() {
 fn a_projectile_stops_at_a_piece_and_wears_it_until_it_breaks() {
     let roles = [("gun", 0, 30.0, 51.0), ("dummy", 1, 70.0, 51.0)];
     let impact = "impact = { impulse = 600, radius = 4, wear = 0.25 }";
-    let mut stage = Stage::new(&format!("{}{WALL}", gun(impact)), &roles);
-    stage.until(|it| pieces(it)[5].0 > 0.0);
+    let mut arena = Arena::new(&format!("{}{WALL}", gun(impact)), &roles);
+    arena.until(|it| pieces(it)[5].0 > 0.0);
     for ((strain, state), expected) in
-        pieces(&stage)[3..8].iter().zip([0.0, 75.0, 150.0, 75.0, 0.0])
+        pieces(&arena)[3..8].iter().zip([0.0, 75.0, 150.0, 75.0, 0.0])
     {
         assert_near(*strain, expected, 0.01);
         assert_eq!(*state, PieceState::Static);
     }
-    stage.until(|it| pieces(it)[5].1 != PieceState::Static);
-    assert_near(pieces(&stage)[5].0, 450.0, 0.01);
-    assert_eq!(pieces(&stage).iter().filter(|it| it.1 == PieceState::Static).count(), 9);
-    assert_eq!(stage.hits(1), []);
+    arena.until(|it| pieces(it)[5].1 != PieceState::Static);
+    assert_near(pieces(&arena)[5].0, 450.0, 0.01);
+    assert_eq!(pieces(&arena).iter().filter(|it| it.1 == PieceState::Static).count(), 9);
+    assert_eq!(arena.hits(1), []);
 
     // It meets the pieces' own shapes, and not the cells that they close.
-    let mut over = Stage::new(&format!("{}{WALL}lift = -2", gun(impact)), &roles);
+    let mut over = Arena::new(&format!("{}{WALL}lift = -2", gun(impact)), &roles);
     assert!(!closed(&over).is_empty() && !over.run(20).hits(1).is_empty());
 }
 
@@ -157,21 +157,21 @@ fn a_projectile_stops_at_a_piece_and_wears_it_until_it_breaks() {
 fn a_projectile_grinds_rubble_and_not_what_stands() {
     let roles = [("gun", 0, 30.0, 51.0), ("dummy", 1, 70.0, 51.0)];
     let impact = "impact = { impulse = 600, radius = 1, wear = 0.25, grind = 0.5 }";
-    let mut stage = Stage::new(&format!("{}{WALL}", gun(impact)), &roles);
-    stage.until(|it| pieces(it).iter().any(|it| it.1 != PieceState::Static));
-    assert_eq!(pieces(&stage).len(), 10);
-    stage.until(|it| pieces(it).len() < 10);
-    assert_eq!(Vec::from_iter(pieces(&stage).iter().map(|it| it.1)), [PieceState::Static; 9]);
-    stage.until(|it| !it.hits(1).is_empty());
+    let mut arena = Arena::new(&format!("{}{WALL}", gun(impact)), &roles);
+    arena.until(|it| pieces(it).iter().any(|it| it.1 != PieceState::Static));
+    assert_eq!(pieces(&arena).len(), 10);
+    arena.until(|it| pieces(it).len() < 10);
+    assert_eq!(Vec::from_iter(pieces(&arena).iter().map(|it| it.1)), [PieceState::Static; 9]);
+    arena.until(|it| !it.hits(1).is_empty());
 }
 
 #[test]
 fn a_projectile_pushes_a_loose_body() {
     let ball = "[[bodies]]\nradius = 1\nat = [50, 50]\nlift = 0.2\nmaterial.density = 100";
     let text = format!("gravity = 0.1\n{}{ball}", gun("impact.impulse = 1000"));
-    let mut stage = Stage::new(&text, &[("gun", 0, 30.0, 50.0), ("dummy", 1, 70.0, 50.0)]);
-    stage.until(|it| loose(it).1.x > 0.0);
-    assert_near(loose(&stage).1.x, 1000.0 / (100.0 * 4.0 / 3.0 * std::f32::consts::PI), 0.01);
+    let mut arena = Arena::new(&text, &[("gun", 0, 30.0, 50.0), ("dummy", 1, 70.0, 50.0)]);
+    arena.until(|it| loose(it).1.x > 0.0);
+    assert_near(loose(&arena).1.x, 1000.0 / (100.0 * 4.0 / 3.0 * std::f32::consts::PI), 0.01);
 }
 
 #[test]
@@ -190,25 +190,25 @@ fn fields_act_at_construction_once_or_for_a_time() {
         from = 2
         field = {{ node = 'radial_falloff', centre = [0, 0, 1.5], radius = 1 }}"
     );
-    let mut stage = Stage::new(&text, &[BYSTANDER]);
-    assert_eq!(pieces(stage.run(10)), [(7.0, PieceState::Static); 10]);
-    assert_eq!(pieces(stage.run(2)), [(9.0, PieceState::Static); 10]);
+    let mut arena = Arena::new(&text, &[BYSTANDER]);
+    assert_eq!(pieces(arena.run(10)), [(7.0, PieceState::Static); 10]);
+    assert_eq!(pieces(arena.run(2)), [(9.0, PieceState::Static); 10]);
 
     // A save holds the field that is under way.
-    let snapshot = Snapshot::of(stage.battle.runner().world()).unwrap();
+    let snapshot = Snapshot::of(arena.battle.runner().world()).unwrap();
     let (mut resumed, _) = Battle::resume(snapshot, Simd::detect(), |_| {}).unwrap();
-    assert_eq!(pieces(stage.run(8)), [(12.0, PieceState::Static); 10]);
-    assert_eq!(pieces(stage.run(2)).len(), 9);
-    assert_eq!(closed(&stage), [block(49..51, 40..44), block(49..51, 46..60)].concat());
+    assert_eq!(pieces(arena.run(8)), [(12.0, PieceState::Static); 10]);
+    assert_eq!(pieces(arena.run(2)).len(), 9);
+    assert_eq!(closed(&arena), [block(49..51, 40..44), block(49..51, 46..60)].concat());
     throng_tests::run(&mut resumed, 10);
-    assert_eq!(resumed.step(&mut ()), stage.battle.step(&mut ()));
+    assert_eq!(resumed.step(&mut ()), arena.battle.step(&mut ()));
 }
 
 #[test]
 fn queries_see_units_and_bodies_alike() {
-    let mut stage =
-        Stage::new(WALL, &[("dummy", 0, 45.0, 51.0), ("dummy", 0, 55.0, 51.0), BYSTANDER]);
-    let (shapes, field) = (stage.battle.collision_world(), stage.battle.battlefield());
+    let mut arena =
+        Arena::new(WALL, &[("dummy", 0, 45.0, 51.0), ("dummy", 0, 55.0, 51.0), BYSTANDER]);
+    let (shapes, field) = (arena.battle.collision_world(), arena.battle.battlefield());
     let filter = Filter::objects([bodies::UNITS, bodies::PIECES]).including(&field);
     let (from, to) = (vec3(40.0, 51.0, 1.0), vec3(60.0, 51.0, 1.0));
     for (hits, radius) in [
@@ -216,7 +216,7 @@ fn queries_see_units_and_bodies_alike() {
         (shapes.sweep_all(Volume::Sphere(0.3), Pose::at(from), to, &filter).unwrap(), 0.3),
     ] {
         assert_eq!(hits.len(), 3);
-        assert_eq!([hits[0].entity, hits[2].entity], stage.ids[..2]);
+        assert_eq!([hits[0].entity, hits[2].entity], arena.ids[..2]);
         for (hit, expected) in hits.iter().zip([4.6, 9.0, 14.6]) {
             assert_near(hit.distance, expected - radius, 0.01);
         }
@@ -226,7 +226,7 @@ fn queries_see_units_and_bodies_alike() {
         Pose::at(vec3(47.0, 51.0, 1.0)),
         &filter,
     );
-    let is_unit: Vec<bool> = found.unwrap().iter().map(|it| it.entity == stage.ids[0]).collect();
+    let is_unit: Vec<bool> = found.unwrap().iter().map(|it| it.entity == arena.ids[0]).collect();
     assert!(is_unit.len() == 2 && is_unit[0] != is_unit[1]);
     let down = shapes.trace(from, from.with_z(-1.0), &Filter::objects([bodies::GROUND]));
     assert_near(down.unwrap().unwrap().distance, 1.0, 0.001);
@@ -245,12 +245,12 @@ fn colours_change_no_hash() {
 #[test]
 fn a_body_that_turns_on_the_spot_closes_other_cells() {
     let gate = "[[bodies]]\nsize = [2, 8, 2]\nat = [50, 50]\nstate = 'kinematic'";
-    let mut stage = Stage::new(gate, &[BYSTANDER]);
-    assert_eq!(closed(stage.run(10)), block(49..51, 46..54));
-    for (_, pose) in &mut stage.battle.runner().world().query::<(&bodies::Loose, &mut Pose)>() {
+    let mut arena = Arena::new(gate, &[BYSTANDER]);
+    assert_eq!(closed(arena.run(10)), block(49..51, 46..54));
+    for (_, pose) in &mut arena.battle.runner().world().query::<(&bodies::Loose, &mut Pose)>() {
         pose.rotation = Quat::from_rotation_z(std::f32::consts::FRAC_PI_2);
     }
-    assert_eq!(closed(stage.run(10)), block(46..54, 49..51));
+    assert_eq!(closed(arena.run(10)), block(46..54, 49..51));
 }
 
 #[test]
@@ -263,13 +263,13 @@ fn a_spinning_hull_strikes_as_hard_wherever_its_origin_is() {
              velocity = [8, 0, 0]",
             50.0 - offset
         );
-        let mut stage = Stage::new(&text, &[("dummy", 0, 50.0, 50.0)]);
-        let world = stage.battle.runner().world();
+        let mut arena = Arena::new(&text, &[("dummy", 0, 50.0, 50.0)]);
+        let world = arena.battle.runner().world();
         for (_, velocity) in &mut world.query::<(&bodies::Loose, &mut Velocity)>() {
             velocity.angular.z = 0.5;
         }
-        stage.until(|it| !it.hits(0).is_empty());
-        stage.hits(0)[0].1
+        arena.until(|it| !it.hits(0).is_empty());
+        arena.hits(0)[0].1
     };
     assert_near(blow(4.0), blow(0.0), 0.2);
 }

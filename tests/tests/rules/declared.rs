@@ -4,7 +4,7 @@ use throng_battle::{Battle, Scenario, Simd};
 use throng_ecs::{Channel, Entity, Scalar, Value};
 use throng_sim::Snapshot;
 
-use crate::stage::Stage;
+use crate::arena::Arena;
 
 const OX: &str = "
     [fragments.Pack]
@@ -28,8 +28,8 @@ const OX: &str = "
 
 #[test]
 fn units_start_with_their_values_and_each_channel_does_what_it_says() {
-    let mut stage = Stage::new(OX, &[("ox", 0, 5.0, 5.0), ("dummy", 0, 9.0, 9.0)]);
-    let ([ox, dummy], runner) = ([stage.ids[0], stage.ids[1]], stage.run(2).battle.runner_mut());
+    let mut arena = Arena::new(OX, &[("ox", 0, 5.0, 5.0), ("dummy", 0, 9.0, 9.0)]);
+    let ([ox, dummy], runner) = ([arena.ids[0], arena.ids[1]], arena.run(2).battle.runner_mut());
     let field = |fragment, name| runner.world().field(ox, fragment, name).unwrap();
     assert_eq!(
         [
@@ -85,7 +85,7 @@ fn bad_declarations_are_refused_with_line_and_cause() {
 
 #[test]
 fn rules_made_in_rust_cannot_declare_what_a_file_cannot() {
-    let rules = Stage::new(OX, &[("ox", 0, 5.0, 5.0)]).battle.rules().clone();
+    let rules = Arena::new(OX, &[("ox", 0, 5.0, 5.0)]).battle.rules().clone();
     let (mut wide, mut derived) = (rules.clone(), rules);
     wide.fragments.get_mut("Pack").unwrap().fields.insert("legs".into(), Scalar::U128);
     derived.tags.get_mut("Seen").unwrap().channel = Channel::Derived;

@@ -5,9 +5,9 @@ use throng_battle::{Battle, Outcome, Scenario, Simd, Team};
 use throng_math::{Vec2, vec2};
 use throng_tests::finish;
 
+use crate::arena::Arena;
 use crate::field::{army, start};
 use crate::movement::go;
-use crate::stage::Stage;
 
 const GUN: &str =
     "[fog]\ncell = 2\n[units.gun]\nvision = 5\nattack = { range = 80, damage = 1, cooldown = 0.1 }";
@@ -47,40 +47,40 @@ fn an_alliance_sees_what_is_within_the_vision_of_any_of_its_units() {
 #[test]
 fn fog_gates_targeting_and_what_was_seen_stays_explored() {
     let text = format!("alliances = [[0, 2]]\n{GUN}");
-    let mut stage = Stage::new(
+    let mut arena = Arena::new(
         &text,
         &[("gun", 0, 20.0, 50.0), ("dummy", 1, 80.0, 50.0), ("porter", 2, 80.0, 90.0)],
     );
-    let knows = |stage: &Stage| {
-        stage.battle.view(Team(0), |view| {
+    let knows = |arena: &Arena| {
+        arena.battle.view(Team(0), |view| {
             let mut enemies = 0;
             view.for_each_unit(|unit| enemies += u32::from(view.is_enemy(unit.team)));
-            (enemies, view.is_visible(stage.at(1)), view.is_explored(stage.at(1)))
+            (enemies, view.is_visible(arena.at(1)), view.is_explored(arena.at(1)))
         })
     };
-    assert!(stage.run(20).hits(1).is_empty() && knows(&stage) == (0, false, false));
-    stage.tell(2, go(vec2(80.0, 55.0))).run(130);
-    assert!(!stage.hits(1).is_empty() && knows(&stage) == (1, true, true));
-    let hits = stage.tell(2, go(vec2(80.0, 120.0))).run(60).hits(1).len();
-    assert!(stage.run(60).hits(1).len() == hits && knows(&stage) == (0, false, true));
+    assert!(arena.run(20).hits(1).is_empty() && knows(&arena) == (0, false, false));
+    arena.tell(2, go(vec2(80.0, 55.0))).run(130);
+    assert!(!arena.hits(1).is_empty() && knows(&arena) == (1, true, true));
+    let hits = arena.tell(2, go(vec2(80.0, 120.0))).run(60).hits(1).len();
+    assert!(arena.run(60).hits(1).len() == hits && knows(&arena) == (0, false, true));
 }
 
 #[test]
 fn fog_gates_orders() {
     let text = format!("{GUN}\n[[teams]]\nteam = 0\nmay_spawn = 9");
-    let mut stage = Stage::new(
+    let mut arena = Arena::new(
         &text,
         &[("gun", 0, 20.0, 50.0), ("dummy", 1, 80.0, 50.0), ("dummy", 1, 24.0, 50.0)],
     );
-    let porter = stage.battle.kind("porter").unwrap();
-    for enemy in [stage.ids[1], stage.ids[2]] {
-        stage.tell(0, Action::Attack(enemy));
+    let porter = arena.battle.kind("porter").unwrap();
+    for enemy in [arena.ids[1], arena.ids[2]] {
+        arena.tell(0, Action::Attack(enemy));
     }
     for x in [80.0, 18.0] {
-        stage.give(0, UnitOrder::spawn(Team(0), porter, 1, Vec2::new(x, 50.0), None));
+        arena.give(0, UnitOrder::spawn(Team(0), porter, 1, Vec2::new(x, 50.0), None));
     }
-    assert_eq!(stage.run(1).refusals(), [Refusal::NoTarget, Refusal::Hidden]);
-    assert_eq!((stage.battle.spawned(), stage.hits(2).len()), (4, 1));
+    assert_eq!(arena.run(1).refusals(), [Refusal::NoTarget, Refusal::Hidden]);
+    assert_eq!((arena.battle.spawned(), arena.hits(2).len()), (4, 1));
 }
 
 #[test]

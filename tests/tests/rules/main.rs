@@ -1,5 +1,6 @@
 //! The rules of a battle, each against a formula or brute force.
 
+mod arena;
 mod attacks;
 mod behaviour;
 mod bodies;
@@ -21,7 +22,6 @@ mod script_limits;
 mod script_manual;
 mod scripts;
 mod siege;
-mod stage;
 mod tower_defence;
 mod triggers;
 mod victory;

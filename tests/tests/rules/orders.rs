@@ -6,14 +6,14 @@ use throng_battle::{Activity, Event, Team};
 use throng_ecs::Entity;
 use throng_math::{Vec2, vec2};
 
+use crate::arena::{Arena, assert_near};
 use crate::field::positions;
 use crate::movement::go;
-use crate::stage::{Stage, assert_near};
 
 const DUEL: [(&str, u8, f32, f32); 2] = [("spearman", 0, 20.0, 50.0), ("porter", 1, 28.0, 53.0)];
 
 /// The roles that an order from player 0 sets moving.
-fn moved(text: &str, first: &[UnitOrder], units: impl Fn(&Stage) -> Selection) -> Vec<usize> {
+fn moved(text: &str, first: &[UnitOrder], units: impl Fn(&Arena) -> Selection) -> Vec<usize> {
     let roles = [
         ("porter", 0, 20.0),
         ("porter", 0, 40.0),
@@ -22,10 +22,10 @@ fn moved(text: &str, first: &[UnitOrder], units: impl Fn(&Stage) -> Selection) -
         ("porter", 2, 100.0),
     ];
     let text = format!("{text}\n[units.scout]\ntags = ['light']");
-    let mut stage = Stage::new(&text, &roles.map(|(unit, team, x)| (unit, team, x, 50.0)));
-    first.iter().for_each(|order| _ = stage.give(0, order.clone()));
-    stage.give(0, UnitOrder::new(units(&stage), go(vec2(60.0, 150.0)))).run(5);
-    (0..roles.len()).filter(|&role| stage.at(role).y > 50.1).collect()
+    let mut arena = Arena::new(&text, &roles.map(|(unit, team, x)| (unit, team, x, 50.0)));
+    first.iter().for_each(|order| _ = arena.give(0, order.clone()));
+    arena.give(0, UnitOrder::new(units(&arena), go(vec2(60.0, 150.0)))).run(5);
+    (0..roles.len()).filter(|&role| arena.at(role).y > 50.1).collect()
 }
 
 #[test]
@@ -55,12 +55,12 @@ fn an_order_names_a_group_ids_or_a_region_and_filter() {
 
 #[test]
 fn a_bad_order_is_refused_whole_and_changes_nothing() {
-    let mut stage = Stage::new(
+    let mut arena = Arena::new(
         "alliances = [[0, 2]]",
         &[DUEL[0], ("porter", 1, 90.0, 50.0), ("porter", 2, 60.0, 50.0)],
     );
-    let ([own, enemy, ally], away) = ([0, 1, 2].map(|role| stage.ids[role]), go(Vec2::ZERO));
-    let porter = stage.battle.kind("porter").unwrap();
+    let ([own, enemy, ally], away) = ([0, 1, 2].map(|role| arena.ids[role]), go(Vec2::ZERO));
+    let porter = arena.battle.kind("porter").unwrap();
     let cases = [
         (UnitOrder::new(Selection::ids([own, enemy]), away), Refusal::NotYours),
         (UnitOrder::new(Selection::ids([own, ally]), Action::Group(1)), Refusal::NotYours),
@@ -74,27 +74,27 @@ fn a_bad_order_is_refused_whole_and_changes_nothing() {
         (UnitOrder::spawn(Team(0), porter, 1, Vec2::ONE, None), Refusal::NoAllowance),
         (UnitOrder::spawn(Team(1), porter, 1, Vec2::ONE, None), Refusal::NotYours),
     ];
-    let before = positions(&stage.battle);
-    cases.iter().for_each(|(order, _)| _ = stage.give(0, order.clone()));
-    assert_eq!(stage.run(20).refusals(), cases.map(|(_, reason)| reason));
-    assert!(positions(&stage.battle) == before && stage.unit(0).group == 0);
+    let before = positions(&arena.battle);
+    cases.iter().for_each(|(order, _)| _ = arena.give(0, order.clone()));
+    assert_eq!(arena.run(20).refusals(), cases.map(|(_, reason)| reason));
+    assert!(positions(&arena.battle) == before && arena.unit(0).group == 0);
 }
 
 #[test]
 fn a_player_spawns_only_what_the_scenario_allows() {
-    let mut stage = Stage::new("[[teams]]\nteam = 0\nmay_spawn = 30", &DUEL);
-    let porter = stage.battle.kind("porter").unwrap();
+    let mut arena = Arena::new("[[teams]]\nteam = 0\nmay_spawn = 30", &DUEL);
+    let porter = arena.battle.kind("porter").unwrap();
     for count in [20, 11, u32::MAX, 10, 1] {
-        stage.give(0, UnitOrder::spawn(Team(0), porter, count, vec2(100.0, 100.0), Some(9)));
+        arena.give(0, UnitOrder::spawn(Team(0), porter, count, vec2(100.0, 100.0), Some(9)));
     }
     // Those spawned take orders from the next tick on.
-    stage.run(1).give(0, UnitOrder::new(Selection::group(9), go(vec2(100.0, 150.0)))).run(250);
+    arena.run(1).give(0, UnitOrder::new(Selection::group(9), go(vec2(100.0, 150.0)))).run(250);
     assert_eq!(
-        stage.refusals(),
+        arena.refusals(),
         [Refusal::NoAllowance, Refusal::NoAllowance, Refusal::NoAllowance]
     );
     assert_eq!(
-        positions(&stage.battle).iter().filter(|at| at.distance(vec2(100.0, 150.0)) < 4.0).count(),
+        positions(&arena.battle).iter().filter(|at| at.distance(vec2(100.0, 150.0)) < 4.0).count(),
         30
     );
 }
@@ -108,66 +108,66 @@ fn move_passes_an_enemy_attack_move_fights_it_hold_stands_and_stop_chases() {
         (Action::Hold, false, vec2(20.0, 50.0)),
         (Action::Stop, true, vec2(26.4, 52.4)),
     ] {
-        let mut stage = Stage::new("", &DUEL);
-        stage.tell(0, action).run(300);
+        let mut arena = Arena::new("", &DUEL);
+        arena.tell(0, action).run(300);
         assert!(
-            stage.is_dead(1) == kills && stage.at(0).distance(place) < 0.6,
+            arena.is_dead(1) == kills && arena.at(0).distance(place) < 0.6,
             "{action:?}: {}",
-            stage.at(0)
+            arena.at(0)
         );
     }
 }
 
 #[test]
 fn a_move_breaks_off_a_fight_and_the_unit_fights_again_once_it_is_there() {
-    let mut stage = Stage::new("", &[DUEL[0], ("dummy", 1, 21.5, 50.0), ("dummy", 1, 20.0, 85.0)]);
-    stage.run(5).tell(0, go(vec2(20.0, 80.0))).run(200);
-    assert!(stage.hits(1).len() == 1 && !stage.hits(2).is_empty());
+    let mut arena = Arena::new("", &[DUEL[0], ("dummy", 1, 21.5, 50.0), ("dummy", 1, 20.0, 85.0)]);
+    arena.run(5).tell(0, go(vec2(20.0, 80.0))).run(200);
+    assert!(arena.hits(1).len() == 1 && !arena.hits(2).is_empty());
 }
 
 #[test]
 fn an_attack_hunts_one_unit_round_a_wall_and_ignores_the_rest() {
     let wall = "[[obstacles]]\narea = [50, 0, 51, 120]\n[units.snail]\nspeed = 1";
-    let mut stage =
-        Stage::new(wall, &[DUEL[0], ("porter", 1, 25.0, 60.0), ("snail", 1, 80.0, 50.0)]);
-    stage.tell(2, go(vec2(150.0, 20.0)));
-    stage.tell(0, Action::Attack(stage.ids[2]));
-    stage
+    let mut arena =
+        Arena::new(wall, &[DUEL[0], ("porter", 1, 25.0, 60.0), ("snail", 1, 80.0, 50.0)]);
+    arena.tell(2, go(vec2(150.0, 20.0)));
+    arena.tell(0, Action::Attack(arena.ids[2]));
+    arena
         .give(0, UnitOrder::new(Selection::all(), go(vec2(100.0, 100.0))).queued())
         .until(|it| it.is_dead(2));
-    assert!(stage.hits(1).is_empty());
-    assert_near(stage.run(400).at(0).distance(vec2(100.0, 100.0)), 0.0, 0.3);
+    assert!(arena.hits(1).is_empty());
+    assert_near(arena.run(400).at(0).distance(vec2(100.0, 100.0)), 0.0, 0.3);
 }
 
 #[test]
 fn queued_orders_are_carried_out_in_turn_up_to_a_limit() {
-    let mut stage = Stage::new("", &[("porter", 0, 20.0, 20.0), ("porter", 0, 20.0, 22.0)]);
+    let mut arena = Arena::new("", &[("porter", 0, 20.0, 20.0), ("porter", 0, 20.0, 22.0)]);
     let (first, points) =
-        (Selection::ids([stage.ids[0]]), [vec2(50.0, 20.0), vec2(50.0, 50.0), vec2(20.0, 50.0)]);
-    stage.give(0, UnitOrder::new(Selection::all(), go(points[0])));
+        (Selection::ids([arena.ids[0]]), [vec2(50.0, 20.0), vec2(50.0, 50.0), vec2(20.0, 50.0)]);
+    arena.give(0, UnitOrder::new(Selection::all(), go(points[0])));
     for point in &points[1..] {
-        stage.give(0, UnitOrder::new(first.clone(), go(*point)).queued());
+        arena.give(0, UnitOrder::new(first.clone(), go(*point)).queued());
     }
-    points.iter().for_each(|&point| _ = stage.until(|it| it.at(0).distance(point) < 1.2));
-    assert!(stage.tick() < 340 && stage.at(1).distance(points[0]) < 1.2);
+    points.iter().for_each(|&point| _ = arena.until(|it| it.at(0).distance(point) < 1.2));
+    assert!(arena.tick() < 340 && arena.at(1).distance(points[0]) < 1.2);
 
     for count in 0..=MAX_QUEUE {
-        stage.give(0, UnitOrder::new(first.clone(), go(vec2(100.0, count as f32))).queued());
+        arena.give(0, UnitOrder::new(first.clone(), go(vec2(100.0, count as f32))).queued());
     }
-    assert_eq!(stage.run(1).refusals(), [Refusal::TooLong, Refusal::TooLong]);
+    assert_eq!(arena.run(1).refusals(), [Refusal::TooLong, Refusal::TooLong]);
 }
 
 #[test]
 fn a_patrol_goes_round_its_points_for_ever() {
-    let mut stage = Stage::new("", &[("porter", 0, 20.0, 20.0)]);
-    stage.tell(0, Action::Patrol(vec2(40.0, 20.0)));
-    stage
+    let mut arena = Arena::new("", &[("porter", 0, 20.0, 20.0)]);
+    arena.tell(0, Action::Patrol(vec2(40.0, 20.0)));
+    arena
         .give(0, UnitOrder::new(Selection::all(), Action::Patrol(vec2(20.0, 40.0))).queued())
         .run(900);
     let place = |(_, event): &(u64, Event)| {
         if let Event::Arrived { to, .. } = event { Some(*to) } else { None }
     };
-    let visits: Vec<Vec2> = stage.events.iter().filter_map(place).take(9).collect();
+    let visits: Vec<Vec2> = arena.events.iter().filter_map(place).take(9).collect();
     assert_eq!(visits, [[vec2(40.0, 20.0), vec2(20.0, 40.0), vec2(20.0, 20.0)]; 3].concat());
 }
 
@@ -190,14 +190,14 @@ fn a_group_arrives_in_a_line_a_block_or_a_wedge_even_through_a_gate() {
         (Formation::Wedge, vec![1, 3, 5, 7, 9, 11, 13, 15]),
     ] {
         for text in ["", gate] {
-            let mut stage = Stage::new(text, &roles);
-            stage
+            let mut arena = Arena::new(text, &roles);
+            arena
                 .give(
                     0,
                     UnitOrder::new(Selection::all(), Action::Move(vec2(97.0, 120.0), formation)),
                 )
                 .run(700);
-            let found = positions(&stage.battle);
+            let found = positions(&arena.battle);
             for (rank, &files) in ranks.iter().enumerate() {
                 for file in 0..files {
                     let offset = vec2(
@@ -211,7 +211,7 @@ fn a_group_arrives_in_a_line_a_block_or_a_wedge_even_through_a_gate() {
                     );
                 }
             }
-            assert!((0..64).all(|role| stage.unit(role).activity == Activity::IDLE));
+            assert!((0..64).all(|role| arena.unit(role).activity == Activity::IDLE));
         }
     }
 }
@@ -224,14 +224,14 @@ fn a_scenario_gives_orders_by_tick() {
         [[orders]]\ntick = 30\nteam = 0\ngroup = 4\naction = 'attack'\nto = [99, 99]
         [[orders]]\ntick = 30\nteam = 0\ngroup = 4\naction = 'move'\nto = [20, 90]\nqueued = true
         [[orders]]\ntick = 40\nteam = 0\naction = 'spawn'\nunit = 'dummy'\ncount = 2\nto = [150, 150]";
-    let mut stage =
-        Stage::new(script, &[DUEL[0], ("porter", 1, 30.0, 30.0), ("porter", 1, 40.0, 70.0)]);
-    assert_eq!(stage.until(|it| it.at(0) != vec2(20.0, 50.0)), 30);
-    assert_eq!(stage.until(|it| it.battle.spawned() == 5), 40);
+    let mut arena =
+        Arena::new(script, &[DUEL[0], ("porter", 1, 30.0, 30.0), ("porter", 1, 40.0, 70.0)]);
+    assert_eq!(arena.until(|it| it.at(0) != vec2(20.0, 50.0)), 30);
+    assert_eq!(arena.until(|it| it.battle.spawned() == 5), 40);
     assert!(
-        stage.run(500).is_dead(2)
-            && !stage.is_dead(1)
-            && stage.at(0).distance(vec2(20.0, 90.0)) < 0.3
+        arena.run(500).is_dead(2)
+            && !arena.is_dead(1)
+            && arena.at(0).distance(vec2(20.0, 90.0)) < 0.3
     );
 }
 
@@ -239,23 +239,23 @@ fn a_scenario_gives_orders_by_tick() {
 fn repeating_an_order_does_not_undo_a_wind_up() {
     let text = "[units.ogre]\nattack = { range = 1, damage = 1, wind_up = 0.6, cooldown = 0 }";
     for kind in 0..3 {
-        let mut stage = Stage::new(text, &[("ogre", 0, 20.0, 50.0), ("dummy", 1, 21.5, 50.0)]);
+        let mut arena = Arena::new(text, &[("ogre", 0, 20.0, 50.0), ("dummy", 1, 21.5, 50.0)]);
         for round in 0..10 {
             let onward = Action::AttackMove(vec2(90.0, round as f32), Formation::Loose);
-            stage.tell(0, [Action::Attack(stage.ids[1]), Action::Seek, onward][kind]).run(4);
+            arena.tell(0, [Action::Attack(arena.ids[1]), Action::Seek, onward][kind]).run(4);
         }
-        assert_eq!(stage.hits(1).len(), 5);
+        assert_eq!(arena.hits(1).len(), 5);
     }
 }
 
 #[test]
 fn a_queue_is_not_held_up_by_a_patrol_or_by_a_target_that_cannot_be_attacked() {
     for kind in 0..2 {
-        let mut stage =
-            Stage::new("[units.crow]\naltitude = 9", &[DUEL[0], ("crow", 1, 30.0, 50.0)]);
-        stage.tell(0, [Action::Patrol(vec2(30.0, 50.0)), Action::Attack(stage.ids[1])][kind]);
-        stage.give(0, UnitOrder::new(Selection::all(), go(vec2(20.0, 70.0))).queued()).run(200);
-        assert!((0..100).all(|_| stage.run(1).at(0).distance(vec2(20.0, 70.0)) < 0.3));
+        let mut arena =
+            Arena::new("[units.crow]\naltitude = 9", &[DUEL[0], ("crow", 1, 30.0, 50.0)]);
+        arena.tell(0, [Action::Patrol(vec2(30.0, 50.0)), Action::Attack(arena.ids[1])][kind]);
+        arena.give(0, UnitOrder::new(Selection::all(), go(vec2(20.0, 70.0))).queued()).run(200);
+        assert!((0..100).all(|_| arena.run(1).at(0).distance(vec2(20.0, 70.0)) < 0.3));
     }
 }
 
@@ -265,8 +265,8 @@ fn a_hunter_with_no_way_to_its_enemy_goes_as_near_as_it_can_and_shoots() {
         [[obstacles]]\narea = [90, 0, 91, 200]\n[[obstacles]]\narea = [40, 0, 41, 120]";
     for kind in 0..2 {
         let roles = [("archer", 0, 20.0, 50.0), ("porter", 1, 100.0, 50.0)];
-        let mut stage = Stage::on("size = [200, 200]\nwall_height = 0.5", text, &roles);
-        stage.tell(0, [Action::Seek, Action::Attack(stage.ids[1])][kind]).until(|it| it.is_dead(1));
-        assert!(stage.at(0).x > 41.0);
+        let mut arena = Arena::on("size = [200, 200]\nwall_height = 0.5", text, &roles);
+        arena.tell(0, [Action::Seek, Action::Attack(arena.ids[1])][kind]).until(|it| it.is_dead(1));
+        assert!(arena.at(0).x > 41.0);
     }
 }

@@ -3,8 +3,8 @@
 use throng_battle::{Battle, Event, Outcome, Simd, Team};
 use throng_sim::Snapshot;
 
+use crate::arena::Arena;
 use crate::scripts::state;
-use crate::stage::Stage;
 
 /// Team 1's only unit dies in tick 9.
 const TYPES: &str = "[units.mayfly]\nlifespan = 1\ntags = ['brief']
@@ -16,8 +16,8 @@ const COUNT_IN_FIELD: &str =
     "let unit = query(`Mark`)[0]; unit.set(`Mark.n`, unit.get(`Mark.n`) + 1);";
 const WON: Outcome = Outcome::Victory(Team(0));
 
-fn stage(text: &str) -> Stage {
-    Stage::new(&format!("{text}\n{TYPES}"), &[("clerk", 0, 9.0, 9.0), ("mayfly", 1, 50.0, 50.0)])
+fn arena(text: &str) -> Arena {
+    Arena::new(&format!("{text}\n{TYPES}"), &[("clerk", 0, 9.0, 9.0), ("mayfly", 1, 50.0, 50.0)])
 }
 
 fn trigger(event: &str, more: &str, action: &str) -> String {
@@ -30,9 +30,9 @@ fn script(body: &str) -> String {
 
 /// The outcome, the last tick, and the units that came late.
 fn end(text: &str) -> (Outcome, u64, u64) {
-    let mut stage = stage(text);
-    let tick = stage.until(|it| it.battle.outcome().is_some());
-    (stage.battle.outcome().unwrap(), tick, stage.battle.spawned() - 2)
+    let mut arena = arena(text);
+    let tick = arena.until(|it| it.battle.outcome().is_some());
+    (arena.battle.outcome().unwrap(), tick, arena.battle.spawned() - 2)
 }
 
 #[test]
@@ -110,15 +110,15 @@ fn looking_ahead_leaves_no_trace_and_outlasts_a_save() {
         unit.hurt(1); if tick() > 30 {{ unit.set(`battle::Health`, 2); unit.set(`battle::Health.value`, 1); \
         unit.set_flag(`Seen`, true) }} }} if tick() == 40 {{ {CALL} }}"
     );
-    let mut stage = stage(&script(&body));
-    stage.run(20);
-    let said = stage.events.iter().filter(|it| matches!(it.1, Event::Said { .. })).count();
-    assert_eq!((said, stage.unit(0).health, stage.battle.spawned()), (20, 80.0, 2));
-    assert_eq!([state(&stage.battle, "n"), stage.battle.caption()], ["19", "19"]);
-    assert_eq!(stage.battle.runner().world().flag_named(stage.ids[0], "Seen"), Ok(false));
+    let mut arena = arena(&script(&body));
+    arena.run(20);
+    let said = arena.events.iter().filter(|it| matches!(it.1, Event::Said { .. })).count();
+    assert_eq!((said, arena.unit(0).health, arena.battle.spawned()), (20, 80.0, 2));
+    assert_eq!([state(&arena.battle, "n"), arena.battle.caption()], ["19", "19"]);
+    assert_eq!(arena.battle.runner().world().flag_named(arena.ids[0], "Seen"), Ok(false));
 
-    let save = Snapshot::of(stage.battle.runner().world()).unwrap();
+    let save = Snapshot::of(arena.battle.runner().world()).unwrap();
     let (mut resumed, _) = Battle::resume(save, Simd::OFF, |_| {}).unwrap();
     assert_eq!((resumed.outcome(), resumed.deaths()), (None, 1));
-    (0..30).for_each(|_| assert_eq!(resumed.step(&mut ()), stage.battle.step(&mut ())));
+    (0..30).for_each(|_| assert_eq!(resumed.step(&mut ()), arena.battle.step(&mut ())));
 }

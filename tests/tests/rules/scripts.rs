@@ -8,15 +8,15 @@ use throng_battle::{Battle, InputError, Outcome, Scenario, Simd, Team};
 use throng_math::{Vec2, vec2};
 use throng_physics::destruction::read_leaves;
 use throng_script::Memory;
-use throng_sim::{Snapshot, Stage as TickStage};
+use throng_sim::{Snapshot, Stage};
 
-use crate::stage::{Role, Stage, assert_near};
+use crate::arena::{Arena, Role, assert_near};
 
 const PAIR: &[Role] = &[("dummy", 0, 10.0, 10.0), ("dummy", 1, 50.0, 10.0)];
 const BARE: &str = "[map]\nsize = [9, 9]\n[units.a]\n[[armies]]\nunit = 'a'\nteam = 0\ncount = 1\narea = [1, 1, 2, 2]\n";
 
-fn stage(script: &str, more: &str, roles: &[Role]) -> Stage {
-    Stage::new(&format!("{more}\n[[scripts]]\ntext = '''{script}'''"), roles)
+fn arena(script: &str, more: &str, roles: &[Role]) -> Arena {
+    Arena::new(&format!("{more}\n[[scripts]]\ntext = '''{script}'''"), roles)
 }
 
 pub fn state(battle: &Battle, name: &str) -> String {
@@ -60,8 +60,8 @@ fn each_event_reaches_its_handler() {
         area = [90, 90, 90, 90]
         goal = [93, 90]
         waves = { start = 0.5 }";
-    let mut stage = stage(&script, more, &[("bow", 0, 10.0, 10.0), ("hare", 1, 15.0, 10.0)]);
-    stage.give(1, UnitOrder::new(Selection::all().of(Team(0)), Action::Hold)).run(80);
+    let mut arena = arena(&script, more, &[("bow", 0, 10.0, 10.0), ("hare", 1, 15.0, 10.0)]);
+    arena.give(1, UnitOrder::new(Selection::all().of(Team(0)), Action::Hold)).run(80);
     let (bow, hare) = ("kind: \"bow\", team: 0, unit: 0v1", "kind: \"hare\", team: 1, unit: 1v1");
     for (name, heard) in [
         ("attacked", "#{kind: \"bow\", target: 1v1, team: 0, unit: 0v1}".to_owned()),
@@ -72,10 +72,10 @@ fn each_event_reaches_its_handler() {
         ("arrived", "#{kind: \"dummy\", team: 0, to: [93, 90]}".to_owned()),
         ("refused", "#{player: 1, reason: \"those are another player's units\"}".to_owned()),
     ] {
-        assert_eq!(state(&stage.battle, name), heard);
+        assert_eq!(state(&arena.battle, name), heard);
     }
-    assert!(state(&stage.battle, "spawned").starts_with("#{kind: \"dummy\", team: 0"));
-    assert!(state(&stage.battle, "impact").ends_with("kind: \"dart\"}"));
+    assert!(state(&arena.battle, "spawned").starts_with("#{kind: \"dummy\", team: 0"));
+    assert!(state(&arena.battle, "impact").ends_with("kind: \"dart\"}"));
 }
 
 #[test]
@@ -84,21 +84,21 @@ fn a_script_hears_sound_orders_and_may_refuse_them() {
         state.heard = (state.heard ?? []) + [given];
         if given.player == 1 { "not today" }
     }"#;
-    let mut stage = stage(script, "", PAIR);
+    let mut arena = arena(script, "", PAIR);
     let go = |place| Action::Move(place, Formation::Loose);
-    stage.tell(0, go(Vec2::NAN)).tell(0, go(vec2(10.0, 20.0))).tell(1, go(vec2(50.0, 20.0)));
-    stage.tell(0, Action::Attack(throng_ecs::Entity::from_bits(77 << 32 | 5))).run(60);
+    arena.tell(0, go(Vec2::NAN)).tell(0, go(vec2(10.0, 20.0))).tell(1, go(vec2(50.0, 20.0)));
+    arena.tell(0, Action::Attack(throng_ecs::Entity::from_bits(77 << 32 | 5))).run(60);
     assert_eq!(
-        state(&stage.battle, "heard"),
+        state(&arena.battle, "heard"),
         "[#{action: \"move\", player: 0, queued: false, to: [10, 20], units: [0v1]}, \
          #{action: \"move\", player: 1, queued: false, to: [50, 20], units: [1v1]}]"
     );
     assert_eq!(
-        stage.refusals(),
+        arena.refusals(),
         [Refusal::Game("not today".into()), Refusal::Malformed, Refusal::NoTarget]
     );
-    assert_near(stage.at(0).y, 20.0, 0.5);
-    assert_eq!(stage.at(1), vec2(50.0, 10.0));
+    assert_near(arena.at(0).y, 20.0, 0.5);
+    assert_eq!(arena.at(1), vec2(50.0, 10.0));
 }
 
 #[test]
@@ -122,15 +122,15 @@ fn a_script_finds_deploys_orders_and_hurts() {
             state.about = [unit.kind(), unit.team(), unit.position(), unit.get("battle::Health")];
             state.solid = [is_solid([5, 5]), is_solid([-5, 5])];
         }"#;
-    let mut stage = stage(script, "", PAIR);
+    let mut arena = arena(script, "", PAIR);
     // The order is still waiting in the state.
-    stage.battle = saved_and_loaded(&stage.run(1).battle);
-    stage.run(40);
-    assert_eq!([0, 1].map(|role| stage.hits(role)), [[(0, 50.0)], [(0, 30.0)]]);
-    assert_eq!(state(&stage.battle, "counts"), "[9, 7, 2, 1, 1, 0]");
-    assert_eq!(state(&stage.battle, "about"), "[\"dummy\", 0, [10, 10], 950]");
-    assert_eq!(state(&stage.battle, "solid"), "[false, true]");
-    assert_near(stage.at(1).y, 15.0, 0.5);
+    arena.battle = saved_and_loaded(&arena.run(1).battle);
+    arena.run(40);
+    assert_eq!([0, 1].map(|role| arena.hits(role)), [[(0, 50.0)], [(0, 30.0)]]);
+    assert_eq!(state(&arena.battle, "counts"), "[9, 7, 2, 1, 1, 0]");
+    assert_eq!(state(&arena.battle, "about"), "[\"dummy\", 0, [10, 10], 950]");
+    assert_eq!(state(&arena.battle, "solid"), "[false, true]");
+    assert_near(arena.at(1).y, 15.0, 0.5);
 }
 
 #[test]
@@ -141,9 +141,9 @@ fn flags_change_at_once_and_tags_as_the_tick_ends() {
         if tick() == 1 { unit.remove("Old"); unit.set_flag("Wet", false); }
         state.seen = `${state.seen ?? ""}${[unit.has("Old"), unit.has("Wet")]}${query("Old") + query("Wet")} `;
     }"#;
-    let mut stage = stage(script, "[tags.Old]\n[flags.Wet]", PAIR);
+    let mut arena = arena(script, "[tags.Old]\n[flags.Wet]", PAIR);
     assert_eq!(
-        state(&stage.run(3).battle, "seen"),
+        state(&arena.run(3).battle, "seen"),
         "[false, true][0v1] [true, false][0v1] [false, false][] "
     );
 }
@@ -158,9 +158,9 @@ fn a_script_fires_a_field_as_the_scenario_would() {
         [[placements]]
         structure = 'wall'
         at = [50, 50]";
-    let strains = |mut stage: Stage| {
+    let strains = |mut arena: Arena| {
         let mut all = Vec::new();
-        read_leaves(stage.run(3).battle.runner().world(), |it| all.push(it.internal_strain()));
+        read_leaves(arena.run(3).battle.runner().world(), |it| all.push(it.internal_strain()));
         all
     };
     let script = r#"fn on_start() {
@@ -169,9 +169,9 @@ fn a_script_fires_a_field_as_the_scenario_would() {
     }"#;
     let field = "[[fields]]\ntarget = 'internal_strain'\nat = [50, 45]\n\
         field = { node = 'radial_falloff', centre = [0, 0, 1], radius = 5, magnitude = 400 }";
-    let fired = strains(stage(script, wall, PAIR));
-    assert_eq!(fired, strains(Stage::new(&format!("{wall}\n{field}"), PAIR)));
-    assert_ne!(fired, strains(Stage::new(wall, PAIR)));
+    let fired = strains(arena(script, wall, PAIR));
+    assert_eq!(fired, strains(Arena::new(&format!("{wall}\n{field}"), PAIR)));
+    assert_ne!(fired, strains(Arena::new(wall, PAIR)));
 }
 
 #[test]
@@ -179,9 +179,9 @@ fn the_first_ending_stands() {
     for (code, outcome) in
         [("win(1); win(0); draw();", Outcome::Victory(Team(1))), ("draw(); win(0);", Outcome::Draw)]
     {
-        let mut stage = stage(&format!("fn on_tick() {{ if tick() == 3 {{ {code} }} }}"), "", PAIR);
-        assert_eq!(stage.until(|it| it.battle.outcome().is_some()), 3);
-        assert_eq!(stage.run(2).battle.outcome(), Some(outcome));
+        let mut arena = arena(&format!("fn on_tick() {{ if tick() == 3 {{ {code} }} }}"), "", PAIR);
+        assert_eq!(arena.until(|it| it.battle.outcome().is_some()), 3);
+        assert_eq!(arena.run(2).battle.outcome(), Some(outcome));
     }
 }
 
@@ -278,7 +278,7 @@ fn state_is_in_the_hash_and_a_battle_with_no_script_has_none() {
     assert!(hash(5) == hash(5) && hash(5) != hash(6));
 
     let battle = start(BARE).unwrap();
-    let mut names = TickStage::ALL.iter().flat_map(|&it| battle.runner().schedule().names(it));
+    let mut names = Stage::ALL.iter().flat_map(|&it| battle.runner().schedule().names(it));
     assert!(!names.any(|name| name.starts_with("script_")));
     assert!(!battle.runner().world().has_resource::<Memory>());
 }

@@ -87,7 +87,7 @@ fn catapults_breach_the_wall_the_tower_falls_and_the_army_pours_in() {
         note(&mut entered, attackers_past(&battle, gate) > 0);
     }
 
-    let story = [struck, broke, opened, routed].map(|tick| tick.expect("a stage is missing"));
+    let story = [struck, broke, opened, routed].map(|tick| tick.expect("a arena is missing"));
     assert!(story.is_sorted() && struck < broke && opened <= entered, "{story:?} {entered:?}");
     assert!(fell > broke && Some(hurt[0]) > broke, "{fell:?} {broke:?}");
     assert!(hurt.len() > 50 && killed > 10, "rubble hit {} and killed {killed}", hurt.len());

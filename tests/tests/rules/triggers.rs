@@ -3,9 +3,9 @@
 use throng_battle::{Battle, Event, InputError, Outcome, Scenario, Simd, Team};
 use throng_physics::destruction::read_leaves;
 
+use crate::arena::{Arena, Role};
 use crate::field::start;
 use crate::scripts::state;
-use crate::stage::{Role, Stage};
 
 const PAIR: &[Role] = &[("dummy", 0, 10.0, 10.0), ("dummy", 1, 50.0, 10.0)];
 const BARE: &str = "map.size = [9, 9]\nunits.a = {}\narmies = [{ unit = 'a', team = 0, count = 1, area = [1, 1, 2, 2] }]\n";
@@ -26,8 +26,8 @@ fn checked(text: &str) -> Result<(), InputError> {
     scenario.check_names(&Battle::new(&scenario, Simd::OFF)?)
 }
 
-fn said(stage: &Stage) -> Vec<(u64, &str)> {
-    let all = stage.events.iter();
+fn said(arena: &Arena) -> Vec<(u64, &str)> {
+    let all = arena.events.iter();
     all.filter_map(
         |(tick, it)| if let Event::Said { text, .. } = it { Some((*tick, &**text)) } else { None },
     )
@@ -65,7 +65,7 @@ fn timed_events_come_at_their_ticks_and_no_more_often_than_allowed() {
         trigger("'tick'", "{ node = 'script', text = 'tick() > 5 // late' }", &say("tick"))
             + "times = 2\n",
     ];
-    let mut stage = Stage::new(&text.concat(), PAIR);
+    let mut arena = Arena::new(&text.concat(), PAIR);
     let expected = [
         (0, "start"),
         (2, "again"),
@@ -75,7 +75,7 @@ fn timed_events_come_at_their_ticks_and_no_more_often_than_allowed() {
         (7, "tick"),
         (8, "again"),
     ];
-    assert_eq!(said(stage.run(10)), expected);
+    assert_eq!(said(arena.run(10)), expected);
 }
 
 #[test]
@@ -100,8 +100,8 @@ fn the_events_of_units_are_counted_as_the_battle_reports_them() {
             &tally(&format!("'{name}'"), "{ node = 'has', name = 'big' }", &format!("has {name}"));
     }
     text += &tally("'collected'", "", "never");
-    let mut stage = Stage::new(&(text + types), &[("brute", 0, 10.0, 10.0)]);
-    stage.run(90);
+    let mut arena = Arena::new(&(text + types), &[("brute", 0, 10.0, 10.0)]);
+    arena.run(90);
     let count = |name: &str, team: u8| {
         let is_it = |(_, event): &&(u64, Event)| match (name, event) {
             ("spawned", Event::Spawned { unit, .. })
@@ -110,9 +110,9 @@ fn the_events_of_units_are_counted_as_the_battle_reports_them() {
             | ("died", Event::Died { unit, .. }) => unit.team == Team(team),
             _ => false,
         };
-        stage.events.iter().filter(is_it).count()
+        arena.events.iter().filter(is_it).count()
     };
-    let counter = |name: &str| state(&stage.battle, name).parse().unwrap_or(0);
+    let counter = |name: &str| state(&arena.battle, name).parse().unwrap_or(0);
     for name in ["spawned", "attacked", "hit", "died"] {
         assert!(count(name, 1) >= 6);
         let counted = ["", "big ", "has "].map(|prefix| counter(&format!("{prefix}{name}")));
@@ -146,13 +146,13 @@ fn conditions_follow_their_truth_tables() {
     let mut text = trigger("'start'", "", "{ node = 'set', counter = 'debt', amount = -4 }");
     text += &tally("'tick'", "{ node = 'chance', share = 0.25 }", "lucky");
     text.extend(cases.iter().zip(0..).map(|((it, _), at)| tally("'start'", it, &format!("c{at}"))));
-    let mut stage = Stage::new(&text, PAIR);
-    stage.run(400);
+    let mut arena = Arena::new(&text, PAIR);
+    arena.run(400);
     for (at, (condition, holds)) in cases.iter().enumerate() {
-        assert_eq!(state(&stage.battle, &format!("c{at}")) == "1", *holds, "{condition}");
+        assert_eq!(state(&arena.battle, &format!("c{at}")) == "1", *holds, "{condition}");
     }
     // Four standard deviations from 100.
-    assert!((65..=135).contains(&state(&stage.battle, "lucky").parse().unwrap()));
+    assert!((65..=135).contains(&state(&arena.battle, "lucky").parse().unwrap()));
 }
 
 #[test]
@@ -175,18 +175,18 @@ fn actions_reach_the_battle_and_their_text_stays_text() {
             + "times = 1\n",
         trigger("'time', at = 6", "", "{ node = 'draw' }"),
     ];
-    let mut stage = Stage::new(&text.concat(), PAIR);
-    let leaves = |stage: &Stage| {
+    let mut arena = Arena::new(&text.concat(), PAIR);
+    let leaves = |arena: &Arena| {
         let mut count = 0;
-        read_leaves(stage.battle.runner().world(), |_| count += 1);
+        read_leaves(arena.battle.runner().world(), |_| count += 1);
         count
     };
-    assert!(leaves(stage.run(2)) > 0);
-    assert_eq!(stage.until(|it| it.battle.outcome().is_some()), 60);
-    assert_eq!(stage.battle.outcome(), Some(Outcome::Draw));
-    assert_eq!(said(&stage), [(2, "42 and 0: {")]);
-    assert_eq!((stage.battle.alive(), stage.unit(1).health, leaves(&stage)), (3, 765.0, 0));
-    assert!(stage.at(0).y > 14.0);
+    assert!(leaves(arena.run(2)) > 0);
+    assert_eq!(arena.until(|it| it.battle.outcome().is_some()), 60);
+    assert_eq!(arena.battle.outcome(), Some(Outcome::Draw));
+    assert_eq!(said(&arena), [(2, "42 and 0: {")]);
+    assert_eq!((arena.battle.alive(), arena.unit(1).health, leaves(&arena)), (3, 765.0, 0));
+    assert!(arena.at(0).y > 14.0);
 }
 
 #[test]

@@ -30,7 +30,7 @@ table! {
         blocking_mass: f32 = 10_000.0 => Number(0.0..=1e12, "kg"),
         /// Units step over what is lower than this.
         step_height: f32 = 0.5 => Number(0.0..=100.0, "m"),
-        /// Units pass under what is this much higher than that.
+        /// Units pass under a body that is this far above `step_height`.
         headroom: f32 = 2.0 => Number(0.01..=100.0, "m"),
         /// A body that is slower than this is at rest, and hurts nobody.
         resting_speed: f32 = 1.5 => Number(0.01..=1000.0, "m/s"),
@@ -99,7 +99,7 @@ table! {
         wear: f32 = 0.0 => SHARE,
         /// How fast it throws loose pieces along its path. This fades as the strain does.
         scatter: f32 = 0.0 => Number(0.0..=200.0, "m/s"),
-        /// If it hits rubble at rest, the pieces this near that one, and those under them, turn to dust.
+        /// If it hits rubble at rest, the pieces within this distance, and all under them, are removed.
         grind: f32 = 0.0 => Number(0.0..=50.0, "m"),
     }
 }

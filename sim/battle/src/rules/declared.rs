@@ -31,7 +31,7 @@ table! {
     pub struct FragmentType where FragmentType::check {
         /// Its [channel](determinism.md).
         channel: Channel = Channel::Sim => CHANNEL,
-        /// The type of each field. It starts at 0, unless a unit type gives it a value.
+        /// The type of each field. A field starts at 0, unless a unit type gives it a value.
         fields: BTreeMap<String, Scalar> = BTreeMap::new() => Needed(Named(SCALAR)),
     }
 }

@@ -32,7 +32,7 @@ table! {
     /// The names of a model's clips. If left out, a state has the clip with its own name in any
     /// case, or else the idle one.
     pub struct Clips {
-        /// Standing. It loops. Failing all else, it is the model at rest.
+        /// Standing. It loops. If the model has no such clip, it stands in its rest pose.
         idle: Option<String> = None => Optional(Text),
         /// Moving. It loops.
         walk: Option<String> = None => Optional(Text),

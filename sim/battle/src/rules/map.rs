@@ -15,7 +15,7 @@ const CELLS: Whole<u32> = Whole(1..=CostGrid::MAX_SIDE, "cells");
 table! {
     /// The ground. Give a `file`, a `size` or `heights`.
     pub struct Map where Map::check {
-        /// A Moving AI map, or a `.png` with a pixel for each cell. There a cell costs 255 less its
+        /// A Moving AI map, or a `.png` with a pixel for each cell. There a cell costs 255 minus its
         /// grey, and at least 1: white is open, darker is costlier to route across, and black is a wall.
         file: Option<PathBuf> = None => Optional(FilePath),
         /// The size of a generated map.

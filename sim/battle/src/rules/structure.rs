@@ -22,7 +22,7 @@ table! {
         solids: Vec<Solid> = Vec::new() => Needed(List(Nested, 1024)),
         /// The strain at which a piece of each level breaks off. Deeper levels reuse the last.
         thresholds: Vec<f32> = vec![5000.0] => THRESHOLDS,
-        /// Pieces below this level never break off. The first is 0.
+        /// Pieces of deeper levels than this never break off. The first level is 0.
         max_level: u32 = 7 => Whole(0..=7, ""),
         /// Whether its pieces start out joined.
         clustering: bool = true => Switch,

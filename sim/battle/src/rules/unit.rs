@@ -148,7 +148,7 @@ table! {
 }
 
 table! {
-    /// Sleep. Damage or an order ends it, for good.
+    /// Sleep. Damage or an order ends it, and the unit never sleeps again.
     #[derive(Copy)]
     pub struct Sleep {
         /// An enemy also ends it if it is this near, between the two surfaces, with no wall between.

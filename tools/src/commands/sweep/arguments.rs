@@ -23,7 +23,7 @@ pub struct SweepArguments {
     /// The first of them
     #[arg(long, value_name = "N", default_value_t = 1)]
     pub first_seed: u64,
-    /// LockstepBattle each seed only as the scenario is written, and not again with the sides swapped
+    /// Fight each seed only as the scenario is written, and not again with the sides swapped
     #[arg(long)]
     pub no_swap: bool,
     /// Swap the sides even where that is not the same match from the other side [default: only where it is]

@@ -13,6 +13,11 @@ use crate::messages::Report;
 
 /// The seconds for which an order's marker shows.
 const MARKER_SECONDS: f32 = 0.6;
+/// The marker's first radius, as a share of the camera's distance.
+const MARKER_RADIUS: f32 = 0.03;
+const MARKER_SIDES: u8 = 32;
+/// The least that a ray points down, so that one over the horizon still meets the ground.
+const MIN_DIP: f32 = 0.02;
 
 pub fn draw(
     context: &Context,
@@ -36,9 +41,10 @@ pub fn draw(
     }
     if let Some((position, when)) = settings.marker {
         let remaining = 1.0 - clock::now().abs_diff(when).as_secs_f32() / MARKER_SECONDS;
-        let radius = 0.03 * settings.camera.distance * remaining;
-        let rim = |step: u8| position + Vec2::from_angle(TAU * f32::from(step) / 32.0) * radius;
-        let ring: Option<Vec<Pos2>> = (0..32).map(|step| on_screen(rim(step))).collect();
+        let radius = MARKER_RADIUS * settings.camera.distance * remaining;
+        let angle = TAU / f32::from(MARKER_SIDES);
+        let rim = |step: u8| position + Vec2::from_angle(angle * f32::from(step)) * radius;
+        let ring: Option<Vec<Pos2>> = (0..MARKER_SIDES).map(|step| on_screen(rim(step))).collect();
         if let Some(ring) = ring.filter(|_| remaining > 0.0) {
             painter.add(Shape::closed_line(ring, Stroke::new(2.5, GREEN)));
         }
@@ -54,8 +60,7 @@ pub fn draw(
         painter.image(texture, minimap_area.rect, uv, Color32::WHITE);
         let corners =
             [vec2(0.0, 0.0), vec2(1.0, 0.0), vec2(1.0, 1.0), vec2(0.0, 1.0)].map(|corner| {
-                // A ray that passes over the horizon is tilted down until it meets the ground.
-                let ray = camera.ray(corner * camera.size()).min(Vec3::new(1.0, 1.0, -0.02));
+                let ray = camera.ray(corner * camera.size()).min(Vec3::new(1.0, 1.0, -MIN_DIP));
                 let hit = camera.eye() + ray * (camera.target().z - camera.eye().z) / ray.z;
                 minimap_area.point_of(hit.truncate())
             });

@@ -26,7 +26,7 @@ pub fn archetypes(catalogue: &Catalogue<'_>) -> Page {
     };
     let entities = count(all.iter().map(Archetype::entities).sum::<usize>());
     Page::titled(format!("{entities} entities"))
-        .with("Archetypes, in walk order", all.iter().map(row))
+        .with("Archetypes, in iteration order", all.iter().map(row))
 }
 
 pub fn archetype(catalogue: &Catalogue<'_>, key: &str) -> Option<Page> {

@@ -14,7 +14,7 @@ table! {
     pub struct Timer {
         /// The first time.
         at: f32 = 0.0 => Needed(SECONDS),
-        /// It comes again after each such span; at least a tick.
+        /// It then repeats at this interval, which is at least a tick.
         every: Option<f32> = None => Optional(SECONDS),
     }
 }

@@ -29,7 +29,7 @@ table! {
         conditions: Vec<Node> = Vec::new() => List(CONDITION, MAX_NODES),
         /// They are taken in this order.
         actions: Vec<Node> = Vec::new() => List(ACTION, MAX_NODES),
-        /// It fires at most so often. If left out, there is no limit.
+        /// The most times that it fires. If left out, there is no limit.
         times: Option<u32> = None => Optional(Whole(1..=1_000_000, "")),
     }
 }

@@ -11,7 +11,7 @@ use crate::field::{army, start};
 /// A type, a team, x and y.
 pub type Role<'a> = (&'a str, u8, f32, f32);
 
-/// A report that outlives the walk.
+/// A report that outlives the iteration.
 pub struct Unit {
     pub team: Team,
     pub group: u16,
@@ -23,7 +23,7 @@ pub struct Unit {
     pub activity: Activity,
 }
 
-pub struct Stage {
+pub struct Arena {
     pub battle: Battle,
     /// In the order of the roles.
     pub ids: Vec<Entity>,
@@ -31,7 +31,7 @@ pub struct Stage {
     pub events: Vec<(u64, Event)>,
 }
 
-impl Stage {
+impl Arena {
     /// On open ground, 200 m a side. `text` may start with top-level keys.
     pub fn new(text: &str, roles: &[Role]) -> Self {
         Self::on("size = [200, 200]", text, roles)
