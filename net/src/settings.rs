@@ -77,7 +77,9 @@ pub struct Fixture {
 pub struct FixtureError;
 
 impl Fixture {
-    pub(crate) const SLOTS: RangeInclusive<usize> = 1..=8;
+    /// The most slots in a match.
+    pub const MAX_SLOTS: u8 = 8;
+    pub(crate) const SLOTS: RangeInclusive<usize> = 1..=Self::MAX_SLOTS as usize;
     pub(crate) const PERIODS: RangeInclusive<Duration> =
         Duration::from_millis(1)..=Duration::from_secs(10);
     /// No game gets this far, so sums of ticks cannot overflow.

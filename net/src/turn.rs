@@ -88,7 +88,7 @@ impl TurnReporter {
     pub fn report(&mut self, tick: u64, input: &TurnInput, hash: StateHash, to: &mut Vec<Event>) {
         let last = self.last.replace((tick + 1, input.present));
         let changed = last.filter(|last| last.0 == tick).map_or(0, |last| last.1 ^ input.present);
-        for slot in (0..8).filter(|slot| changed >> slot & 1 == 1) {
+        for slot in (0..crate::Fixture::MAX_SLOTS).filter(|slot| changed >> slot & 1 == 1) {
             to.push(match input.present >> slot & 1 {
                 1 => Event::Joined { slot, tick },
                 _ => Event::Left { slot, tick },

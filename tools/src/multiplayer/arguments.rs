@@ -7,9 +7,11 @@ use std::time::Duration;
 use clap::builder::NonEmptyStringValueParser;
 use clap::{Args, value_parser};
 use throng_frontend::{BattleArguments, ContactChoice, PictureArguments};
-use throng_net::{Settings, Wish};
+use throng_net::{Fixture, Settings, Wish};
 
 use super::address::DEFAULT_PORT;
+
+const MAX_SLOTS: i64 = Fixture::MAX_SLOTS as i64;
 use crate::arguments::HeadlessArguments;
 
 #[derive(Debug, Args)]
@@ -26,13 +28,13 @@ pub struct HostArguments {
     #[arg(long, value_name = "ADDR", default_value_t = Ipv4Addr::LOCALHOST.into())]
     pub bind: IpAddr,
     /// How many slots there are, the host's among them [default: 2, or one for each of --teams]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(1..=8))]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(1..=MAX_SLOTS))]
     pub players: Option<u8>,
     /// The team of each slot. Slots may share one [default: each team in turn]
     #[arg(long, value_name = "N,...", value_delimiter = ',')]
     pub teams: Vec<u8>,
     /// Start once this many players are ready; the others may join late [default: all]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(1..=8))]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(1..=MAX_SLOTS))]
     pub wait_for: Option<u8>,
     /// Have no player and no window, and leave every slot to guests
     #[arg(long, conflicts_with_all = ["slot", "team", "spectate"])]
@@ -76,7 +78,7 @@ pub struct PeerArguments {
     #[arg(long, value_name = "TEXT", value_parser = NonEmptyStringValueParser::new())]
     pub name: Option<String>,
     /// Take this slot, counted from 0, even if another player has dropped out of it
-    #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(0..8))]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(0..MAX_SLOTS))]
     pub slot: Option<u8>,
     /// Take a slot of this team
     #[arg(long, value_name = "N", conflicts_with = "slot")]

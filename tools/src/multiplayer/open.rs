@@ -68,8 +68,9 @@ impl HostArguments {
         let count = self.players.map_or(2, usize::from);
         let slots: Vec<u8> = match &self.teams[..] {
             [] => players.iter().copied().cycle().take(count).collect(),
-            teams if teams.len() > 8 => {
-                return Err(match_failure("--teams can name at most 8 slots"));
+            teams if teams.len() > Fixture::MAX_SLOTS.into() => {
+                let most = Fixture::MAX_SLOTS;
+                return Err(match_failure(format!("--teams can name at most {most} slots")));
             }
             teams if self.players.is_none() || teams.len() == count => teams.to_vec(),
             _ => return Err(match_failure("--teams must give a team for each of --players")),
