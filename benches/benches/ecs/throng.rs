@@ -129,10 +129,13 @@ fn in_bulk<T: Copy + PartialEq + Send + Sync + 'static>(value: T) -> Workload {
 }
 
 fn toggle() -> Workload {
+    fn set(world: &mut World, ids: &[Entity], on: bool) {
+        ids.iter().for_each(|&id| world.set_flag::<Tag>(id, on).unwrap());
+    }
     there_and_back(
         World::populated(ENTITIES),
-        |world, ids| ids.iter().for_each(|&id| world.set_flag::<Tag>(id, true).unwrap()),
-        |world, ids| ids.iter().for_each(|&id| world.set_flag::<Tag>(id, false).unwrap()),
+        |world, ids| set(world, ids, true),
+        |world, ids| set(world, ids, false),
         |world| world.query::<()>().flagged::<Tag>().count(),
     )
 }

@@ -92,6 +92,7 @@ impl<Q: Fetch> Query<'_, Q> {
                 arrays: &arrays,
                 next: SlotId::default(),
                 owners: &[],
+                group_arrays: None,
             };
             visit(rows, sink);
         });
@@ -109,8 +110,9 @@ pub struct SlotRows<'s, Q: Fetch, A: SlotArrays> {
     arrays: &'s [A::Raw],
     /// The slot after the last one found, which is tried before a look-up.
     next: SlotId,
-    /// The owners in `next.group`, or none before the first look-up.
+    /// The owners and the arrays of `next.group`; none before the first look-up.
     owners: &'s [Entity],
+    group_arrays: Option<&'s A::Raw>,
 }
 
 impl<'s, Q: Fetch, A: SlotArrays> Iterator for SlotRows<'s, Q, A> {
@@ -121,11 +123,13 @@ impl<'s, Q: Fetch, A: SlotArrays> Iterator for SlotRows<'s, Q, A> {
         let (item, entity) = (self.rows.next()?, self.entities.next()?);
         if self.owners.get(self.next.index) != Some(entity) {
             let Some(found) = self.slots.get(*entity) else { return Some((item, None)) };
-            (self.next, self.owners) = (found, self.slots.owners(found.group));
+            self.next = found;
+            self.owners = self.slots.owners(found.group);
+            self.group_arrays = self.arrays.get(found.group);
         }
-        let slot = SlotMut { id: self.next, arrays: &self.arrays[self.next.group] };
+        let slot = self.group_arrays.map(|arrays| SlotMut { id: self.next, arrays });
         self.next.index += 1;
-        Some((item, Some(slot)))
+        Some((item, slot))
     }
 }
 

@@ -41,23 +41,28 @@ impl Corpses {
 
     pub fn fill(&mut self, batches: &mut Batches, tick: u64, rate: f32, gravity: f32) {
         self.remove(|died| (tick - died) as f32 >= LIFESPAN * rate);
-        batches.fill::<&Corpse>(&mut self.world.query_local(), |_, corpse, before| {
-            let ticks = (tick - corpse.tick) as u32;
-            let seconds = ticks as f32 / rate;
-            let start = corpse.die.map_or(0.0, |_| LIFESPAN - DISSOLVING);
-            let gone = (seconds - start) / DISSOLVING;
-            let (mut now, place) = (corpse.last, corpse.last.pose.position());
-            let height = (place.z - 0.5 * gravity * seconds * seconds).max(corpse.floor);
-            now.pose = now.pose.moved_to(place.with_z(height));
-            let last = before.unwrap_or(&corpse.last).animation;
-            let still = || last.then(last.frames()[0]);
-            now.animation = corpse.die.map_or_else(still, |it| it.play(Some(last), it.once(ticks)));
-            // Any dissolve above 0 tells a shader that the unit is dead.
-            let dissolve = ((gone * f32::from(Marks::MOST)) as u16).max(1);
-            now.marks = Marks::new(now.marks.team(), dissolve, Flags::NONE);
-            (now.status, now.health) = (Status::default(), 0.0);
-            (gone < 1.0).then_some((corpse.batch, now))
-        });
+        batches.fill::<&Corpse>(
+            &mut self.world.query_local(),
+            #[inline(always)]
+            |_, corpse, before| {
+                let ticks = (tick - corpse.tick) as u32;
+                let seconds = ticks as f32 / rate;
+                let start = corpse.die.map_or(0.0, |_| LIFESPAN - DISSOLVING);
+                let gone = (seconds - start) / DISSOLVING;
+                let (mut now, place) = (corpse.last, corpse.last.pose.position());
+                let height = (place.z - 0.5 * gravity * seconds * seconds).max(corpse.floor);
+                now.pose = now.pose.moved_to(place.with_z(height));
+                let last = before.unwrap_or(&corpse.last).animation;
+                let still = || last.then(last.frames()[0]);
+                now.animation =
+                    corpse.die.map_or_else(still, |it| it.play(Some(last), it.once(ticks)));
+                // Any dissolve above 0 tells a shader that the unit is dead.
+                let dissolve = ((gone * f32::from(Marks::MOST)) as u16).max(1);
+                now.marks = Marks::new(now.marks.team(), dissolve, Flags::NONE);
+                (now.status, now.health) = (Status::default(), 0.0);
+                (gone < 1.0).then_some((corpse.batch, now))
+            },
+        );
     }
 
     fn remove(&mut self, is_over: impl Fn(u64) -> bool) {

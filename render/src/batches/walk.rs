@@ -27,8 +27,8 @@ pub(super) fn fill<Q: Fetch, M>(
     );
     let mut output = Output::default();
     query.par_slot_groups(slots, arrays, &mut output, |rows, (unassigned, runs)| {
-        // By batch: the run that is being extended.
-        let mut open = vec![Run::default(); last.len()];
+        // By batch: its last frame, and the run that is being extended.
+        let mut open = Vec::from_iter(last.iter().map(|&layer| (layer, Run::default())));
         for ((entity, item), slot) in rows {
             let Some(slot) = slot else {
                 unassigned
@@ -36,7 +36,8 @@ pub(super) fn fill<Q: Fetch, M>(
                 continue;
             };
             let SlotId { group, index } = slot.id();
-            let before = last[group].get(index);
+            let (layer, run) = &mut open[group];
+            let before = layer.get(index);
             let Some((batch, now)) = describe(entity, item, Some(&before)) else { continue };
             if batch.index() != group {
                 unassigned.push((entity, batch, now));
@@ -50,12 +51,12 @@ pub(super) fn fill<Q: Fetch, M>(
             write(marks, now.marks);
             write(health, now.health);
             write(scale, now.scale);
-            let run = &mut open[group];
             if run.slots.end != index {
                 runs.push((batch, std::mem::replace(run, Run::at(index))));
             }
             run.extend(now.pose.position().distance_squared(before.pose.position()));
         }
+        let open = open.into_iter().map(|(_, run)| run);
         runs.extend((0..).map(BatchId).zip(open).filter(|(_, run)| !run.slots.is_empty()));
     });
     output
