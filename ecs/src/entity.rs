@@ -1,11 +1,12 @@
 //! The id of an entity.
+#![expect(unsafe_code, reason = "marks the id as plain data")]
 
 use std::fmt;
 
 use bytemuck::{Pod, Zeroable};
 
 /// An index and a generation. Once its entity is despawned, an id never names another.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[repr(C)]
 pub struct Entity {
     /// The top bit marks a local entity.
@@ -13,6 +14,11 @@ pub struct Entity {
     /// Starts at 1, so that all zeroes is [`Entity::NONE`].
     generation: u32,
 }
+
+// SAFETY: it is two `u32`s with no padding, and any two are an id, if only a dead one.
+unsafe impl Zeroable for Entity {}
+// SAFETY: as for `Zeroable`.
+unsafe impl Pod for Entity {}
 
 impl Entity {
     /// An id that is never alive, for plain data that may refer to nothing.

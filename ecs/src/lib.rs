@@ -68,6 +68,7 @@ pub use slots::{SlotArrays, SlotGroups, SlotId, SlotMut, SlotRows, Slots};
 pub use store::Batch;
 pub use subsystem::{ProcessorId, Subsystem, View};
 pub use template::{Builder, Template, Trait};
+#[cfg(feature = "derive")]
 pub use throng_derive::{Encode, Fragment, Plain, Resource, Tag};
 pub use world::{Children, Disabled, FlagMut, Mark, Observer, Parent, Side, SideMut, World};
 

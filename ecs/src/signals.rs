@@ -1,6 +1,6 @@
 //! Wakes entities by name, now or later.
 
-use crate::{Encode, Entity, Resource};
+use crate::Entity;
 
 /// A resource that holds signals until they are due and taken.
 ///
@@ -20,15 +20,20 @@ use crate::{Encode, Entity, Resource};
 /// world.query::<&mut bool>().only(&woken).iter().for_each(|exploded| *exploded = true);
 /// assert!(*world.get::<bool>(bombs[1]).unwrap());
 /// ```
-#[derive(Clone, Debug, Default, PartialEq, Eq, Encode, Resource)]
-#[channel(sim, name = "ecs::Signals")]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "derive",
+    derive(crate::Encode, crate::Resource),
+    channel(sim, name = "ecs::Signals")
+)]
 pub struct Signals {
     now: u64,
     /// By name, and then by when they are due.
     waiting: Vec<Raised>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Encode)]
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "derive", derive(crate::Encode))]
 struct Raised {
     name: String,
     due: u64,

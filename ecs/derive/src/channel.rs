@@ -53,13 +53,14 @@ pub fn resource(input: &DeriveInput) -> Expansion {
     Ok(attribute.declare(input, if is_saved { "encoded" } else { "resource" }))
 }
 
-struct Attribute {
-    channel: &'static str,
-    name: String,
+/// What `#[channel(...)]` says.
+pub struct Attribute {
+    pub channel: &'static str,
+    pub name: String,
 }
 
 impl Attribute {
-    fn parse(input: &DeriveInput, channels: &[&'static str]) -> syn::Result<Self> {
+    pub fn parse(input: &DeriveInput, channels: &[&'static str]) -> syn::Result<Self> {
         let advice = format!("write `#[channel(...)]` with one of: {}", channels.join(", "));
         let (mut channel, mut name) = (None, input.ident.to_string());
         for attribute in input.attrs.iter().filter(|each| each.path().is_ident("channel")) {

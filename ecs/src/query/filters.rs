@@ -7,7 +7,7 @@ use super::plan::Address;
 use super::{Fetch, Query, RawQuery, check_term};
 use crate::fragment::FragmentId;
 use crate::store::{Block, Place, Store, bit_of};
-use crate::{Bundle, Disabled, Entity, Fragment, Mark};
+use crate::{Bundle, Disabled, Entity, Mark};
 
 /// Which rows a query saw at one moment; see [`Query::as_of`].
 #[derive(Clone, Debug, Default)]
@@ -17,8 +17,8 @@ pub struct Census {
 }
 
 /// A constant fragment for entities that are updated only once in a number of ticks; see [`Query::due`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Fragment)]
-#[channel(sim, name = "ecs::TickPeriod")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "derive", derive(crate::Fragment), channel(sim, name = "ecs::TickPeriod"))]
 pub struct TickPeriod(pub u32);
 
 /// Filters.

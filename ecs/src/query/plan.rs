@@ -6,7 +6,7 @@ use std::slice;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
-use parking_lot::RwLock;
+use std::sync::RwLock;
 
 use super::spans::Span;
 use crate::fragment::{FragmentId, Fragments};
@@ -122,7 +122,7 @@ impl Plan {
     /// The plan for a query type, made again only if there are new archetypes.
     #[inline]
     pub fn of(query: TypeId, list: ListTerms, store: &Store, fragments: &Fragments) -> Arc<Self> {
-        if let Some(plan) = store.plans.0.read().get(&query)
+        if let Some(plan) = store.plans.0.read().unwrap().get(&query)
             && plan.archetypes == store.archetypes.iteration_order().len()
         {
             return Arc::clone(plan);
@@ -163,7 +163,7 @@ impl Plan {
         let order = store.archetypes.iteration_order();
         let matches = order.iter().filter_map(matching).collect();
         let plan = Arc::new(Self { terms, matches, archetypes: order.len() });
-        store.plans.0.write().insert(query, Arc::clone(&plan));
+        store.plans.0.write().unwrap().insert(query, Arc::clone(&plan));
         plan
     }
 }

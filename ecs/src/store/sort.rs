@@ -53,14 +53,14 @@ impl Store {
             });
             permute(entities.collect(), size_of::<Entity>(), origins, copy);
 
-            let relocate = || {
+            let mut relocate = || {
                 for &block in numbers {
                     let rows = blocks[block].entities.iter().enumerate();
                     rows.for_each(|(row, &entity)| ids.relocate(entity, Location { block, row }));
                 }
             };
             // One column at a time, so that little memory is held twice.
-            let move_values = || {
+            let mut move_values = || {
                 for at in 0..archetype.columns {
                     let size = blocks[numbers[0]].columns[at].size();
                     // SAFETY: each block comes up once, `relocate` reads no column, and `origins`
@@ -72,7 +72,8 @@ impl Store {
                     permute(slices.collect(), size, origins, copy);
                 }
             };
-            rayon::join(relocate, move_values);
+            let tasks: [&mut (dyn FnMut() + Send); 2] = [&mut relocate, &mut move_values];
+            for_each_task(tasks, |task| task());
         }
     }
 }

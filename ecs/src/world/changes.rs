@@ -5,12 +5,12 @@
 
 use super::{Trigger, World};
 use crate::unwind::visit_all;
-use crate::{AccessError, Batch, Bundle, Entity, Map, Tag};
+use crate::{AccessError, Batch, Bundle, Entity, Map};
 
 /// The tag of an entity that queries pass over, unless they name it or ask for
 /// [`including_disabled`](crate::Query::including_disabled).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Tag)]
-#[channel(sim, name = "ecs::Disabled")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "derive", derive(crate::Tag), channel(sim, name = "ecs::Disabled"))]
 pub struct Disabled;
 
 /// Structural changes.

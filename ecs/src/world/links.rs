@@ -4,11 +4,11 @@ use super::{Trigger, World};
 use crate::fragment::Fragments;
 use crate::store::Store;
 use crate::unwind::finally;
-use crate::{AccessError, Entity, Fragment, Map};
+use crate::{AccessError, Entity, Map};
 
 /// The fragment of an entity that has a parent. Change it with [`World::set_parent`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Fragment)]
-#[channel(sim, name = "ecs::Parent")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "derive", derive(crate::Fragment), channel(sim, name = "ecs::Parent"))]
 pub struct Parent(Entity);
 
 impl Parent {
@@ -19,8 +19,8 @@ impl Parent {
 }
 
 /// The fragment of an entity that has, or once had, children.
-#[derive(Debug, PartialEq, Eq, Fragment)]
-#[channel(sim, name = "ecs::Children")]
+#[derive(Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "derive", derive(crate::Fragment), channel(sim, name = "ecs::Children"))]
 pub struct Children(Vec<Entity>);
 
 impl Children {
@@ -31,8 +31,11 @@ impl Children {
 }
 
 /// The local children of a simulation entity, which must leave no trace in its state.
-#[derive(Fragment)]
-#[channel(local, name = "ecs::LocalChildren")]
+#[cfg_attr(
+    feature = "derive",
+    derive(crate::Fragment),
+    channel(local, name = "ecs::LocalChildren")
+)]
 struct LocalChildren(Vec<Entity>);
 
 /// Links.

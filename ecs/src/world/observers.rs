@@ -2,8 +2,7 @@
 
 use std::any::type_name;
 use std::fmt;
-
-use parking_lot::Mutex;
+use std::sync::{Mutex, PoisonError};
 
 use super::World;
 use crate::channel::Scope;
@@ -116,7 +115,11 @@ impl World {
             if !batch.is_empty() {
                 self.in_scope(scope, |world| {
                     let recorded = &world.observers.recorded[usize::from(scope == Scope::Local)];
-                    world.observers.all[at].3.lock()(world, &batch, &mut recorded.lock());
+                    world.observers.all[at].3.lock().unwrap_or_else(PoisonError::into_inner)(
+                        world,
+                        &batch,
+                        &mut recorded.lock().unwrap_or_else(PoisonError::into_inner),
+                    );
                 });
             }
         }
@@ -148,11 +151,13 @@ impl World {
     /// What the observers of this scope have recorded. Outside the local scope, what local ones
     /// recorded is applied first, as it cannot disturb the simulation.
     pub(crate) fn take_reactions(&mut self) -> Commands {
-        let mut local = std::mem::take(self.observers.recorded[1].get_mut());
+        let mut local = std::mem::take(
+            self.observers.recorded[1].get_mut().unwrap_or_else(PoisonError::into_inner),
+        );
         if self.scope == Scope::Local {
             return local;
         }
         self.in_scope(Scope::Local, |world| local.apply(world));
-        std::mem::take(self.observers.recorded[0].get_mut())
+        std::mem::take(self.observers.recorded[0].get_mut().unwrap_or_else(PoisonError::into_inner))
     }
 }

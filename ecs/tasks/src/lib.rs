@@ -9,6 +9,7 @@ mod float_mode;
 use std::sync::Mutex;
 
 pub use float_mode::FloatMode;
+#[cfg(feature = "rayon")]
 use rayon::prelude::*;
 
 /// Makes each item a task of its own on the current pool. All that is chained to the result runs in the
@@ -23,6 +24,7 @@ use rayon::prelude::*;
 /// let halves: Vec<f32> = throng_tasks::par_tasks(&[1.0, 3.0]).map(|x| x / 2.0).collect();
 /// assert_eq!(halves, [0.5, 1.5]);
 /// ```
+#[cfg(feature = "rayon")]
 pub fn par_tasks<I>(tasks: I) -> impl IndexedParallelIterator<Item = I::Item>
 where
     I: IntoParallelIterator<Iter: IndexedParallelIterator>,
@@ -53,5 +55,10 @@ pub fn for_each_task<T: Send>(tasks: impl IntoIterator<Item = T>, run: impl Fn(T
 }
 
 fn for_each_index(count: usize, run: &(dyn Fn(usize) + Sync)) {
-    par_tasks(0..count).for_each(run);
+    #[cfg(feature = "rayon")]
+    if count > 1 {
+        return par_tasks(0..count).for_each(run);
+    }
+    let _mode = FloatMode::standard();
+    (0..count).for_each(run);
 }
