@@ -17,6 +17,10 @@ pub enum AccessError {
     Repeated(Entity),
     /// The second entity is the first or its descendant, or is local when the first is not.
     BadParent(Entity, Entity),
+    /// The first id cannot be spawned, because the second, which is alive, has its index.
+    IndexInUse(Entity, Entity),
+    /// The id is past the limits of [`World::spawn_at`](crate::World::spawn_at).
+    IdOutOfRange(Entity),
 }
 
 /// The world has no well-defined simulation state.
@@ -25,8 +29,12 @@ pub enum AccessError {
 pub enum StateError {
     /// The world holds the named type, which declares no channel.
     NoChannel(String),
-    /// Two fragments, or two resources, have this stable name.`")]
+    /// Two fragments, or two resources, have this stable name.
     SameName(String),
+    /// The world has changed since this id was reserved, and the id has not been spawned.
+    Reserved(Entity),
+    /// A value of the named type has lists, maps or boxes nested more than 256 deep.
+    TooDeep(String),
 }
 
 /// An operation by name was refused, and nothing changed.
@@ -47,6 +55,8 @@ pub enum ReflectError {
     WrongType(String, Scalar, Scalar),
     /// The named fragment cannot be defined, for this reason.
     BadDefinition(String, &'static str),
+    /// The named fragment or field cannot be reached or made by name, for this reason.
+    Unsupported(String, &'static str),
 }
 
 impl Display for AccessError {
@@ -58,6 +68,14 @@ impl Display for AccessError {
             Self::BadParent(child, parent) => {
                 write!(out, "entity {child:?} cannot be a child of {parent:?}")
             }
+            Self::IndexInUse(entity, holder) => {
+                write!(out, "entity {entity:?} cannot be spawned: {holder:?} has its index")
+            }
+            Self::IdOutOfRange(entity) => write!(
+                out,
+                "entity {entity:?} cannot be spawned: a generation is from 1 to 2^32 - 2^28, \
+                 and a new index is less than 2^24 plus the number of living entities"
+            ),
         }
     }
 }
@@ -73,6 +91,15 @@ impl Display for StateError {
                 out,
                 "two types are named `{name}`: rename one with `#[channel(.., name = \"..\")]`"
             ),
+            Self::TooDeep(name) => {
+                write!(out, "`{name}` is nested more than 256 deep: keep a long chain in a `Vec`")
+            }
+            Self::Reserved(entity) => {
+                write!(
+                    out,
+                    "entity {entity:?} is only reserved: call `World::spawn_reserved` first"
+                )
+            }
         }
     }
 }
@@ -91,6 +118,7 @@ impl Display for ReflectError {
                 write!(out, "`{name}` is {}, not {}", own.name(), given.name())
             }
             Self::BadDefinition(name, reason) => write!(out, "cannot define `{name}`: {reason}"),
+            Self::Unsupported(name, reason) => write!(out, "`{name}` {reason}"),
         }
     }
 }

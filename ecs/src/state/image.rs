@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::{ColumnView, ContentId, Form, Place, State};
+use super::{ColumnView, ContentId, EncodedField, Form, Place, State};
 use crate::declaration::Codec;
 use crate::store::Ids;
-use crate::{Channel, Entity, Scalar, Schema, StateError, World};
+use crate::{Channel, Entity, Schema, StateError, World};
 
 /// [`ImageData`] that is known to be consistent, as it came from a world or was validated.
 #[derive(Clone, Debug)]
@@ -109,23 +109,6 @@ pub struct ResourceImage {
     pub(super) content: Option<(ContentId, Codec)>,
 }
 
-/// The encoding of one field of a resource.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct EncodedField {
-    pub name: String,
-    /// Its type, if it is one number or id.
-    pub scalar: Option<Scalar>,
-    pub bytes: Vec<u8>,
-}
-
-impl EncodedField {
-    /// Whether the field of this name is in the hash. A field that is marked `#[unhashed]` has a `~` before its name,
-    /// so a reader of a file needs none of the game's types to tell.
-    pub fn is_hashed(name: &str) -> bool {
-        !name.starts_with('~')
-    }
-}
-
 impl ResourceImage {
     pub fn new(name: String, channel: Channel, fields: Vec<EncodedField>) -> Self {
         Self { name, channel, fields, content: None }
@@ -156,6 +139,11 @@ impl Default for Image {
 }
 
 impl Image {
+    /// The image of data that has been validated, with the ids that validation rebuilt.
+    pub(super) fn new(data: ImageData, ids: Ids) -> Self {
+        Self { data, ids }
+    }
+
     pub fn data(&self) -> &ImageData {
         &self.data
     }
@@ -163,6 +151,9 @@ impl Image {
     /// Copies a world's state over this one, in the same memory.
     pub fn capture(&mut self, world: &World) -> Result<(), StateError> {
         let state = State::new(world, true)?;
+        if let Some(entity) = state.store.ids.first_claimed() {
+            return Err(StateError::Reserved(entity));
+        }
         // If a resource's `encode` panics, this image is left empty and not half written.
         let Self { mut data, mut ids } = std::mem::take(self);
         ids.copy_from(&state.store.ids);

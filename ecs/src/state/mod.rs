@@ -2,6 +2,7 @@
 //!
 //! This is not part of the public API: Throng's other crates depend on this one's exact version.
 
+mod field;
 mod image;
 mod restore;
 mod validate;
@@ -10,9 +11,9 @@ mod view;
 use std::any::TypeId;
 use std::sync::Arc;
 
+pub use field::EncodedField;
 pub use image::{
-    Archetype, ChunkImage, EncodedField, Flag, Image, ImageData, MemberImage, ResourceImage,
-    ValueList,
+    Archetype, ChunkImage, Flag, Image, ImageData, MemberImage, ResourceImage, ValueList,
 };
 pub use restore::{ExpectedResource, expected_resource};
 pub use view::{ChunkView, ColumnView, ContentId, ResourceView, State};

@@ -1,6 +1,21 @@
 //! Hands out entity ids and knows where each living entity's row is.
+//!
+//! # Invariants
+//!
+//! Each index in `records` is in exactly one of four states:
+//!
+//! - *living*: its record has its generation and its row;
+//! - *free*: its next id is in `free`, and its record has that position;
+//! - *claimed*: its next id was reserved, and waits in `claimed` to be spawned;
+//! - *retired*: its generations are used up.
+//!
+//! A reservation has only `&Ids`, so it just counts how many of the next ids are promised. Whatever changes the free
+//! list first moves those ids to `claimed`. The module `chosen` has that code.
+
+mod chosen;
 
 use std::ops::Range;
+use std::sync::atomic::AtomicUsize;
 
 use crate::Entity;
 
@@ -14,11 +29,12 @@ pub(crate) struct Location {
 struct Record {
     /// 0 while the index is free.
     generation: u32,
-    /// The block number in the high bits, and the row in the low `row_bits` bits.
+    /// The block number in the high bits, and the row in the low `row_bits` bits. For a free index, its
+    /// position in the free list.
     place: u32,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Ids {
     local: bool,
     row_bits: u32,
@@ -28,6 +44,20 @@ pub(crate) struct Ids {
     free: Vec<Entity>,
     /// Indices whose generations are used up.
     retired: usize,
+    /// How many of the next ids have been reserved.
+    reserved: AtomicUsize,
+    /// Reserved ids that have left the free list, in the order of their reservation.
+    claimed: Vec<Entity>,
+    /// How many parallel walks or groups of processors are running.
+    parallel_sections: AtomicUsize,
+}
+
+impl Clone for Ids {
+    fn clone(&self) -> Self {
+        let mut clone = Self::default();
+        clone.copy_from(self);
+        clone
+    }
 }
 
 impl Ids {
@@ -43,7 +73,7 @@ impl Ids {
         free: &[Entity],
         blocks: impl Iterator<Item = &'a [Entity]> + Clone,
     ) -> Result<Self, String> {
-        /// To retire an index takes 2³² despawns, so a larger count than this is false.
+        /// To retire an index takes at least 2²⁸ despawns, so a larger count than this is false.
         const MAX_RETIRED: usize = 4096;
         let mut ids = Self::new(false, chunk_rows);
         let listed = free.len() + blocks.clone().map(<[Entity]>::len).sum::<usize>();
@@ -69,8 +99,7 @@ impl Ids {
                 _ => return Err(format!("the id {entity:?} is out of range")),
             }
         }
-        free.iter().for_each(|entity| ids.records[entity.index() as usize].generation = 0);
-        ids.free = free.to_vec();
+        free.iter().for_each(|&entity| ids.push_free(entity));
         Ok(ids)
     }
 
@@ -80,6 +109,8 @@ impl Ids {
         self.records.extend_from_slice(&other.records);
         self.free.clone_from(&other.free);
         (self.local, self.row_bits, self.retired) = (other.local, other.row_bits, other.retired);
+        self.claimed.clear();
+        *self.reserved.get_mut() = 0;
     }
 
     #[inline]
@@ -88,7 +119,7 @@ impl Ids {
     }
 
     pub fn living(&self) -> usize {
-        self.records.len() - self.free.len() - self.retired
+        self.records.len() - self.free.len() - self.claimed.len() - self.retired
     }
 
     /// How many indices have ever been handed out.
@@ -122,6 +153,7 @@ impl Ids {
 
     #[inline(always)]
     pub fn allocate(&mut self, location: Location) -> Entity {
+        self.claim_reserved();
         let place = self.pack(location);
         if let Some(entity) = self.free.pop() {
             self.records[entity.index() as usize] =
@@ -142,6 +174,7 @@ impl Ids {
         entities: &mut Vec<Entity>,
         batch: &mut Batch,
     ) {
+        self.claim_reserved();
         let reused = count.min(self.free.len());
         for _ in 0..reused {
             entities.push(self.allocate(Location { block, row: entities.len() }));
@@ -158,11 +191,21 @@ impl Ids {
     /// Frees a living entity's index. An index whose generations are used up is never reused.
     #[inline]
     pub fn release(&mut self, entity: Entity) {
-        self.records[entity.index() as usize].generation = 0;
+        self.claim_reserved();
         match entity.successor() {
-            Some(next) => self.free.push(next),
-            None => self.retired += 1,
+            Some(next) => self.push_free(next),
+            None => {
+                self.records[entity.index() as usize].generation = 0;
+                self.retired += 1;
+            }
         }
+    }
+
+    #[inline]
+    fn push_free(&mut self, next: Entity) {
+        let place = self.free.len() as u32;
+        self.records[next.index() as usize] = Record { generation: 0, place };
+        self.free.push(next);
     }
 
     #[inline]

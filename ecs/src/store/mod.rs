@@ -41,6 +41,7 @@ mod side;
 mod sort;
 mod spawn;
 mod values;
+mod versions;
 
 use std::any::type_name;
 use std::sync::atomic::AtomicU64;
@@ -62,6 +63,7 @@ use sort::Sorter;
 use spawn::BundleLayouts;
 pub(crate) use spawn::Source;
 pub(crate) use values::Values;
+pub(crate) use versions::SharedVersions;
 
 use crate::fragment::{FragmentId, Fragments};
 use crate::query::Plans;

@@ -5,6 +5,7 @@ mod bulk;
 mod changes;
 mod flags;
 mod groups;
+mod ids;
 mod links;
 mod observers;
 mod reflect;
