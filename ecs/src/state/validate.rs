@@ -42,7 +42,7 @@ impl Image {
         check_flags_and_sides(&data, &ids)?;
         let resources = data.resources.iter().map(|it| &it.name);
         require!(is_rising(resources), "its resources are out of order");
-        Ok(Self { data, ids })
+        Ok(Self::new(data, ids))
     }
 }
 
