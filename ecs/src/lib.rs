@@ -32,6 +32,8 @@ mod declaration;
 mod encode;
 mod entity;
 mod error;
+#[cfg(feature = "derive")]
+mod events;
 mod fragment;
 mod map;
 mod plain;
@@ -56,6 +58,8 @@ pub use commands::{Commands, Pending, Target};
 pub use encode::Encode;
 pub use entity::Entity;
 pub use error::{AccessError, ReflectError, StateError};
+#[cfg(feature = "derive")]
+pub use events::{Event, Events};
 pub use plain::Plain;
 pub use processor::{Probe, Processor};
 pub use query::{
@@ -69,7 +73,7 @@ pub use store::Batch;
 pub use subsystem::{ProcessorId, Subsystem, View};
 pub use template::{Builder, Template, Trait};
 #[cfg(feature = "derive")]
-pub use throng_derive::{Encode, Fragment, Plain, Resource, Tag};
+pub use throng_derive::{Encode, Event, Fragment, Plain, Resource, Tag};
 pub use world::{Children, Disabled, FlagMut, Mark, Observer, Parent, Side, SideMut, World};
 
 use map::{Map, TypeMap};
@@ -82,5 +86,7 @@ pub mod __derive {
 
     pub use crate::declaration::Declaration;
     pub use crate::encode::FieldCodec;
+    #[cfg(feature = "derive")]
+    pub use crate::events::EventType;
     pub use crate::plain::{Buffer, describe_member, plain_size};
 }

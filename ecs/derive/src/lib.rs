@@ -2,6 +2,7 @@
 
 mod channel;
 mod encode;
+mod event;
 mod plain;
 
 use proc_macro::TokenStream;
@@ -29,6 +30,14 @@ pub fn derive_tag(input: TokenStream) -> TokenStream {
 #[proc_macro_derive(Resource, attributes(channel))]
 pub fn derive_resource(input: TokenStream) -> TokenStream {
     expand(input, channel::resource)
+}
+
+/// Lets a type be sent through an `Events` queue, and declares the queue's channel: `sim` or `local`.
+///
+/// A `sim` event must also implement `Encode`. A world that is never hashed or saved needs no `#[channel(...)]`.
+#[proc_macro_derive(Event, attributes(channel))]
+pub fn derive_event(input: TokenStream) -> TokenStream {
+    expand(input, event::implement)
 }
 
 /// Implements `Plain` for a struct of plain fields with no padding.
