@@ -1,13 +1,14 @@
-//! Runs ticks.
+//! The runner, and what goes in and out of it between ticks.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use throng_ecs::{Probe, Resource, Signals, StateError, World};
 use throng_state::{Digest, Hasher, Snapshot, SnapshotError, StateHash};
 
 use crate::orders::SealedOrder;
-use crate::{FloatMode, LateOrder, Order, Orders, Pacer, Player, Schedule, Stage, Time};
+use crate::rollback::Ring;
+use crate::subscription::{Message, Subscriptions};
+use crate::{LateOrder, Order, Orders, Pacer, Player, Schedule, Stage, Time};
 
 /// The resource that tells the processors of [`Stage::Network`] the hash of the tick just ended.
 #[derive(Clone, Copy, Debug, Resource)]
@@ -21,21 +22,32 @@ impl TickHash {
     }
 }
 
+/// What a step returns in place of a hash, on a runner made by [`Runner::without_hash`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct NoHash;
+
 /// A world and the schedule that advances it.
 ///
 /// Parallel work runs on the current rayon pool, so call it inside `ThreadPool::install` to choose
-/// the threads. A tick runs in the [standard floating-point mode](FloatMode::standard), and leaves each
-/// thread in its own. Besides the processors, a [`Probe`] hears of `"flush"` and `"hash"`.
+/// the threads. A tick runs in the [standard floating-point mode](crate::FloatMode::standard), and leaves each
+/// thread in its own. Besides the processors, a [`Probe`] hears of `"flush"`, `"hash"` and, for
+/// [rollback](Self::set_rollback_depth), `"capture"`.
+///
+/// `H` is what a step returns: the tick's hash, or [`NoHash`].
 #[derive(Debug)]
-pub struct Runner {
+pub struct Runner<H = StateHash> {
     pub(crate) world: World,
     pub(crate) schedule: Schedule,
     pacer: Pacer,
     /// The orders for future ticks, by tick. They are input and not state, as peers receive them at different times.
-    inbox: BTreeMap<u64, Vec<SealedOrder>>,
+    pub(crate) inbox: BTreeMap<u64, Vec<SealedOrder>>,
     hasher: Hasher,
-    next_stage: Stage,
+    /// Gives a tick that has ended its `H`.
+    pub(crate) tick_result: fn(&mut Self, &mut dyn Probe) -> Result<H, StateError>,
+    pub(crate) next_stage: Stage,
     pub(crate) skipped_commands: u64,
+    pub(crate) ring: Ring,
+    pub(crate) subscriptions: Subscriptions,
 }
 
 impl Runner {
@@ -47,7 +59,45 @@ impl Runner {
     ///
     /// # Panics
     /// If `rate`, the ticks in a second, is 0.
-    pub fn new(mut world: World, rate: u32) -> Self {
+    pub fn new(world: World, rate: u32) -> Self {
+        Self::with_tick_result(world, rate, Self::publish_hash)
+    }
+
+    fn publish_hash(&mut self, probe: &mut dyn Probe) -> Result<StateHash, StateError> {
+        probe.begin("hash");
+        let hash = self.hash();
+        probe.end("hash");
+        hash.inspect(|&hash| self.world.insert_resource(TickHash(hash)))
+    }
+}
+
+impl Runner<NoHash> {
+    /// A runner as from [`new`](Runner::new), but its ticks take no hash, so no type needs a channel.
+    ///
+    /// It has no [`TickHash`]. Replays and the sync test compare hashes, so they do not take it. If its types do have
+    /// channels, [`hash`](Self::hash), snapshots and rollback all work.
+    ///
+    /// ```
+    /// use throng_ecs::World;
+    /// use throng_sim::Runner;
+    ///
+    /// let mut runner = Runner::without_hash(World::new(), 60);
+    /// runner.world_mut().spawn((std::collections::HashSet::<u32>::new(),));
+    /// runner.step(&mut ())?;
+    /// assert_eq!(runner.tick(), 1);
+    /// # Ok::<(), throng_ecs::StateError>(())
+    /// ```
+    pub fn without_hash(world: World, rate: u32) -> Self {
+        Self::with_tick_result(world, rate, |_, _| Ok(NoHash))
+    }
+}
+
+impl<H> Runner<H> {
+    fn with_tick_result(
+        mut world: World,
+        rate: u32,
+        tick_result: fn(&mut Self, &mut dyn Probe) -> Result<H, StateError>,
+    ) -> Self {
         assert!(rate > 0, "the tick rate cannot be 0");
         world.insert_resource(Time { tick: 0, rate });
         world.insert_resource(Orders::default());
@@ -58,8 +108,11 @@ impl Runner {
             pacer: Pacer::new(rate),
             inbox: BTreeMap::new(),
             hasher: Hasher::new(),
+            tick_result,
             next_stage: Stage::Orders,
             skipped_commands: 0,
+            ring: Ring::default(),
+            subscriptions: Subscriptions::default(),
         }
     }
 
@@ -135,6 +188,12 @@ impl Runner {
         Ok(())
     }
 
+    /// Drops the orders of one player that wait for a tick, such as those that were predicted. Says how many.
+    pub fn withdraw(&mut self, tick: u64, player: Player) -> usize {
+        let orders = self.inbox.get_mut(&tick);
+        orders.map_or(0, |orders| orders.extract_if(.., |it| it.player == player).count())
+    }
+
     /// The sealed orders that wait for a tick, as they were submitted.
     pub fn waiting(&self, tick: u64) -> impl Iterator<Item = (Player, &[u8])> {
         self.inbox.get(&tick).into_iter().flatten().map(|it| (it.player, &it.sealed[..]))
@@ -161,97 +220,37 @@ impl Runner {
 
     /// Goes to the tick of a snapshot, and abandons any that is under way. Orders that wait for
     /// that tick or a later one stay; to replay ticks, submit theirs again.
+    ///
+    /// The runner forgets its past: no [rollback](Self::roll_back) reaches behind the snapshot, and no tick after it
+    /// counts as run again.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), SnapshotError> {
         let time = (snapshot.resource::<Time>())
-            .filter(|time| time.rate > 0 && time.tick <= Self::LAST_TICK)
+            .filter(|time| time.rate > 0 && time.tick <= Runner::LAST_TICK)
             .filter(|_| snapshot.resource::<Signals>().is_some())
             .ok_or_else(|| SnapshotError::Mismatch("it is not that of a runner".to_owned()))?;
         snapshot.restore(&mut self.world)?;
-        self.world.insert_resource(Orders::default());
-        self.world.remove_resource::<TickHash>();
-        self.schedule.subsystem.discard_commands();
+        self.abandon_tick();
         self.pacer.rate = time.rate;
         self.inbox.retain(|&tick, _| tick >= time.tick);
-        self.next_stage = Stage::Orders;
+        self.ring.clear();
+        self.subscriptions.tell(Message::Restored);
         Ok(())
     }
 
-    /// Runs the ticks that `elapsed` real time makes due, and says how many.
-    pub fn advance(&mut self, elapsed: Duration, probe: &mut dyn Probe) -> Result<u32, StateError> {
-        let due = self.pacer.advance(elapsed);
-        for _ in 0..due {
-            self.step(probe)?;
-        }
-        Ok(due)
-    }
-
-    /// Runs one tick, or the rest of the one under way, and returns its hash.
-    pub fn step(&mut self, probe: &mut dyn Probe) -> Result<StateHash, StateError> {
-        loop {
-            if let Some(hash) = self.step_stage(probe)? {
-                return Ok(hash);
-            }
-        }
-    }
-
-    /// Runs one stage, so that a tick can be spread over frames. Returns the tick's hash after its last stage.
-    pub fn step_stage(&mut self, probe: &mut dyn Probe) -> Result<Option<StateHash>, StateError> {
-        let _mode = FloatMode::standard();
-        let hash = self.begin_stage(probe)?;
-        self.schedule.run(self.next_stage, &mut self.world, probe);
-        self.end_stage(probe);
-        Ok(hash)
-    }
-
-    /// The work before a stage's processors.
-    pub(crate) fn begin_stage(
-        &mut self,
-        probe: &mut dyn Probe,
-    ) -> Result<Option<StateHash>, StateError> {
-        match self.next_stage {
-            Stage::Orders => {
-                let mut orders = self.inbox.remove(&self.tick()).unwrap_or_default();
-                orders.sort_by_key(|it| it.player);
-                *self.world.resource_mut() = Orders(orders);
-            }
-            Stage::Network => return self.publish_hash(probe).map(Some),
-            _ => {}
-        }
-        Ok(None)
-    }
-
-    /// The work after a stage's processors.
-    pub(crate) fn end_stage(&mut self, probe: &mut dyn Probe) {
-        if self.next_stage == Stage::PostSim {
-            self.close_tick(probe);
-        } else {
-            self.skipped_commands += self.schedule.subsystem.apply_spawns(&mut self.world) as u64;
-        }
-        self.next_stage = self.next_stage.next();
+    /// Drops what is left of the last tick, once the world has been restored.
+    pub(crate) fn abandon_tick(&mut self) {
+        self.world.insert_resource(Orders::default());
+        self.world.remove_resource::<TickHash>();
+        self.schedule.subsystem.discard_commands();
+        self.next_stage = Stage::Orders;
     }
 
     pub(crate) fn is_in_mid_tick(&self) -> bool {
         !matches!(self.next_stage, Stage::Orders | Stage::Network)
     }
-
-    fn close_tick(&mut self, probe: &mut dyn Probe) {
-        probe.begin("flush");
-        self.skipped_commands += self.schedule.subsystem.flush(&mut self.world) as u64;
-        *self.world.resource_mut() = Orders::default();
-        self.world.resource_mut::<Time>().tick += 1;
-        self.world.resource_mut::<Signals>().advance();
-        probe.end("flush");
-    }
-
-    fn publish_hash(&mut self, probe: &mut dyn Probe) -> Result<StateHash, StateError> {
-        probe.begin("hash");
-        let hash = self.hash();
-        probe.end("hash");
-        hash.inspect(|&hash| self.world.insert_resource(TickHash(hash)))
-    }
 }
 
-impl AsMut<Self> for Runner {
+impl<H> AsMut<Self> for Runner<H> {
     fn as_mut(&mut self) -> &mut Self {
         self
     }

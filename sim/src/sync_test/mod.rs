@@ -150,6 +150,10 @@ impl<'a, G: AsMut<Runner>> SyncTest<'a, G> {
         let lead = self.lead.as_mut();
         assert!(!self.has_failed, "a sync test cannot go on once it has failed");
         assert!(lead.next_stage() == Stage::Orders, "a sync test cannot take over in mid-tick");
+        assert!(
+            !lead.is_rerunning(),
+            "after a rollback, the lead must catch up before the test goes on"
+        );
         lead.capture(&mut self.snapshot)?;
         let start = Checkpoint::of(lead)?;
         work(self, &start).inspect_err(|_| self.has_failed = true)

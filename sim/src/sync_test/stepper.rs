@@ -8,7 +8,7 @@ use throng_ecs::state::Phase;
 use super::authors::{AppliedCommands, CommandAuthors};
 use super::{Desync, Symptom, SyncError};
 use crate::orders::SealedOrder;
-use crate::{Digest, FloatMode, Orders, Runner, Schedule, Stage};
+use crate::{Digest, FloatMode, Flush, Orders, Runner, Schedule, Stage};
 
 #[derive(Clone, Copy)]
 pub(super) enum Step {
@@ -21,11 +21,11 @@ pub(super) enum Step {
 impl Step {
     /// The steps of one tick.
     pub fn all(schedule: &Schedule) -> Vec<Self> {
-        let steps = |&stage: &Stage| {
+        let steps = |stage| {
             let runs = schedule.names(stage).map(move |name| Self::Run(stage, name));
             [Self::Begin(stage)].into_iter().chain(runs).chain([Self::End(stage)])
         };
-        Stage::ALL.iter().flat_map(steps).collect()
+        schedule.stages().flat_map(steps).collect()
     }
 }
 
@@ -109,14 +109,19 @@ impl<'r> Stepper<'r> {
                 runner.hash()?;
             }
             Step::End(stage) => {
-                self.authors.apply(Phase::Spawns, runner, &mut commands)?;
-                if stage == Stage::PostSim {
-                    self.authors.apply(Phase::Changes, runner, &mut commands)?;
-                    runner.end_stage(&mut ());
-                    return runner.hash().map(|_| commands);
+                let phases: &[Phase] = match runner.schedule.flush(stage) {
+                    Some(Flush::All) => &[Phase::Spawns, Phase::Changes],
+                    Some(Flush::Spawns) => &[Phase::Spawns],
+                    Some(Flush::Nothing) | None => &[],
+                };
+                for &phase in phases {
+                    self.authors.apply(phase, runner, &mut commands)?;
                 }
-                runner.end_stage(&mut ());
+                let has_delivered = runner.end_stage(&mut ());
                 self.authors.attribute(None, runner);
+                if has_delivered || phases.len() > 1 {
+                    runner.hash()?;
+                }
             }
         }
         Ok(commands)

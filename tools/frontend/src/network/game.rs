@@ -5,7 +5,7 @@ use std::path::Path;
 use throng_battle::{Battle, Health, Outcome, Position, RULES_VERSION, Scenario, Simd};
 use throng_ecs::Entity;
 use throng_net::{Digest, Fingerprint, Game, GameError, Order, StateHash};
-use throng_sim::{Player, Snapshot, Stage};
+use throng_sim::{Player, Snapshot};
 
 use crate::{BattlePlayback, CpuOnly, Failure, SetUp, Stopwatch, launch, note};
 
@@ -73,7 +73,7 @@ impl Game for NetworkBattle {
         let Some(schedule) = self.battle.as_ref().map(|it| it.runner().schedule()) else {
             return self.base.clone();
         };
-        let names = Stage::ALL.iter().flat_map(|&stage| schedule.names(stage));
+        let names = schedule.stages().flat_map(|stage| schedule.names(stage));
         let shared: Vec<&str> = names.filter(|name| schedule.is_local(name) == Ok(false)).collect();
         self.base.clone().with_content("list of processors", shared.join("\n").as_bytes())
     }

@@ -9,7 +9,7 @@ use super::{Entry, Focus, Page, link, text};
 type Times = [(&'static str, Duration)];
 
 pub fn all(schedule: &Schedule, times: &Times) -> Page {
-    Stage::ALL.iter().fold(Page::titled("One tick, in order"), |page, &stage| {
+    schedule.stages().fold(Page::titled("One tick, in order"), |page, stage| {
         let row =
             |name| [named(name)].into_iter().chain(time(times, name).map(milliseconds)).collect();
         page.with(&format!("{stage:?}"), schedule.names(stage).map(row))
@@ -17,8 +17,8 @@ pub fn all(schedule: &Schedule, times: &Times) -> Page {
 }
 
 pub fn one(schedule: &Schedule, times: &Times, name: &'static str) -> Option<Page> {
-    let in_stage = |&stage: &Stage| schedule.names(stage).map(move |name| (stage, name));
-    let order: Vec<_> = Stage::ALL.iter().flat_map(in_stage).collect();
+    let in_stage = |stage: Stage| schedule.names(stage).map(move |name| (stage, name));
+    let order: Vec<_> = schedule.stages().flat_map(in_stage).collect();
     let at = order.iter().position(|&(_, other)| other == name)?;
     let kind = if schedule.is_local(name).ok()? { "local: it only reads" } else { "simulation" };
     let neighbour = |at: Option<usize>| Some(named(order.get(at?)?.1));
