@@ -40,3 +40,7 @@ struct Physics;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/rendering.md")]
 struct Rendering;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/runner.md")]
+struct Runner;
