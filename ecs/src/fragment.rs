@@ -9,7 +9,7 @@ use atomic_refcell::AtomicRefCell;
 
 use crate::declaration::{Declaration, Role};
 use crate::store::Element;
-use crate::{Channel, Ref, RefMut, Schema, TypeMap};
+use crate::{Channel, Map, Ref, RefMut, Schema, TypeMap};
 
 /// A position in [`Fragments`]. Peers may give one type different ids.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -62,6 +62,8 @@ impl FragmentType {
 pub struct Fragments {
     types: Vec<FragmentType>,
     ids: TypeMap<FragmentId>,
+    /// The first type to be registered with each stable name.
+    by_name: Map<Cow<'static, str>, FragmentId>,
     /// Whether any entity can have a parent or children.
     pub(crate) has_links: bool,
 }
@@ -83,7 +85,7 @@ impl Fragments {
 
     /// The registered type with this stable name.
     pub(crate) fn named(&self, name: &str) -> Option<FragmentId> {
-        self.all().find(|&id| self[id].channel.is_some() && self[id].name == name)
+        self.by_name.get(name).copied()
     }
 
     #[inline]
@@ -152,8 +154,12 @@ impl Fragments {
     }
 
     fn push(&mut self, fragment: FragmentType) -> FragmentId {
+        let id = FragmentId(self.types.len() as u32);
+        if fragment.channel.is_some() {
+            self.by_name.entry(fragment.name.clone()).or_insert(id);
+        }
         self.types.push(fragment);
-        FragmentId(self.types.len() as u32 - 1)
+        id
     }
 }
 

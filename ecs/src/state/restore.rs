@@ -8,7 +8,7 @@ use super::{EncodedField, Form, Image, Place, ResourceImage, ValueList};
 use crate::declaration::{Declaration, Role};
 use crate::fragment::{FragmentId, Fragments};
 use crate::resource::AnyResource;
-use crate::store::{Bits, LoadedArchetype, Member, SideTable, Values};
+use crate::store::{LoadedArchetype, Member, SideTable, Values};
 use crate::{Channel, Encode, Ref, Scalar, Schema, World};
 
 /// What the program now expects of a resource.
@@ -124,11 +124,10 @@ impl Image {
             store.sides.0.extract_if(.., |table| !is_local(table.fragment)).collect();
         store.sides.0.extend(sides);
         for (_, bits) in store.flags.all.iter_mut().filter(|(id, _)| !is_local(*id)) {
-            bits.get_mut().0.clear();
+            bits.get_mut().words.clear();
         }
         for flag in &data.flags {
-            *store.flags.bits(ids[flag.schema]) =
-                Bits(flag.words.iter().copied().map(AtomicU64::new).collect());
+            store.flags.bits(ids[flag.schema]).words = flag.words.iter().copied().map(AtomicU64::new).collect();
         }
         (old_pools, old_sides, store.load(&self.ids, data.chunk_rows, loaded, fragments))
     }

@@ -53,7 +53,7 @@ impl Store {
         assert!(free.into_iter().all(is_free), "no free id is in use");
         for (_, bits) in &self.flags.all {
             let bits = bits.borrow();
-            let mut on = (0..64 * bits.0.len() as u32).filter(|&index| bits.get(index));
+            let mut on = (0..64 * bits.words.len() as u32).filter(|&index| bits.get(index));
             assert!(!on.any(is_free), "a dead entity has no flags");
         }
         for table in &self.sides.0 {

@@ -10,7 +10,11 @@ use crate::fragment::FragmentId;
 
 /// A set of entity indices. Words past the end are zero.
 #[derive(Debug, Default)]
-pub(crate) struct Bits(pub Vec<AtomicU64>);
+pub(crate) struct Bits {
+    pub words: Vec<AtomicU64>,
+    /// The store's clock when a bit was last set or cleared.
+    pub changed: u64,
+}
 
 /// The word and the bit of an index.
 #[inline]
@@ -22,35 +26,44 @@ impl Bits {
     #[inline]
     pub fn get(&self, index: u32) -> bool {
         let (word, bit) = bit_of(index);
-        self.0.get(word).is_some_and(|word| word.load(Relaxed) & bit != 0)
+        self.words.get(word).is_some_and(|word| word.load(Relaxed) & bit != 0)
     }
 
     /// Makes room for this many indices. It grows by at least a 64th, so that it seldom reallocates.
     #[inline]
     pub fn cover(&mut self, indices: usize) {
-        let (len, wanted) = (self.0.len(), indices.div_ceil(64));
+        let (len, wanted) = (self.words.len(), indices.div_ceil(64));
         if len < wanted {
-            if self.0.capacity() < wanted {
-                self.0.reserve_exact((wanted - len).max(len / 64));
+            if self.words.capacity() < wanted {
+                self.words.reserve_exact((wanted - len).max(len / 64));
             }
-            self.0.resize_with(wanted, AtomicU64::default);
+            self.words.resize_with(wanted, AtomicU64::default);
         }
     }
 
     /// An index that is past the end must be covered before it is turned on.
     #[inline]
-    pub fn set(&mut self, index: u32, on: bool) {
+    pub fn set(&mut self, index: u32, on: bool, now: u64) {
         let (word, bit) = bit_of(index);
-        if let Some(word) = self.0.get_mut(word).map(AtomicU64::get_mut) {
-            *word = if on { *word | bit } else { *word & !bit };
+        if let Some(word) = self.words.get_mut(word).map(AtomicU64::get_mut) {
+            let new = if on { *word | bit } else { *word & !bit };
+            if std::mem::replace(word, new) != new {
+                self.changed = now;
+            }
         }
+    }
+
+    pub fn shrink_to_fit(&mut self) {
+        let used = self.words().len();
+        self.words.truncate(used);
+        self.words.shrink_to_fit();
     }
 
     /// The words up to the last that has a bit set.
     pub fn words(&self) -> impl ExactSizeIterator<Item = u64> {
         let used =
-            self.0.iter().rposition(|word| word.load(Relaxed) != 0).map_or(0, |last| last + 1);
-        self.0[..used].iter().map(|word| word.load(Relaxed))
+            self.words.iter().rposition(|word| word.load(Relaxed) != 0).map_or(0, |last| last + 1);
+        self.words[..used].iter().map(|word| word.load(Relaxed))
     }
 }
 
@@ -76,8 +89,8 @@ impl Flags {
     }
 
     #[inline]
-    pub fn clear(&mut self, entity: Entity) {
-        self.all.iter_mut().for_each(|(_, bits)| bits.get_mut().set(entity.index(), false));
+    pub fn clear(&mut self, entity: Entity, now: u64) {
+        self.all.iter_mut().for_each(|(_, bits)| bits.get_mut().set(entity.index(), false, now));
     }
 
     #[cold]

@@ -94,7 +94,7 @@ impl Store {
         for (_, bits) in self.flags.all.iter_mut().filter(|(flag, _)| is_local(*flag)) {
             let gone =
                 (0..self.ids.indices()).filter(|&at| self.ids.generation(at) != ids.generation(at));
-            gone.for_each(|index| bits.get_mut().set(index as u32, false));
+            gone.for_each(|index| bits.get_mut().set(index as u32, false, 0));
         }
         let orphans = |table: &mut SideTable| {
             let gone: Vec<_> =

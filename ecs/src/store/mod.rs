@@ -85,6 +85,8 @@ pub(crate) struct Store {
     /// Stamps changes. It goes up each time that a mark is taken.
     pub clock: AtomicU64,
     pub chunk_rows: usize,
+    /// Names the content of each part, for snapshots and hashes.
+    pub versions: SharedVersions,
     unused_blocks: Vec<usize>,
     layouts: BundleLayouts,
     sorter: Sorter,
@@ -160,7 +162,7 @@ impl Store {
         self.archetypes.iter_mut().for_each(|archetype| archetype.blocks.shrink_to_fit());
         self.sides.0.iter_mut().for_each(SideTable::shrink_to_fit);
         for (_, bits) in &mut self.flags.all {
-            *bits.get_mut() = Bits(bits.get_mut().words().map(AtomicU64::new).collect());
+            bits.get_mut().shrink_to_fit();
         }
         self.ids.shrink_to_fit();
         self.sorter = Sorter::default();

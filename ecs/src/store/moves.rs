@@ -161,7 +161,7 @@ impl Store {
     #[inline]
     pub(super) fn forget(&mut self, entity: Entity) {
         self.ids.release(entity);
-        self.flags.clear(entity);
+        self.flags.clear(entity, *self.clock.get_mut());
     }
 
     /// `None` if `T` belongs in a side table.

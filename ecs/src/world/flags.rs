@@ -38,7 +38,7 @@ impl World {
         store.locate(entity)?;
         let bits = store.flags.bits(fragments.register::<F>());
         bits.cover(store.ids.indices());
-        bits.set(entity.index(), on);
+        bits.set(entity.index(), on, *store.clock.get_mut());
         Ok(())
     }
 
@@ -70,6 +70,7 @@ impl World {
         };
         let mut bits = RefMut::new(cell, name);
         bits.cover(ids.indices());
+        bits.changed = self.stores[0].clock.load(Relaxed);
         FlagMut { bits, ids }
     }
 
@@ -124,16 +125,16 @@ impl World {
         ids.locate(entity).ok_or(AccessError::NoEntity(entity))?;
         let mut bits = RefMut::new(bits, name);
         bits.cover(ids.indices());
-        bits.set(entity.index(), on);
+        bits.set(entity.index(), on, self.stores[0].clock.load(Relaxed));
         Ok(())
     }
 
     /// Turns a flag on for entities that have just been made, in whatever channel it is.
     pub(crate) fn turn_on(&mut self, flag: FragmentId, entities: &[Entity]) {
-        let Store { flags, ids, .. } = &mut self.stores[0];
+        let Store { flags, ids, clock, .. } = &mut self.stores[0];
         let bits = flags.bits(flag);
         bits.cover(ids.indices());
-        entities.iter().for_each(|entity| bits.set(entity.index(), true));
+        entities.iter().for_each(|entity| bits.set(entity.index(), true, *clock.get_mut()));
     }
 
     pub(crate) fn find_flag(
@@ -167,7 +168,7 @@ impl FlagMut<'_> {
     pub fn set(&self, entity: Entity, on: bool) {
         if self.ids.locate(entity).is_some() && self.bits.get(entity.index()) != on {
             let (word, bit) = bit_of(entity.index());
-            let word = &self.bits.0[word];
+            let word = &self.bits.words[word];
             _ = if on { word.fetch_or(bit, Relaxed) } else { word.fetch_and(!bit, Relaxed) };
         }
     }

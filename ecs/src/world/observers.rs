@@ -66,6 +66,7 @@ pub(super) struct Observers {
     all: Vec<(Trigger, FragmentId, Scope, Mutex<Box<React>>)>,
     /// What the simulation's observers have recorded, and then the local ones.
     recorded: [Mutex<Commands>; 2],
+    mutes_local: bool,
 }
 
 /// Observers.
@@ -82,6 +83,11 @@ impl World {
     /// can still read all that they have. It panics as [`on_add`](Self::on_add) does.
     pub fn on_remove<T: Send + Sync + 'static>(&mut self, observer: Observer) {
         self.observe::<T>(Trigger::Remove, observer);
+    }
+
+    /// While this is on, no local observer is called. A runner uses it for the ticks that it runs again.
+    pub fn mute_local_observers(&mut self, mute: bool) {
+        self.observers.mutes_local = mute;
     }
 
     fn observe<T: Send + Sync + 'static>(&mut self, trigger: Trigger, observer: Observer) {
@@ -104,7 +110,8 @@ impl World {
     ) {
         for at in 0..self.observers.all.len() {
             let (wanted, fragment, scope, _) = self.observers.all[at];
-            if wanted != trigger || only.is_some_and(|only| only != fragment) {
+            let is_muted = scope == Scope::Local && self.observers.mutes_local;
+            if wanted != trigger || is_muted || only.is_some_and(|only| only != fragment) {
                 continue;
             }
             let is_told = |&entity: &Entity| {
