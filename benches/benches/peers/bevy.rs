@@ -4,7 +4,7 @@
 //! events, statistics or hash, and one type of unit.
 
 use bevy_ecs::prelude::*;
-use bevy_ecs::schedule::ExecutorKind;
+use bevy_ecs::schedule::SingleThreadedExecutor;
 use throng_battle::rules::Rules;
 use throng_math::Vec2;
 use throng_tests::Figure;
@@ -100,7 +100,7 @@ impl Melee {
         }));
 
         let mut schedule = Schedule::default();
-        schedule.set_executor_kind(ExecutorKind::SingleThreaded);
+        schedule.set_executor(SingleThreadedExecutor::new());
         schedule.add_systems((locate_hosts, find_targets, fight, wound, walk, separate).chain());
         Self { world, schedule }
     }

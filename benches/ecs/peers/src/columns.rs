@@ -1,7 +1,4 @@
-//! Entities as plain columns: the baseline's world, and every contender's snapshot.
-
-use crate::scene::{checksum, digest};
-use crate::shared::Saved;
+//! Entities as plain columns: a stand-in's archetype, and a peer's snapshot.
 
 pub struct Columns<Id> {
     pub ids: Vec<Id>,
@@ -13,17 +10,6 @@ pub struct Columns<Id> {
 impl<Id> Default for Columns<Id> {
     fn default() -> Self {
         Self { ids: Vec::new(), positions: Vec::new(), velocities: Vec::new(), healths: Vec::new() }
-    }
-}
-
-impl<Id> Saved for Columns<Id> {
-    fn count(&self) -> usize {
-        self.ids.len()
-    }
-
-    fn checksum(&self) -> u64 {
-        let rows = self.positions.iter().zip(&self.velocities).zip(&self.healths);
-        checksum(rows.map(|((position, velocity), &health)| digest(position, velocity, health)))
     }
 }
 

@@ -1,52 +1,68 @@
-//! What every contender works on: sizes, starting values, kernels and checksums.
+//! What every contender works on: tags, starting values, kernels and checksums.
 
 use std::iter::repeat_with;
 
-pub const ENTITIES: u32 = 100_000;
-pub const SMALL: u32 = 10_000;
-pub const LARGE: u32 = 1_000_000;
-/// The archetypes of the fragmented world.
-pub const KINDS: u32 = 26;
-pub const PER_KIND: u32 = 20;
 /// The value of the fragment that is added and removed.
 pub const EXTRA: u32 = 7;
-/// The entities replaced between a snapshot and its restore, so that fragments alone will not do.
-pub const REPLACED: usize = 1_000;
 
-/// Calls `function::<KIND>(argument)` for each of the `KINDS`.
-macro_rules! for_each_kind {
-    ($function:ident($argument:expr)) => {
-        for_each_kind!($function($argument):
-            0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25)
+/// Declares the 13 tags that tell archetypes apart, each with these attributes.
+#[macro_export]
+macro_rules! declare_kinds {
+    ($(#[$attribute:meta])*) => {
+        $crate::declare_kinds!(@ [$(#[$attribute])*]
+            Kind0 Kind1 Kind2 Kind3 Kind4 Kind5 Kind6 Kind7 Kind8 Kind9 Kind10 Kind11 Kind12);
     };
-    ($function:ident($argument:expr): $($kind:literal)*) => {{
-        $($function::<$kind>($argument);)*
-    }};
+    (@ $attributes:tt $($kind:ident)*) => { $($crate::declare_kinds!(@one $attributes $kind);)* };
+    (@one [$($attributes:tt)*] $kind:ident) => { $($attributes)* pub struct $kind; };
 }
-pub(crate) use for_each_kind;
+
+/// Runs `body` with each tag of an archetype. The bits of its number say which it has.
+#[macro_export]
+macro_rules! for_each_kind {
+    ($archetype:expr, $tag:ident => $body:expr) => {
+        $crate::for_each_kind!($archetype, $tag => $body;
+            0 Kind0 1 Kind1 2 Kind2 3 Kind3 4 Kind4 5 Kind5 6 Kind6 7 Kind7 8 Kind8 9 Kind9 10 Kind10 11 Kind11 12 Kind12)
+    };
+    ($archetype:expr, $tag:ident => $body:expr; $($bit:literal $kind:ident)*) => {
+        $(if $archetype & (1 << $bit) != 0 {
+            let $tag = $kind;
+            $body;
+        })*
+    };
+}
 
 // The starting values are made inside the timed spawns, so they must cost next to nothing.
 
+/// The first position of a unit.
 #[inline]
 pub fn position(index: u32) -> [f32; 3] {
     [index as f32, 1.0, 2.0]
 }
 
+/// The velocity of a unit.
 #[inline]
 pub fn velocity(index: u32) -> [f32; 3] {
     [1.0, index as f32, 0.5]
 }
 
+/// The first health of a unit.
 #[inline]
 pub fn health(index: u32) -> f32 {
     index as f32
 }
 
+/// Moves a unit.
 #[inline]
 pub fn advance(position: &mut [f32; 3], velocity: &[f32; 3]) {
     for axis in 0..3 {
         position[axis] += velocity[axis];
     }
+}
+
+/// The least change that a check can see.
+#[inline]
+pub fn heal(health: &mut f32) {
+    *health += 1.0;
 }
 
 /// Takes unit steps towards a point: enough arithmetic that cores, not memory, set the pace.
@@ -75,9 +91,9 @@ pub fn shuffled<Id>(mut ids: Vec<Id>) -> Vec<Id> {
 
 /// Endless pairs: the place in the list of ids of an entity to despawn, and the index whose values
 /// its replacement takes.
-pub fn replacements() -> impl Iterator<Item = (usize, u32)> {
+pub fn replacements(entities: u32) -> impl Iterator<Item = (usize, u32)> {
     let mut random = Random::default();
-    repeat_with(move || random.below(ENTITIES)).zip(ENTITIES..)
+    repeat_with(move || random.below(entities)).zip(entities..)
 }
 
 /// Reads a whole position, cheaply enough to be timed.
@@ -90,6 +106,12 @@ pub fn glance(position: &[f32; 3]) -> u64 {
 pub fn digest(position: &[f32; 3], velocity: &[f32; 3], health: f32) -> u64 {
     let values = position.iter().chain(velocity).chain([&health]);
     sequence(values.map(|value| value.to_bits().into()))
+}
+
+/// The checksum of a world: the `checksum` of each unit's `digest`, the sum of the extra fragments, and the count of
+/// the tag that is added and removed.
+pub fn summary(units: u64, extras: u64, tags: usize) -> u64 {
+    sequence([units, extras, tags as u64])
 }
 
 /// Combines values whose order is the contender's own business.

@@ -1,0 +1,137 @@
+//! The stand-ins. Most are plain vectors, with one set for each archetype that has units.
+
+use std::hint::black_box;
+use std::ops::Range;
+
+use bytemuck::cast_slice;
+use rayon::prelude::*;
+use throng_ecs_jobs::values::{self, advance, checksum, digest, heal, sequence, steer, summary};
+use throng_ecs_jobs::{Counter, Library, Row, Scene, Size, Snapshots, Workload};
+use twox_hash::XxHash3_64;
+
+use crate::columns::Columns;
+use crate::hecs;
+
+type World = Vec<Columns<u64>>;
+/// The archetype and the row.
+type Id = (usize, usize);
+
+struct Plain;
+
+pub fn prepare(row: Row, size: Size) -> Option<Workload> {
+    let is_flat = size.archetypes == 1;
+    Some(match row {
+        Row::Iterate | Row::IterateSmall if is_flat => scene(size).iterate(Plain::advance_all),
+        Row::IterateParallel if is_flat => scene(size).iterate(|world| {
+            let Columns { positions, velocities, .. } = &mut world[0];
+            positions.par_iter_mut().zip(&*velocities).for_each(|(at, goal)| steer(at, goal));
+        }),
+        Row::BatchSpawn if is_flat => Workload::new(size.entities, move |sample| {
+            let mut world = vec![Columns::default()];
+            sample.time(|| fill(&mut world[0], 0..size.entities));
+            sample.check(|| Plain::checksum(&mut world));
+        }),
+        Row::FlaggedFew => hecs::flagged_stand_in(size, 1_000),
+        Row::FlaggedHalf => hecs::flagged_stand_in(size, 2),
+        Row::SideJoin => hecs::join_stand_in(size),
+        Row::OnlyTen => hecs::prepare(Row::TenById, size)?,
+        Row::Snapshot => scene(size).snapshot(scene(size)),
+        Row::Restore => scene(size).restore(),
+        Row::SnapshotOne => scene(size).snapshot_one(heal_one),
+        Row::RestoreOne => scene(size).restore_one(heal_one),
+        Row::DiffOne => {
+            let mut copy = World::new();
+            scene(size).workload(1, move |scene, sample| {
+                sample.repeat(|| Plain::save(&mut scene.world, &mut copy));
+                sample.require(|| Plain::checksum(&mut copy) == Plain::checksum(&mut scene.world));
+            })
+        }
+        Row::Hash => scene(size).iterate(|world| _ = black_box(hash(world))),
+        Row::HashOne => {
+            let scene = scene(size);
+            let id = scene.ids[scene.ids.len() / 2];
+            scene.repeat(1, move |world| {
+                heal_one(world, id);
+                black_box(hash(world));
+            })
+        }
+        _ => return None,
+    })
+}
+
+fn scene(size: Size) -> Scene<Plain> {
+    let (mut world, mut ids) = (World::new(), Vec::new());
+    for members in (0..size.archetypes).map(|it| size.members(it)).filter(|it| !it.is_empty()) {
+        ids.extend((0..members.len()).map(|row| (world.len(), row)));
+        let mut columns =
+            Columns { ids: members.clone().map(u64::from).collect(), ..Columns::default() };
+        fill(&mut columns, members);
+        world.push(columns);
+    }
+    Scene { world, ids, size, counter: Counter::default() }
+}
+
+fn fill(columns: &mut Columns<u64>, indices: Range<u32>) {
+    columns.positions.extend(indices.clone().map(values::position));
+    columns.velocities.extend(indices.clone().map(values::velocity));
+    columns.healths.extend(indices.map(values::health));
+}
+
+fn heal_one(world: &mut World, (archetype, row): Id) {
+    heal(&mut world[archetype].healths[row]);
+}
+
+fn hash(world: &World) -> u64 {
+    sequence(world.iter().flat_map(|Columns { ids, positions, velocities, healths }| {
+        [cast_slice(ids), cast_slice(positions), cast_slice(velocities), cast_slice(healths)]
+            .map(XxHash3_64::oneshot)
+    }))
+}
+
+impl Library for Plain {
+    type World = World;
+    type Id = Id;
+
+    fn checksum(world: &mut World) -> u64 {
+        let rows =
+            world.iter().flat_map(|it| it.positions.iter().zip(&it.velocities).zip(&it.healths));
+        summary(checksum(rows.map(|((at, by), &health)| digest(at, by, health))), 0, 0)
+    }
+
+    fn position(world: &World, (archetype, row): Id) -> [f32; 3] {
+        world[archetype].positions[row]
+    }
+}
+
+impl Snapshots for Plain {
+    type Saved = World;
+
+    fn save(world: &mut World, saved: &mut World) {
+        Self::load(saved, world);
+    }
+
+    fn load(world: &mut World, saved: &World) {
+        world.resize_with(saved.len(), Columns::default);
+        for (columns, saved) in world.iter_mut().zip(saved) {
+            columns.ids.clone_from(&saved.ids);
+            columns.positions.clone_from(&saved.positions);
+            columns.velocities.clone_from(&saved.velocities);
+            columns.healths.clone_from(&saved.healths);
+        }
+    }
+
+    fn advance_all(world: &mut World) {
+        for Columns { positions, velocities, .. } in world {
+            positions.iter_mut().zip(&*velocities).for_each(|(at, by)| advance(at, by));
+        }
+    }
+
+    fn replace(world: &mut World, (archetype, row): Id, index: u32) -> Id {
+        let columns = &mut world[archetype];
+        columns.ids[row] = index.into();
+        columns.positions[row] = values::position(index);
+        columns.velocities[row] = values::velocity(index);
+        columns.healths[row] = values::health(index);
+        (archetype, row)
+    }
+}
