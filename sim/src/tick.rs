@@ -10,6 +10,22 @@ use throng_ecs::{Probe, Signals, StateError};
 use crate::subscription::Message;
 use crate::{FloatMode, Flush, Orders, Runner, Stage, Time};
 
+/// A runner whose local observers are muted until this is dropped, which a panic does too.
+struct Muted<'r, H>(&'r mut Runner<H>);
+
+impl<'r, H> Muted<'r, H> {
+    fn new(runner: &'r mut Runner<H>) -> Self {
+        runner.world.mute_local_observers(true);
+        Self(runner)
+    }
+}
+
+impl<H> Drop for Muted<'_, H> {
+    fn drop(&mut self) {
+        self.0.world.mute_local_observers(false);
+    }
+}
+
 /// Ticks.
 impl<H> Runner<H> {
     /// Runs the ticks that `elapsed` real time makes due, and says how many. Before those it
@@ -35,6 +51,14 @@ impl<H> Runner<H> {
     /// Runs one stage, so that a tick can be spread over frames. Returns the tick's hash after its last stage.
     pub fn step_stage(&mut self, probe: &mut dyn Probe) -> Result<Option<H>, StateError> {
         let _mode = FloatMode::standard();
+        if self.is_rerunning() {
+            Muted::new(self).0.run_stage(probe)
+        } else {
+            self.run_stage(probe)
+        }
+    }
+
+    fn run_stage(&mut self, probe: &mut dyn Probe) -> Result<Option<H>, StateError> {
         let hash = self.begin_stage(probe)?;
         let is_first_run = !self.is_rerunning();
         self.schedule.run(self.next_stage, is_first_run, &mut self.world, probe);

@@ -1,10 +1,11 @@
 //! Rollback, against a straight run that has the right orders in time.
 
 use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
-use throng_ecs::{Encode, Entity, Event, Events, Fragment, Processor, StateError, World};
+use throng_ecs::{Encode, Entity, Event, Events, Fragment, Observer, Processor, StateError, World};
 use throng_math::{Purpose, Random};
 use throng_sim::EventStatus::{Cancelled, New, Restored};
 use throng_sim::{
@@ -181,6 +182,28 @@ fn events_with_one_key_are_the_same_event() {
         run(&mut runner, 1);
     }
     assert!(sounds.try_iter().eq([Notice { tick: 0, status: New, event: Sound::Lit(8) }]));
+}
+
+#[test]
+fn local_observers_are_muted_only_while_a_tick_runs_again() {
+    let (mut runner, _) = game(4);
+    let (sender, told) = channel();
+    let observer = Observer::local(move |_, lit, _| sender.send(lit.len()).unwrap());
+    runner.world_mut().on_add::<Fuse>(observer);
+    let mut runs = 0;
+    let fail_once = Processor::new("fail_once", move |_, _| {
+        runs += 1;
+        assert_ne!(runs, 2);
+    });
+    runner.schedule_mut().push(BURN, fail_once).unwrap();
+    set_orders(&mut runner, 0, 0, &[9]);
+    set_orders(&mut runner, 1, 0, &[9; 3]);
+    run(&mut runner, 1);
+    runner.roll_back(0).unwrap();
+    assert!(catch_unwind(AssertUnwindSafe(|| runner.catch_up(&mut ()))).is_err());
+    runner.world_mut().spawn_batch([(Fuse(9),); 2]);
+    run(&mut runner, 2);
+    assert_eq!(Vec::from_iter(told.try_iter()), [1, 2, 3]);
 }
 
 #[test]

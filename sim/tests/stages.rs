@@ -1,10 +1,12 @@
 //! A game's own stages and flush points, and a runner with no hash.
 
 use std::collections::HashSet;
+use std::fs::File;
 use std::sync::mpsc::channel;
 use std::time::Duration;
 
 use throng_ecs::{Entity, Event, Events, Fragment, Probe, Processor, StateError, World};
+use throng_sim::replay::{Playback, Recorder, Replay};
 use throng_sim::{
     Flush, NoHash, Runner, Schedule, ScheduleError, Stage, SyncError, SyncTest, TickHash, Time,
 };
@@ -98,6 +100,21 @@ fn a_sync_test_names_the_stage_that_applied_a_faulty_command() {
             format!("in tick 0, stage {}, a command of the processor `faulty`", stage.name());
         assert!(desync.to_string().starts_with(&start), "{desync}");
     }
+}
+
+#[test]
+fn a_replay_plays_with_the_stages_that_recorded_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("relay.replay");
+    let mut recorder = Recorder::new(File::create(&path).unwrap(), 1).unwrap();
+    let (mut recorded, mut played) = (relay(Flush::All), relay(Flush::All));
+    (0..10).for_each(|_| _ = recorder.step(&mut recorded, &mut ()).unwrap());
+    recorder.finish().unwrap();
+
+    let mut playback = Playback::new(Replay::open(File::open(&path).unwrap()).unwrap(), 1);
+    playback.seek(&mut played, 4, &mut ()).unwrap();
+    while playback.step(&mut played, &mut ()).unwrap() {}
+    assert_eq!((played.tick(), played.hash()), (10, recorded.hash()));
 }
 
 #[test]
