@@ -1,6 +1,5 @@
 //! Reads the command line, runs the rows, and prints the results.
 
-use std::hint::black_box;
 use std::process::ExitCode;
 
 use crate::measure::{Effort, measure};
@@ -42,6 +41,7 @@ pub fn run(contenders: &[Contender]) -> ExitCode {
     }
     let effort = if has("--quick") { QUICK } else { FULL };
 
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
     keep_freed_memory();
     println!("Nanoseconds per operation, then Throng's time over each rival's (and its limit)");
     let judge = |(row, size)| judge(row, size, &measure(contenders, row, size, effort));
@@ -138,9 +138,19 @@ fn number(value: f64) -> String {
     }
 }
 
-/// glibc returns freed memory to the kernel above a threshold that rises with the largest block
-/// freed so far, up to 32 MiB. Left low, it would charge a contender for page faults according to
-/// who ran before it.
+/// glibc gives freed memory back to the kernel. That would charge a contender for page faults according to who ran
+/// before it.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[expect(unsafe_code, reason = "the standard library cannot tune the allocator")]
 fn keep_freed_memory() {
-    drop(black_box(Vec::<u8>::with_capacity(31 << 20)));
+    const M_TRIM_THRESHOLD: i32 = -1;
+    const M_MMAP_MAX: i32 = -4;
+    unsafe extern "C" {
+        fn mallopt(parameter: i32, value: i32) -> i32;
+    }
+    // SAFETY: these values are documented, and there is no other thread yet.
+    unsafe {
+        mallopt(M_TRIM_THRESHOLD, -1);
+        mallopt(M_MMAP_MAX, 0);
+    }
 }
