@@ -1,14 +1,15 @@
 //! The rows that compare Throng with itself at a tenth of the size.
 
-use throng_ecs::{Builder, Entity, Parent, Shared, World};
+use throng_ecs::{Builder, Channel, Entity, Fragment, Parent, Shared, World};
 use throng_ecs_jobs::values::shuffled;
 use throng_ecs_jobs::{Library, Row, Scene, Size, Workload, for_each_kind};
 use throng_state::{Hasher, Snapshot};
 
 use crate::library::*;
 
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct Squad(usize);
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Fragment)]
+#[channel(sim)]
+struct Squad(u32);
 
 pub fn prepare(row: Row, size: Size) -> Option<Workload> {
     let count = size.entities as usize;
@@ -17,10 +18,22 @@ pub fn prepare(row: Row, size: Size) -> Option<Workload> {
         Row::GrowShared => afresh(
             size,
             |_, _| {},
-            |world, ids| {
-                ids.iter().enumerate().for_each(|(at, &id)| world.share(id, Squad(at)).unwrap())
-            },
+            share_each,
             move |world| world.query::<Shared<Squad>>().chunks().count() == count,
+        ),
+        Row::GrowSharedHash => {
+            let Scene { mut world, ids, .. } = flat(size);
+            share_each(&mut world, &ids);
+            hash(size, world)
+        }
+        Row::GrowSpawnAt => afresh(
+            size,
+            |world, ids| {
+                world.despawn_batch(ids).unwrap();
+                *ids = shuffled(ids.clone());
+            },
+            |world, ids| ids.iter().for_each(|&id| world.spawn_at(id, unit(0)).unwrap()),
+            move |world| world.len() == count,
         ),
         Row::GrowChildren => afresh(
             size,
@@ -44,18 +57,25 @@ pub fn prepare(row: Row, size: Size) -> Option<Workload> {
             |world, ids| link(world, ids[1..].chunks_exact(2)),
             is_chain,
         ),
+        Row::GrowChainDespawn => afresh(
+            size,
+            |world, ids| link(world, ids.windows(2)),
+            |world, ids| world.despawn(ids[0]).unwrap(),
+            World::is_empty,
+        ),
         Row::GrowArchetypes => create_archetypes(size, |_| {}),
         Row::GrowQueried => {
             create_archetypes(size, |world| assert_eq!(world.query::<&Tag>().count(), 1))
         }
-        Row::GrowHash => {
-            let world = Scene::<Throng>::new(size).world;
-            let mut hash = Hasher::new().hash(&World::new()).unwrap();
-            Workload::new(size.entities, move |sample| {
-                let before = hash;
-                sample.repeat(|| hash = Hasher::new().hash(&world).unwrap());
-                sample.require(|| hash != before);
-            })
+        Row::GrowHash => hash(size, Scene::<Throng>::new(size).world),
+        Row::GrowTypesHash => {
+            let Scene { mut world, ids, .. } = flat(size);
+            for (number, id) in ids.into_iter().enumerate() {
+                let name = format!("Type{number}");
+                world.define(&name, Channel::Sim, &[]).unwrap();
+                world.insert_named(id, &name).unwrap();
+            }
+            hash(size, world)
         }
         Row::GrowRestore => {
             let mut original = Scene::<Throng>::new(size).world;
@@ -70,6 +90,23 @@ pub fn prepare(row: Row, size: Size) -> Option<Workload> {
     })
 }
 
+fn flat(size: Size) -> Scene<Throng> {
+    Scene::new(Size { archetypes: 1, ..size })
+}
+
+fn share_each(world: &mut World, ids: &[Entity]) {
+    ids.iter().zip(0..).for_each(|(&id, number)| world.share(id, Squad(number)).unwrap());
+}
+
+fn hash(size: Size, world: World) -> Workload {
+    let empty = Hasher::new().hash(&World::new()).unwrap();
+    Workload::new(size.entities, move |sample| {
+        let mut hash = empty;
+        sample.repeat(|| hash = Hasher::new().hash(&world).unwrap());
+        sample.require(|| hash != empty);
+    })
+}
+
 /// Times `job` on a new world of one archetype each time.
 fn afresh(
     size: Size,
@@ -78,7 +115,7 @@ fn afresh(
     is_done: impl Fn(&World) -> bool + 'static,
 ) -> Workload {
     Workload::new(size.entities, move |sample| {
-        let Scene { mut world, mut ids, .. } = Scene::<Throng>::new(Size { archetypes: 1, ..size });
+        let Scene { mut world, mut ids, .. } = flat(size);
         set_up(&mut world, &mut ids);
         sample.time(|| job(&mut world, &ids));
         sample.require(|| is_done(&world));

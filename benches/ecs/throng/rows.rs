@@ -2,15 +2,22 @@
 
 use std::hint::black_box;
 
-use throng_ecs::{Builder, Commands, Entity, Observer, Template, World};
-use throng_ecs_jobs::values::{EXTRA, advance, checksum, glance, heal, steer};
+use throng_ecs::{
+    Builder, Commands, Encode, Entity, Event, Events, Observer, Processor, Template, World,
+};
+use throng_ecs_jobs::values::{EXTRA, advance, checksum, glance, heal, sort_key, steer};
 use throng_ecs_jobs::{Row, Scene, Size, Snapshots, Workload};
+use throng_sim::{Runner, Stage};
 use throng_state::{Hasher, Snapshot};
 
 use crate::growth;
 use crate::library::*;
 
 struct Score(u64);
+
+#[derive(Encode, Event)]
+#[channel(sim)]
+struct Hit(u32);
 
 pub fn prepare(row: Row, size: Size) -> Option<Workload> {
     let scene = || Scene::<Throng>::new(size);
@@ -33,6 +40,22 @@ pub fn prepare(row: Row, size: Size) -> Option<Workload> {
             let mut query = world.query::<&mut Health>().with::<Kind0>().without::<Kind1>();
             query.iter().for_each(|it| heal(&mut it.0));
         }),
+        Row::Either => scene().repeat(1, |world| {
+            world
+                .query::<&mut Health>()
+                .with_any::<(Kind0, Kind1)>()
+                .iter()
+                .for_each(|it| heal(&mut it.0));
+        }),
+        Row::Optional => scene()
+            .with_every(2, |world, id| world.insert(id, Extra(EXTRA)).unwrap())
+            .iterate(|world| {
+                let mut query = world.query::<(&mut Health, Option<&Extra>)>();
+                query
+                    .iter()
+                    .for_each(|(health, extra)| health.0 += extra.map_or(0, |it| it.0) as f32);
+            }),
+        Row::Count => scene().count(|world| world.query::<&Health>().with::<Kind0>().count()),
         Row::RareNew | Row::RareKept => scene().with_rare_tag().repeat(1, |world| {
             world.query::<&mut Health>().with::<Tag>().iter().for_each(|it| heal(&mut it.0));
         }),
@@ -57,6 +80,7 @@ pub fn prepare(row: Row, size: Size) -> Option<Workload> {
             checksum(ids.iter().map(|&id| glance(&positions.get(id).unwrap().0)))
         }),
         Row::Get => scene().get_each(),
+        Row::Has => scene().test_each(|world, id| world.has::<Kind0>(id)),
         Row::GetMut => scene().write_each(heal_one),
         Row::WriteShared => scene().write_each(|world, id| {
             heal(&mut world.lookup::<&mut Health>().get_mut(id).unwrap().0);
@@ -96,16 +120,28 @@ pub fn prepare(row: Row, size: Size) -> Option<Workload> {
             })
         }
         Row::Despawn => scene().despawn_singly(),
+        Row::DespawnList => scene().despawn(|world, ids| world.despawn_batch(ids).unwrap()),
         Row::DespawnTagged => {
             scene().despawn_tagged(|world| world.despawn_all(world.query::<&Tag>().select()))
         }
         Row::Churn => scene().churn(),
+        Row::SpawnAt => scene().write_each(|world, id| {
+            world.despawn(id).unwrap();
+            world.spawn_at(id, unit(0)).unwrap();
+        }),
         Row::OthersObserved => observed::<Extra>(scene()),
         Row::OthersLinked => scene().with_one_link().come_and_go(),
         Row::Observed => observed::<Health>(scene()),
 
         Row::AddRemoveFragment => add_remove(scene(), Extra(EXTRA)),
         Row::AddRemoveTag => add_remove(scene(), Tag),
+        Row::InsertList => scene().there_and_back(
+            |world, ids, add| match add {
+                true => world.insert_batch(ids.iter().map(|&id| (id, Extra(EXTRA)))).unwrap(),
+                false => ids.iter().for_each(|&id| _ = world.remove::<Extra>(id).unwrap()),
+            },
+            |_| 0,
+        ),
         Row::BulkFragment => {
             scene().bulk(|world| add_to_all(world, Extra(EXTRA)), remove_from_all::<Extra>)
         }
@@ -144,6 +180,37 @@ pub fn prepare(row: Row, size: Size) -> Option<Workload> {
         Row::SetParent => scene().link_unlink(),
         Row::Children => scene().visit_children(),
         Row::DespawnFamilies => scene().despawn_families(),
+
+        Row::Events => {
+            let mut scene = scene();
+            scene.world.insert_resource(Events::<Hit>::default());
+            scene.visit(size.batch(), |world, ids| {
+                let mut hits = world.resource_mut::<Events<Hit>>();
+                (0..ids.len() as u32).for_each(|damage| hits.send(Hit(damage)));
+                drop(hits);
+                world.deliver_events(1);
+                checksum(world.resource::<Events<Hit>>().read().iter().map(|hit| hit.0.into()))
+            })
+        }
+        Row::Processors => {
+            let processor = |number| {
+                Processor::new(format!("heal {number}").leak(), |world, _| {
+                    world
+                        .query::<&mut Health>()
+                        .with::<Tag>()
+                        .iter()
+                        .for_each(|it| heal(&mut it.0));
+                })
+            };
+            tick(scene().with_rare_tag(), (0..50).map(processor))
+        }
+        Row::Sort => {
+            let mut round = 0;
+            scene().iterate(move |world| {
+                round += 1;
+                world.sort_rows(|health: &Health| sort_key(health.0, round));
+            })
+        }
 
         Row::Snapshot => scene().snapshot(scene()),
         Row::Restore => scene().restore(),
@@ -195,6 +262,18 @@ fn add_to_all<T: Copy + Send + Sync + 'static>(world: &mut World, value: T) {
 
 fn remove_from_all<T: Send + Sync + 'static>(world: &mut World) {
     world.remove_all::<T>(world.query::<&T>().select());
+}
+
+/// Repeats a tick with no hash. The runner gives the world back for the check.
+fn tick(mut scene: Scene<Throng>, processors: impl IntoIterator<Item = Processor>) -> Workload {
+    let mut runner = Runner::without_hash(std::mem::take(&mut scene.world), 60);
+    processors.into_iter().for_each(|it| runner.schedule_mut().push(Stage::Move, it).unwrap());
+    std::mem::swap(runner.world_mut(), &mut scene.world);
+    scene.workload(1, move |scene, sample| {
+        std::mem::swap(runner.world_mut(), &mut scene.world);
+        sample.repeat(|| _ = runner.step(&mut ()).unwrap());
+        std::mem::swap(runner.world_mut(), &mut scene.world);
+    })
 }
 
 /// The snapshots are of two worlds, as after a desync, so nothing tells where they differ.

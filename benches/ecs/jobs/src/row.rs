@@ -100,6 +100,12 @@ rows! {
     ForLoop "for loop, new query" Grid,
     /// Calls `heal` on the units with `Kind0` and without `Kind1`, through a new query.
     Filters "filters, new query" Grid,
+    /// Calls `heal` on the units with `Kind0` or `Kind1`, through a kept query.
+    Either "either of two tags" Grid,
+    /// Adds to each health the extra fragment, which every other unit has, through a kept query.
+    Optional "optional fragment" Grid,
+    /// Counts the units with `Kind0`, through a kept query.
+    Count "count" Grid,
     /// Calls `heal` on the ten units that have a tag, through a new query.
     RareNew "rare tag, new query" Grid,
     /// The same, through a kept query.
@@ -121,6 +127,8 @@ rows! {
     RandomAccess "random access" GridAnd(100_000),
     /// Reads the batch's positions in random order, with one call of the world for each.
     Get "get one" Grid,
+    /// Asks in the same way whether each has `Kind0`.
+    Has "has a tag" Grid,
     /// Calls `heal` on the batch in the same way.
     GetMut "write one" Grid,
     /// The same, through a shared borrow of the world.
@@ -140,10 +148,14 @@ rows! {
     TemplateSpawn "spawn by template" Grid,
     /// Despawns the batch in random order.
     Despawn "despawn" Grid,
+    /// The same, in one call if there is one.
+    DespawnList "despawn a list" Grid,
     /// Despawns the units of a new batch, which have a tag, by a query.
     DespawnTagged "despawn by query" Grid,
     /// Despawns a random unit and spawns one without tags, for each of a batch.
     Churn "churn" GridAnd(100_000),
+    /// Despawns each of the batch, and spawns a unit with the same id.
+    SpawnAt "despawn, and spawn at that id" Grid,
     /// Spawns a batch one by one, and despawns it, while a type that they lack is observed. hecs observes nothing.
     OthersObserved "spawn, despawn: others observed" Grid,
     /// The same, while two other entities are parent and child. In hecs they are not.
@@ -155,6 +167,8 @@ rows! {
     AddRemoveFragment "add and remove a fragment" GridAnd(100_000),
     /// The same with a tag, which moves the entity to another archetype.
     AddRemoveTag "add and remove a tag" GridAnd(100_000),
+    /// The same with the fragment, which is added in one call if there is one.
+    InsertList "add to a list, and remove" Grid,
     /// Adds a fragment to every unit in any order, then removes it. Finding the units is timed.
     BulkFragment "add and remove a fragment, bulk" GridAnd(100_000),
     /// The same with a tag.
@@ -177,6 +191,13 @@ rows! {
     /// Despawns the parents of new such families, and so their children.
     DespawnFamilies "despawn families" Grid,
 
+    /// Sends a batch of events, and reads them.
+    Events "send and read events" Only(10_000, 5),
+    /// Runs a tick of 50 processors on one thread. Each does `RareKept`.
+    Processors "tick of 50 small processors" Grid,
+    /// Sorts the rows of each archetype by `sort_key`. The stand-in sorts indices, and gathers each vector.
+    Sort "sort rows" Grid,
+
     /// Copies all ids and fragments to reused memory. Two worlds take turns, so nothing can be skipped.
     Snapshot "snapshot" GridAnd(100_000),
     /// Brings back a snapshot after every position has changed, and one unit in a hundred has been replaced.
@@ -193,7 +214,11 @@ rows! {
     HashOne "hash, one change" Grid,
 
     /// Gives each unit a shared value of its own.
-    GrowShared "growth: shared values" Growth(5_000, 10),
+    GrowShared "growth: shared values" Growth(20_000, 10),
+    /// Hashes such a world with a new hasher.
+    GrowSharedHash "growth: shared values to hash" Growth(10_000, 10),
+    /// Despawns all units, and spawns them with the same ids in random order.
+    GrowSpawnAt "growth: spawns at given ids" Growth(20_000, 10),
     /// Despawns the children of one parent singly, in random order.
     GrowChildren "growth: children despawned singly" Growth(20_000, 10),
     /// Links all units into one chain, from the root down.
@@ -202,13 +227,17 @@ rows! {
     GrowChainUp "growth: chain from the leaf" Growth(10_000, 10),
     /// The same, by joining pairs to its end, so that each new child has a child already.
     GrowChainPairs "growth: chain from pairs" Growth(10_000, 10),
+    /// Despawns the root of such a chain.
+    GrowChainDespawn "growth: chain despawned" Growth(10_000, 10),
     /// Spawns each unit in a new archetype.
     GrowArchetypes "growth: archetypes to create" Growth(5_000, 5_000),
     /// The same, with a query after each.
     GrowQueried "growth: archetypes between queries" Growth(5_000, 5_000),
     /// Hashes such a world with a new hasher.
     GrowHash "growth: archetypes to hash" Growth(5_000, 5_000),
-    /// Restores such a world into a new one.
+    /// The same, where each archetype has a type of its own, defined at run time.
+    GrowTypesHash "growth: types to hash" Growth(5_000, 10),
+    /// Restores a world with one unit in each archetype into a new one.
     GrowRestore "growth: archetypes to restore" Growth(5_000, 5_000),
 }
 

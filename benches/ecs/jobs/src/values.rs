@@ -80,6 +80,12 @@ pub fn steer(position: &mut [f32; 3], goal: &[f32; 3]) {
     *position = at;
 }
 
+/// A key that puts units in a random order, and in another for each `round`.
+#[inline]
+pub fn sort_key(health: f32, round: u32) -> u32 {
+    (health as u32 ^ round.wrapping_mul(0x85eb_ca6b)).wrapping_mul(0x9e37_79b9)
+}
+
 /// The ids in one fixed random order.
 pub fn shuffled<Id>(mut ids: Vec<Id>) -> Vec<Id> {
     let mut random = Random::default();
@@ -103,6 +109,7 @@ pub fn glance(position: &[f32; 3]) -> u64 {
 }
 
 /// A hash of one entity.
+#[inline]
 pub fn digest(position: &[f32; 3], velocity: &[f32; 3], health: f32) -> u64 {
     let values = position.iter().chain(velocity).chain([&health]);
     sequence(values.map(|value| value.to_bits().into()))

@@ -35,6 +35,13 @@ pub fn prepare(row: Row, size: Size) -> Option<Workload> {
         Row::FlaggedHalf => hecs::flagged_stand_in(size, 2),
         Row::SideJoin => hecs::join_stand_in(size),
         Row::OnlyTen => hecs::prepare(Row::TenById, size)?,
+        Row::Sort => {
+            let mut round = 0;
+            scene(size).iterate(move |world| {
+                round += 1;
+                world.iter_mut().for_each(|columns| sort(columns, round));
+            })
+        }
         Row::Snapshot => scene(size).snapshot(scene(size)),
         Row::Restore => scene(size).restore(),
         Row::SnapshotOne => scene(size).snapshot_one(heal_one),
@@ -75,6 +82,19 @@ fn fill(columns: &mut Columns<u64>, indices: Range<u32>) {
     columns.positions.extend(indices.clone().map(values::position));
     columns.velocities.extend(indices.clone().map(values::velocity));
     columns.healths.extend(indices.map(values::health));
+}
+
+fn sort(Columns { ids, positions, velocities, healths }: &mut Columns<u64>, round: u32) {
+    fn gather<T: Copy>(column: &mut Vec<T>, order: &[(u32, u32)]) {
+        *column = order.iter().map(|&(_, row)| column[row as usize]).collect();
+    }
+    let mut order: Vec<_> =
+        healths.iter().map(|&it| values::sort_key(it, round)).zip(0..).collect();
+    order.sort_unstable();
+    gather(ids, &order);
+    gather(positions, &order);
+    gather(velocities, &order);
+    gather(healths, &order);
 }
 
 fn heal_one(world: &mut World, (archetype, row): Id) {

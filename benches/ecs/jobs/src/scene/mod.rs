@@ -97,15 +97,15 @@ impl<L: Library> Scene<L> {
     }
 
     /// Repeats a pass over so many ids in random order, or all if there are fewer, and checks its result.
-    pub fn visit<R: Into<u64>>(
+    pub fn visit(
         self,
         count: u32,
-        mut pass: impl FnMut(&mut L::World, &[L::Id]) -> R + 'static,
+        mut pass: impl FnMut(&mut L::World, &[L::Id]) -> u64 + 'static,
     ) -> Workload {
         let ids = shuffled(self.spread(count.min(self.size.entities)));
         self.workload(ids.len() as u32, move |scene, sample| {
             let mut result = 0;
-            sample.repeat(|| result = pass(&mut scene.world, &ids).into());
+            sample.repeat(|| result = pass(&mut scene.world, &ids));
             sample.check(|| result);
         })
     }
@@ -118,7 +118,7 @@ impl<L: Library> Scene<L> {
     ) -> Workload {
         self.visit(count, move |world, ids| {
             pass(world, ids);
-            0_u64
+            0
         })
     }
 
@@ -133,6 +133,19 @@ impl<L: Library> Scene<L> {
         let count = self.size.batch();
         self.visit(count, |world, ids| {
             checksum(ids.iter().map(|&id| glance(&L::position(world, id))))
+        })
+    }
+
+    /// Repeats a count, and checks it.
+    pub fn count(self, mut count: impl FnMut(&mut L::World) -> usize + 'static) -> Workload {
+        self.visit(1, move |world, _| count(world) as u64)
+    }
+
+    /// Repeats a test of each of the batch, in random order.
+    pub fn test_each(self, test: impl Fn(&L::World, L::Id) -> bool + 'static) -> Workload {
+        let count = self.size.batch();
+        self.visit(count, move |world, ids| {
+            ids.iter().filter(|&&id| test(world, id)).count() as u64
         })
     }
 

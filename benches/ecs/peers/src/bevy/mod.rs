@@ -7,6 +7,7 @@ mod library;
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryFilter;
+use bevy_ecs::schedule::SingleThreadedExecutor;
 use bevy_ecs::world::CommandQueue;
 use bevy_tasks::{ComputeTaskPool, TaskPool};
 use library::Bevy;
@@ -25,6 +26,9 @@ struct Glow(f32);
 
 #[derive(Resource)]
 struct Score(u64);
+
+#[derive(Message)]
+struct Hit(u32);
 
 pub fn prepare(row: Row, size: Size) -> Option<Workload> {
     let scene = || Scene::<Bevy>::new(size);
@@ -59,6 +63,22 @@ pub fn prepare(row: Row, size: Size) -> Option<Workload> {
             }
         }),
         Row::Filters => scene().repeat(1, heal_anew::<(With<Kind0>, Without<Kind1>)>),
+        Row::Either => heal_those::<Or<(With<Kind0>, With<Kind1>)>>(scene(), 1),
+        Row::Optional => {
+            let mut scene =
+                scene().with_every(2, |world, id| _ = world.entity_mut(id).insert(Extra(EXTRA)));
+            let mut query = scene.world.query::<(&mut Health, Option<&Extra>)>();
+            scene.iterate(move |world| {
+                query.iter_mut(world).for_each(|(mut health, extra)| {
+                    health.bypass_change_detection().0 += extra.map_or(0, |it| it.0) as f32;
+                });
+            })
+        }
+        Row::Count => {
+            let mut scene = scene();
+            let mut query = scene.world.query_filtered::<&Health, With<Kind0>>();
+            scene.count(move |world| query.iter(world).len())
+        }
         Row::RareNew => scene().with_rare_tag().repeat(1, heal_anew::<With<Tag>>),
         Row::RareKept => heal_those::<With<Tag>>(scene().with_rare_tag(), 1),
         Row::FlaggedFew => heal_those::<With<Marker>>(scene().with_every(1_000, mark), 1),
@@ -92,6 +112,7 @@ pub fn prepare(row: Row, size: Size) -> Option<Workload> {
             })
         }
         Row::Get => scene().get_each(),
+        Row::Has => scene().test_each(|world, id| world.entity(id).contains::<Kind0>()),
         Row::GetMut => scene().write_each(|world, id| heal_quietly(world.get_mut(id).unwrap())),
         Row::GetPair => scene().write(size.batch(), |world, ids| {
             for &pair in ids.as_chunks::<2>().0 {
@@ -126,7 +147,7 @@ pub fn prepare(row: Row, size: Size) -> Option<Workload> {
             let template = unit(size.entities);
             scene().spawn(move |world, indices| indices.for_each(|_| _ = world.spawn(template)))
         }
-        Row::Despawn => scene().despawn_singly(),
+        Row::Despawn | Row::DespawnList => scene().despawn_singly(),
         Row::DespawnTagged => scene().despawn_tagged(World::despawn_all::<With<Tag>>),
         Row::Churn => scene().churn(),
         Row::OthersObserved => observed::<Extra>(scene()),
@@ -135,6 +156,13 @@ pub fn prepare(row: Row, size: Size) -> Option<Workload> {
 
         Row::AddRemoveFragment => add_remove(scene(), Extra(EXTRA)),
         Row::AddRemoveTag => add_remove(scene(), Tag),
+        Row::InsertList => scene().there_and_back(
+            |world, ids, add| match add {
+                true => world.insert_batch(ids.iter().map(|&id| (id, Extra(EXTRA)))),
+                false => ids.iter().for_each(|&id| _ = world.entity_mut(id).remove::<Extra>()),
+            },
+            |_| 0,
+        ),
         Row::BulkFragment => {
             scene().bulk(|world| add_to_all(world, Extra(EXTRA)), remove_from_all::<Extra>)
         }
@@ -181,6 +209,29 @@ pub fn prepare(row: Row, size: Size) -> Option<Workload> {
         Row::SetParent => scene().link_unlink(),
         Row::Children => scene().visit_children(),
         Row::DespawnFamilies => scene().despawn_families(),
+
+        Row::Events => {
+            let mut scene = scene();
+            scene.world.init_resource::<Messages<Hit>>();
+            let mut cursor = scene.world.resource::<Messages<Hit>>().get_cursor();
+            scene.visit(size.batch(), move |world, ids| {
+                let mut hits = world.resource_mut::<Messages<Hit>>();
+                let hits = hits.bypass_change_detection();
+                (0..ids.len() as u32).for_each(|damage| _ = hits.write(Hit(damage)));
+                hits.update();
+                checksum(cursor.read(hits).map(|hit| hit.0.into()))
+            })
+        }
+        Row::Processors => {
+            let mut schedule = Schedule::default();
+            schedule.set_executor(SingleThreadedExecutor::new());
+            for _ in 0..50 {
+                schedule.add_systems(|mut query: Query<&mut Health, With<Tag>>| {
+                    query.iter_mut().for_each(heal_quietly)
+                });
+            }
+            scene().with_rare_tag().repeat(1, move |world| schedule.run(world))
+        }
 
         Row::Snapshot if size.archetypes == 1 => scene().snapshot(scene()),
         Row::Restore if size.archetypes == 1 => scene().restore(),

@@ -57,6 +57,37 @@ pub fn prepare(row: Row, size: Size) -> Option<Workload> {
                 .build()
                 .each(|it| heal(&mut it.0));
         }),
+        Row::Either => {
+            let scene = scene();
+            let Units { world, kinds, .. } = &scene.world;
+            let query = world
+                .query::<&mut Health>()
+                .with(kinds[0])
+                .or()
+                .with(kinds[1])
+                .set_cached()
+                .build();
+            scene.repeat(1, move |_| query.each(|it| heal(&mut it.0)))
+        }
+        Row::Optional => {
+            let scene = scene().with_every(2, add_extra);
+            let query =
+                scene.world.world.query::<(&mut Health, Option<&Extra>)>().set_cached().build();
+            scene.iterate(move |_| {
+                query.each(|(health, extra)| health.0 += extra.map_or(0, |it| it.0) as f32)
+            })
+        }
+        Row::Count => {
+            let scene = scene();
+            let query = scene
+                .world
+                .world
+                .query::<&Health>()
+                .with(scene.world.kinds[0])
+                .set_cached()
+                .build();
+            scene.count(move |_| query.count() as usize)
+        }
         // An uncached query starts from its first term.
         Row::RareNew => scene().with_rare_tag().repeat(1, |units| {
             let query = units.world.query::<()>().with(Tag::id()).with(&mut Health::id()).build();
@@ -90,6 +121,10 @@ pub fn prepare(row: Row, size: Size) -> Option<Workload> {
 
         Row::RandomAccess => random_access(scene()),
         Row::Get => scene().get_each(),
+        // SAFETY: the entity is alive.
+        Row::Has => {
+            scene().test_each(|units, id| unsafe { sys::ecs_has_id(units.raw, id, units.kinds[0]) })
+        }
         Row::GetMut | Row::WriteShared => scene().write_each(heal_one),
         Row::GetPair => scene().write(size.batch(), |units, ids| {
             for &[a, b] in ids.as_chunks::<2>().0 {
@@ -125,17 +160,23 @@ pub fn prepare(row: Row, size: Size) -> Option<Workload> {
                 .skip(1)
                 .for_each(|_| _ = unsafe { sys::ecs_clone(units.raw, 0, prototype, true) });
         }),
-        Row::Despawn => scene().despawn_singly(),
+        Row::Despawn | Row::DespawnList => scene().despawn_singly(),
         // SAFETY: the tag is registered.
         Row::DespawnTagged => {
             scene().despawn_tagged(|units| unsafe { sys::ecs_delete_with(units.raw, units.tag) })
         }
         Row::Churn => scene().churn(),
+        Row::SpawnAt => scene().write_each(|units, id| {
+            Flecs::despawn(units, id);
+            // SAFETY: no living entity has the id's index.
+            unsafe { sys::ecs_make_alive(units.raw, id) };
+            add_parts(units, id, 0);
+        }),
         Row::OthersObserved => observed(scene(), |units| units.extra),
         Row::OthersLinked => scene().with_one_link().come_and_go(),
         Row::Observed => observed(scene(), |units| units.fragments[2]),
 
-        Row::AddRemoveFragment => {
+        Row::AddRemoveFragment | Row::InsertList => {
             scene().add_remove(add_extra, |units, id| units.remove(id, units.extra))
         }
         Row::AddRemoveTag => {
@@ -188,6 +229,19 @@ pub fn prepare(row: Row, size: Size) -> Option<Workload> {
         Row::SetParent => scene().link_unlink(),
         Row::Children => scene().visit_children(),
         Row::DespawnFamilies => scene().despawn_families(),
+
+        Row::Processors => {
+            let scene = scene().with_rare_tag();
+            for _ in 0..50 {
+                scene
+                    .world
+                    .world
+                    .system::<&mut Health>()
+                    .with(Tag::id())
+                    .each(|it| heal(&mut it.0));
+            }
+            scene.repeat(1, |units| _ = units.world.progress_time(1.0))
+        }
 
         Row::Snapshot if size.archetypes == 1 => scene().snapshot(scene()),
         Row::Restore if size.archetypes == 1 => scene().restore(),
@@ -262,7 +316,12 @@ fn random_access(scene: Scene<Flecs>) -> Workload {
 #[inline]
 fn spawn_by_parts(units: &mut Units, index: u32) {
     // SAFETY: the world is alive.
-    let (id, [position, velocity, health]) = (unsafe { sys::ecs_new(units.raw) }, units.fragments);
+    add_parts(units, unsafe { sys::ecs_new(units.raw) }, index);
+}
+
+#[inline]
+fn add_parts(units: &mut Units, id: u64, index: u32) {
+    let [position, velocity, health] = units.fragments;
     units.emplace(id, position, values::position(index));
     units.emplace(id, velocity, values::velocity(index));
     units.emplace(id, health, values::health(index));

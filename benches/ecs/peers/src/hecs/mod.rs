@@ -5,7 +5,8 @@ mod library;
 use std::ops::Range;
 
 use hecs::{
-    CommandBuffer, Component, Entity, EntityBuilder, EntityBuilderClone, PreparedQuery, With, World,
+    CommandBuffer, Component, Entity, EntityBuilder, EntityBuilderClone, Or, PreparedQuery, With,
+    World,
 };
 use library::{Hecs, batch_of, write, write_units};
 use rayon::prelude::*;
@@ -45,6 +46,21 @@ pub fn prepare(row: Row, size: Size) -> Option<Workload> {
             let query = world.query_mut::<&mut Health>().with::<&Kind0>().without::<&Kind1>();
             query.into_iter().for_each(|it| heal(&mut it.0));
         }),
+        Row::Either => heal_those_with::<Or<&Kind0, &Kind1>>(scene()),
+        Row::Optional => {
+            let mut query = PreparedQuery::<(&mut Health, Option<&Extra>)>::new();
+            scene().with_every(2, |world, id| world.insert_one(id, Extra(EXTRA)).unwrap()).iterate(
+                move |world| {
+                    query
+                        .query_mut(world)
+                        .for_each(|(health, extra)| health.0 += extra.map_or(0, |it| it.0) as f32);
+                },
+            )
+        }
+        Row::Count => {
+            let mut query = PreparedQuery::<With<&Health, &Kind0>>::new();
+            scene().count(move |world| query.query_mut(world).len())
+        }
         Row::RareNew => scene().with_rare_tag().repeat(1, |world| {
             world
                 .query_mut::<&mut Health>()
@@ -52,7 +68,7 @@ pub fn prepare(row: Row, size: Size) -> Option<Workload> {
                 .into_iter()
                 .for_each(|it| heal(&mut it.0));
         }),
-        Row::RareKept => heal_those_with::<Tag>(scene().with_rare_tag()),
+        Row::RareKept => heal_those_with::<&Tag>(scene().with_rare_tag()),
         Row::TenById => {
             scene().write(10, |world, ids| ids.iter().for_each(|&id| heal_one(world, id)))
         }
@@ -63,6 +79,7 @@ pub fn prepare(row: Row, size: Size) -> Option<Workload> {
             checksum(ids.iter().map(|&id| glance(&view.get(id).unwrap().0)))
         }),
         Row::Get => scene().get_each(),
+        Row::Has => scene().test_each(|world, id| world.satisfies::<&Kind0>(id)),
         Row::GetMut => scene().write_each(heal_one),
         Row::WriteShared => {
             scene().write_each(|world, id| heal(&mut world.get::<&mut Health>(id).unwrap().0))
@@ -90,14 +107,16 @@ pub fn prepare(row: Row, size: Size) -> Option<Workload> {
             let template = builder.build();
             scene().spawn(move |world, indices| indices.for_each(|_| _ = world.spawn(&template)))
         }
-        Row::Despawn => scene().despawn_singly(),
+        Row::Despawn | Row::DespawnList => scene().despawn_singly(),
         Row::DespawnTagged => scene().despawn_tagged(|world| {
             last_first::<Tag>(world).for_each(|id| Hecs::despawn(world, id));
         }),
         Row::Churn => scene().churn(),
+        // `spawn_at` despawns the entity that has the id.
+        Row::SpawnAt => scene().write_each(|world, id| world.spawn_at(id, unit(0))),
         Row::OthersObserved | Row::OthersLinked => scene().come_and_go(),
 
-        Row::AddRemoveFragment => add_remove(scene(), Extra(EXTRA)),
+        Row::AddRemoveFragment | Row::InsertList => add_remove(scene(), Extra(EXTRA)),
         Row::AddRemoveTag => add_remove(scene(), Tag),
         Row::BulkFragment => {
             scene().bulk(|world| add_to_all(world, Extra(EXTRA)), remove_from_all::<Extra>)
@@ -142,7 +161,7 @@ pub fn prepare(row: Row, size: Size) -> Option<Workload> {
 pub fn flagged_stand_in(size: Size, step: usize) -> Workload {
     struct Marker;
     let mark = |world: &mut World, id| world.insert_one(id, Marker).unwrap();
-    heal_those_with::<Marker>(Scene::new(size).with_every(step, mark))
+    heal_those_with::<&Marker>(Scene::new(size).with_every(step, mark))
 }
 
 /// An ordinary component on every unit.
@@ -154,8 +173,8 @@ pub fn join_stand_in(size: Size) -> Workload {
         .iterate(move |world| query.query_mut(world).for_each(|(health, glow)| health.0 += glow.0))
 }
 
-fn heal_those_with<T: Component>(scene: Scene<Hecs>) -> Workload {
-    let mut query = PreparedQuery::<With<&mut Health, &T>>::new();
+fn heal_those_with<Q: hecs::Query + 'static>(scene: Scene<Hecs>) -> Workload {
+    let mut query = PreparedQuery::<With<&mut Health, Q>>::new();
     scene.repeat(1, move |world| query.query_mut(world).for_each(|it| heal(&mut it.0)))
 }
 
