@@ -5,11 +5,12 @@
 //! registration call to forget.
 
 use std::any::{Any, TypeId};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
-use crate::plain::{Buffer, Describe};
+use crate::encode::{Describer, Node, OwnEncode, Part, TypeTree};
+use crate::form::{Data, FormOf, Storage};
+use crate::plain::Buffer;
 use crate::resource::AnyResource;
-use crate::schema::Form;
 use crate::state::EncodedField;
 use crate::store::Element;
 use crate::{Channel, Encode, Map, Plain, Scalar, Schema};
@@ -33,19 +34,13 @@ pub struct Declaration {
     pub(crate) codec: Option<Codec>,
 }
 
-#[derive(Clone, Copy, Debug)]
-struct Data {
-    element: fn() -> Element,
-    describe: Describe,
-    is_buffer: bool,
-}
-
-/// A field's name, and a function that gives its type if it is one number or id.
-type FieldDescription = (&'static str, fn() -> Option<Scalar>);
+/// A field's name, a function that gives its type if it is one number or id, and its `describe_encoding`.
+type FieldDescription = (&'static str, fn() -> Option<Scalar>, Describer);
 
 /// The `Encode` of one resource type, field by field.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Codec {
+    type_id: TypeId,
     field_count: usize,
     describe_field: fn(usize) -> FieldDescription,
     encode_field: fn(&dyn Any, usize, &mut Vec<u8>),
@@ -56,18 +51,46 @@ pub(crate) struct Codec {
 impl Codec {
     /// The name and type of each field.
     pub fn fields(self) -> Vec<(&'static str, Option<Scalar>)> {
-        let fields = (0..self.field_count).map(self.describe_field);
-        fields.map(|(name, scalar)| (name, scalar())).collect()
+        self.blank_fields().iter().map(|field| (&*field.name, field.scalar)).collect()
+    }
+
+    /// Each field, with no bytes. They are described once, as each hash and snapshot needs them.
+    pub fn blank_fields(self) -> &'static [EncodedField] {
+        static BY_TYPE: LazyLock<Map<TypeId, OnceLock<Vec<EncodedField>>>> =
+            LazyLock::new(|| Declaration::all().map(|it| (it.type_id, OnceLock::new())).collect());
+        let blank = |(name, scalar, describe): FieldDescription| {
+            let tree = Some(TypeTree::of(describe)).filter(|it| it.nodes() != [Node::Opaque]);
+            let (name, tree) = (name.to_owned(), tree.map(Arc::new));
+            EncodedField { name, scalar: scalar(), tree, bytes: Vec::new() }
+        };
+        BY_TYPE[&self.type_id]
+            .get_or_init(|| (0..self.field_count).map(self.describe_field).map(blank).collect())
+    }
+
+    /// The value of a resource's saved fields. The error says what does not fit.
+    pub fn decode_fields(self, name: &str, saved: &[EncodedField]) -> Result<AnyResource, String> {
+        let own = self.blank_fields();
+        let misfit = || format!("the resource {name:?} does not fit this program's");
+        if saved.len() != own.len() || !saved.iter().zip(own).all(|(saved, own)| saved.fits(own)) {
+            return Err(misfit());
+        }
+        let fault = |(saved, own): (&EncodedField, &EncodedField)| {
+            let fault = Part::new(own.tree.as_ref()?, &saved.bytes).err()?;
+            Some(format!(": {}", fault.about(&format!("{name}.{}", own.name))))
+        };
+        let bytes = saved.iter().map(|field| &field.bytes[..]).collect::<Vec<_>>().concat();
+        (self.decode)(&bytes)
+            .ok_or_else(|| misfit() + &saved.iter().zip(own).find_map(fault).unwrap_or_default())
     }
 
     /// Replaces `output` with the fields of `value` whose names are `wanted`, and reuses its memory.
     pub fn encode(self, value: &dyn Any, output: &mut Vec<EncodedField>, wanted: fn(&str) -> bool) {
-        let positions = (0..self.field_count).filter(|&at| wanted((self.describe_field)(at).0));
-        output.resize_with(positions.clone().count(), EncodedField::default);
-        for (field, position) in output.iter_mut().zip(positions) {
-            let (name, scalar) = (self.describe_field)(position);
-            name.clone_into(&mut field.name);
-            field.scalar = scalar();
+        let blanks = self.blank_fields().iter().enumerate().filter(|(_, it)| wanted(&it.name));
+        output.resize_with(blanks.clone().count(), EncodedField::default);
+        for (field, (position, blank)) in output.iter_mut().zip(blanks) {
+            field.name.clone_from(&blank.name);
+            field.tree.clone_from(&blank.tree);
+            field.scalar = blank.scalar;
             field.bytes.clear();
             (self.encode_field)(value, position, &mut field.bytes);
         }
@@ -83,18 +106,31 @@ impl Declaration {
         Self { type_id, name, channel, role: Role::Fragment, data: None, codec: None }
     }
 
+    /// Declares a `sim` or `net` fragment in a form that [`Storage`] chose.
+    pub const fn stored<T: Any + Send + Sync>(
+        name: &'static str,
+        channel: Channel,
+        form: FormOf<T>,
+    ) -> Self {
+        Self { data: Some(form.0), ..Self::fragment::<T>(name, channel) }
+    }
+
     /// Declares a `sim` or `net` fragment of plain data.
     pub const fn plain<T: Plain>(name: &'static str, channel: Channel) -> Self {
-        let data = Data { element: Element::plain::<T>, describe: T::describe, is_buffer: false };
-        Self { data: Some(data), ..Self::fragment::<T>(name, channel) }
+        Self::stored(name, channel, Storage::<T>::PLAIN)
     }
 
     /// Declares a `sim` or `net` buffer.
     pub const fn buffer<T: Buffer>(name: &'static str, channel: Channel) -> Self {
-        assert!(size_of::<T::Item>() > 0, "the items of a buffer must have a size");
-        let describe = <T::Item>::describe;
-        let data = Data { element: Element::buffer::<T>, describe, is_buffer: true };
-        Self { data: Some(data), ..Self::fragment::<T>(name, channel) }
+        Self::stored(name, channel, Storage::<T>::BUFFER)
+    }
+
+    /// Declares a `sim` or `net` fragment that is hashed and saved by its `Encode`.
+    pub const fn encoded_fragment<T: Encode + Send + Sync>(
+        name: &'static str,
+        channel: Channel,
+    ) -> Self {
+        Self::stored(name, channel, FormOf::<T>::encoded::<OwnEncode>())
     }
 
     /// Declares a `local` or `derived` resource.
@@ -105,8 +141,9 @@ impl Declaration {
     /// Declares a `sim`, `net` or `content` resource.
     pub const fn encoded<T: Encode + Send + Sync>(name: &'static str, channel: Channel) -> Self {
         let codec = Codec {
+            type_id: TypeId::of::<T>(),
             field_count: T::FIELDS.len(),
-            describe_field: |at| (T::FIELDS[at].name, T::FIELDS[at].scalar),
+            describe_field: |at| (T::FIELDS[at].name, T::FIELDS[at].scalar, T::FIELDS[at].describe),
             encode_field: |value, at, output| {
                 let value = value.downcast_ref().expect("declarations are found by type");
                 (T::FIELDS[at].encode)(value, output);
@@ -143,6 +180,10 @@ impl Declaration {
     /// A description of the type's layout, if a snapshot can hold it.
     pub(crate) fn layout(&self) -> Option<String> {
         let schema = self.schema();
+        let channel = format!("{:?}", self.channel).to_lowercase();
+        if let Some(tree) = schema.as_ref().and_then(Schema::tree) {
+            return Some(format!("{channel} fragment {} of {:?}", tree.root(), tree.nodes()));
+        }
         let (sort, fields) = match &schema {
             Some(schema) => (
                 if schema.is_buffer() { "buffer" } else { "fragment" },
@@ -154,7 +195,6 @@ impl Declaration {
             scalar.map_or(name.to_owned(), |scalar| format!("{name}: {}", scalar.name()))
         };
         let fields = Vec::from_iter(fields.into_iter().map(describe));
-        let channel = format!("{:?}", self.channel).to_lowercase();
         Some(format!("{channel} {sort} {{{}}}", fields.join(", ")))
     }
 
@@ -163,11 +203,6 @@ impl Declaration {
     }
 
     pub(crate) fn schema(&self) -> Option<Schema> {
-        let data = self.data?;
-        let mut fields = Vec::new();
-        (data.describe)("", 0, &mut fields);
-        let form = if data.is_buffer { Form::Buffer } else { Form::Plain };
-        let fields = fields.iter().map(|field| (field.name(), field.scalar()));
-        Some(Schema::new(self.name, self.channel, form, fields))
+        Some(self.data?.schema(self.name, self.channel))
     }
 }

@@ -34,6 +34,7 @@ mod entity;
 mod error;
 #[cfg(feature = "derive")]
 mod events;
+mod form;
 mod fragment;
 mod map;
 mod plain;
@@ -55,7 +56,7 @@ pub use borrow::{Ref, RefMut};
 pub use bundle::Bundle;
 pub use channel::Channel;
 pub use commands::{Commands, Pending, Target};
-pub use encode::Encode;
+pub use encode::{Encode, TypeBuilder, TypeIndex};
 pub use entity::Entity;
 pub use error::{AccessError, ReflectError, StateError};
 #[cfg(feature = "derive")]
@@ -81,12 +82,13 @@ use map::{Map, TypeMap};
 /// What the derives' output refers to. Not part of the public API.
 #[doc(hidden)]
 pub mod __derive {
-    pub use bytemuck::{Pod, Zeroable};
+    pub use bytemuck::{Pod, Zeroable, bytes_of};
     pub use inventory::submit;
 
     pub use crate::declaration::Declaration;
-    pub use crate::encode::FieldCodec;
+    pub use crate::encode::{Bytewise, DerivedFields, FieldCodec, FragmentCodec};
     #[cfg(feature = "derive")]
     pub use crate::events::EventType;
-    pub use crate::plain::{Buffer, describe_member, plain_size};
+    pub use crate::form::{EncodedForm, NotBuffer, NotPlain, Storage};
+    pub use crate::plain::{Buffer, describe_member, only_scalar, plain_size};
 }

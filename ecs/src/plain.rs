@@ -2,15 +2,15 @@
 
 use std::fmt::Display;
 
-use crate::{Field, Scalar};
+use crate::{Encode, Field, Scalar};
 
 /// [`Plain::describe`] of some type. The helpers below take this, so that they are compiled only once.
 pub(crate) type Describe = fn(&str, usize, &mut Vec<Field>);
 
 /// Data with no padding, pointers or `usize`, so that its bytes can be hashed as they lie.
 ///
-/// Deriving `Fragment` in the `sim` or `net` channel implements it. Derive `Plain` itself for a
-/// struct that is only a field of such fragments. Only the derives may implement it.
+/// Deriving `Fragment` in the `sim` or `net` channel implements it, if every field is plain. Derive `Plain` itself
+/// for a struct that is only a field of such fragments. Only the derives may implement it.
 ///
 /// ```
 /// # use throng_ecs::{Entity, Fragment};
@@ -42,7 +42,7 @@ pub(crate) type Describe = fn(&str, usize, &mut Vec<Field>);
 ///
 /// Nor a field order that is left to the compiler:
 ///
-/// ```compile_fail
+/// ```compile_fail,E0080
 /// # use throng_ecs::{Entity, Fragment};
 /// #[derive(Clone, Copy, Fragment)]
 /// #[channel(sim)]
@@ -52,13 +52,13 @@ pub(crate) type Describe = fn(&str, usize, &mut Vec<Field>);
     message = "`{Self}` is not plain data",
     note = "use fixed-size numbers, `Entity`, arrays, and structs that derive `Plain`"
 )]
-pub trait Plain: bytemuck::Pod + Send + Sync {
+pub trait Plain: bytemuck::Pod + Encode + Send + Sync {
     /// Lists the fields of a value that is called `name` and starts at `offset`.
     #[doc(hidden)]
     fn describe(name: &str, offset: usize, fields: &mut Vec<Field>);
 }
 
-/// A list of plain data. Deriving `Fragment` on a struct whose one field is a `Vec` implements this.
+/// A list of plain data. Deriving `Fragment` on a struct whose one field is a `Vec` of it implements this.
 pub trait Buffer: Send + Sync + 'static {
     /// The type of the items.
     type Item: Plain;
@@ -78,9 +78,42 @@ impl<T: Plain, const N: usize> Plain for [T; N] {
     }
 }
 
+/// The items of `Encode` that are the same for all plain data.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __encode_plain {
+    () => {
+        const BYTEWISE: ::core::option::Option<$crate::__derive::Bytewise<Self>> =
+            ::core::option::Option::Some($crate::__derive::Bytewise::PROOF);
+
+        #[inline]
+        fn encode(&self, output: &mut ::std::vec::Vec<u8>) {
+            output.extend_from_slice($crate::__derive::bytes_of(self));
+        }
+
+        #[inline]
+        fn decode(input: &mut &[u8]) -> ::core::option::Option<Self> {
+            $crate::__derive::Bytewise::PROOF.take(input)
+        }
+
+        #[inline]
+        fn scalar() -> ::core::option::Option<$crate::Scalar> {
+            $crate::__derive::only_scalar(<Self as $crate::Plain>::describe)
+        }
+    };
+}
+
 #[cfg(feature = "glam")]
 macro_rules! vectors {
     ($($type:ident: $($axis:literal)*;)*) => {$(
+        impl Encode for glam::$type {
+            __encode_plain!();
+
+            fn describe_encoding(types: &mut crate::TypeBuilder) -> crate::TypeIndex {
+                types.fields::<Self>(&[$(($axis, f32::describe_encoding)),*])
+            }
+        }
+
         impl Plain for glam::$type {
             fn describe(name: &str, offset: usize, fields: &mut Vec<Field>) {
                 for (at, axis) in [$($axis),*].into_iter().enumerate() {
@@ -107,7 +140,7 @@ pub fn describe_member(
 }
 
 /// The type of the only field, if there is exactly one.
-pub(crate) fn only_scalar(describe: Describe) -> Option<Scalar> {
+pub fn only_scalar(describe: Describe) -> Option<Scalar> {
     let mut fields = Vec::new();
     describe("", 0, &mut fields);
     if let [only] = &fields[..] { Some(only.scalar()) } else { None }

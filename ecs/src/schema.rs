@@ -1,8 +1,10 @@
 //! What a fragment's bytes mean: its fields, by name.
 
 use std::fmt;
+use std::sync::Arc;
 
-use crate::{Channel, Entity};
+use crate::encode::{Node, TypeTree};
+use crate::{Channel, Entity, TypeBuilder, TypeIndex};
 
 macro_rules! scalars {
     ($($variant:ident $type:ident,)*) => {
@@ -42,7 +44,7 @@ macro_rules! scalars {
                 match self { $(Self::$variant => Value::$variant(<$type>::default()),)* }
             }
 
-            fn read(self, bytes: &[u8]) -> Value {
+            pub(crate) fn read(self, bytes: &[u8]) -> Value {
                 match self { $(Self::$variant => Value::$variant(bytemuck::pod_read_unaligned(bytes)),)* }
             }
         }
@@ -68,6 +70,14 @@ macro_rules! scalars {
             impl From<$type> for Value {
                 fn from(value: $type) -> Self {
                     Self::$variant(value)
+                }
+            }
+
+            impl crate::Encode for $type {
+                crate::__encode_plain!();
+
+                fn describe_encoding(types: &mut TypeBuilder) -> TypeIndex {
+                    types.add(Node::Number(Scalar::$variant))
                 }
             }
 
@@ -136,7 +146,7 @@ impl Field {
     }
 }
 
-/// The description of a fragment of plain data, or of the items of a buffer.
+/// The description of a fragment of plain data, of the items of a buffer, or of an encoded fragment.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Schema {
     name: String,
@@ -153,6 +163,8 @@ pub enum Form {
     Buffer,
     /// Defined at run time; a new value has these bytes.
     Defined(Vec<u8>),
+    /// Any other type. Its schema lists no fields.
+    Encoded(Arc<TypeTree>),
 }
 
 impl Schema {
@@ -183,7 +195,7 @@ impl Schema {
         self.channel
     }
 
-    /// The fields in memory order. A tag has none.
+    /// The fields in memory order. A tag has none, and neither has an [encoded](Self::is_encoded) fragment.
     pub fn fields(&self) -> &[Field] {
         &self.fields
     }
@@ -193,7 +205,7 @@ impl Schema {
         self.fields.iter().find(|field| field.name == name)
     }
 
-    /// The bytes in one value, or in one item of a buffer.
+    /// The bytes in one value, or in one item of a buffer; 0 for an encoded fragment.
     pub fn size(&self) -> usize {
         self.fields.last().map_or(0, |last| last.bytes().end)
     }
@@ -201,6 +213,22 @@ impl Schema {
     /// Whether each entity has a list of such items.
     pub fn is_buffer(&self) -> bool {
         self.form == Form::Buffer
+    }
+
+    /// Whether it is neither plain data nor a buffer, so that each value has its own length and fields.
+    pub fn is_encoded(&self) -> bool {
+        self.tree().is_some()
+    }
+
+    /// Whether it holds no data.
+    pub fn is_tag(&self) -> bool {
+        self.size() == 0 && !self.is_encoded()
+    }
+
+    /// The description of an encoded fragment.
+    #[doc(hidden)]
+    pub fn tree(&self) -> Option<&Arc<TypeTree>> {
+        if let Form::Encoded(tree) = &self.form { Some(tree) } else { None }
     }
 
     #[doc(hidden)]

@@ -2,31 +2,56 @@
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
-use syn::{Data, DeriveInput, Error, LitStr, Type};
+use syn::{Data, DeriveInput, Error, Fields, Ident, LitStr};
 
-use crate::{Expansion, plain};
+use crate::{Expansion, encode, plain};
 
 pub fn fragment(input: &DeriveInput) -> Expansion {
     let attribute = Attribute::parse(input, &["sim", "net", "local"])?;
-    let (constructor, traits) = match buffer(input) {
-        _ if attribute.channel == "local" => ("fragment", TokenStream::new()),
-        Some(buffer) => ("buffer", buffer),
-        None => ("plain", plain::implement(input)?),
+    if attribute.channel == "local" {
+        return Ok(attribute.declare(input, "fragment"));
+    }
+    // A packed struct cannot lend its fields to `Encode`.
+    if plain::has_repr(input, "packed")? {
+        let (declaration, traits) = (attribute.declare(input, "plain"), plain::implement(input)?);
+        return Ok(quote!(#declaration #traits));
+    }
+    let (form, traits) = match &input.data {
+        Data::Struct(data) => match list(input, &data.fields) {
+            Some(list) => (quote!(BUFFER), list?),
+            None => (quote!(PLAIN), plain::implement_if_plain(input, &data.fields)?),
+        },
+        _ => (quote!(PLAIN), encode::implement(input)?),
     };
-    let declaration = attribute.declare(input, constructor);
-    Ok(quote!(#declaration #traits))
+    let (ident, name, channel) = (&input.ident, &attribute.name, attribute.variant());
+    Ok(quote! {
+        #traits
+        ::throng_ecs::__derive::submit! {{
+            use ::throng_ecs::__derive::{EncodedForm as _, NotBuffer as _};
+            ::throng_ecs::__derive::Declaration::stored(
+                #name,
+                ::throng_ecs::Channel::#channel,
+                ::throng_ecs::__derive::Storage::<#ident>::#form,
+            )
+        }}
+    })
 }
 
-/// Implements `Buffer`, if the struct's one field is a `Vec`.
-fn buffer(input: &DeriveInput) -> Option<TokenStream> {
-    let Data::Struct(data) = &input.data else { return None };
-    let (field, member) = data.fields.iter().zip(data.fields.members()).next()?;
-    let Type::Path(path) = &field.ty else { return None };
+/// If the struct's one field is a `Vec`, implements `Buffer` on the condition that its items are plain, and the
+/// codec that is used otherwise.
+fn list(input: &DeriveInput, fields: &Fields) -> Option<Expansion> {
+    let (field, member) = fields.iter().zip(fields.members()).next()?;
     let (ident, list) = (&input.ident, &field.ty);
-    (data.fields.len() == 1 && path.path.segments.last()?.ident == "Vec").then(|| {
-        quote! {
-            impl ::throng_ecs::__derive::Buffer for #ident {
-                type Item = <#list as ::core::iter::IntoIterator>::Item;
+    let item = quote!(<#list as ::core::iter::IntoIterator>::Item);
+    (fields.len() == 1 && plain::last_segment(list)?.ident == "Vec").then(|| {
+        let methods = encode::methods(input)?;
+        Ok(quote! {
+            impl ::throng_ecs::__derive::FragmentCodec<::throng_ecs::__derive::DerivedFields> for #ident {
+                #methods
+            }
+
+            impl ::throng_ecs::__derive::Buffer for #ident where for<'plain> #item: ::throng_ecs::Plain {
+                type Item = #item;
 
                 fn items(&self) -> &[Self::Item] {
                     &self.#member
@@ -36,7 +61,7 @@ fn buffer(input: &DeriveInput) -> Option<TokenStream> {
                     Self { #member: items }
                 }
             }
-        }
+        })
     })
 }
 
@@ -79,10 +104,15 @@ impl Attribute {
         Ok(Self { channel, name })
     }
 
+    /// The channel as a variant of `Channel`.
+    pub fn variant(&self) -> Ident {
+        format_ident!("{}{}", self.channel[..1].to_uppercase(), &self.channel[1..])
+    }
+
     fn declare(&self, input: &DeriveInput, constructor: &str) -> TokenStream {
         let (ident, name) = (&input.ident, &self.name);
         let constructor = format_ident!("{constructor}");
-        let channel = format_ident!("{}{}", self.channel[..1].to_uppercase(), &self.channel[1..]);
+        let channel = self.variant();
         quote! {
             ::throng_ecs::__derive::submit! {
                 ::throng_ecs::__derive::Declaration::#constructor::<#ident>(#name, ::throng_ecs::Channel::#channel)

@@ -1,22 +1,46 @@
 //! Implements `Encode` over every field, so that none can be forgotten.
+//!
+//! Each use of a field's `Encode` is written as `<Type as Encode>`. The compiler then reports a type that lacks it
+//! once, at the field.
 
-use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use proc_macro2::{TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
-use syn::{Data, DeriveInput, Error, Field, Fields, Member};
+use syn::{Data, DeriveInput, Error, Field, Fields, Generics, Member, parse_quote};
 
 use crate::Expansion;
+use crate::plain::last_segment;
 
 pub fn implement(input: &DeriveInput) -> Expansion {
-    let ident = &input.ident;
-    let (field_codecs, arms, decode) = match &input.data {
+    let (ident, generics, methods) = (&input.ident, bounded_generics(input)?, methods(input)?);
+    let (parameters, arguments, conditions) = generics.split_for_impl();
+    let field_codecs = match &input.data {
+        Data::Struct(data) => {
+            let list = field_codecs(&data.fields);
+            quote!(const FIELDS: &[::throng_ecs::__derive::FieldCodec<Self>] = #list;)
+        }
+        _ => TokenStream::new(),
+    };
+    Ok(quote! {
+        impl #parameters ::throng_ecs::Encode for #ident #arguments #conditions {
+            #field_codecs
+            #methods
+        }
+    })
+}
+
+/// The methods `encode`, `decode` and `describe_encoding`. They are inline, so that only those in use are compiled.
+pub fn methods(input: &DeriveInput) -> Expansion {
+    let (arms, decode, describe) = match &input.data {
         Data::Struct(data) => {
             let Shape { pattern, encode, decode } = Shape::new(&quote!(Self), &data.fields);
-            let decode = quote!(::core::option::Option::Some(#decode));
-            (field_codecs(&data.fields), quote!(#pattern => { #encode }), decode)
+            let (decode, fields) =
+                (quote!(::core::option::Option::Some(#decode)), describers(&data.fields));
+            (quote!(#pattern => { #encode }), decode, quote!(types.fields::<Self>(#fields)))
         }
         Data::Enum(data) if data.variants.len() <= 256 => {
             let (mut encode_arms, mut decode_arms) = (TokenStream::new(), TokenStream::new());
+            let mut variants = TokenStream::new();
             for (variant, position) in data.variants.iter().zip(0..=u8::MAX) {
                 let name = &variant.ident;
                 if let Some(field) = variant.fields.iter().find(|field| is_unhashed(field)) {
@@ -26,46 +50,99 @@ pub fn implement(input: &DeriveInput) -> Expansion {
                     Shape::new(&quote!(Self::#name), &variant.fields);
                 encode_arms.extend(quote!(#pattern => { output.push(#position); #encode }));
                 decode_arms.extend(quote!(#position => ::core::option::Option::Some(#decode),));
+                let (name, fields) = (name.unraw().to_string(), describers(&variant.fields));
+                variants.extend(quote!((#name, #fields),));
             }
             let position = quote!(<u8 as ::throng_ecs::Encode>::decode(input)?);
             let decode = quote!(match #position { #decode_arms _ => ::core::option::Option::None });
-            (TokenStream::new(), encode_arms, decode)
+            (encode_arms, decode, quote!(types.variants::<Self>(&[#variants])))
         }
-        _ => return Err(Error::new_spanned(ident, "expected a struct, or at most 256 variants")),
+        _ => {
+            return Err(Error::new_spanned(
+                &input.ident,
+                "expected a struct, or at most 256 variants",
+            ));
+        }
     };
     Ok(quote! {
-        impl ::throng_ecs::Encode for #ident {
-            #field_codecs
+        #[inline]
+        fn encode(&self, output: &mut ::std::vec::Vec<u8>) {
+            match *self { #arms }
+        }
 
-            fn encode(&self, output: &mut ::std::vec::Vec<u8>) {
-                match *self { #arms }
-            }
+        #[inline]
+        fn decode(input: &mut &[u8]) -> ::core::option::Option<Self> {
+            #decode
+        }
 
-            fn decode(input: &mut &[u8]) -> ::core::option::Option<Self> {
-                #decode
-            }
+        #[inline]
+        fn describe_encoding(types: &mut ::throng_ecs::TypeBuilder) -> ::throng_ecs::TypeIndex {
+            #describe
         }
     })
 }
 
+/// A list of the name and the `describe_encoding` of each field.
+pub fn describers(fields: &Fields) -> TokenStream {
+    let (names, types) = (fields.members().map(name), fields.iter().map(|field| &field.ty));
+    quote!(&[#((#names, <#types as ::throng_ecs::Encode>::describe_encoding)),*])
+}
+
+/// Requires `Encode` of each type parameter that a field holds. One that is only in a `PhantomData` needs none.
+fn bounded_generics(input: &DeriveInput) -> syn::Result<Generics> {
+    if let Some(lifetime) = input.generics.lifetimes().next() {
+        return Err(Error::new_spanned(lifetime, "a type that borrows cannot be decoded"));
+    }
+    let fields: Vec<&Field> = match &input.data {
+        Data::Struct(data) => data.fields.iter().collect(),
+        Data::Enum(data) => data.variants.iter().flat_map(|variant| &variant.fields).collect(),
+        Data::Union(_) => Vec::new(),
+    };
+    let is_phantom = |it: &Field| last_segment(&it.ty).is_some_and(|it| it.ident == "PhantomData");
+    let held: TokenStream =
+        fields.iter().filter(|it| !is_phantom(it)).map(|it| it.ty.to_token_stream()).collect();
+    let mut generics = input.generics.clone();
+    for parameter in input.generics.type_params().map(|it| &it.ident) {
+        generics.make_where_clause().predicates.push(
+            match mentions(held.clone(), &parameter.to_string()) {
+                true => parse_quote!(#parameter: ::throng_ecs::Encode),
+                false => parse_quote!(#parameter: 'static),
+            },
+        );
+    }
+    Ok(generics)
+}
+
+pub fn mentions(tokens: TokenStream, name: &str) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Ident(ident) => ident == name,
+        TokenTree::Group(group) => mentions(group.stream(), name),
+        _ => false,
+    })
+}
+
 /// Lists the name and the encoder of each field of a struct.
-fn field_codecs(fields: &Fields) -> TokenStream {
+pub fn field_codecs(fields: &Fields) -> TokenStream {
     let members: Vec<_> = fields.members().collect();
-    let names = members.iter().zip(fields).map(|(member, field)| {
-        let name = match member {
-            Member::Named(name) => name.unraw().to_string(),
-            Member::Unnamed(position) => position.index.to_string(),
-        };
+    let names = fields.members().map(name).zip(fields).map(|(name, field)| {
         // `throng_ecs::state::EncodedField::is_hashed` reads this mark.
         if is_unhashed(field) { format!("~{name}") } else { name }
     });
     let types = fields.iter().map(|field| &field.ty);
     quote! {
-        const FIELDS: &[::throng_ecs::__derive::FieldCodec<Self>] = &[#(::throng_ecs::__derive::FieldCodec {
+        &[#(::throng_ecs::__derive::FieldCodec {
             name: #names,
-            encode: |whole, output| ::throng_ecs::Encode::encode(&whole.#members, output),
+            encode: |whole, output| <#types as ::throng_ecs::Encode>::encode(&whole.#members, output),
             scalar: <#types as ::throng_ecs::Encode>::scalar,
-        }),*];
+            describe: <#types as ::throng_ecs::Encode>::describe_encoding,
+        }),*]
+    }
+}
+
+fn name(member: Member) -> String {
+    match member {
+        Member::Named(name) => name.unraw().to_string(),
+        Member::Unnamed(position) => position.index.to_string(),
     }
 }
 
@@ -84,10 +161,11 @@ impl Shape {
     fn new(path: &TokenStream, fields: &Fields) -> Self {
         let members: Vec<_> = fields.members().collect();
         let names: Vec<_> = (0..members.len()).map(|at| format_ident!("field_{at}")).collect();
+        let types: Vec<_> = fields.iter().map(|field| &field.ty).collect();
         Self {
             pattern: quote!(#path { #(#members: ref #names),* }),
-            encode: quote!(#(::throng_ecs::Encode::encode(#names, output);)*),
-            decode: quote!(#path { #(#members: ::throng_ecs::Encode::decode(input)?),* }),
+            encode: quote!(#(<#types as ::throng_ecs::Encode>::encode(#names, output);)*),
+            decode: quote!(#path { #(#members: <#types as ::throng_ecs::Encode>::decode(input)?),* }),
         }
     }
 }

@@ -10,9 +10,9 @@ use syn::DeriveInput;
 
 /// Declares a fragment's channel with `#[channel(sim)]`, `#[channel(net)]` or `#[channel(local)]`.
 ///
-/// A `sim` or `net` fragment is plain data, for which this derives `Plain`, or a buffer: a struct
-/// whose one field is a `Vec` of plain data. Its stable name is the type's own, unless the
-/// attribute adds `name = "..."`.
+/// A `sim` or `net` fragment is a struct or an enum whose fields implement `Encode`. This derives `Encode` for it,
+/// unless it is a struct of one `Vec`, and `Plain` too if every field is plain data. A struct of one `Vec` of plain
+/// data is a buffer. The stable name is the type's own, unless the attribute adds `name = "..."`.
 #[proc_macro_derive(Fragment, attributes(channel))]
 pub fn derive_fragment(input: TokenStream) -> TokenStream {
     expand(input, channel::fragment)
@@ -51,7 +51,8 @@ pub fn derive_plain(input: TokenStream) -> TokenStream {
 /// A field of a resource that is marked `#[unhashed]` is in snapshots, but not in the hash.
 #[proc_macro_derive(Encode, attributes(unhashed))]
 pub fn derive_encode(input: TokenStream) -> TokenStream {
-    expand(input, encode::implement)
+    let expansion = syn::parse(input).and_then(|input| encode::implement(&input));
+    expansion.unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
 type Expansion = syn::Result<proc_macro2::TokenStream>;

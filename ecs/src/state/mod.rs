@@ -21,11 +21,11 @@ pub use view::{ChunkView, ColumnView, ContentId, ResourceView, State};
 pub use crate::commands::Phase;
 use crate::declaration::{Declaration, Role};
 use crate::encode::decode_count;
-pub use crate::encode::encode_list;
+pub use crate::encode::{Fault, MAX_DEPTH, Node, Part, Step, TypeTree, encode_list, within_depth};
 pub use crate::schema::Form;
 pub use crate::store::Place;
 use crate::store::Values;
-use crate::{Schema, Template};
+use crate::{Channel, Schema, Template};
 
 /// The name and a description of the layout of each type in the program that a snapshot can hold, sorted.
 pub fn layouts() -> Vec<(&'static str, String)> {
@@ -35,7 +35,18 @@ pub fn layouts() -> Vec<(&'static str, String)> {
     all
 }
 
-/// Takes one buffer's items off the front of a column's encoding.
+/// The channel and the fields, with no bytes, of each saved resource in the program that has this name.
+pub fn declared_resources(name: &str) -> impl Iterator<Item = (Channel, &'static [EncodedField])> {
+    Declaration::named(name, Role::Resource)
+        .filter_map(|it| Some((it.channel, it.codec?.blank_fields())))
+}
+
+/// The schema of each saved fragment in the program that has this name.
+pub fn declared_fragments(name: &str) -> impl Iterator<Item = Schema> {
+    Declaration::named(name, Role::Fragment).filter_map(Declaration::schema)
+}
+
+/// Takes one buffer's items, or one encoded value, off the front of a column's encoding.
 pub(crate) fn take_buffer<'a>(column: &mut &'a [u8]) -> Option<&'a [u8]> {
     let length = decode_count(column)?;
     column.split_off(..length)
@@ -47,10 +58,22 @@ pub fn values<'a>(
     mut column: &'a [u8],
     count: usize,
 ) -> impl Iterator<Item = &'a [u8]> + use<'a> {
-    let (is_buffer, size) = (schema.is_buffer(), schema.size());
+    let (has_length, size) = (schema.is_buffer() || schema.is_encoded(), schema.size());
     (0..count).map_while(move |_| {
-        if is_buffer { take_buffer(&mut column) } else { column.split_off(..size) }
+        if has_length { take_buffer(&mut column) } else { column.split_off(..size) }
     })
+}
+
+/// Says why this program cannot decode a column of an encoded fragment. `schema` is the program's own.
+pub fn why_refused(schema: &Schema, column: &[u8]) -> String {
+    let fault = |tree: &Arc<TypeTree>| {
+        values(schema, column, usize::MAX).find_map(|bytes| Part::new(tree, bytes).err())
+    };
+    let name = schema.name();
+    schema.tree().and_then(fault).map_or_else(
+        || format!("a value of `{name}` is nested too deep, or its type's `decode` refuses it"),
+        |fault| fault.about(name),
+    )
 }
 
 /// The name and bytes of each `sim` or `net` value in a template. A buffer gives its items.

@@ -127,7 +127,8 @@ impl Image {
             bits.get_mut().words.clear();
         }
         for flag in &data.flags {
-            store.flags.bits(ids[flag.schema]).words = flag.words.iter().copied().map(AtomicU64::new).collect();
+            store.flags.bits(ids[flag.schema]).words =
+                flag.words.iter().copied().map(AtomicU64::new).collect();
         }
         (old_pools, old_sides, store.load(&self.ids, data.chunk_rows, loaded, fragments))
     }

@@ -1,8 +1,8 @@
 //! Checks data that came from outside, so that a restore can trust it.
 
-use super::{Archetype, Form, Image, ImageData, Place, ValueList, values};
+use super::{Archetype, Form, Image, ImageData, Part, Place, ValueList, values};
 use crate::store::Ids;
-use crate::{Channel, Schema, World};
+use crate::{Channel, Entity, Schema, World};
 
 /// Returns the message unless the condition holds.
 macro_rules! require {
@@ -27,7 +27,7 @@ impl Image {
         require!(is_rising(pools), "its pools are out of order");
         for (place, list) in &data.pools {
             check_list(&data, list, Channel::Sim)?;
-            let is_tag = data.schemas[list.schema].size() == 0;
+            let is_tag = data.schemas[list.schema].is_tag();
             let most = if is_tag { 1 } else { u32::MAX as usize };
             require!(*place != Place::Row && list.count <= most, "a pool is impossible");
         }
@@ -42,7 +42,41 @@ impl Image {
         check_flags_and_sides(&data, &ids)?;
         let resources = data.resources.iter().map(|it| &it.name);
         require!(is_rising(resources), "its resources are out of order");
+        data.check_encoded_values()?;
         Ok(Self::new(data, ids))
+    }
+}
+
+impl ImageData {
+    /// Checks each value that has a type tree against it. The rest of the data must be consistent.
+    pub fn check_encoded_values(&self) -> Result<(), String> {
+        let check = |schema: usize, column: &[u8], owners: &[Entity]| {
+            let schema = &self.schemas[schema];
+            let Some(tree) = schema.tree() else { return Ok(()) };
+            values(schema, column, usize::MAX).enumerate().try_for_each(|(row, value)| {
+                let Err(fault) = Part::new(tree, value) else { return Ok(()) };
+                let owner = owners.get(row).map(|it| format!("entity {it:?}: "));
+                Err(owner.unwrap_or_default() + &fault.about(schema.name()))
+            })
+        };
+        for Archetype { members, chunks } in &self.archetypes {
+            for chunk in chunks {
+                for (member, column) in members.iter().zip(&chunk.columns) {
+                    check(member.schema, column, &chunk.entities)?;
+                }
+            }
+        }
+        self.pools.iter().try_for_each(|(_, list)| check(list.schema, &list.bytes, &[]))?;
+        self.sides.iter().try_for_each(|(owners, list)| check(list.schema, &list.bytes, owners))?;
+        for resource in &self.resources {
+            for field in resource.fields().iter() {
+                if let Some(Err(fault)) = field.tree.as_ref().map(|it| Part::new(it, &field.bytes))
+                {
+                    return Err(fault.about(&format!("{}.{}", resource.name, field.name)));
+                }
+            }
+        }
+        Ok(())
     }
 }
 
@@ -59,6 +93,7 @@ fn check_schemas(data: &ImageData) -> Result<(), String> {
         fields.sort_unstable();
         let has_form = match schema.form() {
             Form::Plain => true,
+            Form::Encoded(_) => fields.is_empty(),
             Form::Buffer => schema.size() > 0,
             Form::Defined(first) => {
                 first.len() == schema.size() && fields.len() <= World::MAX_DEFINED_FIELDS
@@ -127,9 +162,9 @@ fn check_list(data: &ImageData, list: &ValueList, channel: Channel) -> Result<()
 }
 
 fn check_column(schema: &Schema, column: &[u8], count: usize) -> Result<(), String> {
-    let fits = if schema.is_buffer() {
-        let whole =
-            values(schema, column, count).take_while(|items| items.len() % schema.size() == 0);
+    let fits = if schema.is_buffer() || schema.is_encoded() {
+        let item_size = schema.size().max(1);
+        let whole = values(schema, column, count).take_while(|items| items.len() % item_size == 0);
         whole.fold((0, 0), |(count, bytes), items| (count + 1, bytes + 8 + items.len()))
             == (count, column.len())
     } else {

@@ -5,6 +5,7 @@
 
 use std::alloc::{self, Layout};
 use std::any::TypeId;
+use std::borrow::Cow;
 use std::ptr::{self, NonNull};
 use std::slice;
 use std::sync::Arc;
@@ -96,37 +97,46 @@ impl Column {
         }
     }
 
-    /// The bytes of one plain value, or of one buffer's items. Panics for any other type.
+    /// The bytes of one plain value, of one buffer's items, or of one value's encoding. Panics for any other type.
     ///
     /// # Safety
     /// The row holds a value, which does not change while the bytes are borrowed.
-    pub unsafe fn value_bytes(&self, row: usize) -> &[u8] {
+    pub unsafe fn value_bytes(&self, row: usize) -> Cow<'_, [u8]> {
         // SAFETY: the caller's promise, and what `Encoding` says of the type.
         unsafe {
             match self.element.encoding {
-                Encoding::Plain => slice::from_raw_parts(self.address(row), self.size),
-                Encoding::Buffer { items, .. } => &*items(self.address(row)),
+                Encoding::Plain => slice::from_raw_parts(self.address(row), self.size).into(),
+                Encoding::Buffer { items, .. } => Cow::Borrowed(&*items(self.address(row))),
+                Encoding::Encoded { encode, .. } => {
+                    let mut bytes = Vec::new();
+                    encode(self.address(row), &mut bytes);
+                    bytes.into()
+                }
                 Encoding::None => panic!("the type has no encoding"),
             }
         }
     }
 
-    /// Replaces a value with that of these bytes, as `value_bytes` gives them.
+    /// Replaces a value with that of these bytes, as `value_bytes` gives them. Returns false if no value has them.
     ///
     /// # Safety
     /// The row holds a value, which nothing else is using.
-    pub unsafe fn set_value_bytes(&self, row: usize, bytes: &[u8]) {
+    pub unsafe fn set_value_bytes(&self, row: usize, bytes: &[u8]) -> bool {
         let mut encoding = Vec::new();
         match self.element.encoding {
-            Encoding::Buffer { .. } => crate::state::encode_list(bytes, &mut encoding),
-            _ => encoding.extend_from_slice(bytes),
+            Encoding::Plain => encoding.extend_from_slice(bytes),
+            _ => crate::state::encode_list(bytes, &mut encoding),
         }
-        let other = super::Values::decode(&self.element, 1, &encoding);
-        // SAFETY: the caller's promise. Each place has one value, and `other` drops the old one.
-        unsafe { ptr::swap_nonoverlapping(self.address(row), other.column().address(0), self.size) }
+        let Some(new) = super::Values::try_decode(&self.element, 1, &encoding) else {
+            return false;
+        };
+        // SAFETY: the caller's promise. Each place has one value, and `new` drops the old one.
+        unsafe { ptr::swap_nonoverlapping(self.address(row), new.column().address(0), self.size) };
+        true
     }
 
-    /// The bytes of the first `len` values. Plain ones are borrowed in place, and buffers are encoded in `scratch`.
+    /// The bytes of the first `len` values. Plain ones are borrowed in place. Others are written to `scratch`, each
+    /// after its length.
     ///
     /// # Safety
     /// As for `value_bytes`, for each of those rows.
@@ -137,8 +147,20 @@ impl Column {
         }
         scratch.clear();
         for row in 0..len {
-            // SAFETY: the caller's promise.
-            crate::state::encode_list(unsafe { self.value_bytes(row) }, scratch);
+            scratch.extend_from_slice(&0_u64.to_le_bytes());
+            let start = scratch.len();
+            // SAFETY: the caller's promise, and what `Encoding` says of the type.
+            unsafe {
+                match self.element.encoding {
+                    Encoding::Buffer { items, .. } => {
+                        scratch.extend_from_slice(&*items(self.address(row)));
+                    }
+                    Encoding::Encoded { encode, .. } => encode(self.address(row), scratch),
+                    Encoding::Plain | Encoding::None => panic!("the type has no encoding"),
+                }
+            }
+            let length = (scratch.len() - start) as u64;
+            scratch[start - size_of::<u64>()..start].copy_from_slice(&length.to_le_bytes());
         }
         scratch
     }

@@ -6,6 +6,7 @@ use std::any::TypeId;
 use std::ptr;
 
 use crate::Plain;
+use crate::encode::FragmentCodec;
 use crate::plain::Buffer;
 
 /// One type, which is always `Send + Sync`.
@@ -30,6 +31,12 @@ pub(super) enum Encoding {
         items: unsafe fn(*const u8) -> *const [u8],
         /// Writes a value with these items, of which there must be a whole number.
         write: unsafe fn(*mut u8, &[u8]),
+    },
+    Encoded {
+        /// Appends the encoding of the value at an address.
+        encode: unsafe fn(*const u8, &mut Vec<u8>),
+        /// Writes the value that has exactly these bytes. If none has, it writes nothing and returns false.
+        decode: unsafe fn(*mut u8, &[u8]) -> bool,
     },
 }
 
@@ -59,6 +66,19 @@ impl Element {
                 let items = bytes.chunks(size_of::<T::Item>()).map(bytemuck::pod_read_unaligned);
                 // SAFETY: the caller passes room for a `T`.
                 unsafe { place.cast::<T>().write(T::from_items(items.collect())) }
+            },
+        };
+        Self { encoding, ..Self::of::<T>() }
+    }
+
+    pub fn encoded<T: FragmentCodec<Source>, Source>() -> Self {
+        let encoding = Encoding::Encoded {
+            // SAFETY: the caller passes the address of a `T`.
+            encode: |value, output| unsafe { &*value.cast::<T>() }.encode(output),
+            decode: |place, mut bytes| {
+                let value = T::decode(&mut bytes).filter(|_| bytes.is_empty());
+                // SAFETY: the caller passes room for a `T`.
+                value.map(|value| unsafe { place.cast::<T>().write(value) }).is_some()
             },
         };
         Self { encoding, ..Self::of::<T>() }

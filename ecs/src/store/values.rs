@@ -55,20 +55,31 @@ impl Values {
     }
 
     /// `len` values from what [`Column::encode`] gave. Panics if the bytes are not that.
-    pub fn decode(element: &Arc<Element>, len: usize, mut bytes: &[u8]) -> Self {
+    pub fn decode(element: &Arc<Element>, len: usize, bytes: &[u8]) -> Self {
+        Self::try_decode(element, len, bytes).expect("the bytes of a value decode")
+    }
+
+    /// The same, but `None` if an encoded fragment refuses its bytes.
+    pub fn try_decode(element: &Arc<Element>, len: usize, mut bytes: &[u8]) -> Option<Self> {
         let mut values = Self::new(element, len);
-        let Encoding::Buffer { write, .. } = element.encoding else {
+        if element.is_plain() {
             values.column.decode_plain(len, bytes);
             values.len = len;
-            return values;
-        };
-        for row in 0..len {
-            let items = crate::state::take_buffer(&mut bytes).expect("a buffer for each row");
+        }
+        for row in values.len..len {
+            let (place, value) =
+                (values.column.address(row), crate::state::take_buffer(&mut bytes)?);
             // SAFETY: the row is within the capacity, and counts once it is written.
-            unsafe { write(values.column.address(row), items) };
+            unsafe {
+                match element.encoding {
+                    Encoding::Buffer { write, .. } => write(place, value),
+                    Encoding::Encoded { decode, .. } => decode(place, value).then_some(())?,
+                    Encoding::Plain | Encoding::None => panic!("the type has no encoding"),
+                }
+            }
             values.len = row + 1;
         }
-        values
+        Some(values)
     }
 
     /// # Safety
@@ -149,13 +160,20 @@ impl Values {
     pub(super) unsafe fn clone_to(&self, from: usize, to: &Column, row: usize) {
         assert!(from < self.len && is_same_type(&self.column, to) && row < to.capacity());
         let (value, place) = (self.column.address(from), to.address(row));
-        // SAFETY: the checks above and the caller's promise. Data is cloned by its bytes even if it
-        // has a `Clone`, so that a restored world, which knows none, acts alike.
+        // SAFETY: the checks above and the caller's promise. Plain data and buffers are cloned by their bytes even if
+        // they have a `Clone`, so that a restored world, which knows none, acts alike.
         unsafe {
             match to.element().encoding {
                 Encoding::Plain => copy_values(to.size(), [(value, place)]),
                 Encoding::Buffer { items, write } => write(place, &*items(value)),
-                Encoding::None => self.clone.expect("the value was given as `Clone`")(value, place),
+                Encoding::Encoded { encode, decode } if self.clone.is_none() => {
+                    let mut bytes = Vec::new();
+                    encode(value, &mut bytes);
+                    assert!(decode(place, &bytes), "the bytes of a value decode");
+                }
+                Encoding::Encoded { .. } | Encoding::None => {
+                    self.clone.expect("the value was given as `Clone`")(value, place);
+                }
             }
         }
     }

@@ -1,16 +1,18 @@
 //! Fragments and fields by name, and fragments that have no Rust type.
 #![expect(unsafe_code, reason = "reads and writes one value as bytes")]
 
+use std::borrow::Cow;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Trigger, World};
 use crate::channel::Scope;
 use crate::declaration::{Declaration, Role};
+use crate::encode::{Node, Part, TypeTree, within_depth};
 use crate::fragment::FragmentId;
 use crate::schema::Form;
 use crate::store::{Column, Values};
-use crate::{Channel, Entity, Field, ReflectError, Schema, Value};
+use crate::{Channel, Entity, Field, ReflectError, Scalar, Schema, Value};
 
 /// Reflection, over the `sim` and `net` fragments and those defined at run time.
 ///
@@ -81,7 +83,8 @@ impl World {
     }
 
     /// Gives an entity the named fragment, unless it has it. A fragment that was defined at run time starts with the
-    /// values given then. A buffer starts empty, and any other fragment as zeroes.
+    /// values given then. In any other, numbers start as zero, texts, lists and options
+    /// as empty, and enums as their first variant.
     pub fn insert_named(&mut self, entity: Entity, fragment: &str) -> Result<(), ReflectError> {
         let (id, value) = self.first_value(fragment, [])?;
         self.check_named(entity, id);
@@ -106,6 +109,9 @@ impl World {
     }
 
     /// Reads one field; see [`Field`] for the names. In a buffer, the item's index comes first, as in `3.x`.
+    ///
+    /// In an encoded fragment it reads a number or an id, by the path that a diff prints: `items["wood"]`, `stops.3.x`,
+    /// or `job.Haul.load` if `job` is now the variant `Haul`. An `Option` or a `Box` adds nothing to the path.
     #[track_caller]
     pub fn field(
         &self,
@@ -117,9 +123,9 @@ impl World {
         let (id, schema, column, row) = self.find_named(entity, fragment)?;
         let _lock = self.fragments[id].read();
         // SAFETY: the row holds a value, and the lock keeps writers out.
-        let bytes = unsafe { column.value_bytes(row) };
-        let (start, field) = locate_field(schema, bytes, field)?;
-        Ok(field.read(&bytes[start..]))
+        let bytes = unsafe { read_value(schema, column, row) }?;
+        let (start, scalar) = locate_field(schema, &bytes, field)?;
+        Ok(scalar.read(&bytes[start..][..scalar.size()]))
     }
 
     /// Writes one field, with a value of its own type.
@@ -135,12 +141,12 @@ impl World {
         let (id, schema, column, row) = self.find_named(entity, fragment)?;
         let (_lock, value) = (self.fragments[id].write(), value.into());
         // SAFETY: the row holds a value, and the lock keeps all others out.
-        let mut bytes = unsafe { column.value_bytes(row) }.to_vec();
+        let mut bytes = unsafe { read_value(schema, column, row) }?.into_owned();
         write_field(schema, &mut bytes, field, value)?;
         column.changed.store(self.store(entity).clock.load(Relaxed), Relaxed);
         // SAFETY: as above.
-        unsafe { column.set_value_bytes(row, &bytes) };
-        Ok(())
+        let is_set = unsafe { column.set_value_bytes(row, &bytes) };
+        is_set.then_some(()).ok_or_else(|| unsupported(schema, field, "cannot hold that value"))
     }
 
     /// What [`insert_named`](Self::insert_named) gives, with these fields set, as a list of one.
@@ -152,17 +158,23 @@ impl World {
         let unknown = || ReflectError::UnknownFragment(name.to_owned());
         let id = self.fragments.register_named(name).ok_or_else(unknown)?;
         let schema = self.fragments[id].schema().ok_or_else(unknown)?;
+        let no_first = || unsupported(schema, "", "has no first value: insert it by its type");
         let mut bytes = Vec::new();
         match schema.form() {
             Form::Plain => bytes.resize(schema.size(), 0),
-            Form::Buffer => crate::state::encode_list::<u8>(&[], &mut bytes),
+            Form::Buffer => {}
+            Form::Encoded(tree) => {
+                tree.write_zero(tree.root(), &mut bytes).then_some(()).ok_or_else(no_first)?
+            }
             Form::Defined(first) => bytes.clone_from(first),
         }
         for (field, value) in fields {
-            let items = if schema.is_buffer() { &mut [] } else { &mut bytes[..] };
-            write_field(schema, items, field, value)?;
+            write_field(schema, &mut bytes, field, value)?;
         }
-        Ok((id, Values::decode(&self.fragments[id].element, 1, &bytes)))
+        if schema.is_buffer() || schema.is_encoded() {
+            crate::state::encode_list(&std::mem::take(&mut bytes), &mut bytes);
+        }
+        Ok((id, Values::try_decode(&self.fragments[id].element, 1, &bytes).ok_or_else(no_first)?))
     }
 
     fn find_named(
@@ -196,33 +208,81 @@ impl World {
     }
 }
 
+const TOO_DEEP: &str = "is nested too deep";
+
+fn unsupported(schema: &Schema, field: &str, reason: &'static str) -> ReflectError {
+    let dot = if field.is_empty() { "" } else { "." };
+    ReflectError::Unsupported(format!("{}{dot}{field}", schema.name()), reason)
+}
+
+/// # Safety
+/// As for [`Column::value_bytes`].
+unsafe fn read_value<'c>(
+    schema: &Schema,
+    column: &'c Column,
+    row: usize,
+) -> Result<Cow<'c, [u8]>, ReflectError> {
+    // SAFETY: the caller's promise.
+    within_depth(schema.name(), || unsafe { column.value_bytes(row) })
+        .map_err(|_| unsupported(schema, "", TOO_DEEP))
+}
+
 fn write_field(
     schema: &Schema,
     bytes: &mut [u8],
     field: &str,
     value: Value,
 ) -> Result<(), ReflectError> {
-    let (start, place) = locate_field(schema, bytes, field)?;
-    if place.scalar() != value.scalar() {
+    let (start, scalar) = locate_field(schema, bytes, field)?;
+    if scalar != value.scalar() {
         let name = format!("{}.{field}", schema.name());
-        return Err(ReflectError::WrongType(name, place.scalar(), value.scalar()));
+        return Err(ReflectError::WrongType(name, scalar, value.scalar()));
     }
-    bytes[start..][place.bytes()].copy_from_slice(value.bytes());
+    bytes[start..][..scalar.size()].copy_from_slice(value.bytes());
     Ok(())
 }
 
-/// Where the field's item starts in a value's bytes, and the field.
-fn locate_field<'s>(
-    schema: &'s Schema,
+/// Where a field starts in a value's bytes, and its type.
+fn locate_field(
+    schema: &Schema,
     bytes: &[u8],
     name: &str,
-) -> Result<(usize, &'s Field), ReflectError> {
+) -> Result<(usize, Scalar), ReflectError> {
+    let place =
+        |item: usize, field: &Field| (item * schema.size() + field.bytes().start, field.scalar());
     let in_buffer = || {
         let (item, field) = name.split_once('.').unwrap_or((name, "value"));
         let item = item.parse::<usize>().ok().filter(|&item| item < bytes.len() / schema.size())?;
-        Some((item * schema.size(), schema.field(field)?))
+        Some(place(item, schema.field(field)?))
     };
-    let found =
-        if schema.is_buffer() { in_buffer() } else { schema.field(name).map(|field| (0, field)) };
+    let found = match schema.form() {
+        Form::Encoded(tree) => {
+            locate_part(tree, bytes, name).map_err(|why| unsupported(schema, name, why))?
+        }
+        Form::Buffer => in_buffer(),
+        Form::Plain | Form::Defined(_) => schema.field(name).map(|field| place(0, field)),
+    };
     found.ok_or_else(|| ReflectError::UnknownField(schema.name().to_owned(), name.to_owned()))
+}
+
+/// The same in an encoded fragment. The error says why a field that may exist cannot be reached.
+fn locate_part(
+    tree: &TypeTree,
+    bytes: &[u8],
+    name: &str,
+) -> Result<Option<(usize, Scalar)>, &'static str> {
+    let whole = Part::new(tree, bytes).map_err(|fault| fault.cause)?;
+    if *whole.node() == Node::Opaque {
+        return Err("is out of reach, as an `Encode` in the fragment has no `describe_encoding`");
+    }
+    let unnamed = || name.strip_prefix("value").filter(|it| it.is_empty() || it.starts_with('['));
+    let Some(part) = whole.find(&format!(".{name}")).or_else(|| whole.find(unnamed()?)) else {
+        return Ok(None);
+    };
+    match part.node() {
+        Node::Number(scalar) => {
+            Ok(Some((part.bytes().as_ptr().addr() - bytes.as_ptr().addr(), *scalar)))
+        }
+        _ => Err("is not a number or an id: reach it by the fragment's type"),
+    }
 }

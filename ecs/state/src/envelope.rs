@@ -21,7 +21,7 @@ use twox_hash::XxHash3_64;
 pub struct Envelope {
     /// The first bytes of each file.
     pub magic: &'static [u8; 8],
-    /// The versions that can be read. The last one is written.
+    /// The versions that can be read. [`seal`](Self::seal) writes the last.
     pub versions: RangeInclusive<u32>,
     /// The size of the largest file. It must fit in a `u32`.
     pub max_bytes: usize,
@@ -50,8 +50,18 @@ impl EnvelopeError {
 impl Envelope {
     /// Makes a file of the format's own numbers and a body.
     pub fn seal(&self, numbers: &[u32], body: &[u8]) -> Result<Vec<u8>, EnvelopeError> {
+        self.seal_as(*self.versions.end(), numbers, body)
+    }
+
+    /// The same, in one of the other versions.
+    pub fn seal_as(
+        &self,
+        version: u32,
+        numbers: &[u32],
+        body: &[u8],
+    ) -> Result<Vec<u8>, EnvelopeError> {
         let mut file = self.magic.to_vec();
-        self.versions.end().encode(&mut file);
+        version.encode(&mut file);
         u32::encode_all(numbers, &mut file);
         (body.len() as u32).encode(&mut file);
         let rest = body.len() + size_of::<u64>();

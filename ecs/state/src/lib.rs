@@ -25,6 +25,7 @@
 //! ```
 
 mod body;
+mod convert;
 mod diff;
 mod digest;
 #[cfg(not(target_family = "wasm"))]
@@ -32,8 +33,10 @@ mod disk;
 #[doc(hidden)]
 pub mod envelope;
 mod hash;
+mod leaves;
 mod migrate;
 mod snapshot;
+mod typed;
 
 pub use diff::Difference;
 pub use digest::Digest;

@@ -5,8 +5,11 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use throng_ecs::state::{self, Form, ImageData, Place, ResourceImage, State};
+use throng_ecs::state::{self, EncodedField, Form, ImageData, Part, Place, ResourceImage, State};
 use throng_ecs::{Channel, Schema, StateError, Template, World};
+
+use crate::convert::Converter;
+use crate::typed::Typed;
 
 /// One thing that [`Snapshot::migrate`](crate::Snapshot::migrate) did. It prints as a sentence.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,10 +32,10 @@ impl fmt::Display for Migration {
 type Defaults = Vec<(&'static str, Vec<u8>)>;
 
 #[derive(Default)]
-struct Log(BTreeSet<Migration>);
+pub struct Log(BTreeSet<Migration>);
 
 impl Log {
-    fn add(&mut self, owner: &str, field: &str, what: &str) {
+    pub fn add(&mut self, owner: &str, field: &str, what: &str) {
         let [owner, field] = [owner, field].map(str::escape_debug);
         self.0.insert(Migration(format!("`{owner}.{field}` {what}")));
     }
@@ -40,7 +43,7 @@ impl Log {
 
 const ADDED: &str = "is new since the save, and took the value that a new game has";
 const KEPT: &str = "is described differently now; every value was kept";
-const DROPPED: &str = "no longer exists, and its saved values were dropped";
+pub const DROPPED: &str = "no longer exists, and its saved values were dropped";
 
 /// Returns what was changed. The list is empty only if the data is unchanged.
 pub fn run(
@@ -53,8 +56,11 @@ pub fn run(
     for position in 0..data.schemas.len() {
         let old = Arc::clone(&data.schemas[position]);
         if let Some(new) = world.schema(old.name()).filter(|new| *new != old) {
-            let change = Change::new(&old, &new, &mut log)?;
-            change.apply(data, position, &templates, &mut log);
+            if old.is_encoded() || new.is_encoded() {
+                convert_fragment(data, position, &new, &templates, &mut log)?;
+            } else {
+                Change::new(&old, &new, &mut log)?.apply(data, position, &templates, &mut log)?;
+            }
             data.schemas[position] = new;
         }
     }
@@ -80,7 +86,83 @@ fn add_new_resources(data: &mut ImageData, world: &World, log: &mut Log) -> Resu
     Ok(())
 }
 
-/// The conversion from one layout of a fragment to another.
+/// Calls `rewrite` with each column of a fragment, the count of its values, and the fragments of its entities.
+fn each_column(
+    data: &mut ImageData,
+    position: usize,
+    mut rewrite: impl FnMut(&mut Vec<u8>, usize, &[&str]) -> Result<(), String>,
+) -> Result<(), String> {
+    for archetype in &mut data.archetypes {
+        let names: Vec<_> =
+            archetype.members.iter().map(|it| data.schemas[it.schema].name()).collect();
+        let members = archetype.members.iter().enumerate();
+        for (column, member) in
+            members.filter(|(_, it)| it.schema == position && it.place <= Place::Chunk)
+        {
+            for chunk in &mut archetype.chunks {
+                let count = if member.place == Place::Row { chunk.entities.len() } else { 1 };
+                rewrite(&mut chunk.columns[column], count, &names)?;
+            }
+        }
+    }
+    let pools = data.pools.iter_mut().map(|it| &mut it.1);
+    let lists = pools.chain(data.sides.iter_mut().map(|it| &mut it.1));
+    lists
+        .filter(|list| list.schema == position)
+        .try_for_each(|list| rewrite(&mut list.bytes, list.count, &[]))
+}
+
+/// A fragment's value, of at least `size` bytes, in the template that is most like an entity with these fragments.
+fn nearest<'t>(
+    templates: &'t [Defaults],
+    fragment: &str,
+    size: usize,
+    names: &[&str],
+) -> Option<&'t [u8]> {
+    let value = |template: &'t Defaults| {
+        let (_, bytes) = template.iter().find(|it| it.0 == fragment && it.1.len() >= size)?;
+        let shared = template.iter().filter(|(name, _)| names.contains(name)).count();
+        Some(((std::cmp::Reverse(shared), template.len() - shared), &bytes[..]))
+    };
+    templates.iter().filter_map(value).min_by_key(|(distance, _)| *distance).map(|(_, bytes)| bytes)
+}
+
+/// Migrates a fragment that was encoded, or is now.
+fn convert_fragment(
+    data: &mut ImageData,
+    position: usize,
+    new: &Arc<Schema>,
+    templates: &[Defaults],
+    log: &mut Log,
+) -> Result<(), String> {
+    let [old, new] = [&data.schemas[position], new].map(Typed::new);
+    let (owner, tree, before) = (new.schema.name(), &*new.tree, log.0.len());
+    if old.schema.channel() != new.schema.channel() {
+        return Err(format!("`{owner}` has changed its channel"));
+    }
+    each_column(data, position, |column, count, names| {
+        let fallback = nearest(templates, owner, 0, names).map(|bytes| new.encoding(bytes));
+        let fallback = fallback.as_ref().and_then(|bytes| Part::new(tree, bytes).ok());
+        let source = "its template's default";
+        let mut converter = Converter { owner, path: Vec::new(), tree, source, log };
+        let (mut output, mut converted) = (Vec::new(), Vec::new());
+        for value in state::values(&old.schema, column, count) {
+            let encoding = old.encoding(value);
+            let value = Part::new(&old.tree, &encoding).map_err(|fault| fault.about(owner))?;
+            converted.clear();
+            converter.convert(value, tree.root(), fallback, &mut converted)?;
+            new.append(&converted, &mut output);
+        }
+        *column = output;
+        Ok(())
+    })?;
+    if log.0.len() == before {
+        log.add(owner, "*", KEPT);
+    }
+    Ok(())
+}
+
+/// The conversion from one layout of plain data to another.
 struct Change<'a> {
     old: &'a Schema,
     new: &'a Schema,
@@ -112,42 +194,28 @@ impl<'a> Change<'a> {
         Ok(Self { old, new, kept })
     }
 
-    fn apply(&self, data: &mut ImageData, position: usize, templates: &[Defaults], log: &mut Log) {
-        for archetype in &mut data.archetypes {
-            let names: Vec<_> =
-                archetype.members.iter().map(|it| data.schemas[it.schema].name()).collect();
-            let members = archetype.members.iter().enumerate();
-            let stored =
-                members.filter(|(_, it)| it.schema == position && it.place <= Place::Chunk);
-            for (column, member) in stored {
-                let default = self.default(templates, &names, log);
-                for chunk in &mut archetype.chunks {
-                    let count = if member.place == Place::Row { chunk.entities.len() } else { 1 };
-                    self.rewrite(&mut chunk.columns[column], count, &default);
-                }
-            }
-        }
-        let pools = data.pools.iter_mut().map(|it| &mut it.1);
-        let lists = pools.chain(data.sides.iter_mut().map(|it| &mut it.1));
-        for list in lists.filter(|list| list.schema == position) {
-            self.rewrite(&mut list.bytes, list.count, &self.default(templates, &[], log));
-        }
+    fn apply(
+        &self,
+        data: &mut ImageData,
+        position: usize,
+        templates: &[Defaults],
+        log: &mut Log,
+    ) -> Result<(), String> {
+        each_column(data, position, |column, count, names| {
+            self.rewrite(column, count, &self.default(templates, names, log));
+            Ok(())
+        })
     }
 
     /// The bytes of one new value or item, for an entity that has these fragments.
     fn default(&self, templates: &[Defaults], names: &[&str], log: &mut Log) -> Vec<u8> {
-        let value = |template: &Defaults| {
-            let (_, bytes) = template.iter().find(|(name, _)| *name == self.new.name())?;
-            let shared = template.iter().filter(|(name, _)| names.contains(name)).count();
-            let distance = (std::cmp::Reverse(shared), template.len() - shared);
-            Some((distance, bytes.get(..self.new.size())?.to_vec()))
-        };
-        let nearest = templates.iter().filter_map(value).min_by_key(|(distance, _)| *distance);
-        let (bytes, source) = match (nearest, self.new.form()) {
-            (Some((_, bytes)), _) => (bytes, "its template's default"),
-            (None, Form::Defined(first)) => (first.clone(), "its definition's default"),
-            (None, _) => (vec![0; self.new.size()], "zero, as no template has it"),
-        };
+        let size = self.new.size();
+        let (bytes, source) =
+            match (nearest(templates, self.new.name(), size, names), self.new.form()) {
+                (Some(bytes), _) => (bytes[..size].to_vec(), "its template's default"),
+                (None, Form::Defined(first)) => (first.clone(), "its definition's default"),
+                (None, _) => (vec![0; self.new.size()], "zero, as no template has it"),
+            };
         for added in self.new.fields().iter().filter(|field| self.old.field(field.name()).is_none())
         {
             let what = format!("is new since the save, and took {source}: {}", added.read(&bytes));
@@ -185,14 +253,17 @@ fn migrate_resource(
 ) -> Result<(), String> {
     let Some(expected) = state::expected_resource(world, &resource.name) else { return Ok(()) };
     let (name, saved) = (resource.name.clone(), resource.fields());
-    if saved.iter().map(|it| (&*it.name, it.scalar)).eq(expected.fields.iter().copied()) {
+    let declared = || state::declared_resources(&name).next().map(|(_, fields)| fields);
+    let own = expected.current.as_deref().or_else(|| declared()).unwrap_or_default();
+    if saved.len() == own.len() && saved.iter().zip(own).all(|(saved, own)| saved.fits(own)) {
         return Ok(());
     }
     let (before, mut fields) = (log.0.len(), Vec::new());
-    for (at, &(field, scalar)) in expected.fields.iter().enumerate() {
-        fields.push(match (saved.iter().find(|it| it.name == field), &expected.current) {
-            (Some(it), _) if it.scalar == scalar => it.clone(),
-            (Some(_), _) => return Err(format!("`{name}.{field}` was saved as another type")),
+    for (at, now) in own.iter().enumerate() {
+        let field = &now.name;
+        fields.push(match (saved.iter().find(|it| it.name == *field), &expected.current) {
+            (Some(it), _) if it.fits(now) => it.clone(),
+            (Some(it), current) => convert_field(&name, it, now, current.is_some(), log)?,
             (None, Some(current)) => {
                 log.add(&name, field, ADDED);
                 current[at].clone()
@@ -204,7 +275,7 @@ fn migrate_resource(
             }
         });
     }
-    for field in saved.iter().filter(|saved| expected.fields.iter().all(|it| it.0 != saved.name)) {
+    for field in saved.iter().filter(|saved| own.iter().all(|it| it.name != saved.name)) {
         log.add(&name, &field.name, DROPPED);
     }
     if log.0.len() == before {
@@ -212,4 +283,24 @@ fn migrate_resource(
     }
     *resource = ResourceImage::new(name, resource.channel, fields);
     Ok(())
+}
+
+/// Migrates a resource's field whose type has changed. `now` has the world's value, if `has_value`.
+fn convert_field(
+    owner: &str,
+    saved: &EncodedField,
+    now: &EncodedField,
+    has_value: bool,
+    log: &mut Log,
+) -> Result<EncodedField, String> {
+    let name = format!("{owner}.{}", now.name);
+    let (Some(old_tree), Some(tree)) = (&saved.tree, &now.tree) else {
+        return Err(format!("`{name}` was saved as another type"));
+    };
+    let old = Part::new(old_tree, &saved.bytes).map_err(|fault| fault.about(&name))?;
+    let fallback = Part::new(tree, &now.bytes).ok().filter(|_| has_value);
+    let (path, source) = (vec![now.name.as_str().into()], "the value that a new game has");
+    let mut bytes = Vec::new();
+    Converter { owner, path, tree, source, log }.convert(old, tree.root(), fallback, &mut bytes)?;
+    Ok(EncodedField { bytes, ..now.clone() })
 }

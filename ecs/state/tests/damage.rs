@@ -44,7 +44,7 @@ fn a_repeated_id_a_huge_count_and_a_later_version_are_errors() {
     let open = |version, length| Snapshot::from_bytes(&seal(&body(), version, length)).unwrap_err();
     assert!(matches!(open(1, 1 << 30), SnapshotError::Damaged(_)));
     assert!(matches!(open(1, 3 << 30), SnapshotError::TooLarge));
-    assert!(matches!(open(2, body().len()), SnapshotError::Newer(2)));
+    assert!(matches!(open(3, body().len()), SnapshotError::Newer(3)));
 }
 
 #[test]

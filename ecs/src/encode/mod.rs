@@ -1,0 +1,187 @@
+//! The canonical bytes of values that are not plain data, and descriptions of those bytes.
+//!
+//! | Type | Bytes, with numbers in little-endian order |
+//! |---|---|
+//! | Plain data | As in memory |
+//! | `bool`, `char` | 0 or 1 in a byte; the code point as a `u32` |
+//! | Struct, tuple, array | The members in order |
+//! | Enum, `Option` | The variant's position in a byte, then its fields |
+//! | `String`, list, set, map | A `u64` count, then the UTF-8 bytes, the items, or each key and its value |
+//! | `Box`, `Arc` | The value |
+//!
+//! Keys rise strictly. A [`TypeTree`] describes such bytes, and a [`Part`] reads them with no code of the type.
+
+mod bytewise;
+mod depth;
+mod part;
+#[cfg(feature = "derive")]
+mod refused;
+mod standard;
+mod tree;
+
+pub use bytewise::Bytewise;
+pub use depth::{MAX_DEPTH, within_depth};
+pub use part::{Fault, Part, Step};
+pub use tree::{Describer, Node, TypeBuilder, TypeIndex, TypeTree};
+
+use crate::Scalar;
+use depth::Level;
+
+/// The most items in a list whose items take no bytes. The bytes that are left bound any other count.
+const MAX_EMPTY_ITEMS: usize = 1 << 16;
+
+/// One encoding per value, the same on every machine. Resources, orders, and fragments that are not
+/// [plain data](crate::Plain) are hashed and saved in it.
+///
+/// ```
+/// use throng_ecs::Encode;
+///
+/// #[derive(Debug, PartialEq, Encode)]
+/// struct Scores { names: Vec<String>, best: Option<u16> }
+///
+/// let scores = Scores { names: vec!["red".into()], best: Some(9) };
+/// let mut bytes = Vec::new();
+/// scores.encode(&mut bytes);
+/// assert_eq!(Scores::decode(&mut &bytes[..]), Some(scores));
+/// ```
+///
+/// Lists, maps and boxes may be nested 256 deep. A deeper value does not decode. To hash it or take a snapshot of it
+/// is an error, and to call `encode` on it panics.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be hashed and saved, as it does not implement `Encode`",
+    label = "this needs `Encode`",
+    note = "add `#[derive(Encode)]` to a type of your own, or wrap another crate's type and implement `Encode` for that"
+)]
+pub trait Encode: Sized + 'static {
+    /// The encoding field by field, so that a saved value can still be read after its fields have changed.
+    #[doc(hidden)]
+    const FIELDS: &[FieldCodec<Self>] = &[FieldCodec::WHOLE];
+
+    /// Set for plain data, so that many values can be copied in one piece.
+    #[doc(hidden)]
+    const BYTEWISE: Option<Bytewise<Self>> = None;
+
+    /// Appends the value's bytes.
+    fn encode(&self, output: &mut Vec<u8>);
+
+    /// Takes one value off the front of `input`; `None` if the bytes are no value's encoding.
+    fn decode(input: &mut &[u8]) -> Option<Self>;
+
+    /// Says what `encode` writes; see [`TypeBuilder`]. Without it the bytes are *opaque*, and so is the whole fragment
+    /// or resource field that holds them: it is hashed and saved, but a diff, a migration and JSON cannot look inside.
+    fn describe_encoding(types: &mut TypeBuilder) -> TypeIndex {
+        types.add(Node::Opaque)
+    }
+
+    /// The type of the value, if it is one number or id.
+    #[doc(hidden)]
+    fn scalar() -> Option<Scalar> {
+        None
+    }
+
+    #[doc(hidden)]
+    fn encode_all(values: &[Self], output: &mut Vec<u8>) {
+        match Self::BYTEWISE {
+            Some(plain) => output.extend_from_slice(plain.bytes(values)),
+            None => encode_nested(values, output),
+        }
+    }
+
+    #[doc(hidden)]
+    fn decode_all(count: usize, input: &mut &[u8]) -> Option<Vec<Self>> {
+        if let Some(plain) = Self::BYTEWISE {
+            return plain.take_all(count, input);
+        }
+        let _level = Level::to_decode()?;
+        // `collect` would instantiate much more code for each type.
+        let mut values = Vec::new();
+        for _ in 0..count {
+            values.push(Self::decode(input)?);
+        }
+        Some(values)
+    }
+}
+
+/// The name and the encoder of one field.
+#[derive(Debug)]
+pub struct FieldCodec<T> {
+    /// The field's name.
+    pub name: &'static str,
+    /// Appends the field's encoding.
+    pub encode: fn(&T, &mut Vec<u8>),
+    /// The field's type, if it is one number or id.
+    pub scalar: fn() -> Option<Scalar>,
+    /// Describes the field's encoding.
+    pub describe: Describer,
+}
+
+impl<T: Encode> FieldCodec<T> {
+    /// A whole value as one field.
+    pub const WHOLE: Self = Self {
+        name: "value",
+        encode: <T as Encode>::encode,
+        scalar: T::scalar,
+        describe: <T as Encode>::describe_encoding,
+    };
+}
+
+/// How a fragment is encoded. `Source` is [`OwnEncode`] or [`DerivedFields`].
+///
+/// For a struct of one `Vec`, deriving `Fragment` implements this and not [`Encode`]: a buffer may have its own.
+pub trait FragmentCodec<Source>: Sized + Send + Sync + 'static {
+    /// As [`Encode::encode`].
+    fn encode(&self, output: &mut Vec<u8>);
+
+    /// As [`Encode::decode`].
+    fn decode(input: &mut &[u8]) -> Option<Self>;
+
+    /// As [`Encode::describe_encoding`].
+    fn describe_encoding(types: &mut TypeBuilder) -> TypeIndex;
+}
+
+/// Selects a fragment's own [`Encode`].
+#[derive(Debug)]
+pub enum OwnEncode {}
+
+/// Selects the code that deriving `Fragment` wrote.
+#[derive(Debug)]
+pub enum DerivedFields {}
+
+impl<T: Encode + Send + Sync> FragmentCodec<OwnEncode> for T {
+    fn encode(&self, output: &mut Vec<u8>) {
+        Encode::encode(self, output);
+    }
+
+    fn decode(input: &mut &[u8]) -> Option<Self> {
+        Encode::decode(input)
+    }
+
+    fn describe_encoding(types: &mut TypeBuilder) -> TypeIndex {
+        <T as Encode>::describe_encoding(types)
+    }
+}
+
+/// Appends the contents of a container, which are one level deeper than it is.
+fn encode_nested<'a, T: Encode>(values: impl IntoIterator<Item = &'a T>, output: &mut Vec<u8>) {
+    let Some(_level) = Level::to_encode(std::any::type_name::<T>()) else { return };
+    for value in values {
+        Encode::encode(value, output);
+    }
+}
+
+/// Reads a count of items, and refuses one that is larger than the bytes that are left.
+pub(crate) fn decode_count(input: &mut &[u8]) -> Option<usize> {
+    decode_count_or(0, input)
+}
+
+/// The same, but any count up to `allowed` is accepted.
+fn decode_count_or(allowed: usize, input: &mut &[u8]) -> Option<usize> {
+    let count = <u64 as Encode>::decode(input)?;
+    (count <= input.len().max(allowed) as u64).then_some(count as usize)
+}
+
+/// Appends a count and then the items, as a `Vec` does. One buffer in a column is such a list of bytes.
+pub fn encode_list<T: Encode>(values: &[T], output: &mut Vec<u8>) {
+    Encode::encode(&(values.len() as u64), output);
+    T::encode_all(values, output);
+}
