@@ -1,8 +1,9 @@
-//! Throng's ECS beside other libraries and plain stand-ins. `-- --help` lists the arguments.
+//! Throng's ECS beside other libraries and plain stand-ins. docs/performance.md gives the method and the arguments.
 
 mod growth;
 mod library;
 mod rows;
+mod state;
 
 use std::process::ExitCode;
 

@@ -8,10 +8,9 @@ use throng_ecs::{
 use throng_ecs_jobs::values::{EXTRA, advance, checksum, glance, heal, sort_key, steer};
 use throng_ecs_jobs::{Row, Scene, Size, Snapshots, Workload};
 use throng_sim::{Runner, Stage};
-use throng_state::{Hasher, Snapshot};
 
-use crate::growth;
 use crate::library::*;
+use crate::{growth, state};
 
 struct Score(u64);
 
@@ -212,21 +211,8 @@ pub fn prepare(row: Row, size: Size) -> Option<Workload> {
             })
         }
 
-        Row::Snapshot => scene().snapshot(scene()),
-        Row::Restore => scene().restore(),
-        Row::SnapshotOne => scene().snapshot_one(heal_one),
-        Row::RestoreOne => scene().restore_one(heal_one),
-        Row::DiffOne => diff_one(scene()),
-        Row::Hash => scene().iterate(|world| _ = black_box(Hasher::new().hash(world).unwrap())),
-        Row::HashOne => {
-            let (scene, mut hasher) = (scene(), Hasher::new());
-            let id = scene.ids[scene.ids.len() / 2];
-            scene.repeat(1, move |world| {
-                heal_one(world, id);
-                black_box(hasher.hash(world).unwrap());
-            })
-        }
-        _ => return growth::prepare(row, size),
+        _ if row.is_growth() => return growth::prepare(row, size),
+        _ => return state::prepare(row, size),
     })
 }
 
@@ -273,17 +259,5 @@ fn tick(mut scene: Scene<Throng>, processors: impl IntoIterator<Item = Processor
         std::mem::swap(runner.world_mut(), &mut scene.world);
         sample.repeat(|| _ = runner.step(&mut ()).unwrap());
         std::mem::swap(runner.world_mut(), &mut scene.world);
-    })
-}
-
-/// The snapshots are of two worlds, as after a desync, so nothing tells where they differ.
-fn diff_one(scene: Scene<Throng>) -> Workload {
-    let mut twin = Scene::<Throng>::new(scene.size);
-    heal_one(&mut twin.world, twin.ids[twin.ids.len() / 2]);
-    let [ours, theirs] = [&scene.world, &twin.world].map(|world| Snapshot::of(world).unwrap());
-    scene.workload(1, move |_, sample| {
-        let mut found = 0;
-        sample.repeat(|| found = ours.diff(&theirs).len());
-        sample.require(|| found == 1);
     })
 }

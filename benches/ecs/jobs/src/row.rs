@@ -212,6 +212,12 @@ rows! {
     Hash "hash" Grid,
     /// Hashes it again after one health has changed. The stand-in hashes everything.
     HashOne "hash, one change" Grid,
+    /// Copies a world whose units also have a `text`, after an item of each has changed.
+    TextSnapshot "text: snapshot" Grid,
+    /// Brings back a copy after the same change.
+    TextRestore "text: restore" Grid,
+    /// Hashes such a world with a new hasher.
+    TextHash "text: hash" Grid,
 
     /// Gives each unit a shared value of its own.
     GrowShared "growth: shared values" Growth(20_000, 10),

@@ -51,6 +51,16 @@ pub fn health(index: u32) -> f32 {
     index as f32
 }
 
+/// The name and the items of a unit, in the rows about text.
+pub fn text(index: u32) -> (String, Vec<u32>) {
+    (format!("Colonist {index}"), vec![index; 1 + index as usize % 4])
+}
+
+/// A hash of a name and some items.
+pub fn digest_text(name: &str, items: &[u32]) -> u64 {
+    sequence(name.bytes().map(u64::from).chain(items.iter().map(|&item| item.into())))
+}
+
 /// Moves a unit.
 #[inline]
 pub fn advance(position: &mut [f32; 3], velocity: &[f32; 3]) {

@@ -5,7 +5,9 @@ use std::ops::Range;
 
 use bytemuck::cast_slice;
 use rayon::prelude::*;
-use throng_ecs_jobs::values::{self, advance, checksum, digest, heal, sequence, steer, summary};
+use throng_ecs_jobs::values::{
+    self, advance, checksum, digest, digest_text, heal, sequence, steer, summary,
+};
 use throng_ecs_jobs::{Counter, Library, Row, Scene, Size, Snapshots, Workload};
 use twox_hash::XxHash3_64;
 
@@ -62,6 +64,7 @@ pub fn prepare(row: Row, size: Size) -> Option<Workload> {
                 black_box(hash(world));
             })
         }
+        Row::TextSnapshot | Row::TextRestore | Row::TextHash => text(row, scene(size)),
         _ => return None,
     })
 }
@@ -82,6 +85,39 @@ fn fill(columns: &mut Columns<u64>, indices: Range<u32>) {
     columns.positions.extend(indices.clone().map(values::position));
     columns.velocities.extend(indices.clone().map(values::velocity));
     columns.healths.extend(indices.map(values::health));
+}
+
+/// The names are in one vector, and the items in another. A copy reuses the memory of each.
+fn text(row: Row, scene: Scene<Plain>) -> Workload {
+    type Texts = (Vec<String>, Vec<Vec<u32>>);
+    fn copy(to: (&mut World, &mut Texts), from: (&World, &Texts)) {
+        Plain::load(to.0, from.0);
+        to.1.0.clone_from(&from.1.0);
+        to.1.1.clone_from(&from.1.1);
+    }
+    let entities = scene.size.entities;
+    let mut texts: Texts = (0..entities).map(values::text).unzip();
+    let (mut saved, mut saved_texts) = (World::new(), Texts::default());
+    copy((&mut saved, &mut saved_texts), (&scene.world, &texts));
+    scene.workload(entities, move |Scene { world, .. }, sample| {
+        texts.1.iter_mut().for_each(|items| items[0] += 1);
+        sample.time(|| match row {
+            Row::TextSnapshot => copy((&mut saved, &mut saved_texts), (world, &texts)),
+            Row::TextRestore => copy((world, &mut texts), (&saved, &saved_texts)),
+            _ => {
+                let parts = texts
+                    .0
+                    .iter()
+                    .zip(&texts.1)
+                    .flat_map(|(name, items)| [name.as_bytes(), cast_slice(items)]);
+                black_box(sequence(parts.map(XxHash3_64::oneshot).chain([hash(world)])));
+            }
+        });
+        let (names, items) = if row == Row::TextSnapshot { &saved_texts } else { &texts };
+        sample.check(|| {
+            checksum(names.iter().zip(items).map(|(name, items)| digest_text(name, items)))
+        });
+    })
 }
 
 fn sort(Columns { ids, positions, velocities, healths }: &mut Columns<u64>, round: u32) {
