@@ -3,17 +3,31 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::{ColumnView, ContentId, EncodedField, Form, Place, State};
+use super::{ContentId, EncodedField, Place};
 use crate::declaration::Codec;
-use crate::store::Ids;
-use crate::{Channel, Entity, Schema, StateError, World};
+use crate::store::{BlockVersions, FREE_PAGE, Ids, PartVersions, Version};
+use crate::{Channel, Entity, Schema, World};
 
 /// [`ImageData`] that is known to be consistent, as it came from a world or was validated.
 #[derive(Clone, Debug)]
 pub struct Image {
     pub(super) data: ImageData,
-    /// Where each entity is, by the chunks' numbers.
-    pub(super) ids: Ids,
+    /// How many entities it has.
+    pub(super) entities: usize,
+    pub(crate) versions: ImageVersions,
+}
+
+/// The version of each part of an image's data; see `store::versions`.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct ImageVersions {
+    pub layout: Version,
+    /// By chunk number, up to the last chunk.
+    pub blocks: Vec<BlockVersions>,
+    pub free: PartVersions,
+    /// One for each entry of the data's list of the same name.
+    pub pools: Vec<Version>,
+    pub sides: Vec<Version>,
+    pub flags: Vec<Version>,
 }
 
 /// A state as plain lists. Fragments are named by their position in `schemas`, and a column of
@@ -104,7 +118,7 @@ impl Flag {
 pub struct ResourceImage {
     pub name: String,
     pub channel: Channel,
-    fields: Vec<EncodedField>,
+    pub(super) fields: Vec<EncodedField>,
     /// Content is shared with the world, and encoded only if that is asked for.
     pub(super) content: Option<(ContentId, Codec)>,
 }
@@ -112,6 +126,11 @@ pub struct ResourceImage {
 impl ResourceImage {
     pub fn new(name: String, channel: Channel, fields: Vec<EncodedField>) -> Self {
         Self { name, channel, fields, content: None }
+    }
+
+    /// Whether both are the same value of content, so that neither need be encoded to compare them.
+    pub fn shares_content(&self, other: &Self) -> bool {
+        matches!((&self.content, &other.content), (Some(a), Some(b)) if a.0 == b.0)
     }
 
     /// Its fields, joined.
@@ -130,85 +149,54 @@ impl ResourceImage {
 impl Default for Image {
     /// The image of a new world.
     fn default() -> Self {
-        let chunk_rows = World::DEFAULT_CHUNK_ROWS;
-        Self {
-            data: ImageData { chunk_rows, ..ImageData::default() },
-            ids: Ids::new(false, chunk_rows),
-        }
+        let data = ImageData { chunk_rows: World::DEFAULT_CHUNK_ROWS, ..ImageData::default() };
+        Self { data, entities: 0, versions: ImageVersions::default() }
     }
 }
 
 impl Image {
-    /// The image of data that has been validated, with the ids that validation rebuilt.
+    /// The image of data that has been validated, with the ids that validation rebuilt. Its chunks are numbered in
+    /// iteration order.
     pub(super) fn new(data: ImageData, ids: Ids) -> Self {
-        Self { data, ids }
+        let version = Version::unique();
+        let parts = |count| PartVersions { whole: version, parts: vec![version; count] };
+        let mut blocks = Vec::new();
+        for (archetype, Archetype { chunks, .. }) in data.archetypes.iter().enumerate() {
+            blocks.extend(chunks.iter().enumerate().map(|(position, chunk)| BlockVersions {
+                versions: parts(1 + chunk.columns.len()),
+                archetype,
+                position,
+            }));
+        }
+        let tables = |count| std::iter::repeat_with(Version::unique).take(count).collect();
+        let versions = ImageVersions {
+            layout: version,
+            blocks,
+            free: parts(data.free.len().div_ceil(FREE_PAGE)),
+            pools: tables(data.pools.len()),
+            sides: tables(data.sides.len()),
+            flags: tables(data.flags.len()),
+        };
+        Self { data, entities: ids.living(), versions }
     }
 
     pub fn data(&self) -> &ImageData {
         &self.data
     }
 
-    /// Copies a world's state over this one, in the same memory.
-    pub fn capture(&mut self, world: &World) -> Result<(), StateError> {
-        let state = State::new(world, true)?;
-        if let Some(entity) = state.store.ids.first_claimed() {
-            return Err(StateError::Reserved(entity));
-        }
-        // If a resource's `encode` panics, this image is left empty and not half written.
-        let Self { mut data, mut ids } = std::mem::take(self);
-        ids.copy_from(&state.store.ids);
-        (data.chunk_rows, data.indices) = (state.chunk_rows(), state.indices());
-        state.free_ids().clone_into(&mut data.free);
-        data.schemas.clear();
-        data.schemas.extend(state.schemas().cloned());
-        let unused = world.fragments.all().filter(|id| !state.fragments.contains(id));
-        let unused = unused.filter_map(|id| world.fragments[id].schema());
-        data.unused = unused.filter(|it| matches!(it.form(), Form::Defined(_))).cloned().collect();
-
-        data.archetypes.resize_with(state.archetypes.len(), Archetype::default);
-        for (archetype, (members, chunks)) in data.archetypes.iter_mut().zip(state.archetypes()) {
-            let columns = members.partition_point(|member| member.place <= Place::Chunk);
-            archetype.members = members;
-            archetype.chunks.resize_with(chunks.len(), ChunkImage::default);
-            for (image, chunk) in archetype.chunks.iter_mut().zip(chunks) {
-                image.number = chunk.number;
-                chunk.entities().clone_into(&mut image.entities);
-                image.columns.resize_with(columns, Vec::new);
-                for (bytes, (column, _)) in image.columns.iter_mut().zip(chunk.columns(0)) {
-                    copy(column, bytes);
-                }
-            }
-        }
-
-        let list = |schema: usize, values: ColumnView<'_>| {
-            let mut bytes = Vec::new();
-            copy(values, &mut bytes);
-            ValueList { schema, count: values.len, bytes }
-        };
-        let pools = state.pools().into_iter();
-        data.pools = pools.map(|(schema, place, values)| (place, list(schema, values))).collect();
-        let sides = state.sides();
-        data.sides =
-            sides.map(|(schema, ids, values)| (ids.to_vec(), list(schema, values))).collect();
-        data.flags =
-            state.flags().map(|(schema, words)| Flag { schema, words: words.collect() }).collect();
-
-        let blank = || ResourceImage::new(String::new(), Channel::Sim, Vec::new());
-        data.resources.resize_with(state.resources().len(), blank);
-        for (image, resource) in data.resources.iter_mut().zip(state.resources()) {
-            resource.name.clone_into(&mut image.name);
-            (image.channel, image.content) =
-                (resource.channel, resource.content_id().map(|id| (id, resource.codec)));
-            if image.content.is_none() {
-                resource.encode(&mut image.fields, |_| true);
-            }
-        }
-        *self = Self { data, ids };
-        Ok(())
+    /// How many entities it has.
+    pub fn entities(&self) -> usize {
+        self.entities
     }
-}
 
-#[inline]
-fn copy(from: ColumnView<'_>, to: &mut Vec<u8>) {
-    from.bytes(&mut Vec::new()).clone_into(to);
+    /// The versions of a chunk's entities, and then of each column. Where two chunks have one number, a part that
+    /// has one version in both has one content.
+    pub fn chunk_versions(&self, chunk: &ChunkImage) -> &[Version] {
+        &self.versions.blocks[chunk.number].versions.parts
+    }
+
+    /// Two images in which this is equal have the same free ids.
+    pub fn free_version(&self) -> Version {
+        self.versions.free.whole
+    }
 }

@@ -2,9 +2,11 @@
 //!
 //! This is not part of the public API: Throng's other crates depend on this one's exact version.
 
+mod capture;
 mod field;
 mod image;
 mod restore;
+mod tables;
 mod validate;
 mod view;
 
@@ -23,8 +25,8 @@ use crate::declaration::{Declaration, Role};
 use crate::encode::decode_count;
 pub use crate::encode::{Fault, MAX_DEPTH, Node, Part, Step, TypeTree, encode_list, within_depth};
 pub use crate::schema::Form;
-pub use crate::store::Place;
 use crate::store::Values;
+pub use crate::store::{Place, Version};
 use crate::{Channel, Schema, Template};
 
 /// The name and a description of the layout of each type in the program that a snapshot can hold, sorted.

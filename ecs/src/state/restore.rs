@@ -2,21 +2,19 @@
 
 use std::any::TypeId;
 use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
 
-use super::{EncodedField, Form, Image, Place, ResourceImage, ValueList};
+use super::tables::TableLoad;
+use super::{EncodedField, Form, Image, ResourceImage};
 use crate::declaration::{Declaration, Role};
 use crate::fragment::{FragmentId, Fragments};
 use crate::resource::AnyResource;
-use crate::store::{LoadedArchetype, Member, SideTable, Values};
-use crate::{Channel, Encode, Ref, Scalar, Schema, World};
+use crate::store::{Load, Unloaded, Versions};
+use crate::{Channel, Encode, Ref, Schema, World};
 
 /// What the program now expects of a resource.
 #[derive(Debug)]
 pub struct ExpectedResource {
     pub channel: Channel,
-    /// The name of each field, and its type if it is one number or id.
-    pub fields: Vec<(&'static str, Option<Scalar>)>,
     /// The fields of the world's own value, if it has one.
     pub current: Option<Vec<EncodedField>>,
 }
@@ -31,7 +29,7 @@ pub fn expected_resource(world: &World, name: &str) -> Option<ExpectedResource> 
         codec.encode(&**Ref::new(&resource.value, name), &mut fields, |_| true);
         fields
     });
-    Some(ExpectedResource { channel: declaration.channel, fields: codec.fields(), current })
+    Some(ExpectedResource { channel: declaration.channel, current })
 }
 
 /// The world's own resource of this name comes first, in case the program has two.
@@ -64,7 +62,6 @@ impl Image {
         let resources: Vec<_> =
             data.resources.iter().map(|it| decode(it, world)).collect::<Result<_, _>>()?;
 
-        // No error is returned from here on.
         for schema in data.schemas.iter().chain(&data.unused) {
             if is_undefined(schema, &world.fragments) {
                 world.fragments.define(Arc::clone(schema));
@@ -74,7 +71,7 @@ impl Image {
             world.fragments.register_named(schema.name()).expect("it was checked")
         };
         let ids: Vec<FragmentId> = data.schemas.iter().map(register).collect();
-        let _unwanted = self.restore_entities(&ids, world);
+        let _unwanted = self.restore_entities(&ids, world)?;
 
         let _unapplied = world.forget_reactions();
 
@@ -89,49 +86,41 @@ impl Image {
     }
 
     /// Returns the old values, which the caller drops once the world is consistent again.
-    fn restore_entities(&self, ids: &[FragmentId], world: &mut World) -> impl Sized + use<> {
-        let (data, fragments, store) = (&self.data, &world.fragments, &mut world.stores[0]);
-        let decode = |list: &ValueList| {
-            Values::decode(&fragments[ids[list.schema]].element, list.count, &list.bytes)
-        };
-        let is_local = |id: FragmentId| fragments[id].channel == Some(Channel::Local);
+    fn restore_entities(&self, ids: &[FragmentId], world: &mut World) -> Result<Unloaded, String> {
+        // Making a value may run the caller's code, or fail, so all values are made before the store changes.
+        let current = update_versions(world);
+        let rows = Load::new(self, ids, &world.fragments, &current)?;
+        let tables = TableLoad::new(self, ids, &world.fragments, &current)?;
+        drop(current);
 
-        // Making a value may run the caller's code, so all values are made before the store changes.
-        let pool = |(place, list): &(Place, ValueList)| (ids[list.schema], *place, decode(list));
-        let pools: Vec<_> = data.pools.iter().map(pool).collect();
-        let side = |(owners, list): &(Vec<_>, ValueList)| {
-            SideTable::new(ids[list.schema], owners.clone(), decode(list))
-        };
-        let sides: Vec<_> = data.sides.iter().map(side).collect();
-        let loaded = data.archetypes.iter().map(|archetype| {
-            let members = archetype.members.iter().map(|it| Member {
-                fragment: ids[it.schema],
-                place: it.place,
-                value: it.value,
-            });
-            LoadedArchetype::new(members.collect(), &archetype.chunks, fragments)
-        });
-        let loaded = loaded.collect();
-
-        let emptied = store.pools.0.iter_mut().map(|pool| {
-            std::mem::replace(&mut pool.values, Values::new(&fragments[pool.fragment].element, 0))
-        });
-        let old_pools: Vec<Values> = emptied.collect();
-        for (fragment, place, values) in pools {
-            *store.pools.values(fragment, place, fragments) = values;
-        }
-        let old_sides: Vec<_> =
-            store.sides.0.extract_if(.., |table| !is_local(table.fragment)).collect();
-        store.sides.0.extend(sides);
-        for (_, bits) in store.flags.all.iter_mut().filter(|(id, _)| !is_local(*id)) {
-            bits.get_mut().words.clear();
-        }
-        for flag in &data.flags {
-            store.flags.bits(ids[flag.schema]).words =
-                flag.words.iter().copied().map(AtomicU64::new).collect();
-        }
-        (old_pools, old_sides, store.load(&self.ids, data.chunk_rows, loaded, fragments))
+        let mut shared = std::mem::take(&mut *world.stores[0].versions.lock());
+        let versions = Arc::make_mut(&mut shared);
+        let mut unloaded = world.stores[0].load(rows, versions, &world.fragments);
+        let loaded = tables.apply(&mut world.stores[0], versions, &world.fragments, &mut unloaded);
+        // What was just stamped has the image's versions, so the next update must not see it as changed.
+        let now = world.close_stamps();
+        versions.seen = now;
+        loaded.into_iter().for_each(|(id, table)| versions.table_mut(id, table).seen = now);
+        *world.stores[0].versions.lock() = shared;
+        Ok(unloaded)
     }
+}
+
+/// Brings the versions of all that a snapshot can hold up to date. The world is exclusive, so it needs no locks.
+fn update_versions(world: &mut World) -> Arc<Versions> {
+    let (store, types, now) = (&world.stores[0], &world.fragments, world.close_stamps());
+    let is_saved = |id: FragmentId| types[id].channel != Some(Channel::Local);
+    let mut shared = store.versions.lock();
+    let versions = Arc::make_mut(&mut shared);
+    versions.update_structure(store, types);
+    versions.update_columns(store, now);
+    for table in store.sides.0.iter().filter(|table| is_saved(table.fragment)) {
+        versions.update_side(table, now);
+    }
+    for (id, bits) in store.flags.all.iter().filter(|(id, _)| is_saved(*id)) {
+        versions.update_flag(*id, &Ref::new(bits, &types[*id].name), now);
+    }
+    Arc::clone(&shared)
 }
 
 /// Whether it was defined at run time, and this program has nothing of its name.
@@ -159,8 +148,5 @@ fn decode(image: &ResourceImage, world: &World) -> Result<AnyResource, String> {
     let missing = || format!("this program has no saved resource named {name:?}, or has two");
     let declared = declaration(world, name).filter(|it| it.channel == image.channel);
     let codec = declared.and_then(|it| it.codec).ok_or_else(missing)?;
-    let fields_match = image.fields().iter().map(|it| (&*it.name, it.scalar)).eq(codec.fields());
-    (codec.decode)(&image.bytes())
-        .filter(|_| fields_match)
-        .ok_or_else(|| format!("the resource {name:?} does not fit this program's"))
+    codec.decode_fields(name, &image.fields())
 }

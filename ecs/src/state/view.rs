@@ -3,23 +3,33 @@
 
 use std::fmt;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
-use super::{EncodedField, MemberImage};
+use super::{EncodedField, MemberImage, within_depth};
 use crate::declaration::Codec;
-use crate::fragment::FragmentId;
+use crate::fragment::{FragmentId, Fragments};
 use crate::resource::AnyResource;
-use crate::store::{Bits, Block, Column, Place, Store, Values};
-use crate::{Channel, Entity, Mark, Ref, Schema, StateError, World};
+use crate::store::{
+    Bits, Block, Column, PartVersions, Place, SideTable, Store, Table, Values, Version, Versions,
+};
+use crate::{Channel, Entity, Ref, Schema, StateError, World};
+
+/// The position of a fragment that is not in use.
+const UNUSED: usize = usize::MAX;
 
 /// All that is in the `sim` and `content` channels, and in `net` if that was asked for.
 pub struct State<'w> {
     pub(super) world: &'w World,
     pub(super) store: &'w Store,
+    /// Up to date for all that this state has.
+    pub(super) versions: Arc<Versions>,
     /// The fragments in use, sorted by name. Each has a schema, and is locked for reading.
     pub(super) fragments: Vec<FragmentId>,
-    /// The archetypes that have entities, in iteration order.
-    pub(super) archetypes: Vec<usize>,
+    /// By fragment id: a position in `fragments`, or `UNUSED`.
+    positions: Vec<usize>,
+    /// By name, as are `sides`.
     flags: Vec<(FragmentId, Ref<'w, Bits>)>,
+    sides: Vec<&'w SideTable>,
     resources: Vec<ResourceView<'w>>,
     _locks: Vec<Ref<'w, ()>>,
 }
@@ -33,35 +43,34 @@ impl<'w> State<'w> {
             matches!(channel, Channel::Sim | Channel::Content)
                 || (with_net && channel == Channel::Net)
         };
-        let is_wanted = |id: &FragmentId| types[*id].channel.is_none_or(wanted);
+        let is_wanted = |id: FragmentId| types[id].channel.is_none_or(wanted);
+        let mut shared = store.versions.lock();
+        let versions = Arc::make_mut(&mut shared);
+        versions.update_structure(store, types);
 
-        let mut archetypes = store.archetypes.iteration_order().to_vec();
-        archetypes.retain(|&number| !store.archetypes[number].blocks.is_empty());
-        let mut flags: Vec<_> = (store.flags.all.iter().filter(|(id, _)| is_wanted(id)))
-            .map(|(id, bits)| (*id, Ref::new(bits, &types[*id].name)))
+        let flags = store.flags.all.iter().filter(|(id, _)| is_wanted(*id));
+        let mut flags: Vec<_> =
+            flags.map(|(id, bits)| (*id, Ref::new(bits, &types[*id].name))).collect();
+        let now = world.close_stamps();
+        flags.retain(|(id, bits)| {
+            versions.update_flag(*id, bits, now);
             // A flag that is off for all entities is not hashed, but a snapshot must still list it.
-            .filter(|(id, bits)| {
-                bits.words().len() > 0 || (with_net && types[*id].schema().is_some())
-            })
-            .collect();
-        flags.sort_by_key(|(id, _)| types.sort_key(*id));
+            versions.table(*id, Table::Flag).len > 0 || (with_net && types[*id].schema().is_some())
+        });
+        let sides =
+            store.sides.0.iter().filter(|it| it.values().len() > 0 && is_wanted(it.fragment));
+        let mut sides: Vec<_> = sides.collect();
 
-        let sides = store.sides.0.iter().filter(|it| it.values().len() > 0);
-        let mut fragments: Vec<FragmentId> = (archetypes.iter())
-            .flat_map(|&number| store.archetypes[number].members.iter().map(|it| it.fragment))
-            .chain(flags.iter().map(|(id, _)| *id))
-            .chain(store.pools.0.iter().filter(|it| it.values.len() > 0).map(|it| it.fragment))
-            .chain(sides.map(|it| it.fragment).filter(is_wanted))
-            .collect();
-        fragments.sort_by_key(|&id| types.sort_key(id));
-        fragments.dedup();
-        for &id in &fragments {
-            if types[id].schema().is_none() {
-                return Err(StateError::NoChannel(types[id].name.to_string()));
-            } else if types.named(&types[id].name) != Some(id) {
-                return Err(StateError::SameName(types[id].name.to_string()));
-            }
-        }
+        let mut is_used = versions.is_member.clone();
+        let pools = store.pools.0.iter().filter(|it| it.values.len() > 0).map(|it| it.fragment);
+        let tables =
+            pools.chain(flags.iter().map(|it| it.0)).chain(sides.iter().map(|it| it.fragment));
+        tables.for_each(|id| is_used[id.index()] = true);
+        let fragments = used_fragments(&versions.by_name, &is_used, types)?;
+        let mut positions = vec![UNUSED; is_used.len()];
+        fragments.iter().enumerate().for_each(|(at, id)| positions[id.index()] = at);
+        flags.sort_by_key(|(id, _)| positions[id.index()]);
+        sides.sort_by_key(|table| positions[table.fragment.index()]);
 
         let mut resources = Vec::new();
         for resource in &world.resources.all {
@@ -78,7 +87,21 @@ impl<'w> State<'w> {
         }
 
         let locks = fragments.iter().map(|&id| types[id].read()).collect();
-        Ok(Self { world, store, fragments, archetypes, flags, resources, _locks: locks })
+        let now = world.close_stamps();
+        versions.update_columns(store, now);
+        sides.iter().for_each(|table| versions.update_side(table, now));
+        let versions = Arc::clone(&shared);
+        Ok(Self {
+            world,
+            store,
+            versions,
+            fragments,
+            positions,
+            flags,
+            sides,
+            resources,
+            _locks: locks,
+        })
     }
 
     /// The most rows in a chunk.
@@ -101,19 +124,36 @@ impl<'w> State<'w> {
         self.fragments.iter().map(|&id| self.world.fragments[id].schema().expect("`new` checked"))
     }
 
+    /// It is equal in two states only if they have the same free ids.
+    pub fn free_version(&self) -> Version {
+        self.versions.free.whole
+    }
+
+    /// It is equal in two states only if they have the same archetypes, with the same lists of chunk numbers.
+    pub fn layout(&self) -> Version {
+        self.versions.layout
+    }
+
+    /// Every chunk, in the order of their numbers.
+    pub fn chunks(&self) -> impl Iterator<Item = ChunkView<'_>> {
+        let blocks = self.store.blocks.iter().zip(&self.versions.blocks).enumerate();
+        (blocks.filter(|(_, (_, known))| !known.is_empty()))
+            .map(|(number, (block, known))| ChunkView { number, block, versions: &known.versions })
+    }
+
     /// Each archetype that has entities, in iteration order: its members, and its chunks.
     pub fn archetypes(
         &self,
     ) -> impl ExactSizeIterator<Item = (Vec<MemberImage>, impl ExactSizeIterator<Item = ChunkView<'_>>)>
     {
-        self.archetypes.iter().map(|&number| {
+        self.versions.archetypes.iter().map(|&number| {
             let archetype = &self.store.archetypes[number];
             let members = (archetype.members.iter()).map(|it| MemberImage {
                 schema: self.position(it.fragment),
                 place: it.place,
                 value: it.value,
             });
-            let chunk = |&number: &usize| ChunkView { number, block: &self.store.blocks[number] };
+            let chunk = |&number: &usize| self.chunk(number);
             (members.collect(), archetype.blocks.iter().map(chunk))
         })
     }
@@ -128,18 +168,21 @@ impl<'w> State<'w> {
     }
 
     /// Each side table of the `net` channel that has values, by fragment.
-    pub(super) fn sides(&self) -> impl Iterator<Item = (usize, &[Entity], ColumnView<'_>)> {
-        self.fragments.iter().enumerate().filter_map(|(schema, &id)| {
-            let table = self.store.sides.get(id).filter(|table| table.values().len() > 0)?;
-            Some((schema, table.entities(), ColumnView::of(table.values())))
-        })
+    pub(super) fn sides(
+        &self,
+    ) -> impl ExactSizeIterator<Item = (usize, &[Entity], ColumnView<'_>)> {
+        (self.sides.iter())
+            .map(|it| (self.position(it.fragment), it.entities(), ColumnView::of(it.values())))
     }
 
     /// Each flag that is on for any entity, by fragment, with a bit for each entity index.
     pub fn flags(
         &self,
     ) -> impl ExactSizeIterator<Item = (usize, impl ExactSizeIterator<Item = u64>)> {
-        self.flags.iter().map(|(id, bits)| (self.position(*id), bits.words()))
+        self.flags.iter().map(|(id, bits)| {
+            let used = &bits.words[..self.versions.table(*id, Table::Flag).len];
+            (self.position(*id), used.iter().map(|word| word.load(Relaxed)))
+        })
     }
 
     /// The resources, by name.
@@ -147,41 +190,80 @@ impl<'w> State<'w> {
         &self.resources
     }
 
-    /// What [`ChunkView`] compares its stamps with, to say what changed since this mark.
-    pub fn clock(&self, mark: Mark) -> u64 {
-        mark.clock(self.world, self.store)
+    pub(super) fn chunk(&self, number: usize) -> ChunkView<'_> {
+        let versions = &self.versions.blocks[number].versions;
+        ChunkView { number, block: &self.store.blocks[number], versions }
+    }
+
+    pub(super) fn uses(&self, id: FragmentId) -> bool {
+        self.position(id) != UNUSED
     }
 
     fn position(&self, id: FragmentId) -> usize {
-        self.fragments.iter().position(|&each| each == id).expect("it is in use")
+        self.positions[id.index()]
+    }
+}
+
+/// Those of the sorted fragments that are used. Each must have a schema, and be the first of its name.
+fn used_fragments(
+    by_name: &[FragmentId],
+    is_used: &[bool],
+    types: &Fragments,
+) -> Result<Vec<FragmentId>, StateError> {
+    let mut used = Vec::with_capacity(by_name.len());
+    for (at, &id) in by_name.iter().enumerate().filter(|(_, id)| is_used[id.index()]) {
+        if types[id].schema().is_none() {
+            return Err(StateError::NoChannel(types[id].name.to_string()));
+        } else if at > 0 && types.sort_key(by_name[at - 1]).0 == types.sort_key(id).0 {
+            return Err(StateError::SameName(types[id].name.to_string()));
+        }
+        used.push(id);
+    }
+    Ok(used)
+}
+
+impl World {
+    /// A time that no stamp so far is past, and that every later stamp is past.
+    pub(super) fn close_stamps(&self) -> u64 {
+        self.mark().clock(self, &self.stores[0])
     }
 }
 
 /// The rows of one chunk.
 #[derive(Clone, Copy, Debug)]
 pub struct ChunkView<'s> {
-    /// A small number that is this chunk's for as long as it has rows.
+    /// A small number that is this chunk's for as long as it has rows. Versions compare only under one number.
     pub number: usize,
     block: &'s Block,
+    versions: &'s PartVersions,
 }
 
 impl<'s> ChunkView<'s> {
     /// The entity of each row.
+    #[inline]
     pub fn entities(self) -> &'s [Entity] {
         self.block.entities()
     }
 
-    /// Whether rows were added, removed or moved after the time `then`.
-    pub fn was_reshaped(self, then: u64) -> bool {
-        self.block.reshaped > then
+    /// The version of the whole chunk.
+    #[inline]
+    pub fn version(self) -> Version {
+        self.versions.whole
     }
 
-    /// Its row columns and then its chunk values, each with whether it may have changed after the time `then`.
-    pub fn columns(self, then: u64) -> impl Iterator<Item = (ColumnView<'s>, bool)> {
+    /// The version of its entities, and then of each column.
+    #[inline]
+    pub fn part_versions(self) -> &'s [Version] {
+        &self.versions.parts
+    }
+
+    /// Its row columns and then its chunk values, from position `first` on, each with its version.
+    #[inline]
+    pub fn columns(self, first: usize) -> impl Iterator<Item = (ColumnView<'s>, Version)> {
         let len = self.block.len();
         let rows = self.block.columns().iter().map(move |column| ColumnView { column, len });
         let chunk_values = self.block.chunk_values.iter().map(ColumnView::of);
-        rows.chain(chunk_values).map(move |view| (view, self.block.has_changed(view.column, then)))
+        rows.chain(chunk_values).skip(first).zip(self.versions.parts[1 + first..].iter().copied())
     }
 }
 
@@ -189,7 +271,7 @@ impl<'s> ChunkView<'s> {
 #[derive(Clone, Copy, Debug)]
 pub struct ColumnView<'s> {
     column: &'s Column,
-    pub(super) len: usize,
+    len: usize,
 }
 
 impl<'s> ColumnView<'s> {
@@ -207,6 +289,16 @@ impl<'s> ColumnView<'s> {
         // SAFETY: these rows hold values, and the `State` that it borrows holds their read lock.
         unsafe { self.column.encode(self.len, scratch) }
     }
+
+    /// The same, or an error with the fragment's name if a value is too deep.
+    #[inline]
+    pub fn try_bytes<'a>(
+        &'a self,
+        name: &str,
+        scratch: &'a mut Vec<u8>,
+    ) -> Result<&'a [u8], StateError> {
+        within_depth(name, || self.bytes(scratch))
+    }
 }
 
 #[derive(Debug)]
@@ -221,6 +313,15 @@ impl ResourceView<'_> {
     /// Replaces `fields` with the resource's encoded fields whose names are `wanted`.
     pub fn encode(&self, fields: &mut Vec<EncodedField>, wanted: fn(&str) -> bool) {
         self.codec.encode(&**self.value, fields, wanted);
+    }
+
+    /// The same, or an error if the value is too deep.
+    pub fn try_encode(
+        &self,
+        fields: &mut Vec<EncodedField>,
+        wanted: fn(&str) -> bool,
+    ) -> Result<(), StateError> {
+        within_depth(self.name, || self.encode(fields, wanted))
     }
 
     /// For content, an id that is equal only for this very value, so that its hash can be cached.

@@ -13,9 +13,12 @@
 //! list first moves those ids to `claimed`. The module `chosen` has that code.
 
 mod chosen;
+mod saved;
 
 use std::ops::Range;
-use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+
+pub(crate) use saved::FREE_PAGE;
 
 use crate::Entity;
 
@@ -42,75 +45,33 @@ pub(crate) struct Ids {
     records: Vec<Record>,
     /// The ids to hand out next, from the back, with their generations already advanced.
     free: Vec<Entity>,
+    /// By page of `free`: whether an id in it was replaced since `take_free_changes`.
+    swapped_pages: Vec<AtomicBool>,
     /// Indices whose generations are used up.
     retired: usize,
-    /// How many of the next ids have been reserved.
-    reserved: AtomicUsize,
     /// Reserved ids that have left the free list, in the order of their reservation.
     claimed: Vec<Entity>,
-    /// How many parallel walks or groups of processors are running.
-    parallel_sections: AtomicUsize,
+    counters: Box<Counters>,
 }
 
-impl Clone for Ids {
-    fn clone(&self) -> Self {
-        let mut clone = Self::default();
-        clone.copy_from(self);
-        clone
-    }
+/// What changes through `&Ids`. It is boxed, as a world has no inline atomics.
+#[derive(Debug, Default)]
+struct Counters {
+    /// How many of the next ids have been reserved.
+    reserved: AtomicUsize,
+    /// How many parallel walks or groups of processors are running.
+    parallel_sections: AtomicUsize,
+    /// The lowest position of `free` that was pushed since `take_free_changes`.
+    lowest_pushed: AtomicUsize,
 }
 
 impl Ids {
     pub fn new(local: bool, chunk_rows: usize) -> Self {
-        Self { local, row_bits: chunk_rows.next_power_of_two().ilog2(), ..Self::default() }
+        Self { local, row_bits: Self::row_bits(chunk_rows), ..Self::default() }
     }
 
-    /// Rebuilds the simulation's ids from what a snapshot lists: the count of indices, the free ids, and the entities
-    /// of each block. The error says what is inconsistent.
-    pub fn rebuild<'a>(
-        chunk_rows: usize,
-        indices: usize,
-        free: &[Entity],
-        blocks: impl Iterator<Item = &'a [Entity]> + Clone,
-    ) -> Result<Self, String> {
-        /// To retire an index takes at least 2²⁸ despawns, so a larger count than this is false.
-        const MAX_RETIRED: usize = 4096;
-        let mut ids = Self::new(false, chunk_rows);
-        let listed = free.len() + blocks.clone().map(<[Entity]>::len).sum::<usize>();
-        ids.retired = (indices.checked_sub(listed).filter(|&retired| retired <= MAX_RETIRED))
-            .ok_or_else(|| format!("it counts {indices} ids but lists {listed}"))?;
-        if blocks.clone().count() > ids.max_blocks() || indices > Entity::MAX_INDICES {
-            return Err("it has more chunks or ids than a world can".to_owned());
-        }
-        ids.records.resize(indices, Record { generation: 0, place: 0 });
-        let rows = blocks.enumerate().flat_map(|(block, entities)| {
-            entities.iter().enumerate().map(move |(row, &entity)| (entity, Location { block, row }))
-        });
-        let nowhere = free.iter().map(|&entity| (entity, Location { block: 0, row: 0 }));
-        for (entity, location) in rows.chain(nowhere) {
-            let place = ids.pack(location);
-            match ids.records.get_mut(entity.index() as usize) {
-                Some(record) if record.generation != 0 => {
-                    return Err(format!("it has the id {entity:?} twice"));
-                }
-                Some(record) if entity.generation() != 0 && !entity.is_local() => {
-                    *record = Record { generation: entity.generation(), place };
-                }
-                _ => return Err(format!("the id {entity:?} is out of range")),
-            }
-        }
-        free.iter().for_each(|&entity| ids.push_free(entity));
-        Ok(ids)
-    }
-
-    /// Copies another's state into this one's memory.
-    pub fn copy_from(&mut self, other: &Self) {
-        self.records.clear();
-        self.records.extend_from_slice(&other.records);
-        self.free.clone_from(&other.free);
-        (self.local, self.row_bits, self.retired) = (other.local, other.row_bits, other.retired);
-        self.claimed.clear();
-        *self.reserved.get_mut() = 0;
+    fn row_bits(chunk_rows: usize) -> u32 {
+        chunk_rows.next_power_of_two().ilog2()
     }
 
     #[inline]
@@ -203,8 +164,9 @@ impl Ids {
 
     #[inline]
     fn push_free(&mut self, next: Entity) {
-        let place = self.free.len() as u32;
-        self.records[next.index() as usize] = Record { generation: 0, place };
+        let (position, lowest) = (self.free.len(), self.counters.lowest_pushed.get_mut());
+        *lowest = position.min(*lowest);
+        self.records[next.index() as usize] = Record { generation: 0, place: position as u32 };
         self.free.push(next);
     }
 

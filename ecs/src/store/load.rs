@@ -1,106 +1,314 @@
-//! Replaces all the simulation's rows with those of a snapshot.
+//! Makes the simulation's rows those of a snapshot. It touches only the parts whose versions differ.
 //!
-//! While this runs, the store's ids and blocks disagree, so none of the caller's code may run. Values that need such
-//! code are made first, by [`LoadedArchetype::new`]. The old values are returned, to be dropped last.
+//! While [`Store::load`] runs, the store's ids and blocks disagree, so none of the caller's code may run. Values that
+//! need such code are made first, by [`Load::new`]. The old values are returned, to be dropped last.
 
-use super::{Block, Ids, Member, Place, SideTable, Store, Values};
-use crate::Channel;
-use crate::fragment::Fragments;
-use crate::state::ChunkImage;
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
-/// One archetype of a snapshot, with its members as this world knows them.
-pub(crate) struct LoadedArchetype<'a> {
-    members: Vec<Member>,
-    chunks: Vec<LoadedChunk<'a>>,
+use super::{
+    Bits, Block, BlockVersions, Element, Location, Member, Place, SideTable, Store, Values,
+    Versions,
+};
+use crate::fragment::{FragmentId, Fragments};
+use crate::state::{Archetype, ChunkImage, Image, why_refused};
+use crate::{Channel, Entity};
+
+/// Two lists of entities are compared this many rows at a time.
+const ROWS_IN_RUN: usize = 64;
+
+/// The work of one restore.
+pub(crate) struct Load<'a> {
+    image: &'a Image,
+    /// The world's fragment for each of the image's schemas.
+    fragments: &'a [FragmentId],
+    /// The chunks that differ from the block of their number, in the order of those numbers.
+    chunks: Vec<ChangedChunk<'a>>,
+    /// The columns and chunk values that were decoded, in the order of their chunks.
+    decoded: Vec<Values>,
 }
 
-struct LoadedChunk<'a> {
+struct ChangedChunk<'a> {
     image: &'a ChunkImage,
-    /// `None` if every column is plain. Those are copied later, into an old block if one fits.
-    block: Option<Block>,
-    chunk_values: Vec<Values>,
+    archetype: &'a Archetype,
+    saved: &'a BlockVersions,
+    /// Whether its rows differ, and so all its columns.
+    is_reshaped: bool,
 }
 
-impl<'a> LoadedArchetype<'a> {
-    pub fn new(members: Vec<Member>, images: &'a [ChunkImage], fragments: &Fragments) -> Self {
-        let element = |member: &Member| &fragments[member.fragment].element;
-        let is_plain = members.iter().all(|it| it.place != Place::Row || element(it).is_plain());
-        let chunk = |image: &'a ChunkImage| {
-            let decode = |place: Place, len: usize| {
-                let columns = members.iter().zip(&image.columns);
-                (columns.filter(move |(member, _)| member.place == place))
-                    .map(move |(member, bytes)| Values::decode(element(member), len, bytes))
-            };
-            let rows = decode(Place::Row, image.entities.len());
-            let block = (!is_plain).then(|| Block::of_columns(&image.entities, rows));
-            LoadedChunk { image, block, chunk_values: decode(Place::Chunk, 1).collect() }
-        };
-        let chunks = images.iter().map(chunk).collect();
-        Self { members, chunks }
+/// What a restore took out of the store.
+#[derive(Default)]
+pub(crate) struct Unloaded {
+    blocks: Vec<Block>,
+    pub values: Vec<Values>,
+    pub sides: Vec<SideTable>,
+}
+
+impl<'a> Load<'a> {
+    /// Decodes each differing column, except for the row columns that are plain. Those are copied in place later.
+    pub fn new(
+        image: &'a Image,
+        fragments: &'a [FragmentId],
+        types: &Fragments,
+        current: &Versions,
+    ) -> Result<Self, String> {
+        let (mut chunks, mut decoded, absent) = (Vec::new(), Vec::new(), BlockVersions::default());
+        for (number, saved) in image.versions.blocks.iter().enumerate() {
+            let own = &current.blocks.get(number).unwrap_or(&absent).versions;
+            if saved.is_empty() || saved.versions.whole == own.whole {
+                continue;
+            }
+            let archetype = &image.data().archetypes[saved.archetype];
+            let chunk = &archetype.chunks[saved.position];
+            for (at, (member, bytes)) in archetype.members.iter().zip(&chunk.columns).enumerate() {
+                let (fragment, is_row) = (fragments[member.schema], member.place == Place::Row);
+                if !(saved.versions.share(own, 1 + at)
+                    || is_row && types[fragment].element.is_plain())
+                {
+                    let len = if is_row { chunk.entities.len() } else { 1 };
+                    decoded.push(decode_values(fragment, len, bytes, types)?);
+                }
+            }
+            let is_reshaped = !saved.versions.share(own, 0);
+            chunks.push(ChangedChunk { image: chunk, archetype, saved, is_reshaped });
+        }
+        Ok(Self { image, fragments, chunks, decoded })
     }
+}
+
+/// `len` values of a fragment, from their encoding.
+pub(crate) fn decode_values(
+    fragment: FragmentId,
+    len: usize,
+    bytes: &[u8],
+    types: &Fragments,
+) -> Result<Values, String> {
+    let refusal = || why_refused(types[fragment].schema().expect("it is saved"), bytes);
+    Values::try_decode(&types[fragment].element, len, bytes).ok_or_else(refusal)
 }
 
 impl Store {
-    /// The chunks and `ids` must come from one valid image, whose columns are in the order of `Archetypes::of`. The
-    /// caller restores the pools, and the flags and side tables that are saved.
-    ///
-    /// Returns the old blocks and values, for the caller to drop last.
-    pub fn load(
-        &mut self,
-        ids: &Ids,
-        chunk_rows: usize,
-        loaded: Vec<LoadedArchetype<'_>>,
-        fragments: &Fragments,
-    ) -> (Vec<Block>, Vec<Values>) {
-        let mut unwanted = self.take_local_data_unless_in(ids, fragments);
-        let chunks = loaded.iter().flat_map(|it| &it.chunks);
-        let count = chunks.map(|chunk| chunk.image.number + 1).max().unwrap_or(0);
-        let mut old = std::mem::take(&mut self.blocks);
+    /// Loads the rows and the ids, and makes `versions` those of the image. It must be up to date, and be what `load`
+    /// was made from. The caller restores the pools, and the flags and side tables that are saved.
+    pub fn load(&mut self, load: Load<'_>, versions: &mut Versions, types: &Fragments) -> Unloaded {
+        let (data, saved, mut unloaded) =
+            (load.image.data(), &load.image.versions, Unloaded::default());
+        let is_resized = data.chunk_rows != self.chunk_rows;
+        let has_new_layout = is_resized || saved.layout != versions.layout;
+        let is_gone = |&number: &usize| {
+            self.blocks[number].len() > 0
+                && saved.blocks.get(number).is_none_or(BlockVersions::is_empty)
+        };
+        let gone: Vec<_> =
+            (0..if has_new_layout { self.blocks.len() } else { 0 }).filter(is_gone).collect();
+        let count = self.blocks.len().max(saved.blocks.len());
         self.blocks.resize_with(count, Block::default);
-        for archetype in self.archetypes.iter_mut() {
-            archetype.blocks.clear();
-            archetype.spare = None;
+        versions.blocks.resize_with(count, BlockVersions::default);
+
+        self.load_ids(&load, &gone, versions, types, &mut unloaded);
+        for &number in &gone {
+            unloaded.blocks.push(std::mem::take(&mut self.blocks[number]));
+            versions.blocks[number].clear();
         }
-        self.chunk_rows = chunk_rows;
-        let now = self.now();
-        for LoadedArchetype { members, chunks } in loaded {
-            let number = self.archetypes.of(members.clone(), fragments);
-            assert!(*self.archetypes[number].members == members);
-            for LoadedChunk { image, block, chunk_values } in chunks {
-                let fits = |block: &&mut Block| {
-                    block.archetype == number && (1..=chunk_rows).contains(&block.capacity)
-                };
-                let mut block = block.unwrap_or_else(|| {
-                    let reused = old.get_mut(image.number).filter(fits).map(std::mem::take);
-                    let mut block = reused
-                        .unwrap_or_else(|| self.new_block(number, image.entities.len(), fragments));
-                    block.load_plain(&image.entities, image.columns.iter().map(Vec::as_slice));
-                    block
-                });
-                unwanted.extend(std::mem::replace(&mut block.chunk_values, chunk_values));
-                (block.archetype, block.reshaped) = (number, now);
-                self.blocks[image.number] = block;
-                self.archetypes[number].blocks.push(image.number);
+        if is_resized {
+            // No spare may be larger than a chunk, and no block number may be too large for an id's record.
+            self.chunk_rows = data.chunk_rows;
+            for spare in self.archetypes.iter_mut().filter_map(|it| it.spare.take()) {
+                self.blocks[spare] = Block::default();
             }
+            self.blocks.truncate(saved.blocks.len());
+            versions.blocks.truncate(saved.blocks.len());
         }
-        self.unused_blocks = (0..count).filter(|&number| self.blocks[number].len() == 0).collect();
-        self.ids.copy_from(ids);
-        (old, unwanted)
+
+        let mut decoded = load.decoded.into_iter();
+        for chunk in &load.chunks {
+            let known = &mut versions.blocks[chunk.image.number];
+            if chunk.is_reshaped {
+                let archetype = self.archetype_of(chunk, load.fragments, types);
+                self.load_block(archetype, chunk.image, &mut decoded, types, &mut unloaded);
+            } else {
+                self.load_columns(chunk, known, &mut decoded, &mut unloaded);
+            }
+            known.versions.copy_from(&chunk.saved.versions);
+        }
+        if has_new_layout {
+            self.load_layout(&data.archetypes, &versions.archetypes);
+            versions.set_layout(saved.layout, self);
+        }
+        unloaded
     }
 
-    /// Local data stays only where the index and the generation still match.
-    fn take_local_data_unless_in(&mut self, ids: &Ids, fragments: &Fragments) -> Vec<Values> {
-        let is_local = |fragment| fragments[fragment].channel == Some(Channel::Local);
-        for (_, bits) in self.flags.all.iter_mut().filter(|(flag, _)| is_local(*flag)) {
-            let gone =
-                (0..self.ids.indices()).filter(|&at| self.ids.generation(at) != ids.generation(at));
-            gone.for_each(|index| bits.get_mut().set(index as u32, false, 0));
+    /// Rewrites the records of the rows that differ, and of the free ids that differ. The blocks are still the old ones.
+    fn load_ids(
+        &mut self,
+        load: &Load<'_>,
+        gone: &[usize],
+        versions: &mut Versions,
+        types: &Fragments,
+        unloaded: &mut Unloaded,
+    ) {
+        let (data, saved) = (load.image.data(), &load.image.versions);
+        let (now, is_resized) = (self.now(), data.chunk_rows != self.chunk_rows);
+        let reshaped = load.chunks.iter().filter(|chunk| chunk.is_reshaped);
+        let lists = (reshaped.map(|chunk| (chunk.image.number, &chunk.image.entities[..])))
+            .chain(gone.iter().map(|&number| (number, &[][..])));
+        let mut runs = Vec::new();
+        for (block, new) in lists {
+            let old = self.blocks[block].entities();
+            let pair = |rows: Range<usize>| (rows.start, [old, new].map(|list| part(list, &rows)));
+            let starts = (0..old.len().max(new.len())).step_by(ROWS_IN_RUN);
+            for (row, [old, new]) in starts.map(|row| pair(row..row + ROWS_IN_RUN)) {
+                if is_resized
+                    || bytemuck::cast_slice::<_, u8>(old) != bytemuck::cast_slice::<_, u8>(new)
+                {
+                    old.iter().for_each(|&entity| self.ids.unload(entity));
+                    runs.push((Location { block, row }, old, new));
+                }
+            }
         }
-        let orphans = |table: &mut SideTable| {
-            let gone: Vec<_> =
-                table.entities().iter().copied().filter(|&it| ids.locate(it).is_none()).collect();
-            gone.into_iter().filter_map(|entity| table.remove(entity)).collect::<Vec<_>>()
-        };
-        self.sides.0.iter_mut().filter(|table| is_local(table.fragment)).flat_map(orphans).collect()
+        self.ids.load_counts(data.chunk_rows, data.indices, load.image.entities(), data.free.len());
+        runs.iter().for_each(|&(first, _, new)| self.ids.load_rows(first, new));
+        if saved.free.whole != versions.free.whole {
+            let pages =
+                (0..saved.free.parts.len()).filter(|&page| !saved.free.share(&versions.free, page));
+            pages.for_each(|page| self.ids.load_free_page(page, &data.free));
+            versions.free.copy_from(&saved.free);
+            versions.free_len = data.free.len();
+        }
+
+        // Local data stays only where the index and the generation still match.
+        let is_local = |fragment| types[fragment].channel == Some(Channel::Local);
+        let moved = runs.iter().flat_map(|&(_, old, _)| old.iter().copied());
+        let dead = moved.filter(|&entity| self.ids.locate(entity).is_none());
+        for (_, bits) in self.flags.all.iter_mut().filter(|(flag, _)| is_local(*flag)) {
+            dead.clone().for_each(|entity| bits.get_mut().set(entity.index(), false, now));
+        }
+        for table in self.sides.0.iter_mut().filter(|table| is_local(table.fragment)) {
+            unloaded.values.extend(dead.clone().filter_map(|entity| table.remove(entity)));
+        }
     }
+
+    /// The number of a chunk's archetype, which is made if need be.
+    fn archetype_of(
+        &mut self,
+        chunk: &ChangedChunk<'_>,
+        fragments: &[FragmentId],
+        types: &Fragments,
+    ) -> usize {
+        let members = chunk.archetype.members.iter().map(|it| Member {
+            fragment: fragments[it.schema],
+            place: it.place,
+            value: it.value,
+        });
+        let old = &self.blocks[chunk.image.number];
+        if old.capacity > 0
+            && self.archetypes[old.archetype].members.iter().copied().eq(members.clone())
+        {
+            return old.archetype;
+        }
+        let number = self.archetypes.of(members.clone().collect(), types);
+        assert!(self.archetypes[number].members.iter().copied().eq(members));
+        number
+    }
+
+    /// Replaces a whole block. It keeps its memory if its columns are plain and stay the same.
+    fn load_block(
+        &mut self,
+        archetype: usize,
+        chunk: &ChunkImage,
+        decoded: &mut impl Iterator<Item = Values>,
+        types: &Fragments,
+        unloaded: &mut Unloaded,
+    ) {
+        let (now, len, block) = (self.now(), chunk.entities.len(), &mut self.blocks[chunk.number]);
+        if block.len() == 0 && block.capacity > 0 {
+            self.archetypes[block.archetype].spare = None;
+        }
+        let own = &self.archetypes[archetype];
+        let elements = own.members[..own.columns].iter().map(|it| &types[it.fragment].element);
+        let bytes = chunk.columns.iter().map(Vec::as_slice);
+        if elements.clone().all(|element| element.is_plain()) {
+            if block.archetype != archetype || !(1..=self.chunk_rows).contains(&block.capacity) {
+                unloaded
+                    .blocks
+                    .push(std::mem::replace(block, Block::new(archetype, elements, len)));
+            }
+            block.load_plain(&chunk.entities, bytes);
+        } else {
+            let column = |(element, bytes): (&Arc<Element>, _)| match element.is_plain() {
+                true => Values::decode(element, len, bytes),
+                false => decoded.next().expect("it was decoded"),
+            };
+            let new = Block::of_columns(&chunk.entities, elements.zip(bytes).map(column));
+            unloaded.blocks.push(std::mem::replace(block, new));
+        }
+        unloaded.values.append(&mut block.chunk_values);
+        block.chunk_values.extend(decoded.take(chunk.columns.len() - own.columns));
+        (block.archetype, block.reshaped) = (archetype, now);
+    }
+
+    /// Replaces the columns that differ, in a block whose rows stay.
+    fn load_columns(
+        &mut self,
+        chunk: &ChangedChunk<'_>,
+        known: &BlockVersions,
+        decoded: &mut impl Iterator<Item = Values>,
+        unloaded: &mut Unloaded,
+    ) {
+        let (now, block) = (self.now(), &mut self.blocks[chunk.image.number]);
+        let (len, mut next) = (block.len(), || decoded.next().expect("it was decoded"));
+        for (at, bytes) in chunk.image.columns.iter().enumerate() {
+            if chunk.saved.versions.share(&known.versions, 1 + at) {
+                continue;
+            }
+            if let Some(at) = at.checked_sub(block.columns.len()) {
+                unloaded.values.push(std::mem::replace(&mut block.chunk_values[at], next()));
+                block.chunk_values[at].column().changed.store(now, Relaxed);
+                continue;
+            }
+            if block.columns[at].element().is_plain() {
+                block.columns[at].decode_plain(len, bytes);
+            } else {
+                let mut column = next().into_column();
+                if len < block.capacity {
+                    column.resize(block.capacity, len);
+                }
+                unloaded.values.push(block.detach(at));
+                block.columns.insert(at, column);
+            }
+            block.columns[at].changed.store(now, Relaxed);
+        }
+    }
+
+    /// Lists the blocks, which are all loaded, in their archetypes. `old` has the archetypes that listed any.
+    fn load_layout(&mut self, archetypes: &[Archetype], old: &[usize]) {
+        old.iter().for_each(|&number| self.archetypes[number].blocks.clear());
+        for chunk in archetypes.iter().flat_map(|archetype| &archetype.chunks) {
+            self.archetypes[self.blocks[chunk.number].archetype].blocks.push(chunk.number);
+        }
+        self.unused_blocks.clear();
+        let unused = (0..self.blocks.len()).filter(|&number| self.blocks[number].capacity == 0);
+        self.unused_blocks.extend(unused);
+    }
+
+    /// Replaces a flag's bits.
+    pub fn load_flag(&mut self, flag: FragmentId, words: &[u64]) -> &Bits {
+        let (now, bits) = (self.now(), self.flags.bits(flag));
+        bits.words.clear();
+        bits.words.extend(words.iter().copied().map(AtomicU64::new));
+        bits.changed = now;
+        bits
+    }
+
+    /// Stamps a pool or a side table that a restore has replaced.
+    pub fn stamp_loaded(&mut self, values: &Values) {
+        values.column().changed.store(self.now(), Relaxed);
+    }
+}
+
+/// Those of the rows that the list has.
+fn part<'a>(list: &'a [Entity], rows: &Range<usize>) -> &'a [Entity] {
+    &list[rows.start.min(list.len())..rows.end.min(list.len())]
 }

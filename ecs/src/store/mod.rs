@@ -54,8 +54,8 @@ pub(crate) use element::Element;
 use flags::Flags;
 pub(crate) use flags::{Bits, bit_of};
 pub use ids::Batch;
-pub(crate) use ids::{Ids, Location};
-pub(crate) use load::LoadedArchetype;
+pub(crate) use ids::{FREE_PAGE, Ids, Location};
+pub(crate) use load::{Load, Unloaded, decode_values};
 pub(crate) use pools::Pools;
 pub(crate) use side::SideTable;
 use side::SideTables;
@@ -63,7 +63,10 @@ use sort::Sorter;
 use spawn::BundleLayouts;
 pub(crate) use spawn::Source;
 pub(crate) use values::Values;
-pub(crate) use versions::SharedVersions;
+pub use versions::Version;
+pub(crate) use versions::{
+    BlockVersions, PartVersions, SharedVersions, Table, TableVersion, Versions,
+};
 
 use crate::fragment::{FragmentId, Fragments};
 use crate::query::Plans;

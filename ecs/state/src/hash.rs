@@ -1,18 +1,23 @@
 //! One number for the whole simulation state.
+//!
+//! The root hash takes, in this order: the *header*, which has the counts, the free ids, the fragments' names and the
+//! archetypes; the hashes of each chunk; the pools; the flags; and the hash of each resource. No value of it may ever
+//! change, so this module only chooses what to remember between two hashes.
+
+mod chunks;
 
 use std::fmt;
 use std::hash::Hasher as _;
 use std::sync::Arc;
 
-use throng_ecs::state::{ChunkView, ColumnView, ContentId, EncodedField, ResourceView, State};
-use throng_ecs::{Mark, StateError, World};
-use throng_tasks::for_each_task;
+use chunks::{ChunkHashes, Stale, VALUES_IN_TASK};
+use throng_ecs::state::{ContentId, EncodedField, ResourceView, State, Version};
+use throng_ecs::{StateError, World};
+use throng_tasks::{FloatMode, for_each_task};
 use twox_hash::XxHash3_64;
 use twox_hash::xxhash3_64::{DEFAULT_SECRET_LENGTH, RawHasher, SecretBuffer};
 
 use crate::Digest;
-
-const COLUMNS_IN_TASK: usize = 4;
 
 /// The hash of a simulation state. It prints as 16 hexadecimal digits.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -45,22 +50,45 @@ impl fmt::Debug for StateHash {
 /// Hashes worlds with XXH3.
 ///
 /// The hash covers the `sim` and `content` channels, entity ids with their generations, the free ids, and the order of
-/// rows. Keep a hasher between ticks: it skips the columns that have not been borrowed mutably since its last hash, and
-/// hashes content only once.
+/// rows. Keep a hasher between ticks: it skips the columns that have not been borrowed mutably or restored since its
+/// last hash, and hashes content only once.
 #[derive(Debug, Default)]
 pub struct Hasher {
-    /// When `chunks` was brought up to date.
-    mark: Mark,
-    /// By chunk number: the hash of its entities, and then of each column.
-    chunks: Vec<Vec<u64>>,
-    content: Vec<(ContentId, u64)>,
-    /// By resource: the buffers for its encoded fields.
-    fields: Vec<Vec<EncodedField>>,
-    bytes_read: u64,
-    /// The last hash, and the name and the hash of each of its parts.
-    last: Option<StateHash>,
+    /// The layout that `chunks` has, and how many of `names` are fragments.
+    layout: Option<(Version, usize)>,
+    chunks: ChunkHashes,
+    header: Option<Header>,
+    /// The part of the digest and the hash of each pool and flag.
+    tables: Vec<(usize, u64)>,
+    /// By position in the last state.
+    resources: Vec<ResourceHash>,
+    /// The name of each part: the world's own bookkeeping, each fragment, and each resource.
     names: Arc<[String]>,
-    sums: Vec<u64>,
+    bytes_read: u64,
+    last: Option<StateHash>,
+}
+
+/// The root hash after the header.
+struct Header {
+    /// The rows in a chunk, the count of indices, and the version of the free ids.
+    key: (usize, usize, Version),
+    root: XxHash3_64,
+}
+
+#[derive(Debug, Default)]
+struct ResourceHash {
+    hash: u64,
+    /// The value that has this hash, if it is content.
+    content: Option<ContentId>,
+    /// Its last encoding, for the memory.
+    fields: Vec<EncodedField>,
+    error: Option<StateError>,
+}
+
+/// Work for one thread.
+enum Task<'a, 's> {
+    Resource(&'a ResourceView<'s>, &'a mut ResourceHash),
+    Columns(&'a mut [Stale<'s>]),
 }
 
 impl Hasher {
@@ -69,86 +97,39 @@ impl Hasher {
         Self::default()
     }
 
-    /// Hashes the world's simulation state, with its chunks spread over the current rayon pool.
+    /// Hashes the world's simulation state. If much has changed, the work is spread over the current rayon pool.
     ///
     /// # Panics
     /// If any of that state is borrowed mutably.
     pub fn hash(&mut self, world: &World) -> Result<StateHash, StateError> {
         let state = State::new(world, false)?;
-        let mut root = RootHash::new();
-        root.numbers([state.chunk_rows(), state.indices(), state.schemas().len()]);
-        root.bytes(bytemuck::cast_slice(state.free_ids()));
-        state.schemas().for_each(|schema| root.bytes(schema.name().as_bytes()));
-
-        let (mut chunks, mut layouts) = (Vec::new(), Vec::new());
-        root.numbers([state.archetypes().len()]);
-        for (members, own) in state.archetypes() {
-            root.numbers([members.len(), own.len()]);
-            for member in &members {
-                root.numbers([member.schema, member.place as usize, member.value as usize]);
-            }
-            layouts.push((members, chunks.len()..chunks.len() + own.len()));
-            chunks.extend(own);
-        }
-        // If an `encode` panics, `chunks` is left half updated. The mark is taken away first, so none of it is trusted.
-        let (resources, then) = (state.resources(), state.clock(std::mem::take(&mut self.mark)));
         self.last = None;
-        self.fields.resize_with(resources.len(), Vec::new);
-        // One thread encodes a whole resource, so those start first, and the chunks fill in.
-        let mut resource_hashes = vec![0; resources.len()];
-        let tasks = resources.iter().zip(&mut self.fields).zip(&mut resource_hashes);
-        let hash_resources = || {
-            for_each_task(tasks, |((resource, fields), hash)| {
-                *hash = hash_resource(resource, fields, &self.content);
-            });
-        };
-        let ((), bytes_read) =
-            rayon::join(hash_resources, || hash_chunks(&mut self.chunks, &chunks, then));
-        self.bytes_read = bytes_read;
-        self.mark = world.mark();
+        let layout = Some((state.layout(), state.schemas().len()));
+        if self.update_names(&state) || self.layout != layout {
+            self.chunks.lay_out(&state);
+            (self.layout, self.header) = (layout, None);
+        }
+        self.hash_changes(&state)?;
 
-        // The parts are the world's own bookkeeping, each fragment, and each resource.
-        self.sums.clear();
-        self.sums.push(root.0.finish());
-        self.sums.resize(1 + state.schemas().len(), 0);
-        for (members, own) in layouts {
-            for chunk in &chunks[own] {
-                let hashes = &self.chunks[chunk.number];
-                root.bytes(bytemuck::cast_slice(hashes));
-                let sums = [0].into_iter().chain(members.iter().map(|it| 1 + it.schema));
-                sums.zip(hashes).for_each(|(at, &hash)| fold(&mut self.sums[at], hash));
-            }
+        let mut root = self.header(&state).clone();
+        root.write(bytemuck::cast_slice(&self.chunks.words));
+        self.write_tables(&state, &mut root)?;
+        for (resource, ResourceHash { hash, .. }) in state.resources().iter().zip(&self.resources) {
+            write_bytes(&mut root, resource.name.as_bytes());
+            write_bytes(&mut root, &hash.to_le_bytes());
         }
-
-        let pools = state.pools();
-        root.numbers([pools.len(), state.flags().len()]);
-        let mut add = |root: &mut RootHash, schema: usize, bytes: &[u8]| {
-            root.bytes(bytes);
-            fold(&mut self.sums[1 + schema], XxHash3_64::oneshot(bytes));
-        };
-        for (schema, place, values) in pools {
-            root.numbers([schema, place as usize, values.count()]);
-            add(&mut root, schema, values.bytes(&mut Vec::new()));
-        }
-        for (schema, words) in state.flags() {
-            root.numbers([schema]);
-            add(&mut root, schema, bytemuck::cast_slice(&words.collect::<Vec<u64>>()));
-        }
-
-        self.content.clear();
-        for (resource, hash) in resources.iter().zip(resource_hashes) {
-            self.content.extend(resource.content_id().map(|id| (id, hash)));
-            root.bytes(resource.name.as_bytes());
-            root.bytes(&hash.to_le_bytes());
-            self.sums.push(hash);
-        }
-        self.update_names(&state);
-        Ok(*self.last.insert(StateHash(root.0.finish())))
+        Ok(*self.last.insert(StateHash(root.finish())))
     }
 
-    /// The last hash, with one for each fragment and resource. It costs no more reading.
+    /// The last hash, with one for each fragment and resource. It reads no chunk again.
     pub fn digest(&self) -> Option<Digest> {
-        Some(Digest { hash: self.last?, names: self.names.clone(), parts: self.sums.clone() })
+        let (hash, mut parts) = (self.last?, vec![0; self.names.len() - self.resources.len()]);
+        parts[0] = self.header.as_ref()?.root.finish();
+        for (part, hash) in self.chunks.by_part().chain(self.tables.iter().copied()) {
+            parts[part] = XxHash3_64::oneshot_with_seed(parts[part], &hash.to_le_bytes());
+        }
+        parts.extend(self.resources.iter().map(|resource| resource.hash));
+        Some(Digest { hash, names: Arc::clone(&self.names), parts })
     }
 
     /// How many bytes of chunks the last hash had to read.
@@ -156,84 +137,136 @@ impl Hasher {
         self.bytes_read
     }
 
-    fn update_names(&mut self, state: &State<'_>) {
+    /// Returns whether they were others before.
+    fn update_names(&mut self, state: &State<'_>) -> bool {
         let names = || {
             let fragments = state.schemas().map(|schema| schema.name());
             let resources = state.resources().iter().map(|resource| resource.name);
             [Digest::WORLD].into_iter().chain(fragments).chain(resources)
         };
-        if !self.names.iter().eq(names()) {
+        let are_new = !self.names.iter().eq(names());
+        if are_new {
+            // A resource that stays keeps what is known of it, wherever it now is in the list.
+            let old_names = &self.names[self.names.len() - self.resources.len()..];
+            let mut old = std::mem::take(&mut self.resources);
+            let kept = |resource: &ResourceView<'_>| {
+                let position = old_names.binary_search_by_key(&resource.name, String::as_str);
+                position.map(|at| std::mem::take(&mut old[at])).unwrap_or_default()
+            };
+            self.resources = state.resources().iter().map(kept).collect();
             self.names = names().map(str::to_owned).collect();
+        }
+        are_new
+    }
+
+    /// Hashes the columns that have changed, and the resources that may have.
+    fn hash_changes(&mut self, state: &State<'_>) -> Result<(), StateError> {
+        let (mut stale, names) = (self.chunks.stale(state), &self.names);
+        let run = |task: Task<'_, '_>| match task {
+            Task::Resource(resource, known) => known.update(resource),
+            Task::Columns(columns) => {
+                let mut scratch = Vec::new();
+                columns.iter_mut().for_each(|column| column.hash(names, &mut scratch));
+            }
+        };
+        let cost =
+            stale.iter().map(Stale::cost).chain(self.resources.iter().map(ResourceHash::cost));
+        let is_small = cost.sum::<usize>() <= 2 * VALUES_IN_TASK;
+        // One thread encodes a whole resource, so those start first, and the chunks fill in.
+        let resources = (state.resources().iter().zip(&mut self.resources))
+            .filter(|(resource, known)| {
+                known.content.is_none() || known.content != resource.content_id()
+            })
+            .map(|(resource, known)| Task::Resource(resource, known));
+        let mut rest = &mut stale[..];
+        let columns = std::iter::from_fn(|| {
+            let mut cost = 0;
+            let last = rest.iter().position(|column| {
+                cost += column.cost();
+                cost >= VALUES_IN_TASK
+            });
+            let task = rest.split_off_mut(..last.map_or(rest.len(), |last| last + 1));
+            task.filter(|task| !task.is_empty()).map(Task::Columns)
+        });
+        if is_small {
+            let _mode = FloatMode::standard();
+            resources.chain(columns).for_each(run);
+        } else {
+            for_each_task(resources.chain(columns), run);
+        }
+        self.bytes_read = self.chunks.record(&stale)?;
+        self.resources.iter().find_map(|resource| resource.error.clone()).map_or(Ok(()), Err)
+    }
+
+    fn header(&mut self, state: &State<'_>) -> &XxHash3_64 {
+        let key = (state.chunk_rows(), state.indices(), state.free_version());
+        self.header.take_if(|header| header.key != key);
+        let header = self.header.get_or_insert_with(|| {
+            let mut root = XxHash3_64::new();
+            write_numbers(&mut root, [state.chunk_rows(), state.indices(), state.schemas().len()]);
+            write_bytes(&mut root, bytemuck::cast_slice(state.free_ids()));
+            state.schemas().for_each(|schema| write_bytes(&mut root, schema.name().as_bytes()));
+            root.write(bytemuck::cast_slice(&self.chunks.archetypes));
+            Header { key, root }
+        });
+        &header.root
+    }
+
+    /// The root takes the pools and the flags whole, and not their hashes.
+    fn write_tables(&mut self, state: &State<'_>, root: &mut XxHash3_64) -> Result<(), StateError> {
+        let (pools, mut scratch, mut words) = (state.pools(), Vec::new(), Vec::new());
+        write_numbers(root, [pools.len(), state.flags().len()]);
+        self.tables.clear();
+        let mut write = |root: &mut XxHash3_64, schema: usize, bytes: &[u8]| {
+            write_bytes(root, bytes);
+            self.tables.push((1 + schema, XxHash3_64::oneshot(bytes)));
+        };
+        for (schema, place, values) in pools {
+            write_numbers(root, [schema, place as usize, values.count()]);
+            write(root, schema, values.try_bytes(&self.names[1 + schema], &mut scratch)?);
+        }
+        for (schema, bits) in state.flags() {
+            words.clear();
+            words.extend(bits);
+            write_numbers(root, [schema]);
+            write(root, schema, bytemuck::cast_slice(&words));
+        }
+        Ok(())
+    }
+}
+
+impl ResourceHash {
+    /// About how many values it had the last time.
+    fn cost(&self) -> usize {
+        self.fields.iter().map(|field| field.bytes.len() / size_of::<u32>()).sum()
+    }
+
+    fn update(&mut self, resource: &ResourceView<'_>) {
+        self.content = None;
+        self.error = resource.try_encode(&mut self.fields, EncodedField::is_hashed).err();
+        let mut root = RawHasher::<&[u8; DEFAULT_SECRET_LENGTH]>::new(SecretBuffer::default());
+        self.fields.iter().for_each(|field| write_bytes(&mut root, &field.bytes));
+        self.hash = root.finish();
+        self.content = resource.content_id().filter(|_| self.error.is_none());
+        if self.content.is_some() {
+            // Content can be large, and is not encoded again.
+            self.fields = Vec::new();
         }
     }
 }
 
-/// Brings the hashes of the chunks up to date. Returns how many bytes that read.
-fn hash_chunks(known: &mut Vec<Vec<u64>>, chunks: &[ChunkView<'_>], then: u64) -> u64 {
-    let count = chunks.iter().map(|chunk| chunk.number + 1).max().unwrap_or(0);
-    known.resize_with(count, Vec::new);
-    // The chunk, the position among its hashes, and the column; `None` for its entities.
-    let mut stale = Vec::new();
-    for &chunk in chunks {
-        known[chunk.number].resize(1 + chunk.columns(then).count(), 0);
-        stale.extend(chunk.was_reshaped(then).then_some((chunk, 0, None)));
-        let changed = chunk.columns(then).zip(1..).filter(|((_, changed), _)| *changed);
-        stale.extend(changed.map(|((column, _), position)| (chunk, position, Some(column))));
-    }
-    let hash = |(chunk, _, column): &(ChunkView<'_>, usize, Option<ColumnView<'_>>)| {
-        let mut scratch = Vec::new();
-        let entities = bytemuck::cast_slice(chunk.entities());
-        let bytes = column.as_ref().map_or(entities, |it| it.bytes(&mut scratch));
-        (XxHash3_64::oneshot(bytes), bytes.len() as u64)
-    };
-    let mut hashes = vec![(0, 0); stale.len()];
-    let tasks = stale.chunks(COLUMNS_IN_TASK).zip(hashes.chunks_mut(COLUMNS_IN_TASK));
-    for_each_task(tasks, |(columns, hashes)| {
-        columns.iter().zip(hashes).for_each(|(column, result)| *result = hash(column));
-    });
-    for ((chunk, position, _), &(hash, _)) in stale.into_iter().zip(&hashes) {
-        known[chunk.number][position] = hash;
-    }
-    hashes.iter().map(|(_, length)| length).sum()
-}
-
-fn hash_resource(
-    resource: &ResourceView<'_>,
-    fields: &mut Vec<EncodedField>,
-    known: &[(ContentId, u64)],
-) -> u64 {
-    let hash_with = |fields: &mut Vec<EncodedField>| {
-        resource.encode(fields, EncodedField::is_hashed);
-        let mut root = RootHash::new();
-        fields.iter().for_each(|field| root.bytes(&field.bytes));
-        root.0.finish()
-    };
-    let Some(id) = resource.content_id() else { return hash_with(fields) };
-    match known.iter().find(|(seen, _)| *seen == id) {
-        Some(&(_, hash)) => hash,
-        // Content can be large, so its buffers are not kept.
-        None => hash_with(&mut Vec::new()),
+impl fmt::Debug for Header {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("Header").field(&self.key).finish()
     }
 }
 
-fn fold(sum: &mut u64, hash: u64) {
-    *sum = XxHash3_64::oneshot_with_seed(*sum, &hash.to_le_bytes());
+fn write_numbers<const N: usize>(root: &mut impl std::hash::Hasher, numbers: [usize; N]) {
+    root.write(bytemuck::cast_slice(&numbers.map(|number| number as u64)));
 }
 
-/// The root of the hash tree. Each piece is written with its length, so no two states give the same input.
-struct RootHash(RawHasher<&'static [u8; DEFAULT_SECRET_LENGTH]>);
-
-impl RootHash {
-    fn new() -> Self {
-        Self(RawHasher::new(SecretBuffer::default()))
-    }
-
-    fn numbers<const N: usize>(&mut self, numbers: [usize; N]) {
-        self.0.write(bytemuck::cast_slice(&numbers.map(|number| number as u64)));
-    }
-
-    fn bytes(&mut self, bytes: &[u8]) {
-        self.numbers([bytes.len()]);
-        self.0.write(bytes);
-    }
+/// Each piece is written with its length, so no two states give the same input.
+fn write_bytes(root: &mut impl std::hash::Hasher, bytes: &[u8]) {
+    write_numbers(root, [bytes.len()]);
+    root.write(bytes);
 }

@@ -6,7 +6,7 @@ use throng_ecs::{Encode, StateError, Template, World};
 use crate::envelope::{Envelope, EnvelopeError};
 use crate::{Difference, Migration, body, diff, migrate};
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 /// Its one number is the length of the body before LZ4 compressed it. `docs/snapshots.md` has the layout.
 pub(crate) const ENVELOPE: Envelope =
     Envelope { magic: b"\x89THRONG\n", versions: 0..=VERSION, max_bytes: Snapshot::MAX_BYTES };
@@ -18,7 +18,7 @@ const MAX_COMPRESSION: usize = 255;
 ///
 /// Content is shared with the world and not copied. The default is the state of a new world.
 #[derive(Clone, Debug, Default)]
-pub struct Snapshot(Image);
+pub struct Snapshot(pub(crate) Image);
 
 /// A snapshot could not be taken, read, written or restored. Nothing has changed.
 #[derive(Debug, thiserror::Error)]
@@ -42,6 +42,9 @@ pub enum SnapshotError {
     /// It is cut short, altered or impossible, in this way.
     #[error("the snapshot is damaged: {0}")]
     Damaged(String),
+    /// A value could not be read back, for this reason.
+    #[error("the snapshot cannot be saved: {0}")]
+    Unsavable(String),
     /// It is intact, but its types differ from this program's in this way.
     #[error("the snapshot does not fit: {0}")]
     Mismatch(String),
@@ -74,11 +77,17 @@ impl Snapshot {
     }
 
     /// Copies a world's state into this snapshot, and reuses its memory. Keep a ring of snapshots for rollback.
+    ///
+    /// It copies only what this snapshot lacks: each column of a chunk that was borrowed mutably, each chunk whose rows
+    /// changed, and each flag, pool or `net` fragment that changed. Resources other than content are always copied.
     pub fn capture(&mut self, world: &World) -> Result<(), StateError> {
         self.0.capture(world)
     }
 
     /// Replaces a world's state with this one. It can be any world, and a snapshot can be restored many times.
+    ///
+    /// It copies only what the world lacks, as [`capture`](Self::capture) does, and only that counts as changed for
+    /// `changed_since` and for a [`Hasher`](crate::Hasher).
     ///
     /// Local entities and `local` and `derived` resources stay: the processor that builds a derived
     /// one must notice when it is out of date. A `local` fragment or flag stays where its entity's
@@ -91,7 +100,7 @@ impl Snapshot {
 
     /// How many entities it has.
     pub fn entities(&self) -> usize {
-        self.0.data().chunks().map(|it| it.entities.len()).sum()
+        self.0.entities()
     }
 
     /// A copy of one of its resources; `None` if it has none that this program can read as a `T`.
@@ -105,9 +114,13 @@ impl Snapshot {
         if data.schemas.len() + data.unused.len() > Image::MAX_FRAGMENTS {
             return Err(SnapshotError::TooLarge);
         }
+        let version = body::version(data);
+        if version >= 2 {
+            data.check_encoded_values().map_err(SnapshotError::Unsavable)?;
+        }
         let body = body::write(data);
         ENVELOPE.check_size(body.len() as u64)?;
-        Ok(ENVELOPE.seal(&[body.len() as u32], &lz4_flex::compress(&body))?)
+        Ok(ENVELOPE.seal_as(version, &[body.len() as u32], &lz4_flex::compress(&body))?)
     }
 
     /// Reads the file form, and checks that it is consistent. That needs none of its types.
@@ -123,10 +136,10 @@ impl Snapshot {
 
     /// Brings a snapshot from an earlier build up to this program's types, and says what it did.
     ///
-    /// Fields are matched by name. A fragment's new field takes its value from the template that has the most fragments
-    /// in common with the entity, or from its run-time definition, or else is zero. A new resource, or a resource's new
-    /// field, takes its value from `world`. A field that is gone is dropped, and a field whose type has changed is an
-    /// error.
+    /// Fields and variants are matched by name. A fragment's new field takes its value from the template that has the
+    /// most fragments in common with the entity, or from its run-time definition, or else is zero. A new resource, or a
+    /// resource's new field, takes its value from `world`. A field that is gone is dropped, and a field whose type has
+    /// changed is an error.
     pub fn migrate(
         &mut self,
         world: &World,

@@ -137,7 +137,16 @@ fn hashing_reads_only_the_columns_that_were_lent_mutably() {
     assert_eq!(bytes_read(&world), 1000 * 2);
     world.lookup::<&mut Body>().get_mut(first).unwrap().health = 0;
     assert_eq!(bytes_read(&world), 100 * 12);
-    assert_eq!(bytes_read(&clone_world(&world).unwrap()), 1000 * (8 + 12 + 2), "another world");
+
+    let before = Snapshot::of(&world).unwrap();
+    world.get_mut::<Banner>(first).unwrap().0 = 2;
+    assert_eq!(bytes_read(&world), 100 * 2);
+    before.restore(&mut world).unwrap();
+    assert_eq!(bytes_read(&world), 100 * 2, "a restore keeps the other columns");
+    assert_eq!(bytes_read(&clone_world(&world).unwrap()), 0);
+    let mut loaded = World::new();
+    Snapshot::from_bytes(&before.to_bytes().unwrap()).unwrap().restore(&mut loaded).unwrap();
+    assert_eq!(bytes_read(&loaded), 1000 * (8 + 12 + 2));
 }
 
 #[test]

@@ -1,9 +1,9 @@
 //! Ids that are known before their entities exist: those that the caller chooses, and those that it reserves.
 
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 
-use super::{Ids, Record};
+use super::{FREE_PAGE, Ids, Record};
 use crate::{AccessError, Entity};
 
 /// A new index may pass the number of living entities by less than this. Each skipped index takes 16 bytes.
@@ -55,6 +55,9 @@ impl Ids {
         self.free.swap_remove(position);
         if let Some(moved) = self.free.get(position) {
             self.records[moved.index() as usize].place = position as u32;
+            let (page, pages) = (position / FREE_PAGE, &mut self.swapped_pages);
+            pages.resize_with(pages.len().max(page + 1), AtomicBool::default);
+            *pages[page].get_mut() = true;
         }
     }
 
@@ -62,11 +65,11 @@ impl Ids {
     #[track_caller]
     pub fn reserve_next(&self) -> Entity {
         assert!(
-            self.parallel_sections.load(Relaxed) == 0,
+            self.counters.parallel_sections.load(Relaxed) == 0,
             "`reserve_entity` cannot be called from a parallel walk, or from processors that run side by side, \
              as the ids would depend on timing: use `Commands::spawn`, or reserve the ids first"
         );
-        let earlier = self.reserved.fetch_add(1, Relaxed);
+        let earlier = self.counters.reserved.fetch_add(1, Relaxed);
         match earlier.checked_sub(self.free.len()) {
             None => self.free[self.free.len() - 1 - earlier],
             Some(fresh) => Entity::first(self.fresh(fresh + 1).end - 1, self.local),
@@ -74,14 +77,14 @@ impl Ids {
     }
 
     pub fn parallel_section(&self) -> ParallelSection<'_> {
-        self.parallel_sections.fetch_add(1, Relaxed);
-        ParallelSection(&self.parallel_sections)
+        self.counters.parallel_sections.fetch_add(1, Relaxed);
+        ParallelSection(&self.counters.parallel_sections)
     }
 
     /// Whether any reserved id waits to be spawned.
     #[inline]
     pub fn has_reserved(&mut self) -> bool {
-        *self.reserved.get_mut() > 0 || !self.claimed.is_empty()
+        *self.counters.reserved.get_mut() > 0 || !self.claimed.is_empty()
     }
 
     pub fn first_claimed(&self) -> Option<Entity> {
@@ -99,14 +102,14 @@ impl Ids {
     /// Keeps the reserved ids from being handed out again.
     #[inline(always)]
     pub(super) fn claim_reserved(&mut self) {
-        if *self.reserved.get_mut() > 0 {
+        if *self.counters.reserved.get_mut() > 0 {
             self.claim();
         }
     }
 
     #[cold]
     fn claim(&mut self) {
-        let count = std::mem::take(self.reserved.get_mut());
+        let count = std::mem::take(self.counters.reserved.get_mut());
         let reused = count.min(self.free.len());
         let (fresh, local) = (self.fresh(count - reused), self.local);
         self.claimed.extend(self.free.drain(self.free.len() - reused..).rev());
