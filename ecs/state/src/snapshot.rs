@@ -157,7 +157,7 @@ impl Snapshot {
     /// No more entities are compared once there are a million differences. The `#[unhashed]` fields
     /// of resources are left out.
     pub fn diff(&self, other: &Self) -> Vec<Difference> {
-        diff::between(self.0.data(), other.0.data())
+        diff::between(&self.0, &other.0)
     }
 }
 

@@ -106,10 +106,7 @@ fn a_diff_names_entity_fragment_field_and_both_values() {
         (|world, ids| world.insert(ids[6], Owner(2)).unwrap(), "entity 6v1: Owner.value: 1 != 2"),
         (|world, _| _ = world.spawn(()), "entity 1v2: absent != present"),
         (|world, _| world.resource_mut::<Score>().points = 4, "Score.points: 3 != 4"),
-        (
-            |world, _| world.insert_resource(Level("march".into())),
-            "Level.0: [73, 68] at byte 11 of 13 != [63, 68] at byte 11 of 13",
-        ),
+        (|world, _| world.insert_resource(Level("march".into())), r#"Level.0: "marsh" != "march""#),
         (|world, _| world.sort_rows(|body: &Body| !(body.place[0] as u32)), "(world).walk_order."),
     ];
     for (change, expected) in cases {
