@@ -17,6 +17,8 @@ pub enum AccessError {
     Repeated(Entity),
     /// The second entity is the first or its descendant, or is local when the first is not.
     BadParent(Entity, Entity),
+    /// The first entity has no link to the second in the named relation.
+    NoLink(Entity, Entity, &'static str),
     /// The first id cannot be spawned, because the second, which is alive, has its index.
     IndexInUse(Entity, Entity),
     /// The id is past the limits of [`World::spawn_at`](crate::World::spawn_at).
@@ -65,8 +67,11 @@ impl Display for AccessError {
             Self::NoEntity(entity) => write!(out, "entity {entity:?} does not exist"),
             Self::NoFragment(entity, name) => write!(out, "entity {entity:?} has no `{name}`"),
             Self::Repeated(entity) => write!(out, "entity {entity:?} is in the batch twice"),
+            Self::NoLink(source, target, name) => {
+                write!(out, "entity {source:?} has no `{name}` link to {target:?}")
+            }
             Self::BadParent(child, parent) => {
-                write!(out, "entity {child:?} cannot be a child of {parent:?}")
+                write!(out, "entity {child:?} cannot be a child of {parent:?}, or link to it")
             }
             Self::IndexInUse(entity, holder) => {
                 write!(out, "entity {entity:?} cannot be spawned: {holder:?} has its index")

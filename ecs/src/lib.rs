@@ -24,7 +24,9 @@
 
 extern crate self as throng_ecs;
 
+mod access;
 mod borrow;
+mod builder;
 mod bundle;
 mod channel;
 mod commands;
@@ -36,10 +38,12 @@ mod error;
 mod events;
 mod form;
 mod fragment;
+mod lock;
 mod map;
 mod plain;
 mod processor;
 mod query;
+mod relations;
 mod resource;
 mod schema;
 mod signals;
@@ -49,11 +53,13 @@ pub mod state;
 mod store;
 mod subsystem;
 mod template;
+mod type_info;
 mod unwind;
 mod world;
 
 pub use borrow::{Ref, RefMut};
-pub use bundle::Bundle;
+pub use builder::Builder;
+pub use bundle::{And, Bundle};
 pub use channel::Channel;
 pub use commands::{Commands, Pending, Target};
 pub use encode::{Encode, TypeBuilder, TypeIndex};
@@ -64,18 +70,19 @@ pub use events::{Event, Events};
 pub use plain::Plain;
 pub use processor::{Probe, Processor};
 pub use query::{
-    Census, Chunk, Chunks, Fetch, Iter, Lookup, PerChunk, Query, Rows, Selection, Shared, Sink,
-    TickPeriod,
+    Census, ChangeTracker, Changes, Chunk, Chunks, Fetch, IntoIter, Iter, Lookup, Or, PerChunk,
+    Query, QueryOne, Rows, Selection, Shared, Sink, TickPeriod,
 };
+pub use relations::{ChildOf, Children, OnDespawn, Parent, Relation, Shape, Sources, Targets};
 pub use schema::{Field, Scalar, Schema, Value};
 pub use signals::Signals;
 pub use slots::{SlotArrays, SlotGroups, SlotId, SlotMut, SlotRows, Slots};
 pub use store::Batch;
 pub use subsystem::{ProcessorId, Subsystem, View};
-pub use template::{Builder, Template, Trait};
+pub use template::{Template, Trait};
 #[cfg(feature = "derive")]
-pub use throng_derive::{Encode, Event, Fragment, Plain, Resource, Tag};
-pub use world::{Children, Disabled, FlagMut, Mark, Observer, Parent, Side, SideMut, World};
+pub use throng_derive::{Bundle, Encode, Event, Fetch, Fragment, Plain, Relation, Resource, Tag};
+pub use world::{Disabled, EntityView, FlagMut, Mark, Observer, Side, SideMut, World};
 
 use map::{Map, TypeMap};
 
@@ -91,4 +98,7 @@ pub mod __derive {
     pub use crate::events::EventType;
     pub use crate::form::{EncodedForm, NotBuffer, NotPlain, Storage};
     pub use crate::plain::{Buffer, describe_member, only_scalar, plain_size};
+    pub use crate::query::{Columns, Condition, Site, Sources, Term};
+    pub use crate::relations::RelationType;
+    pub use crate::type_info::BundleType;
 }

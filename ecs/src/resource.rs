@@ -3,8 +3,7 @@
 use std::any::{Any, TypeId, type_name};
 use std::sync::Arc;
 
-use atomic_refcell::AtomicRefCell;
-
+use crate::borrow::Locked;
 use crate::channel::Scope;
 use crate::declaration::{Declaration, Role};
 use crate::{Channel, Map, Ref, RefMut, World};
@@ -17,7 +16,7 @@ pub(crate) struct Resource {
     pub name: &'static str,
     pub declaration: Option<&'static Declaration>,
     /// Only content is ever shared, with snapshots and caches.
-    pub value: AtomicRefCell<AnyResource>,
+    pub value: Locked<AnyResource>,
 }
 
 #[derive(Default)]
@@ -37,8 +36,7 @@ impl Resources {
             return *self.all[at].value.get_mut() = value;
         }
         let at = self.all.partition_point(|other| other.name <= name);
-        self.all
-            .insert(at, Resource { type_id, name, declaration, value: AtomicRefCell::new(value) });
+        self.all.insert(at, Resource { type_id, name, declaration, value: Locked::new(value) });
         self.renumber_from(at);
     }
 
@@ -127,6 +125,7 @@ impl World {
 
     #[track_caller]
     fn expect_resource(&self, type_id: TypeId, name: &str, write: bool) -> &Resource {
+        self.check_declared(type_id, name, write);
         match self.resources.find(type_id, self.scope, write) {
             Some(resource) => resource,
             None => panic!("the world has no resource `{name}`"),

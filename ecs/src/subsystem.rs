@@ -1,8 +1,10 @@
 //! The owner of the processors. Nothing runs unless a view lists it.
 
+use throng_tasks::for_each_task;
+
 use crate::channel::Scope;
 use crate::commands::Phase;
-use crate::{Commands, Entity, Probe, Processor, World};
+use crate::{Commands, Entity, Probe, Processor, Sink, World};
 
 /// Names a processor within the [`Subsystem`] that it was added to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,21 +58,19 @@ impl Subsystem {
         std::mem::replace(&mut self.processors[id.0], processor)
     }
 
-    /// Runs each processor of the view in turn. The simulation's commands wait to be applied.
-    pub fn run(&mut self, view: &View, world: &mut World, probe: &mut dyn Probe) {
-        for id in view {
-            let processor = &mut self.processors[id.0];
-            probe.begin(processor.name());
-            world.in_scope(processor.scope, |world| {
-                if processor.is_local() {
-                    let mut commands = Commands::new();
-                    (processor.work)(world, &mut commands);
-                    commands.apply(world);
-                } else {
-                    (processor.work)(world, &mut self.commands);
-                }
-            });
-            probe.end(processor.name());
+    /// Runs each processor of the view in turn, or [side by side](Processor::reads) with the same result. The
+    /// simulation's commands wait to be applied.
+    pub fn run(&mut self, mut view: &View, world: &mut World, probe: &mut dyn Probe) {
+        while let [first, ..] = view {
+            let may_overlap = |id: &&ProcessorId| {
+                self.processor(**id).access.is_some() && !self.processor(**id).is_local()
+            };
+            let declared = view.iter().take_while(may_overlap).count();
+            match declared {
+                0 => self.run_alone(*first, world, probe),
+                _ => self.run_together(&view[..declared], world, probe),
+            }
+            view = &view[declared.max(1)..];
         }
     }
 
@@ -107,5 +107,47 @@ impl Subsystem {
     /// Forgets the waiting commands, as after a restore.
     pub fn discard_commands(&mut self) {
         self.commands = Commands::new();
+    }
+
+    fn run_alone(&mut self, id: ProcessorId, world: &mut World, probe: &mut dyn Probe) {
+        let processor = &mut self.processors[id.0];
+        probe.begin(processor.name());
+        world.in_scope(processor.scope, |world| {
+            if processor.is_local() {
+                let mut commands = Commands::new();
+                processor.run(world, &mut commands);
+                commands.apply(world);
+            } else {
+                processor.run(world, &mut self.commands);
+            }
+        });
+        probe.end(processor.name());
+    }
+
+    /// Runs processors that declare what they touch, wave by wave. Each is in the first wave after all earlier ones
+    /// that conflict with it. Each records its own commands, and those are joined in list order.
+    fn run_together(&mut self, view: &View, world: &World, probe: &mut dyn Probe) {
+        let access = |id: &ProcessorId| self.processor(*id).access.as_deref().expect("it declares");
+        let mut waves = Vec::with_capacity(view.len());
+        for id in view {
+            let earlier = view
+                .iter()
+                .zip(&waves)
+                .filter(|(it, _)| *it == id || access(it).conflicts(access(id)));
+            waves.push(earlier.map(|(_, wave)| wave + 1).max().unwrap_or(0));
+        }
+        let mut buffers = Vec::from_iter(view.iter().map(|_| Commands::new()));
+        let _section = world.stores[0].ids.parallel_section();
+        for wave in 0..=waves.iter().copied().max().unwrap_or(0) {
+            let mut idle: Vec<_> = self.processors.iter_mut().map(Some).collect();
+            let due = view.iter().zip(&mut buffers).zip(&waves).filter(|(_, own)| **own == wave);
+            let mut tasks: Vec<_> = due
+                .map(|((id, buffer), _)| (idle[id.0].take().expect("once in a wave"), buffer))
+                .collect();
+            tasks.iter().for_each(|(processor, _)| probe.begin(processor.name()));
+            for_each_task(&mut tasks, |(processor, commands)| processor.run(world, commands));
+            tasks.iter().rev().for_each(|(processor, _)| probe.end(processor.name()));
+        }
+        buffers.into_iter().for_each(|later| self.commands.merge(later));
     }
 }

@@ -1,68 +1,14 @@
-//! Entities that are put together at run time.
+//! Kinds of entity that are put together at run time.
 
 use std::any::TypeId;
 use std::fmt;
 use std::sync::Arc;
 
-use crate::fragment::{FragmentId, Fragments};
-use crate::store::{Member, Place, Source, Values};
+use crate::bundle::Members;
+use crate::store::{Member, Place, Values};
+use crate::type_info::TypeInfo;
 use crate::unwind::finally;
 use crate::{Batch, Bundle, Entity, ReflectError, Value, World};
-
-/// One entity's fragments, gathered one by one. They need not be `Clone`.
-///
-/// ```
-/// # use throng_ecs::{Builder, World};
-/// let mut builder = Builder::new();
-/// builder.with(String::from("Bucephalus"));
-/// for legs in [4_u8] {
-///     builder.with(legs);
-/// }
-/// let mut world = World::new();
-/// let horse = builder.spawn(&mut world);
-/// assert_eq!(*world.get::<u8>(horse).unwrap(), 4);
-/// ```
-#[derive(Debug, Default)]
-pub struct Builder(Vec<TypedFragment<Values>>);
-
-#[derive(Clone, Debug)]
-struct TypedFragment<V> {
-    type_id: TypeId,
-    register: fn(&mut Fragments) -> FragmentId,
-    value: V,
-}
-
-/// Adds a fragment, in place of any of the same type.
-fn put_fragment<T: Send + Sync + 'static, V>(typed: &mut Vec<TypedFragment<V>>, value: V) {
-    let type_id = TypeId::of::<T>();
-    typed.retain(|it| it.type_id != type_id);
-    typed.push(TypedFragment { type_id, register: Fragments::register::<T>, value });
-}
-
-impl Builder {
-    /// A builder with no fragments.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Adds a fragment or tag, in place of any of the same type.
-    pub fn with<T: Send + Sync + 'static>(&mut self, value: T) -> &mut Self {
-        put_fragment::<T, _>(&mut self.0, Values::one(value));
-        self
-    }
-
-    /// Makes the entity, and leaves the builder empty.
-    pub fn spawn(&mut self, world: &mut World) -> Entity {
-        let register = |TypedFragment { register, value, .. }| {
-            (register(&mut world.fragments), Source::Moved(value))
-        };
-        let values = self.0.drain(..).map(register).collect();
-        let (mut entities, World { stores: [store, _], fragments, .. }) = (Vec::new(), &mut *world);
-        store.spawn_composed([()].into_iter(), values, Vec::new(), &mut entities, fragments);
-        world.notify_added(&entities, None);
-        entities[0]
-    }
-}
 
 /// A reusable piece of a [`Template`]: the fragments that one ability needs. A closure is one.
 pub trait Trait {
@@ -111,7 +57,7 @@ pub struct Template(Arc<Contents>);
 
 #[derive(Clone, Default)]
 struct Contents {
-    typed: Vec<TypedFragment<Arc<Values>>>,
+    typed: Vec<(&'static TypeInfo, Arc<Values>)>,
     named: Vec<String>,
     /// A named fragment, one of its fields, and the value.
     fields: Vec<(String, String, Value)>,
@@ -135,7 +81,9 @@ impl Template {
 
     /// Adds a fragment or tag, with the value that each entity gets a clone of.
     pub fn with<T: Clone + Send + Sync + 'static>(&mut self, value: T) -> &mut Self {
-        put_fragment::<T, _>(&mut self.edit().typed, Arc::new(Values::prototype(value)));
+        let (info, prototype) = (TypeInfo::of::<T>(), Arc::new(Values::prototype(value)));
+        self.edit().typed.retain(|(earlier, _)| earlier.id != info.id);
+        self.edit().typed.push((info, prototype));
         self
     }
 
@@ -198,15 +146,17 @@ impl Template {
         world: &mut World,
         overrides: impl IntoIterator<Item: Bundle>,
     ) -> Result<Batch, ReflectError> {
-        let entities = self.spawn_silently(world, overrides.into_iter())?;
-        world.notify_added(&entities, None);
+        let entities =
+            self.spawn_silently(world, overrides.into_iter().map(Bundle::into_members))?;
+        world.notify_spawned(&entities);
+        world.apply_reactions();
         Ok(Batch::listing(entities))
     }
 
     pub(crate) fn spawn_silently(
         &self,
         world: &mut World,
-        overrides: impl Iterator<Item: Bundle>,
+        overrides: impl Iterator<Item: Members>,
     ) -> Result<Vec<Entity>, ReflectError> {
         world.check_change::<Entity>(Entity::NONE);
         let flags = self.0.flags.iter().map(|name| world.find_flag(name).map(|(flag, _)| flag));
@@ -217,20 +167,20 @@ impl Template {
         };
         let named: Vec<_> = self.0.named.iter().map(first_value).collect::<Result<_, _>>()?;
         let mut values: Vec<_> = (self.0.typed.iter())
-            .map(|it| ((it.register)(&mut world.fragments), Source::Cloned(&it.value)))
+            .map(|(info, prototype)| (world.fragments.register_type(info), &**prototype))
             .collect();
         for (fragment, value) in &named {
             if values.iter().all(|(other, _)| other != fragment) {
-                values.push((*fragment, Source::Cloned(value)));
+                values.push((*fragment, value));
             }
         }
-        let pooled = self.0.pooled.iter().map(|pooled| (pooled.intern)(world)).collect();
+        let pooled: Vec<_> = self.0.pooled.iter().map(|pooled| (pooled.intern)(world)).collect();
         let mut entities = Vec::new();
         // If the iterator or a `Clone` panics, the entities made so far still get their flags.
         finally(
             &mut (world, &mut entities),
             |(World { stores: [store, _], fragments, .. }, entities)| {
-                store.spawn_composed(overrides, values, pooled, entities, fragments);
+                store.spawn_composed(overrides, values, &pooled, entities, fragments);
             },
             |(world, entities)| flags.iter().for_each(|&flag| world.turn_on(flag, entities)),
         );
@@ -242,7 +192,7 @@ impl Template {
     /// Each typed value, as a list of one.
     pub(crate) fn prototypes(&self) -> impl Iterator<Item = (TypeId, &Values)> {
         let pooled = self.0.pooled.iter().map(|pooled| (pooled.type_id, &*pooled.prototype));
-        self.0.typed.iter().map(|it| (it.type_id, &*it.value)).chain(pooled)
+        self.0.typed.iter().map(|(info, prototype)| (info.id, &**prototype)).chain(pooled)
     }
 
     /// Whether one is an unchanged clone of the other.
@@ -272,7 +222,7 @@ impl Template {
 impl Trait for Template {
     fn apply(&self, template: &mut Template) {
         let (ours, theirs) = (&*self.0, template.edit());
-        theirs.typed.retain(|old| ours.typed.iter().all(|it| it.type_id != old.type_id));
+        theirs.typed.retain(|old| ours.typed.iter().all(|it| it.0.id != old.0.id));
         theirs.typed.extend_from_slice(&ours.typed);
         theirs.named.extend_from_slice(&ours.named);
         theirs.fields.extend_from_slice(&ours.fields);

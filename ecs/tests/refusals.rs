@@ -51,10 +51,10 @@ fn aliasing_is_refused_by_name_and_the_world_stays_usable() {
     let (mut world, entity) = filled();
     let conflicts: [&dyn Fn(); 6] = [
         &|| drop(world.query::<(&mut Mass, &Mass)>()),
-        &|| drop((world.query::<&Mass>(), world.query::<Option<&mut Mass>>())),
-        &|| drop((world.query::<&mut Mass>(), world.lookup::<&Mass>())),
-        &|| _ = (world.get::<Mass>(entity), world.query::<&mut Mass>()),
-        &|| _ = (world.query::<&mut Mass>(), State::new(&world, false)),
+        &|| _ = (world.query::<&Mass>().iter(), world.query::<Option<&mut Mass>>().iter()),
+        &|| _ = (world.query::<&mut Mass>().iter(), world.lookup::<&Mass>()),
+        &|| _ = (world.get::<Mass>(entity), world.query::<&mut Mass>().iter()),
+        &|| _ = (world.query::<&mut Mass>().iter(), State::new(&world, false)),
         &|| _ = (world.resource::<Score>(), world.resource_mut::<Score>()),
     ];
     for conflict in conflicts {
@@ -65,7 +65,6 @@ fn aliasing_is_refused_by_name_and_the_world_stays_usable() {
     }
     assert!(refusal(|| _ = world.spawn((Mass(1), Mass(2)))).contains("`Mass` twice"));
     assert!(refusal(|| _ = world.resource_mut::<Map>()).contains("`Map` is content"));
-    assert!(refusal(|| _ = world.query::<&Glow>()).contains("World::side"));
     assert_eq!(world.query::<&mut Mass>().iter().map(|mass| mass.0).sum::<u32>(), 1);
 }
 

@@ -1,9 +1,12 @@
 //! The derive macros of `throng-ecs`. Use them through that crate.
 
+mod bundle;
 mod channel;
 mod encode;
 mod event;
+mod fetch;
 mod plain;
+mod relation;
 
 use proc_macro::TokenStream;
 use syn::DeriveInput;
@@ -51,19 +54,42 @@ pub fn derive_plain(input: TokenStream) -> TokenStream {
 /// A field of a resource that is marked `#[unhashed]` is in snapshots, but not in the hash.
 #[proc_macro_derive(Encode, attributes(unhashed))]
 pub fn derive_encode(input: TokenStream) -> TokenStream {
-    let expansion = syn::parse(input).and_then(|input| encode::implement(&input));
-    expansion.unwrap_or_else(syn::Error::into_compile_error).into()
+    expand_generic(input, encode::implement)
+}
+
+/// Implements `Bundle` for a struct. Each field is a fragment, unless it is marked `#[bundle]`.
+#[proc_macro_derive(Bundle, attributes(bundle))]
+pub fn derive_bundle(input: TokenStream) -> TokenStream {
+    expand_generic(input, bundle::implement)
+}
+
+/// Implements `Fetch` for a struct with one lifetime. Each field is a reference, an `Entity`, an `Option` or a tuple of
+/// those, or another such struct.
+#[proc_macro_derive(Fetch)]
+pub fn derive_fetch(input: TokenStream) -> TokenStream {
+    expand_generic(input, fetch::implement)
+}
+
+/// Implements `Relation`, whose documentation has the attributes.
+#[proc_macro_derive(Relation, attributes(channel, relation))]
+pub fn derive_relation(input: TokenStream) -> TokenStream {
+    expand(input, relation::implement)
 }
 
 type Expansion = syn::Result<proc_macro2::TokenStream>;
 
+/// Refuses a generic type, which has no stable name.
 fn expand(input: TokenStream, derive: fn(&DeriveInput) -> Expansion) -> TokenStream {
-    let expansion = syn::parse(input).and_then(|input: DeriveInput| {
+    expand_generic(input, |input| {
         if input.generics.params.is_empty() {
-            derive(&input)
+            derive(input)
         } else {
             Err(syn::Error::new_spanned(&input.generics, "a generic type has no stable name"))
         }
-    });
+    })
+}
+
+fn expand_generic(input: TokenStream, derive: impl Fn(&DeriveInput) -> Expansion) -> TokenStream {
+    let expansion = syn::parse(input).and_then(|input| derive(&input));
     expansion.unwrap_or_else(syn::Error::into_compile_error).into()
 }

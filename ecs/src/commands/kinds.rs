@@ -2,125 +2,143 @@
 
 use std::collections::vec_deque::Drain;
 use std::marker::PhantomData;
+use std::slice;
 
-use super::queue::{Command, Spawned};
-use super::{Target, TargetKind};
-use crate::world::Trigger;
-use crate::{Bundle, Entity, Template, World};
+use smallvec::SmallVec;
 
-impl Spawned<'_> {
-    /// `Entity::NONE` for a spawn that failed.
-    pub(super) fn resolve(&self, target: Target) -> Entity {
-        match target.0 {
-            TargetKind::Entity(entity) => entity,
-            TargetKind::Pending(pending) => {
-                self.ids.get(self.base + pending.position).copied().unwrap_or(Entity::NONE)
-            }
-        }
-    }
+use super::queue::{Command, Subject};
+use crate::bundle::Members;
+use crate::{Builder, Bundle, Entity, Selection, Template, World};
 
-    /// Resolves an id that the caller's code will see. That code might store it, so it must not be a local entity's.
-    pub(super) fn resolve_checked(&self, target: Target, world: &World) -> Entity {
-        let entity = self.resolve(target);
-        world.scope.check("the id of a local entity", entity.is_local(), false);
-        entity
-    }
-}
+pub(super) struct Spawn<I, const LOCAL: bool>(pub I);
 
-pub(super) struct Spawn<B, const LOCAL: bool>(pub B);
-
-impl<B: Bundle, const LOCAL: bool> Command for Spawn<B, LOCAL> {
-    fn apply(run: Drain<'_, Self>, world: &mut World, spawned: Spawned<'_>) -> usize {
-        world.spawn_each(LOCAL, run.map(|spawn| spawn.0), spawned.ids);
+impl<I: Members, const LOCAL: bool> Command for Spawn<I, LOCAL> {
+    fn apply(run: Drain<'_, Self>, world: &mut World, spawned: &mut Vec<Entity>) -> usize {
+        world.spawn_each(LOCAL, run.map(|spawn| spawn.0), spawned);
         0
     }
 }
 
-pub(super) struct SpawnWith<F>(pub Target, pub F);
+pub(super) struct SpawnWith<F>(pub Subject, pub F);
 
 impl<B: Bundle, F: FnOnce(Entity) -> B + Send + 'static> Command for SpawnWith<F> {
-    fn apply(run: Drain<'_, Self>, world: &mut World, spawned: Spawned<'_>) -> usize {
+    fn apply(run: Drain<'_, Self>, world: &mut World, spawned: &mut Vec<Entity>) -> usize {
         // One at a time, as each may refer to the one before.
         for Self(other, make) in run {
-            let bundle = make(spawned.resolve_checked(other, world));
-            world.spawn_each(false, [bundle].into_iter(), spawned.ids);
+            let bundle = make(other.resolve_checked(spawned, world)).into_members();
+            world.spawn_each(false, [bundle].into_iter(), spawned);
         }
         0
     }
+
+    fn subjects(&mut self) -> &mut [Subject] {
+        slice::from_mut(&mut self.0)
+    }
 }
 
-pub(super) struct SpawnFrom<B>(pub Template, pub B);
+pub(super) struct SpawnFrom<I>(pub Template, pub I);
 
-impl<B: Bundle> Command for SpawnFrom<B> {
-    fn apply(run: Drain<'_, Self>, world: &mut World, spawned: Spawned<'_>) -> usize {
-        let first = spawned.ids.len();
+impl<I: Members> Command for SpawnFrom<I> {
+    fn apply(run: Drain<'_, Self>, world: &mut World, spawned: &mut Vec<Entity>) -> usize {
+        let first = spawned.len();
         let mut run = run.peekable();
         while let Some(Self(template, overrides)) = run.next() {
             let alike = std::iter::from_fn(|| run.next_if(|next| next.0.is(&template)));
-            let batch: Vec<B> = std::iter::once(overrides).chain(alike.map(|it| it.1)).collect();
+            let batch: Vec<I> = std::iter::once(overrides).chain(alike.map(|it| it.1)).collect();
             let count = batch.len();
             let made = template.spawn_silently(world, batch.into_iter());
-            spawned.ids.extend(made.unwrap_or_else(|_| vec![Entity::NONE; count]));
+            spawned.extend(made.unwrap_or_else(|_| vec![Entity::NONE; count]));
         }
-        world.notify(Trigger::Add, &spawned.ids[first..], None);
-        spawned.ids[first..].iter().filter(|&&entity| entity == Entity::NONE).count()
+        world.notify_spawned(&spawned[first..]);
+        spawned[first..].iter().filter(|&&entity| entity == Entity::NONE).count()
     }
 }
 
-pub(super) struct Despawn(pub Target);
+impl Command for Builder {
+    fn apply(run: Drain<'_, Self>, world: &mut World, spawned: &mut Vec<Entity>) -> usize {
+        let first = spawned.len();
+        run.for_each(|mut builder| spawned.push(builder.spawn_silently(world)));
+        world.notify_spawned(&spawned[first..]);
+        0
+    }
+}
+
+pub(super) struct Despawn(pub Subject);
 
 impl Command for Despawn {
-    fn apply(run: Drain<'_, Self>, world: &mut World, spawned: Spawned<'_>) -> usize {
-        world.despawn_each(&run.map(|despawn| spawned.resolve(despawn.0)).collect::<Vec<_>>())
+    const CHANGES_SUBJECT: bool = true;
+
+    fn apply(run: Drain<'_, Self>, world: &mut World, spawned: &mut Vec<Entity>) -> usize {
+        world.despawn_each(&SmallVec::<[_; 8]>::from_iter(
+            run.map(|despawn| despawn.0.resolve(spawned)),
+        ))
     }
 
-    fn subject(&self) -> Option<Target> {
-        Some(self.0)
-    }
-}
-
-pub(super) struct Insert<T>(pub Target, pub T);
-
-impl<T: Send + Sync + 'static> Command for Insert<T> {
-    fn apply(run: Drain<'_, Self>, world: &mut World, spawned: Spawned<'_>) -> usize {
-        world.insert_each(run.map(|Self(target, value)| (spawned.resolve(target), value)))
-    }
-
-    fn subject(&self) -> Option<Target> {
-        Some(self.0)
+    fn subjects(&mut self) -> &mut [Subject] {
+        slice::from_mut(&mut self.0)
     }
 }
 
-pub(super) struct Remove<T>(pub Target, pub PhantomData<T>);
+/// Removes the bundle `R`, and inserts `I`.
+pub(super) struct Exchange<R, I>(pub Subject, pub I, pub PhantomData<R>);
 
-impl<T: Send + Sync + 'static> Command for Remove<T> {
-    fn apply(run: Drain<'_, Self>, world: &mut World, spawned: Spawned<'_>) -> usize {
-        world.remove_each::<T>(&run.map(|remove| spawned.resolve(remove.0)).collect::<Vec<_>>())
+impl<R: Members, I: Members> Command for Exchange<R, I> {
+    const CHANGES_SUBJECT: bool = true;
+
+    fn apply(run: Drain<'_, Self>, world: &mut World, spawned: &mut Vec<Entity>) -> usize {
+        world
+            .exchange_each::<R, I>(run.map(|Self(subject, new, _)| (subject.resolve(spawned), new)))
     }
 
-    fn subject(&self) -> Option<Target> {
-        Some(self.0)
-    }
-}
-
-/// Any other change to one entity. The closure says whether it was made.
-pub(super) struct On<F>(pub Target, pub F);
-
-impl<F: FnOnce(&mut World, Entity) -> bool + Send + 'static> Command for On<F> {
-    fn apply(run: Drain<'_, Self>, world: &mut World, spawned: Spawned<'_>) -> usize {
-        run.map(|Self(target, change)| usize::from(!change(world, spawned.resolve(target)))).sum()
-    }
-
-    fn subject(&self) -> Option<Target> {
-        Some(self.0)
+    fn subjects(&mut self) -> &mut [Subject] {
+        slice::from_mut(&mut self.0)
     }
 }
 
-/// Any other change. The closure says whether it was made.
-pub(super) struct Other<F>(pub F);
+/// Any other change, with the entities that it refers to. The closure says whether it was made.
+pub(super) struct Other<F, const N: usize>(pub [Subject; N], pub F);
 
-impl<F: FnOnce(&mut World, &Spawned<'_>) -> bool + Send + 'static> Command for Other<F> {
-    fn apply(run: Drain<'_, Self>, world: &mut World, spawned: Spawned<'_>) -> usize {
-        run.map(|Self(change)| usize::from(!change(world, &spawned))).sum()
+impl<F: FnOnce(&mut World, [Entity; N]) -> bool + Send + 'static, const N: usize> Command
+    for Other<F, N>
+{
+    const CHANGES_SUBJECT: bool = N == 1;
+
+    fn apply(run: Drain<'_, Self>, world: &mut World, spawned: &mut Vec<Entity>) -> usize {
+        run.map(|Self(subjects, change)| {
+            usize::from(!change(world, subjects.map(|it| it.resolve(spawned))))
+        })
+        .sum()
+    }
+
+    fn subjects(&mut self) -> &mut [Subject] {
+        &mut self.0
+    }
+}
+
+/// A change to all that a query selects, but for the spawns that were recorded after it, which have been applied already.
+pub(super) struct ForAll<S, F> {
+    pub first_later_spawn: Subject,
+    pub select: S,
+    pub change: F,
+}
+
+impl<S, F> Command for ForAll<S, F>
+where
+    S: FnOnce(&World) -> Selection + Send + 'static,
+    F: FnOnce(&mut World, Selection) + Send + 'static,
+{
+    fn apply(run: Drain<'_, Self>, world: &mut World, spawned: &mut Vec<Entity>) -> usize {
+        for Self { first_later_spawn, select, change } in run {
+            let mut selection = select(world);
+            let later = first_later_spawn.position().and_then(|first| spawned.get(first..));
+            selection
+                .exclude(later.unwrap_or_default(), &world.stores[usize::from(selection.local)]);
+            change(world, selection);
+        }
+        0
+    }
+
+    fn subjects(&mut self) -> &mut [Subject] {
+        slice::from_mut(&mut self.first_later_spawn)
     }
 }

@@ -9,16 +9,18 @@ use std::marker::PhantomData;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use kinds::{Despawn, Insert, On, Other, Remove, Spawn, SpawnFrom, SpawnWith};
-use queue::{Command, Queue, Run, Spawned};
+use kinds::{Despawn, Exchange, ForAll, Other, Spawn, SpawnFrom, SpawnWith};
+use queue::{Command, Queue, Run, Subject};
 pub use stepwise::Phase;
 
-use crate::{Bundle, Entity, Selection, Sink, Template, World};
+use crate::{Builder, Bundle, Entity, Relation, Selection, Sink, Template, World};
 
 /// A buffer of structural changes.
 ///
-/// All spawns are applied first, in the order recorded, and then the rest in the order recorded.
-/// Ids are assigned then, so they do not depend on which thread recorded what. Until then a
+/// All spawns are applied first, in the order recorded, and then the rest in the order recorded. A change to all that a
+/// query selects leaves out the entities whose spawns were recorded after it.
+///
+/// Ids are assigned when the buffer is applied, so they do not depend on which thread recorded what. Until then a
 /// [`Pending`] stands for a new entity:
 ///
 /// ```
@@ -91,13 +93,14 @@ impl Commands {
     }
 
     /// Records a [`World::spawn`].
+    #[inline]
     pub fn spawn(&mut self, bundle: impl Bundle) -> Pending {
-        self.record_spawn(Spawn::<_, false>(bundle), false)
+        self.record_spawn(Spawn::<_, false>(bundle.into_members()))
     }
 
     /// Records a [`World::spawn_local`].
     pub fn spawn_local(&mut self, bundle: impl Bundle) -> Pending {
-        self.record_spawn(Spawn::<_, true>(bundle), false)
+        self.record_spawn(Spawn::<_, true>(bundle.into_members()))
     }
 
     /// Records the spawn of a bundle that needs the id of an earlier spawn.
@@ -106,25 +109,42 @@ impl Commands {
         other: Pending,
         make: impl FnOnce(Entity) -> B + Send + 'static,
     ) -> Pending {
-        let refers = self.refers(&[other.into()]);
-        self.record_spawn(SpawnWith(other.into(), make), refers)
+        self.record_spawn(SpawnWith(self.subject(other), make))
     }
 
     /// Records a [`Template::spawn`] of one entity.
     pub fn spawn_from(&mut self, template: &Template, overrides: impl Bundle) -> Pending {
-        self.record_spawn(SpawnFrom(template.clone(), overrides), false)
+        self.record_spawn(SpawnFrom(template.clone(), overrides.into_members()))
+    }
+
+    /// Records a [`Builder::spawn`].
+    pub fn spawn_built(&mut self, builder: Builder) -> Pending {
+        self.record_spawn(builder)
     }
 
     /// Records a [`World::despawn`].
+    #[inline]
     pub fn despawn(&mut self, entity: impl Into<Target>) {
-        let target = entity.into();
-        self.changes.push(Despawn(target), self.refers(&[target]));
+        self.changes.push(Despawn(self.subject(entity)));
     }
 
     /// Records a [`World::insert`].
+    #[inline]
     pub fn insert<T: Send + Sync + 'static>(&mut self, entity: impl Into<Target>, value: T) {
-        let target = entity.into();
-        self.changes.push(Insert(target, value), self.refers(&[target]));
+        self.exchange::<(), _>(entity, (value,));
+    }
+
+    /// Records a [`World::insert_bundle`].
+    #[inline]
+    pub fn insert_bundle(&mut self, entity: impl Into<Target>, bundle: impl Bundle) {
+        self.exchange::<(), _>(entity, bundle);
+    }
+
+    /// Records a [`Builder::insert`].
+    pub fn insert_built(&mut self, entity: impl Into<Target>, mut builder: Builder) {
+        self.record_on(entity, move |world, entity| {
+            builder.insert_deferring(world, entity).is_ok()
+        });
     }
 
     /// Records the insert of a value that needs the id of a spawn.
@@ -134,17 +154,32 @@ impl Commands {
         other: Pending,
         make: impl FnOnce(Entity) -> T + Send + 'static,
     ) {
-        let [target, other] = [entity.into(), other.into()];
-        self.record(&[target, other], move |world, spawned| {
-            let value = make(spawned.resolve_checked(other, world));
-            world.insert_each([(spawned.resolve(target), value)].into_iter()) == 0
+        self.record([entity.into(), other.into()], move |world, [entity, other]| {
+            let value = make(Subject::entity(other).resolve_checked(&[], world));
+            world.exchange_each::<(), _>([(entity, (value,))].into_iter()) == 0
         });
     }
 
     /// Records a [`World::remove`].
+    #[inline]
     pub fn remove<T: Send + Sync + 'static>(&mut self, entity: impl Into<Target>) {
-        let target = entity.into();
-        self.changes.push(Remove::<T>(target, PhantomData), self.refers(&[target]));
+        self.exchange::<(T,), _>(entity, ());
+    }
+
+    /// Records a [`World::remove_bundle`].
+    #[inline]
+    pub fn remove_bundle<B: Bundle>(&mut self, entity: impl Into<Target>) {
+        self.exchange::<B, _>(entity, ());
+    }
+
+    /// Records a [`World::exchange`].
+    #[inline]
+    pub fn exchange<Old: Bundle, New: Bundle>(&mut self, entity: impl Into<Target>, new: New) {
+        self.changes.push(Exchange::<Old::Members, _>(
+            self.subject(entity),
+            new.into_members(),
+            PhantomData,
+        ));
     }
 
     /// Records a [`World::set_flag`].
@@ -152,12 +187,28 @@ impl Commands {
         self.record_on(entity, move |world, entity| world.set_flag::<F>(entity, on).is_ok());
     }
 
+    /// Records a [`World::link`].
+    pub fn link<R: Relation>(
+        &mut self,
+        source: impl Into<Target>,
+        target: impl Into<Target>,
+        data: R,
+    ) {
+        self.record([source.into(), target.into()], |world, [source, target]| {
+            world.link(source, target, data).is_ok()
+        });
+    }
+
+    /// Records a [`World::unlink`].
+    pub fn unlink<R: Relation>(&mut self, source: impl Into<Target>, target: impl Into<Target>) {
+        self.record([source.into(), target.into()], |world, [source, target]| {
+            world.unlink::<R>(source, target).is_ok()
+        });
+    }
+
     /// Records a [`World::set_parent`].
     pub fn set_parent(&mut self, child: impl Into<Target>, parent: impl Into<Target>) {
-        let [child, parent] = [child.into(), parent.into()];
-        self.record(&[child, parent], move |world, spawned| {
-            world.set_parent(spawned.resolve(child), spawned.resolve(parent)).is_ok()
-        });
+        self.link(child, parent, crate::ChildOf);
     }
 
     /// Records a [`World::remove_parent`].
@@ -220,7 +271,7 @@ impl Commands {
         select: impl FnOnce(&World) -> Selection + Send + 'static,
         value: T,
     ) {
-        self.record_for_all(|world| world.insert_all(select(world), value));
+        self.record_for_all(select, |world, selection| world.insert_all(selection, value));
     }
 
     /// Records a [`World::remove_all`] over what `select` picks when its turn comes.
@@ -228,12 +279,12 @@ impl Commands {
         &mut self,
         select: impl FnOnce(&World) -> Selection + Send + 'static,
     ) {
-        self.record_for_all(|world| world.remove_all::<T>(select(world)));
+        self.record_for_all(select, World::remove_all::<T>);
     }
 
     /// Records a [`World::despawn_all`] over what `select` picks when its turn comes.
     pub fn despawn_all(&mut self, select: impl FnOnce(&World) -> Selection + Send + 'static) {
-        self.record_for_all(|world| world.despawn_all(select(world)));
+        self.record_for_all(select, World::despawn_all);
     }
 
     /// Records a [`World::sort_rows`].
@@ -241,12 +292,17 @@ impl Commands {
         &mut self,
         key: impl Fn(&T) -> K + Send + Sync + 'static,
     ) {
-        self.record_for_all(|world| world.sort_rows(key));
+        self.record([], |world, []| {
+            world.sort_rows(key);
+            true
+        });
     }
 
     /// Applies only the spawns, which append rows and move none. Other commands that observers record meanwhile join
     /// the changes that wait here. Returns how many spawns were skipped.
+    #[inline]
     pub fn apply_spawns(&mut self, world: &mut World) -> usize {
+        world.spawn_reserved();
         let mut skipped = 0;
         while let Some(run) = self.spawns.runs.pop_front() {
             skipped += self.run_spawns(run, world);
@@ -280,28 +336,30 @@ impl Commands {
         skipped + self.apply_spawns(world)
     }
 
+    #[inline]
     fn take_reactions(&mut self, world: &mut World) {
-        if world.is_observed() {
-            self.merge(world.take_reactions());
+        if let Some(reactions) = world.take_reactions() {
+            self.merge(*reactions);
         }
     }
 
-    fn record_spawn(&mut self, command: impl Command, refers: bool) -> Pending {
+    #[inline]
+    fn record_spawn(&mut self, command: impl Command) -> Pending {
         static SERIAL: AtomicU64 = AtomicU64::new(1);
         if self.serial == 0 {
             self.serial = SERIAL.fetch_add(1, Relaxed);
         }
-        self.spawns.push(command, refers);
+        self.spawns.push(command);
         self.recorded += 1;
         Pending { buffer: self.serial, position: self.recorded - 1 }
     }
 
-    fn record(
+    fn record<const N: usize>(
         &mut self,
-        targets: &[Target],
-        change: impl FnOnce(&mut World, &Spawned<'_>) -> bool + Send + 'static,
+        targets: [Target; N],
+        change: impl FnOnce(&mut World, [Entity; N]) -> bool + Send + 'static,
     ) {
-        self.changes.push(Other(change), self.refers(targets));
+        self.changes.push(Other(targets.map(|target| self.subject(target)), change));
     }
 
     fn record_on(
@@ -309,27 +367,31 @@ impl Commands {
         entity: impl Into<Target>,
         change: impl FnOnce(&mut World, Entity) -> bool + Send + 'static,
     ) {
-        let target = entity.into();
-        self.changes.push(On(target, change), self.refers(&[target]));
+        self.record([entity.into()], |world, [entity]| change(world, entity));
     }
 
-    fn record_for_all(&mut self, change: impl FnOnce(&mut World) + Send + 'static) {
-        self.record(&[], |world, _| {
-            change(world);
-            true
+    fn record_for_all(
+        &mut self,
+        select: impl FnOnce(&World) -> Selection + Send + 'static,
+        change: impl FnOnce(&mut World, Selection) + Send + 'static,
+    ) {
+        self.changes.push(ForAll {
+            first_later_spawn: Subject::spawn(self.recorded),
+            select,
+            change,
         });
     }
 
-    /// Whether any target is pending. Panics if one is not this buffer's.
-    fn refers(&self, targets: &[Target]) -> bool {
-        let is_pending = |target: &&Target| match target.0 {
-            TargetKind::Entity(_) => false,
-            TargetKind::Pending(Pending { buffer, .. }) => {
+    /// Panics at a pending entity that is not this buffer's.
+    #[inline]
+    fn subject(&self, target: impl Into<Target>) -> Subject {
+        match target.into().0 {
+            TargetKind::Entity(entity) => Subject::entity(entity),
+            TargetKind::Pending(Pending { buffer, position }) => {
                 assert!(buffer == self.serial, "the pending entity is not this buffer's");
-                true
+                Subject::spawn(position)
             }
-        };
-        targets.iter().filter(is_pending).count() > 0
+        }
     }
 }
 

@@ -1,26 +1,60 @@
 //! Commands of many types in one order. Each type has its own typed queue, a *lane*, so no command needs a box. A *run*
 //! is a number of consecutive commands from one lane, and the list of runs gives the order.
+//!
+//! To merge two queues gives just the queue that recording all their commands in one would give.
 
 use std::any::{Any, TypeId};
 use std::collections::VecDeque;
 use std::collections::vec_deque::Drain;
 
-use crate::{Entity, Target, World};
+use crate::{Entity, World};
 
-/// The ids that a buffer's spawns have got so far. `base` turns a `Pending` of one run into a position in them.
-pub(super) struct Spawned<'a> {
-    pub ids: &'a mut Vec<Entity>,
-    /// How many spawns came before those of the buffer in which the run was recorded.
-    pub base: usize,
+/// An entity, or the position of a spawn in the buffer. That is kept as an id of generation 0, which no entity has.
+#[derive(Clone, Copy)]
+pub(super) struct Subject(Entity);
+
+impl Subject {
+    #[inline]
+    pub fn entity(entity: Entity) -> Self {
+        Self(if entity.generation() == 0 { Entity::NONE } else { entity })
+    }
+
+    #[inline]
+    pub fn spawn(position: usize) -> Self {
+        Self(Entity::from_bits(u64::from(
+            u32::try_from(position + 1).expect("a buffer has fewer than 2^32 spawns"),
+        )))
+    }
+
+    #[inline]
+    pub fn position(self) -> Option<usize> {
+        (self.0.generation() == 0).then(|| (self.0.to_bits() as usize).checked_sub(1)).flatten()
+    }
+
+    /// Its id, given those of the buffer's spawns so far. `Entity::NONE` for a spawn that failed.
+    #[inline]
+    pub fn resolve(self, spawned: &[Entity]) -> Entity {
+        self.position().map_or(self.0, |at| spawned.get(at).copied().unwrap_or(Entity::NONE))
+    }
+
+    /// Resolves an id that the caller's code will see. That code might store it, so it must not be a local entity's.
+    pub fn resolve_checked(self, spawned: &[Entity], world: &World) -> Entity {
+        let entity = self.resolve(spawned);
+        world.scope.check("the id of a local entity", entity.is_local(), false);
+        entity
+    }
 }
 
 pub(super) trait Command: Send + Sized + 'static {
-    /// Applies a run of commands, and counts those skipped. A spawn appends one id for each command.
-    fn apply(run: Drain<'_, Self>, world: &mut World, spawned: Spawned<'_>) -> usize;
+    /// Whether its first subject is the one entity that it changes.
+    const CHANGES_SUBJECT: bool = false;
 
-    /// The one entity that it changes, if it names one.
-    fn subject(&self) -> Option<Target> {
-        None
+    /// Applies a run of commands, and counts those skipped. A spawn appends one id to `spawned` for each command.
+    fn apply(run: Drain<'_, Self>, world: &mut World, spawned: &mut Vec<Entity>) -> usize;
+
+    /// Every entity and spawn that it refers to.
+    fn subjects(&mut self) -> &mut [Subject] {
+        &mut []
     }
 }
 
@@ -28,9 +62,6 @@ pub(super) trait Command: Send + Sized + 'static {
 pub(super) struct Run {
     lane: usize,
     pub count: usize,
-    base: usize,
-    /// Whether any command refers to a spawn, so that `base` matters.
-    refers: bool,
 }
 
 #[derive(Default)]
@@ -40,72 +71,86 @@ pub(super) struct Queue {
 }
 
 impl Queue {
-    pub fn push<C: Command>(&mut self, command: C, refers: bool) {
-        let lane = self.lane(TypeId::of::<C>()).unwrap_or_else(|| {
-            self.lanes.push((TypeId::of::<C>(), Box::new(VecDeque::<C>::new())));
-            self.lanes.len() - 1
-        });
-        downcast(&mut *self.lanes[lane].1).push_back(command);
-        self.append(Run { lane, count: 1, base: 0, refers });
+    #[inline]
+    pub fn push<C: Command>(&mut self, command: C) {
+        let lane = self.extend_runs(TypeId::of::<C>(), || Box::new(VecDeque::<C>::new()));
+        downcast(lane).push_back(command);
     }
 
     /// Appends another buffer's commands, whose spawns come after `spawns` others.
     pub fn merge(&mut self, later: Self, spawns: usize) {
-        let adopt = |(type_id, mut theirs): (TypeId, Box<dyn Lane>)| match self.lane(type_id) {
-            Some(ours) => {
-                self.lanes[ours].1.append(&mut *theirs);
-                ours
+        let adopt = |(type_id, mut theirs): (TypeId, Box<dyn Lane>)| {
+            if spawns > 0 {
+                theirs.shift_spawns(spawns);
             }
-            None => {
-                self.lanes.push((type_id, theirs));
-                self.lanes.len() - 1
+            match self.lane(type_id) {
+                Some(ours) => {
+                    self.lanes[ours].1.append(&mut *theirs);
+                    ours
+                }
+                None => {
+                    self.lanes.push((type_id, theirs));
+                    self.lanes.len() - 1
+                }
             }
         };
         let lanes: Vec<usize> = later.lanes.into_iter().map(adopt).collect();
         for run in later.runs {
-            self.append(Run { lane: lanes[run.lane], base: run.base + spawns, ..run });
+            self.append(Run { lane: lanes[run.lane], ..run });
         }
     }
 
     /// Applies a run that was taken from the front.
-    pub fn apply(&mut self, run: Run, world: &mut World, ids: &mut Vec<Entity>) -> usize {
-        self.lanes[run.lane].1.apply(run.count, world, Spawned { ids, base: run.base })
+    #[inline]
+    pub fn apply(&mut self, run: Run, world: &mut World, spawned: &mut Vec<Entity>) -> usize {
+        self.lanes[run.lane].1.apply(run.count, world, spawned)
     }
 
-    /// The subject of each command of a run that was taken from the front, or `Entity::NONE`.
-    pub fn subjects(&self, run: Run, ids: &mut Vec<Entity>) -> impl Iterator<Item = Entity> {
-        let (lane, spawned) = (&self.lanes[run.lane].1, Spawned { ids, base: run.base });
+    /// The entity that each command of a run changes, or `Entity::NONE`. The run was taken from the front.
+    pub fn subjects(&mut self, run: Run, spawned: &[Entity]) -> impl Iterator<Item = Entity> {
+        let lane = &mut self.lanes[run.lane].1;
         (0..run.count)
-            .map(move |at| lane.subject(at).map_or(Entity::NONE, |it| spawned.resolve(it)))
+            .map(move |at| lane.subject(at).map_or(Entity::NONE, |it| it.resolve(spawned)))
     }
 
     pub fn len(&self) -> usize {
         self.runs.iter().map(|run| run.count).sum()
     }
 
+    /// Counts one more command of a type, and returns the lane to which the caller must add it.
+    #[inline]
+    fn extend_runs(&mut self, type_id: TypeId, new: fn() -> Box<dyn Lane>) -> &mut dyn Lane {
+        let lane = self.lane(type_id).unwrap_or_else(|| {
+            self.lanes.push((type_id, new()));
+            self.lanes.len() - 1
+        });
+        self.append(Run { lane, count: 1 });
+        &mut *self.lanes[lane].1
+    }
+
+    #[inline]
     fn append(&mut self, run: Run) {
         match self.runs.back_mut() {
-            Some(last) if last.lane == run.lane && (last.base == run.base || !run.refers) => {
-                last.count += run.count;
-                last.refers |= run.refers;
-            }
+            Some(last) if last.lane == run.lane => last.count += run.count,
             _ => self.runs.push_back(run),
         }
     }
 
+    #[inline]
     fn lane(&self, type_id: TypeId) -> Option<usize> {
         self.lanes.iter().position(|(each, _)| *each == type_id)
     }
 }
 
 trait Lane: Any + Send {
-    fn apply(&mut self, count: usize, world: &mut World, spawned: Spawned<'_>) -> usize;
+    fn apply(&mut self, count: usize, world: &mut World, spawned: &mut Vec<Entity>) -> usize;
     fn append(&mut self, later: &mut dyn Lane);
-    fn subject(&self, at: usize) -> Option<Target>;
+    fn shift_spawns(&mut self, by: usize);
+    fn subject(&mut self, at: usize) -> Option<Subject>;
 }
 
 impl<C: Command> Lane for VecDeque<C> {
-    fn apply(&mut self, count: usize, world: &mut World, spawned: Spawned<'_>) -> usize {
+    fn apply(&mut self, count: usize, world: &mut World, spawned: &mut Vec<Entity>) -> usize {
         C::apply(self.drain(..count), world, spawned)
     }
 
@@ -113,11 +158,20 @@ impl<C: Command> Lane for VecDeque<C> {
         Self::append(self, downcast(later));
     }
 
-    fn subject(&self, at: usize) -> Option<Target> {
-        self[at].subject()
+    fn shift_spawns(&mut self, by: usize) {
+        for command in self {
+            for subject in command.subjects() {
+                *subject = subject.position().map_or(*subject, |at| Subject::spawn(at + by));
+            }
+        }
+    }
+
+    fn subject(&mut self, at: usize) -> Option<Subject> {
+        self[at].subjects().first().copied().filter(|_| C::CHANGES_SUBJECT)
     }
 }
 
+#[inline]
 fn downcast<C: 'static>(lane: &mut dyn Lane) -> &mut VecDeque<C> {
     (lane as &mut dyn Any).downcast_mut().expect("lanes are found by type")
 }

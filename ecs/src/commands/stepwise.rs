@@ -30,6 +30,7 @@ impl Commands {
         subjects: &mut Vec<Entity>,
         world: &mut World,
     ) -> usize {
+        world.spawn_reserved();
         let mut skipped = 0;
         while subjects.len() < count {
             match phase {
@@ -40,7 +41,7 @@ impl Commands {
                 }
                 Phase::Changes => {
                     let Some(run) = self.changes.runs.pop_front() else { break };
-                    subjects.extend(self.changes.subjects(run, &mut self.spawned));
+                    subjects.extend(self.changes.subjects(run, &self.spawned));
                     skipped += self.run_changes(run, world);
                 }
             }

@@ -1,80 +1,68 @@
-//! A walk: chunks, as slices or row by row.
+//! A walk by chunk: as slices, or row by row.
 #![expect(unsafe_code, reason = "lends out the rows that a query has locked")]
 
-use std::fmt;
-use std::iter::Flatten;
 use std::marker::PhantomData;
 use std::ops::Range;
-use std::sync::atomic::Ordering::Relaxed;
 
-use super::plan::ColumnFinder;
-use super::spans::{Span, Spans};
-use super::{Fetch, Lookup, Query};
+use super::source::Site;
+use super::spans::{Runs, Span};
+use super::{Fetch, Query};
 use crate::store::Store;
 
-/// The most rows in one task of a parallel walk. It is fixed, so that the tasks do not depend on the threads.
-const TASK_ROWS: usize = 1024;
+/// Turns spans into pointers.
+///
+/// A walk borrows its query exclusively for `'q`. The query holds the locks of its terms, or the whole world, and each
+/// row comes up once. That is what makes every reference in this file and in `iter` sound.
+pub(super) struct Lender<Q: Fetch> {
+    sources: Q::Sources,
+}
 
-/// Walks.
-impl<Q: Fetch> Query<'_, Q> {
+// SAFETY: its pointers stand for shared references into a store, which is `Sync`.
+unsafe impl<Q: Fetch> Send for Lender<Q> {}
+// SAFETY: as for `Send`.
+unsafe impl<Q: Fetch> Sync for Lender<Q> {}
+
+impl<Q: Fetch> Lender<Q> {
+    #[inline(always)]
+    pub fn new(sources: Q::Sources) -> Self {
+        Self { sources }
+    }
+
+    /// `None` if the entity in the span's first row does not match.
+    ///
+    /// # Safety
+    /// The sources are from this store, which has been borrowed since.
+    #[inline(always)]
+    pub unsafe fn try_pointers(&self, store: &Store, span: Span<'_>) -> Option<Q::Pointers> {
+        let site = Site { store, block: span.block, number: span.number, row: span.first };
+        // SAFETY: the caller's promise.
+        unsafe { Q::pointers(&self.sources, site) }
+    }
+
+    /// # Safety
+    /// As for `try_pointers`.
+    #[inline(always)]
+    pub unsafe fn pointers(&self, store: &Store, span: Span<'_>) -> Q::Pointers {
+        // SAFETY: the caller's promise.
+        unsafe { self.try_pointers(store, span) }.expect("the rows match")
+    }
+}
+
+impl<Q: Fetch, const EXCLUSIVE: bool> Query<'_, Q, EXCLUSIVE> {
     /// The matching chunks, in iteration order.
     #[inline]
+    #[track_caller]
     pub fn chunks(&mut self) -> Chunks<'_, Q> {
-        let store = self.raw.store;
-        let now = store.clock.load(Relaxed);
-        Chunks { store, spans: self.raw.spans(), now, walked: 0, query: PhantomData }
-    }
-
-    /// The chunks, cut into tasks for threads. A chunk stays whole if its pieces would write one chunk fragment.
-    pub(super) fn tasks(&mut self) -> Vec<Chunk<'_, Q>> {
-        let max_rows = if self.raw.plan.chunk_writer().is_some() { usize::MAX } else { TASK_ROWS };
-        let mut chunks = self.chunks();
-        let spans = cut(chunks.spans.clone(), max_rows);
-        let mut tasks = Vec::with_capacity(spans.len());
-        for span in spans {
-            tasks.push(chunks.lend(span));
-        }
-        tasks
-    }
-
-    /// The matching entities, in iteration order. `for_each` on this is faster than a `for` loop.
-    #[inline]
-    pub fn iter(&mut self) -> Iter<'_, Q> {
-        Iter(self.chunks().flatten())
-    }
-}
-
-fn cut(spans: Spans<'_>, max_rows: usize) -> Vec<Span<'_>> {
-    let mut pieces = Vec::new();
-    for span in spans {
-        for first in span.rows.clone().step_by(max_rows) {
-            let rows = first..span.rows.end.min(first.saturating_add(max_rows));
-            pieces.push(Span { rows, ..span });
-        }
-    }
-    pieces
-}
-
-impl<'q, Q: Fetch> IntoIterator for &'q mut Query<'_, Q> {
-    type Item = Q::Item<'q>;
-    type IntoIter = Iter<'q, Q>;
-
-    #[inline]
-    fn into_iter(self) -> Iter<'q, Q> {
-        self.iter()
+        let lender = self.begin_walk();
+        Chunks { runs: self.raw.spans().runs(), lender, walked: 0 }
     }
 }
 
 /// The chunks of a [`Query`].
-///
-/// It borrows the query exclusively for `'q`, the query holds the locks of its terms, and each row
-/// comes up once. That is what makes every reference in this file sound.
 pub struct Chunks<'q, Q: Fetch> {
-    store: &'q Store,
-    spans: Spans<'q>,
-    now: u64,
+    runs: Runs<'q>,
+    lender: Lender<Q>,
     walked: usize,
-    query: PhantomData<fn() -> Q>,
 }
 
 impl<'q, Q: Fetch> Iterator for Chunks<'q, Q> {
@@ -82,26 +70,12 @@ impl<'q, Q: Fetch> Iterator for Chunks<'q, Q> {
 
     #[inline]
     fn next(&mut self) -> Option<Chunk<'q, Q>> {
-        let span = self.spans.next()?;
-        Some(self.lend(span))
-    }
-
-    #[inline]
-    fn fold<B, F: FnMut(B, Self::Item) -> B>(mut self, start: B, mut visit: F) -> B {
-        self.spans.clone().fold(start, |result, span| visit(result, self.lend(span)))
-    }
-}
-
-impl<'q, Q: Fetch> Chunks<'q, Q> {
-    #[inline(always)]
-    fn lend(&mut self, span: Span<'q>) -> Chunk<'q, Q> {
-        let pointers = Q::pointers(&mut ColumnFinder::new(self.store, &span));
-        let pointers = pointers.expect("the archetype matches");
-        // SAFETY: the store is borrowed, so the block keeps its shape.
-        unsafe { Q::touch(pointers, self.now) };
+        let span = self.runs.next()?;
+        // SAFETY: both are from one query, which is borrowed.
+        let pointers = unsafe { self.lender.pointers(self.runs.spans.store, span) };
         let start = self.walked;
-        self.walked += span.rows.len();
-        Chunk { pointers, rows: span.rows, start, query: PhantomData }
+        self.walked += span.end - span.first;
+        Some(Chunk { pointers, rows: span.first..span.end, start, query: PhantomData })
     }
 }
 
@@ -128,9 +102,22 @@ impl<'q, Q: Fetch> Chunk<'q, Q> {
     /// A slice for each member of `Q`, all of one length.
     #[inline]
     pub fn slices(self) -> Q::Slices<'q> {
-        // SAFETY: see `Chunks`; as this takes `self`, the rows are borrowed only once. A block is cut into several
+        // SAFETY: see `Lender`; as this takes `self`, the rows are borrowed only once. A block is cut into several
         // chunks only if no term writes a chunk fragment.
         unsafe { Q::slices(self.pointers, self.rows.start, self.rows.len()) }
+    }
+
+    /// Splits off its first rows, if it has more than `rows`.
+    ///
+    /// # Safety
+    /// No term writes a chunk fragment, or it has no more than `rows`.
+    #[inline]
+    pub(super) unsafe fn split_off_front(&mut self, rows: usize) -> Option<Self> {
+        (self.rows.len() > rows).then(|| {
+            let front = Self { rows: self.rows.start..self.rows.start + rows, ..*self };
+            (self.rows.start, self.start) = (self.rows.start + rows, self.start + rows);
+            front
+        })
     }
 }
 
@@ -152,7 +139,7 @@ impl<'q, Q: Fetch> Iterator for Rows<'q, Q> {
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        // SAFETY: see `Chunks`.
+        // SAFETY: see `Lender`.
         self.0.rows.next().map(|row| unsafe { Q::item(self.0.pointers, row) })
     }
 
@@ -163,31 +150,3 @@ impl<'q, Q: Fetch> Iterator for Rows<'q, Q> {
 }
 
 impl<Q: Fetch> ExactSizeIterator for Rows<'_, Q> {}
-
-/// The entities of a [`Query`], one at a time.
-pub struct Iter<'q, Q: Fetch>(Flatten<Chunks<'q, Q>>);
-
-impl<'q, Q: Fetch> Iterator for Iter<'q, Q> {
-    type Item = Q::Item<'q>;
-
-    #[inline]
-    fn next(&mut self) -> Option<Self::Item> {
-        self.0.next()
-    }
-
-    #[inline]
-    fn fold<B, F: FnMut(B, Self::Item) -> B>(self, start: B, combine: F) -> B {
-        self.0.fold(start, combine)
-    }
-}
-
-macro_rules! opaque {
-    ($($name:ident)*) => {$(
-        impl<Q: Fetch> fmt::Debug for $name<'_, Q> {
-            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-                write!(formatter, "{}<{}>", stringify!($name), std::any::type_name::<Q>())
-            }
-        }
-    )*};
-}
-opaque!(Query Lookup Chunks Chunk Rows Iter);

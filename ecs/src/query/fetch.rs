@@ -1,14 +1,11 @@
 //! What a query can ask for, and how that turns into references to a block's values.
 #![expect(unsafe_code, reason = "makes references to values whose locks the query holds")]
 
-use std::any::{TypeId, type_name};
 use std::marker::PhantomData;
-use std::ptr::NonNull;
-use std::slice;
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
+use std::{ptr, slice};
 
-use super::plan::{ColumnFinder, Term};
+use super::condition::{Condition, Term};
+use super::source::{Site, Source, Sources};
 use crate::Entity;
 use crate::bundle::for_tuples;
 use crate::store::Place;
@@ -24,6 +21,25 @@ use crate::store::Place;
 /// | [`PerChunk<&T>`] | `&T` | `&T` |
 /// | [`PerChunk<&mut T>`] | `&T` | `&mut T` |
 /// | `Option<&T>` | `Option<&T>` | `Option<&[T]>` |
+/// | [`Or<(&A, &B)>`] | `(Option<&A>, Option<&B>)` | `(Option<&[A]>, Option<&[B]>)` |
+/// | A struct that derives `Fetch` | The struct | A tuple, with a member for each field |
+///
+/// ```
+/// use throng_ecs::{Entity, Fetch, World};
+///
+/// struct Position(f32);
+/// struct Wind(f32);
+///
+/// #[derive(Fetch)]
+/// struct Drifter<'a> { id: Entity, position: &'a mut Position, wind: Option<&'a Wind> }
+///
+/// let mut world = World::new();
+/// let leaf = world.spawn((Position(1.0), Wind(2.0)));
+/// for drifter in world.query_mut::<Drifter>() {
+///     drifter.position.0 += drifter.wind.map_or(0.0, |wind| wind.0);
+///     assert_eq!((drifter.id, drifter.position.0), (leaf, 3.0));
+/// }
+/// ```
 #[diagnostic::on_unimplemented(note = "ask for `&T`, `&mut T`, `Entity`, an `Option` or a tuple")]
 pub trait Fetch: Columns {}
 
@@ -38,28 +54,53 @@ pub struct Shared<T>(PhantomData<T>);
 #[derive(Debug)]
 pub struct PerChunk<R>(PhantomData<R>);
 
-/// The implementation of [`Fetch`], which other crates cannot name or implement.
-pub trait Columns: 'static {
+/// Asks a query for entities that match at least one member of a tuple. Each member comes as an `Option`.
+///
+/// ```
+/// # use throng_ecs::{Or, World};
+/// let mut world = World::new();
+/// world.spawn((1_u8,));
+/// world.spawn((2_u16,));
+/// world.spawn((3_u32,));
+/// let found: Vec<_> = world.query_mut::<Or<(&u8, &u16)>>().into_iter().collect();
+/// assert_eq!(found, [(Some(&1), None), (None, Some(&2))]);
+/// ```
+#[derive(Debug)]
+pub struct Or<T>(PhantomData<T>);
+
+/// The implementation of [`Fetch`]. Only the derive may implement it in other crates.
+///
+/// # Safety
+/// `describe` and `WRITES` tell of every access that the other functions make.
+pub unsafe trait Columns: 'static {
+    /// What one entity gives.
     type Item<'a>;
+    /// What one chunk gives.
     type Slices<'a>;
+    /// Where each term's values are, in any block.
+    type Sources: Copy;
     /// Where each term's values start in one block.
     type Pointers: Copy;
 
-    /// Lists the fragments, in the order in which `pointers` finds them.
-    fn terms(required: bool, terms: &mut Vec<Term>);
+    /// Whether any term is written.
+    const WRITES: bool;
+    /// Pointers that are never followed.
+    const DANGLING: Self::Pointers;
 
-    /// `None` if the block lacks a required term. The finder must be from a plan for this type.
-    fn pointers(finder: &mut ColumnFinder<'_>) -> Option<Self::Pointers>;
+    /// Lists the terms, and returns which of them an entity must have.
+    fn describe(terms: &mut Vec<Term>) -> Condition;
 
-    /// Stamps the columns that may be written.
+    /// Takes a source for each term, in the order of `describe`.
+    fn sources(sources: &mut Sources<'_>) -> Self::Sources;
+
+    /// Stamps the columns that may be written. `None` if the site's entity does not match.
     ///
     /// # Safety
-    /// The block has not changed shape since `pointers`.
-    #[inline]
-    unsafe fn touch(_: Self::Pointers, _now: u64) {}
+    /// The sources are from this type's plan in the site's store, which has been borrowed since.
+    unsafe fn pointers(sources: &Self::Sources, site: Site<'_>) -> Option<Self::Pointers>;
 
     /// # Safety
-    /// The block has these rows. For `'a`, it does not change shape, and nothing else uses them,
+    /// The pointers are good for these rows. For `'a`, the block does not change shape, and nothing else uses the rows,
     /// or its chunk fragments, in a way that conflicts with the terms.
     unsafe fn slices<'a>(pointers: Self::Pointers, first: usize, len: usize) -> Self::Slices<'a>;
 
@@ -68,59 +109,44 @@ pub trait Columns: 'static {
     unsafe fn item<'a>(pointers: Self::Pointers, row: usize) -> Self::Item<'a>;
 }
 
-/// A column's first value, and its stamp.
-#[derive(Debug)]
-pub struct Start<T>(NonNull<T>, *const AtomicU64);
-
-impl<T> Clone for Start<T> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<T> Copy for Start<T> {}
-
 /// Implements a term. The two bodies make its slices and its item from `$start`.
 macro_rules! term {
     ($type:ty, $place:ident, write: $write:literal,
      $slices:ty = |$start:ident, $first:pat_param, $len:pat_param| $make_slices:expr,
      $item:ty = |$row:pat_param| $make_item:expr) => {
-        impl<T: Send + Sync + 'static> Columns for $type {
+        // SAFETY: it reaches only values of `T`, and writes them only if `$write`.
+        unsafe impl<T: Send + Sync + 'static> Columns for $type {
             type Item<'a> = $item;
             type Slices<'a> = $slices;
-            type Pointers = Start<T>;
+            type Sources = Source;
+            type Pointers = *mut T;
 
-            fn terms(required: bool, terms: &mut Vec<Term>) {
-                let (type_id, name) = (TypeId::of::<T>(), type_name::<T>());
-                terms.push(Term { type_id, name, place: Place::$place, write: $write, required });
+            const WRITES: bool = $write;
+            const DANGLING: *mut T = ptr::dangling_mut();
+
+            fn describe(terms: &mut Vec<Term>) -> Condition {
+                Term::borrowing::<T>(Place::$place, $write).add_to(terms)
+            }
+
+            #[inline(always)]
+            fn sources(sources: &mut Sources<'_>) -> Source {
+                sources.next()
+            }
+
+            #[inline(always)]
+            unsafe fn pointers(source: &Source, site: Site<'_>) -> Option<*mut T> {
+                // SAFETY: the caller's promise.
+                unsafe { source.find(Place::$place, $write, site) }
             }
 
             #[inline]
-            fn pointers(finder: &mut ColumnFinder<'_>) -> Option<Start<T>> {
-                let (first, stamp) = finder.next(Place::$place)?;
-                Some(Start(first.cast(), stamp))
-            }
-
-            #[inline]
-            unsafe fn touch(Start(_, stamp): Start<T>, now: u64) {
-                if $write {
-                    // SAFETY: the caller's promise keeps the column alive.
-                    unsafe { (*stamp).store(now, Relaxed) }
-                }
-            }
-
-            #[inline]
-            unsafe fn slices<'a>(
-                Start($start, _): Start<T>,
-                $first: usize,
-                $len: usize,
-            ) -> $slices {
+            unsafe fn slices<'a>($start: *mut T, $first: usize, $len: usize) -> $slices {
                 // SAFETY: the caller's promise; the plan found the values by this type's id.
                 unsafe { $make_slices }
             }
 
             #[inline]
-            unsafe fn item<'a>(Start($start, _): Start<T>, $row: usize) -> $item {
+            unsafe fn item<'a>($start: *mut T, $row: usize) -> $item {
                 // SAFETY: as in `slices`.
                 unsafe { $make_item }
             }
@@ -128,67 +154,82 @@ macro_rules! term {
     };
 }
 
+// The sums wrap, as the start of a side table's values may lie outside the table.
 term!(&'static T, Row, write: false,
-    &'a [T] = |start, first, len| slice::from_raw_parts(start.add(first).as_ptr(), len),
-    &'a T = |row| start.add(row).as_ref());
+    &'a [T] = |start, first, len| slice::from_raw_parts(start.wrapping_add(first), len),
+    &'a T = |row| start.wrapping_add(row).as_ref().unwrap_unchecked());
 term!(&'static mut T, Row, write: true,
-    &'a mut [T] = |start, first, len| slice::from_raw_parts_mut(start.add(first).as_ptr(), len),
-    &'a mut T = |row| start.add(row).as_mut());
+    &'a mut [T] = |start, first, len| slice::from_raw_parts_mut(start.wrapping_add(first), len),
+    &'a mut T = |row| start.wrapping_add(row).as_mut().unwrap_unchecked());
 term!(Shared<T>, Shared, write: false,
-    &'a T = |start, _, _| start.as_ref(),
-    &'a T = |_| start.as_ref());
+    &'a T = |start, _, _| &*start,
+    &'a T = |_| &*start);
 term!(PerChunk<&'static T>, Chunk, write: false,
-    &'a T = |start, _, _| start.as_ref(),
-    &'a T = |_| start.as_ref());
+    &'a T = |start, _, _| &*start,
+    &'a T = |_| &*start);
 term!(PerChunk<&'static mut T>, Chunk, write: true,
-    &'a mut T = |start, _, _| &mut *start.as_ptr(),
-    &'a T = |_| start.as_ref());
+    &'a mut T = |start, _, _| &mut *start,
+    &'a T = |_| &*start);
 
-impl Columns for Entity {
+// SAFETY: it reads only the entity list, which only a structural change writes.
+unsafe impl Columns for Entity {
     type Item<'a> = Self;
     type Slices<'a> = &'a [Self];
+    type Sources = ();
     type Pointers = *const Self;
 
-    fn terms(_: bool, _: &mut Vec<Term>) {}
+    const WRITES: bool = false;
+    const DANGLING: *const Self = ptr::dangling();
 
-    #[inline]
-    fn pointers(finder: &mut ColumnFinder<'_>) -> Option<*const Self> {
-        Some(finder.entities().as_ptr())
+    fn describe(_: &mut Vec<Term>) -> Condition {
+        Condition::All(Vec::new())
+    }
+
+    #[inline(always)]
+    fn sources(_: &mut Sources<'_>) {}
+
+    #[inline(always)]
+    unsafe fn pointers((): &(), site: Site<'_>) -> Option<*const Self> {
+        Some(site.block.entities().as_ptr())
     }
 
     #[inline]
     unsafe fn slices<'a>(start: *const Self, first: usize, len: usize) -> Self::Slices<'a> {
-        // SAFETY: the caller's promise; only a structural change writes the entity list.
+        // SAFETY: the caller's promise.
         unsafe { slice::from_raw_parts(start.add(first), len) }
     }
 
     #[inline]
     unsafe fn item<'a>(start: *const Self, row: usize) -> Self::Item<'a> {
-        // SAFETY: as in `slices`.
+        // SAFETY: the caller's promise.
         unsafe { start.add(row).read() }
     }
 }
 
-impl<Q: Columns> Columns for Option<Q> {
+// SAFETY: it passes everything on to `Q`.
+unsafe impl<Q: Columns> Columns for Option<Q> {
     type Item<'a> = Option<Q::Item<'a>>;
     type Slices<'a> = Option<Q::Slices<'a>>;
+    type Sources = Q::Sources;
     type Pointers = Option<Q::Pointers>;
 
-    fn terms(_: bool, terms: &mut Vec<Term>) {
-        Q::terms(false, terms);
+    const WRITES: bool = Q::WRITES;
+    const DANGLING: Self::Pointers = None;
+
+    fn describe(terms: &mut Vec<Term>) -> Condition {
+        Q::describe(terms);
+        Condition::All(Vec::new())
     }
 
-    #[inline]
-    fn pointers(finder: &mut ColumnFinder<'_>) -> Option<Self::Pointers> {
-        Some(Q::pointers(finder))
+    #[inline(always)]
+    fn sources(sources: &mut Sources<'_>) -> Q::Sources {
+        Q::sources(sources)
     }
 
-    #[inline]
-    unsafe fn touch(pointers: Self::Pointers, now: u64) {
-        if let Some(pointers) = pointers {
-            // SAFETY: the caller's promise.
-            unsafe { Q::touch(pointers, now) }
-        }
+    #[inline(always)]
+    unsafe fn pointers(sources: &Q::Sources, site: Site<'_>) -> Option<Self::Pointers> {
+        // SAFETY: the caller's promise.
+        Some(unsafe { Q::pointers(sources, site) })
     }
 
     #[inline]
@@ -204,43 +245,60 @@ impl<Q: Columns> Columns for Option<Q> {
     }
 }
 
-macro_rules! tuple {
-    ($($member:ident)*) => {
+/// Implements a tuple, whose members are `$wrapped`. `$all` combines their conditions, and `$found` their pointers.
+macro_rules! group {
+    ($type:ty, $($member:ident as $wrapped:ty),*; $all:ident, $found:expr) => {
         #[allow(non_snake_case, unused, clippy::unused_unit, reason = "one body serves every length")]
-        impl<$($member: Columns),*> Columns for ($($member,)*) {
-            type Item<'a> = ($($member::Item<'a>,)*);
-            type Slices<'a> = ($($member::Slices<'a>,)*);
-            type Pointers = ($($member::Pointers,)*);
+        // SAFETY: it passes everything on to its members.
+        unsafe impl<$($member: Columns),*> Columns for $type {
+            type Item<'a> = ($(<$wrapped as Columns>::Item<'a>,)*);
+            type Slices<'a> = ($(<$wrapped as Columns>::Slices<'a>,)*);
+            type Sources = ($($member::Sources,)*);
+            type Pointers = ($(<$wrapped as Columns>::Pointers,)*);
 
-            fn terms(required: bool, terms: &mut Vec<Term>) {
-                $($member::terms(required, terms);)*
+            const WRITES: bool = false $(|| $member::WRITES)*;
+            const DANGLING: Self::Pointers = ($(<$wrapped>::DANGLING,)*);
+
+            fn describe(terms: &mut Vec<Term>) -> Condition {
+                Condition::$all(Vec::from([$($member::describe(terms)),*]))
             }
 
-            #[inline]
-            fn pointers(finder: &mut ColumnFinder<'_>) -> Option<Self::Pointers> {
-                // Every member must advance the finder, even after one has failed.
-                $(let $member = $member::pointers(finder);)*
-                Some(($($member?,)*))
+            #[inline(always)]
+            fn sources(sources: &mut Sources<'_>) -> Self::Sources {
+                ($($member::sources(sources),)*)
             }
 
-            #[inline]
-            unsafe fn touch(($($member,)*): Self::Pointers, now: u64) {
+            #[inline(always)]
+            unsafe fn pointers(($($member,)*): &Self::Sources, site: Site<'_>) -> Option<Self::Pointers> {
                 // SAFETY: the caller's promise covers every member.
-                unsafe { $($member::touch($member, now);)* }
+                $(let $member = unsafe { <$wrapped>::pointers($member, site) }?;)*
+                if $found { Some(($($member,)*)) } else { None }
             }
 
             #[inline]
             unsafe fn slices<'a>(($($member,)*): Self::Pointers, first: usize, len: usize) -> Self::Slices<'a> {
                 // SAFETY: the caller's promise covers every member.
-                unsafe { ($($member::slices($member, first, len),)*) }
+                unsafe { ($(<$wrapped>::slices($member, first, len),)*) }
             }
 
             #[inline]
             unsafe fn item<'a>(($($member,)*): Self::Pointers, row: usize) -> Self::Item<'a> {
                 // SAFETY: the caller's promise covers every member.
-                unsafe { ($($member::item($member, row),)*) }
+                unsafe { ($(<$wrapped>::item($member, row),)*) }
             }
         }
     };
 }
+
+macro_rules! tuple {
+    ($($member:ident)*) => { group!(($($member,)*), $($member as $member),*; All, true); };
+}
 for_tuples!(tuple);
+
+macro_rules! or {
+    () => {};
+    ($($member:ident)*) => {
+        group!(Or<($($member,)*)>, $($member as Option<$member>),*; Any, $($member.is_some())||*);
+    };
+}
+for_tuples!(or: A B C D E F G H);

@@ -3,11 +3,16 @@
 
 use std::any::{TypeId, type_name};
 
-use super::plan::Address;
-use super::{Fetch, Query, RawQuery, check_term};
+use super::condition::{Condition, Term};
+use super::plan::{Describe, Plan, Step};
+use super::spans::{Piece, Span};
+use super::{Fetch, Query, RawQuery, check_terms};
+use crate::bundle::Members;
+use crate::channel::Scope;
 use crate::fragment::FragmentId;
-use crate::store::{Block, Place, Store, bit_of};
-use crate::{Bundle, Disabled, Entity, Mark};
+use crate::store::{Bits, Member, Place};
+use crate::type_info::check_fragment_type;
+use crate::{Bundle, Entity, Mark};
 
 /// Which rows a query saw at one moment; see [`Query::as_of`].
 #[derive(Clone, Debug, Default)]
@@ -22,20 +27,22 @@ pub struct Census {
 pub struct TickPeriod(pub u32);
 
 /// Filters.
-impl<Q: Fetch> Query<'_, Q> {
+impl<Q: Fetch, const EXCLUSIVE: bool> Query<'_, Q, EXCLUSIVE> {
     /// Keeps only entities that have a `T`, without borrowing it.
     #[must_use]
     #[track_caller]
+    #[inline(always)]
     pub fn with<T: 'static>(mut self) -> Self {
-        self.raw.retain_by_type(TypeId::of::<T>(), type_name::<T>(), true);
+        self.raw.narrow_by_type::<T>(Step::With, true);
         self
     }
 
     /// Keeps only entities that have no `T`.
     #[must_use]
     #[track_caller]
+    #[inline(always)]
     pub fn without<T: 'static>(mut self) -> Self {
-        self.raw.retain_by_type(TypeId::of::<T>(), type_name::<T>(), false);
+        self.raw.narrow_by_type::<T>(Step::Without, false);
         self
     }
 
@@ -43,9 +50,11 @@ impl<Q: Fetch> Query<'_, Q> {
     #[must_use]
     #[track_caller]
     pub fn with_any<B: Bundle>(mut self) -> Self {
-        let raw = &mut self.raw;
-        let known = B::types().into_iter().filter_map(|(id, name)| raw.checked_id(id, name));
-        raw.retain_having(&Vec::from_iter(known), true);
+        let describe = |terms: &mut Vec<Term>| {
+            let types = B::Members::types().into_iter();
+            Condition::Any(types.map(|it| Term::filter(it.id, (it.name)()).add_to(terms)).collect())
+        };
+        self.raw.narrow(Step::WithAny, TypeId::of::<B>(), &describe);
         self
     }
 
@@ -53,7 +62,7 @@ impl<Q: Fetch> Query<'_, Q> {
     #[must_use]
     #[track_caller]
     pub fn with_named(mut self, name: &str) -> Self {
-        self.raw.retain_by_name(name, true);
+        self.raw.narrow_by_name(name, true);
         self
     }
 
@@ -61,21 +70,22 @@ impl<Q: Fetch> Query<'_, Q> {
     #[must_use]
     #[track_caller]
     pub fn without_named(mut self, name: &str) -> Self {
-        self.raw.retain_by_name(name, false);
+        self.raw.narrow_by_name(name, false);
         self
     }
 
     /// Also visits [`Disabled`] entities.
     #[must_use]
+    #[inline]
     pub fn including_disabled(mut self) -> Self {
-        self.raw.filter.show_disabled = true;
+        self.raw.reopen().shows_disabled = true;
         self
     }
 
     /// Keeps only chunks that have a chunk, shared or constant fragment `T` that passes `test`.
     ///
     /// # Panics
-    /// If `T` is borrowed mutably, even by this query.
+    /// If `T` is borrowed mutably.
     #[must_use]
     #[track_caller]
     pub fn where_chunk<T: Sync + 'static>(mut self, mut test: impl FnMut(&T) -> bool) -> Self {
@@ -99,8 +109,9 @@ impl<Q: Fetch> Query<'_, Q> {
 
     /// Keeps only chunks in which `T` may have changed since the mark was taken.
     ///
-    /// It counts as changed when it was borrowed mutably, when a row came, went or moved, and after a restore. So use
-    /// it to skip work that would change nothing, not to decide outcomes.
+    /// It counts as changed when it was borrowed mutably, when a row came, went or moved, and perhaps after a restore.
+    /// So use it to skip work that would change nothing, not to decide outcomes. A
+    /// [`ChangeTracker`](crate::ChangeTracker) is exact.
     #[must_use]
     #[track_caller]
     pub fn changed_since<T: 'static>(mut self, mark: Mark) -> Self {
@@ -117,7 +128,7 @@ impl<Q: Fetch> Query<'_, Q> {
     #[must_use]
     #[track_caller]
     pub fn flagged<F: 'static>(mut self) -> Self {
-        self.raw.retain_entities(&self.raw.world.flag_words::<F>(self.raw.store), true);
+        self.raw.retain_by_flag(TypeId::of::<F>(), type_name::<F>(), true);
         self
     }
 
@@ -125,7 +136,7 @@ impl<Q: Fetch> Query<'_, Q> {
     #[must_use]
     #[track_caller]
     pub fn unflagged<F: 'static>(mut self) -> Self {
-        self.raw.retain_entities(&self.raw.world.flag_words::<F>(self.raw.store), false);
+        self.raw.retain_by_flag(TypeId::of::<F>(), type_name::<F>(), false);
         self
     }
 
@@ -133,7 +144,7 @@ impl<Q: Fetch> Query<'_, Q> {
     #[must_use]
     #[track_caller]
     pub fn only(mut self, entities: &[Entity]) -> Self {
-        self.raw.retain_listed(entities);
+        self.raw.reopen().retain_listed(entities);
         self
     }
 
@@ -154,35 +165,65 @@ impl<Q: Fetch> Query<'_, Q> {
     }
 }
 
-impl RawQuery<'_> {
-    /// The id of a type that the world has met. Panics if the running processor may not filter on the type.
+impl<'w> RawQuery<'w> {
+    #[inline(always)]
     #[track_caller]
-    fn checked_id(&self, type_id: TypeId, name: &str) -> Option<FragmentId> {
-        let fragments = &self.world.fragments;
-        check_term(self.world, self.store, name, fragments.is_per_peer(type_id), false);
-        fragments.id(type_id)
+    fn narrow_by_type<T: 'static>(&mut self, step: Step, wanted: bool) {
+        let describe = |terms: &mut Vec<Term>| {
+            having(Term::filter(TypeId::of::<T>(), type_name::<T>()), wanted, terms)
+        };
+        self.narrow(step, TypeId::of::<T>(), &describe);
     }
 
     #[track_caller]
-    fn retain_by_type(&mut self, type_id: TypeId, name: &str, wanted: bool) {
-        self.retain_having(self.checked_id(type_id, name).as_slice(), wanted);
-    }
-
-    #[track_caller]
-    fn retain_by_name(&mut self, name: &str, wanted: bool) {
+    fn narrow_by_name(&mut self, name: &str, wanted: bool) {
         let fragments = &self.world.fragments;
         let fragment = fragments.named(name);
-        if let Some(id) = fragment {
-            check_term(self.world, self.store, name, fragments[id].is_per_peer(), false);
-        }
-        self.retain_having(fragment.as_slice(), wanted);
+        let per_peer = fragment.is_some_and(|id| fragments[id].is_per_peer());
+        self.world.scope.check(name, per_peer, false);
+        let term = Term { type_id: None, name: "", place: None, write: false, fragment, per_peer };
+        let describe = |terms: &mut Vec<Term>| having(term.clone(), wanted, terms);
+        self.narrow(Step::Named(wanted, fragment), TypeId::of::<()>(), &describe);
     }
 
-    fn retain_having(&mut self, any: &[FragmentId], wanted: bool) {
-        let disabled = self.world.fragments.of::<Disabled>();
-        self.filter.show_disabled |= wanted && disabled.is_some_and(|id| any.contains(&id));
-        let archetypes = &self.store.archetypes;
-        self.retain(|block, _| any.iter().any(|&id| archetypes[block.archetype].has(id)) == wanted);
+    /// Goes on to the plan that has one more filter.
+    #[inline(always)]
+    #[track_caller]
+    fn narrow(&mut self, step: Step, type_id: TypeId, describe: Describe<'_>) {
+        let Self { world, store, plan: base, .. } = *self;
+        self.reopen();
+        self.plan = Plan::of(store, &world.fragments, Some(base), step, type_id, describe);
+        if world.scope != Scope::Owner {
+            check_terms(world, store, &self.plan.terms[base.terms.len()..]);
+        }
+        self.shows_disabled |= self.plan.names_disabled;
+        self.is_narrowed = true;
+        if let Some(pieces) = &mut self.pieces {
+            retain_matching(pieces, self.plan, store);
+        }
+    }
+
+    /// Undoes what an earlier walk has prepared, as the rows are about to change.
+    #[inline(always)]
+    fn reopen(&mut self) -> &mut Self {
+        (self.claims, self.is_joined) = (None, false);
+        self
+    }
+
+    /// The id of a type that the world has met. Panics if the running processor may not read the type.
+    #[track_caller]
+    fn readable(&self, type_id: TypeId, name: &str) -> Option<FragmentId> {
+        let fragments = &self.world.fragments;
+        self.world.scope.check(
+            name,
+            self.store.ids.is_local() || fragments.is_per_peer(type_id),
+            false,
+        );
+        self.world.check_declared(type_id, name, false);
+        fragments.id(type_id).or_else(|| {
+            check_fragment_type(type_id, name);
+            None
+        })
     }
 
     /// `keep` gets each chunk's value of `T`, and the chunk's position in its archetype.
@@ -191,95 +232,95 @@ impl RawQuery<'_> {
         &mut self,
         mut keep: impl FnMut(Option<&T>, usize) -> bool,
     ) {
-        let store = self.store;
-        let fragment = self.checked_id(TypeId::of::<T>(), type_name::<T>());
+        let store = self.reopen().store;
+        let fragment = self.readable(TypeId::of::<T>(), type_name::<T>());
         let _lock = fragment.map(|id| self.world.fragments[id].read());
-        self.retain(|block, position| {
+        self.limit(&mut |span| {
             let value = [Place::Chunk, Place::Shared].into_iter().find_map(|place| {
-                let address = Address::of(store, block.archetype, fragment?, place)?;
-                let (column, row) = address.resolve(place, block, &store.pools);
+                let (column, row) = store
+                    .group_value(span.block, Member { fragment: fragment?, place, value: 0 })?;
                 // SAFETY: the value exists, `first` checks its type, and `_lock` keeps writers out.
                 Some(unsafe { column.first::<T>().add(row).as_ref() })
             });
-            keep(value, position)
+            if keep(value, store.index.listing(span.number).position as usize) {
+                usize::MAX
+            } else {
+                0
+            }
         });
     }
 
     #[track_caller]
     fn retain_changed(&mut self, type_id: TypeId, name: &str, mark: Mark) {
-        let store = self.store;
-        let fragment = self.checked_id(type_id, name);
+        let store = self.reopen().store;
+        let Some(fragment) = self.readable(type_id, name) else {
+            return self.pieces = Some(Vec::new());
+        };
         let then = mark.clock(self.world, store);
-        self.retain(|block, _| {
-            let column = |place| {
-                let address = Address::of(store, block.archetype, fragment?, place)?;
-                Some(address.resolve(place, block, &store.pools).0)
-            };
-            let places = [Place::Row, Place::Chunk, Place::Shared];
-            places.into_iter().filter_map(column).any(|column| block.has_changed(column, then))
+        let side = store.sides.get(fragment).map(|table| table.values().column());
+        self.limit(&mut |Span { block, number, .. }| {
+            let own = store.index.column(fragment, number).map(|(_, at)| &block.columns()[at]);
+            let group =
+                |place| Some(store.group_value(block, Member { fragment, place, value: 0 })?.0);
+            let columns = [own, side, group(Place::Chunk), group(Place::Shared)];
+            if columns.into_iter().flatten().any(|it| block.has_changed(it, then)) {
+                usize::MAX
+            } else {
+                0
+            }
         });
     }
 
     #[track_caller]
-    fn retain_listed(&mut self, entities: &[Entity]) {
-        let mut words = vec![0; self.store.ids.indices().div_ceil(64)];
-        let mut limits = vec![0; self.store.blocks.len()];
-        for entity in entities {
-            if let Some(location) = self.store.ids.locate(*entity) {
-                let (word, bit) = bit_of(entity.index());
-                words[word] |= bit;
-                limits[location.block] = u32::MAX;
-            }
+    fn retain_by_flag(&mut self, type_id: TypeId, name: &str, wanted: bool) {
+        let store = self.reopen().store;
+        let flag = self.readable(type_id, name).and_then(|flag| store.flags.get(flag));
+        match flag {
+            Some(bits) => self.retain_flagged(&crate::Ref::new(bits, name), wanted),
+            None => self.retain_flagged(&Bits::default(), wanted),
         }
-        self.limit(&limits);
-        self.retain_entities(&words, true);
     }
 
     fn census(&self) -> Census {
         let mut blocks = vec![(Entity::NONE, 0); self.store.blocks.len()];
-        let mut spans = self.spans();
-        while let Some(span) = spans.next_block() {
-            blocks[span.number] = (span.block.entities()[0], span.rows.len() as u32);
+        for span in self.spans() {
+            blocks[span.number] = (span.block.entities()[0], span.end as u32);
         }
         Census { blocks }
     }
 
     fn retain_counted(&mut self, census: &Census) {
-        let seen = |(block, &(first, rows)): (&Block, _)| {
-            if block.entities().first() == Some(&first) { rows } else { 0 }
-        };
-        self.limit(&self.store.blocks.iter().zip(&census.blocks).map(seen).collect::<Vec<_>>());
+        self.reopen().limit(&mut |span| match census.blocks.get(span.number) {
+            Some(&(first, rows)) if first == span.block.entities()[0] => rows as usize,
+            _ => 0,
+        });
     }
 
-    fn retain(&mut self, mut keep: impl FnMut(&Block, usize) -> bool) {
-        let Store { archetypes, blocks, .. } = self.store;
-        let limits = self.filter.limits.get_or_insert_with(|| vec![u32::MAX; blocks.len()]);
-        for matched in &self.plan.matches {
-            for (position, &block) in archetypes[matched.archetype].blocks.iter().enumerate() {
-                if limits[block] > 0 && !keep(&blocks[block], position) {
-                    limits[block] = 0;
+    /// Keeps as many of each block's first rows as `rows` says. It is asked once for each block.
+    fn limit(&mut self, rows: &mut dyn FnMut(Span<'_>) -> usize) {
+        let (mut pieces, mut block, mut limit) = (Vec::new(), usize::MAX, 0);
+        for span in self.all_spans() {
+            if span.number != block {
+                (block, limit) = (span.number, rows(span));
+            }
+            let end = span.end.min(limit);
+            if span.first < end {
+                let mask = span.mask & u64::MAX >> 64_usize.saturating_sub(end - span.first);
+                if mask != 0 || span.mask == 0 {
+                    pieces.push(Piece::new(block, span.first..end, mask));
                 }
             }
         }
+        self.pieces = Some(pieces);
     }
+}
 
-    fn limit(&mut self, rows: &[u32]) {
-        let limits =
-            self.filter.limits.get_or_insert_with(|| vec![u32::MAX; self.store.blocks.len()]);
-        let rows = rows.iter().chain(std::iter::repeat(&0));
-        limits.iter_mut().zip(rows).for_each(|(limit, &rows)| *limit = rows.min(*limit));
-    }
+fn having(term: Term, wanted: bool, terms: &mut Vec<Term>) -> Condition {
+    let has = term.add_to(terms);
+    if wanted { has } else { Condition::Lacks(terms.len() - 1) }
+}
 
-    /// Keeps the entities whose bit in `words` equals `wanted`. Bits past the end are zero.
-    #[track_caller]
-    fn retain_entities(&mut self, words: &[u64], wanted: bool) {
-        if let Some(name) = self.plan.chunk_writer() {
-            panic!("`{name}` cannot be written under a filter by entity");
-        }
-        let all = || vec![u64::MAX; self.store.ids.indices().div_ceil(64)];
-        for (at, kept) in self.filter.entities.get_or_insert_with(all).iter_mut().enumerate() {
-            let word = words.get(at).copied().unwrap_or(0);
-            *kept &= if wanted { word } else { !word };
-        }
-    }
+fn retain_matching(pieces: &mut Vec<Piece>, plan: &Plan, store: &crate::store::Store) {
+    let matches = plan.matches(&store.archetypes);
+    pieces.retain(|piece| matches.contains(store.blocks[piece.block as usize].archetype));
 }

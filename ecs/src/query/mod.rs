@@ -1,29 +1,51 @@
-//! Queries: lock some fragment types, then walk the chunks that have them.
+//! Queries: find the chunks that have some fragment types, lock those types there, and walk the chunks.
+//!
+//! ```text
+//! fetch, condition   the query type, as terms and a formula over them
+//! plan               the archetypes that match it and its filters by type; the world keeps these
+//! filters, rows      filters by chunk and by entity, which give a list of pieces
+//! claims             the locks, taken when the first walk begins
+//! spans, source      the rows in iteration order, and each term's values there
+//! chunk, iter, parallel, lookup    the ways to reach them
+//! ```
 
 mod chunk;
+mod claims;
+mod condition;
 mod fetch;
 mod filters;
+mod iter;
 mod lookup;
 mod parallel;
 mod plan;
+mod rows;
+mod source;
 mod spans;
+mod tracker;
 
 use std::any::TypeId;
+use std::fmt;
 use std::marker::PhantomData;
-use std::sync::Arc;
 
-pub use chunk::{Chunk, Chunks, Iter, Rows};
-pub use fetch::{Fetch, PerChunk, Shared};
+use chunk::Lender;
+pub use chunk::{Chunk, Chunks, Rows};
+use claims::Claims;
+pub use condition::{Condition, Term};
+pub use fetch::{Columns, Fetch, Or, PerChunk, Shared};
 pub use filters::{Census, TickPeriod};
-pub use lookup::Lookup;
+pub use iter::{IntoIter, Iter};
+pub use lookup::{Lookup, QueryOne};
 pub use parallel::Sink;
 pub(crate) use plan::Plans;
-use plan::{ListTerms, Plan};
-use smallvec::SmallVec;
-use spans::{Filter, Spans};
+use plan::{Plan, Step};
+pub use source::{Site, Sources};
+use spans::{Piece, Spans};
+pub use tracker::{ChangeTracker, Changes};
 
+use crate::channel::Scope;
+use crate::lock::Region;
 use crate::store::Store;
-use crate::{Entity, Mark, Ref, RefMut, World};
+use crate::{Entity, Mark, World};
 
 /// A borrow of the fragments that `Q` names, on every entity that has them.
 ///
@@ -85,8 +107,10 @@ use crate::{Entity, Mark, Ref, RefMut, World};
 /// world.query::<&u32>().par_for_each(|chunk| rows += chunk.span().len());
 /// ```
 ///
-/// What the compiler cannot see, such as two queries that write one type, panics and names it.
-pub struct Query<'w, Q: Fetch> {
+/// The compiler cannot see whether two queries conflict. So a query locks its types when its first walk begins, and
+/// holds them until it is dropped. If another borrow covers the same type in any of its archetypes, and one of the two
+/// writes, it panics and names the type. A query from [`World::query_mut`] is `EXCLUSIVE`, and needs no locks.
+pub struct Query<'w, Q: Fetch, const EXCLUSIVE: bool = false> {
     raw: RawQuery<'w>,
     fetch: PhantomData<fn() -> Q>,
 }
@@ -95,10 +119,15 @@ pub struct Query<'w, Q: Fetch> {
 struct RawQuery<'w> {
     world: &'w World,
     store: &'w Store,
-    plan: Arc<Plan>,
-    filter: Filter,
-    _reads: SmallVec<[Ref<'w, ()>; 4]>,
-    _writes: SmallVec<[RefMut<'w, ()>; 4]>,
+    plan: &'w Plan,
+    /// The rows that pass, disabled ones too, if there is a filter by chunk or by entity. All are in the plan.
+    pieces: Option<Vec<Piece>>,
+    shows_disabled: bool,
+    /// Whether the plan has filters.
+    is_narrowed: bool,
+    /// Whether `pieces` is what [`join_sides`](Self::join_sides) gave, with no filter since.
+    is_joined: bool,
+    claims: Option<Claims<'w>>,
 }
 
 /// The entities that a query matched, kept so that the world can change them a chunk at a time;
@@ -113,16 +142,47 @@ pub struct Selection {
     pub(crate) others: Vec<Entity>,
 }
 
-impl<'w, Q: Fetch> Query<'w, Q> {
-    #[inline]
+impl Selection {
+    /// Takes some entities out.
+    pub(crate) fn exclude(&mut self, entities: &[Entity], store: &Store) {
+        let located = entities.iter().filter_map(|&it| Some((it, store.ids.locate(it)?.block)));
+        let (mut entities, mut cut): (Vec<_>, Vec<_>) = located.unzip();
+        entities.sort_unstable();
+        cut.sort_unstable();
+        for block in self.blocks.extract_if(.., |block| cut.binary_search(block).is_ok()) {
+            self.others.extend_from_slice(store.blocks[block].entities());
+        }
+        self.others.retain(|entity| entities.binary_search(entity).is_err());
+    }
+}
+
+impl<'w, Q: Fetch, const EXCLUSIVE: bool> Query<'w, Q, EXCLUSIVE> {
+    /// With `EXCLUSIVE`, the caller must have borrowed the world exclusively for `'w`.
+    #[inline(always)]
     #[track_caller]
     pub(crate) fn new(world: &'w World, store: &'w Store) -> Self {
-        Self { raw: RawQuery::new(world, store, TypeId::of::<Q>(), Q::terms), fetch: PhantomData }
+        let plan = plan_of::<Q>(world, store);
+        let raw = RawQuery {
+            world,
+            store,
+            plan,
+            pieces: None,
+            shows_disabled: plan.names_disabled,
+            is_narrowed: false,
+            is_joined: false,
+            claims: None,
+        };
+        Self { raw, fetch: PhantomData }
     }
 
-    /// How many entities match.
+    /// How many entities match. It takes a step for each chunk.
     pub fn count(&self) -> usize {
         self.raw.count()
+    }
+
+    /// Whether no entity matches.
+    pub fn is_empty(&self) -> bool {
+        self.raw.with_spans(|mut spans| spans.next().is_none())
     }
 
     /// The entities that match, for one bulk change.
@@ -132,53 +192,138 @@ impl<'w, Q: Fetch> Query<'w, Q> {
 
     /// The entities of each chunk, in iteration order.
     pub(crate) fn entities(&self) -> Vec<&'w [Entity]> {
-        let blocks = &self.raw.store.blocks;
-        self.raw.spans().map(|span| &blocks[span.number].entities()[span.rows]).collect()
+        self.raw.entities()
+    }
+
+    /// After this, `raw.spans()` gives just the rows that match, and they are locked.
+    #[inline(always)]
+    #[track_caller]
+    fn begin_walk(&mut self) -> Lender<Q> {
+        let raw = &mut self.raw;
+        if raw.plan.has_sides && !raw.is_joined {
+            (raw.pieces, raw.is_joined) = (Some(raw.join_sides()), true);
+        }
+        if !EXCLUSIVE {
+            raw.claim();
+        }
+        self.lender()
+    }
+
+    #[inline(always)]
+    fn lender(&self) -> Lender<Q> {
+        let RawQuery { world, store, plan, .. } = self.raw;
+        Lender::new(Q::sources(&mut Sources::new(world, store, plan)))
+    }
+}
+
+/// The plan of a query type. Panics if the running processor may not borrow its terms.
+#[inline(always)]
+#[track_caller]
+fn plan_of<'w, Q: Fetch>(world: &World, store: &'w Store) -> &'w Plan {
+    let plan =
+        Plan::of(store, &world.fragments, None, Step::Fetch, TypeId::of::<Q>(), &Q::describe);
+    if world.scope != Scope::Owner {
+        check_terms(world, store, &plan.terms);
+    }
+    plan
+}
+
+#[track_caller]
+fn check_terms(world: &World, store: &Store, terms: &[Term]) {
+    let local = store.ids.is_local();
+    world.scope.check("local entities", local, false);
+    for term in terms {
+        world.scope.check(term.name, term.per_peer || local, term.write);
+        if let (Some(type_id), Some(_)) = (term.type_id, term.place) {
+            world.check_declared(type_id, term.name, term.write);
+        }
     }
 }
 
 impl<'w> RawQuery<'w> {
+    #[inline]
     #[track_caller]
-    fn new(world: &'w World, store: &'w Store, query: TypeId, list_terms: ListTerms) -> Self {
-        let plan = Plan::of(query, list_terms, store, &world.fragments);
-        let (mut reads, mut writes) = (SmallVec::new(), SmallVec::new());
-        for planned in &plan.terms {
-            check_term(world, store, planned.term.name, planned.per_peer, planned.term.write);
-            match planned.fragment {
-                Some(id) if planned.term.write => writes.push(world.fragments[id].write()),
-                Some(id) => reads.push(world.fragments[id].read()),
-                None => {}
-            }
+    fn claim(&mut self) {
+        if self.claims.is_none() {
+            let Self { world, plan, shows_disabled, .. } = *self;
+            let region = Region::Plan {
+                local: self.store.ids.is_local(),
+                shows_disabled,
+                number: plan.number,
+            };
+            self.claims = Some(Claims::take(world, plan, region));
         }
-        Self { world, store, plan, filter: Filter::default(), _reads: reads, _writes: writes }
     }
 
     fn count(&self) -> usize {
-        self.spans().map(|span| span.rows.len()).sum()
+        self.with_spans(|spans| spans.map(|span| span.len()).sum())
+    }
+
+    fn entities(&self) -> Vec<&'w [Entity]> {
+        let blocks = &self.store.blocks;
+        self.with_spans(|spans| {
+            spans.runs().map(|it| &blocks[it.number].entities()[it.first..it.end]).collect()
+        })
     }
 
     fn select(self) -> Selection {
         let (mut blocks, mut others) = (Vec::new(), Vec::new());
-        for span in self.spans() {
-            if span.rows.len() == span.block.len() {
-                blocks.push(span.number);
-            } else {
-                others.extend_from_slice(&span.block.entities()[span.rows]);
+        self.with_spans(|spans| {
+            for run in spans.runs() {
+                if run.len() == run.block.len() {
+                    blocks.push(run.number);
+                } else {
+                    others.extend_from_slice(&run.block.entities()[run.first..run.end]);
+                }
             }
-        }
+        });
         Selection { mark: self.world.mark(), local: self.store.ids.is_local(), blocks, others }
     }
 
-    #[inline]
+    /// Visits just the rows that match, with no lock.
+    fn with_spans<R>(&self, visit: impl FnOnce(Spans<'_>) -> R) -> R {
+        let joined = (self.plan.has_sides && !self.is_joined).then(|| self.join_sides());
+        visit(self.spans_of(joined.as_deref().or(self.pieces.as_deref())))
+    }
+
+    #[inline(always)]
     fn spans(&self) -> Spans<'_> {
-        Spans::new(self.store, &self.plan.matches, &self.filter)
+        self.spans_of(self.pieces.as_deref())
+    }
+
+    /// These pieces, or else all that the plan matches.
+    #[inline(always)]
+    fn spans_of<'q>(&self, pieces: Option<&'q [Piece]>) -> Spans<'q>
+    where
+        'w: 'q,
+    {
+        let archetypes = if pieces.is_some() {
+            &[][..]
+        } else {
+            &self.plan.matches(&self.store.archetypes).order
+        };
+        Spans::new(self.store, !self.shows_disabled, archetypes, pieces.unwrap_or_default())
+    }
+
+    /// What the next filter must look at. It has disabled entities too, as a later filter may show them.
+    fn all_spans(&self) -> Spans<'_> {
+        self.spans().showing_disabled()
     }
 }
 
-#[inline]
-#[track_caller]
-fn check_term(world: &World, store: &Store, name: &str, per_peer: bool, write: bool) {
-    let local = store.ids.is_local();
-    world.scope.check(name, per_peer || local, write);
-    assert!(local || !per_peer, "`{name}` lives beside the archetype: use `World::side`");
+impl<Q: Fetch, const EXCLUSIVE: bool> fmt::Debug for Query<'_, Q, EXCLUSIVE> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "Query<{}>", std::any::type_name::<Q>())
+    }
 }
+
+macro_rules! opaque {
+    ($($name:ident)*) => {$(
+        impl<Q: Fetch> fmt::Debug for $name<'_, Q> {
+            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(formatter, "{}<{}>", stringify!($name), std::any::type_name::<Q>())
+            }
+        }
+    )*};
+}
+opaque!(Lookup QueryOne Chunks Chunk Rows Iter IntoIter);

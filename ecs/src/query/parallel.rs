@@ -1,8 +1,14 @@
 //! Walks on many threads whose results do not depend on the threads.
+#![expect(unsafe_code, reason = "cuts chunks up")]
 
 use throng_tasks::for_each_task;
 
 use super::{Chunk, Fetch, Query};
+
+/// The most rows in one task. It is fixed, so that the tasks do not depend on the threads.
+const TASK_ROWS: usize = 1024;
+/// Chunks that start within this many rows share a task.
+const SHARED_TASK_ROWS: usize = 256;
 
 /// Output that each chunk of a parallel walk writes on its own, to be joined in chunk order:
 /// [`Commands`](crate::Commands), a `Vec` used as a typed queue, or a pair of sinks.
@@ -26,10 +32,14 @@ impl<A: Sink, B: Sink> Sink for (A, B) {
 
 /// Parallel walks, on the current rayon pool. They cut a chunk into pieces of at most 1,024 rows,
 /// unless `Q` writes a chunk fragment.
-impl<Q: Fetch> Query<'_, Q> {
+impl<'w, Q: Fetch, const EXCLUSIVE: bool> Query<'w, Q, EXCLUSIVE> {
     /// Visits every chunk.
+    #[track_caller]
     pub fn par_for_each(&mut self, visit: impl Fn(Chunk<'_, Q>) + Sync) {
-        for_each_task(self.tasks(), visit);
+        let _section = self.parallel_section();
+        for_each_chunk(self.cut_chunks().into_iter().map(|chunk| (chunk, ())), |chunk, ()| {
+            visit(chunk)
+        });
     }
 
     /// Visits every chunk with a sink of its own, then merges those into `sink` in chunk order.
@@ -51,11 +61,13 @@ impl<Q: Fetch> Query<'_, Q> {
     /// commands.apply(&mut world);
     /// assert_eq!(world.len(), 4);
     /// ```
+    #[track_caller]
     pub fn par_emit<S: Sink>(&mut self, sink: &mut S, visit: impl Fn(Chunk<'_, Q>, &mut S) + Sync) {
-        let chunks = self.tasks();
+        let _section = self.parallel_section();
+        let chunks = self.cut_chunks();
         let mut sinks = Vec::new();
         sinks.resize_with(chunks.len(), || None);
-        for_each_task(chunks.into_iter().zip(&mut sinks), |(chunk, finished)| {
+        for_each_chunk(chunks.into_iter().zip(&mut sinks), |chunk, finished| {
             // Neighbours in `sinks` share a cache line, so a task writes there only once.
             let mut own = S::default();
             visit(chunk, &mut own);
@@ -65,17 +77,58 @@ impl<Q: Fetch> Query<'_, Q> {
     }
 
     /// Resizes `output` to one element per entity, keeping its values, and visits each chunk with its own elements.
+    #[track_caller]
     pub fn par_fill<T: Default + Send>(
         &mut self,
         output: &mut Vec<T>,
         visit: impl Fn(Chunk<'_, Q>, &mut [T]) + Sync,
     ) {
-        output.resize_with(self.count(), T::default);
+        let _section = self.parallel_section();
+        let chunks = self.cut_chunks();
+        output.resize_with(chunks.last().map_or(0, |last| last.span().end), T::default);
         let mut rest = &mut output[..];
-        let tasks = self.tasks().into_iter().map(|chunk| {
+        let tasks = chunks.into_iter().map(|chunk| {
             let elements = rest.split_off_mut(..chunk.span().len());
             (chunk, elements.expect("there is an element for each row"))
         });
-        for_each_task(tasks, |(chunk, elements)| visit(chunk, elements));
+        for_each_chunk(tasks, visit);
     }
+
+    /// While this exists, no id can be reserved.
+    fn parallel_section(&self) -> impl Sized + use<'w, Q, EXCLUSIVE> {
+        self.raw.world.stores[0].ids.parallel_section()
+    }
+
+    /// The chunks, none longer than a task. A chunk stays whole if its pieces would write one chunk fragment.
+    #[track_caller]
+    fn cut_chunks(&mut self) -> Vec<Chunk<'_, Q>> {
+        let max_rows = if self.raw.plan.chunk_writer().is_some() { usize::MAX } else { TASK_ROWS };
+        let mut cut = Vec::new();
+        for mut chunk in self.chunks() {
+            // SAFETY: if a term writes a chunk fragment, no chunk has more than `max_rows`.
+            while let Some(front) = unsafe { chunk.split_off_front(max_rows) } {
+                cut.push(front);
+            }
+            cut.push(chunk);
+        }
+        cut
+    }
+}
+
+/// Visits each chunk with its own output. Short chunks share a task, as a task costs as much as many rows.
+fn for_each_chunk<'q, Q: Fetch, T: Send>(
+    chunks: impl Iterator<Item = (Chunk<'q, Q>, T)>,
+    visit: impl Fn(Chunk<'q, Q>, T) + Sync,
+) {
+    let mut waiting = Vec::with_capacity(chunks.size_hint().0);
+    for chunk in chunks {
+        waiting.push(Some(chunk));
+    }
+    let task_of =
+        |it: &Option<(Chunk<'q, Q>, T)>| it.as_ref().map(|it| it.0.span().start / SHARED_TASK_ROWS);
+    for_each_task(waiting.chunk_by_mut(|a, b| task_of(a) == task_of(b)), |task| {
+        for (chunk, output) in task.iter_mut().filter_map(Option::take) {
+            visit(chunk, output);
+        }
+    });
 }

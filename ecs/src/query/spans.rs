@@ -1,121 +1,157 @@
-//! The runs of rows that pass a query's filters, in iteration order.
+//! The rows that pass a query's filters, in iteration order.
+//!
+//! Filters by archetype live in the plan. A filter by chunk or by entity turns the query into a list of [`Piece`]s.
 
 use std::ops::Range;
 use std::slice;
 
-use super::plan::{Address, Match};
-use crate::Entity;
-use crate::store::{Block, Store, bit_of};
+use crate::store::{Block, Store};
 
-/// The combined result of a query's filters.
-#[derive(Default)]
-pub(super) struct Filter {
-    pub show_disabled: bool,
-    /// By block: how many of its rows to visit. `None` lets all through.
-    pub limits: Option<Vec<u32>>,
-    /// By entity index: a bit for each entity to visit. `None` lets all through.
-    pub entities: Option<Vec<u64>>,
+/// Some rows of one block. Pieces are kept in iteration order, and no row is in two of them.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Piece {
+    pub block: u32,
+    first: u16,
+    last: u16,
+    /// A bit for each row from `first` on, or 0 for all rows up to `last`.
+    mask: u64,
 }
 
-#[derive(Clone)]
+impl Piece {
+    /// Appends rows to a list, as part of its last piece if they follow on from it.
+    #[inline]
+    pub fn push_rows(pieces: &mut Vec<Self>, block: usize, rows: Range<usize>) {
+        match pieces.last_mut() {
+            Some(it)
+                if it.mask == 0 && (it.block as usize, it.rows().end) == (block, rows.start) =>
+            {
+                it.last = (rows.end - 1) as u16;
+            }
+            _ => pieces.push(Self::new(block, rows, 0)),
+        }
+    }
+
+    /// `rows` is not empty.
+    #[inline]
+    pub fn new(block: usize, rows: Range<usize>, mask: u64) -> Self {
+        Self { block: block as u32, first: rows.start as u16, last: (rows.end - 1) as u16, mask }
+    }
+
+    #[inline]
+    pub fn rows(self) -> Range<usize> {
+        usize::from(self.first)..usize::from(self.last) + 1
+    }
+
+    pub fn contains(self, row: usize) -> bool {
+        self.rows().contains(&row)
+            && (self.mask == 0 || self.mask >> (row - self.rows().start) & 1 == 1)
+    }
+}
+
+/// A [`Piece`] or a whole block, ready to be walked.
+#[derive(Clone, Copy)]
 pub(super) struct Span<'q> {
     pub number: usize,
     pub block: &'q Block,
-    pub addresses: &'q [Option<Address>],
-    pub rows: Range<usize>,
+    pub first: usize,
+    pub end: usize,
+    pub mask: u64,
 }
 
+impl Span<'_> {
+    #[inline]
+    pub fn len(self) -> usize {
+        if self.mask == 0 { self.end - self.first } else { self.mask.count_ones() as usize }
+    }
+}
+
+/// Walks either archetypes or pieces; the other list is empty. It is small and all inlined, so that a `for` loop over
+/// rows can keep its own state in registers.
 #[derive(Clone)]
 pub(super) struct Spans<'q> {
-    store: &'q Store,
-    filter: &'q Filter,
-    matches: slice::Iter<'q, Match>,
-    /// The addresses of the current match.
-    addresses: &'q [Option<Address>],
+    pub store: &'q Store,
+    hides_disabled: bool,
+    archetypes: slice::Iter<'q, u32>,
+    /// What is left of the current archetype.
     blocks: slice::Iter<'q, usize>,
-    /// What is left of a block that the entity filter cuts up.
-    rest: Option<Span<'q>>,
+    pieces: slice::Iter<'q, Piece>,
 }
 
 impl<'q> Spans<'q> {
     #[inline]
-    pub fn new(store: &'q Store, matches: &'q [Match], filter: &'q Filter) -> Self {
-        Self {
-            store,
-            filter,
-            matches: matches.iter(),
-            addresses: &[],
-            blocks: [].iter(),
-            rest: None,
-        }
+    pub fn new(
+        store: &'q Store,
+        hides_disabled: bool,
+        archetypes: &'q [u32],
+        pieces: &'q [Piece],
+    ) -> Self {
+        let hides_disabled = hides_disabled && store.archetypes.any_disabled;
+        let (archetypes, pieces) = (archetypes.iter(), pieces.iter());
+        Self { store, hides_disabled, archetypes, blocks: [].iter(), pieces }
     }
 
-    /// The next block, whole or cut off at its limit, whatever the entity filter says.
+    pub fn showing_disabled(self) -> Self {
+        Self { hides_disabled: false, ..self }
+    }
+
+    /// The same rows, as spans with no mask.
     #[inline]
-    pub fn next_block(&mut self) -> Option<Span<'q>> {
-        loop {
-            let Some(&number) = self.blocks.next() else {
-                let next = self.matches.find(|it| !it.hidden || self.filter.show_disabled)?;
-                self.blocks = self.store.archetypes[next.archetype].blocks.iter();
-                self.addresses = &next.addresses;
-                continue;
-            };
-            let block = &self.store.blocks[number];
-            let len = match &self.filter.limits {
-                None => block.len(),
-                Some(limits) if limits[number] == 0 => continue,
-                Some(limits) => block.len().min(limits[number] as usize),
-            };
-            return Some(Span { number, block, addresses: self.addresses, rows: 0..len });
-        }
-    }
-
-    #[inline(never)]
-    fn next_run(&mut self, words: &[u64]) -> Option<Span<'q>> {
-        let passes = |entity: &Entity| {
-            let (word, bit) = bit_of(entity.index());
-            words.get(word).is_some_and(|word| word & bit != 0)
-        };
-        loop {
-            let span = self.rest.take().or_else(|| self.next_block())?;
-            let entities = &span.block.entities()[span.rows.clone()];
-            if let Some(skipped) = entities.iter().position(passes) {
-                let start = span.rows.start + skipped;
-                let end = start + entities[skipped..].iter().take_while(|it| passes(it)).count();
-                self.rest = Some(Span { rows: end..span.rows.end, ..span });
-                return Some(Span { rows: start..end, ..span });
-            }
-        }
+    pub fn runs(self) -> Runs<'q> {
+        Runs { spans: self, masked: None }
     }
 }
 
 impl<'q> Iterator for Spans<'q> {
     type Item = Span<'q>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Span<'q>> {
-        match &self.filter.entities {
-            None => self.next_block(),
-            Some(words) => self.next_run(words),
-        }
-    }
-
-    /// With no filter this is two plain loops, which matters when archetypes are small.
-    #[inline]
-    fn fold<B, F: FnMut(B, Span<'q>) -> B>(mut self, mut result: B, mut visit: F) -> B {
-        let Filter { show_disabled, limits, entities } = self.filter;
-        if limits.is_some() || entities.is_some() || self.blocks.len() > 0 {
-            return std::iter::from_fn(|| self.next()).fold(result, visit);
-        }
-        let (archetypes, blocks) = (&self.store.archetypes, &self.store.blocks[..]);
-        for Match { archetype, addresses, .. } in
-            self.matches.filter(|it| !it.hidden || *show_disabled)
-        {
-            for &number in &archetypes[*archetype].blocks {
+        let Store { archetypes, blocks, .. } = self.store;
+        loop {
+            if let Some(&number) = self.blocks.next() {
                 let block = &blocks[number];
-                result = visit(result, Span { number, block, addresses, rows: 0..block.len() });
+                return Some(Span { number, block, first: 0, end: block.len(), mask: 0 });
+            }
+            let Some(&archetype) = self.archetypes.next() else { break };
+            let archetype = &archetypes[archetype as usize];
+            if !(self.hides_disabled && archetype.is_disabled) {
+                self.blocks = archetype.blocks.iter();
             }
         }
-        result
+        loop {
+            let piece = *self.pieces.next()?;
+            let (number, Range { start: first, end }) = (piece.block as usize, piece.rows());
+            let block = &blocks[number];
+            if !(self.hides_disabled && archetypes[block.archetype].is_disabled) {
+                return Some(Span { number, block, first, end, mask: piece.mask });
+            }
+        }
+    }
+}
+
+/// See [`Spans::runs`].
+#[derive(Clone)]
+pub(super) struct Runs<'q> {
+    pub spans: Spans<'q>,
+    /// What is left of a span that has a mask.
+    masked: Option<Span<'q>>,
+}
+
+impl<'q> Iterator for Runs<'q> {
+    type Item = Span<'q>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Span<'q>> {
+        let span = self.masked.take().or_else(|| self.spans.next())?;
+        if span.mask == 0 {
+            return Some(span);
+        }
+        let skipped = span.mask.trailing_zeros();
+        let first = span.first + skipped as usize;
+        let end = first + (span.mask >> skipped).trailing_ones() as usize;
+        // The carry of this sum runs through the lowest ones, and clears them.
+        let mask = span.mask & span.mask.wrapping_add(1 << skipped);
+        self.masked = (mask != 0).then_some(Span { mask, ..span });
+        Some(Span { first, end, mask: 0, ..span })
     }
 }

@@ -7,7 +7,7 @@ use super::{SlotArrays, SlotGroups, SlotId, Slots};
 use crate::{Entity, Fetch, Query, Rows, Sink};
 
 /// Parallel walks over slots.
-impl<Q: Fetch> Query<'_, Q> {
+impl<Q: Fetch, const EXCLUSIVE: bool> Query<'_, Q, EXCLUSIVE> {
     /// Visits in parallel every entity that has a slot, with its own element of each array.
     ///
     /// # Panics

@@ -81,6 +81,7 @@ impl Image {
         let _replaced: Vec<_> =
             saved.into_iter().rev().map(|type_id| world.resources.remove(type_id)).collect();
         resources.into_iter().for_each(|value| world.resources.insert(value, ""));
+        world.after_restore();
         world.restore_hooks.iter().for_each(|hook| hook(world));
         Ok(())
     }

@@ -107,7 +107,8 @@ impl Content<'_> {
             Self::Side(owners, values) => {
                 store.stamp_loaded(&values);
                 let new = SideTable::new(id, owners.to_vec(), values);
-                unloaded.sides.push(std::mem::replace(store.sides.table(id, types), new));
+                let now = *store.clock.get_mut();
+                unloaded.sides.push(std::mem::replace(store.sides.table(id, types, now), new));
                 (Table::Side, owners.len())
             }
             Self::Flag(words) => {

@@ -4,7 +4,9 @@ use std::any::TypeId;
 use std::ops::{Index, IndexMut};
 
 use crate::fragment::{FragmentId, Fragments};
-use crate::{Map, TypeMap};
+use crate::query::Plans;
+use crate::world::Watch;
+use crate::{Disabled, Map};
 
 /// How many values of a fragment an archetype has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -41,16 +43,6 @@ impl Member {
     }
 }
 
-/// What adding or removing one row fragment does to an archetype.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Edge {
-    /// Whether the archetype has the fragment, so that `to` lacks it.
-    pub has: bool,
-    pub to: usize,
-    /// The fragment's column, in whichever of the two has it.
-    pub column: usize,
-}
-
 #[derive(Default)]
 pub(crate) struct Archetype {
     /// Sorted by place and then by name. So a row fragment's position is its column, and the chunk fragments come next,
@@ -64,9 +56,11 @@ pub(crate) struct Archetype {
     pub blocks: Vec<usize>,
     /// An emptied block, kept so that churn at a chunk's edge does not allocate.
     pub(super) spare: Option<usize>,
-    pub(super) edges: TypeMap<Edge>,
-    /// The edge last used.
-    recent: Option<(TypeId, Edge)>,
+    pub is_disabled: bool,
+    /// All that is watched of its fragments.
+    pub watch: Watch,
+    /// The transition that was last used from here, and the pair of bundle types that asked for it.
+    pub(super) recent: Option<(TypeId, usize)>,
 }
 
 impl Archetype {
@@ -85,13 +79,9 @@ impl Archetype {
         self.members.iter().any(|member| member.fragment == fragment)
     }
 
-    #[inline(always)]
-    pub(super) fn recent_edge(&self, type_id: TypeId) -> Option<Edge> {
-        self.recent.filter(|(recent, _)| *recent == type_id).map(|(_, edge)| edge)
-    }
-
-    pub(super) fn known_edge(&mut self, type_id: TypeId) -> Option<Edge> {
-        Some(self.recent.insert((type_id, *self.edges.get(&type_id)?)).1)
+    #[inline]
+    pub fn row_members(&self) -> &[Member] {
+        &self.members[..self.columns]
     }
 }
 
@@ -99,11 +89,16 @@ impl Archetype {
 #[derive(Default)]
 pub(crate) struct Archetypes {
     all: Vec<Archetype>,
+    /// The members of each key are sorted by id.
     by_members: Map<Box<[Member]>, usize>,
     /// Sorted by the fragments' stable names, so that it does not depend on the order in which archetypes appeared.
     iteration_order: Vec<usize>,
+    /// By archetype: its position in `iteration_order`.
+    pub ranks: Vec<u32>,
     /// Orders the types that have no stable name, by first use in this store.
-    ranks: Map<FragmentId, usize>,
+    first_uses: Map<FragmentId, usize>,
+    pub any_disabled: bool,
+    pub plans: Plans,
 }
 
 impl Archetypes {
@@ -118,48 +113,44 @@ impl Archetypes {
 
     /// The archetype of these members, none of which clash, made if need be.
     pub fn of(&mut self, mut members: Vec<Member>, fragments: &Fragments) -> usize {
-        for member in &members {
-            let next = self.ranks.len();
-            self.ranks.entry(member.fragment).or_insert(next);
-        }
-        let key = |it: &Member| {
-            (it.place, fragments.sort_key(it.fragment).0, self.ranks[&it.fragment], it.value)
-        };
-        members.sort_by_key(key);
-        if let Some(&known) = self.by_members.get(&members[..]) {
+        let mut unordered = members.clone();
+        unordered.sort_unstable_by_key(|it| (it.fragment, it.place));
+        if let Some(&known) = self.by_members.get(&unordered[..]) {
             return known;
         }
-        let place = self.iteration_order.partition_point(|&other| {
-            self.all[other].members.iter().map(key).lt(members.iter().map(key))
+        for member in &members {
+            let next = self.first_uses.len();
+            self.first_uses.entry(member.fragment).or_insert(next);
+        }
+        let key = |it: &Member| {
+            (it.place, fragments.sort_key(it.fragment).0, self.first_uses[&it.fragment], it.value)
+        };
+        members.sort_by_key(key);
+        let rank = self.iteration_order.partition_point(|&other| {
+            let others = &self.all[other].members;
+            let same = others.iter().zip(&members).take_while(|(a, b)| a == b).count();
+            others.get(same).map(key) < members.get(same).map(key)
         });
         let number = self.all.len();
-        self.iteration_order.insert(place, number);
-        self.by_members.insert(members.clone().into(), number);
+        self.iteration_order.insert(rank, number);
+        self.ranks.iter_mut().for_each(|other| *other += u32::from(*other >= rank as u32));
+        self.ranks.push(rank as u32);
+        self.by_members.insert(unordered.into(), number);
+
         let columns = members.partition_point(|member| member.place == Place::Row);
         let needs_drop = |it: &Member| fragments[it.fragment].element.drop.is_some();
-        let drops = members[..columns].iter().any(needs_drop);
-        let members = members.into();
-        self.all.push(Archetype { members, columns, drops, ..Archetype::default() });
+        let mut new = Archetype {
+            columns,
+            drops: members[..columns].iter().any(needs_drop),
+            watch: fragments.watch_of(members.iter().map(|it| it.fragment)),
+            members: members.into(),
+            ..Archetype::default()
+        };
+        new.is_disabled = fragments.of::<Disabled>().is_some_and(|id| new.has(id));
+        self.any_disabled |= new.is_disabled;
+        self.plans.offer(number, &new, &self.ranks, fragments);
+        self.all.push(new);
         number
-    }
-
-    /// The archetype that is `from` without what clashes with `like`, and with `added`.
-    pub fn replace(
-        &mut self,
-        from: usize,
-        like: Member,
-        added: Option<Member>,
-        fragments: &Fragments,
-    ) -> usize {
-        let kept = self.all[from].members.iter().copied().filter(|member| !member.clashes(like));
-        self.of(kept.chain(added).collect(), fragments)
-    }
-
-    pub fn edge(&mut self, from: usize, fragment: FragmentId, fragments: &Fragments) -> Edge {
-        let (member, had) = (Member::row(fragment), self.all[from].column(fragment));
-        let to = self.replace(from, member, had.is_none().then_some(member), fragments);
-        let column = had.or(self.all[to].column(fragment)).expect("one of the two has it");
-        Edge { has: had.is_some(), to, column }
     }
 }
 

@@ -25,14 +25,6 @@ pub struct Block {
     pub(crate) reshaped: u64,
 }
 
-/// How the columns of the block that a row moves to differ from those that it has.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Change {
-    Same,
-    Added(usize),
-    Removed(usize),
-}
-
 impl Block {
     pub(super) fn new<'a>(
         archetype: usize,
@@ -130,67 +122,17 @@ impl Block {
         self.columns.insert(position, values.into_column());
     }
 
-    pub(super) fn detach(&mut self, position: usize) -> Values {
-        // SAFETY: the column holds `len` values, which the block no longer owns.
-        unsafe { Values::adopt(self.columns.remove(position), self.len()) }
-    }
-}
-
-impl Drop for Block {
-    fn drop(&mut self) {
-        self.clear();
-    }
-}
-
-/// A row that is about to leave its archetype, whose last row will fill the hole.
-#[derive(Clone, Copy)]
-pub(super) struct LeavingRow<'a> {
-    pub from: &'a Block,
-    pub row: usize,
-    /// The archetype's last block, which may be `from`.
-    pub last: &'a Block,
-}
-
-impl LeavingRow<'_> {
-    /// Copies the row's values to the end of `to`, and the last row's over them.
+    /// Copies the values of the last row of `last` over those of `row`. If `keep`, the row's go to that last row.
     ///
     /// # Safety
-    /// The row exists. `to` is not full, and its columns differ from the row's by `change`. The
-    /// caller has the blocks to itself, has filled an added column or taken a removed value, and
-    /// moves the entities in the same way before anything can panic.
+    /// The row exists, `last` is its archetype's last block, and the caller has both to itself. It removes the last row
+    /// before anything can panic, and then owns the values kept.
     #[inline(always)]
-    pub unsafe fn move_values(self, to: &Block, change: Change) {
-        let (last_row, to_row) = (self.last.len() - 1, to.len());
-        let mut target = to.columns.as_ptr();
-        for (at, (from, last)) in self.from.columns.iter().zip(&self.last.columns).enumerate() {
+    pub(super) unsafe fn fill_hole(&self, row: usize, last: &Self, keep: bool) {
+        let last_row = last.len() - 1;
+        for (from, last) in self.columns.iter().zip(&last.columns) {
             let (hole, filler) =
-                (from.address(self.row), last.data().as_ptr().wrapping_add(last_row * from.size()));
-            // SAFETY: the caller's promise. `target` steps through the columns that `to` shares.
-            unsafe {
-                if change == Change::Removed(at) {
-                    copy_values(from.size(), [(filler, hole)]);
-                    continue;
-                }
-                target = target.add(usize::from(change == Change::Added(at)));
-                debug_assert!(Arc::ptr_eq(from.element(), (*target).element()));
-                let place = (*target).data().as_ptr().add(to_row * from.size());
-                copy_values(from.size(), [(hole, place), (filler, hole)]);
-                target = target.add(1);
-            }
-        }
-    }
-
-    /// Copies the last row's values over the row's. If `keep`, the row's go to the last row.
-    ///
-    /// # Safety
-    /// The row exists, and the caller has the blocks to itself. It removes the last row before
-    /// anything can panic, and then owns the values kept.
-    #[inline(always)]
-    pub unsafe fn fill_hole(self, keep: bool) {
-        let last_row = self.last.len() - 1;
-        for (from, last) in self.from.columns.iter().zip(&self.last.columns) {
-            let (hole, filler) =
-                (from.address(self.row), last.data().as_ptr().wrapping_add(last_row * from.size()));
+                (from.address(row), last.data().as_ptr().wrapping_add(last_row * from.size()));
             // SAFETY: the caller's promise; blocks of one archetype have the same columns.
             unsafe {
                 if !keep {
@@ -200,5 +142,16 @@ impl LeavingRow<'_> {
                 }
             }
         }
+    }
+
+    pub(super) fn detach(&mut self, position: usize) -> Values {
+        // SAFETY: the column holds `len` values, which the block no longer owns.
+        unsafe { Values::adopt(self.columns.remove(position), self.len()) }
+    }
+}
+
+impl Drop for Block {
+    fn drop(&mut self) {
+        self.clear();
     }
 }

@@ -1,6 +1,6 @@
 //! Changes whole chunks at once. Adding or removing a column moves no row and no id.
 
-use super::{Block, Store, Values};
+use super::{Block, Change, Store, Transition, Values};
 use crate::Entity;
 use crate::fragment::{FragmentId, Fragments};
 
@@ -14,14 +14,21 @@ impl Store {
     ) -> Vec<Entity> {
         let (fragment, now, mut left) = (fragments.register::<T>(), self.now(), Vec::new());
         for group in self.by_archetype(blocks) {
-            let edge = self.archetypes.edge(self.blocks[group[0]].archetype, fragment, fragments);
-            if edge.has {
+            let from = self.blocks[group[0]].archetype;
+            let transition = self.transition(
+                Some(from),
+                Change { added: &[fragment], ..Change::default() },
+                fragments,
+            );
+            let Transition { to, ref added, .. } = self.transitions.all[transition];
+            let position = added[0].to as usize;
+            if to == from {
                 for &block in group {
-                    self.blocks[block].values_mut(edge.column, now).fill(value.clone());
+                    self.blocks[block].values_mut(position, now).fill(value.clone());
                 }
                 continue;
             }
-            let moving = self.blocks_to_move(group, edge.to, &mut left);
+            let moving = self.blocks_to_move(group, to, &mut left);
             // All the clones are made before anything moves.
             let column = |&block: &usize| {
                 let Block { capacity, entities, .. } = &self.blocks[block];
@@ -29,9 +36,9 @@ impl Store {
             };
             let columns: Vec<_> = moving.iter().map(column).collect();
             for (&block, values) in moving.iter().zip(columns) {
-                self.blocks[block].attach(edge.column, values);
+                self.blocks[block].attach(position, values);
             }
-            self.move_blocks(&moving, edge.to);
+            self.move_blocks(&moving, to);
         }
         left
     }
@@ -45,12 +52,19 @@ impl Store {
     ) -> Vec<Entity> {
         let mut left = Vec::new();
         for group in self.by_archetype(blocks) {
-            let edge = self.archetypes.edge(self.blocks[group[0]].archetype, fragment, fragments);
-            if edge.has {
-                let moving = self.blocks_to_move(group, edge.to, &mut left);
+            let from = self.blocks[group[0]].archetype;
+            let transition = self.transition(
+                Some(from),
+                Change { removed: &[fragment], ..Change::default() },
+                fragments,
+            );
+            let Transition { to, ref removed, .. } = self.transitions.all[transition];
+            let position = removed[0].from as usize;
+            if to != from {
+                let moving = self.blocks_to_move(group, to, &mut left);
                 let _removed: Vec<_> =
-                    moving.iter().map(|&block| self.blocks[block].detach(edge.column)).collect();
-                self.move_blocks(&moving, edge.to);
+                    moving.iter().map(|&block| self.blocks[block].detach(position)).collect();
+                self.move_blocks(&moving, to);
             }
         }
         left
@@ -62,7 +76,7 @@ impl Store {
         let removed: Vec<Block> = blocks.iter().map(|&block| self.release_block(block)).collect();
         let mut side_values = Vec::new();
         for &entity in removed.iter().flat_map(Block::entities) {
-            self.sides.take_all(entity, &mut side_values);
+            self.sides.take_all(entity, *self.clock.get_mut(), &mut side_values);
             self.forget(entity);
         }
         (removed, side_values)
@@ -98,14 +112,16 @@ impl Store {
         let end =
             listed.len() - usize::from(listed.last().is_some_and(|&last| self.is_small(last)));
         self.archetypes[to].blocks.splice(end..end, moving.iter().copied());
+        self.reindex(to);
     }
 
     /// Takes blocks of one archetype, which are in iteration order, off its list.
     fn unlist(&mut self, group: &[usize]) {
         if let Some(&first) = group.first() {
             let mut gone = group.iter().peekable();
-            let listed = &mut self.archetypes[self.blocks[first].archetype].blocks;
-            listed.retain(|block| gone.next_if_eq(&block).is_none());
+            let archetype = self.blocks[first].archetype;
+            self.archetypes[archetype].blocks.retain(|block| gone.next_if_eq(&block).is_none());
+            self.reindex(archetype);
         }
     }
 }

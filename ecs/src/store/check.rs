@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::index::Listing;
 use super::{Location, Place, Store};
 use crate::fragment::Fragments;
 
@@ -24,7 +25,25 @@ impl Store {
                     assert!(!self.is_side(member.fragment, fragments));
                 }
             }
-            for &block in &archetype.blocks {
+            assert_eq!(
+                self.archetypes.iteration_order()[self.archetypes.ranks[number] as usize],
+                number
+            );
+            for (&block, position) in archetype.blocks.iter().zip(0..) {
+                assert_eq!(
+                    self.index.listing(block),
+                    Listing { archetype: number as u32, position }
+                );
+                for fragment in fragments.all() {
+                    let column = archetype
+                        .column(fragment)
+                        .map(|at| (self.blocks[block].columns[at].data(), at));
+                    assert_eq!(
+                        self.index.column(fragment, block),
+                        column,
+                        "the index is up to date"
+                    );
+                }
                 let chunk_values =
                     archetype.members.iter().filter(|member| member.place == Place::Chunk);
                 assert_eq!(self.blocks[block].chunk_values.len(), chunk_values.count());
@@ -52,7 +71,7 @@ impl Store {
         assert!(free.is_sorted_by(|a, b| a < b), "no free id is listed twice");
         assert!(free.into_iter().all(is_free), "no free id is in use");
         for (_, bits) in &self.flags.all {
-            let bits = bits.borrow();
+            let bits = crate::Ref::new(bits, "a flag");
             let mut on = (0..64 * bits.words.len() as u32).filter(|&index| bits.get(index));
             assert!(!on.any(is_free), "a dead entity has no flags");
         }

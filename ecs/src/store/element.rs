@@ -54,6 +54,10 @@ impl Element {
         }
     }
 
+    pub fn type_id(&self) -> Option<TypeId> {
+        self.type_id
+    }
+
     pub fn plain<T: Plain>() -> Self {
         Self { encoding: Encoding::Plain, ..Self::of::<T>() }
     }

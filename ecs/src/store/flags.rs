@@ -3,9 +3,8 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use atomic_refcell::AtomicRefCell;
-
 use crate::Entity;
+use crate::borrow::Locked;
 use crate::fragment::FragmentId;
 
 /// A set of entity indices. Words past the end are zero.
@@ -22,7 +21,45 @@ pub(crate) fn bit_of(index: u32) -> (usize, u64) {
     (index as usize / 64, 1 << (index % 64))
 }
 
+/// The position of each one bit in some words.
+#[inline]
+pub(crate) fn ones(words: impl Iterator<Item = u64>) -> impl Iterator<Item = usize> {
+    let (mut words, mut word, mut first) = (words.enumerate(), 0_u64, 0);
+    std::iter::from_fn(move || {
+        if word == 0 {
+            (first, word) = words.find(|it| it.1 != 0).map(|(at, word)| (64 * at, word))?;
+        }
+        let one = first + word.trailing_zeros() as usize;
+        word &= word - 1;
+        Some(one)
+    })
+}
+
 impl Bits {
+    /// The bits of up to 64 entities, the first lowest.
+    #[inline]
+    pub fn gather(&self, entities: &[Entity]) -> u64 {
+        let word = |at: usize| self.words.get(at).map_or(0, |word| word.load(Relaxed));
+        let first = entities[0].index();
+        // Entities that were spawned together have their bits side by side.
+        if entities
+            .iter()
+            .zip(first..)
+            .fold(0, |any, (entity, index)| any | (entity.index() ^ index))
+            == 0
+        {
+            let at = first as usize / 64;
+            return ((u128::from(word(at + 1)) << 64 | u128::from(word(at))) >> (first % 64))
+                as u64;
+        }
+        let bit = |entity: &Entity| word(entity.index() as usize / 64) >> (entity.index() % 64) & 1;
+        entities.iter().rev().fold(0, |bits, entity| bits << 1 | bit(entity))
+    }
+
+    pub fn all_words(&self) -> impl Iterator<Item = u64> {
+        self.words.iter().map(|word| word.load(Relaxed))
+    }
+
     #[inline]
     pub fn get(&self, index: u32) -> bool {
         let (word, bit) = bit_of(index);
@@ -69,14 +106,14 @@ impl Bits {
 
 #[derive(Debug, Default)]
 pub(crate) struct Flags {
-    pub all: Vec<(FragmentId, AtomicRefCell<Bits>)>,
+    pub all: Vec<(FragmentId, Locked<Bits>)>,
     /// By fragment: a position in `all`.
     positions: Vec<Option<u32>>,
 }
 
 impl Flags {
     #[inline]
-    pub fn get(&self, flag: FragmentId) -> Option<&AtomicRefCell<Bits>> {
+    pub fn get(&self, flag: FragmentId) -> Option<&Locked<Bits>> {
         Some(&self.all[(*self.positions.get(flag.index())?)? as usize].1)
     }
 
@@ -96,7 +133,7 @@ impl Flags {
     #[cold]
     fn add(&mut self, flag: FragmentId) -> u32 {
         self.positions.resize(self.positions.len().max(flag.index() + 1), None);
-        self.all.push((flag, AtomicRefCell::default()));
+        self.all.push((flag, Locked::default()));
         *self.positions[flag.index()].insert(self.all.len() as u32 - 1)
     }
 }

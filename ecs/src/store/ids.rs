@@ -183,6 +183,13 @@ impl Ids {
         alive.then_some(Location { block: block as usize, row: row as usize })
     }
 
+    /// Where the entity that has this index is.
+    #[inline]
+    pub fn locate_index(&self, index: usize) -> Option<Location> {
+        let first = Entity::first(index as u32, self.local).to_bits() as u32;
+        self.locate(Entity::from_bits(u64::from(self.generation(index)) << 32 | u64::from(first)))
+    }
+
     #[inline]
     fn pack(&self, location: Location) -> u32 {
         (location.block as u32) << self.row_bits | location.row as u32

@@ -136,6 +136,10 @@ impl Store {
         if has_new_layout {
             self.load_layout(&data.archetypes, &versions.archetypes);
             versions.set_layout(saved.layout, self);
+            versions.archetypes.iter().for_each(|&archetype| self.reindex_moved(archetype));
+        }
+        for chunk in &load.chunks {
+            self.index_block(self.blocks[chunk.image.number].archetype, chunk.saved.position);
         }
         unloaded
     }

@@ -1,5 +1,5 @@
-//! Entities in archetypes. This file finds values and manages blocks. `spawn`, `moves`, `bulk`, `sort` and `load`
-//! change the rows. A world has two stores: one for simulation entities, and one for local entities.
+//! Entities in archetypes. This file finds values and manages blocks. `spawn`, `moves`, `staging`, `bulk`, `sort` and
+//! `load` change the rows. A world has two stores: one for simulation entities, and one for local entities.
 //!
 //! # Layout
 //!
@@ -8,6 +8,8 @@
 //! blocks[block] = entities       [e0 e1 e2 ..]     a Block holds one chunk, of up to `chunk_rows` rows
 //!                 columns[0]     [a0 a1 a2 ..]     one allocation for each row member
 //!                 chunk_values   one value for each chunk member
+//! index         each fragment's column in each block, for queries and for access by id
+//! transitions   what each change does to each archetype, worked out once
 //! pools         shared and constant values; a member names one by its position
 //! flags, sides  bits, and `net` and `local` fragments, by entity index; they stay put when a row moves
 //! ```
@@ -33,35 +35,43 @@ mod column;
 mod element;
 mod flags;
 mod ids;
+mod index;
 mod load;
+mod loose;
 mod moves;
 mod pools;
 mod radix;
 mod side;
 mod sort;
 mod spawn;
+mod staging;
+mod transition;
 mod values;
 mod versions;
 
 use std::any::type_name;
+use std::fmt;
 use std::sync::atomic::AtomicU64;
 
 pub use archetype::Place;
-pub(crate) use archetype::{Archetypes, Member};
+pub(crate) use archetype::{Archetype, Archetypes, Member};
 pub(crate) use block::Block;
 pub(crate) use column::Column;
 pub(crate) use element::Element;
 use flags::Flags;
-pub(crate) use flags::{Bits, bit_of};
+pub(crate) use flags::{Bits, bit_of, ones};
 pub use ids::Batch;
 pub(crate) use ids::{FREE_PAGE, Ids, Location};
+use index::ColumnIndex;
+pub(crate) use index::Entry;
 pub(crate) use load::{Load, Unloaded, decode_values};
+pub(crate) use loose::{Loose, Origin};
 pub(crate) use pools::Pools;
 pub(crate) use side::SideTable;
 use side::SideTables;
 use sort::Sorter;
-use spawn::BundleLayouts;
-pub(crate) use spawn::Source;
+use transition::Transitions;
+pub(crate) use transition::{Change, Transition};
 pub(crate) use values::Values;
 pub use versions::Version;
 pub(crate) use versions::{
@@ -69,7 +79,6 @@ pub(crate) use versions::{
 };
 
 use crate::fragment::{FragmentId, Fragments};
-use crate::query::Plans;
 use crate::{AccessError, Entity};
 
 /// An archetype's first block starts this small and doubles, as many archetypes hold few entities.
@@ -84,21 +93,30 @@ pub(crate) struct Store {
     pub flags: Flags,
     /// Always empty in the local store, where every fragment has a column.
     pub sides: SideTables,
-    pub plans: Plans,
+    pub index: ColumnIndex,
+    pub transitions: Transitions,
     /// Stamps changes. It goes up each time that a mark is taken.
-    pub clock: AtomicU64,
+    pub clock: Box<AtomicU64>,
     pub chunk_rows: usize,
     /// Names the content of each part, for snapshots and hashes.
     pub versions: SharedVersions,
     unused_blocks: Vec<usize>,
-    layouts: BundleLayouts,
     sorter: Sorter,
+}
+
+impl fmt::Debug for Store {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Store")
+            .field("entities", &self.ids.living())
+            .finish_non_exhaustive()
+    }
 }
 
 impl Store {
     pub fn new(local: bool, chunk_rows: usize) -> Self {
         let ids = Ids::new(local, chunk_rows);
-        Self { ids, clock: AtomicU64::new(1), chunk_rows, ..Self::default() }
+        Self { ids, clock: Box::new(AtomicU64::new(1)), chunk_rows, ..Self::default() }
     }
 
     #[inline]
@@ -116,9 +134,8 @@ impl Store {
     #[inline]
     pub fn find(&self, entity: Entity, fragment: FragmentId) -> Option<(&Column, usize)> {
         let Location { block, row } = self.ids.locate(entity)?;
-        let block = &self.blocks[block];
-        match self.archetypes[block.archetype].column(fragment) {
-            Some(column) => Some((&block.columns[column], row)),
+        match self.index.column(fragment, block) {
+            Some((_, column)) => Some((&self.blocks[block].columns[column], row)),
             None => {
                 let table = self.sides.get(fragment)?;
                 Some((table.values().column(), table.row(entity)?))
@@ -126,14 +143,46 @@ impl Store {
         }
     }
 
+    /// The address of the own value of the entity at a location, if it has one.
+    #[inline(always)]
+    pub fn address<T>(&self, entity: Entity, at: Location, fragment: FragmentId) -> Option<*mut T> {
+        match self.index.column(fragment, at.block) {
+            Some((first, _)) => Some(first.as_ptr().cast::<T>().wrapping_add(at.row)),
+            None => Some(self.sides.get(fragment)?.address(entity)?.cast()),
+        }
+    }
+
+    /// The column and row of the chunk, shared or constant value that a block has in place of `like`.
+    pub fn group_value<'a>(
+        &'a self,
+        block: &'a Block,
+        like: Member,
+    ) -> Option<(&'a Column, usize)> {
+        let archetype = &self.archetypes[block.archetype];
+        let pooled = &archetype.members[archetype.columns..];
+        let at = pooled.iter().position(|member| member.clashes(like))?;
+        Some(match like.place {
+            Place::Chunk => (block.chunk_values[at].column(), 0),
+            _ => (self.pools.of(pooled[at]).column(), pooled[at].value as usize),
+        })
+    }
+
     /// Whether an entity has the fragment in any place.
+    #[inline]
     pub fn has(&self, entity: Entity, fragment: FragmentId) -> bool {
-        let in_archetype =
-            |at: Location| self.archetypes[self.blocks[at.block].archetype].has(fragment);
-        self.ids.locate(entity).is_some_and(in_archetype) || self.find(entity, fragment).is_some()
+        self.ids.locate(entity).is_some_and(|at| {
+            let is_pooled = || {
+                let archetype = &self.archetypes[self.blocks[at.block].archetype];
+                archetype.members[archetype.columns..].iter().any(|it| it.fragment == fragment)
+            };
+            self.address::<u8>(entity, at, fragment).is_some()
+                || (!self.pools.0.is_empty() && is_pooled())
+        })
     }
 
     #[inline]
+    #[track_caller]
+    #[expect(unsafe_code, reason = "lends out one value")]
     pub fn get_mut<T: 'static>(
         &mut self,
         entity: Entity,
@@ -141,13 +190,24 @@ impl Store {
     ) -> Result<&mut T, AccessError> {
         let (Location { block, row }, now) = (self.locate(entity)?, self.now());
         let missing = AccessError::NoFragment(entity, type_name::<T>());
-        let (fragment, block) = (fragments.of::<T>().ok_or(missing)?, &mut self.blocks[block]);
-        match self.archetypes[block.archetype].column(fragment) {
-            Some(column) => Ok(&mut block.values_mut(column, now)[row]),
-            None => (self.sides.0.iter_mut().find(|table| table.fragment == fragment))
-                .and_then(|table| table.get_mut(entity))
-                .ok_or(missing),
+        let fragment = fragments.asked::<T>().ok_or(missing)?;
+        if let Some((first, column)) = self.index.column(fragment, block) {
+            // SAFETY: the index is right for the entity's block, the fragment is `T`, and `self` is borrowed exclusively.
+            return Ok(unsafe {
+                *self
+                    .blocks
+                    .get_unchecked_mut(block)
+                    .columns
+                    .get_unchecked_mut(column)
+                    .changed
+                    .get_mut() = now;
+                first.cast::<T>().add(row).as_mut()
+            });
         }
+        let table =
+            self.sides.0.iter_mut().find(|table| table.fragment == fragment).ok_or(missing)?;
+        table.stamp(now);
+        table.get_mut(entity).ok_or(missing)
     }
 
     /// Frees all memory that holds no state. Nothing that a hash or a walk sees changes.
@@ -167,6 +227,7 @@ impl Store {
         for (_, bits) in &mut self.flags.all {
             bits.get_mut().shrink_to_fit();
         }
+        (0..self.archetypes.iteration_order().len()).for_each(|archetype| self.reindex(archetype));
         self.ids.shrink_to_fit();
         self.sorter = Sorter::default();
     }
@@ -193,6 +254,7 @@ impl Store {
             Some(&last) if self.blocks[last].len() < self.chunk_rows => {
                 let len = self.blocks[last].len();
                 self.blocks[last].resize(len.saturating_add(len.max(wanted)).min(self.chunk_rows));
+                self.index_block(number, self.archetypes[number].blocks.len() - 1);
                 return last;
             }
             Some(_) => self.chunk_rows,
@@ -210,6 +272,7 @@ impl Store {
         });
         self.blocks[block].chunk_values = chunk_values;
         self.archetypes[number].blocks.push(block);
+        self.index_block(number, self.archetypes[number].blocks.len() - 1);
         block
     }
 

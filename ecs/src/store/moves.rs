@@ -1,155 +1,160 @@
 //! Moves one entity to another archetype, or out of the store.
-#![expect(unsafe_code, reason = "moves rows between blocks whose columns the archetypes vouch for")]
+#![expect(
+    unsafe_code,
+    reason = "moves rows between blocks whose columns the transitions vouch for"
+)]
 
-use std::any::{TypeId, type_name};
+use std::ptr;
 
-use super::archetype::Edge;
-use super::block::{Change, LeavingRow};
 use super::column::copy_values;
-use super::{Location, Member, Place, Store, Values};
-use crate::fragment::{FragmentId, Fragments};
+use super::transition::{NONE, Part, Route};
+use super::{Block, Location, Loose, Store};
+use crate::bundle::Members;
+use crate::fragment::Fragments;
 use crate::{AccessError, Entity};
 
+/// Where the columns of a bundle's members start in a block.
+///
+/// # Safety
+/// `parts` has one for each member, and `column` gives one of the block's columns for each.
+#[inline(always)]
+pub(super) unsafe fn starts<M: Members>(
+    block: &Block,
+    parts: &[Part],
+    column: impl Fn(&Part) -> u32,
+) -> M::Starts {
+    // SAFETY: the caller's promise.
+    M::starts(0, &|at| unsafe {
+        block.columns.get_unchecked(column(parts.get_unchecked(at)) as usize).data().as_ptr()
+    })
+}
+
 impl Store {
-    /// Says whether the entity had none before.
+    /// Takes one bundle from a living entity, and gives it another. Fails, with no change, if it lacks a member.
     #[inline]
-    pub fn insert<T: Send + Sync + 'static>(
+    pub fn exchange<R: Members, I: Members>(
         &mut self,
         entity: Entity,
-        value: T,
+        new: I,
         fragments: &mut Fragments,
-    ) -> Result<bool, AccessError> {
+    ) -> Result<R, AccessError> {
         let at = self.locate(entity)?;
-        match self.edge::<T>(at, fragments) {
-            Some(edge) if !edge.has => {
-                let to = self.make_room(edge.to, 1, fragments);
-                let rows = &self.blocks[to];
-                // SAFETY: the edge is of `T`, so it names its column and the change; `to` has room.
-                unsafe {
-                    rows.columns[edge.column].data().cast::<T>().add(rows.len()).write(value);
-                    self.transfer(entity, at, to, Change::Added(edge.column));
+        let transition = self.exchanging::<R, I>(at.block, fragments);
+        // SAFETY: both were just found.
+        unsafe { self.exchange_at(entity, at, transition, new, fragments) }
+    }
+
+    /// # Safety
+    /// `at` is the entity's location, and the transition is what `exchanging` gives for it and these types.
+    #[inline(always)]
+    pub unsafe fn exchange_at<R: Members, I: Members>(
+        &mut self,
+        entity: Entity,
+        at: Location,
+        number: usize,
+        new: I,
+        fragments: &Fragments,
+    ) -> Result<R, AccessError> {
+        let transition = &self.transitions.all[number];
+        match transition.route {
+            // SAFETY: the caller's promise, and what the route says. The row gives up the values that are read.
+            Route::Move => unsafe {
+                let to = self.make_room(transition.to, 1, fragments);
+                let transition = self.transitions.all.get_unchecked(number);
+                let (source, target) =
+                    (self.blocks.get_unchecked(at.block), self.blocks.get_unchecked(to));
+                let old = R::read(starts::<R>(source, &transition.removed, |it| it.from), at.row);
+                new.write(starts::<I>(target, &transition.added, |it| it.to), target.len());
+                self.transfer(entity, at, to, number);
+                Ok(old)
+            },
+            // SAFETY: the caller's promise, and what the route says: `R` has no members.
+            Route::Replace if R::LEN == 0 => unsafe {
+                let (block, now) = (self.blocks.get_unchecked_mut(at.block), *self.clock.get_mut());
+                for part in transition.added.get_unchecked(..I::LEN) {
+                    *block.columns.get_unchecked_mut(part.to as usize).changed.get_mut() = now;
                 }
-                Ok(true)
-            }
-            _ => Ok(self.insert_in_place(entity, value, fragments)),
+                let places = starts::<I>(block, &transition.added, |it| it.to);
+                let replaced = I::read(places, at.row);
+                new.write(places, at.row);
+                drop(replaced);
+                Ok(R::read(R::starts(0, &|_| ptr::null_mut()), 0))
+            },
+            // SAFETY: the caller's promise.
+            _ => unsafe { self.exchange_staged(entity, at, number, new, fragments) },
         }
     }
 
-    #[inline]
-    pub fn remove<T: Send + Sync + 'static>(
+    /// # Safety
+    /// As for `exchange_at`.
+    #[inline(never)]
+    unsafe fn exchange_staged<R: Members, I: Members>(
         &mut self,
         entity: Entity,
-        fragments: &mut Fragments,
-    ) -> Result<T, AccessError> {
-        let at = self.locate(entity)?;
-        match self.edge::<T>(at, fragments) {
-            Some(edge) if edge.has => {
-                let to = self.make_room(edge.to, 1, fragments);
-                // SAFETY: as in `insert`. The row gives up the value that is read.
-                unsafe {
-                    let column = &self.blocks[at.block].columns[edge.column];
-                    let value = column.data().cast::<T>().add(at.row).read();
-                    self.transfer(entity, at, to, Change::Removed(edge.column));
-                    Ok(value)
-                }
-            }
-            _ => (fragments
-                .of::<T>()
-                .and_then(|id| self.remove_untyped(entity, id, fragments)?.pop()))
-            .ok_or(AccessError::NoFragment(entity, type_name::<T>())),
-        }
-    }
-
-    /// Gives a living entity a value, from a list of one, of a fragment that it lacks.
-    pub fn add_untyped(
-        &mut self,
-        entity: Entity,
-        fragment: FragmentId,
-        mut value: Values,
+        at: Location,
+        transition: usize,
+        new: I,
         fragments: &Fragments,
-    ) {
-        let at = self.locate(entity).expect("it is alive");
-        assert!(self.find(entity, fragment).is_none());
-        if self.is_side(fragment, fragments) {
-            return self.sides.table(fragment, fragments).push_untyped(entity, value);
-        }
-        let edge = self.archetypes.edge(self.blocks[at.block].archetype, fragment, fragments);
-        let to = self.make_room(edge.to, 1, fragments);
-        // SAFETY: the edge names the column and the change; `to` has room.
+    ) -> Result<R, AccessError> {
+        self.check_removal(entity, transition, fragments)?;
+        // SAFETY: the caller's promise, and the values are moved as `stage` asks.
         unsafe {
-            value.pop_to(&self.blocks[to].columns[edge.column], self.blocks[to].len());
-            self.transfer(entity, at, to, Change::Added(edge.column));
+            let staging = self.stage(Some((entity, at)), transition, fragments);
+            let old = R::read(R::starts(0, &|at| staging.removed[at]), 0);
+            new.write(I::starts(0, &|at| staging.added[at]), 0);
+            self.commit(staging, fragments);
+            Ok(old)
         }
-    }
-
-    /// The entity's own value, as a list of one, if it had one.
-    pub fn remove_untyped(
-        &mut self,
-        entity: Entity,
-        fragment: FragmentId,
-        fragments: &Fragments,
-    ) -> Option<Values> {
-        self.find(entity, fragment)?;
-        if self.is_side(fragment, fragments) {
-            return self.sides.table(fragment, fragments).remove(entity);
-        }
-        let at = self.ids.locate(entity)?;
-        let edge = self.archetypes.edge(self.blocks[at.block].archetype, fragment, fragments);
-        let to = self.make_room(edge.to, 1, fragments);
-        let from = &self.blocks[at.block].columns[edge.column];
-        let out = super::Column::new(&fragments[fragment].element, 1);
-        // SAFETY: as in `add_untyped`. The row gives up the value that is copied out.
-        unsafe {
-            copy_values(from.size(), [(from.address(at.row), out.address(0))]);
-            let value = Values::adopt(out, 1);
-            self.transfer(entity, at, to, Change::Removed(edge.column));
-            Some(value)
-        }
-    }
-
-    /// Drops the pooled member that clashes with `like`, if any, and adds `added`.
-    pub fn regroup(
-        &mut self,
-        entity: Entity,
-        like: Member,
-        added: Option<Member>,
-        fragments: &Fragments,
-    ) -> Result<(), AccessError> {
-        assert!(added.iter().chain([&like]).all(|member| member.place != Place::Row));
-        let at = self.locate(entity)?;
-        let from = self.blocks[at.block].archetype;
-        let to = self.archetypes.replace(from, like, added, fragments);
-        if to != from {
-            let to = self.make_room(to, 1, fragments);
-            // SAFETY: only a pooled member differs, so the columns are the same; `to` has room.
-            unsafe { self.transfer(entity, at, to, Change::Same) };
-        }
-        Ok(())
     }
 
     #[inline]
     pub fn despawn(&mut self, entity: Entity) -> Result<(), AccessError> {
         let at = self.locate(entity)?;
-        let archetype = &self.archetypes[self.blocks[at.block].archetype];
-        if archetype.drops || !self.sides.0.is_empty() {
+        if self.archetypes[self.blocks[at.block].archetype].drops || self.sides.has_any(entity) {
             self.despawn_dropping(entity, at);
-            return Ok(());
+        } else {
+            self.remove_row(entity, at);
         }
+        Ok(())
+    }
+
+    /// Despawns a living entity, and moves its own values to `loose`.
+    pub fn despawn_into(&mut self, entity: Entity, loose: &mut Loose, fragments: &Fragments) {
+        let (at, now) = (self.locate(entity).expect("it is alive"), self.now());
+        let block = &self.blocks[at.block];
+        for (member, column) in self.archetypes[block.archetype].members.iter().zip(&block.columns)
+        {
+            // SAFETY: the value is of this fragment, and `remove_row` does not drop it.
+            unsafe { loose.adopt(&fragments[member.fragment], column.address(at.row)) };
+        }
+        for table in &mut self.sides.0 {
+            if let Some(value) = table.address(entity) {
+                table.stamp(now);
+                // SAFETY: the value is of this fragment, and the table gives it up.
+                unsafe { loose.adopt(&fragments[table.fragment], value) };
+                table.forget(entity);
+            }
+        }
+        self.remove_row(entity, at);
+    }
+
+    /// Removes an entity that has nothing in a side table. Its values are not dropped.
+    #[inline(always)]
+    fn remove_row(&mut self, entity: Entity, at: Location) {
         let last = self.last_block(at);
         // SAFETY: the row exists, and `close_hole` removes the last.
-        unsafe { self.leaving_row(at, last).fill_hole(false) };
+        unsafe { self.blocks[at.block].fill_hole(at.row, &self.blocks[last], false) };
         self.close_hole(at, last);
         self.forget(entity);
         self.retire_if_empty(last);
-        Ok(())
     }
 
     #[inline(never)]
     fn despawn_dropping(&mut self, entity: Entity, at: Location) {
         let (last, mut side_values) = (self.last_block(at), Vec::new());
-        self.sides.take_all(entity, &mut side_values);
+        self.sides.take_all(entity, *self.clock.get_mut(), &mut side_values);
         // SAFETY: the row exists, and `close_hole` removes the last.
-        unsafe { self.leaving_row(at, last).fill_hole(true) };
+        unsafe { self.blocks[at.block].fill_hole(at.row, &self.blocks[last], true) };
         self.close_hole(at, last);
         self.forget(entity);
         let _chunk_values = self.retire_if_empty(last);
@@ -164,62 +169,42 @@ impl Store {
         self.flags.clear(entity, *self.clock.get_mut());
     }
 
-    /// `None` if `T` belongs in a side table.
-    #[inline(always)]
-    fn edge<T: Send + Sync + 'static>(
-        &mut self,
-        at: Location,
-        fragments: &mut Fragments,
-    ) -> Option<Edge> {
-        let from = self.blocks[at.block].archetype;
-        match self.archetypes[from].recent_edge(TypeId::of::<T>()) {
-            None => self.find_edge(from, TypeId::of::<T>(), Fragments::register::<T>, fragments),
-            recent => recent,
-        }
-    }
-
-    #[inline(never)]
-    fn find_edge(
-        &mut self,
-        from: usize,
-        type_id: TypeId,
-        register: fn(&mut Fragments) -> FragmentId,
-        fragments: &mut Fragments,
-    ) -> Option<Edge> {
-        self.archetypes[from].known_edge(type_id).or_else(|| {
-            let fragment = Some(register(fragments)).filter(|&id| !self.is_side(id, fragments))?;
-            let edge = self.archetypes.edge(from, fragment, fragments);
-            self.archetypes[from].edges.insert(type_id, edge);
-            Some(edge)
-        })
-    }
-
-    /// Replaces a living entity's value, or else adds it to a side table and says so.
-    #[inline(never)]
-    fn insert_in_place<T: Send + Sync + 'static>(
-        &mut self,
-        entity: Entity,
-        value: T,
-        fragments: &mut Fragments,
-    ) -> bool {
-        if let Ok(earlier) = self.get_mut(entity, fragments) {
-            *earlier = value;
-            return false;
-        }
-        self.sides.table(fragments.register::<T>(), fragments).push(entity, value);
-        true
-    }
-
-    /// Moves the row at `at` to the end of block `to`.
+    /// Moves the row at `at` to the end of block `to`, and the last row of its archetype into the hole.
     ///
     /// # Safety
-    /// `to` is the last block of another archetype, is not full, and differs by `change`. An added
-    /// column has been filled, and a removed value has been taken.
-    #[inline(always)]
-    unsafe fn transfer(&mut self, entity: Entity, at: Location, to: usize, change: Change) {
+    /// The transition is from the entity's archetype. `to` is the last block of the transition's other archetype, and is
+    /// not full. The added columns have been filled there, and the values that stay behind have been taken.
+    #[inline(never)]
+    pub(super) unsafe fn transfer(
+        &mut self,
+        entity: Entity,
+        at: Location,
+        to: usize,
+        transition: usize,
+    ) {
         let (last, now) = (self.last_block(at), self.now());
         // SAFETY: the caller's promise; the entities move just below.
-        unsafe { self.leaving_row(at, last).move_values(&self.blocks[to], change) };
+        unsafe {
+            let [source, filler, target] =
+                [at.block, last, to].map(|it| self.blocks.get_unchecked(it));
+            let (last_row, to_row) = (filler.len() - 1, target.len());
+            for (column, step) in
+                self.transitions.all.get_unchecked(transition).moves.iter().enumerate()
+            {
+                let value = |block: &Block, column: usize, row: usize| {
+                    block.columns.get_unchecked(column).data().as_ptr().add(row * step.size)
+                };
+                let (hole, last_value) =
+                    (value(source, column, at.row), value(filler, column, last_row));
+                match step.to {
+                    NONE => copy_values(step.size, [(last_value, hole)]),
+                    to => copy_values(
+                        step.size,
+                        [(hole, value(target, to as usize, to_row)), (last_value, hole)],
+                    ),
+                }
+            }
+        }
         let rows = &mut self.blocks[to];
         let arrival = Location { block: to, row: rows.len() };
         rows.entities.push(entity);
@@ -232,11 +217,6 @@ impl Store {
     #[inline(always)]
     fn last_block(&self, at: Location) -> usize {
         *self.archetypes[self.blocks[at.block].archetype].blocks.last().expect("it has this row")
-    }
-
-    #[inline(always)]
-    fn leaving_row(&self, at: Location, last: usize) -> LeavingRow<'_> {
-        LeavingRow { from: &self.blocks[at.block], row: at.row, last: &self.blocks[last] }
     }
 
     /// Moves the archetype's last entity to `at`, where its values already are. The entity that

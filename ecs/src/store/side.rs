@@ -1,6 +1,10 @@
 //! The `net` and `local` fragments of simulation entities.
 //!
-//! They live outside the archetypes, so that having one moves no row and changes no hash.
+//! They live outside the archetypes, so that having one moves no row and changes no hash. Each change to
+//! a table stamps its column.
+#![expect(unsafe_code, reason = "adopts values that were written by address")]
+
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::Values;
 use crate::Entity;
@@ -26,11 +30,13 @@ impl SideTable {
         table
     }
 
+    #[inline]
     pub fn entities(&self) -> &[Entity] {
         &self.entities
     }
 
     /// One for each entity.
+    #[inline]
     pub fn values(&self) -> &Values {
         &self.values
     }
@@ -46,27 +52,48 @@ impl SideTable {
         Some(&mut self.values.as_mut_slice()[row])
     }
 
-    /// Adds the value of an entity that has none.
-    pub fn push<T: 'static>(&mut self, entity: Entity, value: T) {
-        self.values.push(value);
-        self.list(entity);
+    #[inline]
+    pub fn address(&self, entity: Entity) -> Option<*mut u8> {
+        Some(self.values.column().address(self.row(entity)?))
     }
 
-    /// The same, from a list of one value.
-    pub fn push_untyped(&mut self, entity: Entity, mut value: Values) {
-        self.values.push_last_of(&mut value);
-        self.list(entity);
+    /// Notes that it is about to change.
+    #[inline]
+    pub fn stamp(&self, now: u64) {
+        self.values.column().changed.store(now, Relaxed);
+    }
+
+    /// Room for one more value.
+    #[inline]
+    pub fn spare(&mut self) -> *mut u8 {
+        self.values.spare()
+    }
+
+    /// Gives an entity that has none the value in [`spare`](Self::spare).
+    ///
+    /// # Safety
+    /// One has been written there.
+    #[inline]
+    pub unsafe fn adopt_spare(&mut self, entity: Entity) {
+        self.set_row(entity, self.entities.len());
+        self.entities.push(entity);
+        // SAFETY: the caller's promise.
+        unsafe { self.values.adopt_spare() };
     }
 
     /// The entity's value, as a list of one.
     pub fn remove(&mut self, entity: Entity) -> Option<Values> {
-        let row = self.row(entity)?;
-        self.entities.swap_remove(row);
-        if let Some(&moved) = self.entities.get(row) {
-            self.set_row(moved, row);
-        }
-        self.rows[entity.index() as usize] = ABSENT;
+        let row = self.unlist(entity)?;
         Some(self.values.swap_remove(row))
+    }
+
+    /// Takes out the entity's value without dropping it.
+    #[inline]
+    pub fn forget(&mut self, entity: Entity) {
+        if let Some(row) = self.unlist(entity) {
+            // SAFETY: the value goes nowhere.
+            unsafe { self.values.swap_remove_to(row, None) };
+        }
     }
 
     pub fn shrink_to_fit(&mut self) {
@@ -77,14 +104,24 @@ impl SideTable {
         self.values.shrink_to_fit();
     }
 
-    fn list(&mut self, entity: Entity) {
-        self.set_row(entity, self.entities.len());
-        self.entities.push(entity);
+    /// Returns the entity's row, whose value the caller must replace with the last.
+    #[inline]
+    fn unlist(&mut self, entity: Entity) -> Option<usize> {
+        let row = self.row(entity)?;
+        self.entities.swap_remove(row);
+        if let Some(&moved) = self.entities.get(row) {
+            self.rows[moved.index() as usize] = row as u32;
+        }
+        self.rows[entity.index() as usize] = ABSENT;
+        Some(row)
     }
 
+    #[inline]
     fn set_row(&mut self, entity: Entity, row: usize) {
         let index = entity.index() as usize;
-        self.rows.resize(self.rows.len().max(index + 1), ABSENT);
+        if self.rows.len() <= index {
+            self.rows.resize(index + 1, ABSENT);
+        }
         self.rows[index] = row as u32;
     }
 }
@@ -93,23 +130,43 @@ impl SideTable {
 pub(crate) struct SideTables(pub Vec<SideTable>);
 
 impl SideTables {
+    #[inline]
     pub fn get(&self, fragment: FragmentId) -> Option<&SideTable> {
         self.0.iter().find(|table| table.fragment == fragment)
     }
 
-    /// The fragment's table, made if need be.
-    pub fn table(&mut self, fragment: FragmentId, fragments: &Fragments) -> &mut SideTable {
+    /// The fragment's table, made if need be, and stamped as about to change.
+    #[inline]
+    pub fn table(
+        &mut self,
+        fragment: FragmentId,
+        fragments: &Fragments,
+        now: u64,
+    ) -> &mut SideTable {
         let position =
             self.0.iter().position(|table| table.fragment == fragment).unwrap_or_else(|| {
                 let values = Values::new(&fragments[fragment].element, 0);
                 self.0.push(SideTable::new(fragment, Vec::new(), values));
                 self.0.len() - 1
             });
+        self.0[position].stamp(now);
         &mut self.0[position]
     }
 
-    /// Removes all of an entity's values, for the caller to drop once the store is consistent.
-    pub fn take_all(&mut self, entity: Entity, taken: &mut Vec<Values>) {
-        taken.extend(self.0.iter_mut().filter_map(|table| table.remove(entity)));
+    #[inline]
+    pub fn has_any(&self, entity: Entity) -> bool {
+        self.0.iter().any(|table| table.row(entity).is_some())
+    }
+
+    /// Removes all of an entity's values. The caller drops those in `taken` once the store is consistent.
+    #[inline]
+    pub fn take_all(&mut self, entity: Entity, now: u64, taken: &mut Vec<Values>) {
+        for table in self.0.iter_mut().filter(|table| table.row(entity).is_some()) {
+            table.stamp(now);
+            match table.values.column().element().drop {
+                Some(_) => taken.extend(table.remove(entity)),
+                None => table.forget(entity),
+            }
+        }
     }
 }

@@ -1,6 +1,8 @@
 //! A `Vec` whose type is known only at run time.
 #![expect(unsafe_code, reason = "owns the values in an untyped column")]
 
+mod raw;
+
 use std::sync::Arc;
 
 use super::column::{Column, copy_values};
@@ -188,14 +190,6 @@ impl Values {
         unsafe { copy_values(self.column.size(), moves) };
         removed.len = 1;
         removed
-    }
-
-    /// Takes the last value.
-    pub fn pop<T: 'static>(&mut self) -> Option<T> {
-        let first = self.column.first::<T>();
-        self.len = self.len.checked_sub(1)?;
-        // SAFETY: the row held a `T`, and no longer counts.
-        Some(unsafe { first.add(self.len).read() })
     }
 
     pub fn shrink_to_fit(&mut self) {

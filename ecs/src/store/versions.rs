@@ -220,7 +220,6 @@ impl Versions {
 
     pub fn update_side(&mut self, table: &SideTable, now: u64) {
         self.update_values(table.fragment, Table::Side, table.values(), now);
-        self.table_mut(table.fragment, Table::Side).version = Version::unique(); // STAMP
     }
 
     pub fn update_flag(&mut self, flag: FragmentId, bits: &Bits, now: u64) {

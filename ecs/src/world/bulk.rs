@@ -2,7 +2,8 @@
 
 use std::any::TypeId;
 
-use super::World;
+use super::{Watch, World};
+use crate::fragment::FragmentId;
 use crate::unwind::finally;
 use crate::{Entity, Selection};
 
@@ -26,51 +27,68 @@ use crate::{Entity, Selection};
 impl World {
     /// Gives every selected entity a clone of `value`, in place of any that it has.
     pub fn insert_all<T: Clone + Send + Sync + 'static>(&mut self, selection: Selection, value: T) {
-        let sample = self.check_selection::<T>(&selection);
-        let mut added = if self.is_observed() { self.selected(&selection) } else { Vec::new() };
-        let fragment = self.fragments.register::<T>();
-        added.retain(|&entity| self.store(entity).find(entity, fragment).is_none());
-
-        let side_values = self.selected_side::<T>(&selection);
-        let (store, fragments) = self.store_mut(sample);
-        let one_by_one = side_values.unwrap_or_else(|| {
-            [store.insert_in_blocks(&selection.blocks, &value, fragments), selection.others]
-                .concat()
-        });
-        one_by_one.iter().for_each(|&entity| _ = store.insert(entity, value.clone(), fragments));
-        self.notify_added(&added, Some(fragment));
+        let (sample, fragment) =
+            (self.check_selection::<T>(&selection), self.fragments.register::<T>());
+        let change = &mut |world: &mut Self| {
+            let side_values = world.selected_side::<T>(&selection);
+            let (store, fragments) = world.store_mut(sample);
+            let one_by_one = side_values
+                .unwrap_or_else(|| store.insert_in_blocks(&selection.blocks, &value, fragments));
+            for &entity in one_by_one.iter().chain(&selection.others) {
+                _ = store.exchange::<(), _>(entity, (value.clone(),), fragments);
+            }
+        };
+        self.change_selected(&selection, &[], &[fragment], change);
     }
 
     /// Drops the `T` of every selected entity that has one.
     pub fn remove_all<T: Send + Sync + 'static>(&mut self, selection: Selection) {
-        let sample = self.check_selection::<T>(&selection);
-        if self.is_observed() {
-            self.notify_removal::<T>(&self.selected(&selection));
-        }
-        let (fragment, side_values) =
-            (self.fragments.register::<T>(), self.selected_side::<T>(&selection));
-        let (store, fragments) = self.store_mut(sample);
-        let one_by_one = side_values.unwrap_or_else(|| {
-            [store.remove_in_blocks(&selection.blocks, fragment, fragments), selection.others]
-                .concat()
-        });
-        one_by_one.iter().for_each(|&entity| _ = store.remove::<T>(entity, fragments));
-        self.apply_reactions();
+        let (sample, fragment) =
+            (self.check_selection::<T>(&selection), self.fragments.register::<T>());
+        let change = &mut |world: &mut Self| {
+            let side_values = world.selected_side::<T>(&selection);
+            let (store, fragments) = world.store_mut(sample);
+            let one_by_one = side_values
+                .unwrap_or_else(|| store.remove_in_blocks(&selection.blocks, fragment, fragments));
+            for &entity in one_by_one.iter().chain(&selection.others) {
+                _ = store.exchange::<(T,), _>(entity, (), fragments);
+            }
+        };
+        self.change_selected(&selection, &[fragment], &[], change);
     }
 
     /// Despawns every selected entity, and its descendants.
     pub fn despawn_all(&mut self, selection: Selection) {
         let sample = self.check_selection::<Entity>(&selection);
-        let mut descendants = Vec::new();
-        if self.is_observed() || self.fragments.has_links {
-            let mut targets = self.selected(&selection);
-            let selected = targets.len();
-            self.prepare_despawn(&mut targets);
-            descendants = targets.split_off(selected);
+        let despawn = &mut |world: &mut Self| {
+            let values = world.store_mut(sample).0.despawn_blocks(&selection.blocks);
+            finally(world, |_| drop(values), |world| _ = world.despawn_rows(&selection.others));
+        };
+        let selected = if self.fragments.watch.meets(Watch::DESPAWN) {
+            self.selected(&selection)
+        } else {
+            Vec::new()
+        };
+        if selected.iter().any(|&entity| self.is_despawn_watched(entity)) {
+            self.despawn_watched(&selected, despawn);
+            self.apply_reactions();
+        } else {
+            despawn(self);
         }
-        let values = self.store_mut(sample).0.despawn_blocks(&selection.blocks);
-        let one_by_one = selection.others.into_iter().chain(descendants);
-        finally(self, |_| drop(values), |world| _ = world.despawn_rows(one_by_one));
+    }
+
+    fn change_selected(
+        &mut self,
+        selection: &Selection,
+        removed: &[FragmentId],
+        added: &[FragmentId],
+        change: &mut dyn FnMut(&mut Self),
+    ) {
+        if self.fragments.watch_of(removed.iter().chain(added).copied()) == Watch::NONE {
+            return change(self);
+        }
+        let changing = self.able_to_change(&self.selected(selection), removed, added);
+        self.watched(&changing, removed, added, change);
         self.apply_reactions();
     }
 
@@ -95,9 +113,11 @@ impl World {
         whole.chain(others).copied().collect()
     }
 
-    /// The same, if `T` is in a side table, which has no chunks.
+    /// The entities of the selected blocks, if `T` is in a side table, which has no chunks.
     fn selected_side<T: 'static>(&self, selection: &Selection) -> Option<Vec<Entity>> {
+        let whole =
+            selection.blocks.iter().flat_map(|&block| self.stores[0].blocks[block].entities());
         (!selection.local && self.fragments.is_per_peer(TypeId::of::<T>()))
-            .then(|| self.selected(selection))
+            .then(|| whole.copied().collect())
     }
 }

@@ -1,11 +1,10 @@
 //! Bits that toggle with no archetype move.
 
-use std::any::{TypeId, type_name};
+use std::any::type_name;
 use std::sync::atomic::Ordering::Relaxed;
 
-use atomic_refcell::AtomicRefCell;
-
 use super::World;
+use crate::borrow::Locked;
 use crate::fragment::FragmentId;
 use crate::store::{Bits, Ids, Store, bit_of};
 use crate::{AccessError, Entity, Ref, RefMut, ReflectError};
@@ -74,18 +73,10 @@ impl World {
         FlagMut { bits, ids }
     }
 
-    /// A copy of a flag's bits in one store.
-    #[track_caller]
-    pub(crate) fn flag_words<F: 'static>(&self, store: &Store) -> Vec<u64> {
-        let per_peer = store.ids.is_local() || self.fragments.is_per_peer(TypeId::of::<F>());
-        self.scope.check(type_name::<F>(), per_peer, false);
-        self.bits::<F>(store).map_or(Vec::new(), |bits| bits.words().collect())
-    }
-
     #[inline]
     #[track_caller]
     fn bits<'w, F: 'static>(&self, store: &'w Store) -> Option<Ref<'w, Bits>> {
-        Some(Ref::new(store.flags.get(self.fragments.of::<F>()?)?, type_name::<F>()))
+        Some(Ref::new(store.flags.get(self.fragments.asked::<F>()?)?, type_name::<F>()))
     }
 }
 
@@ -113,7 +104,7 @@ impl World {
     #[track_caller]
     pub fn flag_named(&self, entity: Entity, name: &str) -> Result<bool, ReflectError> {
         let (flag, bits) = self.find_flag(name)?;
-        self.scope.check(name, self.fragments[flag].is_per_peer(), false);
+        self.check_by_id(Entity::NONE, flag, false);
         Ok(self.stores[0].ids.locate(entity).is_some() && Ref::new(bits, name).get(entity.index()))
     }
 
@@ -121,7 +112,7 @@ impl World {
     #[track_caller]
     pub fn set_flag_named(&self, entity: Entity, name: &str, on: bool) -> Result<(), ReflectError> {
         let ((flag, bits), ids) = (self.find_flag(name)?, &self.stores[0].ids);
-        self.scope.check(name, self.fragments[flag].is_per_peer(), true);
+        self.check_by_id(Entity::NONE, flag, true);
         ids.locate(entity).ok_or(AccessError::NoEntity(entity))?;
         let mut bits = RefMut::new(bits, name);
         bits.cover(ids.indices());
@@ -140,7 +131,7 @@ impl World {
     pub(crate) fn find_flag(
         &self,
         name: &str,
-    ) -> Result<(FragmentId, &AtomicRefCell<Bits>), ReflectError> {
+    ) -> Result<(FragmentId, &Locked<Bits>), ReflectError> {
         let found = |flag| Some((flag, self.stores[0].flags.get(flag)?));
         let unknown = || ReflectError::UnknownFlag(name.to_owned());
         self.fragments.named(name).and_then(found).ok_or_else(unknown)

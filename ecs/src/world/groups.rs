@@ -4,8 +4,8 @@
 use std::any::{TypeId, type_name};
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{Trigger, World, no_fragment};
-use crate::store::{Column, Member, Place};
+use super::{Watch, World, no_fragment};
+use crate::store::{Change, Column, Member, Place};
 use crate::{AccessError, Entity, Ref, RefMut};
 
 /// Shared and chunk fragments.
@@ -29,8 +29,10 @@ use crate::{AccessError, Entity, Ref, RefMut};
 /// # Ok::<(), throng_ecs::AccessError>(())
 /// ```
 ///
-/// Each distinct value makes an archetype, and is kept for the life of the world. So these suit
-/// tens or hundreds of values. A simulation entity cannot have a `net` or `local` one, as that
+/// Each distinct value makes an archetype, and is kept for the life of the world. Values of a `sim` type are the same
+/// if their bits are, and are found by a hash. Those of a type with no channel are compared with `==`, one by one.
+///
+/// A simulation entity cannot have a `net` or `local` one, as that
 /// would move its row: to give it one panics.
 impl World {
     /// Puts an entity in the group whose shared `T` now equals this, or in a new one. The entities
@@ -98,6 +100,7 @@ impl World {
         assert!(member.place == Place::Shared, "`{}` is a constant", type_name::<T>());
         let (first, lock) = (column.first::<T>(), self.fragments[member.fragment].write());
         column.changed.store(self.store(entity).clock.load(Relaxed), Relaxed);
+        self.store(entity).pools.pool(member).note_write(member.value);
         // SAFETY: the value exists, and the reference lives only as long as the write lock on `T`.
         Ok(RefMut::map(lock, |()| unsafe { first.add(member.value as usize).as_mut() }))
     }
@@ -122,23 +125,29 @@ impl World {
         value: &T,
     ) -> Result<(), AccessError> {
         self.check_change::<Entity>(entity);
-        self.store(entity).locate(entity)?;
+        self.locate_to_change(entity)?;
         let is_new = self.member::<T>(entity, place).is_err();
         let member = self.intern(entity.is_local(), place, value);
-        let (store, fragments) = self.store_mut(entity);
-        store.regroup(entity, member, Some(member), fragments)?;
-        if is_new {
-            self.notify_added(&[entity], Some(member.fragment));
+        if !is_new {
+            self.notify(Watch::REPLACE, &[entity], Some(member.fragment));
         }
+        let (store, fragments) = self.store_mut(entity);
+        store.regroup(entity, Change { joined: &[member], ..Change::default() }, fragments);
+        self.notify(
+            if is_new { Watch::SPAWN } else { Watch::INSERT },
+            &[entity],
+            Some(member.fragment),
+        );
+        self.apply_reactions();
         Ok(())
     }
 
     fn leave<T: 'static>(&mut self, entity: Entity, place: Place) -> Result<(), AccessError> {
         self.check_change::<Entity>(entity);
         let member = self.member::<T>(entity, place)?;
-        self.notify(Trigger::Remove, &[entity], Some(member.fragment));
+        self.notify(Watch::REMOVE, &[entity], Some(member.fragment));
         let (store, fragments) = self.store_mut(entity);
-        store.regroup(entity, member, None, fragments)?;
+        store.regroup(entity, Change { left: Some(member), ..Change::default() }, fragments);
         self.apply_reactions();
         Ok(())
     }
@@ -151,7 +160,7 @@ impl World {
     fn member<T: 'static>(&self, entity: Entity, place: Place) -> Result<Member, AccessError> {
         let store = self.store(entity);
         let archetype = &store.archetypes[store.blocks[store.locate(entity)?.block].archetype];
-        (self.fragments.of::<T>())
+        (self.fragments.asked::<T>())
             .and_then(|fragment| archetype.position(Member { fragment, place, value: 0 }))
             .map(|position| archetype.members[position])
             .ok_or(no_fragment::<T>(entity))

@@ -3,40 +3,45 @@
 
 mod bulk;
 mod changes;
+mod despawn;
 mod flags;
 mod groups;
 mod ids;
-mod links;
 mod observers;
 mod reflect;
 mod side;
+mod view;
+mod watch;
 
 use std::any::{TypeId, type_name};
 use std::fmt;
+use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 pub use changes::Disabled;
 pub use flags::FlagMut;
-pub use links::{Children, Parent};
 pub use observers::Observer;
 use observers::Observers;
-pub(crate) use observers::Trigger;
 pub use side::{Side, SideMut};
+pub use view::EntityView;
+pub(crate) use watch::Watch;
 
+use crate::access::Access;
 use crate::channel::Scope;
-use crate::fragment::Fragments;
+use crate::fragment::{FragmentId, Fragments};
+use crate::relations::LocalSources;
 use crate::resource::Resources;
 use crate::store::Store;
 use crate::unwind::finally;
-use crate::{AccessError, Entity, Fetch, Lookup, Query, Ref};
+use crate::{AccessError, Entity, Fetch, Lookup, Parent, Query, Ref};
 
 /// Entities, their fragments and tags, and resources.
 ///
 /// Any `Send + Sync + 'static` type can be a fragment, and one of no size is a tag. Ids and iteration order depend only
 /// on the operations done to simulation entities.
 ///
-/// Methods that take `&self` check borrows at run time, type by type, and panic on a conflict.
+/// Methods that take `&self` check borrows at run time, by type and archetype, and panic on a conflict.
 /// They also panic if the running [`Processor`](crate::Processor) may not touch that channel.
 pub struct World {
     pub(crate) fragments: Fragments,
@@ -44,7 +49,11 @@ pub struct World {
     pub(crate) stores: [Store; 2],
     pub(crate) resources: Resources,
     pub(crate) scope: Scope,
+    /// What the running processor has declared, if it has.
+    pub(crate) access: Option<Arc<Access>>,
     observers: Observers,
+    pub(crate) local_sources: LocalSources,
+    pub(crate) seen: despawn::Seen,
     pub(crate) restore_hooks: Vec<fn(&World)>,
     /// No other world in the process has this number.
     serial: u64,
@@ -90,7 +99,10 @@ impl World {
             stores: [Store::new(false, rows), Store::new(true, rows)],
             resources: Resources::default(),
             scope: Scope::Owner,
+            access: None,
             observers: Observers::default(),
+            local_sources: LocalSources::default(),
+            seen: despawn::Seen::default(),
             restore_hooks: Vec::new(),
             serial: SERIAL.fetch_add(1, Relaxed),
         }
@@ -115,10 +127,11 @@ impl World {
     }
 
     /// Whether the entity is alive and has a `T`: its own, shared, or in its chunk.
+    #[inline]
     #[track_caller]
     pub fn has<T: 'static>(&self, entity: Entity) -> bool {
-        self.check_access::<T>(entity, false);
-        self.fragments.of::<T>().is_some_and(|fragment| self.store(entity).has(entity, fragment))
+        self.check_channel::<T>(entity, false);
+        self.fragments.asked::<T>().is_some_and(|fragment| self.store(entity).has(entity, fragment))
     }
 
     /// Borrows one entity's fragment. For many, a [`lookup`](Self::lookup) is faster.
@@ -127,46 +140,52 @@ impl World {
     pub fn get<T: Send + Sync + 'static>(&self, entity: Entity) -> Result<Ref<'_, T>, AccessError> {
         self.check_access::<T>(entity, false);
         let store = self.store(entity);
-        store.locate(entity)?;
-        let (fragment, (column, row)) = (self.fragments.of::<T>())
-            .and_then(|fragment| Some((fragment, store.find(entity, fragment)?)))
-            .ok_or(no_fragment::<T>(entity))?;
-        let first = column.first::<T>();
-        // SAFETY: the row exists, and the reference lives only as long as the read lock on `T`.
-        Ok(Ref::map(self.fragments[fragment].read(), |()| unsafe { first.add(row).as_ref() }))
+        let (fragment, at) = (self.fragments.asked::<T>(), store.locate(entity)?);
+        let (fragment, value) = (fragment
+            .and_then(|id| Some((id, store.address::<T>(entity, at, id)?))))
+        .ok_or(no_fragment::<T>(entity))?;
+        let guard = self.read_in(fragment, entity.is_local(), store.blocks[at.block].archetype);
+        // SAFETY: the value exists, and the reference lives only as long as the read lock on it.
+        Ok(Ref::map(Ref::holding(guard), |()| unsafe { &*value }))
     }
 
-    /// Borrows one entity's fragment mutably.
+    /// Borrows one entity's fragment mutably. Through `&World`, use [`query_one`](Self::query_one).
     #[inline]
+    #[track_caller]
     pub fn get_mut<T: Send + Sync + 'static>(
         &mut self,
         entity: Entity,
     ) -> Result<&mut T, AccessError> {
+        Parent::check_write(Some(TypeId::of::<T>()));
         self.stores[usize::from(entity.is_local())].get_mut(entity, &self.fragments)
     }
 
     /// The simulation entities that have what `Q` asks for.
-    ///
-    /// # Panics
-    /// If `Q` names a `net` or `local` fragment: those are in a [`side`](Self::side) table.
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub fn query<Q: Fetch>(&self) -> Query<'_, Q> {
+        Query::new(self, &self.stores[0])
+    }
+
+    /// The same as [`query`](Self::query), with no locks. It can be looped over by value.
+    #[inline(always)]
+    #[track_caller]
+    pub fn query_mut<Q: Fetch>(&mut self) -> Query<'_, Q, true> {
         Query::new(self, &self.stores[0])
     }
 
     /// The local entities that have what `Q` asks for, in any channel.
     #[track_caller]
     pub fn query_local<Q: Fetch>(&self) -> Query<'_, Q> {
-        self.scope.check("local entities", true, false);
         Query::new(self, &self.stores[1])
     }
 
     /// Access by id to fragments of the simulation entities, disabled ones too. It can be used
     /// during a walk that does not conflict with it.
+    #[inline]
     #[track_caller]
     pub fn lookup<Q: Fetch>(&self) -> Lookup<'_, Q> {
-        Lookup::new(self.query().including_disabled())
+        self.query().including_disabled().into_lookup()
     }
 
     /// The present moment, for [`Query::changed_since`].
@@ -180,12 +199,29 @@ impl World {
     /// An index that has been used keeps 16 bytes, so that its old ids stay dead.
     pub fn shrink_to_fit(&mut self) {
         self.stores.iter_mut().for_each(Store::shrink_to_fit);
+        self.seen = despawn::Seen::default();
     }
 
     /// Panics if the store's own bookkeeping is wrong. It is slow, and meant for tests.
     #[doc(hidden)]
     pub fn check_invariants(&self) {
         self.stores.iter().for_each(|store| store.check(&self.fragments));
+    }
+
+    /// An entity's own value, with no lock and no stamp.
+    #[inline]
+    pub(crate) fn peek<T: 'static>(&mut self, entity: Entity) -> Option<&T> {
+        let store = self.store(entity);
+        let value =
+            store.address::<T>(entity, store.ids.locate(entity)?, self.fragments.of::<T>()?)?;
+        // SAFETY: the value exists, and the world is borrowed exclusively.
+        Some(unsafe { &*value })
+    }
+
+    /// Brings what is not in a snapshot into line with a state that has just been restored.
+    pub(crate) fn after_restore(&mut self) {
+        self.stores[0].pools.forget_indices();
+        self.mend_local_links();
     }
 
     /// Does some work under the rules of a scope, which end with it even if it panics.
@@ -195,21 +231,39 @@ impl World {
     }
 
     #[inline]
-    fn store(&self, entity: Entity) -> &Store {
+    pub(crate) fn store(&self, entity: Entity) -> &Store {
         &self.stores[usize::from(entity.is_local())]
     }
 
     #[inline]
-    fn store_mut(&mut self, entity: Entity) -> (&mut Store, &mut Fragments) {
+    pub(crate) fn store_mut(&mut self, entity: Entity) -> (&mut Store, &mut Fragments) {
         (&mut self.stores[usize::from(entity.is_local())], &mut self.fragments)
     }
 
     #[inline]
     #[track_caller]
     fn check_access<T: 'static>(&self, entity: Entity, write: bool) {
+        self.check_channel::<T>(entity, write);
+        self.check_declared(TypeId::of::<T>(), type_name::<T>(), write);
+    }
+
+    #[inline]
+    #[track_caller]
+    fn check_channel<T: 'static>(&self, entity: Entity, write: bool) {
         if self.scope != Scope::Owner {
             let per_peer = entity.is_local() || self.fragments.is_per_peer(TypeId::of::<T>());
             self.scope.check(type_name::<T>(), per_peer, write);
+        }
+    }
+
+    /// The same as `check_access`, for a fragment that may have no type.
+    #[track_caller]
+    fn check_by_id(&self, entity: Entity, fragment: FragmentId, write: bool) {
+        let fragment = &self.fragments[fragment];
+        self.scope.check(&fragment.name, entity.is_local() || fragment.is_per_peer(), write);
+        match fragment.element.type_id() {
+            Some(type_id) => self.check_declared(type_id, &fragment.name, write),
+            None => self.check_undeclared("a fragment that was defined at run time"),
         }
     }
 
@@ -218,7 +272,7 @@ impl World {
     #[inline]
     pub(crate) fn check_change<T: 'static>(&self, entity: Entity) {
         if self.scope == Scope::Local {
-            self.check_access::<T>(entity, true);
+            self.check_channel::<T>(entity, true);
         }
     }
 }

@@ -1,17 +1,20 @@
-//! Calls code with each batch of entities that gain or lose a fragment.
+//! Calls code with each batch of entities that gain, replace or lose a fragment.
 
 use std::any::type_name;
 use std::fmt;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{LockResult, Mutex, PoisonError};
 
-use super::World;
+use smallvec::SmallVec;
+
+use super::{Watch, World};
 use crate::channel::Scope;
 use crate::fragment::FragmentId;
+use crate::unwind::finally;
 use crate::{Commands, Entity};
 
 type React = dyn FnMut(&World, &[Entity], &mut Commands) + Send;
 
-/// Code that is told of changes to one fragment; see [`World::on_add`] and [`World::on_remove`].
+/// Code that is told of changes to one fragment; see [`World::on_add`] and the methods after it.
 ///
 /// It is called once for each operation, with all the entities concerned. Deferred commands of one
 /// sort that follow each other count as one operation. What it records is applied when that
@@ -54,18 +57,13 @@ impl fmt::Debug for Observer {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Trigger {
-    Add,
-    Remove,
-}
-
 /// The mutexes only make the world `Sync`: nothing ever waits on them.
 #[derive(Default)]
 pub(super) struct Observers {
-    all: Vec<(Trigger, FragmentId, Scope, Mutex<Box<React>>)>,
+    all: Vec<(Watch, FragmentId, Scope, Mutex<Box<React>>)>,
     /// What the simulation's observers have recorded, and then the local ones.
-    recorded: [Mutex<Commands>; 2],
+    recorded: Box<[Mutex<Commands>; 2]>,
+    may_have_recorded: bool,
     mutes_local: bool,
 }
 
@@ -76,13 +74,25 @@ impl World {
     /// # Panics
     /// If a simulation observer would watch a `net` or `local` fragment.
     pub fn on_add<T: Send + Sync + 'static>(&mut self, observer: Observer) {
-        self.observe::<T>(Trigger::Add, observer);
+        self.observe::<T>(Watch::ADD, observer);
     }
 
     /// Tells an observer of entities that are about to lose their `T`, by a remove or a despawn. It
     /// can still read all that they have. It panics as [`on_add`](Self::on_add) does.
     pub fn on_remove<T: Send + Sync + 'static>(&mut self, observer: Observer) {
-        self.observe::<T>(Trigger::Remove, observer);
+        self.observe::<T>(Watch::REMOVE, observer);
+    }
+
+    /// Tells an observer of entities whose `T` is about to be overwritten by an insert. It can still read the old value.
+    /// A write through a reference is no insert; a [`ChangeTracker`](crate::ChangeTracker) finds those.
+    pub fn on_replace<T: Send + Sync + 'static>(&mut self, observer: Observer) {
+        self.observe::<T>(Watch::REPLACE, observer);
+    }
+
+    /// Tells an observer of entities that have just been given a `T`, whether or not they had one. With
+    /// [`on_replace`](Self::on_replace) and [`on_remove`](Self::on_remove), it can keep an index of the values.
+    pub fn on_insert<T: Send + Sync + 'static>(&mut self, observer: Observer) {
+        self.observe::<T>(Watch::INSERT, observer);
     }
 
     /// While this is on, no local observer is called. A runner uses it for the ticks that it runs again.
@@ -90,81 +100,96 @@ impl World {
         self.observers.mutes_local = mute;
     }
 
-    fn observe<T: Send + Sync + 'static>(&mut self, trigger: Trigger, observer: Observer) {
+    #[track_caller]
+    fn observe<T: Send + Sync + 'static>(&mut self, watch: Watch, observer: Observer) {
         let fragment = self.fragments.register::<T>();
         observer.scope.check(type_name::<T>(), self.fragments[fragment].is_per_peer(), false);
-        self.observers.all.push((trigger, fragment, observer.scope, Mutex::new(observer.react)));
+        self.watch(fragment, watch);
+        self.observers.all.push((watch, fragment, observer.scope, Mutex::new(observer.react)));
     }
 
+    pub(crate) fn without_local_observers(&mut self, work: impl FnOnce(&mut Self)) {
+        let was_muted = std::mem::replace(&mut self.observers.mutes_local, true);
+        finally(self, work, |world| world.observers.mutes_local = was_muted);
+    }
+
+    /// Calls the observers of these changes to `only`, or to any fragment. Each gets the entities that have its fragment.
     #[inline]
-    pub(crate) fn is_observed(&self) -> bool {
-        !self.observers.all.is_empty()
+    pub(crate) fn notify(&mut self, watch: Watch, entities: &[Entity], only: Option<FragmentId>) {
+        if only.map_or(self.fragments.watch, |id| self.fragments[id].watch).meets(watch) {
+            self.call_observers(watch, entities, only);
+        }
     }
 
-    /// Calls the observers of `only`, or of every fragment. Each gets the entities that have its fragment.
-    pub(crate) fn notify(
-        &mut self,
-        trigger: Trigger,
-        entities: &[Entity],
-        only: Option<FragmentId>,
-    ) {
+    fn call_observers(&mut self, watch: Watch, entities: &[Entity], only: Option<FragmentId>) {
         for at in 0..self.observers.all.len() {
             let (wanted, fragment, scope, _) = self.observers.all[at];
             let is_muted = scope == Scope::Local && self.observers.mutes_local;
-            if wanted != trigger || is_muted || only.is_some_and(|only| only != fragment) {
+            if !wanted.meets(watch) || is_muted || only.is_some_and(|only| only != fragment) {
                 continue;
             }
             let is_told = |&entity: &Entity| {
                 (scope == Scope::Local || !entity.is_local())
                     && self.store(entity).has(entity, fragment)
             };
-            let batch: Vec<Entity> = entities.iter().copied().filter(is_told).collect();
+            let batch: SmallVec<[Entity; 4]> = entities.iter().copied().filter(is_told).collect();
             if !batch.is_empty() {
+                self.observers.may_have_recorded = true;
                 self.in_scope(scope, |world| {
                     let recorded = &world.observers.recorded[usize::from(scope == Scope::Local)];
-                    world.observers.all[at].3.lock().unwrap_or_else(PoisonError::into_inner)(
+                    unpoisoned(world.observers.all[at].3.lock())(
                         world,
                         &batch,
-                        &mut recorded.lock().unwrap_or_else(PoisonError::into_inner),
+                        &mut *unpoisoned(recorded.lock()),
                     );
                 });
             }
         }
     }
 
-    /// Notifies the observers of an addition, and then applies what they recorded.
-    #[inline]
-    pub(crate) fn notify_added(&mut self, entities: &[Entity], only: Option<FragmentId>) {
-        if self.is_observed() {
-            self.notify(Trigger::Add, entities, only);
-            self.apply_reactions();
-        }
-    }
-
     /// Applies all that observers have recorded.
+    #[inline]
     pub(crate) fn apply_reactions(&mut self) {
-        if self.is_observed() {
+        if let Some(mut reactions) = self.take_reactions() {
             let scope = if self.scope == Scope::Local { Scope::Local } else { Scope::Simulation };
-            let mut reactions = self.take_reactions();
             self.in_scope(scope, |world| reactions.apply(world));
         }
     }
 
     /// Takes out the observers' commands that a panic left unapplied.
     pub(crate) fn forget_reactions(&mut self) -> impl Sized + use<> {
-        std::mem::take(&mut self.observers.recorded)
+        [false, true].map(|local| self.observers.take_recorded(local))
     }
 
     /// What the observers of this scope have recorded. Outside the local scope, what local ones
     /// recorded is applied first, as it cannot disturb the simulation.
-    pub(crate) fn take_reactions(&mut self) -> Commands {
-        let mut local = std::mem::take(
-            self.observers.recorded[1].get_mut().unwrap_or_else(PoisonError::into_inner),
-        );
+    #[inline]
+    pub(crate) fn take_reactions(&mut self) -> Option<Box<Commands>> {
+        if self.observers.may_have_recorded { self.take_recorded() } else { None }
+    }
+
+    fn take_recorded(&mut self) -> Option<Box<Commands>> {
+        let local = self.observers.take_recorded(true);
         if self.scope == Scope::Local {
             return local;
         }
-        self.in_scope(Scope::Local, |world| local.apply(world));
-        std::mem::take(self.observers.recorded[0].get_mut().unwrap_or_else(PoisonError::into_inner))
+        if let Some(mut local) = local {
+            self.in_scope(Scope::Local, |world| local.apply(world));
+        }
+        self.observers.may_have_recorded = false;
+        self.observers.take_recorded(false)
     }
+}
+
+impl Observers {
+    #[inline]
+    fn take_recorded(&mut self, local: bool) -> Option<Box<Commands>> {
+        let recorded = unpoisoned(self.recorded[usize::from(local)].get_mut());
+        (!recorded.is_empty()).then(|| Box::new(std::mem::take(recorded)))
+    }
+}
+
+/// An observer that has panicked leaves nothing half done.
+fn unpoisoned<T>(result: LockResult<T>) -> T {
+    result.unwrap_or_else(PoisonError::into_inner)
 }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{Trigger, World};
+use super::World;
 use crate::channel::Scope;
 use crate::declaration::{Declaration, Role};
 use crate::encode::{Node, Part, TypeTree, within_depth};
@@ -87,12 +87,15 @@ impl World {
     /// as empty, and enums as their first variant.
     pub fn insert_named(&mut self, entity: Entity, fragment: &str) -> Result<(), ReflectError> {
         let (id, value) = self.first_value(fragment, [])?;
-        self.check_named(entity, id);
-        let (store, fragments) = self.store_mut(entity);
-        store.locate(entity)?;
-        if store.find(entity, id).is_none() {
-            store.add_untyped(entity, id, value, fragments);
-            self.notify_added(&[entity], Some(id));
+        self.check_changes(entity, &[id]);
+        self.locate_to_change(entity)?;
+        if self.store(entity).find(entity, id).is_none() {
+            let mut value = Some(value);
+            self.watched(&[entity], &[], &[id], &mut |world| {
+                let (store, fragments) = world.store_mut(entity);
+                store.add_untyped(entity, id, value.take().expect("it is added once"), fragments);
+            });
+            self.apply_reactions();
         }
         Ok(())
     }
@@ -100,10 +103,11 @@ impl World {
     /// Takes the named fragment off an entity.
     pub fn remove_named(&mut self, entity: Entity, fragment: &str) -> Result<(), ReflectError> {
         let (id, ..) = self.find_named(entity, fragment)?;
-        self.check_named(entity, id);
-        self.notify(Trigger::Remove, &[entity], Some(id));
-        let (store, fragments) = self.store_mut(entity);
-        store.remove_untyped(entity, id, fragments);
+        self.check_changes(entity, &[id]);
+        self.watched(&[entity], &[id], &[], &mut |world| {
+            let (store, fragments) = world.store_mut(entity);
+            store.remove_untyped(entity, id, fragments);
+        });
         self.apply_reactions();
         Ok(())
     }
@@ -195,15 +199,14 @@ impl World {
 
     #[track_caller]
     fn check_by_name(&self, entity: Entity, name: &str, write: bool) {
-        if let Some(schema) = self.schema(name) {
+        if let Some(id) = self.fragments.named(name) {
+            self.check_by_id(entity, id, write);
+            assert!(
+                !write || self.fragments[id].relation.is_none(),
+                "only `link` or `set_parent` can change `{name}`"
+            );
+        } else if let Some(schema) = self.schema(name) {
             self.scope.check(name, entity.is_local() || schema.channel().is_per_peer(), write);
-        }
-    }
-
-    /// The same as `check_change`, for a fragment that may have no type.
-    fn check_named(&self, entity: Entity, fragment: FragmentId) {
-        if self.scope == Scope::Local {
-            self.check_by_name(entity, &self.fragments[fragment].name, true);
         }
     }
 }

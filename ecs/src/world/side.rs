@@ -1,8 +1,9 @@
 //! Typed access to a side table.
 #![expect(unsafe_code, reason = "lends out a side table's values under their lock")]
 
-use std::any::type_name;
+use std::any::{TypeId, type_name};
 use std::slice;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::World;
 use crate::store::SideTable;
@@ -13,7 +14,7 @@ impl World {
     /// The simulation entities' values of a `net` or `local` fragment; `None` if none ever had one.
     #[track_caller]
     pub fn side<T: Sync + 'static>(&self) -> Option<Side<'_, T>> {
-        let table = self.side_table::<T>()?;
+        let table = self.side_table::<T>(false)?;
         let (first, len) = (table.values().column().first::<T>().as_ptr(), table.values().len());
         // SAFETY: the table has `len` values, borrowed only as long as the read lock on `T`.
         let values = Ref::map(self.fragments[table.fragment].read(), |()| unsafe {
@@ -25,19 +26,21 @@ impl World {
     /// The same as [`side`](Self::side), mutably.
     #[track_caller]
     pub fn side_mut<T: Send + Sync + 'static>(&self) -> Option<SideMut<'_, T>> {
-        let table = self.side_table::<T>()?;
+        let table = self.side_table::<T>(true)?;
         let (first, len) = (table.values().column().first::<T>().as_ptr(), table.values().len());
         // SAFETY: the table has `len` values, borrowed only as long as the write lock on `T`.
         let values = RefMut::map(self.fragments[table.fragment].write(), |()| unsafe {
             slice::from_raw_parts_mut(first, len)
         });
+        table.stamp(self.stores[0].clock.load(Relaxed));
         Some(SideMut { table, values })
     }
 
     #[track_caller]
-    fn side_table<T: 'static>(&self) -> Option<&SideTable> {
+    fn side_table<T: 'static>(&self, write: bool) -> Option<&SideTable> {
         self.scope.check(type_name::<T>(), true, false);
-        self.stores[0].sides.get(self.fragments.of::<T>()?)
+        self.check_declared(TypeId::of::<T>(), type_name::<T>(), write);
+        self.stores[0].sides.get(self.fragments.asked::<T>()?)
     }
 }
 

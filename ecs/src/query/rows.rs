@@ -1,0 +1,251 @@
+//! Filters by entity: by a list, by a flag, and by what side tables hold.
+//!
+//! Each works from whichever is shorter. It finds the rows of a few entities and sorts them, or it tests each row.
+
+use smallvec::SmallVec;
+
+use super::RawQuery;
+use super::spans::{Piece, Spans};
+use crate::Entity;
+use crate::store::{Bits, Location, SideTable, Store, ones};
+
+/// To find and sort one entity's row takes about as long as to test this many rows.
+const ROWS_PER_SORTED: usize = 16;
+
+/// The position of a row in the iteration order of its whole store.
+#[inline]
+fn order_key(store: &Store, Location { block, row }: Location) -> u64 {
+    let listing = store.index.listing(block);
+    let rank = store.archetypes.ranks[listing.archetype as usize];
+    u64::from(rank) << 32 | u64::from(listing.position) << row_bits(store) | row as u64
+}
+
+#[inline]
+fn row_bits(store: &Store) -> u32 {
+    store.chunk_rows.next_power_of_two().ilog2()
+}
+
+impl RawQuery<'_> {
+    /// Whether the entity in this row passes all filters, and has the terms that are in side tables.
+    #[inline(never)]
+    pub(super) fn admits(&self, location: Location) -> bool {
+        let block = &self.store.blocks[location.block];
+        let archetype = &self.store.archetypes[block.archetype];
+        let has = |term: usize| {
+            self.plan.has(term, archetype).or_else(|| {
+                Some(
+                    self.side_table(term)
+                        .is_some_and(|it| it.row(block.entities()[location.row]).is_some()),
+                )
+            })
+        };
+        (self.shows_disabled || !archetype.is_disabled)
+            && self.plan.matches(&self.store.archetypes).contains(block.archetype)
+            && self.is_in_pieces(location)
+            && (!self.plan.has_sides || self.plan.condition.may_hold(&has))
+    }
+
+    #[track_caller]
+    pub(super) fn retain_listed(&mut self, entities: &[Entity]) {
+        self.check_cutting();
+        let ids = &self.store.ids;
+        if entities.len() <= ids.living() / ROWS_PER_SORTED {
+            self.pieces = Some(self.pieces_at(entities.iter().filter_map(|&it| ids.locate(it))));
+        } else {
+            let mut bits = Bits::default();
+            bits.cover(ids.indices());
+            let living = entities.iter().filter(|&&entity| ids.locate(entity).is_some());
+            living.for_each(|entity| bits.set(entity.index(), true, 0));
+            self.test_rows(&bits, true);
+        }
+    }
+
+    /// Keeps the entities whose bit equals `wanted`.
+    #[track_caller]
+    pub(super) fn retain_flagged(&mut self, bits: &Bits, wanted: bool) {
+        self.check_cutting();
+        let (ids, words) = (&self.store.ids, bits.words.len());
+        // Even an empty flag takes a step for each of its words, which is too much for a small query.
+        let mut rows = self
+            .all_spans()
+            .scan(0, |rows, span| Some(*rows + span.len()).inspect(|&sum| *rows = sum));
+        if wanted && rows.any(|rows| rows > words) {
+            let most = ids.living() / ROWS_PER_SORTED;
+            let mut on = ones(bits.all_words());
+            let few: Vec<usize> = on.by_ref().take(most).collect();
+            if on.next().is_none() {
+                let located = few.into_iter().filter_map(|index| ids.locate_index(index));
+                return self.pieces = Some(self.pieces_at(located));
+            }
+        }
+        self.test_rows(bits, wanted);
+    }
+
+    /// The rows that pass all filters and match in their side tables too. Within a piece, each table has either none of
+    /// the entities, or all of them one after another.
+    #[inline(never)]
+    #[track_caller]
+    pub(super) fn join_sides(&self) -> Vec<Piece> {
+        self.check_cutting();
+        let plan = self.plan;
+        let sides = (0..plan.terms.len()).filter(|&term| plan.is_side(&plan.terms[term]));
+        let mut cursors: SmallVec<[Cursor<'_>; 4]> = sides
+            .map(|term| Cursor { term, table: self.side_table(term), has: false, end: 0 })
+            .collect();
+        let is_needed =
+            |it: &&Cursor<'_>| !plan.condition.may_hold(&|term| (term == it.term).then_some(false));
+        let owners = cursors
+            .iter()
+            .filter(is_needed)
+            .map(|it| it.table.map_or(&[][..], SideTable::entities));
+        let ids = &self.store.ids;
+        let few = (owners.min_by_key(|owners| owners.len()))
+            .filter(|owners| owners.len() <= ids.living() / ROWS_PER_SORTED)
+            .map(|owners| self.pieces_at(owners.iter().filter_map(|&it| ids.locate(it))));
+        let spans = few
+            .as_deref()
+            .map_or_else(|| self.all_spans(), |it| Spans::new(self.store, false, &[], it));
+
+        let mut pieces = Vec::new();
+        // By which of the first two tables have the entity: whether it matches in the current archetype.
+        let (mut known, mut known_in) = ([None; 4], usize::MAX);
+        for run in spans.runs() {
+            let (entities, mut row) = (&run.block.entities()[..run.end], run.first);
+            if run.block.archetype != known_in {
+                (known, known_in) = ([None; 4], run.block.archetype);
+            }
+            cursors.iter_mut().for_each(|cursor| cursor.end = row);
+            while row < run.end {
+                let (mut end, mut case) = (run.end, 0_usize);
+                for cursor in &mut cursors {
+                    if cursor.end == row {
+                        cursor.advance(entities);
+                    }
+                    (end, case) =
+                        (end.min(cursor.end), case.saturating_mul(2) | usize::from(cursor.has));
+                }
+                let has = |term| {
+                    let side = || cursors.iter().find(|it| it.term == term).map(|it| it.has);
+                    plan.has(term, &self.store.archetypes[known_in]).or_else(side)
+                };
+                let test = || plan.condition.may_hold(&has);
+                if known.get_mut(case).map_or_else(test, |known| *known.get_or_insert_with(test)) {
+                    pieces.push(Piece::new(run.number, row..end, 0));
+                }
+                row = end;
+            }
+        }
+        pieces
+    }
+
+    fn side_table(&self, term: usize) -> Option<&SideTable> {
+        self.store.sides.get(self.plan.terms[term].fragment(&self.world.fragments)?)
+    }
+
+    /// Those of these rows that pass the filters so far.
+    fn pieces_at(&self, locations: impl Iterator<Item = Location>) -> Vec<Piece> {
+        let (store, matches) = (self.store, self.plan.matches(&self.store.archetypes));
+        let mut keys = SmallVec::<[u64; 32]>::new();
+        for location in locations {
+            if matches.contains(store.index.listing(location.block).archetype as usize)
+                && self.is_in_pieces(location)
+            {
+                keys.push(order_key(store, location));
+            }
+        }
+        keys.sort_unstable();
+        keys.dedup();
+        let (mut pieces, row_bits) = (Vec::with_capacity(keys.len()), row_bits(store));
+        for key in keys {
+            let archetype =
+                &store.archetypes[store.archetypes.iteration_order()[(key >> 32) as usize]];
+            let row = key as usize % (1 << row_bits);
+            Piece::push_rows(
+                &mut pieces,
+                archetype.blocks[(key as u32 >> row_bits) as usize],
+                row..row + 1,
+            );
+        }
+        pieces
+    }
+
+    #[inline]
+    fn is_in_pieces(&self, location: Location) -> bool {
+        self.pieces.as_ref().is_none_or(|pieces| {
+            let start = |it: &Piece| Location { block: it.block as usize, row: it.rows().start };
+            let key = order_key(self.store, location);
+            let earlier =
+                &pieces[..pieces.partition_point(|it| order_key(self.store, start(it)) <= key)];
+            earlier
+                .last()
+                .is_some_and(|it| it.block as usize == location.block && it.contains(location.row))
+        })
+    }
+
+    fn test_rows(&mut self, bits: &Bits, wanted: bool) {
+        let mut pieces = Vec::new();
+        for span in self.all_spans() {
+            let groups = span.block.entities()[span.first..span.end].chunks(64);
+            for (entities, first) in groups.zip((span.first..).step_by(64)) {
+                let (all, on) = (u64::MAX >> (64 - entities.len()), bits.gather(entities));
+                let before = if span.mask == 0 { all } else { span.mask };
+                let rows = first..first + entities.len();
+                match before & if wanted { on } else { !on } {
+                    0 => {}
+                    mask if mask == all => Piece::push_rows(&mut pieces, span.number, rows),
+                    mask => pieces.push(Piece::new(span.number, rows, mask)),
+                }
+            }
+        }
+        self.pieces = Some(pieces);
+    }
+
+    #[track_caller]
+    fn check_cutting(&self) {
+        if let Some(name) = self.plan.chunk_writer() {
+            panic!("`{name}` cannot be written under a filter by entity");
+        }
+    }
+}
+
+/// How far one side table goes on as it does at the current row.
+struct Cursor<'q> {
+    term: usize,
+    table: Option<&'q SideTable>,
+    has: bool,
+    end: usize,
+}
+
+impl Cursor<'_> {
+    #[inline]
+    fn advance(&mut self, entities: &[Entity]) {
+        let rest = &entities[self.end..];
+        let found = self.table.map(|table| (table, table.row(rest[0])));
+        self.has = matches!(found, Some((_, Some(_))));
+        self.end += match found {
+            Some((table, Some(row))) => common_prefix(rest, &table.entities()[row..]),
+            Some((table, None)) => rest.iter().take_while(|&&it| table.row(it).is_none()).count(),
+            None => rest.len(),
+        };
+    }
+}
+
+/// How many entities at the start of two lists are the same. The first are.
+#[inline]
+fn common_prefix(a: &[Entity], b: &[Entity]) -> usize {
+    const GROUP: usize = 256;
+    let count = |from: usize, most: usize| {
+        a[from..].iter().zip(&b[from..]).take(most).take_while(|(a, b)| a == b).count()
+    };
+    let mut same = count(0, 8);
+    if same == 8 {
+        // Bytes are compared with vector instructions.
+        let groups = a[same..].chunks(GROUP).zip(b[same..].chunks(GROUP));
+        let is_same = |(a, b): &(&[Entity], &[Entity])| {
+            bytemuck::cast_slice::<_, u8>(a) == bytemuck::cast_slice(b)
+        };
+        same += groups.take_while(is_same).map(|(a, _)| a.len()).sum::<usize>();
+        same += count(same, GROUP);
+    }
+    same
+}

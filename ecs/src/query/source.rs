@@ -1,0 +1,103 @@
+//! Finds the values of a query's terms in a block.
+#![expect(unsafe_code, reason = "keeps pointers into a store that a query has borrowed")]
+
+use std::ptr::NonNull;
+use std::slice;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::condition::Term;
+use super::plan::Plan;
+use crate::World;
+use crate::fragment::{FragmentId, Fragments};
+use crate::store::{Block, Column, Entry, Member, Place, SideTable, Store};
+
+/// Where one term's values are, in any block. It has no lifetime, so that the types that hold it stay covariant.
+#[derive(Clone, Copy, Debug)]
+pub struct Source {
+    /// The fragment's window in the column index.
+    entries: NonNull<[Entry]>,
+    first_block: usize,
+    side: Option<NonNull<SideTable>>,
+    fragment: Option<FragmentId>,
+}
+
+/// Gives each term of a plan, in turn, its [`Source`].
+#[derive(Debug)]
+pub struct Sources<'w> {
+    store: &'w Store,
+    fragments: &'w Fragments,
+    terms: slice::Iter<'w, Term>,
+}
+
+impl<'w> Sources<'w> {
+    #[inline]
+    pub(super) fn new(world: &'w World, store: &'w Store, plan: &'w Plan) -> Self {
+        Self { store, fragments: &world.fragments, terms: plan.terms.iter() }
+    }
+
+    #[inline]
+    pub(super) fn next(&mut self) -> Source {
+        let term = self.terms.next().expect("the plan is of this query type");
+        let fragment = term.fragment(self.fragments);
+        let window = fragment.and_then(|id| self.store.index.window(id));
+        let (entries, first_block) = window.map_or((&[][..], 0), |it| (&it.entries, it.first));
+        let side = fragment.filter(|_| term.per_peer).and_then(|id| self.store.sides.get(id));
+        Source { entries: entries.into(), first_block, side: side.map(NonNull::from), fragment }
+    }
+}
+
+/// A row of a listed block, at which a query is about to look.
+#[derive(Clone, Copy, Debug)]
+pub struct Site<'q> {
+    pub(super) store: &'q Store,
+    pub(super) block: &'q Block,
+    pub(super) number: usize,
+    pub(super) row: usize,
+}
+
+impl Source {
+    /// The address of a pooled value, or the address that the value of row 0 has. For a side table that address may lie
+    /// outside the table, and is good only for the site's row and those whose values follow it there.
+    ///
+    /// # Safety
+    /// The source is from the site's store, which has been borrowed since.
+    #[inline(always)]
+    pub(super) unsafe fn find<T>(
+        &self,
+        place: Place,
+        write: bool,
+        site: Site<'_>,
+    ) -> Option<*mut T> {
+        let stamp = |column: &Column| {
+            if write {
+                column.changed.store(site.store.clock.load(Relaxed), Relaxed);
+            }
+        };
+        if place != Place::Row {
+            let (column, row) = site
+                .store
+                .group_value(site.block, Member { fragment: self.fragment?, place, value: 0 })?;
+            stamp(column);
+            return Some(column.address(row).cast());
+        }
+        // SAFETY: the caller's promise.
+        let entries = unsafe { self.entries.as_ref() };
+        if let Some(&Entry { data: Some(data), column }) =
+            entries.get(site.number.wrapping_sub(self.first_block))
+        {
+            // SAFETY: the index is right for a listed block.
+            stamp(unsafe { site.block.columns().get_unchecked(column as usize) });
+            return Some(data.as_ptr().cast());
+        }
+        // SAFETY: the caller's promise.
+        let table = unsafe { self.side?.as_ref() };
+        let row = side_row(table, site.block, site.row)?;
+        stamp(table.values().column());
+        Some(table.values().column().address(row).cast::<T>().wrapping_sub(site.row))
+    }
+}
+
+#[inline(never)]
+fn side_row(table: &SideTable, block: &Block, row: usize) -> Option<usize> {
+    table.row(block.entities()[row])
+}

@@ -1,0 +1,267 @@
+//! The values of one entity that is in no world, each of a different fragment, in one reusable allocation.
+//!
+//! Invariant: each entry's offset is aligned for its type, lies within the memory, and holds a value.
+#![expect(unsafe_code, reason = "owns values of several types in untyped memory")]
+
+use std::alloc::{self, Layout};
+use std::any::TypeId;
+use std::ptr::{self, NonNull};
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::column::copy_values;
+use super::{Change, Store};
+use crate::bundle::Members;
+use crate::fragment::{FragmentId, FragmentType, Fragments};
+use crate::type_info::TypeInfo;
+use crate::unwind::visit_all;
+use crate::{Entity, Schema};
+
+/// How any world can find a value's fragment.
+#[derive(Clone, Debug)]
+pub(crate) enum Origin {
+    Type(&'static TypeInfo),
+    /// It was defined at run time, or so far has been met only by name.
+    Name(Arc<Schema>),
+}
+
+#[derive(Debug)]
+struct Entry {
+    type_id: Option<TypeId>,
+    offset: usize,
+    size: usize,
+    drop: Option<unsafe fn(*mut u8, usize)>,
+    origin: Origin,
+}
+
+#[derive(Debug)]
+pub(crate) struct Loose {
+    data: NonNull<u8>,
+    layout: Layout,
+    used: usize,
+    entries: Vec<Entry>,
+}
+
+// SAFETY: it owns its memory, and every fragment is `Send + Sync`.
+unsafe impl Send for Loose {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Loose {}
+
+impl Default for Loose {
+    fn default() -> Self {
+        Self {
+            data: NonNull::dangling(),
+            layout: Layout::new::<()>(),
+            used: 0,
+            entries: Vec::new(),
+        }
+    }
+}
+
+impl Loose {
+    pub fn origins(&self) -> impl ExactSizeIterator<Item = &Origin> {
+        self.entries.iter().map(|entry| &entry.origin)
+    }
+
+    #[inline]
+    pub fn get<T: 'static>(&self) -> Option<&T> {
+        // SAFETY: the invariant, and the entry is of this type.
+        Some(unsafe {
+            self.address(&self.entries[self.position(TypeId::of::<T>())?]).cast::<T>().as_ref()
+        })
+    }
+
+    #[inline]
+    pub fn get_mut<T: 'static>(&mut self) -> Option<&mut T> {
+        // SAFETY: as in `get`, and `self` is borrowed exclusively.
+        Some(unsafe {
+            self.address(&self.entries[self.position(TypeId::of::<T>())?]).cast::<T>().as_mut()
+        })
+    }
+
+    /// Adds a value, in place of any of the same type.
+    #[inline]
+    pub fn put<T: Send + Sync + 'static>(&mut self, value: T) {
+        if let Some(earlier) = self.get_mut() {
+            return *earlier = value;
+        }
+        // SAFETY: the contract of `Element::drop`, for one value.
+        let drop: unsafe fn(*mut u8, usize) =
+            |value, _| unsafe { value.cast::<T>().drop_in_place() };
+        let (drop, origin) =
+            (std::mem::needs_drop::<T>().then_some(drop), Origin::Type(TypeInfo::of::<T>()));
+        // SAFETY: the place was made for this type.
+        unsafe {
+            self.add(Some(TypeId::of::<T>()), Layout::new::<T>(), drop, origin)
+                .cast::<T>()
+                .write(value)
+        };
+    }
+
+    /// Adds each member of a bundle, in place of any of the same type.
+    pub fn put_all<I: Members>(&mut self, bundle: I) {
+        let types = I::types();
+        types.iter().for_each(|info| self.discard(info.id));
+        let first = self.entries.len();
+        for info in &types {
+            let element = (info.element)();
+            self.add(Some(info.id), element.layout, element.drop, Origin::Type(info));
+        }
+        // SAFETY: each place was made for its member. A type that is there twice is refused by a spawn or an insert.
+        unsafe {
+            bundle.write(I::starts(first, &|at| self.address(&self.entries[at]).as_ptr()), 0)
+        };
+    }
+
+    pub fn take<T: 'static>(&mut self) -> Option<T> {
+        let entry = self.entries.remove(self.position(TypeId::of::<T>())?);
+        // SAFETY: the entry held a `T`, and no longer counts.
+        Some(unsafe { self.address(&entry).cast::<T>().read() })
+    }
+
+    /// Drops the value of a type, if there is one.
+    pub fn discard(&mut self, type_id: TypeId) {
+        if let Some(entry) = self.position(type_id).map(|at| self.entries.remove(at))
+            && let Some(drop) = entry.drop
+        {
+            // SAFETY: the entry held a value, and no longer counts.
+            unsafe { drop(self.address(&entry).as_ptr(), 1) };
+        }
+    }
+
+    /// Drops every value, even if one panics.
+    pub fn clear(&mut self) {
+        let data = self.data;
+        self.used = 0;
+        visit_all(self.entries.drain(..), |entry| {
+            // SAFETY: the entry held a value, and no longer counts.
+            entry.drop.inspect(|drop| unsafe { drop(data.add(entry.offset).as_ptr(), 1) });
+        });
+    }
+
+    /// The id of each value's fragment, which is registered if need be.
+    #[track_caller]
+    pub fn register(&self, fragments: &mut Fragments) -> SmallVec<[FragmentId; 16]> {
+        let mut ids = SmallVec::new();
+        for entry in &self.entries {
+            ids.push(match &entry.origin {
+                Origin::Type(info) => fragments.register_type(info),
+                Origin::Name(schema) => fragments.register_schema(schema),
+            });
+        }
+        ids
+    }
+
+    /// # Safety
+    /// The address has a value of this fragment, which its owner gives up. The list has none.
+    pub(super) unsafe fn adopt(&mut self, fragment: &FragmentType, value: *mut u8) {
+        let element = &fragment.element;
+        let place = self.add(element.type_id, element.layout, element.drop, fragment.origin());
+        // SAFETY: the caller's promise, and the place was made for this type.
+        unsafe { copy_values(element.layout.size(), [(value, place)]) };
+    }
+
+    #[inline]
+    fn position(&self, type_id: TypeId) -> Option<usize> {
+        self.entries.iter().position(|entry| entry.type_id == Some(type_id))
+    }
+
+    #[inline]
+    fn address(&self, entry: &Entry) -> NonNull<u8> {
+        // SAFETY: the invariant.
+        unsafe { self.data.add(entry.offset) }
+    }
+
+    /// Makes an entry. The caller must write its value before anything can panic.
+    #[inline]
+    fn add(
+        &mut self,
+        type_id: Option<TypeId>,
+        layout: Layout,
+        drop: Option<unsafe fn(*mut u8, usize)>,
+        origin: Origin,
+    ) -> *mut u8 {
+        let offset = self.used.next_multiple_of(layout.align());
+        if offset + layout.size() > self.layout.size() || layout.align() > self.layout.align() {
+            self.grow(offset + layout.size(), layout.align());
+        }
+        self.used = offset + layout.size();
+        self.entries.push(Entry { type_id, offset, size: layout.size(), drop, origin });
+        self.data.as_ptr().wrapping_add(offset)
+    }
+
+    #[cold]
+    fn grow(&mut self, size: usize, align: usize) {
+        let (size, align) = (
+            size.next_power_of_two().max(self.layout.size()).max(128),
+            align.max(self.layout.align()),
+        );
+        let layout =
+            Layout::from_size_align(size, align.max(16)).expect("an entity fits in memory");
+        // SAFETY: the size is not zero, and both have room for what is used.
+        unsafe {
+            let data = NonNull::new(alloc::alloc(layout))
+                .unwrap_or_else(|| alloc::handle_alloc_error(layout));
+            ptr::copy_nonoverlapping(self.data.as_ptr(), data.as_ptr(), self.used);
+            drop(Memory(
+                std::mem::replace(&mut self.data, data),
+                std::mem::replace(&mut self.layout, layout),
+            ));
+        }
+    }
+}
+
+impl Drop for Loose {
+    fn drop(&mut self) {
+        let _memory = Memory(self.data, self.layout);
+        self.clear();
+    }
+}
+
+/// An allocation that is freed when this is dropped, even by a panic.
+struct Memory(NonNull<u8>, Layout);
+
+impl Drop for Memory {
+    fn drop(&mut self) {
+        if self.1.size() > 0 {
+            // SAFETY: `grow` allocated it with this layout.
+            unsafe { alloc::dealloc(self.0.as_ptr(), self.1) };
+        }
+    }
+}
+
+impl Store {
+    /// Moves all values to a living entity, or else to a new one, and returns that. `added` is what `register` gave.
+    #[track_caller]
+    pub fn put_loose(
+        &mut self,
+        entity: Option<Entity>,
+        loose: &mut Loose,
+        added: &[FragmentId],
+        fragments: &Fragments,
+    ) -> Entity {
+        let fits = |(entry, &id): (&Entry, &FragmentId)| {
+            (entry.type_id, entry.size)
+                == (fragments[id].element.type_id, fragments[id].element.layout.size())
+        };
+        assert!(added.len() == loose.entries.len() && loose.entries.iter().zip(added).all(fits));
+        let change = Change { added, ..Change::default() };
+        // SAFETY: each value is of its fragment, and is written as `stage` asks. `loose` gives them up.
+        unsafe {
+            let staging = match entity {
+                Some(entity) => self.stage_change(entity, change, fragments),
+                None => {
+                    let transition = self.transition(None, change, fragments);
+                    self.stage(None, transition, fragments)
+                }
+            };
+            for (entry, &place) in loose.entries.iter().zip(&staging.added) {
+                copy_values(entry.size, [(loose.address(entry).as_ptr(), place)]);
+            }
+            loose.entries.clear();
+            loose.used = 0;
+            self.commit(staging, fragments)
+        }
+    }
+}
