@@ -7,7 +7,7 @@
 use std::any::{Any, TypeId};
 use std::sync::{Arc, LazyLock, OnceLock};
 
-use crate::encode::{Describer, Node, OwnEncode, Part, TypeTree};
+use crate::encode::{Describer, Node, Part, TypeTree};
 use crate::form::{Data, FormOf, Storage};
 use crate::plain::Buffer;
 use crate::resource::AnyResource;
@@ -106,23 +106,33 @@ impl Declaration {
         Self { type_id, name, channel, role: Role::Fragment, data: None, codec: None }
     }
 
-    /// Declares a `sim` or `net` fragment in a form that [`Storage`] chose.
-    pub const fn stored<T: Any + Send + Sync>(
+    /// Declares a `sim` or `net` fragment in the first of these forms that it has; see [`Storage`].
+    ///
+    /// `Send + Sync` is no bound here, so that a field such as an `Rc` gives only the error that has advice.
+    pub const fn stored<T: Any>(
         name: &'static str,
         channel: Channel,
-        form: FormOf<T>,
+        forms: &[Option<FormOf<T>>],
     ) -> Self {
-        Self { data: Some(form.0), ..Self::fragment::<T>(name, channel) }
+        match forms {
+            [Some(form), ..] => Self {
+                type_id: TypeId::of::<T>(),
+                data: Some(form.0),
+                ..Self::fragment::<()>(name, channel)
+            },
+            [None, rest @ ..] => Self::stored(name, channel, rest),
+            [] => panic!("a fragment must be `Send` and `Sync`"),
+        }
     }
 
     /// Declares a `sim` or `net` fragment of plain data.
     pub const fn plain<T: Plain>(name: &'static str, channel: Channel) -> Self {
-        Self::stored(name, channel, Storage::<T>::PLAIN)
+        Self::stored(name, channel, &[Storage::<T>::PLAIN])
     }
 
     /// Declares a `sim` or `net` buffer.
     pub const fn buffer<T: Buffer>(name: &'static str, channel: Channel) -> Self {
-        Self::stored(name, channel, Storage::<T>::BUFFER)
+        Self::stored(name, channel, &[Storage::<T>::BUFFER])
     }
 
     /// Declares a `sim` or `net` fragment that is hashed and saved by its `Encode`.
@@ -130,7 +140,7 @@ impl Declaration {
         name: &'static str,
         channel: Channel,
     ) -> Self {
-        Self::stored(name, channel, FormOf::<T>::encoded::<OwnEncode>())
+        Self::stored(name, channel, &[Storage::<T>::ENCODED])
     }
 
     /// Declares a `local` or `derived` resource.

@@ -38,27 +38,27 @@ impl Data {
     }
 }
 
-/// A form that is known to be that of `T`.
+/// A form that is known to be that of `T`, which is then `Send + Sync`.
 #[derive(Debug)]
 pub struct FormOf<T>(pub(crate) Data, PhantomData<fn(T) -> T>);
 
 impl<T> FormOf<T> {
-    const fn new(element: fn() -> Element, description: Description) -> Self {
-        Self(Data { element, description }, PhantomData)
+    const fn new(element: fn() -> Element, description: Description) -> Option<Self> {
+        Some(Self(Data { element, description }, PhantomData))
     }
 
-    pub(crate) const fn encoded<Source>() -> Self
+    const fn encoded<Source>() -> Option<Self>
     where
-        T: FragmentCodec<Source>,
+        T: FragmentCodec<Source> + Send + Sync,
     {
         Self::new(Element::encoded::<T, Source>, Description::Encoded(T::describe_encoding))
     }
 }
 
-/// Lets a derive choose the fastest form that a type allows, though it sees only the names of the fields' types.
+/// Lets a derive find the forms that a type allows, though it sees only the names of the fields' types.
 ///
 /// The compiler takes one of this type's own constants if its bound holds. Otherwise it takes the constant of that name
-/// in one of the traits below.
+/// in [`Otherwise`].
 #[derive(Debug)]
 pub struct Storage<T>(PhantomData<T>);
 
@@ -69,46 +69,39 @@ impl<T: Plain> Storage<T> {
     pub const BYTEWISE: Option<Bytewise<T>> = Some(Bytewise::PROOF);
     /// For [`Encode::scalar`].
     pub const SCALAR: fn() -> Option<Scalar> = || only_scalar(T::describe);
-    /// The form of a fragment that may be plain data.
-    pub const PLAIN: FormOf<T> = FormOf::new(Element::plain::<T>, Description::Plain(T::describe));
+    /// The form of plain data.
+    pub const PLAIN: Option<FormOf<T>> =
+        FormOf::new(Element::plain::<T>, Description::Plain(T::describe));
 }
 
 impl<T: Buffer> Storage<T> {
-    /// The form of a fragment that may be a buffer.
-    pub const BUFFER: FormOf<T> = {
+    /// The form of a buffer.
+    pub const BUFFER: Option<FormOf<T>> = {
         assert!(size_of::<T::Item>() > 0, "the items of a buffer must have a size");
         FormOf::new(Element::buffer::<T>, Description::Buffer(T::Item::describe))
     };
 }
 
-/// See [`Storage`].
-pub trait NotPlain<T> {
-    /// Whether `T` is plain data.
+impl<T: Encode + Send + Sync> Storage<T> {
+    /// The form of a type that is encoded by its `Encode`.
+    pub const ENCODED: Option<FormOf<T>> = FormOf::encoded::<OwnEncode>();
+}
+
+impl<T: FragmentCodec<DerivedFields> + Send + Sync> Storage<T> {
+    /// The form of a struct of one `Vec` that is not a buffer.
+    pub const LIST: Option<FormOf<T>> = FormOf::encoded::<DerivedFields>();
+}
+
+/// The constants of a [`Storage`] whose bounds do not hold.
+#[expect(missing_docs, reason = "`Storage` documents each")]
+pub trait Otherwise<T> {
     const IS_PLAIN: bool = false;
-    /// For [`Encode::BYTEWISE`].
     const BYTEWISE: Option<Bytewise<T>> = None;
-    /// For [`Encode::scalar`].
     const SCALAR: fn() -> Option<Scalar> = || None;
+    const PLAIN: Option<FormOf<T>> = None;
+    const BUFFER: Option<FormOf<T>> = None;
+    const ENCODED: Option<FormOf<T>> = None;
+    const LIST: Option<FormOf<T>> = None;
 }
 
-impl<T> NotPlain<T> for Storage<T> {}
-
-/// See [`Storage`].
-pub trait EncodedForm<T> {
-    /// The form of a fragment that is not plain data.
-    const PLAIN: FormOf<T>;
-}
-
-impl<T: Encode + Send + Sync> EncodedForm<T> for Storage<T> {
-    const PLAIN: FormOf<T> = FormOf::encoded::<OwnEncode>();
-}
-
-/// See [`Storage`].
-pub trait NotBuffer<T> {
-    /// The form of a list that is not a buffer.
-    const BUFFER: FormOf<T>;
-}
-
-impl<T: FragmentCodec<DerivedFields>> NotBuffer<T> for Storage<T> {
-    const BUFFER: FormOf<T> = FormOf::encoded::<DerivedFields>();
-}
+impl<T> Otherwise<T> for Storage<T> {}

@@ -96,8 +96,8 @@ pub mod __derive {
     pub use crate::encode::{Bytewise, DerivedFields, FieldCodec, FragmentCodec};
     #[cfg(feature = "derive")]
     pub use crate::events::EventType;
-    pub use crate::form::{EncodedForm, NotBuffer, NotPlain, Storage};
-    pub use crate::plain::{Buffer, describe_member, only_scalar, plain_size};
+    pub use crate::form::{Otherwise, Storage};
+    pub use crate::plain::{Buffer, describe_member, only_scalar, plain_field};
     pub use crate::query::{Columns, Condition, Site, Sources, Term};
     pub use crate::relations::RelationType;
     pub use crate::type_info::BundleType;

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use crate::encode::Describer;
 use crate::{Encode, Field, Scalar};
 
 /// [`Plain::describe`] of some type. The helpers below take this, so that they are compiled only once.
@@ -146,7 +147,22 @@ pub fn only_scalar(describe: Describe) -> Option<Scalar> {
     if let [only] = &fields[..] { Some(only.scalar()) } else { None }
 }
 
-/// The size of `T`, which must be plain for the call to compile.
-pub const fn plain_size<T: Plain>() -> usize {
-    size_of::<T>()
+/// What a derive needs of a plain field.
+#[derive(Debug)]
+pub struct PlainField {
+    /// Its size in bytes.
+    pub size: usize,
+    /// Its [`Plain::describe`].
+    pub describe: Describe,
+    /// Its [`Encode::describe_encoding`].
+    pub describe_encoding: Describer,
+}
+
+/// A derive reaches a field's type only through this, so a type that is not plain gives one error.
+pub const fn plain_field<T: Plain>() -> PlainField {
+    PlainField {
+        size: size_of::<T>(),
+        describe: T::describe,
+        describe_encoding: T::describe_encoding,
+    }
 }

@@ -1,7 +1,7 @@
 //! Turns `#[channel(...)]` into an entry in the program's list of declarations.
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 use syn::{Data, DeriveInput, Error, Fields, Ident, LitStr};
 
 use crate::{Expansion, encode, plain};
@@ -16,22 +16,27 @@ pub fn fragment(input: &DeriveInput) -> Expansion {
         let (declaration, traits) = (attribute.declare(input, "plain"), plain::implement(input)?);
         return Ok(quote!(#declaration #traits));
     }
-    let (form, traits) = match &input.data {
+    let (forms, traits) = match &input.data {
         Data::Struct(data) => match list(input, &data.fields) {
-            Some(list) => (quote!(BUFFER), list?),
-            None => (quote!(PLAIN), plain::implement_if_plain(input, &data.fields)?),
+            Some(list) => (["BUFFER", "LIST"], list?),
+            None => (["PLAIN", "ENCODED"], plain::implement_if_plain(input, &data.fields)?),
         },
-        _ => (quote!(PLAIN), encode::implement(input)?),
+        _ => (["PLAIN", "ENCODED"], encode::implement(input)?),
     };
     let (ident, name, channel) = (&input.ident, &attribute.name, attribute.variant());
+    let forms = forms.map(|form| format_ident!("{form}"));
+    // If a field has no `Encode`, naming it here stops the declaration from adding an error of its own.
+    let types = encode::all_fields(input).into_iter().map(|field| &field.ty);
+    let types = types.filter(|it| !encode::mentions(it.to_token_stream(), "Self"));
     Ok(quote! {
         #traits
         ::throng_ecs::__derive::submit! {{
-            use ::throng_ecs::__derive::{EncodedForm as _, NotBuffer as _};
+            use ::throng_ecs::__derive::Otherwise as _;
+            #(let _ = <#types as ::throng_ecs::Encode>::describe_encoding;)*
             ::throng_ecs::__derive::Declaration::stored(
                 #name,
                 ::throng_ecs::Channel::#channel,
-                ::throng_ecs::__derive::Storage::<#ident>::#form,
+                &[#(::throng_ecs::__derive::Storage::<#ident>::#forms),*],
             )
         }}
     })

@@ -83,7 +83,7 @@ pub fn methods(input: &DeriveInput) -> Expansion {
 }
 
 /// A list of the name and the `describe_encoding` of each field.
-pub fn describers(fields: &Fields) -> TokenStream {
+fn describers(fields: &Fields) -> TokenStream {
     let (names, types) = (fields.members().map(name), fields.iter().map(|field| &field.ty));
     quote!(&[#((#names, <#types as ::throng_ecs::Encode>::describe_encoding)),*])
 }
@@ -93,11 +93,7 @@ fn bounded_generics(input: &DeriveInput) -> syn::Result<Generics> {
     if let Some(lifetime) = input.generics.lifetimes().next() {
         return Err(Error::new_spanned(lifetime, "a type that borrows cannot be decoded"));
     }
-    let fields: Vec<&Field> = match &input.data {
-        Data::Struct(data) => data.fields.iter().collect(),
-        Data::Enum(data) => data.variants.iter().flat_map(|variant| &variant.fields).collect(),
-        Data::Union(_) => Vec::new(),
-    };
+    let fields = all_fields(input);
     let is_phantom = |it: &Field| last_segment(&it.ty).is_some_and(|it| it.ident == "PhantomData");
     let held: TokenStream =
         fields.iter().filter(|it| !is_phantom(it)).map(|it| it.ty.to_token_stream()).collect();
@@ -111,6 +107,15 @@ fn bounded_generics(input: &DeriveInput) -> syn::Result<Generics> {
         );
     }
     Ok(generics)
+}
+
+/// The fields of a struct, or of every variant.
+pub fn all_fields(input: &DeriveInput) -> Vec<&Field> {
+    match &input.data {
+        Data::Struct(data) => data.fields.iter().collect(),
+        Data::Enum(data) => data.variants.iter().flat_map(|variant| &variant.fields).collect(),
+        Data::Union(_) => Vec::new(),
+    }
 }
 
 pub fn mentions(tokens: TokenStream, name: &str) -> bool {
@@ -139,7 +144,7 @@ pub fn field_codecs(fields: &Fields) -> TokenStream {
     }
 }
 
-fn name(member: Member) -> String {
+pub fn name(member: Member) -> String {
     match member {
         Member::Named(name) => name.unraw().to_string(),
         Member::Unnamed(position) => position.index.to_string(),

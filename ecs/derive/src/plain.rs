@@ -22,13 +22,13 @@ pub fn implement(input: &DeriveInput) -> Expansion {
     if !has_fixed_field_order(input, &data.fields)? {
         return Err(Error::new_spanned(ident, NO_FIELD_ORDER));
     }
-    let types = data.fields.iter().map(|field| &field.ty);
-    let describers = encode::describers(&data.fields);
+    let types: Vec<_> = data.fields.iter().map(|field| &field.ty).collect();
+    let names = data.fields.members().map(encode::name);
     let (padded, traits) = (padded(input), traits(input, &data.fields, &TokenStream::new()));
     Ok(quote! {
         const _: () = ::core::assert!(
             ::core::mem::size_of::<#ident>()
-                == 0 #(+ ::throng_ecs::__derive::plain_size::<#types>())*,
+                == 0 #(+ ::throng_ecs::__derive::plain_field::<#types>().size)*,
             #padded
         );
         #traits
@@ -37,7 +37,7 @@ pub fn implement(input: &DeriveInput) -> Expansion {
 
             #[inline]
             fn describe_encoding(types: &mut ::throng_ecs::TypeBuilder) -> ::throng_ecs::TypeIndex {
-                types.fields::<Self>(#describers)
+                types.fields::<Self>(&[#((#names, ::throng_ecs::__derive::plain_field::<#types>().describe_encoding)),*])
             }
         }
     })
@@ -74,7 +74,7 @@ pub fn implement_if_plain(input: &DeriveInput, fields: &Fields) -> Expansion {
         checks.map(|(it, message)| quote_spanned!(ident.span()=> ::core::assert!(#it, #message);));
     Ok(quote! {
         const _: () = {
-            use ::throng_ecs::__derive::NotPlain as _;
+            use ::throng_ecs::__derive::Otherwise as _;
             if true #(&& ::throng_ecs::__derive::Storage::<#types>::IS_PLAIN)* {
                 #(#checks)*
             }
@@ -114,7 +114,7 @@ fn traits(input: &DeriveInput, fields: &Fields, conditions: &TokenStream) -> Tok
             #[inline]
             fn describe(_name: &str, _offset: usize, _fields: &mut ::std::vec::Vec<::throng_ecs::Field>) {
                 #(::throng_ecs::__derive::describe_member(
-                    <#types as ::throng_ecs::Plain>::describe,
+                    ::throng_ecs::__derive::plain_field::<#types>().describe,
                     _name,
                     &#names,
                     _offset + ::core::mem::offset_of!(Self, #members),

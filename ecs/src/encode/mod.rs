@@ -128,7 +128,7 @@ impl<T: Encode> FieldCodec<T> {
 /// How a fragment is encoded. `Source` is [`OwnEncode`] or [`DerivedFields`].
 ///
 /// For a struct of one `Vec`, deriving `Fragment` implements this and not [`Encode`]: a buffer may have its own.
-pub trait FragmentCodec<Source>: Sized + Send + Sync + 'static {
+pub trait FragmentCodec<Source>: Sized + 'static {
     /// As [`Encode::encode`].
     fn encode(&self, output: &mut Vec<u8>);
 
@@ -147,7 +147,7 @@ pub enum OwnEncode {}
 #[derive(Debug)]
 pub enum DerivedFields {}
 
-impl<T: Encode + Send + Sync> FragmentCodec<OwnEncode> for T {
+impl<T: Encode> FragmentCodec<OwnEncode> for T {
     fn encode(&self, output: &mut Vec<u8>) {
         Encode::encode(self, output);
     }

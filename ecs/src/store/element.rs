@@ -75,7 +75,7 @@ impl Element {
         Self { encoding, ..Self::of::<T>() }
     }
 
-    pub fn encoded<T: FragmentCodec<Source>, Source>() -> Self {
+    pub fn encoded<T: FragmentCodec<Source> + Send + Sync, Source>() -> Self {
         let encoding = Encoding::Encoded {
             // SAFETY: the caller passes the address of a `T`.
             encode: |value, output| unsafe { &*value.cast::<T>() }.encode(output),
