@@ -9,7 +9,7 @@
 
 use std::num::NonZeroU32;
 
-use crate::{Encode, Sink, World};
+use crate::{Encode, Sink, TypeBuilder, TypeIndex, World};
 
 /// A type that can be sent through an [`Events`] queue. Only `#[derive(Event)]` implements it.
 pub trait Event: Send + Sync + 'static {
@@ -125,6 +125,17 @@ impl<E: Event + Encode> Encode for Events<E> {
         }
         Some(queue)
     }
+
+    fn describe_encoding(types: &mut TypeBuilder) -> TypeIndex {
+        Vec::<Queued<E>>::describe_encoding(types)
+    }
+}
+
+/// One event as a queue encodes it.
+#[derive(Encode)]
+struct Queued<E> {
+    deliveries_left: u32,
+    event: E,
 }
 
 /// An entry in the program's list of event types. The derive adds it, so a queue is delivered however it came into

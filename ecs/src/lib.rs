@@ -33,6 +33,8 @@ mod commands;
 mod declaration;
 mod encode;
 mod entity;
+#[cfg(feature = "serde")]
+mod entity_serde;
 mod error;
 #[cfg(feature = "derive")]
 mod events;

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::{Node, ResourceImage, TypeTree};
-use crate::Scalar;
+use super::{Node, ResourceImage, TypeTree, within_depth};
+use crate::{Scalar, StateError};
 
 /// The encoding of one field of a resource.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -38,6 +38,11 @@ impl EncodedField {
 }
 
 impl ResourceImage {
+    /// Its fields, or an error if it is content that is too deep to encode. A capture has checked any other resource.
+    pub fn try_fields(&self) -> Result<Cow<'_, [EncodedField]>, StateError> {
+        within_depth(&self.name, || self.fields())
+    }
+
     /// Its fields, of which only the names and types are meant. This does not encode content.
     pub fn field_types(&self) -> Cow<'_, [EncodedField]> {
         self.content

@@ -18,6 +18,7 @@ pub use image::{
     Archetype, ChunkImage, Flag, Image, ImageData, MemberImage, ResourceImage, ValueList,
 };
 pub use restore::{ExpectedResource, expected_resource};
+pub use validate::check_schema;
 pub use view::{ChunkView, ColumnView, ContentId, ResourceView, State};
 
 pub use crate::commands::Phase;

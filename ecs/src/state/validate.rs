@@ -69,7 +69,7 @@ impl ImageData {
         self.pools.iter().try_for_each(|(_, list)| check(list.schema, &list.bytes, &[]))?;
         self.sides.iter().try_for_each(|(owners, list)| check(list.schema, &list.bytes, owners))?;
         for resource in &self.resources {
-            for field in resource.fields().iter() {
+            for field in resource.try_fields().map_err(|error| error.to_string())?.iter() {
                 if let Some(Err(fault)) = field.tree.as_ref().map(|it| Part::new(it, &field.bytes))
                 {
                     return Err(fault.about(&format!("{}.{}", resource.name, field.name)));
@@ -88,21 +88,24 @@ fn check_schemas(data: &ImageData) -> Result<(), String> {
     require!(names[..data.schemas.len()].is_sorted(), "its fragments are out of order");
     names.sort_unstable();
     require!(is_rising(names), "it describes a fragment twice");
-    for schema in data.schemas.iter().chain(&data.unused) {
-        let mut fields: Vec<_> = schema.fields().iter().map(|field| field.name()).collect();
-        fields.sort_unstable();
-        let has_form = match schema.form() {
-            Form::Plain => true,
-            Form::Encoded(_) => fields.is_empty(),
-            Form::Buffer => schema.size() > 0,
-            Form::Defined(first) => {
-                first.len() == schema.size() && fields.len() <= World::MAX_DEFINED_FIELDS
-            }
-        };
-        let has_channel = matches!(schema.channel(), Channel::Sim | Channel::Net | Channel::Local);
-        let is_valid = has_form && has_channel && is_rising(fields);
-        require!(is_valid, "the description of {:?} is impossible", schema.name());
-    }
+    data.schemas.iter().chain(&data.unused).try_for_each(|schema| check_schema(schema))
+}
+
+/// Checks the description of one fragment.
+pub fn check_schema(schema: &Schema) -> Result<(), String> {
+    let mut fields: Vec<_> = schema.fields().iter().map(|field| field.name()).collect();
+    fields.sort_unstable();
+    let has_form = match schema.form() {
+        Form::Plain => true,
+        Form::Encoded(_) => fields.is_empty(),
+        Form::Buffer => schema.size() > 0,
+        Form::Defined(first) => {
+            first.len() == schema.size() && fields.len() <= World::MAX_DEFINED_FIELDS
+        }
+    };
+    let has_channel = matches!(schema.channel(), Channel::Sim | Channel::Net | Channel::Local);
+    let is_valid = has_form && has_channel && is_rising(fields);
+    require!(is_valid, "the description of {:?} is impossible", schema.name());
     Ok(())
 }
 

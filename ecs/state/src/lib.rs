@@ -25,7 +25,6 @@
 //! ```
 
 mod body;
-mod convert;
 mod diff;
 mod digest;
 #[cfg(not(target_family = "wasm"))]
@@ -35,6 +34,8 @@ pub mod envelope;
 mod hash;
 mod leaves;
 mod migrate;
+#[cfg(feature = "serde")]
+mod serde;
 mod snapshot;
 mod typed;
 

@@ -44,3 +44,7 @@ struct Rendering;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/runner.md")]
 struct Runner;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/snapshots.md")]
+struct Snapshots;

@@ -2,7 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use throng_ecs::{Channel, Encode, Entity, Fragment, Resource, Tag, Template, Value, World};
+use throng_ecs::{
+    Channel, Encode, Entity, Fragment, PerChunk, Resource, Shared, Tag, Template, Value, World,
+};
+use throng_state::Hasher;
 
 #[derive(Clone, Debug, PartialEq, Fragment)]
 #[channel(sim)]
@@ -103,4 +106,19 @@ pub fn world() -> (World, Vec<Entity>) {
     world.set_flag::<Asleep>(ids[1], true).unwrap();
     world.despawn(gone).unwrap();
     (world, ids)
+}
+
+pub fn assert_is_the_colony(world: &World) {
+    let (original, ids) = self::world();
+    assert_eq!(Hasher::new().hash(world), Hasher::new().hash(&original));
+    assert_eq!(*world.get::<Name>(ids[0]).unwrap(), Name("Ada".into()));
+    assert_eq!(*world.get::<Inventory>(ids[0]).unwrap(), inventory(3));
+    assert_eq!(*world.get::<Inventory>(ids[4]).unwrap(), inventory(9));
+    assert_eq!(*world.get::<Job>(ids[1]).unwrap(), job(ids[0]));
+    assert_eq!(*world.get::<Diary>(ids[1]).unwrap(), diary());
+    assert_eq!(*world.resource::<Stores>(), stores());
+    let mut groups = world.query::<(Shared<Name>, PerChunk<&Job>)>();
+    let groups: Vec<_> = groups.chunks().map(|chunk| chunk.slices()).collect();
+    assert_eq!(groups, [(&Name("Hill folk".into()), &Job::Use(Tool::Axe)); 2]);
+    world.check_invariants();
 }

@@ -4,26 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::marker::PhantomData;
 
 use throng_ecs::__derive::{Declaration, submit};
-use throng_ecs::{Channel, Encode, Entity, Fragment, PerChunk, Shared, World};
+use throng_ecs::{Channel, Encode, Entity, Fragment, PerChunk, World};
 use throng_state::{Hasher, Snapshot};
 
 use crate::colony::*;
-use crate::{hash, restored, saved};
-
-pub fn assert_is_the_colony(world: &World) {
-    let (original, ids) = crate::colony::world();
-    assert_eq!(hash(world), hash(&original));
-    assert_eq!(*world.get::<Name>(ids[0]).unwrap(), Name("Ada".into()));
-    assert_eq!(*world.get::<Inventory>(ids[0]).unwrap(), inventory(3));
-    assert_eq!(*world.get::<Inventory>(ids[4]).unwrap(), inventory(9));
-    assert_eq!(*world.get::<Job>(ids[1]).unwrap(), job(ids[0]));
-    assert_eq!(*world.get::<Diary>(ids[1]).unwrap(), diary());
-    assert_eq!(*world.resource::<Stores>(), stores());
-    let mut groups = world.query::<(Shared<Name>, PerChunk<&Job>)>();
-    let groups: Vec<_> = groups.chunks().map(|chunk| chunk.slices()).collect();
-    assert_eq!(groups, [(&Name("Hill folk".into()), &Job::Use(Tool::Axe)); 2]);
-    world.check_invariants();
-}
+use crate::{restored, saved};
 
 #[test]
 fn every_place_is_restored_from_memory_and_from_a_file() {

@@ -1,6 +1,8 @@
 //! Fragments and resources that are not plain data.
 
 mod colony;
+mod differences;
+mod files;
 mod forms;
 mod migration;
 mod reflection;

@@ -8,13 +8,13 @@ use std::borrow::Cow;
 use throng_ecs::Encode;
 use throng_ecs::state::{Node, Part, Step, TypeTree};
 
+use super::{DROPPED, Log};
 use crate::Snapshot;
 use crate::leaves::text;
-use crate::migrate::{DROPPED, Log};
 use crate::typed::append_entries;
 
 /// Converts values to one type.
-pub struct Converter<'a> {
+pub(super) struct Converter<'a> {
     /// The fragment or resource.
     pub owner: &'a str,
     /// The way from the owner to the part that is being converted, with no indices or keys.
@@ -238,7 +238,7 @@ fn field_list(node: &Node) -> Vec<(Cow<'_, str>, usize)> {
 }
 
 /// A type, for an error.
-pub fn kind(node: &Node) -> &'static str {
+fn kind(node: &Node) -> &'static str {
     match node {
         Node::Opaque => "opaque bytes",
         Node::Number(scalar) => scalar.name(),

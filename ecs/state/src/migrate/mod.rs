@@ -1,15 +1,18 @@
 //! Rewrites a snapshot's values in the layout that the program has now.
 
+mod convert;
+mod resources;
+
 use std::collections::BTreeSet;
 use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use throng_ecs::state::{self, EncodedField, Form, ImageData, Part, Place, ResourceImage, State};
-use throng_ecs::{Channel, Schema, StateError, Template, World};
+use throng_ecs::state::{self, Form, ImageData, Part, Place};
+use throng_ecs::{Schema, Template, World};
 
-use crate::convert::Converter;
 use crate::typed::Typed;
+use convert::Converter;
 
 /// One thing that [`Snapshot::migrate`](crate::Snapshot::migrate) did. It prints as a sentence.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,18 +35,17 @@ impl fmt::Display for Migration {
 type Defaults = Vec<(&'static str, Vec<u8>)>;
 
 #[derive(Default)]
-pub struct Log(BTreeSet<Migration>);
+struct Log(BTreeSet<Migration>);
 
 impl Log {
-    pub fn add(&mut self, owner: &str, field: &str, what: &str) {
+    fn add(&mut self, owner: &str, field: &str, what: &str) {
         let [owner, field] = [owner, field].map(str::escape_debug);
         self.0.insert(Migration(format!("`{owner}.{field}` {what}")));
     }
 }
 
-const ADDED: &str = "is new since the save, and took the value that a new game has";
 const KEPT: &str = "is described differently now; every value was kept";
-pub const DROPPED: &str = "no longer exists, and its saved values were dropped";
+const DROPPED: &str = "no longer exists, and its saved values were dropped";
 
 /// Returns what was changed. The list is empty only if the data is unchanged.
 pub fn run(
@@ -64,26 +66,8 @@ pub fn run(
             data.schemas[position] = new;
         }
     }
-    for resource in &mut data.resources {
-        migrate_resource(resource, world, &mut log)?;
-    }
-    add_new_resources(data, world, &mut log).map_err(|error| error.to_string())?;
+    resources::run(data, world, &mut log)?;
     Ok(log.0.into_iter().collect())
-}
-
-/// Content is left out: it is the map that a game was played on, and another game's cannot replace it.
-fn add_new_resources(data: &mut ImageData, world: &World, log: &mut Log) -> Result<(), StateError> {
-    let state = State::new(world, true)?;
-    for resource in state.resources().iter().filter(|it| it.channel != Channel::Content) {
-        if let Err(at) = data.resources.binary_search_by_key(&resource.name, |it| &it.name) {
-            let mut fields = Vec::new();
-            resource.encode(&mut fields, |_| true);
-            let image = ResourceImage::new(resource.name.into(), resource.channel, fields);
-            data.resources.insert(at, image);
-            log.add(resource.name, "*", ADDED);
-        }
-    }
-    Ok(())
 }
 
 /// Calls `rewrite` with each column of a fragment, the count of its values, and the fragments of its entities.
@@ -244,63 +228,4 @@ impl<'a> Change<'a> {
         }
         *column = output;
     }
-}
-
-fn migrate_resource(
-    resource: &mut ResourceImage,
-    world: &World,
-    log: &mut Log,
-) -> Result<(), String> {
-    let Some(expected) = state::expected_resource(world, &resource.name) else { return Ok(()) };
-    let (name, saved) = (resource.name.clone(), resource.fields());
-    let declared = || state::declared_resources(&name).next().map(|(_, fields)| fields);
-    let own = expected.current.as_deref().or_else(|| declared()).unwrap_or_default();
-    if saved.len() == own.len() && saved.iter().zip(own).all(|(saved, own)| saved.fits(own)) {
-        return Ok(());
-    }
-    let (before, mut fields) = (log.0.len(), Vec::new());
-    for (at, now) in own.iter().enumerate() {
-        let field = &now.name;
-        fields.push(match (saved.iter().find(|it| it.name == *field), &expected.current) {
-            (Some(it), _) if it.fits(now) => it.clone(),
-            (Some(it), current) => convert_field(&name, it, now, current.is_some(), log)?,
-            (None, Some(current)) => {
-                log.add(&name, field, ADDED);
-                current[at].clone()
-            }
-            (None, None) => {
-                return Err(format!(
-                    "`{name}.{field}` is new since the save, and the world has no value for it"
-                ));
-            }
-        });
-    }
-    for field in saved.iter().filter(|saved| own.iter().all(|it| it.name != saved.name)) {
-        log.add(&name, &field.name, DROPPED);
-    }
-    if log.0.len() == before {
-        log.add(&name, "*", KEPT);
-    }
-    *resource = ResourceImage::new(name, resource.channel, fields);
-    Ok(())
-}
-
-/// Migrates a resource's field whose type has changed. `now` has the world's value, if `has_value`.
-fn convert_field(
-    owner: &str,
-    saved: &EncodedField,
-    now: &EncodedField,
-    has_value: bool,
-    log: &mut Log,
-) -> Result<EncodedField, String> {
-    let name = format!("{owner}.{}", now.name);
-    let (Some(old_tree), Some(tree)) = (&saved.tree, &now.tree) else {
-        return Err(format!("`{name}` was saved as another type"));
-    };
-    let old = Part::new(old_tree, &saved.bytes).map_err(|fault| fault.about(&name))?;
-    let fallback = Part::new(tree, &now.bytes).ok().filter(|_| has_value);
-    let (path, source) = (vec![now.name.as_str().into()], "the value that a new game has");
-    let mut bytes = Vec::new();
-    Converter { owner, path, tree, source, log }.convert(old, tree.root(), fallback, &mut bytes)?;
-    Ok(EncodedField { bytes, ..now.clone() })
 }
