@@ -45,6 +45,16 @@ pub fn prepare(row: Row, size: Size) -> Option<Workload> {
             |world, ids| ids.iter().for_each(|&id| world.despawn(id).unwrap()),
             |world| world.len() == 1,
         ),
+        Row::GrowTargets => afresh(
+            size,
+            |_, ids| *ids = shuffled(ids.clone()),
+            |world, ids| {
+                let source = world.spawn(());
+                ids.iter().for_each(|&target| world.link(source, target, Likes).unwrap());
+                ids.iter().for_each(|&target| world.despawn(target).unwrap());
+            },
+            |world| world.len() == 1,
+        ),
         Row::GrowChainDown => {
             afresh(size, |_, _| {}, |world, ids| link(world, ids.windows(2)), is_chain)
         }

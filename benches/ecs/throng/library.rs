@@ -2,9 +2,12 @@
 
 use std::ops::Range;
 
-use throng_ecs::{Children, Entity, Fragment, Template, World};
-use throng_ecs_jobs::values::{self, advance, checksum, digest, heal, summary};
-use throng_ecs_jobs::{Entities, Library, Links, Snapshots, declare_kinds, for_each_kind};
+use throng_ecs::{Children, Entity, Fragment, Relation, Template, World};
+use throng_ecs_jobs::values::{self, EXTRA, advance, checksum, digest, heal, summary};
+use throng_ecs_jobs::{
+    Entities, Library, Links, ManyToMany, OneToMany, Parenthood, Snapshots, declare_kinds,
+    for_each_kind,
+};
 use throng_state::Snapshot;
 
 #[derive(Clone, Copy, Fragment)]
@@ -32,6 +35,13 @@ pub struct Tag;
 /// A flag.
 pub struct Marker;
 
+#[derive(Relation)]
+pub struct Follows;
+
+#[derive(Relation)]
+#[relation(many)]
+pub struct Likes;
+
 declare_kinds!(#[derive(Clone, Copy, throng_ecs::Tag)] #[channel(sim)]);
 
 #[inline]
@@ -42,6 +52,10 @@ pub fn unit(at: u32) -> (Position, Velocity, Health) {
 #[inline]
 pub fn heal_one(world: &mut World, id: Entity) {
     heal(&mut world.get_mut::<Health>(id).unwrap().0);
+}
+
+pub fn add_extra(world: &mut World, id: Entity) {
+    world.insert(id, Extra(EXTRA)).unwrap();
 }
 
 pub struct Throng;
@@ -96,7 +110,7 @@ impl Entities for Throng {
     }
 }
 
-impl Links for Throng {
+impl Links<Parenthood> for Throng {
     #[inline]
     fn link(world: &mut World, child: Entity, parent: Entity) {
         world.set_parent(child, parent).unwrap();
@@ -108,12 +122,34 @@ impl Links for Throng {
     }
 
     #[inline]
-    fn children(world: &World, parent: Entity, visit: impl FnMut(Entity)) {
+    fn sources(world: &World, parent: Entity, visit: impl FnMut(Entity)) {
         if let Ok(children) = world.get::<Children>(parent) {
             children.get().iter().copied().for_each(visit);
         }
     }
 }
+
+macro_rules! links_by_relation {
+    ($sort:ty, $relation:ident) => {
+        impl Links<$sort> for Throng {
+            #[inline]
+            fn link(world: &mut World, source: Entity, target: Entity) {
+                world.link(source, target, $relation).unwrap();
+            }
+
+            #[inline]
+            fn unlink(world: &mut World, source: Entity, target: Entity) {
+                world.unlink::<$relation>(source, target).unwrap();
+            }
+
+            fn sources(world: &World, target: Entity, visit: impl FnMut(Entity)) {
+                world.sources::<$relation>(target).iter().copied().for_each(visit);
+            }
+        }
+    };
+}
+links_by_relation!(OneToMany, Follows);
+links_by_relation!(ManyToMany, Likes);
 
 impl Snapshots for Throng {
     type Saved = Snapshot;
@@ -127,8 +163,10 @@ impl Snapshots for Throng {
     }
 
     fn advance_all(world: &mut World) {
-        let mut query = world.query::<(&mut Position, &Velocity)>();
-        query.iter().for_each(|(at, by)| advance(&mut at.0, &by.0));
+        world
+            .query_mut::<(&mut Position, &Velocity)>()
+            .into_iter()
+            .for_each(|(at, by)| advance(&mut at.0, &by.0));
     }
 
     fn replace(world: &mut World, id: Entity, index: u32) -> Entity {

@@ -12,7 +12,7 @@ mod targets;
 pub mod values;
 mod workload;
 
-pub use library::{Entities, Library, Links, Snapshots};
+pub use library::{Entities, Library, Links, ManyToMany, OneToMany, Parenthood, Snapshots};
 pub use measure::Contender;
 pub use report::run;
 pub use row::{Row, Size};

@@ -33,14 +33,26 @@ pub trait Entities: Library {
     fn healthy(world: &mut Self::World, least: f32) -> Vec<Self::Id>;
 }
 
-/// A library with parents and children.
-pub trait Links: Entities {
-    /// Gives a unit a parent.
-    fn link(world: &mut Self::World, child: Self::Id, parent: Self::Id);
-    /// Takes the parent away.
-    fn unlink(world: &mut Self::World, child: Self::Id, parent: Self::Id);
-    /// Calls `visit` with each child.
-    fn children(world: &Self::World, parent: Self::Id, visit: impl FnMut(Self::Id));
+/// The library's own link from a child to its parent, which despawns the child with the parent.
+#[derive(Debug)]
+pub struct Parenthood;
+
+/// A game's relation, in which a source has one target, and outlives it.
+#[derive(Debug)]
+pub struct OneToMany;
+
+/// The same, where a source may have many targets.
+#[derive(Debug)]
+pub struct ManyToMany;
+
+/// A library with links of the sort `R`.
+pub trait Links<R>: Entities {
+    /// Links a source to a target.
+    fn link(world: &mut Self::World, source: Self::Id, target: Self::Id);
+    /// Takes that link away.
+    fn unlink(world: &mut Self::World, source: Self::Id, target: Self::Id);
+    /// Calls `visit` with each source of a target.
+    fn sources(world: &Self::World, target: Self::Id, visit: impl FnMut(Self::Id));
 }
 
 /// A library whose world can be copied and brought back.

@@ -98,6 +98,8 @@ rows! {
     IterateParallel "parallel iteration" GridAnd(1_000_000),
     /// Calls `advance` on every unit, in a `for` loop over a new query.
     ForLoop "for loop, new query" Grid,
+    /// The same, through a shared borrow of the world.
+    ForLoopShared "for loop through &World" Grid,
     /// Calls `heal` on the units with `Kind0` and without `Kind1`, through a new query.
     Filters "filters, new query" Grid,
     /// Calls `heal` on the units with `Kind0` or `Kind1`, through a kept query.
@@ -135,6 +137,8 @@ rows! {
     WriteShared "write one through &World" Grid,
     /// Swaps the healths of pairs of the batch, with both borrowed at once.
     GetPair "write two at once" Grid,
+    /// Adds one to a counter in one unit in a hundred, and then finds the counters that have changed.
+    Changed "find changes, 1 in 100" Grid,
     /// Adds one to a resource.
     Resource "write a resource" Only(100, 5),
 
@@ -152,6 +156,10 @@ rows! {
     DespawnList "despawn a list" Grid,
     /// Despawns the units of a new batch, which have a tag, by a query.
     DespawnTagged "despawn by query" Grid,
+    /// Despawns every unit, so that old ids stay dead. The stand-in is `clear` in hecs, which lets them live again.
+    Clear "clear" Grid,
+    /// Moves each of the batch to another world and back, without naming its types.
+    Take "move to another world" Grid,
     /// Despawns a random unit and spawns one without tags, for each of a batch.
     Churn "churn" GridAnd(100_000),
     /// Despawns each of the batch, and spawns a unit with the same id.
@@ -169,6 +177,10 @@ rows! {
     AddRemoveTag "add and remove a tag" GridAnd(100_000),
     /// The same with the fragment, which is added in one call if there is one.
     InsertList "add to a list, and remove" Grid,
+    /// The same with both the fragment and the tag, as a bundle.
+    AddRemoveBundle "add and remove a bundle" Grid,
+    /// Gives each of the batch the tag in exchange for the fragment, and then the reverse.
+    Exchange "exchange" Grid,
     /// Adds a fragment to every unit in any order, then removes it. Finding the units is timed.
     BulkFragment "add and remove a fragment, bulk" GridAnd(100_000),
     /// The same with a tag.
@@ -177,6 +189,8 @@ rows! {
     Toggle "toggle on and off" GridAnd(100_000),
     /// Inserts a health in each of the batch, which has one already.
     Overwrite "insert over a value" Grid,
+    /// The same, while an observer counts the replaced values.
+    OverwriteObserved "insert over a value: observed" Grid,
     /// Records the spawn of a batch of units, and applies the commands.
     DeferredSpawn "commands: spawn" Grid,
     /// Records and applies `Despawn`.
@@ -190,11 +204,19 @@ rows! {
     Children "visit children" Grid,
     /// Despawns the parents of new such families, and so their children.
     DespawnFamilies "despawn families" Grid,
+    /// `SetParent` with a game's relation.
+    Link "link and unlink" Grid,
+    /// The same, with a relation that allows many targets.
+    LinkMany "link and unlink, many to many" Grid,
+    /// Despawns the targets of new such families. The sources lose their links.
+    DespawnTargets "despawn targets" Grid,
 
     /// Sends a batch of events, and reads them.
     Events "send and read events" Only(10_000, 5),
     /// Runs a tick of 50 processors on one thread. Each does `RareKept`.
     Processors "tick of 50 small processors" Grid,
+    /// Runs a tick of two processors side by side. One calls `steer` on each position, and one on each velocity.
+    SideBySide "tick of 2 processors side by side" Grid,
     /// Sorts the rows of each archetype by `sort_key`. The stand-in sorts indices, and gathers each vector.
     Sort "sort rows" Grid,
 
@@ -227,6 +249,8 @@ rows! {
     GrowSpawnAt "growth: spawns at given ids" Growth(20_000, 10),
     /// Despawns the children of one parent singly, in random order.
     GrowChildren "growth: children despawned singly" Growth(20_000, 10),
+    /// Links one unit to all others, and despawns those singly, in random order.
+    GrowTargets "growth: targets of one source" Growth(20_000, 10),
     /// Links all units into one chain, from the root down.
     GrowChainDown "growth: chain from the root" Growth(10_000, 10),
     /// The same, from the leaf up.

@@ -4,6 +4,8 @@ use std::iter::repeat_with;
 
 /// The value of the fragment that is added and removed.
 pub const EXTRA: u32 = 7;
+/// Where processors steer to.
+pub const GOAL: [f32; 3] = [-1e6, -2e6, -3e6];
 
 /// Declares the 13 tags that tell archetypes apart, each with these attributes.
 #[macro_export]

@@ -26,6 +26,9 @@ pub struct Extra(pub u32);
 #[derive(Clone, Copy, BevyComponent)]
 pub struct Tag;
 
+#[derive(Clone, PartialEq, BevyComponent)]
+pub struct Tracked(pub u32);
+
 declare_kinds!(#[derive(Clone, Copy, BevyComponent)]);
 
 pub type Unit = (Position, Velocity, Health);

@@ -37,6 +37,7 @@ pub fn prepare(row: Row, size: Size) -> Option<Workload> {
         Row::FlaggedHalf => hecs::flagged_stand_in(size, 2),
         Row::SideJoin => hecs::join_stand_in(size),
         Row::OnlyTen => hecs::prepare(Row::TenById, size)?,
+        Row::Clear => hecs::clear_stand_in(size),
         Row::Sort => {
             let mut round = 0;
             scene(size).iterate(move |world| {

@@ -1,28 +1,32 @@
-//! The jobs that spawn, despawn and link.
+//! The jobs that spawn and despawn.
 
 use std::ops::Range;
 
 use super::{Counter, Scene};
-use crate::values::{checksum, glance, health, replacements, shuffled};
-use crate::{Entities, Links, Size, Workload};
-
-/// The units in a family. The first is the parent of the others.
-const FAMILY: usize = 10;
+use crate::values::{health, replacements, shuffled};
+use crate::{Entities, Size, Workload};
 
 impl<L: Entities> Scene<L> {
     /// A world of this size. An archetype with no members has had one.
     pub fn new(size: Size) -> Self {
-        let (mut world, mut ids) = (L::world(), Vec::with_capacity(size.entities as usize));
+        let mut scene =
+            Self { world: L::world(), ids: Vec::new(), size, counter: Counter::default() };
+        scene.populate();
+        scene
+    }
+
+    fn populate(&mut self) {
+        let Self { world, ids, size, .. } = self;
+        ids.clear();
         for archetype in 0..size.archetypes {
             let members = size.members(archetype);
             if members.is_empty() {
-                L::fill(&mut world, archetype, 0..1, &mut ids);
-                L::despawn(&mut world, ids.pop().expect("a unit was spawned"));
+                L::fill(world, archetype, 0..1, ids);
+                L::despawn(world, ids.pop().expect("a unit was spawned"));
             } else {
-                L::fill(&mut world, archetype, members, &mut ids);
+                L::fill(world, archetype, members, ids);
             }
         }
-        Self { world, ids, size, counter: Counter::default() }
     }
 
     /// Tags ten units.
@@ -34,6 +38,12 @@ impl<L: Entities> Scene<L> {
     /// The indices of a batch of new units.
     pub fn newcomers(&self) -> Range<u32> {
         self.size.entities..self.size.entities + self.size.batch()
+    }
+
+    pub(super) fn despawn_newcomers(&mut self) {
+        for id in L::healthy(&mut self.world, health(self.size.entities)) {
+            L::despawn(&mut self.world, id);
+        }
     }
 
     /// Times `spawn` on the newcomers. With one archetype the world is new each time, so it must allocate.
@@ -49,9 +59,7 @@ impl<L: Entities> Scene<L> {
         self.workload(size.batch(), move |scene, sample| {
             sample.time(|| spawn(&mut scene.world, indices.clone()));
             scene.check(sample);
-            for id in L::healthy(&mut scene.world, health(indices.start)) {
-                L::despawn(&mut scene.world, id);
-            }
+            scene.despawn_newcomers();
         })
     }
 
@@ -95,6 +103,29 @@ impl<L: Entities> Scene<L> {
         })
     }
 
+    /// Times `clear`, and fills the world again.
+    pub fn clear(self, clear: fn(&mut L::World)) -> Workload {
+        let entities = self.size.entities;
+        self.workload(entities, move |scene, sample| {
+            sample.time(|| clear(&mut scene.world));
+            scene.check(sample);
+            scene.populate();
+        })
+    }
+
+    /// Times `transfer` of each of the batch to another world, and back.
+    pub fn transfer(
+        self,
+        transfer: impl Fn(&mut L::World, L::Id, &mut L::World) -> L::Id + 'static,
+    ) -> Workload {
+        let (mut ids, mut other) = (self.batch(), L::world());
+        self.workload(ids.len() as u32, move |Self { world, .. }, sample| {
+            sample.time(|| ids.iter_mut().for_each(|id| *id = transfer(world, *id, &mut other)));
+            sample.check(|| L::checksum(&mut other));
+            sample.time(|| ids.iter_mut().for_each(|id| *id = transfer(&mut other, *id, world)));
+        })
+    }
+
     /// Times the spawn of the newcomers one by one, and their despawn.
     pub fn come_and_go(self) -> Workload {
         let (indices, mut ids) = (self.newcomers(), Vec::new());
@@ -116,63 +147,5 @@ impl<L: Entities> Scene<L> {
                 }
             });
         })
-    }
-}
-
-impl<L: Links> Scene<L> {
-    /// Links two units.
-    pub fn with_one_link(mut self) -> Self {
-        L::link(&mut self.world, self.ids[1], self.ids[0]);
-        self
-    }
-
-    /// Times the linking of the batch into families, and its unlinking.
-    pub fn link_unlink(self) -> Workload {
-        let ids = self.batch();
-        self.workload(ids.len() as u32, move |Self { world, .. }, sample| {
-            sample.time(|| Self::for_each_link(world, &ids, L::link));
-            sample.check(|| Self::glance_at_children(world, &ids));
-            sample.time(|| Self::for_each_link(world, &ids, L::unlink));
-            sample.check(|| Self::glance_at_children(world, &ids));
-        })
-    }
-
-    /// Repeats a read of the children's positions.
-    pub fn visit_children(mut self) -> Workload {
-        let ids = self.batch();
-        Self::for_each_link(&mut self.world, &ids, L::link);
-        self.workload(ids.len() as u32, move |scene, sample| {
-            let mut sum = 0;
-            sample.repeat(|| sum = Self::glance_at_children(&scene.world, &ids));
-            sample.check(|| sum);
-        })
-    }
-
-    /// Spawns the newcomers in families, and times the despawn of the parents.
-    pub fn despawn_families(self) -> Workload {
-        let indices = self.newcomers();
-        self.workload(indices.len() as u32, move |Self { world, .. }, sample| {
-            let ids: Vec<_> = indices.clone().map(|index| L::spawn(world, index)).collect();
-            Self::for_each_link(world, &ids, L::link);
-            sample.time(|| ids.iter().step_by(FAMILY).for_each(|&id| L::despawn(world, id)));
-        })
-    }
-
-    fn for_each_link(
-        world: &mut L::World,
-        ids: &[L::Id],
-        act: impl Fn(&mut L::World, L::Id, L::Id),
-    ) {
-        for family in ids.chunks(FAMILY) {
-            family[1..].iter().for_each(|&child| act(world, child, family[0]));
-        }
-    }
-
-    fn glance_at_children(world: &L::World, ids: &[L::Id]) -> u64 {
-        checksum(ids.iter().step_by(FAMILY).map(|&parent| {
-            let mut sum = 0;
-            L::children(world, parent, |child| sum += glance(&L::position(world, child)));
-            sum
-        }))
     }
 }

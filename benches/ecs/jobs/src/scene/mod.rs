@@ -3,6 +3,7 @@
 //! The steps are generic, so a timed loop has no indirect call.
 
 mod changes;
+mod links;
 mod state;
 
 use std::fmt;
@@ -58,6 +59,12 @@ impl<L: Library> Scene<L> {
     pub fn with_every(mut self, step: usize, mut change: impl FnMut(&mut L::World, L::Id)) -> Self {
         self.ids.iter().step_by(step).for_each(|&id| change(&mut self.world, id));
         self
+    }
+
+    /// Changes the world for each of the batch.
+    pub fn with_batch(self, change: impl FnMut(&mut L::World, L::Id)) -> Self {
+        let step = self.size.entities / self.size.batch();
+        self.with_every(step as usize, change)
     }
 
     /// Checks the world and the counter.
@@ -146,6 +153,20 @@ impl<L: Library> Scene<L> {
         let count = self.size.batch();
         self.visit(count, move |world, ids| {
             ids.iter().filter(|&&id| test(world, id)).count() as u64
+        })
+    }
+
+    /// Repeats `change` on one unit in a hundred, and `track`, which sums the values that have changed.
+    pub fn track(
+        mut self,
+        change: impl Fn(&mut L::World, L::Id) + 'static,
+        mut track: impl FnMut(&mut L::World) -> u64 + 'static,
+    ) -> Workload {
+        track(&mut self.world);
+        let count = self.size.entities / 100;
+        self.visit(count, move |world, ids| {
+            ids.iter().for_each(|&id| change(world, id));
+            track(world)
         })
     }
 

@@ -11,7 +11,7 @@ use bevy_ecs::ptr::OwningPtr;
 use bevy_ecs::storage::Table;
 use bytemuck::cast_slice;
 use throng_ecs_jobs::values::{advance, checksum, summary};
-use throng_ecs_jobs::{Entities, Library, Links, Snapshots, for_each_kind};
+use throng_ecs_jobs::{Entities, Library, Links, OneToMany, Parenthood, Snapshots, for_each_kind};
 
 use crate::columns::Columns;
 use crate::fragments::*;
@@ -81,7 +81,7 @@ impl Entities for Bevy {
     }
 }
 
-impl Links for Bevy {
+impl Links<Parenthood> for Bevy {
     #[inline]
     fn link(world: &mut World, child: Entity, parent: Entity) {
         world.entity_mut(child).insert(ChildOf(parent));
@@ -93,10 +93,34 @@ impl Links for Bevy {
     }
 
     #[inline]
-    fn children(world: &World, parent: Entity, visit: impl FnMut(Entity)) {
+    fn sources(world: &World, parent: Entity, visit: impl FnMut(Entity)) {
         if let Some(children) = world.get::<Children>(parent) {
             children.iter().for_each(visit);
         }
+    }
+}
+
+#[derive(Component)]
+#[relationship(relationship_target = Followers)]
+struct Follows(Entity);
+
+#[derive(Component)]
+#[relationship_target(relationship = Follows)]
+struct Followers(Vec<Entity>);
+
+impl Links<OneToMany> for Bevy {
+    #[inline]
+    fn link(world: &mut World, source: Entity, target: Entity) {
+        world.entity_mut(source).insert(Follows(target));
+    }
+
+    #[inline]
+    fn unlink(world: &mut World, source: Entity, _: Entity) {
+        world.entity_mut(source).remove::<Follows>();
+    }
+
+    fn sources(world: &World, target: Entity, visit: impl FnMut(Entity)) {
+        world.get::<Followers>(target).iter().flat_map(|it| it.iter()).for_each(visit);
     }
 }
 

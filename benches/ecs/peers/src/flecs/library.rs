@@ -7,7 +7,7 @@ use bytemuck::{Pod, cast_slice};
 use flecs_ecs::prelude::*;
 use flecs_ecs::sys;
 use throng_ecs_jobs::values::{self, advance, checksum, summary};
-use throng_ecs_jobs::{Entities, Library, Links, Snapshots};
+use throng_ecs_jobs::{Entities, Library, Snapshots};
 
 use crate::columns::{Columns, overwrite};
 use crate::fragments::{Health, Position, Velocity, digest_unit};
@@ -33,6 +33,8 @@ pub struct Units {
     pub extra: u64,
     pub tag: u64,
     pub kinds: [u64; 13],
+    /// A relation with one target, and one with many.
+    pub relations: [u64; 2],
 }
 
 impl Units {
@@ -129,6 +131,17 @@ impl Units {
         unsafe { sys::ecs_get_mut_id(self.raw, id, self.fragments[2]).cast() }
     }
 
+    #[inline]
+    pub fn has(&self, id: u64, component: u64) -> bool {
+        // SAFETY: the benchmark passes only living entities.
+        unsafe { sys::ecs_has_id(self.raw, id, component) }
+    }
+
+    pub fn despawn_with(&mut self, component: u64) {
+        // SAFETY: the benchmark passes only registered components.
+        unsafe { sys::ecs_delete_with(self.raw, component) }
+    }
+
     /// The entities that have a component.
     pub fn having(&self, component: u64) -> Vec<u64> {
         let mut ids = Vec::new();
@@ -180,7 +193,8 @@ impl Entities for Flecs {
                 [(); 13].map(|()| sys::ecs_new_low_id(raw)),
             )
         };
-        Units { world, raw, fragments, table, extra, tag, kinds }
+        let relations = [*world.entity().add(flecs::Exclusive::ID).id(), *world.entity().id()];
+        Units { world, raw, fragments, table, extra, tag, kinds, relations }
     }
 
     fn fill(units: &mut Units, archetype: u32, indices: Range<u32>, ids: &mut Vec<u64>) {
@@ -225,24 +239,6 @@ impl Entities for Flecs {
             ids.extend((health.0 >= least).then_some(*entity.id()));
         });
         ids
-    }
-}
-
-impl Links for Flecs {
-    #[inline]
-    fn link(units: &mut Units, child: u64, parent: u64) {
-        units.add(child, ecs_pair(flecs::ChildOf::ID, parent));
-    }
-
-    #[inline]
-    fn unlink(units: &mut Units, child: u64, parent: u64) {
-        units.remove(child, ecs_pair(flecs::ChildOf::ID, parent));
-    }
-
-    #[inline]
-    fn children(units: &Units, parent: u64, visit: impl FnMut(u64)) {
-        // SAFETY: the iterator is run to its end, and nothing changes meanwhile.
-        unsafe { each(sys::ecs_children(units.raw, parent), sys::ecs_children_next, visit) }
     }
 }
 

@@ -1,18 +1,13 @@
-//! The rows in Throng, through its safe public API.
-
-use std::hint::black_box;
+//! The rows that change the shape of the world, and those that run processors, in Throng.
 
 use throng_ecs::{
     Builder, Commands, Encode, Entity, Event, Events, Observer, Processor, Template, World,
 };
-use throng_ecs_jobs::values::{EXTRA, advance, checksum, glance, heal, sort_key, steer};
-use throng_ecs_jobs::{Row, Scene, Size, Snapshots, Workload};
+use throng_ecs_jobs::values::{EXTRA, GOAL, checksum, heal, sort_key, steer};
+use throng_ecs_jobs::{Counter, ManyToMany, OneToMany, Parenthood, Row, Scene, Size, Workload};
 use throng_sim::{Runner, Stage};
 
 use crate::library::*;
-use crate::{growth, state};
-
-struct Score(u64);
 
 #[derive(Encode, Event)]
 #[channel(sim)]
@@ -21,85 +16,6 @@ struct Hit(u32);
 pub fn prepare(row: Row, size: Size) -> Option<Workload> {
     let scene = || Scene::<Throng>::new(size);
     Some(match row {
-        Row::Iterate | Row::IterateSmall => scene().iterate(Throng::advance_all),
-        Row::IterateFragmented => scene().iterate(|world| {
-            world.query::<&mut Health>().iter().for_each(|it| heal(&mut it.0));
-        }),
-        Row::IterateParallel => scene().iterate(|world| {
-            world.query::<(&mut Position, &Velocity)>().par_for_each(|chunk| {
-                chunk.into_iter().for_each(|(at, goal)| steer(&mut at.0, &goal.0));
-            });
-        }),
-        Row::ForLoop => scene().iterate(|world| {
-            for (position, velocity) in &mut world.query::<(&mut Position, &Velocity)>() {
-                advance(&mut position.0, &velocity.0);
-            }
-        }),
-        Row::Filters => scene().repeat(1, |world| {
-            let mut query = world.query::<&mut Health>().with::<Kind0>().without::<Kind1>();
-            query.iter().for_each(|it| heal(&mut it.0));
-        }),
-        Row::Either => scene().repeat(1, |world| {
-            world
-                .query::<&mut Health>()
-                .with_any::<(Kind0, Kind1)>()
-                .iter()
-                .for_each(|it| heal(&mut it.0));
-        }),
-        Row::Optional => scene()
-            .with_every(2, |world, id| world.insert(id, Extra(EXTRA)).unwrap())
-            .iterate(|world| {
-                let mut query = world.query::<(&mut Health, Option<&Extra>)>();
-                query
-                    .iter()
-                    .for_each(|(health, extra)| health.0 += extra.map_or(0, |it| it.0) as f32);
-            }),
-        Row::Count => scene().count(|world| world.query::<&Health>().with::<Kind0>().count()),
-        Row::RareNew | Row::RareKept => scene().with_rare_tag().repeat(1, |world| {
-            world.query::<&mut Health>().with::<Tag>().iter().for_each(|it| heal(&mut it.0));
-        }),
-        Row::FlaggedFew => flagged(scene(), 1_000),
-        Row::FlaggedHalf => flagged(scene(), 2),
-        Row::SideJoin => scene()
-            .with_every(1, |world, id| world.insert(id, Glow(2.0)).unwrap())
-            .iterate(|world| {
-                let glows = world.side::<Glow>().unwrap();
-                let mut query = world.query::<(Entity, &mut Health)>();
-                query.iter().for_each(|(id, health)| health.0 += glows.get(id).unwrap().0);
-            }),
-        Row::TenById => {
-            scene().write(10, |world, ids| ids.iter().for_each(|&id| heal_one(world, id)))
-        }
-        Row::OnlyTen => scene().write(10, |world, ids| {
-            world.query::<&mut Health>().only(ids).iter().for_each(|it| heal(&mut it.0));
-        }),
-
-        Row::RandomAccess => scene().visit(100_000, |world, ids| {
-            let positions = world.lookup::<&Position>();
-            checksum(ids.iter().map(|&id| glance(&positions.get(id).unwrap().0)))
-        }),
-        Row::Get => scene().get_each(),
-        Row::Has => scene().test_each(|world, id| world.has::<Kind0>(id)),
-        Row::GetMut => scene().write_each(heal_one),
-        Row::WriteShared => scene().write_each(|world, id| {
-            heal(&mut world.lookup::<&mut Health>().get_mut(id).unwrap().0);
-        }),
-        Row::GetPair => scene().write(size.batch(), |world, ids| {
-            for &[a, b] in ids.as_chunks::<2>().0 {
-                let first = *world.get_mut::<Health>(a).unwrap();
-                let second = std::mem::replace(world.get_mut(b).unwrap(), first);
-                *world.get_mut(a).unwrap() = second;
-            }
-        }),
-        Row::Resource => {
-            let mut scene = scene();
-            scene.world.insert_resource(Score(0));
-            scene.visit(100, |world, ids| {
-                ids.iter().for_each(|_| black_box(&mut *world).resource_mut::<Score>().0 += 1);
-                world.resource::<Score>().0
-            })
-        }
-
         Row::BatchSpawn => scene().spawn(|world, indices| _ = world.spawn_batch(indices.map(unit))),
         Row::SingleSpawn => scene().spawn_singly(),
         Row::BuilderSpawn => {
@@ -123,6 +39,8 @@ pub fn prepare(row: Row, size: Size) -> Option<Workload> {
         Row::DespawnTagged => {
             scene().despawn_tagged(|world| world.despawn_all(world.query::<&Tag>().select()))
         }
+        Row::Clear => scene().clear(World::clear),
+        Row::Take => scene().transfer(|from, id, to| from.take(id).unwrap().spawn(to)),
         Row::Churn => scene().churn(),
         Row::SpawnAt => scene().write_each(|world, id| {
             world.despawn(id).unwrap();
@@ -141,6 +59,14 @@ pub fn prepare(row: Row, size: Size) -> Option<Workload> {
             },
             |_| 0,
         ),
+        Row::AddRemoveBundle => scene().add_remove(
+            |world, id| world.insert_bundle(id, (Extra(EXTRA), Tag)).unwrap(),
+            |world, id| _ = world.remove_bundle::<(Extra, Tag)>(id).unwrap(),
+        ),
+        Row::Exchange => scene().with_batch(add_extra).add_remove(
+            |world, id| _ = world.exchange::<(Extra,), _>(id, (Tag,)).unwrap(),
+            |world, id| _ = world.exchange::<(Tag,), _>(id, (Extra(EXTRA),)).unwrap(),
+        ),
         Row::BulkFragment => {
             scene().bulk(|world| add_to_all(world, Extra(EXTRA)), remove_from_all::<Extra>)
         }
@@ -150,6 +76,11 @@ pub fn prepare(row: Row, size: Size) -> Option<Workload> {
             |world| world.query::<()>().flagged::<Marker>().count(),
         ),
         Row::Overwrite => scene().write_each(|world, id| world.insert(id, Health(1.0)).unwrap()),
+        Row::OverwriteObserved => {
+            let mut scene = scene();
+            scene.world.on_replace::<Health>(counting(&scene.counter));
+            scene.write_each(|world, id| world.insert(id, Health(1.0)).unwrap())
+        }
         Row::DeferredSpawn => {
             let mut commands = Commands::new();
             scene().spawn(move |world, indices| {
@@ -176,9 +107,12 @@ pub fn prepare(row: Row, size: Size) -> Option<Workload> {
             scene().there_and_back(change, |_| 0)
         }
 
-        Row::SetParent => scene().link_unlink(),
-        Row::Children => scene().visit_children(),
-        Row::DespawnFamilies => scene().despawn_families(),
+        Row::SetParent => scene().link_unlink::<Parenthood>(),
+        Row::Children => scene().visit_sources::<Parenthood>(),
+        Row::DespawnFamilies => scene().despawn_targets::<Parenthood>(),
+        Row::Link => scene().link_unlink::<OneToMany>(),
+        Row::LinkMany => scene().link_unlink::<ManyToMany>(),
+        Row::DespawnTargets => scene().despawn_targets::<OneToMany>(),
 
         Row::Events => {
             let mut scene = scene();
@@ -203,6 +137,15 @@ pub fn prepare(row: Row, size: Size) -> Option<Workload> {
             };
             tick(scene().with_rare_tag(), (0..50).map(processor))
         }
+        Row::SideBySide => {
+            let positions = Processor::new("positions", |world, _| {
+                world.query::<&mut Position>().iter().for_each(|it| steer(&mut it.0, &GOAL));
+            });
+            let velocities = Processor::new("velocities", |world, _| {
+                world.query::<&mut Velocity>().iter().for_each(|it| steer(&mut it.0, &GOAL));
+            });
+            tick(scene(), [positions.writes::<Position>(), velocities.writes::<Velocity>()])
+        }
         Row::Sort => {
             let mut round = 0;
             scene().iterate(move |world| {
@@ -211,27 +154,18 @@ pub fn prepare(row: Row, size: Size) -> Option<Workload> {
             })
         }
 
-        _ if row.is_growth() => return growth::prepare(row, size),
-        _ => return state::prepare(row, size),
+        _ => return None,
     })
 }
 
-fn flagged(scene: Scene<Throng>, step: usize) -> Workload {
-    scene.with_every(step, |world, id| world.set_flag::<Marker>(id, true).unwrap()).repeat(
-        1,
-        |world| {
-            world.query::<&mut Health>().flagged::<Marker>().iter().for_each(|it| heal(&mut it.0));
-        },
-    )
+fn counting(counter: &Counter) -> Observer {
+    let counter = counter.clone();
+    Observer::new(move |_, entities, _| counter.add(entities.len()))
 }
 
 fn observed<T: Send + Sync + 'static>(mut scene: Scene<Throng>) -> Workload {
-    let [on_add, on_remove] = [(); 2].map(|()| {
-        let counter = scene.counter.clone();
-        Observer::new(move |_, entities, _| counter.add(entities.len()))
-    });
-    scene.world.on_add::<T>(on_add);
-    scene.world.on_remove::<T>(on_remove);
+    scene.world.on_add::<T>(counting(&scene.counter));
+    scene.world.on_remove::<T>(counting(&scene.counter));
     scene.come_and_go()
 }
 
