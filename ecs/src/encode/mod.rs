@@ -125,7 +125,7 @@ impl<T: Encode> FieldCodec<T> {
     };
 }
 
-/// How a fragment is encoded. `Source` is [`OwnEncode`] or [`DerivedFields`].
+/// How a fragment is encoded. `Source` is `OwnEncode` or [`DerivedFields`].
 ///
 /// For a struct of one `Vec`, deriving `Fragment` implements this and not [`Encode`]: a buffer may have its own.
 pub trait FragmentCodec<Source>: Sized + 'static {
