@@ -3,6 +3,7 @@
 //! This is not part of the public API: Throng's other crates depend on this one's exact version.
 
 mod capture;
+mod chunk;
 mod field;
 mod image;
 mod restore;
@@ -13,13 +14,14 @@ mod view;
 use std::any::TypeId;
 use std::sync::Arc;
 
+pub use chunk::{ChunkView, ColumnView};
 pub use field::EncodedField;
 pub use image::{
     Archetype, ChunkImage, Flag, Image, ImageData, MemberImage, ResourceImage, ValueList,
 };
 pub use restore::{ExpectedResource, expected_resource};
 pub use validate::check_schema;
-pub use view::{ChunkView, ColumnView, ContentId, ResourceView, State};
+pub use view::{ContentId, ResourceView, State};
 
 pub use crate::commands::Phase;
 use crate::declaration::{Declaration, Role};

@@ -1,17 +1,14 @@
 //! A borrow of a world's state, in an order that is the same on every machine.
-#![expect(unsafe_code, reason = "views locked columns as bytes")]
 
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{EncodedField, MemberImage, within_depth};
+use super::{ChunkView, ColumnView, EncodedField, MemberImage, within_depth};
 use crate::declaration::Codec;
 use crate::fragment::{FragmentId, Fragments};
 use crate::resource::AnyResource;
-use crate::store::{
-    Bits, Block, Column, PartVersions, Place, SideTable, Store, Table, Values, Version, Versions,
-};
+use crate::store::{Bits, Place, SideTable, Store, Table, Version, Versions};
 use crate::{Channel, Entity, Ref, Schema, StateError, World};
 
 /// The position of a fragment that is not in use.
@@ -226,78 +223,6 @@ impl World {
     /// A time that no stamp so far is past, and that every later stamp is past.
     pub(super) fn close_stamps(&self) -> u64 {
         self.mark().clock(self, &self.stores[0])
-    }
-}
-
-/// The rows of one chunk.
-#[derive(Clone, Copy, Debug)]
-pub struct ChunkView<'s> {
-    /// A small number that is this chunk's for as long as it has rows. Versions compare only under one number.
-    pub number: usize,
-    block: &'s Block,
-    versions: &'s PartVersions,
-}
-
-impl<'s> ChunkView<'s> {
-    /// The entity of each row.
-    #[inline]
-    pub fn entities(self) -> &'s [Entity] {
-        self.block.entities()
-    }
-
-    /// The version of the whole chunk.
-    #[inline]
-    pub fn version(self) -> Version {
-        self.versions.whole
-    }
-
-    /// The version of its entities, and then of each column.
-    #[inline]
-    pub fn part_versions(self) -> &'s [Version] {
-        &self.versions.parts
-    }
-
-    /// Its row columns and then its chunk values, from position `first` on, each with its version.
-    #[inline]
-    pub fn columns(self, first: usize) -> impl Iterator<Item = (ColumnView<'s>, Version)> {
-        let len = self.block.len();
-        let rows = self.block.columns().iter().map(move |column| ColumnView { column, len });
-        let chunk_values = self.block.chunk_values.iter().map(ColumnView::of);
-        rows.chain(chunk_values).skip(first).zip(self.versions.parts[1 + first..].iter().copied())
-    }
-}
-
-/// Some values of one fragment.
-#[derive(Clone, Copy, Debug)]
-pub struct ColumnView<'s> {
-    column: &'s Column,
-    len: usize,
-}
-
-impl<'s> ColumnView<'s> {
-    fn of(values: &'s Values) -> Self {
-        Self { column: values.column(), len: values.len() }
-    }
-
-    pub fn count(&self) -> usize {
-        self.len
-    }
-
-    /// Their encoding: plain values as they lie, or buffers written to `scratch`.
-    #[inline]
-    pub fn bytes<'a>(&'a self, scratch: &'a mut Vec<u8>) -> &'a [u8] {
-        // SAFETY: these rows hold values, and the `State` that it borrows holds their read lock.
-        unsafe { self.column.encode(self.len, scratch) }
-    }
-
-    /// The same, or an error with the fragment's name if a value is too deep.
-    #[inline]
-    pub fn try_bytes<'a>(
-        &'a self,
-        name: &str,
-        scratch: &'a mut Vec<u8>,
-    ) -> Result<&'a [u8], StateError> {
-        within_depth(name, || self.bytes(scratch))
     }
 }
 

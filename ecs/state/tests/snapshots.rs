@@ -233,3 +233,37 @@ fn a_restore_calls_its_hooks_once_the_state_is_in_place() {
     snapshot.restore(&mut world).unwrap();
     assert_eq!(world.resource::<Counts>().0, [before]);
 }
+
+#[test]
+fn the_hash_and_its_parts_never_change() {
+    let mut hasher = Hasher::new();
+    assert_eq!(hasher.hash(&world().0).unwrap().to_string(), "f7b444be589a8516");
+    let digest = hasher.digest().unwrap();
+    let parts: Vec<_> = digest.parts().filter(|it| !it.0.starts_with("ecs::")).collect();
+    let expected = [
+        ("(world)", 0x4ad3_580e_a755_917c),
+        ("Asleep", 0x09a0_55fa_8a7a_af82),
+        ("Banner", 0xf68b_4450_83c9_17be),
+        ("Body", 0x8a8b_a736_82e5_ba4b),
+        ("Mana", 0xdfc4_c707_9fdb_45d7),
+        ("Path", 0xcb32_785d_c29a_baa3),
+        ("Level", 0x8589_c509_1c29_cbce),
+        ("Score", 0x30ca_502a_57c0_c389),
+    ];
+    assert_eq!(parts, expected);
+}
+
+#[test]
+fn a_diff_of_large_chunks_finds_each_change_in_any_order_of_rows() {
+    let mut world = World::with_chunk_rows(300);
+    let body = |at: u32| (Body { place: [at as f32, 0.0], health: at * 7919 % 1000 },);
+    let ids: Vec<_> = world.spawn_batch((0..1000).map(body)).collect();
+    let (before, changed) =
+        (Snapshot::of(&world).unwrap(), [0, 63, 64, 299, 300, 999].map(|at| ids[at]));
+    changed.iter().for_each(|&entity| world.get_mut::<Body>(entity).unwrap().place[1] = 1.0);
+    for _ in 0..2 {
+        let differences = before.diff(&Snapshot::of(&world).unwrap());
+        assert_eq!(Vec::from_iter(differences.iter().filter_map(|it| it.entity)), changed);
+        world.sort_rows(|body: &Body| body.health);
+    }
+}

@@ -61,7 +61,6 @@ pub fn between(a: &Image, b: &Image) -> Vec<Difference> {
         report.entity = Some(entity);
         match pair {
             _ if report.all.len() >= MAX_DIFFERENCES => break,
-            [Some(&a), Some(&b)] if pairing.is_settled(entity, [a, b]) => {}
             [Some(&a), Some(&b)] => {
                 pairing.sides[0].values_of(entity, a, &mut found[0]);
                 pairing.sides[1].values_of(entity, b, &mut found[1]);

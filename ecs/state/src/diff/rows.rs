@@ -2,7 +2,8 @@
 //!
 //! Archetypes with the same members are paired, and so are their chunks, by position. A row is *settled* if its twin
 //! has the same entity and the same bytes. Parts with equal versions are not read at all, and the rest are compared a
-//! run of rows at a time. All other rows are listed by entity, for the caller to compare.
+//! run of rows at a time. If many rows are left, as after a sort, each looks its entity up in the other
+//! snapshot, and is compared there. The rows that are still left are listed by entity, for the caller to report.
 
 use throng_ecs::Entity;
 use throng_ecs::state::Place;
@@ -53,17 +54,47 @@ impl<'a> Pairing<'a> {
         }
         let unpaired = (0..b.chunks.len()).filter(|&chunk| !is_paired[chunk]);
         lists[1].extend(unpaired.flat_map(|chunk| b.rows(chunk, 0)));
-        lists.iter_mut().zip(&self.sides).for_each(|(list, side)| sort(list, side.data.indices));
+        if lists[1].len() > b.data.indices / 16 {
+            self.settle_moved(&mut lists);
+        }
+        lists.iter_mut().for_each(|list| list.sort_unstable());
         lists
     }
 
-    /// A quick test that an entity has the same values in these two rows. If it fails, they may still be the same.
-    pub fn is_settled(&self, entity: Entity, [ours, theirs]: [Row; 2]) -> bool {
+    /// Drops the entities that are in other rows, with the same values. The first list is in iteration order.
+    fn settle_moved(&self, [ours, theirs]: &mut [Vec<(Entity, Row)>; 2]) {
         let [a, b] = &self.sides;
-        let [chunk, other] = [a.chunk(ours), b.chunk(theirs)];
-        self.twins[chunk.archetype] == Some(other.archetype)
-            && !self.is_suspect(entity)
-            && (0..chunk.image.columns.len()).all(|at| a.value(ours, at) == b.value(theirs, at))
+        let mut by_index = vec![(Entity::NONE, Row::default()); b.data.indices];
+        theirs.drain(..).for_each(|row| by_index[row.0.index() as usize] = row);
+        let (mut pairs, mut left) = (Vec::new(), Vec::new());
+        // Each step is a short loop over a chunk's rows, so that its cache misses overlap.
+        for rows in ours.chunk_by(|first, second| first.1.chunk() == second.1.chunk()) {
+            let (number, chunk) = (rows[0].1.chunk(), a.chunk(rows[0].1));
+            let found =
+                |entity: Entity| by_index.get(entity.index() as usize).copied().unwrap_or_default();
+            pairs.clear();
+            pairs.extend(rows.iter().map(|&(entity, _)| found(entity)));
+            let mut are_settled =
+                Vec::from_iter(rows.iter().zip(&pairs).map(|(&(entity, _), &(twin, row))| {
+                    twin == entity
+                        && self.twins[chunk.archetype] == Some(b.chunk(row).archetype)
+                        && !self.is_suspect(entity)
+                }));
+            for at in 0..a.columns(number).len() {
+                for ((ours, theirs), is_settled) in rows.iter().zip(&pairs).zip(&mut are_settled) {
+                    *is_settled =
+                        *is_settled && are_equal(a.value(ours.1, at), b.value(theirs.1, at));
+                }
+            }
+            for (&row, is_settled) in rows.iter().zip(are_settled) {
+                match is_settled {
+                    true => by_index[row.0.index() as usize].0 = Entity::NONE,
+                    false => left.push(row),
+                }
+            }
+        }
+        theirs.extend(by_index.into_iter().filter(|(entity, _)| *entity != Entity::NONE));
+        *ours = left;
     }
 
     fn pair_archetypes(&mut self) {
@@ -190,17 +221,15 @@ fn mark_values([a, b]: [&Column<'_>; 2], len: usize, differs: &mut Vec<bool>) {
             continue;
         }
         differs.resize(len, false);
-        run.for_each(|row| differs[row] = differs[row] || a.get(row) != b.get(row));
+        run.for_each(|row| differs[row] = differs[row] || !are_equal(a.get(row), b.get(row)));
     }
 }
 
-/// Sorts rows by entity. No two have one index, so many are simply put in their places.
-fn sort(rows: &mut Vec<(Entity, Row)>, indices: usize) {
-    if rows.len() < indices / 16 || rows.is_sorted() {
-        return rows.sort_unstable();
-    }
-    let mut by_index = vec![(Entity::NONE, Row::default()); indices];
-    rows.iter().for_each(|&row| by_index[row.0.index() as usize] = row);
-    by_index.retain(|(entity, _)| *entity != Entity::NONE);
-    *rows = by_index;
+/// For short values this is faster than a call of `memcmp`.
+#[inline]
+fn are_equal(a: &[u8], b: &[u8]) -> bool {
+    let ((ours, our_rest), (theirs, their_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
+    a.len() == b.len()
+        && ours.iter().zip(theirs).all(|(a, b)| a == b)
+        && our_rest.iter().eq(their_rest)
 }

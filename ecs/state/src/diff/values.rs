@@ -16,6 +16,13 @@ pub struct Row {
     row: u32,
 }
 
+impl Row {
+    #[inline]
+    pub fn chunk(self) -> usize {
+        self.chunk as usize
+    }
+}
+
 /// How a value is stored. The order is that of the suffixes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Storage {
@@ -170,7 +177,7 @@ impl<'a> Index<'a> {
 
     #[inline]
     pub fn chunk(&self, row: Row) -> &Chunk<'a> {
-        &self.chunks[row.chunk as usize]
+        &self.chunks[row.chunk()]
     }
 
     /// The rows of a chunk, from `first` on.
@@ -193,8 +200,8 @@ impl<'a> Index<'a> {
     pub fn value(&self, row: Row, at: usize) -> &'a [u8] {
         let member = &self.data.archetypes[self.chunk(row).archetype].members[at];
         match member.place {
-            Place::Row => self.columns(row.chunk as usize)[at].get(row.row as usize),
-            Place::Chunk => self.columns(row.chunk as usize)[at].get(0),
+            Place::Row => self.columns(row.chunk())[at].get(row.row as usize),
+            Place::Chunk => self.columns(row.chunk())[at].get(0),
             Place::Shared | Place::Constant => self.pooled(member),
         }
     }

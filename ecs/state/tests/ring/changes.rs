@@ -75,7 +75,7 @@ pub fn apply(world: &mut World, (sort, pick, value): Change) {
         }
         2 | 3 => world.despawn(entity).unwrap(),
         4 => world.despawn_all(world.query::<&Path>().select()),
-        // The first of these leaves a free list of several pages.
+        // This can leave a free list of several pages.
         5 => _ = world.spawn_at(Entity::from_bits(2 << 32 | (u64::from(pick) * 9)), (Mass(value),)),
         6 | 7 => world.insert(entity, Mass(value)).unwrap(),
         8 => world.insert(entity, Path(vec![value; value.into()])).unwrap(),

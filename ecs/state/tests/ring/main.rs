@@ -1,14 +1,14 @@
 //! Random changes, captures and restores over a ring of snapshots and two worlds.
 //!
-//! What is skipped as unchanged must not show. So the oracle for a world is a twin that gets the same changes, but is
-//! never captured or hashed twice: before each reading it is rebuilt from a file, which shares no version with anything.
+//! What is skipped as unchanged must not show. So the oracle for a world is a twin, made for each check: it is loaded
+//! from a file, which shares no version with anything, gets the same changes, and is then read once, in full.
 
 mod changes;
 mod dump;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use throng_ecs::World;
+use throng_ecs::{Entity, World};
 use throng_state::{Hasher, Snapshot};
 
 const RING: usize = 4;
@@ -132,5 +132,41 @@ fn a_restore_marks_as_changed_only_what_differs_in_any_order() {
         assert_eq!(world.query::<()>().changed_since::<changes::Heat>(mark).count(), 0);
         ring[slot].capture(&world).unwrap();
         current = slot;
+    }
+}
+
+/// The free list is copied in pages, so this needs thousands of ids.
+#[test]
+fn a_long_free_list_is_restored_after_changes_at_its_end_and_in_its_middle() {
+    let mut subject = Subject::new(500);
+    let ids = Vec::from_iter(subject.world.spawn_batch([(); 5000]));
+    subject.world.despawn_batch(&ids[..4096]).unwrap();
+    let (mut ring, mut files) = (vec![Snapshot::default(); RING], vec![Vec::new(); RING]);
+    for step in 0..60_usize {
+        let (world, slot) = (&mut subject.world, step % RING);
+        // The twin has the same state in memory that has never been captured.
+        let mut twin = load(&file(&Snapshot::of(world).unwrap()));
+        for world in [&mut *world, &mut twin] {
+            match step % 3 {
+                0 => _ = world.spawn_at(ids[step * 677 % 4096], ()),
+                1 => _ = world.spawn_batch(vec![(); step * 31 % 1100]),
+                _ => {
+                    let living =
+                        Vec::from_iter(world.query::<Entity>().iter().take(step * 53 % 1100));
+                    world.despawn_batch(&living).unwrap();
+                    world.spawn_batch(vec![(); step % 2 * living.len()]);
+                }
+            }
+        }
+        ring[slot].capture(world).unwrap();
+        files[slot] = file(&Snapshot::of(&twin).unwrap());
+        assert!(file(&ring[slot]) == files[slot], "step {step}");
+        assert_eq!(subject.hasher.hash(world), Hasher::new().hash(&twin));
+        if step % 5 == 4 {
+            let slot = step * 7 / 5 % RING;
+            ring[slot].restore(world).unwrap();
+            world.check_invariants();
+            assert!(file(&Snapshot::of(world).unwrap()) == files[slot], "step {step}");
+        }
     }
 }
