@@ -76,6 +76,9 @@ impl<'a> TableLoad<'a> {
             .chain(flags.map(|it| (it.0, Content::Flag(&[]))));
         let mut changed = self.changed;
         changed.extend(emptied.map(|(id, content)| (id, Version::unique(), content)));
+        if changed.iter().any(|(.., content)| matches!(content, Content::Pool(..))) {
+            store.pools.forget_indices();
+        }
 
         let load = |(id, version, content): (FragmentId, Version, Content<'_>)| {
             let (table, len) = content.put(id, store, types, unloaded);

@@ -167,12 +167,12 @@ impl Store {
                 if is_resized
                     || bytemuck::cast_slice::<_, u8>(old) != bytemuck::cast_slice::<_, u8>(new)
                 {
-                    old.iter().for_each(|&entity| self.ids.unload(entity));
                     runs.push((Location { block, row }, old, new));
                 }
             }
         }
-        self.ids.load_counts(data.chunk_rows, data.indices, load.image.entities(), data.free.len());
+        let moved = runs.iter().flat_map(|&(_, old, _)| old.iter().copied());
+        self.ids.load_counts(data, load.image.entities(), moved.clone());
         runs.iter().for_each(|&(first, _, new)| self.ids.load_rows(first, new));
         if saved.free.whole != versions.free.whole {
             let pages =
@@ -184,7 +184,6 @@ impl Store {
 
         // Local data stays only where the index and the generation still match.
         let is_local = |fragment| types[fragment].channel == Some(Channel::Local);
-        let moved = runs.iter().flat_map(|&(_, old, _)| old.iter().copied());
         let dead = moved.filter(|&entity| self.ids.locate(entity).is_none());
         for (_, bits) in self.flags.all.iter_mut().filter(|(flag, _)| is_local(*flag)) {
             dead.clone().for_each(|entity| bits.get_mut().set(entity.index(), false, now));

@@ -35,15 +35,15 @@ impl World {
     /// The id of a simulation entity that does not exist yet. It is for a processor that must store or send the id at
     /// once.
     ///
-    /// The entity is spawned, with no fragments, when [`Commands`](crate::Commands) are next applied or
-    /// [`spawn_reserved`](Self::spawn_reserved) is called. No other spawn can take its id. Like a waiting command, a
-    /// reservation is in no snapshot, and a restore cancels it.
+    /// The entity is spawned, with no fragments, when [`Commands`](crate::Commands) are next applied, when it is given
+    /// a fragment, or when [`spawn_reserved`](Self::spawn_reserved) is called. No other spawn can take its id. Like a
+    /// waiting command, a reservation is in no snapshot, and a restore cancels it. If another entity has since been
+    /// spawned or despawned, a capture gives [`StateError::Reserved`](crate::StateError::Reserved).
     ///
     /// ```
     /// # let mut world = throng_ecs::World::new();
     /// let arrow = world.reserve_entity();
     /// assert_ne!(world.spawn(("archer",)), arrow);
-    /// world.spawn_reserved();
     /// world.insert(arrow, "arrow")?;
     /// # Ok::<(), throng_ecs::AccessError>(())
     /// ```

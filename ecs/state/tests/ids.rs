@@ -1,10 +1,12 @@
 //! Chosen and reserved ids, against a map of the living.
 
 use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use throng_ecs::{AccessError, Entity, Fragment, StateError, World};
+use throng_ecs::state::{Image, ImageData};
+use throng_ecs::{AccessError, Entity, Fragment, Processor, StateError, Subsystem, World};
 use throng_state::{Hasher, Snapshot};
 
 #[derive(Clone, Copy, Fragment)]
@@ -108,4 +110,45 @@ fn a_restore_cancels_reservations_and_a_capture_refuses_to_lose_an_index() {
     empty.restore(&mut world).unwrap();
     world.spawn_reserved();
     assert_eq!((world.len(), world.spawn(())), (0, reserved));
+}
+
+#[test]
+fn a_processor_can_store_a_reserved_id_at_once() {
+    let mut subsystem = Subsystem::new();
+    let fire = subsystem.add(Processor::new("fire", |world, commands| {
+        commands.spawn((Mass(1),));
+        let arrow = world.reserve_entity();
+        commands.insert(arrow, Mass(7));
+        world.resource_mut::<Vec<Entity>>().push(arrow);
+    }));
+    let mut world = World::new();
+    world.insert_resource(Vec::<Entity>::new());
+    subsystem.run(&[fire, fire], &mut world, &mut ());
+    assert_eq!((subsystem.flush(&mut world), world.len()), (0, 4));
+    let arrows = world.resource::<Vec<Entity>>().clone();
+    assert_eq!(arrows, [id(0, 1), id(1, 1)]);
+    assert!(arrows.iter().all(|&arrow| world.get::<Mass>(arrow).unwrap().0 == 7));
+}
+
+#[test]
+fn a_parallel_walk_cannot_reserve_even_if_it_has_one_task() {
+    let mut world = World::new();
+    world.spawn((Mass(0),));
+    let walk = || world.query::<&Mass>().par_for_each(|_| _ = world.reserve_entity());
+    let refusal = catch_unwind(AssertUnwindSafe(walk)).unwrap_err();
+    assert!(refusal.downcast_ref::<&str>().unwrap().contains("`reserve_entity`"));
+    assert_eq!(world.reserve_entity(), id(1, 1));
+}
+
+#[test]
+fn a_restore_retires_an_index_that_the_snapshot_does_not_list() {
+    let mut world = World::new();
+    let first = world.spawn(());
+    let data = ImageData { chunk_rows: 4, indices: 1, ..ImageData::default() };
+    Image::from_data(data).unwrap().restore(&mut world).unwrap();
+    assert!(!world.contains(first) && world.is_empty());
+    assert_eq!(world.spawn(()), id(1, 1));
+    world.spawn_at(first, ()).unwrap();
+    assert_eq!(world.len(), 2);
+    world.check_invariants();
 }

@@ -4,6 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Ids, Location, Record};
 use crate::Entity;
+use crate::state::ImageData;
 
 /// The free list is copied in pages of this many ids.
 pub(crate) const FREE_PAGE: usize = 1024;
@@ -57,23 +58,27 @@ impl Ids {
         ((lowest != usize::MAX).then_some(lowest), (0..self.swapped_pages.len()).filter(is_swapped))
     }
 
-    /// The first step of a restore: forgets where an entity is. Its index is then in no state.
-    #[inline]
-    pub fn unload(&mut self, entity: Entity) {
-        self.records[entity.index() as usize].generation = 0;
-    }
-
-    /// The second step: sets the counts, and cancels reservations. If `chunk_rows` is new, all must be unloaded.
-    pub fn load_counts(&mut self, chunk_rows: usize, indices: usize, living: usize, free: usize) {
-        self.row_bits = Self::row_bits(chunk_rows);
-        self.records.resize(indices, Record { generation: 0, place: 0 });
-        self.free.resize(free, Entity::NONE);
-        self.retired = indices - living - free;
+    /// The first step of a restore: sets the counts, and cancels reservations. `moved` has the entities whose rows
+    /// will differ. If the size of a chunk is new, that is all of them.
+    pub fn load_counts(
+        &mut self,
+        data: &ImageData,
+        living: usize,
+        moved: impl Iterator<Item = Entity>,
+    ) {
+        self.retired = data.indices - living - data.free.len();
+        // The later steps rewrite each index that is living or free, so only a retired one needs this.
+        if self.retired > 0 {
+            moved.for_each(|entity| self.records[entity.index() as usize].generation = 0);
+        }
+        self.row_bits = Self::row_bits(data.chunk_rows);
+        self.records.resize(data.indices, Record { generation: 0, place: 0 });
+        self.free.resize(data.free.len(), Entity::NONE);
         self.claimed.clear();
         *self.counters.reserved.get_mut() = 0;
     }
 
-    /// The third step: gives consecutive rows their entities.
+    /// The second step: gives consecutive rows their entities.
     #[inline]
     pub fn load_rows(&mut self, first: Location, entities: &[Entity]) {
         let first = self.pack(first);
@@ -85,9 +90,10 @@ impl Ids {
 
     /// The last step: copies a page of a snapshot's free list.
     pub fn load_free_page(&mut self, page: usize, free: &[Entity]) {
-        for position in page * FREE_PAGE..free.len().min((page + 1) * FREE_PAGE) {
-            self.free[position] = free[position];
-            self.records[free[position].index() as usize].place = position as u32;
+        for (position, &entity) in free.iter().enumerate().skip(page * FREE_PAGE).take(FREE_PAGE) {
+            self.free[position] = entity;
+            self.records[entity.index() as usize] =
+                Record { generation: 0, place: position as u32 };
         }
     }
 }
