@@ -59,9 +59,6 @@ pub fn prepare(row: Row, size: Size) -> Option<Workload> {
                     .into_iter()
                     .for_each(|(health, glow)| health.0 += glow.0);
             }),
-        Row::TenById => {
-            scene().write(10, |world, ids| ids.iter().for_each(|&id| heal_one(world, id)))
-        }
         Row::OnlyTen => scene().write(10, |world, ids| heal_all(world.query_mut().only(ids))),
 
         Row::RandomAccess => scene().visit(100_000, |world, ids| {

@@ -102,27 +102,26 @@ rows! {
     ForLoopShared "for loop through &World" Grid,
     /// Calls `heal` on the units with `Kind0` and without `Kind1`, through a new query.
     Filters "filters, new query" Grid,
-    /// Calls `heal` on the units with `Kind0` or `Kind1`, through a kept query.
+    /// Calls `heal` on the units with `Kind0` or `Kind1`, through a new query.
     Either "either of two tags" Grid,
-    /// Adds to each health the extra fragment, which every other unit has, through a kept query.
+    /// Adds to each health the extra fragment, which every other unit has, through a new query.
     Optional "optional fragment" Grid,
-    /// Counts the units with `Kind0`, through a kept query.
+    /// Counts the units with `Kind0`, through a new query.
     Count "count" Grid,
     /// Calls `heal` on the ten units that have a tag, through a new query.
     RareNew "rare tag, new query" Grid,
     /// The same, through a kept query.
     RareKept "rare tag, kept query" Grid,
-    /// Calls `heal` on the units with a marker that is outside the archetype, through a kept query. The stand-in has a
+    /// Calls `heal` on the units with a marker that is outside the archetype, through a new query. The stand-in has a
     /// tag in hecs.
     FlaggedFew "flagged, 1 in 1,000" Grid,
     /// The same, with more markers.
     FlaggedHalf "flagged, 1 in 2" Grid,
-    /// Adds to each health a value that is kept outside the archetype, through a kept query. The stand-in has an
+    /// Adds to each health a value that is kept outside the archetype, through a new query. The stand-in has an
     /// ordinary component in hecs.
     SideJoin "join with a local fragment" Grid,
-    /// Calls `heal` on ten listed units, in the list's order.
-    TenById "ten entities by id" Grid,
-    /// The same, through a query that takes them in iteration order. The stand-in is hecs by id.
+    /// Calls `heal` on ten listed units, through a query that takes them in iteration order. The stand-in is hecs by
+    /// id.
     OnlyTen "only ten entities" Grid,
 
     /// Reads up to 100,000 positions by id in random order, through the library's fastest view.

@@ -23,7 +23,8 @@ macro_rules! declare_kinds {
 macro_rules! for_each_kind {
     ($archetype:expr, $tag:ident => $body:expr) => {
         $crate::for_each_kind!($archetype, $tag => $body;
-            0 Kind0 1 Kind1 2 Kind2 3 Kind3 4 Kind4 5 Kind5 6 Kind6 7 Kind7 8 Kind8 9 Kind9 10 Kind10 11 Kind11 12 Kind12)
+            0 Kind0 1 Kind1 2 Kind2 3 Kind3 4 Kind4 5 Kind5 6 Kind6
+            7 Kind7 8 Kind8 9 Kind9 10 Kind10 11 Kind11 12 Kind12)
     };
     ($archetype:expr, $tag:ident => $body:expr; $($bit:literal $kind:ident)*) => {
         $(if $archetype & (1 << $bit) != 0 {

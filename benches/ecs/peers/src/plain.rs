@@ -36,7 +36,7 @@ pub fn prepare(row: Row, size: Size) -> Option<Workload> {
         Row::FlaggedFew => hecs::flagged_stand_in(size, 1_000),
         Row::FlaggedHalf => hecs::flagged_stand_in(size, 2),
         Row::SideJoin => hecs::join_stand_in(size),
-        Row::OnlyTen => hecs::prepare(Row::TenById, size)?,
+        Row::OnlyTen => hecs::only_stand_in(size),
         Row::Clear => hecs::clear_stand_in(size),
         Row::Sort => {
             let mut round = 0;

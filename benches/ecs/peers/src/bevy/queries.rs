@@ -50,44 +50,32 @@ pub fn prepare(row: Row, size: Size) -> Option<Workload> {
             }
         }),
         Row::Filters => scene().repeat(1, heal_anew::<(With<Kind0>, Without<Kind1>)>),
-        Row::Either => heal_those::<Or<(With<Kind0>, With<Kind1>)>>(scene(), 1),
-        Row::Optional => {
-            let mut scene =
-                scene().with_every(2, |world, id| _ = world.entity_mut(id).insert(Extra(EXTRA)));
-            let mut query = scene.world.query::<(&mut Health, Option<&Extra>)>();
-            scene.iterate(move |world| {
-                query.iter_mut(world).for_each(|(mut health, extra)| {
-                    health.bypass_change_detection().0 += extra.map_or(0, |it| it.0) as f32;
-                });
-            })
-        }
+        Row::Either => scene().repeat(1, heal_anew::<Or<(With<Kind0>, With<Kind1>)>>),
+        Row::Optional => scene()
+            .with_every(2, |world, id| _ = world.entity_mut(id).insert(Extra(EXTRA)))
+            .iterate(|world| {
+                world.query::<(&mut Health, Option<&Extra>)>().iter_mut(world).for_each(
+                    |(mut health, extra)| {
+                        health.bypass_change_detection().0 += extra.map_or(0, |it| it.0) as f32;
+                    },
+                );
+            }),
         Row::Count => {
-            let mut scene = scene();
-            let mut query = scene.world.query_filtered::<&Health, With<Kind0>>();
-            scene.count(move |world| query.iter(world).len())
+            scene().count(|world| world.query_filtered::<&Health, With<Kind0>>().iter(world).len())
         }
         Row::RareNew => scene().with_rare_tag().repeat(1, heal_anew::<With<Tag>>),
         Row::RareKept => heal_those::<With<Tag>>(scene().with_rare_tag(), 1),
-        Row::FlaggedFew => heal_those::<With<Marker>>(scene().with_every(1_000, mark), 1),
-        Row::FlaggedHalf => heal_those::<With<Marker>>(scene().with_every(2, mark), 1),
-        Row::SideJoin => {
-            let mut scene =
-                scene().with_every(1, |world, id| _ = world.entity_mut(id).insert(Glow(2.0)));
-            let mut query = scene.world.query::<(&mut Health, &Glow)>();
-            scene.iterate(move |world| {
-                query
-                    .iter_mut(world)
-                    .for_each(|(mut health, glow)| health.bypass_change_detection().0 += glow.0);
-            })
-        }
-        Row::TenById => {
-            let mut scene = scene();
-            let mut state = scene.world.query::<&mut Health>();
-            scene.write(10, move |world, ids| {
-                let mut query = state.query_mut(world);
-                ids.iter().for_each(|&id| heal_quietly(query.get_mut(id).unwrap()));
-            })
-        }
+        Row::FlaggedFew => scene().with_every(1_000, mark).repeat(1, heal_anew::<With<Marker>>),
+        Row::FlaggedHalf => scene().with_every(2, mark).repeat(1, heal_anew::<With<Marker>>),
+        Row::SideJoin => scene()
+            .with_every(1, |world, id| _ = world.entity_mut(id).insert(Glow(2.0)))
+            .iterate(|world| {
+                world.query::<(&mut Health, &Glow)>().iter_mut(world).for_each(
+                    |(mut health, glow)| {
+                        health.bypass_change_detection().0 += glow.0;
+                    },
+                );
+            }),
 
         // A query keeps the component's id, which `World::get` looks up on every call.
         Row::RandomAccess => {

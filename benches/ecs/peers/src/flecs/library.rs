@@ -104,7 +104,7 @@ impl Units {
         unsafe { sys::ecs_remove_id(self.raw, id, component) }
     }
 
-    /// Adds a component, whose type must be `T`. This skips the constructor and the notice of a change that `set` gives.
+    /// Adds a component, whose type must be `T`. It skips the constructor, and the notice that `set` gives.
     #[inline]
     pub fn emplace<T>(&mut self, id: u64, component: u64, value: T) {
         // SAFETY: the benchmark passes only living entities that lack the component, and values of its layout.

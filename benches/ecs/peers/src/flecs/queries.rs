@@ -44,37 +44,23 @@ pub fn prepare(row: Row, size: Size) -> Option<Workload> {
                 .build()
                 .each(|it| heal(&mut it.0));
         }),
-        Row::Either => {
-            let scene = scene();
-            let Units { world, kinds, .. } = &scene.world;
-            let query = world
+        Row::Either => scene().repeat(1, |Units { world, kinds, .. }| {
+            world
                 .query::<&mut Health>()
                 .with(kinds[0])
                 .or()
                 .with(kinds[1])
-                .set_cached()
-                .build();
-            scene.repeat(1, move |_| query.each(|it| heal(&mut it.0)))
-        }
-        Row::Optional => {
-            let scene = scene().with_every(2, add_extra);
-            let query =
-                scene.world.world.query::<(&mut Health, Option<&Extra>)>().set_cached().build();
-            scene.iterate(move |_| {
-                query.each(|(health, extra)| health.0 += extra.map_or(0, |it| it.0) as f32)
-            })
-        }
-        Row::Count => {
-            let scene = scene();
-            let query = scene
-                .world
-                .world
-                .query::<&Health>()
-                .with(scene.world.kinds[0])
-                .set_cached()
-                .build();
-            scene.count(move |_| query.count() as usize)
-        }
+                .build()
+                .each(|it| heal(&mut it.0));
+        }),
+        Row::Optional => scene().with_every(2, add_extra).iterate(|units| {
+            units.world.each::<(&mut Health, Option<&Extra>)>(|(health, extra)| {
+                health.0 += extra.map_or(0, |it| it.0) as f32
+            });
+        }),
+        Row::Count => scene().count(|units| {
+            units.world.query::<&Health>().with(units.kinds[0]).build().count() as usize
+        }),
         // An uncached query starts from its first term.
         Row::RareNew => scene().with_rare_tag().repeat(1, |units| {
             let query = units.world.query::<()>().with(Tag::id()).with(&mut Health::id()).build();
@@ -90,8 +76,9 @@ pub fn prepare(row: Row, size: Size) -> Option<Workload> {
         }),
         Row::RareKept => {
             let scene = scene().with_rare_tag();
-            let tag = scene.world.tag;
-            heal_those_with(scene, tag)
+            let query =
+                scene.world.world.query::<&mut Health>().with(Tag::id()).set_cached().build();
+            scene.repeat(1, move |_| query.each(|it| heal(&mut it.0)))
         }
         Row::FlaggedFew => flagged(scene(), 1_000),
         Row::FlaggedHalf => flagged(scene(), 2),
@@ -99,11 +86,9 @@ pub fn prepare(row: Row, size: Size) -> Option<Workload> {
             let scene = scene();
             let glow = *scene.world.world.component::<Glow>().add_trait::<flecs::Sparse>().id();
             let scene = scene.with_every(1, |units, id| units.emplace(id, glow, Glow(2.0)));
-            let query = scene.world.world.query::<(&mut Health, &Glow)>().set_cached().build();
-            scene.iterate(move |_| query.each(|(health, glow)| health.0 += glow.0))
-        }
-        Row::TenById => {
-            scene().write(10, |units, ids| ids.iter().for_each(|&id| heal_one(units, id)))
+            scene.iterate(|units| {
+                units.world.each::<(&mut Health, &Glow)>(|(health, glow)| health.0 += glow.0);
+            })
         }
 
         Row::RandomAccess => random_access(scene()),
@@ -148,11 +133,6 @@ fn iterate(scene: Scene<Flecs>) -> Workload {
     })
 }
 
-fn heal_those_with(scene: Scene<Flecs>, tag: u64) -> Workload {
-    let query = scene.world.world.query::<&mut Health>().with(tag).set_cached().build();
-    scene.repeat(1, move |_| query.each(|it| heal(&mut it.0)))
-}
-
 #[inline]
 fn heal_one(units: &mut Units, id: u64) {
     // SAFETY: a unit has a health, and nothing else borrows it.
@@ -161,7 +141,9 @@ fn heal_one(units: &mut Units, id: u64) {
 
 fn flagged(scene: Scene<Flecs>, step: usize) -> Workload {
     let (scene, marker) = with_toggles(scene);
-    heal_those_with(scene.with_every(step, |units, id| toggle(units, id, marker, true)), marker)
+    scene.with_every(step, |units, id| toggle(units, id, marker, true)).repeat(1, move |units| {
+        units.world.query::<&mut Health>().with(marker).build().each(|it| heal(&mut it.0));
+    })
 }
 
 /// A ref remembers where the fragment is, so it skips the entity index. It takes 48 bytes where an

@@ -44,31 +44,24 @@ pub fn prepare(row: Row, size: Size) -> Option<Workload> {
             let query = world.query_mut::<&mut Health>().with::<&Kind0>().without::<&Kind1>();
             query.into_iter().for_each(|it| heal(&mut it.0));
         }),
-        Row::Either => heal_those_with::<Or<&Kind0, &Kind1>>(scene()),
-        Row::Optional => {
-            let mut query = PreparedQuery::<(&mut Health, Option<&Extra>)>::new();
-            scene().with_every(2, |world, id| world.insert_one(id, Extra(EXTRA)).unwrap()).iterate(
-                move |world| {
-                    query
-                        .query_mut(world)
-                        .for_each(|(health, extra)| health.0 += extra.map_or(0, |it| it.0) as f32);
-                },
-            )
-        }
+        Row::Either => scene().repeat(1, heal_those_with::<Or<&Kind0, &Kind1>>),
+        Row::Optional => scene()
+            .with_every(2, |world, id| world.insert_one(id, Extra(EXTRA)).unwrap())
+            .iterate(|world| {
+                let query = world.query_mut::<(&mut Health, Option<&Extra>)>();
+                query
+                    .into_iter()
+                    .for_each(|(health, extra)| health.0 += extra.map_or(0, |it| it.0) as f32);
+            }),
         Row::Count => {
-            let mut query = PreparedQuery::<With<&Health, &Kind0>>::new();
-            scene().count(move |world| query.query_mut(world).len())
+            scene().count(|world| world.query_mut::<With<&Health, &Kind0>>().into_iter().len())
         }
-        Row::RareNew => scene().with_rare_tag().repeat(1, |world| {
-            world
-                .query_mut::<&mut Health>()
-                .with::<&Tag>()
-                .into_iter()
-                .for_each(|it| heal(&mut it.0));
-        }),
-        Row::RareKept => heal_those_with::<&Tag>(scene().with_rare_tag()),
-        Row::TenById => {
-            scene().write(10, |world, ids| ids.iter().for_each(|&id| heal_one(world, id)))
+        Row::RareNew => scene().with_rare_tag().repeat(1, heal_those_with::<&Tag>),
+        Row::RareKept => {
+            let mut query = PreparedQuery::<With<&mut Health, &Tag>>::new();
+            scene()
+                .with_rare_tag()
+                .repeat(1, move |world| query.query_mut(world).for_each(|it| heal(&mut it.0)))
         }
 
         // A view finds each archetype's column once, where `World::get` does so on every call.
@@ -105,21 +98,28 @@ pub fn prepare(row: Row, size: Size) -> Option<Workload> {
 pub fn flagged_stand_in(size: Size, step: usize) -> Workload {
     struct Marker;
     let mark = |world: &mut World, id| world.insert_one(id, Marker).unwrap();
-    heal_those_with::<&Marker>(Scene::new(size).with_every(step, mark))
+    Scene::<Hecs>::new(size).with_every(step, mark).repeat(1, heal_those_with::<&Marker>)
 }
 
 /// An ordinary component on every unit.
 pub fn join_stand_in(size: Size) -> Workload {
     struct Glow(f32);
-    let mut query = PreparedQuery::<(&mut Health, &Glow)>::new();
     Scene::<Hecs>::new(size)
         .with_every(1, |world, id| world.insert_one(id, Glow(2.0)).unwrap())
-        .iterate(move |world| query.query_mut(world).for_each(|(health, glow)| health.0 += glow.0))
+        .iterate(|world| {
+            world
+                .query_mut::<(&mut Health, &Glow)>()
+                .into_iter()
+                .for_each(|(health, glow)| health.0 += glow.0);
+        })
 }
 
-fn heal_those_with<Q: hecs::Query + 'static>(scene: Scene<Hecs>) -> Workload {
-    let mut query = PreparedQuery::<With<&mut Health, Q>>::new();
-    scene.repeat(1, move |world| query.query_mut(world).for_each(|it| heal(&mut it.0)))
+pub fn only_stand_in(size: Size) -> Workload {
+    Scene::<Hecs>::new(size).write(10, |world, ids| ids.iter().for_each(|&id| heal_one(world, id)))
+}
+
+fn heal_those_with<Q: hecs::Query>(world: &mut World) {
+    world.query_mut::<With<&mut Health, Q>>().into_iter().for_each(|it| heal(&mut it.0));
 }
 
 #[inline]
