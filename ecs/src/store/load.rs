@@ -144,7 +144,7 @@ impl Store {
         unloaded
     }
 
-    /// Rewrites the records of the rows that differ, and of the free ids that differ. The blocks are still the old ones.
+    /// Rewrites the records of the rows and free ids that differ. The blocks are still the old ones.
     fn load_ids(
         &mut self,
         load: &Load<'_>,

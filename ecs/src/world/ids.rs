@@ -23,8 +23,10 @@ impl World {
     /// first.
     ///
     /// # Errors
-    /// If a living entity has the index. If the generation is not from 1 to 2³² − 2²⁸. If the world has never had the
-    /// index, and it passes the number of living entities by 2²⁴ or more, as each skipped index takes 16 bytes.
+    /// - A living entity has the index.
+    /// - The generation is not from 1 to 2³² − 2²⁸.
+    /// - The index is new to the world, and is 2²⁴ or more past the number of living entities. Each skipped index
+    ///   takes 16 bytes.
     pub fn spawn_at(&mut self, entity: Entity, bundle: impl Bundle) -> Result<(), AccessError> {
         self.choose_next_id(entity)?;
         let spawned = if entity.is_local() { self.spawn_local(bundle) } else { self.spawn(bundle) };
