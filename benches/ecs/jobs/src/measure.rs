@@ -25,12 +25,9 @@ pub struct Contender {
     pub prepare: fn(Row, Size) -> Option<Workload>,
 }
 
-/// Rounds go on until there have been so many, and they have taken so long.
-#[derive(Clone, Copy)]
-pub(crate) struct Effort {
-    pub rounds: usize,
-    pub nanoseconds: f64,
-}
+/// Pairs of rounds and nanoseconds. Sampling ends when it has reached both halves of any pair, so a slow job gets fewer
+/// rounds.
+pub(crate) type Effort = [(usize, f64); 2];
 
 /// The nanoseconds for an operation of each contender that has the row. Panics if two disagree on a check.
 pub(crate) fn measure(
@@ -60,7 +57,7 @@ pub(crate) fn measure(
     let mut passes = vec![1; workloads.len()];
     let mut turns = vec![Vec::new(); workloads.len()];
     let (mut runs, mut spent) = (1, 0.0);
-    while turns[0].len() < effort.rounds || spent < effort.nanoseconds {
+    while !effort.iter().any(|&(rounds, time)| turns[0].len() >= rounds && spent >= time) {
         let mut longest = 0;
         for ((workload, passes), turns) in workloads.iter_mut().zip(&mut passes).zip(&mut turns) {
             let mut samples = Vec::with_capacity(runs as usize);

@@ -11,8 +11,8 @@ const USAGE: &str = "Arguments, in any order:
   --quick     fewer samples
   --markdown  also a table of the ratios";
 
-const FULL: Effort = Effort { rounds: 7, nanoseconds: 200e6 };
-const QUICK: Effort = Effort { rounds: 3, nanoseconds: 25e6 };
+const FULL: Effort = [(7, 120e6), (3, 600e6)];
+const QUICK: Effort = [(3, 15e6), (1, 60e6)];
 
 /// The targets of one row at one size.
 struct Cell {

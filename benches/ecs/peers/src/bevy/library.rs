@@ -49,14 +49,18 @@ impl Entities for Bevy {
         fn register<T: Component>(world: &mut World, _: T) -> ComponentId {
             world.register_component::<T>()
         }
-        let (first, mut tags) = (ids.len(), Vec::new());
-        for_each_kind!(archetype, tag => tags.push(register(world, tag)));
+        let first = ids.len();
         ids.extend(world.spawn_batch(indices.map(unit)));
-        for &id in ids[first..].iter().filter(|_| !tags.is_empty()) {
-            // SAFETY: the tags belong to this world. They have no size, so any pointer holds one.
-            unsafe {
-                let values = tags.iter().map(|_| OwningPtr::new(NonNull::dangling()));
-                world.entity_mut(id).insert_by_ids(&tags, values);
+        // An archetype's edges are an array over all bundles, so one bundle for each archetype would bloat them all.
+        for half in [archetype & 63, archetype & !63].into_iter().filter(|&half| half != 0) {
+            let mut tags = Vec::new();
+            for_each_kind!(half, tag => tags.push(register(world, tag)));
+            for &id in &ids[first..] {
+                // SAFETY: the tags belong to this world. They have no size, so any pointer holds one.
+                unsafe {
+                    let values = tags.iter().map(|_| OwningPtr::new(NonNull::dangling()));
+                    world.entity_mut(id).insert_by_ids(&tags, values);
+                }
             }
         }
     }
