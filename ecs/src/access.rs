@@ -46,10 +46,7 @@ impl World {
                 .iter()
                 .any(|&(declared, may_write)| declared == type_id && (may_write || !write))
         {
-            let (processor, how) = (access.processor, if write { "writes" } else { "reads" });
-            panic!(
-                "the processor `{processor}` {how} `{name}`, and does not declare it: add `.{how}::<{name}>()`"
-            )
+            refuse(access.processor, name, write);
         }
     }
 
@@ -79,4 +76,15 @@ impl World {
             work(&*view);
         }
     }
+}
+
+#[cold]
+#[track_caller]
+fn refuse(processor: &str, name: &str, write: bool) -> ! {
+    // The compiler's name has the paths of private modules, which the reader could not paste.
+    let parts = name.split_inclusive(['<', ',', ' ']).filter_map(|part| part.rsplit("::").next());
+    let (name, how) = (String::from_iter(parts), if write { "writes" } else { "reads" });
+    panic!(
+        "the processor `{processor}` {how} `{name}`, and does not declare it: add `.{how}::<{name}>()`"
+    )
 }

@@ -90,7 +90,8 @@ impl Display for StateError {
         match self {
             Self::NoChannel(name) => write!(
                 out,
-                "`{name}` has no channel: derive `Fragment`, `Tag` or `Resource` and add `#[channel(..)]`"
+                "`{name}` has no channel: add `#[channel(..)]` to a type of your own that derives `Fragment`, `Tag`, \
+                 `Resource`, `Relation` or `Event`, and wrap any other type in one"
             ),
             Self::SameName(name) => write!(
                 out,

@@ -12,6 +12,7 @@ use std::num::NonZeroU32;
 use crate::{Encode, Sink, TypeBuilder, TypeIndex, World};
 
 /// A type that can be sent through an [`Events`] queue. Only `#[derive(Event)]` implements it.
+#[diagnostic::on_unimplemented(note = "add `#[derive(Event)]` to it")]
 pub trait Event: Send + Sync + 'static {
     /// Whether it is in the `local` channel.
     #[doc(hidden)]

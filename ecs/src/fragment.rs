@@ -11,7 +11,7 @@ use crate::declaration::{Declaration, Role};
 use crate::lock::{Claim, Lock};
 use crate::relations::RelationType;
 use crate::store::{Element, Origin, Transition};
-use crate::type_info::{TypeInfo, check_fragment_name, check_fragment_type};
+use crate::type_info::{TypeInfo, check_fragment_type};
 use crate::world::Watch;
 use crate::{Channel, Map, Ref, RefMut, Schema, TypeMap};
 
@@ -86,19 +86,19 @@ impl FragmentType {
 #[derive(Debug, Default)]
 pub struct Fragments {
     types: Vec<FragmentType>,
-    ids: TypeMap<FragmentId>,
+    ids: TypeMap,
     /// The first type to be registered with each stable name.
     by_name: Map<Cow<'static, str>, FragmentId>,
     /// The fragments of each pair of bundles that a command has exchanged.
-    pairs: TypeMap<[SmallVec<[FragmentId; 8]>; 2]>,
+    pairs: Map<TypeId, [SmallVec<[FragmentId; 8]>; 2]>,
     /// All that is watched of any fragment.
     pub(crate) watch: Watch,
 }
 
 impl Fragments {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn id(&self, type_id: TypeId) -> Option<FragmentId> {
-        self.ids.get(&type_id).copied()
+        self.ids.get(type_id).map(FragmentId)
     }
 
     #[inline]
@@ -119,8 +119,11 @@ impl Fragments {
     #[inline]
     #[track_caller]
     pub(crate) fn asked<T: 'static>(&self) -> Option<FragmentId> {
-        check_fragment_name(type_name::<T>());
-        self.of::<T>()
+        let id = self.of::<T>();
+        if id.is_none() {
+            check_fragment_type(TypeId::of::<T>(), type_name::<T>());
+        }
+        id
     }
 
     pub(crate) fn stable_name(&self, type_id: TypeId) -> Option<&'static str> {
@@ -289,7 +292,7 @@ impl Fragments {
         if let Some(relation) = RelationType::holding(type_id) {
             self.set_relation(id, relation);
         }
-        self.ids.insert(type_id, id);
+        self.ids.insert(type_id, id.0);
         id
     }
 

@@ -63,6 +63,12 @@ impl Claim {
         Self(self.0 | (u64::from(write) * Self::WRITE))
     }
 
+    /// Puts it in a slot, if that is free.
+    #[inline]
+    fn publish(self, slot: &AtomicU64) -> bool {
+        slot.compare_exchange(0, self.0, SeqCst, Relaxed).is_ok()
+    }
+
     fn region(self) -> Region {
         let (local, number) = (self.0 & Self::LOCAL != 0, self.0 >> Self::NUMBER_SHIFT);
         match self.0 & Self::WHOLE {
@@ -119,12 +125,12 @@ impl Lock {
         wants_slot: bool,
         overlaps: impl Fn(Region) -> bool,
     ) -> Result<Slot, Claim> {
-        let free = |slot: &AtomicU64| {
-            slot.load(Relaxed) == 0 && slot.compare_exchange(0, claim.0, SeqCst, Relaxed).is_ok()
-        };
-        if !(wants_slot && free(&self.slots[0])) {
-            let at = if wants_slot { self.slots.iter().position(free) } else { None };
-            return self.compare(claim, at.map(|at| Slot(at as u8)), &overlaps);
+        if !(wants_slot && claim.publish(&self.slots[0])) {
+            return self.compare(
+                claim,
+                wants_slot.then(|| self.find_slot(claim)).flatten(),
+                &overlaps,
+            );
         }
         let all = self.slots[1..].iter().chain([&self.spilled]);
         match all.fold(0, |others, slot| others | slot.load(SeqCst)) {
@@ -139,6 +145,13 @@ impl Lock {
             Some(slot) => slot.store(0, Release),
             None => self.unspill(claim),
         }
+    }
+
+    #[inline(never)]
+    fn find_slot(&self, claim: Claim) -> Option<Slot> {
+        let at =
+            self.slots.iter().position(|slot| slot.load(Relaxed) == 0 && claim.publish(slot))?;
+        Some(Slot(at as u8))
     }
 
     /// Compares a claim with all others. It is in its slot already, or else is added to the list here.
@@ -217,7 +230,11 @@ impl Drop for Guard<'_> {
 #[cold]
 #[track_caller]
 pub(crate) fn conflict(name: &str, other: Claim) -> ! {
-    panic!("`{name}` is already borrowed{}", if other.writes() { " mutably" } else { "" })
+    let how = if other.writes() { " mutably" } else { "" };
+    panic!(
+        "`{name}` is already borrowed{how}: drop the earlier query, lookup or `Ref` first, keep two queries apart with \
+         `with` and `without`, or use `get_many_mut`"
+    )
 }
 
 #[cfg(test)]

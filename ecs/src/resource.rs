@@ -1,4 +1,5 @@
 //! Values of which a world has one.
+#![expect(unsafe_code, reason = "lends out a resource as the type by which it was found")]
 
 use std::any::{Any, TypeId, type_name};
 use std::sync::Arc;
@@ -6,7 +7,7 @@ use std::sync::Arc;
 use crate::borrow::Locked;
 use crate::channel::Scope;
 use crate::declaration::{Declaration, Role};
-use crate::{Channel, Map, Ref, RefMut, World};
+use crate::{Channel, Ref, RefMut, TypeMap, World};
 
 pub(crate) type AnyResource = Arc<dyn Any + Send + Sync>;
 
@@ -23,7 +24,7 @@ pub(crate) struct Resource {
 pub(crate) struct Resources {
     /// Sorted by name, which is the order of the hash.
     pub all: Vec<Resource>,
-    by_type: Map<TypeId, usize>,
+    by_type: TypeMap,
 }
 
 impl Resources {
@@ -32,8 +33,8 @@ impl Resources {
         let type_id = (*value).type_id();
         let declaration = Declaration::find(type_id, Role::Resource);
         let name = declaration.map_or(name, |declaration| declaration.name);
-        if let Some(&at) = self.by_type.get(&type_id) {
-            return *self.all[at].value.get_mut() = value;
+        if let Some(at) = self.by_type.get(type_id) {
+            return *self.all[at as usize].value.get_mut() = value;
         }
         let at = self.all.partition_point(|other| other.name <= name);
         self.all.insert(at, Resource { type_id, name, declaration, value: Locked::new(value) });
@@ -41,19 +42,23 @@ impl Resources {
     }
 
     pub fn remove(&mut self, type_id: TypeId) -> Option<Resource> {
-        let position = self.by_type.remove(&type_id)?;
+        let position = self.by_type.remove(type_id)? as usize;
         let removed = self.all.remove(position);
         self.renumber_from(position);
         Some(removed)
     }
 
     fn renumber_from(&mut self, first: usize) {
-        self.by_type.extend(self.all[first..].iter().map(|moved| moved.type_id).zip(first..));
+        self.all[first..]
+            .iter()
+            .zip(first as u32..)
+            .for_each(|(moved, at)| self.by_type.insert(moved.type_id, at));
     }
 
+    #[inline]
     #[track_caller]
     fn find(&self, type_id: TypeId, scope: Scope, write: bool) -> Option<&Resource> {
-        let resource = self.by_type.get(&type_id).map(|&at| &self.all[at]);
+        let resource = self.by_type.get(type_id).map(|at| &self.all[at as usize]);
         // To learn that a resource is missing is also to read it.
         let missing = || Declaration::find(type_id, Role::Resource);
         if let Some(&Declaration { name, channel, .. }) =
@@ -92,9 +97,12 @@ impl World {
     /// # Panics
     /// If there is none, it is borrowed mutably, or the running processor may not borrow it.
     #[track_caller]
+    #[inline]
     pub fn resource<T: 'static>(&self) -> Ref<'_, T> {
-        Ref::map(self.borrow_resource(TypeId::of::<T>(), type_name::<T>()), |value| {
-            value.downcast_ref().expect("resources are found by type")
+        let resource = self.expect_resource(TypeId::of::<T>(), type_name::<T>(), false);
+        // SAFETY: resources are found by type.
+        Ref::map(Ref::new(&resource.value, resource.name), |value| unsafe {
+            &*Arc::as_ptr(value).cast()
         })
     }
 
@@ -103,32 +111,24 @@ impl World {
     /// # Panics
     /// If there is none, it is borrowed, it is content, or the running processor may not change it.
     #[track_caller]
+    #[inline]
     pub fn resource_mut<T: 'static>(&self) -> RefMut<'_, T> {
-        RefMut::map(self.borrow_resource_mut(TypeId::of::<T>(), type_name::<T>()), |value| {
-            value.downcast_mut().expect("resources are found by type")
-        })
-    }
-
-    #[track_caller]
-    fn borrow_resource(&self, type_id: TypeId, name: &str) -> Ref<'_, dyn Any> {
-        let resource = self.expect_resource(type_id, name, false);
-        Ref::map(Ref::new(&resource.value, resource.name), |value| &**value as &dyn Any)
-    }
-
-    #[track_caller]
-    fn borrow_resource_mut(&self, type_id: TypeId, name: &str) -> RefMut<'_, dyn Any> {
-        let resource = self.expect_resource(type_id, name, true);
+        let resource = self.expect_resource(TypeId::of::<T>(), type_name::<T>(), true);
         RefMut::map(RefMut::new(&resource.value, resource.name), |value| {
-            Arc::get_mut(value).expect("only content is shared") as &mut dyn Any
+            // `Arc::get_mut` would take as long as the lock.
+            assert!(Arc::strong_count(value) == 1, "only content is shared");
+            // SAFETY: resources are found by type. This is the only `Arc` of the value, and there is never a `Weak`.
+            unsafe { &mut *Arc::as_ptr(value).cast_mut().cast() }
         })
     }
 
+    #[inline]
     #[track_caller]
     fn expect_resource(&self, type_id: TypeId, name: &str, write: bool) -> &Resource {
         self.check_declared(type_id, name, write);
         match self.resources.find(type_id, self.scope, write) {
             Some(resource) => resource,
-            None => panic!("the world has no resource `{name}`"),
+            None => panic!("the world has no resource `{name}`: call `insert_resource` first"),
         }
     }
 }

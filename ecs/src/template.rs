@@ -4,8 +4,11 @@ use std::any::TypeId;
 use std::fmt;
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use crate::bundle::Members;
-use crate::store::{Member, Place, Values};
+use crate::fragment::{FragmentId, Fragments};
+use crate::store::{EntityList, Member, Place, Prototypes, Values};
 use crate::type_info::TypeInfo;
 use crate::unwind::finally;
 use crate::{Batch, Bundle, Entity, ReflectError, Value, World};
@@ -63,6 +66,13 @@ struct Contents {
     fields: Vec<(String, String, Value)>,
     flags: Vec<String>,
     pooled: Vec<Pooled>,
+}
+
+/// What a template's names stand for in one world.
+#[derive(Default)]
+struct Resolved {
+    named: Vec<(FragmentId, Values)>,
+    flags: Vec<FragmentId>,
 }
 
 #[derive(Clone)]
@@ -141,52 +151,83 @@ impl Template {
     /// value of its type, or adds to the template. For none, pass `vec![(); count]`.
     ///
     /// It fails, and makes none, if one of the template's names or fields does not fit the world.
+    #[track_caller]
     pub fn spawn(
         &self,
         world: &mut World,
         overrides: impl IntoIterator<Item: Bundle>,
     ) -> Result<Batch, ReflectError> {
-        let entities =
-            self.spawn_silently(world, overrides.into_iter().map(Bundle::into_members))?;
+        let mut entities = SmallVec::new();
+        self.spawn_silently(world, overrides.into_iter().map(Bundle::into_members), &mut entities)?;
         world.notify_spawned(&entities);
         world.apply_reactions();
         Ok(Batch::listing(entities))
     }
 
+    /// Appends the new ids to `entities`, which is empty.
+    #[track_caller]
     pub(crate) fn spawn_silently(
         &self,
         world: &mut World,
         overrides: impl Iterator<Item: Members>,
-    ) -> Result<Vec<Entity>, ReflectError> {
+        entities: &mut EntityList,
+    ) -> Result<(), ReflectError> {
         world.check_change::<Entity>(Entity::NONE);
-        let flags = self.0.flags.iter().map(|name| world.find_flag(name).map(|(flag, _)| flag));
-        let flags: Vec<_> = flags.collect::<Result<_, _>>()?;
-        let first_value = |name: &String| {
-            let fields = self.0.fields.iter().filter(|(fragment, ..)| fragment == name);
-            world.first_value(name, fields.map(|(_, field, value)| (field.as_str(), *value)))
-        };
-        let named: Vec<_> = self.0.named.iter().map(first_value).collect::<Result<_, _>>()?;
-        let mut values: Vec<_> = (self.0.typed.iter())
-            .map(|(info, prototype)| (world.fragments.register_type(info), &**prototype))
-            .collect();
-        for (fragment, value) in &named {
-            if values.iter().all(|(other, _)| other != fragment) {
-                values.push((*fragment, value));
-            }
+        let Contents { named, flags, pooled, .. } = &*self.0;
+        let (mut resolved, mut prototypes) = (Resolved::default(), Prototypes::new());
+        if !(named.is_empty() && flags.is_empty()) {
+            self.resolve_names(world, &mut resolved)?;
         }
-        let pooled: Vec<_> = self.0.pooled.iter().map(|pooled| (pooled.intern)(world)).collect();
-        let mut entities = Vec::new();
+        self.list_prototypes(&mut world.fragments, &resolved.named, &mut prototypes);
+        let mut members = SmallVec::<[Member; 4]>::new();
+        pooled.iter().for_each(|pooled| members.push((pooled.intern)(world)));
         // If the iterator or a `Clone` panics, the entities made so far still get their flags.
         finally(
-            &mut (world, &mut entities),
+            &mut (world, entities),
             |(World { stores: [store, _], fragments, .. }, entities)| {
-                store.spawn_composed(overrides, values, &pooled, entities, fragments);
+                store.spawn_composed(overrides, &mut prototypes, &members, entities, fragments);
             },
-            |(world, entities)| flags.iter().for_each(|&flag| world.turn_on(flag, entities)),
+            |(world, entities)| {
+                resolved.flags.iter().for_each(|&flag| world.turn_on(flag, entities))
+            },
         );
-        // Rust leaks a returned value if the `Drop` of a local variable panics.
-        drop(named);
-        Ok(entities)
+        Ok(())
+    }
+
+    fn resolve_names(
+        &self,
+        world: &mut World,
+        resolved: &mut Resolved,
+    ) -> Result<(), ReflectError> {
+        for name in &self.0.flags {
+            resolved.flags.push(world.find_flag(name)?.0);
+        }
+        for name in &self.0.named {
+            let fields = self.0.fields.iter().filter(|(fragment, ..)| fragment == name);
+            resolved.named.push(
+                world
+                    .first_value(name, fields.map(|(_, field, value)| (field.as_str(), *value)))?,
+            );
+        }
+        Ok(())
+    }
+
+    /// A typed value takes precedence over a named one.
+    #[track_caller]
+    fn list_prototypes<'a>(
+        &'a self,
+        fragments: &mut Fragments,
+        named: &'a [(FragmentId, Values)],
+        prototypes: &mut Prototypes<'a>,
+    ) {
+        for (info, prototype) in &self.0.typed {
+            prototypes.push((fragments.register_type(info), prototype));
+        }
+        for (fragment, value) in named {
+            if prototypes.iter().all(|(other, _)| other != fragment) {
+                prototypes.push((*fragment, value));
+            }
+        }
     }
 
     /// Each typed value, as a list of one.

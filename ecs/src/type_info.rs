@@ -1,8 +1,13 @@
 //! What untyped code needs of a Rust type, and which types are refused as fragments.
 
 use std::any::{TypeId, type_name};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
+use crate::map::type_hash;
+use crate::relations::RelationType;
 use crate::store::Element;
+use crate::{And, Builder, Or, Template};
 
 /// A type that can be a fragment.
 #[derive(Debug)]
@@ -32,24 +37,42 @@ pub enum BundleType {
 inventory::collect!(BundleType);
 
 /// Panics at a type that would be taken for one fragment, where the caller meant something else.
+#[cold]
 #[track_caller]
 pub(crate) fn check_fragment_type(type_id: TypeId, name: &str) {
     check_fragment_name(name);
+    // A type that no entity has yet comes here at every access, so the last few that passed are remembered.
+    static PASSED: [AtomicU64; 64] = [const { AtomicU64::new(0) }; _];
+    let hash = type_hash(type_id);
+    let passed = &PASSED[hash as usize % PASSED.len()];
+    if passed.load(Relaxed) == hash {
+        return;
+    }
     let path = name.split('<').next().unwrap_or(name);
+    let is_like = |other: &str| other.split('<').next() == Some(path);
     let is_this = |bundle: &BundleType| match *bundle {
         BundleType::Exact(id) => id == type_id,
         BundleType::Generic(module, own) => {
             path.starts_with(module) && path.rsplit("::").next() == Some(own) && path != name
         }
     };
-    if path == "throng_ecs::bundle::And" || inventory::iter::<BundleType>.into_iter().any(is_this) {
+    if is_like(type_name::<And<(), ()>>()) || inventory::iter::<BundleType>.into_iter().any(is_this)
+    {
         refuse_bundle(name);
     }
+    let advice = if RelationType::is_mistaken_for_fragment(type_id) {
+        "make a link with `link`, and ask for `Targets` or `Sources` of the relation, or for `Parent` or `Children`"
+    } else if is_like(type_name::<Builder>()) || is_like(type_name::<Template>()) {
+        "call its own `spawn`, or wrap it in a struct"
+    } else if is_like(type_name::<Or<()>>()) {
+        "filter with `with_any`"
+    } else {
+        return passed.store(hash, Relaxed);
+    };
+    panic!("`{name}` is not a fragment: {advice}")
 }
 
-/// The part of [`check_fragment_type`] that costs nothing when the name is a constant. Stable Rust has no other way to
-/// tell a tuple or a reference from any other type.
-#[inline(always)]
+/// Panics at a tuple or a thin reference. Stable Rust can tell those from other types only by their names.
 #[track_caller]
 pub(crate) fn check_fragment_name(name: &str) {
     match name.as_bytes() {

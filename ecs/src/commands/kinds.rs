@@ -45,9 +45,10 @@ impl<I: Members> Command for SpawnFrom<I> {
         while let Some(Self(template, overrides)) = run.next() {
             let alike = std::iter::from_fn(|| run.next_if(|next| next.0.is(&template)));
             let batch: Vec<I> = std::iter::once(overrides).chain(alike.map(|it| it.1)).collect();
-            let count = batch.len();
-            let made = template.spawn_silently(world, batch.into_iter());
-            spawned.extend(made.unwrap_or_else(|_| vec![Entity::NONE; count]));
+            let (end, mut made) = (spawned.len() + batch.len(), SmallVec::new());
+            _ = template.spawn_silently(world, batch.into_iter(), &mut made);
+            spawned.extend_from_slice(&made);
+            spawned.resize(end, Entity::NONE);
         }
         world.notify_spawned(&spawned[first..]);
         spawned[first..].iter().filter(|&&entity| entity == Entity::NONE).count()

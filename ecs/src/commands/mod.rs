@@ -298,6 +298,20 @@ impl Commands {
         });
     }
 
+    /// Records any other change, such as to the world's resources. It is part of the simulation, so it must not
+    /// depend on `net` or `local` data.
+    ///
+    /// # Panics
+    /// When it is applied, if a local processor or observer has recorded it: nothing could keep it from changing the
+    /// simulation.
+    pub fn run(&mut self, change: impl FnOnce(&mut World) + Send + 'static) {
+        self.record([], |world, []| {
+            world.scope.check("`Commands::run`", false, true);
+            change(world);
+            true
+        });
+    }
+
     /// Applies only the spawns, which append rows and move none. Other commands that observers record meanwhile join
     /// the changes that wait here. Returns how many spawns were skipped.
     #[inline]

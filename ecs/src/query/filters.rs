@@ -5,10 +5,10 @@ use std::any::{TypeId, type_name};
 
 use super::condition::{Condition, Term};
 use super::plan::{Describe, Plan, Step};
-use super::spans::{Piece, Span};
-use super::{Fetch, Query, RawQuery, check_terms};
+use super::row_set::{RowSet, Selected};
+use super::spans::Span;
+use super::{Fetch, Query, RawQuery, check_plan};
 use crate::bundle::Members;
-use crate::channel::Scope;
 use crate::fragment::FragmentId;
 use crate::store::{Bits, Member, Place};
 use crate::type_info::check_fragment_type;
@@ -33,7 +33,7 @@ impl<Q: Fetch, const EXCLUSIVE: bool> Query<'_, Q, EXCLUSIVE> {
     #[track_caller]
     #[inline(always)]
     pub fn with<T: 'static>(mut self) -> Self {
-        self.raw.narrow_by_type::<T>(Step::With, true);
+        self.raw.narrow_by_type::<T>(Step::WITH, true);
         self
     }
 
@@ -42,19 +42,20 @@ impl<Q: Fetch, const EXCLUSIVE: bool> Query<'_, Q, EXCLUSIVE> {
     #[track_caller]
     #[inline(always)]
     pub fn without<T: 'static>(mut self) -> Self {
-        self.raw.narrow_by_type::<T>(Step::Without, false);
+        self.raw.narrow_by_type::<T>(Step::WITHOUT, false);
         self
     }
 
     /// Keeps only entities that have at least one of the types in the tuple `B`.
     #[must_use]
     #[track_caller]
+    #[inline(always)]
     pub fn with_any<B: Bundle>(mut self) -> Self {
         let describe = |terms: &mut Vec<Term>| {
             let types = B::Members::types().into_iter();
             Condition::Any(types.map(|it| Term::filter(it.id, (it.name)()).add_to(terms)).collect())
         };
-        self.raw.narrow(Step::WithAny, TypeId::of::<B>(), &describe);
+        self.raw.narrow(Step::WITH_ANY, TypeId::of::<B>(), &describe);
         self
     }
 
@@ -183,23 +184,22 @@ impl<'w> RawQuery<'w> {
         self.world.scope.check(name, per_peer, false);
         let term = Term { type_id: None, name: "", place: None, write: false, fragment, per_peer };
         let describe = |terms: &mut Vec<Term>| having(term.clone(), wanted, terms);
-        self.narrow(Step::Named(wanted, fragment), TypeId::of::<()>(), &describe);
+        self.narrow(Step::named(wanted, fragment), TypeId::of::<()>(), &describe);
     }
 
     /// Goes on to the plan that has one more filter.
     #[inline(always)]
     #[track_caller]
     fn narrow(&mut self, step: Step, type_id: TypeId, describe: Describe<'_>) {
-        let Self { world, store, plan: base, .. } = *self;
+        let Self { world, store, base, .. } = *self;
         self.reopen();
-        self.plan = Plan::of(store, &world.fragments, Some(base), step, type_id, describe);
-        if world.scope != Scope::Owner {
-            check_terms(world, store, &self.plan.terms[base.terms.len()..]);
-        }
+        self.base = Plan::of(store, &world.fragments, Some(base), step, type_id, describe);
+        self.plan = self.base.plan;
+        check_plan(world, store, self.plan);
         self.shows_disabled |= self.plan.names_disabled;
         self.is_narrowed = true;
-        if let Some(pieces) = &mut self.pieces {
-            retain_matching(pieces, self.plan, store);
+        if let Some(rows) = self.rows.take() {
+            self.rows = Some(retain_matching(rows, self.plan, store));
         }
     }
 
@@ -254,7 +254,7 @@ impl<'w> RawQuery<'w> {
     fn retain_changed(&mut self, type_id: TypeId, name: &str, mark: Mark) {
         let store = self.reopen().store;
         let Some(fragment) = self.readable(type_id, name) else {
-            return self.pieces = Some(Vec::new());
+            return self.rows = Some(Selected::Own(RowSet::default()));
         };
         let then = mark.clock(self.world, store);
         let side = store.sides.get(fragment).map(|table| table.values().column());
@@ -274,10 +274,13 @@ impl<'w> RawQuery<'w> {
     #[track_caller]
     fn retain_by_flag(&mut self, type_id: TypeId, name: &str, wanted: bool) {
         let store = self.reopen().store;
-        let flag = self.readable(type_id, name).and_then(|flag| store.flags.get(flag));
+        let flag =
+            self.readable(type_id, name).and_then(|flag| Some((flag, store.flags.get(flag)?)));
         match flag {
-            Some(bits) => self.retain_flagged(&crate::Ref::new(bits, name), wanted),
-            None => self.retain_flagged(&Bits::default(), wanted),
+            Some((flag, bits)) => {
+                self.retain_flagged(Some(flag), &crate::Ref::new(bits, name), wanted)
+            }
+            None => self.retain_flagged(None, &Bits::default(), wanted),
         }
     }
 
@@ -298,20 +301,21 @@ impl<'w> RawQuery<'w> {
 
     /// Keeps as many of each block's first rows as `rows` says. It is asked once for each block.
     fn limit(&mut self, rows: &mut dyn FnMut(Span<'_>) -> usize) {
-        let (mut pieces, mut block, mut limit) = (Vec::new(), usize::MAX, 0);
+        let (mut kept, mut block, mut limit) = (RowSet::default(), usize::MAX, 0);
         for span in self.all_spans() {
             if span.number != block {
                 (block, limit) = (span.number, rows(span));
             }
-            let end = span.end.min(limit);
-            if span.first < end {
-                let mask = span.mask & u64::MAX >> 64_usize.saturating_sub(end - span.first);
-                if mask != 0 || span.mask == 0 {
-                    pieces.push(Piece::new(block, span.first..end, mask));
-                }
+            if !span.listed.is_empty() {
+                kept.push_rows(
+                    block,
+                    span.listed.iter().copied().take_while(|&row| usize::from(row) < limit),
+                );
+            } else if span.first < limit {
+                kept.push_piece(block, span.first..span.end.min(limit));
             }
         }
-        self.pieces = Some(pieces);
+        self.rows = Some(Selected::Own(kept));
     }
 }
 
@@ -320,7 +324,11 @@ fn having(term: Term, wanted: bool, terms: &mut Vec<Term>) -> Condition {
     if wanted { has } else { Condition::Lacks(terms.len() - 1) }
 }
 
-fn retain_matching(pieces: &mut Vec<Piece>, plan: &Plan, store: &crate::store::Store) {
+#[inline(never)]
+fn retain_matching(mut rows: Selected, plan: &Plan, store: &crate::store::Store) -> Selected {
     let matches = plan.matches(&store.archetypes);
-    pieces.retain(|piece| matches.contains(store.blocks[piece.block as usize].archetype));
+    rows.to_mut()
+        .pieces
+        .retain(|piece| matches.contains(store.blocks[piece.block as usize].archetype));
+    rows
 }

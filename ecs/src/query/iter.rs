@@ -2,7 +2,8 @@
 #![expect(unsafe_code, reason = "lends out the rows that a query has locked")]
 
 use super::chunk::Lender;
-use super::spans::{Piece, Spans};
+use super::row_set::Selected;
+use super::spans::Spans;
 use super::{Fetch, Query};
 
 impl<Q: Fetch, const EXCLUSIVE: bool> Query<'_, Q, EXCLUSIVE> {
@@ -35,10 +36,10 @@ impl<'w, Q: Fetch> IntoIterator for Query<'w, Q, true> {
     #[track_caller]
     fn into_iter(mut self) -> IntoIter<'w, Q> {
         let lender = self.begin_walk();
-        let pieces = self.raw.pieces.take();
-        // SAFETY: the iterator owns the list, never changes it, and lends nothing from it.
-        let listed = pieces.as_deref().map(|pieces| unsafe { &*std::ptr::from_ref(pieces) });
-        IntoIter { iter: Iter::new(self.raw.spans_of(listed), lender), _pieces: pieces }
+        // SAFETY: the spans borrow only the world, and the heap memory of `rows`. The iterator owns that, never changes
+        // it, and lends nothing from it.
+        let spans = unsafe { std::mem::transmute::<Spans<'_>, Spans<'w>>(self.raw.spans()) };
+        IntoIter { iter: Iter::new(spans, lender), _rows: self.raw.rows.take() }
     }
 }
 
@@ -51,9 +52,8 @@ pub struct Iter<'q, Q: Fetch> {
     /// The rows that come next.
     row: usize,
     end: usize,
-    /// What is left of the current span's mask, and the row of its bit 0.
-    mask: u64,
-    mask_start: usize,
+    /// The rows that are left, if the current span lists them.
+    listed: std::slice::Iter<'q, u16>,
 }
 
 // SAFETY: it stands for references to fragments, and those are all `Send + Sync`.
@@ -62,7 +62,7 @@ unsafe impl<Q: Fetch> Send for Iter<'_, Q> {}
 impl<'q, Q: Fetch> Iter<'q, Q> {
     #[inline(always)]
     fn new(spans: Spans<'q>, lender: Lender<Q>) -> Self {
-        Self { spans, lender, pointers: Q::DANGLING, row: 0, end: 0, mask: 0, mask_start: 0 }
+        Self { spans, lender, pointers: Q::DANGLING, row: 0, end: 0, listed: [].iter() }
     }
 
     /// Goes on to the next span, and says whether there is one.
@@ -71,43 +71,36 @@ impl<'q, Q: Fetch> Iter<'q, Q> {
         let Some(span) = self.spans.next() else { return false };
         // SAFETY: both are from one query, which is borrowed.
         self.pointers = unsafe { self.lender.pointers(self.spans.store, span) };
-        (self.mask, self.mask_start) = (span.mask, span.first);
-        (self.row, self.end) = (span.first, if span.mask == 0 { span.end } else { span.first });
+        self.listed = span.listed.iter();
+        (self.row, self.end) =
+            (span.first, if span.listed.is_empty() { span.end } else { span.first });
         true
-    }
-
-    /// Takes the lowest row from a mask that is not empty.
-    #[inline(always)]
-    fn next_masked(&mut self) -> usize {
-        let row = self.mask_start + self.mask.trailing_zeros() as usize;
-        self.mask &= self.mask - 1;
-        row
     }
 }
 
 impl<'q, Q: Fetch> Iterator for Iter<'q, Q> {
     type Item = Q::Item<'q>;
 
+    /// In this form the compiler can split a `for` loop in two, and vectorise the inner one.
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
-        if self.row == self.end {
-            if self.mask == 0 && !self.next_span() {
+        loop {
+            if self.row < self.end {
+                self.row += 1;
+                // SAFETY: see `Lender`.
+                return Some(unsafe { Q::item(self.pointers, self.row - 1) });
+            }
+            if let Some(&row) = self.listed.next() {
+                (self.row, self.end) = (row.into(), usize::from(row) + 1);
+            } else if !self.next_span() {
                 return None;
             }
-            if self.mask != 0 {
-                self.row = self.next_masked();
-                self.end = self.row + 1;
-            }
         }
-        self.row += 1;
-        // SAFETY: see `Lender`. No span is empty.
-        Some(unsafe { Q::item(self.pointers, self.row - 1) })
     }
 
     #[inline]
     fn size_hint(&self) -> (usize, Option<usize>) {
-        let current = self.end - self.row + self.mask.count_ones() as usize;
-        let left = current + self.spans.clone().map(|span| span.len()).sum::<usize>();
+        let left = self.end - self.row + self.listed.len() + self.spans.clone().rows();
         (left, Some(left))
     }
 
@@ -118,9 +111,9 @@ impl<'q, Q: Fetch> Iterator for Iter<'q, Q> {
                 // SAFETY: see `Lender`.
                 result = combine(result, unsafe { Q::item(self.pointers, row) });
             }
-            while self.mask != 0 {
+            for &row in self.listed.as_slice() {
                 // SAFETY: see `Lender`.
-                result = combine(result, unsafe { Q::item(self.pointers, self.next_masked()) });
+                result = combine(result, unsafe { Q::item(self.pointers, row.into()) });
             }
             if !self.next_span() {
                 return result;
@@ -129,13 +122,13 @@ impl<'q, Q: Fetch> Iterator for Iter<'q, Q> {
     }
 }
 
-/// Its length takes a step for each chunk that is left.
+/// Its length takes a step for each archetype that is left.
 impl<Q: Fetch> ExactSizeIterator for Iter<'_, Q> {}
 
 /// The entities of a [`Query`] from [`World::query_mut`](crate::World::query_mut), one at a time.
 pub struct IntoIter<'w, Q: Fetch> {
     iter: Iter<'w, Q>,
-    _pieces: Option<Vec<Piece>>,
+    _rows: Option<Selected>,
 }
 
 impl<'w, Q: Fetch> Iterator for IntoIter<'w, Q> {

@@ -55,7 +55,7 @@ impl<'w, Q: Fetch, const EXCLUSIVE: bool> Query<'w, Q, EXCLUSIVE> {
     ///     position.0 = leaders.get(follows.0).unwrap().0 - 1.0;
     /// }
     /// ```
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub fn into_lookup(mut self) -> Lookup<'w, Q> {
         let raw = &mut self.raw;
@@ -63,7 +63,7 @@ impl<'w, Q: Fetch, const EXCLUSIVE: bool> Query<'w, Q, EXCLUSIVE> {
             raw.claim();
         }
         let hides = !raw.shows_disabled && raw.store.archetypes.any_disabled;
-        let is_filtered = hides || raw.pieces.is_some() || raw.is_narrowed;
+        let is_filtered = hides || raw.rows.is_some() || raw.is_narrowed;
         Lookup { lender: self.lender(), is_filtered, raw: self.raw }
     }
 }
@@ -156,7 +156,7 @@ impl World {
     #[track_caller]
     pub fn query_one<Q: Fetch>(&self, entity: Entity) -> Result<QueryOne<'_, Q>, AccessError> {
         let store = self.store(entity);
-        let (plan, location) = (plan_of::<Q>(self, store), store.locate(entity)?);
+        let (plan, location) = (plan_of::<Q>(self, store).plan, store.locate(entity)?);
         let number = store.blocks[location.block].archetype;
         let claims =
             Claims::take(self, plan, Region::Archetype { local: entity.is_local(), number });
@@ -200,7 +200,7 @@ impl World {
     #[track_caller]
     unsafe fn item_of<'a, Q: Fetch>(&self, entity: Entity) -> Result<Q::Item<'a>, AccessError> {
         let store = self.store(entity);
-        let (plan, location) = (plan_of::<Q>(self, store), store.locate(entity)?);
+        let (plan, location) = (plan_of::<Q>(self, store).plan, store.locate(entity)?);
         // SAFETY: the row exists, and the caller's promise.
         Ok(unsafe { Q::item(self.pointers_of::<Q>(plan, entity, location)?, location.row) })
     }
@@ -231,7 +231,7 @@ unsafe fn row_span(store: &Store, Location { block, row }: Location) -> Span<'_>
         block: unsafe { store.blocks.get_unchecked(block) },
         first: row,
         end: row + 1,
-        mask: 0,
+        listed: &[],
     }
 }
 

@@ -3,7 +3,7 @@
 //! ```text
 //! fetch, condition   the query type, as terms and a formula over them
 //! plan               the archetypes that match it and its filters by type; the world keeps these
-//! filters, rows      filters by chunk and by entity, which give a list of pieces
+//! filters, rows      filters by chunk and by entity, which give a `row_set`
 //! claims             the locks, taken when the first walk begins
 //! spans, source      the rows in iteration order, and each term's values there
 //! chunk, iter, parallel, lookup    the ways to reach them
@@ -18,6 +18,7 @@ mod iter;
 mod lookup;
 mod parallel;
 mod plan;
+mod row_set;
 mod rows;
 mod source;
 mod spans;
@@ -37,9 +38,10 @@ pub use iter::{IntoIter, Iter};
 pub use lookup::{Lookup, QueryOne};
 pub use parallel::Sink;
 pub(crate) use plan::Plans;
-use plan::{Plan, Step};
+use plan::{Plan, PlanRef, Step};
+use row_set::{RowSet, Selected};
 pub use source::{Site, Sources};
-use spans::{Piece, Spans};
+use spans::Spans;
 pub use tracker::{ChangeTracker, Changes};
 
 use crate::channel::Scope;
@@ -120,12 +122,14 @@ struct RawQuery<'w> {
     world: &'w World,
     store: &'w Store,
     plan: &'w Plan,
+    /// The same plan, as the base of the next.
+    base: PlanRef<'w>,
     /// The rows that pass, disabled ones too, if there is a filter by chunk or by entity. All are in the plan.
-    pieces: Option<Vec<Piece>>,
+    rows: Option<Selected>,
     shows_disabled: bool,
     /// Whether the plan has filters.
     is_narrowed: bool,
-    /// Whether `pieces` is what [`join_sides`](Self::join_sides) gave, with no filter since.
+    /// Whether `rows` is what [`join_sides`](Self::join_sides) gave, with no filter since.
     is_joined: bool,
     claims: Option<Claims<'w>>,
 }
@@ -161,12 +165,14 @@ impl<'w, Q: Fetch, const EXCLUSIVE: bool> Query<'w, Q, EXCLUSIVE> {
     #[inline(always)]
     #[track_caller]
     pub(crate) fn new(world: &'w World, store: &'w Store) -> Self {
-        let plan = plan_of::<Q>(world, store);
+        let base = plan_of::<Q>(world, store);
+        let plan = base.plan;
         let raw = RawQuery {
             world,
             store,
             plan,
-            pieces: None,
+            base,
+            rows: None,
             shows_disabled: plan.names_disabled,
             is_narrowed: false,
             is_joined: false,
@@ -175,9 +181,14 @@ impl<'w, Q: Fetch, const EXCLUSIVE: bool> Query<'w, Q, EXCLUSIVE> {
         Self { raw, fetch: PhantomData }
     }
 
-    /// How many entities match. It takes a step for each chunk.
+    /// How many entities match. With filters only by type, it takes a step for each archetype.
+    #[inline(always)]
     pub fn count(&self) -> usize {
-        self.raw.count()
+        if self.raw.plan.has_sides || self.raw.rows.is_some() {
+            self.raw.count()
+        } else {
+            self.raw.spans_of(None, self.raw.shows_disabled).rows()
+        }
     }
 
     /// Whether no entity matches.
@@ -201,7 +212,7 @@ impl<'w, Q: Fetch, const EXCLUSIVE: bool> Query<'w, Q, EXCLUSIVE> {
     fn begin_walk(&mut self) -> Lender<Q> {
         let raw = &mut self.raw;
         if raw.plan.has_sides && !raw.is_joined {
-            (raw.pieces, raw.is_joined) = (Some(raw.join_sides()), true);
+            raw.join();
         }
         if !EXCLUSIVE {
             raw.claim();
@@ -219,15 +230,24 @@ impl<'w, Q: Fetch, const EXCLUSIVE: bool> Query<'w, Q, EXCLUSIVE> {
 /// The plan of a query type. Panics if the running processor may not borrow its terms.
 #[inline(always)]
 #[track_caller]
-fn plan_of<'w, Q: Fetch>(world: &World, store: &'w Store) -> &'w Plan {
-    let plan =
-        Plan::of(store, &world.fragments, None, Step::Fetch, TypeId::of::<Q>(), &Q::describe);
-    if world.scope != Scope::Owner {
-        check_terms(world, store, &plan.terms);
-    }
-    plan
+fn plan_of<'w, Q: Fetch>(world: &World, store: &'w Store) -> PlanRef<'w> {
+    let found =
+        Plan::of(store, &world.fragments, None, Step::FETCH, TypeId::of::<Q>(), &Q::describe);
+    check_plan(world, store, found.plan);
+    found
 }
 
+#[inline(always)]
+#[track_caller]
+fn check_plan(world: &World, store: &Store, plan: &Plan) {
+    let is_allowed =
+        world.scope == Scope::Simulation && plan.is_allowed_in_simulation && world.access.is_none();
+    if world.scope != Scope::Owner && !is_allowed {
+        check_terms(world, store, &plan.terms);
+    }
+}
+
+#[inline(never)]
 #[track_caller]
 fn check_terms(world: &World, store: &Store, terms: &[Term]) {
     let local = store.ids.is_local();
@@ -241,7 +261,7 @@ fn check_terms(world: &World, store: &Store, terms: &[Term]) {
 }
 
 impl<'w> RawQuery<'w> {
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     fn claim(&mut self) {
         if self.claims.is_none() {
@@ -255,8 +275,14 @@ impl<'w> RawQuery<'w> {
         }
     }
 
+    #[inline(never)]
+    #[track_caller]
+    fn join(&mut self) {
+        (self.rows, self.is_joined) = (Some(self.join_sides()), true);
+    }
+
     fn count(&self) -> usize {
-        self.with_spans(|spans| spans.map(|span| span.len()).sum())
+        self.with_spans(|spans| spans.rows())
     }
 
     fn entities(&self) -> Vec<&'w [Entity]> {
@@ -283,31 +309,32 @@ impl<'w> RawQuery<'w> {
     /// Visits just the rows that match, with no lock.
     fn with_spans<R>(&self, visit: impl FnOnce(Spans<'_>) -> R) -> R {
         let joined = (self.plan.has_sides && !self.is_joined).then(|| self.join_sides());
-        visit(self.spans_of(joined.as_deref().or(self.pieces.as_deref())))
+        visit(self.spans_of(joined.as_deref().or(self.rows.as_deref()), self.shows_disabled))
     }
 
     #[inline(always)]
     fn spans(&self) -> Spans<'_> {
-        self.spans_of(self.pieces.as_deref())
+        self.spans_of(self.rows.as_deref(), self.shows_disabled)
     }
 
-    /// These pieces, or else all that the plan matches.
+    /// These rows, or else all that the plan matches.
     #[inline(always)]
-    fn spans_of<'q>(&self, pieces: Option<&'q [Piece]>) -> Spans<'q>
+    fn spans_of<'q>(&self, rows: Option<&'q RowSet>, shows_disabled: bool) -> Spans<'q>
     where
         'w: 'q,
     {
-        let archetypes = if pieces.is_some() {
-            &[][..]
-        } else {
-            &self.plan.matches(&self.store.archetypes).order
-        };
-        Spans::new(self.store, !self.shows_disabled, archetypes, pieces.unwrap_or_default())
+        match rows {
+            Some(rows) => Spans::of_rows(self.store, rows, shows_disabled),
+            None => Spans::of_archetypes(
+                self.store,
+                self.plan.matches(&self.store.archetypes).order(shows_disabled),
+            ),
+        }
     }
 
     /// What the next filter must look at. It has disabled entities too, as a later filter may show them.
     fn all_spans(&self) -> Spans<'_> {
-        self.spans().showing_disabled()
+        self.spans_of(self.rows.as_deref(), true)
     }
 }
 

@@ -10,18 +10,18 @@
 //! A plan's `matches`, once made, are always up to date: each new archetype is offered to every plan.
 
 use std::any::TypeId;
-use std::hash::{BuildHasher, BuildHasherDefault};
 use std::sync::OnceLock;
 
 use super::condition::{Condition, Term};
+use super::row_set::RowCache;
 use crate::fragment::{FragmentId, Fragments};
-use crate::lock::{Claim, conflict};
-use crate::map::TypeHasher;
+use crate::lock::Claim;
+use crate::map::type_hash;
 use crate::store::{Archetype, Archetypes, Member, Place, Store, bit_of};
 use crate::type_info::check_fragment_type;
 use crate::{Disabled, Parent};
 
-const ROOT_BITS: u32 = 6;
+const ROOT_BITS: u32 = 8;
 const BRANCH_BITS: u32 = 3;
 
 type Link = OnceLock<Box<Plan>>;
@@ -29,39 +29,50 @@ type Link = OnceLock<Box<Plan>>;
 /// Adds terms to a list, and returns what must hold of them.
 pub(super) type Describe<'a> = &'a dyn Fn(&mut Vec<Term>) -> Condition;
 
-/// What a plan adds to the one that it narrows.
+/// What a plan adds to the one that it narrows, as one number.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Step {
+pub(super) struct Step(u64);
+
+impl Step {
     /// The type is the query's own, and there is no earlier plan.
-    Fetch,
-    With,
-    Without,
+    pub const FETCH: Self = Self(0);
+    pub const WITH: Self = Self(1);
+    pub const WITHOUT: Self = Self(2);
     /// The type is a bundle.
-    WithAny,
-    /// A filter by name: whether the fragment is wanted, and the fragment if the world has it.
-    Named(bool, Option<FragmentId>),
+    pub const WITH_ANY: Self = Self(3);
+
+    /// A filter by name, of a fragment that the world may not have.
+    pub fn named(wanted: bool, fragment: Option<FragmentId>) -> Self {
+        Self(4 + u64::from(wanted) + fragment.map_or(0, |it| 2 + 2 * it.index() as u64))
+    }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 struct Key {
     /// The number of the plan that this one narrows, or 0.
     base: u64,
     step: Step,
     type_id: TypeId,
+    /// It does not depend on `base` itself, so for known types it is a constant, and so is the path to the plan.
+    hash: u64,
 }
 
-impl Key {
+impl PartialEq for Key {
     #[inline(always)]
-    fn hash(self) -> u64 {
-        let named = match self.step {
-            Step::Named(_, Some(fragment)) => fragment.index() as u64,
-            _ => 0,
-        };
-        let mixed = (self.base ^ named << 32).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(32);
-        BuildHasherDefault::<TypeHasher>::new().hash_one(self.type_id) ^ mixed
+    fn eq(&self, other: &Self) -> bool {
+        (self.type_id == other.type_id) & (self.base == other.base) & (self.step == other.step)
     }
 }
 
+/// A plan, and the hash of its key. A query keeps that beside the plan, so that it stays a constant.
+#[derive(Clone, Copy)]
+pub(super) struct PlanRef<'w> {
+    pub plan: &'w Plan,
+    hash: u64,
+}
+
+/// What every query reads comes first.
+#[repr(C)]
 pub(crate) struct Plan {
     key: Key,
     pub(super) number: u64,
@@ -71,18 +82,21 @@ pub(crate) struct Plan {
     /// Whether any term is in a side table, so that rows of one archetype can differ in what they have.
     pub(super) has_sides: bool,
     pub(super) names_disabled: bool,
+    /// Whether a simulation processor may use all its terms.
+    pub(super) is_allowed_in_simulation: bool,
     is_local: bool,
     /// Made when it is first needed, as most plans that are narrowed never need it.
     matches: OnceLock<Matches>,
     pub(super) condition: Condition,
+    pub(super) rows: RowCache,
     links: [Link; 1 << BRANCH_BITS],
 }
 
 /// The archetypes in which entities can match, disabled ones too.
 #[derive(Default)]
 pub(super) struct Matches {
-    /// In iteration order.
-    pub order: Vec<u32>,
+    /// In iteration order: those that are not disabled, and then all.
+    orders: [Vec<u32>; 2],
     /// A bit for each archetype number.
     pub bits: Vec<u64>,
 }
@@ -94,11 +108,25 @@ impl Matches {
         self.bits.get(word).is_some_and(|word| word & bit != 0)
     }
 
-    fn insert(&mut self, position: usize, archetype: usize) {
-        let (word, bit) = bit_of(archetype as u32);
+    #[inline(always)]
+    pub fn order(&self, shows_disabled: bool) -> &[u32] {
+        &self.orders[usize::from(shows_disabled)]
+    }
+
+    /// `ranks` has each archetype's position in the iteration order.
+    fn insert(&mut self, number: usize, archetype: &Archetype, ranks: &[u32]) {
+        let (word, bit) = bit_of(number as u32);
         self.bits.resize(self.bits.len().max(word + 1), 0);
         self.bits[word] |= bit;
-        self.order.insert(position, archetype as u32);
+        let is_earlier = |it: &u32| ranks[*it as usize] < ranks[number];
+        for order in &mut self.orders[usize::from(archetype.is_disabled)..] {
+            let position = if order.last().is_none_or(is_earlier) {
+                order.len()
+            } else {
+                order.partition_point(is_earlier)
+            };
+            order.insert(position, number as u32);
+        }
     }
 }
 
@@ -131,21 +159,27 @@ impl Plans {
         ranks: &[u32],
         fragments: &Fragments,
     ) {
+        self.visit_all(&|plan| {
+            plan.terms.iter_mut().for_each(|term| term.fragment = term.look_up(fragments));
+            if plan.matches.get().is_some() && plan.may_match(new) {
+                plan.matches.get_mut().expect("it was just seen").insert(number, new, ranks);
+            }
+        });
+    }
+
+    /// Frees the rows that filters have cached.
+    pub(crate) fn forget_rows(&mut self) {
+        self.visit_all(&|plan| plan.rows.clear());
+    }
+
+    fn visit_all(&mut self, visit: &dyn Fn(&mut Plan)) {
         fn visit_all(links: &mut [Link], visit: &dyn Fn(&mut Plan)) {
             for plan in links.iter_mut().filter_map(OnceLock::get_mut) {
                 visit(plan);
                 visit_all(&mut plan.links, visit);
             }
         }
-        visit_all(&mut *self.0, &|plan| {
-            plan.terms.iter_mut().for_each(|term| term.fragment = term.look_up(fragments));
-            if plan.matches.get().is_some() && plan.may_match(new) {
-                let matches = plan.matches.get_mut().expect("it was just seen");
-                let position =
-                    matches.order.partition_point(|&it| ranks[it as usize] < ranks[number]);
-                matches.insert(position, number);
-            }
-        });
+        visit_all(&mut *self.0, visit);
     }
 }
 
@@ -156,22 +190,20 @@ impl Plan {
     pub(super) fn of<'w>(
         store: &'w Store,
         fragments: &Fragments,
-        base: Option<&Self>,
+        base: Option<PlanRef<'_>>,
         step: Step,
         type_id: TypeId,
         describe: Describe<'_>,
-    ) -> &'w Self {
-        let key = Key { base: base.map_or(0, |base| base.number), step, type_id };
+    ) -> PlanRef<'w> {
+        let earlier = base.map_or(0, |base| base.hash).wrapping_add(step.0);
+        let hash = type_hash(type_id) ^ earlier.wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(32);
+        let key = Key { base: base.map_or(0, |base| base.plan.number), step, type_id, hash };
         let root = &store.archetypes.plans.0;
-        let (mut link, mut rest) =
-            (&root[key.hash() as usize % root.len()], key.hash() >> ROOT_BITS);
-        while let Some(plan) = link.get() {
-            if plan.key == key {
-                return plan;
-            }
-            (link, rest) = (&plan.links[rest as usize % plan.links.len()], rest >> BRANCH_BITS);
-        }
-        Self::add(store, fragments, base, key, describe)
+        let plan = match root[hash as usize % root.len()].get() {
+            Some(plan) if plan.key == key => plan,
+            _ => Self::find(store, fragments, base.map(|base| base.plan), key, describe),
+        };
+        PlanRef { plan, hash }
     }
 
     #[inline]
@@ -210,14 +242,35 @@ impl Plan {
             let mut matches = Matches::default();
             for &number in archetypes.iteration_order() {
                 if self.may_match(&archetypes[number]) {
-                    matches.insert(matches.order.len(), number);
+                    matches.insert(number, &archetypes[number], &archetypes.ranks);
                 }
             }
             matches
         })
     }
 
+    /// Looks past the root.
     #[cold]
+    #[track_caller]
+    fn find<'w>(
+        store: &'w Store,
+        fragments: &Fragments,
+        base: Option<&Self>,
+        key: Key,
+        describe: Describe<'_>,
+    ) -> &'w Self {
+        let root = &store.archetypes.plans.0;
+        let (mut link, mut rest) = (&root[key.hash as usize % root.len()], key.hash >> ROOT_BITS);
+        while let Some(plan) = link.get() {
+            if plan.key == key {
+                return plan;
+            }
+            (link, rest) = (&plan.links[rest as usize % plan.links.len()], rest >> BRANCH_BITS);
+        }
+        Self::add(store, fragments, base, key, describe)
+    }
+
+    #[inline(never)]
     #[track_caller]
     fn add<'w>(
         store: &'w Store,
@@ -230,10 +283,10 @@ impl Plan {
         let (mut links, mut width, mut used) = (&store.archetypes.plans.0[..], ROOT_BITS, 0);
         // Another thread may be adding plans too, even this one.
         loop {
-            let link = &links[(key.hash() >> used) as usize % links.len()];
+            let link = &links[(key.hash >> used) as usize % links.len()];
             used += width;
             assert!(used < Claim::NUMBER_BITS, "too many plans have one hash");
-            new.number = key.hash() % (1 << used) + (1 << used);
+            new.number = key.hash % (1 << used) + (1 << used);
             let refused = link.set(new);
             let plan = link.get().expect("it is set now");
             match refused {
@@ -270,9 +323,11 @@ impl Plan {
         for (at, term) in terms[..borrowing].iter().enumerate() {
             let clashes =
                 |other: &&Term| other.type_id == term.type_id && (other.write || term.write);
-            if let Some(other) = terms[..at].iter().find(clashes) {
-                conflict(term.name, Claim::whole(other.write));
-            }
+            let name = term.name;
+            assert!(
+                !terms[..at].iter().any(|it| clashes(&it)),
+                "`{name}` is already in the query, which writes it: ask for it once"
+            );
             Parent::check_write(term.type_id.filter(|_| term.write));
         }
         let is_disabled = |term: &Term| match term.type_id {
@@ -289,8 +344,12 @@ impl Plan {
             terms,
             matches: OnceLock::new(),
             condition,
+            rows: RowCache::default(),
+            is_allowed_in_simulation: false,
             links: Default::default(),
         };
+        plan.is_allowed_in_simulation =
+            !plan.is_local && !plan.terms.iter().any(|term| term.per_peer);
         plan.has_sides = plan.terms.iter().any(|term| plan.is_side(term));
         plan
     }

@@ -5,12 +5,16 @@
 use smallvec::SmallVec;
 
 use super::RawQuery;
-use super::spans::{Piece, Spans};
+use super::row_set::{CachedFilter, Piece, RowSet, Selected};
+use super::spans::Spans;
 use crate::Entity;
+use crate::fragment::FragmentId;
 use crate::store::{Bits, Location, SideTable, Store, ones};
 
 /// To find and sort one entity's row takes about as long as to test this many rows.
 const ROWS_PER_SORTED: usize = 16;
+/// A list this short is always sorted, as even a small world can have many archetypes to step through.
+const FEW: usize = 16;
 
 /// The position of a row in the iteration order of its whole store.
 #[inline]
@@ -41,52 +45,78 @@ impl RawQuery<'_> {
         };
         (self.shows_disabled || !archetype.is_disabled)
             && self.plan.matches(&self.store.archetypes).contains(block.archetype)
-            && self.is_in_pieces(location)
+            && self.is_in_rows(location)
             && (!self.plan.has_sides || self.plan.condition.may_hold(&has))
     }
 
     #[track_caller]
     pub(super) fn retain_listed(&mut self, entities: &[Entity]) {
         self.check_cutting();
-        let ids = &self.store.ids;
-        if entities.len() <= ids.living() / ROWS_PER_SORTED {
-            self.pieces = Some(self.pieces_at(entities.iter().filter_map(|&it| ids.locate(it))));
+        let (ids, mut kept) = (&self.store.ids, RowSet::default());
+        if entities.len() <= self.most_to_sort() {
+            self.add_rows_at(entities.iter().filter_map(|&it| ids.locate(it)), &mut kept);
         } else {
             let mut bits = Bits::default();
             bits.cover(ids.indices());
             let living = entities.iter().filter(|&&entity| ids.locate(entity).is_some());
             living.for_each(|entity| bits.set(entity.index(), true, 0));
-            self.test_rows(&bits, true);
+            self.add_tested_rows(&bits, true, &mut kept);
         }
+        self.rows = Some(Selected::Own(kept));
     }
 
-    /// Keeps the entities whose bit equals `wanted`.
+    /// Keeps the entities whose bit equals `wanted`. The bits are those of `flag`, if the store has it.
     #[track_caller]
-    pub(super) fn retain_flagged(&mut self, bits: &Bits, wanted: bool) {
+    pub(super) fn retain_flagged(&mut self, flag: Option<FragmentId>, bits: &Bits, wanted: bool) {
         self.check_cutting();
-        let (ids, words) = (&self.store.ids, bits.words.len());
-        // Even an empty flag takes a step for each of its words, which is too much for a small query.
-        let mut rows = self
-            .all_spans()
-            .scan(0, |rows, span| Some(*rows + span.len()).inspect(|&sum| *rows = sum));
-        if wanted && rows.any(|rows| rows > words) {
-            let most = ids.living() / ROWS_PER_SORTED;
-            let mut on = ones(bits.all_words());
-            let few: Vec<usize> = on.by_ref().take(most).collect();
-            if on.next().is_none() {
-                let located = few.into_iter().filter_map(|index| ids.locate_index(index));
-                return self.pieces = Some(self.pieces_at(located));
+        let filter = flag.map(|flag| CachedFilter::Flag(flag, wanted));
+        self.rows = Some(self.cached(filter, bits.version, |kept| {
+            // Even an empty flag takes a step for each of its words, which is too much for a small query.
+            let mut rows = self
+                .all_spans()
+                .scan(0, |rows, span| Some(*rows + span.len()).inspect(|&sum| *rows = sum));
+            if wanted && rows.any(|rows| rows > bits.words.len()) {
+                let mut on = ones(bits.all_words());
+                let few: Vec<usize> = on.by_ref().take(self.most_to_sort()).collect();
+                if on.next().is_none() {
+                    return self.add_rows_at(
+                        few.into_iter().filter_map(|it| self.store.ids.locate_index(it)),
+                        kept,
+                    );
+                }
             }
-        }
-        self.test_rows(bits, wanted);
+            self.add_tested_rows(bits, wanted, kept);
+        }));
     }
 
     /// The rows that pass all filters and match in their side tables too. Within a piece, each table has either none of
     /// the entities, or all of them one after another.
-    #[inline(never)]
     #[track_caller]
-    pub(super) fn join_sides(&self) -> Vec<Piece> {
+    pub(super) fn join_sides(&self) -> Selected {
         self.check_cutting();
+        self.cached(Some(CachedFilter::Sides), 0, |kept| self.add_joined_rows(kept))
+    }
+
+    /// What `make` gives. The plan keeps the result of a query's first filter, until the store or `version` changes.
+    fn cached(
+        &self,
+        filter: Option<CachedFilter>,
+        version: u64,
+        make: impl FnOnce(&mut RowSet),
+    ) -> Selected {
+        if let Some(filter) = filter.filter(|_| self.rows.is_none()) {
+            return self.plan.rows.get(filter, [self.store.shape, version], make);
+        }
+        let mut rows = RowSet::default();
+        make(&mut rows);
+        Selected::Own(rows)
+    }
+
+    fn most_to_sort(&self) -> usize {
+        FEW.max(self.store.ids.living() / ROWS_PER_SORTED)
+    }
+
+    fn add_joined_rows(&self, kept: &mut RowSet) {
         let plan = self.plan;
         let sides = (0..plan.terms.len()).filter(|&term| plan.is_side(&plan.terms[term]));
         let mut cursors: SmallVec<[Cursor<'_>; 4]> = sides
@@ -98,15 +128,18 @@ impl RawQuery<'_> {
             .iter()
             .filter(is_needed)
             .map(|it| it.table.map_or(&[][..], SideTable::entities));
-        let ids = &self.store.ids;
-        let few = (owners.min_by_key(|owners| owners.len()))
-            .filter(|owners| owners.len() <= ids.living() / ROWS_PER_SORTED)
-            .map(|owners| self.pieces_at(owners.iter().filter_map(|&it| ids.locate(it))));
-        let spans = few
-            .as_deref()
-            .map_or_else(|| self.all_spans(), |it| Spans::new(self.store, false, &[], it));
+        let mut few = RowSet::default();
+        let spans = match owners.min_by_key(|owners| owners.len()) {
+            Some(owners) if owners.len() <= self.most_to_sort() => {
+                self.add_rows_at(
+                    owners.iter().filter_map(|&it| self.store.ids.locate(it)),
+                    &mut few,
+                );
+                Spans::of_rows(self.store, &few, true)
+            }
+            _ => self.all_spans(),
+        };
 
-        let mut pieces = Vec::new();
         // By which of the first two tables have the entity: whether it matches in the current archetype.
         let (mut known, mut known_in) = ([None; 4], usize::MAX);
         for run in spans.runs() {
@@ -130,74 +163,81 @@ impl RawQuery<'_> {
                 };
                 let test = || plan.condition.may_hold(&has);
                 if known.get_mut(case).map_or_else(test, |known| *known.get_or_insert_with(test)) {
-                    pieces.push(Piece::new(run.number, row..end, 0));
+                    kept.push_piece(run.number, row..end);
                 }
                 row = end;
             }
         }
-        pieces
     }
 
     fn side_table(&self, term: usize) -> Option<&SideTable> {
         self.store.sides.get(self.plan.terms[term].fragment(&self.world.fragments)?)
     }
 
-    /// Those of these rows that pass the filters so far.
-    fn pieces_at(&self, locations: impl Iterator<Item = Location>) -> Vec<Piece> {
+    /// Adds those of these rows that pass the filters so far.
+    fn add_rows_at(&self, locations: impl Iterator<Item = Location>, kept: &mut RowSet) {
         let (store, matches) = (self.store, self.plan.matches(&self.store.archetypes));
         let mut keys = SmallVec::<[u64; 32]>::new();
         for location in locations {
             if matches.contains(store.index.listing(location.block).archetype as usize)
-                && self.is_in_pieces(location)
+                && self.is_in_rows(location)
             {
                 keys.push(order_key(store, location));
             }
         }
         keys.sort_unstable();
         keys.dedup();
-        let (mut pieces, row_bits) = (Vec::with_capacity(keys.len()), row_bits(store));
-        for key in keys {
+        let row_bits = row_bits(store);
+        kept.pieces.reserve(keys.len().min(store.blocks.len()));
+        kept.listed.reserve(keys.len());
+        for keys in keys.chunk_by(|a, b| a >> row_bits == b >> row_bits) {
             let archetype =
-                &store.archetypes[store.archetypes.iteration_order()[(key >> 32) as usize]];
-            let row = key as usize % (1 << row_bits);
-            Piece::push_rows(
-                &mut pieces,
-                archetype.blocks[(key as u32 >> row_bits) as usize],
-                row..row + 1,
-            );
+                &store.archetypes[store.archetypes.iteration_order()[(keys[0] >> 32) as usize]];
+            let rows = keys.iter().map(|key| (key % (1 << row_bits)) as u16);
+            kept.push_rows(archetype.blocks[(keys[0] as u32 >> row_bits) as usize], rows);
         }
-        pieces
     }
 
     #[inline]
-    fn is_in_pieces(&self, location: Location) -> bool {
-        self.pieces.as_ref().is_none_or(|pieces| {
-            let start = |it: &Piece| Location { block: it.block as usize, row: it.rows().start };
+    fn is_in_rows(&self, location: Location) -> bool {
+        self.rows.as_deref().is_none_or(|rows| {
+            let start = |it: &Piece| Location { block: it.block as usize, row: rows.first_row(it) };
             let key = order_key(self.store, location);
-            let earlier =
-                &pieces[..pieces.partition_point(|it| order_key(self.store, start(it)) <= key)];
-            earlier
-                .last()
-                .is_some_and(|it| it.block as usize == location.block && it.contains(location.row))
+            let earlier = &rows.pieces
+                [..rows.pieces.partition_point(|it| order_key(self.store, start(it)) <= key)];
+            earlier.last().is_some_and(|it| {
+                it.block as usize == location.block && rows.contains(it, location.row)
+            })
         })
     }
 
-    fn test_rows(&mut self, bits: &Bits, wanted: bool) {
-        let mut pieces = Vec::new();
+    /// Adds the rows that pass the filters so far, and whose entity's bit equals `wanted`.
+    fn add_tested_rows(&self, bits: &Bits, wanted: bool, kept: &mut RowSet) {
         for span in self.all_spans() {
-            let groups = span.block.entities()[span.first..span.end].chunks(64);
-            for (entities, first) in groups.zip((span.first..).step_by(64)) {
+            let entities = span.block.entities();
+            if !span.listed.is_empty() {
+                let passes = |row: &u16| bits.get(entities[usize::from(*row)].index()) == wanted;
+                kept.push_rows(span.number, span.listed.iter().copied().filter(passes));
+                continue;
+            }
+            for (entities, first) in
+                entities[span.first..span.end].chunks(64).zip((span.first..).step_by(64))
+            {
                 let (all, on) = (u64::MAX >> (64 - entities.len()), bits.gather(entities));
-                let before = if span.mask == 0 { all } else { span.mask };
-                let rows = first..first + entities.len();
-                match before & if wanted { on } else { !on } {
-                    0 => {}
-                    mask if mask == all => Piece::push_rows(&mut pieces, span.number, rows),
-                    mask => pieces.push(Piece::new(span.number, rows, mask)),
+                let mut mask = all & if wanted { on } else { !on };
+                if mask == all {
+                    kept.push_range(span.number, first..first + entities.len());
+                } else if mask != 0 {
+                    let count = mask.count_ones();
+                    let take_lowest = |_| {
+                        let row = first as u32 + mask.trailing_zeros();
+                        mask &= mask - 1;
+                        row as u16
+                    };
+                    kept.push_rows(span.number, (0..count).map(take_lowest));
                 }
             }
         }
-        self.pieces = Some(pieces);
     }
 
     #[track_caller]

@@ -1,67 +1,28 @@
 //! The rows that pass a query's filters, in iteration order.
 //!
-//! Filters by archetype live in the plan. A filter by chunk or by entity turns the query into a list of [`Piece`]s.
+//! Filters by archetype live in the plan. A filter by chunk or by entity turns the query into a [`RowSet`].
+#![expect(unsafe_code, reason = "follows the store's own numbers with no bounds checks")]
 
-use std::ops::Range;
 use std::slice;
 
-use crate::store::{Block, Store};
+use super::row_set::{Piece, RowSet};
+use crate::store::{Block, NO_BLOCK, Store};
 
-/// Some rows of one block. Pieces are kept in iteration order, and no row is in two of them.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Piece {
-    pub block: u32,
-    first: u16,
-    last: u16,
-    /// A bit for each row from `first` on, or 0 for all rows up to `last`.
-    mask: u64,
-}
-
-impl Piece {
-    /// Appends rows to a list, as part of its last piece if they follow on from it.
-    #[inline]
-    pub fn push_rows(pieces: &mut Vec<Self>, block: usize, rows: Range<usize>) {
-        match pieces.last_mut() {
-            Some(it)
-                if it.mask == 0 && (it.block as usize, it.rows().end) == (block, rows.start) =>
-            {
-                it.last = (rows.end - 1) as u16;
-            }
-            _ => pieces.push(Self::new(block, rows, 0)),
-        }
-    }
-
-    /// `rows` is not empty.
-    #[inline]
-    pub fn new(block: usize, rows: Range<usize>, mask: u64) -> Self {
-        Self { block: block as u32, first: rows.start as u16, last: (rows.end - 1) as u16, mask }
-    }
-
-    #[inline]
-    pub fn rows(self) -> Range<usize> {
-        usize::from(self.first)..usize::from(self.last) + 1
-    }
-
-    pub fn contains(self, row: usize) -> bool {
-        self.rows().contains(&row)
-            && (self.mask == 0 || self.mask >> (row - self.rows().start) & 1 == 1)
-    }
-}
-
-/// A [`Piece`] or a whole block, ready to be walked.
+/// A whole block, or a piece of one, ready to be walked. It is never empty.
 #[derive(Clone, Copy)]
 pub(super) struct Span<'q> {
     pub number: usize,
     pub block: &'q Block,
     pub first: usize,
     pub end: usize,
-    pub mask: u64,
+    /// Its rows, unless it has all from `first` to `end`.
+    pub listed: &'q [u16],
 }
 
 impl Span<'_> {
     #[inline]
     pub fn len(self) -> usize {
-        if self.mask == 0 { self.end - self.first } else { self.mask.count_ones() as usize }
+        if self.listed.is_empty() { self.end - self.first } else { self.listed.len() }
     }
 }
 
@@ -70,34 +31,72 @@ impl Span<'_> {
 #[derive(Clone)]
 pub(super) struct Spans<'q> {
     pub store: &'q Store,
-    hides_disabled: bool,
+    /// The next block of the current archetype.
+    next: u32,
     archetypes: slice::Iter<'q, u32>,
-    /// What is left of the current archetype.
-    blocks: slice::Iter<'q, usize>,
     pieces: slice::Iter<'q, Piece>,
+    listed: &'q [u16],
+    /// Whether to pass over the pieces of disabled entities.
+    hides_disabled: bool,
 }
 
 impl<'q> Spans<'q> {
-    #[inline]
-    pub fn new(
-        store: &'q Store,
-        hides_disabled: bool,
-        archetypes: &'q [u32],
-        pieces: &'q [Piece],
-    ) -> Self {
-        let hides_disabled = hides_disabled && store.archetypes.any_disabled;
-        let (archetypes, pieces) = (archetypes.iter(), pieces.iter());
-        Self { store, hides_disabled, archetypes, blocks: [].iter(), pieces }
+    /// The archetypes must be this store's.
+    #[inline(always)]
+    pub fn of_archetypes(store: &'q Store, archetypes: &'q [u32]) -> Self {
+        Self {
+            store,
+            next: NO_BLOCK,
+            archetypes: archetypes.iter(),
+            pieces: [].iter(),
+            listed: &[],
+            hides_disabled: false,
+        }
     }
 
-    pub fn showing_disabled(self) -> Self {
-        Self { hides_disabled: false, ..self }
+    #[inline(always)]
+    pub fn of_rows(store: &'q Store, rows: &'q RowSet, shows_disabled: bool) -> Self {
+        let hides_disabled = !shows_disabled && store.archetypes.any_disabled;
+        Self {
+            pieces: rows.pieces.iter(),
+            listed: &rows.listed,
+            hides_disabled,
+            ..Self::of_archetypes(store, &[])
+        }
     }
 
-    /// The same rows, as spans with no mask.
+    /// The same rows, as spans that list none.
     #[inline]
     pub fn runs(self) -> Runs<'q> {
-        Runs { spans: self, masked: None }
+        Runs { spans: self, listing: None }
+    }
+
+    /// How many rows are left. It takes a step for each archetype or piece.
+    #[inline]
+    pub fn rows(mut self) -> usize {
+        let heads = &self.store.archetypes.heads;
+        let in_archetype = |&number: &u32| heads[number as usize].rows as usize;
+        let later: usize = std::mem::take(&mut self.archetypes).map(in_archetype).sum();
+        later + self.map(Span::len).sum::<usize>()
+    }
+
+    #[inline(always)]
+    fn next_piece(&mut self) -> Option<Span<'q>> {
+        loop {
+            let &Piece { block: number, is_listed, start, end } = self.pieces.next()?;
+            let (number, start, end) = (number as usize, start as usize, end as usize);
+            let block = &self.store.blocks[number];
+            if self.hides_disabled && self.store.archetypes[block.archetype].is_disabled {
+                continue;
+            }
+            let listed = if is_listed { &self.listed[start..end] } else { &[] };
+            return Some(match (listed.first(), listed.last()) {
+                (Some(&first), Some(&last)) => {
+                    Span { number, block, first: first.into(), end: usize::from(last) + 1, listed }
+                }
+                _ => Span { number, block, first: start, end, listed },
+            });
+        }
     }
 }
 
@@ -106,26 +105,17 @@ impl<'q> Iterator for Spans<'q> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Span<'q>> {
-        let Store { archetypes, blocks, .. } = self.store;
-        loop {
-            if let Some(&number) = self.blocks.next() {
-                let block = &blocks[number];
-                return Some(Span { number, block, first: 0, end: block.len(), mask: 0 });
-            }
-            let Some(&archetype) = self.archetypes.next() else { break };
-            let archetype = &archetypes[archetype as usize];
-            if !(self.hides_disabled && archetype.is_disabled) {
-                self.blocks = archetype.blocks.iter();
-            }
+        while self.next == NO_BLOCK {
+            let Some(&archetype) = self.archetypes.next() else { return self.next_piece() };
+            // SAFETY: the archetype is this store's.
+            self.next =
+                unsafe { self.store.archetypes.heads.get_unchecked(archetype as usize) }.first;
         }
-        loop {
-            let piece = *self.pieces.next()?;
-            let (number, Range { start: first, end }) = (piece.block as usize, piece.rows());
-            let block = &blocks[number];
-            if !(self.hides_disabled && archetypes[block.archetype].is_disabled) {
-                return Some(Span { number, block, first, end, mask: piece.mask });
-            }
-        }
+        let number = self.next as usize;
+        // SAFETY: a head and a listed block lead only to listed blocks.
+        let block = unsafe { self.store.blocks.get_unchecked(number) };
+        self.next = block.next;
+        Some(Span { number, block, first: 0, end: block.len(), listed: &[] })
     }
 }
 
@@ -133,8 +123,8 @@ impl<'q> Iterator for Spans<'q> {
 #[derive(Clone)]
 pub(super) struct Runs<'q> {
     pub spans: Spans<'q>,
-    /// What is left of a span that has a mask.
-    masked: Option<Span<'q>>,
+    /// What is left of a span that lists its rows.
+    listing: Option<Span<'q>>,
 }
 
 impl<'q> Iterator for Runs<'q> {
@@ -142,16 +132,17 @@ impl<'q> Iterator for Runs<'q> {
 
     #[inline]
     fn next(&mut self) -> Option<Span<'q>> {
-        let span = self.masked.take().or_else(|| self.spans.next())?;
-        if span.mask == 0 {
-            return Some(span);
-        }
-        let skipped = span.mask.trailing_zeros();
-        let first = span.first + skipped as usize;
-        let end = first + (span.mask >> skipped).trailing_ones() as usize;
-        // The carry of this sum runs through the lowest ones, and clears them.
-        let mask = span.mask & span.mask.wrapping_add(1 << skipped);
-        self.masked = (mask != 0).then_some(Span { mask, ..span });
-        Some(Span { first, end, mask: 0, ..span })
+        let span = self.listing.take().or_else(|| self.spans.next())?;
+        let Some(&first) = span.listed.first() else { return Some(span) };
+        let first = usize::from(first);
+        let len = span
+            .listed
+            .iter()
+            .zip(first..)
+            .take_while(|&(&row, next)| usize::from(row) == next)
+            .count();
+        self.listing =
+            (len < span.listed.len()).then(|| Span { listed: &span.listed[len..], ..span });
+        Some(Span { first, end: first + len, listed: &[], ..span })
     }
 }

@@ -66,6 +66,7 @@ use crate::{Entity, World};
 /// target's despawn. With `#[channel(sim)]` and `Encode`, the links are hashed and saved.
 ///
 /// A local entity can link to any entity, but only local ones can link to it.
+#[diagnostic::on_unimplemented(note = "add `#[derive(Relation)]` to it")]
 pub trait Relation: Sized + Send + Sync + 'static {
     /// How many targets a source can have.
     const SHAPE: Shape = Shape::One;
@@ -99,6 +100,7 @@ pub enum OnDespawn {
 /// A [`Relation`] with no type. The derive lists each one, so that a restored world knows it before any link is made.
 #[derive(Debug)]
 pub struct RelationType {
+    data: TypeId,
     pub(crate) targets: TypeId,
     pub(crate) sources: TypeId,
     on_despawn: OnDespawn,
@@ -115,6 +117,7 @@ impl RelationType {
     /// That of `R`.
     pub const fn of<R: Relation>() -> Self {
         Self {
+            data: TypeId::of::<R>(),
             targets: TypeId::of::<R::Targets>(),
             sources: TypeId::of::<Sources<R>>(),
             on_despawn: R::ON_DESPAWN,
@@ -131,7 +134,15 @@ impl RelationType {
 
     /// The relation of which this fragment type holds one end.
     pub(crate) fn holding(type_id: TypeId) -> Option<&'static Self> {
-        let mut all = inventory::iter::<Self>.into_iter().chain([const { &Self::of::<ChildOf>() }]);
-        all.find(|it| it.targets == type_id || it.sources == type_id)
+        Self::all().find(|it| it.targets == type_id || it.sources == type_id)
+    }
+
+    /// Whether the type is a relation, or looks like the fragment of one and is not.
+    pub(crate) fn is_mistaken_for_fragment(type_id: TypeId) -> bool {
+        type_id == TypeId::of::<Targets<ChildOf>>() || Self::all().any(|it| it.data == type_id)
+    }
+
+    fn all() -> impl Iterator<Item = &'static Self> {
+        inventory::iter::<Self>.into_iter().chain([const { &Self::of::<ChildOf>() }])
     }
 }

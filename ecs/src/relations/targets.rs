@@ -45,6 +45,12 @@ impl<R> Targets<R> {
         (self.first.0, &self.first.1)
     }
 
+    /// The same, with the data mutable.
+    #[inline]
+    pub fn first_mut(&mut self) -> (Entity, &mut R) {
+        (self.first.0, &mut self.first.1)
+    }
+
     /// How many links there are.
     pub fn count(&self) -> usize {
         1 + self.rest.len()

@@ -45,9 +45,6 @@ impl World {
     /// Appends the descendants of these distinct entities, nearest first. Returns the links that their despawn breaks.
     pub(crate) fn follow_links(&mut self, dying: &mut SmallVec<[Entity; 8]>) -> Links {
         let (mut broken, mut incoming, mut next) = (Links::new(), Links::new(), 0);
-        if !self.fragments.watch.meets(Watch::LINK) {
-            return broken;
-        }
         dying.iter().for_each(|&entity| _ = self.seen.insert(entity));
         while let Some(&entity) = dying.get(next) {
             next += 1;

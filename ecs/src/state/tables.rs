@@ -110,6 +110,7 @@ impl Content<'_> {
             Self::Side(owners, values) => {
                 store.stamp_loaded(&values);
                 let new = SideTable::new(id, owners.to_vec(), values);
+                store.shape += 1;
                 let now = *store.clock.get_mut();
                 unloaded.sides.push(std::mem::replace(store.sides.table(id, types, now), new));
                 (Table::Side, owners.len())

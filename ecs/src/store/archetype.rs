@@ -50,8 +50,6 @@ pub(crate) struct Archetype {
     pub members: Box<[Member]>,
     /// How many members are in rows.
     pub columns: usize,
-    /// Whether any row member needs dropping.
-    pub(super) drops: bool,
     /// Its blocks in iteration order. None is empty.
     pub blocks: Vec<usize>,
     /// An emptied block, kept so that churn at a chunk's edge does not allocate.
@@ -85,10 +83,25 @@ impl Archetype {
     }
 }
 
+/// Stands for no block.
+pub(crate) const NO_BLOCK: u32 = u32::MAX;
+
+/// What a walk or a move needs of an archetype. These lie side by side, as a world can have many archetypes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Head {
+    /// The ends of its list of blocks. Each listed block names the next.
+    pub first: u32,
+    pub last: u32,
+    pub rows: u32,
+    /// Whether any row member needs dropping.
+    pub(super) drops: bool,
+}
+
 /// Archetypes by number. None is ever removed, so a cache is up to date while their count stays the same.
 #[derive(Default)]
 pub(crate) struct Archetypes {
     all: Vec<Archetype>,
+    pub heads: Vec<Head>,
     /// The members of each key are sorted by id.
     by_members: Map<Box<[Member]>, usize>,
     /// Sorted by the fragments' stable names, so that it does not depend on the order in which archetypes appeared.
@@ -139,9 +152,10 @@ impl Archetypes {
 
         let columns = members.partition_point(|member| member.place == Place::Row);
         let needs_drop = |it: &Member| fragments[it.fragment].element.drop.is_some();
+        let drops = members[..columns].iter().any(needs_drop);
+        self.heads.push(Head { first: NO_BLOCK, last: NO_BLOCK, rows: 0, drops });
         let mut new = Archetype {
             columns,
-            drops: members[..columns].iter().any(needs_drop),
             watch: fragments.watch_of(members.iter().map(|it| it.fragment)),
             members: members.into(),
             ..Archetype::default()

@@ -13,14 +13,18 @@ use super::{Element, Values};
 use crate::Entity;
 use crate::unwind::visit_all;
 
+/// What a walk reads lies in its first cache line.
 #[derive(Debug, Default)]
+#[repr(C, align(64))]
 pub struct Block {
     pub(super) entities: Vec<Entity>,
     pub(super) columns: Vec<Column>,
+    pub(crate) archetype: usize,
+    /// The block that follows it in its archetype's list.
+    pub(crate) next: u32,
     /// One value for each chunk fragment.
     pub(crate) chunk_values: Vec<Values>,
     pub(super) capacity: usize,
-    pub(crate) archetype: usize,
     /// The store's clock when a row last came, went or moved.
     pub(crate) reshaped: u64,
 }
@@ -33,7 +37,15 @@ impl Block {
     ) -> Self {
         let columns = elements.map(|element| Column::new(element, capacity)).collect();
         let entities = Vec::with_capacity(capacity);
-        Self { entities, columns, chunk_values: Vec::new(), capacity, archetype, reshaped: 0 }
+        Self {
+            entities,
+            columns,
+            chunk_values: Vec::new(),
+            capacity,
+            archetype,
+            next: super::NO_BLOCK,
+            reshaped: 0,
+        }
     }
 
     /// A full block of these entities, with a value for each in every column. It is in no archetype.

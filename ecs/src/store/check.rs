@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::index::Listing;
-use super::{Location, Place, Store};
+use super::{Location, NO_BLOCK, Place, Store};
 use crate::fragment::Fragments;
 
 impl Store {
@@ -28,6 +28,18 @@ impl Store {
             assert_eq!(
                 self.archetypes.iteration_order()[self.archetypes.ranks[number] as usize],
                 number
+            );
+            let head = self.archetypes.heads[number];
+            let links = archetype.blocks.iter().map(|&it| self.blocks[it].next);
+            let listed = || archetype.blocks.iter().map(|&it| it as u32);
+            assert!(
+                [head.first].into_iter().chain(links).eq(listed().chain([NO_BLOCK])),
+                "the links follow the list"
+            );
+            assert_eq!(head.last, listed().next_back().unwrap_or(NO_BLOCK));
+            assert_eq!(
+                head.rows as usize,
+                archetype.blocks.iter().map(|&it| self.blocks[it].len()).sum()
             );
             for (&block, position) in archetype.blocks.iter().zip(0..) {
                 assert_eq!(

@@ -13,6 +13,8 @@ pub(crate) struct Bits {
     pub words: Vec<AtomicU64>,
     /// The store's clock when a bit was last set or cleared.
     pub changed: u64,
+    /// Goes up each time that they are borrowed to be set.
+    pub version: u64,
 }
 
 /// The word and the bit of an index.
@@ -122,7 +124,9 @@ impl Flags {
     pub fn bits(&mut self, flag: FragmentId) -> &mut Bits {
         let position =
             self.positions.get(flag.index()).copied().flatten().unwrap_or_else(|| self.add(flag));
-        self.all[position as usize].1.get_mut()
+        let bits = self.all[position as usize].1.get_mut();
+        bits.version += 1;
+        bits
     }
 
     #[inline]

@@ -17,7 +17,7 @@
 
 use std::ptr::NonNull;
 
-use super::Store;
+use super::{NO_BLOCK, Store};
 use crate::fragment::FragmentId;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -88,26 +88,47 @@ impl ColumnIndex {
 }
 
 impl Store {
-    /// Brings the index up to date for all blocks of an archetype.
+    /// Brings the index and the head up to date for an archetype whose list of blocks has changed.
     pub fn reindex(&mut self, archetype: usize) {
         for position in 0..self.archetypes[archetype].blocks.len() {
             self.index_block(archetype, position);
         }
+        self.relink(archetype);
     }
 
-    /// The same, for those blocks that have moved in the lists, but not in memory.
+    /// The same, if its blocks have moved only in the lists, and not in memory.
     pub(super) fn reindex_moved(&mut self, archetype: usize) {
         for position in 0..self.archetypes[archetype].blocks.len() {
-            let listing = Listing { archetype: archetype as u32, position: position as u32 };
-            if self.index.listings.get(self.archetypes[archetype].blocks[position])
-                != Some(&Some(listing))
-            {
-                self.index_block(archetype, position);
-            }
+            self.index_moved_block(archetype, position);
+        }
+        self.relink(archetype);
+    }
+
+    pub(super) fn index_moved_block(&mut self, archetype: usize, position: usize) {
+        let listing = Listing { archetype: archetype as u32, position: position as u32 };
+        if self.index.listings.get(self.archetypes[archetype].blocks[position])
+            != Some(&Some(listing))
+        {
+            self.index_block(archetype, position);
         }
     }
 
-    /// The same, for the block at one position in the archetype's list.
+    /// Makes an archetype's head, and the links between its blocks, those of its list.
+    pub(super) fn relink(&mut self, archetype: usize) {
+        let (listed, mut first, mut rows) = (&self.archetypes[archetype].blocks, NO_BLOCK, 0);
+        for &block in listed.iter().rev() {
+            self.blocks[block].next = std::mem::replace(&mut first, block as u32);
+            rows += self.blocks[block].len() as u32;
+        }
+        let (last, head) = (
+            listed.last().map_or(NO_BLOCK, |&it| it as u32),
+            &mut self.archetypes.heads[archetype],
+        );
+        (head.first, head.last, head.rows) = (first, last, rows);
+        self.shape += 1;
+    }
+
+    /// Brings the index up to date for the block at one position in an archetype's list.
     pub(super) fn index_block(&mut self, archetype: usize, position: usize) {
         let ColumnIndex { windows, listings } = &mut self.index;
         let block = self.archetypes[archetype].blocks[position];

@@ -141,6 +141,12 @@ impl Store {
         for chunk in &load.chunks {
             self.index_block(self.blocks[chunk.image.number].archetype, chunk.saved.position);
         }
+        let reshaped = load.chunks.iter().filter(|chunk| chunk.is_reshaped && !has_new_layout);
+        let mut reshaped =
+            Vec::from_iter(reshaped.map(|chunk| self.blocks[chunk.image.number].archetype));
+        reshaped.sort_unstable();
+        reshaped.dedup();
+        reshaped.into_iter().for_each(|archetype| self.relink(archetype));
         unloaded
     }
 
@@ -287,7 +293,10 @@ impl Store {
 
     /// Lists the blocks, which are all loaded, in their archetypes. `old` has the archetypes that listed any.
     fn load_layout(&mut self, archetypes: &[Archetype], old: &[usize]) {
-        old.iter().for_each(|&number| self.archetypes[number].blocks.clear());
+        for &number in old {
+            self.archetypes[number].blocks.clear();
+            self.relink(number);
+        }
         for chunk in archetypes.iter().flat_map(|archetype| &archetype.chunks) {
             self.archetypes[self.blocks[chunk.number].archetype].blocks.push(chunk.number);
         }

@@ -11,6 +11,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::column::copy_values;
+use super::transition::Route;
 use super::{Change, Store};
 use crate::bundle::Members;
 use crate::fragment::{FragmentId, FragmentType, Fragments};
@@ -162,6 +163,20 @@ impl Loose {
         unsafe { copy_values(element.layout.size(), [(value, place)]) };
     }
 
+    /// Moves each value to the next address.
+    ///
+    /// # Safety
+    /// There is an address for each value, with room for it. The caller then owns them.
+    #[inline]
+    unsafe fn move_out(&mut self, places: impl Iterator<Item = *mut u8>) {
+        for (entry, place) in self.entries.iter().zip(places) {
+            // SAFETY: the caller's promise.
+            unsafe { copy_values(entry.size, [(self.address(entry).as_ptr(), place)]) };
+        }
+        self.entries.clear();
+        self.used = 0;
+    }
+
     #[inline]
     fn position(&self, type_id: TypeId) -> Option<usize> {
         self.entries.iter().position(|entry| entry.type_id == Some(type_id))
@@ -252,15 +267,20 @@ impl Store {
             let staging = match entity {
                 Some(entity) => self.stage_change(entity, change, fragments),
                 None => {
-                    let transition = self.transition(None, change, fragments);
-                    self.stage(None, transition, fragments)
+                    let number = self.transition(None, change, fragments);
+                    if self.transitions.all[number].route == Route::Move {
+                        let block = self.make_room(self.transitions.all[number].to, 1, fragments);
+                        let (rows, parts) =
+                            (&self.blocks[block], &self.transitions.all[number].added);
+                        loose.move_out(
+                            parts.iter().map(|it| rows.columns[it.to as usize].address(rows.len())),
+                        );
+                        return self.add_row(block);
+                    }
+                    self.stage(None, number, fragments)
                 }
             };
-            for (entry, &place) in loose.entries.iter().zip(&staging.added) {
-                copy_values(entry.size, [(loose.address(entry).as_ptr(), place)]);
-            }
-            loose.entries.clear();
-            loose.used = 0;
+            loose.move_out(staging.added.iter().copied());
             self.commit(staging, fragments)
         }
     }

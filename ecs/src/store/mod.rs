@@ -54,14 +54,14 @@ use std::fmt;
 use std::sync::atomic::AtomicU64;
 
 pub use archetype::Place;
-pub(crate) use archetype::{Archetype, Archetypes, Member};
+pub(crate) use archetype::{Archetype, Archetypes, Member, NO_BLOCK};
 pub(crate) use block::Block;
 pub(crate) use column::Column;
 pub(crate) use element::Element;
 use flags::Flags;
 pub(crate) use flags::{Bits, bit_of, ones};
 pub use ids::Batch;
-pub(crate) use ids::{FREE_PAGE, Ids, Location};
+pub(crate) use ids::{EntityList, FREE_PAGE, Ids, Location};
 use index::ColumnIndex;
 pub(crate) use index::Entry;
 pub(crate) use load::{Load, Unloaded, decode_values};
@@ -70,6 +70,7 @@ pub(crate) use pools::Pools;
 pub(crate) use side::SideTable;
 use side::SideTables;
 use sort::Sorter;
+pub(crate) use spawn::Prototypes;
 use transition::Transitions;
 pub(crate) use transition::{Change, Transition};
 pub(crate) use values::Values;
@@ -97,6 +98,8 @@ pub(crate) struct Store {
     pub transitions: Transitions,
     /// Stamps changes. It goes up each time that a mark is taken.
     pub clock: Box<AtomicU64>,
+    /// Goes up whenever a row comes, goes or moves, and whenever an entity enters or leaves a side table.
+    pub shape: u64,
     pub chunk_rows: usize,
     /// Names the content of each part, for snapshots and hashes.
     pub versions: SharedVersions,
@@ -228,6 +231,7 @@ impl Store {
             bits.get_mut().shrink_to_fit();
         }
         (0..self.archetypes.iteration_order().len()).for_each(|archetype| self.reindex(archetype));
+        self.archetypes.plans.forget_rows();
         self.ids.shrink_to_fit();
         self.sorter = Sorter::default();
     }
@@ -241,8 +245,9 @@ impl Store {
     /// caller must add a row, or call `retire_if_empty`.
     #[inline]
     fn make_room(&mut self, archetype: usize, wanted: usize, fragments: &Fragments) -> usize {
-        match self.archetypes[archetype].blocks.last() {
-            Some(&last) if self.blocks[last].len() < self.blocks[last].capacity => last,
+        let last = self.archetypes.heads[archetype].last as usize;
+        match self.blocks.get(last) {
+            Some(block) if block.len() < block.capacity => last,
             _ => self.extend(archetype, wanted, fragments),
         }
     }
@@ -261,7 +266,8 @@ impl Store {
             None => FIRST_CAPACITY.max(wanted).min(self.chunk_rows),
         };
         let chunk_values = self.new_chunk_values(number, fragments);
-        let block = self.archetypes[number].spare.take().unwrap_or_else(|| {
+        let spare = self.archetypes[number].spare.take();
+        let block = spare.unwrap_or_else(|| {
             let block = self.unused_blocks.pop().unwrap_or_else(|| {
                 assert!(self.blocks.len() < self.ids.max_blocks(), "too many chunks");
                 self.blocks.push(Block::default());
@@ -271,8 +277,15 @@ impl Store {
             block
         });
         self.blocks[block].chunk_values = chunk_values;
+        self.blocks[block].next = NO_BLOCK;
+        let position = self.archetypes[number].blocks.len();
         self.archetypes[number].blocks.push(block);
-        self.index_block(number, self.archetypes[number].blocks.len() - 1);
+        self.set_last_link(number, block as u32);
+        self.archetypes.heads[number].last = block as u32;
+        match spare {
+            Some(_) => self.index_moved_block(number, position),
+            None => self.index_block(number, position),
+        }
         block
     }
 
@@ -284,8 +297,11 @@ impl Store {
 
     #[expect(unsafe_code, reason = "clones pooled values")]
     fn new_chunk_values(&mut self, archetype: usize, fragments: &Fragments) -> Vec<Values> {
-        let members =
-            self.archetypes[archetype].members.iter().filter(|it| it.place == Place::Chunk);
+        let Archetype { members, columns, .. } = &self.archetypes[archetype];
+        if members.len() == *columns {
+            return Vec::new();
+        }
+        let members = members.iter().filter(|it| it.place == Place::Chunk);
         // SAFETY: the store is borrowed exclusively, so nothing is writing a pool.
         let clone = |&it: &Member| unsafe {
             self.pools.of(it).clone_one(it.value as usize, &fragments[it.fragment].element)
@@ -301,12 +317,32 @@ impl Store {
 
     #[cold]
     fn retire(&mut self, block: usize) -> Vec<Values> {
-        let archetype = &mut self.archetypes[self.blocks[block].archetype];
-        archetype.blocks.pop();
-        if let Some(earlier) = archetype.spare.replace(block) {
+        let number = self.blocks[block].archetype;
+        let listed = &mut self.archetypes[number].blocks;
+        listed.pop();
+        self.archetypes.heads[number].last = listed.last().map_or(NO_BLOCK, |&last| last as u32);
+        self.set_last_link(number, NO_BLOCK);
+        if let Some(earlier) = self.archetypes[number].spare.replace(block) {
             self.release_block(earlier);
         }
         std::mem::take(&mut self.blocks[block].chunk_values)
+    }
+
+    /// Sets the link that follows an archetype's last block, which is its head's if it has none.
+    #[inline]
+    fn set_last_link(&mut self, archetype: usize, next: u32) {
+        let head = &mut self.archetypes.heads[archetype];
+        *self.blocks.get_mut(head.last as usize).map_or(&mut head.first, |last| &mut last.next) =
+            next;
+    }
+
+    /// Notes that a block has just gained rows, or lost them if `added` is negative.
+    #[inline(always)]
+    fn note_rows(&mut self, block: usize, added: i32) {
+        let block = &mut self.blocks[block];
+        let head = &mut self.archetypes.heads[block.archetype];
+        (block.reshaped, head.rows) = (*self.clock.get_mut(), head.rows.wrapping_add_signed(added));
+        self.shape += 1;
     }
 
     /// Takes out a block that no archetype lists.

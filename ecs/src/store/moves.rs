@@ -110,7 +110,9 @@ impl Store {
     #[inline]
     pub fn despawn(&mut self, entity: Entity) -> Result<(), AccessError> {
         let at = self.locate(entity)?;
-        if self.archetypes[self.blocks[at.block].archetype].drops || self.sides.has_any(entity) {
+        if self.archetypes.heads[self.blocks[at.block].archetype].drops
+            || self.sides.has_any(entity)
+        {
             self.despawn_dropping(entity, at);
         } else {
             self.remove_row(entity, at);
@@ -182,7 +184,7 @@ impl Store {
         to: usize,
         transition: usize,
     ) {
-        let (last, now) = (self.last_block(at), self.now());
+        let last = self.last_block(at);
         // SAFETY: the caller's promise; the entities move just below.
         unsafe {
             let [source, filler, target] =
@@ -208,7 +210,7 @@ impl Store {
         let rows = &mut self.blocks[to];
         let arrival = Location { block: to, row: rows.len() };
         rows.entities.push(entity);
-        rows.reshaped = now;
+        self.note_rows(to, 1);
         self.close_hole(at, last);
         self.ids.relocate(entity, arrival);
         self.retire_if_empty(last);
@@ -216,7 +218,7 @@ impl Store {
 
     #[inline(always)]
     fn last_block(&self, at: Location) -> usize {
-        *self.archetypes[self.blocks[at.block].archetype].blocks.last().expect("it has this row")
+        self.archetypes.heads[self.blocks[at.block].archetype].last as usize
     }
 
     /// Moves the archetype's last entity to `at`, where its values already are. The entity that
@@ -225,7 +227,7 @@ impl Store {
     fn close_hole(&mut self, at: Location, last: usize) {
         let now = self.now();
         let filler = self.blocks[last].entities.pop().expect("a listed block has a row");
-        self.blocks[last].reshaped = now;
+        self.note_rows(last, -1);
         let block = &mut self.blocks[at.block];
         block.reshaped = now;
         if let Some(hole) = block.entities.get_mut(at.row) {

@@ -3,13 +3,15 @@
 use std::mem::swap;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use throng_tasks::for_each_task;
+use throng_tasks::{FloatMode, for_each_task};
 
 /// The bits of a key that one pass sorts by.
 const DIGIT_BITS: u32 = 11;
 const DIGITS: usize = 1 << DIGIT_BITS;
 /// The keys in one task. Each task has a count for every digit, and those are added up serially.
 const TASK: usize = 8 * DIGITS;
+/// A list this short is sorted by comparison, as a pass takes steps for every digit.
+const SHORT: usize = DIGITS / 2;
 
 /// Keys, and where each was before the sort. They are atomic so that threads can scatter them.
 #[derive(Default)]
@@ -23,6 +25,8 @@ struct Keys {
 pub(super) struct Radix {
     list: Keys,
     spare: Keys,
+    /// For a short list: each key, and below it its position.
+    pairs: Vec<u64>,
     /// By task and digit: first how many keys have the digit, and then where the next such key goes.
     places: Vec<[u32; DIGITS]>,
 }
@@ -40,6 +44,19 @@ impl Radix {
                 numbers.reserve_exact(len - numbers.len());
                 numbers.resize_with(len, AtomicU32::default);
             }
+        }
+        if len <= SHORT {
+            let _mode = FloatMode::standard();
+            self.pairs.clear();
+            let keys = slices.iter().copied().flatten().map(|value| u64::from(key(value)));
+            self.pairs.extend(keys.zip(0..).map(|(key, at)| key << 32 | at));
+            self.pairs.sort_unstable();
+            self.list
+                .origins
+                .iter()
+                .zip(&self.pairs)
+                .for_each(|(origin, &it)| origin.store(it as u32, Relaxed));
+            return &self.list.origins[..len];
         }
         // Bits that all keys share need no pass, so a key of two small fields takes only two.
         let mut unsorted = self.fill(slices, key);
@@ -76,7 +93,7 @@ impl Radix {
     }
 
     fn pass(&mut self, len: usize, shift: u32) {
-        let Self { list, spare, places } = self;
+        let Self { list, spare, places, .. } = self;
         let digit = move |key: u32| (key >> shift) as usize % DIGITS;
         places.resize(len.div_ceil(TASK), [0; DIGITS]);
         let keys = list.keys[..len].chunks(TASK);

@@ -5,6 +5,7 @@ use std::mem::MaybeUninit;
 use std::slice;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
+use smallvec::SmallVec;
 use throng_tasks::for_each_task;
 
 use super::radix::Radix;
@@ -31,6 +32,7 @@ impl Store {
         key: &(impl Fn(&T) -> u32 + Sync),
     ) {
         let now = self.now();
+        self.shape += 1;
         let Self { archetypes, blocks, ids, sorter: Sorter { radix, copy }, .. } = self;
         for archetype in archetypes.iteration_order().iter().map(|&number| &archetypes[number]) {
             let numbers = &archetype.blocks;
@@ -41,7 +43,8 @@ impl Store {
             let values = |block: &Block| unsafe {
                 slice::from_raw_parts(block.columns[column].first::<T>().as_ptr(), block.len())
             };
-            let values: Vec<&[T]> = numbers.iter().map(|&number| values(&blocks[number])).collect();
+            let values: SmallVec<[&[T]; 2]> =
+                numbers.iter().map(|&number| values(&blocks[number])).collect();
             // All the caller's code runs before anything has moved.
             let origins = radix.order(&values, key);
 
@@ -63,6 +66,9 @@ impl Store {
             let mut move_values = || {
                 for at in 0..archetype.columns {
                     let size = blocks[numbers[0]].columns[at].size();
+                    if size == 0 {
+                        continue;
+                    }
                     // SAFETY: each block comes up once, `relocate` reads no column, and `origins`
                     // names each row once, so each value ends with one owner.
                     let values = |block: &Block| unsafe {
@@ -73,9 +79,14 @@ impl Store {
                 }
             };
             let tasks: [&mut (dyn FnMut() + Send); 2] = [&mut relocate, &mut move_values];
-            for_each_task(tasks, |task| task());
+            run_all(origins.len(), tasks, |task| task());
         }
     }
+}
+
+/// Runs the tasks of a sort of this many rows. To hand a few to other threads would take longer than they do.
+fn run_all<T: Send>(rows: usize, tasks: impl IntoIterator<Item = T>, run: impl Fn(T) + Sync) {
+    if rows <= 4096 { tasks.into_iter().for_each(run) } else { for_each_task(tasks, run) }
 }
 
 /// # Safety
@@ -86,20 +97,23 @@ unsafe fn bytes<'a>(first: *mut u8, len: usize) -> &'a mut [Byte] {
 }
 
 /// With the slices taken as one list, value `n` becomes what value `origins[n]` was.
-fn permute(slices: Vec<&mut [Byte]>, size: usize, mut origins: &[AtomicU32], copy: &mut Vec<u8>) {
-    if size == 0 {
-        return;
-    }
+fn permute(
+    slices: SmallVec<[&mut [Byte]; 2]>,
+    size: usize,
+    mut origins: &[AtomicU32],
+    copy: &mut Vec<u8>,
+) {
     copy.reserve_exact(origins.len() * size);
     let copy = &mut copy.spare_capacity_mut()[..origins.len() * size];
     let mut rest = &mut *copy;
     let copies = slices.iter().filter_map(|slice| rest.split_off_mut(..slice.len()));
-    for_each_task(copies.zip(&slices), |(copy, slice)| copy.copy_from_slice(slice));
+    let rows = origins.len();
+    run_all(rows, copies.zip(&slices), |(copy, slice)| copy.copy_from_slice(slice));
 
-    let origins: Vec<_> =
+    let origins: SmallVec<[_; 2]> =
         slices.iter().filter_map(|slice| origins.split_off(..slice.len() / size)).collect();
     // Naming the common sizes turns a call into a move or two.
-    for_each_task(slices.into_iter().zip(origins), |(slice, origins)| match size {
+    run_all(rows, slices.into_iter().zip(origins), |(slice, origins)| match size {
         1 => gather::<1>(copy, origins, slice),
         2 => gather::<2>(copy, origins, slice),
         4 => gather::<4>(copy, origins, slice),

@@ -1,12 +1,17 @@
 //! Appends rows for new entities.
 #![expect(unsafe_code, reason = "writes rows before they count")]
 
+use smallvec::SmallVec;
+
 use super::moves::starts;
 use super::transition::{Part, Route};
-use super::{Batch, Block, Change, Location, Member, Store, Values};
+use super::{Batch, Block, Change, EntityList, Location, Member, Store, Values};
 use crate::Entity;
 use crate::bundle::Members;
 use crate::fragment::{FragmentId, Fragments};
+
+/// Values to clone, each as a list of one.
+pub(crate) type Prototypes<'a> = SmallVec<[(FragmentId, &'a Values); 16]>;
 
 impl Store {
     /// # Safety
@@ -56,8 +61,8 @@ impl Store {
     pub(super) fn add_row(&mut self, block: usize) -> Entity {
         let rows = &mut self.blocks[block];
         let entity = self.ids.allocate(Location { block, row: rows.len() });
-        rows.reshaped = *self.clock.get_mut();
         rows.entities.push(entity);
+        self.note_rows(block, 1);
         entity
     }
 
@@ -73,7 +78,7 @@ impl Store {
         let transition = &self.transitions.all[number];
         if transition.route != Route::Move {
             // `collect` would allocate by the iterator's hint, which may be absurd.
-            let mut entities = Vec::new();
+            let mut entities = EntityList::new();
             // SAFETY: the transition is this type's.
             bundles.for_each(|bundle| {
                 entities.push(unsafe { self.spawn_staged(number, bundle, fragments) })
@@ -110,23 +115,16 @@ impl Store {
     pub fn spawn_composed<I: Members>(
         &mut self,
         bundles: impl Iterator<Item = I>,
-        mut prototypes: Vec<(FragmentId, &Values)>,
+        prototypes: &mut Prototypes<'_>,
         pooled: &[Member],
-        entities: &mut Vec<Entity>,
+        entities: &mut EntityList,
         fragments: &mut Fragments,
     ) {
-        let mut added = fragments.register_all(I::types);
-        prototypes.retain(|(fragment, _)| !added.contains(fragment));
-        added.extend(prototypes.iter().map(|it| it.0));
-        fragments.refuse_links(&added);
-        let number = self.transition(
-            None,
-            Change { added: &added, joined: pooled, ..Change::default() },
-            fragments,
-        );
+        let own = if I::LEN == 0 { Vec::new() } else { fragments.register_all(I::types) };
+        let number = self.composing(&own, prototypes, pooled, fragments);
         let is_simple = self.transitions.all[number].route == Route::Move;
         for bundle in bundles {
-            let (block, mut side_values) = self.clone_row(number, &prototypes, fragments);
+            let (block, mut side_values) = self.clone_row(number, prototypes, fragments);
             // SAFETY: the block has room, `clone_row` has filled some columns, and the rest are written here.
             entities.push(unsafe {
                 if is_simple {
@@ -148,8 +146,33 @@ impl Store {
         }
     }
 
+    /// The transition that spawns the fragments of a bundle, and then the other prototypes, to which it cuts the list.
+    #[track_caller]
+    fn composing(
+        &mut self,
+        own: &[FragmentId],
+        prototypes: &mut Prototypes<'_>,
+        pooled: &[Member],
+        fragments: &Fragments,
+    ) -> usize {
+        let mut added = SmallVec::<[FragmentId; 32]>::new();
+        if !own.is_empty() {
+            prototypes.retain(|(fragment, _)| !own.contains(fragment));
+            added.extend_from_slice(own);
+        }
+        prototypes.iter().for_each(|it| added.push(it.0));
+        let number = self.transition(
+            None,
+            Change { added: &added, joined: pooled, ..Change::default() },
+            fragments,
+        );
+        fragments.refuse_links_in(&self.transitions.all[number]);
+        number
+    }
+
     /// Makes room for a spawn whose last parts are clones of `prototypes`, and writes those that have columns. Returns
     /// the block, and the other clones with their positions among the parts.
+    #[inline]
     fn clone_row(
         &mut self,
         transition: usize,
@@ -193,10 +216,9 @@ struct WrittenRows<'a> {
 
 impl Drop for WrittenRows<'_> {
     fn drop(&mut self) {
-        let now = self.store.now();
         let block = &mut self.store.blocks[self.block];
         self.store.ids.allocate_many(self.block, self.rows, &mut block.entities, self.batch);
-        block.reshaped = now;
+        self.store.note_rows(self.block, self.rows as i32);
         self.store.retire_if_empty(self.block);
     }
 }

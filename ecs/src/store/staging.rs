@@ -181,6 +181,7 @@ impl Store {
             || self.add_row(to.expect("a new entity has a block")),
             |(entity, _)| entity,
         );
+        self.shape += 1;
         let (now, parts) = (self.now(), &self.transitions.all[transition]);
         for part in parts.removed.iter().filter(|it| it.is_side && !it.is_exchanged) {
             self.sides.table(part.fragment, fragments, now).forget(entity);

@@ -88,6 +88,8 @@ pub(crate) struct Transitions {
     by_type: Map<(u32, TypeId), usize>,
     /// The entry of `by_type` that a spawn last used.
     recent_spawn: Option<(TypeId, usize)>,
+    /// The entry of `by_change` that a spawn with no pooled members last used.
+    recent_list: Option<usize>,
 }
 
 type ListTypes = fn() -> Vec<&'static TypeInfo>;
@@ -127,6 +129,15 @@ impl Store {
         fragments: &Fragments,
     ) -> usize {
         let Change { removed, added, joined, left } = change;
+        let is_plain_spawn = from.is_none() && joined.is_empty();
+        if let Some(recent) = self.transitions.recent_list.filter(|_| is_plain_spawn) {
+            let parts = &self.transitions.all[recent].added;
+            if parts.len() == added.len()
+                && parts.iter().zip(added).all(|(part, id)| part.fragment == *id)
+            {
+                return recent;
+            }
+        }
         let mut key = SmallVec::<[u32; 32]>::new();
         key.extend(
             [from.unwrap_or(usize::MAX), removed.len(), added.len(), joined.len()]
@@ -136,14 +147,18 @@ impl Store {
         for member in joined.iter().chain(&left) {
             key.extend([member.fragment.index() as u32, member.place as u32, member.value]);
         }
+        let mut number = self.transitions.all.len();
         if let Some(&known) = self.transitions.by_change.get(&key[..]) {
-            return known;
+            number = known;
+        } else {
+            let transition = self.new_transition(from, change, fragments);
+            self.transitions.by_change.insert(key[..].into(), number);
+            self.transitions.all.push(transition);
         }
-        let transition = self.new_transition(from, change, fragments);
-        let Transitions { all, by_change, .. } = &mut self.transitions;
-        by_change.insert(key[..].into(), all.len());
-        all.push(transition);
-        all.len() - 1
+        if is_plain_spawn {
+            self.transitions.recent_list = Some(number);
+        }
+        number
     }
 
     /// Copies what is watched of each fragment to the archetypes and the transitions that have it.

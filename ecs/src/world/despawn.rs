@@ -11,7 +11,13 @@ impl World {
     /// Destroys an entity, and drops its fragments.
     #[inline]
     pub fn despawn(&mut self, entity: Entity) -> Result<(), AccessError> {
-        if self.is_despawn_watched(entity) || self.store_mut(entity).0.despawn(entity).is_err() {
+        if self.is_despawn_watched(entity) {
+            self.despawn_watched(&[entity], &mut |world| {
+                _ = world.store_mut(entity).0.despawn(entity)
+            });
+            self.apply_reactions();
+        } else if self.store_mut(entity).0.despawn(entity).is_err() {
+            // It may be reserved.
             return self.despawn_batch(&[entity]);
         }
         Ok(())
@@ -80,6 +86,12 @@ impl World {
     /// Notifies the observers, lets `despawn` take these distinct living entities out of their stores, despawns their
     /// descendants, and mends the links of all others. It does all but the first even if a `Drop` panics.
     pub(crate) fn despawn_watched(&mut self, roots: &[Entity], despawn: &mut dyn FnMut(&mut Self)) {
+        if !roots.iter().any(|&entity| {
+            self.fragments.watch.meets(Watch::LINK) && self.is_watched(entity, Watch::LINK)
+        }) {
+            self.notify(Watch::REMOVE, roots, None);
+            return despawn(self);
+        }
         let mut dying = SmallVec::<[Entity; 8]>::from_slice(roots);
         let broken = self.follow_links(&mut dying);
         self.notify(Watch::REMOVE, &dying, None);

@@ -68,6 +68,7 @@ impl World {
             panic!("call `add_flag` for `{name}` first");
         };
         let mut bits = RefMut::new(cell, name);
+        bits.version += 1;
         bits.cover(ids.indices());
         bits.changed = self.stores[0].clock.load(Relaxed);
         FlagMut { bits, ids }
@@ -115,6 +116,7 @@ impl World {
         self.check_by_id(Entity::NONE, flag, true);
         ids.locate(entity).ok_or(AccessError::NoEntity(entity))?;
         let mut bits = RefMut::new(bits, name);
+        bits.version += 1;
         bits.cover(ids.indices());
         bits.set(entity.index(), on, self.stores[0].clock.load(Relaxed));
         Ok(())

@@ -1,10 +1,9 @@
 //! Calls code with each batch of entities that gain, replace or lose a fragment.
 
 use std::any::type_name;
+use std::borrow::Cow;
 use std::fmt;
 use std::sync::{LockResult, Mutex, PoisonError};
-
-use smallvec::SmallVec;
 
 use super::{Watch, World};
 use crate::channel::Scope;
@@ -132,7 +131,10 @@ impl World {
                 (scope == Scope::Local || !entity.is_local())
                     && self.store(entity).has(entity, fragment)
             };
-            let batch: SmallVec<[Entity; 4]> = entities.iter().copied().filter(is_told).collect();
+            let batch: Cow<'_, [Entity]> = match entities {
+                [only] => entities[..usize::from(is_told(only))].into(),
+                _ => entities.iter().copied().filter(is_told).collect(),
+            };
             if !batch.is_empty() {
                 self.observers.may_have_recorded = true;
                 self.in_scope(scope, |world| {

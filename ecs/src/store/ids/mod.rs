@@ -203,10 +203,13 @@ impl Ids {
     }
 }
 
+/// A list that needs no allocation for one or two entities.
+pub(crate) type EntityList = smallvec::SmallVec<[Entity; 2]>;
+
 /// The ids of a batch of new entities, in the order of their bundles.
 #[derive(Clone, Debug, Default)]
 pub struct Batch {
-    reused: Vec<Entity>,
+    reused: EntityList,
     /// How many of `reused` have been taken.
     taken: usize,
     /// The indices that came after those, and had never been used.
@@ -214,7 +217,7 @@ pub struct Batch {
 }
 
 impl Batch {
-    pub(crate) fn listing(entities: Vec<Entity>) -> Self {
+    pub(crate) fn listing(entities: EntityList) -> Self {
         Self { reused: entities, ..Self::default() }
     }
 }
