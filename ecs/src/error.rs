@@ -45,7 +45,7 @@ pub enum StateError {
 pub enum ReflectError {
     /// The entity is not there.
     Access(AccessError),
-    /// No one fragment of plain data has this name.
+    /// No one `sim` or `net` fragment has this name.
     UnknownFragment(String),
     /// No flag of this name has been added.
     UnknownFlag(String),
@@ -115,7 +115,7 @@ impl Display for ReflectError {
         match self {
             Self::Access(error) => error.fmt(out),
             Self::UnknownFragment(name) => {
-                write!(out, "no fragment of plain data is named `{name}`")
+                write!(out, "no `sim` or `net` fragment is named `{name}`")
             }
             Self::UnknownFlag(name) => write!(out, "no flag is named `{name}`"),
             Self::NoFragment(entity, name) => write!(out, "entity {entity:?} has no `{name}`"),

@@ -4,6 +4,7 @@ use throng_tasks::for_each_task;
 
 use crate::channel::Scope;
 use crate::commands::Phase;
+use crate::unwind::finally;
 use crate::{Commands, Entity, Probe, Processor, Sink, World};
 
 /// Names a processor within the [`Subsystem`] that it was added to.
@@ -111,6 +112,9 @@ impl Subsystem {
 
     fn run_alone(&mut self, id: ProcessorId, world: &mut World, probe: &mut dyn Probe) {
         let processor = &mut self.processors[id.0];
+        if processor.access.is_some() {
+            world.group_start = world.fresh_mark();
+        }
         probe.begin(processor.name());
         world.in_scope(processor.scope, |world| {
             if processor.is_local() {
@@ -124,9 +128,26 @@ impl Subsystem {
         probe.end(processor.name());
     }
 
-    /// Runs processors that declare what they touch, wave by wave. Each is in the first wave after all earlier ones
-    /// that conflict with it. Each records its own commands, and those are joined in list order.
-    fn run_together(&mut self, view: &View, world: &World, probe: &mut dyn Probe) {
+    /// Runs processors that declare what they touch. Each records its own commands, and those are joined in list order.
+    fn run_together(&mut self, view: &View, world: &mut World, probe: &mut dyn Probe) {
+        world.group_start = world.fresh_mark();
+        finally(
+            &mut (self, Vec::from_iter(view.iter().map(|_| Commands::new()))),
+            |(subsystem, buffers)| subsystem.run_waves(view, buffers, world, probe),
+            |(subsystem, buffers)| {
+                buffers.drain(..).for_each(|later| subsystem.commands.merge(later))
+            },
+        );
+    }
+
+    /// Each processor is in the first wave after all earlier ones that conflict with it.
+    fn run_waves(
+        &mut self,
+        view: &View,
+        buffers: &mut [Commands],
+        world: &World,
+        probe: &mut dyn Probe,
+    ) {
         let access = |id: &ProcessorId| self.processor(*id).access.as_deref().expect("it declares");
         let mut waves = Vec::with_capacity(view.len());
         for id in view {
@@ -136,11 +157,10 @@ impl Subsystem {
                 .filter(|(it, _)| *it == id || access(it).conflicts(access(id)));
             waves.push(earlier.map(|(_, wave)| wave + 1).max().unwrap_or(0));
         }
-        let mut buffers = Vec::from_iter(view.iter().map(|_| Commands::new()));
         let _section = world.stores[0].ids.parallel_section();
         for wave in 0..=waves.iter().copied().max().unwrap_or(0) {
             let mut idle: Vec<_> = self.processors.iter_mut().map(Some).collect();
-            let due = view.iter().zip(&mut buffers).zip(&waves).filter(|(_, own)| **own == wave);
+            let due = view.iter().zip(&mut *buffers).zip(&waves).filter(|(_, own)| **own == wave);
             let mut tasks: Vec<_> = due
                 .map(|((id, buffer), _)| (idle[id.0].take().expect("once in a wave"), buffer))
                 .collect();
@@ -148,6 +168,5 @@ impl Subsystem {
             for_each_task(&mut tasks, |(processor, commands)| processor.run(world, commands));
             tasks.iter().rev().for_each(|(processor, _)| probe.end(processor.name()));
         }
-        buffers.into_iter().for_each(|later| self.commands.merge(later));
     }
 }

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use crate::map::type_hash;
 use crate::relations::RelationType;
 use crate::store::Element;
-use crate::{And, Builder, Or, Template};
+use crate::{And, Builder, Or, PerChunk, Shared, Template};
 
 /// A type that can be a fragment.
 #[derive(Debug)]
@@ -66,6 +66,12 @@ pub(crate) fn check_fragment_type(type_id: TypeId, name: &str) {
         "call its own `spawn`, or wrap it in a struct"
     } else if is_like(type_name::<Or<()>>()) {
         "filter with `with_any`"
+    } else if is_like(type_name::<Shared<()>>()) || is_like(type_name::<PerChunk<()>>()) {
+        "it is a term of a query, so name the type inside it"
+    } else if is_like(type_name::<Option<()>>())
+        && is_thin_reference(&name[path.len() + 1..name.len() - 1])
+    {
+        "it is a term of a query, so name the type inside it, or wrap it in a struct"
     } else {
         return passed.store(hash, Relaxed);
     };
@@ -73,14 +79,19 @@ pub(crate) fn check_fragment_type(type_id: TypeId, name: &str) {
 }
 
 /// Panics at a tuple or a thin reference. Stable Rust can tell those from other types only by their names.
+#[inline]
 #[track_caller]
 pub(crate) fn check_fragment_name(name: &str) {
-    match name.as_bytes() {
-        b"()" | b"&str" | [b'&', b'[', ..] | [b'&', b'd', b'y', b'n', b' ', ..] => {}
-        [b'(', ..] => refuse_bundle(name),
-        [b'&', ..] => refuse_reference(name),
-        _ => {}
+    if name.starts_with('(') && name != "()" {
+        refuse_bundle(name);
+    } else if is_thin_reference(name) {
+        refuse_reference(name);
     }
+}
+
+#[inline]
+fn is_thin_reference(name: &str) -> bool {
+    name.starts_with('&') && name != "&str" && !name.starts_with("&[") && !name.starts_with("&dyn ")
 }
 
 #[cold]

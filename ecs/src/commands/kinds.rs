@@ -6,15 +6,15 @@ use std::slice;
 
 use smallvec::SmallVec;
 
-use super::queue::{Command, Subject};
+use super::queue::{Command, Spawned, Subject};
 use crate::bundle::Members;
 use crate::{Builder, Bundle, Entity, Selection, Template, World};
 
 pub(super) struct Spawn<I, const LOCAL: bool>(pub I);
 
 impl<I: Members, const LOCAL: bool> Command for Spawn<I, LOCAL> {
-    fn apply(run: Drain<'_, Self>, world: &mut World, spawned: &mut Vec<Entity>) -> usize {
-        world.spawn_each(LOCAL, run.map(|spawn| spawn.0), spawned);
+    fn apply(run: Drain<'_, Self>, world: &mut World, spawned: &mut Spawned) -> usize {
+        world.spawn_each(LOCAL, run.map(|spawn| spawn.0), &mut spawned.ids);
         0
     }
 }
@@ -22,11 +22,11 @@ impl<I: Members, const LOCAL: bool> Command for Spawn<I, LOCAL> {
 pub(super) struct SpawnWith<F>(pub Subject, pub F);
 
 impl<B: Bundle, F: FnOnce(Entity) -> B + Send + 'static> Command for SpawnWith<F> {
-    fn apply(run: Drain<'_, Self>, world: &mut World, spawned: &mut Vec<Entity>) -> usize {
+    fn apply(run: Drain<'_, Self>, world: &mut World, spawned: &mut Spawned) -> usize {
         // One at a time, as each may refer to the one before.
         for Self(other, make) in run {
-            let bundle = make(other.resolve_checked(spawned, world)).into_members();
-            world.spawn_each(false, [bundle].into_iter(), spawned);
+            let bundle = make(other.resolve_checked(&spawned.ids, world)).into_members();
+            world.spawn_each(false, [bundle].into_iter(), &mut spawned.ids);
         }
         0
     }
@@ -39,27 +39,27 @@ impl<B: Bundle, F: FnOnce(Entity) -> B + Send + 'static> Command for SpawnWith<F
 pub(super) struct SpawnFrom<I>(pub Template, pub I);
 
 impl<I: Members> Command for SpawnFrom<I> {
-    fn apply(run: Drain<'_, Self>, world: &mut World, spawned: &mut Vec<Entity>) -> usize {
-        let first = spawned.len();
+    fn apply(run: Drain<'_, Self>, world: &mut World, spawned: &mut Spawned) -> usize {
+        let first = spawned.ids.len();
         let mut run = run.peekable();
         while let Some(Self(template, overrides)) = run.next() {
             let alike = std::iter::from_fn(|| run.next_if(|next| next.0.is(&template)));
             let batch: Vec<I> = std::iter::once(overrides).chain(alike.map(|it| it.1)).collect();
-            let (end, mut made) = (spawned.len() + batch.len(), SmallVec::new());
+            let (end, mut made) = (spawned.ids.len() + batch.len(), SmallVec::new());
             _ = template.spawn_silently(world, batch.into_iter(), &mut made);
-            spawned.extend_from_slice(&made);
-            spawned.resize(end, Entity::NONE);
+            spawned.ids.extend_from_slice(&made);
+            spawned.ids.resize(end, Entity::NONE);
         }
-        world.notify_spawned(&spawned[first..]);
-        spawned[first..].iter().filter(|&&entity| entity == Entity::NONE).count()
+        world.notify_spawned(&spawned.ids[first..]);
+        spawned.ids[first..].iter().filter(|&&entity| entity == Entity::NONE).count()
     }
 }
 
 impl Command for Builder {
-    fn apply(run: Drain<'_, Self>, world: &mut World, spawned: &mut Vec<Entity>) -> usize {
-        let first = spawned.len();
-        run.for_each(|mut builder| spawned.push(builder.spawn_silently(world)));
-        world.notify_spawned(&spawned[first..]);
+    fn apply(run: Drain<'_, Self>, world: &mut World, spawned: &mut Spawned) -> usize {
+        let first = spawned.ids.len();
+        run.for_each(|mut builder| spawned.ids.push(builder.spawn_silently(world)));
+        world.notify_spawned(&spawned.ids[first..]);
         0
     }
 }
@@ -69,9 +69,9 @@ pub(super) struct Despawn(pub Subject);
 impl Command for Despawn {
     const CHANGES_SUBJECT: bool = true;
 
-    fn apply(run: Drain<'_, Self>, world: &mut World, spawned: &mut Vec<Entity>) -> usize {
+    fn apply(run: Drain<'_, Self>, world: &mut World, spawned: &mut Spawned) -> usize {
         world.despawn_each(&SmallVec::<[_; 8]>::from_iter(
-            run.map(|despawn| despawn.0.resolve(spawned)),
+            run.map(|despawn| despawn.0.resolve(&spawned.ids)),
         ))
     }
 
@@ -86,9 +86,10 @@ pub(super) struct Exchange<R, I>(pub Subject, pub I, pub PhantomData<R>);
 impl<R: Members, I: Members> Command for Exchange<R, I> {
     const CHANGES_SUBJECT: bool = true;
 
-    fn apply(run: Drain<'_, Self>, world: &mut World, spawned: &mut Vec<Entity>) -> usize {
-        world
-            .exchange_each::<R, I>(run.map(|Self(subject, new, _)| (subject.resolve(spawned), new)))
+    fn apply(run: Drain<'_, Self>, world: &mut World, spawned: &mut Spawned) -> usize {
+        world.exchange_each::<R, I>(
+            run.map(|Self(subject, new, _)| (subject.resolve(&spawned.ids), new)),
+        )
     }
 
     fn subjects(&mut self) -> &mut [Subject] {
@@ -104,9 +105,9 @@ impl<F: FnOnce(&mut World, [Entity; N]) -> bool + Send + 'static, const N: usize
 {
     const CHANGES_SUBJECT: bool = N == 1;
 
-    fn apply(run: Drain<'_, Self>, world: &mut World, spawned: &mut Vec<Entity>) -> usize {
+    fn apply(run: Drain<'_, Self>, world: &mut World, spawned: &mut Spawned) -> usize {
         run.map(|Self(subjects, change)| {
-            usize::from(!change(world, subjects.map(|it| it.resolve(spawned))))
+            usize::from(!change(world, subjects.map(|it| it.resolve(&spawned.ids))))
         })
         .sum()
     }
@@ -128,12 +129,12 @@ where
     S: FnOnce(&World) -> Selection + Send + 'static,
     F: FnOnce(&mut World, Selection) + Send + 'static,
 {
-    fn apply(run: Drain<'_, Self>, world: &mut World, spawned: &mut Vec<Entity>) -> usize {
+    fn apply(run: Drain<'_, Self>, world: &mut World, spawned: &mut Spawned) -> usize {
         for Self { first_later_spawn, select, change } in run {
             let mut selection = select(world);
-            let later = first_later_spawn.position().and_then(|first| spawned.get(first..));
-            selection
-                .exclude(later.unwrap_or_default(), &world.stores[usize::from(selection.local)]);
+            let later =
+                spawned.recorded_from(first_later_spawn.position().expect("it is a spawn's"));
+            selection.exclude(&later, &world.stores[usize::from(selection.local)]);
             change(world, selection);
         }
         0

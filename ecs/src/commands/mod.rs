@@ -10,7 +10,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use kinds::{Despawn, Exchange, ForAll, Other, Spawn, SpawnFrom, SpawnWith};
-use queue::{Command, Queue, Run, Subject};
+use queue::{Command, Queue, Run, Spawned, Subject};
 pub use stepwise::Phase;
 
 use crate::{Builder, Bundle, Entity, Relation, Selection, Sink, Template, World};
@@ -44,8 +44,7 @@ pub struct Commands {
     /// How many spawns were recorded since the buffer was last empty, and how many have begun.
     recorded: usize,
     begun: usize,
-    /// The ids of the spawns that have been applied.
-    spawned: Vec<Entity>,
+    spawned: Spawned,
     /// Marks this buffer's pending entities; 0 until there is one.
     serial: u64,
 }
@@ -337,22 +336,23 @@ impl Commands {
 
     fn run_spawns(&mut self, run: Run, world: &mut World) -> usize {
         // If an earlier run panicked, its entities are missing.
-        self.spawned.resize(self.begun, Entity::NONE);
+        self.spawned.ids.resize(self.begun, Entity::NONE);
         self.begun += run.count;
         let skipped = self.spawns.apply(run, world, &mut self.spawned);
-        self.take_reactions(world);
+        self.take_reactions(world, Some(self.begun - 1));
         skipped
     }
 
     fn run_changes(&mut self, run: Run, world: &mut World) -> usize {
         let skipped = self.changes.apply(run, world, &mut self.spawned);
-        self.take_reactions(world);
+        self.take_reactions(world, None);
         skipped + self.apply_spawns(world)
     }
 
     #[inline]
-    fn take_reactions(&mut self, world: &mut World) {
+    fn take_reactions(&mut self, world: &mut World, cause: Option<usize>) {
         if let Some(reactions) = world.take_reactions() {
+            self.spawned.note_reactions(self.recorded..self.recorded + reactions.recorded, cause);
             self.merge(*reactions);
         }
     }

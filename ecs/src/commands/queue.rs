@@ -6,6 +6,7 @@
 use std::any::{Any, TypeId};
 use std::collections::VecDeque;
 use std::collections::vec_deque::Drain;
+use std::ops::Range;
 
 use crate::{Entity, World};
 
@@ -45,12 +46,46 @@ impl Subject {
     }
 }
 
+/// The spawns of a buffer that have been applied.
+#[derive(Default)]
+pub(super) struct Spawned {
+    pub ids: Vec<Entity>,
+    /// The positions of the spawns that observers have added, each with the position of the spawn that they count as.
+    reactions: Vec<(Range<usize>, Option<usize>)>,
+}
+
+impl Spawned {
+    /// Notes that observers have added spawns, in answer to the spawn at a position or else to some other change.
+    pub fn note_reactions(&mut self, positions: Range<usize>, cause: Option<usize>) {
+        if !positions.is_empty() {
+            self.reactions.push((positions, cause.and_then(|at| self.origin(at))));
+        }
+    }
+
+    /// The entities whose spawns were recorded at this position or later, and those that observers spawned in answer.
+    pub fn recorded_from(&self, first: usize) -> Vec<Entity> {
+        let is_later = |&at: &usize| self.origin(at).is_some_and(|origin| origin >= first);
+        (first..self.ids.len()).filter(is_later).map(|at| self.ids[at]).collect()
+    }
+
+    pub fn clear(&mut self) {
+        self.ids.clear();
+        self.reactions.clear();
+    }
+
+    /// The position of the spawn that led to this one; `None` if another change did.
+    fn origin(&self, at: usize) -> Option<usize> {
+        let found = self.reactions.get(self.reactions.partition_point(|it| it.0.end <= at));
+        found.filter(|it| it.0.contains(&at)).map_or(Some(at), |it| it.1)
+    }
+}
+
 pub(super) trait Command: Send + Sized + 'static {
     /// Whether its first subject is the one entity that it changes.
     const CHANGES_SUBJECT: bool = false;
 
     /// Applies a run of commands, and counts those skipped. A spawn appends one id to `spawned` for each command.
-    fn apply(run: Drain<'_, Self>, world: &mut World, spawned: &mut Vec<Entity>) -> usize;
+    fn apply(run: Drain<'_, Self>, world: &mut World, spawned: &mut Spawned) -> usize;
 
     /// Every entity and spawn that it refers to.
     fn subjects(&mut self) -> &mut [Subject] {
@@ -102,7 +137,7 @@ impl Queue {
 
     /// Applies a run that was taken from the front.
     #[inline]
-    pub fn apply(&mut self, run: Run, world: &mut World, spawned: &mut Vec<Entity>) -> usize {
+    pub fn apply(&mut self, run: Run, world: &mut World, spawned: &mut Spawned) -> usize {
         self.lanes[run.lane].1.apply(run.count, world, spawned)
     }
 
@@ -143,14 +178,14 @@ impl Queue {
 }
 
 trait Lane: Any + Send {
-    fn apply(&mut self, count: usize, world: &mut World, spawned: &mut Vec<Entity>) -> usize;
+    fn apply(&mut self, count: usize, world: &mut World, spawned: &mut Spawned) -> usize;
     fn append(&mut self, later: &mut dyn Lane);
     fn shift_spawns(&mut self, by: usize);
     fn subject(&mut self, at: usize) -> Option<Subject>;
 }
 
 impl<C: Command> Lane for VecDeque<C> {
-    fn apply(&mut self, count: usize, world: &mut World, spawned: &mut Vec<Entity>) -> usize {
+    fn apply(&mut self, count: usize, world: &mut World, spawned: &mut Spawned) -> usize {
         C::apply(self.drain(..count), world, spawned)
     }
 

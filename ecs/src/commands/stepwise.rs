@@ -37,11 +37,11 @@ impl Commands {
                 Phase::Spawns => {
                     let Some(run) = self.spawns.runs.pop_front() else { break };
                     skipped += self.run_spawns(run, world);
-                    subjects.extend(&self.spawned[self.begun - run.count..]);
+                    subjects.extend(&self.spawned.ids[self.begun - run.count..]);
                 }
                 Phase::Changes => {
                     let Some(run) = self.changes.runs.pop_front() else { break };
-                    subjects.extend(self.changes.subjects(run, &self.spawned));
+                    subjects.extend(self.changes.subjects(run, &self.spawned.ids));
                     skipped += self.run_changes(run, world);
                 }
             }

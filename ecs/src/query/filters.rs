@@ -206,7 +206,7 @@ impl<'w> RawQuery<'w> {
     /// Undoes what an earlier walk has prepared, as the rows are about to change.
     #[inline(always)]
     fn reopen(&mut self) -> &mut Self {
-        (self.claims, self.is_joined) = (None, false);
+        self.claims = None;
         self
     }
 
@@ -327,6 +327,7 @@ fn having(term: Term, wanted: bool, terms: &mut Vec<Term>) -> Condition {
 #[inline(never)]
 fn retain_matching(mut rows: Selected, plan: &Plan, store: &crate::store::Store) -> Selected {
     let matches = plan.matches(&store.archetypes);
+    rows.to_mut().is_joined = false;
     rows.to_mut()
         .pieces
         .retain(|piece| matches.contains(store.blocks[piece.block as usize].archetype));

@@ -129,8 +129,6 @@ struct RawQuery<'w> {
     shows_disabled: bool,
     /// Whether the plan has filters.
     is_narrowed: bool,
-    /// Whether `rows` is what [`join_sides`](Self::join_sides) gave, with no filter since.
-    is_joined: bool,
     claims: Option<Claims<'w>>,
 }
 
@@ -175,7 +173,6 @@ impl<'w, Q: Fetch, const EXCLUSIVE: bool> Query<'w, Q, EXCLUSIVE> {
             rows: None,
             shows_disabled: plan.names_disabled,
             is_narrowed: false,
-            is_joined: false,
             claims: None,
         };
         Self { raw, fetch: PhantomData }
@@ -211,7 +208,7 @@ impl<'w, Q: Fetch, const EXCLUSIVE: bool> Query<'w, Q, EXCLUSIVE> {
     #[track_caller]
     fn begin_walk(&mut self) -> Lender<Q> {
         let raw = &mut self.raw;
-        if raw.plan.has_sides && !raw.is_joined {
+        if raw.needs_join() {
             raw.join();
         }
         if !EXCLUSIVE {
@@ -275,10 +272,15 @@ impl<'w> RawQuery<'w> {
         }
     }
 
+    #[inline(always)]
+    fn needs_join(&self) -> bool {
+        self.plan.has_sides && !self.rows.as_ref().is_some_and(|rows| rows.is_joined)
+    }
+
     #[inline(never)]
     #[track_caller]
     fn join(&mut self) {
-        (self.rows, self.is_joined) = (Some(self.join_sides()), true);
+        self.rows = Some(self.join_sides());
     }
 
     fn count(&self) -> usize {
@@ -303,12 +305,17 @@ impl<'w> RawQuery<'w> {
                 }
             }
         });
-        Selection { mark: self.world.mark(), local: self.store.ids.is_local(), blocks, others }
+        Selection {
+            mark: self.world.fresh_mark(),
+            local: self.store.ids.is_local(),
+            blocks,
+            others,
+        }
     }
 
     /// Visits just the rows that match, with no lock.
     fn with_spans<R>(&self, visit: impl FnOnce(Spans<'_>) -> R) -> R {
-        let joined = (self.plan.has_sides && !self.is_joined).then(|| self.join_sides());
+        let joined = self.needs_join().then(|| self.join_sides());
         visit(self.spans_of(joined.as_deref().or(self.rows.as_deref()), self.shows_disabled))
     }
 

@@ -20,6 +20,8 @@ pub(super) struct Piece {
 pub(super) struct RowSet {
     pub pieces: Vec<Piece>,
     pub listed: Vec<u16>,
+    /// Whether side tables have cut the pieces, so that two which touch are still not one chunk.
+    pub is_joined: bool,
 }
 
 impl RowSet {

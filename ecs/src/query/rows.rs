@@ -75,7 +75,7 @@ impl RawQuery<'_> {
             let mut rows = self
                 .all_spans()
                 .scan(0, |rows, span| Some(*rows + span.len()).inspect(|&sum| *rows = sum));
-            if wanted && rows.any(|rows| rows > bits.words.len()) {
+            if wanted && rows.any(|rows| rows > self.store.ids.indices() / 64) {
                 let mut on = ones(bits.all_words());
                 let few: Vec<usize> = on.by_ref().take(self.most_to_sort()).collect();
                 if on.next().is_none() {
@@ -117,6 +117,7 @@ impl RawQuery<'_> {
     }
 
     fn add_joined_rows(&self, kept: &mut RowSet) {
+        kept.is_joined = true;
         let plan = self.plan;
         let sides = (0..plan.terms.len()).filter(|&term| plan.is_side(&plan.terms[term]));
         let mut cursors: SmallVec<[Cursor<'_>; 4]> = sides

@@ -38,6 +38,7 @@ pub(super) struct Spans<'q> {
     listed: &'q [u16],
     /// Whether to pass over the pieces of disabled entities.
     hides_disabled: bool,
+    is_joined: bool,
 }
 
 impl<'q> Spans<'q> {
@@ -51,6 +52,7 @@ impl<'q> Spans<'q> {
             pieces: [].iter(),
             listed: &[],
             hides_disabled: false,
+            is_joined: false,
         }
     }
 
@@ -60,12 +62,13 @@ impl<'q> Spans<'q> {
         Self {
             pieces: rows.pieces.iter(),
             listed: &rows.listed,
+            is_joined: rows.is_joined,
             hides_disabled,
             ..Self::of_archetypes(store, &[])
         }
     }
 
-    /// The same rows, as spans that list none.
+    /// The same rows, as spans that list none. Each is as long as it can be, however the set was made.
     #[inline]
     pub fn runs(self) -> Runs<'q> {
         Runs { spans: self, listing: None }
@@ -78,6 +81,16 @@ impl<'q> Spans<'q> {
         let in_archetype = |&number: &u32| heads[number as usize].rows as usize;
         let later: usize = std::mem::take(&mut self.archetypes).map(in_archetype).sum();
         later + self.map(Span::len).sum::<usize>()
+    }
+
+    /// Whether the next piece starts where a run ends.
+    #[inline]
+    fn goes_on(&self, run: Span<'_>) -> bool {
+        self.pieces.as_slice().first().is_some_and(|next| {
+            let first =
+                if next.is_listed { self.listed[next.start as usize].into() } else { next.start };
+            !self.is_joined && (next.block as usize, first as usize) == (run.number, run.end)
+        })
     }
 
     #[inline(always)]
@@ -132,6 +145,17 @@ impl<'q> Iterator for Runs<'q> {
 
     #[inline]
     fn next(&mut self) -> Option<Span<'q>> {
+        let mut run = self.next_in_piece()?;
+        while self.listing.is_none() && self.spans.goes_on(run) {
+            run.end = self.next_in_piece()?.end;
+        }
+        Some(run)
+    }
+}
+
+impl<'q> Runs<'q> {
+    #[inline]
+    fn next_in_piece(&mut self) -> Option<Span<'q>> {
         let span = self.listing.take().or_else(|| self.spans.next())?;
         let Some(&first) = span.listed.first() else { return Some(span) };
         let first = usize::from(first);

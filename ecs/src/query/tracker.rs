@@ -88,7 +88,8 @@ impl<T: Clone + PartialEq + Send + Sync + 'static> ChangeTracker<T> {
         let store = &world.stores[0];
         let mut query = world.query::<(Entity, &T)>().including_disabled();
         let chunks = query.chunks();
-        let then = std::mem::replace(&mut self.mark, world.mark()).clock(world, store);
+        // If a `Clone` or an `==` panics, the next update trusts no stamp.
+        let (then, now) = (std::mem::take(&mut self.mark).clock(world, store), world.fresh_mark());
         let mut update = Update {
             changed: Vec::new(),
             departed: std::mem::take(&mut self.unplaced),
@@ -115,6 +116,7 @@ impl<T: Clone + PartialEq + Send + Sync + 'static> ChangeTracker<T> {
                 .departed
                 .extend(copy.entities.drain(copy.passed..).zip(copy.values.drain(copy.passed..)));
         }
+        self.mark = now;
         self.match_up(update)
     }
 

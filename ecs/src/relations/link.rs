@@ -81,7 +81,7 @@ impl World {
         }
         let data = finally(
             self,
-            |world| world.cut_link(source, target),
+            |world| world.cut_link(source, target, true),
             |world| world.unlist_source(relation, source, target),
         );
         self.apply_reactions();
@@ -103,16 +103,29 @@ impl World {
             .map_or_else(|_| Ref::empty(), |sources| Ref::map(sources, Sources::get))
     }
 
+    /// Takes the link to a dead target from its source, even if an observer panics.
+    pub(super) fn cut_dead_link<R: Relation>(&mut self, source: Entity, target: Entity) {
+        finally(
+            self,
+            |world| drop(world.cut_link::<R>(source, target, true)),
+            |world| {
+                if world.peek::<R::Targets>(source).is_some_and(|it| it.has(target)) {
+                    world.cut_link::<R>(source, target, false);
+                }
+            },
+        );
+    }
+
     /// Takes a link that exists from its source, but not from its target.
-    pub(super) fn cut_link<R: Relation>(&mut self, source: Entity, target: Entity) -> R {
-        let own = self.fragments.of::<R::Targets>();
+    fn cut_link<R: Relation>(&mut self, source: Entity, target: Entity, notifies: bool) -> R {
+        let (own, told) = (self.fragments.of::<R::Targets>(), &[source][..usize::from(notifies)]);
         if self.peek::<R::Targets>(source).is_some_and(TargetList::has_several) {
-            self.notify(Watch::REPLACE, &[source], own);
+            self.notify(Watch::REPLACE, told, own);
             let data = self.targets_mut::<R>(source).take(target).expect("it has other links");
-            self.notify(Watch::INSERT, &[source], own);
+            self.notify(Watch::INSERT, told, own);
             return data;
         }
-        self.notify(Watch::REMOVE, &[source], own);
+        self.notify(Watch::REMOVE, told, own);
         let (store, fragments) = self.store_mut(source);
         store
             .exchange::<(R::Targets,), _>(source, (), fragments)

@@ -107,7 +107,7 @@ pub struct RelationType {
     visit_targets: fn(&mut World, Entity, &mut dyn FnMut(Entity)),
     is_linked: fn(&mut World, Entity, Entity) -> bool,
     source_list: fn(&mut World, Entity) -> Option<&mut SourceList>,
-    /// Takes a link from its source only, and leaves the observers' commands to the caller.
+    /// Takes the link to a dead target from its source, and leaves the observers' commands to the caller.
     cut: fn(&mut World, Entity, Entity),
 }
 
@@ -128,7 +128,7 @@ impl RelationType {
                 world.peek::<R::Targets>(source).is_some_and(|it| it.has(target))
             },
             source_list: |world, target| Some(&mut world.get_mut::<Sources<R>>(target).ok()?.list),
-            cut: |world, source, target| drop(world.cut_link::<R>(source, target)),
+            cut: World::cut_dead_link::<R>,
         }
     }
 

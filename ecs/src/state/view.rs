@@ -35,6 +35,7 @@ impl<'w> State<'w> {
     /// Panics if any of it is borrowed mutably.
     pub fn new(world: &'w World, with_net: bool) -> Result<Self, StateError> {
         world.scope.check("the net channel", with_net, false);
+        world.check_undeclared("the whole state");
         let (store, types) = (&world.stores[0], &world.fragments);
         let wanted = |channel: Channel| {
             matches!(channel, Channel::Sim | Channel::Content)

@@ -31,7 +31,7 @@ pub(crate) enum Origin {
 struct Entry {
     type_id: Option<TypeId>,
     offset: usize,
-    size: usize,
+    layout: Layout,
     drop: Option<unsafe fn(*mut u8, usize)>,
     origin: Origin,
 }
@@ -116,14 +116,14 @@ impl Loose {
     }
 
     pub fn take<T: 'static>(&mut self) -> Option<T> {
-        let entry = self.entries.remove(self.position(TypeId::of::<T>())?);
+        let entry = self.unlist(TypeId::of::<T>())?;
         // SAFETY: the entry held a `T`, and no longer counts.
         Some(unsafe { self.address(&entry).cast::<T>().read() })
     }
 
     /// Drops the value of a type, if there is one.
     pub fn discard(&mut self, type_id: TypeId) {
-        if let Some(entry) = self.position(type_id).map(|at| self.entries.remove(at))
+        if let Some(entry) = self.unlist(type_id)
             && let Some(drop) = entry.drop
         {
             // SAFETY: the entry held a value, and no longer counts.
@@ -171,10 +171,15 @@ impl Loose {
     unsafe fn move_out(&mut self, places: impl Iterator<Item = *mut u8>) {
         for (entry, place) in self.entries.iter().zip(places) {
             // SAFETY: the caller's promise.
-            unsafe { copy_values(entry.size, [(self.address(entry).as_ptr(), place)]) };
+            unsafe { copy_values(entry.layout.size(), [(self.address(entry).as_ptr(), place)]) };
         }
         self.entries.clear();
         self.used = 0;
+    }
+
+    /// Takes out the entry of a type. Its value stays where it is until another is added.
+    fn unlist(&mut self, type_id: TypeId) -> Option<Entry> {
+        Some(self.entries.remove(self.position(type_id)?))
     }
 
     #[inline]
@@ -197,32 +202,44 @@ impl Loose {
         drop: Option<unsafe fn(*mut u8, usize)>,
         origin: Origin,
     ) -> *mut u8 {
-        let offset = self.used.next_multiple_of(layout.align());
-        if offset + layout.size() > self.layout.size() || layout.align() > self.layout.align() {
-            self.grow(offset + layout.size(), layout.align());
+        if self.used + layout.align() + layout.size() > self.layout.size()
+            || layout.align() > self.layout.align()
+        {
+            self.repack(layout);
         }
+        let offset = self.used.next_multiple_of(layout.align());
         self.used = offset + layout.size();
-        self.entries.push(Entry { type_id, offset, size: layout.size(), drop, origin });
+        self.entries.push(Entry { type_id, offset, layout, drop, origin });
         self.data.as_ptr().wrapping_add(offset)
     }
 
+    /// Moves the values to new memory, with no gaps where others were, and with room for one more of this layout.
     #[cold]
-    fn grow(&mut self, size: usize, align: usize) {
-        let (size, align) = (
-            size.next_power_of_two().max(self.layout.size()).max(128),
-            align.max(self.layout.align()),
-        );
+    fn repack(&mut self, next: Layout) {
+        let layouts = || self.entries.iter().map(|entry| entry.layout).chain([next]);
+        let size = 2 * layouts().map(|it| it.size() + it.align()).sum::<usize>();
+        let align = layouts().map(|it| it.align()).fold(self.layout.align().max(16), usize::max);
         let layout =
-            Layout::from_size_align(size, align.max(16)).expect("an entity fits in memory");
-        // SAFETY: the size is not zero, and both have room for what is used.
-        unsafe {
-            let data = NonNull::new(alloc::alloc(layout))
-                .unwrap_or_else(|| alloc::handle_alloc_error(layout));
-            ptr::copy_nonoverlapping(self.data.as_ptr(), data.as_ptr(), self.used);
-            drop(Memory(
-                std::mem::replace(&mut self.data, data),
-                std::mem::replace(&mut self.layout, layout),
-            ));
+            Layout::from_size_align(size.max(256), align).expect("an entity fits in memory");
+        // SAFETY: the size is not zero.
+        let data = NonNull::new(unsafe { alloc::alloc(layout) })
+            .unwrap_or_else(|| alloc::handle_alloc_error(layout));
+        let old = Memory(
+            std::mem::replace(&mut self.data, data),
+            std::mem::replace(&mut self.layout, layout),
+        );
+        self.used = 0;
+        for entry in &mut self.entries {
+            let offset = self.used.next_multiple_of(entry.layout.align());
+            // SAFETY: the invariant, and the new memory has room for every entry with its padding.
+            unsafe {
+                ptr::copy_nonoverlapping(
+                    old.0.add(entry.offset).as_ptr(),
+                    data.add(offset).as_ptr(),
+                    entry.layout.size(),
+                )
+            };
+            (entry.offset, self.used) = (offset, offset + entry.layout.size());
         }
     }
 }
@@ -240,7 +257,7 @@ struct Memory(NonNull<u8>, Layout);
 impl Drop for Memory {
     fn drop(&mut self) {
         if self.1.size() > 0 {
-            // SAFETY: `grow` allocated it with this layout.
+            // SAFETY: `repack` allocated it with this layout.
             unsafe { alloc::dealloc(self.0.as_ptr(), self.1) };
         }
     }
@@ -257,8 +274,8 @@ impl Store {
         fragments: &Fragments,
     ) -> Entity {
         let fits = |(entry, &id): (&Entry, &FragmentId)| {
-            (entry.type_id, entry.size)
-                == (fragments[id].element.type_id, fragments[id].element.layout.size())
+            (entry.type_id, entry.layout)
+                == (fragments[id].element.type_id, fragments[id].element.layout)
         };
         assert!(added.len() == loose.entries.len() && loose.entries.iter().zip(added).all(fits));
         let change = Change { added, ..Change::default() };

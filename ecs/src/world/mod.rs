@@ -51,6 +51,8 @@ pub struct World {
     pub(crate) scope: Scope,
     /// What the running processor has declared, if it has.
     pub(crate) access: Option<Arc<Access>>,
+    /// When the running processors that declare what they touch began.
+    pub(crate) group_start: Mark,
     observers: Observers,
     pub(crate) local_sources: LocalSources,
     pub(crate) seen: despawn::Seen,
@@ -100,6 +102,7 @@ impl World {
             resources: Resources::default(),
             scope: Scope::Owner,
             access: None,
+            group_start: Mark::default(),
             observers: Observers::default(),
             local_sources: LocalSources::default(),
             seen: despawn::Seen::default(),
@@ -189,7 +192,14 @@ impl World {
     }
 
     /// The present moment, for [`Query::changed_since`].
+    ///
+    /// A processor that [declares](crate::Processor::reads) what it touches gets the moment at which it and its
+    /// neighbours began, as a later one may already be running.
     pub fn mark(&self) -> Mark {
+        if self.access.is_some() { self.group_start } else { self.fresh_mark() }
+    }
+
+    pub(crate) fn fresh_mark(&self) -> Mark {
         let clocks = self.stores.each_ref().map(|store| store.clock.fetch_add(1, Relaxed));
         Mark { world: self.serial, clocks }
     }
