@@ -148,9 +148,17 @@ pub fn prepare(row: Row, size: Size) -> Option<Workload> {
         }
         Row::Sort => {
             let mut round = 0;
-            scene().iterate(move |world| {
-                round += 1;
-                world.sort_rows(|health: &Health| sort_key(health.0, round));
+            scene().workload(size.entities, move |Scene { world, .. }, sample| {
+                sample.repeat(|| {
+                    round += 1;
+                    world.sort_rows(|health: &Health| sort_key(health.0, round));
+                });
+                sample.require(|| {
+                    world
+                        .query::<&Health>()
+                        .chunks()
+                        .all(|chunk| chunk.slices().is_sorted_by_key(|it| sort_key(it.0, round)))
+                });
             })
         }
 

@@ -40,9 +40,16 @@ pub fn prepare(row: Row, size: Size) -> Option<Workload> {
         Row::Clear => hecs::clear_stand_in(size),
         Row::Sort => {
             let mut round = 0;
-            scene(size).iterate(move |world| {
-                round += 1;
-                world.iter_mut().for_each(|columns| sort(columns, round));
+            scene(size).workload(size.entities, move |Scene { world, .. }, sample| {
+                sample.repeat(|| {
+                    round += 1;
+                    world.iter_mut().for_each(|columns| sort(columns, round));
+                });
+                sample.require(|| {
+                    world
+                        .iter()
+                        .all(|it| it.healths.is_sorted_by_key(|&it| values::sort_key(it, round)))
+                });
             })
         }
         Row::Snapshot => scene(size).snapshot(scene(size)),

@@ -3,7 +3,7 @@
 use flecs_ecs::prelude::*;
 use flecs_ecs::sys;
 use throng_ecs_jobs::values::{advance, checksum, glance, heal, shuffled, steer};
-use throng_ecs_jobs::{Row, Scene, Size, Snapshots, Workload};
+use throng_ecs_jobs::{Library, Row, Scene, Size, Snapshots, Workload};
 
 use super::library::{Extra, Flecs, Tag, Units};
 use super::{add_extra, toggle, with_toggles};
@@ -91,7 +91,10 @@ pub fn prepare(row: Row, size: Size) -> Option<Workload> {
             })
         }
 
-        Row::RandomAccess => random_access(scene()),
+        Row::RandomAccess if size.archetypes == 1 => random_access(scene()),
+        Row::RandomAccess => scene().visit(100_000, |units, ids| {
+            checksum(ids.iter().map(|&id| glance(&Flecs::position(units, id))))
+        }),
         Row::Get => scene().get_each(),
         Row::Has => scene().test_each(|units, id| units.has(id, units.kinds[0])),
         Row::GetMut | Row::WriteShared => scene().write_each(heal_one),
@@ -147,7 +150,7 @@ fn flagged(scene: Scene<Flecs>, step: usize) -> Workload {
 }
 
 /// A ref remembers where the fragment is, so it skips the entity index. It takes 48 bytes where an
-/// id takes 8, and making it is not timed.
+/// id takes 8, and making it is not timed. That is more than access by id, so only the strict size uses it.
 fn random_access(scene: Scene<Flecs>) -> Workload {
     let (world, position) = (scene.world.raw, scene.world.fragments[0]);
     let ids = shuffled(scene.spread(scene.size.entities.min(100_000)));
