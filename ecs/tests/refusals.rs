@@ -1,7 +1,8 @@
 //! The borrow rules and the channel rules, which are enforced at run time.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
+mod support;
 
+use support::refusal;
 use throng_ecs::state::State;
 use throng_ecs::{Commands, Encode, Entity, Fragment, Processor, Resource, Subsystem, World};
 
@@ -24,11 +25,6 @@ struct Latency;
 #[derive(Encode, Resource)]
 #[channel(content)]
 struct Map;
-
-fn refusal(work: impl FnOnce()) -> String {
-    let panic = catch_unwind(AssertUnwindSafe(work)).expect_err("it is refused");
-    panic.downcast_ref::<String>().expect("with a message").clone()
-}
 
 fn filled() -> (World, Entity) {
     let mut world = World::new();

@@ -105,3 +105,17 @@ fn a_parallel_walk_cuts_large_chunks_and_still_meets_each_row_once() {
     world.query::<&Age>().par_slots(&slots, &mut by_slot[..], |age, slot| *slot += age.0);
     assert_eq!(by_slot, ages(&world));
 }
+
+#[test]
+fn a_run_of_flagged_rows_is_one_chunk_whatever_the_capacity() {
+    let mut world = World::new();
+    let units: Vec<_> = world.spawn_batch((0..100).map(|n| (Age(n),))).collect();
+    world.spawn_batch((0..20_000).map(|n| (Bulk(n),)));
+    units[60..70].iter().for_each(|&unit| world.set_flag::<Bulk>(unit, true).unwrap());
+    for _ in 0..2 {
+        let mut query = world.query::<&Age>().flagged::<Bulk>();
+        assert!(query.chunks().map(|chunk| chunk.span().len()).eq([10]));
+        drop(query);
+        world.shrink_to_fit();
+    }
+}

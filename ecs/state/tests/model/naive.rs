@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use throng_ecs::{Children, Disabled, Entity, Parent, Value, World};
+use throng_ecs::{Disabled, Entity, Value, World};
 
+use crate::links::Link;
 use crate::types::*;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -18,7 +19,8 @@ pub struct Record {
     pub group: Option<usize>,
     pub fixed: Option<u8>,
     pub heated: bool,
-    pub parent: Option<Entity>,
+    pub name: Option<String>,
+    pub memo: Option<String>,
     pub ping: Option<u8>,
     pub note: Option<u8>,
     pub hovered: bool,
@@ -38,6 +40,14 @@ pub struct Model {
     pub groups: Vec<u8>,
     /// The ticks left until each entity wakes.
     pub alarms: Vec<(u64, Entity)>,
+    /// Oldest first.
+    pub links: Vec<Link>,
+    /// What the world's own tracker last saw.
+    pub tracked: BTreeMap<Entity, u8>,
+    /// Each event, after how many deliveries it has had.
+    pub shouts: Vec<(u32, Entity, String)>,
+    /// About how many entities one operation may spawn.
+    pub crowd: usize,
 }
 
 impl Model {
@@ -57,12 +67,23 @@ impl Model {
 
     pub fn kill(&mut self, entity: Entity) -> bool {
         let was_alive = self.records.remove(&entity).is_some();
-        if was_alive {
-            for child in self.select(|_, it| it.parent == Some(entity)) {
-                self.kill(child);
-            }
-        }
+        self.cut_links_of(entity);
         was_alive
+    }
+
+    /// The same, with nothing that is local.
+    pub fn shared_part(&self) -> Self {
+        let mut part = self.clone();
+        part.records.retain(|id, _| !id.is_local());
+        part.records.values_mut().for_each(|it| (it.note, it.hovered) = (None, false));
+        part.links.retain(|link| !link.source.is_local());
+        part
+    }
+
+    /// The world's simulation entities that the model does not have yet, in iteration order.
+    pub fn newcomers(&self, world: &World) -> Vec<Entity> {
+        let mut all = world.query::<Entity>().including_disabled();
+        all.iter().filter(|id| !self.records.contains_key(id)).collect()
     }
 
     pub fn group(&mut self, value: u8) -> usize {
@@ -70,14 +91,6 @@ impl Model {
             self.groups.push(value);
             self.groups.len() - 1
         })
-    }
-
-    pub fn adopt(&mut self, child: Entity, parent: Entity) -> bool {
-        let line = std::iter::successors(Some(parent), |id| self.records.get(id)?.parent);
-        let allowed = self.records.contains_key(&parent)
-            && !{ line }.any(|id| id == child)
-            && (child.is_local() || !parent.is_local());
-        allowed && self.change(child, |it| it.parent = Some(parent))
     }
 
     pub fn select(&self, test: impl Fn(Entity, &Record) -> bool) -> Vec<Entity> {
@@ -107,17 +120,12 @@ impl Model {
             group: expected.group,
             fixed: world.shared::<Fixed>(entity).ok().map(|it| it.0),
             heated: world.has::<Heat>(entity),
-            parent: world.get::<Parent>(entity).ok().map(|it| it.get()),
+            name: world.entity(entity).ok().and_then(|it| it.get::<Name>()).map(|it| it.0.clone()),
+            memo: world.query_one::<&Memo>(entity).ok().map(|mut it| it.get().0.clone()),
             ping: world.get::<Ping>(entity).ok().map(|it| it.0),
             note: world.get::<Note>(entity).ok().map(|it| it.0),
             hovered: world.flag::<Hovered>(entity),
         };
         assert_eq!(found, expected, "{entity:?}");
-        if !entity.is_local() {
-            let mut children =
-                world.get::<Children>(entity).map_or(Vec::new(), |it| it.get().to_vec());
-            children.sort();
-            assert_eq!(children, self.select(|id, it| !id.is_local() && it.parent == Some(entity)));
-        }
     }
 }

@@ -1,4 +1,4 @@
-//! Every simulation operation, done to a world and to the model.
+//! The operations on single fragments, groups, flags and selections, done to a world and to the model.
 
 use throng_ecs::{Builder, Commands, Entity, PerChunk, Selection, Signals, Template, World};
 
@@ -89,7 +89,7 @@ pub fn apply(world: &mut World, model: &mut Model, operation: u8, [a, b]: [Entit
         21 if n < 170 => model.follow(world.add_per_chunk(a, Heat(0)), a, |it| it.heated = true),
         21 => taken!(world.remove_per_chunk::<Heat>(a), heated),
         22 | 23 => assert_eq!(world.set_parent(a, b).is_ok(), model.adopt(a, b)),
-        24 => taken!(world.remove_parent(a), parent),
+        24 => assert_eq!(world.remove_parent(a).ok(), model.disown(a)),
         25 if n < 170 => {
             let inserted = world.insert_named(a, "Mana");
             let written = inserted.and_then(|()| world.set_field(a, "Mana", "points", n));
@@ -167,8 +167,9 @@ fn breed_in_parallel(world: &mut World, model: &mut Model, n: u8) {
         |parent| *world.get::<throng_ecs::Children>(parent).unwrap().get().last().unwrap();
     for parent in parents {
         let child = youngest(parent);
-        model.born(child, Record { ping: Some(2), parent: Some(parent), ..Record::default() });
+        model.born(child, Record { ping: Some(2), ..Record::default() });
         let list = Some(vec![child.index() as u16]);
-        model.born(youngest(child), Record { list, parent: Some(child), ..Record::default() });
+        model.born(youngest(child), Record { list, ..Record::default() });
+        assert!(model.adopt(child, parent) && model.adopt(youngest(child), child));
     }
 }

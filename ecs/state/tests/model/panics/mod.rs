@@ -13,7 +13,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use operations::{OPERATIONS, Operation, Subject};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use throng_ecs::{Children, Entity, Parent, World};
+use throng_ecs::{ChildOf, Entity, Parent, Relation, Sources, Targets, World};
 use throng_state::{Hasher, StateHash};
 use types::*;
 
@@ -35,7 +35,7 @@ fn with_fuse(call: i64, work: impl FnOnce()) -> i64 {
 }
 
 /// All that can be read of an entity, a fragment at a time.
-type Record = [Option<Vec<u8>>; 9];
+type Record = [Option<Vec<u8>>; 12];
 
 fn record(world: &World, entity: Entity) -> Record {
     let has = |is_there: bool| is_there.then(Vec::new);
@@ -47,9 +47,35 @@ fn record(world: &World, entity: Entity) -> Record {
         world.get::<LocalSide>(entity).ok().map(|it| it.0.0.clone()),
         world.shared::<OfGroup>(entity).ok().map(|it| it.0.0.clone()),
         world.get::<Parent>(entity).ok().map(|it| it.get().to_bits().to_le_bytes().to_vec()),
+        world.get::<Tale>(entity).ok().map(|it| it.0.0.clone()),
+        links::<Owes>(world, entity, |it| &it.0),
+        links::<Serves>(world, entity, |it| &it.0),
         has(world.has::<OfChunk>(entity)),
         has(world.flag::<Alert>(entity)),
     ]
+}
+
+fn links<R: Relation>(world: &World, source: Entity, data: fn(&R) -> &Counted) -> Option<Vec<u8>> {
+    let bytes =
+        |(target, it): (Entity, &R)| [&target.to_bits().to_le_bytes()[..], &data(it).0].concat();
+    Some(world.get::<Targets<R>>(source).ok()?.iter().flat_map(bytes).collect())
+}
+
+/// Checks that each link is at both of its ends, and that a local source's target is alive.
+fn check_links<R: Relation>(world: &World, targets: fn(&R::Targets) -> Vec<Entity>) {
+    let (mut upward, mut downward) = (Vec::new(), Vec::new());
+    for (source, own) in &mut world.query::<(Entity, &R::Targets)>() {
+        upward.extend(targets(own).into_iter().map(|target| (target, source)));
+    }
+    for (target, sources) in &mut world.query::<(Entity, &Sources<R>)>() {
+        downward.extend(sources.get().iter().map(|&source| (target, source)));
+    }
+    upward.sort();
+    downward.sort();
+    assert_eq!(upward, downward, "both ends of {} agree", std::any::type_name::<R>());
+    assert!(
+        world.query_local::<&R::Targets>().iter().flat_map(targets).all(|it| world.contains(it))
+    );
 }
 
 #[derive(Debug, PartialEq)]
@@ -65,17 +91,20 @@ fn check(subject: &mut Subject) -> View {
     let hash = Hasher::new().hash(world).unwrap();
     assert_eq!(subject.hasher.hash(world).unwrap(), hash, "a hasher that is kept is not misled");
 
-    // A restore leaves local entities as they are, so only the simulation's links must agree.
-    let (mut upward, mut downward) = (Vec::new(), Vec::new());
-    for (child, parent) in &mut world.query::<(Entity, &Parent)>() {
-        upward.push((parent.get(), child));
-    }
-    for (parent, children) in &mut world.query::<(Entity, &Children)>() {
-        downward.extend(children.get().iter().map(|&child| (parent, child)));
-    }
-    upward.sort();
-    downward.sort();
-    assert_eq!(upward, downward, "parents and children agree");
+    let simulated = || entities.iter().copied().filter(|it| !it.is_local());
+    let (flagged, joined) =
+        (world.query::<Entity>().flagged::<Alert>(), world.query::<Entity>().with::<NetSide>());
+    assert!(
+        { flagged }.iter().eq(simulated().filter(|&it| world.flag::<Alert>(it))),
+        "no cache is stale"
+    );
+    assert!(
+        { joined }.iter().eq(simulated().filter(|&it| world.has::<NetSide>(it))),
+        "no cache is stale"
+    );
+    check_links::<ChildOf>(world, |parent| vec![parent.get()]);
+    check_links::<Owes>(world, |targets| targets.iter().map(|it| it.0).collect());
+    check_links::<Serves>(world, |targets| vec![targets.first().0]);
     View { records: entities.into_iter().map(|it| (it, record(world, it))).collect(), hash }
 }
 
@@ -83,11 +112,14 @@ fn compare(operation: Operation, before: &View, found: &View, after: &View) {
     let ids = |view: &View| BTreeSet::from_iter(view.records.keys().copied());
     match operation {
         Operation::Restore
+        | Operation::Take
         | Operation::Despawn
         | Operation::DespawnBatch
         | Operation::DespawnAll => {
             assert!(found == before || found == after, "all or nothing: {found:?}");
         }
+        // The local entities go in a second step.
+        Operation::Clear => return assert!([before.hash, after.hash].contains(&found.hash)),
         _ => assert!(ids(before).is_subset(&ids(found)) && ids(found).is_subset(&ids(after))),
     }
     for (entity, record) in &found.records {

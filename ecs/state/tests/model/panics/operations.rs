@@ -1,6 +1,9 @@
 //! Every operation that calls the user's code.
 
-use throng_ecs::{Builder, Children, Commands, Entity, Observer, Parent, Template, World};
+use throng_ecs::{
+    Builder, Bundle, ChangeTracker, Children, Commands, Entity, Observer, Parent, Targets,
+    Template, World,
+};
 use throng_state::{Hasher, Snapshot, clone_world};
 
 use super::types::*;
@@ -39,6 +42,19 @@ pub enum Operation {
     Capture,
     Restore,
     HashAnotherWorld,
+    InsertBundle,
+    RemoveBundle,
+    Exchange,
+    InsertBuilt,
+    Take,
+    Clear,
+    SpawnAt,
+    Reserve,
+    Link,
+    Unlink,
+    RemoveTargets,
+    RecordBundles,
+    Track,
 }
 
 use Operation::*;
@@ -50,7 +66,9 @@ pub const OPERATIONS: &[Operation] = &[
     Despawn, DespawnBatch, DespawnAll, Insert, InsertSide, InsertBatch, InsertAll, InsertNamed,
     SetField, Remove, RemoveAll, RemoveNamed, Share, AddPerChunk, RemovePerChunk, SetParent,
     SetParent, SetParent, RemoveParent, Sort, Walk, Record, InsertResource, Capture, Capture,
-    Restore, Restore, HashAnotherWorld,
+    Restore, Restore, HashAnotherWorld, InsertBundle, InsertBundle, RemoveBundle, Exchange,
+    Exchange, InsertBuilt, Take, Clear, SpawnAt, Reserve, Link, Link, Link, Link, Unlink,
+    RemoveTargets, RecordBundles, Track,
 ];
 
 /// A world, and what is kept beside it from one operation to the next.
@@ -59,6 +77,7 @@ pub struct Subject {
     pub hasher: Hasher,
     pub commands: Commands,
     snapshot: Snapshot,
+    tracker: ChangeTracker<FirstRow>,
 }
 
 impl Subject {
@@ -72,9 +91,19 @@ impl Subject {
         world.on_add::<Children>(observer());
         world.on_add::<Parent>(observer());
         world.on_remove::<Parent>(observer());
+        world.on_replace::<Tale>(observer());
+        world.on_insert::<Tale>(observer());
+        world.on_replace::<Targets<Owes>>(observer());
+        world.on_insert::<Targets<Owes>>(observer());
+        world.on_remove::<Targets<Owes>>(observer());
         let snapshot = Snapshot::of(&world).unwrap();
-        let mut subject =
-            Self { world, hasher: Hasher::new(), commands: Commands::new(), snapshot };
+        let mut subject = Self {
+            world,
+            hasher: Hasher::new(),
+            commands: Commands::new(),
+            snapshot,
+            tracker: ChangeTracker::new(),
+        };
         // So every restore meets both the blocks that it reuses and those that it makes anew.
         for operation in [SpawnPlainTemplate, SpawnTemplate, Capture] {
             subject.apply(operation, [0, 0], 2);
@@ -92,7 +121,7 @@ impl Subject {
     pub fn apply(&mut self, operation: Operation, picks: [usize; 2], n: u8) {
         let all = self.entities();
         let [a, b] = picks.map(|it| *all.get(it % all.len().max(1)).unwrap_or(&Entity::NONE));
-        let Self { world, hasher, commands, snapshot } = self;
+        let Self { world, hasher, commands, snapshot, tracker } = self;
         let value = || Counted::new(vec![n % 3]);
         let hint = [0, 3, 1 << 40, usize::MAX][usize::from(n % 4)];
         let numbers = || Unreliable(0..n % 7, hint);
@@ -100,6 +129,11 @@ impl Subject {
             0 => world.query::<&Small>().select(),
             1 => world.query::<&FirstRow>().select(),
             _ => world.query::<&Small>().flagged::<Alert>().select(),
+        };
+        // The first entity from `a` on that passes a test.
+        let next = |world: &World, test: fn(&World, Entity) -> bool| {
+            let later = all.iter().cycle().skip_while(|&&it| it != a).take(all.len());
+            later.copied().find(|&it| test(world, it)).unwrap_or(a)
         };
         match operation {
             Spawn => _ = world.spawn((FirstRow(value()), SecondRow(value()), NetSide(value()))),
@@ -145,11 +179,7 @@ impl Subject {
             AddPerChunk => _ = world.add_per_chunk(a, OfChunk(value())),
             RemovePerChunk => _ = world.remove_per_chunk::<OfChunk>(a),
             SetParent => _ = world.set_parent(a, b),
-            RemoveParent => {
-                let child = all.iter().cycle().skip_while(|&&it| it != a).take(all.len());
-                let child = child.copied().find(|&it| world.has::<Parent>(it));
-                _ = world.remove_parent(child.unwrap_or(a));
-            }
+            RemoveParent => _ = world.remove_parent(next(world, World::has::<Parent>)),
             Sort => world.sort_rows(|small: &Small| {
                 may_panic();
                 small.0 ^ n
@@ -179,6 +209,70 @@ impl Subject {
                 other.query::<&mut Small>().iter().for_each(|small| small.0 ^= 1);
                 hasher.hash(&other).unwrap();
             }
+            InsertBundle if n < 85 => {
+                _ = world.insert_bundle(a, (FirstRow(value()), SecondRow(value())))
+            }
+            InsertBundle => {
+                let sides = (NetSide(value()), LocalSide(value()));
+                _ = world.insert_bundle(a, (FirstRow(value()), Tale(value(), true)).and(sides));
+            }
+            RemoveBundle if n < 128 => _ = world.remove_bundle::<(FirstRow, SecondRow)>(a),
+            RemoveBundle => _ = world.remove_bundle::<(LocalSide, FirstRow)>(a),
+            Exchange if n < 85 => _ = world.exchange::<(Small,), _>(a, (Tale(value(), false),)),
+            Exchange if n < 170 => {
+                _ = world.exchange::<(SecondRow,), _>(a, (SecondRow(value()), NetSide(value())))
+            }
+            Exchange => {
+                _ = world.exchange::<(LocalSide, FirstRow), _>(
+                    a,
+                    (LocalSide(value()), SecondRow(value())),
+                )
+            }
+            InsertBuilt => {
+                let mut builder = Builder::new();
+                builder.with(FirstRow(value())).with(FirstRow(value())).with(NetSide(value()));
+                builder.with_bundle((Tale(value(), true), FirstRow(value()), SecondRow(value())));
+                drop(builder.remove::<SecondRow>());
+                _ = builder.insert(world, a);
+                builder.with(LocalSide(value())).with(NetSide(value())).clear();
+            }
+            Take => {
+                _ = world.take(a).map(|mut taken| (n < 128).then(|| taken.spawn(&mut World::new())))
+            }
+            Clear => world.clear(),
+            SpawnAt => {
+                let id = Entity::from_bits(3 << 32 | u64::from(n % 16));
+                _ = world.spawn_at(id, (Small(n), Tale(value(), true), NetSide(value())));
+            }
+            Reserve => {
+                let bundle = (Tale(value(), true), LocalSide(value()));
+                world.insert_bundle(world.reserve_entity(), bundle).unwrap();
+            }
+            Link if n < 85 => _ = world.link(a, b, Serves(value())),
+            Link if n < 170 => _ = world.link(a, b, Owes(value())),
+            Link => _ = world.link(next(world, World::has::<Targets<Owes>>), b, Owes(value())),
+            Unlink => {
+                let debtor = next(world, World::has::<Targets<Owes>>);
+                _ = world.unlink::<Owes>(debtor, world.target::<Owes>(debtor).unwrap_or(b));
+            }
+            RemoveTargets if n < 85 => world.remove_all::<Targets<Owes>>(select(world)),
+            RemoveTargets => {
+                _ = world.remove::<Targets<Owes>>(next(world, World::has::<Targets<Owes>>))
+            }
+            RecordBundles => {
+                let mut builder = Builder::new();
+                builder.with(Tale(value(), true)).with(LocalSide(value()));
+                commands.spawn_built(builder);
+                for entity in [a, b] {
+                    commands.exchange::<(FirstRow,), _>(
+                        entity,
+                        (Tale(value(), true), NetSide(value())),
+                    );
+                }
+                commands.link(a, b, Owes(value()));
+                commands.apply(world);
+            }
+            Track => _ = tracker.update(world),
         }
     }
 }

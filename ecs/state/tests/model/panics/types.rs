@@ -4,7 +4,7 @@ use std::panic::resume_unwind;
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 
 use throng_ecs::__derive::{Buffer, Declaration, submit};
-use throng_ecs::{Channel, Encode, Fragment, Resource};
+use throng_ecs::{Channel, Encode, Fragment, Relation, Resource};
 
 /// How many more calls of [`may_panic`] return. It is negative when none is to panic.
 pub static FUSE: AtomicI64 = AtomicI64::new(-1);
@@ -86,18 +86,33 @@ buffers! {
 #[channel(local)]
 pub struct LocalSide(pub Counted);
 
-#[derive(Resource)]
+/// It is stored through its `Encode`.
+#[derive(Clone, PartialEq, Fragment)]
+#[channel(sim)]
+pub struct Tale(pub Counted, pub bool);
+
+#[derive(Encode, Relation)]
+#[channel(sim)]
+#[relation(many)]
+pub struct Owes(pub Counted);
+
+#[derive(Encode, Relation)]
+#[channel(sim)]
+#[relation(despawn_sources)]
+pub struct Serves(pub Counted);
+
+#[derive(Encode, Resource)]
 #[channel(sim)]
 pub struct Saved(pub Counted);
 
-impl Encode for Saved {
+impl Encode for Counted {
     fn encode(&self, output: &mut Vec<u8>) {
         may_panic();
-        self.0.0.encode(output);
+        self.0.encode(output);
     }
 
     fn decode(input: &mut &[u8]) -> Option<Self> {
-        Some(Self(Counted::new(Vec::decode(input)?)))
+        Some(Self::new(Vec::decode(input)?))
     }
 }
 
