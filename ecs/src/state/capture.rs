@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Archetype, ChunkImage, ColumnView, Form, Image, ResourceImage, State, ValueList};
+use super::{
+    Archetype, ChunkImage, ChunkView, ColumnView, Form, Image, ResourceImage, State, ValueList,
+};
 use crate::store::{BlockVersions, FREE_PAGE, Table, Version};
 use crate::{Channel, Entity, Schema, StateError, World};
 
@@ -35,38 +37,50 @@ impl Image {
         data.unused.extend(unused.filter_map(|id| types[id].schema().filter(is_defined)).cloned());
         let are_new = !data.schemas.iter().map(Arc::as_ptr).eq(state.schemas().map(Arc::as_ptr));
         if are_new {
-            data.schemas = state.schemas().cloned().collect();
+            data.schemas.clear();
+            data.schemas.extend(state.schemas().cloned());
         }
         are_new
     }
 
     /// Lists the archetypes and their chunks. A chunk keeps the content that the chunk of its number had.
     fn copy_layout(&mut self, state: &State<'_>) {
-        let (archetypes, blocks) = (&mut self.data.archetypes, &mut self.versions.blocks);
-        let current = &state.versions.blocks;
-        let count = current.iter().rposition(|it| !it.is_empty()).map_or(0, |last| last + 1);
-        blocks.resize_with(count, BlockVersions::default);
-        blocks
-            .iter_mut()
-            .zip(current)
-            .filter(|(_, it)| it.is_empty())
-            .for_each(|(it, _)| it.clear());
-        let mut by_number = vec![ChunkImage::default(); count];
-        for chunk in archetypes.iter_mut().flat_map(|it| it.chunks.drain(..)) {
-            if let Some(kept) = by_number.get_mut(chunk.number) {
-                *kept = chunk;
+        let (archetypes, saved) = (&mut self.data.archetypes, &mut self.versions);
+        let current = &state.versions;
+        let is_gone =
+            |&&number: &&usize| current.blocks.get(number).is_none_or(BlockVersions::is_empty);
+        saved.used.iter().filter(is_gone).for_each(|&number| saved.blocks[number].clear());
+        saved
+            .blocks
+            .resize_with(current.used.last().map_or(0, |last| last + 1), BlockVersions::default);
+        current.used.clone_into(&mut saved.used);
+        saved.layout = current.layout;
+
+        // The chunks of each archetype whose list is not the same are taken out, and wait under their numbers.
+        let mut waiting = Vec::new();
+        let mut lists = state.archetypes().map(|(_, chunks)| chunks.map(|chunk| chunk.number));
+        for Archetype { chunks, .. } in archetypes.iter_mut() {
+            if !lists.next().is_some_and(|list| list.eq(chunks.iter().map(|chunk| chunk.number))) {
+                waiting.resize_with(saved.blocks.len(), ChunkImage::default);
+                for chunk in chunks.drain(..).filter(|chunk| chunk.number < saved.blocks.len()) {
+                    let number = chunk.number;
+                    waiting[number] = chunk;
+                }
             }
         }
         archetypes.resize_with(state.archetypes().len(), Archetype::default);
         for (at, (members, chunks)) in state.archetypes().enumerate() {
-            archetypes[at].members = members;
-            archetypes[at].chunks.extend(chunks.enumerate().map(|(position, chunk)| {
-                let number = chunk.number;
-                (blocks[number].archetype, blocks[number].position) = (at, position);
-                ChunkImage { number, ..std::mem::take(&mut by_number[number]) }
-            }));
+            let archetype = &mut archetypes[at];
+            archetype.members.clear();
+            archetype.members.extend(members);
+            for (position, ChunkView { number, .. }) in
+                chunks.enumerate().skip(archetype.chunks.len())
+            {
+                (saved.blocks[number].archetype, saved.blocks[number].position) = (at, position);
+                let kept = waiting.get_mut(number).map(std::mem::take).unwrap_or_default();
+                archetype.chunks.push(ChunkImage { number, ..kept });
+            }
         }
-        self.versions.layout = state.layout();
     }
 
     fn copy_ids(&mut self, state: &State<'_>) {
@@ -85,8 +99,9 @@ impl Image {
     }
 
     fn copy_chunks(&mut self, state: &State<'_>, scratch: &mut Vec<u8>) -> Result<(), StateError> {
-        let pairs = self.versions.blocks.iter_mut().zip(&state.versions.blocks).enumerate();
-        for (number, (saved, BlockVersions { versions: current, .. })) in pairs {
+        for &number in &state.versions.used {
+            let (saved, current) =
+                (&mut self.versions.blocks[number], &state.versions.blocks[number].versions);
             if saved.versions.whole == current.whole {
                 continue;
             }
@@ -96,10 +111,11 @@ impl Image {
                 chunk.entities().clone_into(&mut image.entities);
                 image.columns.resize_with(current.parts.len() - 1, Vec::new);
             }
-            for (at, (bytes, (column, _))) in
-                image.columns.iter_mut().zip(chunk.columns(0)).enumerate()
-            {
-                if !saved.versions.share(current, 1 + at) {
+            for (at, bytes) in image.columns.iter_mut().enumerate() {
+                let column = chunk.column(at);
+                if column.is_tag() {
+                    bytes.clear();
+                } else if !saved.versions.share(current, 1 + at) {
                     let name = self.data.schemas[members[at].schema].name();
                     column.try_bytes(name, scratch)?.clone_into(bytes);
                 }

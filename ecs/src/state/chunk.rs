@@ -1,9 +1,49 @@
-//! Borrows of one chunk and of one column of a [`State`](super::State).
+//! Borrows of one archetype's members, one chunk and one column of a [`State`](super::State).
 #![expect(unsafe_code, reason = "views locked columns as bytes")]
 
-use super::within_depth;
-use crate::store::{Block, Column, PartVersions, Values, Version};
+use super::{MemberImage, within_depth};
+use crate::store::{Block, Column, Member, PartVersions, Values, Version};
 use crate::{Entity, StateError};
+
+/// The members of one archetype.
+#[derive(Clone, Debug)]
+pub struct Members<'s> {
+    pub(super) members: std::slice::Iter<'s, Member>,
+    /// By fragment id: a position among the state's schemas.
+    pub(super) positions: &'s [usize],
+}
+
+impl Members<'_> {
+    pub fn iter(&self) -> Self {
+        self.clone()
+    }
+}
+
+impl Iterator for Members<'_> {
+    type Item = MemberImage;
+
+    #[inline]
+    fn next(&mut self) -> Option<MemberImage> {
+        let &Member { fragment, place, value } = self.members.next()?;
+        Some(MemberImage { schema: self.positions[fragment.index()], place, value })
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.members.size_hint()
+    }
+}
+
+impl ExactSizeIterator for Members<'_> {}
+
+impl<'s> IntoIterator for &Members<'s> {
+    type Item = MemberImage;
+    type IntoIter = Members<'s>;
+
+    fn into_iter(self) -> Members<'s> {
+        self.iter()
+    }
+}
 
 /// The rows of one chunk.
 #[derive(Clone, Copy, Debug)]
@@ -36,10 +76,17 @@ impl<'s> ChunkView<'s> {
     /// Its row columns and then its chunk values, from position `first` on, each with its version.
     #[inline]
     pub fn columns(self, first: usize) -> impl Iterator<Item = (ColumnView<'s>, Version)> {
-        let len = self.block.len();
-        let rows = self.block.columns().iter().map(move |column| ColumnView { column, len });
-        let chunk_values = self.block.chunk_values.iter().map(ColumnView::of);
-        rows.chain(chunk_values).skip(first).zip(self.versions.parts[1 + first..].iter().copied())
+        let versions = self.versions.parts[1 + first..].iter();
+        versions.zip(first..).map(move |(&version, at)| (self.column(at), version))
+    }
+
+    /// The row column or the chunk value at a position.
+    #[inline]
+    pub fn column(self, at: usize) -> ColumnView<'s> {
+        match self.block.columns().get(at) {
+            Some(column) => ColumnView { column, len: self.block.len() },
+            None => ColumnView::of(&self.block.chunk_values[at - self.block.columns().len()]),
+        }
     }
 }
 
@@ -51,12 +98,19 @@ pub struct ColumnView<'s> {
 }
 
 impl<'s> ColumnView<'s> {
+    #[inline]
     pub(super) fn of(values: &'s Values) -> Self {
         Self { column: values.column(), len: values.len() }
     }
 
     pub fn count(&self) -> usize {
         self.len
+    }
+
+    /// Whether their encoding is empty.
+    #[inline]
+    pub fn is_tag(&self) -> bool {
+        self.column.is_tag()
     }
 
     /// Their encoding: plain values as they lie, or buffers written to `scratch`.
@@ -73,6 +127,10 @@ impl<'s> ColumnView<'s> {
         name: &str,
         scratch: &'a mut Vec<u8>,
     ) -> Result<&'a [u8], StateError> {
-        within_depth(name, || self.bytes(scratch))
+        if self.column.is_plain() {
+            Ok(self.bytes(scratch))
+        } else {
+            within_depth(name, || self.bytes(scratch))
+        }
     }
 }

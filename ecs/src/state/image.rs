@@ -23,6 +23,8 @@ pub(crate) struct ImageVersions {
     pub layout: Version,
     /// By chunk number, up to the last chunk.
     pub blocks: Vec<BlockVersions>,
+    /// The numbers of its chunks, in rising order.
+    pub used: Vec<usize>,
     pub free: PartVersions,
     /// One for each entry of the data's list of the same name.
     pub pools: Vec<Version>,
@@ -171,6 +173,7 @@ impl Image {
         let tables = |count| std::iter::repeat_with(Version::unique).take(count).collect();
         let versions = ImageVersions {
             layout: version,
+            used: (0..blocks.len()).collect(),
             blocks,
             free: parts(data.free.len().div_ceil(FREE_PAGE)),
             pools: tables(data.pools.len()),
@@ -191,6 +194,7 @@ impl Image {
 
     /// The versions of a chunk's entities, and then of each column. Where two chunks have one number, a part that
     /// has one version in both has one content.
+    #[inline]
     pub fn chunk_versions(&self, chunk: &ChunkImage) -> &[Version] {
         &self.versions.blocks[chunk.number].versions.parts
     }

@@ -14,7 +14,7 @@ mod view;
 use std::any::TypeId;
 use std::sync::Arc;
 
-pub use chunk::{ChunkView, ColumnView};
+pub use chunk::{ChunkView, ColumnView, Members};
 pub use field::EncodedField;
 pub use image::{
     Archetype, ChunkImage, Flag, Image, ImageData, MemberImage, ResourceImage, ValueList,

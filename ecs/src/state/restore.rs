@@ -100,7 +100,7 @@ impl Image {
         let loaded = tables.apply(&mut world.stores[0], versions, &world.fragments, &mut unloaded);
         // What was just stamped has the image's versions, so the next update must not see it as changed.
         let now = world.close_stamps();
-        versions.seen = now;
+        (versions.seen, versions.shape) = (now, Some(world.stores[0].shape));
         loaded.into_iter().for_each(|(id, table)| versions.table_mut(id, table).seen = now);
         *world.stores[0].versions.lock() = shared;
         Ok(unloaded)

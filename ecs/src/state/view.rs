@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{ChunkView, ColumnView, EncodedField, MemberImage, within_depth};
+use super::{ChunkView, ColumnView, EncodedField, Members, within_depth};
 use crate::declaration::Codec;
 use crate::fragment::{FragmentId, Fragments};
 use crate::resource::AnyResource;
@@ -133,26 +133,21 @@ impl<'w> State<'w> {
     }
 
     /// Every chunk, in the order of their numbers.
-    pub fn chunks(&self) -> impl Iterator<Item = ChunkView<'_>> {
-        let blocks = self.store.blocks.iter().zip(&self.versions.blocks).enumerate();
-        (blocks.filter(|(_, (_, known))| !known.is_empty()))
-            .map(|(number, (block, known))| ChunkView { number, block, versions: &known.versions })
+    #[inline]
+    pub fn chunks(&self) -> impl DoubleEndedIterator<Item = ChunkView<'_>> {
+        self.versions.used.iter().map(|&number| self.chunk(number))
     }
 
     /// Each archetype that has entities, in iteration order: its members, and its chunks.
     pub fn archetypes(
         &self,
-    ) -> impl ExactSizeIterator<Item = (Vec<MemberImage>, impl ExactSizeIterator<Item = ChunkView<'_>>)>
+    ) -> impl ExactSizeIterator<Item = (Members<'_>, impl ExactSizeIterator<Item = ChunkView<'_>>)>
     {
         self.versions.archetypes.iter().map(|&number| {
             let archetype = &self.store.archetypes[number];
-            let members = (archetype.members.iter()).map(|it| MemberImage {
-                schema: self.position(it.fragment),
-                place: it.place,
-                value: it.value,
-            });
+            let members = Members { members: archetype.members.iter(), positions: &self.positions };
             let chunk = |&number: &usize| self.chunk(number);
-            (members.collect(), archetype.blocks.iter().map(chunk))
+            (members, archetype.blocks.iter().map(chunk))
         })
     }
 
@@ -188,6 +183,7 @@ impl<'w> State<'w> {
         &self.resources
     }
 
+    #[inline]
     pub(super) fn chunk(&self, number: usize) -> ChunkView<'_> {
         let versions = &self.versions.blocks[number].versions;
         ChunkView { number, block: &self.store.blocks[number], versions }

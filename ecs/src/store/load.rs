@@ -3,13 +3,12 @@
 //! While [`Store::load`] runs, the store's ids and blocks disagree, so none of the caller's code may run. Values that
 //! need such code are made first, by [`Load::new`]. The old values are returned, to be dropped last.
 
-use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::{
-    Bits, Block, BlockVersions, Element, Location, Member, Place, SideTable, Store, Values,
+    Bits, Block, BlockVersions, Column, Element, Location, Member, Place, SideTable, Store, Values,
     Versions,
 };
 use crate::fragment::{FragmentId, Fragments};
@@ -17,7 +16,7 @@ use crate::state::{Archetype, ChunkImage, Image, why_refused};
 use crate::{Channel, Entity};
 
 /// Two lists of entities are compared this many rows at a time.
-const ROWS_IN_RUN: usize = 64;
+const ROWS_IN_RUN: usize = 8;
 
 /// The work of one restore.
 pub(crate) struct Load<'a> {
@@ -55,9 +54,10 @@ impl<'a> Load<'a> {
         current: &Versions,
     ) -> Result<Self, String> {
         let (mut chunks, mut decoded, absent) = (Vec::new(), Vec::new(), BlockVersions::default());
-        for (number, saved) in image.versions.blocks.iter().enumerate() {
+        for &number in &image.versions.used {
+            let saved = &image.versions.blocks[number];
             let own = &current.blocks.get(number).unwrap_or(&absent).versions;
-            if saved.is_empty() || saved.versions.whole == own.whole {
+            if saved.versions.whole == own.whole {
                 continue;
             }
             let archetype = &image.data().archetypes[saved.archetype];
@@ -97,12 +97,10 @@ impl Store {
             (load.image.data(), &load.image.versions, Unloaded::default());
         let is_resized = data.chunk_rows != self.chunk_rows;
         let has_new_layout = is_resized || saved.layout != versions.layout;
-        let is_gone = |&number: &usize| {
-            self.blocks[number].len() > 0
-                && saved.blocks.get(number).is_none_or(BlockVersions::is_empty)
-        };
-        let gone: Vec<_> =
-            (0..if has_new_layout { self.blocks.len() } else { 0 }).filter(is_gone).collect();
+        let is_gone =
+            |&number: &usize| saved.blocks.get(number).is_none_or(BlockVersions::is_empty);
+        let candidates = if has_new_layout { &versions.used[..] } else { &[] };
+        let gone = Vec::from_iter(candidates.iter().copied().filter(is_gone));
         let count = self.blocks.len().max(saved.blocks.len());
         self.blocks.resize_with(count, Block::default);
         versions.blocks.resize_with(count, BlockVersions::default);
@@ -122,35 +120,47 @@ impl Store {
             versions.blocks.truncate(saved.blocks.len());
         }
 
-        let mut decoded = load.decoded.into_iter();
+        // `moved` has the chunks whose columns are at new addresses, and `resized` the archetypes with other lengths.
+        let (mut decoded, mut moved, mut resized) =
+            (load.decoded.into_iter(), Vec::new(), Vec::new());
         for chunk in &load.chunks {
-            let known = &mut versions.blocks[chunk.image.number];
-            if chunk.is_reshaped {
-                let archetype = self.archetype_of(chunk, load.fragments, types);
-                self.load_block(archetype, chunk.image, &mut decoded, types, &mut unloaded);
+            let number = chunk.image.number;
+            let known = &mut versions.blocks[number];
+            let has_moved = if chunk.is_reshaped {
+                let archetype = match has_new_layout {
+                    true => self.archetype_of(chunk, load.fragments, types),
+                    false => self.blocks[number].archetype,
+                };
+                resized.extend(
+                    (self.blocks[number].len() != chunk.image.entities.len()).then_some(archetype),
+                );
+                self.shape += 1;
+                self.load_block(archetype, chunk.image, &mut decoded, types, &mut unloaded)
             } else {
-                self.load_columns(chunk, known, &mut decoded, &mut unloaded);
-            }
+                self.load_columns(chunk, known, &mut decoded, &mut unloaded)
+            };
+            moved.extend(has_moved.then_some(chunk));
             known.versions.copy_from(&chunk.saved.versions);
         }
         if has_new_layout {
             self.load_layout(&data.archetypes, &versions.archetypes);
             versions.set_layout(saved.layout, self);
             versions.archetypes.iter().for_each(|&archetype| self.reindex_moved(archetype));
+        } else {
+            // A block that was replaced has lost its link to the next.
+            resized.extend(moved.iter().map(|chunk| self.blocks[chunk.image.number].archetype));
+            resized.sort_unstable();
+            resized.dedup();
+            resized.into_iter().for_each(|archetype| self.relink(archetype));
         }
-        for chunk in &load.chunks {
+        for chunk in moved {
             self.index_block(self.blocks[chunk.image.number].archetype, chunk.saved.position);
         }
-        let reshaped = load.chunks.iter().filter(|chunk| chunk.is_reshaped && !has_new_layout);
-        let mut reshaped =
-            Vec::from_iter(reshaped.map(|chunk| self.blocks[chunk.image.number].archetype));
-        reshaped.sort_unstable();
-        reshaped.dedup();
-        reshaped.into_iter().for_each(|archetype| self.relink(archetype));
         unloaded
     }
 
-    /// Rewrites the records of the rows and free ids that differ. The blocks are still the old ones.
+    /// Rewrites the records of the rows and free ids that differ. The blocks keep their old lengths, but each row that
+    /// will stay gets its entity.
     fn load_ids(
         &mut self,
         load: &Load<'_>,
@@ -164,22 +174,34 @@ impl Store {
         let reshaped = load.chunks.iter().filter(|chunk| chunk.is_reshaped);
         let lists = (reshaped.map(|chunk| (chunk.image.number, &chunk.image.entities[..])))
             .chain(gone.iter().map(|&number| (number, &[][..])));
-        let mut runs = Vec::new();
+        let old = lists.clone().flat_map(|(block, _)| self.blocks[block].entities());
+        let rewrites_all =
+            self.ids.load_counts(data, load.image.entities(), old.copied()) || is_resized;
+        let is_local = |fragment| types[fragment].channel == Some(Channel::Local);
+        let has_local_data = self.flags.all.iter().any(|(flag, _)| is_local(*flag))
+            || self.sides.0.iter().any(|table| is_local(table.fragment));
+        let mut moved = Vec::new();
         for (block, new) in lists {
-            let old = self.blocks[block].entities();
-            let pair = |rows: Range<usize>| (rows.start, [old, new].map(|list| part(list, &rows)));
-            let starts = (0..old.len().max(new.len())).step_by(ROWS_IN_RUN);
-            for (row, [old, new]) in starts.map(|row| pair(row..row + ROWS_IN_RUN)) {
-                if is_resized
-                    || bytemuck::cast_slice::<_, u8>(old) != bytemuck::cast_slice::<_, u8>(new)
+            let old = &mut self.blocks[block].entities;
+            let common = old.len().min(new.len());
+            let mut replace = |row: usize, old: &mut [Entity], new: &[Entity]| {
+                if has_local_data {
+                    moved.extend_from_slice(old);
+                }
+                old.iter_mut().zip(new).for_each(|(old, new)| *old = *new);
+                self.ids.load_rows(Location { block, row }, new);
+            };
+            let compared = if rewrites_all { 0 } else { common - common % ROWS_IN_RUN };
+            let runs = old[..compared].as_chunks_mut::<ROWS_IN_RUN>().0.iter_mut();
+            for (run, (old, new)) in runs.zip(new.as_chunks::<ROWS_IN_RUN>().0).enumerate() {
+                if old.iter().zip(new).fold(0, |bits, (a, b)| bits | (a.to_bits() ^ b.to_bits()))
+                    != 0
                 {
-                    runs.push((Location { block, row }, old, new));
+                    replace(run * ROWS_IN_RUN, old, new);
                 }
             }
+            replace(compared, &mut old[compared..], &new[compared..]);
         }
-        let moved = runs.iter().flat_map(|&(_, old, _)| old.iter().copied());
-        self.ids.load_counts(data, load.image.entities(), moved.clone());
-        runs.iter().for_each(|&(first, _, new)| self.ids.load_rows(first, new));
         if saved.free.whole != versions.free.whole {
             let pages =
                 (0..saved.free.parts.len()).filter(|&page| !saved.free.share(&versions.free, page));
@@ -189,8 +211,7 @@ impl Store {
         }
 
         // Local data stays only where the index and the generation still match.
-        let is_local = |fragment| types[fragment].channel == Some(Channel::Local);
-        let dead = moved.filter(|&entity| self.ids.locate(entity).is_none());
+        let dead = moved.iter().copied().filter(|&entity| self.ids.locate(entity).is_none());
         for (_, bits) in self.flags.all.iter_mut().filter(|(flag, _)| is_local(*flag)) {
             dead.clone().for_each(|entity| bits.get_mut().set(entity.index(), false, now));
         }
@@ -222,7 +243,8 @@ impl Store {
         number
     }
 
-    /// Replaces a whole block. It keeps its memory if its columns are plain and stay the same.
+    /// Replaces a whole block, after `load_ids`. It keeps its memory if its columns are plain and stay the same.
+    /// Returns whether it must be indexed again.
     fn load_block(
         &mut self,
         archetype: usize,
@@ -230,22 +252,29 @@ impl Store {
         decoded: &mut impl Iterator<Item = Values>,
         types: &Fragments,
         unloaded: &mut Unloaded,
-    ) {
+    ) -> bool {
         let (now, len, block) = (self.now(), chunk.entities.len(), &mut self.blocks[chunk.number]);
         if block.len() == 0 && block.capacity > 0 {
             self.archetypes[block.archetype].spare = None;
         }
         let own = &self.archetypes[archetype];
-        let elements = own.members[..own.columns].iter().map(|it| &types[it.fragment].element);
-        let bytes = chunk.columns.iter().map(Vec::as_slice);
-        if elements.clone().all(|element| element.is_plain()) {
-            if block.archetype != archetype || !(1..=self.chunk_rows).contains(&block.capacity) {
-                unloaded
-                    .blocks
-                    .push(std::mem::replace(block, Block::new(archetype, elements, len)));
+        let is_kept = block.archetype == archetype
+            && (1..=self.chunk_rows).contains(&block.capacity)
+            && block.columns.iter().all(Column::is_plain);
+        let has_moved = !is_kept || block.len() == 0 || block.capacity < len;
+        if is_kept {
+            if block.capacity < len {
+                block.resize(len);
             }
-            block.load_plain(&chunk.entities, bytes);
+            let columns = block.columns.iter_mut().zip(&chunk.columns);
+            columns
+                .filter(|(column, _)| !column.is_tag())
+                .for_each(|(column, bytes)| column.decode_plain(len, bytes));
+            block.entities.truncate(len);
+            block.entities.extend_from_slice(&chunk.entities[block.entities.len()..]);
         } else {
+            let elements = own.members[..own.columns].iter().map(|it| &types[it.fragment].element);
+            let bytes = chunk.columns.iter().map(Vec::as_slice);
             let column = |(element, bytes): (&Arc<Element>, _)| match element.is_plain() {
                 true => Values::decode(element, len, bytes),
                 false => decoded.next().expect("it was decoded"),
@@ -256,17 +285,18 @@ impl Store {
         unloaded.values.append(&mut block.chunk_values);
         block.chunk_values.extend(decoded.take(chunk.columns.len() - own.columns));
         (block.archetype, block.reshaped) = (archetype, now);
+        has_moved
     }
 
-    /// Replaces the columns that differ, in a block whose rows stay.
+    /// Replaces the columns that differ, in a block whose rows stay. Returns whether it must be indexed again.
     fn load_columns(
         &mut self,
         chunk: &ChangedChunk<'_>,
         known: &BlockVersions,
         decoded: &mut impl Iterator<Item = Values>,
         unloaded: &mut Unloaded,
-    ) {
-        let (now, block) = (self.now(), &mut self.blocks[chunk.image.number]);
+    ) -> bool {
+        let (now, block, mut has_moved) = (self.now(), &mut self.blocks[chunk.image.number], false);
         let (len, mut next) = (block.len(), || decoded.next().expect("it was decoded"));
         for (at, bytes) in chunk.image.columns.iter().enumerate() {
             if chunk.saved.versions.share(&known.versions, 1 + at) {
@@ -277,7 +307,7 @@ impl Store {
                 block.chunk_values[at].column().changed.store(now, Relaxed);
                 continue;
             }
-            if block.columns[at].element().is_plain() {
+            if block.columns[at].is_plain() {
                 block.columns[at].decode_plain(len, bytes);
             } else {
                 let mut column = next().into_column();
@@ -286,9 +316,11 @@ impl Store {
                 }
                 unloaded.values.push(block.detach(at));
                 block.columns.insert(at, column);
+                has_moved = true;
             }
             block.columns[at].changed.store(now, Relaxed);
         }
+        has_moved
     }
 
     /// Lists the blocks, which are all loaded, in their archetypes. `old` has the archetypes that listed any.
@@ -318,9 +350,4 @@ impl Store {
     pub fn stamp_loaded(&mut self, values: &Values) {
         values.column().changed.store(self.now(), Relaxed);
     }
-}
-
-/// Those of the rows that the list has.
-fn part<'a>(list: &'a [Entity], rows: &Range<usize>) -> &'a [Entity] {
-    &list[rows.start.min(list.len())..rows.end.min(list.len())]
 }

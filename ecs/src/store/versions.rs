@@ -26,7 +26,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::ids::FREE_PAGE;
-use super::{Bits, Block, Ids, Place, SideTable, Store, Values};
+use super::{Bits, Column, Ids, Place, SideTable, Store, Values};
 use crate::fragment::{FragmentId, Fragments};
 
 /// Names one content of one part of a world. It means nothing in another process.
@@ -52,7 +52,7 @@ pub(crate) struct PartVersions {
 impl PartVersions {
     pub fn copy_from(&mut self, other: &Self) {
         self.whole = other.whole;
-        self.parts.clone_from(&other.parts);
+        other.parts.clone_into(&mut self.parts);
     }
 
     /// Gives one version to the whole, and to each of `count` parts.
@@ -138,6 +138,12 @@ pub(crate) struct Versions {
     pub layout: Version,
     /// By block number.
     pub blocks: Vec<BlockVersions>,
+    /// The store's `shape` at the last update of the structure.
+    pub shape: Option<u64>,
+    /// The blocks that have rows, in the order of their numbers.
+    pub used: Vec<usize>,
+    /// The block and the position of each column and chunk value that can change, which a tag cannot.
+    stamped: Vec<(u32, u32)>,
     /// The archetypes that have entities, in iteration order.
     pub archetypes: Vec<usize>,
     /// By fragment: whether any of those archetypes has it.
@@ -154,6 +160,9 @@ impl Versions {
     pub fn update_structure(&mut self, store: &Store, fragments: &Fragments) {
         self.add_fragments(fragments);
         self.update_free(&store.ids);
+        if self.shape.replace(store.shape) == Some(store.shape) {
+            return;
+        }
         let lost = self.blocks.get(store.blocks.len()..).unwrap_or_default();
         let mut has_new_layout = !lost.iter().all(BlockVersions::is_empty);
         self.blocks.resize_with(store.blocks.len(), BlockVersions::default);
@@ -178,7 +187,7 @@ impl Versions {
         }
     }
 
-    /// Lists the archetypes in use, and where each block is.
+    /// Lists the archetypes, blocks and columns in use, and where each block is.
     pub fn set_layout(&mut self, version: Version, store: &Store) {
         self.layout = version;
         self.archetypes.clear();
@@ -194,22 +203,26 @@ impl Versions {
                 (self.blocks[block].archetype, self.blocks[block].position) = (number, position);
             }
         }
+        self.used.clear();
+        self.used.extend((0..self.blocks.len()).filter(|&number| !self.blocks[number].is_empty()));
+        self.stamped.clear();
+        for &number in &self.used {
+            let block = &store.blocks[number];
+            let columns = block.columns.iter().chain(block.chunk_values.iter().map(Values::column));
+            let stamped = columns.zip(0..).filter(|(column, _)| !column.is_tag());
+            self.stamped.extend(stamped.map(|(_, at)| (number as u32, at)));
+        }
     }
 
     /// Updates the blocks' columns and chunk values, and the pools.
     pub fn update_columns(&mut self, store: &Store, now: u64) {
         let (version, seen) = (Version::unique(), self.seen);
-        for (BlockVersions { versions, .. }, block) in self.blocks.iter_mut().zip(&store.blocks) {
-            if block.len() > 0 && newest_stamp(block) > seen {
-                versions.whole = version;
-                let chunk_values = block.chunk_values.iter().map(Values::column);
-                for (part, column) in
-                    versions.parts[1..].iter_mut().zip(block.columns.iter().chain(chunk_values))
-                {
-                    if column.changed.load(Relaxed) > seen {
-                        *part = version;
-                    }
-                }
+        for &(number, at) in &self.stamped {
+            let (block, at) = (&store.blocks[number as usize], at as usize);
+            let chunk_value = || block.chunk_values[at - block.columns.len()].column();
+            if block.columns.get(at).unwrap_or_else(chunk_value).changed.load(Relaxed) > seen {
+                let versions = &mut self.blocks[number as usize].versions;
+                (versions.whole, versions.parts[1 + at]) = (version, version);
             }
         }
         self.seen = now;
@@ -273,9 +286,17 @@ impl Versions {
     }
 }
 
-#[inline]
-fn newest_stamp(block: &Block) -> u64 {
-    let chunk_values = block.chunk_values.iter().map(Values::column);
-    let columns = block.columns.iter().chain(chunk_values);
-    columns.fold(0, |newest, column| newest.max(column.changed.load(Relaxed)))
+impl Column {
+    /// Whether its values are their own encoding.
+    #[inline]
+    pub(crate) fn is_plain(&self) -> bool {
+        self.element().is_plain()
+    }
+
+    /// Whether its encoding is always empty. It is well worth skipping: on some processors, to copy or compare no
+    /// bytes at a dangling address takes a hundred nanoseconds.
+    #[inline]
+    pub(crate) fn is_tag(&self) -> bool {
+        self.size() == 0 && self.is_plain()
+    }
 }

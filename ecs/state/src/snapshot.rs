@@ -1,6 +1,6 @@
 //! A copy of a world's state.
 
-use throng_ecs::state::Image;
+use throng_ecs::state::{Image, within_depth};
 use throng_ecs::{Encode, StateError, Template, World};
 
 use crate::envelope::{Envelope, EnvelopeError};
@@ -118,7 +118,7 @@ impl Snapshot {
         if version >= 2 {
             data.check_encoded_values().map_err(SnapshotError::Unsavable)?;
         }
-        let body = body::write(data);
+        let body = within_depth("a content resource", || body::write(data))?;
         ENVELOPE.check_size(body.len() as u64)?;
         Ok(ENVELOPE.seal_as(version, &[body.len() as u32], &lz4_flex::compress(&body))?)
     }

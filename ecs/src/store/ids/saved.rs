@@ -58,24 +58,25 @@ impl Ids {
         ((lowest != usize::MAX).then_some(lowest), (0..self.swapped_pages.len()).filter(is_swapped))
     }
 
-    /// The first step of a restore: sets the counts, and cancels reservations. `moved` has the entities whose rows
-    /// will differ. If the size of a chunk is new, that is all of them.
+    /// The first step of a restore: sets the counts, and cancels reservations. `old` has the entities of the blocks
+    /// that will change. Returns whether it forgot those, so that all rows of those blocks must be loaded.
     pub fn load_counts(
         &mut self,
         data: &ImageData,
         living: usize,
-        moved: impl Iterator<Item = Entity>,
-    ) {
+        old: impl Iterator<Item = Entity>,
+    ) -> bool {
         self.retired = data.indices - living - data.free.len();
         // The later steps rewrite each index that is living or free, so only a retired one needs this.
         if self.retired > 0 {
-            moved.for_each(|entity| self.records[entity.index() as usize].generation = 0);
+            old.for_each(|entity| self.records[entity.index() as usize].generation = 0);
         }
         self.row_bits = Self::row_bits(data.chunk_rows);
         self.records.resize(data.indices, Record { generation: 0, place: 0 });
         self.free.resize(data.free.len(), Entity::NONE);
         self.claimed.clear();
         *self.counters.reserved.get_mut() = 0;
+        self.retired > 0
     }
 
     /// The second step: gives consecutive rows their entities.

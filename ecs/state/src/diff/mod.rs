@@ -116,7 +116,7 @@ impl<'r, 'a> Report<'r, 'a> {
         let [ours, theirs] = self.sides;
         for ((_, storage, number), pair) in join(a, b) {
             if let [Some(a), Some(b)] = pair
-                && (storage == Storage::Flag || (ours.is_common[a.0] && a.1 == b.1))
+                && (storage == Storage::Flag || (ours.is_common[a.0] && are_equal(a.1, b.1)))
             {
                 continue;
             }
@@ -294,4 +294,15 @@ fn first_difference<T: Pod>(a: &[T], b: &[T]) -> Option<usize> {
     (run * BYTES_IN_RUN..ours.len())
         .find(|&at| ours[at] != theirs[at])
         .map(|at| at / size_of::<T>())
+}
+
+/// Short lists are compared without a call of `memcmp`, which is slowest of all on the empty list of a tag.
+#[inline]
+fn are_equal(a: &[u8], b: &[u8]) -> bool {
+    const SHORT: usize = 32;
+    if a.len() > SHORT || a.len() != b.len() {
+        return a == b;
+    }
+    let ((ours, our_rest), (theirs, their_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
+    ours.iter().zip(theirs).all(|(a, b)| a == b) && our_rest.iter().eq(their_rest)
 }

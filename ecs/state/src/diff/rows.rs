@@ -9,7 +9,7 @@ use throng_ecs::Entity;
 use throng_ecs::state::Place;
 
 use super::values::{Column, Index, NetValues, Row};
-use super::{first_difference, join};
+use super::{are_equal, first_difference, join};
 
 /// Columns are compared this many rows at a time.
 const ROWS_IN_RUN: usize = 64;
@@ -113,7 +113,8 @@ impl<'a> Pairing<'a> {
             let is_alike = order.is_eq()
                 && first.members.iter().zip(&second.members).all(|(mine, other)| {
                     a.is_common[mine.schema]
-                        && (mine.place <= Place::Chunk || a.pooled(mine) == b.pooled(other))
+                        && (mine.place <= Place::Chunk
+                            || are_equal(a.pooled(mine), b.pooled(other)))
                 });
             self.twins[ours] = is_alike.then_some(theirs);
             lists[0].next_if(|_| order.is_le());
@@ -182,7 +183,7 @@ impl<'a> Pairing<'a> {
             mark_entities(images.map(|it| &it.entities[..]), rows, differs);
         }
         for at in (0..images[0].columns.len()).filter(|at| !is_known(1 + at)) {
-            if images[0].columns[at] == images[1].columns[at] {
+            if are_equal(&images[0].columns[at], &images[1].columns[at]) {
                 continue;
             }
             match a.data.archetypes[a.chunks[ours].archetype].members[at].place {
@@ -216,20 +217,11 @@ fn mark_values([a, b]: [&Column<'_>; 2], len: usize, differs: &mut Vec<bool>) {
     for start in (0..len).step_by(ROWS_IN_RUN) {
         let run = start..len.min(start + ROWS_IN_RUN);
         if let (Column::Plain(a, size), Column::Plain(b, _)) = (a, b)
-            && a[run.start * size..run.end * size] == b[run.start * size..run.end * size]
+            && are_equal(&a[run.start * size..run.end * size], &b[run.start * size..run.end * size])
         {
             continue;
         }
         differs.resize(len, false);
         run.for_each(|row| differs[row] = differs[row] || !are_equal(a.get(row), b.get(row)));
     }
-}
-
-/// For short values this is faster than a call of `memcmp`.
-#[inline]
-fn are_equal(a: &[u8], b: &[u8]) -> bool {
-    let ((ours, our_rest), (theirs, their_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
-    a.len() == b.len()
-        && ours.iter().zip(theirs).all(|(a, b)| a == b)
-        && our_rest.iter().eq(their_rest)
 }

@@ -30,6 +30,8 @@ pub struct ChunkHashes {
     versions: Vec<Version>,
     /// The part of a digest that the word counts for: 0 for entities, and then each fragment.
     parts: Vec<u32>,
+    /// By part: whether it is a tag, whose hash never changes.
+    tags: Vec<bool>,
     /// By chunk number: where its group starts.
     starts: Vec<Option<usize>>,
 }
@@ -38,39 +40,54 @@ pub struct ChunkHashes {
 pub struct Stale<'s> {
     chunk: ChunkView<'s>,
     /// 0 for the entities, and then each column.
-    position: usize,
+    position: u32,
     part: u32,
-    /// Its hash, and its length in bytes.
-    result: Option<Result<(u64, usize), StateError>>,
+    hash: u64,
+    /// In bytes. `None` until it is hashed, and if a value is too deep.
+    length: Option<usize>,
 }
 
 impl ChunkHashes {
     /// Makes a group for each chunk of a state. A chunk keeps the hashes of its number, if its rows are the same.
     pub fn lay_out(&mut self, state: &State<'_>) {
-        let old_words = std::mem::replace(&mut self.words, Vec::with_capacity(self.parts.len()));
-        let old_versions =
-            std::mem::replace(&mut self.versions, Vec::with_capacity(self.parts.len()));
+        let (count, members) =
+            state.archetypes().fold((0, 1), |(words, numbers), (members, chunks)| {
+                (words + chunks.len() * (2 + members.len()), numbers + 2 + 3 * members.len())
+            });
+        let old_words = std::mem::replace(&mut self.words, Vec::with_capacity(count));
+        let old_versions = std::mem::replace(&mut self.versions, Vec::with_capacity(count));
         let old_starts = std::mem::take(&mut self.starts);
-        self.starts.resize(state.chunks().last().map_or(0, |last| last.number + 1), None);
+        self.starts.resize(state.chunks().next_back().map_or(0, |last| last.number + 1), None);
         self.parts.clear();
+        self.parts.reserve(count);
         self.archetypes.clear();
+        self.archetypes.reserve(members);
+        self.tags.clear();
+        self.tags.extend([false].into_iter().chain(state.schemas().map(|schema| schema.is_tag())));
+        let of_nothing = XxHash3_64::oneshot(&[]);
         self.archetypes.push(state.archetypes().len() as u64);
         for (members, chunks) in state.archetypes() {
             self.archetypes.extend([members.len() as u64, chunks.len() as u64]);
-            let numbers =
-                members.iter().flat_map(|it| [it.schema as u64, it.place as u64, it.value.into()]);
-            self.archetypes.extend(numbers);
+            for member in &members {
+                self.archetypes.extend([
+                    member.schema as u64,
+                    member.place as u64,
+                    member.value.into(),
+                ]);
+            }
             for chunk in chunks {
                 let (start, own) = (self.words.len(), chunk.part_versions());
                 self.starts[chunk.number] = Some(start);
                 self.parts.extend([NO_PART, 0]);
-                self.parts.extend(members[..own.len() - 1].iter().map(|it| 1 + it.schema as u32));
+                self.parts
+                    .extend(members.iter().take(own.len() - 1).map(|it| 1 + it.schema as u32));
                 let old = old_starts.get(chunk.number).copied().flatten();
                 if let Some(old) = old.filter(|old| old_versions[old + 1] == own[0]) {
                     self.words.extend_from_slice(&old_words[old..=old + own.len()]);
                     self.versions.extend_from_slice(&old_versions[old..=old + own.len()]);
                 } else {
-                    self.words.resize(self.parts.len(), (size_of::<u64>() * own.len()) as u64);
+                    self.words.push((size_of::<u64>() * own.len()) as u64);
+                    self.words.resize(self.parts.len(), of_nothing);
                     self.versions.resize(self.parts.len(), Version::default());
                 }
             }
@@ -87,8 +104,15 @@ impl ChunkHashes {
             }
             for (position, version) in chunk.part_versions().iter().enumerate() {
                 let word = start + 1 + position;
-                if self.versions[word] != *version {
-                    stale.push(Stale { chunk, position, part: self.parts[word], result: None });
+                let part = self.parts[word];
+                if !self.tags[part as usize] && self.versions[word] != *version {
+                    stale.push(Stale {
+                        chunk,
+                        position: position as u32,
+                        part,
+                        hash: 0,
+                        length: None,
+                    });
                 }
             }
         }
@@ -96,15 +120,17 @@ impl ChunkHashes {
     }
 
     /// Takes in all that `stale` gave, once it is hashed. Returns how many bytes that read.
-    pub fn record(&mut self, stale: &[Stale<'_>]) -> Result<u64, StateError> {
+    pub fn record(&mut self, stale: &[Stale<'_>], names: &[String]) -> Result<u64, StateError> {
         let mut bytes_read = 0;
         for group in stale.chunk_by(|a, b| a.chunk.number == b.chunk.number) {
             let (chunk, start) = (group[0].chunk, self.start(group[0].chunk));
             self.versions[start] = Version::default();
-            for Stale { position, result, .. } in group {
-                let (hash, length) = result.clone().expect("it was hashed")?;
-                self.words[start + 1 + position] = hash;
-                self.versions[start + 1 + position] = chunk.part_versions()[*position];
+            for &Stale { position, part, hash, length, .. } in group {
+                let length =
+                    length.ok_or_else(|| StateError::TooDeep(names[part as usize].clone()))?;
+                self.words[start + 1 + position as usize] = hash;
+                self.versions[start + 1 + position as usize] =
+                    chunk.part_versions()[position as usize];
                 bytes_read += length as u64;
             }
             self.versions[start] = chunk.version();
@@ -132,11 +158,13 @@ impl Stale<'_> {
 
     /// `names` has the name of each part of a digest.
     pub fn hash(&mut self, names: &[String], scratch: &mut Vec<u8>) {
-        let column = self.position.checked_sub(1).and_then(|at| self.chunk.columns(at).next());
+        let column = self.position.checked_sub(1).map(|at| self.chunk.column(at as usize));
         let bytes = match &column {
-            Some((column, _)) => column.try_bytes(&names[self.part as usize], scratch),
+            Some(column) => column.try_bytes(&names[self.part as usize], scratch),
             None => Ok(bytemuck::cast_slice(self.chunk.entities())),
         };
-        self.result = Some(bytes.map(|bytes| (XxHash3_64::oneshot(bytes), bytes.len())));
+        if let Ok(bytes) = bytes {
+            (self.hash, self.length) = (XxHash3_64::oneshot(bytes), Some(bytes.len()));
+        }
     }
 }

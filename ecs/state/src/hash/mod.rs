@@ -194,7 +194,7 @@ impl Hasher {
         } else {
             for_each_task(resources.chain(columns), run);
         }
-        self.bytes_read = self.chunks.record(&stale)?;
+        self.bytes_read = self.chunks.record(&stale, names)?;
         self.resources.iter().find_map(|resource| resource.error.clone()).map_or(Ok(()), Err)
     }
 

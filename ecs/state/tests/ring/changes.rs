@@ -67,7 +67,7 @@ pub fn apply(world: &mut World, (sort, pick, value): Change) {
         world.spawn_batch((0..pick % 16).map(|at| (Mass(at % 4),)));
         return;
     };
-    match sort % 28 {
+    match sort % 30 {
         0 => _ = world.spawn((Mass(value),)),
         1 => {
             _ = world
@@ -100,6 +100,8 @@ pub fn apply(world: &mut World, (sort, pick, value): Change) {
         24 => world.set_flag::<Hovered>(entity, true).unwrap(),
         25 => world.sort_rows(|mass: &Mass| mass.0 ^ value),
         26 => world.insert_resource(Score(value)),
+        27 => world.insert(entity, Alert).unwrap(),
+        28 => _ = world.spawn_batch(vec![(Mass(value), Alert); 19]),
         _ => world.shrink_to_fit(),
     }
 }

@@ -20,6 +20,7 @@ pub fn of(world: &World) -> Dump {
             ("Owner", world.get::<Owner>(entity).ok().map(|it| it.0.to_string())),
             ("Group (shared)", world.shared::<Group>(entity).ok().map(|it| it.0.to_string())),
             ("Heat (per chunk)", heat.map(|it| it.0.to_string())),
+            ("Alert", world.has::<Alert>(entity).then(String::new)),
             ("Alert (flag)", world.flag::<Alert>(entity).then(String::new)),
         ];
         dump.insert(

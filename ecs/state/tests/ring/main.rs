@@ -67,8 +67,8 @@ proptest! {
 
     #[test]
     fn a_ring_gives_what_full_copies_give(
-        chunk_rows in [1..6_usize, 4..7_usize],
-        steps in prop::collection::vec((0..16, 0..5_usize, 0..RING, any::<changes::Change>()), 0..100),
+        chunk_rows in [1..6_usize, 4..20_usize],
+        steps in prop::collection::vec((0..16, 0..7_usize, 0..RING, any::<changes::Change>()), 0..100),
     ) {
         let mut subjects = chunk_rows.map(Subject::new);
         let first = Snapshot::of(&subjects[0].world).unwrap();
