@@ -183,28 +183,33 @@ impl Versions {
             }
         }
         if has_new_layout {
-            self.set_layout(version, store);
+            let order = store.archetypes.iteration_order().iter().copied();
+            let has_rows = |&number: &usize| store.archetypes.heads[number].rows > 0;
+            self.set_layout(version, order.filter(has_rows), store);
         }
     }
 
-    /// Lists the archetypes, blocks and columns in use, and where each block is.
-    pub fn set_layout(&mut self, version: Version, store: &Store) {
+    /// Lists the archetypes, blocks and columns in use, and where each block is. `in_use` is in iteration order.
+    pub fn set_layout(
+        &mut self,
+        version: Version,
+        in_use: impl Iterator<Item = usize>,
+        store: &Store,
+    ) {
         self.layout = version;
         self.archetypes.clear();
         self.is_member.fill(false);
-        for &number in store.archetypes.iteration_order() {
+        self.used.clear();
+        for number in in_use {
             let archetype = &store.archetypes[number];
-            if archetype.blocks.is_empty() {
-                continue;
-            }
+            self.used.extend_from_slice(&archetype.blocks);
             self.archetypes.push(number);
             archetype.members.iter().for_each(|it| self.is_member[it.fragment.index()] = true);
             for (position, &block) in archetype.blocks.iter().enumerate() {
                 (self.blocks[block].archetype, self.blocks[block].position) = (number, position);
             }
         }
-        self.used.clear();
-        self.used.extend((0..self.blocks.len()).filter(|&number| !self.blocks[number].is_empty()));
+        self.used.sort_unstable();
         self.stamped.clear();
         for &number in &self.used {
             let block = &store.blocks[number];

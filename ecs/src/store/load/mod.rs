@@ -3,20 +3,17 @@
 //! While [`Store::load`] runs, the store's ids and blocks disagree, so none of the caller's code may run. Values that
 //! need such code are made first, by [`Load::new`]. The old values are returned, to be dropped last.
 
+mod ids;
+
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::{
-    Bits, Block, BlockVersions, Column, Element, Location, Member, Place, SideTable, Store, Values,
-    Versions,
+    Bits, Block, BlockVersions, Column, Element, Member, Place, SideTable, Store, Values, Versions,
 };
 use crate::fragment::{FragmentId, Fragments};
 use crate::state::{Archetype, ChunkImage, Image, why_refused};
-use crate::{Channel, Entity};
-
-/// Two lists of entities are compared this many rows at a time.
-const ROWS_IN_RUN: usize = 8;
 
 /// The work of one restore.
 pub(crate) struct Load<'a> {
@@ -54,6 +51,8 @@ impl<'a> Load<'a> {
         current: &Versions,
     ) -> Result<Self, String> {
         let (mut chunks, mut decoded, absent) = (Vec::new(), Vec::new(), BlockVersions::default());
+        let is_all_plain = fragments.iter().all(|&id| types[id].element.is_plain())
+            && image.data().pools.iter().all(|(place, _)| *place != Place::Chunk);
         for &number in &image.versions.used {
             let saved = &image.versions.blocks[number];
             let own = &current.blocks.get(number).unwrap_or(&absent).versions;
@@ -62,7 +61,8 @@ impl<'a> Load<'a> {
             }
             let archetype = &image.data().archetypes[saved.archetype];
             let chunk = &archetype.chunks[saved.position];
-            for (at, (member, bytes)) in archetype.members.iter().zip(&chunk.columns).enumerate() {
+            let columns = if is_all_plain { &[][..] } else { &chunk.columns };
+            for (at, (member, bytes)) in archetype.members.iter().zip(columns).enumerate() {
                 let (fragment, is_row) = (fragments[member.schema], member.place == Place::Row);
                 if !(saved.versions.share(own, 1 + at)
                     || is_row && types[fragment].element.is_plain())
@@ -137,14 +137,17 @@ impl Store {
                 self.shape += 1;
                 self.load_block(archetype, chunk.image, &mut decoded, types, &mut unloaded)
             } else {
-                self.load_columns(chunk, known, &mut decoded, &mut unloaded)
+                self.load_columns(chunk, known, &mut decoded, &mut unloaded);
+                false
             };
             moved.extend(has_moved.then_some(chunk));
             known.versions.copy_from(&chunk.saved.versions);
         }
         if has_new_layout {
             self.load_layout(&data.archetypes, &versions.archetypes);
-            versions.set_layout(saved.layout, self);
+            let in_use =
+                data.archetypes.iter().map(|it| self.blocks[it.chunks[0].number].archetype);
+            versions.set_layout(saved.layout, in_use, self);
             versions.archetypes.iter().for_each(|&archetype| self.reindex_moved(archetype));
         } else {
             // A block that was replaced has lost its link to the next.
@@ -157,67 +160,6 @@ impl Store {
             self.index_block(self.blocks[chunk.image.number].archetype, chunk.saved.position);
         }
         unloaded
-    }
-
-    /// Rewrites the records of the rows and free ids that differ. The blocks keep their old lengths, but each row that
-    /// will stay gets its entity.
-    fn load_ids(
-        &mut self,
-        load: &Load<'_>,
-        gone: &[usize],
-        versions: &mut Versions,
-        types: &Fragments,
-        unloaded: &mut Unloaded,
-    ) {
-        let (data, saved) = (load.image.data(), &load.image.versions);
-        let (now, is_resized) = (self.now(), data.chunk_rows != self.chunk_rows);
-        let reshaped = load.chunks.iter().filter(|chunk| chunk.is_reshaped);
-        let lists = (reshaped.map(|chunk| (chunk.image.number, &chunk.image.entities[..])))
-            .chain(gone.iter().map(|&number| (number, &[][..])));
-        let old = lists.clone().flat_map(|(block, _)| self.blocks[block].entities());
-        let rewrites_all =
-            self.ids.load_counts(data, load.image.entities(), old.copied()) || is_resized;
-        let is_local = |fragment| types[fragment].channel == Some(Channel::Local);
-        let has_local_data = self.flags.all.iter().any(|(flag, _)| is_local(*flag))
-            || self.sides.0.iter().any(|table| is_local(table.fragment));
-        let mut moved = Vec::new();
-        for (block, new) in lists {
-            let old = &mut self.blocks[block].entities;
-            let common = old.len().min(new.len());
-            let mut replace = |row: usize, old: &mut [Entity], new: &[Entity]| {
-                if has_local_data {
-                    moved.extend_from_slice(old);
-                }
-                old.iter_mut().zip(new).for_each(|(old, new)| *old = *new);
-                self.ids.load_rows(Location { block, row }, new);
-            };
-            let compared = if rewrites_all { 0 } else { common - common % ROWS_IN_RUN };
-            let runs = old[..compared].as_chunks_mut::<ROWS_IN_RUN>().0.iter_mut();
-            for (run, (old, new)) in runs.zip(new.as_chunks::<ROWS_IN_RUN>().0).enumerate() {
-                if old.iter().zip(new).fold(0, |bits, (a, b)| bits | (a.to_bits() ^ b.to_bits()))
-                    != 0
-                {
-                    replace(run * ROWS_IN_RUN, old, new);
-                }
-            }
-            replace(compared, &mut old[compared..], &new[compared..]);
-        }
-        if saved.free.whole != versions.free.whole {
-            let pages =
-                (0..saved.free.parts.len()).filter(|&page| !saved.free.share(&versions.free, page));
-            pages.for_each(|page| self.ids.load_free_page(page, &data.free));
-            versions.free.copy_from(&saved.free);
-            versions.free_len = data.free.len();
-        }
-
-        // Local data stays only where the index and the generation still match.
-        let dead = moved.iter().copied().filter(|&entity| self.ids.locate(entity).is_none());
-        for (_, bits) in self.flags.all.iter_mut().filter(|(flag, _)| is_local(*flag)) {
-            dead.clone().for_each(|entity| bits.get_mut().set(entity.index(), false, now));
-        }
-        for table in self.sides.0.iter_mut().filter(|table| is_local(table.fragment)) {
-            unloaded.values.extend(dead.clone().filter_map(|entity| table.remove(entity)));
-        }
     }
 
     /// The number of a chunk's archetype, which is made if need be.
@@ -288,15 +230,15 @@ impl Store {
         has_moved
     }
 
-    /// Replaces the columns that differ, in a block whose rows stay. Returns whether it must be indexed again.
+    /// Replaces the columns that differ, in a block whose rows stay. No row column moves in memory.
     fn load_columns(
         &mut self,
         chunk: &ChangedChunk<'_>,
         known: &BlockVersions,
         decoded: &mut impl Iterator<Item = Values>,
         unloaded: &mut Unloaded,
-    ) -> bool {
-        let (now, block, mut has_moved) = (self.now(), &mut self.blocks[chunk.image.number], false);
+    ) {
+        let (now, block) = (self.now(), &mut self.blocks[chunk.image.number]);
         let (len, mut next) = (block.len(), || decoded.next().expect("it was decoded"));
         for (at, bytes) in chunk.image.columns.iter().enumerate() {
             if chunk.saved.versions.share(&known.versions, 1 + at) {
@@ -310,17 +252,12 @@ impl Store {
             if block.columns[at].is_plain() {
                 block.columns[at].decode_plain(len, bytes);
             } else {
-                let mut column = next().into_column();
-                if len < block.capacity {
-                    column.resize(block.capacity, len);
-                }
-                unloaded.values.push(block.detach(at));
-                block.columns.insert(at, column);
-                has_moved = true;
+                let mut values = next();
+                swap_values(block, at, &mut values);
+                unloaded.values.push(values);
             }
             block.columns[at].changed.store(now, Relaxed);
         }
-        has_moved
     }
 
     /// Lists the blocks, which are all loaded, in their archetypes. `old` has the archetypes that listed any.
@@ -349,5 +286,16 @@ impl Store {
     /// Stamps a pool or a side table that a restore has replaced.
     pub fn stamp_loaded(&mut self, values: &Values) {
         values.column().changed.store(self.now(), Relaxed);
+    }
+}
+
+/// Exchanges the values of a block's column with those of a list.
+#[expect(unsafe_code, reason = "swaps untyped values")]
+fn swap_values(block: &mut Block, at: usize, values: &mut Values) {
+    let (ours, theirs) = (&block.columns[at], values.column());
+    assert!(Arc::ptr_eq(ours.element(), theirs.element()) && block.len() == values.len());
+    // SAFETY: both are borrowed exclusively, and hold this many values of one type. Each value keeps one owner.
+    unsafe {
+        std::ptr::swap_nonoverlapping(ours.address(0), theirs.address(0), block.len() * ours.size())
     }
 }
