@@ -58,7 +58,7 @@ impl<'w, T> Ref<'w, T> {
     #[inline]
     #[track_caller]
     pub(crate) fn new(cell: &'w Locked<T>, name: &str) -> Self {
-        let guard = cell.lock.guard(Claim::whole(false), name, |_| true);
+        let guard = cell.lock.guard(Claim::whole(false), name, |_, _| true);
         // SAFETY: the guard keeps writers out.
         Self { value: NonNull::from(unsafe { &*cell.value.get() }), guard, borrow: PhantomData }
     }
@@ -91,7 +91,7 @@ impl<'w, T> RefMut<'w, T> {
     #[inline]
     #[track_caller]
     pub(crate) fn new(cell: &'w Locked<T>, name: &str) -> Self {
-        let guard = cell.lock.guard(Claim::whole(true), name, |_| true);
+        let guard = cell.lock.guard(Claim::whole(true), name, |_, _| true);
         // SAFETY: the guard keeps all others out.
         Self { value: NonNull::from(unsafe { &mut *cell.value.get() }), guard, borrow: PhantomData }
     }

@@ -73,13 +73,13 @@ impl FragmentType {
     #[inline]
     #[track_caller]
     pub(crate) fn read(&self) -> Ref<'_, ()> {
-        Ref::holding(self.lock.guard(Claim::whole(false), &self.name, |_| true))
+        Ref::holding(self.lock.guard(Claim::whole(false), &self.name, |_, _| true))
     }
 
     #[inline]
     #[track_caller]
     pub(crate) fn write(&self) -> RefMut<'_, ()> {
-        RefMut::holding(self.lock.guard(Claim::whole(true), &self.name, |_| true))
+        RefMut::holding(self.lock.guard(Claim::whole(true), &self.name, |_, _| true))
     }
 }
 

@@ -109,33 +109,38 @@ impl Lock {
     /// Takes the lock until the guard is dropped. Panics if another claim conflicts, and names what is locked.
     #[inline]
     #[track_caller]
-    pub fn guard(&self, claim: Claim, name: &str, overlaps: impl Fn(Region) -> bool) -> Guard<'_> {
+    pub fn guard(
+        &self,
+        claim: Claim,
+        name: &str,
+        overlaps: impl Fn(Region, Region) -> bool + Copy,
+    ) -> Guard<'_> {
         match self.take(claim, true, overlaps) {
             Ok(slot) => Guard { lock: Some(self), slot, claim },
             Err(other) => conflict(name, other),
         }
     }
 
-    /// Publishes a claim, or returns one that conflicts. `overlaps` says whether another region meets the claim's.
+    /// Publishes a claim, or returns one that conflicts. `overlaps` says whether two regions meet.
     /// Without `wants_slot` it goes straight to the list.
     #[inline]
     pub fn take(
         &self,
         claim: Claim,
         wants_slot: bool,
-        overlaps: impl Fn(Region) -> bool,
+        overlaps: impl Fn(Region, Region) -> bool + Copy,
     ) -> Result<Slot, Claim> {
         if !(wants_slot && claim.publish(&self.slots[0])) {
             return self.compare(
                 claim,
                 wants_slot.then(|| self.find_slot(claim)).flatten(),
-                &overlaps,
+                overlaps,
             );
         }
         let all = self.slots[1..].iter().chain([&self.spilled]);
         match all.fold(0, |others, slot| others | slot.load(SeqCst)) {
             0 => Ok(Slot(0)),
-            _ => self.compare(claim, Some(Slot(0)), &overlaps),
+            _ => self.compare(claim, Some(Slot(0)), overlaps),
         }
     }
 
@@ -155,15 +160,17 @@ impl Lock {
     }
 
     /// Compares a claim with all others. It is in its slot already, or else is added to the list here.
+    #[cold]
     #[inline(never)]
     fn compare(
         &self,
         claim: Claim,
         slot: Option<Slot>,
-        overlaps: &dyn Fn(Region) -> bool,
+        overlaps: impl Fn(Region, Region) -> bool,
     ) -> Result<Slot, Claim> {
-        let conflicts =
-            |other: &Claim| (claim.writes() || other.writes()) && overlaps(other.region());
+        let conflicts = |other: &Claim| {
+            (claim.writes() || other.writes()) && overlaps(claim.region(), other.region())
+        };
         let mut found = None;
         if slot.is_none() {
             let mut list = self.list();
@@ -253,8 +260,7 @@ mod tests {
             for round in 0..2000 {
                 let (number, write) = ((thread + round) % 3, (thread * 7 + round) % 5 == 0);
                 let claim = Claim::new(Region::Archetype { local: false, number }, write);
-                let same =
-                    |other| matches!(other, Region::Archetype { number: it, .. } if it == number);
+                let same = |_, other| matches!(other, Region::Archetype { number: it, .. } if it == number);
                 let Ok(slot) = lock.take(claim, round % 4 > 0, same) else { continue };
                 let weight = if write { WRITER } else { 1 };
                 let before = inside[number].fetch_add(weight, SeqCst);
@@ -269,6 +275,9 @@ mod tests {
             (0..12).for_each(|thread| _ = scope.spawn(move || work(thread)))
         });
         assert!(admitted.load(Relaxed) > 100);
-        assert!(lock.take(Claim::whole(true), true, |_| true).is_ok(), "every claim was released");
+        assert!(
+            lock.take(Claim::whole(true), true, |_, _| true).is_ok(),
+            "every claim was released"
+        );
     }
 }

@@ -65,7 +65,8 @@ pub fn implement(input: &DeriveInput) -> Expansion {
 
                 #[inline]
                 unsafe fn item<'a>(pointers: Self::Pointers, row: usize) -> Self::Item<'a> {
-                    let (#(#names,)*) = unsafe { #tuple::item(pointers, row) };
+                    // With no stated lifetime, a `'static` field would get a reference that outlives its query.
+                    let (#(#names,)*): #tuple::Item<'a> = unsafe { #tuple::item::<'a>(pointers, row) };
                     #ident { #(#members: #names),* }
                 }
             }

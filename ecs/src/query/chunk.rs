@@ -54,7 +54,7 @@ impl<Q: Fetch, const EXCLUSIVE: bool> Query<'_, Q, EXCLUSIVE> {
     #[track_caller]
     pub fn chunks(&mut self) -> Chunks<'_, Q> {
         let lender = self.begin_walk();
-        Chunks { runs: self.raw.spans().runs(), lender, walked: 0 }
+        Chunks { runs: self.raw.matched().spans().runs(), lender, walked: 0 }
     }
 }
 

@@ -1,5 +1,8 @@
 //! Locks the terms of a plan for one region, and decides whether two regions meet.
 
+use std::num::NonZero;
+
+use super::condition::Term;
 use super::plan::Plan;
 use crate::World;
 use crate::fragment::FragmentId;
@@ -7,57 +10,60 @@ use crate::lock::{Claim, Guard, Region, Slot, conflict};
 
 const SLOT_BITS: usize = 3;
 /// Later terms go to their locks' lists, so their places need not be noted.
-const NOTED_TERMS: usize = u64::BITS as usize / SLOT_BITS;
+const NOTED_TERMS: usize = 20;
 
-/// The locks on the terms of a plan. They are released when this is dropped.
-pub(super) struct Claims<'w> {
-    world: &'w World,
-    plan: &'w Plan,
-    /// With no write bit.
-    claim: Claim,
-    /// How many terms are locked.
-    taken: usize,
-    /// The slot of each.
-    slots: u64,
-}
+/// The slot of each term's claim, in the low bits. The top bit is set, and the next says whether the region has disabled
+/// entities. So a query needs just one word for its locks.
+#[derive(Clone, Copy)]
+pub(super) struct Slots(NonZero<u64>);
 
-impl<'w> Claims<'w> {
-    /// Panics, and names the type, if any term is borrowed in a way that conflicts.
+impl Slots {
+    const EMPTY: NonZero<u64> = NonZero::new(1 << 63).expect("it is not zero");
+    const SHOWS_DISABLED: u64 = 1 << 62;
+
     #[inline]
-    #[track_caller]
-    pub fn take(world: &'w World, plan: &'w Plan, region: Region) -> Self {
-        let mut claims = Self { world, plan, claim: Claim::new(region, false), taken: 0, slots: 0 };
-        for (at, term) in plan.terms[..plan.borrowing].iter().enumerate() {
-            if let Some(id) = term.fragment(&world.fragments) {
-                let overlaps = |other| world.regions_meet(id, region, other);
-                let (claim, is_noted) = (claims.claim.writing(term.write), at < NOTED_TERMS);
-                match world.fragments[id].lock.take(claim, is_noted, overlaps) {
-                    Ok(slot) if is_noted => claims.slots |= u64::from(slot.0) << (SLOT_BITS * at),
-                    Ok(_) => {}
-                    Err(other) => conflict(term.name, other),
-                }
-            }
-            claims.taken = at + 1;
-        }
-        claims
+    pub fn shows_disabled(self) -> bool {
+        self.0.get() & Self::SHOWS_DISABLED != 0
     }
 }
 
-impl Drop for Claims<'_> {
-    #[inline]
-    fn drop(&mut self) {
-        let fragments = &self.world.fragments;
-        for (at, term) in self.plan.terms[..self.taken].iter().enumerate() {
-            if let Some(id) = term.fragment(fragments) {
-                let slot = match at {
-                    ..NOTED_TERMS => {
-                        Slot((self.slots >> (SLOT_BITS * at)) as u8 % (1 << SLOT_BITS))
-                    }
-                    _ => Slot::SPILLED,
-                };
-                fragments[id].lock.release(slot, self.claim.writing(term.write));
+/// Locks each term. Panics, names the type, and holds none, if one is borrowed in a way that conflicts.
+#[inline]
+#[track_caller]
+pub(super) fn take(world: &World, plan: &Plan, region: Region) -> Slots {
+    let shows_disabled = matches!(region, Region::Plan { shows_disabled: true, .. });
+    let mut slots = Slots(Slots::EMPTY | (u64::from(shows_disabled) * Slots::SHOWS_DISABLED));
+    let claim = Claim::new(region, false);
+    for (at, term) in plan.terms.iter().take(plan.borrowing).enumerate() {
+        let Some(id) = term.fragment(&world.fragments) else { continue };
+        let overlaps = move |ours, other| world.regions_meet(id, ours, other);
+        match world.fragments[id].lock.take(claim.writing(term.write), at < NOTED_TERMS, overlaps) {
+            Ok(slot) if at < NOTED_TERMS => slots.0 |= u64::from(slot.0) << (SLOT_BITS * at),
+            Ok(_) => {}
+            Err(other) => {
+                release_terms(world, &plan.terms[..at], claim, slots);
+                conflict(term.name, other)
             }
         }
+    }
+    slots
+}
+
+/// Undoes [`take`].
+#[inline]
+pub(super) fn release(world: &World, plan: &Plan, region: Region, slots: Slots) {
+    release_terms(world, &plan.terms[..plan.borrowing], Claim::new(region, false), slots);
+}
+
+#[inline]
+fn release_terms(world: &World, terms: &[Term], claim: Claim, slots: Slots) {
+    for (at, term) in terms.iter().enumerate() {
+        let Some(id) = term.fragment(&world.fragments) else { continue };
+        let slot = match at {
+            ..NOTED_TERMS => Slot((slots.0.get() >> (SLOT_BITS * at)) as u8 % (1 << SLOT_BITS)),
+            _ => Slot::SPILLED,
+        };
+        world.fragments[id].lock.release(slot, claim.writing(term.write));
     }
 }
 
@@ -67,7 +73,7 @@ impl World {
     #[track_caller]
     pub(crate) fn read_in(&self, fragment: FragmentId, local: bool, number: usize) -> Guard<'_> {
         let (region, own) = (Region::Archetype { local, number }, &self.fragments[fragment]);
-        let overlaps = |other| self.regions_meet(fragment, region, other);
+        let overlaps = move |ours, other| self.regions_meet(fragment, ours, other);
         own.lock.guard(Claim::new(region, false), &own.name, overlaps)
     }
 

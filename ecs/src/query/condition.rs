@@ -43,6 +43,12 @@ impl Term {
         self.fragment.or_else(|| fragments.id(self.type_id?))
     }
 
+    /// Adds it to a list, and returns the condition that an entity has it, or lacks it.
+    pub(super) fn require(self, wanted: bool, terms: &mut Vec<Self>) -> Condition {
+        let has = self.add_to(terms);
+        if wanted { has } else { Condition::Lacks(terms.len() - 1) }
+    }
+
     /// Adds it to a list, and returns the condition that an entity has it.
     pub(super) fn add_to(self, terms: &mut Vec<Self>) -> Condition {
         terms.push(self);

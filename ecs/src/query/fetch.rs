@@ -40,6 +40,13 @@ use crate::store::Place;
 ///     assert_eq!((drifter.id, drifter.position.0), (leaf, 3.0));
 /// }
 /// ```
+///
+/// No field can outlive the query:
+///
+/// ```compile_fail
+/// #[derive(throng_ecs::Fetch)]
+/// struct Thief<'a> { lent: &'a u8, kept: &'static mut u32 }
+/// ```
 #[diagnostic::on_unimplemented(note = "ask for `&T`, `&mut T`, `Entity`, an `Option` or a tuple")]
 pub trait Fetch: Columns {}
 

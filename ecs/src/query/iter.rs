@@ -2,7 +2,7 @@
 #![expect(unsafe_code, reason = "lends out the rows that a query has locked")]
 
 use super::chunk::Lender;
-use super::row_set::Selected;
+use super::raw::Held;
 use super::spans::Spans;
 use super::{Fetch, Query};
 
@@ -12,7 +12,7 @@ impl<Q: Fetch, const EXCLUSIVE: bool> Query<'_, Q, EXCLUSIVE> {
     #[track_caller]
     pub fn iter(&mut self) -> Iter<'_, Q> {
         let lender = self.begin_walk();
-        Iter::new(self.raw.spans(), lender)
+        Iter::new(self.raw.matched().spans(), lender)
     }
 }
 
@@ -36,10 +36,11 @@ impl<'w, Q: Fetch> IntoIterator for Query<'w, Q, true> {
     #[track_caller]
     fn into_iter(mut self) -> IntoIter<'w, Q> {
         let lender = self.begin_walk();
-        // SAFETY: the spans borrow only the world, and the heap memory of `rows`. The iterator owns that, never changes
-        // it, and lends nothing from it.
-        let spans = unsafe { std::mem::transmute::<Spans<'_>, Spans<'w>>(self.raw.spans()) };
-        IntoIter { iter: Iter::new(spans, lender), _rows: self.raw.rows.take() }
+        // SAFETY: the spans borrow only the world, and the rows that `held` owns. The iterator keeps that, and lends
+        // nothing from it.
+        let spans =
+            unsafe { std::mem::transmute::<Spans<'_>, Spans<'w>>(self.raw.matched().spans()) };
+        IntoIter { iter: Iter::new(spans, lender), _held: self.raw.held }
     }
 }
 
@@ -128,7 +129,7 @@ impl<Q: Fetch> ExactSizeIterator for Iter<'_, Q> {}
 /// The entities of a [`Query`] from [`World::query_mut`](crate::World::query_mut), one at a time.
 pub struct IntoIter<'w, Q: Fetch> {
     iter: Iter<'w, Q>,
-    _rows: Option<Selected>,
+    _held: Held<'w>,
 }
 
 impl<'w, Q: Fetch> Iterator for IntoIter<'w, Q> {

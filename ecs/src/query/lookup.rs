@@ -4,7 +4,8 @@
 use std::any::type_name;
 
 use super::chunk::Lender;
-use super::claims::Claims;
+use super::claims::{self, Slots};
+use super::matched::Matched;
 use super::plan::Plan;
 use super::source::Sources;
 use super::spans::Span;
@@ -58,12 +59,10 @@ impl<'w, Q: Fetch, const EXCLUSIVE: bool> Query<'w, Q, EXCLUSIVE> {
     #[inline(always)]
     #[track_caller]
     pub fn into_lookup(mut self) -> Lookup<'w, Q> {
-        let raw = &mut self.raw;
-        if !EXCLUSIVE {
-            raw.claim();
-        }
-        let hides = !raw.shows_disabled && raw.store.archetypes.any_disabled;
-        let is_filtered = hides || raw.rows.is_some() || raw.is_narrowed;
+        let Matched { store, rows, shows_disabled, .. } = self.raw.matched();
+        let is_filtered = rows.is_some()
+            || self.raw.is_narrowed
+            || (!shows_disabled && store.archetypes.any_disabled);
         Lookup { lender: self.lender(), is_filtered, raw: self.raw }
     }
 }
@@ -107,7 +106,7 @@ impl<Q: Fetch> Lookup<'_, Q> {
     #[inline(always)]
     unsafe fn item<'a>(&self, entity: Entity) -> Option<Q::Item<'a>> {
         let (store, location) = (self.raw.store, self.raw.store.ids.locate(entity)?);
-        if self.is_filtered && !self.raw.admits(location) {
+        if self.is_filtered && !self.raw.matched().admits(location) {
             return None;
         }
         // SAFETY: the store is borrowed, the row exists, and the caller's promise.
@@ -121,7 +120,22 @@ impl<Q: Fetch> Lookup<'_, Q> {
 pub struct QueryOne<'w, Q: Fetch> {
     pointers: Q::Pointers,
     row: usize,
-    _claims: Claims<'w>,
+    _locks: Locks<'w>,
+}
+
+/// The locks of a plan's terms in one archetype.
+struct Locks<'w> {
+    world: &'w World,
+    plan: &'w Plan,
+    region: Region,
+    slots: Slots,
+}
+
+impl Drop for Locks<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        claims::release(self.world, self.plan, self.region, self.slots);
+    }
 }
 
 // SAFETY: it stands for references to fragments, and those are all `Send + Sync`.
@@ -131,7 +145,7 @@ impl<Q: Fetch> QueryOne<'_, Q> {
     /// The fragments.
     #[inline]
     pub fn get(&mut self) -> Q::Item<'_> {
-        // SAFETY: the row exists, the claims cover it, and `self` is borrowed exclusively.
+        // SAFETY: the row exists, the locks cover it, and `self` is borrowed exclusively.
         unsafe { Q::item(self.pointers, self.row) }
     }
 }
@@ -158,12 +172,12 @@ impl World {
         let store = self.store(entity);
         let (plan, location) = (plan_of::<Q>(self, store).plan, store.locate(entity)?);
         let number = store.blocks[location.block].archetype;
-        let claims =
-            Claims::take(self, plan, Region::Archetype { local: entity.is_local(), number });
+        let region = Region::Archetype { local: entity.is_local(), number };
+        let locks = Locks { world: self, plan, region, slots: claims::take(self, plan, region) };
         Ok(QueryOne {
             pointers: self.pointers_of::<Q>(plan, entity, location)?,
             row: location.row,
-            _claims: claims,
+            _locks: locks,
         })
     }
 

@@ -4,6 +4,7 @@
 //! fetch, condition   the query type, as terms and a formula over them
 //! plan               the archetypes that match it and its filters by type; the world keeps these
 //! filters, rows      filters by chunk and by entity, which give a `row_set`
+//! raw, matched       a query's state, and what can be worked out from it
 //! claims             the locks, taken when the first walk begins
 //! spans, source      the rows in iteration order, and each term's values there
 //! chunk, iter, parallel, lookup    the ways to reach them
@@ -16,10 +17,13 @@ mod fetch;
 mod filters;
 mod iter;
 mod lookup;
+mod matched;
 mod parallel;
 mod plan;
+mod raw;
 mod row_set;
 mod rows;
+mod selection;
 mod source;
 mod spans;
 mod tracker;
@@ -30,7 +34,6 @@ use std::marker::PhantomData;
 
 use chunk::Lender;
 pub use chunk::{Chunk, Chunks, Rows};
-use claims::Claims;
 pub use condition::{Condition, Term};
 pub use fetch::{Columns, Fetch, Or, PerChunk, Shared};
 pub use filters::{Census, TickPeriod};
@@ -39,15 +42,13 @@ pub use lookup::{Lookup, QueryOne};
 pub use parallel::Sink;
 pub(crate) use plan::Plans;
 use plan::{Plan, PlanRef, Step};
-use row_set::{RowSet, Selected};
+use raw::{RawQuery, check_plan};
+pub use selection::Selection;
 pub use source::{Site, Sources};
-use spans::Spans;
 pub use tracker::{ChangeTracker, Changes};
 
-use crate::channel::Scope;
-use crate::lock::Region;
 use crate::store::Store;
-use crate::{Entity, Mark, World};
+use crate::{Entity, World};
 
 /// A borrow of the fragments that `Q` names, on every entity that has them.
 ///
@@ -117,110 +118,63 @@ pub struct Query<'w, Q: Fetch, const EXCLUSIVE: bool = false> {
     fetch: PhantomData<fn() -> Q>,
 }
 
-/// All of a query that does not depend on its type. Its code is compiled once, and not for each query type.
-struct RawQuery<'w> {
-    world: &'w World,
-    store: &'w Store,
-    plan: &'w Plan,
-    /// The same plan, as the base of the next.
-    base: PlanRef<'w>,
-    /// The rows that pass, disabled ones too, if there is a filter by chunk or by entity. All are in the plan.
-    rows: Option<Selected>,
-    shows_disabled: bool,
-    /// Whether the plan has filters.
-    is_narrowed: bool,
-    claims: Option<Claims<'w>>,
-}
-
-/// The entities that a query matched, kept so that the world can change them a chunk at a time;
-/// see [`World::insert_all`].
-#[derive(Debug)]
-pub struct Selection {
-    pub(crate) mark: Mark,
-    pub(crate) local: bool,
-    /// The blocks in which every row matched, in iteration order.
-    pub(crate) blocks: Vec<usize>,
-    /// The entities that matched in other blocks.
-    pub(crate) others: Vec<Entity>,
-}
-
-impl Selection {
-    /// Takes some entities out.
-    pub(crate) fn exclude(&mut self, entities: &[Entity], store: &Store) {
-        let located = entities.iter().filter_map(|&it| Some((it, store.ids.locate(it)?.block)));
-        let (mut entities, mut cut): (Vec<_>, Vec<_>) = located.unzip();
-        entities.sort_unstable();
-        cut.sort_unstable();
-        for block in self.blocks.extract_if(.., |block| cut.binary_search(block).is_ok()) {
-            self.others.extend_from_slice(store.blocks[block].entities());
-        }
-        self.others.retain(|entity| entities.binary_search(entity).is_err());
-    }
-}
-
 impl<'w, Q: Fetch, const EXCLUSIVE: bool> Query<'w, Q, EXCLUSIVE> {
     /// With `EXCLUSIVE`, the caller must have borrowed the world exclusively for `'w`.
     #[inline(always)]
     #[track_caller]
     pub(crate) fn new(world: &'w World, store: &'w Store) -> Self {
-        let base = plan_of::<Q>(world, store);
-        let plan = base.plan;
-        let raw = RawQuery {
-            world,
-            store,
-            plan,
-            base,
-            rows: None,
-            shows_disabled: plan.names_disabled,
-            is_narrowed: false,
-            claims: None,
-        };
-        Self { raw, fetch: PhantomData }
+        Self { raw: RawQuery::new(world, store, plan_of::<Q>(world, store)), fetch: PhantomData }
     }
 
     /// How many entities match. With filters only by type, it takes a step for each archetype.
     #[inline(always)]
     pub fn count(&self) -> usize {
-        if self.raw.plan.has_sides || self.raw.rows.is_some() {
-            self.raw.count()
+        let matched = self.raw.matched();
+        if matched.needs_join() {
+            matched.with_spans(|spans| spans.rows())
         } else {
-            self.raw.spans_of(None, self.raw.shows_disabled).rows()
+            matched.spans().rows()
         }
     }
 
     /// Whether no entity matches.
+    #[inline]
     pub fn is_empty(&self) -> bool {
-        self.raw.with_spans(|mut spans| spans.next().is_none())
+        self.raw.matched().is_empty()
     }
 
     /// The entities that match, for one bulk change.
+    #[inline]
     pub fn select(self) -> Selection {
-        self.raw.select()
+        self.raw.matched().select()
     }
 
     /// The entities of each chunk, in iteration order.
     pub(crate) fn entities(&self) -> Vec<&'w [Entity]> {
-        self.raw.entities()
+        self.raw.matched().entities()
     }
 
-    /// After this, `raw.spans()` gives just the rows that match, and they are locked.
+    /// After this, the query's spans are just the rows that match, and they are locked.
     #[inline(always)]
     #[track_caller]
     fn begin_walk(&mut self) -> Lender<Q> {
-        let raw = &mut self.raw;
-        if raw.needs_join() {
-            raw.join();
-        }
-        if !EXCLUSIVE {
-            raw.claim();
+        if self.raw.matched().needs_join() {
+            self.raw.set_rows(self.raw.matched().join_sides());
         }
         self.lender()
     }
 
     #[inline(always)]
-    fn lender(&self) -> Lender<Q> {
-        let RawQuery { world, store, plan, .. } = self.raw;
-        Lender::new(Q::sources(&mut Sources::new(world, store, plan)))
+    #[track_caller]
+    fn lender(&mut self) -> Lender<Q> {
+        if !EXCLUSIVE {
+            self.raw.lock();
+        }
+        Lender::new(Q::sources(&mut Sources::new(
+            self.raw.held.world,
+            self.raw.store,
+            self.raw.held.plan,
+        )))
     }
 }
 
@@ -230,119 +184,8 @@ impl<'w, Q: Fetch, const EXCLUSIVE: bool> Query<'w, Q, EXCLUSIVE> {
 fn plan_of<'w, Q: Fetch>(world: &World, store: &'w Store) -> PlanRef<'w> {
     let found =
         Plan::of(store, &world.fragments, None, Step::FETCH, TypeId::of::<Q>(), &Q::describe);
-    check_plan(world, store, found.plan);
+    check_plan(world, found.plan);
     found
-}
-
-#[inline(always)]
-#[track_caller]
-fn check_plan(world: &World, store: &Store, plan: &Plan) {
-    let is_allowed =
-        world.scope == Scope::Simulation && plan.is_allowed_in_simulation && world.access.is_none();
-    if world.scope != Scope::Owner && !is_allowed {
-        check_terms(world, store, &plan.terms);
-    }
-}
-
-#[inline(never)]
-#[track_caller]
-fn check_terms(world: &World, store: &Store, terms: &[Term]) {
-    let local = store.ids.is_local();
-    world.scope.check("local entities", local, false);
-    for term in terms {
-        world.scope.check(term.name, term.per_peer || local, term.write);
-        if let (Some(type_id), Some(_)) = (term.type_id, term.place) {
-            world.check_declared(type_id, term.name, term.write);
-        }
-    }
-}
-
-impl<'w> RawQuery<'w> {
-    #[inline(always)]
-    #[track_caller]
-    fn claim(&mut self) {
-        if self.claims.is_none() {
-            let Self { world, plan, shows_disabled, .. } = *self;
-            let region = Region::Plan {
-                local: self.store.ids.is_local(),
-                shows_disabled,
-                number: plan.number,
-            };
-            self.claims = Some(Claims::take(world, plan, region));
-        }
-    }
-
-    #[inline(always)]
-    fn needs_join(&self) -> bool {
-        self.plan.has_sides && !self.rows.as_ref().is_some_and(|rows| rows.is_joined)
-    }
-
-    #[inline(never)]
-    #[track_caller]
-    fn join(&mut self) {
-        self.rows = Some(self.join_sides());
-    }
-
-    fn count(&self) -> usize {
-        self.with_spans(|spans| spans.rows())
-    }
-
-    fn entities(&self) -> Vec<&'w [Entity]> {
-        let blocks = &self.store.blocks;
-        self.with_spans(|spans| {
-            spans.runs().map(|it| &blocks[it.number].entities()[it.first..it.end]).collect()
-        })
-    }
-
-    fn select(self) -> Selection {
-        let (mut blocks, mut others) = (Vec::new(), Vec::new());
-        self.with_spans(|spans| {
-            for run in spans.runs() {
-                if run.len() == run.block.len() {
-                    blocks.push(run.number);
-                } else {
-                    others.extend_from_slice(&run.block.entities()[run.first..run.end]);
-                }
-            }
-        });
-        Selection {
-            mark: self.world.fresh_mark(),
-            local: self.store.ids.is_local(),
-            blocks,
-            others,
-        }
-    }
-
-    /// Visits just the rows that match, with no lock.
-    fn with_spans<R>(&self, visit: impl FnOnce(Spans<'_>) -> R) -> R {
-        let joined = self.needs_join().then(|| self.join_sides());
-        visit(self.spans_of(joined.as_deref().or(self.rows.as_deref()), self.shows_disabled))
-    }
-
-    #[inline(always)]
-    fn spans(&self) -> Spans<'_> {
-        self.spans_of(self.rows.as_deref(), self.shows_disabled)
-    }
-
-    /// These rows, or else all that the plan matches.
-    #[inline(always)]
-    fn spans_of<'q>(&self, rows: Option<&'q RowSet>, shows_disabled: bool) -> Spans<'q>
-    where
-        'w: 'q,
-    {
-        match rows {
-            Some(rows) => Spans::of_rows(self.store, rows, shows_disabled),
-            None => Spans::of_archetypes(
-                self.store,
-                self.plan.matches(&self.store.archetypes).order(shows_disabled),
-            ),
-        }
-    }
-
-    /// What the next filter must look at. It has disabled entities too, as a later filter may show them.
-    fn all_spans(&self) -> Spans<'_> {
-        self.spans_of(self.rows.as_deref(), true)
-    }
 }
 
 impl<Q: Fetch, const EXCLUSIVE: bool> fmt::Debug for Query<'_, Q, EXCLUSIVE> {

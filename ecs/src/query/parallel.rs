@@ -96,13 +96,14 @@ impl<'w, Q: Fetch, const EXCLUSIVE: bool> Query<'w, Q, EXCLUSIVE> {
 
     /// While this exists, no id can be reserved.
     fn parallel_section(&self) -> impl Sized + use<'w, Q, EXCLUSIVE> {
-        self.raw.world.stores[0].ids.parallel_section()
+        self.raw.held.world.stores[0].ids.parallel_section()
     }
 
     /// The chunks, none longer than a task. A chunk stays whole if its pieces would write one chunk fragment.
     #[track_caller]
     fn cut_chunks(&mut self) -> Vec<Chunk<'_, Q>> {
-        let max_rows = if self.raw.plan.chunk_writer().is_some() { usize::MAX } else { TASK_ROWS };
+        let max_rows =
+            if self.raw.held.plan.chunk_writer().is_some() { usize::MAX } else { TASK_ROWS };
         let mut cut = Vec::new();
         for mut chunk in self.chunks() {
             // SAFETY: if a term writes a chunk fragment, no chunk has more than `max_rows`.

@@ -68,7 +68,7 @@ impl PartialEq for Key {
 #[derive(Clone, Copy)]
 pub(super) struct PlanRef<'w> {
     pub plan: &'w Plan,
-    hash: u64,
+    pub hash: u64,
 }
 
 /// What every query reads comes first.
@@ -84,7 +84,7 @@ pub(crate) struct Plan {
     pub(super) names_disabled: bool,
     /// Whether a simulation processor may use all its terms.
     pub(super) is_allowed_in_simulation: bool,
-    is_local: bool,
+    pub(super) is_local: bool,
     /// Made when it is first needed, as most plans that are narrowed never need it.
     matches: OnceLock<Matches>,
     pub(super) condition: Condition,
@@ -197,11 +197,12 @@ impl Plan {
     ) -> PlanRef<'w> {
         let earlier = base.map_or(0, |base| base.hash).wrapping_add(step.0);
         let hash = type_hash(type_id) ^ earlier.wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(32);
-        let key = Key { base: base.map_or(0, |base| base.plan.number), step, type_id, hash };
+        // A key that existed before the test would be written to memory even when the test passes.
+        let key = || Key { base: base.map_or(0, |base| base.plan.number), step, type_id, hash };
         let root = &store.archetypes.plans.0;
         let plan = match root[hash as usize % root.len()].get() {
-            Some(plan) if plan.key == key => plan,
-            _ => Self::find(store, fragments, base.map(|base| base.plan), key, describe),
+            Some(plan) if plan.key == key() => plan,
+            _ => Self::find(store, fragments, base.map(|base| base.plan), key(), describe),
         };
         PlanRef { plan, hash }
     }

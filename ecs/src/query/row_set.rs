@@ -1,6 +1,6 @@
 //! The rows that pass a filter by chunk or by entity, and a cache of them.
 
-use std::ops::{Deref, Range};
+use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::fragment::FragmentId;
@@ -82,33 +82,6 @@ impl RowSet {
     }
 }
 
-/// A query's own rows, or those that it shares with its plan's cache.
-pub(super) enum Selected {
-    Own(RowSet),
-    Cached(Arc<RowSet>),
-}
-
-impl Selected {
-    pub fn to_mut(&mut self) -> &mut RowSet {
-        match self {
-            Self::Own(rows) => rows,
-            Self::Cached(rows) => Arc::make_mut(rows),
-        }
-    }
-}
-
-impl Deref for Selected {
-    type Target = RowSet;
-
-    #[inline]
-    fn deref(&self) -> &RowSet {
-        match self {
-            Self::Own(rows) => rows,
-            Self::Cached(rows) => rows,
-        }
-    }
-}
-
 /// A filter whose result follows from the plan and the store alone.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum CachedFilter {
@@ -127,11 +100,11 @@ impl RowCache {
         filter: CachedFilter,
         versions: [u64; 2],
         make: impl FnOnce(&mut RowSet),
-    ) -> Selected {
+    ) -> Arc<RowSet> {
         let mut entries = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let old = match entries.iter().position(|it| it.0 == filter) {
             Some(at) if entries[at].1 == versions => {
-                return Selected::Cached(Arc::clone(&entries[at].2));
+                return Arc::clone(&entries[at].2);
             }
             Some(at) => Arc::into_inner(entries.swap_remove(at).2),
             None => None,
@@ -142,7 +115,7 @@ impl RowCache {
         make(&mut rows);
         let rows = Arc::new(rows);
         entries.push((filter, versions, Arc::clone(&rows)));
-        Selected::Cached(rows)
+        rows
     }
 
     pub fn clear(&mut self) {

@@ -2,10 +2,12 @@
 //!
 //! Each works from whichever is shorter. It finds the rows of a few entities and sorts them, or it tests each row.
 
+use std::sync::Arc;
+
 use smallvec::SmallVec;
 
-use super::RawQuery;
-use super::row_set::{CachedFilter, Piece, RowSet, Selected};
+use super::matched::Matched;
+use super::row_set::{CachedFilter, Piece, RowSet};
 use super::spans::Spans;
 use crate::Entity;
 use crate::fragment::FragmentId;
@@ -29,10 +31,10 @@ fn row_bits(store: &Store) -> u32 {
     store.chunk_rows.next_power_of_two().ilog2()
 }
 
-impl RawQuery<'_> {
+impl<'w: 'q, 'q> Matched<'w, 'q> {
     /// Whether the entity in this row passes all filters, and has the terms that are in side tables.
     #[inline(never)]
-    pub(super) fn admits(&self, location: Location) -> bool {
+    pub(super) fn admits(self, location: Location) -> bool {
         let block = &self.store.blocks[location.block];
         let archetype = &self.store.archetypes[block.archetype];
         let has = |term: usize| {
@@ -50,7 +52,7 @@ impl RawQuery<'_> {
     }
 
     #[track_caller]
-    pub(super) fn retain_listed(&mut self, entities: &[Entity]) {
+    pub(super) fn listed(self, entities: &[Entity]) -> Arc<RowSet> {
         self.check_cutting();
         let (ids, mut kept) = (&self.store.ids, RowSet::default());
         if entities.len() <= self.most_to_sort() {
@@ -62,15 +64,20 @@ impl RawQuery<'_> {
             living.for_each(|entity| bits.set(entity.index(), true, 0));
             self.add_tested_rows(&bits, true, &mut kept);
         }
-        self.rows = Some(Selected::Own(kept));
+        Arc::new(kept)
     }
 
     /// Keeps the entities whose bit equals `wanted`. The bits are those of `flag`, if the store has it.
     #[track_caller]
-    pub(super) fn retain_flagged(&mut self, flag: Option<FragmentId>, bits: &Bits, wanted: bool) {
+    pub(super) fn by_bits(
+        self,
+        flag: Option<FragmentId>,
+        bits: &Bits,
+        wanted: bool,
+    ) -> Arc<RowSet> {
         self.check_cutting();
         let filter = flag.map(|flag| CachedFilter::Flag(flag, wanted));
-        self.rows = Some(self.cached(filter, bits.version, |kept| {
+        self.cached(filter, bits.version, |kept| {
             // Even an empty flag takes a step for each of its words, which is too much for a small query.
             let mut rows = self
                 .all_spans()
@@ -86,13 +93,14 @@ impl RawQuery<'_> {
                 }
             }
             self.add_tested_rows(bits, wanted, kept);
-        }));
+        })
     }
 
     /// The rows that pass all filters and match in their side tables too. Within a piece, each table has either none of
     /// the entities, or all of them one after another.
+    #[inline(never)]
     #[track_caller]
-    pub(super) fn join_sides(&self) -> Selected {
+    pub(super) fn join_sides(self) -> Arc<RowSet> {
         self.check_cutting();
         self.cached(Some(CachedFilter::Sides), 0, |kept| self.add_joined_rows(kept))
     }
@@ -103,13 +111,13 @@ impl RawQuery<'_> {
         filter: Option<CachedFilter>,
         version: u64,
         make: impl FnOnce(&mut RowSet),
-    ) -> Selected {
+    ) -> Arc<RowSet> {
         if let Some(filter) = filter.filter(|_| self.rows.is_none()) {
             return self.plan.rows.get(filter, [self.store.shape, version], make);
         }
         let mut rows = RowSet::default();
         make(&mut rows);
-        Selected::Own(rows)
+        Arc::new(rows)
     }
 
     fn most_to_sort(&self) -> usize {
@@ -136,7 +144,7 @@ impl RawQuery<'_> {
                     owners.iter().filter_map(|&it| self.store.ids.locate(it)),
                     &mut few,
                 );
-                Spans::of_rows(self.store, &few, true)
+                Spans::new(self.store, &[], Some(&few), true)
             }
             _ => self.all_spans(),
         };
@@ -201,7 +209,7 @@ impl RawQuery<'_> {
 
     #[inline]
     fn is_in_rows(&self, location: Location) -> bool {
-        self.rows.as_deref().is_none_or(|rows| {
+        self.rows.is_none_or(|rows| {
             let start = |it: &Piece| Location { block: it.block as usize, row: rows.first_row(it) };
             let key = order_key(self.store, location);
             let earlier = &rows.pieces

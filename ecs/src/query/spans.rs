@@ -26,7 +26,7 @@ impl Span<'_> {
     }
 }
 
-/// Walks either archetypes or pieces; the other list is empty. It is small and all inlined, so that a `for` loop over
+/// Walks either archetypes or a set of rows. It is small and all inlined, so that a `for` loop over
 /// rows can keep its own state in registers.
 #[derive(Clone)]
 pub(super) struct Spans<'q> {
@@ -34,37 +34,30 @@ pub(super) struct Spans<'q> {
     /// The next block of the current archetype.
     next: u32,
     archetypes: slice::Iter<'q, u32>,
-    pieces: slice::Iter<'q, Piece>,
-    listed: &'q [u16],
+    rows: Option<&'q RowSet>,
+    /// The position of the next piece in `rows`.
+    piece: u32,
     /// Whether to pass over the pieces of disabled entities.
     hides_disabled: bool,
-    is_joined: bool,
 }
 
 impl<'q> Spans<'q> {
-    /// The archetypes must be this store's.
+    /// The archetypes and the rows must be this store's.
     #[inline(always)]
-    pub fn of_archetypes(store: &'q Store, archetypes: &'q [u32]) -> Self {
+    pub fn new(
+        store: &'q Store,
+        archetypes: &'q [u32],
+        rows: Option<&'q RowSet>,
+        shows_disabled: bool,
+    ) -> Self {
+        let hides_disabled = rows.is_some() && !shows_disabled && store.archetypes.any_disabled;
         Self {
             store,
             next: NO_BLOCK,
             archetypes: archetypes.iter(),
-            pieces: [].iter(),
-            listed: &[],
-            hides_disabled: false,
-            is_joined: false,
-        }
-    }
-
-    #[inline(always)]
-    pub fn of_rows(store: &'q Store, rows: &'q RowSet, shows_disabled: bool) -> Self {
-        let hides_disabled = !shows_disabled && store.archetypes.any_disabled;
-        Self {
-            pieces: rows.pieces.iter(),
-            listed: &rows.listed,
-            is_joined: rows.is_joined,
+            rows,
+            piece: 0,
             hides_disabled,
-            ..Self::of_archetypes(store, &[])
         }
     }
 
@@ -86,23 +79,27 @@ impl<'q> Spans<'q> {
     /// Whether the next piece starts where a run ends.
     #[inline]
     fn goes_on(&self, run: Span<'_>) -> bool {
-        self.pieces.as_slice().first().is_some_and(|next| {
-            let first =
-                if next.is_listed { self.listed[next.start as usize].into() } else { next.start };
-            !self.is_joined && (next.block as usize, first as usize) == (run.number, run.end)
+        self.rows.filter(|rows| !rows.is_joined).is_some_and(|rows| {
+            let next = rows.pieces.get(self.piece as usize);
+            next.is_some_and(|next| {
+                (next.block as usize, rows.first_row(next)) == (run.number, run.end)
+            })
         })
     }
 
     #[inline(always)]
     fn next_piece(&mut self) -> Option<Span<'q>> {
+        let rows = self.rows?;
         loop {
-            let &Piece { block: number, is_listed, start, end } = self.pieces.next()?;
+            let &Piece { block: number, is_listed, start, end } =
+                rows.pieces.get(self.piece as usize)?;
+            self.piece += 1;
             let (number, start, end) = (number as usize, start as usize, end as usize);
             let block = &self.store.blocks[number];
             if self.hides_disabled && self.store.archetypes[block.archetype].is_disabled {
                 continue;
             }
-            let listed = if is_listed { &self.listed[start..end] } else { &[] };
+            let listed = if is_listed { &rows.listed[start..end] } else { &[] };
             return Some(match (listed.first(), listed.last()) {
                 (Some(&first), Some(&last)) => {
                     Span { number, block, first: first.into(), end: usize::from(last) + 1, listed }
