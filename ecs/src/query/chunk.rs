@@ -75,14 +75,14 @@ impl<'q, Q: Fetch> Iterator for Chunks<'q, Q> {
         let pointers = unsafe { self.lender.pointers(self.runs.spans.store, span) };
         let start = self.walked;
         self.walked += span.end - span.first;
-        Some(Chunk { pointers, rows: span.first..span.end, start, query: PhantomData })
+        Some(Chunk { pointers, rows: 0..span.end - span.first, start, query: PhantomData })
     }
 }
 
 /// Entities of one archetype that lie side by side, borrowed from a [`Query`].
 pub struct Chunk<'q, Q: Fetch> {
     pointers: Q::Pointers,
-    /// Within the block.
+    /// Counted from the pointers.
     rows: Range<usize>,
     /// The position of the first in the walk.
     start: usize,

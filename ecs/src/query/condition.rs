@@ -38,6 +38,7 @@ impl Term {
         }
     }
 
+    #[cold]
     #[inline(never)]
     pub(super) fn look_up(&self, fragments: &Fragments) -> Option<FragmentId> {
         self.fragment.or_else(|| fragments.id(self.type_id?))

@@ -2,7 +2,8 @@
 #![expect(unsafe_code, reason = "makes references to values whose locks the query holds")]
 
 use std::marker::PhantomData;
-use std::{ptr, slice};
+use std::ptr::{self, NonNull};
+use std::slice;
 
 use super::condition::{Condition, Term};
 use super::source::{Site, Source, Sources};
@@ -86,7 +87,7 @@ pub unsafe trait Columns: 'static {
     type Slices<'a>;
     /// Where each term's values are, in any block.
     type Sources: Copy;
-    /// Where each term's values start in one block.
+    /// Where each term's values are for one row of a block. Other rows are counted from that.
     type Pointers: Copy;
 
     /// Whether any term is written.
@@ -126,10 +127,10 @@ macro_rules! term {
             type Item<'a> = $item;
             type Slices<'a> = $slices;
             type Sources = Source;
-            type Pointers = *mut T;
+            type Pointers = NonNull<T>;
 
             const WRITES: bool = $write;
-            const DANGLING: *mut T = ptr::dangling_mut();
+            const DANGLING: NonNull<T> = NonNull::dangling();
 
             fn describe(terms: &mut Vec<Term>) -> Condition {
                 Term::borrowing::<T>(Place::$place, $write).add_to(terms)
@@ -141,19 +142,19 @@ macro_rules! term {
             }
 
             #[inline(always)]
-            unsafe fn pointers(source: &Source, site: Site<'_>) -> Option<*mut T> {
+            unsafe fn pointers(source: &Source, site: Site<'_>) -> Option<NonNull<T>> {
                 // SAFETY: the caller's promise.
                 unsafe { source.find(Place::$place, $write, site) }
             }
 
             #[inline]
-            unsafe fn slices<'a>($start: *mut T, $first: usize, $len: usize) -> $slices {
+            unsafe fn slices<'a>($start: NonNull<T>, $first: usize, $len: usize) -> $slices {
                 // SAFETY: the caller's promise; the plan found the values by this type's id.
                 unsafe { $make_slices }
             }
 
             #[inline]
-            unsafe fn item<'a>($start: *mut T, $row: usize) -> $item {
+            unsafe fn item<'a>($start: NonNull<T>, $row: usize) -> $item {
                 // SAFETY: as in `slices`.
                 unsafe { $make_item }
             }
@@ -161,22 +162,21 @@ macro_rules! term {
     };
 }
 
-// The sums wrap, as the start of a side table's values may lie outside the table.
 term!(&'static T, Row, write: false,
-    &'a [T] = |start, first, len| slice::from_raw_parts(start.wrapping_add(first), len),
-    &'a T = |row| start.wrapping_add(row).as_ref().unwrap_unchecked());
+    &'a [T] = |start, first, len| slice::from_raw_parts(start.add(first).as_ptr(), len),
+    &'a T = |row| start.add(row).as_ref());
 term!(&'static mut T, Row, write: true,
-    &'a mut [T] = |start, first, len| slice::from_raw_parts_mut(start.wrapping_add(first), len),
-    &'a mut T = |row| start.wrapping_add(row).as_mut().unwrap_unchecked());
+    &'a mut [T] = |start, first, len| slice::from_raw_parts_mut(start.add(first).as_ptr(), len),
+    &'a mut T = |row| start.add(row).as_mut());
 term!(Shared<T>, Shared, write: false,
-    &'a T = |start, _, _| &*start,
-    &'a T = |_| &*start);
+    &'a T = |start, _, _| start.as_ref(),
+    &'a T = |_| start.as_ref());
 term!(PerChunk<&'static T>, Chunk, write: false,
-    &'a T = |start, _, _| &*start,
-    &'a T = |_| &*start);
+    &'a T = |start, _, _| start.as_ref(),
+    &'a T = |_| start.as_ref());
 term!(PerChunk<&'static mut T>, Chunk, write: true,
-    &'a mut T = |start, _, _| &mut *start,
-    &'a T = |_| &*start);
+    &'a mut T = |start, _, _| &mut *start.as_ptr(),
+    &'a T = |_| start.as_ref());
 
 // SAFETY: it reads only the entity list, which only a structural change writes.
 unsafe impl Columns for Entity {
@@ -197,7 +197,8 @@ unsafe impl Columns for Entity {
 
     #[inline(always)]
     unsafe fn pointers((): &(), site: Site<'_>) -> Option<*const Self> {
-        Some(site.block.entities().as_ptr())
+        // SAFETY: the site is a row of its block.
+        Some(unsafe { site.block.entities().as_ptr().add(site.row) })
     }
 
     #[inline]

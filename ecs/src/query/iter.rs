@@ -50,11 +50,13 @@ pub struct Iter<'q, Q: Fetch> {
     lender: Lender<Q>,
     /// Those of the current span.
     pointers: Q::Pointers,
-    /// The rows that come next.
+    /// The rows that come next, counted from the pointers.
     row: usize,
     end: usize,
     /// The rows that are left, if the current span lists them.
     listed: std::slice::Iter<'q, u16>,
+    /// The row of the pointers.
+    first: usize,
 }
 
 // SAFETY: it stands for references to fragments, and those are all `Send + Sync`.
@@ -63,7 +65,7 @@ unsafe impl<Q: Fetch> Send for Iter<'_, Q> {}
 impl<'q, Q: Fetch> Iter<'q, Q> {
     #[inline(always)]
     fn new(spans: Spans<'q>, lender: Lender<Q>) -> Self {
-        Self { spans, lender, pointers: Q::DANGLING, row: 0, end: 0, listed: [].iter() }
+        Self { spans, lender, pointers: Q::DANGLING, row: 0, end: 0, listed: [].iter(), first: 0 }
     }
 
     /// Goes on to the next span, and says whether there is one.
@@ -72,9 +74,8 @@ impl<'q, Q: Fetch> Iter<'q, Q> {
         let Some(span) = self.spans.next() else { return false };
         // SAFETY: both are from one query, which is borrowed.
         self.pointers = unsafe { self.lender.pointers(self.spans.store, span) };
-        self.listed = span.listed.iter();
-        (self.row, self.end) =
-            (span.first, if span.listed.is_empty() { span.end } else { span.first });
+        (self.listed, self.first) = (span.listed.iter(), span.first);
+        (self.row, self.end) = (0, if span.listed.is_empty() { span.end - span.first } else { 0 });
         true
     }
 }
@@ -82,21 +83,21 @@ impl<'q, Q: Fetch> Iter<'q, Q> {
 impl<'q, Q: Fetch> Iterator for Iter<'q, Q> {
     type Item = Q::Item<'q>;
 
-    /// In this form the compiler can split a `for` loop in two, and vectorise the inner one.
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
-        loop {
-            if self.row < self.end {
-                self.row += 1;
-                // SAFETY: see `Lender`.
-                return Some(unsafe { Q::item(self.pointers, self.row - 1) });
-            }
-            if let Some(&row) = self.listed.next() {
-                (self.row, self.end) = (row.into(), usize::from(row) + 1);
-            } else if !self.next_span() {
+        if self.row == self.end {
+            cold_path();
+            if self.listed.len() == 0 && !self.next_span() {
                 return None;
             }
+            if let Some(&row) = self.listed.next() {
+                self.row = usize::from(row) - self.first;
+                self.end = self.row + 1;
+            }
         }
+        self.row += 1;
+        // SAFETY: see `Lender`. No span is empty.
+        Some(unsafe { Q::item(self.pointers, self.row - 1) })
     }
 
     #[inline]
@@ -114,7 +115,9 @@ impl<'q, Q: Fetch> Iterator for Iter<'q, Q> {
             }
             for &row in self.listed.as_slice() {
                 // SAFETY: see `Lender`.
-                result = combine(result, unsafe { Q::item(self.pointers, row.into()) });
+                result = combine(result, unsafe {
+                    Q::item(self.pointers, usize::from(row) - self.first)
+                });
             }
             if !self.next_span() {
                 return result;
@@ -152,3 +155,8 @@ impl<'w, Q: Fetch> Iterator for IntoIter<'w, Q> {
 }
 
 impl<Q: Fetch> ExactSizeIterator for IntoIter<'_, Q> {}
+
+/// Tells the compiler to give its registers to the other branch.
+#[cold]
+#[inline(always)]
+fn cold_path() {}

@@ -110,16 +110,13 @@ impl<Q: Fetch> Lookup<'_, Q> {
             return None;
         }
         // SAFETY: the store is borrowed, the row exists, and the caller's promise.
-        unsafe {
-            Some(Q::item(self.lender.try_pointers(store, row_span(store, location))?, location.row))
-        }
+        unsafe { Some(Q::item(self.lender.try_pointers(store, row_span(store, location))?, 0)) }
     }
 }
 
 /// A borrow of the fragments that `Q` names, on one entity; see [`World::query_one`].
 pub struct QueryOne<'w, Q: Fetch> {
     pointers: Q::Pointers,
-    row: usize,
     _locks: Locks<'w>,
 }
 
@@ -146,7 +143,7 @@ impl<Q: Fetch> QueryOne<'_, Q> {
     #[inline]
     pub fn get(&mut self) -> Q::Item<'_> {
         // SAFETY: the row exists, the locks cover it, and `self` is borrowed exclusively.
-        unsafe { Q::item(self.pointers, self.row) }
+        unsafe { Q::item(self.pointers, 0) }
     }
 }
 
@@ -174,11 +171,7 @@ impl World {
         let number = store.blocks[location.block].archetype;
         let region = Region::Archetype { local: entity.is_local(), number };
         let locks = Locks { world: self, plan, region, slots: claims::take(self, plan, region) };
-        Ok(QueryOne {
-            pointers: self.pointers_of::<Q>(plan, entity, location)?,
-            row: location.row,
-            _locks: locks,
-        })
+        Ok(QueryOne { pointers: self.pointers_of::<Q>(plan, entity, location)?, _locks: locks })
     }
 
     /// The same as [`query_one`](Self::query_one), with no lock.
@@ -216,7 +209,7 @@ impl World {
         let store = self.store(entity);
         let (plan, location) = (plan_of::<Q>(self, store).plan, store.locate(entity)?);
         // SAFETY: the row exists, and the caller's promise.
-        Ok(unsafe { Q::item(self.pointers_of::<Q>(plan, entity, location)?, location.row) })
+        Ok(unsafe { Q::item(self.pointers_of::<Q>(plan, entity, location)?, 0) })
     }
 
     /// The plan is that of `Q`, and the location is the entity's.

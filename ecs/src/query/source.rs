@@ -21,7 +21,7 @@ pub struct Source {
     fragment: Option<FragmentId>,
 }
 
-/// Gives each term of a plan, in turn, its [`Source`].
+/// Gives each term of a plan, in turn, the source of its values.
 #[derive(Debug)]
 pub struct Sources<'w> {
     store: &'w Store,
@@ -41,7 +41,7 @@ impl<'w> Sources<'w> {
         let fragment = term.fragment(self.fragments);
         let window = fragment.and_then(|id| self.store.index.window(id));
         let (entries, first_block) = window.map_or((&[][..], 0), |it| (&it.entries, it.first));
-        let side = fragment.filter(|_| term.per_peer).and_then(|id| self.store.sides.get(id));
+        let side = if term.per_peer { side_table(self.store, fragment) } else { None };
         Source { entries: entries.into(), first_block, side: side.map(NonNull::from), fragment }
     }
 }
@@ -56,8 +56,8 @@ pub struct Site<'q> {
 }
 
 impl Source {
-    /// The address of a pooled value, or the address that the value of row 0 has. For a side table that address may lie
-    /// outside the table, and is good only for the site's row and those whose values follow it there.
+    /// The address of a pooled value, or of the value of the site's row. The values of the next rows follow it, but in a
+    /// side table only as far as a join has found.
     ///
     /// # Safety
     /// The source is from the site's store, which has been borrowed since.
@@ -67,7 +67,7 @@ impl Source {
         place: Place,
         write: bool,
         site: Site<'_>,
-    ) -> Option<*mut T> {
+    ) -> Option<NonNull<T>> {
         let stamp = |column: &Column| {
             if write {
                 column.changed.store(site.store.clock.load(Relaxed), Relaxed);
@@ -78,7 +78,7 @@ impl Source {
                 .store
                 .group_value(site.block, Member { fragment: self.fragment?, place, value: 0 })?;
             stamp(column);
-            return Some(column.address(row).cast());
+            return NonNull::new(column.address(row).cast());
         }
         // SAFETY: the caller's promise.
         let entries = unsafe { self.entries.as_ref() };
@@ -86,18 +86,32 @@ impl Source {
             entries.get(site.number.wrapping_sub(self.first_block))
         {
             // SAFETY: the index is right for a listed block.
-            stamp(unsafe { site.block.columns().get_unchecked(column as usize) });
-            return Some(data.as_ptr().cast());
+            return Some(unsafe {
+                stamp(site.block.columns().get_unchecked(column as usize));
+                data.cast::<T>().add(site.row)
+            });
         }
         // SAFETY: the caller's promise.
         let table = unsafe { self.side?.as_ref() };
-        let row = side_row(table, site.block, site.row)?;
-        stamp(table.values().column());
-        Some(table.values().column().address(row).cast::<T>().wrapping_sub(site.row))
+        side_value(table, site.block, site.row, write.then_some(site.store)).map(NonNull::cast)
     }
 }
 
+#[cold]
+fn side_table(store: &Store, fragment: Option<FragmentId>) -> Option<&SideTable> {
+    store.sides.get(fragment?)
+}
+
+/// With `written_in`, it stamps the table by that store's clock.
+#[cold]
 #[inline(never)]
-fn side_row(table: &SideTable, block: &Block, row: usize) -> Option<usize> {
-    table.row(block.entities()[row])
+fn side_value(
+    table: &SideTable,
+    block: &Block,
+    row: usize,
+    written_in: Option<&Store>,
+) -> Option<NonNull<u8>> {
+    let value = NonNull::new(table.address(block.entities()[row])?);
+    written_in.inspect(|store| table.stamp(store.clock.load(Relaxed)));
+    value
 }
