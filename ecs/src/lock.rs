@@ -258,7 +258,8 @@ mod tests {
             (Lock::default(), [0; 3].map(AtomicI32::new), AtomicI32::new(0));
         let work = |thread: usize| {
             for round in 0..2000 {
-                let (number, write) = ((thread + round) % 3, (thread * 7 + round) % 5 == 0);
+                let (number, write) =
+                    ((thread + round) % 3, (thread * 7 + round).is_multiple_of(5));
                 let claim = Claim::new(Region::Archetype { local: false, number }, write);
                 let same = |_, other| matches!(other, Region::Archetype { number: it, .. } if it == number);
                 let Ok(slot) = lock.take(claim, round % 4 > 0, same) else { continue };

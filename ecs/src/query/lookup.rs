@@ -95,8 +95,8 @@ impl<Q: Fetch> Lookup<'_, Q> {
         entities: [Entity; N],
     ) -> Result<[Q::Item<'_>; N], AccessError> {
         let store = self.raw.store;
-        // SAFETY: as in `get_mut`, and `each_distinct` passes no entity twice.
         each_distinct(entities, |it| {
+            // SAFETY: as in `get_mut`, and `each_distinct` passes no entity twice.
             unsafe { self.item(it) }.ok_or_else(|| mismatch::<Q>(store, it))
         })
     }
@@ -232,9 +232,9 @@ impl World {
 /// The location is that of a living entity in this store.
 #[inline(always)]
 unsafe fn row_span(store: &Store, Location { block, row }: Location) -> Span<'_> {
-    // SAFETY: the caller's promise.
     Span {
         number: block,
+        // SAFETY: the caller's promise.
         block: unsafe { store.blocks.get_unchecked(block) },
         first: row,
         end: row + 1,

@@ -91,7 +91,9 @@ pub(super) enum CachedFilter {
 
 /// The last result of each such filter on one plan, with the versions of what it was made from.
 #[derive(Default)]
-pub(super) struct RowCache(Mutex<Vec<(CachedFilter, [u64; 2], Arc<RowSet>)>>);
+pub(super) struct RowCache(Mutex<Vec<CacheEntry>>);
+
+type CacheEntry = (CachedFilter, [u64; 2], Arc<RowSet>);
 
 impl RowCache {
     /// If the result is out of date, `make` gets an empty set to fill. That has the memory of the old one.

@@ -134,7 +134,7 @@ impl<T: Clone + PartialEq + Send + Sync + 'static> ChangeTracker<T> {
         let mut removed = Vec::from_iter(departed);
         added.sort_unstable();
         for list in [&mut changed, &mut removed] {
-            list.sort_unstable_by_key(|it| it.0);
+            list.sort_by_key(|it| it.0);
         }
         Changes { added, changed, removed }
     }

@@ -20,6 +20,7 @@ impl LocalSources {
     }
 
     /// Every target, by rising id.
+    #[expect(clippy::disallowed_methods, reason = "the keys are sorted")]
     pub(super) fn targets(&self) -> Vec<Entity> {
         let mut targets: Vec<_> = self.0.keys().copied().collect();
         targets.sort_unstable();

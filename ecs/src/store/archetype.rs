@@ -127,7 +127,7 @@ impl Archetypes {
     /// The archetype of these members, none of which clash, made if need be.
     pub fn of(&mut self, mut members: Vec<Member>, fragments: &Fragments) -> usize {
         let mut unordered = members.clone();
-        unordered.sort_unstable_by_key(|it| (it.fragment, it.place));
+        unordered.sort_by_key(|it| (it.fragment, it.place));
         if let Some(&known) = self.by_members.get(&unordered[..]) {
             return known;
         }

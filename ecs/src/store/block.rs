@@ -112,22 +112,6 @@ impl Block {
         visit_all(&self.columns, |column| unsafe { column.drop_rows(self.len(), count) });
     }
 
-    /// Replaces the rows with these entities and their encoded columns, which must all be plain.
-    pub(super) fn load_plain<'a>(
-        &mut self,
-        entities: &[Entity],
-        mut columns: impl Iterator<Item = &'a [u8]>,
-    ) {
-        self.clear();
-        if self.capacity < entities.len() {
-            self.resize(entities.len());
-        }
-        for column in &mut self.columns {
-            column.decode_plain(entities.len(), columns.next().expect("bytes for each column"));
-        }
-        self.entities.extend_from_slice(entities);
-    }
-
     /// Adds a column that has a value for each row, and the block's capacity.
     pub(super) fn attach(&mut self, position: usize, values: Values) {
         assert!(values.len() == self.len() && values.column().capacity() == self.capacity);

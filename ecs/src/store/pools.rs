@@ -45,14 +45,15 @@ impl Pool {
     }
 
     /// The first position whose value has the bytes of the one value in `wanted`.
+    #[expect(clippy::disallowed_methods, reason = "the hash only finds candidates")]
     fn find_bytes(&mut self, wanted: &Values) -> Option<usize> {
         let Self { values, index, .. } = self;
         let mut written = index.written.get_mut().unwrap_or_else(PoisonError::into_inner).clone();
         if index.entries + written.len() > 2 * index.covered {
             (*index, written) = Default::default();
         }
-        // SAFETY: the pool is borrowed exclusively, and `wanted` is in no world.
         let bytes = |values, position: u32| -> Cow<'_, [u8]> {
+            // SAFETY: the pool is borrowed exclusively, and `wanted` is in no world.
             unsafe { Values::column(values).value_bytes(position as usize) }
         };
         for position in written.into_iter().chain(index.covered as u32..values.len() as u32) {

@@ -79,8 +79,8 @@ impl Store {
         if transition.route != Route::Move {
             // `collect` would allocate by the iterator's hint, which may be absurd.
             let mut entities = EntityList::new();
-            // SAFETY: the transition is this type's.
             bundles.for_each(|bundle| {
+                // SAFETY: the transition is this type's.
                 entities.push(unsafe { self.spawn_staged(number, bundle, fragments) })
             });
             return Batch::listing(entities);

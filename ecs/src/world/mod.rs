@@ -230,7 +230,6 @@ impl World {
 
     /// Brings what is not in a snapshot into line with a state that has just been restored.
     pub(crate) fn after_restore(&mut self) {
-        self.stores[0].pools.forget_indices();
         self.mend_local_links();
     }
 

@@ -139,11 +139,9 @@ impl World {
                 self.observers.may_have_recorded = true;
                 self.in_scope(scope, |world| {
                     let recorded = &world.observers.recorded[usize::from(scope == Scope::Local)];
-                    unpoisoned(world.observers.all[at].3.lock())(
-                        world,
-                        &batch,
-                        &mut *unpoisoned(recorded.lock()),
-                    );
+                    let (mut react, mut commands) =
+                        (unpoisoned(world.observers.all[at].3.lock()), unpoisoned(recorded.lock()));
+                    react(world, &batch, &mut commands);
                 });
             }
         }

@@ -86,7 +86,8 @@ fn fill(catalogue: &Catalogue<'_>, rows: usize) -> String {
 fn size(catalogue: &Catalogue<'_>, fragment: &str) -> String {
     match catalogue.world.schema(fragment) {
         Some(schema) if schema.is_buffer() => format!("a buffer, {} B an item", schema.size()),
-        Some(schema) if schema.size() == 0 => "a tag".to_owned(),
+        Some(schema) if schema.is_tag() => "a tag".to_owned(),
+        Some(schema) if schema.is_encoded() => "of any length".to_owned(),
         Some(schema) => format!("{} B", schema.size()),
         None => "local".to_owned(),
     }
