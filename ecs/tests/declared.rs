@@ -72,7 +72,7 @@ fn processors_that_do_not_conflict_run_at_the_same_time() {
 type Access = fn(&World, Entity);
 type Declare = fn(Processor) -> Processor;
 
-/// Makes each access at once, and from the tasks of a parallel walk. It is refused under `lacking`, and not under `enough`.
+/// Makes each access at once, and from the tasks of a parallel walk. `lacking` refuses it, and `enough` does not.
 #[track_caller]
 fn check(words: &str, [lacking, enough]: [Declare; 2], accesses: &[Access]) {
     let (mut world, entity) = filled();

@@ -15,10 +15,11 @@ mod tracking;
 mod types;
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use naive::{Model, Record};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
+use proptest::test_runner::{RngSeed, TestRunner};
 use throng_ecs::{Entity, Observer, PerChunk, Query, Shared, Slots, World};
 use throng_state::{Hasher, Snapshot, clone_world};
 use tracking::Trackers;
@@ -222,11 +223,6 @@ fn found(mut query: Query<'_, Entity>) -> Vec<Entity> {
     entities
 }
 
-fn steps(most: usize) -> impl Strategy<Value = Vec<Step>> {
-    let count = MODULES.iter().map(|it| it.0).sum::<u8>() + OWN_COUNT;
-    prop::collection::vec((0..count, any::<[usize; 2]>(), any::<u8>()), 0..most)
-}
-
 fn run(chunk_rows: usize, crowd: usize, steps: Vec<Step>) {
     let mut world = new_world(chunk_rows);
     world.on_remove::<List>(Observer::local(|_, _, commands| {
@@ -249,27 +245,28 @@ fn run(chunk_rows: usize, crowd: usize, steps: Vec<Step>) {
     assert_eq!(Snapshot::of(&trial.world).unwrap().diff(&Snapshot::of(&trial.twin).unwrap()), []);
 }
 
-/// One in `fewer` of the usual number of cases.
-fn config(seed: u64, fewer: u32) -> ProptestConfig {
+/// Runs one in `fewer` of the usual number of cases. The macro `proptest!` would let `PROPTEST_CASES` undo that.
+fn run_cases(fewer: u32, chunk_rows: Range<usize>, crowd: usize) {
     let usual = ProptestConfig::default();
-    ProptestConfig { rng_seed: RngSeed::Fixed(seed), cases: usual.cases.div_ceil(fewer), ..usual }
+    let (rng_seed, cases) = (RngSeed::Fixed(6), usual.cases.div_ceil(fewer));
+    let count = MODULES.iter().map(|it| it.0).sum::<u8>() + OWN_COUNT;
+    let steps = prop::collection::vec((0..count, any::<[usize; 2]>(), any::<u8>()), 0..150);
+    let mut runner =
+        TestRunner::new(ProptestConfig { rng_seed, cases, failure_persistence: None, ..usual });
+    let outcome = runner.run(&(chunk_rows, steps), |(chunk_rows, steps)| {
+        run(chunk_rows, crowd, steps);
+        Ok(())
+    });
+    outcome.unwrap_or_else(|failure| panic!("{failure}"));
 }
 
-proptest! {
-    #![proptest_config(config(6, 1))]
-
-    #[test]
-    fn the_world_matches_the_model_and_its_twin(chunk_rows in 1..9_usize, steps in steps(150)) {
-        run(chunk_rows, 3, steps);
-    }
+#[test]
+fn the_world_matches_the_model_and_its_twin() {
+    run_cases(1, 1..9, 3);
 }
 
-proptest! {
-    #![proptest_config(config(8, 12))]
-
-    /// Only here does a chunk have over 64 rows, a filter keep too many to sort them, and a target have many sources.
-    #[test]
-    fn so_does_a_world_of_hundreds(chunk_rows in 65..200_usize, steps in steps(150)) {
-        run(chunk_rows, 150, steps);
-    }
+/// Only here does a chunk have over 64 rows, a filter keep too many to sort them, and a target have many sources.
+#[test]
+fn so_does_a_world_of_hundreds() {
+    run_cases(6, 65..200, 150);
 }
