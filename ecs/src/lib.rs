@@ -22,6 +22,12 @@
 //! - A [`Builder`] or a [`Template`] puts an entity together at run time.
 //! - A [`Subsystem`] owns [`Processor`]s and runs [`View`]s of them.
 
+// With no derive, no type has a channel, and what only hashes and saves call is left unused.
+#![cfg_attr(
+    not(feature = "derive"),
+    allow(dead_code, unused_imports, unused_mut, reason = "see above")
+)]
+
 extern crate self as throng_ecs;
 
 mod access;
@@ -51,6 +57,7 @@ mod schema;
 mod signals;
 mod slots;
 #[doc(hidden)]
+#[cfg(feature = "derive")]
 pub mod state;
 mod store;
 mod subsystem;
@@ -64,11 +71,13 @@ pub use builder::Builder;
 pub use bundle::{And, Bundle};
 pub use channel::Channel;
 pub use commands::{Commands, Pending, Target};
+#[cfg(feature = "derive")]
 pub use encode::{Encode, TypeBuilder, TypeIndex};
 pub use entity::Entity;
 pub use error::{AccessError, ReflectError, StateError};
 #[cfg(feature = "derive")]
 pub use events::{Event, Events};
+#[cfg(feature = "derive")]
 pub use plain::Plain;
 pub use processor::{Probe, Processor};
 pub use query::{
@@ -76,6 +85,7 @@ pub use query::{
     Query, QueryOne, Rows, Selection, Shared, Sink, TickPeriod,
 };
 pub use relations::{ChildOf, Children, OnDespawn, Parent, Relation, Shape, Sources, Targets};
+#[cfg(feature = "derive")]
 pub use schema::{Field, Scalar, Schema, Value};
 pub use signals::Signals;
 pub use slots::{SlotArrays, SlotGroups, SlotId, SlotMut, SlotRows, Slots};
@@ -87,6 +97,12 @@ pub use throng_derive::{Bundle, Encode, Event, Fetch, Fragment, Plain, Relation,
 pub use world::{Disabled, EntityView, FlagMut, Mark, Observer, Side, SideMut, World};
 
 use map::{Map, TypeMap};
+#[cfg(not(feature = "derive"))]
+use {
+    encode::{Encode, TypeBuilder, TypeIndex},
+    plain::Plain,
+    schema::{Field, Scalar, Schema, Value},
+};
 
 /// What the derives' output refers to. Not part of the public API.
 #[doc(hidden)]

@@ -53,6 +53,7 @@ impl Signals {
     }
 
     /// The entities for which this signal is due, each once, sorted by id. Some may have been despawned since.
+    #[inline]
     pub fn take(&mut self, name: &str) -> Vec<Entity> {
         let first = self.waiting.partition_point(|it| *it.name < *name);
         let is_due = |it: &&Raised| it.name == name && it.due <= self.now;

@@ -98,12 +98,14 @@ impl Template {
     }
 
     /// Adds a fragment by name, with the value that [`World::insert_named`] gives it.
+    #[cfg(feature = "derive")]
     pub fn with_named(&mut self, fragment: &str) -> &mut Self {
         self.edit().named.push(fragment.to_owned());
         self
     }
 
     /// Adds a fragment by name, and sets one of its fields. A typed value of it takes precedence.
+    #[cfg(feature = "derive")]
     pub fn with_field(
         &mut self,
         fragment: &str,
@@ -115,6 +117,7 @@ impl Template {
     }
 
     /// Turns on a flag that [`World::add_flag_named`] has added.
+    #[cfg(feature = "derive")]
     pub fn with_flag(&mut self, flag: &str) -> &mut Self {
         self.edit().flags.push(flag.to_owned());
         self
@@ -173,14 +176,14 @@ impl Template {
         entities: &mut EntityList,
     ) -> Result<(), ReflectError> {
         world.check_change::<Entity>(Entity::NONE);
-        let Contents { named, flags, pooled, .. } = &*self.0;
         let (mut resolved, mut prototypes) = (Resolved::default(), Prototypes::new());
-        if !(named.is_empty() && flags.is_empty()) {
+        #[cfg(feature = "derive")]
+        if !(self.0.named.is_empty() && self.0.flags.is_empty()) {
             self.resolve_names(world, &mut resolved)?;
         }
         self.list_prototypes(&mut world.fragments, &resolved.named, &mut prototypes);
         let mut members = SmallVec::<[Member; 4]>::new();
-        pooled.iter().for_each(|pooled| members.push((pooled.intern)(world)));
+        self.0.pooled.iter().for_each(|pooled| members.push((pooled.intern)(world)));
         // If the iterator or a `Clone` panics, the entities made so far still get their flags.
         finally(
             &mut (world, entities),
@@ -194,6 +197,7 @@ impl Template {
         Ok(())
     }
 
+    #[cfg(feature = "derive")]
     fn resolve_names(
         &self,
         world: &mut World,

@@ -253,12 +253,14 @@ impl Commands {
     }
 
     /// Records a [`World::insert_named`].
+    #[cfg(feature = "derive")]
     pub fn insert_named(&mut self, entity: impl Into<Target>, fragment: &str) {
         let name = fragment.to_owned();
         self.record_on(entity, move |world, entity| world.insert_named(entity, &name).is_ok());
     }
 
     /// Records a [`World::remove_named`].
+    #[cfg(feature = "derive")]
     pub fn remove_named(&mut self, entity: impl Into<Target>, fragment: &str) {
         let name = fragment.to_owned();
         self.record_on(entity, move |world, entity| world.remove_named(entity, &name).is_ok());

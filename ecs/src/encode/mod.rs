@@ -185,3 +185,9 @@ pub fn encode_list<T: Encode>(values: &[T], output: &mut Vec<u8>) {
     Encode::encode(&(values.len() as u64), output);
     T::encode_all(values, output);
 }
+
+/// Takes one buffer's items, or one encoded value, off the front of a column's encoding.
+pub(crate) fn take_buffer<'a>(column: &mut &'a [u8]) -> Option<&'a [u8]> {
+    let length = decode_count(column)?;
+    column.split_off(..length)
+}

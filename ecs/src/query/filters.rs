@@ -56,6 +56,7 @@ impl<Q: Fetch, const EXCLUSIVE: bool> Query<'_, Q, EXCLUSIVE> {
     /// The same as [`with`](Self::with), by stable name.
     #[must_use]
     #[track_caller]
+    #[cfg(feature = "derive")]
     pub fn with_named(mut self, name: &str) -> Self {
         self.raw.narrow_by_name(name, true);
         self
@@ -64,6 +65,7 @@ impl<Q: Fetch, const EXCLUSIVE: bool> Query<'_, Q, EXCLUSIVE> {
     /// The same as [`without`](Self::without), by stable name.
     #[must_use]
     #[track_caller]
+    #[cfg(feature = "derive")]
     pub fn without_named(mut self, name: &str) -> Self {
         self.raw.narrow_by_name(name, false);
         self
@@ -168,6 +170,7 @@ fn having<T: 'static, const WANTED: bool>(terms: &mut Vec<Term>) -> Condition {
     Term::filter(TypeId::of::<T>(), type_name::<T>()).require(WANTED, terms)
 }
 
+#[cfg(feature = "derive")]
 impl RawQuery<'_> {
     #[track_caller]
     fn narrow_by_name(&mut self, name: &str, wanted: bool) {

@@ -18,13 +18,17 @@ pub struct Selection {
 impl Selection {
     /// Takes some entities out.
     pub(crate) fn exclude(&mut self, entities: &[Entity], store: &Store) {
-        let located = entities.iter().filter_map(|&it| Some((it, store.ids.locate(it)?.block)));
-        let (mut entities, mut cut): (Vec<_>, Vec<_>) = located.unzip();
-        entities.sort_unstable();
+        let (mut excluded, mut cut) = (Vec::new(), Vec::new());
+        for &entity in entities {
+            excluded.push(entity.to_bits());
+            cut.extend(store.ids.locate(entity).map(|at| at.block as u64));
+        }
+        excluded.sort_unstable();
         cut.sort_unstable();
-        for block in self.blocks.extract_if(.., |block| cut.binary_search(block).is_ok()) {
+        for block in self.blocks.extract_if(.., |block| cut.binary_search(&(*block as u64)).is_ok())
+        {
             self.others.extend_from_slice(store.blocks[block].entities());
         }
-        self.others.retain(|entity| entities.binary_search(entity).is_err());
+        self.others.retain(|entity| excluded.binary_search(&entity.to_bits()).is_err());
     }
 }

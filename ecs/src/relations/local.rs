@@ -21,6 +21,7 @@ impl LocalSources {
 
     /// Every target, by rising id.
     #[expect(clippy::disallowed_methods, reason = "the keys are sorted")]
+    #[cfg(feature = "derive")]
     pub(super) fn targets(&self) -> Vec<Entity> {
         let mut targets: Vec<_> = self.0.keys().copied().collect();
         targets.sort_unstable();

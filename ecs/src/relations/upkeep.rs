@@ -81,6 +81,7 @@ impl World {
     }
 
     /// Applies each relation's rule to the local sources whose targets a restore has taken away. No observer is called.
+    #[cfg(feature = "derive")]
     pub(crate) fn mend_local_links(&mut self) {
         let mut lost = self.local_sources.targets();
         lost.retain(|&target| self.stores[0].ids.locate(target).is_none());

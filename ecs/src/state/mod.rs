@@ -4,6 +4,7 @@
 
 mod capture;
 mod chunk;
+mod codec;
 mod field;
 mod image;
 mod restore;
@@ -25,7 +26,7 @@ pub use view::{ContentId, ResourceView, State};
 
 pub use crate::commands::Phase;
 use crate::declaration::{Declaration, Role};
-use crate::encode::decode_count;
+use crate::encode::take_buffer;
 pub use crate::encode::{Fault, MAX_DEPTH, Node, Part, Step, TypeTree, encode_list, within_depth};
 pub use crate::schema::Form;
 use crate::store::Values;
@@ -49,12 +50,6 @@ pub fn declared_resources(name: &str) -> impl Iterator<Item = (Channel, &'static
 /// The schema of each saved fragment in the program that has this name.
 pub fn declared_fragments(name: &str) -> impl Iterator<Item = Schema> {
     Declaration::named(name, Role::Fragment).filter_map(Declaration::schema)
-}
-
-/// Takes one buffer's items, or one encoded value, off the front of a column's encoding.
-pub(crate) fn take_buffer<'a>(column: &mut &'a [u8]) -> Option<&'a [u8]> {
-    let length = decode_count(column)?;
-    column.split_off(..length)
 }
 
 /// The bytes of each of the `count` values in a column's encoding, or of as many as it holds.

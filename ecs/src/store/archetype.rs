@@ -36,6 +36,10 @@ impl Member {
         Self { fragment, place: Place::Row, value: 0 }
     }
 
+    fn to_bits(self) -> u64 {
+        (self.fragment.index() as u64) << 34 | (self.place as u64) << 32 | u64::from(self.value)
+    }
+
     /// Whether the two members exclude each other in one archetype.
     pub fn clashes(self, other: Self) -> bool {
         let sort = |member: Self| (member.fragment, member.place.min(Place::Shared));
@@ -102,8 +106,8 @@ pub(crate) struct Head {
 pub(crate) struct Archetypes {
     all: Vec<Archetype>,
     pub heads: Vec<Head>,
-    /// The members of each key are sorted by id.
-    by_members: Map<Box<[Member]>, usize>,
+    /// The key is the sorted bits of the members.
+    by_members: Map<Box<[u64]>, usize>,
     /// Sorted by the fragments' stable names, so that it does not depend on the order in which archetypes appeared.
     iteration_order: Vec<usize>,
     /// By archetype: its position in `iteration_order`.
@@ -126,8 +130,8 @@ impl Archetypes {
 
     /// The archetype of these members, none of which clash, made if need be.
     pub fn of(&mut self, mut members: Vec<Member>, fragments: &Fragments) -> usize {
-        let mut unordered = members.clone();
-        unordered.sort_by_key(|it| (it.fragment, it.place));
+        let mut unordered = Vec::from_iter(members.iter().map(|it| it.to_bits()));
+        unordered.sort_unstable();
         if let Some(&known) = self.by_members.get(&unordered[..]) {
             return known;
         }
@@ -138,7 +142,15 @@ impl Archetypes {
         let key = |it: &Member| {
             (it.place, fragments.sort_key(it.fragment).0, self.first_uses[&it.fragment], it.value)
         };
-        members.sort_by_key(key);
+        // All but a few are in order already, so an insertion sort is the fastest.
+        for at in 1..members.len() {
+            let own = key(&members[at]);
+            if own < key(&members[at - 1]) {
+                let place = members[..at].partition_point(|other| key(other) < own);
+                let member = members.remove(at);
+                members.insert(place, member);
+            }
+        }
         let rank = self.iteration_order.partition_point(|&other| {
             let others = &self.all[other].members;
             let same = others.iter().zip(&members).take_while(|(a, b)| a == b).count();

@@ -81,8 +81,13 @@ impl Column {
     pub(super) fn resize(&mut self, capacity: usize, len: usize) {
         assert!(len <= capacity && len <= self.capacity);
         let mut resized = Self::new(&self.element, capacity);
-        // SAFETY: both have room for `len` rows. The old column frees only its memory.
-        unsafe { ptr::copy_nonoverlapping(self.address(0), resized.address(0), len * self.size) };
+        // A copy of no bytes from a dangling address is slow on some processors.
+        if len * self.size > 0 {
+            // SAFETY: both have room for `len` rows. The old column frees only its memory.
+            unsafe {
+                ptr::copy_nonoverlapping(self.address(0), resized.address(0), len * self.size)
+            };
+        }
         std::mem::swap(&mut resized.changed, &mut self.changed);
         *self = resized;
     }
@@ -125,7 +130,7 @@ impl Column {
         let mut encoding = Vec::new();
         match self.element.encoding {
             Encoding::Plain => encoding.extend_from_slice(bytes),
-            _ => crate::state::encode_list(bytes, &mut encoding),
+            _ => crate::encode::encode_list(bytes, &mut encoding),
         }
         let Some(new) = super::Values::try_decode(&self.element, 1, &encoding) else {
             return false;

@@ -30,12 +30,14 @@
 mod archetype;
 mod block;
 mod bulk;
+#[cfg(feature = "derive")]
 mod check;
 mod column;
 mod element;
 mod flags;
 mod ids;
 mod index;
+#[cfg(feature = "derive")]
 mod load;
 mod loose;
 mod moves;
@@ -47,6 +49,7 @@ mod spawn;
 mod staging;
 mod transition;
 mod values;
+#[cfg(feature = "derive")]
 mod versions;
 
 use std::any::type_name;
@@ -64,6 +67,7 @@ pub use ids::Batch;
 pub(crate) use ids::{EntityList, FREE_PAGE, Ids, Location};
 use index::ColumnIndex;
 pub(crate) use index::Entry;
+#[cfg(feature = "derive")]
 pub(crate) use load::{Load, Unloaded, decode_values};
 pub(crate) use loose::{Loose, Origin};
 pub(crate) use pools::Pools;
@@ -74,7 +78,9 @@ pub(crate) use spawn::Prototypes;
 use transition::Transitions;
 pub(crate) use transition::{Change, Transition};
 pub(crate) use values::Values;
+#[cfg(feature = "derive")]
 pub use versions::Version;
+#[cfg(feature = "derive")]
 pub(crate) use versions::{
     BlockVersions, PartVersions, SharedVersions, Table, TableVersion, Versions,
 };
@@ -102,6 +108,7 @@ pub(crate) struct Store {
     pub shape: u64,
     pub chunk_rows: usize,
     /// Names the content of each part, for snapshots and hashes.
+    #[cfg(feature = "derive")]
     pub versions: SharedVersions,
     unused_blocks: Vec<usize>,
     sorter: Sorter,

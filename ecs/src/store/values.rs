@@ -70,7 +70,7 @@ impl Values {
         }
         for row in values.len..len {
             let (place, value) =
-                (values.column.address(row), crate::state::take_buffer(&mut bytes)?);
+                (values.column.address(row), crate::encode::take_buffer(&mut bytes)?);
             // SAFETY: the row is within the capacity, and counts once it is written.
             unsafe {
                 match element.encoding {

@@ -95,6 +95,7 @@ impl World {
 /// ```
 impl World {
     /// Makes a flag known by its name.
+    #[cfg(feature = "derive")]
     pub fn add_flag_named(&mut self, name: &str) -> Result<(), ReflectError> {
         let unknown = || ReflectError::UnknownFragment(name.to_owned());
         self.stores[0].flags.bits(self.fragments.register_named(name).ok_or_else(unknown)?);
@@ -103,6 +104,7 @@ impl World {
 
     /// Whether the entity is alive and its flag is on.
     #[track_caller]
+    #[cfg(feature = "derive")]
     pub fn flag_named(&self, entity: Entity, name: &str) -> Result<bool, ReflectError> {
         let (flag, bits) = self.find_flag(name)?;
         self.check_by_id(Entity::NONE, flag, false);
@@ -111,6 +113,7 @@ impl World {
 
     /// Turns an entity's flag on or off.
     #[track_caller]
+    #[cfg(feature = "derive")]
     pub fn set_flag_named(&self, entity: Entity, name: &str, on: bool) -> Result<(), ReflectError> {
         let ((flag, bits), ids) = (self.find_flag(name)?, &self.stores[0].ids);
         self.check_by_id(Entity::NONE, flag, true);

@@ -8,6 +8,7 @@ mod flags;
 mod groups;
 mod ids;
 mod observers;
+#[cfg(feature = "derive")]
 mod reflect;
 mod side;
 mod view;
@@ -214,6 +215,7 @@ impl World {
 
     /// Panics if the store's own bookkeeping is wrong. It is slow, and meant for tests.
     #[doc(hidden)]
+    #[cfg(feature = "derive")]
     pub fn check_invariants(&self) {
         self.stores.iter().for_each(|store| store.check(&self.fragments));
     }
@@ -229,6 +231,7 @@ impl World {
     }
 
     /// Brings what is not in a snapshot into line with a state that has just been restored.
+    #[cfg(feature = "derive")]
     pub(crate) fn after_restore(&mut self) {
         self.mend_local_links();
     }

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::World;
-use crate::channel::Scope;
 use crate::declaration::{Declaration, Role};
 use crate::encode::{Node, Part, TypeTree, within_depth};
 use crate::fragment::FragmentId;
@@ -63,23 +62,6 @@ impl World {
     /// The fields of the fragment with this stable name, whether or not any entity has it.
     pub fn schema(&self, fragment: &str) -> Option<Arc<Schema>> {
         self.fragments.schema(fragment)
-    }
-
-    /// The names of the fragments and tags that an entity has of its own, sorted. A type with no
-    /// channel goes by the compiler's name for it. A simulation processor is not shown `net` or
-    /// `local` ones.
-    #[track_caller]
-    pub fn fragment_names(&self, entity: Entity) -> Result<Vec<&str>, ReflectError> {
-        self.scope.check("a local entity", entity.is_local(), false);
-        self.store(entity).locate(entity)?;
-        let is_shown = |&id: &FragmentId| {
-            self.store(entity).find(entity, id).is_some()
-                && !(self.scope == Scope::Simulation && self.fragments[id].is_per_peer())
-        };
-        let mut names: Vec<&str> =
-            self.fragments.all().filter(is_shown).map(|id| &*self.fragments[id].name).collect();
-        names.sort_unstable();
-        Ok(names)
     }
 
     /// Gives an entity the named fragment, unless it has it. A fragment that was defined at run time starts with the
@@ -176,7 +158,7 @@ impl World {
             write_field(schema, &mut bytes, field, value)?;
         }
         if schema.is_buffer() || schema.is_encoded() {
-            crate::state::encode_list(&std::mem::take(&mut bytes), &mut bytes);
+            crate::encode::encode_list(&std::mem::take(&mut bytes), &mut bytes);
         }
         Ok((id, Values::try_decode(&self.fragments[id].element, 1, &bytes).ok_or_else(no_first)?))
     }

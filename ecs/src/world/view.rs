@@ -3,7 +3,9 @@
 use std::fmt;
 
 use super::World;
-use crate::{AccessError, Entity, Fetch, QueryOne, Ref};
+use crate::channel::Scope;
+use crate::fragment::FragmentId;
+use crate::{AccessError, Entity, Fetch, QueryOne, Ref, ReflectError};
 
 /// A living entity and its world; see [`World::entity`]. It borrows no fragment until it is asked for one.
 #[derive(Clone, Copy)]
@@ -27,6 +29,24 @@ impl World {
     #[track_caller]
     pub fn entity(&self, id: Entity) -> Result<EntityView<'_>, AccessError> {
         self.contains(id).then_some(EntityView { world: self, id }).ok_or(AccessError::NoEntity(id))
+    }
+
+    /// The names of the fragments and tags that an entity has of its own, sorted. A type with no
+    /// channel goes by the compiler's name for it. A simulation processor is not shown `net` or
+    /// `local` ones.
+    #[inline]
+    #[track_caller]
+    pub fn fragment_names(&self, entity: Entity) -> Result<Vec<&str>, ReflectError> {
+        self.scope.check("a local entity", entity.is_local(), false);
+        self.store(entity).locate(entity)?;
+        let is_shown = |&id: &FragmentId| {
+            self.store(entity).find(entity, id).is_some()
+                && !(self.scope == Scope::Simulation && self.fragments[id].is_per_peer())
+        };
+        let mut names: Vec<&str> =
+            self.fragments.all().filter(is_shown).map(|id| &*self.fragments[id].name).collect();
+        names.sort_unstable();
+        Ok(names)
     }
 }
 
@@ -58,12 +78,14 @@ impl<'w> EntityView<'w> {
     }
 
     /// As [`World::fragment_names`].
+    #[inline]
     pub fn fragment_names(self) -> Vec<&'w str> {
         self.world.fragment_names(self.id).unwrap_or_default()
     }
 }
 
 impl fmt::Debug for EntityView<'_> {
+    #[inline]
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{:?} {:?}", self.id, self.fragment_names())
     }

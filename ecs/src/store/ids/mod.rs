@@ -13,14 +13,16 @@
 //! list first moves those ids to `claimed`. The module `chosen` has that code.
 
 mod chosen;
+#[cfg(feature = "derive")]
 mod saved;
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
-pub(crate) use saved::FREE_PAGE;
-
 use crate::Entity;
+
+/// The free list is copied in pages of this many ids.
+pub(crate) const FREE_PAGE: usize = 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Location {

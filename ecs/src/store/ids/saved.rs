@@ -2,12 +2,9 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{Ids, Location, Record};
+use super::{FREE_PAGE, Ids, Location, Record};
 use crate::Entity;
 use crate::state::ImageData;
-
-/// The free list is copied in pages of this many ids.
-pub(crate) const FREE_PAGE: usize = 1024;
 
 impl Ids {
     /// Rebuilds the simulation's ids from what a snapshot lists: the count of indices, the free ids, and the entities

@@ -6,6 +6,7 @@
 mod data;
 mod description;
 mod document;
+mod links;
 mod load;
 mod numbers;
 mod read;
@@ -62,6 +63,7 @@ impl<'de> Deserialize<'de> for Snapshot {
         }
         let image =
             load::image_data(Document::deserialize(deserializer)?).and_then(Image::from_data);
+        let image = image.and_then(|image| links::check(image.data()).map(|()| image));
         image.map(Self).map_err(|cause| de::Error::custom(SnapshotError::Damaged(cause)))
     }
 }

@@ -1,7 +1,7 @@
 //! JSON that people and tools have changed.
 
 use serde_json::{Value, json};
-use throng_ecs::{Entity, World};
+use throng_ecs::{Encode, Entity, Relation, World};
 use throng_state::Snapshot;
 
 use crate::colony::*;
@@ -159,4 +159,44 @@ fn any_one_value_replaced_is_refused_or_gives_a_sound_world() {
         }
     }
     assert!(accepted > 100, "{accepted}");
+}
+
+#[test]
+fn a_link_that_was_edited_at_one_end_is_refused() {
+    #[derive(Encode, Relation)]
+    #[channel(sim)]
+    #[relation(many)]
+    struct Owes(u8);
+
+    let mut world = World::new();
+    let [ada, bo, cy] = [(); 3].map(|()| world.spawn(()));
+    world.link(ada, bo, Owes(7)).unwrap();
+    world.set_parent(cy, ada).unwrap();
+    let json = to_json(&world);
+    assert_eq!(*from_json(&json).sources::<Owes>(bo), [ada]);
+    type Edit = fn(&mut Value);
+    let edits: [(Edit, &str); 4] = [
+        (
+            |it| it["0v1"]["Targets<Owes>"]["2v1"] = json!(1),
+            "0v1: `Targets<Owes>` links to 2v1, which does not list it",
+        ),
+        (
+            |it| it["1v1"]["Sources<Owes>"] = json!(["0v1", "0v1"]),
+            "1v1: `Sources<Owes>` lists 0v1 twice",
+        ),
+        (
+            |it| it["2v1"] = json!({}),
+            "0v1: `ecs::Children` lists 2v1, which has no `ecs::Parent` link",
+        ),
+        (
+            |it| _ = it.as_object_mut().unwrap().remove("1v1"),
+            "links to 1v1, which does not list it",
+        ),
+    ];
+    for (edit, expected) in edits {
+        let mut json = json.clone();
+        edit(&mut json["entities"]);
+        let error = serde_json::from_value::<Snapshot>(json).unwrap_err();
+        assert!(error.to_string().contains(expected), "{error}");
+    }
 }
