@@ -17,9 +17,11 @@
 //! - A [`World`] holds entities, their fragments and tags, and resources.
 //! - A [`Query`] walks them a chunk or an entity at a time, on one thread or on the current rayon
 //!   pool. [`Commands`] hold structural changes until the walk is over.
-//! - [`Observer`]s hear of structural changes, and [`Signals`] wake entities.
+//! - [`Observer`]s hear of structural changes, a [`ChangeTracker`] finds changed values, `Events` carry messages, and
+//!   [`Signals`] wake entities.
+//! - A [`Relation`] links entities, as [`Parent`] does.
 //! - A type's [`Channel`] says whether it is hashed. Only a world that is hashed needs any.
-//! - A [`Builder`] or a [`Template`] puts an entity together at run time.
+//! - A [`Bundle`] is several fragments at once. A [`Builder`] or a [`Template`] puts an entity together at run time.
 //! - A [`Subsystem`] owns [`Processor`]s and runs [`View`]s of them.
 
 // With no derive, no type has a channel, and what only hashes and saves call is left unused.
