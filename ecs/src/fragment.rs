@@ -213,7 +213,8 @@ impl Fragments {
     #[track_caller]
     pub(crate) fn refuse_links_in(&self, transition: &Transition) {
         if transition.watch.meets(Watch::LINK) {
-            self.refuse_links(&transition.fragments()[1]);
+            let (fragments, removed) = transition.fragments();
+            self.refuse_links(&fragments[removed..]);
         }
     }
 

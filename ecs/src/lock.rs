@@ -69,13 +69,15 @@ impl Claim {
         slot.compare_exchange(0, self.0, SeqCst, Relaxed).is_ok()
     }
 
+    pub fn shows_disabled(self) -> bool {
+        self.0 & Self::SHOWS_DISABLED != 0
+    }
+
     fn region(self) -> Region {
         let (local, number) = (self.0 & Self::LOCAL != 0, self.0 >> Self::NUMBER_SHIFT);
         match self.0 & Self::WHOLE {
             Self::ARCHETYPE => Region::Archetype { local, number: number as usize },
-            Self::PLAN => {
-                Region::Plan { local, shows_disabled: self.0 & Self::SHOWS_DISABLED != 0, number }
-            }
+            Self::PLAN => Region::Plan { local, shows_disabled: self.shows_disabled(), number },
             _ => Region::Whole,
         }
     }
@@ -91,6 +93,7 @@ impl Claim {
 pub(crate) struct Slot(pub u8);
 
 impl Slot {
+    pub const FIRST: Self = Self(0);
     /// In the list.
     pub const SPILLED: Self = Self(SLOTS as u8);
 }
@@ -113,35 +116,30 @@ impl Lock {
         &self,
         claim: Claim,
         name: &str,
-        overlaps: impl Fn(Region, Region) -> bool + Copy,
+        overlaps: impl Fn(Region, Region) -> bool,
     ) -> Guard<'_> {
-        match self.take(claim, true, overlaps) {
-            Ok(slot) => Guard { lock: Some(self), slot, claim },
-            Err(other) => conflict(name, other),
-        }
+        let slot = match self.take_alone(claim) {
+            true => Slot::FIRST,
+            false => match self.take(claim, true, overlaps) {
+                Ok(slot) => slot,
+                Err(other) => conflict(name, other),
+            },
+        };
+        Guard { lock: Some(self), slot, claim }
     }
 
-    /// Publishes a claim, or returns one that conflicts. `overlaps` says whether two regions meet.
-    /// Without `wants_slot` it goes straight to the list.
-    #[inline]
-    pub fn take(
-        &self,
-        claim: Claim,
-        wants_slot: bool,
-        overlaps: impl Fn(Region, Region) -> bool + Copy,
-    ) -> Result<Slot, Claim> {
-        if !(wants_slot && claim.publish(&self.slots[0])) {
-            return self.compare(
-                claim,
-                wants_slot.then(|| self.find_slot(claim)).flatten(),
-                overlaps,
-            );
+    /// Takes the first slot, if the lock has no other holder.
+    #[inline(always)]
+    pub fn take_alone(&self, claim: Claim) -> bool {
+        if !claim.publish(&self.slots[0]) {
+            return false;
         }
-        let all = self.slots[1..].iter().chain([&self.spilled]);
-        match all.fold(0, |others, slot| others | slot.load(SeqCst)) {
-            0 => Ok(Slot(0)),
-            _ => self.compare(claim, Some(Slot(0)), overlaps),
+        let others = self.slots[1..].iter().chain([&self.spilled]);
+        let is_alone = others.fold(0, |any, slot| any | slot.load(SeqCst)) == 0;
+        if !is_alone {
+            self.slots[0].store(0, Release);
         }
+        is_alone
     }
 
     #[inline]
@@ -152,22 +150,19 @@ impl Lock {
         }
     }
 
-    #[inline(never)]
-    fn find_slot(&self, claim: Claim) -> Option<Slot> {
-        let at =
-            self.slots.iter().position(|slot| slot.load(Relaxed) == 0 && claim.publish(slot))?;
-        Some(Slot(at as u8))
-    }
-
-    /// Compares a claim with all others. It is in its slot already, or else is added to the list here.
+    /// Publishes a claim, or returns one that conflicts. `overlaps` says whether two regions meet. Without `wants_slot`
+    /// the claim goes straight to the list.
     #[cold]
     #[inline(never)]
-    fn compare(
+    pub fn take(
         &self,
         claim: Claim,
-        slot: Option<Slot>,
+        wants_slot: bool,
         overlaps: impl Fn(Region, Region) -> bool,
     ) -> Result<Slot, Claim> {
+        let is_taken =
+            |slot: &AtomicU64| wants_slot && slot.load(Relaxed) == 0 && claim.publish(slot);
+        let slot = self.slots.iter().position(is_taken).map(|at| Slot(at as u8));
         let conflicts = |other: &Claim| {
             (claim.writes() || other.writes()) && overlaps(claim.region(), other.region())
         };
@@ -221,7 +216,7 @@ impl Guard<'_> {
     /// The guard of something that needs none.
     #[inline]
     pub fn unlocked() -> Self {
-        Self { lock: None, slot: Slot(0), claim: Claim::whole(false) }
+        Self { lock: None, slot: Slot::FIRST, claim: Claim::whole(false) }
     }
 }
 
@@ -262,7 +257,11 @@ mod tests {
                     ((thread + round) % 3, (thread * 7 + round).is_multiple_of(5));
                 let claim = Claim::new(Region::Archetype { local: false, number }, write);
                 let same = |_, other| matches!(other, Region::Archetype { number: it, .. } if it == number);
-                let Ok(slot) = lock.take(claim, round % 4 > 0, same) else { continue };
+                let alone = lock.take_alone(claim).then_some(Slot::FIRST);
+                let Some(slot) = alone.or_else(|| lock.take(claim, round % 4 > 0, same).ok())
+                else {
+                    continue;
+                };
                 let weight = if write { WRITER } else { 1 };
                 let before = inside[number].fetch_add(weight, SeqCst);
                 assert!(if write { before == 0 } else { before < WRITER });

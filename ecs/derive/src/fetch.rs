@@ -58,6 +58,11 @@ pub fn implement(input: &DeriveInput) -> Expansion {
                     unsafe { #tuple::pointers(sources, site) }
                 }
 
+                #[inline(always)]
+                unsafe fn prefetch(sources: &Self::Sources, block: usize, rows: usize) {
+                    unsafe { #tuple::prefetch(sources, block, rows) }
+                }
+
                 #[inline]
                 unsafe fn slices<'a>(pointers: Self::Pointers, first: usize, len: usize) -> Self::Slices<'a> {
                     unsafe { #tuple::slices(pointers, first, len) }

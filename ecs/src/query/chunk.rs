@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::ops::Range;
 
 use super::source::Site;
-use super::spans::{Runs, Span};
+use super::spans::{Runs, Span, Spans};
 use super::{Fetch, Query};
 use crate::store::Store;
 
@@ -37,6 +37,16 @@ impl<Q: Fetch> Lender<Q> {
         let site = Site { store, block: span.block, number: span.number, row: span.first };
         // SAFETY: the caller's promise.
         unsafe { Q::pointers(&self.sources, site) }
+    }
+
+    /// # Safety
+    /// The sources are from the store of these spans, which has been borrowed since.
+    #[inline(always)]
+    pub unsafe fn prefetch(&self, spans: &Spans<'_>) {
+        if let Some((block, rows)) = spans.upcoming() {
+            // SAFETY: the caller's promise.
+            unsafe { Q::prefetch(&self.sources, block, rows) };
+        }
     }
 
     /// # Safety

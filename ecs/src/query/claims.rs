@@ -12,14 +12,16 @@ const SLOT_BITS: usize = 3;
 /// Later terms go to their locks' lists, so their places need not be noted.
 const NOTED_TERMS: usize = 20;
 
-/// The slot of each term's claim, in the low bits. The top bit is set, and the next says whether the region has disabled
-/// entities. So a query needs just one word for its locks.
+/// The slot of each term's claim, in the low bits. The top bit is set. So a query needs just one word for its locks.
 #[derive(Clone, Copy)]
 pub(super) struct Slots(NonZero<u64>);
 
 impl Slots {
     const EMPTY: NonZero<u64> = NonZero::new(1 << 63).expect("it is not zero");
+    /// The region has disabled entities.
     const SHOWS_DISABLED: u64 = 1 << 62;
+    /// Some term was not locked by the plan's own list.
+    const IS_IRREGULAR: u64 = 1 << 61;
 
     #[inline]
     pub fn shows_disabled(self) -> bool {
@@ -27,16 +29,30 @@ impl Slots {
     }
 }
 
-/// Locks each term. Panics, names the type, and holds none, if one is borrowed in a way that conflicts.
-#[inline]
+/// Locks each term for the region of a claim that does not write. Panics, names the type, and holds none, if one is
+/// borrowed in a way that conflicts.
+#[inline(always)]
 #[track_caller]
-pub(super) fn take(world: &World, plan: &Plan, region: Region) -> Slots {
-    let shows_disabled = matches!(region, Region::Plan { shows_disabled: true, .. });
-    let mut slots = Slots(Slots::EMPTY | (u64::from(shows_disabled) * Slots::SHOWS_DISABLED));
-    let claim = Claim::new(region, false);
-    for (at, term) in plan.terms.iter().take(plan.borrowing).enumerate() {
+pub(super) fn take(world: &World, plan: &Plan, claim: Claim) -> Slots {
+    let slots = Slots(Slots::EMPTY | (u64::from(claim.shows_disabled()) * Slots::SHOWS_DISABLED));
+    let Some(locks) = &plan.locks else { return take_rest(world, plan, claim, slots, 0) };
+    for (at, &(id, write)) in locks.iter().enumerate() {
+        if !world.fragments[id].lock.take_alone(claim.writing(write)) {
+            return take_rest(world, plan, claim, slots, at);
+        }
+    }
+    slots
+}
+
+/// Goes on from the term at `first`. All before it have the first slots of their locks.
+#[cold]
+#[inline(never)]
+#[track_caller]
+fn take_rest(world: &World, plan: &Plan, claim: Claim, mut slots: Slots, first: usize) -> Slots {
+    slots.0 |= Slots::IS_IRREGULAR;
+    for (at, term) in plan.terms[..plan.borrowing].iter().enumerate().skip(first) {
         let Some(id) = term.fragment(&world.fragments) else { continue };
-        let overlaps = move |ours, other| world.regions_meet(id, ours, other);
+        let overlaps = |ours, other| world.regions_meet(id, ours, other);
         match world.fragments[id].lock.take(claim.writing(term.write), at < NOTED_TERMS, overlaps) {
             Ok(slot) if at < NOTED_TERMS => slots.0 |= u64::from(slot.0) << (SLOT_BITS * at),
             Ok(_) => {}
@@ -50,12 +66,17 @@ pub(super) fn take(world: &World, plan: &Plan, region: Region) -> Slots {
 }
 
 /// Undoes [`take`].
-#[inline]
-pub(super) fn release(world: &World, plan: &Plan, region: Region, slots: Slots) {
-    release_terms(world, &plan.terms[..plan.borrowing], Claim::new(region, false), slots);
+#[inline(always)]
+pub(super) fn release(world: &World, plan: &Plan, claim: Claim, slots: Slots) {
+    match plan.locks.as_ref().filter(|_| slots.0.get() & Slots::IS_IRREGULAR == 0) {
+        Some(locks) => {
+            locks.iter().for_each(|&(id, _)| world.fragments[id].lock.release(Slot::FIRST, claim))
+        }
+        None => release_terms(world, &plan.terms[..plan.borrowing], claim, slots),
+    }
 }
 
-#[inline]
+#[cold]
 fn release_terms(world: &World, terms: &[Term], claim: Claim, slots: Slots) {
     for (at, term) in terms.iter().enumerate() {
         let Some(id) = term.fragment(&world.fragments) else { continue };
@@ -64,6 +85,15 @@ fn release_terms(world: &World, terms: &[Term], claim: Claim, slots: Slots) {
             _ => Slot::SPILLED,
         };
         world.fragments[id].lock.release(slot, claim.writing(term.write));
+    }
+}
+
+impl Plan {
+    /// Lists the locks of its terms, if all are known and each can have a slot.
+    pub(super) fn list_locks(&mut self) {
+        let terms = self.terms[..self.borrowing].iter();
+        let locks = terms.map(|term| Some((term.fragment?, term.write)));
+        self.locks = locks.collect::<Option<_>>().filter(|_| self.borrowing <= NOTED_TERMS);
     }
 }
 

@@ -107,6 +107,13 @@ pub unsafe trait Columns: 'static {
     /// The sources are from this type's plan in the site's store, which has been borrowed since.
     unsafe fn pointers(sources: &Self::Sources, site: Site<'_>) -> Option<Self::Pointers>;
 
+    /// Hints that the first rows of a block will be needed soon.
+    ///
+    /// # Safety
+    /// The sources' store has been borrowed since they were made.
+    #[inline(always)]
+    unsafe fn prefetch(_: &Self::Sources, _block: usize, _rows: usize) {}
+
     /// # Safety
     /// The pointers are good for these rows. For `'a`, the block does not change shape, and nothing else uses the rows,
     /// or its chunk fragments, in a way that conflicts with the terms.
@@ -145,6 +152,12 @@ macro_rules! term {
             unsafe fn pointers(source: &Source, site: Site<'_>) -> Option<NonNull<T>> {
                 // SAFETY: the caller's promise.
                 unsafe { source.find(Place::$place, $write, site) }
+            }
+
+            #[inline(always)]
+            unsafe fn prefetch(source: &Source, block: usize, rows: usize) {
+                // SAFETY: the caller's promise.
+                unsafe { source.prefetch(block, rows * size_of::<T>()) }
             }
 
             #[inline]
@@ -240,6 +253,12 @@ unsafe impl<Q: Columns> Columns for Option<Q> {
         Some(unsafe { Q::pointers(sources, site) })
     }
 
+    #[inline(always)]
+    unsafe fn prefetch(sources: &Q::Sources, block: usize, rows: usize) {
+        // SAFETY: the caller's promise.
+        unsafe { Q::prefetch(sources, block, rows) }
+    }
+
     #[inline]
     unsafe fn slices<'a>(pointers: Self::Pointers, first: usize, len: usize) -> Self::Slices<'a> {
         // SAFETY: the caller's promise.
@@ -281,6 +300,12 @@ macro_rules! group {
                 // SAFETY: the caller's promise covers every member.
                 $(let $member = unsafe { <$wrapped>::pointers($member, site) }?;)*
                 if $found { Some(($($member,)*)) } else { None }
+            }
+
+            #[inline(always)]
+            unsafe fn prefetch(($($member,)*): &Self::Sources, block: usize, rows: usize) {
+                // SAFETY: the caller's promise.
+                unsafe { $($member::prefetch($member, block, rows);)* }
             }
 
             #[inline]

@@ -68,10 +68,23 @@ impl<'q, Q: Fetch> Iter<'q, Q> {
         Self { spans, lender, pointers: Q::DANGLING, row: 0, end: 0, listed: [].iter(), first: 0 }
     }
 
-    /// Goes on to the next span, and says whether there is one.
+    /// Goes on to the next whole block, and says whether there is one.
     #[inline(always)]
-    fn next_span(&mut self) -> bool {
-        let Some(span) = self.spans.next() else { return false };
+    fn next_block(&mut self) -> bool {
+        let Some(span) = self.spans.next_block() else { return false };
+        // SAFETY: both are from one query, which is borrowed.
+        unsafe {
+            self.lender.prefetch(&self.spans);
+            self.pointers = self.lender.pointers(self.spans.store, span);
+        }
+        (self.row, self.end) = (0, span.end);
+        true
+    }
+
+    /// Goes on to the next piece of a set of rows, and says whether there is one.
+    #[inline(always)]
+    fn next_piece(&mut self) -> bool {
+        let Some(span) = self.spans.next_piece() else { return false };
         // SAFETY: both are from one query, which is borrowed.
         self.pointers = unsafe { self.lender.pointers(self.spans.store, span) };
         (self.listed, self.first) = (span.listed.iter(), span.first);
@@ -85,9 +98,8 @@ impl<'q, Q: Fetch> Iterator for Iter<'q, Q> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
-        if self.row == self.end {
-            cold_path();
-            if self.listed.len() == 0 && !self.next_span() {
+        if rarely(self.row == self.end) && !self.next_block() {
+            if self.listed.len() == 0 && !self.next_piece() {
                 return None;
             }
             if let Some(&row) = self.listed.next() {
@@ -113,13 +125,16 @@ impl<'q, Q: Fetch> Iterator for Iter<'q, Q> {
                 // SAFETY: see `Lender`.
                 result = combine(result, unsafe { Q::item(self.pointers, row) });
             }
+            if self.next_block() {
+                continue;
+            }
             for &row in self.listed.as_slice() {
                 // SAFETY: see `Lender`.
                 result = combine(result, unsafe {
                     Q::item(self.pointers, usize::from(row) - self.first)
                 });
             }
-            if !self.next_span() {
+            if !self.next_piece() {
                 return result;
             }
         }
@@ -157,6 +172,14 @@ impl<'w, Q: Fetch> Iterator for IntoIter<'w, Q> {
 impl<Q: Fetch> ExactSizeIterator for IntoIter<'_, Q> {}
 
 /// Tells the compiler to give its registers to the other branch.
-#[cold]
 #[inline(always)]
-fn cold_path() {}
+fn rarely(condition: bool) -> bool {
+    #[cold]
+    #[inline(always)]
+    fn cold() {}
+
+    if condition {
+        cold();
+    }
+    condition
+}

@@ -10,7 +10,7 @@ use super::plan::Plan;
 use super::source::Sources;
 use super::spans::Span;
 use super::{Fetch, Query, RawQuery, plan_of};
-use crate::lock::Region;
+use crate::lock::{Claim, Region};
 use crate::store::{Location, Store};
 use crate::{AccessError, Entity, World};
 
@@ -124,14 +124,14 @@ pub struct QueryOne<'w, Q: Fetch> {
 struct Locks<'w> {
     world: &'w World,
     plan: &'w Plan,
-    region: Region,
+    claim: Claim,
     slots: Slots,
 }
 
 impl Drop for Locks<'_> {
     #[inline(always)]
     fn drop(&mut self) {
-        claims::release(self.world, self.plan, self.region, self.slots);
+        claims::release(self.world, self.plan, self.claim, self.slots);
     }
 }
 
@@ -169,8 +169,8 @@ impl World {
         let store = self.store(entity);
         let (plan, location) = (plan_of::<Q>(self, store).plan, store.locate(entity)?);
         let number = store.blocks[location.block].archetype;
-        let region = Region::Archetype { local: entity.is_local(), number };
-        let locks = Locks { world: self, plan, region, slots: claims::take(self, plan, region) };
+        let claim = Claim::new(Region::Archetype { local: entity.is_local(), number }, false);
+        let locks = Locks { world: self, plan, claim, slots: claims::take(self, plan, claim) };
         Ok(QueryOne { pointers: self.pointers_of::<Q>(plan, entity, location)?, _locks: locks })
     }
 

@@ -79,6 +79,8 @@ pub(crate) struct Plan {
     /// Those that borrow come first, in the order of the query type. Then come the filters.
     pub(super) terms: Vec<Term>,
     pub(super) borrowing: usize,
+    /// The fragment of each term that borrows, and whether it writes.
+    pub(super) locks: Option<Vec<(FragmentId, bool)>>,
     /// Whether any term is in a side table, so that rows of one archetype can differ in what they have.
     pub(super) has_sides: bool,
     pub(super) names_disabled: bool,
@@ -160,7 +162,14 @@ impl Plans {
         fragments: &Fragments,
     ) {
         self.visit_all(&|plan| {
-            plan.terms.iter_mut().for_each(|term| term.fragment = term.look_up(fragments));
+            let mut has_found = false;
+            for term in plan.terms.iter_mut().filter(|term| term.fragment.is_none()) {
+                term.fragment = term.look_up(fragments);
+                has_found |= term.fragment.is_some();
+            }
+            if has_found {
+                plan.list_locks();
+            }
             if plan.matches.get().is_some() && plan.may_match(new) {
                 plan.matches.get_mut().expect("it was just seen").insert(number, new, ranks);
             }
@@ -339,6 +348,7 @@ impl Plan {
             key,
             number: 0,
             borrowing,
+            locks: None,
             has_sides: false,
             names_disabled: terms.iter().any(is_disabled),
             is_local: store.ids.is_local(),
@@ -351,6 +361,7 @@ impl Plan {
         };
         plan.is_allowed_in_simulation =
             !plan.is_local && !plan.terms.iter().any(|term| term.per_peer);
+        plan.list_locks();
         plan.has_sides = plan.terms.iter().any(|term| plan.is_side(term));
         plan
     }

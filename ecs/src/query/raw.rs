@@ -15,7 +15,7 @@ use super::plan::{Describe, Plan, PlanRef, Step};
 use super::row_set::RowSet;
 use crate::World;
 use crate::channel::Scope;
-use crate::lock::Region;
+use crate::lock::{Claim, Region};
 use crate::store::Store;
 
 pub(super) struct RawQuery<'w> {
@@ -63,7 +63,7 @@ unsafe fn give_back(
     rows: Option<NonNull<RowSet>>,
 ) {
     if let Some(slots) = slots {
-        claims::release(world, plan, plan.region(slots.shows_disabled()), slots);
+        claims::release(world, plan, plan.claim(slots.shows_disabled()), slots);
     }
     // SAFETY: the caller's promise.
     drop(rows.map(|rows| unsafe { Arc::from_raw(rows.as_ptr()) }));
@@ -115,7 +115,7 @@ impl<'w> RawQuery<'w> {
     pub fn lock(&mut self) {
         let Held { world, plan, slots, .. } = self.held;
         if slots.is_none() {
-            self.held.slots = Some(claims::take(world, plan, plan.region(self.shows_disabled)));
+            self.held.slots = Some(take_locks(world, plan, self.shows_disabled));
         }
     }
 
@@ -127,10 +127,19 @@ impl<'w> RawQuery<'w> {
     }
 }
 
+#[inline(never)]
+#[track_caller]
+fn take_locks(world: &World, plan: &Plan, shows_disabled: bool) -> Slots {
+    claims::take(world, plan, plan.claim(shows_disabled))
+}
+
 impl Plan {
     #[inline(always)]
-    fn region(&self, shows_disabled: bool) -> Region {
-        Region::Plan { local: self.is_local, shows_disabled, number: self.number }
+    fn claim(&self, shows_disabled: bool) -> Claim {
+        Claim::new(
+            Region::Plan { local: self.is_local, shows_disabled, number: self.number },
+            false,
+        )
     }
 }
 

@@ -55,7 +55,33 @@ pub struct Site<'q> {
     pub(super) row: usize,
 }
 
+/// Asks the processor to bring a cache line near. The address need not be valid.
+#[inline(always)]
+pub(super) fn prefetch(_address: *const u8) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: it reads nothing, and every x86-64 processor has it.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(_address.cast());
+    }
+}
+
 impl Source {
+    /// Prefetches the first bytes of its column in a block.
+    ///
+    /// # Safety
+    /// The source's store has been borrowed since it was made.
+    #[inline(always)]
+    pub(super) unsafe fn prefetch(&self, block: usize, bytes: usize) {
+        // SAFETY: the caller's promise.
+        let entry = unsafe { self.entries.as_ref() }.get(block.wrapping_sub(self.first_block));
+        if let Some(data) = entry.and_then(|entry| entry.data) {
+            (0..bytes.min(4096))
+                .step_by(64)
+                .for_each(|offset| prefetch(data.as_ptr().wrapping_add(offset)));
+        }
+    }
+
     /// The address of a pooled value, or of the value of the site's row. The values of the next rows follow it, but in a
     /// side table only as far as a join has found.
     ///

@@ -6,6 +6,7 @@
 use std::slice;
 
 use super::row_set::{Piece, RowSet};
+use super::source::prefetch;
 use crate::store::{Block, NO_BLOCK, Store};
 
 /// A whole block, or a piece of one, ready to be walked. It is never empty.
@@ -87,8 +88,41 @@ impl<'q> Spans<'q> {
         })
     }
 
+    /// `None` at the end, and always for a set of rows.
     #[inline(always)]
-    fn next_piece(&mut self) -> Option<Span<'q>> {
+    pub fn next_block(&mut self) -> Option<Span<'q>> {
+        while self.next == NO_BLOCK {
+            let archetype = *self.archetypes.next()?;
+            // SAFETY: the archetype is this store's.
+            self.next =
+                unsafe { self.store.archetypes.heads.get_unchecked(archetype as usize) }.first;
+        }
+        let number = self.next as usize;
+        // SAFETY: a head and a listed block lead only to listed blocks.
+        let block = unsafe { self.store.blocks.get_unchecked(number) };
+        self.next = block.next;
+        Some(Span { number, block, first: 0, end: block.len(), listed: &[] })
+    }
+
+    /// A block that comes soon, and how many of its first rows to fetch into the cache. The iteration order is not that
+    /// of memory, so the processor cannot guess it. A short walk is taken to be in the cache.
+    #[inline(always)]
+    pub fn upcoming(&self) -> Option<(usize, usize)> {
+        const MANY: usize = 64;
+        const AHEAD: usize = 2;
+        if self.next != NO_BLOCK {
+            return Some((self.next as usize, 256.min(self.store.chunk_rows)));
+        }
+        let later = self.archetypes.as_slice();
+        let head =
+            self.store.archetypes.heads.get(*later.get(MANY).and(later.get(AHEAD))? as usize)?;
+        let block = self.store.blocks.get(head.first as usize)?;
+        prefetch(std::ptr::from_ref(block).cast());
+        Some((head.first as usize, 32.min(head.rows as usize)))
+    }
+
+    #[inline(always)]
+    pub fn next_piece(&mut self) -> Option<Span<'q>> {
         let rows = self.rows?;
         loop {
             let &Piece { block: number, is_listed, start, end } =
@@ -115,17 +149,7 @@ impl<'q> Iterator for Spans<'q> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Span<'q>> {
-        while self.next == NO_BLOCK {
-            let Some(&archetype) = self.archetypes.next() else { return self.next_piece() };
-            // SAFETY: the archetype is this store's.
-            self.next =
-                unsafe { self.store.archetypes.heads.get_unchecked(archetype as usize) }.first;
-        }
-        let number = self.next as usize;
-        // SAFETY: a head and a listed block lead only to listed blocks.
-        let block = unsafe { self.store.blocks.get_unchecked(number) };
-        self.next = block.next;
-        Some(Span { number, block, first: 0, end: block.len(), listed: &[] })
+        self.next_block().or_else(|| self.next_piece())
     }
 }
 

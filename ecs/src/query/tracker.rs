@@ -33,6 +33,8 @@ pub struct ChangeTracker<T> {
     mark: Mark,
     /// By block number.
     blocks: Vec<BlockCopy<T>>,
+    /// The numbers of the copies that have any rows.
+    used: Vec<usize>,
     /// The values whose rows are not known, as after decoding.
     unplaced: Vec<(Entity, T)>,
 }
@@ -57,11 +59,19 @@ struct BlockCopy<T> {
     passed: usize,
     /// Whether a value does not equal itself, as a NaN does not. It then counts as changed every time.
     is_restless: bool,
+    /// Whether the tracker lists it in `used`.
+    is_used: bool,
 }
 
 impl<T> Default for BlockCopy<T> {
     fn default() -> Self {
-        Self { entities: Vec::new(), values: Vec::new(), passed: 0, is_restless: false }
+        Self {
+            entities: Vec::new(),
+            values: Vec::new(),
+            passed: 0,
+            is_restless: false,
+            is_used: false,
+        }
     }
 }
 
@@ -77,7 +87,7 @@ struct Update<T> {
 impl<T> ChangeTracker<T> {
     /// A tracker that has seen nothing, so its first update lists every entity as added.
     pub fn new() -> Self {
-        Self { mark: Mark::default(), blocks: Vec::new(), unplaced: Vec::new() }
+        Self { mark: Mark::default(), blocks: Vec::new(), used: Vec::new(), unplaced: Vec::new() }
     }
 }
 
@@ -96,26 +106,37 @@ impl<T: Clone + PartialEq + Send + Sync + 'static> ChangeTracker<T> {
             arrived: Vec::new(),
         };
         self.blocks.resize_with(self.blocks.len().max(store.blocks.len()), BlockCopy::default);
-        self.blocks.iter_mut().for_each(|copy| copy.passed = 0);
+        self.used.iter().for_each(|&number| self.blocks[number].passed = 0);
         let fragment = world.fragments.of::<T>();
         for (entities, values) in chunks.map(|chunk| chunk.slices()) {
             let number = store.ids.locate(entities[0]).expect("it is alive").block;
-            let (column, _) =
-                fragment.and_then(|id| store.find(entities[0], id)).expect("it has one");
-            let copy = &mut self.blocks[number];
-            if copy.is_restless
-                || store.blocks[number].has_changed(column, then)
-                || copy.entities.get(copy.passed) != entities.first()
+            let own = fragment.and_then(|id| store.index.column(id, number));
+            let (block, copy) = (&store.blocks[number], &mut self.blocks[number]);
+            if !std::mem::replace(&mut copy.is_used, true) {
+                self.used.push(number);
+            }
+            // A side table has one stamp for all its rows, so they are always compared.
+            let has_same_rows = own.is_some()
+                && block.reshaped <= then
+                && copy.entities.first() == entities.first();
+            if !has_same_rows
+                || copy.is_restless
+                || own.is_some_and(|(_, at)| block.has_changed(&block.columns()[at], then))
             {
-                copy.compare(number, entities, values, &mut update);
+                copy.compare(number, has_same_rows, entities, values, &mut update);
             }
             copy.passed += entities.len();
         }
-        for copy in self.blocks.iter_mut().filter(|copy| copy.passed < copy.entities.len()) {
-            update
-                .departed
-                .extend(copy.entities.drain(copy.passed..).zip(copy.values.drain(copy.passed..)));
-        }
+        self.used.retain(|&number| {
+            let copy = &mut self.blocks[number];
+            if copy.passed < copy.entities.len() {
+                update.departed.extend(
+                    copy.entities.drain(copy.passed..).zip(copy.values.drain(copy.passed..)),
+                );
+            }
+            copy.is_used = copy.passed > 0;
+            copy.is_used
+        });
         self.mark = now;
         self.match_up(update)
     }
@@ -142,52 +163,74 @@ impl<T: Clone + PartialEq + Send + Sync + 'static> ChangeTracker<T> {
 
 #[expect(clippy::eq_op, reason = "a value need not equal itself")]
 impl<T: Clone + PartialEq> BlockCopy<T> {
-    /// Brings the next rows up to date.
-    fn compare(&mut self, block: usize, entities: &[Entity], values: &[T], update: &mut Update<T>) {
-        const GROUP: usize = 32;
+    /// Brings the next rows up to date. With `has_same_rows`, their entities are known to be the same.
+    fn compare(
+        &mut self,
+        block: usize,
+        has_same_rows: bool,
+        entities: &[Entity],
+        values: &[T],
+        update: &mut Update<T>,
+    ) {
+        const GROUP: usize = 16;
         self.is_restless &= self.passed > 0;
-        for (first, (entities, values)) in
-            (self.passed..).step_by(GROUP).zip(entities.chunks(GROUP).zip(values.chunks(GROUP)))
-        {
-            // With no early exit, these loops can use vector instructions.
-            let rows = first..first + entities.len();
-            let same_rows = |old: &[Entity]| {
-                old.iter()
-                    .zip(entities)
-                    .fold(true, |all, (a, b)| all & (a.to_bits() == b.to_bits()))
+        let (groups, rest) = values.as_chunks::<GROUP>();
+        for (group, at) in groups.iter().zip((0..).step_by(GROUP)) {
+            let (rows, entities) =
+                (self.passed + at..self.passed + at + GROUP, &entities[at..at + GROUP]);
+            let same_ids = |old: &[Entity]| {
+                bytemuck::cast_slice::<_, u8>(old) == bytemuck::cast_slice(entities)
             };
-            if self.entities.get(rows.clone()).is_some_and(same_rows)
-                && self.values[rows.clone()]
-                    .iter()
-                    .zip(values)
-                    .fold(true, |all, (a, b)| all & (a == b))
-            {
-                continue;
-            }
-            for (row, (&entity, value)) in rows.zip(entities.iter().zip(values)) {
-                match self.entities.get_mut(row) {
-                    Some(old) if *old == entity && self.values[row] == *value => continue,
-                    Some(old) => {
-                        let earlier = (
-                            std::mem::replace(old, entity),
-                            std::mem::replace(&mut self.values[row], value.clone()),
-                        );
-                        if earlier.0 == entity {
-                            update.changed.push(earlier);
-                        } else {
-                            update.departed.push(earlier);
-                            update.arrived.push((block, row));
-                        }
+            // A bit for each row to look at. With no early exit, the comparisons can use vector instructions.
+            let mut suspects = match self.values.get(rows.clone()) {
+                Some(old) if has_same_rows || same_ids(&self.entities[rows.clone()]) => {
+                    let differences = || old.iter().zip(group).map(|(a, b)| a != b);
+                    if !differences().fold(false, |any, differs| any | differs) {
+                        continue;
                     }
-                    None => {
-                        self.values.push(value.clone());
-                        self.entities.push(entity);
-                        update.arrived.push((block, row));
-                    }
+                    differences().rev().fold(0, |bits, differs| bits << 1 | u16::from(differs))
                 }
-                self.is_restless |= value != value;
+                _ => u16::MAX,
+            };
+            while suspects != 0 {
+                let at = suspects.trailing_zeros() as usize;
+                self.compare_row(block, rows.start + at, entities[at], &group[at], update);
+                suspects &= suspects - 1;
             }
         }
+        for at in values.len() - rest.len()..values.len() {
+            self.compare_row(block, self.passed + at, entities[at], &values[at], update);
+        }
+    }
+
+    #[inline]
+    fn compare_row(
+        &mut self,
+        block: usize,
+        row: usize,
+        entity: Entity,
+        value: &T,
+        update: &mut Update<T>,
+    ) {
+        match self.entities.get_mut(row) {
+            Some(old) if *old == entity && self.values[row] == *value => return,
+            Some(old) => {
+                let value = std::mem::replace(&mut self.values[row], value.clone());
+                let earlier = (std::mem::replace(old, entity), value);
+                if earlier.0 == entity {
+                    update.changed.push(earlier);
+                } else {
+                    update.departed.push(earlier);
+                    update.arrived.push((block, row));
+                }
+            }
+            None => {
+                self.values.push(value.clone());
+                self.entities.push(entity);
+                update.arrived.push((block, row));
+            }
+        }
+        self.is_restless |= value != value;
     }
 }
 

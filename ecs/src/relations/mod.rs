@@ -29,6 +29,7 @@ use sources::SourceList;
 pub use sources::Sources;
 use targets::TargetList;
 pub use targets::Targets;
+pub(crate) use upkeep::Links;
 
 use crate::{Entity, World};
 

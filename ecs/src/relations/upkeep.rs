@@ -21,10 +21,14 @@ pub(crate) struct Link {
 pub(crate) type Links = SmallVec<[Link; 4]>;
 
 impl World {
-    /// The links that these entities hold in these fragments. Panics if one is a list of sources, which cannot go.
+    /// Lists the links that these entities hold in these fragments. Panics if one is a list of sources, which cannot go.
     #[track_caller]
-    pub(crate) fn links_held_in(&mut self, entities: &[Entity], fragments: &[FragmentId]) -> Links {
-        let mut links = Links::new();
+    pub(crate) fn list_links_held_in(
+        &mut self,
+        entities: &[Entity],
+        fragments: &[FragmentId],
+        links: &mut Links,
+    ) {
         for &id in fragments {
             let fragment = &self.fragments[id];
             let Some(relation) = fragment.relation else { continue };
@@ -39,7 +43,6 @@ impl World {
                 });
             }
         }
-        links
     }
 
     /// Appends the descendants of these distinct entities, nearest first. Returns the links that their despawn breaks.

@@ -126,6 +126,9 @@ impl Block {
     #[inline(always)]
     pub(super) unsafe fn fill_hole(&self, row: usize, last: &Self, keep: bool) {
         let last_row = last.len() - 1;
+        if ptr::eq(self, last) && row == last_row {
+            return;
+        }
         for (from, last) in self.columns.iter().zip(&last.columns) {
             let (hole, filler) =
                 (from.address(row), last.data().as_ptr().wrapping_add(last_row * from.size()));
@@ -133,7 +136,7 @@ impl Block {
             unsafe {
                 if !keep {
                     copy_values(from.size(), [(filler, hole)]);
-                } else if hole != filler {
+                } else if from.size() > 0 {
                     ptr::swap_nonoverlapping(hole, filler, from.size());
                 }
             }

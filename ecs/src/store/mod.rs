@@ -260,7 +260,7 @@ impl Store {
     }
 
     /// `wanted` is a guess at how many rows are coming. It affects only capacity.
-    #[cold]
+    #[inline(never)]
     fn extend(&mut self, number: usize, wanted: usize, fragments: &Fragments) -> usize {
         let capacity = match self.archetypes[number].blocks.last() {
             Some(&last) if self.blocks[last].len() < self.chunk_rows => {
@@ -322,7 +322,7 @@ impl Store {
         (self.blocks[block].len() == 0).then(|| self.retire(block))
     }
 
-    #[cold]
+    #[inline(never)]
     fn retire(&mut self, block: usize) -> Vec<Values> {
         let number = self.blocks[block].archetype;
         let listed = &mut self.archetypes[number].blocks;

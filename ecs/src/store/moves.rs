@@ -8,7 +8,7 @@ use std::ptr;
 
 use super::column::copy_values;
 use super::transition::{NONE, Part, Route};
-use super::{Block, Location, Loose, Store};
+use super::{Block, Location, Loose, NO_BLOCK, Store};
 use crate::bundle::Members;
 use crate::fragment::Fragments;
 use crate::{AccessError, Entity};
@@ -218,7 +218,13 @@ impl Store {
 
     #[inline(always)]
     fn last_block(&self, at: Location) -> usize {
-        self.archetypes.heads[self.blocks[at.block].archetype].last as usize
+        // Most small archetypes have one block, and then the rest need not wait for the head to be loaded.
+        let block = &self.blocks[at.block];
+        if block.next == NO_BLOCK {
+            at.block
+        } else {
+            self.archetypes.heads[block.archetype].last as usize
+        }
     }
 
     /// Moves the archetype's last entity to `at`, where its values already are. The entity that

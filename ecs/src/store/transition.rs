@@ -65,17 +65,19 @@ pub(crate) struct Transition {
     pub(super) moves: Box<[ColumnMove]>,
     pub(super) removed: Box<[Part]>,
     pub(super) added: Box<[Part]>,
+    /// Those of both lists of parts.
+    fragments: Box<[FragmentId]>,
 }
 
 impl Transition {
-    /// The fragments that it removes, and those that it adds.
-    pub fn fragments(&self) -> [SmallVec<[FragmentId; 8]>; 2] {
-        [&self.removed, &self.added].map(|parts| parts.iter().map(|it| it.fragment).collect())
+    /// The fragments that it removes and then those that it adds, and how many it removes.
+    #[inline]
+    pub fn fragments(&self) -> (SmallVec<[FragmentId; 8]>, usize) {
+        (SmallVec::from_slice(&self.fragments), self.removed.len())
     }
 
     fn refresh_watch(&mut self, fragments: &Fragments) {
-        self.watch =
-            fragments.watch_of(self.removed.iter().chain(&self.added).map(|it| it.fragment));
+        self.watch = fragments.watch_of(self.fragments.iter().copied());
     }
 }
 
@@ -262,7 +264,15 @@ impl Store {
             false if is_simple => Route::Move,
             _ => Route::General,
         };
-        let mut transition = Transition { route, watch: Watch::NONE, to, moves, removed, added };
+        let mut transition = Transition {
+            route,
+            watch: Watch::NONE,
+            to,
+            moves,
+            removed,
+            added,
+            fragments: [change.removed, change.added].concat().into(),
+        };
         transition.refresh_watch(fragments);
         transition
     }

@@ -271,9 +271,10 @@ impl World {
     ) -> Result<R, AccessError> {
         let store = self.store(entity);
         store.check_removal(entity, transition, &self.fragments)?;
-        let [removed, added] = store.transitions.all[transition].fragments();
+        let (fragments, removed) = store.transitions.all[transition].fragments();
+        let (removed, added) = fragments.split_at(removed);
         let (mut new, mut old) = (Some(new), None);
-        self.watched(&[entity], &removed, &added, &mut |world| {
+        self.watched(&[entity], removed, added, &mut |world| {
             let (store, fragments) = world.store_mut(entity);
             old = new.take().map(|new| store.exchange(entity, new, fragments));
         });

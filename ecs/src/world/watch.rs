@@ -12,6 +12,7 @@ use super::World;
 use crate::Entity;
 use crate::channel::Scope;
 use crate::fragment::FragmentId;
+use crate::relations::Links;
 use crate::type_info::TypeInfo;
 use crate::unwind::finally;
 
@@ -44,6 +45,7 @@ impl Watch {
 impl BitOr for Watch {
     type Output = Self;
 
+    #[inline]
     fn bitor(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
@@ -125,24 +127,41 @@ impl World {
         added: &[FragmentId],
         change: &mut dyn FnMut(&mut Self),
     ) {
-        self.fragments.refuse_links(added);
-        let broken = self.links_held_in(entities, removed);
+        let (watch, mut broken) =
+            (self.fragments.watch_of(removed.iter().chain(added).copied()), Links::new());
+        if watch.meets(Watch::LINK) {
+            self.fragments.refuse_links(added);
+            self.list_links_held_in(entities, removed, &mut broken);
+        }
         for fragment in removed.iter().filter(|it| !added.contains(it)) {
             self.notify(Watch::REMOVE, entities, Some(*fragment));
         }
-        let mut gaining = SmallVec::<[(FragmentId, SmallVec<[Entity; 2]>); 2]>::new();
+        // The entities that gain each added fragment, one list after another, and where each list ends.
+        let (mut gaining, mut ends) =
+            (SmallVec::<[Entity; 4]>::new(), SmallVec::<[usize; 4]>::new());
         for &fragment in added {
-            if self.fragments[fragment].watch != Watch::NONE {
-                let has = |entity: &Entity| self.store(*entity).find(*entity, fragment).is_some();
-                let (having, lacking): (SmallVec<[Entity; 2]>, _) =
-                    entities.iter().copied().partition(has);
-                self.notify(Watch::REPLACE, &having, Some(fragment));
-                gaining.push((fragment, lacking));
+            let mut having = SmallVec::<[Entity; 4]>::new();
+            if self.fragments[fragment].watch.meets(Watch::ADD | Watch::REPLACE) {
+                for &entity in entities {
+                    let has = self.store(entity).find(entity, fragment).is_some();
+                    if has { &mut having } else { &mut gaining }.push(entity);
+                }
             }
+            ends.push(gaining.len());
+            self.notify(Watch::REPLACE, &having, Some(fragment));
         }
-        finally(self, change, |world| world.mend_links(broken));
-        for (fragment, lacking) in gaining {
-            self.notify(Watch::ADD, &lacking, Some(fragment));
+        if broken.is_empty() {
+            change(self);
+        } else {
+            finally(self, change, |world| world.mend_links(broken));
+        }
+        let mut start = 0;
+        for (&fragment, &end) in added.iter().zip(&ends) {
+            self.notify(
+                Watch::ADD,
+                &gaining[std::mem::replace(&mut start, end)..end],
+                Some(fragment),
+            );
             self.notify(Watch::INSERT, entities, Some(fragment));
         }
     }

@@ -35,7 +35,6 @@ pub fn prepare(row: Row, size: Size) -> Option<Workload> {
                 .par_each(|(at, goal)| steer(&mut at.0, &goal.0));
             scene.iterate(|units| _ = units.world.progress_time(1.0))
         }
-        Row::ForLoop | Row::ForLoopShared => scene().iterate(Flecs::advance_all),
         Row::Filters => scene().repeat(1, |Units { world, kinds, .. }| {
             world
                 .query::<&mut Health>()
