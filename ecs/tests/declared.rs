@@ -228,3 +228,21 @@ fn commands_and_tests_of_what_an_entity_has_need_no_declaration() {
     run([processor.reads::<Declared>()], &mut world);
     assert!(!world.has::<Mass>(entity));
 }
+
+#[test]
+fn a_panic_keeps_the_commands_that_were_recorded_in_list_order() {
+    let spawner = |number: u32| {
+        Processor::new("spawn", move |_, commands| {
+            commands.spawn((Score(number),));
+            assert!(number != 3, "the last one fails");
+        })
+    };
+    let mut subsystem = Subsystem::new();
+    // The second waits for the first, and the third for the second.
+    let view = [1, 2, 3].map(|number| subsystem.add(spawner(number).writes::<Mass>()));
+    let mut world = World::new();
+    assert!(refusal(|| subsystem.run(&view, &mut world, &mut ())).contains("the last one fails"));
+    subsystem.flush(&mut world);
+    let scores = world.query_mut::<&Score>().into_iter().map(|score| score.0);
+    assert_eq!(Vec::from_iter(scores), [1, 2, 3]);
+}

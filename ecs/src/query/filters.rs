@@ -71,7 +71,7 @@ impl<Q: Fetch, const EXCLUSIVE: bool> Query<'_, Q, EXCLUSIVE> {
         self
     }
 
-    /// Also visits [`Disabled`] entities.
+    /// Also visits [`Disabled`](crate::Disabled) entities.
     #[must_use]
     #[inline(always)]
     pub fn including_disabled(mut self) -> Self {

@@ -4,7 +4,7 @@ use crate::store::Store;
 use crate::{Entity, Mark};
 
 /// The entities that a query matched, kept so that the world can change them a chunk at a time;
-/// see [`World::insert_all`].
+/// see [`World::insert_all`](crate::World::insert_all).
 #[derive(Debug)]
 pub struct Selection {
     pub(crate) mark: Mark,

@@ -3,7 +3,7 @@
 use flecs_ecs::prelude::*;
 use flecs_ecs::sys;
 use throng_ecs_jobs::values::{advance, checksum, glance, heal, shuffled, steer};
-use throng_ecs_jobs::{Library, Row, Scene, Size, Snapshots, Workload};
+use throng_ecs_jobs::{Library, Row, Scene, Size, Workload};
 
 use super::library::{Extra, Flecs, Tag, Units};
 use super::{add_extra, toggle, with_toggles};
