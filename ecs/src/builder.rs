@@ -1,5 +1,6 @@
 //! One entity's fragments, outside any world.
 
+use std::cell::Cell;
 use std::fmt;
 
 use crate::store::{Loose, Origin};
@@ -21,13 +22,18 @@ use crate::{AccessError, Bundle, Entity, World};
 /// let horse = builder.spawn(&mut world);
 /// assert_eq!(*world.get::<u8>(horse).unwrap(), 4);
 /// ```
-#[derive(Default)]
 pub struct Builder(pub(crate) Loose);
+
+thread_local! {
+    /// The empty memory of the builder that was dropped last, so that one made for each entity allocates nothing.
+    static SPARE: Cell<Option<Loose>> = const { Cell::new(None) };
+}
 
 impl Builder {
     /// A builder with no fragments.
+    #[inline]
     pub fn new() -> Self {
-        Self::default()
+        Self(SPARE.try_with(Cell::take).ok().flatten().unwrap_or_default())
     }
 
     /// Adds a fragment or tag, in place of any of the same type.
@@ -127,6 +133,23 @@ impl Builder {
             world.watched(&[entity], &[], &added, &mut insert);
         }
         Ok(())
+    }
+}
+
+impl Default for Builder {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Drop for Builder {
+    #[inline]
+    fn drop(&mut self) {
+        const MOST_SPARE_BYTES: usize = 4096;
+        self.0.clear();
+        if self.0.capacity() <= MOST_SPARE_BYTES {
+            _ = SPARE.try_with(|spare| spare.set(Some(std::mem::take(&mut self.0))));
+        }
     }
 }
 

@@ -80,12 +80,21 @@ impl<'q, Q: Fetch> Iterator for Chunks<'q, Q> {
 
     #[inline]
     fn next(&mut self) -> Option<Chunk<'q, Q>> {
+        self.next_numbered().map(|(_, chunk)| chunk)
+    }
+}
+
+impl<'q, Q: Fetch> Chunks<'q, Q> {
+    /// The next chunk, and the number of its block.
+    #[inline]
+    pub(super) fn next_numbered(&mut self) -> Option<(usize, Chunk<'q, Q>)> {
         let span = self.runs.next()?;
         // SAFETY: both are from one query, which is borrowed.
         let pointers = unsafe { self.lender.pointers(self.runs.spans.store, span) };
         let start = self.walked;
         self.walked += span.end - span.first;
-        Some(Chunk { pointers, rows: 0..span.end - span.first, start, query: PhantomData })
+        let rows = 0..span.end - span.first;
+        Some((span.number, Chunk { pointers, rows, start, query: PhantomData }))
     }
 }
 

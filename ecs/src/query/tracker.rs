@@ -97,7 +97,7 @@ impl<T: Clone + PartialEq + Send + Sync + 'static> ChangeTracker<T> {
     pub fn update(&mut self, world: &World) -> Changes<T> {
         let store = &world.stores[0];
         let mut query = world.query::<(Entity, &T)>().including_disabled();
-        let chunks = query.chunks();
+        let mut chunks = query.chunks();
         // If a `Clone` or an `==` panics, the next update trusts no stamp.
         let (then, now) = (std::mem::take(&mut self.mark).clock(world, store), world.fresh_mark());
         let mut update = Update {
@@ -108,17 +108,15 @@ impl<T: Clone + PartialEq + Send + Sync + 'static> ChangeTracker<T> {
         self.blocks.resize_with(self.blocks.len().max(store.blocks.len()), BlockCopy::default);
         self.used.iter().for_each(|&number| self.blocks[number].passed = 0);
         let fragment = world.fragments.of::<T>();
-        for (entities, values) in chunks.map(|chunk| chunk.slices()) {
-            let number = store.ids.locate(entities[0]).expect("it is alive").block;
+        while let Some((number, chunk)) = chunks.next_numbered() {
+            let (entities, values) = chunk.slices();
             let own = fragment.and_then(|id| store.index.column(id, number));
             let (block, copy) = (&store.blocks[number], &mut self.blocks[number]);
             if !std::mem::replace(&mut copy.is_used, true) {
                 self.used.push(number);
             }
             // A side table has one stamp for all its rows, so they are always compared.
-            let has_same_rows = own.is_some()
-                && block.reshaped <= then
-                && copy.entities.first() == entities.first();
+            let has_same_rows = own.is_some() && then > 0 && block.reshaped <= then;
             if !has_same_rows
                 || copy.is_restless
                 || own.is_some_and(|(_, at)| block.has_changed(&block.columns()[at], then))
@@ -142,6 +140,10 @@ impl<T: Clone + PartialEq + Send + Sync + 'static> ChangeTracker<T> {
     }
 
     fn match_up(&mut self, Update { mut changed, departed, arrived }: Update<T>) -> Changes<T> {
+        if departed.is_empty() && arrived.is_empty() {
+            changed.sort_unstable_by_key(|it| it.0);
+            return Changes { added: Vec::new(), changed, removed: departed };
+        }
         let (mut departed, mut added) = (Map::from_iter(departed), Vec::new());
         for (block, row) in arrived {
             let (entity, new) =
@@ -155,7 +157,7 @@ impl<T: Clone + PartialEq + Send + Sync + 'static> ChangeTracker<T> {
         let mut removed = Vec::from_iter(departed);
         added.sort_unstable();
         for list in [&mut changed, &mut removed] {
-            list.sort_by_key(|it| it.0);
+            list.sort_unstable_by_key(|it| it.0);
         }
         Changes { added, changed, removed }
     }

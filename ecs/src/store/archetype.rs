@@ -157,8 +157,12 @@ impl Archetypes {
             others.get(same).map(key) < members.get(same).map(key)
         });
         let number = self.all.len();
+        // A new shared value comes after all earlier ones of its group, so often few archetypes follow it.
+        match &self.iteration_order[rank..] {
+            few if few.len() < number / 8 => few.iter().for_each(|&later| self.ranks[later] += 1),
+            _ => self.ranks.iter_mut().for_each(|it| *it += u32::from(*it >= rank as u32)),
+        }
         self.iteration_order.insert(rank, number);
-        self.ranks.iter_mut().for_each(|other| *other += u32::from(*other >= rank as u32));
         self.ranks.push(rank as u32);
         self.by_members.insert(unordered.into(), number);
 

@@ -61,6 +61,11 @@ impl Default for Loose {
 }
 
 impl Loose {
+    /// In bytes.
+    pub fn capacity(&self) -> usize {
+        self.layout.size()
+    }
+
     pub fn origins(&self) -> impl ExactSizeIterator<Item = &Origin> {
         self.entries.iter().map(|entry| &entry.origin)
     }
