@@ -130,13 +130,14 @@ impl<'w: 'q, 'q> Matched<'w, 'q> {
             return Arc::default();
         };
         let then = mark.clock(self.world, store);
-        let side = store.sides.get(fragment).map(|table| table.values().column());
+        let side = store.sides.get(fragment).map(|table| &table.values().column().changed);
         self.limit(&mut |Span { block, number, .. }| {
-            let own = store.index.column(fragment, number).map(|(_, at)| &block.columns()[at]);
-            let group =
-                |place| Some(store.group_value(block, Member { fragment, place, value: 0 })?.0);
-            let columns = [own, side, group(Place::Chunk), group(Place::Shared)];
-            if columns.into_iter().flatten().any(|it| block.has_changed(it, then)) {
+            let own = store.index.column(fragment, number).map(|(_, entry)| &entry.changed);
+            let group = |place| {
+                Some(&store.group_value(block, Member { fragment, place, value: 0 })?.0.changed)
+            };
+            let stamps = [own, side, group(Place::Chunk), group(Place::Shared)];
+            if stamps.into_iter().flatten().any(|it| block.has_changed(it, then)) {
                 usize::MAX
             } else {
                 0

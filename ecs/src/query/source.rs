@@ -3,13 +3,14 @@
 
 use std::ptr::NonNull;
 use std::slice;
+use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::condition::Term;
 use super::plan::Plan;
 use crate::World;
 use crate::fragment::{FragmentId, Fragments};
-use crate::store::{Block, Column, Entry, Member, Place, SideTable, Store};
+use crate::store::{Block, Entry, Member, Place, SideTable, Store};
 
 /// Where one term's values are, in any block. It has no lifetime, so that the types that hold it stay covariant.
 #[derive(Clone, Copy, Debug)]
@@ -94,28 +95,26 @@ impl Source {
         write: bool,
         site: Site<'_>,
     ) -> Option<NonNull<T>> {
-        let stamp = |column: &Column| {
+        let stamp = |changed: &AtomicU64| {
             if write {
-                column.changed.store(site.store.clock.load(Relaxed), Relaxed);
+                changed.store(site.store.clock.load(Relaxed), Relaxed);
             }
         };
         if place != Place::Row {
             let (column, row) = site
                 .store
                 .group_value(site.block, Member { fragment: self.fragment?, place, value: 0 })?;
-            stamp(column);
+            stamp(&column.changed);
             return NonNull::new(column.address(row).cast());
         }
         // SAFETY: the caller's promise.
         let entries = unsafe { self.entries.as_ref() };
-        if let Some(&Entry { data: Some(data), column }) =
+        if let Some(Entry { data: Some(data), changed, .. }) =
             entries.get(site.number.wrapping_sub(self.first_block))
         {
+            stamp(changed);
             // SAFETY: the index is right for a listed block.
-            return Some(unsafe {
-                stamp(site.block.columns().get_unchecked(column as usize));
-                data.cast::<T>().add(site.row)
-            });
+            return Some(unsafe { data.cast::<T>().add(site.row) });
         }
         // SAFETY: the caller's promise.
         let table = unsafe { self.side?.as_ref() };

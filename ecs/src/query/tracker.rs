@@ -119,7 +119,7 @@ impl<T: Clone + PartialEq + Send + Sync + 'static> ChangeTracker<T> {
             let has_same_rows = own.is_some() && then > 0 && block.reshaped <= then;
             if !has_same_rows
                 || copy.is_restless
-                || own.is_some_and(|(_, at)| block.has_changed(&block.columns()[at], then))
+                || own.is_some_and(|(_, entry)| block.has_changed(&entry.changed, then))
             {
                 copy.compare(number, has_same_rows, entities, values, &mut update);
             }

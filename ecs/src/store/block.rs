@@ -6,6 +6,7 @@
 
 use std::ptr;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::column::{Column, copy_values};
@@ -71,15 +72,15 @@ impl Block {
         self.entities.len()
     }
 
-    /// Whether one of its columns may differ from when the clock read `then`.
-    pub(crate) fn has_changed(&self, column: &Column, then: u64) -> bool {
-        self.reshaped > then || column.changed.load(Relaxed) > then
+    /// Whether the values with this stamp may differ, in this block, from when the clock read `then`.
+    #[inline]
+    pub(crate) fn has_changed(&self, stamp: &AtomicU64, then: u64) -> bool {
+        self.reshaped > then || stamp.load(Relaxed) > then
     }
 
     #[inline]
-    pub(super) fn values_mut<T: 'static>(&mut self, column: usize, now: u64) -> &mut [T] {
-        let column = &mut self.columns[column];
-        *column.changed.get_mut() = now;
+    pub(super) fn values_mut<T: 'static>(&mut self, column: usize) -> &mut [T] {
+        let column = &self.columns[column];
         // SAFETY: the column holds `len` values of `T`, and `self` is borrowed exclusively.
         unsafe { std::slice::from_raw_parts_mut(column.first().as_ptr(), self.entities.len()) }
     }

@@ -24,7 +24,8 @@ impl Store {
             let position = added[0].to as usize;
             if to == from {
                 for &block in group {
-                    self.blocks[block].values_mut(position, now).fill(value.clone());
+                    self.index.stamp(fragment, block, now);
+                    self.blocks[block].values_mut(position).fill(value.clone());
                 }
                 continue;
             }

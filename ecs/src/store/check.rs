@@ -51,7 +51,7 @@ impl Store {
                         .column(fragment)
                         .map(|at| (self.blocks[block].columns[at].data(), at));
                     assert_eq!(
-                        self.index.column(fragment, block),
+                        self.index.column(fragment, block).map(|it| (it.0, it.1.column as usize)),
                         column,
                         "the index is up to date"
                     );

@@ -22,7 +22,7 @@ pub(crate) struct Column {
     /// The size of one value.
     size: usize,
     capacity: usize,
-    /// The store's clock when it was last borrowed mutably.
+    /// The store's clock when it was last borrowed mutably. That of a block's rows is in the index instead.
     pub changed: AtomicU64,
     element: Arc<Element>,
 }

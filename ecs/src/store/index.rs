@@ -3,11 +3,12 @@
 //! # Layout
 //!
 //! ```text
-//! windows[fragment].entries[block - first] = (the column's first value, its position in the block)
+//! windows[fragment].entries[block - first] = (the column's first value, its position in the block, its stamp)
 //! listings[block]                          = (its archetype, its position in that archetype's list)
 //! ```
 //!
-//! A window spans only the blocks that have had the fragment, so a rare fragment costs little.
+//! A window spans only the blocks that have had the fragment, so a rare fragment costs little. The stamps are here, and
+//! not in the columns, as a write has the entry in the cache already, and a snapshot can scan them side by side.
 //!
 //! # Invariant
 //!
@@ -16,15 +17,19 @@
 #![expect(unsafe_code, reason = "holds pointers into columns")]
 
 use std::ptr::NonNull;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::{NO_BLOCK, Store};
 use crate::fragment::FragmentId;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Debug, Default)]
 pub(crate) struct Entry {
     /// `None` if the block lacks the fragment.
     pub data: Option<NonNull<u8>>,
     pub column: u32,
+    /// The store's clock when the column was last borrowed mutably, if that was after its block's rows last changed.
+    pub changed: AtomicU64,
 }
 
 // SAFETY: it points into a column of the same store, and stands for no access to it.
@@ -46,11 +51,11 @@ impl Window {
         } else if block < self.first {
             // It at least doubles, so that falling block numbers take linear time.
             let first = block.min(self.first.saturating_sub(self.entries.len()));
-            self.entries.splice(..0, std::iter::repeat_n(Entry::default(), self.first - first));
+            self.entries.splice(..0, (first..self.first).map(|_| Entry::default()));
             self.first = first;
         }
         let at = block - self.first;
-        self.entries.resize(self.entries.len().max(at + 1), Entry::default());
+        self.entries.resize_with(self.entries.len().max(at + 1), Entry::default);
         &mut self.entries[at]
     }
 }
@@ -73,12 +78,18 @@ impl ColumnIndex {
         self.windows.get(fragment.index())
     }
 
-    /// The first value and the position of a listed block's column.
+    /// The first value and the entry of a listed block's column.
     #[inline]
-    pub fn column(&self, fragment: FragmentId, block: usize) -> Option<(NonNull<u8>, usize)> {
+    pub fn column(&self, fragment: FragmentId, block: usize) -> Option<(NonNull<u8>, &Entry)> {
         let window = self.window(fragment)?;
         let entry = window.entries.get(block.wrapping_sub(window.first))?;
-        Some((entry.data?, entry.column as usize))
+        Some((entry.data?, entry))
+    }
+
+    /// Notes a write to a column that a listed block has.
+    #[inline]
+    pub fn stamp(&self, fragment: FragmentId, block: usize, now: u64) {
+        self.column(fragment, block).expect("the block has it").1.changed.store(now, Relaxed);
     }
 
     #[inline]
@@ -145,7 +156,8 @@ impl Store {
         for ((member, values), column) in members.iter().zip(&self.blocks[block].columns).zip(0..) {
             let fragment = member.fragment.index();
             windows.resize_with(windows.len().max(fragment + 1), Window::default);
-            *windows[fragment].entry(block) = Entry { data: Some(values.data()), column };
+            let entry = windows[fragment].entry(block);
+            (entry.data, entry.column) = (Some(values.data()), column);
         }
     }
 }

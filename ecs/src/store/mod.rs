@@ -8,7 +8,7 @@
 //! blocks[block] = entities       [e0 e1 e2 ..]     a Block holds one chunk, of up to `chunk_rows` rows
 //!                 columns[0]     [a0 a1 a2 ..]     one allocation for each row member
 //!                 chunk_values   one value for each chunk member
-//! index         each fragment's column in each block, for queries and for access by id
+//! index         each fragment's column in each block, and its stamp
 //! transitions   what each change does to each archetype, worked out once
 //! pools         shared and constant values; a member names one by its position
 //! flags, sides  bits, and `net` and `local` fragments, by entity index; they stay put when a row moves
@@ -55,6 +55,7 @@ mod versions;
 use std::any::type_name;
 use std::fmt;
 use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 pub use archetype::Place;
 pub(crate) use archetype::{Archetype, Archetypes, Member, NO_BLOCK};
@@ -145,10 +146,22 @@ impl Store {
     pub fn find(&self, entity: Entity, fragment: FragmentId) -> Option<(&Column, usize)> {
         let Location { block, row } = self.ids.locate(entity)?;
         match self.index.column(fragment, block) {
-            Some((_, column)) => Some((&self.blocks[block].columns[column], row)),
+            Some((_, entry)) => Some((&self.blocks[block].columns[entry.column as usize], row)),
             None => {
                 let table = self.sides.get(fragment)?;
                 Some((table.values().column(), table.row(entity)?))
+            }
+        }
+    }
+
+    /// Notes a write to the value that `find` has found.
+    #[cfg(feature = "derive")]
+    pub fn stamp(&self, entity: Entity, fragment: FragmentId) {
+        let now = self.clock.load(Relaxed);
+        match self.sides.get(fragment) {
+            Some(table) => table.stamp(now),
+            None => {
+                self.index.stamp(fragment, self.locate(entity).expect("it is alive").block, now)
             }
         }
     }
@@ -201,18 +214,10 @@ impl Store {
         let (Location { block, row }, now) = (self.locate(entity)?, self.now());
         let missing = AccessError::NoFragment(entity, type_name::<T>());
         let fragment = fragments.asked::<T>().ok_or(missing)?;
-        if let Some((first, column)) = self.index.column(fragment, block) {
+        if let Some((first, entry)) = self.index.column(fragment, block) {
+            entry.changed.store(now, Relaxed);
             // SAFETY: the index is right for the entity's block, the fragment is `T`, and `self` is borrowed exclusively.
-            return Ok(unsafe {
-                *self
-                    .blocks
-                    .get_unchecked_mut(block)
-                    .columns
-                    .get_unchecked_mut(column)
-                    .changed
-                    .get_mut() = now;
-                first.cast::<T>().add(row).as_mut()
-            });
+            return Ok(unsafe { first.cast::<T>().add(row).as_mut() });
         }
         let table =
             self.sides.0.iter_mut().find(|table| table.fragment == fragment).ok_or(missing)?;

@@ -70,9 +70,9 @@ impl Store {
             },
             // SAFETY: the caller's promise, and what the route says: `R` has no members.
             Route::Replace if R::LEN == 0 => unsafe {
-                let (block, now) = (self.blocks.get_unchecked_mut(at.block), *self.clock.get_mut());
+                let (block, now) = (self.blocks.get_unchecked(at.block), *self.clock.get_mut());
                 for part in transition.added.get_unchecked(..I::LEN) {
-                    *block.columns.get_unchecked_mut(part.to as usize).changed.get_mut() = now;
+                    self.index.stamp(part.fragment, at.block, now);
                 }
                 let places = starts::<I>(block, &transition.added, |it| it.to);
                 let replaced = I::read(places, at.row);

@@ -7,7 +7,7 @@
 use smallvec::SmallVec;
 
 use super::transition::NONE;
-use super::{Change, Column, Location, Store, Values};
+use super::{Change, Location, Store, Values};
 use crate::fragment::{FragmentId, Fragments};
 use crate::{AccessError, Entity};
 
@@ -131,7 +131,7 @@ impl Store {
             replaced: Vec::new(),
         };
         let (entity, at) = old.unwrap_or((Entity::NONE, Location { block: 0, row: 0 }));
-        let Self { transitions, blocks, sides, .. } = self;
+        let Self { transitions, blocks, sides, index, .. } = self;
         let transition = &transitions.all[transition];
         for part in &transition.removed {
             staging.removed.push(if part.is_side {
@@ -151,10 +151,9 @@ impl Store {
                 )
             } else {
                 let (block, row) = to.map_or((at.block, at.row), |to| (to, blocks[to].len()));
-                let column: &mut Column = &mut blocks[block].columns[part.to as usize];
-                *column.changed.get_mut() = now;
+                index.stamp(part.fragment, block, now);
                 (
-                    column.address(row),
+                    blocks[block].columns[part.to as usize].address(row),
                     (part.from != NONE)
                         .then(|| blocks[at.block].columns[part.from as usize].address(at.row)),
                 )

@@ -21,6 +21,7 @@
 //! - The `now` of an update is from a mark that was taken while nothing could write those parts.
 //! - The default table is valid for any store: it only makes everything look new.
 
+use std::ops::Range;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -142,8 +143,10 @@ pub(crate) struct Versions {
     pub shape: Option<u64>,
     /// The blocks that have rows, in the order of their numbers.
     pub used: Vec<usize>,
-    /// The block and the position of each column and chunk value that can change, which a tag cannot.
-    stamped: Vec<(u32, u32)>,
+    /// The columns that can change, which a tag's cannot: a fragment, and a run of block numbers that all have it.
+    stamped: Vec<(FragmentId, Range<usize>)>,
+    /// The blocks that have chunk values.
+    with_chunk_values: Vec<usize>,
     /// The archetypes that have entities, in iteration order.
     pub archetypes: Vec<usize>,
     /// By fragment: whether any of those archetypes has it.
@@ -211,23 +214,48 @@ impl Versions {
         }
         self.used.sort_unstable();
         self.stamped.clear();
+        self.with_chunk_values.clear();
+        // By fragment: the position of its last run.
+        let mut last_runs = vec![usize::MAX; self.is_member.len()];
         for &number in &self.used {
             let block = &store.blocks[number];
-            let columns = block.columns.iter().chain(block.chunk_values.iter().map(Values::column));
-            let stamped = columns.zip(0..).filter(|(column, _)| !column.is_tag());
-            self.stamped.extend(stamped.map(|(_, at)| (number as u32, at)));
+            let columns = store.archetypes[block.archetype].members.iter().zip(&block.columns);
+            for (member, _) in columns.filter(|(_, column)| !column.is_tag()) {
+                let last = &mut last_runs[member.fragment.index()];
+                match self.stamped.get_mut(*last) {
+                    Some((_, run)) if run.end == number => run.end += 1,
+                    _ => {
+                        *last = self.stamped.len();
+                        self.stamped.push((member.fragment, number..number + 1));
+                    }
+                }
+            }
+            self.with_chunk_values.extend((!block.chunk_values.is_empty()).then_some(number));
         }
     }
 
     /// Updates the blocks' columns and chunk values, and the pools.
     pub fn update_columns(&mut self, store: &Store, now: u64) {
         let (version, seen) = (Version::unique(), self.seen);
-        for &(number, at) in &self.stamped {
-            let (block, at) = (&store.blocks[number as usize], at as usize);
-            let chunk_value = || block.chunk_values[at - block.columns.len()].column();
-            if block.columns.get(at).unwrap_or_else(chunk_value).changed.load(Relaxed) > seen {
-                let versions = &mut self.blocks[number as usize].versions;
-                (versions.whole, versions.parts[1 + at]) = (version, version);
+        let mut renew = |number: usize, at: usize| {
+            let versions = &mut self.blocks[number].versions;
+            (versions.whole, versions.parts[1 + at]) = (version, version);
+        };
+        for (fragment, run) in &self.stamped {
+            let window = store.index.window(*fragment).expect("a block has it");
+            let entries = &window.entries[run.start - window.first..run.end - window.first];
+            for (entry, number) in entries.iter().zip(run.start..) {
+                if entry.changed.load(Relaxed) > seen {
+                    renew(number, entry.column as usize);
+                }
+            }
+        }
+        for &number in &self.with_chunk_values {
+            let block = &store.blocks[number];
+            for (values, at) in block.chunk_values.iter().zip(block.columns.len()..) {
+                if !values.column().is_tag() && values.column().changed.load(Relaxed) > seen {
+                    renew(number, at);
+                }
             }
         }
         self.seen = now;

@@ -3,7 +3,6 @@
 
 use std::borrow::Cow;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 
 use super::World;
 use crate::declaration::{Declaration, Role};
@@ -129,7 +128,7 @@ impl World {
         // SAFETY: the row holds a value, and the lock keeps all others out.
         let mut bytes = unsafe { read_value(schema, column, row) }?.into_owned();
         write_field(schema, &mut bytes, field, value)?;
-        column.changed.store(self.store(entity).clock.load(Relaxed), Relaxed);
+        self.store(entity).stamp(entity, id);
         // SAFETY: as above.
         let is_set = unsafe { column.set_value_bytes(row, &bytes) };
         is_set.then_some(()).ok_or_else(|| unsupported(schema, field, "cannot hold that value"))

@@ -256,7 +256,8 @@ impl Store {
                 swap_values(block, at, &mut values);
                 unloaded.values.push(values);
             }
-            block.columns[at].changed.store(now, Relaxed);
+            let fragment = self.archetypes[block.archetype].members[at].fragment;
+            self.index.stamp(fragment, chunk.image.number, now);
         }
     }
 
