@@ -60,6 +60,7 @@ impl FragmentType {
         self.info.map_or(declared, |info| (info.name)())
     }
 
+    #[inline]
     pub(crate) fn origin(&self) -> Origin {
         let by_name = || Origin::Name(Arc::clone(self.schema().expect("only a schema has a name")));
         self.info.map_or_else(by_name, Origin::Type)

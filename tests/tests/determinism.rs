@@ -156,7 +156,8 @@ fn changing_any_field_of_any_resource_changes_the_hash() {
                 let name = &resource.name;
                 data.resources[number] =
                     ResourceImage::new(name.clone(), resource.channel, flipped);
-                let is_valid = Image::from_data(data).unwrap().restore(runner.world_mut()).is_ok();
+                let is_valid =
+                    Image::from_data(data).and_then(|it| it.restore(runner.world_mut())).is_ok();
                 now.capture(runner.world()).unwrap();
                 if is_valid && now.data().resources[number].fields() != fields {
                     assert_ne!(runner.hash().unwrap(), before, "{name}, field {field}, byte {at}");

@@ -149,7 +149,10 @@ impl<'q> Iterator for Spans<'q> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Span<'q>> {
-        self.next_block().or_else(|| self.next_piece())
+        match self.next_block() {
+            None => self.next_piece(),
+            block => block,
+        }
     }
 }
 
@@ -164,17 +167,22 @@ pub(super) struct Runs<'q> {
 impl<'q> Iterator for Runs<'q> {
     type Item = Span<'q>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Span<'q>> {
+        if self.spans.rows.is_none() { self.spans.next_block() } else { self.next_in_set() }
+    }
+}
+
+impl<'q> Runs<'q> {
+    #[inline]
+    fn next_in_set(&mut self) -> Option<Span<'q>> {
         let mut run = self.next_in_piece()?;
         while self.listing.is_none() && self.spans.goes_on(run) {
             run.end = self.next_in_piece()?.end;
         }
         Some(run)
     }
-}
 
-impl<'q> Runs<'q> {
     #[inline]
     fn next_in_piece(&mut self) -> Option<Span<'q>> {
         let span = self.listing.take().or_else(|| self.spans.next())?;

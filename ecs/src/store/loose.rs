@@ -137,9 +137,13 @@ impl Loose {
     }
 
     /// Drops every value, even if one panics.
+    #[inline]
     pub fn clear(&mut self) {
         let data = self.data;
         self.used = 0;
+        if self.entries.is_empty() {
+            return;
+        }
         visit_all(self.entries.drain(..), |entry| {
             // SAFETY: the entry held a value, and no longer counts.
             entry.drop.inspect(|drop| unsafe { drop(data.add(entry.offset).as_ptr(), 1) });
@@ -161,6 +165,7 @@ impl Loose {
 
     /// # Safety
     /// The address has a value of this fragment, which its owner gives up. The list has none.
+    #[inline(always)]
     pub(super) unsafe fn adopt(&mut self, fragment: &FragmentType, value: *mut u8) {
         let element = &fragment.element;
         let place = self.add(element.type_id, element.layout, element.drop, fragment.origin());
@@ -212,7 +217,7 @@ impl Loose {
         {
             self.repack(layout);
         }
-        let offset = self.used.next_multiple_of(layout.align());
+        let offset = aligned(self.used, layout);
         self.used = offset + layout.size();
         self.entries.push(Entry { type_id, offset, layout, drop, origin });
         self.data.as_ptr().wrapping_add(offset)
@@ -235,7 +240,7 @@ impl Loose {
         );
         self.used = 0;
         for entry in &mut self.entries {
-            let offset = self.used.next_multiple_of(entry.layout.align());
+            let offset = aligned(self.used, entry.layout);
             // SAFETY: the invariant, and the new memory has room for every entry with its padding.
             unsafe {
                 ptr::copy_nonoverlapping(
@@ -247,6 +252,12 @@ impl Loose {
             (entry.offset, self.used) = (offset, offset + entry.layout.size());
         }
     }
+}
+
+/// The same as `next_multiple_of`, which would divide.
+#[inline]
+fn aligned(offset: usize, layout: Layout) -> usize {
+    (offset + layout.align() - 1) & !(layout.align() - 1)
 }
 
 impl Drop for Loose {

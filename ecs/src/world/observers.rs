@@ -61,7 +61,7 @@ impl fmt::Debug for Observer {
 pub(super) struct Observers {
     all: Vec<(Watch, FragmentId, Scope, Mutex<Box<React>>)>,
     /// What the simulation's observers have recorded, and then the local ones.
-    recorded: Box<[Mutex<Commands>; 2]>,
+    recorded: Box<[Mutex<Option<Box<Commands>>>; 2]>,
     may_have_recorded: bool,
     mutes_local: bool,
 }
@@ -136,15 +136,29 @@ impl World {
                 _ => entities.iter().copied().filter(is_told).collect(),
             };
             if !batch.is_empty() {
-                self.observers.may_have_recorded = true;
-                self.in_scope(scope, |world| {
-                    let recorded = &world.observers.recorded[usize::from(scope == Scope::Local)];
-                    let (mut react, mut commands) =
-                        (unpoisoned(world.observers.all[at].3.lock()), unpoisoned(recorded.lock()));
-                    react(world, &batch, &mut commands);
-                });
+                self.in_scope(scope, |world| world.call_observer(at, &batch));
             }
         }
+    }
+
+    /// The observer and its buffer leave the world for the call, which takes less time than to lock them.
+    #[inline]
+    fn call_observer(&mut self, at: usize, entities: &[Entity]) {
+        let (observers, buffer) = (&mut self.observers, usize::from(self.scope == Scope::Local));
+        observers.may_have_recorded = true;
+        let commands = unpoisoned(observers.recorded[buffer].get_mut()).take().unwrap_or_default();
+        let react =
+            std::mem::replace(unpoisoned(observers.all[at].3.get_mut()), Box::new(|_, _, _| {}));
+        finally(
+            &mut (self, react, Some(commands)),
+            |(world, react, commands)| {
+                react(world, entities, commands.as_mut().expect("it is lent"))
+            },
+            |(world, react, commands)| {
+                std::mem::swap(unpoisoned(world.observers.all[at].3.get_mut()), react);
+                *unpoisoned(world.observers.recorded[buffer].get_mut()) = commands.take();
+            },
+        );
     }
 
     /// Applies all that observers have recorded.
@@ -185,11 +199,11 @@ impl Observers {
     #[inline]
     fn take_recorded(&mut self, local: bool) -> Option<Box<Commands>> {
         let recorded = unpoisoned(self.recorded[usize::from(local)].get_mut());
-        (!recorded.is_empty()).then(|| Box::new(std::mem::take(recorded)))
+        recorded.take_if(|commands| !commands.is_empty())
     }
 }
 
-/// An observer that has panicked leaves nothing half done.
+/// The mutexes only make the world `Sync`, and are never locked.
 fn unpoisoned<T>(result: LockResult<T>) -> T {
     result.unwrap_or_else(PoisonError::into_inner)
 }
