@@ -141,7 +141,7 @@ impl<T: Clone + PartialEq + Send + Sync + 'static> ChangeTracker<T> {
 
     fn match_up(&mut self, Update { mut changed, departed, arrived }: Update<T>) -> Changes<T> {
         if departed.is_empty() && arrived.is_empty() {
-            changed.sort_unstable_by_key(|it| it.0);
+            changed.sort_by_key(|it| it.0);
             return Changes { added: Vec::new(), changed, removed: departed };
         }
         let (mut departed, mut added) = (Map::from_iter(departed), Vec::new());
@@ -157,7 +157,7 @@ impl<T: Clone + PartialEq + Send + Sync + 'static> ChangeTracker<T> {
         let mut removed = Vec::from_iter(departed);
         added.sort_unstable();
         for list in [&mut changed, &mut removed] {
-            list.sort_unstable_by_key(|it| it.0);
+            list.sort_by_key(|it| it.0);
         }
         Changes { added, changed, removed }
     }
