@@ -10,7 +10,6 @@ use std::sync::{Arc, LazyLock};
 use crate::encode::Describer;
 use crate::form::{Data, FormOf, Storage};
 use crate::plain::Buffer;
-use crate::resource::AnyResource;
 use crate::store::Element;
 use crate::{Channel, Encode, Map, Plain, Scalar, Schema};
 
@@ -44,7 +43,7 @@ pub(crate) struct Codec {
     pub describe_field: fn(usize) -> FieldDescription,
     pub encode_field: fn(&dyn Any, usize, &mut Vec<u8>),
     /// Reads the bytes of all the fields, joined.
-    pub decode: fn(&[u8]) -> Option<AnyResource>,
+    pub decode: fn(&[u8]) -> Option<Arc<dyn Any + Send + Sync>>,
 }
 
 inventory::collect!(Declaration);

@@ -35,7 +35,7 @@ pub enum StateError {
     SameName(String),
     /// The world has changed since this id was reserved, and the id has not been spawned.
     Reserved(Entity),
-    /// A value of the named type has lists, maps or boxes nested more than 256 deep.
+    /// A value of the named type has lists, maps or boxes nested deeper than [`Encode`](crate::Encode) allows.
     TooDeep(String),
 }
 
@@ -98,7 +98,7 @@ impl Display for StateError {
                 "two types are named `{name}`: rename one with `#[channel(.., name = \"..\")]`"
             ),
             Self::TooDeep(name) => {
-                write!(out, "`{name}` is nested more than 256 deep: keep a long chain in a `Vec`")
+                write!(out, "`{name}` is nested too deep: keep a long chain in a `Vec`")
             }
             Self::Reserved(entity) => {
                 write!(

@@ -7,9 +7,23 @@ use std::sync::Arc;
 use crate::borrow::Locked;
 use crate::channel::Scope;
 use crate::declaration::{Declaration, Role};
+use crate::encode::drop_deep;
 use crate::{Channel, Ref, RefMut, TypeMap, World};
 
-pub(crate) type AnyResource = Arc<dyn Any + Send + Sync>;
+#[derive(Clone, Debug)]
+pub(crate) struct AnyResource {
+    pub shared: Arc<dyn Any + Send + Sync>,
+    /// Whether it was decoded on a large stack. Its `Drop` may then need one too.
+    pub is_deep: bool,
+}
+
+impl Drop for AnyResource {
+    fn drop(&mut self) {
+        if self.is_deep {
+            drop_deep(std::mem::replace(&mut self.shared, Arc::new(())));
+        }
+    }
+}
 
 pub(crate) struct Resource {
     pub type_id: TypeId,
@@ -30,7 +44,7 @@ pub(crate) struct Resources {
 impl Resources {
     /// An earlier value of the type is replaced, even if its `Drop` panics.
     pub fn insert(&mut self, value: AnyResource, name: &'static str) {
-        let type_id = (*value).type_id();
+        let type_id = (*value.shared).type_id();
         let declaration = Declaration::find(type_id, Role::Resource);
         let name = declaration.map_or(name, |declaration| declaration.name);
         if let Some(at) = self.by_type.get(type_id) {
@@ -75,7 +89,8 @@ impl Resources {
 impl World {
     /// Stores the world's one value of this type, in place of any earlier one.
     pub fn insert_resource<T: Send + Sync + 'static>(&mut self, value: T) {
-        self.resources.insert(Arc::new(value), type_name::<T>());
+        self.resources
+            .insert(AnyResource { shared: Arc::new(value), is_deep: false }, type_name::<T>());
     }
 
     /// Drops a resource, and says whether there was one.
@@ -102,7 +117,7 @@ impl World {
         let resource = self.expect_resource(TypeId::of::<T>(), type_name::<T>(), false);
         // SAFETY: resources are found by type.
         Ref::map(Ref::new(&resource.value, resource.name), |value| unsafe {
-            &*Arc::as_ptr(value).cast()
+            &*Arc::as_ptr(&value.shared).cast()
         })
     }
 
@@ -116,9 +131,9 @@ impl World {
         let resource = self.expect_resource(TypeId::of::<T>(), type_name::<T>(), true);
         RefMut::map(RefMut::new(&resource.value, resource.name), |value| {
             // `Arc::get_mut` would take as long as the lock.
-            assert!(Arc::strong_count(value) == 1, "only content is shared");
+            assert!(Arc::strong_count(&value.shared) == 1, "only content is shared");
             // SAFETY: resources are found by type. This is the only `Arc` of the value, and there is never a `Weak`.
-            unsafe { &mut *Arc::as_ptr(value).cast_mut().cast() }
+            unsafe { &mut *Arc::as_ptr(&value.shared).cast_mut().cast() }
         })
     }
 

@@ -16,16 +16,20 @@ mod depth;
 mod part;
 #[cfg(feature = "derive")]
 mod refused;
+mod stack;
 mod standard;
 mod tree;
 
 pub use bytewise::Bytewise;
-pub use depth::{MAX_DEPTH, within_depth};
+pub(crate) use depth::{
+    Depth, decode_fragments, decode_whole, drop_deep, encode_fragments, encode_whole,
+};
+pub use depth::{MAX_DEPTH, SHALLOW_DEPTH, within_depth};
 pub use part::{Fault, Part, Step};
 pub use tree::{Describer, Node, TypeBuilder, TypeIndex, TypeTree};
 
 use crate::Scalar;
-use depth::Level;
+use depth::{decode_level, encode_level};
 
 /// The most items in a list whose items take no bytes. The bytes that are left bound any other count.
 const MAX_EMPTY_ITEMS: usize = 1 << 16;
@@ -45,8 +49,9 @@ const MAX_EMPTY_ITEMS: usize = 1 << 16;
 /// assert_eq!(Scores::decode(&mut &bytes[..]), Some(scores));
 /// ```
 ///
-/// Lists, maps and boxes may be nested 256 deep. A deeper value does not decode. To hash it or take a snapshot of it
-/// is an error, and to call `encode` on it panics.
+/// Lists, maps and boxes may be nested 256 deep in a fragment, 262,144 deep in a resource, and 4,096 deep in any other
+/// value. A deeper value does not decode. To hash it or take a snapshot of it is an error, and to call `encode` on it
+/// panics. On wasm32 no value may be more than 2,048 deep.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be hashed and saved, as it does not implement `Encode`",
     label = "this needs `Encode`",
@@ -92,13 +97,7 @@ pub trait Encode: Sized + 'static {
         if let Some(plain) = Self::BYTEWISE {
             return plain.take_all(count, input);
         }
-        let _level = Level::to_decode()?;
-        // `collect` would instantiate much more code for each type.
-        let mut values = Vec::new();
-        for _ in 0..count {
-            values.push(Self::decode(input)?);
-        }
-        Some(values)
+        decode_level(input, |input| decode_items(count, input))
     }
 }
 
@@ -162,11 +161,25 @@ impl<T: Encode> FragmentCodec<OwnEncode> for T {
 }
 
 /// Appends the contents of a container, which are one level deeper than it is.
-fn encode_nested<'a, T: Encode>(values: impl IntoIterator<Item = &'a T>, output: &mut Vec<u8>) {
-    let Some(_level) = Level::to_encode(std::any::type_name::<T>()) else { return };
-    for value in values {
-        Encode::encode(value, output);
+fn encode_nested<'a, T: Encode>(
+    values: impl IntoIterator<Item = &'a T> + Copy,
+    output: &mut Vec<u8>,
+) {
+    encode_level(std::any::type_name::<T>(), output, |output| {
+        for value in values {
+            Encode::encode(value, output);
+        }
+    });
+}
+
+#[inline]
+fn decode_items<T: Encode>(count: usize, input: &mut &[u8]) -> Option<Vec<T>> {
+    // `collect` would instantiate much more code for each type.
+    let mut values = Vec::new();
+    for _ in 0..count {
+        values.push(<T as Encode>::decode(input)?);
     }
+    Some(values)
 }
 
 /// Reads a count of items, and refuses one that is larger than the bytes that are left.

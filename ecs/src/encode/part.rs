@@ -2,15 +2,18 @@
 //!
 //! [`Part::new`] checks the whole value once. Both the tree and the bytes may come from a file, so the check bounds its
 //! own depth, and its steps by the number of bytes. Code that walks a `Part` inherits both bounds, and cannot fail.
+//! A resource can be deeper than that. It is then no `Part`, and only its type's own code can read it.
 
 use std::cmp::Ordering;
 use std::fmt::{self, Write};
 
-use super::{Encode, MAX_DEPTH, MAX_EMPTY_ITEMS, Node, TypeTree, decode_count, decode_count_or};
+use super::{
+    Encode, MAX_EMPTY_ITEMS, Node, SHALLOW_DEPTH, TypeTree, decode_count, decode_count_or,
+};
 use crate::Value;
 
 /// The most nodes on the way from a whole value to one of its parts.
-const MAX_NODE_DEPTH: usize = 4 * MAX_DEPTH;
+const MAX_NODE_DEPTH: usize = 4 * SHALLOW_DEPTH;
 /// A check may visit this many nodes for each byte, and `MAX_NODE_DEPTH` more.
 const VISITS_PER_BYTE: usize = 64;
 /// The most nodes in an item that takes no bytes.
@@ -225,10 +228,15 @@ impl Fault {
     }
 
     fn under(mut self: Box<Self>, step: Step<'_>) -> Box<Self> {
-        if self.cause != Self::TOO_DEEP {
+        if !self.is_too_deep() {
             self.path.insert_str(0, &step.to_string());
         }
         self
+    }
+
+    /// Whether the check stopped for its own limit. The bytes may still be a value.
+    pub fn is_too_deep(&self) -> bool {
+        self.cause == Self::TOO_DEEP
     }
 
     /// A sentence about the named fragment or field.

@@ -6,8 +6,8 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use super::{
-    Bytewise, Encode, Level, MAX_EMPTY_ITEMS, Node, TypeBuilder, TypeIndex, decode_count_or,
-    encode_list, encode_nested,
+    Bytewise, Encode, MAX_EMPTY_ITEMS, Node, TypeBuilder, TypeIndex, decode_count_or, decode_items,
+    decode_level, encode_level, encode_list, encode_nested,
 };
 use crate::Scalar;
 
@@ -79,8 +79,7 @@ macro_rules! pointers {
             }
 
             fn decode(input: &mut &[u8]) -> Option<Self> {
-                let _level = Level::to_decode()?;
-                T::decode(input).map(Self::new)
+                decode_level(input, |input| T::decode(input).map(Self::new))
             }
 
             fn describe_encoding(types: &mut TypeBuilder) -> TypeIndex {
@@ -193,6 +192,18 @@ fn compare_keys<K: Encode + Ord>(mut a: &[u8], mut b: &[u8]) -> Option<Ordering>
     Some(K::decode(&mut a)?.cmp(&K::decode(&mut b)?))
 }
 
+/// Reads a set or a map. Its keys are compared inside its level, as that takes a recursion as deep as they are.
+fn decode_sorted<K: Encode + Ord, V: Encode, T>(
+    input: &mut &[u8],
+    collect: impl Fn(Vec<(K, V)>) -> T,
+) -> Option<T> {
+    let count = decode_count::<(K, V)>(input)?;
+    decode_level(input, |input| {
+        let entries: Vec<(K, V)> = decode_items(count, input)?;
+        entries.is_sorted_by(|a, b| a.0 < b.0).then(|| collect(entries))
+    })
+}
+
 impl<K: Encode + Ord> Encode for BTreeSet<K> {
     fn encode(&self, output: &mut Vec<u8>) {
         (self.len() as u64).encode(output);
@@ -200,8 +211,7 @@ impl<K: Encode + Ord> Encode for BTreeSet<K> {
     }
 
     fn decode(input: &mut &[u8]) -> Option<Self> {
-        let keys = Vec::<(K,)>::decode(input)?;
-        keys.is_sorted_by(|a, b| a.0 < b.0).then(|| keys.into_iter().map(|it| it.0).collect())
+        decode_sorted::<K, (), _>(input, |entries| entries.into_iter().map(|it| it.0).collect())
     }
 
     fn describe_encoding(types: &mut TypeBuilder) -> TypeIndex {
@@ -213,16 +223,16 @@ impl<K: Encode + Ord> Encode for BTreeSet<K> {
 impl<K: Encode + Ord, V: Encode> Encode for BTreeMap<K, V> {
     fn encode(&self, output: &mut Vec<u8>) {
         (self.len() as u64).encode(output);
-        let Some(_level) = Level::to_encode(std::any::type_name::<V>()) else { return };
-        for (key, value) in self {
-            key.encode(output);
-            value.encode(output);
-        }
+        encode_level(std::any::type_name::<V>(), output, |output| {
+            for (key, value) in self {
+                key.encode(output);
+                value.encode(output);
+            }
+        });
     }
 
     fn decode(input: &mut &[u8]) -> Option<Self> {
-        let entries = Vec::<(K, V)>::decode(input)?;
-        entries.is_sorted_by(|a, b| a.0 < b.0).then(|| entries.into_iter().collect())
+        decode_sorted(input, |entries| entries.into_iter().collect())
     }
 
     fn describe_encoding(types: &mut TypeBuilder) -> TypeIndex {

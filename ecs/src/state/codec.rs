@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock, OnceLock};
 
 use super::EncodedField;
 use crate::declaration::{Codec, Declaration, FieldDescription};
-use crate::encode::{Node, Part, TypeTree};
+use crate::encode::{Depth, MAX_DEPTH, Node, Part, TypeTree, decode_whole, encode_whole};
 use crate::resource::AnyResource;
 use crate::{Map, Scalar};
 
@@ -36,12 +36,16 @@ impl Codec {
             return Err(misfit());
         }
         let fault = |(saved, own): (&EncodedField, &EncodedField)| {
-            let fault = Part::new(own.tree.as_ref()?, &saved.bytes).err()?;
+            let fault =
+                Part::new(own.tree.as_ref()?, &saved.bytes).err().filter(|it| !it.is_too_deep())?;
             Some(format!(": {}", fault.about(&format!("{name}.{}", own.name))))
         };
         let bytes = saved.iter().map(|field| &field.bytes[..]).collect::<Vec<_>>().concat();
-        (self.decode)(&bytes)
-            .ok_or_else(|| misfit() + &saved.iter().zip(own).find_map(fault).unwrap_or_default())
+        match decode_whole(MAX_DEPTH, &mut &bytes[..], &|bytes| (self.decode)(bytes)) {
+            (Some(shared), depth) => Ok(AnyResource { shared, is_deep: depth == Depth::Deep }),
+            (None, Depth::TooDeep(_)) => Err(format!("the resource {name:?} is nested too deep")),
+            (None, _) => Err(misfit() + &saved.iter().zip(own).find_map(fault).unwrap_or_default()),
+        }
     }
 
     /// Replaces `output` with the fields of `value` whose names are `wanted`, and reuses its memory.
@@ -53,7 +57,9 @@ impl Codec {
             field.tree.clone_from(&blank.tree);
             field.scalar = blank.scalar;
             field.bytes.clear();
-            (self.encode_field)(value, position, &mut field.bytes);
+            encode_whole(MAX_DEPTH, &mut field.bytes, &|bytes| {
+                (self.encode_field)(value, position, bytes)
+            });
         }
     }
 }

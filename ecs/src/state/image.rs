@@ -143,7 +143,7 @@ impl ResourceImage {
     pub fn fields(&self) -> Cow<'_, [EncodedField]> {
         let Some((value, codec)) = &self.content else { return Cow::Borrowed(&self.fields) };
         let mut fields = Vec::new();
-        codec.encode(&*value.0, &mut fields, |_| true);
+        codec.encode(&*value.0.shared, &mut fields, |_| true);
         Cow::Owned(fields)
     }
 }

@@ -27,7 +27,9 @@ pub use view::{ContentId, ResourceView, State};
 pub use crate::commands::Phase;
 use crate::declaration::{Declaration, Role};
 use crate::encode::take_buffer;
-pub use crate::encode::{Fault, MAX_DEPTH, Node, Part, Step, TypeTree, encode_list, within_depth};
+pub use crate::encode::{
+    Fault, MAX_DEPTH, Node, Part, SHALLOW_DEPTH, Step, TypeTree, encode_list, within_depth,
+};
 pub use crate::schema::Form;
 use crate::store::Values;
 pub use crate::store::{Place, Version};

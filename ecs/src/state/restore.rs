@@ -26,7 +26,7 @@ pub fn expected_resource(world: &World, name: &str) -> Option<ExpectedResource> 
     let held = world.resources.all.iter().find(|it| it.type_id == declaration.type_id);
     let current = held.map(|resource| {
         let mut fields = Vec::new();
-        codec.encode(&**Ref::new(&resource.value, name), &mut fields, |_| true);
+        codec.encode(&*Ref::new(&resource.value, name).shared, &mut fields, |_| true);
         fields
     });
     Some(ExpectedResource { channel: declaration.channel, current })
@@ -143,7 +143,7 @@ fn check_schema(schema: &Arc<Schema>, fragments: &Fragments) -> Result<(), Strin
 
 fn decode(image: &ResourceImage, world: &World) -> Result<AnyResource, String> {
     if let Some((content, _)) = &image.content {
-        return Ok(Arc::clone(&content.0));
+        return Ok(content.0.clone());
     }
     let name = &image.name;
     let missing = || format!("this program has no saved resource named {name:?}, or has two");

@@ -70,7 +70,9 @@ impl ImageData {
         self.sides.iter().try_for_each(|(owners, list)| check(list.schema, &list.bytes, owners))?;
         for resource in &self.resources {
             for field in resource.try_fields().map_err(|error| error.to_string())?.iter() {
+                // A restore checks a field that is too deep for a `Part`, as it decodes it.
                 if let Some(Err(fault)) = field.tree.as_ref().map(|it| Part::new(it, &field.bytes))
+                    && !fault.is_too_deep()
                 {
                     return Err(fault.about(&format!("{}.{}", resource.name, field.name)));
                 }

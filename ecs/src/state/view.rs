@@ -234,7 +234,7 @@ pub struct ResourceView<'w> {
 impl ResourceView<'_> {
     /// Replaces `fields` with the resource's encoded fields whose names are `wanted`.
     pub fn encode(&self, fields: &mut Vec<EncodedField>, wanted: fn(&str) -> bool) {
-        self.codec.encode(&**self.value, fields, wanted);
+        self.codec.encode(&*self.value.shared, fields, wanted);
     }
 
     /// The same, or an error if the value is too deep.
@@ -248,7 +248,7 @@ impl ResourceView<'_> {
 
     /// For content, an id that is equal only for this very value, so that its hash can be cached.
     pub fn content_id(&self) -> Option<ContentId> {
-        (self.channel == Channel::Content).then(|| ContentId(Arc::clone(&self.value)))
+        (self.channel == Channel::Content).then(|| ContentId(AnyResource::clone(&self.value)))
     }
 }
 
@@ -258,7 +258,7 @@ pub struct ContentId(pub(super) AnyResource);
 
 impl PartialEq for ContentId {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
+        Arc::ptr_eq(&self.0.shared, &other.0.shared)
     }
 }
 

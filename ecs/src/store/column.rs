@@ -12,6 +12,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
 use super::element::{Element, Encoding};
+use crate::encode::{encode_fragments, encode_list};
 
 /// Every column starts on a cache line.
 const ALIGNMENT: usize = 64;
@@ -114,7 +115,7 @@ impl Column {
                 Encoding::Buffer { items, .. } => Cow::Borrowed(&*items(self.address(row))),
                 Encoding::Encoded { encode, .. } => {
                     let mut bytes = Vec::new();
-                    encode(self.address(row), &mut bytes);
+                    encode_fragments(|| encode(self.address(row), &mut bytes));
                     bytes.into()
                 }
                 Encoding::None => panic!("the type has no encoding"),
@@ -130,7 +131,7 @@ impl Column {
         let mut encoding = Vec::new();
         match self.element.encoding {
             Encoding::Plain => encoding.extend_from_slice(bytes),
-            _ => crate::encode::encode_list(bytes, &mut encoding),
+            _ => encode_list(bytes, &mut encoding),
         }
         let Some(new) = super::Values::try_decode(&self.element, 1, &encoding) else {
             return false;
@@ -151,22 +152,24 @@ impl Column {
             return unsafe { slice::from_raw_parts(self.address(0), len * self.size) };
         }
         scratch.clear();
-        for row in 0..len {
-            scratch.extend_from_slice(&0_u64.to_le_bytes());
-            let start = scratch.len();
-            // SAFETY: the caller's promise, and what `Encoding` says of the type.
-            unsafe {
-                match self.element.encoding {
-                    Encoding::Buffer { items, .. } => {
-                        scratch.extend_from_slice(&*items(self.address(row)));
+        encode_fragments(|| {
+            for row in 0..len {
+                scratch.extend_from_slice(&0_u64.to_le_bytes());
+                let start = scratch.len();
+                // SAFETY: the caller's promise, and what `Encoding` says of the type.
+                unsafe {
+                    match self.element.encoding {
+                        Encoding::Buffer { items, .. } => {
+                            scratch.extend_from_slice(&*items(self.address(row)));
+                        }
+                        Encoding::Encoded { encode, .. } => encode(self.address(row), scratch),
+                        Encoding::Plain | Encoding::None => panic!("the type has no encoding"),
                     }
-                    Encoding::Encoded { encode, .. } => encode(self.address(row), scratch),
-                    Encoding::Plain | Encoding::None => panic!("the type has no encoding"),
                 }
+                let length = (scratch.len() - start) as u64;
+                scratch[start - size_of::<u64>()..start].copy_from_slice(&length.to_le_bytes());
             }
-            let length = (scratch.len() - start) as u64;
-            scratch[start - size_of::<u64>()..start].copy_from_slice(&length.to_le_bytes());
-        }
+        });
         scratch
     }
 

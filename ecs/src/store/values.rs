@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::column::{Column, copy_values};
 use super::element::{Element, Encoding};
+use crate::encode::{decode_fragments, take_buffer};
 
 /// Invariant: exactly the first `len` rows of the column hold values.
 #[derive(Debug)]
@@ -67,21 +68,23 @@ impl Values {
         if element.is_plain() {
             values.column.decode_plain(len, bytes);
             values.len = len;
+            return Some(values);
         }
-        for row in values.len..len {
-            let (place, value) =
-                (values.column.address(row), crate::encode::take_buffer(&mut bytes)?);
-            // SAFETY: the row is within the capacity, and counts once it is written.
-            unsafe {
-                match element.encoding {
-                    Encoding::Buffer { write, .. } => write(place, value),
-                    Encoding::Encoded { decode, .. } => decode(place, value).then_some(())?,
-                    Encoding::Plain | Encoding::None => panic!("the type has no encoding"),
+        decode_fragments(|| {
+            for row in 0..len {
+                let (place, value) = (values.column.address(row), take_buffer(&mut bytes)?);
+                // SAFETY: the row is within the capacity, and counts once it is written.
+                unsafe {
+                    match element.encoding {
+                        Encoding::Buffer { write, .. } => write(place, value),
+                        Encoding::Encoded { decode, .. } => decode(place, value).then_some(())?,
+                        Encoding::Plain | Encoding::None => panic!("the type has no encoding"),
+                    }
                 }
+                values.len = row + 1;
             }
-            values.len = row + 1;
-        }
-        Some(values)
+            Some(values)
+        })
     }
 
     /// # Safety

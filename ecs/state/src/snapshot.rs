@@ -104,6 +104,8 @@ impl Snapshot {
     }
 
     /// A copy of one of its resources; `None` if it has none that this program can read as a `T`.
+    ///
+    /// The copy is no resource of a world, so it may be nested only 4,096 deep; see [`Encode`].
     pub fn resource<T: Encode>(&self) -> Option<T> {
         self.0.resource()
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Display;
 
-use throng_ecs::state::{EncodedField, MAX_DEPTH, Node, TypeTree};
+use throng_ecs::state::{EncodedField, Node, SHALLOW_DEPTH, TypeTree};
 use throng_ecs::{Encode, Scalar};
 
 use super::data::Data;
@@ -72,7 +72,7 @@ impl Encoder<'_> {
     fn value(self, mut at: usize, data: &Data, output: &mut Vec<u8>) -> Read {
         let (tree, nodes) = (self.0, self.0.nodes());
         // These steps go deeper in the type but not in the data, and a type from a file may hold itself.
-        for _ in 0..MAX_DEPTH {
+        for _ in 0..SHALLOW_DEPTH {
             at = match (&nodes[at], wrapped(&nodes[at])) {
                 (_, Some(inner)) => inner,
                 (&Node::Option(inner), _)

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use throng_ecs::state::MAX_DEPTH;
+use throng_ecs::state::SHALLOW_DEPTH;
 use throng_ecs::{Encode, Fragment, Resource, StateError, World};
 use throng_state::{Hasher, Snapshot, SnapshotError};
 
@@ -16,14 +16,14 @@ fn file(world: &World) -> Vec<u8> {
     Snapshot::of(world).unwrap().to_bytes().unwrap()
 }
 
-fn body(world: &World) -> Vec<u8> {
+pub fn body(world: &World) -> Vec<u8> {
     let file = file(world);
     let length = u32::decode(&mut &file[12..]).unwrap();
     lz4_flex::decompress(&file[20..file.len() - 8], length as usize).unwrap()
 }
 
 /// Opens a file that has a right checksum round any body.
-fn open(body: &[u8]) -> Result<Snapshot, SnapshotError> {
+pub fn open(body: &[u8]) -> Result<Snapshot, SnapshotError> {
     let (mut file, packed) = (b"\x89THRONG\n".to_vec(), lz4_flex::compress(body));
     [2, body.len() as u32, packed.len() as u32].encode(&mut file);
     file.extend(packed);
@@ -31,7 +31,7 @@ fn open(body: &[u8]) -> Result<Snapshot, SnapshotError> {
     Snapshot::from_bytes(&file)
 }
 
-fn replaced(body: &[u8], old: &[u8], new: &[u8]) -> Vec<u8> {
+pub fn replaced(body: &[u8], old: &[u8], new: &[u8]) -> Vec<u8> {
     let at = body.windows(old.len()).position(|it| it == old).unwrap();
     [&body[..at], new, &body[at + old.len()..]].concat()
 }
@@ -111,14 +111,14 @@ fn a_long_chain_is_saved_whole_or_refused_by_name() {
     struct Queue(Chain);
 
     let mut world = World::new();
-    let id = world.spawn((Chain::of(MAX_DEPTH),));
+    let id = world.spawn((Chain::of(SHALLOW_DEPTH),));
     let longest = saved(&world);
     assert_eq!(hash(&restored(&longest)), hash(&world));
-    world.insert(id, Chain::of(MAX_DEPTH - 1)).unwrap();
+    world.insert(id, Chain::of(SHALLOW_DEPTH - 1)).unwrap();
     assert_eq!(longest.diff(&saved(&world)).len(), 1);
 
     let mut hasher = Hasher::new();
-    for boxes in [MAX_DEPTH + 1, 300_000] {
+    for boxes in [SHALLOW_DEPTH + 1, 300_000] {
         world.insert(id, Chain::of(boxes)).unwrap();
         assert_eq!(Snapshot::of(&world).unwrap_err(), StateError::TooDeep("Chain".into()));
         for _ in 0..2 {
@@ -143,7 +143,7 @@ fn a_file_with_a_longer_chain_is_refused() {
     let mut world = World::new();
     world.spawn((Chain::of(3),));
     let body = body(&world);
-    for boxes in [MAX_DEPTH + 1, 300_000] {
+    for boxes in [SHALLOW_DEPTH + 1, 300_000] {
         let error = open(&replaced(&body, &column(3), &column(boxes)))
             .and_then(|it| it.restore(&mut world));
         assert!(error.unwrap_err().to_string().contains("`Chain` is nested too deep"));

@@ -1,6 +1,7 @@
 //! Fragments and resources that are not plain data.
 
 mod colony;
+mod deep;
 mod differences;
 mod files;
 mod forms;
