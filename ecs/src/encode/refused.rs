@@ -12,6 +12,50 @@ use std::time::{Instant, SystemTime};
 use super::Encode;
 
 /// Implements none of the conditions.
+///
+/// This compiles. Each of the examples after it differs only in the type of the field, and must not.
+///
+/// ```
+/// #[derive(throng_ecs::Fragment)]
+/// #[channel(sim)]
+/// struct Stock(String, std::collections::BTreeMap<u8, Option<u8>>);
+/// ```
+///
+/// ```compile_fail,E0277
+/// #[derive(throng_ecs::Fragment)]
+/// #[channel(sim)]
+/// struct Stock(String, Option<usize>);
+/// ```
+///
+/// ```compile_fail,E0277
+/// #[derive(throng_ecs::Fragment)]
+/// #[channel(sim)]
+/// struct Stock(String, std::collections::HashMap<u8, u8>);
+/// ```
+///
+/// ```compile_fail,E0277
+/// #[derive(throng_ecs::Fragment)]
+/// #[channel(sim)]
+/// struct Stock(String, Vec<std::collections::HashSet<u8>>);
+/// ```
+///
+/// ```compile_fail,E0277
+/// #[derive(throng_ecs::Fragment)]
+/// #[channel(sim)]
+/// struct Stock(String, &'static str);
+/// ```
+///
+/// ```compile_fail,E0277
+/// #[derive(throng_ecs::Fragment)]
+/// #[channel(sim)]
+/// struct Stock(String, std::sync::Mutex<u8>);
+/// ```
+///
+/// ```compile_fail,E0277
+/// #[derive(throng_ecs::Fragment)]
+/// #[channel(sim)]
+/// struct Stock(String, std::time::Instant);
+/// ```
 #[derive(Debug)]
 pub enum Refused {}
 
