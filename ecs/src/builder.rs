@@ -3,6 +3,8 @@
 use std::cell::Cell;
 use std::fmt;
 
+use smallvec::SmallVec;
+
 use crate::store::{Loose, Origin};
 use crate::world::Watch;
 use crate::{AccessError, Bundle, Entity, World};
@@ -108,7 +110,8 @@ impl Builder {
     #[track_caller]
     pub(crate) fn spawn_silently(&mut self, world: &mut World) -> Entity {
         world.check_change::<Entity>(Entity::NONE);
-        let added = self.0.register(&mut world.fragments);
+        let mut added = SmallVec::new();
+        self.0.register(&mut world.fragments, &mut added);
         world.fragments.refuse_links(&added);
         world.stores[0].put_loose(None, &mut self.0, &added, &world.fragments)
     }
@@ -121,7 +124,8 @@ impl Builder {
         entity: Entity,
     ) -> Result<(), AccessError> {
         world.locate_to_change(entity)?;
-        let added = self.0.register(&mut world.fragments);
+        let mut added = SmallVec::new();
+        self.0.register(&mut world.fragments, &mut added);
         world.check_changes(entity, &added);
         let mut insert = |world: &mut World| {
             let (store, fragments) = world.store_mut(entity);

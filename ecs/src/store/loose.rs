@@ -96,7 +96,7 @@ impl Loose {
         let drop: unsafe fn(*mut u8, usize) =
             |value, _| unsafe { value.cast::<T>().drop_in_place() };
         let (drop, origin) =
-            (std::mem::needs_drop::<T>().then_some(drop), Origin::Type(TypeInfo::of::<T>()));
+            (std::mem::needs_drop::<T>().then_some(drop), || Origin::Type(TypeInfo::of::<T>()));
         // SAFETY: the place was made for this type.
         unsafe {
             self.add(Some(TypeId::of::<T>()), Layout::new::<T>(), drop, origin)
@@ -112,7 +112,7 @@ impl Loose {
         let first = self.entries.len();
         for info in &types {
             let element = (info.element)();
-            self.add(Some(info.id), element.layout, element.drop, Origin::Type(info));
+            self.add(Some(info.id), element.layout, element.drop, || Origin::Type(info));
         }
         // SAFETY: each place was made for its member. A type that is there twice is refused by a spawn or an insert.
         unsafe {
@@ -150,17 +150,15 @@ impl Loose {
         });
     }
 
-    /// The id of each value's fragment, which is registered if need be.
+    /// Appends the id of each value's fragment, which is registered if need be.
     #[track_caller]
-    pub fn register(&self, fragments: &mut Fragments) -> SmallVec<[FragmentId; 16]> {
-        let mut ids = SmallVec::new();
+    pub fn register(&self, fragments: &mut Fragments, ids: &mut SmallVec<[FragmentId; 16]>) {
         for entry in &self.entries {
             ids.push(match &entry.origin {
                 Origin::Type(info) => fragments.register_type(info),
                 Origin::Name(schema) => fragments.register_schema(schema),
             });
         }
-        ids
     }
 
     /// # Safety
@@ -168,7 +166,7 @@ impl Loose {
     #[inline(always)]
     pub(super) unsafe fn adopt(&mut self, fragment: &FragmentType, value: *mut u8) {
         let element = &fragment.element;
-        let place = self.add(element.type_id, element.layout, element.drop, fragment.origin());
+        let place = self.add(element.type_id, element.layout, element.drop, || fragment.origin());
         // SAFETY: the caller's promise, and the place was made for this type.
         unsafe { copy_values(element.layout.size(), [(value, place)]) };
     }
@@ -204,22 +202,34 @@ impl Loose {
     }
 
     /// Makes an entry. The caller must write its value before anything can panic.
-    #[inline]
+    #[inline(always)]
     fn add(
         &mut self,
         type_id: Option<TypeId>,
         layout: Layout,
         drop: Option<unsafe fn(*mut u8, usize)>,
-        origin: Origin,
+        origin: impl FnOnce() -> Origin,
     ) -> *mut u8 {
         if self.used + layout.align() + layout.size() > self.layout.size()
             || layout.align() > self.layout.align()
         {
             self.repack(layout);
         }
-        let offset = aligned(self.used, layout);
+        // `push` would make the entry on the stack first, and to copy it from there stalls the processor.
+        self.entries.reserve(1);
+        let (origin, offset, count) = (origin(), aligned(self.used, layout), self.entries.len());
         self.used = offset + layout.size();
-        self.entries.push(Entry { type_id, offset, layout, drop, origin });
+        // SAFETY: there is room for the entry, which is written before it counts.
+        unsafe {
+            self.entries.as_mut_ptr().add(count).write(Entry {
+                type_id,
+                offset,
+                layout,
+                drop,
+                origin,
+            });
+            self.entries.set_len(count + 1);
+        }
         self.data.as_ptr().wrapping_add(offset)
     }
 
