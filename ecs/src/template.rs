@@ -3,6 +3,8 @@
 use std::any::TypeId;
 use std::fmt;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use smallvec::SmallVec;
 
@@ -60,6 +62,8 @@ pub struct Template(Arc<Contents>);
 
 #[derive(Clone, Default)]
 struct Contents {
+    /// No other contents have it, even after these are dropped. It is 0 until the first change.
+    id: u64,
     typed: Vec<(&'static TypeInfo, Arc<Values>)>,
     named: Vec<String>,
     /// A named fragment, one of its fields, and the value.
@@ -154,6 +158,7 @@ impl Template {
     /// value of its type, or adds to the template. For none, pass `vec![(); count]`.
     ///
     /// It fails, and makes none, if one of the template's names or fields does not fit the world.
+    #[inline]
     #[track_caller]
     pub fn spawn(
         &self,
@@ -168,14 +173,42 @@ impl Template {
     }
 
     /// Appends the new ids to `entities`, which is empty.
+    #[inline]
     #[track_caller]
-    pub(crate) fn spawn_silently(
+    #[expect(unsafe_code, reason = "trusts a recipe")]
+    pub(crate) fn spawn_silently<I: Members>(
         &self,
         world: &mut World,
-        overrides: impl Iterator<Item: Members>,
+        overrides: impl Iterator<Item = I>,
         entities: &mut EntityList,
     ) -> Result<(), ReflectError> {
         world.check_change::<Entity>(Entity::NONE);
+        let World { stores: [store, _], fragments, .. } = world;
+        let Some(recipe) = store.recipes.get(self.recipe_key::<I>()) else {
+            return self.resolve_and_spawn(world, overrides, entities);
+        };
+        let prototype = |at: usize| &*self.0.typed[at].1;
+        for bundle in overrides {
+            // SAFETY: the key names these very prototypes and this type of bundle. Nothing can write a prototype.
+            entities.push(unsafe { store.spawn_by_recipe(recipe, bundle, prototype, fragments) });
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn recipe_key<I: Members>(&self) -> (u64, TypeId) {
+        (self.0.id, TypeId::of::<I>())
+    }
+
+    /// Also keeps the recipe, if the template has only typed values. What the others stand for can change in a restore.
+    #[inline(never)]
+    #[track_caller]
+    fn resolve_and_spawn<I: Members>(
+        &self,
+        world: &mut World,
+        overrides: impl Iterator<Item = I>,
+        entities: &mut EntityList,
+    ) -> Result<(), ReflectError> {
         let (mut resolved, mut prototypes) = (Resolved::default(), Prototypes::new());
         #[cfg(feature = "derive")]
         if !(self.0.named.is_empty() && self.0.flags.is_empty()) {
@@ -184,11 +217,16 @@ impl Template {
         self.list_prototypes(&mut world.fragments, &resolved.named, &mut prototypes);
         let mut members = SmallVec::<[Member; 4]>::new();
         self.0.pooled.iter().for_each(|pooled| members.push((pooled.intern)(world)));
+        let is_all_typed = members.is_empty() && self.0.named.is_empty() && self.0.flags.is_empty();
         // If the iterator or a `Clone` panics, the entities made so far still get their flags.
         finally(
             &mut (world, entities),
             |(World { stores: [store, _], fragments, .. }, entities)| {
-                store.spawn_composed(overrides, &mut prototypes, &members, entities, fragments);
+                let recipe =
+                    store.spawn_composed(overrides, &mut prototypes, &members, entities, fragments);
+                if let Some(recipe) = recipe.filter(|_| is_all_typed) {
+                    store.recipes.insert(self.recipe_key::<I>(), recipe);
+                }
             },
             |(world, entities)| {
                 resolved.flags.iter().for_each(|&flag| world.turn_on(flag, entities))
@@ -246,7 +284,10 @@ impl Template {
     }
 
     fn edit(&mut self) -> &mut Contents {
-        Arc::make_mut(&mut self.0)
+        static NEXT_ID: AtomicU64 = AtomicU64::new(1);
+        let contents = Arc::make_mut(&mut self.0);
+        contents.id = NEXT_ID.fetch_add(1, Relaxed);
+        contents
     }
 
     fn pool<T: Clone + PartialEq + Send + Sync + 'static>(

@@ -1,5 +1,5 @@
-//! Entities in archetypes. This file finds values and manages blocks. `spawn`, `moves`, `staging`, `bulk`, `sort` and
-//! `load` change the rows. A world has two stores: one for simulation entities, and one for local entities.
+//! Entities in archetypes. This file finds values and manages blocks. `spawn`, `compose`, `moves`, `staging`, `bulk`,
+//! `sort` and `load` change the rows. A world has two stores: one for simulation entities, and one for local entities.
 //!
 //! # Layout
 //!
@@ -33,6 +33,7 @@ mod bulk;
 #[cfg(feature = "derive")]
 mod check;
 mod column;
+mod compose;
 mod element;
 mod flags;
 mod ids;
@@ -61,6 +62,7 @@ pub use archetype::Place;
 pub(crate) use archetype::{Archetype, Archetypes, Member, NO_BLOCK};
 pub(crate) use block::Block;
 pub(crate) use column::Column;
+pub(crate) use compose::{Prototypes, Recipes};
 pub(crate) use element::Element;
 use flags::Flags;
 pub(crate) use flags::{Bits, bit_of, ones};
@@ -75,7 +77,6 @@ pub(crate) use pools::Pools;
 pub(crate) use side::SideTable;
 use side::SideTables;
 use sort::Sorter;
-pub(crate) use spawn::Prototypes;
 use transition::Transitions;
 pub(crate) use transition::{Change, Transition};
 pub(crate) use values::Values;
@@ -103,6 +104,7 @@ pub(crate) struct Store {
     pub sides: SideTables,
     pub index: ColumnIndex,
     pub transitions: Transitions,
+    pub recipes: Recipes,
     /// Stamps changes. It goes up each time that a mark is taken.
     pub clock: Box<AtomicU64>,
     /// Goes up whenever a row comes, goes or moves, and whenever an entity enters or leaves a side table.

@@ -164,21 +164,39 @@ impl Values {
     #[inline]
     pub(super) unsafe fn clone_to(&self, from: usize, to: &Column, row: usize) {
         assert!(from < self.len && is_same_type(&self.column, to) && row < to.capacity());
+        // SAFETY: the checks above and the caller's promise.
+        unsafe { self.clone_to_unchecked(from, to, row) }
+    }
+
+    /// # Safety
+    /// As for `clone_to`. Also the value exists, and the column is of its type and has room for that row.
+    #[inline(always)]
+    pub(super) unsafe fn clone_to_unchecked(&self, from: usize, to: &Column, row: usize) {
         let (value, place) = (self.column.address(from), to.address(row));
-        // SAFETY: the checks above and the caller's promise. Plain data and buffers are cloned by their bytes even if
-        // they have a `Clone`, so that a restored world, which knows none, acts alike.
+        // SAFETY: the caller's promise. Plain data and buffers are cloned by their bytes even if they have a `Clone`, so
+        // that a restored world, which knows none, acts alike.
         unsafe {
             match to.element().encoding {
                 Encoding::Plain => copy_values(to.size(), [(value, place)]),
+                ref other => self.clone_other(other, value, place),
+            }
+        }
+    }
+
+    /// # Safety
+    /// The encoding is of this list's type. The first address has such a value, and the second has room for one.
+    #[inline(never)]
+    unsafe fn clone_other(&self, encoding: &Encoding, value: *const u8, place: *mut u8) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            match *encoding {
                 Encoding::Buffer { items, write } => write(place, &*items(value)),
                 Encoding::Encoded { encode, decode } if self.clone.is_none() => {
                     let mut bytes = Vec::new();
                     encode(value, &mut bytes);
                     assert!(decode(place, &bytes), "the bytes of a value decode");
                 }
-                Encoding::Encoded { .. } | Encoding::None => {
-                    self.clone.expect("the value was given as `Clone`")(value, place);
-                }
+                _ => self.clone.expect("the value was given as `Clone`")(value, place),
             }
         }
     }
