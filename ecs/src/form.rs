@@ -92,10 +92,17 @@ impl<T: FragmentCodec<DerivedFields> + Send + Sync> Storage<T> {
     pub const LIST: Option<FormOf<T>> = FormOf::encoded::<DerivedFields>();
 }
 
+#[expect(drop_bounds, reason = "it asks for a `Drop` of the type's own, and not of its fields")]
+impl<T: Drop> Storage<T> {
+    /// Whether `T` implements `Drop`.
+    pub const HAS_DROP: bool = true;
+}
+
 /// The constants of a [`Storage`] whose bounds do not hold.
 #[expect(missing_docs, reason = "`Storage` documents each")]
 pub trait Otherwise<T> {
     const IS_PLAIN: bool = false;
+    const HAS_DROP: bool = false;
     const BYTEWISE: Option<Bytewise<T>> = None;
     const SCALAR: fn() -> Option<Scalar> = || None;
     const PLAIN: Option<FormOf<T>> = None;

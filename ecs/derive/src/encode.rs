@@ -29,7 +29,7 @@ pub fn implement(input: &DeriveInput) -> Expansion {
     })
 }
 
-/// The methods `encode`, `decode` and `describe_encoding`. They are inline, so that only those in use are compiled.
+/// The methods that encode, decode and describe. They are inline, so that only those in use are compiled.
 pub fn methods(input: &DeriveInput) -> Expansion {
     let (arms, decode, describe) = match &input.data {
         Data::Struct(data) => {
@@ -64,7 +64,10 @@ pub fn methods(input: &DeriveInput) -> Expansion {
             ));
         }
     };
+    let decode_over = decode_over(input);
     Ok(quote! {
+        #decode_over
+
         #[inline]
         fn encode(&self, output: &mut ::std::vec::Vec<u8>) {
             match *self { #arms }
@@ -80,6 +83,30 @@ pub fn methods(input: &DeriveInput) -> Expansion {
             #describe
         }
     })
+}
+
+/// The methods `can_decode_over` and `decode_over`. An enum keeps the trait's `decode_over`, which makes a new value.
+fn decode_over(input: &DeriveInput) -> TokenStream {
+    let types: Vec<_> = all_fields(input).into_iter().map(|field| &field.ty).collect();
+    let mut methods = quote! {
+        #[inline]
+        fn can_decode_over(_levels: u8) -> bool {
+            use ::throng_ecs::__derive::Otherwise as _;
+            !::throng_ecs::__derive::Storage::<Self>::HAS_DROP
+                #(&& <#types as ::throng_ecs::Encode>::can_decode_over(_levels))*
+        }
+    };
+    if let Data::Struct(data) = &input.data {
+        let members = data.fields.members();
+        methods.extend(quote! {
+            #[inline]
+            fn decode_over(_old: &mut Self, _input: &mut &[u8]) -> ::core::option::Option<()> {
+                #(<#types as ::throng_ecs::Encode>::decode_over(&mut _old.#members, _input)?;)*
+                ::core::option::Option::Some(())
+            }
+        });
+    }
+    methods
 }
 
 /// A list of the name and the `describe_encoding` of each field.

@@ -34,13 +34,27 @@ impl<T> Bytewise<T> {
     }
 
     pub(super) fn take_all(self, count: usize, input: &mut &[u8]) -> Option<Vec<T>> {
+        let mut values = Vec::new();
+        self.take_into(&mut values, count, input).map(|()| values)
+    }
+
+    /// Replaces the items of a list.
+    #[inline]
+    pub(super) fn take_into(
+        self,
+        values: &mut Vec<T>,
+        count: usize,
+        input: &mut &[u8],
+    ) -> Option<()> {
         let bytes = input.split_off(..count.checked_mul(size_of::<T>())?)?;
-        let mut values = Vec::<T>::with_capacity(count);
-        // SAFETY: the list has room for the bytes of `count` values, and any bytes are a `T`.
+        if values.capacity() < count {
+            *values = Vec::with_capacity(count);
+        }
+        // SAFETY: the list has room for the bytes of `count` values, any bytes are a `T`, and none needs dropping.
         unsafe {
             ptr::copy_nonoverlapping(bytes.as_ptr(), values.as_mut_ptr().cast(), bytes.len());
             values.set_len(count);
         }
-        Some(values)
+        Some(())
     }
 }

@@ -84,6 +84,23 @@ pub trait Encode: Sized + 'static {
         None
     }
 
+    /// Whether a restore may use `decode_over`, and so change a value before it knows that all will decode.
+    ///
+    /// That needs three things. All bytes that fit the type's description decode. To decode or drop a value runs none
+    /// of the user's code. And it has at most this many levels of lists, which rules out a recursive type.
+    #[doc(hidden)]
+    #[inline]
+    fn can_decode_over(_levels: u8) -> bool {
+        Self::BYTEWISE.is_some()
+    }
+
+    /// As `decode`, but into an old value, whose memory it reuses. After a failure that value is only partly new.
+    #[doc(hidden)]
+    #[inline]
+    fn decode_over(old: &mut Self, input: &mut &[u8]) -> Option<()> {
+        Self::decode(input).map(|new| *old = new)
+    }
+
     #[doc(hidden)]
     fn encode_all(values: &[Self], output: &mut Vec<u8>) {
         match Self::BYTEWISE {
@@ -134,6 +151,12 @@ pub trait FragmentCodec<Source>: Sized + 'static {
     /// As [`Encode::decode`].
     fn decode(input: &mut &[u8]) -> Option<Self>;
 
+    /// As [`Encode::can_decode_over`].
+    fn can_decode_over(levels: u8) -> bool;
+
+    /// As [`Encode::decode_over`].
+    fn decode_over(old: &mut Self, input: &mut &[u8]) -> Option<()>;
+
     /// As [`Encode::describe_encoding`].
     fn describe_encoding(types: &mut TypeBuilder) -> TypeIndex;
 }
@@ -153,6 +176,15 @@ impl<T: Encode> FragmentCodec<OwnEncode> for T {
 
     fn decode(input: &mut &[u8]) -> Option<Self> {
         Encode::decode(input)
+    }
+
+    fn can_decode_over(levels: u8) -> bool {
+        <T as Encode>::can_decode_over(levels)
+    }
+
+    #[inline]
+    fn decode_over(old: &mut Self, input: &mut &[u8]) -> Option<()> {
+        Encode::decode_over(old, input)
     }
 
     fn describe_encoding(types: &mut TypeBuilder) -> TypeIndex {
@@ -183,11 +215,13 @@ fn decode_items<T: Encode>(count: usize, input: &mut &[u8]) -> Option<Vec<T>> {
 }
 
 /// Reads a count of items, and refuses one that is larger than the bytes that are left.
+#[inline]
 pub(crate) fn decode_count(input: &mut &[u8]) -> Option<usize> {
     decode_count_or(0, input)
 }
 
 /// The same, but any count up to `allowed` is accepted.
+#[inline]
 fn decode_count_or(allowed: usize, input: &mut &[u8]) -> Option<usize> {
     let count = <u64 as Encode>::decode(input)?;
     (count <= input.len().max(allowed) as u64).then_some(count as usize)
@@ -200,6 +234,7 @@ pub fn encode_list<T: Encode>(values: &[T], output: &mut Vec<u8>) {
 }
 
 /// Takes one buffer's items, or one encoded value, off the front of a column's encoding.
+#[inline]
 pub(crate) fn take_buffer<'a>(column: &mut &'a [u8]) -> Option<&'a [u8]> {
     let length = decode_count(column)?;
     column.split_off(..length)

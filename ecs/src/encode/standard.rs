@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::{
     Bytewise, Encode, MAX_EMPTY_ITEMS, Node, TypeBuilder, TypeIndex, decode_count_or, decode_items,
-    decode_level, encode_level, encode_list, encode_nested,
+    decode_level, encode_level, encode_list, encode_nested, take_buffer,
 };
 use crate::Scalar;
 
@@ -18,6 +18,10 @@ impl Encode for bool {
 
     fn decode(input: &mut &[u8]) -> Option<Self> {
         u8::decode(input).filter(|&byte| byte <= 1).map(|byte| byte == 1)
+    }
+
+    fn can_decode_over(_: u8) -> bool {
+        true
     }
 
     fn describe_encoding(types: &mut TypeBuilder) -> TypeIndex {
@@ -34,6 +38,10 @@ impl Encode for char {
         Self::from_u32(u32::decode(input)?)
     }
 
+    fn can_decode_over(_: u8) -> bool {
+        true
+    }
+
     fn describe_encoding(types: &mut TypeBuilder) -> TypeIndex {
         types.add(Node::Char)
     }
@@ -46,6 +54,20 @@ impl Encode for String {
 
     fn decode(input: &mut &[u8]) -> Option<Self> {
         Self::from_utf8(Vec::decode(input)?).ok()
+    }
+
+    fn can_decode_over(_: u8) -> bool {
+        true
+    }
+
+    #[inline]
+    fn decode_over(old: &mut Self, input: &mut &[u8]) -> Option<()> {
+        let new = take_buffer(input)?;
+        // To compare is faster than to check UTF-8, and most text stays the same.
+        if old.as_bytes() != new {
+            str::from_utf8(new).ok()?.clone_into(old);
+        }
+        Some(())
     }
 
     fn describe_encoding(types: &mut TypeBuilder) -> TypeIndex {
@@ -63,6 +85,20 @@ impl<T: Encode> Encode for Option<T> {
 
     fn decode(input: &mut &[u8]) -> Option<Self> {
         Some(if bool::decode(input)? { Some(T::decode(input)?) } else { None })
+    }
+
+    fn can_decode_over(levels: u8) -> bool {
+        T::can_decode_over(levels)
+    }
+
+    #[inline]
+    fn decode_over(old: &mut Self, input: &mut &[u8]) -> Option<()> {
+        match (bool::decode(input)?, &mut *old) {
+            (true, Some(value)) => T::decode_over(value, input)?,
+            (true, None) => *old = Some(T::decode(input)?),
+            (false, _) => *old = None,
+        }
+        Some(())
     }
 
     fn describe_encoding(types: &mut TypeBuilder) -> TypeIndex {
@@ -139,6 +175,26 @@ impl<T: Encode> Encode for Vec<T> {
         T::decode_all(decode_count::<T>(input)?, input)
     }
 
+    fn can_decode_over(levels: u8) -> bool {
+        size_of::<T>() > 0 && levels.checked_sub(1).is_some_and(T::can_decode_over)
+    }
+
+    #[inline]
+    fn decode_over(old: &mut Self, input: &mut &[u8]) -> Option<()> {
+        let count = decode_count::<T>(input)?;
+        if let Some(plain) = T::BYTEWISE {
+            return plain.take_into(old, count, input);
+        }
+        old.truncate(count);
+        for item in &mut *old {
+            T::decode_over(item, input)?;
+        }
+        while old.len() < count {
+            old.push(T::decode(input)?);
+        }
+        Some(())
+    }
+
     fn describe_encoding(types: &mut TypeBuilder) -> TypeIndex {
         types.around(T::describe_encoding, Node::List)
     }
@@ -176,6 +232,10 @@ impl<T: Encode, const N: usize> Encode for [T; N] {
             Some(plain) => plain.take(input),
             None => T::decode_all(N, input)?.try_into().ok(),
         }
+    }
+
+    fn can_decode_over(levels: u8) -> bool {
+        levels.checked_sub(1).is_some_and(T::can_decode_over)
     }
 
     fn describe_encoding(types: &mut TypeBuilder) -> TypeIndex {
@@ -248,6 +308,10 @@ impl<T: ?Sized + 'static> Encode for PhantomData<T> {
         Some(Self)
     }
 
+    fn can_decode_over(_: u8) -> bool {
+        true
+    }
+
     fn describe_encoding(types: &mut TypeBuilder) -> TypeIndex {
         types.tuple(&[])
     }
@@ -262,6 +326,16 @@ macro_rules! tuples {
 
             fn decode(_input: &mut &[u8]) -> Option<Self> {
                 Some(($($type::decode(_input)?,)*))
+            }
+
+            fn can_decode_over(_levels: u8) -> bool {
+                true $(&& $type::can_decode_over(_levels))*
+            }
+
+            #[inline]
+            fn decode_over(_old: &mut Self, _input: &mut &[u8]) -> Option<()> {
+                $($type::decode_over(&mut _old.$at, _input)?;)*
+                Some(())
             }
 
             fn describe_encoding(types: &mut TypeBuilder) -> TypeIndex {

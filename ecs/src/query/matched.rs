@@ -110,10 +110,10 @@ impl<'w: 'q, 'q> Matched<'w, 'q> {
         let _lock = fragment.map(|id| self.world.fragments[id].read());
         self.limit(&mut |span| {
             let value = [Place::Chunk, Place::Shared].into_iter().find_map(|place| {
-                let (column, row) = store
+                let (values, row) = store
                     .group_value(span.block, Member { fragment: fragment?, place, value: 0 })?;
                 // SAFETY: the value exists, `first` checks its type, and `_lock` keeps writers out.
-                Some(unsafe { column.first::<T>().add(row).as_ref() })
+                Some(unsafe { values.column().first::<T>().add(row).as_ref() })
             });
             if keep(value, store.index.listing(span.number).position as usize) {
                 usize::MAX
@@ -130,7 +130,7 @@ impl<'w: 'q, 'q> Matched<'w, 'q> {
             return Arc::default();
         };
         let then = mark.clock(self.world, store);
-        let side = store.sides.get(fragment).map(|table| &table.values().column().changed);
+        let side = store.sides.get(fragment).map(|table| &table.values().changed);
         self.limit(&mut |Span { block, number, .. }| {
             let own = store.index.column(fragment, number).map(|(_, entry)| &entry.changed);
             let group = |place| {

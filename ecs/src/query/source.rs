@@ -101,11 +101,11 @@ impl Source {
             }
         };
         if place != Place::Row {
-            let (column, row) = site
+            let (values, row) = site
                 .store
                 .group_value(site.block, Member { fragment: self.fragment?, place, value: 0 })?;
-            stamp(&column.changed);
-            return NonNull::new(column.address(row).cast());
+            stamp(&values.changed);
+            return NonNull::new(values.column().address(row).cast());
         }
         // SAFETY: the caller's promise.
         let entries = unsafe { self.entries.as_ref() };

@@ -50,11 +50,12 @@ impl Image {
         let is_gone =
             |&&number: &&usize| current.blocks.get(number).is_none_or(BlockVersions::is_empty);
         saved.used.iter().filter(is_gone).for_each(|&number| saved.blocks[number].clear());
-        saved
-            .blocks
-            .resize_with(current.used.last().map_or(0, |last| last + 1), BlockVersions::default);
-        current.used.clone_into(&mut saved.used);
-        saved.layout = current.layout;
+        saved.blocks.resize_with(
+            current.layout.used.last().map_or(0, |last| last + 1),
+            BlockVersions::default,
+        );
+        current.layout.used.clone_into(&mut saved.used);
+        saved.layout = current.layout.version;
 
         // The chunks of each archetype whose list is not the same are taken out, and wait under their numbers.
         let mut waiting = Vec::new();
@@ -99,7 +100,7 @@ impl Image {
     }
 
     fn copy_chunks(&mut self, state: &State<'_>, scratch: &mut Vec<u8>) -> Result<(), StateError> {
-        for &number in &state.versions.used {
+        for &number in &state.versions.layout.used {
             let (saved, current) =
                 (&mut self.versions.blocks[number], &state.versions.blocks[number].versions);
             if saved.versions.whole == current.whole {

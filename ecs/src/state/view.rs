@@ -59,7 +59,7 @@ impl<'w> State<'w> {
             store.sides.0.iter().filter(|it| it.values().len() > 0 && is_wanted(it.fragment));
         let mut sides: Vec<_> = sides.collect();
 
-        let mut is_used = versions.is_member.clone();
+        let mut is_used = Vec::from_iter(versions.member_counts.iter().map(|&count| count > 0));
         let pools = store.pools.0.iter().filter(|it| it.values.len() > 0).map(|it| it.fragment);
         let tables =
             pools.chain(flags.iter().map(|it| it.0)).chain(sides.iter().map(|it| it.fragment));
@@ -129,13 +129,13 @@ impl<'w> State<'w> {
 
     /// It is equal in two states only if they have the same archetypes, with the same lists of chunk numbers.
     pub fn layout(&self) -> Version {
-        self.versions.layout
+        self.versions.layout.version
     }
 
     /// Every chunk, in the order of their numbers.
     #[inline]
     pub fn chunks(&self) -> impl DoubleEndedIterator<Item = ChunkView<'_>> {
-        self.versions.used.iter().map(|&number| self.chunk(number))
+        self.versions.layout.used.iter().map(|&number| self.chunk(number))
     }
 
     /// Each archetype that has entities, in iteration order: its members, and its chunks.
@@ -143,7 +143,7 @@ impl<'w> State<'w> {
         &self,
     ) -> impl ExactSizeIterator<Item = (Members<'_>, impl ExactSizeIterator<Item = ChunkView<'_>>)>
     {
-        self.versions.archetypes.iter().map(|&number| {
+        self.versions.layout.archetypes.iter().map(|&number| {
             let archetype = &self.store.archetypes[number];
             let members = Members { members: archetype.members.iter(), positions: &self.positions };
             let chunk = |&number: &usize| self.chunk(number);

@@ -3,6 +3,10 @@
 use std::any::TypeId;
 use std::ops::{Index, IndexMut};
 
+#[cfg(feature = "derive")]
+use smallvec::SmallVec;
+
+use super::bit_of;
 use crate::fragment::{FragmentId, Fragments};
 use crate::query::Plans;
 use crate::world::Watch;
@@ -54,6 +58,9 @@ pub(crate) struct Archetype {
     pub members: Box<[Member]>,
     /// How many members are in rows.
     pub columns: usize,
+    /// The row members that are not tags, and so can change.
+    #[cfg(feature = "derive")]
+    pub(super) with_values: SmallVec<[FragmentId; 4]>,
     /// Its blocks in iteration order. None is empty.
     pub blocks: Vec<usize>,
     /// An emptied block, kept so that churn at a chunk's edge does not allocate.
@@ -106,6 +113,8 @@ pub(crate) struct Head {
 pub(crate) struct Archetypes {
     all: Vec<Archetype>,
     pub heads: Vec<Head>,
+    /// A bit for each archetype: whether its head has a first block.
+    pub(super) has_blocks: Vec<u64>,
     /// The key is the sorted bits of the members.
     by_members: Map<Box<[u64]>, usize>,
     /// Sorted by the fragments' stable names, so that it does not depend on the order in which archetypes appeared.
@@ -122,6 +131,22 @@ impl Archetypes {
     #[inline]
     pub fn iteration_order(&self) -> &[usize] {
         &self.iteration_order
+    }
+
+    #[inline]
+    pub(super) fn set_first_block(&mut self, archetype: usize, first: u32) {
+        self.heads[archetype].first = first;
+        let (word, bit) = bit_of(archetype as u32);
+        let word = &mut self.has_blocks[word];
+        *word = if first == NO_BLOCK { *word & !bit } else { *word | bit };
+    }
+
+    /// The archetypes that have blocks, in iteration order. The others cost only a bit each.
+    #[cfg(feature = "derive")]
+    pub(super) fn in_use(&self) -> impl Iterator<Item = usize> {
+        let ranks =
+            super::ones(self.has_blocks.iter().copied()).map(|number| self.ranks[number] as usize);
+        super::flags::sorted(ranks, self.ranks.len()).map(|rank| self.iteration_order[rank])
     }
 
     pub(super) fn iter_mut(&mut self) -> impl Iterator<Item = &mut Archetype> {
@@ -170,8 +195,13 @@ impl Archetypes {
         let needs_drop = |it: &Member| fragments[it.fragment].element.drop.is_some();
         let drops = members[..columns].iter().any(needs_drop);
         self.heads.push(Head { first: NO_BLOCK, last: NO_BLOCK, rows: 0, drops });
+        self.has_blocks.resize(self.heads.len().div_ceil(64), 0);
         let mut new = Archetype {
             columns,
+            #[cfg(feature = "derive")]
+            with_values: (members[..columns].iter().map(|it| it.fragment))
+                .filter(|&id| !fragments[id].element.is_tag())
+                .collect(),
             watch: fragments.watch_of(members.iter().map(|it| it.fragment)),
             members: members.into(),
             ..Archetype::default()

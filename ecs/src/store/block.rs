@@ -144,6 +144,18 @@ impl Block {
         }
     }
 
+    /// Decodes a column's encoding over its values. Panics unless its type allows that, and the bytes fit.
+    #[cfg(feature = "derive")]
+    pub(super) fn decode_over(&mut self, column: usize, bytes: &[u8]) {
+        let column = &self.columns[column];
+        let decode = column.element().decode_over.expect("the type allows it");
+        // SAFETY: the column holds `len` values of its type, and `self` is borrowed exclusively.
+        let fits = crate::encode::decode_fragments(|| unsafe {
+            decode(column.address(0), self.len(), bytes)
+        });
+        assert!(fits, "bytes that fit a type's description decode");
+    }
+
     pub(super) fn detach(&mut self, position: usize) -> Values {
         // SAFETY: the column holds `len` values, which the block no longer owns.
         unsafe { Values::adopt(self.columns.remove(position), self.len()) }

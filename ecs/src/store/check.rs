@@ -70,6 +70,10 @@ impl Store {
                 }
             }
         }
+        let order = self.archetypes.iteration_order().iter().copied();
+        assert!(
+            self.archetypes.in_use().eq(order.filter(|&it| !self.archetypes[it].blocks.is_empty()))
+        );
         self.unused_blocks.iter().for_each(|&block| uses[block] += 1);
         assert!(uses.iter().all(|&uses| uses == 1), "each block has one use");
         assert_eq!(rows, self.ids.living());

@@ -9,7 +9,6 @@ use std::borrow::Cow;
 use std::ptr::{self, NonNull};
 use std::slice;
 use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
 
 use super::element::{Element, Encoding};
 use crate::encode::{encode_fragments, encode_list};
@@ -23,8 +22,6 @@ pub(crate) struct Column {
     /// The size of one value.
     size: usize,
     capacity: usize,
-    /// The store's clock when it was last borrowed mutably. That of a block's rows is in the index instead.
-    pub changed: AtomicU64,
     element: Arc<Element>,
 }
 
@@ -42,8 +39,7 @@ impl Column {
             _ => unsafe { alloc::alloc(layout) },
         };
         let data = NonNull::new(data).unwrap_or_else(|| alloc::handle_alloc_error(layout));
-        let (size, changed) = (element.layout.size(), AtomicU64::new(0));
-        Self { data, size, capacity, changed, element: Arc::clone(element) }
+        Self { data, size: element.layout.size(), capacity, element: Arc::clone(element) }
     }
 
     #[inline]
@@ -81,7 +77,7 @@ impl Column {
     /// Changes the capacity, keeping the first `len` rows.
     pub(super) fn resize(&mut self, capacity: usize, len: usize) {
         assert!(len <= capacity && len <= self.capacity);
-        let mut resized = Self::new(&self.element, capacity);
+        let resized = Self::new(&self.element, capacity);
         // A copy of no bytes from a dangling address is slow on some processors.
         if len * self.size > 0 {
             // SAFETY: both have room for `len` rows. The old column frees only its memory.
@@ -89,7 +85,6 @@ impl Column {
                 ptr::copy_nonoverlapping(self.address(0), resized.address(0), len * self.size)
             };
         }
-        std::mem::swap(&mut resized.changed, &mut self.changed);
         *self = resized;
     }
 

@@ -6,7 +6,7 @@ use std::any::TypeId;
 use std::ptr;
 
 use crate::Plain;
-use crate::encode::FragmentCodec;
+use crate::encode::{FragmentCodec, take_buffer};
 use crate::plain::Buffer;
 
 /// One type, which is always `Send + Sync`.
@@ -18,7 +18,15 @@ pub(crate) struct Element {
     /// Drops a number of values, which are not used again.
     pub(super) drop: Option<unsafe fn(*mut u8, usize)>,
     pub(super) encoding: Encoding,
+    /// Set if [`Encode::can_decode_over`](crate::Encode::can_decode_over).
+    pub(super) decode_over: Option<DecodeOver>,
 }
+
+/// Decodes a column's encoding over this many values. Returns false if the bytes are not that many values.
+type DecodeOver = unsafe fn(*mut u8, usize, &[u8]) -> bool;
+
+/// The most levels of lists in a value that is decoded over an old one.
+const LEVELS_DECODED_OVER: u8 = 8;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Encoding {
@@ -51,6 +59,7 @@ impl Element {
             layout: Layout::new::<T>(),
             drop: std::mem::needs_drop::<T>().then_some(drop),
             encoding: Encoding::None,
+            decode_over: None,
         }
     }
 
@@ -85,7 +94,17 @@ impl Element {
                 value.map(|value| unsafe { place.cast::<T>().write(value) }).is_some()
             },
         };
-        Self { encoding, ..Self::of::<T>() }
+        let decode_over: DecodeOver = |first, count, mut column| {
+            // SAFETY: the caller passes this many values of `T`, which nothing else is using.
+            let values = unsafe { std::slice::from_raw_parts_mut(first.cast::<T>(), count) };
+            values.iter_mut().all(|old| {
+                take_buffer(&mut column).is_some_and(|mut bytes| {
+                    T::decode_over(old, &mut bytes).is_some() && bytes.is_empty()
+                })
+            })
+        };
+        let decode_over = T::can_decode_over(LEVELS_DECODED_OVER).then_some(decode_over);
+        Self { encoding, decode_over, ..Self::of::<T>() }
     }
 
     /// Whether a value is made, copied and dropped without any of the caller's code.
@@ -93,9 +112,14 @@ impl Element {
         matches!(self.encoding, Encoding::Plain)
     }
 
+    /// Whether its encoding is always empty.
+    pub(super) fn is_tag(&self) -> bool {
+        self.layout.size() == 0 && self.is_plain()
+    }
+
     /// A type that is `size` bytes of plain data.
     pub fn bytes(size: usize) -> Self {
         let layout = Layout::array::<u8>(size).expect("definitions are small");
-        Self { type_id: None, layout, drop: None, encoding: Encoding::Plain }
+        Self { type_id: None, layout, drop: None, encoding: Encoding::Plain, decode_over: None }
     }
 }

@@ -37,6 +37,18 @@ pub(crate) fn ones(words: impl Iterator<Item = u64>) -> impl Iterator<Item = usi
     })
 }
 
+/// Sorts distinct numbers that are below `end`.
+#[cfg(feature = "derive")]
+#[inline]
+pub(super) fn sorted(
+    numbers: impl Iterator<Item = usize>,
+    end: usize,
+) -> impl Iterator<Item = usize> {
+    let mut words = vec![0_u64; end.div_ceil(64)];
+    numbers.for_each(|number| words[number / 64] |= 1 << (number % 64));
+    ones(words.into_iter())
+}
+
 impl Bits {
     /// The bits of up to 64 entities, the first lowest.
     #[inline]

@@ -135,7 +135,8 @@ impl Store {
             listed.last().map_or(NO_BLOCK, |&it| it as u32),
             &mut self.archetypes.heads[archetype],
         );
-        (head.first, head.last, head.rows) = (first, last, rows);
+        (head.last, head.rows) = (last, rows);
+        self.archetypes.set_first_block(archetype, first);
         self.shape += 1;
     }
 

@@ -39,6 +39,8 @@ mod flags;
 mod ids;
 mod index;
 #[cfg(feature = "derive")]
+mod layout;
+#[cfg(feature = "derive")]
 mod load;
 mod loose;
 mod moves;
@@ -177,18 +179,18 @@ impl Store {
         }
     }
 
-    /// The column and row of the chunk, shared or constant value that a block has in place of `like`.
+    /// The list and row of the chunk, shared or constant value that a block has in place of `like`.
     pub fn group_value<'a>(
         &'a self,
         block: &'a Block,
         like: Member,
-    ) -> Option<(&'a Column, usize)> {
+    ) -> Option<(&'a Values, usize)> {
         let archetype = &self.archetypes[block.archetype];
         let pooled = &archetype.members[archetype.columns..];
         let at = pooled.iter().position(|member| member.clashes(like))?;
         Some(match like.place {
-            Place::Chunk => (block.chunk_values[at].column(), 0),
-            _ => (self.pools.of(pooled[at]).column(), pooled[at].value as usize),
+            Place::Chunk => (&block.chunk_values[at], 0),
+            _ => (self.pools.of(pooled[at]), pooled[at].value as usize),
         })
     }
 
@@ -345,9 +347,10 @@ impl Store {
     /// Sets the link that follows an archetype's last block, which is its head's if it has none.
     #[inline]
     fn set_last_link(&mut self, archetype: usize, next: u32) {
-        let head = &mut self.archetypes.heads[archetype];
-        *self.blocks.get_mut(head.last as usize).map_or(&mut head.first, |last| &mut last.next) =
-            next;
+        match self.blocks.get_mut(self.archetypes.heads[archetype].last as usize) {
+            Some(last) => last.next = next,
+            None => self.archetypes.set_first_block(archetype, next),
+        }
     }
 
     /// Notes that a block has just gained rows, or lost them if `added` is negative.

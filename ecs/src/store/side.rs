@@ -60,7 +60,7 @@ impl SideTable {
     /// Notes that it is about to change.
     #[inline]
     pub fn stamp(&self, now: u64) {
-        self.values.column().changed.store(now, Relaxed);
+        self.values.changed.store(now, Relaxed);
     }
 
     /// Room for one more value.

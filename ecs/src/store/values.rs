@@ -4,6 +4,7 @@
 mod raw;
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
 use super::column::{Column, copy_values};
 use super::element::{Element, Encoding};
@@ -14,13 +15,20 @@ use crate::encode::{decode_fragments, take_buffer};
 pub(crate) struct Values {
     column: Column,
     len: usize,
+    /// The store's clock when it was last borrowed mutably, if it is a pool, a side table or a chunk's value.
+    pub changed: AtomicU64,
     /// Writes a clone of the first value to the second address.
     clone: Option<unsafe fn(*const u8, *mut u8)>,
 }
 
 impl Values {
     pub fn new(element: &Arc<Element>, capacity: usize) -> Self {
-        Self { column: Column::new(element, capacity), len: 0, clone: None }
+        Self {
+            column: Column::new(element, capacity),
+            len: 0,
+            changed: AtomicU64::new(0),
+            clone: None,
+        }
     }
 
     /// A list of one value.
@@ -90,7 +98,7 @@ impl Values {
     /// # Safety
     /// The first `len` rows hold values that nothing else owns.
     pub(super) unsafe fn adopt(column: Column, len: usize) -> Self {
-        Self { column, len, clone: None }
+        Self { column, len, changed: AtomicU64::new(0), clone: None }
     }
 
     /// Passes the ownership of the values, and their memory, to the caller.

@@ -21,13 +21,13 @@
 //! - The `now` of an update is from a mark that was taken while nothing could write those parts.
 //! - The default table is valid for any store: it only makes everything look new.
 
-use std::ops::Range;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::ids::FREE_PAGE;
-use super::{Bits, Column, Ids, Place, SideTable, Store, Values};
+use super::layout::Layout;
+use super::{Archetypes, Bits, Block, Column, Ids, Place, SideTable, Store, Values, ones};
 use crate::fragment::{FragmentId, Fragments};
 
 /// Names one content of one part of a world. It means nothing in another process.
@@ -136,21 +136,17 @@ impl SharedVersions {
 pub(crate) struct Versions {
     /// The `now` of the last update of the blocks.
     pub seen: u64,
-    pub layout: Version,
+    pub layout: Layout,
+    /// A rollback often returns to it.
+    previous_layout: Layout,
     /// By block number.
     pub blocks: Vec<BlockVersions>,
     /// The store's `shape` at the last update of the structure.
     pub shape: Option<u64>,
-    /// The blocks that have rows, in the order of their numbers.
-    pub used: Vec<usize>,
-    /// The columns that can change, which a tag's cannot: a fragment, and a run of block numbers that all have it.
-    stamped: Vec<(FragmentId, Range<usize>)>,
-    /// The blocks that have chunk values.
-    with_chunk_values: Vec<usize>,
-    /// The archetypes that have entities, in iteration order.
-    pub archetypes: Vec<usize>,
-    /// By fragment: whether any of those archetypes has it.
-    pub is_member: Vec<bool>,
+    /// By fragment: how many members it is of the archetypes in use.
+    pub member_counts: Vec<u32>,
+    /// A bit for each of those archetypes.
+    counted: Vec<u64>,
     /// All the fragments, in the order of `Fragments::sort_key`.
     pub by_name: Vec<FragmentId>,
     pub free: PartVersions,
@@ -166,72 +162,63 @@ impl Versions {
         if self.shape.replace(store.shape) == Some(store.shape) {
             return;
         }
-        let lost = self.blocks.get(store.blocks.len()..).unwrap_or_default();
-        let mut has_new_layout = !lost.iter().all(BlockVersions::is_empty);
-        self.blocks.resize_with(store.blocks.len(), BlockVersions::default);
-        let version = Version::unique();
-        for (number, (known, block)) in self.blocks.iter_mut().zip(&store.blocks).enumerate() {
-            if block.len() == 0 {
-                if !known.is_empty() {
-                    has_new_layout = true;
-                    known.clear();
-                }
-            } else if block.reshaped > self.seen || known.is_empty() {
+        // Most blocks can be empty spares, so this visits only those that had rows. If they do not hold every entity,
+        // then another has gained rows.
+        let (version, mut has_new_layout, mut rows) = (Version::unique(), false, 0);
+        let parts = |block: &Block| 1 + block.columns.len() + block.chunk_values.len();
+        for &number in &self.layout.used {
+            let known = &mut self.blocks[number];
+            let Some(block) = store.blocks.get(number).filter(|block| block.len() > 0) else {
+                has_new_layout = true;
+                known.clear();
+                continue;
+            };
+            rows += block.len();
+            if block.reshaped > self.seen {
                 // The other blocks keep their order, so the layout is the same if each of these is where it was.
-                has_new_layout |= known.is_empty()
-                    || known.archetype != block.archetype
+                has_new_layout |= known.archetype != block.archetype
                     || store.archetypes[block.archetype].blocks.get(known.position)
                         != Some(&number);
-                known.versions.fill(version, 1 + block.columns.len() + block.chunk_values.len());
+                known.versions.fill(version, parts(block));
             }
         }
-        if has_new_layout {
-            let order = store.archetypes.iteration_order().iter().copied();
-            let has_rows = |&number: &usize| store.archetypes.heads[number].rows > 0;
-            self.set_layout(version, order.filter(has_rows), store);
+        self.blocks.resize_with(store.blocks.len(), BlockVersions::default);
+        if has_new_layout || rows != store.ids.living() {
+            self.set_layout(version, store);
+            for &number in &self.layout.used {
+                if self.blocks[number].is_empty() {
+                    self.blocks[number].versions.fill(version, parts(&store.blocks[number]));
+                }
+            }
         }
     }
 
-    /// Lists the archetypes, blocks and columns in use, and where each block is. `in_use` is in iteration order.
-    pub fn set_layout(
-        &mut self,
-        version: Version,
-        in_use: impl Iterator<Item = usize>,
-        store: &Store,
-    ) {
-        self.layout = version;
-        self.archetypes.clear();
-        self.is_member.fill(false);
-        self.used.clear();
-        for number in in_use {
-            let archetype = &store.archetypes[number];
-            self.used.extend_from_slice(&archetype.blocks);
-            self.archetypes.push(number);
-            archetype.members.iter().for_each(|it| self.is_member[it.fragment.index()] = true);
-            for (position, &block) in archetype.blocks.iter().enumerate() {
-                (self.blocks[block].archetype, self.blocks[block].position) = (number, position);
+    /// Gives the store's present layout this version, and notes where each block is.
+    pub fn set_layout(&mut self, version: Version, store: &Store) {
+        std::mem::swap(&mut self.layout, &mut self.previous_layout);
+        if self.layout.version != version {
+            self.layout.rebuild(version, store, self.member_counts.len());
+        }
+        self.count_members(&store.archetypes);
+        for &number in &self.layout.used {
+            let (known, listing) = (&mut self.blocks[number], store.index.listing(number));
+            (known.archetype, known.position) =
+                (listing.archetype as usize, listing.position as usize);
+        }
+    }
+
+    /// Visits only the archetypes that have come into use, or gone out of it.
+    fn count_members(&mut self, archetypes: &Archetypes) {
+        let now = &archetypes.has_blocks;
+        self.counted.resize(now.len(), 0);
+        for number in ones(self.counted.iter().zip(now).map(|(old, new)| old ^ new)) {
+            let step = if archetypes[number].blocks.is_empty() { -1 } else { 1 };
+            for member in &archetypes[number].members {
+                let count = &mut self.member_counts[member.fragment.index()];
+                *count = count.wrapping_add_signed(step);
             }
         }
-        self.used.sort_unstable();
-        self.stamped.clear();
-        self.with_chunk_values.clear();
-        // By fragment: the position of its last run.
-        let mut last_runs = vec![usize::MAX; self.is_member.len()];
-        for &number in &self.used {
-            let block = &store.blocks[number];
-            let columns = store.archetypes[block.archetype].members.iter().zip(&block.columns);
-            for (member, _) in columns.filter(|(_, column)| !column.is_tag()) {
-                let last = &mut last_runs[member.fragment.index()];
-                match self.stamped.get_mut(*last) {
-                    Some((_, run)) if run.end == number => run.end += 1,
-                    _ => {
-                        *last = self.stamped.len();
-                        self.stamped.push((member.fragment, number..number + 1));
-                    }
-                }
-            }
-            self.with_chunk_values.extend((!block.chunk_values.is_empty()).then_some(number));
-        }
+        self.counted.copy_from_slice(now);
     }
 
     /// Updates the blocks' columns and chunk values, and the pools.
@@ -241,7 +228,7 @@ impl Versions {
             let versions = &mut self.blocks[number].versions;
             (versions.whole, versions.parts[1 + at]) = (version, version);
         };
-        for (fragment, run) in &self.stamped {
+        for (fragment, run) in &self.layout.stamped {
             let window = store.index.window(*fragment).expect("a block has it");
             let entries = &window.entries[run.start - window.first..run.end - window.first];
             for (entry, number) in entries.iter().zip(run.start..) {
@@ -250,10 +237,10 @@ impl Versions {
                 }
             }
         }
-        for &number in &self.with_chunk_values {
+        for &number in &self.layout.with_chunk_values {
             let block = &store.blocks[number];
             for (values, at) in block.chunk_values.iter().zip(block.columns.len()..) {
-                if !values.column().is_tag() && values.column().changed.load(Relaxed) > seen {
+                if !values.column().is_tag() && values.changed.load(Relaxed) > seen {
                     renew(number, at);
                 }
             }
@@ -286,7 +273,7 @@ impl Versions {
 
     fn update_values(&mut self, fragment: FragmentId, table: Table, values: &Values, now: u64) {
         let known = self.table_mut(fragment, table);
-        if values.column().changed.load(Relaxed) > known.seen || values.len() != known.len {
+        if values.changed.load(Relaxed) > known.seen || values.len() != known.len {
             (known.version, known.len) = (Version::unique(), values.len());
         }
         known.seen = now;
@@ -298,7 +285,7 @@ impl Versions {
         let count = self.by_name.len();
         if count > known {
             self.by_name.sort_by_key(|&id| fragments.sort_key(id));
-            self.is_member.resize(count, false);
+            self.member_counts.resize(count, 0);
             self.tables.resize(count, Default::default());
         }
     }

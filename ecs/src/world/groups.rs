@@ -99,7 +99,11 @@ impl World {
         let (member, column) = self.pooled::<T>(entity)?;
         assert!(member.place == Place::Shared, "`{}` is a constant", type_name::<T>());
         let (first, lock) = (column.first::<T>(), self.fragments[member.fragment].write());
-        column.changed.store(self.store(entity).clock.load(Relaxed), Relaxed);
+        self.store(entity)
+            .pools
+            .of(member)
+            .changed
+            .store(self.store(entity).clock.load(Relaxed), Relaxed);
         self.store(entity).pools.pool(member).note_write(member.value);
         // SAFETY: the value exists, and the reference lives only as long as the write lock on `T`.
         Ok(RefMut::map(lock, |()| unsafe { first.add(member.value as usize).as_mut() }))

@@ -2,6 +2,9 @@
 //!
 //! While [`Store::load`] runs, the store's ids and blocks disagree, so none of the caller's code may run. Values that
 //! need such code are made first, by [`Load::new`]. The old values are returned, to be dropped last.
+//!
+//! An encoded type that needs no such code cannot fail to decode, as an image's bytes fit their description. Where a
+//! block keeps its rows, its values are decoded over the old ones, and so keep their strings and lists.
 
 mod ids;
 
@@ -24,6 +27,8 @@ pub(crate) struct Load<'a> {
     chunks: Vec<ChangedChunk<'a>>,
     /// The columns and chunk values that were decoded, in the order of their chunks.
     decoded: Vec<Values>,
+    /// The columns to decode over their old values: the block, the position in it, the fragment, and the bytes.
+    overwritten: Vec<(usize, usize, FragmentId, &'a [u8])>,
 }
 
 struct ChangedChunk<'a> {
@@ -43,7 +48,7 @@ pub(crate) struct Unloaded {
 }
 
 impl<'a> Load<'a> {
-    /// Decodes each differing column, except for the row columns that are plain. Those are copied in place later.
+    /// Decodes each differing column, except for the row columns that can be written in place later.
     pub fn new(
         image: &'a Image,
         fragments: &'a [FragmentId],
@@ -51,6 +56,7 @@ impl<'a> Load<'a> {
         current: &Versions,
     ) -> Result<Self, String> {
         let (mut chunks, mut decoded, absent) = (Vec::new(), Vec::new(), BlockVersions::default());
+        let mut overwritten = Vec::new();
         let is_all_plain = fragments.iter().all(|&id| types[id].element.is_plain())
             && image.data().pools.iter().all(|(place, _)| *place != Place::Chunk);
         for &number in &image.versions.used {
@@ -62,19 +68,23 @@ impl<'a> Load<'a> {
             let archetype = &image.data().archetypes[saved.archetype];
             let chunk = &archetype.chunks[saved.position];
             let columns = if is_all_plain { &[][..] } else { &chunk.columns };
+            let is_reshaped = !saved.versions.share(own, 0);
             for (at, (member, bytes)) in archetype.members.iter().zip(columns).enumerate() {
                 let (fragment, is_row) = (fragments[member.schema], member.place == Place::Row);
-                if !(saved.versions.share(own, 1 + at)
-                    || is_row && types[fragment].element.is_plain())
-                {
+                let element = &types[fragment].element;
+                if saved.versions.share(own, 1 + at) || is_row && element.is_plain() {
+                    continue;
+                }
+                if is_row && !is_reshaped && element.decode_over.is_some() {
+                    overwritten.push((number, at, fragment, &bytes[..]));
+                } else {
                     let len = if is_row { chunk.entities.len() } else { 1 };
                     decoded.push(decode_values(fragment, len, bytes, types)?);
                 }
             }
-            let is_reshaped = !saved.versions.share(own, 0);
             chunks.push(ChangedChunk { image: chunk, archetype, saved, is_reshaped });
         }
-        Ok(Self { image, fragments, chunks, decoded })
+        Ok(Self { image, fragments, chunks, decoded, overwritten })
     }
 }
 
@@ -95,19 +105,33 @@ impl Store {
     pub fn load(&mut self, load: Load<'_>, versions: &mut Versions, types: &Fragments) -> Unloaded {
         let (data, saved, mut unloaded) =
             (load.image.data(), &load.image.versions, Unloaded::default());
+        for &(block, at, fragment, bytes) in &load.overwritten {
+            let now = self.now();
+            self.index.stamp(fragment, block, now);
+            self.blocks[block].decode_over(at, bytes);
+        }
         let is_resized = data.chunk_rows != self.chunk_rows;
-        let has_new_layout = is_resized || saved.layout != versions.layout;
+        let has_new_layout = is_resized || saved.layout != versions.layout.version;
         let is_gone =
             |&number: &usize| saved.blocks.get(number).is_none_or(BlockVersions::is_empty);
-        let candidates = if has_new_layout { &versions.used[..] } else { &[] };
+        let candidates = if has_new_layout { &versions.layout.used[..] } else { &[] };
         let gone = Vec::from_iter(candidates.iter().copied().filter(is_gone));
         let count = self.blocks.len().max(saved.blocks.len());
+        self.unused_blocks.extend(self.blocks.len()..count);
         self.blocks.resize_with(count, Block::default);
         versions.blocks.resize_with(count, BlockVersions::default);
 
+        let reshaped = load
+            .chunks
+            .iter()
+            .filter(|it| has_new_layout && it.is_reshaped)
+            .map(|it| it.image.number);
+        let replaced = gone.iter().copied().chain(reshaped).map(|number| &self.blocks[number]);
+        let stale = Vec::from_iter(replaced.filter(|it| it.len() > 0).map(|it| it.archetype));
+
         self.load_ids(&load, &gone, versions, types, &mut unloaded);
         for &number in &gone {
-            unloaded.blocks.push(std::mem::take(&mut self.blocks[number]));
+            unloaded.blocks.push(self.release_block(number));
             versions.blocks[number].clear();
         }
         if is_resized {
@@ -115,6 +139,7 @@ impl Store {
             self.chunk_rows = data.chunk_rows;
             for spare in self.archetypes.iter_mut().filter_map(|it| it.spare.take()) {
                 self.blocks[spare] = Block::default();
+                self.unused_blocks.push(spare);
             }
             self.blocks.truncate(saved.blocks.len());
             versions.blocks.truncate(saved.blocks.len());
@@ -144,11 +169,8 @@ impl Store {
             known.versions.copy_from(&chunk.saved.versions);
         }
         if has_new_layout {
-            self.load_layout(&data.archetypes, &versions.archetypes);
-            let in_use =
-                data.archetypes.iter().map(|it| self.blocks[it.chunks[0].number].archetype);
-            versions.set_layout(saved.layout, in_use, self);
-            versions.archetypes.iter().for_each(|&archetype| self.reindex_moved(archetype));
+            self.load_layout(&data.archetypes, stale);
+            versions.set_layout(saved.layout, self);
         } else {
             // A block that was replaced has lost its link to the next.
             resized.extend(moved.iter().map(|chunk| self.blocks[chunk.image.number].archetype));
@@ -240,18 +262,17 @@ impl Store {
     ) {
         let (now, block) = (self.now(), &mut self.blocks[chunk.image.number]);
         let (len, mut next) = (block.len(), || decoded.next().expect("it was decoded"));
-        for (at, bytes) in chunk.image.columns.iter().enumerate() {
-            if chunk.saved.versions.share(&known.versions, 1 + at) {
-                continue;
-            }
+        let versions = chunk.saved.versions.parts[1..].iter().zip(&known.versions.parts[1..]);
+        for (at, _) in versions.enumerate().filter(|(_, (saved, own))| saved != own) {
+            let bytes = &chunk.image.columns[at];
             if let Some(at) = at.checked_sub(block.columns.len()) {
                 unloaded.values.push(std::mem::replace(&mut block.chunk_values[at], next()));
-                block.chunk_values[at].column().changed.store(now, Relaxed);
+                block.chunk_values[at].changed.store(now, Relaxed);
                 continue;
             }
             if block.columns[at].is_plain() {
                 block.columns[at].decode_plain(len, bytes);
-            } else {
+            } else if block.columns[at].element().decode_over.is_none() {
                 let mut values = next();
                 swap_values(block, at, &mut values);
                 unloaded.values.push(values);
@@ -261,18 +282,26 @@ impl Store {
         }
     }
 
-    /// Lists the blocks, which are all loaded, in their archetypes. `old` has the archetypes that listed any.
-    fn load_layout(&mut self, archetypes: &[Archetype], old: &[usize]) {
-        for &number in old {
-            self.archetypes[number].blocks.clear();
-            self.relink(number);
+    /// Lists the blocks, which are all loaded, in their archetypes. `stale` has the archetypes that have lost or
+    /// replaced a block. The others are touched only if their lists differ.
+    fn load_layout(&mut self, archetypes: &[Archetype], mut stale: Vec<usize>) {
+        stale.iter().for_each(|&number| self.archetypes[number].blocks.clear());
+        for archetype in archetypes {
+            let number = self.blocks[archetype.chunks[0].number].archetype;
+            let (listed, saved) =
+                (&mut self.archetypes[number].blocks, archetype.chunks.iter().map(|it| it.number));
+            if !listed.iter().copied().eq(saved.clone()) {
+                listed.clear();
+                listed.extend(saved);
+                stale.push(number);
+            }
         }
-        for chunk in archetypes.iter().flat_map(|archetype| &archetype.chunks) {
-            self.archetypes[self.blocks[chunk.number].archetype].blocks.push(chunk.number);
-        }
-        self.unused_blocks.clear();
-        let unused = (0..self.blocks.len()).filter(|&number| self.blocks[number].capacity == 0);
-        self.unused_blocks.extend(unused);
+        stale.sort_unstable();
+        stale.dedup();
+        stale.into_iter().for_each(|number| self.reindex_moved(number));
+        self.unused_blocks
+            .retain(|&number| self.blocks.get(number).is_some_and(|it| it.capacity == 0));
+        self.shape += 1;
     }
 
     /// Replaces a flag's bits.
@@ -286,7 +315,7 @@ impl Store {
 
     /// Stamps a pool or a side table that a restore has replaced.
     pub fn stamp_loaded(&mut self, values: &Values) {
-        values.column().changed.store(self.now(), Relaxed);
+        values.changed.store(self.now(), Relaxed);
     }
 }
 

@@ -5,6 +5,7 @@ mod deep;
 mod differences;
 mod files;
 mod forms;
+mod in_place;
 mod migration;
 mod reflection;
 
