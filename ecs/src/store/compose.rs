@@ -222,7 +222,7 @@ impl Drop for PartialRow<'_> {
 
 impl Store {
     /// # Safety
-    /// The row just past the end of the block has the values of these parts of the transition, and never comes to count.
+    /// The row just past the end of the block has the values of these parts of the transition, and will never count.
     #[cold]
     unsafe fn abandon_row(
         &mut self,

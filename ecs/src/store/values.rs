@@ -181,8 +181,8 @@ impl Values {
     #[inline(always)]
     pub(super) unsafe fn clone_to_unchecked(&self, from: usize, to: &Column, row: usize) {
         let (value, place) = (self.column.address(from), to.address(row));
-        // SAFETY: the caller's promise. Plain data and buffers are cloned by their bytes even if they have a `Clone`, so
-        // that a restored world, which knows none, acts alike.
+        // SAFETY: the caller's promise. Plain data and buffers are cloned by their bytes even if they have a `Clone`,
+        // so that a restored world, which knows none, acts alike.
         unsafe {
             match to.element().encoding {
                 Encoding::Plain => copy_values(to.size(), [(value, place)]),
