@@ -128,20 +128,14 @@ impl<'q, Q: Fetch> Iterator for Iter<'q, Q> {
             if self.next_block() {
                 continue;
             }
-            // Pieces that list their rows can be many and short, so they have a loop of their own.
-            loop {
-                for &row in self.listed.as_slice() {
-                    // SAFETY: see `Lender`.
-                    result = combine(result, unsafe {
-                        Q::item(self.pointers, usize::from(row) - self.first)
-                    });
-                }
-                if !self.next_piece() {
-                    return result;
-                }
-                if self.end > 0 {
-                    break;
-                }
+            for &row in self.listed.as_slice() {
+                // SAFETY: see `Lender`.
+                result = combine(result, unsafe {
+                    Q::item(self.pointers, usize::from(row) - self.first)
+                });
+            }
+            if !self.next_piece() {
+                return result;
             }
         }
     }
