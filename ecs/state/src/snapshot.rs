@@ -1,6 +1,6 @@
 //! A copy of a world's state.
 
-use throng_ecs::state::{Image, within_depth};
+use throng_ecs::state::{Image, ResourceImage, TypeTree, within_depth};
 use throng_ecs::{Encode, StateError, Template, World};
 
 use crate::envelope::{Envelope, EnvelopeError};
@@ -108,6 +108,29 @@ impl Snapshot {
     /// The copy is no resource of a world, so it may be nested only 4,096 deep; see [`Encode`].
     pub fn resource<T: Encode>(&self) -> Option<T> {
         self.0.resource()
+    }
+
+    /// A field of a resource, read as a `T`. A migration of a game's own can so read what an earlier build saved. The
+    /// one field of a tuple struct is called `"0"`.
+    pub fn field<T: Encode>(&self, resource: &str, field: &str) -> Option<T> {
+        let fields = self.0.data().resources.iter().find(|it| it.name == resource)?.fields();
+        let mut rest = &fields.iter().find(|it| it.name == field)?.bytes[..];
+        T::decode(&mut rest).filter(|_| rest.is_empty())
+    }
+
+    /// Says that a field of a resource was saved as a `T`. A file of version 1 does not describe what a resource's
+    /// field holds, so [`migrate`](Self::migrate) needs this once that type has changed.
+    pub fn describe<T: Encode>(&mut self, resource: &str, field: &str) -> Result<(), SnapshotError> {
+        let mut data = self.0.data().clone();
+        for image in data.resources.iter_mut().filter(|it| it.name == resource) {
+            let mut fields = image.fields().into_owned();
+            for saved in fields.iter_mut().filter(|it| it.name == field) {
+                saved.tree.get_or_insert_with(|| TypeTree::of(T::describe_encoding).into());
+            }
+            *image = ResourceImage::new(resource.to_owned(), image.channel, fields);
+        }
+        self.0 = Image::from_data(data).map_err(SnapshotError::Mismatch)?;
+        Ok(())
     }
 
     /// The file form: versioned, checksummed and compressed. It describes its own fragments.

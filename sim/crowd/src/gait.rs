@@ -25,6 +25,8 @@ pub struct Gait {
     pub flies: bool,
     /// Whether it steers around other units. They steer around it in any case.
     pub avoids: bool,
+    /// Bits of the caller's choice. A [`RivalSearch`](crate::RivalSearch) skips the ground that has none that it wants.
+    pub marks: u32,
 }
 
 impl Gait {
@@ -40,6 +42,7 @@ impl Gait {
             turn: FRAC_PI_4,
             flies: false,
             avoids: true,
+            marks: u32::MAX,
         }
     }
 }

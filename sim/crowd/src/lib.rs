@@ -42,7 +42,7 @@ pub use gait::{Gait, Motion, Turn, turn_toward};
 pub use grid::Grid;
 pub use locomotion::Walkers;
 pub use simd::Simd;
-pub use space::{Body, Space};
+pub use space::{Body, Rival, RivalSearch, Shortlist, Space};
 pub use walls::Walls;
 
 /// Splits the first `count` values off a slice, as one task's share.

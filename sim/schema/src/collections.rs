@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::text::quote;
-use crate::{Form, InputError, Manual, Nested, Shape, Table, Text, Value};
+use crate::{Change, Form, InputError, Manual, Nested, Shape, Table, Text, Value};
 
 /// The most entries in a table whose keys the user names.
 const MAX_NAMES: usize = 1024;
@@ -34,6 +34,10 @@ impl<T, F: Form<T>> Form<T> for Needed<F> {
     fn shape(&self) -> Shape {
         self.0.shape()
     }
+
+    fn change(&self, value: &mut T, path: &[&str], change: Change<'_>) {
+        self.0.change(value, path, change);
+    }
 }
 
 /// A key that may have no value. `false` takes away an inherited one.
@@ -58,6 +62,10 @@ impl<T, F: Form<T>> Form<Option<T>> for Optional<F> {
 
     fn shape(&self) -> Shape {
         Shape::Optional(Box::new(self.0.shape()))
+    }
+
+    fn change(&self, value: &mut Option<T>, path: &[&str], change: Change<'_>) {
+        value.iter_mut().for_each(|inner| self.0.change(inner, path, change));
     }
 }
 
@@ -86,6 +94,10 @@ impl<T: Default + PartialEq, F: Form<T>> Form<T> for OmitEmpty<F> {
     fn shape(&self) -> Shape {
         self.0.shape()
     }
+
+    fn change(&self, value: &mut T, path: &[&str], change: Change<'_>) {
+        self.0.change(value, path, change);
+    }
 }
 
 /// A list: the form of an item, and the most items.
@@ -108,6 +120,10 @@ impl<T, F: Form<T>> Form<Vec<T>> for List<F> {
 
     fn shape(&self) -> Shape {
         Shape::List(Box::new(self.0.shape()), self.1)
+    }
+
+    fn change(&self, value: &mut Vec<T>, path: &[&str], change: Change<'_>) {
+        value.iter_mut().for_each(|inner| self.0.change(inner, path, change));
     }
 }
 
@@ -145,6 +161,10 @@ impl<T: Clone, F: Form<T>> Form<BTreeMap<String, T>> for Named<F> {
 
     fn shape(&self) -> Shape {
         Shape::Named(Box::new(self.0.shape()))
+    }
+
+    fn change(&self, value: &mut BTreeMap<String, T>, path: &[&str], change: Change<'_>) {
+        value.values_mut().for_each(|inner| self.0.change(inner, path, change));
     }
 }
 

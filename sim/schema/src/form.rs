@@ -2,6 +2,9 @@
 
 use crate::{InputError, Manual, Shape, Value};
 
+/// Gives a number's new value from its old one.
+pub type Change<'a> = &'a dyn Fn(f64) -> f64;
+
 /// How a key of type `T` is read, written and described.
 pub trait Form<T> {
     /// Reads and checks a value. `inherited` is what the key holds in the table that this one extends.
@@ -27,4 +30,7 @@ pub trait Form<T> {
     fn shape(&self) -> Shape {
         Shape::Any
     }
+
+    /// Changes the numbers that `path` leads to within a value. See [`Table::change`](crate::Table::change).
+    fn change(&self, _value: &mut T, _path: &[&str], _change: Change<'_>) {}
 }

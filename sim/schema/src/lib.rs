@@ -55,7 +55,7 @@ mod value;
 
 pub use collections::{Extensible, List, NameIn, Named, Needed, OmitEmpty, Optional};
 pub use error::InputError;
-pub use form::Form;
+pub use form::{Change, Form};
 pub use manual::Manual;
 pub use scalars::{Choice, FilePath, Number, Numbers, Prose, Switch, Text, Whole};
 pub use shape::{Key, Shape};

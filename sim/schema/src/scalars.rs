@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use crate::text::{normal_text, quote};
-use crate::{Form, InputError, Manual, Shape, Value};
+use crate::{Change, Form, InputError, Manual, Shape, Value};
 
 /// A number with limits, and its unit.
 #[derive(Debug)]
@@ -26,6 +26,10 @@ impl Form<f32> for Number {
 
     fn shape(&self) -> Shape {
         Shape::Number(as_f64(&self.0), self.1)
+    }
+
+    fn change(&self, value: &mut f32, _: &[&str], change: Change<'_>) {
+        *value = (change(f64::from(*value)) as f32).clamp(*self.0.start(), *self.0.end()) + 0.0;
     }
 }
 
@@ -48,6 +52,12 @@ impl<N: Copy + TryFrom<i128> + PartialOrd + Display> Form<N> for Whole<N> {
 
     fn shape(&self) -> Shape {
         Shape::Whole(as_f64(&self.0), self.1)
+    }
+
+    fn change(&self, value: &mut N, _: &[&str], change: Change<'_>) {
+        let (old, limits) = (*as_f64(&(*value..=*value)).start(), as_f64(&self.0));
+        let new = change(old).round().clamp(*limits.start(), *limits.end());
+        *value = N::try_from(new as i128).unwrap_or(*self.0.end());
     }
 }
 

@@ -59,6 +59,26 @@ pub enum Shape {
     Any,
 }
 
+impl Shape {
+    /// The path of keys to each number within it, as [`Table::change`](crate::Table::change) takes them, with the
+    /// meaning of the last key. It must not hold a table that holds its own type.
+    pub fn number_paths(&self) -> Vec<(Vec<&'static str>, &'static str)> {
+        let within = |key: Key| {
+            key.shape.number_paths().into_iter().map(move |(path, about)| {
+                let about = if path.is_empty() { key.about } else { about };
+                ([key.name].into_iter().chain(path).collect(), about)
+            })
+        };
+        match self {
+            Self::Number(..) | Self::Whole(..) => vec![(Vec::new(), "")],
+            Self::List(inner, _) | Self::Named(inner) | Self::Optional(inner) => inner.number_paths(),
+            Self::Table(keys) => keys().into_iter().flat_map(within).collect(),
+            Self::Either(shapes) => shapes.iter().flat_map(Self::number_paths).collect(),
+            _ => Vec::new(),
+        }
+    }
+}
+
 impl Key {
     /// A key that may be left out, and then has no value.
     pub fn new(name: &'static str, about: &'static str, shape: Shape) -> Self {

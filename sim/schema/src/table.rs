@@ -5,7 +5,7 @@
 
 use std::path::Path;
 
-use crate::{Document, Form, InputError, Key, Manual, Shape, Value};
+use crate::{Change, Document, Form, InputError, Key, Manual, Shape, Value};
 
 /// A struct that [`table!`](crate::table!) has declared.
 pub trait Table: Clone + Default {
@@ -21,6 +21,11 @@ pub trait Table: Clone + Default {
 
     #[doc(hidden)]
     fn fields(&self) -> Vec<Field<'_>>;
+
+    /// Changes the number with a path of keys, such as `["attack", "range"]`, and keeps it within its limits. A path
+    /// through a list, or through a table whose keys the user names, leads to each entry. A key with no value stays so.
+    /// [`Shape::number_paths`] lists the paths.
+    fn change(&mut self, path: &[&str], change: Change<'_>);
 
     /// Reads a whole file's text. `path` names it in errors, and the paths in it are relative to its folder.
     fn from_toml(text: &str, path: impl AsRef<Path>) -> Result<Self, InputError> {
@@ -123,6 +128,10 @@ impl<T: Table> Form<T> for Nested {
     fn shape(&self) -> Shape {
         Shape::Table(T::keys)
     }
+
+    fn change(&self, value: &mut T, path: &[&str], change: Change<'_>) {
+        value.change(path, change);
+    }
 }
 
 /// Declares a struct that implements [`Table`]. Each key is `name: Type = default => form`, after its documentation.
@@ -164,6 +173,17 @@ macro_rules! table {
                 $($crate::read_key(table, stringify!($key), &$form, &mut read.$key, base.is_some())?;)*
                 $($check(&read, table)?;)?
                 Ok(read)
+            }
+
+            // Inline, so that no code is made for a table that is never changed.
+            #[inline]
+            fn change(&mut self, path: &[&str], change: $crate::Change<'_>) {
+                match path {
+                    $([stringify!($key), rest @ ..] => {
+                        $crate::Form::change(&$form, &mut self.$key, rest, change)
+                    })*
+                    _ => {}
+                }
             }
 
             fn fields(&self) -> Vec<$crate::Field<'_>> {

@@ -4,7 +4,7 @@ use throng_ecs::Encode;
 use throng_math::Vec2;
 
 use super::area::{Point, Rectangle};
-use super::{Area, COUNT, Formation, GROUP, Rules, SECONDS, TEAM, Timetable};
+use super::{Area, COUNT, Formation, GROUP, Rules, SECONDS, Stance, TEAM, Timetable};
 use throng_schema::{
     Form, InputError, Manual, NameIn, Needed, Nested, Number, Optional, Shape, Value, Whole, table,
 };
@@ -30,6 +30,8 @@ table! {
         goal: Option<Goal> = None => Optional(GoalForm),
         /// How they stand at the goal.
         formation: Formation = Formation::Loose => Formation::FORM,
+        /// How readily they fight. If left out, as their type says.
+        stance: Option<Stance> = None => Optional(Stance::FORM),
         /// The group that they start in.
         group: Option<u16> = None => Optional(GROUP),
         /// They come in timed waves, and not at the start.

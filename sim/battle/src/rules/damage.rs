@@ -5,13 +5,13 @@ use throng_math::{max, min};
 
 use super::{DISTANCE, SECONDS, SHARE};
 use throng_schema::{
-    Form, InputError, Manual, Needed, Nested, Number, Optional, Shape, Switch, Value, choice, table,
+    Change, Form, InputError, Manual, Needed, Nested, Number, Optional, Shape, Switch, Value, choice, table,
 };
 
 const MAX_PUSH: f32 = 100.0;
-const AMOUNT: Number = Number(0.0..=1e9, "health");
+pub(super) const AMOUNT: Number = Number(0.0..=1e9, "health");
 const RATE: Number = Number(0.0..=1e9, "health a second");
-const RESISTANCE: Number = Number(-10.0..=1.0, "");
+pub(super) const RESISTANCE: Number = Number(-10.0..=1.0, "");
 
 table! {
     /// What a hit does. A plain number stands for `{ normal = NUMBER }`.
@@ -174,5 +174,15 @@ impl Form<Damage> for DamageForm {
 
     fn shape(&self) -> Shape {
         Shape::Either(Box::new([AMOUNT.shape(), Form::<Damage>::shape(&Nested)]))
+    }
+
+    /// The damage as one number stands for each of its amounts that is not 0.
+    fn change(&self, value: &mut Damage, path: &[&str], change: Change<'_>) {
+        if !path.is_empty() {
+            return Nested.change(value, path, change);
+        }
+        let Damage { normal, fire, ice, poison, .. } = value;
+        let amounts = [normal, fire, ice, poison].into_iter().filter(|amount| **amount > 0.0);
+        amounts.for_each(|amount| AMOUNT.change(amount, path, change));
     }
 }

@@ -22,11 +22,15 @@
 //! # Ok::<(), throng_battle::InputError>(())
 //! ```
 
+mod ability;
 mod area;
 mod army;
+mod attack;
 mod body;
 mod damage;
 mod declared;
+mod defence;
+mod effect;
 mod field;
 #[cfg(feature = "physics")]
 pub(crate) mod field_effect;
@@ -47,11 +51,19 @@ mod unit;
 use std::collections::BTreeMap;
 use std::path::Path;
 
+pub(crate) use ability::MAX_ABILITIES;
+pub use ability::{Ability, AbilityTarget, Energy};
 pub use area::Area;
 pub use army::{Army, Goal, Stripes, Waves};
+pub use attack::{Attack, HighGround, Stance, Targeting, Targets, Turret};
+pub(crate) use attack::{MAX_BODY_WEAPONS, MAX_WEAPONS};
 pub use body::{Impact, LooseBody, Material, Physics};
 pub use damage::{Critical, Damage, Falloff, OverTime, Resistances, Slow};
 pub use declared::{FragmentType, MarkType};
+use defence::ARMOUR;
+pub use defence::{Brace, Charge, DamageType, Defence, Shield};
+use effect::EFFECTS;
+pub use effect::{Aura, EffectType, NumberChange, Recipients};
 pub use field::{FieldEffect, Graph, ScriptedField};
 pub(crate) use filter::Filter;
 pub use look::{Asset, Clips, Look};
@@ -61,14 +73,14 @@ pub use projectile::{Flight, ProjectileType};
 pub use script::Script;
 pub use spawn::{ItemType, Spawn};
 pub use structure::{Anchor, BodyState, Cut, Placement, Solid, Structure};
-pub use team::{Fog, Occupation, TeamRules, Victory};
+pub use team::{Fog, Occupation, TeamRules, Upgrade, Victory};
 use throng_ecs::{Encode, Resource};
 use throng_flow::Navigator;
 use throng_math::Vec2;
 use throng_sim::{FloatMode, Time};
 pub(crate) use timetable::Timetable;
 pub use trigger::{Node, Trigger};
-pub use unit::{Appear, Attack, Patrol, Sleep, Targeting, UnitType};
+pub use unit::{Appear, Patrol, Sleep, UnitType};
 
 use throng_schema::{
     Document, Extensible, Form, InputError, List, Named, Needed, Nested, Number, OmitEmpty,
@@ -79,6 +91,9 @@ use throng_schema::{
 pub(crate) const MAX_UNITS: u32 = 4_000_000;
 
 const SECONDS: Number = Number(0.0..=86_400.0, "s");
+const PHASE: Number = Number(0.0..=3600.0, "s");
+const FACTOR: Number = Number(0.0..=1000.0, "");
+const ANGLE_OF_VIEW: Number = Number(0.0..=360.0, "degrees");
 const SHARE: Number = Number(0.0..=1.0, "");
 const DISTANCE: Number = Number(0.0..=500.0, "m");
 const HEIGHT: Number = Number(-10_000.0..=10_000.0, "m");
@@ -91,7 +106,7 @@ table! {
     pub struct Rules where Rules::check {
         /// Decides generated ground, where units start, and every roll.
         seed: u64 = 0 => Whole(0..=u64::MAX, ""),
-        /// Every time is rounded to whole ticks.
+        /// Times are rounded to whole ticks, but the times of an attack carry their fractions over.
         tick_rate: u32 = Time::DEFAULT_RATE => Whole(1..=240, "ticks a second"),
         /// The ground.
         map: Map = Map::default() => Needed(Nested),
@@ -99,6 +114,10 @@ table! {
         units: BTreeMap<String, UnitType> = BTreeMap::new() => Needed(Named(Extensible("units"))),
         /// The projectile types. These take `extends` too.
         projectiles: BTreeMap<String, ProjectileType> = BTreeMap::new() => Named(Extensible("projectiles")),
+        /// The scenario's own types of damage.
+        damage_types: BTreeMap<String, DamageType> = BTreeMap::new() => OmitEmpty(Named(Nested)),
+        /// The effects. These take `extends` too.
+        effects: BTreeMap<String, EffectType> = BTreeMap::new() => OmitEmpty(Named(Extensible("effects"))),
         /// The types of loot.
         items: BTreeMap<String, ItemType> = BTreeMap::new() => Named(Nested),
         /// The scenario's own fragments, for unit types and scripts.
@@ -250,6 +269,16 @@ impl Rules {
             item.refuse_if(!is_fielded(team), "team", "has no army")?;
         }
         Ok(())
+    }
+}
+
+/// Refuses a table at `key` that has an entry whose name is not `known`.
+fn check_names(table: &Value<'_>, key: &str, what: &str, known: &[String]) -> Result<(), InputError> {
+    match table.entries_in(key).into_iter().find(|(name, _)| !known.contains(name)) {
+        Some((name, entry)) => {
+            Err(entry.unknown(what, &name, &Vec::from_iter(known.iter().map(String::as_str))))
+        }
+        None => Ok(()),
     }
 }
 

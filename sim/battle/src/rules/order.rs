@@ -3,7 +3,8 @@
 use throng_math::Vec2;
 
 use super::area::{Point, Rectangle};
-use super::{Area, COUNT, GROUP, TEAM};
+use super::ability::AbilityName;
+use super::{Area, COUNT, GROUP, Stance, TEAM};
 use crate::rules::label::Label;
 use throng_schema::{InputError, NameIn, Needed, Optional, Switch, Value, Whole, choice, table};
 
@@ -35,17 +36,24 @@ table! {
         unit: Option<String> = None => Optional(NameIn("units")),
         /// How many to spawn.
         count: u32 = 1 => COUNT,
+        /// The stance to take.
+        stance: Option<Stance> = None => Optional(Stance::FORM),
+        /// The ability to use.
+        ability: Option<String> = None => Optional(AbilityName),
     }
 }
 
 impl ScriptedOrder {
     fn check(&self, table: &Value<'_>) -> Result<(), InputError> {
-        use Verb::{Attack, AttackMove, Group, Move, Patrol, Spawn};
+        use Verb::{Attack, AttackMove, Group, Move, Patrol, Spawn, Use};
         let is_placed = matches!(self.action, Move | AttackMove | Attack | Patrol | Spawn);
         let (is_march, is_spawn) = (matches!(self.action, Move | AttackMove), self.action == Spawn);
+        let (is_stance, is_use) = (self.action == Verb::Stance, self.action == Use);
         // Whether each key is given, needed and allowed.
         for (key, given, needed, allowed) in [
-            ("to", self.to.is_some(), is_placed, is_placed),
+            ("to", self.to.is_some(), is_placed, is_placed || is_use),
+            ("stance", self.stance.is_some(), is_stance, is_stance),
+            ("ability", self.ability.is_some(), is_use, is_use),
             ("formation", self.formation != Formation::Loose, false, is_march),
             ("count", self.count != 1, false, is_spawn),
             ("unit", self.unit.is_some(), is_spawn, is_spawn),
@@ -68,7 +76,7 @@ choice! {
         Move = "move",
         /// Go `to` a point, fighting what they meet.
         AttackMove = "attack-move",
-        /// Pursue the visible enemy that is nearest `to` a point.
+        /// Pursue the visible enemy, or its structure, that is nearest `to` a point.
         Attack = "attack",
         /// March on the nearest enemy, again and again.
         Seek = "seek",
@@ -82,6 +90,10 @@ choice! {
         Group = "group",
         /// Make `count` of `unit` round the point `to`.
         Spawn = "spawn",
+        /// Take a `stance`.
+        Stance = "stance",
+        /// Use an `ability`: on the point `to`, or on the unit nearest to it that can be its target.
+        Use = "use",
     }
 }
 

@@ -147,6 +147,8 @@ table! {
         structure: String = String::new() => Needed(NameIn("structures")),
         /// Where its foot is.
         at: Vec2 = Vec2::ZERO => Needed(Point),
+        /// Its owner. The owner's enemies target it, with the weapons that have an `impact`.
+        team: Option<u8> = None => Optional(super::TEAM),
         /// How far its foot is above the ground there.
         lift: f32 = 0.0 => LIFT,
         /// How it is turned, from +x toward +y.

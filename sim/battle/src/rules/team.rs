@@ -6,7 +6,7 @@ use super::area::Rectangle;
 use super::{Area, COUNT, SECONDS, TEAM};
 use crate::rules::label::Label;
 use throng_schema::{
-    InputError, Named, Needed, Nested, Number, Optional, Text, Value, Whole, table,
+    InputError, List, NameIn, Named, Needed, Nested, Number, OmitEmpty, Optional, Text, Value, Whole, table,
 };
 
 table! {
@@ -20,6 +20,18 @@ table! {
         controller: Option<String> = None => Optional(Text),
         /// How many units its player may spawn by order, in all.
         may_spawn: u32 = 0 => Whole(0..=u32::MAX, ""),
+        /// The upgrades that it starts with.
+        upgrades: Vec<Upgrade> = Vec::new() => OmitEmpty(List(Nested, 64)),
+    }
+}
+
+table! {
+    /// The `changes` of an effect, for good and for a whole team: for the units that it has, and those to come.
+    pub struct Upgrade {
+        /// The effect. A team can have it as many times as its `stacks`.
+        effect: String = String::new() => Needed(NameIn("effects")),
+        /// It is only for units of this type or with this tag.
+        only: Option<String> = None => Optional(Label),
     }
 }
 

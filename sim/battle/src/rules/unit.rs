@@ -4,21 +4,21 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use throng_math::max;
 
-use super::damage::DamageForm;
 use super::spawn::SPAWNS;
-use super::{DISTANCE, Damage, Look, Resistances, SECONDS, SHARE, Spawn};
-use crate::rules::label::Label;
+use super::{
+    ARMOUR, Ability, Attack, Aura, Brace, Charge, DISTANCE, Defence, Energy, Look, MAX_ABILITIES, MAX_BODY_WEAPONS,
+    MAX_WEAPONS, PHASE, Resistances, SECONDS, SHARE, Shield, Spawn, Stance, Targeting, check_names,
+};
 use throng_schema::{
-    Form, InputError, List, Manual, NameIn, Named, Needed, Nested, Number, OmitEmpty, Optional,
+    Form, InputError, List, Manual, NameIn, Named, Nested, Number, OmitEmpty, Optional,
     Shape, Switch, Text, Value, table,
 };
 
-const PHASE: Number = Number(0.0..=3600.0, "s");
 const ACCELERATION: Number = Number(0.01..=1e6, "m/s²");
 
 table! {
     /// A type of unit. Its body is an upright capsule.
-    pub struct UnitType {
+    pub struct UnitType where UnitType::check {
         /// The radius of its body.
         radius: f32 = 0.4 => Number(0.05..=16.0, "m"),
         /// The height of its body, which is at least twice the radius. If left out, 4.5 times the radius.
@@ -27,7 +27,9 @@ table! {
         mass: Option<f32> = None => Optional(Number(0.01..=1e6, "kg")),
         /// Its health when it is new.
         health: f32 = 100.0 => Number(0.001..=1e9, ""),
-        /// Its top speed.
+        /// The health that it regains, up to `health`.
+        regeneration: f32 = 0.0 => OmitEmpty(Number(0.0..=1e9, "health a second")),
+        /// Its top speed. At 0 it never moves, and nothing pushes it.
         speed: f32 = 3.0 => Number(0.0..=100.0, "m/s"),
         /// How fast it gains speed.
         acceleration: f32 = 20.0 => ACCELERATION,
@@ -45,8 +47,32 @@ table! {
         vision: Option<f32> = None => Optional(DISTANCE),
         /// Which of the enemies in sight it may target.
         targeting: Targeting = Targeting::default() => Nested,
-        /// Its attack. If left out, it never targets or strikes.
+        /// Whether enemies may target it. A blast or a stray shot harms it in any case.
+        targetable: bool = true => Switch,
+        /// How readily it fights, until an order changes that.
+        stance: Stance = Stance::Aggressive => Stance::FORM,
+        /// How far a chase may lead it from its post or its route. If left out, 20 m more than `sight`.
+        leash: Option<f32> = None => Optional(Number(0.0..=10_000.0, "m")),
+        /// Its weapon. With neither this nor `attacks`, it never targets or strikes.
         attack: Option<Attack> = None => Optional(Nested),
+        /// Its weapons, after any `attack`. There are at most eight in all, and at most four that are on no turret.
+        attacks: Vec<Attack> = Vec::new() => OmitEmpty(List(Nested, MAX_WEAPONS)),
+        /// What its speed adds to a blow.
+        charge: Option<Charge> = None => Optional(Nested),
+        /// It meets a charge with a blow of its own.
+        brace: Option<Brace> = None => Optional(Nested),
+        /// What it can use besides its weapons; at most four.
+        abilities: BTreeMap<String, Ability> = BTreeMap::new() => OmitEmpty(Named(Nested)),
+        /// What pays for its abilities.
+        energy: Option<Energy> = None => Optional(Nested),
+        /// The effects that it gives to the units near it.
+        auras: Vec<Aura> = Vec::new() => OmitEmpty(List(Nested, 4)),
+        /// What is taken off the normal damage of each hit. At least a tenth of that damage gets through.
+        armour: f32 = 0.0 => OmitEmpty(ARMOUR),
+        /// Its shield.
+        shield: Option<Shield> = None => Optional(Nested),
+        /// Its armour and resistance against each of the `damage_types`.
+        defences: BTreeMap<String, Defence> = BTreeMap::new() => OmitEmpty(Named(Nested)),
         /// Its resistances.
         resist: Resistances = Resistances::default() => Nested,
         /// The farthest that all the knockback of one tick moves it.
@@ -73,66 +99,36 @@ table! {
     }
 }
 
-table! {
-    /// A unit targets the nearest enemy that passes all of this.
-    pub struct Targeting {
-        /// The whole width of the sector that it looks in, centred on its facing.
-        angle: f32 = 360.0 => Number(0.0..=360.0, "degrees"),
-        /// How far above or below its own feet the enemy's may be. If left out, there is no limit.
-        height: Option<f32> = None => Optional(Number(0.0..=10_000.0, "m")),
-        /// The time between two searches for a target. If left out, four ticks.
-        cooldown: Option<f32> = None => Optional(PHASE),
-        /// Whether walls and hills hide enemies. If not, it shoots over them.
-        line_of_sight: bool = true => Switch,
-        /// Whether it targets units on the ground.
-        ground: bool = true => Switch,
-        /// Whether it targets flyers. If left out, it does if it flies or has a projectile.
-        air: Option<bool> = None => Optional(Switch),
-        /// If any are given, it targets only these types or tags.
-        only: Vec<String> = Vec::new() => List(Label, 16),
-        /// It never targets these types or tags.
-        ignore: Vec<String> = Vec::new() => List(Label, 16),
-    }
-}
-
-table! {
-    /// An attack: aim, wind up, hit, recover, cool down. The four times add up to the time from one
-    /// hit to the next, which is at least a tick.
-    pub struct Attack where Attack::check {
-        /// Its range: between the two surfaces, across the ground.
-        range: f32 = 1.0 => Needed(DISTANCE),
-        /// What a hit does. It is needed unless there is a projectile.
-        damage: Option<Damage> = None => Optional(DamageForm),
-        /// What it launches, in place of hitting at once.
-        projectile: Option<String> = None => Optional(NameIn("projectiles")),
-        /// Whether the attacker dies as it hits.
-        suicide: bool = false => Switch,
-        /// It stands and turns to its target for this long, and then until it faces it.
-        aim: f32 = 0.0 => PHASE,
-        /// The time from the end of the aim to the hit. If the target dies meanwhile, the attack is dropped.
-        wind_up: f32 = 0.0 => PHASE,
-        /// It stands for this long after the hit.
-        recover: f32 = 0.0 => PHASE,
-        /// It can then move, but not attack, for this long.
-        cooldown: f32 = 1.0 => Needed(PHASE),
-        /// A blow still lands if the target has got this far out of range during the wind-up.
-        leeway: f32 = 1.0 => DISTANCE,
-    }
-}
-
 impl UnitType {
     /// The height of its body.
     pub fn body_height(&self) -> f32 {
         max(self.height.unwrap_or(4.5 * self.radius), 2.0 * self.radius)
     }
-}
 
-impl Attack {
+    /// Its `attack`, and then its `attacks`. Events name a weapon by its place in this list.
+    pub fn weapons(&self) -> impl Iterator<Item = &Attack> + Clone {
+        self.attack.iter().chain(&self.attacks)
+    }
+
+    pub(crate) fn body_mass(&self) -> f32 {
+        self.mass.unwrap_or(500.0 * self.radius * self.radius)
+    }
+
+    pub(crate) fn leash_length(&self) -> f32 {
+        self.leash.unwrap_or(self.sight + 20.0)
+    }
+
     fn check(&self, table: &Value<'_>) -> Result<(), InputError> {
-        match (&self.damage, &self.projectile) {
-            (None, None) => Err(table.missing("damage")),
-            _ => Ok(()),
+        let on_body = self.weapons().filter(|weapon| weapon.turret.is_none()).count();
+        for (count, most, key, what) in [
+            (self.weapons().count(), MAX_WEAPONS, "attacks", "weapons"),
+            (on_body, MAX_BODY_WEAPONS, "attacks", "weapons that are on no turret"),
+            (self.abilities.len(), MAX_ABILITIES, "abilities", "abilities"),
+        ] {
+            table.refuse_if(count > most, key, &format!("come to more than {most} {what}"))?;
         }
+        let known = Vec::from_iter(table.root().entries_in("damage_types").into_keys());
+        check_names(table, "defences", "damage type", &known)
     }
 }
 

@@ -1,12 +1,10 @@
 //! The queues that lead from a hit to its results: hits, then afflictions, knockbacks and casualties.
 
-use std::sync::Arc;
-
-use throng_ecs::{Encode, Entity, Resource};
+use throng_ecs::{Encode, Entity, Plain, Resource};
 use throng_math::{Vec2, Vec3, max};
 
 use crate::rules::Damage;
-use crate::state::{Cause, Elements, Identity};
+use crate::state::{Cause, Elements, Identity, Profile};
 
 /// The most slows on one unit, and the most doses of damage over time.
 const MAX_STACK: usize = 32;
@@ -25,7 +23,7 @@ impl Hits {
         direction: Vec2,
         damage: Damage,
     ) {
-        let damage = Arc::new(Damage { radius: 0.0, beam: 0.0, ..damage.bounded() });
+        let damage = Damage { radius: 0.0, beam: 0.0, ..damage.bounded() };
         self.0.push(Hit { damage, by, victim, at: Vec3::ZERO, direction: direction.extend(0.0) });
     }
 
@@ -33,7 +31,7 @@ impl Hits {
     /// With no attacker, it spares nobody.
     pub fn blast(&mut self, by: Option<Identity>, at: Vec3, direction: Vec3, damage: Damage) {
         self.0.push(Hit {
-            damage: Arc::new(damage.bounded()),
+            damage: damage.bounded(),
             by,
             victim: Entity::NONE,
             at,
@@ -42,16 +40,52 @@ impl Hits {
     }
 }
 
-#[derive(Clone, Debug, Encode)]
+/// A hit that brings its own damage.
+#[derive(Clone, Copy, Debug, Encode)]
 pub(crate) struct Hit {
-    /// Shared with the weapon, as it is three times the size of the other fields.
-    pub damage: Arc<Damage>,
+    pub damage: Damage,
     pub by: Option<Identity>,
     /// The victim, if the damage has no area.
     pub victim: Entity,
     pub at: Vec3,
     /// The direction of the beam or the knockback. It need not be a unit vector.
     pub direction: Vec3,
+}
+
+/// The hits of units' weapons and abilities. They land after the [`Hits`].
+#[derive(Debug, Default, Encode, Resource)]
+#[channel(sim, name = "battle::Blows")]
+pub(crate) struct Blows {
+    pub on_units: Vec<Blow>,
+    /// Their victims are [`StructureTarget`](crate::state::StructureTarget)s.
+    pub on_structures: Vec<Blow>,
+}
+
+/// A hit whose damage is in the roster.
+#[derive(Clone, Copy, Debug, Encode)]
+pub(crate) struct Blow {
+    pub by: Identity,
+    pub source: Source,
+    /// The type of the projectile that carried it.
+    pub projectile: Option<u16>,
+    /// These three are as in a [`Hit`].
+    pub victim: Entity,
+    pub at: Vec3,
+    pub direction: Vec3,
+    /// The normal damage that a charge adds.
+    pub charge: f32,
+}
+
+/// The weapon or ability that a blow or a projectile came from. The default is the first weapon of a plain unit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Plain)]
+#[repr(C)]
+pub(crate) struct Source {
+    /// The share that higher ground adds to the damage.
+    pub edge: f32,
+    /// The profile that the attacker had then.
+    pub profile: Profile,
+    /// An index into the attacker's payloads.
+    pub payload: u16,
 }
 
 #[derive(Clone, Copy, Debug, Encode)]

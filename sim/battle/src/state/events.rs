@@ -5,7 +5,7 @@ use throng_math::{Vec2, Vec3};
 use throng_sim::Player;
 
 use crate::state::orders::Refusal;
-use crate::state::{Elements, Identity, Kind, Team};
+use crate::state::{AbilityId, Elements, Identity, Kind, Team};
 
 /// The resource that holds the events of the tick under way, or of the last one between ticks.
 ///
@@ -22,7 +22,7 @@ impl Events {
     }
 }
 
-/// Something that happened.
+/// Something that happened. Names are numbers, so only `Refused` and `Said`, which carry text, own any memory.
 #[derive(Clone, Debug, PartialEq, Encode)]
 #[non_exhaustive]
 pub enum Event {
@@ -31,6 +31,8 @@ pub enum Event {
     Spawned {
         /// The unit.
         unit: Identity,
+        /// Where its feet are.
+        position: Vec3,
     },
     /// A unit attacked: it struck a blow, or launched a projectile.
     #[non_exhaustive]
@@ -39,6 +41,10 @@ pub enum Event {
         unit: Identity,
         /// What it aimed at.
         target: Entity,
+        /// The weapon, as its place in [`UnitType::weapons`](crate::rules::UnitType::weapons).
+        weapon: u8,
+        /// Where the attacker's feet were.
+        position: Vec3,
     },
     /// A unit was hit. Damage over time raises no events.
     ///
@@ -56,6 +62,10 @@ pub enum Event {
         critical: bool,
         /// Its types of damage.
         elements: Elements,
+        /// The attacker's weapon, if the hit came from one.
+        weapon: Option<u8>,
+        /// Where the victim was hit.
+        position: Vec3,
     },
     /// A unit died. Its entity is gone when the tick ends.
     #[non_exhaustive]
@@ -72,8 +82,10 @@ pub enum Event {
     Impact {
         /// Its entity, which is gone when the tick ends.
         projectile: Entity,
-        /// Its type.
-        kind: String,
+        /// The index of its type in `Rules::projectiles`.
+        type_index: u16,
+        /// The unit that it came from.
+        by: Identity,
         /// Where.
         position: Vec3,
     },
@@ -82,10 +94,12 @@ pub enum Event {
     Collected {
         /// The unit.
         unit: Identity,
-        /// The item's type.
-        item: String,
+        /// The index of the item's type in `Rules::items`.
+        item_index: u16,
         /// How many.
         count: u32,
+        /// Where they lay.
+        position: Vec2,
     },
     /// A wave was sent.
     #[non_exhaustive]
@@ -118,6 +132,26 @@ pub enum Event {
     Said {
         /// One line.
         text: String,
+    },
+    /// A unit used an ability.
+    #[non_exhaustive]
+    Used {
+        /// The unit.
+        unit: Identity,
+        /// The ability.
+        ability: AbilityId,
+        /// The unit that it was used on, unless that was a point.
+        target: Option<Entity>,
+        /// Where it was used.
+        position: Vec3,
+    },
+    /// A unit that a script deployed has begun its first tick. The units of one deployment come one after another.
+    #[non_exhaustive]
+    Deployed {
+        /// The unit.
+        unit: Identity,
+        /// The number that `deploy` returned.
+        deployment: u32,
     },
 }
 

@@ -3,16 +3,21 @@
 //! The name in a type's `#[channel]` is hashed and saved, as are the names and order of its fields. None of these ever
 //! changes, so a stable name can differ from the name of its type.
 
+mod activity;
 mod attack;
+mod attack_cycle;
 mod calendar;
 mod capsule;
+mod caster;
 mod damage;
+mod effects;
 mod elements;
 mod events;
 mod loot;
 mod motion;
 pub mod orders;
 mod outcome;
+pub(crate) mod parts;
 mod projectile;
 mod roster;
 mod spawns;
@@ -26,7 +31,11 @@ mod unit_report;
 
 use throng_ecs::World;
 
+pub use self::activity::*;
 pub use self::attack::*;
+pub use self::attack_cycle::*;
+pub use self::caster::*;
+pub use self::effects::*;
 pub(crate) use self::calendar::*;
 pub(crate) use self::capsule::*;
 pub use self::damage::*;
@@ -54,7 +63,10 @@ pub(crate) fn install(
     terrain: Terrain,
 ) -> Result<(), UnitTypeError> {
     rules.declare(world).expect("the rules were checked");
-    let roster = Roster::new(&rules, world)?;
+    let mut roster = Roster::new(&rules, world)?;
+    let modifiers = roster.first_modifiers();
+    roster.update_table(&modifiers);
+    world.insert_resource(modifiers);
     world.insert_resource(roster);
     world.insert_resource(RulesInForce(rules));
     world.insert_resource(terrain);

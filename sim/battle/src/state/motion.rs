@@ -3,16 +3,18 @@
 use throng_ecs::Fragment;
 use throng_math::Vec2;
 
-/// The velocity that a unit wants, as a share of its top speed.
+/// The velocity that a unit wants, as a share of its top speed. `march` and `attack` write it, and `move_units` obeys
+/// it. A unit whose type has no speed lacks it.
 #[derive(Clone, Copy, Debug, PartialEq, Fragment)]
 #[channel(sim, name = "battle::Heading")]
-pub(crate) struct Heading(pub Vec2);
+pub struct Heading(pub Vec2);
 
 impl Heading {
+    /// No velocity.
     pub const STAND: Self = Self(Vec2::ZERO);
 
     #[inline]
-    pub fn is_moving(self) -> bool {
+    pub(crate) fn is_moving(self) -> bool {
         (self.0.x != 0.0) | (self.0.y != 0.0)
     }
 }

@@ -28,8 +28,8 @@ use throng_sim::Order;
 
 use throng_schema::text::normal_name;
 
-use crate::rules::{Area, Formation};
-use crate::state::{Kind, Team};
+use crate::rules::{Area, Formation, Stance};
+use crate::state::{AbilityId, Kind, Team};
 
 /// The most ids in one order. To select more units, use a group, a region or [`Battle::select`](crate::Battle::select).
 pub const MAX_IDS: usize = 1024;
@@ -78,7 +78,7 @@ pub enum Action {
     Move(Vec2, Formation),
     /// Go to a point, fighting what they meet.
     AttackMove(Vec2, Formation),
-    /// Pursue one enemy, until it is dead or hidden by fog.
+    /// Pursue one enemy, until it is dead, hidden by fog or found to be out of reach.
     Attack(Entity),
     /// March on the nearest enemy, again and again. In fog with none in view, they explore.
     Seek,
@@ -102,6 +102,14 @@ pub enum Action {
         /// The group that they join.
         group: Option<u16>,
     },
+    /// Take a stance. Their other orders stay.
+    Stance(Stance),
+    /// Use an ability whose target is the unit itself.
+    Use(AbilityId),
+    /// Use an ability on a unit. Those out of range drop their orders, and go there first.
+    UseOn(AbilityId, Entity),
+    /// Use an ability on a point. Those out of range drop their orders, and go there first.
+    UseAt(AbilityId, Vec2),
 }
 
 /// Which units an order is for. It is resolved inside the simulation, in the order's tick, among the
@@ -160,7 +168,7 @@ impl Selection {
 pub enum Refusal {
     /// It names a unit or a team of another player.
     NotYours,
-    /// Its target is dead, an ally, or hidden by fog.
+    /// Its target is dead, hidden by fog, or not one that the order can have.
     NoTarget,
     /// It would spawn in fog.
     Hidden,
@@ -173,6 +181,8 @@ pub enum Refusal {
     Malformed,
     /// A game's own validator refused it, for this reason.
     Game(String),
+    /// None of its units has that ability cooled down and paid for.
+    NotReady,
 }
 
 impl fmt::Display for Refusal {
@@ -185,6 +195,7 @@ impl fmt::Display for Refusal {
             Self::TooLong => "it names too many units, or their queue is full",
             Self::Malformed => "it names a place, type or tag that cannot be",
             Self::Game(reason) => reason,
+            Self::NotReady => "none of those units can use that ability now",
         })
     }
 }

@@ -3,7 +3,7 @@
 use throng_ecs::{Entity, Fragment};
 use throng_math::Vec3;
 
-use crate::state::Identity;
+use crate::state::{Identity, Source};
 
 /// A projectile in flight. Its numbers are in metres and seconds.
 #[derive(Clone, Copy, Debug, Fragment)]
@@ -21,6 +21,9 @@ pub struct Projectile {
     pub(crate) age: u32,
     /// Its type, as an index into the roster's projectiles.
     pub(crate) sort: u32,
+    pub(crate) source: Source,
+    /// The health that it is expected to take from its target.
+    pub(crate) claim: f32,
 }
 
 impl Projectile {

@@ -1,10 +1,10 @@
 //! The queue of units, projectiles and loot that are to be spawned.
 
-use throng_ecs::{Encode, Entity, Resource};
+use throng_ecs::{Encode, Entity, Fragment, Resource};
 use throng_math::{Purpose, Random, Vec2, Vec3, cos, sin};
 
-use crate::rules::{Area, Army, MAX_UNITS, Spawn, Stripes};
-use crate::state::{Group, Identity, Kind, Loot, Roster, Task, Team, number};
+use crate::rules::{Area, Army, MAX_UNITS, Spawn, Stance, Stripes};
+use crate::state::{Group, Identity, Kind, Loot, Roster, Source, Task, Team, number};
 
 /// The most heaps of loot at one time. Any more are not dropped.
 pub(crate) const MAX_LOOT: usize = 1_000_000;
@@ -22,7 +22,14 @@ pub struct Spawns {
     pub(crate) loot: Vec<Loot>,
     /// Whether any new unit still needs its `Event::Spawned`.
     pub(crate) has_newcomers: bool,
+    /// Units, each with the type that it is to have.
+    pub(crate) type_changes: Vec<(Entity, Kind)>,
 }
+
+/// The number of the script's deployment that a new unit came from. The unit loses it once that has been announced.
+#[derive(Clone, Copy, Debug, Fragment)]
+#[channel(sim, name = "battle::Ticket")]
+pub(crate) struct Ticket(pub u32);
 
 /// What some new units have in common.
 #[derive(Clone, Debug, Encode)]
@@ -33,6 +40,18 @@ pub(crate) struct SpawnParams {
     pub group: Group,
     /// With `None`, they face their goal, or else the middle of the map.
     pub facing: Option<Vec2>,
+    /// With `None`, that of their type.
+    pub stance: Option<Stance>,
+    /// The number of their [`Ticket`].
+    pub ticket: Option<u32>,
+}
+
+impl SpawnParams {
+    /// Units with no orders and no group.
+    fn idle(team: Team, kind: Kind) -> Self {
+        let (tasks, group) = (Vec::new(), Group(0));
+        Self { team, kind, tasks, group, facing: None, stance: None, ticket: None }
+    }
 }
 
 /// Units that are spread over an area, clear of walls and of each other.
@@ -47,8 +66,7 @@ pub(crate) struct Deployment {
 impl Deployment {
     /// Units with no orders and no group.
     pub fn idle(team: Team, kind: Kind, count: u32, area: Area) -> Self {
-        let params = SpawnParams { team, kind, tasks: Vec::new(), group: Group(0), facing: None };
-        Self { params, count, area, stripes: None }
+        Self { params: SpawnParams::idle(team, kind), count, area, stripes: None }
     }
 
     pub fn of(army: &Army, roster: &Roster) -> Self {
@@ -59,6 +77,8 @@ impl Deployment {
             tasks: Task::first_of(army, &roster[kind].spec),
             group: Group(army.group.unwrap_or(0)),
             facing: army.facing.map(f32::to_radians).map(|angle| Vec2::new(cos(angle), sin(angle))),
+            stance: army.stance,
+            ticket: None,
         };
         Self { params, count: army.count, area: army.area, stripes: army.stripes }
     }
@@ -83,11 +103,26 @@ pub(crate) struct Launch {
     pub target: Entity,
     /// The unit that its parent has just hit, if any.
     pub spared: Entity,
+    pub source: Source,
+    /// The health that it is expected to take from its target.
+    pub claim: f32,
+    /// Whether a ballistic one takes the arc that its type does not prefer.
+    pub takes_other_arc: bool,
+}
+
+impl Launch {
+    /// A launch at a point.
+    pub fn new(sort: u16, by: Identity, source: Source, from: Vec3, aim: Vec3) -> Self {
+        let (target, spared) = (Entity::NONE, Entity::NONE);
+        Self { sort, by, from, aim, target, spared, source, claim: 0.0, takes_other_arc: false }
+    }
 }
 
 /// A dying unit, or a projectile, that spawns something.
 pub(crate) struct SpawnSource<'a> {
     pub by: Identity,
+    /// The weapon that its projectiles count as coming from.
+    pub weapon: Source,
     /// Its own entity, which seeds its random numbers.
     pub key: Entity,
     /// The unit that it has just hit, if any.
@@ -104,6 +139,26 @@ impl Spawns {
         self.musters.push(Deployment::idle(team, kind, count, area));
     }
 
+    /// Queues a projectile, whether or not it can land. `type_index` is its type's index in `Rules::projectiles`. It
+    /// leads or homes on any `target`. If it has no damage of its own, it has that of the attacker's first weapon.
+    pub fn projectile(
+        &mut self,
+        by: Identity,
+        type_index: u16,
+        [from, aim]: [Vec3; 2],
+        target: Option<Entity>,
+    ) {
+        if [from, aim].iter().all(|point| point.abs().cmple(Vec3::splat(1e6)).all()) {
+            let launch = Launch::new(type_index, by, Source::default(), from, aim);
+            self.launches.push(Launch { target: target.unwrap_or(Entity::NONE), ..launch });
+        }
+    }
+
+    /// Gives a unit another type when the tick ends. It keeps its id, place, orders, effects and share of health.
+    pub fn change_type(&mut self, unit: Entity, kind: Kind) {
+        self.type_changes.push((unit, kind));
+    }
+
     /// Queues what a unit's `loot`, or a projectile's `on_birth`, `on_hit` or `on_removal`, lists.
     pub(crate) fn queue_remains(
         &mut self,
@@ -113,7 +168,7 @@ impl Spawns {
         tick: u64,
     ) {
         const LEAVE: Purpose = Purpose::new("battle::leave");
-        let SpawnSource { by, key, spared, at, forward, tasks, group } = *source;
+        let SpawnSource { by, weapon, key, spared, at, forward, tasks, group } = *source;
         // One projectile may hit several units in a tick, so the place is part of the key.
         let place = u64::from(at.x.to_bits()) << 32 | u64::from(at.y.to_bits());
         let mut random = Random::new(roster.rules.seed ^ place, tick, key.to_bits(), LEAVE);
@@ -129,7 +184,7 @@ impl Spawns {
             } else if let Some(kind) = spawn.unit.as_ref().and_then(|name| roster.kind(name)) {
                 let facing = forward.truncate().try_normalize();
                 let params =
-                    SpawnParams { team: by.team, kind, tasks: tasks.to_vec(), group, facing };
+                    SpawnParams { tasks: tasks.to_vec(), group, facing, ..SpawnParams::idle(by.team, kind) };
                 let count = (spawn.count as usize)
                     .min((MAX_UNITS as usize).saturating_sub(self.strays.len()));
                 self.strays.extend((0..count).map(|_| DroppedUnit {
@@ -144,14 +199,7 @@ impl Spawns {
                     (spawn.count as usize).min(MAX_PROJECTILES.saturating_sub(self.launches.len()));
                 let onward = at.truncate() + forward.truncate().normalize_or_zero() * 1e-2;
                 let mut aim = || if spawn.spread > 0.0 { place() } else { onward }.extend(at.z);
-                self.launches.extend((0..count).map(|_| Launch {
-                    sort,
-                    by,
-                    from: at,
-                    aim: aim(),
-                    target: Entity::NONE,
-                    spared,
-                }));
+                self.launches.extend((0..count).map(|_| Launch { spared, ..Launch::new(sort, by, weapon, at, aim()) }));
             }
         }
     }

@@ -1,13 +1,8 @@
-//! The fragments that say what a unit is and does, and the template that gives it all its fragments.
+//! The fragments that say what a unit is.
 
-use throng_ecs::{Entity, Fragment, Plain, Template, World};
+use throng_ecs::{Entity, Fragment, Plain, World};
 use throng_math::Vec2;
 
-use crate::rules::UnitType;
-use crate::state::{
-    Cooldown, Elevation, Facing, FormationSlot, Heading, Locomotion, SpeedFactor, SquadMember,
-    Target,
-};
 
 /// The centre of a unit on the map, in metres.
 #[derive(Clone, Copy, Debug, PartialEq, Fragment)]
@@ -45,72 +40,13 @@ pub(crate) struct Group(pub u16);
 /// The first tick in which a unit is in the spatial index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Fragment)]
 #[channel(sim, name = "battle::Born")]
-pub(crate) struct Born(pub u64);
+pub struct Born(pub(crate) u64);
 
-/// The ticks that are left of an [`Activity`] that takes a set time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Fragment)]
-#[channel(sim, name = "battle::Timer")]
-pub struct Timer(pub(crate) u32);
-
-impl Timer {
-    /// The ticks that are left.
+impl Born {
+    /// That tick.
     #[inline]
-    pub fn ticks(self) -> u32 {
+    pub fn tick(self) -> u64 {
         self.0
-    }
-
-    /// Counts a tick, and says whether the time is up.
-    #[inline]
-    pub(crate) fn elapse(&mut self) -> bool {
-        self.0 = self.0.saturating_sub(1);
-        self.0 == 0
-    }
-}
-
-/// What a unit is doing. The constants are in order of priority: a unit does the first that applies.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Fragment)]
-#[channel(sim, name = "battle::Activity")]
-pub struct Activity(u8);
-
-impl Activity {
-    /// Entering the battle.
-    pub const APPEARING: Self = Self(0);
-    /// Thrown or falling.
-    pub const AIRBORNE: Self = Self(1);
-    /// Not yet woken.
-    pub const ASLEEP: Self = Self(2);
-    /// Standing after a hit.
-    pub const RECOVERING: Self = Self(3);
-    /// About to hit.
-    pub const WINDING_UP: Self = Self(4);
-    /// Turning to its target.
-    pub const AIMING: Self = Self(5);
-    /// In range of its target, until its attack has cooled down.
-    pub const WAITING: Self = Self(6);
-    /// Closing on its target.
-    pub const CHASING: Self = Self(7);
-    /// On the way to where its orders send it.
-    pub const APPROACHING: Self = Self(8);
-    /// Wandering round the middle of its patrol.
-    pub const PATROLLING: Self = Self(9);
-    /// Standing.
-    pub const IDLE: Self = Self(10);
-
-    /// What a unit of this type does once it has appeared.
-    pub(crate) fn first_of(spec: &UnitType) -> Self {
-        if spec.sleep.is_some() { Self::ASLEEP } else { Self::IDLE }
-    }
-
-    /// Whether the unit can neither seek a target, attack nor walk.
-    #[inline]
-    pub(crate) fn is_unable_to_act(self) -> bool {
-        self <= Self::ASLEEP
-    }
-
-    /// Whether it has a target, and has not yet struck.
-    #[inline]
-    pub(crate) fn is_engaged(self) -> bool {
-        (Self::WINDING_UP..=Self::CHASING).contains(&self)
     }
 }
 
@@ -137,15 +73,4 @@ impl Identity {
     pub(crate) fn new(entity: Entity, kind: Kind, team: Team) -> Self {
         Self { entity, kind, team, spare: 0 }
     }
-}
-
-/// The fragments that every unit has, with the values of an idle unit.
-pub(crate) fn template() -> Template {
-    let mut unit = Template::new();
-    unit.with(Position(Vec2::ZERO)).with(Elevation::resting(0.0)).with(Facing(Vec2::X));
-    unit.with(Health(1.0)).with(Team(0)).with(Kind(0)).with(Born(0));
-    unit.with(SquadMember::default()).with(Group(0)).with(FormationSlot(Vec2::ZERO));
-    unit.with(Activity::IDLE).with(Timer(0)).with(Target::NONE).with(Cooldown::READY);
-    unit.with(Heading::STAND).with(SpeedFactor::FULL).with(Locomotion::default());
-    unit
 }

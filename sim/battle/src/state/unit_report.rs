@@ -3,8 +3,9 @@
 use throng_ecs::{Entity, World};
 use throng_math::Vec2;
 
+use crate::rules::Stance;
 use crate::state::{
-    Activity, Elevation, Facing, Group, Health, Kind, Locomotion, Position, Roster, Team,
+    Activity, Elevation, Facing, Group, Health, Kind, Locomotion, Position, Profile, Roster, Target, Team, UnitStance,
 };
 
 /// One living unit.
@@ -31,26 +32,29 @@ pub struct UnitReport<'a> {
     pub radius: f32,
     /// The damage that it can still take.
     pub health: f32,
-    /// The range of its attack, between the two surfaces, if it has one.
+    /// The health that it has when unhurt, with any effects and upgrades.
+    pub full_health: f32,
+    /// The longest range of its weapons, between the two surfaces, if it has any.
     pub range: Option<f32>,
     /// What it is doing.
     pub activity: Activity,
+    /// How readily it fights.
+    pub stance: Stance,
+    /// The enemy that it chases or attacks.
+    pub target: Option<Entity>,
 }
 
 pub(crate) fn for_each_unit(world: &World, roster: &Roster, mut visit: impl FnMut(UnitReport<'_>)) {
     let mut units = world.query::<(
-        Entity,
-        &Team,
-        &Kind,
-        &Group,
-        &Health,
-        &Activity,
-        (&Position, &Elevation, &Facing, &Locomotion),
+        (Entity, &Team, &Kind, &Profile, &Group),
+        (&Health, &Activity, &UnitStance, Option<&Target>),
+        (&Position, &Elevation, &Facing, Option<&Locomotion>),
     )>();
-    for (id, &team, &kind, group, health, &activity, (position, elevation, facing, locomotion)) in
-        &mut units
-    {
-        let kind = &roster[kind];
+    for (who, state, motion) in &mut units {
+        let (id, &team, &kind, &profile, group) = who;
+        let (health, &activity, stance, target) = state;
+        let (position, elevation, facing, locomotion) = motion;
+        let kind = roster.of(kind, team, profile);
         visit(UnitReport {
             id,
             team,
@@ -59,11 +63,14 @@ pub(crate) fn for_each_unit(world: &World, roster: &Roster, mut visit: impl FnMu
             position: position.0,
             z: elevation.z,
             facing: facing.0,
-            velocity: locomotion.velocity * roster.rate(),
+            velocity: locomotion.map_or(Vec2::ZERO, |it| it.velocity * roster.rate()),
             radius: kind.gait.radius,
             health: health.0,
-            range: kind.weapon.as_ref().map(|weapon| weapon.range),
+            full_health: kind.spec.health,
+            range: kind.weapons.iter().map(|weapon| weapon.range).reduce(throng_math::max),
             activity,
+            stance: stance.get(),
+            target: target.and_then(|target| target.get()),
         });
     }
 }

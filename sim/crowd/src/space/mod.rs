@@ -10,7 +10,7 @@
 //!         tier_map   by square  which tiers and sides are near; a search skips the others
 //!         tiers[n]   params     the extremes of the tier's gaits
 //!                    grid       by rank: positions, keys, indices, labels
-//!                    sides      by rank: radii, ends of runs of one side; by block of 16 x 16 cells: the sides present
+//!                    sides      by rank: radii, ends of runs of one side; by block of 16 x 16 cells: sides and marks
 //! ```
 //!
 //! # Invariants
@@ -23,6 +23,8 @@
 mod nearest_rival;
 mod queries;
 mod read_ahead;
+mod rivals;
+mod shortlist;
 mod sides;
 mod tier;
 mod tier_map;
@@ -30,6 +32,8 @@ mod tier_map;
 use throng_math::Vec2;
 use throng_tasks::for_each_task;
 
+pub use self::rivals::{Rival, RivalSearch};
+pub use self::shortlist::Shortlist;
 use self::tier::Presence;
 pub(crate) use self::tier::{Tier, TierParams};
 use self::tier_map::{Occupancy, TierMap};
@@ -124,6 +128,11 @@ impl Space {
             tier_map: TierMap::default(),
             simd,
         }
+    }
+
+    /// The instructions that its searches use.
+    pub fn simd(&self) -> Simd {
+        self.simd
     }
 
     /// The side of a cell in the grid of the smallest bodies, if there are any.

@@ -1,7 +1,7 @@
 //! Records the sides of a tier's bodies, so that a search for a rival skips friends.
 
 use std::ops::RangeInclusive;
-use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU16, AtomicU32, Ordering::Relaxed};
 
 use throng_math::Vec2;
 use throng_tasks::for_each_task;
@@ -23,6 +23,8 @@ pub(super) struct SideIndex {
     /// For each block, row by row: the union of the [`side_bits`] of its bodies. A union does not depend on thread
     /// order.
     blocks: Vec<AtomicU16>,
+    /// For each block: the union of the marks of its bodies.
+    marks: Vec<AtomicU32>,
     across: usize,
 }
 
@@ -38,6 +40,17 @@ pub(super) fn is_rival(bits: u16, side: u8) -> bool {
     bits & !side_bits(side) != 0
 }
 
+/// The union of the marks of one or more bodies.
+#[inline(always)]
+fn marks_of(labels: &[u32], gaits: &[Gait]) -> u32 {
+    let marks = |&label: &u32| gaits[Label(label).gait()].marks;
+    // Most runs have one gait, which this vectorised loop detects.
+    match labels.iter().fold(0, |others, label| others | (label ^ labels[0])) as u16 {
+        0 => marks(&labels[0]),
+        _ => labels.iter().map(marks).fold(0, |all, marks| all | marks),
+    }
+}
+
 impl SideIndex {
     pub fn build(&mut self, grid: &Grid, gaits: &[Gait]) {
         self.across =
@@ -45,6 +58,8 @@ impl SideIndex {
         self.blocks.clear();
         let count = self.across * grid.rows.len().div_ceil(ROWS_IN_BLOCK);
         self.blocks.resize_with(count, AtomicU16::default);
+        self.marks.clear();
+        self.marks.resize_with(count, AtomicU32::default);
         let mut run_ends = resize_padded(&mut self.run_ends, grid.len(), grid.len() as u32);
         let mut radii = resize_padded(&mut self.radii, grid.len(), 0.0);
         let tasks = grid
@@ -65,9 +80,13 @@ impl SideIndex {
                     let is_mixed = (run_ends[first] as usize) < own.end;
                     let bits =
                         if is_mixed { u16::MAX } else { side_bits(Label(labels[first]).side()) };
-                    let block = &self.blocks[row / ROWS_IN_BLOCK * self.across + section];
-                    if bits & !block.load(Relaxed) != 0 {
-                        block.fetch_or(bits, Relaxed);
+                    let marks = marks_of(&labels[first..own.end - ranks.start], gaits);
+                    let block = row / ROWS_IN_BLOCK * self.across + section;
+                    if bits & !self.blocks[block].load(Relaxed) != 0 {
+                        self.blocks[block].fetch_or(bits, Relaxed);
+                    }
+                    if marks & !self.marks[block].load(Relaxed) != 0 {
+                        self.marks[block].fetch_or(marks, Relaxed);
                     }
                 }
             }
@@ -80,6 +99,27 @@ impl SideIndex {
         all.filter(|&(_, bits)| bits != 0).map(|(at, bits)| {
             (Vec2::new((at % self.across) as f32, (at / self.across) as f32), bits)
         })
+    }
+
+    /// Visits the row and column of each block in a range that may hold a rival with one of these marks.
+    #[inline(always)]
+    pub fn for_each_block(
+        &self,
+        [rows, columns]: [RangeInclusive<usize>; 2],
+        side: u8,
+        marks: u32,
+        mut visit: impl FnMut(usize, usize),
+    ) {
+        for row in rows {
+            for column in columns.clone() {
+                let block = row * self.across + column;
+                if is_rival(self.blocks[block].load(Relaxed), side)
+                    && self.marks[block].load(Relaxed) & marks != 0
+                {
+                    visit(row, column);
+                }
+            }
+        }
     }
 
     /// Whether the block with this key may hold a rival.

@@ -1,19 +1,29 @@
 //! The roster is the rules as the processors need them: numbers for names, and ticks for seconds.
+//!
+//! Its *table* has a *row* of numbers for each unit type as the rules give it. After those comes a row for each set of
+//! upgrades and effects that some units of a type are under. `roster[kind]` is the first sort of row, and is right for
+//! what no effect can change: names, tags and size. [`Roster::of`] is the row of one unit.
 
-mod custom_fragments;
+pub(crate) mod custom_fragments;
+mod kind;
+mod matchups;
+mod payload;
+mod table;
+mod weapon;
 
-use std::f32::consts::PI;
 use std::ops::Index;
-use std::sync::Arc;
 
-use throng_crowd::{Gait, Turn};
 use throng_ecs::{Resource, Template, World};
 use throng_flow::Navigator;
-use throng_math::{Vec3, cos, max};
 use throng_sim::Player;
 
-use crate::rules::{Damage, ItemType, ProjectileType, Rules, TeamRules, UnitType};
-use crate::state::{Capsule, Health, Kind, Stagger, Team, template};
+pub(crate) use self::kind::*;
+pub(crate) use self::matchups::*;
+pub(crate) use self::payload::*;
+use self::table::Table;
+pub(crate) use self::weapon::*;
+use crate::rules::{EffectType, ItemType, ProjectileType, Rules, TeamRules, UnitType};
+use crate::state::{AbilityId, EffectId, Kind, Team, parts};
 
 /// The most size classes of route. Each has a coarse graph of the whole map.
 const MAX_WIDTHS: usize = 32;
@@ -22,54 +32,21 @@ const MAX_WIDTHS: usize = 32;
 #[channel(derived, name = "battle::Roster")]
 pub(crate) struct Roster {
     pub rules: Rules,
-    /// These three lists are sorted by name.
+    /// These five lists are sorted by name.
     pub kinds: Vec<KindRules>,
     pub projectiles: Vec<(String, ProjectileType)>,
     pub items: Vec<(String, ItemType)>,
+    pub effects: Vec<(String, EffectType)>,
+    pub abilities: Vec<String>,
+    /// By kind.
+    pub templates: Vec<Template>,
     /// The width of each size class of the navigator.
     pub widths: Vec<u32>,
+    table: Table,
     /// By team: its *side*, which is the lowest team in its alliance.
     sides: [u8; 256],
     /// By team: the player that commands it.
     players: [Player; 256],
-}
-
-/// One unit type. Lengths are in metres, and times in ticks.
-#[derive(Debug)]
-pub(crate) struct KindRules {
-    pub gait: Gait,
-    pub turn: Turn,
-    pub height: f32,
-    /// How far it looks for targets, between the two surfaces. It is at least its range.
-    pub sight: f32,
-    pub targeting_period: u32,
-    /// The cosine of half its angle of view; `None` if it looks all round.
-    pub cosine: Option<f32>,
-    /// By kind: whether it may target units of that kind.
-    pub can_target_kind: Vec<bool>,
-    /// Whether it may target every kind, at any angle and height.
-    pub targets_any: bool,
-    pub weapon: Option<Weapon>,
-    /// Its size class, as an index into [`Roster::widths`], for a type that follows flow fields.
-    pub class: Option<u8>,
-    pub name: String,
-    pub spec: UnitType,
-    pub template: Template,
-}
-
-/// An attack, with its times in ticks.
-#[derive(Debug)]
-pub(crate) struct Weapon {
-    pub range: f32,
-    pub leeway: f32,
-    pub aim: u32,
-    pub wind_up: u32,
-    pub recover: u32,
-    /// The ticks from a hit until it can aim again.
-    pub rest: u32,
-    pub suicide: bool,
-    pub projectile: Option<u16>,
-    pub damage: Option<Arc<Damage>>,
 }
 
 /// The name of a unit type that cannot be used, and why.
@@ -87,18 +64,25 @@ impl Roster {
         for rules in &rules.teams {
             players[usize::from(rules.team)] = Player(rules.player.unwrap_or(rules.team));
         }
+        let mut abilities =
+            Vec::from_iter(rules.units.values().flat_map(|unit| unit.abilities.keys().cloned()));
+        abilities.sort();
+        abilities.dedup();
         let mut roster = Self {
             rules: rules.clone(),
             kinds: Vec::new(),
             projectiles: rules.projectiles.clone().into_iter().collect(),
             items: rules.items.clone().into_iter().collect(),
+            effects: rules.effects.clone().into_iter().collect(),
+            abilities,
+            templates: Vec::new(),
             widths: Vec::new(),
+            table: Table::default(),
             sides,
             players,
         };
         for (name, spec) in &rules.units {
-            let kind = roster.compile(name, spec, world).map_err(|cause| (name.clone(), cause))?;
-            roster.kinds.push(kind);
+            roster.add_kind(name, spec, world).map_err(|cause| (name.clone(), cause))?;
         }
         Ok(roster)
     }
@@ -121,8 +105,12 @@ impl Roster {
         at.ok().map(|at| Kind(at as u16))
     }
 
-    pub fn gaits(&self) -> Vec<Gait> {
-        self.kinds.iter().map(|kind| kind.gait).collect()
+    pub fn effect(&self, name: &str) -> Option<EffectId> {
+        number(&self.effects, name).map(EffectId)
+    }
+
+    pub fn ability(&self, name: &str) -> Option<AbilityId> {
+        self.abilities.binary_search_by_key(&name, |it| it).ok().map(|at| AbilityId(at as u16))
     }
 
     /// Ticks in a second.
@@ -135,72 +123,19 @@ impl Roster {
         self.rules.ticks(seconds).into()
     }
 
-    /// Whether any unit type passes a test. A processor that no type needs returns at once.
+    /// Whether any row passes a test. A processor that no unit needs returns at once.
     pub fn any(&self, test: impl Fn(&UnitType) -> bool) -> bool {
-        self.kinds.iter().any(|kind| test(&kind.spec))
+        self.rows().any(|row| test(&row.spec))
     }
 
-    fn compile(
-        &mut self,
-        name: &str,
-        spec: &UnitType,
-        world: &mut World,
-    ) -> Result<KindRules, String> {
-        let (gait, weapon) = (self.gait(spec), self.weapon(spec));
-        let class =
-            (!gait.flies && gait.speed > 0.0).then(|| self.class(gait.radius)).transpose()?;
-        let mut template = template();
-        template.with(Health(spec.health)).with(Kind(self.kinds.len() as u16));
+    fn add_kind(&mut self, name: &str, spec: &UnitType, world: &mut World) -> Result<(), String> {
+        let (kind, walks) = (Kind(self.kinds.len() as u16), spec.altitude.is_none() && spec.speed > 0.0);
+        let class = walks.then(|| self.class(spec.radius)).transpose()?;
+        let mut template = parts::template(spec, kind, &self.rules);
         custom_fragments::add(spec, &self.rules, world, &mut template)?;
-        let period = spec.targeting.cooldown.map(|seconds| self.rules.ticks(seconds).max(1));
-        let angle = spec.targeting.angle;
-        let can_target_kind: Vec<bool> =
-            self.rules.units.iter().map(|(name, other)| can_target(spec, name, other)).collect();
-        Ok(KindRules {
-            gait,
-            turn: Turn::new(gait.turn),
-            height: spec.body_height(),
-            sight: max(spec.sight, weapon.as_ref().map_or(0.0, |weapon| weapon.range)),
-            targeting_period: period.unwrap_or(Stagger::PERIOD),
-            cosine: (angle < 360.0).then(|| cos(0.5 * angle.to_radians())),
-            targets_any: angle >= 360.0
-                && spec.targeting.height.is_none()
-                && !can_target_kind.contains(&false),
-            can_target_kind,
-            weapon,
-            class,
-            name: name.to_owned(),
-            spec: spec.clone(),
-            template,
-        })
-    }
-
-    fn gait(&self, spec: &UnitType) -> Gait {
-        let (mut gait, rate) = (Gait::new(spec.radius, spec.speed / self.rate()), self.rate());
-        gait.inverse_mass = 1.0 / spec.mass.unwrap_or(500.0 * spec.radius * spec.radius);
-        gait.acceleration = spec.acceleration / (rate * rate);
-        gait.braking = spec.braking / (rate * rate);
-        gait.turn = spec.turn_rate.map_or(PI, |degrees| degrees.to_radians() / rate);
-        (gait.flies, gait.avoids) = (spec.altitude.is_some(), spec.avoids);
-        gait
-    }
-
-    fn weapon(&self, spec: &UnitType) -> Option<Weapon> {
-        let attack = spec.attack.as_ref()?;
-        let [aim, wind_up, recover, cooldown] =
-            [attack.aim, attack.wind_up, attack.recover, attack.cooldown]
-                .map(|it| self.rules.ticks(it));
-        Some(Weapon {
-            range: attack.range,
-            leeway: attack.leeway,
-            aim,
-            wind_up,
-            recover,
-            rest: recover + cooldown,
-            suicide: attack.suicide,
-            projectile: attack.projectile.as_ref().and_then(|name| number(&self.projectiles, name)),
-            damage: attack.damage.map(Arc::new),
-        })
+        self.templates.push(template);
+        self.kinds.push(KindRules { class, ..KindRules::new(kind, name, spec, &[], self) });
+        Ok(())
     }
 
     fn class(&mut self, radius: f32) -> Result<u8, String> {
@@ -226,37 +161,7 @@ impl Index<Kind> for Roster {
     }
 }
 
-impl KindRules {
-    #[inline]
-    pub fn body_at(&self, foot: Vec3) -> Capsule {
-        Capsule { foot, radius: self.gait.radius, height: self.height }
-    }
-
-    /// Whether this is its name or one of its tags.
-    pub fn is(&self, label: &str) -> bool {
-        has_label(&self.name, &self.spec, label)
-    }
-
-    #[inline]
-    pub fn can_target(&self, other: Kind) -> bool {
-        self.can_target_kind.get(usize::from(other.0)) == Some(&true)
-    }
-}
-
 /// The index of a name in a sorted list.
 pub(crate) fn number<T>(named: &[(String, T)], name: &str) -> Option<u16> {
     named.binary_search_by_key(&name, |(name, _)| name).ok().map(|at| at as u16)
-}
-
-fn has_label(name: &str, spec: &UnitType, label: &str) -> bool {
-    name == label || spec.tags.contains(label)
-}
-
-fn can_target(seeker: &UnitType, name: &str, other: &UnitType) -> bool {
-    let (filter, is) = (&seeker.targeting, |label: &String| has_label(name, other, label));
-    let shoots = seeker.attack.as_ref().is_some_and(|attack| attack.projectile.is_some());
-    let air = filter.air.unwrap_or(shoots || seeker.altitude.is_some());
-    (if other.altitude.is_some() { air } else { filter.ground })
-        && (filter.only.is_empty() || filter.only.iter().any(is))
-        && !filter.ignore.iter().any(is)
 }

@@ -65,6 +65,14 @@ pub(crate) struct March {
     pub fights: bool,
     /// Whether the march goes to the back of the queue when it is done.
     pub repeats: bool,
+    /// Whether the units set out on their own, when they were shot at. They forget such a march once it is done.
+    pub is_response: bool,
+}
+
+impl March {
+    pub fn new(to: Vec2, formation: Formation, fights: bool) -> Self {
+        Self { to, formation, fights, repeats: false, is_response: false }
+    }
 }
 
 impl Task {
@@ -72,12 +80,7 @@ impl Task {
     pub fn first_of(army: &Army, spec: &UnitType) -> Vec<Self> {
         match army.goal {
             Some(Goal::Point(to)) => {
-                vec![Self::March(March {
-                    to,
-                    formation: army.formation,
-                    fights: true,
-                    repeats: false,
-                })]
+                vec![Self::March(March::new(to, army.formation, true))]
             }
             Some(Goal::Enemy) => vec![Self::Seek],
             None if spec.patrol.is_some() || spec.sleep.is_some() => Vec::new(),
@@ -153,7 +156,7 @@ impl Squad {
     pub fn finish_task(&mut self) {
         match &mut self.tasks[..] {
             [] => return,
-            [Task::March(march)] => return march.fights = true,
+            [Task::March(march)] if !march.is_response => return march.fights = true,
             [Task::March(March { repeats: true, .. }), ..] => self.tasks.rotate_left(1),
             _ => _ = self.tasks.remove(0),
         }

@@ -23,7 +23,7 @@ pub(crate) struct Progress {
     mark: Option<u64>,
     /// The distance to beat in a chase: the mean millimetres from a unit to its target.
     chase_mark: Option<u64>,
-    idle_seconds: u32,
+    pub idle_seconds: u32,
     pub has_stalled: bool,
     /// Whether some units are near their formation slots, and the squad has not yet stalled.
     pub is_forming: bool,
@@ -56,7 +56,7 @@ impl Progress {
         }
         let least = MIN_PROGRESS + MIN_PROGRESS_PER_UNIT * units;
         let has_gained = self.mark.is_some_and(|mark| left + least <= mark);
-        if has_gained || self.mark.is_none() {
+        if has_gained || self.mark.is_none() || count.at_ordered_target > 0 {
             (self.mark, self.chase_mark, self.idle_seconds) = (Some(left), None, 0);
         } else {
             self.idle_seconds = self.idle_seconds.saturating_add(1);
@@ -145,5 +145,7 @@ pub(crate) struct SquadSums {
     /// How many have a target, and the millimetres to those targets.
     pub chasers: u64,
     pub to_targets: u64,
+    /// How many are in range of the enemy that they were told to attack.
+    pub at_ordered_target: u64,
     pub shape: CrowdShape,
 }

@@ -1,0 +1,119 @@
+//! The states that keep a unit from acting and that say why it moves, and the one word that sums all states up.
+
+use throng_ecs::Fragment;
+
+use crate::state::Phase;
+
+/// The conditions that keep a unit from moving and fighting. It can have several at once.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Fragment)]
+#[channel(sim, name = "battle::Conditions")]
+pub struct Conditions(u8);
+
+impl Conditions {
+    /// No condition.
+    pub const NONE: Self = Self(0);
+    /// Entering the battle.
+    pub const APPEARING: Self = Self(1);
+    /// Thrown or falling.
+    pub const AIRBORNE: Self = Self(2);
+    /// Not yet woken.
+    pub const ASLEEP: Self = Self(4);
+    /// Under an effect that stuns.
+    pub const STUNNED: Self = Self(8);
+
+    /// Whether the unit has no condition.
+    #[inline]
+    pub fn can_act(self) -> bool {
+        self == Self::NONE
+    }
+
+    /// Whether the unit has this condition.
+    #[inline]
+    pub fn has(self, condition: Self) -> bool {
+        self.0 & condition.0 != 0
+    }
+
+    #[inline]
+    pub(crate) fn set(&mut self, condition: Self, is_on: bool) {
+        self.0 = self.0 & !condition.0 | if is_on { condition.0 } else { 0 };
+    }
+}
+
+/// Why a unit moves or stands. `attack` sets the last two constants, and `march` steers all other units.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Fragment)]
+#[channel(sim, name = "battle::Movement")]
+pub struct Movement(u8);
+
+impl Movement {
+    /// It has nowhere to go.
+    pub const IDLE: Self = Self(0);
+    /// It wanders round the middle of its patrol.
+    pub const PATROLLING: Self = Self(1);
+    /// It is on the way to where its orders send it.
+    pub const APPROACHING: Self = Self(2);
+    /// A fight is over, and it goes back to its post.
+    pub const RETURNING: Self = Self(3);
+    /// It closes on its target.
+    pub const CHASING: Self = Self(4);
+    /// It has stopped to fight its target.
+    pub const ENGAGED: Self = Self(5);
+
+    /// Whether it follows its orders, and not a target.
+    #[inline]
+    pub fn is_free(self) -> bool {
+        self < Self::CHASING
+    }
+}
+
+/// What a unit is doing, as the first of these constants that applies. It sums up the unit's [`Conditions`],
+/// [`Movement`] and [`AttackCycle`](crate::AttackCycle) at the end of each tick, and no rule reads it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Fragment)]
+#[channel(sim, name = "battle::Activity")]
+pub struct Activity(pub(crate) u8);
+
+impl Activity {
+    /// Entering the battle.
+    pub const APPEARING: Self = Self(0);
+    /// Thrown or falling.
+    pub const AIRBORNE: Self = Self(1);
+    /// Not yet woken.
+    pub const ASLEEP: Self = Self(2);
+    /// Under an effect that stuns.
+    pub const STUNNED: Self = Self(3);
+    /// Standing after a hit.
+    pub const RECOVERING: Self = Self(4);
+    /// About to hit.
+    pub const WINDING_UP: Self = Self(5);
+    /// Turning to its target.
+    pub const AIMING: Self = Self(6);
+    /// In range of its target, until its attack has cooled down.
+    pub const WAITING: Self = Self(7);
+    /// Closing on its target.
+    pub const CHASING: Self = Self(8);
+    /// On the way to where its orders send it, or back to its post.
+    pub const APPROACHING: Self = Self(9);
+    /// Wandering round the middle of its patrol.
+    pub const PATROLLING: Self = Self(10);
+    /// Standing.
+    pub const IDLE: Self = Self(11);
+
+    /// Each test picks between two bytes, so a loop over this is vectorised.
+    #[inline(always)]
+    pub(crate) fn of(conditions: Conditions, movement: Movement, phase: Phase) -> Self {
+        let is_engaged = movement == Movement::ENGAGED;
+        let rising = [
+            (movement == Movement::PATROLLING, Self::PATROLLING),
+            (movement >= Movement::APPROACHING, Self::APPROACHING),
+            (movement == Movement::CHASING, Self::CHASING),
+            (is_engaged, Self::WAITING),
+            (is_engaged & (phase == Phase::AIMING), Self::AIMING),
+            (is_engaged & (phase == Phase::WINDING_UP), Self::WINDING_UP),
+            (is_engaged & (phase == Phase::RECOVERING), Self::RECOVERING),
+            (conditions.has(Conditions::STUNNED), Self::STUNNED),
+            (conditions.has(Conditions::ASLEEP), Self::ASLEEP),
+            (conditions.has(Conditions::AIRBORNE), Self::AIRBORNE),
+            (conditions.has(Conditions::APPEARING), Self::APPEARING),
+        ];
+        rising.into_iter().fold(Self::IDLE, |last, (applies, it)| if applies { it } else { last })
+    }
+}
