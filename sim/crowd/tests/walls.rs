@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use throng_crowd::Walls;
-use throng_math::{Purpose, Random, Vec2, vec2};
+use throng_math::{Purpose, Random, Vec2, max, vec2};
 
 const SIDE: u32 = 24;
 
@@ -82,6 +82,28 @@ proptest! {
         let mut samples = (0..=20_000).map(|at| from.lerp(to, at as f32 / 20_000.0) / 2.0);
         let clear = samples.all(|at| !is_rubble(seed, at.x as u32, at.y as u32));
         prop_assert_eq!(walls.is_clear(from, to), clear);
+        prop_assert!(clear || !walls.is_short_and_clear(from, to));
+    }
+
+    #[test]
+    fn the_first_solid_cell_is_the_one_that_sampling_finds(
+        seed: u64,
+        from in point(0.0, 47.9),
+        step in point(-12.0, 12.0),
+        axes in prop::sample::select(vec![Vec2::ONE, Vec2::X, Vec2::Y, Vec2::splat(0.2)]),
+    ) {
+        let walls = Walls::new(SIDE, SIDE, 2.0, |x, y| is_rubble(seed, x, y));
+        let to = (from + step * axes).clamp(Vec2::ZERO, Vec2::splat(47.9));
+        let cell = |share: f32| (from.lerp(to, share) / 2.0).as_uvec2();
+        let shares = || (0..=5000).map(|at| at as f32 / 5000.0);
+        let enter = shares().find(|&share| is_rubble(seed, cell(share).x, cell(share).y));
+        let found = walls.first_solid(from, to);
+        prop_assert_eq!(found.is_some(), enter.is_some());
+        if let Some((found, enter)) = found.zip(enter) {
+            let leave = shares().rfind(|&share| cell(share) == cell(enter)).unwrap();
+            prop_assert!(Vec2::from(found).distance(vec2(enter, leave)) < 1e-3, "{found:?}");
+            prop_assert!(!walls.is_short_and_clear(from, to));
+        }
     }
 
     #[test]
@@ -92,6 +114,11 @@ proptest! {
         let walls = Walls::new(columns, rows, 1.0, |x, y| (x, y) == turn(along, across));
         let is_crossed = across == 1 && (5..=140).contains(&along);
         prop_assert_eq!(walls.is_clear(middle(turn(140, 1)), middle(turn(5, 1))), !is_crossed);
+        for [start, end] in [[140, 5], [5, 140]] {
+            let found = walls.first_solid(middle(turn(start, 1)), middle(turn(end, 1)));
+            let enter = max(0.0, along.abs_diff(start) as f32 - 0.5) / 135.0;
+            prop_assert_eq!(found.map(|[enter, _]| enter), is_crossed.then_some(enter));
+        }
     }
 }
 

@@ -43,6 +43,7 @@ pub mod generate;
 mod heights;
 pub mod moving_ai;
 mod navigation;
+mod peaks;
 mod picture;
 mod regions;
 mod search;

@@ -32,22 +32,56 @@ impl Mask {
         (low.1..high.1 + 1).all(|row| self.is_run_free(row, low.0, high.0))
     }
 
-    /// Whether no cell is solid along a line that is given in cells. It takes a step for each row.
-    /// Each row's run starts in the column where the last ended, so it slips through no corner.
+    /// Whether a block is at most three cells a side, and has no solid cell. It takes no loop.
     #[inline]
-    pub fn is_line_free(&self, a: Vec2, b: Vec2) -> bool {
-        let (from, to) = if a.y <= b.y { (a, b) } else { (b, a) };
-        let (mut column, last_column, last_row) = (from.x as i32, to.x as i32, to.y as i32);
+    pub fn is_small_block_free(&self, a: Cell, b: Cell) -> bool {
+        let (first, width) = (a.0.min(b.0) as usize, a.0.abs_diff(b.0) + 1);
+        if width > 3 || a.1.abs_diff(b.1) > 2 {
+            return false;
+        }
+        let row = |row: i32| self.bits_from(row as usize * self.columns + first);
+        (row(a.1) | row((a.1 + b.1) >> 1) | row(b.1)) << (64 - width) == 0
+    }
+
+    /// The first run of cells along a line that holds a solid one: its row, and its columns in the line's direction.
+    ///
+    /// The line is given in cells. It takes a step for each row. Each row's run starts in the column where the last
+    /// ended, so it slips through no corner.
+    #[inline(always)]
+    pub fn first_solid_run(&self, from: Vec2, to: Vec2) -> Option<(i32, [i32; 2])> {
+        // Crossings are measured from the same end in both directions, so that both meet the same cells.
+        let (low, step) = if from.y <= to.y { (from, 1) } else { (to, -1) };
+        let (mut column, last_column) = (from.x as i32, to.x as i32);
+        let (mut row, last_row) = (from.y as i32, to.y as i32);
         let (least, most) = (column.min(last_column), column.max(last_column));
         let slope = (to.x - from.x) / (to.y - from.y);
-        for row in from.y as i32..last_row {
-            let exit = ((from.x + ((row + 1) as f32 - from.y) * slope) as i32).max(least).min(most);
+        while row != last_row {
+            let edge = row.max(row + step) as f32;
+            let exit = ((low.x + (edge - low.y) * slope) as i32).max(least).min(most);
             if !self.is_run_free(row, column.min(exit), column.max(exit)) {
-                return false;
+                return Some((row, [column, exit]));
             }
-            column = exit;
+            (column, row) = (exit, row + step);
         }
-        self.is_run_free(last_row, column.min(last_column), column.max(last_column))
+        let is_free = self.is_run_free(row, column.min(last_column), column.max(last_column));
+        (!is_free).then_some((row, [column, last_column]))
+    }
+
+    /// The column of the first solid cell in a run that [has one](Self::first_solid_run).
+    #[inline]
+    pub fn first_solid_column(&self, row: i32, [mut start, last]: [i32; 2]) -> i32 {
+        const STRIDE: i32 = RUN as i32 - 1;
+        loop {
+            let end = start + (last - start).clamp(-STRIDE, STRIDE);
+            let at = row as usize * self.columns + start.min(end) as usize;
+            let unused = 63 - start.abs_diff(end);
+            let bits = self.bits_from(at) << unused;
+            if bits != 0 || end == last {
+                let forward = start + (bits.trailing_zeros() - unused) as i32;
+                return if start <= end { forward } else { start - bits.leading_zeros() as i32 };
+            }
+            start = end;
+        }
     }
 
     #[inline]

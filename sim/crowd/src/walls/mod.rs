@@ -1,5 +1,6 @@
 //! Static obstacles: solid square cells, which no ball's centre ever enters.
 
+mod lines;
 mod mask;
 
 use mask::Mask;
@@ -114,14 +115,6 @@ impl Walls {
     pub fn fits(&self, centre: Vec2, radius: f32) -> bool {
         radius < self.room(centre)
             || (!self.is_solid(centre) && self.nearest_wall(centre, radius).is_none())
-    }
-
-    /// Line of sight: whether the straight line between two points on the map meets no wall.
-    #[inline]
-    pub fn is_clear(&self, from: Vec2, to: Vec2) -> bool {
-        !self.has_obstacles()
-            || chebyshev_length(to - from) < self.room(from)
-            || self.trace(from, to)
     }
 
     /// Where a ball that tries to move in a straight line ends up, sliding along the walls that it
@@ -244,15 +237,6 @@ impl Walls {
             }
         }
         nearest.map(|away| (away.normalize_or_zero(), squared.sqrt()))
-    }
-
-    /// Tests the cells along a line, by rows or by columns, whichever it crosses fewer of.
-    fn trace(&self, from: Vec2, to: Vec2) -> bool {
-        let (from, to) = (from / self.cell, to / self.cell);
-        let is_steep = (to.y - from.y).abs() > (to.x - from.x).abs();
-        let turn = |point: Vec2| if is_steep { Vec2::new(point.y, point.x) } else { point };
-        (self.contains(from) & self.contains(to))
-            && self.masks[usize::from(is_steep)].is_line_free(turn(from), turn(to))
     }
 
     /// Whether a point that is given in cells is on the map.

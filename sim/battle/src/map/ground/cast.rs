@@ -1,9 +1,15 @@
 //! Line of sight and ray casts, against the ground and its walls.
+//!
+//! A [walk](Ground::walk) over the half cells along a line gives the answer. All else here saves work: it shows that
+//! the line is clear or blocked without a walk, or it finds a late point at which the walk can start.
 
 use throng_flow::{Cell, LineOfSight};
 use throng_math::{Vec2, Vec3, max, min};
 
 use super::Ground;
+
+/// A walk starts this many cells before the first point that may be a hit, which covers rounding.
+const MARGIN: f32 = 0.05;
 
 impl Ground {
     /// Whether nothing lies between two points that are on the map and above the ground.
@@ -12,60 +18,113 @@ impl Ground {
         if self.is_flat() && max(from.z, to.z) < self.wall_height {
             return self.walls.is_clear(from.truncate(), to.truncate());
         }
-        let line_of_sight = self.line_of_sight(from, to, 0.0);
-        line_of_sight != LineOfSight::Blocked
-            && self.cast_among(from, to, line_of_sight, |cell| self.is_closed(cell)).is_none()
+        self.is_short_and_clear(from, to) || self.trace_sight(from, to)
     }
 
     /// The share of the way at which a line first meets a wall or the ground. There is nothing to meet off the map. A
     /// cell that a body blocks counts as a wall.
+    #[inline]
     pub fn cast(&self, from: Vec3, to: Vec3) -> Option<f32> {
-        self.cast_among(from, to, self.line_of_sight(from, to, 0.0), |cell| self.is_closed(cell))
+        self.cast_among(from, to, |cell| self.is_closed(cell))
     }
 
     /// As `cast`, but it ignores bodies. Projectiles are traced against the bodies' own shapes.
+    #[inline]
     pub fn cast_past_bodies(&self, from: Vec3, to: Vec3) -> Option<f32> {
-        self.cast_among(from, to, self.line_of_sight(from, to, 0.0), |cell| {
-            self.built.is_wall(cell)
-        })
+        self.cast_among(from, to, |cell| self.built.is_wall(cell))
     }
 
     #[inline]
-    fn is_closed(&self, cell: Cell) -> bool {
+    pub(super) fn is_closed(&self, cell: Cell) -> bool {
         self.built.is_wall(cell) || self.is_footprint(cell)
     }
 
-    /// Whether a line passes above the ground or through it, with the ground raised by `lift`.
-    #[inline]
-    fn line_of_sight(&self, from: Vec3, to: Vec3, lift: f32) -> LineOfSight {
-        let in_cells = |end: Vec3| (end.truncate() / self.cell).extend(end.z - lift);
-        match &self.heights {
-            Some(heights) => heights.line_of_sight(in_cells(from), in_cells(to)),
-            None if min(from.z, to.z) >= lift => LineOfSight::Clear,
+    /// A quick test that passes most steps of a projectile and most lines in a melee, and no line that meets anything.
+    #[inline(always)]
+    pub fn is_short_and_clear(&self, from: Vec3, to: Vec3) -> bool {
+        let (start, end) = (from.truncate(), to.truncate());
+        let peak = match &self.heights {
+            Some(heights) => heights.peak_in_box(start / self.cell, end / self.cell),
+            None => 0.0,
+        };
+        let gap = min(from.z, to.z) - peak;
+        gap > 0.0 && (gap > self.wall_height || self.walls.is_short_and_clear(start, end))
+    }
+
+    fn trace_sight(&self, from: Vec3, to: Vec3) -> bool {
+        let solid = self.walls.first_solid(from.truncate(), to.truncate());
+        if let Some([enter, leave]) = solid
+            && enter < leave
+            && self.is_in_wall(from + (to - from) * (0.5 * (enter + leave)))
+        {
+            return false;
+        }
+        let line_of_sight = match &self.heights {
+            Some(heights) => heights.line_of_sight(self.in_cells(from), self.in_cells(to)),
+            None if min(from.z, to.z) >= 0.0 => LineOfSight::Clear,
             None => LineOfSight::Blocked,
+        };
+        match line_of_sight {
+            LineOfSight::Blocked => false,
+            LineOfSight::Clear if solid.is_none() => true,
+            _ => self.cast_from(from, to, solid, |cell| self.is_closed(cell)).is_none(),
         }
     }
 
-    /// Most lines are well above the ground and near no wall, and need no walk over the cells.
+    /// Whether a point that is on the map is in a wall, or under one.
     #[inline]
-    fn cast_among(
-        &self,
-        from: Vec3,
-        to: Vec3,
-        line_of_sight: LineOfSight,
-        is_wall: impl Fn(Cell) -> bool,
-    ) -> Option<f32> {
-        let is_above = line_of_sight == LineOfSight::Clear;
-        let is_free = is_above
-            && (self.walls.is_clear(from.truncate(), to.truncate())
-                || self.line_of_sight(from, to, self.wall_height) == LineOfSight::Clear);
-        if is_free { None } else { self.first_hit(from, to, is_above, is_wall) }
+    fn is_in_wall(&self, point: Vec3) -> bool {
+        let place = point.truncate();
+        self.is_closed(self.cell_at(place)) && point.z < self.height_at(place) + self.wall_height
     }
 
-    fn first_hit(
+    #[inline]
+    fn in_cells(&self, point: Vec3) -> Vec3 {
+        (point.truncate() / self.cell).extend(point.z)
+    }
+
+    /// A share of a line before which it is above the ground, with the ground raised by `lift`; `None` if all of it is.
+    #[inline]
+    fn clear_until(&self, from: Vec3, to: Vec3, lift: f32) -> Option<f32> {
+        let [from, to] = [from, to].map(|end| end.with_z(end.z - lift));
+        match &self.heights {
+            Some(heights) => heights.clear_until(self.in_cells(from), self.in_cells(to)),
+            None if min(from.z, to.z) >= 0.0 => None,
+            None => Some(if from.z > 0.0 { from.z / (from.z - to.z) } else { 0.0 }),
+        }
+    }
+
+    #[inline(always)]
+    fn cast_among(&self, from: Vec3, to: Vec3, is_wall: impl Fn(Cell) -> bool) -> Option<f32> {
+        if self.is_short_and_clear(from, to) {
+            return None;
+        }
+        self.cast_from(from, to, self.walls.first_solid(from.truncate(), to.truncate()), is_wall)
+    }
+
+    /// Walks from the first point at which a line may meet anything. `solid` is the line's first solid cell.
+    fn cast_from(
         &self,
         from: Vec3,
         to: Vec3,
+        solid: Option<[f32; 2]>,
+        is_wall: impl Fn(Cell) -> bool,
+    ) -> Option<f32> {
+        let ground = self.clear_until(from, to, 0.0);
+        let wall = solid
+            .and_then(|[enter, _]| Some(max(enter, self.clear_until(from, to, self.wall_height)?)));
+        let first = ground.into_iter().chain(wall).reduce(min)?;
+        let span = (to - from).truncate().abs();
+        let skip = first - MARGIN * self.cell / max(span.x, span.y);
+        self.first_hit(from, to, skip, ground.is_none(), is_wall)
+    }
+
+    /// The line must meet nothing before the share `skip`. `is_above` says that it can meet only walls.
+    pub(super) fn first_hit(
+        &self,
+        from: Vec3,
+        to: Vec3,
+        skip: f32,
         is_above: bool,
         is_wall: impl Fn(Cell) -> bool,
     ) -> Option<f32> {
@@ -78,7 +137,7 @@ impl Ground {
         let gap = |share: f32| at(share).z - self.height_at(at(share).truncate());
         // One segment starts where the last ended, so they share a sample.
         let mut last_gap = None;
-        self.walk(from, to, |cell, enter, leave| {
+        self.walk(from, to, skip, |cell, enter, leave| {
             let (is_wall, known) = (is_wall(cell), last_gap.take());
             if is_above && !is_wall {
                 return None;
@@ -91,56 +150,10 @@ impl Ground {
 
     /// Whether a line across the map meets no wall, however steep the ground is.
     pub fn is_unbuilt(&self, from: Vec2, to: Vec2) -> bool {
-        self.walk(from.extend(0.0), to.extend(0.0), |cell, enter, _| {
+        self.walk(from.extend(0.0), to.extend(0.0), 0.0, |cell, enter, _| {
             self.is_closed(cell).then_some(enter)
         })
         .is_none()
-    }
-
-    /// Calls `visit` for each segment of a line, until it returns `Some`. `visit` gets the cell, and the shares of the
-    /// line at which the segment starts and ends.
-    fn walk(
-        &self,
-        from: Vec3,
-        to: Vec3,
-        mut visit: impl FnMut(Cell, f32, f32) -> Option<f32>,
-    ) -> Option<f32> {
-        let (start, end) = self.clip(from, to - from)?;
-        let first = from + (to - from) * start;
-        // The surface bends along the middles of the cells, so the walk is by half cells.
-        let (half, travel) = (0.5 * self.cell, (to - from).truncate());
-        let last = [self.costs.width(), self.costs.height()].map(|cells| 2 * cells as i32 - 1);
-        let mut place = [0, 1].map(|axis| ((first[axis] / half) as i32).clamp(0, last[axis]));
-        let mut enter = start;
-        loop {
-            let exits = [0, 1].map(|axis| {
-                let edge = (place[axis] + i32::from(travel[axis] > 0.0)) as f32 * half;
-                if travel[axis] == 0.0 { f32::INFINITY } else { (edge - from[axis]) / travel[axis] }
-            });
-            let axis = usize::from(exits[1] < exits[0]);
-            let leave = max(enter, min(exits[axis], end));
-            let cell = Cell::new(place[0] as u32 / 2, place[1] as u32 / 2);
-            let hit = visit(cell, enter, leave);
-            place[axis] += if travel[axis] > 0.0 { 1 } else { -1 };
-            if hit.is_some() || leave >= end || !(0..=last[axis]).contains(&place[axis]) {
-                return hit;
-            }
-            enter = leave;
-        }
-    }
-
-    /// The shares of `travel` between which a line is over the map.
-    fn clip(&self, from: Vec3, travel: Vec3) -> Option<(f32, f32)> {
-        let (mut start, mut end, extent) = (0.0, 1.0, self.bounds().high);
-        for axis in 0..2 {
-            if travel[axis] != 0.0 {
-                let [a, b] = [0.0, extent[axis]].map(|edge| (edge - from[axis]) / travel[axis]);
-                (start, end) = (max(start, min(a, b)), min(end, max(a, b)));
-            } else if !(0.0..=extent[axis]).contains(&from[axis]) {
-                return None;
-            }
-        }
-        (start <= end && from.is_finite() && travel.is_finite()).then_some((start, end))
     }
 }
 

@@ -2,6 +2,9 @@
 //! for contacts, and as a surface for sight and projectiles.
 
 mod cast;
+#[cfg(test)]
+mod tests;
+mod walk;
 
 use throng_crowd::Walls;
 use throng_ecs::Resource;

@@ -1,8 +1,12 @@
 //! The height of the ground.
 
+#[cfg(test)]
+mod tests;
+
 use throng_math::{Purpose, Random, Vec2, Vec3, max, min};
 
 use crate::curvature::Curvature;
+use crate::peaks::Peaks;
 use crate::{Cell, CostGrid};
 
 /// A height at the middle of each cell, and a smooth surface between them.
@@ -12,6 +16,7 @@ pub struct HeightMap {
     rows: u32,
     heights: Vec<f32>,
     curvature: Curvature,
+    peaks: Peaks,
 }
 
 /// Whether the ground blocks a line of sight.
@@ -25,13 +30,23 @@ pub enum LineOfSight {
     Unknown,
 }
 
+/// The first part of a line that may be below the ground.
+#[derive(Clone, Copy)]
+struct LowPart {
+    /// The share of the line at which the part starts.
+    start: f32,
+    /// Whether some of the part is certainly below the ground.
+    is_blocked: bool,
+}
+
 impl HeightMap {
     /// The heights of the cells of a grid, which are asked for row after row.
     pub fn new(grid: &CostGrid, height: impl FnMut(Cell) -> f32) -> Self {
         let (columns, rows) = (grid.width(), grid.height());
         let heights: Vec<f32> = grid.cells().map(height).collect();
         let of = |Cell { x, y }| heights[(y.min(rows - 1) * columns + x.min(columns - 1)) as usize];
-        Self { columns, rows, curvature: Curvature::new(columns, rows, of), heights }
+        let (curvature, peaks) = (Curvature::new(columns, rows, of), Peaks::new(columns, rows, of));
+        Self { columns, rows, heights, curvature, peaks }
     }
 
     /// Rolling ground from 0 to `height`, with a hill or hollow every `size` cells.
@@ -88,35 +103,82 @@ impl HeightMap {
         }
     }
 
+    /// An upper bound on the height in the box between two points that are given in cells. It is finite for a box of
+    /// less than two cells a side, and may be infinite for a larger one.
+    #[inline]
+    pub fn peak_in_box(&self, a: Vec2, b: Vec2) -> f32 {
+        self.peaks.in_box(a, b)
+    }
+
     /// A quick test of a line of sight, from a few samples. `x` and `y` are in cells.
     #[inline]
     pub fn line_of_sight(&self, from: Vec3, to: Vec3) -> LineOfSight {
-        let gaps = [from, to].map(|end| end.z - self.at(end.truncate()));
-        // This is false for NaN too.
-        match (to - from).truncate().abs().element_sum() <= (self.columns + self.rows) as f32 {
-            true => self.bisect([from, to], gaps, 0),
-            false => LineOfSight::Unknown,
+        match self.first_low_part(from, to, f32::INFINITY) {
+            None => LineOfSight::Clear,
+            Some(LowPart { is_blocked: true, .. }) => LineOfSight::Blocked,
+            Some(_) => LineOfSight::Unknown,
         }
     }
 
-    /// Halves a line until both ends of each part are higher than the ground between them can bulge.
-    fn bisect(&self, [from, to]: [Vec3; 2], [first, last]: [f32; 2], depth: u32) -> LineOfSight {
-        const MAX_DEPTH: u32 = 12;
-        let (middle, span) = (0.5 * (from + to), (to - from).truncate().abs());
-        let (gap, length) = (min(first, last), max(span.x, span.y));
-        if gap < 0.0 {
-            return LineOfSight::Blocked;
-        } else if length <= Curvature::REACH
-            && gap >= self.curvature.max_bulge(middle.truncate(), span)
-        {
-            return LineOfSight::Clear;
-        } else if length <= 0.5 || depth == MAX_DEPTH {
-            return LineOfSight::Unknown;
+    /// A share of a line before which it is nowhere below the ground; `None` if that holds for the whole line. `x` and
+    /// `y` are in cells.
+    #[inline]
+    pub fn clear_until(&self, from: Vec3, to: Vec3) -> Option<f32> {
+        self.first_low_part(from, to, 1.0).map(|part| part.start)
+    }
+
+    /// A part that ends below the ground is halved until it is at most `resolution` cells long.
+    #[inline]
+    fn first_low_part(&self, from: Vec3, to: Vec3, resolution: f32) -> Option<LowPart> {
+        let span = (to - from).truncate().abs();
+        // This is false for NaN too.
+        let is_in_range = span.element_sum() <= (self.columns + self.rows) as f32;
+        let first = from.z - self.at(from.truncate());
+        if first < 0.0 || !is_in_range {
+            return Some(LowPart { start: 0.0, is_blocked: is_in_range });
         }
+        let gaps = [first, to.z - self.at(to.truncate())];
+        match self.is_above_bulge([from, to], gaps) {
+            true => None,
+            false => self.bisect([from, to], gaps, [0.0, 1.0], resolution),
+        }
+    }
+
+    /// Whether both ends of a line are higher above the ground than it can bulge between them.
+    #[inline(always)]
+    fn is_above_bulge(&self, [from, to]: [Vec3; 2], [first, last]: [f32; 2]) -> bool {
+        let (middle, span) = (0.5 * (from + to).truncate(), (to - from).truncate().abs());
+        max(span.x, span.y) <= Curvature::REACH
+            && min(first, last) >= self.curvature.max_bulge(middle, span)
+    }
+
+    /// Halves a part of a line that is not [above the bulge](Self::is_above_bulge), until each of its parts is. `start`
+    /// and `end` are the shares of the whole line between which it lies.
+    fn bisect(
+        &self,
+        [from, to]: [Vec3; 2],
+        [first, last]: [f32; 2],
+        [start, end]: [f32; 2],
+        resolution: f32,
+    ) -> Option<LowPart> {
+        const LEAST_SHARE: f32 = 1.0 / 4096.0;
+        let span = (to - from).truncate().abs();
+        let is_blocked = last < 0.0;
+        let least_length = if is_blocked { resolution } else { 0.5 };
+        if max(span.x, span.y) <= least_length || end - start <= LEAST_SHARE {
+            return Some(LowPart { start, is_blocked });
+        }
+        let (middle, share) = (0.5 * (from + to), 0.5 * (start + end));
         let gap = middle.z - self.at(middle.truncate());
-        match self.bisect([from, middle], [first, gap], depth + 1) {
-            LineOfSight::Clear => self.bisect([middle, to], [gap, last], depth + 1),
-            other => other,
+        if !self.is_above_bulge([from, middle], [first, gap])
+            && let Some(part) =
+                self.bisect([from, middle], [first, gap], [start, share], resolution)
+        {
+            return Some(part);
+        }
+        match self.is_above_bulge([middle, to], [gap, last]) {
+            true => None,
+            false => self.bisect([middle, to], [gap, last], [share, end], resolution),
         }
     }
 
@@ -167,57 +229,4 @@ fn blend(corner: impl Fn(u32, u32) -> f32, share: Vec2) -> f32 {
     let mix = |from: f32, to: f32, share: f32| from + (to - from) * share;
     let row = |dy: u32| mix(corner(0, dy), corner(1, dy), share.x);
     mix(row(0), row(1), share.y)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// Hills with a few spikes and pits, on a map whose sides are no multiple of a block.
-    fn rough(random: &mut Random) -> HeightMap {
-        let grid = CostGrid::new(61, 43).unwrap();
-        let hills = HeightMap::hills(&grid, 6.0, 10, 3);
-        HeightMap::new(&grid, |cell| {
-            hills.of(cell) + [9.0, -9.0].get(random.below(1500) as usize).unwrap_or(&0.0)
-        })
-    }
-
-    fn anywhere(random: &mut Random) -> Vec2 {
-        Vec2::new(random.fraction() * 67.0, random.fraction() * 49.0) - 3.0
-    }
-
-    #[test]
-    fn a_height_is_the_weighted_mean_of_the_cells_around() {
-        let mut random = Random::new(1, 0, 0, Purpose::new("test"));
-        let map = rough(&mut random);
-        let points: Vec<Vec2> = (0..500).map(|_| anywhere(&mut random)).collect();
-        let mut heights = vec![f32::NAN; points.len()];
-        map.at_each(points.iter().copied(), &mut heights);
-        for (point, height) in points.into_iter().zip(heights) {
-            let inside = point.clamp(Vec2::splat(0.5), Vec2::new(60.5, 42.5)) - 0.5;
-            let weight = |at: f32, cell: u32| max(0.0, 1.0 - (at - cell as f32).abs());
-            let part = |cell| map.of(cell) * weight(inside.x, cell.x) * weight(inside.y, cell.y);
-            let mean: f32 = CostGrid::new(61, 43).unwrap().cells().map(part).sum();
-            assert!(height == map.at(point) && (height - mean).abs() < 1e-4, "at {point}");
-        }
-    }
-
-    #[test]
-    fn a_passage_agrees_with_close_sampling_and_is_mostly_sure() {
-        let mut random = Random::new(2, 0, 0, Purpose::new("test"));
-        let (map, mut counts) = (rough(&mut random), [0; 3]);
-        for _ in 0..10_000 {
-            let (start, length) = (anywhere(&mut random), 30.0 * random.fraction());
-            let [from, to] = [start, start + random.in_disc(length)]
-                .map(|end| end.extend(map.at(end) + 2.0 * random.fraction()));
-            let samples = (0..=400).map(|at| from.lerp(to, at as f32 / 400.0));
-            let least = samples.map(|at| at.z - map.at(at.truncate())).fold(f32::MAX, min);
-            let line_of_sight = map.line_of_sight(from, to);
-            assert!(line_of_sight != LineOfSight::Clear || least > -1e-4, "{from} to {to}");
-            assert!(line_of_sight != LineOfSight::Blocked || least < 0.1, "{from} to {to}");
-            counts[line_of_sight as usize] += 1;
-        }
-        // A spike leaves the low lines in nine blocks unsure.
-        assert!(counts[0] > 5000 && counts[1] > 1000, "{counts:?}");
-    }
 }
