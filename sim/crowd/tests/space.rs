@@ -82,9 +82,16 @@ proptest! {
                 let (low, high) = (a.min(b), a.max(b));
                 let to_box = |at: Vec2| (low - at).max(at - high).max(Vec2::ZERO).length();
                 check(&bodies, 0.0, to_box, |visit| space.in_box(low, high, visit));
-                for end in [b, a, vec2(a.x, b.y), vec2(b.x, a.y)] {
+                for end in [b, a, vec2(a.x, b.y), vec2(b.x, a.y), a + random.in_disc(3.0)] {
                     let to_line = |at| distance_to_line(at, a, end);
                     check(&bodies, radius, to_line, |visit| space.along(a, end, radius, visit));
+
+                    let (mut all, mut rivals) = (Vec::new(), Vec::new());
+                    space.along(a, end, radius, |at| all.push(at));
+                    space.rivals_along(a, end, radius, Some(side), |at| rivals.push(at));
+                    all.retain(|&at| bodies[at].side != side);
+                    prop_assert!(all.is_empty() || space.may_have_rival_along(a, end, radius, Some(side)));
+                    prop_assert_eq!(rivals, all);
                 }
 
                 let gap = |at: usize| bodies[at].position.distance(a) - RADII[usize::from(bodies[at].gait)];

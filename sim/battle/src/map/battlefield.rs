@@ -1,7 +1,7 @@
 //! Queries by shape, for game code and for the battle's own damage.
 
 use throng_ecs::{Ref, World};
-use throng_math::{Vec2, Vec3, cos, min};
+use throng_math::{Vec2, Vec3, cos, max, min};
 
 use crate::map::{Ground, UnitGrid};
 use crate::state::{Capsule, Identity, Roster, Team};
@@ -59,6 +59,27 @@ pub struct Contact {
     pub point: Vec3,
     /// How far that is from the start.
     pub distance: f32,
+}
+
+/// A ball that moves in a straight line, among units that move too.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Sweep {
+    pub from: Vec3,
+    pub to: Vec3,
+    pub radius: f32,
+    /// The share of the way at which something other than a unit stops the ball, or else 1.
+    pub limit: f32,
+    /// The farthest that a unit moves meanwhile.
+    pub longest_step: f32,
+    /// The ball passes through the units of this side.
+    pub ignored_side: Option<u8>,
+}
+
+impl Sweep {
+    #[inline]
+    pub fn point_at(&self, share: f32) -> Vec3 {
+        self.from + (self.to - self.from) * share
+    }
 }
 
 impl<'w> Battlefield<'w> {
@@ -122,47 +143,44 @@ impl<'w> Battlefield<'w> {
         mut accept: impl FnMut(Identity) -> bool,
     ) -> Vec<Contact> {
         let blocked = self.ground.cast(from, to);
-        self.sweep_among([from, to], blocked, radius, 0.0, |unit| {
-            accept(unit).then_some(Vec2::ZERO)
-        })
+        let limit = blocked.unwrap_or(1.0);
+        let sweep = Sweep { from, to, radius, limit, longest_step: 0.0, ignored_side: None };
+        let mut touched = Vec::new();
+        self.sweep_among(&sweep, |unit| accept(unit).then_some(Vec2::ZERO), &mut touched);
+        let contact = |share: f32, unit| Contact {
+            unit,
+            point: sweep.point_at(share),
+            distance: (to - from).length() * share,
+        };
+        let units = touched.into_iter().map(|(share, unit)| contact(share, Some(unit)));
+        units.chain(blocked.map(|share| contact(share, None))).collect()
     }
 
-    /// As `sweep`, among units that move meanwhile by at most `longest_step`. `step` gives a unit's move, or `None` to
-    /// ignore it. `blocked` is the share of the way at which something else stops the ball.
+    /// Replaces `touched` by the units that a ball touches, in order, each with the share of the way at which it does.
+    /// `step` gives a unit's own move meanwhile, or `None` to ignore the unit.
+    #[inline]
     pub(crate) fn sweep_among(
         &self,
-        [from, to]: [Vec3; 2],
-        blocked: Option<f32>,
-        radius: f32,
-        longest_step: f32,
+        sweep: &Sweep,
         mut step: impl FnMut(Identity) -> Option<Vec2>,
-    ) -> Vec<Contact> {
-        let travel = to - from;
-        let contact = |unit, share: f32| Contact {
-            unit,
-            point: from + travel * share,
-            distance: travel.length() * share,
-        };
-        let (limit, mut found) = (blocked.unwrap_or(1.0), Vec::new());
-        self.grid.space.along(
-            from.truncate(),
-            (from + travel * limit).truncate(),
-            radius + longest_step,
-            |index| {
-                let (unit, body) = self.unit(index);
-                // Most of what a projectile passes is far below it.
-                if min(from.z, to.z) - radius <= body.foot.z + body.height {
-                    let share = step(unit)
-                        .and_then(|step| body.sweep(from, travel - step.extend(0.0), radius));
-                    found.extend(
-                        share.filter(|&share| share <= limit).map(|share| (share, Some(unit))),
-                    );
-                }
-            },
-        );
-        found.sort_by(|a, b| a.0.total_cmp(&b.0));
-        found.extend(blocked.map(|share| (share, None)));
-        found.into_iter().map(|(share, unit)| contact(unit, share)).collect()
+        touched: &mut Vec<(f32, Identity)>,
+    ) {
+        let Sweep { from, to, radius, limit, longest_step, ignored_side } = *sweep;
+        touched.clear();
+        let (start, end) = (from.truncate(), sweep.point_at(limit).truncate());
+        self.grid.space.rivals_along(start, end, radius + longest_step, ignored_side, |index| {
+            let (unit, body) = self.unit(index);
+            if min(from.z, to.z) - radius <= body.foot.z + body.height
+                && let Some(step) = step(unit)
+                && let travel = to - from - step.extend(0.0)
+                && passes_near(start - body.position(), travel.truncate(), body.radius + radius)
+                && let Some(share) = body.sweep(from, travel, radius)
+                && share <= limit
+            {
+                touched.push((share, unit));
+            }
+        });
+        touched.sort_by(|a, b| a.0.total_cmp(&b.0));
     }
 
     /// Up to `count` units that pass `accept`, by the distance across the ground to their edges.
@@ -208,6 +226,16 @@ impl<'w> Battlefield<'w> {
         let (grid_unit, position) = (self.grid.units[index], self.grid.bodies[index].position);
         (grid_unit.unit, self.roster[grid_unit.unit.kind].body_at(position.extend(grid_unit.z)))
     }
+}
+
+/// False only if a point that moves from `from` by `travel` stays well over `reach` from the origin. It is much quicker
+/// than a sweep.
+#[inline]
+fn passes_near(from: Vec2, travel: Vec2, reach: f32) -> bool {
+    // No travel gives NaN, which is clamped to the start.
+    let share = min(max(0.0, -from.dot(travel) / travel.length_squared()), 1.0);
+    let reach = 1.01 * reach + 0.01;
+    (from + travel * share).length_squared() <= reach * reach
 }
 
 /// Whether an offset is within the angle of `facing` that has this cosine. `None` is all round.

@@ -1,0 +1,164 @@
+//! Moves projectiles, and sweeps each step against units and the ground, so that nothing tunnels.
+
+mod step;
+
+use throng_ecs::{Commands, Entity, Lookup, World};
+use throng_math::{Vec3, max};
+use throng_sim::Time;
+
+use crate::map::Battlefield;
+use crate::rules::{Damage, ProjectileType, Spawn};
+use crate::state::{
+    Event, Events, Group, Hit, Hits, Locomotion, Pierced, Projectile, SpawnSource, Spawns,
+    UnitLookup,
+};
+
+/// The projectiles in flight share this many hits in a tick. A projectile that has used its share goes on from its
+/// last victim in the next tick.
+const HITS_IN_TICK: usize = 1 << 17;
+/// Each projectile may have this many hits in a tick, however many are in flight.
+const LEAST_SHARE_OF_HITS: usize = 8;
+/// Projectiles are tested for clearance this many at a time, so that the sweeps find the same data in the cache.
+const BATCH: usize = 64;
+
+/// A projectile, as it was when something happened to it.
+struct FlightEvent {
+    entity: Entity,
+    projectile: Projectile,
+    what: FlightEventKind,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum FlightEventKind {
+    Birth,
+    Hit(Entity),
+    Strike(BodyHit),
+    /// The flag says whether area damage is dealt there.
+    Removal(bool),
+}
+
+/// Where a line first meets a rigid body.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct BodyHit {
+    /// How far along the line, from 0 to 1.
+    pub share: f32,
+    pub body: Entity,
+    pub shape: u32,
+}
+
+/// Finds the first rigid body between two points.
+type Trace<'a> = &'a (dyn Fn(Vec3, Vec3) -> Option<BodyHit> + Sync);
+
+/// What projectiles fly through.
+struct FlightContext<'w> {
+    battlefield: &'w Battlefield<'w>,
+    unit_lookup: UnitLookup<'w>,
+    locomotions: Lookup<'w, &'static Locomotion>,
+    /// The length of a tick.
+    seconds: f32,
+    /// By type of projectile, in ticks.
+    lifespans: Vec<u32>,
+    longest_step: f32,
+    share_of_hits: usize,
+    bodies: Option<Trace<'w>>,
+}
+
+pub(crate) fn run(world: &World, commands: &mut Commands) {
+    fly_among(world, commands, None);
+}
+
+/// Returns each projectile that ended on a body.
+pub(crate) fn fly_among(
+    world: &World,
+    commands: &mut Commands,
+    bodies: Option<Trace<'_>>,
+) -> Vec<(Projectile, BodyHit)> {
+    let (battlefield, mut flight_events, mut strikes) =
+        (Battlefield::of(world), Vec::new(), Vec::new());
+    let (roster, flying) = (&*battlefield.roster, world.query::<&Projectile>().count());
+    let context = FlightContext {
+        battlefield: &battlefield,
+        unit_lookup: UnitLookup::new(world, roster),
+        locomotions: world.lookup(),
+        seconds: 1.0 / roster.rate(),
+        lifespans: roster.projectiles.iter().map(|it| roster.rules.ticks(it.1.lifespan)).collect(),
+        longest_step: roster.kinds.iter().map(|kind| kind.gait.speed).fold(0.0, max),
+        share_of_hits: LEAST_SHARE_OF_HITS.max(HITS_IN_TICK / flying.max(1)),
+        bodies,
+    };
+    world.query::<(Entity, &mut Projectile, &mut Pierced)>().par_emit(
+        &mut flight_events,
+        |chunk, flight_events| {
+            let (entities, projectiles, pierced) = chunk.slices();
+            let (mut clearances, mut touched) = (Vec::new(), Vec::new());
+            let batches = projectiles.chunks_mut(BATCH).zip(pierced.chunks_mut(BATCH));
+            for ((projectiles, pierced), entities) in batches.zip(entities.chunks(BATCH)) {
+                context.find_clearances(projectiles, &mut clearances);
+                let rows = projectiles.iter_mut().zip(pierced).zip(entities).zip(&clearances);
+                for (((projectile, pierced), &entity), &clearance) in rows {
+                    let mut note = |projectile: &Projectile, what| {
+                        flight_events.push(FlightEvent { entity, projectile: *projectile, what })
+                    };
+                    projectile.fly(&mut pierced.0, &context, clearance, &mut touched, &mut note);
+                }
+            }
+        },
+    );
+
+    let (mut hits, mut spawns) = (world.resource_mut::<Hits>(), world.resource_mut::<Spawns>());
+    let (mut events, tick) = (world.resource_mut::<Events>(), world.resource::<Time>().tick());
+    for FlightEvent { entity, projectile, what } in flight_events {
+        let Projectile { position: at, velocity, by, .. } = projectile;
+        let (name, spec) = &roster.projectiles[projectile.sort as usize];
+        let hit = |victim| {
+            projectile.damage(spec, &battlefield).map(|damage| Hit {
+                damage: damage.into(),
+                by: Some(by),
+                victim,
+                at,
+                direction: velocity,
+            })
+        };
+        let remains: &[Spawn] = match what {
+            FlightEventKind::Birth => &spec.on_birth,
+            FlightEventKind::Hit(victim) => {
+                hits.0.extend(hit(victim));
+                &spec.on_hit
+            }
+            FlightEventKind::Strike(body_hit) => {
+                strikes.push((projectile, body_hit));
+                continue;
+            }
+            FlightEventKind::Removal(goes_off) => {
+                hits.0.extend(hit(Entity::NONE).filter(|hit| goes_off && hit.damage.has_area()));
+                events.0.push(Event::Impact {
+                    projectile: entity,
+                    kind: name.clone(),
+                    position: at,
+                });
+                commands.despawn(entity);
+                &spec.on_removal
+            }
+        };
+        let spared = if let FlightEventKind::Hit(victim) = what { victim } else { Entity::NONE };
+        let source = SpawnSource {
+            by,
+            key: entity,
+            spared,
+            at,
+            forward: velocity,
+            tasks: &[],
+            group: Group(0),
+        };
+        spawns.queue_remains(remains, &source, roster, tick);
+    }
+    strikes
+}
+
+impl Projectile {
+    fn damage(&self, spec: &ProjectileType, battlefield: &Battlefield<'_>) -> Option<Damage> {
+        spec.damage.or_else(|| {
+            battlefield.roster[self.by.kind].weapon.as_ref()?.damage.as_deref().copied()
+        })
+    }
+}
