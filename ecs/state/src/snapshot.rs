@@ -120,7 +120,11 @@ impl Snapshot {
 
     /// Says that a field of a resource was saved as a `T`. A file of version 1 does not describe what a resource's
     /// field holds, so [`migrate`](Self::migrate) needs this once that type has changed.
-    pub fn describe<T: Encode>(&mut self, resource: &str, field: &str) -> Result<(), SnapshotError> {
+    pub fn describe<T: Encode>(
+        &mut self,
+        resource: &str,
+        field: &str,
+    ) -> Result<(), SnapshotError> {
         let mut data = self.0.data().clone();
         for image in data.resources.iter_mut().filter(|it| it.name == resource) {
             let mut fields = image.fields().into_owned();

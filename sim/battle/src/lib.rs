@@ -19,7 +19,8 @@
 //! | Command it | [`orders`], or a [`Controller`] |
 //! | Follow it | [`Event`]s, [`UnitReport`]s and [`Tally`]s |
 //! | Ask what is where | The [`Battlefield`] |
-//! | Act from a game's processor | The resources [`Hits`], [`Spawns`] and [`Obstacles`] |
+//! | Act from a game's processor | The resources [`Hits`], [`Effects`], [`Spawns`] and [`Obstacles`] |
+//! | Replace targeting, attacks or steering | The fragments [`Target`], [`Movement`] and [`Heading`] |
 //! | Change its rules with no Rust | [`rules::Trigger`]s and [`rules::Script`]s |
 //!
 //! To see the whole tick in order, read `stages.rs`.
@@ -54,8 +55,10 @@ pub use map::{Battlefield, Contact, ObstacleId, Obstacles, Sector};
 pub use movement::contact_solver::ContactSolver;
 pub use scenario::{Scenario, files};
 pub use state::{
-    Activity, Cause, Cooldown, Elements, Elevation, Event, Events, Facing, Health, Hits, Identity,
-    Kind, Loot, Outcome, Position, Projectile, Spawns, Tally, Team, Timer, UnitReport, orders,
+    AbilityId, ActiveEffects, Activity, AttackCycle, Born, Caster, Cause, Conditions, EffectId,
+    Effects, Elements, Elevation, Event, Events, Facing, Heading, Health, Hits, Identity, Kind,
+    Loot, Movement, Outcome, Phase, Position, Projectile, Spawns, Tally, Target, Team, TurretState,
+    Turrets, UnitReport, UnitStance, orders,
 };
 pub use throng_crowd::Simd;
 #[cfg(feature = "gpu")]

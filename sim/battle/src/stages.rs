@@ -5,17 +5,19 @@ use throng_ecs::{Commands, Processor, World};
 use throng_sim::{FloatMode, Runner, Stage};
 
 use crate::combat::{
-    afflict, apply_damage, attack, bury, collect_loot, expire, find_targets, fly_projectiles, rouse,
+    afflict, apply_damage, apply_effects, attack, bury, collect_loot, expire, find_targets,
+    fly_projectiles, restore_health, rouse, spread_auras, sum_up_activities, tally_shots,
+    use_abilities,
 };
 use crate::command::commander::Commander;
-use crate::command::{carry_out_orders, controller, give_timed_orders};
+use crate::command::{carry_out_orders, controller, give_timed_orders, respond};
 use crate::map::{build_grid, lift_fog, place_obstacles, sort_rows};
 use crate::movement::{
     fall, knock_back, march, move_units, pitch_camps, refresh_routes, track_progress,
 };
 use crate::rules::Rules;
-use crate::spawning::{send_waves, spawn};
-use crate::state::{Events, Roster, Terrain, UnitTypeError};
+use crate::spawning::{change_types, send_waves, spawn};
+use crate::state::{Events, Modifiers, Roster, Terrain, UnitTypeError};
 use crate::victory::judge;
 use crate::{combat, command, map, movement, spawning, state, victory};
 
@@ -49,6 +51,7 @@ pub(crate) fn install(
 /// Brings what is not saved up to date with the state. Anything else that is not saved is rebuilt in each tick.
 fn after_restore(world: &World) {
     let _mode = FloatMode::standard();
+    world.resource_mut::<Roster>().update_table(&world.resource::<Modifiers>());
     place_obstacles::update_ground(world);
     #[cfg(feature = "script")]
     crate::scripting::drop_folders(world);
@@ -83,17 +86,23 @@ fn processors() -> Vec<(Stage, Processor)> {
         (Stage::Orders, Processor::new(CARRY_OUT_ORDERS, carry_out_orders::run)),
         (Stage::Orders, Processor::new(SEND_WAVES, send_waves::run)),
         (Stage::Orders, Processor::new("spawn_troops", spawn::before_grid)),
+        (Stage::Grid, Processor::new("apply_effects", apply_effects::run)),
         (Stage::Grid, Processor::new("build_grid", build_grid::run)),
         (Stage::Grid, Processor::new("lift_fog", lift_fog::run)),
         (Stage::Grid, Processor::new("refresh_routes", refresh_routes::run)),
         (Stage::Sense, Processor::new("rouse", rouse::run)),
+        (Stage::Sense, Processor::new("tally_shots", tally_shots::run)),
         (Stage::Sense, Processor::new("find_targets", find_targets::run)),
+        (Stage::Behaviour, Processor::new("spread_auras", spread_auras::run)),
+        (Stage::Behaviour, Processor::new("use_abilities", use_abilities::run)),
         (Stage::Behaviour, Processor::new("attack", attack::run)),
         (Stage::Behaviour, Processor::new("march", march::run)),
         (Stage::Behaviour, Processor::new("spawn_shots", spawn::after_grid)),
         (Stage::Projectile, Processor::new("fly_projectiles", fly_projectiles::run)),
         (Stage::Damage, Processor::new("apply_damage", apply_damage::run)),
         (Stage::Damage, Processor::new("afflict", afflict::run)),
+        (Stage::Damage, Processor::new("restore_health", restore_health::run)),
+        (Stage::Damage, Processor::new("respond", respond::run)),
         (Stage::Damage, Processor::new("expire", expire::run)),
         (Stage::Damage, Processor::new("bury", bury::run)),
         (Stage::Damage, Processor::new("collect_loot", collect_loot::run)),
@@ -104,6 +113,8 @@ fn processors() -> Vec<(Stage, Processor)> {
         (Stage::PostSim, Processor::new("pitch_camps", pitch_camps::run)),
         (Stage::PostSim, Processor::new("note_routes", refresh_routes::note_use)),
         (Stage::PostSim, Processor::new("spawn_remains", spawn::after_grid)),
+        (Stage::PostSim, Processor::new("change_types", change_types::run)),
+        (Stage::PostSim, Processor::new("sum_up_activities", sum_up_activities::run)),
         (Stage::PostSim, Processor::new("judge", judge::run)),
         (Stage::PostSim, Processor::new("sort_rows", sort_rows::run)),
     ]

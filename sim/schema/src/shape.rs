@@ -71,7 +71,9 @@ impl Shape {
         };
         match self {
             Self::Number(..) | Self::Whole(..) => vec![(Vec::new(), "")],
-            Self::List(inner, _) | Self::Named(inner) | Self::Optional(inner) => inner.number_paths(),
+            Self::List(inner, _) | Self::Named(inner) | Self::Optional(inner) => {
+                inner.number_paths()
+            }
             Self::Table(keys) => keys().into_iter().flat_map(within).collect(),
             Self::Either(shapes) => shapes.iter().flat_map(Self::number_paths).collect(),
             _ => Vec::new(),

@@ -21,10 +21,9 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
         let Some(left) = ticks.checked_sub(1) else { return false };
         *ticks = left;
         match *effect {
-            Effect::Slow(factor) => speed_factors
-                .get_mut(victim.entity)
-                .map(|speed_factor| speed_factor.0 *= factor)
-                .is_some(),
+            Effect::Slow(factor) => {
+                speed_factors.get_mut(victim.entity).map(|it| it.0 *= factor).is_some()
+            }
             Effect::Harm(damage, by, _) => health.deal(*victim, by, damage).is_some(),
         }
     });

@@ -4,8 +4,8 @@ use throng_ecs::{Commands, Entity, World};
 use throng_sim::Time;
 
 use crate::state::{
-    Casualties, Casualty, Cause, Event, Events, Facing, Group, Health, Roster, SpawnSource, Spawns,
-    SquadMember, Squads, Statistics, UnitLookup, add,
+    Casualties, Casualty, Cause, Event, Events, Facing, Group, Health, Roster, Source, SpawnSource,
+    Spawns, SquadMember, Squads, Statistics, UnitLookup, add,
 };
 
 pub(crate) fn run(world: &World, commands: &mut Commands) {
@@ -39,6 +39,7 @@ pub(crate) fn run(world: &World, commands: &mut Commands) {
         let (at, forward) = (body.middle(), facing.0.extend(0.0));
         let source = SpawnSource {
             by: unit,
+            weapon: Source::default(),
             key: entity,
             spared: Entity::NONE,
             at,

@@ -43,14 +43,10 @@ pub(crate) fn run(world: &World, commands: &mut Commands) {
 
     let (mut statistics, mut events) =
         (world.resource_mut::<Statistics>(), world.resource_mut::<Events>());
-    for (entity, Loot { item, count, .. }, collector) in gone {
+    for (entity, Loot { item, count, position, .. }, collector) in gone {
         if let Some(unit) = collector {
             statistics.collect(unit.team, item, count);
-            events.0.push(Event::Collected {
-                unit,
-                item: roster.items[usize::from(item)].0.clone(),
-                count,
-            });
+            events.0.push(Event::Collected { unit, item_index: item, count, position });
         }
         commands.despawn(entity);
     }

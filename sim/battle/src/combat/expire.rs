@@ -4,7 +4,7 @@
 use throng_ecs::{Commands, Entity, World};
 use throng_sim::Time;
 
-use crate::state::{Born, Casualties, Cause, Elevation, Health, Kind, Roster};
+use crate::state::{Born, Casualties, Cause, Elevation, Health, Kind, Profile, Roster, Team};
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
     let (roster, tick) = (world.resource::<Roster>(), world.resource::<Time>().tick());
@@ -25,17 +25,21 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
         return;
     }
     let floor = roster.rules.kill_height.unwrap_or(f32::NEG_INFINITY);
-    let spans =
-        roster.kinds.iter().map(|kind| kind.spec.lifespan.map_or(u64::MAX, |it| roster.ticks(it)));
+    let spans = roster.rows().map(|row| row.spec.lifespan.map_or(u64::MAX, |it| roster.ticks(it)));
     let (spans, mut expired): (Vec<u64>, _) = (spans.collect(), Vec::new());
-    world.query::<(Entity, &Kind, &Born, &Elevation)>().par_emit(&mut expired, |chunk, expired| {
-        for (entity, kind, born, elevation) in chunk {
-            if elevation.z < floor {
-                expired.push((entity, Cause::Depth));
-            } else if (tick + 1).saturating_sub(born.0) >= spans[usize::from(kind.0)] {
-                expired.push((entity, Cause::Age));
+    world.query::<(Entity, &Kind, &Team, &Profile, &Born, &Elevation)>().par_emit(
+        &mut expired,
+        |chunk, expired| {
+            for (entity, &kind, &team, &profile, born, elevation) in chunk {
+                if elevation.z < floor {
+                    expired.push((entity, Cause::Depth));
+                } else if (tick + 1).saturating_sub(born.0)
+                    >= spans[usize::from(roster.row_number(kind, team, profile))]
+                {
+                    expired.push((entity, Cause::Age));
+                }
             }
-        }
-    });
+        },
+    );
     expired.into_iter().for_each(|(entity, cause)| casualties.add(entity, cause));
 }

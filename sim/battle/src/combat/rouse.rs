@@ -6,7 +6,7 @@ use throng_sim::Time;
 
 use crate::map::Battlefield;
 use crate::rules::UnitType;
-use crate::state::{Activity, Elevation, Kind, Position, Stagger, Team, Timer};
+use crate::state::{Born, Conditions, Elevation, Kind, Position, Profile, Stagger, Team};
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
     let battlefield = Battlefield::of(world);
@@ -24,23 +24,29 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
             .nearest_rival(at, gap, roster.side(team), u32::MAX, is_in_view)
             .is_some()
     };
-    world
-        .query::<(Entity, &Position, &Elevation, &Kind, &Team, &mut Activity, &mut Timer)>()
-        .par_for_each(|chunk| {
-            for (entity, position, elevation, &kind, &team, activity, timer) in chunk {
-                match *activity {
-                    Activity::APPEARING if timer.0 > 0 => timer.0 -= 1,
-                    Activity::APPEARING if !elevation.is_airborne() => {
-                        *activity = Activity::first_of(&roster[kind].spec)
-                    }
-                    Activity::ASLEEP
-                        if stagger.include(entity)
-                            && is_disturbed(position.0, &roster[kind].spec, team) =>
-                    {
-                        *activity = Activity::IDLE;
-                    }
-                    _ => {}
+    let mut units = world.query::<(
+        (Entity, &Kind, &Team, &Profile),
+        &Position,
+        &Elevation,
+        &Born,
+        &mut Conditions,
+    )>();
+    units.par_for_each(|chunk| {
+        for ((entity, &kind, &team, &profile), position, elevation, born, conditions) in chunk {
+            let spec = || &roster.of(kind, team, profile).spec;
+            if conditions.has(Conditions::APPEARING) {
+                if tick.saturating_sub(born.0) >= roster.ticks(spec().appear.seconds)
+                    && !elevation.is_airborne()
+                {
+                    conditions.set(Conditions::APPEARING, false);
+                    conditions.set(Conditions::ASLEEP, spec().sleep.is_some());
                 }
+            } else if conditions.has(Conditions::ASLEEP)
+                && stagger.include(entity)
+                && is_disturbed(position.0, spec(), team)
+            {
+                conditions.set(Conditions::ASLEEP, false);
             }
-        });
+        }
+    });
 }

@@ -7,12 +7,14 @@ use throng_math::Vec2;
 use throng_sim::{Orders, Player};
 
 use crate::command::selector::Selector;
+use crate::command::unit_settings::{order_ability, set_stance};
 use crate::map::FogOfWar;
 use crate::rules::{Area, Formation};
 use crate::state::orders::{Action, MAX_QUEUE, Refusal, UnitOrder};
 use crate::state::{
-    Activity, Deployment, Event, Events, FormationSlot, Group, Identity, Kind, March, Position,
-    Roster, Spawns, SquadMember, Squads, Target, Task, Team, UnitLookup, entry,
+    AbilityOrder, Caster, Conditions, Deployment, Event, Events, FormationSlot, Group, Identity,
+    Kind, Leash, March, Movement, NextSearch, Position, Roster, Spawns, SquadMember, Squads,
+    StructureTarget, Target, Task, Team, UnitLookup, entry,
 };
 
 /// How many units each team has spawned by order, by team.
@@ -52,10 +54,10 @@ impl Executor<'_> {
         let march = |to: Vec2, formation, fights, repeats| {
             Area::at(to)
                 .is_valid()
-                .then_some(Task::March(March { to, formation, fights, repeats }))
+                .then_some(Task::March(March { repeats, ..March::new(to, formation, fights) }))
                 .ok_or(Refusal::Malformed)
         };
-        let task = match order.action {
+        let mut task = match order.action {
             Action::Move(to, formation) => Some(march(to, formation, false, false)?),
             Action::AttackMove(to, formation) => Some(march(to, formation, true, false)?),
             Action::Patrol(to) => Some(march(to, Formation::Loose, true, true)?),
@@ -66,24 +68,43 @@ impl Executor<'_> {
             Action::Group(number) => {
                 return self.selector.regroup(&order.units, player, Group(number));
             }
+            Action::Stance(stance) => {
+                set_stance(self.world, &self.selector.select(&order.units, player)?, stance);
+                return Ok(());
+            }
+            Action::Use(ability) | Action::UseOn(ability, _) | Action::UseAt(ability, _) => {
+                let units = self.selector.select(&order.units, player)?;
+                return order_ability(self.world, &units, ability, order.action);
+            }
             Action::Spawn { kind, count, at, group } => {
                 let team = order.units.team.ok_or(Refusal::Malformed)?;
                 return self.spawn(team, kind, count, at, group);
             }
         };
         let units = self.selector.select(&order.units, player)?;
-        if let Some(Task::Attack(target)) = task {
-            self.check_target(target, &units)?;
+        if let Some(Task::Attack(target)) = &mut task {
+            *target = self.place_on_structure(*target, &units).unwrap_or(*target);
+            self.check_target(*target, &units)?;
         }
         self.assign(&units, task, order.queued && task.is_some())
     }
 
+    /// If `target` is a structure: the place on it that is nearest to the first of the units.
+    fn place_on_structure(&self, target: Entity, units: &[Identity]) -> Option<Entity> {
+        let from = self.world.get::<Position>(units.first()?.entity).ok()?.0;
+        let mut places = self.world.query::<(Entity, &StructureTarget, &Position)>();
+        let own = places.iter().filter(|(_, place, _)| place.structure == target);
+        let distances =
+            own.map(|(entity, _, position)| (entity, position.0.distance_squared(from)));
+        distances.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(entity, _)| entity)
+    }
+
     fn check_target(&self, target: Entity, units: &[Identity]) -> Result<(), Refusal> {
-        let (victim, body) =
-            UnitLookup::new(self.world, self.roster).find(target).ok_or(Refusal::NoTarget)?;
+        let victim =
+            UnitLookup::new(self.world, self.roster).victim(target).ok_or(Refusal::NoTarget)?;
         let may = |side: u8| {
             side != self.roster.side(victim.team)
-                && self.fog.shows(side, body.position(), body.radius)
+                && self.fog.shows(side, victim.body.position(), victim.body.radius)
         };
         let all_may = units.iter().all(|unit| may(self.roster.side(unit.team)));
         if all_may { Ok(()) } else { Err(Refusal::NoTarget) }
@@ -94,9 +115,8 @@ impl Executor<'_> {
         let mut own = self.world.lookup::<(
             &Position,
             &mut SquadMember,
-            &mut FormationSlot,
-            &mut Activity,
-            &mut Target,
+            (&mut FormationSlot, &mut Movement, &mut Conditions),
+            (Option<(&mut Target, &mut NextSearch)>, Option<&mut Leash>, Option<&mut Caster>),
         )>();
         // Units of one squad stay together, so each squad's new orders are worked out once.
         let (mut plans, mut sum) =
@@ -123,32 +143,38 @@ impl Executor<'_> {
         let moves: BTreeMap<(SquadMember, Team, Kind), (SquadMember, bool)> =
             plans.into_iter().map(find_or_add).collect();
         for unit in units {
-            let Some((position, member, slot, activity, target)) = own.get_mut(unit.entity) else {
+            let Some((position, member, (slot, movement, conditions), (arms, leash, caster))) =
+                own.get_mut(unit.entity)
+            else {
                 continue;
             };
             let Some(&(new, is_fresh)) = moves.get(&(*member, unit.team, unit.kind)) else {
                 continue;
             };
-            *member = new;
-            // An order that allows fighting does not end a fight. Otherwise repeating it would undo every wind-up.
-            let breaks_off = is_fresh
-                && match task {
-                    Some(Task::March(march)) => !march.fights,
-                    Some(Task::Attack(ordered_target)) => ordered_target != target.entity,
-                    _ => false,
-                };
-            if is_fresh {
-                slot.0 = position.0;
+            let has_changed = std::mem::replace(member, new) != new;
+            conditions.set(Conditions::ASLEEP, false);
+            if !is_fresh {
+                continue;
             }
+            slot.0 = position.0;
+            leash.into_iter().for_each(|leash| *leash = Leash::default());
+            caster.into_iter().for_each(|caster| caster.order = AbilityOrder::default());
             // A marching unit would otherwise keep its heading until its next staggered update.
-            if *activity == Activity::APPROACHING && is_fresh {
-                *activity = Activity::IDLE;
+            if movement.is_free() {
+                *movement = Movement::IDLE;
             }
+            let Some((target, next_search)) = arms else { continue };
+            // An order that allows fighting does not end a fight. Otherwise repeating it would undo every wind-up.
+            let breaks_off = match task {
+                Some(Task::March(march)) => !march.fights && !movement.is_free(),
+                Some(Task::Attack(ordered_target)) => ordered_target != target.entity,
+                _ => false,
+            };
             if breaks_off {
                 *target = Target::NONE;
             }
-            if *activity == Activity::ASLEEP || (breaks_off && activity.is_engaged()) {
-                *activity = Activity::IDLE;
+            if has_changed && self.roster[unit.kind].search_period.is_none() {
+                *next_search = NextSearch::default();
             }
         }
         Ok(())

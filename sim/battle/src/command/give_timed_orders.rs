@@ -6,9 +6,9 @@ use throng_sim::{Orders, Player, Time};
 
 use crate::command::controller::View;
 use crate::map::FogOfWar;
-use crate::rules::{ScriptedOrder, Verb};
+use crate::rules::{AbilityTarget, ScriptedOrder, Stance, Verb};
 use crate::state::orders::{Action, Selection, UnitOrder};
-use crate::state::{Roster, Team};
+use crate::state::{Roster, Team, UnitLookup, UnitReport, Victim};
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
     let (roster, tick) = (world.resource::<Roster>(), world.resource::<Time>().tick());
@@ -21,7 +21,7 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
 pub(crate) fn order_of(timed: &ScriptedOrder, world: &World) -> (Player, UnitOrder) {
     let (roster, fog) = (world.resource::<Roster>(), world.resource::<FogOfWar>());
     let team = Team(timed.team);
-    let action = action(timed, &roster, &View::new(world, &roster, &fog, team));
+    let action = action(timed, world, &roster, &View::new(world, &roster, &fog, team));
     let units = timed.group.map(Selection::group).or(timed.region.map(Selection::region));
     let units =
         Selection { label: timed.only.clone(), ..units.unwrap_or_else(Selection::all).of(team) };
@@ -29,17 +29,22 @@ pub(crate) fn order_of(timed: &ScriptedOrder, world: &World) -> (Player, UnitOrd
 }
 
 /// The scenario's reader has checked that each action has the keys that it needs.
-fn action(timed: &ScriptedOrder, roster: &Roster, view: &View<'_>) -> Action {
+fn action(timed: &ScriptedOrder, world: &World, roster: &Roster, view: &View<'_>) -> Action {
     let to = timed.to.unwrap_or_default();
     match timed.action {
         Verb::Move => Action::Move(to, timed.formation),
         Verb::AttackMove => Action::AttackMove(to, timed.formation),
-        Verb::Attack => Action::Attack(enemy_nearest(to, view)),
+        Verb::Attack => {
+            let structures = UnitLookup::new(world, roster).all_structures(world);
+            Action::Attack(nearest(to, view, &structures, |unit| view.is_enemy(unit.team)))
+        }
         Verb::Seek => Action::Seek,
         Verb::Hold => Action::Hold,
         Verb::Stop => Action::Stop,
         Verb::Patrol => Action::Patrol(to),
         Verb::Group => Action::Group(timed.join.unwrap_or(0)),
+        Verb::Stance => Action::Stance(timed.stance.unwrap_or(Stance::Aggressive)),
+        Verb::Use => use_ability(timed, roster, view),
         Verb::Spawn => {
             let kind = timed.unit.as_ref().and_then(|name| roster.kind(name)).unwrap_or_default();
             Action::Spawn { kind, count: timed.count, at: to, group: timed.join }
@@ -47,12 +52,49 @@ fn action(timed: &ScriptedOrder, roster: &Roster, view: &View<'_>) -> Action {
     }
 }
 
-fn enemy_nearest(point: Vec2, view: &View<'_>) -> Entity {
+/// Types may have different abilities of one name. That of the first type that the order is for says what `to` means.
+fn use_ability(timed: &ScriptedOrder, roster: &Roster, view: &View<'_>) -> Action {
+    let id = timed.ability.as_ref().and_then(|name| roster.ability(name)).unwrap_or_default();
+    let kinds =
+        roster.kinds.iter().filter(|kind| timed.only.as_ref().is_none_or(|only| kind.is(only)));
+    let ability =
+        kinds.flat_map(|kind| &kind.abilities).find(|&&(own, _)| own == id).map(|(_, it)| it);
+    match ability.zip(timed.to) {
+        Some((ability, to)) if ability.target == AbilityTarget::Point => Action::UseAt(id, to),
+        Some((ability, to)) if ability.target != AbilityTarget::Itself => {
+            let is_fit = |unit: &UnitReport<'_>| {
+                roster.kind(unit.kind).is_some_and(|kind| {
+                    roster[kind].is_target_of(ability, !view.is_enemy(unit.team))
+                })
+            };
+            Action::UseOn(id, nearest(to, view, &[], is_fit))
+        }
+        _ => Action::Use(id),
+    }
+}
+
+/// Of the visible units that pass a test and the visible enemy structures, the one that is nearest to a point.
+fn nearest(
+    point: Vec2,
+    view: &View<'_>,
+    structures: &[Victim<'_>],
+    passes: impl Fn(&UnitReport<'_>) -> bool,
+) -> Entity {
     let mut best = (Entity::NONE, f32::INFINITY);
+    let mut offer = |entity, position: Vec2| {
+        if position.distance(point) < best.1 {
+            best = (entity, position.distance(point));
+        }
+    };
     view.for_each_unit(|unit| {
-        if view.is_enemy(unit.team) && unit.position.distance(point) < best.1 {
-            best = (unit.id, unit.position.distance(point));
+        if passes(&unit) {
+            offer(unit.id, unit.position);
         }
     });
+    for Victim { entity, team, body, .. } in structures {
+        if view.is_enemy(*team) && view.sees(*team, body.position(), body.radius) {
+            offer(*entity, body.position());
+        }
+    }
     best.0
 }

@@ -5,8 +5,10 @@ pub(crate) mod commander;
 pub(crate) mod controller;
 pub(crate) mod give_timed_orders;
 pub(crate) mod picked;
+pub(crate) mod respond;
 mod run_length;
 pub(crate) mod selector;
+mod unit_settings;
 
 use throng_ecs::World;
 

@@ -59,7 +59,8 @@ impl<'w> Selector<'w> {
             Scope::Ids(ids) if ids.len() > MAX_IDS => return Err(Refusal::TooLong),
             Scope::Ids(ids) => {
                 let unit_lookup = UnitLookup::new(self.world, self.roster);
-                let units: Vec<_> = ids.iter().filter_map(|&id| unit_lookup.identify(id)).collect();
+                let units: Vec<_> =
+                    ids.iter().filter_map(|&id| Some(unit_lookup.identify(id)?.0)).collect();
                 units.iter().all(is_own).then_some(units).ok_or(Refusal::NotYours)?
             }
         };

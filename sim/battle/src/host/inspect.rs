@@ -4,6 +4,7 @@ use throng_ecs::{Entity, Ref, World};
 use throng_math::Vec2;
 use throng_sim::{FloatMode, Player, Stage};
 
+use crate::combat::find_targets::SEARCH_PERIOD;
 use crate::command::controller::View;
 use crate::command::picked;
 use crate::host::{AfflictionReport, Battle, LootReport, MapReport, Periods, ProjectileReport};
@@ -14,9 +15,9 @@ use crate::scenario::Scenario;
 use crate::stages::CARRY_OUT_ORDERS;
 use crate::state::orders::Selection;
 use crate::state::{
-    Afflictions, Born, Calendar, Effect, Elements, Events, Kind, Loot, Outcome, Projectile, Roster,
-    SORT_PERIOD, SquadMember, Squads, Stagger, Statistics, Tally, Task, Team, Terrain, UnitReport,
-    for_each_unit,
+    AbilityId, Afflictions, Born, Calendar, Effect, EffectId, Elements, Events, Kind, Loot,
+    Outcome, Projectile, Roster, SORT_PERIOD, SquadMember, Squads, Stagger, Statistics, Tally,
+    Task, Team, Terrain, UnitReport, for_each_unit,
 };
 use crate::victory::judge;
 
@@ -79,6 +80,16 @@ impl Battle {
         self.roster().kind(&throng_schema::text::normal_name(name))
     }
 
+    /// The effect with this name.
+    pub fn effect(&self, name: &str) -> Option<EffectId> {
+        self.roster().effect(&throng_schema::text::normal_name(name))
+    }
+
+    /// The ability with this name, which one unit type has, or several.
+    pub fn ability(&self, name: &str) -> Option<AbilityId> {
+        self.roster().ability(&throng_schema::text::normal_name(name))
+    }
+
     /// The name of a unit type.
     pub fn name_of(&self, kind: Kind) -> String {
         self.roster()[kind].name.clone()
@@ -123,7 +134,12 @@ impl Battle {
     pub fn periods(&self) -> Periods {
         let (stagger, enemy_routes) =
             (Stagger::PERIOD.into(), Calendar::of(self.world()).pursuit_period());
-        Periods { targeting: stagger, avoidance: stagger, row_sort: SORT_PERIOD, enemy_routes }
+        Periods {
+            targeting: SEARCH_PERIOD.into(),
+            avoidance: stagger,
+            row_sort: SORT_PERIOD,
+            enemy_routes,
+        }
     }
 
     /// The rules in force. They have no looks, and their map is only a size.

@@ -8,7 +8,7 @@ use throng_state::Migration;
 use crate::map::FogOfWar;
 use crate::rules::{Area, RulesInForce};
 use crate::stages;
-use crate::state::{Kind, Loot, Projectile, Roster, Squads, Task, Terrain, template};
+use crate::state::{Kind, Loot, Projectile, Roster, Squads, Task, Terrain, parts};
 
 /// A world with the snapshot's rules and map, and no units.
 pub(super) fn empty_world(snapshot: &Snapshot, simd: Simd) -> Result<World, SnapshotError> {
@@ -29,7 +29,7 @@ pub(super) fn restore(
     runner: &mut Runner,
     mut snapshot: Snapshot,
 ) -> Result<Vec<Migration>, SnapshotError> {
-    let migrations = snapshot.migrate(runner.world(), &[template()])?;
+    let migrations = snapshot.migrate(runner.world(), &[parts::body()])?;
     runner.restore(&snapshot)?;
     match is_possible(runner.world()) {
         true => Ok(migrations),

@@ -20,7 +20,13 @@ pub(crate) struct Trajectory {
 
 impl Trajectory {
     /// The path to a target at this offset, which moves at `drift`. `lob` picks the higher of two ballistic arcs.
-    pub fn leading(spec: &ProjectileType, gravity: f32, lob: bool, offset: Vec3, drift: Vec3) -> Self {
+    pub fn leading(
+        spec: &ProjectileType,
+        gravity: f32,
+        lob: bool,
+        offset: Vec3,
+        drift: Vec3,
+    ) -> Self {
         let rounds = if spec.leads && drift != Vec3::ZERO { LEAD_ROUNDS } else { 0 };
         (0..rounds).fold(Self::through(spec, gravity, lob, offset), |path, _| {
             Self::through(spec, gravity, lob, offset + drift * path.seconds)
@@ -41,7 +47,11 @@ impl Trajectory {
             Flight::Curved if seconds > 1e-3 => {
                 let left = offset.truncate().normalize_or_zero().perp();
                 let bulge = (left * spec.bend).extend(spec.arc) * (4.0 / seconds);
-                Self { velocity: velocity + bulge, acceleration: bulge * (-2.0 / seconds), ..straight }
+                Self {
+                    velocity: velocity + bulge,
+                    acceleration: bulge * (-2.0 / seconds),
+                    ..straight
+                }
             }
             Flight::Curved | Flight::Homing => straight,
             Flight::Ballistic => Self::thrown(spec, gravity, lob, offset),
@@ -57,12 +67,22 @@ impl Trajectory {
         if discriminant < 0.0 || energy <= 0.0 {
             let direction = offset.truncate().normalize_or_zero().extend(1.0).normalize();
             let velocity = direction * spec.speed;
-            return Self { velocity, acceleration, seconds: 2.0 * velocity.z / gravity, reaches: false };
+            return Self {
+                velocity,
+                acceleration,
+                seconds: 2.0 * velocity.z / gravity,
+                reaches: false,
+            };
         }
         let slow = 2.0 * (energy + discriminant.sqrt()) / (gravity * gravity);
         // From the product of the roots, as their difference would cancel at high speed.
         let quick = 2.0 * offset.length_squared() / (energy + discriminant.sqrt());
         let seconds = max(if lob { slow } else { quick }.sqrt(), 1e-6);
-        Self { velocity: offset / seconds - acceleration * (0.5 * seconds), acceleration, seconds, reaches: true }
+        Self {
+            velocity: offset / seconds - acceleration * (0.5 * seconds),
+            acceleration,
+            seconds,
+            reaches: true,
+        }
     }
 }

@@ -3,8 +3,8 @@
 use throng_ecs::{Ref, World};
 use throng_math::{Vec2, Vec3, cos, max, min};
 
-use crate::map::{Ground, UnitGrid};
-use crate::state::{Capsule, Identity, Roster, Team};
+use crate::map::{GridUnit, Ground, UnitGrid};
+use crate::state::{Capsule, Identity, KindRules, Roster, Team, Victim};
 
 /// Spatial queries on the units and the ground. Each unit is an upright capsule. Results come
 /// in the same order on every machine.
@@ -219,6 +219,19 @@ impl<'w> Battlefield<'w> {
                 visit(unit, body, gap);
             }
         });
+    }
+
+    /// The numbers of the unit at an index of the grid.
+    #[inline]
+    pub(crate) fn rules_of(&self, index: usize) -> &KindRules {
+        self.roster.row(self.grid.bodies[index].gait)
+    }
+
+    #[inline]
+    pub(crate) fn victim(&self, index: usize) -> Victim<'_> {
+        let (GridUnit { unit, z }, rules) = (self.grid.units[index], self.rules_of(index));
+        let body = rules.body_at(self.grid.bodies[index].position.extend(z));
+        Victim { entity: unit.entity, team: unit.team, body, rules: Some(rules) }
     }
 
     #[inline]

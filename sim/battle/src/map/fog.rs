@@ -55,11 +55,6 @@ impl FogOfWar {
         self.layout.map(|layout| layout.cell)
     }
 
-    #[inline]
-    pub fn is_on(&self) -> bool {
-        self.layout.is_some()
-    }
-
     /// Whether a side sees the middle of a disc, or any of its four outermost points.
     #[inline]
     pub fn shows(&self, side: u8, centre: Vec2, radius: f32) -> bool {
@@ -110,9 +105,8 @@ impl FogOfWar {
         // Of the units of one side in one cell, only the one that sees farthest is used.
         let mut eyes: Vec<(u8, usize, u32)> = Vec::with_capacity(grid.bodies.len());
         for body in &grid.bodies {
-            let spec = &roster.kinds[usize::from(body.gait)].spec;
-            let cells =
-                ((spec.vision.unwrap_or(spec.sight) + spec.radius) / layout.cell).ceil() as u32;
+            let rules = roster.row(body.gait);
+            let cells = ((rules.vision + rules.gait.radius) / layout.cell).ceil() as u32;
             let eye = (body.side, layout.index(body.position), cells);
             if eyes.last() != Some(&eye) {
                 eyes.push(eye);

@@ -12,8 +12,8 @@ use throng_sim::Time;
 
 use crate::map::Ground;
 use crate::state::{
-    Activity, Elevation, Facing, Heading, Identity, Kind, Locomotion, Position, Roster,
-    SpeedFactor, SquadMember, Team,
+    Conditions, Elevation, Facing, Identity, Kind, Movement, Position, Profile, Roster,
+    SquadMember, Team,
 };
 
 /// Where the units stood when the tick began.
@@ -24,6 +24,8 @@ pub(crate) struct UnitGrid {
     pub bodies: Vec<Body>,
     pub units: Vec<GridUnit>,
     census: Census,
+    /// The revision of the roster whose gaits `space` has.
+    revision: u64,
     /// Whether the grid was built in this tick. An older grid may differ between peers, and must not be read.
     pub is_current: bool,
 }
@@ -41,6 +43,7 @@ impl UnitGrid {
             bodies: Vec::new(),
             units: Vec::new(),
             census: Census::default(),
+            revision: roster.revision(),
             is_current: false,
         }
     }
@@ -52,21 +55,27 @@ impl UnitGrid {
 
     pub fn rebuild(&mut self, world: &World) {
         let roster = world.resource::<Roster>();
-        // The census names every fragment that any caller of `walk` asks for, so that all get the same rows.
-        let query = world
-            .query::<(Entity, &Position, &Elevation, &Kind, &Team)>()
-            .with::<Activity>()
-            .with::<SquadMember>();
+        if std::mem::replace(&mut self.revision, roster.revision()) != roster.revision() {
+            let extent = world.resource::<Ground>().bounds().high;
+            self.space = Space::new(extent, &roster.gaits(), self.space.simd());
+        }
+        // The census names every fragment that any caller of `walk` needs, so that all get the same rows.
+        let query = world.query::<(Entity, &Position, &Elevation, &Kind, &Team, &Profile)>();
         let mut query =
-            query.with::<Heading>().with::<SpeedFactor>().with::<Locomotion>().with::<Facing>();
+            query.with::<Conditions>().with::<Movement>().with::<SquadMember>().with::<Facing>();
         self.census = query.census();
         query.par_fill(&mut self.bodies, |chunk, bodies| {
-            for ((_, position, _, kind, &team), body) in chunk.into_iter().zip(bodies) {
-                *body = Body::new(position.0, kind.0, roster.side(team));
+            for ((_, position, _, &kind, &team, &profile), body) in chunk.into_iter().zip(bodies) {
+                *body = Body::new(
+                    position.0,
+                    roster.row_number(kind, team, profile),
+                    roster.side(team),
+                );
             }
         });
         query.par_fill(&mut self.units, |chunk, units| {
-            for ((entity, _, elevation, &kind, &team), grid_unit) in chunk.into_iter().zip(units) {
+            for ((entity, _, elevation, &kind, &team, _), grid_unit) in chunk.into_iter().zip(units)
+            {
                 *grid_unit = GridUnit { unit: Identity::new(entity, kind, team), z: elevation.z };
             }
         });

@@ -1,5 +1,6 @@
 //! What is where: the ground and its obstacles, flow fields, fog, and the spatial index of the units.
 
+mod ballistics;
 mod battlefield;
 pub(crate) mod build_grid;
 mod fog;
@@ -14,6 +15,7 @@ pub(crate) mod sort_rows;
 use throng_crowd::Simd;
 use throng_ecs::World;
 
+pub(crate) use self::ballistics::*;
 pub use self::battlefield::*;
 pub(crate) use self::fog::*;
 pub(crate) use self::grid::*;

@@ -5,7 +5,7 @@ use throng_math::max;
 
 use crate::map::Ground;
 use crate::state::{
-    Activity, Elevation, Heading, Kind, Knockback, Knockbacks, Position, Roster, Target,
+    Conditions, Elevation, Kind, Knockback, Knockbacks, Locomotion, Position, Profile, Roster, Team,
 };
 
 /// A unit that is knocked more than this many metres down falls, and does not slide.
@@ -16,19 +16,19 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
     let mut knockbacks = std::mem::take(&mut *world.resource_mut::<Knockbacks>());
     knockbacks.sum_by_unit();
     let mut units = world.lookup::<(
-        &Kind,
+        (&Kind, &Team, &Profile, &Locomotion),
         &mut Position,
         &mut Elevation,
-        &mut Activity,
-        &mut Heading,
-        &mut Target,
+        &mut Conditions,
     )>();
     for Knockback { unit, offset, launch } in knockbacks.0 {
-        let Some((&kind, position, elevation, activity, heading, target)) = units.get_mut(unit)
+        // A unit with no `Locomotion` never moves.
+        let Some(((&kind, &team, &profile, _), position, elevation, conditions)) =
+            units.get_mut(unit)
         else {
             continue;
         };
-        let (kind, from) = (&roster[kind], position.0);
+        let (kind, from) = (roster.of(kind, team, profile), position.0);
         let to = ground.bounds().clamp(from + offset.clamp_length_max(kind.spec.max_knockback));
         if kind.gait.flies {
             position.0 = to;
@@ -45,8 +45,8 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
 
         if launch > 0.0 || (is_over_a_ledge && !elevation.is_airborne()) {
             *elevation = Elevation::airborne(elevation.z, max(launch, elevation.climb()));
-            (*activity, *heading, *target) =
-                (Activity::AIRBORNE.min(*activity), Heading::STAND, Target::NONE);
+            conditions.set(Conditions::AIRBORNE, true);
+            conditions.set(Conditions::ASLEEP, false);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Units with no target follow their orders, or patrol if they have none.
+//! Units with no target follow their orders. With none, they go back to their posts, or patrol.
 
 use throng_crowd::Gait;
 use throng_ecs::{Commands, Entity, World};
@@ -9,8 +9,8 @@ use crate::map::{Ground, Routes};
 use crate::movement::path_following::{PathFollower, Steering};
 use crate::rules::Patrol;
 use crate::state::{
-    Activity, Camp, Facing, FormationSlot, Heading, KindRules, Locomotion, Position, Roster, Squad,
-    SquadMember, Squads, Stagger, Task, rows_where,
+    Camp, Conditions, Facing, FormationSlot, Heading, KindRules, Leash, Locomotion, Movement,
+    Position, Profile, Roster, Squad, SquadMember, Squads, Stagger, Task, now, rows_of, rows_where,
 };
 
 /// The seconds in which a camp aims to centre itself. It is measured once a second, so a shorter
@@ -33,45 +33,55 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
     let stagger = Stagger::new(roster.rules.seed, tick, Stagger::PERIOD);
     let coasting_of = |squad: &Option<Squad>| Coasting::of(squad.as_ref()?, &roster);
     let coastings: Vec<Option<Coasting>> = squads.0.iter().map(coasting_of).collect();
+    let (leashes, now) = (world.lookup::<&Leash>(), now(world));
     let mut units = world.query::<(
-        Entity,
-        &Position,
-        &SquadMember,
-        &FormationSlot,
-        &Locomotion,
-        &Facing,
-        &mut Activity,
+        (Entity, &Position, &SquadMember, &FormationSlot, &Locomotion, &Facing),
+        (&Profile, &Conditions),
+        &mut Movement,
         &mut Heading,
     )>();
     units.par_for_each(|chunk| {
-        let (entities, positions, members, slots, locomotions, facings, activities, headings) =
-            chunk.slices();
-        let free = rows_where(entities.len(), |row| activities[row] > Activity::CHASING);
+        let (
+            (entities, positions, members, slots, locomotions, facings),
+            (profiles, conditions),
+            movements,
+            headings,
+        ) = chunk.slices();
+        let free =
+            rows_of(movements.iter().zip(conditions).map(|(it, own)| it.is_free() & own.can_act()));
         let due = rows_where(free.len(), |at| {
             let row = free[at];
             let Some(Some(coasting)) = coastings.get(members[row].0 as usize) else { return true };
             stagger.include(entities[row])
-                | (activities[row] != Activity::APPROACHING)
+                | (movements[row] != Movement::APPROACHING)
                 | !coasting.allows(positions[row].0, slots[row].0, headings[row].0, &ground)
         });
         for row in due.into_iter().map(|at| free[at]) {
+            let Some(squad) = squads.get(members[row]) else {
+                (movements[row], headings[row]) = (Movement::IDLE, Heading::STAND);
+                continue;
+            };
             let walker = Walker {
                 entity: entities[row],
+                rules: roster.of(squad.kind, squad.team, profiles[row]),
                 position: positions[row].0,
                 slot: slots[row].0,
                 locomotion: &locomotions[row],
                 facing: &facings[row],
                 heading: headings[row].0,
             };
-            let (doing, way) = match squads.get(members[row]) {
-                Some(squad) if squad.tasks.is_empty() => {
-                    (Activity::PATROLLING, walker.wander(&roster[squad.kind], &paths, tick))
-                }
-                Some(squad) => (Activity::APPROACHING, walker.follow(squad, &paths)),
-                None => (Activity::IDLE, None),
+            let (doing, way) = if !squad.tasks.is_empty() {
+                (Movement::APPROACHING, walker.follow(squad, &paths))
+            } else if movements[row] == Movement::RETURNING {
+                // A unit whose post has been taken gives up when its leash is forgotten.
+                let has_time =
+                    leashes.get(walker.entity).is_some_and(|leash| now < leash.kept_until);
+                (Movement::RETURNING, walker.go_back(&ground).filter(|_| has_time))
+            } else {
+                (Movement::PATROLLING, walker.wander(&paths, tick))
             };
             headings[row] = way.map_or(Heading::STAND, Heading);
-            activities[row] = if headings[row] == Heading::STAND { Activity::IDLE } else { doing };
+            movements[row] = if headings[row] == Heading::STAND { Movement::IDLE } else { doing };
         }
     });
 }
@@ -115,6 +125,7 @@ impl Coasting {
 
 struct Walker<'a> {
     entity: Entity,
+    rules: &'a KindRules,
     position: Vec2,
     slot: Vec2,
     locomotion: &'a Locomotion,
@@ -125,12 +136,11 @@ struct Walker<'a> {
 impl Walker<'_> {
     #[inline]
     fn follow(&self, squad: &Squad, paths: &PathFollower<'_>) -> Option<Vec2> {
-        let (step, gait) =
-            (paths.step(squad, self.position, self.slot)?, &paths.roster[squad.kind].gait);
+        let (step, gait) = (paths.step(squad, self.position, self.slot)?, &self.rules.gait);
         match step.steering {
             Steering::Slot(slot) => Some(self.arrive(slot, gait)),
             _ if step.in_camp && squad.progress.has_stalled => None,
-            Steering::Search if paths.roster[squad.kind].cosine.is_some() => {
+            Steering::Search if self.rules.cosine.is_some() => {
                 Some(self.facing.0.rotate(LOOK_AROUND))
             }
             Steering::Nowhere | Steering::Search => None,
@@ -164,9 +174,16 @@ impl Walker<'_> {
             .clamp_length_max(max(closing.length(), 1.0 - room))
     }
 
+    fn go_back(&self, ground: &Ground) -> Option<Vec2> {
+        ground
+            .is_open(self.position, self.slot, self.rules)
+            .then(|| self.arrive(self.slot, &self.rules.gait))
+    }
+
     /// The spot follows from the unit and the time, so a patrol needs no state.
-    fn wander(&self, kind: &KindRules, paths: &PathFollower<'_>, tick: u64) -> Option<Vec2> {
+    fn wander(&self, paths: &PathFollower<'_>, tick: u64) -> Option<Vec2> {
         const WANDER: Purpose = Purpose::new("battle::wander");
+        let kind = self.rules;
         let (Patrol { radius, every, pace }, rules) = (kind.spec.patrol?, &paths.roster.rules);
         let period = rules.ticks(every).max(1);
         let round = (tick + u64::from(Stagger::new(rules.seed, tick, period).place(self.entity)))

@@ -3,14 +3,15 @@
 use bytemuck::{cast_ref, cast_slice_mut};
 use throng_crowd::{Ball, Course, Crowd, Look, Method, Motion, Walkers};
 use throng_ecs::{Commands, Entity, World};
+use throng_math::Vec2;
 use throng_sim::Time;
 
 use crate::map::{Ground, UnitGrid};
 use crate::movement::contact_solver;
 use crate::rules::ContactMethod;
 use crate::state::{
-    Activity, Facing, Heading, Locomotion, Position, Roster, SpeedFactor, Squad, SquadMember,
-    Squads, Stagger, rows_of,
+    Conditions, Facing, Heading, Locomotion, Movement, Position, Roster, SpeedFactor, Squad,
+    SquadMember, Squads, Stagger, rows_of,
 };
 
 pub(crate) fn new() -> impl FnMut(&World, &mut Commands) {
@@ -32,13 +33,21 @@ fn run(world: &World, crowd: &mut Crowd, courses: &mut Vec<Course>, balls: &mut 
     let tick = crowd.begin(&units.space, &ground.walls);
     set_courses(world, &units, courses);
 
-    let mut stepping = units.walk::<(Entity, &Activity, &Heading, Moving)>(world);
+    let mut stepping = units.walk::<(Entity, &Movement, Option<&Heading>, Moving)>(world);
     stepping.par_fill(balls, |chunk, balls| {
         let first = chunk.span().start;
-        let (entities, activities, headings, (positions, facings, locomotions)) = chunk.slices();
+        let (entities, movements, headings, (positions, facings, locomotions)) = chunk.slices();
+        let Some((headings, locomotions)) = headings.zip(locomotions) else {
+            for ((ball, position), body) in
+                balls.iter_mut().zip(positions).zip(&units.bodies[first..])
+            {
+                *ball = Ball::new(position.0, roster.row(body.gait).gait.radius, 0.0);
+            }
+            return;
+        };
         let motions: &mut [Motion] = cast_slice_mut(locomotions);
         let look = |row: usize| {
-            let charging = activities[row] == Activity::CHASING;
+            let charging = movements[row] == Movement::CHASING;
             Look::new(first + row, positions[row].0, charging, motions[row])
         };
         let due = entities
@@ -54,9 +63,12 @@ fn run(world: &World, crowd: &mut Crowd, courses: &mut Vec<Course>, balls: &mut 
     drop(stepping);
 
     let solved = contact_solver::solve(world, tick, balls);
-    units
-        .walk::<Moving>(world)
-        .par_for_each(|chunk| solved.settle(walkers(chunk.span().start, chunk.slices())));
+    units.walk::<Moving>(world).par_for_each(|chunk| {
+        let first = chunk.span().start;
+        if let (positions, facings, Some(locomotions)) = chunk.slices() {
+            solved.settle(walkers(first, (positions, facings, locomotions)));
+        }
+    });
 }
 
 fn set_courses(world: &World, units: &UnitGrid, courses: &mut Vec<Course>) {
@@ -65,20 +77,33 @@ fn set_courses(world: &World, units: &UnitGrid, courses: &mut Vec<Course>) {
     let fields = squads.0.iter().map(|squad| squad.as_ref().and_then(Squad::field));
     let routes: Vec<u16> =
         fields.map(|field| field.map_or(u16::MAX, |field| field.to_bits() as u16)).collect();
-    units.walk::<(&Heading, &SpeedFactor, &SquadMember, &Locomotion)>(world).par_fill(
-        courses,
-        |chunk, courses| {
-            for ((heading, speed_factor, member, locomotion), course) in
-                chunk.into_iter().zip(courses)
-            {
-                let route = routes.get(member.0 as usize).copied().unwrap_or(u16::MAX);
-                *course = Course::new(heading.0 * speed_factor.0, route, cast_ref(locomotion));
-            }
-        },
-    );
+    let mut all = units.walk::<(
+        &SquadMember,
+        &Conditions,
+        Option<&Heading>,
+        Option<&SpeedFactor>,
+        Option<&Locomotion>,
+    )>(world);
+    all.par_fill(courses, |chunk, courses| {
+        let (members, conditions, Some(headings), Some(speed_factors), Some(locomotions)) =
+            chunk.slices()
+        else {
+            return courses.fill(Course::new(Vec2::ZERO, u16::MAX, &Motion::default()));
+        };
+        let paces = conditions
+            .iter()
+            .zip(speed_factors)
+            .map(|(it, factor)| if it.can_act() { factor.0 } else { 0.0 });
+        let rows = headings.iter().zip(paces).zip(members).zip(locomotions);
+        for ((((heading, pace), member), locomotion), course) in rows.zip(courses) {
+            let route = routes.get(member.0 as usize).copied().unwrap_or(u16::MAX);
+            *course = Course::new(heading.0 * pace, route, cast_ref(locomotion));
+        }
+    });
 }
 
-type Moving = (&'static mut Position, &'static mut Facing, &'static mut Locomotion);
+/// A unit with no `Locomotion` never moves.
+type Moving = (&'static mut Position, &'static mut Facing, Option<&'static mut Locomotion>);
 
 fn walkers<'a>(
     first: usize,

@@ -10,7 +10,8 @@ use throng_sim::Time;
 use crate::map::{Battlefield, FogOfWar, OpenRoutes, Routes};
 use crate::rules::MAX_UNITS;
 use crate::state::{
-    Calendar, Kind, Position, Squad, SquadMember, Squads, Task, Team, UnitLookup, rows_where,
+    Calendar, Kind, Matchups, Position, Profile, Squad, SquadMember, Squads, Task, Team,
+    UnitLookup, Victim, rows_where,
 };
 
 /// The nearest goal to a squad is picked from an even sample of about this many.
@@ -80,7 +81,7 @@ pub(crate) fn note_use(world: &World, _: &mut Commands) {
 
 /// The goals of an `Attack` or a `Seek`. Squads share one if they have the same task, size class, side and targets.
 struct Pursuit<'a> {
-    key: (Task, Option<u8>, u8, &'a [bool]),
+    key: (Task, Option<u8>, u8, &'a [bool], bool),
     field: Option<FieldId>,
     goals: Vec<Goal>,
     /// Whether the goal is only a guess, as all has been explored and no enemy is in view.
@@ -117,7 +118,14 @@ impl<'a> GoalFinder<'a> {
     ) {
         let Battlefield { roster, ground, .. } = self.battlefield;
         let kind = &roster[squad.kind];
-        let key = (squad.tasks[0], kind.class, roster.side(squad.team), &kind.can_target_kind[..]);
+        let matchups = self.matchups_of(squad);
+        let key = (
+            squad.tasks[0],
+            kind.class,
+            roster.side(squad.team),
+            &matchups.seeks[..],
+            matchups.seeks_structures(),
+        );
         let at = pursuits.iter().position(|pursuit| pursuit.key == key).unwrap_or_else(|| {
             let field = kind
                 .class
@@ -143,13 +151,29 @@ impl<'a> GoalFinder<'a> {
         }
     }
 
-    /// The position of the unit that a squad was ordered to attack, while the squad can see and target it.
+    fn matchups_of(&self, squad: &Squad) -> &'a Matchups {
+        let roster = &self.battlefield.roster;
+        roster.matchups(roster.of(squad.kind, squad.team, Profile(0)))
+    }
+
+    /// The position of what a squad was ordered to attack, while the squad can see and target it.
     fn ordered_target(&self, squad: &Squad) -> Option<Vec2> {
         let Some(&Task::Attack(ordered_target)) = squad.tasks.first() else { return None };
-        let ((unit, body), roster) =
-            (self.unit_lookup.find(ordered_target)?, &self.battlefield.roster);
-        let is_seen = self.fog.shows(roster.side(squad.team), body.position(), body.radius);
-        (is_seen && roster[squad.kind].can_target(unit.kind)).then(|| body.position())
+        self.unit_lookup
+            .victim(ordered_target)
+            .and_then(|victim| self.place_if_sought(squad, &victim))
+    }
+
+    fn place_if_sought(&self, squad: &Squad, victim: &Victim<'_>) -> Option<Vec2> {
+        let (roster, matchups, place) =
+            (&self.battlefield.roster, self.matchups_of(squad), victim.body.position());
+        let is_sought =
+            victim.rules.map_or(matchups.seeks_structures(), |it| matchups.seeks[it.kind.index()]);
+        let side = roster.side(squad.team);
+        (is_sought
+            && side != roster.side(victim.team)
+            && self.fog.shows(side, place, victim.body.radius))
+        .then_some(place)
     }
 
     /// The ordered target; or else each visible enemy that the squad could target; or else unexplored ground.
@@ -160,12 +184,13 @@ impl<'a> GoalFinder<'a> {
         if let Some(ordered_target) = self.ordered_target(squad) {
             return (vec![goal(ordered_target)], false);
         }
-        let (side, kind, mut goals) = (roster.side(squad.team), &roster[squad.kind], Vec::new());
+        let (side, seeks, mut goals) =
+            (roster.side(squad.team), &self.matchups_of(squad).seeks, Vec::new());
         let mut units = self.world.query::<(&Position, &Kind, &Team)>().with::<SquadMember>();
         units.par_emit(&mut goals, |chunk, goals| {
             let (positions, kinds, teams) = chunk.slices();
             let is_target =
-                |row: usize| (roster.side(teams[row]) != side) & kind.can_target(kinds[row]);
+                |row: usize| (roster.side(teams[row]) != side) & seeks[kinds[row].index()];
             let seen = rows_where(positions.len(), is_target)
                 .into_iter()
                 .filter(|&row| fog.shows(side, positions[row].0, roster[kinds[row]].gait.radius));
@@ -174,6 +199,8 @@ impl<'a> GoalFinder<'a> {
             let fresh = rows_where(all.len(), |at| at == 0 || all[at].cell != all[at - 1].cell);
             goals.extend(fresh.into_iter().map(|at| all[at]));
         });
+        let structures = self.unit_lookup.all_structures(self.world);
+        goals.extend(structures.iter().filter_map(|it| self.place_if_sought(squad, it)).map(goal));
         if goals.is_empty() {
             goals.extend(fog.unexplored(side, ground).into_iter().map(goal));
         }

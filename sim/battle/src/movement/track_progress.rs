@@ -12,12 +12,14 @@ use throng_sim::Time;
 use crate::map::{FogOfWar, Ground, Routes};
 use crate::movement::path_following::{PathFollower, Steering};
 use crate::state::{
-    BestDistances, Calendar, Event, Events, FormationSlot, Gain, PeriodicTask, Position, Roster,
-    Squad, SquadMember, SquadSums, Squads, StalemateClock, Statistics, Target,
+    BestDistances, Calendar, Event, Events, FormationSlot, Gain, Grade, PeriodicTask, Position,
+    Roster, Squad, SquadMember, SquadSums, Squads, StalemateClock, Statistics, Target, Task,
 };
 
 /// A squad has stalled after this many seconds with no progress, on top of the time that it takes to turn about.
 const STALL_SECONDS: u32 = 3;
+/// An ordered attack ends after this many seconds, on top of those, with nobody in range and no progress.
+const HOPELESS_SECONDS: u32 = 7;
 /// Fighting moves squads and the enemies that they seek. So distances count again only this many seconds after the
 /// last damage, when the routes are up to date.
 const AFTERMATH_SECONDS: f32 = 5.0;
@@ -59,8 +61,13 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
         if let Some(march) =
             squad.march().filter(|_| count.has_arrived(squad) && !squad.progress.has_arrived)
         {
-            events.0.push(Event::Arrived { team: squad.team, kind: squad.kind, to: march.to });
+            let arrived = Event::Arrived { team: squad.team, kind: squad.kind, to: march.to };
+            events.0.extend((!march.is_response).then_some(arrived));
             squad.progress.has_arrived = true;
+            squad.finish_task();
+        } else if matches!(squad.tasks.first(), Some(Task::Attack(_)))
+            && squad.progress.idle_seconds >= patience + HOPELESS_SECONDS
+        {
             squad.finish_task();
         }
     }
@@ -113,6 +120,7 @@ impl SquadSums {
         self.near_slot += other.near_slot;
         self.chasers += other.chasers;
         self.to_targets += other.to_targets;
+        self.at_ordered_target += other.at_ordered_target;
         self.shape.merge(&other.shape);
     }
 }
@@ -124,17 +132,18 @@ fn count(world: &World, roster: &Roster) -> BTreeMap<SquadMember, SquadSums> {
     let paths = PathFollower { roster, ground: &ground, routes: &routes };
     let (positions, mut parts) =
         (world.lookup::<&Position>(), Vec::<(SquadMember, SquadSums)>::new());
-    let mut units =
-        world.query::<(&Position, &SquadMember, &FormationSlot, &Target)>().including_disabled();
+    let mut units = world
+        .query::<(&Position, &SquadMember, &FormationSlot, Option<&Target>)>()
+        .including_disabled();
     units.par_emit(&mut parts, |chunk, parts| {
         let (own, members, slots, targets) = chunk.slices();
         // In a loop of their own, these loads do not wait for each other's cache misses.
+        let target_of = |row: usize| targets.map_or(Target::NONE, |targets| targets[row]);
         let target_positions: Vec<Option<Vec2>> =
-            targets.iter().map(|target| Some(positions.get(target.entity)?.0)).collect();
+            (0..own.len()).map(|row| Some(positions.get(target_of(row).entity)?.0)).collect();
         let (mut places, mut recent) = (BTreeMap::<SquadMember, usize>::new(), [0; 16]);
-        for (((&Position(position), &member), slot), target_at) in
-            own.iter().zip(members).zip(slots).zip(target_positions)
-        {
+        for (row, target_at) in target_positions.into_iter().enumerate() {
+            let (Position(position), member, slot) = (own[row], members[row], slots[row]);
             let Some(squad) = squads.get(member) else { continue };
             // Neighbouring rows are mostly of a few squads, so a small cache finds most.
             let place = &mut recent[member.0 as usize % 16];
@@ -148,6 +157,10 @@ fn count(world: &World, roster: &Roster) -> BTreeMap<SquadMember, SquadSums> {
             count.units += 1;
             count.add(squad, position, slot.0, &paths);
             count.chasers += u64::from(target_at.is_some());
+            let target = target_of(row);
+            let is_ordered = squad.tasks.first() == Some(&Task::Attack(target.entity));
+            count.at_ordered_target +=
+                u64::from(is_ordered && !target.grade.has(Grade::OUT_OF_RANGE));
             count.to_targets += millimetres(position.distance(target_at.unwrap_or(position)));
         }
     });

@@ -54,7 +54,11 @@ impl Ability {
         let cause = "has no meaning beside a `projectile`; give its damage a radius";
         table.refuse_if(is_thrown && self.radius > 0.0, "radius", cause)?;
         let is_placed = self.target == AbilityTarget::Point && !is_thrown;
-        table.refuse_if(is_placed && gives && self.radius == 0.0, "effects", "on a point need a `radius`")?;
+        table.refuse_if(
+            is_placed && gives && self.radius == 0.0,
+            "effects",
+            "on a point need a `radius`",
+        )?;
         let is_lost = is_placed && self.damage.is_some_and(|damage| !damage.has_area());
         table.refuse_if(is_lost, "damage", "on a point needs a `radius` or a `beam`")
     }
@@ -99,10 +103,13 @@ pub(super) struct AbilityName;
 impl Form<String> for AbilityName {
     fn read(&self, value: &Value<'_>, _: Option<&String>) -> Result<String, InputError> {
         let (name, units) = (value.name()?, value.root().entries_in("units"));
-        let known = Vec::from_iter(units.values().flat_map(|it| it.entries_in("abilities").into_keys()));
+        let known =
+            Vec::from_iter(units.values().flat_map(|it| it.entries_in("abilities").into_keys()));
         match known.contains(&name) {
             true => Ok(name),
-            false => Err(value.unknown("ability", &name, &Vec::from_iter(known.iter().map(|it| &**it)))),
+            false => {
+                Err(value.unknown("ability", &name, &Vec::from_iter(known.iter().map(|it| &**it))))
+            }
         }
     }
 

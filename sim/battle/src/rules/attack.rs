@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use throng_schema::{
-    InputError, NameIn, Named, Needed, Nested, Number, OmitEmpty, Optional, Switch, Value,
-    Whole, choice, table,
+    InputError, NameIn, Named, Needed, Nested, Number, OmitEmpty, Optional, Switch, Value, Whole,
+    choice, table,
 };
 
 use super::damage::DamageForm;

@@ -5,7 +5,8 @@ use throng_math::{max, min};
 
 use super::{DISTANCE, SECONDS, SHARE};
 use throng_schema::{
-    Change, Form, InputError, Manual, Needed, Nested, Number, Optional, Shape, Switch, Value, choice, table,
+    Change, Form, InputError, Manual, Needed, Nested, Number, Optional, Shape, Switch, Value,
+    choice, table,
 };
 
 const MAX_PUSH: f32 = 100.0;

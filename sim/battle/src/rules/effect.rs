@@ -81,7 +81,8 @@ struct NumberKey;
 
 impl NumberKey {
     /// Routes and placement depend on a unit's size, and the rest are no numbers of the battle.
-    const FIXED: [&str; 7] = ["radius", "height", "altitude", "attacks", "fragments", "look", "loot"];
+    const FIXED: [&str; 7] =
+        ["radius", "height", "altitude", "attacks", "fragments", "look", "loot"];
 
     /// Each path, with its meaning.
     fn all() -> &'static [(String, &'static str)] {
@@ -99,7 +100,9 @@ impl Form<String> for NumberKey {
         let (key, known) = (value.name()?, Vec::from_iter(Self::all().iter().map(|it| &*it.0)));
         match key.split('.').next() {
             _ if known.contains(&&*key) => Ok(key),
-            Some("attacks") => Err(value.fault("must start with `attack`, which stands for all weapons")),
+            Some("attacks") => {
+                Err(value.fault("must start with `attack`, which stands for all weapons"))
+            }
             Some(first) if Self::FIXED.contains(&first) => {
                 Err(value.fault("cannot be changed by an effect; change the unit's type instead"))
             }

@@ -273,7 +273,12 @@ impl Rules {
 }
 
 /// Refuses a table at `key` that has an entry whose name is not `known`.
-fn check_names(table: &Value<'_>, key: &str, what: &str, known: &[String]) -> Result<(), InputError> {
+fn check_names(
+    table: &Value<'_>,
+    key: &str,
+    what: &str,
+    known: &[String],
+) -> Result<(), InputError> {
     match table.entries_in(key).into_iter().find(|(name, _)| !known.contains(name)) {
         Some((name, entry)) => {
             Err(entry.unknown(what, &name, &Vec::from_iter(known.iter().map(String::as_str))))

@@ -2,8 +2,8 @@
 
 use throng_math::Vec2;
 
-use super::area::{Point, Rectangle};
 use super::ability::AbilityName;
+use super::area::{Point, Rectangle};
 use super::{Area, COUNT, GROUP, Stance, TEAM};
 use crate::rules::label::Label;
 use throng_schema::{InputError, NameIn, Needed, Optional, Switch, Value, Whole, choice, table};

@@ -6,7 +6,8 @@ use super::area::Rectangle;
 use super::{Area, COUNT, SECONDS, TEAM};
 use crate::rules::label::Label;
 use throng_schema::{
-    InputError, List, NameIn, Named, Needed, Nested, Number, OmitEmpty, Optional, Text, Value, Whole, table,
+    InputError, List, NameIn, Named, Needed, Nested, Number, OmitEmpty, Optional, Text, Value,
+    Whole, table,
 };
 
 table! {

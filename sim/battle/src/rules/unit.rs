@@ -6,12 +6,13 @@ use throng_math::max;
 
 use super::spawn::SPAWNS;
 use super::{
-    ARMOUR, Ability, Attack, Aura, Brace, Charge, DISTANCE, Defence, Energy, Look, MAX_ABILITIES, MAX_BODY_WEAPONS,
-    MAX_WEAPONS, PHASE, Resistances, SECONDS, SHARE, Shield, Spawn, Stance, Targeting, check_names,
+    ARMOUR, Ability, Attack, Aura, Brace, Charge, DISTANCE, Defence, Energy, Look, MAX_ABILITIES,
+    MAX_BODY_WEAPONS, MAX_WEAPONS, PHASE, Resistances, SECONDS, SHARE, Shield, Spawn, Stance,
+    Targeting, check_names,
 };
 use throng_schema::{
-    Form, InputError, List, Manual, NameIn, Named, Nested, Number, OmitEmpty, Optional,
-    Shape, Switch, Text, Value, table,
+    Form, InputError, List, Manual, NameIn, Named, Nested, Number, OmitEmpty, Optional, Shape,
+    Switch, Text, Value, table,
 };
 
 const ACCELERATION: Number = Number(0.01..=1e6, "m/s²");

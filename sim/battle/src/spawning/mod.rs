@@ -1,6 +1,6 @@
 //! Makes units, projectiles and loot. Other areas ask for them through the resource [`Spawns`].
 
-mod ballistics;
+pub(crate) mod change_types;
 mod placement;
 mod projectiles;
 pub(crate) mod send_waves;

@@ -1,13 +1,13 @@
 //! Launches projectiles.
 
 use throng_ecs::{Commands, World};
-use throng_math::{Purpose, Random, Vec3, max};
+use throng_math::{Purpose, Random, max};
 use throng_sim::Time;
 
-use crate::map::Ground;
+use crate::map::{Ground, Trajectory};
 use crate::rules::Flight;
-use crate::spawning::ballistics::Trajectory;
-use crate::state::{Launch, Locomotion, MAX_PROJECTILES, Pierced, Projectile, Roster};
+
+use crate::state::{Launch, MAX_PROJECTILES, Pierced, Projectile, Roster, VelocityLookup};
 
 /// A static projectile lies at least this many metres above the ground, so that it does not hit it.
 const HOVER: f32 = 0.05;
@@ -18,28 +18,37 @@ pub(super) fn launch(launches: &[Launch], world: &World, commands: &mut Commands
         return;
     }
     let (roster, ground) = (world.resource::<Roster>(), world.resource::<Ground>());
-    let (locomotions, tick) = (world.lookup::<&Locomotion>(), world.resource::<Time>().tick());
+    let (velocities, tick) = (VelocityLookup::new(world, &roster), world.resource::<Time>().tick());
     let flying = world.query::<&Projectile>().count();
-    for (&Launch { sort, by, from, aim, target, spared }, number) in
-        launches.iter().zip(flying..MAX_PROJECTILES)
-    {
+    for (launch, number) in launches.iter().zip(flying..MAX_PROJECTILES) {
+        let Launch { sort, by, from, aim, target, spared, source, claim, takes_other_arc } =
+            *launch;
         let Some((_, spec)) = roster.projectiles.get(usize::from(sort)) else { continue };
         let mut random = Random::new(roster.rules.seed, tick, number as u64, SPREAD);
         let aim = aim + random.in_disc(spec.spread).extend(0.0);
-        let drift = locomotions
-            .get(target)
-            .map_or(Vec3::ZERO, |locomotion| locomotion.velocity.extend(0.0) * roster.rate());
-        let Trajectory { velocity, acceleration, .. } =
-            Trajectory::leading(spec, roster.rules.gravity, aim - from, drift);
+        let (lob, drift) = (spec.lob != takes_other_arc, velocities.of(target).extend(0.0));
+        let Trajectory { velocity, acceleration, seconds, .. } =
+            Trajectory::leading(spec, roster.rules.gravity, lob, aim - from, drift);
         let position = match spec.flight {
             Flight::Static => {
                 aim.with_z(ground.height_at(aim.truncate()) + max(spec.radius, HOVER))
             }
             _ => from,
         };
-        let sort = u32::from(sort);
-        let projectile =
-            Projectile { position, velocity, acceleration, by, target, spared, age: 0, sort };
+        let (sort, claim_ends) = (u32::from(sort), roster.rules.ticks(seconds).saturating_add(1));
+        let projectile = Projectile {
+            position,
+            velocity,
+            acceleration,
+            by,
+            target,
+            spared,
+            age: 0,
+            sort,
+            source,
+            claim,
+            claim_ends,
+        };
         commands.spawn((projectile, Pierced::default()));
     }
 }

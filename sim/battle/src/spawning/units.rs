@@ -7,8 +7,9 @@ use crate::map::Ground;
 use crate::rules::MAX_UNITS;
 use crate::spawning::placement::Placer;
 use crate::state::{
-    Activity, Born, Deployment, Elevation, Facing, FormationSlot, Kind, Position, Roster,
-    SpawnParams, Squads, StalemateClock, Statistics, Task, Timer, add,
+    Activity, Born, Conditions, Deployment, Elevation, Facing, FormationSlot, Health, Kind,
+    Movement, Phase, Position, Profile, Roster, SpawnParams, Squads, StalemateClock, Statistics,
+    Task, Ticket, UnitStance, add,
 };
 
 /// Records the spawns of one stage.
@@ -70,30 +71,44 @@ impl<'w> UnitSpawner<'w> {
 
     pub fn add(&mut self, params: &SpawnParams, places: &[Vec2]) {
         let places = &places[..places.len().min(self.room)];
-        let Some(spec) =
-            self.roster.kinds.get(usize::from(params.kind.0)).filter(|_| !places.is_empty())
+        let Some(template) =
+            self.roster.templates.get(params.kind.index()).filter(|_| !places.is_empty())
         else {
             return;
         };
+        let spec = &self.roster.of(params.kind, params.team, Profile(0)).spec;
         self.room -= places.len();
         add(&mut self.statistics.of(params.team, params.kind).spawned, places.len() as u64);
         let member = self.squads.find_or_add(params.team, params.kind, &params.tasks);
-        let appear = spec.spec.appear;
+        let appear = spec.appear;
         let goal = match params.tasks.first() {
             Some(Task::March(march)) => march.to,
             _ => self.ground.bounds().centre(),
         };
-        let timer = Timer(self.roster.rules.ticks(appear.seconds));
-        if timer.0 > 0 {
+        let wait = self.roster.ticks(appear.seconds);
+        if wait > 0 {
             let mut clock = self.world.resource_mut::<StalemateClock>();
-            clock.last_progress = clock.last_progress.max(self.born.0 + u64::from(timer.0));
+            clock.last_progress = clock.last_progress.max(self.born.0 + wait);
         }
-        let activity = match timer.0 > 0 || appear.drop > 0.0 {
-            true => Activity::APPEARING,
-            false => Activity::first_of(&spec.spec),
+        let conditions = match spec.sleep {
+            _ if wait > 0 || appear.drop > 0.0 => Conditions::APPEARING,
+            Some(_) => Conditions::ASLEEP,
+            None => Conditions::NONE,
         };
+        let activity = Activity::of(conditions, Movement::IDLE, Phase::COOLING);
+        let stance = UnitStance::new(params.stance.unwrap_or(spec.stance));
+        let shared = (
+            params.team,
+            params.group,
+            member,
+            self.born,
+            Health(spec.health),
+            conditions,
+            activity,
+            stance,
+        );
         for &place in places {
-            let z = self.ground.height_at(place) + spec.spec.altitude.unwrap_or(0.0);
+            let z = self.ground.height_at(place) + spec.altitude.unwrap_or(0.0);
             let elevation = if appear.drop > 0.0 {
                 Elevation::airborne(z + appear.drop, 0.0)
             } else {
@@ -101,20 +116,11 @@ impl<'w> UnitSpawner<'w> {
             };
             let facing =
                 Facing(params.facing.unwrap_or_else(|| (goal - place).normalize_or(Vec2::X)));
-            let SpawnParams { team, group, .. } = *params;
-            let own = (
-                Position(place),
-                FormationSlot(place),
-                elevation,
-                facing,
-                team,
-                group,
-                member,
-                self.born,
-                activity,
-                timer,
-            );
-            self.commands.spawn_from(&spec.template, own);
+            let own = (Position(place), FormationSlot(place), elevation, facing, shared);
+            match params.ticket {
+                Some(number) => self.commands.spawn_from(template, (own, Ticket(number))),
+                None => self.commands.spawn_from(template, own),
+            };
         }
     }
 }

@@ -97,6 +97,11 @@ impl Activity {
     /// Standing.
     pub const IDLE: Self = Self(11);
 
+    /// Whether the unit has a target, and has not just struck.
+    pub(crate) fn is_engaged(self) -> bool {
+        (Self::WINDING_UP..=Self::CHASING).contains(&self)
+    }
+
     /// Each test picks between two bytes, so a loop over this is vectorised.
     #[inline(always)]
     pub(crate) fn of(conditions: Conditions, movement: Movement, phase: Phase) -> Self {

@@ -19,7 +19,8 @@ pub struct Target {
     pub(crate) grade: Grade,
     /// 1 if the next blow is a charge.
     pub(crate) is_charging: u8,
-    spare: u8,
+    /// 1 if the enemy flees, so that the unit must keep up with it while it attacks.
+    pub(crate) is_fleeing: u8,
 }
 
 impl Target {
@@ -29,7 +30,14 @@ impl Target {
     /// A unit as a target. A new target starts the attack again, so write one only if the entity differs.
     #[inline]
     pub const fn new(entity: Entity) -> Self {
-        Self { entity, reach: -1.0, weapon: 0, grade: Grade::NOTHING, is_charging: 0, spare: 0 }
+        Self {
+            entity,
+            reach: -1.0,
+            weapon: 0,
+            grade: Grade::NOTHING,
+            is_charging: 0,
+            is_fleeing: 0,
+        }
     }
 
     /// The enemy, if there is one.
@@ -60,13 +68,17 @@ impl Target {
 pub(crate) struct Grade(pub u8);
 
 impl Grade {
-    pub const BEST: Self = Self(0);
     pub const OUT_OF_RANGE: Self = Self(32);
     /// It cannot harm the unit.
     pub const HARMLESS: Self = Self(64);
     /// The shots that are on their way will kill it.
     pub const DOOMED: Self = Self(128);
     pub const NOTHING: Self = Self(u8::MAX);
+
+    #[inline]
+    pub fn has(self, flaw: Self) -> bool {
+        self.0 & flaw.0 != 0
+    }
 
     #[inline]
     pub fn with(self, flaw: Self, has_it: bool) -> Self {
@@ -108,10 +120,16 @@ impl UnitStance {
 pub(crate) struct Leash {
     /// Where the chase began.
     pub anchor: Vec2,
-    /// Until this tick, a new chase counts as part of the last.
+    /// Before this tick, a new chase counts as part of the last. It is `u32::MAX` during a chase.
     pub kept_until: u32,
-    /// A unit that reached the end of its leash starts no chase until this tick.
-    pub rests_until: u32,
+}
+
+impl Leash {
+    /// Where the length of a chase is measured from, for a unit at `position`.
+    #[inline]
+    pub fn anchor_for(self, position: Vec2, now: u32) -> Vec2 {
+        if now < self.kept_until { self.anchor } else { position }
+    }
 }
 
 /// The state of each weapon that is on no turret. A unit has it if it has several, or one with `ammunition`.

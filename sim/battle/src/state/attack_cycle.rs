@@ -30,9 +30,8 @@ pub(crate) struct AttackTimes {
 impl AttackTimes {
     /// From seconds, in the order of the fields.
     pub fn new(seconds: [f32; 4], rate: u32) -> Self {
-        let subticks = |seconds: f32| {
-            (f64::from(seconds) * f64::from(rate << SUBTICK_BITS)).round() as i64
-        };
+        let subticks =
+            |seconds: f32| (f64::from(seconds) * f64::from(rate << SUBTICK_BITS)).round() as i64;
         let [aim, wind_up, recover, cooldown] = seconds.map(subticks);
         let least = subticks(if seconds == [0.0; 4] { 1.0 / 15.0 } else { 0.01 });
         Self { aim, wind_up, recover, cooldown: cooldown.max(least - aim - wind_up - recover) }

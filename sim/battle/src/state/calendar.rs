@@ -14,6 +14,7 @@ pub(crate) enum PeriodicTask {
     Think,
     CountSquads,
     PitchCamps,
+    SpreadAuras,
 }
 
 #[derive(Clone, Copy)]

@@ -3,7 +3,7 @@
 use throng_ecs::{Entity, Fragment, Plain};
 use throng_math::Vec2;
 
-use crate::rules::MAX_ABILITIES;
+use crate::rules::{Ability, MAX_ABILITIES};
 
 /// The name of an ability, as a number. [`Battle::ability`](crate::Battle::ability) finds one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Plain)]
@@ -25,6 +25,11 @@ impl Caster {
     /// The energy that it has.
     pub fn energy(&self) -> f32 {
         self.energy
+    }
+
+    /// Whether the ability at this place among the unit's own has cooled down, and can be paid for.
+    pub(crate) fn can_use(&self, number: usize, ability: &Ability, now: u32) -> bool {
+        self.ready[number] <= now && self.energy >= ability.cost
     }
 }
 

@@ -30,13 +30,7 @@ impl Hits {
     /// Hits all units within the damage's radius of a point, or on its beam from there along `direction`.
     /// With no attacker, it spares nobody.
     pub fn blast(&mut self, by: Option<Identity>, at: Vec3, direction: Vec3, damage: Damage) {
-        self.0.push(Hit {
-            damage: damage.bounded(),
-            by,
-            victim: Entity::NONE,
-            at,
-            direction,
-        });
+        self.0.push(Hit { damage: damage.bounded(), by, victim: Entity::NONE, at, direction });
     }
 }
 

@@ -24,6 +24,8 @@ pub struct Projectile {
     pub(crate) source: Source,
     /// The health that it is expected to take from its target.
     pub(crate) claim: f32,
+    /// The age by which it has missed that target, if it still flies.
+    pub(crate) claim_ends: u32,
 }
 
 impl Projectile {

@@ -183,8 +183,12 @@ impl Spawns {
                 self.loot.extend((self.loot.len() < MAX_LOOT).then_some(loot));
             } else if let Some(kind) = spawn.unit.as_ref().and_then(|name| roster.kind(name)) {
                 let facing = forward.truncate().try_normalize();
-                let params =
-                    SpawnParams { tasks: tasks.to_vec(), group, facing, ..SpawnParams::idle(by.team, kind) };
+                let params = SpawnParams {
+                    tasks: tasks.to_vec(),
+                    group,
+                    facing,
+                    ..SpawnParams::idle(by.team, kind)
+                };
                 let count = (spawn.count as usize)
                     .min((MAX_UNITS as usize).saturating_sub(self.strays.len()));
                 self.strays.extend((0..count).map(|_| DroppedUnit {
@@ -199,7 +203,10 @@ impl Spawns {
                     (spawn.count as usize).min(MAX_PROJECTILES.saturating_sub(self.launches.len()));
                 let onward = at.truncate() + forward.truncate().normalize_or_zero() * 1e-2;
                 let mut aim = || if spawn.spread > 0.0 { place() } else { onward }.extend(at.z);
-                self.launches.extend((0..count).map(|_| Launch { spared, ..Launch::new(sort, by, weapon, at, aim()) }));
+                self.launches.extend(
+                    (0..count)
+                        .map(|_| Launch { spared, ..Launch::new(sort, by, weapon, at, aim()) }),
+                );
             }
         }
     }

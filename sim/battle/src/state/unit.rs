@@ -3,7 +3,6 @@
 use throng_ecs::{Entity, Fragment, Plain, World};
 use throng_math::Vec2;
 
-
 /// The centre of a unit on the map, in metres.
 #[derive(Clone, Copy, Debug, PartialEq, Fragment)]
 #[channel(sim, name = "battle::Position")]

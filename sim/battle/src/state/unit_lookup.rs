@@ -4,7 +4,7 @@ use throng_ecs::{Entity, Lookup, World};
 use throng_math::{Vec2, Vec3};
 
 use crate::state::{
-    Capsule, Elevation, Facing, Identity, Kind, KindRules, Locomotion, Position, Profile, Roster,
+    Capsule, Elevation, Identity, Kind, KindRules, Locomotion, Position, Profile, Roster,
     StructureTarget, Team,
 };
 
@@ -63,34 +63,39 @@ impl<'w> UnitLookup<'w> {
         self.feet.get(entity).map(|(position, elevation)| position.0.extend(elevation.z))
     }
 
+    /// Each place on a structure that can be targeted.
+    pub fn all_structures(&self, world: &World) -> Vec<Victim<'w>> {
+        let mut places = world.query::<Entity>().with::<StructureTarget>();
+        places.iter().filter_map(|entity| self.structure(entity)).collect()
+    }
+
     #[cold]
     fn structure(&self, entity: Entity) -> Option<Victim<'w>> {
         let &StructureTarget { z, radius, team, .. } = self.structures.get(entity)?;
         let foot = self.positions.get(entity)?.0.extend(z - radius);
-        Some(Victim { entity, team, body: Capsule { foot, radius, height: 2.0 * radius }, rules: None })
+        Some(Victim {
+            entity,
+            team,
+            body: Capsule { foot, radius, height: 2.0 * radius },
+            rules: None,
+        })
     }
 }
 
-/// Finds which way a unit faces, and how it moves.
-pub(crate) struct MotionLookup<'w> {
+/// Finds how fast a unit moves.
+pub(crate) struct VelocityLookup<'w> {
     rate: f32,
-    facings: Lookup<'w, &'static Facing>,
     locomotions: Lookup<'w, &'static Locomotion>,
 }
 
-impl<'w> MotionLookup<'w> {
+impl<'w> VelocityLookup<'w> {
     pub fn new(world: &'w World, roster: &Roster) -> Self {
-        Self { rate: roster.rate(), facings: world.lookup(), locomotions: world.lookup() }
+        Self { rate: roster.rate(), locomotions: world.lookup() }
     }
 
+    /// In metres a second. Anything that cannot move has none.
     #[inline]
-    pub fn facing(&self, entity: Entity) -> Vec2 {
-        self.facings.get(entity).map_or(Vec2::ZERO, |facing| facing.0)
-    }
-
-    /// In metres a second.
-    #[inline]
-    pub fn velocity(&self, entity: Entity) -> Vec2 {
+    pub fn of(&self, entity: Entity) -> Vec2 {
         self.locomotions.get(entity).map_or(Vec2::ZERO, |it| it.velocity * self.rate)
     }
 }

@@ -5,7 +5,8 @@ use throng_math::Vec2;
 
 use crate::rules::Stance;
 use crate::state::{
-    Activity, Elevation, Facing, Group, Health, Kind, Locomotion, Position, Profile, Roster, Target, Team, UnitStance,
+    Activity, Elevation, Facing, Group, Health, Kind, Locomotion, Position, Profile, Roster,
+    Target, Team, UnitStance,
 };
 
 /// One living unit.

@@ -114,7 +114,11 @@ impl Space {
             _ = (start..rows.end).chain(rows.start..start).try_for_each(|row| {
                 tier.scan_row(row, block.column, search, search.gap, |rival| {
                     found.extend(accept(&rival).then_some(rival));
-                    if found.len() < end { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+                    if found.len() < end {
+                        ControlFlow::Continue(())
+                    } else {
+                        ControlFlow::Break(())
+                    }
                 })
             });
         }

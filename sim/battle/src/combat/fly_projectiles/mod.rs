@@ -7,10 +7,10 @@ use throng_math::{Vec3, max};
 use throng_sim::Time;
 
 use crate::map::Battlefield;
-use crate::rules::{Damage, ProjectileType, Spawn};
+use crate::rules::{Damage, Spawn};
 use crate::state::{
-    Event, Events, Group, Hit, Hits, Locomotion, Pierced, Projectile, SpawnSource, Spawns,
-    UnitLookup,
+    Blow, Blows, Event, Events, Group, Locomotion, Pierced, Projectile, Roster, SpawnSource,
+    Spawns, UnitLookup,
 };
 
 /// The projectiles in flight share this many hits in a tick. A projectile that has used its share goes on from its
@@ -82,7 +82,7 @@ pub(crate) fn fly_among(
         locomotions: world.lookup(),
         seconds: 1.0 / roster.rate(),
         lifespans: roster.projectiles.iter().map(|it| roster.rules.ticks(it.1.lifespan)).collect(),
-        longest_step: roster.kinds.iter().map(|kind| kind.gait.speed).fold(0.0, max),
+        longest_step: roster.rows().map(|row| row.gait.speed).fold(0.0, max),
         share_of_hits: LEAST_SHARE_OF_HITS.max(HITS_IN_TICK / flying.max(1)),
         bodies,
     };
@@ -105,24 +105,24 @@ pub(crate) fn fly_among(
         },
     );
 
-    let (mut hits, mut spawns) = (world.resource_mut::<Hits>(), world.resource_mut::<Spawns>());
+    let (mut blows, mut spawns) = (world.resource_mut::<Blows>(), world.resource_mut::<Spawns>());
     let (mut events, tick) = (world.resource_mut::<Events>(), world.resource::<Time>().tick());
     for FlightEvent { entity, projectile, what } in flight_events {
-        let Projectile { position: at, velocity, by, .. } = projectile;
-        let (name, spec) = &roster.projectiles[projectile.sort as usize];
-        let hit = |victim| {
-            projectile.damage(spec, &battlefield).map(|damage| Hit {
-                damage: damage.into(),
-                by: Some(by),
-                victim,
-                at,
-                direction: velocity,
-            })
+        let Projectile { position: at, velocity, by, source, sort, .. } = projectile;
+        let (spec, damage) = (&roster.projectiles[sort as usize].1, projectile.damage(roster));
+        let blow = |victim| Blow {
+            by,
+            source,
+            projectile: Some(sort as u16),
+            victim,
+            at,
+            direction: velocity,
+            charge: 0.0,
         };
         let remains: &[Spawn] = match what {
             FlightEventKind::Birth => &spec.on_birth,
             FlightEventKind::Hit(victim) => {
-                hits.0.extend(hit(victim));
+                blows.on_units.extend(damage.map(|_| blow(victim)));
                 &spec.on_hit
             }
             FlightEventKind::Strike(body_hit) => {
@@ -130,10 +130,12 @@ pub(crate) fn fly_among(
                 continue;
             }
             FlightEventKind::Removal(goes_off) => {
-                hits.0.extend(hit(Entity::NONE).filter(|hit| goes_off && hit.damage.has_area()));
+                let bursts = goes_off && damage.is_some_and(Damage::has_area);
+                blows.on_units.extend(bursts.then(|| blow(Entity::NONE)));
                 events.0.push(Event::Impact {
                     projectile: entity,
-                    kind: name.clone(),
+                    type_index: sort as u16,
+                    by,
                     position: at,
                 });
                 commands.despawn(entity);
@@ -143,6 +145,7 @@ pub(crate) fn fly_among(
         let spared = if let FlightEventKind::Hit(victim) = what { victim } else { Entity::NONE };
         let source = SpawnSource {
             by,
+            weapon: source,
             key: entity,
             spared,
             at,
@@ -156,9 +159,8 @@ pub(crate) fn fly_among(
 }
 
 impl Projectile {
-    fn damage(&self, spec: &ProjectileType, battlefield: &Battlefield<'_>) -> Option<Damage> {
-        spec.damage.or_else(|| {
-            battlefield.roster[self.by.kind].weapon.as_ref()?.damage.as_deref().copied()
-        })
+    #[inline]
+    fn damage<'r>(&self, roster: &'r Roster) -> Option<&'r Damage> {
+        roster.payload(self.by, self.source, Some(self.sort as u16)).1
     }
 }

@@ -1,12 +1,12 @@
 //! One step of a projectile: where it goes, and what it meets.
 
 use throng_ecs::Entity;
-use throng_math::{Vec3, cos, sin};
+use throng_math::{Vec2, Vec3, cos, sin};
 
 use super::{FlightContext, FlightEventKind};
 use crate::map::{Battlefield, Sweep};
-use crate::rules::{Flight, ProjectileType};
-use crate::state::{Identity, Projectile};
+use crate::rules::Flight;
+use crate::state::{Identity, Projectile, Roster};
 
 /// A projectile ends this many metres short of a wall or the ground, so that what it spawns is not inside them.
 const SKIN: f32 = 0.01;
@@ -44,7 +44,7 @@ impl FlightContext<'_> {
                 projectile.position.truncate(),
                 projectile.next_position(self.seconds).truncate(),
                 spec.radius + self.longest_step,
-                projectile.ignored_side(spec, self.battlefield),
+                projectile.ignored_side(roster),
             );
         }
     }
@@ -53,9 +53,9 @@ impl FlightContext<'_> {
 impl Projectile {
     /// The side whose units it passes through.
     #[inline]
-    fn ignored_side(&self, spec: &ProjectileType, battlefield: &Battlefield<'_>) -> Option<u8> {
-        let hits_allies = self.damage(spec, battlefield).is_some_and(|damage| damage.friendly_fire);
-        (!hits_allies).then(|| battlefield.roster.side(self.by.team))
+    fn ignored_side(&self, roster: &Roster) -> Option<u8> {
+        let hits_allies = self.damage(roster).is_some_and(|damage| damage.friendly_fire);
+        (!hits_allies).then(|| roster.side(self.by.team))
     }
 
     /// This is exact for a constant acceleration.
@@ -113,13 +113,13 @@ impl Projectile {
             radius: spec.radius,
             limit: blocked.unwrap_or(1.0),
             longest_step: context.longest_step,
-            ignored_side: self.ignored_side(spec, battlefield),
+            ignored_side: self.ignored_side(&battlefield.roster),
         };
         // A unit will take a step too, and must not step over a projectile.
         let step = |Identity { entity, .. }| {
             let can_hit =
                 ![self.by.entity, self.spared].contains(&entity) && !pierced.contains(&entity);
-            can_hit.then(|| context.locomotions.get(entity))?.map(|it| it.velocity)
+            can_hit.then(|| context.locomotions.get(entity).map_or(Vec2::ZERO, |it| it.velocity))
         };
         match clearance.of_units {
             true => touched.clear(),

@@ -38,14 +38,18 @@ pub(crate) fn add(
 
 /// Takes those of one type off a unit, and gives it those of another. What both types have keeps its values.
 pub(crate) fn exchange(world: &mut World, unit: Entity, old: &UnitType, new: &UnitType) {
-    let names = |spec: &UnitType| BTreeSet::from_iter(spec.tags.iter().chain(spec.fragments.keys()).cloned());
+    let names = |spec: &UnitType| {
+        BTreeSet::from_iter(spec.tags.iter().chain(spec.fragments.keys()).cloned())
+    };
     let (before, after) = (names(old), names(new));
     // The roster has checked each name and field, and a script may have removed a fragment already.
     before.difference(&after).for_each(|name| _ = world.remove_named(unit, name));
     for name in after.difference(&before) {
         _ = world.insert_named(unit, name);
         for (field, &number) in new.fragments.get(name).into_iter().flatten() {
-            if let Some(Ok(value)) = world.schema(name).map(|schema| convert(&schema, field, number)) {
+            if let Some(Ok(value)) =
+                world.schema(name).map(|schema| convert(&schema, field, number))
+            {
                 _ = world.set_field(unit, name, field, value);
             }
         }

@@ -40,7 +40,7 @@ pub(crate) struct KindRules {
     /// The cosines of half the arcs of its shield and of its brace.
     pub shield_cosine: f32,
     pub brace_cosine: f32,
-    pub is_stunned: bool,
+
     /// Its size class, as an index into [`Roster::widths`], for a type that follows flow fields.
     pub class: Option<u8>,
     pub name: String,
@@ -57,12 +57,20 @@ impl KindRules {
         effects: &[EffectId],
         roster: &Roster,
     ) -> Self {
-        let mut spec = UnitType { attacks: base.weapons().cloned().collect(), attack: None, ..base.clone() };
+        let mut spec =
+            UnitType { attacks: base.weapons().cloned().collect(), attack: None, ..base.clone() };
         // The damage of a weapon's projectile counts as the weapon's, so that it changes with it.
         let mut direct = spec.clone();
-        let own_damage = |name: &Option<String>| roster.rules.projectiles.get(name.as_ref()?)?.damage;
-        direct.attacks.iter_mut().for_each(|it| it.damage = own_damage(&it.projectile).or(it.damage));
-        direct.abilities.values_mut().for_each(|it| it.damage = own_damage(&it.projectile).or(it.damage));
+        let own_damage =
+            |name: &Option<String>| roster.rules.projectiles.get(name.as_ref()?)?.damage;
+        direct
+            .attacks
+            .iter_mut()
+            .for_each(|it| it.damage = own_damage(&it.projectile).or(it.damage));
+        direct
+            .abilities
+            .values_mut()
+            .for_each(|it| it.damage = own_damage(&it.projectile).or(it.damage));
         [&mut spec, &mut direct].into_iter().for_each(|spec| change(spec, effects, roster));
 
         let weapons = Weapon::all_of(&spec, roster);
@@ -83,7 +91,10 @@ impl KindRules {
             sight: weapons.iter().map(Weapon::longest_range).fold(spec.sight, max),
             vision: spec.vision.unwrap_or(spec.sight),
             leash: spec.leash_length(),
-            search_period: spec.targeting.cooldown.map(|seconds| roster.rules.ticks(seconds).max(1)),
+            search_period: spec
+                .targeting
+                .cooldown
+                .map(|seconds| roster.rules.ticks(seconds).max(1)),
             cosine: (spec.targeting.angle < 360.0).then(|| half_cosine(spec.targeting.angle)),
             is_versatile: weapons.len() > 1 || weapons.iter().any(|it| it.least_range > 0.0),
             weapons,
@@ -91,7 +102,7 @@ impl KindRules {
             payloads: of_weapons.chain(of_abilities).collect(),
             shield_cosine: spec.shield.map_or(1.0, |shield| half_cosine(shield.angle)),
             brace_cosine: spec.brace.map_or(1.0, |brace| half_cosine(brace.angle)),
-            is_stunned: effects.iter().any(|effect| roster.effects[effect.index()].1.stun),
+
             class: None,
             name: name.to_owned(),
             spec,
@@ -107,6 +118,13 @@ impl KindRules {
     /// Whether this is its name or one of its tags.
     pub fn is(&self, label: &str) -> bool {
         has_label(&self.name, &self.spec, label)
+    }
+
+    /// Whether it can be the target of an ability that a unit of its own side, or else of another, uses.
+    pub fn is_target_of(&self, ability: &Ability, is_ally: bool) -> bool {
+        ability.target.is_friendly() == is_ally
+            && (is_ally || self.spec.targetable)
+            && self.is_any_of(&ability.only)
     }
 
     /// Whether it has one of these labels, or there are none.
@@ -135,7 +153,8 @@ fn change(spec: &mut UnitType, effects: &[EffectId], roster: &Roster) {
             "leash" => spec.leash = Some(spec.leash_length()),
             _ => {}
         }
-        let path = Vec::from_iter(key.split('.').map(|it| if it == "attack" { "attacks" } else { it }));
+        let path =
+            Vec::from_iter(key.split('.').map(|it| if it == "attack" { "attacks" } else { it }));
         spec.change(&path, &|old| (old + add) * factor);
     }
 }

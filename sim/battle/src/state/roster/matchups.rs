@@ -22,6 +22,10 @@ impl Matchups {
         self.by_row[usize::from(row)]
     }
 
+    pub fn seeks_structures(&self) -> bool {
+        !self.against_structures.is_empty()
+    }
+
     /// A structure comes after every unit.
     #[inline]
     pub fn against(&self, victim: &Victim<'_>) -> (WeaponSet, Grade) {
@@ -47,21 +51,25 @@ impl Roster {
                 None => Grade(prefer.len() as u8).with(Grade::HARMLESS, !is_threat),
             }
         };
-        let by_row = Vec::from_iter(self.rows().map(|it| (self.weapons_against(own, it), grade(it))));
+        let by_row =
+            Vec::from_iter(self.rows().map(|it| (self.weapons_against(own, it), grade(it))));
         let mut grades = Vec::new();
         for (other, &(_, grade)) in self.rows().zip(&by_row).filter(|(_, it)| !it.0.is_empty()) {
             crate::state::entry(&mut grades, (grade, 0), |it| it.0).1 |= other.gait.marks;
         }
-        let seeks = self.kinds.iter().zip(&by_row).map(|(other, (weapons, _))| match own.weapons[..] {
-            [] => passes(&own.spec, None, &other.name, &other.spec),
-            _ => !weapons.is_empty(),
-        });
-        let (seeks, against_structures) = (seeks.collect(), own.weapons_where(|it| it.breaks_structures));
+        let seeks =
+            self.kinds.iter().zip(&by_row).map(|(other, (weapons, _))| match own.weapons[..] {
+                [] => passes(&own.spec, None, &other.name, &other.spec),
+                _ => !weapons.is_empty(),
+            });
+        let (seeks, against_structures) =
+            (seeks.collect(), own.weapons_where(|it| it.breaks_structures));
         Matchups { by_row, grades, seeks, against_structures }
     }
 
     fn weapons_against(&self, own: &KindRules, other: &KindRules) -> WeaponSet {
-        let middle = |it: &KindRules, share: f32| it.spec.altitude.unwrap_or(0.0) + share * it.height;
+        let middle =
+            |it: &KindRules, share: f32| it.spec.altitude.unwrap_or(0.0) + share * it.height;
         let rise = middle(other, 0.5) - middle(own, 0.75);
         let usable = own.weapons.iter().zip(&own.payloads).map(|(weapon, payload)| {
             weapon.passes[other.kind.index()]

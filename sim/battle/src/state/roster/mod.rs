@@ -129,7 +129,8 @@ impl Roster {
     }
 
     fn add_kind(&mut self, name: &str, spec: &UnitType, world: &mut World) -> Result<(), String> {
-        let (kind, walks) = (Kind(self.kinds.len() as u16), spec.altitude.is_none() && spec.speed > 0.0);
+        let (kind, walks) =
+            (Kind(self.kinds.len() as u16), spec.altitude.is_none() && spec.speed > 0.0);
         let class = walks.then(|| self.class(spec.radius)).transpose()?;
         let mut template = parts::template(spec, kind, &self.rules);
         custom_fragments::add(spec, &self.rules, world, &mut template)?;

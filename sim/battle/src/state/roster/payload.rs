@@ -50,14 +50,20 @@ impl Payload {
             let own = attack.bonus.iter().filter(|(label, _)| has_label(name, spec, label));
             own.fold(1.0, |product, (_, factor)| throng_math::min(product * factor, 1e9))
         });
-        let damage_type = |name: &String| Some((name.clone(), *roster.rules.damage_types.get(name)?));
+        let damage_type =
+            |name: &String| Some((name.clone(), *roster.rules.damage_types.get(name)?));
         Self {
             damage_type: attack.damage_type.as_ref().and_then(damage_type),
             bonuses: if attack.bonus.is_empty() { Vec::new() } else { bonuses.collect() },
             flank: attack.flank,
             rear: attack.rear,
             impact: attack.impact,
-            ..Self::new([damage, attack.damage], attack.projectile.as_deref(), &attack.effects, roster)
+            ..Self::new(
+                [damage, attack.damage],
+                attack.projectile.as_deref(),
+                &attack.effects,
+                roster,
+            )
         }
     }
 
@@ -67,7 +73,12 @@ impl Payload {
             units.map(|(name, spec)| ability.only.iter().any(|label| has_label(name, spec, label)));
         Self {
             recipients: recipients.collect(),
-            ..Self::new([damage, ability.damage], ability.projectile.as_deref(), &ability.effects, roster)
+            ..Self::new(
+                [damage, ability.damage],
+                ability.projectile.as_deref(),
+                &ability.effects,
+                roster,
+            )
         }
     }
 
@@ -136,7 +147,8 @@ impl Payload {
         match is_harmful {
             true => !takes_health,
             false if pushes || damage.slow.is_some() => {
-                (!pushes || resist.knockback == 1.0) && (damage.slow.is_none() || resist.slow == 1.0)
+                (!pushes || resist.knockback == 1.0)
+                    && (damage.slow.is_none() || resist.slow == 1.0)
             }
             false => false,
         }
@@ -146,13 +158,19 @@ impl Payload {
 impl Roster {
     /// The payload of a blow or a projectile, and its damage. `projectile` is the type that carries it.
     #[inline]
-    pub fn payload(&self, by: Identity, source: Source, projectile: Option<u16>) -> (&Payload, Option<&Damage>) {
+    pub fn payload(
+        &self,
+        by: Identity,
+        source: Source,
+        projectile: Option<u16>,
+    ) -> (&Payload, Option<&Damage>) {
         let payloads = &self.of(by.kind, by.team, source.profile).payloads;
         let payload = payloads.get(usize::from(source.payload)).unwrap_or(Payload::PLAIN);
         let damage = match projectile.filter(|_| projectile != payload.projectile) {
             None => payload.damage.as_ref(),
             Some(sort) => {
-                let own = self.projectiles.get(usize::from(sort)).and_then(|it| it.1.damage.as_ref());
+                let own =
+                    self.projectiles.get(usize::from(sort)).and_then(|it| it.1.damage.as_ref());
                 own.or(payload.inherited.as_ref())
             }
         };

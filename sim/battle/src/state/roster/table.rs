@@ -35,6 +35,12 @@ impl Roster {
         }
     }
 
+    /// The place in the table of the numbers of one unit.
+    #[inline]
+    pub fn row_number(&self, kind: Kind, team: Team, profile: Profile) -> u16 {
+        if self.table.changed.is_empty() { kind.0 } else { self.of(kind, team, profile).row }
+    }
+
     #[inline]
     pub fn row(&self, row: u16) -> &KindRules {
         let row = usize::from(row);
@@ -70,7 +76,8 @@ impl Roster {
     /// Adds an upgrade, unless the team already has it as often as it stacks.
     pub fn add_upgrade(&self, modifiers: &mut Modifiers, upgrade: TeamUpgrade) {
         let count = modifiers.upgrades.iter().filter(|&it| *it == upgrade).count();
-        if self.effects.get(upgrade.effect.index()).is_some_and(|(_, it)| count < it.stacks.into()) {
+        if self.effects.get(upgrade.effect.index()).is_some_and(|(_, it)| count < it.stacks.into())
+        {
             modifiers.upgrades.push(upgrade);
         }
     }
@@ -86,18 +93,21 @@ impl Roster {
             let base = &self[kind];
             let upgrades = (modifiers.upgrades.iter())
                 .filter(|it| it.team == team && it.only.as_ref().is_none_or(|only| base.is(only)));
-            let mut effects = Vec::from_iter(upgrades.map(|it| it.effect).chain(own.iter().copied()));
+            let mut effects =
+                Vec::from_iter(upgrades.map(|it| it.effect).chain(own.iter().copied()));
             effects.retain(|effect| effect.index() < self.effects.len());
             effects.sort();
             let key = (base.kind, effects);
-            if key.1.is_empty() || (changed.len() == MAX_CHANGED_ROWS && !places.contains_key(&key)) {
+            if key.1.is_empty() || (changed.len() == MAX_CHANGED_ROWS && !places.contains_key(&key))
+            {
                 return base.row;
             }
             *places.entry(key).or_insert_with_key(|key| {
                 let spec = &self.rules.units[&base.name];
                 let new = || KindRules::new(base.kind, &base.name, spec, &key.1, self);
                 let row = (self.kinds.len() + changed.len()) as u16;
-                let rules = KindRules { row, class: base.class, ..old.remove(key).unwrap_or_else(new) };
+                let rules =
+                    KindRules { row, class: base.class, ..old.remove(key).unwrap_or_else(new) };
                 changed.push((key.clone(), rules));
                 row
             })
@@ -120,7 +130,8 @@ impl Roster {
 
     #[inline]
     fn changed_row(&self, kind: Kind, team: Team, Profile(profile): Profile) -> Option<u16> {
-        let own = profile.checked_sub(1).and_then(|at| *self.table.by_profile.get(usize::from(at))?);
+        let own =
+            profile.checked_sub(1).and_then(|at| *self.table.by_profile.get(usize::from(at))?);
         // A game may have written the unit's kind, and its profile is then for another.
         own.filter(|&row| self.row(row).kind == kind)
             .or_else(|| self.table.by_team[usize::from(team.0)].get(kind.index()).copied())

@@ -4,7 +4,7 @@ use throng_crowd::Turn;
 use throng_math::{max, min};
 
 use super::{KindRules, Roster, has_label, number};
-use crate::rules::{Attack, Flight, HighGround, UnitType};
+use crate::rules::{Attack, Flight, HighGround, ProjectileType, UnitType};
 use crate::state::{AttackTimes, Capsule, Magazines, Turrets, Victim};
 
 /// An attack starts this far beyond its reach. Contacts keep units apart, so without this margin rounding would decide
@@ -25,6 +25,8 @@ pub(crate) struct Weapon {
     pub suicide: bool,
     pub on_the_move: bool,
     pub is_ranged: bool,
+    /// Whether it holds back a shot at a target that earlier shots will kill.
+    pub avoids_overkill: bool,
     pub turret: Option<Turn>,
     /// Its place in the unit's [`Turrets`] if it is on one, or else in its [`Magazines`].
     pub slot: usize,
@@ -33,6 +35,10 @@ pub(crate) struct Weapon {
     pub breaks_structures: bool,
     /// For a ballistic projectile: the farthest that it flies on level ground.
     pub throw: Option<f32>,
+    /// A target in plain view can be hit if its distance and its height above the shooter add up to less than this.
+    pub sure_range: f32,
+    /// Walkers stop at the edge of a cell that a structure closes, so its reach is longer by this against one.
+    cell: f32,
     /// By kind: whether the filters let it be used on that kind.
     pub passes: Vec<bool>,
 }
@@ -82,6 +88,9 @@ impl Weapon {
         let shot = attack.projectile.as_ref().and_then(|name| rules.projectiles.get(name));
         let seconds = [attack.aim, attack.wind_up, attack.recover, attack.cooldown];
         let thrown = shot.filter(|shot| shot.flight == Flight::Ballistic);
+        let is_ranged = shot.is_some() || attack.range > MELEE_RANGE;
+        let damage = shot.and_then(|shot| shot.damage).or(attack.damage);
+        let lies_in_wait = shot.is_some_and(|shot| shot.flight == Flight::Static);
         Self {
             range: attack.range,
             least_range: attack.least_range,
@@ -90,14 +99,27 @@ impl Weapon {
             ammunition: attack.ammunition,
             suicide: attack.suicide,
             on_the_move: attack.on_the_move,
-            is_ranged: shot.is_some() || attack.range > MELEE_RANGE,
+            is_ranged,
+            avoids_overkill: is_ranged
+                && !attack.suicide
+                && !lies_in_wait
+                && damage.is_some_and(|it| !it.has_area()),
+            sure_range: shot.map_or(f32::INFINITY, |shot| sure_range(shot, rules.gravity)),
+            cell: rules.map.cell,
             turret: attack.turret.map(|it| Turn::new(it.turn_rate.to_radians() / roster.rate())),
             slot,
-            projectile: attack.projectile.as_ref().and_then(|name| number(&roster.projectiles, name)),
+            projectile: attack
+                .projectile
+                .as_ref()
+                .and_then(|name| number(&roster.projectiles, name)),
             high_ground: attack.high_ground.filter(|_| spec.altitude.is_none()),
             breaks_structures: shot.map_or(attack.impact, |shot| shot.impact).is_some(),
             throw: thrown.map(|shot| shot.speed * shot.speed / rules.gravity),
-            passes: rules.units.iter().map(|(name, other)| passes(spec, Some(attack), name, other)).collect(),
+            passes: rules
+                .units
+                .iter()
+                .map(|(name, other)| passes(spec, Some(attack), name, other))
+                .collect(),
         }
     }
 
@@ -118,8 +140,10 @@ impl Weapon {
     /// The greatest distance between the two centres at which it can be used. `None` if the victim is too high.
     #[inline]
     pub fn reach(&self, own: &Capsule, victim: &Victim<'_>) -> Option<f32> {
-        let gained = self.high_ground.map_or(0.0, |edge| edge.range * self.height_over(own, victim));
-        let reach = self.range + gained + own.radius + victim.body.radius;
+        let gained =
+            self.high_ground.map_or(0.0, |edge| edge.range * self.height_over(own, victim));
+        let margin = if victim.rules.is_none() { self.cell } else { 0.0 };
+        let reach = self.range + gained + margin + own.radius + victim.body.radius;
         let Some(throw) = self.throw else { return Some(reach) };
         // All that a ballistic projectile can reach lies under a parabola whose top is half its throw.
         let spare = throw - 2.0 * (victim.body.middle().z - own.eye().z);
@@ -127,8 +151,27 @@ impl Weapon {
     }
 }
 
+/// A path that never dips below the line of sight needs no trace, and one well within the projectile's limits needs
+/// no test of those.
+fn sure_range(shot: &ProjectileType, gravity: f32) -> f32 {
+    const MARGIN: f32 = 0.7;
+    let flown = MARGIN * MARGIN * shot.speed * shot.lifespan;
+    match shot.flight {
+        Flight::Static => f32::INFINITY,
+        Flight::Curved if shot.bend != 0.0 || shot.arc < 0.0 => 0.0,
+        Flight::Curved | Flight::Homing => flown,
+        Flight::Ballistic if shot.lob && 2.0 * shot.speed > gravity * shot.lifespan => 0.0,
+        Flight::Ballistic => min(flown, MARGIN * shot.speed * shot.speed / gravity),
+    }
+}
+
 /// Whether a unit's filters, and those of a weapon, let it target another type.
-pub(super) fn passes(seeker: &UnitType, attack: Option<&Attack>, name: &str, other: &UnitType) -> bool {
+pub(super) fn passes(
+    seeker: &UnitType,
+    attack: Option<&Attack>,
+    name: &str,
+    other: &UnitType,
+) -> bool {
     let is = |label: &String| has_label(name, other, label);
     let fits = |only: &[String], ignore: &[String]| {
         (only.is_empty() || only.iter().any(is)) && !ignore.iter().any(is)
@@ -149,12 +192,22 @@ impl KindRules {
     /// The weapons of a set, with their numbers.
     #[inline]
     pub fn weapons_in(&self, set: WeaponSet) -> impl Iterator<Item = (u8, &Weapon)> {
-        (0..).zip(&self.weapons).filter(move |&(number, _)| !set.and(WeaponSet::only(number)).is_empty())
+        (0..)
+            .zip(&self.weapons)
+            .filter(move |&(number, _)| !set.and(WeaponSet::only(number)).is_empty())
     }
 
     #[inline]
     pub fn weapons_where(&self, test: impl Fn(&Weapon) -> bool) -> WeaponSet {
-        WeaponSet(self.weapons.iter().rev().fold(0, |set, weapon| set << 1 | u8::from(test(weapon))))
+        WeaponSet(
+            self.weapons.iter().rev().fold(0, |set, weapon| set << 1 | u8::from(test(weapon))),
+        )
+    }
+
+    /// The longest range of the weapons of a set, from the highest ground.
+    #[inline]
+    pub fn range_of(&self, set: WeaponSet) -> f32 {
+        self.weapons_in(set).map(|(_, weapon)| weapon.longest_range()).fold(0.0, max)
     }
 
     /// The weapons that have ammunition left.
@@ -172,7 +225,12 @@ impl KindRules {
     /// Of the weapons in range, one on the body comes first, and then the shortest. With none in range, it is the one
     /// that reaches farthest, and last of all one for which the victim is too near.
     #[inline]
-    pub fn choose_weapon(&self, set: WeaponSet, own: &Capsule, victim: &Victim<'_>) -> Option<WeaponChoice> {
+    pub fn choose_weapon(
+        &self,
+        set: WeaponSet,
+        own: &Capsule,
+        victim: &Victim<'_>,
+    ) -> Option<WeaponChoice> {
         let distance = own.position().distance(victim.body.position());
         let mut best: Option<((u8, f32), WeaponChoice)> = None;
         for (number, weapon) in self.weapons_in(set) {
@@ -186,7 +244,8 @@ impl KindRules {
                 (false, true) => (3, weapon.least_range),
             };
             if best.is_none_or(|(least, _)| order < least) {
-                best = Some((order, WeaponChoice { weapon: number, reach, is_in_range, is_too_near }));
+                best =
+                    Some((order, WeaponChoice { weapon: number, reach, is_in_range, is_too_near }));
             }
         }
         best.map(|(_, choice)| choice)

@@ -76,6 +76,12 @@ impl March {
 }
 
 impl Task {
+    /// Whether it is a march on which the units stop for nobody.
+    #[inline]
+    pub fn is_plain_move(&self) -> bool {
+        matches!(self, Self::March(March { fights: false, .. }))
+    }
+
     /// What an army does until it is given orders.
     pub fn first_of(army: &Army, spec: &UnitType) -> Vec<Self> {
         match army.goal {

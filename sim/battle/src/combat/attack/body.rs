@@ -1,0 +1,322 @@
+//! A unit and the weapon in its hands: the chase, the choice of weapon, and the attack up to its hit.
+
+use throng_crowd::turn_toward;
+use throng_ecs::{Entity, World};
+use throng_math::{Vec2, max, min};
+
+use super::release::{Release, Shooter};
+use super::{AttackContext, FACING_COSINE};
+use crate::combat::chase::leash_length;
+use crate::state::{
+    AttackCycle, Conditions, Elevation, Facing, Grade, Heading, Identity, Kind, Leash, Locomotion,
+    Magazines, Movement, NextSearch, Phase, Position, Profile, RANGE_TOLERANCE, SquadMember,
+    Stagger, Target, Task, Team, Turrets, UnitStance, Weapon, rows_of,
+};
+
+/// A chaser that the crowd restrains this much is in a queue, and gets nowhere in a tick or two.
+const QUEUING_RESTRAINT: f32 = 0.45;
+/// A target flees if it moves away at this many metres a second.
+const FLEEING_SPEED: f32 = 0.5;
+/// A unit keeps a fleeing target this many metres inside its range, or half its range if that is less.
+const FOLLOWING_MARGIN: f32 = 0.5;
+/// A leash is kept after a chase for the time that the walk back takes, and this many seconds more.
+const LEASH_SECONDS: f32 = 2.0;
+
+/// One unit's fragments.
+struct Attacker<'a> {
+    shooter: Shooter<'a>,
+    member: SquadMember,
+    stance: UnitStance,
+    conditions: Conditions,
+    turrets: Option<&'a Turrets>,
+    movement: &'a mut Movement,
+    target: &'a mut Target,
+    cycle: &'a mut AttackCycle,
+    next_search: &'a mut NextSearch,
+    facing: &'a mut Facing,
+    heading: Option<&'a mut Heading>,
+    leash: Option<&'a mut Leash>,
+    magazines: Option<&'a mut Magazines>,
+}
+
+pub(super) fn advance_all(
+    world: &World,
+    context: &AttackContext<'_>,
+    releases: &mut Vec<Vec<Release>>,
+) {
+    let (roster, now) = (context.aiming.roster, context.clock.now);
+    let stagger = Stagger::new(roster.rules.seed, now.into(), Stagger::PERIOD);
+    let mut units = world.query::<(
+        (Entity, &Kind, &Team, &Profile, &Position, &Elevation),
+        (&SquadMember, &UnitStance, &Conditions, Option<&Locomotion>, Option<&Turrets>),
+        (&mut Movement, &mut Target, &mut AttackCycle, &mut NextSearch, &mut Facing),
+        (Option<&mut Heading>, Option<&mut Leash>, Option<&mut Magazines>),
+    )>();
+    units.par_emit(releases, |chunk, releases| {
+        let (
+            (entities, kinds, teams, profiles, positions, elevations),
+            (members, stances, conditions, locomotions, turrets),
+            (movements, targets, cycles, next_searches, facings),
+            (mut headings, mut leashes, mut magazines),
+        ) = chunk.slices();
+        let states = movements.iter().zip(&*targets).zip(&*cycles);
+        let mut rows = rows_of(states.map(|((&movement, target), cycle)| {
+            // A unit that waits checks its target only every few ticks, and when its cooldown ends.
+            let waits = (movement == Movement::ENGAGED)
+                & !target.grade.has(Grade::OUT_OF_RANGE)
+                & !cycle.is_committed()
+                & !cycle.end().saturating_sub(now).is_multiple_of(Stagger::PERIOD);
+            !waits & (!target.is_none() | !movement.is_free())
+        }));
+        if let Some(locomotions) = locomotions {
+            retain_without_branches(&mut rows, |row| {
+                let queues = (movements[row] == Movement::CHASING)
+                    & targets[row].has_weapon()
+                    & (locomotions[row].restraint > QUEUING_RESTRAINT);
+                !queues | stagger.include(entities[row])
+            });
+        }
+        // In a loop of their own, these loads do not wait for each other's cache misses.
+        let offset = |&row: &usize| {
+            Some(context.units.positions.get(targets[row].entity)?.0 - positions[row].0)
+        };
+        let offsets = Vec::from_iter(rows.iter().map(offset));
+        let mut own = Vec::new();
+        for (row, offset) in rows.into_iter().zip(offsets) {
+            let (kind, team, profile) = (kinds[row], teams[row], profiles[row]);
+            let rules = roster.of(kind, team, profile);
+            let mut attacker = Attacker {
+                shooter: Shooter {
+                    unit: Identity::new(entities[row], kind, team),
+                    profile,
+                    rules,
+                    foot: positions[row].0.extend(elevations[row].z),
+                },
+                member: members[row],
+                stance: stances[row],
+                conditions: conditions[row],
+                turrets: turrets.map(|all| &all[row]),
+                movement: &mut movements[row],
+                target: &mut targets[row],
+                cycle: &mut cycles[row],
+                next_search: &mut next_searches[row],
+                facing: &mut facings[row],
+                heading: headings.as_mut().map(|all| &mut all[row]),
+                leash: leashes.as_mut().map(|all| &mut all[row]),
+                magazines: magazines.as_mut().map(|all| &mut all[row]),
+            };
+            if attacker.advance(offset, context, &mut own).is_none() {
+                attacker.disengage(context);
+            }
+        }
+        releases.push(own);
+    });
+}
+
+#[inline]
+fn retain_without_branches(rows: &mut Vec<usize>, keeps: impl Fn(usize) -> bool) {
+    let mut count = 0;
+    for at in 0..rows.len() {
+        rows[count] = rows[at];
+        count += usize::from(keeps(rows[at]));
+    }
+    rows.truncate(count);
+}
+
+impl Attacker<'_> {
+    /// Advances the attack by a tick. `offset` leads to the target, if it is alive. `None` if the target is lost.
+    #[inline(always)]
+    fn advance(
+        &mut self,
+        offset: Option<Vec2>,
+        context: &AttackContext<'_>,
+        releases: &mut Vec<Release>,
+    ) -> Option<()> {
+        let (rules, now) = (self.shooter.rules, context.clock.now);
+        self.conditions.can_act().then_some(())?;
+        if self.cycle.phase() == Phase::RECOVERING {
+            self.cycle.recover(now, &rules.weapons.get(self.cycle.weapon())?.times);
+            if self.cycle.phase() == Phase::RECOVERING {
+                return Some(());
+            }
+        }
+        let offset = offset?;
+        let must_choose =
+            !self.target.has_weapon() || (rules.is_versatile && !self.cycle.is_committed());
+        let is_too_near = must_choose && self.choose_weapon(context)?;
+        let weapon = rules.weapons.get(usize::from(self.target.weapon))?;
+        if self.target.weapon != self.cycle.weapon && weapon.turret.is_none() {
+            self.take_up(weapon, now);
+        }
+
+        let distance = offset.length();
+        let leeway = match self.cycle.phase() {
+            Phase::WINDING_UP if weapon.suicide => f32::INFINITY,
+            _ if self.cycle.is_committed() => weapon.leeway,
+            _ => 0.0,
+        };
+        let is_in_range = distance <= self.target.reach + leeway + RANGE_TOLERANCE && !is_too_near;
+        let is_on_the_move = weapon.on_the_move
+            && self.movement.is_free()
+            && context.squads.task(self.member).is_some_and(Task::is_plain_move);
+        if !is_in_range {
+            self.cycle.cancel(now);
+            let way =
+                if is_too_near { -offset.normalize_or(self.facing.0) } else { offset / distance };
+            return self.chase(offset, way, context);
+        }
+        self.target.grade = self.target.grade.with(Grade::OUT_OF_RANGE, false);
+        let is_facing = is_on_the_move || self.stand(weapon, offset, distance, context);
+        if weapon.turret.is_some() {
+            return Some(());
+        }
+        let spent = self.magazines.as_mut().map(|it| &mut it.spent[weapon.slot]);
+        self.shooter.attack(
+            (self.target, self.cycle, spent),
+            is_facing,
+            self.next_search,
+            context,
+            releases,
+        )?;
+        if !is_on_the_move
+            && self.cycle.is_committed()
+            && (self.target.is_fleeing == 1 || distance > self.target.reach)
+        {
+            self.follow(weapon, offset.normalize_or_zero(), distance, context);
+        }
+        Some(())
+    }
+
+    /// Picks the weapon for the target's distance. Returns whether the target is too near for all.
+    fn choose_weapon(&mut self, context: &AttackContext<'_>) -> Option<bool> {
+        let (rules, victim) = (self.shooter.rules, context.units.victim(self.target.entity)?);
+        let (mut usable, grade) = context.aiming.roster.matchups(rules).against(&victim);
+        usable = usable.and(rules.loaded(self.magazines.as_deref(), self.turrets));
+        if self.movement.is_free()
+            && context.squads.task(self.member).is_some_and(Task::is_plain_move)
+        {
+            usable = usable.and(rules.weapons_where(|it| it.on_the_move && it.turret.is_none()));
+        }
+        let choice = rules.choose_weapon(usable, &self.shooter.body(), &victim)?;
+        // The reach that a search has set may be shorter than the weapon's, so it stays.
+        if !self.target.has_weapon() || choice.weapon != self.target.weapon {
+            self.cycle.cancel(context.clock.now);
+            let grade = grade.with(Grade::OUT_OF_RANGE, true);
+            *self.target = Target::with(victim.entity, choice.weapon, choice.reach, grade);
+        }
+        Some(choice.is_too_near)
+    }
+
+    /// Changes weapons. Each cools down on its own.
+    #[cold]
+    fn take_up(&mut self, weapon: &Weapon, now: u32) {
+        let mut ready = self.cycle.end();
+        if let Some(magazines) = &mut self.magazines {
+            let held = self
+                .shooter
+                .rules
+                .weapons
+                .get(self.cycle.weapon())
+                .filter(|it| it.turret.is_none());
+            held.into_iter().for_each(|held| magazines.ready[held.slot] = ready);
+            ready = magazines.ready[weapon.slot];
+        }
+        *self.cycle = AttackCycle::new(self.target.weapon, Phase::COOLING, ready.max(now));
+    }
+
+    /// `None` if its orders or its leash do not let it.
+    #[inline(always)]
+    fn chase(&mut self, offset: Vec2, way: Vec2, context: &AttackContext<'_>) -> Option<()> {
+        let (position, length) = (self.shooter.foot.truncate(), self.leash_length(context)?);
+        let leash = self.leash.as_mut()?;
+        **leash =
+            Leash { anchor: leash.anchor_for(position, context.clock.now), kept_until: u32::MAX };
+        let farthest = length + self.target.reach;
+        ((position + offset).distance_squared(leash.anchor) <= farthest * farthest).then_some(())?;
+        **self.heading.as_mut()? = Heading(way);
+        *self.movement = Movement::CHASING;
+        (self.target.grade, self.target.is_charging) =
+            (self.target.grade.with(Grade::OUT_OF_RANGE, true), 0);
+        Some(())
+    }
+
+    #[inline(always)]
+    fn leash_length(&self, context: &AttackContext<'_>) -> Option<f32> {
+        leash_length(
+            self.shooter.rules,
+            context.squads.task(self.member),
+            self.stance.get(),
+            self.target.entity,
+        )
+    }
+
+    /// Stops, and turns to a target that is in range. Returns whether the unit faces it.
+    #[inline(always)]
+    fn stand(
+        &mut self,
+        weapon: &Weapon,
+        offset: Vec2,
+        distance: f32,
+        context: &AttackContext<'_>,
+    ) -> bool {
+        let rules = self.shooter.rules;
+        if std::mem::replace(self.movement, Movement::ENGAGED) != Movement::ENGAGED
+            && self.heading.is_some()
+        {
+            let (way, velocities) = (offset.normalize_or_zero(), &context.aiming.velocities);
+            let flight = velocities.of(self.target.entity).dot(way);
+            self.target.is_fleeing = (flight > FLEEING_SPEED).into();
+            if let Some(charge) = rules.spec.charge.filter(|_| !weapon.is_ranged) {
+                let closing = velocities.of(self.shooter.unit.entity).dot(way) - max(0.0, flight);
+                self.target.is_charging = (closing * (1.0 + 1e-4) >= charge.speed).into();
+            }
+        }
+        self.heading.iter_mut().for_each(|heading| **heading = Heading::STAND);
+        // Most units in a fight are waiting, and face their target well enough.
+        let is_facing = |facing: &Facing| facing.0.dot(offset) >= FACING_COSINE * distance;
+        if weapon.turret.is_none()
+            && (!is_facing(self.facing) || self.cycle.end() <= context.clock.now)
+        {
+            self.facing.0 = turn_toward(self.facing.0, offset, rules.turn);
+        }
+        is_facing(self.facing)
+    }
+
+    /// Keeps up with a target that moves away during an attack.
+    fn follow(&mut self, weapon: &Weapon, way: Vec2, distance: f32, context: &AttackContext<'_>) {
+        let rate = context.aiming.roster.rate();
+        let flight = context.aiming.velocities.of(self.target.entity).dot(way);
+        self.target.is_fleeing = (flight > FLEEING_SPEED).into();
+        if self.target.is_fleeing == 1
+            && self.leash_length(context).is_some_and(|length| length > 0.0)
+        {
+            let lag = distance - self.target.reach + min(FOLLOWING_MARGIN, 0.5 * weapon.range);
+            let share = (flight / rate + lag) / self.shooter.rules.gait.speed;
+            self.heading
+                .iter_mut()
+                .for_each(|heading| **heading = Heading(way * min(max(0.0, share), 1.0)));
+        }
+    }
+
+    fn disengage(&mut self, context: &AttackContext<'_>) {
+        let (Shooter { rules, foot, .. }, now) = (self.shooter, context.clock.now);
+        self.cycle.cancel(now);
+        if !std::mem::replace(self.target, Target::NONE).is_none() {
+            context.clock.hasten(self.next_search, rules, foot.truncate());
+        }
+        if !self.movement.is_free() {
+            *self.movement = Movement::IDLE;
+            self.heading.iter_mut().for_each(|heading| **heading = Heading::STAND);
+        }
+        if let Some(leash) = self.leash.as_mut().filter(|leash| leash.kept_until == u32::MAX) {
+            let ticks = leash.anchor.distance(foot.truncate()) / max(rules.gait.speed, 1e-3);
+            let ticks = ticks + LEASH_SECONDS * context.aiming.roster.rate();
+            leash.kept_until = now.saturating_add(ticks as u32).min(u32::MAX - 1);
+        }
+        if *self.movement == Movement::IDLE
+            && self.leash.as_ref().is_some_and(|leash| now < leash.kept_until)
+        {
+            *self.movement = Movement::RETURNING;
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! Queues the blows, projectiles and events of a tick's attacks, in the order of the units.
+//!
+//! Shots that are released in one tick cannot know of each other. So a shot at a unit that those before it will kill
+//! is taken back here: it costs no ammunition and no cooldown.
+
+use throng_ecs::World;
+
+use super::release::{Delivery, Release};
+use crate::combat::find_targets::SearchClock;
+use crate::combat::tally_shots::Incoming;
+use crate::state::{
+    AttackCycle, Blows, Casualties, Cause, Event, Events, Grade, Health, Magazines, NextSearch,
+    Phase, Profile, Roster, Spawns, Statistics, Target, Turrets, add,
+};
+
+pub(super) fn deliver(
+    releases: &[Vec<Release>],
+    world: &World,
+    roster: &Roster,
+    clock: SearchClock,
+) {
+    let (mut blows, mut spawns) = (world.resource_mut::<Blows>(), world.resource_mut::<Spawns>());
+    let (mut events, mut statistics) =
+        (world.resource_mut::<Events>(), world.resource_mut::<Statistics>());
+    let (mut incoming, healths) = (world.resource_mut::<Incoming>(), world.lookup::<&Health>());
+    // The first attacks of a battle all come in one tick, and a queue that doubled for them would stay that large.
+    let count = releases.iter().map(Vec::len).sum();
+    blows.on_units.reserve_exact(count);
+    events.0.reserve_exact(2 * count);
+    let mut withheld = Vec::new();
+    for release @ &Release { by, foot, target, weapon, claim, .. } in releases.iter().flatten() {
+        if claim > 0.0 {
+            if incoming.dooms(target, &healths) {
+                withheld.push(release);
+                continue;
+            }
+            incoming.add(target, claim);
+        }
+        match release.delivery {
+            Delivery::OnUnit(blow) => blows.on_units.push(blow),
+            Delivery::OnStructure(blow) => blows.on_structures.push(blow),
+            Delivery::Projectile(launch) => spawns.launches.push(launch),
+        }
+        events.0.push(Event::Attacked { unit: by, target, weapon, position: foot });
+        add(&mut statistics.of(by.team, by.kind).attacks, 1);
+        if release.is_suicide {
+            world.resource_mut::<Casualties>().add(by.entity, Cause::Suicide);
+        }
+    }
+    take_back(&withheld, world, roster, clock);
+}
+
+fn take_back(withheld: &[&Release], world: &World, roster: &Roster, clock: SearchClock) {
+    let mut units = world.lookup::<(
+        (&Profile, &mut Target, &mut AttackCycle, &mut NextSearch),
+        (Option<&mut Magazines>, Option<&mut Turrets>),
+    )>();
+    for &&Release { by, foot, weapon: number, .. } in withheld {
+        let ((&profile, target, cycle, next_search), (magazines, turrets)) =
+            units.get_mut(by.entity).expect("it has just attacked");
+        let rules = roster.of(by.kind, by.team, profile);
+        let weapon = &rules.weapons[usize::from(number)];
+        let (target, cycle, spent) =
+            match weapon.turret.and(turrets).and_then(|it| it.0.get_mut(weapon.slot)) {
+                Some(turret) => (&mut turret.target, &mut turret.cycle, Some(&mut turret.spent)),
+                None => (target, cycle, magazines.and_then(|it| it.spent.get_mut(weapon.slot))),
+            };
+        spent.into_iter().for_each(|spent| *spent = spent.saturating_sub(1));
+        *cycle = AttackCycle::new(number, Phase::COOLING, clock.now);
+        target.grade = target.grade.with(Grade::DOOMED, true);
+        clock.hasten(next_search, rules, foot.truncate());
+    }
+}

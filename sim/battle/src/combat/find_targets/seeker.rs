@@ -1,0 +1,232 @@
+//! Who searches in this tick, and what its orders, stance and ammunition let it look for.
+
+use throng_ecs::{Entity, World};
+use throng_math::{Vec2, Vec3, max, min};
+
+use super::judge::Judge;
+use super::{Change, GROUP_SQUARE, SearchClock, retarget};
+use crate::combat::chase::leash_length;
+use crate::rules::Stance;
+use crate::state::{
+    AttackCycle, Conditions, Elevation, Facing, Grade, Kind, KindRules, Leash, Magazines,
+    NextSearch, Position, Profile, Squad, SquadMember, Squads, Target, Task, Team, Turrets,
+    UnitStance, WeaponSet, rows_of,
+};
+
+/// The route of a walker that seeks leads to the nearest enemy, so it looks only this many metres beyond its range.
+const SEEKING_SIGHT: f32 = 16.0;
+
+/// A unit, or one of its turrets, that searches for a target.
+#[derive(Clone, Copy)]
+pub(super) struct Seeker {
+    pub unit: Entity,
+    pub turret: Option<u8>,
+    /// Equal for all the members of a group, and seldom for others.
+    pub group: u32,
+    pub foot: Vec3,
+    pub facing: Vec2,
+    /// Its row of the roster.
+    pub row: u16,
+    pub side: u8,
+    pub weapons: WeaponSet,
+    /// Whether it has a filter that its neighbours cannot share.
+    pub is_alone: bool,
+    /// How far it looks for an enemy to chase, between the two surfaces. It is negative if it may not chase.
+    pub sight: f32,
+    /// A chase may lead it `leash` from `anchor`.
+    pub anchor: Vec2,
+    pub leash: f32,
+    pub old: Target,
+    /// The best target so far.
+    pub best: Target,
+}
+
+impl Seeker {
+    #[inline]
+    pub fn shares_a_search_with(&self, other: &Self) -> bool {
+        (self.group, self.row, self.side, self.weapons)
+            == (other.group, other.row, other.side, other.weapons)
+            && !self.is_alone
+            && self.foot.truncate().distance_squared(other.foot.truncate())
+                < 4.0 * GROUP_SQUARE * GROUP_SQUARE
+    }
+
+    #[inline]
+    pub fn offer(&mut self, target: Target) {
+        if target.grade < self.best.grade {
+            self.best = target;
+        }
+    }
+
+    #[inline]
+    pub fn change(&self) -> Option<Change> {
+        let summary = |it: Target| (it.entity, it.weapon, it.reach, it.grade);
+        (summary(self.best) != summary(self.old)).then_some(Change {
+            unit: self.unit,
+            turret: self.turret,
+            new: self.best,
+        })
+    }
+}
+
+/// Lists the seekers of this tick, and sets the time of their next search. A unit that can attack the target that an
+/// order names takes it here, and does not search.
+pub(super) fn gather(world: &World, judge: &Judge<'_>, clock: SearchClock) -> Vec<Seeker> {
+    let (roster, squads, mut seekers) =
+        (judge.aiming.roster, world.resource::<Squads>(), Vec::new());
+    let mut units = world.query::<(
+        (Entity, &Kind, &Team, &Profile, &SquadMember, &UnitStance),
+        (&Position, &Elevation, &Facing, &Conditions),
+        (Option<&Leash>, Option<&Magazines>, Option<&mut Turrets>),
+        (&mut Target, &mut AttackCycle, &mut NextSearch),
+    )>();
+    units.par_emit(&mut seekers, |chunk, seekers| {
+        let (
+            (entities, kinds, teams, profiles, members, stances),
+            (positions, elevations, facings, conditions),
+            (leashes, magazines, mut turrets),
+            (targets, cycles, next_searches),
+        ) = chunk.slices();
+        let is_due = next_searches
+            .iter()
+            .zip(conditions)
+            .map(|(next, it)| (next.0 <= clock.now) & it.can_act());
+        for row in rows_of(is_due) {
+            let (rules, position) =
+                (roster.of(kinds[row], teams[row], profiles[row]), positions[row].0);
+            next_searches[row] = clock.next(rules, position);
+            let (turrets, squad) =
+                (turrets.as_mut().map(|all| &mut all[row]), squads.get(members[row]));
+            let orders = Orders { rules, squad, stance: stances[row].get() };
+            if turrets.is_none() && orders.is_settled(targets[row], cycles[row], judge) {
+                continue;
+            }
+            let (side, [x, y]) = (roster.side(teams[row]), clock.square(position, GROUP_SQUARE));
+            let loaded = rules.loaded(magazines.map(|all| &all[row]), turrets.as_deref());
+            let class = u32::from(rules.row) * 7 + u32::from(side) * 3;
+            let seeker = Seeker {
+                unit: entities[row],
+                turret: None,
+                group: (y % 2048) << 21 | (x % 2048) << 10 | class % 1024,
+                foot: position.extend(elevations[row].z),
+                facing: facings[row].0,
+                row: rules.row,
+                side,
+                weapons: loaded,
+                is_alone: rules.cosine.is_some() || rules.spec.targeting.height.is_some(),
+                sight: -1.0,
+                anchor: leashes.map_or(position, |all| all[row].anchor_for(position, clock.now)),
+                leash: 0.0,
+                old: Target::NONE,
+                best: Target::NONE,
+            };
+            orders.enlist(seeker, &mut targets[row], &mut cycles[row], judge, clock, seekers);
+            for (state, slot) in turrets.into_iter().flat_map(|it| &mut it.0).zip(0..) {
+                let weapons = loaded.and(WeaponSet::only(state.cycle.weapon));
+                let group = seeker.group ^ (u32::from(slot) + 1) << 6;
+                let turret = Seeker { turret: Some(slot), weapons, group, ..seeker };
+                orders.enlist(turret, &mut state.target, &mut state.cycle, judge, clock, seekers);
+            }
+        }
+    });
+    seekers
+}
+
+struct Orders<'a> {
+    rules: &'a KindRules,
+    squad: Option<&'a Squad>,
+    stance: Stance,
+}
+
+impl Orders<'_> {
+    #[inline]
+    fn task(&self) -> Option<&Task> {
+        self.squad?.tasks.first()
+    }
+
+    /// Whether a target stays unless there is one of a better grade. A unit with a choice of weapons looks again
+    /// between its attacks, as an enemy may have come near.
+    #[inline]
+    fn keeps(&self, target: Target, cycle: AttackCycle) -> bool {
+        !target.grade.has(Grade::OUT_OF_RANGE)
+            && (cycle.is_committed()
+                || !(self.rules.is_versatile || target.grade.has(Grade::DOOMED)))
+    }
+
+    /// Whether no search could change a unit's target.
+    #[inline]
+    fn is_settled(&self, target: Target, cycle: AttackCycle, judge: &Judge<'_>) -> bool {
+        self.keeps(target, cycle)
+            && match self.task() {
+                Some(&Task::Attack(ordered)) => ordered == target.entity,
+                _ => {
+                    let grades = &judge.aiming.roster.matchups(self.rules).grades;
+                    grades.first().is_none_or(|&(best, _)| target.grade <= best)
+                }
+            }
+    }
+
+    /// Adds a seeker to the list, unless its orders decide its target.
+    #[inline]
+    fn enlist(
+        &self,
+        mut seeker: Seeker,
+        target: &mut Target,
+        cycle: &mut AttackCycle,
+        judge: &Judge<'_>,
+        clock: SearchClock,
+        seekers: &mut Vec<Seeker>,
+    ) {
+        let mut may_choose = self.stance != Stance::HoldFire;
+        match self.task() {
+            Some(&Task::Attack(ordered)) => {
+                if ordered == target.entity && self.keeps(*target, *cycle) {
+                    return;
+                }
+                let pursuer = self.with_sight(seeker, ordered, judge);
+                if let Some(new) = judge.consider_by_id(&pursuer, self.rules, ordered) {
+                    return retarget(target, cycle, new, clock.now);
+                }
+                // Those that get no nearer to their target defend themselves.
+                may_choose &=
+                    self.squad.is_some_and(|it| it.is_cut_off || it.progress.idle_seconds > 0);
+            }
+            Some(task) if task.is_plain_move() && seeker.turret.is_none() => {
+                let usable = self.rules.weapons_where(|it| it.on_the_move && it.turret.is_none());
+                seeker.weapons = seeker.weapons.and(usable);
+            }
+            _ => {}
+        }
+        if may_choose && !seeker.weapons.is_empty() {
+            let best = if self.keeps(*target, *cycle) { *target } else { Target::NONE };
+            seekers.push(Seeker {
+                old: *target,
+                best,
+                ..self.with_sight(seeker, Entity::NONE, judge)
+            });
+        } else if !target.is_none() {
+            retarget(target, cycle, Target::NONE, clock.now);
+        }
+    }
+
+    #[inline]
+    fn with_sight(&self, seeker: Seeker, target: Entity, judge: &Judge<'_>) -> Seeker {
+        let (rules, task) = (self.rules, self.task());
+        let Some(leash) =
+            leash_length(rules, task, self.stance, target).filter(|_| seeker.turret.is_none())
+        else {
+            return seeker;
+        };
+        // A pursuit's route ends in the enemy's cell, so a pursuer must see across a whole cell.
+        let across_a_cell = 1.5 * judge.aiming.ground.cell;
+        let range = rules.range_of(seeker.weapons);
+        let sight = match task {
+            Some(Task::Seek) if !rules.gait.flies && rules.spec.targeting.prefer.is_empty() => {
+                max(min(rules.sight, range + SEEKING_SIGHT), across_a_cell)
+            }
+            Some(Task::Seek | Task::Attack(_)) => max(rules.sight, across_a_cell),
+            _ => min(rules.sight, range + leash + seeker.anchor.distance(seeker.foot.truncate())),
+        };
+        Seeker { sight, leash, ..seeker }
+    }
+}
