@@ -70,7 +70,8 @@ pub(crate) fn runner(world: World) -> Runner {
     }
     #[cfg(feature = "script")]
     if runner.world().resource::<Roster>().rules.is_scripted() {
-        add_scripts(runner.schedule_mut()).expect("the stage list is valid");
+        let reviews_hits = crate::scripting::script_hits::is_needed(runner.world());
+        add_scripts(runner.schedule_mut(), reviews_hits).expect("the stage list is valid");
     }
     runner
 }
@@ -140,9 +141,15 @@ fn add_bodies(schedule: &mut throng_sim::Schedule) -> Result<(), throng_sim::Sch
 
 /// The further processors of a battle with scripts.
 #[cfg(feature = "script")]
-fn add_scripts(schedule: &mut throng_sim::Schedule) -> Result<(), throng_sim::ScheduleError> {
-    use crate::scripting::{script_events, script_orders};
+fn add_scripts(
+    schedule: &mut throng_sim::Schedule,
+    reviews_hits: bool,
+) -> Result<(), throng_sim::ScheduleError> {
+    use crate::scripting::{script_events, script_hits, script_orders};
 
+    if reviews_hits {
+        schedule.replace("apply_damage", Processor::new("apply_damage", script_hits::run))?;
+    }
     schedule.insert_before(CARRY_OUT_ORDERS, Processor::new(SCRIPT_ORDERS, script_orders::run))?;
     schedule.insert_before("spawn_remains", Processor::new("script_events", script_events::run))
 }

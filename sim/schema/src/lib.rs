@@ -62,4 +62,4 @@ pub use shape::{Key, Shape};
 #[doc(hidden)]
 pub use table::{Field, FieldOf, read_key};
 pub use table::{Nested, Table};
-pub use value::{Document, Value};
+pub use value::{Document, Value, suggest};

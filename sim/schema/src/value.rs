@@ -279,7 +279,7 @@ impl<'d> Value<'d> {
 }
 
 /// The end of a message about an unknown name: the nearest of the known ones.
-fn suggest(unknown: &str, known: &[&str]) -> String {
+pub fn suggest(unknown: &str, known: &[&str]) -> String {
     // The time to compare two names is the product of their lengths, and names can be very long.
     let start = |name: &str| name.chars().take(64).collect::<String>().to_lowercase();
     let nearest =

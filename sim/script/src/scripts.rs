@@ -149,14 +149,24 @@ impl Turn<'_> {
     /// # Panics
     /// If the world has no [`Memory`] or no `Time`, or if what a script asks for is borrowed.
     pub fn call(&mut self, handler: &'static str, arguments: &[Value]) -> Option<String> {
+        self.call_in(|_| true, handler, || arguments)
+    }
+
+    /// The same as [`call`](Self::call), but the arguments are made anew for each script. They can then show what the
+    /// scripts before it have done.
+    pub fn call_with<A: AsRef<[Value]>>(
+        &mut self,
+        handler: &'static str,
+        arguments: impl Fn() -> A,
+    ) -> Option<String> {
         self.call_in(|_| true, handler, arguments)
     }
 
-    fn call_in(
+    fn call_in<A: AsRef<[Value]>>(
         &mut self,
         is_called: impl Fn(usize) -> bool,
         handler: &'static str,
-        arguments: &[Value],
+        arguments: impl Fn() -> A,
     ) -> Option<String> {
         let count = *self.calls.entry(handler).and_modify(|count| *count += 1).or_insert(0);
         let (scripts, tick) = (self.scripts, self.context.get_mut().tick);
@@ -170,7 +180,7 @@ impl Turn<'_> {
             let key = (at as u64) << 40 | count;
             self.context.get_mut().random =
                 Random::new(scripts.seed, tick, key, Purpose::new(handler));
-            match self.run(script, handler, arguments) {
+            match self.run(script, handler, arguments().as_ref()) {
                 Ok(returned) => answer = answer.or_else(|| returned.into_string().ok()),
                 Err(fault) => self.world.resource_mut::<Memory>().stop(fault.in_script(at)),
             }
@@ -220,7 +230,7 @@ impl LookAhead<'_> {
         if std::mem::replace(&mut self.0.context.get_mut().tick, tick) != tick {
             self.0.calls.clear();
         }
-        self.0.call_in(is_called, handler, arguments);
+        self.0.call_in(is_called, handler, || arguments);
     }
 
     /// Whether a script has failed, or the steps have run out.

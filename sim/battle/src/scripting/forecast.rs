@@ -7,11 +7,13 @@ use throng_ecs::{Encode, Resource, World};
 use throng_script::{LookAhead, Scripts};
 use throng_sim::Time;
 
-use super::{Compiled, PlayerOrder, ScriptOutput, script_events};
+use super::{Compiled, Handles, PlayerOrder, ScriptOutput, event_maps};
+use crate::map::Obstacles;
 use crate::rules::Timetable;
 use crate::state::orders::Action;
 use crate::state::{
-    Event, Events, Hits, Reinforcement, Roster, Spawns, StalemateClock, Statistics, Verdict,
+    Effects, Event, Events, Hits, Reinforcement, Roster, Spawns, StalemateClock, Statistics,
+    Verdict,
 };
 
 /// A look-ahead goes this far, or until every timed trigger and every army's waves have started.
@@ -131,7 +133,7 @@ impl HandlerSchedule {
             look_ahead.call(tick, |script| is_due(script).is_some(), "on_tick", &[]);
             for (waves, army) in self.waves.iter().zip(0..) {
                 if let Some(number) = waves.and_then(|it| it.number_at(tick)) {
-                    let event = script_events::describe(&Event::Wave { army, number }, roster);
+                    let event = event_maps::describe(&Event::Wave { army, number }, roster);
                     look_ahead.call(tick, |_| true, "on_wave", &[event]);
                 }
             }
@@ -163,7 +165,8 @@ fn spawn_of(PlayerOrder { order, .. }: &PlayerOrder, tick: u64) -> Option<Reinfo
     Some(Reinforcement { team: order.units.team?, kind, tick })
 }
 
-/// Does some work with an empty stand-in for each resource that `functions.rs` writes to.
+/// Does some work with an empty stand-in for each resource that a script's functions write to. The [`Handles`]
+/// keep their contents meanwhile, so that a script gets the numbers that it will really get.
 fn with_no_effect<T>(world: &World, work: impl FnOnce() -> T) -> T {
     fn set_aside<R: Default + Send + Sync + 'static>(world: &World) -> Box<dyn FnOnce() + '_> {
         let real =
@@ -172,14 +175,18 @@ fn with_no_effect<T>(world: &World, work: impl FnOnce() -> T) -> T {
     }
     let undo = [
         set_aside::<ScriptOutput>(world),
+        set_aside::<Effects>(world),
         set_aside::<Events>(world),
         set_aside::<Hits>(world),
+        set_aside::<Obstacles>(world),
         set_aside::<Spawns>(world),
         set_aside::<Verdict>(world),
         #[cfg(feature = "physics")]
         set_aside::<throng_physics::destruction::DestructionQueue>(world),
     ];
+    let handles = world.resource::<Handles>().clone();
     let result = work();
+    *world.resource_mut() = handles;
     undo.into_iter().for_each(|put_back| put_back());
     result
 }

@@ -1,8 +1,10 @@
 //! Runs scripts and triggers with [`throng_script`]. A battle whose rules have no scripts has none of this.
 
+mod event_maps;
 pub(crate) mod forecast;
 mod functions;
 pub(crate) mod script_events;
+pub(crate) mod script_hits;
 pub(crate) mod script_orders;
 mod tables;
 
@@ -11,6 +13,7 @@ use throng_schema::InputError;
 use throng_script::{Library, Memory, ScriptError, Scripts};
 use throng_sim::Player;
 
+use crate::map::ObstacleId;
 use crate::rules::Rules;
 use crate::scenario::Origin;
 use crate::state::orders::UnitOrder;
@@ -40,6 +43,22 @@ struct PlayerOrder {
     order: UnitOrder,
 }
 
+/// The numbers by which scripts know their deployments and their obstacles. Both count from 1.
+#[derive(Clone, Debug, Default, Encode, Resource)]
+#[channel(sim, name = "battle::ScriptHandles")]
+struct Handles {
+    last_deployment: u32,
+    last_obstacle: i64,
+    /// The obstacles that scripts have added and not removed.
+    obstacles: Vec<ScriptObstacle>,
+}
+
+#[derive(Clone, Copy, Debug, Encode)]
+struct ScriptObstacle {
+    number: i64,
+    id: ObstacleId,
+}
+
 /// Where each script came from. The resource is saved, so that any machine can name the file of a failure. The paths
 /// have no folders, which often hold the user's name. No file's name may change a hash.
 #[derive(Clone, Debug, Encode, Resource)]
@@ -65,6 +84,8 @@ pub(crate) fn install(world: &mut World, origins: Vec<Origin>) -> Result<(), Inp
         world.insert_resource(Compiled { scripts, origins: origins.clone() });
         world.insert_resource(Memory::default());
         world.insert_resource(ScriptOutput::default());
+        world.insert_resource(Handles::default());
+        world.insert_resource(script_hits::DamageUnderReview::default());
         world.insert_resource(forecast::Forecast::default());
         world.insert_resource(origins);
         drop_folders(world);
@@ -91,6 +112,7 @@ fn compile(rules: &Rules) -> Option<Result<Scripts, ScriptError>> {
         library.guard_moves(|name| !Rules::is_reserved(name));
         script_orders::add_handlers(&mut library);
         script_events::add_handlers(&mut library);
+        script_hits::add_to(&mut library);
         functions::add(&mut library);
         let steps = rules.script_steps.unwrap_or(Scripts::DEFAULT_STEPS);
         Scripts::new(library, &texts, rules.seed, steps)

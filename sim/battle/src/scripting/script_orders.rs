@@ -1,14 +1,14 @@
 //! The scripts' first turn in a tick. They see the orders, may refuse them, and give their own.
 
-use throng_ecs::{Commands, World};
+use throng_ecs::{Commands, Entity, World};
 use throng_script::{Library, Turn, Value};
 use throng_sim::{Orders, Player, Time};
 
 use super::{Compiled, PlayerOrder, ScriptOutput, one_line};
 use crate::command::selector::Selector;
-use crate::rules::Area;
+use crate::rules::{Area, Stance};
 use crate::state::orders::{Action, Refusal, UnitOrder};
-use crate::state::{Event, Events, Identity, Roster};
+use crate::state::{AbilityId, Event, Events, Kind, Roster, StructureTarget};
 
 pub(super) fn add_handlers(library: &mut Library) {
     library.handler("on_start", 0).handler("on_order", 1).handler("on_tick", 0);
@@ -53,14 +53,18 @@ fn describe(
 ) -> Option<Value> {
     let roster = world.resource::<Roster>();
     let to = |place| Area::at(place).is_valid().then(|| ("to", Value::from(place)));
+    let target = |id: Entity| {
+        let exists = !id.is_local() && (world.has::<Kind>(id) || world.has::<StructureTarget>(id));
+        exists.then(|| ("target", Value::from(id)))
+    };
+    let ability = |AbilityId(number)| {
+        Some(("ability", Value::from(roster.abilities.get(usize::from(number))?.as_str())))
+    };
     let (action, more) = match order.action {
         Action::Move(place, _) => ("move", vec![to(place)?]),
         Action::AttackMove(place, _) => ("attack-move", vec![to(place)?]),
         Action::Patrol(place) => ("patrol", vec![to(place)?]),
-        Action::Attack(target) if target.is_local() => return None,
-        Action::Attack(target) => {
-            ("attack", vec![("target", Identity::of(world, target)?.entity.into())])
-        }
+        Action::Attack(id) => ("attack", vec![target(id)?]),
         Action::Seek => ("seek", Vec::new()),
         Action::Hold => ("hold", Vec::new()),
         Action::Stop => ("stop", Vec::new()),
@@ -70,6 +74,13 @@ fn describe(
             let keys = [("unit", unit.into()), ("team", team.into()), ("count", count.into())];
             ("spawn", keys.into_iter().chain([to(at)?]).collect())
         }
+        Action::Stance(stance) => {
+            let (word, ..) = Stance::FORM.0.iter().find(|choice| choice.1 == stance)?;
+            ("stance", vec![("stance", Value::from(*word))])
+        }
+        Action::Use(used) => ("use", vec![ability(used)?]),
+        Action::UseOn(used, id) => ("use", vec![ability(used)?, target(id)?]),
+        Action::UseAt(used, place) => ("use", vec![ability(used)?, to(place)?]),
     };
     if order.units.team.is_some_and(|team| roster.player(team) != player) {
         return None;

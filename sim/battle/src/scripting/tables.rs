@@ -31,19 +31,36 @@ pub(super) fn read<T: Table>(
     rules: &Rules,
     call: &Call<'_>,
 ) -> Result<T, String> {
-    let mut text = format!("{name} = {}\n", write_table(entries)?);
-    // These keys are checked against the scenario's own table.
+    let text = format!("{name} = {}\n{}", write_table(entries)?, known_names(entries, rules));
+    call.spend(text.len() as u64 / BYTES_IN_STEP)?;
+    let read = Document::parse(&text, Path::new("")).and_then(|document| {
+        Nested.read(&document.root().get(name).expect("it was written above"), None)
+    });
+    read.map_err(|error| error.cause().to_owned())
+}
+
+/// As much of the scenario as the reader needs to check the names in these entries.
+fn known_names(entries: &Entries, rules: &Rules) -> String {
+    let mut text = String::new();
     if entries.contains_key("unit") || entries.contains_key("only") {
         for (unit, spec) in &rules.units {
             let tags = Vec::from_iter(spec.tags.iter().map(|tag| quote(tag)));
             text += &format!("units.{}.tags = [{}]\n", quote(unit), tags.join(", "));
         }
     }
-    call.spend(text.len() as u64 / BYTES_IN_STEP)?;
-    let read = Document::parse(&text, Path::new("")).and_then(|document| {
-        Nested.read(&document.root().get(name).expect("it was written above"), None)
-    });
-    read.map_err(|error| error.cause().to_owned())
+    if entries.contains_key("ability") {
+        for (unit, spec) in &rules.units {
+            for ability in spec.abilities.keys() {
+                text += &format!("units.{}.abilities.{} = {{}}\n", quote(unit), quote(ability));
+            }
+        }
+    }
+    if entries.contains_key("effect") {
+        for effect in rules.effects.keys() {
+            text += &format!("effects.{} = {{}}\n", quote(effect));
+        }
+    }
+    text
 }
 
 fn write_table(entries: &Entries) -> Result<String, String> {

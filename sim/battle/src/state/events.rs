@@ -146,6 +146,8 @@ pub enum Event {
         position: Vec3,
     },
     /// A unit that a script deployed has begun its first tick. The units of one deployment come one after another.
+    ///
+    /// It is raised only in a battle whose scripts or triggers handle it.
     #[non_exhaustive]
     Deployed {
         /// The unit.

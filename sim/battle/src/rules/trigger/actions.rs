@@ -1,14 +1,16 @@
 //! What a trigger can do.
 
+use throng_flow::CostGrid;
 use throng_math::Vec2;
 
 use super::conditions::{AMOUNT, Snippet};
 use super::node::{Code, NodeForm, NodeType, add, counter, map};
-use crate::rules::area::Point;
+use super::unit_actions::{EffectAction, HitChange, TeamUpgrade, TypeChange};
+use crate::rules::area::{Point, Rectangle};
 use crate::rules::damage::DamageForm;
-use crate::rules::{Army, Damage, ScriptedField, ScriptedOrder, TEAM};
+use crate::rules::{Area, Army, Damage, Obstacle, ScriptedField, ScriptedOrder, TEAM};
 use throng_schema::text::quote;
-use throng_schema::{InputError, Needed, Optional, Prose, Text, Value, table};
+use throng_schema::{InputError, Needed, Optional, Prose, Text, Value, Whole, table};
 
 pub(super) const ACTION: NodeForm = NodeForm(node_types, || NodeForm::keys(node_types()));
 
@@ -45,6 +47,26 @@ table! {
         damage: Damage = Damage::default() => Needed(DamageForm),
         /// The place. If left out, that of the event's unit.
         at: Option<Vec2> = None => Optional(Point),
+    }
+}
+
+table! {
+    /// An obstacle that stays until a trigger removes it.
+    pub struct NewObstacle {
+        /// Its name. It replaces any obstacle that has this name.
+        name: String = "gate".to_owned() => Needed(Text),
+        /// It covers every cell that this overlaps.
+        area: Area = Area::default() => Needed(Rectangle),
+        /// The cost of those cells. 255 is a wall, and 1 opens a way through the map's own walls.
+        cost: u8 = CostGrid::WALL => Whole(1..=u8::MAX, ""),
+    }
+}
+
+table! {
+    /// An obstacle that a trigger has added.
+    pub struct ObstacleName {
+        /// Its name. If no obstacle has it, nothing happens.
+        name: String = "gate".to_owned() => Needed(Text),
     }
 }
 
@@ -86,6 +108,19 @@ impl Blast {
     }
 }
 
+impl NewObstacle {
+    fn code(&self) -> Code {
+        let obstacle = map(&Obstacle { area: self.area, cost: self.cost, ..Obstacle::default() });
+        let number = obstacle_number(&self.name);
+        format!("remove_obstacle({number}); {number} = add_obstacle({obstacle})").into()
+    }
+}
+
+/// The entry of `state` that holds the number of a named obstacle.
+fn obstacle_number(name: &str) -> String {
+    format!("state[{}]", quote(&format!("obstacle {name}")))
+}
+
 fn node_types() -> Vec<NodeType> {
     vec![
         NodeType::new("say", "Tells the players.", |it: &Message| it.code("say")),
@@ -106,6 +141,20 @@ fn node_types() -> Vec<NodeType> {
             Code::of_unit(format!("event.unit.hurt({})", map(&it.damage)))
         }),
         NodeType::new("blast", "Harms all that are near a place.", Blast::code),
+        NodeType::new("change_hit", "Changes the damage of a `hitting` event.", HitChange::code),
+        NodeType::new("apply_effect", "Gives units an effect.", |it: &EffectAction| {
+            it.code("apply_effect")
+        }),
+        NodeType::new("remove_effect", "Takes an effect off units.", |it: &EffectAction| {
+            it.code("remove_effect")
+        }),
+        NodeType::new("upgrade", "Gives a team an upgrade.", TeamUpgrade::code),
+        NodeType::new("change_type", "Gives units another type.", TypeChange::code),
+        NodeType::new("add_obstacle", "Adds a wall, or costly ground.", NewObstacle::code),
+        NodeType::new("remove_obstacle", "Removes such an obstacle.", |it: &ObstacleName| {
+            let number = obstacle_number(&it.name);
+            format!("remove_obstacle({number}); {number} = ()").into()
+        }),
         NodeType::new(
             "fire",
             "Applies a field once, with no `from`, `until` or `persistent`.",

@@ -5,7 +5,9 @@ use super::node::{Code, Node, NodeForm, NodeType, counter, joined, map};
 use crate::rules::script::RHAI;
 use crate::rules::{Filter, SHARE};
 use throng_schema::text::quote;
-use throng_schema::{InputError, List, Needed, Nested, Optional, Text, Value, Whole, table};
+use throng_schema::{
+    InputError, List, NameIn, Needed, Nested, Optional, Text, Value, Whole, table,
+};
 
 pub(super) const CONDITION: NodeForm = NodeForm(node_types, || NodeForm::keys(node_types()));
 pub(super) const AMOUNT: Whole<i32> = Whole(-1_000_000_000..=1_000_000_000, "");
@@ -47,6 +49,16 @@ table! {
     pub struct Mark {
         /// Its name.
         name: String = String::new() => Needed(Text),
+    }
+}
+
+table! {
+    /// A test of an effect on the event's unit.
+    pub struct EffectTest {
+        /// The effect.
+        effect: String = String::new() => Needed(NameIn("effects")),
+        /// The fewest stacks of it that pass.
+        stacks: u8 = 1 => Whole(1..=32, ""),
     }
 }
 
@@ -109,6 +121,13 @@ fn node_types() -> Vec<NodeType> {
         NodeType::new("has", "The event's unit has a fragment, a tag or a flag.", |it: &Mark| {
             let test = format!("event.unit.has({})", quote(&it.name));
             Code { fragment_names: vec![it.name.clone()], ..Code::of_unit(test) }
+        }),
+        NodeType::new("effect", "The event's unit is under an effect.", |it: &EffectTest| {
+            Code::of_unit(format!(
+                "effect_stacks(event.unit, {}) >= {}",
+                quote(&it.effect),
+                it.stacks
+            ))
         }),
         NodeType::new("all", "All of some conditions hold.", |it: &Several| it.code("", "&&")),
         NodeType::new("any", "One of them holds, or more.", |it: &Several| it.code("", "||")),

@@ -4,6 +4,7 @@ mod actions;
 mod conditions;
 mod events;
 mod node;
+mod unit_actions;
 
 use actions::ACTION;
 use conditions::CONDITION;
@@ -39,6 +40,10 @@ impl Trigger {
         if !self.event.code.has_unit {
             let cause = "is about the event's unit, but this event has none";
             self.refuse_any(table, |code| code.has_unit, cause)?;
+        }
+        if !self.event.code.has_pending_hit {
+            let cause = "changes a hit before it lands, so the event must be `hitting`";
+            self.refuse_any(table, |code| code.has_pending_hit, cause)?;
         }
         if table.root().items_in("placements").is_empty() {
             let cause = "acts on structures, but there are no [[placements]]";

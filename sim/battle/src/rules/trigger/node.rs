@@ -23,6 +23,8 @@ pub(super) struct Code {
     pub text: String,
     /// For an event, whether it has a unit. For a condition or an action, whether it needs the event's unit.
     pub has_unit: bool,
+    /// For an event, whether it is a hit that has not landed. For an action, whether it needs one.
+    pub has_pending_hit: bool,
     /// The fragments, tags and flags that it asks about.
     pub fragment_names: Vec<String>,
     /// Whether it acts on structures.

@@ -2,18 +2,22 @@
 //!
 //! Each resource that a function writes to must be listed in `forecast::with_no_effect`.
 
+mod effects;
+mod obstacles;
+mod orders;
+
 use throng_ecs::{Commands, Entity, World};
 use throng_math::{Vec2, Vec3};
+use throng_schema::suggest;
+use throng_schema::text::normal_name;
 use throng_script::{Call, Library, Value};
 
-use super::{PlayerOrder, ScriptOutput, one_line, tables};
-use crate::command::give_timed_orders::order_of;
+use super::{Compiled, Handles, ScriptOutput, one_line, tables};
 use crate::map::Ground;
-use crate::rules::{Army, Damage, Filter, ScriptedField, ScriptedOrder};
-use crate::state::orders::{Action, MAX_IDS, Scope};
+use crate::rules::{Army, Damage, Filter, ScriptedField};
 use crate::state::{
     Born, Deployment, Event, Events, Group, Health, Hits, Identity, Kind, Position, Roster, Spawns,
-    Team, Verdict,
+    StructureTarget, Team, Verdict,
 };
 
 type Answer = Result<Value, String>;
@@ -24,17 +28,33 @@ const UNITS_IN_STEP: u64 = 16;
 const QUEUED_STEPS: u64 = 100;
 
 pub(super) fn add(library: &mut Library) {
+    effects::add(library);
+    obstacles::add(library);
+    orders::add(library);
     library.function("find", 1, |world, _, call| Ok(find(world, call)?.into_iter().collect()));
     library
         .function("count", 1, |world, _, call| Ok(Value::Whole(find(world, call)?.len() as i64)));
-    library.function("deploy", 1, deploy).function("order", 1, order);
+    library.function("deploy", 1, deploy);
     library.function("hurt", 2, hurt).function("blast", 2, blast).function("fire", 1, fire);
-    library.function("team", 1, |world, _, call| Ok(unit(world, call)?.team.0.into()));
+    library.function("is_unit", 1, |world, _, call| {
+        Ok((*call.value(0) != Value::Nothing && world.has::<Kind>(call.entity(0)?)).into())
+    });
+    library.function("team", 1, |world, _, call| {
+        match world.get::<StructureTarget>(call.entity(0)?) {
+            Ok(structure) => Ok(structure.team.0.into()),
+            Err(_) => Ok(unit(world, call)?.team.0.into()),
+        }
+    });
     library.function("kind", 1, |world, _, call| {
         Ok(world.resource::<Roster>()[unit(world, call)?.kind].name.as_str().into())
     });
     library.function("is_a", 2, |world, _, call| {
-        Ok(world.resource::<Roster>()[unit(world, call)?.kind].is(call.text(1)?).into())
+        let roster = world.resource::<Roster>();
+        let kind = match call.value(0) {
+            Value::Text(name) => kind_named(&roster, name)?,
+            _ => unit(world, call)?.kind,
+        };
+        Ok(roster[kind].is(call.text(1)?).into())
     });
     library.function("position", 1, |world, _, call| {
         let position = world.get::<Position>(call.entity(0)?).map_err(|it| it.to_string())?;
@@ -69,6 +89,13 @@ fn unit(world: &World, call: &Call<'_>) -> Result<Identity, String> {
         .ok_or_else(|| call.expected(0, "a unit that is still there"))
 }
 
+fn kind_named(roster: &Roster, name: &str) -> Result<Kind, String> {
+    roster.kind(&normal_name(name)).ok_or_else(|| {
+        let known = Vec::from_iter(roster.kinds.iter().map(|kind| kind.name.as_str()));
+        format!("unknown unit `{name}`{}", suggest(name, &known))
+    })
+}
+
 /// Charges the script for a search of all the units.
 fn charge_search(world: &World, call: &Call<'_>) -> Result<(), String> {
     call.spend(world.query::<&Born>().count() as u64 / UNITS_IN_STEP)
@@ -98,38 +125,15 @@ fn deploy(world: &World, _: &mut Commands, call: &Call<'_>) -> Answer {
     let (roster, entries) = (world.resource::<Roster>(), tables::entries(call, 0, &["waves"])?);
     let army: Army = tables::read("deploy", &entries, &roster.rules, call)?;
     call.spend(QUEUED_STEPS + u64::from(army.count))?;
-    world.resource_mut::<Spawns>().musters.push(Deployment::of(&army, &roster));
-    Ok(Value::Nothing)
-}
-
-fn order(world: &World, _: &mut Commands, call: &Call<'_>) -> Answer {
-    let mut entries = tables::entries(call, 0, &["tick"])?;
-    let ids = entries.remove("units").as_ref().map(ids).transpose()?;
-    entries.insert("tick".to_owned(), Value::Whole(0));
-    let scripted: ScriptedOrder =
-        tables::read("order", &entries, &world.resource::<Roster>().rules, call)?;
-    let (player, mut order) = order_of(&scripted, world);
-    if ids.is_none() || matches!(order.action, Action::Attack(_)) {
-        charge_search(world, call)?;
+    let mut handles = world.resource_mut::<Handles>();
+    handles.last_deployment = handles.last_deployment.wrapping_add(1);
+    let mut deployment = Deployment::of(&army, &roster);
+    // A ticket moves each unit to another archetype and back, so units have one only if a script will be told.
+    if world.resource::<Compiled>().scripts.handles("on_deployed") {
+        deployment.params.ticket = Some(handles.last_deployment);
     }
-    if let Some(ids) = ids {
-        if order.units.scope != Scope::All {
-            return Err("`order.units` cannot go with `group` or `region`".to_owned());
-        }
-        order.units.scope = Scope::Ids(ids);
-    }
-    call.spend(QUEUED_STEPS)?;
-    world.resource_mut::<ScriptOutput>().orders.push(PlayerOrder { player, order });
-    Ok(Value::Nothing)
-}
-
-fn ids(units: &Value) -> Result<Vec<Entity>, String> {
-    let id = |unit: &Value| if let Value::Entity(id) = unit { Some(*id) } else { None };
-    let ids = match units {
-        Value::List(units) if units.len() <= MAX_IDS => units.iter().map(id).collect(),
-        _ => None,
-    };
-    ids.ok_or_else(|| format!("`order.units` must be a list of at most {MAX_IDS} units"))
+    world.resource_mut::<Spawns>().musters.push(deployment);
+    Ok(handles.last_deployment.into())
 }
 
 fn hurt(world: &World, _: &mut Commands, call: &Call<'_>) -> Answer {
