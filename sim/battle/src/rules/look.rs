@@ -38,6 +38,9 @@ table! {
         walk: Option<String> = None => Optional(Text),
         /// From the start of the wind-up to the end of the recovery.
         attack: Option<String> = None => Optional(Text),
+        /// As `attack`, for a weapon with no projectile on a type that also has one with a projectile. If there is no
+        /// such clip, `attack` plays.
+        sidearm: Option<String> = None => Optional(Text),
         /// Dying. The corpse keeps its last frame.
         die: Option<String> = None => Optional(Text),
         /// Appearing, fitted to the time that it takes.
