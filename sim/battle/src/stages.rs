@@ -128,14 +128,20 @@ fn clear_events(world: &World, _: &mut Commands) {
 /// The further processors of a battle with bodies.
 #[cfg(feature = "physics")]
 fn add_bodies(schedule: &mut throng_sim::Schedule) -> Result<(), throng_sim::ScheduleError> {
-    use crate::bodies::{block_ways, crush_units, send_fields, settle_bodies, strike_bodies};
+    use crate::bodies::{
+        block_ways, crush_units, land_blows, place_targets, place_walls, send_fields,
+        settle_bodies, strike_bodies,
+    };
 
     schedule.replace("fly_projectiles", Processor::new("fly_projectiles", strike_bodies::run))?;
     schedule.insert_before("apply_damage", Processor::new("crush_units", crush_units::run))?;
+    schedule.push(Stage::Damage, Processor::new("land_blows", land_blows::run))?;
     schedule.push(Stage::Damage, Processor::new("send_fields", send_fields::run))?;
     schedule.push(Stage::Damage, throng_physics::destruction::break_collections())?;
+    schedule.push(Stage::Damage, Processor::new("place_walls", place_walls::run))?;
     schedule.push(Stage::Move, throng_physics::step_bodies())?;
     schedule.insert_before("judge", Processor::new("settle_bodies", settle_bodies::run))?;
+    schedule.insert_before("judge", Processor::new("place_targets", place_targets::run))?;
     schedule.insert_before("judge", Processor::new("block_ways", block_ways::run))
 }
 

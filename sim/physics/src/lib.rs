@@ -61,7 +61,7 @@ pub use movement::{Attached, Forces, KinematicTarget, Pose, Velocity};
 pub use query::{CollisionWorld, Filter, Hit, Overlap, Region, Thing, Things, Volume};
 pub use settings::PhysicsSettings;
 pub use shapes::{
-    BodySetup, Cooker, MassProperties, Material, SetupId, Shape, add_setup, mass_properties,
-    surfaces,
+    BodySetup, Cooker, MassProperties, Material, SetupId, Shape, add_setup, bounding_box,
+    mass_properties, surfaces,
 };
 pub use step::{install, step_bodies};

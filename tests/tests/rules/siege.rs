@@ -62,6 +62,7 @@ fn catapults_breach_the_wall_the_tower_falls_and_the_army_pours_in() {
     let mut battle = Battle::new(&scenario, Simd::detect()).unwrap();
     assert!(top(&battle) > 19.0 && !is_breached(&battle) && attackers_past(&battle, gate) == 0);
 
+    let stone = scenario.rules().projectiles.keys().position(|name| name == "stone");
     // The first tick in which each was so.
     let [mut struck, mut broke, mut opened, mut routed, mut entered, mut fell] = [None; 6];
     let (mut hurt, mut killed) = (Vec::new(), 0);
@@ -71,8 +72,9 @@ fn catapults_breach_the_wall_the_tower_falls_and_the_army_pours_in() {
         let note = |first: &mut Option<u64>, is_so: bool| *first = first.or(is_so.then_some(tick));
         for event in battle.events().all() {
             match event {
-                Event::Impact { kind, position, .. } => {
-                    note(&mut struck, kind == "stone" && (position.x - gate.x).abs() < 1.1)
+                Event::Impact { type_index, position, .. } => {
+                    let is_stone = stone == Some(usize::from(*type_index));
+                    note(&mut struck, is_stone && (position.x - gate.x).abs() < 1.1)
                 }
                 Event::Hit { by: None, .. } => hurt.push(tick),
                 Event::Died { cause: Cause::Damage(None), .. } => killed += 1,
@@ -87,7 +89,7 @@ fn catapults_breach_the_wall_the_tower_falls_and_the_army_pours_in() {
         note(&mut entered, attackers_past(&battle, gate) > 0);
     }
 
-    let story = [struck, broke, opened, routed].map(|tick| tick.expect("a arena is missing"));
+    let story = [struck, broke, opened, routed].map(|tick| tick.expect("a stage is missing"));
     assert!(story.is_sorted() && struck < broke && opened <= entered, "{story:?} {entered:?}");
     assert!(fell > broke && Some(hurt[0]) > broke, "{fell:?} {broke:?}");
     assert!(hurt.len() > 50 && killed > 10, "rubble hit {} and killed {killed}", hurt.len());

@@ -27,10 +27,14 @@ const CORE: f32 = 0.95;
 pub(super) struct BlockerDigest(u64);
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
-    let period = world.resource::<Roster>().ticks(PERIOD).max(1);
-    if world.resource::<Time>().tick().is_multiple_of(period) {
+    if is_survey_due(world) {
         survey(world);
     }
+}
+
+pub(super) fn is_survey_due(world: &World) -> bool {
+    let period = world.resource::<Roster>().ticks(PERIOD).max(1);
+    world.resource::<Time>().tick().is_multiple_of(period)
 }
 
 pub(super) fn survey(world: &World) {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::error::Error;
 
-use throng_ecs::{Entity, World};
+use throng_ecs::{Commands, Entity, World};
 use throng_math::{Vec2, Vec3, cos, max, min, sin};
 use throng_physics::destruction::{self, AssetId, add_asset, read_leaves};
 use throng_physics::fracture::{self, Blueprint, Bounds, DynamicState};
@@ -14,8 +14,9 @@ use throng_physics::{
 
 use super::block_ways::{self, BlockerDigest};
 use super::pieces::pieces;
+use super::place_walls::WallTiles;
 use super::send_fields::Persistent;
-use super::{Building, GROUND, LOOSE, Loose, PIECES, floor, solid};
+use super::{Building, GROUND, LOOSE, Loose, PIECES, floor, place_targets, solid};
 use crate::map::{Ground, place_obstacles};
 use crate::rules::field_effect::effect;
 use crate::rules::{BodyState, Cut, LooseBody, Material, Placement, Rules, Solid, Structure};
@@ -43,9 +44,11 @@ pub(crate) fn install(world: &mut World) {
         .expect("the world is new, and the rules are within the limits");
     world.insert_resource(Persistent::default());
     world.insert_resource(BlockerDigest::default());
+    world.insert_resource(WallTiles::default());
 }
 
-/// Spawns the terrain, the structures and the loose bodies, and blocks the cells under them.
+/// Spawns the terrain, the structures and the loose bodies, blocks the cells under them, and gives each team's
+/// structures their targets.
 pub(crate) fn build(world: &mut World, rules: &Rules) -> Result<(), (BodyEntry, String)> {
     let at = |entry: BodyEntry| move |error: Box<dyn Error>| (entry, error.to_string());
     spawn_floor(world).map_err(at(BodyEntry::Map))?;
@@ -65,6 +68,9 @@ pub(crate) fn build(world: &mut World, rules: &Rules) -> Result<(), (BodyEntry, 
     refuse_overlaps(world)?;
     block_ways::survey(world);
     place_obstacles::place(world);
+    let mut commands = Commands::new();
+    place_targets::place_first(world, &mut commands);
+    commands.apply(world);
     Ok(())
 }
 

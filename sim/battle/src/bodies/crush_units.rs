@@ -2,9 +2,9 @@
 
 use throng_ecs::{Commands, World};
 use throng_math::Vec3;
-use throng_physics::{Activity, CollisionWorld, Filter, Forces, Hit, Velocity};
+use throng_physics::{CollisionWorld, Filter, Forces, Hit};
 
-use super::pieces::{Piece, by_body, pieces};
+use super::pieces::{Piece, by_body, is_any_moving, pieces};
 use super::queries::volume;
 use super::{LOOSE, PIECES};
 use crate::map::Battlefield;
@@ -31,7 +31,7 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
             }
             // The two meet without a bounce.
             let unit = battlefield.unit(index).0;
-            let inverse_mass = battlefield.roster[unit.kind].gait.inverse_mass;
+            let inverse_mass = 1.0 / battlefield.rules_of(index).spec.body_mass();
             let impulse = closing / (inverse_mass + 1.0 / mass);
             let push = touch.normal.truncate() * (impulse * inverse_mass * rules.stagger);
             let damage =
@@ -45,14 +45,6 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
             forces.impulse += recoil;
         }
     }
-}
-
-/// Whether any body moves. A scene at rest costs only this test.
-fn is_any_moving(world: &World) -> bool {
-    let mut bodies = world.query::<(&Activity, &Velocity)>();
-    bodies
-        .iter()
-        .any(|(&activity, &velocity)| activity == Activity::AWAKE && velocity != Velocity::ZERO)
 }
 
 /// The units that a body may reach in this tick, each once and with the first piece that may.

@@ -20,17 +20,23 @@ pub(crate) mod block_ways;
 mod build;
 pub(crate) mod crush_units;
 mod floor;
+mod impact;
+pub(crate) mod land_blows;
 mod pieces;
+pub(crate) mod place_targets;
+pub(crate) mod place_walls;
 mod queries;
 pub(crate) mod send_fields;
 pub(crate) mod settle_bodies;
+mod standing;
 pub(crate) mod strike_bodies;
+mod wall_boxes;
 
 pub(crate) use build::{build, install};
 use throng_ecs::Fragment;
 use throng_physics::{Collision, CollisionChannel, Response, Responses};
 
-/// The object type of the terrain.
+/// The object type of the terrain. The map's walls collide as this type too, but no query finds them.
 pub const GROUND: CollisionChannel = CollisionChannel::new(0).unwrap();
 /// The object type of a structure's pieces, standing or fallen.
 pub const PIECES: CollisionChannel = CollisionChannel::new(1).unwrap();

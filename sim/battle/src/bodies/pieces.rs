@@ -71,3 +71,11 @@ pub(super) fn by_body(pieces: &[Piece]) -> impl Iterator<Item = (&[Piece], f32)>
     let bodies = pieces.chunk_by(|a, b| a.body == b.body);
     bodies.map(|own| (own, own.iter().map(|piece| piece.mass).sum()))
 }
+
+/// Whether any body moves. A scene at rest costs only this test.
+pub(super) fn is_any_moving(world: &World) -> bool {
+    let mut bodies = world.query::<(&Activity, &Velocity)>();
+    bodies
+        .iter()
+        .any(|(&activity, &velocity)| activity == Activity::AWAKE && velocity != Velocity::ZERO)
+}

@@ -9,8 +9,9 @@ use throng_ecs::{Resource, World};
 
 use super::scale::{ScaledShape, scale_shape};
 use super::{Setup, Setups};
-use crate::Body;
 use crate::error::Result;
+use crate::fracture::Bounds;
+use crate::{Body, Pose};
 
 /// The resource that caches scaled shapes by content and scale, so it is never out of date. Its clones share one cache.
 #[derive(Clone, Debug, Default, Resource)]
@@ -103,4 +104,23 @@ pub fn mass_properties(
         inertia: total.principal_inertia(),
         axes: total.principal_inertia_local_frame,
     })
+}
+
+/// An axis-aligned box round a body at this pose, with all its simple shapes or with a subset. The body need not have
+/// been spawned. With no shapes, the box touches nothing.
+///
+/// # Panics
+/// If physics is not installed in the world.
+pub fn bounding_box(
+    world: &World,
+    body: &Body,
+    subset: Option<&[u32]>,
+    pose: Pose,
+) -> Result<Bounds> {
+    body.check()?;
+    pose.check()?;
+    let library = Library { setups: &world.resource(), cache: &world.resource() };
+    let (shapes, pose) = (library.shapes(body, subset)?, pose.to_solver());
+    let boxes = shapes.iter().map(|(_, it)| it.shape.compute_aabb(&(pose * it.pose)));
+    Ok(Bounds::around(boxes.flat_map(|it| [it.mins, it.maxs])))
 }

@@ -17,7 +17,7 @@ mod surfaces;
 pub use cooker::Cooker;
 pub use description::{BodySetup, Material, Shape};
 pub(crate) use library::{Library, ShapeCache, total_mass};
-pub use library::{MassProperties, mass_properties};
+pub use library::{MassProperties, bounding_box, mass_properties};
 pub(crate) use scale::ScaledShape;
 pub(crate) use setups::{Setup, Setups};
 pub use setups::{SetupId, add_setup};

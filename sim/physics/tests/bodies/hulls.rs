@@ -2,7 +2,9 @@
 
 use throng_ecs::World;
 use throng_math::{Purpose, Random, Vec3};
-use throng_physics::{Body, BodySetup, Cooker, Material, Motion, PhysicsSettings, Quat, Shape};
+use throng_physics::{
+    Body, BodySetup, Cooker, Material, Motion, PhysicsSettings, Pose, Quat, Shape,
+};
 
 #[test]
 fn a_turned_lattice_has_the_mass_and_inertia_of_its_box() {
@@ -30,6 +32,29 @@ fn a_turned_lattice_has_the_mass_and_inertia_of_its_box() {
         [&mut ours, &mut exact].into_iter().for_each(|it| it.sort_by(f32::total_cmp));
         assert!((0..3).all(|axis| (ours[axis] / exact[axis] - 1.0).abs() < 2e-3), "{seed}");
     }
+}
+
+#[test]
+fn a_bounding_box_follows_the_scale_the_pose_and_the_subset() {
+    let mut world = World::new();
+    throng_physics::install(&mut world, PhysicsSettings::default()).unwrap();
+    let ball = Shape::sphere(1.0).at(Pose::at(Vec3::X * 5.0));
+    let setup = BodySetup::new([Shape::cuboid(Vec3::new(1.0, 2.0, 3.0)), ball]);
+    let mut body = Body::new(throng_physics::add_setup(&world, &setup).unwrap(), Motion::DYNAMIC);
+    body.scale = Vec3::splat(2.0);
+    // A quarter turn takes +x to +y.
+    let pose = Pose::new(Vec3::X * 100.0, Quat::from_rotation_z(std::f32::consts::FRAC_PI_2));
+    for (subset, low, high) in [
+        (None, [96.0, -2.0, -6.0], [104.0, 12.0, 6.0]),
+        (Some(&[1][..]), [98.0, 8.0, -2.0], [102.0, 12.0, 2.0]),
+    ] {
+        let found = throng_physics::bounding_box(&world, &body, subset, pose).unwrap();
+        assert!(found.low.abs_diff_eq(low.into(), 1e-4), "{found:?}");
+        assert!(found.high.abs_diff_eq(high.into(), 1e-4), "{found:?}");
+    }
+    let empty = throng_physics::bounding_box(&world, &body, Some(&[]), pose).unwrap();
+    assert!(!empty.touches(empty));
+    assert!(throng_physics::bounding_box(&world, &body, Some(&[2]), pose).is_err());
 }
 
 #[test]
