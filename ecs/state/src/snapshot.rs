@@ -110,30 +110,35 @@ impl Snapshot {
         self.0.resource()
     }
 
-    /// A field of a resource, read as a `T`. A migration of a game's own can so read what an earlier build saved. The
-    /// one field of a tuple struct is called `"0"`.
+    /// A field of a resource, read as a `T`; `None` if it has no such field, or the bytes are not those of a `T`. A
+    /// game's own migration can so read what an earlier build saved. The field of a tuple struct is called `"0"`.
     pub fn field<T: Encode>(&self, resource: &str, field: &str) -> Option<T> {
         let fields = self.0.data().resources.iter().find(|it| it.name == resource)?.fields();
         let mut rest = &fields.iter().find(|it| it.name == field)?.bytes[..];
         T::decode(&mut rest).filter(|_| rest.is_empty())
     }
 
-    /// Says that a field of a resource was saved as a `T`. A file of version 1 does not describe what a resource's
-    /// field holds, so [`migrate`](Self::migrate) needs this once that type has changed.
+    /// Says that a field of a resource was saved as a `T`. A file of version 1 does not describe the types within a
+    /// resource's field, so [`migrate`](Self::migrate) needs this once one of them has changed. A field that is already
+    /// described stays as it is.
+    ///
+    /// It is an error if there is no such field, or if the bytes are not those of a `T`.
     pub fn describe<T: Encode>(
         &mut self,
         resource: &str,
         field: &str,
     ) -> Result<(), SnapshotError> {
-        let mut data = self.0.data().clone();
-        for image in data.resources.iter_mut().filter(|it| it.name == resource) {
-            let mut fields = image.fields().into_owned();
-            for saved in fields.iter_mut().filter(|it| it.name == field) {
-                saved.tree.get_or_insert_with(|| TypeTree::of(T::describe_encoding).into());
-            }
-            *image = ResourceImage::new(resource.to_owned(), image.channel, fields);
+        let missing = || SnapshotError::Mismatch(format!("it has no `{resource}.{field}`"));
+        let resources = &self.0.data().resources;
+        let at = resources.iter().position(|it| it.name == resource).ok_or_else(missing)?;
+        let mut fields = resources[at].try_fields()?.into_owned();
+        let saved = fields.iter_mut().find(|it| it.name == field).ok_or_else(missing)?;
+        if saved.tree.is_none() {
+            saved.tree = Some(TypeTree::of(T::describe_encoding).into());
+            let mut data = self.0.data().clone();
+            data.resources[at] = ResourceImage::new(resource.into(), resources[at].channel, fields);
+            self.0 = Image::from_data(data).map_err(SnapshotError::Mismatch)?;
         }
-        self.0 = Image::from_data(data).map_err(SnapshotError::Mismatch)?;
         Ok(())
     }
 

@@ -125,3 +125,64 @@ fn a_resource_that_is_new_since_the_save_keeps_the_loading_worlds_value() {
     assert!(said[0].to_string().starts_with("`Weather.*` is new since the save"));
     assert_eq!(world.resource::<after::Weather>().wind, 2.5);
 }
+
+mod nested {
+    use throng_ecs::{Encode, Resource};
+
+    #[derive(Debug, PartialEq, Encode)]
+    pub struct OldJob {
+        pub load: u8,
+        pub place: String,
+    }
+
+    #[derive(Encode, Resource)]
+    #[channel(sim, name = "Board")]
+    pub struct OldBoard(pub Vec<OldJob>);
+
+    #[derive(Debug, PartialEq, Encode)]
+    pub struct Job {
+        pub wage: u16,
+        pub load: u8,
+    }
+
+    #[derive(Encode, Resource)]
+    #[channel(sim)]
+    pub struct Board(pub Vec<Job>);
+}
+
+/// A snapshot that has been through a file of version 1.
+fn old_board() -> Snapshot {
+    let mut world = World::new();
+    world.insert_resource(nested::OldBoard(vec![nested::OldJob { load: 7, place: "mill".into() }]));
+    let bytes = Snapshot::of(&world).unwrap().to_bytes().unwrap();
+    assert_eq!(bytes[8..12], [1, 0, 0, 0]);
+    Snapshot::from_bytes(&bytes).unwrap()
+}
+
+#[test]
+fn a_field_is_read_only_as_a_type_that_takes_all_its_bytes() {
+    let snapshot = old_board();
+    let job = nested::OldJob { load: 7, place: "mill".into() };
+    assert_eq!(snapshot.field("Board", "0"), Some(vec![job]));
+    assert_eq!(snapshot.field::<Vec<nested::Job>>("Board", "0"), None);
+    assert_eq!(snapshot.field::<Vec<nested::OldJob>>("Board", "jobs"), None);
+    assert_eq!(snapshot.field::<Vec<nested::OldJob>>("Bored", "0"), None);
+}
+
+#[test]
+fn a_changed_type_within_a_version_1_file_migrates_once_it_is_described() {
+    let (mut snapshot, mut world) = (old_board(), World::new());
+    world.insert_resource(nested::Board(Vec::new()));
+    assert_eq!(snapshot.migrate(&world, &[]).unwrap(), []);
+    assert!(snapshot.restore(&mut world).is_err());
+
+    let error = snapshot.describe::<Vec<nested::OldJob>>("Board", "jobs").unwrap_err();
+    assert_eq!(error.to_string(), "the snapshot does not fit: it has no `Board.jobs`");
+    assert!(snapshot.describe::<Vec<nested::Job>>("Board", "0").is_err());
+    snapshot.describe::<Vec<nested::OldJob>>("Board", "0").unwrap();
+    // The first description stands.
+    snapshot.describe::<u8>("Board", "0").unwrap();
+    assert_eq!(snapshot.migrate(&world, &[]).unwrap().len(), 2);
+    snapshot.restore(&mut world).unwrap();
+    assert_eq!(world.resource::<nested::Board>().0, [nested::Job { wage: 0, load: 7 }]);
+}
