@@ -5,9 +5,7 @@
 use std::hint::black_box;
 use std::process::ExitCode;
 
-use throng_battle::{
-    Activity, Cooldown, Elevation, Facing, Health, Kind, Position, Simd, Team, Timer,
-};
+use throng_battle::{Activity, AttackCycle, Elevation, Facing, Health, Kind, Position, Simd, Team};
 use throng_benches::{Flyover, Targets, time};
 use throng_ecs::Entity;
 use throng_render::{
@@ -21,7 +19,7 @@ const TICKS: u32 = 64;
 
 /// What the walk reads for a unit: its fragments, and what it needs of the last frame. Look-ups,
 /// bounds and events are not counted.
-const READ: usize = size_of::<(Entity, Position, Elevation, Facing, Health, Timer, Cooldown)>()
+const READ: usize = size_of::<(Entity, Position, Elevation, Facing, Health, AttackCycle)>()
     + size_of::<(Kind, Team, Activity)>()
     + size_of::<(Pose, Animation, Status, f32)>();
 const CORPSE: usize = size_of::<(Entity, Instance, Animation)>();

@@ -41,6 +41,8 @@ pub enum Shape {
     Beam(Vec3),
     /// A number that rises and fades. More than six digits are shown as 999999.
     Number(u32),
+    /// A glow on the ground, and a ring of lights that spreads and rises.
+    Flash,
 }
 
 impl Effect {
@@ -55,6 +57,7 @@ impl Effect {
             Shape::Sparks => 0.35,
             Shape::Beam(_) => 0.5,
             Shape::Number(_) => 0.8,
+            Shape::Flash => 0.9,
             Shape::Dust => 1.2,
             Shape::Blast => 1.8,
         }

@@ -39,7 +39,7 @@ pub fn follow_frame(
     for entity in latest.0.deaths().iter().filter_map(|id| entities.remove(&id.to_bits())) {
         commands.entity(entity).despawn();
     }
-    // Local entities are corpses.
+    // Local entities are corpses, and models that units carry.
     for unit in latest.0.plain(Up::YRightHanded).filter(|unit| !unit.id.is_local()) {
         let poses = TickPoses([unit.previous, unit.current].map(|pose| {
             Transform::from_translation(pose.position.into())

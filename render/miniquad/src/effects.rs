@@ -59,6 +59,7 @@ fn pack(effect: &Effect, now: f64) -> Option<[[f32; 4]; 3]> {
         Shape::Dust => (2.0, Vec3::ZERO),
         Shape::Beam(end) => (3.0, end),
         Shape::Number(number) => (4.0, Vec3::X * number.min(999_999) as f32),
+        Shape::Flash => (5.0, Vec3::ZERO),
         _ => return None,
     };
     let age = (now - effect.seconds) as f32 / effect.lifespan();

@@ -3,15 +3,16 @@
 use std::hint::select_unpredictable as select;
 
 use bytemuck::cast;
-use throng_battle::rules::{Damage, Look, Rules, UnitType};
-use throng_battle::{Activity, Cooldown, Elevation, Facing, Health, Kind, Position, Team, Timer};
+use throng_battle::rules::{Attack, Look, Rules, UnitType};
+use throng_battle::{Activity, AttackCycle, Born, Elevation, Facing, Health, Kind, Position, Team};
 use throng_ecs::Entity;
 use throng_render::model::Clip;
 use throng_render::{Animation, BatchId, Flags, Instance, Marks, Status};
 
 use crate::appearance::Appearance;
 use crate::art::states;
-use crate::playback::{AttackPlayback, Playback, find, phase_offset};
+use crate::attack_playback::AttackPlayback;
+use crate::playback::{Playback, find, phase_offset};
 
 /// A unit that is trying to move plays its walk above this fraction of its speed.
 const MIN_WALK_SPEED: f32 = 0.12;
@@ -24,7 +25,7 @@ const FADING: [f32; 4] = [1300.0, 400.0, 500.0, 400.0];
 pub(crate) type Unit<'a> = (
     (&'a Position, &'a Elevation, &'a Facing),
     (&'a Kind, &'a Team, &'a Health),
-    (&'a Activity, &'a Timer, &'a Cooldown),
+    (&'a Activity, Option<&'a AttackCycle>, &'a Born),
 );
 
 /// How the units of one type are drawn.
@@ -34,14 +35,13 @@ pub(crate) struct Animator {
     pub radius: f32,
     pub height: f32,
     pub die: Option<Playback>,
-    /// The damage of the unit's own attack if that hits an area, and whether the attack kills the unit.
-    pub area_attack: Option<(Damage, bool)>,
     idle: Playback,
     walk: Playback,
     appear: Option<Playback>,
     sleep: Playback,
     fall: Playback,
-    attack: AttackPlayback,
+    /// By weapon. A weapon on a turret plays no clip of the body.
+    attacks: Vec<AttackPlayback>,
     frames_per_metre: f32,
     /// The most frames that the walk advances in a tick. More would make it seem to run backward.
     max_frames: f32,
@@ -61,64 +61,70 @@ impl Animator {
         rules: &Rules,
     ) -> Self {
         let rate = rules.tick_rate as f32;
-        let [idle, walk, attack, die, appear, sleep, fall] =
+        let [idle, walk, attack, die, appear, sleep, fall, sidearm] =
             states(&look.clips).map(|(state, given)| find(model, state, given));
         let playback = |clip: &Clip| Playback::new(clip, rate);
         let idle = Playback::idle(model, idle, rate);
         let (walk, die) = (walk.map(playback), die.map(playback));
-        let attack = attack
-            .zip(unit.attack.as_ref())
-            .map(|(clip, it)| AttackPlayback::new(clip, look.hit, it, rules));
+        let sidearm = sidearm.filter(|_| unit.weapons().any(|it| it.projectile.is_some()));
+        let attack_playback = |weapon: &Attack| {
+            let clip = sidearm.filter(|_| weapon.projectile.is_none()).or(attack);
+            let clip = clip.filter(|_| weapon.turret.is_none());
+            clip.map_or(AttackPlayback::NONE, |clip| {
+                AttackPlayback::new(clip, look.hit, weapon, rules)
+            })
+        };
         Self {
             batch,
             radius: unit.radius,
             height: unit.body_height(),
             die,
-            area_attack: (unit.attack.as_ref().filter(|it| it.projectile.is_none()))
-                .and_then(|it| Some((it.damage?, it.suicide)))
-                .filter(|(damage, _)| damage.radius > 0.0 || damage.beam > 0.0),
             idle,
             walk: walk.unwrap_or(idle),
             appear: appear.map(playback),
             sleep: sleep.map_or(idle.frozen_at(0.0), playback),
             fall: fall.map_or(die.map_or(idle, |die| die.frozen_at(0.4)), playback),
-            attack: attack.unwrap_or_default(),
+            attacks: unit.weapons().map(attack_playback).collect(),
             frames_per_metre: walk.map_or(0.0, |walk| f32::from(walk.steps) / stride),
             max_frames: walk.map_or(0.0, |walk| f32::from(walk.steps / 3)),
             min_step: walk.map_or(f32::MAX, |_| (MIN_WALK_SPEED * unit.speed / rate).powi(2)),
             inverse_health: 1.0 / unit.health,
-            appear_ticks: rules.ticks(unit.appear.seconds).max(1),
+            appear_ticks: rules.ticks(unit.appear.seconds),
             fading: FADING.map(|per_second| (per_second / rate).ceil() as u8),
         }
     }
 
+    /// `full_health` is given only if it may differ from that of the unit's type.
     #[inline(always)]
     pub fn instance(
         &self,
         entity: Entity,
         unit: Unit<'_>,
+        full_health: Option<f32>,
         before: Option<&Instance>,
         tick: u32,
     ) -> Instance {
-        let ((position, elevation, facing), (_, team, health), (&activity, timer, cooldown)) = unit;
+        let ((position, elevation, facing), (_, team, health), (&activity, cycle, born)) = unit;
         let mut now = Instance::new(position.0.extend(elevation.z()), facing.0.extend(0.0));
-        now.health = health.0 * self.inverse_health;
+        now.health = health.0 * full_health.map_or(self.inverse_health, f32::recip);
         let offset = phase_offset(entity);
-        let (timer, cooldown) = (timer.ticks(), cooldown.ticks());
+        let cycle = cycle.copied().unwrap_or_default();
+        let attack = self.attacks.get(cycle.weapon()).unwrap_or(&AttackPlayback::NONE);
         let mut dissolve = 0;
         now.animation = match before {
-            _ if activity <= Activity::ASLEEP => {
+            _ if activity <= Activity::STUNNED => {
                 let last = before.map(|it| (it.animation, it.pose.position().z > elevation.z()));
                 let animation;
-                (animation, dissolve) = self.inactive(activity, timer, last, tick, offset);
+                (animation, dissolve) = self.inactive(activity, *born, last, tick, offset);
                 animation
             }
             Some(before) => {
                 let step = before.pose.position().truncate().distance_squared(position.0);
                 let is_walking = (activity >= Activity::CHASING) & (step > self.min_step);
-                let (is_attacking, strike) = self.attack.frame(activity, timer, cooldown);
-                // In a melee, branches on these would be mispredicted, so all three frames are computed.
                 let (last, shown) = (before.animation, before.animation.frames()[0]);
+                // In a melee, branches on these would be mispredicted, so all three frames are computed.
+                let (is_attacking, strike) =
+                    attack.frame(activity < Activity::CHASING, cycle, shown, tick);
                 let walk = self.walk_frame(shown, step.sqrt(), tick, offset);
                 let idle = self.idle.looped(tick, offset);
                 let frame = select(is_walking, walk, idle);
@@ -128,8 +134,10 @@ impl Animator {
                 select(is_attacking & !is_walking, last.cut_to(strike), usual)
             }
             None => {
-                let (is_attacking, strike) = self.attack.frame(activity, timer, cooldown);
-                Animation::still(if is_attacking { strike } else { self.idle.looped(tick, offset) })
+                let idle = self.idle.looped(tick, offset);
+                let (is_attacking, strike) =
+                    attack.frame(activity < Activity::CHASING, cycle, idle, tick);
+                Animation::still(if is_attacking { strike } else { idle })
             }
         };
         let has_status =
@@ -148,25 +156,40 @@ impl Animator {
         now
     }
 
-    /// The animation and the dissolve of a unit that is appearing, airborne or asleep. `last` is its last animation,
-    /// and whether it has lost height since then.
+    /// Makes this tick's animation end on the hit of a weapon. A unit that shoots as it walks keeps walking.
+    #[inline]
+    pub fn show_hit(&self, weapon: u8, animation: &mut Animation) {
+        let Some(attack) = self.attacks.get(usize::from(weapon)) else { return };
+        let is_walking = self.frames_per_metre > 0.0 && self.walk.contains(animation.frames()[0]);
+        if !(attack.on_the_move && is_walking) {
+            attack.show_hit(animation);
+        }
+    }
+
+    /// The animation and the dissolve of a unit that is appearing, airborne, asleep or stunned. `last` is its last
+    /// animation, and whether it has lost height since then.
     #[cold]
     fn inactive(
         &self,
         activity: Activity,
-        timer: u32,
+        born: Born,
         last: Option<(Animation, bool)>,
         tick: u32,
         offset: u32,
     ) -> (Animation, u16) {
         let (last, sinks) = last.unzip();
-        if activity == Activity::APPEARING && (timer > 0 || sinks != Some(true)) {
-            let left = timer as f32 / self.appear_ticks as f32;
+        let ticks_left = self.appear_ticks.saturating_sub(tick.saturating_sub(born.tick() as u32));
+        if activity == Activity::APPEARING && (ticks_left > 0 || sinks != Some(true)) {
+            let left = ticks_left as f32 / self.appear_ticks.max(1) as f32;
             let dissolve = if self.appear.is_some() { 0.0 } else { left * f32::from(Marks::MOST) };
             let playback = self.appear.unwrap_or(self.idle.frozen_at(0.0));
             return (playback.play(last, playback.at(1.0 - left)), dissolve as u16);
         }
-        let playback = if activity == Activity::ASLEEP { self.sleep } else { self.fall };
+        let playback = match activity {
+            Activity::ASLEEP => self.sleep,
+            Activity::STUNNED => self.idle.frozen_at(0.0),
+            _ => self.fall,
+        };
         (playback.play(last, playback.looped(tick, offset)), 0)
     }
 

@@ -33,8 +33,7 @@ impl ModelCache {
     pub fn unit(&mut self, unit: &UnitType, loaded: &LoadedLook) -> Appearance {
         let fit = |size: Vec3| unit.body_height() / size.z;
         let mut appearance = self.apply_look(loaded, default_unit_model(unit), unit.radius, fit);
-        let Surface { moves, is_animated, is_unit, .. } = &mut appearance.surface;
-        (*moves, *is_animated, *is_unit) = (true, true, true);
+        appearance.make_unit();
         appearance
     }
 
@@ -89,6 +88,12 @@ impl ModelCache {
 }
 
 impl Appearance {
+    /// Gives it movement, clips and a team's colour.
+    pub fn make_unit(&mut self) {
+        let Surface { moves, is_animated, is_unit, .. } = &mut self.surface;
+        (*moves, *is_animated, *is_unit) = (true, true, true);
+    }
+
     /// `stride` is that of the model before it is scaled.
     fn new(model: &Arc<Model>, stride: f32, scale: f32) -> Self {
         let mut surface = Surface::default();
@@ -97,10 +102,13 @@ impl Appearance {
     }
 }
 
-/// A projectile's own damage, or that of the first attack which launches it.
+/// A projectile's own damage, or that of the first weapon or ability that launches it.
 pub(crate) fn damage_of(name: &str, rules: &Rules) -> Option<Damage> {
-    let mut attacks = rules.units.values().filter_map(|unit| unit.attack.as_ref());
-    let launcher = || attacks.find(|it| it.projectile.as_deref() == Some(name))?.damage;
+    let weapons = rules.units.values().flat_map(UnitType::weapons);
+    let abilities = rules.units.values().flat_map(|unit| unit.abilities.values());
+    let mut launchers = (weapons.map(|it| (&it.projectile, it.damage)))
+        .chain(abilities.map(|it| (&it.projectile, it.damage)));
+    let launcher = || launchers.find(|(shot, _)| shot.as_deref() == Some(name))?.1;
     rules.projectiles.get(name)?.damage.or_else(launcher)
 }
 
@@ -115,15 +123,16 @@ pub(crate) fn glow_of(damage: Damage) -> Option<[u8; 3]> {
 }
 
 fn default_unit_model(unit: &UnitType) -> &'static str {
-    let attack = unit.attack.as_ref();
+    let attack = unit.weapons().next();
     let shoots = attack.is_some_and(|attack| attack.projectile.is_some());
     let has_beam = attack.and_then(|attack| attack.damage).is_some_and(|damage| damage.beam > 0.0);
     match unit.radius {
         _ if unit.altitude.is_some() => "wyvern",
+        _ if unit.weapons().any(|weapon| weapon.turret.is_some()) => "wagon",
         0.9.. if shoots => "catapult",
         1.5.. => "giant",
         _ if shoots => "archer",
-        _ if has_beam => "mage",
+        _ if has_beam || (attack.is_none() && !unit.abilities.is_empty()) => "mage",
         0.55.. => "rider",
         _ => "soldier",
     }

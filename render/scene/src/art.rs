@@ -51,7 +51,7 @@ impl Art {
 }
 
 /// The name of each animation state, and the clip that a look gives it, if any.
-pub(crate) fn states(clips: &Clips) -> [(&'static str, Option<&str>); 7] {
+pub(crate) fn states(clips: &Clips) -> [(&'static str, Option<&str>); 8] {
     let Clips { idle, walk, attack, die, appear, sleep, fall, .. } = clips;
     [
         ("idle", idle),
@@ -61,6 +61,7 @@ pub(crate) fn states(clips: &Clips) -> [(&'static str, Option<&str>); 7] {
         ("appear", appear),
         ("sleep", sleep),
         ("fall", fall),
+        ("sidearm", &None),
     ]
     .map(|(state, clip)| (state, clip.as_deref()))
 }

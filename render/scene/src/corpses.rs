@@ -25,24 +25,30 @@ pub(crate) struct Corpse {
 
 #[derive(Debug, Default)]
 pub(crate) struct Corpses {
-    world: World,
     /// Oldest first, each with its tick.
     queue: VecDeque<(Entity, u64)>,
 }
 
 impl Corpses {
-    pub fn add(&mut self, corpse: Corpse) {
-        self.queue.push_back((self.world.spawn_local((corpse,)), corpse.tick));
+    pub fn add(&mut self, world: &mut World, corpse: Corpse) {
+        self.queue.push_back((world.spawn_local((corpse,)), corpse.tick));
     }
 
-    pub fn clear(&mut self) {
-        self.remove(|_| true);
+    pub fn clear(&mut self, world: &mut World) {
+        self.remove(world, |_| true);
     }
 
-    pub fn fill(&mut self, batches: &mut Batches, tick: u64, rate: f32, gravity: f32) {
-        self.remove(|died| (tick - died) as f32 >= LIFESPAN * rate);
+    pub fn fill(
+        &mut self,
+        world: &mut World,
+        batches: &mut Batches,
+        tick: u64,
+        rate: f32,
+        gravity: f32,
+    ) {
+        self.remove(world, |died| (tick - died) as f32 >= LIFESPAN * rate);
         batches.fill::<&Corpse>(
-            &mut self.world.query_local(),
+            &mut world.query_local(),
             #[inline(always)]
             |_, corpse, before| {
                 let ticks = (tick - corpse.tick) as u32;
@@ -65,9 +71,9 @@ impl Corpses {
         );
     }
 
-    fn remove(&mut self, is_over: impl Fn(u64) -> bool) {
+    fn remove(&mut self, world: &mut World, is_over: impl Fn(u64) -> bool) {
         while let Some((entity, _)) = self.queue.pop_front_if(|&mut (_, died)| is_over(died)) {
-            self.world.despawn(entity).expect("only this removes a corpse");
+            world.despawn(entity).expect("only this removes a corpse");
         }
     }
 }

@@ -1,26 +1,29 @@
 //! The one-shot effects of a tick's events.
 
 use glam::Vec3;
-use throng_battle::rules::Rules;
 use throng_battle::{Event, View};
 use throng_ecs::Entity;
 use throng_physics::destruction::Break;
 use throng_render::{Batches, Effect, Shape};
 
 use crate::animator::Animator;
-use crate::appearance::{damage_of, glow_of};
+use crate::appearance::glow_of;
+use crate::event_looks::{AreaAttack, EventLooks};
 use crate::scenery::is_visible;
 
 /// The size of the sparks of a hit.
 pub(crate) const SPARKS_SIZE: f32 = 0.35;
 const SPARK_COLOUR: [u8; 3] = [255, 214, 130];
 const DUST_COLOUR: [u8; 3] = [190, 170, 130];
+/// The radius of the flash of an ability that has no area, and that of the ray from its user.
+const LEAST_FLASH: f32 = 0.9;
+const RAY_SIZE: f32 = 0.1;
 /// More puffs than this in a tick would hide the collapse.
 const MAX_PUFFS: usize = 3;
 
 /// Turns events into effects, at the positions that units had in the last frame.
 pub(crate) struct EffectBuilder<'a> {
-    pub rules: &'a Rules,
+    pub looks: &'a EventLooks,
     pub animators: &'a [Animator],
     pub batches: &'a Batches,
     pub view: Option<&'a View<'a>>,
@@ -70,15 +73,16 @@ impl EffectBuilder<'_> {
                     effect(number, head, size, colour).filter(|_| *damage >= 0.5),
                 ]
             }
-            Event::Impact { kind, position, .. } => {
-                let damage = damage_of(kind, self.rules).filter(|damage| damage.radius > 0.0)?;
+            Event::Impact { type_index, position, .. } => {
+                let damage = self.looks.blast(*type_index)?;
                 let colour = glow_of(damage).unwrap_or(SPARK_COLOUR);
                 let blast = effect(Shape::Blast, *position, damage.radius, colour);
                 [blast.filter(|_| is_visible(self.view, *position)), None]
             }
-            Event::Attacked { unit, target, .. } => {
+            Event::Attacked { unit, target, weapon, .. } => {
+                let AreaAttack { damage, is_suicide } =
+                    self.looks.area_attack(unit.kind, *weapon)?;
                 let animator = &self.animators[unit.kind.index()];
-                let (damage, is_suicide) = animator.area_attack?;
                 let (own, aim) = (self.position_of(unit.entity)?, self.position_of(*target)?);
                 let colour = glow_of(damage).unwrap_or(SPARK_COLOUR);
                 let shown = if damage.beam > 0.0 {
@@ -91,6 +95,23 @@ impl EffectBuilder<'_> {
                     effect(Shape::Dust, aim, damage.radius, DUST_COLOUR)
                 };
                 [shown, None]
+            }
+            Event::Used { unit, ability, position, .. } => {
+                let look = self.looks.ability(unit.kind, *ability)?;
+                let height = self.animators[unit.kind.index()].height;
+                let caster = self.position_of(unit.entity);
+                if look.is_thrown {
+                    return Some([effect(Shape::Flash, caster?, LEAST_FLASH, look.colour), None]);
+                }
+                let flash =
+                    effect(Shape::Flash, *position, look.radius.max(LEAST_FLASH), look.colour);
+                let ray = caster.filter(|caster| caster.distance(*position) > height).and_then(
+                    |caster| {
+                        let (eye, end) = (caster + Vec3::Z * 0.8 * height, *position + Vec3::Z);
+                        effect(Shape::Beam(end), eye, RAY_SIZE, look.colour)
+                    },
+                );
+                [flash, ray].map(|it| it.filter(|_| is_visible(self.view, *position)))
             }
             _ => return None,
         })

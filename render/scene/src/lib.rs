@@ -20,9 +20,12 @@
 mod animator;
 mod appearance;
 mod art;
+mod attachments;
+mod attack_playback;
 mod bodies;
 mod corpses;
 mod effects;
+mod event_looks;
 mod figures;
 mod playback;
 mod scene;

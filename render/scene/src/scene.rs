@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use throng_battle::{Battle, Elements, Event, Kind, Loot, Projectile, Team, View};
+use throng_ecs::World;
 use throng_physics::destruction::BreakEvents;
 use throng_render::rigid::RigidBatch;
 use throng_render::{Backdrop, BatchId, Batches, Effects, Frame, Instance, Status};
@@ -11,9 +12,11 @@ use throng_render::{Backdrop, BatchId, Batches, Effects, Frame, Instance, Status
 use crate::animator::{Animator, Unit};
 use crate::appearance::ModelCache;
 use crate::art::{Art, LoadedLook};
+use crate::attachments::Attachments;
 use crate::bodies::Bodies;
 use crate::corpses::{Corpse, Corpses};
 use crate::effects::{EffectBuilder, SPARKS_SIZE};
+use crate::event_looks::EventLooks;
 use crate::playback::{Playback, find, phase_offset};
 use crate::scenery::{self, is_visible};
 
@@ -30,7 +33,13 @@ pub struct Scene {
     projectiles: Vec<(BatchId, Playback)>,
     loot: BatchId,
     models: ModelCache,
+    event_looks: EventLooks,
+    /// By entity index. It is `None` unless an effect can change a unit's full health.
+    full_healths: Option<Vec<f32>>,
+    /// Holds the corpses and the attachments as local entities, so that their ids differ from all others.
+    locals: World,
     corpses: Corpses,
+    attachments: Attachments,
     bodies: Bodies,
     effects: Effects,
     backdrop: Backdrop,
@@ -45,12 +54,14 @@ impl Scene {
         let (rules, default) = (battle.rules(), LoadedLook::default());
         let (mut batches, mut models) = (Batches::new(), ModelCache::default());
         let (mut animators, mut projectiles) = (Vec::new(), Vec::new());
+        let mut attachments = Attachments::default();
         for (name, unit) in &rules.units {
             let loaded = art.units.get(name).unwrap_or(&default);
             let mut appearance = models.unit(unit, loaded);
             appearance.surface.label = animators.len() as u32;
             let batch = batches.batch(&appearance.model, appearance.surface.clone());
             animators.push(Animator::new(batch, &appearance, &loaded.look, unit, &rules));
+            attachments.add_type(unit, &appearance, loaded, &rules, &mut models, &mut batches);
         }
         for name in rules.projectiles.keys() {
             let loaded = art.projectiles.get(name).unwrap_or(&default);
@@ -62,7 +73,12 @@ impl Scene {
         }
         let heap = models.fitted("loot", 0.4);
         let loot = batches.batch(&heap.model, heap.surface);
+        let mut changes = rules.effects.values().flat_map(|effect| &effect.changes);
         Self {
+            event_looks: EventLooks::new(battle),
+            full_healths: changes.any(|change| change.key == "health").then(Vec::new),
+            locals: World::new(),
+            attachments,
             batches,
             animators,
             projectiles,
@@ -104,7 +120,7 @@ impl Scene {
     }
 
     /// Reads the battle, on the current rayon pool. Call it after every tick; after a gap, nothing is interpolated.
-    /// Corpses are in the frame as local entities.
+    /// Corpses, turrets, banners and the marks of stuns are in the frame as local entities.
     ///
     /// # Panics
     /// If it is not the battle that this was made for.
@@ -114,7 +130,7 @@ impl Scene {
         let follows = last.is_some_and(|last| last + 1 == tick);
         if !follows && last != Some(tick) {
             self.batches.cut();
-            self.corpses.clear();
+            self.corpses.clear(&mut self.locals);
             self.bodies.cut();
         }
         let map = battle.map();
@@ -132,13 +148,21 @@ impl Scene {
             }),
             None => self.fill(battle, None, follows),
         };
-        self.corpses.fill(&mut self.batches, tick, rules.tick_rate as f32, rules.gravity);
+        self.corpses.fill(
+            &mut self.locals,
+            &mut self.batches,
+            tick,
+            rules.tick_rate as f32,
+            rules.gravity,
+        );
         self.batches.publish(tick, rules.tick_rate).with_rigids(rigids)
     }
 
     /// Fills the batches, and returns the rigid pieces. `follows` is whether the last update was one tick ago.
     fn fill(&mut self, battle: &Battle, view: Option<&View<'_>>, follows: bool) -> Vec<RigidBatch> {
         let (world, tick) = (battle.runner().world(), battle.runner().tick() as u32);
+        self.full_healths.iter_mut().for_each(|list| read_full_healths(battle, list));
+        let full_healths = self.full_healths.as_deref().unwrap_or_default();
         self.batches.fill::<Unit<'_>>(
             &mut world.query(),
             #[inline(always)]
@@ -148,9 +172,11 @@ impl Scene {
                 if view.is_some_and(|view| !view.sees(team, position.0, animator.radius)) {
                     return None;
                 }
-                Some((animator.batch, animator.instance(entity, unit, before, tick)))
+                let full_health = full_healths.get(entity.index() as usize).copied();
+                Some((animator.batch, animator.instance(entity, unit, full_health, before, tick)))
             },
         );
+        self.attachments.fill(battle, view, &mut self.locals, &mut self.batches);
 
         self.batches.fill::<&Projectile>(&mut world.query(), |entity, shot, before| {
             let (batch, playback) = self.projectiles[shot.type_index()];
@@ -183,12 +209,19 @@ impl Scene {
                 Event::Hit { unit, elements, .. } if elements != Elements::default() => {
                     self.batches.edit(unit.entity, |unit| add_elements(&mut unit.status, elements));
                 }
+                Event::Attacked { unit, weapon, .. } => {
+                    if let Some(animation) = self.batches.animation_mut(unit.entity) {
+                        self.animators[unit.kind.index()].show_hit(weapon, animation);
+                    }
+                    self.attachments.show_hit(unit, weapon, &mut self.batches);
+                }
                 Event::Died { unit, position, .. } => {
                     let Some((batch, last)) = self.batches.last(unit.entity) else { continue };
                     let ground = self.backdrop.ground.as_ref();
                     let floor = ground.map_or(0.0, |it| it.height_at(position.truncate()));
                     let die = self.animators[unit.kind.index()].die;
-                    self.corpses.add(Corpse { batch, last, die, floor, tick: tick - 1 });
+                    self.corpses
+                        .add(&mut self.locals, Corpse { batch, last, die, floor, tick: tick - 1 });
                 }
                 _ => {}
             }
@@ -199,7 +232,7 @@ impl Scene {
 
         let builder = EffectBuilder {
             shows_hits: self.effects.may_show(SPARKS_SIZE, top),
-            rules: &rules,
+            looks: &self.event_looks,
             animators: &self.animators,
             batches: &self.batches,
             view,
@@ -211,6 +244,15 @@ impl Scene {
             self.effects.send(builder.dust(world.resource::<BreakEvents>().all()));
         }
     }
+}
+
+/// Lists the full health of each unit, by the index of its entity.
+fn read_full_healths(battle: &Battle, list: &mut Vec<f32>) {
+    battle.for_each_unit(|unit| {
+        let index = unit.id.index() as usize;
+        list.resize(list.len().max(index + 1), 1.0);
+        list[index] = unit.full_health;
+    });
 }
 
 fn add_elements(status: &mut Status, elements: Elements) {

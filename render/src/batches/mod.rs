@@ -31,7 +31,7 @@ use throng_ecs::{Entity, Fetch, Query, SlotGroups, SlotId};
 
 use crate::frame::BatchInfo;
 use crate::model::Model;
-use crate::{Frame, Instance, Material, Pose, Surface};
+use crate::{Animation, Frame, Instance, Material, Pose, Surface};
 
 /// A batch's position in [`Frame::batches`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -121,6 +121,14 @@ impl<M: Material> Batches<M> {
         change(&mut instance);
         instance.pose = layer.poses[index];
         layer.set(index, entity, instance);
+    }
+
+    /// The animation that was filled in for an entity, unless it is new in this frame. Changing this is faster than
+    /// [`edit`](Self::edit).
+    #[inline]
+    pub fn animation_mut(&mut self, entity: Entity) -> Option<&mut Animation> {
+        let SlotId { group, index } = self.slot_of(entity)?;
+        self.builders[group].next.animations.get_mut(index)
     }
 
     /// Ends the frame for a tick. `rate` is the ticks in a second.

@@ -1,4 +1,4 @@
-// Sparks, blasts, dust, beams and numbers. Each is ten quads that face the camera.
+// Sparks, blasts, dust, beams, numbers and flashes. Each is ten quads that face the camera.
 
 VARYING vec2 v_corner;
 // Premultiplied by alpha. With an alpha of 0, it is additive.
@@ -12,7 +12,7 @@ in vec4 a_start;  // position; age from 0 to 1
 in vec4 a_end;    // a beam's end, or a number in x; size
 in vec4 a_paint;  // colour; shape
 
-const int SPARKS = 0, BLAST = 1, DUST = 2, BEAM = 3;
+const int SPARKS = 0, BLAST = 1, DUST = 2, BEAM = 3, FLASH = 5;
 const int DIGITS[10] = int[10](63, 6, 91, 79, 102, 109, 125, 7, 127, 111);
 const int POWERS[7] = int[7](1, 10, 100, 1000, 10000, 100000, 1000000);
 
@@ -47,6 +47,13 @@ void main() {
         reach = quad < 2 ? vec2(1.0, size * (1.0 - 0.7 * float(quad))) : vec2(0.0);
         v_paint = vec4(mix(colour, vec3(1.0), float(quad)), 0.5) * (1.0 - age);
         v_form = STREAK;
+    } else if (shape == FLASH) {
+        // The first quad is the glow in the middle, and the other nine are the ring.
+        float turn = 0.698 * float(quad) + 1.5 * age;
+        vec3 place = vec3(size * spread * vec2(cos(turn), sin(turn)), 1.0 + 1.4 * age);
+        centre += quad == 0 ? vec3(0.0, 0.0, 1.0) : place;
+        reach = vec2(quad == 0 ? size * (0.6 + 0.5 * spread) : 0.14 + 0.06 * size);
+        v_paint = quad == 0 ? vec4(colour, 0.3) * 0.7 * (1.0 - spread) : vec4(1.3 * colour, 0.6) * (1.0 - age * age);
     } else {
         int number = int(a_end.x), count = 1;
         while (count < 6 && number >= POWERS[count]) count++;

@@ -10,7 +10,7 @@ use crate::harness::{Harness, MIDDLE};
 fn each_effect_shows_near_its_place_from_its_start_to_its_end() {
     let (mut harness, place) = (Harness::new(), vec3(-3.0, 0.0, -1.0));
     let beam = Shape::Beam(place + Vec3::X);
-    for shape in [Shape::Sparks, Shape::Blast, Shape::Dust, beam, Shape::Number(7)] {
+    for shape in [Shape::Sparks, Shape::Blast, Shape::Dust, beam, Shape::Number(7), Shape::Flash] {
         let effect = Effect::new(shape, place, 0.5, [255, 60, 0], harness.frame.seconds(1.0) + 0.3);
         harness.renderer.add_effects([effect]);
         let mut age = 0.0;

@@ -1,4 +1,4 @@
-//! A hooded archer with a longbow and a quiver.
+//! A hooded archer with a longbow, a quiver and a short sword.
 
 use super::biped::*;
 use super::kit::{paint::*, *};
@@ -7,6 +7,7 @@ const TOP_TIP: Bone = Bone::on(&HAND, [7, 34, 172]);
 const LOW_TIP: Bone = Bone::on(&HAND, [7, 34, 22]);
 const NOCK: Bone = Bone::on(&HAND, [7, 34, 97]);
 const ARROW: Bone = Bone::on(&NOCK, [7, 33, 100]);
+const SWORD: Bone = Bone::on(&RIGHT_HAND, [25, -34, 97]);
 
 const AIM: &[Move] = &[
     turn(CHEST, [0, -4, -62]),
@@ -21,6 +22,23 @@ const PULL: &[Move] = &[shift(RIGHT_HAND, [-46, 10, -14]), turn(CHEST, [0, -6, 0
 const TAUT: &[Move] = &[shift(NOCK, [-48, -8, 0])];
 const LOOSED: &[Move] = &[vanish(ARROW)];
 
+const SHEATHED: &[Move] = &[vanish(SWORD)];
+const DRAW_BACK: &[Move] = &[
+    shift(HIPS, [-8, 0, -4]),
+    turn(CHEST, [0, -6, -32]),
+    turn(HEAD, [0, 4, 28]),
+    shift(RIGHT_HAND, [-48, 4, 30]),
+    shift(HAND, [0, 10, 8]),
+];
+const STAB: &[Move] = &[
+    shift(HIPS, [24, 0, -14]),
+    turn(CHEST, [0, 20, 34]),
+    turn(HEAD, [0, -14, -30]),
+    shift(RIGHT_HAND, [50, -18, 30]),
+    shift(HAND, [-44, 12, 6]),
+    shift(FOOT.twin(), [48, 0, 0]),
+];
+
 pub fn figure(mesh: &mut Mesh) -> Figure {
     legs(mesh, DARK_WOOD, LEATHER);
     tunic(mesh);
@@ -31,7 +49,15 @@ pub fn figure(mesh: &mut Mesh) -> Figure {
     hood(mesh);
     quiver(mesh);
     bow(mesh);
-    mesh.unit(0.4, 1.0, &Motion { stride: STRIDE, idle, walk: jog, attack, die })
+    mesh.tube(STEEL, SWORD, [3, 3, 0], &[[4, 0, 0, 7, 5], [78, 0, 6, 0, 0]]);
+    let motion = Motion {
+        stride: STRIDE,
+        idle: |phase| sheathed(idle(phase)),
+        walk: |phase| sheathed(jog(phase)),
+        attack: |phase| sheathed(attack(phase)),
+        die: |phase| sheathed(die(phase)),
+    };
+    mesh.unit_with_sidearm(0.4, 1.0, &motion, Some(stab))
 }
 
 fn hood(mesh: &mut Mesh) {
@@ -64,6 +90,18 @@ fn attack(phase: f32) -> Pose {
         keyed(phase, &[(0.18, &[]), (0.42, PULL), (0.7, PULL), (1.0, &[])]),
         keyed(phase, &[(0.18, &[]), (0.42, TAUT), (0.45, TAUT), (0.5, &[])]),
         keyed(phase, &[(0.45, &[]), (0.5, LOOSED), (0.88, LOOSED), (1.0, &[])]),
+    ]
+    .concat()
+}
+
+fn sheathed(pose: Pose) -> Pose {
+    [&pose, SHEATHED].concat()
+}
+
+fn stab(phase: f32) -> Pose {
+    [
+        keyed(phase, &[(0.32, DRAW_BACK), (0.5, STAB), (0.62, STAB), (1.0, &[])]),
+        keyed(phase, &[(0.0, SHEATHED), (0.1, &[]), (0.9, &[]), (1.0, SHEATHED)]),
     ]
     .concat()
 }

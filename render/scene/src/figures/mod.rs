@@ -1,9 +1,10 @@
 //! The built-in models, made by code so that the engine needs no asset files.
 //!
 //! A unit has three levels of detail and the clips "idle", "walk", "attack" and "die". Its blow
-//! lands, or its missile leaves, half-way through "attack". A prop has only "idle".
+//! lands, or its missile leaves, half-way through "attack". The archer also has "sidearm". A prop has only "idle".
 
 mod archer;
+mod ballista;
 mod beast;
 mod biped;
 mod catapult;
@@ -17,6 +18,7 @@ mod soldier;
 mod swordsman;
 #[cfg(test)]
 mod tests;
+mod wagon;
 mod wyvern;
 
 pub(crate) use kit::Figure;
@@ -36,10 +38,14 @@ const FIGURES: &[(&str, Bake)] = &[
     ("catapult", catapult::figure),
     ("wyvern", wyvern::figure),
     ("beast", beast::figure),
+    ("wagon", wagon::figure),
+    ("ballista", ballista::figure),
     ("arrow", props::arrow),
     ("ball", props::ball),
     ("flame", props::flame),
     ("loot", props::loot),
+    ("banner", props::banner),
+    ("stars", props::stars),
     ("wall", scenery::wall),
     ("rock", scenery::rock),
     ("pine", scenery::pine),

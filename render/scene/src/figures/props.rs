@@ -1,4 +1,4 @@
-//! The small things that a battle makes: missiles, fire and loot.
+//! The small things that a battle makes: missiles, fire, loot, and the marks of auras and stuns.
 
 use super::kit::{paint::*, *};
 
@@ -10,6 +10,8 @@ const TONGUES: [[Bone; 2]; 5] = [
     [Bone::on(&ROOT, [-50, -12, 5]), Bone::on(&ROOT, [-56, -14, 115])],
     [Bone::on(&ROOT, [12, -50, 5]), Bone::on(&ROOT, [14, -58, 90])],
 ];
+
+const FLAG: Bone = Bone::on(&ROOT, [0, 0, 330]);
 
 pub fn arrow(mesh: &mut Mesh) -> Figure {
     mesh.tube(WOOD, ROOT, [3, 0, 0], &[[-48, 0, 0, 2, 2], [34, 0, 0, 2, 2]]);
@@ -49,4 +51,25 @@ pub fn loot(mesh: &mut Mesh) -> Figure {
     mesh.tube(GOLD, ROOT, [6, 4, 0], &[[0, 0, 30, 21, 31], [0, 0, 50, 0, 0]]);
     mesh.tube(GOLD, ROOT, [5, 0, 0], &[[32, 10, 0, 16, 20], [28, 8, 13, 0, 0]]);
     mesh.prop(0.4)
+}
+
+pub fn banner(mesh: &mut Mesh) -> Figure {
+    mesh.tube(DARK_WOOD, ROOT, [4, 3, 0], &[[0, 0, 60, 4, 4], [0, 0, 390, 3, 3]]);
+    mesh.tube(GOLD, ROOT, [4, 0, 0], &[[0, 0, 384, 0, 0], [0, 0, 396, 9, 9], [0, 0, 422, 0, 0]]);
+    let cloth = [[-95, 0, 0], [-140, 8, 50], [0, 0, 50], [0, 0, -50], [-140, 8, -50]];
+    mesh.sheet(TEAM, FLAG, 0..2, &cloth);
+    mesh.pair(|mesh| {
+        mesh.sheet(GOLD, FLAG, 0..1, &[[-18, 4, 0], [-46, 5, 30], [-74, 5, 0], [-46, 5, -30]]);
+    });
+    mesh.moving_prop(0.4, |phase| wave(phase, &[turn(FLAG, [0, 0, 14])]))
+}
+
+/// Three stars that circle.
+pub fn stars(mesh: &mut Mesh) -> Figure {
+    for [x, y] in [[36, 0], [-18, 31], [-18, -31]] {
+        let star = [[x, y, -15, 0, 0], [x, y, 0, 10, 10], [x, y, 15, 0, 0]];
+        mesh.tube(BLAZE, ROOT, [4, 0, 0], &star);
+        mesh.tube(BLAZE, ROOT, [0, 3, 0], &[[x, y, -8, 13, 13], [x, y, 18, 0, 0]]);
+    }
+    mesh.moving_prop(0.4, |phase| scaled(phase, &[turn(ROOT, [0, 0, 360])]))
 }

@@ -8,7 +8,7 @@ use throng_render::model::Model;
 use super::{figure, names};
 
 fn units() -> impl Iterator<Item = &'static str> {
-    names().take(9)
+    names().take(11)
 }
 
 fn model(name: &str) -> Arc<Model> {
@@ -28,7 +28,7 @@ fn furthest_apart(these: &[Vec3], those: &[Vec3]) -> f32 {
 fn every_name_bakes_within_its_budget() {
     for name in names() {
         let budgets: &[usize] = match name {
-            "rider" | "giant" | "catapult" | "wyvern" => &[750, 190, 56],
+            "rider" | "giant" | "catapult" | "wyvern" | "wagon" => &[750, 190, 56],
             _ if units().any(|unit| unit == name) => &[420, 110, 32],
             "ball" => &[20],
             "arrow" => &[20, 4],
@@ -44,11 +44,13 @@ fn every_name_bakes_within_its_budget() {
 }
 
 #[test]
-fn units_have_the_four_clips() {
+fn units_have_the_four_clips_and_the_archer_a_fifth() {
     for name in units() {
         let model = model(name);
         let clips = Vec::from_iter(model.clips().iter().map(|it| (it.name(), it.frames())));
-        assert_eq!(clips, [("idle", 17), ("walk", 33), ("attack", 17), ("die", 13)], "{name}");
+        let mut expected = vec![("idle", 17), ("walk", 33), ("attack", 17), ("die", 13)];
+        expected.extend((name == "archer").then_some(("sidearm", 17)));
+        assert_eq!(clips, expected, "{name}");
     }
 }
 
@@ -57,7 +59,10 @@ fn clips_join_without_a_jump() {
     for name in units() {
         let model = model(name);
         let stance = points(&model, "idle", 0.0);
-        for (clip, phase) in [("idle", 1.0), ("attack", 0.0), ("attack", 1.0), ("die", 0.0)] {
+        let sidearm =
+            model.clip("sidearm").into_iter().flat_map(|_| [("sidearm", 0.0), ("sidearm", 1.0)]);
+        let ends = [("idle", 1.0), ("attack", 0.0), ("attack", 1.0), ("die", 0.0)];
+        for (clip, phase) in ends.into_iter().chain(sidearm) {
             let gap = furthest_apart(&stance, &points(&model, clip, phase));
             assert!(gap < 0.02, "{name} is {gap} m from its stance at {phase} of {clip}");
         }

@@ -17,28 +17,81 @@ fn the_attack_clip_starts_with_the_wind_up_and_is_at_its_hit_on_the_tick_of_the_
             );
             let keys = format!("attack = {{ range = 1, damage = 1, {times} }}\nlook.hit = {hit}");
             let (mut harness, hero, _) = Harness::duel(&keys, 4.0, "");
-            let (mut blows, mut wound, ticks) = (0, 0.0, (wind_up * RATE as f32).round());
+            let (ticks, share) =
+                ((wind_up * RATE as f32).round(), harness.attack_frame_share(hero));
+            // The phases of the wind-up that is under way. Its length varies by a tick, as fractions carry over.
+            let (mut blows, mut wound) = (0, Vec::new());
             for _ in 0..8 * RATE {
                 let strikes = harness.step().iter().any(|it| matches!(it, Event::Attacked { .. }));
                 let seen = harness.seen(hero);
-                let expected = match harness.activity(hero) {
-                    _ if strikes => hit,
-                    Activity::WINDING_UP => hit * wound / ticks,
-                    Activity::RECOVERING => {
-                        assert!(seen.clip == "attack" && seen.phase > hit - 0.03, "{times}");
-                        continue;
+                match harness.activity(hero) {
+                    _ if strikes => {
+                        assert_eq!(seen.instance.animation.weights()[1], 0, "{times}");
+                        wound.push(seen.phase);
+                        for (phase, left) in wound.drain(..).rev().zip(0_u8..) {
+                            let expected = hit * (1.0 - f32::from(left) / ticks.max(1.0)).max(0.0);
+                            assert!(
+                                (phase - expected).abs() < 0.51 * share,
+                                "{times}: {phase} for {expected}"
+                            );
+                        }
+                        blows += 1;
                     }
+                    Activity::WINDING_UP => wound.push(seen.phase),
+                    Activity::RECOVERING => assert!(seen.phase > hit - 0.03, "{times}"),
                     _ => continue,
-                };
-                (blows, wound) = if strikes { (blows + 1, 0.0) } else { (blows, wound + 1.0) };
+                }
                 assert_eq!(seen.clip, "attack", "{times}");
-                let error = (seen.phase - expected).abs() / harness.frame_share(hero);
-                assert!(error < 0.51, "{times}: {} for {expected}", seen.phase);
-                assert!(!strikes || seen.instance.animation.weights()[1] == 0, "{times}");
             }
             assert!(blows >= 2, "{times}");
         }
     }
+}
+
+#[test]
+fn the_clip_is_that_of_the_weapon_in_use_and_keeps_its_times() {
+    let keys = "attacks = [
+        { range = 9, ammunition = 2, projectile = 'dart', damage = 1, wind_up = 0.8, recover = 0.4, cooldown = 1 },
+        { range = 1, damage = 1, wind_up = 0.4, recover = 0.8, cooldown = 1 },
+    ]";
+    let (mut harness, hero, _) = Harness::duel(keys, 8.0, "[projectiles.dart]");
+    // The weapon of the blow in each tick, and the clip and the phase that were shown.
+    let mut ticks = Vec::new();
+    for _ in 0..14 * RATE {
+        let weapon = harness.step().iter().find_map(|event| match event {
+            Event::Attacked { weapon, .. } => Some(*weapon),
+            _ => None,
+        });
+        ticks.push((weapon, harness.seen(hero).clip.to_owned(), harness.seen(hero).phase));
+    }
+    let blows = Vec::from_iter((0..ticks.len()).filter_map(|at| Some((at, ticks[at].0?))).take(4));
+    assert_eq!(Vec::from_iter(blows.iter().map(|blow| blow.1)), [0, 0, 1, 1]);
+    for (at, weapon) in blows {
+        let (clip, half_before, half_after) =
+            [("attack", 6, 3), ("sidearm", 3, 6)][usize::from(weapon)];
+        for (tick, phase) in [(at - half_before, 0.25), (at, 0.5), (at + half_after, 0.75)] {
+            assert!(
+                ticks[tick].1 == clip && (ticks[tick].2 - phase).abs() < 0.07,
+                "{:?}",
+                ticks[tick]
+            );
+        }
+    }
+}
+
+#[test]
+fn the_hit_shows_on_the_tick_of_the_blow_when_an_effect_has_changed_the_times() {
+    let keys = "attack = { range = 1, damage = 1, wind_up = 0.4, recover = 0.4, cooldown = 2 }
+        auras = [{ effect = 'haste', radius = 1 }]";
+    let haste = "[effects.haste]
+        changes = [{ key = 'attack.cooldown', factor = 0.2 }, { key = 'attack.recover', factor = 0.5 }]";
+    let (mut harness, hero, _) = Harness::duel(keys, 8.0, haste);
+    let blows = [(); 4].map(|()| {
+        harness.until(|it| matches!(it, Event::Attacked { .. }));
+        assert_eq!((harness.seen(hero).clip, harness.seen(hero).phase), ("attack", 0.5));
+        harness.frame.tick()
+    });
+    assert_eq!(blows[3] - blows[2], RATE as u64);
 }
 
 #[test]

@@ -71,3 +71,35 @@ fn what_happens_in_fog_leaves_no_effect_and_no_corpse() {
         assert_eq!(harness.frame.spawns().len(), usize::from(is_seen));
     }
 }
+
+#[test]
+fn an_ability_flashes_as_wide_as_it_acts_with_a_ray_from_its_user() {
+    let keys = "abilities.daze = { range = 12, radius = 4, effects = ['dazed'], cooldown = 99, automatic = true }";
+    let (mut harness, hero, dummy) = Harness::duel(keys, 8.0, "[effects.dazed]\nstun = true");
+    harness.until(|it| matches!(it, Event::Used { .. }));
+    let [hero, dummy] = [hero, dummy].map(|id| Vec3::from(harness.seen(id).current.position));
+    let effects = harness.scene.effects().take();
+    let [flash, ray @ Effect { shape: Shape::Beam(end), .. }] = effects[..] else {
+        panic!("{effects:?}")
+    };
+    assert!(flash.shape == Shape::Flash && flash.size == 4.0 && is_over(&flash, dummy));
+    assert!(is_over(&ray, hero) && end.truncate().distance(dummy.truncate()) < 0.1);
+}
+
+#[test]
+fn the_area_of_a_blow_is_that_of_the_weapon_that_struck_it() {
+    let keys = "attacks = [
+        { range = 1, ammunition = 1, damage = { normal = 5, radius = 2 }, cooldown = 1 },
+        { range = 2, damage = { normal = 5, radius = 6 }, cooldown = 1 },
+    ]";
+    let (mut harness, ..) = Harness::duel(keys, 1.5, "");
+    let mut weapons = [(); 3].map(|()| {
+        let blow = harness.until(|it| matches!(it, Event::Attacked { .. }));
+        let Event::Attacked { weapon, .. } = blow else { panic!("{blow:?}") };
+        let dust = harness.scene.effects().take().into_iter().find(|it| it.shape == Shape::Dust);
+        assert_eq!(dust.map(|it| it.size), Some([2.0, 6.0][usize::from(weapon)]));
+        weapon
+    });
+    weapons.sort();
+    assert_eq!(weapons, [0, 1, 1]);
+}

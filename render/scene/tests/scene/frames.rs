@@ -29,7 +29,7 @@ fn a_frame_has_every_unit_projectile_and_heap_as_the_battle_reports_it() {
                 }
                 assert!(seen.instance.pose.forward().distance(unit.facing.extend(0.0)) < 0.01);
                 assert_eq!(seen.instance.marks.team(), u16::from(unit.team.0));
-                let share = unit.health / battle.rules().units[unit.kind].health;
+                let share = unit.health / unit.full_health;
                 assert!((seen.instance.health - share).abs() < 1e-5);
             });
             battle.for_each_projectile(|shot| {

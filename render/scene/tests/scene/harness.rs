@@ -49,10 +49,10 @@ impl Harness {
         *self.battle.runner().world().get(id).unwrap()
     }
 
-    /// The share of its clip from one frame to the next.
-    pub fn frame_share(&self, id: Entity) -> f32 {
+    /// The share of its attack clip from one frame to the next.
+    pub fn attack_frame_share(&self, id: Entity) -> f32 {
         let seen = self.seen(id);
-        let clip = self.frame.batches()[seen.batch.index()].model().clip(seen.clip).unwrap();
+        let clip = self.frame.batches()[seen.batch.index()].model().clip("attack").unwrap();
         1.0 / f32::from(clip.frames() - 1)
     }
 }

@@ -1,5 +1,6 @@
 //! Battles as they are drawn, against what the battle itself reports.
 
+mod attachments;
 mod bodies;
 mod clips;
 mod effects;

@@ -79,3 +79,17 @@ fn a_corpse_takes_the_place_of_the_dead_falls_dissolves_and_goes() {
         assert!(harness.frame.plain(Up::Z).map(|it| it.id).eq([hero]));
     }
 }
+
+#[test]
+fn a_health_bar_is_a_share_of_the_full_health_with_upgrades() {
+    let upgrade = "[effects.tough]
+        changes = [{ key = 'health', factor = 4 }]
+        [[teams]]
+        team = 1
+        upgrades = [{ effect = 'tough' }]";
+    let (mut harness, _, dummy) =
+        Harness::duel("attack = { range = 1, cooldown = 99, damage = 1000 }", 4.0, upgrade);
+    assert_eq!(harness.seen(dummy).instance.health, 1.0);
+    harness.until(|it| matches!(it, Event::Hit { .. }));
+    assert!((harness.seen(dummy).instance.health - 0.75).abs() < 1e-6);
+}

@@ -35,8 +35,8 @@ impl InitialView {
             grow(&mut walls, [bounds.low, bounds.high]);
         });
         let breaks_walls = |kind: &str| {
-            let shot = rules.units[kind].attack.as_ref().and_then(|it| it.projectile.as_ref());
-            shot.is_some_and(|name| rules.projectiles[name].impact.is_some())
+            let mut shots = rules.units[kind].weapons().filter_map(|it| it.projectile.as_ref());
+            shots.any(|name| rules.projectiles[name].impact.is_some())
         };
         let extent = battle.view(viewer.unwrap_or_default(), |view| {
             battle.for_each_unit(|unit| {

@@ -42,6 +42,17 @@ pub(super) struct Motion {
 impl Mesh {
     /// Bakes a unit, `scale` times as large as it was modelled.
     pub fn unit(&self, radius: f32, scale: f32, motion: &Motion) -> Figure {
+        self.unit_with_sidearm(radius, scale, motion, None)
+    }
+
+    /// Bakes a unit that may have a second attack clip, for a weapon that launches nothing.
+    pub fn unit_with_sidearm(
+        &self,
+        radius: f32,
+        scale: f32,
+        motion: &Motion,
+        sidearm: Option<fn(f32) -> Pose>,
+    ) -> Figure {
         let Motion { stride, idle, walk, attack, die } = *motion;
         // Whatever a pose would push into the ground is flattened on it.
         let fit = |point: Vec3| point.with_z(point.z.max(0.0)) * scale;
@@ -51,6 +62,8 @@ impl Mesh {
             ("attack", 1.0, 17, &attack),
             ("die", 0.8, 13, &die),
         ];
+        let sidearm = sidearm.as_ref().map(|pose| -> Clip { ("sidearm", 1.0, 17, pose) });
+        let clips = Vec::from_iter(clips.into_iter().chain(sidearm));
         self.bake(radius, stride * scale / 100.0, &clips, fit)
     }
 
