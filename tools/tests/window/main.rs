@@ -16,7 +16,8 @@ use std::process::Command;
 
 use glam::{Vec2, Vec3, vec2, vec3};
 use serde_json::Value;
-use throng_battle::{Battle, Simd, Team};
+use throng_battle::rules::Stance;
+use throng_battle::{Activity, Battle, Simd, Team};
 use throng_ecs::Entity;
 use throng_state::Snapshot;
 use x_session::{SCENARIO, XSession, wait_for};
@@ -186,6 +187,41 @@ fn a_click_selects_one_unit() {
     session.input(&format!("key Tab {} click 1", point_at(middle(&before, &single).extend(0.9))));
     session.right_click(goal);
     session.assert_march(&before, &single, goal);
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and Mesa"]
+fn keys_set_the_stance_of_the_selection_and_use_its_abilities() {
+    let abilities = "abilities = { \
+        bind = { range = 90, effects = ['bound'], cooldown = 1 }, \
+        kneel = { target = 'self', effects = ['bound'], cooldown = 1 } }";
+    let field = FIELD.replace("speed = 12", &format!("speed = 12, {abilities}"));
+    let session = open(&format!("{field}effects.bound.stun = true"), "");
+    let battle = session.save();
+    let (east, enemies) = (within(&positions(&battle, 0), EAST), positions(&battle, 1));
+    let wait_for_units = |what: &str,
+                          expected: &BTreeSet<Entity>,
+                          test: &dyn Fn(Stance, Activity) -> bool| {
+        session.until(what, |battle| {
+            let mut found = BTreeSet::new();
+            battle.for_each_unit(|it| found.extend(test(it.stance, it.activity).then_some(it.id)));
+            found == *expected
+        });
+    };
+    session.input("key 2 l");
+    wait_for_units("hold fire", &east, &|stance, _| stance == Stance::HoldFire);
+    session.input("key k");
+    wait_for_units("defensive", &east, &|stance, _| stance == Stance::Defensive);
+    session.input("key j");
+    wait_for_units("aggressive", &BTreeSet::new(), &|stance, _| stance != Stance::Aggressive);
+
+    let (&enemy, place) = enemies.first_key_value().unwrap();
+    let mut bound = BTreeSet::from([enemy]);
+    session.input(&format!("{} key r", point_at(place.extend(0.9))));
+    wait_for_units("a bound enemy", &bound, &|_, activity| activity == Activity::STUNNED);
+    session.input("key t r");
+    bound.extend(east);
+    wait_for_units("a kneeling army", &bound, &|_, activity| activity == Activity::STUNNED);
 }
 
 #[test]

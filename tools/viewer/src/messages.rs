@@ -7,7 +7,8 @@ use std::time::Duration;
 use egui::ColorImage;
 use glam::Vec2;
 use throng_battle::orders::Action;
-use throng_battle::{Outcome, Team};
+use throng_battle::rules::{AbilityTarget, Stance};
+use throng_battle::{AbilityId, Outcome, Team};
 use throng_ecs::Entity;
 use throng_render::{Backdrop, Effects, Frame};
 
@@ -170,8 +171,19 @@ pub struct UnitSummary {
     pub alive: Vec<(Team, u64)>,
     /// The number of selected living units of each type.
     pub selected: Vec<(String, u64)>,
+    /// The stances that the selected units have, and their abilities in the order of their names.
+    pub stances: Vec<Stance>,
+    pub abilities: Vec<AbilityChoice>,
     pub selection_centre: Option<Vec2>,
     /// Positions, and the flow field's direction at each.
     pub flow: Vec<(Vec2, Vec2)>,
     pub minimap: Arc<ColorImage>,
+}
+
+/// An ability that some selected units have.
+#[derive(Debug)]
+pub struct AbilityChoice {
+    pub name: String,
+    pub id: AbilityId,
+    pub target: AbilityTarget,
 }

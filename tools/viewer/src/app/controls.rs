@@ -4,6 +4,7 @@
 
 use miniquad::KeyCode;
 use throng_battle::orders::Action;
+use throng_battle::rules::Stance;
 use throng_frontend::Overlay;
 
 use crate::messages::{Control, LobbyAction, Report, Seek, Source};
@@ -13,6 +14,9 @@ use crate::platform::Key;
 pub enum Command {
     Order(Action),
     NextFormation,
+    /// Uses the chosen ability of the selection, on what is under the pointer.
+    UseAbility,
+    NextAbility,
     SelectAll,
     /// Closes the help, or else clears the selection.
     Cancel,
@@ -59,6 +63,11 @@ const KEYS: &[(&[KeyCode], When, Row, Command)] = {
         (&[K::H], When::Orders, ("H", "Hold"), Order(Action::Hold)),
         (&[K::X], When::Orders, ("X", "Stop"), Order(Action::Stop)),
         (&[K::F], When::Orders, ("F", "Next formation"), Command::NextFormation),
+        (&[K::J], When::Orders, ("J", "Stance: aggressive"), Order(Action::Stance(Stance::Aggressive))),
+        (&[K::K], When::Orders, ("K", "Stance: defensive"), Order(Action::Stance(Stance::Defensive))),
+        (&[K::L], When::Orders, ("L", "Stance: hold fire"), Order(Action::Stance(Stance::HoldFire))),
+        (&[K::R], When::Orders, ("R", "Use an ability at the pointer"), Command::UseAbility),
+        (&[K::T], When::Orders, ("T", "Next ability"), Command::NextAbility),
         (&[K::Tab], When::Army, ("Tab", "Select the whole army"), Command::SelectAll),
         (&[K::Escape], When::Army, ("Esc", "Select nobody"), Command::Cancel),
         (&[K::C], When::Army, ("C", "Look at the selection"), Command::Centre),

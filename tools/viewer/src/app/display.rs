@@ -13,7 +13,7 @@ use throng_render::{Flags, Highlights, View};
 use super::orbit_camera::OrbitCamera;
 use crate::hud::Hud;
 use crate::inspector::Focus;
-use crate::messages::{Report, Request};
+use crate::messages::{AbilityChoice, Report, Request};
 
 /// The player's view settings, and the state of the pointer.
 #[derive(Clone, Debug)]
@@ -24,6 +24,8 @@ pub struct Settings {
     pub overlays: BTreeSet<Overlay>,
     pub triangles: u32,
     pub formation: Formation,
+    /// How many times the player has asked for the next ability since the selection changed.
+    pub ability_turns: usize,
     /// What the inspector shows.
     pub focus: Focus,
     /// `None` until the mouse has moved, and in a screenshot.
@@ -46,12 +48,19 @@ impl Settings {
             overlays: overlays.collect(),
             triangles: picture.triangles.unwrap_or(View::TRIANGLES),
             formation: Formation::Loose,
+            ability_turns: 0,
             focus: Focus::default(),
             pointer: None,
             dragged: None,
             marker: None,
             frame_time: None,
         }
+    }
+
+    /// The ability of the selection that the player has chosen.
+    pub fn ability<'r>(&self, report: &'r Report) -> Option<&'r AbilityChoice> {
+        let abilities = &report.unit_summary.abilities;
+        abilities.get(self.ability_turns.checked_rem(abilities.len())?)
     }
 
     pub fn shows(&self, overlay: Overlay) -> bool {

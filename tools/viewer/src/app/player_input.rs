@@ -6,7 +6,7 @@ use std::time::Duration;
 use glam::{Vec2, vec2};
 use miniquad::{MouseButton, window};
 use throng_battle::orders::Action;
-use throng_battle::rules::Formation;
+use throng_battle::rules::{AbilityTarget, Formation};
 use throng_ecs::Entity;
 use throng_frontend::{Overlay, clock};
 use throng_math::exp;
@@ -221,9 +221,10 @@ impl PlayerInput {
         self.goal.zoom(factor, self.position(context).unwrap_or(self.goal.focus));
     }
 
-    fn run(&mut self, command: Command, FrameContext { report, .. }: &FrameContext<'_>) {
+    fn run(&mut self, command: Command, context: &FrameContext<'_>) {
         const FORMATIONS: [Formation; 4] =
             [Formation::Loose, Formation::Line, Formation::Block, Formation::Wedge];
+        let report = context.report;
         match command {
             Command::Order(action) => {
                 self.requests.push(Request::Order { action, queued: self.held.shift() })
@@ -233,6 +234,12 @@ impl PlayerInput {
                     FORMATIONS.into_iter().skip_while(|&it| it != self.settings.formation);
                 self.settings.formation = later.nth(1).unwrap_or(FORMATIONS[0]);
             }
+            Command::UseAbility => {
+                if let Some(action) = self.ability_action(context) {
+                    self.requests.push(Request::Order { action, queued: false });
+                }
+            }
+            Command::NextAbility => self.settings.ability_turns += 1,
             Command::SelectAll => {
                 let is_own = |team: u16| report.own.iter().any(|own| team == u16::from(own.0));
                 let all = selection::units(&report.frame)
@@ -283,6 +290,23 @@ impl PlayerInput {
         self.run(Command::Order(action), context);
     }
 
+    /// The use of the chosen ability: on the point under the pointer, or on the ally or enemy that is nearest to it.
+    fn ability_action(&self, context: &FrameContext<'_>) -> Option<Action> {
+        let FrameContext { report, view, .. } = context;
+        let ability = self.settings.ability(report)?;
+        let on_unit = |is_friend: bool| {
+            let units = selection::screen_units(&report.frame, view)
+                .filter(|it| report.friends.contains(&it.team) == is_friend);
+            selection::nearest(units, self.pointer()).map(|unit| Action::UseOn(ability.id, unit.id))
+        };
+        match ability.target {
+            AbilityTarget::Ally => on_unit(true),
+            AbilityTarget::Enemy => on_unit(false),
+            AbilityTarget::Point => Some(Action::UseAt(ability.id, self.position(context)?)),
+            _ => Some(Action::Use(ability.id)),
+        }
+    }
+
     /// The map position under the pointer, clamped to the map.
     fn position(&self, context: &FrameContext<'_>) -> Option<Vec2> {
         let FrameContext { report, view, on_minimap, .. } = context;
@@ -296,6 +320,7 @@ impl PlayerInput {
         units.sort();
         units.dedup();
         (self.selection, self.highlights) = (units.into(), None);
+        self.settings.ability_turns = 0;
         self.requests.push(Request::Select(self.selection.clone()));
     }
 

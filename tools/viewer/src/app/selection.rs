@@ -21,7 +21,7 @@ pub struct ScreenUnit {
     radius: f32,
 }
 
-/// The batch, slot and id of each living unit. Corpses are local entities, and are left out.
+/// The batch, slot and id of each living unit. Corpses and turrets are local entities, and are left out.
 pub fn units(frame: &Frame) -> impl Iterator<Item = (&Batch, usize, Entity)> {
     frame.batches().iter().filter(|batch| batch.material().is_unit).flat_map(living)
 }
@@ -44,6 +44,12 @@ pub fn under(screen_units: impl Iterator<Item = ScreenUnit>, pixel: Vec2) -> Opt
     let misses =
         screen_units.map(|it| (it.pixel.distance(pixel) / max(it.radius, MIN_PICK_RADIUS), it));
     misses.filter(|(miss, _)| *miss <= 1.0).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, it)| it)
+}
+
+/// The unit whose centre is nearest to a pixel, however far that is.
+pub fn nearest(screen_units: impl Iterator<Item = ScreenUnit>, pixel: Vec2) -> Option<ScreenUnit> {
+    screen_units
+        .min_by(|a, b| a.pixel.distance_squared(pixel).total_cmp(&b.pixel.distance_squared(pixel)))
 }
 
 /// The units in the box between two corners.

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use egui::{Align2, Area, Color32, Context, Frame, Grid, Rect, RichText, Sense, Ui};
+use throng_battle::rules::Stance;
 use throng_battle::{Outcome, Team};
 use throng_frontend::{Overlay, clock, count, game_time};
 use throng_miniquad::Statistics;
@@ -19,7 +20,7 @@ const NOTICE: Duration = Duration::from_secs(5);
 const MAX_LISTED: usize = 8;
 const INSPECTOR_WIDTH: f32 = 380.0;
 /// The height that the inspector leaves to the selection's panel, in points.
-const SELECTION_HEIGHT: f32 = 130.0;
+const SELECTION_HEIGHT: f32 = 165.0;
 
 /// Draws the panels, and returns the timeline's rectangle if there is one.
 pub fn draw(
@@ -164,6 +165,20 @@ fn selection(ui: &mut Ui, report: &Report, settings: &Settings) {
         _ => format!("Formation: {:?}.  F: change", settings.formation),
     };
     ui.label(RichText::new(hint).color(GOLD));
+    if selected.is_empty() || !When::Orders.holds(report) {
+        return;
+    }
+    let stance = match report.unit_summary.stances[..] {
+        [Stance::Aggressive] => "aggressive",
+        [Stance::Defensive] => "defensive",
+        [Stance::HoldFire] => "hold fire",
+        _ => "mixed",
+    };
+    ui.colored_label(GOLD, format!("Stance: {stance}.  J, K, L: change"));
+    if let Some(ability) = settings.ability(report) {
+        let next = if report.unit_summary.abilities.len() > 1 { ".  T: next" } else { "" };
+        ui.colored_label(GOLD, format!("Ability: {}.  R: use{next}", ability.name));
+    }
 }
 
 fn outcome_text(outcome: Outcome, report: &Report) -> String {

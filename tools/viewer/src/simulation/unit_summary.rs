@@ -5,14 +5,15 @@ use std::sync::Arc;
 
 use egui::{Color32, ColorImage};
 use glam::{Vec2, vec2};
-use throng_battle::{Battle, Kind, Position, Team};
+use throng_battle::rules::Stance;
+use throng_battle::{Battle, Kind, Position, Team, UnitStance};
 use throng_ecs::Entity;
 use throng_math::max;
 use throng_render::{Frame, Ground};
 
 use crate::app::selection;
 use crate::hud::{MINIMAP_SIDE, colour_of};
-use crate::messages::{Report, UnitSummary};
+use crate::messages::{AbilityChoice, Report, UnitSummary};
 
 /// With fewer units than this, the minimap's dots are larger.
 const FEW_UNITS: u64 = 1000;
@@ -74,16 +75,43 @@ impl Summariser {
         }
         let count: u64 = selected.values().sum();
         let alive = battle.teams().into_iter().map(|team| (team, alive[usize::from(team.0)]));
+        let abilities = abilities(battle, selected.keys().copied());
         let selected = selected.into_iter().map(|(kind, count)| (battle.name_of(kind), count));
         let flow = flow_area.and_then(|area| flow(battle, report, &selection, area));
         UnitSummary {
             alive: alive.collect(),
             selected: selected.collect(),
+            stances: stances(battle, &selection),
+            abilities,
             selection_centre: (count > 0).then(|| sum / count as f32),
             flow: flow.unwrap_or_default(),
             minimap: Arc::new(minimap),
         }
     }
+}
+
+/// Each stance that any of the units has.
+fn stances(battle: &Battle, units: &[Entity]) -> Vec<Stance> {
+    let stances = battle.runner().world().lookup::<&UnitStance>();
+    let is_taken = |stance: &Stance| {
+        units.iter().any(|&unit| stances.get(unit).is_some_and(|it| it.get() == *stance))
+    };
+    [Stance::Aggressive, Stance::Defensive, Stance::HoldFire].into_iter().filter(is_taken).collect()
+}
+
+/// The abilities of some unit types. If two types have one of the same name, the later type gives its target.
+fn abilities(battle: &Battle, kinds: impl Iterator<Item = Kind>) -> Vec<AbilityChoice> {
+    let rules = battle.rules();
+    let by_name: BTreeMap<_, _> =
+        kinds.flat_map(|kind| &rules.units[&battle.name_of(kind)].abilities).collect();
+    let choices = by_name.into_iter().filter_map(|(name, ability)| {
+        Some(AbilityChoice {
+            name: name.clone(),
+            id: battle.ability(name)?,
+            target: ability.target,
+        })
+    });
+    choices.collect()
 }
 
 /// The living units that are in a frame.
