@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use glam::Vec2;
 use throng_battle::rules::Rules;
-use throng_battle::{InputError, Scenario};
+use throng_battle::{InputError, Scenario, Shape};
 use throng_frontend::Failure;
-use toml_edit::{DocumentMut, Item};
+use toml_edit::{DocumentMut, Item, Value};
 
 use super::brush::Brush;
 use super::draft::Draft;
@@ -16,6 +16,7 @@ use super::history::History;
 use super::recovery::{OrphanedRecovery, Recovery};
 use super::relocation::relocated;
 use super::scenario_file::{self, SaveError, ScenarioFile};
+use super::shapes::{candidates, initial_value};
 use super::tree::Edit;
 
 /// An open scenario. All changes up to the next [`end_step`](Self::end_step) are undone as one.
@@ -105,6 +106,17 @@ impl Document {
         if !edits.is_empty() {
             self.change(self.draft.edited(edits, self.path()));
         }
+    }
+
+    /// The edit that `place` makes of a first value for a shape. If it can, it picks a value that leaves the scenario
+    /// valid.
+    pub fn first_edit(&self, shape: &Shape, place: impl Fn(Value) -> Edit) -> Edit {
+        let is_valid = |edit: &Edit| {
+            let source = self.draft.source.edited(vec![edit.clone()]);
+            source.is_some_and(|source| Scenario::parse(source.text(), self.path()).is_ok())
+        };
+        let valid = candidates(shape, self.root()).into_iter().map(&place).find(is_valid);
+        valid.unwrap_or_else(|| place(initial_value(shape, self.root())))
     }
 
     pub fn paint(&mut self, brush: Brush, line: [Vec2; 2]) {

@@ -35,6 +35,20 @@ pub fn initial_value(shape: &Shape, root: &Item) -> Value {
     }
 }
 
+/// The values to try for a new key, best first. A table may need one of several keys that are each optional, so after
+/// its initial value comes that value with each other key in turn.
+pub(super) fn candidates(shape: &Shape, root: &Item) -> Vec<Value> {
+    let initial = initial_value(shape, root);
+    let (Shape::Table(keys) | Shape::Extensible(keys, _)) = shape else { return vec![initial] };
+    let with_key = |key: Key| {
+        let mut table = initial.as_inline_table()?.clone();
+        table.insert(key.name, initial_value(&key.shape, root));
+        Some(table.into())
+    };
+    let fuller = keys().into_iter().filter(|key| !key.is_needed).filter_map(with_key);
+    [initial.clone()].into_iter().chain(fuller).collect()
+}
+
 /// An initial node of one of the kinds in a [`Shape::Node`].
 pub fn initial_node(kind: &Key, root: &Item) -> Value {
     let mut node = InlineTable::from_iter([("node", kind.name)]);

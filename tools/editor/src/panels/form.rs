@@ -7,7 +7,7 @@ use throng_viewer::ALARM;
 use toml_edit::{Item, Value};
 
 use super::values;
-use crate::model::{Document, Edit, KeyPath, convert, fits, initial_value};
+use crate::model::{Document, Edit, KeyPath, convert, fits};
 
 /// The width of the column of labels, in points.
 const LABEL_WIDTH: f32 = 134.0;
@@ -78,8 +78,8 @@ impl<'d> Form<'d> {
                     self.row(ui, name.into(), "", inner, &slot.key(name));
                 }
                 if let Some(name) = values::new_name(ui, Id::new(&slot.key_path), &names) {
-                    let value = initial_value(inner, self.document.root());
-                    self.edits.push(Edit::Set(slot.key_path.key(&name), value));
+                    let set = |value| Edit::Set(slot.key_path.key(&name), value);
+                    self.edits.push(self.document.first_edit(inner, set));
                 }
             }
             Shape::List(inner, most) => self.list(ui, inner, *most, slot),
@@ -111,8 +111,8 @@ impl<'d> Form<'d> {
             self.row(ui, count.to_string().into(), "", inner, &item);
         }
         if ui.add_enabled(count < most, Button::new("Add one")).clicked() {
-            let value = initial_value(inner, self.document.root());
-            self.edits.push(Edit::Push(slot.key_path.clone(), value));
+            let push = |value| Edit::Push(slot.key_path.clone(), value);
+            self.edits.push(self.document.first_edit(inner, push));
         }
         // A list replaces the inherited list as a whole, so the first change copies the inherited one.
         let inherited = slot.fallback.and_then(Item::as_array).filter(|it| !it.is_empty());
@@ -155,7 +155,9 @@ impl<'d> Form<'d> {
             {
                 is_open = true;
                 self.edits.push(match (is_on, slot.fallback) {
-                    (true, None) => Edit::Set(slot.key_path.clone(), initial_value(shape, root)),
+                    (true, None) => self
+                        .document
+                        .first_edit(shape, |value| Edit::Set(slot.key_path.clone(), value)),
                     (false, Some(_)) if !matches!(shape, Shape::Switch) => {
                         Edit::Set(slot.key_path.clone(), false.into())
                     }

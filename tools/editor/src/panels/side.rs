@@ -7,7 +7,7 @@ use throng_viewer::inspector::{self, Focus};
 use super::Editor;
 use super::form::Form;
 use super::values::new_name;
-use crate::model::{Document, Edit, KeyPath, MapObject, initial_value, names};
+use crate::model::{Document, Edit, KeyPath, MapObject, names};
 
 const NO_PAGE: &str =
     "The inspector shows the battle before its first tick, once it can be set up.";
@@ -111,7 +111,9 @@ fn types(ui: &mut Ui, document: &Document, side: &mut Side) -> Vec<Edit> {
         }
     });
     if let Some(new) = new_name(ui, Id::new("new type"), &known) {
-        edits.push(Edit::Set(KeyPath::of(&[table, &new]), initial_value(shape, root)));
+        edits.push(
+            document.first_edit(shape, |value| Edit::Set(KeyPath::of(&[table, &new]), value)),
+        );
         side.name = new;
     }
     ui.separator();

@@ -2,7 +2,7 @@
 
 use throng_battle::{Scenario, Shape};
 
-use super::super::{ObjectKind, convert, initial_value};
+use super::super::{ObjectKind, convert};
 use super::{Edit, FIELD, Fixture, KeyPath, Tool};
 
 #[test]
@@ -110,11 +110,9 @@ fn every_key_of_a_unit_can_be_given_a_first_value_that_is_within_its_limits() {
     for key in keys() {
         let mut fixture = Fixture::new(FIELD);
         let key_path = KeyPath::of(&["units", "walker", key.name]);
+        let shape = if let Shape::Optional(inner) = &key.shape { inner } else { &key.shape };
         fixture
-            .step(Edit::Set(key_path.clone(), initial_value(&key.shape, fixture.document.root())));
-        if key.name == "attack" {
-            fixture.step(Edit::Set(key_path.key("damage"), 1.into()));
-        }
+            .step(fixture.document.first_edit(shape, |value| Edit::Set(key_path.clone(), value)));
         assert!(key_path.find(fixture.document.root()).is_some(), "{}", key.name);
         fixture.document.scenario().unwrap();
     }
@@ -133,4 +131,42 @@ fn every_key_of_a_unit_can_be_given_a_first_value_that_is_within_its_limits() {
     let long = convert(&toml_edit::value(12), [plain, table], &root);
     assert_eq!(long.to_string(), "{ normal = 12 }");
     assert_eq!(convert(&toml_edit::value(long), [table, plain], &root).as_integer(), Some(12));
+}
+
+/// Adds each table that a form can add at or within `key_path`, as the form does, and checks the scenario after each.
+fn add_tables(fixture: &mut Fixture, shape: &Shape, key_path: &KeyPath, added: &mut Vec<String>) {
+    let (inner, place) = match shape {
+        Shape::Optional(inner) => (&**inner, key_path.clone()),
+        Shape::Named(inner) => (&**inner, key_path.key("first")),
+        Shape::List(inner, _) => (&**inner, key_path.index(0)),
+        other => (other, key_path.clone()),
+    };
+    let (Shape::Table(keys) | Shape::Extensible(keys, _)) = inner else { return };
+    fixture.step(fixture.document.first_edit(inner, |value| match shape {
+        Shape::List(..) => Edit::Push(key_path.clone(), value),
+        _ => Edit::Set(place.clone(), value),
+    }));
+    if let Err(error) = fixture.document.scenario() {
+        panic!("{place}: {error}");
+    }
+    added.push(place.to_string());
+    keys().iter().for_each(|key| add_tables(fixture, &key.shape, &place.key(key.name), added));
+}
+
+#[test]
+fn each_table_of_a_unit_an_effect_or_a_team_is_valid_as_soon_as_it_is_added() {
+    let (mut fixture, mut added) = (Fixture::new(FIELD), Vec::new());
+    for name in ["damage_types", "effects", "units", "teams"] {
+        let key = Scenario::keys().into_iter().find(|key| key.name == name).unwrap();
+        add_tables(&mut fixture, &key.shape, &KeyPath::of(&[name]), &mut added);
+    }
+    let expected = [
+        "effects first changes 1",
+        "units first attacks 1 turret",
+        "units first abilities first",
+        "units first auras 1",
+        "units first defences first",
+        "teams 1 upgrades 1",
+    ];
+    assert!(expected.iter().all(|path| added.iter().any(|it| it == path)), "{added:?}");
 }
