@@ -52,7 +52,7 @@ impl Art {
 
 /// The name of each animation state, and the clip that a look gives it, if any.
 pub(crate) fn states(clips: &Clips) -> [(&'static str, Option<&str>); 8] {
-    let Clips { idle, walk, attack, die, appear, sleep, fall, .. } = clips;
+    let Clips { idle, walk, attack, die, appear, sleep, fall, sidearm, .. } = clips;
     [
         ("idle", idle),
         ("walk", walk),
@@ -61,7 +61,7 @@ pub(crate) fn states(clips: &Clips) -> [(&'static str, Option<&str>); 8] {
         ("appear", appear),
         ("sleep", sleep),
         ("fall", fall),
-        ("sidearm", &None),
+        ("sidearm", sidearm),
     ]
     .map(|(state, clip)| (state, clip.as_deref()))
 }

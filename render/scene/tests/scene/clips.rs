@@ -18,7 +18,7 @@ fn the_attack_clip_starts_with_the_wind_up_and_is_at_its_hit_on_the_tick_of_the_
             let keys = format!("attack = {{ range = 1, damage = 1, {times} }}\nlook.hit = {hit}");
             let (mut harness, hero, _) = Harness::duel(&keys, 4.0, "");
             let (ticks, share) =
-                ((wind_up * RATE as f32).round(), harness.attack_frame_share(hero));
+                ((wind_up * RATE as f32).round(), harness.frame_share(hero, "attack"));
             // The phases of the wind-up that is under way. Its length varies by a tick, as fractions carry over.
             let (mut blows, mut wound) = (0, Vec::new());
             for _ in 0..8 * RATE {

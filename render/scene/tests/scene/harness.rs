@@ -49,10 +49,10 @@ impl Harness {
         *self.battle.runner().world().get(id).unwrap()
     }
 
-    /// The share of its attack clip from one frame to the next.
-    pub fn attack_frame_share(&self, id: Entity) -> f32 {
+    /// The share of one of its clips from one frame to the next.
+    pub fn frame_share(&self, id: Entity, clip: &str) -> f32 {
         let seen = self.seen(id);
-        let clip = self.frame.batches()[seen.batch.index()].model().clip("attack").unwrap();
+        let clip = self.frame.batches()[seen.batch.index()].model().clip(clip).unwrap();
         1.0 / f32::from(clip.frames() - 1)
     }
 }
