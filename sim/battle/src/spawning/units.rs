@@ -1,6 +1,6 @@
 //! Makes units.
 
-use throng_ecs::{Commands, Ref, RefMut, World};
+use throng_ecs::{Bundle, Commands, Ref, RefMut, World};
 use throng_math::{Purpose, Random, Vec2};
 
 use crate::map::Ground;
@@ -116,9 +116,9 @@ impl<'w> UnitSpawner<'w> {
             };
             let facing =
                 Facing(params.facing.unwrap_or_else(|| (goal - place).normalize_or(Vec2::X)));
-            let own = (Position(place), FormationSlot(place), elevation, facing, shared);
+            let own = (Position(place), FormationSlot(place), elevation, facing).and(shared);
             match params.ticket {
-                Some(number) => self.commands.spawn_from(template, (own, Ticket(number))),
+                Some(number) => self.commands.spawn_from(template, own.and((Ticket(number),))),
                 None => self.commands.spawn_from(template, own),
             };
         }
