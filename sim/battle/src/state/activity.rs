@@ -102,23 +102,26 @@ impl Activity {
         (Self::WINDING_UP..=Self::CHASING).contains(&self)
     }
 
-    /// Each test picks between two bytes, so a loop over this is vectorised.
     #[inline(always)]
     pub(crate) fn of(conditions: Conditions, movement: Movement, phase: Phase) -> Self {
-        let is_engaged = movement == Movement::ENGAGED;
-        let rising = [
-            (movement == Movement::PATROLLING, Self::PATROLLING),
-            (movement >= Movement::APPROACHING, Self::APPROACHING),
-            (movement == Movement::CHASING, Self::CHASING),
-            (is_engaged, Self::WAITING),
-            (is_engaged & (phase == Phase::AIMING), Self::AIMING),
-            (is_engaged & (phase == Phase::WINDING_UP), Self::WINDING_UP),
-            (is_engaged & (phase == Phase::RECOVERING), Self::RECOVERING),
-            (conditions.has(Conditions::STUNNED), Self::STUNNED),
-            (conditions.has(Conditions::ASLEEP), Self::ASLEEP),
-            (conditions.has(Conditions::AIRBORNE), Self::AIRBORNE),
-            (conditions.has(Conditions::APPEARING), Self::APPEARING),
+        const BY_CONDITION: [Activity; 4] =
+            [Activity::APPEARING, Activity::AIRBORNE, Activity::ASLEEP, Activity::STUNNED];
+        const BY_PHASE: [Activity; 4] =
+            [Activity::WAITING, Activity::AIMING, Activity::WINDING_UP, Activity::RECOVERING];
+        /// By movement and then by phase.
+        const FREE_TO_ACT: [[Activity; 4]; 8] = [
+            [Activity::IDLE; 4],
+            [Activity::PATROLLING; 4],
+            [Activity::APPROACHING; 4],
+            [Activity::APPROACHING; 4],
+            [Activity::CHASING; 4],
+            BY_PHASE,
+            BY_PHASE,
+            BY_PHASE,
         ];
-        rising.into_iter().fold(Self::IDLE, |last, (applies, it)| if applies { it } else { last })
+        match conditions.can_act() {
+            true => FREE_TO_ACT[usize::from(movement.0 % 8)][phase.number() % 4],
+            false => BY_CONDITION[conditions.0.trailing_zeros() as usize % 4],
+        }
     }
 }

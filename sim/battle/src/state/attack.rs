@@ -19,8 +19,7 @@ pub struct Target {
     pub(crate) grade: Grade,
     /// 1 if the next blow is a charge.
     pub(crate) is_charging: u8,
-    /// 1 if the enemy flees, so that the unit must keep up with it while it attacks.
-    pub(crate) is_fleeing: u8,
+    pub(crate) watch: Watch,
 }
 
 impl Target {
@@ -36,7 +35,7 @@ impl Target {
             weapon: 0,
             grade: Grade::NOTHING,
             is_charging: 0,
-            is_fleeing: 0,
+            watch: Watch::NONE,
         }
     }
 
@@ -60,6 +59,19 @@ impl Target {
     pub(crate) fn has_weapon(self) -> bool {
         self.reach >= 0.0
     }
+}
+
+/// Why a unit that is in range must attend to its target in every tick.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Plain)]
+#[repr(transparent)]
+pub(crate) struct Watch(u8);
+
+impl Watch {
+    pub const NONE: Self = Self(0);
+    /// The unit may not face it yet.
+    pub const TURNING: Self = Self(1);
+    /// It moves away, so the unit must keep up with it during an attack.
+    pub const FLEEING: Self = Self(2);
 }
 
 /// How good a target is; lower is better. The low bits are the rank of its type in the unit's priorities.

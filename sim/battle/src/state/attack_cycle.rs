@@ -52,6 +52,11 @@ impl Phase {
     pub const WINDING_UP: Self = Self(2);
     /// It has just hit.
     pub const RECOVERING: Self = Self(3);
+
+    #[inline]
+    pub(crate) fn number(self) -> usize {
+        self.0.into()
+    }
 }
 
 /// Which weapon a unit holds, and how far its attack has got.

@@ -10,7 +10,7 @@ use crate::combat::chase::leash_length;
 use crate::state::{
     AttackCycle, Conditions, Elevation, Facing, Grade, Heading, Identity, Kind, Leash, Locomotion,
     Magazines, Movement, NextSearch, Phase, Position, Profile, RANGE_TOLERANCE, SquadMember,
-    Stagger, Target, Task, Team, Turrets, UnitStance, Weapon, rows_of,
+    Stagger, Target, Task, Team, Turrets, UnitStance, Watch, Weapon, rows_of,
 };
 
 /// A chaser that the crowd restrains this much is in a queue, and gets nowhere in a tick or two.
@@ -19,6 +19,8 @@ const QUEUING_RESTRAINT: f32 = 0.45;
 const FLEEING_SPEED: f32 = 0.5;
 /// A unit keeps a fleeing target this many metres inside its range, or half its range if that is less.
 const FOLLOWING_MARGIN: f32 = 0.5;
+/// The ticks between two checks of the leash in a chase. A search checks it too.
+const LEASH_CHECK_PERIOD: u32 = 15;
 /// A leash is kept after a chase for the time that the walk back takes, and this many seconds more.
 const LEASH_SECONDS: f32 = 2.0;
 
@@ -46,6 +48,7 @@ pub(super) fn advance_all(
 ) {
     let (roster, now) = (context.aiming.roster, context.clock.now);
     let stagger = Stagger::new(roster.rules.seed, now.into(), Stagger::PERIOD);
+    let leash_check = Stagger::new(roster.rules.seed, now.into(), LEASH_CHECK_PERIOD);
     let mut units = world.query::<(
         (Entity, &Kind, &Team, &Profile, &Position, &Elevation),
         (&SquadMember, &UnitStance, &Conditions, Option<&Locomotion>, Option<&Turrets>),
@@ -59,12 +62,11 @@ pub(super) fn advance_all(
             (movements, targets, cycles, next_searches, facings),
             (mut headings, mut leashes, mut magazines),
         ) = chunk.slices();
-        let states = movements.iter().zip(&*targets).zip(&*cycles);
-        let mut rows = rows_of(states.map(|((&movement, target), cycle)| {
-            // A unit that waits checks its target only every few ticks, and when its cooldown ends.
-            let waits = (movement == Movement::ENGAGED)
-                & !target.grade.has(Grade::OUT_OF_RANGE)
-                & !cycle.is_committed()
+        let states = movements.iter().zip(conditions).zip(&*targets).zip(&*cycles);
+        let mut rows = rows_of(states.map(|(((&movement, conditions), target), cycle)| {
+            // A unit that stands at its target checks it only every few ticks, and when a phase ends.
+            let waits = is_steady(movement, target)
+                & conditions.can_act()
                 & !cycle.end().saturating_sub(now).is_multiple_of(Stagger::PERIOD);
             !waits & (!target.is_none() | !movement.is_free())
         }));
@@ -83,6 +85,27 @@ pub(super) fn advance_all(
         let offsets = Vec::from_iter(rows.iter().map(offset));
         let mut own = Vec::new();
         for (row, offset) in rows.into_iter().zip(offsets) {
+            // Most units only go on as they were, and that needs few of their fragments.
+            if let Some(offset) = offset.filter(|_| conditions[row].can_act()) {
+                let (target, cycle, distance) = (&targets[row], cycles[row], offset.length());
+                if distance <= target.reach {
+                    if is_steady(movements[row], target)
+                        & (cycle.end() > now)
+                        & (cycle.weapon == target.weapon)
+                        & (facings[row].0.dot(offset) >= FACING_COSINE * distance)
+                    {
+                        continue;
+                    }
+                } else if (movements[row] == Movement::CHASING)
+                    & target.has_weapon()
+                    & (distance > target.reach + RANGE_TOLERANCE)
+                    & !leash_check.include(entities[row])
+                    && let Some(headings) = &mut headings
+                {
+                    headings[row] = Heading(offset / distance);
+                    continue;
+                }
+            }
             let (kind, team, profile) = (kinds[row], teams[row], profiles[row]);
             let rules = roster.of(kind, team, profile);
             let mut attacker = Attacker {
@@ -111,6 +134,14 @@ pub(super) fn advance_all(
         }
         releases.push(own);
     });
+}
+
+/// Whether a unit stands in range of a target that needs no watching.
+#[inline(always)]
+fn is_steady(movement: Movement, target: &Target) -> bool {
+    (movement == Movement::ENGAGED)
+        & !target.grade.has(Grade::OUT_OF_RANGE)
+        & (target.watch == Watch::NONE)
 }
 
 #[inline]
@@ -180,7 +211,7 @@ impl Attacker<'_> {
         )?;
         if !is_on_the_move
             && self.cycle.is_committed()
-            && (self.target.is_fleeing == 1 || distance > self.target.reach)
+            && (self.target.watch == Watch::FLEEING || distance > self.target.reach)
         {
             self.follow(weapon, offset.normalize_or_zero(), distance, context);
         }
@@ -265,7 +296,7 @@ impl Attacker<'_> {
         {
             let (way, velocities) = (offset.normalize_or_zero(), &context.aiming.velocities);
             let flight = velocities.of(self.target.entity).dot(way);
-            self.target.is_fleeing = (flight > FLEEING_SPEED).into();
+            self.target.watch = if flight > FLEEING_SPEED { Watch::FLEEING } else { Watch::NONE };
             if let Some(charge) = rules.spec.charge.filter(|_| !weapon.is_ranged) {
                 let closing = velocities.of(self.shooter.unit.entity).dot(way) - max(0.0, flight);
                 self.target.is_charging = (closing * (1.0 + 1e-4) >= charge.speed).into();
@@ -279,6 +310,9 @@ impl Attacker<'_> {
         {
             self.facing.0 = turn_toward(self.facing.0, offset, rules.turn);
         }
+        if self.target.watch != Watch::FLEEING {
+            self.target.watch = if is_facing(self.facing) { Watch::NONE } else { Watch::TURNING };
+        }
         is_facing(self.facing)
     }
 
@@ -286,10 +320,8 @@ impl Attacker<'_> {
     fn follow(&mut self, weapon: &Weapon, way: Vec2, distance: f32, context: &AttackContext<'_>) {
         let rate = context.aiming.roster.rate();
         let flight = context.aiming.velocities.of(self.target.entity).dot(way);
-        self.target.is_fleeing = (flight > FLEEING_SPEED).into();
-        if self.target.is_fleeing == 1
-            && self.leash_length(context).is_some_and(|length| length > 0.0)
-        {
+        self.target.watch = if flight > FLEEING_SPEED { Watch::FLEEING } else { Watch::TURNING };
+        if flight > FLEEING_SPEED && self.leash_length(context).is_some_and(|length| length > 0.0) {
             let lag = distance - self.target.reach + min(FOLLOWING_MARGIN, 0.5 * weapon.range);
             let share = (flight / rate + lag) / self.shooter.rules.gait.speed;
             self.heading
