@@ -30,7 +30,7 @@ fn the_fox_runs_attacks_and_surveys_at_the_height_of_its_body() {
     for _ in 0..3 {
         harness.until(|it| matches!(it, Event::Attacked { .. }));
         assert_eq!(harness.seen(fox).clip, "Walk");
-        assert!((harness.seen(fox).phase - 0.6).abs() < 0.51 * harness.frame_share(fox, seen.clip));
+        assert!((harness.seen(fox).phase - 0.6).abs() < 0.51 * harness.frame_share(fox, "Walk"));
     }
     (0..5 * RATE).for_each(|_| _ = harness.step());
     let before = harness.seen(fox).phase;
