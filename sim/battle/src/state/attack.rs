@@ -17,9 +17,8 @@ pub struct Target {
     pub(crate) reach: f32,
     pub(crate) weapon: u8,
     pub(crate) grade: Grade,
-    /// 1 if the next blow is a charge.
-    pub(crate) is_charging: u8,
-    pub(crate) watch: Watch,
+    pub(crate) notes: Notes,
+    pub(crate) next_check: NextCheck,
 }
 
 impl Target {
@@ -34,8 +33,8 @@ impl Target {
             reach: -1.0,
             weapon: 0,
             grade: Grade::NOTHING,
-            is_charging: 0,
-            watch: Watch::NONE,
+            notes: Notes(0),
+            next_check: NextCheck(0),
         }
     }
 
@@ -61,17 +60,49 @@ impl Target {
     }
 }
 
-/// Why a unit that is in range must attend to its target in every tick.
+/// What `attack` has noted about a unit and its target.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Plain)]
 #[repr(transparent)]
-pub(crate) struct Watch(u8);
+pub(crate) struct Notes(u8);
 
-impl Watch {
-    pub const NONE: Self = Self(0);
-    /// The unit may not face it yet.
-    pub const TURNING: Self = Self(1);
-    /// It moves away, so the unit must keep up with it during an attack.
+impl Notes {
+    /// The next blow is a charge.
+    pub const CHARGING: Self = Self(1);
+    /// The target moves away, so the unit must keep up with it during an attack.
     pub const FLEEING: Self = Self(2);
+
+    #[inline]
+    pub fn has(self, note: Self) -> bool {
+        self.0 & note.0 != 0
+    }
+
+    #[inline]
+    pub fn set(&mut self, note: Self, is_on: bool) {
+        self.0 = self.0 & !note.0 | if is_on { note.0 } else { 0 };
+    }
+}
+
+/// The tick in which `attack` next looks at a unit that only waits or queues. The default is the next tick.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Plain)]
+#[repr(transparent)]
+pub(crate) struct NextCheck(u8);
+
+impl NextCheck {
+    /// A check is put off by at most this many ticks.
+    pub const LONGEST: u32 = 4;
+    const IS_SET: u8 = 128;
+
+    /// Only the low bits of the tick are kept.
+    #[inline]
+    pub fn at(tick: u32) -> Self {
+        Self(tick as u8 | Self::IS_SET)
+    }
+
+    #[inline]
+    pub fn is_due(self, now: u32) -> bool {
+        let ahead = self.0.wrapping_sub(now as u8).wrapping_sub(1) % Self::IS_SET;
+        (self.0 < Self::IS_SET) | (ahead >= Self::LONGEST as u8)
+    }
 }
 
 /// How good a target is; lower is better. The low bits are the rank of its type in the unit's priorities.

@@ -83,8 +83,8 @@ impl Space {
         }
     }
 
-    /// False only if [`rivals_along`](Self::rivals_along) would visit no body. It takes no branch on what it reads, so
-    /// the cache misses of many calls in a row overlap.
+    /// False only if [`rivals_along`](Self::rivals_along) would visit no body. It takes no branch on what it reads of
+    /// the rows, so the cache misses of many calls in a row overlap.
     #[inline]
     pub fn may_have_rival_along(
         &self,
@@ -97,9 +97,16 @@ impl Space {
         let high = Vec2::new(max(from.x, to.x), max(from.y, to.y));
         self.tiers.iter().fold(false, |found, tier @ Tier { grid, params, .. }| {
             let reach = radius + params.greatest_radius + 0.02 * grid.cell_size();
-            let runs = grid.runs_in(low - reach, high + reach);
-            high.y - low.y > 2.0 * SHORT * grid.cell_size()
-                || runs.fold(found, |found, run| found | tier.may_hold_rival(&run, side))
+            let (low, high) = (low - reach, high + reach);
+            if high.y - low.y > 2.0 * (SHORT * grid.cell_size() + reach) {
+                return true;
+            } else if side
+                .is_some_and(|side| !tier.sides.may_have_rival_in_box(grid, low, high, side))
+            {
+                return found;
+            }
+            grid.runs_in(low, high)
+                .fold(found, |found, run| found | tier.may_hold_rival(&run, side))
         })
     }
 

@@ -130,6 +130,18 @@ impl SideIndex {
         is_rival(self.blocks[row * self.across + section].load(Relaxed), side)
     }
 
+    /// False only if a box holds no rival's centre. It reads only the blocks at the corners, so a large box passes.
+    #[inline(always)]
+    pub fn may_have_rival_in_box(&self, grid: &Grid, low: Vec2, high: Vec2, side: u8) -> bool {
+        let [top, bottom] = [low.y, high.y].map(|y| grid.row_at(y) / ROWS_IN_BLOCK);
+        let [left, right] =
+            [low.x, high.x].map(|x| (grid.layout.column(x) / COLUMNS_IN_SECTION) as usize);
+        let bits =
+            |row: usize, column: usize| self.blocks[row * self.across + column].load(Relaxed);
+        let corners = bits(top, left) | bits(top, right) | bits(bottom, left) | bits(bottom, right);
+        is_rival(corners, side) | (bottom > top + 1) | (right > left + 1)
+    }
+
     /// A range of rows that holds every rival within `reach` of a point; `None` if there is certainly none.
     #[inline(always)]
     pub fn rows_near(

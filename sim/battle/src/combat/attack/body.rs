@@ -9,8 +9,8 @@ use super::{AttackContext, FACING_COSINE};
 use crate::combat::chase::leash_length;
 use crate::state::{
     AttackCycle, Conditions, Elevation, Facing, Grade, Heading, Identity, Kind, Leash, Locomotion,
-    Magazines, Movement, NextSearch, Phase, Position, Profile, RANGE_TOLERANCE, SquadMember,
-    Stagger, Target, Task, Team, Turrets, UnitStance, Watch, Weapon, rows_of,
+    Magazines, Movement, NextCheck, NextSearch, Notes, Phase, Position, Profile, RANGE_TOLERANCE,
+    SquadMember, Stagger, Target, Task, Team, Turrets, UnitStance, Weapon, rows_of,
 };
 
 /// A chaser that the crowd restrains this much is in a queue, and gets nowhere in a tick or two.
@@ -47,7 +47,7 @@ pub(super) fn advance_all(
     releases: &mut Vec<Vec<Release>>,
 ) {
     let (roster, now) = (context.aiming.roster, context.clock.now);
-    let stagger = Stagger::new(roster.rules.seed, now.into(), Stagger::PERIOD);
+
     let leash_check = Stagger::new(roster.rules.seed, now.into(), LEASH_CHECK_PERIOD);
     let mut units = world.query::<(
         (Entity, &Kind, &Team, &Profile, &Position, &Elevation),
@@ -62,22 +62,11 @@ pub(super) fn advance_all(
             (movements, targets, cycles, next_searches, facings),
             (mut headings, mut leashes, mut magazines),
         ) = chunk.slices();
-        let states = movements.iter().zip(conditions).zip(&*targets).zip(&*cycles);
-        let mut rows = rows_of(states.map(|(((&movement, conditions), target), cycle)| {
-            // A unit that stands at its target checks it only every few ticks, and when a phase ends.
-            let waits = is_steady(movement, target)
-                & conditions.can_act()
-                & !cycle.end().saturating_sub(now).is_multiple_of(Stagger::PERIOD);
-            !waits & (!target.is_none() | !movement.is_free())
+        let states = targets.iter().zip(&*movements).zip(conditions);
+        let rows = rows_of(states.map(|((target, movement), conditions)| {
+            (!target.is_none() | !movement.is_free())
+                & (target.next_check.is_due(now) | !conditions.can_act())
         }));
-        if let Some(locomotions) = locomotions {
-            retain_without_branches(&mut rows, |row| {
-                let queues = (movements[row] == Movement::CHASING)
-                    & targets[row].has_weapon()
-                    & (locomotions[row].restraint > QUEUING_RESTRAINT);
-                !queues | stagger.include(entities[row])
-            });
-        }
         // In a loop of their own, these loads do not wait for each other's cache misses.
         let offset = |&row: &usize| {
             Some(context.units.positions.get(targets[row].entity)?.0 - positions[row].0)
@@ -87,12 +76,11 @@ pub(super) fn advance_all(
         for (row, offset) in rows.into_iter().zip(offsets) {
             // Most units only go on as they were, and that needs few of their fragments.
             if let Some(offset) = offset.filter(|_| conditions[row].can_act()) {
-                let (target, cycle, distance) = (&targets[row], cycles[row], offset.length());
+                let (target, cycle, distance) = (&mut targets[row], cycles[row], offset.length());
                 if distance <= target.reach {
-                    if is_steady(movements[row], target)
-                        & (cycle.end() > now)
-                        & (cycle.weapon == target.weapon)
+                    if (movements[row] == Movement::ENGAGED)
                         & (facings[row].0.dot(offset) >= FACING_COSINE * distance)
+                        && target.wait(cycle, now)
                     {
                         continue;
                     }
@@ -100,12 +88,19 @@ pub(super) fn advance_all(
                     & target.has_weapon()
                     & (distance > target.reach + RANGE_TOLERANCE)
                     & !leash_check.include(entities[row])
-                    && let Some(headings) = &mut headings
+                    && let Some((headings, locomotions)) = headings.as_mut().zip(locomotions)
                 {
+                    let queues = locomotions[row].restraint > QUEUING_RESTRAINT;
+                    target.next_check = NextCheck::at(now.wrapping_add(if queues {
+                        NextCheck::LONGEST
+                    } else {
+                        1
+                    }));
                     headings[row] = Heading(offset / distance);
                     continue;
                 }
             }
+            targets[row].next_check = NextCheck::default();
             let (kind, team, profile) = (kinds[row], teams[row], profiles[row]);
             let rules = roster.of(kind, team, profile);
             let mut attacker = Attacker {
@@ -136,22 +131,20 @@ pub(super) fn advance_all(
     });
 }
 
-/// Whether a unit stands in range of a target that needs no watching.
-#[inline(always)]
-fn is_steady(movement: Movement, target: &Target) -> bool {
-    (movement == Movement::ENGAGED)
-        & !target.grade.has(Grade::OUT_OF_RANGE)
-        & (target.watch == Watch::NONE)
-}
-
-#[inline]
-fn retain_without_branches(rows: &mut Vec<usize>, keeps: impl Fn(usize) -> bool) {
-    let mut count = 0;
-    for at in 0..rows.len() {
-        rows[count] = rows[at];
-        count += usize::from(keeps(rows[at]));
+impl Target {
+    /// For a unit that stands in range and faces this target: puts off its next check, unless it must act now.
+    #[inline(always)]
+    fn wait(&mut self, cycle: AttackCycle, now: u32) -> bool {
+        let waits = (cycle.end() > now)
+            & (cycle.weapon == self.weapon)
+            & !self.grade.has(Grade::OUT_OF_RANGE)
+            & !self.notes.has(Notes::FLEEING);
+        if waits {
+            // One check falls on the end of the phase.
+            self.next_check = NextCheck::at(now + 1 + (cycle.end() - now - 1) % NextCheck::LONGEST);
+        }
+        waits
     }
-    rows.truncate(count);
 }
 
 impl Attacker<'_> {
@@ -211,9 +204,11 @@ impl Attacker<'_> {
         )?;
         if !is_on_the_move
             && self.cycle.is_committed()
-            && (self.target.watch == Watch::FLEEING || distance > self.target.reach)
+            && (self.target.notes.has(Notes::FLEEING) || distance > self.target.reach)
         {
             self.follow(weapon, offset.normalize_or_zero(), distance, context);
+        } else if is_facing && !is_on_the_move {
+            self.target.wait(*self.cycle, now);
         }
         Some(())
     }
@@ -266,8 +261,8 @@ impl Attacker<'_> {
         ((position + offset).distance_squared(leash.anchor) <= farthest * farthest).then_some(())?;
         **self.heading.as_mut()? = Heading(way);
         *self.movement = Movement::CHASING;
-        (self.target.grade, self.target.is_charging) =
-            (self.target.grade.with(Grade::OUT_OF_RANGE, true), 0);
+        self.target.grade = self.target.grade.with(Grade::OUT_OF_RANGE, true);
+        self.target.notes.set(Notes::CHARGING, false);
         Some(())
     }
 
@@ -296,10 +291,10 @@ impl Attacker<'_> {
         {
             let (way, velocities) = (offset.normalize_or_zero(), &context.aiming.velocities);
             let flight = velocities.of(self.target.entity).dot(way);
-            self.target.watch = if flight > FLEEING_SPEED { Watch::FLEEING } else { Watch::NONE };
+            self.target.notes.set(Notes::FLEEING, flight > FLEEING_SPEED);
             if let Some(charge) = rules.spec.charge.filter(|_| !weapon.is_ranged) {
                 let closing = velocities.of(self.shooter.unit.entity).dot(way) - max(0.0, flight);
-                self.target.is_charging = (closing * (1.0 + 1e-4) >= charge.speed).into();
+                self.target.notes.set(Notes::CHARGING, closing * (1.0 + 1e-4) >= charge.speed);
             }
         }
         self.heading.iter_mut().for_each(|heading| **heading = Heading::STAND);
@@ -310,9 +305,6 @@ impl Attacker<'_> {
         {
             self.facing.0 = turn_toward(self.facing.0, offset, rules.turn);
         }
-        if self.target.watch != Watch::FLEEING {
-            self.target.watch = if is_facing(self.facing) { Watch::NONE } else { Watch::TURNING };
-        }
         is_facing(self.facing)
     }
 
@@ -320,7 +312,7 @@ impl Attacker<'_> {
     fn follow(&mut self, weapon: &Weapon, way: Vec2, distance: f32, context: &AttackContext<'_>) {
         let rate = context.aiming.roster.rate();
         let flight = context.aiming.velocities.of(self.target.entity).dot(way);
-        self.target.watch = if flight > FLEEING_SPEED { Watch::FLEEING } else { Watch::TURNING };
+        self.target.notes.set(Notes::FLEEING, flight > FLEEING_SPEED);
         if flight > FLEEING_SPEED && self.leash_length(context).is_some_and(|length| length > 0.0) {
             let lag = distance - self.target.reach + min(FOLLOWING_MARGIN, 0.5 * weapon.range);
             let share = (flight / rate + lag) / self.shooter.rules.gait.speed;

@@ -9,8 +9,8 @@ use super::release::{Delivery, Release};
 use crate::combat::find_targets::SearchClock;
 use crate::combat::tally_shots::Incoming;
 use crate::state::{
-    AttackCycle, Blows, Casualties, Cause, Event, Events, Grade, Health, Magazines, NextSearch,
-    Phase, Profile, Roster, Spawns, Statistics, Target, Turrets, add,
+    AttackCycle, Blows, Casualties, Cause, Event, Events, Grade, Health, Magazines, NextCheck,
+    NextSearch, Phase, Profile, Roster, Spawns, Statistics, Target, Turrets, add,
 };
 
 pub(super) fn deliver(
@@ -67,7 +67,8 @@ fn take_back(withheld: &[&Release], world: &World, roster: &Roster, clock: Searc
             };
         spent.into_iter().for_each(|spent| *spent = spent.saturating_sub(1));
         *cycle = AttackCycle::new(number, Phase::COOLING, clock.now);
-        target.grade = target.grade.with(Grade::DOOMED, true);
+        (target.grade, target.next_check) =
+            (target.grade.with(Grade::DOOMED, true), NextCheck::default());
         clock.hasten(next_search, rules, foot.truncate());
     }
 }

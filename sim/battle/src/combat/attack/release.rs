@@ -6,8 +6,8 @@ use throng_math::Vec3;
 use super::AttackContext;
 use crate::combat::aiming::Shot;
 use crate::state::{
-    AttackCycle, Blow, Capsule, Grade, Identity, KindRules, Launch, NextSearch, Phase, Profile,
-    Source, Target, Victim, WeaponSet,
+    AttackCycle, Blow, Capsule, Grade, Identity, KindRules, Launch, NextSearch, Notes, Phase,
+    Profile, Source, Target, Victim, WeaponSet,
 };
 
 /// The unit that attacks.
@@ -101,9 +101,9 @@ impl Shooter<'_> {
             .then(|| aiming.plan(self.rules, weapon, &own, &victim).ok())??;
         let claim = aiming.claim(self.rules, cycle.weapon, &victim);
         loop {
-            let charge =
-                self.rules.spec.charge.filter(|_| std::mem::take(&mut target.is_charging) == 1);
+            let charge = self.rules.spec.charge.filter(|_| target.notes.has(Notes::CHARGING));
             let charge = charge.map_or(0.0, |charge| charge.damage);
+            target.notes.set(Notes::CHARGING, false);
             releases.push(Release {
                 by: self.unit,
                 foot: self.foot,

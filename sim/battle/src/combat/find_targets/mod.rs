@@ -20,7 +20,9 @@ use self::group::GroupSearch;
 use self::judge::Judge;
 use self::seeker::Seeker;
 use crate::map::{Battlefield, FogOfWar};
-use crate::state::{AttackCycle, CATCH_UP, KindRules, NextSearch, Roster, Target, Turrets, now};
+use crate::state::{
+    AttackCycle, CATCH_UP, Grade, KindRules, NextSearch, Roster, Target, Turrets, now,
+};
 
 /// The ticks between two searches of one unit, unless its type sets them.
 pub(crate) const SEARCH_PERIOD: u32 = 8;
@@ -120,12 +122,15 @@ struct Change {
 
 #[inline]
 fn retarget(target: &mut Target, cycle: &mut AttackCycle, new: Target, now: u32) {
-    if (new.entity, new.weapon) == (target.entity, target.weapon) {
-        (target.reach, target.grade) = (new.reach, new.grade);
-    } else {
+    // A chaser that queues need not look at a new target before its usual time.
+    let still_chases =
+        target.grade.has(Grade::OUT_OF_RANGE) & new.grade.has(Grade::OUT_OF_RANGE) & !new.is_none();
+    let next_check = if still_chases { target.next_check } else { new.next_check };
+    if (new.entity, new.weapon) != (target.entity, target.weapon) {
         cycle.cancel(now);
-        *target = new;
+        target.notes = new.notes;
     }
+    *target = Target { notes: target.notes, next_check, ..new };
 }
 
 fn cut_into_tasks(mut keys: &[u64]) -> Vec<&[u64]> {
