@@ -24,6 +24,25 @@ pub const CHANCES: &[(&str, f64)] = &[
     ("units.attack", 0.8),
     ("attack.damage", 0.9),
     ("attack.projectile", 0.4),
+    ("units.attacks", 0.3),
+    ("attacks.damage", 0.9),
+    ("attacks.turret", 0.4),
+    ("least_range", 0.1),
+    ("suicide", 0.1),
+    ("targets", 0.15),
+    ("stance", 0.15),
+    ("effects.changes", 0.8),
+    ("effects.seconds", 0.7),
+    ("abilities.automatic", 0.9),
+    ("abilities.effects", 0.6),
+    ("abilities.damage", 0.5),
+    ("abilities.only", 0.1),
+    ("auras.only", 0.1),
+    ("teams.upgrades", 0.5),
+    ("placements.team", 0.7),
+    ("impact", 0.4),
+    ("triggers", 0.4),
+    ("triggers.conditions", 0.2),
     ("units.speed", 0.7),
     ("units.sight", 0.6),
     ("units.sleep", 0.1),
@@ -51,9 +70,17 @@ pub const ALTERNATIVES: &[&[&str]] = &[
     &["voronoi", "slices"],
 ];
 
-/// A key, and a top-level key that it cannot do without.
-pub const NEEDS: &[(&str, &str)] =
-    &[("fields.field", "placements"), ("fire.field", "placements"), ("orders.unit", "teams")];
+/// A key, and the whole path of a key that it cannot do without.
+pub const NEEDS: &[(&str, &str)] = &[
+    ("fields.field", "placements"),
+    ("fire.field", "placements"),
+    ("orders.unit", "teams"),
+    ("ability", "units.abilities"),
+    ("units.defences", "damage_types"),
+];
+
+/// How many times as likely a type of node is as the others. Only `hitting` can have a `change_hit`.
+pub const NODE_WEIGHTS: &[(&str, usize)] = &[("event.hitting", 4), ("actions.change_hit", 2)];
 
 /// The range of a number, when it is not drawn from all of its limits.
 pub const RANGES: Ranges = &[
@@ -68,6 +95,15 @@ pub const RANGES: Ranges = &[
     ("units.health", [5.0, 150.0]),
     ("units.sight", [5.0, 80.0]),
     ("cooldown", [0.1, 1.5]),
+    ("attack.range", [0.5, 30.0]),
+    ("attacks.range", [0.5, 30.0]),
+    ("least_range", [0.1, 2.0]),
+    ("ammunition", [1.0, 6.0]),
+    ("armour", [0.5, 20.0]),
+    ("charge.speed", [0.5, 5.0]),
+    ("abilities.range", [5.0, 60.0]),
+    ("stacks", [1.0, 4.0]),
+    ("bonus", [0.3, 3.0]),
     ("aim", [0.05, 1.0]),
     ("wind_up", [0.05, 1.0]),
     ("armies.count", [1.0, 60.0]),
@@ -144,6 +180,15 @@ const SCRIPTS: &[&str] = &[
     "fn on_tick() { if tick() % 9 == 0 { \
      order(#{ team: random(2), action: `attack-move`, to: [random(40), random(40)] }); } }",
     "fn on_order(given) { if given.queued { return `no queues`; } }",
+    "fn on_hitting(hit) { set_damage(hit.damage * 2.0 * random()); \
+     if random(8) == 0 { hit.unit.hurt(1); hit.unit.change_type(`a`); } }",
+    "fn on_hitting(hit) { if hit.critical || random(4) == 0 { hit.unit.set(`battle::Health`, 9.0); } }",
+    "fn on_tick() { let all = find(#{}); if all.len() > 0 { \
+     all[random(all.len())].change_type(all[random(all.len())].kind()); } }",
+    "fn on_tick() { if tick() % 7 == 0 { let x = random(40); remove_obstacle(state.wall); \
+     state.wall = add_obstacle(#{ area: [x, 5, x + 2, 35] }); } }",
+    "fn on_tick() { if tick() % 30 == 0 { deploy(#{ unit: `a`, team: 1, count: 3, area: [9, 9, 20, 20] }); } } \
+     fn on_deployed(event) { order(#{ team: 1, units: [event.unit], action: `seek` }); }",
 ];
 
 /// Numbers that should differ. They count up, and start again below this.

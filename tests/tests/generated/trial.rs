@@ -3,12 +3,14 @@
 use peak_alloc::PeakAlloc;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use throng_battle::bodies::Loose;
+use throng_battle::rules::Rules;
 use throng_battle::{Battle, Outcome, Simd};
 use throng_ecs::state::{self, Image};
 use throng_ecs::{Scalar, Value};
 use throng_physics::destruction::read_leaves;
 use throng_sim::{FloatMode, Snapshot, StateHash};
 
+use crate::features::Features;
 use crate::generator::Sample;
 
 #[global_allocator]
@@ -39,6 +41,7 @@ pub struct Trial {
 pub struct Figures {
     pub most_units: u64,
     pub has_damage: bool,
+    pub features: Features,
 }
 
 impl Trial {
@@ -52,7 +55,7 @@ impl Trial {
     }
 
     pub fn run(&self, Sample { scenario, mut battle }: Sample, seed: u64) -> Figures {
-        let (readings, figures) = self.one_thread.install(|| lead(&mut battle));
+        let (readings, figures) = self.one_thread.install(|| lead(&mut battle, scenario.rules()));
         let (before, after) = readings.split_at(seed as usize % readings.len());
         let save = self.host_threads.install(|| {
             let mut scalar = Battle::new(&scenario, Simd::OFF).unwrap();
@@ -77,11 +80,12 @@ impl Trial {
     }
 }
 
-fn lead(battle: &mut Battle) -> (Vec<Reading>, Figures) {
+fn lead(battle: &mut Battle, rules: &Rules) -> (Vec<Reading>, Figures) {
     let (mut readings, mut work, mut growth, mut most_units) = (Vec::new(), 0, 0, 0);
     let (heap_at_start, size_at_start) = (HEAP.current_usage(), battle.runner().world().len());
     let (mut greatest, mut most_bodies) = (size_at_start, bodies(battle));
     let spawned_at_start = battle.spawned();
+    let mut features = Features::default();
     while readings.len() < MAX_TICKS && work < MAX_WORK && growth < MAX_GROWTH {
         most_units = most_units.max(battle.alive());
         HEAP.reset_peak_usage();
@@ -95,9 +99,10 @@ fn lead(battle: &mut Battle) -> (Vec<Reading>, Figures) {
         work += size + WORK_FOR_BODY * most_bodies + battle.events().all().len();
         growth = (greatest - size_at_start).max((battle.spawned() - spawned_at_start) as usize);
         refuse_nan(battle);
+        features.watch(battle, rules);
     }
     let has_damage = battle.tallies().iter().any(|tally| tally.damage_taken > 0.0);
-    (readings, Figures { most_units, has_damage })
+    (readings, Figures { most_units, has_damage, features })
 }
 
 /// Its pieces and loose bodies.

@@ -4,6 +4,7 @@
 //! were. Each starts a line, so the line of an error leads back to an address.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::iter::repeat_n;
 use std::rc::Rc;
 
 use throng_battle::{Key, Scenario, Shape};
@@ -11,7 +12,8 @@ use throng_math::{Purpose, Random};
 
 use crate::aims::{Aim, Limit, join};
 use crate::hints::{
-    self, ALTERNATIVES, CHANCES, COUNTED, NEEDS, Ranges, USUAL_CHANCE, USUAL_WORDS, WORDS,
+    self, ALTERNATIVES, CHANCES, COUNTED, NEEDS, NODE_WEIGHTS, Ranges, USUAL_CHANCE, USUAL_WORDS,
+    WORDS,
 };
 use crate::numbers::Number;
 
@@ -120,7 +122,7 @@ struct Writer<'a> {
     map: MapSize,
     /// By path, for the numbers that count up.
     counted: BTreeMap<String, u32>,
-    /// Each top-level key that another needs, with the name of any entry that it refers to.
+    /// The path of each key that another needs, with the name of any entry that it refers to.
     named: &'a mut BTreeSet<(&'static str, &'static str)>,
 }
 
@@ -194,7 +196,9 @@ impl Writer<'_> {
         let sorts = self.keys(sorts);
         let spots = sorts.iter().zip(0..).map(|(sort, at)| self.child(spot, at, Some(sort.name)));
         let spots: Vec<(Spot, &Key)> = spots.zip(&*sorts).collect();
-        let (spot, sort) = spots.iter().find(|it| it.0.is_aimed).unwrap_or(spot.pick(&spots));
+        let weight = |spot: &Spot| hints::find(NODE_WEIGHTS, &spot.path).unwrap_or(1);
+        let weighted = Vec::from_iter(spots.iter().flat_map(|it| repeat_n(it, weight(&it.0))));
+        let (spot, sort) = spots.iter().find(|it| it.0.is_aimed).unwrap_or(*spot.pick(&weighted));
         let Shape::Table(keys) = sort.shape else { panic!("`{}` is no table", spot.path) };
         self.put(&format!("{{ node = \"{}\",", sort.name));
         self.pairs(keys, spot, ",");

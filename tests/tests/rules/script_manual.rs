@@ -2,7 +2,7 @@
 
 use throng_battle::orders::{Action, Refusal, Selection, UnitOrder};
 use throng_battle::{Battle, Event, Outcome, Scenario, Simd, Team};
-use throng_sim::Player;
+use throng_sim::{Player, Time};
 
 const PAGE: &str = include_str!("../../../docs/scripts.md");
 
@@ -29,7 +29,8 @@ fn play(example: &str) -> (Battle, Vec<Event>) {
 
 #[test]
 fn each_example_does_what_the_page_says() {
-    let ([_], [refuses, remembers, acts, loops]) = (&blocks("toml")[..], &blocks("rhai")[..])
+    let ([_], [refuses, remembers, acts, triples, sends_scouts, loops]) =
+        (&blocks("toml")[..], &blocks("rhai")[..])
     else {
         panic!("the page has an example that is not tested");
     };
@@ -49,6 +50,18 @@ fn each_example_does_what_the_page_says() {
     let hurt = events.iter().filter(|it| matches!(it, Event::Hit { by: None, damage: 10.0, .. }));
     assert_eq!((hurt.count(), battle.script_failure()), (9, None));
     assert!((15..=17).contains(&battle.spawned()));
+
+    let (battle, events) = play(triples);
+    let hits = events.iter().filter(|it| matches!(it, Event::Hit { damage: 1.0.., .. }));
+    assert_eq!(hits.count() as u64, battle.deaths());
+
+    let (battle, events) = play(sends_scouts);
+    let scouts = events.iter().filter(|it| matches!(it, Event::Deployed { deployment: 1, .. }));
+    assert_eq!((scouts.count(), battle.outcome()), (2, Some(Outcome::Victory(Team(0)))));
+    assert!(battle.runner().tick() > u64::from(20 * Time::DEFAULT_RATE));
+    let mut in_corner = 0;
+    battle.for_each_unit(|unit| in_corner += u32::from(unit.position.length() < 6.0));
+    assert_eq!(in_corner, 2);
 
     let message = blocks("text")[0].trim().strip_prefix("error: ").unwrap();
     assert!(play(loops).0.script_failure().unwrap().to_string().ends_with(message));

@@ -12,10 +12,10 @@ use throng_sim::{Snapshot, Stage};
 
 use crate::arena::{Arena, Role, assert_near};
 
-const PAIR: &[Role] = &[("dummy", 0, 10.0, 10.0), ("dummy", 1, 50.0, 10.0)];
+pub const PAIR: &[Role] = &[("dummy", 0, 10.0, 10.0), ("dummy", 1, 50.0, 10.0)];
 const BARE: &str = "[map]\nsize = [9, 9]\n[units.a]\n[[armies]]\nunit = 'a'\nteam = 0\ncount = 1\narea = [1, 1, 2, 2]\n";
 
-fn arena(script: &str, more: &str, roles: &[Role]) -> Arena {
+pub fn arena(script: &str, more: &str, roles: &[Role]) -> Arena {
     Arena::new(&format!("{more}\n[[scripts]]\ntext = '''{script}'''"), roles)
 }
 
@@ -34,9 +34,28 @@ fn start(text: &str) -> Result<Battle, InputError> {
     Battle::new(&Scenario::parse(text, "test.toml")?, Simd::OFF)
 }
 
-fn saved_and_loaded(battle: &Battle) -> Battle {
+pub fn saved_and_loaded(battle: &Battle) -> Battle {
     let bytes = Snapshot::of(battle.runner().world()).unwrap().to_bytes().unwrap();
     Battle::resume(Snapshot::from_bytes(&bytes).unwrap(), Simd::OFF, |_| {}).unwrap().0
+}
+
+/// Plays on, and checks that a save from before each tick leads to the same hashes as the battle that was saved.
+pub fn assert_saves_change_nothing(battle: &mut Battle, ticks: u32) {
+    let mut copies = Vec::new();
+    for _ in 0..ticks {
+        copies.push(saved_and_loaded(battle));
+        let hash = battle.step(&mut ());
+        for (saved, copy) in copies.iter_mut().enumerate() {
+            assert_eq!(copy.step(&mut ()), hash, "save {saved}, tick {}", battle.runner().tick());
+        }
+    }
+    assert_eq!(battle.script_failure(), None);
+}
+
+/// Why some statements fail in tick 0. In them, `unit` is a dummy.
+pub fn failure_of(code: &str, more: &str) -> String {
+    let script = format!("fn on_start() {{ let unit = find(#{{ team: 0 }})[0]; {code} }}");
+    arena(&script, more, PAIR).run(1).battle.script_failure().expect(code).cause().to_owned()
 }
 
 #[test]
@@ -64,18 +83,24 @@ fn each_event_reaches_its_handler() {
     arena.give(1, UnitOrder::new(Selection::all().of(Team(0)), Action::Hold)).run(80);
     let (bow, hare) = ("kind: \"bow\", team: 0, unit: 0v1", "kind: \"hare\", team: 1, unit: 1v1");
     for (name, heard) in [
-        ("attacked", "#{kind: \"bow\", target: 1v1, team: 0, unit: 0v1}".to_owned()),
-        ("hit", format!("#{{by: #{{{bow}}}, critical: false, damage: 100, {hare}}}")),
+        (
+            "attacked",
+            "#{at: [10, 10], kind: \"bow\", target: 1v1, team: 0, unit: 0v1, weapon: 0}".to_owned(),
+        ),
         ("died", format!("#{{at: [15, 10], by: #{{{bow}}}, cause: \"damage\", {hare}}}")),
-        ("collected", format!("#{{count: 2, item: \"fur\", {bow}}}")),
+        ("collected", format!("#{{at: [15, 10], count: 2, item: \"fur\", {bow}}}")),
         ("wave", "#{army: 0, number: 0}".to_owned()),
         ("arrived", "#{kind: \"dummy\", team: 0, to: [93, 90]}".to_owned()),
         ("refused", "#{player: 1, reason: \"those are another player's units\"}".to_owned()),
     ] {
         assert_eq!(state(&arena.battle, name), heard);
     }
-    assert!(state(&arena.battle, "spawned").starts_with("#{kind: \"dummy\", team: 0"));
-    assert!(state(&arena.battle, "impact").ends_with("kind: \"dart\"}"));
+    // The dart hits the near side of the hare.
+    let (hit, rest) = (state(&arena.battle, "hit"), "critical: false, damage: 100");
+    assert!(hit.starts_with("#{at: [14.5"), "{hit}");
+    assert!(hit.ends_with(&format!("10], by: #{{{bow}}}, {rest}, {hare}, weapon: 0}}")), "{hit}");
+    assert!(state(&arena.battle, "spawned").contains("], kind: \"dummy\", team: 0"));
+    assert!(state(&arena.battle, "impact").ends_with(&format!("by: #{{{bow}}}, kind: \"dart\"}}")));
 }
 
 #[test]

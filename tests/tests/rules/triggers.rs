@@ -11,13 +11,13 @@ const PAIR: &[Role] = &[("dummy", 0, 10.0, 10.0), ("dummy", 1, 50.0, 10.0)];
 const BARE: &str = "map.size = [9, 9]\nunits.a = {}\narmies = [{ unit = 'a', team = 0, count = 1, area = [1, 1, 2, 2] }]\n";
 
 /// Each part is the inside of a node, or of a list of them.
-fn trigger(event: &str, conditions: &str, actions: &str) -> String {
+pub fn trigger(event: &str, conditions: &str, actions: &str) -> String {
     format!(
         "[[triggers]]\nevent = {{ node = {event} }}\nconditions = [{conditions}]\nactions = [{actions}]\n"
     )
 }
 
-fn tally(event: &str, conditions: &str, counter: &str) -> String {
+pub fn tally(event: &str, conditions: &str, counter: &str) -> String {
     trigger(event, conditions, &format!("{{ node = 'add', counter = '{counter}' }}"))
 }
 
@@ -224,6 +224,14 @@ fn a_bad_trigger_is_refused_at_its_line() {
         ("'tick'", "", "{ node = 'hurt', damage = 1 }", 7, "this event has none"),
         ("'hit'", "{ node = 'none', of = [{ node = 'has', name = 'x' }] }", "", 4, "is named `x`"),
         ("'tick'", "", "{ node = 'fire', target = 'kill', field = 1 }", 7, "no [[placements]]"),
+        ("'hit'", "", "{ node = 'change_hit', factor = 2 }", 7, "must be `hitting`"),
+        ("'tick'", "", "{ node = 'change_type', into = 'a' }", 7, "this event has none"),
+        ("'hit'", "", "{ node = 'change_type', into = 'b' }", 7, "unknown unit `b`"),
+        ("'hit'", "", "{ node = 'apply_effect', effect = 'x' }", 7, "unknown effect `x`"),
+        ("'hit'", "{ node = 'effect', effect = 'x' }", "", 6, "unknown effect `x`"),
+        ("'used', ability = 'x'", "", "", 5, "unknown ability `x`"),
+        ("'died', by = 'x'", "", "", 5, "unknown unit or tag `x`"),
+        ("'tick'", "", "{ node = 'add_obstacle', area = [0, 0, 1, 1] }", 7, "name`"),
         ("'hit'", "", "{ node = 'blast', damage = 1 }", 7, "needs a `radius`"),
         (
             "'hit'",
