@@ -110,6 +110,32 @@ fn a_unit_of_a_new_type_keeps_its_id_place_effects_and_share_of_health() {
 }
 
 #[test]
+fn a_new_type_brings_its_sim_data_and_leaves_net_and_local_data_alone() {
+    let types = "
+        fragments.Purse.fields = { coins = 'u32' }
+        fragments.Note = { channel = 'net', fields = { page = 'u8' } }
+        flags = { Rich = {}, Poor = {}, Lit.channel = 'local' }
+        tags.Shown.channel = 'local'
+        [units.beggar]
+        flags = ['Poor', 'Lit']
+        tags = ['Shown']
+        [units.lord]
+        flags = ['Rich']
+        fragments = { Purse = { coins = 9 }, Note = { page = 2 } }";
+    let script = "fn on_tick() {
+        let unit = find(#{ team: 0 })[0];
+        unit.change_type(`lord`);
+        if tick() == 1 { state.seen = [unit.get(`Purse.coins`), unit.has(`Rich`), unit.has(`Poor`)]; }
+    }";
+    let mut arena = arena(script, types, &[("beggar", 0, 10.0, 10.0), PAIR[1]]);
+    assert_eq!(state(&arena.run(2).battle, "seen"), "[9, true, false]");
+    let (world, unit) = (arena.battle.runner().world(), arena.ids[0]);
+    let names = world.fragment_names(unit).unwrap();
+    assert!(names.contains(&"Shown") && !names.contains(&"Note"));
+    assert_eq!(world.flag_named(unit, "Lit"), Ok(true));
+}
+
+#[test]
 fn nothing_happens_to_a_unit_that_is_dying_or_gone() {
     let script = r#"
         fn touch(unit) {

@@ -37,10 +37,14 @@ pub(crate) fn add(
 }
 
 /// Takes those of one type off a unit, and gives it those of another. What both types have keeps its values.
+///
+/// The simulation may not touch `net` or `local` data, so those stay as they are.
 pub(crate) fn exchange(world: &mut World, unit: Entity, old: &UnitType, new: &UnitType) {
+    let is_sim = |name: &&String| world.schema(name).is_some_and(|it| it.channel() == Channel::Sim);
     let names = |spec: &UnitType| {
-        BTreeSet::from_iter(spec.tags.iter().chain(spec.fragments.keys()).cloned())
+        BTreeSet::from_iter(spec.tags.iter().chain(spec.fragments.keys()).filter(is_sim).cloned())
     };
+    let flags = Vec::from_iter(old.flags.iter().chain(&new.flags).filter(is_sim));
     let (before, after) = (names(old), names(new));
     // The roster has checked each name and field, and a script may have removed a fragment already.
     before.difference(&after).for_each(|name| _ = world.remove_named(unit, name));
@@ -54,7 +58,7 @@ pub(crate) fn exchange(world: &mut World, unit: Entity, old: &UnitType, new: &Un
             }
         }
     }
-    for flag in old.flags.iter().chain(&new.flags) {
+    for flag in flags {
         if old.flags.contains(flag) != new.flags.contains(flag) {
             _ = world.set_flag_named(unit, flag, new.flags.contains(flag));
         }
