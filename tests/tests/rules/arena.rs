@@ -1,15 +1,42 @@
 //! A few units on exact spots, at ten ticks a second.
 
 use throng_battle::orders::{Action, Refusal, Selection, UnitOrder};
-use throng_battle::{Activity, Battle, Event, Position, Team, UnitReport};
+use throng_battle::rules::Stance;
+use throng_battle::{Activity, Battle, Effects, Event, Facing, Position, Team};
 use throng_ecs::Entity;
-use throng_math::{Vec2, Vec3, vec2};
+use throng_math::{Vec2, Vec3, cos, sin, vec2};
 use throng_sim::Player;
 
 use crate::field::{army, start};
 
 /// A type, a team, x and y.
 pub type Role<'a> = (&'a str, u8, f32, f32);
+
+/// The middle of the open ground.
+pub const CENTRE: Vec2 = vec2(100.0, 100.0);
+
+pub fn role(unit: &str, team: u8, at: Vec2) -> Role<'_> {
+    (unit, team, at.x, at.y)
+}
+
+/// A unit vector, at an angle from +x toward +y.
+pub fn toward(degrees: f32) -> Vec2 {
+    vec2(cos(degrees.to_radians()), sin(degrees.to_radians()))
+}
+
+/// Ranks of units `spacing` apart. The middle of the first is at `front`, and the others are `back` from it.
+pub fn ranks(
+    (unit, team, front): (&str, u8, Vec2),
+    back: Vec2,
+    [width, count]: [usize; 2],
+    spacing: f32,
+) -> Vec<Role<'_>> {
+    let place = |at: usize| {
+        let aside = (at % width) as f32 - 0.5 * (width - 1) as f32;
+        front + (back * (at / width) as f32 + back.perp() * aside) * spacing
+    };
+    (0..count).map(|at| role(unit, team, place(at))).collect()
+}
 
 /// A report that outlives the iteration.
 pub struct Unit {
@@ -20,7 +47,10 @@ pub struct Unit {
     pub facing: Vec2,
     pub velocity: Vec2,
     pub health: f32,
+    pub full_health: f32,
     pub activity: Activity,
+    pub stance: Stance,
+    pub target: Option<Entity>,
 }
 
 pub struct Arena {
@@ -38,10 +68,15 @@ impl Arena {
     }
 
     pub fn on(map: &str, text: &str, roles: &[Role]) -> Self {
+        Self::at_rate(10, map, text, roles)
+    }
+
+    pub fn at_rate(rate: u32, map: &str, text: &str, roles: &[Role]) -> Self {
         let armies: String =
             roles.iter().map(|&(unit, team, x, y)| army(unit, team, 1, [x, y, x, y], "")).collect();
         let dummy = "[units.dummy]\nhealth = 1000\n";
-        let mut battle = start(&format!("tick_rate = 10\n{text}\n[map]\n{map}\n{dummy}{armies}"));
+        let mut battle =
+            start(&format!("tick_rate = {rate}\n{text}\n[map]\n{map}\n{dummy}{armies}"));
         let mut ids = Vec::new();
         battle.for_each_unit(|unit| ids.push(unit.id));
         ids.sort();
@@ -75,10 +110,19 @@ impl Arena {
         let mut found = None;
         self.battle.for_each_unit(|unit| {
             if unit.id == id {
-                let UnitReport {
-                    team, group, position, z, facing, velocity, health, activity, ..
-                } = unit;
-                found = Some(Unit { team, group, position, z, facing, velocity, health, activity });
+                found = Some(Unit {
+                    team: unit.team,
+                    group: unit.group,
+                    position: unit.position,
+                    z: unit.z,
+                    facing: unit.facing,
+                    velocity: unit.velocity,
+                    health: unit.health,
+                    full_health: unit.full_health,
+                    activity: unit.activity,
+                    stance: unit.stance,
+                    target: unit.target,
+                });
             }
         });
         found
@@ -94,6 +138,34 @@ impl Arena {
 
     pub fn at(&self, role: usize) -> Vec2 {
         self.unit(role).position
+    }
+
+    /// The health that a role lacks.
+    pub fn lost(&self, role: usize) -> f32 {
+        let unit = self.unit(role);
+        unit.full_health - unit.health
+    }
+
+    /// The role that a role has as its target.
+    pub fn target(&self, role: usize) -> Option<usize> {
+        self.ids.iter().position(|&id| Some(id) == self.unit(role).target)
+    }
+
+    pub fn put(&mut self, role: usize, at: Vec2) -> &mut Self {
+        self.battle.runner_mut().world_mut().get_mut::<Position>(self.ids[role]).unwrap().0 = at;
+        self
+    }
+
+    pub fn face(&mut self, role: usize, way: Vec2) -> &mut Self {
+        self.battle.runner_mut().world_mut().get_mut::<Facing>(self.ids[role]).unwrap().0 = way;
+        self
+    }
+
+    /// Gives an effect, which counts from the next tick that is run.
+    pub fn affect(&mut self, role: usize, effect: &str) -> &mut Self {
+        let effect = self.battle.effect(effect).unwrap();
+        self.battle.runner().world().resource_mut::<Effects>().apply(self.ids[role], effect);
+        self
     }
 
     pub fn shots(&self) -> Vec<(String, Vec3, Vec3)> {
@@ -114,6 +186,17 @@ impl Arena {
         self.events.iter().filter_map(hit).collect()
     }
 
+    /// The tick and the weapon of each attack by a role.
+    pub fn attacks(&self, role: usize) -> Vec<(u64, u8)> {
+        let attack = |(tick, event): &(u64, Event)| match *event {
+            Event::Attacked { unit, weapon, .. } if unit.entity == self.ids[role] => {
+                Some((*tick, weapon))
+            }
+            _ => None,
+        };
+        self.events.iter().filter_map(attack).collect()
+    }
+
     pub fn refusals(&self) -> Vec<Refusal> {
         let reason = |(_, event): &(u64, Event)| match event {
             Event::Refused { reason, .. } => Some(reason.clone()),
@@ -131,6 +214,10 @@ impl Arena {
 
     pub fn tell(&mut self, role: usize, action: Action) -> &mut Self {
         self.give(self.unit(role).team.0, UnitOrder::new(Selection::ids([self.ids[role]]), action))
+    }
+
+    pub fn tell_team(&mut self, team: u8, action: Action) -> &mut Self {
+        self.give(team, UnitOrder::new(Selection::all(), action))
     }
 }
 

@@ -115,7 +115,7 @@ fn loot_drops_at_its_chance_and_is_collected_by_enemies_or_spoils() {
     assert_eq!(heaps(arena.run(290)).len(), dropped.len() - on_its_way);
     let collected = [1, 0].map(|team| arena.battle.collected(throng_battle::Team(team)));
     assert_eq!(collected, [vec![("gold".to_owned(), 5 * on_its_way as u64)], vec![]]);
-    let is_pick_up = |(_, event): &&(u64, Event)| matches!(event, Event::Collected { unit, item, count: 5, .. } if unit.entity == arena.ids[0] && item == "gold");
+    let is_pick_up = |(_, event): &&(u64, Event)| matches!(event, Event::Collected { unit, count: 5, .. } if unit.entity == arena.ids[0]);
     assert_eq!(arena.events.iter().filter(is_pick_up).count(), on_its_way);
     assert!(heaps(arena.run(10)).is_empty());
 }

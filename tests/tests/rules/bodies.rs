@@ -11,9 +11,9 @@ use throng_sim::{Snapshot, Stage};
 
 use crate::arena::{Arena, assert_near};
 
-const BYSTANDER: (&str, u8, f32, f32) = ("dummy", 0, 5.0, 5.0);
+pub const BYSTANDER: (&str, u8, f32, f32) = ("dummy", 0, 5.0, 5.0);
 /// It runs from (49, 40) to (51, 60), is 3 m high, and has ten pieces.
-const WALL: &str = "
+pub const WALL: &str = "
     [structures.wall]
     solids = [{ size = [2, 20, 3], centre = [0, 0, 1.5], cuts = [{ slices = [1, 10, 1] }] }]
     anchors = [{ size = [9, 99, 0.1] }]
@@ -33,7 +33,7 @@ fn block(xs: std::ops::Range<u32>, ys: std::ops::Range<u32>) -> Vec<(u32, u32)> 
 }
 
 /// Each piece's internal strain and state, from south to north.
-fn pieces(arena: &Arena) -> Vec<(f32, PieceState)> {
+pub fn pieces(arena: &Arena) -> Vec<(f32, PieceState)> {
     let mut all = Vec::new();
     read_leaves(arena.battle.runner().world(), |leaf| {
         all.push((leaf.piece().centroid().y, leaf.internal_strain(), leaf.state()));
@@ -43,7 +43,7 @@ fn pieces(arena: &Arena) -> Vec<(f32, PieceState)> {
 }
 
 /// The place and the velocity of the only loose body.
-fn loose(arena: &Arena) -> (Vec3, Vec3) {
+pub fn loose(arena: &Arena) -> (Vec3, Vec3) {
     let mut all = arena.battle.runner().world().query::<(&bodies::Loose, &Pose, &Velocity)>();
     all.iter().map(|(_, pose, velocity)| (pose.position, velocity.linear)).next().unwrap()
 }
@@ -129,6 +129,15 @@ fn a_moving_body_hurts_and_pushes_a_unit_by_the_momentum_that_it_gives() {
         assert_near(loose(&arena).1.x, shared, 0.02);
         assert_eq!(arena.run(10).hits(1), []);
     }
+}
+
+#[test]
+fn a_unit_that_cannot_move_is_hurt_by_its_own_mass() {
+    let text = "gravity = 0.1\n[units.post]\nspeed = 0\nmass = 200\nhealth = 1000\n\
+        [[bodies]]\nsize = [1, 1, 1]\nat = [47, 50]\nlift = 0.4\nvelocity = [8, 0, 0]";
+    let mut arena = Arena::new(text, &[("post", 0, 50.0, 50.0)]);
+    arena.until(|it| !it.hits(0).is_empty());
+    assert_near(arena.hits(0)[0].1, 0.1 * 8.0 / (1.0 / 200.0 + 1.0 / 2400.0), 0.2);
 }
 
 #[test]

@@ -39,10 +39,6 @@ impl Arena {
         );
         self.run(1)
     }
-
-    fn lost(&self, role: usize) -> f32 {
-        1000.0 - self.unit(role).health
-    }
 }
 
 #[test]

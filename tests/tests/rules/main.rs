@@ -4,6 +4,7 @@ mod arena;
 mod attacks;
 mod behaviour;
 mod bodies;
+mod body_walls;
 mod damage;
 mod declared;
 #[path = "../field/mod.rs"]
@@ -25,6 +26,7 @@ mod script_manual;
 mod script_world;
 mod scripts;
 mod siege;
+mod structure_targets;
 mod tower_defence;
 mod trigger_changes;
 mod triggers;

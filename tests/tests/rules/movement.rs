@@ -16,7 +16,7 @@ pub fn picture(grey: impl Fn(u32, u32) -> u8) -> tempfile::NamedTempFile {
 }
 
 /// A map whose grey is its height in tenths of a metre.
-fn relief(file: &tempfile::NamedTempFile, more: &str) -> String {
+pub fn relief(file: &tempfile::NamedTempFile, more: &str) -> String {
     format!("heights = {{ file = '{}', high = 25.5 }}\n{more}", file.path().display())
 }
 

@@ -16,7 +16,7 @@ use super::pieces::is_any_moving;
 use super::standing::{OwnedStructure, StandingPiece, owned_structures};
 use crate::map::Ground;
 use crate::rules::Rules;
-use crate::state::{Position, Roster, StalemateClock, StructureTarget};
+use crate::state::{Position, Roster, Squads, StalemateClock, StructureTarget, Task};
 
 /// The most proxies on one structure.
 const MAX_PROXIES: usize = 16;
@@ -80,13 +80,16 @@ struct Placer<'a> {
 
 impl Placer<'_> {
     fn update(&self, proxies: &[(Entity, Proxy)], world: &World, commands: &mut Commands) {
-        let (pieces, mut taken, mut fallen) = (&self.structure.pieces, Vec::new(), Vec::new());
+        let (pieces, mut taken) = (&self.structure.pieces, Vec::new());
+        // Each proxy, with its place.
+        let (mut kept, mut fallen) = (Vec::new(), Vec::new());
         for &(entity, old @ (position, target, on)) in proxies {
             let Ok(at) = pieces.binary_search_by_key(&on.number, |piece| piece.number) else {
                 fallen.push((entity, position.0.extend(target.z)));
                 continue;
             };
             taken.push(pieces[at]);
+            kept.push((entity, pieces[at].centre));
             // Wear leads to a break in the end, so it delays a stalemate as damage does.
             if pieces[at].wear > on.wear {
                 world.resource_mut::<StalemateClock>().last_damage =
@@ -105,9 +108,15 @@ impl Placer<'_> {
             match least(free.iter().map(|piece| piece.centre.distance(place))) {
                 Some(nearest) => {
                     write(world, entity, self.proxy_on(&free[nearest]));
+                    kept.push((entity, free[nearest].centre));
                     taken.push(free.remove(nearest));
                 }
-                None => commands.despawn(entity),
+                None => {
+                    commands.despawn(entity);
+                    if let Some(next) = least(kept.iter().map(|(_, it)| it.distance(place))) {
+                        redirect_orders(world, entity, kept[next].0);
+                    }
+                }
             }
         }
         self.spread(free, &taken, commands);
@@ -161,6 +170,13 @@ fn write(world: &World, entity: Entity, proxy: Proxy) {
     let mut proxies = world.lookup::<(&mut Position, &mut StructureTarget, &mut TargetPiece)>();
     let (position, target, piece) = proxies.get_mut(entity).expect("the walk found it");
     (*position, *target, *piece) = proxy;
+}
+
+/// An order to attack a proxy lasts as long as its structure has any.
+fn redirect_orders(world: &World, from: Entity, to: Entity) {
+    let mut squads = world.resource_mut::<Squads>();
+    let tasks = squads.all_mut().flat_map(|squad| &mut squad.tasks);
+    tasks.filter(|task| **task == Task::Attack(from)).for_each(|task| *task = Task::Attack(to));
 }
 
 /// The index of the first of the least values.

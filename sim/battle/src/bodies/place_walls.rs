@@ -12,10 +12,12 @@ use throng_ecs::{Commands, Encode, Entity, Fragment, Resource, World};
 use throng_flow::Cell;
 use throng_math::{Vec3, min};
 use throng_physics::destruction::BreakEvents;
+use throng_physics::fracture::Bounds;
 use throng_physics::{
     Activity, Body, BodySetup, Forces, Motion, Pose, Shape, Subset, Usage, Velocity, add_setup,
     bounding_box, mass_properties,
 };
+use throng_sim::Time;
 use twox_hash::XxHash3_64;
 
 use super::block_ways::is_survey_due;
@@ -58,10 +60,10 @@ pub(crate) fn run(world: &World, commands: &mut Commands) {
     if wall_height == 0.0 || (tiles.solid.is_empty() && !ground.walls.has_obstacles()) {
         return;
     }
-    let is_survey = is_survey_due(world);
-    let mut wanted = tiles_in_reach(world, &ground, 1.0 / roster.rate(), is_survey);
     let digest = obstacle_digest(&ground);
     let has_changed = std::mem::replace(&mut tiles.obstacles, digest) != digest;
+    let is_survey = has_changed || is_survey_due(world);
+    let mut wanted = tiles_in_reach(world, &ground, 1.0 / roster.rate(), is_survey);
     let is_solid = |tile: &Tile| tiles.solid.binary_search(tile).is_ok();
     if !has_changed
         && wanted.iter().all(is_solid)
@@ -85,7 +87,13 @@ pub(crate) fn run(world: &World, commands: &mut Commands) {
         }
     }
     remove_boxes(world, commands, &unwanted);
-    add_boxes(world, commands, &missing, &ground, wall_height);
+    let missing =
+        Vec::from_iter(missing.into_iter().map(|it| (it, it.bounds(&ground, wall_height))));
+    add_boxes(world, commands, &missing);
+    // A body that starts asleep stays so, wherever it is.
+    if has_changed && world.resource::<Time>().tick() > 0 {
+        wake_bodies_in(world, &missing);
+    }
     tiles.solid = Vec::from_iter(wanted);
 }
 
@@ -151,26 +159,36 @@ fn remove_boxes(world: &World, commands: &mut Commands, boxes: &[Entity]) {
     }
 }
 
-fn add_boxes(
-    world: &World,
-    commands: &mut Commands,
-    boxes: &BTreeSet<WallBox>,
-    ground: &Ground,
-    wall_height: f32,
-) {
+fn add_boxes(world: &World, commands: &mut Commands, boxes: &[(WallBox, Bounds)]) {
     if boxes.is_empty() {
         return;
     }
     let cube = BodySetup::new([Shape::cuboid(Vec3::splat(0.5 * CUBE))]);
     // Only a game's own setups can have filled the world's list.
     let Ok(cube) = add_setup(world, &cube) else { return };
-    for &wall in boxes {
-        let [low, high] = wall.corners(ground, wall_height);
+    for &(wall, Bounds { low, high }) in boxes {
         let mut body = Body::new(cube, Motion::STATIC);
         body.scale = (high - low) / CUBE;
         body.collision = solid(GROUND);
         // A query would find the walls of some tiles and not of others.
         body.usage = Usage::PHYSICS;
         commands.spawn((body, Pose::at(0.5 * (low + high)), Activity::AWAKE, Wall(wall)));
+    }
+}
+
+/// A new static body wakes nothing, so a sleeping body would stay in the wall that has appeared round it.
+fn wake_bodies_in(world: &World, boxes: &[(WallBox, Bounds)]) {
+    if boxes.is_empty() {
+        return;
+    }
+    let mut bodies = world.query::<(&Body, &Pose, Option<&Subset>, &mut Activity)>();
+    for (body, &pose, subset, activity) in &mut bodies {
+        if *activity == Activity::ASLEEP
+            && body.motion == Motion::DYNAMIC
+            && let Ok(bounds) = bounding_box(world, body, subset.map(|it| &it.0[..]), pose)
+            && boxes.iter().any(|(_, wall)| wall.touches(bounds))
+        {
+            *activity = Activity::AWAKE;
+        }
     }
 }

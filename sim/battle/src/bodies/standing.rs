@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use throng_ecs::{Entity, World};
 use throng_flow::Cell;
-use throng_math::{Vec3, max, min};
+use throng_math::{Vec3, min};
 use throng_physics::Pose;
 use throng_physics::destruction::{PieceState, Readout, read_pieces};
 use throng_physics::fracture::Bounds;
@@ -107,13 +107,11 @@ impl StandingPiece {
         }
     }
 
-    /// The distance from its centre at which a weapon's range starts. Walkers stop at the edge of the cells that a piece
-    /// closes, so this reaches to that edge, on both faces of a wall.
+    /// Its half width. The bounds of a long piece that lies at a slant are much wider than the piece, so the distance to
+    /// open ground limits this.
     pub fn radius(&self, ground: &Ground) -> f32 {
         let half_width = 0.5 * (self.bounds.high - self.bounds.low).truncate().min_element();
-        let nearest = self.ways_out(ground).fold(f32::INFINITY, min);
-        let faces = self.ways_out(ground).filter(|&distance| distance <= nearest + ground.cell);
-        faces.fold(half_width, max)
+        self.ways_out(ground).filter(|&distance| distance > 0.0).fold(half_width, min)
     }
 
     /// The distances from its centre to open ground, along those of the map's axes that meet any just past the piece.

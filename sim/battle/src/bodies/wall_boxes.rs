@@ -2,7 +2,7 @@
 
 use throng_ecs::Plain;
 use throng_flow::Cell;
-use throng_math::Vec3;
+use throng_physics::fracture::Bounds;
 
 use crate::map::{Ground, cells};
 
@@ -20,12 +20,12 @@ pub(super) struct WallBox {
 }
 
 impl WallBox {
-    /// Its lowest corner and its highest, in metres.
-    pub fn corners(self, ground: &Ground, wall_height: f32) -> [Vec3; 2] {
+    /// The space that it fills, in metres.
+    pub fn bounds(self, ground: &Ground, wall_height: f32) -> Bounds {
         let block = [self.low, self.high].map(|[x, y]| Cell::new(x, y));
         let level = level(ground, block[0]);
         let low = ground.area_of(block[0]).low.extend(level - DEPTH);
-        [low, ground.area_of(block[1]).high.extend(level + wall_height)]
+        Bounds::new(low, ground.area_of(block[1]).high.extend(level + wall_height))
     }
 }
 

@@ -77,6 +77,8 @@ impl Aiming<'_> {
         // A projectile that goes off at the end of its life, or leaves something there, is meant to end early.
         let lifespan =
             if spec.bursts || !spec.on_removal.is_empty() { f32::INFINITY } else { spec.lifespan };
+        // A projectile with an impact is worth shooting at a structure that is in the way.
+        let through_bodies = spec.impact.is_some() || victim.rules.is_none();
         shots.find(|shot| {
             let lob = spec.lob != shot.takes_other_arc;
             let path =
@@ -86,7 +88,8 @@ impl Aiming<'_> {
             };
             path.reaches
                 && path.seconds <= lifespan
-                && (0..CHORDS).all(|chord| self.cast(at(chord), at(chord + 1), victim).is_none())
+                && (0..CHORDS)
+                    .all(|chord| self.cast(at(chord), at(chord + 1), through_bodies).is_none())
         })
     }
 
@@ -94,15 +97,15 @@ impl Aiming<'_> {
     fn is_clear(&self, from: Vec3, to: Vec3, victim: &Victim<'_>) -> bool {
         match victim.rules {
             Some(_) => self.ground.is_visible(from, to),
-            None => self.cast(from, to, victim).is_none(),
+            // The cells that a structure closes do not hide the structure.
+            None => self.cast(from, to, true).is_none(),
         }
     }
 
-    /// The cells that a structure closes do not hide the structure.
-    fn cast(&self, from: Vec3, to: Vec3, victim: &Victim<'_>) -> Option<f32> {
-        match victim.rules {
-            Some(_) => self.ground.cast(from, to),
-            None => self.ground.cast_past_bodies(from, to),
+    fn cast(&self, from: Vec3, to: Vec3, through_bodies: bool) -> Option<f32> {
+        match through_bodies {
+            false => self.ground.cast(from, to),
+            true => self.ground.cast_past_bodies(from, to),
         }
     }
 
