@@ -34,7 +34,8 @@ impl Scene {
 
     /// Clumps of one side, on and off the map.
     fn random(random: &mut Random) -> Self {
-        let extent = [vec2(80.0, 50.0), vec2(900.0, 40.0), vec2(300.0, 700.0)][random.below(3) as usize];
+        let extent =
+            [vec2(80.0, 50.0), vec2(900.0, 40.0), vec2(300.0, 700.0)][random.below(3) as usize];
         let (gaits, mut bodies) = (1 + random.below(5), Vec::new());
         for _ in 0..random.below(40) {
             let (middle, side) = (point(random, extent), random.below(3) as u8);
@@ -59,9 +60,12 @@ impl Scene {
 
     /// The index and the gap of each body that a search may find, at any distance.
     fn wanted(&self, search: &RivalSearch) -> Vec<(u32, f32)> {
-        let gap = |body: &Body| body.position.distance(search.centre) - RADII[usize::from(body.gait)];
+        let gap =
+            |body: &Body| body.position.distance(search.centre) - RADII[usize::from(body.gait)];
         (self.bodies.iter().zip(0..))
-            .filter(|&(body, index)| body.side != search.side && accepts(search.marks, index, body.gait))
+            .filter(|&(body, index)| {
+                body.side != search.side && accepts(search.marks, index, body.gait)
+            })
             .map(|(body, index)| (index, gap(body)))
             .collect()
     }
@@ -77,7 +81,10 @@ impl Scene {
         for rival in &found {
             let body = self.bodies[rival.index as usize];
             let radius = RADII[usize::from(body.gait)];
-            assert_eq!((rival.position, rival.gait, rival.radius), (body.position, body.gait, radius));
+            assert_eq!(
+                (rival.position, rival.gait, rival.radius),
+                (body.position, body.gait, radius)
+            );
             assert!((rival.gap - (body.position.distance(centre) - radius)).abs() < ROUNDING);
         }
         assert_eq!(indices(&found).len(), found.len());
@@ -175,7 +182,8 @@ fn a_shortlist_picks_the_first_rival_with_the_least_gap_and_penalty() {
     // On a small lattice, so that there are ties.
     let place = |random: &mut Random| vec2(random.below(12) as f32, random.below(12) as f32);
     for count in (0..40).chain([200, 3]) {
-        let bodies = (0..count).map(|_| Body::new(place(random), random.below(2) as u16, 1)).collect();
+        let bodies =
+            (0..count).map(|_| Body::new(place(random), random.below(2) as u16, 1)).collect();
         let scene = Scene::new(vec2(12.0, 12.0), bodies, Vec2::ZERO);
         let mut search = RivalSearch::default();
         (search.gap, search.marks) = (99.0, u32::MAX);
@@ -186,13 +194,15 @@ fn a_shortlist_picks_the_first_rival_with_the_least_gap_and_penalty() {
         shortlist.fill(&rivals);
         let mut penalties = vec![0.0; count];
         for _ in 0..50 {
-            let (point, near, far) = (place(random), random.between(-3.0, 4.0), random.between(0.0, 12.0));
+            let (point, near, far) =
+                (place(random), random.between(-3.0, 4.0), random.between(0.0, 12.0));
             let score = |(at, rival): (usize, &Rival)| {
                 let gap = rival.position.distance(point) - rival.radius;
                 let score = gap + (penalties[at] + if gap < near { 5.0 } else { 0.0 });
                 (gap <= far && score < f32::INFINITY).then_some((at, score))
             };
-            let best = rivals.iter().enumerate().filter_map(score).min_by(|a, b| a.1.total_cmp(&b.1));
+            let best =
+                rivals.iter().enumerate().filter_map(score).min_by(|a, b| a.1.total_cmp(&b.1));
             for simd in scene.spaces.iter().map(Space::simd) {
                 let found = shortlist.best(simd, point, [near, far], 5.0);
                 assert_eq!(found, best.map(|(at, _)| at), "{}", simd.name());

@@ -23,7 +23,9 @@ fn mage(spell: &str, more: &str, others: &[Role]) -> (Arena, AbilityId) {
 /// The tick of each use, and the role that it was on.
 fn uses(arena: &Arena) -> Vec<(u64, Option<usize>)> {
     let used = |(tick, event): &(u64, Event)| match *event {
-        Event::Used { target, .. } => Some((*tick, arena.ids.iter().position(|&id| Some(id) == target))),
+        Event::Used { target, .. } => {
+            Some((*tick, arena.ids.iter().position(|&id| Some(id) == target)))
+        }
         _ => None,
     };
     arena.events.iter().filter_map(used).collect()
@@ -40,21 +42,28 @@ fn marked(arena: &Arena) -> Vec<usize> {
 #[test]
 fn an_order_is_refused_until_the_cooldown_is_over_and_the_cost_can_be_paid() {
     let energy = "energy = { most = 100, start = 0.7, regeneration = 5 }";
-    let (mut arena, spell) = mage("damage = 9, cost = 30, cooldown = 1", energy, &[("dummy", 1, 105.0, 100.0)]);
+    let (mut arena, spell) =
+        mage("damage = 9, cost = 30, cooldown = 1", energy, &[("dummy", 1, 105.0, 100.0)]);
     for _ in 0..110 {
         arena.tell(0, Action::UseOn(spell, arena.ids[1])).run(1);
     }
     // The third use needs 20 more than the 70 of the start, which takes 4 s. The fourth needs 6 s more.
     assert_eq!(arena.hits(1), [0, 10, 40, 100].map(|tick| (tick, 9.0)));
     assert_eq!(arena.refusals(), vec![Refusal::NotReady; 106]);
-    let energy = |arena: &Arena| arena.battle.runner().world().get::<Caster>(arena.ids[0]).unwrap().energy();
+    let energy =
+        |arena: &Arena| arena.battle.runner().world().get::<Caster>(arena.ids[0]).unwrap().energy();
     assert_eq!(energy(&arena), 70.0 + 11.0 * 5.0 - 4.0 * 30.0);
     assert_eq!(energy(arena.run(300)), 100.0);
 }
 
 #[test]
 fn an_order_is_refused_for_a_target_that_the_ability_cannot_have() {
-    let others = [("dummy", 0, 103.0, 100.0), ("dummy", 1, 97.0, 100.0), ("porter", 1, 100.0, 103.0), ("dummy", 1, 9.0, 9.0)];
+    let others = [
+        ("dummy", 0, 103.0, 100.0),
+        ("dummy", 1, 97.0, 100.0),
+        ("porter", 1, 100.0, 103.0),
+        ("dummy", 1, 9.0, 9.0),
+    ];
     let (yes, no) = (true, false);
     // On nothing, on a point, on an ally, on an enemy, on one of another type, and on one in fog.
     for (target, expected) in [
@@ -63,7 +72,9 @@ fn an_order_is_refused_for_a_target_that_the_ability_cannot_have() {
         ("enemy", [no, no, no, yes, no, no]),
         ("point", [no, yes, no, yes, no, no]),
     ] {
-        let keys = format!("target = '{target}', only = ['dummy'], effects = ['mark'], radius = 1, cooldown = 0");
+        let keys = format!(
+            "target = '{target}', only = ['dummy'], effects = ['mark'], radius = 1, cooldown = 0"
+        );
         let (mut arena, spell) = mage(&keys, "[fog]", &others);
         let mut actions = vec![Action::Use(spell), Action::UseAt(spell, CENTRE)];
         actions.extend(arena.ids[1..].iter().map(|&id| Action::UseOn(spell, id)));
@@ -71,7 +82,11 @@ fn an_order_is_refused_for_a_target_that_the_ability_cannot_have() {
             arena.events.clear();
             arena.tell(0, action).run(1);
             let refusals = if is_allowed { vec![] } else { vec![Refusal::NoTarget] };
-            assert_eq!((arena.refusals(), uses(&arena).len()), (refusals, is_allowed.into()), "{target}: {action:?}");
+            assert_eq!(
+                (arena.refusals(), uses(&arena).len()),
+                (refusals, is_allowed.into()),
+                "{target}: {action:?}"
+            );
         }
     }
 }
@@ -81,7 +96,10 @@ fn an_order_is_refused_for_a_point_at_nan_or_units_that_lack_the_ability() {
     let keys = "target = 'point', damage = { normal = 1, radius = 1 }, cooldown = 1";
     let (mut arena, spell) = mage(keys, "", &[("dummy", 0, 103.0, 100.0)]);
     arena.tell(0, Action::UseAt(spell, Vec2::NAN)).tell(1, Action::UseAt(spell, CENTRE)).run(1);
-    assert_eq!((arena.refusals(), uses(&arena)), (vec![Refusal::Malformed, Refusal::NotReady], vec![]));
+    assert_eq!(
+        (arena.refusals(), uses(&arena)),
+        (vec![Refusal::Malformed, Refusal::NotReady], vec![])
+    );
 }
 
 #[test]
@@ -103,7 +121,8 @@ fn effects_go_to_the_target_and_to_those_of_its_side_within_the_radius() {
         ("target = 'point'", |spell, _| Action::UseAt(spell, vec2(98.0, 101.0)), &[3, 5]),
     ];
     for (keys, order, expected) in cases {
-        let (mut arena, spell) = mage(&format!("{keys}, effects = ['mark'], radius = 4, cooldown = 9"), "", &others);
+        let (mut arena, spell) =
+            mage(&format!("{keys}, effects = ['mark'], radius = 4, cooldown = 9"), "", &others);
         arena.tell(0, order(spell, &arena)).run(2);
         assert_eq!(marked(&arena), expected, "{keys}");
     }
@@ -117,9 +136,15 @@ fn an_ability_on_a_point_deals_its_blast_and_spawns_there() {
     let point = vec2(100.0, 108.0);
     // The blast is on the ground, and the lowest ball of the dummy's body has its centre 0.4 m up.
     let gap = vec2(2.4, 0.4).length() - 0.4;
-    assert_near(arena.tell(0, Action::UseAt(spell, point)).run(2).lost(1), 40.0 * (1.0 - gap / 4.0), 1e-3);
+    assert_near(
+        arena.tell(0, Action::UseAt(spell, point)).run(2).lost(1),
+        40.0 * (1.0 - gap / 4.0),
+        1e-3,
+    );
     let mut porters = Vec::new();
-    arena.battle.for_each_unit(|it| porters.extend((it.kind == "porter").then_some((it.team.0, it.position))));
+    arena.battle.for_each_unit(|it| {
+        porters.extend((it.kind == "porter").then_some((it.team.0, it.position)))
+    });
     assert_eq!(porters, [(0, point)]);
 }
 
@@ -135,7 +160,8 @@ fn a_projectile_carries_the_damage_and_the_effects_of_an_ability() {
 
 #[test]
 fn a_unit_out_of_range_drops_its_orders_walks_there_and_stops() {
-    for (degrees, distance, range) in [(20.0, 40.0, 10.0), (170.0, 25.0, 0.5), (260.0, 70.0, 30.0)] {
+    for (degrees, distance, range) in [(20.0, 40.0, 10.0), (170.0, 25.0, 0.5), (260.0, 70.0, 30.0)]
+    {
         let there = CENTRE + toward(degrees) * distance;
         let keys = format!("damage = 9, range = {range}, cooldown = 9");
         let (mut arena, spell) = mage(&keys, "", &[role("dummy", 1, there)]);
@@ -150,7 +176,8 @@ fn a_unit_out_of_range_drops_its_orders_walks_there_and_stops() {
 #[test]
 fn a_walk_to_use_an_ability_follows_its_target_round_a_wall() {
     let wall = "[[obstacles]]\narea = [110, 90, 111, 110]\n[units.snail]\nspeed = 1";
-    let (mut arena, spell) = mage("damage = 9, range = 3, cooldown = 9", wall, &[("snail", 1, 125.0, 100.0)]);
+    let (mut arena, spell) =
+        mage("damage = 9, range = 3, cooldown = 9", wall, &[("snail", 1, 125.0, 100.0)]);
     arena.tell(1, go(vec2(125.0, 190.0))).tell(0, Action::UseOn(spell, arena.ids[1]));
     // It walks 15 m to the wall's end, and then under 25 m.
     assert!(arena.until(|it| !it.hits(1).is_empty()) < 140);
@@ -159,7 +186,8 @@ fn a_walk_to_use_an_ability_follows_its_target_round_a_wall() {
 #[test]
 fn a_walk_to_use_an_ability_ends_with_a_new_order_or_the_death_of_its_target() {
     for is_killed in [false, true] {
-        let (mut arena, spell) = mage("damage = 9, cooldown = 9", "", &[("dummy", 1, 140.0, 100.0)]);
+        let (mut arena, spell) =
+            mage("damage = 9, cooldown = 9", "", &[("dummy", 1, 140.0, 100.0)]);
         arena.tell(0, Action::UseOn(spell, arena.ids[1])).run(20);
         match is_killed {
             true => arena.strike(1, Vec2::X, "percent = 100"),
@@ -193,7 +221,8 @@ fn an_automatic_curse_goes_to_each_enemy_in_range_once() {
 
 #[test]
 fn an_automatic_cure_goes_to_the_ally_with_the_least_share_of_health() {
-    let others = [("dummy", 0, 103.0, 100.0), ("porter", 0, 100.0, 108.0), ("porter", 1, 98.0, 100.0)];
+    let others =
+        [("dummy", 0, 103.0, 100.0), ("porter", 0, 100.0, 108.0), ("porter", 1, 98.0, 100.0)];
     let keys = "target = 'ally', effects = ['cure'], cooldown = 1, automatic = true";
     let (mut arena, _) = mage(keys, "", &others);
     assert_eq!(uses(arena.run(20)), []);
@@ -207,9 +236,12 @@ fn an_automatic_cure_goes_to_the_ally_with_the_least_share_of_health() {
 #[test]
 fn an_automatic_blessing_waits_for_a_fight() {
     for (target, expected) in [("self", vec![0]), ("ally", vec![0, 1])] {
-        let keys = format!("target = '{target}', effects = ['mark'], cooldown = 1, automatic = true");
-        let others = [("spearman", 0, 103.0, 100.0), ("porter", 0, 98.0, 100.0), ("dummy", 1, 9.0, 9.0)];
-        let (mut arena, _) = mage(&keys, "attack = { range = 9, damage = 1, cooldown = 1 }", &others);
+        let keys =
+            format!("target = '{target}', effects = ['mark'], cooldown = 1, automatic = true");
+        let others =
+            [("spearman", 0, 103.0, 100.0), ("porter", 0, 98.0, 100.0), ("dummy", 1, 9.0, 9.0)];
+        let (mut arena, _) =
+            mage(&keys, "attack = { range = 9, damage = 1, cooldown = 1 }", &others);
         assert_eq!(uses(arena.run(30)), []);
         assert_eq!(targets(arena.put(3, vec2(104.5, 100.0)).run(60)), expected);
     }
@@ -218,7 +250,8 @@ fn an_automatic_blessing_waits_for_a_fight() {
 #[test]
 fn a_stunned_unit_uses_no_ability() {
     let more = "[effects.daze]\nstun = true\nseconds = 3";
-    let (mut arena, _) = mage("damage = 9, cooldown = 9, automatic = true", more, &[("dummy", 1, 104.0, 100.0)]);
+    let (mut arena, _) =
+        mage("damage = 9, cooldown = 9, automatic = true", more, &[("dummy", 1, 104.0, 100.0)]);
     assert!((30..38).contains(&arena.affect(0, "daze").until(|it| !uses(it).is_empty())));
 }
 

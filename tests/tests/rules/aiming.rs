@@ -39,7 +39,11 @@ fn a_shot_takes_the_high_arc_only_when_a_wall_is_in_the_way_of_the_low_one() {
             );
             arena.run(100);
             let count = usize::from(seconds.is_some());
-            assert_eq!([arena.attacks(0).len(), arena.hits(1).len()], [count; 2], "{speed}, {height}");
+            assert_eq!(
+                [arena.attacks(0).len(), arena.hits(1).len()],
+                [count; 2],
+                "{speed}, {height}"
+            );
             if let Some(seconds) = seconds {
                 assert_near(0.1 * arena.hits(1)[0].0 as f32, seconds - 0.08, 0.12);
             }
@@ -59,8 +63,11 @@ fn a_lob_that_would_outlive_its_projectile_takes_the_low_arc() {
 
 #[test]
 fn a_shooter_walks_just_near_enough_to_a_target_that_is_high_or_far() {
-    for (speed, altitude, degrees) in [(24.0, 11.0, 0.0), (20.0, 17.0, 140.0), (28.0, 30.0, 260.0), (15.0, 0.0, 45.0)] {
-        let text = format!("{}\n[units.kite]\naltitude = {altitude}", archer(&format!("speed = {speed}")));
+    for (speed, altitude, degrees) in
+        [(24.0, 11.0, 0.0), (20.0, 17.0, 140.0), (28.0, 30.0, 260.0), (15.0, 0.0, 45.0)]
+    {
+        let text =
+            format!("{}\n[units.kite]\naltitude = {altitude}", archer(&format!("speed = {speed}")));
         let there = CENTRE + toward(degrees) * 58.0;
         // The farthest that a shot can get across while it rises this much.
         let (throw, rise) = (speed * speed / GRAVITY, altitude - 0.45);

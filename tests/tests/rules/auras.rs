@@ -36,7 +36,8 @@ fn an_aura_reaches_its_recipients_whose_edges_are_within_its_radius() {
 
 #[test]
 fn an_aura_has_no_gaps_does_not_stack_and_ends_after_its_seconds() {
-    let roles = [role("porter", 0, CENTRE), ("captain", 0, 104.0, 100.0), ("captain", 0, 96.0, 100.0)];
+    let roles =
+        [role("porter", 0, CENTRE), ("captain", 0, 104.0, 100.0), ("captain", 0, 96.0, 100.0)];
     for (effect, ticks) in [("pride", 11), ("memory", 50)] {
         let mut arena = Arena::new(&captain(&format!("effect = '{effect}'")), &roles);
         arena.until(|it| it.unit(0).full_health > 100.0);
@@ -50,7 +51,8 @@ fn an_aura_has_no_gaps_does_not_stack_and_ends_after_its_seconds() {
 
 #[test]
 fn a_healing_aura_heals_once_a_second_however_many_bear_it() {
-    let roles = [role("porter", 0, CENTRE), ("captain", 0, 104.0, 100.0), ("captain", 0, 96.0, 100.0)];
+    let roles =
+        [role("porter", 0, CENTRE), ("captain", 0, 104.0, 100.0), ("captain", 0, 96.0, 100.0)];
     let mut arena = Arena::new(&captain("effect = 'cure'"), &roles);
     let before = arena.strike(0, Vec2::X, "normal = 90").run(1).lost(0);
     assert_eq!(before - arena.run(100).lost(0), 40.0);

@@ -72,7 +72,9 @@ fn nobody_braces_on_the_move_when_stunned_or_against_a_walk() {
     let [mut walking, mut stunned] = [(); 2].map(|()| ride("speed = 8", PIKE, 0.0, 30.0));
     walking.tell(1, go(CENTRE + toward(0.0) * 90.0));
     stunned.affect(1, "daze");
-    for (mut arena, first) in [(walking, 60.0), (stunned, 60.0), (ride("speed = 3", PIKE, 0.0, 9.0), 10.0)] {
+    for (mut arena, first) in
+        [(walking, 60.0), (stunned, 60.0), (ride("speed = 3", PIKE, 0.0, 9.0), 10.0)]
+    {
         arena.until(|it| !it.hits(1).is_empty());
         assert_eq!((arena.lost(1), arena.lost(0)), (first, 0.0));
     }

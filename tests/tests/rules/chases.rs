@@ -39,8 +39,12 @@ fn a_faster_unit_hits_one_that_flees_at_its_full_rate() {
 
 #[test]
 fn a_unit_that_is_slow_to_gain_speed_and_has_no_leeway_still_hits_one_that_flees() {
-    for weapon in [(1.0, "leeway = 1"), (1.0, "leeway = 0"), (20.0, "leeway = 0, projectile = 'arrow'")] {
-        for (acceleration, braking, degrees) in [(1.5, 3.0, 20.0), (1.0, 40.0, 160.0), (4.0, 2.0, 280.0)] {
+    for weapon in
+        [(1.0, "leeway = 1"), (1.0, "leeway = 0"), (20.0, "leeway = 0, projectile = 'arrow'")]
+    {
+        for (acceleration, braking, degrees) in
+            [(1.5, 3.0, 20.0), (1.0, 40.0, 160.0), (4.0, 2.0, 280.0)]
+        {
             let hunter = format!("speed = 7\nacceleration = {acceleration}\nbraking = {braking}");
             let hits = hits_on_quarry(&hunter, weapon, 3.0, degrees);
             // It gains 3 m on the quarry within 7 s. After that, at least two attacks in three must land.
@@ -56,7 +60,8 @@ fn a_slower_unit_never_hits_one_that_flees() {
 
 #[test]
 fn a_unit_chases_only_an_enemy_that_it_can_reach_within_its_leash() {
-    let text = "[units.hound]\nsight = 50\nleash = 24\nattack = { range = 2, damage = 1, cooldown = 1 }";
+    let text =
+        "[units.hound]\nsight = 50\nleash = 24\nattack = { range = 2, damage = 1, cooldown = 1 }";
     for (stance, leash) in [(AGGRESSIVE, 24.0), (DEFENSIVE, 6.0)] {
         for (excess, degrees) in [(-0.2, 70.0), (0.2, 70.0), (-0.2, 190.0), (0.2, 315.0)] {
             let there = CENTRE + toward(degrees) * (leash + 2.8 + excess);
@@ -75,7 +80,8 @@ fn coursing(keys: &str, speed: f32, degrees: f32) -> Arena {
         attack = {{ range = 1, damage = 1, cooldown = 1 }}"
     );
     let way = toward(degrees);
-    let mut arena = Arena::new(&text, &[role("hound", 0, CENTRE), role("hare", 1, CENTRE + way * 5.0)]);
+    let mut arena =
+        Arena::new(&text, &[role("hound", 0, CENTRE), role("hare", 1, CENTRE + way * 5.0)]);
     arena.tell(1, go(CENTRE + way * 95.0));
     arena
 }
@@ -136,7 +142,8 @@ fn bait_draws_a_march_no_farther_than_the_leash_from_its_way() {
 
 #[test]
 fn a_unit_that_holds_its_fire_attacks_only_the_target_of_an_order() {
-    let roles = [role("spearman", 0, CENTRE), ("dummy", 1, 101.5, 100.0), ("porter", 1, 100.0, 120.0)];
+    let roles =
+        [role("spearman", 0, CENTRE), ("dummy", 1, 101.5, 100.0), ("porter", 1, 100.0, 120.0)];
     let mut arena = Arena::new("", &roles);
     arena.tell(0, HOLD_FIRE).tell(0, Action::Stop).run(30);
     assert_eq!((arena.unit(0).stance, arena.attacks(0)), (Stance::HoldFire, vec![]));
@@ -148,7 +155,8 @@ fn a_unit_that_holds_its_fire_attacks_only_the_target_of_an_order() {
 
 #[test]
 fn a_new_stance_ends_a_fight_and_keeps_the_orders() {
-    let (roles, goal) = ([role("spearman", 0, CENTRE), ("dummy", 1, 105.0, 101.0)], vec2(130.0, 100.0));
+    let (roles, goal) =
+        ([role("spearman", 0, CENTRE), ("dummy", 1, 105.0, 101.0)], vec2(130.0, 100.0));
     let mut arena = Arena::new("", &roles);
     arena.tell(0, Action::AttackMove(goal, Formation::Loose)).until(|it| it.hits(1).len() == 2);
     arena.tell(0, HOLD_FIRE).run(120);
@@ -161,14 +169,16 @@ fn an_army_takes_its_own_stance_before_that_of_its_type() {
     let army = |x: u32, keys: &str| {
         format!("[[armies]]\nunit = 'monk'\nteam = 0\ncount = 1\narea = [{x}, 9, {x}, 9]\n{keys}\n")
     };
-    let text = ["units.monk.stance = 'hold-fire'\n", &army(9, ""), &army(19, "stance = 'defensive'")];
+    let text =
+        ["units.monk.stance = 'hold-fire'\n", &army(9, ""), &army(19, "stance = 'defensive'")];
     let arena = Arena::new(&text.concat(), &[]);
     assert_eq!([0, 1].map(|role| arena.unit(role).stance), [Stance::HoldFire, Stance::Defensive]);
 }
 
 /// Spearmen, from role 2 on, are told to attack role 0 in a closed keep, and then to go back. Role 1 is a raider.
 fn siege_of_keep(count: usize, degrees: f32) -> Arena {
-    let text = "obstacles = [{ area = [94, 94, 106, 106] }, { area = [97, 97, 103, 103], cost = 1 }]
+    let text =
+        "obstacles = [{ area = [94, 94, 106, 106] }, { area = [97, 97, 103, 103], cost = 1 }]
         [units.raider]\nhealth = 24\nattack = { range = 1, damage = 1, cooldown = 1 }";
     let start = CENTRE + toward(degrees) * 24.0;
     let mut roles = vec![role("dummy", 1, CENTRE), ("raider", 1, 5.0, 5.0)];
@@ -198,4 +208,15 @@ fn units_that_cannot_reach_their_target_defend_themselves() {
         // Two blows kill the raider. The first follows a search, and the second a cooldown.
         assert!(arena.put(1, behind).run(8 + 12 + 1).is_dead(1), "{count}");
     }
+}
+
+#[test]
+fn a_unit_has_its_post_where_an_ordered_attack_has_ended() {
+    let roles = [role("spearman", 0, CENTRE), ("porter", 1, 140.0, 100.0), ("porter", 1, 9.0, 9.0)];
+    let mut arena = Arena::new("", &roles);
+    arena.tell(0, Action::Attack(arena.ids[1])).until(|it| it.is_dead(1));
+    let post = arena.at(0);
+    assert_eq!(arena.run(50).at(0), post);
+    arena.put(2, post + vec2(0.0, 9.0)).until(|it| it.is_dead(2));
+    assert_near(arena.run(40).at(0).distance(post), 0.0, 0.1);
 }

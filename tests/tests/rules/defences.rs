@@ -56,9 +56,12 @@ fn a_damage_type_meets_the_defence_of_its_name() {
 
 #[test]
 fn the_bonuses_that_apply_multiply_before_armour() {
-    for (bonus, factor) in
-        [("horse = 3", 3.0), ("horse = 3, large = 0.5", 1.5), ("victim = 2, dummy = 9", 2.0), ("dummy = 9", 1.0)]
-    {
+    for (bonus, factor) in [
+        ("horse = 3", 3.0),
+        ("horse = 3, large = 0.5", 1.5),
+        ("victim = 2, dummy = 9", 2.0),
+        ("dummy = 9", 1.0),
+    ] {
         let weapon = format!("damage = {{ normal = 20, ice = 4 }}, bonus = {{ {bonus} }}");
         assert_near(loss(&weapon, "armour = 5", 0.0), 24.0 * factor - 5.0, 1e-3);
     }
@@ -66,10 +69,18 @@ fn the_bonuses_that_apply_multiply_before_armour() {
 
 #[test]
 fn a_shield_stops_its_share_of_a_hit_from_within_its_arc() {
-    for weapon in ["damage = 50", "damage = 50, projectile = 'dart'", "damage = { fire = 50, beam = 9 }"] {
-        for (angle, degrees, expected) in
-            [(120, 0.0, 20.0), (120, 58.0, 20.0), (120, -62.0, 50.0), (120, 180.0, 50.0), (300, -148.0, 20.0), (300, 152.0, 50.0), (360, 180.0, 20.0)]
-        {
+    for weapon in
+        ["damage = 50", "damage = 50, projectile = 'dart'", "damage = { fire = 50, beam = 9 }"]
+    {
+        for (angle, degrees, expected) in [
+            (120, 0.0, 20.0),
+            (120, 58.0, 20.0),
+            (120, -62.0, 50.0),
+            (120, 180.0, 50.0),
+            (300, -148.0, 20.0),
+            (300, 152.0, 50.0),
+            (360, 180.0, 20.0),
+        ] {
             let shield = format!("shield = {{ block = 0.6, angle = {angle} }}");
             assert_near(loss(weapon, &shield, degrees), expected, 1e-3);
         }
@@ -78,7 +89,9 @@ fn a_shield_stops_its_share_of_a_hit_from_within_its_arc() {
 
 #[test]
 fn a_shield_stops_neither_damage_over_time_nor_a_type_that_ignores_it() {
-    for weapon in ["damage.over_time = { fire = 50, seconds = 1 }", "damage = 50, damage_type = 'magic'"] {
+    for weapon in
+        ["damage.over_time = { fire = 50, seconds = 1 }", "damage = 50, damage_type = 'magic'"]
+    {
         assert_near(loss(weapon, "shield.block = 0.6", 0.0), 50.0, 1e-2);
     }
 }
@@ -87,7 +100,8 @@ fn a_shield_stops_neither_damage_over_time_nor_a_type_that_ignores_it() {
 fn a_blast_comes_from_its_centre() {
     let text = "[units.bomber]\nattack = { range = 9, cooldown = 99, damage = { normal = 50, radius = 4 } }
         [units.hoplite]\nshield.block = 0.6";
-    let roles = [("bomber", 0, 92.0, 100.0), role("dummy", 1, CENTRE), ("hoplite", 1, 100.0, 103.0)];
+    let roles =
+        [("bomber", 0, 92.0, 100.0), role("dummy", 1, CENTRE), ("hoplite", 1, 100.0, 103.0)];
     for (facing, expected) in [(-Vec2::Y, 20.0), (-Vec2::X, 50.0)] {
         assert_near(Arena::new(text, &roles).face(2, facing).run(1).lost(2), expected, 1e-3);
     }
@@ -95,7 +109,15 @@ fn a_blast_comes_from_its_centre() {
 
 #[test]
 fn the_flank_and_the_rear_begin_at_45_and_135_degrees() {
-    for (degrees, factor) in [(0.0, 1.0), (43.0, 1.0), (47.0, 1.5), (-47.0, 1.5), (133.0, 1.5), (-137.0, 3.0), (180.0, 3.0)] {
+    for (degrees, factor) in [
+        (0.0, 1.0),
+        (43.0, 1.0),
+        (47.0, 1.5),
+        (-47.0, 1.5),
+        (133.0, 1.5),
+        (-137.0, 3.0),
+        (180.0, 3.0),
+    ] {
         for delivery in ["", ", projectile = 'dart'"] {
             let weapon = format!("damage = 20, flank = 1.5, rear = 3{delivery}");
             assert_near(loss(&weapon, "", degrees), 20.0 * factor, 1e-3);
@@ -107,7 +129,8 @@ fn the_flank_and_the_rear_begin_at_45_and_135_degrees() {
 fn all_the_terms_of_a_hit_combine_as_the_manual_says() {
     let weapon = "damage = { normal = 30, fire = 8, percent = 1, critical = { chance = 1, factor = 2 } }, \
         damage_type = 'pierce', bonus.horse = 1.5, flank = 1.25";
-    let victim = "defences.pierce = { armour = 12, resist = 0.2 }\nresist = { fire = 0.5, percent = -1 }
+    let victim =
+        "defences.pierce = { armour = 12, resist = 0.2 }\nresist = { fire = 0.5, percent = -1 }
         shield = { block = 0.3, angle = 200 }";
     let scale = 2.0 * 1.5 * 1.25;
     let expected = ((30.0 * scale - 12.0) * 0.8 + (8.0 * 0.5 + 10.0 * 2.0) * scale) * 0.7;

@@ -83,8 +83,11 @@ fn an_effect_can_change_any_number_of_the_attacker_or_the_victim() {
 
 #[test]
 fn a_change_of_speed_counts_at_once_and_stays_within_its_limits() {
-    for (change, speed) in [("add = 1, factor = 1.5", 6.0), ("add = -9", 0.0), ("factor = 1000", 100.0)] {
-        let mut arena = drill(&effect("pace", "seconds = 0.3", &format!("{{ key = 'speed', {change} }}")));
+    for (change, speed) in
+        [("add = 1, factor = 1.5", 6.0), ("add = -9", 0.0), ("factor = 1000", 100.0)]
+    {
+        let mut arena =
+            drill(&effect("pace", "seconds = 0.3", &format!("{{ key = 'speed', {change} }}")));
         arena.tell(0, go(vec2(100.0, 199.0))).run(10).affect(0, "pace");
         for expected in [speed, speed, speed, 3.0] {
             assert_near(arena.run(1).unit(0).velocity.length(), expected, 1e-3);
@@ -116,7 +119,11 @@ fn healing_and_regeneration_stop_at_full_health() {
     let text = "effects.cure.heal = 30\n".to_owned()
         + &effect("mend", "seconds = 2", "{ key = 'regeneration', add = 5 }");
     let mut arena = drill(&text);
-    assert_near(arena.strike(0, Vec2::X, "normal = 80").run(1).affect(0, "mend").run(40).lost(0), 70.0, 1e-3);
+    assert_near(
+        arena.strike(0, Vec2::X, "normal = 80").run(1).affect(0, "mend").run(40).lost(0),
+        70.0,
+        1e-3,
+    );
     assert_near(arena.affect(0, "cure").affect(0, "cure").run(5).lost(0), 10.0, 1e-3);
     assert_eq!(arena.affect(0, "cure").affect(0, "mend").run(5).lost(0), 0.0);
 }
@@ -158,7 +165,8 @@ fn the_effects_of_a_weapon_count_from_the_tick_after_its_hit() {
             [units.knight]\narmour = 8
             [units.spitter]\nattack = {{ range = 9, damage = 10, cooldown = 0.1, effects = ['acid']{delivery} }}"
         );
-        let mut arena = Arena::new(&text, &[role("spitter", 0, CENTRE), ("knight", 1, 95.0, 100.0)]);
+        let mut arena =
+            Arena::new(&text, &[role("spitter", 0, CENTRE), ("knight", 1, 95.0, 100.0)]);
         assert_eq!(arena.damage_by_tick(4), [2.0, 5.0, 8.0, 8.0]);
     }
 }

@@ -24,10 +24,15 @@ fn fight(enemy: &str, x: f32) -> Arena {
 #[test]
 fn a_blow_names_its_weapon_the_attackers_feet_and_the_victims_middle() {
     let mut arena = fight("dummy", 51.5);
-    let [(0, Event::Attacked { unit, target, weapon, position, .. }), (0, hit)] = &arena.run(5).events.clone()[..] else {
+    let [(0, Event::Attacked { unit, target, weapon, position, .. }), (0, hit)] =
+        &arena.run(5).events.clone()[..]
+    else {
         panic!("{:?}", arena.events);
     };
-    assert_eq!((unit.entity, *target, *weapon, *position), (arena.ids[0], arena.ids[1], 0, vec3(50.0, 60.0, 0.0)));
+    assert_eq!(
+        (unit.entity, *target, *weapon, *position),
+        (arena.ids[0], arena.ids[1], 0, vec3(50.0, 60.0, 0.0))
+    );
     let &Event::Hit { unit: victim, by, weapon, position, .. } = hit else { panic!("{hit:?}") };
     assert_eq!((victim.entity, by, weapon), (arena.ids[1], Some(*unit), Some(0)));
     assert_near(position.distance(vec3(51.5, 60.0, 0.9)), 0.0, 1e-4);
@@ -57,7 +62,11 @@ fn an_ability_names_its_target_and_place_and_its_hit_no_weapon() {
     let (zap, dummy) = (arena.battle.ability("zap").unwrap(), arena.ids[1]);
     arena.run(1).events.clear();
     let events = arena.tell(0, Action::UseOn(zap, dummy)).run(1).events.clone();
-    let [(1, Event::Used { unit, ability, target, position, .. }), (1, Event::Hit { by, weapon: None, .. })] = events[..] else {
+    let [
+        (1, Event::Used { unit, ability, target, position, .. }),
+        (1, Event::Hit { by, weapon: None, .. }),
+    ] = events[..]
+    else {
         panic!("{events:?}");
     };
     assert_eq!((unit.entity, ability, target, by), (arena.ids[0], zap, Some(dummy), Some(unit)));

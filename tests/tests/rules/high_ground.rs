@@ -20,7 +20,9 @@ fn loss([own, other]: [u8; 2], gap: f32, (attacker, weapon, enemy): (&str, &str,
 
 #[test]
 fn each_metre_of_height_adds_damage_up_to_the_most_that_counts() {
-    for (heights, metres) in [([0, 0], 0.0), ([4, 0], 4.0), ([9, 7], 2.0), ([11, 1], 6.0), ([0, 4], 0.0)] {
+    for (heights, metres) in
+        [([0, 0], 0.0), ([4, 0], 4.0), ([9, 7], 2.0), ([11, 1], 6.0), ([0, 4], 0.0)]
+    {
         for weapon in ["", ", projectile = 'arrow'"] {
             assert_near(loss(heights, 14.0, ("", weapon, "")), 20.0 * (1.0 + 0.1 * metres), 1e-3);
         }

@@ -47,9 +47,14 @@ fn check(law: fn([u32; 2], f32) -> f32, scenario: impl Fn([u32; 2], f32) -> Stri
 #[test]
 fn melee_on_a_fixed_front_follows_the_linear_law() {
     check(linear_law, |[own, other], edge| {
-        let weapon = |damage: f32| format!("attack = {{ range = 0.3, damage = {damage}, cooldown = 0.3 }}");
+        let weapon =
+            |damage: f32| format!("attack = {{ range = 0.3, damage = {damage}, cooldown = 0.3 }}");
         [
-            format!("[map]\nsize = [100, 6]\n[units.red]\n{}\n[units.blue]\n{}\n", weapon(5.0 * edge), weapon(5.0)),
+            format!(
+                "[map]\nsize = [100, 6]\n[units.red]\n{}\n[units.blue]\n{}\n",
+                weapon(5.0 * edge),
+                weapon(5.0)
+            ),
             army("red", 0, own, [20.0, 0.0, 48.0, 6.0], "'enemy'"),
             army("blue", 1, other, [52.0, 0.0, 80.0, 6.0], "'enemy'"),
         ]
@@ -61,7 +66,9 @@ fn melee_on_a_fixed_front_follows_the_linear_law() {
 fn massed_fire_follows_the_square_law() {
     check(square_law, |[own, other], edge| {
         let weapon = |damage: f32| {
-            format!("attack = {{ range = 80, damage = {damage}, cooldown = 1, projectile = 'arrow' }}")
+            format!(
+                "attack = {{ range = 80, damage = {damage}, cooldown = 1, projectile = 'arrow' }}"
+            )
         };
         [
             "projectiles.arrow.speed = 60\n[map]\nsize = [70, 30]\n".to_owned(),

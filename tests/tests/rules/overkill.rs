@@ -43,7 +43,10 @@ fn the_shots_that_are_held_back_go_to_other_targets() {
     for (degrees, archers, targets, shots_for_kill) in
         [(0.0, 16, 16, 1), (100.0, 64, 12, 2), (225.0, 48, 15, 3), (300.0, 200, 20, 1)]
     {
-        let text = types("damage = 10, projectile = 'arrow'", &format!("health = {}", 10 * shots_for_kill));
+        let text = types(
+            "damage = 10, projectile = 'arrow'",
+            &format!("health = {}", 10 * shots_for_kill),
+        );
         let (made, tick) = volley(&text, degrees, [archers, targets]);
         let needed = (targets * shots_for_kill) as u64;
         assert!((needed..=needed + needed / 10).contains(&made), "{made} for {needed}");

@@ -18,9 +18,11 @@ fn replace(arena: &mut Arena, name: &'static str, run: fn(&World, &mut Commands)
 fn find_weakest(world: &World, _: &mut Commands) {
     let (battlefield, healths) = (Battlefield::of(world), world.lookup::<&Health>());
     for (position, &team, target) in &mut world.query::<(&Position, &Team, &mut Target)>() {
-        let enemies = battlefield.nearest(position.0, 8, |it| !battlefield.are_allies(team, it.team));
+        let enemies =
+            battlefield.nearest(position.0, 8, |it| !battlefield.are_allies(team, it.team));
         let health = |unit: &Entity| healths.get(*unit).unwrap().0;
-        let weakest = enemies.iter().map(|it| it.entity).min_by(|a, b| health(a).total_cmp(&health(b)));
+        let weakest =
+            enemies.iter().map(|it| it.entity).min_by(|a, b| health(a).total_cmp(&health(b)));
         if target.get() != weakest {
             *target = weakest.map_or(Target::NONE, Target::new);
         }
@@ -58,7 +60,8 @@ fn drift(world: &World, _: &mut Commands) {
 
 #[test]
 fn the_engine_chases_and_attacks_the_targets_that_a_game_finds() {
-    let roles = [role("spearman", 0, CENTRE), ("dummy", 1, 101.5, 100.0), ("porter", 1, 100.0, 80.0)];
+    let roles =
+        [role("spearman", 0, CENTRE), ("dummy", 1, 101.5, 100.0), ("porter", 1, 100.0, 80.0)];
     let mut arena = Arena::new("", &roles);
     replace(&mut arena, "find_targets", find_weakest);
     let first = arena.tell(0, Action::Stop).until(|it| !it.hits(2).is_empty());
@@ -77,7 +80,8 @@ fn the_engine_makes_no_attack_on_a_games_target_that_it_cannot_harm() {
 
 #[test]
 fn a_game_attacks_the_targets_that_the_engine_finds() {
-    let roles = [role("spearman", 0, CENTRE), ("porter", 1, 110.0, 100.0), ("porter", 1, 106.0, 108.5)];
+    let roles =
+        [role("spearman", 0, CENTRE), ("porter", 1, 110.0, 100.0), ("porter", 1, 106.0, 108.5)];
     let mut arena = Arena::new("", &roles);
     replace(&mut arena, "attack", drain);
     let first = arena.tell(0, Action::Stop).until(|it| !it.hits(1).is_empty());

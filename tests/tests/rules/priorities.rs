@@ -76,8 +76,11 @@ fn preferred_types_and_tags_come_in_their_order_among_those_in_range() {
 
 #[test]
 fn a_unit_in_range_leaves_its_target_for_a_threat_but_not_for_a_nearer_equal() {
-    let text = format!("{ENEMIES}\n[units.hunter]\nattack = {{ range = 8, damage = 1, cooldown = 1 }}");
-    for (first, second, expected) in [("barn", "raider", 2), ("raider", "raider", 1), ("raider", "barn", 1)] {
+    let text =
+        format!("{ENEMIES}\n[units.hunter]\nattack = {{ range = 8, damage = 1, cooldown = 1 }}");
+    for (first, second, expected) in
+        [("barn", "raider", 2), ("raider", "raider", 1), ("raider", "barn", 1)]
+    {
         let roles = [role("hunter", 0, CENTRE), (first, 1, 107.0, 100.0), (second, 1, 10.0, 10.0)];
         let mut arena = Arena::new(&text, &roles);
         assert_eq!(arena.run(13).target(0), Some(1));

@@ -33,10 +33,14 @@ fn until_hit(arena: &mut Arena) -> u64 {
 
 #[test]
 fn a_unit_that_is_shot_from_beyond_its_sight_runs_at_the_shooter_and_then_goes_home() {
-    for (degrees, distance, speed, radius) in
-        [(0.0, 20.0, 3.0, 0.4), (115.0, 44.0, 7.0, 0.9), (200.0, 30.0, 1.5, 0.25), (270.0, 40.0, 12.0, 2.0)]
-    {
-        let runner = format!("[units.runner]\nextends = 'guard'\nspeed = {speed}\nradius = {radius}");
+    for (degrees, distance, speed, radius) in [
+        (0.0, 20.0, 3.0, 0.4),
+        (115.0, 44.0, 7.0, 0.9),
+        (200.0, 30.0, 1.5, 0.25),
+        (270.0, 40.0, 12.0, 2.0),
+    ] {
+        let runner =
+            format!("[units.runner]\nextends = 'guard'\nspeed = {speed}\nradius = {radius}");
         let there = CENTRE + toward(degrees) * distance;
         let mut arena = ambush(&runner, &[role("sniper", 1, there), role("runner", 0, CENTRE)]);
         let hit = until_hit(&mut arena);

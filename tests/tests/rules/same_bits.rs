@@ -59,7 +59,9 @@ const RULES: &str = "
 fn begin(simd: Simd) -> Battle {
     let mut text = RULES.to_owned();
     for (team, x, goal) in [(0, 35.0, "[130, 45]"), (1, 80.0, "[80, 45]")] {
-        for (unit, count) in [("pike", 300), ("archer", 220), ("horse", 30), ("tank", 4), ("priest", 12)] {
+        for (unit, count) in
+            [("pike", 300), ("archer", 220), ("horse", 30), ("tank", 4), ("priest", 12)]
+        {
             text += &crate::field::army(unit, team, count, [x, 5.0, x + 25.0, 85.0], goal);
         }
     }
@@ -86,7 +88,11 @@ fn a_save_and_a_restore_in_mid_battle_change_no_hash() {
             second_weapons += u32::from(matches!(event, Event::Attacked { weapon: 1, .. }));
         }
     }
-    assert!(uses > 50 && second_weapons > 50 && whole.deaths() > 50, "{uses}, {second_weapons}, {}", whole.deaths());
+    assert!(
+        uses > 50 && second_weapons > 50 && whole.deaths() > 50,
+        "{uses}, {second_weapons}, {}",
+        whole.deaths()
+    );
 }
 
 #[test]

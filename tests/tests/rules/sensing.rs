@@ -57,7 +57,8 @@ fn random_battle(seed: u64) -> (Battle, Vec<Area>) {
 }
 
 fn crosses(wall: &Area, from: Vec2, to: Vec2) -> bool {
-    let [a, b] = [wall.low - MARGIN, wall.high + MARGIN].map(|corner| (corner - from) / (to - from));
+    let [a, b] =
+        [wall.low - MARGIN, wall.high + MARGIN].map(|corner| (corner - from) / (to - from));
     let enters = max(max(min(a.x, b.x), min(a.y, b.y)), 0.0);
     enters <= min(min(max(a.x, b.x), max(a.y, b.y)), 1.0)
 }

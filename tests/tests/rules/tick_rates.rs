@@ -9,7 +9,8 @@ const RATES: [u32; 8] = [1, 4, 7, 10, 15, 24, 60, 144];
 /// Runs a minute in which each of these types has an enemy of its own, 2 m away. Role `2 * n + 1` faces the type `n`.
 fn minute(rate: u32, more: &str, types: &[String], prepare: impl Fn(&mut Arena)) -> Arena {
     let names = Vec::from_iter((0..types.len()).map(|at| format!("type{at}")));
-    let (mut text, mut roles) = (format!("{more}\n[units.post]\nhealth = 10000\n"), Vec::<Role>::new());
+    let (mut text, mut roles) =
+        (format!("{more}\n[units.post]\nhealth = 10000\n"), Vec::<Role>::new());
     for (at, (name, keys)) in names.iter().zip(types).enumerate() {
         text += &format!("[units.{name}]\n{keys}\n");
         let x = 5.0 + 12.0 * at as f32;
@@ -79,7 +80,12 @@ fn damage_over_time_deals_its_whole_dose() {
         let arena = minute(rate, "", &types, |arena| {
             // Small sums keep the rounding of each tick's share small.
             for role in [1, 3, 5] {
-                arena.battle.runner_mut().world_mut().insert(arena.ids[role], Health(200.0)).unwrap();
+                arena
+                    .battle
+                    .runner_mut()
+                    .world_mut()
+                    .insert(arena.ids[role], Health(200.0))
+                    .unwrap();
             }
         });
         for (at, (fire, seconds)) in doses.into_iter().enumerate() {
@@ -102,7 +108,9 @@ fn regeneration_gives_as_much() {
 
 #[test]
 fn an_ability_is_used_as_often_by_its_cooldown_or_its_cost() {
-    let ability = |keys: &str| format!("abilities.zap = {{ range = 2, damage = 1, automatic = true, {keys} }}");
+    let ability = |keys: &str| {
+        format!("abilities.zap = {{ range = 2, damage = 1, automatic = true, {keys} }}")
+    };
     let types = [
         ability("cooldown = 1.13"),
         ability("cooldown = 2.6"),
@@ -111,9 +119,7 @@ fn an_ability_is_used_as_often_by_its_cooldown_or_its_cost() {
     for rate in RATES {
         let arena = minute(rate, "", &types, |_| {});
         for (at, period) in [1.13, 2.6].into_iter().enumerate() {
-            let is_own = |event: &Event| {
-                matches!(event, Event::Used { unit, .. } if unit.entity == arena.ids[2 * at])
-            };
+            let is_own = |event: &Event| matches!(event, Event::Used { unit, .. } if unit.entity == arena.ids[2 * at]);
             let first = arena.events.iter().find(|(_, event)| is_own(event)).unwrap().0;
             assert_count(arena.lost(2 * at + 1), [first as f32 / rate as f32, period], rate);
         }

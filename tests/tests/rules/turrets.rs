@@ -9,7 +9,9 @@ use crate::arena::{Arena, CENTRE, assert_near, role, toward};
 use crate::movement::go;
 
 fn tank(keys: &str) -> String {
-    format!("[units.tank]\nturn_rate = 30\nattack = {{ range = 20, damage = 1, cooldown = 1, {keys} }}")
+    format!(
+        "[units.tank]\nturn_rate = 30\nattack = {{ range = 20, damage = 1, cooldown = 1, {keys} }}"
+    )
 }
 
 /// In the frame of role 0.
@@ -40,7 +42,12 @@ fn each_turret_and_the_body_have_targets_of_their_own() {
         { range = 20, least_range = 5, damage = 2, cooldown = 0.5, turret.turn_rate = 1e4 },
         { range = 20, damage = 4, cooldown = 2, turret.turn_rate = 1e4, targets = { ground = false, air = true } },
     ]";
-    let roles = [role("ship", 0, CENTRE), ("dummy", 1, 102.0, 100.0), ("dummy", 1, 85.0, 100.0), ("bat", 1, 100.0, 110.0)];
+    let roles = [
+        role("ship", 0, CENTRE),
+        ("dummy", 1, 102.0, 100.0),
+        ("dummy", 1, 85.0, 100.0),
+        ("bat", 1, 100.0, 110.0),
+    ];
     let mut arena = Arena::new(text, &roles);
     arena.run(60);
     assert_eq!([1, 2, 3].map(|role| arena.lost(role)), [6.0, 24.0, 12.0]);

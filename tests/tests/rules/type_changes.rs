@@ -50,7 +50,11 @@ fn a_unit_gains_and_loses_the_parts_and_tags_of_its_types() {
     let mut arena = Arena::new(TYPES, &[role("wagon", 0, CENTRE), ("dummy", 1, 110.0, 100.0)]);
     let parts = |arena: &Arena| {
         let (world, id) = (arena.battle.runner().world(), arena.ids[0]);
-        [world.has::<Turrets>(id), world.has::<Caster>(id), world.query::<()>().with_named("packed").count() == 1]
+        [
+            world.has::<Turrets>(id),
+            world.has::<Caster>(id),
+            world.query::<()>().with_named("packed").count() == 1,
+        ]
     };
     arena.tell(0, go(vec2(100.0, 190.0))).run(5);
     for round in [1.0, 2.0] {

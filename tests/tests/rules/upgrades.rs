@@ -6,7 +6,8 @@ use throng_math::Vec2;
 
 use crate::arena::Arena;
 
-const HARDY: &str = "effects.hardy = { seconds = 1, stacks = 2, changes = [{ key = 'health', add = 50 }] }
+const HARDY: &str =
+    "effects.hardy = { seconds = 1, stacks = 2, changes = [{ key = 'health', add = 50 }] }
     effects.giant.changes = [{ key = 'health', factor = 2 }]";
 
 fn camp(teams: &str) -> Arena {
@@ -26,8 +27,9 @@ fn healths(arena: &Arena) -> [f32; 3] {
 
 #[test]
 fn a_team_starts_with_the_upgrades_of_its_scenario_and_keeps_them() {
-    let mut arena =
-        camp("teams = [{ team = 0, upgrades = [{ effect = 'hardy' }, { effect = 'giant', only = 'porter' }] }]");
+    let mut arena = camp(
+        "teams = [{ team = 0, upgrades = [{ effect = 'hardy' }, { effect = 'giant', only = 'porter' }] }]",
+    );
     assert_eq!(healths(&arena), [300.0, 150.0, 100.0]);
     assert_eq!(healths(arena.run(50)), [300.0, 150.0, 100.0]);
 }

@@ -11,7 +11,10 @@ const SWORD: &str = "range = 1, damage = 10, cooldown = 1";
 
 fn armed(weapons: &[&str]) -> String {
     let weapons = Vec::from_iter(weapons.iter().map(|keys| format!("{{ {keys} }}")));
-    format!("[units.bat]\naltitude = 3\n[units.ogre]\ntags = ['large']\n[units.soldier]\nattacks = [{}]", weapons.join(", "))
+    format!(
+        "[units.bat]\naltitude = 3\n[units.ogre]\ntags = ['large']\n[units.soldier]\nattacks = [{}]",
+        weapons.join(", ")
+    )
 }
 
 /// A soldier, and an enemy at this gap between their surfaces.
@@ -77,7 +80,10 @@ fn a_unit_that_runs_out_of_ammunition_stops_or_takes_another_weapon() {
         let throws = Vec::from_iter((0..rounds).map(|at| (5 * at, 0)));
         let mut alone = duel(&[&javelin], "dummy", 9.0);
         alone.tell(0, Action::Stop).run(80);
-        assert_eq!((alone.attacks(0), alone.target(0), alone.at(0)), (throws.clone(), None, CENTRE));
+        assert_eq!(
+            (alone.attacks(0), alone.target(0), alone.at(0)),
+            (throws.clone(), None, CENTRE)
+        );
 
         let mut arena = duel(&[&javelin, SWORD], "dummy", 9.0);
         let blow = arena.tell(0, Action::Stop).until(|it| it.attacks(0).len() > throws.len());

@@ -101,7 +101,7 @@ impl Coasting {
     fn of(squad: &Squad, roster: &Roster) -> Option<Self> {
         let (goal, crowd) = match (squad.tasks.first()?, &squad.camp) {
             (Task::Hold, _) => return None,
-            _ if squad.has_slots() => (None, 0.0),
+            _ if squad.has_slots() || squad.is_going_home() => (None, 0.0),
             (Task::March(_), Some(camp)) => (Some(camp.centre), camp.core),
             (Task::March(march), None) => (Some(march.to), 0.0),
             (Task::Attack(_) | Task::Seek, _) => {

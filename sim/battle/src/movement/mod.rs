@@ -13,6 +13,7 @@ pub(crate) mod march;
 pub(crate) mod move_units;
 mod path_following;
 pub(crate) mod pitch_camps;
+mod posts;
 pub(crate) mod refresh_routes;
 pub(crate) mod track_progress;
 

@@ -51,6 +51,10 @@ impl PathFollower<'_> {
             Task::Attack(_) | Task::Seek => squad.pursuit_point,
         };
         let kind = &self.roster[squad.kind];
+        if squad.is_going_home() && self.ground.is_open(position, slot, kind) {
+            let left = Some(position.distance(slot));
+            return Some(PathStep { steering: Steering::Slot(slot), left, in_camp: true });
+        }
         let way = match squad.field() {
             Some(_) if goal.is_some() && self.ground.is_plain() => Way::Arrived,
             Some(field) => self.routes.way(field, position),

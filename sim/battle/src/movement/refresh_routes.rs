@@ -8,6 +8,7 @@ use throng_math::Vec2;
 use throng_sim::Time;
 
 use crate::map::{Battlefield, FogOfWar, OpenRoutes, Routes};
+use crate::movement::posts::take_up_posts;
 use crate::rules::MAX_UNITS;
 use crate::state::{
     Calendar, Kind, Matchups, Position, Profile, Squad, SquadMember, Squads, Task, Team,
@@ -32,6 +33,7 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
     let (calendar, mut pursuits) = (Calendar::of(world), Vec::<Pursuit<'_>>::new());
     let mut squads = world.resource_mut::<Squads>();
     let mut has_changed = tick.is_multiple_of(calendar.pursuit_period());
+    let mut idle = Vec::new();
     routes.navigator.sync(&fields.0);
 
     for (place, number) in squads.0.iter_mut().zip(0..) {
@@ -40,6 +42,7 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
             && finder.ordered_target(squad).is_none()
         {
             squad.finish_task();
+            idle.extend(squad.tasks.is_empty().then_some(SquadMember(number)));
         }
         let is_new = !std::mem::replace(&mut squad.is_routed, true);
         has_changed |= is_new;
@@ -61,6 +64,7 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
         }
         squad.pursuit_point = finder.ordered_target(squad).or(squad.pursuit_point);
     }
+    take_up_posts(world, &idle);
     for pursuit in pursuits {
         let Some(id) = pursuit.field else { continue };
         let goals = pursuit.goals.iter().map(|goal| goal.cell);

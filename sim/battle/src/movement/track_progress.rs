@@ -11,6 +11,7 @@ use throng_sim::Time;
 
 use crate::map::{FogOfWar, Ground, Routes};
 use crate::movement::path_following::{PathFollower, Steering};
+use crate::movement::posts::take_up_posts;
 use crate::state::{
     BestDistances, Calendar, Event, Events, FormationSlot, Gain, Grade, PeriodicTask, Position,
     Roster, Squad, SquadMember, SquadSums, Squads, StalemateClock, Statistics, Target, Task,
@@ -46,7 +47,7 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
         records.clear();
     }
     records.resize(squads.len(), BestDistances::default());
-    let mut best = Gain::None;
+    let (mut best, mut idle) = (Gain::None, Vec::new());
     for ((place, record), number) in squads.iter_mut().zip(&mut *records).zip(0..) {
         let (Some(squad), Some(count)) = (place.as_mut(), counts.get(&SquadMember(number))) else {
             *place = None;
@@ -58,6 +59,7 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
         let gain = squad.progress.update(count, record, fighting, patience);
         best = if is_endless { best } else { best.max(gain) };
         squad.is_cut_off |= 2 * count.lost > count.units;
+        let moves_posts = !squad.tasks.is_empty() && !squad.is_going_home();
         if let Some(march) =
             squad.march().filter(|_| count.has_arrived(squad) && !squad.progress.has_arrived)
         {
@@ -70,7 +72,9 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
         {
             squad.finish_task();
         }
+        idle.extend((moves_posts && squad.tasks.is_empty()).then_some(SquadMember(number)));
     }
+    take_up_posts(world, &idle);
     if best > Gain::None {
         *last_progress = tick.max(*last_progress);
     }
@@ -86,7 +90,9 @@ impl SquadSums {
         let has_settled = squad.progress.has_stalled
             && self.chasers == 0
             && 2 * (self.camped + self.lost) >= self.units;
-        has_settled || 10 * self.near >= 9 * self.units
+        // Units that are going home stop when the march ends, so it waits for the last of them.
+        let tenths = if squad.is_going_home() { 10 } else { 9 };
+        has_settled || 10 * self.near >= tenths * self.units
     }
 
     #[inline]

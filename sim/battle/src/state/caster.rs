@@ -18,6 +18,8 @@ pub struct Caster {
     pub(crate) energy: f32,
     /// The tick at which each ability has cooled down, in the order of their names.
     pub(crate) ready: [u32; MAX_ABILITIES],
+    /// The share of a tick by which each cooldown truly ends later than that; at most half either way.
+    pub(crate) fractions: [f32; MAX_ABILITIES],
     pub(crate) order: AbilityOrder,
 }
 

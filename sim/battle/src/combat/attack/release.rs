@@ -7,7 +7,7 @@ use super::AttackContext;
 use crate::combat::aiming::Shot;
 use crate::state::{
     AttackCycle, Blow, Capsule, Grade, Identity, KindRules, Launch, NextSearch, Notes, Phase,
-    Profile, Source, Target, Victim, WeaponSet,
+    Profile, RANGE_TOLERANCE, Source, Target, Victim, WeaponSet,
 };
 
 /// The unit that attacks.
@@ -97,6 +97,13 @@ impl Shooter<'_> {
             victim.body.position(),
             victim.body.radius,
         );
+        // An effect, a slope or a change of type may have shortened the reach since the search.
+        let reach = weapon.reach(&own, &victim)?;
+        if reach < target.reach {
+            target.reach = reach;
+            let gap = own.position().distance(victim.body.position()) - reach;
+            (weapon.suicide || gap <= weapon.leeway + RANGE_TOLERANCE).then_some(())?;
+        }
         let shot = (is_usable && is_seen)
             .then(|| aiming.plan(self.rules, weapon, &own, &victim).ok())??;
         let claim = aiming.claim(self.rules, cycle.weapon, &victim);

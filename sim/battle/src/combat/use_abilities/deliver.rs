@@ -58,11 +58,9 @@ pub(super) fn deliver(
     }
 
     let mut effects = world.resource_mut::<Effects>();
-    payload
-        .effects
-        .iter()
-        .filter(|_| aim.unit.is_some())
-        .for_each(|&effect| effects.apply(target, effect));
+    // Any other target has passed the ability's filter already.
+    let own = if target == by.entity { payload.effects_on(rules) } else { &payload.effects };
+    own.iter().filter(|_| aim.unit.is_some()).for_each(|&effect| effects.apply(target, effect));
     if ability.radius > 0.0 {
         battlefield.grid.space.touching(aim.point.truncate(), ability.radius, |index| {
             let other = battlefield.grid.units[index].unit;

@@ -85,7 +85,7 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
                     && caster.can_use(number, ability, now)
                     && let Some(aim) = chooser.choose(&user, number)
                 {
-                    caster.pay(number, ability, now, roster.rules.ticks(ability.cooldown));
+                    caster.pay(number, ability, now, roster.rate());
                     steps.push(Step::Use(user, number, aim));
                 }
             }
@@ -103,9 +103,13 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
 }
 
 impl Caster {
-    fn pay(&mut self, number: usize, ability: &Ability, now: u32, cooldown: u32) {
+    /// A cooldown that follows another at once starts from its true end, so that no rounding adds up.
+    fn pay(&mut self, number: usize, ability: &Ability, now: u32, rate: f32) {
         self.energy -= ability.cost;
-        self.ready[number] = now.saturating_add(cooldown.max(1));
+        let carried = if self.ready[number] == now { self.fractions[number] } else { 0.0 };
+        let ticks = max(1.0, carried + ability.cooldown * rate);
+        self.ready[number] = now.saturating_add(ticks.round() as u32);
+        self.fractions[number] = ticks - ticks.round();
     }
 
     fn obey<'a>(
@@ -132,12 +136,7 @@ impl Caster {
             let is_far =
                 |goal: Vec2| goal.distance(aim.point.truncate()) > max(0.5 * ability.range, 1.0);
             if gap <= ability.range {
-                self.pay(
-                    number,
-                    ability,
-                    now,
-                    chooser.battlefield.roster.rules.ticks(ability.cooldown),
-                );
+                self.pay(number, ability, now, chooser.battlefield.roster.rate());
                 steps.push(Step::Use(user, number, aim));
             } else if user.rules.gait.speed > 0.0 && goal.is_none_or(is_far) {
                 self.order.walks = 1;

@@ -158,6 +158,12 @@ impl Squad {
             && self.march().is_some_and(|march| march.formation != Formation::Loose)
     }
 
+    /// Whether a response is over, and each member walks back to its own post.
+    #[inline]
+    pub fn is_going_home(&self) -> bool {
+        matches!(self.tasks[..], [Task::March(March { is_response: true, fights: true, .. })])
+    }
+
     /// Goes on to the next task. The last march stays, as the place to return to after a fight.
     pub fn finish_task(&mut self) {
         match &mut self.tasks[..] {
