@@ -165,7 +165,8 @@ fn a_unit_out_of_range_drops_its_orders_walks_there_and_stops() {
         let there = CENTRE + toward(degrees) * distance;
         let keys = format!("damage = 9, range = {range}, cooldown = 9");
         let (mut arena, spell) = mage(&keys, "", &[role("dummy", 1, there)]);
-        arena.tell(0, go(vec2(9.0, 9.0))).tell(0, Action::UseOn(spell, arena.ids[1]));
+        arena.tell(0, go(vec2(9.0, 9.0)));
+        arena.tell(0, Action::UseOn(spell, arena.ids[1]));
         let tick = arena.until(|it| !it.hits(1).is_empty());
         assert_near(0.1 * tick as f32, (distance - range - 0.8) / 3.0 + 0.2, 0.3);
         assert_near(arena.run(100).at(0).distance(there), range + 0.8 - 0.25, 0.3);
@@ -178,7 +179,8 @@ fn a_walk_to_use_an_ability_follows_its_target_round_a_wall() {
     let wall = "[[obstacles]]\narea = [110, 90, 111, 110]\n[units.snail]\nspeed = 1";
     let (mut arena, spell) =
         mage("damage = 9, range = 3, cooldown = 9", wall, &[("snail", 1, 125.0, 100.0)]);
-    arena.tell(1, go(vec2(125.0, 190.0))).tell(0, Action::UseOn(spell, arena.ids[1]));
+    arena.tell(1, go(vec2(125.0, 190.0)));
+    arena.tell(0, Action::UseOn(spell, arena.ids[1]));
     // It walks 15 m to the wall's end, and then under 25 m.
     assert!(arena.until(|it| !it.hits(1).is_empty()) < 140);
 }

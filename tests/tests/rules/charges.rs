@@ -14,7 +14,8 @@ fn ride(horse: &str, victim: &str, degrees: f32, distance: f32) -> Arena {
     );
     let roles = [role("horse", 0, CENTRE + toward(degrees) * distance), role("victim", 1, CENTRE)];
     let mut arena = Arena::new(&text, &roles);
-    arena.face(1, toward(0.0)).tell(0, Action::Attack(arena.ids[1]));
+    arena.face(1, toward(0.0));
+    arena.tell(0, Action::Attack(arena.ids[1]));
     arena
 }
 

@@ -25,7 +25,8 @@ const TYPES: &str = "
 fn change<'a>(arena: &'a mut Arena, role: usize, name: &str) -> &'a mut Arena {
     let kind = arena.battle.kind(name).unwrap();
     arena.battle.runner().world().resource_mut::<Spawns>().change_type(arena.ids[role], kind);
-    let unit = Identity::of(arena.run(1).battle.runner().world(), arena.ids[role]);
+    arena.run(1);
+    let unit = Identity::of(arena.battle.runner().world(), arena.ids[role]);
     assert_eq!(unit.unwrap().kind, kind);
     arena
 }
