@@ -114,7 +114,8 @@ fn changing_any_one_field_of_a_unit_changes_the_hash() {
             let new = match old {
                 Value::F32(number) => number.next_up().into(),
                 Value::U8(number) => (number ^ 1).into(),
-                Value::U16(number) => (number ^ 1).into(),
+                Value::I16(number) => (number ^ 1).into(),
+Value::U16(number) => (number ^ 1).into(),
                 Value::U32(number) => (number ^ 1).into(),
                 Value::U64(number) => (number ^ 1).into(),
                 Value::Entity(id) => Entity::from_bits(id.to_bits() ^ 1).into(),

@@ -2,7 +2,9 @@
 
 use throng_battle::orders::Action;
 
-use crate::arena::{Arena, CENTRE, role, toward};
+use throng_math::Vec2;
+
+use crate::arena::{Arena, CENTRE, ranks, role, toward};
 use crate::movement::go;
 
 /// A horse rides from this many degrees and metres at a unit that faces +x. Its blows deal 10, and its charge 50.
@@ -78,5 +80,35 @@ fn nobody_braces_on_the_move_when_stunned_or_against_a_walk() {
     {
         arena.until(|it| !it.hits(1).is_empty());
         assert_eq!((arena.lost(1), arena.lost(0)), (first, 0.0));
+    }
+}
+
+#[test]
+fn the_blow_of_a_charge_stops_the_charger() {
+    let mut arena = ride("speed = 10\nbraking = 2", "", 140.0, 30.0);
+    arena.until(|it| !it.hits(1).is_empty());
+    assert_eq!(arena.unit(0).velocity, Vec2::ZERO);
+}
+
+/// How far a block of horse has pushed a wall of foot, 10 s after the first blow.
+fn shove(speed: f32, degrees: f32) -> f32 {
+    let text = format!(
+        "[units.foot]\nhealth = 1e6\nmass = 80
+        [units.horse]\nradius = 0.7\nmass = 600\nspeed = {speed}\nacceleration = 4\nsight = 20
+        attack = {{ range = 1, damage = 1, cooldown = 1 }}"
+    );
+    let way = toward(degrees);
+    let mut roles = ranks(("foot", 1, CENTRE), way, [31, 124], 1.1);
+    roles.extend(ranks(("horse", 0, CENTRE - way * 12.0), -way, [9, 36], 1.6));
+    let mut arena = Arena::new(&text, &roles);
+    arena.tell_team(0, Action::Seek).until(|it| !it.hits(15).is_empty());
+    (arena.run(100).at(15) - CENTRE).dot(way)
+}
+
+#[test]
+fn fast_units_in_a_queue_shove_no_harder_than_slow_ones() {
+    for degrees in [0.0, 215.0] {
+        let [slow, fast] = [1.5, 12.0].map(|speed| shove(speed, degrees));
+        assert!(fast < slow + 2.0, "{fast} m and {slow} m");
     }
 }

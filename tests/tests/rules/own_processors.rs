@@ -67,7 +67,8 @@ fn the_engine_chases_and_attacks_the_targets_that_a_game_finds() {
     let first = arena.tell(0, Action::Stop).until(|it| !it.hits(2).is_empty());
     assert_near(first as f32, 10.0 * (20.0 - 1.8) / 3.0, 2.0);
     assert_eq!((arena.until(|it| it.is_dead(2)) - first, arena.hits(1)), (8 * 12, vec![]));
-    assert_eq!(arena.run(70).lost(1), 12.0);
+    // The 16.3 m back take 55 ticks, and a second blow 12 more.
+    assert_eq!(arena.run(62).lost(1), 12.0);
 }
 
 #[test]

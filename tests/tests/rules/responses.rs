@@ -139,7 +139,8 @@ fn a_shooter_in_fog_or_behind_a_wall_draws_a_response_from_within_sight() {
         let hit = until_hit(&mut arena);
         assert_eq!(arena.at(1), CENTRE, "{hindrance}");
         // The way round the wall is 24 m long.
-        assert!(arena.until(|it| it.is_dead(0)) - hit < 90, "{hindrance}");
+        let ticks = arena.until(|it| it.is_dead(0)) - hit;
+ assert!(ticks < 90, "{ticks} with {hindrance}");
     }
 }
 

@@ -70,7 +70,8 @@ fn a_unit_with_only_a_turret_closes_on_its_enemy_and_spends_its_ammunition() {
     let roles = [role("tank", 0, CENTRE), ("dummy", 1, 140.0, 100.0)];
     let mut arena = Arena::new(&tank("turret = {}, ammunition = 3"), &roles);
     arena.tell(0, Action::Seek).until(|it| it.hits(1).len() == 2);
-    assert_near(arena.at(0).x, 140.0 - 20.8 + 0.2, 0.25);
+    // It sees no farther than it shoots, and walks 2.4 m between two searches.
+    assert_near(arena.at(0).x, 140.0 - 20.8 + 1.3, 1.3);
     assert_eq!(arena.run(60).lost(1), 3.0);
 }
 
@@ -78,7 +79,7 @@ fn a_unit_with_only_a_turret_closes_on_its_enemy_and_spends_its_ammunition() {
 fn a_turret_obeys_the_stance_and_an_ordered_attack() {
     let roles = [role("tank", 0, CENTRE), ("dummy", 1, 105.0, 100.0), ("dummy", 1, 115.0, 100.0)];
     let mut arena = Arena::new(&tank("turret = {}"), &roles);
-    arena.run(15).tell(0, Action::Stance(Stance::HoldFire)).run(30);
+    arena.face(0, Vec2::X).run(15).tell(0, Action::Stance(Stance::HoldFire)).run(30);
     assert_eq!([arena.lost(1), arena.lost(2)], [2.0, 0.0]);
     arena.tell(0, Action::Attack(arena.ids[2])).run(30);
     assert_eq!([arena.lost(1), arena.lost(2)], [2.0, 3.0]);

@@ -49,7 +49,8 @@ fn each_weapon_has_its_own_targets() {
 fn a_unit_out_of_range_closes_until_its_longest_weapon_reaches() {
     let mut arena = duel(&[SWORD, BOW], "dummy", 45.0);
     arena.tell(0, Action::Seek).run(100);
-    assert_near(arena.at(0).distance(arena.at(1)), 30.8 - 0.2, 0.25);
+    // It sees no farther than it shoots, and walks 2.4 m between two searches.
+    assert_near(arena.at(0).distance(arena.at(1)), 30.8 - 1.3, 1.3);
     assert!(!arena.hits(1).is_empty() && arena.attacks(0).iter().all(|it| it.1 == 1));
 }
 

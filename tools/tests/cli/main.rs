@@ -47,7 +47,7 @@ fn with_no_arguments_it_fights_a_battle_and_says_who_won() {
     let (text, errors) = Folder::new().run(0, "");
     assert!(text.starts_with("Team ") && text.contains(" won.\n"), "{text}");
     assert!(
-        ["move_units", "find_targets", "hash", "targeting 4"]
+        ["move_units", "find_targets", "hash", "targeting 8"]
             .iter()
             .all(|part| text.contains(part))
     );

@@ -17,13 +17,13 @@ const THRUST: &[Move] = &[shift(RAM, [60, 0, 0]), shift(ROOT, [10, 0, 0])];
 const WRECK: &[Move] = &[
     shift(HULL, [0, 0, -70]),
     turn(HULL, [14, 6, 10]),
-    shift(FRONT_WHEEL, [24, 44, -34]),
+    shift(FRONT_WHEEL, [24, 44, -29]),
     turn(FRONT_WHEEL, [-86, 0, 0]),
-    shift(FRONT_WHEEL.twin(), [8, 50, -34]),
+    shift(FRONT_WHEEL.twin(), [8, 50, -29]),
     turn(FRONT_WHEEL.twin(), [-90, 0, 0]),
-    shift(BACK_WHEEL, [-14, 46, -34]),
+    shift(BACK_WHEEL, [-14, 46, -29]),
     turn(BACK_WHEEL, [-88, 0, 0]),
-    shift(BACK_WHEEL.twin(), [-28, 48, -34]),
+    shift(BACK_WHEEL.twin(), [-28, 48, -29]),
     turn(BACK_WHEEL.twin(), [-90, 0, 0]),
 ];
 

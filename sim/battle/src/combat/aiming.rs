@@ -77,6 +77,8 @@ impl Aiming<'_> {
         // A projectile that goes off at the end of its life, or leaves something there, is meant to end early.
         let lifespan =
             if spec.bursts || !spec.on_removal.is_empty() { f32::INFINITY } else { spec.lifespan };
+        // The share of the way after which a wide projectile touches its victim.
+        let share = max(0.0, 1.0 - (spec.radius + victim.body.radius) / from.distance(aims[0]));
         // A projectile with an impact is worth shooting at a structure that is in the way.
         let through_bodies = spec.impact.is_some() || victim.rules.is_none();
         shots.find(|shot| {
@@ -87,7 +89,7 @@ impl Aiming<'_> {
                 from + path.offset_at(path.seconds * f32::from(chord) / f32::from(CHORDS))
             };
             path.reaches
-                && path.seconds <= lifespan
+                && share * path.seconds <= lifespan
                 && (0..CHORDS)
                     .all(|chord| self.cast(at(chord), at(chord + 1), through_bodies).is_none())
         })

@@ -10,17 +10,17 @@ use crate::combat::chase::leash_length;
 use crate::state::{
     AttackCycle, Conditions, Elevation, Facing, Grade, Heading, Identity, Kind, Leash, Locomotion,
     Magazines, Movement, NextCheck, NextSearch, Notes, Phase, Position, Profile, RANGE_TOLERANCE,
-    SquadMember, Stagger, Target, Task, Team, Turrets, UnitStance, Weapon, rows_of,
+    SquadMember, Target, Task, Team, Turrets, UnitStance, Weapon, rows_of,
 };
 
 /// A chaser that the crowd restrains this much is in a queue, and gets nowhere in a tick or two.
 const QUEUING_RESTRAINT: f32 = 0.45;
+/// A chaser in a queue presses on at this many metres a second at most, or it would shove its friends into the enemy.
+const QUEUING_SPEED: f32 = 1.5;
 /// A target flees if it moves away at this many metres a second.
 const FLEEING_SPEED: f32 = 0.5;
 /// A unit keeps a fleeing target this many metres inside its range, or half its range if that is less.
 const FOLLOWING_MARGIN: f32 = 0.5;
-/// The ticks between two checks of the leash in a chase. A search checks it too.
-const LEASH_CHECK_PERIOD: u32 = 15;
 /// A leash is kept after a chase for the time that the walk back takes, and this many seconds more.
 const LEASH_SECONDS: f32 = 2.0;
 
@@ -47,8 +47,8 @@ pub(super) fn advance_all(
     releases: &mut Vec<Vec<Release>>,
 ) {
     let (roster, now) = (context.aiming.roster, context.clock.now);
-
-    let leash_check = Stagger::new(roster.rules.seed, now.into(), LEASH_CHECK_PERIOD);
+    let queuing_step = QUEUING_SPEED / roster.rate();
+    
     let mut units = world.query::<(
         (Entity, &Kind, &Team, &Profile, &Position, &Elevation),
         (&SquadMember, &UnitStance, &Conditions, Option<&Locomotion>, Option<&Turrets>),
@@ -87,16 +87,20 @@ pub(super) fn advance_all(
                 } else if (movements[row] == Movement::CHASING)
                     & target.has_weapon()
                     & (distance > target.reach + RANGE_TOLERANCE)
-                    & !leash_check.include(entities[row])
-                    && let Some((headings, locomotions)) = headings.as_mut().zip(locomotions)
+                    && let Some(((headings, locomotions), leashes)) =
+                        headings.as_mut().zip(locomotions).zip(leashes.as_ref())
+                    && let rules = roster.of(kinds[row], teams[row], profiles[row])
+                    && let task = context.squads.task(members[row])
+                    && let Some(length) = leash_length(rules, task, stances[row].get(), target.entity)
+                    && (length == f32::INFINITY
+                        || leashes[row].allows(positions[row].0 + offset, length + target.reach))
                 {
-                    let queues = locomotions[row].restraint > QUEUING_RESTRAINT;
-                    target.next_check = NextCheck::at(now.wrapping_add(if queues {
-                        NextCheck::LONGEST
-                    } else {
-                        1
-                    }));
-                    headings[row] = Heading(offset / distance);
+                    let (ticks, pace) = match locomotions[row].restraint > QUEUING_RESTRAINT {
+                        true => (NextCheck::LONGEST, min(1.0, queuing_step / rules.gait.speed)),
+                        false => (1, 1.0),
+                    };
+                    target.next_check = NextCheck::at(now.wrapping_add(ticks));
+                    headings[row] = Heading(offset * (pace / distance));
                     continue;
                 }
             }
@@ -129,6 +133,13 @@ pub(super) fn advance_all(
         }
         releases.push(own);
     });
+}
+
+impl Leash {
+    #[inline(always)]
+    fn allows(&self, target: Vec2, farthest: f32) -> bool {
+        target.distance_squared(self.anchor) <= farthest * farthest
+    }
 }
 
 impl Target {
@@ -203,8 +214,9 @@ impl Attacker<'_> {
             releases,
         )?;
         if !is_on_the_move
-            && self.cycle.is_committed()
-            && (self.target.notes.has(Notes::FLEEING) || distance > self.target.reach)
+            && self.cycle.phase() != Phase::RECOVERING
+            && (self.target.notes.has(Notes::FLEEING)
+                || (self.cycle.is_committed() && distance > self.target.reach))
         {
             self.follow(weapon, offset.normalize_or_zero(), distance, context);
         } else if is_facing && !is_on_the_move {
@@ -257,8 +269,7 @@ impl Attacker<'_> {
         let leash = self.leash.as_mut()?;
         **leash =
             Leash { anchor: leash.anchor_for(position, context.clock.now), kept_until: u32::MAX };
-        let farthest = length + self.target.reach;
-        ((position + offset).distance_squared(leash.anchor) <= farthest * farthest).then_some(())?;
+        leash.allows(position + offset, length + self.target.reach).then_some(())?;
         **self.heading.as_mut()? = Heading(way);
         *self.movement = Movement::CHASING;
         self.target.grade = self.target.grade.with(Grade::OUT_OF_RANGE, true);
@@ -308,7 +319,7 @@ impl Attacker<'_> {
         is_facing(self.facing)
     }
 
-    /// Keeps up with a target that moves away during an attack.
+    /// Keeps up with a target that moves away.
     fn follow(&mut self, weapon: &Weapon, way: Vec2, distance: f32, context: &AttackContext<'_>) {
         let rate = context.aiming.roster.rate();
         let flight = context.aiming.velocities.of(self.target.entity).dot(way);

@@ -4,12 +4,13 @@
 //! is taken back here: it costs no ammunition and no cooldown.
 
 use throng_ecs::World;
+use throng_math::Vec2;
 
 use super::release::{Delivery, Release};
 use crate::combat::find_targets::SearchClock;
 use crate::combat::tally_shots::Incoming;
 use crate::state::{
-    AttackCycle, Blows, Casualties, Cause, Event, Events, Grade, Health, Magazines, NextCheck,
+    AttackCycle, Blows, Casualties, Cause, Event, Events, Grade, Health, Locomotion, Magazines, NextCheck,
     NextSearch, Phase, Profile, Roster, Spawns, Statistics, Target, Turrets, add,
 };
 
@@ -23,6 +24,7 @@ pub(super) fn deliver(
     let (mut events, mut statistics) =
         (world.resource_mut::<Events>(), world.resource_mut::<Statistics>());
     let (mut incoming, healths) = (world.resource_mut::<Incoming>(), world.lookup::<&Health>());
+    let mut locomotions = world.lookup::<&mut Locomotion>();
     // The first attacks of a battle all come in one tick, and a queue that doubled for them would stay that large.
     let count = releases.iter().map(Vec::len).sum();
     blows.on_units.reserve_exact(count);
@@ -43,6 +45,12 @@ pub(super) fn deliver(
         }
         events.0.push(Event::Attacked { unit: by, target, weapon, position: foot });
         add(&mut statistics.of(by.team, by.kind).attacks, 1);
+        if let Delivery::OnUnit(blow) | Delivery::OnStructure(blow) = release.delivery
+            && blow.charge > 0.0
+            && let Some(charger) = locomotions.get_mut(by.entity)
+        {
+            charger.velocity = Vec2::ZERO;
+        }
         if release.is_suicide {
             world.resource_mut::<Casualties>().add(by.entity, Cause::Suicide);
         }

@@ -54,7 +54,10 @@ impl SearchClock {
     /// The next search of a unit that has just searched.
     #[inline]
     fn next(self, rules: &KindRules, position: Vec2) -> NextSearch {
-        self.next_turn(rules.search_period.unwrap_or(SEARCH_PERIOD), position)
+        match rules.search_period {
+            Some(period) => NextSearch(self.now.saturating_add(period)),
+            None => self.next_turn(SEARCH_PERIOD, position),
+        }
     }
 
     /// Brings forward the search of a unit that needs a new target.
@@ -70,8 +73,7 @@ impl SearchClock {
         let [x, y] = self.square(position, TURN_SQUARE);
         let mixed = (x.wrapping_mul(0x9e37_79b9) ^ y ^ self.shuffle).wrapping_mul(0x85eb_ca6b);
         let turn = self.now.wrapping_add((mixed ^ mixed >> 15).wrapping_mul(0xc2b2_ae35) >> 12);
-        let waited = if period.is_power_of_two() { turn & (period - 1) } else { turn % period };
-        NextSearch(self.now.saturating_add(period - waited))
+        NextSearch(self.now.saturating_add(period - turn % period))
     }
 
     #[inline]

@@ -107,9 +107,10 @@ impl Caster {
     fn pay(&mut self, number: usize, ability: &Ability, now: u32, rate: f32) {
         self.energy -= ability.cost;
         let carried = if self.ready[number] == now { self.fractions[number] } else { 0.0 };
-        let ticks = max(1.0, carried + ability.cooldown * rate);
-        self.ready[number] = now.saturating_add(ticks.round() as u32);
-        self.fractions[number] = ticks - ticks.round();
+        let ticks = carried + ability.cooldown * rate;
+        let whole = max(1.0, ticks.round());
+        self.ready[number] = now.saturating_add(whole as u32);
+        self.fractions[number] = max(-0.5, ticks - whole);
     }
 
     fn obey<'a>(
