@@ -63,7 +63,7 @@ impl Crowd {
         self.params.clear();
         self.params.extend(space.gaits.iter().enumerate().map(|(number, &gait)| {
             let tier = &space.tiers[space.tier_of(number)?];
-            Some(GaitParams::new(gait, &tier.params, self.solver.method))
+            Some(GaitParams::new(gait, &tier.params, &space.tiers, self.solver.method))
         }));
         let locomotion = Locomotion { space, walls, params: &self.params };
         Tick { locomotion, solver: &mut self.solver }

@@ -107,7 +107,7 @@ fn a_chase_ends_at_the_leash_and_the_unit_walks_back_to_its_post() {
 #[test]
 fn a_seek_and_an_ordered_attack_have_no_leash() {
     for is_ordered in [false, true] {
-        let mut arena = coursing("leash = 5", 5.0, 45.0);
+        let mut arena = coursing("leash = 5", 12.0, 45.0);
         let action = if is_ordered { Action::Attack(arena.ids[1]) } else { Action::Seek };
         arena.tell(0, DEFENSIVE).tell(0, action).until(|it| !it.hits(1).is_empty());
         assert!(arena.at(0).distance(CENTRE) > 85.0);
@@ -193,10 +193,15 @@ fn siege_of_keep(count: usize, degrees: f32) -> Arena {
 fn an_attack_on_an_enemy_that_cannot_be_reached_ends_after_about_ten_seconds() {
     for (count, degrees) in [(1, 0.0), (10, 120.0), (30, 225.0)] {
         let mut arena = siege_of_keep(count, degrees);
-        let arrival = arena.until(|it| it.at(2).distance(CENTRE) < 11.0);
-        let departure = arena.until(|it| it.at(2).distance(CENTRE) > 14.0);
-        // The walks from and to those two distances take some 3 s, and a crowd takes some more to close up.
-        assert!((110..200).contains(&(departure - arrival)), "{count}: {arrival} to {departure}");
+        let mut place = arena.at(2);
+        while arena.run(10).at(2).distance(place) > 0.5 {
+            place = arena.at(2);
+        }
+        let arrival = arena.tick() - 10;
+        assert!(place.distance(CENTRE) < 11.0, "{place}");
+        let departure = arena.until(|it| it.at(2).distance(place) > 5.0);
+        // Those 5 m take 2 s, and a crowd takes some more to close up.
+        assert!((100..200).contains(&(departure - arrival)), "{count}: {arrival} to {departure}");
     }
 }
 

@@ -17,7 +17,7 @@ fn range(shot: &str, more: &str, others: &[Role]) -> Arena {
 
 /// As `range`, but by an ability, which is used whether or not its shot can land.
 fn blind_range(shot: &str, more: &str, target: Role) -> Arena {
-    let archer = "[units.archer]
+    let archer = "[units.archer]\ntargeting.line_of_sight = false
         abilities.loose = { range = 170, damage = 10, cooldown = 999, projectile = 'shot', automatic = true }";
     let text = format!("gravity = 10\n{more}\n{archer}\n[projectiles.shot]\n{shot}");
     Arena::new(&text, &[("archer", 0, 20.0, 100.0), target])

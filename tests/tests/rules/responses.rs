@@ -138,9 +138,9 @@ fn a_shooter_in_fog_or_behind_a_wall_draws_a_response_from_within_sight() {
         let mut arena = ambush(&format!("{hindrance}\n{mortar}"), &roles);
         let hit = until_hit(&mut arena);
         assert_eq!(arena.at(1), CENTRE, "{hindrance}");
-        // The way round the wall is 24 m long.
+        // The way round the wall takes 80 ticks, and a search at its end up to 8 more.
         let ticks = arena.until(|it| it.is_dead(0)) - hit;
- assert!(ticks < 90, "{ticks} with {hindrance}");
+ assert!(ticks < 100, "{ticks} with {hindrance}");
     }
 }
 

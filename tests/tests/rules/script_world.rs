@@ -153,6 +153,7 @@ fn a_target_on_a_structure_has_a_team_and_a_place_but_is_no_unit() {
         [units.ram]
         attack = { range = 2, damage = 1, cooldown = 1, impact = { impulse = 1 } }
         [structures.hut]
+        thresholds = [1e9]
         solids = [{ size = [2, 2, 2], centre = [0, 0, 1] }]
         [[placements]]
         structure = 'hut'

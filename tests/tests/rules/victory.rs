@@ -102,7 +102,11 @@ fn the_last_alliance_wins_unless_that_is_off_and_a_time_limit_draws() {
 
 #[test]
 fn the_statistics_add_up_to_what_the_events_and_the_units_show() {
-    let mut scenario = Scenario::load("combined-arms").unwrap();
+    // With no healing and no upgrades, the damage that a unit has taken is the health that it lacks.
+    let mut rules = Scenario::load("combined-arms").unwrap().rules().clone();
+    rules.effects.values_mut().for_each(|effect| *effect = Default::default());
+    rules.units.values_mut().for_each(|unit| unit.regeneration = 0.0);
+    let mut scenario = Scenario::new(rules).unwrap();
     scenario.scale_to(600).unwrap();
     let mut arena = Arena {
         battle: Battle::new(&scenario, Simd::detect()).unwrap(),

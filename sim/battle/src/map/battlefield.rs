@@ -1,5 +1,6 @@
 //! Queries by shape, for game code and for the battle's own damage.
 
+
 use throng_ecs::{Ref, World};
 use throng_math::{Vec2, Vec3, cos, max, min};
 
@@ -229,8 +230,15 @@ impl<'w> Battlefield<'w> {
 
     #[inline]
     pub(crate) fn victim(&self, index: usize) -> Victim<'_> {
-        let (GridUnit { unit, z }, rules) = (self.grid.units[index], self.rules_of(index));
-        let body = rules.body_at(self.grid.bodies[index].position.extend(z));
+        let body = self.grid.bodies[index];
+        self.victim_at(index, body.position, body.gait)
+    }
+
+    /// For a caller that has the unit's place and gait at hand.
+    #[inline]
+    pub(crate) fn victim_at(&self, index: usize, position: Vec2, gait: u16) -> Victim<'_> {
+        let (GridUnit { unit, z }, rules) = (self.grid.units[index], self.roster.row(gait));
+        let body = rules.body_at(position.extend(z));
         Victim { entity: unit.entity, team: unit.team, body, rules: Some(rules) }
     }
 

@@ -23,6 +23,8 @@ pub(crate) struct Row {
 struct Section {
     first: u16,
     mask: u16,
+    /// The number of the row's points before it. This copy spares a search of whole sections the larger table.
+    before: u32,
 }
 
 /// A point that is being sorted.
@@ -58,14 +60,18 @@ impl Row {
         &self.starts
     }
 
+    /// The ranks of the points in a section.
+    #[inline(always)]
+    pub fn section(&self, number: usize) -> Range<usize> {
+        let last = self.sections.len() - 1;
+        let rank = |number: usize| self.ranks.start + self.sections[number.min(last)].before as usize;
+        rank(number)..rank(number + 1)
+    }
+
     /// The number and the ranks of each section that holds a point.
     pub fn sections(&self) -> impl Iterator<Item = (usize, Range<usize>)> {
-        let rank = |place: usize| self.ranks.start + self.starts[place] as usize;
-        let used = self.sections.iter().enumerate().filter(|(_, section)| section.mask != 0);
-        used.map(move |(number, section)| {
-            let first = usize::from(section.first);
-            (number, rank(first)..rank(first + COLUMNS_IN_SECTION as usize))
-        })
+        let used = (0..self.sections.len()).filter(|&number| self.sections[number].mask != 0);
+        used.map(|number| (number, self.section(number)))
     }
 
     /// A counting sort of the row's points. `place` gets each point and its position in the row.
@@ -92,6 +98,7 @@ impl Row {
             let at = std::mem::replace(cursor, *cursor + 1);
             place(at as usize, *item);
         });
+        self.sections.iter_mut().for_each(|it| it.before = starts[usize::from(it.first)]);
     }
 
     /// Marks the occupied sections, and returns the number of their columns.

@@ -8,13 +8,16 @@ use fearless_simd::{f32x8, mask32x8};
 use throng_math::Vec2;
 
 use crate::lanes::{LANES, Vectors, max, min};
-use crate::space::TierParams;
+use crate::space::{Tier, TierParams};
 use crate::{Gait, Method, Turn};
 
-/// A unit stands when the pressure against it reaches this share of the least radius in its tier.
+/// A unit stands when the pressure against it reaches this share of the least radius among units of like size.
 const STOP_PRESSURE: f32 = 0.22;
 /// Gauss-Seidel leaves less overlap under the same load, and passes the rest on to the units at a wall.
 const GAUSS_SEIDEL_STIFFNESS: f32 = 1.5;
+/// So do the extra iterations of a tier of fast units. With this factor, a block of them shoves a line as hard as a
+/// block of slow ones does.
+const FAST_TIER_STIFFNESS: f32 = 6.0;
 /// A unit keeps its full speed up to this restraint. Without some pushing, a door would run half empty.
 const FULL_SPEED_RESTRAINT: f32 = 0.45;
 /// Restraint falls by at most this much for each least radius that a full step covers. So a fast unit still reacts to a
@@ -42,15 +45,24 @@ pub(crate) struct GaitParams {
 }
 
 impl GaitParams {
-    pub fn new(gait: Gait, params: &TierParams, method: Method) -> Self {
-        let stiffness = if method == Method::GaussSeidel { GAUSS_SEIDEL_STIFFNESS } else { 1.0 };
+    pub fn new(gait: Gait, params: &TierParams, tiers: &[Tier], method: Method) -> Self {
+let mut stiffness = if method == Method::GaussSeidel { GAUSS_SEIDEL_STIFFNESS } else { 1.0 };
+        // A unit that only its speed has put in another tier must press no harder for that.
+        let alike = tiers.iter().map(|tier| &tier.params).filter(|other| params.is_like(other));
+        let (mut radius, mut lightest) = (params.least_radius, params.lightness);
+        for other in alike.clone() {
+            radius = throng_math::min(radius, other.least_radius);
+            lightest = throng_math::max(lightest, other.lightness);
+        }
+        if alike.clone().any(|other| other.iterations < params.iterations) {
+            stiffness *= FAST_TIER_STIFFNESS;
+        }
         // For its width, a heavy unit presses harder at the same overlap, so it must yield sooner.
-        let lightness =
-            throng_math::max(1.0 / 16.0, gait.inverse_mass * gait.radius / params.lightness);
+        let lightness = throng_math::max(1.0 / 16.0, gait.inverse_mass * gait.radius / lightest);
         Self {
             gait,
             turn: Turn::new(gait.turn),
-            sensitivity: stiffness / (STOP_PRESSURE * params.least_radius * lightness.sqrt()),
+            sensitivity: stiffness / (STOP_PRESSURE * radius * lightness.sqrt()),
             recovery: throng_math::min(1.0, RECOVERY * params.least_radius / gait.speed),
         }
     }

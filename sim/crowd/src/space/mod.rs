@@ -140,6 +140,11 @@ impl Space {
         self.tiers.first().map(|tier| tier.grid.cell_size())
     }
 
+    /// The greatest speed of the gaits that its bodies have.
+    pub fn greatest_speed(&self) -> f32 {
+        self.tiers.iter().map(|tier| tier.params.greatest_speed).fold(0.0, throng_math::max)
+    }
+
     /// Moves the cells of later builds back by this share of their side, from 0 to 1 along each axis.
     ///
     /// Searches find the same bodies at any offset. But the cell edges decide which distant neighbours a fast unit

@@ -3,6 +3,7 @@
 //! Both first list the *blocks* of 16 x 16 cells that may hold a wanted rival. So open ground, friends and unwanted
 //! gaits cost almost nothing, however far the search reaches.
 
+use std::hint::black_box;
 use std::ops::{ControlFlow, Range};
 
 use throng_math::{Vec2, max, min};
@@ -73,9 +74,10 @@ impl Space {
                 break;
             }
             let tier = &self.tiers[usize::from(block.tier)];
-            let rows = block.rows(tier);
+            let rows = tier.rows_within(block, search.centre, reach);
             // The nearest rows come first, as they shrink the reach most.
             let is_above = tier.grid.row_at(search.centre.y) >= rows.start + rows.len() / 2;
+            tier.read_block_ahead(rows.clone(), block.column);
             for turn in 0..rows.len() {
                 let row = if is_above { rows.end - 1 - turn } else { rows.start + turn };
                 let before = nearest;
@@ -109,8 +111,9 @@ impl Space {
         self.list_blocks(search);
         for block in &search.blocks {
             let tier = &self.tiers[usize::from(block.tier)];
-            let (rows, end) = (block.rows(tier), found.len() + count.div_ceil(search.blocks.len()));
-            let start = rows.start + turn % rows.len();
+            let rows = tier.rows_within(block, search.centre, search.gap);
+            let start = rows.start + turn % rows.len().max(1);
+            let end = found.len() + count.div_ceil(search.blocks.len());
             _ = (start..rows.end).chain(rows.start..start).try_for_each(|row| {
                 tier.scan_row(row, block.column, search, search.gap, |rival| {
                     found.extend(accept(&rival).then_some(rival));
@@ -121,6 +124,18 @@ impl Space {
                     }
                 })
             });
+        }
+    }
+
+    /// False only if no rival's edge is within `gap` of a point. It reads only the coarse maps, so it is quick.
+    #[inline]
+    pub fn may_have_rival_near(&self, centre: Vec2, gap: f32, side: u8) -> bool {
+        match &self.tiers[..] {
+            [Tier { grid, params, sides }] => {
+                let reach = max(0.0, gap + params.greatest_radius + 0.01 * grid.cell_size());
+                sides.rows_near(grid, centre, reach, side).is_some()
+            }
+            _ => self.near(centre, gap).has_rival(side),
         }
     }
 
@@ -150,15 +165,27 @@ impl Space {
     }
 }
 
-impl Block {
-    #[inline]
-    fn rows(&self, tier: &Tier) -> Range<usize> {
-        let first = usize::from(self.row) * ROWS_IN_BLOCK;
-        first..tier.grid.rows.len().min(first + ROWS_IN_BLOCK)
-    }
-}
-
 impl Tier {
+    /// The rows of a block that may hold a body whose edge is within `reach` of a point.
+    #[inline]
+    fn rows_within(&self, block: &Block, centre: Vec2, reach: f32) -> Range<usize> {
+        let (first, grid) = (usize::from(block.row) * ROWS_IN_BLOCK, &self.grid);
+        let reach = max(0.0, reach + self.params.greatest_radius + 0.01 * grid.cell_size());
+        let start = grid.row_at(centre.y - reach).max(first);
+        start..(grid.row_at(centre.y + reach) + 1).min(first + ROWS_IN_BLOCK).max(start)
+    }
+
+    /// In this short loop, the cache misses of all the rows overlap.
+    #[inline]
+    fn read_block_ahead(&self, rows: Range<usize>, column: u16) {
+        let points = &self.grid.points;
+        for row in &self.grid.rows[rows] {
+            let rank = row.section(column.into()).start;
+            black_box((points.labels[rank], points.x[rank], points.y[rank]));
+            black_box((self.sides.run_ends[rank], self.sides.radii[rank], points.indices[rank]));
+        }
+    }
+
     /// Visits the rivals in one row of a block whose edges are within `reach` of the search's centre.
     #[inline(always)]
     fn scan_row(
@@ -172,15 +199,10 @@ impl Tier {
         let Self { grid, params, sides } = self;
         // The rows between are whole cells. A little is taken off, for rounding at their edges.
         let between = grid.row_at(centre.y).abs_diff(row) as i32 as f32 - 1.01;
-        let (away, radius) = (max(0.0, between) * grid.cell_size(), reach + params.greatest_radius);
-        if away > radius {
+        if max(0.0, between) * grid.cell_size() > reach + params.greatest_radius {
             return ControlFlow::Continue(());
         }
-        let half = (radius * radius - away * away).sqrt() + 0.01 * grid.cell_size();
-        let (left, right) = grid.columns_near(centre.x, half).into_inner();
-        let first = u32::from(block_column) * COLUMNS_IN_SECTION;
-        let columns = left.max(first)..=right.min(first + COLUMNS_IN_SECTION - 1);
-        let Range { start: mut rank, end } = grid.rows[row].ranks_in(columns);
+        let Range { start: mut rank, end } = grid.rows[row].section(block_column.into());
         while rank < end {
             let label = Label(grid.points.labels[rank]);
             if label.side() == side {

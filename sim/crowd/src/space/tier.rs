@@ -75,6 +75,12 @@ impl TierParams {
         }
     }
 
+    /// Whether the two could be one tier, but for their speeds.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let greatest = max(self.greatest_radius, other.greatest_radius);
+        self.flies == other.flies && greatest <= SPREAD * min(self.least_radius, other.least_radius)
+    }
+
     /// The parameters of a tier with the gaits of both; `None` if they differ too much.
     fn join(self, other: Self) -> Option<Self> {
         let both = Self {

@@ -8,19 +8,23 @@ use super::release::{Release, Shooter};
 use super::{AttackContext, FACING_COSINE};
 use crate::combat::chase::leash_length;
 use crate::state::{
-    AttackCycle, Conditions, Elevation, Facing, Grade, Heading, Identity, Kind, Leash, Locomotion,
+    AttackCycle, Conditions, Elevation, Facing, Grade, Heading, Identity, Kind, KindRules, Leash, Locomotion,
     Magazines, Movement, NextCheck, NextSearch, Notes, Phase, Position, Profile, RANGE_TOLERANCE,
     SquadMember, Target, Task, Team, Turrets, UnitStance, Weapon, rows_of,
 };
 
 /// A chaser that the crowd restrains this much is in a queue, and gets nowhere in a tick or two.
 const QUEUING_RESTRAINT: f32 = 0.45;
-/// A chaser in a queue presses on at this many metres a second at most, or it would shove its friends into the enemy.
-const QUEUING_SPEED: f32 = 1.5;
+/// A chaser that the crowd restrains this much goes on at a walk, or it would shove its friends into the enemy.
+const PRESSED_RESTRAINT: f32 = 0.1;
+/// In metres a second.
+const WALKING_SPEED: f32 = 1.5;
 /// A target flees if it moves away at this many metres a second.
 const FLEEING_SPEED: f32 = 0.5;
 /// A unit keeps a fleeing target this many metres inside its range, or half its range if that is less.
 const FOLLOWING_MARGIN: f32 = 0.5;
+/// A unit that is nearer than that drops back over this time.
+const DROPPING_BACK_SECONDS: f32 = 3.0;
 /// A leash is kept after a chase for the time that the walk back takes, and this many seconds more.
 const LEASH_SECONDS: f32 = 2.0;
 
@@ -47,7 +51,7 @@ pub(super) fn advance_all(
     releases: &mut Vec<Vec<Release>>,
 ) {
     let (roster, now) = (context.aiming.roster, context.clock.now);
-    let queuing_step = QUEUING_SPEED / roster.rate();
+    
     
     let mut units = world.query::<(
         (Entity, &Kind, &Team, &Profile, &Position, &Elevation),
@@ -95,10 +99,9 @@ pub(super) fn advance_all(
                     && (length == f32::INFINITY
                         || leashes[row].allows(positions[row].0 + offset, length + target.reach))
                 {
-                    let (ticks, pace) = match locomotions[row].restraint > QUEUING_RESTRAINT {
-                        true => (NextCheck::LONGEST, min(1.0, queuing_step / rules.gait.speed)),
-                        false => (1, 1.0),
-                    };
+                    let (motion, gap) = (&locomotions[row], distance - target.reach);
+                    let ticks = if motion.restraint > QUEUING_RESTRAINT { NextCheck::LONGEST } else { 1 };
+                    let pace = context.chasing_pace(rules, motion, target.entity, offset / distance, gap);
                     target.next_check = NextCheck::at(now.wrapping_add(ticks));
                     headings[row] = Heading(offset * (pace / distance));
                     continue;
@@ -133,6 +136,29 @@ pub(super) fn advance_all(
         }
         releases.push(own);
     });
+}
+
+impl AttackContext<'_> {
+    /// The share of its speed at which a unit chases a target that is `gap` out of its reach.
+    #[inline(always)]
+    fn chasing_pace(&self, rules: &KindRules, motion: &Locomotion, target: Entity, way: Vec2, gap: f32) -> f32 {
+        let (gait, rate) = (&rules.gait, self.aiming.roster.rate());
+        let walk = WALKING_SPEED / rate;
+        if motion.restraint > PRESSED_RESTRAINT {
+            return min(1.0, walk / gait.speed);
+        }
+        // It brakes so as to come into range at a walk, unless it can come fast enough for a charge.
+        let squared = walk * walk + 2.0 * gait.braking * gap;
+        if squared >= gait.speed * gait.speed {
+            return 1.0;
+        }
+        let fastest = (motion.velocity.length_squared() + 2.0 * gait.acceleration * gap).sqrt();
+        if rules.spec.charge.is_some_and(|it| min(fastest, gait.speed) * rate * (1.0 + 1e-4) >= it.speed) {
+            return 1.0;
+        }
+        let flight = max(0.0, self.aiming.velocities.of(target).dot(way)) / rate;
+        min(1.0, (squared.sqrt() + flight) / gait.speed)
+    }
 }
 
 impl Leash {
@@ -305,7 +331,12 @@ impl Attacker<'_> {
             self.target.notes.set(Notes::FLEEING, flight > FLEEING_SPEED);
             if let Some(charge) = rules.spec.charge.filter(|_| !weapon.is_ranged) {
                 let closing = velocities.of(self.shooter.unit.entity).dot(way) - max(0.0, flight);
-                self.target.notes.set(Notes::CHARGING, closing * (1.0 + 1e-4) >= charge.speed);
+                let is_charging = closing * (1.0 + 1e-4) >= charge.speed;
+                self.target.notes.set(Notes::CHARGING, is_charging);
+                // The run was its wind-up.
+                if is_charging && self.cycle.end() <= context.clock.now && weapon.turret.is_none() {
+                    *self.cycle = AttackCycle::new(self.target.weapon, Phase::WINDING_UP, context.clock.now);
+                }
             }
         }
         self.heading.iter_mut().for_each(|heading| **heading = Heading::STAND);
@@ -326,7 +357,9 @@ impl Attacker<'_> {
         self.target.notes.set(Notes::FLEEING, flight > FLEEING_SPEED);
         if flight > FLEEING_SPEED && self.leash_length(context).is_some_and(|length| length > 0.0) {
             let lag = distance - self.target.reach + min(FOLLOWING_MARGIN, 0.5 * weapon.range);
-            let share = (flight / rate + lag) / self.shooter.rules.gait.speed;
+            // A unit that dropped back at once would, if it is slow to gain speed, then fall out of range.
+            let closing = if lag > 0.0 { lag } else { lag / (DROPPING_BACK_SECONDS * rate) };
+            let share = (flight / rate + closing) / self.shooter.rules.gait.speed;
             self.heading
                 .iter_mut()
                 .for_each(|heading| **heading = Heading(way * min(max(0.0, share), 1.0)));

@@ -260,7 +260,8 @@ impl<'a> GroupSearch<'a> {
 
     #[inline]
     fn victim(&self, place: usize) -> Victim<'a> {
-        self.judge.battlefield.victim(self.rivals[place].index as usize)
+        let Rival { index, position, gait, .. } = self.rivals[place];
+self.judge.battlefield.victim_at(index as usize, position, gait)
     }
 
     #[inline]

@@ -51,12 +51,13 @@ impl SearchClock {
         Self { now: now(world), origin, shuffle: random.bits() as u32 }
     }
 
-    /// The next search of a unit that has just searched.
+    /// The next search of a unit that has just searched. Little changes around one that a crowd holds up.
     #[inline]
-    fn next(self, rules: &KindRules, position: Vec2) -> NextSearch {
+    fn next(self, rules: &KindRules, position: Vec2, is_held_up: bool) -> NextSearch {
         match rules.search_period {
             Some(period) => NextSearch(self.now.saturating_add(period)),
-            None => self.next_turn(SEARCH_PERIOD, position),
+            None if is_held_up => self.next_turn(2 * SEARCH_PERIOD, position),
+None => self.next_turn(SEARCH_PERIOD, position),
         }
     }
 

@@ -8,13 +8,16 @@ use super::{Change, GROUP_SQUARE, SearchClock, retarget};
 use crate::combat::chase::leash_length;
 use crate::rules::Stance;
 use crate::state::{
-    AttackCycle, Conditions, Elevation, Facing, Grade, Kind, KindRules, Leash, Magazines,
+    AttackCycle, Conditions, Elevation, Facing, Grade, Kind, KindRules, Leash, Locomotion, Magazines,
     NextSearch, Position, Profile, Squad, SquadMember, Squads, Target, Task, Team, Turrets,
     UnitStance, WeaponSet, rows_of,
 };
 
 /// The route of a walker that seeks leads to the nearest enemy, so it looks only this many metres beyond its range.
 const SEEKING_SIGHT: f32 = 16.0;
+
+/// A chaser is held up if the crowd restrains it this much.
+const HELD_UP_RESTRAINT: f32 = 0.3;
 
 /// A unit, or one of its turrets, that searches for a target.
 #[derive(Clone, Copy)]
@@ -76,14 +79,14 @@ pub(super) fn gather(world: &World, judge: &Judge<'_>, clock: SearchClock) -> Ve
         (judge.aiming.roster, world.resource::<Squads>(), Vec::new());
     let mut units = world.query::<(
         (Entity, &Kind, &Team, &Profile, &SquadMember, &UnitStance),
-        (&Position, &Elevation, &Facing, &Conditions),
+        (&Position, &Elevation, &Facing, &Conditions, Option<&Locomotion>),
         (Option<&Leash>, Option<&Magazines>, Option<&mut Turrets>),
         (&mut Target, &mut AttackCycle, &mut NextSearch),
     )>();
     units.par_emit(&mut seekers, |chunk, seekers| {
         let (
             (entities, kinds, teams, profiles, members, stances),
-            (positions, elevations, facings, conditions),
+            (positions, elevations, facings, conditions, locomotions),
             (leashes, magazines, mut turrets),
             (targets, cycles, next_searches),
         ) = chunk.slices();
@@ -94,7 +97,9 @@ pub(super) fn gather(world: &World, judge: &Judge<'_>, clock: SearchClock) -> Ve
         for row in rows_of(is_due) {
             let (rules, position) =
                 (roster.of(kinds[row], teams[row], profiles[row]), positions[row].0);
-            next_searches[row] = clock.next(rules, position);
+            let is_held_up = !targets[row].is_none() && targets[row].grade.has(Grade::OUT_OF_RANGE)
+                && locomotions.is_some_and(|all| all[row].restraint > HELD_UP_RESTRAINT);
+            next_searches[row] = clock.next(rules, position, is_held_up);
             let (turrets, squad) =
                 (turrets.as_mut().map(|all| &mut all[row]), squads.get(members[row]));
             let orders = Orders { rules, squad, stance: stances[row].get() };
@@ -199,11 +204,10 @@ impl Orders<'_> {
         }
         if may_choose && !seeker.weapons.is_empty() {
             let best = if self.keeps(*target, *cycle) { *target } else { Target::NONE };
-            seekers.push(Seeker {
-                old: *target,
-                best,
-                ..self.with_sight(seeker, Entity::NONE, judge)
-            });
+            let seeker = self.with_sight(seeker, Entity::NONE, judge);
+            if !target.is_none() || judge.may_find_any(&seeker, self.rules) {
+                seekers.push(Seeker { old: *target, best, ..seeker });
+            }
         } else if !target.is_none() {
             retarget(target, cycle, Target::NONE, clock.now);
         }

@@ -3,7 +3,7 @@
 mod step;
 
 use throng_ecs::{Commands, Entity, Lookup, World};
-use throng_math::{Vec3, max};
+use throng_math::Vec3;
 use throng_sim::Time;
 
 use crate::map::Battlefield;
@@ -82,7 +82,7 @@ pub(crate) fn fly_among(
         locomotions: world.lookup(),
         seconds: 1.0 / roster.rate(),
         lifespans: roster.projectiles.iter().map(|it| roster.rules.ticks(it.1.lifespan)).collect(),
-        longest_step: roster.rows().map(|row| row.gait.speed).fold(0.0, max),
+        longest_step: battlefield.grid.space.greatest_speed(),
         share_of_hits: LEAST_SHARE_OF_HITS.max(HITS_IN_TICK / flying.max(1)),
         bodies,
     };
