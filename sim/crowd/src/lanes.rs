@@ -149,3 +149,14 @@ impl<S: Simd> Mul<f32x8<S>> for Vectors<S> {
         Self { x: self.x * factor, y: self.y * factor }
     }
 }
+
+/// The lanes whose bits are set, among the first `left` lanes.
+#[inline(always)]
+pub(crate) fn lanes_of(bits: u64, left: usize) -> impl Iterator<Item = usize> {
+    let mut bits = bits & ((1 << left.min(LANES)) - 1);
+    std::iter::from_fn(move || {
+        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize % LANES);
+        bits &= bits.wrapping_sub(1);
+        lane
+    })
+}

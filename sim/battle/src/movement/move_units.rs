@@ -14,6 +14,9 @@ use crate::state::{
     SquadMember, Squads, Stagger, rows_of,
 };
 
+/// A chaser that the crowd restrains this much has no room to swerve, and looks round half as often.
+const JAMMED_RESTRAINT: f32 = 0.45;
+
 pub(crate) fn new() -> impl FnMut(&World, &mut Commands) {
     let (mut crowd, mut courses, mut balls) = (Crowd::new(), Vec::new(), Vec::new());
     move |world, _| run(world, &mut crowd, &mut courses, &mut balls)
@@ -24,7 +27,8 @@ fn run(world: &World, crowd: &mut Crowd, courses: &mut Vec<Course>, balls: &mut 
         (world.resource::<Roster>(), world.resource::<Ground>(), world.resource::<UnitGrid>());
     let number = world.resource::<Time>().tick();
     let stagger = Stagger::new(roster.rules.seed, number, Stagger::PERIOD);
-    let method = match roster.rules.contacts.method {
+    let seldom = stagger.every_other(number);
+let method = match roster.rules.contacts.method {
         ContactMethod::Jacobi => Method::Jacobi,
         ContactMethod::GaussSeidel => Method::GaussSeidel,
     };
@@ -50,11 +54,13 @@ fn run(world: &World, crowd: &mut Crowd, courses: &mut Vec<Course>, balls: &mut 
             let charging = movements[row] == Movement::CHASING;
             Look::new(first + row, positions[row].0, charging, motions[row])
         };
-        let due = entities
-            .iter()
-            .zip(headings)
-            .map(|(&entity, heading)| stagger.include(entity) & heading.is_moving());
-        let mut looks: Vec<Look> = rows_of(due).into_iter().map(look).collect();
+        let due = entities.iter().zip(headings).map(|(&entity, heading)| stagger.include(entity) & heading.is_moving());
+        let mut due = rows_of(due);
+        due.retain(|&row| {
+            let is_jammed = (movements[row] == Movement::CHASING) & (motions[row].restraint > JAMMED_RESTRAINT);
+            !is_jammed | seldom.include(entities[row])
+        });
+        let mut looks: Vec<Look> = due.into_iter().map(look).collect();
         units.space.read_ahead(first..first + entities.len(), 2, courses);
         tick.look_round(courses, &mut looks);
         looks.iter().for_each(|look| motions[look.index - first] = look.motion);

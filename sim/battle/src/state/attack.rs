@@ -89,7 +89,7 @@ pub(crate) struct NextCheck(u8);
 
 impl NextCheck {
     /// A check is put off by at most this many ticks.
-    pub const LONGEST: u32 = 4;
+    pub const LONGEST: u32 = 8;
     const IS_SET: u8 = 128;
 
     /// Only the low bits of the tick are kept.

@@ -60,6 +60,13 @@ impl Stagger {
         self.draw(entity).wrapping_sub(self.first) <= self.others
     }
 
+    /// Half of this tick's units: one half in even periods, and the other in odd ones.
+    pub fn every_other(self, tick: u64) -> Self {
+        let others = self.others / 2;
+        let is_odd = tick / u64::from(self.period) % 2 == 1;
+        Self { first: self.first + u32::from(is_odd) * (others + 1), others, ..self }
+    }
+
     /// The tick of each period in which this unit does the work.
     #[inline]
     pub fn place(self, entity: Entity) -> u32 {

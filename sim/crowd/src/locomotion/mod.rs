@@ -10,7 +10,7 @@ use self::params::GaitLanes;
 pub(crate) use self::params::GaitParams;
 use crate::avoidance::MIN_HEADING;
 use crate::contacts::TieredSolver;
-use crate::lanes::{LANES, Vectors, load_eight, store};
+use crate::lanes::{LANES, Vectors, lanes_of, load_eight, store};
 use crate::space::Label;
 use crate::{Ball, Course, Motion, Pressure, Space, Walls};
 
@@ -184,13 +184,3 @@ impl<'a> Locomotion<'a> {
     }
 }
 
-/// The lanes whose bits are set, among the first `left` lanes.
-#[inline(always)]
-fn lanes_of(bits: u64, left: usize) -> impl Iterator<Item = usize> {
-    let mut bits = bits & ((1 << left.min(LANES)) - 1);
-    std::iter::from_fn(move || {
-        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize % LANES);
-        bits &= bits.wrapping_sub(1);
-        lane
-    })
-}

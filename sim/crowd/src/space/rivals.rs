@@ -4,13 +4,16 @@
 //! gaits cost almost nothing, however far the search reaches.
 
 use std::hint::black_box;
-use std::ops::{ControlFlow, Range};
+use std::ops::Range;
 
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, f32x8, u32x8};
 use throng_math::{Vec2, max, min};
 
 use super::sides::ROWS_IN_BLOCK;
 use super::{Label, Space, Tier};
 use crate::grid::COLUMNS_IN_SECTION;
+use crate::lanes::{LANES, Vectors, lanes_of};
 use crate::walls::clamp;
 
 /// What a search looks for: the bodies of other sides whose edges are within `gap` of `centre`.
@@ -27,6 +30,14 @@ pub struct RivalSearch {
     pub marks: u32,
     /// Scratch memory, kept from one search to the next.
     blocks: Vec<Block>,
+    candidates: Vec<Candidate>,
+}
+
+/// A body of another side that is within reach.
+#[derive(Clone, Copy, Debug)]
+struct Candidate {
+    rank: u32,
+    gap: f32,
 }
 
 /// A body that a search has found.
@@ -69,27 +80,28 @@ impl Space {
         self.list_blocks(search);
         search.blocks.sort_by(|a, b| a.least_gap.total_cmp(&b.least_gap));
         let (mut nearest, mut reach) = (f32::INFINITY, search.gap);
-        for block in &search.blocks {
+        let RivalSearch { centre, side, ref blocks, ref mut candidates, .. } = *search;
+        for block in blocks {
             if block.least_gap > reach {
                 break;
             }
             let tier = &self.tiers[usize::from(block.tier)];
-            let rows = tier.rows_within(block, search.centre, reach);
-            // The nearest rows come first, as they shrink the reach most.
-            let is_above = tier.grid.row_at(search.centre.y) >= rows.start + rows.len() / 2;
+            let rows = tier.rows_within(block, centre, reach);
             tier.read_block_ahead(rows.clone(), block.column);
-            for turn in 0..rows.len() {
-                let row = if is_above { rows.end - 1 - turn } else { rows.start + turn };
-                let before = nearest;
-                _ = tier.scan_row(row, block.column, search, reach, |rival| {
-                    if accept(&rival) {
-                        nearest = min(nearest, rival.gap);
-                        found.push(rival);
+            tier.scan(self.simd, rows, block.column, (centre, reach, side), candidates);
+            // The nearest comes first, as it shrinks the reach most.
+            let places = 0..candidates.len();
+            let first = places.min_by_key(|&place| ordered(candidates[place].gap));
+            first.into_iter().for_each(|first| candidates.swap(0, first));
+            for &candidate in candidates.iter() {
+                if candidate.gap <= reach
+                    && let rival = tier.rival(candidate)
+                    && accept(&rival)
+                {
+                    found.push(rival);
+                    if rival.gap < nearest {
+                        (nearest, reach) = (rival.gap, min(reach, limit(rival.gap)));
                     }
-                    ControlFlow::Continue(())
-                });
-                if nearest < before {
-                    reach = min(reach, limit(nearest));
                 }
             }
         }
@@ -109,21 +121,20 @@ impl Space {
     ) {
         found.clear();
         self.list_blocks(search);
-        for block in &search.blocks {
+        let RivalSearch { centre, gap, side, ref blocks, ref mut candidates, .. } = *search;
+        for block in blocks {
             let tier = &self.tiers[usize::from(block.tier)];
-            let rows = tier.rows_within(block, search.centre, search.gap);
+            let rows = tier.rows_within(block, centre, gap);
             let start = rows.start + turn % rows.len().max(1);
-            let end = found.len() + count.div_ceil(search.blocks.len());
-            _ = (start..rows.end).chain(rows.start..start).try_for_each(|row| {
-                tier.scan_row(row, block.column, search, search.gap, |rival| {
-                    found.extend(accept(&rival).then_some(rival));
-                    if found.len() < end {
-                        ControlFlow::Continue(())
-                    } else {
-                        ControlFlow::Break(())
-                    }
-                })
-            });
+            let end = found.len() + count.div_ceil(blocks.len());
+            for row in (start..rows.end).chain(rows.start..start) {
+                tier.scan(self.simd, row..row + 1, block.column, (centre, gap, side), candidates);
+                let rivals = candidates.iter().map(|&candidate| tier.rival(candidate));
+                found.extend(rivals.filter(&accept).take(end - found.len()));
+                if found.len() == end {
+                    break;
+                }
+            }
         }
     }
 
@@ -139,7 +150,7 @@ impl Space {
         }
     }
 
-    fn list_blocks(&self, RivalSearch { centre, gap, side, marks, blocks }: &mut RivalSearch) {
+    fn list_blocks(&self, RivalSearch { centre, gap, side, marks, blocks, .. }: &mut RivalSearch) {
         blocks.clear();
         for (Tier { grid, params, sides }, tier) in self.tiers.iter().zip(0..) {
             let margin = params.greatest_radius + 0.01 * grid.cell_size();
@@ -182,41 +193,47 @@ impl Tier {
         for row in &self.grid.rows[rows] {
             let rank = row.section(column.into()).start;
             black_box((points.labels[rank], points.x[rank], points.y[rank]));
-            black_box((self.sides.run_ends[rank], self.sides.radii[rank], points.indices[rank]));
+            black_box((self.sides.radii[rank], points.indices[rank]));
         }
     }
 
-    /// Visits the rivals in one row of a block whose edges are within `reach` of the search's centre.
-    #[inline(always)]
-    fn scan_row(
+    /// Replaces `candidates` by those in some rows of a block, in the order of their ranks.
+    fn scan(
         &self,
-        row: usize,
-        block_column: u16,
-        &RivalSearch { centre, side, .. }: &RivalSearch,
-        reach: f32,
-        mut visit: impl FnMut(Rival) -> ControlFlow<()>,
-    ) -> ControlFlow<()> {
-        let Self { grid, params, sides } = self;
-        // The rows between are whole cells. A little is taken off, for rounding at their edges.
-        let between = grid.row_at(centre.y).abs_diff(row) as i32 as f32 - 1.01;
-        if max(0.0, between) * grid.cell_size() > reach + params.greatest_radius {
-            return ControlFlow::Continue(());
-        }
-        let Range { start: mut rank, end } = grid.rows[row].section(block_column.into());
-        while rank < end {
-            let label = Label(grid.points.labels[rank]);
-            if label.side() == side {
-                rank = sides.run_ends[rank] as usize;
-                continue;
+        simd: crate::Simd,
+        rows: Range<usize>,
+        column: u16,
+        (centre, reach, side): (Vec2, f32, u8),
+        candidates: &mut Vec<Candidate>,
+    ) {
+        candidates.clear();
+        let points = &self.grid.points;
+        dispatch!(simd.level(), simd => {
+            for row in &self.grid.rows[rows] {
+                let ranks = row.section(column.into());
+                for first in ranks.clone().step_by(LANES) {
+                    let load = |values: &[f32]| f32x8::from_slice(simd, &values[first..first + LANES]);
+                    let offsets = Vectors { x: load(&points.x), y: load(&points.y) } - Vectors::splat(simd, centre);
+                    let gaps = offsets.length_squared().sqrt() - load(&self.sides.radii);
+                    let sides = u32x8::from_slice(simd, &points.labels[first..first + LANES]) >> Label::SIDE;
+                    let passes = gaps.simd_le(reach) & !sides.simd_eq(u32::from(side));
+                    let lanes = lanes_of(passes.to_bitmask(), ranks.end - first);
+                    candidates.extend(lanes.map(|lane| Candidate { rank: (first + lane) as u32, gap: gaps[lane] }));
+                }
             }
-            let (position, radius) = (grid.position(rank), sides.radii[rank]);
-            let gap = position.distance(centre) - radius;
-            if gap <= reach {
-                let (index, gait) = (grid.points.indices[rank], label.gait() as u16);
-                visit(Rival { position, radius, gap, index, gait })?;
-            }
-            rank += 1;
-        }
-        ControlFlow::Continue(())
+        });
     }
+
+    #[inline(always)]
+    fn rival(&self, Candidate { rank, gap }: Candidate) -> Rival {
+        let (rank, points) = (rank as usize, &self.grid.points);
+        let (position, radius) = (self.grid.position(rank), self.sides.radii[rank]);
+        Rival { position, radius, gap, index: points.indices[rank], gait: Label(points.labels[rank]).gait() as u16 }
+    }
+}
+
+/// An integer that sorts as a gap does, if the gap is not negative. It is quicker to compare.
+#[inline(always)]
+fn ordered(gap: f32) -> i32 {
+    gap.to_bits().cast_signed()
 }

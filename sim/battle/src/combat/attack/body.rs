@@ -13,6 +13,10 @@ use crate::state::{
     SquadMember, Target, Task, Team, Turrets, UnitStance, Weapon, rows_of,
 };
 
+/// The ticks between two checks of a unit that waits for its weapon, or is next in a queue.
+const CHECK_PERIOD: u32 = 4;
+/// A unit is next in a queue if its target is at most this many metres out of its reach.
+const NEXT_IN_QUEUE: f32 = 0.5;
 /// A chaser that the crowd restrains this much is in a queue, and gets nowhere in a tick or two.
 const QUEUING_RESTRAINT: f32 = 0.45;
 /// A chaser that the crowd restrains this much goes on at a walk, or it would shove its friends into the enemy.
@@ -100,7 +104,11 @@ pub(super) fn advance_all(
                         || leashes[row].allows(positions[row].0 + offset, length + target.reach))
                 {
                     let (motion, gap) = (&locomotions[row], distance - target.reach);
-                    let ticks = if motion.restraint > QUEUING_RESTRAINT { NextCheck::LONGEST } else { 1 };
+                    let ticks = match (motion.restraint > QUEUING_RESTRAINT, gap > NEXT_IN_QUEUE) {
+                        (true, true) => NextCheck::LONGEST,
+                        (true, false) => CHECK_PERIOD,
+                        (false, _) => 1,
+                    };
                     let pace = context.chasing_pace(rules, motion, target.entity, offset / distance, gap);
                     target.next_check = NextCheck::at(now.wrapping_add(ticks));
                     headings[row] = Heading(offset * (pace / distance));
@@ -178,7 +186,7 @@ impl Target {
             & !self.notes.has(Notes::FLEEING);
         if waits {
             // One check falls on the end of the phase.
-            self.next_check = NextCheck::at(now + 1 + (cycle.end() - now - 1) % NextCheck::LONGEST);
+            self.next_check = NextCheck::at(now + 1 + (cycle.end() - now - 1) % CHECK_PERIOD);
         }
         waits
     }

@@ -16,7 +16,9 @@ use crate::state::{
 /// The route of a walker that seeks leads to the nearest enemy, so it looks only this many metres beyond its range.
 const SEEKING_SIGHT: f32 = 16.0;
 
-/// A chaser is held up if the crowd restrains it this much.
+/// An enemy takes two searches to cross this many metres toward a unit that is held up.
+const WARNING_GAP: f32 = 8.0;
+/// A unit is held up if the crowd restrains it this much.
 const HELD_UP_RESTRAINT: f32 = 0.3;
 
 /// A unit, or one of its turrets, that searches for a target.
@@ -27,6 +29,7 @@ pub(super) struct Seeker {
     /// Equal for all the members of a group, and seldom for others.
     pub group: u32,
     pub foot: Vec3,
+    /// It is read only if the unit looks in a sector.
     pub facing: Vec2,
     /// Its row of the roster.
     pub row: u16,
@@ -97,12 +100,13 @@ pub(super) fn gather(world: &World, judge: &Judge<'_>, clock: SearchClock) -> Ve
         for row in rows_of(is_due) {
             let (rules, position) =
                 (roster.of(kinds[row], teams[row], profiles[row]), positions[row].0);
-            let is_held_up = !targets[row].is_none() && targets[row].grade.has(Grade::OUT_OF_RANGE)
-                && locomotions.is_some_and(|all| all[row].restraint > HELD_UP_RESTRAINT);
-            next_searches[row] = clock.next(rules, position, is_held_up);
             let (turrets, squad) =
                 (turrets.as_mut().map(|all| &mut all[row]), squads.get(members[row]));
             let orders = Orders { rules, squad, stance: stances[row].get() };
+            let is_held_up = orders.may_wait(targets[row])
+                && locomotions.is_some_and(|all| all[row].restraint > HELD_UP_RESTRAINT);
+            next_searches[row] = clock.next(rules, position, is_held_up);
+            
             if turrets.is_none() && orders.is_settled(targets[row], cycles[row], judge) {
                 continue;
             }
@@ -114,13 +118,13 @@ pub(super) fn gather(world: &World, judge: &Judge<'_>, clock: SearchClock) -> Ve
                 turret: None,
                 group: (y % 2048) << 21 | (x % 2048) << 10 | class % 1024,
                 foot: position.extend(elevations[row].z),
-                facing: facings[row].0,
+                facing: if rules.cosine.is_some() { facings[row].0 } else { Vec2::X },
                 row: rules.row,
                 side,
                 weapons: loaded,
                 is_alone: rules.cosine.is_some() || rules.spec.targeting.height.is_some(),
                 sight: -1.0,
-                anchor: leashes.map_or(position, |all| all[row].anchor_for(position, clock.now)),
+                anchor: leashes.filter(|_| !matches!(orders.task(), Some(Task::Seek))).map_or(position, |all| all[row].anchor_for(position, clock.now)),
                 leash: 0.0,
                 old: Target::NONE,
                 best: Target::NONE,
@@ -156,6 +160,15 @@ impl Orders<'_> {
         !target.grade.has(Grade::OUT_OF_RANGE)
             && (cycle.is_committed()
                 || !(self.rules.is_versatile || target.grade.has(Grade::DOOMED)))
+    }
+
+    /// Whether a unit is chasing, or would begin to well before an enemy came into its range.
+    #[inline]
+    fn may_wait(&self, target: Target) -> bool {
+        match target.is_none() {
+            true => matches!(self.task(), Some(Task::Seek)) && self.rules.sight >= self.rules.range_of(WeaponSet(u8::MAX)) + WARNING_GAP,
+            false => target.grade.has(Grade::OUT_OF_RANGE),
+        }
     }
 
     /// Whether no search could change a unit's target.
