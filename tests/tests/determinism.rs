@@ -115,7 +115,7 @@ fn changing_any_one_field_of_a_unit_changes_the_hash() {
                 Value::F32(number) => number.next_up().into(),
                 Value::U8(number) => (number ^ 1).into(),
                 Value::I16(number) => (number ^ 1).into(),
-Value::U16(number) => (number ^ 1).into(),
+                Value::U16(number) => (number ^ 1).into(),
                 Value::U32(number) => (number ^ 1).into(),
                 Value::U64(number) => (number ^ 1).into(),
                 Value::Entity(id) => Entity::from_bits(id.to_bits() ^ 1).into(),
@@ -134,7 +134,7 @@ Value::U16(number) => (number ^ 1).into(),
             fields += 1;
         }
     }
-    assert_eq!(fields, 3 * 28);
+    assert_eq!(fields, 3 * 42);
 }
 
 /// Flips a bit in up to 500 bytes of each field in turn, where that leaves another valid value.

@@ -137,6 +137,25 @@ fn the_nearest_rivals_are_all_those_within_the_limit_of_the_nearest() {
 }
 
 #[test]
+fn the_quick_test_for_rivals_misses_none_and_rules_out_many_empty_places() {
+    let (random, mut counts) = (&mut seeded(5), [0; 2]);
+    for _ in 0..60 {
+        let scene = Scene::random(random);
+        for _ in 0..40 {
+            let RivalSearch { centre, gap, side, .. } = scene.random_search(random);
+            let is_there = scene.bodies.iter().any(|body| {
+                body.side != side
+                    && body.position.distance(centre) - RADII[usize::from(body.gait)] <= gap
+            });
+            let may_be = scene.spaces[0].may_have_rival_near(centre, gap, side);
+            assert!(may_be || !is_there, "{centre}, {gap}, {side}");
+            counts[usize::from(may_be)] += usize::from(!is_there);
+        }
+    }
+    assert!(2 * counts[0] > counts[1], "{counts:?}");
+}
+
+#[test]
 fn a_sample_has_only_wanted_rivals_and_all_of_them_if_it_is_large_enough() {
     let (random, mut total) = (&mut seeded(2), 0);
     for _ in 0..60 {

@@ -200,8 +200,8 @@ fn an_attack_on_an_enemy_that_cannot_be_reached_ends_after_about_ten_seconds() {
         let arrival = arena.tick() - 10;
         assert!(place.distance(CENTRE) < 11.0, "{place}");
         let departure = arena.until(|it| it.at(2).distance(place) > 5.0);
-        // Those 5 m take 2 s, and a crowd takes some more to close up.
-        assert!((100..200).contains(&(departure - arrival)), "{count}: {arrival} to {departure}");
+        // Those 5 m take 2 s, or more behind a crowd.
+        assert!((90..160).contains(&(departure - arrival)), "{count}: {arrival} to {departure}");
     }
 }
 

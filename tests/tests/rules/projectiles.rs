@@ -64,7 +64,7 @@ fn a_ballistic_shot_takes_the_textbook_angle_and_time() {
 #[test]
 fn a_ballistic_shot_at_too_far_a_target_goes_at_45_degrees_and_falls_short() {
     let mut arena = blind_range("speed = 20", "", ("dummy", 1, 120.0, 100.0));
- let rise = 200.0_f32.sqrt();
+    let rise = 200.0_f32.sqrt();
     let seconds = (rise + (rise * rise + 20.0 * 1.35).sqrt()) / 10.0;
     assert_near(impact(&mut arena).1.distance(vec3(20.0 + rise * seconds, 100.0, 0.0)), 0.0, 0.03);
     assert!(arena.hits(1).is_empty() && arena.shots().is_empty());
@@ -168,12 +168,13 @@ fn a_shot_passes_through_as_many_as_its_penetration_hitting_each_once() {
 #[test]
 fn a_shot_with_a_radius_goes_off_on_the_ground_or_bursts_at_its_lifespan() {
     let target = ("dummy", 1, 64.0, 100.0);
- for (keys, hits) in [
+    for (keys, hits) in [
         ("speed = 20", 1),
         ("speed = 20\nlifespan = 2.8", 0),
         ("speed = 20\nlifespan = 2.8\nbursts = true", 1),
     ] {
-        let mut arena = blind_range(&format!("{keys}\ndamage = {{ fire = 9, radius = 6 }}"), "", target);
+        let mut arena =
+            blind_range(&format!("{keys}\ndamage = {{ fire = 9, radius = 6 }}"), "", target);
         assert_eq!(arena.run(40).hits(1).len(), hits, "{keys}");
     }
 }
@@ -181,7 +182,10 @@ fn a_shot_with_a_radius_goes_off_on_the_ground_or_bursts_at_its_lifespan() {
 #[test]
 fn a_static_shot_lies_where_it_was_aimed_until_it_is_trodden_on() {
     let mine = "[projectiles.mine]\nflight = 'static'\nradius = 1\nlifespan = 60\ndamage = 33";
-    let mut arena = blind_range( "speed = 20\non_removal = [{ projectile = 'mine' }]", mine, ("dummy", 1, 80.0, 100.0),
+    let mut arena = blind_range(
+        "speed = 20\non_removal = [{ projectile = 'mine' }]",
+        mine,
+        ("dummy", 1, 80.0, 100.0),
     );
     let place = impact(&mut arena).1;
     assert_near(arena.run(50).shots()[0].1.distance(place.with_z(1.0)), 0.0, 0.02);

@@ -140,7 +140,7 @@ fn a_shooter_in_fog_or_behind_a_wall_draws_a_response_from_within_sight() {
         assert_eq!(arena.at(1), CENTRE, "{hindrance}");
         // The way round the wall takes 80 ticks, and a search at its end up to 8 more.
         let ticks = arena.until(|it| it.is_dead(0)) - hit;
- assert!(ticks < 100, "{ticks} with {hindrance}");
+        assert!(ticks < 100, "{ticks} with {hindrance}");
     }
 }
 

@@ -1,6 +1,5 @@
 //! Queries by shape, for game code and for the battle's own damage.
 
-
 use throng_ecs::{Ref, World};
 use throng_math::{Vec2, Vec3, cos, max, min};
 

@@ -28,7 +28,7 @@ fn run(world: &World, crowd: &mut Crowd, courses: &mut Vec<Course>, balls: &mut 
     let number = world.resource::<Time>().tick();
     let stagger = Stagger::new(roster.rules.seed, number, Stagger::PERIOD);
     let seldom = stagger.every_other(number);
-let method = match roster.rules.contacts.method {
+    let method = match roster.rules.contacts.method {
         ContactMethod::Jacobi => Method::Jacobi,
         ContactMethod::GaussSeidel => Method::GaussSeidel,
     };
@@ -54,10 +54,14 @@ let method = match roster.rules.contacts.method {
             let charging = movements[row] == Movement::CHASING;
             Look::new(first + row, positions[row].0, charging, motions[row])
         };
-        let due = entities.iter().zip(headings).map(|(&entity, heading)| stagger.include(entity) & heading.is_moving());
+        let due = entities
+            .iter()
+            .zip(headings)
+            .map(|(&entity, heading)| stagger.include(entity) & heading.is_moving());
         let mut due = rows_of(due);
         due.retain(|&row| {
-            let is_jammed = (movements[row] == Movement::CHASING) & (motions[row].restraint > JAMMED_RESTRAINT);
+            let is_jammed =
+                (movements[row] == Movement::CHASING) & (motions[row].restraint > JAMMED_RESTRAINT);
             !is_jammed | seldom.include(entities[row])
         });
         let mut looks: Vec<Look> = due.into_iter().map(look).collect();

@@ -112,6 +112,10 @@ impl SquadSums {
                 self.near += u64::from(left <= NEAR + (camp.room / PI).sqrt());
                 self.shape.add((camp.centre - position) / (camp.radius * paths.ground.cell));
             }
+            Steering::At(end) if matches!(squad.tasks.first(), Some(Task::Attack(_))) => {
+                let is_open = paths.ground.is_open(position, end, &paths.roster[squad.kind]);
+                self.at_dead_end += u64::from(step.left.is_some() && (left <= NEAR || !is_open));
+            }
             _ => {}
         }
     }
@@ -127,6 +131,7 @@ impl SquadSums {
         self.chasers += other.chasers;
         self.to_targets += other.to_targets;
         self.at_ordered_target += other.at_ordered_target;
+        self.at_dead_end += other.at_dead_end;
         self.shape.merge(&other.shape);
     }
 }

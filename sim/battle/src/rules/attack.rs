@@ -22,7 +22,7 @@ table! {
         angle: f32 = 360.0 => ANGLE_OF_VIEW,
         /// How far above or below its own feet the enemy's may be. If left out, there is no limit.
         height: Option<f32> = None => Optional(Number(0.0..=10_000.0, "m")),
-        /// The time between two searches for a target. If left out, eight ticks, and four after it has lost one.
+        /// The time between two searches for a target. If left out, eight ticks: 16 in a crowd, and four after it has lost one.
         cooldown: Option<f32> = None => Optional(PHASE),
         /// Whether walls and hills hide enemies. If not, it shoots over them.
         line_of_sight: bool = true => Switch,

@@ -80,3 +80,17 @@ impl Stagger {
         (bits ^ bits >> 15).wrapping_mul(self.shuffle)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_other_gives_each_unit_one_of_its_two_turns() {
+        for entity in (0..500).map(|index| Entity::from_bits(1 << 32 | index)) {
+            let turns = (0..8).map(|tick| (tick, Stagger::new(9, tick, 4)));
+            let mut own = turns.filter(|(tick, all)| all.every_other(*tick).include(entity));
+            assert!(own.next().is_some_and(|(_, all)| all.include(entity)) && own.next().is_none());
+        }
+    }
+}

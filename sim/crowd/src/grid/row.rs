@@ -64,7 +64,8 @@ impl Row {
     #[inline(always)]
     pub fn section(&self, number: usize) -> Range<usize> {
         let last = self.sections.len() - 1;
-        let rank = |number: usize| self.ranks.start + self.sections[number.min(last)].before as usize;
+        let rank =
+            |number: usize| self.ranks.start + self.sections[number.min(last)].before as usize;
         rank(number)..rank(number + 1)
     }
 

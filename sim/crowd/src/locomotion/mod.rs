@@ -183,4 +183,3 @@ impl<'a> Locomotion<'a> {
         (!(from.is_between(near, far) & to.is_between(near, far))).to_bitmask()
     }
 }
-

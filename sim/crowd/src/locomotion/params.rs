@@ -46,7 +46,8 @@ pub(crate) struct GaitParams {
 
 impl GaitParams {
     pub fn new(gait: Gait, params: &TierParams, tiers: &[Tier], method: Method) -> Self {
-let mut stiffness = if method == Method::GaussSeidel { GAUSS_SEIDEL_STIFFNESS } else { 1.0 };
+        let mut stiffness =
+            if method == Method::GaussSeidel { GAUSS_SEIDEL_STIFFNESS } else { 1.0 };
         // A unit that only its speed has put in another tier must press no harder for that.
         let alike = tiers.iter().map(|tier| &tier.params).filter(|other| params.is_like(other));
         let (mut radius, mut lightest) = (params.least_radius, params.lightness);

@@ -228,7 +228,13 @@ impl Tier {
     fn rival(&self, Candidate { rank, gap }: Candidate) -> Rival {
         let (rank, points) = (rank as usize, &self.grid.points);
         let (position, radius) = (self.grid.position(rank), self.sides.radii[rank]);
-        Rival { position, radius, gap, index: points.indices[rank], gait: Label(points.labels[rank]).gait() as u16 }
+        Rival {
+            position,
+            radius,
+            gap,
+            index: points.indices[rank],
+            gait: Label(points.labels[rank]).gait() as u16,
+        }
     }
 }
 

@@ -147,7 +147,10 @@ fn a_form_has_every_declared_key_and_writes_only_what_is_changed() {
     screen.click("bodies");
     screen.click("Add one");
     screen.click("Save");
-    assert_eq!(screen.file("field.toml"), format!("{TYPES}\n[[bodies]]\nat = [0, 0]\nsize = [1, 1, 1]\n"));
+    assert_eq!(
+        screen.file("field.toml"),
+        format!("{TYPES}\n[[bodies]]\nat = [0, 0]\nsize = [1, 1, 1]\n")
+    );
 }
 
 #[test]

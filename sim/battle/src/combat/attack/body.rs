@@ -8,7 +8,7 @@ use super::release::{Release, Shooter};
 use super::{AttackContext, FACING_COSINE};
 use crate::combat::chase::leash_length;
 use crate::state::{
-    AttackCycle, Conditions, Elevation, Facing, Grade, Heading, Identity, Kind, KindRules, Leash, Locomotion,
+    AttackCycle, Conditions, Elevation, Facing, Grade, Heading, Identity, Kind, Leash, Locomotion,
     Magazines, Movement, NextCheck, NextSearch, Notes, Phase, Position, Profile, RANGE_TOLERANCE,
     SquadMember, Target, Task, Team, Turrets, UnitStance, Weapon, rows_of,
 };
@@ -19,10 +19,6 @@ const CHECK_PERIOD: u32 = 4;
 const NEXT_IN_QUEUE: f32 = 0.5;
 /// A chaser that the crowd restrains this much is in a queue, and gets nowhere in a tick or two.
 const QUEUING_RESTRAINT: f32 = 0.45;
-/// A chaser that the crowd restrains this much goes on at a walk, or it would shove its friends into the enemy.
-const PRESSED_RESTRAINT: f32 = 0.1;
-/// In metres a second.
-const WALKING_SPEED: f32 = 1.5;
 /// A target flees if it moves away at this many metres a second.
 const FLEEING_SPEED: f32 = 0.5;
 /// A unit keeps a fleeing target this many metres inside its range, or half its range if that is less.
@@ -55,8 +51,7 @@ pub(super) fn advance_all(
     releases: &mut Vec<Vec<Release>>,
 ) {
     let (roster, now) = (context.aiming.roster, context.clock.now);
-    
-    
+
     let mut units = world.query::<(
         (Entity, &Kind, &Team, &Profile, &Position, &Elevation),
         (&SquadMember, &UnitStance, &Conditions, Option<&Locomotion>, Option<&Turrets>),
@@ -99,7 +94,8 @@ pub(super) fn advance_all(
                         headings.as_mut().zip(locomotions).zip(leashes.as_ref())
                     && let rules = roster.of(kinds[row], teams[row], profiles[row])
                     && let task = context.squads.task(members[row])
-                    && let Some(length) = leash_length(rules, task, stances[row].get(), target.entity)
+                    && let Some(length) =
+                        leash_length(rules, task, stances[row].get(), target.entity)
                     && (length == f32::INFINITY
                         || leashes[row].allows(positions[row].0 + offset, length + target.reach))
                 {
@@ -109,7 +105,8 @@ pub(super) fn advance_all(
                         (true, false) => CHECK_PERIOD,
                         (false, _) => 1,
                     };
-                    let pace = context.chasing_pace(rules, motion, target.entity, offset / distance, gap);
+                    let pace =
+                        context.chasing_pace(rules, motion, target.entity, offset / distance, gap);
                     target.next_check = NextCheck::at(now.wrapping_add(ticks));
                     headings[row] = Heading(offset * (pace / distance));
                     continue;
@@ -144,29 +141,6 @@ pub(super) fn advance_all(
         }
         releases.push(own);
     });
-}
-
-impl AttackContext<'_> {
-    /// The share of its speed at which a unit chases a target that is `gap` out of its reach.
-    #[inline(always)]
-    fn chasing_pace(&self, rules: &KindRules, motion: &Locomotion, target: Entity, way: Vec2, gap: f32) -> f32 {
-        let (gait, rate) = (&rules.gait, self.aiming.roster.rate());
-        let walk = WALKING_SPEED / rate;
-        if motion.restraint > PRESSED_RESTRAINT {
-            return min(1.0, walk / gait.speed);
-        }
-        // It brakes so as to come into range at a walk, unless it can come fast enough for a charge.
-        let squared = walk * walk + 2.0 * gait.braking * gap;
-        if squared >= gait.speed * gait.speed {
-            return 1.0;
-        }
-        let fastest = (motion.velocity.length_squared() + 2.0 * gait.acceleration * gap).sqrt();
-        if rules.spec.charge.is_some_and(|it| min(fastest, gait.speed) * rate * (1.0 + 1e-4) >= it.speed) {
-            return 1.0;
-        }
-        let flight = max(0.0, self.aiming.velocities.of(target).dot(way)) / rate;
-        min(1.0, (squared.sqrt() + flight) / gait.speed)
-    }
 }
 
 impl Leash {
@@ -343,7 +317,8 @@ impl Attacker<'_> {
                 self.target.notes.set(Notes::CHARGING, is_charging);
                 // The run was its wind-up.
                 if is_charging && self.cycle.end() <= context.clock.now && weapon.turret.is_none() {
-                    *self.cycle = AttackCycle::new(self.target.weapon, Phase::WINDING_UP, context.clock.now);
+                    *self.cycle =
+                        AttackCycle::new(self.target.weapon, Phase::WINDING_UP, context.clock.now);
                 }
             }
         }

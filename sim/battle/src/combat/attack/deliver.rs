@@ -10,8 +10,8 @@ use super::release::{Delivery, Release};
 use crate::combat::find_targets::SearchClock;
 use crate::combat::tally_shots::Incoming;
 use crate::state::{
-    AttackCycle, Blows, Casualties, Cause, Event, Events, Grade, Health, Locomotion, Magazines, NextCheck,
-    NextSearch, Phase, Profile, Roster, Spawns, Statistics, Target, Turrets, add,
+    AttackCycle, Blows, Casualties, Cause, Event, Events, Grade, Health, Locomotion, Magazines,
+    NextCheck, NextSearch, Phase, Profile, Roster, Spawns, Statistics, Target, Turrets, add,
 };
 
 pub(super) fn deliver(

@@ -5,6 +5,7 @@
 
 mod body;
 mod deliver;
+mod pace;
 mod release;
 mod turret;
 

@@ -261,7 +261,7 @@ impl<'a> GroupSearch<'a> {
     #[inline]
     fn victim(&self, place: usize) -> Victim<'a> {
         let Rival { index, position, gait, .. } = self.rivals[place];
-self.judge.battlefield.victim_at(index as usize, position, gait)
+        self.judge.battlefield.victim_at(index as usize, position, gait)
     }
 
     #[inline]

@@ -70,7 +70,8 @@ impl<'w> Judge<'w> {
     pub fn may_find_any(&self, seeker: &Seeker, rules: &KindRules) -> bool {
         let gap = max(seeker.sight, rules.range_of(seeker.weapons)) + rules.gait.radius;
         let (space, place) = (&self.battlefield.grid.space, seeker.foot.truncate());
-        !self.structures.is_empty() || space.may_have_rival_near(place, gap + RANGE_TOLERANCE, seeker.side)
+        !self.structures.is_empty()
+            || space.may_have_rival_near(place, gap + RANGE_TOLERANCE, seeker.side)
     }
 
     pub fn is_in_view(&self, seeker: &Seeker, rules: &KindRules, victim: &Victim<'_>) -> bool {

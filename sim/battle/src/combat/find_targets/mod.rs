@@ -57,7 +57,7 @@ impl SearchClock {
         match rules.search_period {
             Some(period) => NextSearch(self.now.saturating_add(period)),
             None if is_held_up => self.next_turn(2 * SEARCH_PERIOD, position),
-None => self.next_turn(SEARCH_PERIOD, position),
+            None => self.next_turn(SEARCH_PERIOD, position),
         }
     }
 

@@ -8,9 +8,9 @@ use super::{Change, GROUP_SQUARE, SearchClock, retarget};
 use crate::combat::chase::leash_length;
 use crate::rules::Stance;
 use crate::state::{
-    AttackCycle, Conditions, Elevation, Facing, Grade, Kind, KindRules, Leash, Locomotion, Magazines,
-    NextSearch, Position, Profile, Squad, SquadMember, Squads, Target, Task, Team, Turrets,
-    UnitStance, WeaponSet, rows_of,
+    AttackCycle, Conditions, Elevation, Facing, Grade, Kind, KindRules, Leash, Locomotion,
+    Magazines, NextSearch, Position, Profile, Squad, SquadMember, Squads, Target, Task, Team,
+    Turrets, UnitStance, WeaponSet, rows_of,
 };
 
 /// The route of a walker that seeks leads to the nearest enemy, so it looks only this many metres beyond its range.
@@ -106,7 +106,7 @@ pub(super) fn gather(world: &World, judge: &Judge<'_>, clock: SearchClock) -> Ve
             let is_held_up = orders.may_wait(targets[row])
                 && locomotions.is_some_and(|all| all[row].restraint > HELD_UP_RESTRAINT);
             next_searches[row] = clock.next(rules, position, is_held_up);
-            
+
             if turrets.is_none() && orders.is_settled(targets[row], cycles[row], judge) {
                 continue;
             }
@@ -116,7 +116,7 @@ pub(super) fn gather(world: &World, judge: &Judge<'_>, clock: SearchClock) -> Ve
             let seeker = Seeker {
                 unit: entities[row],
                 turret: None,
-                group: (y % 2048) << 21 | (x % 2048) << 10 | class % 1024,
+                group: (y % 2048) << 21 | (x % 2048) << 10 | (class % 1024),
                 foot: position.extend(elevations[row].z),
                 facing: if rules.cosine.is_some() { facings[row].0 } else { Vec2::X },
                 row: rules.row,
@@ -124,7 +124,9 @@ pub(super) fn gather(world: &World, judge: &Judge<'_>, clock: SearchClock) -> Ve
                 weapons: loaded,
                 is_alone: rules.cosine.is_some() || rules.spec.targeting.height.is_some(),
                 sight: -1.0,
-                anchor: leashes.filter(|_| !matches!(orders.task(), Some(Task::Seek))).map_or(position, |all| all[row].anchor_for(position, clock.now)),
+                anchor: leashes
+                    .filter(|_| !matches!(orders.task(), Some(Task::Seek)))
+                    .map_or(position, |all| all[row].anchor_for(position, clock.now)),
                 leash: 0.0,
                 old: Target::NONE,
                 best: Target::NONE,
@@ -166,7 +168,10 @@ impl Orders<'_> {
     #[inline]
     fn may_wait(&self, target: Target) -> bool {
         match target.is_none() {
-            true => matches!(self.task(), Some(Task::Seek)) && self.rules.sight >= self.rules.range_of(WeaponSet(u8::MAX)) + WARNING_GAP,
+            true => {
+                matches!(self.task(), Some(Task::Seek))
+                    && self.rules.sight >= self.rules.range_of(WeaponSet(u8::MAX)) + WARNING_GAP
+            }
             false => target.grade.has(Grade::OUT_OF_RANGE),
         }
     }

@@ -55,7 +55,9 @@ impl Progress {
             *record = BestDistances::default();
         }
         let least = MIN_PROGRESS + MIN_PROGRESS_PER_UNIT * units;
-        let has_gained = self.mark.is_some_and(|mark| left + least <= mark);
+        // It is no progress to close up behind those that can get no nearer.
+        let has_gained =
+            count.at_dead_end == 0 && self.mark.is_some_and(|mark| left + least <= mark);
         if has_gained || self.mark.is_none() || count.at_ordered_target > 0 {
             (self.mark, self.chase_mark, self.idle_seconds) = (Some(left), None, 0);
         } else {
@@ -147,5 +149,7 @@ pub(crate) struct SquadSums {
     pub to_targets: u64,
     /// How many are in range of the enemy that they were told to attack.
     pub at_ordered_target: u64,
+    /// How many have come to the end of their route to that enemy.
+    pub at_dead_end: u64,
     pub shape: CrowdShape,
 }
