@@ -11,7 +11,7 @@ use crate::lanes::{LANES, Vectors, max, min};
 use crate::space::{Tier, TierParams};
 use crate::{Gait, Method, Turn};
 
-/// A unit stands when the pressure against it reaches this share of the least radius among units of like size.
+/// A unit stands when the pressure against it reaches this share of the least radius in its tier, or in one that it outruns.
 const STOP_PRESSURE: f32 = 0.22;
 /// Gauss-Seidel leaves less overlap under the same load, and passes the rest on to the units at a wall.
 const GAUSS_SEIDEL_STIFFNESS: f32 = 1.5;
@@ -46,17 +46,14 @@ pub(crate) struct GaitParams {
 
 impl GaitParams {
     pub fn new(gait: Gait, params: &TierParams, tiers: &[Tier], method: Method) -> Self {
-        let mut stiffness =
-            if method == Method::GaussSeidel { GAUSS_SEIDEL_STIFFNESS } else { 1.0 };
+        let own = if method == Method::GaussSeidel { GAUSS_SEIDEL_STIFFNESS } else { 1.0 };
         // A unit that only its speed has put in another tier must press no harder for that.
-        let alike = tiers.iter().map(|tier| &tier.params).filter(|other| params.is_like(other));
-        let (mut radius, mut lightest) = (params.least_radius, params.lightness);
-        for other in alike.clone() {
+        let (mut stiffness, mut radius, mut lightest) =
+            (own, params.least_radius, params.lightness);
+        for other in tiers.iter().map(|tier| &tier.params).filter(|other| params.outruns(other)) {
+            stiffness = own * FAST_TIER_STIFFNESS;
             radius = throng_math::min(radius, other.least_radius);
             lightest = throng_math::max(lightest, other.lightness);
-        }
-        if alike.clone().any(|other| other.iterations < params.iterations) {
-            stiffness *= FAST_TIER_STIFFNESS;
         }
         // For its width, a heavy unit presses harder at the same overlap, so it must yield sooner.
         let lightness = throng_math::max(1.0 / 16.0, gait.inverse_mass * gait.radius / lightest);

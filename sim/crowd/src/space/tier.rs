@@ -75,10 +75,13 @@ impl TierParams {
         }
     }
 
-    /// Whether the two could be one tier, but for their speeds.
-    pub fn is_like(&self, other: &Self) -> bool {
+    /// Whether only its speed keeps it out of a slower tier that has a common gait.
+    pub fn outruns(&self, other: &Self) -> bool {
         let greatest = max(self.greatest_radius, other.greatest_radius);
-        self.flies == other.flies && greatest <= SPREAD * min(self.least_radius, other.least_radius)
+        self.flies == other.flies
+            && self.iterations > other.iterations
+            && other.common_cell > 0.0
+            && greatest <= SPREAD * min(self.least_radius, other.least_radius)
     }
 
     /// The parameters of a tier with the gaits of both; `None` if they differ too much.
