@@ -214,8 +214,9 @@ fn where_the_cells_of_the_grid_fall_favours_neither_of_two_fast_packed_armies() 
 
 #[test]
 fn two_that_circle_each_other_for_ever_are_a_stalemate() {
+    // A unit that means to charge does not brake, and so overshoots.
     let types = "map = { size = [135, 135], boulders = { cover = 0.085, size = 4 } }
-        units.a = { speed = 12, acceleration = 1, braking = 4, attack = { range = 1, damage = 25, cooldown = 1 } }
+        units.a = { speed = 12, acceleration = 1, braking = 4, charge = { damage = 1, speed = 1 }, attack = { range = 1, damage = 25, cooldown = 1 } }
         units.b = { radius = 0.2, turn_rate = 90, sight = 0, attack = { range = 0, damage = 25, cooldown = 1 } }\n";
     let armies = army("a", 0, 1, [3.0, 3.0, 25.0, 25.0], "'enemy'")
         + &army("b", 1, 1, [110.0, 110.0, 132.0, 132.0], "'enemy'");
