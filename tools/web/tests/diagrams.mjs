@@ -55,7 +55,7 @@ test("pointing at a box lights its arrows and no others", async () => {
 
 test("a click opens the page of what it is on", async () => {
   const cases = [
-    ["tick", "find_targets", /^find_targets\.rs/],
+    ["tick", "tally_shots", /^tally_shots\.rs/],
     ["tick", "step_bodies", /^step_bodies in throng_physics/],
     ["tick", "battle::Health", /^Health in throng_battle/],
     ["render", "Draw lists", /^DrawLists in throng_render/],
