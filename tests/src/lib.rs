@@ -33,3 +33,16 @@ pub fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
     pool.expect("threads can be started").install(work)
 }
+
+/// The built-in scenarios that have a save under rules 6 in `formats/rules-6`.
+pub const RULES_6_SAVES: [&str; 9] = [
+    "skirmish",
+    "clash",
+    "combined-arms",
+    "horde",
+    "choke-point",
+    "crossing",
+    "valley",
+    "siege",
+    "tower-defence",
+];

@@ -80,17 +80,7 @@ fn the_first_replay_format_opens_and_its_orders_are_obeyed() {
 /// Each save has the release's own `--dump` and `--stats` beside it.
 #[test]
 fn a_save_of_each_built_in_scenario_under_rules_6_opens_with_each_unit_as_it_was_and_plays_on() {
-    for name in [
-        "skirmish",
-        "clash",
-        "combined-arms",
-        "horde",
-        "choke-point",
-        "crossing",
-        "valley",
-        "siege",
-        "tower-defence",
-    ] {
+    for name in throng_tests::RULES_6_SAVES {
         let snapshot = Snapshot::load(format!("{FOLDER}/rules-6/{name}.battle")).unwrap();
         let (mut battle, _) = Battle::resume(snapshot, Simd::detect(), |_| {}).unwrap();
         assert_as_it_was(&battle, name);

@@ -8,21 +8,10 @@ use throng_ecs::{Encode, Entity};
 use throng_math::vec3;
 use throng_physics::{Body, BodySetup, Motion, Pose, Shape, Velocity, add_setup};
 use throng_sim::Snapshot;
-use throng_tests::run;
+use throng_tests::{RULES_6_SAVES, run};
 
 use crate::{json_of, resume, to_json};
 
-const SAMPLES: [&str; 9] = [
-    "skirmish",
-    "clash",
-    "combined-arms",
-    "horde",
-    "choke-point",
-    "crossing",
-    "valley",
-    "siege",
-    "tower-defence",
-];
 /// By the number that each had under rules 6.
 const ACTIVITIES: [Activity; 11] = [
     Activity::APPEARING,
@@ -88,7 +77,7 @@ fn first_attacks(battle: &mut Battle, ticks: u64) -> BTreeMap<Entity, u64> {
 
 #[test]
 fn each_unit_is_doing_what_it_was_and_has_the_fragments_of_a_new_one() {
-    for name in SAMPLES {
+    for name in RULES_6_SAVES {
         let save = sample(name);
         let mut battle = resume(&save).unwrap();
         let world = battle.runner().world();
@@ -131,7 +120,7 @@ fn each_unit_is_doing_what_it_was_and_has_the_fragments_of_a_new_one() {
 #[test]
 fn a_wind_up_ends_on_its_tick_and_no_unit_attacks_before_its_cooldown_is_over() {
     let (mut winding, mut on_time, mut cooling, mut cooled) = (0, 0, 0, 0);
-    for name in SAMPLES {
+    for name in RULES_6_SAVES {
         let save = sample(name);
         let attacks = first_attacks(&mut resume(&save).unwrap(), 60);
         for (unit, old) in units(&save) {
@@ -258,7 +247,7 @@ fn a_disabled_unit_is_upgraded_too() {
 
 #[test]
 fn an_upgraded_battle_is_saved_as_one_of_today() {
-    for name in SAMPLES {
+    for name in RULES_6_SAVES {
         let (mut battle, notes) = Battle::resume(snapshot(name), Simd::detect(), |_| {}).unwrap();
         assert!(notes.len() == 1 && notes[0].to_string().contains("rules 6"), "{notes:?}");
         let bytes = Snapshot::of(battle.runner().world()).unwrap().to_bytes().unwrap();
