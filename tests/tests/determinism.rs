@@ -134,7 +134,7 @@ fn changing_any_one_field_of_a_unit_changes_the_hash() {
             fields += 1;
         }
     }
-    assert_eq!(fields, 3 * 42);
+    assert_eq!(fields, 3 * 46);
 }
 
 /// Flips a bit in up to 500 bytes of each field in turn, where that leaves another valid value.

@@ -67,7 +67,7 @@ fn a_lone_unit_walks_at_most_a_twentieth_more_than_the_published_length() {
 
 #[test]
 #[ignore = "needs MOVING_AI_MAPS"]
-fn five_thousand_cross_each_map_within_three_times_a_lone_units_time() {
+fn five_thousand_cross_each_map_with_little_delay() {
     MAPS.into_par_iter().for_each(|name| on_threads(1, || cross(name)));
 }
 
@@ -82,6 +82,8 @@ fn cross(name: &str) {
     distances.sort_by(f32::total_cmp);
     let edge = distances[(CROWD as f32 / (CELL * CELL)) as usize];
 
+    // All must leave the first of the rooms by one door, which alone takes more than a lone unit's time.
+    let most = lone as f64 * if name == "64room_000" { 3.0 } else { 1.9 };
     let (mut battle, mut arrived) = (march(&path, route, CROWD), vec![false; CROWD]);
     while 100 * arrived.iter().filter(|&&it| it).count() < 99 * CROWD {
         battle.step(&mut ());
@@ -95,7 +97,7 @@ fn cross(name: &str) {
             arrived[unit.id.index() as usize] |= field.distance(cell).is_some_and(|it| it <= edge);
         });
         assert!(
-            battle.runner().tick() <= 3 * lone,
+            battle.runner().tick() as f64 <= most,
             "{name}: {} arrived",
             arrived.iter().filter(|&&it| it).count()
         );

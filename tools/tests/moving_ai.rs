@@ -41,10 +41,12 @@ fn path_gives_every_published_length() {
 #[ignore = "needs MOVING_AI_MAPS"]
 fn armies_from_opposite_corners_find_each_other_and_one_wins() {
     let folder = with_map("64room_000");
+    // Parts of them pass each other by different doors, so at their goals they turn to seek.
     let army = |team, from, to| {
         let area = [from, from, from + 100, from + 100];
         format!(
-            "[[armies]]\nunit = 'spearman'\nteam = {team}\ncount = 5000\narea = {area:?}\ngoal = [{to}, {to}]\n"
+            "[[armies]]\nunit = 'spearman'\nteam = {team}\ncount = 5000\narea = {area:?}\ngoal = [{to}, {to}]\n\
+             [[orders]]\ntick = 1\nteam = {team}\naction = 'seek'\nqueued = true\n"
         )
     };
     let head = "[map]\nfile = 'the.map'\ncell = 2\n[units.spearman]\nattack = { range = 1, damage = 12, cooldown = 1.2 }\n";

@@ -4,6 +4,7 @@ use std::f32::consts::TAU;
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3, vec2, vec3};
+use throng_battle::rules::GroundType;
 use throng_battle::rules::Rules;
 use throng_battle::{MapReport, View};
 use throng_ecs::World;
@@ -23,6 +24,9 @@ const MAX_BLOCKS: usize = 1 << 20;
 const FOREST_DEPTH: f32 = 70.0;
 const MAX_FOREST_TREES: f32 = 6000.0;
 
+const ROAD: [u8; 4] = [190, 170, 126, 255];
+const DEEP_WATER: [u8; 4] = [36, 72, 104, 255];
+
 pub(crate) fn ground(map: &MapReport<'_>, rules: &Rules) -> Ground {
     let (costs, floor) = (map.costs(), rules.kill_height.unwrap_or(f32::MIN));
     let (sine, cosine) = rules.map.max_slope.to_radians().sin_cos();
@@ -33,15 +37,26 @@ pub(crate) fn ground(map: &MapReport<'_>, rules: &Rules) -> Ground {
         match costs.cost(cell) {
             _ if map.is_built(cell) => [96, 94, 84, 200],
             CostGrid::WALL if is_steep(cell) => [128, 120, 108, 255],
+            _ if map.ground(cell).is_some() => colour_of(map.ground(cell)),
             // A rigid body blocks this cell, and is drawn separately.
             CostGrid::WALL => [0; 4],
-            _ if map.heights().is_some_and(|it| it.of(cell) < floor) => [36, 72, 104, 255],
-            0 => [190, 170, 126, 255],
+            _ if map.heights().is_some_and(|it| it.of(cell) < floor) => DEEP_WATER,
+            0 => ROAD,
             cost => [98, 78, 54, ((f32::from(cost).log2() * 80.0) as u8).min(240)],
         }
     });
     let heights = map.heights().map_or(Vec::new(), |it| it.heights().to_vec());
     Ground::new(rules.map.cell, paint, heights)
+}
+
+fn colour_of(ground: Option<GroundType>) -> [u8; 4] {
+    match ground {
+        Some(GroundType::Road) => ROAD,
+        Some(GroundType::Wood) => [38, 66, 34, 220],
+        Some(GroundType::Marsh) => [78, 96, 72, 235],
+        Some(GroundType::ShallowWater) => [84, 132, 150, 255],
+        _ => DEEP_WATER,
+    }
 }
 
 /// Whether the viewer can see a point. With no view, there is no fog.

@@ -57,8 +57,8 @@ pub use scenario::{Scenario, files};
 pub use state::{
     AbilityId, ActiveEffects, Activity, AttackCycle, Born, Caster, Cause, Conditions, EffectId,
     Effects, Elements, Elevation, Event, Events, Facing, Heading, Health, Hits, Identity, Kind,
-    Loot, Movement, Outcome, Phase, Position, Projectile, Spawns, Tally, Target, Team, TurretState,
-    Turrets, UnitReport, UnitStance, orders,
+    Loot, MoraleState, Movement, Outcome, Phase, Position, Projectile, RegimentId, RegimentReport,
+    ShapeId, Spawns, Tally, Target, Team, TurretState, Turrets, UnitReport, UnitStance, orders,
 };
 pub use throng_crowd::Simd;
 #[cfg(feature = "gpu")]

@@ -10,10 +10,12 @@ use crate::combat::{
     use_abilities,
 };
 use crate::command::commander::Commander;
+use crate::command::regiments::{close_ranks, lead_regiments, weigh_morale};
 use crate::command::{carry_out_orders, controller, give_timed_orders, respond};
-use crate::map::{build_grid, lift_fog, place_obstacles, sort_rows};
+use crate::map::{build_grid, crowding, lift_fog, place_obstacles, sort_rows};
 use crate::movement::{
-    fall, knock_back, march, move_units, pitch_camps, refresh_routes, track_progress,
+    fall, find_footing, gauge_crowds, keep_posts, knock_back, march, move_units, pitch_camps,
+    refresh_routes, track_progress,
 };
 use crate::rules::Rules;
 use crate::spawning::{change_types, send_waves, spawn};
@@ -53,6 +55,7 @@ fn after_restore(world: &World) {
     let _mode = FloatMode::standard();
     world.resource_mut::<Roster>().update_table(&world.resource::<Modifiers>());
     place_obstacles::update_ground(world);
+    crowding::apply(world);
     #[cfg(feature = "script")]
     crate::scripting::drop_folders(world);
 }
@@ -90,13 +93,17 @@ fn processors() -> Vec<(Stage, Processor)> {
         (Stage::Grid, Processor::new("apply_effects", apply_effects::run)),
         (Stage::Grid, Processor::new("build_grid", build_grid::run)),
         (Stage::Grid, Processor::new("lift_fog", lift_fog::run)),
+        (Stage::Grid, Processor::new("weigh_morale", weigh_morale::run)),
         (Stage::Grid, Processor::new("refresh_routes", refresh_routes::run)),
+        (Stage::Grid, Processor::new("gauge_crowds", gauge_crowds::run)),
+        (Stage::Grid, Processor::new("lead_regiments", lead_regiments::run)),
         (Stage::Sense, Processor::new("rouse", rouse::run)),
         (Stage::Sense, Processor::new("tally_shots", tally_shots::run)),
         (Stage::Sense, Processor::new("find_targets", find_targets::run)),
         (Stage::Behaviour, Processor::new("spread_auras", spread_auras::run)),
         (Stage::Behaviour, Processor::new("use_abilities", use_abilities::run)),
         (Stage::Behaviour, Processor::new("attack", attack::run)),
+        (Stage::Behaviour, Processor::new("keep_posts", keep_posts::run)),
         (Stage::Behaviour, Processor::new("march", march::run)),
         (Stage::Behaviour, Processor::new("spawn_shots", spawn::after_grid)),
         (Stage::Projectile, Processor::new("fly_projectiles", fly_projectiles::run)),
@@ -106,8 +113,10 @@ fn processors() -> Vec<(Stage, Processor)> {
         (Stage::Damage, Processor::new("respond", respond::run)),
         (Stage::Damage, Processor::new("expire", expire::run)),
         (Stage::Damage, Processor::new("bury", bury::run)),
+        (Stage::Damage, Processor::new("close_ranks", close_ranks::run)),
         (Stage::Damage, Processor::new("collect_loot", collect_loot::run)),
         (Stage::Move, Processor::new("knock_back", knock_back::run)),
+        (Stage::Move, Processor::new("find_footing", find_footing::run)),
         (Stage::Move, Processor::new("move_units", move_units::new())),
         (Stage::Move, Processor::new("fall", fall::run)),
         (Stage::PostSim, Processor::new("track_progress", track_progress::run)),

@@ -25,6 +25,8 @@ pub struct Gait {
     pub flies: bool,
     /// Whether it steers around other units. They steer around it in any case.
     pub avoids: bool,
+    /// The ticks that it keeps behind the unit ahead of it. At 0 it walks on until it is pressed.
+    pub headway: f32,
     /// Bits of the caller's choice. A [`RivalSearch`](crate::RivalSearch) skips the ground that has none that it wants.
     pub marks: u32,
 }
@@ -42,6 +44,7 @@ impl Gait {
             turn: FRAC_PI_4,
             flies: false,
             avoids: true,
+            headway: 0.0,
             marks: u32::MAX,
         }
     }

@@ -18,7 +18,7 @@ macro_rules! features {
 features! {
     SecondWeapon, Turret, Ammunition, DamageType, WeaponEffect, DefensiveAttack, AttackOnStructure,
     BlowOfCharger, HitOnShield, HitOnArmour, HitOnUpgraded, ReviewedHit, Ability, AuraEffect,
-    TypeChange, Deployed,
+    TypeChange, Deployed, Ranks, Rout,
 }
 
 #[derive(Default)]
@@ -33,6 +33,7 @@ impl Features {
     pub fn watch(&mut self, battle: &Battle, rules: &Rules) {
         battle.events().all().iter().for_each(|event| self.watch_event(event, battle, rules));
         let (before, world) = (std::mem::take(&mut self.units), battle.runner().world());
+        battle.for_each_regiment(|it| self.note(Feature::Ranks, it.width.is_some()));
         battle.for_each_unit(|unit| {
             let kind = battle.kind(unit.kind).unwrap();
             self.units.insert(unit.id, (kind, unit.stance));
@@ -72,6 +73,7 @@ impl Features {
                 let mut scripts = rules.scripts.iter().flat_map(|script| &script.text);
                 self.note(Feature::ReviewedHit, scripts.any(|text| text.contains("on_hitting")));
             }
+            Event::Morale { state, .. } => self.note(Feature::Rout, state.is_broken()),
             Event::Used { .. } => self.note(Feature::Ability, true),
             Event::Deployed { .. } => self.note(Feature::Deployed, true),
             _ => {}

@@ -60,6 +60,17 @@ pub const CHANCES: &[(&str, f64)] = &[
     ("may_spawn", 0.7),
     ("actions", 1.0),
     ("cuts", 0.7),
+    ("grounds", 0.05),
+    ("shapes", 0.05),
+    ("shape", 0.06),
+    ("formation", 0.5),
+    ("orders.facing", 0.05),
+    ("orders.width", 0.05),
+    ("armies.width", 0.1),
+    ("own_pace", 0.05),
+    ("units.morale", 0.5),
+    ("obstacles.cost", 0.4),
+    ("obstacles.speed", 0.1),
 ];
 
 /// A table that has all of these keys is given just one of them.
@@ -91,6 +102,9 @@ pub const RANGES: Ranges = &[
     ("rooms.size", [6.0, 32.0]),
     ("period", [2.0, 8.0]),
     ("units.radius", [0.2, 1.2]),
+    ("nerve", [0.0, 0.6]),
+    ("spacing", [0.5, 4.0]),
+    ("armies.width", [1.0, 40.0]),
     ("units.speed", [1.0, 20.0]),
     ("units.health", [5.0, 150.0]),
     ("units.sight", [5.0, 80.0]),
@@ -164,6 +178,7 @@ pub const CEILINGS: &[(&str, f64)] = &[
 pub const USUAL_WORDS: &[&str] = &["a", "b", "c"];
 pub const WORDS: &[(&str, &[&str])] = &[
     ("controller", &["commander"]),
+    ("shapes.rows", &["#.#", "###", ".#."]),
     ("tags", &["t", "u"]),
     ("flags", &["f", "g"]),
     ("fragments", &["p", "q"]),

@@ -96,7 +96,7 @@ fn a_heavy_unit_pushes_a_light_one_and_not_the_reverse() {
         "[units.light]\nmass = 10\navoids = false\n[units.heavy]\nmass = 1000\navoids = false
         [[obstacles]]\narea = [0, 49, 200, 50]\n[[obstacles]]\narea = [0, 51, 200, 52]";
     let pushed = |mover, stander| {
-        let mut arena = Arena::new(text, &[(mover, 0, 20.0, 50.5), (stander, 0, 22.0, 50.5)]);
+        let mut arena = Arena::new(text, &[(mover, 0, 20.0, 50.5), (stander, 1, 22.0, 50.5)]);
         arena.tell(0, go(vec2(150.0, 50.5))).run(100).at(1).x - 22.0
     };
     let (by_heavy, by_light) = (pushed("heavy", "light"), pushed("light", "heavy"));
@@ -109,7 +109,7 @@ fn a_walker_keeps_to_the_ground_and_goes_round_a_slope_past_the_limit() {
     let file = picture(|x, y| if y < 85 { 15 * x.clamp(48, 52) - 15 * 48 } else { 3 * x.clamp(40, 60) - 120 } as u8);
     for (limit, is_direct) in [(45, false), (60, true)] {
         let mut arena = Arena::on(
-            &relief(&file, &format!("max_slope = {limit}")),
+            &relief(&file, &format!("max_slope = {limit}\nclimb = 0")),
             "",
             &[("porter", 0, 20.0, 20.0)],
         );
@@ -118,7 +118,7 @@ fn a_walker_keeps_to_the_ground_and_goes_round_a_slope_past_the_limit() {
             assert!(!it.battle.is_solid(it.at(0)));
             it.at(0).distance(vec2(80.0, 20.0)) < 0.5
         });
-        assert!(if is_direct { tick < 210 } else { tick > 450 }, "{tick}");
+        assert!(if is_direct { tick < 210 } else { tick > 450 }, "{limit}: {tick}");
         assert_near(arena.unit(0).z, 6.0, 1e-3);
     }
 }

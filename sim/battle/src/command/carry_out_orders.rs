@@ -1,20 +1,19 @@
 //! Checks each order for units, and carries it out or refuses it whole.
 
-use std::collections::BTreeMap;
-
 use throng_ecs::{Commands, Encode, Entity, Resource, World};
 use throng_math::Vec2;
 use throng_sim::{Orders, Player};
 
+use crate::command::assign::assign;
+use crate::command::regiments::divide::divide;
 use crate::command::selector::Selector;
 use crate::command::unit_settings::{order_ability, set_stance};
 use crate::map::FogOfWar;
-use crate::rules::{Area, Formation};
-use crate::state::orders::{Action, MAX_QUEUE, Refusal, UnitOrder};
+use crate::rules::{Area, Formation, MAX_DIVISION, WIDTH};
+use crate::state::orders::{Action, MarchOrder, Refusal, UnitOrder};
 use crate::state::{
-    AbilityOrder, Caster, Conditions, Deployment, Event, Events, FormationSlot, Group, Identity,
-    Kind, Leash, March, Movement, NextSearch, Position, Roster, Spawns, SquadMember, Squads,
-    StructureTarget, Target, Task, Team, UnitLookup, entry,
+    Deployment, Event, Events, Group, Identity, Kind, March, Pace, Position, Roster, Spawns,
+    StructureTarget, Task, Team, UnitLookup, entry,
 };
 
 /// How many units each team has spawned by order, by team.
@@ -51,16 +50,20 @@ impl Executor<'_> {
         if order.units.team.is_some_and(|team| self.roster.player(team) != player) {
             return Err(Refusal::NotYours);
         }
-        let march = |to: Vec2, formation, fights, repeats| {
-            Area::at(to)
-                .is_valid()
-                .then_some(Task::March(March { repeats, ..March::new(to, formation, fights) }))
-                .ok_or(Refusal::Malformed)
-        };
+        let march = |order| self.check_march(order).map(Task::March).map(Some);
         let mut task = match order.action {
-            Action::Move(to, formation) => Some(march(to, formation, false, false)?),
-            Action::AttackMove(to, formation) => Some(march(to, formation, true, false)?),
-            Action::Patrol(to) => Some(march(to, Formation::Loose, true, true)?),
+            Action::Move(to, formation) => march(MarchOrder::new(to, formation))?,
+            Action::AttackMove(to, formation) => march(MarchOrder::new(to, formation).fighting())?,
+            Action::March(order) => march(order)?,
+            Action::Patrol(to) => {
+                let march = self.check_march(MarchOrder::new(to, Formation::Loose).fighting())?;
+                Some(Task::March(March { repeats: true, ..march }))
+            }
+            Action::Regiments(count, formation) => {
+                (1..=MAX_DIVISION).contains(&count).then_some(()).ok_or(Refusal::Malformed)?;
+                divide(self.world, &self.selector.select(&order.units, player)?, count, formation);
+                return Ok(());
+            }
             Action::Attack(target) => Some(Task::Attack(target)),
             Action::Seek => Some(Task::Seek),
             Action::Hold => Some(Task::Hold),
@@ -86,7 +89,7 @@ impl Executor<'_> {
             *target = self.place_on_structure(*target, &units).unwrap_or(*target);
             self.check_target(*target, &units)?;
         }
-        self.assign(&units, task, order.queued && task.is_some())
+        assign(self.world, &units, task, order.queued && task.is_some())
     }
 
     /// If `target` is a structure: the place on it that is nearest to the first of the units.
@@ -110,74 +113,18 @@ impl Executor<'_> {
         if all_may { Ok(()) } else { Err(Refusal::NoTarget) }
     }
 
-    fn assign(&self, units: &[Identity], task: Option<Task>, queued: bool) -> Result<(), Refusal> {
-        let mut squads = self.world.resource_mut::<Squads>();
-        let mut own = self.world.lookup::<(
-            &Position,
-            &mut SquadMember,
-            (&mut FormationSlot, &mut Movement, &mut Conditions),
-            (Option<(&mut Target, &mut NextSearch)>, Option<&mut Leash>, Option<&mut Caster>),
-        )>();
-        // Units of one squad stay together, so each squad's new orders are worked out once.
-        let (mut plans, mut sum) =
-            (BTreeMap::<(SquadMember, Team, Kind), Vec<Task>>::new(), [0.0_f64; 2]);
-        for unit in units {
-            let Some((position, &mut member, ..)) = own.get_mut(unit.entity) else { continue };
-            plans
-                .entry((member, unit.team, unit.kind))
-                .or_insert_with(|| if queued { squads.tasks(member).to_vec() } else { Vec::new() });
-            sum = [sum[0] + f64::from(position.0.x), sum[1] + f64::from(position.0.y)];
-        }
-        let centre = Vec2::from_array(sum.map(|sum| (sum / units.len() as f64) as f32));
-        let is_fresh = |tasks: &[Task]| matches!(tasks, [] | [Task::Hold | Task::Seek]);
-        let plans: Vec<_> = plans
-            .into_iter()
-            .map(|(key, tasks)| (key, is_fresh(&tasks), extend(tasks, task, centre)))
-            .collect();
-        if plans.iter().any(|(.., tasks)| tasks.len() > MAX_QUEUE) {
-            return Err(Refusal::TooLong);
-        }
-        let find_or_add = |(key @ (_, team, kind), is_fresh, tasks): (_, bool, Vec<Task>)| {
-            (key, (squads.find_or_add(team, kind, &tasks), is_fresh))
-        };
-        let moves: BTreeMap<(SquadMember, Team, Kind), (SquadMember, bool)> =
-            plans.into_iter().map(find_or_add).collect();
-        for unit in units {
-            let Some((position, member, (slot, movement, conditions), (arms, leash, caster))) =
-                own.get_mut(unit.entity)
-            else {
-                continue;
-            };
-            let Some(&(new, is_fresh)) = moves.get(&(*member, unit.team, unit.kind)) else {
-                continue;
-            };
-            let has_changed = std::mem::replace(member, new) != new;
-            conditions.set(Conditions::ASLEEP, false);
-            if !is_fresh {
-                continue;
-            }
-            slot.0 = position.0;
-            leash.into_iter().for_each(|leash| *leash = Leash::default());
-            caster.into_iter().for_each(|caster| caster.order = AbilityOrder::default());
-            // A marching unit would otherwise keep its heading until its next staggered update.
-            if movement.is_free() {
-                *movement = Movement::IDLE;
-            }
-            let Some((target, next_search)) = arms else { continue };
-            // An order that allows fighting does not end a fight. Otherwise repeating it would undo every wind-up.
-            let breaks_off = match task {
-                Some(Task::March(march)) => !march.fights && !movement.is_free(),
-                Some(Task::Attack(ordered_target)) => ordered_target != target.entity,
-                _ => false,
-            };
-            if breaks_off {
-                *target = Target::NONE;
-            }
-            if has_changed && self.roster[unit.kind].search_period.is_none() {
-                *next_search = NextSearch::default();
-            }
-        }
-        Ok(())
+    fn check_march(&self, order: MarchOrder) -> Result<March, Refusal> {
+        let MarchOrder { to, arrangement, facing, fights, own_pace } = order;
+        let facing = facing.map(|it| it.try_normalize().ok_or(Refusal::Malformed)).transpose()?;
+        let is_valid = Area::at(to).is_valid()
+            && arrangement.width.is_none_or(|width| WIDTH.0.contains(&width))
+            && arrangement
+                .shape
+                .is_none_or(|shape| usize::from(shape.0) < self.roster.rules.shapes.len());
+        let pace = if own_pace { Pace::Own } else { Pace::Slowest };
+        is_valid
+            .then_some(March { facing, pace, ..March::in_ranks(to, arrangement, fights) })
+            .ok_or(Refusal::Malformed)
     }
 
     fn spawn(
@@ -206,36 +153,4 @@ impl Executor<'_> {
         self.world.resource_mut::<Spawns>().musters.push(deployment);
         Ok(())
     }
-}
-
-/// A queue with one more task.
-fn extend(mut tasks: Vec<Task>, task: Option<Task>, centre: Vec2) -> Vec<Task> {
-    tasks.pop_if(|last| matches!(last, Task::Hold | Task::Seek));
-    let last = tasks
-        .iter()
-        .rev()
-        .find_map(|task| if let Task::March(march) = task { Some(*march) } else { None });
-    match (task, last) {
-        // The last point of a patrol is where it started, which closes the loop.
-        (
-            Some(task @ Task::March(March { repeats: true, .. })),
-            Some(March { repeats: true, .. }),
-        ) => {
-            tasks.insert(tasks.len() - 1, task);
-        }
-        (Some(Task::March(out @ March { repeats: true, .. })), last) => {
-            let back = March { to: last.map_or(centre, |last| last.to), ..out };
-            tasks.extend([out, back].map(Task::March));
-        }
-        _ => {
-            // A patrol with a task queued after it runs once more, and then ends.
-            for task in &mut tasks {
-                if let Task::March(march) = task {
-                    march.repeats = false;
-                }
-            }
-            tasks.extend(task);
-        }
-    }
-    tasks
 }

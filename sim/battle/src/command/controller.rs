@@ -7,7 +7,8 @@ use throng_sim::{Order, Orders, Player, Time};
 use crate::map::{FogOfWar, Ground};
 use crate::rules::Rules;
 use crate::state::{
-    Calendar, PeriodicTask, Roster, Statistics, Tally, Team, UnitReport, entry, for_each_unit,
+    Calendar, PeriodicTask, RegimentReport, Roster, Statistics, Tally, Team, UnitReport, entry,
+    for_each_regiment, for_each_unit,
 };
 
 /// A computer player. The value is its whole memory: each team that uses it has its own, which starts as
@@ -25,8 +26,8 @@ pub trait Controller: Encode + Default {
 /// What one team knows.
 #[derive(Debug)]
 pub struct View<'w> {
-    world: &'w World,
-    roster: &'w Roster,
+    pub(super) world: &'w World,
+    pub(super) roster: &'w Roster,
     fog: &'w FogOfWar,
     team: Team,
 }
@@ -97,6 +98,15 @@ impl<'w> View<'w> {
     /// The team's player.
     pub fn player(&self) -> Player {
         self.roster.player(self.team)
+    }
+
+    /// Calls `visit` for each regiment of the alliance.
+    pub fn for_each_regiment(&self, mut visit: impl FnMut(RegimentReport<'w>)) {
+        for_each_regiment(self.world, self.roster, |regiment| {
+            if !self.is_enemy(regiment.team) {
+                visit(regiment);
+            }
+        });
     }
 
     /// Calls `visit` for each unit of the alliance, and each enemy that it sees.

@@ -6,9 +6,9 @@ use throng_sim::{Orders, Player, Time};
 
 use crate::command::controller::View;
 use crate::map::FogOfWar;
-use crate::rules::{AbilityTarget, ScriptedOrder, Stance, Verb};
-use crate::state::orders::{Action, Selection, UnitOrder};
-use crate::state::{Roster, Team, UnitLookup, UnitReport, Victim};
+use crate::rules::{AbilityTarget, ScriptedOrder, Stance, Verb, direction_of};
+use crate::state::orders::{Action, MarchOrder, Selection, UnitOrder};
+use crate::state::{Arrangement, Roster, Team, UnitLookup, UnitReport, Victim};
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
     let (roster, tick) = (world.resource::<Roster>(), world.resource::<Time>().tick());
@@ -30,8 +30,20 @@ pub(crate) fn order_of(timed: &ScriptedOrder, world: &World) -> (Player, UnitOrd
 
 /// The scenario's reader has checked that each action has the keys that it needs.
 fn action(timed: &ScriptedOrder, world: &World, roster: &Roster, view: &View<'_>) -> Action {
-    let to = timed.to.unwrap_or_default();
+    let (to, shape) =
+        (timed.to.unwrap_or_default(), timed.shape.as_ref().and_then(|name| roster.shape(name)));
+    let is_detailed = shape.is_some() || timed.facing.or(timed.width).is_some() || timed.own_pace;
     match timed.action {
+        Verb::Move | Verb::AttackMove if is_detailed => Action::March(MarchOrder {
+            to,
+            arrangement: Arrangement { formation: timed.formation, shape, width: timed.width },
+            facing: timed.facing.map(direction_of),
+            fights: timed.action == Verb::AttackMove,
+            own_pace: timed.own_pace,
+        }),
+        Verb::Regiments => {
+            Action::Regiments(timed.count.try_into().unwrap_or(u16::MAX), timed.formation)
+        }
         Verb::Move => Action::Move(to, timed.formation),
         Verb::AttackMove => Action::AttackMove(to, timed.formation),
         Verb::Attack => {

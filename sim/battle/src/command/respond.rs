@@ -1,7 +1,8 @@
 //! Units that are shot at from where they cannot see go after the shooter, with their neighbours. Idle units that
 //! could do it no harm run from it.
 //!
-//! A response is a march that is put before the units' own orders, so it follows a route as any other does.
+//! A response is a march that is put before the units' own orders, so it follows a route as any other does. Units
+//! do not break the ranks of a formation that is on its way, or has an enemy near.
 
 use std::collections::BTreeMap;
 
@@ -12,8 +13,8 @@ use crate::map::{Battlefield, FogOfWar};
 use crate::rules::{Formation, Stance};
 use crate::state::orders::MAX_QUEUE;
 use crate::state::{
-    Conditions, Event, Events, FormationSlot, Identity, KindRules, March, Movement, SquadMember,
-    Squads, Target, Task, UnitLookup, UnitStance, Victim,
+    Conditions, Event, Events, FormationSlot, Identity, KindRules, March, Movement, Ranks,
+    SquadMember, Squads, Target, Task, UnitLookup, UnitStance, Victim,
 };
 
 /// The units within this many metres of the one that was hit respond with it. A response also serves any other shooter
@@ -115,7 +116,12 @@ impl Responder<'_> {
             };
             let new = *moves.entry(old).or_insert_with(|| {
                 let tasks = self.plan(unit, rules, centre, shooter)?;
-                Some(self.squads.find_or_add(unit.team, unit.kind, &tasks))
+                Some(self.squads.find_or_add(
+                    unit.team,
+                    unit.kind,
+                    self.squads.regiment(old),
+                    &tasks,
+                ))
             });
             if let Some((new, (member, ..))) = new.zip(self.units.get_mut(unit.entity)) {
                 *member = new;
@@ -144,7 +150,10 @@ impl Responder<'_> {
         let squad = self
             .squads
             .get(member)
-            .filter(|it| may_respond(&it.tasks) && it.tasks.len() + 2 <= MAX_QUEUE)?;
+            .filter(|it| may_respond(&it.tasks) && it.tasks.len() + 2 <= MAX_QUEUE)
+            .filter(|it| {
+                it.ranks == Ranks::None || (it.progress.has_arrived && it.ranks == Ranks::Marching)
+            })?;
         let response = |to, fights| {
             Task::March(March { is_response: true, ..March::new(to, Formation::Loose, fights) })
         };

@@ -7,7 +7,9 @@ use throng_math::Vec2;
 use throng_sim::Player;
 
 use crate::state::orders::{MAX_IDS, Refusal, Scope, Selection};
-use crate::state::{Group, Identity, Kind, Position, Roster, Team, UnitLookup};
+use crate::state::{
+    Group, Identity, Kind, Position, RegimentId, Roster, SquadMember, Squads, Team, UnitLookup,
+};
 
 /// Resolves the selections of one tick's orders.
 pub(crate) struct Selector<'w> {
@@ -15,11 +17,12 @@ pub(crate) struct Selector<'w> {
     roster: &'w Roster,
     /// The members of each group. One query finds them for all the orders.
     groups: Option<BTreeMap<u16, Vec<Identity>>>,
+    regiments: Option<BTreeMap<RegimentId, Vec<Identity>>>,
 }
 
 impl<'w> Selector<'w> {
     pub fn new(world: &'w World, roster: &'w Roster) -> Self {
-        Self { world, roster, groups: None }
+        Self { world, roster, groups: None, regiments: None }
     }
 
     /// Makes a selection's units the only members of one of a player's groups.
@@ -55,6 +58,7 @@ impl<'w> Selector<'w> {
             }
             Scope::Region(area) => self.find(|position| area.contains(position)),
             Scope::Group(number) => self.groups().get(number).cloned().unwrap_or_default(),
+            Scope::Regiment(id) => self.regiments().get(id).cloned().unwrap_or_default(),
             Scope::Picked(picked) => picked.find(self.world)?,
             Scope::Ids(ids) if ids.len() > MAX_IDS => return Err(Refusal::TooLong),
             Scope::Ids(ids) => {
@@ -93,6 +97,25 @@ impl<'w> Selector<'w> {
             },
         );
         found
+    }
+
+    /// The members of each regiment, when an order of this tick first named one.
+    fn regiments(&mut self) -> &BTreeMap<RegimentId, Vec<Identity>> {
+        self.regiments.get_or_insert_with(|| {
+            let (squads, mut regiments) =
+                (self.world.resource::<Squads>(), BTreeMap::<_, Vec<_>>::new());
+            for (entity, &member, &kind, &team) in
+                &mut self.world.query::<(Entity, &SquadMember, &Kind, &Team)>()
+            {
+                if squads.regiment(member) != RegimentId::NONE {
+                    regiments
+                        .entry(squads.regiment(member))
+                        .or_default()
+                        .push(Identity::new(entity, kind, team));
+                }
+            }
+            regiments
+        })
     }
 
     fn groups(&mut self) -> &BTreeMap<u16, Vec<Identity>> {

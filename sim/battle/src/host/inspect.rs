@@ -2,6 +2,7 @@
 
 use throng_ecs::{Entity, Ref, World};
 use throng_math::Vec2;
+use throng_schema::text::normal_name;
 use throng_sim::{FloatMode, Player, Stage};
 
 use crate::combat::find_targets::SEARCH_PERIOD;
@@ -16,8 +17,8 @@ use crate::stages::CARRY_OUT_ORDERS;
 use crate::state::orders::Selection;
 use crate::state::{
     AbilityId, Afflictions, Born, Calendar, Effect, EffectId, Elements, Events, Kind, Loot,
-    Outcome, Projectile, Roster, SORT_PERIOD, SquadMember, Squads, Stagger, Statistics, Tally,
-    Task, Team, Terrain, UnitReport, for_each_unit,
+    Outcome, Projectile, RegimentReport, Roster, SORT_PERIOD, ShapeId, SquadMember, Squads,
+    Stagger, Statistics, Tally, Task, Team, Terrain, UnitReport, for_each_regiment, for_each_unit,
 };
 use crate::victory::judge;
 
@@ -161,6 +162,16 @@ impl Battle {
             };
             visit(AfflictionReport { unit: it.victim, slows, elements });
         }
+    }
+
+    /// Calls `visit` for each regiment.
+    pub fn for_each_regiment(&self, mut visit: impl FnMut(RegimentReport<'_>)) {
+        for_each_regiment(self.world(), &self.world().resource(), &mut visit);
+    }
+
+    /// The scenario's own formation with this name.
+    pub fn shape(&self, name: &str) -> Option<ShapeId> {
+        self.world().resource::<Roster>().shape(&normal_name(name))
     }
 
     /// The side of a cell in the grid of the smallest units, once a tick has run.

@@ -5,6 +5,7 @@ use throng_flow::{Cell, CostGrid, HeightMap};
 use throng_math::{Vec2, Vec3};
 
 use crate::map::Ground;
+use crate::rules::GroundType;
 use crate::state::{Elements, Identity};
 
 /// One projectile.
@@ -59,6 +60,11 @@ impl MapReport<'_> {
     /// The cost of each cell. Too steep a slope is a wall.
     pub fn costs(&self) -> &CostGrid {
         &self.0.costs
+    }
+
+    /// The type of a cell's ground, if an obstacle has given it one.
+    pub fn ground(&self, cell: Cell) -> Option<GroundType> {
+        self.0.costs.contains(cell).then(|| self.0.type_of(cell)).flatten()
     }
 
     /// Whether a wall rises from a cell.

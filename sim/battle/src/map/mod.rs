@@ -3,6 +3,7 @@
 mod ballistics;
 mod battlefield;
 pub(crate) mod build_grid;
+pub(crate) mod crowding;
 mod fog;
 mod grid;
 mod ground;
@@ -17,6 +18,7 @@ use throng_ecs::World;
 
 pub(crate) use self::ballistics::*;
 pub use self::battlefield::*;
+pub(crate) use self::crowding::{Crowding, Toll};
 pub(crate) use self::fog::*;
 pub(crate) use self::grid::*;
 pub(crate) use self::ground::*;
@@ -38,4 +40,5 @@ pub(crate) fn install(world: &mut World, simd: Simd) {
     world.insert_resource(grid);
     world.insert_resource(routes);
     world.insert_resource(OpenRoutes::default());
+    world.insert_resource(Crowding::default());
 }

@@ -3,7 +3,7 @@
 use throng_ecs::{Encode, Resource};
 use throng_flow::CostGrid;
 
-use crate::rules::{Area, Placement, Rules};
+use crate::rules::{Area, GroundType, Obstacle, Placement, Rules};
 
 /// The resource that lists the obstacles. A change takes effect when the next tick begins.
 #[derive(Debug, Default, Encode, Resource)]
@@ -25,9 +25,24 @@ pub(crate) struct PlacedObstacle {
     id: ObstacleId,
     pub area: Area,
     pub cost: u8,
+    pub speed: Option<f32>,
+    pub ground: Option<GroundType>,
 }
 
 impl PlacedObstacle {
+    fn plain(id: ObstacleId, area: Area, cost: u8) -> Self {
+        Self { id, area, cost, speed: None, ground: None }
+    }
+
+    fn of(id: ObstacleId, &Obstacle { area, cost, speed, ground, .. }: &Obstacle) -> Self {
+        Self {
+            id,
+            area,
+            cost: if ground.is_some() { CostGrid::OPEN } else { cost.max(1) },
+            speed,
+            ground,
+        }
+    }
     /// Whether it only marks ground that a rigid body blocks, and so is not a built wall.
     pub fn is_footprint(&self) -> bool {
         self.id == Obstacles::FOOTPRINT
@@ -44,13 +59,19 @@ impl Obstacles {
     /// Gives every cell that an area overlaps a cost from 1 to 254, or 255 for a wall. Where obstacles overlap, the
     /// newest sets the cost. An area with NaN or with its corners swapped is empty.
     pub fn add(&mut self, area: Area, cost: u8) -> ObstacleId {
+        self.put(&Obstacle { area, cost, ..Obstacle::default() })
+    }
+
+    /// The same for a type of ground.
+    pub fn add_ground(&mut self, area: Area, ground: GroundType) -> ObstacleId {
+        self.put(&Obstacle { area, ground: Some(ground), ..Obstacle::default() })
+    }
+
+    /// Adds an obstacle now, whatever its times are.
+    pub(crate) fn put(&mut self, obstacle: &Obstacle) -> ObstacleId {
         let id = ObstacleId(self.added % Self::SCRIPTED);
         self.added = id.0 + 1;
-        self.wanted.extend(area.is_valid().then_some(PlacedObstacle {
-            id,
-            area,
-            cost: cost.max(1),
-        }));
+        self.wanted.extend(obstacle.area.is_valid().then_some(PlacedObstacle::of(id, obstacle)));
         id
     }
 
@@ -64,7 +85,7 @@ impl Obstacles {
         let mut obstacles = Self::default();
         obstacles.follow(rules, 0);
         let clearings = rules.placements.iter().filter_map(Placement::clearing);
-        let open = |area| PlacedObstacle { id: Self::CLEARING, area, cost: CostGrid::OPEN };
+        let open = |area| PlacedObstacle::plain(Self::CLEARING, area, CostGrid::OPEN);
         obstacles.wanted.extend(clearings.map(open));
         Self { placed: obstacles.wanted.clone(), ..obstacles }
     }
@@ -73,11 +94,8 @@ impl Obstacles {
     #[cfg(feature = "physics")]
     pub(crate) fn set_footprints(&mut self, areas: impl Iterator<Item = Area>) {
         self.wanted.retain(|obstacle| !obstacle.is_footprint());
-        self.wanted.extend(areas.map(|area| PlacedObstacle {
-            id: Self::FOOTPRINT,
-            area,
-            cost: CostGrid::WALL,
-        }));
+        self.wanted
+            .extend(areas.map(|area| PlacedObstacle::plain(Self::FOOTPRINT, area, CostGrid::WALL)));
     }
 
     /// Adds and removes the scenario's obstacles that begin or end in this tick.
@@ -89,7 +107,7 @@ impl Obstacles {
                 self.remove(id);
             } else if is_now(obstacle.from) && !is_over && self.wanted.iter().all(|it| it.id != id)
             {
-                self.wanted.push(PlacedObstacle { id, area: obstacle.area, cost: obstacle.cost });
+                self.wanted.push(PlacedObstacle::of(id, obstacle));
             }
         }
     }

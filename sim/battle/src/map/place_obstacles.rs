@@ -23,15 +23,20 @@ pub(crate) fn place(world: &World) {
             let blocks = changes(&obstacles.placed, &obstacles.wanted, &world.resource());
             blocks.into_iter().for_each(|block| routes.outdate(&mut fields, block));
             obstacles.placed.clone_from(&obstacles.wanted);
-            world.resource_mut::<StalemateClock>().records.clear();
-            for squad in world.resource_mut::<Squads>().all_mut() {
-                squad.is_cut_off = false;
-                // A camp with no room is made again.
-                squad.camp.iter_mut().for_each(|camp| camp.room = 0.0);
-            }
+            reconsider_goals(world);
         }
     }
     update_ground(world);
+}
+
+/// Has every squad find out again how near it can get to its goal, as a way may have opened or closed.
+pub(crate) fn reconsider_goals(world: &World) {
+    world.resource_mut::<StalemateClock>().records.clear();
+    for squad in world.resource_mut::<Squads>().all_mut() {
+        squad.is_cut_off = false;
+        // A camp with no room is made again.
+        squad.camp.iter_mut().for_each(|camp| camp.room = 0.0);
+    }
 }
 
 /// Brings the ground and the routes' costs, which are not saved, up to date with the placed obstacles.

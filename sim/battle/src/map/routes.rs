@@ -4,7 +4,7 @@
 //! seed decides which corner that is, and over many seeds no side has an advantage.
 
 use throng_ecs::{Encode, Resource};
-use throng_flow::{Cell, FieldId, Ledger, Navigator, Way};
+use throng_flow::{Cell, CostGrid, FieldId, Ledger, Navigator, Way};
 use throng_math::{Purpose, Random, Vec2};
 
 use crate::map::{Ground, cells};
@@ -31,6 +31,11 @@ impl Encode for OpenRoutes {
 pub(crate) struct Routes {
     pub navigator: Navigator,
     frame: Frame,
+    /// The parts of the [`Crowding`](crate::map::Crowding) that are in the navigator's costs.
+    pub(super) tolls: Vec<([u32; 2], u8)>,
+    pub(super) fixtures: Vec<[u32; 2]>,
+    /// The metres of open ground that one unit of the navigator's costs stands for.
+    metres: f32,
 }
 
 /// Converts between the map's cells and the navigator's, which may be mirrored.
@@ -52,10 +57,26 @@ impl Routes {
             .map(|side| (random.below(2) == 1).then_some(side - 1));
         let origin = mirrors.map(|last| last.map_or(0.0, |last| (last + 1) as f32)).into();
         let sign = mirrors.map(|last| if last.is_some() { -1.0 } else { 1.0 }).into();
-        let (frame, mut costs) =
-            (Frame { mirrors, origin, sign, cell: ground.cell }, ground.costs.clone());
-        ground.costs.cells().for_each(|cell| costs.set(frame.flip(cell), ground.costs.cost(cell)));
-        Self { navigator: Navigator::new(costs, &roster.widths), frame }
+        let frame = Frame { mirrors, origin, sign, cell: ground.cell };
+        let layer = |layer: usize| {
+            let mut costs = ground.costs.clone();
+            ground
+                .costs
+                .cells()
+                .for_each(|cell| costs.set(frame.flip(cell), ground.route_cost(layer, cell)));
+            costs
+        };
+        Self {
+            navigator: Navigator::with_layers(
+                (0..ground.layers()).map(layer).collect(),
+                &roster.classes,
+            ),
+            frame,
+
+            tolls: Vec::new(),
+            fixtures: Vec::new(),
+            metres: ground.cell / f32::from(ground.open_cost()),
+        }
     }
 
     /// Samples a flow field. The distance is in metres of open ground.
@@ -64,7 +85,7 @@ impl Routes {
         let Frame { origin, sign, cell, .. } = self.frame;
         match self.navigator.way(field, origin + point * sign / cell) {
             Way::Toward { direction, distance } => {
-                Way::Toward { direction: direction * sign, distance: distance * cell }
+                Way::Toward { direction: direction * sign, distance: distance * self.metres }
             }
             other => other,
         }
@@ -98,21 +119,34 @@ impl Routes {
 
     /// Makes the fields out of date, as the costs in a block are about to change.
     pub fn outdate(&self, fields: &mut OpenRoutes, block: [Cell; 2]) {
-        let [a, b] = block.map(|corner| self.frame.flip(corner));
-        fields.0.costs_changed(
-            Cell::new(a.x.min(b.x), a.y.min(b.y)),
-            Cell::new(a.x.max(b.x), a.y.max(b.y)),
-        );
+        let [low, high] = self.frame.flip_block(block);
+        fields.0.costs_changed(low, high);
     }
 
     pub fn copy_costs(&mut self, ground: &Ground, block: [Cell; 2]) {
-        cells(block).for_each(|cell| {
-            self.navigator.set_cost(self.frame.flip(cell), ground.costs.cost(cell))
-        });
+        for cell in cells(block) {
+            let toll = self
+                .tolls
+                .binary_search_by_key(&[cell.y, cell.x], |it| it.0)
+                .map_or(0, |at| self.tolls[at].1);
+            let delay = toll.saturating_mul(ground.open_cost());
+            let is_closed = self.fixtures.binary_search(&[cell.y, cell.x]).is_ok();
+            for layer in 0..ground.layers() {
+                let cost = match ground.route_cost(layer, cell) {
+                    cost if is_closed || cost == CostGrid::WALL => CostGrid::WALL,
+                    cost => cost.saturating_add(delay).min(CostGrid::WALL - 1),
+                };
+                self.navigator.set_cost_in(layer, self.frame.flip(cell), cost);
+            }
+        }
     }
 }
 
 impl Frame {
+    fn flip_block(&self, block: [Cell; 2]) -> [Cell; 2] {
+        let [a, b] = block.map(|corner| self.flip(corner));
+        [Cell::new(a.x.min(b.x), a.y.min(b.y)), Cell::new(a.x.max(b.x), a.y.max(b.y))]
+    }
     #[inline]
     fn flip(&self, Cell { x, y }: Cell) -> Cell {
         let [across, down] = self.mirrors;

@@ -1,18 +1,33 @@
 //! Units with no target follow their orders. With none, they go back to their posts, or patrol.
 
-use throng_crowd::Gait;
+use throng_crowd::{Gait, turn_toward};
 use throng_ecs::{Commands, Entity, World};
 use throng_math::{Purpose, Random, Vec2, max, min};
 use throng_sim::Time;
 
 use crate::map::{Ground, Routes};
-use crate::movement::path_following::{PathFollower, Steering};
+use crate::movement::path_following::{PathFollower, PathStep, Steering};
 use crate::rules::Patrol;
 use crate::state::{
-    Camp, Conditions, Facing, FormationSlot, Heading, KindRules, Leash, Locomotion, Movement,
-    Position, Profile, Roster, Squad, SquadMember, Squads, Stagger, Task, now, rows_of, rows_where,
+    Anchor, Camp, Conditions, Facing, Footing, FormationSlot, Heading, KindRules, Leash,
+    Locomotion, Movement, PatchStagger, Position, Profile, Ranks, Regiments, Roster, Squad,
+    SquadMember, Squads, Stagger, Task, now, rows_of, rows_where,
 };
 
+/// A member of a moving formation closes this share of the way to its slot in a tick.
+const CLOSING_RATE: f32 = 0.1;
+/// It waits for its slot, and does not turn back for it, if it is less than this many metres ahead.
+const WAITING_DISTANCE: f32 = 6.0;
+/// A unit that seeks keeps to its squad's direction while its own route is within the angle that has this cosine.
+const FRONT_COSINE: f32 = 0.42;
+/// From this cosine on, its own route does as well.
+const AS_GOOD: f32 = 0.9995;
+/// A unit leaves its route only for a direction that is clear of walls for this many metres.
+const CLEARANCE: f32 = 4.0;
+/// The tangent of the greatest angle by which a routing unit bears off its route.
+const SCATTERING: f32 = 0.7;
+/// It stops about this many metres outside the crowd that it would make at its refuge.
+const REFUGE_RADIUS: f32 = 10.0;
 /// The seconds in which a camp aims to centre itself. It is measured once a second, so a shorter
 /// time would overshoot.
 const CENTRING_SECONDS: f32 = 2.0;
@@ -28,33 +43,44 @@ const LOOK_AROUND: Vec2 = Vec2::new(0.0064, 0.0077);
 pub(crate) fn run(world: &World, _: &mut Commands) {
     let (roster, ground) = (world.resource::<Roster>(), world.resource::<Ground>());
     let (routes, squads) = (world.resource::<Routes>(), world.resource::<Squads>());
-    let paths = PathFollower { roster: &roster, ground: &ground, routes: &routes };
-    let tick = world.resource::<Time>().tick();
-    let stagger = Stagger::new(roster.rules.seed, tick, Stagger::PERIOD);
-    let coasting_of = |squad: &Option<Squad>| Coasting::of(squad.as_ref()?, &roster);
-    let coastings: Vec<Option<Coasting>> = squads.0.iter().map(coasting_of).collect();
-    let (leashes, now) = (world.lookup::<&Leash>(), now(world));
+    let regiments = world.resource::<Regiments>();
+    let paths =
+        PathFollower { roster: &roster, ground: &ground, routes: &routes, regiments: &regiments };
+    let (tick, now) = (world.resource::<Time>().tick(), now(world));
+    let [often, stagger, seldom] = [2, Stagger::PERIOD, 2 * Stagger::PERIOD]
+        .map(|period| PatchStagger::new(roster.rules.seed, tick, period));
+    let updates = Vec::from_iter(squads.0.iter().map(|squad| Updates::of(squad.as_ref(), &paths)));
     let mut units = world.query::<(
-        (Entity, &Position, &SquadMember, &FormationSlot, &Locomotion, &Facing),
+        (Entity, &Position, &SquadMember, &FormationSlot, &Locomotion),
         (&Profile, &Conditions),
-        &mut Movement,
-        &mut Heading,
+        (&mut Movement, &mut Heading, &mut Footing, &mut Facing, Option<&mut Leash>),
     )>();
     units.par_for_each(|chunk| {
         let (
-            (entities, positions, members, slots, locomotions, facings),
+            (entities, positions, members, slots, locomotions),
             (profiles, conditions),
-            movements,
-            headings,
+            (movements, headings, footings, facings, mut leashes),
         ) = chunk.slices();
         let free =
             rows_of(movements.iter().zip(conditions).map(|(it, own)| it.is_free() & own.can_act()));
         let due = rows_where(free.len(), |at| {
-            let row = free[at];
-            let Some(Some(coasting)) = coastings.get(members[row].0 as usize) else { return true };
-            stagger.include(entities[row])
-                | (movements[row] != Movement::APPROACHING)
-                | !coasting.allows(positions[row].0, slots[row].0, headings[row].0, &ground)
+            let (row, movement, Position(position)) =
+                (free[at], movements[free[at]], positions[free[at]]);
+            match updates.get(members[row].0 as usize) {
+                Some(Updates::Coasting(coasting)) => {
+                    seldom.include(position)
+                        | (movement != Movement::APPROACHING)
+                        | !coasting.allows(position, slots[row].0, headings[row].0)
+                        || (often.include(position) && ground.walls.room(position) <= coasting.room)
+                }
+                Some(Updates::InTurns) => {
+                    stagger.include(position) | (movement != Movement::APPROACHING)
+                }
+                Some(Updates::WhenOffPost) => {
+                    (movement != Movement::IDLE) | headings[row].is_moving()
+                }
+                Some(Updates::Always) | None => true,
+            }
         });
         for row in due.into_iter().map(|at| free[at]) {
             let Some(squad) = squads.get(members[row]) else {
@@ -67,32 +93,75 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
                 position: positions[row].0,
                 slot: slots[row].0,
                 locomotion: &locomotions[row],
-                facing: &facings[row],
+                footing: footings[row],
+                facing: facings[row],
                 heading: headings[row].0,
             };
-            let (doing, way) = if !squad.tasks.is_empty() {
-                (Movement::APPROACHING, walker.follow(squad, &paths))
+            let step = paths.step(squad, walker.position, walker.slot);
+            footings[row].is_in_ranks =
+                step.as_ref().is_some_and(|it| matches!(it.steering, Steering::Slot(..))).into();
+            let is_back = movements[row] == Movement::RETURNING
+                && squad.is_encamped()
+                && step.as_ref().is_some_and(|it| it.in_camp);
+            let (doing, way) = if !squad.keeps_posts() && !is_back {
+                (Movement::APPROACHING, step.and_then(|step| walker.follow(step, squad, &paths)))
             } else if movements[row] == Movement::RETURNING {
-                // A unit whose post has been taken gives up when its leash is forgotten.
-                let has_time =
-                    leashes.get(walker.entity).is_some_and(|leash| now < leash.kept_until);
-                (Movement::RETURNING, walker.go_back(&ground).filter(|_| has_time))
+                (Movement::RETURNING, walker.go_back(&ground))
             } else {
-                (Movement::PATROLLING, walker.wander(&paths, tick))
+                (
+                    Movement::PATROLLING,
+                    walker.wander(&paths, tick).filter(|_| squad.tasks.is_empty()),
+                )
             };
             headings[row] = way.map_or(Heading::STAND, Heading);
             movements[row] = if headings[row] == Heading::STAND { Movement::IDLE } else { doing };
+            let Some(anchor) = paths.anchor_of(squad) else { continue };
+            if movements[row] == Movement::IDLE {
+                let outward = (walker.position - anchor.position).normalize_or(anchor.facing);
+                let front = if anchor.faces_outward { outward } else { anchor.facing };
+                facings[row].0 = turn_toward(walker.facing.0, front, walker.rules.turn);
+            }
+            if let Some(leashes) = leashes.as_mut().filter(|_| squad.ranks == Ranks::Fighting) {
+                leashes[row] = Leash {
+                    anchor: anchor.place(walker.slot),
+                    kept_until: now.saturating_add(2 * Stagger::PERIOD),
+                };
+            }
         }
     });
 }
 
+/// When the members of a squad need new headings.
+enum Updates {
+    Always,
+    /// They stand at their posts until `keep_posts` or a chase sends them back there.
+    WhenOffPost,
+    /// They move with a formation, so a heading lasts until the unit's next turn.
+    InTurns,
+    Coasting(Coasting),
+}
+
+impl Updates {
+    fn of(squad: Option<&Squad>, paths: &PathFollower<'_>) -> Self {
+        let Some(squad) = squad else { return Self::Always };
+        match paths.anchor_of(squad) {
+            Some(anchor) if squad.ranks.are_kept() && !anchor.is_still() => Self::InTurns,
+            Some(_) => Self::Always,
+            None if squad.keeps_posts() && paths.roster[squad.kind].spec.patrol.is_none() => {
+                Self::WhenOffPost
+            }
+            None => Coasting::of(squad, paths.roster).map_or(Self::Always, Self::Coasting),
+        }
+    }
+}
+
 /// Where the members of a squad may keep their headings between their staggered updates.
 struct Coasting {
-    /// Where they stop, or `None` if each has its own formation slot. It is infinitely far for a search.
+    /// Where they stop, or `None` if each has its own post. It is infinitely far for a search.
     goal: Option<Vec2>,
     /// The least distance from that goal, in metres.
     distance: f32,
-    /// The least distance from any wall, in metres.
+    /// Nearer to a wall than this many metres, they have an update in every other tick.
     room: f32,
 }
 
@@ -101,7 +170,7 @@ impl Coasting {
     fn of(squad: &Squad, roster: &Roster) -> Option<Self> {
         let (goal, crowd) = match (squad.tasks.first()?, &squad.camp) {
             (Task::Hold, _) => return None,
-            _ if squad.has_slots() || squad.is_going_home() => (None, 0.0),
+            _ if squad.is_going_home() => (None, 0.0),
             (Task::March(_), Some(camp)) => (Some(camp.centre), camp.core),
             (Task::March(march), None) => (Some(march.to), 0.0),
             (Task::Attack(_) | Task::Seek, _) => {
@@ -116,10 +185,9 @@ impl Coasting {
     }
 
     #[inline]
-    fn allows(&self, position: Vec2, slot: Vec2, heading: Vec2, ground: &Ground) -> bool {
+    fn allows(&self, position: Vec2, slot: Vec2, heading: Vec2) -> bool {
         (heading.length_squared() > FULL_SPEED)
             & (position.distance_squared(self.goal.unwrap_or(slot)) > self.distance * self.distance)
-            & (ground.walls.room(position) > self.room)
     }
 }
 
@@ -129,26 +197,99 @@ struct Walker<'a> {
     position: Vec2,
     slot: Vec2,
     locomotion: &'a Locomotion,
-    facing: &'a Facing,
+    footing: Footing,
+    facing: Facing,
     heading: Vec2,
 }
 
 impl Walker<'_> {
     #[inline]
-    fn follow(&self, squad: &Squad, paths: &PathFollower<'_>) -> Option<Vec2> {
-        let (step, gait) = (paths.step(squad, self.position, self.slot)?, &self.rules.gait);
+    fn follow(&self, step: PathStep<'_>, squad: &Squad, paths: &PathFollower<'_>) -> Option<Vec2> {
+        let gait = &self.rules.gait;
         match step.steering {
-            Steering::Slot(slot) => Some(self.arrive(slot, gait)),
+            Steering::Post(post) => Some(self.arrive(post, gait)),
+            Steering::Slot(place, anchor) => Some(self.keep_slot(place, anchor, gait)),
             _ if step.in_camp && squad.progress.has_stalled => None,
+            _ if squad.is_routing() => self.flee(&step, squad, paths),
             Steering::Search if self.rules.cosine.is_some() => {
                 Some(self.facing.0.rotate(LOOK_AROUND))
             }
-            Steering::Nowhere | Steering::Search => None,
-            Steering::Onward => Some(self.heading),
-            Steering::Along(direction) => Some(direction),
+            Steering::Nowhere | Steering::Search | Steering::Wait => None,
+            Steering::Onward(Some(goal)) if self.heading == Vec2::ZERO => {
+                Some(self.arrive(goal, gait))
+            }
+            Steering::Onward(_) => Some(self.heading),
+            Steering::Along(direction) => Some(
+                self.round_bends(direction, squad, paths)
+                    .unwrap_or_else(|| self.keep_front(direction, squad, paths.ground)),
+            ),
             Steering::At(point) => Some(self.arrive(point, gait)),
             Steering::InCamp(camp, way) => Some(self.move_in_camp(camp, way, gait, paths)),
         }
+    }
+
+    /// Each unit bears off its route by an angle of its own, and stops well short of the refuge, so that a rout scatters.
+    fn flee(&self, step: &PathStep<'_>, squad: &Squad, paths: &PathFollower<'_>) -> Option<Vec2> {
+        const SCATTER: Purpose = Purpose::new("battle::scatter");
+        let (refuge, mut random) = (
+            squad.march()?.to,
+            Random::new(paths.roster.rules.seed, 0, self.entity.to_bits(), SCATTER),
+        );
+        let way = match step.steering {
+            Steering::Along(way) => way,
+            Steering::At(point) | Steering::Onward(Some(point)) => {
+                (point - self.position).normalize_or_zero()
+            }
+            _ => return None,
+        };
+        let own =
+            way.rotate(Vec2::new(1.0, SCATTERING * (2.0 * random.fraction() - 1.0)).normalize());
+        let room = squad.camp.map_or(0.0, |camp| camp.room).sqrt();
+        let has_come =
+            self.position.distance(refuge) < (0.5 + random.fraction()) * (REFUGE_RADIUS + room);
+        (!has_come).then(|| if self.has_room(own, paths.ground) { own } else { way })
+    }
+
+    #[inline]
+    fn has_room(&self, way: Vec2, ground: &Ground) -> bool {
+        ground.is_unblocked(self.position, self.position + way * CLEARANCE, self.rules)
+    }
+
+    /// `None` unless the unit must bear off its route, to keep to its own lane round a corner.
+    #[inline]
+    fn round_bends(&self, way: Vec2, squad: &Squad, paths: &PathFollower<'_>) -> Option<Vec2> {
+        const LANE: Purpose = Purpose::new("battle::lane");
+        squad.bends.first()?;
+        let lane = Random::new(paths.roster.rules.seed, 0, self.entity.to_bits(), LANE).fraction();
+        let swings = squad.bends.iter().map(|it| it.swing(self.position, way, lane));
+        let sine = swings.max_by(|a, b| a.abs().total_cmp(&b.abs())).filter(|&sine| sine != 0.0)?;
+        Some(way.rotate(Vec2::new((1.0 - sine * sine).sqrt(), sine)))
+            .filter(|&own| self.has_room(own, paths.ground))
+    }
+
+    /// The routes of a whole line lead to the nearest enemy, and would draw it into a wedge.
+    #[inline]
+    fn keep_front(&self, direction: Vec2, squad: &Squad, ground: &Ground) -> Vec2 {
+        let is_open = |advance: &Vec2| {
+            (FRONT_COSINE..AS_GOOD).contains(&advance.dot(direction))
+                && self.has_room(*advance, ground)
+        };
+        squad.advance.filter(is_open).unwrap_or(direction)
+    }
+
+    #[inline]
+    fn keep_slot(&self, place: Vec2, anchor: &Anchor, gait: &Gait) -> Vec2 {
+        if anchor.is_still() {
+            return self.arrive(place, gait);
+        }
+        let (velocity, lag) = (anchor.velocity_at(place), place - self.position);
+        let mut wanted = velocity + lag * CLOSING_RATE;
+        if wanted.dot(velocity) < 0.0 && lag.length_squared() < WAITING_DISTANCE * WAITING_DISTANCE
+        {
+            wanted = wanted.reject_from(velocity);
+        }
+        let speed = gait.speed * 0.01 * f32::from(self.footing.pace);
+        wanted / max(max(wanted.length(), speed), 1e-6)
     }
 
     #[inline]

@@ -1,21 +1,25 @@
 //! Each unit steers, takes a step, is pushed out of its neighbours, and slides along any wall.
 
 use bytemuck::{cast_ref, cast_slice_mut};
-use throng_crowd::{Ball, Course, Crowd, Look, Method, Motion, Walkers};
-use throng_ecs::{Commands, Entity, World};
+use throng_crowd::{Ball, Body, Course, Crowd, Look, Method, Motion, Walkers};
+use throng_ecs::{Commands, World};
 use throng_math::Vec2;
 use throng_sim::Time;
 
 use crate::map::{Ground, UnitGrid};
 use crate::movement::contact_solver;
+use crate::movement::manner::{Bearing, Manner, NO_ROUTE};
 use crate::rules::ContactMethod;
 use crate::state::{
-    Conditions, Facing, Heading, Locomotion, Movement, Position, Roster, SpeedFactor, Squad,
-    SquadMember, Squads, Stagger, rows_of,
+    Conditions, Facing, Footing, Heading, Locomotion, Movement, PatchStagger, Position, Regiments,
+    Roster, SpeedFactor, SquadMember, Squads, Stagger, rows_of,
 };
 
 /// A chaser that the crowd restrains this much has no room to swerve, and looks round half as often.
 const JAMMED_RESTRAINT: f32 = 0.45;
+
+/// A member of a formation avoids others only once the crowd restrains it this much.
+const JOSTLED_RESTRAINT: f32 = 0.3;
 
 pub(crate) fn new() -> impl FnMut(&World, &mut Commands) {
     let (mut crowd, mut courses, mut balls) = (Crowd::new(), Vec::new(), Vec::new());
@@ -26,8 +30,8 @@ fn run(world: &World, crowd: &mut Crowd, courses: &mut Vec<Course>, balls: &mut 
     let (roster, ground, units) =
         (world.resource::<Roster>(), world.resource::<Ground>(), world.resource::<UnitGrid>());
     let number = world.resource::<Time>().tick();
-    let stagger = Stagger::new(roster.rules.seed, number, Stagger::PERIOD);
-    let seldom = stagger.every_other(number);
+    let [stagger, seldom] =
+        [1, 2].map(|times| PatchStagger::new(roster.rules.seed, number, times * Stagger::PERIOD));
     let method = match roster.rules.contacts.method {
         ContactMethod::Jacobi => Method::Jacobi,
         ContactMethod::GaussSeidel => Method::GaussSeidel,
@@ -35,13 +39,22 @@ fn run(world: &World, crowd: &mut Crowd, courses: &mut Vec<Course>, balls: &mut 
     crowd.configure(method, roster.rules.contacts.iterations);
     crowd.set_backward(number % 2 == 1);
     let tick = crowd.begin(&units.space, &ground.walls);
-    set_courses(world, &units, courses);
+    let (squads, regiments) = (world.resource::<Squads>(), world.resource::<Regiments>());
+    let manners = Vec::from_iter(
+        squads
+            .0
+            .iter()
+            .map(|it| it.as_ref().map_or(Manner::IDLE, |it| Manner::of(it, &roster, &regiments))),
+    );
+    let manner = |member: SquadMember| manners.get(member.0 as usize).unwrap_or(&Manner::IDLE);
+    set_courses(world, &units, ground.changes_speed(), &manner, courses);
 
-    let mut stepping = units.walk::<(Entity, &Movement, Option<&Heading>, Moving)>(world);
+    let mut stepping =
+        units.walk::<(&SquadMember, &Movement, Option<(&Heading, &mut Footing)>, Moving)>(world);
     stepping.par_fill(balls, |chunk, balls| {
         let first = chunk.span().start;
-        let (entities, movements, headings, (positions, facings, locomotions)) = chunk.slices();
-        let Some((headings, locomotions)) = headings.zip(locomotions) else {
+        let (members, movements, steering, (positions, facings, locomotions)) = chunk.slices();
+        let Some(((headings, footings), locomotions)) = steering.zip(locomotions) else {
             for ((ball, position), body) in
                 balls.iter_mut().zip(positions).zip(&units.bodies[first..])
             {
@@ -50,24 +63,44 @@ fn run(world: &World, crowd: &mut Crowd, courses: &mut Vec<Course>, balls: &mut 
             return;
         };
         let motions: &mut [Motion] = cast_slice_mut(locomotions);
-        let look = |row: usize| {
-            let charging = movements[row] == Movement::CHASING;
-            Look::new(first + row, positions[row].0, charging, motions[row])
-        };
-        let due = entities
-            .iter()
-            .zip(headings)
-            .map(|(&entity, heading)| stagger.include(entity) & heading.is_moving());
+        let due = positions.iter().zip(headings).zip(&*footings).map(|((at, heading), footing)| {
+            let is_turn = seldom.include(at.0) | (stagger.include(at.0) & (footing.is_calm == 0));
+            is_turn & heading.is_moving()
+        });
         let mut due = rows_of(due);
         due.retain(|&row| {
             let is_jammed =
                 (movements[row] == Movement::CHASING) & (motions[row].restraint > JAMMED_RESTRAINT);
-            !is_jammed | seldom.include(entities[row])
+            let keeps_slot = manner(members[row]).bearings[movements[row].number()].keeps_slot
+                & (footings[row].is_in_ranks != 0)
+                & (motions[row].restraint <= JOSTLED_RESTRAINT);
+            if keeps_slot {
+                (motions[row].swerve, motions[row].lean) = (Vec2::ZERO, 0.0);
+                footings[row].is_side_on = 0;
+            }
+            (!is_jammed | seldom.include(positions[row].0)) & !keeps_slot
         });
+        let look = |row: usize| {
+            let charging = movements[row] == Movement::CHASING;
+            let (mut look, own) = (
+                Look::new(first + row, positions[row].0, charging, motions[row]),
+                manner(members[row]),
+            );
+            look.flank = if own.bearings[movements[row].number()].flows {
+                own.left.dot(positions[row].0 - own.centre)
+            } else {
+                0.0
+            };
+            look
+        };
         let mut looks: Vec<Look> = due.into_iter().map(look).collect();
-        units.space.read_ahead(first..first + entities.len(), 2, courses);
+
         tick.look_round(courses, &mut looks);
-        looks.iter().for_each(|look| motions[look.index - first] = look.motion);
+        for look in &looks {
+            motions[look.index - first] = look.motion;
+            let footing = &mut footings[look.index - first];
+            (footing.is_side_on, footing.is_calm) = (look.is_side_on.into(), look.is_calm.into());
+        }
         tick.step(walkers(first, (positions, facings, locomotions)), courses, balls);
     });
     drop(stepping);
@@ -76,38 +109,65 @@ fn run(world: &World, crowd: &mut Crowd, courses: &mut Vec<Course>, balls: &mut 
     units.walk::<Moving>(world).par_for_each(|chunk| {
         let first = chunk.span().start;
         if let (positions, facings, Some(locomotions)) = chunk.slices() {
-            solved.settle(walkers(first, (positions, facings, locomotions)));
+            solved.settle(walkers(first, (&mut *positions, facings, locomotions)));
+            if ground.has_barriers() {
+                keep_off_closed_ground(positions, &units.bodies[first..], &roster, &ground);
+            }
         }
     });
 }
 
-fn set_courses(world: &World, units: &UnitGrid, courses: &mut Vec<Course>) {
-    // Units that share a flow field are going to the same place.
-    let squads = world.resource::<Squads>();
-    let fields = squads.0.iter().map(|squad| squad.as_ref().and_then(Squad::field));
-    let routes: Vec<u16> =
-        fields.map(|field| field.map_or(u16::MAX, |field| field.to_bits() as u16)).collect();
+/// The crowd knows only the walls that stop every walker.
+fn keep_off_closed_ground(
+    positions: &mut [Position],
+    bodies: &[Body],
+    roster: &Roster,
+    ground: &Ground,
+) {
+    for (position, before) in positions.iter_mut().zip(bodies) {
+        let (kind, walls) = (roster.row(before.gait), ground.walls_for(roster.row(before.gait)));
+        if !kind.gait.flies && !walls.fits(position.0, kind.gait.radius) {
+            position.0 = walls.slide(before.position, position.0, kind.gait.radius);
+        }
+    }
+}
+
+fn set_courses<'a>(
+    world: &World,
+    units: &UnitGrid,
+    is_rough: bool,
+    manner: &(impl Fn(SquadMember) -> &'a Manner + Sync),
+    courses: &mut Vec<Course>,
+) {
     let mut all = units.walk::<(
-        &SquadMember,
-        &Conditions,
-        Option<&Heading>,
-        Option<&SpeedFactor>,
-        Option<&Locomotion>,
+        (&SquadMember, &Conditions, &Movement),
+        Option<(&Heading, &SpeedFactor, &Footing, &Locomotion)>,
     )>(world);
     all.par_fill(courses, |chunk, courses| {
-        let (members, conditions, Some(headings), Some(speed_factors), Some(locomotions)) =
-            chunk.slices()
+        let (
+            (members, conditions, movements),
+            Some((headings, speed_factors, footings, locomotions)),
+        ) = chunk.slices()
         else {
-            return courses.fill(Course::new(Vec2::ZERO, u16::MAX, &Motion::default()));
+            return courses.fill(Course::new(Vec2::ZERO, NO_ROUTE, &Motion::default()));
         };
-        let paces = conditions
-            .iter()
-            .zip(speed_factors)
-            .map(|(it, factor)| if it.can_act() { factor.0 } else { 0.0 });
-        let rows = headings.iter().zip(paces).zip(members).zip(locomotions);
-        for ((((heading, pace), member), locomotion), course) in rows.zip(courses) {
-            let route = routes.get(member.0 as usize).copied().unwrap_or(u16::MAX);
-            *course = Course::new(heading.0 * pace, route, cast_ref(locomotion));
+        let states = members.iter().zip(movements).zip(conditions.iter().zip(speed_factors));
+        let rows = states.zip(headings.iter().zip(footings).zip(locomotions));
+        for (
+            (((&member, &movement), (conditions, factor)), ((heading, footing), locomotion)),
+            course,
+        ) in rows.zip(courses)
+        {
+            let manner = manner(member);
+            let Bearing { route, makes_way, is_planted, keeps_slot, .. } =
+                manner.bearings[movement.number()];
+            let ground = if is_rough { 0.01 * f32::from(footing.pace) } else { 1.0 };
+            let pace = if conditions.can_act() { factor.0 * ground * manner.pace } else { 0.0 };
+            let is_in_ranks = keeps_slot & (footing.is_in_ranks != 0);
+            *course = Course::new(heading.0 * pace, route, cast_ref(locomotion))
+                .making_way(makes_way | is_in_ranks)
+                .planted(is_planted)
+                .side_on(((footing.is_side_on != 0) | is_in_ranks) & heading.is_moving());
         }
     });
 }

@@ -8,11 +8,11 @@ use throng_math::Vec2;
 use throng_sim::Time;
 
 use crate::map::{Battlefield, FogOfWar, OpenRoutes, Routes};
-use crate::movement::posts::take_up_posts;
+
 use crate::rules::MAX_UNITS;
 use crate::state::{
     Calendar, Kind, Matchups, Position, Profile, Squad, SquadMember, Squads, Task, Team,
-    UnitLookup, Victim, rows_where,
+    UnitLookup, Victim, rows_where, take_up_posts,
 };
 
 /// The nearest goal to a squad is picked from an even sample of about this many.
@@ -28,8 +28,17 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
         (world.resource_mut::<OpenRoutes>(), world.resource_mut::<Routes>());
     let (roster, tick) = (&*battlefield.roster, world.resource::<Time>().tick());
     let (unit_lookup, leaders) = (UnitLookup::new(world, roster), OnceCell::new());
-    let finder =
-        GoalFinder { world, battlefield: &battlefield, fog: &fog, unit_lookup, leaders, tick };
+    let is_routing = |squad: &Option<Squad>| squad.as_ref().is_some_and(Squad::is_routing);
+    let routing = world.resource::<Squads>().0.iter().map(is_routing).collect();
+    let finder = GoalFinder {
+        world,
+        routing,
+        battlefield: &battlefield,
+        fog: &fog,
+        unit_lookup,
+        leaders,
+        tick,
+    };
     let (calendar, mut pursuits) = (Calendar::of(world), Vec::<Pursuit<'_>>::new());
     let mut squads = world.resource_mut::<Squads>();
     let mut has_changed = tick.is_multiple_of(calendar.pursuit_period());
@@ -42,7 +51,7 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
             && finder.ordered_target(squad).is_none()
         {
             squad.finish_task();
-            idle.extend(squad.tasks.is_empty().then_some(SquadMember(number)));
+            idle.extend(squad.keeps_posts().then_some(SquadMember(number)));
         }
         let is_new = !std::mem::replace(&mut squad.is_routed, true);
         has_changed |= is_new;
@@ -106,6 +115,8 @@ struct GoalFinder<'a> {
     battlefield: &'a Battlefield<'a>,
     fog: &'a FogOfWar,
     unit_lookup: UnitLookup<'a>,
+    /// By squad: whether it runs away, and so is not sought.
+    routing: Vec<bool>,
     /// By squad: where its first member is.
     leaders: OnceCell<Vec<Option<Vec2>>>,
     tick: u64,
@@ -190,11 +201,15 @@ impl<'a> GoalFinder<'a> {
         }
         let (side, seeks, mut goals) =
             (roster.side(squad.team), &self.matchups_of(squad).seeks, Vec::new());
-        let mut units = self.world.query::<(&Position, &Kind, &Team)>().with::<SquadMember>();
+        let mut units = self.world.query::<(&Position, &Kind, &Team, &SquadMember)>();
+        let routing = &self.routing;
         units.par_emit(&mut goals, |chunk, goals| {
-            let (positions, kinds, teams) = chunk.slices();
-            let is_target =
-                |row: usize| (roster.side(teams[row]) != side) & seeks[kinds[row].index()];
+            let (positions, kinds, teams, members) = chunk.slices();
+            let is_target = |row: usize| {
+                (roster.side(teams[row]) != side)
+                    & seeks[kinds[row].index()]
+                    & (routing.get(members[row].0 as usize) != Some(&true))
+            };
             let seen = rows_where(positions.len(), is_target)
                 .into_iter()
                 .filter(|&row| fog.shows(side, positions[row].0, roster[kinds[row]].gait.radius));

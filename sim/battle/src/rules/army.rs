@@ -4,14 +4,15 @@ use throng_ecs::Encode;
 use throng_math::Vec2;
 
 use super::area::{Point, Rectangle};
-use super::{Area, COUNT, Formation, GROUP, Rules, SECONDS, Stance, TEAM, Timetable};
+use super::regiment::WIDTH;
+use super::{Area, COUNT, FACING, Formation, GROUP, Rules, SECONDS, Stance, TEAM, Timetable};
 use throng_schema::{
     Form, InputError, Manual, NameIn, Needed, Nested, Number, Optional, Shape, Value, Whole, table,
 };
 
 table! {
     /// Units of one type and team that enter the battle together.
-    pub struct Army {
+    pub struct Army where Army::check {
         /// Their type.
         unit: String = String::new() => Needed(NameIn("units")),
         /// Their team.
@@ -24,12 +25,18 @@ table! {
         stripes: Option<Stripes> = None => Optional(Nested),
         /// The direction that they face, from +x toward +y. If left out, their goal's point
         /// or else the middle of the map.
-        facing: Option<f32> = None => Optional(Number(-360.0..=360.0, "degrees")),
+        facing: Option<f32> = None => Optional(FACING),
         /// Where they go, fighting what they meet. If left out, they hold, unless their type sleeps or
         /// patrols.
         goal: Option<Goal> = None => Optional(GoalForm),
-        /// How they stand at the goal.
+        /// The shape that they keep on the way to their goal, and there.
         formation: Formation = Formation::Loose => Formation::FORM,
+        /// A shape of the scenario's own, in place of a `formation`.
+        shape: Option<String> = None => Optional(NameIn("shapes")),
+        /// The width of that formation's front.
+        width: Option<f32> = None => Optional(WIDTH),
+        /// The armies of a team that have the same number here, and enter together, are one regiment.
+        regiment: Option<u16> = None => Optional(GROUP),
         /// How readily they fight. If left out, as their type says.
         stance: Option<Stance> = None => Optional(Stance::FORM),
         /// The group that they start in.
@@ -40,6 +47,16 @@ table! {
 }
 
 impl Army {
+    fn check(&self, table: &Value<'_>) -> Result<(), InputError> {
+        let (has_formation, has_shape) = (self.formation != Formation::Loose, self.shape.is_some());
+        table.refuse_if(has_formation && has_shape, "shape", "cannot go with `formation`")?;
+        let is_loose = !has_formation && !has_shape;
+        table.refuse_if(
+            is_loose && self.width.is_some(),
+            "width",
+            "needs a `formation` or a `shape`",
+        )
+    }
     /// The ticks of its waves, if it comes in waves.
     pub(crate) fn timetable(&self, rules: &Rules) -> Option<Timetable> {
         self.waves.map(|waves| Timetable::new(rules, waves.start, waves.every, waves.times))

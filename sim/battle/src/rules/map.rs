@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use throng_flow::CostGrid;
 
 use super::area::Rectangle;
-use super::{Area, HEIGHT, SECONDS, check_period};
+use super::{Area, GroundType, HEIGHT, SECONDS, check_period};
 use throng_schema::{
     FilePath, InputError, Needed, Nested, Number, Numbers, Optional, Value, Whole, table,
 };
@@ -32,6 +32,8 @@ table! {
         hills: Option<Hills> = None => Optional(Nested),
         /// Nobody walks on a steeper cell.
         max_slope: f32 = 45.0 => Number(0.0..=90.0, "degrees"),
+        /// How much a climb slows a walker. Its speed is divided by 1 plus this times its rise in a metre.
+        climb: f32 = 1.5 => Number(0.0..=100.0, ""),
         /// How far walls rise above the ground. Sight and projectiles pass over them.
         wall_height: f32 = 10.0 => Number(0.0..=10_000.0, "m"),
     }
@@ -101,13 +103,17 @@ table! {
 }
 
 table! {
-    /// Ground that has another cost for a time. Units under a new wall are moved out of it.
+    /// Ground that has another cost or type, for good or for a time. Units under a new wall are moved out of it.
     #[derive(Copy)]
     pub struct Obstacle where Obstacle::check {
         /// It covers every cell that this overlaps.
         area: Area = Area::default() => Needed(Rectangle),
         /// The cost of those cells. 255 is a wall, and 1 opens a way through the map's own walls.
         cost: u8 = CostGrid::WALL => Whole(1..=u8::MAX, ""),
+        /// What a walker's speed is multiplied by, on ground that is not a wall.
+        speed: Option<f32> = None => Optional(Number(0.02..=2.0, "")),
+        /// Its cells have this type of ground, which takes the place of `cost` and `speed`.
+        ground: Option<GroundType> = None => Optional(GroundType::FORM),
         /// When it comes.
         from: f32 = 0.0 => SECONDS,
         /// When it goes.
@@ -117,6 +123,15 @@ table! {
 
 impl Obstacle {
     fn check(&self, table: &Value<'_>) -> Result<(), InputError> {
+        let (has_cost, has_speed) = (self.cost != CostGrid::WALL, self.speed.is_some());
+        for (key, given) in [("cost", has_cost), ("speed", has_speed)] {
+            table.refuse_if(given && self.ground.is_some(), key, "cannot go with `ground`")?;
+        }
+        table.refuse_if(
+            has_speed && !has_cost,
+            "speed",
+            "has no meaning in a wall: give a `cost` below 255",
+        )?;
         check_period(self.from, self.until, table)
     }
 }

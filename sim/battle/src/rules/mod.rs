@@ -35,11 +35,13 @@ mod field;
 #[cfg(feature = "physics")]
 pub(crate) mod field_effect;
 mod filter;
+mod ground;
 mod label;
 mod look;
 mod map;
 mod order;
 mod projectile;
+mod regiment;
 mod script;
 mod spawn;
 mod structure;
@@ -66,17 +68,20 @@ use effect::EFFECTS;
 pub use effect::{Aura, EffectType, NumberChange, Recipients};
 pub use field::{FieldEffect, Graph, ScriptedField};
 pub(crate) use filter::Filter;
+pub use ground::{GroundRules, GroundType, Grounds, Travel};
 pub use look::{Asset, Clips, Look};
 pub use map::{Boulders, Heights, Hills, Map, Obstacle, Rooms};
-pub use order::{Formation, ScriptedOrder, Verb};
+pub use order::{ScriptedOrder, Verb};
 pub use projectile::{Flight, ProjectileType};
+pub use regiment::{Formation, FormationShape, Morale, Place};
+pub(crate) use regiment::{MAX_DIVISION, WIDTH};
 pub use script::Script;
 pub use spawn::{ItemType, Spawn};
 pub use structure::{Anchor, BodyState, Cut, Placement, Solid, Structure};
 pub use team::{Fog, Occupation, TeamRules, Upgrade, Victory};
 use throng_ecs::{Encode, Resource};
 use throng_flow::Navigator;
-use throng_math::Vec2;
+use throng_math::{Vec2, cos, sin};
 use throng_sim::{FloatMode, Time};
 pub(crate) use timetable::Timetable;
 pub use trigger::{Node, Trigger};
@@ -94,6 +99,7 @@ const SECONDS: Number = Number(0.0..=86_400.0, "s");
 const PHASE: Number = Number(0.0..=3600.0, "s");
 const FACTOR: Number = Number(0.0..=1000.0, "");
 const ANGLE_OF_VIEW: Number = Number(0.0..=360.0, "degrees");
+const FACING: Number = Number(-360.0..=360.0, "degrees");
 const SHARE: Number = Number(0.0..=1.0, "");
 const DISTANCE: Number = Number(0.0..=500.0, "m");
 const HEIGHT: Number = Number(-10_000.0..=10_000.0, "m");
@@ -120,6 +126,10 @@ table! {
         effects: BTreeMap<String, EffectType> = BTreeMap::new() => OmitEmpty(Named(Extensible("effects"))),
         /// The types of loot.
         items: BTreeMap<String, ItemType> = BTreeMap::new() => Named(Nested),
+        /// The types of ground.
+        grounds: Grounds = Grounds::default() => OmitEmpty(ground::OverDefaults),
+        /// The scenario's own formations.
+        shapes: BTreeMap<String, FormationShape> = BTreeMap::new() => OmitEmpty(Named(Nested)),
         /// The scenario's own fragments, for unit types and scripts.
         fragments: BTreeMap<String, FragmentType> = BTreeMap::new() => OmitEmpty(Named(Nested)),
         /// The scenario's own tags. A unit type's tag that is not declared here is in the `sim` channel.
@@ -198,6 +208,8 @@ choice! {
 impl Rules {
     /// The rules as a scenario file, with every default written out.
     pub fn to_toml(&self) -> String {
+        // In a host's mode a tiny number may equal 0, and its key be left out.
+        let _mode = FloatMode::standard();
         self.pairs().join("\n") + "\n"
     }
 
@@ -214,6 +226,16 @@ impl Rules {
     /// The whole ticks nearest to a time.
     pub fn ticks(&self, seconds: f32) -> u32 {
         (seconds * self.tick_rate as f32).round() as u32
+    }
+
+    /// The ways in which the unit types walk; at least one. Each has its own *layer* of route costs.
+    pub(crate) fn travels(&self) -> Vec<Travel> {
+        let walkers = self.units.values().filter(|unit| unit.walks());
+        let mut travels = Vec::from_iter(walkers.map(|unit| unit.travel));
+        travels.sort_by_key(|&travel| travel as u8);
+        travels.dedup();
+        travels.extend(travels.is_empty().then_some(Travel::Foot));
+        travels
     }
 
     /// The areas and points that belong to a team: those of its armies, orders and victories.
@@ -239,6 +261,8 @@ impl Rules {
         table.refuse_if(total == 0, "armies", "must have at least one unit")?;
         let cause = format!("have {total} units; the limit is {MAX_UNITS}");
         table.refuse_if(total > MAX_UNITS.into(), "armies", &cause)?;
+        let cause = format!("are more than {}", regiment::MAX_SHAPES);
+        table.refuse_if(self.shapes.len() > regiment::MAX_SHAPES, "shapes", &cause)?;
         let twice = |mut teams: Vec<u8>| {
             teams.sort();
             teams.windows(2).find(|pair| pair[0] == pair[1]).map(|pair| pair[0])
@@ -285,6 +309,11 @@ fn check_names(
         }
         None => Ok(()),
     }
+}
+
+/// The unit vector at an angle in degrees, from +x toward +y.
+pub(crate) fn direction_of(degrees: f32) -> Vec2 {
+    Vec2::new(cos(degrees.to_radians()), sin(degrees.to_radians()))
 }
 
 fn check_period(from: f32, until: Option<f32>, table: &Value<'_>) -> Result<(), InputError> {

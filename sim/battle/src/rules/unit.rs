@@ -7,8 +7,8 @@ use throng_math::max;
 use super::spawn::SPAWNS;
 use super::{
     ARMOUR, Ability, Attack, Aura, Brace, Charge, DISTANCE, Defence, Energy, Look, MAX_ABILITIES,
-    MAX_BODY_WEAPONS, MAX_WEAPONS, PHASE, Resistances, SECONDS, SHARE, Shield, Spawn, Stance,
-    Targeting, check_names,
+    MAX_BODY_WEAPONS, MAX_WEAPONS, Morale, PHASE, Place, Resistances, SECONDS, SHARE, Shield,
+    Spawn, Stance, Targeting, Travel, check_names,
 };
 use throng_schema::{
     Form, InputError, List, Manual, NameIn, Named, Nested, Number, OmitEmpty, Optional, Shape,
@@ -38,10 +38,20 @@ table! {
         braking: f32 = 40.0 => ACCELERATION,
         /// How fast it turns. If left out, at once.
         turn_rate: Option<f32> = None => Optional(Number(0.1..=100_000.0, "degrees a second")),
+        /// How it moves, which sets its speed on each type of ground.
+        travel: Travel = Travel::Foot => Travel::FORM,
         /// It flies this high above the ground: over walls, and touching only other flyers.
         altitude: Option<f32> = None => Optional(Number(0.0..=1000.0, "m")),
         /// Whether it steers round others before it touches them.
         avoids: bool = true => Switch,
+        /// The time that it keeps behind the unit ahead, as people do. At 0 it walks on until it is pressed.
+        headway: f32 = 0.0 => OmitEmpty(Number(0.0..=10.0, "s")),
+        /// The distance between its slots in a formation; at least its width. If left out, three times its radius.
+        spacing: Option<f32> = None => Optional(Number(0.1..=200.0, "m")),
+        /// Where it stands in a regiment of several types. If left out, the rear if it shoots, and else the front.
+        place: Option<Place> = None => Optional(Place::FORM),
+        /// Its regiment can waver, rout and rally.
+        morale: Option<Morale> = None => Optional(Nested),
         /// How far it looks for targets, between the two surfaces; never less than its range.
         sight: f32 = 10.0 => DISTANCE,
         /// How far from its surface it lifts fog. If left out, `sight` as it is written.
@@ -109,6 +119,14 @@ impl UnitType {
     /// Its `attack`, and then its `attacks`. Events name a weapon by its place in this list.
     pub fn weapons(&self) -> impl Iterator<Item = &Attack> + Clone {
         self.attack.iter().chain(&self.attacks)
+    }
+
+    pub(crate) fn walks(&self) -> bool {
+        self.altitude.is_none() && self.speed > 0.0
+    }
+
+    pub(crate) fn slot_spacing(&self) -> f32 {
+        max(self.spacing.unwrap_or(3.0 * self.radius), 2.0 * self.radius)
     }
 
     pub(crate) fn body_mass(&self) -> f32 {

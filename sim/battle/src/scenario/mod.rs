@@ -34,6 +34,7 @@ const BUILT_IN: &[(&str, &str)] = &[
     ("choke-point", include_str!("../../scenarios/choke-point.toml")),
     ("crossing", include_str!("../../scenarios/crossing.toml")),
     ("valley", include_str!("../../scenarios/valley.toml")),
+    ("cannae", include_str!("../../scenarios/cannae.toml")),
     #[cfg(feature = "physics")]
     ("siege", include_str!("../../scenarios/siege.toml")),
     #[cfg(feature = "script")]

@@ -4,7 +4,7 @@ use throng_schema::InputError;
 use throng_sim::FloatMode;
 
 use super::Scenario;
-use crate::rules::{Area, Rules};
+use crate::rules::{Area, Rules, WIDTH};
 
 impl Scenario {
     /// Scales the armies to exactly `units` in all, each keeping its share. An army with waves counts as its first
@@ -44,6 +44,14 @@ fn stretch(rules: &mut Rules, factor: f32) {
     let (areas, points) = rules.team_places_mut();
     areas.into_iter().for_each(scale);
     points.into_iter().for_each(|point| *point *= factor);
+    let widths = rules
+        .armies
+        .iter_mut()
+        .map(|it| &mut it.width)
+        .chain(rules.orders.iter_mut().map(|it| &mut it.width));
+    widths
+        .flatten()
+        .for_each(|width| *width = (*width * factor).clamp(*WIDTH.0.start(), *WIDTH.0.end()));
     rules.obstacles.iter_mut().for_each(|obstacle| scale(&mut obstacle.area));
     rules.placements.iter_mut().for_each(|placement| placement.at *= factor);
     rules.bodies.iter_mut().for_each(|body| body.at *= factor);

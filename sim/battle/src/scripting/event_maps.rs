@@ -4,7 +4,7 @@ use throng_math::Vec3;
 use throng_script::Value;
 
 use crate::combat::apply_damage::IncomingHit;
-use crate::state::{Cause, Event, Identity, Roster};
+use crate::state::{Cause, Event, Identity, MoraleState, Roster};
 
 type Entry = (&'static str, Value);
 
@@ -56,6 +56,16 @@ pub(super) fn describe(event: &Event, roster: &Roster) -> Value {
         }
         Event::Deployed { unit, deployment } => {
             about(unit, [("deployment", deployment.into())], roster)
+        }
+        Event::Morale { regiment, team, state, position } => {
+            let state = match state {
+                MoraleState::Steady => "steady",
+                MoraleState::Wavering => "wavering",
+                MoraleState::Routing => "routing",
+                MoraleState::Shattered => "shattered",
+            };
+            let own = [("regiment", regiment.number().into()), ("team", team.0.into())];
+            Value::map(own.into_iter().chain([("state", state.into()), ("at", position.into())]))
         }
         Event::Said { .. } => Value::Nothing,
     }

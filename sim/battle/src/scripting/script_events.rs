@@ -8,7 +8,7 @@ use super::event_maps::describe;
 use crate::state::{Event, Events, Roster};
 
 /// In the order of [`handler_of`].
-const HANDLERS: [&str; 11] = [
+const HANDLERS: [&str; 12] = [
     "on_spawned",
     "on_attacked",
     "on_hit",
@@ -20,6 +20,7 @@ const HANDLERS: [&str; 11] = [
     "on_refused",
     "on_used",
     "on_deployed",
+    "on_morale",
 ];
 
 pub(super) fn add_handlers(library: &mut Library) {
@@ -57,6 +58,7 @@ fn handler_of(event: &Event) -> Option<usize> {
         Event::Refused { .. } => 8,
         Event::Used { .. } => 9,
         Event::Deployed { .. } => 10,
+        Event::Morale { .. } => 11,
         Event::Said { .. } => return None,
     })
 }

@@ -63,6 +63,10 @@ fn describe(
     let (action, more) = match order.action {
         Action::Move(place, _) => ("move", vec![to(place)?]),
         Action::AttackMove(place, _) => ("attack-move", vec![to(place)?]),
+        Action::March(march) => {
+            (if march.fights { "attack-move" } else { "move" }, vec![to(march.to)?])
+        }
+        Action::Regiments(count, _) => ("regiments", vec![("count", count.into())]),
         Action::Patrol(place) => ("patrol", vec![to(place)?]),
         Action::Attack(id) => ("attack", vec![target(id)?]),
         Action::Seek => ("seek", Vec::new()),

@@ -42,7 +42,8 @@ fn change_numbers(world: &World, unit: Entity, new: Kind) -> Option<Kind> {
     // `apply_effects` then finds the profile that its effects make of the new type.
     effects.into_iter().for_each(|end| end.0 = 0);
     let tasks = squads.tasks(*member).to_vec();
-    *member = squads.find_or_add(team, new, &tasks);
+    let regiment = squads.regiment(*member);
+    *member = squads.find_or_add(team, new, regiment, &tasks);
 
     let mut statistics = world.resource_mut::<Statistics>();
     let spawned = &mut statistics.of(team, old).spawned;

@@ -1,6 +1,6 @@
 //! Finds each unit a place to start: clear of walls, and of the units placed before it.
 
-use throng_crowd::{Body, Simd, Space};
+use throng_crowd::{Body, Simd, Space, Walls};
 use throng_flow::{Cell, Regions};
 use throng_math::{Random, Vec2, max, min};
 
@@ -10,6 +10,8 @@ use crate::state::{Deployment, Kind, Roster};
 
 /// Each unit is given this many times its radius. The spare room is used up by a random offset.
 const CLEARANCE: f32 = 1.06;
+/// Units of speed 0 only touch, and do not overlap, at this share of their radii.
+const TOUCHING: f32 = 0.99;
 /// An area that needs more lattice points than this for each unit is mostly wall, and is not searched further.
 const MAX_TRIES_PER_UNIT: f32 = 256.0;
 
@@ -58,6 +60,9 @@ fn parts(whole: Area, stripes: Option<Stripes>, area: Area) -> Vec<Area> {
 pub(crate) struct Placer<'a> {
     roster: &'a Roster,
     ground: &'a Ground,
+    /// Those of the type that is being placed.
+    walls: &'a Walls,
+    layer: usize,
     largest_radius: f32,
     placed: Vec<Body>,
     /// The part of `placed` that is near the area being searched, and its spatial index.
@@ -69,7 +74,16 @@ impl<'a> Placer<'a> {
     pub fn new(roster: &'a Roster, ground: &'a Ground) -> Self {
         let largest_radius = roster.kinds.iter().map(|kind| kind.gait.radius).fold(0.0, max);
         let space = Space::new(ground.bounds().high, &roster.gaits(), Simd::OFF);
-        Self { roster, ground, largest_radius, placed: Vec::new(), near: Vec::new(), space }
+        Self {
+            roster,
+            ground,
+            walls: &ground.walls,
+            layer: 0,
+            largest_radius,
+            placed: Vec::new(),
+            near: Vec::new(),
+            space,
+        }
     }
 
     pub fn take(&mut self, places: &[Vec2], kind: Kind) {
@@ -88,13 +102,21 @@ impl<'a> Placer<'a> {
         let (ground, radius) = (self.ground, self.roster[kind].gait.radius);
         let area =
             Area { low: ground.bounds().clamp(whole.low), high: ground.bounds().clamp(whole.high) };
+        let rules = &self.roster[kind];
+        (self.walls, self.layer) = (ground.walls_for(rules), rules.layer);
+        if rules.gait.inverse_mass == 0.0
+            && count == 1
+            && self.has_room_for_fixture(area.centre(), radius)
+        {
+            self.take(&[area.centre()], kind);
+            return vec![area.centre()];
+        }
         let mut places = self.fill(area, &parts(whole, stripes, area), radius, count);
         thin_out(&mut places, count, random);
         self.take(&places, kind);
         if places.len() < count {
             // Ground that the area is joined to comes first, so that no unit starts sealed off.
-            let (rest, home) =
-                (count - places.len(), ground.walls.nearest_free(area.centre(), 0.0));
+            let (rest, home) = (count - places.len(), self.walls.nearest_free(area.centre(), 0.0));
             let mut around = self.spread(area, radius, rest, home);
             if around.len() < rest {
                 around = self.spread(area, radius, rest, None);
@@ -102,7 +124,7 @@ impl<'a> Placer<'a> {
             self.take(&around, kind);
             places.extend(around);
         }
-        for place in &mut places {
+        for place in places.iter_mut().filter(|_| rules.gait.inverse_mass > 0.0) {
             *place += random.direction() * (0.9 * (CLEARANCE - 1.0) * radius * random.fraction());
         }
         places
@@ -141,7 +163,7 @@ impl<'a> Placer<'a> {
             self.index_area(area.grow(margin + 2.0 * ground.cell));
             let mut places = Vec::new();
             let mut far_enough = f32::INFINITY;
-            for (away, cell) in cells_around(ground, area, margin, home) {
+            for (away, cell) in cells_around(ground, self.layer, area, margin, home) {
                 if away > far_enough {
                     break;
                 }
@@ -169,8 +191,21 @@ impl<'a> Placer<'a> {
         self.space.build(&self.near);
     }
 
+    /// Whether a unit of speed 0 can stand exactly here. It may touch walls and its like, and pushes other units aside.
+    fn has_room_for_fixture(&mut self, point: Vec2, radius: f32) -> bool {
+        self.index_area(Area::at(point));
+        let mut is_free = self.ground.walls.fits(point, TOUCHING * radius);
+        self.space.touching(point, radius, |other| {
+            let Body { position, gait, .. } = self.near[other];
+            let other = &self.roster[Kind(gait)].gait;
+            is_free &= other.inverse_mass > 0.0
+                || point.distance(position) >= TOUCHING * (radius + other.radius);
+        });
+        is_free
+    }
+
     fn is_free(&self, point: Vec2, radius: f32) -> bool {
-        let mut free = self.ground.walls.fits(point, CLEARANCE * radius);
+        let mut free = self.walls.fits(point, CLEARANCE * radius);
         let reach = CLEARANCE * radius + (CLEARANCE - 1.0) * self.largest_radius;
         self.space.touching(point, reach, |other| {
             let Body { position, gait, .. } = self.near[other];
@@ -198,14 +233,20 @@ fn shared_lattice(area: Area, spacing: f32) -> impl Iterator<Item = Vec2> {
 }
 
 /// The free cells within `margin` of an area, with their distances, nearest first.
-fn cells_around(ground: &Ground, area: Area, margin: f32, home: Option<Vec2>) -> Vec<(f32, Cell)> {
+fn cells_around(
+    ground: &Ground,
+    layer: usize,
+    area: Area,
+    margin: f32,
+    home: Option<Vec2>,
+) -> Vec<(f32, Cell)> {
     let (first, last) = (ground.cell_at(area.low - margin), ground.cell_at(area.high + margin));
     let measure = |cell: Cell| {
         let nearest = ground.area_of(cell).clamp(area.centre());
         (nearest.distance(area.clamp(nearest)), cell)
     };
     // A flood of the whole map would take a second on the largest.
-    let window = ground.window([first, last]);
+    let window = ground.window(layer, [first, last]);
     let (regions, local) = (Regions::new(&window), |cell: Cell| {
         Cell::new(cell.x.wrapping_sub(first.x), cell.y.wrapping_sub(first.y))
     });

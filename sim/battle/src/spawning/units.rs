@@ -1,5 +1,7 @@
 //! Makes units.
 
+use std::collections::BTreeMap;
+
 use throng_ecs::{Bundle, Commands, Ref, RefMut, World};
 use throng_math::{Purpose, Random, Vec2};
 
@@ -7,9 +9,9 @@ use crate::map::Ground;
 use crate::rules::MAX_UNITS;
 use crate::spawning::placement::Placer;
 use crate::state::{
-    Activity, Born, Conditions, Deployment, Elevation, Facing, FormationSlot, Health, Kind,
-    Movement, Phase, Position, Profile, Roster, SpawnParams, Squads, StalemateClock, Statistics,
-    Task, Ticket, UnitStance, add,
+    Activity, Born, Conditions, Deployment, Elevation, Enlistment, Facing, FormationSlot, Health,
+    Kind, LEAST_REGIMENT, Movement, Phase, Position, Profile, Regiment, RegimentId, Regiments,
+    Roster, SpawnParams, Squads, StalemateClock, Statistics, Task, Team, Ticket, UnitStance, add,
 };
 
 /// Records the spawns of one stage.
@@ -21,6 +23,8 @@ pub(crate) struct UnitSpawner<'w> {
     squads: RefMut<'w, Squads>,
     statistics: RefMut<'w, Statistics>,
     born: Born,
+    /// The regiments that this stage has made for armies with a number, by team and number.
+    numbered: BTreeMap<(Team, u16), RegimentId>,
     /// How many more units the battle may have.
     room: usize,
 }
@@ -35,6 +39,7 @@ impl<'w> UnitSpawner<'w> {
             squads: world.resource_mut(),
             statistics: world.resource_mut(),
             born,
+            numbered: BTreeMap::new(),
             room: (MAX_UNITS as usize).saturating_sub(world.query::<&Born>().count()),
         }
     }
@@ -69,8 +74,33 @@ impl<'w> UnitSpawner<'w> {
         short
     }
 
+    /// The regiment of some new units, if they have one.
+    fn enlist(&mut self, params: &SpawnParams, places: &[Vec2]) -> RegimentId {
+        let Enlistment::New(arrangement, number) = params.regiment else { return RegimentId::NONE };
+        let (count, spec) = (places.len() as u32, &self.roster[params.kind].spec);
+        let needs_one = number.is_some() || !arrangement.is_loose() || spec.morale.is_some();
+        if count == 0 || (count < LEAST_REGIMENT && !needs_one) {
+            return RegimentId::NONE;
+        }
+        let mut regiments = self.world.resource_mut::<Regiments>();
+        let mut add = || {
+            let facing = params.facing.unwrap_or_else(|| {
+                (self.ground.bounds().centre() - places[0]).normalize_or(Vec2::X)
+            });
+            regiments.add(Regiment { facing, ..Regiment::new(params.team, arrangement) })
+        };
+        let id = match number {
+            Some(number) => *self.numbered.entry((params.team, number)).or_insert_with(add),
+            None => add(),
+        };
+        let centre = places.iter().map(|&place| place / count as f32).sum();
+        regiments.get_mut(id).into_iter().for_each(|regiment| regiment.enlist(count, centre));
+        id
+    }
+
     pub fn add(&mut self, params: &SpawnParams, places: &[Vec2]) {
         let places = &places[..places.len().min(self.room)];
+        let regiment = self.enlist(params, places);
         let Some(template) =
             self.roster.templates.get(params.kind.index()).filter(|_| !places.is_empty())
         else {
@@ -79,7 +109,9 @@ impl<'w> UnitSpawner<'w> {
         let spec = &self.roster.of(params.kind, params.team, Profile(0)).spec;
         self.room -= places.len();
         add(&mut self.statistics.of(params.team, params.kind).spawned, places.len() as u64);
-        let member = self.squads.find_or_add(params.team, params.kind, &params.tasks);
+        let member = self.squads.find_or_add(params.team, params.kind, regiment, &params.tasks);
+        let squad = self.squads.0[member.0 as usize].as_mut().expect("it was just found");
+        squad.progress.members = squad.progress.members.saturating_add(places.len() as u32);
         let appear = spec.appear;
         let goal = match params.tasks.first() {
             Some(Task::March(march)) => march.to,

@@ -58,6 +58,21 @@ impl Movement {
     /// It has stopped to fight its target.
     pub const ENGAGED: Self = Self(5);
 
+    pub(crate) const ALL: [Self; 6] = [
+        Self::IDLE,
+        Self::PATROLLING,
+        Self::APPROACHING,
+        Self::RETURNING,
+        Self::CHASING,
+        Self::ENGAGED,
+    ];
+
+    /// Below 8, whatever a save holds.
+    #[inline]
+    pub(crate) fn number(self) -> usize {
+        usize::from(self.0 % 8)
+    }
+
     /// Whether it follows its orders, and not a target.
     #[inline]
     pub fn is_free(self) -> bool {
@@ -97,11 +112,6 @@ impl Activity {
     /// Standing.
     pub const IDLE: Self = Self(11);
 
-    /// Whether the unit has a target, and has not just struck.
-    pub(crate) fn is_engaged(self) -> bool {
-        (Self::WINDING_UP..=Self::CHASING).contains(&self)
-    }
-
     #[inline(always)]
     pub(crate) fn of(conditions: Conditions, movement: Movement, phase: Phase) -> Self {
         const BY_CONDITION: [Activity; 4] =
@@ -120,7 +130,7 @@ impl Activity {
             BY_PHASE,
         ];
         match conditions.can_act() {
-            true => FREE_TO_ACT[usize::from(movement.0 % 8)][phase.number() % 4],
+            true => FREE_TO_ACT[movement.number()][phase.number() % 4],
             false => BY_CONDITION[conditions.0.trailing_zeros() as usize % 4],
         }
     }

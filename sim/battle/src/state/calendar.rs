@@ -13,8 +13,10 @@ const PURSUIT_GAP: u64 = 5;
 pub(crate) enum PeriodicTask {
     Think,
     CountSquads,
+    /// Regiments are steered in the same tick.
     PitchCamps,
     SpreadAuras,
+    GaugeCrowds = 6,
 }
 
 #[derive(Clone, Copy)]

@@ -5,7 +5,7 @@ use throng_math::{Vec2, Vec3};
 use throng_sim::Player;
 
 use crate::state::orders::Refusal;
-use crate::state::{AbilityId, Elements, Identity, Kind, Team};
+use crate::state::{AbilityId, Elements, Identity, Kind, MoraleState, RegimentId, Team};
 
 /// The resource that holds the events of the tick under way, or of the last one between ticks.
 ///
@@ -154,6 +154,18 @@ pub enum Event {
         unit: Identity,
         /// The number that `deploy` returned.
         deployment: u32,
+    },
+    /// A regiment has begun to waver, has routed, or has steadied.
+    #[non_exhaustive]
+    Morale {
+        /// The regiment.
+        regiment: RegimentId,
+        /// Its team.
+        team: Team,
+        /// How it is now.
+        state: MoraleState,
+        /// The mean of its members' positions.
+        position: Vec2,
     },
 }
 

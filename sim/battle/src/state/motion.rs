@@ -80,7 +80,27 @@ impl SpeedFactor {
     pub const FULL: Self = Self(1.0);
 }
 
-/// A unit's slot in a formation, or the middle of its patrol.
+/// A unit's post, or the middle of its patrol. While its squad is in [`Ranks`](crate::state::Ranks), it is its slot in
+/// the frame of its regiment's anchor: `x` is forward and `y` is across.
 #[derive(Clone, Copy, Debug, PartialEq, Fragment)]
 #[channel(sim, name = "battle::Post")]
 pub(crate) struct FormationSlot(pub Vec2);
+
+/// How the ground and the crowd let a unit walk.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Fragment)]
+#[channel(sim, name = "battle::Footing")]
+#[repr(C)]
+pub(crate) struct Footing {
+    /// What the ground and its slope multiply its speed by, in hundredths.
+    pub pace: u8,
+    /// 1 if it has turned side-on, to pass between friends.
+    pub is_side_on: u8,
+    /// 1 if it found nothing to avoid at its last look, and so looks round half as often.
+    pub is_calm: u8,
+    /// 1 if it walks straight to its slot in a formation.
+    pub is_in_ranks: u8,
+}
+
+impl Footing {
+    pub const LEVEL: Self = Self { pace: 100, is_side_on: 0, is_calm: 0, is_in_ranks: 0 };
+}

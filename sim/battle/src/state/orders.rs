@@ -29,7 +29,7 @@ use throng_sim::Order;
 use throng_schema::text::normal_name;
 
 use crate::rules::{Area, Formation, Stance};
-use crate::state::{AbilityId, Kind, Team};
+use crate::state::{AbilityId, Arrangement, Kind, RegimentId, ShapeId, Team};
 
 /// The most ids in one order. To select more units, use a group, a region or [`Battle::select`](crate::Battle::select).
 pub const MAX_IDS: usize = 1024;
@@ -110,6 +110,68 @@ pub enum Action {
     UseOn(AbilityId, Entity),
     /// Use an ability on a point. Those out of range drop their orders, and go there first.
     UseAt(AbilityId, Vec2),
+    /// A move or an attack-move with a facing, a width, a shape or a pace.
+    March(MarchOrder),
+    /// Become this many regiments, side by side, from 1 to 1,024. They keep their orders, and seek in this
+    /// formation.
+    Regiments(u16, Formation),
+}
+
+/// A march in formation.
+///
+/// ```
+/// use throng_battle::orders::{Action, MarchOrder};
+/// use throng_battle::rules::Formation;
+/// use throng_math::vec2;
+///
+/// let march = MarchOrder::new(vec2(90.0, 40.0), Formation::Line).facing(vec2(0.0, 1.0)).width(60.0);
+/// let action = Action::March(march.fighting());
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Encode)]
+pub struct MarchOrder {
+    pub(crate) to: Vec2,
+    pub(crate) arrangement: Arrangement,
+    pub(crate) facing: Option<Vec2>,
+    pub(crate) fights: bool,
+    pub(crate) own_pace: bool,
+}
+
+impl MarchOrder {
+    /// What [`Action::Move`] does.
+    pub fn new(to: Vec2, formation: Formation) -> Self {
+        Self {
+            to,
+            arrangement: Arrangement::plain(formation),
+            facing: None,
+            fights: false,
+            own_pace: false,
+        }
+    }
+
+    /// The units fight what they meet.
+    pub fn fighting(self) -> Self {
+        Self { fights: true, ..self }
+    }
+
+    /// The formation ends facing this direction, which may have any length but 0.
+    pub fn facing(self, direction: Vec2) -> Self {
+        Self { facing: Some(direction), ..self }
+    }
+
+    /// The whole front is this many metres wide.
+    pub fn width(self, metres: f32) -> Self {
+        Self { arrangement: Arrangement { width: Some(metres), ..self.arrangement }, ..self }
+    }
+
+    /// Each regiment takes one of the scenario's own shapes, in place of the formation.
+    pub fn shape(self, shape: ShapeId) -> Self {
+        Self { arrangement: Arrangement { shape: Some(shape), ..self.arrangement }, ..self }
+    }
+
+    /// Each type goes at its own speed, and not at that of the slowest.
+    pub fn at_own_pace(self) -> Self {
+        Self { own_pace: true, ..self }
+    }
 }
 
 /// Which units an order is for. It is resolved inside the simulation, in the order's tick, among the
@@ -128,6 +190,7 @@ pub(crate) enum Scope {
     Ids(Vec<Entity>),
     Region(Area),
     Picked(Picked),
+    Regiment(RegimentId),
 }
 
 impl Selection {
@@ -139,6 +202,11 @@ impl Selection {
     /// The units in a group.
     pub fn group(number: u16) -> Self {
         Self { scope: Scope::Group(number), ..Self::all() }
+    }
+
+    /// The members of a regiment.
+    pub fn regiment(id: RegimentId) -> Self {
+        Self { scope: Scope::Regiment(id), ..Self::all() }
     }
 
     /// Up to [`MAX_IDS`] units. The dead are skipped; if any is another player's, the order is refused.
@@ -177,7 +245,8 @@ pub enum Refusal {
     /// It has more than [`MAX_IDS`] ids or [`MAX_LIST_BYTES`], or would make a queue longer than
     /// [`MAX_QUEUE`].
     TooLong,
-    /// It has a point beyond 10⁶ m or at NaN, a type or tag that this battle lacks, or an unreadable list of units.
+    /// It has a point beyond 10⁶ m or at NaN, a type, tag or shape that this battle lacks, a facing, width
+    /// or count that cannot be, or an unreadable list of units.
     Malformed,
     /// A game's own validator refused it, for this reason.
     Game(String),

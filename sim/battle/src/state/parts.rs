@@ -3,7 +3,7 @@
 //! | Part | A type has it if | Fragments |
 //! |---|---|---|
 //! | Body | Always | See [`body`] |
-//! | Moves | Its speed is not 0 | `Heading`, `Locomotion`, `SpeedFactor` |
+//! | Moves | Its speed is not 0 | `Heading`, `Locomotion`, `SpeedFactor`, `Footing` |
 //! | Armed | It has a weapon | `Target`, `NextSearch`, `AttackCycle`; and `Leash` if it moves |
 //! | Magazines | It can change or empty a weapon | `Magazines` |
 //! | Turrets, abilities, auras | It has any | `Turrets`, `Caster`, `HasAura` |
@@ -15,9 +15,9 @@ use throng_math::Vec2;
 use crate::rules::{EffectType, Rules, UnitType};
 use crate::state::{
     ActiveEffects, Activity, AttackCycle, Born, Caster, Conditions, EffectsEnd, Elevation, Facing,
-    FormationSlot, Group, HasAura, Heading, Health, Kind, Leash, Locomotion, Magazines, Movement,
-    NextSearch, Phase, Position, Profile, SpeedFactor, SquadMember, Target, Team, TurretState,
-    Turrets, UnitStance,
+    Footing, FormationSlot, Group, HasAura, Heading, Health, Kind, Leash, Locomotion, Magazines,
+    Movement, NextSearch, Phase, Position, Profile, SpeedFactor, SquadMember, Target, Team,
+    TurretState, Turrets, UnitStance,
 };
 
 /// The fragments that every unit has, with the values of an idle unit.
@@ -60,6 +60,7 @@ fn list_parts(spec: &UnitType, rules: &Rules, unit: &mut impl PartSink) {
     unit.kept(moves.then_some(Heading::STAND));
     unit.kept(moves.then(Locomotion::default));
     unit.kept(moves.then_some(SpeedFactor::FULL));
+    unit.kept(moves.then_some(Footing::LEVEL));
 
     let is_armed = spec.weapons().next().is_some();
     unit.renewed(is_armed.then_some(Target::NONE));

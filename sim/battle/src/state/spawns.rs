@@ -1,10 +1,10 @@
 //! The queue of units, projectiles and loot that are to be spawned.
 
 use throng_ecs::{Encode, Entity, Fragment, Resource};
-use throng_math::{Purpose, Random, Vec2, Vec3, cos, sin};
+use throng_math::{Purpose, Random, Vec2, Vec3};
 
-use crate::rules::{Area, Army, MAX_UNITS, Spawn, Stance, Stripes};
-use crate::state::{Group, Identity, Kind, Loot, Roster, Source, Task, Team, number};
+use crate::rules::{Area, Army, MAX_UNITS, Spawn, Stance, Stripes, direction_of};
+use crate::state::{Arrangement, Group, Identity, Kind, Loot, Roster, Source, Task, Team, number};
 
 /// The most heaps of loot at one time. Any more are not dropped.
 pub(crate) const MAX_LOOT: usize = 1_000_000;
@@ -44,13 +44,32 @@ pub(crate) struct SpawnParams {
     pub stance: Option<Stance>,
     /// The number of their [`Ticket`].
     pub ticket: Option<u32>,
+    pub regiment: Enlistment,
+}
+
+/// The regiment that new units join.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Encode)]
+pub(crate) enum Enlistment {
+    #[default]
+    None,
+    /// A new one, which they share with those of their team that enter with them and have the same number.
+    New(Arrangement, Option<u16>),
 }
 
 impl SpawnParams {
     /// Units with no orders and no group.
     fn idle(team: Team, kind: Kind) -> Self {
         let (tasks, group) = (Vec::new(), Group(0));
-        Self { team, kind, tasks, group, facing: None, stance: None, ticket: None }
+        Self {
+            team,
+            kind,
+            tasks,
+            group,
+            facing: None,
+            stance: None,
+            ticket: None,
+            regiment: Enlistment::None,
+        }
     }
 }
 
@@ -74,9 +93,10 @@ impl Deployment {
         let params = SpawnParams {
             team: Team(army.team),
             kind,
-            tasks: Task::first_of(army, &roster[kind].spec),
+            tasks: Task::first_of(army, &roster[kind].spec, roster),
+            regiment: Enlistment::New(Arrangement::of(army, roster), army.regiment),
             group: Group(army.group.unwrap_or(0)),
-            facing: army.facing.map(f32::to_radians).map(|angle| Vec2::new(cos(angle), sin(angle))),
+            facing: army.facing.map(direction_of),
             stance: army.stance,
             ticket: None,
         };
@@ -184,7 +204,7 @@ impl Spawns {
             } else if let Some(kind) = spawn.unit.as_ref().and_then(|name| roster.kind(name)) {
                 let facing = forward.truncate().try_normalize();
                 let params = SpawnParams {
-                    tasks: tasks.to_vec(),
+                    tasks: tasks.iter().filter(|it| !it.is_flight()).copied().collect(),
                     group,
                     facing,
                     ..SpawnParams::idle(by.team, kind)

@@ -1,7 +1,7 @@
 //! Spreads work over ticks, so that a share of the units does it in each.
 
 use throng_ecs::Entity;
-use throng_math::{Purpose, Random};
+use throng_math::{Purpose, Random, Vec2};
 
 /// The rows below `count` that pass a test.
 #[inline]
@@ -60,13 +60,6 @@ impl Stagger {
         self.draw(entity).wrapping_sub(self.first) <= self.others
     }
 
-    /// Half of this tick's units: one half in even periods, and the other in odd ones.
-    pub fn every_other(self, tick: u64) -> Self {
-        let others = self.others / 2;
-        let is_odd = tick / u64::from(self.period) % 2 == 1;
-        Self { first: self.first + u32::from(is_odd) * (others + 1), others, ..self }
-    }
-
     /// The tick of each period in which this unit does the work.
     #[inline]
     pub fn place(self, entity: Entity) -> u32 {
@@ -81,16 +74,51 @@ impl Stagger {
     }
 }
 
+/// As [`Stagger`], but by patches of ground. The units of a patch lie together in memory, so a tick reads only a part of
+/// each column. A unit that walks into another patch may wait up to twice as long for one turn.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PatchStagger {
+    origin: Vec2,
+    now: u32,
+    /// The period, less 1.
+    mask: u32,
+}
+
+impl PatchStagger {
+    /// In metres. Rows are sorted along x within a row of the grid, so a patch is long that way.
+    const PATCH: Vec2 = Vec2::new(32.0, 8.0);
+
+    /// `period` is a power of two. The turns of a period are among those of each shorter one.
+    pub fn new(seed: u64, tick: u64, period: u32) -> Self {
+        const PATCHES: Purpose = Purpose::new("battle::patches");
+        let mut random = Random::new(seed, 0, 0, PATCHES);
+        let origin = Vec2::new(random.fraction(), random.fraction()) * Self::PATCH;
+        Self { origin, now: (tick as u32).wrapping_add(random.bits() as u32), mask: period - 1 }
+    }
+
+    #[inline]
+    pub fn include(self, position: Vec2) -> bool {
+        // Adding this leaves the nearest whole number in the low bits, with none of the tests that keep a cast from SIMD.
+        const ROUND: f32 = 12_582_912.0;
+        let patch = (position + self.origin) * Self::PATCH.recip() + ROUND;
+        patch.x.to_bits().wrapping_add(patch.y.to_bits()).wrapping_add(self.now) & self.mask == 0
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn every_other_gives_each_unit_one_of_its_two_turns() {
-        for entity in (0..500).map(|index| Entity::from_bits(1 << 32 | index)) {
-            let turns = (0..8).map(|tick| (tick, Stagger::new(9, tick, 4)));
-            let mut own = turns.filter(|(tick, all)| all.every_other(*tick).include(entity));
-            assert!(own.next().is_some_and(|(_, all)| all.include(entity)) && own.next().is_none());
+    fn a_place_has_one_turn_in_each_period_and_the_longer_period_has_some_of_the_shorter() {
+        for at in 0..500 {
+            let place = Vec2::new(at as f32 * 3.7, at as f32 * 1.3);
+            let turns = |period| {
+                Vec::from_iter(
+                    (0..8).filter(|&tick| PatchStagger::new(9, tick, period).include(place)),
+                )
+            };
+            assert!(turns(4).len() == 2 && turns(8).len() == 1 && turns(4).contains(&turns(8)[0]));
         }
     }
 }

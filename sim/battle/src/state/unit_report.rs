@@ -5,8 +5,8 @@ use throng_math::Vec2;
 
 use crate::rules::Stance;
 use crate::state::{
-    Activity, Elevation, Facing, Group, Health, Kind, Locomotion, Position, Profile, Roster,
-    Target, Team, UnitStance,
+    Activity, Elevation, Facing, Group, Health, Kind, Locomotion, Position, Profile, RegimentId,
+    Roster, Squad, SquadMember, Squads, Target, Team, UnitStance,
 };
 
 /// One living unit.
@@ -21,6 +21,10 @@ pub struct UnitReport<'a> {
     pub kind: &'a str,
     /// The group that it is in; 0 is none.
     pub group: u16,
+    /// The regiment that it is in, or [`RegimentId::NONE`].
+    pub regiment: RegimentId,
+    /// Whether it runs away with its regiment.
+    pub is_routing: bool,
     /// Its centre on the map.
     pub position: Vec2,
     /// The height of its feet.
@@ -46,13 +50,14 @@ pub struct UnitReport<'a> {
 }
 
 pub(crate) fn for_each_unit(world: &World, roster: &Roster, mut visit: impl FnMut(UnitReport<'_>)) {
+    let squads = world.resource::<Squads>();
     let mut units = world.query::<(
-        (Entity, &Team, &Kind, &Profile, &Group),
+        (Entity, &Team, &Kind, &Profile, &Group, &SquadMember),
         (&Health, &Activity, &UnitStance, Option<&Target>),
         (&Position, &Elevation, &Facing, Option<&Locomotion>),
     )>();
     for (who, state, motion) in &mut units {
-        let (id, &team, &kind, &profile, group) = who;
+        let (id, &team, &kind, &profile, group, &member) = who;
         let (health, &activity, stance, target) = state;
         let (position, elevation, facing, locomotion) = motion;
         let kind = roster.of(kind, team, profile);
@@ -61,6 +66,8 @@ pub(crate) fn for_each_unit(world: &World, roster: &Roster, mut visit: impl FnMu
             team,
             kind: &kind.name,
             group: group.0,
+            regiment: squads.regiment(member),
+            is_routing: squads.get(member).is_some_and(Squad::is_routing),
             position: position.0,
             z: elevation.z,
             facing: facing.0,

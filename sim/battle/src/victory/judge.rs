@@ -8,8 +8,8 @@ use crate::rules::{Occupation, Victory};
 #[cfg(feature = "script")]
 use crate::scripting::forecast::{self, Awaited, foresee};
 use crate::state::{
-    Born, Health, Outcome, Position, Reinforcement, Roster, StalemateClock, Statistics, Tally,
-    Team, Verdict, number,
+    Born, Health, Outcome, Position, Regiments, Reinforcement, Roster, SquadMember, Squads,
+    StalemateClock, Statistics, Tally, Team, Verdict, number,
 };
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
@@ -51,10 +51,15 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
 #[cfg(feature = "script")]
 fn wait_for_scripts(world: &World, roster: &Roster, ticks: u64) {
     // This tick's spawns and deaths are not yet among the entities.
-    let living = Vec::from_iter(
-        (world.resource::<Statistics>().tallies.iter())
-            .filter_map(|tally| (tally.spawned > tally.deaths).then_some(tally.team)),
-    );
+    let is_beaten = |team: Team| {
+        let (squads, regiments) = (world.resource::<Squads>(), world.resource::<Regiments>());
+        let mut own = squads.0.iter().flatten().filter(|squad| squad.team == team).peekable();
+        own.peek().is_some() && own.all(|squad| regiments.is_shattered(squad.regiment))
+    };
+    let living =
+        Vec::from_iter((world.resource::<Statistics>().tallies.iter()).filter_map(|tally| {
+            (tally.spawned > tally.deaths && !is_beaten(tally.team)).then_some(tally.team)
+        }));
     loop {
         let ending = natural_end(world, roster, ticks, living.iter().copied());
         let winner = match ending {
@@ -82,9 +87,12 @@ pub(crate) fn outcome(world: &World) -> Option<Outcome> {
     if let Some(winner) = world.resource::<Verdict>().winner {
         return Some(Outcome::Victory(winner));
     }
-    let mut living = world.query::<&Team>().with::<Born>();
+    let (squads, regiments) = (world.resource::<Squads>(), world.resource::<Regiments>());
+    let is_beaten = |member: SquadMember| regiments.is_shattered(squads.regiment(member));
+    let mut units = world.query::<(&Team, &SquadMember)>().with::<Born>();
+    let living = units.iter().filter(|(_, member)| !is_beaten(**member)).map(|(&team, _)| team);
     let in_flight = reinforcements::teams_in_flight(world, &roster).into_iter();
-    natural_end(world, &roster, tick, in_flight.chain(living.chunks().flatten().copied()))
+    natural_end(world, &roster, tick, in_flight.chain(living))
 }
 
 /// The outcome if no condition of victory is met, when `ticks` are complete and these teams have units.

@@ -47,7 +47,11 @@ pub(super) fn choose(avoider: &Avoider<'_>, nearby: &[Nearby]) -> f32 {
             && offset.perp_dot(ahead).abs() < PATH_WIDTH * neighbour.reach
         {
             // Units on one route may face each other across a door, but they are merging.
-            let lean = if course.route == route { 0.0 } else { lean_for(heading, course.heading) };
+            let lean = if course.route == route || course.makes_way {
+                0.0
+            } else {
+                lean_for(heading, course.heading)
+            };
             sum += max(lean * min(2.0 * neighbour.share, 1.0), COPIED_LEAN * course.lean);
             in_path += 1.0;
         }

@@ -2,12 +2,15 @@
 //!
 //! `neighbours` finds the nearby units. `keep_right` turns whole crowds aside, which sets a unit's *lean*. `agent` and
 //! `batch` choose a velocity from one `half_plane` for each neighbour, and `swerve` softens that into its *swerve*.
+//! `passing` takes a unit through friends that make way and round those that do not, and `headway` slows it in a queue.
 
 mod agent;
 mod batch;
 mod half_plane;
+mod headway;
 mod keep_right;
 mod neighbours;
+mod passing;
 mod swerve;
 
 use std::ops::Range;
@@ -16,6 +19,7 @@ use throng_math::{Vec2, min};
 
 pub use self::agent::{Agent, Neighbour};
 use self::neighbours::{Nearby, NearbyUnits};
+use self::passing::WayAhead;
 use crate::locomotion::Locomotion;
 use crate::{Gait, Motion, Space, Walls};
 
@@ -24,8 +28,23 @@ pub(crate) const MIN_HEADING: f32 = 1e-6;
 
 /// Above this restraint a unit has no room to swerve, and avoids others only by keeping right.
 const PACKED_RESTRAINT: f32 = 0.3;
+/// A unit with this many neighbours is in the midst of a crowd, and sees no farther than them.
+const AMIDST: usize = 3;
+/// A unit is calm only this many metres from any wall. In a passage it must give way to oncoming units at once.
+const OPEN_GROUND: f32 = 3.0;
+/// A packed unit within this many metres of a wall leans this many times as hard, so that two lanes soon form.
+const PASSAGE: f32 = 1.0;
+const PASSAGE_LEAN: f32 = 1.3;
+/// Two headings are alike if they differ by less than this.
+const ALIKE: f32 = 0.15;
 /// The share of its radius that a unit tries to keep from walls. Below 1, so that it can follow one.
 const WALL_CLEARANCE: f32 = 0.88;
+
+/// The share of its radius that a unit takes up when it is side-on.
+const SIDE_ON_GIRTH: f32 = 0.4;
+
+/// A unit that has planted its feet yields this share of what it otherwise would.
+const PLANTED_GIVE: f32 = 0.25;
 
 /// Where a unit means to go, as others see it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -34,6 +53,10 @@ pub struct Course {
     swerve: Vec2,
     lean: f32,
     route: u16,
+    makes_way: bool,
+    is_side_on: bool,
+    is_held_up: bool,
+    is_planted: bool,
 }
 
 impl Course {
@@ -43,7 +66,48 @@ impl Course {
     /// and those on different routes keep to the right of each other.
     #[inline]
     pub fn new(heading: Vec2, route: u16, motion: &Motion) -> Self {
-        Self { heading, swerve: motion.swerve, lean: motion.lean, route }
+        let Motion { swerve, lean, restraint, .. } = *motion;
+        let is_held_up = (heading == Vec2::ZERO) | (restraint > PACKED_RESTRAINT);
+        Self {
+            heading,
+            swerve,
+            lean,
+            route,
+            makes_way: false,
+            is_side_on: false,
+            is_held_up,
+            is_planted: false,
+        }
+    }
+
+    /// Sets whether friends on other routes may pass close by the unit, and need not go round its crowd.
+    #[inline]
+    pub fn making_way(self, makes_way: bool) -> Self {
+        Self { makes_way, ..self }
+    }
+
+    /// Sets whether the unit has turned side-on, as its last [`Look`] said. It then takes less room in contacts.
+    #[inline]
+    pub fn side_on(self, is_side_on: bool) -> Self {
+        Self { is_side_on, ..self }
+    }
+
+    /// Sets whether the unit has planted its feet, and so is harder to push.
+    #[inline]
+    pub fn planted(self, is_planted: bool) -> Self {
+        Self { is_planted, ..self }
+    }
+
+    /// What its inverse mass is multiplied by in contacts.
+    #[inline(always)]
+    pub(crate) fn give(&self) -> f32 {
+        if self.is_planted { PLANTED_GIVE } else { 1.0 }
+    }
+
+    /// The share of its radius that counts in contacts.
+    #[inline(always)]
+    pub(crate) fn girth(&self) -> f32 {
+        if self.is_side_on { SIDE_ON_GIRTH } else { 1.0 }
     }
 
     /// The velocity that the unit has chosen, not the one that the crowd allows. So a queue is no obstacle to the units
@@ -66,6 +130,7 @@ struct Avoider<'a> {
     position: Vec2,
     heading: Vec2,
     charging: bool,
+    flank: f32,
     /// The direction of its heading, and the speed that it asks for.
     ahead: Vec2,
     speed: f32,
@@ -81,15 +146,22 @@ pub struct Look {
     pub position: Vec2,
     /// Whether it is closing on an enemy, and so avoids only its own side.
     pub charging: bool,
+    /// The side on which it goes round friends that keep it from the enemy: above 0 for its left, and below for its
+    /// right. At 0 it waits behind them.
+    pub flank: f32,
     /// Its swerve and its lean are changed.
     pub motion: Motion,
+    /// A result: whether it turns side-on, to pass between friends that [make way](Course::making_way).
+    pub is_side_on: bool,
+    /// A result: whether it is in the midst of a crowd that all goes its way. It may then miss its next turn.
+    pub is_calm: bool,
 }
 
 impl Look {
     /// The look of the unit with this index, from its fields.
     #[inline]
     pub const fn new(index: usize, position: Vec2, charging: bool, motion: Motion) -> Self {
-        Self { index, position, charging, motion }
+        Self { index, position, charging, flank: 0.0, motion, is_side_on: false, is_calm: false }
     }
 }
 
@@ -98,6 +170,8 @@ struct PendingAgent<'a> {
     avoider: Avoider<'a>,
     motion: &'a mut Motion,
     agent: Agent,
+    /// The share of its speed that its headway allows.
+    pace: f32,
     /// Its range in the shared list of neighbours.
     neighbours: Range<usize>,
 }
@@ -109,7 +183,16 @@ pub(crate) fn look_round<'a>(
     looks: &'a mut [Look],
 ) {
     let (mut pending, mut neighbours) = (Vec::new(), Vec::new());
-    for &mut Look { index, position, charging, ref mut motion } in looks {
+    for &mut Look {
+        index,
+        position,
+        charging,
+        flank,
+        ref mut motion,
+        ref mut is_side_on,
+        ref mut is_calm,
+    } in looks
+    {
         let (label, heading) = (space.labels[index], courses[index].heading);
         let (gait, side, length) = (&space.gaits[label.gait()], label.side(), heading.length());
         if !(length > MIN_HEADING && gait.avoids && gait.speed > 0.0) {
@@ -126,10 +209,11 @@ pub(crate) fn look_round<'a>(
             position,
             heading,
             charging,
+            flank,
             ahead,
             speed,
         };
-        pending.extend(avoider.look(motion, &mut neighbours));
+        pending.extend(avoider.look(motion, [is_side_on, is_calm], &mut neighbours));
     }
     if pending.is_empty() {
         return;
@@ -138,11 +222,12 @@ pub(crate) fn look_round<'a>(
     let agents =
         pending.iter().map(|it| (it.agent, neighbours[it.neighbours.clone()].iter().copied()));
     Agent::avoid_all(agents, space.simd, &mut chosen);
-    for (PendingAgent { avoider, motion, agent, neighbours }, chosen) in
+    for (PendingAgent { avoider, motion, agent, pace, neighbours }, chosen) in
         pending.into_iter().zip(chosen)
     {
         let seen = neighbours.len();
         avoider.swerve(motion, swerve::around_units(agent.wanted, chosen, seen), seen);
+        headway::slow_to(motion, pace);
     }
 }
 
@@ -152,24 +237,74 @@ impl<'a> Avoider<'a> {
     fn look(
         self,
         motion: &'a mut Motion,
+        [is_side_on, is_calm]: [&mut bool; 2],
         neighbours: &mut Vec<Neighbour>,
     ) -> Option<PendingAgent<'a>> {
         let is_packed = motion.restraint > PACKED_RESTRAINT;
-        if is_packed && motion.lean == 0.0 && keep_right::is_undisturbed(&self) {
-            motion.swerve = Vec2::ZERO;
+        let is_only_queuing = is_packed && motion.lean == 0.0 && self.gait.headway == 0.0;
+        if is_only_queuing && keep_right::is_undisturbed(&self) && !passing::has_room_beside(&self)
+        {
+            (motion.swerve, *is_calm) = (Vec2::ZERO, self.is_in_the_open());
             return None;
         }
-        let mut nearby = NearbyUnits::default();
-        nearby.gather(&self);
-        let nearby = nearby.as_slice();
-        motion.lean = keep_right::choose(&self, nearby);
-        if is_packed {
-            motion.swerve = keep_right::rotation(motion.lean) - Vec2::X;
-            return None;
-        } else if swerve::strength(nearby.len()) <= 0.0 {
+        let mut seen = NearbyUnits::default();
+        seen.gather(&self);
+        let nearby = seen.as_slice();
+        if motion.restraint == 0.0 && self.goes_with_the_crowd(nearby) {
+            (motion.lean, *is_calm) = (0.0, nearby.len() >= AMIDST && self.is_in_the_open());
             self.swerve(motion, Vec2::X, nearby.len());
             return None;
         }
+        let way_ahead = passing::way_ahead(&self, &seen, is_packed);
+        *is_side_on = way_ahead == WayAhead::Passable;
+        let pace = headway::pace(&self, nearby, *is_side_on);
+        motion.lean = if *is_side_on { 0.0 } else { keep_right::choose(&self, nearby) };
+        let is_blocked = motion.lean == 0.0 && way_ahead == WayAhead::Blocked;
+        if *is_side_on {
+            motion.swerve = Vec2::ZERO;
+        } else if let Some(aside) = is_blocked.then(|| passing::sidestep(&self, nearby)).flatten() {
+            motion.swerve = aside - Vec2::X;
+        } else if is_packed {
+            let is_in_passage = self.walls.room(self.position) <= PASSAGE;
+            let lean = motion.lean * if is_in_passage { PASSAGE_LEAN } else { 1.0 };
+            motion.swerve = keep_right::rotation(lean) - Vec2::X;
+        } else if swerve::strength(nearby.len()) <= 0.0 {
+            self.swerve(motion, Vec2::X, nearby.len());
+        } else {
+            return Some(self.into_agent(motion, pace, nearby, neighbours));
+        }
+        headway::slow_to(motion, pace);
+        None
+    }
+
+    #[inline]
+    fn is_in_the_open(&self) -> bool {
+        self.walls.room(self.position) > OPEN_GROUND
+    }
+
+    /// Whether all its neighbours go where it goes, and as fast, so that there is nothing to avoid. Most of a march is so.
+    #[inline]
+    fn goes_with_the_crowd(&self, nearby: &[Nearby]) -> bool {
+        let (own, gait) = (&self.courses[self.index], self.space.labels[self.index].gait());
+        let is_alike = |other: &Nearby| {
+            let course = &self.courses[other.index as usize];
+            (other.gait as usize == gait)
+                & (course.route == own.route)
+                & (course.lean == 0.0)
+                & !course.is_held_up
+                & (course.heading.distance_squared(own.heading) < ALIKE * ALIKE)
+        };
+        self.gait.headway == 0.0 && nearby.iter().all(is_alike)
+    }
+
+    #[inline]
+    fn into_agent(
+        self,
+        motion: &'a mut Motion,
+        pace: f32,
+        nearby: &[Nearby],
+        neighbours: &mut Vec<Neighbour>,
+    ) -> PendingAgent<'a> {
         let first = neighbours.len();
         neighbours.extend(nearby.iter().map(|it| self.as_neighbour(it)));
         // Earlier neighbours count more, so sort them by how nearly they block the way. The grid's order would favour
@@ -180,7 +315,7 @@ impl<'a> Avoider<'a> {
         neighbours[first..].sort_by(|a, b| distance(a).total_cmp(&distance(b)));
         let wanted = self.heading.rotate(keep_right::rotation(motion.lean)) * self.gait.speed;
         let agent = Agent { wanted, velocity: self.courses[self.index].velocity(self.gait) };
-        Some(PendingAgent { avoider: self, motion, agent, neighbours: first..neighbours.len() })
+        PendingAgent { avoider: self, motion, agent, pace, neighbours: first..neighbours.len() }
     }
 
     /// Sets the unit's swerve from its lean, its `way` around the `seen` other units, and the walls.

@@ -33,6 +33,8 @@ pub(super) struct Nearby {
 pub(super) struct NearbyUnits {
     list: [Nearby; MAX_NEIGHBOURS],
     count: usize,
+    /// Whether a unit of another side was among those searched, even if it is not in the list.
+    pub has_rival: bool,
 }
 
 impl NearbyUnits {
@@ -88,6 +90,7 @@ impl NearbyUnits {
                 let (offset, other) = (grid.position(rank) - position, grid.index(rank));
                 let label = Label(grid.points.labels[rank]);
                 let is_target = charging & (label.side() != side);
+                self.has_rival |= label.side() != side;
                 let is_seen = (offset.dot(ahead) > -BEHIND * reach)
                     & (offset.length_squared() < sight * sight);
                 let is_kept = is_seen & (other != index) & !is_target;

@@ -181,7 +181,18 @@ impl Solver {
         for number in 1..=count {
             let Self { balls, pressures, .. } = self;
             match self.method {
-                Method::Jacobi => self.iterate_jacobi(grid, number == count),
+                Method::Jacobi => {
+                    self.iterate_jacobi(grid, number == count);
+                    // If the first moved no ball, none touches another.
+                    let ([x, y], ranks) = (&self.moved, ..grid.len());
+                    if number == 1
+                        && count > 1
+                        && x[ranks] == self.balls.x[ranks]
+                        && y[ranks] == self.balls.y[ranks]
+                    {
+                        return self.pressures.fill(Pressure::default());
+                    }
+                }
                 Method::GaussSeidel if self.is_backward => {
                     gauss_seidel::backward(grid, balls, pressures)
                 }

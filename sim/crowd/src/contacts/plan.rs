@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use fearless_simd::i32x8;
 use fearless_simd::prelude::*;
+use fearless_simd::{i32x8, i32x16};
 
 use crate::Grid;
-use crate::grid::{COLUMNS_IN_CELL, Key};
+use crate::grid::{COLUMNS_IN_CELL, Key, PADDING};
 use crate::lanes::LANES;
 
 /// The steps of each batch of eight balls in a band. A *step* is the first rank of a window: lane `n` tests that rank
@@ -38,11 +38,12 @@ impl Plan {
     ) {
         let (max_candidates, mut end) = (max_candidates.min(usize::from(IRREGULAR) / 4), 0);
         self.counts.clear();
+        let mut cursors = [[0; 2]; 3];
         for first in ranks.clone().step_by(LANES) {
             let batch = first..ranks.end.min(first + LANES);
-            let below = window(simd, grid, batch.clone(), -1);
-            let own = window(simd, grid, batch.clone(), 0);
-            let above = window(simd, grid, batch, 1);
+            let below = window(simd, grid, batch.clone(), -1, &mut cursors[0]);
+            let own = window(simd, grid, batch.clone(), 0, &mut cursors[1]);
+            let above = window(simd, grid, batch, 1, &mut cursors[2]);
             let (Some(below), Some(own), Some(above)) = (below, own, above) else {
                 self.counts.push(IRREGULAR);
                 continue;
@@ -96,12 +97,18 @@ impl Plan {
 }
 
 /// The steps at which any ball of a batch meets a candidate in the row that is `rows` from its own; `None` if they
-/// could start before rank 0.
+/// could start before rank 0. The two cursors are at the first and past the last candidates of an earlier batch.
 #[inline(always)]
-fn window<S: Simd>(simd: S, grid: &Grid, batch: Range<usize>, rows: isize) -> Option<Range<usize>> {
+fn window<S: Simd>(
+    simd: S,
+    grid: &Grid,
+    batch: Range<usize>,
+    rows: isize,
+    [start, end]: &mut [usize; 2],
+) -> Option<Range<usize>> {
     const SLACK: usize = LANES - 1;
-    let start = grid.first_from(grid.key(batch.start), rows, -REACH);
-    let end = grid.first_from(grid.key(batch.end - 1), rows, REACH + 1);
+    let start = advance(simd, grid, start, grid.key(batch.start), rows, -REACH);
+    let end = advance(simd, grid, end, grid.key(batch.end - 1), rows, REACH + 1);
     if end <= start {
         return Some(batch.start..batch.start);
     }
@@ -122,4 +129,22 @@ fn window<S: Simd>(simd: S, grid: &Grid, batch: Range<usize>, rows: isize) -> Op
             .to_vector();
     }
     Some(start - sooner.reduce_max() as usize..end - SLACK + later.reduce_max() as usize)
+}
+
+/// [`Grid::first_from`], for a rank that is not before `cursor`, which it moves there. The rank is mostly among the next
+/// few keys, which the kernel is about to read in any case. The grid's tables would each be a cache miss.
+#[inline(always)]
+fn advance<S: Simd>(
+    simd: S,
+    grid: &Grid,
+    cursor: &mut usize,
+    key: Key,
+    rows: isize,
+    columns: i32,
+) -> usize {
+    let wanted = i32x16::splat(simd, key.0 + rows as i32 * Key::new(1, 0).0 + columns);
+    let next = i32x16::from_slice(simd, &grid.points.keys[*cursor..][..PADDING]);
+    let before = next.simd_lt(wanted).to_bitmask().count_ones() as usize;
+    *cursor = if before < PADDING { *cursor + before } else { grid.first_from(key, rows, columns) };
+    *cursor
 }

@@ -10,7 +10,7 @@ use self::params::GaitLanes;
 pub(crate) use self::params::GaitParams;
 use crate::avoidance::MIN_HEADING;
 use crate::contacts::TieredSolver;
-use crate::lanes::{LANES, Vectors, lanes_of, load_eight, store};
+use crate::lanes::{LANES, Vectors, lanes_of, load_eight, max, store};
 use crate::space::Label;
 use crate::{Ball, Course, Motion, Pressure, Space, Walls};
 
@@ -65,7 +65,9 @@ impl<'a> Locomotion<'a> {
         let mut cached = None;
         for at in (0..positions.len()).step_by(LANES) {
             let params = self.params_of(simd, load_eight(labels, at, &mut None), &mut cached);
-            let heading = Vectors::of(simd, load_eight(courses, at, &mut None), |it| it.heading);
+            let spare = &mut None;
+            let own_courses = load_eight(courses, at, spare);
+            let heading = Vectors::of(simd, own_courses, |it| it.heading);
             let facing = Vectors::from_array(simd, load_eight(facings, at, &mut None));
             let from = Vectors::from_array(simd, load_eight(positions, at, &mut None));
             let spare = &mut None;
@@ -102,7 +104,11 @@ impl<'a> Locomotion<'a> {
             });
             store(balls, at, |lane, it| {
                 let gait = &params.each[lane].gait;
-                *it = Ball::new(to[lane], gait.radius, gait.inverse_mass);
+                *it = Ball::new(
+                    to[lane],
+                    gait.radius * own_courses[lane].girth(),
+                    gait.inverse_mass * own_courses[lane].give(),
+                );
             });
         }
     }
@@ -166,7 +172,7 @@ impl<'a> Locomotion<'a> {
         &cached.as_ref().expect("it was just set").1
     }
 
-    /// A bit for each lane that needs a wall test: every lane if the map has obstacles, or else the lanes at its edge.
+    /// A bit for each lane that needs a wall test: those near an obstacle, or at the edge of the map.
     #[inline(always)]
     fn may_meet_walls<S: Simd>(
         self,
@@ -176,7 +182,10 @@ impl<'a> Locomotion<'a> {
         radius: f32x8<S>,
     ) -> u64 {
         if self.walls.has_obstacles() {
-            return u64::MAX;
+            let step = to - from;
+            let reach = max(step.x.abs(), step.y.abs()) + radius;
+            let is_far = reach.simd_lt(self.walls.rooms(simd, from)) & (to.x + to.y).is_finite();
+            return (!is_far).to_bitmask();
         }
         let near = Vectors { x: radius, y: radius };
         let far = Vectors::splat(simd, self.walls.extent()) - near;

@@ -3,8 +3,12 @@
 mod lines;
 mod mask;
 
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, i32x8, u32x8};
 use mask::Mask;
 use throng_math::{Vec2, max, min};
+
+use crate::lanes::Vectors;
 
 /// Solid cells on a map that starts at the origin. All outside the map is solid too.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,6 +25,9 @@ pub struct Walls {
 
 type Cell = (i32, i32);
 
+/// Adding this leaves the nearest whole number in the low bits, with none of a cast's tests. A point between two cells
+/// may get either, and one that is off the map or NaN gets none.
+const ROUND: f32 = 12_582_912.0;
 /// In each substep, a ball is pushed out of at most this many walls.
 const MAX_PUSHES: usize = 3;
 /// The greatest clearance that is recorded, and so how many cells away a change has an effect.
@@ -101,13 +108,23 @@ impl Walls {
     /// It is at most 31 cells, and at most 0 in a wall.
     #[inline]
     pub fn room(&self, point: Vec2) -> f32 {
-        // Adding this leaves the nearest whole number in the low bits, with none of a cast's tests.
-        // A point between two cells may get either, and one that is off the map or NaN gets none.
-        const ROUND: f32 = 12_582_912.0;
         let index =
             |cells: f32| (cells - 0.5 + ROUND).to_bits().wrapping_sub(ROUND.to_bits()) as i32;
         let cells = point / self.cell;
         (f32::from(self.clearance((index(cells.x), index(cells.y)))) - 1.0) * self.cell
+    }
+
+    /// [`room`](Self::room), in each lane.
+    #[inline(always)]
+    pub(crate) fn rooms<S: Simd>(&self, simd: S, points: Vectors<S>) -> f32x8<S> {
+        let index =
+            |metres: f32x8<S>| (metres / self.cell - 0.5 + ROUND).to_bits() - ROUND.to_bits();
+        let (columns, rows) = (index(points.x), index(points.y));
+        let is_on_map = columns.simd_lt(self.columns as u32) & rows.simd_lt(self.rows as u32);
+        let cells = is_on_map.select(rows * self.columns as u32 + columns, u32x8::splat(simd, 0));
+        let clearances: f32x8<S> =
+            i32x8::from_fn(simd, |lane| self.clearance[cells[lane] as usize].into()).to_float();
+        (is_on_map.select(clearances, f32x8::splat(simd, 0.0)) - 1.0) * self.cell
     }
 
     /// Whether a ball here is clear of every wall.

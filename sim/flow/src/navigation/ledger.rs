@@ -132,6 +132,12 @@ impl Ledger {
         self.turns.interrupt();
     }
 
+    /// Whether a search is under way, or a tile in use is more than one change behind. A change of costs that can wait
+    /// should then wait.
+    pub fn is_behind(&self) -> bool {
+        self.turns.is_in_search() || self.records.iter().flatten().any(FieldRecord::is_behind)
+    }
+
     /// Appends the ledger's bytes, which are the same on every platform.
     pub fn encode(&self, output: &mut Vec<u8>) {
         self.records.put(output);

@@ -92,6 +92,12 @@ impl FieldRecord {
         self.goals.only().is_none() && version != 0 && version.wrapping_add(1) == self.version
     }
 
+    /// Whether a tile in use has directions that are more than one version old.
+    pub fn is_behind(&self) -> bool {
+        let is_old = |it: &Request| it.version != 0 && self.version.wrapping_sub(it.version) > 1;
+        self.requests.iter().any(|it| it.is_in_use() && is_old(it))
+    }
+
     /// Records a tile's seeds. Returns whether they differ from those that it had.
     pub fn set_seeds(&mut self, tile: Tile, seeds: &Packed) -> bool {
         match self.ready.binary_search_by_key(&tile, |it| it.0) {

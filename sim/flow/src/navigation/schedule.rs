@@ -35,6 +35,9 @@ pub(super) struct Turns {
 code_fields!(Turns { short, long, restarts });
 
 impl Turns {
+    pub fn is_in_search(&self) -> bool {
+        self.restarts.is_some()
+    }
     pub fn interrupt(&mut self) {
         self.restarts = self.restarts.map(|restarts| restarts.saturating_add(1));
     }
@@ -114,7 +117,8 @@ impl Navigator {
         let Some(cache) = self.caches[record.id.slot()].as_mut().filter(|_| !due.is_empty()) else {
             return Pause::BetweenTiles;
         };
-        let (costs, graph) = (&self.costs, &self.graphs[usize::from(record.class)]);
+        let class = usize::from(record.class);
+        let (costs, graph) = (&self.layers[self.layer_of[class]].costs, &self.graphs[class]);
         let aim = bounds(due.iter().map(|&at| record.requests[at].tile));
         let (mut search, mut pause) = (None, Pause::BetweenTiles);
         for at in due {

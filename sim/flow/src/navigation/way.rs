@@ -59,7 +59,7 @@ impl Navigator {
         let step = direction * LOOK_AHEAD;
         let (x, y) = (round(step.x), round(step.y));
         let ahead = Cell::new(cell.x.wrapping_add_signed(x), cell.y.wrapping_add_signed(y));
-        if self.costs.contains(ahead) {
+        if (ahead.x <= self.last.x) & (ahead.y <= self.last.y) {
             cache.request(self.tile_index(ahead));
         }
         Way::Toward { direction, distance }
@@ -105,13 +105,7 @@ impl Navigator {
     /// The cell of the map that is nearest to a point. NaN counts as 0.
     #[inline]
     fn cell_at(&self, point: Vec2) -> Cell {
-        let cell = Cell::new(point.x as u32, point.y as u32);
-        if self.costs.contains(cell) { cell } else { self.clamp_to_map(cell) }
-    }
-
-    #[cold]
-    fn clamp_to_map(&self, cell: Cell) -> Cell {
-        Cell::new(cell.x.min(self.costs.width() - 1), cell.y.min(self.costs.height() - 1))
+        Cell::new((point.x as u32).min(self.last.x), (point.y as u32).min(self.last.y))
     }
 
     #[inline]

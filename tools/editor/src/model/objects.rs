@@ -83,7 +83,7 @@ impl MapObject {
             }
             ObjectKind::Obstacle => match number("cost").filter(|&cost| cost != 255.0) {
                 Some(cost) => format!("cost {cost}"),
-                None => "obstacle".to_owned(),
+                None => text("ground").unwrap_or("obstacle").to_owned(),
             },
             ObjectKind::Building => text("structure").unwrap_or("?").to_owned(),
             ObjectKind::Body => "body".to_owned(),

@@ -59,7 +59,7 @@ impl Screen {
         let mut idle = 0;
         while idle < 2 {
             idle += u32::from(self.input.is_empty());
-            let input = self.input.take(Rect::from_min_size(Pos2::ZERO, vec2(1400.0, 1100.0)));
+            let input = self.input.take(Rect::from_min_size(Pos2::ZERO, vec2(1400.0, 1300.0)));
             let output = self.context.run(input, |context| self.editor.show(context, false));
             let text = |clipped: egui::epaint::ClippedShape| match clipped.shape {
                 egui::Shape::Text(it) => {

@@ -222,8 +222,15 @@ impl PlayerInput {
     }
 
     fn run(&mut self, command: Command, context: &FrameContext<'_>) {
-        const FORMATIONS: [Formation; 4] =
-            [Formation::Loose, Formation::Line, Formation::Block, Formation::Wedge];
+        const FORMATIONS: [Formation; 7] = [
+            Formation::Loose,
+            Formation::Line,
+            Formation::Block,
+            Formation::Wedge,
+            Formation::Column,
+            Formation::Ring,
+            Formation::Skirmish,
+        ];
         let report = context.report;
         match command {
             Command::Order(action) => {

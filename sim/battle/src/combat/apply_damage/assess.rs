@@ -135,6 +135,12 @@ impl<'a> Assessor<'a> {
             }
         }
 
+        let ground = &self.battlefield.ground;
+        if ground.has_surfaces() && strike.is_shot && !rules.gait.flies {
+            let place = self.units.positions.get(victim.entity);
+            unblocked *= 1.0 - place.map_or(0.0, |place| ground.cover_at(place.0));
+        }
+
         let effects = if strike.gives_effects { payload.effects_on(rules) } else { &[] };
         let has_more = damage.slow.is_some()
             || damage.over_time.is_some()

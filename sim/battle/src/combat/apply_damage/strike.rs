@@ -22,6 +22,8 @@ pub(super) struct Strike<'a> {
     pub weapon: Option<u8>,
     /// An ability that launches nothing has given its effects already.
     pub gives_effects: bool,
+    /// Whether it comes from a projectile or a ranged weapon, so that cover counts against it.
+    pub is_shot: bool,
     pub victim: Entity,
     /// `None` if it is wherever the victim is.
     pub at: Option<Vec3>,
@@ -63,6 +65,7 @@ impl<'a> Queue<'a> {
                 by,
                 weapon: None,
                 gives_effects: false,
+                is_shot: false,
                 victim,
                 at,
                 direction,
@@ -81,6 +84,8 @@ impl<'a> Queue<'a> {
             by: Some(by),
             weapon,
             gives_effects: weapon.is_some() || projectile.is_some(),
+            is_shot: projectile.is_some()
+                || weapon.is_some_and(|it| self.roster[by.kind].weapons[usize::from(it)].is_ranged),
             victim,
             at: Some(at),
             direction,

@@ -10,7 +10,7 @@ use crate::combat::chase::leash_length;
 use crate::state::{
     AttackCycle, Conditions, Elevation, Facing, Grade, Heading, Identity, Kind, Leash, Locomotion,
     Magazines, Movement, NextCheck, NextSearch, Notes, Phase, Position, Profile, RANGE_TOLERANCE,
-    SquadMember, Target, Task, Team, Turrets, UnitStance, Weapon, rows_of,
+    Ranks, Squad, SquadMember, Target, Task, Team, Turrets, UnitStance, Weapon, rows_of,
 };
 
 /// The ticks between two checks of a unit that waits for its weapon, or is next in a queue.
@@ -52,6 +52,7 @@ pub(super) fn advance_all(
 ) {
     let (roster, now) = (context.aiming.roster, context.clock.now);
 
+    let any_falls_back = context.squads.0.iter().any(|squad| falls_back(squad.as_ref()));
     let mut units = world.query::<(
         (Entity, &Kind, &Team, &Profile, &Position, &Elevation),
         (&SquadMember, &UnitStance, &Conditions, Option<&Locomotion>, Option<&Turrets>),
@@ -83,6 +84,7 @@ pub(super) fn advance_all(
                 if distance <= target.reach {
                     if (movements[row] == Movement::ENGAGED)
                         & (facings[row].0.dot(offset) >= FACING_COSINE * distance)
+                        && !(any_falls_back && falls_back(context.squads.get(members[row])))
                         && target.wait(cycle, now)
                     {
                         continue;
@@ -93,9 +95,9 @@ pub(super) fn advance_all(
                     && let Some(((headings, locomotions), leashes)) =
                         headings.as_mut().zip(locomotions).zip(leashes.as_ref())
                     && let rules = roster.of(kinds[row], teams[row], profiles[row])
-                    && let task = context.squads.task(members[row])
+                    && let squad = context.squads.get(members[row])
                     && let Some(length) =
-                        leash_length(rules, task, stances[row].get(), target.entity)
+                        leash_length(rules, squad, stances[row].get(), target.entity)
                     && (length == f32::INFINITY
                         || leashes[row].allows(positions[row].0 + offset, length + target.reach))
                 {
@@ -141,6 +143,12 @@ pub(super) fn advance_all(
         }
         releases.push(own);
     });
+}
+
+/// Such units stop only to shoot.
+#[inline]
+fn falls_back(squad: Option<&Squad>) -> bool {
+    squad.is_some_and(|it| it.ranks == Ranks::FallingBack)
 }
 
 impl Leash {
@@ -199,9 +207,18 @@ impl Attacker<'_> {
             _ => 0.0,
         };
         let is_in_range = distance <= self.target.reach + leeway + RANGE_TOLERANCE && !is_too_near;
-        let is_on_the_move = weapon.on_the_move
-            && self.movement.is_free()
-            && context.squads.task(self.member).is_some_and(Task::is_plain_move);
+        let falls_back = weapon.is_ranged && falls_back(context.squads.get(self.member));
+        let is_reloading = self.cycle.phase() == Phase::COOLING && self.cycle.end() > now;
+        if falls_back && (weapon.on_the_move || is_reloading) && !self.movement.is_free() {
+            *self.movement = Movement::IDLE;
+        }
+        let is_on_the_move = self.movement.is_free()
+            && match weapon.on_the_move {
+                true => {
+                    falls_back || context.squads.task(self.member).is_some_and(Task::is_plain_move)
+                }
+                false => falls_back && is_reloading,
+            };
         if !is_in_range {
             self.cycle.cancel(now);
             let way =
@@ -227,7 +244,7 @@ impl Attacker<'_> {
                 || (self.cycle.is_committed() && distance > self.target.reach))
         {
             self.follow(weapon, offset.normalize_or_zero(), distance, context);
-        } else if is_facing && !is_on_the_move {
+        } else if is_facing && !is_on_the_move && !falls_back {
             self.target.wait(*self.cycle, now);
         }
         Some(())
@@ -289,7 +306,7 @@ impl Attacker<'_> {
     fn leash_length(&self, context: &AttackContext<'_>) -> Option<f32> {
         leash_length(
             self.shooter.rules,
-            context.squads.task(self.member),
+            context.squads.get(self.member),
             self.stance.get(),
             self.target.entity,
         )

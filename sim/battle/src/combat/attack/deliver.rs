@@ -11,7 +11,8 @@ use crate::combat::find_targets::SearchClock;
 use crate::combat::tally_shots::Incoming;
 use crate::state::{
     AttackCycle, Blows, Casualties, Cause, Event, Events, Grade, Health, Locomotion, Magazines,
-    NextCheck, NextSearch, Phase, Profile, Roster, Spawns, Statistics, Target, Turrets, add,
+    NextCheck, NextSearch, Phase, Profile, Regiments, Roster, Spawns, SquadMember, Squads,
+    Statistics, Target, Turrets, add,
 };
 
 pub(super) fn deliver(
@@ -50,6 +51,13 @@ pub(super) fn deliver(
             && let Some(charger) = locomotions.get_mut(by.entity)
         {
             charger.velocity = Vec2::ZERO;
+            let struck =
+                world.get::<SquadMember>(target).map(|it| world.resource::<Squads>().regiment(*it));
+            if let Some(regiment) =
+                world.resource_mut::<Regiments>().get_mut(struck.unwrap_or_default())
+            {
+                regiment.spirit.charged = regiment.spirit.charged.saturating_add(1);
+            }
         }
         if release.is_suicide {
             world.resource_mut::<Casualties>().add(by.entity, Cause::Suicide);

@@ -1,7 +1,7 @@
 //! Whether one enemy will do as the target of one seeker, and how well.
 
 use throng_ecs::{Entity, Lookup, Ref, World};
-use throng_math::{Vec3, max};
+use throng_math::{Vec2, Vec3, max};
 
 use super::seeker::Seeker;
 use crate::combat::aiming::{Aiming, Hindrance};
@@ -115,6 +115,7 @@ impl<'w> Judge<'w> {
             && to.distance_squared(seeker.anchor)
                 <= (seeker.leash + reach) * (seeker.leash + reach)
             && self.aiming.ground.is_open(from, end, rules)
+            && !self.is_walled_off(from, end.move_towards(from, reach), rules, victim.entity)
             && (choice.is_in_range || self.aiming.sees(rules, &own, victim));
         may_chase.then(|| Candidate {
             target: Target::with(
@@ -125,6 +126,23 @@ impl<'w> Judge<'w> {
             ),
             is_awkward: choice.is_in_range || choice.is_too_near,
         })
+    }
+
+    /// Whether a unit of speed 0, other than the enemy itself, stands on the straight way to it.
+    #[inline]
+    fn is_walled_off(&self, from: Vec2, to: Vec2, rules: &KindRules, enemy: Entity) -> bool {
+        let (Battlefield { grid, ground, .. }, mut is_blocked) = (self.battlefield, false);
+        if !rules.gait.flies
+            && ground.fixtures.as_ref().is_some_and(|cells| !cells.is_clear(from, to))
+        {
+            grid.space.along(from, to, 0.5 * rules.gait.radius, |index| {
+                let gait = &self.battlefield.rules_of(index).gait;
+                is_blocked |= gait.inverse_mass == 0.0
+                    && !gait.flies
+                    && grid.units[index].unit.entity != enemy;
+            });
+        }
+        is_blocked
     }
 
     /// Whether a place passes the filters that depend on where the seeker is and which way it faces.

@@ -9,8 +9,8 @@ use crate::combat::chase::leash_length;
 use crate::rules::Stance;
 use crate::state::{
     AttackCycle, Conditions, Elevation, Facing, Grade, Kind, KindRules, Leash, Locomotion,
-    Magazines, NextSearch, Position, Profile, Squad, SquadMember, Squads, Target, Task, Team,
-    Turrets, UnitStance, WeaponSet, rows_of,
+    Magazines, NextSearch, Position, Profile, RANGE_TOLERANCE, Squad, SquadMember, Squads, Target,
+    Task, Team, Turrets, UnitStance, WeaponSet, rows_of,
 };
 
 /// The route of a walker that seeks leads to the nearest enemy, so it looks only this many metres beyond its range.
@@ -20,6 +20,11 @@ const SEEKING_SIGHT: f32 = 16.0;
 const WARNING_GAP: f32 = 8.0;
 /// A unit is held up if the crowd restrains it this much.
 const HELD_UP_RESTRAINT: f32 = 0.3;
+
+/// One answer to whether an enemy is near serves the units within this many metres.
+const QUIET_RADIUS: f32 = 16.0;
+/// A pursuit's route ends in the enemy's cell, so a pursuer must see this many cells.
+const ACROSS_A_CELL: f32 = 1.5;
 
 /// A unit, or one of its turrets, that searches for a target.
 #[derive(Clone, Copy)]
@@ -97,6 +102,7 @@ pub(super) fn gather(world: &World, judge: &Judge<'_>, clock: SearchClock) -> Ve
             .iter()
             .zip(conditions)
             .map(|(next, it)| (next.0 <= clock.now) & it.can_act());
+        let mut quiet = QuietGround::default();
         for row in rows_of(is_due) {
             let (rules, position) =
                 (roster.of(kinds[row], teams[row], profiles[row]), positions[row].0);
@@ -107,10 +113,14 @@ pub(super) fn gather(world: &World, judge: &Judge<'_>, clock: SearchClock) -> Ve
                 && locomotions.is_some_and(|all| all[row].restraint > HELD_UP_RESTRAINT);
             next_searches[row] = clock.next(rules, position, is_held_up);
 
-            if turrets.is_none() && orders.is_settled(targets[row], cycles[row], judge) {
+            let side = roster.side(teams[row]);
+            let has_no_enemy = targets[row].is_none() && quiet.holds(position, side, rules, judge);
+            if turrets.is_none()
+                && (has_no_enemy || orders.is_settled(targets[row], cycles[row], judge))
+            {
                 continue;
             }
-            let (side, [x, y]) = (roster.side(teams[row]), clock.square(position, GROUP_SQUARE));
+            let [x, y] = clock.square(position, GROUP_SQUARE);
             let loaded = rules.loaded(magazines.map(|all| &all[row]), turrets.as_deref());
             let class = u32::from(rules.row) * 7 + u32::from(side) * 3;
             let seeker = Seeker {
@@ -125,7 +135,7 @@ pub(super) fn gather(world: &World, judge: &Judge<'_>, clock: SearchClock) -> Ve
                 is_alone: rules.cosine.is_some() || rules.spec.targeting.height.is_some(),
                 sight: -1.0,
                 anchor: leashes
-                    .filter(|_| !matches!(orders.task(), Some(Task::Seek)))
+                    .filter(|_| !orders.seeks_freely())
                     .map_or(position, |all| all[row].anchor_for(position, clock.now)),
                 leash: 0.0,
                 old: Target::NONE,
@@ -143,6 +153,33 @@ pub(super) fn gather(world: &World, judge: &Judge<'_>, clock: SearchClock) -> Ve
     seekers
 }
 
+/// The last answer to whether any enemy is near. It serves the next few rows, which are neighbours.
+#[derive(Default)]
+struct QuietGround {
+    /// Where it was asked, for which side and which row of the roster.
+    last: Option<(Vec2, u8, u16)>,
+    is_quiet: bool,
+}
+
+impl QuietGround {
+    /// True only if a unit here can find nothing.
+    #[inline]
+    fn holds(&mut self, position: Vec2, side: u8, rules: &KindRules, judge: &Judge<'_>) -> bool {
+        let serves = |(centre, of_side, row): (Vec2, u8, u16)| {
+            (of_side, row) == (side, rules.row)
+                && centre.distance_squared(position) < QUIET_RADIUS * QUIET_RADIUS
+        };
+        if !self.last.is_some_and(serves) {
+            let sight = max(rules.sight, ACROSS_A_CELL * judge.aiming.ground.cell);
+            let gap = sight + rules.gait.radius + RANGE_TOLERANCE + QUIET_RADIUS;
+            self.last = Some((position, side, rules.row));
+            self.is_quiet = judge.structures.is_empty()
+                && !judge.battlefield.grid.space.may_have_rival_near(position, gap, side);
+        }
+        self.is_quiet
+    }
+}
+
 struct Orders<'a> {
     rules: &'a KindRules,
     squad: Option<&'a Squad>,
@@ -153,6 +190,13 @@ impl Orders<'_> {
     #[inline]
     fn task(&self) -> Option<&Task> {
         self.squad?.tasks.first()
+    }
+
+    /// Whether it seeks, and has no slot to keep.
+    #[inline]
+    fn seeks_freely(&self) -> bool {
+        self.squad
+            .is_some_and(|it| matches!(it.tasks.first(), Some(Task::Seek)) && !it.ranks.are_kept())
     }
 
     /// Whether a target stays unless there is one of a better grade. A unit with a choice of weapons looks again
@@ -169,7 +213,7 @@ impl Orders<'_> {
     fn may_wait(&self, target: Target) -> bool {
         match target.is_none() {
             true => {
-                matches!(self.task(), Some(Task::Seek))
+                self.seeks_freely()
                     && self.rules.sight >= self.rules.range_of(WeaponSet(u8::MAX)) + WARNING_GAP
             }
             false => target.grade.has(Grade::OUT_OF_RANGE),
@@ -234,15 +278,16 @@ impl Orders<'_> {
     #[inline]
     fn with_sight(&self, seeker: Seeker, target: Entity, judge: &Judge<'_>) -> Seeker {
         let (rules, task) = (self.rules, self.task());
-        let Some(leash) =
-            leash_length(rules, task, self.stance, target).filter(|_| seeker.turret.is_none())
+        let Some(leash) = leash_length(rules, self.squad, self.stance, target)
+            .filter(|_| seeker.turret.is_none())
         else {
             return seeker;
         };
-        // A pursuit's route ends in the enemy's cell, so a pursuer must see across a whole cell.
-        let across_a_cell = 1.5 * judge.aiming.ground.cell;
+        let across_a_cell = ACROSS_A_CELL * judge.aiming.ground.cell;
         let range = rules.range_of(seeker.weapons);
-        let sight = match task {
+        let sight = match task
+            .filter(|_| leash == f32::INFINITY || !matches!(task, Some(Task::Seek)))
+        {
             Some(Task::Seek) if !rules.gait.flies && rules.spec.targeting.prefer.is_empty() => {
                 max(min(rules.sight, range + SEEKING_SIGHT), across_a_cell)
             }

@@ -153,11 +153,13 @@ impl Caster {
 
 fn walk(user: &User<'_>, to: Option<Vec2>, world: &World) {
     let task = to.map(|to| Task::March(March::new(to, Formation::Loose, false)));
-    let squad =
-        world.resource_mut::<Squads>().find_or_add(user.unit.team, user.unit.kind, task.as_slice());
+
     if let Some((member, slot)) =
         world.lookup::<(&mut SquadMember, &mut FormationSlot)>().get_mut(user.unit.entity)
     {
-        (*member, slot.0) = (squad, user.body.position());
+        let mut squads = world.resource_mut::<Squads>();
+        let regiment = squads.regiment(*member);
+        *member = squads.find_or_add(user.unit.team, user.unit.kind, regiment, task.as_slice());
+        slot.0 = user.body.position();
     }
 }

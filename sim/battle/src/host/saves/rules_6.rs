@@ -31,6 +31,9 @@ pub(super) fn prepare(snapshot: &mut Snapshot) -> Result<Option<Upgrade>, Snapsh
     snapshot.describe::<Vec<old::Deployment>>("battle::Spawns", "musters")?;
     snapshot.describe::<Vec<old::Launch>>("battle::Spawns", "launches")?;
     snapshot.describe::<Vec<old::DroppedUnit>>("battle::Spawns", "strays")?;
+    for list in ["wanted", "placed"] {
+        snapshot.describe::<Vec<old::PlacedObstacle>>("battle::Obstacles", list)?;
+    }
     Ok(Some(Upgrade { events: snapshot.field("battle::Events", "0").unwrap_or_default() }))
 }
 

@@ -7,9 +7,10 @@ use throng_ecs::{Encode, Entity, Fragment};
 use throng_math::{Vec2, Vec3};
 use throng_sim::Player;
 
+use crate::map::ObstacleId;
 use crate::rules::{Area, Formation, Stripes};
 use crate::state::orders::Refusal;
-use crate::state::{Camp, Cause, Elements, Group, Identity, Kind, Progress, Team};
+use crate::state::{Cause, CrowdFlow, CrowdShape, Elements, Group, Identity, Kind, Team};
 
 /// The values of `battle::Activity`, which was a unit's only state. Any other value is idle.
 pub(super) mod activity {
@@ -61,6 +62,35 @@ pub(super) struct Squad {
     is_aimless: bool,
     camp: Option<Camp>,
     progress: Progress,
+}
+
+#[derive(Encode)]
+struct Camp {
+    centre: Vec2,
+    radius: f32,
+    room: f32,
+    core: f32,
+    flow: CrowdFlow,
+    front: Option<Vec2>,
+}
+
+#[derive(Encode)]
+struct Progress {
+    members: u32,
+    mark: Option<u64>,
+    chase_mark: Option<u64>,
+    idle_seconds: u32,
+    has_stalled: bool,
+    is_forming: bool,
+    has_arrived: bool,
+    shape: CrowdShape,
+}
+
+#[derive(Encode)]
+pub(super) struct PlacedObstacle {
+    id: ObstacleId,
+    area: Area,
+    cost: u8,
 }
 
 #[derive(Encode)]

@@ -15,7 +15,8 @@ impl Ground {
     /// Whether nothing lies between two points that are on the map and above the ground.
     #[inline]
     pub fn is_visible(&self, from: Vec3, to: Vec3) -> bool {
-        if self.is_flat() && max(from.z, to.z) < self.wall_height {
+        // Deep water is a wall to walkers, and not to sight.
+        if self.is_flat() && !self.has_surfaces() && max(from.z, to.z) < self.wall_height {
             return self.walls.is_clear(from.truncate(), to.truncate());
         }
         self.is_short_and_clear(from, to) || self.trace_sight(from, to)

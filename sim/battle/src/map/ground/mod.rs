@@ -2,6 +2,8 @@
 //! for contacts, and as a surface for sight and projectiles.
 
 mod cast;
+mod room;
+mod surface;
 #[cfg(test)]
 mod tests;
 mod walk;
@@ -11,6 +13,7 @@ use throng_ecs::Resource;
 use throng_flow::{Cell, CostGrid, HeightMap};
 use throng_math::{Vec2, cos, max, sin};
 
+use self::surface::Surfaces;
 use crate::map::PlacedObstacle;
 use crate::rules::{Area, Rules};
 use crate::state::{KindRules, Terrain};
@@ -21,7 +24,13 @@ pub(crate) struct Ground {
     pub costs: CostGrid,
     /// The side of a cell, in metres.
     pub cell: f32,
+    /// The cells that no walker can enter.
     pub walls: Walls,
+    /// If the unit types walk in several ways: the cells that each way cannot enter, by layer.
+    barriers: Vec<Walls>,
+    /// The cells that units of speed 0 close to routes, if there are any. See [`Crowding`](crate::map::Crowding).
+    pub fixtures: Option<Walls>,
+    surfaces: Surfaces,
     /// The obstacles that are in the costs.
     pub obstacles: Vec<PlacedObstacle>,
     /// The costs without slopes. A wall here is a built wall, which rises above the ground and blocks sight.
@@ -46,6 +55,9 @@ impl Ground {
             costs: costs.clone(),
             cell,
             walls: Walls::new(1, 1, cell, |_, _| false),
+            barriers: Vec::new(),
+            fixtures: None,
+            surfaces: Surfaces::new(rules),
             obstacles: obstacles.to_vec(),
             built: costs.clone(),
             footprints: None,
@@ -59,6 +71,13 @@ impl Ground {
         ground.paint(terrain, [Cell::new(0, 0), Cell::new(costs.width() - 1, costs.height() - 1)]);
         let is_wall = |x, y| ground.costs.is_wall(Cell::new(x, y));
         ground.walls = Walls::new(costs.width(), costs.height(), cell, is_wall);
+        if ground.layers() > 1 {
+            let barrier = |layer| {
+                let is_closed = |x, y| ground.route_cost(layer, Cell::new(x, y)) == CostGrid::WALL;
+                Walls::new(costs.width(), costs.height(), cell, is_closed)
+            };
+            ground.barriers = (0..ground.layers()).map(barrier).collect();
+        }
         ground
     }
 
@@ -68,6 +87,23 @@ impl Ground {
         self.paint(terrain, [low, high]);
         self.walls
             .set((low.x, low.y), (high.x, high.y), |x, y| self.costs.is_wall(Cell::new(x, y)));
+        let mut barriers = std::mem::take(&mut self.barriers);
+        for (layer, barrier) in barriers.iter_mut().enumerate() {
+            let is_closed = |x, y| self.route_cost(layer, Cell::new(x, y)) == CostGrid::WALL;
+            barrier.set((low.x, low.y), (high.x, high.y), is_closed);
+        }
+        self.barriers = barriers;
+    }
+
+    /// The cells that a type cannot enter.
+    #[inline]
+    pub fn walls_for(&self, kind: &KindRules) -> &Walls {
+        self.barriers.get(kind.layer).unwrap_or(&self.walls)
+    }
+
+    /// Whether some cells may be closed to some types and not to others.
+    pub fn has_barriers(&self) -> bool {
+        !self.barriers.is_empty()
     }
 
     pub fn bounds(&self) -> Area {
@@ -96,12 +132,12 @@ impl Ground {
         on_map.all().then_some([low, Cell::new(high.x.max(low.x), high.y.max(low.y))])
     }
 
-    /// A copy of the costs in a block, whose first cell is the origin.
-    pub fn window(&self, [low, high]: [Cell; 2]) -> CostGrid {
+    /// A copy of a layer's costs in a block, whose first cell is the origin.
+    pub fn window(&self, layer: usize, [low, high]: [Cell; 2]) -> CostGrid {
         let mut window =
             CostGrid::new(high.x - low.x + 1, high.y - low.y + 1).expect("it is part of the map");
         cells([low, high]).for_each(|cell| {
-            window.set(Cell::new(cell.x - low.x, cell.y - low.y), self.costs.cost(cell))
+            window.set(Cell::new(cell.x - low.x, cell.y - low.y), self.route_cost(layer, cell))
         });
         window
     }
@@ -109,7 +145,7 @@ impl Ground {
     /// Whether every cell is open ground, so that the best way anywhere is a straight line.
     #[inline]
     pub fn is_plain(&self) -> bool {
-        self.rough_cells == 0
+        self.rough_cells == 0 && !self.has_surfaces() && self.fixtures.is_none()
     }
 
     pub fn is_flat(&self) -> bool {
@@ -124,20 +160,27 @@ impl Ground {
     /// Whether a unit of this type can go straight from one point to another.
     #[inline]
     pub fn is_open(&self, from: Vec2, to: Vec2, kind: &KindRules) -> bool {
-        let radius = kind.gait.radius;
+        let (radius, walls) = (kind.gait.radius, self.walls_for(kind));
         kind.gait.flies
-            || !self.walls.has_obstacles()
-            || (self.walls.is_clear(from, to)
-                && (2.0 * radius <= self.cell || self.is_wide(from, to, radius)))
+            || !walls.has_obstacles()
+            || (walls.is_clear(from, to)
+                && (2.0 * radius <= self.cell || self.is_wide(walls, from, to, radius)))
+    }
+
+    /// The same, with no unit of speed 0 in the way either.
+    #[inline]
+    pub fn is_unblocked(&self, from: Vec2, to: Vec2, kind: &KindRules) -> bool {
+        self.is_open(from, to, kind)
+            && (kind.gait.flies || self.fixtures.as_ref().is_none_or(|it| it.is_clear(from, to)))
     }
 
     /// Traces lines a cell apart, over most of a unit's width: a unit that only grazes a wall slides past it.
-    fn is_wide(&self, from: Vec2, to: Vec2, radius: f32) -> bool {
+    fn is_wide(&self, walls: &Walls, from: Vec2, to: Vec2, radius: f32) -> bool {
         let (across, lines) =
             ((to - from).normalize_or_zero().perp(), (radius / self.cell).ceil() as i32);
         (-lines..=lines).all(|line| {
             let offset = across * (0.9 * radius * line as f32 / lines as f32);
-            self.walls.is_clear(from + offset, to + offset)
+            walls.is_clear(from + offset, to + offset)
         })
     }
 
@@ -146,6 +189,7 @@ impl Ground {
         if let Some(footprints) = &mut self.footprints {
             cells(block).for_each(|cell| footprints.set(cell, CostGrid::OPEN));
         }
+        self.surfaces.paint(&self.costs, block, None);
         for obstacle in &self.obstacles {
             let Some([low, high]) = self.block_of(obstacle.area) else { continue };
             let low = Cell::new(low.x.max(block[0].x), low.y.max(block[0].y));
@@ -159,6 +203,9 @@ impl Ground {
                 false => &mut self.built,
             };
             cells([low, high]).for_each(|cell| layer.set(cell, obstacle.cost));
+            if !obstacle.is_footprint() {
+                self.surfaces.paint(&self.costs, [low, high], Some(obstacle));
+            }
         }
         for cell in cells(block) {
             let (old, new) = (self.costs.cost(cell), self.cost_of(cell));
@@ -176,7 +223,7 @@ impl Ground {
     fn cost_of(&self, cell: Cell) -> u8 {
         let (Vec2 { x: cosine, y: sine }, cost) = (self.max_slope, self.built.cost(cell));
         match &self.heights {
-            _ if self.is_footprint(cell) => CostGrid::WALL,
+            _ if self.is_footprint(cell) || self.is_closed_to_all(cell) => CostGrid::WALL,
             // A slope that is on the limit must not fail by rounding.
             Some(heights) if heights.rise(cell) * max(0.0, cosine) > 1.0001 * self.cell * sine => {
                 CostGrid::WALL

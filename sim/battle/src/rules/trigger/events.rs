@@ -62,6 +62,15 @@ table! {
     }
 }
 
+table! {
+    /// Which routs an event is about.
+    #[derive(Copy)]
+    pub struct Rout {
+        /// Only those of this team's regiments.
+        team: Option<u8> = None => Optional(TEAM),
+    }
+}
+
 impl Victim {
     fn code(&self, handler: &'static str) -> Code {
         // The attacker may be gone, so the test is of its type's name.
@@ -107,6 +116,14 @@ fn node_types() -> Vec<NodeType> {
         NodeType::new("used", "A unit uses an ability.", |it: &AbilityUse| {
             let ability = it.ability.as_ref().map(|it| format!("event.ability == {}", quote(it)));
             on_unit("on_used(event)", it.team, it.only.as_deref(), ability)
+        }),
+        NodeType::new("routed", "A regiment routs, or is shattered.", |it: &Rout| {
+            let is_broken =
+                r#"(event.state == "routing" || event.state == "shattered")"#.to_owned();
+            on(
+                "on_morale(event)",
+                it.team.map(|team| format!("event.team == {team}")).into_iter().chain([is_broken]),
+            )
         }),
         NodeType::new("wave", "A wave comes.", |it: &Wave| {
             on("on_wave(event)", it.army.map(|army| format!("event.army == {army}")))

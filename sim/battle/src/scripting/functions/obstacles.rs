@@ -21,15 +21,15 @@ pub(super) fn add(library: &mut Library) {
 
 fn add_obstacle(world: &World, _: &mut Commands, call: &Call<'_>) -> Answer {
     let entries = tables::entries(call, 0, &["from", "until"])?;
-    let Obstacle { area, cost, .. } =
+    let obstacle: Obstacle =
         tables::read("add_obstacle", &entries, &world.resource::<Roster>().rules, call)?;
-    call.spend(QUEUED_STEPS + cells_under(area, &world.resource()) / CELLS_IN_STEP)?;
+    call.spend(QUEUED_STEPS + cells_under(obstacle.area, &world.resource()) / CELLS_IN_STEP)?;
     let mut handles = world.resource_mut::<Handles>();
     if handles.obstacles.len() >= MAX_OBSTACLES {
         return Err(format!("the scripts may have at most {MAX_OBSTACLES} obstacles at one time"));
     }
     handles.last_obstacle = handles.last_obstacle.wrapping_add(1);
-    let (number, id) = (handles.last_obstacle, world.resource_mut::<Obstacles>().add(area, cost));
+    let (number, id) = (handles.last_obstacle, world.resource_mut::<Obstacles>().put(&obstacle));
     handles.obstacles.push(ScriptObstacle { number, id });
     Ok(number.into())
 }

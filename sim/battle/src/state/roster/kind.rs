@@ -41,7 +41,11 @@ pub(crate) struct KindRules {
     pub shield_cosine: f32,
     pub brace_cosine: f32,
 
-    /// Its size class, as an index into [`Roster::widths`], for a type that follows flow fields.
+    /// Whether its first weapon is ranged.
+    pub is_shooter: bool,
+    /// The layer of costs for its way of moving.
+    pub layer: usize,
+    /// Its size class, as an index into [`Roster::classes`], for a type that follows flow fields.
     pub class: Option<u8>,
     pub name: String,
     /// The type with the effects' changes made. All its weapons are in `attacks`.
@@ -97,6 +101,8 @@ impl KindRules {
                 .map(|seconds| roster.rules.ticks(seconds).max(1)),
             cosine: (spec.targeting.angle < 360.0).then(|| half_cosine(spec.targeting.angle)),
             is_versatile: weapons.len() > 1 || weapons.iter().any(|it| it.least_range > 0.0),
+            is_shooter: weapons.first().is_some_and(|it| it.is_ranged),
+            layer: roster.layer_of(base),
             weapons,
             abilities: abilities.collect(),
             payloads: of_weapons.chain(of_abilities).collect(),
@@ -166,6 +172,7 @@ fn gait(kind: Kind, spec: &UnitType, moves: bool, rate: f32) -> Gait {
     gait.braking = spec.braking / (rate * rate);
     gait.turn = spec.turn_rate.map_or(PI, |degrees| degrees.to_radians() / rate);
     (gait.flies, gait.avoids) = (spec.altitude.is_some(), spec.avoids);
+    gait.headway = spec.headway * rate;
     gait.marks = 1 << (u32::from(kind.0) % u32::BITS);
     gait
 }

@@ -23,7 +23,7 @@ pub(crate) use self::payload::*;
 use self::table::Table;
 pub(crate) use self::weapon::*;
 use crate::rules::{EffectType, ItemType, ProjectileType, Rules, TeamRules, UnitType};
-use crate::state::{AbilityId, EffectId, Kind, Team, parts};
+use crate::state::{AbilityId, EffectId, Kind, ShapeId, Team, parts};
 
 /// The most size classes of route. Each has a coarse graph of the whole map.
 const MAX_WIDTHS: usize = 32;
@@ -40,8 +40,8 @@ pub(crate) struct Roster {
     pub abilities: Vec<String>,
     /// By kind.
     pub templates: Vec<Template>,
-    /// The width of each size class of the navigator.
-    pub widths: Vec<u32>,
+    /// The layer of costs and the width of each class of the navigator.
+    pub classes: Vec<(usize, u32)>,
     table: Table,
     /// By team: its *side*, which is the lowest team in its alliance.
     sides: [u8; 256],
@@ -76,7 +76,7 @@ impl Roster {
             effects: rules.effects.clone().into_iter().collect(),
             abilities,
             templates: Vec::new(),
-            widths: Vec::new(),
+            classes: Vec::new(),
             table: Table::default(),
             sides,
             players,
@@ -105,6 +105,11 @@ impl Roster {
         at.ok().map(|at| Kind(at as u16))
     }
 
+    /// The number of one of the scenario's own formations.
+    pub fn shape(&self, name: &str) -> Option<ShapeId> {
+        self.rules.shapes.keys().position(|known| known == name).map(|at| ShapeId(at as u8))
+    }
+
     pub fn effect(&self, name: &str) -> Option<EffectId> {
         number(&self.effects, name).map(EffectId)
     }
@@ -128,10 +133,13 @@ impl Roster {
         self.rows().any(|row| test(&row.spec))
     }
 
+    fn layer_of(&self, spec: &UnitType) -> usize {
+        self.rules.travels().iter().position(|&travel| travel == spec.travel).unwrap_or(0)
+    }
+
     fn add_kind(&mut self, name: &str, spec: &UnitType, world: &mut World) -> Result<(), String> {
-        let (kind, walks) =
-            (Kind(self.kinds.len() as u16), spec.altitude.is_none() && spec.speed > 0.0);
-        let class = walks.then(|| self.class(spec.radius)).transpose()?;
+        let kind = Kind(self.kinds.len() as u16);
+        let class = spec.walks().then(|| self.class(spec)).transpose()?;
         let mut template = parts::template(spec, kind, &self.rules);
         custom_fragments::add(spec, &self.rules, world, &mut template)?;
         self.templates.push(template);
@@ -139,12 +147,12 @@ impl Roster {
         Ok(())
     }
 
-    fn class(&mut self, radius: f32) -> Result<u8, String> {
-        let width = Navigator::class_key(radius / self.rules.map.cell);
-        if !self.widths.contains(&width) {
-            self.widths.push(width);
+    fn class(&mut self, spec: &UnitType) -> Result<u8, String> {
+        let key = (self.layer_of(spec), Navigator::class_key(spec.radius / self.rules.map.cell));
+        if !self.classes.contains(&key) {
+            self.classes.push(key);
         }
-        let class = self.widths.iter().take(MAX_WIDTHS).position(|&known| known == width);
+        let class = self.classes.iter().take(MAX_WIDTHS).position(|&known| known == key);
         let advice = "use larger cells, or fewer sizes of unit";
         class
             .map(|class| class as u8)

@@ -17,6 +17,4 @@ pub(crate) struct Camp {
     pub core: f32,
     /// How the units of a loose camp should move.
     pub flow: CrowdFlow,
-    /// The direction that a formation faces, once its units have their slots.
-    pub front: Option<Vec2>,
 }

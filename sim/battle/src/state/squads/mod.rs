@@ -1,21 +1,25 @@
-//! Units of one team and type that have the same orders.
+//! Units of one team, type and regiment that have the same orders.
 //!
 //! A unit holds only the number of its squad. So a queue of orders, a route and the progress along
 //! it are kept once for thousands, and a squad takes up its next task without a unit being touched.
 
+mod bend;
 mod camp;
 mod crowd_shape;
+mod posts;
 mod progress;
 
+pub(crate) use bend::Bend;
 pub(crate) use camp::Camp;
 pub(crate) use crowd_shape::{CrowdFlow, CrowdShape};
+pub(crate) use posts::take_up_posts;
 pub(crate) use progress::{BestDistances, Gain, Progress, SquadSums};
 use throng_ecs::{Encode, Entity, Fragment, Resource};
 use throng_flow::FieldId;
 use throng_math::Vec2;
 
 use crate::rules::{Army, Formation, Goal, UnitType};
-use crate::state::{Kind, Team};
+use crate::state::{Arrangement, Kind, RegimentId, Roster, ShapeId, Team};
 
 /// A unit's squad, as an index into [`Squads`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Fragment)]
@@ -44,6 +48,35 @@ pub(crate) struct Squad {
     pub is_aimless: bool,
     pub camp: Option<Camp>,
     pub progress: Progress,
+    pub regiment: RegimentId,
+    pub ranks: Ranks,
+    /// Whether any member fought hand to hand at the last count.
+    pub is_in_melee: bool,
+    /// In a `Seek`: the direction in which most of its members' routes lead, if they agree.
+    pub advance: Option<Vec2>,
+    pub bends: Vec<Bend>,
+}
+
+/// Whether a squad's members have slots round their regiment's anchor, and how strictly they keep them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Encode)]
+pub(crate) enum Ranks {
+    #[default]
+    None,
+    /// They have slots, but go as a crowd until they reach them.
+    Broken,
+    /// They keep their slots, with no enemy near.
+    Marching,
+    /// They keep their slots, and step out of them only to fight.
+    Fighting,
+    /// They keep their slots, and stop only to shoot.
+    FallingBack,
+}
+
+impl Ranks {
+    #[inline]
+    pub fn are_kept(self) -> bool {
+        matches!(self, Self::Marching | Self::Fighting | Self::FallingBack)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Encode)]
@@ -67,11 +100,53 @@ pub(crate) struct March {
     pub repeats: bool,
     /// Whether the units set out on their own, when they were shot at. They forget such a march once it is done.
     pub is_response: bool,
+    /// Whether the units run because their regiment has routed. It is a response that only a rally ends.
+    pub is_flight: bool,
+    pub shape: Option<ShapeId>,
+    pub width: Option<f32>,
+    /// The direction that a formation faces at the end. With `None`, the way that it came.
+    pub facing: Option<Vec2>,
+    pub pace: Pace,
+}
+
+/// How fast a formation goes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Encode)]
+pub(crate) enum Pace {
+    /// As its slowest type does.
+    #[default]
+    Slowest,
+    /// As its fastest type does, and the others follow.
+    Own,
+    /// No faster than this many metres a second either, to keep up with other regiments.
+    AtMost(f32),
 }
 
 impl March {
     pub fn new(to: Vec2, formation: Formation, fights: bool) -> Self {
-        Self { to, formation, fights, repeats: false, is_response: false }
+        Self {
+            to,
+            formation,
+            fights,
+            repeats: false,
+            is_response: false,
+            is_flight: false,
+            shape: None,
+            width: None,
+            facing: None,
+            pace: Pace::Slowest,
+        }
+    }
+
+    pub fn in_ranks(
+        to: Vec2,
+        Arrangement { formation, shape, width }: Arrangement,
+        fights: bool,
+    ) -> Self {
+        Self { shape, width, ..Self::new(to, formation, fights) }
+    }
+
+    pub fn arrangement(&self) -> Arrangement {
+        Arrangement { formation: self.formation, shape: self.shape, width: self.width }
     }
 }
 
@@ -82,11 +157,15 @@ impl Task {
         matches!(self, Self::March(March { fights: false, .. }))
     }
 
+    pub fn is_flight(&self) -> bool {
+        matches!(self, Self::March(March { is_flight: true, .. }))
+    }
+
     /// What an army does until it is given orders.
-    pub fn first_of(army: &Army, spec: &UnitType) -> Vec<Self> {
+    pub fn first_of(army: &Army, spec: &UnitType, roster: &Roster) -> Vec<Self> {
         match army.goal {
             Some(Goal::Point(to)) => {
-                vec![Self::March(March::new(to, army.formation, true))]
+                vec![Self::March(March::in_ranks(to, Arrangement::of(army, roster), true))]
             }
             Some(Goal::Enemy) => vec![Self::Seek],
             None if spec.patrol.is_some() || spec.sleep.is_some() => Vec::new(),
@@ -114,24 +193,50 @@ impl Squads {
         self.0.iter_mut().flatten()
     }
 
+    /// Keeps the counts of members right until `track_progress` next takes them.
+    pub fn transfer(&mut self, from: SquadMember, to: Option<SquadMember>, count: u32) {
+        let mut change = |member: SquadMember, by: fn(u32, u32) -> u32| {
+            if let Some(Some(squad)) = self.0.get_mut(member.0 as usize) {
+                squad.progress.members = by(squad.progress.members, count);
+            }
+        };
+        change(from, u32::saturating_sub);
+        to.into_iter().for_each(|to| change(to, u32::saturating_add));
+    }
+
+    pub fn regiment(&self, member: SquadMember) -> RegimentId {
+        self.get(member).map_or(RegimentId::NONE, |squad| squad.regiment)
+    }
+
     /// The squad with these orders, which is made if there is none.
-    pub fn find_or_add(&mut self, team: Team, kind: Kind, tasks: &[Task]) -> SquadMember {
-        let is_it =
-            |squad: &Squad| (squad.team, squad.kind) == (team, kind) && squad.tasks == tasks;
+    pub fn find_or_add(
+        &mut self,
+        team: Team,
+        kind: Kind,
+        regiment: RegimentId,
+        tasks: &[Task],
+    ) -> SquadMember {
+        let is_it = |squad: &Squad| {
+            (squad.team, squad.kind, squad.regiment) == (team, kind, regiment)
+                && squad.tasks == tasks
+        };
         let found = self.0.iter().position(|place| place.as_ref().is_some_and(is_it));
         let at = found.or_else(|| self.0.iter().position(Option::is_none)).unwrap_or_else(|| {
             self.0.push(None);
             self.0.len() - 1
         });
-        // New members add to the distance that is left, so the old measurement no longer counts.
-        self.0[at].get_or_insert_with(|| Squad::new(team, kind, tasks.to_vec())).progress.restart();
+        let squad =
+            self.0[at].get_or_insert_with(|| Squad::new(team, kind, regiment, tasks.to_vec()));
+        // New members add to the distance that is left, so the old measurement no longer counts. They have no slots.
+        squad.progress.restart();
+        squad.ranks = Ranks::None;
         SquadMember(at as u32)
     }
 }
 
 impl Squad {
-    fn new(team: Team, kind: Kind, tasks: Vec<Task>) -> Self {
-        Self { team, kind, tasks, ..Self::default() }
+    fn new(team: Team, kind: Kind, regiment: RegimentId, tasks: Vec<Task>) -> Self {
+        Self { team, kind, regiment, tasks, ..Self::default() }
     }
 
     #[inline]
@@ -151,11 +256,21 @@ impl Squad {
         }
     }
 
-    /// Whether each member has its own formation slot.
     #[inline]
-    pub fn has_slots(&self) -> bool {
-        self.camp.as_ref().is_some_and(|camp| camp.front.is_some())
-            && self.march().is_some_and(|march| march.formation != Formation::Loose)
+    pub fn is_routing(&self) -> bool {
+        self.tasks.first().is_some_and(Task::is_flight)
+    }
+
+    /// Whether each member's place is its post: it has no orders, or holds.
+    #[inline]
+    pub fn keeps_posts(&self) -> bool {
+        matches!(self.tasks.first(), None | Some(Task::Hold))
+    }
+
+    /// Whether its crowd has come to rest at its last goal. Its members then have posts there.
+    #[inline]
+    pub fn is_encamped(&self) -> bool {
+        self.camp.is_some() && self.progress.has_arrived && self.progress.has_stalled
     }
 
     /// Whether a response is over, and each member walks back to its own post.
@@ -172,6 +287,13 @@ impl Squad {
             [Task::March(March { repeats: true, .. }), ..] => self.tasks.rotate_left(1),
             _ => _ = self.tasks.remove(0),
         }
-        *self = Self::new(self.team, self.kind, std::mem::take(&mut self.tasks));
+        self.start_again();
+    }
+
+    /// Forgets all that it has of its first task, which is a new one.
+    pub fn start_again(&mut self) {
+        let members = self.progress.members;
+        *self = Self::new(self.team, self.kind, self.regiment, std::mem::take(&mut self.tasks));
+        self.progress.members = members;
     }
 }

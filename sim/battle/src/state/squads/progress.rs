@@ -1,8 +1,9 @@
 //! Whether a squad is getting nearer to its goal. `track_progress` measures that once a second.
 
 use throng_ecs::Encode;
+use throng_math::Vec2;
 
-use crate::state::CrowdShape;
+use crate::state::{Census, CrowdShape};
 
 /// The least advance that counts as progress, in millimetres summed over the squad.
 const MIN_PROGRESS: u64 = 250;
@@ -25,8 +26,7 @@ pub(crate) struct Progress {
     chase_mark: Option<u64>,
     pub idle_seconds: u32,
     pub has_stalled: bool,
-    /// Whether some units are near their formation slots, and the squad has not yet stalled.
-    pub is_forming: bool,
+
     pub has_arrived: bool,
     /// The shape of its crowd in a loose camp.
     pub shape: CrowdShape,
@@ -63,8 +63,11 @@ impl Progress {
         } else {
             self.idle_seconds = self.idle_seconds.saturating_add(1);
         }
-        self.has_stalled = self.idle_seconds >= patience;
-        self.is_forming = count.near_slot > 0 && !self.has_stalled;
+        // Units that have been pushed back from where they were get more time to return.
+        let is_displaced =
+            !self.has_stalled && self.mark.is_some_and(|mark| left > mark.saturating_add(least));
+        self.has_stalled = self.idle_seconds >= if is_displaced { 3 * patience } else { patience };
+
         if is_unsettled || self.mark.is_some_and(|mark| left > mark.saturating_add(DETOUR * units))
         {
             (self.mark, self.chase_mark) = (self.mark.max(Some(left)), None);
@@ -142,8 +145,8 @@ pub(crate) struct SquadSums {
     pub near: u64,
     pub camped: u64,
     pub lost: u64,
-    /// How many are walking straight to their formation slots.
-    pub near_slot: u64,
+    /// The sum of the directions that their flow field gives.
+    pub directions: Vec2,
     /// How many have a target, and the millimetres to those targets.
     pub chasers: u64,
     pub to_targets: u64,
@@ -151,5 +154,6 @@ pub(crate) struct SquadSums {
     pub at_ordered_target: u64,
     /// How many have come to the end of their route to that enemy.
     pub at_dead_end: u64,
+    pub census: Census,
     pub shape: CrowdShape,
 }

@@ -13,6 +13,7 @@ pub fn sides(scenario: &Scenario) -> Result<Scenario, InputError> {
     let mut rules = scenario.rules().clone();
     let turn = HalfTurn::of(&rules);
     rules.armies.iter_mut().for_each(turn_in_place);
+    rules.orders.iter_mut().for_each(|order| order.facing = order.facing.map(opposite));
     let (areas, mut points) = rules.team_places_mut();
     for Area { low, high } in areas {
         std::mem::swap(low, high);
@@ -42,8 +43,12 @@ impl HalfTurn {
     }
 }
 
+fn opposite(angle: f32) -> f32 {
+    if angle > 0.0 { angle - 180.0 } else { angle + 180.0 }
+}
+
 fn turn_in_place(army: &mut Army) {
-    army.facing = army.facing.map(|angle| if angle > 0.0 { angle - 180.0 } else { angle + 180.0 });
+    army.facing = army.facing.map(opposite);
     if let Some(stripes) = &mut army.stripes {
         // Stripes are measured from the area's low side, which was its high side.
         let rest = army.area.high.x - army.area.low.x - stripes.offset - stripes.width;

@@ -104,11 +104,12 @@ fn obstacles_are_symmetric(all: &[Obstacle], turn: HalfTurn, extent: Vec2, cell:
         let high = (area.high / cell).ceil().max(low + 1.0);
         [low, high].map(|corner| (corner * cell).clamp(Vec2::ZERO, extent))
     };
+    let surface = |it: &Obstacle| (it.cost, it.speed, it.ground);
     let mirror_of = |a: &Obstacle| {
         let [high, low] = cover(a).map(|corner| turn.point(corner));
         all.iter().position(|b| {
             let [mirror_low, mirror_high] = cover(b);
-            (a.cost, a.from, a.until) == (b.cost, b.from, b.until)
+            (surface(a), a.from, a.until) == (surface(b), b.from, b.until)
                 && is_near(low, mirror_low)
                 && is_near(high, mirror_high)
         })
@@ -119,7 +120,7 @@ fn obstacles_are_symmetric(all: &[Obstacle], turn: HalfTurn, extent: Vec2, cell:
     // Where two obstacles overlap, the later one sets the cost. So their mirror images must be in the same order.
     let conflicts = |a: &Obstacle, b: &Obstacle| {
         let ([a_low, a_high], [b_low, b_high]) = (cover(a), cover(b));
-        a.cost != b.cost && a_low.cmplt(b_high).all() && b_low.cmplt(a_high).all()
+        surface(a) != surface(b) && a_low.cmplt(b_high).all() && b_low.cmplt(a_high).all()
     };
     (0..all.len()).all(|later| {
         (0..later).all(|earlier| {

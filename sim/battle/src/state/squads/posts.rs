@@ -5,7 +5,7 @@ use throng_ecs::World;
 use crate::state::{FormationSlot, Position, SquadMember};
 
 /// The members of squads whose last task has just ended take their posts where they stand. `squads` is sorted.
-pub(super) fn take_up_posts(world: &World, squads: &[SquadMember]) {
+pub(crate) fn take_up_posts(world: &World, squads: &[SquadMember]) {
     if squads.is_empty() {
         return;
     }

@@ -1,0 +1,98 @@
+//! Sends units that passing friends have pushed aside back to their posts.
+//!
+//! A unit that is moved in any other way takes its post where it is. So does one whose post another has taken.
+//! Otherwise units that were placed too close together would jostle for ever.
+
+use throng_ecs::{Commands, Entity, World};
+use throng_sim::Time;
+
+use crate::map::Battlefield;
+use crate::state::{
+    Conditions, FormationSlot, Identity, Locomotion, Movement, Position, SquadMember, Squads,
+    Stagger, rows_of,
+};
+
+/// A unit is off its post from this many metres on.
+const OFF_POST: f32 = 0.3;
+/// A unit that is farther off was not pushed there since it was last looked at.
+const FARTHEST_PUSH: f32 = 3.0;
+/// A passer-by is within this many metres of a unit's edge.
+const PASSING_GAP: f32 = 1.5;
+/// A unit on its way back looks whether its post is taken once it is this many of its radii from it.
+const NEARLY_BACK: f32 = 2.5;
+
+pub(crate) fn run(world: &World, _: &mut Commands) {
+    let (battlefield, squads) = (Battlefield::of(world), world.resource::<Squads>());
+    let keeps_posts = Vec::from_iter(squads.0.iter().map(|squad| {
+        squad.as_ref().is_some_and(|it| {
+            it.is_encamped()
+                || (it.keeps_posts() && battlefield.roster[it.kind].spec.patrol.is_none())
+        })
+    }));
+    if !keeps_posts.contains(&true) {
+        return;
+    }
+    let stagger = Stagger::new(
+        battlefield.roster.rules.seed,
+        world.resource::<Time>().tick(),
+        Stagger::PERIOD,
+    );
+    let (movements, mut changes) = (world.lookup::<&Movement>(), Vec::new());
+    let units =
+        world.query::<(Entity, &Position, &FormationSlot, &SquadMember, &Movement, &Conditions)>();
+    units.with::<Locomotion>().par_emit(&mut changes, |chunk, changes| {
+        let (entities, positions, posts, members, own, conditions) = chunk.slices();
+        let is_off =
+            entities.iter().zip(positions).zip(posts).map(|((&entity, position), post)| {
+                stagger.include(entity)
+                    & (position.0.distance_squared(post.0) > OFF_POST * OFF_POST)
+            });
+        for row in rows_of(is_off) {
+            let (entity, Position(position), FormationSlot(post)) =
+                (entities[row], positions[row], posts[row]);
+            let squad = squads.get(members[row]).filter(|_| keeps_posts[members[row].0 as usize]);
+            let Some(squad) = squad.filter(|_| conditions[row].can_act()) else { continue };
+            let radius = battlefield.roster[squad.kind].gait.radius;
+            let any_near = |centre, reach: f32, passes: fn(Movement) -> bool| {
+                let mut found = false;
+                battlefield.grid.space.touching(centre, reach, |index| {
+                    let Identity { entity: other, team, .. } = battlefield.grid.units[index].unit;
+                    found = found
+                        || (other != entity
+                            && battlefield.are_allies(team, squad.team)
+                            && movements.get(other).is_some_and(|&it| passes(it)));
+                });
+                found
+            };
+            let is_passed = || {
+                any_near(position, radius + PASSING_GAP, |it| {
+                    it == Movement::APPROACHING || it == Movement::CHASING
+                })
+            };
+            let distance = position.distance(post);
+            match own[row] {
+                Movement::IDLE
+                    if squad.is_in_melee || (distance < FARTHEST_PUSH && is_passed()) =>
+                {
+                    changes.push((entity, Movement::RETURNING, post));
+                }
+                Movement::IDLE => changes.push((entity, Movement::IDLE, position)),
+                Movement::RETURNING
+                    if distance < NEARLY_BACK * radius
+                        && !squad.is_in_melee
+                        && any_near(post, 0.0, |it| it == Movement::IDLE)
+                        && !is_passed() =>
+                {
+                    changes.push((entity, Movement::IDLE, position));
+                }
+                _ => {}
+            }
+        }
+    });
+    drop(movements);
+    let mut units = world.lookup::<(&mut Movement, &mut FormationSlot)>();
+    for (entity, new, place) in changes {
+        let (movement, post) = units.get_mut(entity).expect("the walk found it");
+        (*movement, post.0) = (new, place);
+    }
+}

@@ -1,0 +1,9 @@
+//! How crowds and regiments move, each in several directions.
+
+mod commander;
+mod crowds;
+
+mod formations;
+mod grounds;
+mod morale;
+mod plain;
