@@ -193,6 +193,13 @@ fn a_hosts_floating_point_mode_changes_no_hash_and_is_given_back() {
 }
 
 #[test]
+fn a_hosts_floating_point_mode_drops_no_tiny_number_from_the_rules() {
+    let scenario = Scenario::parse("map.size = [8, 8]\nunits.man.headway = 1e-40", "tiny").unwrap();
+    let _lossy = FloatMode::lossy();
+    assert!(scenario.rules().to_toml().contains("headway"));
+}
+
+#[test]
 fn a_crowd_too_dense_for_the_simd_solver_has_one_hash_on_every_path() {
     let text = Scenario::source("siege").unwrap();
     let scenario = Scenario::parse(&format!("tick_rate = 1\n{text}"), "siege").unwrap();

@@ -43,6 +43,16 @@ fn a_queue_sends_some_to_a_second_door_and_few_change_their_minds() {
 }
 
 #[test]
+fn armies_that_meet_in_a_door_go_round_by_another() {
+    let text = "obstacles = [{ area = <100, 0, 102, 98> }, { area = <100, 100, 102, 160> }, { area = <100, 162, 102, 200> }]
+        armies = [
+            { unit = 'tough', team = 0, count = 600, area = <60, 84, 90, 114>, goal = 'enemy' },
+            { unit = 'tough', team = 1, count = 600, area = <112, 84, 142, 114>, goal = 'enemy' },
+        ]";
+    each(text, |plain| _ = plain.within(120, |it| it.share("", |at| at.y > 140.0) > 0.1));
+}
+
+#[test]
 fn idle_friends_let_walkers_through_a_passage_and_go_back() {
     let text = "obstacles = [{ area = <80, 0, 120, 98> }, { area = <80, 102, 120, 200> }]
         armies = [
@@ -114,18 +124,18 @@ fn a_line_that_seeks_keeps_its_front_past_an_outpost() {
     });
 }
 
+/// Armies of one `block` each, 2 m apart along `x = 100`.
+fn wall_of_blocks(first: u32, count: u32) -> String {
+    let block = |y| format!("{{ unit = 'block', team = 0, count = 1, area = <100, {y}, 100, {y}> }},");
+    (0..count).map(|at| block(first + 2 * at)).collect()
+}
+
 #[test]
 fn units_of_speed_0_stand_exactly_where_they_are_put_and_routes_go_round_them() {
-    let pieces = (0..30).map(|at| {
-        format!(
-            "{{ unit = 'block', team = 0, count = 1, area = <100, {0}, 100, {0}> }},",
-            71 + 2 * at
-        )
-    });
+    let wall = wall_of_blocks(71, 30);
     let text = format!(
         "units.block = {{ speed = 0, radius = 1 }}
-        armies = [{} {{ unit = 'porter', team = 0, count = 60, area = <70, 95, 80, 105>, goal = <130, 100> }}]",
-        String::from_iter(pieces)
+        armies = [{wall} {{ unit = 'porter', team = 0, count = 60, area = <70, 95, 80, 105>, goal = <130, 100> }}]"
     );
     each(&text, |plain| {
         plain.within(45, |it| it.share("porter", |at| at.x > 120.0) == 1.0);
@@ -138,17 +148,11 @@ fn units_of_speed_0_stand_exactly_where_they_are_put_and_routes_go_round_them() 
 
 #[test]
 fn an_enemy_behind_a_wall_of_units_is_reached_round_its_end() {
-    let pieces = (0..10).map(|at| {
-        format!(
-            "{{ unit = 'block', team = 0, count = 1, area = <100, {0}, 100, {0}> }},",
-            91 + 2 * at
-        )
-    });
+    let wall = wall_of_blocks(91, 10);
     let text = format!(
         "units.block = {{ speed = 0, radius = 1 }}
-        armies = [{} {{ unit = 'man', team = 0, count = 1, area = <97, 100, 97, 100>, goal = 'enemy' }},
-            {{ unit = 'porter', team = 1, count = 1, area = <104, 100, 104, 100> }}]",
-        String::from_iter(pieces)
+        armies = [{wall} {{ unit = 'man', team = 0, count = 1, area = <97, 100, 97, 100>, goal = 'enemy' }},
+            {{ unit = 'porter', team = 1, count = 1, area = <104, 100, 104, 100> }}]"
     );
     each(&text, |plain| _ = plain.within(30, |it| it.units(1, "").is_empty()));
 }

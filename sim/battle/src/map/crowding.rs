@@ -4,7 +4,11 @@ use throng_crowd::Walls;
 use throng_ecs::{Encode, Resource, World};
 use throng_flow::Cell;
 
-use crate::map::{Ground, Routes};
+use crate::map::{Ground, Routes, cells};
+
+
+/// The *mouth* of a narrow way is the ground within this many metres of it.
+pub(crate) const MOUTH: f32 = 6.0;
 
 /// `gauge_crowds` renews it. [`Routes`] and the [`Ground`] hold copies, which [`apply`] brings up to date.
 #[derive(Debug, Default, Encode, Resource)]
@@ -29,6 +33,18 @@ pub(crate) struct Toll {
     pub delay: u8,
     /// The most that this has been.
     pub peak: u8,
+}
+
+impl Crowding {
+    /// The cells in the mouths of the ways that have tolls, as a row and a column, in order.
+    pub fn mouths(&self, ground: &Ground) -> Vec<[u32; 2]> {
+        let mouth = |&Toll { cell: [y, x], .. }: &Toll| ground.block_of(ground.area_of(Cell::new(x, y)).grow(MOUTH));
+        let blocks = self.tolls.iter().filter(|toll| toll.delay > 0).filter_map(mouth);
+        let mut mouths = Vec::from_iter(blocks.flat_map(cells).map(|cell| [cell.y, cell.x]));
+        mouths.sort_unstable();
+        mouths.dedup();
+        mouths
+    }
 }
 
 /// Copies what has changed to the routes' costs.

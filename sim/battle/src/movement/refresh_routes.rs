@@ -7,8 +7,7 @@ use throng_flow::{Cell, FieldId};
 use throng_math::Vec2;
 use throng_sim::Time;
 
-use crate::map::{Battlefield, FogOfWar, OpenRoutes, Routes};
-
+use crate::map::{Battlefield, Crowding, FogOfWar, OpenRoutes, Routes};
 use crate::rules::MAX_UNITS;
 use crate::state::{
     Calendar, Kind, Matchups, Position, Profile, Squad, SquadMember, Squads, Task, Team,
@@ -218,7 +217,13 @@ impl<'a> GoalFinder<'a> {
             let fresh = rows_where(all.len(), |at| at == 0 || all[at].cell != all[at - 1].cell);
             goals.extend(fresh.into_iter().map(|at| all[at]));
         });
-        let structures = self.unit_lookup.all_structures(self.world);
+        // A fight in a door would otherwise draw both armies for ever, as neither pays the toll to reach it.
+        let mouths = self.world.resource::<Crowding>().mouths(ground);
+        let is_clear = |goal: &Goal| mouths.binary_search(&[goal.cell.y, goal.cell.x]).is_err();
+        if !mouths.is_empty() && goals.iter().any(is_clear) {
+            goals.retain(is_clear);
+        }
+let structures = self.unit_lookup.all_structures(self.world);
         goals.extend(structures.iter().filter_map(|it| self.place_if_sought(squad, it)).map(goal));
         if goals.is_empty() {
             goals.extend(fog.unexplored(side, ground).into_iter().map(goal));

@@ -62,11 +62,11 @@ impl Scenario {
 
     /// The rules without the terrain's paths, the scripts' paths and the looks, which must not change a hash.
     pub(crate) fn rules_on(&self, terrain: &Terrain) -> Result<Rules, InputError> {
-        let Map { cell, max_slope, climb, wall_height, .. } = self.rules.map;
         let size = Some([terrain.costs.width(), terrain.costs.height()]);
+        let map = self.rules.map.clone();
         Ok(Rules {
-            map: Map { size, cell, max_slope, climb, wall_height, ..Map::default() },
-            scripts: self.scripts()?,
+            map: Map { size, file: None, rooms: None, boulders: None, heights: None, hills: None, ..map },
+scripts: self.scripts()?,
             ..self.rules.clone().without_looks()
         })
     }

@@ -6,9 +6,10 @@ use throng_flow::Cell;
 use throng_math::{Vec2, max, min};
 use throng_sim::par_tasks;
 
+use crate::map::crowding::MOUTH;
 use crate::map::{Ground, Routes};
 use crate::state::{
-    Bend, KindRules, Locomotion, Movement, Position, Roster, Squad, SquadMember, Squads, rows_of,
+    Bend, KindRules, Locomotion, Movement, Position, Roster, Squad, SquadMember, Squads, Task, rows_of,
 };
 
 /// A unit is held up from this restraint on.
@@ -72,6 +73,21 @@ fn square_at(point: Vec2) -> [u32; 2] {
     [(point.y / SQUARE) as u32, (point.x / SQUARE) as u32]
 }
 
+/// Sorts the queues by door. A door keeps its bend only if its crowd comes from one side: from both, it is full as it is.
+fn keep_bends_into_doors(queues: &mut [Queue]) {
+    let door = |queue: &Queue| queue.narrow_way.map(|way| (way.across[0].y, way.across[0].x));
+    queues.sort_by_key(door);
+    for own in queues.chunk_by_mut(|a, b| door(a) == door(b)).filter(|own| own[0].narrow_way.is_some()) {
+        let total: f32 = own.iter().map(|it| it.area).sum();
+        let has_most = |&side: &f32| {
+            let turning = own.iter().filter(|it| it.bend.is_some_and(|bend| bend.outside == side));
+            turning.map(|it| it.area).sum::<f32>() >= ONE_SIDED * total
+        };
+        let side = [-1.0, 1.0].into_iter().find(has_most);
+        own.iter_mut().for_each(|queue| queue.bend = queue.bend.filter(|it| Some(it.outside) == side));
+    }
+}
+
 impl Gauge<'_> {
     /// On plain ground no queue has a cause that a route could avoid.
     pub fn queues(&self, world: &World) -> Vec<Queue> {
@@ -90,33 +106,19 @@ impl Gauge<'_> {
             |place: Vec2| squares.binary_search_by_key(&square_at(place), |it| it.square).is_ok();
         let mut queues: Vec<Queue> =
             par_tasks(&squares).filter_map(|waiter| self.follow(waiter, is_queue)).collect();
-        // A crowd that comes at a door from both sides fills it as it is.
-        let door = |queue: &Queue| queue.narrow_way.map(|way| (way.across[0].y, way.across[0].x));
-        queues.sort_by_key(door);
-        for own in
-            queues.chunk_by_mut(|a, b| door(a) == door(b)).filter(|own| own[0].narrow_way.is_some())
-        {
-            let area = |outside: Option<f32>| {
-                own.iter()
-                    .filter(|it| outside.is_none() || it.bend.map(|it| it.outside) == outside)
-                    .map(|it| it.area)
-                    .sum::<f32>()
-            };
-            let side =
-                [-1.0, 1.0].into_iter().find(|&side| area(Some(side)) >= ONE_SIDED * area(None));
-            own.iter_mut()
-                .for_each(|queue| queue.bend = queue.bend.filter(|it| Some(it.outside) == side));
-        }
-        // Those who see the post of a door, but not the door, would swing wide of it and block it.
+        keep_bends_into_doors(&mut queues);
+        self.drop_bends_beside_doors(&mut queues);
+        queues
+    }
+
+    /// Those who see the post of a door, but not the door, would swing wide of it and block it.
+    fn drop_bends_beside_doors(&self, queues: &mut [Queue]) {
         let mut doors = Vec::from_iter(queues.iter().filter_map(|it| Some(it.narrow_way?.across)));
         doors.dedup();
-        let posts =
-            Vec::from_iter(doors.iter().flatten().map(|&end| self.ground.area_of(end).centre()));
+        let posts = Vec::from_iter(doors.iter().flatten().map(|&end| self.ground.area_of(end).centre()));
         for queue in queues.iter_mut().filter(|it| it.narrow_way.is_none()) {
-            queue.bend =
-                queue.bend.filter(|it| posts.iter().all(|post| post.distance(it.corner) > NARROW));
+            queue.bend = queue.bend.filter(|it| posts.iter().all(|post| post.distance(it.corner) > NARROW));
         }
-        queues
     }
 
     fn waiters(&self, world: &World) -> Vec<Waiter> {
@@ -156,10 +158,15 @@ impl Gauge<'_> {
         let (mut beyond, mut narrowest, mut bend) = (0.0, None::<NarrowWay>, None);
         // The direction of the route a few steps back.
         let mut before = self.routes.peek(field, place)?;
+let mut overrun = 0.0;
         for _ in 0..(LONGEST_QUEUE / step) as u32 {
-            let Some(way) = self.routes.peek(field, place).filter(|_| beyond < BEYOND) else {
-                break;
+            // The route of a seek ends at the first enemy, who may stand in the mouth of a door.
+            let onward = || {
+                overrun += step;
+                let is_open = overrun < MOUTH && !self.ground.walls_for(kind).is_solid(place);
+                (squad.tasks.first() == Some(&Task::Seek) && is_open).then_some(before)
             };
+            let Some(way) = self.routes.peek(field, place).or_else(onward).filter(|_| beyond < BEYOND) else { break };
             let middle = self.ground.area_of(self.ground.cell_at(place)).centre();
             let room = self.ground.walls_for(kind).room(middle);
             if room < 0.5 * NARROW {
