@@ -194,7 +194,8 @@ fn a_hosts_floating_point_mode_changes_no_hash_and_is_given_back() {
 
 #[test]
 fn a_hosts_floating_point_mode_drops_no_tiny_number_from_the_rules() {
-    let scenario = Scenario::parse("map.size = [8, 8]\nunits.man.headway = 1e-40", "tiny").unwrap();
+    let text = "map.size = [8, 8]\nunits.man.headway = 1e-40\narmies = [{ unit = 'man', team = 0, count = 1, area = [1, 1, 2, 2] }]";
+    let scenario = Scenario::parse(text, "tiny").unwrap();
     let _lossy = FloatMode::lossy();
     assert!(scenario.rules().to_toml().contains("headway"));
 }

@@ -18,6 +18,8 @@ function buffer(length = wasm.buffer_length()) {
   return new Uint8Array(wasm.memory.buffer, address, length);
 }
 
+wasm.name_simd();
+deepEqual(new TextDecoder().decode(buffer()), "simd128");
 wasm.list_scenarios();
 const names = new TextDecoder().decode(buffer()).split("\n");
 const pins = readFileSync(new URL(`../pins/scenarios-${wasm.rules_version()}.txt`, import.meta.url), "utf8");

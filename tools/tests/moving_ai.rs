@@ -41,18 +41,30 @@ fn path_gives_every_published_length() {
 #[ignore = "needs MOVING_AI_MAPS"]
 fn armies_from_opposite_corners_find_each_other_and_one_wins() {
     let folder = with_map("64room_000");
-    // Parts of them pass each other by different doors, so at their goals they turn to seek.
-    let army = |team, from, to| {
+    let army = |team, from, goal: &str| {
         let area = [from, from, from + 100, from + 100];
         format!(
-            "[[armies]]\nunit = 'spearman'\nteam = {team}\ncount = 5000\narea = {area:?}\ngoal = [{to}, {to}]\n\
-             [[orders]]\ntick = 1\nteam = {team}\naction = 'seek'\nqueued = true\n"
+            "[[armies]]\nunit = 'spearman'\nteam = {team}\ncount = 5000\narea = {area:?}\ngoal = {goal}\n"
         )
     };
     let head = "[map]\nfile = 'the.map'\ncell = 2\n[units.spearman]\nattack = { range = 1, damage = 12, cooldown = 1.2 }\n";
-    folder.write("corners.toml", [head, &army(0, 10, 960), &army(1, 910, 60)].concat());
-    let report = folder.json("run corners.toml --json");
-    assert!(report["outcome"] == "victory" && report["deaths"].as_u64() >= Some(5000), "{report}");
+    let play = |goals: [&str; 2]| {
+        folder.write(
+            "corners.toml",
+            [head, &army(0, 10, goals[0]), &army(1, 910, goals[1])].concat(),
+        );
+        let report = folder.json("run corners.toml --json");
+        println!("{goals:?}: {} after {} ticks", report["outcome"], report["tick"]);
+        // A fight in one door takes four times as long.
+        assert!(
+            report["tick"].as_u64().unwrap() <= 30_600 && report["deaths"].as_u64() >= Some(5000),
+            "{report}"
+        );
+        report
+    };
+    assert_eq!(play(["'enemy'"; 2])["outcome"], "victory");
+    // With points for goals, those who pass each other by different doors go on to them.
+    play(["[960, 960]", "[60, 60]"]);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Six kinds of battle on rough ground, each on one thread beside the floor.
+//! Seven kinds of battle, each on one thread beside the floor.
 //!
 //! `cargo bench -p throng-benches --bench workloads [-- PART... UNITS seed=N]`. The status is 1 if a
 //! target is missed. With no part named, all of them run.
@@ -10,9 +10,10 @@
 //! | `volleys` | Every unit shoots |
 //! | `lookouts` | Melee units that see 150 m |
 //! | `march` | Sixteen friendly columns, each with a far goal of its own |
+//! | `formation` | Regiments of 1,000 that form up and march on open ground |
 //! | `idle` | Two armies that stand out of each other's sight |
 //!
-//! The seed changes the ground and the proportions, so tune on some seeds and judge on others. The
+//! All but `formation` are on rough ground. The seed changes the ground and the proportions, so tune on some seeds and judge on others. The
 //! damage dealt and the metres covered show that a faster battle still fights and marches.
 
 mod scenarios;
@@ -38,16 +39,17 @@ struct Workload {
     name: &'static str,
     write: fn(&mut Writer),
     /// The most that a whole tick may cost, over the floor.
-    limit: Option<f64>,
+    limit: f64,
 }
 
-const WORKLOADS: [Workload; 6] = [
-    Workload { name: "field", write: Writer::field, limit: Some(4.5) },
-    Workload { name: "melee", write: Writer::melee, limit: None },
-    Workload { name: "volleys", write: Writer::volleys, limit: Some(3.0) },
-    Workload { name: "lookouts", write: Writer::lookouts, limit: Some(3.5) },
-    Workload { name: "march", write: Writer::march, limit: None },
-    Workload { name: "idle", write: Writer::idle, limit: None },
+const WORKLOADS: [Workload; 7] = [
+    Workload { name: "field", write: Writer::field, limit: 2.0 },
+    Workload { name: "melee", write: Writer::melee, limit: 1.5 },
+    Workload { name: "volleys", write: Writer::volleys, limit: 2.0 },
+    Workload { name: "lookouts", write: Writer::lookouts, limit: 2.0 },
+    Workload { name: "march", write: Writer::march, limit: 1.0 },
+    Workload { name: "formation", write: Writer::formation, limit: 0.7 },
+    Workload { name: "idle", write: Writer::idle, limit: 0.15 },
 ];
 
 /// One run of a battle.
@@ -82,9 +84,7 @@ fn judge(&Workload { name, write, limit }: &Workload, words: &Words, targets: &m
     println!("  {tick:.1} ns per unit, which is {:.2} times the floor of {floor:.1}", tick / floor);
     println!("  The 99th percentile of a tick is {:.2} times the median", p99 / median);
     println!("  For each unit, {damage:.1} damage and {metres:.1} metres");
-    if let Some(limit) = limit {
-        targets.at_most(&format!("`{name}`: tick / floor"), tick / floor, limit);
-    }
+    targets.at_most(&format!("`{name}`: tick / floor"), tick / floor, limit);
     for (processor, limit) in PROCESSORS {
         let found = stopwatch.totals.iter().find(|(known, _)| *known == processor);
         let &(_, time) = found.unwrap_or_else(|| panic!("the tick has no `{processor}`"));

@@ -77,6 +77,27 @@ impl Writer {
         }
     }
 
+    pub fn formation(&mut self) {
+        const MEMBERS: f32 = 1000.0;
+        const INTERVAL: f32 = 7.0;
+        const DISTANCE: f32 = 300.0;
+        let across = (self.units / MEMBERS).sqrt().round().max(1.0);
+        let count = self.units / (across * across);
+        let pitch = (count / DENSITY).sqrt() + INTERVAL;
+        let extent = across * pitch + 2.0 * MARGIN;
+        let size = [extent + DISTANCE, extent].map(|metres| (metres / CELL).ceil() as u32);
+        self.text += &format!("[map]\nsize = {size:?}\ncell = {CELL}\n");
+        let corners = (0..across as u16).map(|at| MARGIN + f32::from(at) * pitch);
+        for (left, top) in
+            corners.clone().flat_map(|top| corners.clone().map(move |left| (left, top)))
+        {
+            let side = pitch - INTERVAL;
+            self.army("spearman", 0, count, [left, top, left + side, top + side]);
+            let goal = [left + 0.5 * side + DISTANCE, top + 0.5 * side];
+            self.text += &format!("goal = {goal:?}\nformation = 'block'\n");
+        }
+    }
+
     pub fn idle(&mut self) {
         const GAP: f32 = 100.0;
         let count = 0.5 * self.units;

@@ -43,6 +43,7 @@ pub mod bodies;
 #[cfg(feature = "script")]
 mod scripting;
 
+mod dormancy;
 mod victory;
 
 mod stages;

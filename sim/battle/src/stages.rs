@@ -21,7 +21,7 @@ use crate::rules::Rules;
 use crate::spawning::{change_types, send_waves, spawn};
 use crate::state::{Events, Modifiers, Roster, Terrain, UnitTypeError};
 use crate::victory::judge;
-use crate::{combat, command, map, movement, spawning, state, victory};
+use crate::{combat, command, dormancy, map, movement, spawning, state, victory};
 
 /// Controllers run before this processor, and a game's own orders after it.
 pub(crate) const CARRY_OUT_ORDERS: &str = "carry_out_orders";
@@ -123,6 +123,7 @@ fn processors() -> Vec<(Stage, Processor)> {
         (Stage::PostSim, Processor::new("pitch_camps", pitch_camps::run)),
         (Stage::PostSim, Processor::new("note_routes", refresh_routes::note_use)),
         (Stage::PostSim, Processor::new("spawn_remains", spawn::after_grid)),
+        (Stage::PostSim, Processor::new("update_dormancy", dormancy::run)),
         (Stage::PostSim, Processor::new("change_types", change_types::run)),
         (Stage::PostSim, Processor::new("sum_up_activities", sum_up_activities::run)),
         (Stage::PostSim, Processor::new("judge", judge::run)),

@@ -67,7 +67,7 @@ fn is_surrounded(battle: &Battle) -> bool {
 #[test]
 fn at_cannae_the_smaller_army_wins_by_envelopment() {
     let wins = |mut battle| envelops(&mut battle) && winner(battle) == Some(Team(0));
-    assert!(share(&scaled("cannae", 12_000), 2, wins) >= 0.75);
+    assert!(share(&scaled("cannae", 12_000), 4, wins) >= 0.75);
 }
 
 #[test]
@@ -79,7 +79,7 @@ fn at_cannae_the_smaller_army_loses_if_it_only_advances() {
         .iter_mut()
         .filter(|army| army.team == 0)
         .for_each(|army| army.goal = Some(Goal::Enemy));
-    assert!(share(&rules, 2, |battle| winner(battle) == Some(Team(0))) <= 0.25);
+    assert!(share(&rules, 4, |battle| winner(battle) == Some(Team(0))) <= 0.25);
 }
 
 /// The first army of `valley`, against a copy of it on the far side that only seeks.

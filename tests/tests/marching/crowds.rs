@@ -126,7 +126,8 @@ fn a_line_that_seeks_keeps_its_front_past_an_outpost() {
 
 /// Armies of one `block` each, 2 m apart along `x = 100`.
 fn wall_of_blocks(first: u32, count: u32) -> String {
-    let block = |y| format!("{{ unit = 'block', team = 0, count = 1, area = <100, {y}, 100, {y}> }},");
+    let block =
+        |y| format!("{{ unit = 'block', team = 0, count = 1, area = <100, {y}, 100, {y}> }},");
     (0..count).map(|at| block(first + 2 * at)).collect()
 }
 
@@ -155,6 +156,18 @@ fn an_enemy_behind_a_wall_of_units_is_reached_round_its_end() {
             {{ unit = 'porter', team = 1, count = 1, area = <104, 100, 104, 100> }}]"
     );
     each(&text, |plain| _ = plain.within(30, |it| it.units(1, "").is_empty()));
+}
+
+#[test]
+fn a_few_who_arrive_in_a_dense_crowd_start_there_and_soon_have_room() {
+    let text = "armies = [
+        { unit = 'man', team = 0, count = 2500, area = <75, 75, 125, 125> },
+        { unit = 'porter', team = 0, count = 5, area = <98, 98, 102, 102>, waves = { start = 2 } },
+    ]";
+    each(text, |plain| {
+        assert_eq!(plain.run(8).share("porter", |at| at.distance(Vec2::splat(100.0)) < 4.0), 1.0);
+        assert!(gaps(&plain.places(""))[0] > 0.75);
+    });
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 mod commander;
 mod crowds;
-
+mod dormancy;
 mod formations;
 mod grounds;
 mod morale;

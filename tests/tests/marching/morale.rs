@@ -85,6 +85,37 @@ fn sudden_losses_rout_a_regiment_which_takes_no_orders_and_then_rallies() {
 }
 
 #[test]
+fn a_rout_keeps_to_one_way_and_breaks_out_of_a_corner() {
+    let text = format!(
+        "{LEVY}armies = [
+            {{ unit = 'levy', team = 0, count = 200, area = <25, 20, 45, 50>, facing = <@-1, 0> }},
+            {{ unit = 'man', team = 1, count = 400, area = <60, 20, 80, 55>, goal = 'enemy' }},
+        ]"
+    );
+    each(&text, |plain| {
+        plain.within(40, |it| states(it).contains(&MoraleState::Routing));
+        let routers = plain.places("").len();
+        let left = plain.run(70).places("").len();
+        assert!(2 * left > routers, "{left} of {routers}");
+    });
+}
+
+#[test]
+fn the_first_men_of_a_large_rout_do_not_stop_in_the_way_of_the_rest() {
+    let text = format!(
+        "map = {{ size = [300, 200], cell = 2.0 }}\n{LEVY}armies = [
+            {{ unit = 'levy', team = 0, count = 4000, area = [400, 160, 480, 240], facing = 0, regiment = 1 }},
+            {{ unit = 'porter', team = 0, count = 1, area = [10, 10, 10, 10] }},
+        ]"
+    );
+    let mut plain = Plain::new(FRAMES[0], &text);
+    kill(plain.run(2), "levy", 2100);
+    plain.within(6, |it| states(it).contains(&MoraleState::Routing));
+    let (before, after) = (mean(&plain.places("levy")), mean(&plain.run(40).places("levy")));
+    assert!(before.distance(after) > 0.7 * 3.0 * 40.0, "from {before} to {after}");
+}
+
+#[test]
 fn a_rout_shakes_its_neighbours() {
     let mut plain = with("{ unit = 'chief', team = 0, count = 100, area = <94, 110, 106, 122> }");
     let before = morale(plain.run(20));

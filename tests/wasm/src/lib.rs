@@ -14,6 +14,12 @@ pub extern "C" fn rules_version() -> u32 {
     RULES_VERSION
 }
 
+/// Puts the name of the instructions that the runs use in the buffer.
+#[unsafe(no_mangle)]
+pub extern "C" fn name_simd() {
+    *buffer() = Simd::detect().name().into();
+}
+
 /// Puts the names of the built-in scenarios in the buffer, one on each line.
 #[unsafe(no_mangle)]
 pub extern "C" fn list_scenarios() {

@@ -58,7 +58,7 @@ fn in_the_way<'p>(
         let step = piece.velocity.linear / battlefield.roster.rate();
         let (low, high) = (piece.bounds.low, piece.bounds.high);
         let (low, high) = (low.min(low + step), high.max(high + step));
-        battlefield.grid.space.in_box(low.truncate(), high.truncate(), |index| {
+        battlefield.space().in_box(low.truncate(), high.truncate(), |index| {
             let is_near = battlefield.unit(index).1.gap_to_box(low, high) == 0.0;
             found.extend(is_near.then_some((index, piece)));
         });

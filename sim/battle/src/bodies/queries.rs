@@ -11,7 +11,7 @@ use crate::state::Capsule;
 impl Things for Battlefield<'_> {
     fn near(&self, region: &Region, found: &mut dyn FnMut(Thing)) {
         let radius = region.half_size.truncate().length();
-        self.grid.space.along(region.from.truncate(), region.to.truncate(), radius, |index| {
+        self.space().along(region.from.truncate(), region.to.truncate(), radius, |index| {
             let (unit, body) = self.unit(index);
             let (volume, pose) = volume(&body);
             found(Thing::new(unit.entity, volume, pose, solid(UNITS)));

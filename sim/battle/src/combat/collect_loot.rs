@@ -8,12 +8,15 @@ use crate::rules::ItemType;
 use crate::state::{Event, Events, Health, Identity, Loot, Stagger, Statistics};
 
 pub(crate) fn run(world: &World, commands: &mut Commands) {
+    if world.query::<&Loot>().is_empty() {
+        return;
+    }
     let (battlefield, tick) = (Battlefield::of(world), world.resource::<Time>().tick());
     let (roster, healths) = (&*battlefield.roster, world.lookup::<&Health>());
     let stagger = Stagger::new(roster.rules.seed, tick, Stagger::PERIOD);
     let collector = |loot: &Loot, spec: &ItemType| {
         let mut best: Option<(Identity, f32)> = None;
-        battlefield.grid.space.touching(loot.position, spec.reach, |index| {
+        battlefield.space().touching(loot.position, spec.reach, |index| {
             let (unit, body) = battlefield.unit(index);
             let gap = body.position().distance(loot.position) - body.radius;
             let may = !roster[unit.kind].gait.flies

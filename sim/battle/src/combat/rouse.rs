@@ -6,10 +6,10 @@ use throng_sim::Time;
 
 use crate::map::Battlefield;
 use crate::rules::UnitType;
-use crate::state::{Born, Conditions, Elevation, Kind, Position, Profile, Stagger, Team};
+use crate::state::{Born, Conditions, Dormancy, Elevation, Kind, Position, Profile, Stagger, Team};
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
-    let battlefield = Battlefield::of(world);
+    let battlefield = Battlefield::awake(world);
     let (roster, tick) = (&*battlefield.roster, world.resource::<Time>().tick());
     if !roster.any(|unit| unit.sleep.is_some() || unit.appear != Default::default()) {
         return;
@@ -19,18 +19,14 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
         let gap = spec.sleep.map_or(0.0, |sleep| sleep.wake) + spec.radius;
         let is_in_view = |_, place: Vec2| battlefield.ground.walls.is_clear(at, place);
         battlefield
-            .grid
-            .space
+            .space()
             .nearest_rival(at, gap, roster.side(team), u32::MAX, is_in_view)
             .is_some()
     };
-    let mut units = world.query::<(
-        (Entity, &Kind, &Team, &Profile),
-        &Position,
-        &Elevation,
-        &Born,
-        &mut Conditions,
-    )>();
+    let mut units = world
+        .query::<((Entity, &Kind, &Team, &Profile), &Position, &Elevation, &Born, &mut Conditions)>(
+        )
+        .awake();
     units.par_for_each(|chunk| {
         for ((entity, &kind, &team, &profile), position, elevation, born, conditions) in chunk {
             let spec = || &roster.of(kind, team, profile).spec;

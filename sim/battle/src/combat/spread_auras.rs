@@ -12,7 +12,9 @@ use crate::state::{
 };
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
-    if !Calendar::of(world).is_due(PeriodicTask::SpreadAuras) {
+    if !Calendar::of(world).is_due(PeriodicTask::SpreadAuras)
+        || world.query::<&Kind>().with::<HasAura>().is_empty()
+    {
         return;
     }
     let (battlefield, mut effects) = (Battlefield::of(world), world.resource_mut::<Effects>());
@@ -31,7 +33,7 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
         {
             let effect = roster.effect(&aura.effect).expect("the rules were checked");
             let given = given.entry(effect).or_insert_with(|| vec![false; grid.units.len()]);
-            grid.space.touching(position.0, aura.radius, |index| {
+            battlefield.space().touching(position.0, aura.radius, |index| {
                 let unit = grid.units[index].unit;
                 let is_recipient = match aura.on {
                     Recipients::Allies => battlefield.are_allies(team, unit.team),

@@ -10,7 +10,7 @@ use crate::state::orders::{MAX_QUEUE, Refusal};
 use crate::state::{
     AbilityOrder, Band, Caster, Conditions, Facing, FormationSlot, Identity, Kind, LEAST_REGIMENT,
     Leash, March, Movement, NextSearch, Position, RegimentId, Regiments, Roster, Squad,
-    SquadMember, Squads, Target, Task, Team,
+    SquadFinder, SquadMember, Squads, Target, Task, Team,
 };
 
 /// The units of one squad that an order is for. They stay together, so their new orders are worked out once.
@@ -31,6 +31,7 @@ type Parties = BTreeMap<(SquadMember, Team, Kind), Party>;
 /// Routing units take no orders.
 pub(super) fn assign(
     world: &World,
+    finder: &mut SquadFinder,
     units: &[Identity],
     task: Option<Task>,
     queued: bool,
@@ -53,7 +54,7 @@ pub(super) fn assign(
             marches.get(&party.regiment).copied().map(Task::March).or(task),
             centre,
         );
-        let new = squads.find_or_add(team, kind, party.regiment, &tasks);
+        let new = finder.find_or_add(&mut squads, (team, kind, party.regiment), &tasks);
         squads.transfer(old, Some(new), party.count);
         (key, (new, party.is_fresh))
     };
@@ -142,7 +143,9 @@ fn choose_regiments(parties: &mut Parties, regiments: &mut Regiments, is_formed:
             regiments.get(id).is_some_and(|it| 4 * u64::from(count) >= 3 * u64::from(it.members));
         let new = match count < LEAST_REGIMENT {
             true if is_pooled || !is_whole => RegimentId::NONE,
-            false if !is_whole => regiments.detach(id, count),
+            false if !is_whole => {
+                regiments.split(id, count).map_or(RegimentId::NONE, |new| regiments.add(new))
+            }
             _ => id,
         };
         (id, new)

@@ -13,7 +13,7 @@ use crate::rules::{Area, Formation, MAX_DIVISION, WIDTH};
 use crate::state::orders::{Action, MarchOrder, Refusal, UnitOrder};
 use crate::state::{
     Deployment, Event, Events, Group, Identity, Kind, March, Pace, Position, Roster, Spawns,
-    StructureTarget, Task, Team, UnitLookup, entry,
+    SquadFinder, StructureTarget, Task, Team, UnitLookup, entry,
 };
 
 /// How many units each team has spawned by order, by team.
@@ -29,8 +29,13 @@ struct TeamCount {
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
     let (roster, fog) = (world.resource::<Roster>(), world.resource::<FogOfWar>());
-    let mut executor =
-        Executor { world, roster: &roster, fog: &fog, selector: Selector::new(world, &roster) };
+    let mut executor = Executor {
+        world,
+        roster: &roster,
+        fog: &fog,
+        selector: Selector::new(world, &roster),
+        finder: SquadFinder::default(),
+    };
     for (player, order) in world.resource::<Orders>().read::<UnitOrder>() {
         if let Err(reason) = executor.carry_out(player, &order) {
             world.resource_mut::<Events>().0.push(Event::Refused { player, reason });
@@ -43,6 +48,7 @@ struct Executor<'w> {
     roster: &'w Roster,
     fog: &'w FogOfWar,
     selector: Selector<'w>,
+    finder: SquadFinder,
 }
 
 impl Executor<'_> {
@@ -62,6 +68,7 @@ impl Executor<'_> {
             Action::Regiments(count, formation) => {
                 (1..=MAX_DIVISION).contains(&count).then_some(()).ok_or(Refusal::Malformed)?;
                 divide(self.world, &self.selector.select(&order.units, player)?, count, formation);
+                self.finder = SquadFinder::default();
                 return Ok(());
             }
             Action::Attack(target) => Some(Task::Attack(target)),
@@ -89,7 +96,7 @@ impl Executor<'_> {
             *target = self.place_on_structure(*target, &units).unwrap_or(*target);
             self.check_target(*target, &units)?;
         }
-        assign(self.world, &units, task, order.queued && task.is_some())
+        assign(self.world, &mut self.finder, &units, task, order.queued && task.is_some())
     }
 
     /// If `target` is a structure: the place on it that is nearest to the first of the units.

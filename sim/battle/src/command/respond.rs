@@ -39,7 +39,8 @@ type UnitStates<'w> = Lookup<
 >;
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
-    let (battlefield, fog) = (Battlefield::of(world), world.resource::<FogOfWar>());
+    let battlefield = Battlefield::awake(world);
+    let fog = world.resource::<FogOfWar>();
     let (roster, mut squads) = (&*battlefield.roster, world.resource_mut::<Squads>());
     if !squads.0.iter().flatten().any(|squad| may_respond(&squad.tasks)) {
         return;
@@ -107,7 +108,7 @@ impl Responder<'_> {
         let (battlefield, centre) = (self.battlefield, victim.body.position());
         // The members of a squad share one plan.
         let mut moves = BTreeMap::<SquadMember, Option<SquadMember>>::new();
-        battlefield.grid.space.touching(centre, NEIGHBOURHOOD, |index| {
+        battlefield.whole_space().touching(centre, NEIGHBOURHOOD, |index| {
             let (unit, rules) = (battlefield.grid.units[index].unit, battlefield.rules_of(index));
             let Some(old) =
                 self.free_member(unit).filter(|_| battlefield.are_allies(unit.team, victim.team))

@@ -176,7 +176,7 @@ impl Battle {
 
     /// The side of a cell in the grid of the smallest units, once a tick has run.
     pub fn grid_cell(&self) -> Option<f32> {
-        self.world().resource::<UnitGrid>().space.least_cell()
+        self.world().resource::<UnitGrid>().awake.least_cell()
     }
 
     /// The direction that a unit's flow field points at a place, if it follows one and that tile is ready.

@@ -1,5 +1,6 @@
 //! Queries by shape, for game code and for the battle's own damage.
 
+use throng_crowd::Space;
 use throng_ecs::{Ref, World};
 use throng_math::{Vec2, Vec3, cos, max, min};
 
@@ -24,6 +25,8 @@ pub struct Battlefield<'w> {
     pub(crate) grid: Ref<'w, UnitGrid>,
     pub(crate) roster: Ref<'w, Roster>,
     pub(crate) ground: Ref<'w, Ground>,
+    /// Whether searches find dormant units too.
+    is_complete: bool,
 }
 
 /// A slice of an upright cylinder.
@@ -86,10 +89,41 @@ impl<'w> Battlefield<'w> {
     /// For a processor, or for the code of an order. The battlefield has the units as they stood when the tick began.
     /// Between ticks, use [`Battle::battlefield`](crate::Battle::battlefield).
     pub fn of(world: &'w World) -> Self {
+        Self::awake_unless(world, || true)
+    }
+
+    /// Its searches miss the dormant units. None of those is near a unit that moves, or in sight of an enemy.
+    pub(crate) fn awake(world: &'w World) -> Self {
+        Self::awake_unless(world, || false)
+    }
+
+    /// `needs_all` is asked only if any unit is dormant.
+    pub(crate) fn awake_unless(world: &'w World, needs_all: impl FnOnce() -> bool) -> Self {
         if !world.resource::<UnitGrid>().is_current {
             world.resource_mut::<UnitGrid>().rebuild(world);
         }
-        Self { grid: world.resource(), roster: world.resource(), ground: world.resource() }
+        let grid = world.resource::<UnitGrid>();
+        let is_complete = grid.has_dormant() && needs_all();
+        let battlefield =
+            Self { grid, roster: world.resource(), ground: world.resource(), is_complete };
+        // It is built now, or each task of a parallel search would build it.
+        battlefield.space();
+        battlefield
+    }
+
+    #[inline]
+    pub(crate) fn space(&self) -> &Space {
+        if self.is_complete { self.whole_space() } else { &self.grid.awake }
+    }
+
+    /// With the dormant units, even if its own searches miss them.
+    #[inline]
+    pub(crate) fn whole_space(&self) -> &Space {
+        if self.grid.has_dormant() {
+            self.grid.complete(&self.roster, &self.ground)
+        } else {
+            &self.grid.awake
+        }
     }
 
     /// The units that touch a ball.
@@ -103,7 +137,7 @@ impl<'w> Battlefield<'w> {
     pub fn sector(&self, sector: Sector) -> Vec<Identity> {
         let cosine = (sector.angle < 360.0).then(|| cos(0.5 * sector.angle.to_radians()));
         let (facing, mut found) = (sector.facing.normalize_or_zero(), Vec::new());
-        self.grid.space.touching(sector.apex.truncate(), sector.radius, |index| {
+        self.space().touching(sector.apex.truncate(), sector.radius, |index| {
             let (unit, body) = self.unit(index);
             let offset = body.foot - sector.apex;
             if offset.z.abs() <= sector.height && is_ahead(facing, offset.truncate(), cosine) {
@@ -116,7 +150,7 @@ impl<'w> Battlefield<'w> {
     /// The units that touch a box whose sides lie along the axes.
     pub fn cuboid(&self, low: Vec3, high: Vec3) -> Vec<Identity> {
         let mut found = Vec::new();
-        self.grid.space.in_box(low.truncate(), high.truncate(), |index| {
+        self.space().in_box(low.truncate(), high.truncate(), |index| {
             let (unit, body) = self.unit(index);
             found.extend((body.gap_to_box(low, high) == 0.0).then_some(unit));
         });
@@ -168,7 +202,7 @@ impl<'w> Battlefield<'w> {
         let Sweep { from, to, radius, limit, longest_step, ignored_side } = *sweep;
         touched.clear();
         let (start, end) = (from.truncate(), sweep.point_at(limit).truncate());
-        self.grid.space.rivals_along(start, end, radius + longest_step, ignored_side, |index| {
+        self.space().rivals_along(start, end, radius + longest_step, ignored_side, |index| {
             let (unit, body) = self.unit(index);
             if min(from.z, to.z) - radius <= body.foot.z + body.height
                 && let Some(step) = step(unit)
@@ -190,7 +224,7 @@ impl<'w> Battlefield<'w> {
         count: usize,
         mut accept: impl FnMut(Identity) -> bool,
     ) -> Vec<Identity> {
-        let found = self.grid.space.nearest(point, count, |index| accept(self.unit(index).0));
+        let found = self.space().nearest(point, count, |index| accept(self.unit(index).0));
         found.into_iter().map(|index| self.unit(index).0).collect()
     }
 
@@ -212,7 +246,7 @@ impl<'w> Battlefield<'w> {
         radius: f32,
         mut visit: impl FnMut(Identity, Capsule, f32),
     ) {
-        self.grid.space.touching(centre.truncate(), radius, |index| {
+        self.space().touching(centre.truncate(), radius, |index| {
             let (unit, body) = self.unit(index);
             let gap = body.gap(centre);
             if gap <= radius {

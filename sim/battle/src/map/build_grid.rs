@@ -13,9 +13,11 @@ pub(crate) fn forget(world: &World, _: &mut Commands) {
 }
 
 pub(crate) fn run(world: &World, commands: &mut Commands) {
-    world.resource_mut::<UnitGrid>().rebuild(world);
+    let mut grid = world.resource_mut::<UnitGrid>();
+    grid.rebuild(world);
+    grid.has_newcomers = std::mem::take(&mut world.resource_mut::<Spawns>().has_newcomers);
     // A spawn has no id until its stage ends, so this is the first chance to announce all of them.
-    if std::mem::take(&mut world.resource_mut::<Spawns>().has_newcomers) {
+    if grid.has_newcomers {
         announce(world, commands);
     }
 }

@@ -6,7 +6,6 @@ use throng_flow::Cell;
 
 use crate::map::{Ground, Routes, cells};
 
-
 /// The *mouth* of a narrow way is the ground within this many metres of it.
 pub(crate) const MOUTH: f32 = 6.0;
 
@@ -38,7 +37,9 @@ pub(crate) struct Toll {
 impl Crowding {
     /// The cells in the mouths of the ways that have tolls, as a row and a column, in order.
     pub fn mouths(&self, ground: &Ground) -> Vec<[u32; 2]> {
-        let mouth = |&Toll { cell: [y, x], .. }: &Toll| ground.block_of(ground.area_of(Cell::new(x, y)).grow(MOUTH));
+        let mouth = |&Toll { cell: [y, x], .. }: &Toll| {
+            ground.block_of(ground.area_of(Cell::new(x, y)).grow(MOUTH))
+        };
         let blocks = self.tolls.iter().filter(|toll| toll.delay > 0).filter_map(mouth);
         let mut mouths = Vec::from_iter(blocks.flat_map(cells).map(|cell| [cell.y, cell.x]));
         mouths.sort_unstable();

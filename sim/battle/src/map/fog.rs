@@ -1,15 +1,19 @@
 //! The cells that each alliance sees, and has seen.
 
 use rayon::prelude::*;
+use throng_crowd::Body;
 use throng_ecs::{Encode, Resource};
 use throng_math::{Purpose, Random, Vec2, max};
-use throng_sim::for_each_task;
+use throng_sim::{for_each_task, par_tasks};
+
+use super::vision::{Eye, reveal};
 
 use crate::map::{Ground, UnitGrid};
 use crate::state::{Roster, entry};
 
 /// The most cells of fog along each axis.
 const MAX_SIDE: f32 = 1024.0;
+const BODIES_IN_TASK: usize = 8192;
 
 #[derive(Debug, Default, Encode, Resource)]
 #[channel(sim, name = "battle::FogOfWar")]
@@ -102,31 +106,38 @@ impl FogOfWar {
 
     pub fn refresh(&mut self, grid: &UnitGrid, roster: &Roster) {
         let Some(layout) = self.layout else { return };
-        // Of the units of one side in one cell, only the one that sees farthest is used.
-        let mut eyes: Vec<(u8, usize, u32)> = Vec::with_capacity(grid.bodies.len());
-        for body in &grid.bodies {
-            let rules = roster.row(body.gait);
-            let cells = ((rules.vision + rules.gait.radius) / layout.cell).ceil() as u32;
-            let eye = (body.side, layout.index(body.position), cells);
-            if eyes.last() != Some(&eye) {
-                eyes.push(eye);
-            }
-        }
-        eyes.par_sort_unstable();
-        for own in eyes.chunk_by(|a, b| a.0 == b.0) {
+        let reaches = Vec::from_iter(
+            roster.rows().map(|it| ((it.vision + it.gait.radius) / layout.cell).ceil() as u32),
+        );
+        let eyes_of = |bodies: &[Body]| {
+            let eye = |body: &Body| {
+                Eye::new(body.side, reaches[usize::from(body.gait)], layout.cell_at(body.position))
+            };
+            let mut eyes = Vec::from_iter(bodies.iter().map(eye));
+            eyes.dedup();
+            eyes.sort_unstable();
+            eyes.dedup();
+            eyes
+        };
+        let mut eyes = par_tasks(grid.bodies.par_chunks(BODIES_IN_TASK))
+            .map(eyes_of)
+            .collect::<Vec<_>>()
+            .concat();
+        // This sort merges the runs that are already in order.
+        eyes.sort();
+        for own in eyes.chunk_by(|a, b| a.side() == b.side()) {
             entry(
                 &mut self.sheets,
-                Visibility { side: own[0].0, ..Visibility::default() },
-                |visibility| visibility.side,
+                Visibility { side: own[0].side(), ..Visibility::default() },
+                |it| it.side,
             );
         }
         for_each_task(&mut self.sheets, |Visibility { side, visible, explored }| {
-            *visible = vec![0; layout.cells().div_ceil(64)];
-            let own = &eyes[eyes.partition_point(|eye| eye.0 < *side)
-                ..eyes.partition_point(|eye| eye.0 <= *side)];
-            for &(_, index, reach) in own.chunk_by(|a, b| a.1 == b.1).filter_map(<[_]>::last) {
-                layout.reveal(visible, index, reach);
-            }
+            visible.clear();
+            visible.resize(layout.cells().div_ceil(64), 0);
+            let own = eyes.partition_point(|eye| eye.side() < *side)
+                ..eyes.partition_point(|eye| eye.side() <= *side);
+            reveal(visible, [layout.columns, layout.rows], &eyes[own]);
             explored.resize(visible.len(), 0);
             explored.iter_mut().zip(visible).for_each(|(explored, visible)| *explored |= *visible);
         });
@@ -134,7 +145,11 @@ impl FogOfWar {
 
     #[inline]
     fn visibility(&self, side: u8) -> Option<&Visibility> {
-        self.sheets.iter().find(|visibility| visibility.side == side)
+        // Sides are mostly numbered from 0 with no gap.
+        let guess = self.sheets.get(usize::from(side)).filter(|it| it.side == side);
+        guess.or_else(|| {
+            Some(&self.sheets[self.sheets.binary_search_by_key(&side, |it| it.side).ok()?])
+        })
     }
 }
 
@@ -145,8 +160,14 @@ impl Layout {
 
     #[inline]
     fn index(self, point: Vec2) -> usize {
+        let [x, y] = self.cell_at(point);
+        (y * self.columns + x) as usize
+    }
+
+    #[inline]
+    fn cell_at(self, point: Vec2) -> [u32; 2] {
         let axis = |metres: f32, cells: u32| ((metres / self.cell) as u32).min(cells - 1);
-        (axis(point.y, self.rows) * self.columns + axis(point.x, self.columns)) as usize
+        [axis(point.x, self.columns), axis(point.y, self.rows)]
     }
 
     /// The exact middle is often on an edge between cells of the map, and would always count as in the higher cell.
@@ -155,21 +176,6 @@ impl Layout {
         let along = |at: u32, cells: u32| at as f32 + if 2 * at < cells { 0.51 } else { 0.49 };
         let (column, row) = (index as u32 % self.columns, index as u32 / self.columns);
         Vec2::new(along(column, self.columns), along(row, self.rows)) * self.cell
-    }
-
-    /// Sets the bit of each cell that has a point within `reach` cells of some point of the cell `index`.
-    fn reveal(self, bits: &mut [u64], index: usize, reach: u32) {
-        let (x, y) = (index as u32 % self.columns, index as u32 / self.columns);
-        for row in y.saturating_sub(reach + 1)..=(y + reach + 1).min(self.rows - 1) {
-            let rise = row.abs_diff(y).saturating_sub(1);
-            let half = (reach * reach - rise * rise).isqrt() + 1;
-            let [first, last] = [x.saturating_sub(half), (x + half).min(self.columns - 1)]
-                .map(|x| row * self.columns + x);
-            for word in first / 64..=last / 64 {
-                let (low, high) = (first.saturating_sub(64 * word), (last - 64 * word).min(63));
-                bits[word as usize] |= u64::MAX << low & u64::MAX >> (63 - high);
-            }
-        }
     }
 }
 

@@ -12,6 +12,7 @@ mod obstacles;
 pub(crate) mod place_obstacles;
 mod routes;
 pub(crate) mod sort_rows;
+mod vision;
 
 use throng_crowd::Simd;
 use throng_ecs::World;

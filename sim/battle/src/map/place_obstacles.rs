@@ -9,6 +9,7 @@ use crate::state::{Roster, Squads, StalemateClock, Terrain};
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
     let tick = world.resource::<Time>().tick();
+    world.resource_mut::<Ground>().has_changed = false;
     world.resource_mut::<Obstacles>().follow(&world.resource::<Roster>().rules, tick);
     place(world);
 }
@@ -23,6 +24,7 @@ pub(crate) fn place(world: &World) {
             let blocks = changes(&obstacles.placed, &obstacles.wanted, &world.resource());
             blocks.into_iter().for_each(|block| routes.outdate(&mut fields, block));
             obstacles.placed.clone_from(&obstacles.wanted);
+            world.resource_mut::<Ground>().has_changed = true;
             reconsider_goals(world);
         }
     }

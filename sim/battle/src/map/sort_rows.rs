@@ -15,7 +15,7 @@ const MANY_PROJECTILES: usize = 1024;
 
 pub(crate) fn run(world: &World, commands: &mut Commands) {
     if Calendar::of(world).sorts() {
-        let key = world.resource::<UnitGrid>().space.sort_key();
+        let key = world.resource::<UnitGrid>().awake.sort_key();
         commands.sort_rows(move |position: &Position| key(position.0));
     } else if world.resource::<Time>().tick() % PROJECTILE_PERIOD == 1
         && world.query::<&Projectile>().count() >= MANY_PROJECTILES

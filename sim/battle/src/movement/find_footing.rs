@@ -6,7 +6,8 @@ use throng_sim::Time;
 
 use crate::map::Ground;
 use crate::state::{
-    Elevation, Facing, Footing, Heading, Kind, PatchStagger, Position, Roster, Stagger, rows_of,
+    Elevation, Facing, Footing, Heading, Kind, PatchStagger, Position, Resting, Roster, Stagger,
+    rows_of,
 };
 
 /// A unit that has been pushed onto closed ground leaves it at this share of its speed.
@@ -21,8 +22,9 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
     }
     let period = if ground.has_surfaces() { Stagger::PERIOD } else { SLOPE_PERIOD };
     let stagger = PatchStagger::new(roster.rules.seed, world.resource::<Time>().tick(), period);
-    let mut units =
-        world.query::<((&Kind, &Heading), (&Position, &Elevation, &Facing), &mut Footing)>();
+    let mut units = world
+        .query::<((&Kind, &Heading), (&Position, &Elevation, &Facing), &mut Footing)>()
+        .without::<Resting>();
     units.par_for_each(|chunk| {
         let ((kinds, headings), (positions, elevations, facings), footings) = chunk.slices();
         let is_due =

@@ -8,12 +8,10 @@ use throng_sim::Time;
 
 use crate::map::Battlefield;
 use crate::state::{
-    Conditions, FormationSlot, Identity, Locomotion, Movement, Position, SquadMember, Squads,
-    Stagger, rows_of,
+    Conditions, Dormancy, FormationSlot, IN_PLACE, Identity, Locomotion, Movement, Position,
+    SquadMember, Squads, Stagger, rows_of,
 };
 
-/// A unit is off its post from this many metres on.
-const OFF_POST: f32 = 0.3;
 /// A unit that is farther off was not pushed there since it was last looked at.
 const FARTHEST_PUSH: f32 = 3.0;
 /// A passer-by is within this many metres of a unit's edge.
@@ -22,7 +20,7 @@ const PASSING_GAP: f32 = 1.5;
 const NEARLY_BACK: f32 = 2.5;
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
-    let (battlefield, squads) = (Battlefield::of(world), world.resource::<Squads>());
+    let (battlefield, squads) = (Battlefield::awake(world), world.resource::<Squads>());
     let keeps_posts = Vec::from_iter(squads.0.iter().map(|squad| {
         squad.as_ref().is_some_and(|it| {
             it.is_encamped()
@@ -40,12 +38,12 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
     let (movements, mut changes) = (world.lookup::<&Movement>(), Vec::new());
     let units =
         world.query::<(Entity, &Position, &FormationSlot, &SquadMember, &Movement, &Conditions)>();
-    units.with::<Locomotion>().par_emit(&mut changes, |chunk, changes| {
+    units.with::<Locomotion>().awake().par_emit(&mut changes, |chunk, changes| {
         let (entities, positions, posts, members, own, conditions) = chunk.slices();
         let is_off =
             entities.iter().zip(positions).zip(posts).map(|((&entity, position), post)| {
                 stagger.include(entity)
-                    & (position.0.distance_squared(post.0) > OFF_POST * OFF_POST)
+                    & (position.0.distance_squared(post.0) > IN_PLACE * IN_PLACE)
             });
         for row in rows_of(is_off) {
             let (entity, Position(position), FormationSlot(post)) =
@@ -55,7 +53,7 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
             let radius = battlefield.roster[squad.kind].gait.radius;
             let any_near = |centre, reach: f32, passes: fn(Movement) -> bool| {
                 let mut found = false;
-                battlefield.grid.space.touching(centre, reach, |index| {
+                battlefield.space().touching(centre, reach, |index| {
                     let Identity { entity: other, team, .. } = battlefield.grid.units[index].unit;
                     found = found
                         || (other != entity

@@ -9,7 +9,7 @@ use crate::map::{Ground, Routes};
 use crate::movement::path_following::{PathFollower, PathStep, Steering};
 use crate::rules::Patrol;
 use crate::state::{
-    Anchor, Camp, Conditions, Facing, Footing, FormationSlot, Heading, KindRules, Leash,
+    Anchor, Camp, Conditions, Dormancy, Facing, Footing, FormationSlot, Heading, KindRules, Leash,
     Locomotion, Movement, PatchStagger, Position, Profile, Ranks, Regiments, Roster, Squad,
     SquadMember, Squads, Stagger, Task, now, rows_of, rows_where,
 };
@@ -50,11 +50,13 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
     let [often, stagger, seldom] = [2, Stagger::PERIOD, 2 * Stagger::PERIOD]
         .map(|period| PatchStagger::new(roster.rules.seed, tick, period));
     let updates = Vec::from_iter(squads.0.iter().map(|squad| Updates::of(squad.as_ref(), &paths)));
-    let mut units = world.query::<(
-        (Entity, &Position, &SquadMember, &FormationSlot, &Locomotion),
-        (&Profile, &Conditions),
-        (&mut Movement, &mut Heading, &mut Footing, &mut Facing, Option<&mut Leash>),
-    )>();
+    let mut units = world
+        .query::<(
+            (Entity, &Position, &SquadMember, &FormationSlot, &Locomotion),
+            (&Profile, &Conditions),
+            (&mut Movement, &mut Heading, &mut Footing, &mut Facing, Option<&mut Leash>),
+        )>()
+        .awake();
     units.par_for_each(|chunk| {
         let (
             (entities, positions, members, slots, locomotions),
@@ -288,7 +290,7 @@ impl Walker<'_> {
         {
             wanted = wanted.reject_from(velocity);
         }
-        let speed = gait.speed * 0.01 * f32::from(self.footing.pace);
+        let speed = gait.speed * self.footing.share();
         wanted / max(max(wanted.length(), speed), 1e-6)
     }
 

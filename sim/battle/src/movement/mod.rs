@@ -5,6 +5,7 @@
 //! decide when a march is over and where its units stand, and `gauge_crowds` adds their queues to the routes' costs.
 
 mod camp;
+mod carry;
 pub(crate) mod contact_solver;
 pub(crate) mod fall;
 pub(crate) mod find_footing;

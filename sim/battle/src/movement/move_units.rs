@@ -23,22 +23,25 @@ const JOSTLED_RESTRAINT: f32 = 0.3;
 
 pub(crate) fn new() -> impl FnMut(&World, &mut Commands) {
     let (mut crowd, mut courses, mut balls) = (Crowd::new(), Vec::new(), Vec::new());
-    move |world, _| run(world, &mut crowd, &mut courses, &mut balls)
+    move |world, commands| {
+        run(world, &mut crowd, &mut courses, &mut balls);
+        super::carry::run(world, commands);
+    }
 }
 
 fn run(world: &World, crowd: &mut Crowd, courses: &mut Vec<Course>, balls: &mut Vec<Ball>) {
     let (roster, ground, units) =
         (world.resource::<Roster>(), world.resource::<Ground>(), world.resource::<UnitGrid>());
     let number = world.resource::<Time>().tick();
-    let [stagger, seldom] =
-        [1, 2].map(|times| PatchStagger::new(roster.rules.seed, number, times * Stagger::PERIOD));
+    let [stagger, seldom, rarely] = [1, 2, 4]
+        .map(|times| PatchStagger::new(roster.rules.seed, number, times * Stagger::PERIOD));
     let method = match roster.rules.contacts.method {
         ContactMethod::Jacobi => Method::Jacobi,
         ContactMethod::GaussSeidel => Method::GaussSeidel,
     };
     crowd.configure(method, roster.rules.contacts.iterations);
     crowd.set_backward(number % 2 == 1);
-    let tick = crowd.begin(&units.space, &ground.walls);
+    let tick = crowd.begin(&units.awake, &ground.walls);
     let (squads, regiments) = (world.resource::<Squads>(), world.resource::<Regiments>());
     let manners = Vec::from_iter(
         squads
@@ -64,7 +67,9 @@ fn run(world: &World, crowd: &mut Crowd, courses: &mut Vec<Course>, balls: &mut 
         };
         let motions: &mut [Motion] = cast_slice_mut(locomotions);
         let due = positions.iter().zip(headings).zip(&*footings).map(|((at, heading), footing)| {
-            let is_turn = seldom.include(at.0) | (stagger.include(at.0) & (footing.is_calm == 0));
+            let is_turn = rarely.include(at.0)
+                | (seldom.include(at.0) & (footing.calm <= 1))
+                | (stagger.include(at.0) & (footing.calm == 0));
             is_turn & heading.is_moving()
         });
         let mut due = rows_of(due);
@@ -99,7 +104,7 @@ fn run(world: &World, crowd: &mut Crowd, courses: &mut Vec<Course>, balls: &mut 
         for look in &looks {
             motions[look.index - first] = look.motion;
             let footing = &mut footings[look.index - first];
-            (footing.is_side_on, footing.is_calm) = (look.is_side_on.into(), look.is_calm.into());
+            (footing.is_side_on, footing.calm) = (look.is_side_on.into(), look.calm);
         }
         tick.step(walkers(first, (positions, facings, locomotions)), courses, balls);
     });
@@ -161,7 +166,7 @@ fn set_courses<'a>(
             let manner = manner(member);
             let Bearing { route, makes_way, is_planted, keeps_slot, .. } =
                 manner.bearings[movement.number()];
-            let ground = if is_rough { 0.01 * f32::from(footing.pace) } else { 1.0 };
+            let ground = if is_rough { footing.share() } else { 1.0 };
             let pace = if conditions.can_act() { factor.0 * ground * manner.pace } else { 0.0 };
             let is_in_ranks = keeps_slot & (footing.is_in_ranks != 0);
             *course = Course::new(heading.0 * pace, route, cast_ref(locomotion))

@@ -22,7 +22,7 @@ const RENEWAL_PER_UNIT: u32 = 8;
 const LEAST_RENEWAL: u32 = 8;
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
-    let (battlefield, fog) = (Battlefield::of(world), world.resource::<FogOfWar>());
+    let (battlefield, fog) = (Battlefield::awake(world), world.resource::<FogOfWar>());
     let (mut fields, mut routes) =
         (world.resource_mut::<OpenRoutes>(), world.resource_mut::<Routes>());
     let (roster, tick) = (&*battlefield.roster, world.resource::<Time>().tick());
@@ -223,7 +223,7 @@ impl<'a> GoalFinder<'a> {
         if !mouths.is_empty() && goals.iter().any(is_clear) {
             goals.retain(is_clear);
         }
-let structures = self.unit_lookup.all_structures(self.world);
+        let structures = self.unit_lookup.all_structures(self.world);
         goals.extend(structures.iter().filter_map(|it| self.place_if_sought(squad, it)).map(goal));
         if goals.is_empty() {
             goals.extend(fog.unexplored(side, ground).into_iter().map(goal));

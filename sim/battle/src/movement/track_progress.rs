@@ -15,8 +15,8 @@ use crate::rules::{Formation, Stance};
 use crate::state::{
     BestDistances, Calendar, Census, Event, Events, Facing, FormationSlot, Gain, Grade,
     LEAST_REGIMENT, Locomotion, Movement, PeriodicTask, Position, Ranks, Regiment, Regiments,
-    Roster, Squad, SquadMember, SquadSums, Squads, Stage, StalemateClock, Statistics, Target, Task,
-    UnitStance, take_up_posts,
+    Roster, STRAGGLING, Squad, SquadMember, SquadSums, Squads, Stage, StalemateClock, Statistics,
+    Target, Task, UnitStance, take_up_posts,
 };
 
 /// A squad has stalled after this many seconds with no progress, on top of the time that it takes to turn about.
@@ -260,7 +260,7 @@ fn count(world: &World, roster: &Roster) -> BTreeMap<SquadMember, SquadSums> {
             }
             if let Some(anchor) = paths.anchor_of(squad) {
                 let lag = (anchor.place(slot.0) - position).clamp_length_max(GREATEST_LAG);
-                census.stragglers += u32::from(lag.length_squared() > NEAR * NEAR);
+                census.stragglers += u32::from(lag.length_squared() > STRAGGLING * STRAGGLING);
                 (census.in_ranks, census.lags, census.disorder) =
                     (census.in_ranks + 1, census.lags + lag, census.disorder + lag.length());
             }

@@ -4,7 +4,9 @@ use throng_schema::{Form, InputError, Manual, Nested, Number, Shape, Value, choi
 
 use super::SHARE;
 
-const SPEED_FACTOR: Number = Number(0.0..=2.0, "");
+/// The most that ground multiplies a speed by.
+pub(crate) const MAX_PACE: f32 = 2.0;
+const SPEED_FACTOR: Number = Number(0.0..=MAX_PACE, "");
 
 choice! {
     /// A type of ground. An obstacle lays it.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use throng_flow::CostGrid;
 
 use super::area::Rectangle;
-use super::{Area, GroundType, HEIGHT, SECONDS, check_period};
+use super::{Area, GroundType, HEIGHT, MAX_PACE, SECONDS, check_period};
 use throng_schema::{
     FilePath, InputError, Needed, Nested, Number, Numbers, Optional, Value, Whole, table,
 };
@@ -111,7 +111,7 @@ table! {
         /// The cost of those cells. 255 is a wall, and 1 opens a way through the map's own walls.
         cost: u8 = CostGrid::WALL => Whole(1..=u8::MAX, ""),
         /// What a walker's speed is multiplied by, on ground that is not a wall.
-        speed: Option<f32> = None => Optional(Number(0.02..=2.0, "")),
+        speed: Option<f32> = None => Optional(Number(0.02..=MAX_PACE, "")),
         /// Its cells have this type of ground, which takes the place of `cost` and `speed`.
         ground: Option<GroundType> = None => Optional(GroundType::FORM),
         /// When it comes.

@@ -68,6 +68,7 @@ use effect::EFFECTS;
 pub use effect::{Aura, EffectType, NumberChange, Recipients};
 pub use field::{FieldEffect, Graph, ScriptedField};
 pub(crate) use filter::Filter;
+pub(crate) use ground::MAX_PACE;
 pub use ground::{GroundRules, GroundType, Grounds, Travel};
 pub use look::{Asset, Clips, Look};
 pub use map::{Boulders, Heights, Hills, Map, Obstacle, Rooms};

@@ -65,8 +65,16 @@ impl Scenario {
         let size = Some([terrain.costs.width(), terrain.costs.height()]);
         let map = self.rules.map.clone();
         Ok(Rules {
-            map: Map { size, file: None, rooms: None, boulders: None, heights: None, hills: None, ..map },
-scripts: self.scripts()?,
+            map: Map {
+                size,
+                file: None,
+                rooms: None,
+                boulders: None,
+                heights: None,
+                hills: None,
+                ..map
+            },
+            scripts: self.scripts()?,
             ..self.rules.clone().without_looks()
         })
     }

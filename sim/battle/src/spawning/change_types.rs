@@ -2,9 +2,10 @@
 
 use throng_ecs::{Commands, Entity, World};
 
+use crate::map::Ground;
 use crate::state::{
-    EffectsEnd, Health, Identity, Kind, Movement, Profile, Roster, Spawns, SquadMember, Squads,
-    Statistics, add, custom_fragments, parts,
+    Carried, EffectsEnd, Elevation, Health, Identity, Kind, Movement, Position, Profile, Resting,
+    Roster, Spawns, SquadMember, Squads, Statistics, add, custom_fragments, parts,
 };
 
 /// A new type needs other fragments, so the change waits for the flush.
@@ -22,6 +23,8 @@ pub(crate) fn run(world: &World, commands: &mut Commands) {
             {
                 parts::refit(world, unit, specs[kind.index()], &rules);
                 custom_fragments::exchange(world, unit, specs[old.index()], specs[kind.index()]);
+                // What was too far to disturb the old type may not be for the new.
+                _ = (world.remove::<Resting>(unit), world.remove::<Carried>(unit));
             }
         }
     });
@@ -33,12 +36,18 @@ fn change_numbers(world: &World, unit: Entity, new: Kind) -> Option<Kind> {
     let (roster, mut squads) = (world.resource::<Roster>(), world.resource_mut::<Squads>());
     let mut units = world.lookup::<(
         (&mut Kind, &mut Profile, &mut Health, &mut SquadMember, &mut Movement),
+        (&Position, &mut Elevation),
         Option<&mut EffectsEnd>,
     )>();
-    let ((kind, profile, health, member, movement), effects) = units.get_mut(unit)?;
+    let ((kind, profile, health, member, movement), (position, elevation), effects) =
+        units.get_mut(unit)?;
     let share = health.0 / roster.of(old, team, *profile).spec.health;
     (*kind, *profile, *movement) = (new, Profile(0), Movement::IDLE);
     health.0 = share * roster.of(new, team, *profile).spec.health;
+    if !elevation.is_airborne() {
+        let floor = world.resource::<Ground>().height_at(position.0);
+        *elevation = Elevation::resting(floor + roster[new].spec.altitude.unwrap_or(0.0));
+    }
     // `apply_effects` then finds the profile that its effects make of the new type.
     effects.into_iter().for_each(|end| end.0 = 0);
     let tasks = squads.tasks(*member).to_vec();

@@ -1,5 +1,6 @@
 //! Makes units, projectiles and loot. Other areas ask for them through the resource [`Spawns`].
 
+mod buckets;
 pub(crate) mod change_types;
 mod placement;
 mod projectiles;

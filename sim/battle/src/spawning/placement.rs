@@ -1,12 +1,13 @@
 //! Finds each unit a place to start: clear of walls, and of the units placed before it.
 
-use throng_crowd::{Body, Simd, Space, Walls};
+use throng_crowd::{Body, Gait, Simd, Space, Walls};
 use throng_flow::{Cell, Regions};
 use throng_math::{Random, Vec2, max, min};
 
+use super::buckets::Buckets;
 use crate::map::{Ground, cells};
 use crate::rules::{Area, Stripes};
-use crate::state::{Deployment, Kind, Roster};
+use crate::state::{Deployment, Kind, LEAST_REGIMENT, Roster};
 
 /// Each unit is given this many times its radius. The spare room is used up by a random offset.
 const CLEARANCE: f32 = 1.06;
@@ -14,6 +15,13 @@ const CLEARANCE: f32 = 1.06;
 const TOUCHING: f32 = 0.99;
 /// An area that needs more lattice points than this for each unit is mostly wall, and is not searched further.
 const MAX_TRIES_PER_UNIT: f32 = 256.0;
+
+/// An area is crowded if there is no room within this many radii of it.
+const CROWD_MARGIN: f32 = 8.0;
+/// A crowd makes no room once the squares round its bodies cover the ground this many times.
+const MAX_PACKING: f32 = 1.3;
+/// Fewer bodies than this are quicker to test one by one than to index.
+const WORTH_AN_INDEX: usize = 64;
 
 /// The first deployment that, with the earlier ones, surely cannot fit on the map. This is a quick test by area.
 pub(crate) fn first_too_large(
@@ -64,14 +72,17 @@ pub(crate) struct Placer<'a> {
     walls: &'a Walls,
     layer: usize,
     largest_radius: f32,
-    placed: Vec<Body>,
+    placed: Buckets,
     /// The part of `placed` that is near the area being searched, and its spatial index.
     near: Vec<Body>,
     space: Space,
+    /// Whether the battle is under way, and whether the units that are being placed may stand among others that can move.
+    is_under_way: bool,
+    joins_crowd: bool,
 }
 
 impl<'a> Placer<'a> {
-    pub fn new(roster: &'a Roster, ground: &'a Ground) -> Self {
+    pub fn new(roster: &'a Roster, ground: &'a Ground, is_under_way: bool) -> Self {
         let largest_radius = roster.kinds.iter().map(|kind| kind.gait.radius).fold(0.0, max);
         let space = Space::new(ground.bounds().high, &roster.gaits(), Simd::OFF);
         Self {
@@ -80,14 +91,16 @@ impl<'a> Placer<'a> {
             walls: &ground.walls,
             layer: 0,
             largest_radius,
-            placed: Vec::new(),
+            placed: Buckets::new(ground.bounds().high),
             near: Vec::new(),
             space,
+            is_under_way,
+            joins_crowd: false,
         }
     }
 
     pub fn take(&mut self, places: &[Vec2], kind: Kind) {
-        self.placed.extend(places.iter().map(|&position| Body::new(position, kind.0, 0)));
+        places.iter().for_each(|&position| self.placed.add(Body::new(position, kind.0, 0)));
     }
 
     /// Places for `count` units in an area or as near to it as can be; fewer if the map is full.
@@ -111,6 +124,11 @@ impl<'a> Placer<'a> {
             self.take(&[area.centre()], kind);
             return vec![area.centre()];
         }
+        // A few who are sent into the thick of a crowd would otherwise start at its edge, after a search of all of it.
+        self.joins_crowd = false;
+        self.joins_crowd = self.is_under_way
+            && count < LEAST_REGIMENT as usize
+            && self.is_crowded(area, radius, count);
         let mut places = self.fill(area, &parts(whole, stripes, area), radius, count);
         thin_out(&mut places, count, random);
         self.take(&places, kind);
@@ -128,6 +146,20 @@ impl<'a> Placer<'a> {
             *place += random.direction() * (0.9 * (CLEARANCE - 1.0) * radius * random.fraction());
         }
         places
+    }
+
+    /// Whether there is no room for `count` in an area or just round it, but the crowd there can make some.
+    fn is_crowded(&mut self, area: Area, radius: f32, count: usize) -> bool {
+        let around = area.grow(CROWD_MARGIN * radius);
+        if self.fill(around, &[around], radius, count).len() >= count {
+            return false;
+        }
+        let within = self.near.iter().filter(|body| around.contains(body.position));
+        let taken: f32 = within
+            .map(|body| self.roster[Kind(body.gait)].gait.radius)
+            .map(|it| 4.0 * it * it)
+            .sum();
+        taken < MAX_PACKING * around.size().element_product()
     }
 
     /// At least `count` places in `parts` of `area`, as far apart as they can be, or all that fit.
@@ -186,33 +218,43 @@ impl<'a> Placer<'a> {
     /// Gets `is_free` ready for points in this area.
     fn index_area(&mut self, area: Area) {
         let area = area.grow(2.0 * CLEARANCE * self.largest_radius);
-        self.near.clear();
-        self.near.extend(self.placed.iter().filter(|body| area.contains(body.position)));
-        self.space.build(&self.near);
+        self.placed.find(area, &mut self.near);
+        if self.joins_crowd {
+            self.near.retain(|body| self.roster[Kind(body.gait)].gait.inverse_mass == 0.0);
+        }
+        if self.near.len() >= WORTH_AN_INDEX {
+            self.space.build(&self.near);
+        }
+    }
+
+    /// Whether each body whose edge is within `reach` of a point passes a test. Others may be tested too.
+    #[inline]
+    fn all_near(&self, point: Vec2, reach: f32, passes: impl Fn(f32, &Gait) -> bool) -> bool {
+        let passes =
+            |body: &Body| passes(point.distance(body.position), &self.roster[Kind(body.gait)].gait);
+        if self.near.len() < WORTH_AN_INDEX {
+            return self.near.iter().all(passes);
+        }
+        let mut all = true;
+        self.space.touching(point, reach, |other| all &= passes(&self.near[other]));
+        all
     }
 
     /// Whether a unit of speed 0 can stand exactly here. It may touch walls and its like, and pushes other units aside.
     fn has_room_for_fixture(&mut self, point: Vec2, radius: f32) -> bool {
         self.index_area(Area::at(point));
-        let mut is_free = self.ground.walls.fits(point, TOUCHING * radius);
-        self.space.touching(point, radius, |other| {
-            let Body { position, gait, .. } = self.near[other];
-            let other = &self.roster[Kind(gait)].gait;
-            is_free &= other.inverse_mass > 0.0
-                || point.distance(position) >= TOUCHING * (radius + other.radius);
-        });
-        is_free
+        let is_clear = |distance, other: &Gait| {
+            other.inverse_mass > 0.0 || distance >= TOUCHING * (radius + other.radius)
+        };
+        self.ground.walls.fits(point, TOUCHING * radius) && self.all_near(point, radius, is_clear)
     }
 
     fn is_free(&self, point: Vec2, radius: f32) -> bool {
-        let mut free = self.walls.fits(point, CLEARANCE * radius);
         let reach = CLEARANCE * radius + (CLEARANCE - 1.0) * self.largest_radius;
-        self.space.touching(point, reach, |other| {
-            let Body { position, gait, .. } = self.near[other];
-            free &= point.distance(position)
-                >= CLEARANCE * (radius + self.roster[Kind(gait)].gait.radius);
-        });
-        free
+        self.walls.fits(point, CLEARANCE * radius)
+            && self.all_near(point, reach, |distance, other| {
+                distance >= CLEARANCE * (radius + other.radius)
+            })
     }
 }
 

@@ -11,7 +11,8 @@ use crate::spawning::placement::Placer;
 use crate::state::{
     Activity, Born, Conditions, Deployment, Elevation, Enlistment, Facing, FormationSlot, Health,
     Kind, LEAST_REGIMENT, Movement, Phase, Position, Profile, Regiment, RegimentId, Regiments,
-    Roster, SpawnParams, Squads, StalemateClock, Statistics, Task, Team, Ticket, UnitStance, add,
+    Roster, SpawnParams, SquadFinder, Squads, StalemateClock, Statistics, Task, Team, Ticket,
+    UnitStance, add,
 };
 
 /// Records the spawns of one stage.
@@ -21,6 +22,7 @@ pub(crate) struct UnitSpawner<'w> {
     roster: Ref<'w, Roster>,
     ground: Ref<'w, Ground>,
     squads: RefMut<'w, Squads>,
+    finder: SquadFinder,
     statistics: RefMut<'w, Statistics>,
     born: Born,
     /// The regiments that this stage has made for armies with a number, by team and number.
@@ -37,6 +39,7 @@ impl<'w> UnitSpawner<'w> {
             roster: world.resource(),
             ground: world.resource(),
             squads: world.resource_mut(),
+            finder: SquadFinder::default(),
             statistics: world.resource_mut(),
             born,
             numbered: BTreeMap::new(),
@@ -51,25 +54,29 @@ impl<'w> UnitSpawner<'w> {
             return None;
         }
         let (roster, ground) = (self.world.resource::<Roster>(), self.world.resource::<Ground>());
-        let (mut placer, mut short) = (Placer::new(&roster, &ground), None);
+        let (mut placer, mut short) = (Placer::new(&roster, &ground, self.born.0 > 0), None);
         self.world
             .query::<(&Position, &Kind)>()
             .iter()
             .for_each(|(at, &kind)| placer.take(&[at.0], kind));
-        for (number, deployment) in
-            deployments.iter().enumerate().filter(|(_, it)| it.area.is_valid())
-        {
-            let mut random = Random::new(roster.rules.seed, self.born.0, number as u64, DEPLOY);
-            let count = (deployment.count as usize).min(self.room);
+        for batch in batches(deployments) {
+            let first = &deployments[batch[0]];
+            let mut random = Random::new(roster.rules.seed, self.born.0, batch[0] as u64, DEPLOY);
+            let count: usize = batch.iter().map(|&number| deployments[number].count as usize).sum();
             let places = placer.place(
-                deployment.params.kind,
-                count,
-                deployment.area,
-                deployment.stripes,
+                first.params.kind,
+                count.min(self.room),
+                first.area,
+                first.stripes,
                 &mut random,
             );
-            short = short.or((places.len() < deployment.count as usize).then_some(number));
-            self.add(&deployment.params, &places);
+            let mut places = &places[..];
+            for number in batch {
+                let Deployment { count, ref params, .. } = deployments[number];
+                let own = places.split_off(..places.len().min(count as usize)).unwrap_or_default();
+                short = short.or((own.len() < count as usize).then_some(number));
+                self.add(params, own);
+            }
         }
         short
     }
@@ -109,7 +116,11 @@ impl<'w> UnitSpawner<'w> {
         let spec = &self.roster.of(params.kind, params.team, Profile(0)).spec;
         self.room -= places.len();
         add(&mut self.statistics.of(params.team, params.kind).spawned, places.len() as u64);
-        let member = self.squads.find_or_add(params.team, params.kind, regiment, &params.tasks);
+        let member = self.finder.find_or_add(
+            &mut self.squads,
+            (params.team, params.kind, regiment),
+            &params.tasks,
+        );
         let squad = self.squads.0[member.0 as usize].as_mut().expect("it was just found");
         squad.progress.members = squad.progress.members.saturating_add(places.len() as u32);
         let appear = spec.appear;
@@ -155,4 +166,22 @@ impl<'w> UnitSpawner<'w> {
             };
         }
     }
+}
+
+/// The numbers of the deployments, in the batches in which they are placed. Those of a few units of one type and team in one
+/// area are placed together, as each would search the same ground.
+fn batches(deployments: &[Deployment]) -> Vec<Vec<usize>> {
+    let (mut batches, mut shared) = (Vec::<Vec<usize>>::new(), BTreeMap::new());
+    for (number, Deployment { params, count, area, stripes }) in
+        deployments.iter().enumerate().filter(|it| it.1.area.is_valid())
+    {
+        let corners = [area.low, area.high].map(|corner| corner.to_array().map(f32::to_bits));
+        let at = match *count < LEAST_REGIMENT && stripes.is_none() {
+            true => *shared.entry((params.kind, params.team, corners)).or_insert(batches.len()),
+            false => batches.len(),
+        };
+        batches.resize_with(batches.len().max(at + 1), Vec::new);
+        batches[at].push(number);
+    }
+    batches
 }

@@ -95,12 +95,18 @@ pub(crate) struct Footing {
     pub pace: u8,
     /// 1 if it has turned side-on, to pass between friends.
     pub is_side_on: u8,
-    /// 1 if it found nothing to avoid at its last look, and so looks round half as often.
-    pub is_calm: u8,
+    /// How many times its period between two looks is doubled, as its last found nothing to avoid.
+    pub calm: u8,
     /// 1 if it walks straight to its slot in a formation.
     pub is_in_ranks: u8,
 }
 
 impl Footing {
-    pub const LEVEL: Self = Self { pace: 100, is_side_on: 0, is_calm: 0, is_in_ranks: 0 };
+    pub const LEVEL: Self = Self { pace: 100, is_side_on: 0, calm: 0, is_in_ranks: 0 };
+
+    /// What the ground multiplies its speed by.
+    #[inline]
+    pub fn share(self) -> f32 {
+        0.01 * f32::from(self.pace)
+    }
 }

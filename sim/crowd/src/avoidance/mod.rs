@@ -21,7 +21,7 @@ pub use self::agent::{Agent, Neighbour};
 use self::neighbours::{Nearby, NearbyUnits};
 use self::passing::WayAhead;
 use crate::locomotion::Locomotion;
-use crate::{Gait, Motion, Space, Walls};
+use crate::{Ball, Gait, Motion, Space, Walls};
 
 /// A heading shorter than this is taken as zero.
 pub(crate) const MIN_HEADING: f32 = 1e-6;
@@ -30,6 +30,8 @@ pub(crate) const MIN_HEADING: f32 = 1e-6;
 const PACKED_RESTRAINT: f32 = 0.3;
 /// A unit with this many neighbours is in the midst of a crowd, and sees no farther than them.
 const AMIDST: usize = 3;
+/// With this many it has little room to swerve.
+const HEMMED_IN: usize = 4;
 /// A unit is calm only this many metres from any wall. In a passage it must give way to oncoming units at once.
 const OPEN_GROUND: f32 = 3.0;
 /// A packed unit within this many metres of a wall leans this many times as hard, so that two lanes soon form.
@@ -98,16 +100,12 @@ impl Course {
         Self { is_planted, ..self }
     }
 
-    /// What its inverse mass is multiplied by in contacts.
+    /// The unit, as contacts see it.
     #[inline(always)]
-    pub(crate) fn give(&self) -> f32 {
-        if self.is_planted { PLANTED_GIVE } else { 1.0 }
-    }
-
-    /// The share of its radius that counts in contacts.
-    #[inline(always)]
-    pub(crate) fn girth(&self) -> f32 {
-        if self.is_side_on { SIDE_ON_GIRTH } else { 1.0 }
+    pub(crate) fn ball(&self, position: Vec2, gait: &Gait) -> Ball {
+        let girth = if self.is_side_on { SIDE_ON_GIRTH } else { 1.0 };
+        let give = if self.is_planted { PLANTED_GIVE } else { 1.0 };
+        Ball::new(position, gait.radius * girth, gait.inverse_mass * give)
     }
 
     /// The velocity that the unit has chosen, not the one that the crowd allows. So a queue is no obstacle to the units
@@ -153,15 +151,15 @@ pub struct Look {
     pub motion: Motion,
     /// A result: whether it turns side-on, to pass between friends that [make way](Course::making_way).
     pub is_side_on: bool,
-    /// A result: whether it is in the midst of a crowd that all goes its way. It may then miss its next turn.
-    pub is_calm: bool,
+    /// A result: how many times the wait for its next turn may be doubled, from 0 to 2, as it is in the midst of its own crowd.
+    pub calm: u8,
 }
 
 impl Look {
     /// The look of the unit with this index, from its fields.
     #[inline]
     pub const fn new(index: usize, position: Vec2, charging: bool, motion: Motion) -> Self {
-        Self { index, position, charging, flank: 0.0, motion, is_side_on: false, is_calm: false }
+        Self { index, position, charging, flank: 0.0, motion, is_side_on: false, calm: 0 }
     }
 }
 
@@ -190,7 +188,7 @@ pub(crate) fn look_round<'a>(
         flank,
         ref mut motion,
         ref mut is_side_on,
-        ref mut is_calm,
+        ref mut calm,
     } in looks
     {
         let (label, heading) = (space.labels[index], courses[index].heading);
@@ -213,7 +211,7 @@ pub(crate) fn look_round<'a>(
             ahead,
             speed,
         };
-        pending.extend(avoider.look(motion, [is_side_on, is_calm], &mut neighbours));
+        pending.extend(avoider.look(motion, (is_side_on, calm), &mut neighbours));
     }
     if pending.is_empty() {
         return;
@@ -237,21 +235,29 @@ impl<'a> Avoider<'a> {
     fn look(
         self,
         motion: &'a mut Motion,
-        [is_side_on, is_calm]: [&mut bool; 2],
+        (is_side_on, calm): (&mut bool, &mut u8),
         neighbours: &mut Vec<Neighbour>,
     ) -> Option<PendingAgent<'a>> {
         let is_packed = motion.restraint > PACKED_RESTRAINT;
         let is_only_queuing = is_packed && motion.lean == 0.0 && self.gait.headway == 0.0;
         if is_only_queuing && keep_right::is_undisturbed(&self) && !passing::has_room_beside(&self)
         {
-            (motion.swerve, *is_calm) = (Vec2::ZERO, self.is_in_the_open());
+            (motion.swerve, *calm) = (Vec2::ZERO, self.is_in_the_open().into());
             return None;
         }
         let mut seen = NearbyUnits::default();
         seen.gather(&self);
         let nearby = seen.as_slice();
-        if motion.restraint == 0.0 && self.goes_with_the_crowd(nearby) {
-            (motion.lean, *is_calm) = (0.0, nearby.len() >= AMIDST && self.is_in_the_open());
+        if !is_packed
+            && !self.charging
+            && nearby.len() >= HEMMED_IN
+            && self.is_among_its_own(nearby)
+            && self.is_in_the_open()
+        {
+            (motion.lean, motion.swerve, *calm) = (0.0, Vec2::ZERO, 2);
+            return None;
+        } else if motion.restraint == 0.0 && self.goes_with_the_crowd(nearby) {
+            (motion.lean, *calm) = (0.0, (nearby.len() >= AMIDST && self.is_in_the_open()).into());
             self.swerve(motion, Vec2::X, nearby.len());
             return None;
         }
@@ -282,19 +288,28 @@ impl<'a> Avoider<'a> {
         self.walls.room(self.position) > OPEN_GROUND
     }
 
+    /// Whether all its neighbours are on their way along its route, and none leans. Contacts then do what swerving would.
+    #[inline]
+    fn is_among_its_own(&self, nearby: &[Nearby]) -> bool {
+        let (route, gait) = (self.courses[self.index].route, self.space.labels[self.index].gait());
+        let is_own = |other: &Nearby| {
+            let course = &self.courses[other.index as usize];
+            (other.gait as usize == gait)
+                & (course.route == route)
+                & (course.lean == 0.0)
+                & !course.is_held_up
+        };
+        self.gait.headway == 0.0 && nearby.iter().all(is_own)
+    }
+
     /// Whether all its neighbours go where it goes, and as fast, so that there is nothing to avoid. Most of a march is so.
     #[inline]
     fn goes_with_the_crowd(&self, nearby: &[Nearby]) -> bool {
-        let (own, gait) = (&self.courses[self.index], self.space.labels[self.index].gait());
+        let heading = |index: usize| self.courses[index].heading;
         let is_alike = |other: &Nearby| {
-            let course = &self.courses[other.index as usize];
-            (other.gait as usize == gait)
-                & (course.route == own.route)
-                & (course.lean == 0.0)
-                & !course.is_held_up
-                & (course.heading.distance_squared(own.heading) < ALIKE * ALIKE)
+            heading(other.index as usize).distance_squared(self.heading) < ALIKE * ALIKE
         };
-        self.gait.headway == 0.0 && nearby.iter().all(is_alike)
+        self.is_among_its_own(nearby) && nearby.iter().all(is_alike)
     }
 
     #[inline]

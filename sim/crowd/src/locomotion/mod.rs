@@ -10,7 +10,7 @@ use self::params::GaitLanes;
 pub(crate) use self::params::GaitParams;
 use crate::avoidance::MIN_HEADING;
 use crate::contacts::TieredSolver;
-use crate::lanes::{LANES, Vectors, lanes_of, load_eight, max, store};
+use crate::lanes::{LANES, Vectors, lanes_of, load_eight, store};
 use crate::space::Label;
 use crate::{Ball, Course, Motion, Pressure, Space, Walls};
 
@@ -78,6 +78,16 @@ impl<'a> Locomotion<'a> {
                 Vectors::of(simd, own, |it| Vec2::new(it.lean, it.restraint));
 
             let is_moving = heading.length_squared().simd_gt(MIN_HEADING * MIN_HEADING);
+            if (is_moving | velocity.length_squared().simd_gt(0.0)).to_bitmask() == 0 {
+                store(motions, at, |_, it| {
+                    *it = Motion { restraint: it.restraint, ..Motion::default() }
+                });
+                let from = from.to_array();
+                store(balls, at, |lane, it| {
+                    *it = own_courses[lane].ball(from[lane], &params.each[lane].gait)
+                });
+                continue;
+            }
             let bent = heading + heading.rotate(swerve);
             let facing = Vectors::pick(is_moving, params.turn(facing, bent), facing);
             let share = Vectors::pick(is_moving, params.share(facing, bent), still);
@@ -86,7 +96,7 @@ impl<'a> Locomotion<'a> {
             let lean = is_moving.select(lean, still.x);
 
             let to = from + velocity;
-            let near_walls = self.may_meet_walls(simd, from, to, params.radius)
+            let near_walls = self.walls.may_meet(simd, from, to, params.radius)
                 & velocity.length_squared().simd_gt(0.0).to_bitmask();
             let mut to = to.to_array();
             // Slide along walls now. A unit that stepped into a wall would seem to make room for the units behind it.
@@ -103,12 +113,7 @@ impl<'a> Locomotion<'a> {
                 (it.velocity, it.swerve, it.lean) = (velocity[lane], swerve[lane], lean[lane])
             });
             store(balls, at, |lane, it| {
-                let gait = &params.each[lane].gait;
-                *it = Ball::new(
-                    to[lane],
-                    gait.radius * own_courses[lane].girth(),
-                    gait.inverse_mass * own_courses[lane].give(),
-                );
+                *it = own_courses[lane].ball(to[lane], &params.each[lane].gait)
             });
         }
     }
@@ -137,7 +142,7 @@ impl<'a> Locomotion<'a> {
 
             let to = Vectors::of(simd, solved, |it| it.0);
             let to = Vectors::pick(params.resists(to - from, velocity, last), from, to);
-            let near_walls = self.may_meet_walls(simd, from, to, params.radius);
+            let near_walls = self.walls.may_meet(simd, from, to, params.radius);
             let (mut ends, mut rebound) = (to.to_array(), f32x8::splat(simd, 0.0));
             if near_walls != 0 {
                 for lane in lanes_of(near_walls, positions.len() - at) {
@@ -170,25 +175,5 @@ impl<'a> Locomotion<'a> {
             *cached = Some((gaits, GaitLanes::new(simd, gaits.map(params_for))));
         }
         &cached.as_ref().expect("it was just set").1
-    }
-
-    /// A bit for each lane that needs a wall test: those near an obstacle, or at the edge of the map.
-    #[inline(always)]
-    fn may_meet_walls<S: Simd>(
-        self,
-        simd: S,
-        from: Vectors<S>,
-        to: Vectors<S>,
-        radius: f32x8<S>,
-    ) -> u64 {
-        if self.walls.has_obstacles() {
-            let step = to - from;
-            let reach = max(step.x.abs(), step.y.abs()) + radius;
-            let is_far = reach.simd_lt(self.walls.rooms(simd, from)) & (to.x + to.y).is_finite();
-            return (!is_far).to_bitmask();
-        }
-        let near = Vectors { x: radius, y: radius };
-        let far = Vectors::splat(simd, self.walls.extent()) - near;
-        (!(from.is_between(near, far) & to.is_between(near, far))).to_bitmask()
     }
 }

@@ -1,14 +1,13 @@
 //! Static obstacles: solid square cells, which no ball's centre ever enters.
 
+mod lanes;
 mod lines;
 mod mask;
 
-use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, i32x8, u32x8};
 use mask::Mask;
-use throng_math::{Vec2, max, min};
+use std::ops::Range;
 
-use crate::lanes::Vectors;
+use throng_math::{Vec2, max, min};
 
 /// Solid cells on a map that starts at the origin. All outside the map is solid too.
 #[derive(Clone, Debug, PartialEq)]
@@ -16,14 +15,26 @@ pub struct Walls {
     columns: i32,
     rows: i32,
     cell: f32,
-    /// By cell: the Chebyshev distance to the nearest solid cell, up to [`MAX_CLEARANCE`]. 0 is solid.
-    clearance: Vec<u8>,
+    /// Row after row.
+    cells: Vec<Surroundings>,
     /// The solid cells, and the same with rows and columns swapped.
     masks: [Mask; 2],
     solid_cells: u32,
 }
 
 type Cell = (i32, i32);
+
+/// What is round a cell.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Surroundings {
+    /// The Chebyshev distance to the nearest solid cell, up to [`MAX_CLEARANCE`]. 0 is solid.
+    clearance: u8,
+    /// A bit for each of [`NEIGHBOURS`] that is solid, if the cell itself is not.
+    neighbours: u8,
+}
+
+const NEIGHBOURS: [Cell; 8] =
+    [(-1, -1), (0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1), (1, 1)];
 
 /// Adding this leaves the nearest whole number in the low bits, with none of a cast's tests. A point between two cells
 /// may get either, and one that is off the map or NaN gets none.
@@ -41,16 +52,13 @@ impl Walls {
     pub fn new(columns: u32, rows: u32, cell: f32, is_solid: impl Fn(u32, u32) -> bool) -> Self {
         let sides_fit = [columns, rows].iter().all(|side| (1..=1 << 15).contains(side));
         assert!(sides_fit && cell > 0.0 && cell.is_finite(), "{columns} x {rows} cells of {cell}");
-        let clearance = vec![MAX_CLEARANCE; (columns * rows) as usize];
+        let cells = vec![
+            Surroundings { clearance: MAX_CLEARANCE, neighbours: 0 };
+            (columns * rows) as usize
+        ];
         let masks = [Mask::new(columns, rows), Mask::new(rows, columns)];
-        let mut walls = Self {
-            columns: columns as i32,
-            rows: rows as i32,
-            cell,
-            clearance,
-            masks,
-            solid_cells: 0,
-        };
+        let mut walls =
+            Self { columns: columns as i32, rows: rows as i32, cell, cells, masks, solid_cells: 0 };
         walls.set((0, 0), (columns - 1, rows - 1), is_solid);
         walls
     }
@@ -67,9 +75,9 @@ impl Walls {
             low.saturating_sub(MAX_CLEARANCE.into())..last.min(high + u32::from(MAX_CLEARANCE)) + 1
         };
         let (columns, rows) = (around(low.0, high.0, last.0), around(low.1, high.1, last.1));
-        let affected = rows.flat_map(|y| columns.clone().map(move |x| (x, y)));
+        let affected = rows.clone().flat_map(|y| columns.clone().map(move |x| (x, y)));
         for (x, y) in affected.clone() {
-            let clearance = &mut self.clearance[(y * self.columns as u32 + x) as usize];
+            let clearance = &mut self.cells[(y * self.columns as u32 + x) as usize].clearance;
             let is_asked = (low.0..=high.0).contains(&x) && (low.1..=high.1).contains(&y);
             let was_solid = *clearance == 0;
             let solid = if is_asked { is_solid(x, y) } else { was_solid };
@@ -81,9 +89,10 @@ impl Walls {
             }
         }
         // The cells just outside this area are still right, and account for the walls beyond them.
-        let affected = affected.map(|(x, y)| (x as i32, y as i32));
-        affected.clone().for_each(|cell| self.spread_clearance(cell, -1));
-        affected.rev().for_each(|cell| self.spread_clearance(cell, 1));
+        let columns = columns.start as usize..columns.end as usize;
+        rows.clone().for_each(|y| self.spread_clearance(y as i32, columns.clone(), -1));
+        rows.rev().for_each(|y| self.spread_clearance(y as i32, columns.clone(), 1));
+        affected.for_each(|(x, y)| self.note_neighbours((x as i32, y as i32)));
     }
 
     /// The far corner of the map.
@@ -112,19 +121,6 @@ impl Walls {
             |cells: f32| (cells - 0.5 + ROUND).to_bits().wrapping_sub(ROUND.to_bits()) as i32;
         let cells = point / self.cell;
         (f32::from(self.clearance((index(cells.x), index(cells.y)))) - 1.0) * self.cell
-    }
-
-    /// [`room`](Self::room), in each lane.
-    #[inline(always)]
-    pub(crate) fn rooms<S: Simd>(&self, simd: S, points: Vectors<S>) -> f32x8<S> {
-        let index =
-            |metres: f32x8<S>| (metres / self.cell - 0.5 + ROUND).to_bits() - ROUND.to_bits();
-        let (columns, rows) = (index(points.x), index(points.y));
-        let is_on_map = columns.simd_lt(self.columns as u32) & rows.simd_lt(self.rows as u32);
-        let cells = is_on_map.select(rows * self.columns as u32 + columns, u32x8::splat(simd, 0));
-        let clearances: f32x8<S> =
-            i32x8::from_fn(simd, |lane| self.clearance[cells[lane] as usize].into()).to_float();
-        (is_on_map.select(clearances, f32x8::splat(simd, 0.0)) - 1.0) * self.cell
     }
 
     /// Whether a ball here is clear of every wall.
@@ -265,19 +261,33 @@ impl Walls {
             & (point.y < self.rows as f32)
     }
 
-    /// One cell of a two-pass distance transform, from the four neighbours on the side `toward`.
-    fn spread_clearance(&mut self, (x, y): Cell, toward: i32) {
-        let at = y * self.columns + x;
-        let done = [(x + toward, y), (x - 1, y + toward), (x, y + toward), (x + 1, y + toward)];
-        let candidates = done.map(|cell| self.clearance(cell).saturating_add(1));
-        self.clearance[at as usize] =
-            candidates.into_iter().fold(self.clearance[at as usize], u8::min);
+    /// One row of a two-pass distance transform: from the row on the side `toward`, and then along it from that side.
+    fn spread_clearance(&mut self, y: i32, columns: Range<usize>, toward: i32) {
+        let first = if toward < 0 { columns.start as i32 } else { columns.end as i32 - 1 };
+        let mut done = self.clearance((first + toward, y));
+        let mut beside = [0, first + toward, first].map(|x| self.clearance((x, y + toward)));
+        for x in (0..columns.len() as i32).map(|step| first - toward * step) {
+            beside = [beside[1], beside[2], self.clearance((x - toward, y + toward))];
+            let own = &mut self.cells[(y * self.columns + x) as usize].clearance;
+            done = (beside.into_iter().fold(*own, |least, it| least.min(it + 1))).min(done + 1);
+            *own = done;
+        }
+    }
+
+    #[inline]
+    fn note_neighbours(&mut self, (x, y): Cell) {
+        let bit = |(&(dx, dy), number): (&Cell, u8)| {
+            u8::from(self.clearance((x + dx, y + dy)) == 0) << number
+        };
+        let neighbours =
+            if self.clearance((x, y)) == 1 { NEIGHBOURS.iter().zip(0..).map(bit).sum() } else { 0 };
+        self.cells[(y * self.columns + x) as usize].neighbours = neighbours;
     }
 
     #[inline]
     fn clearance(&self, (column, row): Cell) -> u8 {
         let on_map = (column as u32) < self.columns as u32 && (row as u32) < self.rows as u32;
-        if on_map { self.clearance[(row * self.columns + column) as usize] } else { 0 }
+        if on_map { self.cells[(row * self.columns + column) as usize].clearance } else { 0 }
     }
 
     #[inline]

@@ -87,7 +87,7 @@ impl Frontier {
         let tile = Tile { x, y };
         let work = match node {
             GOALS => self.expand_goals(costs, graph, tile, &goals_in(tile)),
-            node => self.settle(graph, tile, node.into()),
+            node => self.settle(costs, graph, tile, node.into()),
         };
         work::QUEUE + work
     }
@@ -114,7 +114,7 @@ impl Frontier {
         work + work::SCAN
     }
 
-    fn settle(&mut self, graph: &Graph, tile: Tile, node: usize) -> u32 {
+    fn settle(&mut self, costs: &CostGrid, graph: &Graph, tile: Tile, node: usize) -> u32 {
         let (tile_graph, first) = (graph.tile_graph(tile), self.labels_of(graph, tile));
         let label = self.labels[first + node];
         if label.is_settled {
@@ -132,7 +132,7 @@ impl Frontier {
             return 4 * work::LOOK;
         }
         let mut work = work::EDGE * tile_graph.nodes.len() as u32;
-        for (other, edge) in tile_graph.edges_to(node).iter().enumerate() {
+        for (other, edge) in graph.edges_to(costs, tile, node).iter().enumerate() {
             let (old, cost) = (self.labels[first + other], label.cost.saturating_add(edge.cost()));
             if edge.is_straight() && !old.is_settled {
                 let route = label.extend(here, place(other), tile_graph.cheapest);

@@ -6,8 +6,12 @@ use super::clearance::{self, Clearance};
 use super::connectivity::Connectivity;
 use super::portals::{self, Node};
 use super::tile::{Side, Tile, Tiling, local_of};
-use super::tile_graph::TileGraph;
+use super::tile_graph::{Edge, TileGraph};
 use crate::{Cell, CostGrid};
+
+/// On a map of up to this many tiles, every tile's edges are found at the start. On a larger one that would take many
+/// seconds, and most would never be needed, so each waits for the first search that comes by.
+const MAX_EAGER_TILES: usize = 4096;
 
 #[derive(Debug)]
 pub(super) struct Graph {
@@ -28,7 +32,7 @@ impl Graph {
         let mut graph = Self {
             key,
             tiling,
-            clearances: tiling.tiles().map(|tile| Clearance::new(costs, tile, key)).collect(),
+            clearances: for_each_tile(tiling, |tile| Clearance::new(costs, tile, key)),
             tile_graphs: Vec::new(),
             connectivity: Connectivity::default(),
             cheapest: 0,
@@ -36,7 +40,12 @@ impl Graph {
         };
         let tile_graph =
             |tile| TileGraph::new(costs, tile, graph.clearance(tile), graph.nodes(costs, tile));
-        graph.tile_graphs = tiling.tiles().map(tile_graph).collect();
+        graph.tile_graphs = for_each_tile(tiling, tile_graph);
+        if tiling.len() <= MAX_EAGER_TILES {
+            for_each_tile(tiling, |tile| {
+                _ = graph.tile_graph(tile).edges(costs, tile, graph.clearance(tile))
+            });
+        }
         graph.connectivity = Connectivity::new(&graph);
         graph.summarise();
         graph
@@ -87,6 +96,13 @@ impl Graph {
     #[inline]
     pub fn tile_graph(&self, tile: Tile) -> &TileGraph {
         &self.tile_graphs[self.tiling.index(tile)]
+    }
+
+    /// The route to one node of a tile from each.
+    #[inline]
+    pub fn edges_to(&self, costs: &CostGrid, tile: Tile, node: usize) -> &[Edge] {
+        let (tile_graph, count) = (self.tile_graph(tile), self.tile_graph(tile).nodes.len());
+        &tile_graph.edges(costs, tile, self.clearance(tile))[node * count..][..count]
     }
 
     /// The clearance of the tile that holds a cell; `None` beyond the map's tiles.
@@ -149,4 +165,18 @@ impl Graph {
             self.obstructed[at] = before + u16::from(tile_graph.plain != Some(self.cheapest));
         }
     }
+}
+
+/// A value for each tile. Each row of tiles is a parallel task.
+fn for_each_tile<T: Clone + Default + Send>(
+    tiling: Tiling,
+    make: impl Fn(Tile) -> T + Sync,
+) -> Vec<T> {
+    let mut all = vec![T::default(); tiling.len()];
+    throng_tasks::for_each_task(all.chunks_mut(tiling.columns).enumerate(), |(row, own)| {
+        own.iter_mut()
+            .zip(row * tiling.columns..)
+            .for_each(|(value, index)| *value = make(tiling.tile(index)));
+    });
+    all
 }

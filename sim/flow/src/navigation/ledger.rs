@@ -1,6 +1,6 @@
 //! The part of navigation that is simulation state.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::bytes::Code;
 use super::goals::Goals;
@@ -63,6 +63,8 @@ pub struct Ledger {
     spare: Vec<FieldId>,
     /// The shared fields by class, column and row. It follows from `records`, and is not encoded.
     shared: BTreeMap<(u8, u32, u32), FieldId>,
+    /// The slots of `records` that are empty. It is not encoded either.
+    free: BTreeSet<usize>,
 }
 
 impl Ledger {
@@ -115,6 +117,7 @@ impl Ledger {
         }
         let used = self.records.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
         self.records.truncate(used);
+        self.free = free_slots(&self.records);
     }
 
     /// Says that costs changed within a rectangle, corners included. Call it in the same tick as
@@ -160,12 +163,12 @@ impl Ledger {
                 return None;
             }
         }
-        let ledger = Self { records, turns, serial, spare, shared };
+        let ledger = Self { free: free_slots(&records), records, turns, serial, spare, shared };
         (ledger.spare.len() <= SPARE_FIELDS).then_some(ledger)
     }
 
     fn add(&mut self, class: u8, goals: Goals) -> FieldId {
-        let slot = self.records.iter().position(Option::is_none).unwrap_or(self.records.len());
+        let slot = self.free.pop_first().unwrap_or(self.records.len());
         if slot >= 1 << SLOT_BITS {
             return FieldId(0);
         }
@@ -175,6 +178,10 @@ impl Ledger {
         self.records[slot] = Some(FieldRecord::new(id, class, goals));
         id
     }
+}
+
+fn free_slots(records: &[Option<FieldRecord>]) -> BTreeSet<usize> {
+    (0..records.len()).filter(|&slot| records[slot].is_none()).collect()
 }
 
 fn shared_key(record: &FieldRecord) -> Option<(u8, u32, u32)> {

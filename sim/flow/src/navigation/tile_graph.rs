@@ -1,5 +1,7 @@
 //! One tile's share of the coarse graph: its nodes, and the cost between each pair of them.
 
+use std::sync::OnceLock;
+
 use throng_math::Vec2;
 
 use super::clearance::Clearance;
@@ -52,8 +54,10 @@ pub(super) struct TileGraph {
     pub plain: Option<u8>,
     /// The lowest cost where the class fits.
     pub cheapest: u8,
-    /// A row for each node, with the route to it from every node.
-    edges: Vec<Edge>,
+    /// Whether it has one cost and few obstacles, so that straight lines are followed through it.
+    is_open: bool,
+    /// A row for each node, with the route to it from every node. They are most of the work of a graph.
+    edges: OnceLock<Vec<Edge>>,
 }
 
 impl TileGraph {
@@ -71,31 +75,47 @@ impl TileGraph {
         let (cheapest, costliest) = cost_range(costs, tile, &clearance.fits);
         let plain = (clearance.is_unobstructed && cheapest == costliest).then_some(cheapest);
 
-        let mut edges = Vec::with_capacity(nodes.len().pow(2));
-        let cells = || nodes.iter().map(Node::local);
-        if let Some(cost) = plain {
+        let is_open =
+            cheapest == costliest && clearance.fits.complement().cells().count() <= SPARSE;
+        Self {
+            nodes,
+            first_node,
+            patches,
+            patch_of,
+            plain,
+            cheapest,
+            is_open,
+            edges: OnceLock::new(),
+        }
+    }
+
+    /// The routes to each node from each, row after row. They are found at the first call.
+    #[inline]
+    pub fn edges(&self, costs: &CostGrid, tile: Tile, clearance: &Clearance) -> &[Edge] {
+        self.edges.get_or_init(|| self.find_edges(costs, tile, clearance))
+    }
+
+    fn find_edges(&self, costs: &CostGrid, tile: Tile, clearance: &Clearance) -> Vec<Edge> {
+        let mut edges = Vec::with_capacity(self.nodes.len().pow(2));
+        let cells = || self.nodes.iter().map(Node::local);
+        if let Some(cost) = self.plain {
             for to in cells() {
                 edges.extend(cells().map(|from| Edge::new(line_cost(from, to, cost), true)));
             }
-        } else if !nodes.is_empty() {
+        } else if !self.nodes.is_empty() {
             let weights = Weights::new(costs, tile, &clearance.fits);
-            let is_open =
-                cheapest == costliest && clearance.fits.complement().cells().count() <= SPARSE;
             for to in cells() {
                 let (potential, _) = Potential::toward([to].into_iter(), &weights);
                 edges.extend(cells().map(|from| {
                     let cost = to_fixed(potential.at(from));
-                    Edge::new(cost, is_open && is_straight(cost, line_cost(from, to, cheapest)))
+                    Edge::new(
+                        cost,
+                        self.is_open && is_straight(cost, line_cost(from, to, self.cheapest)),
+                    )
                 }));
             }
         }
-        Self { nodes, first_node, patches, patch_of, plain, cheapest, edges }
-    }
-
-    /// The route to one node from each.
-    #[inline]
-    pub fn edges_to(&self, node: usize) -> &[Edge] {
-        &self.edges[node * self.nodes.len()..][..self.nodes.len()]
+        edges
     }
 }
 

@@ -19,7 +19,7 @@ use self::applier::{Applier, EventBudget};
 use self::assess::{Assessor, PendingDamage};
 use self::strike::Queue;
 use crate::map::Battlefield;
-use crate::state::{Blows, Hits, Identity};
+use crate::state::{Blows, Hits, Identity, Roster};
 
 /// A task has at most this many hits, and ends early once they may have this many victims.
 const HITS_IN_TASK: usize = 256;
@@ -52,10 +52,12 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
 /// `review` may change each hit before it lands. No mutable borrow is held meanwhile, and the hits that it queues land
 /// in the next tick.
 pub(crate) fn run_with(world: &World, mut review: Option<&mut dyn FnMut(&mut IncomingHit)>) {
-    let battlefield = Battlefield::of(world);
     let hits = std::mem::take(&mut world.resource_mut::<Hits>().0);
     let mut blows = std::mem::take(&mut world.resource_mut::<Blows>().on_units);
-    let queue = Queue { hits: &hits, blows: &blows, roster: &battlefield.roster };
+    let roster = world.resource::<Roster>();
+    let queue = Queue { hits: &hits, blows: &blows, roster: &roster };
+    let has_area = |number| queue.get(number).is_some_and(|strike| strike.damage.has_area());
+    let battlefield = Battlefield::awake_unless(world, || (0..queue.len()).any(has_area));
     let starts = Vec::from_iter((0..queue.len()).step_by(HITS_IN_TASK));
     let tasks: Vec<Vec<Task>> = par_tasks(starts)
         .map(|start| tasks_of(start..queue.len().min(start + HITS_IN_TASK), &queue, &battlefield))

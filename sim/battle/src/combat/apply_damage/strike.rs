@@ -101,7 +101,7 @@ impl Strike<'_> {
     pub fn most_victims(&self, battlefield: &Battlefield<'_>) -> usize {
         let Some(at) = self.at.filter(|_| self.damage.has_area()) else { return 1 };
         let (start, end, radius) = (at.truncate(), self.end(at).truncate(), self.damage.radius);
-        battlefield.grid.space.max_in_box(start.min(end) - radius, start.max(end) + radius)
+        battlefield.space().max_in_box(start.min(end) - radius, start.max(end) + radius)
     }
 
     /// Where its beam would end, with no wall in the way.

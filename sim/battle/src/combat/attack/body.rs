@@ -8,9 +8,10 @@ use super::release::{Release, Shooter};
 use super::{AttackContext, FACING_COSINE};
 use crate::combat::chase::leash_length;
 use crate::state::{
-    AttackCycle, Conditions, Elevation, Facing, Grade, Heading, Identity, Kind, Leash, Locomotion,
-    Magazines, Movement, NextCheck, NextSearch, Notes, Phase, Position, Profile, RANGE_TOLERANCE,
-    Ranks, Squad, SquadMember, Target, Task, Team, Turrets, UnitStance, Weapon, rows_of,
+    AttackCycle, Conditions, Dormancy, Elevation, Facing, Grade, Heading, Identity, Kind, Leash,
+    Locomotion, Magazines, Movement, NextCheck, NextSearch, Notes, Phase, Position, Profile,
+    RANGE_TOLERANCE, Ranks, Squad, SquadMember, Target, Task, Team, Turrets, UnitStance, Weapon,
+    rows_of,
 };
 
 /// The ticks between two checks of a unit that waits for its weapon, or is next in a queue.
@@ -53,12 +54,14 @@ pub(super) fn advance_all(
     let (roster, now) = (context.aiming.roster, context.clock.now);
 
     let any_falls_back = context.squads.0.iter().any(|squad| falls_back(squad.as_ref()));
-    let mut units = world.query::<(
-        (Entity, &Kind, &Team, &Profile, &Position, &Elevation),
-        (&SquadMember, &UnitStance, &Conditions, Option<&Locomotion>, Option<&Turrets>),
-        (&mut Movement, &mut Target, &mut AttackCycle, &mut NextSearch, &mut Facing),
-        (Option<&mut Heading>, Option<&mut Leash>, Option<&mut Magazines>),
-    )>();
+    let mut units = world
+        .query::<(
+            (Entity, &Kind, &Team, &Profile, &Position, &Elevation),
+            (&SquadMember, &UnitStance, &Conditions, Option<&Locomotion>, Option<&Turrets>),
+            (&mut Movement, &mut Target, &mut AttackCycle, &mut NextSearch, &mut Facing),
+            (Option<&mut Heading>, Option<&mut Leash>, Option<&mut Magazines>),
+        )>()
+        .awake();
     units.par_emit(releases, |chunk, releases| {
         let (
             (entities, kinds, teams, profiles, positions, elevations),

@@ -114,7 +114,7 @@ impl<'a> GroupSearch<'a> {
         // Every member is within `spread` of the centre.
         let (judge, spread) = (self.judge, 0.5 * low.distance(high));
         (self.search.centre, self.search.gap) = (0.5 * (low + high), most_far + spread);
-        let (first, space) = (members[0], &judge.battlefield.grid.space);
+        let (first, space) = (members[0], judge.battlefield.space());
         let matchups = judge.aiming.roster.matchups(wanted.rules);
         let accept = |rival: &Rival| {
             let (usable, grade) = matchups.against_row(rival.gait);
@@ -170,7 +170,7 @@ impl<'a> GroupSearch<'a> {
     /// Returns false if there were enemies within `far`, and the member has not got a good one.
     #[inline]
     fn try_nearest(&mut self, wanted: Wanted<'_>, far: f32, member: &mut Seeker) -> bool {
-        let (simd, position) = (self.judge.battlefield.grid.space.simd(), member.foot.truncate());
+        let (simd, position) = (self.judge.battlefield.space().simd(), member.foot.truncate());
         let (mut tried, mut count, mut is_served) = ([(0, 0.0); TRIES], 0, false);
         while count < TRIES && !is_served {
             let Some(place) =

@@ -69,7 +69,7 @@ impl<'w> Judge<'w> {
     #[inline]
     pub fn may_find_any(&self, seeker: &Seeker, rules: &KindRules) -> bool {
         let gap = max(seeker.sight, rules.range_of(seeker.weapons)) + rules.gait.radius;
-        let (space, place) = (&self.battlefield.grid.space, seeker.foot.truncate());
+        let (space, place) = (self.battlefield.space(), seeker.foot.truncate());
         !self.structures.is_empty()
             || space.may_have_rival_near(place, gap + RANGE_TOLERANCE, seeker.side)
     }
@@ -135,7 +135,7 @@ impl<'w> Judge<'w> {
         if !rules.gait.flies
             && ground.fixtures.as_ref().is_some_and(|cells| !cells.is_clear(from, to))
         {
-            grid.space.along(from, to, 0.5 * rules.gait.radius, |index| {
+            self.battlefield.space().along(from, to, 0.5 * rules.gait.radius, |index| {
                 let gait = &self.battlefield.rules_of(index).gait;
                 is_blocked |= gait.inverse_mass == 0.0
                     && !gait.flies

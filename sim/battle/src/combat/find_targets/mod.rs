@@ -84,7 +84,7 @@ impl SearchClock {
 }
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
-    let (battlefield, fog) = (Battlefield::of(world), world.resource::<FogOfWar>());
+    let (battlefield, fog) = (Battlefield::awake(world), world.resource::<FogOfWar>());
     let clock = SearchClock::new(world, &battlefield.roster);
     let judge = Judge::new(world, &battlefield, &fog);
     let seekers = seeker::gather(world, &judge, clock);

@@ -8,9 +8,9 @@ use super::{Change, GROUP_SQUARE, SearchClock, retarget};
 use crate::combat::chase::leash_length;
 use crate::rules::Stance;
 use crate::state::{
-    AttackCycle, Conditions, Elevation, Facing, Grade, Kind, KindRules, Leash, Locomotion,
-    Magazines, NextSearch, Position, Profile, RANGE_TOLERANCE, Squad, SquadMember, Squads, Target,
-    Task, Team, Turrets, UnitStance, WeaponSet, rows_of,
+    AttackCycle, Conditions, Dormancy, Elevation, Facing, Grade, Kind, KindRules, Leash,
+    Locomotion, Magazines, NextSearch, Position, Profile, RANGE_TOLERANCE, Squad, SquadMember,
+    Squads, Target, Task, Team, Turrets, UnitStance, WeaponSet, rows_of,
 };
 
 /// The route of a walker that seeks leads to the nearest enemy, so it looks only this many metres beyond its range.
@@ -85,12 +85,14 @@ impl Seeker {
 pub(super) fn gather(world: &World, judge: &Judge<'_>, clock: SearchClock) -> Vec<Seeker> {
     let (roster, squads, mut seekers) =
         (judge.aiming.roster, world.resource::<Squads>(), Vec::new());
-    let mut units = world.query::<(
-        (Entity, &Kind, &Team, &Profile, &SquadMember, &UnitStance),
-        (&Position, &Elevation, &Facing, &Conditions, Option<&Locomotion>),
-        (Option<&Leash>, Option<&Magazines>, Option<&mut Turrets>),
-        (&mut Target, &mut AttackCycle, &mut NextSearch),
-    )>();
+    let mut units = world
+        .query::<(
+            (Entity, &Kind, &Team, &Profile, &SquadMember, &UnitStance),
+            (&Position, &Elevation, &Facing, &Conditions, Option<&Locomotion>),
+            (Option<&Leash>, Option<&Magazines>, Option<&mut Turrets>),
+            (&mut Target, &mut AttackCycle, &mut NextSearch),
+        )>()
+        .awake();
     units.par_emit(&mut seekers, |chunk, seekers| {
         let (
             (entities, kinds, teams, profiles, members, stances),
@@ -174,7 +176,7 @@ impl QuietGround {
             let gap = sight + rules.gait.radius + RANGE_TOLERANCE + QUIET_RADIUS;
             self.last = Some((position, side, rules.row));
             self.is_quiet = judge.structures.is_empty()
-                && !judge.battlefield.grid.space.may_have_rival_near(position, gap, side);
+                && !judge.battlefield.space().may_have_rival_near(position, gap, side);
         }
         self.is_quiet
     }

@@ -73,17 +73,21 @@ pub(crate) fn fly_among(
     commands: &mut Commands,
     bodies: Option<Trace<'_>>,
 ) -> Vec<(Projectile, BodyHit)> {
+    let flying = world.query::<&Projectile>().count();
+    if flying == 0 {
+        return Vec::new();
+    }
     let (battlefield, mut flight_events, mut strikes) =
         (Battlefield::of(world), Vec::new(), Vec::new());
-    let (roster, flying) = (&*battlefield.roster, world.query::<&Projectile>().count());
+    let roster = &*battlefield.roster;
     let context = FlightContext {
         battlefield: &battlefield,
         unit_lookup: UnitLookup::new(world, roster),
         locomotions: world.lookup(),
         seconds: 1.0 / roster.rate(),
         lifespans: roster.projectiles.iter().map(|it| roster.rules.ticks(it.1.lifespan)).collect(),
-        longest_step: battlefield.grid.space.greatest_speed(),
-        share_of_hits: LEAST_SHARE_OF_HITS.max(HITS_IN_TICK / flying.max(1)),
+        longest_step: battlefield.space().greatest_speed(),
+        share_of_hits: LEAST_SHARE_OF_HITS.max(HITS_IN_TICK / flying),
         bodies,
     };
     world.query::<(Entity, &mut Projectile, &mut Pierced)>().par_emit(

@@ -27,7 +27,7 @@ impl FlightContext<'_> {
         projectiles: &[Projectile],
         clearances: &mut Vec<Clearance>,
     ) {
-        let Battlefield { grid, roster, ground } = self.battlefield;
+        let Battlefield { roster, ground, .. } = self.battlefield;
         clearances.clear();
         clearances.extend(projectiles.iter().map(|it| Clearance {
             of_ground: ground.is_short_and_clear(it.position, it.next_position(self.seconds)),
@@ -40,7 +40,7 @@ impl FlightContext<'_> {
                 *clearance = Clearance::default();
                 continue;
             }
-            clearance.of_units = !grid.space.may_have_rival_along(
+            clearance.of_units = !self.battlefield.space().may_have_rival_along(
                 projectile.position.truncate(),
                 projectile.next_position(self.seconds).truncate(),
                 spec.radius + self.longest_step,
@@ -83,7 +83,7 @@ impl Projectile {
             let is_fresh =
                 |index: usize, _| battlefield.grid.units[index].unit.entity != self.spared;
             let nearest =
-                battlefield.grid.space.nearest_rival(at, HOMING_SIGHT, side, u32::MAX, is_fresh);
+                battlefield.space().nearest_rival(at, HOMING_SIGHT, side, u32::MAX, is_fresh);
             self.target =
                 nearest.map_or(Entity::NONE, |index| battlefield.grid.units[index].unit.entity);
         }

@@ -53,7 +53,7 @@ impl<'w> Chooser<'w> {
         let (battlefield, ability) = (self.battlefield, &user.rules.abilities[number].1);
         let effects = &user.rules.payloads[user.rules.weapons.len() + number].effects;
         let (space, position, reach) =
-            (&battlefield.grid.space, user.body.position(), ability.range + user.body.radius);
+            (battlefield.space(), user.body.position(), ability.range + user.body.radius);
         let victim = match ability.target {
             AbilityTarget::Itself => self
                 .units

@@ -62,7 +62,7 @@ pub(super) fn deliver(
     let own = if target == by.entity { payload.effects_on(rules) } else { &payload.effects };
     own.iter().filter(|_| aim.unit.is_some()).for_each(|&effect| effects.apply(target, effect));
     if ability.radius > 0.0 {
-        battlefield.grid.space.touching(aim.point.truncate(), ability.radius, |index| {
+        battlefield.space().touching(aim.point.truncate(), ability.radius, |index| {
             let other = battlefield.grid.units[index].unit;
             if other.entity != target
                 && battlefield.are_allies(by.team, other.team) == ability.target.is_friendly()

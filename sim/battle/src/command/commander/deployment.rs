@@ -50,7 +50,16 @@ pub(super) fn posts(situation: &Situation<'_>, front: f32) -> Vec<Post> {
     let one_rank: f32 =
         line.iter().map(|it| it.report.members as f32 * it.kind.spec.slot_spacing()).sum();
     let wanted = OVERLAP * (situation.enemy_high.y - situation.enemy_low.y);
-    let width = min(max(wanted, one_rank / MOST_RANKS), one_rank / LEAST_RANKS);
+    let (left, right): (Vec<_>, Vec<_>) = with_role(Role::Horse)
+        .into_iter()
+        .partition(|it| situation.local(it.report.centre).y > 0.0);
+    let wings = [(left, 1.0), (right, -1.0)].map(|(wing, side)| {
+        let width = (2.0 * wing.iter().map(|it| area(it)).sum::<f32>()).sqrt();
+        (wing, width, side)
+    });
+    // The horse need room on the map beside it.
+    let room = situation.room - 2.0 * (max(wings[0].1, wings[1].1) + INTERVAL);
+    let width = min(max(min(wanted, room), one_rank / MOST_RANKS), one_rank / LEAST_RANKS);
 
     let mut army = Rows { situation, posts: Vec::new() };
     let behind = army.row(line, Vec2::new(front, 0.0), width, false);
@@ -61,11 +70,7 @@ pub(super) fn posts(situation: &Situation<'_>, front: f32) -> Vec<Post> {
     let behind = army.row(near, Vec2::new(behind, 0.0), width, false);
     let behind = army.row(reserve, Vec2::new(behind, 0.0), 0.5 * width, true);
     army.row(far, Vec2::new(behind, 0.0), width, false);
-    let (left, right): (Vec<_>, Vec<_>) = with_role(Role::Horse)
-        .into_iter()
-        .partition(|it| situation.local(it.report.centre).y > 0.0);
-    for (wing, side) in [(left, 1.0), (right, -1.0)] {
-        let own = (2.0 * wing.iter().map(|it| area(it)).sum::<f32>()).sqrt();
+    for (wing, own, side) in wings {
         army.row(
             wing,
             Vec2::new(front - INTERVAL, side * (0.5 * (width + own) + INTERVAL)),

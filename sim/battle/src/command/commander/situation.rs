@@ -31,6 +31,8 @@ pub(super) struct Situation<'a> {
     /// The middle of its line, and the direction of the enemy from there.
     pub origin: Vec2,
     pub axis: Vec2,
+    /// The width of the map across that direction.
+    pub room: f32,
     /// The corners of the box round the enemy. `x` is along the axis, and `y` is across it.
     pub enemy_low: Vec2,
     pub enemy_high: Vec2,
@@ -85,6 +87,7 @@ impl<'a> Situation<'a> {
         let (origin, centre) =
             (sum / max(count, 1.0), sample.iter().sum::<Vec2>() / sample.len().max(1) as f32);
         let axis = (centre - origin).normalize_or(Vec2::X);
+        let room = (view.extent() * axis.perp()).length();
         let edges = |way: Vec2, outliers: usize| {
             let mut along = Vec::from_iter(sample.iter().map(|&it| way.dot(it - origin)));
             along.sort_by(f32::total_cmp);
@@ -94,7 +97,7 @@ impl<'a> Situation<'a> {
         };
         let ([near, far], [right, left]) = (edges(axis, VANGUARD), edges(axis.perp(), OUTLIERS));
         let (enemy_low, enemy_high) = (Vec2::new(near, right), Vec2::new(far, left));
-        Self { regiments, unattached, members, enemies, origin, axis, enemy_low, enemy_high }
+        Self { regiments, unattached, members, enemies, origin, axis, room, enemy_low, enemy_high }
     }
 
     pub fn local(&self, point: Vec2) -> Vec2 {

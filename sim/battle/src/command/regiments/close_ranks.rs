@@ -6,7 +6,7 @@ use throng_math::Vec2;
 use crate::map::Battlefield;
 use crate::state::{
     Anchor, Event, Events, Facing, FormationSlot, Health, Leash, Movement, Regiments, SquadMember,
-    Squads, Task, now,
+    Squads, Task, is_dormant, now,
 };
 
 /// The one behind a place is at least this many spacings behind it, and at most this many from it.
@@ -38,7 +38,11 @@ struct File<'a> {
 }
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
-    let (battlefield, mut squads) = (Battlefield::of(world), world.resource_mut::<Squads>());
+    let kills_dormant =
+        |event: &Event| matches!(event, Event::Died { unit, .. } if is_dormant(world, unit.entity));
+    let battlefield =
+        Battlefield::awake_unless(world, || world.resource::<Events>().0.iter().any(kills_dormant));
+    let mut squads = world.resource_mut::<Squads>();
     let (mut regiments, mut units): (_, Units<'_>) =
         (world.resource_mut::<Regiments>(), world.lookup());
     for event in &world.resource::<Events>().0 {
@@ -103,7 +107,7 @@ impl File<'_> {
     ) -> Option<Entity> {
         let (vacant, mut best) = (self.place(vacancy), (None, f32::INFINITY));
         let behind = vacant - self.front * self.spacing;
-        battlefield.grid.space.touching(behind, self.spacing + astray, |index| {
+        battlefield.space().touching(behind, self.spacing + astray, |index| {
             let entity = battlefield.grid.units[index].unit.entity;
             let Some((&member, health, _, slot, ..)) = units.get_mut(entity) else { return };
             let place = self.place(slot.0);

@@ -47,7 +47,8 @@ impl Scout<'_> {
                 && self.fog.shows(side, place, roster[unit.kind].gait.radius)
                 && !is_routing()
         };
-        grid.space
+        self.battlefield
+            .space()
             .nearest_rival(point, reach, side, PATIENCE, counts)
             .map(|index| grid.bodies[index].position)
     }
@@ -55,7 +56,7 @@ impl Scout<'_> {
     /// `None` if no such enemy is within `reach` of the box round the anchor's slots.
     pub fn contact(&self, squad: &Squad, anchor: &Anchor, reach: f32) -> Option<Contact> {
         let (side, size) = (self.battlefield.roster.side(squad.team), anchor.high - anchor.low);
-        if !self.battlefield.grid.space.may_have_rival_near(
+        if !self.battlefield.space().may_have_rival_near(
             anchor.position,
             anchor.reach() + reach,
             side,

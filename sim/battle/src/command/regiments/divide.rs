@@ -7,8 +7,7 @@ use throng_math::{Vec2, max, min};
 
 use crate::rules::Formation;
 use crate::state::{
-    Arrangement, FormationSlot, Identity, Position, Regiment, RegimentId, Regiments, Squad,
-    SquadMember, Squads,
+    Arrangement, FormationSlot, Identity, Position, Regiment, Regiments, Squad, SquadMember, Squads,
 };
 
 /// Cuts the units across the longer side of their box into `count` regiments. Routing units are left out.
@@ -31,12 +30,9 @@ pub(crate) fn divide(world: &World, units: &[Identity], count: u16, formation: F
         let share = |number: usize| (number as u64 * units.len() as u64 / count as u64) as usize;
         let part = &units[share(number)..share(number + 1)];
         // It has the morale of the regiment that its first unit came from.
-        let id = match regiments.detach(squads.regiment(part[0].2), part.len() as u32) {
-            RegimentId::NONE => {
-                regiments.add(Regiment::new(part[0].0.team, Arrangement::default()))
-            }
-            id => id,
-        };
+        let new = regiments.split(squads.regiment(part[0].2), part.len() as u32);
+        let id = regiments
+            .add(new.unwrap_or_else(|| Regiment::new(part[0].0.team, Arrangement::default())));
         let regiment = regiments.get_mut(id).expect("it was just added");
         (regiment.arrangement, regiment.members) =
             (Arrangement::plain(formation), part.len() as u32);

@@ -26,7 +26,7 @@ pub(super) struct Formed<'a> {
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
     let (battlefield, is_due) =
-        (Battlefield::of(world), Calendar::of(world).is_due(PeriodicTask::PitchCamps));
+        (Battlefield::awake(world), Calendar::of(world).is_due(PeriodicTask::PitchCamps));
     let (mut squads, mut regiments) =
         (world.resource_mut::<Squads>(), world.resource_mut::<Regiments>());
     muster::enlist(&mut squads, &mut regiments, &battlefield.roster);

@@ -43,9 +43,11 @@ pub(super) fn is_same_task(a: Task, b: Task) -> bool {
 
 /// Gives a regiment to each squad that needs one: for its formation, for its morale, or as many are on their way.
 pub(super) fn enlist(squads: &mut Squads, regiments: &mut Regiments, roster: &Roster) {
-    // By regiment: its task in formation. And the regiments made here, each with where its squads came from.
-    let (mut tasks, mut made) =
-        (vec![None; regiments.0.len()], Vec::<(RegimentId, u8, Option<Task>, RegimentId)>::new());
+    // By regiment: its task in formation.
+    let mut tasks = vec![None; regiments.0.len()];
+    // The regiments made here, each with its task, by where its squads came from and the digest of that task.
+    let (mut made, mut last) =
+        (BTreeMap::<_, Vec<(Option<Task>, RegimentId)>>::new(), RegimentId::NONE);
     // The latest orders are mostly those of the squads that have no ranks yet. They keep the regiment.
     let mut all = Vec::from_iter(squads.all_mut().filter(|it| it.progress.members > 0));
     all.sort_by_key(|squad| squad.ranks != Ranks::None);
@@ -65,18 +67,17 @@ pub(super) fn enlist(squads: &mut Squads, regiments: &mut Regiments, roster: &Ro
         if !needs_another {
             continue;
         }
-        let key = (old, side, squad.tasks.first().copied());
-        squad.regiment =
-            made.iter().find(|it| (it.0, it.1, it.2) == key).map(|it| it.3).unwrap_or_else(|| {
-                let id = match regiments.detach(old, squad.progress.members) {
-                    RegimentId::NONE => {
-                        regiments.add(Regiment::new(squad.team, Arrangement::default()))
-                    }
-                    id => id,
-                };
-                made.push((key.0, key.1, key.2, id));
-                id
-            });
+        let task = squad.tasks.first().copied();
+        let alike = made.entry((old, side, task.map(|it| it.digest()))).or_default();
+        squad.regiment = alike.iter().find(|it| it.0 == task).map(|it| it.1).unwrap_or_else(|| {
+            let new = regiments.split(old, squad.progress.members);
+            last = regiments.add_after(
+                last,
+                new.unwrap_or_else(|| Regiment::new(squad.team, Arrangement::default())),
+            );
+            alike.push((task, last));
+            last
+        });
     }
 }
 

@@ -117,7 +117,7 @@ impl Pilot<'_> {
             Pace::Slowest => speeds.fold(f32::MAX, min),
             Pace::AtMost(most) => speeds.fold(most, min),
         };
-        let warning = WARNING_GAP + WARNING_SECONDS * kind.spec.speed;
+        let warning = warning_gap(kind);
         let scout = Scout {
             battlefield: self.battlefield,
             fog: self.fog,
@@ -351,4 +351,9 @@ impl Course<'_> {
         self.surveyor.ground.bounds().contains(to)
             && self.surveyor.sees(from, to, self.anchor.width())
     }
+}
+
+/// How near an enemy is, in metres, when a regiment of this type makes ready for it.
+pub(crate) fn warning_gap(kind: &KindRules) -> f32 {
+    WARNING_GAP + WARNING_SECONDS * kind.spec.speed
 }

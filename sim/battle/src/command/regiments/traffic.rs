@@ -14,17 +14,19 @@ const MAX_NEIGHBOURS: usize = 64;
 
 /// The box round a regiment's slots.
 #[derive(Clone, Copy)]
-pub(super) struct Footprint {
+pub(crate) struct Footprint {
     id: RegimentId,
     side: u8,
     shoots: bool,
     centre: Vec2,
     facing: Vec2,
     half: Vec2,
+    /// In metres a tick.
+    velocity: Vec2,
 }
 
 /// In order of x.
-pub(super) struct Traffic(Vec<Footprint>);
+pub(crate) struct Traffic(Vec<Footprint>);
 
 impl Footprint {
     /// `None` for one that others need not mind: it flies, or is small.
@@ -45,6 +47,7 @@ impl Footprint {
             centre,
             facing: anchor.facing,
             half,
+            velocity: anchor.velocity,
         })
     }
 
@@ -69,6 +72,23 @@ impl Traffic {
     pub fn new(mut all: Vec<Footprint>) -> Self {
         all.sort_by(|a, b| a.centre.x.total_cmp(&b.centre.x));
         Self(all)
+    }
+
+    /// Visits each regiment that touches another, or will in this many ticks. It may visit one several times.
+    pub fn for_each_meeting(&self, ticks: f32, mut visit: impl FnMut(RegimentId)) {
+        let reach =
+            |it: &Footprint| it.reach_along(Vec2::X) + it.velocity.x.abs() * ticks + INTERVAL;
+        let greatest = self.0.iter().map(reach).fold(0.0, max);
+        for (at, own) in self.0.iter().enumerate() {
+            let end = own.centre.x + reach(own) + greatest;
+            for other in self.0[at + 1..].iter().take_while(|it| it.centre.x < end) {
+                let steps = [Vec2::ZERO, (own.velocity - other.velocity) * ticks];
+                if steps.into_iter().any(|step| own.overlap(step, other).is_some()) {
+                    visit(own.id);
+                    visit(other.id);
+                }
+            }
+        }
     }
 
     /// A regiment's velocity, in metres a second, once it has given way. Those who fight hand to hand go through shooters.

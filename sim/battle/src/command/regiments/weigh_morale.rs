@@ -34,10 +34,15 @@ const MAX_NEIGHBOURS: usize = 64;
 /// A routing regiment runs for at least this many seconds, and on while an enemy is within `DANGER` metres of its edge.
 const LEAST_FLIGHT: u32 = 15;
 const DANGER: f32 = 30.0;
-/// It picks a new refuge this often, in seconds. That is this many metres away, or as far as the map allows.
+/// It thinks about its refuge this often, in seconds. That is this many metres away, or as far as the map allows.
 const REFUGE_PERIOD: u32 = 4;
 const REFUGE_DISTANCE: f32 = 100.0;
 const REFUGE_CHOICES: u8 = 16;
+/// That distance grows by this many metres for each by which a regiment's radius exceeds `SMALL_RADIUS`.
+const HALTING: f32 = 5.0;
+const SMALL_RADIUS: f32 = 15.0;
+/// A refuge is cut off by an enemy regiment within the angle that has this cosine.
+const CUT_OFF: f32 = 0.8;
 /// It is shattered by its third rout.
 const MAX_ROUTS: u32 = 3;
 
@@ -55,13 +60,12 @@ struct Body {
 }
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
-    let battlefield = Battlefield::of(world);
-    let roster = &*battlefield.roster;
-    if !Calendar::of(world).is_due(PeriodicTask::PitchCamps)
-        || roster.kinds.iter().all(|it| it.spec.morale.is_none())
-    {
+    let has_morale = || world.resource::<Roster>().kinds.iter().any(|it| it.spec.morale.is_some());
+    if !(Calendar::of(world).is_due(PeriodicTask::PitchCamps) && has_morale()) {
         return;
     }
+    let battlefield = Battlefield::of(world);
+    let roster = &*battlefield.roster;
     let (mut squads, mut regiments) =
         (world.resource_mut::<Squads>(), world.resource_mut::<Regiments>());
     let lists = squads_by_regiment(&squads, &regiments);
@@ -248,8 +252,8 @@ impl Spirit {
     }
 }
 
-/// The point to run to: far, away from the nearest enemy, and past no enemy regiment. It is rather
-/// toward the `last` one, or a rout would zigzag along the edge of the map.
+/// The point to run to: far, away from the nearest enemy, and past no enemy regiment. The `last` one is kept until it is
+/// near or cut off, or a rout would zigzag.
 fn refuge(
     own: &Body,
     enemy: Vec2,
@@ -264,19 +268,29 @@ fn refuge(
             && it.centre.distance(own.centre) < it.radius + REFUGE_DISTANCE
     };
     let threats = Vec::from_iter(all.iter().filter(is_threat).take(MAX_NEIGHBOURS));
+    let toward = |way: Vec2| {
+        threats
+            .iter()
+            .map(|it| way.dot((it.centre - own.centre).normalize_or_zero()))
+            .fold(0.0, max)
+    };
+    let onward = (last - own.centre).normalize_or_zero();
+    // The first men of a large regiment stop far short of a refuge, and would bar the way of the rest.
+    let halt = max(own.radius, HALTING * (own.radius - SMALL_RADIUS));
+    if last.distance(own.centre) > halt + 0.5 * DANGER && toward(onward) < CUT_OFF {
+        return last;
+    }
     let choice = |number: u8| {
         let angle = TAU * f32::from(number) / f32::from(REFUGE_CHOICES);
         let way = away.rotate(Vec2::new(cos(angle), sin(angle)));
-        bounds.clamp(own.centre + way * (REFUGE_DISTANCE + own.radius))
+        bounds.clamp(own.centre + way * (REFUGE_DISTANCE + halt))
     };
     let worth = |&point: &Vec2| {
         let (way, distance) = (point - own.centre).normalize_and_length();
-        let toward = threats
-            .iter()
-            .map(|it| way.dot((it.centre - own.centre).normalize_or_zero()))
-            .fold(0.0, max);
-        let onward = way.dot((last - own.centre).normalize_or_zero());
-        distance * (1.0 + way.dot(away)) * (1.1 - toward) * (2.0 + onward)
+
+        // A regiment that is cornered gains nothing from the last few metres, and must break out along an edge.
+        let gain = max(distance - own.radius - DANGER, 0.01 * distance);
+        gain * (1.0 + way.dot(away)) * (1.1 - toward(way)) * (2.0 + way.dot(onward))
     };
     (0..REFUGE_CHOICES)
         .map(choice)

@@ -40,6 +40,8 @@ pub(crate) struct Ground {
     pub heights: Option<HeightMap>,
     /// Counts its changes, for renderers. The simulation never reads this.
     pub revision: u64,
+    /// Whether obstacles have been placed or removed in this tick.
+    pub has_changed: bool,
     wall_height: f32,
     /// The cosine and sine of the steepest slope that can be walked.
     max_slope: Vec2,
@@ -63,6 +65,7 @@ impl Ground {
             footprints: None,
             heights: terrain.heights.clone(),
             revision: 0,
+            has_changed: false,
             wall_height: rules.map.wall_height,
             max_slope: Vec2::new(cos(slope), sin(slope)),
             kill_height: rules.kill_height.unwrap_or(f32::NEG_INFINITY),

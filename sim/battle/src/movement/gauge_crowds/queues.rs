@@ -9,7 +9,8 @@ use throng_sim::par_tasks;
 use crate::map::crowding::MOUTH;
 use crate::map::{Ground, Routes};
 use crate::state::{
-    Bend, KindRules, Locomotion, Movement, Position, Roster, Squad, SquadMember, Squads, Task, rows_of,
+    Bend, KindRules, Locomotion, Movement, Position, Roster, Squad, SquadMember, Squads, Task,
+    rows_of,
 };
 
 /// A unit is held up from this restraint on.
@@ -77,14 +78,17 @@ fn square_at(point: Vec2) -> [u32; 2] {
 fn keep_bends_into_doors(queues: &mut [Queue]) {
     let door = |queue: &Queue| queue.narrow_way.map(|way| (way.across[0].y, way.across[0].x));
     queues.sort_by_key(door);
-    for own in queues.chunk_by_mut(|a, b| door(a) == door(b)).filter(|own| own[0].narrow_way.is_some()) {
+    for own in
+        queues.chunk_by_mut(|a, b| door(a) == door(b)).filter(|own| own[0].narrow_way.is_some())
+    {
         let total: f32 = own.iter().map(|it| it.area).sum();
         let has_most = |&side: &f32| {
             let turning = own.iter().filter(|it| it.bend.is_some_and(|bend| bend.outside == side));
             turning.map(|it| it.area).sum::<f32>() >= ONE_SIDED * total
         };
         let side = [-1.0, 1.0].into_iter().find(has_most);
-        own.iter_mut().for_each(|queue| queue.bend = queue.bend.filter(|it| Some(it.outside) == side));
+        own.iter_mut()
+            .for_each(|queue| queue.bend = queue.bend.filter(|it| Some(it.outside) == side));
     }
 }
 
@@ -115,9 +119,11 @@ impl Gauge<'_> {
     fn drop_bends_beside_doors(&self, queues: &mut [Queue]) {
         let mut doors = Vec::from_iter(queues.iter().filter_map(|it| Some(it.narrow_way?.across)));
         doors.dedup();
-        let posts = Vec::from_iter(doors.iter().flatten().map(|&end| self.ground.area_of(end).centre()));
+        let posts =
+            Vec::from_iter(doors.iter().flatten().map(|&end| self.ground.area_of(end).centre()));
         for queue in queues.iter_mut().filter(|it| it.narrow_way.is_none()) {
-            queue.bend = queue.bend.filter(|it| posts.iter().all(|post| post.distance(it.corner) > NARROW));
+            queue.bend =
+                queue.bend.filter(|it| posts.iter().all(|post| post.distance(it.corner) > NARROW));
         }
     }
 
@@ -158,7 +164,7 @@ impl Gauge<'_> {
         let (mut beyond, mut narrowest, mut bend) = (0.0, None::<NarrowWay>, None);
         // The direction of the route a few steps back.
         let mut before = self.routes.peek(field, place)?;
-let mut overrun = 0.0;
+        let mut overrun = 0.0;
         for _ in 0..(LONGEST_QUEUE / step) as u32 {
             // The route of a seek ends at the first enemy, who may stand in the mouth of a door.
             let onward = || {
@@ -166,7 +172,11 @@ let mut overrun = 0.0;
                 let is_open = overrun < MOUTH && !self.ground.walls_for(kind).is_solid(place);
                 (squad.tasks.first() == Some(&Task::Seek) && is_open).then_some(before)
             };
-            let Some(way) = self.routes.peek(field, place).or_else(onward).filter(|_| beyond < BEYOND) else { break };
+            let Some(way) =
+                self.routes.peek(field, place).or_else(onward).filter(|_| beyond < BEYOND)
+            else {
+                break;
+            };
             let middle = self.ground.area_of(self.ground.cell_at(place)).centre();
             let room = self.ground.walls_for(kind).room(middle);
             if room < 0.5 * NARROW {

@@ -213,20 +213,24 @@ impl Regiments {
     }
 
     pub fn add(&mut self, regiment: Regiment) -> RegimentId {
-        let at = self.0.iter().position(Option::is_none).unwrap_or(self.0.len());
+        self.add_after(RegimentId::NONE, regiment)
+    }
+
+    /// For a run of additions: it looks for a free id only after the last one.
+    pub fn add_after(&mut self, last: RegimentId, regiment: Regiment) -> RegimentId {
+        let at = last.0 as usize
+            + self.0[last.0 as usize..].iter().take_while(|it| it.is_some()).count();
         self.0.resize(self.0.len().max(at + 1), None);
         self.0[at] = Some(regiment);
         RegimentId(at as u32 + 1)
     }
 
     /// A new regiment for some members of another, which keeps its formation and its morale.
-    pub fn detach(&mut self, from: RegimentId, members: u32) -> RegimentId {
-        let Some(old) = self.get_mut(from) else { return RegimentId::NONE };
+    pub fn split(&mut self, from: RegimentId, members: u32) -> Option<Regiment> {
+        let old = self.get_mut(from)?;
         old.members = old.members.saturating_sub(members);
         let spirit = Spirit { deaths: 0, charged: 0, ..old.spirit };
-        let new =
-            Regiment { members, spirit, census: Census::default(), anchor: None, ..old.clone() };
-        self.add(new)
+        Some(Regiment { members, spirit, census: Census::default(), anchor: None, ..old.clone() })
     }
 }
 

@@ -6,12 +6,14 @@
 mod bend;
 mod camp;
 mod crowd_shape;
+mod finder;
 mod posts;
 mod progress;
 
 pub(crate) use bend::Bend;
 pub(crate) use camp::Camp;
 pub(crate) use crowd_shape::{CrowdFlow, CrowdShape};
+pub(crate) use finder::SquadFinder;
 pub(crate) use posts::take_up_posts;
 pub(crate) use progress::{BestDistances, Gain, Progress, SquadSums};
 use throng_ecs::{Encode, Entity, Fragment, Resource};
@@ -157,6 +159,19 @@ impl Task {
         matches!(self, Self::March(March { fights: false, .. }))
     }
 
+    /// Equal for equal tasks, and seldom for others.
+    pub fn digest(&self) -> u64 {
+        match self {
+            Self::Hold | Self::Seek => 0,
+            // Adding 0 makes the two zeros one.
+            Self::March(march) => {
+                u64::from((march.to.x + 0.0).to_bits()) << 32
+                    | u64::from((march.to.y + 0.0).to_bits())
+            }
+            Self::Attack(target) => target.to_bits(),
+        }
+    }
+
     pub fn is_flight(&self) -> bool {
         matches!(self, Self::March(March { is_flight: true, .. }))
     }
@@ -216,21 +231,7 @@ impl Squads {
         regiment: RegimentId,
         tasks: &[Task],
     ) -> SquadMember {
-        let is_it = |squad: &Squad| {
-            (squad.team, squad.kind, squad.regiment) == (team, kind, regiment)
-                && squad.tasks == tasks
-        };
-        let found = self.0.iter().position(|place| place.as_ref().is_some_and(is_it));
-        let at = found.or_else(|| self.0.iter().position(Option::is_none)).unwrap_or_else(|| {
-            self.0.push(None);
-            self.0.len() - 1
-        });
-        let squad =
-            self.0[at].get_or_insert_with(|| Squad::new(team, kind, regiment, tasks.to_vec()));
-        // New members add to the distance that is left, so the old measurement no longer counts. They have no slots.
-        squad.progress.restart();
-        squad.ranks = Ranks::None;
-        SquadMember(at as u32)
+        SquadFinder::default().find_or_add(self, (team, kind, regiment), tasks)
     }
 }
 
