@@ -1,7 +1,7 @@
 //! Writes the scenario of each workload, for any count of units. The seed picks the ground and the proportions.
 
 use throng_battle::Scenario;
-use throng_math::{Purpose, Random};
+use throng_math::{Purpose, Random, max};
 
 const TYPES: &str = include_str!("types.toml");
 /// The units in a square metre of an army's area.
@@ -81,7 +81,7 @@ impl Writer {
         const MEMBERS: f32 = 1000.0;
         const INTERVAL: f32 = 7.0;
         const DISTANCE: f32 = 300.0;
-        let across = (self.units / MEMBERS).sqrt().round().max(1.0);
+        let across = max((self.units / MEMBERS).sqrt().round(), 1.0);
         let count = self.units / (across * across);
         let pitch = (count / DENSITY).sqrt() + INTERVAL;
         let extent = across * pitch + 2.0 * MARGIN;
