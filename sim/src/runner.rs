@@ -48,6 +48,7 @@ pub struct Runner<H = StateHash> {
     pub(crate) skipped_commands: u64,
     pub(crate) ring: Ring,
     pub(crate) subscriptions: Subscriptions,
+    pub(crate) parallel_threshold: usize,
 }
 
 impl Runner {
@@ -109,6 +110,7 @@ impl<H> Runner<H> {
             inbox: BTreeMap::new(),
             hasher: Hasher::new(),
             tick_result,
+            parallel_threshold: 0,
             next_stage: Stage::Orders,
             skipped_commands: 0,
             ring: Ring::default(),

@@ -6,6 +6,7 @@
 use std::time::Duration;
 
 use throng_ecs::{Probe, Signals, StateError};
+use throng_tasks::OneThread;
 
 use crate::subscription::Message;
 use crate::{FloatMode, Flush, Orders, Runner, Stage, Time};
@@ -48,9 +49,16 @@ impl<H> Runner<H> {
         }
     }
 
+    /// While the world has fewer entities than this, a tick runs on the calling thread alone. That changes no result, and
+    /// is faster for a small world. The default is 0.
+    pub fn set_parallel_threshold(&mut self, entities: usize) {
+        self.parallel_threshold = entities;
+    }
+
     /// Runs one stage, so that a tick can be spread over frames. Returns the tick's hash after its last stage.
     pub fn step_stage(&mut self, probe: &mut dyn Probe) -> Result<Option<H>, StateError> {
         let _mode = FloatMode::standard();
+        let _threads = OneThread::when(self.world.len() < self.parallel_threshold);
         if self.is_rerunning() {
             Muted::new(self).0.run_stage(probe)
         } else {

@@ -1,7 +1,7 @@
 //! Walks on many threads whose results do not depend on the threads.
 #![expect(unsafe_code, reason = "cuts chunks up")]
 
-use throng_tasks::for_each_task;
+use throng_tasks::{Scratch, ScratchVec, for_each_task};
 
 use super::{Chunk, Fetch, Query};
 
@@ -37,9 +37,9 @@ impl<'w, Q: Fetch, const EXCLUSIVE: bool> Query<'w, Q, EXCLUSIVE> {
     #[track_caller]
     pub fn par_for_each(&mut self, visit: impl Fn(Chunk<'_, Q>) + Sync) {
         let _section = self.parallel_section();
-        for_each_chunk(self.cut_chunks().into_iter().map(|chunk| (chunk, ())), |chunk, ()| {
-            visit(chunk)
-        });
+        let scratch = Scratch::new();
+        let chunks = self.cut_chunks(&scratch).into_iter();
+        for_each_chunk(chunks.map(|chunk| (chunk, ())), |chunk, ()| visit(chunk));
     }
 
     /// Visits every chunk with a sink of its own, then merges those into `sink` in chunk order.
@@ -64,9 +64,9 @@ impl<'w, Q: Fetch, const EXCLUSIVE: bool> Query<'w, Q, EXCLUSIVE> {
     #[track_caller]
     pub fn par_emit<S: Sink>(&mut self, sink: &mut S, visit: impl Fn(Chunk<'_, Q>, &mut S) + Sync) {
         let _section = self.parallel_section();
-        let chunks = self.cut_chunks();
-        let mut sinks = Vec::new();
-        sinks.resize_with(chunks.len(), || None);
+        let scratch = Scratch::new();
+        let chunks = self.cut_chunks(&scratch);
+        let mut sinks = scratch.list(chunks.iter().map(|_| None));
         for_each_chunk(chunks.into_iter().zip(&mut sinks), |chunk, finished| {
             // Neighbours in `sinks` share a cache line, so a task writes there only once.
             let mut own = S::default();
@@ -84,7 +84,8 @@ impl<'w, Q: Fetch, const EXCLUSIVE: bool> Query<'w, Q, EXCLUSIVE> {
         visit: impl Fn(Chunk<'_, Q>, &mut [T]) + Sync,
     ) {
         let _section = self.parallel_section();
-        let chunks = self.cut_chunks();
+        let scratch = Scratch::new();
+        let chunks = self.cut_chunks(&scratch);
         output.resize_with(chunks.last().map_or(0, |last| last.span().end), T::default);
         let mut rest = &mut output[..];
         let tasks = chunks.into_iter().map(|chunk| {
@@ -101,10 +102,10 @@ impl<'w, Q: Fetch, const EXCLUSIVE: bool> Query<'w, Q, EXCLUSIVE> {
 
     /// The chunks, none longer than a task. A chunk stays whole if its pieces would write one chunk fragment.
     #[track_caller]
-    fn cut_chunks(&mut self) -> Vec<Chunk<'_, Q>> {
+    fn cut_chunks<'s>(&'s mut self, scratch: &'s Scratch) -> ScratchVec<'s, Chunk<'s, Q>> {
         let max_rows =
             if self.raw.held.plan.chunk_writer().is_some() { usize::MAX } else { TASK_ROWS };
-        let mut cut = Vec::new();
+        let mut cut = scratch.vec();
         for mut chunk in self.chunks() {
             // SAFETY: if a term writes a chunk fragment, no chunk has more than `max_rows`.
             while let Some(front) = unsafe { chunk.split_off_front(max_rows) } {
@@ -121,10 +122,8 @@ fn for_each_chunk<'q, Q: Fetch, T: Send>(
     chunks: impl Iterator<Item = (Chunk<'q, Q>, T)>,
     visit: impl Fn(Chunk<'q, Q>, T) + Sync,
 ) {
-    let mut waiting = Vec::with_capacity(chunks.size_hint().0);
-    for chunk in chunks {
-        waiting.push(Some(chunk));
-    }
+    let scratch = Scratch::new();
+    let mut waiting = scratch.list(chunks.map(Some));
     let task_of =
         |it: &Option<(Chunk<'q, Q>, T)>| it.as_ref().map(|it| it.0.span().start / SHARED_TASK_ROWS);
     for_each_task(waiting.chunk_by_mut(|a, b| task_of(a) == task_of(b)), |task| {

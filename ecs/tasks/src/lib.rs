@@ -3,14 +3,20 @@
 //! The mode belongs to a thread, and the pool's threads belong to the host. So each task sets the mode for
 //! itself. To set it once a tick on every thread would make the tick wait for any that is busy with a job of
 //! the host's.
+//!
+//! A task takes its temporary memory from a [`Scratch`]. [`OneThread`] keeps small work off the pool.
 
 mod float_mode;
+mod one_thread;
+mod scratch;
 
 use std::sync::Mutex;
 
 pub use float_mode::FloatMode;
+pub use one_thread::OneThread;
 #[cfg(feature = "rayon")]
 use rayon::prelude::*;
+pub use scratch::{Scratch, ScratchVec};
 
 /// Makes each item a task of its own on the current pool. All that is chained to the result runs in the
 /// [standard mode](FloatMode::standard).
@@ -29,7 +35,9 @@ pub fn par_tasks<I>(tasks: I) -> impl IndexedParallelIterator<Item = I::Item>
 where
     I: IntoParallelIterator<Iter: IndexedParallelIterator>,
 {
-    tasks.into_par_iter().with_max_len(1).map_init(FloatMode::standard, |_, task| task)
+    let least = if OneThread::is_on() { usize::MAX } else { 1 };
+    let tasks = tasks.into_par_iter().with_max_len(1).with_min_len(least);
+    tasks.map_init(FloatMode::standard, |_, task| task)
 }
 
 /// Does what `par_tasks(tasks).for_each(run)` does, for any iterator.
@@ -43,11 +51,9 @@ where
 /// assert_eq!(numbers, [0.5, 1.5]);
 /// ```
 pub fn for_each_task<T: Send>(tasks: impl IntoIterator<Item = T>, run: impl Fn(T) + Sync) {
-    let tasks = tasks.into_iter();
-    let mut waiting = Vec::with_capacity(tasks.size_hint().0);
-    for task in tasks {
-        waiting.push(Mutex::new(Some(task)));
-    }
+    let scratch = Scratch::new();
+    let waiting = scratch.list(tasks.into_iter().map(|task| Mutex::new(Some(task))));
+    let waiting = &waiting[..];
     for_each_index(waiting.len(), &|at| {
         let task = waiting[at].lock().ok().and_then(|mut task| task.take());
         run(task.expect("each index comes up once"));
@@ -56,7 +62,7 @@ pub fn for_each_task<T: Send>(tasks: impl IntoIterator<Item = T>, run: impl Fn(T
 
 fn for_each_index(count: usize, run: &(dyn Fn(usize) + Sync)) {
     #[cfg(feature = "rayon")]
-    if count > 1 {
+    if count > 1 && !OneThread::is_on() {
         return par_tasks(0..count).for_each(run);
     }
     let _mode = FloatMode::standard();

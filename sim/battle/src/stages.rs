@@ -30,6 +30,9 @@ pub(crate) const SCRIPT_ORDERS: &str = "script_orders";
 /// A game's own orders are carried out just before this.
 pub(crate) const SEND_WAVES: &str = "send_waves";
 
+/// With fewer units and projectiles than this, a second thread slows a tick.
+const PARALLEL_THRESHOLD: usize = 8192;
+
 /// Gives a world the resources of a battle that has not begun.
 pub(crate) fn install(
     world: &mut World,
@@ -64,6 +67,7 @@ fn after_restore(world: &World) {
 pub(crate) fn runner(world: World) -> Runner {
     let rate = world.resource::<Roster>().rules.tick_rate;
     let mut runner = Runner::new(world, rate);
+    runner.set_parallel_threshold(PARALLEL_THRESHOLD);
     for (stage, processor) in processors() {
         runner.schedule_mut().push(stage, processor).expect("the stage list is valid");
     }
@@ -99,7 +103,7 @@ fn processors() -> Vec<(Stage, Processor)> {
         (Stage::Grid, Processor::new("lead_regiments", lead_regiments::run)),
         (Stage::Sense, Processor::new("rouse", rouse::run)),
         (Stage::Sense, Processor::new("tally_shots", tally_shots::run)),
-        (Stage::Sense, Processor::new("find_targets", find_targets::run)),
+        (Stage::Sense, Processor::new("find_targets", find_targets::new())),
         (Stage::Behaviour, Processor::new("spread_auras", spread_auras::run)),
         (Stage::Behaviour, Processor::new("use_abilities", use_abilities::run)),
         (Stage::Behaviour, Processor::new("attack", attack::run)),

@@ -96,23 +96,18 @@ impl<'a> Tick<'a> {
     /// Pushes the balls of the second pass apart. They are by index.
     pub fn solve(self, balls: &[Ball]) -> Solved<'a> {
         let Self { locomotion, solver } = self;
-        solver.solve(locomotion.space, balls);
+        solver.solve(locomotion.space, balls, None);
         Solved { locomotion, solver }
     }
 
-    /// As `solve`, but with Jacobi's iterations within each tier on a GPU, and so [with other bits](crate::gpu).
+    /// As `solve`, and with the same bits, but a GPU makes Jacobi's iterations within the fullest tier.
     ///
-    /// The CPU still solves contacts between tiers, and Gauss-Seidel. If the GPU fails, the CPU does
-    /// the rest, and `contacts` says why.
+    /// If the GPU fails, the CPU does the rest, and `contacts` says why.
     #[cfg(feature = "gpu")]
     pub fn solve_on(self, contacts: &mut crate::gpu::Contacts, balls: &[Ball]) -> Solved<'a> {
         let Self { locomotion, solver } = self;
-        match solver.method {
-            Method::Jacobi => {
-                solver.solve_on(contacts, locomotion.walls.extent(), locomotion.space, balls)
-            }
-            Method::GaussSeidel => solver.solve(locomotion.space, balls),
-        }
+        let is_jacobi = solver.method == Method::Jacobi;
+        solver.solve(locomotion.space, balls, if is_jacobi { Some(contacts) } else { None });
         Solved { locomotion, solver }
     }
 }

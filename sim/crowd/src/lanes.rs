@@ -10,6 +10,12 @@ use throng_math::Vec2;
 
 pub(crate) const LANES: usize = 8;
 
+/// The lanes in the processor's own vectors, for a kernel whose result does not depend on their number.
+#[inline(always)]
+pub(crate) const fn native_lanes<S: Simd>() -> usize {
+    S::f32s::LEN
+}
+
 /// Eight elements of a slice from `first` on. Near the end they are copied to `spare`, with the last one repeated.
 #[inline(always)]
 pub(crate) fn load_eight<'a, T: Copy>(

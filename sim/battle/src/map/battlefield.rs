@@ -3,6 +3,7 @@
 use throng_crowd::Space;
 use throng_ecs::{Ref, World};
 use throng_math::{Vec2, Vec3, cos, max, min};
+use throng_tasks::{Scratch, ScratchVec};
 
 use crate::map::{GridUnit, Ground, UnitGrid};
 use crate::state::{Capsule, Identity, KindRules, Roster, Team, Victim};
@@ -179,7 +180,8 @@ impl<'w> Battlefield<'w> {
         let blocked = self.ground.cast(from, to);
         let limit = blocked.unwrap_or(1.0);
         let sweep = Sweep { from, to, radius, limit, longest_step: 0.0, ignored_side: None };
-        let mut touched = Vec::new();
+        let scratch = Scratch::new();
+        let mut touched = scratch.vec();
         self.sweep_among(&sweep, |unit| accept(unit).then_some(Vec2::ZERO), &mut touched);
         let contact = |share: f32, unit| Contact {
             unit,
@@ -197,7 +199,7 @@ impl<'w> Battlefield<'w> {
         &self,
         sweep: &Sweep,
         mut step: impl FnMut(Identity) -> Option<Vec2>,
-        touched: &mut Vec<(f32, Identity)>,
+        touched: &mut ScratchVec<'_, (f32, Identity)>,
     ) {
         let Sweep { from, to, radius, limit, longest_step, ignored_side } = *sweep;
         touched.clear();

@@ -68,7 +68,8 @@ impl UnitGrid {
 
     /// The awake units, in the order of their indices.
     pub fn walk<'w, Q: Fetch>(&'w self, world: &'w World) -> Query<'w, Q> {
-        world.query().awake().as_of(&self.census)
+        let units = world.query().awake();
+        if units.count() == self.awake_rows { units } else { units.as_of(&self.census) }
     }
 
     pub fn has_dormant(&self) -> bool {
@@ -114,11 +115,11 @@ impl UnitGrid {
         self.units.resize(rows, GridUnit::default());
 
         let (mut bodies, mut units) = (&mut self.bodies[..], &mut self.units[..]);
-        let tasks = Vec::from_iter(awake.chunks().chain(dormant.chunks()).map(|chunk| {
+        let tasks = awake.chunks().chain(dormant.chunks()).map(|chunk| {
             let rows = ..chunk.span().len();
             let own = bodies.split_off_mut(rows).zip(units.split_off_mut(rows));
             (chunk, own.expect("there is an element for each row"))
-        }));
+        });
         let roster = &*roster;
         for_each_task(tasks, |(chunk, (bodies, units))| {
             let rows = chunk.into_iter().zip(bodies.iter_mut().zip(units));

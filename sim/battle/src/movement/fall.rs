@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use throng_ecs::{Commands, World};
+use throng_tasks::Scratch;
 
 use crate::map::Ground;
 use crate::state::{Conditions, Dormancy, Elevation, Kind, Position, Resting, Roster};
@@ -14,28 +15,29 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
         return;
     }
     let (gravity, seconds) = (roster.rules.gravity, 1.0 / roster.rate());
-    let altitudes: Vec<f32> =
-        roster.kinds.iter().map(|kind| kind.spec.altitude.unwrap_or(0.0)).collect();
+    let scratch = Scratch::new();
+    let altitudes = &*scratch.slice(roster.kinds.iter().map(|kind| kind.spec.altitude.unwrap_or(0.0)));
     world
         .query::<(&Position, &Kind, &mut Elevation, &mut Conditions)>()
         .without::<Resting>()
         .par_for_each(|chunk| {
             let (positions, kinds, elevations, conditions) = chunk.slices();
-            let mut floors = vec![0.0; positions.len()];
+            let scratch = Scratch::new();
+            let floors = scratch.filled(positions.len(), 0.0);
             if let Some(heights) = &ground.heights {
                 heights.at_each(
                     positions.iter().map(|position| position.0 / ground.cell),
-                    &mut floors,
+                    floors,
                 );
             }
             if !elevations.iter().fold(false, |any, it| any | it.is_airborne()) {
-                for ((floor, kind), elevation) in floors.into_iter().zip(kinds).zip(elevations) {
+                for ((floor, kind), elevation) in floors.iter().zip(kinds).zip(elevations) {
                     *elevation = Elevation::resting(floor + altitudes[kind.index()]);
                 }
                 return;
             }
             for (((floor, kind), elevation), conditions) in
-                floors.into_iter().zip(kinds).zip(elevations).zip(conditions)
+                floors.iter().zip(kinds).zip(elevations).zip(conditions)
             {
                 let floor = floor + altitudes[kind.index()];
                 let z = elevation.z + (elevation.climb() - 0.5 * gravity * seconds) * seconds;

@@ -3,6 +3,7 @@
 use throng_ecs::{Commands, World};
 use throng_math::max;
 use throng_sim::Time;
+use throng_tasks::Scratch;
 
 use crate::map::Ground;
 use crate::state::{
@@ -29,7 +30,7 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
         let ((kinds, headings), (positions, elevations, facings), footings) = chunk.slices();
         let is_due =
             positions.iter().zip(headings).map(|(at, it)| stagger.include(at.0) & it.is_moving());
-        for row in rows_of(is_due) {
+        for &mut row in rows_of(&Scratch::new(), is_due) {
             let kind = &roster[kinds[row]];
             if !kind.gait.flies {
                 let pace =

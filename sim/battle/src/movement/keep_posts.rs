@@ -5,6 +5,7 @@
 
 use throng_ecs::{Commands, Entity, World};
 use throng_sim::Time;
+use throng_tasks::Scratch;
 
 use crate::map::Battlefield;
 use crate::state::{
@@ -21,7 +22,8 @@ const NEARLY_BACK: f32 = 2.5;
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
     let (battlefield, squads) = (Battlefield::awake(world), world.resource::<Squads>());
-    let keeps_posts = Vec::from_iter(squads.0.iter().map(|squad| {
+    let scratch = Scratch::new();
+    let keeps_posts = &*scratch.slice(squads.0.iter().map(|squad| {
         squad.as_ref().is_some_and(|it| {
             it.is_encamped()
                 || (it.keeps_posts() && battlefield.roster[it.kind].spec.patrol.is_none())
@@ -45,7 +47,7 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
                 stagger.include(entity)
                     & (position.0.distance_squared(post.0) > IN_PLACE * IN_PLACE)
             });
-        for row in rows_of(is_off) {
+        for &mut row in rows_of(&Scratch::new(), is_off) {
             let (entity, Position(position), FormationSlot(post)) =
                 (entities[row], positions[row], posts[row]);
             let squad = squads.get(members[row]).filter(|_| keeps_posts[members[row].0 as usize]);

@@ -4,14 +4,15 @@ use throng_crowd::{Gait, turn_toward};
 use throng_ecs::{Commands, Entity, World};
 use throng_math::{Purpose, Random, Vec2, max, min};
 use throng_sim::Time;
+use throng_tasks::Scratch;
 
 use crate::map::{Ground, Routes};
 use crate::movement::path_following::{PathFollower, PathStep, Steering};
 use crate::rules::Patrol;
-use crate::state::{
+use crate::state::{keep_rows, 
     Anchor, Camp, Conditions, Dormancy, Facing, Footing, FormationSlot, Heading, KindRules, Leash,
     Locomotion, Movement, PatchStagger, Position, Profile, Ranks, Regiments, Roster, Squad,
-    SquadMember, Squads, Stagger, Task, now, rows_of, rows_where,
+    SquadMember, Squads, Stagger, Task, now, rows_of,
 };
 
 /// A member of a moving formation closes this share of the way to its slot in a tick.
@@ -49,7 +50,8 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
     let (tick, now) = (world.resource::<Time>().tick(), now(world));
     let [often, stagger, seldom] = [2, Stagger::PERIOD, 2 * Stagger::PERIOD]
         .map(|period| PatchStagger::new(roster.rules.seed, tick, period));
-    let updates = Vec::from_iter(squads.0.iter().map(|squad| Updates::of(squad.as_ref(), &paths)));
+    let scratch = Scratch::new();
+    let updates = &*scratch.slice(squads.0.iter().map(|squad| Updates::of(squad.as_ref(), &paths)));
     let mut units = world
         .query::<(
             (Entity, &Position, &SquadMember, &FormationSlot, &Locomotion),
@@ -63,11 +65,11 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
             (profiles, conditions),
             (movements, headings, footings, facings, mut leashes),
         ) = chunk.slices();
+        let scratch = Scratch::new();
         let free =
-            rows_of(movements.iter().zip(conditions).map(|(it, own)| it.is_free() & own.can_act()));
-        let due = rows_where(free.len(), |at| {
-            let (row, movement, Position(position)) =
-                (free[at], movements[free[at]], positions[free[at]]);
+            rows_of(&scratch, movements.iter().zip(conditions).map(|(it, own)| it.is_free() & own.can_act()));
+        let due = keep_rows(free, |row| {
+            let (movement, Position(position)) = (movements[row], positions[row]);
             match updates.get(members[row].0 as usize) {
                 Some(Updates::Coasting(coasting)) => {
                     seldom.include(position)
@@ -84,7 +86,7 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
                 Some(Updates::Always) | None => true,
             }
         });
-        for row in due.into_iter().map(|at| free[at]) {
+        for &mut row in due {
             let Some(squad) = squads.get(members[row]) else {
                 (movements[row], headings[row]) = (Movement::IDLE, Heading::STAND);
                 continue;
@@ -134,6 +136,7 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
 }
 
 /// When the members of a squad need new headings.
+#[derive(Clone, Copy)]
 enum Updates {
     Always,
     /// They stand at their posts until `keep_posts` or a chase sends them back there.
@@ -158,6 +161,7 @@ impl Updates {
 }
 
 /// Where the members of a squad may keep their headings between their staggered updates.
+#[derive(Clone, Copy)]
 struct Coasting {
     /// Where they stop, or `None` if each has its own post. It is infinitely far for a search.
     goal: Option<Vec2>,

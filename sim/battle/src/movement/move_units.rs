@@ -5,12 +5,13 @@ use throng_crowd::{Ball, Body, Course, Crowd, Look, Method, Motion, Walkers};
 use throng_ecs::{Commands, World};
 use throng_math::Vec2;
 use throng_sim::Time;
+use throng_tasks::Scratch;
 
 use crate::map::{Ground, UnitGrid};
 use crate::movement::contact_solver;
 use crate::movement::manner::{Bearing, Manner, NO_ROUTE};
 use crate::rules::ContactMethod;
-use crate::state::{
+use crate::state::{keep_rows, 
     Conditions, Facing, Footing, Heading, Locomotion, Movement, PatchStagger, Position, Regiments,
     Roster, SpeedFactor, SquadMember, Squads, Stagger, rows_of,
 };
@@ -43,7 +44,8 @@ fn run(world: &World, crowd: &mut Crowd, courses: &mut Vec<Course>, balls: &mut 
     crowd.set_backward(number % 2 == 1);
     let tick = crowd.begin(&units.awake, &ground.walls);
     let (squads, regiments) = (world.resource::<Squads>(), world.resource::<Regiments>());
-    let manners = Vec::from_iter(
+    let scratch = Scratch::new();
+    let manners = &*scratch.slice(
         squads
             .0
             .iter()
@@ -72,8 +74,8 @@ fn run(world: &World, crowd: &mut Crowd, courses: &mut Vec<Course>, balls: &mut 
                 | (stagger.include(at.0) & (footing.calm == 0));
             is_turn & heading.is_moving()
         });
-        let mut due = rows_of(due);
-        due.retain(|&row| {
+        let scratch = Scratch::new();
+        let due = keep_rows(rows_of(&scratch, due), |row| {
             let is_jammed =
                 (movements[row] == Movement::CHASING) & (motions[row].restraint > JAMMED_RESTRAINT);
             let keeps_slot = manner(members[row]).bearings[movements[row].number()].keeps_slot
@@ -98,10 +100,9 @@ fn run(world: &World, crowd: &mut Crowd, courses: &mut Vec<Course>, balls: &mut 
             };
             look
         };
-        let mut looks: Vec<Look> = due.into_iter().map(look).collect();
-
-        tick.look_round(courses, &mut looks);
-        for look in &looks {
+        let looks = scratch.slice(due.iter().copied().map(look));
+        tick.look_round(courses, looks);
+        for look in &*looks {
             motions[look.index - first] = look.motion;
             let footing = &mut footings[look.index - first];
             (footing.is_side_on, footing.calm) = (look.is_side_on.into(), look.calm);

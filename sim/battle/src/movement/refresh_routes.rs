@@ -6,10 +6,11 @@ use throng_ecs::{Commands, World};
 use throng_flow::{Cell, FieldId};
 use throng_math::Vec2;
 use throng_sim::Time;
+use throng_tasks::Scratch;
 
 use crate::map::{Battlefield, Crowding, FogOfWar, OpenRoutes, Routes};
 use crate::rules::MAX_UNITS;
-use crate::state::{
+use crate::state::{keep_rows, 
     Calendar, Kind, Matchups, Position, Profile, Squad, SquadMember, Squads, Task, Team,
     UnitLookup, Victim, rows_where, take_up_posts,
 };
@@ -28,7 +29,8 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
     let (roster, tick) = (&*battlefield.roster, world.resource::<Time>().tick());
     let (unit_lookup, leaders) = (UnitLookup::new(world, roster), OnceCell::new());
     let is_routing = |squad: &Option<Squad>| squad.as_ref().is_some_and(Squad::is_routing);
-    let routing = world.resource::<Squads>().0.iter().map(is_routing).collect();
+    let scratch = Scratch::new();
+    let routing = scratch.slice(world.resource::<Squads>().0.iter().map(is_routing));
     let finder = GoalFinder {
         world,
         routing,
@@ -115,7 +117,7 @@ struct GoalFinder<'a> {
     fog: &'a FogOfWar,
     unit_lookup: UnitLookup<'a>,
     /// By squad: whether it runs away, and so is not sought.
-    routing: Vec<bool>,
+    routing: &'a [bool],
     /// By squad: where its first member is.
     leaders: OnceCell<Vec<Option<Vec2>>>,
     tick: u64,
@@ -209,13 +211,13 @@ impl<'a> GoalFinder<'a> {
                     & seeks[kinds[row].index()]
                     & (routing.get(members[row].0 as usize) != Some(&true))
             };
-            let seen = rows_where(positions.len(), is_target)
-                .into_iter()
-                .filter(|&row| fog.shows(side, positions[row].0, roster[kinds[row]].gait.radius));
-            let all: Vec<Goal> = seen.map(|row| goal(positions[row].0)).collect();
+            let is_seen = |row: usize| fog.shows(side, positions[row].0, roster[kinds[row]].gait.radius);
+            let scratch = Scratch::new();
+            let seen = keep_rows(rows_where(&scratch, positions.len(), is_target), is_seen);
+            let all = scratch.slice(seen.iter().map(|&row| goal(positions[row].0)));
             // Rows lie in the order of the grid, so this drops most repeats of a cell.
-            let fresh = rows_where(all.len(), |at| at == 0 || all[at].cell != all[at - 1].cell);
-            goals.extend(fresh.into_iter().map(|at| all[at]));
+            let fresh = rows_where(&scratch, all.len(), |at| at == 0 || all[at].cell != all[at - 1].cell);
+            goals.extend(fresh.iter().map(|&at| all[at]));
         });
         // A fight in a door would otherwise draw both armies for ever, as neither pays the toll to reach it.
         let mouths = self.world.resource::<Crowding>().mouths(ground);

@@ -20,7 +20,8 @@ pub(crate) fn after_grid(world: &World, commands: &mut Commands) {
 fn run(world: &World, commands: &mut Commands, born: Born) {
     let mut spawns = world.resource_mut::<Spawns>();
     let (roster, ground) = (world.resource::<Roster>(), world.resource::<Ground>());
-    projectiles::launch(&std::mem::take(&mut spawns.launches), world, commands);
+    projectiles::launch(&spawns.launches, world, commands);
+    spawns.launches.clear();
 
     if !spawns.loot.is_empty() {
         let room = MAX_LOOT.saturating_sub(world.query::<&Loot>().count());

@@ -26,6 +26,7 @@ mod spawns;
 mod squads;
 mod stagger;
 mod statistics;
+mod task_outputs;
 mod terrain;
 mod unit;
 mod unit_lookup;
@@ -54,6 +55,7 @@ pub use self::spawns::*;
 pub(crate) use self::squads::*;
 pub(crate) use self::stagger::*;
 pub use self::statistics::*;
+pub(crate) use self::task_outputs::*;
 pub(crate) use self::terrain::*;
 pub use self::unit::*;
 pub(crate) use self::unit_lookup::*;
@@ -76,5 +78,6 @@ pub(crate) fn install(
     world.insert_resource(terrain);
     world.insert_resource(Events::default());
     world.insert_resource(Statistics::default());
+    world.insert_resource(TaskOutputs::default());
     Ok(())
 }

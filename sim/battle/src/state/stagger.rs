@@ -2,34 +2,51 @@
 
 use throng_ecs::Entity;
 use throng_math::{Purpose, Random, Vec2};
+use throng_tasks::Scratch;
 
 /// The rows below `count` that pass a test.
 #[inline]
-pub(crate) fn rows_where(count: usize, passes: impl Fn(usize) -> bool) -> Vec<usize> {
-    rows_of((0..count).map(passes))
+pub(crate) fn rows_where(scratch: &Scratch, count: usize, passes: impl Fn(usize) -> bool) -> &mut [usize] {
+    rows_of(scratch, (0..count).map(passes))
 }
 
 /// The rows whose answers are true. A branch on the answer would often be mispredicted, so all answers are first
-/// stored by a loop with no branch, which is vectorised if it zips slices. They are then read 64 at a time.
+/// stored by a loop with no branch, which is vectorised if it zips slices.
 #[inline]
-pub(crate) fn rows_of(answers: impl Iterator<Item = bool>) -> Vec<usize> {
+pub(crate) fn rows_of(scratch: &Scratch, answers: impl ExactSizeIterator<Item = bool>) -> &mut [usize] {
+    let bytes = scratch.filled(answers.len().next_multiple_of(64), 0);
+    bytes.iter_mut().zip(answers).for_each(|(byte, answer)| *byte = answer.into());
+    rows_of_ones(scratch, bytes.as_chunks().0)
+}
+
+/// The places of the bytes that are 1, among bytes that are 0 or 1.
+fn rows_of_ones<'s>(scratch: &'s Scratch, blocks: &[[u8; 64]]) -> &'s mut [usize] {
     /// Brings the low bit of each byte of a word into the top byte.
     const GATHER: u64 = 0x0102_0408_1020_4080;
-    let mut answers: Vec<u8> = answers.map(u8::from).collect();
-    answers.resize(answers.len().next_multiple_of(64), 0);
-    let mut rows = Vec::with_capacity(answers.len());
-    for (number, block) in answers.as_chunks::<64>().0.iter().enumerate() {
-        let bytes: [[u8; 8]; 8] = bytemuck::cast(*block);
-        let mut bits = u64::from_le_bytes(
-            bytes.map(|it| (u64::from_le_bytes(it).wrapping_mul(GATHER) >> 56) as u8),
-        );
-        rows.extend((0..bits.count_ones()).map(|_| {
-            let row = 64 * number + bits.trailing_zeros() as usize;
+    let masks = scratch.slice(blocks.iter().map(|&block| {
+        let words: [[u8; 8]; 8] = bytemuck::cast(block);
+        u64::from_le_bytes(words.map(|it| (u64::from_le_bytes(it).wrapping_mul(GATHER) >> 56) as u8))
+    }));
+    let rows = scratch.filled(masks.iter().map(|mask| mask.count_ones() as usize).sum(), 0);
+    let mut rest = &mut *rows;
+    for (number, &(mut bits)) in masks.iter().enumerate() {
+        for row in rest.split_off_mut(..bits.count_ones() as usize).expect("they were counted") {
+            *row = 64 * number + bits.trailing_zeros() as usize;
             bits &= bits - 1;
-            row
-        }));
+        }
     }
     rows
+}
+
+/// Keeps the rows that pass a test, with no branch on the answer.
+#[inline]
+pub(crate) fn keep_rows(rows: &mut [usize], mut passes: impl FnMut(usize) -> bool) -> &mut [usize] {
+    let mut kept = 0;
+    for at in 0..rows.len() {
+        rows[kept] = rows[at];
+        kept += usize::from(passes(rows[at]));
+    }
+    &mut rows[..kept]
 }
 
 /// Which units do some periodic work in one tick. Each unit has a fixed random draw, and each tick of the period

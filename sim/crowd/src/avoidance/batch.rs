@@ -19,7 +19,7 @@ impl Agent {
     pub fn avoid_all<N: Iterator<Item = Neighbour>>(
         mut agents: impl Iterator<Item = (Self, N)>,
         simd: Simd,
-        velocities: &mut Vec<Vec2>,
+        velocities: &mut impl Extend<Vec2>,
     ) {
         let mut batch = Batch::EMPTY;
         loop {

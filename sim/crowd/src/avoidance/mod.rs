@@ -16,6 +16,7 @@ mod swerve;
 use std::ops::Range;
 
 use throng_math::{Vec2, min};
+use throng_tasks::{Scratch, ScratchVec};
 
 pub use self::agent::{Agent, Neighbour};
 use self::neighbours::{Nearby, NearbyUnits};
@@ -180,7 +181,8 @@ pub(crate) fn look_round<'a>(
     courses: &'a [Course],
     looks: &'a mut [Look],
 ) {
-    let (mut pending, mut neighbours) = (Vec::new(), Vec::new());
+    let scratch = Scratch::new();
+    let (mut pending, mut neighbours) = (scratch.vec(), scratch.vec());
     for &mut Look {
         index,
         position,
@@ -216,7 +218,7 @@ pub(crate) fn look_round<'a>(
     if pending.is_empty() {
         return;
     }
-    let mut chosen = Vec::with_capacity(pending.len());
+    let mut chosen = scratch.vec();
     let agents =
         pending.iter().map(|it| (it.agent, neighbours[it.neighbours.clone()].iter().copied()));
     Agent::avoid_all(agents, space.simd, &mut chosen);
@@ -236,7 +238,7 @@ impl<'a> Avoider<'a> {
         self,
         motion: &'a mut Motion,
         (is_side_on, calm): (&mut bool, &mut u8),
-        neighbours: &mut Vec<Neighbour>,
+        neighbours: &mut ScratchVec<'_, Neighbour>,
     ) -> Option<PendingAgent<'a>> {
         let is_packed = motion.restraint > PACKED_RESTRAINT;
         let is_only_queuing = is_packed && motion.lean == 0.0 && self.gait.headway == 0.0;
@@ -248,15 +250,11 @@ impl<'a> Avoider<'a> {
         let mut seen = NearbyUnits::default();
         seen.gather(&self);
         let nearby = seen.as_slice();
-        if !is_packed
-            && !self.charging
-            && nearby.len() >= HEMMED_IN
-            && self.is_among_its_own(nearby)
-            && self.is_in_the_open()
-        {
+        let is_among_its_own = !is_packed && self.is_among_its_own(nearby);
+        if is_among_its_own && !self.charging && nearby.len() >= HEMMED_IN && self.is_in_the_open() {
             (motion.lean, motion.swerve, *calm) = (0.0, Vec2::ZERO, 2);
             return None;
-        } else if motion.restraint == 0.0 && self.goes_with_the_crowd(nearby) {
+        } else if is_among_its_own && motion.restraint == 0.0 && self.goes_with_the_crowd(nearby) {
             (motion.lean, *calm) = (0.0, (nearby.len() >= AMIDST && self.is_in_the_open()).into());
             self.swerve(motion, Vec2::X, nearby.len());
             return None;
@@ -309,7 +307,7 @@ impl<'a> Avoider<'a> {
         let is_alike = |other: &Nearby| {
             heading(other.index as usize).distance_squared(self.heading) < ALIKE * ALIKE
         };
-        self.is_among_its_own(nearby) && nearby.iter().all(is_alike)
+        nearby.iter().all(is_alike)
     }
 
     #[inline]
@@ -318,7 +316,7 @@ impl<'a> Avoider<'a> {
         motion: &'a mut Motion,
         pace: f32,
         nearby: &[Nearby],
-        neighbours: &mut Vec<Neighbour>,
+        neighbours: &mut ScratchVec<'_, Neighbour>,
     ) -> PendingAgent<'a> {
         let first = neighbours.len();
         neighbours.extend(nearby.iter().map(|it| self.as_neighbour(it)));

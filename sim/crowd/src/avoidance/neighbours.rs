@@ -7,6 +7,7 @@ use throng_math::{Vec2, min};
 
 use super::Avoider;
 use super::agent::MAX_NEIGHBOURS;
+use crate::grid::Runs;
 use crate::space::{Label, Tier};
 
 /// The square stops growing when it holds this many units, including the one that searches.
@@ -19,6 +20,8 @@ const GROWTH_TICKS: f32 = 9.0;
 const SIGHT_TICKS: f32 = 24.0;
 /// A unit that is behind by more than this fraction of the touching distance is ignored.
 const BEHIND: f32 = 0.55;
+/// A tier is sparse if it has fewer than one body in this many.
+const SPARSE: usize = 4;
 
 /// A unit in sight.
 #[derive(Clone, Copy, Debug, Default)]
@@ -61,18 +64,19 @@ impl NearbyUnits {
     fn gather_in(&mut self, tier: &Tier, avoider: &Avoider<'_>) {
         let &Avoider { index, side, position, charging, ahead, .. } = avoider;
         let reach = avoider.gait.radius + tier.params.greatest_radius;
-        let square = |half: f32| {
-            let centre = position + ahead * (LEAD * half);
-            let runs = tier.grid.cells_in(centre - half, centre + half);
-            (runs.clone().map(|run| run.len()).sum::<usize>(), runs)
-        };
         let farthest = reach + GROWTH_TICKS * avoider.speed;
-        // Growing by a little is not worth a second count.
-        let mut half = if farthest < 1.5 * reach { farthest } else { reach };
-        let (mut in_square, mut runs) = square(half);
+        // Growing by a little is not worth a second count. Nor is growing among a few bodies of another size, as the
+        // largest square mostly holds too few of those, and then so do the others.
+        let is_sparse = SPARSE * tier.grid.len() < avoider.space.labels.len();
+        let mut half = if is_sparse || farthest < 1.5 * reach { farthest } else { reach };
+        let (mut in_square, mut runs) = square(tier, avoider, half);
+        if is_sparse && in_square >= ENOUGH && farthest >= 1.5 * reach {
+            half = reach;
+            (in_square, runs) = square(tier, avoider, half);
+        }
         while in_square < ENOUGH && half < farthest {
             half = min(2.0 * half, farthest);
-            (in_square, runs) = square(half);
+            (in_square, runs) = square(tier, avoider, half);
         }
 
         // If there are too many, take an even sample, and leave room for the remaining tiers.
@@ -104,4 +108,12 @@ impl NearbyUnits {
         }
         self.count = count;
     }
+}
+
+/// The ranks in the cells of a square ahead of a unit, and how many they are.
+#[inline(always)]
+fn square<'a>(tier: &'a Tier, avoider: &Avoider<'_>, half: f32) -> (usize, impl Runs + use<'a>) {
+    let centre = avoider.position + avoider.ahead * (LEAD * half);
+    let runs = tier.grid.cells_in(centre - half, centre + half);
+    (runs.clone().map(|run| run.len()).sum(), runs)
 }

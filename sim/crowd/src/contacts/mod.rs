@@ -21,7 +21,7 @@
 //! # Why the bits are always the same
 //!
 //! - Threads: a Jacobi iteration reads only the previous one, and each ball sums its own contacts in rank order. Pairs
-//!   between tiers are found in parallel, but are joined in band order and corrected on one thread.
+//!   between tiers are corrected in order within a strip of the map, and strips that run together share no ball.
 //! - SIMD: a lane is one ball. It adds the same terms in the same order as `jacobi`, and zeros in between. Nothing is
 //!   summed across lanes, and no operation is fused or approximate. Unusual batches take the scalar path.
 //! - Random choices, for piles and for balls on one point, are keyed by ranks and positions.
@@ -32,13 +32,17 @@ mod jacobi;
 mod jacobi_simd;
 mod pair;
 mod plan;
+mod strip;
 mod tiered;
 
+use bytemuck::{Pod, Zeroable};
 use throng_math::{Vec2, max, min};
-use throng_tasks::for_each_task;
+use throng_tasks::{Scratch, for_each_task};
 
 use self::jacobi_simd::solve_band;
 use self::plan::Plan;
+#[cfg(feature = "gpu")]
+pub(crate) use self::tiered::Accelerator;
 pub(crate) use self::tiered::TieredSolver;
 use crate::grid::{PADDING, resize_padded};
 use crate::simd::dispatch_vector;
@@ -73,7 +77,8 @@ impl Ball {
 }
 
 /// How a ball was being squeezed in the last iteration.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
 pub struct Pressure {
     /// The direction in which the ball is pushed. Its length equals `load` if all contacts push the same way.
     pub(crate) push: Vec2,
@@ -103,10 +108,10 @@ pub struct Solver {
     iterations: u32,
     is_backward: bool,
     simd: Simd,
-    balls: Balls,
+    pub(crate) balls: Balls,
     /// Where a Jacobi iteration writes its `x` and `y`.
     moved: [Vec<f32>; 2],
-    pressures: Vec<Pressure>,
+    pub(crate) pressures: Vec<Pressure>,
     /// One plan for each band. The first iteration after a load makes them.
     plans: Vec<Plan>,
     is_planned: bool,
@@ -114,14 +119,14 @@ pub struct Solver {
 
 /// The balls in rank order, one array for each property, with padding at the end.
 #[derive(Debug, Default)]
-struct Balls {
-    x: Vec<f32>,
-    y: Vec<f32>,
-    radius: Vec<f32>,
-    inverse_mass: Vec<f32>,
+pub(crate) struct Balls {
+    pub x: Vec<f32>,
+    pub y: Vec<f32>,
+    pub radius: Vec<f32>,
+    pub inverse_mass: Vec<f32>,
     /// A ball tests at most this many candidates in a row. A row with more is a *pile*, and is only sampled. Otherwise
     /// thousands of balls on one point would take quadratic time.
-    max_candidates: usize,
+    pub max_candidates: usize,
 }
 
 impl Solver {
@@ -249,8 +254,9 @@ impl Balls {
         let bands = grid
             .band_ranks()
             .map(|ranks| (columns.each_mut().map(|it| take(it, ranks.len())), ranks));
-        let mut smallest = vec![0.0; bands.len()];
-        for_each_task(bands.zip(&mut smallest), |((columns, ranks), smallest)| {
+        let scratch = Scratch::new();
+        let smallest = scratch.filled(bands.len(), 0.0);
+        for_each_task(bands.zip(&mut *smallest), |((columns, ranks), smallest)| {
             let [x, y, radius, inverse_mass] = columns;
             let slots = x.iter_mut().zip(y).zip(radius.iter_mut().zip(inverse_mass));
             let (indices, mut least) = (&grid.points.indices[ranks], f32::INFINITY);
@@ -263,7 +269,7 @@ impl Balls {
             *smallest = least;
         });
         // About four times as many of the smallest ball as three cells can hold without overlap.
-        let across = grid.cell_size() / smallest.into_iter().fold(f32::INFINITY, min);
+        let across = grid.cell_size() / smallest.iter().copied().fold(f32::INFINITY, min);
         self.max_candidates = max(64.0, 3.5 * across * across) as usize;
     }
 }

@@ -3,13 +3,12 @@
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{i32x8, i32x16};
 
 use crate::Grid;
-use crate::grid::{COLUMNS_IN_CELL, Key, PADDING};
-use crate::lanes::LANES;
+use crate::grid::{COLUMNS_IN_CELL, Key};
+use crate::lanes::native_lanes;
 
-/// The steps of each batch of eight balls in a band. A *step* is the first rank of a window: lane `n` tests that rank
+/// The steps of each batch of balls in a band. A *step* is the first rank of a window: lane `n` tests that rank
 /// plus `n`. A batch's steps ascend, and skip its own first rank.
 #[derive(Debug, Default)]
 pub(super) struct Plan {
@@ -39,8 +38,8 @@ impl Plan {
         let (max_candidates, mut end) = (max_candidates.min(usize::from(IRREGULAR) / 4), 0);
         self.counts.clear();
         let mut cursors = [[0; 2]; 3];
-        for first in ranks.clone().step_by(LANES) {
-            let batch = first..ranks.end.min(first + LANES);
+        for first in ranks.clone().step_by(native_lanes::<S>()) {
+            let batch = first..ranks.end.min(first + native_lanes::<S>());
             let below = window(simd, grid, batch.clone(), -1, &mut cursors[0]);
             let own = window(simd, grid, batch.clone(), 0, &mut cursors[1]);
             let above = window(simd, grid, batch, 1, &mut cursors[2]);
@@ -106,29 +105,30 @@ fn window<S: Simd>(
     rows: isize,
     [start, end]: &mut [usize; 2],
 ) -> Option<Range<usize>> {
-    const SLACK: usize = LANES - 1;
+    let lanes = native_lanes::<S>();
+    let slack = lanes - 1;
     let start = advance(simd, grid, start, grid.key(batch.start), rows, -REACH);
     let end = advance(simd, grid, end, grid.key(batch.end - 1), rows, REACH + 1);
     if end <= start {
         return Some(batch.start..batch.start);
     }
-    // Each lane's candidates lie in `start..end`, but a lane reaches them up to `SLACK` steps sooner.
-    let (earliest, keys) = (start.checked_sub(SLACK)?, &grid.points.keys);
-    let before = &keys[earliest..][..SLACK + LANES];
-    let after = &keys[end - SLACK..][..SLACK + LANES];
+    // Each lane's candidates lie in `start..end`, but a lane reaches them up to `slack` steps sooner.
+    let (earliest, keys) = (start.checked_sub(slack)?, &grid.points.keys);
+    let before = &keys[earliest..][..slack + lanes];
+    let after = &keys[end - slack..][..slack + lanes];
     let middle =
-        i32x8::from_slice(simd, &keys[batch.start..][..LANES]) + rows as i32 * Key::new(1, 0).0;
-    let (mut sooner, mut later) = (i32x8::splat(simd, 0), i32x8::splat(simd, 0));
-    for step in 0..SLACK {
+        S::i32s::from_slice(simd, &keys[batch.start..][..lanes]) + rows as i32 * Key::new(1, 0).0;
+    let (mut sooner, mut later) = (S::i32s::splat(simd, 0), S::i32s::splat(simd, 0));
+    for step in 0..slack {
         // A true lane is -1.
-        sooner -= i32x8::from_slice(simd, &before[step..][..LANES])
+        sooner -= S::i32s::from_slice(simd, &before[step..][..lanes])
             .simd_gt(middle - (REACH + 1))
             .to_vector();
-        later -= i32x8::from_slice(simd, &after[step..][..LANES])
+        later -= S::i32s::from_slice(simd, &after[step..][..lanes])
             .simd_lt(middle + (REACH + 1))
             .to_vector();
     }
-    Some(start - sooner.reduce_max() as usize..end - SLACK + later.reduce_max() as usize)
+    Some(start - sooner.reduce_max() as usize..end - slack + later.reduce_max() as usize)
 }
 
 /// [`Grid::first_from`], for a rank that is not before `cursor`, which it moves there. The rank is mostly among the next
@@ -142,9 +142,12 @@ fn advance<S: Simd>(
     rows: isize,
     columns: i32,
 ) -> usize {
-    let wanted = i32x16::splat(simd, key.0 + rows as i32 * Key::new(1, 0).0 + columns);
-    let next = i32x16::from_slice(simd, &grid.points.keys[*cursor..][..PADDING]);
-    let before = next.simd_lt(wanted).to_bitmask().count_ones() as usize;
-    *cursor = if before < PADDING { *cursor + before } else { grid.first_from(key, rows, columns) };
+    let wanted = key.0 + rows as i32 * Key::new(1, 0).0 + columns;
+    let (next, mut before) = (&grid.points.keys[*cursor..][..2 * native_lanes::<S>()], 0);
+    for keys in next.chunks_exact(native_lanes::<S>()) {
+        before += S::i32s::from_slice(simd, keys).simd_lt(wanted).to_bitmask().count_ones() as usize;
+    }
+    *cursor =
+        if before < next.len() { *cursor + before } else { grid.first_from(key, rows, columns) };
     *cursor
 }

@@ -1,38 +1,33 @@
 //! What a [`Crowd`](crate::Crowd) keeps in order to solve its contacts on the GPU.
 
-use throng_math::Vec2;
+use throng_math::{Purpose, Random, Vec2};
+use throng_tasks::FloatMode;
 
-use super::{Ball, Error, Gpu, Solver};
-use crate::Pressure;
+use super::trip::Trip;
+use super::{Error, Gpu};
+use crate::contacts::Accelerator;
+use crate::{Ball, Grid, Method, Simd, Solver};
 
 /// The GPU's part in [`Tick::solve_on`](crate::Tick::solve_on). It keeps memory from tick to tick.
 ///
-/// After its first error it does nothing more, and the CPU does its work.
+/// Its results have the CPU's bits. After its first error it does nothing more, and the CPU does its work.
 #[derive(Debug)]
 pub struct Contacts {
     gpu: Gpu,
-    failure: Option<Error>,
-    /// A solver takes long to make, so each is kept for as long as a tier has its shape.
-    solvers: Vec<(Shape, Solver<Vec2>)>,
-    balls: Vec<Ball<Vec2>>,
-    positions: Vec<Vec2>,
-    pressures: Vec<Pressure>,
+    trip: Result<Trip, Error>,
+    iterations: u64,
 }
 
-/// The extent of a grid, and the side of its cells.
-pub(crate) type Shape = (Vec2, f32);
-
 impl Contacts {
-    /// Contacts that are to be solved on this GPU.
+    /// Contacts that are to be solved on this GPU. It first solves a trial crowd, and has failed from the start unless
+    /// every bit of that is the CPU's.
     pub fn new(gpu: &Gpu) -> Self {
-        Self {
-            gpu: gpu.clone(),
-            failure: None,
-            solvers: Vec::new(),
-            balls: Vec::new(),
-            positions: Vec::new(),
-            pressures: Vec::new(),
-        }
+        let mut trip = Trip::new(gpu);
+        let trip = agrees_with_cpu(&mut trip).and_then(|agrees| match agrees {
+            true => Ok(trip),
+            false => Err(Error::Failed("its sums and products do not have the CPU's bits".into())),
+        });
+        Self { gpu: gpu.clone(), trip, iterations: 0 }
     }
 
     /// The GPU that it was given.
@@ -42,38 +37,52 @@ impl Contacts {
 
     /// Why the CPU has taken over, if it has.
     pub fn failure(&self) -> Option<&Error> {
-        self.failure.as_ref()
+        self.trip.as_ref().err()
     }
 
-    /// Frees the solvers for all other shapes.
-    pub(crate) fn retain(&mut self, is_in_use: impl Fn(Shape) -> bool) {
-        self.solvers.retain(|&(shape, _)| is_in_use(shape));
+    /// How many iterations the GPU has made. The CPU makes those in which it meets a pile, two balls on one point, or
+    /// a number so small or so large that a GPU might round it in its own way.
+    pub fn iterations(&self) -> u64 {
+        self.iterations
     }
 
-    /// Where some balls end up, and how each is squeezed; `None` if the CPU must solve them.
-    pub(crate) fn solve(
-        &mut self,
-        shape: Shape,
-        balls: impl Iterator<Item = Ball<Vec2>>,
-        iterations: u32,
-    ) -> Option<(&[Vec2], &[Pressure])> {
-        if self.failure.is_none() {
-            self.balls.clear();
-            self.balls.extend(balls);
-            self.failure = self.solve_balls(shape, iterations).err();
-        }
-        self.failure.is_none().then_some((&self.positions, &self.pressures))
+    fn attempt<T>(&mut self, work: impl FnOnce(&mut Trip) -> Result<T, Error>) -> Option<T> {
+        work(self.trip.as_mut().ok()?).map_err(|error| self.trip = Err(error)).ok()
+    }
+}
+
+impl Accelerator for Contacts {
+    fn start(&mut self, solver: &Solver, grid: &Grid, count: u32, is_new: bool) {
+        self.attempt(|trip| trip.start(solver, grid, count, is_new));
     }
 
-    fn solve_balls(&mut self, shape: Shape, iterations: u32) -> Result<(), Error> {
-        let at = self.solvers.iter().position(|it| it.0 == shape).unwrap_or(self.solvers.len());
-        if at == self.solvers.len() {
-            self.solvers.push((shape, Solver::new(&self.gpu, shape.0, shape.1)?));
-        }
-        let (_, solver) = &mut self.solvers[at];
-        solver.solve(&self.balls, iterations, &mut self.positions)?;
-        solver.read_pressures(&mut self.pressures)
+    fn finish(&mut self, solver: &mut Solver, grid: &Grid) -> bool {
+        let made = self.attempt(|trip| trip.finish(solver, grid.len())).unwrap_or(0);
+        self.iterations += u64::from(made);
+        made > 0
     }
+}
+
+/// Some 100,000 contacts among balls of many sizes and masses show any driver that fuses or rounds otherwise.
+fn agrees_with_cpu(trip: &mut Trip) -> Result<bool, Error> {
+    const TRIAL: Purpose = Purpose::new("crowd::trial");
+    const ITERATIONS: u32 = 8;
+    const SIDE: f32 = 50.0;
+    let _mode = FloatMode::standard();
+    let mut random = Random::new(0, 0, 0, TRIAL);
+    let mut any = |low, high| random.between(low, high);
+    let positions = Vec::from_iter((0..4096).map(|_| Vec2::new(any(9.0, SIDE), any(9.0, SIDE))));
+    let ball = |&position| Ball::new(position, any(0.2, 0.5), any(0.01, 9.0));
+    let (balls, mut grid) = (Vec::from_iter(positions.iter().map(ball)), Grid::new(Vec2::splat(SIDE), 1.0));
+    grid.build(&positions);
+    let [cpu, mut gpu] = [ITERATIONS, 0].map(|iterations| {
+        let mut solver = Solver::new(Method::Jacobi, iterations, Simd::OFF);
+        solver.solve(&grid, |index| balls[index]);
+        solver
+    });
+    trip.start(&gpu, &grid, ITERATIONS, true)?;
+    trip.finish(&mut gpu, grid.len())?;
+    Ok((cpu.balls.x, cpu.balls.y, cpu.pressures) == (gpu.balls.x, gpu.balls.y, gpu.pressures))
 }
 
 #[cfg(test)]
@@ -81,7 +90,7 @@ mod tests {
     use throng_math::vec2;
 
     use super::*;
-    use crate::{Body, Crowd, Gait, Motion, Simd, Space, Walkers, Walls};
+    use crate::{Body, Crowd, Gait, Motion, Space, Walkers, Walls};
 
     /// Where a row of balls that overlap is after one tick.
     fn separate(contacts: Option<&mut Contacts>) -> [Vec2; 3] {
@@ -89,7 +98,7 @@ mod tests {
         let mut space = Space::new(walls.extent(), &[Gait::new(0.5, 0.2)], Simd::detect());
         let mut positions = [4.1, 5.0, 5.8].map(|x| vec2(x, 5.0));
         space.build(&positions.map(|position| Body { position, ..Body::default() }));
-        let (mut crowd, balls) = (Crowd::new(), positions.map(|at| crate::Ball::new(at, 0.5, 1.0)));
+        let (mut crowd, balls) = (Crowd::new(), positions.map(|at| Ball::new(at, 0.5, 1.0)));
         let tick = crowd.begin(&space, &walls);
         let solved = match contacts {
             Some(contacts) => tick.solve_on(contacts, &balls),

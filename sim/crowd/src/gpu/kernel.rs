@@ -1,9 +1,9 @@
 //! Helpers for buffers, compute shaders and compute passes.
 
 use bytemuck::Pod;
-use wgpu::{Buffer, BufferUsages, ComputePipeline};
+use wgpu::{Buffer, BufferUsages, ComputePipeline, MapMode};
 
-use super::{Gpu, Point};
+use super::{Error, Gpu, Point};
 
 /// The threads in a workgroup, as in `common.wgsl`.
 const THREADS: u32 = 256;
@@ -68,6 +68,21 @@ impl Gpu {
     /// A buffer that the CPU can read.
     pub(super) fn staging(&self) -> Buffer {
         self.buffer(BufferUsages::MAP_READ | BufferUsages::COPY_DST, FIRST_BYTES)
+    }
+
+    /// A buffer that the CPU can write.
+    pub(super) fn writable(&self) -> Buffer {
+        self.buffer(BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC, FIRST_BYTES)
+    }
+
+    /// Waits for all work, and maps the start of a buffer into the CPU's memory.
+    pub(super) fn map(&self, buffer: &Buffer, mode: MapMode, size: u64) -> Result<(), Error> {
+        self.check()?;
+        let (sender, mapping) = std::sync::mpsc::channel();
+        buffer.map_async(mode, ..size, move |it| _ = sender.send(it));
+        self.wait()?;
+        // Another thread that waits on the same device may be the one that runs the callback.
+        mapping.recv().map_err(|it| self.fail(it))?.map_err(|it| self.fail(it))
     }
 
     /// Makes room for `count` values. If the buffer must grow, it loses what it held.

@@ -1,8 +1,8 @@
 //! The ball solver on a graphics card, in two or three dimensions.
 //!
-//! It has the rule of the CPU's [`Solver`](crate::Solver), **but not its bits**: shaders may round
-//! as they like. A result repeats on one adapter and driver, and nowhere else. So it is for local
-//! effects and for one player, and never for state that two machines must agree on.
+//! [`Solver`] and [`Groups`] have the rule of the CPU's [`Solver`](crate::Solver), **but not its bits**: their shaders
+//! may round as they like. A result repeats on one adapter and driver, and nowhere else. So they are for local effects,
+//! and never for state that two machines must agree on. [`Contacts`], which serves a crowd, has the CPU's bits.
 //!
 //! ```no_run
 //! use throng_crowd::gpu::{Ball, Gpu, Solver};
@@ -27,6 +27,7 @@ mod kernel;
 mod solver;
 mod sort;
 mod store;
+mod trip;
 
 pub use arena::Arena;
 pub use ball::{Ball, Point};

@@ -143,11 +143,7 @@ impl<P: Point> Store<P> {
         encoder.copy_buffer_to_buffer(buffer, 0, &self.staging, 0, size);
         gpu.queue.submit([encoder.finish()]);
 
-        let (sender, mapping) = std::sync::mpsc::channel();
-        self.staging.map_async(wgpu::MapMode::Read, ..size, move |it| _ = sender.send(it));
-        gpu.wait()?;
-        // Another thread that waits on the same device may be the one that runs the callback.
-        mapping.recv().map_err(|it| gpu.fail(it))?.map_err(|it| gpu.fail(it))?;
+        gpu.map(&self.staging, wgpu::MapMode::Read, size)?;
         let view = self.staging.get_mapped_range(..size).map_err(|it| gpu.fail(it))?;
         let vectors = view.chunks_exact(size_of::<Vector>()).map(bytemuck::pod_read_unaligned);
         values.clear();

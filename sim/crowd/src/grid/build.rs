@@ -1,13 +1,13 @@
 //! Builds a grid with two stable counting sorts, both parallel: chunks of the input by row, then each row by column.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 
 use throng_math::Vec2;
 use throng_tasks::for_each_task;
 
 use super::row::{Item, prefix_sum};
-use super::{Grid, Key, Points, ranks_of, resize_padded};
+use super::{Grid, Key, Points, Ranks, ranks_of, resize_padded};
 use crate::take;
 
 /// The input is cut into at most this many chunks.
@@ -37,7 +37,10 @@ impl Grid {
     /// # Panics
     /// If there are 2³¹ or more.
     pub fn build(&mut self, points: &[Vec2]) {
-        self.build_from(points, |_, indices| indices, |&point| (point, 0));
+        let mut ranks = std::mem::take(&mut self.ranks);
+        ranks.resize(points.len());
+        self.build_from(points, &ranks, |_, indices| indices, |&point| (point, 0));
+        self.ranks = ranks;
     }
 
     /// Replaces the points by a subset of `all`, which keep their indices. `choose` gets a chunk's number and indices,
@@ -45,10 +48,10 @@ impl Grid {
     pub(crate) fn build_from<T: Sync, I: Iterator<Item = usize> + Clone>(
         &mut self,
         all: &[T],
+        ranks: &Ranks,
         choose: impl Fn(usize, Range<usize>) -> I + Sync,
         describe: impl Fn(&T) -> (Vec2, u32) + Sync,
     ) {
-        assert!(i32::try_from(all.len()).is_ok(), "too many points");
         let (layout, size) = (self.layout, chunk_size(all.len()));
         self.chunks.resize_with(all.len().div_ceil(size), InputChunk::default);
         for_each_task(self.chunks.iter_mut().enumerate(), |(number, chunk)| {
@@ -61,8 +64,7 @@ impl Grid {
             chunk.fill(layout.rows(), chosen.clone().map(row), chosen.map(item));
         });
         self.assign_ranks();
-        self.ranks.resize_with(all.len(), AtomicU32::default);
-        self.fill_rows(&|indices, [x, y], labels| {
+        self.fill_rows(ranks, &|indices, [x, y], labels| {
             for (((&index, x), y), label) in indices.iter().zip(x).zip(y).zip(labels) {
                 (Vec2 { x: *x, y: *y }, *label) = describe(&all[index as usize]);
             }
@@ -83,12 +85,12 @@ impl Grid {
         }
     }
 
-    fn fill_rows(&mut self, gather: &Gather<'_>) {
+    fn fill_rows(&mut self, ranks: &Ranks, gather: &Gather<'_>) {
         let (count, Points { x, y, keys, indices, labels }) = (self.len(), &mut self.points);
         let mut axes = [x, y].map(|axis| resize_padded(axis, count, f32::NAN));
         let mut words = [indices, labels].map(|words| resize_padded(words, count, 0));
         let mut keys = resize_padded(keys, count, Key::NOWHERE.0);
-        let (mut rows, ranks, chunks) = (&mut self.rows[..], &self.ranks[..], &self.chunks[..]);
+        let (mut rows, ranks, chunks) = (&mut self.rows[..], &ranks.0[..], &self.chunks[..]);
         let tasks = self.bands.iter().map(|band| {
             let rows = take(&mut rows, band.len());
             let count = ranks_of(rows).len();

@@ -37,8 +37,8 @@ pub(crate) use self::build::chunk_size;
 pub(crate) use self::layout::{COLUMNS_IN_CELL, Key, Layout};
 pub(crate) use self::row::{COLUMNS_IN_SECTION, Row};
 
-/// The spare elements at the end of an array by rank, so that a whole vector can be loaded at any rank.
-pub(crate) const PADDING: usize = 16;
+/// The spare elements at the end of an array by rank, so that two of the widest vectors can be loaded at any rank.
+pub(crate) const PADDING: usize = 32;
 
 /// A spatial index of points, built again whenever they have moved.
 #[derive(Debug)]
@@ -48,9 +48,25 @@ pub struct Grid {
     /// The rows of each band.
     pub(crate) bands: Vec<Range<usize>>,
     pub(crate) points: Points,
-    /// The rank of each index. Atomic only so that tasks can write their own elements in parallel.
-    ranks: Vec<AtomicU32>,
+    /// Empty in a [`Space`](crate::Space), whose grids share one list.
+    ranks: Ranks,
     chunks: Vec<InputChunk>,
+}
+
+/// The rank of each index. Atomic only so that tasks can write their own elements in parallel.
+#[derive(Debug, Default)]
+pub(crate) struct Ranks(Vec<AtomicU32>);
+
+impl Ranks {
+    pub fn resize(&mut self, count: usize) {
+        assert!(i32::try_from(count).is_ok(), "too many points");
+        self.0.resize_with(count, AtomicU32::default);
+    }
+
+    #[inline]
+    pub fn of(&self, index: usize) -> usize {
+        self.0[index].load(Relaxed) as usize
+    }
 }
 
 /// The points by rank, followed by [`PADDING`].
@@ -79,7 +95,7 @@ impl Grid {
             rows: vec![Row::default(); layout.rows()],
             bands: Vec::new(),
             points: Points::default(),
-            ranks: Vec::new(),
+            ranks: Ranks::default(),
             chunks: Vec::new(),
         }
     }
@@ -167,7 +183,7 @@ impl Grid {
 
     #[inline]
     pub(crate) fn rank(&self, index: usize) -> usize {
-        self.ranks[index].load(Relaxed) as usize
+        self.ranks.of(index)
     }
 
     /// The ranks of each band.

@@ -7,6 +7,7 @@
 //!
 //! ```text
 //! Space   labels     by index   each body's gait and side
+//!         ranks      by index   each body's rank in the grid of its tier
 //!         tier_map   by square  which tiers and sides are near; a search skips the others
 //!         tiers[n]   params     the extremes of the tier's gaits
 //!                    grid       by rank: positions, keys, indices, labels
@@ -30,14 +31,14 @@ mod tier;
 mod tier_map;
 
 use throng_math::Vec2;
-use throng_tasks::for_each_task;
+use throng_tasks::{Scratch, for_each_task};
 
 pub use self::rivals::{Rival, RivalSearch};
 pub use self::shortlist::Shortlist;
 use self::tier::Presence;
 pub(crate) use self::tier::{Tier, TierParams};
 use self::tier_map::{Occupancy, TierMap};
-use crate::grid::chunk_size;
+use crate::grid::{Ranks, chunk_size};
 use crate::{Gait, Grid, Simd};
 
 /// A unit, as the index sees it.
@@ -94,10 +95,11 @@ pub struct Space {
     /// By gait.
     used: Vec<Presence>,
     /// By gait. Only the entries of gaits in use are valid.
-    tier_of: Vec<usize>,
+    pub(crate) tier_of: Vec<usize>,
     pub(crate) tiers: Vec<Tier>,
     /// By index.
     pub(crate) labels: Vec<Label>,
+    pub(crate) ranks: Ranks,
     /// By chunk of the input and then by tier: the indices of the bodies. Unused if there is only one tier.
     members: Vec<Vec<Vec<u32>>>,
     tier_map: TierMap,
@@ -124,6 +126,7 @@ impl Space {
             tier_of: Vec::new(),
             tiers: Vec::new(),
             labels: Vec::new(),
+            ranks: Ranks::default(),
             members: Vec::new(),
             tier_map: TierMap::default(),
             simd,
@@ -163,21 +166,23 @@ impl Space {
     /// # Panics
     /// If a body's gait is not in the list, or there are 2³¹ bodies or more.
     pub fn build(&mut self, bodies: &[Body]) {
-        let used = self.store_labels(bodies);
+        self.ranks.resize(bodies.len());
+        let scratch = Scratch::new();
+        let used = self.store_labels(bodies, &scratch);
         if used != self.used {
-            (self.tiers, self.tier_of) = tier::plan(self.extent, &self.gaits, &used);
-            self.used = used;
+            (self.tiers, self.tier_of) = tier::plan(self.extent, &self.gaits, used);
+            self.used = used.to_vec();
         }
         self.tiers.iter_mut().for_each(|tier| tier.grid.layout.set_offset(self.offset));
         let describe = |body: &Body| (body.position, Label::of(body).0);
         if let [Tier { grid, .. }] = &mut self.tiers[..] {
-            grid.build_from(bodies, |_, indices| indices, describe);
+            grid.build_from(bodies, &self.ranks, |_, indices| indices, describe);
         } else {
             self.find_members();
             for_each_task(self.tiers.iter_mut().enumerate(), |(tier, Tier { grid, .. })| {
                 let members =
                     |chunk: usize, _| self.members[chunk][tier].iter().map(|&index| index as usize);
-                grid.build_from(bodies, members, describe);
+                grid.build_from(bodies, &self.ranks, members, describe);
             });
         }
         for_each_task(self.tiers.iter_mut(), |tier| tier.sides.build(&tier.grid, &self.gaits));
@@ -194,15 +199,16 @@ impl Space {
     }
 
     /// Stores the bodies' labels, and returns how common each gait is.
-    fn store_labels(&mut self, bodies: &[Body]) -> Vec<Presence> {
+    fn store_labels<'s>(&mut self, bodies: &[Body], scratch: &'s Scratch) -> &'s [Presence] {
         self.labels.resize(bodies.len(), Label::default());
         let (gaits, size) = (self.gaits.len(), chunk_size(bodies.len()));
-        let mut chunk_counts = vec![Vec::new(); bodies.len().div_ceil(size)];
+        let mut chunk_counts = scratch.list(bodies.chunks(size).map(|_| scratch.filled(gaits, 0)));
         let tasks = self.labels.chunks_mut(size).zip(bodies.chunks(size)).zip(&mut chunk_counts);
-        for_each_task(tasks, |((labels, bodies), counts)| {
+        for_each_task(tasks, |((labels, bodies), totals)| {
             labels.iter_mut().zip(bodies).for_each(|(label, body)| *label = Label::of(body));
-            *counts = vec![0; gaits];
-            let counts = &mut counts[..];
+            // The chunks' counts share cache lines, so a task writes there only once.
+            let scratch = Scratch::new();
+            let counts = scratch.filled(gaits, 0);
             for run in labels.chunks(64) {
                 // Most runs have one gait, which this vectorised loop detects.
                 let first = run[0].gait();
@@ -211,9 +217,10 @@ impl Space {
                     _ => run.iter().for_each(|label| counts[label.gait()] += 1),
                 }
             }
+            totals.copy_from_slice(counts);
         });
         let count = |gait: usize| chunk_counts.iter().map(|counts| counts[gait]).sum();
-        (0..gaits).map(|gait| Presence::of(count(gait), bodies.len())).collect()
+        scratch.slice((0..gaits).map(|gait| Presence::of(count(gait), bodies.len())))
     }
 
     fn find_members(&mut self) {

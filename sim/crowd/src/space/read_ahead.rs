@@ -23,7 +23,7 @@ impl Space {
             return;
         };
         let (grid, sides) = (&self.tiers[tier].grid, &self.tiers[tier].sides);
-        let rank = grid.rank(middle);
+        let rank = self.ranks.of(middle);
         let lead = cells * grid.rows[grid.key(rank).row()].ranks.len();
         let ahead = |middle: usize, end: usize| {
             let start = (middle + lead).saturating_sub(indices.len() / 2).min(end);

@@ -81,7 +81,7 @@ impl HeightMap {
     #[inline]
     pub fn at(&self, point: Vec2) -> f32 {
         let (corner, share) = self.locate(point);
-        self.interpolate(corner, share)
+        interpolate(self.square(corner), share)
     }
 
     /// [`at`](Self::at) for many points, and faster. It fills `heights` until either list ends.
@@ -96,9 +96,12 @@ impl HeightMap {
             for (point, corner) in batch.iter_mut().zip(&mut corners) {
                 (*corner, *point) = self.locate(*point);
             }
-            for ((height, &corner), &share) in heights[..count].iter_mut().zip(&corners).zip(&batch)
-            {
-                *height = self.interpolate(corner, share);
+            let mut squares = [[0.0; 4]; BATCH];
+            for (square, &corner) in squares[..count].iter_mut().zip(&corners) {
+                *square = self.square(corner);
+            }
+            for ((height, &square), &share) in heights[..count].iter_mut().zip(&squares).zip(&batch) {
+                *height = interpolate(square, share);
             }
         }
     }
@@ -197,20 +200,21 @@ impl HeightMap {
         (y * self.columns + x, Vec2::new(across, down))
     }
 
+    /// The heights of a cell, of the next in its row, and of the two in the next row.
     #[inline]
-    fn interpolate(&self, corner: u32, share: Vec2) -> f32 {
+    fn square(&self, corner: u32) -> [f32; 4] {
         let (corner, columns) = (corner as usize, self.columns as usize);
         match self.heights.get(corner..corner + columns + 2) {
             // In the last column the share is 0, so what follows it has no weight.
-            Some(rows) => blend(|dx, dy| rows[dy as usize * columns + dx as usize], share),
-            None => self.interpolate_at_edge(corner, share),
+            Some(rows) => [rows[0], rows[1], rows[columns], rows[columns + 1]],
+            None => self.square_at_edge(corner),
         }
     }
 
     #[cold]
-    fn interpolate_at_edge(&self, corner: usize, share: Vec2) -> f32 {
+    fn square_at_edge(&self, corner: usize) -> [f32; 4] {
         let (x, y) = (corner as u32 % self.columns, corner as u32 / self.columns);
-        blend(|dx, dy| self.of(Cell::new(x + dx, y + dy)), share)
+        [0, 1, 2, 3].map(|at| self.of(Cell::new(x + at % 2, y + at / 2)))
     }
 
     /// How much the ground rises across a cell: along each axis, the larger of its steps to the two neighbours. So both
@@ -221,6 +225,11 @@ impl HeightMap {
         let along_x = max(step(x.saturating_sub(1), y), step(x.saturating_add(1), y));
         Vec2::new(along_x, max(step(x, y.saturating_sub(1)), step(x, y.saturating_add(1)))).length()
     }
+}
+
+#[inline]
+fn interpolate(square: [f32; 4], share: Vec2) -> f32 {
+    blend(|dx, dy| square[(2 * dy + dx) as usize], share)
 }
 
 /// Bilinear interpolation between the corners of a unit square.

@@ -6,6 +6,7 @@ use std::ops::Range;
 use throng_ecs::{Lookup, World};
 use throng_math::{Purpose, Random, Vec2};
 use throng_sim::Time;
+use throng_tasks::{Scratch, ScratchVec};
 
 use super::IncomingHit;
 use super::strike::{Queue, Strike, VictimShare};
@@ -20,6 +21,7 @@ use crate::state::{
 const BRACING_SPEED: f32 = 0.5;
 
 /// The damage that one victim will take, if it is still alive.
+#[derive(Clone, Copy)]
 pub(super) struct PendingDamage<'a> {
     pub hit: IncomingHit,
     pub elements: Elements,
@@ -27,6 +29,7 @@ pub(super) struct PendingDamage<'a> {
     pub more: Option<Aftermath<'a>>,
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Aftermath<'a> {
     pub damage: &'a Damage,
     pub effects: &'a [EffectId],
@@ -56,18 +59,19 @@ impl<'a> Assessor<'a> {
         }
     }
 
-    pub fn assess(&self, queue: &Queue<'a>, hits: Range<usize>) -> Vec<PendingDamage<'a>> {
+    pub fn assess(&self, queue: &Queue<'a>, hits: Range<usize>, pending: &mut ScratchVec<'_, PendingDamage<'a>>) {
+        let scratch = Scratch::new();
         // In a loop of their own, these loads do not wait for each other's cache misses.
         let victims =
-            Vec::from_iter(hits.clone().map(|number| self.units.identify(queue.victim(number))));
-        let mut pending = Vec::with_capacity(hits.len());
-        for (number, victim) in hits.zip(victims) {
+            scratch.slice(hits.clone().map(|number| self.units.identify(queue.victim(number))));
+        pending.reserve(hits.len());
+        for (number, &mut victim) in hits.zip(victims) {
             let Some(strike) = queue.get(number) else { continue };
             if let Some(at) = strike.at.filter(|_| strike.damage.has_area()) {
                 strike.spread(at, self.battlefield, |share| {
                     // The grid may hold a unit that a game has despawned since.
                     if let Some((_, rules)) = self.units.identify(share.victim.entity) {
-                        self.land(&strike, number, share, rules, &mut pending);
+                        self.land(&strike, number, share, rules, pending);
                     }
                 });
             } else if let Some((victim, rules)) = victim {
@@ -79,11 +83,10 @@ impl<'a> Assessor<'a> {
                     number,
                     VictimShare { victim, position, strength: 1.0, away },
                     rules,
-                    &mut pending,
+                    pending,
                 );
             }
         }
-        pending
     }
 
     #[inline(always)]
@@ -93,7 +96,7 @@ impl<'a> Assessor<'a> {
         number: usize,
         share: VictimShare,
         rules: &'a KindRules,
-        pending: &mut Vec<PendingDamage<'a>>,
+        pending: &mut ScratchVec<'_, PendingDamage<'a>>,
     ) {
         const CRITICAL: Purpose = Purpose::new("battle::critical");
         let (&Strike { damage, payload, by, weapon, .. }, spec) = (strike, &rules.spec);

@@ -10,16 +10,15 @@ mod strike;
 
 use std::ops::Range;
 
-use rayon::prelude::*;
 use throng_ecs::{Commands, World};
 use throng_math::Vec3;
-use throng_sim::par_tasks;
+use throng_tasks::{Scratch, ScratchVec};
 
 use self::applier::{Applier, EventBudget};
-use self::assess::{Assessor, PendingDamage};
+use self::assess::Assessor;
 use self::strike::Queue;
 use crate::map::Battlefield;
-use crate::state::{Blows, Hits, Identity, Roster};
+use crate::state::{TaskOutputs, Blows, Hits, Identity, Roster};
 
 /// A task has at most this many hits, and ends early once they may have this many victims.
 const HITS_IN_TASK: usize = 256;
@@ -40,8 +39,10 @@ pub(crate) struct IncomingHit {
 }
 
 /// Hits that follow each other in the queue.
+#[derive(Clone, Copy)]
 struct Task {
-    hits: Range<usize>,
+    first: usize,
+    end: usize,
     most_victims: usize,
 }
 
@@ -49,7 +50,7 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
     run_with(world, None);
 }
 
-/// `review` may change each hit before it lands. No mutable borrow is held meanwhile, and the hits that it queues land
+/// `review` may change each hit before it lands. No state is borrowed mutably meanwhile, and the hits that it queues land
 /// in the next tick.
 pub(crate) fn run_with(world: &World, mut review: Option<&mut dyn FnMut(&mut IncomingHit)>) {
     let hits = std::mem::take(&mut world.resource_mut::<Hits>().0);
@@ -58,21 +59,25 @@ pub(crate) fn run_with(world: &World, mut review: Option<&mut dyn FnMut(&mut Inc
     let queue = Queue { hits: &hits, blows: &blows, roster: &roster };
     let has_area = |number| queue.get(number).is_some_and(|strike| strike.damage.has_area());
     let battlefield = Battlefield::awake_unless(world, || (0..queue.len()).any(has_area));
-    let starts = Vec::from_iter((0..queue.len()).step_by(HITS_IN_TASK));
-    let tasks: Vec<Vec<Task>> = par_tasks(starts)
-        .map(|start| tasks_of(start..queue.len().min(start + HITS_IN_TASK), &queue, &battlefield))
-        .collect();
-    let tasks = Vec::from_iter(tasks.into_iter().flatten());
+    let scratch = Scratch::new();
+    let starts = scratch.slice((0..queue.len()).step_by(HITS_IN_TASK));
+    let outputs = TaskOutputs::of(world);
+    let tasks = outputs.of_tasks(starts, |&start, tasks| {
+        add_tasks(start..queue.len().min(start + HITS_IN_TASK), &queue, &battlefield, tasks)
+    });
+    let tasks = scratch.list(tasks.iter().flat_map(|own| own.iter().copied()));
+    drop(outputs);
     let (mut left, mut budget) = (0..tasks.len(), EventBudget::new(battlefield.grid.units.len()));
     while !left.is_empty() {
         let (round, _) = take_until(&mut left, VICTIMS_IN_ROUND, |task| tasks[task].most_victims);
         let assessor = Assessor::new(world, &battlefield);
-        let mut parts: Vec<Vec<PendingDamage<'_>>> = par_tasks(&tasks[round])
-            .map(|task| assessor.assess(&queue, task.hits.clone()))
-            .collect();
+        let outputs = TaskOutputs::of(world);
+        let parts = outputs.of_tasks(&tasks[round], |task, pending| {
+            assessor.assess(&queue, task.first..task.end, pending)
+        });
         drop(assessor);
         if let Some(review) = &mut review {
-            parts.iter_mut().flatten().for_each(|pending| review(&mut pending.hit));
+            parts.iter_mut().flat_map(|own| own.iter_mut()).for_each(|pending| review(&mut pending.hit));
         }
         let mut applier = Applier::new(world, &battlefield.roster, &mut budget);
         parts.iter().for_each(|pending_damage| applier.apply(pending_damage));
@@ -84,14 +89,12 @@ pub(crate) fn run_with(world: &World, mut review: Option<&mut dyn FnMut(&mut Inc
     world.resource_mut::<Blows>().on_units = blows;
 }
 
-fn tasks_of(mut left: Range<usize>, queue: &Queue<'_>, battlefield: &Battlefield<'_>) -> Vec<Task> {
-    let mut tasks = Vec::new();
+fn add_tasks(mut left: Range<usize>, queue: &Queue<'_>, battlefield: &Battlefield<'_>, tasks: &mut ScratchVec<'_, Task>) {
     while !left.is_empty() {
         let victims = |hit| queue.get(hit).map_or(0, |strike| strike.most_victims(battlefield));
         let (hits, most_victims) = take_until(&mut left, VICTIMS_IN_TASK, victims);
-        tasks.push(Task { hits, most_victims });
+        tasks.push(Task { first: hits.start, end: hits.end, most_victims });
     }
-    tasks
 }
 
 /// Takes items off the front until their weights add up to `enough`. Returns them, and that sum.

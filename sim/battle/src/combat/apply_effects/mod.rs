@@ -6,6 +6,7 @@
 mod profiles;
 
 use throng_ecs::{Commands, Entity, World};
+use throng_tasks::Scratch;
 
 use self::profiles::ProfileTable;
 use crate::rules::EffectType;
@@ -60,9 +61,8 @@ fn end_effects(world: &World, now: u32) -> Vec<Entity> {
     let mut ended = Vec::new();
     world.query::<(Entity, &EffectsEnd)>().par_emit(&mut ended, |chunk, ended| {
         let (entities, ends) = chunk.slices();
-        ended.extend(
-            rows_of(ends.iter().map(|end| end.0 <= now)).into_iter().map(|row| entities[row]),
-        );
+        let (scratch, has_ended) = (Scratch::new(), ends.iter().map(|end| end.0 <= now));
+        ended.extend(rows_of(&scratch, has_ended).iter().map(|&row| entities[row]));
     });
     let mut units = world.lookup::<(&mut ActiveEffects, &mut EffectsEnd)>();
     for &unit in &ended {

@@ -3,11 +3,12 @@
 use throng_crowd::turn_toward;
 use throng_ecs::{Entity, World};
 use throng_math::{Vec2, max, min};
+use throng_tasks::{Scratch, ScratchVec};
 
 use super::release::{Release, Shooter};
 use super::{AttackContext, FACING_COSINE};
 use crate::combat::chase::leash_length;
-use crate::state::{
+use crate::state::{TaskOutputs, 
     AttackCycle, Conditions, Dormancy, Elevation, Facing, Grade, Heading, Identity, Kind, Leash,
     Locomotion, Magazines, Movement, NextCheck, NextSearch, Notes, Phase, Position, Profile,
     RANGE_TOLERANCE, Ranks, Squad, SquadMember, Target, Task, Team, Turrets, UnitStance, Weapon,
@@ -46,11 +47,11 @@ struct Attacker<'a> {
     magazines: Option<&'a mut Magazines>,
 }
 
-pub(super) fn advance_all(
+pub(super) fn advance_all<'o>(
     world: &World,
     context: &AttackContext<'_>,
-    releases: &mut Vec<Vec<Release>>,
-) {
+    outputs: &'o TaskOutputs,
+) -> &'o [&'o [Release]] {
     let (roster, now) = (context.aiming.roster, context.clock.now);
 
     let any_falls_back = context.squads.0.iter().any(|squad| falls_back(squad.as_ref()));
@@ -62,7 +63,7 @@ pub(super) fn advance_all(
             (Option<&mut Heading>, Option<&mut Leash>, Option<&mut Magazines>),
         )>()
         .awake();
-    units.par_emit(releases, |chunk, releases| {
+    outputs.of_chunks(&mut units, |chunk, releases| {
         let (
             (entities, kinds, teams, profiles, positions, elevations),
             (members, stances, conditions, locomotions, turrets),
@@ -70,7 +71,8 @@ pub(super) fn advance_all(
             (mut headings, mut leashes, mut magazines),
         ) = chunk.slices();
         let states = targets.iter().zip(&*movements).zip(conditions);
-        let rows = rows_of(states.map(|((target, movement), conditions)| {
+        let scratch = Scratch::new();
+        let rows = rows_of(&scratch, states.map(|((target, movement), conditions)| {
             (!target.is_none() | !movement.is_free())
                 & (target.next_check.is_due(now) | !conditions.can_act())
         }));
@@ -78,9 +80,8 @@ pub(super) fn advance_all(
         let offset = |&row: &usize| {
             Some(context.units.positions.get(targets[row].entity)?.0 - positions[row].0)
         };
-        let offsets = Vec::from_iter(rows.iter().map(offset));
-        let mut own = Vec::new();
-        for (row, offset) in rows.into_iter().zip(offsets) {
+        let offsets = scratch.slice(rows.iter().map(offset));
+        for (&row, &offset) in rows.iter().zip(&*offsets) {
             // Most units only go on as they were, and that needs few of their fragments.
             if let Some(offset) = offset.filter(|_| conditions[row].can_act()) {
                 let (target, cycle, distance) = (&mut targets[row], cycles[row], offset.length());
@@ -140,12 +141,11 @@ pub(super) fn advance_all(
                 leash: leashes.as_mut().map(|all| &mut all[row]),
                 magazines: magazines.as_mut().map(|all| &mut all[row]),
             };
-            if attacker.advance(offset, context, &mut own).is_none() {
+            if attacker.advance(offset, context, releases).is_none() {
                 attacker.disengage(context);
             }
         }
-        releases.push(own);
-    });
+    })
 }
 
 /// Such units stop only to shoot.
@@ -184,7 +184,7 @@ impl Attacker<'_> {
         &mut self,
         offset: Option<Vec2>,
         context: &AttackContext<'_>,
-        releases: &mut Vec<Release>,
+        releases: &mut ScratchVec<'_, Release>,
     ) -> Option<()> {
         let (rules, now) = (self.shooter.rules, context.clock.now);
         self.conditions.can_act().then_some(())?;

@@ -5,6 +5,7 @@
 
 use throng_ecs::World;
 use throng_math::Vec2;
+use throng_tasks::Scratch;
 
 use super::release::{Delivery, Release};
 use crate::combat::find_targets::SearchClock;
@@ -15,8 +16,8 @@ use crate::state::{
     Statistics, Target, Turrets, add,
 };
 
-pub(super) fn deliver(
-    releases: &[Vec<Release>],
+pub(super) fn deliver<'a>(
+    releases: impl Iterator<Item = &'a Release> + Clone,
     world: &World,
     roster: &Roster,
     clock: SearchClock,
@@ -27,11 +28,12 @@ pub(super) fn deliver(
     let (mut incoming, healths) = (world.resource_mut::<Incoming>(), world.lookup::<&Health>());
     let mut locomotions = world.lookup::<&mut Locomotion>();
     // The first attacks of a battle all come in one tick, and a queue that doubled for them would stay that large.
-    let count = releases.iter().map(Vec::len).sum();
+    let count = releases.clone().count();
     blows.on_units.reserve_exact(count);
     events.0.reserve_exact(2 * count);
-    let mut withheld = Vec::new();
-    for release @ &Release { by, foot, target, weapon, claim, .. } in releases.iter().flatten() {
+    let scratch = Scratch::new();
+    let mut withheld = scratch.vec();
+    for release @ &Release { by, foot, target, weapon, claim, .. } in releases {
         if claim > 0.0 {
             if incoming.dooms(target, &healths) {
                 withheld.push(release);

@@ -15,7 +15,7 @@ use crate::combat::aiming::Aiming;
 use crate::combat::find_targets::SearchClock;
 use crate::combat::tally_shots::Incoming;
 use crate::map::{FogOfWar, Ground};
-use crate::state::{Health, Roster, Squads, UnitLookup, VelocityLookup};
+use crate::state::{TaskOutputs, Health, Roster, Squads, UnitLookup, VelocityLookup};
 
 /// A unit faces its target when the cosine of the angle between is at least this: 8 degrees.
 const FACING_COSINE: f32 = 0.99;
@@ -33,8 +33,8 @@ struct AttackContext<'a> {
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
     let roster = world.resource::<Roster>();
-    let (clock, mut releases) = (SearchClock::new(world, &roster), Vec::new());
-    {
+    let (clock, outputs) = (SearchClock::new(world, &roster), TaskOutputs::of(world));
+    let releases = {
         let (ground, fog) = (world.resource::<Ground>(), world.resource::<FogOfWar>());
         let context = AttackContext {
             aiming: Aiming {
@@ -49,8 +49,7 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
             healths: world.lookup(),
             clock,
         };
-        body::advance_all(world, &context, &mut releases);
-        turret::advance_all(world, &context, &mut releases);
-    }
-    deliver::deliver(&releases, world, &roster, clock);
+        [body::advance_all(world, &context, &outputs), turret::advance_all(world, &context, &outputs)]
+    };
+    deliver::deliver(releases.into_iter().flatten().copied().flatten(), world, &roster, clock);
 }

@@ -2,6 +2,7 @@
 
 use throng_ecs::Entity;
 use throng_math::Vec3;
+use throng_tasks::ScratchVec;
 
 use super::AttackContext;
 use crate::combat::aiming::Shot;
@@ -56,7 +57,7 @@ impl Shooter<'_> {
         is_facing: bool,
         next_search: &mut NextSearch,
         context: &AttackContext<'_>,
-        releases: &mut Vec<Release>,
+        releases: &mut ScratchVec<'_, Release>,
     ) -> Option<()> {
         let (weapon, now) = (&self.rules.weapons[cycle.weapon()], context.clock.now);
         if weapon.avoids_overkill && cycle.phase() == Phase::COOLING && cycle.end() <= now {
@@ -80,7 +81,7 @@ impl Shooter<'_> {
         &self,
         (target, cycle, mut spent): WeaponState<'_>,
         context: &AttackContext<'_>,
-        releases: &mut Vec<Release>,
+        releases: &mut ScratchVec<'_, Release>,
     ) -> Option<()> {
         let (aiming, own, now) = (&context.aiming, self.body(), context.clock.now);
         let (weapon, victim) =

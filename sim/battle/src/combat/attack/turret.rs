@@ -6,23 +6,23 @@ use throng_math::Vec2;
 
 use super::release::{Release, Shooter};
 use super::{AttackContext, FACING_COSINE};
-use crate::state::{
+use crate::state::{TaskOutputs, 
     Conditions, Elevation, Facing, Identity, Kind, NextSearch, Position, Profile, RANGE_TOLERANCE,
     Target, Team, TurretState, Turrets, Weapon, WeaponSet,
 };
 
-pub(super) fn advance_all(
+pub(super) fn advance_all<'o>(
     world: &World,
     context: &AttackContext<'_>,
-    releases: &mut Vec<Vec<Release>>,
-) {
+    outputs: &'o TaskOutputs,
+) -> &'o [&'o [Release]] {
     let mut units = world.query::<(
         (Entity, &Kind, &Team, &Profile),
         (&Position, &Elevation, &Facing, &Conditions),
         (&mut Turrets, &mut NextSearch),
     )>();
-    units.par_emit(releases, |chunk, releases| {
-        let (mut own, now) = (Vec::new(), context.clock.now);
+    outputs.of_chunks(&mut units, |chunk, releases| {
+        let now = context.clock.now;
         for (
             (entity, &kind, &team, &profile),
             (position, elevation, facing, conditions),
@@ -43,7 +43,7 @@ pub(super) fn advance_all(
                     let is_facing =
                         turret.turn(weapon, offset.rotate(Vec2::new(facing.0.x, -facing.0.y)));
                     let state = (&mut turret.target, &mut turret.cycle, Some(&mut turret.spent));
-                    shooter.attack(state, is_facing, next_search, context, &mut own)
+                    shooter.attack(state, is_facing, next_search, context, releases)
                 });
                 if goes_on.is_none() {
                     turret.cycle.cancel(now);
@@ -55,8 +55,7 @@ pub(super) fn advance_all(
                 }
             }
         }
-        releases.push(own);
-    });
+    })
 }
 
 impl TurretState {

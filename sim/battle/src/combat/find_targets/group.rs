@@ -23,10 +23,16 @@ const SLACK: f32 = 2.0;
 const TOO_NEAR_PENALTY: f32 = 2_000.0;
 const DOOMED_PENALTY: f32 = 10_000.0;
 
-/// The memory of a task's searches.
+/// The searches of one task.
 pub(super) struct GroupSearch<'a> {
     judge: &'a Judge<'a>,
     now: u32,
+    memory: &'a mut SearchMemory,
+}
+
+/// The lists that a search fills. They are kept for their memory only.
+#[derive(Default)]
+pub(super) struct SearchMemory {
     search: RivalSearch,
     rivals: Vec<Rival>,
     shortlist: Shortlist,
@@ -59,16 +65,8 @@ impl Wanted<'_> {
 }
 
 impl<'a> GroupSearch<'a> {
-    pub fn new(judge: &'a Judge<'a>, now: u32) -> Self {
-        Self {
-            judge,
-            now,
-            search: RivalSearch::default(),
-            rivals: Vec::new(),
-            shortlist: Shortlist::default(),
-            health_left: Vec::new(),
-            unserved: Vec::new(),
-        }
+    pub fn new(judge: &'a Judge<'a>, now: u32, memory: &'a mut SearchMemory) -> Self {
+        Self { judge, now, memory }
     }
 
     pub fn run(&mut self, members: &mut [Seeker]) {
@@ -87,9 +85,9 @@ impl<'a> GroupSearch<'a> {
             reach: rules.range_of(weapons) + rules.gait.radius + RANGE_TOLERANCE,
             avoids_overkill: rules.weapons_in(weapons).any(|(_, it)| it.avoids_overkill),
         };
-        self.search.side = side;
+        self.memory.search.side = side;
         for &(grade, marks) in &roster.matchups(rules).grades {
-            self.search.marks = marks;
+            self.memory.search.marks = marks;
             self.search_for(Wanted { grade, ..wanted }, members);
         }
         if !self.judge.structures.is_empty() && roster.matchups(rules).seeks_structures() {
@@ -113,7 +111,7 @@ impl<'a> GroupSearch<'a> {
         }
         // Every member is within `spread` of the centre.
         let (judge, spread) = (self.judge, 0.5 * low.distance(high));
-        (self.search.centre, self.search.gap) = (0.5 * (low + high), most_far + spread);
+        (self.memory.search.centre, self.memory.search.gap) = (0.5 * (low + high), most_far + spread);
         let (first, space) = (members[0], judge.battlefield.space());
         let matchups = judge.aiming.roster.matchups(wanted.rules);
         let accept = |rival: &Rival| {
@@ -136,35 +134,35 @@ impl<'a> GroupSearch<'a> {
             };
             max(needed, nearest + SLACK)
         };
-        space.nearest_rivals(&mut self.search, limit, accept, &mut self.rivals);
-        if self.rivals.is_empty() {
+        space.nearest_rivals(&mut self.memory.search, limit, accept, &mut self.memory.rivals);
+        if self.memory.rivals.is_empty() {
             return;
         }
-        self.shortlist.fill(&self.rivals);
+        self.memory.shortlist.fill(&self.memory.rivals);
         self.forget_healths();
-        self.unserved.clear();
+        self.memory.unserved.clear();
         for (place, member) in members.iter_mut().enumerate() {
             if wanted.far_for(member).is_some_and(|far| !self.try_nearest(wanted, far, member)) {
-                self.unserved.push(place);
+                self.memory.unserved.push(place);
             }
         }
-        if self.unserved.is_empty() {
+        if self.memory.unserved.is_empty() {
             return;
         }
 
         let turn = self.now as usize / 4;
-        space.sample_rivals(&mut self.search, (SAMPLE, turn), accept, &mut self.rivals);
-        self.rivals.sort_by(|a, b| a.gap.total_cmp(&b.gap));
+        space.sample_rivals(&mut self.memory.search, (SAMPLE, turn), accept, &mut self.memory.rivals);
+        self.memory.rivals.sort_by(|a, b| a.gap.total_cmp(&b.gap));
         self.forget_healths();
-        let tries = TRIES + SHARED_TRIES / self.unserved.len();
-        for at in 0..self.unserved.len() {
-            self.try_sample(wanted, (tries, turn + at), &mut members[self.unserved[at]]);
+        let tries = TRIES + SHARED_TRIES / self.memory.unserved.len();
+        for at in 0..self.memory.unserved.len() {
+            self.try_sample(wanted, (tries, turn + at), &mut members[self.memory.unserved[at]]);
         }
     }
 
     fn forget_healths(&mut self) {
-        self.health_left.clear();
-        self.health_left.resize(self.rivals.len(), f32::NAN);
+        self.memory.health_left.clear();
+        self.memory.health_left.resize(self.memory.rivals.len(), f32::NAN);
     }
 
     /// Returns false if there were enemies within `far`, and the member has not got a good one.
@@ -174,14 +172,14 @@ impl<'a> GroupSearch<'a> {
         let (mut tried, mut count, mut is_served) = ([(0, 0.0); TRIES], 0, false);
         while count < TRIES && !is_served {
             let Some(place) =
-                self.shortlist.best(simd, position, [wanted.near, far], TOO_NEAR_PENALTY)
+                self.memory.shortlist.best(simd, position, [wanted.near, far], TOO_NEAR_PENALTY)
             else {
                 is_served = count == 0;
                 break;
             };
             let victim = self.victim(place);
             let is_doomed = wanted.avoids_overkill && self.is_doomed(place, &victim);
-            let penalty = self.shortlist.penalty(place);
+            let penalty = self.memory.shortlist.penalty(place);
             if is_doomed && *penalty == 0.0 {
                 *penalty = DOOMED_PENALTY;
                 continue;
@@ -196,7 +194,7 @@ impl<'a> GroupSearch<'a> {
         }
         tried[..count]
             .iter()
-            .for_each(|&(place, penalty)| *self.shortlist.penalty(place) = penalty);
+            .for_each(|&(place, penalty)| *self.memory.shortlist.penalty(place) = penalty);
         is_served
     }
 
@@ -218,11 +216,11 @@ impl<'a> GroupSearch<'a> {
             member.offer(target);
         }
         let Some(far) = wanted.far_for(member) else { return };
-        let (count, mut tries_left) = (self.rivals.len(), tries);
+        let (count, mut tries_left) = (self.memory.rivals.len(), tries);
         let stride = count.div_ceil(tries).max(1);
         for place in (0..stride).flat_map(|round| ((turn + round) % stride..count).step_by(stride))
         {
-            let rival = self.rivals[place];
+            let rival = self.memory.rivals[place];
             let gap = rival.position.distance(member.foot.truncate()) - rival.radius;
             if !(wanted.near..=far).contains(&gap) {
                 continue;
@@ -253,20 +251,20 @@ impl<'a> GroupSearch<'a> {
         let is_doomed = is_doomed && wanted.rules.weapons[usize::from(weapon)].avoids_overkill;
         member.offer(Target { grade: grade.with(Grade::DOOMED, is_doomed), ..found.target });
         if wanted.avoids_overkill && !grade.has(Grade::OUT_OF_RANGE) {
-            self.health_left[place] -= self.judge.aiming.claim(wanted.rules, weapon, victim);
+            self.memory.health_left[place] -= self.judge.aiming.claim(wanted.rules, weapon, victim);
         }
         !is_doomed && !found.is_awkward
     }
 
     #[inline]
     fn victim(&self, place: usize) -> Victim<'a> {
-        let Rival { index, position, gait, .. } = self.rivals[place];
+        let Rival { index, position, gait, .. } = self.memory.rivals[place];
         self.judge.battlefield.victim_at(index as usize, position, gait)
     }
 
     #[inline]
     fn is_doomed(&mut self, place: usize, victim: &Victim<'_>) -> bool {
-        let left = &mut self.health_left[place];
+        let left = &mut self.memory.health_left[place];
         if left.is_nan() {
             *left = self.judge.health_left(victim.entity);
         }

@@ -11,16 +11,17 @@ mod group;
 mod judge;
 mod seeker;
 
+use parking_lot::Mutex;
 use rayon::prelude::*;
 use throng_ecs::{Commands, Entity, World};
 use throng_math::{Purpose, Random, Vec2};
-use throng_sim::par_tasks;
+use throng_tasks::{Scratch, ScratchVec};
 
-use self::group::GroupSearch;
+use self::group::{GroupSearch, SearchMemory};
 use self::judge::Judge;
 use self::seeker::Seeker;
 use crate::map::{Battlefield, FogOfWar};
-use crate::state::{
+use crate::state::{TaskOutputs, 
     AttackCycle, CATCH_UP, Grade, KindRules, NextSearch, Roster, Target, Turrets, now,
 };
 
@@ -83,28 +84,35 @@ impl SearchClock {
     }
 }
 
-pub(crate) fn run(world: &World, _: &mut Commands) {
+pub(crate) fn new() -> impl FnMut(&World, &mut Commands) {
+    let memories = Mutex::default();
+    move |world, _| run(world, &memories)
+}
+
+/// `memories` has one for each task that has been under way at one time.
+fn run(world: &World, memories: &Mutex<Vec<SearchMemory>>) {
     let (battlefield, fog) = (Battlefield::awake(world), world.resource::<FogOfWar>());
     let clock = SearchClock::new(world, &battlefield.roster);
     let judge = Judge::new(world, &battlefield, &fog);
-    let seekers = seeker::gather(world, &judge, clock);
+    let (outputs, scratch) = (TaskOutputs::of(world), Scratch::new());
+    let by_chunk = seeker::gather(world, &judge, clock, &outputs);
+    let seekers = &scratch.list(by_chunk.iter().copied().flatten())[..];
 
-    let key =
-        |(place, seeker): (usize, &Seeker)| u64::from(seeker.group) << PLACE_BITS | place as u64;
-    let mut keys = Vec::from_iter(seekers.iter().enumerate().map(key));
+    let key = |(place, seeker): (usize, &&Seeker)| u64::from(seeker.group) << PLACE_BITS | place as u64;
+    let keys = scratch.slice(seekers.iter().enumerate().map(key));
     keys.par_sort_unstable();
-    let changes: Vec<Vec<Change>> = par_tasks(cut_into_tasks(&keys))
-        .map(|keys| {
-            let mut own =
-                Vec::from_iter(keys.iter().map(|key| seekers[*key as usize % (1 << PLACE_BITS)]));
-            let mut search = GroupSearch::new(&judge, clock.now);
-            own.chunk_by_mut(|a, b| a.shares_a_search_with(b)).for_each(|group| search.run(group));
-            own.iter().filter_map(Seeker::change).collect()
-        })
-        .collect();
+    let changes = outputs.of_tasks(&cut_into_tasks(keys, &scratch), |keys, changes| {
+        let scratch = Scratch::new();
+        let own = scratch.slice(keys.iter().map(|key| *seekers[*key as usize % (1 << PLACE_BITS)]));
+        let mut memory = memories.lock().pop().unwrap_or_default();
+        let mut search = GroupSearch::new(&judge, clock.now, &mut memory);
+        own.chunk_by_mut(|a, b| a.shares_a_search_with(b)).for_each(|group| search.run(group));
+        memories.lock().push(memory);
+        changes.extend(own.iter().filter_map(Seeker::change));
+    });
 
     let mut units = world.lookup::<(&mut Target, &mut AttackCycle, Option<&mut Turrets>)>();
-    for Change { unit, turret, new } in changes.into_iter().flatten() {
+    for &Change { unit, turret, new } in changes.iter().flat_map(|own| own.iter()) {
         let (target, cycle, turrets) = units.get_mut(unit).expect("the walk found it");
         match turret.zip(turrets) {
             Some((slot, turrets)) => {
@@ -117,6 +125,7 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
 }
 
 /// A target that differs from the one before.
+#[derive(Clone, Copy)]
 struct Change {
     unit: Entity,
     turret: Option<u8>,
@@ -136,8 +145,8 @@ fn retarget(target: &mut Target, cycle: &mut AttackCycle, new: Target, now: u32)
     *target = Target { notes: target.notes, next_check, ..new };
 }
 
-fn cut_into_tasks(mut keys: &[u64]) -> Vec<&[u64]> {
-    let mut tasks = Vec::new();
+fn cut_into_tasks<'a>(mut keys: &'a [u64], scratch: &'a Scratch) -> ScratchVec<'a, &'a [u64]> {
+    let mut tasks = scratch.vec();
     while let Some(&last) = keys.get(SEEKERS_IN_TASK).or(keys.last()) {
         let end = keys.partition_point(|key| key >> PLACE_BITS <= last >> PLACE_BITS);
         tasks.extend(keys.split_off(..end));

@@ -2,12 +2,13 @@
 
 use throng_ecs::{Entity, World};
 use throng_math::{Vec2, Vec3, max, min};
+use throng_tasks::{Scratch, ScratchVec};
 
 use super::judge::Judge;
 use super::{Change, GROUP_SQUARE, SearchClock, retarget};
 use crate::combat::chase::leash_length;
 use crate::rules::Stance;
-use crate::state::{
+use crate::state::{TaskOutputs, 
     AttackCycle, Conditions, Dormancy, Elevation, Facing, Grade, Kind, KindRules, Leash,
     Locomotion, Magazines, NextSearch, Position, Profile, RANGE_TOLERANCE, Squad, SquadMember,
     Squads, Target, Task, Team, Turrets, UnitStance, WeaponSet, rows_of,
@@ -82,9 +83,8 @@ impl Seeker {
 
 /// Lists the seekers of this tick, and sets the time of their next search. A unit that can attack the target that an
 /// order names takes it here, and does not search.
-pub(super) fn gather(world: &World, judge: &Judge<'_>, clock: SearchClock) -> Vec<Seeker> {
-    let (roster, squads, mut seekers) =
-        (judge.aiming.roster, world.resource::<Squads>(), Vec::new());
+pub(super) fn gather<'o>(world: &World, judge: &Judge<'_>, clock: SearchClock, outputs: &'o TaskOutputs) -> &'o [&'o [Seeker]] {
+    let (roster, squads) = (judge.aiming.roster, world.resource::<Squads>());
     let mut units = world
         .query::<(
             (Entity, &Kind, &Team, &Profile, &SquadMember, &UnitStance),
@@ -93,7 +93,7 @@ pub(super) fn gather(world: &World, judge: &Judge<'_>, clock: SearchClock) -> Ve
             (&mut Target, &mut AttackCycle, &mut NextSearch),
         )>()
         .awake();
-    units.par_emit(&mut seekers, |chunk, seekers| {
+    outputs.of_chunks(&mut units, |chunk, seekers| {
         let (
             (entities, kinds, teams, profiles, members, stances),
             (positions, elevations, facings, conditions, locomotions),
@@ -105,7 +105,7 @@ pub(super) fn gather(world: &World, judge: &Judge<'_>, clock: SearchClock) -> Ve
             .zip(conditions)
             .map(|(next, it)| (next.0 <= clock.now) & it.can_act());
         let mut quiet = QuietGround::default();
-        for row in rows_of(is_due) {
+        for &mut row in rows_of(&Scratch::new(), is_due) {
             let (rules, position) =
                 (roster.of(kinds[row], teams[row], profiles[row]), positions[row].0);
             let (turrets, squad) =
@@ -151,8 +151,7 @@ pub(super) fn gather(world: &World, judge: &Judge<'_>, clock: SearchClock) -> Ve
                 orders.enlist(turret, &mut state.target, &mut state.cycle, judge, clock, seekers);
             }
         }
-    });
-    seekers
+    })
 }
 
 /// The last answer to whether any enemy is near. It serves the next few rows, which are neighbours.
@@ -244,7 +243,7 @@ impl Orders<'_> {
         cycle: &mut AttackCycle,
         judge: &Judge<'_>,
         clock: SearchClock,
-        seekers: &mut Vec<Seeker>,
+        seekers: &mut ScratchVec<'_, Seeker>,
     ) {
         let mut may_choose = self.stance != Stance::HoldFire;
         match self.task() {

@@ -5,10 +5,12 @@ mod step;
 use throng_ecs::{Commands, Entity, Lookup, World};
 use throng_math::Vec3;
 use throng_sim::Time;
+use throng_tasks::Scratch;
 
+use self::step::Clearance;
 use crate::map::Battlefield;
 use crate::rules::{Damage, Spawn};
-use crate::state::{
+use crate::state::{TaskOutputs, 
     Blow, Blows, Event, Events, Group, Locomotion, Pierced, Projectile, Roster, SpawnSource,
     Spawns, UnitLookup,
 };
@@ -22,6 +24,7 @@ const LEAST_SHARE_OF_HITS: usize = 8;
 const BATCH: usize = 64;
 
 /// A projectile, as it was when something happened to it.
+#[derive(Clone, Copy)]
 struct FlightEvent {
     entity: Entity,
     projectile: Projectile,
@@ -57,7 +60,7 @@ struct FlightContext<'w> {
     /// The length of a tick.
     seconds: f32,
     /// By type of projectile, in ticks.
-    lifespans: Vec<u32>,
+    lifespans: &'w [u32],
     longest_step: f32,
     share_of_hits: usize,
     bodies: Option<Trace<'w>>,
@@ -77,24 +80,25 @@ pub(crate) fn fly_among(
     if flying == 0 {
         return Vec::new();
     }
-    let (battlefield, mut flight_events, mut strikes) =
-        (Battlefield::of(world), Vec::new(), Vec::new());
+    let (battlefield, scratch, mut strikes) = (Battlefield::of(world), Scratch::new(), Vec::new());
     let roster = &*battlefield.roster;
     let context = FlightContext {
         battlefield: &battlefield,
         unit_lookup: UnitLookup::new(world, roster),
         locomotions: world.lookup(),
         seconds: 1.0 / roster.rate(),
-        lifespans: roster.projectiles.iter().map(|it| roster.rules.ticks(it.1.lifespan)).collect(),
+        lifespans: scratch.slice(roster.projectiles.iter().map(|it| roster.rules.ticks(it.1.lifespan))),
         longest_step: battlefield.space().greatest_speed(),
         share_of_hits: LEAST_SHARE_OF_HITS.max(HITS_IN_TICK / flying),
         bodies,
     };
-    world.query::<(Entity, &mut Projectile, &mut Pierced)>().par_emit(
-        &mut flight_events,
+    let outputs = TaskOutputs::of(world);
+    let flight_events = outputs.of_chunks(
+        &mut world.query::<(Entity, &mut Projectile, &mut Pierced)>(),
         |chunk, flight_events| {
             let (entities, projectiles, pierced) = chunk.slices();
-            let (mut clearances, mut touched) = (Vec::new(), Vec::new());
+            let scratch = Scratch::new();
+            let (mut clearances, mut touched) = ([Clearance::default(); BATCH], scratch.vec());
             let batches = projectiles.chunks_mut(BATCH).zip(pierced.chunks_mut(BATCH));
             for ((projectiles, pierced), entities) in batches.zip(entities.chunks(BATCH)) {
                 context.find_clearances(projectiles, &mut clearances);
@@ -111,7 +115,7 @@ pub(crate) fn fly_among(
 
     let (mut blows, mut spawns) = (world.resource_mut::<Blows>(), world.resource_mut::<Spawns>());
     let (mut events, tick) = (world.resource_mut::<Events>(), world.resource::<Time>().tick());
-    for FlightEvent { entity, projectile, what } in flight_events {
+    for &FlightEvent { entity, projectile, what } in flight_events.iter().copied().flatten() {
         let Projectile { position: at, velocity, by, source, sort, .. } = projectile;
         let (spec, damage) = (&roster.projectiles[sort as usize].1, projectile.damage(roster));
         let blow = |victim| Blow {

@@ -2,6 +2,7 @@
 
 use throng_ecs::Entity;
 use throng_math::{Vec2, Vec3, cos, sin};
+use throng_tasks::ScratchVec;
 
 use super::{FlightContext, FlightEventKind};
 use crate::map::{Battlefield, Sweep};
@@ -25,14 +26,12 @@ impl FlightContext<'_> {
     pub(super) fn find_clearances(
         &self,
         projectiles: &[Projectile],
-        clearances: &mut Vec<Clearance>,
+        clearances: &mut [Clearance],
     ) {
         let Battlefield { roster, ground, .. } = self.battlefield;
-        clearances.clear();
-        clearances.extend(projectiles.iter().map(|it| Clearance {
-            of_ground: ground.is_short_and_clear(it.position, it.next_position(self.seconds)),
-            of_units: false,
-        }));
+        for (it, clearance) in projectiles.iter().zip(&mut *clearances) {
+            clearance.of_ground = ground.is_short_and_clear(it.position, it.next_position(self.seconds));
+        }
         for (projectile, clearance) in projectiles.iter().zip(clearances) {
             let spec = &roster.projectiles[projectile.sort as usize].1;
             // A homing projectile has yet to turn.
@@ -70,7 +69,7 @@ impl Projectile {
         pierced: &mut Vec<Entity>,
         context: &FlightContext<'_>,
         clearance: Clearance,
-        touched: &mut Vec<(f32, Identity)>,
+        touched: &mut ScratchVec<'_, (f32, Identity)>,
         note: &mut impl FnMut(&Self, FlightEventKind),
     ) {
         let FlightContext { battlefield, unit_lookup, seconds, share_of_hits, .. } = context;

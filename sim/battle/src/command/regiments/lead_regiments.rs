@@ -3,6 +3,7 @@
 use throng_ecs::{Commands, World};
 use throng_math::{Vec2, cos, sin};
 use throng_sim::for_each_task;
+use throng_tasks::{Scratch, ScratchVec};
 
 use super::form::{self, Job};
 use super::muster::{self, formed_task, is_same_task, squads_by_regiment};
@@ -18,7 +19,7 @@ pub(super) struct Formed<'a> {
     pub id: RegimentId,
     pub regiment: &'a mut Regiment,
     pub task: Task,
-    pub squads: Vec<usize>,
+    pub squads: &'a [usize],
     pub ranks: Ranks,
     /// Whether it has new orders or new members, and so is steered at once.
     pub is_new: bool,
@@ -33,7 +34,8 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
     if is_due {
         muster::merge_and_disband(&mut squads, &mut regiments, &battlefield.roster);
     }
-    let mut all = find_formed(&mut squads, &mut regiments);
+    let scratch = Scratch::new();
+    let mut all = find_formed(&mut squads, &mut regiments, &scratch);
     if all.is_empty() {
         return;
     }
@@ -61,8 +63,8 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
             anchor.facing =
                 anchor.facing.rotate(Vec2::new(cos(anchor.spin), sin(anchor.spin))).normalize();
         }
-        own.into_iter()
-            .for_each(|number| squads.0[number].iter_mut().for_each(|it| it.ranks = ranks));
+        own.iter()
+            .for_each(|&number| squads.0[number].iter_mut().for_each(|it| it.ranks = ranks));
     }
 }
 
@@ -95,14 +97,14 @@ fn steer(
     );
     let pilot =
         Pilot { battlefield, routes: &routes, fog: &fog, squads, traffic, members: world.lookup() };
-    for_each_task(Vec::from_iter(all.iter_mut().filter(|it| is_steered(it))), |formed| {
+    for_each_task(all.iter_mut().filter(|it| is_steered(it)), |formed| {
         pilot.steer(formed, is_due)
     });
 }
 
 /// Also takes the anchor from each other regiment, and the ranks from each other squad.
-fn find_formed<'a>(squads: &mut Squads, regiments: &'a mut Regiments) -> Vec<Formed<'a>> {
-    let mut tasks = Vec::new();
+fn find_formed<'a>(squads: &mut Squads, regiments: &'a mut Regiments, scratch: &'a Scratch) -> ScratchVec<'a, Formed<'a>> {
+    let mut tasks = scratch.vec();
     for squad in &mut squads.0 {
         tasks.push(squad.as_ref().and_then(|squad| formed_task(squad, regiments)));
         squad
@@ -110,7 +112,7 @@ fn find_formed<'a>(squads: &mut Squads, regiments: &'a mut Regiments) -> Vec<For
             .filter(|_| tasks[tasks.len() - 1].is_none())
             .for_each(|it| it.ranks = Ranks::None);
     }
-    let (lists, mut all) = (squads_by_regiment(squads, regiments), Vec::new());
+    let (lists, mut all) = (squads_by_regiment(squads, regiments, scratch), scratch.vec());
     for ((regiment, mut own), number) in regiments.0.iter_mut().zip(lists).zip(1..) {
         let Some(regiment) = regiment else { continue };
         let first = own
@@ -125,6 +127,7 @@ fn find_formed<'a>(squads: &mut Squads, regiments: &'a mut Regiments) -> Vec<For
         if let Task::March(march) = task {
             regiment.arrangement = march.arrangement();
         }
+        let own = own.into_bump_slice();
         let mut ranks =
             own.iter().filter_map(|&number| squads.0[number].as_ref()).map(|it: &Squad| it.ranks);
         let is_new = ranks.clone().any(|it| it == Ranks::None)

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use throng_tasks::{Scratch, ScratchVec};
+
 use crate::state::{
     Arrangement, LEAST_REGIMENT, March, Ranks, Regiment, RegimentId, Regiments, Roster, Squad,
     Squads, Stage, Task,
@@ -11,8 +13,8 @@ use crate::state::{
 const MERGING_GAP: f32 = 20.0;
 
 /// The numbers of each regiment's squads, by the regiment's index.
-pub(super) fn squads_by_regiment(squads: &Squads, regiments: &Regiments) -> Vec<Vec<usize>> {
-    let mut lists = vec![Vec::new(); regiments.0.len()];
+pub(super) fn squads_by_regiment<'s>(squads: &Squads, regiments: &Regiments, scratch: &'s Scratch) -> ScratchVec<'s, ScratchVec<'s, usize>> {
+    let mut lists = scratch.list(regiments.0.iter().map(|_| scratch.vec()));
     for (number, squad) in squads.0.iter().enumerate() {
         if let Some(list) = squad.as_ref().and_then(|it| lists.get_mut(it.regiment.index())) {
             list.push(number);
@@ -43,13 +45,14 @@ pub(super) fn is_same_task(a: Task, b: Task) -> bool {
 
 /// Gives a regiment to each squad that needs one: for its formation, for its morale, or as many are on their way.
 pub(super) fn enlist(squads: &mut Squads, regiments: &mut Regiments, roster: &Roster) {
+    let scratch = Scratch::new();
     // By regiment: its task in formation.
-    let mut tasks = vec![None; regiments.0.len()];
+    let tasks = scratch.filled(regiments.0.len(), None);
     // The regiments made here, each with its task, by where its squads came from and the digest of that task.
     let (mut made, mut last) =
         (BTreeMap::<_, Vec<(Option<Task>, RegimentId)>>::new(), RegimentId::NONE);
     // The latest orders are mostly those of the squads that have no ranks yet. They keep the regiment.
-    let mut all = Vec::from_iter(squads.all_mut().filter(|it| it.progress.members > 0));
+    let mut all = scratch.list(squads.all_mut().filter(|it| it.progress.members > 0));
     all.sort_by_key(|squad| squad.ranks != Ranks::None);
     for squad in all {
         let (task, old, side) =

@@ -7,6 +7,7 @@ use std::f32::consts::{PI, TAU};
 
 use throng_ecs::{Commands, World};
 use throng_math::{Vec2, cos, max, min, sin};
+use throng_tasks::Scratch;
 
 use super::contact::Scout;
 use super::muster::squads_by_regiment;
@@ -68,7 +69,8 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
     let roster = &*battlefield.roster;
     let (mut squads, mut regiments) =
         (world.resource_mut::<Squads>(), world.resource_mut::<Regiments>());
-    let lists = squads_by_regiment(&squads, &regiments);
+    let scratch = Scratch::new();
+    let lists = squads_by_regiment(&squads, &regiments, &scratch);
     let own = |index: usize| lists[index].iter().filter_map(|&number| squads.0[number].as_ref());
     let all = regiments
         .0

@@ -5,6 +5,7 @@ use throng_ecs::World;
 use throng_flow::Cell;
 use throng_math::{Vec2, max, min};
 use throng_sim::par_tasks;
+use throng_tasks::Scratch;
 
 use crate::map::crowding::MOUTH;
 use crate::map::{Ground, Routes};
@@ -134,7 +135,8 @@ impl Gauge<'_> {
         units.par_emit(&mut waiters, |chunk, waiters| {
             let (positions, members, movements, locomotions) = chunk.slices();
             let states = movements.iter().zip(locomotions);
-            for row in rows_of(
+            for &mut row in rows_of(
+                &Scratch::new(),
                 states.map(|(&it, own)| (it == Movement::APPROACHING) & (own.restraint > HELD_UP)),
             ) {
                 let (Position(position), member) = (positions[row], members[row]);
