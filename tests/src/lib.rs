@@ -28,6 +28,11 @@ pub fn finish(battle: &mut Battle) {
     }
 }
 
+/// Makes a battle use the pool's threads however small it is, so that a test of threads has some.
+pub fn always_parallel(battle: &mut Battle) {
+    battle.runner_mut().set_parallel_threshold(0);
+}
+
 /// Does some work on a pool of this many threads.
 pub fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();

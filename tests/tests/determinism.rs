@@ -8,7 +8,7 @@ use throng_ecs::state::{Image, ResourceImage};
 use throng_ecs::{Entity, Fragment, Processor, Resource, Value};
 use throng_math::{Purpose, Random, vec2};
 use throng_sim::{FloatMode, StateHash};
-use throng_tests::{built_in, on_threads, run};
+use throng_tests::{always_parallel, built_in, on_threads, run};
 
 #[derive(Fragment)]
 #[channel(local)]
@@ -44,7 +44,7 @@ fn threads_and_simd_change_no_hash() {
         let expected = on_threads(1, || hashes(name, units, Simd::OFF, |_| {}));
         for threads in [1, 2, 7] {
             for simd in [Simd::OFF, Simd::detect()] {
-                let found = on_threads(threads, || hashes(name, units, simd, |_| {}));
+                let found = on_threads(threads, || hashes(name, units, simd, always_parallel));
                 assert!(found == expected, "{name} on {threads} threads, SIMD {}", simd.name());
             }
         }
@@ -185,6 +185,7 @@ fn a_hosts_floating_point_mode_changes_no_hash_and_is_given_back() {
     {
         let play = || {
             let mut battle = built_in(name, units, Simd::detect());
+            always_parallel(&mut battle);
             (0..ticks).map(|_| battle.step(&mut ())).last()
         };
         assert_eq!(host.install(play), play(), "{name}");

@@ -113,6 +113,7 @@ fn bodies(battle: &Battle) -> usize {
 }
 
 fn follow(battle: &mut Battle, readings: &[Reading], how: &str) {
+    throng_tests::always_parallel(battle);
     for expected in readings {
         let found = (battle.step(&mut ()), battle.outcome());
         assert_eq!(found, *expected, "{how}, it differs after tick {}", battle.runner().tick());

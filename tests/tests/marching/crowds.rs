@@ -71,6 +71,19 @@ fn idle_friends_let_walkers_through_a_passage_and_go_back() {
 }
 
 #[test]
+fn idle_friends_do_not_walk_back_into_a_giant_that_is_passing() {
+    let text = "units.ogre = { radius = 2.5 }
+        armies = [
+            { unit = 'man', team = 0, count = 1200, area = <90, 70, 107, 130> },
+            { unit = 'ogre', team = 0, count = 1, area = <70, 100, 70, 100>, goal = <150, 100> },
+        ]";
+    each(text, |plain| {
+        // With no crowd, it takes 20 s.
+        plain.within(35, |it| it.share("ogre", |at| at.x > 130.0) == 1.0);
+    });
+}
+
+#[test]
 fn riders_behind_a_melee_do_not_crush_their_own_foot() {
     let text =
         "units.rider = { extends = 'tough', radius = 0.8, mass = 700, speed = 8, sight = 25 }

@@ -201,8 +201,9 @@ fn a_save_and_the_threads_change_no_hash() {
     plain.within(15, |it| dormant(it) > 1500);
     let snapshot = Snapshot::of(plain.battle.runner().world()).unwrap();
     let play = |battle: &mut Battle| Vec::from_iter((0..450).map(|_| battle.step(&mut ())));
-    let resumed =
-        on_threads(3, || play(&mut Battle::resume(snapshot, Simd::OFF, |_| {}).unwrap().0));
+    let resumed = on_threads(3, || {
+        play(&mut Battle::resume(snapshot, Simd::OFF, throng_tests::always_parallel).unwrap().0)
+    });
     assert_eq!(resumed, play(&mut plain.battle));
     assert!(plain.units(0, "").iter().any(|it| it.lost > 0.0), "the test must reach the fighting");
 }

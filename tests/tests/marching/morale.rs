@@ -128,14 +128,18 @@ fn a_regiment_breaks_soonest_from_the_rear_then_from_the_flank_and_a_ring_has_ne
     // With no enemy before it, it would turn to face the others.
     const PINNING: &str =
         "{ unit = 'man', team = 1, count = 40, area = <112, 94, 117, 106>, goal = 'enemy' },";
-    let dead_at_rout = |frame, formation: &str, from: &str| {
+    let dead_in = |seed, frame, formation: &str, from: &str| {
         let own = ALONE.replace("regiment = 1", formation);
         let text = format!(
-            "{LEVY}armies = [{own} {PINNING} {{ unit = 'man', team = 1, count = 100, area = <{from}>, goal = 'enemy' }}]"
+            "seed = {seed}\n{LEVY}armies = [{own} {PINNING} {{ unit = 'man', team = 1, count = 100, area = <{from}>, goal = 'enemy' }}]"
         );
         let mut plain = Plain::new(frame, &text);
         plain.within(90, |it| states(it).contains(&MoraleState::Routing));
         100 - plain.places("").len()
+    };
+    // The dead vary from seed to seed by about as much as the rear differs from the flank.
+    let dead_at_rout = |frame, formation: &str, from: &str| -> usize {
+        (0..6).map(|seed| dead_in(seed, frame, formation, from)).sum()
     };
     for frame in FRAMES {
         let [front, flank, rear] = ["140, 95, 154, 105", "95, 140, 105, 154", "46, 95, 60, 105"]

@@ -2,7 +2,7 @@
 
 use throng_battle::{Battle, Event, Scenario, Simd};
 use throng_sim::{Snapshot, StateHash};
-use throng_tests::on_threads;
+use throng_tests::{always_parallel, on_threads};
 
 const TICKS: u64 = 360;
 const RULES: &str = "
@@ -69,6 +69,7 @@ fn begin(simd: Simd) -> Battle {
 }
 
 fn hashes(battle: &mut Battle, ticks: u64) -> Vec<StateHash> {
+    always_parallel(battle);
     (0..ticks).map(|_| battle.step(&mut ())).collect()
 }
 

@@ -100,3 +100,22 @@ fn no_unit_waits_more_than_eight_ticks_for_a_target_once_an_enemy_is_in_its_rang
     assert!(waits_ended > 1000, "only {waits_ended} units found a target");
     assert!(late.is_empty(), "{} of {waits_ended} waited too long: {late:?}", late.len());
 }
+
+#[test]
+fn a_large_army_spreads_its_first_searches_over_eight_ticks() {
+    const SIDE: u32 = 9_000;
+    let text = format!(
+        "[units.gun]\nhealth = 1e6\nspeed = 0\nattack = {{ range = 400, damage = 1, cooldown = 9 }}\n{}{}",
+        army("gun", 0, SIDE, [5.0, 5.0, 110.0, 235.0], ""),
+        army("gun", 1, SIDE, [130.0, 5.0, 235.0, 235.0], ""),
+    );
+    let (mut battle, mut armed) = (on_open_ground(240, &text), 0);
+    for tick in 0..=8 {
+        battle.step(&mut ());
+        let mut now = 0;
+        battle.for_each_unit(|unit| now += u32::from(unit.target.is_some()));
+        assert!(now - armed < 2 * SIDE / 3, "{} in tick {tick}", now - armed);
+        armed = now;
+    }
+    assert_eq!(armed, 2 * SIDE);
+}

@@ -1,10 +1,10 @@
-//! `--contacts`: moves a battle's contacts to the GPU, and refuses that where results must be reproducible.
+//! `--contacts`: moves a battle's contacts to the GPU.
 
 use clap::ValueEnum;
 use serde_json::{Value, json};
 use throng_battle::{Battle, ContactSolver};
 
-use crate::Failure;
+use crate::{Failure, SetUp};
 
 /// The value of `--contacts`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
@@ -15,19 +15,6 @@ pub enum ContactChoice {
     Gpu,
 }
 
-/// A use that needs the same bits on every machine, and so cannot have contacts solved on a GPU.
-#[derive(Clone, Copy, Debug)]
-pub enum CpuOnly {
-    /// A network match.
-    Match,
-    /// Recording or playing a replay.
-    Replay,
-    /// `throng verify`.
-    Verify,
-    /// `throng sweep`.
-    Sweep,
-}
-
 impl ContactChoice {
     /// The choice that was made for a battle, by the flag or by a game's set-up.
     pub fn of(battle: &Battle) -> Self {
@@ -36,33 +23,21 @@ impl ContactChoice {
 
     /// Moves the battle's contacts to the GPU, if that is the choice.
     pub fn apply(self, battle: &mut Battle) -> Result<(), Failure> {
-        if self == Self::Gpu && Self::of(battle) == Self::Cpu { use_gpu(battle) } else { Ok(()) }
-    }
-}
-
-impl CpuOnly {
-    /// Refuses `--contacts gpu`, without opening a GPU adapter.
-    pub fn check_flag(self, choice: ContactChoice) -> Result<(), Failure> {
-        self.check(choice, "leave `--contacts gpu` out")
+        if self == Self::Gpu && Self::of(battle) == Self::Cpu {
+            open_gpu()?(battle)
+        } else {
+            Ok(())
+        }
     }
 
-    /// Refuses a battle that a game's set-up has put on the GPU.
-    pub fn check_battle(self, battle: &Battle) -> Result<(), Failure> {
-        self.check(ContactChoice::of(battle), "this game's set-up must leave them on the CPU")
-    }
-
-    fn check(self, choice: ContactChoice, advice: &str) -> Result<(), Failure> {
-        let (what, consequence) = match (choice, self) {
-            (ContactChoice::Cpu, _) => return Ok(()),
-            (_, Self::Match) => ("a network match", "the players' battles would drift apart"),
-            (_, Self::Replay) => ("a replay", "its hashes would not match"),
-            (_, Self::Verify) => ("`verify`", "its runs would prove nothing of another machine"),
-            (_, Self::Sweep) => ("a sweep", "its rows could not be reproduced"),
-        };
-        Err(Failure::Other(format!(
-            "{what} cannot have contacts solved on the GPU: each GPU rounds in its own way, so \
-            {consequence}; {advice}"
-        )))
+    /// A set-up that applies the choice to every battle, also to those that a resync or a replay loads. One whose rules
+    /// ask for Gauss-Seidel stays on the CPU.
+    pub fn add_to(self, set_up: &SetUp) -> Result<SetUp, Failure> {
+        if self == Self::Cpu {
+            return Ok(set_up.clone());
+        }
+        let use_gpu = open_gpu()?;
+        Ok(set_up.then(move |battle| _ = use_gpu(battle)))
     }
 }
 
@@ -76,12 +51,14 @@ pub fn contacts_json(battle: &Battle) -> Value {
     json!({ "solver": solver, "adapter": adapter, "failure": failure })
 }
 
+/// Returns what moves a battle's contacts to it.
 #[cfg(all(feature = "gpu", not(target_arch = "wasm32")))]
-fn use_gpu(battle: &mut Battle) -> Result<(), Failure> {
-    throng_battle::Gpu::new().and_then(|gpu| battle.solve_contacts_on(&gpu)).map_err(Failure::other)
+fn open_gpu() -> Result<impl Fn(&mut Battle) -> Result<(), Failure> + Send + Sync, Failure> {
+    let gpu = throng_battle::Gpu::new().map_err(Failure::other)?;
+    Ok(move |battle: &mut Battle| battle.solve_contacts_on(&gpu).map_err(Failure::other))
 }
 
 #[cfg(not(all(feature = "gpu", not(target_arch = "wasm32"))))]
-fn use_gpu(_: &mut Battle) -> Result<(), Failure> {
+fn open_gpu() -> Result<fn(&mut Battle) -> Result<(), Failure>, Failure> {
     Err(Failure::NoGpuSolver)
 }

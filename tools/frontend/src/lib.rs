@@ -23,7 +23,7 @@ pub use arguments::{
     BallsArguments, BattleArguments, GroupMethod, MAX_THREADS, Overlay, PictureArguments,
     ViewArguments, parse_size,
 };
-pub use contacts::{ContactChoice, CpuOnly, contacts_json};
+pub use contacts::{ContactChoice, contacts_json};
 pub use failure::Failure;
 pub use launch::overrides::Override;
 pub use launch::set_up::SetUp;

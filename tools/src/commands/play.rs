@@ -1,7 +1,7 @@
 //! `throng host` and `throng join`.
 
 use throng_frontend::network::Peer;
-use throng_frontend::{CpuOnly, Failure, Interrupt, SetUp, launch, note};
+use throng_frontend::{Failure, Interrupt, SetUp, launch, note};
 
 use super::windows;
 use crate::multiplayer::{HostArguments, JoinArguments, PeerArguments, conclude};
@@ -9,14 +9,14 @@ use crate::reports::Progress;
 
 pub fn host(arguments: &HostArguments, set_up: &SetUp) -> Result<(), Failure> {
     let (options, battle) = (&arguments.options, &arguments.battle);
-    CpuOnly::Match.check_flag(battle.contacts)?;
+    let set_up = &battle.contacts.add_to(set_up)?;
     let has_window = !arguments.dedicated && has_window(options);
     let open = || arguments.open(has_window || arguments.dedicated || options.spectate, set_up);
     Play { options, has_window, ticks: battle.ticks, as_json: battle.json }.run(open, set_up)
 }
 
 pub fn join(arguments: &JoinArguments, set_up: &SetUp) -> Result<(), Failure> {
-    CpuOnly::Match.check_flag(arguments.contacts)?;
+    let set_up = &arguments.contacts.add_to(set_up)?;
     let options = &arguments.options;
     let play =
         Play { options, has_window: has_window(options), ticks: None, as_json: arguments.json };

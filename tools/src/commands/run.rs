@@ -2,7 +2,7 @@
 
 use throng_battle::Battle;
 use throng_frontend::{
-    BattleArguments, CpuOnly, Failure, Interrupt, Recording, SetUp, Stopwatch, launch, report,
+    BattleArguments, Failure, Interrupt, Recording, SetUp, Stopwatch, launch, report,
 };
 use throng_sim::replay::{Recorder, ReplayError};
 
@@ -45,12 +45,9 @@ pub fn run(arguments: &RunArguments, set_up: &SetUp) -> Result<(), Failure> {
 
 /// Starts or resumes the battle, and checks that its outputs can be written.
 fn prepare(arguments: &RunArguments, set_up: &SetUp) -> Result<Battle, Failure> {
-    let replay = arguments.record.as_ref().map(|_| CpuOnly::Replay);
-    replay.map_or(Ok(()), |it| it.check_flag(arguments.battle.contacts))?;
     let scenario = arguments.battle.optional_scenario()?;
     let (load, simd) = (arguments.load.as_deref(), arguments.headless.simd());
     let battle = arguments.battle.start_or_resume(scenario.as_ref(), load, simd, set_up)?;
-    replay.map_or(Ok(()), |it| it.check_battle(&battle))?;
     let more = [&arguments.record, &arguments.trace].map(Option::as_deref);
     arguments.headless.check_battle_outputs(&arguments.battle, scenario.as_ref(), load, &more)?;
     Ok(battle)

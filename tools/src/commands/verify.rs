@@ -6,9 +6,7 @@ use indicatif::ProgressBar;
 use serde_json::{Value, json};
 use throng_battle::{Battle, InputError, Scenario, Simd};
 use throng_ecs::StateError;
-use throng_frontend::{
-    BattleArguments, CpuOnly, Failure, SetUp, count, launch, progress_bar, report,
-};
+use throng_frontend::{BattleArguments, Failure, SetUp, count, launch, progress_bar, report};
 use throng_sim::{Desync, Symptom, SyncError, SyncTest};
 use throng_state::{SnapshotError, StateHash};
 
@@ -44,7 +42,10 @@ struct Trial {
 }
 
 pub fn run(arguments: &BattleArguments, set_up: &SetUp) -> Result<(), Failure> {
-    CpuOnly::Verify.check_flag(arguments.contacts)?;
+    // A small battle would keep to one thread, and so prove nothing of threads.
+    let set_up = &set_up.then(|battle| battle.runner_mut().set_parallel_threshold(0));
+    // The first two runs stay on the CPU, so that the others compare a GPU with it.
+    let with_contacts = &arguments.contacts.add_to(set_up)?;
     let scenario = arguments.scenario()?;
     let variant = |threads, simd, stepping| Variant { threads, simd, stepping };
     let (on, off) = (Simd::detect(), Simd::OFF);
@@ -71,7 +72,7 @@ pub fn run(arguments: &BattleArguments, set_up: &SetUp) -> Result<(), Failure> {
         variant(7, off, Stepping::Whole),
         variant(7, on, Stepping::ByStages),
     ];
-    let others = others.map(|variant| variant.run(&scenario, set_up, Some(ticks), is_done));
+    let others = others.map(|variant| variant.run(&scenario, with_contacts, Some(ticks), is_done));
     let mut others = others.into_iter().collect::<Result<Vec<_>, _>>()?;
     others.insert(0, tested);
 
@@ -153,7 +154,6 @@ impl Variant {
         let checkers = launch::pool(Some(CHECKER_THREADS))?;
         launch::pool(Some(self.threads))?.install(|| {
             let mut battle = launch::start(scenario, self.simd, set_up)?;
-            CpuOnly::Verify.check_battle(&battle)?;
             let bar = self.progress_bar(&battle, arguments.ticks);
             let mut hashes = vec![battle.runner_mut().hash()?];
             let resume = |snapshot| Ok(set_up.resume(snapshot, self.simd)?.0);

@@ -57,8 +57,8 @@ pub struct JoinArguments {
     /// Move one unit at the end of this tick, on this machine only, to rehearse a resync
     #[arg(long, value_name = "TICK")]
     pub corrupt_at: Option<u64>,
-    /// Taken only so that `gpu` can be refused with its reason
-    #[arg(long, value_enum, default_value_t, hide = true)]
+    /// Where this machine solves contacts. It changes no hash
+    #[arg(long, value_enum, default_value_t)]
     pub contacts: ContactChoice,
     /// Print one JSON object on standard output, and all else on standard error
     #[arg(long)]

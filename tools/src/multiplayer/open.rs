@@ -8,7 +8,7 @@ use throng_battle::Scenario;
 use throng_battle::rules::Rules;
 use throng_frontend::network::{EndCondition, NetworkBattle, Peer};
 use throng_frontend::teams::{self, player_of, with_armies};
-use throng_frontend::{BattleArguments, CpuOnly, Failure, SetUp, note};
+use throng_frontend::{BattleArguments, Failure, SetUp, note};
 use throng_net::{Fixture, GuestSocket, HostSocket, Key, Session, Wish};
 
 use super::guest_name::GuestName;
@@ -29,7 +29,6 @@ impl HostArguments {
             teams::assign_controllers(scenario, &self.slots(scenario.rules())?);
         }
         let mut battle = self.battle.start_or_resume(scenario.as_ref(), load, simd, set_up)?;
-        CpuOnly::Match.check_battle(&battle)?;
         let record = options.record.as_deref();
         options.run.check_battle_outputs(&self.battle, scenario.as_ref(), load, &[record])?;
 

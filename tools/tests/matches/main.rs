@@ -158,6 +158,20 @@ fn a_guest_that_desyncs_as_the_tower_falls_is_resynced() {
 }
 
 #[test]
+#[cfg(feature = "gpu")]
+#[ignore = "needs a GPU adapter"]
+fn a_guest_on_a_gpu_keeps_in_step_with_a_host_on_the_cpu_and_keeps_it_after_a_resync() {
+    let folder = Folder::new();
+    let (mut host, address) = Process::host(&folder, "clash --units 1000 --ticks 200 --speed 4");
+    let mut guest =
+        Process::start(&folder, &format!("join {address} --contacts gpu --corrupt-at 60"));
+    guest.until("back in step: the first bad tick was 60,");
+    let [guest, host] = [guest.finish(0), host.finish(0)];
+    assert_eq!([&guest["hash"], &guest["resyncs"]], [&host["hash"], &json!(1)]);
+    assert_eq!([&guest["contacts"]["solver"], &host["contacts"]["solver"]], ["gpu", "cpu"]);
+}
+
+#[test]
 fn a_guest_gets_the_map_from_the_host_and_strangers_are_refused() {
     let (here, there) = (Folder::new(), Folder::new());
     let scenario = "[map]\nfile = 'maps/yard.map'\ncell = 4\n[units.a]\nattack = { range = 1, damage = 30, cooldown = 1 }\n\

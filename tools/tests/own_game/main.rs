@@ -54,7 +54,7 @@ fn main() -> ExitCode {
     }
     if std::env::args().any(|word| word == "--ignored") {
         #[cfg(feature = "gpu")]
-        a_set_up_that_uses_the_gpu_is_kept_to_one_machine();
+        a_set_up_that_uses_the_gpu_serves_every_command();
         return ExitCode::SUCCESS;
     }
     tutorial::check();
@@ -82,7 +82,7 @@ fn main() -> ExitCode {
 
 /// It needs a GPU adapter.
 #[cfg(feature = "gpu")]
-fn a_set_up_that_uses_the_gpu_is_kept_to_one_machine() {
+fn a_set_up_that_uses_the_gpu_serves_every_command() {
     let folder = tempfile::tempdir().unwrap();
     let run = |fault: &str, arguments: &str| {
         let mut game = Command::new(std::env::current_exe().unwrap());
@@ -100,8 +100,7 @@ fn a_set_up_that_uses_the_gpu_is_kept_to_one_machine() {
         "verify skirmish --units 50",
     ] {
         let (status, errors) = run("gpu", arguments);
-        let is_explained = errors.contains("this game's set-up must leave them on the CPU");
-        assert!(status == Some(2) && is_explained, "{arguments}: {errors}");
+        assert!(status == Some(0), "{arguments}: {errors}");
     }
 }
 

@@ -149,8 +149,7 @@ impl Battle {
 
     /// Has a GPU solve the contacts of later ticks. If it fails, the CPU takes over in that tick.
     ///
-    /// **This ends the promise of the same bits.** Such a battle must not be in a network match or
-    /// be recorded. A snapshot does not keep the choice. Rules that ask for Gauss-Seidel are refused.
+    /// That changes no hash. A snapshot does not keep the choice. Rules that ask for Gauss-Seidel are refused.
     #[cfg(feature = "gpu")]
     pub fn solve_contacts_on(&mut self, gpu: &crate::Gpu) -> Result<(), crate::GpuError> {
         if self.rules().contacts.method != crate::rules::ContactMethod::Jacobi {

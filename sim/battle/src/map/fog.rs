@@ -7,7 +7,6 @@ use throng_math::{Purpose, Random, Vec2, max};
 use throng_sim::{for_each_task, par_tasks};
 
 use super::vision::{Eye, reveal};
-
 use crate::map::{Ground, UnitGrid};
 use crate::state::{Roster, entry};
 

@@ -5,7 +5,7 @@ use std::fmt;
 use throng_crowd::{Ball, Solved, Tick};
 use throng_ecs::World;
 
-/// Where a battle's contacts are solved. Only the CPU gives the same bits everywhere.
+/// Where a battle's contacts are solved. The choice changes no result.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContactSolver {

@@ -16,7 +16,8 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
     }
     let (gravity, seconds) = (roster.rules.gravity, 1.0 / roster.rate());
     let scratch = Scratch::new();
-    let altitudes = &*scratch.slice(roster.kinds.iter().map(|kind| kind.spec.altitude.unwrap_or(0.0)));
+    let altitudes =
+        &*scratch.slice(roster.kinds.iter().map(|kind| kind.spec.altitude.unwrap_or(0.0)));
     world
         .query::<(&Position, &Kind, &mut Elevation, &mut Conditions)>()
         .without::<Resting>()
@@ -25,10 +26,7 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
             let scratch = Scratch::new();
             let floors = scratch.filled(positions.len(), 0.0);
             if let Some(heights) = &ground.heights {
-                heights.at_each(
-                    positions.iter().map(|position| position.0 / ground.cell),
-                    floors,
-                );
+                heights.at_each(positions.iter().map(|position| position.0 / ground.cell), floors);
             }
             if !elevations.iter().fold(false, |any, it| any | it.is_airborne()) {
                 for ((floor, kind), elevation) in floors.iter().zip(kinds).zip(elevations) {

@@ -2,13 +2,12 @@
 
 use throng_ecs::{Commands, World};
 use throng_math::max;
-use throng_sim::Time;
 use throng_tasks::Scratch;
 
 use crate::map::Ground;
 use crate::state::{
     Elevation, Facing, Footing, Heading, Kind, PatchStagger, Position, Resting, Roster, Stagger,
-    rows_of,
+    now, rows_of,
 };
 
 /// A unit that has been pushed onto closed ground leaves it at this share of its speed.
@@ -22,17 +21,16 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
         return;
     }
     let period = if ground.has_surfaces() { Stagger::PERIOD } else { SLOPE_PERIOD };
-    let stagger = PatchStagger::new(roster.rules.seed, world.resource::<Time>().tick(), period);
+    let stagger = PatchStagger::new(roster.rules.seed, now(world));
     let mut units = world
         .query::<((&Kind, &Heading), (&Position, &Elevation, &Facing), &mut Footing)>()
         .without::<Resting>();
     units.par_for_each(|chunk| {
         let ((kinds, headings), (positions, elevations, facings), footings) = chunk.slices();
-        let is_due =
-            positions.iter().zip(headings).map(|(at, it)| stagger.include(at.0) & it.is_moving());
+        let is_due = positions.iter().map(|at| stagger.include(at.0, period));
         for &mut row in rows_of(&Scratch::new(), is_due) {
             let kind = &roster[kinds[row]];
-            if !kind.gait.flies {
+            if headings[row].is_moving() && !kind.gait.flies {
                 let pace =
                     ground.pace_at(kind, positions[row].0, elevations[row].z, facings[row].0);
                 footings[row].pace = (100.0 * max(pace, LEAST_PACE) + 0.5) as u8;

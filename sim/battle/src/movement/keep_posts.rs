@@ -17,6 +17,8 @@ use crate::state::{
 const FARTHEST_PUSH: f32 = 3.0;
 /// A passer-by is within this many metres of a unit's edge.
 const PASSING_GAP: f32 = 1.5;
+/// A unit cannot slip past a friend with this many times its radius.
+const GIANT: f32 = 3.0;
 /// A unit on its way back looks whether its post is taken once it is this many of its radii from it.
 const NEARLY_BACK: f32 = 2.5;
 
@@ -53,24 +55,25 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
             let squad = squads.get(members[row]).filter(|_| keeps_posts[members[row].0 as usize]);
             let Some(squad) = squad.filter(|_| conditions[row].can_act()) else { continue };
             let radius = battlefield.roster[squad.kind].gait.radius;
-            let any_near = |centre, reach: f32, passes: fn(Movement) -> bool| {
+            let any_near = |centre, reach: f32, least_radius: f32, passes: fn(Movement) -> bool| {
                 let mut found = false;
                 battlefield.space().touching(centre, reach, |index| {
                     let Identity { entity: other, team, .. } = battlefield.grid.units[index].unit;
                     found = found
                         || (other != entity
+                            && battlefield.rules_of(index).gait.radius >= least_radius
                             && battlefield.are_allies(team, squad.team)
                             && movements.get(other).is_some_and(|&it| passes(it)));
                 });
                 found
             };
-            let is_passed = || {
-                any_near(position, radius + PASSING_GAP, |it| {
-                    it == Movement::APPROACHING || it == Movement::CHASING
-                })
-            };
+            let is_on_its_way = |it| it == Movement::APPROACHING || it == Movement::CHASING;
+            let is_passed = || any_near(position, radius + PASSING_GAP, 0.0, is_on_its_way);
             let distance = position.distance(post);
             match own[row] {
+                // To walk back now would only hold the giant up.
+                Movement::IDLE
+                    if any_near(post, radius + PASSING_GAP, GIANT * radius, is_on_its_way) => {}
                 Movement::IDLE
                     if squad.is_in_melee || (distance < FARTHEST_PUSH && is_passed()) =>
                 {
@@ -80,7 +83,7 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
                 Movement::RETURNING
                     if distance < NEARLY_BACK * radius
                         && !squad.is_in_melee
-                        && any_near(post, 0.0, |it| it == Movement::IDLE)
+                        && any_near(post, 0.0, 0.0, |it| it == Movement::IDLE)
                         && !is_passed() =>
                 {
                     changes.push((entity, Movement::IDLE, position));

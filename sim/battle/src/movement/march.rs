@@ -7,12 +7,13 @@ use throng_sim::Time;
 use throng_tasks::Scratch;
 
 use crate::map::{Ground, Routes};
+use crate::movement::heading_updates::Updates;
 use crate::movement::path_following::{PathFollower, PathStep, Steering};
 use crate::rules::Patrol;
-use crate::state::{keep_rows, 
+use crate::state::{
     Anchor, Camp, Conditions, Dormancy, Facing, Footing, FormationSlot, Heading, KindRules, Leash,
     Locomotion, Movement, PatchStagger, Position, Profile, Ranks, Regiments, Roster, Squad,
-    SquadMember, Squads, Stagger, Task, now, rows_of,
+    SquadMember, Squads, Stagger, keep_rows, now, rows_of,
 };
 
 /// A member of a moving formation closes this share of the way to its slot in a tick.
@@ -36,8 +37,6 @@ const CENTRING_SECONDS: f32 = 2.0;
 const MIN_PACE_TO_CLOSE_IN: f32 = 0.8;
 /// A unit within this many metres of a point has reached it.
 const ARRIVAL_DISTANCE: f32 = 0.02;
-/// A heading whose squared length is more than this is at full speed.
-const FULL_SPEED: f32 = 0.99;
 /// A heading so slight that a unit only turns, by 50 degrees.
 const LOOK_AROUND: Vec2 = Vec2::new(0.0064, 0.0077);
 
@@ -48,10 +47,11 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
     let paths =
         PathFollower { roster: &roster, ground: &ground, routes: &routes, regiments: &regiments };
     let (tick, now) = (world.resource::<Time>().tick(), now(world));
-    let [often, stagger, seldom] = [2, Stagger::PERIOD, 2 * Stagger::PERIOD]
-        .map(|period| PatchStagger::new(roster.rules.seed, tick, period));
+    let stagger = PatchStagger::new(roster.rules.seed, now);
     let scratch = Scratch::new();
     let updates = &*scratch.slice(squads.0.iter().map(|squad| Updates::of(squad.as_ref(), &paths)));
+    let is_timed = &*scratch
+        .slice(updates.iter().map(|it| matches!(it, Updates::Coasting(_) | Updates::InTurns)));
     let mut units = world
         .query::<(
             (Entity, &Position, &SquadMember, &FormationSlot, &Locomotion),
@@ -66,25 +66,17 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
             (movements, headings, footings, facings, mut leashes),
         ) = chunk.slices();
         let scratch = Scratch::new();
-        let free =
-            rows_of(&scratch, movements.iter().zip(conditions).map(|(it, own)| it.is_free() & own.can_act()));
-        let due = keep_rows(free, |row| {
-            let (movement, Position(position)) = (movements[row], positions[row]);
-            match updates.get(members[row].0 as usize) {
-                Some(Updates::Coasting(coasting)) => {
-                    seldom.include(position)
-                        | (movement != Movement::APPROACHING)
-                        | !coasting.allows(position, slots[row].0, headings[row].0)
-                        || (often.include(position) && ground.walls.room(position) <= coasting.room)
-                }
-                Some(Updates::InTurns) => {
-                    stagger.include(position) | (movement != Movement::APPROACHING)
-                }
-                Some(Updates::WhenOffPost) => {
-                    (movement != Movement::IDLE) | headings[row].is_moving()
-                }
-                Some(Updates::Always) | None => true,
-            }
+        let states = members.iter().zip(&*movements).zip(conditions.iter().zip(&*footings));
+        let due = states.map(|((member, &movement), (conditions, footing))| {
+            let is_timed = is_timed.get(member.0 as usize) == Some(&true);
+            let waits =
+                is_timed & (movement == Movement::APPROACHING) & !footing.next_heading.is_due(now);
+            movement.is_free() & conditions.can_act() & !waits
+        });
+        let due = keep_rows(rows_of(&scratch, due), |row| {
+            let keeps_post =
+                matches!(updates.get(members[row].0 as usize), Some(Updates::WhenOffPost));
+            !keeps_post | (movements[row] != Movement::IDLE) | headings[row].is_moving()
         });
         for &mut row in due {
             let Some(squad) = squads.get(members[row]) else {
@@ -102,8 +94,9 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
                 heading: headings[row].0,
             };
             let step = paths.step(squad, walker.position, walker.slot);
-            footings[row].is_in_ranks =
-                step.as_ref().is_some_and(|it| matches!(it.steering, Steering::Slot(..))).into();
+            let is_in_ranks =
+                step.as_ref().is_some_and(|it| matches!(it.steering, Steering::Slot(..)));
+            footings[row].set(Footing::IN_RANKS, is_in_ranks);
             let is_back = movements[row] == Movement::RETURNING
                 && squad.is_encamped()
                 && step.as_ref().is_some_and(|it| it.in_camp);
@@ -119,6 +112,13 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
             };
             headings[row] = way.map_or(Heading::STAND, Heading);
             movements[row] = if headings[row] == Heading::STAND { Movement::IDLE } else { doing };
+            let period = updates[members[row].0 as usize].period(
+                walker.position,
+                walker.slot,
+                headings[row].0,
+                &ground.walls,
+            );
+            footings[row].next_heading = stagger.next(walker.position, period);
             let Some(anchor) = paths.anchor_of(squad) else { continue };
             if movements[row] == Movement::IDLE {
                 let outward = (walker.position - anchor.position).normalize_or(anchor.facing);
@@ -133,68 +133,6 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
             }
         }
     });
-}
-
-/// When the members of a squad need new headings.
-#[derive(Clone, Copy)]
-enum Updates {
-    Always,
-    /// They stand at their posts until `keep_posts` or a chase sends them back there.
-    WhenOffPost,
-    /// They move with a formation, so a heading lasts until the unit's next turn.
-    InTurns,
-    Coasting(Coasting),
-}
-
-impl Updates {
-    fn of(squad: Option<&Squad>, paths: &PathFollower<'_>) -> Self {
-        let Some(squad) = squad else { return Self::Always };
-        match paths.anchor_of(squad) {
-            Some(anchor) if squad.ranks.are_kept() && !anchor.is_still() => Self::InTurns,
-            Some(_) => Self::Always,
-            None if squad.keeps_posts() && paths.roster[squad.kind].spec.patrol.is_none() => {
-                Self::WhenOffPost
-            }
-            None => Coasting::of(squad, paths.roster).map_or(Self::Always, Self::Coasting),
-        }
-    }
-}
-
-/// Where the members of a squad may keep their headings between their staggered updates.
-#[derive(Clone, Copy)]
-struct Coasting {
-    /// Where they stop, or `None` if each has its own post. It is infinitely far for a search.
-    goal: Option<Vec2>,
-    /// The least distance from that goal, in metres.
-    distance: f32,
-    /// Nearer to a wall than this many metres, they have an update in every other tick.
-    room: f32,
-}
-
-impl Coasting {
-    /// `None` for a squad that is going nowhere.
-    fn of(squad: &Squad, roster: &Roster) -> Option<Self> {
-        let (goal, crowd) = match (squad.tasks.first()?, &squad.camp) {
-            (Task::Hold, _) => return None,
-            _ if squad.is_going_home() => (None, 0.0),
-            (Task::March(_), Some(camp)) => (Some(camp.centre), camp.core),
-            (Task::March(march), None) => (Some(march.to), 0.0),
-            (Task::Attack(_) | Task::Seek, _) => {
-                (Some(squad.pursuit_point.unwrap_or(Vec2::INFINITY)), 0.0)
-            }
-        };
-        let Gait { radius, speed, braking, turn, .. } = roster[squad.kind].gait;
-        // Nearer than this, a unit may have to slow down, to stop or to turn.
-        let slowing = speed * max(0.5 * speed / braking + 0.5, 2.0 / turn);
-        let coasting = speed * Stagger::PERIOD as f32;
-        Some(Self { goal, distance: crowd + slowing + coasting, room: radius + coasting })
-    }
-
-    #[inline]
-    fn allows(&self, position: Vec2, slot: Vec2, heading: Vec2) -> bool {
-        (heading.length_squared() > FULL_SPEED)
-            & (position.distance_squared(self.goal.unwrap_or(slot)) > self.distance * self.distance)
-    }
 }
 
 struct Walker<'a> {

@@ -10,6 +10,7 @@ pub(crate) mod contact_solver;
 pub(crate) mod fall;
 pub(crate) mod find_footing;
 pub(crate) mod gauge_crowds;
+mod heading_updates;
 pub(crate) mod keep_posts;
 pub(crate) mod knock_back;
 mod manner;
@@ -17,7 +18,6 @@ pub(crate) mod march;
 pub(crate) mod move_units;
 mod path_following;
 pub(crate) mod pitch_camps;
-
 pub(crate) mod refresh_routes;
 pub(crate) mod track_progress;
 

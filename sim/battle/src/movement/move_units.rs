@@ -11,9 +11,9 @@ use crate::map::{Ground, UnitGrid};
 use crate::movement::contact_solver;
 use crate::movement::manner::{Bearing, Manner, NO_ROUTE};
 use crate::rules::ContactMethod;
-use crate::state::{keep_rows, 
+use crate::state::{
     Conditions, Facing, Footing, Heading, Locomotion, Movement, PatchStagger, Position, Regiments,
-    Roster, SpeedFactor, SquadMember, Squads, Stagger, rows_of,
+    Roster, SpeedFactor, SquadMember, Squads, Stagger, keep_rows, now, rows_of,
 };
 
 /// A chaser that the crowd restrains this much has no room to swerve, and looks round half as often.
@@ -34,8 +34,7 @@ fn run(world: &World, crowd: &mut Crowd, courses: &mut Vec<Course>, balls: &mut 
     let (roster, ground, units) =
         (world.resource::<Roster>(), world.resource::<Ground>(), world.resource::<UnitGrid>());
     let number = world.resource::<Time>().tick();
-    let [stagger, seldom, rarely] = [1, 2, 4]
-        .map(|times| PatchStagger::new(roster.rules.seed, number, times * Stagger::PERIOD));
+    let (now, stagger) = (now(world), PatchStagger::new(roster.rules.seed, now(world)));
     let method = match roster.rules.contacts.method {
         ContactMethod::Jacobi => Method::Jacobi,
         ContactMethod::GaussSeidel => Method::GaussSeidel,
@@ -68,24 +67,26 @@ fn run(world: &World, crowd: &mut Crowd, courses: &mut Vec<Course>, balls: &mut 
             return;
         };
         let motions: &mut [Motion] = cast_slice_mut(locomotions);
-        let due = positions.iter().zip(headings).zip(&*footings).map(|((at, heading), footing)| {
-            let is_turn = rarely.include(at.0)
-                | (seldom.include(at.0) & (footing.calm <= 1))
-                | (stagger.include(at.0) & (footing.calm == 0));
-            is_turn & heading.is_moving()
-        });
+        let is_jammed = |row: usize, motion: &Motion| {
+            (movements[row] == Movement::CHASING) & (motion.restraint > JAMMED_RESTRAINT)
+        };
         let scratch = Scratch::new();
-        let due = keep_rows(rows_of(&scratch, due), |row| {
-            let is_jammed =
-                (movements[row] == Movement::CHASING) & (motions[row].restraint > JAMMED_RESTRAINT);
-            let keeps_slot = manner(members[row]).bearings[movements[row].number()].keeps_slot
-                & (footings[row].is_in_ranks != 0)
-                & (motions[row].restraint <= JOSTLED_RESTRAINT);
-            if keeps_slot {
-                (motions[row].swerve, motions[row].lean) = (Vec2::ZERO, 0.0);
-                footings[row].is_side_on = 0;
+        let due = rows_of(&scratch, footings.iter().map(|footing| footing.next_look.is_due(now)));
+        let due = keep_rows(due, |row| {
+            let (footing, motion, Position(position)) =
+                (&mut footings[row], &mut motions[row], positions[row]);
+            footing.next_look = stagger.next(position, Stagger::PERIOD);
+            if !headings[row].is_moving() {
+                return false;
+            } else if footing.has(Footing::IN_RANKS)
+                && motion.restraint <= JOSTLED_RESTRAINT
+                && manner(members[row]).bearings[movements[row].number()].keeps_slot
+            {
+                (motion.swerve, motion.lean) = (Vec2::ZERO, 0.0);
+                footing.set(Footing::SIDE_ON, false);
+                return false;
             }
-            (!is_jammed | seldom.include(positions[row].0)) & !keeps_slot
+            !is_jammed(row, motion) | stagger.include(position, 2 * Stagger::PERIOD)
         });
         let look = |row: usize| {
             let charging = movements[row] == Movement::CHASING;
@@ -103,9 +104,11 @@ fn run(world: &World, crowd: &mut Crowd, courses: &mut Vec<Course>, balls: &mut 
         let looks = scratch.slice(due.iter().copied().map(look));
         tick.look_round(courses, looks);
         for look in &*looks {
-            motions[look.index - first] = look.motion;
-            let footing = &mut footings[look.index - first];
-            (footing.is_side_on, footing.calm) = (look.is_side_on.into(), look.calm);
+            let row = look.index - first;
+            motions[row] = look.motion;
+            let doublings = look.calm.max(is_jammed(row, &look.motion).into());
+            footings[row].next_look = stagger.next(look.position, Stagger::PERIOD << doublings);
+            footings[row].set(Footing::SIDE_ON, look.is_side_on);
         }
         tick.step(walkers(first, (positions, facings, locomotions)), courses, balls);
     });
@@ -169,11 +172,11 @@ fn set_courses<'a>(
                 manner.bearings[movement.number()];
             let ground = if is_rough { footing.share() } else { 1.0 };
             let pace = if conditions.can_act() { factor.0 * ground * manner.pace } else { 0.0 };
-            let is_in_ranks = keeps_slot & (footing.is_in_ranks != 0);
+            let is_in_ranks = keeps_slot & footing.has(Footing::IN_RANKS);
             *course = Course::new(heading.0 * pace, route, cast_ref(locomotion))
                 .making_way(makes_way | is_in_ranks)
                 .planted(is_planted)
-                .side_on(((footing.is_side_on != 0) | is_in_ranks) & heading.is_moving());
+                .side_on((footing.has(Footing::SIDE_ON) | is_in_ranks) & heading.is_moving());
         }
     });
 }

@@ -10,9 +10,9 @@ use throng_tasks::Scratch;
 
 use crate::map::{Battlefield, Crowding, FogOfWar, OpenRoutes, Routes};
 use crate::rules::MAX_UNITS;
-use crate::state::{keep_rows, 
+use crate::state::{
     Calendar, Kind, Matchups, Position, Profile, Squad, SquadMember, Squads, Task, Team,
-    UnitLookup, Victim, rows_where, take_up_posts,
+    UnitLookup, Victim, keep_rows, rows_where, take_up_posts,
 };
 
 /// The nearest goal to a squad is picked from an even sample of about this many.
@@ -211,12 +211,14 @@ impl<'a> GoalFinder<'a> {
                     & seeks[kinds[row].index()]
                     & (routing.get(members[row].0 as usize) != Some(&true))
             };
-            let is_seen = |row: usize| fog.shows(side, positions[row].0, roster[kinds[row]].gait.radius);
+            let is_seen =
+                |row: usize| fog.shows(side, positions[row].0, roster[kinds[row]].gait.radius);
             let scratch = Scratch::new();
             let seen = keep_rows(rows_where(&scratch, positions.len(), is_target), is_seen);
             let all = scratch.slice(seen.iter().map(|&row| goal(positions[row].0)));
             // Rows lie in the order of the grid, so this drops most repeats of a cell.
-            let fresh = rows_where(&scratch, all.len(), |at| at == 0 || all[at].cell != all[at - 1].cell);
+            let fresh =
+                rows_where(&scratch, all.len(), |at| at == 0 || all[at].cell != all[at - 1].cell);
             goals.extend(fresh.iter().map(|&at| all[at]));
         });
         // A fight in a door would otherwise draw both armies for ever, as neither pays the toll to reach it.

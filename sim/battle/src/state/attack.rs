@@ -4,7 +4,7 @@ use throng_ecs::{Entity, Fragment, Plain};
 use throng_math::Vec2;
 
 use crate::rules::{MAX_BODY_WEAPONS, Stance};
-use crate::state::AttackCycle;
+use crate::state::{AttackCycle, NextTurn};
 
 /// The enemy that a unit chases or attacks. `find_targets` writes it, and `attack` clears it when the enemy is lost.
 #[derive(Clone, Copy, Debug, PartialEq, Fragment)]
@@ -18,7 +18,8 @@ pub struct Target {
     pub(crate) weapon: u8,
     pub(crate) grade: Grade,
     pub(crate) notes: Notes,
-    pub(crate) next_check: NextCheck,
+    /// When `attack` next looks at a unit that only waits or chases.
+    pub(crate) next_check: NextTurn,
 }
 
 impl Target {
@@ -34,7 +35,7 @@ impl Target {
             weapon: 0,
             grade: Grade::NOTHING,
             notes: Notes(0),
-            next_check: NextCheck(0),
+            next_check: NextTurn::NOW,
         }
     }
 
@@ -79,29 +80,6 @@ impl Notes {
     #[inline]
     pub fn set(&mut self, note: Self, is_on: bool) {
         self.0 = self.0 & !note.0 | if is_on { note.0 } else { 0 };
-    }
-}
-
-/// The tick in which `attack` next looks at a unit that only waits or queues. The default is the next tick.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Plain)]
-#[repr(transparent)]
-pub(crate) struct NextCheck(u8);
-
-impl NextCheck {
-    /// A check is put off by at most this many ticks.
-    pub const LONGEST: u32 = 8;
-    const IS_SET: u8 = 128;
-
-    /// Only the low bits of the tick are kept.
-    #[inline]
-    pub fn at(tick: u32) -> Self {
-        Self(tick as u8 | Self::IS_SET)
-    }
-
-    #[inline]
-    pub fn is_due(self, now: u32) -> bool {
-        let ahead = self.0.wrapping_sub(now as u8).wrapping_sub(1) % Self::IS_SET;
-        (self.0 < Self::IS_SET) | (ahead >= Self::LONGEST as u8)
     }
 }
 

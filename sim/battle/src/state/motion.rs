@@ -1,7 +1,10 @@
 //! The fragments that say how a unit moves.
 
+use throng_crowd::Course;
 use throng_ecs::Fragment;
 use throng_math::Vec2;
+
+use crate::state::NextTurn;
 
 /// The velocity that a unit wants, as a share of its top speed. `march` and `attack` write it, and `move_units` obeys
 /// it. A unit whose type has no speed lacks it.
@@ -15,7 +18,7 @@ impl Heading {
 
     #[inline]
     pub(crate) fn is_moving(self) -> bool {
-        (self.0.x != 0.0) | (self.0.y != 0.0)
+        !Course::stands(self.0)
     }
 }
 
@@ -93,16 +96,30 @@ pub(crate) struct FormationSlot(pub Vec2);
 pub(crate) struct Footing {
     /// What the ground and its slope multiply its speed by, in hundredths.
     pub pace: u8,
-    /// 1 if it has turned side-on, to pass between friends.
-    pub is_side_on: u8,
-    /// How many times its period between two looks is doubled, as its last found nothing to avoid.
-    pub calm: u8,
-    /// 1 if it walks straight to its slot in a formation.
-    pub is_in_ranks: u8,
+    flags: u8,
+    /// When it next plans its avoidance.
+    pub next_look: NextTurn,
+    /// When it next reads its route, if it is on its way.
+    pub next_heading: NextTurn,
 }
 
 impl Footing {
-    pub const LEVEL: Self = Self { pace: 100, is_side_on: 0, calm: 0, is_in_ranks: 0 };
+    pub const LEVEL: Self =
+        Self { pace: 100, flags: 0, next_look: NextTurn::NOW, next_heading: NextTurn::NOW };
+    /// It has turned side-on, to pass between friends.
+    pub const SIDE_ON: u8 = 1;
+    /// It walks straight to its slot in a formation.
+    pub const IN_RANKS: u8 = 2;
+
+    #[inline]
+    pub fn has(self, flag: u8) -> bool {
+        self.flags & flag != 0
+    }
+
+    #[inline]
+    pub fn set(&mut self, flag: u8, is_on: bool) {
+        self.flags = self.flags & !flag | if is_on { flag } else { 0 };
+    }
 
     /// What the ground multiplies its speed by.
     #[inline]

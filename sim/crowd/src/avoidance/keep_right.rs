@@ -47,7 +47,7 @@ pub(super) fn choose(avoider: &Avoider<'_>, nearby: &[Nearby]) -> f32 {
             && offset.perp_dot(ahead).abs() < PATH_WIDTH * neighbour.reach
         {
             // Units on one route may face each other across a door, but they are merging.
-            let lean = if course.route == route || course.makes_way {
+            let lean = if course.route == route || course.has(Course::MAKES_WAY) {
                 0.0
             } else {
                 lean_for(heading, course.heading)

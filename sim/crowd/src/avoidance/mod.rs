@@ -6,6 +6,7 @@
 
 mod agent;
 mod batch;
+mod course;
 mod half_plane;
 mod headway;
 mod keep_right;
@@ -19,10 +20,11 @@ use throng_math::{Vec2, min};
 use throng_tasks::{Scratch, ScratchVec};
 
 pub use self::agent::{Agent, Neighbour};
+pub use self::course::Course;
 use self::neighbours::{Nearby, NearbyUnits};
 use self::passing::WayAhead;
 use crate::locomotion::Locomotion;
-use crate::{Ball, Gait, Motion, Space, Walls};
+use crate::{Gait, Motion, Space, Walls};
 
 /// A heading shorter than this is taken as zero.
 pub(crate) const MIN_HEADING: f32 = 1e-6;
@@ -33,8 +35,10 @@ const PACKED_RESTRAINT: f32 = 0.3;
 const AMIDST: usize = 3;
 /// With this many it has little room to swerve.
 const HEMMED_IN: usize = 4;
-/// A unit is calm only this many metres from any wall. In a passage it must give way to oncoming units at once.
+/// In a passage, a unit must give way to oncoming units at once. So it is calm only this many metres from any wall,
 const OPEN_GROUND: f32 = 3.0;
+/// or if the ground is free for this many metres to one side, as it is beside a boulder.
+const OPEN_SIDE: f32 = 10.0;
 /// A packed unit within this many metres of a wall leans this many times as hard, so that two lanes soon form.
 const PASSAGE: f32 = 1.0;
 const PASSAGE_LEAN: f32 = 1.3;
@@ -42,80 +46,6 @@ const PASSAGE_LEAN: f32 = 1.3;
 const ALIKE: f32 = 0.15;
 /// The share of its radius that a unit tries to keep from walls. Below 1, so that it can follow one.
 const WALL_CLEARANCE: f32 = 0.88;
-
-/// The share of its radius that a unit takes up when it is side-on.
-const SIDE_ON_GIRTH: f32 = 0.4;
-
-/// A unit that has planted its feet yields this share of what it otherwise would.
-const PLANTED_GIVE: f32 = 0.25;
-
-/// Where a unit means to go, as others see it.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Course {
-    pub(crate) heading: Vec2,
-    swerve: Vec2,
-    lean: f32,
-    route: u16,
-    makes_way: bool,
-    is_side_on: bool,
-    is_held_up: bool,
-    is_planted: bool,
-}
-
-impl Course {
-    /// `heading` is the velocity that it wants, as a share of its full speed. Zero is to stand.
-    ///
-    /// Give the same `route` to units that are bound for the same place. They merge where they meet,
-    /// and those on different routes keep to the right of each other.
-    #[inline]
-    pub fn new(heading: Vec2, route: u16, motion: &Motion) -> Self {
-        let Motion { swerve, lean, restraint, .. } = *motion;
-        let is_held_up = (heading == Vec2::ZERO) | (restraint > PACKED_RESTRAINT);
-        Self {
-            heading,
-            swerve,
-            lean,
-            route,
-            makes_way: false,
-            is_side_on: false,
-            is_held_up,
-            is_planted: false,
-        }
-    }
-
-    /// Sets whether friends on other routes may pass close by the unit, and need not go round its crowd.
-    #[inline]
-    pub fn making_way(self, makes_way: bool) -> Self {
-        Self { makes_way, ..self }
-    }
-
-    /// Sets whether the unit has turned side-on, as its last [`Look`] said. It then takes less room in contacts.
-    #[inline]
-    pub fn side_on(self, is_side_on: bool) -> Self {
-        Self { is_side_on, ..self }
-    }
-
-    /// Sets whether the unit has planted its feet, and so is harder to push.
-    #[inline]
-    pub fn planted(self, is_planted: bool) -> Self {
-        Self { is_planted, ..self }
-    }
-
-    /// The unit, as contacts see it.
-    #[inline(always)]
-    pub(crate) fn ball(&self, position: Vec2, gait: &Gait) -> Ball {
-        let girth = if self.is_side_on { SIDE_ON_GIRTH } else { 1.0 };
-        let give = if self.is_planted { PLANTED_GIVE } else { 1.0 };
-        Ball::new(position, gait.radius * girth, gait.inverse_mass * give)
-    }
-
-    /// The velocity that the unit has chosen, not the one that the crowd allows. So a queue is no obstacle to the units
-    /// that join it, and the units in a jam still see where their neighbours want to go.
-    #[inline(always)]
-    fn velocity(&self, gait: &Gait) -> Vec2 {
-        (self.heading + self.heading.rotate(self.swerve)) * gait.speed
-    }
-}
 
 /// One unit that is updating its avoidance, and the data that it reads.
 #[derive(Debug)]
@@ -183,6 +113,7 @@ pub(crate) fn look_round<'a>(
 ) {
     let scratch = Scratch::new();
     let (mut pending, mut neighbours) = (scratch.vec(), scratch.vec());
+    let mut seen = NearbyUnits::default();
     for &mut Look {
         index,
         position,
@@ -213,7 +144,7 @@ pub(crate) fn look_round<'a>(
             ahead,
             speed,
         };
-        pending.extend(avoider.look(motion, (is_side_on, calm), &mut neighbours));
+        pending.extend(avoider.look(motion, (is_side_on, calm), &mut seen, &mut neighbours));
     }
     if pending.is_empty() {
         return;
@@ -238,6 +169,7 @@ impl<'a> Avoider<'a> {
         self,
         motion: &'a mut Motion,
         (is_side_on, calm): (&mut bool, &mut u8),
+        seen: &mut NearbyUnits,
         neighbours: &mut ScratchVec<'_, Neighbour>,
     ) -> Option<PendingAgent<'a>> {
         let is_packed = motion.restraint > PACKED_RESTRAINT;
@@ -247,11 +179,11 @@ impl<'a> Avoider<'a> {
             (motion.swerve, *calm) = (Vec2::ZERO, self.is_in_the_open().into());
             return None;
         }
-        let mut seen = NearbyUnits::default();
         seen.gather(&self);
         let nearby = seen.as_slice();
         let is_among_its_own = !is_packed && self.is_among_its_own(nearby);
-        if is_among_its_own && !self.charging && nearby.len() >= HEMMED_IN && self.is_in_the_open() {
+        if is_among_its_own && !self.charging && nearby.len() >= HEMMED_IN && self.is_in_the_open()
+        {
             (motion.lean, motion.swerve, *calm) = (0.0, Vec2::ZERO, 2);
             return None;
         } else if is_among_its_own && motion.restraint == 0.0 && self.goes_with_the_crowd(nearby) {
@@ -259,11 +191,13 @@ impl<'a> Avoider<'a> {
             self.swerve(motion, Vec2::X, nearby.len());
             return None;
         }
-        let way_ahead = passing::way_ahead(&self, &seen, is_packed);
+        let way_ahead = passing::way_ahead(&self, seen, is_packed);
         *is_side_on = way_ahead == WayAhead::Passable;
         let pace = headway::pace(&self, nearby, *is_side_on);
         motion.lean = if *is_side_on { 0.0 } else { keep_right::choose(&self, nearby) };
         let is_blocked = motion.lean == 0.0 && way_ahead == WayAhead::Blocked;
+        *calm = (motion.lean == 0.0 && way_ahead == WayAhead::Open && self.is_in_a_stream(nearby))
+            .into();
         if *is_side_on {
             motion.swerve = Vec2::ZERO;
         } else if let Some(aside) = is_blocked.then(|| passing::sidestep(&self, nearby)).flatten() {
@@ -283,7 +217,10 @@ impl<'a> Avoider<'a> {
 
     #[inline]
     fn is_in_the_open(&self) -> bool {
-        self.walls.room(self.position) > OPEN_GROUND
+        let is_free = |side: f32| {
+            self.walls.is_clear(self.position, self.position + self.ahead.perp() * side)
+        };
+        self.walls.room(self.position) > OPEN_GROUND || is_free(OPEN_SIDE) || is_free(-OPEN_SIDE)
     }
 
     /// Whether all its neighbours are on their way along its route, and none leans. Contacts then do what swerving would.
@@ -295,9 +232,20 @@ impl<'a> Avoider<'a> {
             (other.gait as usize == gait)
                 & (course.route == route)
                 & (course.lean == 0.0)
-                & !course.is_held_up
+                & !course.has(Course::HELD_UP)
         };
         self.gait.headway == 0.0 && nearby.iter().all(is_own)
+    }
+
+    /// Whether it is hemmed in on open ground by units that go roughly its way, whatever their routes.
+    #[inline]
+    fn is_in_a_stream(&self, nearby: &[Nearby]) -> bool {
+        let goes_along =
+            |other: &Nearby| self.courses[other.index as usize].heading.dot(self.ahead) > 0.0;
+        nearby.len() >= HEMMED_IN
+            && self.gait.headway == 0.0
+            && nearby.iter().all(goes_along)
+            && self.is_in_the_open()
     }
 
     /// Whether all its neighbours go where it goes, and as fast, so that there is nothing to avoid. Most of a march is so.

@@ -3,11 +3,16 @@
 //! The unit searches a square ahead of it, which grows until it holds a few units. So it sees far on open ground, and
 //! only its closest neighbours in a crowd. Nothing is sorted.
 
+use std::ops::Range;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, f32x8, u32x8};
 use throng_math::{Vec2, min};
 
 use super::Avoider;
 use super::agent::MAX_NEIGHBOURS;
 use crate::grid::Runs;
+use crate::lanes::{LANES, Vectors, lanes_of};
 use crate::space::{Label, Tier};
 
 /// The square stops growing when it holds this many units, including the one that searches.
@@ -41,10 +46,11 @@ pub(super) struct NearbyUnits {
 }
 
 impl NearbyUnits {
-    /// Adds the units that the avoider sees. Tiers of larger units come first, so that they always have room in the
+    /// Replaces the list by the units that the avoider sees. Tiers of larger units come first, so that they always have room in the
     /// list.
     #[inline]
     pub fn gather(&mut self, avoider: &Avoider<'_>) {
+        (self.count, self.has_rival) = (0, false);
         // A tier with no edge in sight is skipped.
         let near =
             avoider.space.near(avoider.position, avoider.gait.radius + SIGHT_TICKS * avoider.speed);
@@ -62,7 +68,6 @@ impl NearbyUnits {
 
     #[inline]
     fn gather_in(&mut self, tier: &Tier, avoider: &Avoider<'_>) {
-        let &Avoider { index, side, position, charging, ahead, .. } = avoider;
         let reach = avoider.gait.radius + tier.params.greatest_radius;
         let farthest = reach + GROWTH_TICKS * avoider.speed;
         // Growing by a little is not worth a second count. Nor is growing among a few bodies of another size, as the
@@ -85,29 +90,68 @@ impl NearbyUnits {
             return;
         }
         let step = if in_square <= room { 1 } else { in_square.div_ceil(room) };
+        dispatch!(avoider.space.simd.level(), simd => {
+            let mut skip = 0;
+            for run in runs {
+                for first in run.clone().step_by(LANES) {
+                    let ranks = first..run.end.min(first + LANES);
+                    let sampled = every(step, &mut skip, ranks.len());
+                    self.add_seen(simd, (tier, ranks), sampled, avoider);
+                }
+            }
+        });
+    }
+
+    /// Adds those that the avoider sees, of at most eight ranks. `sampled` has a bit for each that may count.
+    #[inline(always)]
+    fn add_seen<S: Simd>(
+        &mut self,
+        simd: S,
+        (tier, ranks): (&Tier, Range<usize>),
+        sampled: u64,
+        avoider: &Avoider<'_>,
+    ) {
+        let (points, lanes) = (&tier.grid.points, ranks.start..ranks.start + LANES);
+        let x = f32x8::from_slice(simd, &points.x[lanes.clone()]);
+        let y = f32x8::from_slice(simd, &points.y[lanes.clone()]);
+        let offsets = Vectors { x, y } - Vectors::splat(simd, avoider.position);
+        let (labels, indices) = (&points.labels[lanes.clone()], &points.indices[lanes]);
+        let is_friend =
+            (u32x8::from_slice(simd, labels) >> Label::SIDE).simd_eq(u32::from(avoider.side));
+        let rivals = !is_friend.to_bitmask() & sampled;
+        self.has_rival |= rivals != 0;
+
+        let reach = avoider.gait.radius + tier.params.greatest_radius;
         // The cells of a tier of giants reach far beyond the square.
         let sight = reach + SIGHT_TICKS * avoider.speed;
-        let (mut count, mut skip) = (self.count, 0);
-        for run in runs {
-            while skip < run.len() {
-                let (grid, rank) = (&tier.grid, run.start + skip);
-                let (offset, other) = (grid.position(rank) - position, grid.index(rank));
-                let label = Label(grid.points.labels[rank]);
-                let is_target = charging & (label.side() != side);
-                self.has_rival |= label.side() != side;
-                let is_seen = (offset.dot(ahead) > -BEHIND * reach)
-                    & (offset.length_squared() < sight * sight);
-                let is_kept = is_seen & (other != index) & !is_target;
-                // Always written and seldom kept, as a branch here could not be predicted.
-                self.list[count] =
-                    Nearby { offset, index: other as u32, gait: label.gait() as u32 };
-                count += usize::from(is_kept);
-                skip += step;
-            }
-            skip -= run.len();
+        let is_seen = offsets.dot(Vectors::splat(simd, avoider.ahead)).simd_gt(-BEHIND * reach)
+            & offsets.length_squared().simd_lt(sight * sight)
+            & !u32x8::from_slice(simd, indices).simd_eq(avoider.index as u32);
+        let targets = if avoider.charging { rivals } else { 0 };
+        let mut count = self.count;
+        for lane in lanes_of(is_seen.to_bitmask() & sampled & !targets, LANES) {
+            let (offset, gait) =
+                (Vec2::new(offsets.x[lane], offsets.y[lane]), Label(labels[lane]).gait());
+            self.list[count] = Nearby { offset, index: indices[lane], gait: gait as u32 };
+            count += 1;
         }
         self.count = count;
     }
+}
+
+/// A bit for every `step`th of the next `count` ranks. `skip` is how many come before the next that is taken.
+#[inline(always)]
+fn every(step: usize, skip: &mut usize, count: usize) -> u64 {
+    if step == 1 {
+        return (1 << count) - 1;
+    }
+    let mut bits = 0;
+    while *skip < count {
+        bits |= 1 << *skip;
+        *skip += step;
+    }
+    *skip -= count;
+    bits
 }
 
 /// The ranks in the cells of a square ahead of a unit, and how many they are.

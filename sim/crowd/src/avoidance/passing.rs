@@ -5,8 +5,8 @@
 
 use throng_math::{Vec2, vec2};
 
-use super::Avoider;
 use super::neighbours::{Nearby, NearbyUnits};
+use super::{Avoider, Course};
 use crate::Grid;
 
 /// A unit with fewer neighbours than this has room to go round them.
@@ -38,7 +38,7 @@ impl Avoider<'_> {
     #[inline]
     pub(super) fn may_pass(&self, other: &Nearby) -> bool {
         let course = &self.courses[other.index as usize];
-        course.makes_way
+        course.has(Course::MAKES_WAY)
             && course.route != self.courses[self.index].route
             && self.space.gaits[other.gait as usize].radius >= LEAST_SIZE * self.gait.radius
     }
@@ -50,9 +50,9 @@ pub(super) fn way_ahead(avoider: &Avoider<'_>, seen: &NearbyUnits, is_packed: bo
     let (nearby, mut way) = (seen.as_slice(), WayAhead::Open);
     let stands = |it: &Nearby| {
         let course = &courses[it.index as usize];
-        course.makes_way | (course.is_held_up & (flank != 0.0))
+        course.has(Course::MAKES_WAY) | (course.has(Course::HELD_UP) & (flank != 0.0))
     };
-    let is_hemmed_in = is_packed || nearby.len() >= RANKS || courses[index].is_side_on;
+    let is_hemmed_in = is_packed || nearby.len() >= RANKS || courses[index].has(Course::SIDE_ON);
     for other in nearby.iter().filter(|it| stands(it)) {
         let reach = gait.radius + space.gaits[other.gait as usize].radius;
         if other.offset.length_squared() >= (IN_THE_WAY * reach) * (IN_THE_WAY * reach) {

@@ -69,7 +69,9 @@ impl CrossTierPairs {
             });
             for_each_task(tasks, |(pairs, runs)| {
                 let [mut large, mut small] = swapped_unless(self.is_large_fewer, runs);
-                let ranks = |&[a, b]: &[u32; 2]| swapped_unless(self.is_large_fewer, [a as usize, b as usize]);
+                let ranks = |&[a, b]: &[u32; 2]| {
+                    swapped_unless(self.is_large_fewer, [a as usize, b as usize])
+                };
                 if let Some(tier) = bow_waves {
                     for pair in pairs {
                         make_bow_wave(&large, &mut small, ranks(pair), tier);

@@ -33,7 +33,8 @@ pub(super) fn solve_band<S: Simd, const WITH_PRESSURE: bool>(
     let [x, y, radius, inverse_mass] = [x, y, radius, inverse_mass].map(|all| &all[..length]);
     let columns = Columns { x, y, radius, inverse_mass, keys };
     for (first, steps) in ranks.clone().step_by(native_lanes::<S>()).zip(plan.batches()) {
-        let (batch, own) = (first..ranks.end.min(first + native_lanes::<S>()), columns.load(simd, first));
+        let (batch, own) =
+            (first..ranks.end.min(first + native_lanes::<S>()), columns.load(simd, first));
         let mut sums = Sums::new(simd);
         for &step in steps.unwrap_or_default() {
             let other = columns.load(simd, first.wrapping_add_signed(step.into()));
@@ -107,7 +108,8 @@ impl<S: Simd> Sums<S> {
         // A candidate's key is at most two rows and two cells past the lowest key of the neighbourhood.
         let (corner, span) = (Key::new(1, COLUMNS_IN_CELL).0, Key::new(2, 2 * COLUMNS_IN_CELL).0);
         let apart = other.keys - (own.keys - corner);
-        let within = apart.bitcast::<S::u16s>().min(S::i32s::splat(simd, span).bitcast::<S::u16s>());
+        let within =
+            apart.bitcast::<S::u16s>().min(S::i32s::splat(simd, span).bitcast::<S::u16s>());
         let is_candidate = apart.simd_eq(within.bitcast::<S::i32s>());
 
         let (x, y, reach) = (own.x - other.x, own.y - other.y, own.radius + other.radius);

@@ -63,9 +63,9 @@ pub enum Method {
 /// What the solver needs to know of a ball.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Ball {
-    position: Vec2,
-    radius: f32,
-    inverse_mass: f32,
+    pub(crate) position: Vec2,
+    pub(crate) radius: f32,
+    pub(crate) inverse_mass: f32,
 }
 
 impl Ball {

@@ -54,11 +54,14 @@ impl Plan {
                 continue;
             }
             // Where rows are short, windows overlap. No step may be taken twice.
+            let runs = [
+                below.start..below.end.min(own.start),
+                own.start..first,
+                first + 1..own.end,
+                above.start.max(own.end)..above.end,
+            ];
             let start = end;
-            self.add(&mut end, first, below.start..below.end.min(own.start));
-            self.add(&mut end, first, own.start..first);
-            self.add(&mut end, first, first + 1..own.end);
-            self.add(&mut end, first, above.start.max(own.end)..above.end);
+            end = self.add(start, first, runs);
             self.counts.push((end - start) as u16);
         }
     }
@@ -73,26 +76,37 @@ impl Plan {
         })
     }
 
+    /// Writes the steps of the batch at the rank `first`, from `end` on. Returns the new end.
     #[inline(always)]
-    fn add(&mut self, end: &mut usize, first: usize, steps: Range<usize>) {
-        let count = steps.len();
-        if self.steps.len() < *end + count + WRITE_WIDTH {
-            let length = *end + count + 32 * WRITE_WIDTH;
-            self.steps.reserve_exact(length - self.steps.len());
-            self.steps.resize(length, 0);
+    fn add(&mut self, mut end: usize, first: usize, runs: [Range<usize>; 4]) -> usize {
+        let needed = end + runs.iter().map(Range::len).sum::<usize>() + WRITE_WIDTH;
+        if self.steps.len() < needed {
+            self.steps.reserve_exact(needed + needed / 8 + 32 * WRITE_WIDTH - self.steps.len());
+            self.steps.resize(self.steps.capacity(), 0);
         }
-        let mut done = 0;
-        loop {
-            for (step, ahead) in self.steps[*end + done..][..WRITE_WIDTH].iter_mut().zip(0..) {
-                *step = ((steps.start + done).wrapping_sub(first) as i16).wrapping_add(ahead);
+        for run in runs {
+            let (start, count) = (run.start.wrapping_sub(first) as i16, run.len());
+            write_steps(&mut self.steps[end..][..WRITE_WIDTH], start);
+            if count > WRITE_WIDTH {
+                write_many_steps(&mut self.steps[end..][..count], start);
             }
-            done += WRITE_WIDTH;
-            if done >= count {
-                break;
-            }
+            end += count;
         }
-        *end += count;
+        end
     }
+}
+
+#[inline(always)]
+fn write_steps(steps: &mut [i16], first: i16) {
+    for (ahead, step) in steps.iter_mut().enumerate() {
+        *step = first.wrapping_add(ahead as i16);
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn write_many_steps(steps: &mut [i16], first: i16) {
+    write_steps(steps, first);
 }
 
 /// The steps at which any ball of a batch meets a candidate in the row that is `rows` from its own; `None` if they
@@ -145,7 +159,8 @@ fn advance<S: Simd>(
     let wanted = key.0 + rows as i32 * Key::new(1, 0).0 + columns;
     let (next, mut before) = (&grid.points.keys[*cursor..][..2 * native_lanes::<S>()], 0);
     for keys in next.chunks_exact(native_lanes::<S>()) {
-        before += S::i32s::from_slice(simd, keys).simd_lt(wanted).to_bitmask().count_ones() as usize;
+        before +=
+            S::i32s::from_slice(simd, keys).simd_lt(wanted).to_bitmask().count_ones() as usize;
     }
     *cursor =
         if before < next.len() { *cursor + before } else { grid.first_from(key, rows, columns) };

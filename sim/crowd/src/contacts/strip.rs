@@ -11,8 +11,8 @@
 
 use std::ops::Range;
 
-use fearless_simd::prelude::*;
 use fearless_simd::f32x8;
+use fearless_simd::prelude::*;
 use throng_math::{Vec2, max};
 
 use super::{Ball, Balls, Pressure, Solver};
@@ -47,7 +47,8 @@ impl PairSearch<'_> {
         let [few, many] = self.grids;
         let height = max(LEAST_HEIGHT, 2.0 * (few.cell_size() + many.cell_size() + self.beyond));
         let rows = ((height / few.cell_size()).ceil() as usize).min(few.rows.len());
-        let rank_at = |grid: &Grid, row: usize| grid.rows.get(row).map_or(grid.len(), |it| it.ranks.start);
+        let rank_at =
+            |grid: &Grid, row: usize| grid.rows.get(row).map_or(grid.len(), |it| it.ranks.start);
         let middle_of = |strip: usize| {
             let y = few.layout.start().y + (strip as f32 + 0.5) * rows as f32 * few.cell_size();
             // The last row holds all that is past the map, so a strip that reaches it takes it.
@@ -82,7 +83,8 @@ impl PairSearch<'_> {
                     let centres = Vectors { x: load(&others.x), y: load(&others.y) };
                     let squared = (centres - Vectors::splat(simd, ball.position)).length_squared();
                     let near = load(&others.radius) + ball.radius + self.margin;
-                    for lane in lanes_of(squared.simd_lt(near * near).to_bitmask(), run.end - first) {
+                    for lane in lanes_of(squared.simd_lt(near * near).to_bitmask(), run.end - first)
+                    {
                         pairs.push([rank as u32, (first + lane) as u32]);
                     }
                 }
@@ -139,5 +141,63 @@ impl<'a> BallRun<'a> {
     #[inline]
     pub fn pressure(&mut self, rank: usize) -> &mut Pressure {
         &mut self.pressures[rank - self.first]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use fearless_simd::{Level, dispatch};
+    use throng_math::{Purpose, Random, vec2};
+
+    use super::*;
+    use crate::{Method, Simd};
+
+    #[test]
+    fn the_strips_have_every_pair_and_those_that_run_together_share_no_ball() {
+        const MARGIN: f32 = 0.3;
+        for seed in 0..40 {
+            let mut random = Random::new(seed, 0, 0, Purpose::new("test"));
+            let extent = vec2(20.0, random.between(10.0, 300.0));
+            let radii = [[0.7, 0.5], [9.0, 0.4], [0.3, 4.0]][seed as usize % 3];
+            let [(few, seekers), (many, others)] =
+                [(60, radii[0]), (900, radii[1])].map(|(count, radius)| {
+                    // Some are off the map.
+                    let mut place =
+                        |_| vec2(random.between(0.0, 20.0), random.between(-30.0, extent.y + 30.0));
+                    let points = Vec::from_iter((0..count).map(&mut place));
+                    let (mut grid, mut solver) = (
+                        Grid::new(extent, 2.0 * radius),
+                        Solver::new(Method::Jacobi, 0, Simd::OFF),
+                    );
+                    grid.layout.set_offset(Vec2::splat(random.fraction()));
+                    grid.build(&points);
+                    solver.solve(&grid, |index| Ball::new(points[index], radius, 1.0));
+                    solver.balls.max_candidates = count;
+                    (grid, solver.balls)
+                });
+            let (grids, balls) = ([&few, &many], [&seekers, &others]);
+            let (search, mut strips) = (
+                PairSearch { grids, balls, margin: MARGIN, beyond: radii[1] + MARGIN },
+                Vec::new(),
+            );
+            search.cut(&mut strips);
+            strips
+                .iter_mut()
+                .for_each(|strip| dispatch!(Level::new(), simd => search.find(simd, strip)));
+
+            let near = radii[1] + radii[0] + MARGIN;
+            let is_pair = |&[a, b]: &[u32; 2]| {
+                few.position(a as usize).distance_squared(many.position(b as usize)) < near * near
+            };
+            let expected = (0..60).flat_map(|a| (0..900).map(move |b| [a, b])).filter(is_pair);
+            assert!(
+                strips.iter().flat_map(|strip| strip.pairs.iter().copied()).eq(expected),
+                "{seed}"
+            );
+            assert!(
+                strips.windows(3).all(|it| it[0].ranks[1].end <= it[2].ranks[1].start),
+                "{seed}"
+            );
+        }
     }
 }

@@ -39,7 +39,12 @@ impl TieredSolver {
     };
 
     /// Separates `balls`, which are by index.
-    pub fn solve(&mut self, space: &Space, balls: &[Ball], mut accelerator: Option<&mut dyn Accelerator>) {
+    pub fn solve(
+        &mut self,
+        space: &Space,
+        balls: &[Ball],
+        mut accelerator: Option<&mut dyn Accelerator>,
+    ) {
         self.load(space, balls);
         let Self { solvers, pairs, .. } = self;
         let tiers = &space.tiers[..];

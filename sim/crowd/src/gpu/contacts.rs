@@ -73,7 +73,8 @@ fn agrees_with_cpu(trip: &mut Trip) -> Result<bool, Error> {
     let mut any = |low, high| random.between(low, high);
     let positions = Vec::from_iter((0..4096).map(|_| Vec2::new(any(9.0, SIDE), any(9.0, SIDE))));
     let ball = |&position| Ball::new(position, any(0.2, 0.5), any(0.01, 9.0));
-    let (balls, mut grid) = (Vec::from_iter(positions.iter().map(ball)), Grid::new(Vec2::splat(SIDE), 1.0));
+    let (balls, mut grid) =
+        (Vec::from_iter(positions.iter().map(ball)), Grid::new(Vec2::splat(SIDE), 1.0));
     grid.build(&positions);
     let [cpu, mut gpu] = [ITERATIONS, 0].map(|iterations| {
         let mut solver = Solver::new(Method::Jacobi, iterations, Simd::OFF);

@@ -38,7 +38,8 @@ pub(super) struct Trip {
 
 impl Trip {
     pub fn new(gpu: &Gpu) -> Self {
-        let source = concat!(include_str!("shaders/exact.wgsl"), include_str!("shaders/crowd.wgsl"));
+        let source =
+            concat!(include_str!("shaders/exact.wgsl"), include_str!("shaders/crowd.wgsl"));
         Self {
             gpu: gpu.clone(),
             kernels: gpu.kernels::<throng_math::Vec2, 2>(source, ["plan", "iterate"]),
@@ -54,7 +55,13 @@ impl Trip {
     }
 
     /// Does not wait for the GPU. Unless `is_new`, only the positions go up.
-    pub fn start(&mut self, solver: &Solver, grid: &Grid, iterations: u32, is_new: bool) -> Result<(), Error> {
+    pub fn start(
+        &mut self,
+        solver: &Solver,
+        grid: &Grid,
+        iterations: u32,
+        is_new: bool,
+    ) -> Result<(), Error> {
         check_iterations(iterations)?;
         if grid.len() > MAX_BALLS {
             return Err(Error::TooMany(grid.len()));
@@ -62,8 +69,8 @@ impl Trip {
         self.iterations = iterations;
         self.reserve(grid.len() as u32);
         let (gpu, count, balls) = (&self.gpu, grid.len() as u32, &solver.balls);
-        let [x, y, radius, inverse_mass] =
-            [&balls.x, &balls.y, &balls.radius, &balls.inverse_mass].map(|it| cast_slice(&it[..grid.len()]));
+        let [x, y, radius, inverse_mass] = [&balls.x, &balls.y, &balls.radius, &balls.inverse_mass]
+            .map(|it| cast_slice(&it[..grid.len()]));
         let lists = [x, y, radius, inverse_mass, cast_slice(&grid.points.keys[..grid.len()])];
         self.write(&lists[..if is_new { 5 } else { 2 }])?;
 
@@ -109,7 +116,9 @@ impl Trip {
                 (cast_slice_mut(&mut solver.balls.y[..count]), y),
                 (cast_slice_mut(&mut solver.pressures[..count]), pressures),
             ];
-            let pieces = lists.into_iter().flat_map(|(to, from)| to.chunks_mut(PIECE).zip(from.chunks(PIECE)));
+            let pieces = lists
+                .into_iter()
+                .flat_map(|(to, from)| to.chunks_mut(PIECE).zip(from.chunks(PIECE)));
             for_each_task(pieces, |(to, from)| to.copy_from_slice(from));
         }
         drop(view);
@@ -133,7 +142,8 @@ impl Trip {
         let mut view = self.upload.get_mapped_range_mut(..size).map_err(|it| gpu.fail(it))?;
         let mut rest = view.slice(..);
         let pieces = lists.iter().flat_map(|list| list.chunks(PIECE));
-        let pieces = pieces.map(|from| (rest.split_off(..from.len()).expect("they are as long"), from));
+        let pieces =
+            pieces.map(|from| (rest.split_off(..from.len()).expect("they are as long"), from));
         for_each_task(pieces, |(mut to, from)| to.copy_from_slice(from));
         drop(view);
         self.upload.unmap();

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 
 use throng_math::Vec2;
-use throng_tasks::for_each_task;
+use throng_tasks::{Scratch, for_each_task};
 
 use super::row::{Item, prefix_sum};
 use super::{Grid, Key, Points, Ranks, ranks_of, resize_padded};
@@ -45,7 +45,7 @@ impl Grid {
 
     /// Replaces the points by a subset of `all`, which keep their indices. `choose` gets a chunk's number and indices,
     /// and returns those to include, in ascending order. `describe` gives a position and a label.
-    pub(crate) fn build_from<T: Sync, I: Iterator<Item = usize> + Clone>(
+    pub(crate) fn build_from<T: Sync, I: ExactSizeIterator<Item = usize> + Clone>(
         &mut self,
         all: &[T],
         ranks: &Ranks,
@@ -55,13 +55,13 @@ impl Grid {
         let (layout, size) = (self.layout, chunk_size(all.len()));
         self.chunks.resize_with(all.len().div_ceil(size), InputChunk::default);
         for_each_task(self.chunks.iter_mut().enumerate(), |(number, chunk)| {
-            let item = |index: usize| Item {
-                key: layout.key(describe(&all[index]).0),
-                index: index as u32,
-            };
             let chosen = choose(number, number * size..all.len().min((number + 1) * size));
-            let row = |index: usize| layout.row(describe(&all[index]).0.y) as usize;
-            chunk.fill(layout.rows(), chosen.clone().map(row), chosen.map(item));
+            let scratch = Scratch::new();
+            let points = scratch.slice(chosen.clone().map(|index| describe(&all[index]).0));
+            // With no look-up in it, this loop is vectorised.
+            let keys = scratch.filled(points.len(), Key::default());
+            keys.iter_mut().zip(points).for_each(|(key, point)| *key = layout.key(*point));
+            chunk.fill(layout.rows(), keys, chosen);
         });
         self.assign_ranks();
         self.fill_rows(ranks, &|indices, [x, y], labels| {
@@ -100,12 +100,17 @@ impl Grid {
         });
         for_each_task(tasks, |(band, rows, keys, axes, [indices, labels])| {
             let first = rows[0].ranks.start;
+            let scratch = Scratch::new();
+            let mut items = scratch.vec();
             for (number, row) in band.clone().zip(rows) {
                 let start = row.ranks.start;
                 let own = row.ranks.start - first..row.ranks.end - first;
-                let chunks = if own.is_empty() { &[] } else { chunks };
+                items.clear();
+                for chunk in if own.is_empty() { &[] } else { chunks } {
+                    items.extend_from_slice_copy(chunk.row(number));
+                }
                 let (keys, indices) = (&mut keys[own.clone()], &mut indices[own]);
-                row.fill(chunks.iter().flat_map(|chunk| chunk.row(number)), |at, item| {
+                row.fill(&items, |at, item| {
                     (keys[at], indices[at]) = (item.key.0, item.index);
                     ranks[item.index as usize].store((start + at) as u32, Relaxed);
                 });
@@ -116,26 +121,21 @@ impl Grid {
 }
 
 impl InputChunk {
-    /// `rows` has the row of each item.
     #[inline]
-    fn fill(
-        &mut self,
-        count: usize,
-        rows: impl Iterator<Item = usize>,
-        items: impl Iterator<Item = Item>,
-    ) {
+    fn fill(&mut self, rows: usize, keys: &[Key], indices: impl Iterator<Item = usize>) {
         // Each count is stored two slots ahead. Slot `row + 1` is then the row's cursor, and ends as the next row's
         // start.
         self.starts.clear();
-        self.starts.resize(count + 2, 0);
+        self.starts.resize(rows + 2, 0);
         let starts = &mut self.starts[..];
-        rows.for_each(|row| starts[row + 2] += 1);
+        keys.iter().for_each(|key| starts[key.row() + 2] += 1);
         prefix_sum(starts);
-        self.items.resize(starts[count + 1] as usize, Item::default());
+        self.items.resize(keys.len(), Item::default());
         let sorted = &mut self.items[..];
-        items.for_each(|item| {
-            let cursor = &mut starts[item.key.row() + 1];
-            sorted[std::mem::replace(cursor, *cursor + 1) as usize] = item;
+        keys.iter().zip(indices).for_each(|(&key, index)| {
+            let cursor = &mut starts[key.row() + 1];
+            sorted[std::mem::replace(cursor, *cursor + 1) as usize] =
+                Item { key, index: index as u32 };
         });
     }
 

@@ -77,12 +77,8 @@ impl Row {
 
     /// A counting sort of the row's points. `place` gets each point and its position in the row.
     #[inline]
-    pub(super) fn fill<'a>(
-        &mut self,
-        items: impl Iterator<Item = &'a Item> + Clone,
-        mut place: impl FnMut(usize, Item),
-    ) {
-        let columns = self.find_sections(items.clone());
+    pub(super) fn fill(&mut self, items: &[Item], mut place: impl FnMut(usize, Item)) {
+        let columns = self.find_sections(items);
         // Each count is stored two slots ahead, as in `InputChunk::fill`.
         self.starts.clear();
         self.starts.reserve_exact(columns + 2);
@@ -92,9 +88,9 @@ impl Row {
             let column = item.key.column();
             sections[(column / COLUMNS_IN_SECTION) as usize].slot(column)
         };
-        items.clone().for_each(|item| starts[column(item) + 2] += 1);
+        items.iter().for_each(|item| starts[column(item) + 2] += 1);
         prefix_sum(starts);
-        items.for_each(|item| {
+        items.iter().for_each(|item| {
             let cursor = &mut starts[column(item) + 1];
             let at = std::mem::replace(cursor, *cursor + 1);
             place(at as usize, *item);
@@ -104,10 +100,10 @@ impl Row {
 
     /// Marks the occupied sections, and returns the number of their columns.
     #[inline]
-    fn find_sections<'a>(&mut self, items: impl Iterator<Item = &'a Item>) -> usize {
+    fn find_sections(&mut self, items: &[Item]) -> usize {
         let sections = &mut self.sections;
         sections.clear();
-        items.for_each(|item| {
+        items.iter().for_each(|item| {
             let number = (item.key.column() / COLUMNS_IN_SECTION) as usize;
             if number >= sections.len() {
                 sections.resize(number + 1, Section::default());

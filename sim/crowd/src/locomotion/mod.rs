@@ -2,8 +2,8 @@
 
 mod params;
 
-use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, u32x8};
 use throng_math::Vec2;
 
 use self::params::GaitLanes;
@@ -68,6 +68,7 @@ impl<'a> Locomotion<'a> {
             let spare = &mut None;
             let own_courses = load_eight(courses, at, spare);
             let heading = Vectors::of(simd, own_courses, |it| it.heading);
+            let factors = Course::girth_and_give(simd, own_courses);
             let facing = Vectors::from_array(simd, load_eight(facings, at, &mut None));
             let from = Vectors::from_array(simd, load_eight(positions, at, &mut None));
             let spare = &mut None;
@@ -82,10 +83,7 @@ impl<'a> Locomotion<'a> {
                 store(motions, at, |_, it| {
                     *it = Motion { restraint: it.restraint, ..Motion::default() }
                 });
-                let from = from.to_array();
-                store(balls, at, |lane, it| {
-                    *it = own_courses[lane].ball(from[lane], &params.each[lane].gait)
-                });
+                params.store_balls(&mut balls[at..], from.to_array(), factors);
                 continue;
             }
             let bent = heading + heading.rotate(swerve);
@@ -112,9 +110,7 @@ impl<'a> Locomotion<'a> {
             store(motions, at, |lane, it| {
                 (it.velocity, it.swerve, it.lean) = (velocity[lane], swerve[lane], lean[lane])
             });
-            store(balls, at, |lane, it| {
-                *it = own_courses[lane].ball(to[lane], &params.each[lane].gait)
-            });
+            params.store_balls(&mut balls[at..], to, factors);
         }
     }
 
@@ -166,13 +162,19 @@ impl<'a> Locomotion<'a> {
         self,
         simd: S,
         labels: &[Label; LANES],
-        cached: &'k mut Option<([u16; LANES], GaitLanes<'a, S>)>,
+        cached: &'k mut Option<(u32x8<S>, GaitLanes<'a, S>)>,
     ) -> &'k GaitLanes<'a, S> {
-        let gaits = labels.map(|label| label.gait() as u16);
-        if cached.as_ref().is_none_or(|(last, _)| *last != gaits) {
-            let params_for =
-                |gait: u16| self.params[usize::from(gait)].as_ref().expect("a body has that gait");
-            *cached = Some((gaits, GaitLanes::new(simd, gaits.map(params_for))));
+        let gaits =
+            u32x8::from_slice(simd, bytemuck::cast_slice(labels)) & ((1 << Label::SIDE) - 1);
+        if !matches!(cached, Some((last, _)) if last.simd_eq(gaits).all_true()) {
+            let params_for = |lane: usize| {
+                self.params[labels[lane].gait()].as_ref().expect("a body has that gait")
+            };
+            let mut each = [params_for(0); LANES];
+            for (lane, params) in each.iter_mut().enumerate() {
+                *params = params_for(lane);
+            }
+            *cached = Some((gaits, GaitLanes::new(simd, each)));
         }
         &cached.as_ref().expect("it was just set").1
     }

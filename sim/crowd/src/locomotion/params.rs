@@ -7,9 +7,9 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, mask32x8};
 use throng_math::Vec2;
 
-use crate::lanes::{LANES, Vectors, max, min};
+use crate::lanes::{LANES, Vectors, max, min, store};
 use crate::space::{Tier, TierParams};
-use crate::{Gait, Method, Turn};
+use crate::{Ball, Gait, Method, Turn};
 
 /// A unit stands when the pressure against it reaches this share of the least radius in its tier, or in one that it outruns.
 const STOP_PRESSURE: f32 = 0.22;
@@ -70,6 +70,7 @@ impl GaitParams {
 pub(crate) struct GaitLanes<'a, S: Simd> {
     pub each: [&'a GaitParams; LANES],
     pub radius: f32x8<S>,
+    inverse_mass: f32x8<S>,
     zero: f32x8<S>,
     one: f32x8<S>,
     speed: f32x8<S>,
@@ -86,6 +87,7 @@ impl<'a, S: Simd> GaitLanes<'a, S> {
         Self {
             each,
             radius: f32x8::from_fn(simd, |lane| each[lane].gait.radius),
+            inverse_mass: f32x8::from_fn(simd, |lane| each[lane].gait.inverse_mass),
             zero: f32x8::splat(simd, 0.0),
             one: f32x8::splat(simd, 1.0),
             speed: f32x8::from_fn(simd, |lane| each[lane].gait.speed),
@@ -95,6 +97,23 @@ impl<'a, S: Simd> GaitLanes<'a, S> {
             sensitivity: f32x8::from_fn(simd, |lane| each[lane].sensitivity),
             recovery: f32x8::from_fn(simd, |lane| each[lane].recovery),
         }
+    }
+
+    /// Writes the units as contacts see them. `factors` is from `Course::girth_and_give`.
+    #[inline(always)]
+    pub fn store_balls(&self, balls: &mut [Ball], positions: [Vec2; LANES], factors: Vectors<S>) {
+        let sizes = Vectors {
+            x: self.radius * factors.x,
+            y: max(self.zero, self.inverse_mass * factors.y),
+        }
+        .to_array();
+        store(balls, 0, |lane, ball| {
+            *ball = Ball {
+                position: positions[lane],
+                radius: sizes[lane].x,
+                inverse_mass: sizes[lane].y,
+            }
+        });
     }
 
     /// [`turn_toward`](crate::turn_toward) a heading that is not zero.

@@ -30,6 +30,7 @@ mod sides;
 mod tier;
 mod tier_map;
 
+use bytemuck::{Pod, Zeroable};
 use throng_math::Vec2;
 use throng_tasks::{Scratch, for_each_task};
 
@@ -62,12 +63,13 @@ impl Body {
 }
 
 /// A body's gait and side, in one word.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(transparent)]
 pub(crate) struct Label(pub u32);
 
 impl Label {
     /// The side is above this many bits of gait.
-    const SIDE: u32 = u16::BITS;
+    pub const SIDE: u32 = u16::BITS;
 
     #[inline(always)]
     fn of(body: &Body) -> Self {

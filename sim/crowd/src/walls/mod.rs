@@ -4,10 +4,11 @@ mod lanes;
 mod lines;
 mod mask;
 
-use mask::Mask;
 use std::ops::Range;
 
 use throng_math::{Vec2, max, min};
+
+use self::mask::Mask;
 
 /// Solid cells on a map that starts at the origin. All outside the map is solid too.
 #[derive(Clone, Debug, PartialEq)]

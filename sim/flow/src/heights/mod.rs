@@ -3,7 +3,10 @@
 #[cfg(test)]
 mod tests;
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x8, u32x8};
 use throng_math::{Purpose, Random, Vec2, Vec3, max, min};
+use throng_tasks::Scratch;
 
 use crate::curvature::Curvature;
 use crate::peaks::Peaks;
@@ -81,29 +84,40 @@ impl HeightMap {
     #[inline]
     pub fn at(&self, point: Vec2) -> f32 {
         let (corner, share) = self.locate(point);
-        interpolate(self.square(corner), share)
+        self.interpolate(corner, share)
     }
 
     /// [`at`](Self::at) for many points, and faster. It fills `heights` until either list ends.
     #[inline]
-    pub fn at_each(&self, mut points: impl Iterator<Item = Vec2>, heights: &mut [f32]) {
-        const BATCH: usize = 64;
-        for heights in heights.chunks_mut(BATCH) {
-            let (mut batch, mut corners) = ([Vec2::ZERO; BATCH], [0; BATCH]);
-            let slots = batch[..heights.len()].iter_mut().zip(&mut points);
-            let count = slots.map(|(slot, point)| *slot = point).count();
-            // This loop has no look-ups, so it is vectorised.
-            for (point, corner) in batch.iter_mut().zip(&mut corners) {
-                (*corner, *point) = self.locate(*point);
+    pub fn at_each(&self, points: impl Iterator<Item = Vec2>, heights: &mut [f32]) {
+        let (scratch, mut count) = (Scratch::new(), 0);
+        let all = scratch.filled(heights.len(), Vec2::ZERO);
+        all.iter_mut().zip(points).for_each(|(slot, point)| (*slot, count) = (point, count + 1));
+        let ((batches, rest), (outputs, last)) =
+            (all[..count].as_chunks(), heights[..count].as_chunks_mut());
+        dispatch!(Level::new(), simd => {
+            for (points, heights) in batches.iter().zip(outputs) {
+                *heights = self.at_eight(simd, points).unwrap_or_else(|| points.map(|it| self.at(it)));
             }
-            let mut squares = [[0.0; 4]; BATCH];
-            for (square, &corner) in squares[..count].iter_mut().zip(&corners) {
-                *square = self.square(corner);
-            }
-            for ((height, &square), &share) in heights[..count].iter_mut().zip(&squares).zip(&batch) {
-                *height = interpolate(square, share);
-            }
+        });
+        last.iter_mut().zip(rest).for_each(|(height, &point)| *height = self.at(point));
+    }
+
+    /// [`at`](Self::at), with a point in each lane. `None` if any is by the last row.
+    #[inline(always)]
+    fn at_eight<S: Simd>(&self, simd: S, points: &[Vec2; 8]) -> Option<[f32; 8]> {
+        let (x, y) = unzip(simd, &points.map(|point| point.to_array()));
+        let ((x, across), (y, down)) =
+            (locate_eight(simd, x, self.columns), locate_eight(simd, y, self.rows));
+        let (corners, columns) = (y * self.columns + x, self.columns as usize);
+        let mut pairs = [[[0.0; 2]; 8]; 2];
+        for lane in 0..8 {
+            let rows = self.heights.get(corners[lane] as usize..)?.get(..columns + 2)?;
+            (pairs[0][lane], pairs[1][lane]) = (*rows.first_chunk()?, *rows.last_chunk()?);
         }
+        let ((a, b), (c, d)) = (unzip(simd, &pairs[0]), unzip(simd, &pairs[1]));
+        let (near, far) = (a + (b - a) * across, c + (d - c) * across);
+        Some((near + (far - near) * down).into())
     }
 
     /// An upper bound on the height in the box between two points that are given in cells. It is finite for a box of
@@ -189,8 +203,6 @@ impl HeightMap {
     #[inline]
     fn locate(&self, point: Vec2) -> (u32, Vec2) {
         let axis = |cells: f32, count: u32| {
-            // Adding this rounds to a whole number, which it leaves in the low bits.
-            const ROUND: f32 = 8_388_608.0;
             let cells = min(max(0.0, cells - 0.5), (count - 1) as f32);
             let nearest = (cells + ROUND) - ROUND;
             let floor = nearest - if nearest > cells { 1.0 } else { 0.0 };
@@ -200,21 +212,20 @@ impl HeightMap {
         (y * self.columns + x, Vec2::new(across, down))
     }
 
-    /// The heights of a cell, of the next in its row, and of the two in the next row.
     #[inline]
-    fn square(&self, corner: u32) -> [f32; 4] {
+    fn interpolate(&self, corner: u32, share: Vec2) -> f32 {
         let (corner, columns) = (corner as usize, self.columns as usize);
         match self.heights.get(corner..corner + columns + 2) {
             // In the last column the share is 0, so what follows it has no weight.
-            Some(rows) => [rows[0], rows[1], rows[columns], rows[columns + 1]],
-            None => self.square_at_edge(corner),
+            Some(rows) => blend(|dx, dy| rows[dy as usize * columns + dx as usize], share),
+            None => self.interpolate_at_edge(corner, share),
         }
     }
 
     #[cold]
-    fn square_at_edge(&self, corner: usize) -> [f32; 4] {
+    fn interpolate_at_edge(&self, corner: usize, share: Vec2) -> f32 {
         let (x, y) = (corner as u32 % self.columns, corner as u32 / self.columns);
-        [0, 1, 2, 3].map(|at| self.of(Cell::new(x + at % 2, y + at / 2)))
+        blend(|dx, dy| self.of(Cell::new(x + dx, y + dy)), share)
     }
 
     /// How much the ground rises across a cell: along each axis, the larger of its steps to the two neighbours. So both
@@ -227,9 +238,25 @@ impl HeightMap {
     }
 }
 
-#[inline]
-fn interpolate(square: [f32; 4], share: Vec2) -> f32 {
-    blend(|dx, dy| square[(2 * dy + dx) as usize], share)
+/// Adding this rounds to a whole number, which it leaves in the low bits.
+const ROUND: f32 = 8_388_608.0;
+
+/// One axis of [`HeightMap::locate`], in each lane.
+#[inline(always)]
+fn locate_eight<S: Simd>(simd: S, cells: f32x8<S>, count: u32) -> (u32x8<S>, f32x8<S>) {
+    let (zero, last) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, (count - 1) as f32));
+    let cells = (cells - 0.5).simd_gt(zero).select(cells - 0.5, zero);
+    let cells = last.simd_lt(cells).select(last, cells);
+    let nearest = (cells + ROUND) - ROUND;
+    let floor = nearest.simd_gt(cells).select(nearest - 1.0, nearest);
+    ((floor + ROUND).to_bits() & 0xffff, cells - floor)
+}
+
+/// The first and the second of each pair.
+#[inline(always)]
+fn unzip<S: Simd>(simd: S, pairs: &[[f32; 2]; 8]) -> (f32x8<S>, f32x8<S>) {
+    let (low, high) = pairs.as_flattened().split_at(8);
+    f32x8::from_slice(simd, low).deinterleave(f32x8::from_slice(simd, high))
 }
 
 /// Bilinear interpolation between the corners of a unit square.

@@ -39,7 +39,7 @@ pub struct BattleArguments {
     /// Let the sides change places, by half a turn about the middle of the armies
     #[arg(long)]
     pub swap: bool,
-    /// Where to solve contacts. A GPU gives other hashes, so a match, a replay and `verify` refuse it
+    /// Where to solve contacts. It changes no hash
     #[arg(long, value_enum, default_value_t)]
     pub contacts: ContactChoice,
     /// Print one JSON object on standard output, and all else on standard error

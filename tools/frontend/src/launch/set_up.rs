@@ -16,6 +16,16 @@ impl SetUp {
         Self(Arc::new(set_up))
     }
 
+    /// This set-up, and then one more step.
+    #[must_use]
+    pub fn then(&self, step: impl Fn(&mut Battle) + Send + Sync + 'static) -> Self {
+        let first = self.clone();
+        Self::new(move |battle| {
+            first.apply(battle);
+            step(battle);
+        })
+    }
+
     /// Calls [`Battle::resume`] with this set-up.
     pub fn resume(
         &self,

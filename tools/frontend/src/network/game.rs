@@ -7,7 +7,7 @@ use throng_ecs::Entity;
 use throng_net::{Digest, Fingerprint, Game, GameError, Order, StateHash};
 use throng_sim::{Player, Snapshot};
 
-use crate::{BattlePlayback, CpuOnly, Failure, SetUp, Stopwatch, launch, note};
+use crate::{BattlePlayback, Failure, SetUp, Stopwatch, launch, note};
 
 /// How far `--corrupt-at` moves a unit, in metres.
 const NUDGE: f32 = 0.125;
@@ -104,7 +104,6 @@ impl Game for NetworkBattle {
     /// The snapshot holds the map and the rules, so no file is opened for it.
     fn restore(&mut self, state: Snapshot) -> Result<(), GameError> {
         let (battle, _) = launch::restore(state, self.simd, &self.set_up)?;
-        CpuOnly::Match.check_battle(&battle)?;
         self.battle = Some(battle);
         Ok(())
     }

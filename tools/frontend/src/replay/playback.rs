@@ -8,7 +8,7 @@ use throng_battle::{Battle, RULES_VERSION, Scenario, Simd};
 use throng_sim::replay::{Ending, Playable, Playback, Replay, ReplayError};
 use throng_sim::{Runner, Snapshot, SnapshotError, StateHash};
 
-use crate::{CpuOnly, Failure, SetUp, count, launch, program};
+use crate::{Failure, SetUp, count, launch, program};
 
 /// A [`Playback`] with its battle. Parallel work runs on the current rayon pool.
 ///
@@ -162,8 +162,6 @@ struct Game {
 impl Playable for Game {
     fn load(&mut self, snapshot: Snapshot) -> Result<(), SnapshotError> {
         let (battle, migrations) = launch::restore(snapshot, self.simd, &self.set_up)?;
-        let checked = CpuOnly::Replay.check_battle(&battle);
-        checked.map_err(|refusal| SnapshotError::Mismatch(refusal.to_string()))?;
         self.migrations = migrations.iter().map(ToString::to_string).collect();
         (self.battle, self.loads) = (Some(battle), self.loads + 1);
         Ok(())

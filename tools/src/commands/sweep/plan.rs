@@ -4,7 +4,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 
 use throng_battle::{Scenario, Simd};
-use throng_frontend::{BattleArguments, CpuOnly, Failure, Override, SetUp, count, launch, program};
+use throng_frontend::{BattleArguments, Failure, Override, SetUp, count, launch, program};
 use twox_hash::XxHash3_64;
 
 use super::arguments::{SweepArguments, Variation};
@@ -90,7 +90,8 @@ impl<'a> Plan<'a> {
             ..BattleArguments::default()
         };
         let written = flags.scenario()?;
-        CpuOnly::Sweep.check_battle(&launch::start(&written, Simd::OFF, self.set_up)?)?;
+        // A fault in the set-up shows now, and not in every match.
+        launch::start(&written, Simd::OFF, self.set_up)?;
         let swapped = BattleArguments { swap: !self.arguments.no_swap, ..flags }.scenario()?;
         let fingerprint = self.fingerprint(&written)?;
         Ok(Setting { values, fingerprint, scenarios: [written, swapped] })

@@ -17,9 +17,7 @@ use miniquad::conf::{Conf, LinuxBackend, WaylandDecorations};
 use miniquad::window;
 pub use network::show_match;
 use rayon::ThreadPool;
-use throng_frontend::{
-    CpuOnly, Failure, Interrupt, PictureArguments, SetUp, ViewArguments, launch, report,
-};
+use throng_frontend::{Failure, Interrupt, PictureArguments, SetUp, ViewArguments, launch, report};
 use throng_scene::Art;
 
 use crate::app::{App, Link, window_settings};
@@ -62,11 +60,11 @@ pub fn has_display() -> bool {
 
 /// Runs `throng view`.
 pub fn view(arguments: &ViewArguments, set_up: &SetUp) -> Result<(), Failure> {
-    if arguments.record.is_some() || arguments.replay().is_some() {
-        CpuOnly::Replay.check_flag(arguments.battle.contacts)?;
-    }
     match arguments.replay() {
-        Some(path) => run(arguments, || replay::start(arguments, path, set_up)),
+        Some(path) => {
+            let set_up = arguments.battle.contacts.add_to(set_up)?;
+            run(arguments, || replay::start(arguments, path, &set_up))
+        }
         None => run(arguments, || start::battle(arguments, arguments.optional_scenario()?, set_up)),
     }
 }

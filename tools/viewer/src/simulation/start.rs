@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use throng_battle::{Battle, Scenario, Simd, Team};
-use throng_frontend::{CpuOnly, Failure, Recording, SetUp, ViewArguments, outputs, teams};
+use throng_frontend::{Failure, Recording, SetUp, ViewArguments, outputs, teams};
 use throng_scene::Art;
 
 use super::Simulation;
@@ -38,7 +38,6 @@ pub fn battle(
     let saves =
         QuickSave::new(arguments.save.as_deref(), &arguments.battle.scenario, set_up.clone());
     let record = |path: &Path| {
-        CpuOnly::Replay.check_battle(&battle)?;
         let mut taken = vec![&*arguments.battle.scenario, saves.path()];
         taken.extend(scenario.iter().flat_map(Scenario::files).chain(load));
         outputs::check(path, &taken).and_then(|()| Recording::create(path))

@@ -59,7 +59,12 @@ impl<'a> Assessor<'a> {
         }
     }
 
-    pub fn assess(&self, queue: &Queue<'a>, hits: Range<usize>, pending: &mut ScratchVec<'_, PendingDamage<'a>>) {
+    pub fn assess(
+        &self,
+        queue: &Queue<'a>,
+        hits: Range<usize>,
+        pending: &mut ScratchVec<'_, PendingDamage<'a>>,
+    ) {
         let scratch = Scratch::new();
         // In a loop of their own, these loads do not wait for each other's cache misses.
         let victims =

@@ -18,7 +18,7 @@ use self::applier::{Applier, EventBudget};
 use self::assess::Assessor;
 use self::strike::Queue;
 use crate::map::Battlefield;
-use crate::state::{TaskOutputs, Blows, Hits, Identity, Roster};
+use crate::state::{Blows, Hits, Identity, Roster, TaskOutputs};
 
 /// A task has at most this many hits, and ends early once they may have this many victims.
 const HITS_IN_TASK: usize = 256;
@@ -77,7 +77,10 @@ pub(crate) fn run_with(world: &World, mut review: Option<&mut dyn FnMut(&mut Inc
         });
         drop(assessor);
         if let Some(review) = &mut review {
-            parts.iter_mut().flat_map(|own| own.iter_mut()).for_each(|pending| review(&mut pending.hit));
+            parts
+                .iter_mut()
+                .flat_map(|own| own.iter_mut())
+                .for_each(|pending| review(&mut pending.hit));
         }
         let mut applier = Applier::new(world, &battlefield.roster, &mut budget);
         parts.iter().for_each(|pending_damage| applier.apply(pending_damage));
@@ -89,7 +92,12 @@ pub(crate) fn run_with(world: &World, mut review: Option<&mut dyn FnMut(&mut Inc
     world.resource_mut::<Blows>().on_units = blows;
 }
 
-fn add_tasks(mut left: Range<usize>, queue: &Queue<'_>, battlefield: &Battlefield<'_>, tasks: &mut ScratchVec<'_, Task>) {
+fn add_tasks(
+    mut left: Range<usize>,
+    queue: &Queue<'_>,
+    battlefield: &Battlefield<'_>,
+    tasks: &mut ScratchVec<'_, Task>,
+) {
     while !left.is_empty() {
         let victims = |hit| queue.get(hit).map_or(0, |strike| strike.most_victims(battlefield));
         let (hits, most_victims) = take_until(&mut left, VICTIMS_IN_TASK, victims);

@@ -8,15 +8,19 @@ use throng_tasks::{Scratch, ScratchVec};
 use super::release::{Release, Shooter};
 use super::{AttackContext, FACING_COSINE};
 use crate::combat::chase::leash_length;
-use crate::state::{TaskOutputs, 
+use crate::state::{
     AttackCycle, Conditions, Dormancy, Elevation, Facing, Grade, Heading, Identity, Kind, Leash,
-    Locomotion, Magazines, Movement, NextCheck, NextSearch, Notes, Phase, Position, Profile,
-    RANGE_TOLERANCE, Ranks, Squad, SquadMember, Target, Task, Team, Turrets, UnitStance, Weapon,
-    rows_of,
+    Locomotion, Magazines, Movement, NextSearch, NextTurn, Notes, Phase, Position, Profile,
+    RANGE_TOLERANCE, Ranks, Squad, SquadMember, Target, Task, TaskOutputs, Team, Turrets,
+    UnitStance, Weapon, rows_of,
 };
 
 /// The ticks between two checks of a unit that waits for its weapon, or is next in a queue.
 const CHECK_PERIOD: u32 = 4;
+/// The same for a unit that is farther back in a queue.
+const QUEUE_PERIOD: u32 = 8;
+/// A free chaser's next check comes before it and its target can have closed this share of their gap.
+const CLOSING_SHARE: f32 = 0.25;
 /// A unit is next in a queue if its target is at most this many metres out of its reach.
 const NEXT_IN_QUEUE: f32 = 0.5;
 /// A chaser that the crowd restrains this much is in a queue, and gets nowhere in a tick or two.
@@ -72,10 +76,13 @@ pub(super) fn advance_all<'o>(
         ) = chunk.slices();
         let states = targets.iter().zip(&*movements).zip(conditions);
         let scratch = Scratch::new();
-        let rows = rows_of(&scratch, states.map(|((target, movement), conditions)| {
-            (!target.is_none() | !movement.is_free())
-                & (target.next_check.is_due(now) | !conditions.can_act())
-        }));
+        let rows = rows_of(
+            &scratch,
+            states.map(|((target, movement), conditions)| {
+                (!target.is_none() | !movement.is_free())
+                    & (target.next_check.is_due(now) | !conditions.can_act())
+            }),
+        );
         // In a loop of their own, these loads do not wait for each other's cache misses.
         let offset = |&row: &usize| {
             Some(context.units.positions.get(targets[row].entity)?.0 - positions[row].0)
@@ -107,18 +114,21 @@ pub(super) fn advance_all<'o>(
                 {
                     let (motion, gap) = (&locomotions[row], distance - target.reach);
                     let ticks = match (motion.restraint > QUEUING_RESTRAINT, gap > NEXT_IN_QUEUE) {
-                        (true, true) => NextCheck::LONGEST,
+                        (true, true) => QUEUE_PERIOD,
                         (true, false) => CHECK_PERIOD,
-                        (false, _) => 1,
+                        (false, _) => {
+                            let closing = rules.gait.speed + context.greatest_speed;
+                            ((CLOSING_SHARE * gap / closing) as u32).clamp(1, CHECK_PERIOD)
+                        }
                     };
                     let pace =
                         context.chasing_pace(rules, motion, target.entity, offset / distance, gap);
-                    target.next_check = NextCheck::at(now.wrapping_add(ticks));
+                    target.next_check = NextTurn::at(now.wrapping_add(ticks));
                     headings[row] = Heading(offset * (pace / distance));
                     continue;
                 }
             }
-            targets[row].next_check = NextCheck::default();
+            targets[row].next_check = NextTurn::NOW;
             let (kind, team, profile) = (kinds[row], teams[row], profiles[row]);
             let rules = roster.of(kind, team, profile);
             let mut attacker = Attacker {
@@ -171,7 +181,7 @@ impl Target {
             & !self.notes.has(Notes::FLEEING);
         if waits {
             // One check falls on the end of the phase.
-            self.next_check = NextCheck::at(now + 1 + (cycle.end() - now - 1) % CHECK_PERIOD);
+            self.next_check = NextTurn::at(now + 1 + (cycle.end() - now - 1) % CHECK_PERIOD);
         }
         waits
     }

@@ -12,7 +12,7 @@ use crate::combat::find_targets::SearchClock;
 use crate::combat::tally_shots::Incoming;
 use crate::state::{
     AttackCycle, Blows, Casualties, Cause, Event, Events, Grade, Health, Locomotion, Magazines,
-    NextCheck, NextSearch, Phase, Profile, Regiments, Roster, Spawns, SquadMember, Squads,
+    NextSearch, NextTurn, Phase, Profile, Regiments, Roster, Spawns, SquadMember, Squads,
     Statistics, Target, Turrets, add,
 };
 
@@ -85,8 +85,7 @@ fn take_back(withheld: &[&Release], world: &World, roster: &Roster, clock: Searc
             };
         spent.into_iter().for_each(|spent| *spent = spent.saturating_sub(1));
         *cycle = AttackCycle::new(number, Phase::COOLING, clock.now);
-        (target.grade, target.next_check) =
-            (target.grade.with(Grade::DOOMED, true), NextCheck::default());
+        (target.grade, target.next_check) = (target.grade.with(Grade::DOOMED, true), NextTurn::NOW);
         clock.hasten(next_search, rules, foot.truncate());
     }
 }

@@ -14,8 +14,8 @@ use throng_ecs::{Commands, Lookup, World};
 use crate::combat::aiming::Aiming;
 use crate::combat::find_targets::SearchClock;
 use crate::combat::tally_shots::Incoming;
-use crate::map::{FogOfWar, Ground};
-use crate::state::{TaskOutputs, Health, Roster, Squads, UnitLookup, VelocityLookup};
+use crate::map::{FogOfWar, Ground, UnitGrid};
+use crate::state::{Health, Roster, Squads, TaskOutputs, UnitLookup, VelocityLookup};
 
 /// A unit faces its target when the cosine of the angle between is at least this: 8 degrees.
 const FACING_COSINE: f32 = 0.99;
@@ -29,6 +29,8 @@ struct AttackContext<'a> {
     units: UnitLookup<'a>,
     healths: Lookup<'a, &'static Health>,
     clock: SearchClock,
+    /// Of any unit that is awake, in metres a tick.
+    greatest_speed: f32,
 }
 
 pub(crate) fn run(world: &World, _: &mut Commands) {
@@ -48,8 +50,12 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
             units: UnitLookup::new(world, &roster),
             healths: world.lookup(),
             clock,
+            greatest_speed: world.resource::<UnitGrid>().awake.greatest_speed(),
         };
-        [body::advance_all(world, &context, &outputs), turret::advance_all(world, &context, &outputs)]
+        [
+            body::advance_all(world, &context, &outputs),
+            turret::advance_all(world, &context, &outputs),
+        ]
     };
     deliver::deliver(releases.into_iter().flatten().copied().flatten(), world, &roster, clock);
 }

@@ -6,9 +6,9 @@ use throng_math::Vec2;
 
 use super::release::{Release, Shooter};
 use super::{AttackContext, FACING_COSINE};
-use crate::state::{TaskOutputs, 
+use crate::state::{
     Conditions, Elevation, Facing, Identity, Kind, NextSearch, Position, Profile, RANGE_TOLERANCE,
-    Target, Team, TurretState, Turrets, Weapon, WeaponSet,
+    Target, TaskOutputs, Team, TurretState, Turrets, Weapon, WeaponSet,
 };
 
 pub(super) fn advance_all<'o>(

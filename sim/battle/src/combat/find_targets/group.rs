@@ -111,7 +111,8 @@ impl<'a> GroupSearch<'a> {
         }
         // Every member is within `spread` of the centre.
         let (judge, spread) = (self.judge, 0.5 * low.distance(high));
-        (self.memory.search.centre, self.memory.search.gap) = (0.5 * (low + high), most_far + spread);
+        (self.memory.search.centre, self.memory.search.gap) =
+            (0.5 * (low + high), most_far + spread);
         let (first, space) = (members[0], judge.battlefield.space());
         let matchups = judge.aiming.roster.matchups(wanted.rules);
         let accept = |rival: &Rival| {
@@ -151,7 +152,12 @@ impl<'a> GroupSearch<'a> {
         }
 
         let turn = self.now as usize / 4;
-        space.sample_rivals(&mut self.memory.search, (SAMPLE, turn), accept, &mut self.memory.rivals);
+        space.sample_rivals(
+            &mut self.memory.search,
+            (SAMPLE, turn),
+            accept,
+            &mut self.memory.rivals,
+        );
         self.memory.rivals.sort_by(|a, b| a.gap.total_cmp(&b.gap));
         self.forget_healths();
         let tries = TRIES + SHARED_TRIES / self.memory.unserved.len();

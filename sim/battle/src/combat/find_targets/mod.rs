@@ -21,8 +21,8 @@ use self::group::{GroupSearch, SearchMemory};
 use self::judge::Judge;
 use self::seeker::Seeker;
 use crate::map::{Battlefield, FogOfWar};
-use crate::state::{TaskOutputs, 
-    AttackCycle, CATCH_UP, Grade, KindRules, NextSearch, Roster, Target, Turrets, now,
+use crate::state::{
+    AttackCycle, CATCH_UP, Grade, KindRules, NextSearch, Roster, Target, TaskOutputs, Turrets, now,
 };
 
 /// The ticks between two searches of one unit, unless its type sets them.
@@ -30,6 +30,8 @@ pub(crate) const SEARCH_PERIOD: u32 = 8;
 /// The sides of the squares, in metres: of a group, and of the units that are due together.
 const GROUP_SQUARE: f32 = 8.0;
 const TURN_SQUARE: f32 = 32.0;
+/// In a larger battle, a unit that is new or has new orders waits for its turn to search, as all at once would take long.
+const SMALL_BATTLE: usize = 16_384;
 /// A task takes whole groups until it has this many seekers.
 const SEEKERS_IN_TASK: usize = 512;
 /// The low bits of a sort key are the seeker's place in the list.
@@ -98,7 +100,8 @@ fn run(world: &World, memories: &Mutex<Vec<SearchMemory>>) {
     let by_chunk = seeker::gather(world, &judge, clock, &outputs);
     let seekers = &scratch.list(by_chunk.iter().copied().flatten())[..];
 
-    let key = |(place, seeker): (usize, &&Seeker)| u64::from(seeker.group) << PLACE_BITS | place as u64;
+    let key =
+        |(place, seeker): (usize, &&Seeker)| u64::from(seeker.group) << PLACE_BITS | place as u64;
     let keys = scratch.slice(seekers.iter().enumerate().map(key));
     keys.par_sort_unstable();
     let changes = outputs.of_tasks(&cut_into_tasks(keys, &scratch), |keys, changes| {

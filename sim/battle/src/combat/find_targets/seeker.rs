@@ -5,13 +5,13 @@ use throng_math::{Vec2, Vec3, max, min};
 use throng_tasks::{Scratch, ScratchVec};
 
 use super::judge::Judge;
-use super::{Change, GROUP_SQUARE, SearchClock, retarget};
+use super::{Change, GROUP_SQUARE, SEARCH_PERIOD, SMALL_BATTLE, SearchClock, retarget};
 use crate::combat::chase::leash_length;
 use crate::rules::Stance;
-use crate::state::{TaskOutputs, 
+use crate::state::{
     AttackCycle, Conditions, Dormancy, Elevation, Facing, Grade, Kind, KindRules, Leash,
     Locomotion, Magazines, NextSearch, Position, Profile, RANGE_TOLERANCE, Squad, SquadMember,
-    Squads, Target, Task, Team, Turrets, UnitStance, WeaponSet, rows_of,
+    Squads, Target, Task, TaskOutputs, Team, Turrets, UnitStance, WeaponSet, rows_of,
 };
 
 /// The route of a walker that seeks leads to the nearest enemy, so it looks only this many metres beyond its range.
@@ -83,8 +83,14 @@ impl Seeker {
 
 /// Lists the seekers of this tick, and sets the time of their next search. A unit that can attack the target that an
 /// order names takes it here, and does not search.
-pub(super) fn gather<'o>(world: &World, judge: &Judge<'_>, clock: SearchClock, outputs: &'o TaskOutputs) -> &'o [&'o [Seeker]] {
+pub(super) fn gather<'o>(
+    world: &World,
+    judge: &Judge<'_>,
+    clock: SearchClock,
+    outputs: &'o TaskOutputs,
+) -> &'o [&'o [Seeker]] {
     let (roster, squads) = (judge.aiming.roster, world.resource::<Squads>());
+    let is_large = judge.battlefield.grid.units.len() > SMALL_BATTLE;
     let mut units = world
         .query::<(
             (Entity, &Kind, &Team, &Profile, &SquadMember, &UnitStance),
@@ -108,6 +114,10 @@ pub(super) fn gather<'o>(world: &World, judge: &Judge<'_>, clock: SearchClock, o
         for &mut row in rows_of(&Scratch::new(), is_due) {
             let (rules, position) =
                 (roster.of(kinds[row], teams[row], profiles[row]), positions[row].0);
+            if is_large && next_searches[row] == NextSearch::default() {
+                next_searches[row] = clock.next_turn(SEARCH_PERIOD, position);
+                continue;
+            }
             let (turrets, squad) =
                 (turrets.as_mut().map(|all| &mut all[row]), squads.get(members[row]));
             let orders = Orders { rules, squad, stance: stances[row].get() };

@@ -10,9 +10,9 @@ use throng_tasks::Scratch;
 use self::step::Clearance;
 use crate::map::Battlefield;
 use crate::rules::{Damage, Spawn};
-use crate::state::{TaskOutputs, 
+use crate::state::{
     Blow, Blows, Event, Events, Group, Locomotion, Pierced, Projectile, Roster, SpawnSource,
-    Spawns, UnitLookup,
+    Spawns, TaskOutputs, UnitLookup,
 };
 
 /// The projectiles in flight share this many hits in a tick. A projectile that has used its share goes on from its
@@ -23,11 +23,12 @@ const LEAST_SHARE_OF_HITS: usize = 8;
 /// Projectiles are tested for clearance this many at a time, so that the sweeps find the same data in the cache.
 const BATCH: usize = 64;
 
-/// A projectile, as it was when something happened to it.
+/// Something that happened to a projectile, and where it was then.
 #[derive(Clone, Copy)]
 struct FlightEvent {
     entity: Entity,
-    projectile: Projectile,
+    position: Vec3,
+    velocity: Vec3,
     what: FlightEventKind,
 }
 
@@ -87,7 +88,8 @@ pub(crate) fn fly_among(
         unit_lookup: UnitLookup::new(world, roster),
         locomotions: world.lookup(),
         seconds: 1.0 / roster.rate(),
-        lifespans: scratch.slice(roster.projectiles.iter().map(|it| roster.rules.ticks(it.1.lifespan))),
+        lifespans: scratch
+            .slice(roster.projectiles.iter().map(|it| roster.rules.ticks(it.1.lifespan))),
         longest_step: battlefield.space().greatest_speed(),
         share_of_hits: LEAST_SHARE_OF_HITS.max(HITS_IN_TICK / flying),
         bodies,
@@ -104,8 +106,8 @@ pub(crate) fn fly_among(
                 context.find_clearances(projectiles, &mut clearances);
                 let rows = projectiles.iter_mut().zip(pierced).zip(entities).zip(&clearances);
                 for (((projectile, pierced), &entity), &clearance) in rows {
-                    let mut note = |projectile: &Projectile, what| {
-                        flight_events.push(FlightEvent { entity, projectile: *projectile, what })
+                    let mut note = |&Projectile { position, velocity, .. }: &Projectile, what| {
+                        flight_events.push(FlightEvent { entity, position, velocity, what })
                     };
                     projectile.fly(&mut pierced.0, &context, clearance, &mut touched, &mut note);
                 }
@@ -115,8 +117,15 @@ pub(crate) fn fly_among(
 
     let (mut blows, mut spawns) = (world.resource_mut::<Blows>(), world.resource_mut::<Spawns>());
     let (mut events, tick) = (world.resource_mut::<Events>(), world.resource::<Time>().tick());
-    for &FlightEvent { entity, projectile, what } in flight_events.iter().copied().flatten() {
-        let Projectile { position: at, velocity, by, source, sort, .. } = projectile;
+    let projectiles = world.lookup::<&Projectile>();
+    for &FlightEvent { entity, position, velocity, what } in flight_events.iter().copied().flatten()
+    {
+        let projectile = Projectile {
+            position,
+            velocity,
+            ..*projectiles.get(entity).expect("it has just flown")
+        };
+        let Projectile { position: at, by, source, sort, .. } = projectile;
         let (spec, damage) = (&roster.projectiles[sort as usize].1, projectile.damage(roster));
         let blow = |victim| Blow {
             by,

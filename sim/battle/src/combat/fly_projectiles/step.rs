@@ -23,14 +23,11 @@ pub(super) struct Clearance {
 
 impl FlightContext<'_> {
     /// Each test has a short loop of its own, in which the cache misses of many projectiles overlap.
-    pub(super) fn find_clearances(
-        &self,
-        projectiles: &[Projectile],
-        clearances: &mut [Clearance],
-    ) {
+    pub(super) fn find_clearances(&self, projectiles: &[Projectile], clearances: &mut [Clearance]) {
         let Battlefield { roster, ground, .. } = self.battlefield;
         for (it, clearance) in projectiles.iter().zip(&mut *clearances) {
-            clearance.of_ground = ground.is_short_and_clear(it.position, it.next_position(self.seconds));
+            clearance.of_ground =
+                ground.is_short_and_clear(it.position, it.next_position(self.seconds));
         }
         for (projectile, clearance) in projectiles.iter().zip(clearances) {
             let spec = &roster.projectiles[projectile.sort as usize].1;

@@ -63,8 +63,7 @@ pub(crate) fn run(world: &World, _: &mut Commands) {
             anchor.facing =
                 anchor.facing.rotate(Vec2::new(cos(anchor.spin), sin(anchor.spin))).normalize();
         }
-        own.iter()
-            .for_each(|&number| squads.0[number].iter_mut().for_each(|it| it.ranks = ranks));
+        own.iter().for_each(|&number| squads.0[number].iter_mut().for_each(|it| it.ranks = ranks));
     }
 }
 
@@ -97,13 +96,15 @@ fn steer(
     );
     let pilot =
         Pilot { battlefield, routes: &routes, fog: &fog, squads, traffic, members: world.lookup() };
-    for_each_task(all.iter_mut().filter(|it| is_steered(it)), |formed| {
-        pilot.steer(formed, is_due)
-    });
+    for_each_task(all.iter_mut().filter(|it| is_steered(it)), |formed| pilot.steer(formed, is_due));
 }
 
 /// Also takes the anchor from each other regiment, and the ranks from each other squad.
-fn find_formed<'a>(squads: &mut Squads, regiments: &'a mut Regiments, scratch: &'a Scratch) -> ScratchVec<'a, Formed<'a>> {
+fn find_formed<'a>(
+    squads: &mut Squads,
+    regiments: &'a mut Regiments,
+    scratch: &'a Scratch,
+) -> ScratchVec<'a, Formed<'a>> {
     let mut tasks = scratch.vec();
     for squad in &mut squads.0 {
         tasks.push(squad.as_ref().and_then(|squad| formed_task(squad, regiments)));

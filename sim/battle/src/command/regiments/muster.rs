@@ -13,7 +13,11 @@ use crate::state::{
 const MERGING_GAP: f32 = 20.0;
 
 /// The numbers of each regiment's squads, by the regiment's index.
-pub(super) fn squads_by_regiment<'s>(squads: &Squads, regiments: &Regiments, scratch: &'s Scratch) -> ScratchVec<'s, ScratchVec<'s, usize>> {
+pub(super) fn squads_by_regiment<'s>(
+    squads: &Squads,
+    regiments: &Regiments,
+    scratch: &'s Scratch,
+) -> ScratchVec<'s, ScratchVec<'s, usize>> {
     let mut lists = scratch.list(regiments.0.iter().map(|_| scratch.vec()));
     for (number, squad) in squads.0.iter().enumerate() {
         if let Some(list) = squad.as_ref().and_then(|it| lists.get_mut(it.regiment.index())) {
