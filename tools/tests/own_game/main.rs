@@ -20,7 +20,7 @@ static FRAMES: AtomicU64 = AtomicU64::new(0);
 fn set_up(battle: &mut Battle, fault: &str) {
     #[cfg(feature = "gpu")]
     if fault == "gpu" {
-        return battle.solve_contacts_on(&throng_battle::Gpu::new().unwrap()).unwrap();
+        battle.solve_contacts_on(&throng_battle::Gpu::new().unwrap()).unwrap();
     }
     let (fault, mut own_count) = (fault.to_owned(), 0);
     let heal = Processor::new("heal", move |world, _| {
