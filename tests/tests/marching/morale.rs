@@ -113,6 +113,9 @@ fn the_first_men_of_a_large_rout_do_not_stop_in_the_way_of_the_rest() {
     plain.within(6, |it| states(it).contains(&MoraleState::Routing));
     let (before, after) = (mean(&plain.places("levy")), mean(&plain.run(40).places("levy")));
     assert!(before.distance(after) > 0.7 * 3.0 * 40.0, "from {before} to {after}");
+    // With a refuge as near as a small regiment's, it would stand after 90 m.
+    let end = mean(&plain.run(30).places("levy"));
+    assert!(before.distance(end) > 115.0, "from {before} to {end}");
 }
 
 #[test]
